@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(atrium VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "One copy of a world's geometry, for every spatial question")
+
+option(ATRIUM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ATRIUM_PEERS "Build atrium-peers, which needs Embree" OFF)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(kernel)
+add_subdirectory(queries)
+add_subdirectory(cds_container)
+add_subdirectory(plugins/toolkit)
+atrium_add_folders(plugins EXCEPT toolkit)
+atrium_add_folders(apps)
+atrium_add_folders(examples)
+
+if(ATRIUM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

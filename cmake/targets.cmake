@@ -1,0 +1,55 @@
+# How Atrium's libraries, plugins and programs are built, and where they go.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# The kernel finds plugins in this folder, beside its own library.
+set(ATRIUM_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/atrium)
+
+# Triangle tests are watertight, and alike on every structure, only if no multiply and add is fused
+# behind our backs.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno)
+
+find_program(ATRIUM_CCACHE ccache)
+if(ATRIUM_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${ATRIUM_CCACHE})
+endif()
+
+# Whatever makes a World depends on this.
+add_custom_target(atrium_plugins)
+
+# atrium_add_plugin(NAME [FOLDER structures|standard] SOURCES file... [LINK library...])
+# Makes the target atrium_NAME. Every world loads the plugins in `standard`; the rest load when
+# they are named or first used.
+function(atrium_add_plugin name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER" "SOURCES;LINK")
+    add_library(atrium_${name} MODULE ${arg_SOURCES})
+    target_link_libraries(atrium_${name} PRIVATE atrium::plugin ${arg_LINK})
+    target_link_options(atrium_${name} PRIVATE LINKER:--as-needed)
+    set_target_properties(atrium_${name} PROPERTIES
+        OUTPUT_NAME ${name}
+        LIBRARY_OUTPUT_DIRECTORY ${ATRIUM_PLUGIN_DIR}/${arg_FOLDER})
+    add_dependencies(atrium_plugins atrium_${name})
+endfunction()
+
+# atrium_add_folders(PARENT [EXCEPT name...])
+# Adds each folder of PARENT that has a CMakeLists.txt, so a new plugin edits no other file.
+function(atrium_add_folders parent)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EXCEPT")
+    cmake_path(ABSOLUTE_PATH parent)
+    file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH folder)
+        cmake_path(GET folder FILENAME name)
+        if(NOT name IN_LIST arg_EXCEPT)
+            add_subdirectory(${folder})
+        endif()
+    endforeach()
+endfunction()

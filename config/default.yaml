@@ -1,0 +1,13 @@
+# What a world uses when it is given no configuration. See docs/configuration.md.
+version: 1
+plugins:
+  cds_container:
+    structures:
+      bvh: {}
+      octree: {}
+    queries:
+      RayShooting: bvh
+      OcclusionRay: bvh
+      Collision: bvh
+      RegionLookup: octree
+      ApertureSearch: octree

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <atrium/occlusion_ray.hpp>
+#include <atrium/traversal.hpp>
+
+namespace atrium::toolkit {
+
+/// Tells matter from air, on any structure. It owns scratch space, so it belongs to one thread, and
+/// a span that it returns lasts until its next call. Faces of `air` never make matter.
+///
+/// Along a line through a closed mesh, matter is where more faces have been entered than left,
+/// within the mesh's bounds. In an open mesh, front and back faces pair like brackets, and a face
+/// that is left over is a sheet. Both rules read the same from either end.
+class MatterFinder {
+public:
+    using ObjectFilter = FunctionRef<bool(const Object&)>;
+
+    /// OcclusionRay's answer, among the objects that the segment sees and `counts` accepts.
+    [[nodiscard]] std::span<const Layer> layers(const Traversal& geometry, const Segment& segment,
+                                                ObjectFilter counts);
+
+    /// Whether a point is in this object's matter. For an open mesh, whether it lies between
+    /// partners along one of the mesh's own axes.
+    [[nodiscard]] bool contains(const Traversal& geometry, const Object& object, const Vec3& point);
+
+    /// Whether a point is in the matter of any object that `counts` accepts.
+    [[nodiscard]] bool in_matter(const Traversal& geometry, const Vec3& point, ObjectFilter counts);
+
+private:
+    struct Crossing {
+        double distance;
+        Eigen::Vector3d normal;
+        std::uint32_t part;
+        std::uint32_t triangle;
+        MaterialId material;
+        bool front;
+        bool paired;
+    };
+    struct Stretch {
+        double enter;
+        double exit;
+        MaterialId material;
+        MaterialId exit_material;
+    };
+
+    /// Fills `stretches_` for the whole line through `origin`, which is in the mesh's space.
+    void follow_line(const Traversal& geometry, const Object& object,
+                     const Eigen::Vector3d& origin, const Eigen::Vector3d& direction);
+
+    std::vector<Crossing> crossings_;
+    std::vector<std::size_t> open_;
+    std::vector<Stretch> stretches_;
+    std::vector<const Object*> objects_;
+    std::vector<Layer> layers_;
+};
+
+} // namespace atrium::toolkit
