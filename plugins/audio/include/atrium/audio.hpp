@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include <atrium/acoustics.hpp>
+
+namespace atrium {
+
+class ATRIUM_API NoSoundCard : public Error {
+public:
+    using Error::Error;
+};
+
+/// Names one source. Once that has ended or been stopped, it names nothing ever again.
+struct SourceId {
+    std::uint32_t slot = 0;
+    /// Zero for no source.
+    std::uint32_t generation = 0;
+
+    explicit operator bool() const { return generation != 0; }
+    friend bool operator==(const SourceId&, const SourceId&) = default;
+};
+
+/// How a source fades beyond its reference distance.
+enum class DistanceModel : std::uint8_t {
+    inverse, ///< By 6 dB for each doubling.
+    linear,  ///< The amplitude falls in a straight line, to 0 at `max_distance`.
+};
+
+/// What Audio::play takes.
+struct SourceSettings {
+    /// A name given to Audio::define, or else a file.
+    std::filesystem::path sound{};
+    /// In the space of `object`'s mesh if there is one, and else in world space.
+    Vec3 position = Vec3::Zero();
+    /// The source follows this object from build to build, and is never occluded by it. If the
+    /// object is removed, the source stays where it was.
+    ObjectId object{};
+    bool loop = false;
+    /// At most 60.
+    float gain_db = 0;
+    DistanceModel distance_model = DistanceModel::inverse;
+    float reference_distance = 1;
+    /// For the linear model only.
+    float max_distance = 100;
+};
+
+enum class Playback : std::uint8_t { ended, playing, paused };
+
+/// A source at present. All but `playback` and `position` is as of the mixer's last step.
+struct SourceState {
+    Playback playback = Playback::ended;
+    /// If not, it goes on silently, and comes back in the right place.
+    bool has_voice = false;
+    /// How far into its sound it is.
+    double seconds = 0;
+    /// In world space.
+    Vec3 position = Vec3::Zero();
+    /// As in Propagation, before smoothing.
+    Bands loss_db{};
+};
+
+/// Plays a world's sounds as its geometry shapes them. Get it from World::service.
+///
+/// mix() is for any one thread at a time; all else is for the world's writer, and never waits for
+/// the simulation. Changes are heard from the mixer's next step, of 5 ms, and are smoothed. A call
+/// that refuses its arguments throws Error and changes nothing. The id of a source that has ended
+/// is harmless.
+class Audio {
+public:
+    static constexpr std::string_view id = "Audio/1";
+    static constexpr std::string_view plugin = "audio";
+
+    /// The most samples that a sound may have in each channel: 23 minutes at 48 kHz.
+    static constexpr std::size_t max_sound_frames = std::size_t{1} << 26U;
+
+    // The output is chosen once. Unless it has been, the first play() opens the sound card.
+
+    /// Throws NoSoundCard if there is none, after which open_loopback() is still possible.
+    virtual void open_sound_card() = 0;
+    /// Time then passes only in mix().
+    virtual void open_loopback(int sample_rate = 48000) = 0;
+    /// Fills `stereo` with the next samples, left and right in turn, limited to below 1. The same
+    /// calls at the same sample counts give the same bits, however the mix is cut into blocks.
+    virtual void mix(std::span<float> stereo) = 0;
+
+    // Sounds are mixed down to one channel, and kept until they are forgotten.
+
+    /// Reads a file ahead of play(), unless it is known already. Returns its length in seconds.
+    virtual double load(const std::filesystem::path& sound) = 0;
+    /// Copies interleaved samples, to be played by this name.
+    virtual void define(std::string_view name, std::span<const float> samples, int sample_rate,
+                        int channels = 1) = 0;
+    /// Frees a sound, once the sources that now play it have ended.
+    virtual void forget(const std::filesystem::path& sound) = 0;
+
+    // Sources.
+
+    /// A source that does not loop ends by itself, so for a one-shot just drop the id.
+    virtual SourceId play(const SourceSettings& settings) = 0;
+    /// `position` is in the space of the source's object, if it has one.
+    virtual void move(SourceId source, const Vec3& position) = 0;
+    /// Puts a source at `position` in an object's space; or, with a null id, in world space.
+    virtual void attach(SourceId source, ObjectId object, const Vec3& position = Vec3::Zero()) = 0;
+    virtual void set_gain(SourceId source, float gain_db) = 0;
+    virtual void pause(SourceId source) = 0;
+    virtual void resume(SourceId source) = 0;
+    virtual void stop(SourceId source) = 0;
+    [[nodiscard]] virtual SourceState state(SourceId source) const = 0;
+
+    // The listener, who starts at the origin and faces -Z.
+
+    /// `facing` and `up` may have any length but 0.
+    virtual void set_listener(const Vec3& position, const Vec3& facing,
+                              const Vec3& up = Vec3::UnitY()) = 0;
+    /// An object that never stands in the listener's way, such as the player's body.
+    virtual void set_listener_body(ObjectId object) = 0;
+    /// As of the mixer's last step, before smoothing. Dry if the `reverb` setting is off.
+    [[nodiscard]] virtual Reverb reverb() const = 0;
+
+protected:
+    ~Audio() = default;
+};
+
+} // namespace atrium

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <atrium/material.hpp>
+#include <atrium/query.hpp>
+
+namespace atrium {
+
+/// Where a source or a listener is. One in matter counts as being in the nearest air.
+struct Endpoint {
+    Vec3 position = Vec3::Zero();
+    /// An object that never stands in its way, such as a radio's case or the player's body.
+    ObjectId object{};
+};
+
+enum class PathKind : std::uint8_t {
+    direct,      ///< Straight through the air.
+    transmitted, ///< Through matter.
+};
+
+/// One way from a source to the listener.
+struct SoundPath {
+    PathKind kind = PathKind::direct;
+    float length = 0;
+    /// A unit vector in world space, from the listener to where this path arrives from.
+    Vec3 direction = -Vec3::UnitZ();
+    Bands loss_db{};
+};
+
+/// What the world does to one source's sound, less air absorption and reverb.
+struct Propagation {
+    /// Of all paths together, against free field at the straight distance. At most silence_db.
+    Bands loss_db{};
+    /// A unit vector in world space, from the listener to where the sound seems to come from.
+    Vec3 direction = -Vec3::UnitZ();
+    /// Lasts until the handle's next query.
+    std::span<const SoundPath> paths{};
+};
+
+/// What the listener's surroundings give back. The defaults are those of the open air.
+struct Reverb {
+    /// The time to fall by 60 dB, fitted from -5 to -35 dB, with air absorption.
+    Bands decay_s{};
+    /// From the direct sound to the first reflections, and from those to the tail.
+    float reflections_delay_s = 0;
+    float late_delay_s = 0;
+    /// All reverberant energy at 1 kHz, against the direct sound at 1 m.
+    float wet_db = -silence_db;
+    /// The share of that energy which has been reflected only once.
+    float reflections_share = 0;
+    /// In world space, toward where the energy comes from: 0 long if from all round, 1 if from one
+    /// point.
+    Vec3 pan = Vec3::Zero();
+    /// The metres between reflections, which is a measure of the room's size.
+    float mean_free_path = 0;
+};
+
+/// How a world sounds, as plain numbers that are not smoothed over time. The same question about
+/// the same snapshot always gets the same answer. A position that is not finite is an error.
+class Acoustics : public QueryHandle {
+public:
+    static constexpr std::string_view id = "Acoustics/1";
+
+    class Interface : public Query {
+    public:
+        using Type = Acoustics;
+        virtual void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
+                               std::span<Propagation> heard) = 0;
+        virtual Reverb reverb(const Endpoint& listener) = 0;
+    };
+
+    /// Writes how sources[i] is heard to heard[i]. Each takes microseconds.
+    void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
+                   std::span<Propagation> heard)
+    {
+        require_one_each(sources.size(), heard.size());
+        current<Interface>().propagate(sources, listener, heard);
+    }
+
+    [[nodiscard]] Propagation propagate(const Endpoint& source, const Endpoint& listener)
+    {
+        Propagation heard;
+        propagate({&source, 1}, listener, {&heard, 1});
+        return heard;
+    }
+
+    /// Takes milliseconds, so ask a few times a second.
+    [[nodiscard]] Reverb reverb(const Endpoint& listener)
+    {
+        return current<Interface>().reverb(listener);
+    }
+};
+
+} // namespace atrium
