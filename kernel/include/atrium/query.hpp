@@ -68,7 +68,7 @@ private:
 };
 
 /// A query that was asked for by name. It takes the requests of `atrium query`, less their `query`
-/// key, and gives its answers. It belongs to one thread at a time.
+/// key, and gives its answers. It belongs to one thread at a time, and must not outlive its world.
 using NamedQuery = std::function<Value(const Value& request)>;
 
 /// Objects, structures and bindings as of one build, kept for as long as a copy lives.
@@ -87,6 +87,7 @@ public:
 private:
     friend class QueryHandle;
     friend class SnapshotFeed;
+    friend class World;
 
     explicit Snapshot(std::shared_ptr<const Publication> publication)
         : publication_(std::move(publication))

@@ -116,7 +116,7 @@ private:
     void* find_service(std::string_view id, std::string_view plugin);
     void add_service(std::string_view id, void* service);
 
-    class Kernel;
+    struct Kernel;
     std::unique_ptr<Kernel> kernel_;
 };
 

@@ -30,7 +30,7 @@ struct Layer {
 };
 
 /// Finds what lies between two points. Layers come nearest first, and those of different objects
-/// may overlap. A segment that only runs along the top of a floor, or ends on a solid, has none.
+/// may overlap. A segment that only runs along the top of a floor, or ends on a surface, has none.
 class OcclusionRay : public QueryHandle {
 public:
     static constexpr std::string_view id = "OcclusionRay/1";

@@ -1,0 +1,32 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp 0.7 REQUIRED)
+
+add_library(atrium_kernel SHARED
+    src/fields.cpp
+    src/frame.cpp
+    src/mesh.cpp
+    src/message_bus.cpp
+    src/pending_frame.cpp
+    src/plugin_host.cpp
+    src/query.cpp
+    src/resources.cpp
+    src/snapshot_feed.cpp
+    src/text.cpp
+    src/value.cpp
+    src/world.cpp
+    src/yaml_reader.cpp)
+set_target_properties(atrium_kernel PROPERTIES OUTPUT_NAME atrium)
+target_compile_features(atrium_kernel PUBLIC cxx_std_20)
+target_compile_definitions(atrium_kernel PRIVATE BOOST_DLL_USE_STD_FS)
+target_include_directories(atrium_kernel PUBLIC include PRIVATE internal)
+target_link_libraries(atrium_kernel
+    PUBLIC Eigen3::Eigen Threads::Threads
+    PRIVATE Boost::headers yaml-cpp ${CMAKE_DL_LIBS})
+
+# What the kernel and the container alone say to each other.
+add_library(atrium_kernel_internal INTERFACE)
+target_include_directories(atrium_kernel_internal INTERFACE internal)
+
+configure_file(${PROJECT_SOURCE_DIR}/config/default.yaml ${ATRIUM_PLUGIN_DIR}/default.yaml COPYONLY)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <atrium/internal/snapshot_feed.hpp>
+
+namespace atrium {
+
+/// The service to which the kernel leaves all that concerns queries.
+class QueryProvider {
+public:
+    static constexpr std::string_view id = "QueryProvider/1";
+    static constexpr std::string_view plugin = "cds_container";
+
+    /// Publishes the frame of the last Build message, which every subscriber has accepted.
+    virtual void commit() = 0;
+    virtual void settle() = 0;
+    virtual void bind(std::string_view query, std::string_view structure) = 0;
+
+    // For any thread.
+    virtual void activate(std::string_view query_id) = 0;
+    [[nodiscard]] virtual NamedQuery open(std::string_view name) = 0;
+
+protected:
+    ~QueryProvider() = default;
+};
+
+/// The service that the kernel offers in return.
+class KernelServices {
+public:
+    static constexpr std::string_view id = "KernelServices/1";
+    static constexpr std::string_view plugin{};
+
+    [[nodiscard]] virtual SnapshotFeed& feed() = 0;
+    /// Does nothing if it is loaded already. False if there is no plugin of that name.
+    virtual bool load_plugin(std::string_view name) = 0;
+    /// The names in one folder of the installed plugins.
+    [[nodiscard]] virtual std::vector<std::string> installed(std::string_view folder) const = 0;
+
+protected:
+    ~KernelServices() = default;
+};
+
+} // namespace atrium

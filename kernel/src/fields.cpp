@@ -1,0 +1,70 @@
+#include <atrium/fields.hpp>
+
+#include <algorithm>
+
+#include <atrium/error.hpp>
+
+#include "text.hpp"
+
+namespace atrium {
+
+Fields::Fields(const Value& map) : map_(&map)
+{
+    static_cast<void>(map.entries()); // Throws unless it is a map.
+}
+
+const Value* Fields::optional(std::string_view key)
+{
+    if (std::ranges::find(asked_, key) == asked_.end()) {
+        asked_.emplace_back(key);
+    }
+    const Value* value = map_->find(key);
+    return value == nullptr || value->is_null() ? nullptr : value;
+}
+
+const Value& Fields::required(std::string_view key)
+{
+    if (const Value* value = optional(key)) {
+        return *value;
+    }
+    const std::array wanted{std::string(key)};
+    for (const Value& entry : map_->entries()) {
+        if (entry.key() == key) {
+            entry.fail("needs a value");
+        }
+        const bool unread = std::ranges::find(asked_, entry.key()) == asked_.end();
+        if (unread && nearest_name(entry.key(), wanted) != nullptr) {
+            entry.fail(unknown_name("key", entry.key(), wanted));
+        }
+    }
+    map_->fail("the key " + in_quotes(key) + " is missing");
+}
+
+bool Fields::boolean(std::string_view key, bool fallback)
+{
+    const Value* value = optional(key);
+    return value != nullptr ? value->boolean() : fallback;
+}
+
+float Fields::number(std::string_view key, float fallback, Range range)
+{
+    const Value* value = optional(key);
+    return value != nullptr ? static_cast<float>(value->number(range)) : fallback;
+}
+
+std::int64_t Fields::integer(std::string_view key, std::int64_t fallback, Range range)
+{
+    const Value* value = optional(key);
+    return value != nullptr ? value->integer(range) : fallback;
+}
+
+void Fields::reject_unknown() const
+{
+    for (const Value& entry : map_->entries()) {
+        if (std::ranges::find(asked_, entry.key()) == asked_.end()) {
+            entry.fail(unknown_name("key", entry.key(), asked_));
+        }
+    }
+}
+
+} // namespace atrium

@@ -1,0 +1,181 @@
+#include <atrium/mesh.hpp>
+
+#include <bit>
+#include <string>
+
+#include <atrium/error.hpp>
+
+#include "mesh_data.hpp"
+
+namespace atrium {
+namespace {
+
+/// The finaliser of SplitMix64.
+std::uint64_t scramble(std::uint64_t bits)
+{
+    bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+    return bits ^ (bits >> 31U);
+}
+
+std::uint64_t position_hash(const Vec3& position)
+{
+    std::uint64_t hash = 0x9E3779B97F4A7C15U;
+    for (const float coordinate : position) {
+        // Adding zero turns -0 into 0.
+        hash = scramble(hash + std::bit_cast<std::uint32_t>(coordinate + 0.0F));
+    }
+    return hash;
+}
+
+/// Changes sign when the ends are swapped.
+std::uint64_t edge_hash(std::uint64_t from, std::uint64_t to)
+{
+    return scramble(from - to) - scramble(to - from);
+}
+
+void check_mesh(const MeshPart& part)
+{
+    constexpr std::size_t max_triangles = 1U << 27U;
+    if (part.triangles.size() > max_triangles) {
+        throw Error("a mesh part may have at most " + std::to_string(max_triangles) + " triangles");
+    }
+    if (!part.materials.empty() && part.materials.size() != part.triangles.size()) {
+        throw Error("a mesh of " + std::to_string(part.triangles.size()) + " triangles was given " +
+                    std::to_string(part.materials.size()) + " materials; give one each, or none");
+    }
+    for (std::size_t i = 0; i < part.vertices.size(); ++i) {
+        if (!(part.vertices[i].array().abs() <= max_coordinate).all()) {
+            throw Error("vertex " + std::to_string(i) + " is not finite, or lies beyond 1e9");
+        }
+    }
+    for (std::size_t i = 0; i < part.triangles.size(); ++i) {
+        const std::uint32_t highest = std::ranges::max(part.triangles[i]);
+        if (highest >= part.vertices.size()) {
+            throw Error("triangle " + std::to_string(i) + " uses vertex " +
+                        std::to_string(highest) + ", but there are only " +
+                        std::to_string(part.vertices.size()) + ", counted from 0");
+        }
+    }
+}
+
+} // namespace
+
+Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
+           std::vector<MaterialId> materials)
+{
+    MeshPart part{std::move(vertices), std::move(triangles), std::move(materials), {}};
+    check_mesh(part);
+    if (part.triangles.empty()) {
+        return;
+    }
+
+    Data data;
+    data.triangle_count = part.triangles.size();
+    data.apex = part.corners(0)[0].cast<double>();
+    std::vector<std::uint64_t> hashes(part.vertices.size());
+    std::ranges::transform(part.vertices, hashes.begin(), position_hash);
+    for (const Triangle& triangle : part.triangles) {
+        std::array<Eigen::Vector3d, 3> corners;
+        for (std::size_t i = 0; i < 3; ++i) {
+            part.bounds.extend(part.vertices[triangle[i]]);
+            corners[i] = part.vertices[triangle[i]].cast<double>() - data.apex;
+            data.unmatched_edges += edge_hash(hashes[triangle[i]], hashes[triangle[(i + 1) % 3]]);
+        }
+        const Eigen::Vector3d area = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+        data.area += area;
+        data.volume += area.dot(corners[0]);
+    }
+    for (const MaterialId material : part.materials) {
+        if (material != object_material) {
+            data.materials_needed = std::max<std::size_t>(data.materials_needed, material + 1U);
+        }
+    }
+    data.bounds = part.bounds;
+    data.parts = {std::make_shared<const MeshPart>(std::move(part))};
+    data_ = std::make_shared<const Data>(std::move(data));
+}
+
+Mesh Mesh::join(std::span<const Mesh> meshes)
+{
+    Data sum;
+    for (const Mesh& mesh : meshes) {
+        if (!mesh.data_) {
+            continue;
+        }
+        const Data& data = *mesh.data_;
+        if (sum.parts.empty()) {
+            sum.apex = data.apex;
+        }
+        sum.parts.insert(sum.parts.end(), data.parts.begin(), data.parts.end());
+        sum.bounds.extend(data.bounds);
+        sum.triangle_count += data.triangle_count;
+        sum.materials_needed = std::max(sum.materials_needed, data.materials_needed);
+        sum.unmatched_edges += data.unmatched_edges;
+        sum.volume += data.volume + data.area.dot(data.apex - sum.apex);
+        sum.area += data.area;
+    }
+    Mesh joined;
+    if (!sum.parts.empty()) {
+        joined.data_ = std::make_shared<const Data>(std::move(sum));
+    }
+    return joined;
+}
+
+std::span<const std::shared_ptr<const MeshPart>> Mesh::parts() const
+{
+    if (!data_) {
+        return {};
+    }
+    return data_->parts;
+}
+
+std::size_t Mesh::triangle_count() const
+{
+    return data_ ? data_->triangle_count : 0;
+}
+
+const Box& Mesh::bounds() const
+{
+    static const Box empty;
+    return data_ ? data_->bounds : empty;
+}
+
+bool Mesh::closed() const
+{
+    return data_ && data_->unmatched_edges == 0;
+}
+
+bool Mesh::faces_inward() const
+{
+    if (!closed()) {
+        return false;
+    }
+    // A sheet with a face on each side is closed, and its volume is rounding error of either sign.
+    const double size = data_->bounds.sizes().maxCoeff();
+    return data_->volume < -1e-12 * size * size * size;
+}
+
+Mesh box(const Vec3& min, const Vec3& max)
+{
+    if ((max.array() < min.array()).any()) {
+        throw Error("a box's max must not be below its min along any axis");
+    }
+    // Bits 0, 1 and 2 of a corner's index choose the high side in x, y and z.
+    std::vector<Vec3> corners;
+    corners.reserve(8);
+    for (int i = 0; i < 8; ++i) {
+        corners.push_back(Box(min, max).corner(static_cast<Box::CornerType>(i)));
+    }
+    constexpr std::array<std::array<std::uint32_t, 4>, 6> faces{
+        {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}}};
+    std::vector<Triangle> triangles;
+    triangles.reserve(12);
+    for (const auto& [a, b, c, d] : faces) {
+        triangles.push_back({a, b, c});
+        triangles.push_back({a, c, d});
+    }
+    return {std::move(corners), std::move(triangles)};
+}
+
+} // namespace atrium

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+
+#include <atrium/mesh.hpp>
+
+namespace atrium {
+
+/// Every field adds up over parts, so joining meshes looks at no triangle.
+struct Mesh::Data {
+    std::vector<std::shared_ptr<const MeshPart>> parts;
+    Box bounds;
+    std::size_t triangle_count = 0;
+    /// One more than the highest material id of any triangle.
+    std::size_t materials_needed = 0;
+    /// Each edge adds a hash of its ends, and its twin takes that away again.
+    std::uint64_t unmatched_edges = 0;
+    /// Six times the signed volume of the cones from `apex` to the triangles, which for a closed
+    /// mesh is the same from any apex. The apex is a vertex, to keep precision far from the origin.
+    double volume = 0;
+    Eigen::Vector3d apex = Eigen::Vector3d::Zero();
+    /// Twice the sum of the triangles' vector areas, which lets the apex move.
+    Eigen::Vector3d area = Eigen::Vector3d::Zero();
+};
+
+struct MeshAccess {
+    [[nodiscard]] static std::size_t materials_needed(const Mesh& mesh)
+    {
+        return mesh.data_ ? mesh.data_->materials_needed : 0;
+    }
+};
+
+} // namespace atrium

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace atrium {
+
+/// Routes messages, by topic, to whoever has subscribed.
+class MessageBus {
+public:
+    using Receiver = std::function<void(const void* message)>;
+
+    /// The receiver is called for as long as the result lives, from the next message on.
+    [[nodiscard]] std::shared_ptr<void> subscribe(std::string_view topic, Receiver receiver);
+
+    /// Calls every receiver, and then throws what the first to throw did. Receivers may send,
+    /// subscribe and unsubscribe.
+    void deliver(std::string_view topic, const void* message);
+
+private:
+    struct Topic {
+        std::vector<std::weak_ptr<Receiver>> receivers;
+        int deliveries_under_way = 0;
+    };
+
+    std::map<std::string, Topic, std::less<>> topics_;
+};
+
+} // namespace atrium

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <atrium/object.hpp>
+
+namespace atrium {
+
+/// Objects by slot, in pages that are shared with earlier copies until they are written to. A frame
+/// therefore costs what changed in it, not what exists.
+class ObjectTable {
+public:
+    using Entry = std::shared_ptr<const Object>;
+
+    [[nodiscard]] const Object* at(std::uint32_t slot) const
+    {
+        if (slot / per_book >= books_.size() || !books_[slot / per_book]) {
+            return nullptr;
+        }
+        const auto& page = books_[slot / per_book]->entries[slot / fan_out % fan_out];
+        return page ? page->entries[slot % fan_out].get() : nullptr;
+    }
+
+    [[nodiscard]] const Object* find(ObjectId id) const
+    {
+        const Object* object = at(id.slot);
+        return object != nullptr && object->id == id ? object : nullptr;
+    }
+
+    [[nodiscard]] Entry& edit(std::uint32_t slot)
+    {
+        if (slot / per_book >= books_.size()) {
+            books_.resize(slot / per_book + 1);
+        }
+        return own(own(books_[slot / per_book]).entries[slot / fan_out % fan_out])
+            .entries[slot % fan_out];
+    }
+
+    /// A copy that later edits leave alone.
+    [[nodiscard]] ObjectTable freeze()
+    {
+        ++edition_;
+        return *this;
+    }
+
+private:
+    static constexpr std::uint32_t fan_out = 32;
+    static constexpr std::uint32_t per_book = fan_out * fan_out;
+
+    template <class Child>
+    struct Level {
+        std::uint64_t edition = 0;
+        std::array<Child, fan_out> entries;
+    };
+    using Page = Level<Entry>;
+    using Book = Level<std::shared_ptr<Page>>;
+
+    template <class Node>
+    Node& own(std::shared_ptr<Node>& node) const
+    {
+        if (!node || node->edition != edition_) {
+            node = node ? std::make_shared<Node>(*node) : std::make_shared<Node>();
+            node->edition = edition_;
+        }
+        return *node;
+    }
+
+    std::vector<std::shared_ptr<Book>> books_;
+    std::uint64_t edition_ = 0;
+};
+
+} // namespace atrium

@@ -1,0 +1,183 @@
+#include "pending_frame.hpp"
+
+#include <atrium/error.hpp>
+
+#include "frame_data.hpp"
+#include "mesh_data.hpp"
+#include "text.hpp"
+
+namespace atrium {
+namespace {
+
+void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
+{
+    const Eigen::Array3f factors = scale.array().abs();
+    if (!(factors >= 1e-9F && factors <= 1e9F).all()) {
+        throw Error("scale must be from 1e-9 to 1e9 in size along every axis");
+    }
+    const Eigen::Quaterniond exact = rotation.cast<double>();
+    if (!exact.coeffs().allFinite() || exact.squaredNorm() == 0) {
+        throw Error("rotation must be finite, and not all zeros");
+    }
+    // Quarter turns come out exact, so that turned boxes still meet.
+    const Eigen::Matrix3f turn = exact.normalized().toRotationMatrix().unaryExpr(
+        [](double entry) { return std::abs(entry) < 1e-9 ? 0.0F : static_cast<float>(entry); });
+    object.rotation = rotation;
+    object.scale = scale;
+    object.linear = turn * scale.asDiagonal();
+    object.inverse_linear = scale.cwiseInverse().asDiagonal() * turn.transpose();
+}
+
+void set_bounds(Object& object)
+{
+    if (!object.position.allFinite()) {
+        throw Error("position must be finite");
+    }
+    object.bounds = world_bounds(object, object.mesh.bounds());
+    const Box space(Vec3::Constant(-max_coordinate), Vec3::Constant(max_coordinate));
+    if (!space.contains(object.position) || !space.contains(object.bounds)) {
+        throw Error("position and scale must keep an object within 1e9 m of the origin");
+    }
+}
+
+} // namespace
+
+Box world_bounds(const Object& object, const Box& local)
+{
+    if (local.isEmpty()) {
+        return {};
+    }
+    Box bounds(Vec3::Zero(), Vec3::Zero());
+    for (int axis = 0; axis < 3; ++axis) {
+        const Vec3 low = object.linear.col(axis) * local.min()[axis];
+        const Vec3 high = object.linear.col(axis) * local.max()[axis];
+        bounds.min() += low.cwiseMin(high);
+        bounds.max() += low.cwiseMax(high);
+    }
+    return bounds.translate(object.position);
+}
+
+const Object& PendingFrame::add(const ObjectSettings& settings)
+{
+    if (find(settings.name) != nullptr) {
+        throw Error("there is already an object named " + in_quotes(settings.name));
+    }
+    check_materials(settings.mesh);
+    auto object = std::make_shared<Object>();
+    object->id = free_ids_.empty() ? ObjectId{slots_used_, 1} : free_ids_.back();
+    object->order = added_;
+    object->name = settings.name;
+    object->mesh = settings.mesh;
+    object->material = settings.material.empty() ? 0 : material_id(settings.material);
+    object->role = settings.role;
+    object->solid = settings.solid;
+    object->layers = settings.layers;
+    object->user_data = settings.user_data;
+    object->position = settings.position;
+    set_orientation(*object, settings.rotation, settings.scale);
+    set_bounds(*object);
+
+    ObjectTable::Entry& entry = objects_.edit(object->id.slot);
+    if (!object->name.empty()) {
+        names_.emplace(object->name, object->id);
+    }
+    if (free_ids_.empty()) {
+        ++slots_used_;
+    } else {
+        free_ids_.pop_back();
+    }
+    ++added_;
+    ++count_;
+    entry = std::move(object);
+    return *entry;
+}
+
+PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
+{
+    auto object = std::make_shared<Object>(existing(id));
+    if (update.material) {
+        object->material = material_id(*update.material);
+    }
+    if (update.rotation || update.scale) {
+        set_orientation(*object, update.rotation.value_or(object->rotation),
+                        update.scale.value_or(object->scale));
+    }
+    object->position = update.position.value_or(object->position);
+    object->layers = update.layers.value_or(object->layers);
+    object->user_data = update.user_data.value_or(object->user_data);
+    set_bounds(*object);
+    return replace(std::move(object));
+}
+
+PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
+{
+    check_materials(mesh);
+    auto object = std::make_shared<Object>(existing(id));
+    object->mesh = std::move(mesh);
+    set_bounds(*object);
+    return replace(std::move(object));
+}
+
+std::shared_ptr<const Object> PendingFrame::remove(ObjectId id)
+{
+    const std::string& name = existing(id).name;
+    ObjectTable::Entry& entry = objects_.edit(id.slot);
+    // A slot whose generations have run out is never used again.
+    if (id.generation + 1 != 0) {
+        free_ids_.push_back({id.slot, id.generation + 1});
+    }
+    names_.erase(name);
+    --count_;
+    return std::move(entry);
+}
+
+const Object* PendingFrame::find(std::string_view name) const
+{
+    const auto found = names_.find(name);
+    return found == names_.end() ? nullptr : find(found->second);
+}
+
+MaterialId PendingFrame::material_id(std::string_view name) const
+{
+    const auto id = resources_.id_of(material_resource, name);
+    if (!id) {
+        throw Error(unknown_name("material", name, resources_.names(material_resource)));
+    }
+    return static_cast<MaterialId>(*id);
+}
+
+std::shared_ptr<const Frame> PendingFrame::freeze(std::uint64_t number)
+{
+    if (!frozen_resources_ || frozen_resources_->version() != resources_.version()) {
+        frozen_resources_ = std::make_shared<const Resources>(resources_);
+    }
+    return std::make_shared<const Frame>(std::make_unique<const Frame::Data>(
+        Frame::Data{number, count_, objects_.freeze(), frozen_resources_}));
+}
+
+const Object& PendingFrame::existing(ObjectId id) const
+{
+    const Object* object = find(id);
+    if (object == nullptr) {
+        throw Error("no object has this id; it may have been removed");
+    }
+    return *object;
+}
+
+void PendingFrame::check_materials(const Mesh& mesh) const
+{
+    const std::size_t needed = MeshAccess::materials_needed(mesh);
+    if (needed > resources_.names(material_resource).size()) {
+        throw Error("the mesh uses the material id " + std::to_string(needed - 1) +
+                    ", which this world has not defined");
+    }
+}
+
+PendingFrame::Replacement PendingFrame::replace(std::shared_ptr<const Object> object)
+{
+    ObjectTable::Entry& entry = objects_.edit(object->id.slot);
+    auto before = std::exchange(entry, std::move(object));
+    return {std::move(before), *entry};
+}
+
+} // namespace atrium

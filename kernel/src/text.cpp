@@ -1,0 +1,83 @@
+#include "text.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include <atrium/error.hpp>
+
+namespace atrium {
+namespace {
+
+/// Letters to add, drop, change or swap with their neighbour.
+std::size_t edit_distance(std::string_view a, std::string_view b)
+{
+    std::vector<std::size_t> two_back(b.size() + 1);
+    std::vector<std::size_t> previous(b.size() + 1);
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        std::swap(two_back, previous);
+        std::swap(previous, row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            const std::size_t change = a[i - 1] == b[j - 1] ? 0 : 1;
+            row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                row[j] = std::min(row[j], two_back[j - 2] + 1);
+            }
+        }
+    }
+    return row.back();
+}
+
+constexpr std::size_t longest_name = 100;
+
+} // namespace
+
+std::string lower_case(std::string_view text)
+{
+    return boost::algorithm::to_lower_copy(std::string(text), std::locale::classic());
+}
+
+std::string in_quotes(std::string_view text)
+{
+    return '"' + std::string(text.substr(0, longest_name)) +
+           (text.size() > longest_name ? "...\"" : "\"");
+}
+
+const std::string* nearest_name(std::string_view name, std::span<const std::string> known)
+{
+    if (name.size() > longest_name) {
+        return nullptr;
+    }
+    const std::string folded = lower_case(name);
+    const std::string* nearest = nullptr;
+    std::size_t limit = name.size() / 4 + 1 + (name.size() > 2 ? 1 : 0);
+    for (const std::string& candidate : known) {
+        const std::size_t distance = edit_distance(folded, lower_case(candidate));
+        if (distance < limit) {
+            limit = distance;
+            nearest = &candidate;
+        }
+    }
+    return nearest;
+}
+
+std::string unknown_name(std::string_view kind, std::string_view name,
+                         std::span<const std::string> known)
+{
+    constexpr std::size_t most_listed = 30;
+    std::string message = "unknown " + std::string(kind) + " " + in_quotes(name);
+    if (const std::string* nearest = nearest_name(name, known)) {
+        return message + "; did you mean " + in_quotes(*nearest) + "?";
+    }
+    for (std::size_t i = 0; i < std::min(known.size(), most_listed); ++i) {
+        message += (i == 0 ? "; choose from " : ", ") + known[i];
+    }
+    return known.size() > most_listed ? message + ", ..." : message;
+}
+
+} // namespace atrium

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace atrium {
+
+/// Folds ASCII letters only, whatever the host's locale.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+/// In quotation marks, and cut short if it is too long for a message.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
+/// The one of `known` that `name` is most likely a slip for; null if none is near.
+[[nodiscard]] const std::string* nearest_name(std::string_view name,
+                                              std::span<const std::string> known);
+
+} // namespace atrium

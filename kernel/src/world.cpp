@@ -1,0 +1,209 @@
+#include <atrium/world.hpp>
+
+#include <cmath>
+
+#include <atrium/internal/query_provider.hpp>
+
+#include "message_bus.hpp"
+#include "pending_frame.hpp"
+#include "plugin_host.hpp"
+
+namespace atrium {
+namespace {
+
+/// Keeps edits out while subscribers hear of one, so that they all hear of edits in one order.
+class Exclusive {
+public:
+    explicit Exclusive(bool& busy) : busy_(busy)
+    {
+        if (busy_) {
+            throw Error("the world cannot be edited or built from an edit or Build message; "
+                        "wait for Built");
+        }
+        busy_ = true;
+    }
+    Exclusive(const Exclusive&) = delete;
+    Exclusive& operator=(const Exclusive&) = delete;
+    ~Exclusive() { busy_ = false; }
+
+private:
+    bool& busy_;
+};
+
+} // namespace
+
+struct World::Kernel final : KernelServices {
+    Kernel(World& world, const Value& config, std::vector<LinkedPlugin> linked)
+        : plugins(world, config, std::move(linked))
+    {
+    }
+
+    SnapshotFeed& feed() override { return *snapshots; }
+    bool load_plugin(std::string_view name) override { return plugins.load(name); }
+    [[nodiscard]] std::vector<std::string> installed(std::string_view folder) const override
+    {
+        return installed_plugins(folder);
+    }
+
+    PendingFrame pending;
+    MessageBus messages;
+    std::shared_ptr<SnapshotFeed> snapshots = std::make_shared<SnapshotFeed>();
+    PluginHost plugins;
+    QueryProvider* queries = nullptr;
+    std::uint64_t next_frame = 0;
+    bool busy = false;
+};
+
+Value default_config()
+{
+    return Value::load(installed_folder() / "default.yaml");
+}
+
+World::World(const Value& config, std::vector<LinkedPlugin> linked)
+    : kernel_(std::make_unique<Kernel>(*this, config, std::move(linked)))
+{
+    try {
+        provide<KernelServices>(*kernel_);
+        kernel_->queries = &service<QueryProvider>();
+        // Plugins may take snapshots as they load, and what they define is in the first frame.
+        build();
+        kernel_->plugins.load_configured();
+        kernel_->next_frame = 0;
+        build();
+    } catch (...) {
+        kernel_->plugins.unload_all();
+        throw;
+    }
+}
+
+World World::from_config(const std::filesystem::path& yaml_file)
+{
+    return World(Value::load(yaml_file));
+}
+
+World::~World()
+{
+    kernel_->plugins.unload_all();
+}
+
+ObjectId World::add(const ObjectSettings& settings)
+{
+    const Exclusive edit(kernel_->busy);
+    const Object& object = kernel_->pending.add(settings);
+    send(ObjectAdded{object});
+    return object.id;
+}
+
+void World::update(ObjectId id, const ObjectUpdate& update)
+{
+    const Exclusive edit(kernel_->busy);
+    const auto [before, after] = kernel_->pending.update(id, update);
+    send(ObjectUpdated{*before, after});
+}
+
+void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
+{
+    const Exclusive edit(kernel_->busy);
+    if (changed && (changed->min().hasNaN() || changed->max().hasNaN())) {
+        throw Error("the changed box must not hold a NaN");
+    }
+    const auto [before, after] = kernel_->pending.rebuild(id, std::move(mesh));
+    const Box whole = before->mesh.bounds().merged(after.mesh.bounds());
+    send(ObjectRebuilt{*before, after,
+                       world_bounds(after, whole.intersection(changed.value_or(whole)))});
+}
+
+void World::remove(ObjectId id)
+{
+    const Exclusive edit(kernel_->busy);
+    const auto object = kernel_->pending.remove(id);
+    send(ObjectRemoved{*object});
+}
+
+void World::bind(std::string_view query, std::string_view structure)
+{
+    const Exclusive edit(kernel_->busy);
+    kernel_->queries->bind(query, structure);
+}
+
+std::size_t World::define_resource(std::string_view type, std::string_view name,
+                                   std::shared_ptr<const void> resource)
+{
+    return kernel_->pending.resources().define(type, name, std::move(resource));
+}
+
+void World::build(float dt)
+{
+    if (!std::isfinite(dt) || dt < 0) {
+        throw Error("dt must be finite and not negative");
+    }
+    std::shared_ptr<const Frame> frame;
+    {
+        const Exclusive edit(kernel_->busy);
+        frame = kernel_->pending.freeze(kernel_->next_frame);
+        send(Build{frame, dt});
+        kernel_->queries->commit();
+        ++kernel_->next_frame;
+    }
+    send(Built{*frame, dt});
+}
+
+void World::settle()
+{
+    kernel_->queries->settle();
+}
+
+const Object* World::find(ObjectId id) const
+{
+    return kernel_->pending.find(id);
+}
+
+const Object* World::find(std::string_view name) const
+{
+    return kernel_->pending.find(name);
+}
+
+MaterialId World::material_id(std::string_view name) const
+{
+    return kernel_->pending.material_id(name);
+}
+
+QueryHandle World::open_query(std::string_view id)
+{
+    if (!snapshot().publication_->is_active(id)) {
+        kernel_->queries->activate(id);
+    }
+    return {id, snapshot(), kernel_->snapshots};
+}
+
+NamedQuery World::query(std::string_view name)
+{
+    return kernel_->queries->open(name);
+}
+
+Snapshot World::snapshot() const
+{
+    return kernel_->snapshots->acquire();
+}
+
+Subscription World::add_receiver(std::string_view topic, std::function<void(const void*)> receive)
+{
+    return Subscription(kernel_->messages.subscribe(topic, std::move(receive)));
+}
+
+void World::deliver(std::string_view topic, const void* message)
+{
+    kernel_->messages.deliver(topic, message);
+}
+
+void* World::find_service(std::string_view id, std::string_view plugin)
+{
+    return kernel_->plugins.service(id, plugin);
+}
+
+void World::add_service(std::string_view id, void* service)
+{
+    kernel_->plugins.add_service(id, service);
+}
+
+} // namespace atrium
