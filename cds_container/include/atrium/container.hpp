@@ -81,12 +81,15 @@ public:
     virtual void add_composed(QueryPrototype prototype, std::vector<std::string> needs) = 0;
 
     /// Makes a type of query known by name, which is its id less the version. `answer` reads a
-    /// request; keys that it leaves unread are an error.
+    /// request, with a handle that is pinned to the latest snapshot; keys that it leaves unread are
+    /// an error.
     template <class Type>
     void add_query_type(Value (*answer)(Type& query, Fields& request))
     {
         add_named(Type::id, [answer](World& world) -> NamedQuery {
-            return [answer, query = std::make_shared<Type>(world.query<Type>())](const Value& map) {
+            return [answer, &world,
+                    query = std::make_shared<Type>(world.query<Type>())](const Value& map) {
+                query->pin(world.snapshot());
                 Fields request(map);
                 Value result = answer(*query, request);
                 request.reject_unknown();

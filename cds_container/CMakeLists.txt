@@ -1,0 +1,14 @@
+# What a plugin links.
+add_library(atrium_plugin INTERFACE)
+add_library(atrium::plugin ALIAS atrium_plugin)
+target_include_directories(atrium_plugin INTERFACE include)
+target_link_libraries(atrium_plugin INTERFACE atrium::atrium)
+
+atrium_add_plugin(cds_container
+    SOURCES
+        src/catalogue.cpp
+        src/container.cpp
+        src/edit_log.cpp
+        src/live_structure.cpp
+        src/store_worker.cpp
+    LINK atrium_kernel_internal)

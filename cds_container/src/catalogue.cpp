@@ -1,0 +1,140 @@
+#include "catalogue.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <atrium/internal/plugin_call.hpp>
+
+namespace atrium::cds {
+
+void Catalogue::add_structure(std::string_view kind,
+                              std::function<StructureSetup(Fields&)> configure)
+{
+    kinds_.insert_or_assign(std::string(kind), std::move(configure));
+}
+
+void Catalogue::add_generic(std::function<QuerySet(Fields&)> configure)
+{
+    for (Configured& structure : structures_) {
+        Fields settings(structure.settings);
+        add_offers(structure, configure(settings));
+    }
+    generics_.push_back(std::move(configure));
+}
+
+const Offer& Catalogue::add_composed(QueryPrototype prototype, std::vector<std::string> needs)
+{
+    return composed_.emplace_back(
+        Offer{.prototype = std::make_shared<const QueryPrototype>(std::move(prototype)),
+              .needs = std::move(needs)});
+}
+
+void Catalogue::configure(const Value& entry)
+{
+    Fields settings(entry);
+    const Value* plugin = settings.optional("plugin");
+    const std::string& kind = plugin != nullptr ? plugin->text() : entry.key();
+    try {
+        kind_named(kind);
+    } catch (const Error& error) {
+        entry.fail(error.what());
+    }
+    set_up(entry.key(), kind, settings);
+    settings.reject_unknown();
+}
+
+void Catalogue::bind(Bindings& bindings, std::string_view query, std::string_view structure)
+{
+    const auto& offers = structure_named(structure).offers;
+    const auto is_named = [&](const auto& offer) {
+        return query == "all" || name_of(offer.first) == query;
+    };
+    const auto named = std::ranges::find_if(offers, is_named);
+    if (named == offers.end()) {
+        std::vector<std::string> names;
+        names.reserve(offers.size());
+        for (const auto& offer : offers) {
+            names.emplace_back(name_of(offer.first));
+        }
+        const bool is_composed = std::ranges::any_of(
+            composed_, [&](const Offer& offer) { return name_of(offer.prototype->id) == query; });
+        throw Error(is_composed ? std::string(query) + " has no structure of its own; bind the " +
+                                      "queries that it asks instead"
+                                : unknown_name("query", query, names));
+    }
+    const StoreSlot* shared = named->second.store;
+    for (const auto& offer : offers) {
+        if (is_named(offer) || (shared != nullptr && offer.second.store == shared)) {
+            bindings[offer.first] = &offer.second;
+        }
+    }
+}
+
+void Catalogue::for_each_structure(FunctionRef<void(LiveStructure&)> visit)
+{
+    for (Configured& structure : structures_) {
+        visit(structure.live);
+    }
+}
+
+const std::function<StructureSetup(Fields&)>& Catalogue::kind_named(std::string_view kind)
+{
+    if (!kinds_.contains(kind) && !kernel_.load_plugin(kind)) {
+        const std::vector<std::string> installed = kernel_.installed("structures");
+        std::set<std::string> known(installed.begin(), installed.end());
+        for (const Configured& structure : structures_) {
+            known.insert(structure.live.name());
+        }
+        throw Error(unknown_name("structure", kind, std::vector(known.begin(), known.end())));
+    }
+    const auto found = kinds_.find(kind);
+    if (found == kinds_.end()) {
+        throw Error("plugin \"" + std::string(kind) + "\" adds no structure of that name");
+    }
+    return found->second;
+}
+
+Catalogue::Configured& Catalogue::set_up(std::string_view name, std::string_view kind,
+                                         Fields& settings)
+{
+    const auto& configure_kind = kind_named(kind);
+    std::vector<QuerySet> sets;
+    StructureSetup setup = call_plugin("structure", name, [&] {
+        for (const auto& generic : generics_) {
+            sets.push_back(generic(settings));
+        }
+        return configure_kind(settings);
+    });
+    Configured& structure = structures_.emplace_back(
+        Configured{{std::string(name), std::move(setup.make)}, settings.map()});
+    add_offers(structure, {.prototypes = std::move(setup.native)});
+    for (QuerySet& set : sets) {
+        add_offers(structure, std::move(set));
+    }
+    return structure;
+}
+
+Catalogue::Configured& Catalogue::structure_named(std::string_view name)
+{
+    const auto found = std::ranges::find_if(
+        structures_, [&](const Configured& structure) { return structure.live.name() == name; });
+    if (found != structures_.end()) {
+        return *found;
+    }
+    const Value none;
+    Fields defaults(none);
+    return set_up(name, name, defaults);
+}
+
+/// The first offer of an id stands, so a native query comes before a generic one.
+void Catalogue::add_offers(Configured& structure, QuerySet set)
+{
+    StoreSlot* store =
+        set.make_store ? &stores_.emplace_back(StoreSlot{std::move(set.make_store)}) : nullptr;
+    for (QueryPrototype& query : set.prototypes) {
+        const auto shared = std::make_shared<const QueryPrototype>(std::move(query));
+        structure.offers.try_emplace(shared->id, Offer{shared, &structure.live, store});
+    }
+}
+
+} // namespace atrium::cds

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <atrium/container.hpp>
+#include <atrium/internal/query_provider.hpp>
+
+#include "live_structure.hpp"
+#include "store_worker.hpp"
+
+namespace atrium::cds {
+
+/// "RayShooting" for "RayShooting/1".
+[[nodiscard]] inline std::string_view name_of(std::string_view query_id)
+{
+    return query_id.substr(0, query_id.find('/'));
+}
+
+/// The store of one query set on one structure.
+struct StoreSlot {
+    std::function<std::unique_ptr<Store>()> make;
+    /// Null until a query needs it.
+    std::unique_ptr<StoreWorker> worker{};
+    /// The frame that the worker last heard of.
+    std::shared_ptr<const Frame> frame{};
+};
+
+/// One way in which a query can be answered. What it points to lasts as long as the catalogue.
+struct Offer {
+    std::shared_ptr<const QueryPrototype> prototype;
+    LiveStructure* structure = nullptr;
+    StoreSlot* store = nullptr;
+    /// The ids of the queries that it asks.
+    std::vector<std::string> needs{};
+};
+
+/// By query id.
+using Bindings = std::map<std::string, const Offer*, std::less<>>;
+
+/// What plugins have registered, the structures that are configured, and what each one offers.
+class Catalogue {
+public:
+    explicit Catalogue(KernelServices& kernel) : kernel_(kernel) {}
+
+    void add_structure(std::string_view kind, std::function<StructureSetup(Fields&)> configure);
+    void add_generic(std::function<QuerySet(Fields&)> configure);
+    const Offer& add_composed(QueryPrototype prototype, std::vector<std::string> needs);
+
+    /// Sets up a structure from its entry in a configuration.
+    void configure(const Value& entry);
+    /// Binds a query's name, or "all", to a structure, which is set up with its defaults if no
+    /// configuration listed it.
+    void bind(Bindings& bindings, std::string_view query, std::string_view structure);
+
+    void for_each_structure(FunctionRef<void(LiveStructure&)> visit);
+    [[nodiscard]] std::list<StoreSlot>& stores() { return stores_; }
+
+private:
+    struct Configured {
+        LiveStructure live;
+        Value settings;
+        std::map<std::string, Offer, std::less<>> offers{};
+    };
+
+    const std::function<StructureSetup(Fields&)>& kind_named(std::string_view kind);
+    Configured& set_up(std::string_view name, std::string_view kind, Fields& settings);
+    Configured& structure_named(std::string_view name);
+    void add_offers(Configured& structure, QuerySet set);
+
+    KernelServices& kernel_;
+    std::map<std::string, std::function<StructureSetup(Fields&)>, std::less<>> kinds_;
+    std::vector<std::function<QuerySet(Fields&)>> generics_;
+    std::list<Offer> composed_;
+    std::list<Configured> structures_;
+    std::list<StoreSlot> stores_;
+};
+
+} // namespace atrium::cds

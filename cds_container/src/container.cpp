@@ -1,0 +1,364 @@
+#include <atrium/container.hpp>
+
+#include <mutex>
+#include <set>
+
+#include <atrium/internal/plugin_call.hpp>
+
+#include "bound_queries.hpp"
+#include "catalogue.hpp"
+
+namespace atrium::cds {
+namespace {
+
+/// Keeps the structures and stores of the active queries current, and publishes them.
+class ContainerPlugin final : public Plugin, Container, QueryProvider {
+public:
+    ContainerPlugin(World& world, Fields& settings)
+        : world_(world), feed_(world.service<KernelServices>().feed()),
+          catalogue_(world.service<KernelServices>())
+    {
+        if (const Value* structures = settings.optional("structures")) {
+            structure_settings_ = *structures;
+        }
+        if (const Value* queries = settings.optional("queries")) {
+            query_settings_ = *queries;
+        }
+        subscriptions_ = {
+            world.subscribe<ObjectAdded>(
+                [this](const auto& added) { edits_.note(added.object.id); }),
+            world.subscribe<ObjectUpdated>(
+                [this](const auto& moved) { edits_.note(moved.after.id); }),
+            world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
+                edits_.note_rebuild(rebuilt.after.id, rebuilt.changed);
+            }),
+            world.subscribe<ObjectRemoved>(
+                [this](const auto& gone) { edits_.note(gone.object.id); }),
+            world.subscribe<Build>([this](const Build& build) { stage(build); }),
+            world.subscribe<Built>([this](const Built& /*built*/) { report_failures(); })};
+        world.provide<Container>(*this);
+        world.provide<QueryProvider>(*this);
+    }
+
+    ~ContainerPlugin() override
+    {
+        std::vector<std::unique_ptr<StoreWorker>> stopping;
+        const std::scoped_lock lock(mutex_);
+        closing_ = true;
+        active_.clear();
+        stopping = release_unused();
+    }
+
+    void start() override
+    {
+        const std::scoped_lock lock(mutex_);
+        for (const Value& entry : structure_settings_.entries()) {
+            catalogue_.configure(entry);
+        }
+        for (const Value& entry : query_settings_.entries()) {
+            const std::string& structure = entry.text();
+            try {
+                catalogue_.bind(next_bindings_, entry.key(), structure);
+            } catch (const Error& error) {
+                entry.fail(error.what());
+            }
+        }
+        bindings_ = next_bindings_;
+    }
+
+private:
+    void add_structure(std::string_view name,
+                       std::function<StructureSetup(Fields&)> configure) override
+    {
+        const std::scoped_lock lock(mutex_);
+        catalogue_.add_structure(name, std::move(configure));
+    }
+
+    void add_generic(std::function<QuerySet(Fields&)> configure) override
+    {
+        const std::scoped_lock lock(mutex_);
+        catalogue_.add_generic(std::move(configure));
+    }
+
+    void add_composed(QueryPrototype query, std::vector<std::string> needs) override
+    {
+        const std::scoped_lock lock(mutex_);
+        if (bindings_.contains(query.id)) {
+            throw Error("two plugins answer " + query.id);
+        }
+        const Offer& offer = catalogue_.add_composed(std::move(query), std::move(needs));
+        bindings_[offer.prototype->id] = next_bindings_[offer.prototype->id] = &offer;
+    }
+
+    void add_named(std::string_view query_id, std::function<NamedQuery(World&)> opener) override
+    {
+        const std::scoped_lock lock(mutex_);
+        named_.insert_or_assign(std::string(name_of(query_id)), std::move(opener));
+    }
+
+    [[nodiscard]] bool is_bound(std::string_view query) const override
+    {
+        const std::scoped_lock lock(mutex_);
+        return std::ranges::any_of(
+            bindings_, [&](const auto& binding) { return name_of(binding.first) == query; });
+    }
+
+    std::vector<StructureReport> report() override
+    {
+        const std::scoped_lock lock(mutex_);
+        std::vector<StructureReport> reports;
+        catalogue_.for_each_structure([&](LiveStructure& structure) {
+            const auto uses = [&](const auto& bound) {
+                return bound.second->structure == &structure;
+            };
+            if (std::ranges::any_of(bindings_, uses)) {
+                const std::size_t bytes = structure.view_of(frame_)->bytes();
+                reports.push_back({structure.name(), structure.build_ms(), bytes});
+            }
+        });
+        return reports;
+    }
+
+    void bind(std::string_view query, std::string_view structure) override
+    {
+        const std::scoped_lock lock(mutex_);
+        catalogue_.bind(next_bindings_, query, structure);
+        rebinding_ = true;
+    }
+
+    NamedQuery open(std::string_view name) override
+    {
+        const std::scoped_lock lock(mutex_);
+        const auto found = named_.find(name);
+        if (found == named_.end()) {
+            std::vector<std::string> names;
+            names.reserve(named_.size());
+            for (const auto& entry : named_) {
+                names.push_back(entry.first);
+            }
+            throw Error(unknown_name("query", name, names));
+        }
+        return found->second(world_);
+    }
+
+    void activate(std::string_view query_id) override
+    {
+        const std::scoped_lock lock(mutex_);
+        std::set<std::string, std::less<>> wanted;
+        gather_needs(query_id, query_id, wanted);
+        for (const std::string& each : wanted) {
+            const Offer& offer = *bindings_.at(each);
+            if (offer.structure != nullptr) {
+                start_store(offer, offer.structure->view_of(frame_), frame_);
+            }
+        }
+        active_.merge(wanted);
+        publish();
+    }
+
+    void gather_needs(std::string_view query_id, std::string_view asked_for,
+                      std::set<std::string, std::less<>>& wanted) const
+    {
+        const auto found = bindings_.find(query_id);
+        if (found == bindings_.end()) {
+            const std::string name(name_of(query_id));
+            throw Error((query_id == asked_for ? "" : std::string(name_of(asked_for)) + ": ") +
+                        name + " is not bound to a structure; add it to the configuration's " +
+                        "queries, or bind it and build");
+        }
+        if (wanted.emplace(query_id).second) {
+            for (const std::string& need : found->second->needs) {
+                gather_needs(need, asked_for, wanted);
+            }
+        }
+    }
+
+    /// Makes the first version of an offer's store, if it has one and none is running.
+    void start_store(const Offer& offer, const std::shared_ptr<const Traversal>& geometry,
+                     const std::shared_ptr<const Frame>& frame)
+    {
+        if (offer.store == nullptr || offer.store->worker) {
+            return;
+        }
+        const std::string name(name_of(offer.prototype->id));
+        offer.store->worker = std::make_unique<StoreWorker>(
+            name, call_plugin("query", name, offer.store->make), geometry, [this] {
+                const std::scoped_lock lock(mutex_);
+                publish();
+            });
+        offer.store->frame = frame;
+    }
+
+    void stage(const Build& build)
+    {
+        const std::scoped_lock lock(mutex_);
+        staged_frame_ = build.frame;
+        staged_dt_ = build.dt;
+        advance_structures();
+    }
+
+    void advance_structures()
+    {
+        for (const std::string& query_id : active_) {
+            if (LiveStructure* structure = next_bindings_.at(query_id)->structure) {
+                structure->advance(staged_frame_, edits_, staged_dt_);
+            }
+        }
+    }
+
+    void commit() override
+    {
+        // A worker may be waiting for the lock, so these stop after it is released.
+        std::vector<std::unique_ptr<StoreWorker>> stopping;
+        const std::scoped_lock lock(mutex_);
+        try {
+            // A query may have become active since the Build message.
+            advance_structures();
+            for (const std::string& query_id : active_) {
+                const Offer& offer = *next_bindings_.at(query_id);
+                if (offer.store != nullptr) {
+                    start_store(offer, offer.structure->view(), staged_frame_);
+                }
+            }
+        } catch (...) {
+            stopping = release_unused();
+            throw;
+        }
+
+        frame_ = std::move(staged_frame_);
+        if (std::exchange(rebinding_, false)) {
+            bindings_ = next_bindings_;
+        }
+        for (const std::string& query_id : active_) {
+            hand_over(*bindings_.at(query_id));
+        }
+        edits_.clear();
+        stopping = release_unused();
+        publish();
+        feed_.collect();
+    }
+
+    /// Tells an offer's structure and store that `frame_` stands.
+    void hand_over(const Offer& offer)
+    {
+        if (offer.structure != nullptr) {
+            offer.structure->commit();
+        }
+        StoreSlot* store = offer.store;
+        if (store == nullptr || store->frame == frame_) {
+            return;
+        }
+        const auto boxes = edits_.changed_boxes(*store->frame, *frame_, store->worker->store());
+        if (!boxes.empty() || store->frame->resource_version() != frame_->resource_version()) {
+            store->worker->submit(offer.structure->view(), boxes);
+        }
+        store->frame = frame_;
+    }
+
+    /// Frees the structures that no active query is bound to, and returns such stores' workers.
+    [[nodiscard]] std::vector<std::unique_ptr<StoreWorker>> release_unused()
+    {
+        const auto in_use = [&](auto member, const auto* thing) {
+            return std::ranges::any_of(active_, [&](const std::string& query_id) {
+                return bindings_.at(query_id)->*member == thing;
+            });
+        };
+        catalogue_.for_each_structure([&](LiveStructure& structure) {
+            if (!in_use(&Offer::structure, &structure)) {
+                structure.release();
+            }
+        });
+        std::vector<std::unique_ptr<StoreWorker>> unused;
+        for (StoreSlot& store : catalogue_.stores()) {
+            if (store.worker && !in_use(&Offer::store, &store)) {
+                unused.push_back(std::move(store.worker));
+                store.frame.reset();
+            }
+        }
+        return unused;
+    }
+
+    void publish()
+    {
+        std::vector<BoundQueries::Entry> entries;
+        entries.reserve(active_.size());
+        for (const std::string& query_id : active_) {
+            const Offer& offer = *bindings_.at(query_id);
+            entries.push_back(
+                {offer.prototype,
+                 offer.structure != nullptr ? offer.structure->view_of(frame_) : nullptr,
+                 offer.store != nullptr ? offer.store->worker->version() : nullptr});
+        }
+        // While closing, handles that outlive the world keep the last snapshot.
+        if (!closing_) {
+            feed_.publish(std::make_shared<const BoundQueries>(frame_, std::move(entries)));
+        }
+    }
+
+    /// Only the writer's thread ends a worker, so on that thread these last without the lock.
+    [[nodiscard]] std::vector<StoreWorker*> workers()
+    {
+        const std::scoped_lock lock(mutex_);
+        std::vector<StoreWorker*> running;
+        for (const StoreSlot& store : catalogue_.stores()) {
+            if (store.worker) {
+                running.push_back(store.worker.get());
+            }
+        }
+        return running;
+    }
+
+    void settle() override
+    {
+        for (StoreWorker* worker : workers()) {
+            worker->wait();
+            if (const auto failure = worker->failure()) {
+                static_cast<void>(worker->unreported_failure());
+                throw Error(*failure);
+            }
+        }
+        const std::scoped_lock lock(mutex_);
+        feed_.collect();
+    }
+
+    void report_failures()
+    {
+        std::vector<Warning> warnings;
+        for (StoreWorker* worker : workers()) {
+            if (const auto failure = worker->unreported_failure()) {
+                warnings.push_back({*failure});
+            }
+        }
+        for (const Warning& warning : warnings) {
+            world_.send(warning);
+        }
+    }
+
+    World& world_;
+    Value structure_settings_;
+    Value query_settings_;
+    /// For the writer's thread alone.
+    EditLog edits_;
+
+    /// Guards the rest, among the writer, store workers and a thread that activates a query.
+    /// Plugins that load under it register under it.
+    mutable std::recursive_mutex mutex_;
+    SnapshotFeed& feed_;
+    Catalogue catalogue_;
+    std::map<std::string, std::function<NamedQuery(World&)>, std::less<>> named_;
+    Bindings bindings_;
+    Bindings next_bindings_;
+    bool rebinding_ = false;
+    bool closing_ = false;
+    std::set<std::string, std::less<>> active_;
+    std::shared_ptr<const Frame> frame_;
+    std::shared_ptr<const Frame> staged_frame_;
+    float staged_dt_ = 0;
+
+    std::vector<Subscription> subscriptions_;
+};
+
+} // namespace
+} // namespace atrium::cds
+
+ATRIUM_PLUGIN(atrium::cds::ContainerPlugin)

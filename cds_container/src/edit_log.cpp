@@ -1,0 +1,91 @@
+#include "edit_log.hpp"
+
+namespace atrium::cds {
+namespace {
+
+/// Whether matter is unchanged wherever the triangles are. In an open mesh, a face's partner may
+/// lie any distance away; around an inward mesh, matter reaches to the bounds.
+bool matter_changes_locally(const Mesh& before, const Mesh& after)
+{
+    return before.closed() && after.closed() && before.faces_inward() == after.faces_inward() &&
+           (!after.faces_inward() || before.bounds().isApprox(after.bounds(), 0));
+}
+
+} // namespace
+
+EditLog::Entry& EditLog::entry(ObjectId id)
+{
+    if (id.slot >= latest_entry_.size()) {
+        latest_entry_.resize(id.slot + 1);
+    }
+    std::uint32_t& index = latest_entry_[id.slot];
+    if (index >= entries_.size() || entries_[index].id != id) {
+        index = static_cast<std::uint32_t>(entries_.size());
+        entries_.push_back({id});
+    }
+    return entries_[index];
+}
+
+void EditLog::note(ObjectId id)
+{
+    entry(id).only_rebuilt = false;
+}
+
+void EditLog::note_rebuild(ObjectId id, const Box& changed)
+{
+    entry(id).rebuilt.extend(changed);
+}
+
+void EditLog::clear()
+{
+    entries_.clear();
+}
+
+std::vector<Change> EditLog::changes(const Frame& from, const Frame& to) const
+{
+    std::vector<Change> removals;
+    std::vector<Change> rest;
+    rest.reserve(entries_.size());
+    for (const Entry& edited : entries_) {
+        const Object* before = from.find(edited.id);
+        const Object* after = to.find(edited.id);
+        if (before == after) {
+            continue;
+        }
+        if (after == nullptr) {
+            removals.push_back({Change::Kind::remove, before, after});
+        } else if (before == nullptr) {
+            rest.push_back({Change::Kind::add, before, after});
+        } else {
+            const bool same_mesh = before->mesh.identity() == after->mesh.identity();
+            rest.push_back(
+                {same_mesh ? Change::Kind::update : Change::Kind::rebuild, before, after});
+        }
+    }
+    rest.insert(rest.begin(), removals.begin(), removals.end());
+    return rest;
+}
+
+std::vector<Box> EditLog::changed_boxes(const Frame& from, const Frame& to,
+                                        const Store& store) const
+{
+    std::vector<Box> boxes;
+    for (const Entry& edited : entries_) {
+        const Object* before = from.find(edited.id);
+        const Object* after = to.find(edited.id);
+        const bool local = edited.only_rebuilt && before != nullptr && after != nullptr &&
+                           matter_changes_locally(before->mesh, after->mesh);
+        for (const Object* object : {before, after}) {
+            if (object == nullptr || !store.depends_on(*object)) {
+                continue;
+            }
+            const Box& box = local ? edited.rebuilt : object->bounds;
+            if (!box.isEmpty() && (boxes.empty() || !boxes.back().contains(box))) {
+                boxes.push_back(box);
+            }
+        }
+    }
+    return boxes;
+}
+
+} // namespace atrium::cds

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/store.hpp>
+#include <atrium/structure.hpp>
+
+namespace atrium::cds {
+
+/// Which objects have been edited since the last frame that was published.
+class EditLog {
+public:
+    void note(ObjectId id);
+    /// Only the mesh has changed, and only within this box.
+    void note_rebuild(ObjectId id, const Box& changed);
+    void clear();
+
+    /// What leads from one frame to another; neither may be older than the last published.
+    [[nodiscard]] std::vector<Change> changes(const Frame& from, const Frame& to) const;
+    /// Where that makes a difference to a store.
+    [[nodiscard]] std::vector<Box> changed_boxes(const Frame& from, const Frame& to,
+                                                 const Store& store) const;
+
+private:
+    struct Entry {
+        ObjectId id;
+        bool only_rebuilt = true;
+        Box rebuilt{};
+    };
+
+    Entry& entry(ObjectId id);
+
+    std::vector<Entry> entries_;
+    /// By slot, the index of its latest entry. Stale ones are told by the entry's id.
+    std::vector<std::uint32_t> latest_entry_;
+};
+
+} // namespace atrium::cds

@@ -1,0 +1,65 @@
+#include "live_structure.hpp"
+
+#include <chrono>
+
+#include <atrium/internal/plugin_call.hpp>
+
+namespace atrium::cds {
+
+void LiveStructure::advance(const std::shared_ptr<const Frame>& frame, const EditLog& edits,
+                            float dt)
+{
+    if (!view_) {
+        start(frame);
+    } else if (&view_->frame() != frame.get()) {
+        build(frame, edits.changes(view_->frame(), *frame), dt);
+    }
+}
+
+const std::shared_ptr<const Traversal>&
+LiveStructure::view_of(const std::shared_ptr<const Frame>& published)
+{
+    if (!published_view_) {
+        start(published);
+        commit();
+    }
+    return published_view_;
+}
+
+void LiveStructure::release()
+{
+    structure_.reset();
+    view_.reset();
+    published_view_.reset();
+}
+
+void LiveStructure::start(const std::shared_ptr<const Frame>& frame)
+{
+    std::vector<Change> everything;
+    everything.reserve(frame->object_count());
+    frame->for_each_object([&](const Object& object) {
+        everything.push_back({Change::Kind::add, nullptr, &object});
+    });
+    view_.reset();
+    structure_ = call_plugin("structure", name_, make_);
+    build(frame, everything, 0);
+}
+
+void LiveStructure::build(const std::shared_ptr<const Frame>& frame,
+                          std::span<const Change> changes, float dt)
+{
+    // Kept until the end, for the changes point into its frame. If the build throws there is no
+    // view, so the next one starts afresh.
+    const auto previous = std::exchange(view_, nullptr);
+    const auto began = std::chrono::steady_clock::now();
+    auto built =
+        call_plugin("structure", name_, [&] { return structure_->build(frame, changes, dt); });
+    if (!built || &built->frame() != frame.get()) {
+        throw Error("structure \"" + name_ + "\" returned no traversal of the frame it was given");
+    }
+    view_ = std::move(built);
+    build_ms_ =
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count();
+}
+
+} // namespace atrium::cds

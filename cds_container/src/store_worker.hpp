@@ -1,0 +1,58 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <atrium/store.hpp>
+
+namespace atrium::cds {
+
+/// Keeps one store up to date on a thread of its own. If the store is slower than the game, it
+/// skips to the latest frame with all the changes since.
+class StoreWorker {
+public:
+    /// Makes the first version before it returns. `on_version` is called, on the worker's thread
+    /// and with no lock held, after each later one.
+    StoreWorker(std::string name, std::unique_ptr<Store> store,
+                const std::shared_ptr<const Traversal>& geometry, std::function<void()> on_version);
+
+    [[nodiscard]] const Store& store() const { return *store_; }
+    [[nodiscard]] std::shared_ptr<const Store::Version> version() const;
+
+    void submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed);
+    /// Waits until all that was submitted is done.
+    void wait();
+    /// Why the latest update failed, if it did.
+    [[nodiscard]] std::optional<std::string> failure() const;
+    /// The same, but only once for each failure.
+    [[nodiscard]] std::optional<std::string> unreported_failure();
+
+private:
+    void run(const std::stop_token& stop);
+    [[nodiscard]] std::shared_ptr<const Store::Version>
+    update(const std::shared_ptr<const Traversal>& geometry, std::span<const Box> changed,
+           const std::stop_token& stop);
+
+    std::string name_;
+    std::unique_ptr<Store> store_;
+    std::function<void()> on_version_;
+
+    mutable std::mutex mutex_;
+    std::condition_variable_any wake_;
+    std::shared_ptr<const Store::Version> version_;
+    std::shared_ptr<const Traversal> waiting_geometry_;
+    std::vector<Box> waiting_changes_;
+    bool working_ = false;
+    std::optional<std::string> failure_;
+    bool failure_reported_ = false;
+
+    std::jthread thread_;
+};
+
+} // namespace atrium::cds
