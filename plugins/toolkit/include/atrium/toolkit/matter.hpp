@@ -8,6 +8,8 @@
 
 namespace atrium::toolkit {
 
+struct LocalRay;
+
 /// Tells matter from air, on any structure. It owns scratch space, so it belongs to one thread, and
 /// a span that it returns lasts until its next call. Faces of `air` never make matter.
 ///
@@ -32,13 +34,15 @@ public:
 private:
     struct Crossing {
         double distance;
+        /// In the mesh's space; zero for the bounds of an inward mesh.
         Eigen::Vector3d normal;
         std::uint32_t part;
         std::uint32_t triangle;
         MaterialId material;
         bool front;
-        bool paired;
+        bool paired = false;
     };
+    /// A sheet if its ends are equal.
     struct Stretch {
         double enter;
         double exit;
@@ -46,12 +50,18 @@ private:
         MaterialId exit_material;
     };
 
-    /// Fills `stretches_` for the whole line through `origin`, which is in the mesh's space.
-    void follow_line(const Traversal& geometry, const Object& object,
-                     const Eigen::Vector3d& origin, const Eigen::Vector3d& direction);
+    /// Adds each crossing of the line once: those ahead of its origin, and perhaps some behind.
+    void collect(const Traversal& geometry, const Object& object, const LocalRay& line,
+                 bool both_ways);
+    /// Fills `stretches_` for the whole line.
+    void follow_line(const Traversal& geometry, const Object& object, const LocalRay& line);
+    void close_at_bounds(const Object& object, const LocalRay& line);
+    void pair_crossings();
+    void join_crossings(double tolerance);
+    void add_stretch(const Stretch& stretch);
 
     std::vector<Crossing> crossings_;
-    std::vector<std::size_t> open_;
+    std::vector<Crossing*> open_;
     std::vector<Stretch> stretches_;
     std::vector<const Object*> objects_;
     std::vector<Layer> layers_;

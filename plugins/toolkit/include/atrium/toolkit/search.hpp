@@ -33,7 +33,7 @@ struct WorldTriangle {
     MaterialId material;
 };
 
-/// Appends those of an object's triangles whose bounds touch `box`, each once and in order, so that
+/// Appends those of an object's triangles that touch `box`, each once and in order, so that
 /// every structure gives the same list.
 void find_triangles(const Traversal& geometry, const Object& object, const Box& box,
                     std::vector<WorldTriangle>& found);

@@ -1,0 +1,168 @@
+#include <algorithm>
+
+#include <atrium/toolkit/matter.hpp>
+#include <atrium/toolkit/search.hpp>
+
+#include "generic_queries.hpp"
+#include "mesh_pieces.hpp"
+#include "solid_faces.hpp"
+
+namespace atrium::generic {
+namespace {
+
+/// Surfaces this near each other touch: what placing them in single precision may have cost where
+/// they meet. Each object's padded bounds cover it.
+float touching_distance(const Object& a, const Object& b)
+{
+    const auto reach = [](const Object& object) {
+        return toolkit::magnitudes(object.bounds).maxCoeff();
+    };
+    return std::min(reach(a), reach(b)) * (toolkit::position_margin / 2);
+}
+
+class GenericCollision final : public Collision::Interface {
+public:
+    void attach(const QueryInputs& inputs) { geometry_ = inputs.structure; }
+
+    std::span<const ObjectPair> pairs(const PairSearch& search) override
+    {
+        const auto counts = [&](const Object& object) {
+            return toolkit::sees(search.layers, {}, object) && !toolkit::is_air(object);
+        };
+        by_age_.clear();
+        geometry_->frame().for_each_object([&](const Object& object) {
+            if (counts(object)) {
+                by_age_.push_back(&object);
+            }
+        });
+        std::ranges::sort(by_age_, {}, &Object::order);
+
+        pairs_.clear();
+        for (const Object* older : by_age_) {
+            toolkit::find_objects(*geometry_, Probe::around(toolkit::padded_bounds(*older)), near_);
+            for (const Object* newer : near_) {
+                if (newer->order > older->order && counts(*newer) &&
+                    (search.bounds_only ? older->bounds.intersects(newer->bounds)
+                                        : touch(*older, *newer))) {
+                    pairs_.push_back({older->id, newer->id});
+                }
+            }
+        }
+        return pairs_;
+    }
+
+    bool collide(ObjectId a, ObjectId b) override
+    {
+        const Object* first = geometry_->frame().find(a);
+        const Object* second = geometry_->frame().find(b);
+        if (first == nullptr || second == nullptr || first == second) {
+            return false;
+        }
+        return first->order < second->order ? touch(*first, *second) : touch(*second, *first);
+    }
+
+    void sweep(std::span<const SphereSweep> sweeps, std::span<Hit> hits) override
+    {
+        for (std::size_t i = 0; i < sweeps.size(); ++i) {
+            hits[i] = first_touch(*geometry_, sweeps[i]);
+        }
+    }
+
+private:
+    [[nodiscard]] bool touch(const Object& a, const Object& b)
+    {
+        if (a.bounds.isEmpty() || b.bounds.isEmpty()) {
+            return false;
+        }
+        const Box overlap = toolkit::padded_bounds(a).intersection(toolkit::padded_bounds(b));
+        if (overlap.isEmpty()) {
+            return false;
+        }
+        const bool a_is_simpler = a.mesh.triangle_count() <= b.mesh.triangle_count();
+        return surfaces_touch(a_is_simpler ? a : b, a_is_simpler ? b : a, overlap) ||
+               lies_in(a, b) || lies_in(b, a);
+    }
+
+    /// Looks each triangle of `few` in the overlap up in the tree of `many`.
+    [[nodiscard]] bool surfaces_touch(const Object& few, const Object& many,
+                                      const Box& overlap) const
+    {
+        const float tolerance = touching_distance(few, many);
+        const auto look_up = [&](const toolkit::TriangleRef& /*which*/,
+                                 const toolkit::PreciseTriangle& triangle) {
+            const Box bounds = toolkit::bounds_of(
+                {triangle[0].cast<float>(), triangle[1].cast<float>(), triangle[2].cast<float>()});
+            const Box near =
+                toolkit::grown(bounds, Vec3::Constant(2 * tolerance)).intersection(overlap);
+            if (near.isEmpty()) {
+                return Visit::more;
+            }
+            return visit_solid_faces(
+                *geometry_, many, toolkit::local_probe(many, Probe::around(near)),
+                [&](const toolkit::TriangleRef& /*which*/, const toolkit::PreciseTriangle& other) {
+                    return toolkit::triangles_touch(triangle, other, tolerance) ? Visit::stop
+                                                                                : Visit::more;
+                });
+        };
+        const Probe probe = toolkit::local_probe(few, Probe::around(overlap));
+        return visit_solid_faces(*geometry_, few, probe, look_up) == Visit::stop;
+    }
+
+    /// For objects whose surfaces do not touch, so that one point speaks for each piece of `inner`.
+    [[nodiscard]] bool lies_in(const Object& inner, const Object& outer)
+    {
+        if (!outer.solid) {
+            return false;
+        }
+        for (const auto& part : inner.mesh.parts()) {
+            for (const MeshPieces::Piece& piece : pieces_.of(part)) {
+                const auto point = point_within_bounds(inner, *part, piece, outer);
+                if (point && matter_.contains(*geometry_, outer, *point)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /// A piece lies wholly in or out of a solid. Other matter ends at the mesh's bounds without a
+    /// surface, so a piece may reach into it from outside.
+    [[nodiscard]] static std::optional<Vec3> point_within_bounds(const Object& inner,
+                                                                 const MeshPart& part,
+                                                                 const MeshPieces::Piece& piece,
+                                                                 const Object& outer)
+    {
+        const bool is_solid = outer.mesh.closed() && !outer.mesh.faces_inward();
+        for (const std::uint32_t triangle : piece) {
+            if (inner.material_of(part, triangle) == air_material) {
+                continue;
+            }
+            for (const Vec3& corner : part.corners(triangle)) {
+                const Vec3 point = inner.to_world(corner);
+                if (outer.mesh.bounds().contains(outer.to_local(point))) {
+                    return point;
+                }
+                if (is_solid) {
+                    return {};
+                }
+            }
+        }
+        return {};
+    }
+
+    const Traversal* geometry_ = nullptr;
+    toolkit::MatterFinder matter_;
+    MeshPieces pieces_;
+    std::vector<const Object*> by_age_;
+    std::vector<const Object*> near_;
+    std::vector<ObjectPair> pairs_;
+};
+
+} // namespace
+
+QueryPrototype collision()
+{
+    return prototype<GenericCollision>();
+}
+
+} // namespace atrium::generic

@@ -1,0 +1,69 @@
+#include "mesh_pieces.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <atrium/toolkit/ray_triangle.hpp>
+
+namespace atrium::generic {
+namespace {
+
+std::vector<MeshPieces::Piece> find_pieces(const MeshPart& part)
+{
+    std::vector<std::uint32_t> parent(part.vertices.size());
+    std::iota(parent.begin(), parent.end(), 0);
+    const auto root = [&](std::uint32_t vertex) {
+        while (parent[vertex] != vertex) {
+            vertex = parent[vertex] = parent[parent[vertex]];
+        }
+        return vertex;
+    };
+
+    std::vector<std::uint32_t> by_position = parent;
+    std::ranges::sort(by_position, [&](std::uint32_t a, std::uint32_t b) {
+        return std::ranges::lexicographical_compare(std::span(part.vertices[a].data(), 3),
+                                                    std::span(part.vertices[b].data(), 3));
+    });
+    for (std::size_t i = 1; i < by_position.size(); ++i) {
+        if (part.vertices[by_position[i]] == part.vertices[by_position[i - 1]]) {
+            parent[by_position[i]] = parent[by_position[i - 1]];
+        }
+    }
+
+    std::vector<std::uint32_t> with_area;
+    for (std::uint32_t triangle = 0; triangle < part.triangles.size(); ++triangle) {
+        if (toolkit::area_normal(part.corners(triangle)).squaredNorm() > 0) {
+            with_area.push_back(triangle);
+            const std::uint32_t first = root(part.triangles[triangle][0]);
+            for (const std::uint32_t corner : part.triangles[triangle]) {
+                parent[root(corner)] = first;
+            }
+        }
+    }
+
+    std::vector<MeshPieces::Piece> pieces;
+    std::unordered_map<std::uint32_t, std::size_t> piece_of_root;
+    for (const std::uint32_t triangle : with_area) {
+        const auto [entry, is_new] =
+            piece_of_root.try_emplace(root(part.triangles[triangle][0]), pieces.size());
+        (is_new ? pieces.emplace_back() : pieces[entry->second]).push_back(triangle);
+    }
+    return pieces;
+}
+
+} // namespace
+
+std::span<const MeshPieces::Piece> MeshPieces::of(const std::shared_ptr<const MeshPart>& part)
+{
+    if (known_.size() >= sweep_at_) {
+        std::erase_if(known_, [](const auto& entry) { return entry.second.part.expired(); });
+        sweep_at_ = 2 * known_.size() + 64;
+    }
+    Known& known = known_[part.get()];
+    if (known.part.expired()) {
+        known = {part, find_pieces(*part)};
+    }
+    return known.pieces;
+}
+
+} // namespace atrium::generic

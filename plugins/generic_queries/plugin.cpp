@@ -1,0 +1,21 @@
+#include "generic_queries.hpp"
+
+namespace atrium::generic {
+namespace {
+
+class GenericQueriesPlugin final : public Plugin {
+public:
+    GenericQueriesPlugin(World& world, Fields& /*settings*/)
+    {
+        auto& container = world.service<Container>();
+        container.add_generic([](Fields& /*structure_settings*/) {
+            return QuerySet{{ray_shooting(), occlusion_ray(), collision()}};
+        });
+        add_query_types(container);
+    }
+};
+
+} // namespace
+} // namespace atrium::generic
+
+ATRIUM_PLUGIN(atrium::generic::GenericQueriesPlugin)

@@ -1,0 +1,1 @@
+atrium_add_plugin(materials FOLDER standard SOURCES materials.cpp)

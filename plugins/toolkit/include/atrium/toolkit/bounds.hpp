@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <atrium/traversal.hpp>
+
+// A structure gives brute_force's answers only if rounding never makes it skip a triangle that the
+// exact test accepts. So it stores padded bounds, and tests them with the margins below. All are
+// relative, since a fixed one would swamp small triangles and vanish far from the origin.
+
+namespace atrium::toolkit {
+
+/// Of a box's longest side.
+inline constexpr float size_margin = 4e-6F;
+/// Of a coordinate: about two units in its last place.
+inline constexpr float position_margin = 2.4e-7F;
+/// Of a distance along a probe.
+inline constexpr float distance_margin = 1e-6F;
+
+[[nodiscard]] inline Vec3 magnitudes(const Box& box)
+{
+    return box.min().cwiseAbs().cwiseMax(box.max().cwiseAbs());
+}
+
+[[nodiscard]] inline Box grown(const Box& box, const Vec3& margin)
+{
+    return {box.min() - margin, box.max() + margin};
+}
+
+[[nodiscard]] inline Vec3 padding(const Box& box)
+{
+    return (magnitudes(box) * position_margin).array() + box.sizes().maxCoeff() * size_margin;
+}
+
+/// What to store for a triangle or a part.
+[[nodiscard]] inline Box padded(const Box& box)
+{
+    return grown(box, padding(box));
+}
+
+[[nodiscard]] inline Box bounds_of(const std::array<Vec3, 3>& corners)
+{
+    return {corners[0].cwiseMin(corners[1]).cwiseMin(corners[2]),
+            corners[0].cwiseMax(corners[1]).cwiseMax(corners[2])};
+}
+
+/// What to store for an object. It also covers the rounding of its transform.
+[[nodiscard]] inline Box padded_bounds(const Object& object)
+{
+    const float reach =
+        magnitudes(object.bounds).maxCoeff() + object.position.cwiseAbs().maxCoeff();
+    const float margin = object.bounds.sizes().maxCoeff() * size_margin + reach * position_margin;
+    return grown(object.bounds, Vec3::Constant(2 * margin));
+}
+
+/// Half the surface area, to which the chance of meeting a ray is proportional.
+[[nodiscard]] inline float half_area(const Box& box)
+{
+    const Vec3 size = box.sizes();
+    return size.x() * size.y() + size.z() * (size.x() + size.y());
+}
+
+/// Large but finite for a component of zero, so that a slab test never makes a NaN.
+[[nodiscard]] inline float safe_reciprocal(float component)
+{
+    return 1 / std::copysign(std::max(std::abs(component), 1e-18F), component);
+}
+
+/// A probe's half size, with the margins that its own rounding needs. Turning a probe into an
+/// object's space mixes the axes, so all get the margin of the largest.
+[[nodiscard]] inline Vec3 padded_half_size(const Vec3& origin, const Vec3& half_size)
+{
+    const float margin = origin.cwiseAbs().maxCoeff() * 2 * position_margin;
+    return ((half_size * (1 + distance_margin)).array() + margin).min(1e19F);
+}
+
+/// Tests padded boxes against a probe, which it watches as visitors shrink it.
+class ProbeTest {
+public:
+    explicit ProbeTest(const Probe& probe)
+        : probe_(probe), inverse_(probe.direction.unaryExpr(&safe_reciprocal))
+    {
+    }
+
+    [[nodiscard]] bool touches(const Box& box) const
+    {
+        const Vec3 reach = padded_half_size(probe_.origin, probe_.half_size);
+        const Vec3 low = (box.min() - probe_.origin - reach).cwiseProduct(inverse_);
+        const Vec3 high = (box.max() - probe_.origin + reach).cwiseProduct(inverse_);
+        const float enter = std::max(low.cwiseMin(high).maxCoeff(), 0.0F);
+        const float leave = std::min(low.cwiseMax(high).minCoeff(), probe_.limit);
+        return enter <= leave * (1 + distance_margin) &&
+               (probe_.wanted == nullptr || (*probe_.wanted)(box));
+    }
+
+    /// Whether the probe travels toward lower coordinates along an axis.
+    [[nodiscard]] bool descends(int axis) const { return inverse_[axis] < 0; }
+
+private:
+    const Probe& probe_;
+    Vec3 inverse_;
+};
+
+} // namespace atrium::toolkit

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include <atrium/structure.hpp>
+#include <atrium/toolkit/part_index.hpp>
+#include <atrium/toolkit/snapshot_array.hpp>
+
+namespace atrium::toolkit {
+
+[[nodiscard]] inline std::uint32_t slot_of(const Change& change)
+{
+    return (change.after != nullptr ? change.after : change.before)->id.slot;
+}
+
+/// Whether one side of a change is an object with triangles.
+[[nodiscard]] inline bool in_structure(const Object* object)
+{
+    return object != nullptr && !object->bounds.isEmpty();
+}
+
+/// Makes one `Made` for each key, and shares it for as long as anything uses it. A `Made` must keep
+/// what its key points to alive.
+template <class Made>
+class SharedCache {
+public:
+    template <class Make>
+    [[nodiscard]] std::shared_ptr<const Made> get(const void* key, const Make& make)
+    {
+        if (made_.size() >= sweep_at_) {
+            std::erase_if(made_, [](const auto& entry) { return entry.second.expired(); });
+            sweep_at_ = 2 * made_.size() + 64;
+        }
+        std::weak_ptr<const Made>& known = made_[key];
+        std::shared_ptr<const Made> made = known.lock();
+        if (!made) {
+            known = made = std::make_shared<const Made>(make());
+        }
+        return made;
+    }
+
+private:
+    std::unordered_map<const void*, std::weak_ptr<const Made>> made_;
+    std::size_t sweep_at_ = 0;
+};
+
+/// The lower level of a two-level structure: a `Tree` for each mesh part, built once however many
+/// objects and snapshots use it. A `Tree` is made from a `const MeshPart&`, and has `bytes()`.
+template <class Tree>
+class Instances {
+public:
+    struct Part {
+        std::shared_ptr<const MeshPart> mesh;
+        Tree tree;
+    };
+
+    struct Shape {
+        Mesh mesh;
+        std::vector<std::shared_ptr<const Part>> parts;
+        PartIndex index;
+    };
+
+    /// As of one build. Both take the slot of an object that has triangles.
+    class View {
+    public:
+        [[nodiscard]] const Object& object(std::uint32_t slot) const { return *(*objects_)[slot]; }
+        [[nodiscard]] const Shape& shape(std::uint32_t slot) const { return *(*shapes_)[slot]; }
+
+        /// Calls `visit(part_index, tree)` for the parts of an object that a local probe touches.
+        template <class Visitor>
+        Visit visit_parts(const Object& owner, const Probe& probe, const Visitor& visit) const
+        {
+            if (owner.bounds.isEmpty()) {
+                return Visit::more;
+            }
+            const Shape& whole = shape(owner.id.slot);
+            return whole.index.visit(
+                probe, [&](std::uint32_t part) { return visit(part, whole.parts[part]->tree); });
+        }
+
+        [[nodiscard]] std::size_t bytes() const
+        {
+            std::size_t total = table_bytes_;
+            std::unordered_set<const void*> counted{nullptr};
+            for (const auto& whole : *shapes_) {
+                if (!counted.insert(whole.get()).second) {
+                    continue;
+                }
+                total += sizeof(Shape) + whole->index.bytes();
+                for (const auto& part : whole->parts) {
+                    total +=
+                        counted.insert(part.get()).second ? sizeof(Part) + part->tree.bytes() : 0;
+                }
+            }
+            return total;
+        }
+
+    private:
+        friend class Instances;
+
+        SnapshotArray<const Object*>::Published objects_;
+        typename SnapshotArray<std::shared_ptr<const Shape>>::Published shapes_;
+        std::size_t table_bytes_ = 0;
+    };
+
+    [[nodiscard]] View apply(std::span<const Change> changes)
+    {
+        // Held until the end, so that a mesh that passes from one object to another keeps its
+        // trees.
+        std::vector<std::shared_ptr<const Shape>> replaced;
+        for (const Change& change : changes) {
+            const std::uint32_t slot = slot_of(change);
+            objects_.edit(slot) = change.after;
+            if (change.kind != Change::Kind::update) {
+                auto shape = in_structure(change.after) ? shape_of(change.after->mesh) : nullptr;
+                replaced.push_back(std::exchange(shapes_.edit(slot), std::move(shape)));
+            }
+        }
+        View view;
+        view.objects_ = objects_.publish();
+        view.shapes_ = shapes_.publish();
+        view.table_bytes_ = objects_.bytes() + shapes_.bytes();
+        return view;
+    }
+
+private:
+    std::shared_ptr<const Shape> shape_of(const Mesh& mesh)
+    {
+        return shape_cache_.get(mesh.identity(), [&] {
+            Shape shape{mesh, {}, PartIndex(mesh)};
+            for (const auto& part : mesh.parts()) {
+                shape.parts.push_back(part_cache_.get(part.get(), [&] {
+                    return Part{part, Tree(*part)};
+                }));
+            }
+            return shape;
+        });
+    }
+
+    SnapshotArray<const Object*> objects_;
+    SnapshotArray<std::shared_ptr<const Shape>> shapes_;
+    SharedCache<Shape> shape_cache_;
+    SharedCache<Part> part_cache_;
+};
+
+} // namespace atrium::toolkit

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/toolkit/bounds.hpp>
+
+namespace atrium::toolkit {
+
+/// Finds the parts of a mesh that a probe touches.
+class PartIndex {
+public:
+    explicit PartIndex(const Mesh& mesh);
+
+    /// A lone part is visited without a test.
+    template <class Visitor>
+    Visit visit(const Probe& probe, const Visitor& visit_part) const
+    {
+        return nodes_.empty() ? visit_part(0U) : descend(0, ProbeTest(probe), visit_part);
+    }
+
+    [[nodiscard]] std::size_t bytes() const { return nodes_.capacity() * sizeof(Node); }
+
+private:
+    /// Its lower child comes next.
+    struct Node {
+        Box bounds;
+        /// Zero for a leaf.
+        std::uint32_t upper_child = 0;
+        std::uint32_t part = 0;
+        int axis = 0;
+    };
+
+    void build(const Mesh& mesh, std::span<std::uint32_t> parts);
+    [[nodiscard]] Visit descend(std::uint32_t index, const ProbeTest& test,
+                                FunctionRef<Visit(std::uint32_t)> visit_part) const;
+
+    std::vector<Node> nodes_;
+};
+
+} // namespace atrium::toolkit

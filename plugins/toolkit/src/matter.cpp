@@ -1,0 +1,257 @@
+#include <atrium/toolkit/matter.hpp>
+
+#include <algorithm>
+
+#include <atrium/toolkit/ray_triangle.hpp>
+#include <atrium/toolkit/search.hpp>
+
+namespace atrium::toolkit {
+namespace {
+
+constexpr std::array<int, 3> up_first{1, 0, 2};
+
+/// Whether a line that meets a triangle's edge crosses the triangle once it is moved a vanishing
+/// distance up in the world, or failing that along x, or z. All triangles of all objects agree on
+/// that line, so it crosses a surface exactly once, and passes over a floor that it runs along.
+bool crosses_when_nudged(const Object& object, const LocalRay& line, const Projection& seen)
+{
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+        const Eigen::Vector2d edge = seen.corners[(corner + 2) % 3].cast<double>() -
+                                     seen.corners[(corner + 1) % 3].cast<double>();
+        double side = seen.weights[corner];
+        for (std::size_t i = 0; i < 3 && side == 0; ++i) {
+            const Eigen::Vector2f nudge = line.project(object.inverse_linear.col(up_first[i]));
+            side = nudge.x() * edge.y() - nudge.y() * edge.x();
+        }
+        if (side * seen.total() <= 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Whether two faces in one place are the sides of a sheet, rather than an edge that was grazed.
+bool back_to_back(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
+{
+    return a.dot(b) <= -0.999 * a.norm() * b.norm();
+}
+
+} // namespace
+
+std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Segment& segment,
+                                            ObjectFilter counts)
+{
+    layers_.clear();
+    const Eigen::Vector3d from = segment.from.cast<double>();
+    const double length = (segment.to.cast<double>() - from).norm();
+    if (!std::isnormal(length)) {
+        return {};
+    }
+    const Eigen::Vector3d direction = (segment.to.cast<double>() - from) / length;
+    const auto end = static_cast<float>(length);
+    const Probe probe{.origin = segment.from, .direction = direction.cast<float>(), .limit = end};
+    find_objects(geometry, probe, objects_);
+
+    for (const Object* object : objects_) {
+        if (!sees(segment.layers, segment.ignore, *object) || !counts(*object)) {
+            continue;
+        }
+        follow_line(geometry, *object, LocalRay::in(*object, from, direction));
+        for (const Stretch& stretch : stretches_) {
+            const float enter = std::max(0.0F, static_cast<float>(stretch.enter));
+            const float exit = std::min(end, static_cast<float>(stretch.exit));
+            if (enter >= end || exit <= 0) {
+                continue;
+            }
+            const float thickness =
+                stretch.enter == stretch.exit
+                    ? geometry.frame().resource<Material>(stretch.material).thickness
+                    : static_cast<float>(std::min(stretch.exit, length) -
+                                         std::max(stretch.enter, 0.0));
+            const Layer layer{object->id, stretch.material, stretch.exit_material, enter,
+                              exit,       thickness};
+            // Objects come oldest first, so this settles ties.
+            layers_.insert(std::ranges::upper_bound(layers_, enter, {}, &Layer::enter), layer);
+        }
+    }
+    return layers_;
+}
+
+bool MatterFinder::contains(const Traversal& geometry, const Object& object, const Vec3& point)
+{
+    const Eigen::Vector3d local = object.inverse_linear.cast<double>() *
+                                  (point.cast<double>() - object.position.cast<double>());
+    if (!object.solid || !object.mesh.bounds().cast<double>().contains(local)) {
+        return false;
+    }
+    const bool closed = object.mesh.closed();
+    if (closed) {
+        crossings_.clear();
+        collect(geometry, object, LocalRay(local, Eigen::Vector3d::UnitY()), false);
+        std::erase_if(crossings_, [](const Crossing& each) { return each.distance <= 0; });
+        if (std::ranges::find(crossings_, air_material, &Crossing::material) == crossings_.end()) {
+            const auto fronts = std::ranges::count(crossings_, true, &Crossing::front);
+            const auto depth = std::ssize(crossings_) - 2 * fronts;
+            return object.mesh.faces_inward() ? depth >= 0 && !is_air(object) : depth > 0;
+        }
+    }
+    return std::ranges::any_of(std::span(up_first).first(closed ? 1 : 3), [&](int axis) {
+        follow_line(geometry, object, LocalRay(local, Eigen::Vector3d::Unit(axis)));
+        return std::ranges::any_of(
+            stretches_, [](const Stretch& each) { return each.enter <= 0 && each.exit > 0; });
+    });
+}
+
+bool MatterFinder::in_matter(const Traversal& geometry, const Vec3& point, ObjectFilter counts)
+{
+    return geometry.visit_objects({.origin = point}, [&](const Object& object) {
+        return counts(object) && contains(geometry, object, point) ? Visit::stop : Visit::more;
+    }) == Visit::stop;
+}
+
+void MatterFinder::collect(const Traversal& geometry, const Object& object, const LocalRay& line,
+                           bool both_ways)
+{
+    const auto parts = object.mesh.parts();
+    const auto keep_crossed = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
+        for (const std::uint32_t triangle : triangles) {
+            const Corners corners = parts[part]->corners(triangle);
+            const Projection seen(line, corners);
+            if (seen.touches() && (!seen.on_edge() || crosses_when_nudged(object, line, seen))) {
+                const Eigen::Vector3d normal = area_normal(corners);
+                crossings_.push_back({distance_to(line, corners, normal, seen), normal, part,
+                                      triangle, object.material_of(*parts[part], triangle),
+                                      seen.meets_front(line)});
+            }
+        }
+        return Visit::more;
+    };
+    Probe probe{line.rounded_origin, line.direction.cast<float>(), infinity};
+    geometry.visit_triangles(object, probe, keep_crossed);
+    if (both_ways) {
+        probe.direction = -probe.direction;
+        geometry.visit_triangles(object, probe, keep_crossed);
+    }
+    const auto name = [](const Crossing& each) { return std::pair(each.part, each.triangle); };
+    std::ranges::sort(crossings_, {}, name);
+    crossings_.erase(std::ranges::unique(crossings_, {}, name).begin(), crossings_.end());
+}
+
+void MatterFinder::follow_line(const Traversal& geometry, const Object& object,
+                               const LocalRay& line)
+{
+    crossings_.clear();
+    stretches_.clear();
+    collect(geometry, object, line, true);
+
+    // Of faces in one place, fronts come first: solids that touch then join, and a sheet with two
+    // sides is entered before it is left.
+    const double tolerance =
+        magnitudes(object.mesh.bounds()).maxCoeff() * (position_margin / 2) / line.direction.norm();
+    std::ranges::sort(crossings_, {}, [&](const Crossing& each) {
+        return std::tuple(each.distance - (each.front ? tolerance : 0), each.part, each.triangle);
+    });
+    if (object.solid) {
+        if (object.mesh.faces_inward()) {
+            close_at_bounds(object, line);
+        }
+        pair_crossings();
+    }
+    join_crossings(tolerance);
+}
+
+/// The matter around an inward mesh ends at its bounds, as if they were faces.
+void MatterFinder::close_at_bounds(const Object& object, const LocalRay& line)
+{
+    const Eigen::AlignedBox3d bounds = object.mesh.bounds().cast<double>();
+    double enter = -infinity;
+    double exit = infinity;
+    for (int axis = 0; axis < 3; ++axis) {
+        const double low = bounds.min()[axis] - line.origin[axis];
+        const double high = bounds.max()[axis] - line.origin[axis];
+        const double speed = line.direction[axis];
+        if (speed != 0) {
+            enter = std::max(enter, std::min(low / speed, high / speed));
+            exit = std::min(exit, std::max(low / speed, high / speed));
+        } else if (crossings_.empty() && (low >= 0 || high <= 0)) {
+            return;
+        }
+    }
+    if (crossings_.empty() && enter >= exit) {
+        return;
+    }
+    const auto bound = [&](double distance, bool front) {
+        const MaterialId material = crossings_.empty()
+                                        ? object.material_of(*object.mesh.parts().front(), 0)
+                                        : (front ? crossings_.front() : crossings_.back()).material;
+        return Crossing{distance, Eigen::Vector3d::Zero(), 0, 0, material, front};
+    };
+    crossings_.insert(crossings_.begin(), bound(enter, true));
+    crossings_.push_back(bound(exit, false));
+}
+
+void MatterFinder::pair_crossings()
+{
+    open_.clear();
+    for (Crossing& crossing : crossings_) {
+        if (crossing.front) {
+            open_.push_back(&crossing);
+        } else if (!open_.empty()) {
+            crossing.paired = open_.back()->paired = true;
+            open_.pop_back();
+        }
+    }
+}
+
+/// Where solids overlap, the material is that of the last one entered.
+void MatterFinder::join_crossings(double tolerance)
+{
+    open_.clear();
+    const Crossing* first = nullptr;
+    double start = 0;
+    for (Crossing& crossing : crossings_) {
+        const double here = crossing.distance;
+        if (!crossing.paired) {
+            add_stretch({here, here, crossing.material, crossing.material});
+            continue;
+        }
+        if (open_.empty()) {
+            first = &crossing;
+            start = here;
+            open_.push_back(&crossing);
+            continue;
+        }
+        const MaterialId material = open_.back()->material;
+        if (crossing.front) {
+            open_.push_back(&crossing);
+        } else {
+            const auto same = std::ranges::find(open_, crossing.material, &Crossing::material);
+            open_.erase(same != open_.end() ? same : open_.end() - 1);
+        }
+        if (!open_.empty() && open_.back()->material == material) {
+            continue;
+        }
+        if (here - start > tolerance) {
+            add_stretch({start, here, material, open_.empty() ? crossing.material : material});
+            start = here;
+        } else if (open_.empty() && here - first->distance <= tolerance &&
+                   back_to_back(first->normal, crossing.normal)) {
+            add_stretch({here, here, material, crossing.material});
+        }
+    }
+}
+
+/// With air at one end, the face at the other is a sheet.
+void MatterFinder::add_stretch(const Stretch& stretch)
+{
+    const auto& [enter, exit, material, exit_material] = stretch;
+    if (material != air_material && exit_material != air_material) {
+        stretches_.push_back(stretch);
+    } else if (material != air_material) {
+        stretches_.push_back({enter, enter, material, material});
+    } else if (exit_material != air_material) {
+        stretches_.push_back({exit, exit, exit_material, exit_material});
+    }
+}
+
+} // namespace atrium::toolkit

@@ -1,0 +1,59 @@
+#include <atrium/toolkit/part_index.hpp>
+
+#include <numeric>
+
+namespace atrium::toolkit {
+
+PartIndex::PartIndex(const Mesh& mesh)
+{
+    if (mesh.parts().size() > 1) {
+        std::vector<std::uint32_t> parts(mesh.parts().size());
+        std::iota(parts.begin(), parts.end(), 0);
+        nodes_.reserve(2 * parts.size() - 1);
+        build(mesh, parts);
+    }
+}
+
+/// Parts are chunks of about one size, so the median serves.
+void PartIndex::build(const Mesh& mesh, std::span<std::uint32_t> parts)
+{
+    const auto meshes = mesh.parts();
+    Node node{.bounds = {}, .part = parts.front()};
+    for (const std::uint32_t part : parts) {
+        node.bounds.extend(padded(meshes[part]->bounds));
+    }
+    node.bounds.sizes().maxCoeff(&node.axis);
+    const std::size_t index = nodes_.size();
+    nodes_.push_back(node);
+    if (parts.size() == 1) {
+        return;
+    }
+    const std::size_t half = parts.size() / 2;
+    std::ranges::nth_element(parts, parts.begin() + half, {}, [&](std::uint32_t part) {
+        return meshes[part]->bounds.center()[node.axis];
+    });
+    build(mesh, parts.first(half));
+    nodes_[index].upper_child = static_cast<std::uint32_t>(nodes_.size());
+    build(mesh, parts.subspan(half));
+}
+
+Visit PartIndex::descend(std::uint32_t index, const ProbeTest& test,
+                         FunctionRef<Visit(std::uint32_t)> visit_part) const
+{
+    const Node& node = nodes_[index];
+    if (!test.touches(node.bounds)) {
+        return Visit::more;
+    }
+    if (node.upper_child == 0) {
+        return visit_part(node.part);
+    }
+    std::array children{index + 1, node.upper_child};
+    if (test.descends(node.axis)) {
+        std::swap(children[0], children[1]);
+    }
+    return descend(children[0], test, visit_part) == Visit::stop
+               ? Visit::stop
+               : descend(children[1], test, visit_part);
+}
+
+} // namespace atrium::toolkit

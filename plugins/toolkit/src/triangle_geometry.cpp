@@ -1,0 +1,181 @@
+#include <atrium/toolkit/triangle_geometry.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace atrium::toolkit {
+namespace {
+
+std::array<Eigen::Vector3d, 3> edges_of(const PreciseTriangle& triangle)
+{
+    return {triangle[1] - triangle[0], triangle[2] - triangle[1], triangle[0] - triangle[2]};
+}
+
+/// The stretch of an axis that a triangle covers, measured from `origin`.
+std::pair<double, double> shadow(const PreciseTriangle& triangle, const Point& origin,
+                                 const Eigen::Vector3d& axis)
+{
+    return std::minmax({axis.dot(triangle[0] - origin), axis.dot(triangle[1] - origin),
+                        axis.dot(triangle[2] - origin)});
+}
+
+/// When `offset + t * velocity`, which starts outside a ball around zero, reaches it.
+std::optional<double> time_to_ball(const Eigen::Vector3d& offset, const Eigen::Vector3d& velocity,
+                                   double radius)
+{
+    const double approach = -offset.dot(velocity);
+    if (approach <= 0) {
+        return {};
+    }
+    // From the point of closest approach, which keeps its precision for small balls far away.
+    const double speed_squared = velocity.squaredNorm();
+    const double closest = approach / speed_squared;
+    const double slack = radius * radius - (offset + closest * velocity).squaredNorm();
+    if (slack < 0) {
+        return {};
+    }
+    return std::max(0.0, closest - std::sqrt(slack / speed_squared));
+}
+
+bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& normal,
+                    const Point& point)
+{
+    const auto edges = edges_of(triangle);
+    for (std::size_t i = 0; i < 3; ++i) {
+        if (edges[i].cross(point - triangle[i]).dot(normal) < 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+PreciseTriangle world_triangle(const Object& object, const MeshPart& part, std::uint32_t triangle)
+{
+    const Eigen::Matrix3d linear = object.linear.cast<double>();
+    const auto corners = part.corners(triangle);
+    PreciseTriangle placed;
+    for (std::size_t i = 0; i < 3; ++i) {
+        placed[i] = linear * corners[i].cast<double>() + object.position.cast<double>();
+    }
+    return placed;
+}
+
+bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b, double tolerance)
+{
+    const auto separates = [&](const Eigen::Vector3d& axis) {
+        const auto [a_low, a_high] = shadow(a, a[0], axis);
+        const auto [b_low, b_high] = shadow(b, a[0], axis);
+        const double gap = std::max(a_low - b_high, b_low - a_high);
+        return gap > 0 && gap * gap > tolerance * tolerance * axis.squaredNorm();
+    };
+    const auto a_edges = edges_of(a);
+    const auto b_edges = edges_of(b);
+    const Eigen::Vector3d a_normal = a_edges[0].cross(a_edges[1]);
+    const Eigen::Vector3d b_normal = b_edges[0].cross(b_edges[1]);
+    if (separates(a_normal) || separates(b_normal)) {
+        return false;
+    }
+    for (std::size_t i = 0; i < 3; ++i) {
+        // The world's axes keep sharp corners from reaching beyond the tolerance, and the edges'
+        // normals within each plane part coplanar triangles.
+        if (separates(Eigen::Vector3d::Unit(static_cast<Eigen::Index>(i))) ||
+            separates(a_normal.cross(a_edges[i])) || separates(b_normal.cross(b_edges[i])) ||
+            std::ranges::any_of(b_edges, [&](const Eigen::Vector3d& edge) {
+                return separates(a_edges[i].cross(edge));
+            })) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box)
+{
+    const Eigen::AlignedBox3d exact = box.cast<double>();
+    const Point centre = exact.center();
+    const Eigen::Vector3d half_size = exact.sizes() / 2;
+    const auto separates = [&](const Eigen::Vector3d& axis) {
+        const auto [low, high] = shadow(triangle, centre, axis);
+        return std::max(low, -high) > half_size.dot(axis.cwiseAbs());
+    };
+    const auto edges = edges_of(triangle);
+    if (separates(edges[0].cross(edges[1]))) {
+        return false;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        const Eigen::Vector3d unit = Eigen::Vector3d::Unit(axis);
+        if (separates(unit) || std::ranges::any_of(edges, [&](const Eigen::Vector3d& edge) {
+                return separates(unit.cross(edge));
+            })) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, const Point& point)
+{
+    const auto edges = edges_of(triangle);
+    const Eigen::Vector3d normal = edges[0].cross(edges[1]);
+    Eigen::Vector3d weights;
+    for (int i = 0; i < 3; ++i) {
+        weights[(i + 2) % 3] = edges[i].cross(point - triangle[i]).dot(normal);
+    }
+    if (weights.minCoeff() >= 0 && weights.sum() > 0) {
+        return weights / weights.sum();
+    }
+    double nearest = std::numeric_limits<double>::infinity();
+    for (int i = 0; i < 3; ++i) {
+        const Eigen::Vector3d offset = point - triangle[i];
+        const double along = std::clamp(offset.dot(edges[i]) / edges[i].squaredNorm(), 0.0, 1.0);
+        if (const double gap = (offset - along * edges[i]).squaredNorm(); gap < nearest) {
+            nearest = gap;
+            weights.setZero();
+            weights[i] = 1 - along;
+            weights[(i + 1) % 3] = along;
+        }
+    }
+    return weights;
+}
+
+std::optional<double> sweep_sphere(const PreciseTriangle& triangle, const Point& centre,
+                                   const Eigen::Vector3d& direction, double radius)
+{
+    const auto edges = edges_of(triangle);
+    const Eigen::Vector3d normal = edges[0].cross(edges[1]).normalized();
+    const double height = normal.dot(centre - triangle[0]);
+    if (std::abs(height) > radius) {
+        const double closing = height > 0 ? -normal.dot(direction) : normal.dot(direction);
+        if (closing <= 0) {
+            return {};
+        }
+        const double travel = (std::abs(height) - radius) / closing;
+        if (lies_over_face(triangle, normal, centre + travel * direction)) {
+            return travel;
+        }
+    } else if ((point_at(triangle, nearest_weights(triangle, centre)) - centre).norm() <= radius) {
+        return 0.0;
+    }
+
+    std::optional<double> first;
+    const auto keep = [&](double travel) { first = std::min(travel, first.value_or(travel)); };
+    for (std::size_t i = 0; i < 3; ++i) {
+        const Eigen::Vector3d offset = centre - triangle[i];
+        if (const auto to_corner = time_to_ball(offset, direction, radius)) {
+            keep(*to_corner);
+        }
+        const double length = edges[i].norm();
+        const Eigen::Vector3d axis = edges[i] / length;
+        if (const auto to_line = time_to_ball(offset.cross(axis), direction.cross(axis), radius)) {
+            const double along = (offset + *to_line * direction).dot(axis);
+            if (along >= 0 && along <= length) {
+                keep(*to_line);
+            }
+        }
+    }
+    return first;
+}
+
+} // namespace atrium::toolkit
