@@ -1,0 +1,11 @@
+#pragma once
+
+#include <atrium/importers.hpp>
+#include <atrium/world.hpp>
+
+namespace atrium::importers {
+
+/// The importer of `mesh:`, which reads whatever assimp does.
+[[nodiscard]] Importer mesh_importer(World& world);
+
+} // namespace atrium::importers

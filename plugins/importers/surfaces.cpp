@@ -1,0 +1,191 @@
+#include "surfaces.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <atrium/material.hpp>
+
+namespace atrium::importers {
+namespace {
+
+struct Vocabulary {
+    std::string_view material;
+    /// These count even at either end of a longer word, as in "brickwall" and "Stahlbeton".
+    std::string_view stems;
+    /// These count only as whole words, since "cloak" is no oak.
+    std::string_view words;
+};
+
+// German is here because so many building models are written in it.
+constexpr auto vocabularies = std::to_array<Vocabulary>({
+    {"concrete", "concrete beton", "cement asphalt tarmac screed estrich"},
+    {"brick", "brick ziegel", "masonry mauerwerk klinker"},
+    {"stone", "stone marble granite marmor", "rock cobble slate basalt granit stein"},
+    {"plaster", "plaster gypsum", "drywall stucco sheetrock putz gips"},
+    {"glass", "glass", "glazing window mirror glas fenster"},
+    {"wood_floor", "parquet parkett floorboard", ""},
+    {"wood", "wood holz",
+     "timber plank log oak pine birch spruce beech maple walnut mahogany teak cedar acacia bamboo "
+     "crate kiefer eiche buche fichte"},
+    {"metal", "metal steel stahl",
+     "iron aluminium aluminum copper brass bronze chrome zinc chrom kupfer"},
+    {"tile", "ceramic fliese", "tile tiled porcelain terracotta"},
+    {"carpet", "carpet teppich", "rug wool"},
+    {"curtain", "curtain", "drape fabric cloth textile velvet vorhang"},
+    {"soil", "", "soil dirt earth mud sand gravel erde"},
+    {"grass", "grass", "lawn turf moss rasen"},
+    {"water", "water wasser", ""},
+});
+
+bool is_upper(char letter)
+{
+    return letter >= 'A' && letter <= 'Z';
+}
+
+bool is_lower(char letter)
+{
+    return letter >= 'a' && letter <= 'z';
+}
+
+/// "OldOak_planks.001" has the words old, oak and planks.
+std::vector<std::string> words_of(std::string_view name)
+{
+    std::vector<std::string> words;
+    char previous = ' ';
+    for (const char letter : name) {
+        if (is_upper(letter) || is_lower(letter)) {
+            const bool continues = is_upper(previous) || (is_lower(previous) && is_lower(letter));
+            if (!continues) {
+                words.emplace_back();
+            }
+            words.back() += lower_case({&letter, 1});
+        }
+        previous = letter;
+    }
+    return words;
+}
+
+/// Empty if the word names no material.
+std::string_view material_of_word(const std::string& word)
+{
+    for (const Vocabulary& vocabulary : vocabularies) {
+        for (const std::string& stem : words_of(vocabulary.stems)) {
+            if (word.starts_with(stem) || word.ends_with(stem) || word.ends_with(stem + "s")) {
+                return vocabulary.material;
+            }
+        }
+        for (const std::string& whole : words_of(vocabulary.words)) {
+            if (word == whole || word == whole + "s") {
+                return vocabulary.material;
+            }
+        }
+    }
+    return {};
+}
+
+/// `*` stands for any run of characters, and `?` for one.
+bool matches(std::string_view pattern, std::string_view text)
+{
+    std::size_t next = 0;
+    std::size_t star = std::string_view::npos;
+    std::size_t after_star = 0;
+    for (std::size_t at = 0; at < text.size();) {
+        if (next < pattern.size() && pattern[next] == '*') {
+            star = next++;
+            after_star = at;
+        } else if (next < pattern.size() && (pattern[next] == '?' || pattern[next] == text[at])) {
+            ++next;
+            ++at;
+        } else if (star != std::string_view::npos) {
+            next = star + 1;
+            at = ++after_star;
+        } else {
+            return false;
+        }
+    }
+    return pattern.find_first_not_of('*', next) == std::string_view::npos;
+}
+
+std::optional<MaterialId> find_material(const World& world, std::string_view name)
+{
+    try {
+        return world.material_id(name);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace
+
+std::string lower_case(std::string_view text)
+{
+    std::string lower(text);
+    for (char& letter : lower) {
+        letter = is_upper(letter) ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return lower;
+}
+
+Surfaces::Surfaces(const World& world, const Value* patterns) : world_(&world)
+{
+    if (patterns == nullptr) {
+        return;
+    }
+    for (const Value& entry : patterns->entries()) {
+        Rule rule{&entry, lower_case(entry.key()), std::nullopt};
+        if (const std::string& name = entry.text(); lower_case(name) != "none") {
+            try {
+                rule.material = world.material_id(name);
+            } catch (const Error& error) {
+                entry.fail(error.what());
+            }
+        }
+        rules_.push_back(std::move(rule));
+    }
+}
+
+std::optional<MaterialId> Surfaces::material_for(std::string_view name)
+{
+    const std::string lower = lower_case(name);
+    for (Rule& rule : rules_) {
+        if (matches(rule.pattern, lower)) {
+            rule.used = true;
+            return rule.material;
+        }
+    }
+    return guess(name);
+}
+
+std::vector<std::string> Surfaces::unused_patterns() const
+{
+    std::vector<std::string> unused;
+    for (const Rule& rule : rules_) {
+        if (!rule.used && rule.pattern != "*") {
+            unused.push_back(rule.written->key());
+        }
+    }
+    return unused;
+}
+
+MaterialId Surfaces::guess(std::string_view name) const
+{
+    const std::vector<std::string> words = words_of(name);
+    std::string joined;
+    for (const std::string& word : words) {
+        joined += (joined.empty() ? "" : "_") + word;
+    }
+    std::vector<std::string_view> candidates{name, joined};
+    for (const std::string& word : words) {
+        candidates.push_back(material_of_word(word));
+    }
+    for (const std::string_view candidate : candidates) {
+        const auto found = candidate.empty() ? std::nullopt : find_material(*world_, candidate);
+        // A face of air would vanish from every query, which is too much to do on a guess.
+        if (found && *found != air_material) {
+            return *found;
+        }
+    }
+    return object_material;
+}
+
+} // namespace atrium::importers
