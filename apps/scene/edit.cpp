@@ -1,0 +1,162 @@
+#include <scene/edit.hpp>
+
+#include "blame.hpp"
+
+namespace atrium::scene {
+namespace {
+
+std::string read_object_name(Fields& fields)
+{
+    const Value& name = fields.required("name");
+    if (name.text().empty()) {
+        name.fail("a name cannot be empty");
+    }
+    return name.text();
+}
+
+/// Three factors, or one for all axes.
+Vec3 read_scale(const Value& value)
+{
+    Vec3 scale = value.kind() == Value::Kind::number
+                     ? Vec3::Constant(static_cast<float>(value.number()))
+                     : value.vec3();
+    if ((scale.array() == 0).any()) {
+        value.fail("a scale cannot be 0");
+    }
+    return scale;
+}
+
+ObjectId id_of(const World& world, const std::string& name)
+{
+    const Object* object = world.find(name);
+    if (object == nullptr) {
+        throw Error("there is no object named \"" + name + "\"");
+    }
+    return object->id;
+}
+
+struct Applier {
+    World& world;
+
+    void operator()(const AddObject& edit) const { world.add(edit.settings); }
+    void operator()(const UpdateObject& edit) const
+    {
+        world.update(id_of(world, edit.name), edit.update);
+    }
+    void operator()(const RebuildObject& edit) const
+    {
+        world.rebuild(id_of(world, edit.name), edit.mesh);
+    }
+    void operator()(const RemoveObject& edit) const { world.remove(id_of(world, edit.name)); }
+    void operator()(const BindQuery& edit) const { world.bind(edit.query, edit.structure); }
+    void operator()(const EndFrame& edit) const
+    {
+        world.build(edit.dt);
+        world.settle();
+    }
+};
+
+} // namespace
+
+void apply_edit(World& world, const Edit& edit)
+{
+    std::visit(Applier{world}, edit);
+}
+
+std::pair<std::string, std::string> describe(const Edit& edit)
+{
+    if (const auto* added = std::get_if<AddObject>(&edit)) {
+        return {added->settings.name, "appears"};
+    }
+    if (const auto* updated = std::get_if<UpdateObject>(&edit)) {
+        const ObjectUpdate& update = updated->update;
+        return {updated->name, update.position || update.rotation ? "moves" : "changes"};
+    }
+    if (const auto* rebuilt = std::get_if<RebuildObject>(&edit)) {
+        return {rebuilt->name, "changes"};
+    }
+    if (const auto* removed = std::get_if<RemoveObject>(&edit)) {
+        return {removed->name, "goes"};
+    }
+    return {};
+}
+
+Edit EditReader::read(Fields& fields)
+{
+    enum Op : std::uint8_t { add, update, rebuild, remove, bind, build };
+    Edit edit;
+    switch (fields.required("op").choice({"add", "update", "rebuild", "remove", "bind", "build"})) {
+    case add:
+        edit = read_object(fields);
+        break;
+    case update:
+        edit = UpdateObject{read_object_name(fields), read_update(fields)};
+        break;
+    case rebuild:
+        edit = RebuildObject{read_object_name(fields), geometry_.read(fields).mesh};
+        break;
+    case remove:
+        edit = RemoveObject{read_object_name(fields)};
+        break;
+    case bind:
+        edit = BindQuery{fields.required("query").text(), fields.required("structure").text()};
+        break;
+    case build:
+    default:
+        edit = EndFrame{fields.number("dt", 0, {.min = 0})};
+        break;
+    }
+    fields.reject_unknown();
+    return edit;
+}
+
+AddObject EditReader::read_object(Fields& fields)
+{
+    ObjectSettings settings{.name = read_object_name(fields)};
+    const ObjectUpdate given = read_update(fields);
+    settings.material = given.material.value_or(settings.material);
+    settings.position = given.position.value_or(settings.position);
+    settings.rotation = given.rotation.value_or(settings.rotation);
+    settings.scale = given.scale.value_or(settings.scale);
+    settings.layers = given.layers.value_or(settings.layers);
+    settings.solid = fields.boolean("solid", settings.solid);
+    const Value* role = fields.optional("role");
+
+    Geometry geometry = geometry_.read(fields);
+    settings.mesh = std::move(geometry.mesh);
+    settings.role = role != nullptr
+                        ? static_cast<Role>(role->choice({"architecture", "prop", "terrain"}))
+                        : geometry.role;
+    return {std::move(settings)};
+}
+
+AddObject EditReader::read_file(const std::filesystem::path& file)
+{
+    Geometry geometry = geometry_.read_file(file);
+    return {
+        {.name = file.stem().string(), .mesh = std::move(geometry.mesh), .role = geometry.role}};
+}
+
+ObjectUpdate EditReader::read_update(Fields& fields)
+{
+    ObjectUpdate update;
+    if (const Value* material = fields.optional("material")) {
+        update.material = material->text();
+        blame(*material, [&] { return world_->material_id(*update.material); });
+    }
+    if (const Value* position = fields.optional("position")) {
+        update.position = position->vec3();
+    }
+    if (const Value* rotation = fields.optional("rotation")) {
+        update.rotation = rotation_from_degrees(rotation->vec3());
+    }
+    if (const Value* scale = fields.optional("scale")) {
+        update.scale = read_scale(*scale);
+    }
+    if (const Value* layers = fields.optional("layers")) {
+        update.layers = static_cast<LayerMask>(layers->integer({0, all_layers}));
+    }
+    return update;
+}
+
+} // namespace atrium::scene

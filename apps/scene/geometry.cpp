@@ -1,0 +1,133 @@
+#include <scene/geometry.hpp>
+
+#include <atrium/importers.hpp>
+#include <scene/json.hpp>
+
+#include "blame.hpp"
+
+namespace atrium::scene {
+namespace {
+
+Mesh read_box(const Value& corners)
+{
+    Fields fields(corners);
+    const Vec3 min = fields.required("min").vec3();
+    const Vec3 max = fields.required("max").vec3();
+    fields.reject_unknown();
+    return blame(corners, [&] { return box(min, max); });
+}
+
+Mesh read_triangles(const Value& vertex_list, const Value& triangle_list)
+{
+    std::vector<Vec3> vertices;
+    for (const Value& vertex : vertex_list.items()) {
+        vertices.push_back(vertex.vec3());
+    }
+    std::vector<Triangle> triangles;
+    for (const Value& item : triangle_list.items()) {
+        if (item.items().size() != 3) {
+            item.fail("a triangle is a list of three vertex indices");
+        }
+        Triangle& triangle = triangles.emplace_back();
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+            triangle[corner] =
+                item.items()[corner].integer({0, std::numeric_limits<std::uint32_t>::max()});
+            if (triangle[corner] >= vertices.size()) {
+                item.fail("a triangle names vertex " + std::to_string(triangle[corner]) +
+                          ", but there are " + std::to_string(vertices.size()) +
+                          " vertices, counted from 0");
+            }
+        }
+    }
+    return {std::move(vertices), std::move(triangles)};
+}
+
+[[noreturn]] void fail_second_geometry(const Value& second, const Value& first)
+{
+    second.fail("this object already has its geometry from `" + first.key() + "`");
+}
+
+} // namespace
+
+Geometry GeometryReader::read(Fields& object)
+{
+    const Value* corners = object.optional("box");
+    const Value* vertices = object.optional("vertices");
+    const Value* triangles = object.optional("triangles");
+    const Value* listed = vertices != nullptr ? vertices : triangles;
+    if (corners == nullptr && listed == nullptr) {
+        return read_imported(object);
+    }
+    if (corners != nullptr && listed != nullptr) {
+        fail_second_geometry(*listed, *corners);
+    }
+    object.reject_unknown();
+    if (corners != nullptr) {
+        return {read_box(*corners)};
+    }
+    return {read_triangles(object.required("vertices"), object.required("triangles"))};
+}
+
+Geometry GeometryReader::read_file(const std::filesystem::path& file)
+{
+    auto& importers = world_->service<Importers>();
+    return {importers.load(file), importers.for_file(file).role};
+}
+
+Geometry GeometryReader::read_imported(Fields& object)
+{
+    const Importer* chosen = nullptr;
+    const Value* file = nullptr;
+    std::string keys;
+    for (const Importer& importer : world_->service<Importers>().all()) {
+        keys += ", `" + importer.key + "`";
+        if (const Value* named = object.optional(importer.key)) {
+            if (file != nullptr) {
+                fail_second_geometry(*named, *file);
+            }
+            chosen = &importer;
+            file = named;
+        }
+    }
+    if (chosen == nullptr) {
+        object.reject_unknown();
+        object.map().fail("an object needs `box`" + keys + ", or `vertices` and `triangles`");
+    }
+    Value options = Value::map();
+    for (const std::string& key : chosen->options) {
+        if (const Value* option = object.optional(key)) {
+            options.set(key, *option);
+        }
+    }
+    object.reject_unknown();
+    return {load(*chosen, *file, options), chosen->role};
+}
+
+Mesh GeometryReader::load(const Importer& importer, const Value& file, const Value& options)
+{
+    const std::filesystem::path path = file.path();
+    std::error_code problem;
+    const auto written = std::filesystem::last_write_time(path, problem);
+    if (problem) {
+        file.fail("cannot open " + path.string() + ": " + problem.message());
+    }
+    const std::string key = to_json(
+        Value::list({importer.key, std::filesystem::weakly_canonical(path).string(), options}));
+    if (const auto found = loaded_.find(key);
+        found != loaded_.end() && found->second.written == written) {
+        return found->second.mesh;
+    }
+    try {
+        Mesh mesh = importer.read(path, options);
+        loaded_[key] = {written, mesh};
+        return mesh;
+    } catch (const Error& error) {
+        // A fault in the file starts with the file's name. One in an option has its own place.
+        if (std::string_view(error.what()).starts_with(path.string())) {
+            file.fail(error.what());
+        }
+        throw;
+    }
+}
+
+} // namespace atrium::scene

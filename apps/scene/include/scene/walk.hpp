@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <atrium/value.hpp>
+
+namespace atrium::scene {
+
+/// The times that a scene may name: up to a day.
+inline constexpr Range scene_seconds{0, 86'400};
+
+struct Pose {
+    double at = 0;
+    Vec3 position = Vec3::Zero();
+    /// A unit vector.
+    Vec3 facing = -Vec3::UnitZ();
+};
+
+/// Where the listener is over time.
+class Walk {
+public:
+    /// At the origin, facing -Z, with no stops.
+    Walk() = default;
+    /// Reads a scene's `listener`.
+    explicit Walk(const Value& listener);
+
+    /// Between stops the listener moves and turns at a steady rate. Before the first and after the
+    /// last, they stand still.
+    [[nodiscard]] Pose at(double seconds) const;
+
+    /// In order of time. None if the scene has no listener.
+    [[nodiscard]] std::span<const Pose> stops() const { return stops_; }
+
+private:
+    std::vector<Pose> stops_;
+};
+
+} // namespace atrium::scene

@@ -1,0 +1,82 @@
+#include <scene/walk.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include <atrium/fields.hpp>
+
+namespace atrium::scene {
+namespace {
+
+/// What `fields` leaves out stays as it is in `pose`.
+Pose read_pose(Fields& fields, Pose pose)
+{
+    if (const Value* position = fields.optional("position")) {
+        pose.position = position->vec3();
+    }
+    if (const Value* facing = fields.optional("facing")) {
+        const Eigen::Vector3d direction = facing->vec3().cast<double>();
+        if (direction.isZero(0)) {
+            facing->fail("a direction cannot be [0, 0, 0]");
+        }
+        pose.facing = direction.normalized().cast<float>();
+    }
+    fields.reject_unknown();
+    return pose;
+}
+
+/// Turns as a head does, by bearing and tilt, so that an about-turn stays level.
+Vec3 turn_toward(const Vec3& from, const Vec3& to, float share)
+{
+    const auto bearing_of = [](const Vec3& facing) { return std::atan2(facing.x(), facing.z()); };
+    const auto tilt_of = [](const Vec3& facing) {
+        return std::atan2(facing.y(), std::hypot(facing.x(), facing.z()));
+    };
+    const float turn =
+        std::remainder(bearing_of(to) - bearing_of(from), 2 * std::numbers::pi_v<float>);
+    const float bearing = bearing_of(from) + share * turn;
+    const float tilt = std::lerp(tilt_of(from), tilt_of(to), share);
+    return {std::sin(bearing) * std::cos(tilt), std::sin(tilt), std::cos(bearing) * std::cos(tilt)};
+}
+
+} // namespace
+
+Walk::Walk(const Value& listener)
+{
+    Fields fields(listener);
+    const Value* path = fields.optional("path");
+    Pose pose = read_pose(fields, {});
+    if (path == nullptr || path->items().empty()) {
+        stops_.push_back(pose);
+        return;
+    }
+    for (const Value& item : path->items()) {
+        Fields stop(item);
+        const Value& at = stop.required("at");
+        if (at.number(scene_seconds) < pose.at) {
+            at.fail("this stop is earlier than the one before it");
+        }
+        pose.at = at.number();
+        pose = read_pose(stop, pose);
+        stops_.push_back(pose);
+    }
+}
+
+Pose Walk::at(double seconds) const
+{
+    if (stops_.empty()) {
+        return {.at = seconds};
+    }
+    const auto next = std::ranges::upper_bound(stops_, seconds, {}, &Pose::at);
+    if (next == stops_.begin() || next == stops_.end()) {
+        const Pose& end = next == stops_.begin() ? stops_.front() : stops_.back();
+        return {seconds, end.position, end.facing};
+    }
+    const Pose& last = *std::prev(next);
+    const auto share = static_cast<float>((seconds - last.at) / (next->at - last.at));
+    return {seconds, last.position + share * (next->position - last.position),
+            turn_toward(last.facing, next->facing, share)};
+}
+
+} // namespace atrium::scene
