@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include <scene/stage.hpp>
+
+namespace atrium::cli {
+
+/// What `atrium info --json` prints. It builds every bound structure, and the rooms.
+[[nodiscard]] Value gather_info(scene::Stage& stage);
+
+/// The same, for people.
+[[nodiscard]] std::string info_text(const Value& info);
+
+} // namespace atrium::cli

@@ -1,0 +1,105 @@
+#include "listen.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <csignal>
+#include <thread>
+
+#include "progress.hpp"
+#include "wav_file.hpp"
+
+namespace atrium::cli {
+namespace {
+
+/// While one lives, Ctrl-C is noted rather than fatal, so that files and devices are closed.
+class Interruption {
+public:
+    Interruption() : previous_(std::signal(SIGINT, [](int) { noted() = 1; })) { noted() = 0; }
+    ~Interruption() { std::signal(SIGINT, previous_); }
+    Interruption(const Interruption&) = delete;
+    Interruption& operator=(const Interruption&) = delete;
+
+    [[nodiscard]] static bool happened() { return noted() != 0; }
+
+private:
+    static volatile std::sig_atomic_t& noted()
+    {
+        static volatile std::sig_atomic_t flag = 0;
+        return flag;
+    }
+
+    void (*previous_)(int);
+};
+
+void warn_if_silent(scene::Stage& stage)
+{
+    if (stage.scene().sources.empty()) {
+        stage.world().send(Warning{"the scene has no `sources`, so there is nothing to hear"});
+    }
+}
+
+} // namespace
+
+double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
+                    std::optional<double> seconds, const MixObserver& observe)
+{
+    Performance performance(stage);
+    const double length = seconds.value_or(performance.natural_seconds());
+    if (length > max_wav_seconds) {
+        throw Error("a WAV file holds at most three hours; give fewer --seconds");
+    }
+    auto& audio = stage.world().service<Audio>();
+    audio.open_loopback(wav_rate);
+    warn_if_silent(stage);
+
+    const Interruption interruption;
+    WavFile file(wav, 2);
+    Progress progress("Rendering");
+    constexpr std::int64_t block_frames = wav_rate / 200;
+    std::array<float, 2 * block_frames> block{};
+    const std::int64_t frames = std::llround(length * wav_rate);
+    for (std::int64_t done = 0; done < frames;) {
+        if (Interruption::happened()) {
+            throw Error("interrupted, so " + wav.string() + " was not written");
+        }
+        const std::int64_t count = std::min(block_frames, frames - done);
+        const std::span<float> stereo = std::span(block).first(2 * count);
+        performance.advance_to(static_cast<double>(done) / wav_rate);
+        audio.mix(stereo);
+        file.write(stereo);
+        done += count;
+        if (observe) {
+            observe(performance, static_cast<double>(done) / wav_rate, stereo);
+        }
+        progress.set(static_cast<double>(done) / static_cast<double>(frames));
+    }
+    file.commit();
+    return length;
+}
+
+void play_scene(scene::Stage& stage, std::optional<double> seconds)
+{
+    Performance performance(stage);
+    const double length = seconds.value_or(performance.natural_seconds());
+    try {
+        stage.world().service<Audio>().open_sound_card();
+    } catch (const NoSoundCard&) {
+        throw Error("there is no sound card to play on; add -o OUT.wav to render to a file");
+    }
+    warn_if_silent(stage);
+
+    const Interruption interruption;
+    Progress progress("Playing");
+    performance.advance_to(0);
+    const auto start = std::chrono::steady_clock::now();
+    for (double now = 0; now < length && !Interruption::happened();) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        now = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        performance.advance_to(now);
+        progress.set(now / length);
+    }
+}
+
+} // namespace atrium::cli

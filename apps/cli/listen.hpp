@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include <scene/stage.hpp>
+
+#include "performance.hpp"
+
+namespace atrium::cli {
+
+/// A WAV file holds 4 GiB.
+inline constexpr double max_wav_seconds = 3 * 3600;
+
+/// Sees each block of the mix, with the time at its end.
+using MixObserver =
+    std::function<void(const Performance&, double seconds, std::span<const float> stereo)>;
+
+/// Renders a scene to a stereo WAV file, and returns its seconds: the scene's natural length,
+/// unless they are given. After Ctrl-C it throws, and leaves any old file.
+double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
+                    std::optional<double> seconds, const MixObserver& observe = {});
+
+/// Plays a scene on the sound card, until its end or Ctrl-C.
+void play_scene(scene::Stage& stage, std::optional<double> seconds);
+
+} // namespace atrium::cli

@@ -1,0 +1,24 @@
+#include "map.hpp"
+
+#include <scene/extension.hpp>
+
+#include "output_file.hpp"
+#include "progress.hpp"
+
+namespace atrium::cli {
+
+bool is_picture_file(const std::filesystem::path& file)
+{
+    return scene::extension_of(file) == ".png" || scene::extension_of(file) == ".svg";
+}
+
+void write_map(scene::Stage& stage, const std::filesystem::path& picture, plan::PlanOptions options)
+{
+    OutputFile output(picture);
+    Progress progress("Drawing");
+    options.progress = [&](double share) { progress.set(share); };
+    const std::string svg = plan::draw_plan(stage, options);
+    output.commit(scene::extension_of(picture) == ".png" ? plan::svg_to_png(svg) : svg);
+}
+
+} // namespace atrium::cli

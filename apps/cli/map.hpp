@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include <plan/plan.hpp>
+
+namespace atrium::cli {
+
+/// Whether its name ends in .png or .svg, in any case.
+[[nodiscard]] bool is_picture_file(const std::filesystem::path& file);
+
+/// Writes the plan as PNG or SVG, by the file's extension.
+void write_map(scene::Stage& stage, const std::filesystem::path& picture,
+               plan::PlanOptions options);
+
+} // namespace atrium::cli

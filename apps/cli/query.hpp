@@ -1,0 +1,14 @@
+#pragma once
+
+#include <iosfwd>
+
+#include <scene/stage.hpp>
+
+namespace atrium::cli {
+
+/// Answers each line of `requests` with one line, and repeats each error on `messages` with its
+/// line number. Returns whether every request was accepted.
+[[nodiscard]] bool answer_requests(scene::Stage& stage, std::istream& requests,
+                                   std::ostream& answers, std::ostream& messages);
+
+} // namespace atrium::cli

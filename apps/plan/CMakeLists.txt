@@ -1,0 +1,13 @@
+# The plan that `atrium map` draws.
+find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(rsvg REQUIRED IMPORTED_TARGET librsvg-2.0)
+
+add_library(atrium_plan STATIC
+    action.cpp building.cpp canvas.cpp columns.cpp labels.cpp legend.cpp outlines.cpp plan.cpp
+    png.cpp section.cpp survey.cpp)
+target_include_directories(atrium_plan PUBLIC include)
+target_link_libraries(atrium_plan
+    PUBLIC atrium_scene
+    PRIVATE atrium::plugin fmt::fmt pugixml::pugixml PkgConfig::rsvg)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <pugixml.hpp>
+
+#include "section.hpp"
+
+namespace atrium::plan {
+
+struct Style {
+    std::string fill = "none";
+    std::string stroke = "none";
+    float width = 1;
+    std::string dashes{};
+};
+
+struct Font {
+    float size = 13;
+    std::string colour = "#2b303b";
+    bool bold = false;
+    /// start, middle or end.
+    const char* anchor = "start";
+    /// A pale rim that keeps text legible over lines.
+    bool halo = false;
+};
+
+/// An SVG element to draw in.
+class Canvas {
+public:
+    explicit Canvas(pugi::xml_node node) : node_(node) {}
+
+    /// A part with its own origin. What is drawn beyond its size is cut off.
+    [[nodiscard]] Canvas viewport(const Area& area);
+
+    /// Lines are closed if the style fills them.
+    void lines(std::span<const Line> lines, const Style& style);
+    void line(const Line& line, const Style& style) { lines({&line, 1}, style); }
+    void rectangle(const Area& area, const Style& style);
+    void circle(const Point& center, float radius, const Style& style);
+    /// `at` is on the baseline. Whatever `text` holds, it stays text.
+    void text(const Point& at, std::string_view text, const Font& font);
+
+private:
+    pugi::xml_node shape(const char* name, const Style& style);
+
+    pugi::xml_node node_;
+};
+
+/// A generous guess, since the viewer chooses the font.
+[[nodiscard]] float text_width(std::string_view text, float size);
+
+} // namespace atrium::plan

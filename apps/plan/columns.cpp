@@ -1,0 +1,57 @@
+#include "columns.hpp"
+
+#include <atrium/occlusion_ray.hpp>
+
+namespace atrium::plan {
+namespace {
+
+/// Air with less than this above its floor is a joint or a hollow, not a place.
+constexpr float least_headroom = 0.5F;
+
+Slab::Kind slab_kind(const Object& object)
+{
+    if (object.role == Role::prop) {
+        return Slab::Kind::prop;
+    }
+    return object.solid && object.mesh.faces_inward() ? Slab::Kind::rock : Slab::Kind::built;
+}
+
+} // namespace
+
+Columns::Columns(World& world, const Grid& grid, const std::function<void(double)>& progress)
+{
+    const Snapshot snapshot = world.snapshot();
+    const Frame& frame = snapshot.frame();
+    frame.for_each_object([&](const Object& object) { bounds_.extend(object.bounds); });
+    const float sky = bounds_.isEmpty() ? 1 : bounds_.max().y() + 1;
+    const float deep = bounds_.isEmpty() ? -1 : bounds_.min().y() - 1;
+
+    auto occlusion = world.query<OcclusionRay>();
+    for (int cell = 0; cell < grid.size(); ++cell) {
+        const Point at = grid.center(cell);
+        float ceiling = infinity;
+        for (const Layer& layer :
+             occlusion.layers({at.x(), sky, at.y()}, {at.x(), deep, at.y()})) {
+            const Object& object = *frame.find(layer.object);
+            const Slab slab{sky - layer.exit, sky - layer.enter, layer.material, slab_kind(object)};
+            slabs_.push_back(slab);
+            if (slab.kind == Slab::Kind::prop) {
+                continue;
+            }
+            // Rock ends at its mesh's bounds, but nobody walks there.
+            const bool has_face =
+                slab.kind != Slab::Kind::rock || slab.top < object.bounds.max().y() - 0.01F;
+            if (has_face && ceiling - slab.top >= least_headroom) {
+                gaps_.push_back({slab.top, ceiling, cell});
+            }
+            ceiling = std::min(ceiling, slab.bottom);
+        }
+        slab_starts_.push_back(static_cast<int>(slabs_.size()));
+        gap_starts_.push_back(static_cast<int>(gaps_.size()));
+        if (cell % grid.columns == 0) {
+            progress(static_cast<double>(cell) / grid.size());
+        }
+    }
+}
+
+} // namespace atrium::plan

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <plan/survey.hpp>
+
+namespace atrium::plan {
+
+/// A stretch of matter, or a sheet, on a vertical line.
+struct Slab {
+    enum class Kind : std::uint8_t { built, rock, prop };
+
+    float bottom;
+    float top;
+    MaterialId material;
+    Kind kind;
+};
+
+/// Air above a floor. Props do not count.
+struct Gap {
+    float floor;
+    /// Infinite under the open sky.
+    float ceiling;
+    int cell;
+};
+
+/// What lies on the vertical line through each cell of a grid, from the top down.
+class Columns {
+public:
+    Columns(World& world, const Grid& grid, const std::function<void(double)>& progress);
+
+    [[nodiscard]] std::span<const Slab> slabs(int cell) const
+    {
+        return {slabs_.begin() + slab_starts_[cell], slabs_.begin() + slab_starts_[cell + 1]};
+    }
+    [[nodiscard]] std::span<const Gap> gaps(int cell) const
+    {
+        return {gaps_.begin() + gap_starts_[cell], gaps_.begin() + gap_starts_[cell + 1]};
+    }
+    [[nodiscard]] std::span<const Gap> all_gaps() const { return gaps_; }
+    /// Of the whole world.
+    [[nodiscard]] const Box& bounds() const { return bounds_; }
+
+private:
+    Box bounds_;
+    std::vector<Slab> slabs_;
+    std::vector<Gap> gaps_;
+    std::vector<int> slab_starts_{0};
+    std::vector<int> gap_starts_{0};
+};
+
+} // namespace atrium::plan

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include <plan/survey.hpp>
+#include <scene/stage.hpp>
+
+namespace atrium::plan {
+
+struct PlanOptions {
+    std::string title{};
+    /// Where floors lie above one another, show the one below this height, not the listener's.
+    std::optional<float> height{};
+    /// By default, all of the scene but any ground that reaches far beyond the rest.
+    std::optional<Area> area{};
+    /// Told the share of the work that is done.
+    std::function<void(double)> progress = [](double) {};
+};
+
+/// The scene from above, as it stands before its timeline, as SVG.
+[[nodiscard]] std::string draw_plan(scene::Stage& stage, const PlanOptions& options);
+
+/// The bytes of a PNG file.
+[[nodiscard]] std::string svg_to_png(const std::string& svg);
+
+} // namespace atrium::plan

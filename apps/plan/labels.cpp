@@ -1,0 +1,73 @@
+#include "labels.hpp"
+
+namespace atrium::plan {
+namespace {
+
+float shared_area(const Area& one, const Area& other)
+{
+    return one.intersects(other) ? one.intersection(other).volume() : 0;
+}
+
+} // namespace
+
+void Labels::keep_clear(const Point& center, float radius)
+{
+    if (page_.contains(center)) {
+        taken_.emplace_back(center - Point::Constant(radius), center + Point::Constant(radius));
+    }
+}
+
+void Labels::add(const Point& at, float gap, std::string text, Font font)
+{
+    if (page_.contains(at)) {
+        font.anchor = "middle";
+        font.halo = true;
+        labels_.push_back({at, gap, std::move(text), std::move(font)});
+    }
+}
+
+void Labels::draw(Canvas& canvas)
+{
+    for (const Label& label : labels_) {
+        const Area place = best_place(label);
+        taken_.push_back(place);
+        if (label.gap > 0 && place.exteriorDistance(label.at) > label.gap + label.font.size) {
+            const Point nearest = label.at.cwiseMax(place.min()).cwiseMin(place.max());
+            canvas.line({label.at, nearest}, {.stroke = label.font.colour, .width = 0.7F});
+        }
+        canvas.text(place.center() + Point(0, 0.35F * label.font.size), label.text, label.font);
+    }
+}
+
+Area Labels::best_place(const Label& label) const
+{
+    static const std::array<Point, 8> ways{
+        {{1, 0}, {-1, 0}, {0, -1}, {0, 1}, {1, -1}, {1, 1}, {-1, -1}, {-1, 1}}};
+    const Point half(text_width(label.text, label.font.size) / 2, 0.6F * label.font.size);
+    std::vector<Point> centers;
+    if (label.gap == 0) {
+        centers.push_back(label.at);
+    }
+    for (const float further : {0.0F, 16.0F, 32.0F}) {
+        for (const Point& way : ways) {
+            centers.emplace_back(label.at + way.cwiseProduct(half) +
+                                 (label.gap + further) * way.normalized());
+        }
+    }
+    Area best;
+    float least_hidden = infinity;
+    for (const Point& center : centers) {
+        const Area place(center - half, center + half);
+        float hidden = 4 * (place.volume() - shared_area(place, page_));
+        for (const Area& other : taken_) {
+            hidden += shared_area(place, other);
+        }
+        if (hidden < least_hidden - 1) {
+            least_hidden = hidden;
+            best = place;
+        }
+    }
+    return best;
+}
+
+} // namespace atrium::plan

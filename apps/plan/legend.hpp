@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "canvas.hpp"
+
+namespace atrium::plan {
+
+/// Explains what has been drawn, and nothing else.
+class Legend {
+public:
+    static constexpr float width = 230;
+    using Symbol = std::function<void(Canvas&, const Point& center)>;
+
+    void add(std::string meaning, Symbol symbol);
+    void add_area(std::string meaning, const Style& style);
+    void add_line(std::string meaning, const Style& style);
+    /// Leaves a row empty, unless it would be the first.
+    void add_space();
+
+    [[nodiscard]] float height() const;
+    void draw(Canvas& canvas, const Point& top_left) const;
+
+private:
+    struct Row {
+        std::string meaning;
+        Symbol symbol;
+    };
+
+    std::vector<Row> rows_;
+};
+
+/// Frames the plan, which lies at `top_left`, with coordinates on two sides and a scale below.
+void draw_rulers(Canvas& canvas, const Point& top_left, const Grid& grid);
+
+} // namespace atrium::plan

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include <plan/survey.hpp>
+
+namespace atrium::plan {
+
+using Line = std::vector<Point>;
+
+/// Upright faces as a survey's cut meets them, in cells. They come from the triangles, so they are
+/// exact, and include the sheets that no vertical line would find.
+struct Section {
+    std::vector<Line> walls;
+    /// Where one floor drops to another.
+    std::vector<Line> steps;
+    /// Faces of `air`.
+    std::vector<Line> borders;
+};
+
+[[nodiscard]] Section cut_section(const Frame& frame, const Survey& survey);
+
+} // namespace atrium::plan
