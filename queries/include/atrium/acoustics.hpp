@@ -44,12 +44,12 @@ struct Propagation {
 struct Reverb {
     /// The time to fall by 60 dB, fitted from -5 to -35 dB, with air absorption.
     Bands decay_s{};
-    /// From the direct sound to the first reflections, and from those to the tail.
+    /// From the direct sound to the first reflections, and to the tail.
     float reflections_delay_s = 0;
     float late_delay_s = 0;
     /// All reverberant energy at 1 kHz, against the direct sound at 1 m.
     float wet_db = -silence_db;
-    /// The share of that energy which has been reflected only once.
+    /// The share of that energy which comes before the tail.
     float reflections_share = 0;
     /// In world space, toward where the energy comes from: 0 long if from all round, 1 if from one
     /// point.
