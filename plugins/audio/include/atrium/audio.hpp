@@ -37,7 +37,7 @@ struct SourceSettings {
     /// In the space of `object`'s mesh if there is one, and else in world space.
     Vec3 position = Vec3::Zero();
     /// The source follows this object from build to build, and is never occluded by it. If the
-    /// object is removed, the source stays where it was.
+    /// object is removed, the source stays where it was, attached to nothing.
     ObjectId object{};
     bool loop = false;
     /// At most 60.

@@ -1,0 +1,100 @@
+#include "device.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <atrium/audio.hpp>
+
+namespace atrium::audio {
+
+Device::Device(std::optional<int> loopback_rate, bool hrtf, int sources)
+    : device_(loopback_rate ? alcLoopbackOpenDeviceSOFT(nullptr) : alcOpenDevice(nullptr),
+              alcCloseDevice),
+      context_(nullptr, alcDestroyContext)
+{
+    std::vector<ALCint> attributes;
+    const auto ask = [&](ALCint key, ALCint value) {
+        attributes.insert(attributes.end(), {key, value});
+    };
+    ask(ALC_HRTF_SOFT, hrtf ? ALC_TRUE : ALC_FALSE);
+    ask(ALC_OUTPUT_LIMITER_SOFT, ALC_TRUE);
+    ask(ALC_MONO_SOURCES, sources);
+    ask(ALC_MAX_AUXILIARY_SENDS, 1);
+    if (loopback_rate) {
+        ask(ALC_FREQUENCY, *loopback_rate);
+        ask(ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT);
+        ask(ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT);
+    } else {
+        ask(ALC_REFRESH, 100);
+    }
+    attributes.push_back(0);
+
+    if (device_) {
+        context_.reset(alcCreateContext(device_.get(), attributes.data()));
+    }
+    if (!context_) {
+        if (loopback_rate) {
+            throw Error("OpenAL could not open its loopback device");
+        }
+        throw NoSoundCard("no sound card could be opened");
+    }
+}
+
+Device::Current::Current(const Device& device) : previous_(alcGetThreadContext())
+{
+    alcSetThreadContext(device.context_.get());
+}
+
+Device::Current::~Current()
+{
+    alcSetThreadContext(previous_);
+}
+
+bool Device::uses_hrtf() const
+{
+    ALCint enabled = ALC_FALSE;
+    alcGetIntegerv(device_.get(), ALC_HRTF_SOFT, 1, &enabled);
+    return enabled == ALC_TRUE;
+}
+
+void Device::render(std::span<float> stereo)
+{
+    alcRenderSamplesSOFT(device_.get(), stereo.data(), static_cast<ALCsizei>(stereo.size() / 2));
+    // OpenAL's limiter holds peaks at full scale, which would read as clipping in a file.
+    constexpr float ceiling = 0.98F;
+    for (float& sample : stereo) {
+        sample = ceiling * std::clamp(sample, -1.0F, 1.0F);
+    }
+}
+
+ALuint Device::buffer(const std::shared_ptr<const Sound>& sound)
+{
+    const auto [entry, is_new] = buffers_.try_emplace(sound);
+    if (is_new) {
+        alGenBuffers(1, &entry->second);
+        alBufferData(entry->second, AL_FORMAT_MONO_FLOAT32, sound->samples.data(),
+                     static_cast<ALsizei>(std::span(sound->samples).size_bytes()),
+                     sound->sample_rate);
+    }
+    return entry->second;
+}
+
+void Device::free_unused_buffers()
+{
+    std::erase_if(buffers_, [](const auto& entry) {
+        const bool unused = entry.first.expired();
+        if (unused) {
+            alDeleteBuffers(1, &entry.second);
+        }
+        return unused;
+    });
+}
+
+void Device::check(const char* doing)
+{
+    if (const ALenum error = alGetError(); error != AL_NO_ERROR) {
+        throw Error(std::string("OpenAL failed while ") + doing + ": " + alGetString(error));
+    }
+}
+
+} // namespace atrium::audio

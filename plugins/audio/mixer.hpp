@@ -1,0 +1,94 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "band_filter.hpp"
+#include "device.hpp"
+#include "reverb_effect.hpp"
+#include "stage.hpp"
+#include "voice.hpp"
+
+namespace atrium::audio {
+
+struct MixerSettings {
+    std::size_t voices;
+    bool hrtf;
+    bool reverb;
+    float gain_db;
+    float reverb_gain_db;
+};
+
+/// Turns what is on the stage into sound: it asks Acoustics, gives voices to the loudest sources,
+/// and steers them. It belongs to one thread at a time.
+class Mixer {
+public:
+    static constexpr int steps_per_second = 200;
+
+    /// Plays on the sound card unless there is a `loopback_rate`.
+    Mixer(Stage& stage, Acoustics acoustics, const MixerSettings& settings,
+          std::optional<int> loopback_rate);
+
+    /// `dt` is the time that has been played since the last step.
+    void step(double dt);
+    /// For the loopback device. It steps whenever it needs another block.
+    void mix(std::span<float> stereo);
+
+private:
+    /// The mixer's side of a cue.
+    struct Track {
+        Progress progress;
+        bool is_new = true;
+        /// Whether its time has been running since the last step.
+        bool running = false;
+        bool has_run = false;
+        /// In world space.
+        Vec3 direction = Vec3::Zero();
+        BandFilter filter;
+        VoiceTarget target;
+        float loudness = 0;
+        bool deserves_voice = false;
+        std::optional<Voice> voice;
+    };
+
+    void advance(Track& track, const Cue& cue, double dt);
+    void find_paths();
+    void find_reverb();
+    void aim(Track& track, const Cue& cue) const;
+    void choose_loudest();
+    void steer_voices(float dt);
+    [[nodiscard]] std::optional<double> handover_time(const Track& track) const;
+    void start_voice(Track& track, const Cue& cue, double seconds);
+    void release_voice(Track& track);
+    void report();
+
+    Stage& stage_;
+    Acoustics acoustics_;
+    std::size_t voice_limit_;
+    Device device_;
+    std::optional<ReverbEffect> reverb_effect_;
+    std::vector<Voice> free_voices_;
+    std::vector<Voice> fading_voices_;
+
+    Script script_;
+    std::vector<Track> tracks_;
+    Report report_;
+    std::uint64_t steps_ = 0;
+
+    /// What the last reverb was found for, and the first step that may look again.
+    Endpoint reverb_listener_;
+    std::optional<std::uint64_t> reverb_builds_;
+    std::uint64_t next_reverb_step_ = 0;
+
+    /// The loopback device's latest block, and what the host has not yet taken of it.
+    std::vector<float> block_;
+    std::span<const float> unread_;
+    double block_seconds_ = 0;
+
+    // Scratch space.
+    std::vector<Track*> chosen_;
+    std::vector<Endpoint> endpoints_;
+    std::vector<Propagation> heard_;
+};
+
+} // namespace atrium::audio
