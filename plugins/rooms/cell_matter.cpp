@@ -1,0 +1,139 @@
+#include "cell_matter.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace atrium::rooms {
+
+const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
+                                      std::span<const Object* const> objects)
+{
+    brick_ = brick;
+    matter_.fill(false);
+    group_count_ = links.label(matter_, groups_);
+
+    sealed_.clear();
+    unsealed_.clear();
+    for (const Object* object : objects) {
+        const auto is_its_air = [&](const Cut& cut) {
+            return cut.face->air && cut.face->object == object;
+        };
+        if (!object->solid) {
+            continue;
+        }
+        if (!object->mesh.closed() || std::ranges::any_of(links.cuts(), is_its_air)) {
+            unsealed_.push_back(object);
+        } else if (object->mesh.faces_inward()) {
+            // The rock around a level also ends at the level's bounds.
+            fill_groups(links, {&object, 1}, cells_in_bounds(*object));
+        } else {
+            sealed_.push_back(object);
+        }
+    }
+    if (!sealed_.empty()) {
+        fill_groups(links, sealed_, CellSet().set());
+    }
+    if (!unsealed_.empty()) {
+        certain_ = matter_;
+        sample_blocks(links);
+        trace_borders(links);
+    }
+    return matter_;
+}
+
+CellMatter::CellSet CellMatter::cells_in_bounds(const Object& object) const
+{
+    const auto holds = [&](int cell) {
+        const Vec3 point = lattice_.to_world(centre(cell_of(brick_, cell)));
+        return object.mesh.bounds().contains(object.to_local(point));
+    };
+    constexpr std::array corners{0x000, 0x00F, 0x0F0, 0x0FF, 0xF00, 0xF0F, 0xFF0, 0xFFF};
+    CellSet cells;
+    if (std::ranges::all_of(corners, holds)) {
+        return cells.set();
+    }
+    for (int cell = 0; cell < brick_cells; ++cell) {
+        cells[cell] = holds(cell);
+    }
+    return cells;
+}
+
+bool CellMatter::any_contains(std::span<const Object* const> objects, int cell)
+{
+    const Vec3 point = lattice_.to_world(centre(cell_of(brick_, cell)));
+    return std::ranges::any_of(objects, [&](const Object* object) {
+        return object->bounds.contains(point) && finder_.contains(geometry_, *object, point);
+    });
+}
+
+// One cell speaks for its group: the farthest from a face, where rounding cannot mislead.
+void CellMatter::fill_groups(const Links& links, std::span<const Object* const> objects,
+                             const CellSet& cells)
+{
+    std::vector<int> speakers(group_count_, -1);
+    for (int cell = 0; cell < brick_cells; ++cell) {
+        int& speaker = speakers[groups_[cell] - 1];
+        if (cells[cell] && (speaker < 0 || links.elbow_room(cell) > links.elbow_room(speaker))) {
+            speaker = cell;
+        }
+    }
+    std::vector<bool> filled(group_count_);
+    for (Label group = 0; group < group_count_; ++group) {
+        filled[group] = speakers[group] >= 0 && any_contains(objects, speakers[group]);
+    }
+    for (int cell = 0; cell < brick_cells; ++cell) {
+        matter_[cell] = matter_[cell] || (cells[cell] && filled[groups_[cell] - 1]);
+    }
+}
+
+// One cell speaks for its group's share of each block of 4 x 4 x 4. Those behind a face have their
+// own speaker, so that the hollow of a thin wall is not overlooked.
+void CellMatter::sample_blocks(const Links& links)
+{
+    PerCell<bool> behind{};
+    for (const Cut& cut : links.cuts()) {
+        behind[cut.cell] = behind[cut.cell] || !cut.meets_front();
+    }
+    constexpr int blocks = 64;
+    std::vector<std::optional<bool>> answers(group_count_ * blocks * 2);
+    for (int cell = 0; cell < brick_cells; ++cell) {
+        if (certain_[cell]) {
+            continue;
+        }
+        const Cell block = offset_in_brick(cell) / 4;
+        const auto share = (groups_[cell] - 1) * blocks + (block * Cell(1, 4, 16)).sum();
+        auto& answer = answers[share * 2 + (behind[cell] ? 1 : 0)];
+        if (!answer) {
+            answer = any_contains(unsealed_, cell);
+            certain_[cell] = true;
+        }
+        matter_[cell] = *answer;
+    }
+}
+
+// Wherever linked cells disagree, asks about both, until the border between them stops moving.
+void CellMatter::trace_borders(const Links& links)
+{
+    std::vector<int> doubtful;
+    const auto doubt_neighbours = [&](int cell) {
+        links.for_each_linked(cell, [&](int other) {
+            if (matter_[other] != matter_[cell] && !certain_[other]) {
+                doubtful.push_back(other);
+            }
+        });
+    };
+    for (int cell = 0; cell < brick_cells; ++cell) {
+        doubt_neighbours(cell);
+    }
+    while (!doubtful.empty()) {
+        const int cell = doubtful.back();
+        doubtful.pop_back();
+        if (!certain_[cell]) {
+            certain_[cell] = true;
+            matter_[cell] = any_contains(unsealed_, cell);
+            doubt_neighbours(cell);
+        }
+    }
+}
+
+} // namespace atrium::rooms

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <bitset>
+
+#include <atrium/toolkit/matter.hpp>
+
+#include "links.hpp"
+
+namespace atrium::rooms {
+
+/// Finds which of a brick's cells lie in matter. It asks the exact test that lookups use, but about
+/// few cells, since the answer seldom changes along an uncut link.
+class CellMatter {
+public:
+    CellMatter(const Traversal& geometry, const Lattice& lattice)
+        : geometry_(geometry), lattice_(lattice)
+    {
+    }
+
+    /// `objects` are those whose bounds touch the brick. The result lasts until the next call.
+    [[nodiscard]] const PerCell<bool>& find(const Cell& brick, const Links& links,
+                                            std::span<const Object* const> objects);
+
+private:
+    using CellSet = std::bitset<brick_cells>;
+
+    [[nodiscard]] CellSet cells_in_bounds(const Object& object) const;
+    [[nodiscard]] bool any_contains(std::span<const Object* const> objects, int cell);
+    void fill_groups(const Links& links, std::span<const Object* const> objects,
+                     const CellSet& cells);
+    void sample_blocks(const Links& links);
+    void trace_borders(const Links& links);
+
+    const Traversal& geometry_;
+    const Lattice& lattice_;
+    toolkit::MatterFinder finder_;
+    Cell brick_;
+    /// Objects whose matter ends only at their faces, and those whose matter may end anywhere.
+    std::vector<const Object*> sealed_;
+    std::vector<const Object*> unsealed_;
+    /// Of linked cells, matter or not.
+    PerCell<Label> groups_{};
+    Label group_count_ = 0;
+    PerCell<bool> matter_{};
+    PerCell<bool> certain_{};
+};
+
+} // namespace atrium::rooms

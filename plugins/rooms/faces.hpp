@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <atrium/toolkit/search.hpp>
+
+#include "lattice.hpp"
+
+namespace atrium::rooms {
+
+inline constexpr auto shapes_rooms = [](const Object& object) { return object.role != Role::prop; };
+
+/// A triangle with some area, in lattice space.
+struct Face {
+    std::array<Point, 3> corners;
+    /// A unit vector out of its front.
+    Point normal;
+    Extent bounds;
+    /// How far its edges count as reaching, so that rounding opens no crack between neighbours.
+    double slack;
+    const Object* object;
+    bool air;
+
+    /// Positive in front.
+    [[nodiscard]] double height_of(const Point& point) const
+    {
+        return normal.dot(point - corners[0]);
+    }
+    /// A point on the face counts as being in front of it.
+    [[nodiscard]] bool cuts(const Point& from, const Point& to) const;
+};
+
+/// Finds the faces in a part of the lattice, in the same order on every structure. A span that it
+/// returns lasts until its next search.
+class FaceFinder {
+public:
+    using ObjectFilter = FunctionRef<bool(const Object&)>;
+
+    [[nodiscard]] std::span<const Face> find(const Traversal& geometry, const Lattice& lattice,
+                                             const Extent& extent,
+                                             ObjectFilter counts = shapes_rooms);
+
+    /// Those that counted in the last search and whose bounds touch its extent, faces there or not.
+    [[nodiscard]] std::span<const Object* const> objects() const { return objects_; }
+
+private:
+    std::vector<const Object*> objects_;
+    std::vector<toolkit::WorldTriangle> triangles_;
+    std::vector<Face> faces_;
+};
+
+} // namespace atrium::rooms

@@ -1,0 +1,246 @@
+#include "footprint.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include <atrium/error.hpp>
+
+#include "faces.hpp"
+
+namespace atrium::rooms {
+namespace {
+
+using FaceList = std::vector<const Face*>;
+
+/// Columns with more faces than this are taken to be covered, since pairs would cost too much.
+constexpr std::size_t max_compared_faces = 128;
+
+bool is_upright(const Face& face)
+{
+    return std::abs(face.normal.y()) < 1e-6;
+}
+
+bool meet_in_plan(const Extent& a, const Extent& b)
+{
+    return a.min().x() <= b.max().x() && b.min().x() <= a.max().x() && a.min().z() <= b.max().z() &&
+           b.min().z() <= a.max().z();
+}
+
+/// Whether, seen from above, all of `points` lie at least `gap` outside one edge of `face`.
+bool beyond_an_edge(const Face& face, std::span<const Point> points, double gap)
+{
+    for (int i = 0; i < 3; ++i) {
+        const Point edge = face.corners[(i + 1) % 3] - face.corners[i];
+        const Point outward =
+            Point(-edge.z(), 0, edge.x()).normalized() * (face.normal.y() < 0 ? -1 : 1);
+        const auto beyond = [&](const Point& p) { return outward.dot(p - face.corners[i]) >= gap; };
+        if (!outward.isZero() && std::ranges::all_of(points, beyond)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::array<Point, 4> plan_corners(const Extent& extent)
+{
+    const Point& low = extent.min();
+    const Point& high = extent.max();
+    return {Point(low.x(), 0, low.z()), Point(high.x(), 0, low.z()), Point(low.x(), 0, high.z()),
+            Point(high.x(), 0, high.z())};
+}
+
+bool touches_columns(const Face& face, const Extent& reach)
+{
+    if (!meet_in_plan(face.bounds, reach)) {
+        return false;
+    }
+    const auto corners = plan_corners(reach);
+    if (!is_upright(face)) {
+        return !beyond_an_edge(face, corners, 0);
+    }
+    const double lean = std::abs(face.normal.y()) * face.bounds.sizes().y();
+    const auto [lowest, highest] = std::ranges::minmax(
+        corners, {}, [&](const Point& corner) { return face.normal.dot(corner); });
+    const Point lift(0, face.corners[0].y(), 0);
+    return face.height_of(lowest + lift) <= lean && face.height_of(highest + lift) >= -lean;
+}
+
+/// Whether a vertical line may run through air from one of two faces to the other.
+bool may_enclose(const Face& a, const Face& b)
+{
+    const double slack = std::max(a.slack, b.slack);
+    if (!meet_in_plan(a.bounds, b.bounds) || beyond_an_edge(a, b.corners, -slack) ||
+        beyond_an_edge(b, a.corners, -slack)) {
+        return false;
+    }
+    const auto on_a = [&](const Point& p) { return std::abs(a.height_of(p)) <= slack; };
+    if (std::ranges::all_of(b.corners, on_a)) {
+        return false;
+    }
+    const auto behind = [&](const Face& one, const Face& other) {
+        return std::ranges::all_of(one.corners,
+                                   [&](const Point& p) { return other.height_of(p) <= slack; });
+    };
+    const Object& object = *a.object;
+    // An open mesh holds matter only along its own axes.
+    const bool holds_matter =
+        object.solid && (object.mesh.closed() || object.linear.col(1).normalized().y() > 0.999999F);
+    const bool one_solid = a.object == b.object && holds_matter && !a.air && !b.air;
+    return !one_solid || !behind(a, b) || !behind(b, a);
+}
+
+/// The heights, in bricks, at which a column feels a face.
+std::pair<std::int64_t, std::int64_t> heights_in_column(const Face& face, const Extent& reach)
+{
+    Extent part = face.bounds;
+    if (!is_upright(face)) {
+        double low = part.max().y();
+        double high = part.min().y();
+        for (const Point& corner : plan_corners(reach)) {
+            const double y = -face.height_of(corner) / face.normal.y();
+            low = std::min(low, y);
+            high = std::max(high, y);
+        }
+        part.min().y() = std::max(low, part.min().y());
+        part.max().y() = std::min(high, part.max().y());
+    }
+    const auto range = BrickRange::feeling(part);
+    return {range.first.y(), range.last.y()};
+}
+
+/// Halves a range of columns until each part is either open or one covered column.
+class FootprintSearch {
+public:
+    FootprintSearch(const Traversal& geometry, const Lattice& lattice, const std::stop_token& stop)
+        : geometry_(geometry), lattice_(lattice), stop_(stop)
+    {
+    }
+
+    std::vector<Cell> run(const BrickRange& range)
+    {
+        const Extent reach = columns_reach(range);
+        FaceFinder finder;
+        FaceList faces;
+        const auto is_architecture = [&](const Object& object) {
+            if (object.role == Role::terrain) {
+                terrain_.push_back(lattice_.from_world(object.bounds));
+            }
+            return object.role == Role::architecture;
+        };
+        for (const Face& face : finder.find(geometry_, lattice_, reach, is_architecture)) {
+            faces.push_back(&face);
+        }
+        divide(range, faces);
+        return std::move(bricks_);
+    }
+
+private:
+    [[nodiscard]] Extent columns_reach(const BrickRange& range) const
+    {
+        Extent reach = reach_of(range.first, range.last);
+        reach.max().y() = 2 * max_coordinate / lattice_.cell_size;
+        reach.min().y() = -reach.max().y();
+        return reach;
+    }
+
+    [[nodiscard]] bool over_terrain(const Extent& reach) const
+    {
+        return std::ranges::any_of(terrain_,
+                                   [&](const Extent& land) { return meet_in_plan(land, reach); });
+    }
+
+    [[nodiscard]] bool covered(const FaceList& faces, const Extent& reach) const
+    {
+        FaceList level;
+        std::ranges::copy_if(faces, std::back_inserter(level),
+                             [](const Face* face) { return !is_upright(*face); });
+        if (level.size() > max_compared_faces || (!level.empty() && over_terrain(reach))) {
+            return true;
+        }
+        for (std::size_t i = 0; i < level.size(); ++i) {
+            for (std::size_t j = 0; j < i; ++j) {
+                if (may_enclose(*level[i], *level[j])) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    void divide(const BrickRange& range, const FaceList& candidates)
+    {
+        const Extent reach = columns_reach(range);
+        FaceList faces;
+        std::ranges::copy_if(candidates, std::back_inserter(faces),
+                             [&](const Face* face) { return touches_columns(*face, reach); });
+        if (stop_.stop_requested() || !covered(faces, reach)) {
+            return;
+        }
+        const Cell size = range.last - range.first;
+        const int axis = size.x() >= size.z() ? 0 : 2;
+        if (size[axis] == 0) {
+            fill_column(range.first, reach, std::move(faces));
+            return;
+        }
+        BrickRange lower = range;
+        BrickRange upper = range;
+        lower.last[axis] = range.first[axis] + size[axis] / 2;
+        upper.first[axis] = lower.last[axis] + 1;
+        divide(lower, faces);
+        divide(upper, faces);
+    }
+
+    void fill_column(const Cell& column, const Extent& reach, FaceList faces)
+    {
+        if (over_terrain(reach)) {
+            const auto is_terrain = [](const Object& object) {
+                return object.role == Role::terrain;
+            };
+            for (const Face& face : terrain_finder_.find(geometry_, lattice_, reach, is_terrain)) {
+                if (touches_columns(face, reach)) {
+                    faces.push_back(&face);
+                }
+            }
+        }
+        std::vector<std::pair<std::int64_t, std::int64_t>> heights;
+        for (const Face* face : faces) {
+            heights.push_back(heights_in_column(*face, reach));
+        }
+        std::ranges::sort(heights);
+        std::int64_t y = heights.front().first;
+        for (const auto& [low, high] : heights) {
+            for (y = std::max(y, low); y <= high; ++y) {
+                bricks_.emplace_back(column.x(), y, column.z());
+                require_affordable(bricks_.size(), lattice_);
+            }
+        }
+    }
+
+    const Traversal& geometry_;
+    const Lattice& lattice_;
+    const std::stop_token& stop_;
+    std::vector<Extent> terrain_;
+    FaceFinder terrain_finder_;
+    std::vector<Cell> bricks_;
+};
+
+} // namespace
+
+void require_affordable(std::size_t bricks, const Lattice& lattice)
+{
+    if (bricks > max_bricks) {
+        throw Error("rooms: with a cell_size of " +
+                    std::to_string(std::lround(lattice.cell_size * 1000)) +
+                    " mm this world needs more than " + std::to_string(max_bricks) +
+                    " bricks of cells; raise cell_size, or give large objects that enclose "
+                    "nothing the role terrain or prop");
+    }
+}
+
+std::vector<Cell> find_footprint(const Traversal& geometry, const Lattice& lattice,
+                                 const BrickRange& range, const std::stop_token& stop)
+{
+    return FootprintSearch(geometry, lattice, stop).run(range);
+}
+
+} // namespace atrium::rooms

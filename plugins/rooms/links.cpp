@@ -1,0 +1,143 @@
+#include "links.hpp"
+
+#include <algorithm>
+
+namespace atrium::rooms {
+namespace {
+
+constexpr int links_per_line = brick_side + 1;
+
+/// For each cell, a bit for each direction that stays within the brick.
+constexpr PerCell<std::uint8_t> ways_within_brick = [] {
+    PerCell<std::uint8_t> ways{};
+    for (int cell = 0; cell < brick_cells; ++cell) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const int depth = (cell >> (4 * axis)) % brick_side;
+            ways[cell] |= ((depth > 0 ? 1 : 0) | (depth < brick_side - 1 ? 2 : 0)) << (2 * axis);
+        }
+    }
+    return ways;
+}();
+
+} // namespace
+
+void Links::cut(const Cell& brick, std::span<const Face> faces)
+{
+    cuts_.clear();
+    for (int axis = 0; axis < 3; ++axis) {
+        piercings_.clear();
+        for (std::uint32_t index = 0; index < faces.size(); ++index) {
+            pierce(brick * brick_side, faces[index], index, axis);
+        }
+        std::ranges::sort(piercings_, [](const Piercing& a, const Piercing& b) {
+            return std::tie(a.link, a.along, a.face) < std::tie(b.link, b.along, b.face);
+        });
+        for (auto first = piercings_.begin(); first != piercings_.end();) {
+            const auto end = std::find_if(first, piercings_.end(),
+                                          [&](const Piercing& p) { return p.link != first->link; });
+            cut_link({first, end}, faces, axis);
+            first = end;
+        }
+    }
+
+    cut_directions_.fill(0);
+    elbow_room_.fill(1);
+    inner_ways_ = ways_within_brick;
+    for (const Cut& cut : cuts_) {
+        cut_directions_[cut.cell] |= 1 << cut.direction;
+        inner_ways_[cut.cell] &= ~(1 << cut.direction);
+        elbow_room_[cut.cell] = std::min(elbow_room_[cut.cell], static_cast<float>(cut.distance));
+    }
+}
+
+// Nothing here is measured from the brick's origin, so two bricks agree on the link between them.
+void Links::pierce(const Cell& origin, const Face& face, std::uint32_t index, int axis)
+{
+    const double facing = face.normal[axis];
+    if (std::abs(facing) < 1e-9) {
+        return;
+    }
+    const int u = (axis + 1) % 3;
+    const int v = (axis + 2) % 3;
+    const Cell first = (-round_down(face.slack - face.bounds.min().array())).max(origin);
+    const Cell last = round_down(face.bounds.max().array() + face.slack).min(origin + 15);
+
+    std::array<Point, 3> inward;
+    for (int i = 0; i < 3; ++i) {
+        const Point edge = face.corners[(i + 1) % 3] - face.corners[i];
+        inward[i] = Point::Unit(axis).cross(edge).normalized() * (facing < 0 ? -1 : 1);
+    }
+    Point point = Point::Zero();
+    const auto within = [&](int i) {
+        return inward[i].dot(point - face.corners[i]) >= -face.slack;
+    };
+
+    for (std::int64_t row = first[v]; row <= last[v]; ++row) {
+        for (std::int64_t column = first[u]; column <= last[u]; ++column) {
+            point[u] = static_cast<double>(column);
+            point[v] = static_cast<double>(row);
+            if (!within(0) || !within(1) || !within(2)) {
+                continue;
+            }
+            const double depth = std::clamp(-face.height_of(point) / facing,
+                                            face.bounds.min()[axis], face.bounds.max()[axis]);
+            const double before = std::floor(depth);
+            const std::int64_t end = static_cast<std::int64_t>(before) + 1 - origin[axis];
+            if (end >= 0 && end < links_per_line) {
+                const auto line = (row - origin[v]) * brick_side + column - origin[u];
+                piercings_.push_back(
+                    {static_cast<int>(line * links_per_line + end), index, depth - before});
+            }
+        }
+    }
+}
+
+void Links::cut_link(std::span<const Piercing> piercings, std::span<const Face> faces, int axis)
+{
+    const auto blocks = [&](const Piercing& piercing) { return !faces[piercing.face].air; };
+    Piercing near = piercings.front();
+    Piercing far = piercings.back();
+    if (std::ranges::any_of(piercings, blocks)) {
+        near = *std::ranges::find_if(piercings, blocks);
+        far = *std::find_if(piercings.rbegin(), piercings.rend(), blocks);
+    } else {
+        // The two sides share whatever lies between faces of air.
+        near.along = far.along = (near.along + far.along) / 2;
+    }
+    const int line = near.link / links_per_line;
+    const int end = near.link % links_per_line;
+    if (end > 0) {
+        cuts_.push_back(
+            {cell_on_line(axis, line, end - 1), 2 * axis + 1, near.along, &faces[near.face]});
+    }
+    if (end < brick_side) {
+        cuts_.push_back({cell_on_line(axis, line, end), 2 * axis, 1 - far.along, &faces[far.face]});
+    }
+}
+
+Label Links::label(const PerCell<bool>& matter, PerCell<Label>& labels) const
+{
+    labels.fill(no_air);
+    Label count = 0;
+    PerCell<std::uint16_t> pending;
+    std::size_t waiting = 0;
+    const auto claim = [&](int cell) {
+        if (labels[cell] == no_air && !matter[cell]) {
+            labels[cell] = count;
+            pending[waiting++] = cell;
+        }
+    };
+    for (int seed = 0; seed < brick_cells; ++seed) {
+        if (labels[seed] != no_air || matter[seed]) {
+            continue;
+        }
+        ++count;
+        claim(seed);
+        while (waiting > 0) {
+            for_each_linked(pending[--waiting], claim);
+        }
+    }
+    return count;
+}
+
+} // namespace atrium::rooms

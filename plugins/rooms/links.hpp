@@ -1,0 +1,84 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "brick.hpp"
+#include "faces.hpp"
+
+namespace atrium::rooms {
+
+/// One end of a link that a face crosses.
+struct Cut {
+    int cell;
+    int direction;
+    /// From the cell's centre, in cells.
+    double distance;
+    /// The nearest that is not of `air`, or else the nearest.
+    const Face* face;
+
+    [[nodiscard]] bool meets_front() const
+    {
+        return (face->normal[direction / 2] < 0) == (direction % 2 == 1);
+    }
+};
+
+template <class Type>
+using PerCell = std::array<Type, brick_cells>;
+
+/// The links between the centres of one brick's cells, and from them to its neighbours' cells.
+/// Blocking links, and not cells, lets a sheet seal at any angle and take up no space.
+class Links {
+public:
+    /// Starts afresh on a brick. `faces` must last as long as cuts() is used.
+    void cut(const Cell& brick, std::span<const Face> faces);
+
+    [[nodiscard]] std::span<const Cut> cuts() const { return cuts_; }
+    [[nodiscard]] bool is_cut(int cell, int direction) const
+    {
+        return (cut_directions_[cell] >> direction & 1) != 0;
+    }
+    /// How far the nearest cut is from a cell's centre; 1 if it has none.
+    [[nodiscard]] float elbow_room(int cell) const { return elbow_room_[cell]; }
+
+    /// Visits the cells of this brick to which `cell` has an uncut link.
+    template <class Visitor>
+    void for_each_linked(int cell, const Visitor& visit) const
+    {
+        const unsigned ways = inner_ways_[cell];
+        for (int direction = 0; direction < direction_count; ++direction) {
+            if ((ways >> direction & 1U) != 0) {
+                visit(cell + index_step[direction]);
+            }
+        }
+    }
+
+    /// Labels the linked groups of cells that are not `matter`, and returns how many there are.
+    Label label(const PerCell<bool>& matter, PerCell<Label>& labels) const;
+
+private:
+    /// A face across the link that ends at position `link % 17` along line `link / 17`.
+    struct Piercing {
+        int link;
+        std::uint32_t face;
+        double along;
+    };
+
+    void pierce(const Cell& origin, const Face& face, std::uint32_t index, int axis);
+    void cut_link(std::span<const Piercing> piercings, std::span<const Face> faces, int axis);
+
+    std::vector<Piercing> piercings_;
+    std::vector<Cut> cuts_;
+    PerCell<std::uint8_t> cut_directions_{};
+    PerCell<std::uint8_t> inner_ways_{};
+    PerCell<float> elbow_room_{};
+};
+
+/// The cell at `depth` along `axis` on one of a brick's 256 lines in that direction.
+[[nodiscard]] inline int cell_on_line(int axis, int line, int depth)
+{
+    const auto stride = [&](int turn) { return index_step[(axis + turn) % 3 * 2 + 1]; };
+    return depth * stride(0) + line % brick_side * stride(1) + line / brick_side * stride(2);
+}
+
+} // namespace atrium::rooms

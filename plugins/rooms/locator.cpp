@@ -1,0 +1,76 @@
+#include "locator.hpp"
+
+namespace atrium::rooms {
+namespace {
+
+Locator::Way way_between(const Point& from, const Point& to, std::span<const Face> faces)
+{
+    auto way = Locator::Way::clear;
+    for (const Face& face : faces) {
+        if (face.cuts(from, to)) {
+            if (!face.air) {
+                return Locator::Way::none;
+            }
+            way = Locator::Way::through_air_object;
+        }
+    }
+    return way;
+}
+
+} // namespace
+
+Locator::Answer Locator::locate(const Rooms& rooms, const Vec3& point)
+{
+    if (!point.allFinite()) {
+        return {no_region, Way::none};
+    }
+    if (point.cwiseAbs().maxCoeff() > max_coordinate) {
+        return {outside_id, Way::clear};
+    }
+    if (matter_.in_matter(*rooms.geometry, point, shapes_rooms)) {
+        return {no_region, Way::none};
+    }
+    const Point from = rooms.lattice.from_world(point);
+    const Cell corner = round_down(from);
+    if (const auto place = rooms.map.place(brick_of(corner)); place.entry == nullptr) {
+        const RegionId region = rooms.region_of(place.piece);
+        return {region != no_region ? region : outside_id, Way::clear};
+    }
+
+    Answer best{no_region, Way::none};
+    for (int radius = 1; radius <= 4 && best.way < Way::through_air_object; radius *= 2) {
+        gather(rooms, from, radius);
+        const Extent around(centre(corner - (radius - 1)), centre(corner + radius));
+        const auto faces = faces_.find(*rooms.geometry, rooms.lattice, around);
+        for (const Candidate& candidate : candidates_) {
+            Way way = way_between(from, centre(candidate.cell), faces);
+            if (way != Way::none && is_pocket(*rooms.find(candidate.region))) {
+                way = Way::pocket;
+            }
+            if (way == Way::clear) {
+                return {candidate.region, way};
+            }
+            if (way > best.way || best.region == no_region) {
+                best = {candidate.region, way};
+            }
+        }
+    }
+    return best.region != no_region ? best : Answer{outside_id, Way::none};
+}
+
+void Locator::gather(const Rooms& rooms, const Point& point, int radius)
+{
+    candidates_.clear();
+    CellReader cells(rooms.map);
+    const int side = 2 * radius;
+    const Cell first = round_down(point) - (radius - 1);
+    for (int i = 0; i < side * side * side; ++i) {
+        const Cell cell = first + Cell(i % side, i / side % side, i / side / side);
+        if (const RegionId region = rooms.region_of(cells.piece_at(cell)); region != no_region) {
+            candidates_.push_back({(centre(cell) - point).squaredNorm(), cell, region});
+        }
+    }
+    std::ranges::sort(candidates_, {}, &Candidate::squared_distance);
+}
+
+} // namespace atrium::rooms
