@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <atrium/math.hpp>
+
+namespace atrium::bvh {
+
+/// Children to a node, and triangles to a leaf.
+inline constexpr std::size_t width = 8;
+using Row = std::array<float, width>;
+
+/// No path from a root has more nodes than this, which sizes the traversal stack.
+inline constexpr int max_depth = 40;
+
+/// A child is a node's index, or with this bit a leaf's. The root is node 0, and no node's child.
+inline constexpr std::uint32_t leaf_bit = 1U << 31U;
+inline constexpr std::uint32_t no_child = 0;
+
+/// The boxes of its children, laid out to be tested at once. An empty place's box is inside out.
+struct alignas(sizeof(Row)) Node {
+    Node()
+    {
+        for (std::size_t place = 0; place < width; ++place) {
+            clear(place);
+        }
+    }
+
+    [[nodiscard]] Box box(std::size_t place) const
+    {
+        return {Vec3(planes[0][place], planes[2][place], planes[4][place]),
+                Vec3(planes[1][place], planes[3][place], planes[5][place])};
+    }
+
+    void set_box(std::size_t place, const Box& box)
+    {
+        for (int axis = 0; axis < 3; ++axis) {
+            planes[2 * axis][place] = box.min()[axis];
+            planes[2 * axis + 1][place] = box.max()[axis];
+        }
+    }
+
+    void clear(std::size_t place)
+    {
+        set_box(place, {Vec3::Constant(infinity), Vec3::Constant(-infinity)});
+        children[place] = no_child;
+    }
+
+    [[nodiscard]] Box bounds() const
+    {
+        using Lanes = Eigen::Map<const Eigen::Array<float, width, 1>>;
+        Box all;
+        for (int axis = 0; axis < 3; ++axis) {
+            all.min()[axis] = Lanes(planes[2 * axis].data()).minCoeff();
+            all.max()[axis] = Lanes(planes[2 * axis + 1].data()).maxCoeff();
+        }
+        return all;
+    }
+
+    /// Low x, high x, low y, and so on.
+    std::array<Row, 6> planes;
+    std::array<std::uint32_t, width> children;
+};
+
+} // namespace atrium::bvh

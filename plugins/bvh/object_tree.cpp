@@ -1,0 +1,185 @@
+#include "object_tree.hpp"
+
+#include <algorithm>
+
+#include <atrium/toolkit/instances.hpp>
+
+#include "sah_builder.hpp"
+
+namespace atrium::bvh {
+namespace {
+
+/// A node is wholly worn at this multiple of its first area.
+constexpr float worn_growth = 4;
+/// Of the mean node: a growth in area of about a third.
+constexpr double tolerable_wear = 0.1;
+
+std::uint32_t cheapest_place(const Node& node, const Box& box)
+{
+    std::uint32_t cheapest = 0;
+    std::pair least(infinity, infinity);
+    for (std::uint32_t place = 0; place < width; ++place) {
+        const float own_area = toolkit::half_area(box);
+        std::pair cost(own_area, 0.0F);
+        if (node.children[place] != no_child) {
+            const float area = toolkit::half_area(node.box(place));
+            const float merged = toolkit::half_area(node.box(place).merged(box));
+            // Pairing with a leaf makes a new node.
+            const bool is_leaf = (node.children[place] & leaf_bit) != 0;
+            cost = {is_leaf ? merged + own_area : merged - area + own_area, area};
+        }
+        if (cost < least) {
+            least = cost;
+            cheapest = place;
+        }
+    }
+    return cheapest;
+}
+
+} // namespace
+
+ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> changes)
+{
+    using toolkit::in_structure;
+    comings_and_goings_ += std::ranges::count_if(changes, [](const Change& change) {
+        return in_structure(change.before) != in_structure(change.after);
+    });
+    bool usable = nodes_.size() > 0 && comings_and_goings_ <= built_count_ / 2;
+    for (std::size_t i = 0; i < changes.size() && usable; ++i) {
+        const Change& change = changes[i];
+        const std::uint32_t slot = toolkit::slot_of(change);
+        if (in_structure(change.before)) {
+            const Place place = leaves_[slot];
+            if (in_structure(change.after)) {
+                nodes_.edit(place.node).set_box(place.index, toolkit::padded_bounds(*change.after));
+            } else {
+                nodes_.edit(place.node).clear(place.index);
+            }
+            schedule_refit(place.node);
+        } else if (in_structure(change.after)) {
+            usable = insert(slot, toolkit::padded_bounds(*change.after));
+        }
+    }
+    refit();
+    if (!usable || total_wear_ > tolerable_wear * nodes_.size()) {
+        rebuild(frame);
+    }
+    return nodes_.publish();
+}
+
+std::size_t ObjectTree::bytes() const
+{
+    return nodes_.bytes() + states_.capacity() * sizeof(NodeState) +
+           leaves_.capacity() * sizeof(Place);
+}
+
+void ObjectTree::rebuild(const Frame& frame)
+{
+    std::vector<BuildItem> items;
+    items.reserve(frame.object_count());
+    frame.for_each_object([&](const Object& object) {
+        if (toolkit::in_structure(&object)) {
+            items.push_back({PackedBox(toolkit::padded_bounds(object)), object.id.slot});
+        }
+    });
+    nodes_.assign(build_tree(items, 1, [](std::span<const BuildItem> one) { return one[0].id; }));
+    states_.assign(nodes_.size(), {});
+    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+        states_[node].built_area = toolkit::half_area(nodes_[node].bounds());
+        for (std::uint32_t index = 0; index < width; ++index) {
+            note_place({node, index}, nodes_[node].children[index]);
+        }
+    }
+    total_wear_ = 0;
+    built_count_ = items.size();
+    comings_and_goings_ = 0;
+}
+
+bool ObjectTree::insert(std::uint32_t slot, const Box& box)
+{
+    Place place;
+    for (int depth = 1; depth < max_depth; ++depth) {
+        place.index = cheapest_place(nodes_[place.node], box);
+        const std::uint32_t child = nodes_[place.node].children[place.index];
+        const Box occupied = nodes_[place.node].box(place.index);
+        if (child == no_child) {
+            put(place, leaf_bit | slot, box);
+            return true;
+        }
+        if ((child & leaf_bit) != 0) {
+            const std::uint32_t pair = nodes_.size();
+            states_.push_back(
+                {.place = place, .built_area = toolkit::half_area(occupied.merged(box))});
+            put({pair, 0}, child, occupied);
+            put({pair, 1}, leaf_bit | slot, box);
+            put(place, pair, occupied.merged(box));
+            return true;
+        }
+        // At once, so that the frame's next insertion sees it.
+        put(place, child, occupied.merged(box));
+        place.node = child;
+    }
+    return false;
+}
+
+void ObjectTree::put(Place place, std::uint32_t child, const Box& box)
+{
+    Node& node = nodes_.edit(place.node);
+    node.children[place.index] = child;
+    node.set_box(place.index, box);
+    note_place(place, child);
+    schedule_refit(place.node);
+}
+
+void ObjectTree::note_place(Place place, std::uint32_t child)
+{
+    if ((child & leaf_bit) != 0) {
+        const std::uint32_t slot = child & ~leaf_bit;
+        leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
+        leaves_[slot] = place;
+    } else if (child != no_child) {
+        states_[child].place = place;
+    }
+}
+
+void ObjectTree::schedule_refit(std::uint32_t node)
+{
+    if (!std::exchange(states_[node].needs_refit, true)) {
+        refit_queue_.push_back(node);
+        std::ranges::push_heap(refit_queue_);
+    }
+}
+
+void ObjectTree::refit()
+{
+    while (!refit_queue_.empty()) {
+        std::ranges::pop_heap(refit_queue_);
+        const std::uint32_t node = refit_queue_.back();
+        refit_queue_.pop_back();
+        NodeState& state = states_[node];
+        state.needs_refit = false;
+
+        const Box bounds = nodes_[node].bounds();
+        const float area = bounds.isEmpty() ? 0 : toolkit::half_area(bounds);
+        const float wear = area > state.built_area
+                               ? std::min((area / state.built_area - 1) / (worn_growth - 1), 1.0F)
+                               : 0;
+        total_wear_ += wear - std::exchange(state.wear, wear);
+        if (node == 0) {
+            continue;
+        }
+
+        const auto [parent, index] = state.place;
+        const Box listed = nodes_[parent].box(index);
+        if (bounds.isEmpty()) {
+            // Its room is reclaimed by the next rebuild.
+            nodes_.edit(parent).clear(index);
+            schedule_refit(parent);
+        } else if (listed.min() != bounds.min() || listed.max() != bounds.max()) {
+            nodes_.edit(parent).set_box(index, bounds);
+            schedule_refit(parent);
+        }
+    }
+}
+
+} // namespace atrium::bvh

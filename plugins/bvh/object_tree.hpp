@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <atrium/structure.hpp>
+#include <atrium/toolkit/snapshot_array.hpp>
+
+#include "node.hpp"
+
+namespace atrium::bvh {
+
+/// The top level, whose leaves are object slots. A move refits the boxes above it, so a frame costs
+/// what changed. Once moves, additions and removals have worn the tree, it is built anew.
+class ObjectTree {
+public:
+    using Nodes = toolkit::SnapshotArray<Node>::Published;
+
+    [[nodiscard]] Nodes apply(const Frame& frame, std::span<const Change> changes);
+    [[nodiscard]] std::size_t bytes() const;
+
+private:
+    /// Where a child stands in its parent.
+    struct Place {
+        std::uint32_t node = 0;
+        std::uint32_t index = 0;
+    };
+    struct NodeState {
+        Place place;
+        float built_area = 0;
+        /// How much it has grown since then, from 0 to 1.
+        float wear = 0;
+        bool needs_refit = false;
+    };
+
+    void rebuild(const Frame& frame);
+    /// False if the tree would get too deep.
+    [[nodiscard]] bool insert(std::uint32_t slot, const Box& box);
+    void put(Place place, std::uint32_t child, const Box& box);
+    void note_place(Place place, std::uint32_t child);
+    void schedule_refit(std::uint32_t node);
+    void refit();
+
+    toolkit::SnapshotArray<Node> nodes_;
+    std::vector<NodeState> states_;
+    /// By slot.
+    std::vector<Place> leaves_;
+    /// A heap. Children have higher indices than their parents, so they come off it first.
+    std::vector<std::uint32_t> refit_queue_;
+    double total_wear_ = 0;
+    std::size_t built_count_ = 0;
+    std::size_t comings_and_goings_ = 0;
+};
+
+} // namespace atrium::bvh
