@@ -1,0 +1,6 @@
+atrium_add_plugin(octree FOLDER structures
+    SOURCES
+        loose_octree.cpp
+        octree.cpp
+        triangle_octree.cpp
+    LINK atrium::toolkit)

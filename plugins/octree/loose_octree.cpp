@@ -1,0 +1,265 @@
+#include "loose_octree.hpp"
+
+#include <algorithm>
+
+namespace atrium::octree {
+namespace {
+
+// Apart, so that one object that comes and goes does not divide and merge a cell each time.
+constexpr std::uint32_t divide_above = 8;
+constexpr std::uint32_t merge_at = 4;
+
+/// Smaller cells than this, at a point, could not be told apart in single precision.
+double smallest_half(const Eigen::Vector3d& point)
+{
+    return std::max(1e-5 * point.cwiseAbs().maxCoeff(), 1e-6);
+}
+
+} // namespace
+
+Box LooseOctree::Geometry::reach() const
+{
+    return {(centre.array() - 2 * half).cast<float>().matrix(),
+            (centre.array() + 2 * half).cast<float>().matrix()};
+}
+
+unsigned LooseOctree::Geometry::octant_of(const Eigen::Vector3d& point) const
+{
+    return (point.x() > centre.x() ? 1U : 0U) | (point.y() > centre.y() ? 2U : 0U) |
+           (point.z() > centre.z() ? 4U : 0U);
+}
+
+LooseOctree::Geometry LooseOctree::Geometry::child(unsigned octant) const
+{
+    Geometry inner{centre, half / 2};
+    for (int axis = 0; axis < 3; ++axis) {
+        inner.centre[axis] += is_high(octant, axis) ? inner.half : -inner.half;
+    }
+    return inner;
+}
+
+Visit LooseOctree::View::visit(const Probe& probe, FunctionRef<Visit(std::uint32_t)> visitor) const
+{
+    return root_ == none ? Visit::more
+                         : descend((*cells_)[root_], toolkit::ProbeTest(probe), visitor);
+}
+
+Visit LooseOctree::View::descend(const Cell& cell, const toolkit::ProbeTest& test,
+                                 FunctionRef<Visit(std::uint32_t)> visitor) const
+{
+    for (std::uint32_t slot = cell.first_entry; slot != none; slot = (*entries_)[slot].next) {
+        if (test.touches((*entries_)[slot].bounds) && visitor(slot) == Visit::stop) {
+            return Visit::stop;
+        }
+    }
+    const unsigned first = first_octant(test);
+    for (unsigned turn = 0; turn < octant_count; ++turn) {
+        const std::uint32_t child = cell.children[turn ^ first];
+        if (child != none && test.touches((*cells_)[child].reach) &&
+            descend((*cells_)[child], test, visitor) == Visit::stop) {
+            return Visit::stop;
+        }
+    }
+    return Visit::more;
+}
+
+void LooseOctree::insert(std::uint32_t slot, const Box& bounds)
+{
+    entries_.edit(slot).bounds = bounds;
+    entry_states_.resize(entries_.size());
+    grow_to_hold(bounds);
+    ++cell_states_[root_].population;
+    settle(slot, root_);
+}
+
+void LooseOctree::move(std::uint32_t slot, const Box& bounds)
+{
+    entries_.edit(slot).bounds = bounds;
+    const std::uint32_t home = entry_states_[slot].cell;
+    if (cells_[home].reach.contains(bounds) && octant_for(home, bounds) == none) {
+        return;
+    }
+    grow_to_hold(bounds);
+    unlink(slot);
+    std::uint32_t ancestor = home;
+    for (; !cells_[ancestor].reach.contains(bounds); ancestor = cell_states_[ancestor].parent) {
+        --cell_states_[ancestor].population;
+    }
+    settle(slot, ancestor);
+    tidy(home);
+}
+
+void LooseOctree::remove(std::uint32_t slot)
+{
+    const std::uint32_t home = entry_states_[slot].cell;
+    unlink(slot);
+    for (std::uint32_t cell = home; cell != none; cell = cell_states_[cell].parent) {
+        --cell_states_[cell].population;
+    }
+    tidy(home);
+}
+
+LooseOctree::View LooseOctree::publish()
+{
+    shrink_root();
+    View view;
+    view.cells_ = cells_.publish();
+    view.entries_ = entries_.publish();
+    view.root_ = root_;
+    return view;
+}
+
+std::size_t LooseOctree::bytes() const
+{
+    return cells_.bytes() + entries_.bytes() + cell_states_.capacity() * sizeof(CellState) +
+           entry_states_.capacity() * sizeof(EntryState);
+}
+
+std::uint32_t LooseOctree::add_cell(const Geometry& geometry, std::uint32_t parent)
+{
+    std::uint32_t cell = cells_.size();
+    if (free_cells_.empty()) {
+        cell_states_.emplace_back();
+    } else {
+        cell = free_cells_.back();
+        free_cells_.pop_back();
+    }
+    cells_.edit(cell) = {geometry.reach()};
+    cell_states_[cell] = {geometry, parent};
+    return cell;
+}
+
+void LooseOctree::grow_to_hold(const Box& bounds)
+{
+    const Eigen::Vector3d target = bounds.center().cast<double>();
+    if (root_ == none) {
+        const double least = std::max<double>(bounds.sizes().maxCoeff(), smallest_half(target));
+        const double half = std::exp2(std::ceil(std::log2(least)));
+        root_ = add_cell({(target / half).array().round() * half, half}, none);
+    }
+    // Until the centre is in the cell proper, since only then can an object sink to its own size.
+    const auto holds = [&](const Geometry& cell) {
+        return cell.reach().contains(bounds) &&
+               (target - cell.centre).cwiseAbs().maxCoeff() <= cell.half;
+    };
+    while (!holds(cell_states_[root_].geometry)) {
+        const Geometry inner = cell_states_[root_].geometry;
+        Geometry outer{inner.centre, 2 * inner.half};
+        outer.centre = outer.child(outer.octant_of(target)).centre;
+        const std::uint32_t old_root = root_;
+        root_ = add_cell(outer, none);
+        cell_states_[old_root].parent = root_;
+        cell_states_[root_].population = cell_states_[old_root].population;
+        cell_states_[root_].divided = true;
+        cells_.edit(root_).children[outer.octant_of(inner.centre)] = old_root;
+    }
+}
+
+std::uint32_t LooseOctree::octant_for(std::uint32_t cell, const Box& bounds) const
+{
+    const CellState& state = cell_states_[cell];
+    if (!state.divided) {
+        return none;
+    }
+    const unsigned octant = state.geometry.octant_of(bounds.center().cast<double>());
+    return state.geometry.child(octant).reach().contains(bounds) ? octant : none;
+}
+
+void LooseOctree::settle(std::uint32_t slot, std::uint32_t cell)
+{
+    const Box bounds = entries_[slot].bounds;
+    for (std::uint32_t octant = 0; (octant = octant_for(cell, bounds)) != none;) {
+        if (cells_[cell].children[octant] == none) {
+            const std::uint32_t child = add_cell(cell_states_[cell].geometry.child(octant), cell);
+            cells_.edit(cell).children[octant] = child;
+        }
+        cell = cells_[cell].children[octant];
+        ++cell_states_[cell].population;
+    }
+    link(slot, cell);
+    const CellState& state = cell_states_[cell];
+    if (!state.divided && state.population > divide_above &&
+        state.geometry.half > smallest_half(state.geometry.centre)) {
+        divide(cell);
+    }
+}
+
+void LooseOctree::divide(std::uint32_t cell)
+{
+    cell_states_[cell].divided = true;
+    for (std::uint32_t slot = std::exchange(cells_.edit(cell).first_entry, none); slot != none;) {
+        settle(std::exchange(slot, entries_[slot].next), cell);
+    }
+}
+
+void LooseOctree::tidy(std::uint32_t cell)
+{
+    std::uint32_t highest = none;
+    for (; cell != none && cell_states_[cell].population <= merge_at;
+         cell = cell_states_[cell].parent) {
+        highest = cell;
+    }
+    if (highest == none) {
+        return;
+    }
+    merge_into(highest, highest);
+    if (cell_states_[highest].population == 0) {
+        free_cell(highest);
+    }
+}
+
+void LooseOctree::merge_into(std::uint32_t target, std::uint32_t cell)
+{
+    cell_states_[cell].divided = false;
+    for (const std::uint32_t child : std::array(cells_[cell].children)) {
+        if (child == none) {
+            continue;
+        }
+        merge_into(target, child);
+        for (std::uint32_t slot = cells_[child].first_entry; slot != none;) {
+            link(std::exchange(slot, entries_[slot].next), target);
+        }
+        free_cell(child);
+    }
+}
+
+void LooseOctree::free_cell(std::uint32_t cell)
+{
+    if (const std::uint32_t parent = cell_states_[cell].parent; parent != none) {
+        *std::ranges::find(cells_.edit(parent).children, cell) = none;
+    } else {
+        root_ = none;
+    }
+    free_cells_.push_back(cell);
+}
+
+void LooseOctree::shrink_root()
+{
+    while (root_ != none && cells_[root_].first_entry == none &&
+           std::ranges::count(cells_[root_].children, none) == octant_count - 1) {
+        free_cells_.push_back(std::exchange(root_, std::ranges::min(cells_[root_].children)));
+        cell_states_[root_].parent = none;
+    }
+}
+
+void LooseOctree::link(std::uint32_t slot, std::uint32_t cell)
+{
+    const std::uint32_t next = std::exchange(cells_.edit(cell).first_entry, slot);
+    entries_.edit(slot).next = next;
+    entry_states_[slot] = {cell, none};
+    if (next != none) {
+        entry_states_[next].previous = slot;
+    }
+}
+
+void LooseOctree::unlink(std::uint32_t slot)
+{
+    const auto [cell, previous] = entry_states_[slot];
+    const std::uint32_t next = entries_[slot].next;
+    (previous == none ? cells_.edit(cell).first_entry : entries_.edit(previous).next) = next;
+    if (next != none) {
+        entry_states_[next].previous = previous;
+    }
+}
+
+} // namespace atrium::octree

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/toolkit/snapshot_array.hpp>
+
+#include "octants.hpp"
+
+namespace atrium::octree {
+
+/// The top level, over object slots. Each cell reaches half its width into its neighbours, so an
+/// object lies in one cell of about its own size wherever it stands.
+///
+/// As in Lee and Park's dynamic octree, a moved object is reinserted from the nearest cell above it
+/// that still holds it, cells merge as they empty, and the root grows and shrinks with the world.
+class LooseOctree {
+    static constexpr std::uint32_t none = 0xFFFFFFFF;
+
+    struct Cell {
+        /// Twice as wide as the cell.
+        Box reach;
+        std::uint32_t first_entry = none;
+        std::array<std::uint32_t, octant_count> children{none, none, none, none,
+                                                         none, none, none, none};
+    };
+
+    struct Entry {
+        Box bounds;
+        std::uint32_t next = none;
+    };
+
+public:
+    /// As of one build.
+    class View {
+    public:
+        Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
+
+    private:
+        friend class LooseOctree;
+
+        [[nodiscard]] Visit descend(const Cell& cell, const toolkit::ProbeTest& test,
+                                    FunctionRef<Visit(std::uint32_t)> visitor) const;
+
+        toolkit::SnapshotArray<Cell>::Published cells_;
+        toolkit::SnapshotArray<Entry>::Published entries_;
+        std::uint32_t root_ = none;
+    };
+
+    void insert(std::uint32_t slot, const Box& bounds);
+    void move(std::uint32_t slot, const Box& bounds);
+    void remove(std::uint32_t slot);
+
+    [[nodiscard]] View publish();
+    [[nodiscard]] std::size_t bytes() const;
+
+private:
+    /// What only the writer needs of a cell. Its size is a power of two, so all of this is exact.
+    struct Geometry {
+        Eigen::Vector3d centre;
+        double half = 0;
+
+        [[nodiscard]] Box reach() const;
+        [[nodiscard]] unsigned octant_of(const Eigen::Vector3d& point) const;
+        [[nodiscard]] Geometry child(unsigned octant) const;
+    };
+    struct CellState {
+        Geometry geometry;
+        std::uint32_t parent = none;
+        /// Here and below.
+        std::uint32_t population = 0;
+        /// If not, its objects stay with it even if they would fit a child.
+        bool divided = false;
+    };
+    struct EntryState {
+        std::uint32_t cell = none;
+        std::uint32_t previous = none;
+    };
+
+    [[nodiscard]] std::uint32_t add_cell(const Geometry& geometry, std::uint32_t parent);
+    void grow_to_hold(const Box& bounds);
+    /// The octant of a divided cell that an object belongs in; none if it stays in the cell.
+    [[nodiscard]] std::uint32_t octant_for(std::uint32_t cell, const Box& bounds) const;
+    /// Files an entry in or below a cell that has counted it already.
+    void settle(std::uint32_t slot, std::uint32_t cell);
+    void divide(std::uint32_t cell);
+    /// Merges what has emptied above a cell that an entry has left.
+    void tidy(std::uint32_t cell);
+    void merge_into(std::uint32_t target, std::uint32_t cell);
+    void free_cell(std::uint32_t cell);
+    void shrink_root();
+    void link(std::uint32_t slot, std::uint32_t cell);
+    void unlink(std::uint32_t slot);
+
+    toolkit::SnapshotArray<Cell> cells_;
+    toolkit::SnapshotArray<Entry> entries_;
+    std::vector<CellState> cell_states_;
+    std::vector<EntryState> entry_states_;
+    std::vector<std::uint32_t> free_cells_;
+    std::uint32_t root_ = none;
+};
+
+} // namespace atrium::octree

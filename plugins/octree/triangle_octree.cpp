@@ -1,0 +1,164 @@
+#include "triangle_octree.hpp"
+
+#include <bit>
+#include <numeric>
+
+#include <atrium/toolkit/triangle_geometry.hpp>
+
+namespace atrium::octree {
+
+class TriangleOctree::Builder {
+public:
+    Builder(TriangleOctree& tree, const MeshPart& part) : tree_(tree), part_(part) {}
+
+    void build()
+    {
+        Content all{std::vector<std::uint32_t>(part_.triangles.size()),
+                    toolkit::padded(part_.bounds)};
+        std::iota(all.triangles.begin(), all.triangles.end(), 0);
+        // A cube, since the cells of a flat mesh would otherwise all be slivers.
+        const Box cube(all.bounds.min(), (all.bounds.min().array() + all.bounds.sizes().maxCoeff())
+                                             .matrix()
+                                             .cwiseMax(all.bounds.max()));
+        const auto allowance = static_cast<double>(all.triangles.size()) * listings_per_triangle;
+        tree_.cells_.emplace_back();
+        fill(0, cube, std::move(all), allowance, 0);
+        tree_.cells_.shrink_to_fit();
+        tree_.triangles_.shrink_to_fit();
+    }
+
+private:
+    static constexpr std::size_t few_triangles = 10;
+    static constexpr int deepest = 20;
+    /// On average. It bounds the memory that long or piled-up triangles can take.
+    static constexpr double listings_per_triangle = 16;
+
+    struct Content {
+        std::vector<std::uint32_t> triangles;
+        Box bounds;
+    };
+
+    static Box octant_of(const Box& cell, unsigned octant)
+    {
+        Box half = cell;
+        for (int axis = 0; axis < 3; ++axis) {
+            (is_high(octant, axis) ? half.min() : half.max())[axis] = cell.center()[axis];
+        }
+        return half;
+    }
+
+    [[nodiscard]] std::array<Content, octant_count> divide(const Box& cell,
+                                                           const Content& content) const
+    {
+        std::array<Box, octant_count> octants;
+        for (unsigned octant = 0; octant < octant_count; ++octant) {
+            octants[octant] = octant_of(cell, octant);
+        }
+        std::array<Content, octant_count> shares;
+        for (const std::uint32_t triangle : content.triangles) {
+            const auto corners = part_.corners(triangle);
+            const Box bounds = toolkit::bounds_of(corners);
+            const Vec3 margin = toolkit::padding(bounds);
+            for (unsigned octant = 0; octant < octant_count; ++octant) {
+                const Box& box = octants[octant];
+                if (box.intersects(bounds) &&
+                    (box.contains(bounds) ||
+                     toolkit::triangle_touches_box({corners[0].cast<double>(),
+                                                    corners[1].cast<double>(),
+                                                    corners[2].cast<double>()},
+                                                   toolkit::grown(box, margin)))) {
+                    shares[octant].triangles.push_back(triangle);
+                    shares[octant].bounds.extend(toolkit::grown(box.intersection(bounds), margin));
+                }
+            }
+        }
+        return shares;
+    }
+
+    void fill(std::size_t index, const Box& cell, Content content, double allowance, int depth)
+    {
+        tree_.cells_[index].bounds = content.bounds;
+        const std::size_t count = content.triangles.size();
+        if (count > few_triangles && depth < deepest) {
+            auto shares = divide(cell, content);
+            double listings = 0;
+            for (const Content& share : shares) {
+                listings += static_cast<double>(share.triangles.size());
+            }
+            // A line through a cell meets two of its octants, on average.
+            if (listings / 4 < 0.85 * static_cast<double>(count) && listings <= allowance) {
+                content = {};
+                add_children(index, cell, shares, allowance / listings, depth);
+                return;
+            }
+        }
+        tree_.cells_[index].first = static_cast<std::uint32_t>(tree_.triangles_.size());
+        tree_.cells_[index].triangle_count = static_cast<std::uint32_t>(count);
+        tree_.triangles_.insert(tree_.triangles_.end(), content.triangles.begin(),
+                                content.triangles.end());
+    }
+
+    void add_children(std::size_t index, const Box& cell, std::array<Content, octant_count>& shares,
+                      double allowance_each, int depth)
+    {
+        std::size_t child = tree_.cells_.size();
+        tree_.cells_[index].first = static_cast<std::uint32_t>(child);
+        for (unsigned octant = 0; octant < octant_count; ++octant) {
+            if (!shares[octant].triangles.empty()) {
+                tree_.cells_[index].octants |= 1U << octant;
+                tree_.cells_.emplace_back();
+            }
+        }
+        for (unsigned octant = 0; octant < octant_count; ++octant) {
+            if (const auto count = static_cast<double>(shares[octant].triangles.size());
+                count > 0) {
+                fill(child++, octant_of(cell, octant), std::move(shares[octant]),
+                     allowance_each * count, depth + 1);
+            }
+        }
+    }
+
+    TriangleOctree& tree_;
+    const MeshPart& part_;
+};
+
+struct TriangleOctree::Walk {
+    [[nodiscard]] Visit from(const Cell& cell) const
+    {
+        if (cell.octants == 0) {
+            return visitor(part,
+                           std::span(tree.triangles_).subspan(cell.first, cell.triangle_count));
+        }
+        for (unsigned turn = 0; turn < octant_count; ++turn) {
+            const unsigned bit = 1U << (turn ^ first);
+            if ((cell.octants & bit) == 0) {
+                continue;
+            }
+            const Cell& child = tree.cells_[cell.first + std::popcount(cell.octants & (bit - 1))];
+            if (test.touches(child.bounds) && from(child) == Visit::stop) {
+                return Visit::stop;
+            }
+        }
+        return Visit::more;
+    }
+
+    const TriangleOctree& tree;
+    std::uint32_t part;
+    Traversal::TriangleVisitor visitor;
+    toolkit::ProbeTest test;
+    unsigned first = first_octant(test);
+};
+
+TriangleOctree::TriangleOctree(const MeshPart& part)
+{
+    Builder(*this, part).build();
+}
+
+Visit TriangleOctree::visit(std::uint32_t part, const Probe& probe,
+                            Traversal::TriangleVisitor visitor) const
+{
+    const Walk walk{*this, part, visitor, toolkit::ProbeTest(probe)};
+    return walk.test.touches(cells_.front().bounds) ? walk.from(cells_.front()) : Visit::more;
+}
+
+} // namespace atrium::octree
