@@ -70,12 +70,18 @@ std::string unknown_name(std::string_view kind, std::string_view name,
                          std::span<const std::string> known)
 {
     constexpr std::size_t most_listed = 30;
+    constexpr std::size_t most_listed_after_a_guess = 8;
     std::string message = "unknown " + std::string(kind) + " " + in_quotes(name);
+    const char* lead = "; choose from ";
     if (const std::string* nearest = nearest_name(name, known)) {
-        return message + "; did you mean " + in_quotes(*nearest) + "?";
+        message += "; did you mean " + in_quotes(*nearest) + "?";
+        if (known.size() == 1 || known.size() > most_listed_after_a_guess) {
+            return message;
+        }
+        lead = " Choose from ";
     }
     for (std::size_t i = 0; i < std::min(known.size(), most_listed); ++i) {
-        message += (i == 0 ? "; choose from " : ", ") + known[i];
+        message += (i == 0 ? lead : ", ") + known[i];
     }
     return known.size() > most_listed ? message + ", ..." : message;
 }

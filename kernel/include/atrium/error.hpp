@@ -15,8 +15,8 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// Words a failed look-up: `unknown material "concret"; did you mean "concrete"?`, or the choices
-/// if none is near.
+/// Words a failed look-up: `unknown material "concret"; did you mean "concrete"?`, with the
+/// choices if they are few or none is near.
 [[nodiscard]] ATRIUM_API std::string unknown_name(std::string_view kind, std::string_view name,
                                                   std::span<const std::string> known);
 
