@@ -1,0 +1,5 @@
+atrium_add_test(container CONCURRENT
+    SOURCES
+        bindings_test.cpp
+        readers_test.cpp
+        stores_test.cpp)

@@ -1,0 +1,180 @@
+#include <atrium/collision.hpp>
+#include <atrium/ray_shooting.hpp>
+
+#include "spy.hpp"
+#include "support/errors.hpp"
+#include "support/worlds.hpp"
+
+namespace atrium::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using Kind = Change::Kind;
+
+float distance_ahead(RayShooting& rays)
+{
+    return rays.closest({0, 0, 0}, {1, 0, 0}).value_or(Hit{}).distance;
+}
+
+TEST(Container, NothingIsBuiltUntilAQueryNeedsIt)
+{
+    Spy spy;
+    World world = spied_on(spy, "RayShooting: bvh, Collision: spy");
+    world.add({.mesh = cube()});
+    static_cast<void>(world.query<RayShooting>());
+    world.build();
+    EXPECT_EQ(spy.structures_made, 0);
+    EXPECT_THAT([&] { static_cast<void>(world.snapshot().query<Collision>()); },
+                refuses("Collision", "World::query"));
+
+    static_cast<void>(world.query<Collision>());
+    EXPECT_EQ(spy.structures_made, 1);
+    EXPECT_THAT(spy.last_changes, ElementsAre(Kind::add));
+    EXPECT_EQ(spy.store_updates, 0);
+}
+
+TEST(Container, AStructureHearsTheSumOfAFramesEdits)
+{
+    Spy spy;
+    World world = spied_on(spy, "all: spy");
+    const ObjectId moved = world.add({.mesh = cube()});
+    const ObjectId rebuilt = world.add({.mesh = cube()});
+    const ObjectId removed = world.add({.mesh = cube()});
+    world.build();
+
+    world.update(moved, {.position = Vec3(1, 0, 0)});
+    static_cast<void>(world.query<RayShooting>());
+    world.update(moved, {.position = Vec3(2, 0, 0)});
+    world.rebuild(rebuilt, cube());
+    world.update(rebuilt, {.position = Vec3(2, 0, 0)});
+    world.remove(removed);
+    world.remove(world.add({}));
+    world.add({.mesh = cube()});
+    world.build();
+    EXPECT_THAT(spy.last_changes,
+                ElementsAre(Kind::remove, Kind::update, Kind::rebuild, Kind::add));
+}
+
+TEST(Container, HandlesFollowBuildsAndSnapshotsStay)
+{
+    World world;
+    const ObjectId wall = world.add({.mesh = cube({3, 0, 0})});
+    auto latest = world.query<RayShooting>();
+    EXPECT_EQ(distance_ahead(latest), infinity);
+    world.build();
+    auto pinned = world.snapshot().query<RayShooting>();
+    for (int step = 1; step < 5; ++step) {
+        world.update(wall, {.position = Vec3(step, 0, 0)});
+        world.build();
+        EXPECT_EQ(distance_ahead(latest), 2.5F + step);
+        EXPECT_EQ(distance_ahead(pinned), 2.5F);
+    }
+    pinned.pin(world.snapshot());
+    EXPECT_EQ(distance_ahead(pinned), 6.5F);
+}
+
+TEST(Container, AFailedBuildLeavesTheLastSnapshotAndItsEditsPending)
+{
+    Spy spy;
+    World world = spied_on(spy, "Collision: bvh, RayShooting: spy");
+    auto collision = world.query<Collision>();
+    static_cast<void>(world.query<RayShooting>());
+    const ObjectId a = world.add({.mesh = cube()});
+    world.build();
+
+    world.add({.mesh = cube()});
+    spy.structure_fails = true;
+    EXPECT_THAT([&] { world.build(); }, refuses("structure \"spy\"", "bad_alloc"));
+    EXPECT_EQ(collision.pairs().size(), 0U);
+    EXPECT_EQ(world.snapshot().frame().number(), 1U);
+
+    spy.structure_fails = false;
+    world.add({.mesh = cube()});
+    world.update(a, {.position = Vec3(0.5F, 0, 0)});
+    world.build();
+    EXPECT_EQ(collision.pairs().size(), 3U);
+    EXPECT_EQ(spy.structures_made, 2);
+    EXPECT_THAT(spy.last_changes, ElementsAre(Kind::add, Kind::add, Kind::add));
+}
+
+TEST(Container, ASubscriberMayFailABuildThatTheStructuresHaveMade)
+{
+    World world;
+    auto rays = world.query<RayShooting>();
+    const ObjectId near = world.add({.mesh = cube({3, 0, 0})});
+    {
+        const auto veto = world.subscribe<Build>([](const Build& /*build*/) { throw Error("no"); });
+        EXPECT_THAT([&] { world.build(); }, refuses("no"));
+    }
+    EXPECT_EQ(distance_ahead(rays), infinity);
+    world.remove(near);
+    world.add({.mesh = cube({5, 0, 0})});
+    world.build();
+    EXPECT_EQ(distance_ahead(rays), 4.5F);
+}
+
+TEST(Container, RebindingTakesEffectAtBuildAndFreesWhatIsLeft)
+{
+    Spy spy;
+    World world = spied_on(spy, "all: spy");
+    world.add({.mesh = cube({3, 0, 0})});
+    world.build();
+    auto rays = world.query<RayShooting>();
+    world.bind("RayShooting", "octree");
+    EXPECT_EQ(distance_ahead(rays), infinity) << "the spy sees nothing";
+    world.build();
+    EXPECT_EQ(distance_ahead(rays), 2.5F);
+    world.build();
+    EXPECT_EQ(spy.views_alive, 0);
+}
+
+TEST(Container, WrongBindingsAreNamed)
+{
+    Spy spy;
+    const auto binding = [&](const std::string& queries) {
+        return [&, queries] { spied_on(spy, queries); };
+    };
+    EXPECT_THAT(binding("RayShooting: rtree"),
+                refuses("RayShooting", "\"rtree\"", "bvh", "octree"));
+    EXPECT_THAT(binding("RayShoting: bvh"), refuses("\"RayShooting\""));
+    EXPECT_THAT(binding("all: materials"), refuses("adds no structure"));
+
+    World world = spied_on(spy, "Collision: spy");
+    EXPECT_THAT([&] { static_cast<void>(world.query<RayShooting>()); },
+                refuses("RayShooting is not bound"));
+    EXPECT_THAT([&] { static_cast<void>(world.query("Colision")); }, refuses("\"Collision\""));
+    EXPECT_THAT([&] { world.bind("Telepathy", "bvh"); }, refuses("Telepathy"));
+    EXPECT_FALSE(world.service<Container>().is_bound("RayShooting"));
+    EXPECT_TRUE(world.service<Container>().is_bound("Collision"));
+}
+
+TEST(Container, TheReportCoversTheStructuresThatAreBound)
+{
+    World world(Value::parse("plugins: {cds_container: {structures: {mine: {plugin: octree}, bvh: "
+                             "{}}, queries: {Collision: mine}}}",
+                             "test"));
+    world.add({.mesh = cube()});
+    world.build();
+    const auto reports = world.service<Container>().report();
+    ASSERT_EQ(reports.size(), 1U);
+    EXPECT_EQ(reports[0].name, "mine");
+    EXPECT_GT(reports[0].bytes, 0U);
+}
+
+TEST(Container, AQueryByNameTakesRequests)
+{
+    World world;
+    const NamedQuery ask = world.query("RayShooting");
+    world.add({.name = "wall", .mesh = cube({3, 0, 0})});
+    world.build();
+    const std::string ray = "origin: [0, 0, 0], direction: [1, 0, 0]";
+    const auto answer = [&](const std::string& keys) {
+        return ask(Value::parse("{" + ray + keys + "}", ""));
+    };
+    EXPECT_EQ(answer("").find("hit")->find("object")->text(), "wall");
+    EXPECT_TRUE(answer(", ignore: wall").find("hit")->is_null());
+    EXPECT_THAT([&] { answer(", max_distanse: 1"); }, refuses("\"max_distance\""));
+}
+
+} // namespace
+} // namespace atrium::testing

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include <atrium/container.hpp>
+
+// A structure, a store and a query that tell a test what the container does with them.
+
+namespace atrium::testing {
+
+struct Spy {
+    int structures_made = 0;
+    std::vector<Change::Kind> last_changes;
+    bool structure_fails = false;
+    std::atomic<int> views_alive = 0;
+    std::atomic<std::thread::id> freed_on;
+
+    /// A test holds this to keep the store from finishing.
+    std::mutex store_gate;
+    std::vector<Box> store_changes;
+    std::thread::id store_thread;
+    int store_updates = 0;
+    bool store_fails = false;
+};
+
+/// Answers with the number of objects that the store last saw.
+class Census : public QueryHandle {
+public:
+    static constexpr std::string_view id = "Census/1";
+
+    struct Count final : Store::Version {
+        explicit Count(std::size_t number) : objects(number) {}
+        std::size_t objects;
+    };
+    struct Interface final : Query {
+        using Type = Census;
+        void attach(const QueryInputs& inputs) { count = static_cast<const Count*>(inputs.store); }
+        const Count* count = nullptr;
+    };
+
+    [[nodiscard]] std::size_t objects() { return current<Interface>().count->objects; }
+};
+
+class SpyView final : public Traversal {
+public:
+    SpyView(std::shared_ptr<const Frame> frame, Spy& spy) : Traversal(std::move(frame)), spy_(spy)
+    {
+        ++spy_.views_alive;
+    }
+    ~SpyView() override
+    {
+        --spy_.views_alive;
+        spy_.freed_on = std::this_thread::get_id();
+    }
+
+    Visit visit_objects(const Probe& /*probe*/, ObjectVisitor /*visit*/) const override
+    {
+        return Visit::more;
+    }
+    Visit visit_triangles(const Object& /*object*/, const Probe& /*probe*/,
+                          TriangleVisitor /*visit*/) const override
+    {
+        return Visit::more;
+    }
+    [[nodiscard]] std::size_t bytes() const override { return 42; }
+
+private:
+    Spy& spy_;
+};
+
+class SpyStructure final : public Structure {
+public:
+    explicit SpyStructure(Spy& spy) : spy_(spy) { ++spy.structures_made; }
+
+    std::shared_ptr<const Traversal> build(const std::shared_ptr<const Frame>& frame,
+                                           std::span<const Change> changes, float /*dt*/) override
+    {
+        if (spy_.structure_fails) {
+            throw std::bad_alloc();
+        }
+        spy_.last_changes.clear();
+        std::ranges::transform(changes, std::back_inserter(spy_.last_changes), &Change::kind);
+        return std::make_shared<SpyView>(frame, spy_);
+    }
+
+private:
+    Spy& spy_;
+};
+
+class SpyStore final : public Store {
+public:
+    explicit SpyStore(Spy& spy) : spy_(spy) {}
+
+    [[nodiscard]] bool depends_on(const Object& object) const override
+    {
+        return object.role != Role::prop;
+    }
+
+    std::shared_ptr<const Version> update(const std::shared_ptr<const Traversal>& geometry,
+                                          std::span<const Box> changed,
+                                          const std::stop_token& /*stop*/) override
+    {
+        const std::scoped_lock gate(spy_.store_gate);
+        if (spy_.store_fails) {
+            throw Error("too many cells");
+        }
+        spy_.store_changes.assign(changed.begin(), changed.end());
+        spy_.store_thread = std::this_thread::get_id();
+        ++spy_.store_updates;
+        return std::make_shared<Census::Count>(geometry->frame().object_count());
+    }
+
+private:
+    Spy& spy_;
+};
+
+/// A world with the structure "spy" and the generic query Census, bound as `queries` says.
+inline World spied_on(Spy& spy, const std::string& queries)
+{
+    const auto create = [&spy](World& world, Fields& /*settings*/) {
+        auto& container = world.service<Container>();
+        container.add_structure("spy", [&spy](Fields& /*settings*/) {
+            return StructureSetup{[&spy] { return std::make_unique<SpyStructure>(spy); }};
+        });
+        container.add_generic([&spy](Fields& /*settings*/) {
+            return QuerySet{{prototype<Census::Interface>()},
+                            [&spy] { return std::make_unique<SpyStore>(spy); }};
+        });
+        return std::make_unique<Plugin>();
+    };
+    return World(
+        Value::parse("plugins: {spy: {}, cds_container: {queries: {" + queries + "}}}", "test"),
+        {{"spy", create}});
+}
+
+} // namespace atrium::testing

@@ -1,0 +1,99 @@
+#include <atrium/material.hpp>
+
+#include "support/errors.hpp"
+#include "support/worlds.hpp"
+
+namespace atrium::testing {
+namespace {
+
+TEST(Objects, AnOldIdNeverNamesANewObject)
+{
+    World world;
+    const ObjectId old = world.add({.name = "a"});
+    world.remove(old);
+    const ObjectId fresh = world.add({.name = "a"});
+    EXPECT_EQ(fresh.slot, old.slot);
+    EXPECT_EQ(world.find(old), nullptr);
+    EXPECT_EQ(world.find("a")->id, fresh);
+    EXPECT_THAT([&] { world.update(old, {}); }, refuses("removed"));
+    EXPECT_THAT([&] { world.remove(old); }, refuses("removed"));
+    EXPECT_THAT([&] { world.rebuild({}, cube()); }, refuses("no object"));
+}
+
+TEST(Objects, ScaleThenRotationThenPosition)
+{
+    World world;
+    const ObjectId rod = world.add({.mesh = box({0, 0, 0}, {1, 1, 1}),
+                                    .position = {10, 0, 0},
+                                    .rotation = rotation_from_degrees({90, 90, 0}),
+                                    .scale = {1, 4, 2}});
+    EXPECT_EQ(world.find(rod)->bounds.min(), Vec3(10, -2, -1));
+    EXPECT_EQ(world.find(rod)->bounds.max(), Vec3(14, 0, 0));
+    EXPECT_EQ(world.find(rod)->to_local({14, -2, -1}), Vec3(1, 1, 1));
+}
+
+TEST(Objects, ARefusedEditChangesNothing)
+{
+    World world;
+    const ObjectId id = world.add({.name = "a", .mesh = cube()});
+    const Object* before = world.find(id);
+    const float nan = std::nanf("");
+    const auto updating = [&](const ObjectUpdate& update) {
+        return [&, update] { world.update(id, update); };
+    };
+    EXPECT_THAT(updating({.material = "concret", .position = Vec3(1, 0, 0)}),
+                refuses("\"concrete\""));
+    EXPECT_THAT(updating({.position = Vec3(nan, 0, 0)}), refuses("position"));
+    EXPECT_THAT(updating({.position = Vec3(2e9, 0, 0)}), refuses("1e9"));
+    EXPECT_THAT(updating({.rotation = Rotation(0, 0, 0, 0)}), refuses("rotation"));
+    EXPECT_THAT(updating({.scale = Vec3(1, 0, 1)}), refuses("scale"));
+    EXPECT_THAT([&] { world.add({.name = "a"}); }, refuses("already", "\"a\""));
+    EXPECT_THAT([&] { world.rebuild(id, Mesh({{0, 0, 0}}, {{0, 0, 0}}, {999})); }, refuses("999"));
+    EXPECT_THAT([&] { world.build(-1); }, refuses("dt"));
+    world.build();
+    EXPECT_EQ(world.snapshot().frame().find(id), before);
+    EXPECT_EQ(world.snapshot().frame().object_count(), 1U);
+}
+
+TEST(Objects, FramesKeepWhatTheyHadAndShareTheRest)
+{
+    World world;
+    std::vector<ObjectId> ids(3000);
+    std::ranges::generate(ids, [&] { return world.add({}); });
+    world.build();
+    const Snapshot first = world.snapshot();
+    world.update(ids[2500], {.user_data = 9});
+    world.remove(ids[3]);
+    world.build();
+    const Snapshot second = world.snapshot();
+
+    EXPECT_EQ(first.frame().find(ids[2500])->user_data, 0U);
+    EXPECT_EQ(second.frame().find(ids[2500])->user_data, 9U);
+    EXPECT_NE(first.frame().find(ids[3]), nullptr);
+    EXPECT_EQ(second.frame().find(ids[3]), nullptr);
+    EXPECT_EQ(first.frame().find(ids[2501]), second.frame().find(ids[2501]));
+    std::size_t visited = 0;
+    second.frame().for_each_object([&](const Object& /*object*/) { ++visited; });
+    EXPECT_EQ(visited, 2999U);
+}
+
+TEST(Objects, MaterialsIgnoreCaseAndChangeAtBuild)
+{
+    World world;
+    EXPECT_EQ(world.material_id("Concrete"), 0);
+    EXPECT_EQ(world.material_id("air"), air_material);
+    const Snapshot before = world.snapshot();
+    const std::size_t wood = world.define("WOOD", Material{.thickness = 3});
+    EXPECT_EQ(wood, world.material_id("wood"));
+    world.build();
+    EXPECT_LT(before.frame().resource<Material>(wood).thickness, 1);
+    EXPECT_EQ(world.snapshot().frame().resource<Material>(wood).thickness, 3);
+    EXPECT_THAT(
+        [&] {
+            world.define("foam", Material{.absorption = {0, 0, 90}});
+        },
+        refuses("absorption"));
+}
+
+} // namespace
+} // namespace atrium::testing
