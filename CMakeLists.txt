@@ -7,6 +7,8 @@ option(ATRIUM_PEERS "Build atrium-peers, which needs Embree" OFF)
 
 include(cmake/targets.cmake)
 
+enable_testing()
+
 add_subdirectory(kernel)
 add_subdirectory(queries)
 add_subdirectory(cds_container)
@@ -16,6 +18,5 @@ atrium_add_folders(apps)
 atrium_add_folders(examples)
 
 if(ATRIUM_TESTS)
-    enable_testing()
     add_subdirectory(tests)
 endif()
