@@ -4,15 +4,19 @@
 
 namespace atrium::audio {
 
-/// What OpenAL's band-pass filter can do: a gain, and two shelves that only cut. A shelf's figure
-/// is its gain at 250 Hz or at 5 kHz. None is above 0.
+/// The settings of one of OpenAL's band-pass filters, as amplitudes: a gain, and two shelves that
+/// only cut. A shelf's figure is its gain at 250 Hz or at 5 kHz.
 struct BandFilter {
-    float gain_db = 0;
-    float low_db = 0;
-    float high_db = 0;
+    float gain = 1;
+    float low = 1;
+    float high = 1;
 };
 
-/// The filter whose response is nearest to these losses.
-[[nodiscard]] BandFilter fit_filter(const Bands& loss_db);
+/// No shelf parts 250 Hz from a quieter 1 kHz, as nearly every wall does. So a sound may be played
+/// twice: through the first filter, and through the second, which adds bass or has no gain.
+using FilterPair = std::array<BandFilter, 2>;
+
+/// The pair whose summed response is nearest to these losses.
+[[nodiscard]] FilterPair fit_filters(const Bands& loss_db);
 
 } // namespace atrium::audio

@@ -41,7 +41,8 @@ float distance_gain(const Cue& cue, float distance)
 Mixer::Mixer(Stage& stage, Acoustics acoustics, const MixerSettings& settings,
              std::optional<int> loopback_rate)
     : stage_(stage), acoustics_(std::move(acoustics)), voice_limit_(settings.voices),
-      device_(loopback_rate, settings.hrtf, static_cast<int>(with_spares(settings.voices)))
+      device_(loopback_rate, settings.hrtf,
+              static_cast<int>(Voice::openal_sources * with_spares(settings.voices)))
 {
     const Device::Current current(device_);
     alDistanceModel(AL_NONE);
@@ -145,9 +146,7 @@ void Mixer::find_paths()
         Track& track = *chosen_[i];
         track.is_new = false;
         track.direction = heard_[i].direction;
-        if (std::exchange(track.progress.loss_db, heard_[i].loss_db) != heard_[i].loss_db) {
-            track.filter = fit_filter(heard_[i].loss_db);
-        }
+        track.progress.loss_db = heard_[i].loss_db;
     }
 }
 
@@ -173,13 +172,15 @@ void Mixer::aim(Track& track, const Cue& cue) const
     const float room_size = std::max(1.0F, 2 * report_.reverb.mean_free_path);
     const float send =
         cue.distance_model == DistanceModel::inverse ? std::min(1.0F, direct * room_size) : direct;
-    const float gain = cue.gain * amplitude(track.filter.gain_db);
-    track.target = {.direct = gain * direct,
-                    .send = gain * send,
-                    .low_db = track.filter.low_db,
-                    .high_db = track.filter.high_db,
-                    .direction = script_.to_listener * track.direction *
-                                 std::min(1.0F, distance / head_radius)};
+    const Bands& loss_db = track.progress.loss_db;
+    const float least_db = std::ranges::min(loss_db);
+    const float gain = cue.gain * amplitude(-least_db);
+    track.target = {
+        .direct = gain * direct,
+        .send = gain * send,
+        .tilt_db = {loss_db[0] - least_db, loss_db[1] - least_db, loss_db[2] - least_db},
+        .direction =
+            script_.to_listener * track.direction * std::min(1.0F, distance / head_radius)};
 
     const float heard = gain * std::hypot(direct, send * amplitude(report_.reverb.wet_db));
     track.loudness = heard < inaudible ? 0 : heard * cue.sound->rms;

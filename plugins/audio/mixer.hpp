@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "band_filter.hpp"
 #include "device.hpp"
 #include "reverb_effect.hpp"
 #include "stage.hpp"
@@ -44,7 +43,6 @@ private:
         bool has_run = false;
         /// In world space.
         Vec3 direction = Vec3::Zero();
-        BandFilter filter;
         VoiceTarget target;
         float loudness = 0;
         bool deserves_voice = false;

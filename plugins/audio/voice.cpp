@@ -12,21 +12,23 @@ constexpr float shortest_turn = 0.05F;
 /// By then a fade is below -90 dB.
 constexpr float fade_out_seconds = 14 * gain_lag;
 
-constexpr float audible_shelf_change_db = 0.4F;
+constexpr float audible_tilt_change_db = 0.5F;
 constexpr float largest_gain = 1e4F;
 
 } // namespace
 
 Voice::Voice(ALuint reverb_slot) : reverb_slot_(reverb_slot)
 {
-    alGenSources(1, &source_);
-    alSourcef(source_, AL_MAX_GAIN, largest_gain);
-    // Distance is already in the gains. With no rolloff, OpenAL leaves the send alone as well.
-    alSourcef(source_, AL_ROLLOFF_FACTOR, 0);
-    // The last resampler is the best, and a sound at the device's own rate uses none.
-    alSourcei(source_, AL_SOURCE_RESAMPLER_SOFT, alGetInteger(AL_NUM_RESAMPLERS_SOFT) - 1);
-    alGenFilters(1, &filter_);
-    alFilteri(filter_, AL_FILTER_TYPE, AL_FILTER_BANDPASS);
+    alGenSources(openal_sources, sources_.data());
+    for (const ALuint source : sources_) {
+        alSourcef(source, AL_MAX_GAIN, largest_gain);
+        // Distance is already in the gains. With no rolloff, OpenAL leaves the send alone as well.
+        alSourcef(source, AL_ROLLOFF_FACTOR, 0);
+        // The last resampler is the best, and a sound at the device's own rate uses none.
+        alSourcei(source, AL_SOURCE_RESAMPLER_SOFT, alGetInteger(AL_NUM_RESAMPLERS_SOFT) - 1);
+    }
+    alGenFilters(1, &filter_object_);
+    alFilteri(filter_object_, AL_FILTER_TYPE, AL_FILTER_BANDPASS);
 }
 
 void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Entry& entry,
@@ -35,9 +37,8 @@ void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Entr
     sound_ = std::move(sound);
     playing_for_ = 0;
     fading_for_ = 0;
-    shelves_db_ = {target.low_db, target.high_db};
-    alFilterf(filter_, AL_BANDPASS_GAINLF, amplitude(target.low_db));
-    alFilterf(filter_, AL_BANDPASS_GAINHF, amplitude(target.high_db));
+    tilt_db_ = target.tilt_db;
+    filters_ = fit_filters(tilt_db_);
     const float share = entry.fade_in ? 0 : 1;
     gains_ = Smoothed<Eigen::Vector2f>({share * target.direct, share * target.send});
     direction_ = Smoothed<Vec3>(target.direction);
@@ -45,10 +46,13 @@ void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Entr
 
     const auto frame = std::min(std::lround(entry.seconds * sound_->sample_rate),
                                 static_cast<long>(sound_->samples.size()) - 1);
-    alSourcei(source_, AL_BUFFER, static_cast<ALint>(device.buffer(sound_)));
-    alSourcei(source_, AL_LOOPING, entry.loop ? AL_TRUE : AL_FALSE);
-    alSourcei(source_, AL_SAMPLE_OFFSET, static_cast<ALint>(frame));
-    alSourcePlay(source_);
+    for (const ALuint source : sources_in_use()) {
+        alSourcei(source, AL_BUFFER, static_cast<ALint>(device.buffer(sound_)));
+        alSourcei(source, AL_LOOPING, entry.loop ? AL_TRUE : AL_FALSE);
+        alSourcei(source, AL_SAMPLE_OFFSET, static_cast<ALint>(frame));
+    }
+    // One call starts them on the same sample.
+    alSourcePlayv(static_cast<ALsizei>(sources_in_use().size()), sources_.data());
 }
 
 void Voice::follow(const VoiceTarget& target, float dt)
@@ -67,16 +71,18 @@ bool Voice::fade_out(float dt)
         apply();
         return false;
     }
-    alSourceStop(source_);
-    alSourcei(source_, AL_BUFFER, 0);
+    for (const ALuint source : sources_in_use()) {
+        alSourceStop(source);
+        alSourcei(source, AL_BUFFER, 0);
+    }
     sound_.reset();
     return true;
 }
 
 bool Voice::is_stale(const VoiceTarget& target) const
 {
-    const Eigen::Vector2f change = Eigen::Vector2f(target.low_db, target.high_db) - shelves_db_;
-    return playing_for_ >= shortest_turn && change.cwiseAbs().maxCoeff() > audible_shelf_change_db;
+    const Vec3 change = Vec3(target.tilt_db.data()) - Vec3(tilt_db_.data());
+    return playing_for_ >= shortest_turn && change.cwiseAbs().maxCoeff() > audible_tilt_change_db;
 }
 
 std::optional<double> Voice::seconds() const
@@ -84,12 +90,17 @@ std::optional<double> Voice::seconds() const
     // In this order, a sound that ends between the two calls does not seem to be at its start.
     ALint frame = 0;
     ALint state = 0;
-    alGetSourcei(source_, AL_SAMPLE_OFFSET, &frame);
-    alGetSourcei(source_, AL_SOURCE_STATE, &state);
+    alGetSourcei(sources_[0], AL_SAMPLE_OFFSET, &frame);
+    alGetSourcei(sources_[0], AL_SOURCE_STATE, &state);
     if (state != AL_PLAYING) {
         return std::nullopt;
     }
     return static_cast<double>(frame) / sound_->sample_rate;
+}
+
+std::span<const ALuint> Voice::sources_in_use() const
+{
+    return std::span(sources_).first(filters_[1].gain > 0 ? 2 : 1);
 }
 
 void Voice::apply() const
@@ -97,19 +108,22 @@ void Voice::apply() const
     // A filter can only cut, so the source carries the greater of the two gains.
     const Eigen::Vector2f gains = gains_.value().cwiseMax(0);
     const float gain = std::max(gains.maxCoeff(), 1e-12F);
-    alSourcef(source_, AL_GAIN, gain);
-
-    // A source copies a filter when it is attached, so one serves both ways.
-    const auto filter = static_cast<ALint>(filter_);
-    alFilterf(filter_, AL_BANDPASS_GAIN, gains[0] / gain);
-    alSourcei(source_, AL_DIRECT_FILTER, filter);
-    alFilterf(filter_, AL_BANDPASS_GAIN, gains[1] / gain);
-    alSource3i(source_, AL_AUXILIARY_SEND_FILTER, static_cast<ALint>(reverb_slot_), 0, filter);
-
-    // OpenAL's own listener stays at the origin.
     const Vec3& direction = direction_.value();
-    alSourcefv(source_, AL_POSITION, direction.data());
-    alSourcef(source_, AL_SOURCE_RADIUS, std::max(0.0F, 0.999F - direction.norm()));
+    const auto filter = static_cast<ALint>(filter_object_);
+    for (std::size_t i = 0; i < sources_in_use().size(); ++i) {
+        const ALuint source = sources_[i];
+        alSourcef(source, AL_GAIN, gain * filters_[i].gain);
+        alFilterf(filter_object_, AL_BANDPASS_GAINLF, filters_[i].low);
+        alFilterf(filter_object_, AL_BANDPASS_GAINHF, filters_[i].high);
+        alFilterf(filter_object_, AL_BANDPASS_GAIN, gains[0] / gain);
+        alSourcei(source, AL_DIRECT_FILTER, filter);
+        alFilterf(filter_object_, AL_BANDPASS_GAIN, gains[1] / gain);
+        alSource3i(source, AL_AUXILIARY_SEND_FILTER, static_cast<ALint>(reverb_slot_), 0, filter);
+
+        // OpenAL's own listener stays at the origin.
+        alSourcefv(source, AL_POSITION, direction.data());
+        alSourcef(source, AL_SOURCE_RADIUS, std::max(0.0F, 0.999F - direction.norm()));
+    }
 }
 
 } // namespace atrium::audio
