@@ -1,0 +1,110 @@
+#include "studio.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace atrium::testing {
+namespace {
+
+/// A 16-bit WAV file's bytes.
+std::string wav(const Samples& samples, int sample_rate, int channels, std::size_t count)
+{
+    std::string bytes;
+    const auto put = [&](std::size_t value, int size) {
+        for (int i = 0; i < size; ++i) {
+            bytes += static_cast<char>(value >> (8 * i));
+        }
+    };
+    bytes += "RIFF";
+    put(36 + 2 * count, 4);
+    bytes += "WAVEfmt ";
+    put(16, 4);
+    put(1, 2);
+    put(channels, 2);
+    put(sample_rate, 4);
+    put(2 * channels * sample_rate, 4);
+    put(2 * channels, 2);
+    put(16, 2);
+    bytes += "data";
+    put(2 * count, 4);
+    for (const float sample : samples) {
+        put(std::lround(sample * 32768), 2);
+    }
+    return bytes;
+}
+
+TEST(Sounds, AFileOfAnyRateAndChannelsSoundsLikeItsSamples)
+{
+    Studio reference;
+    reference.loop("whistle", {-2, 0, 0});
+    const Recording wanted = reference.settled();
+
+    const ScratchFolder folder;
+    for (const auto& [sample_rate, channels] :
+         {std::pair(8000, 1), std::pair(24000, 2), std::pair(96000, 6)}) {
+        Samples samples;
+        for (const float sample : tones({1000}, sample_rate)) {
+            samples.insert(samples.end(), channels, sample);
+        }
+        const auto file =
+            folder.write("é.wav", wav(samples, sample_rate, channels, samples.size()));
+        Studio studio;
+        EXPECT_EQ(studio.audio.load(file), 1);
+        studio.audio.play({.sound = file, .position = {-2, 0, 0}});
+        const Recording heard = studio.settled();
+        EXPECT_NEAR(heard.db_at(1000), wanted.db_at(1000), 1) << sample_rate;
+        EXPECT_NEAR(heard.left_over_right_db(), wanted.left_over_right_db(), 0.1);
+        EXPECT_LT(heard.db_at(7000), heard.db_at(1000) - 50) << "an image of the lower rate";
+    }
+}
+
+TEST(Sounds, ABadFileIsRefusedByName)
+{
+    Studio studio;
+    const ScratchFolder folder;
+    const auto loading = [&](const std::filesystem::path& file) {
+        return [&studio, file] { studio.audio.load(file); };
+    };
+    EXPECT_THAT(loading(folder.path() / "gone.wav"), refuses("gone.wav", "no such"));
+    EXPECT_THAT(loading(folder.path()), refuses("no such"));
+    EXPECT_THAT(loading(folder.write("text.wav", "not a sound at all")),
+                refuses("text.wav", "cannot read"));
+    EXPECT_THAT(loading(folder.write("empty.wav", wav({}, rate, 1, 0))),
+                refuses("empty.wav", "no samples"));
+
+    const std::size_t too_many = Audio::max_sound_frames + 1;
+    const auto sparse = folder.write("long.wav", wav({}, rate, 1, too_many));
+    std::filesystem::resize_file(sparse, 44 + 2 * too_many);
+    EXPECT_THAT(loading(sparse), refuses("long.wav", "limit"));
+}
+
+TEST(Sounds, BadSamplesAreRefusedAndTheOldOnesKept)
+{
+    Studio studio;
+    const auto defining = [&](const Samples& samples, int sample_rate, int channels) {
+        return [=, &studio] { studio.audio.define("hum", samples, sample_rate, channels); };
+    };
+    EXPECT_THAT(defining({}, rate, 1), refuses("hum", "no samples"));
+    EXPECT_THAT(defining({0, infinity}, rate, 1), refuses("hum", "sample"));
+    EXPECT_THAT(defining({0, 0, 0}, rate, 2), refuses("2 channels"));
+    EXPECT_THAT(defining({0}, 0, 1), refuses("sample rate"));
+    EXPECT_THAT(defining({0}, rate, 0), refuses("channel"));
+    EXPECT_EQ(studio.audio.load("hum"), 1);
+}
+
+TEST(Sounds, OneThatIsForgottenOrReplacedPlaysOn)
+{
+    Studio studio;
+    const SourceId source = studio.loop("hum", {0, 0, -1});
+    const double before = studio.settled().db_at(250);
+    studio.audio.forget("hum");
+    EXPECT_THAT([&] { studio.loop("hum", {0, 0, -1}); }, refuses("hum", "no such"));
+    studio.audio.define("hum", tones({1000}), rate);
+    EXPECT_NEAR(studio.settled().db_at(250), before, 0.01);
+
+    studio.audio.stop(source);
+    studio.loop("hum", {0, 0, -1});
+    const Recording after = studio.settled();
+    EXPECT_GT(after.db_at(1000), after.db_at(250) + 60);
+}
+
+} // namespace
+} // namespace atrium::testing
