@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace atrium::peers {
+
+/// One kind of work on one scene, done by Atrium and by a peer.
+struct Row {
+    std::string name;
+    std::string scene;
+    std::string peer;
+    std::size_t triangles = 0;
+    /// Medians, for one unit of the work.
+    double own_seconds = 0;
+    double peer_seconds = 0;
+
+    /// Above 1 is a win.
+    [[nodiscard]] double ratio() const { return peer_seconds / own_seconds; }
+};
+
+struct Effort {
+    std::size_t rays = 100'000;
+    std::size_t rounds = 21;
+};
+
+/// Runs every row on each file, or on generated scenes if there are none. Throws if the answers of
+/// the two sides differ by more than rounding explains.
+[[nodiscard]] std::vector<Row> measure(std::span<const std::filesystem::path> files,
+                                       const Effort& effort);
+
+} // namespace atrium::peers

@@ -1,0 +1,110 @@
+#include "scenes.hpp"
+
+#include <cmath>
+#include <memory>
+#include <random>
+
+#include <stb_image.h>
+
+#include <atrium/importers.hpp>
+#include <atrium/world.hpp>
+
+namespace atrium::peers {
+namespace {
+
+Mesh flattened(const Mesh& mesh)
+{
+    std::vector<Vec3> vertices;
+    std::vector<Triangle> triangles;
+    for (const auto& part : mesh.parts()) {
+        const auto base = static_cast<std::uint32_t>(vertices.size());
+        vertices.insert(vertices.end(), part->vertices.begin(), part->vertices.end());
+        for (const auto& [a, b, c] : part->triangles) {
+            triangles.push_back({base + a, base + b, base + c});
+        }
+    }
+    return {std::move(vertices), std::move(triangles)};
+}
+
+Mesh grid(std::uint32_t columns, std::uint32_t rows,
+          FunctionRef<Vec3(std::uint32_t, std::uint32_t)> vertex)
+{
+    std::vector<Vec3> vertices;
+    std::vector<Triangle> triangles;
+    for (std::uint32_t row = 0; row < rows; ++row) {
+        for (std::uint32_t column = 0; column < columns; ++column) {
+            vertices.push_back(vertex(column, row));
+            if (const std::uint32_t here = row * columns + column; row > 0 && column > 0) {
+                triangles.push_back({here - columns - 1, here - 1, here});
+                triangles.push_back({here - columns - 1, here, here - columns});
+            }
+        }
+    }
+    return {std::move(vertices), std::move(triangles)};
+}
+
+Mesh height_map(const std::filesystem::path& file)
+{
+    int columns = 0;
+    int rows = 0;
+    const std::unique_ptr<stbi_us, void (*)(void*)> heights(
+        stbi_load_16(file.c_str(), &columns, &rows, nullptr, 1), stbi_image_free);
+    if (!heights) {
+        throw Error(file.string() + ": " + stbi_failure_reason());
+    }
+    const Value facts = Value::load(std::filesystem::path(file).replace_extension(".json"));
+    Fields fields(facts);
+    const Eigen::Vector3d scale(fields.required("metres_per_pixel_x").number(),
+                                fields.required("metres_per_value").number(),
+                                fields.required("metres_per_pixel_y").number());
+    return grid(columns, rows, [&](std::uint32_t column, std::uint32_t row) -> Vec3 {
+        const Eigen::Vector3d sample(column, heights.get()[row * columns + column], row);
+        return sample.cwiseProduct(scale).cast<float>();
+    });
+}
+
+/// Four storeys of rooms, with furniture.
+Mesh offices()
+{
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> share(0, 1);
+    std::vector<Mesh> boxes;
+    for (int room = 0; room < 4 * 10 * 10; ++room) {
+        const Vec3 corner =
+            Eigen::Vector3i(room % 10 * 5, room / 100 * 3, room / 10 % 10 * 4).cast<float>();
+        for (const Vec3& size : {Vec3(5, 0.2F, 4), Vec3(4, 3, 0.1F), Vec3(0.1F, 3, 3)}) {
+            boxes.push_back(box(corner, corner + size));
+        }
+        for (int piece = 0; piece < 8; ++piece) {
+            const Vec3 foot = corner + Vec3{4 * share(random), 0.2F, 3 * share(random)};
+            boxes.push_back(box(foot, foot + Vec3{share(random), share(random), share(random)}));
+        }
+    }
+    return flattened(Mesh::join(boxes));
+}
+
+Mesh hills()
+{
+    return grid(400, 400, [](std::uint32_t column, std::uint32_t row) {
+        const auto x = static_cast<float>(column);
+        const auto z = static_cast<float>(row);
+        return Vec3(x, 20 * std::sin(x / 31) * std::cos(z / 43) + 3 * std::sin((x + 2 * z) / 7), z);
+    });
+}
+
+} // namespace
+
+Scene load_scene(const std::filesystem::path& file)
+{
+    World world;
+    return {file.stem().string(), file.extension() == ".png"
+                                      ? height_map(file)
+                                      : flattened(world.service<Importers>().load(file))};
+}
+
+std::vector<Scene> generated_scenes()
+{
+    return {{"offices", offices()}, {"hills", hills()}};
+}
+
+} // namespace atrium::peers
