@@ -8,5 +8,5 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 
 atrium_add_plugin(importers
-    SOURCES mesh_file.cpp plugin.cpp surfaces.cpp
+    SOURCES mesh_file.cpp obj_text.cpp plugin.cpp surfaces.cpp
     LINK atrium::importers PkgConfig::assimp)

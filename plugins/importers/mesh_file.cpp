@@ -9,6 +9,7 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include "obj_text.hpp"
 #include "surfaces.hpp"
 
 namespace atrium::importers {
@@ -112,8 +113,9 @@ public:
             Triangle triangle{};
             for (std::size_t corner = 0; corner < 3; ++corner) {
                 const aiVector3D& local = mesh.mVertices[face.mIndices[corner]];
-                triangle[corner] = index_of(
-                    (instance.placement * Eigen::Vector3d(local.x, local.y, local.z)).cast<float>());
+                triangle[corner] =
+                    index_of((instance.placement * Eigen::Vector3d(local.x, local.y, local.z))
+                                 .cast<float>());
             }
             if (mirrored) {
                 std::swap(triangle[1], triangle[2]);
@@ -168,9 +170,15 @@ Mesh flatten_file(const std::filesystem::path& file, Surfaces& surfaces)
 #endif
     // A file of bones alone would otherwise be given a drawing of them.
     reader.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    const aiScene* scene =
-        reader.ReadFile(file.string(), aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                                           aiProcess_GlobalScale);
+    constexpr unsigned steps =
+        aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GlobalScale;
+    const aiScene* scene = nullptr;
+    if (extension == ".obj") {
+        const std::string text = tidy_obj_text(file);
+        scene = reader.ReadFileFromMemory(text.data(), text.size(), steps, "obj");
+    } else {
+        scene = reader.ReadFile(file.string(), steps);
+    }
     if (scene == nullptr) {
         throw Error(std::string("cannot read it as a mesh: ") + reader.GetErrorString());
     }
@@ -180,7 +188,8 @@ Mesh flatten_file(const std::filesystem::path& file, Surfaces& surfaces)
     for (const Instance& instance : instances_of(*scene, extension)) {
         const auto [entry, added] = materials.try_emplace(instance.mesh->mMaterialIndex);
         if (added) {
-            entry->second = surfaces.material_for(scene->mMaterials[entry->first]->GetName().C_Str());
+            entry->second =
+                surfaces.material_for(scene->mMaterials[entry->first]->GetName().C_Str());
         }
         if (entry->second) {
             flattener.add(instance, *entry->second);
