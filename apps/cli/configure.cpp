@@ -53,8 +53,8 @@ std::string setting_problem(const std::string& setting)
 {
     const std::size_t dot = setting.find('.');
     const std::size_t equals = setting.find('=');
-    const bool right = equals != std::string::npos && dot > 0 && dot < equals &&
-                       dot + 1 < equals && equals + 1 < setting.size();
+    const bool right = equals != std::string::npos && dot > 0 && dot < equals && dot + 1 < equals &&
+                       equals + 1 < setting.size();
     return right ? "" : "\"" + setting + "\" is not NAME.KEY=VALUE, as in octree.cell_size=0.5";
 }
 

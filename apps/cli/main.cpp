@@ -107,13 +107,15 @@ void add_listen(CLI::App& program, Arguments& arguments)
 {
     CLI::App& command =
         add_command(program, arguments, "listen", "Play a scene, or render it to a WAV file");
-    command.add_option("-o,--output", arguments.output, "Write 48 kHz stereo here, and play nothing")
+    command
+        .add_option("-o,--output", arguments.output, "Write 48 kHz stereo here, and play nothing")
         ->type_name("OUT.wav")
         ->check(not_empty());
     command.add_option("--seconds", arguments.seconds, "How long; by default, to the scene's end")
         ->type_name("N")
         ->check(number_within(0.001, scene::scene_seconds.max, "a time from 0.001 to 86400"));
-    command.footer(R"(The sound is made for headphones. For loudspeakers, add --set audio.hrtf=false.
+    command.footer(
+        R"(The sound is made for headphones. For loudspeakers, add --set audio.hrtf=false.
 
 Examples:
   atrium listen house.yaml
@@ -161,14 +163,16 @@ plan::Area area_from(const std::vector<float>& corners)
 void add_map(CLI::App& program, Arguments& arguments)
 {
     CLI::App& command = add_command(program, arguments, "map", "Draw a plan of a scene");
-    const CLI::Validator coordinate = number_within(-max_coordinate, max_coordinate, "a coordinate");
+    const CLI::Validator coordinate =
+        number_within(-max_coordinate, max_coordinate, "a coordinate");
     command.add_option("-o,--output", arguments.output, "The picture, .png or .svg")
         ->type_name("OUT.png")
         ->check([](const std::string& name) {
             return is_picture_file(name) ? "" : "the name must end in .png or .svg";
         })
         ->required();
-    command.add_option("--height", arguments.height, "Show the storey at this y, not the listener's")
+    command
+        .add_option("--height", arguments.height, "Show the storey at this y, not the listener's")
         ->type_name("Y")
         ->check(coordinate);
     command.add_option("--area", arguments.area, "Show only what lies between two corners")

@@ -12,8 +12,8 @@ namespace atrium::cli {
 
 inline constexpr int wav_rate = 48000;
 
-/// A WAV file that takes the place of any old one at commit(). Its samples are floats, since a sound
-/// behind a wall may lie below the last of 16 bits.
+/// A WAV file that takes the place of any old one at commit(). Its samples are floats, since a
+/// sound behind a wall may lie below the last of 16 bits.
 class WavFile {
 public:
     WavFile(const std::filesystem::path& path, int channels);

@@ -125,8 +125,8 @@ Line footprint(const ObjectSettings& object, const Grid& grid)
     }
     area = {area.min() - Point::Constant(4), area.max() + Point::Constant(4)};
     Line ring;
-    for (const auto corner : {Area::BottomLeft, Area::BottomRight, Area::TopRight, Area::TopLeft,
-                              Area::BottomLeft}) {
+    for (const auto corner :
+         {Area::BottomLeft, Area::BottomRight, Area::TopRight, Area::TopLeft, Area::BottomLeft}) {
         ring.push_back(turn * area.corner(corner));
     }
     return ring;

@@ -56,7 +56,8 @@ public:
 
     [[nodiscard]] int shade(float floor) const
     {
-        const float share = varies() ? std::clamp((floor - low_) / (high_ - low_), 0.0F, 1.0F) : 0.4F;
+        const float share =
+            varies() ? std::clamp((floor - low_) / (high_ - low_), 0.0F, 1.0F) : 0.4F;
         return static_cast<int>(std::lround(share * (shade_count - 1)));
     }
 
@@ -73,7 +74,8 @@ public:
         }
         legend.add_space();
         for (const float share : {1.0F, 0.5F, 0.0F}) {
-            const float floor = std::lerp(low_, high_, share);
+            // Adding 0 keeps "-0.0" out.
+            const float floor = std::round(10 * std::lerp(low_, high_, share)) / 10 + 0.0F;
             legend.add_area(fmt::format("floor at y = {:.1f} m", floor),
                             {.fill = tint(colour, shade(floor))});
         }
@@ -123,10 +125,10 @@ Colour present_zones(Sheet& sheet, const Grid& grid, std::vector<Zone>& zones)
                                                 {232, 188, 220},
                                                 {214, 196, 172}}};
     std::vector<Zone*> rooms;
-    Colour main_colour = Zone().colour;
+
     for (Zone& zone : zones) {
         if (zone.region != nullptr && zone.cells > 0 && zone.region->outside) {
-            main_colour = zone.colour = {221, 233, 211};
+            zone.colour = {221, 233, 211};
             sheet.legend.add_area("outside", {.fill = css(zone.colour)});
         } else if (zone.region != nullptr && zone.cells > 0) {
             rooms.push_back(&zone);
@@ -138,7 +140,8 @@ Colour present_zones(Sheet& sheet, const Grid& grid, std::vector<Zone>& zones)
         room.colour = palette[rank % palette.size()];
         const std::string name = fmt::format("room {}", room.region->id);
         if (room.clearance >= 4) {
-            sheet.labels.add(grid.to_cells(grid.center(room.roomiest_cell)), 0, name,
+            const float gap = room.clearance < 20 ? static_cast<float>(room.clearance) + 6 : 0;
+            sheet.labels.add(grid.to_cells(grid.center(room.roomiest_cell)), gap, name,
                              {.colour = "#4a5262"});
         }
         if (rank < most_rooms_listed) {
@@ -149,7 +152,7 @@ Colour present_zones(Sheet& sheet, const Grid& grid, std::vector<Zone>& zones)
     if (rooms.size() > most_rooms_listed) {
         sheet.legend.add(fmt::format("and {} more", rooms.size() - most_rooms_listed), {});
     }
-    return rooms.empty() ? main_colour : palette[0];
+    return std::ranges::max_element(zones.begin() + 1, zones.end(), {}, &Zone::cells)->colour;
 }
 
 void draw_floors(Sheet& sheet, const Survey& survey)

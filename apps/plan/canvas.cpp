@@ -30,8 +30,8 @@ std::u32string printable_characters(std::string_view text)
     std::u32string characters;
     for (const char* at = valid.get(); *at != '\0'; at = g_utf8_find_next_char(at, nullptr)) {
         const char32_t character = g_utf8_get_char(at);
-        characters += character < U' ' || character == 0xFFFE || character == 0xFFFF ? U' '
-                                                                                     : character;
+        characters +=
+            character < U' ' || character == 0xFFFE || character == 0xFFFF ? U' ' : character;
     }
     return characters;
 }
@@ -64,7 +64,8 @@ void Canvas::lines(std::span<const Line> lines, const Style& style)
     for (const Line& line : lines) {
         char command = 'M';
         for (const Point& point : line) {
-            data += fmt::format("{}{:.1f} {:.1f}", std::exchange(command, 'L'), point.x(), point.y());
+            data +=
+                fmt::format("{}{:.1f} {:.1f}", std::exchange(command, 'L'), point.x(), point.y());
         }
         data += filled ? "Z" : "";
         if (&line == &lines.back() || (!filled && data.size() > longest_outline)) {

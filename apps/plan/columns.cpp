@@ -30,8 +30,7 @@ Columns::Columns(World& world, const Grid& grid, const std::function<void(double
     for (int cell = 0; cell < grid.size(); ++cell) {
         const Point at = grid.center(cell);
         float ceiling = infinity;
-        for (const Layer& layer :
-             occlusion.layers({at.x(), sky, at.y()}, {at.x(), deep, at.y()})) {
+        for (const Layer& layer : occlusion.layers({at.x(), sky, at.y()}, {at.x(), deep, at.y()})) {
             const Object& object = *frame.find(layer.object);
             const Slab slab{sky - layer.exit, sky - layer.enter, layer.material, slab_kind(object)};
             slabs_.push_back(slab);

@@ -10,6 +10,12 @@ float shared_area(const Area& one, const Area& other)
 
 } // namespace
 
+Labels::Labels(const Survey& survey)
+    : survey_(&survey),
+      page_(Point::Zero(), Eigen::Vector2i(survey.grid.columns, survey.grid.rows).cast<float>())
+{
+}
+
 void Labels::keep_clear(const Point& center, float radius)
 {
     if (page_.contains(center)) {
@@ -39,6 +45,19 @@ void Labels::draw(Canvas& canvas)
     }
 }
 
+float Labels::wall_under(const Area& place) const
+{
+    const Eigen::AlignedBox2i cells = place.cast<int>();
+    float area = 0;
+    for (int row = cells.min().y(); row <= cells.max().y(); ++row) {
+        for (int column = cells.min().x(); column <= cells.max().x(); ++column) {
+            const int cell = survey_->grid.index(column, row);
+            area += cell >= 0 && survey_->cells[cell].fill == Fill::wall ? 1.0F : 0.0F;
+        }
+    }
+    return area;
+}
+
 Area Labels::best_place(const Label& label) const
 {
     static const std::array<Point, 8> ways{
@@ -58,11 +77,13 @@ Area Labels::best_place(const Label& label) const
     float least_hidden = infinity;
     for (const Point& center : centers) {
         const Area place(center - half, center + half);
-        float hidden = 4 * (place.volume() - shared_area(place, page_));
+        float hidden = 4 * (place.volume() - shared_area(place, page_)) +
+                       wall_under(place.intersection(page_)) / 2 +
+                       place.exteriorDistance(label.at) / 4;
         for (const Area& other : taken_) {
             hidden += shared_area(place, other);
         }
-        if (hidden < least_hidden - 1) {
+        if (hidden < least_hidden - 0.5F) {
             least_hidden = hidden;
             best = place;
         }

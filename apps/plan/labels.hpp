@@ -7,10 +7,10 @@
 
 namespace atrium::plan {
 
-/// Places each label beside its point, as clear of the symbols and earlier labels as it can be.
+/// Places each label beside its point, as clear of the symbols, walls and earlier labels as can be.
 class Labels {
 public:
-    explicit Labels(const Area& page) : page_(page) {}
+    explicit Labels(const Survey& survey);
 
     void keep_clear(const Point& center, float radius);
     /// `gap` is the room that the point's symbol needs. With 0, the label may lie on the point.
@@ -27,6 +27,9 @@ private:
 
     [[nodiscard]] Area best_place(const Label& label) const;
 
+    [[nodiscard]] float wall_under(const Area& place) const;
+
+    const Survey* survey_;
     Area page_;
     std::vector<Area> taken_;
     std::vector<Label> labels_;

@@ -86,8 +86,9 @@ void draw_rulers(Canvas& canvas, const Point& top_left, const Grid& grid)
             }
             const Point at = top_left + (axis == 0 ? Point(along, size.y()) : Point(0, along));
             canvas.line({at, at + (axis == 0 ? Point(0, 5) : Point(-5, 0))}, thin);
-            canvas.text(at + (axis == 0 ? Point(0, 19) : Point(-9, 4)), fmt::format("{:g}", metres),
-                        {.size = 11, .colour = ruler_colour, .anchor = axis == 0 ? "middle" : "end"});
+            canvas.text(
+                at + (axis == 0 ? Point(0, 19) : Point(-9, 4)), fmt::format("{:g}", metres),
+                {.size = 11, .colour = ruler_colour, .anchor = axis == 0 ? "middle" : "end"});
         }
     }
     canvas.text(top_left + size + Point(0, 46), "metres; x to the right, z down the page",

@@ -92,7 +92,7 @@ std::string draw_plan(scene::Stage& stage, const PlanOptions& options)
     const Point corner(64, 60);
     const Point size = Eigen::Vector2i(grid.columns, grid.rows).cast<float>();
     page.text(corner - Point(0, 18), options.title, {.size = 21, .bold = true});
-    Sheet sheet{page.viewport({corner, corner + size}), Labels({Point::Zero(), size}), {}};
+    Sheet sheet{page.viewport({corner, corner + size}), Labels(storey), {}};
     draw_building(sheet, world.snapshot().frame(), storey);
     draw_action(sheet, world, stage.scene(), grid);
     sheet.labels.draw(sheet.canvas);

@@ -46,9 +46,11 @@ std::string svg_to_png(const std::string& svg)
         static_cast<std::string*>(bytes)->append(data, data + size);
         return CAIRO_STATUS_SUCCESS;
     };
-    if (const cairo_status_t status = cairo_surface_write_to_png_stream(surface.get(), append, &png);
+    if (const cairo_status_t status =
+            cairo_surface_write_to_png_stream(surface.get(), append, &png);
         status != CAIRO_STATUS_SUCCESS) {
-        throw Error(std::string("cannot make a PNG of the plan: ") + cairo_status_to_string(status));
+        throw Error(std::string("cannot make a PNG of the plan: ") +
+                    cairo_status_to_string(status));
     }
     return png;
 }

@@ -120,9 +120,9 @@ public:
         }
         if (frontier_.empty()) {
             const Box& bounds = columns_.bounds();
-            const float cut = bounds.isEmpty()
-                                  ? 0
-                                  : std::min(bounds.min().y() + cut_above_floor, bounds.center().y());
+            const float cut = bounds.isEmpty() ? 0
+                                               : std::min(bounds.min().y() + cut_above_floor,
+                                                          bounds.center().y());
             for (int cell = 0; cell < grid_.size(); ++cell) {
                 meet(cell, {.floor = cut - cut_above_floor, .cut = cut});
             }
@@ -191,6 +191,10 @@ private:
             if (gap->floor - (from.cut - cut_above_floor) <= tallest_stair) {
                 here.cut = std::min(gap->floor + cut_above_floor, gap->ceiling - tallest_stair / 2);
             }
+        } else if (std::ranges::any_of(slabs, [&](const Slab& slab) {
+                       return slab.kind == Slab::Kind::built && slab.top <= here.cut;
+                   })) {
+            here.fill = Fill::floor; // With too little headroom for a gap.
         }
         settle(cell, here);
     }
@@ -213,20 +217,69 @@ private:
     std::queue<int> frontier_;
 };
 
+/// Looks up the corners of each block of cells, and the rest only where those disagree, since a
+/// look-up near detailed geometry is slow.
+class RegionSampler {
+public:
+    RegionSampler(RegionLookup& lookup, const Survey& survey)
+        : lookup_(lookup), survey_(survey), known_(survey.cells.size())
+    {
+    }
+
+    RegionId of_floor(int cell)
+    {
+        constexpr int block = 4;
+        const Grid& grid = survey_.grid;
+        const int column = cell % grid.columns / block * block;
+        const int row = cell / grid.columns / block * block;
+        std::optional<RegionId> agreed;
+        for (const int corner :
+             {grid.index(column, row), grid.index(column + block, row),
+              grid.index(column, row + block), grid.index(column + block, row + block)}) {
+            if (corner < 0 || survey_.cells[corner].fill != Fill::floor ||
+                exact(corner) != agreed.value_or(exact(corner))) {
+                return exact(cell);
+            }
+            agreed = exact(corner);
+        }
+        return *agreed;
+    }
+
+private:
+    RegionId exact(int cell)
+    {
+        if (!known_[cell]) {
+            const Point at = survey_.grid.center(cell);
+            const Vec3 point(at.x(), survey_.cells[cell].cut, at.y());
+            lookup_.at({&point, 1}, {&known_[cell].emplace(), 1});
+        }
+        return *known_[cell];
+    }
+
+    RegionLookup& lookup_;
+    const Survey& survey_;
+    std::vector<std::optional<RegionId>> known_;
+};
+
 void find_regions(World& world, Survey& survey, const std::function<void(double)>& progress)
 {
     auto lookup = world.query<RegionLookup>();
     world.settle();
     const std::span<const Region> regions = lookup.all();
     survey.regions.assign(regions.begin(), regions.end());
+    RegionSampler sampler(lookup, survey);
     for (int index = 0; index < survey.grid.size(); ++index) {
         if (Cell& cell = survey.cells[index]; cell.fill == Fill::floor) {
-            const Point at = survey.grid.center(index);
-            const Vec3 point(at.x(), cell.cut, at.y());
-            lookup.at({&point, 1}, {&cell.region, 1});
+            cell.region = sampler.of_floor(index);
         }
         if (index % survey.grid.columns == 0) {
             progress(static_cast<double>(index) / survey.grid.size());
+        }
+    }
+    // A vertical line cannot tell that it is inside a wall that has no top or bottom.
+    for (Cell& cell : survey.cells) {
+        if (cell.fill == Fill::floor && cell.region == no_region) {
+            cell.fill = Fill::wall;
         }
     }
 }

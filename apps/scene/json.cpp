@@ -104,8 +104,8 @@ std::string json_number(const Value& value)
 {
     double number = 0;
     try {
-        number = value.number({std::numeric_limits<double>::lowest(),
-                               std::numeric_limits<double>::max()});
+        number = value.number(
+            {std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max()});
     } catch (const Error&) {
         return "null"; // JSON has no infinity.
     }

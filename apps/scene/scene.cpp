@@ -104,6 +104,9 @@ public:
 
     Scene read(const Value& document, const Value& config)
     {
+        if (document.is_null()) {
+            world_.send(Warning{"the scene file is empty"});
+        }
         Fields fields(document);
         if (const Value* version = fields.optional("version");
             version != nullptr && version->number() != 1) {
