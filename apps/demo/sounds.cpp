@@ -1,0 +1,226 @@
+#include "sounds.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <random>
+#include <span>
+#include <vector>
+
+#include <cli/wav_file.hpp>
+
+namespace atrium::demo {
+namespace {
+
+constexpr double rate = cli::wav_rate;
+constexpr double two_pi = 2 * std::numbers::pi;
+
+class Dice {
+public:
+    double between(double low, double high)
+    {
+        return low + (high - low) * static_cast<double>(engine_()) / std::minstd_rand::max();
+    }
+    /// Evenly over the octaves.
+    double pitch(double low, double high) { return low * std::pow(high / low, between(0, 1)); }
+
+private:
+    std::minstd_rand engine_;
+};
+
+/// One way in which a struck thing rings.
+struct Mode {
+    /// Of the note's frequency.
+    double ratio;
+    double level;
+    /// The time to fall by 60 dB.
+    double seconds;
+};
+
+/// What runs off the end comes back at the start, so a track loops without a seam.
+class Track {
+public:
+    explicit Track(double seconds) : samples_(static_cast<std::size_t>(seconds * rate)) {}
+
+    /// A dying sine wave. Its pitch rises by the share `rise` as it dies, as a bubble's does.
+    void ring(double start, double hertz, double level, double seconds, double rise = 0)
+    {
+        if (hertz > 16'000) {
+            return;
+        }
+        const double length = seconds * rate;
+        const double onset = std::min(0.002 * rate, length / 30);
+        const double turn = two_pi * hertz / rate;
+        const std::complex<double> bend = std::polar(1.0, turn * rise / length);
+        std::complex<double> step = std::polar(std::pow(0.001, 1 / length), turn);
+        std::complex<double> wave = level;
+        const auto first = static_cast<std::size_t>(start * rate);
+        for (std::size_t i = 0; i < static_cast<std::size_t>(1.5 * length); ++i) {
+            const double swell = std::min(1.0, static_cast<double>(i) / onset);
+            samples_[(first + i) % samples_.size()] += static_cast<float>(swell * wave.imag());
+            wave *= step;
+            step *= bend;
+        }
+    }
+
+    void strike(double start, double hertz, double level, std::span<const Mode> modes)
+    {
+        for (const Mode& mode : modes) {
+            ring(start, hertz * mode.ratio, level * mode.level, mode.seconds);
+        }
+    }
+
+    /// Scales it to a peak 3 dB below full.
+    void save(const std::filesystem::path& path)
+    {
+        const auto [low, high] = std::ranges::minmax(samples_);
+        for (float& sample : samples_) {
+            sample *= 0.7F / std::max(-low, high);
+        }
+        cli::WavFile file(path, 1);
+        file.write(samples_);
+        file.commit();
+    }
+
+private:
+    std::vector<float> samples_;
+};
+
+double hertz_of(int midi_note)
+{
+    return 440 * std::exp2((midi_note - 69) / 12.0);
+}
+
+/// A waltz of sixteen bars in C, on the tines of a steel comb.
+Track music_box()
+{
+    struct Bar {
+        std::array<int, 3> tune; ///< 0 lets the last note ring.
+        std::array<int, 3> chord;
+    };
+    constexpr std::array c_major{60, 64, 67};
+    constexpr std::array a_minor{57, 64, 69};
+    constexpr std::array f_major{53, 60, 69};
+    constexpr std::array g_major{55, 62, 71};
+    constexpr std::array d_minor{62, 65, 69};
+    constexpr auto bars = std::to_array<Bar>({
+        {{76, 79, 84}, c_major},
+        {{83, 0, 79}, g_major},
+        {{81, 84, 88}, a_minor},
+        {{84, 0, 0}, f_major},
+        {{77, 81, 86}, d_minor},
+        {{84, 79, 76}, c_major},
+        {{77, 76, 77}, d_minor},
+        {{74, 0, 0}, g_major},
+        {{76, 79, 84}, c_major},
+        {{86, 0, 83}, g_major},
+        {{88, 86, 84}, a_minor},
+        {{81, 0, 84}, f_major},
+        {{79, 84, 76}, c_major},
+        {{77, 74, 83}, g_major},
+        {{84, 0, 79}, c_major},
+        {{72, 0, 0}, c_major},
+    });
+    constexpr auto tine =
+        std::to_array<Mode>({{1, 1, 2.4}, {2, 0.12, 0.9}, {3, 0.05, 0.5}, {6.27, 0.16, 0.3}});
+    constexpr double beat = 0.4;
+    Track track(beat * 3 * bars.size());
+    Dice dice;
+    double time = 0;
+    for (const Bar& bar : bars) {
+        for (std::size_t i = 0; i < 3; ++i) {
+            if (bar.tune[i] != 0) {
+                track.strike(time + dice.between(0, 0.015), hertz_of(bar.tune[i]),
+                             dice.between(0.85, 1), tine);
+            }
+            track.strike(time + dice.between(0, 0.015), hertz_of(bar.chord[i]), i == 0 ? 0.7 : 0.4,
+                         tine);
+            time += beat;
+        }
+    }
+    return track;
+}
+
+/// Falling water is heard as a great many bubbles, most of them small and faint.
+Track fountain()
+{
+    constexpr double seconds = 12;
+    Track track(seconds);
+    Dice dice;
+    for (int bubble = 0; bubble < 16'000; ++bubble) {
+        const bool large = bubble % 16 == 0;
+        const double hertz = large ? dice.pitch(350, 1600) : dice.pitch(700, 9000);
+        const double level = std::pow(dice.between(0, 1), 3) * std::pow(700 / hertz, 0.6);
+        const double start = dice.between(0, seconds);
+        track.ring(start, hertz, large ? level : 0.6 * level, 60 / hertz, dice.between(0.1, 0.7));
+    }
+    return track;
+}
+
+constexpr auto wooden_knock = std::to_array<Mode>(
+    {{0.37, 0.5, 0.1}, {1, 1, 0.07}, {1.9, 0.7, 0.05}, {3.3, 0.5, 0.03}, {6.1, 0.3, 0.02}});
+
+Track clock_ticks()
+{
+    Track track(1.6); // Two beats of the waltz to each tick.
+    track.strike(0, 1050, 1, wooden_knock);
+    track.strike(0.8, 790, 0.9, wooden_knock);
+    return track;
+}
+
+/// Hanging tubes, tuned to agree with the waltz. The slow beat comes from a pair of close modes.
+Track chimes()
+{
+    constexpr auto tube = std::to_array<Mode>(
+        {{1, 1, 3.5}, {1.003, 0.4, 3.5}, {2.76, 0.45, 1.6}, {5.4, 0.2, 0.7}, {8.93, 0.08, 0.3}});
+    constexpr std::array notes{67, 72, 64, 74, 69, 60, 76, 72, 67, 62, 69, 64};
+    Track track(1.2 * notes.size());
+    Dice dice;
+    double time = 0;
+    for (const int note : notes) {
+        track.strike(time, hertz_of(note), dice.between(0.7, 1), tube);
+        if (note >= 72) {
+            track.strike(time + 0.4, hertz_of(note == 74 ? 79 : note + 12), 0.4, tube);
+        }
+        time += 1.2;
+    }
+    return track;
+}
+
+Track latch()
+{
+    Track track(0.5);
+    track.strike(0, 620, 0.6, wooden_knock);
+    track.strike(0.09, 380, 1, wooden_knock);
+    return track;
+}
+
+/// A few soft thuds, and a trickle of smaller and smaller pieces.
+Track rubble()
+{
+    Track track(3);
+    Dice dice;
+    for (int piece = 0; piece < 260; ++piece) {
+        const double start = 2.2 * std::pow(dice.between(0, 1), 2);
+        const double hertz = piece % 8 == 0 ? dice.pitch(70, 200) : dice.pitch(200, 1800);
+        track.strike(start, hertz, std::exp(-1.3 * start) * std::pow(100 / hertz, 0.6),
+                     wooden_knock);
+    }
+    return track;
+}
+
+} // namespace
+
+void write_sounds(const std::filesystem::path& folder)
+{
+    music_box().save(folder / "music_box.wav");
+    fountain().save(folder / "fountain.wav");
+    clock_ticks().save(folder / "clock.wav");
+    chimes().save(folder / "chimes.wav");
+    latch().save(folder / "latch.wav");
+    rubble().save(folder / "rubble.wav");
+}
+
+} // namespace atrium::demo
