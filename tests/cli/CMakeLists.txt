@@ -1,0 +1,26 @@
+find_package(pugixml REQUIRED)
+
+atrium_add_test(cli
+    SOURCES commands_test.cpp listen_test.cpp plan_test.cpp
+    LINK atrium_commands pugixml::pugixml)
+
+# exits_with(NAME STATUS argument...) runs the program itself.
+function(exits_with name status)
+    add_test(NAME Program.${name}
+             COMMAND sh -c [["$@" </dev/null; test $? = "$0"]] ${status}
+                     $<TARGET_FILE:atrium_program> ${ARGN})
+    set_tests_properties(Program.${name} PROPERTIES LABELS cli)
+endfunction()
+exits_with(Help 0 map --help)
+exits_with(NoRequests 0 query --bind all=octree --set octree.cell_size=0.5)
+exits_with(MissingScene 1 info missing.yaml)
+exits_with(UnknownStructure 1 query --bind all=rtree)
+exits_with(NoCommand 2)
+exits_with(UnknownCommand 2 frobnicate)
+exits_with(BadSetting 2 query --set cell_size=1)
+exits_with(BadSeconds 2 listen missing.yaml --seconds nan)
+exits_with(BadPictureName 2 map missing.yaml -o plan.jpg)
+
+add_test(NAME Program.Demo COMMAND atrium-demo ${CMAKE_CURRENT_BINARY_DIR}/demo)
+set_tests_properties(Program.Demo PROPERTIES LABELS cli PASS_REGULAR_EXPRESSION
+    "box: muffled.*door moves.*box: clear.*chimes: muffled.*wall goes.*chimes: clear")

@@ -1,0 +1,1 @@
+atrium_add_test(importers SOURCES importers_test.cpp LINK atrium::importers)

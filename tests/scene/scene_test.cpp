@@ -1,0 +1,156 @@
+#include <atrium/importers.hpp>
+#include <scene/stage.hpp>
+
+#include "support/errors.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace atrium::testing {
+namespace {
+
+class SceneFile : public ::testing::Test {
+public:
+    /// A scene may name a.obj and a.wav.
+    scene::Stage& load(const std::string& text, std::string_view name = "scene.yaml")
+    {
+        std::ignore = folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+        std::ignore = folder.write("a.wav", "");
+        return stage.emplace(default_config(), folder.write(name, text), [](const Warning&) {});
+    }
+
+    auto loading(const std::string& text)
+    {
+        return [this, text] { load(text); };
+    }
+
+    ScratchFolder folder;
+    std::optional<scene::Stage> stage;
+    const std::string wall =
+        "objects:\n  - name: wall\n    box: {min: [0, 0, 0], max: [1, 2, 4]}\n";
+    const std::string radio = "sources: [{name: radio, sound: a.wav, position: [1, 2, 3]}]\n";
+};
+
+TEST_F(SceneFile, PlacesObjects)
+{
+    const Object& object =
+        *load(wall + "    position: [10, 0, 0]\n    rotation: [0, 90, 0]\n    scale: 2\n"
+                     "    role: prop\n    material: Wood\n    layers: 6\n    solid: false\n")
+             .world()
+             .find("wall");
+    EXPECT_TRUE(object.bounds.isApprox(Box(Vec3(10, 0, -2), Vec3(18, 4, 0)), 1e-4F));
+    EXPECT_EQ(object.role, Role::prop);
+    EXPECT_EQ(object.material, stage->world().material_id("wood"));
+    EXPECT_EQ(object.layers, 6);
+    EXPECT_FALSE(object.solid);
+}
+
+TEST_F(SceneFile, AReplacedMaterialKeepsWhatIsLeftOut)
+{
+    const auto brick_in = [](const World& world) {
+        return world.snapshot().frame().resource<Material>(world.material_id("brick"));
+    };
+    const Material before = brick_in(load("").world());
+    const Material after = brick_in(load("materials: {Brick: {absorption: 0.75}}").world());
+    EXPECT_EQ(after.absorption, (Bands{0.75F, 0.75F, 0.75F}));
+    EXPECT_EQ(after.loss_db, before.loss_db);
+    EXPECT_NE(after.loss_db, Material().loss_db);
+}
+
+TEST_F(SceneFile, AFileUsedTwiceIsOneMesh)
+{
+    const World& world = load(R"(objects: [{name: a, mesh: a.obj}, {name: b, mesh: ./a.obj},
+                                           {name: c, mesh: a.obj, surfaces: {"*": wood}}])")
+                             .world();
+    EXPECT_EQ(world.find("a")->mesh.identity(), world.find("b")->mesh.identity());
+    EXPECT_NE(world.find("a")->mesh.identity(), world.find("c")->mesh.identity());
+}
+
+TEST_F(SceneFile, AMeshFileIsASceneOfOneObject)
+{
+    const World& world = load("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "Level 1.OBJ").world();
+    EXPECT_NE(world.snapshot().frame().find("Level 1"), nullptr);
+}
+
+TEST_F(SceneFile, AnImporterBringsItsOwnKeys)
+{
+    World& world = load("").world();
+    world.service<Importers>().add({"hill",
+                                    {},
+                                    {"size"},
+                                    Role::terrain,
+                                    [](const std::filesystem::path&, const Value& options) {
+                                        return box(Vec3::Zero(), options.find("size")->vec3());
+                                    }});
+    const Value request =
+        Value::load(folder.write("edit.yaml", "{op: add, name: h, hill: a.wav, size: [1, 2, 3]}"));
+    Fields fields(request);
+    scene::apply_edit(world, stage->edits().read(fields));
+    EXPECT_EQ(world.find("h")->mesh.bounds().max(), Vec3(1, 2, 3));
+    EXPECT_EQ(world.find("h")->role, Role::terrain);
+}
+
+TEST_F(SceneFile, MistakesAreNamedWithTheirLine)
+{
+    EXPECT_THAT(loading(wall + "    postion: [1, 0, 0]\n"), refuses("scene.yaml:4", "position"));
+    EXPECT_THAT(loading(wall + "    scale: [1, 0, 1]\n"), refuses("scene.yaml:4", "scale"));
+    EXPECT_THAT(loading(wall + "    material: concret\n"), refuses("scene.yaml:4", "concrete"));
+    EXPECT_THAT(loading(wall + "    vertices: []\n"), refuses("scene.yaml:4", "`box`"));
+    EXPECT_THAT(loading(wall + wall.substr(9)), refuses("scene.yaml:4", "wall"));
+    EXPECT_THAT(loading("objects: [{name: a, mesch: a.obj}]"), refuses("mesch", "\"mesh\""));
+    EXPECT_THAT(loading("objects: [{name: a}]"), refuses("`box`", "`mesh`"));
+    EXPECT_THAT(loading("\nobjects: [{name: a, mesh: a.wav}]"), refuses("scene.yaml:2", "a.wav"));
+    EXPECT_THAT(loading("objects: [{name: a, vertices: [[0, 0, 0]], triangles: [[0, 0, 1]]}]"),
+                refuses("triangles", "vertex 1"));
+    EXPECT_THAT(loading("version: 2"), refuses("version"));
+    EXPECT_THAT(loading("sources: [{name: a, sound: b.wav, position: [0, 0, 0]}]"),
+                refuses("b.wav"));
+    EXPECT_THAT(loading("sources: [{name: a, sound: a.wav, object: car}]"), refuses("car"));
+    EXPECT_THAT(loading("listener: {facing: [0, 0, 0]}"), refuses("facing"));
+    EXPECT_THAT(loading("listener: {path: [{at: 2}, {at: 1}]}"), refuses("earlier"));
+}
+
+TEST_F(SceneFile, TheTimelineIsCheckedInOrderOfTimeAndLeavesTheWorldAlone)
+{
+    const std::string removal = wall + "timeline:\n  - {at: 5, op: remove, name: wall}\n";
+    load(removal + "  - {at: 4, op: update, name: wall, position: [1, 0, 0]}\n");
+    EXPECT_EQ(stage->scene().timeline.front().at, 4);
+    EXPECT_EQ(stage->world().find("wall")->position, Vec3::Zero());
+
+    EXPECT_THAT(loading(removal + "  - {at: 6, op: update, name: wall, position: [1, 0, 0]}\n"),
+                refuses("scene.yaml:6", "wall"));
+    EXPECT_THAT(loading(removal + "  - {at: 6, op: bind, query: all, structure: rtree}\n"),
+                refuses("scene.yaml:6", "rtree"));
+    EXPECT_THAT(loading(radio + "timeline: [{at: 1, op: remove, name: radio},"
+                                "           {at: 2, op: update, source: radio, gain_db: 0}]"),
+                refuses("no source", "radio"));
+}
+
+TEST_F(SceneFile, ASourceOnAnObjectIsPlacedInWorldSpace)
+{
+    const auto& sources = load(wall + R"(    position: [10, 0, 0]
+sources:
+  - {name: a, sound: a.wav, object: wall}
+  - {name: b, sound: a.wav, object: wall, position: [10, 5, 0]})")
+                              .scene()
+                              .sources;
+    EXPECT_EQ(sources[0].settings.position, Vec3(0.5F, 1, 2));
+    EXPECT_EQ(sources[1].settings.position, Vec3(0, 5, 0));
+}
+
+TEST_F(SceneFile, TheListenerWalksAndTurnsSteadily)
+{
+    const scene::Walk& walk = load(R"(listener:
+  path:
+    - {at: 1, position: [2, 0, 0], facing: [0, 0, -5]}
+    - {at: 3, position: [6, 0, 0], facing: [0, 0, 1]}
+    - {at: 4})")
+                                  .scene()
+                                  .listener;
+    EXPECT_EQ(walk.at(0).position, Vec3(2, 0, 0));
+    EXPECT_EQ(walk.at(2).position, Vec3(4, 0, 0));
+    EXPECT_NEAR(std::abs(walk.at(2).facing.x()), 1, 1e-5);
+    EXPECT_EQ(walk.at(9).position, Vec3(6, 0, 0));
+    EXPECT_EQ(walk.at(9).facing, Vec3::UnitZ());
+}
+
+} // namespace
+} // namespace atrium::testing
