@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <scene/extension.hpp>
 #include <scene/json.hpp>
 
 #include "configure.hpp"
@@ -110,7 +111,11 @@ void add_listen(CLI::App& program, Arguments& arguments)
     command
         .add_option("-o,--output", arguments.output, "Write 48 kHz stereo here, and play nothing")
         ->type_name("OUT.wav")
-        ->check(not_empty());
+        ->check(not_empty())
+        ->check([](const std::string& name) {
+            const std::string extension = scene::extension_of(name);
+            return extension.empty() || extension == ".wav" ? "" : "the name must end in .wav";
+        });
     command.add_option("--seconds", arguments.seconds, "How long; by default, to the scene's end")
         ->type_name("N")
         ->check(number_within(0.001, scene::scene_seconds.max, "a time from 0.001 to 86400"));

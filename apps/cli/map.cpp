@@ -14,11 +14,15 @@ bool is_picture_file(const std::filesystem::path& file)
 
 void write_map(scene::Stage& stage, const std::filesystem::path& picture, plan::PlanOptions options)
 {
-    OutputFile output(picture);
+    {
+        // Fails now rather than after the work, and leaves no draft behind if that is interrupted.
+        const OutputFile trial(picture);
+    }
     Progress progress("Drawing");
     options.progress = [&](double share) { progress.set(share); };
     const std::string svg = plan::draw_plan(stage, options);
-    output.commit(scene::extension_of(picture) == ".png" ? plan::svg_to_png(svg) : svg);
+    OutputFile(picture).commit(scene::extension_of(picture) == ".png" ? plan::svg_to_png(svg)
+                                                                      : svg);
 }
 
 } // namespace atrium::cli

@@ -11,8 +11,6 @@ target_link_libraries(atrium-demo PRIVATE atrium_commands)
 # The demo, `atrium` to go on with, and only the plugins that they need for that scene.
 add_custom_target(demo_programs)
 add_dependencies(demo_programs atrium-demo atrium_program)
-foreach(plugin cds_container materials bvh octree generic_queries rooms acoustics audio)
-    if(TARGET atrium_${plugin})
-        add_dependencies(atrium-demo atrium_${plugin})
-    endif()
-endforeach()
+add_dependencies(atrium-demo
+    atrium_acoustics atrium_audio atrium_bvh atrium_cds_container atrium_generic_queries
+    atrium_materials atrium_octree atrium_rooms)

@@ -19,6 +19,7 @@ exits_with(NoCommand 2)
 exits_with(UnknownCommand 2 frobnicate)
 exits_with(BadSetting 2 query --set cell_size=1)
 exits_with(BadSeconds 2 listen missing.yaml --seconds nan)
+exits_with(BadSoundName 2 listen missing.yaml -o walk.mp3)
 exits_with(BadPictureName 2 map missing.yaml -o plan.jpg)
 
 add_test(NAME Program.Demo COMMAND atrium-demo ${CMAKE_CURRENT_BINARY_DIR}/demo)
