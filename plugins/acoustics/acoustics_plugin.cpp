@@ -48,10 +48,17 @@ public:
         for (const Endpoint& source : sources) {
             require_in_range(source, "a source");
         }
-        const Endpoint ear = in_air(listener);
+        std::optional<Endpoint> listener_in_air;
         paths_.resize(sources.size());
         for (std::size_t i = 0; i < sources.size(); ++i) {
-            paths_[i] = straight_path(in_air(sources[i]), ear);
+            paths_[i] = straight_path(sources[i], listener);
+            // Looking for air costs several paths, and few ends need it.
+            if (walls_.reach_an_end()) {
+                if (!listener_in_air) {
+                    listener_in_air = in_air(listener);
+                }
+                paths_[i] = straight_path(in_air(sources[i]), *listener_in_air);
+            }
             heard[i] = {paths_[i].loss_db, paths_[i].direction, {&paths_[i], 1}};
         }
     }

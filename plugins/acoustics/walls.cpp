@@ -24,6 +24,7 @@ float wall_loss_db(const Material& material, std::size_t band, float thickness)
 void Walls::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
 {
     walls_.clear();
+    reach_an_end_ = false;
     const float length = (b.position - a.position).norm();
     const float touching = std::max(clearance(a.position), clearance(b.position));
     if (length <= touching) {
@@ -37,6 +38,8 @@ void Walls::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
         const bool underfoot = layer.exit < touching || layer.enter > length - touching;
         if (!underfoot && layer.object != a.object && layer.object != b.object) {
             add(layer, touching);
+            reach_an_end_ =
+                reach_an_end_ || layer.enter < touching || layer.exit > length - touching;
         }
     }
 }

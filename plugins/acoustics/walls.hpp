@@ -15,6 +15,8 @@ public:
     void find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b);
 
     [[nodiscard]] bool empty() const { return walls_.empty(); }
+    /// Whether one of them reaches an end of the line.
+    [[nodiscard]] bool reach_an_end() const { return reach_an_end_; }
     /// Not capped at silence.
     [[nodiscard]] Bands loss_db(const Frame& frame) const;
 
@@ -31,6 +33,7 @@ private:
     void add(const Layer& layer, float touching);
 
     std::vector<Wall> walls_;
+    bool reach_an_end_ = false;
 };
 
 } // namespace atrium::acoustics
