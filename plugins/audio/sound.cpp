@@ -116,9 +116,10 @@ Sound read_sound(const std::filesystem::path& file)
     if (info.frames != SF_COUNT_MAX) { // Which stands for an unknown length.
         builder.reserve(static_cast<std::size_t>(info.frames));
     }
-    std::vector<float> block(4096 * static_cast<std::size_t>(info.channels));
+    constexpr sf_count_t block_frames = 4096;
+    std::vector<float> block(block_frames * static_cast<std::size_t>(info.channels));
     for (sf_count_t count = 1; count > 0;) {
-        count = sf_read_float(reader.get(), block.data(), std::ssize(block));
+        count = info.channels * sf_readf_float(reader.get(), block.data(), block_frames);
         require_no_error();
         builder.append(std::span(block).first(static_cast<std::size_t>(count)));
     }

@@ -56,6 +56,13 @@ TEST(Sounds, AFileOfAnyRateAndChannelsSoundsLikeItsSamples)
     }
 }
 
+TEST(Sounds, AFileCutOffInMidFrameKeepsItsWholeFrames)
+{
+    Studio studio;
+    const ScratchFolder folder;
+    EXPECT_EQ(studio.audio.load(folder.write("cut.wav", wav(Samples(201), 100, 2, 400))), 1);
+}
+
 TEST(Sounds, ABadFileIsRefusedByName)
 {
     Studio studio;

@@ -114,10 +114,10 @@ struct Recording {
     [[nodiscard]] double decay_s() const
     {
         const double total = std::pow(10, energy_db() / 10);
-        double to_come = 0;
+        double to_come = 1;
         std::size_t between = 0;
-        for (auto sample = samples.rbegin(); sample != samples.rend(); ++sample) {
-            to_come += static_cast<double>(*sample) * *sample / total;
+        for (const double sample : samples) {
+            to_come -= sample * sample / total;
             between += to_come > 0.001 && to_come < 0.3162 ? 1 : 0;
         }
         return 60.0 / 25 * between / (2 * rate);
