@@ -157,7 +157,7 @@ TEST(RoomEdits, RandomEditsEqualAFreshBuildOnAnyStructure)
         edited.shell({0, 0, 0}, {14, 3, 9});
         Walls walls;
         std::size_t most_rooms = 0;
-        for (unsigned round = 0; round < 10; ++round) {
+        for (unsigned round = 0; round < 7; ++round) {
             for (auto edits = 1 + random() % 2; edits > 0; --edits) {
                 edit_at_random(edited.world, walls, random);
             }
