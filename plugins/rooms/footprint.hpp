@@ -9,7 +9,7 @@
 
 namespace atrium::rooms {
 
-/// About a gigabyte, and a surface of three square kilometres at the default cell size.
+/// About a gigabyte.
 inline constexpr std::size_t max_bricks = 200'000;
 
 /// Throws, naming `cell_size`, if a world needs too many bricks.
