@@ -85,15 +85,17 @@ std::vector<BrickRange> RoomStore::stale_ranges(const Traversal& geometry,
     }
 
     std::set<ObjectId> touched;
-    const auto note = [&](const Object& object) {
-        touched.insert(object.id);
-        return Visit::more;
-    };
+    std::vector<const Object*> found;
     for (const Box& box : changed) {
-        if (!box.isEmpty()) {
-            add(box);
-            geometry.visit_objects(Probe::around(box), note);
-            latest_->geometry->visit_objects(Probe::around(box), note);
+        if (box.isEmpty()) {
+            continue;
+        }
+        add(box);
+        for (const Traversal* version : {latest_->geometry.get(), &geometry}) {
+            toolkit::find_objects(*version, Probe::around(box), found);
+            for (const Object* object : found) {
+                touched.insert(object->id);
+            }
         }
     }
     for (const ObjectId id : touched) {
