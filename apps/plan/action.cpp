@@ -28,6 +28,7 @@ void draw_listener_symbol(Canvas& canvas, const Point& center, const Point& faci
 void draw_sources(Sheet& sheet, const World& world, const scene::Scene& scene, const Grid& grid)
 {
     std::vector<Line> tracks;
+    tracks.reserve(scene.sources.size());
     for (const scene::Source& source : scene.sources) {
         tracks.push_back({grid.to_cells(from_above(source_position(world, source)))});
     }
