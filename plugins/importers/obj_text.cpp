@@ -44,11 +44,25 @@ void append_vertex(std::string& text, std::string_view numbers, std::size_t line
     text += '\n';
 }
 
+/// Like std::getline, but a line may end in LF, CRLF or CR.
+bool read_obj_line(std::streambuf& bytes, std::string& line)
+{
+    line.clear();
+    for (int byte = bytes.sbumpc(); byte != std::streambuf::traits_type::eof();
+         byte = bytes.sbumpc()) {
+        if (byte == '\n' || (byte == '\r' && bytes.sgetc() != '\n')) {
+            return true;
+        }
+        line += static_cast<char>(byte);
+    }
+    return !line.empty();
+}
+
 /// Joins lines that end in a backslash.
 bool read_statement(std::istream& input, std::string& statement, std::size_t& line_number)
 {
     statement.clear();
-    for (std::string line; std::getline(input, line);) {
+    for (std::string line; read_obj_line(*input.rdbuf(), line);) {
         ++line_number;
         line.erase(line.find_last_not_of(obj_blanks) + 1);
         statement += line;

@@ -64,8 +64,9 @@ TEST_F(Import, SplitsPolygonsAndDropsPointsAndLines)
 TEST_F(Import, ReadsObjAsPeopleSaveIt)
 {
     for (const std::string first_line :
-         {"\xEF\xBB\xBFv -0.5 0 0", "  v -0.5 0 0", "v\t-.5 0 +0\r", "v -0,5 0 0", "v -5e-1 0 0 1",
-          "v -0.5 0 0 # a corner", "v -0.5 \\\n 0 0", "mtllib missing.mtl\nv -0.5 0 0 1 1 1"}) {
+         {"\xEF\xBB\xBFv -0.5 0 0", "  v -0.5 0 0", "# old Mac\rv -0.5 0 0", "v\t-.5 0 +0\r",
+          "v -0,5 0 0", "v -5e-1 0 0 1", "v -0.5 0 0 # a corner", "v -0.5 \\\n 0 0",
+          "mtllib missing.mtl\nv -0.5 0 0 1 1 1"}) {
         const Mesh mesh = load("a.obj", first_line + "\nv 1 0 0\nv 0 1 0\nv 9 9 9\n\tf 1 2 -2 # x");
         EXPECT_EQ(mesh.bounds().min(), Vec3(-0.5F, 0, 0)) << first_line;
         EXPECT_EQ(mesh.bounds().max(), Vec3(1, 1, 0)) << first_line;
