@@ -6,7 +6,7 @@ version: 1
 
 materials:
   # Thin and leaky, so that there is something to hear through them.
-  cottage_wood: {absorption: [0.15, 0.1, 0.1], loss_db: [7, 14, 30], thickness: 0.05}
+  cottage_wood: {absorption: [0.15, 0.1, 0.1], loss_db: [6, 11, 28], thickness: 0.05}
   lath: {absorption: [0.15, 0.06, 0.05], loss_db: [9, 16, 32], thickness: 0.2}
   # These keep the parlour snug, and the hall from ringing too long.
   thatch: {absorption: [0.6, 0.85, 0.85]}
@@ -54,8 +54,8 @@ objects:
   - {name: old wall, box: {min: [6.05, 0, -1.6], max: [6.25, 2.6, 2.2]}, material: lath}
 
 sources:
-  - {name: fountain, sound: fountain.wav, position: [-7, 1, 0], loop: true, gain_db: 0,
-     distance_model: linear, max_distance: 10.5}
+  - {name: fountain, sound: fountain.wav, position: [-7, 1, 0], loop: true, gain_db: -2,
+     distance_model: linear, max_distance: 9.5}
   - {name: music box, sound: music_box.wav, position: [3.9, 0.95, -0.7], loop: true, gain_db: 5}
   - {name: clock, sound: clock.wav, position: [4, 1.8, 2.8], loop: true, gain_db: 0}
   - {name: chimes, sound: chimes.wav, position: [11.5, 2.4, -1], loop: true, gain_db: 5}
