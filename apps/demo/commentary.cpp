@@ -80,7 +80,7 @@ void Commentary::note_source(std::size_t index, const SourceState& state, const 
                              std::vector<std::string>& news)
 {
     constexpr float clear_db = 3;
-    constexpr float lost_db = 30;
+    constexpr float lost_db = 24;
     if (state.playback != Playback::playing) {
         return;
     }
