@@ -26,6 +26,7 @@ void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale
     object.scale = scale;
     object.linear = turn * scale.asDiagonal();
     object.inverse_linear = scale.cwiseInverse().asDiagonal() * turn.transpose();
+    object.only_moved = object.linear == Eigen::Matrix3f::Identity();
 }
 
 void set_bounds(Object& object)

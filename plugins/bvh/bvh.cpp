@@ -18,16 +18,16 @@ public:
 
     Visit visit_objects(const Probe& probe, ObjectVisitor visit) const override
     {
-        return probe_objects(trees_, probe, visit);
+        return routines_.objects(trees_, probe, visit);
     }
 
     Visit visit_triangles(const Object& object, const Probe& probe,
                           TriangleVisitor visit) const override
     {
-        return trees_.instances.visit_parts(object, probe,
-                                            [&](std::uint32_t part, const MeshTree& tree) {
-                                                return probe_triangles(tree, part, probe, visit);
-                                            });
+        return trees_.instances.visit_parts(
+            object, probe, [&](std::uint32_t part, const MeshTree& tree) {
+                return routines_.triangles(tree, part, probe, visit);
+            });
     }
 
     [[nodiscard]] std::size_t bytes() const override
@@ -36,6 +36,7 @@ public:
     }
 
 private:
+    Routines routines_ = best_routines();
     Trees trees_;
     std::size_t top_bytes_;
 };
@@ -63,17 +64,21 @@ public:
 
     void closest(std::span<const Ray> rays, std::span<Hit> hits) override
     {
-        trace_closest(*trees_, rays, hits);
+        routines_.closest(*trees_, rays, hits);
     }
 
     void any(std::span<const Ray> rays, std::span<bool> blocked) override
     {
-        trace_any(*trees_, rays, blocked);
+        routines_.any(*trees_, rays, blocked);
     }
 
-    std::span<const Hit> all(const Ray& ray) override { return trace_all(*trees_, ray, contacts_); }
+    std::span<const Hit> all(const Ray& ray) override
+    {
+        return routines_.all(*trees_, ray, contacts_);
+    }
 
 private:
+    Routines routines_ = best_routines();
     const Trees* trees_ = nullptr;
     toolkit::AllContacts contacts_;
 };

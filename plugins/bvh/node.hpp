@@ -10,6 +10,8 @@ namespace atrium::bvh {
 /// Children to a node, and triangles to a leaf.
 inline constexpr std::size_t width = 8;
 using Row = std::array<float, width>;
+/// Low x, high x, low y, and so on.
+using Planes = std::array<Row, 6>;
 
 /// No path from a root has more nodes than this, which sizes the traversal stack.
 inline constexpr int max_depth = 40;
@@ -58,8 +60,7 @@ struct alignas(sizeof(Row)) Node {
         return all;
     }
 
-    /// Low x, high x, low y, and so on.
-    std::array<Row, 6> planes;
+    Planes planes;
     std::array<std::uint32_t, width> children;
 };
 

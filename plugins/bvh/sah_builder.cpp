@@ -9,6 +9,8 @@ namespace {
 constexpr int max_bins = 32;
 /// From here down, groups are halved, so that no spread of sizes can make the tree too deep.
 constexpr int last_sah_depth = 20;
+/// A leaf is split only if that leaves less than this share of its area, since leaves cost memory.
+constexpr float worthwhile_area = 0.6F;
 
 float area_of(const PackedBox& box)
 {
@@ -108,6 +110,8 @@ private:
             largest = Group(largest.items.first(lower));
         }
 
+        count = split_loose_leaves(groups, count);
+
         const auto index = static_cast<std::uint32_t>(nodes_.size());
         nodes_.emplace_back();
         for (std::size_t place = 0; place < count; ++place) {
@@ -119,6 +123,28 @@ private:
             nodes_[index].set_box(place, group.bounds.unpacked());
         }
         return index;
+    }
+
+    /// A node's spare places cost nothing to test, so they go to leaves that are mostly empty
+    /// space.
+    std::size_t split_loose_leaves(std::array<Group, width>& groups, std::size_t count)
+    {
+        for (std::size_t place = 0; place < count && count < width;) {
+            Group& leaf = groups[place];
+            if (leaf.items.size() > 1) {
+                const std::size_t cut = partition(leaf);
+                const Group lower(leaf.items.first(cut));
+                const Group upper(leaf.items.subspan(cut));
+                if (area_of(lower.bounds) + area_of(upper.bounds) <
+                    worthwhile_area * area_of(leaf.bounds)) {
+                    leaf = lower;
+                    groups[count++] = upper;
+                    continue;
+                }
+            }
+            ++place;
+        }
+        return count;
     }
 
     /// Reorders a group about its cheapest cut, and returns the size of the lower side.

@@ -24,6 +24,11 @@ HWY_INLINE std::size_t take_first(LaneSet& set)
 /// the distance because that is never negative.
 class Stack {
 public:
+    using Storage = std::array<std::uint64_t, (width - 1) * max_depth>;
+
+    /// The storage is apart, so that the rest can live in registers.
+    explicit Stack(Storage& storage) : base_(storage.data()), top_(storage.data()) {}
+
     /// Pushes all of the touched children but the nearest, and returns that.
     HWY_INLINE std::uint32_t choose(const Node& node, LaneSet touched, const Row& distances)
     {
@@ -36,24 +41,27 @@ public:
                    node.children[lane];
         };
         // An insertion sort whose comparisons are not branches, since they cannot be predicted.
-        const std::size_t bottom = size_;
+        std::uint64_t* const bottom = top_;
         std::uint64_t nearest = entry(first);
-        do {
+        std::uint64_t second = entry(take_first(touched));
+        order(nearest, second);
+        *top_++ = second;
+        while (touched != 0) {
             std::uint64_t next = entry(take_first(touched));
-            for (std::size_t i = bottom; i < size_; ++i) {
-                order(next, entries_[i]);
+            for (std::uint64_t* above = bottom; above != top_; ++above) {
+                order(next, *above);
             }
             order(nearest, next);
-            entries_[size_++] = next;
-        } while (touched != 0);
+            *top_++ = next;
+        }
         return static_cast<std::uint32_t>(nearest);
     }
 
     /// The next child within `limit`, or no_child.
     HWY_INLINE std::uint32_t pop(float limit)
     {
-        while (size_ > 0) {
-            const std::uint64_t entry = entries_[--size_];
+        while (top_ != base_) {
+            const std::uint64_t entry = *--top_;
             if (std::bit_cast<float>(static_cast<std::uint32_t>(entry >> 32U)) <= limit) {
                 return static_cast<std::uint32_t>(entry);
             }
@@ -70,8 +78,8 @@ private:
         higher ^= difference;
     }
 
-    std::size_t size_ = 0;
-    std::array<std::uint64_t, (width - 1) * max_depth> entries_;
+    const std::uint64_t* base_;
+    std::uint64_t* top_;
 };
 
 /// Visits the leaves that `test(node, distances)` lets through, near to far, until `limit`, which
@@ -80,7 +88,8 @@ template <class Test, class Visitor>
 HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
                       const Visitor& visit_leaf)
 {
-    Stack stack;
+    Stack::Storage storage;
+    Stack stack(storage);
     std::uint32_t current = 0;
     do {
         if ((current & leaf_bit) == 0) {
@@ -97,57 +106,82 @@ HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
     return Visit::more;
 }
 
-/// Walks a tree for a ray whose limit is a collector's.
-template <class Visitor>
-HWY_INLINE Visit walk_ray(const Node* nodes, const BoxTest& boxes, const float& limit,
-                          const Visitor& visit_leaf)
-{
-    const auto test = [&](const Node& node, Row& distances)
-                          HWY_ATTR { return boxes(node.planes, limit, distances); };
-    return walk(nodes, limit, test, visit_leaf);
-}
+using Shape = toolkit::Instances<MeshTree>::Shape;
 
+/// One ray on its way through both levels. What is rare or long stays out of line, so that the
+/// loops over nodes have the registers to themselves.
 template <class Collector>
-HWY_INLINE Visit trace_part(const MeshTree& tree, toolkit::TriangleRef which,
-                            const toolkit::LocalRay& ray, const BoxTest& boxes,
-                            Collector& collector)
-{
-    const Leaf* leaves = tree.leaves.data();
-    return walk_ray(tree.nodes.data(), boxes, collector.limit, [&](std::uint32_t index) HWY_ATTR {
-        const Leaf& leaf = leaves[index];
-        for (LaneSet near = near_line(leaf, ray) & used_lanes(leaf); near != 0;) {
-            const std::size_t lane = take_first(near);
-            which.triangle = leaf.triangles[lane];
-            const auto contact =
-                toolkit::Contact::find(ray, which, leaf.triangle_at(lane), collector.limit);
-            if (contact && collector.take(*contact) == Visit::stop) {
-                return Visit::stop;
+class Tracer {
+public:
+    Tracer(const toolkit::WorldRay& ray, Collector& collector)
+        : ray_(ray), collector_(collector),
+          boxes_(ray.origin, ray.direction, Vec3::Zero(), ray.length)
+    {
+    }
+
+    void trace(const Trees& trees, LayerMask layers, ObjectId ignore)
+    {
+        const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
+            return boxes_.spread()(node.planes, collector_.limit, distances);
+        };
+        walk(trees.top->data(), collector_.limit, test, [&](std::uint32_t slot) HWY_ATTR {
+            const Object& object = trees.instances.object(slot);
+            if (!toolkit::sees(layers, ignore, object)) {
+                return Visit::more;
             }
-        }
-        return Visit::more;
-    });
-}
+            const Shape& shape = trees.instances.shape(slot);
+            const bool plain =
+                object.only_moved && object.position == Vec3::Zero() && shape.parts.size() == 1;
+            return plain ? trace_part(object, shape, 0, {ray_.origin, ray_.direction}, boxes_)
+                         : trace_object(object, shape);
+        });
+    }
+
+private:
+    HWY_NOINLINE HWY_FLATTEN Visit trace_object(const Object& object, const Shape& shape)
+    {
+        const toolkit::ShearedRay local = ray_.in(object);
+        const BoxTest boxes(local.origin, local.direction, Vec3::Zero(), ray_.length);
+        return shape.index.visit(ray_.probe(local.origin, local.direction, collector_.limit),
+                                 [&](std::uint32_t part) HWY_ATTR {
+                                     return trace_part(object, shape, part, local, boxes);
+                                 });
+    }
+
+    HWY_NOINLINE HWY_FLATTEN Visit trace_part(const Object& object, const Shape& shape,
+                                              std::uint32_t index, const toolkit::ShearedRay& local,
+                                              const BoxTest& boxes)
+    {
+        const auto& part = *shape.parts[index];
+        const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
+            return boxes.spread()(node.planes, collector_.limit, distances);
+        };
+        return walk(
+            part.tree.nodes.data(), collector_.limit, test, [&](std::uint32_t leaf_index) HWY_ATTR {
+                const Leaf& leaf = part.tree.leaves[leaf_index];
+                for (LaneSet near = near_line(leaf, local) & used_lanes(leaf); near != 0;) {
+                    const std::size_t lane = take_first(near);
+                    const auto contact = toolkit::Contact::find(
+                        ray_, local, {&object, part.mesh.get(), index, leaf.triangles[lane]},
+                        leaf.triangle_at(lane), collector_.limit);
+                    if (contact && collector_.take(*contact) == Visit::stop) {
+                        return Visit::stop;
+                    }
+                }
+                return Visit::more;
+            });
+    }
+
+    const toolkit::WorldRay& ray_;
+    Collector& collector_;
+    BoxTest boxes_;
+};
 
 struct Trace {
     template <class Collector>
     void operator()(const Ray& ray, const toolkit::WorldRay& world, Collector& collector) const
     {
-        const BoxTest boxes(ray.origin, world.direction.cast<float>(), Vec3::Zero());
-        walk_ray(trees.top->data(), boxes, collector.limit, [&](std::uint32_t slot) HWY_ATTR {
-            const Object& object = trees.instances.object(slot);
-            if (!toolkit::sees(ray.layers, ray.ignore, object)) {
-                return Visit::more;
-            }
-            const auto local = toolkit::LocalRay::in(object, world.origin, world.direction);
-            const Probe probe{local.rounded_origin, local.direction.cast<float>(), collector.limit};
-            const BoxTest local_boxes(probe.origin, probe.direction, Vec3::Zero());
-            const auto& shape = trees.instances.shape(slot);
-            return shape.index.visit(probe, [&](std::uint32_t index) HWY_ATTR {
-                const auto& part = *shape.parts[index];
-                return trace_part(part.tree, {&object, part.mesh.get(), index}, local, local_boxes,
-                                  collector);
-            });
-        });
+        Tracer(world, collector).trace(trees, ray.layers, ray.ignore);
     }
 
     const Trees& trees;
@@ -176,7 +210,7 @@ HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor
     Vec3 half_size = probe.half_size;
     BoxTest boxes(probe.origin, probe.direction, half_size);
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
-        LaneSet touched = boxes(node.planes, probe.limit, distances);
+        LaneSet touched = boxes.spread()(node.planes, probe.limit, distances);
         for (LaneSet left = probe.wanted != nullptr ? touched : 0; left != 0;) {
             const std::size_t lane = take_first(left);
             touched &= ~(static_cast<LaneSet>(!(*probe.wanted)(node.box(lane))) << lane);
@@ -187,7 +221,7 @@ HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor
         const Visit state = visit_leaf(index, boxes);
         if (probe.half_size != half_size) {
             half_size = probe.half_size;
-            boxes = BoxTest(probe.origin, probe.direction, half_size);
+            boxes.start_at(probe.origin, half_size);
         }
         return state;
     });
@@ -206,17 +240,22 @@ HWY_FLATTEN Visit triangles(const MeshTree& tree, std::uint32_t part, const Prob
     return walk_probe(
         tree.nodes.data(), probe, [&](std::uint32_t index, const BoxTest& boxes) HWY_ATTR {
             const Leaf& leaf = tree.leaves[index];
-            alignas(sizeof(Row)) std::array<Row, 6> planes;
+            alignas(sizeof(Row)) Planes planes;
             triangle_bounds(leaf, planes);
             Row distances;
             std::array<std::uint32_t, width> found;
             std::size_t count = 0;
-            for (LaneSet near = boxes(planes, probe.limit, distances) & used_lanes(leaf);
+            for (LaneSet near = boxes.spread()(planes, probe.limit, distances) & used_lanes(leaf);
                  near != 0;) {
                 found[count++] = leaf.triangles[take_first(near)];
             }
             return count == 0 ? Visit::more : visit(part, {found.data(), count});
         });
+}
+
+Routines routines()
+{
+    return {closest, any, all, objects, triangles};
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE
@@ -225,36 +264,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace atrium::bvh {
 
-HWY_EXPORT(closest);
-HWY_EXPORT(any);
-HWY_EXPORT(all);
-HWY_EXPORT(objects);
-HWY_EXPORT(triangles);
+HWY_EXPORT(routines);
 
-void trace_closest(const Trees& trees, std::span<const Ray> rays, std::span<Hit> hits)
+Routines best_routines()
 {
-    HWY_DYNAMIC_DISPATCH(closest)(trees, rays, hits);
-}
-
-void trace_any(const Trees& trees, std::span<const Ray> rays, std::span<bool> blocked)
-{
-    HWY_DYNAMIC_DISPATCH(any)(trees, rays, blocked);
-}
-
-std::span<const Hit> trace_all(const Trees& trees, const Ray& ray, toolkit::AllContacts& scratch)
-{
-    return HWY_DYNAMIC_DISPATCH(all)(trees, ray, scratch);
-}
-
-Visit probe_objects(const Trees& trees, const Probe& probe, Traversal::ObjectVisitor visit)
-{
-    return HWY_DYNAMIC_DISPATCH(objects)(trees, probe, visit);
-}
-
-Visit probe_triangles(const MeshTree& tree, std::uint32_t part, const Probe& probe,
-                      Traversal::TriangleVisitor visit)
-{
-    return HWY_DYNAMIC_DISPATCH(triangles)(tree, part, probe, visit);
+    return HWY_DYNAMIC_DISPATCH(routines)();
 }
 
 } // namespace atrium::bvh

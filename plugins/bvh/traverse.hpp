@@ -6,8 +6,6 @@
 #include "mesh_tree.hpp"
 #include "object_tree.hpp"
 
-// Each of these runs on the best instruction set that the processor has.
-
 namespace atrium::bvh {
 
 /// Both levels, as of one build.
@@ -16,13 +14,17 @@ struct Trees {
     toolkit::Instances<MeshTree>::View instances;
 };
 
-void trace_closest(const Trees& trees, std::span<const Ray> rays, std::span<Hit> hits);
-void trace_any(const Trees& trees, std::span<const Ray> rays, std::span<bool> blocked);
-[[nodiscard]] std::span<const Hit> trace_all(const Trees& trees, const Ray& ray,
-                                             toolkit::AllContacts& scratch);
+/// The traversals, as compiled for one instruction set.
+struct Routines {
+    void (*closest)(const Trees&, std::span<const Ray>, std::span<Hit>);
+    void (*any)(const Trees&, std::span<const Ray>, std::span<bool> blocked);
+    std::span<const Hit> (*all)(const Trees&, const Ray&, toolkit::AllContacts& scratch);
+    Visit (*objects)(const Trees&, const Probe&, Traversal::ObjectVisitor);
+    Visit (*triangles)(const MeshTree&, std::uint32_t part, const Probe&,
+                       Traversal::TriangleVisitor);
+};
 
-Visit probe_objects(const Trees& trees, const Probe& probe, Traversal::ObjectVisitor visit);
-Visit probe_triangles(const MeshTree& tree, std::uint32_t part, const Probe& probe,
-                      Traversal::TriangleVisitor visit);
+/// For the best one that this processor has.
+[[nodiscard]] Routines best_routines();
 
 } // namespace atrium::bvh

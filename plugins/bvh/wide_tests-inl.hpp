@@ -40,83 +40,109 @@ HWY_INLINE Floats load(const Row& row, std::size_t first)
 /// The slab test, with a probe's size and margins folded into one multiply-add for each plane.
 class BoxTest {
 public:
-    HWY_INLINE BoxTest(const Vec3& origin, const Vec3& direction, const Vec3& half_size)
+    /// Distances count `scale` for each length of `direction`. The arithmetic is that of
+    /// toolkit::ProbeTest, for the three axes at once.
+    HWY_INLINE BoxTest(const Vec3& origin, const Vec3& direction, const Vec3& half_size,
+                       float scale = 1)
     {
-        const Vec3 reach = toolkit::padded_half_size(origin, half_size);
-        axes_ = {Axis(origin[0], direction[0], reach[0], 0),
-                 Axis(origin[1], direction[1], reach[1], 2),
-                 Axis(origin[2], direction[2], reach[2], 4)};
+        const Axes along{direction.x(), direction.y(), direction.z(), 1};
+        signs_ = reinterpret_cast<Bits>(along) & sign_bit;
+        const Axes size = flipped(along, signs_);
+        scale_ = flipped(1 / (size > toolkit::least_speed ? size : toolkit::least_speed), signs_) *
+                 scale;
+        near_planes_ = (Bits{0, 2, 4, 0} + (signs_ >> 31U)) * row_bytes;
+        start_at(origin, half_size);
     }
 
-    /// The boxes that are touched within `limit`, and a little less than the distance to each.
-    HWY_INLINE LaneSet operator()(const std::array<Row, 6>& planes, float limit,
-                                  Row& distances) const
+    HWY_INLINE void start_at(const Vec3& origin, const Vec3& half_size)
     {
-        const auto& [x, y, z] = axes_;
-        LaneSet touched = 0;
-        for (std::size_t first = 0; first < width; first += lanes) {
-            const Floats enter = hn::Max(hn::Max(x.enter(planes, first), y.enter(planes, first)),
-                                         hn::Max(z.enter(planes, first), hn::Zero(Tag())));
-            const Floats leave = hn::Min(hn::Min(x.leave(planes, first), y.leave(planes, first)),
-                                         hn::Min(z.leave(planes, first), hn::Set(Tag(), limit)));
-            hn::StoreU(enter, Tag(), distances.data() + first);
-            touched |= lanes_of(hn::Le(enter, leave), first);
-        }
-        return touched;
+        const Vec3 reach = toolkit::padded_half_size(origin, half_size);
+        const Axes start{origin.x(), origin.y(), origin.z(), 0};
+        const Axes lead = flipped(Axes{reach.x(), reach.y(), reach.z(), reach.z()}, signs_);
+        near_offset_ = (start + lead) * scale_;
+        far_offset_ = (start - lead) * scale_;
+    }
+
+    /// A function of a node's planes, a limit, and a Row for the distance to each box, which
+    /// returns the boxes that are touched within that limit. It holds all that it needs in
+    /// registers.
+    [[nodiscard]] HWY_INLINE auto spread() const
+    {
+        const auto along = [&](int axis) HWY_ATTR {
+            return Slab{near_planes_[axis], near_planes_[axis] ^ row_bytes,
+                        hn::Set(Tag(), scale_[axis]), hn::Set(Tag(), near_offset_[axis]),
+                        hn::Set(Tag(), far_offset_[axis])};
+        };
+        return [x = along(0), y = along(1), z = along(2)](const Planes& planes, float limit,
+                                                          Row& distances) HWY_ATTR {
+            LaneSet touched = 0;
+            for (std::size_t first = 0; first < width; first += lanes) {
+                const auto* bytes = reinterpret_cast<const char*>(planes[0].data() + first);
+                const Floats enter = hn::Max(hn::Max(x.enter(bytes), y.enter(bytes)),
+                                             hn::Max(z.enter(bytes), hn::Zero(Tag())));
+                const Floats leave = hn::Min(hn::Min(x.leave(bytes), y.leave(bytes)),
+                                             hn::Min(z.leave(bytes), hn::Set(Tag(), limit)));
+                hn::StoreU(enter, Tag(), distances.data() + first);
+                touched |= lanes_of(hn::Le(enter, leave), first);
+            }
+            return touched;
+        };
     }
 
 private:
-    struct Axis {
-        Axis() = default;
-        HWY_INLINE Axis(float origin, float direction, float reach, std::size_t low_plane)
-            : near_plane(low_plane + static_cast<std::size_t>(std::signbit(direction))),
-              far_plane(near_plane ^ 1U)
+    // The compiler's own vectors, since Highway's fallback has only one lane, and Eigen fills its
+    // vectors through memory, which stalls.
+    using Axes [[gnu::vector_size(16)]] = float;
+    using Bits [[gnu::vector_size(16)]] = std::uint32_t;
+
+    struct Slab {
+        [[nodiscard]] HWY_INLINE Floats enter(const char* planes) const
         {
-            const float inverse = toolkit::safe_reciprocal(direction);
-            const float early = inverse * (1 - toolkit::distance_margin);
-            const float lead = std::copysign(reach, direction);
-            near_scale = hn::Set(Tag(), early);
-            near_offset = hn::Set(Tag(), (origin + lead) * early);
-            far_scale = hn::Set(Tag(), inverse);
-            far_offset = hn::Set(Tag(), (origin - lead) * inverse);
+            return hn::MulSub(hn::Load(Tag(), reinterpret_cast<const float*>(planes + near_plane)),
+                              scale, near_offset);
+        }
+        [[nodiscard]] HWY_INLINE Floats leave(const char* planes) const
+        {
+            return hn::MulSub(hn::Load(Tag(), reinterpret_cast<const float*>(planes + far_plane)),
+                              scale, far_offset);
         }
 
-        [[nodiscard]] HWY_INLINE Floats enter(const std::array<Row, 6>& planes,
-                                              std::size_t first) const
-        {
-            return hn::MulSub(load(planes[near_plane], first), near_scale, near_offset);
-        }
-
-        [[nodiscard]] HWY_INLINE Floats leave(const std::array<Row, 6>& planes,
-                                              std::size_t first) const
-        {
-            return hn::MulSub(load(planes[far_plane], first), far_scale, far_offset);
-        }
-
+        /// In bytes, which the processor adds for nothing.
         std::size_t near_plane;
         std::size_t far_plane;
-        Floats near_scale;
+        Floats scale;
         Floats near_offset;
-        Floats far_scale;
         Floats far_offset;
     };
 
-    std::array<Axis, 3> axes_;
+    static constexpr std::uint32_t row_bytes = sizeof(Row);
+    static constexpr std::uint32_t sign_bit = 1U << 31U;
+
+    static HWY_INLINE Axes flipped(Axes values, Bits signs)
+    {
+        return reinterpret_cast<Axes>(reinterpret_cast<Bits>(values) ^ signs);
+    }
+
+    Axes near_offset_;
+    Axes scale_;
+    Axes far_offset_;
+    Bits signs_;
+    Bits near_planes_;
 };
 
 /// The triangles that a ray's line may touch. It projects them with the very arithmetic of
 /// toolkit::Projection, and rounding can turn a side to zero but never flip it, so it lets through
 /// all that the exact test accepts.
-HWY_INLINE LaneSet near_line(const Leaf& leaf, const toolkit::LocalRay& ray)
+HWY_INLINE LaneSet near_line(const Leaf& leaf, const toolkit::ShearedRay& ray)
 {
     const Tag tag;
     LaneSet near = 0;
     for (std::size_t first = 0; first < width; first += lanes) {
-        const auto offset = [&](int axis, std::size_t corner) HWY_ATTR {
+        const auto offset = [&](Eigen::Index axis, std::size_t corner) HWY_ATTR {
             return hn::Sub(load(leaf.coordinates[axis][corner], first),
-                           hn::Set(tag, ray.rounded_origin[axis]));
+                           hn::Set(tag, ray.origin[axis]));
         };
-        const auto project = [&](int axis, float shear, std::size_t corner) HWY_ATTR {
+        const auto project = [&](Eigen::Index axis, float shear, std::size_t corner) HWY_ATTR {
             return hn::Sub(offset(axis, corner),
                            hn::Mul(hn::Set(tag, shear), offset(ray.z, corner)));
         };
@@ -149,7 +175,7 @@ HWY_INLINE LaneSet used_lanes(const Leaf& leaf)
 }
 
 /// The padded bounds of each triangle, laid out as a node's are.
-HWY_INLINE void triangle_bounds(const Leaf& leaf, std::array<Row, 6>& planes)
+HWY_INLINE void triangle_bounds(const Leaf& leaf, Planes& planes)
 {
     const Tag tag;
     for (std::size_t first = 0; first < width; first += lanes) {

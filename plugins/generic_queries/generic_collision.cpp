@@ -17,7 +17,7 @@ float touching_distance(const Object& a, const Object& b)
     const auto reach = [](const Object& object) {
         return toolkit::magnitudes(object.bounds).maxCoeff();
     };
-    return std::min(reach(a), reach(b)) * (toolkit::position_margin / 2);
+    return std::min(reach(a), reach(b)) * std::numeric_limits<float>::epsilon();
 }
 
 class GenericCollision final : public Collision::Interface {

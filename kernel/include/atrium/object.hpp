@@ -73,6 +73,8 @@ struct Object {
     bool solid = true;
     Mesh mesh;
     Vec3 position;
+    /// Whether it is neither rotated nor scaled, so that `linear` is the identity.
+    bool only_moved = true;
     /// Rotation and scale together, and their inverse.
     Eigen::Matrix3f linear;
     Eigen::Matrix3f inverse_linear;

@@ -13,7 +13,7 @@ constexpr std::array<int, 3> up_first{1, 0, 2};
 /// Whether a line that meets a triangle's edge crosses the triangle once it is moved a vanishing
 /// distance up in the world, or failing that along x, or z. All triangles of all objects agree on
 /// that line, so it crosses a surface exactly once, and passes over a floor that it runs along.
-bool crosses_when_nudged(const Object& object, const LocalRay& line, const Projection& seen)
+bool crosses_when_nudged(const Object& object, const ShearedRay& line, const Projection& seen)
 {
     for (std::size_t corner = 0; corner < 3; ++corner) {
         const Eigen::Vector2d edge = seen.corners[(corner + 2) % 3].cast<double>() -
@@ -56,7 +56,7 @@ std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Seg
         if (!sees(segment.layers, segment.ignore, *object) || !counts(*object)) {
             continue;
         }
-        follow_line(geometry, *object, LocalRay::in(*object, from, direction));
+        follow_line(geometry, *object, Line{from, direction}.in(*object));
         for (const Stretch& stretch : stretches_) {
             const float enter = std::max(0.0F, static_cast<float>(stretch.enter));
             const float exit = std::min(end, static_cast<float>(stretch.exit));
@@ -87,7 +87,7 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
     const bool closed = object.mesh.closed();
     if (closed) {
         crossings_.clear();
-        collect(geometry, object, LocalRay(local, Eigen::Vector3d::UnitY()), false);
+        collect(geometry, object, Line{local, Eigen::Vector3d::UnitY()}, false);
         std::erase_if(crossings_, [](const Crossing& each) { return each.distance <= 0; });
         if (std::ranges::find(crossings_, air_material, &Crossing::material) == crossings_.end()) {
             const auto fronts = std::ranges::count(crossings_, true, &Crossing::front);
@@ -96,7 +96,7 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
         }
     }
     return std::ranges::any_of(std::span(up_first).first(closed ? 1 : 3), [&](int axis) {
-        follow_line(geometry, object, LocalRay(local, Eigen::Vector3d::Unit(axis)));
+        follow_line(geometry, object, Line{local, Eigen::Vector3d::Unit(axis)});
         return std::ranges::any_of(
             stretches_, [](const Stretch& each) { return each.enter <= 0 && each.exit > 0; });
     });
@@ -109,24 +109,25 @@ bool MatterFinder::in_matter(const Traversal& geometry, const Vec3& point, Objec
     }) == Visit::stop;
 }
 
-void MatterFinder::collect(const Traversal& geometry, const Object& object, const LocalRay& line,
+void MatterFinder::collect(const Traversal& geometry, const Object& object, const Line& line,
                            bool both_ways)
 {
     const auto parts = object.mesh.parts();
+    const ShearedRay ray(line);
     const auto keep_crossed = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
         for (const std::uint32_t triangle : triangles) {
             const Corners corners = parts[part]->corners(triangle);
-            const Projection seen(line, corners);
-            if (seen.touches() && (!seen.on_edge() || crosses_when_nudged(object, line, seen))) {
+            const Projection seen(ray, corners);
+            if (seen.touches() && (!seen.on_edge() || crosses_when_nudged(object, ray, seen))) {
                 const Eigen::Vector3d normal = area_normal(corners);
                 crossings_.push_back({distance_to(line, corners, normal, seen), normal, part,
                                       triangle, object.material_of(*parts[part], triangle),
-                                      seen.meets_front(line)});
+                                      seen.meets_front(ray)});
             }
         }
         return Visit::more;
     };
-    Probe probe{line.rounded_origin, line.direction.cast<float>(), infinity};
+    Probe probe{ray.origin, ray.direction, infinity};
     geometry.visit_triangles(object, probe, keep_crossed);
     if (both_ways) {
         probe.direction = -probe.direction;
@@ -137,8 +138,7 @@ void MatterFinder::collect(const Traversal& geometry, const Object& object, cons
     crossings_.erase(std::ranges::unique(crossings_, {}, name).begin(), crossings_.end());
 }
 
-void MatterFinder::follow_line(const Traversal& geometry, const Object& object,
-                               const LocalRay& line)
+void MatterFinder::follow_line(const Traversal& geometry, const Object& object, const Line& line)
 {
     crossings_.clear();
     stretches_.clear();
@@ -146,8 +146,8 @@ void MatterFinder::follow_line(const Traversal& geometry, const Object& object,
 
     // Of faces in one place, fronts come first: solids that touch then join, and a sheet with two
     // sides is entered before it is left.
-    const double tolerance =
-        magnitudes(object.mesh.bounds()).maxCoeff() * (position_margin / 2) / line.direction.norm();
+    const double tolerance = magnitudes(object.mesh.bounds()).maxCoeff() *
+                             std::numeric_limits<float>::epsilon() / line.direction.norm();
     std::ranges::sort(crossings_, {}, [&](const Crossing& each) {
         return std::tuple(each.distance - (each.front ? tolerance : 0), each.part, each.triangle);
     });
@@ -161,7 +161,7 @@ void MatterFinder::follow_line(const Traversal& geometry, const Object& object,
 }
 
 /// The matter around an inward mesh ends at its bounds, as if they were faces.
-void MatterFinder::close_at_bounds(const Object& object, const LocalRay& line)
+void MatterFinder::close_at_bounds(const Object& object, const Line& line)
 {
     const Eigen::AlignedBox3d bounds = object.mesh.bounds().cast<double>();
     double enter = -infinity;

@@ -14,10 +14,9 @@ namespace atrium::toolkit {
 
 /// Of a box's longest side.
 inline constexpr float size_margin = 4e-6F;
-/// Of a coordinate: about two units in its last place.
-inline constexpr float position_margin = 2.4e-7F;
-/// Of a distance along a probe.
-inline constexpr float distance_margin = 1e-6F;
+/// Of a coordinate. With it on both a box and a probe's origin, it also covers the rounding of the
+/// distance between them.
+inline constexpr float position_margin = 1.5e-6F;
 
 [[nodiscard]] inline Vec3 magnitudes(const Box& box)
 {
@@ -52,7 +51,7 @@ inline constexpr float distance_margin = 1e-6F;
     const float reach =
         magnitudes(object.bounds).maxCoeff() + object.position.cwiseAbs().maxCoeff();
     const float margin = object.bounds.sizes().maxCoeff() * size_margin + reach * position_margin;
-    return grown(object.bounds, Vec3::Constant(2 * margin));
+    return grown(object.bounds, Vec3::Constant(margin));
 }
 
 /// Half the surface area, to which the chance of meeting a ray is proportional.
@@ -62,18 +61,20 @@ inline constexpr float distance_margin = 1e-6F;
     return size.x() * size.y() + size.z() * (size.x() + size.y());
 }
 
-/// Large but finite for a component of zero, so that a slab test never makes a NaN.
+/// Stands in for a direction's component of zero, so that a slab test never makes a NaN.
+inline constexpr float least_speed = 1e-18F;
+
 [[nodiscard]] inline float safe_reciprocal(float component)
 {
-    return 1 / std::copysign(std::max(std::abs(component), 1e-18F), component);
+    return 1 / std::copysign(std::max(std::abs(component), least_speed), component);
 }
 
 /// A probe's half size, with the margins that its own rounding needs. Turning a probe into an
 /// object's space mixes the axes, so all get the margin of the largest.
 [[nodiscard]] inline Vec3 padded_half_size(const Vec3& origin, const Vec3& half_size)
 {
-    const float margin = origin.cwiseAbs().maxCoeff() * 2 * position_margin;
-    return ((half_size * (1 + distance_margin)).array() + margin).min(1e19F);
+    const float margin = origin.cwiseAbs().maxCoeff() * position_margin;
+    return ((half_size * (1 + position_margin)).array() + margin).min(1e19F);
 }
 
 /// Tests padded boxes against a probe, which it watches as visitors shrink it.
@@ -91,8 +92,7 @@ public:
         const Vec3 high = (box.max() - probe_.origin + reach).cwiseProduct(inverse_);
         const float enter = std::max(low.cwiseMin(high).maxCoeff(), 0.0F);
         const float leave = std::min(low.cwiseMax(high).minCoeff(), probe_.limit);
-        return enter <= leave * (1 + distance_margin) &&
-               (probe_.wanted == nullptr || (*probe_.wanted)(box));
+        return enter <= leave && (probe_.wanted == nullptr || (*probe_.wanted)(box));
     }
 
     /// Whether the probe travels toward lower coordinates along an axis.

@@ -8,7 +8,7 @@
 
 namespace atrium::toolkit {
 
-struct LocalRay;
+struct Line;
 
 /// Tells matter from air, on any structure. It owns scratch space, so it belongs to one thread, and
 /// a span that it returns lasts until its next call. Faces of `air` never make matter.
@@ -51,11 +51,10 @@ private:
     };
 
     /// Adds each crossing of the line once: those ahead of its origin, and perhaps some behind.
-    void collect(const Traversal& geometry, const Object& object, const LocalRay& line,
-                 bool both_ways);
+    void collect(const Traversal& geometry, const Object& object, const Line& line, bool both_ways);
     /// Fills `stretches_` for the whole line.
-    void follow_line(const Traversal& geometry, const Object& object, const LocalRay& line);
-    void close_at_bounds(const Object& object, const LocalRay& line);
+    void follow_line(const Traversal& geometry, const Object& object, const Line& line);
+    void close_at_bounds(const Object& object, const Line& line);
     void pair_crossings();
     void join_crossings(double tolerance);
     void add_stretch(const Stretch& stretch);

@@ -13,21 +13,39 @@
 
 namespace atrium::toolkit {
 
-/// A ray that can be traced, with a direction of unit length.
+/// A ray that can be traced. Its direction keeps the caller's very proportions, and nothing has to
+/// wait for it to be normalised.
 struct WorldRay {
-    [[nodiscard]] static std::optional<WorldRay> from(const Ray& ray)
+    explicit WorldRay(const Ray& ray)
+        : origin(ray.origin), direction(ray.direction), length(direction.norm())
     {
-        const Eigen::Vector3d direction = ray.direction.cast<double>();
-        const double length = direction.norm();
-        if (length > 0 && length < infinity && ray.max_distance >= 0 &&
-            (ray.origin.array().abs() <= max_coordinate).all()) {
-            return WorldRay{ray.origin.cast<double>(), direction / length};
+        if (!(length >= 1e-3F && length <= 1e3F)) [[unlikely]] {
+            direction = rounded(precise(direction) / precise(direction).norm());
+            length = direction.norm();
         }
-        return {};
+        valid = length > 0 && ray.max_distance >= 0 &&
+                origin.squaredNorm() <= 3 * max_coordinate * max_coordinate;
     }
 
-    Eigen::Vector3d origin;
-    Eigen::Vector3d direction;
+    [[nodiscard]] Line line() const { return {precise(origin), precise(direction)}; }
+
+    [[nodiscard]] ShearedRay in(const Object& object) const
+    {
+        return object.only_moved ? ShearedRay(origin - object.position, direction)
+                                 : ShearedRay(line().in(object));
+    }
+
+    /// Searches along this ray in metres, given its origin and direction in some space.
+    [[nodiscard]] Probe probe(const Vec3& from, const Vec3& along, float limit) const
+    {
+        return {from, along / length, limit};
+    }
+
+    Vec3 origin;
+    Vec3 direction;
+    /// Of the direction, precisely enough for boxes.
+    float length;
+    bool valid;
 };
 
 struct TriangleRef {
@@ -44,7 +62,8 @@ struct TriangleRef {
 /// A ray meeting a triangle.
 struct Contact {
     /// None if it is beyond `limit`, or the triangle is of air or has no area.
-    [[nodiscard]] static std::optional<Contact> find(const LocalRay& ray, const TriangleRef& which,
+    [[nodiscard]] static std::optional<Contact> find(const WorldRay& world, const ShearedRay& ray,
+                                                     const TriangleRef& which,
                                                      const Corners& corners, float limit)
     {
         const Projection seen(ray, corners);
@@ -52,7 +71,9 @@ struct Contact {
             return {};
         }
         const Eigen::Vector3d normal = area_normal(corners);
-        const auto distance = static_cast<float>(distance_to(ray, corners, normal, seen));
+        const Line line = world.line();
+        const double steps = distance_to(line.in(*which.object), corners, normal, seen);
+        const auto distance = static_cast<float>(steps * line.direction.norm());
         if (distance < 0 || distance > limit || normal.squaredNorm() == 0) {
             return {};
         }
@@ -60,7 +81,7 @@ struct Contact {
         if (material == air_material) {
             return {};
         }
-        return Contact{which, normal, seen.weights, distance + 0.0F, material};
+        return Contact{which, normal, seen.weights, steps, distance + 0.0F, material};
     }
 
     [[nodiscard]] bool before(const Contact& other) const
@@ -72,12 +93,12 @@ struct Contact {
     [[nodiscard]] Hit describe(const WorldRay& ray) const
     {
         const Object& object = *which.object;
-        const Eigen::Vector3d outward = object.inverse_linear.cast<double>().transpose() * normal;
+        const Eigen::Vector3d outward = times(object.inverse_linear.transpose(), normal);
         const double share = 1 / (weights[0] + weights[1] + weights[2]);
         return {.object = object.id,
                 .user_data = object.user_data,
                 .distance = distance,
-                .point = (ray.origin + distance * ray.direction).cast<float>(),
+                .point = rounded(precise(ray.origin) + steps * precise(ray.direction)),
                 .normal = (outward * (1 / outward.norm())).cast<float>().array() + 0.0F,
                 .u = static_cast<float>(weights[1] * share),
                 .v = static_cast<float>(weights[2] * share),
@@ -90,6 +111,8 @@ struct Contact {
     /// In the mesh's space, of any length.
     Eigen::Vector3d normal;
     std::array<double, 3> weights;
+    /// How far it is in lengths of the ray's direction, and in metres.
+    double steps;
     float distance;
     MaterialId material;
 };
@@ -98,6 +121,8 @@ struct Contact {
 // any number of times.
 
 struct ClosestContact {
+    explicit ClosestContact(float max_distance) : limit(max_distance) {}
+
     Visit take(const Contact& contact)
     {
         if (!best || contact.before(*best)) {
@@ -108,7 +133,7 @@ struct ClosestContact {
     }
 
     float limit;
-    std::optional<Contact> best{};
+    std::optional<Contact> best;
 };
 
 struct AnyContact {
@@ -152,12 +177,12 @@ template <class Trace>
 void closest_hits(std::span<const Ray> rays, std::span<Hit> hits, const Trace& trace)
 {
     for (std::size_t i = 0; i < rays.size(); ++i) {
-        ClosestContact closest{rays[i].max_distance};
-        const auto ray = WorldRay::from(rays[i]);
-        if (ray) {
-            trace(rays[i], *ray, closest);
+        ClosestContact closest(rays[i].max_distance);
+        const WorldRay ray(rays[i]);
+        if (ray.valid) {
+            trace(rays[i], ray, closest);
         }
-        hits[i] = closest.best ? closest.best->describe(*ray) : Hit{};
+        hits[i] = closest.best ? closest.best->describe(ray) : Hit{};
     }
 }
 
@@ -166,8 +191,8 @@ void any_hits(std::span<const Ray> rays, std::span<bool> blocked, const Trace& t
 {
     for (std::size_t i = 0; i < rays.size(); ++i) {
         AnyContact any{rays[i].max_distance};
-        if (const auto ray = WorldRay::from(rays[i])) {
-            trace(rays[i], *ray, any);
+        if (const WorldRay ray(rays[i]); ray.valid) {
+            trace(rays[i], ray, any);
         }
         blocked[i] = any.found;
     }
@@ -176,13 +201,12 @@ void any_hits(std::span<const Ray> rays, std::span<bool> blocked, const Trace& t
 template <class Trace>
 [[nodiscard]] std::span<const Hit> all_hits(const Ray& ray, AllContacts& all, const Trace& trace)
 {
-    const auto world_ray = WorldRay::from(ray);
-    if (!world_ray) {
-        return {};
-    }
     all.restart(ray.max_distance);
-    trace(ray, *world_ray, all);
-    return all.describe(*world_ray);
+    const WorldRay world_ray(ray);
+    if (world_ray.valid) {
+        trace(ray, world_ray, all);
+    }
+    return all.describe(world_ray);
 }
 
 } // namespace atrium::toolkit

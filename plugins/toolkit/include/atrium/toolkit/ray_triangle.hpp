@@ -12,29 +12,63 @@ namespace atrium::toolkit {
 
 using Corners = std::array<Vec3, 3>;
 
-/// A ray or line in a mesh's space, with the shear that makes it the z axis.
-struct LocalRay {
-    LocalRay(const Eigen::Vector3d& exact_origin, const Eigen::Vector3d& exact_direction)
-        : origin(exact_origin), direction(exact_direction), rounded_origin(origin.cast<float>())
+// These three are spelt out. Eigen's own pass through memory, and its product does not inline into
+// code for another instruction set; either costs as much as a short ray.
+
+[[nodiscard]] inline Eigen::Vector3d precise(const Vec3& vector)
+{
+    return {vector.x(), vector.y(), vector.z()};
+}
+
+[[nodiscard]] inline Vec3 rounded(const Eigen::Vector3d& vector)
+{
+    return {static_cast<float>(vector.x()), static_cast<float>(vector.y()),
+            static_cast<float>(vector.z())};
+}
+
+template <class Matrix>
+[[nodiscard]] Eigen::Vector3d times(const Matrix& matrix, const Eigen::Vector3d& vector)
+{
+    const auto row = [&](int i) {
+        return matrix(i, 0) * vector.x() + matrix(i, 1) * vector.y() + matrix(i, 2) * vector.z();
+    };
+    return {row(0), row(1), row(2)};
+}
+
+struct Line {
+    /// This line of the world's, in an object's space. A multiple of the direction leads to the
+    /// same point in both.
+    [[nodiscard]] Line in(const Object& object) const
     {
-        const Eigen::Vector3d size = direction.cwiseAbs();
-        const int longer = static_cast<int>(size.y() > size.x());
-        // Arithmetic, since a branch on a random direction is mispredicted.
-        const int last = static_cast<int>(size.z() > std::max(size.x(), size.y()));
-        z = (longer & (last - 1)) | (last * 2);
-        x = (1 << z) & 3;
-        y = (1 << x) & 3;
-        shear_x = static_cast<float>(direction[x] / direction[z]);
-        shear_y = static_cast<float>(direction[y] / direction[z]);
+        const Eigen::Vector3d offset = origin - precise(object.position);
+        if (object.only_moved) {
+            return {offset, direction};
+        }
+        return {times(object.inverse_linear, offset), times(object.inverse_linear, direction)};
     }
 
-    /// A line of the world's, in an object's space. Distances along both are the same.
-    [[nodiscard]] static LocalRay in(const Object& object, const Eigen::Vector3d& world_origin,
-                                     const Eigen::Vector3d& world_direction)
+    Eigen::Vector3d origin;
+    Eigen::Vector3d direction;
+};
+
+/// A line in a mesh's space, in single precision, with the shear that makes it the z axis.
+struct ShearedRay {
+    ShearedRay(const Vec3& from, const Vec3& along) : origin(from), direction(along)
     {
-        const Eigen::Matrix3d inverse = object.inverse_linear.cast<double>();
-        return {inverse * (world_origin - object.position.cast<double>()),
-                inverse * world_direction};
+        // Arithmetic, since a branch on a random direction is mispredicted.
+        const Vec3 size = along.cwiseAbs();
+        const auto longer = static_cast<unsigned>(size.y() > size.x());
+        const auto last = static_cast<unsigned>(size.z() > std::max(size.x(), size.y()));
+        z = (longer & (last - 1)) | (last * 2);
+        x = (1U << z) & 3U;
+        y = (1U << x) & 3U;
+        shear_x = along[x] / along[z];
+        shear_y = along[y] / along[z];
+    }
+
+    explicit ShearedRay(const Line& line)
+        : ShearedRay(rounded(line.origin), rounded(line.direction))
+    {
     }
 
     /// Where an offset from the origin lies, seen along the ray. A vertex lands in one place
@@ -44,23 +78,21 @@ struct LocalRay {
         return {offset[x] - shear_x * offset[z], offset[y] - shear_y * offset[z]};
     }
 
-    Eigen::Vector3d origin;
-    Eigen::Vector3d direction;
-    Vec3 rounded_origin;
+    Vec3 origin;
+    Vec3 direction;
     /// The axes that play these parts; z is the direction's longest.
-    int x;
-    int y;
-    int z;
+    Eigen::Index x;
+    Eigen::Index y;
+    Eigen::Index z;
     float shear_x;
     float shear_y;
 };
 
 /// A triangle seen along a ray.
 struct Projection {
-    Projection(const LocalRay& ray, const Corners& triangle)
-        : corners{ray.project(triangle[0] - ray.rounded_origin),
-                  ray.project(triangle[1] - ray.rounded_origin),
-                  ray.project(triangle[2] - ray.rounded_origin)},
+    Projection(const ShearedRay& ray, const Corners& triangle)
+        : corners{ray.project(triangle[0] - ray.origin), ray.project(triangle[1] - ray.origin),
+                  ray.project(triangle[2] - ray.origin)},
           weights{side(corners[1], corners[2]), side(corners[2], corners[0]),
                   side(corners[0], corners[1])}
     {
@@ -87,7 +119,7 @@ struct Projection {
         return weights[0] == 0 || weights[1] == 0 || weights[2] == 0;
     }
 
-    [[nodiscard]] bool meets_front(const LocalRay& ray) const
+    [[nodiscard]] bool meets_front(const ShearedRay& ray) const
     {
         return total() * ray.direction[ray.z] > 0;
     }
@@ -104,12 +136,13 @@ struct Projection {
     return (triangle[1].cast<double>() - first).cross(triangle[2].cast<double>() - first);
 }
 
-/// The distance to a triangle that the ray's line touches; negative if that is behind the origin.
+/// How many times its direction leads a ray to a triangle that its line touches; negative if that
+/// is behind the origin.
 ///
 /// It comes from the plane, in double precision, so that large triangles lose no accuracy and
 /// coplanar ones tie. A ray that all but lies in the plane may meet it far from the triangle; then
 /// the weights decide, so a hit always lies within the triangle's padded bounds.
-[[nodiscard]] inline double distance_to(const LocalRay& ray, const Corners& triangle,
+[[nodiscard]] inline double distance_to(const Line& ray, const Corners& triangle,
                                         const Eigen::Vector3d& normal, const Projection& seen)
 {
     const double to_plane =
@@ -120,11 +153,11 @@ struct Projection {
     if (outside <= bounds.sizes().maxCoeff() * (size_margin / 2) && std::isfinite(to_plane)) {
         return to_plane;
     }
-    double depth = 0;
+    Eigen::Vector3d met = Eigen::Vector3d::Zero();
     for (std::size_t i = 0; i < 3; ++i) {
-        depth += seen.weights[i] * (triangle[i][ray.z] - ray.origin[ray.z]);
+        met += seen.weights[i] * (precise(triangle[i]) - ray.origin);
     }
-    return depth / (seen.total() * ray.direction[ray.z]);
+    return met.dot(ray.direction) / (seen.total() * ray.direction.squaredNorm());
 }
 
 } // namespace atrium::toolkit
