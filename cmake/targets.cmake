@@ -13,9 +13,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # The kernel finds plugins in this folder, beside its own library.
 set(ATRIUM_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/atrium)
 
-# Triangle tests are watertight, and alike on every structure, only if no multiply and add is fused
-# behind our backs.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -fno-math-errno)
 
 find_program(ATRIUM_CCACHE ccache)
 if(ATRIUM_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -34,6 +34,14 @@ std::uint64_t edge_hash(std::uint64_t from, std::uint64_t to)
     return scramble(from - to) - scramble(to - from);
 }
 
+/// How far a triangle may lie off the plane that its author meant: by the rounding of its corners,
+/// here and in the file that they came from.
+double unevenness(const Vec3& corner, double double_area)
+{
+    return corner.cwiseAbs().maxCoeff() * std::numeric_limits<float>::epsilon() +
+           1e-4 * std::sqrt(double_area);
+}
+
 void check_mesh(const MeshPart& part)
 {
     constexpr std::size_t max_triangles = 1U << 27U;
@@ -85,6 +93,7 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
         const Eigen::Vector3d area = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
         data.area += area;
         data.volume += area.dot(corners[0]);
+        data.volume_doubt += 3 * area.norm() * unevenness(part.vertices[triangle[0]], area.norm());
     }
     for (const MaterialId material : part.materials) {
         if (material != object_material) {
@@ -113,6 +122,7 @@ Mesh Mesh::join(std::span<const Mesh> meshes)
         sum.materials_needed = std::max(sum.materials_needed, data.materials_needed);
         sum.unmatched_edges += data.unmatched_edges;
         sum.volume += data.volume + data.area.dot(data.apex - sum.apex);
+        sum.volume_doubt += data.volume_doubt;
         sum.area += data.area;
     }
     Mesh joined;
@@ -148,12 +158,8 @@ bool Mesh::closed() const
 
 bool Mesh::faces_inward() const
 {
-    if (!closed()) {
-        return false;
-    }
-    // A sheet with a face on each side is closed, and its volume is rounding error of either sign.
-    const double size = data_->bounds.sizes().maxCoeff();
-    return data_->volume < -1e-12 * size * size * size;
+    // A sheet with faces on both sides is closed too, around a sliver of either sign.
+    return closed() && data_->volume < -data_->volume_doubt;
 }
 
 Mesh box(const Vec3& min, const Vec3& max)

@@ -18,6 +18,8 @@ struct Mesh::Data {
     /// Six times the signed volume of the cones from `apex` to the triangles, which for a closed
     /// mesh is the same from any apex. The apex is a vertex, to keep precision far from the origin.
     double volume = 0;
+    /// How much of that the unevenness of the triangles could account for.
+    double volume_doubt = 0;
     Eigen::Vector3d apex = Eigen::Vector3d::Zero();
     /// Twice the sum of the triangles' vector areas, which lets the apex move.
     Eigen::Vector3d area = Eigen::Vector3d::Zero();

@@ -24,6 +24,7 @@ void MessageBus::deliver(std::string_view topic, const void* message)
     Topic& entry = found->second;
     std::exception_ptr first_failure;
     ++entry.deliveries_under_way;
+    // NOLINTNEXTLINE(modernize-loop-convert): a receiver may add to the list.
     for (std::size_t i = 0, count = entry.receivers.size(); i < count; ++i) {
         try {
             if (const auto receiver = entry.receivers[i].lock()) {

@@ -25,7 +25,7 @@ void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale
     object.rotation = rotation;
     object.scale = scale;
     object.linear = turn * scale.asDiagonal();
-    object.inverse_linear = scale.cwiseInverse().asDiagonal() * turn.transpose();
+    object.inverse_linear = object.linear.cast<double>().inverse();
     object.only_moved = object.linear == Eigen::Matrix3f::Identity();
 }
 

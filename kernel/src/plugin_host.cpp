@@ -105,7 +105,7 @@ void PluginHost::load_configured()
         }
     }
     started_ = true;
-    // Any that these load start themselves.
+    // NOLINTNEXTLINE(modernize-loop-convert): they may load more, which start themselves.
     for (std::size_t i = 0, count = loaded_.size(); i < count; ++i) {
         call_plugin("plugin", std::string(loaded_[i].name), [&] { loaded_[i].plugin->start(); });
     }

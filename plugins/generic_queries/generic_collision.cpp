@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include <atrium/toolkit/matter.hpp>
 #include <atrium/toolkit/search.hpp>
@@ -18,6 +19,20 @@ float touching_distance(const Object& a, const Object& b)
         return toolkit::magnitudes(object.bounds).maxCoeff();
     };
     return std::min(reach(a), reach(b)) * std::numeric_limits<float>::epsilon();
+}
+
+bool bounds_touch(const Object& a, const Object& b)
+{
+    return toolkit::grown(a.bounds, Vec3::Constant(2 * touching_distance(a, b)))
+        .intersects(b.bounds);
+}
+
+/// Whether all of `inner`'s bounds lie within those of `outer`'s mesh.
+bool within_bounds(const Object& inner, const Object& outer)
+{
+    const Probe local = toolkit::local_probe(outer, Probe::around(inner.bounds));
+    return outer.mesh.bounds().contains(
+        Box(local.origin - local.half_size, local.origin + local.half_size));
 }
 
 class GenericCollision final : public Collision::Interface {
@@ -42,8 +57,7 @@ public:
             toolkit::find_objects(*geometry_, Probe::around(toolkit::padded_bounds(*older)), near_);
             for (const Object* newer : near_) {
                 if (newer->order > older->order && counts(*newer) &&
-                    (search.bounds_only ? older->bounds.intersects(newer->bounds)
-                                        : touch(*older, *newer))) {
+                    (search.bounds_only ? bounds_touch(*older, *newer) : touch(*older, *newer))) {
                     pairs_.push_back({older->id, newer->id});
                 }
             }
@@ -71,16 +85,13 @@ public:
 private:
     [[nodiscard]] bool touch(const Object& a, const Object& b)
     {
-        if (a.bounds.isEmpty() || b.bounds.isEmpty()) {
+        if (a.bounds.isEmpty() || b.bounds.isEmpty() || !bounds_touch(a, b)) {
             return false;
         }
         const Box overlap = toolkit::padded_bounds(a).intersection(toolkit::padded_bounds(b));
-        if (overlap.isEmpty()) {
-            return false;
-        }
         const bool a_is_simpler = a.mesh.triangle_count() <= b.mesh.triangle_count();
         return surfaces_touch(a_is_simpler ? a : b, a_is_simpler ? b : a, overlap) ||
-               lies_in(a, b) || lies_in(b, a);
+               lies_in(a, b, overlap) || lies_in(b, a, overlap);
     }
 
     /// Looks each triangle of `few` in the overlap up in the tree of `many`.
@@ -109,47 +120,63 @@ private:
     }
 
     /// For objects whose surfaces do not touch, so that one point speaks for each piece of `inner`.
-    [[nodiscard]] bool lies_in(const Object& inner, const Object& outer)
+    [[nodiscard]] bool lies_in(const Object& inner, const Object& outer, const Box& overlap)
     {
         if (!outer.solid) {
             return false;
         }
-        for (const auto& part : inner.mesh.parts()) {
-            for (const MeshPieces::Piece& piece : pieces_.of(part)) {
-                const auto point = point_within_bounds(inner, *part, piece, outer);
-                if (point && matter_.contains(*geometry_, outer, *point)) {
-                    return true;
-                }
-            }
+        samples_.clear();
+        if (inner.material != air_material && within_bounds(inner, outer)) {
+            sample_every_piece(inner);
+        } else {
+            sample_within_bounds(inner, outer, overlap);
         }
-        return false;
+        return std::ranges::any_of(samples_, [&](const auto& sample) {
+            return matter_.contains(*geometry_, outer, sample.second.point);
+        });
     }
 
-    /// A piece lies wholly in or out of a solid. Other matter ends at the mesh's bounds without a
-    /// surface, so a piece may reach into it from outside.
-    [[nodiscard]] static std::optional<Vec3> point_within_bounds(const Object& inner,
-                                                                 const MeshPart& part,
-                                                                 const MeshPieces::Piece& piece,
-                                                                 const Object& outer)
+    void sample_every_piece(const Object& object)
     {
-        const bool is_solid = outer.mesh.closed() && !outer.mesh.faces_inward();
-        for (const std::uint32_t triangle : piece) {
-            if (inner.material_of(part, triangle) == air_material) {
-                continue;
-            }
-            for (const Vec3& corner : part.corners(triangle)) {
-                const Vec3 point = inner.to_world(corner);
-                if (outer.mesh.bounds().contains(outer.to_local(point))) {
-                    return point;
-                }
-                if (is_solid) {
-                    return {};
-                }
+        const auto parts = object.mesh.parts();
+        for (std::uint32_t part = 0; part < parts.size(); ++part) {
+            for (const std::uint32_t piece : pieces_.of(parts[part]).all) {
+                samples_[{part, piece}] = {piece, object.to_world(parts[part]->corners(piece)[0])};
             }
         }
-        return {};
     }
 
+    /// Matter may end at a mesh's bounds without a surface, so a piece may reach into it from
+    /// outside. Each is sampled on its first triangle within them, in whatever order they come.
+    void sample_within_bounds(const Object& inner, const Object& outer, const Box& overlap)
+    {
+        const auto sample = [&](const toolkit::TriangleRef& which,
+                                toolkit::PreciseTriangle triangle) {
+            const std::pair piece(
+                which.part, pieces_.of(inner.mesh.parts()[which.part]).of_triangle[which.triangle]);
+            if (const auto known = samples_.find(piece);
+                known != samples_.end() && known->second.triangle <= which.triangle) {
+                return Visit::more;
+            }
+            for (toolkit::Point& corner : triangle) {
+                corner = outer.inverse_linear * (corner - outer.position.cast<double>());
+            }
+            if (const auto point = toolkit::point_in_box(triangle, outer.mesh.bounds())) {
+                samples_[piece] = {which.triangle, outer.to_world(point->cast<float>())};
+            }
+            return Visit::more;
+        };
+        visit_solid_faces(*geometry_, inner, toolkit::local_probe(inner, Probe::around(overlap)),
+                          sample);
+    }
+
+    struct Sample {
+        std::uint32_t triangle;
+        Vec3 point;
+    };
+
+    /// By part and piece.
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Sample> samples_;
     const Traversal* geometry_ = nullptr;
     toolkit::MatterFinder matter_;
     MeshPieces pieces_;

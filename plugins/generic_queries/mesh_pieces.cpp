@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include <atrium/material.hpp>
 #include <atrium/toolkit/ray_triangle.hpp>
 
 namespace atrium::generic {
 namespace {
 
-std::vector<MeshPieces::Piece> find_pieces(const MeshPart& part)
+MeshPieces::Pieces find_pieces(const MeshPart& part)
 {
     std::vector<std::uint32_t> parent(part.vertices.size());
     std::iota(parent.begin(), parent.end(), 0);
@@ -30,10 +31,11 @@ std::vector<MeshPieces::Piece> find_pieces(const MeshPart& part)
         }
     }
 
-    std::vector<std::uint32_t> with_area;
+    std::vector<std::uint32_t> solid;
     for (std::uint32_t triangle = 0; triangle < part.triangles.size(); ++triangle) {
-        if (toolkit::area_normal(part.corners(triangle)).squaredNorm() > 0) {
-            with_area.push_back(triangle);
+        const bool is_air = !part.materials.empty() && part.materials[triangle] == air_material;
+        if (!is_air && toolkit::area_normal(part.corners(triangle)).squaredNorm() > 0) {
+            solid.push_back(triangle);
             const std::uint32_t first = root(part.triangles[triangle][0]);
             for (const std::uint32_t corner : part.triangles[triangle]) {
                 parent[root(corner)] = first;
@@ -41,19 +43,22 @@ std::vector<MeshPieces::Piece> find_pieces(const MeshPart& part)
         }
     }
 
-    std::vector<MeshPieces::Piece> pieces;
-    std::unordered_map<std::uint32_t, std::size_t> piece_of_root;
-    for (const std::uint32_t triangle : with_area) {
+    MeshPieces::Pieces pieces{{}, std::vector<std::uint32_t>(part.triangles.size())};
+    std::unordered_map<std::uint32_t, std::uint32_t> piece_of_root;
+    for (const std::uint32_t triangle : solid) {
         const auto [entry, is_new] =
-            piece_of_root.try_emplace(root(part.triangles[triangle][0]), pieces.size());
-        (is_new ? pieces.emplace_back() : pieces[entry->second]).push_back(triangle);
+            piece_of_root.try_emplace(root(part.triangles[triangle][0]), triangle);
+        pieces.of_triangle[triangle] = entry->second;
+        if (is_new) {
+            pieces.all.push_back(triangle);
+        }
     }
     return pieces;
 }
 
 } // namespace
 
-std::span<const MeshPieces::Piece> MeshPieces::of(const std::shared_ptr<const MeshPart>& part)
+const MeshPieces::Pieces& MeshPieces::of(const std::shared_ptr<const MeshPart>& part)
 {
     if (known_.size() >= sweep_at_) {
         std::erase_if(known_, [](const auto& entry) { return entry.second.part.expired(); });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -12,16 +11,20 @@ namespace atrium::generic {
 /// Finds the connected pieces of mesh parts, and remembers them while the parts live.
 class MeshPieces {
 public:
-    /// The triangles with area that are joined by position.
-    using Piece = std::vector<std::uint32_t>;
+    /// Triangles with area, and not of air, are of one piece if they are joined by position.
+    struct Pieces {
+        /// A piece goes by its first triangle.
+        std::vector<std::uint32_t> all;
+        std::vector<std::uint32_t> of_triangle;
+    };
 
-    /// It lasts until the next call.
-    [[nodiscard]] std::span<const Piece> of(const std::shared_ptr<const MeshPart>& part);
+    /// It lasts as long as the part.
+    [[nodiscard]] const Pieces& of(const std::shared_ptr<const MeshPart>& part);
 
 private:
     struct Known {
         std::weak_ptr<const MeshPart> part;
-        std::vector<Piece> pieces;
+        Pieces pieces;
     };
 
     std::unordered_map<const MeshPart*, Known> known_;

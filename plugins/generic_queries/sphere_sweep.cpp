@@ -15,7 +15,7 @@ Hit describe_touch(const toolkit::TriangleRef& which, const toolkit::Point& cent
     const toolkit::Point point = toolkit::point_at(triangle, weights);
     Eigen::Vector3d normal = centre - point;
     if (normal.norm() < smallest_radius / 2) {
-        normal = object.inverse_linear.cast<double>().transpose() *
+        normal = object.inverse_linear.transpose() *
                  toolkit::area_normal(which.mesh->corners(which.triangle));
     }
     return {.object = object.id,

@@ -6,4 +6,6 @@ add_library(atrium_toolkit STATIC
     src/triangle_geometry.cpp)
 add_library(atrium::toolkit ALIAS atrium_toolkit)
 target_include_directories(atrium_toolkit PUBLIC include)
+# Triangle tests are watertight, and alike on every structure, only if no multiply and add is fused.
+target_compile_options(atrium_toolkit PUBLIC -ffp-contract=off)
 target_link_libraries(atrium_toolkit PUBLIC atrium::plugin)

@@ -29,9 +29,19 @@ TEST(Mesh, BeingClosedGoesByPositionAcrossParts)
 
 TEST(Mesh, ASheetWithTwoSidesDoesNotFaceInward)
 {
-    const Mesh shard({{0.1F, 0.2F, 0.3F}, {1.7F, 0.9F, 0.1F}, {0.3F, 2.1F, 1.3F}}, {{0, 1, 2}});
-    EXPECT_TRUE(joined({shard, inside_out(shard)}).closed());
-    EXPECT_FALSE(joined({shard, inside_out(shard)}).faces_inward());
+    // Its sides are cut along different diagonals, and its corners have four decimals.
+    for (int turn = 0; turn < 20; ++turn) {
+        const Rotation rotation =
+            rotation_from_degrees(Vec3(17, 29, 43) * static_cast<float>(turn));
+        std::vector<Vec3> corners{{0, 0, 0}, {3, 0, 0}, {3, 2, 0}, {0, 2, 0}};
+        for (Vec3& corner : corners) {
+            corner = (rotation * corner * 1e4F).array().round() / 1e4F + 7;
+        }
+        const Mesh sheet(corners, {{0, 1, 2}, {0, 2, 3}, {3, 2, 1}, {3, 1, 0}});
+        EXPECT_TRUE(sheet.closed());
+        EXPECT_FALSE(sheet.faces_inward());
+    }
+    EXPECT_TRUE(inside_out(box({0, 0, 0}, {1000, 3, 1000})).faces_inward());
 }
 
 TEST(Mesh, BadDataIsNamed)

@@ -98,5 +98,16 @@ TEST(Messages, EditsWaitUntilBuilt)
     EXPECT_EQ(world.snapshot().frame().object_count(), 0U);
 }
 
+TEST(Messages, WhatIsAlreadyDoneStandsIfASubscriberThrows)
+{
+    World world;
+    const auto on_add =
+        world.subscribe<ObjectAdded>([](const auto& /*added*/) { throw Error("no"); });
+    const auto on_built = world.subscribe<Built>([](const auto& /*built*/) { throw Error("no"); });
+    EXPECT_THAT([&] { world.add({.name = "a"}); }, refuses("no"));
+    EXPECT_THAT([&] { world.build(); }, refuses("no"));
+    EXPECT_NE(world.snapshot().frame().find("a"), nullptr);
+}
+
 } // namespace
 } // namespace atrium::testing

@@ -119,5 +119,24 @@ TEST_P(Collisions, ASphereMeetsFacesEdgesAndCorners)
     EXPECT_EQ(collision.sweep({{4.8F, 1, 0.5F}, {4.8F, 1, 0.5F}, 0.5F}).value().distance, 0);
 }
 
+TEST_P(Collisions, ABeamRightThroughTheRockOfALevelCollides)
+{
+    const ObjectId level =
+        place({.mesh = joined({inside_out(cube({0, 0, 0}, 4)), inside_out(cube({9, 0, 0}, 4))})});
+    const ObjectId beam = place({.mesh = box({0, 0, -20}, {0.2F, 0.2F, 20})});
+    EXPECT_TRUE(collides_at(beam, {4.5F, 0, 0}, level));
+    EXPECT_FALSE(collides_at(beam, {4.5F, 3, 0}, level));
+}
+
+TEST_P(Collisions, BoundsTouchWheneverSurfacesDo)
+{
+    const Mesh brick = box({0, 0, 0}, {0.1F, 1, 1});
+    for (int i = 0; i < 82; ++i) {
+        place({.mesh = brick, .position = {static_cast<float>(0.1 * i), 0, 0}});
+    }
+    EXPECT_EQ(collision.pairs().size(), 81U);
+    EXPECT_EQ(collision.pairs({.bounds_only = true}).size(), 81U);
+}
+
 } // namespace
 } // namespace atrium::testing

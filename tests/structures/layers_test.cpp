@@ -121,5 +121,25 @@ TEST_P(Layers, EveryWayOutOfABallThroughAVertexIsOneLayer)
     }
 }
 
+TEST_P(Layers, RoundingInPlacingAFloorBuriesNothingThatStandsOnIt)
+{
+    for (int step = 1; step <= 50; ++step) {
+        const auto size = static_cast<float>(step);
+        const auto top = static_cast<float>(0.1 * step + 0.3 * step);
+        const ObjectSettings placing{.position = {0, static_cast<float>(0.1 * step), 0},
+                                     .scale = {size, size, 1}};
+        const Mesh floor = box({0, 0, -1}, {1, 0.3F, 1});
+        const Mesh sheet({{0, 0.3F, -1}, {0, 0.3F, 1}, {2, 0.3F, 0}}, {{0, 1, 2}});
+        for (const Mesh& mesh : {floor, sheet, inside_out(box({-1, 0.3F, -1}, {2, 9, 1}))}) {
+            SCOPED_TRACE(step);
+            const ObjectId id =
+                place({.mesh = mesh, .position = placing.position, .scale = placing.scale});
+            expect_ends({-0.5F, top, 0}, {size + 0.5F, top, 0}, {});
+            expect_ends({0.5F, top, 0}, {size, top + 0.1F, 0.3F}, {});
+            world.remove(id);
+        }
+    }
+}
+
 } // namespace
 } // namespace atrium::testing

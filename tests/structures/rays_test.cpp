@@ -154,5 +154,26 @@ TEST_P(Rays, ThatMakeNoSenseHitNothing)
     EXPECT_THAT([&] { rays.closest(two, one); }, refuses("batch of 2"));
 }
 
+TEST_P(Rays, ScaledFacesTieAndAreTouched)
+{
+    for (int size = 1; size <= 50; ++size) {
+        const Vec3 corner = Vec3::Constant(static_cast<float>(size));
+        const ObjectId scaled = place({.mesh = box({0, 0, 0}, {1, 1, 1}), .scale = corner});
+        const Vec3 on_face(corner.x(), 0.25F, 0.5F);
+        EXPECT_TRUE(rays.any({on_face, {1, 0, 0}})) << size;
+        EXPECT_TRUE(rays.any({on_face + Vec3(2, 0, 0), {-1, 0, 0}, 2})) << size;
+        const ObjectId plain = place({.mesh = box({0, 0, 0}, corner)});
+        EXPECT_EQ(rays.closest(on_face + Vec3(2, 0, 0), {-1, 0, 0}).value().object, scaled) << size;
+        world.remove(scaled);
+        world.remove(plain);
+    }
+}
+
+TEST_P(Rays, TheDiagonalsOfAThinSlabAreTwoCrossings)
+{
+    place({.mesh = box({0, -500, -500}, {0.003F, 500, 500})});
+    EXPECT_EQ(crossings({-1, 0, 0}, {1, 0, 0}).size(), 2U);
+}
+
 } // namespace
 } // namespace atrium::testing

@@ -9,7 +9,9 @@ namespace atrium {
 // Space is in metres and right-handed, with Y up and -Z forward.
 using Vec3 = Eigen::Vector3f;
 using Box = Eigen::AlignedBox3f;
-using Rotation = Eigen::Quaternionf;
+/// Converts to and from Eigen::Quaternionf. Unlike that, its layout is the same under any flags.
+using Rotation = Eigen::Quaternion<float, Eigen::DontAlign>;
+static_assert(alignof(Vec3) == 4 && alignof(Box) == 4 && alignof(Rotation) == 4);
 
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
 

@@ -75,9 +75,10 @@ struct Object {
     Vec3 position;
     /// Whether it is neither rotated nor scaled, so that `linear` is the identity.
     bool only_moved = true;
-    /// Rotation and scale together, and their inverse.
+    /// Rotation and scale together.
     Eigen::Matrix3f linear;
-    Eigen::Matrix3f inverse_linear;
+    /// Precise enough that a point on a face comes back to that face.
+    Eigen::Matrix3d inverse_linear;
     /// In world space; empty if the mesh is.
     Box bounds;
     Vec3 scale;
@@ -87,7 +88,7 @@ struct Object {
     [[nodiscard]] Vec3 to_world(const Vec3& local) const { return linear * local + position; }
     [[nodiscard]] Vec3 to_local(const Vec3& world) const
     {
-        return inverse_linear * (world - position);
+        return (inverse_linear * (world - position).cast<double>()).cast<float>();
     }
     /// If so, its triangles wind clockwise once they are in world space.
     [[nodiscard]] bool mirrored() const { return scale.prod() < 0; }

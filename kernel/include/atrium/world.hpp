@@ -21,7 +21,8 @@ namespace atrium {
 /// One copy of a world's geometry, and the plugins that answer questions about it.
 ///
 /// query() and snapshot() are for any thread. All else is for one thread at a time, the writer.
-/// A call that refuses its arguments throws Error and changes nothing.
+/// A call that refuses its arguments throws Error and changes nothing. Edit messages and Built tell
+/// of what is already done, so if a subscriber throws from one, the call throws but stands.
 class ATRIUM_API World {
 public:
     /// Checks the configuration, and loads the plugins that it names.
@@ -69,7 +70,7 @@ public:
     // Queries.
 
     /// A handle that follows the latest build. The first request for a type builds what it needs,
-    /// and waits for any build() under way; later ones take no lock.
+    /// and no build() runs meanwhile, so make it while loading. Later ones take no lock.
     template <class Type>
     [[nodiscard]] Type query()
     {

@@ -20,7 +20,8 @@ bool crosses_when_nudged(const Object& object, const ShearedRay& line, const Pro
                                      seen.corners[(corner + 1) % 3].cast<double>();
         double side = seen.weights[corner];
         for (std::size_t i = 0; i < 3 && side == 0; ++i) {
-            const Eigen::Vector2f nudge = line.project(object.inverse_linear.col(up_first[i]));
+            const Eigen::Vector2f nudge =
+                line.project(object.inverse_linear.col(up_first[i]).cast<float>());
             side = nudge.x() * edge.y() - nudge.y() * edge.x();
         }
         if (side * seen.total() <= 0) {
@@ -28,6 +29,13 @@ bool crosses_when_nudged(const Object& object, const ShearedRay& line, const Pro
         }
     }
     return true;
+}
+
+/// How far rounding may have moved a point and an object's faces against each other, by axis.
+Eigen::Vector3d placing_error(const Object& object, const Vec3& point)
+{
+    return precise(point.cwiseAbs() + object.position.cwiseAbs()) *
+           std::numeric_limits<float>::epsilon();
 }
 
 /// Whether two faces in one place are the sides of a sheet, rather than an edge that was grazed.
@@ -56,7 +64,7 @@ std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Seg
         if (!sees(segment.layers, segment.ignore, *object) || !counts(*object)) {
             continue;
         }
-        follow_line(geometry, *object, Line{from, direction}.in(*object));
+        follow_segment(geometry, *object, segment, {from, direction}, length);
         for (const Stretch& stretch : stretches_) {
             const float enter = std::max(0.0F, static_cast<float>(stretch.enter));
             const float exit = std::min(end, static_cast<float>(stretch.exit));
@@ -79,14 +87,15 @@ std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Seg
 
 bool MatterFinder::contains(const Traversal& geometry, const Object& object, const Vec3& point)
 {
-    const Eigen::Vector3d local = object.inverse_linear.cast<double>() *
-                                  (point.cast<double>() - object.position.cast<double>());
+    // Lifted, so that a point on top of a floor is in the air however the floor was placed.
+    const Eigen::Vector3d up = Eigen::Vector3d::UnitY();
+    const Eigen::Vector3d local =
+        Line{precise(point) + placing_error(object, point).y() * up, up}.in(object).origin;
     if (!object.solid || !object.mesh.bounds().cast<double>().contains(local)) {
         return false;
     }
     const bool closed = object.mesh.closed();
     if (closed) {
-        crossings_.clear();
         collect(geometry, object, Line{local, Eigen::Vector3d::UnitY()}, false);
         std::erase_if(crossings_, [](const Crossing& each) { return each.distance <= 0; });
         if (std::ranges::find(crossings_, air_material, &Crossing::material) == crossings_.end()) {
@@ -96,7 +105,9 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
         }
     }
     return std::ranges::any_of(std::span(up_first).first(closed ? 1 : 3), [&](int axis) {
-        follow_line(geometry, object, Line{local, Eigen::Vector3d::Unit(axis)});
+        const Line line{local, Eigen::Vector3d::Unit(axis)};
+        collect(geometry, object, line, true);
+        find_stretches(object, line);
         return std::ranges::any_of(
             stretches_, [](const Stretch& each) { return each.enter <= 0 && each.exit > 0; });
     });
@@ -114,6 +125,7 @@ void MatterFinder::collect(const Traversal& geometry, const Object& object, cons
 {
     const auto parts = object.mesh.parts();
     const ShearedRay ray(line);
+    crossings_.clear();
     const auto keep_crossed = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
         for (const std::uint32_t triangle : triangles) {
             const Corners corners = parts[part]->corners(triangle);
@@ -138,12 +150,32 @@ void MatterFinder::collect(const Traversal& geometry, const Object& object, cons
     crossings_.erase(std::ranges::unique(crossings_, {}, name).begin(), crossings_.end());
 }
 
-void MatterFinder::follow_line(const Traversal& geometry, const Object& object, const Line& line)
+void MatterFinder::follow_segment(const Traversal& geometry, const Object& object,
+                                  const Segment& segment, Line line, double length)
 {
-    crossings_.clear();
-    stretches_.clear();
-    collect(geometry, object, line, true);
+    const Eigen::Vector3d error =
+        placing_error(object, segment.from.cwiseAbs().cwiseMax(segment.to.cwiseAbs()));
+    // A level segment may have been meant to run along the top of a floor.
+    if (std::abs(line.direction.y()) * length <= error.y()) {
+        line.origin.y() += error.y();
+    }
+    const Line local = line.in(object);
+    collect(geometry, object, local, true);
+    // Likewise, an end that is within rounding of a face is on it.
+    for (Crossing& crossing : crossings_) {
+        const double slack =
+            (object.inverse_linear.transpose() * crossing.normal).cwiseAbs().dot(error);
+        const double end = crossing.distance < length / 2 ? 0 : length;
+        if (std::abs((crossing.distance - end) * crossing.normal.dot(local.direction)) < slack) {
+            crossing.distance = end;
+        }
+    }
+    find_stretches(object, local);
+}
 
+void MatterFinder::find_stretches(const Object& object, const Line& line)
+{
+    stretches_.clear();
     // Of faces in one place, fronts come first: solids that touch then join, and a sheet with two
     // sides is entered before it is left.
     const double tolerance = magnitudes(object.mesh.bounds()).maxCoeff() *
@@ -177,7 +209,10 @@ void MatterFinder::close_at_bounds(const Object& object, const Line& line)
             return;
         }
     }
-    if (crossings_.empty() && enter >= exit) {
+    if (!crossings_.empty()) {
+        enter = std::min(enter, crossings_.front().distance);
+        exit = std::max(exit, crossings_.back().distance);
+    } else if (enter >= exit) {
         return;
     }
     const auto bound = [&](double distance, bool front) {

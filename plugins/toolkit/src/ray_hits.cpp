@@ -19,6 +19,12 @@ float edge_tolerance(const Contact& contact)
            size_margin;
 }
 
+bool share_a_corner(const TriangleRef& a, const TriangleRef& b)
+{
+    const Corners ours = a.mesh->corners(a.triangle);
+    return std::ranges::find_first_of(ours, b.mesh->corners(b.triangle)) != ours.end();
+}
+
 /// `earlier` is no farther than `later`.
 bool same_crossing(const Contact& earlier, const Contact& later)
 {
@@ -26,7 +32,8 @@ bool same_crossing(const Contact& earlier, const Contact& later)
         return false;
     }
     const bool copies = earlier.distance == later.distance && earlier.normal.dot(later.normal) > 0;
-    return copies || (is_on_edge(earlier) && is_on_edge(later));
+    return copies ||
+           (is_on_edge(earlier) && is_on_edge(later) && share_a_corner(earlier.which, later.which));
 }
 
 } // namespace

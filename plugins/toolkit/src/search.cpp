@@ -21,10 +21,9 @@ bool is_air(const Object& object)
 
 Probe local_probe(const Object& object, const Probe& world)
 {
-    const Eigen::Matrix3d inverse = object.inverse_linear.cast<double>();
+    const Eigen::Matrix3d& inverse = object.inverse_linear;
     const Eigen::Vector3d offset = world.origin.cast<double>() - object.position.cast<double>();
-    // The object's two matrices are inverses only to rounding, which grows with distance from its
-    // position, and a caller's world-space corners are rounded too.
+    // A caller's corners in world space are rounded, by more the farther out all of this lies.
     const float rounding =
         (magnitudes(object.bounds).maxCoeff() + object.position.cwiseAbs().maxCoeff() +
          world.origin.cwiseAbs().maxCoeff()) *
@@ -33,7 +32,7 @@ Probe local_probe(const Object& object, const Probe& world)
     return {.origin = (inverse * offset).cast<float>(),
             .direction = (inverse * world.direction.cast<double>()).cast<float>(),
             .limit = world.limit,
-            .half_size = object.inverse_linear.cwiseAbs() * half_size};
+            .half_size = inverse.cast<float>().cwiseAbs() * half_size};
 }
 
 void find_objects(const Traversal& geometry, const Probe& probe, std::vector<const Object*>& found)

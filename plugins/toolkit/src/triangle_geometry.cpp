@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <vector>
 
 namespace atrium::toolkit {
 namespace {
@@ -113,6 +115,35 @@ bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box)
         }
     }
     return true;
+}
+
+std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& box)
+{
+    std::vector<Point> outline(triangle.begin(), triangle.end());
+    std::vector<Point> kept;
+    for (int side = 0; side < 6; ++side) {
+        const int axis = side / 2;
+        const auto depth = [&](const Point& point) {
+            return side % 2 == 0 ? point[axis] - box.min()[axis] : box.max()[axis] - point[axis];
+        };
+        kept.clear();
+        for (std::size_t i = 0; i < outline.size(); ++i) {
+            const Point& from = outline[i];
+            const Point& to = outline[(i + 1) % outline.size()];
+            if (depth(from) >= 0) {
+                kept.push_back(from);
+            }
+            if (depth(from) * depth(to) < 0) {
+                kept.emplace_back(from + (to - from) * (depth(from) / (depth(from) - depth(to))));
+            }
+        }
+        outline.swap(kept);
+    }
+    if (outline.empty()) {
+        return {};
+    }
+    return Point(std::accumulate(outline.begin(), outline.end(), Point(Point::Zero())) /
+                 static_cast<double>(outline.size()));
 }
 
 Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, const Point& point)

@@ -51,13 +51,11 @@ public:
 
     [[nodiscard]] const Frame& frame() const { return *frame_; }
 
-    // NOLINTBEGIN(modernize-use-nodiscard): a caller whose visitor never stops has no use for it.
     /// `probe` is in world space. Objects without triangles are never visited.
     virtual Visit visit_objects(const Probe& probe, ObjectVisitor visit) const = 0;
     /// `object` is one of this frame's, and `probe` is in its mesh's space.
     virtual Visit visit_triangles(const Object& object, const Probe& probe,
                                   TriangleVisitor visit) const = 0;
-    // NOLINTEND(modernize-use-nodiscard)
 
     /// The memory that the structure holds, beyond the kernel's meshes and objects.
     [[nodiscard]] virtual std::size_t bytes() const = 0;

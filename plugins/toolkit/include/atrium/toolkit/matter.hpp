@@ -50,10 +50,13 @@ private:
         MaterialId exit_material;
     };
 
-    /// Adds each crossing of the line once: those ahead of its origin, and perhaps some behind.
+    /// Finds each crossing of the line once: those ahead of its origin, and perhaps some behind.
     void collect(const Traversal& geometry, const Object& object, const Line& line, bool both_ways);
-    /// Fills `stretches_` for the whole line.
-    void follow_line(const Traversal& geometry, const Object& object, const Line& line);
+    /// Fills `stretches_` for the whole of the segment's line, which is in world space.
+    void follow_segment(const Traversal& geometry, const Object& object, const Segment& segment,
+                        Line line, double length);
+    /// Fills `stretches_` from `crossings_`.
+    void find_stretches(const Object& object, const Line& line);
     void close_at_bounds(const Object& object, const Line& line);
     void pair_crossings();
     void join_crossings(double tolerance);

@@ -19,7 +19,7 @@ struct WorldRay {
     explicit WorldRay(const Ray& ray)
         : origin(ray.origin), direction(ray.direction), length(direction.norm())
     {
-        if (!(length >= 1e-3F && length <= 1e3F)) [[unlikely]] {
+        if (length < 1e-3F || length > 1e3F) [[unlikely]] {
             direction = rounded(precise(direction) / precise(direction).norm());
             length = direction.norm();
         }

@@ -44,7 +44,15 @@ struct Line {
         if (object.only_moved) {
             return {offset, direction};
         }
-        return {times(object.inverse_linear, offset), times(object.inverse_linear, direction)};
+        // Vertices are floats, so an origin that all but is one must be, or it could miss its face.
+        const auto snapped = [](double coordinate) -> double {
+            const auto nearest = static_cast<float>(coordinate);
+            return std::abs(coordinate - nearest) < 1e-15 * std::abs(coordinate) ? nearest
+                                                                                 : coordinate;
+        };
+        const Eigen::Vector3d local = times(object.inverse_linear, offset);
+        return {{snapped(local.x()), snapped(local.y()), snapped(local.z())},
+                times(object.inverse_linear, direction)};
     }
 
     Eigen::Vector3d origin;

@@ -69,7 +69,7 @@ public:
         for (const auto& copy : copies_) {
             capacity += copy->items.capacity();
         }
-        return capacity * sizeof(Item);
+        return capacity * sizeof(Item); // NOLINT(bugprone-sizeof-expression): it may be a pointer.
     }
 
 private:

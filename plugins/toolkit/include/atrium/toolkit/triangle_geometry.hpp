@@ -22,6 +22,9 @@ using PreciseTriangle = std::array<Point, 3>;
 
 [[nodiscard]] bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box);
 
+/// A point amid the part of a triangle that lies in a box; none if no part does.
+[[nodiscard]] std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& box);
+
 /// The weights of the corners at the nearest point of a triangle with area.
 [[nodiscard]] Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, const Point& point);
 
