@@ -1,8 +1,47 @@
 #include "faces.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace atrium::rooms {
+namespace {
+
+/// Nothing for a triangle without area.
+std::optional<Face> face_of(const Lattice& lattice, const Object& object,
+                            const std::array<Vec3, 3>& corners, MaterialId material)
+{
+    const Point a = lattice.from_world(corners[0]);
+    const Point b = lattice.from_world(corners[1]);
+    const Point c = lattice.from_world(corners[2]);
+    const Point normal = (b - a).cross(c - a);
+    if (normal.squaredNorm() == 0) {
+        return std::nullopt;
+    }
+    const Extent bounds = Extent(a).extend(b).extend(c);
+    const double farthest = bounds.max().cwiseMax(-bounds.min()).maxCoeff();
+    const double rounding = 2 * std::numeric_limits<float>::epsilon() * (farthest + 1);
+    return Face{.corners = {a, b, c},
+                .normal = normal.normalized(),
+                .bounds = bounds,
+                .slack = std::min(rounding, (brick_margin - 1) / 2),
+                .object = &object,
+                .air = material == air_material};
+}
+
+std::array<Vec3, 3> placed_corners(const Object& object, const MeshPart& part,
+                                   std::uint32_t triangle)
+{
+    std::array<Vec3, 3> corners = part.corners(triangle);
+    for (Vec3& corner : corners) {
+        corner = object.to_world(corner);
+    }
+    if (object.mirrored()) {
+        std::swap(corners[1], corners[2]);
+    }
+    return corners;
+}
+
+} // namespace
 
 bool Face::cuts(const Point& from, const Point& to) const
 {
@@ -22,6 +61,33 @@ bool Face::cuts(const Point& from, const Point& to) const
     return bounds.exteriorDistance(point) <= 2 * slack;
 }
 
+void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
+                        const Point& to, FunctionRef<Visit(const Face&)> visit)
+{
+    const Vec3 start = lattice.to_world(from);
+    const Vec3 way = lattice.to_world(to) - start;
+    const float rounding =
+        8 * std::numeric_limits<float>::epsilon() * (start.cwiseAbs().maxCoeff() + way.norm());
+    const Probe probe{start, way, 1, Vec3::Constant(rounding)};
+    geometry.visit_objects(probe, [&](const Object& object) {
+        const auto visit_cutting = [&](std::uint32_t index, std::span<const std::uint32_t> found) {
+            const MeshPart& part = *object.mesh.parts()[index];
+            for (const std::uint32_t triangle : found) {
+                const auto face = face_of(lattice, object, placed_corners(object, part, triangle),
+                                          object.material_of(part, triangle));
+                if (face && face->cuts(from, to) && visit(*face) == Visit::stop) {
+                    return Visit::stop;
+                }
+            }
+            return Visit::more;
+        };
+        return shapes_rooms(object)
+                   ? geometry.visit_triangles(object, toolkit::local_probe(object, probe),
+                                              visit_cutting)
+                   : Visit::more;
+    });
+}
+
 std::span<const Face> FaceFinder::find(const Traversal& geometry, const Lattice& lattice,
                                        const Extent& extent, ObjectFilter counts)
 {
@@ -36,22 +102,9 @@ std::span<const Face> FaceFinder::find(const Traversal& geometry, const Lattice&
         triangles_.clear();
         toolkit::find_triangles(geometry, *object, box, triangles_);
         for (const auto& triangle : triangles_) {
-            const Point a = lattice.from_world(triangle.corners[0]);
-            const Point b = lattice.from_world(triangle.corners[1]);
-            const Point c = lattice.from_world(triangle.corners[2]);
-            const Point normal = (b - a).cross(c - a);
-            if (normal.squaredNorm() == 0) {
-                continue;
+            if (const auto face = face_of(lattice, *object, triangle.corners, triangle.material)) {
+                faces_.push_back(*face);
             }
-            const Extent bounds = Extent(a).extend(b).extend(c);
-            const double farthest = bounds.max().cwiseMax(-bounds.min()).maxCoeff();
-            const double rounding = 2 * std::numeric_limits<float>::epsilon() * (farthest + 1);
-            faces_.push_back({.corners = {a, b, c},
-                              .normal = normal.normalized(),
-                              .bounds = bounds,
-                              .slack = std::min(rounding, (brick_margin - 1) / 2),
-                              .object = object,
-                              .air = triangle.material == air_material});
         }
     }
     return faces_;

@@ -31,6 +31,10 @@ struct Face {
     [[nodiscard]] bool cuts(const Point& from, const Point& to) const;
 };
 
+/// Visits the faces that shape rooms and cut a segment, in any order and perhaps more than once.
+void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
+                        const Point& to, FunctionRef<Visit(const Face&)> visit);
+
 /// Finds the faces in a part of the lattice, in the same order on every structure. A span that it
 /// returns lasts until its next search.
 class FaceFinder {

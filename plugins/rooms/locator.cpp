@@ -1,23 +1,6 @@
 #include "locator.hpp"
 
 namespace atrium::rooms {
-namespace {
-
-Locator::Way way_between(const Point& from, const Point& to, std::span<const Face> faces)
-{
-    auto way = Locator::Way::clear;
-    for (const Face& face : faces) {
-        if (face.cuts(from, to)) {
-            if (!face.air) {
-                return Locator::Way::none;
-            }
-            way = Locator::Way::through_air_object;
-        }
-    }
-    return way;
-}
-
-} // namespace
 
 Locator::Answer Locator::locate(const Rooms& rooms, const Vec3& point)
 {
@@ -37,14 +20,17 @@ Locator::Answer Locator::locate(const Rooms& rooms, const Vec3& point)
         return {region != no_region ? region : outside_id, Way::clear};
     }
 
+    blockers_.clear();
     Answer best{no_region, Way::none};
     for (int radius = 1; radius <= 4 && best.way < Way::through_air_object; radius *= 2) {
         gather(rooms, from, radius);
-        const Extent around(centre(corner - (radius - 1)), centre(corner + radius));
-        const auto faces = faces_.find(*rooms.geometry, rooms.lattice, around);
         for (const Candidate& candidate : candidates_) {
-            Way way = way_between(from, centre(candidate.cell), faces);
-            if (way != Way::none && is_pocket(*rooms.find(candidate.region))) {
+            const bool pocket = is_pocket(*rooms.find(candidate.region));
+            if (pocket && best.way >= Way::pocket) {
+                continue;
+            }
+            Way way = way_between(rooms, from, centre(candidate.cell));
+            if (way != Way::none && pocket) {
                 way = Way::pocket;
             }
             if (way == Way::clear) {
@@ -56,6 +42,24 @@ Locator::Answer Locator::locate(const Rooms& rooms, const Vec3& point)
         }
     }
     return best.region != no_region ? best : Answer{outside_id, Way::none};
+}
+
+Locator::Way Locator::way_between(const Rooms& rooms, const Point& from, const Point& to)
+{
+    if (std::ranges::any_of(blockers_, [&](const Face& face) { return face.cuts(from, to); })) {
+        return Way::none;
+    }
+    Way way = Way::clear;
+    visit_faces_across(*rooms.geometry, rooms.lattice, from, to, [&](const Face& face) {
+        if (face.air) {
+            way = Way::through_air_object;
+            return Visit::more;
+        }
+        way = Way::none;
+        blockers_.push_back(face);
+        return Visit::stop;
+    });
+    return way;
 }
 
 void Locator::gather(const Rooms& rooms, const Point& point, int radius)

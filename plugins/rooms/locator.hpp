@@ -37,9 +37,11 @@ private:
 
     /// Lists, nearest first, the cells of air up to `radius` cells from a point along each axis.
     void gather(const Rooms& rooms, const Point& point, int radius);
+    [[nodiscard]] Way way_between(const Rooms& rooms, const Point& from, const Point& to);
 
     toolkit::MatterFinder matter_;
-    FaceFinder faces_;
+    /// The faces that have hidden a cell from this point, and so are likely to hide the next.
+    std::vector<Face> blockers_;
     std::vector<Candidate> candidates_;
 };
 

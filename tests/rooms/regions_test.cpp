@@ -219,6 +219,22 @@ TEST(Regions, PocketsAreFoundButNotListed)
     EXPECT_TRUE(site.lookup->find(pocket.id));
 }
 
+TEST(Regions, APointAmongManyFacesGetsTheAirThatItSees)
+{
+    Site site;
+    site.two_rooms();
+    // Slats hide the nearest cells, and leave only a way out at each end.
+    for (int slat = 0; slat < 20; ++slat) {
+        const float x = 4.5F + 0.02F * static_cast<float>(slat);
+        site.block({x, 0, 1}, {x + 0.01F, 3, 1.5F});
+    }
+    site.shell({4.4F, 1, 2.5F}, {4.9F, 1.5F, 3}, 0.01F);
+    site.commit();
+    EXPECT_EQ(site.at({4.875F, 1.3F, 1.25F}).id, site.at(west).id);
+    EXPECT_EQ(site.at({4.995F, 1.3F, 1.25F}).id, site.at(west).id);
+    EXPECT_THAT(site.at({4.899F, 1.3F, 2.7F}).volume, about(0.125F));
+}
+
 TEST(Regions, ASharpCornerBelongsToItsRoom)
 {
     Site site;
