@@ -10,9 +10,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
 
 atrium_add_plugin(audio
-    SOURCES audio_plugin.cpp band_filter.cpp device.cpp mixer.cpp reverb_effect.cpp sound.cpp
-            stage.cpp voice.cpp
+    SOURCES audio_plugin.cpp band_filter.cpp device.cpp enclosure.cpp mixer.cpp
+            reverb_effect.cpp sound.cpp stage.cpp voice.cpp
     LINK atrium::audio OpenAL::OpenAL PkgConfig::SndFile Threads::Threads)
 target_compile_definitions(atrium_audio PRIVATE AL_ALEXT_PROTOTYPES)
-# A NoSoundCard that is still on its way to a handler needs this library after its world has gone.
-target_link_options(atrium_audio PRIVATE LINKER:-z,nodelete)

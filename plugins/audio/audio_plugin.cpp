@@ -187,7 +187,8 @@ private:
     void open(std::optional<int> loopback_rate)
     {
         require(!mixer_, "the audio output is already open");
-        mixer_.emplace(stage_, world_.query<Acoustics>(), settings_, loopback_rate);
+        mixer_.emplace(stage_, world_.query<Acoustics>(), world_.query<RayShooting>(), settings_,
+                       loopback_rate);
     }
 
     const std::shared_ptr<const Sound>& find_sound(const std::filesystem::path& name)

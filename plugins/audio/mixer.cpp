@@ -17,6 +17,8 @@ constexpr float inaudible = 1e-5F;
 constexpr float holder_advantage = 1.25F;
 /// Nearer than this, a source has less and less of a direction.
 constexpr float head_radius = 0.2F;
+/// The side of a square as large as a doorway.
+constexpr float doorway_side = 1.4F;
 
 /// Voices that are fading out do not count against the limit, so there are spare ones.
 std::size_t with_spares(std::size_t voices)
@@ -38,9 +40,10 @@ float distance_gain(const Cue& cue, float distance)
 
 } // namespace
 
-Mixer::Mixer(Stage& stage, Acoustics acoustics, const MixerSettings& settings,
+Mixer::Mixer(Stage& stage, Acoustics acoustics, RayShooting rays, const MixerSettings& settings,
              std::optional<int> loopback_rate)
-    : stage_(stage), acoustics_(std::move(acoustics)), voice_limit_(settings.voices),
+    : stage_(stage), acoustics_(std::move(acoustics)), rays_(std::move(rays)),
+      voice_limit_(settings.voices),
       device_(loopback_rate, settings.hrtf,
               static_cast<int>(Voice::openal_sources * with_spares(settings.voices)))
 {
@@ -87,6 +90,7 @@ void Mixer::step(double dt)
     }
     find_paths();
     find_reverb();
+    find_enclosures();
     choose_loudest();
 
     // After a stall, changes glide on from where they were and do not jump to catch up.
@@ -150,28 +154,65 @@ void Mixer::find_paths()
     }
 }
 
+bool Mixer::renew(Renewal& renewal, const Endpoint& place) const
+{
+    const bool unchanged = renewal.builds == script_.builds &&
+                           renewal.place.position == place.position &&
+                           renewal.place.object == place.object;
+    if (unchanged || steps_ < renewal.next_step) {
+        return false;
+    }
+    renewal = {place, script_.builds, steps_ + steps_per_reverb};
+    return true;
+}
+
 void Mixer::find_reverb()
 {
-    const bool unchanged = reverb_builds_ == script_.builds &&
-                           reverb_listener_.position == script_.listener.position &&
-                           reverb_listener_.object == script_.listener.object;
-    if (!reverb_effect_ || unchanged || steps_ < next_reverb_step_) {
+    if (reverb_effect_ && renew(reverb_renewal_, script_.listener)) {
+        report_.reverb = acoustics_.reverb(script_.listener);
+        listener_enclosure_ = enclosure(rays_, script_.listener);
+    }
+}
+
+void Mixer::find_enclosures()
+{
+    if (listener_enclosure_ == 0) {
         return;
     }
-    report_.reverb = acoustics_.reverb(script_.listener);
-    reverb_listener_ = script_.listener;
-    reverb_builds_ = script_.builds;
-    next_reverb_step_ = steps_ + steps_per_reverb;
+    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
+        Track& track = tracks_[slot];
+        const Endpoint& place = script_.cues[slot].place;
+        if (track.running && std::ranges::min(track.progress.loss_db) < silence_db &&
+            renew(track.enclosure_renewal, place)) {
+            // A step toward the listener takes a source off the surface that it lies on.
+            const Vec3 way = script_.listener.position - place.position;
+            const Vec3 step = 0.1F * way / std::max(1.0F, way.norm());
+            track.enclosure = enclosure(rays_, {place.position + step, place.object});
+        }
+    }
+}
+
+float Mixer::reverb_send(const Track& track, const Cue& cue, float direct) const
+{
+    // A source excites a room alike from anywhere within it, and less and less from beyond.
+    const float mean_free_path = report_.reverb.mean_free_path;
+    const float indoors = cue.distance_model == DistanceModel::inverse
+                              ? std::min(1.0F, direct * std::max(1.0F, 2 * mean_free_path))
+                              : direct;
+    // From outdoors, it gives a room only what falls on a doorway, or on the wall between them.
+    const bool through_wall = std::ranges::max(track.progress.loss_db) > 0;
+    const float side = through_wall ? 1.5F * mean_free_path : doorway_side;
+    const float outdoors = std::min(indoors, direct * side / 2);
+    // Few rays measure an enclosure, so only one well below the listener's counts as less.
+    const float likeness = listener_enclosure_ > 0 ? track.enclosure / listener_enclosure_ : 1.0F;
+    return std::lerp(outdoors, indoors, std::clamp((likeness - 0.2F) / 0.5F, 0.0F, 1.0F));
 }
 
 void Mixer::aim(Track& track, const Cue& cue) const
 {
     const float distance = (cue.place.position - script_.listener.position).norm();
     const float direct = distance_gain(cue, distance);
-    // A source excites a room alike from anywhere within it, and less and less from beyond.
-    const float room_size = std::max(1.0F, 2 * report_.reverb.mean_free_path);
-    const float send =
-        cue.distance_model == DistanceModel::inverse ? std::min(1.0F, direct * room_size) : direct;
+    const float send = reverb_send(track, cue, direct);
     const Bands& loss_db = track.progress.loss_db;
     const float least_db = std::ranges::min(loss_db);
     const float gain = cue.gain * amplitude(-least_db);

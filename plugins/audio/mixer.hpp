@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device.hpp"
+#include "enclosure.hpp"
 #include "reverb_effect.hpp"
 #include "stage.hpp"
 #include "voice.hpp"
@@ -25,7 +26,7 @@ public:
     static constexpr int steps_per_second = 200;
 
     /// Plays on the sound card unless there is a `loopback_rate`.
-    Mixer(Stage& stage, Acoustics acoustics, const MixerSettings& settings,
+    Mixer(Stage& stage, Acoustics acoustics, RayShooting rays, const MixerSettings& settings,
           std::optional<int> loopback_rate);
 
     /// `dt` is the time that has been played since the last step.
@@ -34,6 +35,14 @@ public:
     void mix(std::span<float> stereo);
 
 private:
+    /// What a costly answer about a place was last found for, and the first step that may ask
+    /// again.
+    struct Renewal {
+        Endpoint place;
+        std::optional<std::uint64_t> builds;
+        std::uint64_t next_step = 0;
+    };
+
     /// The mixer's side of a cue.
     struct Track {
         Progress progress;
@@ -43,6 +52,8 @@ private:
         bool has_run = false;
         /// In world space.
         Vec3 direction = Vec3::Zero();
+        float enclosure = 1;
+        Renewal enclosure_renewal;
         VoiceTarget target;
         float loudness = 0;
         bool deserves_voice = false;
@@ -51,7 +62,11 @@ private:
 
     void advance(Track& track, const Cue& cue, double dt);
     void find_paths();
+    /// Whether to ask about `place` now. If so, it notes that in `renewal`.
+    [[nodiscard]] bool renew(Renewal& renewal, const Endpoint& place) const;
     void find_reverb();
+    void find_enclosures();
+    [[nodiscard]] float reverb_send(const Track& track, const Cue& cue, float direct) const;
     void aim(Track& track, const Cue& cue) const;
     void choose_loudest();
     void steer_voices(float dt);
@@ -62,6 +77,7 @@ private:
 
     Stage& stage_;
     Acoustics acoustics_;
+    RayShooting rays_;
     std::size_t voice_limit_;
     Device device_;
     std::optional<ReverbEffect> reverb_effect_;
@@ -73,10 +89,8 @@ private:
     Report report_;
     std::uint64_t steps_ = 0;
 
-    /// What the last reverb was found for, and the first step that may look again.
-    Endpoint reverb_listener_;
-    std::optional<std::uint64_t> reverb_builds_;
-    std::uint64_t next_reverb_step_ = 0;
+    Renewal reverb_renewal_;
+    float listener_enclosure_ = 0;
 
     /// The loopback device's latest block, and what the host has not yet taken of it.
     std::vector<float> block_;

@@ -82,8 +82,35 @@ TEST(RoomSound, IsMuffledByTheWallThatTheSourceIsBehind)
     };
     const Recording inside = tail(0.5F);
     const Recording outside = tail(-0.5F);
-    EXPECT_NEAR(inside.octave(250).energy_db() - outside.octave(250).energy_db(), 15, 1);
-    EXPECT_NEAR(inside.octave(5000).energy_db() - outside.octave(5000).energy_db(), 35, 3);
+    // Not all that is played outside falls on the wall, which costs 2 dB more.
+    EXPECT_NEAR(inside.octave(250).energy_db() - outside.octave(250).energy_db(), 17, 1);
+    EXPECT_NEAR(inside.octave(5000).energy_db() - outside.octave(5000).energy_db(), 37, 3);
+}
+
+TEST(RoomSound, GetsFromOutdoorsOnlyWhatFallsOnTheDoorway)
+{
+    const auto tail_db = [](float source_x, float source_y = 1.5F) {
+        Studio studio("{}");
+        World& world = studio.world;
+        world.remove(add_room(world, {5, 3, 4}, absorbing(0.1F))[0]);
+        world.add({.mesh = box({-0.2F, 0, 0}, {0, 3, 1.5F})});
+        world.add({.mesh = box({-0.2F, 0, 2.5F}, {0, 3, 4})});
+        world.add({.mesh = box({-0.2F, 2, 1.5F}, {0, 3, 2.5F})});
+        world.add({.mesh = box({-50, -1, -50}, {50, 0, 50})});
+        world.build();
+        studio.audio.set_listener({1.5F, 1.5F, 2}, -Vec3::UnitZ());
+        studio.audio.define("burst", noise(0.1), rate);
+        studio.audio.play({.sound = "burst", .position = {source_x, source_y, 2}});
+        return studio.record(0.6).from(0.15).energy_db();
+    };
+    const double indoors = tail_db(4);
+    EXPECT_NEAR(tail_db(0.7F), indoors, 0.5);
+    EXPECT_NEAR(tail_db(4, 0), indoors, 0.5);
+    EXPECT_NEAR(tail_db(-6, 0), tail_db(-6), 0.5);
+    for (const float metres : {3.0F, 6.0F, 20.0F}) {
+        const double on_doorway = 2 / (4 * std::numbers::pi * metres * metres);
+        EXPECT_NEAR(tail_db(-metres) - indoors, 10 * std::log10(on_doorway), 5) << metres;
+    }
 }
 
 TEST(RoomSound, ComesFromTheSideThatTheHallIsOn)
