@@ -1,8 +1,10 @@
 #include "mesh_file.hpp"
 
 #include <map>
+#include <memory>
 #include <sstream>
 #include <unordered_map>
+#include <utility>
 
 #include <assimp/Importer.hpp>
 #include <assimp/config.h>
@@ -161,6 +163,48 @@ private:
     bool any_material_ = false;
 };
 
+/// Takes the meshes that have no faces out of a scene and its nodes.
+void drop_empty_meshes(aiScene& scene)
+{
+    std::map<unsigned, unsigned> new_indices;
+    for (unsigned index = 0, count = std::exchange(scene.mNumMeshes, 0); index < count; ++index) {
+        std::unique_ptr<aiMesh> mesh(std::exchange(scene.mMeshes[index], nullptr));
+        if (mesh && mesh->HasFaces()) {
+            new_indices[index] = scene.mNumMeshes;
+            scene.mMeshes[scene.mNumMeshes++] = mesh.release();
+        }
+    }
+    if (new_indices.empty()) {
+        throw Error("it holds no triangles");
+    }
+    for (std::vector<aiNode*> pending{scene.mRootNode}; !pending.empty();) {
+        aiNode& node = *pending.back();
+        pending.pop_back();
+        pending.insert(pending.end(), node.mChildren, node.mChildren + node.mNumChildren);
+        for (const unsigned index : std::span(node.mMeshes, std::exchange(node.mNumMeshes, 0))) {
+            if (const auto kept = new_indices.find(index); kept != new_indices.end()) {
+                node.mMeshes[node.mNumMeshes++] = kept->second;
+            }
+        }
+    }
+}
+
+/// Null if assimp refuses the file.
+const aiScene* read_valid_scene(Assimp::Importer& reader, const std::filesystem::path& file,
+                                unsigned steps)
+{
+    const aiScene* scene = reader.ReadFile(file.string(), steps);
+    // Validation refuses a whole file for one mesh that "contains no faces" or "no vertices".
+    const bool has_empty_mesh =
+        scene == nullptr &&
+        std::string_view(reader.GetErrorString()).find(" contains no ") != std::string_view::npos;
+    if (has_empty_mesh && reader.ReadFile(file.string(), 0) != nullptr) {
+        drop_empty_meshes(*const_cast<aiScene*>(reader.GetScene()));
+        scene = reader.ApplyPostProcessing(steps);
+    }
+    return scene;
+}
+
 Mesh flatten_file(const std::filesystem::path& file, Surfaces& surfaces)
 {
     const std::string extension = lower_case(file.extension().string());
@@ -177,7 +221,7 @@ Mesh flatten_file(const std::filesystem::path& file, Surfaces& surfaces)
         const std::string text = tidy_obj_text(file);
         scene = reader.ReadFileFromMemory(text.data(), text.size(), steps, "obj");
     } else {
-        scene = reader.ReadFile(file.string(), steps);
+        scene = read_valid_scene(reader, file, steps);
     }
     if (scene == nullptr) {
         throw Error(std::string("cannot read it as a mesh: ") + reader.GetErrorString());

@@ -86,6 +86,19 @@ TEST_F(Import, RefusesByNameAndCause)
     EXPECT_THAT([&] { load("a.obj", rest, "surfaces: {a: wod}"); }, refuses("wod", "wood"));
 }
 
+TEST_F(Import, PassesOverMeshesWithoutFaces)
+{
+    const std::string empty = "solid empty\nendsolid empty\n";
+    const std::string full = "solid full\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\n"
+                             "vertex 2 0 0\nvertex 0 3 0\nendloop\nendfacet\nendsolid full\n";
+    for (const std::string& text : {empty + full, full + empty}) {
+        const Mesh mesh = load("a.stl", text);
+        EXPECT_EQ(mesh.triangle_count(), 1);
+        EXPECT_EQ(mesh.bounds().max(), Vec3(2, 3, 0));
+    }
+    EXPECT_THAT([&] { load("a.stl", empty); }, refuses("a.stl", "no triangles"));
+}
+
 TEST_F(Import, AppliesNodesAndKeepsMirroredFacesOutward)
 {
     // The buffer holds the corners (0, 0, 0), (1, 0, 0) and (0, 1, 0).
