@@ -57,9 +57,7 @@ void Performance::advance_to(double seconds)
     }
 
     const scene::Pose pose = scene_.listener.at(seconds);
-    const bool looks_along_y = std::abs(pose.facing.y()) > 0.9999F;
-    audio_.set_listener(pose.position, pose.facing,
-                        looks_along_y ? Vec3(0, 0, pose.facing.y()) : Vec3(0, 1, 0));
+    audio_.set_listener(pose.position, pose.facing);
     for (Player& player : players_) {
         advance(player, seconds);
     }

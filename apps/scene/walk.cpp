@@ -33,9 +33,14 @@ Vec3 turn_toward(const Vec3& from, const Vec3& to, float share)
     const auto tilt_of = [](const Vec3& facing) {
         return std::atan2(facing.y(), std::hypot(facing.x(), facing.z()));
     };
-    const float turn =
-        std::remainder(bearing_of(to) - bearing_of(from), 2 * std::numbers::pi_v<float>);
-    const float bearing = bearing_of(from) + share * turn;
+    // Straight up or down has no bearing, and takes that of the other end.
+    const auto is_vertical = [](const Vec3& facing) {
+        return std::hypot(facing.x(), facing.z()) < 1e-4F;
+    };
+    const float first = bearing_of(is_vertical(from) ? to : from);
+    const float last = bearing_of(is_vertical(to) ? from : to);
+    const float bearing =
+        first + share * std::remainder(last - first, 2 * std::numbers::pi_v<float>);
     const float tilt = std::lerp(tilt_of(from), tilt_of(to), share);
     return {std::sin(bearing) * std::cos(tilt), std::sin(tilt), std::cos(bearing) * std::cos(tilt)};
 }

@@ -152,5 +152,18 @@ TEST_F(SceneFile, TheListenerWalksAndTurnsSteadily)
     EXPECT_EQ(walk.at(9).facing, Vec3::UnitZ());
 }
 
+TEST_F(SceneFile, AListenerWhoLooksUpOrDownDoesNotTurnRound)
+{
+    const scene::Walk& walk = load(R"(listener:
+  path:
+    - {at: 0, facing: [0, 1, 0]}
+    - {at: 2, facing: [1, 0, 0]}
+    - {at: 4, facing: [0, -1, 0]})")
+                                  .scene()
+                                  .listener;
+    EXPECT_TRUE(walk.at(1).facing.isApprox(Vec3(1, 1, 0).normalized(), 1e-4F));
+    EXPECT_TRUE(walk.at(3).facing.isApprox(Vec3(1, -1, 0).normalized(), 1e-4F));
+}
+
 } // namespace
 } // namespace atrium::testing
