@@ -22,6 +22,13 @@ exits_with(BadSeconds 2 listen missing.yaml --seconds nan)
 exits_with(BadSoundName 2 listen missing.yaml -o walk.mp3)
 exits_with(BadPictureName 2 map missing.yaml -o plan.jpg)
 
+# ALSA has no devices when its configuration is empty.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.yaml "version: 1\n")
+add_test(NAME Program.NoSoundCard COMMAND atrium_program listen empty.yaml)
+set_tests_properties(Program.NoSoundCard PROPERTIES LABELS cli
+    ENVIRONMENT "ALSOFT_DRIVERS=alsa;ALSA_CONFIG_PATH=/dev/null"
+    PASS_REGULAR_EXPRESSION "^atrium: there is no sound card[^\n]* -o [^\n]*\n$")
+
 add_test(NAME Program.Demo COMMAND atrium-demo ${CMAKE_CURRENT_BINARY_DIR}/demo)
 set_tests_properties(Program.Demo PROPERTIES LABELS cli PASS_REGULAR_EXPRESSION
     "box: muffled.*door moves.*box: clear.*chimes: muffled.*wall goes.*chimes: clear")
