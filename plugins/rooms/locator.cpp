@@ -19,7 +19,11 @@ Locator::Answer Locator::locate(const Rooms& rooms, const Vec3& point)
         const RegionId region = rooms.region_of(place.piece);
         return {region != no_region ? region : outside_id, Way::clear};
     }
+    return search_cells(rooms, from);
+}
 
+Locator::Answer Locator::search_cells(const Rooms& rooms, const Point& from)
+{
     blockers_.clear();
     Answer best{no_region, Way::none};
     for (int radius = 1; radius <= 4 && best.way < Way::through_air_object; radius *= 2) {

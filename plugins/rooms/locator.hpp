@@ -35,6 +35,7 @@ private:
         RegionId region;
     };
 
+    [[nodiscard]] Answer search_cells(const Rooms& rooms, const Point& from);
     /// Lists, nearest first, the cells of air up to `radius` cells from a point along each axis.
     void gather(const Rooms& rooms, const Point& point, int radius);
     [[nodiscard]] Way way_between(const Rooms& rooms, const Point& from, const Point& to);
