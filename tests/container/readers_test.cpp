@@ -126,8 +126,8 @@ TEST(Snapshots, CanBeReadWhileTheWriterIsInsideABuild)
     static_cast<void>(world.query<RayShooting>());
     static_cast<void>(world.query<Census>());
 
-    // Rebinding a store runs it within the build, which the gate then holds up.
-    std::unique_lock gate(spy.store_gate);
+    // Rebinding a store runs it within the build, which is then held up.
+    spy.hold_stores(true);
     std::latch building(1);
     const auto subscription =
         world.subscribe<Build>([&](const Build& /*build*/) { building.count_down(); });
@@ -140,7 +140,7 @@ TEST(Snapshots, CanBeReadWhileTheWriterIsInsideABuild)
         EXPECT_TRUE(world.query<RayShooting>().closest({0, 0, 0}, {1, 0, 0}));
         std::this_thread::yield();
     }
-    gate.unlock();
+    spy.hold_stores(false);
 }
 
 } // namespace

@@ -17,8 +17,16 @@ struct Spy {
     std::atomic<int> views_alive = 0;
     std::atomic<std::thread::id> freed_on;
 
-    /// A test holds this to keep the store from finishing.
-    std::mutex store_gate;
+    /// Keeps stores from finishing, until it is called with false.
+    void hold_stores(bool held)
+    {
+        stores_held = held;
+        stores_held.notify_all();
+    }
+
+    std::atomic<bool> stores_held = false;
+    /// Two stores may run at once while a query is rebound.
+    std::mutex store_mutex;
     std::vector<Box> store_changes;
     std::thread::id store_thread;
     int store_updates = 0;
@@ -102,7 +110,8 @@ public:
                                           std::span<const Box> changed,
                                           const std::stop_token& /*stop*/) override
     {
-        const std::scoped_lock gate(spy_.store_gate);
+        spy_.stores_held.wait(true);
+        const std::scoped_lock lock(spy_.store_mutex);
         if (spy_.store_fails) {
             throw Error("too many cells");
         }

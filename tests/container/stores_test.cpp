@@ -10,23 +10,21 @@ TEST(Stores, CatchUpOffTheWritersThreadWithoutAnotherBuild)
     Spy spy;
     World world = spied_on(spy, "Census: bvh");
     auto census = world.query<Census>();
-    std::optional<Census> pinned;
-    {
-        const std::scoped_lock hold(spy.store_gate);
-        for (int i = 0; i < 3; ++i) {
-            world.add({.mesh = cube({3.0F * i, 0, 0})});
-            world.build();
-        }
-        EXPECT_EQ(census.objects(), 0U);
-        pinned = world.snapshot().query<Census>();
+    spy.hold_stores(true);
+    for (int i = 0; i < 3; ++i) {
+        world.add({.mesh = cube({3.0F * i, 0, 0})});
+        world.build();
     }
+    EXPECT_EQ(census.objects(), 0U);
+    auto pinned = world.snapshot().query<Census>();
+    spy.hold_stores(false);
     while (census.objects() != 3) {
         std::this_thread::yield();
     }
     world.settle();
     EXPECT_NE(spy.store_thread, std::this_thread::get_id());
     EXPECT_LE(spy.store_updates, 3) << "the first version, and frames that waited taken together";
-    EXPECT_EQ(pinned->objects(), 0U);
+    EXPECT_EQ(pinned.objects(), 0U);
 }
 
 TEST(Stores, HearOnlyOfWhatMattersToThem)
