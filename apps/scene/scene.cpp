@@ -64,7 +64,7 @@ void read_distances(Fields& fields, SourceSettings& settings)
     }
 }
 
-Source read_source(const Value& entry, const World& world)
+Source read_source(const Value& entry, World& world)
 {
     Fields fields(entry);
     Source source;
@@ -79,6 +79,11 @@ Source read_source(const Value& entry, const World& world)
     const Value* position = fields.optional("position");
     const Value* carrier = fields.optional("object");
     fields.reject_unknown();
+    if (settings.distance_model != DistanceModel::linear &&
+        fields.optional("max_distance") != nullptr) {
+        world.send(Warning{"source \"" + source.name +
+                           "\": max_distance has no effect without distance_model: linear"});
+    }
 
     if (carrier == nullptr) {
         settings.position = fields.required("position").vec3();

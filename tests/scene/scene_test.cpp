@@ -14,7 +14,8 @@ public:
     {
         std::ignore = folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
         std::ignore = folder.write("a.wav", "");
-        return stage.emplace(default_config(), folder.write(name, text), [](const Warning&) {});
+        return stage.emplace(default_config(), folder.write(name, text),
+                             [this](const Warning& warning) { warnings += warning.text; });
     }
 
     auto loading(const std::string& text)
@@ -23,6 +24,7 @@ public:
     }
 
     ScratchFolder folder;
+    std::string warnings;
     std::optional<scene::Stage> stage;
     const std::string wall =
         "objects:\n  - name: wall\n    box: {min: [0, 0, 0], max: [1, 2, 4]}\n";
@@ -41,6 +43,16 @@ TEST_F(SceneFile, PlacesObjects)
     EXPECT_EQ(object.material, stage->world().material_id("wood"));
     EXPECT_EQ(object.layers, 6);
     EXPECT_FALSE(object.solid);
+}
+
+TEST_F(SceneFile, WarnsOfARangeThatTheDistanceModelIgnores)
+{
+    const std::string source =
+        "sources: [{name: a, sound: a.wav, position: [0, 0, 0], max_distance: 9";
+    load(source + ", distance_model: linear}]");
+    EXPECT_EQ(warnings, "");
+    load(source + "}]");
+    EXPECT_THAT(warnings, ::testing::HasSubstr("max_distance has no effect"));
 }
 
 TEST_F(SceneFile, AReplacedMaterialKeepsWhatIsLeftOut)
