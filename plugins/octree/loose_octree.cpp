@@ -117,14 +117,8 @@ std::size_t LooseOctree::bytes() const
 
 std::uint32_t LooseOctree::add_cell(const Geometry& geometry, std::uint32_t parent)
 {
-    std::uint32_t cell = cells_.size();
-    if (free_cells_.empty()) {
-        cell_states_.emplace_back();
-    } else {
-        cell = free_cells_.back();
-        free_cells_.pop_back();
-    }
-    cells_.edit(cell) = {geometry.reach()};
+    const std::uint32_t cell = cells_.add({geometry.reach()});
+    cell_states_.resize(cells_.size());
     cell_states_[cell] = {geometry, parent};
     return cell;
 }
@@ -230,14 +224,14 @@ void LooseOctree::free_cell(std::uint32_t cell)
     } else {
         root_ = none;
     }
-    free_cells_.push_back(cell);
+    cells_.free(cell);
 }
 
 void LooseOctree::shrink_root()
 {
     while (root_ != none && cells_[root_].first_entry == none &&
            std::ranges::count(cells_[root_].children, none) == octant_count - 1) {
-        free_cells_.push_back(std::exchange(root_, std::ranges::min(cells_[root_].children)));
+        cells_.free(std::exchange(root_, std::ranges::min(cells_[root_].children)));
         cell_states_[root_].parent = none;
     }
 }

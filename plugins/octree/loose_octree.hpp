@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <atrium/toolkit/snapshot_array.hpp>
+#include <atrium/toolkit/node_pool.hpp>
 
 #include "octants.hpp"
 
@@ -91,11 +91,10 @@ private:
     void link(std::uint32_t slot, std::uint32_t cell);
     void unlink(std::uint32_t slot);
 
-    toolkit::SnapshotArray<Cell> cells_;
+    toolkit::NodePool<Cell> cells_;
     toolkit::SnapshotArray<Entry> entries_;
     std::vector<CellState> cell_states_;
     std::vector<EntryState> entry_states_;
-    std::vector<std::uint32_t> free_cells_;
     std::uint32_t root_ = none;
 };
 

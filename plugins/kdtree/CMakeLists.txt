@@ -1,0 +1,7 @@
+atrium_add_plugin(kdtree FOLDER structures
+    SOURCES
+        kdtree.cpp
+        object_kd_tree.cpp
+        sah_sweep.cpp
+        triangle_kd_tree.cpp
+    LINK atrium::toolkit)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/node_pool.hpp>
+
+namespace atrium::kdtree {
+
+/// The top level: a kd-tree of the objects' centres, with one object to a leaf. Nodes carry the
+/// bounds of what lies below them, so no object is ever split. One that crosses a plane is inserted
+/// again, and a subtree that has become lopsided is rebuilt about its medians.
+class ObjectKdTree {
+    static constexpr std::uint32_t none = 0xFFFFFFFF;
+
+    struct Branch {
+        [[nodiscard]] bool is_leaf() const { return children[1] == none; }
+
+        Box bounds;
+        /// A leaf has its slot first, and no second.
+        std::array<std::uint32_t, 2> children{none, none};
+        std::uint32_t parent = none;
+        std::uint32_t population = 1;
+        float split = 0;
+        int axis = 0;
+    };
+
+public:
+    /// As of one build.
+    struct View {
+        Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
+        Visit descend(std::uint32_t node, const toolkit::ProbeTest& test,
+                      FunctionRef<Visit(std::uint32_t)> visitor) const;
+
+        toolkit::SnapshotArray<Branch>::Published nodes;
+        std::uint32_t root;
+    };
+
+    void insert(std::uint32_t slot, const Box& bounds);
+    void move(std::uint32_t slot, const Box& bounds);
+    void remove(std::uint32_t slot);
+
+    [[nodiscard]] View publish();
+    [[nodiscard]] std::size_t bytes() const;
+
+private:
+    void attach(std::uint32_t leaf);
+    void detach(std::uint32_t leaf);
+    /// Puts `node` where `old` stood under `parent`, or at the root.
+    void replace(std::uint32_t parent, std::uint32_t old, std::uint32_t node);
+    /// Refits and recounts from a node up, and rebuilds the highest subtree that is lopsided.
+    void mend(std::uint32_t node);
+    /// Frees the inner nodes of a subtree, and lists its leaves.
+    void dismantle(std::uint32_t node, std::vector<std::uint32_t>& leaves);
+    [[nodiscard]] std::uint32_t assemble(std::span<std::uint32_t> leaves);
+
+    toolkit::NodePool<Branch> nodes_;
+    /// By slot.
+    std::vector<std::uint32_t> leaves_;
+    /// Leaves that join the tree when it is next published, all at once if they are many.
+    std::vector<std::uint32_t> arrivals_;
+    std::uint32_t root_ = none;
+};
+
+} // namespace atrium::kdtree

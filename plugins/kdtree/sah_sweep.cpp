@@ -1,0 +1,216 @@
+// The sweep over sorted events of Wald and Havran, "On building fast kd-trees for ray tracing, and
+// on doing that in O(N log N)" (2006). Events are sorted once; dividing them keeps their order.
+
+#include <algorithm>
+#include <cmath>
+
+#include <atrium/error.hpp>
+#include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/triangle_geometry.hpp>
+
+#include "triangle_kd_tree.hpp"
+
+namespace atrium::kdtree {
+namespace {
+
+/// Of a step down the tree, against one triangle's test.
+constexpr float step_cost = 1.5F;
+/// The discount for a cut that leaves one side empty.
+constexpr float empty_side_factor = 0.8F;
+/// On average. It bounds the memory that long or piled-up triangles can take.
+constexpr double listings_per_triangle = 48;
+
+/// Where a triangle's bounds start or end along an axis.
+struct Event {
+    enum Kind : std::uint8_t { ends, lies_flat, starts };
+
+    float position;
+    std::uint32_t triangle : 30;
+    std::uint32_t kind : 2;
+};
+
+struct Content {
+    std::array<std::vector<Event>, 3> events;
+    std::size_t count = 0;
+};
+
+struct Cut {
+    float cost = infinity;
+    int axis = 0;
+    float position = 0;
+    /// The side for triangles that lie in the plane.
+    bool flat_go_lower = true;
+    std::size_t listings = 0;
+};
+
+std::array<Box, 2> halves(const Box& cell, int axis, float position)
+{
+    std::array both{cell, cell};
+    both[0].max()[axis] = both[1].min()[axis] = position;
+    return both;
+}
+
+void sweep(const Box& cell, int axis, const Content& content, Cut& best)
+{
+    const float area = toolkit::half_area(cell);
+    const auto consider = [&](float position, std::size_t below, std::size_t above,
+                              bool flat_go_lower) {
+        const auto [lower, upper] = halves(cell, axis, position);
+        float cost = step_cost +
+                     (toolkit::half_area(lower) * below + toolkit::half_area(upper) * above) / area;
+        const bool frees_space = (below == 0 && position > cell.min()[axis]) ||
+                                 (above == 0 && position < cell.max()[axis]);
+        cost *= frees_space ? empty_side_factor : 1;
+        if (cost < best.cost) {
+            best = {cost, axis, position, flat_go_lower, below + above};
+        }
+    };
+    const std::vector<Event>& events = content.events[axis];
+    std::size_t below = 0;
+    std::size_t above = content.count;
+    for (std::size_t i = 0; i < events.size();) {
+        const float position = events[i].position;
+        std::array<std::size_t, 3> here{};
+        for (; i < events.size() && events[i].position == position; ++i) {
+            ++here[events[i].kind];
+        }
+        const std::size_t flat = here[Event::lies_flat];
+        above -= here[Event::ends] + flat;
+        // Triangles reach beyond the cell, and so do their events.
+        if (position >= cell.min()[axis] && position <= cell.max()[axis]) {
+            consider(position, below + flat, above, true);
+            if (flat > 0) {
+                consider(position, below, above + flat, false);
+            }
+        }
+        below += here[Event::starts] + flat;
+    }
+}
+
+class SahBuilder {
+public:
+    explicit SahBuilder(const MeshPart& part) : part_(part), sides_(part.triangles.size()) {}
+
+    Cells build()
+    {
+        Content all{.events = {}, .count = part_.triangles.size()};
+        for (std::uint32_t triangle = 0; triangle < all.count; ++triangle) {
+            const Box bounds = toolkit::bounds_of(part_.corners(triangle));
+            for (int axis = 0; axis < 3; ++axis) {
+                const bool flat = bounds.min()[axis] == bounds.max()[axis];
+                all.events[axis].push_back(
+                    {bounds.min()[axis], triangle, flat ? Event::lies_flat : Event::starts});
+                if (!flat) {
+                    all.events[axis].push_back({bounds.max()[axis], triangle, Event::ends});
+                }
+            }
+        }
+        for (auto& events : all.events) {
+            std::ranges::sort(events, {}, &Event::position);
+        }
+        const auto count = static_cast<double>(all.count);
+        const int depth = std::min(max_depth, static_cast<int>(10 + 1.3 * std::log2(count)));
+        add_node(part_.bounds, std::move(all), depth, count * listings_per_triangle);
+        cells_.nodes.shrink_to_fit();
+        cells_.listings.shrink_to_fit();
+        return std::move(cells_);
+    }
+
+private:
+    static constexpr std::uint8_t lower_side = 1;
+    static constexpr std::uint8_t upper_side = 2;
+
+    static std::uint32_t packed(std::size_t index, std::uint32_t axis)
+    {
+        if (index >> 30U != 0) {
+            throw Error("a mesh part is too large for kdtree; join it from smaller parts");
+        }
+        return static_cast<std::uint32_t>(index) << 2U | axis;
+    }
+
+    void add_node(const Box& cell, Content content, int levels_left, double allowance)
+    {
+        const std::size_t index = cells_.nodes.size();
+        cells_.nodes.emplace_back();
+        Cut cut;
+        for (int axis = 0; axis < 3 && levels_left > 0; ++axis) {
+            sweep(cell, axis, content, cut);
+        }
+        if (cut.cost >= static_cast<float>(content.count) ||
+            static_cast<double>(cut.listings) > allowance) {
+            cells_.nodes[index].bits = packed(cells_.listings.size(), Node::leaf);
+            cells_.nodes[index].count = static_cast<std::uint32_t>(content.count);
+            for (const Event& event : content.events[0]) {
+                if (event.kind != Event::ends) {
+                    cells_.listings.push_back(event.triangle);
+                }
+            }
+            return;
+        }
+
+        const auto cells = halves(cell, cut.axis, cut.position);
+        auto [lower, upper] = divide(std::move(content), cut, cells);
+        const double lower_allowance =
+            allowance * static_cast<double>(lower.count) / static_cast<double>(cut.listings);
+        add_node(cells[0], std::move(lower), levels_left - 1, lower_allowance);
+        cells_.nodes[index].bits = packed(cells_.nodes.size(), cut.axis);
+        cells_.nodes[index].split = cut.position;
+        add_node(cells[1], std::move(upper), levels_left - 1, allowance - lower_allowance);
+    }
+
+    [[nodiscard]] std::uint8_t sides_of(std::uint32_t triangle, const Cut& cut,
+                                        const std::array<Box, 2>& cells) const
+    {
+        const auto corners = part_.corners(triangle);
+        const auto [low, high] =
+            std::minmax({corners[0][cut.axis], corners[1][cut.axis], corners[2][cut.axis]});
+        if (low >= cut.position || high <= cut.position) {
+            const bool flat = low == cut.position && high == cut.position;
+            return (flat ? cut.flat_go_lower : high <= cut.position) ? lower_side : upper_side;
+        }
+        // Its bounds straddle the plane, but within this cell the triangle itself may not.
+        const toolkit::PreciseTriangle precise{corners[0].cast<double>(), corners[1].cast<double>(),
+                                               corners[2].cast<double>()};
+        const auto touches = [&](const Box& cell) {
+            return toolkit::triangle_touches_box(precise, toolkit::padded(cell));
+        };
+        return (touches(cells[0]) ? lower_side : 0) | (touches(cells[1]) ? upper_side : 0);
+    }
+
+    std::array<Content, 2> divide(Content content, const Cut& cut, const std::array<Box, 2>& cells)
+    {
+        std::array<Content, 2> shares;
+        for (const Event& event : content.events[0]) {
+            if (event.kind != Event::ends) {
+                const std::uint8_t sides = sides_[event.triangle] =
+                    sides_of(event.triangle, cut, cells);
+                shares[0].count += sides & lower_side;
+                shares[1].count += sides / upper_side;
+            }
+        }
+        for (std::size_t side = 0; side < 2; ++side) {
+            for (int axis = 0; axis < 3; ++axis) {
+                std::vector<Event>& kept = shares[side].events[axis];
+                kept.reserve(2 * shares[side].count);
+                std::ranges::copy_if(
+                    content.events[axis], std::back_inserter(kept),
+                    [&](const Event& event) { return (sides_[event.triangle] >> side & 1U) != 0; });
+            }
+        }
+        return shares;
+    }
+
+    const MeshPart& part_;
+    /// By triangle, for the cut in hand.
+    std::vector<std::uint8_t> sides_;
+    Cells cells_;
+};
+
+} // namespace
+
+Cells build_cells(const MeshPart& part)
+{
+    return SahBuilder(part).build();
+}
+
+} // namespace atrium::kdtree

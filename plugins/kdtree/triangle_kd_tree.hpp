@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/traversal.hpp>
+
+namespace atrium::kdtree {
+
+inline constexpr int max_depth = 48;
+
+struct Node {
+    static constexpr std::uint32_t leaf = 3;
+
+    /// An axis, or `leaf`.
+    [[nodiscard]] std::uint32_t axis() const { return bits & 3U; }
+    /// The upper child, since the lower comes next; or a leaf's first listing.
+    [[nodiscard]] std::uint32_t index() const { return bits >> 2U; }
+
+    std::uint32_t bits = leaf;
+    union {
+        float split;
+        std::uint32_t count = 0;
+    };
+};
+
+struct Cells {
+    std::vector<Node> nodes;
+    /// Triangles, leaf by leaf. A cell includes its sides, and lists those that reach into it.
+    std::vector<std::uint32_t> listings;
+};
+
+/// Builds by the surface area heuristic, in O(n log n).
+[[nodiscard]] Cells build_cells(const MeshPart& part);
+
+/// The kd-tree of one mesh part, in its own space.
+class TriangleKdTree {
+public:
+    explicit TriangleKdTree(const MeshPart& part);
+
+    /// Front to back.
+    Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const;
+
+    [[nodiscard]] std::size_t bytes() const
+    {
+        return cells_.nodes.capacity() * sizeof(Node) +
+               cells_.listings.capacity() * sizeof(std::uint32_t);
+    }
+
+private:
+    Cells cells_;
+    Box bounds_;
+    /// The largest padding of any triangle. Planes lie on vertices, so probes carry it instead.
+    Vec3 padding_ = Vec3::Zero();
+};
+
+} // namespace atrium::kdtree

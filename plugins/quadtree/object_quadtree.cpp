@@ -1,0 +1,136 @@
+#include "object_quadtree.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace atrium::quadtree {
+
+Visit ObjectQuadtree::View::visit(const Probe& probe,
+                                  FunctionRef<Visit(std::uint32_t)> visitor) const
+{
+    return root == none ? Visit::more : descend((*cells)[root], toolkit::ProbeTest(probe), visitor);
+}
+
+Visit ObjectQuadtree::View::descend(const Cell& cell, const toolkit::ProbeTest& test,
+                                    FunctionRef<Visit(std::uint32_t)> visitor) const
+{
+    if (!test.touches(cell.bounds)) {
+        return Visit::more;
+    }
+    if (cell.slot != none) {
+        return visitor(cell.slot);
+    }
+    return visit_quadrants(cell.children, test, [&](std::uint32_t child) {
+        return descend((*cells)[child], test, visitor);
+    });
+}
+
+void ObjectQuadtree::insert(std::uint32_t slot, const Box& bounds)
+{
+    const Address address = address_of(slot, bounds);
+    const std::uint32_t leaf = cells_.add({.bounds = bounds, .slot = slot, .address = address});
+    leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
+    leaves_[slot] = leaf;
+
+    std::uint32_t parent = none;
+    std::uint32_t occupant = root_;
+    while (occupant != none &&
+           common_level(cells_[occupant].address, address) <= cells_[occupant].level) {
+        parent = occupant;
+        occupant = cells_[parent].children[quadrant_of(cells_[parent], address)];
+    }
+    if (occupant != none) {
+        const std::uint32_t fork =
+            cells_.add({.bounds = {},
+                        .address = address,
+                        .level = common_level(cells_[occupant].address, address)});
+        adopt(parent, fork);
+        adopt(fork, occupant);
+        parent = fork;
+    }
+    adopt(parent, leaf);
+    refit(parent);
+}
+
+void ObjectQuadtree::move(std::uint32_t slot, const Box& bounds)
+{
+    const Address address = address_of(slot, bounds);
+    Cell& leaf = cells_.edit(leaves_[slot]);
+    if (leaf.parent != none && common_level(leaf.address, address) >= cells_[leaf.parent].level) {
+        remove(slot);
+        insert(slot, bounds);
+        return;
+    }
+    leaf.address = address;
+    leaf.bounds = bounds;
+    refit(leaf.parent);
+}
+
+void ObjectQuadtree::remove(std::uint32_t slot)
+{
+    const Cell leaf = cells_[leaves_[slot]];
+    cells_.free(leaves_[slot]);
+    place_in(leaf.parent, leaf.address) = none;
+    if (leaf.parent == none) {
+        return;
+    }
+    const Cell fork = cells_[leaf.parent];
+    if (std::ranges::count(fork.children, none) < quadrant_count - 1) {
+        refit(leaf.parent);
+        return;
+    }
+    cells_.free(leaf.parent);
+    adopt(fork.parent, std::ranges::min(fork.children));
+    refit(fork.parent);
+}
+
+ObjectQuadtree::Address ObjectQuadtree::address_of(std::uint32_t slot, const Box& bounds)
+{
+    // 31 bits of metres from a corner beyond any object, 16 of fraction, and 16 of the slot.
+    static_assert(max_coordinate < 0x1p30F);
+    const auto fixed = [&](int axis) {
+        return static_cast<std::uint64_t>((bounds.center()[axis] + 0x1p30) * 0x1p16) << 16U;
+    };
+    return {fixed(0) | (slot & 0xFFFFU), fixed(2) | slot >> 16U};
+}
+
+int ObjectQuadtree::common_level(const Address& a, const Address& b)
+{
+    return static_cast<int>(std::bit_width((a[0] ^ b[0]) | (a[1] ^ b[1])));
+}
+
+unsigned ObjectQuadtree::quadrant_of(const Cell& cell, const Address& address)
+{
+    const int bit = cell.level - 1;
+    return static_cast<unsigned>((address[0] >> bit & 1U) | (address[1] >> bit & 1U) << 1U);
+}
+
+std::uint32_t& ObjectQuadtree::place_in(std::uint32_t cell, const Address& address)
+{
+    return cell == none ? root_ : cells_.edit(cell).children[quadrant_of(cells_[cell], address)];
+}
+
+void ObjectQuadtree::adopt(std::uint32_t parent, std::uint32_t child)
+{
+    place_in(parent, cells_[child].address) = child;
+    cells_.edit(child).parent = parent;
+}
+
+void ObjectQuadtree::refit(std::uint32_t cell)
+{
+    for (; cell != none; cell = cells_[cell].parent) {
+        Box fitted;
+        for (const std::uint32_t child : cells_[cell].children) {
+            if (child != none) {
+                fitted.extend(cells_[child].bounds);
+            }
+        }
+        if (fitted.min() == cells_[cell].bounds.min() &&
+            fitted.max() == cells_[cell].bounds.max()) {
+            return;
+        }
+        cells_.edit(cell).bounds = fitted;
+    }
+}
+
+} // namespace atrium::quadtree

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/toolkit/node_pool.hpp>
+
+#include "quadrants.hpp"
+
+namespace atrium::quadtree {
+
+/// The top level: a compressed quad-tree of the objects' centres on the ground plan. Its cells are
+/// fixed in the world, and only those in which objects part ways exist, so it needs no rebalancing,
+/// and its root is always the smallest cell that holds everything.
+class ObjectQuadtree {
+    /// Fixed-point x and z. The lowest bits hold the slot, so no two objects have one address.
+    using Address = std::array<std::uint64_t, 2>;
+
+    struct Cell {
+        /// The extent on the plan of the objects in it, and their range of heights.
+        Box bounds;
+        Quadrants children = no_quadrants;
+        /// None but for a leaf.
+        std::uint32_t slot = none;
+        std::uint32_t parent = none;
+        /// The addresses in the cell are this one, but for their lowest `level` bits.
+        Address address{};
+        int level = 0;
+    };
+
+public:
+    /// As of one build.
+    struct View {
+        Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
+        Visit descend(const Cell& cell, const toolkit::ProbeTest& test,
+                      FunctionRef<Visit(std::uint32_t)> visitor) const;
+
+        toolkit::SnapshotArray<Cell>::Published cells;
+        std::uint32_t root;
+    };
+
+    void insert(std::uint32_t slot, const Box& bounds);
+    void move(std::uint32_t slot, const Box& bounds);
+    void remove(std::uint32_t slot);
+
+    [[nodiscard]] View publish() { return {cells_.publish(), root_}; }
+    [[nodiscard]] std::size_t bytes() const
+    {
+        return cells_.bytes() + leaves_.capacity() * sizeof(std::uint32_t);
+    }
+
+private:
+    [[nodiscard]] static Address address_of(std::uint32_t slot, const Box& bounds);
+    /// The level of the smallest cell that holds both.
+    [[nodiscard]] static int common_level(const Address& a, const Address& b);
+    /// Where a cell keeps what lies at an address within it; for no cell, the root.
+    [[nodiscard]] std::uint32_t& place_in(std::uint32_t cell, const Address& address);
+    [[nodiscard]] static unsigned quadrant_of(const Cell& cell, const Address& address);
+    void adopt(std::uint32_t parent, std::uint32_t child);
+    void refit(std::uint32_t cell);
+
+    toolkit::NodePool<Cell> cells_;
+    /// By slot.
+    std::vector<std::uint32_t> leaves_;
+    std::uint32_t root_ = none;
+};
+
+} // namespace atrium::quadtree

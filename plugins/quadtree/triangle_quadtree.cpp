@@ -1,0 +1,79 @@
+#include "triangle_quadtree.hpp"
+
+#include <numeric>
+
+namespace atrium::quadtree {
+
+TriangleQuadtree::TriangleQuadtree(const MeshPart& part) : triangles_(part.triangles.size())
+{
+    std::iota(triangles_.begin(), triangles_.end(), 0);
+    std::vector<Box> bounds;
+    bounds.reserve(triangles_.size());
+    for (const std::uint32_t triangle : triangles_) {
+        bounds.push_back(toolkit::padded(toolkit::bounds_of(part.corners(triangle))));
+    }
+    add_cell(bounds, triangles_, 0);
+    cells_.shrink_to_fit();
+}
+
+std::uint32_t TriangleQuadtree::add_cell(const std::vector<Box>& bounds,
+                                         std::span<std::uint32_t> triangles, int depth)
+{
+    constexpr std::size_t few_triangles = 6;
+    constexpr int deepest = 40;
+    Cell cell;
+    Box centres;
+    for (const std::uint32_t triangle : triangles) {
+        cell.bounds.extend(bounds[triangle]);
+        centres.extend(bounds[triangle].center());
+    }
+    const auto index = static_cast<std::uint32_t>(cells_.size());
+    cells_.emplace_back();
+
+    const auto divide = [&](std::span<std::uint32_t> group, int axis) {
+        const auto high = std::ranges::partition(group, [&](std::uint32_t triangle) {
+            return bounds[triangle].center()[axis] <= centres.center()[axis];
+        });
+        return std::pair(group.first(group.size() - high.size()), group.last(high.size()));
+    };
+    const auto [near, far] = divide(triangles, 2);
+    std::array<std::span<std::uint32_t>, quadrant_count> shares;
+    std::tie(shares[0], shares[1]) = divide(near, 0);
+    std::tie(shares[2], shares[3]) = divide(far, 0);
+
+    // Triangles that lie above one another cannot be parted on a plan.
+    if (triangles.size() <= few_triangles || depth == deepest ||
+        shares[0].size() == triangles.size()) {
+        cell.first = static_cast<std::uint32_t>(triangles.data() - triangles_.data());
+        cell.count = static_cast<std::uint32_t>(triangles.size());
+    } else {
+        std::ranges::transform(shares, cell.children.begin(), [&](std::span<std::uint32_t> share) {
+            return share.empty() ? none : add_cell(bounds, share, depth + 1);
+        });
+    }
+    cells_[index] = cell;
+    return index;
+}
+
+Visit TriangleQuadtree::visit(std::uint32_t part, const Probe& probe,
+                              Traversal::TriangleVisitor visitor) const
+{
+    return descend(cells_.front(), part, toolkit::ProbeTest(probe), visitor);
+}
+
+Visit TriangleQuadtree::descend(const Cell& cell, std::uint32_t part,
+                                const toolkit::ProbeTest& test,
+                                Traversal::TriangleVisitor visitor) const
+{
+    if (!test.touches(cell.bounds)) {
+        return Visit::more;
+    }
+    if (cell.count > 0) {
+        return visitor(part, std::span(triangles_).subspan(cell.first, cell.count));
+    }
+    return visit_quadrants(cell.children, test, [&](std::uint32_t child) {
+        return descend(cells_[child], part, test, visitor);
+    });
+}
+
+} // namespace atrium::quadtree
