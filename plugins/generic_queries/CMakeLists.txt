@@ -1,7 +1,10 @@
 atrium_add_plugin(generic_queries FOLDER standard
     SOURCES
+        frustum.cpp
         generic_collision.cpp
+        generic_proximity.cpp
         generic_rays.cpp
+        generic_visibility.cpp
         mesh_pieces.cpp
         plugin.cpp
         requests.cpp

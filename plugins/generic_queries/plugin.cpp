@@ -9,7 +9,8 @@ public:
     {
         auto& container = world.service<Container>();
         container.add_generic([](Fields& /*structure_settings*/) {
-            return QuerySet{{ray_shooting(), occlusion_ray(), collision()}};
+            return QuerySet{
+                {ray_shooting(), occlusion_ray(), collision(), proximity(), visibility()}};
         });
         add_query_types(container);
     }

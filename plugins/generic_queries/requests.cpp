@@ -1,5 +1,7 @@
 #include <atrium/occlusion_ray.hpp>
+#include <atrium/proximity.hpp>
 #include <atrium/ray_shooting.hpp>
+#include <atrium/visibility.hpp>
 
 #include "generic_queries.hpp"
 
@@ -33,9 +35,9 @@ ObjectId read_ignored(const Frame& frame, Fields& request)
     return name != nullptr ? object_named(frame, *name) : ObjectId{};
 }
 
-LayerMask read_layers(Fields& request)
+LayerMask read_layers(Fields& request, std::string_view key = "layers")
 {
-    return static_cast<LayerMask>(request.integer("layers", all_layers, {0, all_layers}));
+    return static_cast<LayerMask>(request.integer(key, all_layers, {0, all_layers}));
 }
 
 Value hit_value(const Frame& frame, const std::optional<Hit>& hit)
@@ -121,6 +123,52 @@ Value answer_collision(Collision& collision, Fields& request)
     return Value::map({{"pairs", std::move(pairs)}});
 }
 
+Value answer_proximity(Proximity& proximity, Fields& request)
+{
+    const Frame& frame = proximity.frame();
+    NearSearch search{.point = request.required("point").vec3(),
+                      .radius = request.number("radius", infinity, {.min = 0}),
+                      .layers = read_layers(request),
+                      .ignore = read_ignored(frame, request)};
+    if (const Value* count = request.optional("count")) {
+        search.count = static_cast<std::size_t>(count->integer({.min = 0}));
+    } else if (search.radius == infinity) {
+        request.reject_unknown();
+        request.map().fail("Proximity needs a count, a radius or both");
+    }
+    Value objects = Value::list();
+    for (const Hit& hit : proximity.around(search)) {
+        objects.push(hit_value(frame, hit));
+    }
+    return Value::map({{"objects", std::move(objects)}});
+}
+
+View read_view(Fields& keys)
+{
+    View view{.position = keys.required("position").vec3(),
+              .facing = keys.required("facing").vec3({})};
+    if (const Value* up = keys.optional("up")) {
+        view.up = up->vec3({});
+    }
+    view.fov = keys.number("fov", view.fov);
+    view.aspect = keys.number("aspect", view.aspect);
+    view.depth = keys.number("far", view.depth, {.min = 0});
+    return view;
+}
+
+Value answer_visibility(Visibility& visibility, Fields& request)
+{
+    const Frame& frame = visibility.frame();
+    const VisibilitySearch search{read_view(request), request.boolean("occlusion", false),
+                                  read_layers(request), read_layers(request, "occluders"),
+                                  read_ignored(frame, request)};
+    Value objects = Value::list();
+    for (const ObjectId id : visibility.visible(search)) {
+        objects.push(name_in(frame, id));
+    }
+    return Value::map({{"objects", std::move(objects)}});
+}
+
 } // namespace
 
 void add_query_types(Container& container)
@@ -128,6 +176,8 @@ void add_query_types(Container& container)
     container.add_query_type(answer_ray);
     container.add_query_type(answer_occlusion);
     container.add_query_type(answer_collision);
+    container.add_query_type(answer_proximity);
+    container.add_query_type(answer_visibility);
 }
 
 } // namespace atrium::generic

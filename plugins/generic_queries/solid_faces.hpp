@@ -27,4 +27,25 @@ Visit visit_solid_faces(const Traversal& geometry, const Object& object, const P
     return geometry.visit_triangles(object, probe, each);
 }
 
+/// Describes the point of a face that is nearest to `from`.
+[[nodiscard]] inline Hit nearest_on(const toolkit::TriangleRef& which, const toolkit::Point& from)
+{
+    const Object& object = *which.object;
+    const auto triangle = toolkit::world_triangle(object, *which.mesh, which.triangle);
+    const Eigen::Vector3d weights = toolkit::nearest_weights(triangle, from);
+    const toolkit::Point point = toolkit::point_at(triangle, weights);
+    const Eigen::Vector3d normal = object.inverse_linear.transpose() *
+                                   toolkit::area_normal(which.mesh->corners(which.triangle));
+    return {.object = object.id,
+            .user_data = object.user_data,
+            .distance = static_cast<float>((point - from).norm()),
+            .point = point.cast<float>(),
+            .normal = normal.normalized().cast<float>().array() + 0.0F,
+            .u = static_cast<float>(weights[1]),
+            .v = static_cast<float>(weights[2]),
+            .part = which.part,
+            .triangle = which.triangle,
+            .material = object.material_of(*which.mesh, which.triangle)};
+}
+
 } // namespace atrium::generic

@@ -9,25 +9,15 @@ namespace {
 Hit describe_touch(const toolkit::TriangleRef& which, const toolkit::Point& centre, double travel,
                    double smallest_radius)
 {
-    const Object& object = *which.object;
-    const auto triangle = toolkit::world_triangle(object, *which.mesh, which.triangle);
-    const Eigen::Vector3d weights = toolkit::nearest_weights(triangle, centre);
-    const toolkit::Point point = toolkit::point_at(triangle, weights);
-    Eigen::Vector3d normal = centre - point;
-    if (normal.norm() < smallest_radius / 2) {
-        normal = object.inverse_linear.transpose() *
-                 toolkit::area_normal(which.mesh->corners(which.triangle));
+    Hit hit = nearest_on(which, centre);
+    const auto triangle = toolkit::world_triangle(*which.object, *which.mesh, which.triangle);
+    const Eigen::Vector3d away =
+        centre - toolkit::point_at(triangle, toolkit::nearest_weights(triangle, centre));
+    if (away.norm() >= smallest_radius / 2) {
+        hit.normal = away.normalized().cast<float>().array() + 0.0F;
     }
-    return {.object = object.id,
-            .user_data = object.user_data,
-            .distance = static_cast<float>(travel),
-            .point = point.cast<float>(),
-            .normal = normal.normalized().cast<float>().array() + 0.0F,
-            .u = static_cast<float>(weights[1]),
-            .v = static_cast<float>(weights[2]),
-            .part = which.part,
-            .triangle = which.triangle,
-            .material = object.material_of(*which.mesh, which.triangle)};
+    hit.distance = static_cast<float>(travel);
+    return hit;
 }
 
 } // namespace

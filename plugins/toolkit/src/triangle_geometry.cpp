@@ -117,33 +117,38 @@ bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box)
     return true;
 }
 
+Outline clipped(const Outline& outline, const HalfSpace& kept)
+{
+    Outline inside;
+    for (std::size_t i = 0; i < outline.size(); ++i) {
+        const Point& from = outline[i];
+        const Point& to = outline[(i + 1) % outline.size()];
+        const double start = kept.signedDistance(from);
+        const double end = kept.signedDistance(to);
+        if (start >= 0) {
+            inside.push_back(from);
+        }
+        if (start * end < 0) {
+            inside.emplace_back(from + (to - from) * (start / (start - end)));
+        }
+    }
+    return inside;
+}
+
+Point middle_of(const Outline& outline)
+{
+    return std::accumulate(outline.begin(), outline.end(), Point(Point::Zero())) /
+           static_cast<double>(outline.size());
+}
+
 std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& box)
 {
-    std::vector<Point> outline(triangle.begin(), triangle.end());
-    std::vector<Point> kept;
-    for (int side = 0; side < 6; ++side) {
-        const int axis = side / 2;
-        const auto depth = [&](const Point& point) {
-            return side % 2 == 0 ? point[axis] - box.min()[axis] : box.max()[axis] - point[axis];
-        };
-        kept.clear();
-        for (std::size_t i = 0; i < outline.size(); ++i) {
-            const Point& from = outline[i];
-            const Point& to = outline[(i + 1) % outline.size()];
-            if (depth(from) >= 0) {
-                kept.push_back(from);
-            }
-            if (depth(from) * depth(to) < 0) {
-                kept.emplace_back(from + (to - from) * (depth(from) / (depth(from) - depth(to))));
-            }
-        }
-        outline.swap(kept);
+    Outline outline(triangle.begin(), triangle.end());
+    for (int axis = 0; axis < 3; ++axis) {
+        const Eigen::Vector3d unit = Eigen::Vector3d::Unit(axis);
+        outline = clipped(clipped(outline, {unit, -box.min()[axis]}), {-unit, box.max()[axis]});
     }
-    if (outline.empty()) {
-        return {};
-    }
-    return Point(std::accumulate(outline.begin(), outline.end(), Point(Point::Zero())) /
-                 static_cast<double>(outline.size()));
+    return outline.empty() ? std::nullopt : std::optional(middle_of(outline));
 }
 
 Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, const Point& point)

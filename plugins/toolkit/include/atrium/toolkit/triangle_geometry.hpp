@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include <atrium/object.hpp>
 
@@ -21,6 +22,17 @@ using PreciseTriangle = std::array<Point, 3>;
                                    double tolerance);
 
 [[nodiscard]] bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box);
+
+/// The points for which `normal.dot(point) + offset` is not negative.
+using HalfSpace = Eigen::Hyperplane<double, 3, Eigen::DontAlign>;
+/// A convex polygon's corners, in order.
+using Outline = std::vector<Point>;
+
+/// Empty if none of it is in the half-space.
+[[nodiscard]] Outline clipped(const Outline& outline, const HalfSpace& kept);
+
+/// The mean of the corners.
+[[nodiscard]] Point middle_of(const Outline& outline);
 
 /// A point amid the part of a triangle that lies in a box; none if no part does.
 [[nodiscard]] std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& box);

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atrium/toolkit/ray_hits.hpp>
+#include <atrium/toolkit/search.hpp>
+
+namespace atrium::generic {
+
+/// Offers a collector a ray's contacts, on any structure.
+struct TraceThrough {
+    template <class Collector>
+    void operator()(const Ray& ray, const toolkit::WorldRay& world, Collector& collector) const
+    {
+        Probe probe = world.probe(world.origin, world.direction, collector.limit);
+        geometry->visit_objects(probe, [&](const Object& object) {
+            if (!toolkit::sees(ray.layers, ray.ignore, object)) {
+                return Visit::more;
+            }
+            const Visit state = trace_object(object, world, collector);
+            probe.limit = collector.limit;
+            return state;
+        });
+    }
+
+    template <class Collector>
+    Visit trace_object(const Object& object, const toolkit::WorldRay& world,
+                       Collector& collector) const
+    {
+        const auto parts = object.mesh.parts();
+        const toolkit::ShearedRay ray = world.in(object);
+        Probe probe = world.probe(ray.origin, ray.direction, collector.limit);
+        const auto test = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
+            const MeshPart& mesh = *parts[part];
+            for (const std::uint32_t triangle : triangles) {
+                const auto contact =
+                    toolkit::Contact::find(world, ray, {&object, &mesh, part, triangle},
+                                           mesh.corners(triangle), collector.limit);
+                if (contact && collector.take(*contact) == Visit::stop) {
+                    return Visit::stop;
+                }
+            }
+            probe.limit = collector.limit;
+            return Visit::more;
+        };
+        return geometry->visit_triangles(object, probe, test);
+    }
+
+    const Traversal* geometry = nullptr;
+};
+
+} // namespace atrium::generic
