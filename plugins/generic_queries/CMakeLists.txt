@@ -8,5 +8,5 @@ atrium_add_plugin(generic_queries FOLDER standard
         mesh_pieces.cpp
         plugin.cpp
         requests.cpp
-        sphere_sweep.cpp
+        shapes.cpp
     LINK atrium::toolkit)

@@ -4,8 +4,10 @@
 #include <atrium/toolkit/matter.hpp>
 #include <atrium/toolkit/search.hpp>
 
+#include "frustum.hpp"
 #include "generic_queries.hpp"
 #include "mesh_pieces.hpp"
+#include "shapes.hpp"
 #include "solid_faces.hpp"
 
 namespace atrium::generic {
@@ -41,22 +43,13 @@ public:
 
     std::span<const ObjectPair> pairs(const PairSearch& search) override
     {
-        const auto counts = [&](const Object& object) {
-            return toolkit::sees(search.layers, {}, object) && !toolkit::is_air(object);
-        };
-        by_age_.clear();
-        geometry_->frame().for_each_object([&](const Object& object) {
-            if (counts(object)) {
-                by_age_.push_back(&object);
-            }
-        });
-        std::ranges::sort(by_age_, {}, &Object::order);
-
+        choose_objects(search);
         pairs_.clear();
         for (const Object* older : by_age_) {
             toolkit::find_objects(*geometry_, Probe::around(toolkit::padded_bounds(*older)), near_);
             for (const Object* newer : near_) {
-                if (newer->order > older->order && counts(*newer) &&
+                if (newer->order > older->order &&
+                    std::ranges::binary_search(by_age_, newer->order, {}, &Object::order) &&
                     (search.bounds_only ? bounds_touch(*older, *newer) : touch(*older, *newer))) {
                     pairs_.push_back({older->id, newer->id});
                 }
@@ -75,14 +68,50 @@ public:
         return first->order < second->order ? touch(*first, *second) : touch(*second, *first);
     }
 
-    void sweep(std::span<const SphereSweep> sweeps, std::span<Hit> hits) override
+    void sweep(std::span<const Sweep> sweeps, std::span<Hit> hits) override
     {
         for (std::size_t i = 0; i < sweeps.size(); ++i) {
             hits[i] = first_touch(*geometry_, sweeps[i]);
         }
     }
 
+    std::span<const Contact> contacts(const Capsule& capsule) override
+    {
+        find_contacts(*geometry_, capsule, matter_, near_, contacts_);
+        return contacts_;
+    }
+
+    std::span<const ObjectId> overlaps(const OrientedBox& box) override
+    {
+        find_overlaps(*geometry_, box, matter_, near_, overlaps_);
+        return overlaps_;
+    }
+
 private:
+    /// Fills `by_age_` with those that may be one of a pair.
+    void choose_objects(const PairSearch& search)
+    {
+        const auto frustum = search.view ? std::optional<Frustum>(*search.view) : std::nullopt;
+        by_age_.clear();
+        if (frustum) {
+            frustum->find_objects(*geometry_, by_age_);
+        } else if (search.range) {
+            const Box space(Vec3::Constant(-max_coordinate), Vec3::Constant(max_coordinate));
+            toolkit::find_objects(*geometry_, Probe::around(space.intersection(*search.range)),
+                                  by_age_);
+        } else {
+            geometry_->frame().for_each_object(
+                [&](const Object& object) { by_age_.push_back(&object); });
+            std::ranges::sort(by_age_, {}, &Object::order);
+        }
+        std::erase_if(by_age_, [&](const Object* object) {
+            return !toolkit::sees(search.layers, {}, *object) || toolkit::is_air(*object) ||
+                   (search.range &&
+                    (search.range->isEmpty() || !search.range->intersects(object->bounds))) ||
+                   (frustum && !frustum->holds_a_face_of(*geometry_, *object));
+        });
+    }
+
     [[nodiscard]] bool touch(const Object& a, const Object& b)
     {
         if (a.bounds.isEmpty() || b.bounds.isEmpty() || !bounds_touch(a, b)) {
@@ -183,6 +212,8 @@ private:
     std::vector<const Object*> by_age_;
     std::vector<const Object*> near_;
     std::vector<ObjectPair> pairs_;
+    std::vector<Contact> contacts_;
+    std::vector<ObjectId> overlaps_;
 };
 
 } // namespace

@@ -24,47 +24,6 @@ float least_distance(const Object& object, const Vec3& point)
     return bounds.exteriorDistance(point);
 }
 
-std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object, const Vec3& point,
-                                float radius)
-{
-    const toolkit::Point from = point.cast<double>();
-    const float gap = least_distance(object, point);
-    const float size = object.bounds.diagonal().norm();
-    radius =
-        std::min(radius, 2 * (gap + size) + toolkit::padded_half_size(point, Vec3::Zero()).x());
-    toolkit::TriangleRef nearest;
-    // About the size of a triangle, if they cover the bounds evenly.
-    for (float beyond = size / std::sqrt(static_cast<float>(object.mesh.triangle_count()));;
-         beyond *= widening) {
-        float reach = beyond > 0 ? std::min(gap + beyond, radius) : radius;
-        const bool is_last = reach == radius;
-        const auto search_box = [&] {
-            return toolkit::local_probe(object,
-                                        {.origin = point, .half_size = Vec3::Constant(reach)});
-        };
-        Probe probe = search_box();
-        visit_solid_faces(
-            geometry, object, probe, [&](const toolkit::TriangleRef& which, const auto& triangle) {
-                const auto distance = static_cast<float>(
-                    (toolkit::point_at(triangle, toolkit::nearest_weights(triangle, from)) - from)
-                        .norm());
-                if (distance < reach || (distance == reach && (nearest.object == nullptr ||
-                                                               which.rank() < nearest.rank()))) {
-                    nearest = which;
-                    reach = distance;
-                    probe.half_size = search_box().half_size;
-                }
-                return Visit::more;
-            });
-        if (nearest.object != nullptr) {
-            return nearest_on(nearest, from);
-        }
-        if (is_last) {
-            return {};
-        }
-    }
-}
-
 class GenericProximity final : public Proximity::Interface {
 public:
     void attach(const QueryInputs& inputs) { geometry_ = inputs.structure; }
@@ -132,6 +91,47 @@ private:
 };
 
 } // namespace
+
+std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object, const Vec3& point,
+                                float radius)
+{
+    const toolkit::Point from = point.cast<double>();
+    const float gap = least_distance(object, point);
+    const float size = object.bounds.diagonal().norm();
+    radius =
+        std::min(radius, 2 * (gap + size) + toolkit::padded_half_size(point, Vec3::Zero()).x());
+    toolkit::TriangleRef nearest;
+    // About the size of a triangle, if they cover the bounds evenly.
+    for (float beyond = size / std::sqrt(static_cast<float>(object.mesh.triangle_count()));;
+         beyond *= widening) {
+        float reach = beyond > 0 ? std::min(gap + beyond, radius) : radius;
+        const bool is_last = reach == radius;
+        const auto search_box = [&] {
+            return toolkit::local_probe(object,
+                                        {.origin = point, .half_size = Vec3::Constant(reach)});
+        };
+        Probe probe = search_box();
+        visit_solid_faces(
+            geometry, object, probe, [&](const toolkit::TriangleRef& which, const auto& triangle) {
+                const auto distance = static_cast<float>(
+                    (toolkit::point_at(triangle, toolkit::nearest_weights(triangle, from)) - from)
+                        .norm());
+                if (distance < reach || (distance == reach && (nearest.object == nullptr ||
+                                                               which.rank() < nearest.rank()))) {
+                    nearest = which;
+                    reach = distance;
+                    probe.half_size = search_box().half_size;
+                }
+                return Visit::more;
+            });
+        if (nearest.object != nullptr) {
+            return nearest_on(nearest, from);
+        }
+        if (is_last) {
+            return {};
+        }
+    }
+}
 
 QueryPrototype proximity()
 {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <atrium/collision.hpp>
 #include <atrium/container.hpp>
+#include <atrium/hit.hpp>
 
 namespace atrium::generic {
 
@@ -11,7 +11,9 @@ namespace atrium::generic {
 [[nodiscard]] QueryPrototype proximity();
 [[nodiscard]] QueryPrototype visibility();
 
-[[nodiscard]] Hit first_touch(const Traversal& geometry, const SphereSweep& sphere);
+/// The nearest point of an object's faces, if it is within `radius`.
+[[nodiscard]] std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object,
+                                              const Vec3& point, float radius);
 
 /// Makes them known by name, with the requests of `atrium query`.
 void add_query_types(Container& container);

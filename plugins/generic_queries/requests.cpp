@@ -1,3 +1,4 @@
+#include <atrium/collision.hpp>
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/proximity.hpp>
 #include <atrium/ray_shooting.hpp>
@@ -98,29 +99,124 @@ Value answer_occlusion(OcclusionRay& occlusion, Fields& request)
     return Value::map({{"layers", std::move(layers)}});
 }
 
+View read_view(Fields& keys)
+{
+    View view{.position = keys.required("position").vec3(),
+              .facing = keys.required("facing").vec3({})};
+    if (const Value* up = keys.optional("up")) {
+        view.up = up->vec3({});
+    }
+    view.fov = keys.number("fov", view.fov);
+    view.aspect = keys.number("aspect", view.aspect);
+    view.depth = keys.number("far", view.depth, {.min = 0});
+    return view;
+}
+
+Value objects_value(const Frame& frame, std::span<const ObjectId> ids)
+{
+    Value objects = Value::list();
+    for (const ObjectId id : ids) {
+        objects.push(name_in(frame, id));
+    }
+    return Value::map({{"objects", std::move(objects)}});
+}
+
+/// Reads a map within a request, all of whose keys `read` must know.
+template <class Read>
+auto read_within(const Value& map, const Read& read)
+{
+    Fields keys(map);
+    auto result = read(keys);
+    keys.reject_unknown();
+    return result;
+}
+
+Vec3 vec3_or_zero(Fields& keys, std::string_view key)
+{
+    const Value* value = keys.optional(key);
+    return value != nullptr ? value->vec3() : Vec3::Zero();
+}
+
+float read_radius(Fields& keys)
+{
+    return static_cast<float>(keys.required("radius").number({0, max_coordinate}));
+}
+
+Box read_range(Fields& keys)
+{
+    const Box range(keys.required("min").vec3(), keys.required("max").vec3());
+    if (range.isEmpty()) {
+        keys.map().fail("max must not be below min along any axis");
+    }
+    return range;
+}
+
+Value answer_contacts(Collision& collision, const Capsule& capsule)
+{
+    const Frame& frame = collision.frame();
+    Value contacts = Value::list();
+    for (const Contact& contact : collision.contacts(capsule)) {
+        contacts.push(Value::map({{"object", name_in(frame, contact.object)},
+                                  {"point", contact.point},
+                                  {"normal", contact.normal},
+                                  {"depth", contact.depth},
+                                  {"material", frame.material_name(contact.material)}}));
+    }
+    return Value::map({{"contacts", std::move(contacts)}});
+}
+
+Value answer_pairs(Collision& collision, Fields& request)
+{
+    PairSearch search{request.boolean("bounds_only", false), read_layers(request)};
+    if (const Value* range = request.optional("range")) {
+        search.range = read_within(*range, read_range);
+    }
+    if (const Value* view = request.optional("view")) {
+        search.view = read_within(*view, read_view);
+    }
+    Value pairs = Value::list();
+    for (const auto& [a, b] : collision.pairs(search)) {
+        pairs.push(Value::list({name_in(collision.frame(), a), name_in(collision.frame(), b)}));
+    }
+    return Value::map({{"pairs", std::move(pairs)}});
+}
+
 Value answer_collision(Collision& collision, Fields& request)
 {
     const Frame& frame = collision.frame();
     if (const Value* sweep = request.optional("sweep")) {
-        Fields keys(*sweep);
-        const SphereSweep sphere{
-            keys.required("from").vec3(), keys.required("to").vec3(),
-            static_cast<float>(keys.required("radius").number({0, max_coordinate})),
-            read_layers(request), read_ignored(frame, request)};
-        keys.reject_unknown();
-        return Value::map({{"hit", hit_value(frame, collision.sweep(sphere))}});
+        const Sweep shape = read_within(*sweep, [&](Fields& keys) {
+            return Sweep{keys.required("from").vec3(),
+                         keys.required("to").vec3(),
+                         read_radius(keys),
+                         vec3_or_zero(keys, "half_axis"),
+                         read_layers(request),
+                         read_ignored(frame, request)};
+        });
+        return Value::map({{"hit", hit_value(frame, collision.sweep(shape))}});
+    }
+    if (const Value* capsule = request.optional("contacts")) {
+        return answer_contacts(collision, read_within(*capsule, [&](Fields& keys) {
+                                   return Capsule{keys.required("center").vec3(), read_radius(keys),
+                                                  vec3_or_zero(keys, "half_axis"),
+                                                  read_layers(request),
+                                                  read_ignored(frame, request)};
+                               }));
+    }
+    if (const Value* box = request.optional("box")) {
+        return objects_value(frame, collision.overlaps(read_within(*box, [&](Fields& keys) {
+            return OrientedBox{keys.required("center").vec3(),
+                               keys.required("half_size").vec3({0, max_coordinate}),
+                               rotation_from_degrees(vec3_or_zero(keys, "rotation")),
+                               read_layers(request), read_ignored(frame, request)};
+        })));
     }
     if (request.optional("a") != nullptr || request.optional("b") != nullptr) {
         const ObjectId a = object_named(frame, request.required("a"));
         const ObjectId b = object_named(frame, request.required("b"));
         return Value::map({{"collide", collision.collide(a, b)}});
     }
-    Value pairs = Value::list();
-    for (const auto& [a, b] :
-         collision.pairs({request.boolean("bounds_only", false), read_layers(request)})) {
-        pairs.push(Value::list({name_in(frame, a), name_in(frame, b)}));
-    }
-    return Value::map({{"pairs", std::move(pairs)}});
+    return answer_pairs(collision, request);
 }
 
 Value answer_proximity(Proximity& proximity, Fields& request)
@@ -143,30 +239,13 @@ Value answer_proximity(Proximity& proximity, Fields& request)
     return Value::map({{"objects", std::move(objects)}});
 }
 
-View read_view(Fields& keys)
-{
-    View view{.position = keys.required("position").vec3(),
-              .facing = keys.required("facing").vec3({})};
-    if (const Value* up = keys.optional("up")) {
-        view.up = up->vec3({});
-    }
-    view.fov = keys.number("fov", view.fov);
-    view.aspect = keys.number("aspect", view.aspect);
-    view.depth = keys.number("far", view.depth, {.min = 0});
-    return view;
-}
-
 Value answer_visibility(Visibility& visibility, Fields& request)
 {
     const Frame& frame = visibility.frame();
     const VisibilitySearch search{read_view(request), request.boolean("occlusion", false),
                                   read_layers(request), read_layers(request, "occluders"),
                                   read_ignored(frame, request)};
-    Value objects = Value::list();
-    for (const ObjectId id : visibility.visible(search)) {
-        objects.push(name_in(frame, id));
-    }
-    return Value::map({{"objects", std::move(objects)}});
+    return objects_value(frame, visibility.visible(search));
 }
 
 } // namespace

@@ -98,7 +98,7 @@ TEST_P(Readers, NeverSeeHalfAFrameDuringTenThousandBuilds)
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Readers, ::testing::Values("bvh", "octree"),
+INSTANTIATE_TEST_SUITE_P(On, Readers, ::testing::Values("bvh", "kdtree", "octree", "quadtree"),
                          [](const auto& each) { return each.param; });
 
 TEST(Snapshots, AreFreedOnTheWritersThread)

@@ -138,5 +138,67 @@ TEST_P(Collisions, BoundsTouchWheneverSurfacesDo)
     EXPECT_EQ(collision.pairs({.bounds_only = true}).size(), 81U);
 }
 
+TEST_P(Collisions, ACapsuleMeetsABarWithItsSideOrItsEnd)
+{
+    place({.mesh = box({5, 1, -3}, {6, 1.1F, 3})});
+    const auto sweep = [&](float y, const Vec3& half_axis) {
+        return collision.sweep({{0, y, 0}, {9, y, 0}, 0.5F, half_axis}).value_or(Hit{});
+    };
+    EXPECT_NEAR(sweep(0.5F, {0, 1, 0}).distance, 4.5, 1e-5);
+    EXPECT_THAT(sweep(0.5F, {0, 1, 0}).normal, IsNear(Vec3(-1, 0, 0)));
+    EXPECT_NEAR(sweep(-0.3F, {0, 1, 0}).distance, 4.6, 1e-5);
+    EXPECT_FALSE(sweep(-0.6F, {0, 1, 0}));
+    EXPECT_NEAR(sweep(1, {2, 0, 0}).distance, 2.5, 1e-5) << "lengthwise";
+    EXPECT_NEAR(sweep(1, {0, 0, 9}).distance, 4.5, 1e-5) << "parallel to its edges";
+    EXPECT_NEAR(sweep(1, {1, -1, 0}).distance, 5 - std::sqrt(0.5), 1e-5) << "leaning";
+}
+
+TEST_P(Collisions, MovingByAContactsDepthLeavesTheShapeJustTouching)
+{
+    const ObjectId floor = place({.mesh = box({-9, -9, -9}, {9, 0, 9}), .scale = {-1, 1, 1}});
+    for (const Vec3& half_axis :
+         {Vec3(0, 0, 0), Vec3(0, 0.6F, 0), Vec3(1, -0.3F, 0.5F), Vec3(1, 0, 0)}) {
+        for (const float height : {0.45F, 0.1F, 0.0F, -0.2F, -3.0F}) {
+            const auto contacts = collision.contacts({{1, height, 2}, 0.5F, half_axis});
+            ASSERT_EQ(contacts.size(), 1U);
+            EXPECT_EQ(contacts[0].object, floor);
+            EXPECT_THAT(contacts[0].normal, IsNear(Vec3(0, 1, 0)));
+            EXPECT_NEAR(contacts[0].point.y(), 0, 1e-6);
+            EXPECT_NEAR(height + contacts[0].depth, 0.5 + std::abs(half_axis.y()), 1e-5);
+        }
+    }
+    const Contact at_edge = collision.contacts({{9.3F, 0.4F, 0}, 0.6F})[0];
+    EXPECT_THAT(at_edge.normal, IsNear(Vec3(0.6F, 0.8F, 0)));
+    EXPECT_NEAR(at_edge.depth, 0.1, 1e-5);
+    EXPECT_TRUE(collision.contacts({{9.4F, 0.4F, 0}, 0.5F}).empty());
+}
+
+TEST_P(Collisions, ABoxOverlapsWhatItTouchesHoldsOrLiesIn)
+{
+    const ObjectId rock = place({.mesh = cube({0, 0, 0}, 4)});
+    const auto overlaps = [&](const OrientedBox& box) {
+        return std::ranges::count(collision.overlaps(box), rock) == 1;
+    };
+    EXPECT_TRUE(overlaps({{3, 0, 0}, {1, 1, 1}}));
+    EXPECT_FALSE(overlaps({{3.3F, 0, 0}, {1, 1, 1}}));
+    EXPECT_TRUE(overlaps({{3.3F, 0, 0}, {1, 1, 1}, rotation_from_degrees({0, 45, 0})}));
+    EXPECT_FALSE(overlaps({{3, 0, 3}, {1, 1, 1}, rotation_from_degrees({0, 45, 0})}));
+    EXPECT_TRUE(overlaps({{0, 0, 0}, {1, 1, 1}}));
+    EXPECT_TRUE(overlaps({{0, 9, 0}, {20, 20, 20}}));
+}
+
+TEST_P(Collisions, PairsMayBeLimitedToARangeOrAView)
+{
+    const ObjectId floor = place({.mesh = box({-50, -1, -50}, {50, 0, 50})});
+    const ObjectId ahead = place({.mesh = cube({0, 0, -10})});
+    const ObjectId behind = place({.mesh = cube({0, 0, 10})});
+    const auto only = [&](const PairSearch& search, ObjectId wanted) {
+        return std::ranges::equal(collision.pairs(search), std::array{ObjectPair{floor, wanted}});
+    };
+    EXPECT_TRUE(only({.view = View{.position = {0, 1, 0}}}, ahead));
+    EXPECT_TRUE(only({.range = Box(Vec3(-1, -1, 0), Vec3::Constant(infinity))}, behind));
+    EXPECT_TRUE(collision.pairs({.range = Box()}).empty());
+}
+
 } // namespace
 } // namespace atrium::testing

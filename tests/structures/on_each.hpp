@@ -28,5 +28,6 @@ MATCHER_P(IsNear, wanted, "")
 } // namespace atrium::testing
 
 #define ON_EACH_STRUCTURE(Suite)                                                                   \
-    INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values("bvh", "octree", "brute_force"),         \
-                             [](const auto& each) { return each.param; })
+    INSTANTIATE_TEST_SUITE_P(                                                                      \
+        On, Suite, ::testing::Values("bvh", "kdtree", "octree", "quadtree", "brute_force"),        \
+        [](const auto& each) { return each.param; })

@@ -4,6 +4,7 @@
 
 #include <atrium/collision.hpp>
 #include <atrium/occlusion_ray.hpp>
+#include <atrium/proximity.hpp>
 #include <atrium/ray_shooting.hpp>
 
 #include "on_each.hpp"
@@ -29,6 +30,16 @@ auto facts(const ObjectPair& pair)
     return std::pair(pair.a.slot, pair.b.slot);
 }
 
+auto facts(const Contact& contact)
+{
+    return std::tuple(contact.object.slot, contact.point.x(), contact.normal.y(), contact.depth);
+}
+
+auto facts(ObjectId id)
+{
+    return id.slot;
+}
+
 template <class Item>
 auto facts(std::span<const Item> items)
 {
@@ -47,6 +58,8 @@ struct Answerer {
     RayShooting rays = world.query<RayShooting>();
     OcclusionRay occlusion = world.query<OcclusionRay>();
     Collision collision = world.query<Collision>();
+    Proximity proximity = world.query<Proximity>();
+    Visibility visibility = world.query<Visibility>();
 };
 
 /// A structure and the oracle, given the same edits and the same questions.
@@ -70,6 +83,7 @@ public:
             for (int question = 0; question < 30; ++question) {
                 compare_along(next_ray(), question % 6 == 0);
             }
+            compare_around(next_ray());
             const PairSearch search{.bounds_only = frame % 4 != 0, .layers = next_mask()};
             EXPECT_EQ(facts(tested_.collision.pairs(search)),
                       facts(oracle_.collision.pairs(search)));
@@ -175,10 +189,37 @@ private:
         EXPECT_EQ(facts(tested_.occlusion.layers(segment)),
                   facts(oracle_.occlusion.layers(segment)));
         if (with_sphere) {
-            const SphereSweep sphere{segment.from, segment.to, 0.25F * dice_.below(4), ray.layers,
-                                     ray.ignore};
+            const Sweep sphere{segment.from,        segment.to, 0.25F * dice_.below(4),
+                               dice_.on_grid(0.6F), ray.layers, ray.ignore};
             EXPECT_EQ(facts(tested_.collision.sweep(sphere).value_or(Hit{})),
                       facts(oracle_.collision.sweep(sphere).value_or(Hit{})));
+        }
+    }
+
+    void compare_around(const Ray& ray)
+    {
+        const auto compare = [&](const auto& ask) {
+            EXPECT_EQ(facts(ask(tested_)), facts(ask(oracle_)));
+        };
+        const NearSearch near{ray.origin, 1 + dice_.below(5), ray.max_distance, ray.layers,
+                              ray.ignore};
+        compare([&](Answerer& side) { return side.proximity.around(near); });
+        const Capsule capsule{ray.origin, 0.5F * dice_.below(5), dice_.on_grid(1), ray.layers,
+                              ray.ignore};
+        compare([&](Answerer& side) { return side.collision.contacts(capsule); });
+        const OrientedBox box{ray.origin, dice_.on_grid(3).cwiseAbs(),
+                              rotation_from_degrees(dice_.on_grid(1) * 90)};
+        compare([&](Answerer& side) { return side.collision.overlaps(box); });
+        const PairSearch in_range{.bounds_only = true,
+                                  .range = Box(ray.origin.array() - 3, ray.origin.array() + 3)};
+        compare([&](Answerer& side) { return side.collision.pairs(in_range); });
+        if (!ray.direction.isZero(0)) {
+            const View view{.position = ray.origin,
+                            .facing = ray.direction,
+                            .fov = dice_.between(1, 120),
+                            .depth = ray.max_distance};
+            const VisibilitySearch search{view, dice_.one_in(4), ray.layers};
+            compare([&](Answerer& side) { return side.visibility.visible(search); });
         }
     }
 
@@ -203,7 +244,7 @@ TEST_P(Oracle, AgreesThroughRandomEdits)
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Oracle, ::testing::Values("bvh", "octree"),
+INSTANTIATE_TEST_SUITE_P(On, Oracle, ::testing::Values("bvh", "kdtree", "octree", "quadtree"),
                          [](const auto& each) { return each.param; });
 
 class SimdTarget : public ::testing::TestWithParam<std::int64_t> {

@@ -214,4 +214,69 @@ std::optional<double> sweep_sphere(const PreciseTriangle& triangle, const Point&
     return first;
 }
 
+std::pair<Point, double> nearest_on_axis(const PreciseTriangle& triangle, const Point& centre,
+                                         const Eigen::Vector3d& half_axis)
+{
+    std::pair<Point, double> nearest(centre, infinity);
+    const auto consider = [&](double along) {
+        const Point point = centre + std::clamp(along, -1.0, 1.0) * half_axis;
+        const double distance =
+            (point_at(triangle, nearest_weights(triangle, point)) - point).norm();
+        if (distance < nearest.second) {
+            nearest = {point, distance};
+        }
+    };
+    consider(0);
+    if (half_axis.isZero(0)) {
+        return nearest;
+    }
+    // Else it is an end, or where the axis meets the plane, or passes a corner or an edge's line.
+    const auto consider_plane = [&](const Point& point, const Eigen::Vector3d& normal) {
+        if (const double speed = normal.dot(half_axis); speed != 0) {
+            consider(normal.dot(point - centre) / speed);
+        }
+    };
+    consider(-1);
+    consider(1);
+    const auto edges = edges_of(triangle);
+    consider_plane(triangle[0], edges[0].cross(edges[1]));
+    for (std::size_t i = 0; i < 3; ++i) {
+        consider_plane(triangle[i], half_axis);
+        consider_plane(triangle[i], edges[i].cross(edges[i].cross(half_axis)));
+    }
+    return nearest;
+}
+
+std::optional<double> sweep_capsule(const PreciseTriangle& triangle, const Point& centre,
+                                    const Eigen::Vector3d& half_axis,
+                                    const Eigen::Vector3d& direction, double radius)
+{
+    if (half_axis.isZero(0)) {
+        return sweep_sphere(triangle, centre, direction, radius);
+    }
+    if (nearest_on_axis(triangle, centre, half_axis).second <= radius) {
+        return 0.0;
+    }
+    // The same as a sphere against the prism that the triangle makes along the axis.
+    std::optional<double> first;
+    const auto meet = [&](const PreciseTriangle& face) {
+        if (const auto travel = sweep_sphere(face, centre, direction, radius)) {
+            first = std::min(*travel, first.value_or(*travel));
+        }
+    };
+    const auto edges = edges_of(triangle);
+    for (const Eigen::Vector3d& end : {half_axis, Eigen::Vector3d(-half_axis)}) {
+        meet({triangle[0] + end, triangle[1] + end, triangle[2] + end});
+    }
+    for (std::size_t i = 0; i < 3; ++i) {
+        // A side without area lies along edges of the other faces.
+        if (edges[i].cross(half_axis).norm() > 1e-9 * edges[i].norm() * half_axis.norm()) {
+            const Point& next = triangle[(i + 1) % 3];
+            meet({triangle[i] - half_axis, triangle[i] + half_axis, next + half_axis});
+            meet({triangle[i] - half_axis, next + half_axis, next - half_axis});
+        }
+    }
+    return first;
+}
+
 } // namespace atrium::toolkit

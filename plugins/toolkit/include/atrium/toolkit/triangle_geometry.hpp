@@ -51,4 +51,16 @@ using Outline = std::vector<Point>;
                                                  const Point& centre,
                                                  const Eigen::Vector3d& direction, double radius);
 
+/// The point of the segment from `centre - half_axis` to `centre + half_axis` that is nearest to a
+/// triangle with area, and its distance.
+[[nodiscard]] std::pair<Point, double> nearest_on_axis(const PreciseTriangle& triangle,
+                                                       const Point& centre,
+                                                       const Eigen::Vector3d& half_axis);
+
+/// As sweep_sphere, for the capsule around such a segment.
+[[nodiscard]] std::optional<double> sweep_capsule(const PreciseTriangle& triangle,
+                                                  const Point& centre,
+                                                  const Eigen::Vector3d& half_axis,
+                                                  const Eigen::Vector3d& direction, double radius);
+
 } // namespace atrium::toolkit

@@ -1,0 +1,214 @@
+#include "shapes.hpp"
+
+#include <atrium/toolkit/search.hpp>
+
+#include "generic_queries.hpp"
+#include "solid_faces.hpp"
+
+namespace atrium::generic {
+namespace {
+
+/// A Capsule or a Sweep's shape, in double precision.
+struct Round {
+    Round(const Vec3& center, const Vec3& axis, float size)
+        : centre(center.cast<double>()), half_axis(axis.cast<double>()), radius(size),
+          half_size(axis.cwiseAbs().array() + size),
+          valid(center.allFinite() && half_size.allFinite() && size >= 0)
+    {
+    }
+
+    /// A gap below this is rounding error, and has no direction.
+    [[nodiscard]] double hair() const { return 1e-10 * (1e-3 + centre.norm() + half_axis.norm()); }
+
+    /// How far it must move along `normal` to be clear of `point`.
+    [[nodiscard]] double depth_at(const toolkit::Point& point, const Eigen::Vector3d& normal) const
+    {
+        return radius + normal.dot(point - centre) + std::abs(normal.dot(half_axis));
+    }
+
+    toolkit::Point centre;
+    Eigen::Vector3d half_axis;
+    double radius;
+    Vec3 half_size;
+    bool valid;
+};
+
+/// Where a face is nearest to a shape's axis.
+struct Approach {
+    Approach(const toolkit::TriangleRef& face, const toolkit::PreciseTriangle& triangle,
+             const Round& shape)
+        : which(face)
+    {
+        std::tie(on_axis, gap) = toolkit::nearest_on_axis(triangle, shape.centre, shape.half_axis);
+        on_face = toolkit::point_at(triangle, toolkit::nearest_weights(triangle, on_axis));
+        normal = on_axis - on_face;
+        if (gap < shape.hair()) {
+            // The axis pierces it. The way out of a solid is its front; of a sheet, the shorter
+            // way.
+            gap = 0;
+            const Object& object = *which.object;
+            normal = (triangle[1] - triangle[0]).cross(triangle[2] - triangle[0]) *
+                     (object.mirrored() ? -1 : 1);
+            const bool is_solid = object.solid && object.mesh.closed();
+            normal *= is_solid || normal.dot(shape.centre - on_face) >= 0 ? 1 : -1;
+        }
+        normal.normalize();
+        depth = shape.depth_at(on_face, normal);
+    }
+
+    [[nodiscard]] auto rank() const
+    {
+        return std::tuple(static_cast<float>(gap), static_cast<float>(depth), which.rank());
+    }
+
+    [[nodiscard]] Hit describe() const
+    {
+        Hit hit = nearest_on(which, on_axis);
+        hit.normal = normal.cast<float>().array() + 0.0F;
+        return hit;
+    }
+
+    toolkit::TriangleRef which;
+    toolkit::Point on_axis;
+    toolkit::Point on_face;
+    Eigen::Vector3d normal;
+    double gap = 0;
+    double depth = 0;
+};
+
+Contact contact_at(const Hit& hit, const Vec3& normal, double depth)
+{
+    return {
+        hit.object,  hit.user_data, hit.point, normal, std::max(0.0F, static_cast<float>(depth)),
+        hit.material};
+}
+
+std::optional<Contact> contact_with(const Traversal& geometry, const Object& object,
+                                    const Round& shape, toolkit::MatterFinder& matter)
+{
+    const Vec3 centre = shape.centre.cast<float>();
+    std::optional<Approach> nearest;
+    visit_solid_faces(
+        geometry, object,
+        toolkit::local_probe(object, {.origin = centre, .half_size = shape.half_size}),
+        [&](const toolkit::TriangleRef& which, const auto& triangle) {
+            const Approach approach(which, triangle, shape);
+            if (approach.gap <= shape.radius && (!nearest || approach.rank() < nearest->rank())) {
+                nearest = approach;
+            }
+            return Visit::more;
+        });
+    const bool pierced = nearest && nearest->gap == 0;
+    if (!pierced && matter.contains(geometry, object, centre)) {
+        if (const auto way_out = nearest_face(geometry, object, centre, infinity)) {
+            const toolkit::Point point = way_out->point.cast<double>();
+            const Eigen::Vector3d normal = point == shape.centre
+                                               ? way_out->normal.cast<double>().eval()
+                                               : (point - shape.centre).normalized();
+            return contact_at(*way_out, normal.cast<float>(), shape.depth_at(point, normal));
+        }
+    }
+    if (!nearest) {
+        return {};
+    }
+    const Hit hit = nearest->describe();
+    return contact_at(hit, hit.normal, nearest->depth);
+}
+
+} // namespace
+
+Hit first_touch(const Traversal& geometry, const Sweep& sweep)
+{
+    Round shape(sweep.from, sweep.half_axis, sweep.radius);
+    if (!shape.valid || !sweep.to.allFinite()) {
+        return {};
+    }
+    const Eigen::Vector3d way = sweep.to.cast<double>() - shape.centre;
+    const Eigen::Vector3d direction = way.normalized();
+    // A shape of no size could slip between triangles.
+    const double radius = std::max(shape.radius, shape.hair() / 4);
+
+    Probe probe{sweep.from, direction.cast<float>(), static_cast<float>(way.norm()),
+                shape.half_size};
+    toolkit::TriangleRef first;
+    double first_travel = 0;
+    geometry.visit_objects(probe, [&](const Object& object) {
+        if (!toolkit::sees(sweep.layers, sweep.ignore, object)) {
+            return Visit::more;
+        }
+        Probe local = toolkit::local_probe(object, probe);
+        const auto test = [&](const toolkit::TriangleRef& which, const auto& triangle) {
+            const auto travel =
+                toolkit::sweep_capsule(triangle, shape.centre, shape.half_axis, direction, radius);
+            const float distance = travel ? static_cast<float>(*travel) : infinity;
+            if (distance < probe.limit ||
+                (distance == probe.limit &&
+                 (first.object == nullptr || which.rank() < first.rank()))) {
+                first = which;
+                first_travel = travel.value_or(0);
+                local.limit = probe.limit = distance;
+            }
+            return Visit::more;
+        };
+        return visit_solid_faces(geometry, object, local, test);
+    });
+    if (first.object == nullptr) {
+        return {};
+    }
+    shape.centre += first_travel * direction;
+    Hit hit =
+        Approach(first, toolkit::world_triangle(*first.object, *first.mesh, first.triangle), shape)
+            .describe();
+    hit.distance = probe.limit;
+    return hit;
+}
+
+void find_contacts(const Traversal& geometry, const Capsule& capsule, toolkit::MatterFinder& matter,
+                   std::vector<const Object*>& near, std::vector<Contact>& found)
+{
+    found.clear();
+    const Round shape(capsule.center, capsule.half_axis, capsule.radius);
+    if (!shape.valid) {
+        return;
+    }
+    toolkit::find_objects(geometry, {.origin = capsule.center, .half_size = shape.half_size}, near);
+    for (const Object* object : near) {
+        if (toolkit::sees(capsule.layers, capsule.ignore, *object)) {
+            if (const auto contact = contact_with(geometry, *object, shape, matter)) {
+                found.push_back(*contact);
+            }
+        }
+    }
+}
+
+void find_overlaps(const Traversal& geometry, const OrientedBox& box, toolkit::MatterFinder& matter,
+                   std::vector<const Object*>& near, std::vector<ObjectId>& found)
+{
+    found.clear();
+    const Eigen::Matrix3d axes = box.rotation.cast<double>().normalized().toRotationMatrix();
+    const Probe probe{.origin = box.center,
+                      .half_size = axes.cwiseAbs().cast<float>() * box.half_size};
+    if (!probe.origin.allFinite() || !probe.half_size.allFinite() || box.half_size.minCoeff() < 0) {
+        return;
+    }
+    const auto stop_if_touching = [&](const toolkit::TriangleRef& /*which*/,
+                                      toolkit::PreciseTriangle face) {
+        for (toolkit::Point& corner : face) {
+            corner = axes.transpose() * (corner - box.center.cast<double>());
+        }
+        return toolkit::triangle_touches_box(face, Box(-box.half_size, box.half_size))
+                   ? Visit::stop
+                   : Visit::more;
+    };
+    toolkit::find_objects(geometry, probe, near);
+    for (const Object* object : near) {
+        if (toolkit::sees(box.layers, box.ignore, *object) &&
+            (visit_solid_faces(geometry, *object, toolkit::local_probe(*object, probe),
+                               stop_if_touching) == Visit::stop ||
+             matter.contains(geometry, *object, box.center))) {
+            found.push_back(object->id);
+        }
+    }
+}
+
+} // namespace atrium::generic

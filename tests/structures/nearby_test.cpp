@@ -1,0 +1,122 @@
+#include <atrium/proximity.hpp>
+#include <atrium/ray_shooting.hpp>
+#include <atrium/visibility.hpp>
+
+#include "on_each.hpp"
+#include "shapes.hpp"
+#include "support/errors.hpp"
+
+namespace atrium::testing {
+namespace {
+
+class Nearby : public OnEachStructure {
+protected:
+    std::vector<ObjectId> visible(const VisibilitySearch& search)
+    {
+        const auto ids = visibility.visible(search);
+        return {ids.begin(), ids.end()};
+    }
+
+    Proximity proximity = world.query<Proximity>();
+    Visibility visibility = world.query<Visibility>();
+};
+ON_EACH_STRUCTURE(Nearby);
+
+TEST_P(Nearby, TheNearestBoxesComeInOrder)
+{
+    Dice dice(5);
+    std::vector<Box> boxes;
+    for (int i = 0; i < 200; ++i) {
+        const Vec3 corner = dice.within(30);
+        boxes.emplace_back(corner, corner + dice.within(9).cwiseAbs());
+        world.add({.mesh = box(boxes.back().min(), boxes.back().max())});
+    }
+    world.build();
+    for (const float spread : {10.0F, 30.0F, 30.0F, 5000.0F, 30.0F}) {
+        const Vec3 point = dice.within(spread);
+        std::vector<float> wanted;
+        std::ranges::transform(boxes, std::back_inserter(wanted), [&](const Box& each) {
+            return each.contains(point)
+                       ? (point - each.min()).cwiseMin(each.max() - point).minCoeff()
+                       : each.exteriorDistance(point);
+        });
+        std::ranges::sort(wanted);
+        const auto found = proximity.around({.point = point, .count = 8});
+        ASSERT_EQ(found.size(), 8U);
+        for (std::size_t i = 0; i < found.size(); ++i) {
+            EXPECT_NEAR(found[i].distance, wanted[i], 1e-6 * spread);
+        }
+        EXPECT_EQ(
+            proximity.around({.point = point, .radius = (wanted[11] + wanted[12]) / 2}).size(),
+            12U);
+    }
+}
+
+TEST_P(Nearby, ProximityTiesGoToTheOlderAndAirIsPassedBy)
+{
+    EXPECT_FALSE(proximity.nearest({0, 0, 0}));
+    place({.mesh = cube(), .material = "air"});
+    const ObjectId older = place({.mesh = cube({3, 0, 0}), .scale = {1, 5, 1}});
+    const ObjectId newer = place({.mesh = cube({-3, 0, 0})});
+    const Hit hit = proximity.nearest({0, 0, 0}).value();
+    EXPECT_EQ(hit.object, older);
+    EXPECT_THAT(hit.point, IsNear(Vec3(2.5F, 0, 0)));
+    EXPECT_EQ(proximity.around({.count = 1, .ignore = older})[0].object, newer);
+    EXPECT_EQ(proximity.around({.count = 9}).size(), 2U);
+    EXPECT_TRUE(proximity.nearest({0, 0, 0}, 2.5F));
+    EXPECT_FALSE(proximity.nearest({0, 0, 0}, 2.49F));
+}
+
+TEST_P(Nearby, FacesDecideWhatIsInView)
+{
+    const ObjectId ahead = place({.mesh = cube({11, 0, -10})});
+    const ObjectId ground =
+        place({.mesh = Mesh({{-300, -2, 200}, {300, -2, 200}, {0, -2, -400}}, {{0, 1, 2}})});
+    place({.mesh = joined({cube({-30, 0, -10}), cube({30, 0, -10})})});
+    for (const Vec3& outside : {Vec3(0, 0, 10), Vec3(0, 0, -120), Vec3(0, 11, -10)}) {
+        place({.mesh = cube(outside)});
+    }
+    EXPECT_EQ(visible({.view = {.aspect = 2, .depth = 100}}), (std::vector{ahead, ground}));
+    EXPECT_EQ(visible({.view = {.facing = {0, -1, 0}}}), std::vector{ground});
+    EXPECT_THAT([&] { visible({.view = {.fov = 180}}); }, refuses("fov"));
+    EXPECT_THAT([&] { visible({.view = {.facing = {0, 0, 0}}}); }, refuses("facing"));
+}
+
+TEST_P(Nearby, ASeamHidesAndASlitDoesNot)
+{
+    const ObjectId left = place({.mesh = box({-30, -15, -5.2F}, {0.01F, 15, -5})});
+    const ObjectId right = place({.mesh = box({0.01F, -15, -5.2F}, {30, 15, -5}), .layers = 2});
+    const ObjectId behind = place({.mesh = cube({0, 0, -30})});
+    VisibilitySearch search{.occlusion = true};
+    EXPECT_EQ(visible(search), (std::vector{left, right}));
+    search.occluders = 1;
+    EXPECT_EQ(visible(search), (std::vector{left, right, behind}));
+    world.update(right, {.position = Vec3(1e-5F, 0, 0), .layers = 1});
+    world.build();
+    EXPECT_EQ(visible(search), (std::vector{left, right, behind}));
+}
+
+TEST_P(Nearby, OcclusionCullingKeepsAllThatARayFinds)
+{
+    Dice dice(6);
+    for (int i = 0; i < 120; ++i) {
+        world.add({.mesh = cube(),
+                   .position = dice.within(12) - Vec3(0, 0, 20),
+                   .rotation = rotation_from_degrees(dice.within(90)),
+                   .scale = Vec3::Constant(i < 15 ? 7 : 1)});
+    }
+    world.build();
+    const View view{.fov = 90};
+    const std::vector<ObjectId> kept = visible({.view = view, .occlusion = true});
+    EXPECT_LT(kept.size() + 20, visible({.view = view}).size());
+    auto rays = world.query<RayShooting>();
+    for (int i = 0; i < 2000; ++i) {
+        if (const auto hit =
+                rays.closest({0, 0, 0}, {dice.between(-1, 1), dice.between(-1, 1), -1})) {
+            ASSERT_THAT(kept, ::testing::Contains(hit->object));
+        }
+    }
+}
+
+} // namespace
+} // namespace atrium::testing
