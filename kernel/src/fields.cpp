@@ -15,8 +15,14 @@ Fields::Fields(const Value& map) : map_(&map)
 
 const Value* Fields::optional(std::string_view key)
 {
+    return optional(key, {});
+}
+
+const Value* Fields::optional(std::string_view key, Value fallback)
+{
     if (std::ranges::find(asked_, key) == asked_.end()) {
         asked_.emplace_back(key);
+        fallbacks_.push_back(std::move(fallback));
     }
     const Value* value = map_->find(key);
     return value == nullptr || value->is_null() ? nullptr : value;
@@ -42,20 +48,29 @@ const Value& Fields::required(std::string_view key)
 
 bool Fields::boolean(std::string_view key, bool fallback)
 {
-    const Value* value = optional(key);
+    const Value* value = optional(key, fallback);
     return value != nullptr ? value->boolean() : fallback;
 }
 
 float Fields::number(std::string_view key, float fallback, Range range)
 {
-    const Value* value = optional(key);
+    const Value* value = optional(key, fallback);
     return value != nullptr ? static_cast<float>(value->number(range)) : fallback;
 }
 
 std::int64_t Fields::integer(std::string_view key, std::int64_t fallback, Range range)
 {
-    const Value* value = optional(key);
+    const Value* value = optional(key, fallback);
     return value != nullptr ? value->integer(range) : fallback;
+}
+
+Value Fields::defaults() const
+{
+    Value all = Value::map();
+    for (std::size_t i = 0; i < asked_.size(); ++i) {
+        all.set(asked_[i], fallbacks_[i]);
+    }
+    return all;
 }
 
 void Fields::reject_unknown() const

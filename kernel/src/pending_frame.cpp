@@ -29,6 +29,14 @@ void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale
     object.only_moved = object.linear == Eigen::Matrix3f::Identity();
 }
 
+float checked_speed(float top_speed)
+{
+    if (!std::isfinite(top_speed) || top_speed < 0) {
+        throw Error("top_speed must be finite and not negative");
+    }
+    return top_speed;
+}
+
 void set_bounds(Object& object)
 {
     if (!object.position.allFinite()) {
@@ -74,6 +82,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     object->solid = settings.solid;
     object->layers = settings.layers;
     object->user_data = settings.user_data;
+    object->top_speed = checked_speed(settings.top_speed);
     object->position = settings.position;
     set_orientation(*object, settings.rotation, settings.scale);
     set_bounds(*object);
@@ -104,6 +113,7 @@ PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& 
                         update.scale.value_or(object->scale));
     }
     object->position = update.position.value_or(object->position);
+    object->top_speed = checked_speed(update.top_speed.value_or(object->top_speed));
     object->layers = update.layers.value_or(object->layers);
     object->user_data = update.user_data.value_or(object->user_data);
     set_bounds(*object);

@@ -201,6 +201,14 @@ Value& Value::operator[](std::string_view key)
     return *std::ranges::find(children_, key, &Value::key_);
 }
 
+bool Value::operator==(const Value& other) const
+{
+    return kind_ == other.kind_ && number_ == other.number_ &&
+           (kind_ != Kind::text || text_ == other.text_) && children_ == other.children_ &&
+           (kind_ != Kind::map ||
+            std::ranges::equal(children_, other.children_, {}, &Value::key_, &Value::key_));
+}
+
 void Value::fail(std::string_view problem) const
 {
     std::string message;

@@ -84,8 +84,8 @@ TEST_P(Nearby, FacesDecideWhatIsInView)
 
 TEST_P(Nearby, ASeamHidesAndASlitDoesNot)
 {
-    const ObjectId left = place({.mesh = box({-30, -15, -5.2F}, {0.01F, 15, -5})});
-    const ObjectId right = place({.mesh = box({0.01F, -15, -5.2F}, {30, 15, -5}), .layers = 2});
+    const ObjectId left = place({.mesh = box({-30, -15, -5.2F}, {-5e-6F, 15, -5})});
+    const ObjectId right = place({.mesh = box({-5e-6F, -15, -5.2F}, {30, 15, -5}), .layers = 2});
     const ObjectId behind = place({.mesh = cube({0, 0, -30})});
     VisibilitySearch search{.occlusion = true};
     EXPECT_EQ(visible(search), (std::vector{left, right}));

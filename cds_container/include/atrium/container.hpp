@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <atrium/query_type.hpp>
 #include <atrium/store.hpp>
 #include <atrium/structure.hpp>
 #include <atrium/world.hpp>
@@ -61,6 +62,9 @@ struct StructureReport {
     /// Of its latest build.
     double build_ms = 0;
     std::size_t bytes = 0;
+    /// Traversal::statistics. With the container's setting `count_visits`, also `nodes_visited` and
+    /// `triangles_offered`, summed over all queries so far.
+    Value statistics{};
 };
 
 /// Where plugins register structures and queries, from their constructors. For the writer's thread.
@@ -80,23 +84,21 @@ public:
     /// A query that asks other queries, whose ids are `needs`. It is bound from the start.
     virtual void add_composed(QueryPrototype prototype, std::vector<std::string> needs) = 0;
 
-    /// Makes a type of query known by name, which is its id less the version. `answer` reads a
-    /// request, with a handle that is pinned to the latest snapshot; keys that it leaves unread are
-    /// an error.
-    template <class Type>
-    void add_query_type(Value (*answer)(Type& query, Fields& request))
-    {
-        add_named(Type::id, [answer](World& world) -> NamedQuery {
-            return [answer, &world,
-                    query = std::make_shared<Type>(world.query<Type>())](const Value& map) {
-                query->pin(world.snapshot());
-                Fields request(map);
-                Value result = answer(*query, request);
-                request.reject_unknown();
-                return result;
-            };
-        });
-    }
+    /// Makes a type of query known by name; see make_query_type.
+    virtual void add_query_type(QueryType type) = 0;
+
+    /// Sorted by name.
+    [[nodiscard]] virtual std::vector<QueryType> query_types() const = 0;
+
+    /// Loads every plugin that can be found, and says what there is. Each name maps to a map.
+    ///
+    ///     structures: {NAME: {plugin, settings: {KEY: DEFAULT}, native: [QUERY], queries:
+    ///     [QUERY]}} queries:    {NAME: {structure, needs: [QUERY], store}} plugins:    {NAME:
+    ///     {settings: {KEY: DEFAULT}} or {error}}
+    ///
+    /// A query's `structure` is null unless it is bound to one, and only a composed query `needs`
+    /// others. `store` is null, or is the same text for the queries that share one.
+    [[nodiscard]] virtual Value survey() = 0;
 
     /// Whether the query of this name has something to answer it, as of the last build.
     [[nodiscard]] virtual bool is_bound(std::string_view query) const = 0;
@@ -106,9 +108,6 @@ public:
 
 protected:
     ~Container() = default;
-
-private:
-    virtual void add_named(std::string_view query_id, std::function<NamedQuery(World&)> open) = 0;
 };
 
 } // namespace atrium

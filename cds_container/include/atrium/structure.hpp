@@ -20,7 +20,8 @@ struct Change {
     const Object* after;
 };
 
-/// A spatial structure's working state, on the writer's side.
+/// A spatial structure's working state, on the writer's side. Structures build in parallel, so a
+/// call may come on any thread, but never two at once.
 class Structure {
 public:
     Structure() = default;

@@ -26,11 +26,17 @@ public:
     /// Throws for the first key that nothing has asked for, and suggests one that was.
     void reject_unknown() const;
 
+    /// A map of the keys asked for so far, each with its fallback, or null if it has none.
+    [[nodiscard]] Value defaults() const;
+
     [[nodiscard]] const Value& map() const { return *map_; }
 
 private:
+    const Value* optional(std::string_view key, Value fallback);
+
     const Value* map_;
     std::vector<std::string> asked_;
+    std::vector<Value> fallbacks_;
 };
 
 } // namespace atrium

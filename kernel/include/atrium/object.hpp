@@ -48,6 +48,9 @@ struct ObjectSettings {
     LayerMask layers = 1;
     /// Comes back in every hit.
     std::uint64_t user_data = 0;
+    /// The metres a second that no point of it will exceed, or 0 for no promise. A structure may
+    /// save work by it, and answers stay right even if it is broken.
+    float top_speed = 0;
 };
 
 /// What World::update takes. Whatever is left out stays as it was.
@@ -58,6 +61,7 @@ struct ObjectUpdate {
     std::optional<Vec3> scale{};
     std::optional<LayerMask> layers{};
     std::optional<std::uint64_t> user_data{};
+    std::optional<float> top_speed{};
 };
 
 /// An object at one moment. It never changes, since an edit makes a new one, and it lives as long
@@ -81,6 +85,7 @@ struct Object {
     Eigen::Matrix3d inverse_linear;
     /// In world space; empty if the mesh is.
     Box bounds;
+    float top_speed = 0;
     Vec3 scale;
     Rotation rotation;
     std::string name;

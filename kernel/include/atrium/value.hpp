@@ -77,6 +77,9 @@ public:
     /// A map's entry, added as null if it is missing.
     Value& operator[](std::string_view key);
 
+    /// Whether they say the same, wherever they were written. The order of a map's keys counts.
+    [[nodiscard]] bool operator==(const Value& other) const;
+
     /// Throws an Error that reads "file:line: key: problem".
     [[noreturn]] void fail(std::string_view problem) const;
 

@@ -6,6 +6,7 @@
 
 #include <atrium/frame.hpp>
 #include <atrium/function_ref.hpp>
+#include <atrium/value.hpp>
 
 namespace atrium {
 
@@ -20,6 +21,8 @@ struct Probe {
     Vec3 half_size = Vec3::Zero();
     /// Optional, for a search of another shape: a structure may skip any box that this rejects.
     const FunctionRef<bool(const Box&)>* wanted = nullptr;
+    /// Optional. A structure adds the number of nodes that it tests, for `atrium bench`.
+    std::uint64_t* nodes_visited = nullptr;
 
     [[nodiscard]] static Probe around(const Box& box)
     {
@@ -59,6 +62,8 @@ public:
 
     /// The memory that the structure holds, beyond the kernel's meshes and objects.
     [[nodiscard]] virtual std::size_t bytes() const = 0;
+    /// A map of whatever else the structure counts about itself, for reports.
+    [[nodiscard]] virtual Value statistics() const { return Value::map(); }
 
 private:
     std::shared_ptr<const Frame> frame_;
