@@ -119,6 +119,7 @@ AddObject EditReader::read_object(Fields& fields)
     settings.rotation = given.rotation.value_or(settings.rotation);
     settings.scale = given.scale.value_or(settings.scale);
     settings.layers = given.layers.value_or(settings.layers);
+    settings.top_speed = given.top_speed.value_or(settings.top_speed);
     settings.solid = fields.boolean("solid", settings.solid);
     const Value* role = fields.optional("role");
 
@@ -155,6 +156,9 @@ ObjectUpdate EditReader::read_update(Fields& fields)
     }
     if (const Value* layers = fields.optional("layers")) {
         update.layers = static_cast<LayerMask>(layers->integer({0, all_layers}));
+    }
+    if (const Value* speed = fields.optional("top_speed")) {
+        update.top_speed = static_cast<float>(speed->number({.min = 0}));
     }
     return update;
 }

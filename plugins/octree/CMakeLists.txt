@@ -2,5 +2,6 @@ atrium_add_plugin(octree FOLDER structures
     SOURCES
         loose_octree.cpp
         octree.cpp
+        temporal_octree.cpp
         triangle_octree.cpp
     LINK atrium::toolkit)

@@ -72,12 +72,12 @@ void LooseOctree::insert(std::uint32_t slot, const Box& bounds)
     settle(slot, root_);
 }
 
-void LooseOctree::move(std::uint32_t slot, const Box& bounds)
+bool LooseOctree::move(std::uint32_t slot, const Box& bounds)
 {
     entries_.edit(slot).bounds = bounds;
     const std::uint32_t home = entry_states_[slot].cell;
     if (cells_[home].reach.contains(bounds) && octant_for(home, bounds) == none) {
-        return;
+        return false;
     }
     grow_to_hold(bounds);
     unlink(slot);
@@ -87,6 +87,7 @@ void LooseOctree::move(std::uint32_t slot, const Box& bounds)
     }
     settle(slot, ancestor);
     tidy(home);
+    return true;
 }
 
 void LooseOctree::remove(std::uint32_t slot)

@@ -47,7 +47,8 @@ public:
     };
 
     void insert(std::uint32_t slot, const Box& bounds);
-    void move(std::uint32_t slot, const Box& bounds);
+    /// Whether it went to another cell.
+    bool move(std::uint32_t slot, const Box& bounds);
     void remove(std::uint32_t slot);
 
     [[nodiscard]] View publish();

@@ -2,7 +2,7 @@
 
 #include <atrium/toolkit/two_level.hpp>
 
-#include "loose_octree.hpp"
+#include "temporal_octree.hpp"
 #include "triangle_octree.hpp"
 
 namespace atrium::octree {
@@ -12,7 +12,7 @@ class OctreePlugin final : public Plugin {
 public:
     OctreePlugin(World& world, Fields& /*settings*/)
     {
-        toolkit::TwoLevel<LooseOctree, TriangleOctree>::add_to(world, "octree");
+        toolkit::TwoLevel<TemporalOctree, TriangleOctree>::add_to(world, "octree");
     }
 };
 

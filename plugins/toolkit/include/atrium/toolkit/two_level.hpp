@@ -10,6 +10,9 @@ namespace atrium::toolkit {
 /// `ObjectTree` has `insert(slot, box)`, `move(slot, box)`, `remove(slot)`, `bytes()` and
 /// `publish()`, whose immutable result has `visit(probe, slot_visitor)`. `MeshTree` is as Instances
 /// asks, and has `visit(part, probe, triangle_visitor)`.
+///
+/// An `ObjectTree` may also have `prepare(changes, dt)`, to see more of the objects than their
+/// boxes first, and `statistics()` on its result.
 template <class ObjectTree, class MeshTree>
 class TwoLevel final : public Structure {
 public:
@@ -22,8 +25,12 @@ public:
     }
 
     std::shared_ptr<const Traversal> build(const std::shared_ptr<const Frame>& frame,
-                                           std::span<const Change> changes, float /*dt*/) override
+                                           std::span<const Change> changes,
+                                           [[maybe_unused]] float dt) override
     {
+        if constexpr (requires { top_.prepare(changes, dt); }) {
+            top_.prepare(changes, dt);
+        }
         for (const Change& change : changes) {
             const bool was_in = in_structure(change.before);
             const bool is_in = in_structure(change.after);
@@ -65,6 +72,14 @@ private:
         }
 
         [[nodiscard]] std::size_t bytes() const override { return top_bytes_ + meshes_.bytes(); }
+
+        [[nodiscard]] Value statistics() const override
+        {
+            if constexpr (requires { top_.statistics(); }) {
+                return top_.statistics();
+            }
+            return Value::map();
+        }
 
     private:
         typename ObjectTree::View top_;
