@@ -4,6 +4,8 @@ add_library(atrium::plugin ALIAS atrium_plugin)
 target_include_directories(atrium_plugin INTERFACE include)
 target_link_libraries(atrium_plugin INTERFACE atrium::atrium)
 
+find_package(TBB REQUIRED)
+
 atrium_add_plugin(cds_container
     SOURCES
         src/catalogue.cpp
@@ -11,4 +13,5 @@ atrium_add_plugin(cds_container
         src/edit_log.cpp
         src/live_structure.cpp
         src/store_worker.cpp
-    LINK atrium_kernel_internal)
+        src/survey.cpp
+    LINK atrium_kernel_internal TBB::tbb)

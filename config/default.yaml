@@ -9,5 +9,7 @@ plugins:
       RayShooting: bvh
       OcclusionRay: bvh
       Collision: bvh
+      Proximity: bvh
+      Visibility: bvh
       RegionLookup: octree
       ApertureSearch: octree

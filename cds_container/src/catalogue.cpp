@@ -5,6 +5,8 @@
 
 #include <atrium/internal/plugin_call.hpp>
 
+#include "counting.hpp"
+
 namespace atrium::cds {
 
 void Catalogue::add_structure(std::string_view kind,
@@ -106,8 +108,14 @@ Catalogue::Configured& Catalogue::set_up(std::string_view name, std::string_view
         return configure_kind(settings);
     });
     Configured& structure = structures_.emplace_back(
-        Configured{{std::string(name), std::move(setup.make)}, settings.map()});
-    add_offers(structure, {.prototypes = std::move(setup.native)});
+        Configured{{std::string(name),
+                    count_visits_ ? counting(std::move(setup.make)) : std::move(setup.make)},
+                   std::string(kind),
+                   settings.map(),
+                   settings.defaults()});
+    if (!count_visits_) {
+        add_offers(structure, {.prototypes = std::move(setup.native)}, true);
+    }
     for (QuerySet& set : sets) {
         add_offers(structure, std::move(set));
     }
@@ -127,13 +135,13 @@ Catalogue::Configured& Catalogue::structure_named(std::string_view name)
 }
 
 /// The first offer of an id stands, so a native query comes before a generic one.
-void Catalogue::add_offers(Configured& structure, QuerySet set)
+void Catalogue::add_offers(Configured& structure, QuerySet set, bool native)
 {
     StoreSlot* store =
         set.make_store ? &stores_.emplace_back(StoreSlot{std::move(set.make_store)}) : nullptr;
     for (QueryPrototype& query : set.prototypes) {
         const auto shared = std::make_shared<const QueryPrototype>(std::move(query));
-        structure.offers.try_emplace(shared->id, Offer{shared, &structure.live, store});
+        structure.offers.try_emplace(shared->id, Offer{shared, &structure.live, store, {}, native});
     }
 }
 

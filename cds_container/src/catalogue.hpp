@@ -36,6 +36,7 @@ struct Offer {
     StoreSlot* store = nullptr;
     /// The ids of the queries that it asks.
     std::vector<std::string> needs{};
+    bool native = false;
 };
 
 /// By query id.
@@ -44,7 +45,11 @@ using Bindings = std::map<std::string, const Offer*, std::less<>>;
 /// What plugins have registered, the structures that are configured, and what each one offers.
 class Catalogue {
 public:
-    explicit Catalogue(KernelServices& kernel) : kernel_(kernel) {}
+    /// With `count_visits`, only generic queries are offered, and their traversals are counted.
+    Catalogue(KernelServices& kernel, bool count_visits)
+        : kernel_(kernel), count_visits_(count_visits)
+    {
+    }
 
     void add_structure(std::string_view kind, std::function<StructureSetup(Fields&)> configure);
     void add_generic(std::function<QuerySet(Fields&)> configure);
@@ -56,22 +61,28 @@ public:
     /// configuration listed it.
     void bind(Bindings& bindings, std::string_view query, std::string_view structure);
 
+    /// See Container::survey.
+    [[nodiscard]] Value survey(const Bindings& bindings);
+
     void for_each_structure(FunctionRef<void(LiveStructure&)> visit);
     [[nodiscard]] std::list<StoreSlot>& stores() { return stores_; }
 
 private:
     struct Configured {
         LiveStructure live;
+        std::string kind;
         Value settings;
+        Value defaults;
         std::map<std::string, Offer, std::less<>> offers{};
     };
 
     const std::function<StructureSetup(Fields&)>& kind_named(std::string_view kind);
     Configured& set_up(std::string_view name, std::string_view kind, Fields& settings);
     Configured& structure_named(std::string_view name);
-    void add_offers(Configured& structure, QuerySet set);
+    void add_offers(Configured& structure, QuerySet set, bool native = false);
 
     KernelServices& kernel_;
+    bool count_visits_;
     std::map<std::string, std::function<StructureSetup(Fields&)>, std::less<>> kinds_;
     std::vector<std::function<QuerySet(Fields&)>> generics_;
     std::list<Offer> composed_;

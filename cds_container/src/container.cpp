@@ -7,6 +7,7 @@
 
 #include "bound_queries.hpp"
 #include "catalogue.hpp"
+#include "workforce.hpp"
 
 namespace atrium::cds {
 namespace {
@@ -16,7 +17,8 @@ class ContainerPlugin final : public Plugin, Container, QueryProvider {
 public:
     ContainerPlugin(World& world, Fields& settings)
         : world_(world), feed_(world.service<KernelServices>().feed()),
-          catalogue_(world.service<KernelServices>())
+          catalogue_(world.service<KernelServices>(), settings.boolean("count_visits", false)),
+          workforce_(static_cast<int>(settings.integer("threads", 0, {0, 1024})))
     {
         if (const Value* structures = settings.optional("structures")) {
             structure_settings_ = *structures;
@@ -25,12 +27,15 @@ public:
             query_settings_ = *queries;
         }
         subscriptions_ = {
-            world.subscribe<ObjectAdded>(
-                [this](const auto& added) { edits_.note(added.object.id); }),
+            world.subscribe<ObjectAdded>([this](const auto& added) {
+                edits_.note(added.object.id);
+                edits_.note_triangles(added.object.mesh);
+            }),
             world.subscribe<ObjectUpdated>(
                 [this](const auto& moved) { edits_.note(moved.after.id); }),
             world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
                 edits_.note_rebuild(rebuilt.after.id, rebuilt.changed);
+                edits_.note_triangles(rebuilt.after.mesh);
             }),
             world.subscribe<ObjectRemoved>(
                 [this](const auto& gone) { edits_.note(gone.object.id); }),
@@ -90,10 +95,27 @@ private:
         bindings_[offer.prototype->id] = next_bindings_[offer.prototype->id] = &offer;
     }
 
-    void add_named(std::string_view query_id, std::function<NamedQuery(World&)> opener) override
+    void add_query_type(QueryType type) override
     {
         const std::scoped_lock lock(mutex_);
-        named_.insert_or_assign(std::string(name_of(query_id)), std::move(opener));
+        named_.insert_or_assign(std::string(type.name), std::move(type));
+    }
+
+    [[nodiscard]] std::vector<QueryType> query_types() const override
+    {
+        const std::scoped_lock lock(mutex_);
+        std::vector<QueryType> types;
+        types.reserve(named_.size());
+        for (const auto& entry : named_) {
+            types.push_back(entry.second);
+        }
+        return types;
+    }
+
+    Value survey() override
+    {
+        const std::scoped_lock lock(mutex_);
+        return catalogue_.survey(bindings_);
     }
 
     [[nodiscard]] bool is_bound(std::string_view query) const override
@@ -112,8 +134,9 @@ private:
                 return bound.second->structure == &structure;
             };
             if (std::ranges::any_of(bindings_, uses)) {
-                const std::size_t bytes = structure.view_of(frame_)->bytes();
-                reports.push_back({structure.name(), structure.build_ms(), bytes});
+                const Traversal& view = *structure.view_of(frame_);
+                reports.push_back(
+                    {structure.name(), structure.build_ms(), view.bytes(), view.statistics()});
             }
         });
         return reports;
@@ -138,7 +161,11 @@ private:
             }
             throw Error(unknown_name("query", name, names));
         }
-        return found->second(world_);
+        return [read = found->second.open(world_)](const Value& request) {
+            Value answer;
+            read(request)(&answer);
+            return answer;
+        };
     }
 
     void activate(std::string_view query_id) override
@@ -199,11 +226,17 @@ private:
 
     void advance_structures()
     {
+        std::vector<LiveStructure*> behind;
         for (const std::string& query_id : active_) {
-            if (LiveStructure* structure = next_bindings_.at(query_id)->structure) {
-                structure->advance(staged_frame_, edits_, staged_dt_);
+            LiveStructure* structure = next_bindings_.at(query_id)->structure;
+            if (structure != nullptr && !structure->has_reached(*staged_frame_) &&
+                std::ranges::find(behind, structure) == behind.end()) {
+                behind.push_back(structure);
             }
         }
+        workforce_.share(behind.size(), rebinding_ || edits_.is_heavy(), [&](std::size_t i) {
+            behind[i]->advance(staged_frame_, edits_, staged_dt_);
+        });
     }
 
     void commit() override
@@ -345,7 +378,8 @@ private:
     mutable std::recursive_mutex mutex_;
     SnapshotFeed& feed_;
     Catalogue catalogue_;
-    std::map<std::string, std::function<NamedQuery(World&)>, std::less<>> named_;
+    Workforce workforce_;
+    std::map<std::string, QueryType, std::less<>> named_;
     Bindings bindings_;
     Bindings next_bindings_;
     bool rebinding_ = false;

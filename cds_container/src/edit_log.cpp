@@ -39,6 +39,7 @@ void EditLog::note_rebuild(ObjectId id, const Box& changed)
 void EditLog::clear()
 {
     entries_.clear();
+    triangles_ = 0;
 }
 
 std::vector<Change> EditLog::changes(const Frame& from, const Frame& to) const

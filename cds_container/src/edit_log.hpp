@@ -13,7 +13,11 @@ public:
     void note(ObjectId id);
     /// Only the mesh has changed, and only within this box.
     void note_rebuild(ObjectId id, const Box& changed);
+    void note_triangles(const Mesh& mesh) { triangles_ += mesh.triangle_count(); }
     void clear();
+
+    /// Whether the work is likely to be worth waking other threads for.
+    [[nodiscard]] bool is_heavy() const { return entries_.size() + triangles_ >= 1000; }
 
     /// What leads from one frame to another; neither may be older than the last published.
     [[nodiscard]] std::vector<Change> changes(const Frame& from, const Frame& to) const;
@@ -31,6 +35,7 @@ private:
     Entry& entry(ObjectId id);
 
     std::vector<Entry> entries_;
+    std::size_t triangles_ = 0;
     /// By slot, the index of its latest entry. Stale ones are told by the entry's id.
     std::vector<std::uint32_t> latest_entry_;
 };

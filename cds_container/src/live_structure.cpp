@@ -11,7 +11,7 @@ void LiveStructure::advance(const std::shared_ptr<const Frame>& frame, const Edi
 {
     if (!view_) {
         start(frame);
-    } else if (&view_->frame() != frame.get()) {
+    } else {
         build(frame, edits.changes(view_->frame(), *frame), dt);
     }
 }

@@ -18,6 +18,10 @@ public:
     {
     }
 
+    [[nodiscard]] bool has_reached(const Frame& frame) const
+    {
+        return view_ && &view_->frame() == &frame;
+    }
     /// Brings it up to a frame that is ending.
     void advance(const std::shared_ptr<const Frame>& frame, const EditLog& edits, float dt);
     /// Its view of the published frame, built from nothing if need be.

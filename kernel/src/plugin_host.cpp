@@ -144,7 +144,7 @@ bool PluginHost::load(std::string_view name)
         throw;
     }
     loading_.pop_back();
-    loaded_.push_back({wanted, std::move(plugin)});
+    loaded_.push_back({wanted, std::move(plugin), settings.defaults()});
     return true;
 }
 
@@ -207,6 +207,11 @@ std::vector<std::string> PluginHost::available() const
         std::ranges::copy(plugins_in(folder), std::back_inserter(names));
     }
     return names;
+}
+
+Value PluginHost::defaults_of(std::string_view loaded_plugin) const
+{
+    return std::ranges::find(loaded_, loaded_plugin, &Loaded::name)->defaults;
 }
 
 void PluginHost::withdraw_services(const std::string& provider)

@@ -29,6 +29,9 @@ public:
     /// The last first, while the world can still answer them.
     void unload_all();
 
+    [[nodiscard]] std::vector<std::string> available() const;
+    [[nodiscard]] Value defaults_of(std::string_view loaded_plugin) const;
+
     void add_service(std::string_view id, void* service);
     [[nodiscard]] void* service(std::string_view id, std::string_view plugin);
 
@@ -38,6 +41,7 @@ private:
     struct Loaded {
         std::string name;
         std::unique_ptr<Plugin> plugin;
+        Value defaults;
     };
     struct Service {
         void* interface;
@@ -45,7 +49,6 @@ private:
     };
 
     [[nodiscard]] Factory find_factory(std::string_view name) const;
-    [[nodiscard]] std::vector<std::string> available() const;
     void withdraw_services(const std::string& provider);
 
     World& world_;

@@ -44,6 +44,14 @@ struct World::Kernel final : KernelServices {
     {
         return installed_plugins(folder);
     }
+    [[nodiscard]] std::vector<std::string> available() const override
+    {
+        return plugins.available();
+    }
+    [[nodiscard]] Value defaults_of(std::string_view name) const override
+    {
+        return plugins.defaults_of(name);
+    }
 
     PendingFrame pending;
     MessageBus messages;

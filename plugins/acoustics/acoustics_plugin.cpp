@@ -111,11 +111,9 @@ Value to_value(const Reverb& reverb)
                        {"mean_free_path", reverb.mean_free_path}});
 }
 
-Value answer_request(Acoustics& acoustics, Fields& request)
+Value answer_value(const std::pair<Reverb, Propagation>& answer)
 {
-    const Endpoint source{request.required("source").vec3()};
-    const Endpoint listener{request.required("listener").vec3()};
-    const Propagation heard = acoustics.propagate(source, listener);
+    const Propagation& heard = answer.second;
     Value paths = Value::list();
     for (const SoundPath& path : heard.paths) {
         paths.push(Value::map({{"kind", path.kind == PathKind::direct ? "direct" : "transmitted"},
@@ -126,7 +124,25 @@ Value answer_request(Acoustics& acoustics, Fields& request)
     return Value::map({{"loss_db", to_value(heard.loss_db)},
                        {"direction", heard.direction},
                        {"paths", paths},
-                       {"reverb", to_value(acoustics.reverb(listener))}});
+                       {"reverb", to_value(answer.first)}});
+}
+
+Question read_request(Acoustics& acoustics, Fields& request)
+{
+    const Endpoint source{request.required("source").vec3()};
+    const Endpoint listener{request.required("listener").vec3()};
+    return question(
+        [&acoustics, source, listener] {
+            // First, since the paths last only until the next query.
+            const Reverb reverb = acoustics.reverb(listener);
+            return std::pair(reverb, acoustics.propagate(source, listener));
+        },
+        answer_value);
+}
+
+Value sample_request(Sampler& sampler)
+{
+    return Value::map({{"source", sampler.point()}, {"listener", sampler.point()}});
 }
 
 class AcousticsPlugin final : public Plugin {
@@ -139,7 +155,7 @@ public:
         auto& container = world.service<Container>();
         container.add_composed(prototype<AcousticsQuery>(settings),
                                {std::string(RayShooting::id), std::string(OcclusionRay::id)});
-        container.add_query_type<Acoustics>(answer_request);
+        container.add_query_type(make_query_type(read_request, sample_request));
     }
 };
 

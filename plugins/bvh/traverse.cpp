@@ -210,6 +210,7 @@ HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor
     Vec3 half_size = probe.half_size;
     BoxTest boxes(probe.origin, probe.direction, half_size);
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
+        toolkit::count_node(probe);
         LaneSet touched = boxes.spread()(node.planes, probe.limit, distances);
         for (LaneSet left = probe.wanted != nullptr ? touched : 0; left != 0;) {
             const std::size_t lane = take_first(left);

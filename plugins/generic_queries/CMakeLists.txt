@@ -1,5 +1,6 @@
 atrium_add_plugin(generic_queries FOLDER standard
     SOURCES
+        answers.cpp
         frustum.cpp
         generic_collision.cpp
         generic_proximity.cpp
@@ -8,5 +9,6 @@ atrium_add_plugin(generic_queries FOLDER standard
         mesh_pieces.cpp
         plugin.cpp
         requests.cpp
+        samples.cpp
         shapes.cpp
     LINK atrium::toolkit)

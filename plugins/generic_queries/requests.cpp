@@ -4,17 +4,12 @@
 #include <atrium/ray_shooting.hpp>
 #include <atrium/visibility.hpp>
 
+#include "answers.hpp"
 #include "generic_queries.hpp"
+#include "samples.hpp"
 
 namespace atrium::generic {
 namespace {
-
-/// Objects that were given no name go by their slot.
-Value name_in(const Frame& frame, ObjectId id)
-{
-    const std::string& name = frame.find(id)->name;
-    return name.empty() ? "#" + std::to_string(id.slot) : name;
-}
 
 ObjectId object_named(const Frame& frame, const Value& name)
 {
@@ -41,64 +36,6 @@ LayerMask read_layers(Fields& request, std::string_view key = "layers")
     return static_cast<LayerMask>(request.integer(key, all_layers, {0, all_layers}));
 }
 
-Value hit_value(const Frame& frame, const std::optional<Hit>& hit)
-{
-    if (!hit) {
-        return {};
-    }
-    return Value::map({{"object", name_in(frame, hit->object)},
-                       {"distance", hit->distance},
-                       {"point", hit->point},
-                       {"normal", hit->normal},
-                       {"material", frame.material_name(hit->material)},
-                       {"part", hit->part},
-                       {"triangle", hit->triangle},
-                       {"barycentric", Value::list({hit->u + 0.0F, hit->v + 0.0F})}});
-}
-
-Value answer_ray(RayShooting& rays, Fields& request)
-{
-    const Frame& frame = rays.frame();
-    const Value& direction = request.required("direction");
-    const Ray ray{.origin = request.required("origin").vec3(),
-                  .direction = direction.vec3({}),
-                  .max_distance = request.number("max_distance", infinity, {.min = 0}),
-                  .layers = read_layers(request),
-                  .ignore = read_ignored(frame, request)};
-    if (ray.direction == Vec3::Zero()) {
-        direction.fail("must not be all zeros");
-    }
-    const Value* mode = request.optional("mode");
-    switch (mode != nullptr ? mode->choice({"closest", "any", "all"}) : 0) {
-    case 0:
-        return Value::map({{"hit", hit_value(frame, rays.closest(ray))}});
-    case 1:
-        return Value::map({{"blocked", rays.any(ray)}});
-    default:
-        Value hits = Value::list();
-        for (const Hit& hit : rays.all(ray)) {
-            hits.push(hit_value(frame, hit));
-        }
-        return Value::map({{"hits", std::move(hits)}});
-    }
-}
-
-Value answer_occlusion(OcclusionRay& occlusion, Fields& request)
-{
-    const Frame& frame = occlusion.frame();
-    const Segment segment{request.required("from").vec3(), request.required("to").vec3(),
-                          read_layers(request), read_ignored(frame, request)};
-    Value layers = Value::list();
-    for (const Layer& layer : occlusion.layers(segment)) {
-        layers.push(Value::map({{"object", name_in(frame, layer.object)},
-                                {"material", frame.material_name(layer.material)},
-                                {"enter", layer.enter},
-                                {"exit", layer.exit},
-                                {"thickness", layer.thickness}}));
-    }
-    return Value::map({{"layers", std::move(layers)}});
-}
-
 View read_view(Fields& keys)
 {
     View view{.position = keys.required("position").vec3(),
@@ -110,15 +47,6 @@ View read_view(Fields& keys)
     view.aspect = keys.number("aspect", view.aspect);
     view.depth = keys.number("far", view.depth, {.min = 0});
     return view;
-}
-
-Value objects_value(const Frame& frame, std::span<const ObjectId> ids)
-{
-    Value objects = Value::list();
-    for (const ObjectId id : ids) {
-        objects.push(name_in(frame, id));
-    }
-    return Value::map({{"objects", std::move(objects)}});
 }
 
 /// Reads a map within a request, all of whose keys `read` must know.
@@ -151,21 +79,45 @@ Box read_range(Fields& keys)
     return range;
 }
 
-Value answer_contacts(Collision& collision, const Capsule& capsule)
+/// A question whose answer is a map of one key.
+template <class Ask>
+Question under(std::string_view key, const QueryHandle& query, Ask ask)
 {
-    const Frame& frame = collision.frame();
-    Value contacts = Value::list();
-    for (const Contact& contact : collision.contacts(capsule)) {
-        contacts.push(Value::map({{"object", name_in(frame, contact.object)},
-                                  {"point", contact.point},
-                                  {"normal", contact.normal},
-                                  {"depth", contact.depth},
-                                  {"material", frame.material_name(contact.material)}}));
-    }
-    return Value::map({{"contacts", std::move(contacts)}});
+    return question(ask, [key, &query](const auto& result) {
+        return Value::map({{key, value_of(query.frame(), result)}});
+    });
 }
 
-Value answer_pairs(Collision& collision, Fields& request)
+Question read_ray(RayShooting& rays, Fields& request)
+{
+    const Value& direction = request.required("direction");
+    const Ray ray{.origin = request.required("origin").vec3(),
+                  .direction = direction.vec3({}),
+                  .max_distance = request.number("max_distance", infinity, {.min = 0}),
+                  .layers = read_layers(request),
+                  .ignore = read_ignored(rays.frame(), request)};
+    if (ray.direction == Vec3::Zero()) {
+        direction.fail("must not be all zeros");
+    }
+    const Value* mode = request.optional("mode");
+    switch (mode != nullptr ? mode->choice({"closest", "any", "all"}) : 0) {
+    case 0:
+        return under("hit", rays, [&rays, ray] { return rays.closest(ray); });
+    case 1:
+        return under("blocked", rays, [&rays, ray] { return rays.any(ray); });
+    default:
+        return under("hits", rays, [&rays, ray] { return rays.all(ray); });
+    }
+}
+
+Question read_occlusion(OcclusionRay& occlusion, Fields& request)
+{
+    const Segment segment{request.required("from").vec3(), request.required("to").vec3(),
+                          read_layers(request), read_ignored(occlusion.frame(), request)};
+    return under("layers", occlusion, [&occlusion, segment] { return occlusion.layers(segment); });
+}
+
+PairSearch read_pair_search(Fields& request)
 {
     PairSearch search{request.boolean("bounds_only", false), read_layers(request)};
     if (const Value* range = request.optional("range")) {
@@ -174,18 +126,14 @@ Value answer_pairs(Collision& collision, Fields& request)
     if (const Value* view = request.optional("view")) {
         search.view = read_within(*view, read_view);
     }
-    Value pairs = Value::list();
-    for (const auto& [a, b] : collision.pairs(search)) {
-        pairs.push(Value::list({name_in(collision.frame(), a), name_in(collision.frame(), b)}));
-    }
-    return Value::map({{"pairs", std::move(pairs)}});
+    return search;
 }
 
-Value answer_collision(Collision& collision, Fields& request)
+Question read_collision(Collision& collision, Fields& request)
 {
     const Frame& frame = collision.frame();
-    if (const Value* sweep = request.optional("sweep")) {
-        const Sweep shape = read_within(*sweep, [&](Fields& keys) {
+    if (const Value* map = request.optional("sweep")) {
+        const Sweep sweep = read_within(*map, [&](Fields& keys) {
             return Sweep{keys.required("from").vec3(),
                          keys.required("to").vec3(),
                          read_radius(keys),
@@ -193,70 +141,69 @@ Value answer_collision(Collision& collision, Fields& request)
                          read_layers(request),
                          read_ignored(frame, request)};
         });
-        return Value::map({{"hit", hit_value(frame, collision.sweep(shape))}});
+        return under("hit", collision, [&collision, sweep] { return collision.sweep(sweep); });
     }
-    if (const Value* capsule = request.optional("contacts")) {
-        return answer_contacts(collision, read_within(*capsule, [&](Fields& keys) {
-                                   return Capsule{keys.required("center").vec3(), read_radius(keys),
-                                                  vec3_or_zero(keys, "half_axis"),
-                                                  read_layers(request),
-                                                  read_ignored(frame, request)};
-                               }));
+    if (const Value* map = request.optional("contacts")) {
+        const Capsule capsule = read_within(*map, [&](Fields& keys) {
+            return Capsule{keys.required("center").vec3(), read_radius(keys),
+                           vec3_or_zero(keys, "half_axis"), read_layers(request),
+                           read_ignored(frame, request)};
+        });
+        return under("contacts", collision,
+                     [&collision, capsule] { return collision.contacts(capsule); });
     }
-    if (const Value* box = request.optional("box")) {
-        return objects_value(frame, collision.overlaps(read_within(*box, [&](Fields& keys) {
+    if (const Value* map = request.optional("box")) {
+        const OrientedBox box = read_within(*map, [&](Fields& keys) {
             return OrientedBox{keys.required("center").vec3(),
                                keys.required("half_size").vec3({0, max_coordinate}),
                                rotation_from_degrees(vec3_or_zero(keys, "rotation")),
                                read_layers(request), read_ignored(frame, request)};
-        })));
+        });
+        return under("objects", collision, [&collision, box] { return collision.overlaps(box); });
     }
     if (request.optional("a") != nullptr || request.optional("b") != nullptr) {
         const ObjectId a = object_named(frame, request.required("a"));
         const ObjectId b = object_named(frame, request.required("b"));
-        return Value::map({{"collide", collision.collide(a, b)}});
+        return under("collide", collision, [&collision, a, b] { return collision.collide(a, b); });
     }
-    return answer_pairs(collision, request);
+    return under("pairs", collision, [&collision, search = read_pair_search(request)] {
+        return collision.pairs(search);
+    });
 }
 
-Value answer_proximity(Proximity& proximity, Fields& request)
+Question read_proximity(Proximity& proximity, Fields& request)
 {
-    const Frame& frame = proximity.frame();
     NearSearch search{.point = request.required("point").vec3(),
                       .radius = request.number("radius", infinity, {.min = 0}),
                       .layers = read_layers(request),
-                      .ignore = read_ignored(frame, request)};
+                      .ignore = read_ignored(proximity.frame(), request)};
     if (const Value* count = request.optional("count")) {
         search.count = static_cast<std::size_t>(count->integer({.min = 0}));
     } else if (search.radius == infinity) {
         request.reject_unknown();
         request.map().fail("Proximity needs a count, a radius or both");
     }
-    Value objects = Value::list();
-    for (const Hit& hit : proximity.around(search)) {
-        objects.push(hit_value(frame, hit));
-    }
-    return Value::map({{"objects", std::move(objects)}});
+    return under("objects", proximity, [&proximity, search] { return proximity.around(search); });
 }
 
-Value answer_visibility(Visibility& visibility, Fields& request)
+Question read_visibility(Visibility& visibility, Fields& request)
 {
-    const Frame& frame = visibility.frame();
     const VisibilitySearch search{read_view(request), request.boolean("occlusion", false),
                                   read_layers(request), read_layers(request, "occluders"),
-                                  read_ignored(frame, request)};
-    return objects_value(frame, visibility.visible(search));
+                                  read_ignored(visibility.frame(), request)};
+    return under("objects", visibility,
+                 [&visibility, search] { return visibility.visible(search); });
 }
 
 } // namespace
 
 void add_query_types(Container& container)
 {
-    container.add_query_type(answer_ray);
-    container.add_query_type(answer_occlusion);
-    container.add_query_type(answer_collision);
-    container.add_query_type(answer_proximity);
-    container.add_query_type(answer_visibility);
+    container.add_query_type(make_query_type(read_ray, sample_ray));
+    container.add_query_type(make_query_type(read_occlusion, sample_occlusion));
+    container.add_query_type(make_query_type(read_collision, sample_collision));
+    container.add_query_type(make_query_type(read_proximity, sample_proximity));
+    container.add_query_type(make_query_type(read_visibility, sample_visibility));
 }
 
 } // namespace atrium::generic

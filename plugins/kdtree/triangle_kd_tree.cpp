@@ -93,6 +93,7 @@ Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
         }
         Node node = cells_.nodes[index];
         for (; node.axis() != Node::leaf; node = cells_.nodes[index]) {
+            toolkit::count_node(probe);
             const std::array children{index + 1, node.index()};
             const auto first = static_cast<std::size_t>(test.descends(node.axis()));
             const float reaches = test.reaches(node.axis(), node.split);

@@ -65,23 +65,21 @@ private:
     std::map<RegionId, RegionApertures> known_;
 };
 
-Value answer_region(RegionLookup& lookup, Fields& request)
+Value region_value(const std::optional<Region>& region)
 {
-    Value answer;
-    if (const auto region = lookup.at(request.required("point").vec3())) {
-        answer = Value::map(
-            {{"id", region->id}, {"volume", region->volume}, {"outside", region->outside}});
-    }
-    return Value::map({{"region", answer}});
+    return Value::map({{"region", region ? Value::map({{"id", region->id},
+                                                       {"volume", region->volume},
+                                                       {"outside", region->outside}})
+                                         : Value()}});
 }
 
-Value answer_apertures(ApertureSearch& search, Fields& request)
+Value apertures_value(const Frame& frame, std::span<const Aperture> found)
 {
     Value apertures = Value::list();
-    for (const Aperture& aperture : search.around(request.required("point").vec3())) {
+    for (const Aperture& aperture : found) {
         Value layers = Value::list();
         for (const ApertureLayer& layer : aperture.layers) {
-            layers.push(Value::map({{"material", search.frame().material_name(layer.material)},
+            layers.push(Value::map({{"material", frame.material_name(layer.material)},
                                     {"thickness", layer.thickness}}));
         }
         apertures.push(Value::map({{"to", aperture.to},
@@ -92,6 +90,25 @@ Value answer_apertures(ApertureSearch& search, Fields& request)
                                    {"layers", layers}}));
     }
     return Value::map({{"apertures", apertures}});
+}
+
+Question read_region(RegionLookup& lookup, Fields& request)
+{
+    return question(
+        [&lookup, point = request.required("point").vec3()] { return lookup.at(point); },
+        region_value);
+}
+
+Question read_apertures(ApertureSearch& search, Fields& request)
+{
+    return question(
+        [&search, point = request.required("point").vec3()] { return search.around(point); },
+        [&search](auto found) { return apertures_value(search.frame(), found); });
+}
+
+Value sample_point(Sampler& sampler)
+{
+    return Value::map({{"point", sampler.point()}});
 }
 
 QuerySet configure(Fields& structure_settings)
@@ -108,8 +125,8 @@ public:
     {
         auto& container = world.service<Container>();
         container.add_generic(configure);
-        container.add_query_type<RegionLookup>(answer_region);
-        container.add_query_type<ApertureSearch>(answer_apertures);
+        container.add_query_type(make_query_type(read_region, sample_point));
+        container.add_query_type(make_query_type(read_apertures, sample_point));
     }
 };
 

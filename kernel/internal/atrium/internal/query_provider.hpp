@@ -38,6 +38,10 @@ public:
     virtual bool load_plugin(std::string_view name) = 0;
     /// The names in one folder of the installed plugins.
     [[nodiscard]] virtual std::vector<std::string> installed(std::string_view folder) const = 0;
+    /// The names of all that could be loaded.
+    [[nodiscard]] virtual std::vector<std::string> available() const = 0;
+    /// The settings of one that has been loaded, with their defaults.
+    [[nodiscard]] virtual Value defaults_of(std::string_view name) const = 0;
 
 protected:
     ~KernelServices() = default;

@@ -77,6 +77,13 @@ inline constexpr float least_speed = 1e-18F;
     return ((half_size * (1 + position_margin)).array() + margin).min(1e19F);
 }
 
+inline void count_node(const Probe& probe)
+{
+    if (probe.nodes_visited != nullptr) {
+        ++*probe.nodes_visited;
+    }
+}
+
 /// Tests padded boxes against a probe, which it watches as visitors shrink it.
 class ProbeTest {
 public:
@@ -87,6 +94,7 @@ public:
 
     [[nodiscard]] bool touches(const Box& box) const
     {
+        count_node(probe_);
         const Vec3 reach = padded_half_size(probe_.origin, probe_.half_size);
         const Vec3 low = (box.min() - probe_.origin - reach).cwiseProduct(inverse_);
         const Vec3 high = (box.max() - probe_.origin + reach).cwiseProduct(inverse_);

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <atrium/function_ref.hpp>
+
+namespace atrium::cds {
+
+/// One world's share of the machine's threads.
+class Workforce {
+public:
+    /// Counting the caller's; 0 for as many as there are cores.
+    explicit Workforce(int threads)
+        : threads_(can_use_tbb ? threads : 1),
+          arena_(threads_ > 0 ? threads_ : tbb::task_arena::automatic)
+    {
+    }
+
+    /// Does each job, and throws what one of them threw. Waking threads takes longer than light
+    /// jobs do, so the caller does those alone.
+    void share(std::size_t jobs, bool heavy, FunctionRef<void(std::size_t)> job)
+    {
+        if (heavy && jobs > 1 && threads_ != 1) {
+            arena_.execute([&] { tbb::parallel_for(std::size_t{0}, jobs, job); });
+            return;
+        }
+        for (std::size_t i = 0; i < jobs; ++i) {
+            job(i);
+        }
+    }
+
+private:
+#ifdef __SANITIZE_THREAD__
+    /// ThreadSanitizer cannot see into a oneTBB that was built without it.
+    static constexpr bool can_use_tbb = false;
+#else
+    static constexpr bool can_use_tbb = true;
+#endif
+
+    int threads_;
+    tbb::task_arena arena_;
+};
+
+} // namespace atrium::cds

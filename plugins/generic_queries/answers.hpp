@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include <atrium/collision.hpp>
+#include <atrium/occlusion_ray.hpp>
+
+// The queries' results, as `atrium query` gives them.
+
+namespace atrium::generic {
+
+/// Null for none.
+[[nodiscard]] Value value_of(const Frame& frame, const std::optional<Hit>& hit);
+[[nodiscard]] Value value_of(const Frame& frame, const Layer& layer);
+[[nodiscard]] Value value_of(const Frame& frame, const Contact& contact);
+[[nodiscard]] Value value_of(const Frame& frame, const ObjectPair& pair);
+[[nodiscard]] Value value_of(const Frame& frame, ObjectId id);
+
+[[nodiscard]] inline Value value_of(const Frame& /*frame*/, bool truth)
+{
+    return truth;
+}
+
+template <class Item>
+[[nodiscard]] Value value_of(const Frame& frame, std::span<const Item> items)
+{
+    Value list = Value::list();
+    for (const Item& item : items) {
+        list.push(value_of(frame, item));
+    }
+    return list;
+}
+
+} // namespace atrium::generic
