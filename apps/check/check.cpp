@@ -1,0 +1,287 @@
+#include <check/check.hpp>
+
+#include <algorithm>
+#include <map>
+
+#include <atrium/container.hpp>
+#include <scene/edit.hpp>
+#include <scene/json.hpp>
+
+#include "cases.hpp"
+
+namespace atrium::check {
+namespace {
+
+bool is_op(const Value& edit, std::string_view op)
+{
+    return edit.find("op")->text() == op;
+}
+
+Value bound_to(Value config, const std::string& structure)
+{
+    config["plugins"]["cds_container"]["queries"].set("all", structure);
+    return config;
+}
+
+/// A world that is edited and asked as `atrium query` would.
+class Side {
+public:
+    explicit Side(const Value& config) : world_(config) {}
+
+    [[nodiscard]] World& world() { return world_; }
+
+    /// False if it was passed over. A build that fails shows in every later answer.
+    bool apply(const Value& edit)
+    {
+        const Value* name = edit.find("name");
+        if (name != nullptr && (world_.find(name->text()) == nullptr) != is_op(edit, "add")) {
+            return false;
+        }
+        Fields fields(edit);
+        const scene::Edit read = edits_.read(fields);
+        try {
+            scene::apply_edit(world_, read);
+        } catch (const Error& error) {
+            failure_ = error.what();
+        }
+        return true;
+    }
+
+    [[nodiscard]] Value ask(const std::string& query, const Value& request)
+    {
+        try {
+            if (!queries_.contains(query)) {
+                queries_.emplace(query, world_.query(query));
+            }
+            return failure_.empty() ? queries_.at(query)(request)
+                                    : Value::map({{"error", failure_}});
+        } catch (const std::exception& error) {
+            return Value::map({{"error", error.what()}});
+        }
+    }
+
+private:
+    World world_;
+    scene::EditReader edits_{world_};
+    std::map<std::string, NamedQuery> queries_;
+    std::string failure_;
+};
+
+/// A history after which the two sides disagree on a request.
+struct Failure {
+    History history;
+    const QueryType* type;
+    Value request;
+    Value answer{};
+    Value wanted{};
+};
+
+class Checker {
+public:
+    Checker(const Value& config, const std::string& structure)
+        : structure_(structure), tested_(bound_to(config, structure)),
+          oracle_(bound_to(config, "brute_force"))
+    {
+        World world(tested_);
+        types_ = world.service<Container>().query_types();
+        survey_ = world.service<Container>().survey();
+        // The oracle has nothing to say on a query that only this structure answers.
+        const Value* offered = survey_.find("structures")->find("brute_force")->find("queries");
+        std::erase_if(types_, [&](const QueryType& type) {
+            const Value* facts = survey_.find("queries")->find(type.name);
+            return !type.sample || facts == nullptr ||
+                   (facts->find("needs")->items().empty() &&
+                    std::ranges::count(offered->items(), Value(type.name)) == 0);
+        });
+    }
+
+    std::optional<Failure> play(unsigned seed, std::size_t& requests) const
+    {
+        const History whole = random_history(seed);
+        Side tested(tested_);
+        Side oracle(oracle_);
+        History played;
+        for (const Value& edit : whole) {
+            if (oracle.apply(edit)) {
+                tested.apply(edit);
+                played.push_back(edit);
+            }
+            if (!is_op(edit, "build")) {
+                continue;
+            }
+            Sampler sampler(oracle.world().snapshot().frame(),
+                            seed + static_cast<unsigned>(played.size()));
+            for (const QueryType& type : types_) {
+                for (int left = share_of(type, &edit == &whole.back()); left > 0;
+                     --left, ++requests) {
+                    Failure trial{{}, &type, type.sample(sampler)};
+                    if (disagree(tested, oracle, trial)) {
+                        trial.history = played;
+                        return trial;
+                    }
+                }
+            }
+        }
+        return {};
+    }
+
+    /// Drops edits, keys and triangles, for as long as it still fails.
+    void shrink(Failure& failure) const
+    {
+        for (std::size_t before = 0, passes = 0; before != weight(failure) && passes < 5;
+             ++passes) {
+            before = weight(failure);
+            for (std::size_t i = failure.history.size() - 1; i-- > 0;) {
+                if (!attempt(failure, [&](History& history) {
+                        history.erase(history.begin() + static_cast<std::ptrdiff_t>(i));
+                    })) {
+                    simplify_edit(failure, i);
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] std::string scene_of(const Failure& failure) const
+    {
+        Value request = Value::map({{"query", failure.type->name}});
+        for (const Value& entry : failure.request.entries()) {
+            request.set(entry.key(), entry);
+        }
+        const History& history = failure.history;
+        const auto loaded =
+            std::ranges::find_if(history, [](const Value& edit) { return !is_op(edit, "add"); });
+        std::string text =
+            "# " + scene::to_json(structure_) +
+            " differs from brute_force on the last of these requests. To see it:\n" +
+            "#   sed -n 's/^#> //p' THIS_FILE | atrium query THIS_FILE --bind all=STRUCTURE\n";
+        for (auto edit = loaded + 1; edit != history.end(); ++edit) {
+            // Asked first too, so that the structure lives through the edits.
+            text += (edit == loaded + 1 ? "#> " + scene::to_json(request) + '\n' : "") + "#> " +
+                    scene::to_json(*edit) + '\n';
+        }
+        text += "#> " + scene::to_json(request) + "\n# got:    " + scene::to_json(failure.answer) +
+                "\n# wanted: " + scene::to_json(failure.wanted) + "\nversion: 1\nobjects:\n";
+        for (const Value& edit : std::span(history.begin(), loaded)) {
+            text += "  - " + scene::to_json(without(edit, "op")) + '\n';
+        }
+        return text;
+    }
+
+private:
+    static Value without(const Value& map, std::string_view key)
+    {
+        Value rest = Value::map();
+        for (const Value& entry : map.entries()) {
+            if (entry.key() != key) {
+                rest.set(entry.key(), entry);
+            }
+        }
+        return rest;
+    }
+
+    static std::size_t weight(const Failure& failure)
+    {
+        return scene::to_json(Value::list(failure.history)).size();
+    }
+
+    static bool disagree(Side& tested, Side& oracle, Failure& trial)
+    {
+        trial.wanted = oracle.ask(trial.type->name, trial.request);
+        trial.answer = tested.ask(trial.type->name, trial.request);
+        const bool errors =
+            trial.answer.find("error") != nullptr || trial.wanted.find("error") != nullptr;
+        return errors ? trial.answer != trial.wanted
+                      : !trial.type->same(trial.answer, trial.wanted);
+    }
+
+    /// Requests in a frame. Stores and composed queries are slow on the oracle.
+    [[nodiscard]] int share_of(const QueryType& type, bool is_last_frame) const
+    {
+        const Value& facts = *survey_.find("queries")->find(type.name);
+        if (facts.find("store")->is_null() && facts.find("needs")->items().empty()) {
+            return 16;
+        }
+        return is_last_frame ? 1 : 0;
+    }
+
+    /// Keeps a change of the history if the failure survives it, as its scene file would replay it.
+    template <class Change>
+    bool attempt(Failure& failure, const Change& change) const
+    {
+        Failure trial = failure;
+        change(trial.history);
+        const auto loaded = std::ranges::find_if(
+            trial.history, [](const Value& edit) { return !is_op(edit, "add"); });
+        if (!is_op(*loaded, "build")) {
+            return false;
+        }
+        Side tested(tested_);
+        Side oracle(oracle_);
+        for (const Value& edit : trial.history) {
+            if (!oracle.apply(edit)) {
+                return false;
+            }
+            tested.apply(edit);
+            if (&edit == &*loaded) {
+                disagree(tested, oracle, trial);
+            }
+        }
+        if (!disagree(tested, oracle, trial)) {
+            return false;
+        }
+        failure = std::move(trial);
+        return true;
+    }
+
+    void simplify_edit(Failure& failure, std::size_t index) const
+    {
+        for (const char* key : {"rotation", "scale", "top_speed", "role"}) {
+            if (failure.history[index].find(key) != nullptr) {
+                attempt(failure,
+                        [&](History& history) { history[index] = without(history[index], key); });
+            }
+        }
+        const Value* triangles = failure.history[index].find("triangles");
+        for (std::size_t i = triangles != nullptr ? triangles->items().size() : 0; i-- > 0;) {
+            attempt(failure, [&](History& history) { drop_triangle(history[index], i); });
+        }
+    }
+
+    /// Each triangle of a random history has three vertices of its own, in order.
+    static void drop_triangle(Value& edit, std::size_t index)
+    {
+        const auto triangles = edit.find("triangles")->items();
+        const auto vertices = edit.find("vertices")->items();
+        if (triangles.size() > 1) {
+            std::vector<Value> kept(vertices.begin(), vertices.end());
+            const auto first = kept.begin() + static_cast<std::ptrdiff_t>(3 * index);
+            kept.erase(first, first + 3);
+            Value fewer = Value::list({triangles.begin(), triangles.end() - 1});
+            edit.set("vertices", Value::list(std::move(kept)));
+            edit.set("triangles", std::move(fewer));
+        }
+    }
+
+    std::string structure_;
+    Value tested_;
+    Value oracle_;
+    std::vector<QueryType> types_;
+    Value survey_;
+};
+
+} // namespace
+
+Outcome against_oracle(const Value& config, const std::string& structure, const Options& options)
+{
+    const Checker checker(config, structure);
+    Outcome outcome;
+    for (unsigned round = 0; round < options.rounds && !outcome.failure; ++round) {
+        if (auto failure = checker.play(options.seed * 1000 + round, outcome.requests)) {
+            checker.shrink(*failure);
+            outcome.failure = checker.scene_of(*failure);
+        }
+    }
+    return outcome;
+}
+
+} // namespace atrium::check
