@@ -5,19 +5,18 @@ pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
 
 # What the commands do, for the program, the demo and the tests.
 add_library(atrium_commands STATIC
-    configure.cpp info.cpp listen.cpp map.cpp output_file.cpp performance.cpp progress.cpp
-    query.cpp wav_file.cpp)
+    configure.cpp info.cpp listen.cpp map.cpp measuring.cpp output_file.cpp performance.cpp
+    plugins.cpp progress.cpp query.cpp request_lines.cpp wav_file.cpp)
 target_include_directories(atrium_commands INTERFACE ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(atrium_commands
-    PUBLIC atrium_plan atrium_scene fmt::fmt PkgConfig::sndfile
-    PRIVATE atrium::plugin)
+    PUBLIC atrium_bench atrium_plan atrium_scene fmt::fmt PkgConfig::sndfile)
 
 add_executable(atrium_program main.cpp)
 set_target_properties(atrium_program PROPERTIES OUTPUT_NAME atrium)
 target_compile_definitions(atrium_program PRIVATE ATRIUM_VERSION="${PROJECT_VERSION}")
 # Optimising the parser of arguments would only slow the build.
 target_compile_options(atrium_program PRIVATE -O0)
-target_link_libraries(atrium_program PRIVATE atrium_commands CLI11::CLI11)
+target_link_libraries(atrium_program PRIVATE atrium_check atrium_commands CLI11::CLI11)
 
 # The program with every plugin. The demo wants it with only some.
 add_custom_target(atrium_cli)

@@ -58,17 +58,23 @@ std::string setting_problem(const std::string& setting)
     return right ? "" : "\"" + setting + "\" is not NAME.KEY=VALUE, as in octree.cell_size=0.5";
 }
 
-Value configure(const ConfigOptions& options)
+void apply_options(Value& config, const std::vector<std::string>& bindings,
+                   const std::vector<std::string>& settings)
 {
-    Value config = options.file.empty() ? default_config() : Value::load(options.file);
-    for (const std::string& binding : options.bindings) {
+    for (const std::string& binding : bindings) {
         const std::size_t equals = binding.find('=');
         config["plugins"]["cds_container"]["queries"].set(binding.substr(0, equals),
                                                           binding.substr(equals + 1));
     }
-    for (const std::string& setting : options.settings) {
+    for (const std::string& setting : settings) {
         apply_setting(config, setting);
     }
+}
+
+Value configure(const ConfigOptions& options)
+{
+    Value config = options.file.empty() ? default_config() : Value::load(options.file);
+    apply_options(config, options.bindings, options.settings);
     return config;
 }
 

@@ -21,7 +21,11 @@ struct ConfigOptions {
 [[nodiscard]] std::string binding_problem(const std::string& binding);
 [[nodiscard]] std::string setting_problem(const std::string& setting);
 
-/// The configuration with the bindings, then the settings, applied in order. Their form is right.
+/// Applies the bindings, then the settings, in order. Their form is right.
+void apply_options(Value& config, const std::vector<std::string>& bindings,
+                   const std::vector<std::string>& settings);
+
+/// The configuration with its options applied.
 [[nodiscard]] Value configure(const ConfigOptions& options);
 
 } // namespace atrium::cli

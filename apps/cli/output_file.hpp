@@ -14,6 +14,12 @@ public:
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
 
+    /// Throws as the constructor would, but leaves no draft behind if the work is interrupted.
+    static void require_writable(const std::filesystem::path& path)
+    {
+        const OutputFile trial(path);
+    }
+
     [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
     void commit();
     /// Writes the whole content, and commits it.

@@ -1,12 +1,12 @@
-# The plan that `atrium map` draws.
+# The plan that `atrium map` draws, and the chart of `atrium bench`.
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rsvg REQUIRED IMPORTED_TARGET librsvg-2.0)
 
 add_library(atrium_plan STATIC
-    action.cpp building.cpp canvas.cpp columns.cpp labels.cpp legend.cpp outlines.cpp plan.cpp
-    png.cpp section.cpp survey.cpp)
+    action.cpp building.cpp canvas.cpp chart.cpp columns.cpp labels.cpp legend.cpp outlines.cpp
+    plan.cpp png.cpp section.cpp survey.cpp)
 target_include_directories(atrium_plan PUBLIC include)
 target_link_libraries(atrium_plan
     PUBLIC atrium_scene

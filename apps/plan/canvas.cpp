@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <sstream>
 
 #include <fmt/core.h>
 #include <glib.h>
@@ -117,6 +118,26 @@ pugi::xml_node Canvas::shape(const char* name, const Style& style)
         node.append_attribute("stroke-dasharray") = style.dashes.c_str();
     }
     return node;
+}
+
+std::string Page::finish(const Point& size)
+{
+    pugi::xml_node paper = root_.prepend_child("rect");
+    paper.append_attribute("width") = "100%";
+    paper.append_attribute("height") = "100%";
+    paper.append_attribute("fill") = "#ffffff";
+    root_.append_attribute("xmlns") = "http://www.w3.org/2000/svg";
+    root_.append_attribute("width") = size.x();
+    root_.append_attribute("height") = size.y();
+    root_.append_attribute("viewBox") = fmt::format("0 0 {} {}", size.x(), size.y()).c_str();
+    root_.append_attribute("font-family") = "DejaVu Sans, Verdana, sans-serif";
+    root_.append_attribute("fill-rule") = "evenodd";
+    root_.append_attribute("stroke-linecap") = "round";
+    root_.append_attribute("stroke-linejoin") = "round";
+
+    std::ostringstream text;
+    document_.save(text, " ");
+    return text.str();
 }
 
 float text_width(std::string_view text, float size)

@@ -49,6 +49,18 @@ private:
     pugi::xml_node node_;
 };
 
+/// An SVG document on white paper.
+class Page {
+public:
+    [[nodiscard]] Canvas canvas() { return Canvas(root_); }
+    /// Its text. The size comes last, since it depends on what was drawn.
+    [[nodiscard]] std::string finish(const Point& size);
+
+private:
+    pugi::xml_document document_;
+    pugi::xml_node root_ = document_.append_child("svg");
+};
+
 /// A generous guess, since the viewer chooses the font.
 [[nodiscard]] float text_width(std::string_view text, float size);
 

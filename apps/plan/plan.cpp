@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
-
-#include <fmt/core.h>
 
 #include "layers.hpp"
 
@@ -86,9 +83,8 @@ std::string draw_plan(scene::Stage& stage, const PlanOptions& options)
     const Survey storey =
         survey(world, grid, viewpoint_of(stage.scene(), options.height), options.progress);
 
-    pugi::xml_document document;
-    pugi::xml_node root = document.append_child("svg");
-    Canvas page(root);
+    Page paper;
+    Canvas page = paper.canvas();
     const Point corner(64, 60);
     const Point size = Eigen::Vector2i(grid.columns, grid.rows).cast<float>();
     page.text(corner - Point(0, 18), options.title, {.size = 21, .bold = true});
@@ -101,22 +97,7 @@ std::string draw_plan(scene::Stage& stage, const PlanOptions& options)
 
     const float width = corner.x() + size.x() + 24 + Legend::width;
     const float height = corner.y() + std::max(size.y() + 68, sheet.legend.height() + 16);
-    pugi::xml_node paper = root.prepend_child("rect");
-    paper.append_attribute("width") = "100%";
-    paper.append_attribute("height") = "100%";
-    paper.append_attribute("fill") = "#ffffff";
-    root.append_attribute("xmlns") = "http://www.w3.org/2000/svg";
-    root.append_attribute("width") = width;
-    root.append_attribute("height") = height;
-    root.append_attribute("viewBox") = fmt::format("0 0 {} {}", width, height).c_str();
-    root.append_attribute("font-family") = "DejaVu Sans, Verdana, sans-serif";
-    root.append_attribute("fill-rule") = "evenodd";
-    root.append_attribute("stroke-linecap") = "round";
-    root.append_attribute("stroke-linejoin") = "round";
-
-    std::ostringstream text;
-    document.save(text, " ");
-    return text.str();
+    return paper.finish({width, height});
 }
 
 } // namespace atrium::plan

@@ -1,0 +1,254 @@
+#include <bench/measure.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <atrium/container.hpp>
+
+#include "replay.hpp"
+
+namespace atrium::bench {
+namespace {
+
+/// Those of `known` that are wanted, or all if none is.
+template <class Entry>
+Names select(std::string_view kind, const std::map<std::string, Entry>& known, const Names& wanted)
+{
+    Names names;
+    for (const auto& entry : known) {
+        names.push_back(entry.first);
+    }
+    for (const std::string& name : wanted) {
+        if (!known.contains(name)) {
+            throw Error(unknown_name(kind, name, names));
+        }
+    }
+    std::erase_if(names, [&](const std::string& name) {
+        return !wanted.empty() && std::ranges::find(wanted, name) == wanted.end();
+    });
+    return names;
+}
+
+void keep_lower(Upkeep& best, const Upkeep& other)
+{
+    best = {std::min(best.build_seconds, other.build_seconds),
+            std::min(best.update_seconds, other.update_seconds)};
+}
+
+/// The mean logarithm of the seconds of a request, so that each query has an equal say.
+double log_slowness(const Replay& played)
+{
+    double sum = 0;
+    for (const auto& entry : played.cells) {
+        sum += std::log(entry.second.seconds);
+    }
+    return played.cells.empty() ? 0 : sum / played.cells.size();
+}
+
+class Session {
+public:
+    Session(const Trial& trial, const Options& options)
+        : trial_(trial), options_(options),
+          structures_(select("structure", trial.inventory.structures, options.structures))
+    {
+        for (const std::string& query : select("query", trial.workload.counts(), options.queries)) {
+            const std::set<std::string> stores = trial.inventory.stores_of(query);
+            (stores.empty() ? plain_ : stored_[stores]).push_back(query);
+        }
+    }
+
+    Results run()
+    {
+        for (const std::string& structure : structures_) {
+            run_plain(structure);
+            step();
+        }
+        if (plain_.empty()) {
+            calibrate();
+        }
+        std::ranges::stable_sort(structures_, {},
+                                 [&](const std::string& name) { return slowness_[name]; });
+        for (const auto& entry : stored_) {
+            run_stored(entry.second);
+        }
+        if (options_.compare_answers) {
+            compare();
+        }
+        return std::move(results_);
+    }
+
+private:
+    void step() { options_.progress(++steps_ / (structures_.size() * (1 + stored_.size()))); }
+
+    [[nodiscard]] Names offered(const std::string& structure, Names queries) const
+    {
+        std::erase_if(queries, [&](const std::string& query) {
+            return !trial_.inventory.can_answer(structure, query);
+        });
+        return queries;
+    }
+
+    /// A short replay is at the mercy of the machine's other work, so it gets up to three tries.
+    Replay best_replay(const std::string& structure, const Names& queries)
+    {
+        Options timing = options_;
+        timing.count_visits = false;
+        Replay best = replay(trial_, structure, queries, timing);
+        timing.compare_answers = false;
+        const double allowed = options_.cap * queries.size();
+        const double each = best.seconds + best.structure.build_seconds;
+        for (int tries = 2; tries <= 3 && tries * each <= allowed; ++tries) {
+            const Replay again = replay(trial_, structure, queries, timing);
+            keep_lower(best.structure, again.structure);
+            keep_lower(best.stores, again.stores);
+            for (auto& [query, cell] : best.cells) {
+                cell = std::ranges::min(cell, again.cells.at(query), {}, &Cell::seconds);
+            }
+        }
+        for (auto [query, cell] : best.cells) {
+            cell.visits.reset();
+            results_[structure].cells[query] = cell;
+            answers_[query][structure] = std::move(best.answers[query]);
+        }
+        return best;
+    }
+
+    void run_plain(const std::string& structure)
+    {
+        const Names queries = offered(structure, plain_);
+        if (queries.empty()) {
+            return;
+        }
+        const Replay played = best_replay(structure, queries);
+        Column& column = results_[structure];
+        column.upkeep = played.structure;
+        column.bytes = played.bytes;
+        slowness_[structure] = log_slowness(played);
+        if (options_.count_visits) {
+            for (const auto& [query, cell] : replay(trial_, structure, queries, options_).cells) {
+                column.cells[query].visits = cell.visits;
+            }
+        }
+    }
+
+    /// Finds how slow each structure is from requests of its own, when the workload cannot tell.
+    void calibrate()
+    {
+        scene::Stage stage(trial_.config, trial_.scene, [](const Warning&) {});
+        const Trial probe{trial_.config, trial_.scene, trial_.inventory,
+                          sample_workload(stage.world(), {.frames = 0})};
+        Names queries = select("query", probe.workload.counts(), {});
+        std::erase_if(queries, [&](const std::string& query) {
+            return !trial_.inventory.stores_of(query).empty();
+        });
+        for (const std::string& structure : structures_) {
+            const Replay played =
+                replay(probe, structure, offered(structure, queries), {.cap = options_.cap / 10});
+            slowness_[structure] = log_slowness(played);
+            results_[structure] = {played.structure, played.bytes};
+        }
+    }
+
+    /// Making a store cannot be interrupted. So the fastest structure goes first, and its time,
+    /// scaled by how much slower each other one is, says whether to start that one.
+    void run_stored(const Names& sharing)
+    {
+        std::optional<double> first_seconds;
+        double first_slowness = 0;
+        for (const std::string& structure : structures_) {
+            const Names queries = offered(structure, sharing);
+            const double predicted =
+                first_seconds.value_or(0) * std::exp(slowness_[structure] - first_slowness);
+            if (predicted > std::max(40 * options_.cap, 10 * first_seconds.value_or(0))) {
+                for (const std::string& query : queries) {
+                    results_[structure].left_out[query] = predicted;
+                }
+            } else if (!queries.empty()) {
+                const double seconds = run_store(structure, queries);
+                if (!first_seconds) {
+                    first_seconds = seconds;
+                    first_slowness = slowness_[structure];
+                }
+            }
+            step();
+        }
+    }
+
+    double run_store(const std::string& structure, const Names& queries)
+    {
+        const Replay played = best_replay(structure, queries);
+        Column& column = results_[structure];
+        if (offered(structure, plain_).empty()) {
+            column.upkeep = played.structure;
+            column.bytes = played.bytes;
+        }
+        for (const std::string& query : queries) {
+            for (const std::string& asked : trial_.inventory.queries.at(query).answered_by) {
+                if (!trial_.inventory.queries.at(asked).store.empty()) {
+                    column.stores.try_emplace(asked, played.stores);
+                }
+            }
+        }
+        return played.seconds;
+    }
+
+    /// The oracle's answers. Where it was too slow to run, those of the same generic code on the
+    /// first structure that has not disagreed with it.
+    [[nodiscard]] const Answers* right_answers(const std::string& query) const
+    {
+        const std::map<std::string, Answers>& given = answers_.at(query);
+        if (given.contains(oracle)) {
+            return &given.at(oracle);
+        }
+        for (const std::string& structure : structures_) {
+            if (given.contains(structure) &&
+                !trial_.inventory.structures.at(structure).native.contains(query) &&
+                std::ranges::none_of(results_.at(structure).cells,
+                                     [](const auto& entry) { return entry.second.differs; })) {
+                return &given.at(structure);
+            }
+        }
+        return nullptr;
+    }
+
+    void compare()
+    {
+        World world(trial_.config);
+        std::vector<QueryType> types = world.service<Container>().query_types();
+        std::erase_if(types, [&](const QueryType& type) { return !answers_.contains(type.name); });
+        std::ranges::stable_partition(
+            types, [&](const QueryType& type) { return answers_.at(type.name).contains(oracle); });
+        for (const QueryType& type : types) {
+            const Answers* right = right_answers(type.name);
+            const auto is_wrong = [&](const auto& answer) {
+                return right != nullptr && right->contains(answer.first) &&
+                       !type.same(right->at(answer.first), answer.second);
+            };
+            for (const auto& [structure, answers] : answers_.at(type.name)) {
+                results_[structure].cells[type.name].differs =
+                    std::ranges::any_of(answers, is_wrong);
+            }
+        }
+    }
+
+    const Trial& trial_;
+    const Options& options_;
+    Names structures_;
+    Names plain_;
+    /// The other queries, by the stores that they start.
+    std::map<std::set<std::string>, Names> stored_;
+    std::map<std::string, double> slowness_;
+    /// By query, then structure.
+    std::map<std::string, std::map<std::string, Answers>> answers_;
+    double steps_ = 0;
+    Results results_;
+};
+
+} // namespace
+
+Results measure(const Trial& trial, const Options& options)
+{
+    return Session(trial, options).run();
+}
+
+} // namespace atrium::bench

@@ -1,0 +1,254 @@
+#include "replay.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <atrium/container.hpp>
+
+namespace atrium::bench {
+namespace {
+
+/// Enough that reading the clock costs nothing beside the quickest query.
+constexpr std::size_t longest_run = 64;
+constexpr std::size_t spot_checks = 128;
+
+template <class Work>
+double seconds_of(const Work& work)
+{
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Asks one query's requests, phase by phase.
+class Asker {
+public:
+    Asker(QueryType::Reader read, std::size_t total, double cap, std::string source)
+        : read_(std::move(read)), total_(total), cap_(cap), source_(std::move(source))
+    {
+    }
+
+    void time(std::span<const Request> requests)
+    {
+        std::vector<Question> questions;
+        for (std::size_t at = 0; at < requests.size();) {
+            if (!within_cap(timed_seconds_, passed_ + at)) {
+                ++at;
+                continue;
+            }
+            const auto run = requests.subspan(at, std::min(run_length(), requests.size() - at));
+            questions.clear();
+            for (const Request& request : run) {
+                blame(request, [&] { questions.push_back(read_(request.arguments)); });
+            }
+            timed_seconds_ += seconds_of([&] {
+                for (std::size_t i = 0; i < run.size(); ++i) {
+                    blame(run[i], [&] { questions[i](nullptr); });
+                }
+            });
+            timed_ += run.size();
+            at += run.size();
+        }
+    }
+
+    /// Asks those that are spot checks. `visits_so_far` is called on either side of them.
+    void spot_check(std::span<const Request> requests, FunctionRef<Visits()> visits_so_far)
+    {
+        const std::size_t stride = (total_ + spot_checks - 1) / spot_checks;
+        std::optional<Visits> before;
+        for (std::size_t at = (stride - passed_ % stride) % stride; at < requests.size();
+             at += stride) {
+            if (within_cap(checked_seconds_, passed_ + at)) {
+                before = before ? *before : visits_so_far();
+                checked_seconds_ += seconds_of([&] {
+                    blame(requests[at],
+                          [&] { read_(requests[at].arguments)(&answers_[passed_ + at]); });
+                });
+            }
+        }
+        if (before) {
+            const Visits after = visits_so_far();
+            visits_.nodes += after.nodes - before->nodes;
+            visits_.triangles += after.triangles - before->triangles;
+        }
+    }
+
+    void end_phase(std::size_t requests) { passed_ += requests; }
+
+    [[nodiscard]] bool has_begun() const { return passed_ > 0; }
+    [[nodiscard]] const Answers& answers() const { return answers_; }
+    [[nodiscard]] Cell cell() const
+    {
+        Cell cell{timed_ > 0 ? std::max(timed_seconds_ / timed_, 1e-9) : 0, timed_};
+        if (const double count = answers_.size(); count > 0) {
+            cell.visits = {visits_.nodes / count, visits_.triangles / count};
+        }
+        return cell;
+    }
+
+private:
+    /// Half of the time is there from the start. The rest comes in step with the workload, so that
+    /// a slow cell still samples all of it.
+    [[nodiscard]] bool within_cap(double spent, std::size_t place) const
+    {
+        return spent <= cap_ * (1 + static_cast<double>(place) / total_) / 2;
+    }
+
+    /// A run cannot be stopped, so it grows only as the requests prove quick.
+    [[nodiscard]] std::size_t run_length() const
+    {
+        const double affordable = cap_ / 50 * timed_ / std::max(timed_seconds_, 1e-9);
+        return std::max(1.0, std::min<double>(affordable, std::min(timed_, longest_run)));
+    }
+
+    template <class Work>
+    void blame(const Request& request, const Work& work) const
+    {
+        try {
+            work();
+        } catch (const Error& error) {
+            if (request.line == 0) {
+                throw;
+            }
+            throw Error(source_ + ":" + std::to_string(request.line) + ": " + error.what());
+        }
+    }
+
+    QueryType::Reader read_;
+    std::size_t total_;
+    double cap_;
+    std::string source_;
+    /// The requests of earlier phases.
+    std::size_t passed_ = 0;
+    std::size_t timed_ = 0;
+    double timed_seconds_ = 0;
+    double checked_seconds_ = 0;
+    Answers answers_;
+    Visits visits_;
+};
+
+Value config_for(Value config, const std::string& structure, bool count_visits)
+{
+    Value& container = config["plugins"]["cds_container"];
+    container["queries"].set("all", structure);
+    container.set("count_visits", count_visits);
+    return config;
+}
+
+class Player {
+public:
+    Player(const Trial& trial, const std::string& structure, const Options& options)
+        : workload_(trial.workload), structure_(structure), options_(options),
+          stage_(config_for(trial.config, structure, options.count_visits), trial.scene,
+                 [](const Warning&) {})
+    {
+    }
+
+    Replay play(const Names& queries)
+    {
+        const StructureReport built = report();
+        result_.structure.build_seconds = built.build_ms / 1000;
+        result_.bytes = built.bytes;
+        result_.stores.build_seconds = seconds_of([&] { open(queries); });
+        result_.seconds = result_.stores.build_seconds + seconds_of([&] { play_phases(); });
+        for (const auto& [query, asker] : askers_) {
+            result_.cells[query] = asker.cell();
+            result_.answers[query] = asker.answers();
+        }
+        return std::move(result_);
+    }
+
+private:
+    StructureReport report()
+    {
+        for (StructureReport& report : stage_.world().service<Container>().report()) {
+            if (report.name == structure_) {
+                return std::move(report);
+            }
+        }
+        throw Error("the structure " + structure_ + " answers no query");
+    }
+
+    Visits visits_so_far()
+    {
+        if (!options_.count_visits) {
+            return {};
+        }
+        const Value statistics = report().statistics;
+        return {statistics.find("nodes_visited")->number(),
+                statistics.find("triangles_offered")->number()};
+    }
+
+    void open(const Names& queries)
+    {
+        World& world = stage_.world();
+        const auto counts = workload_.counts();
+        for (const QueryType& type : world.service<Container>().query_types()) {
+            if (std::ranges::find(queries, type.name) != queries.end()) {
+                askers_.try_emplace(type.name, type.open(world), counts.at(type.name), options_.cap,
+                                    workload_.source);
+            }
+        }
+        world.settle();
+    }
+
+    void play_phases()
+    {
+        World& world = stage_.world();
+        ask(workload_.phases.front());
+        double building = 0;
+        double settling = 0;
+        std::size_t frames = 0;
+        for (const Phase& phase : std::span(workload_.phases).subspan(1)) {
+            // The kernel's share of an edit is the same for every structure, so it is not timed.
+            for (const scene::Edit& edit : phase.edits) {
+                scene::apply_edit(world, edit);
+            }
+            building += seconds_of([&] { world.build(phase.dt); });
+            settling += seconds_of([&] { world.settle(); });
+            ++frames;
+            result_.structure.update_seconds = building / frames;
+            result_.stores.update_seconds = settling / frames;
+            ask(phase);
+            if (settling > options_.cap && std::ranges::all_of(askers_, [](const auto& entry) {
+                    return entry.second.has_begun();
+                })) {
+                break;
+            }
+        }
+    }
+
+    void ask(const Phase& phase)
+    {
+        for (auto& [query, asker] : askers_) {
+            const auto requests = phase.requests.find(query);
+            if (requests == phase.requests.end()) {
+                continue;
+            }
+            if (!options_.count_visits) {
+                asker.time(requests->second);
+            }
+            if (options_.count_visits || options_.compare_answers) {
+                asker.spot_check(requests->second, [&] { return visits_so_far(); });
+            }
+            asker.end_phase(requests->second.size());
+        }
+    }
+
+    const Workload& workload_;
+    std::string structure_;
+    const Options& options_;
+    scene::Stage stage_;
+    std::map<std::string, Asker> askers_;
+    Replay result_;
+};
+
+} // namespace
+
+Replay replay(const Trial& trial, const std::string& structure, const Names& queries,
+              const Options& options)
+{
+    return Player(trial, structure, options).play(queries);
+}
+
+} // namespace atrium::bench

@@ -1,0 +1,113 @@
+#include <bench/report.hpp>
+#include <cli/measuring.hpp>
+#include <cli/plugins.hpp>
+
+#include "support/errors.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace atrium::bench {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// No test comes near it, so nothing is skipped for time.
+constexpr double no_cap = 3600;
+
+class Trials : public ::testing::Test {
+public:
+    Trial recorded(const std::string& requests) const
+    {
+        return cli::prepare_trial(default_config(), scene, folder.write("game.jsonl", requests));
+    }
+
+    testing::ScratchFolder folder;
+    std::filesystem::path scene = folder.write("scene.yaml", R"(objects:
+  - {name: wall, box: {min: [2, 0, -1], max: [2.5, 3, 1]}}
+  - {name: chair, role: prop, box: {min: [0, 0, 0], max: [0.5, 0.5, 0.5]}})");
+    std::string ray = R"({"query": "RayShooting", "origin": [0, 1, 0], "direction": [1, 0, 0]})"
+                      "\n";
+};
+
+TEST_F(Trials, ASampledWorkloadAsksEverythingAndMovesProps)
+{
+    const Trial trial = cli::prepare_trial(default_config(), scene, {});
+    EXPECT_EQ(trial.workload.counts().size(), trial.inventory.queries.size());
+    ASSERT_EQ(trial.workload.phases.back().edits.size(), 1U);
+    EXPECT_EQ(scene::describe(trial.workload.phases.back().edits[0]).first, "chair");
+}
+
+TEST_F(Trials, ARecordingIsReplayedInOrderOnEveryStructure)
+{
+    const Trial trial = recorded("\xEF\xBB\xBF" + ray + R"(
+{"op": "add", "name": "late", "box": {"min": [0, 0, 0], "max": [1, 1, 1]}}
+{"op": "remove", "name": "chair"}
+{"query": "Collision", "a": "wall", "b": "chair"}
+{"op": "bind", "query": "all", "structure": "bvh"}
+{"op": "build"}
+{"query": "Collision", "a": "wall", "b": "late"}
+)" + ray + ray);
+    EXPECT_EQ(trial.workload.frames(), 1U);
+    const Results results =
+        measure(trial, {.cap = no_cap, .count_visits = true, .compare_answers = true});
+    ASSERT_EQ(results.size(), trial.inventory.structures.size());
+    for (const auto& [structure, column] : results) {
+        SCOPED_TRACE(structure);
+        EXPECT_EQ(column.cells.at("Collision").requests, 2U);
+        EXPECT_EQ(column.cells.at("RayShooting").requests, 3U);
+        EXPECT_FALSE(column.cells.at("RayShooting").differs);
+    }
+    EXPECT_GT(results.at("bvh").cells.at("RayShooting").visits.value().nodes, 0);
+    EXPECT_EQ(report_value(results).find("rows")->items().size(), 2 * results.size());
+}
+
+TEST_F(Trials, ABadRecordingIsBlamedByLine)
+{
+    for (const char* bad : {"{", "[]", R"({"query": "Rays"})", R"({"query": "RayShooting"})",
+                            R"({"op": "remove", "name": "nothing"})"}) {
+        EXPECT_THAT([&] { return measure(recorded(ray + "\n" + bad), {.cap = no_cap}); },
+                    testing::refuses("game.jsonl:3: "));
+    }
+    EXPECT_THAT([&] { return recorded("\n"); }, testing::refuses("asks no query"));
+}
+
+TEST_F(Trials, TheTunedFileLoadsAndKeepsOtherBindings)
+{
+    const std::filesystem::path output = folder.write("tuned.yaml", "");
+    const std::string account =
+        cli::tune(recorded(R"({"query": "RegionLookup", "point": [0, 1, 0]})"), no_cap, output);
+    const Inventory tuned = Inventory::of(Value::load(output));
+    EXPECT_THAT(account, HasSubstr(tuned.queries.at("RegionLookup").structure));
+    EXPECT_EQ(tuned.queries.at("RayShooting").structure, "bvh");
+}
+
+TEST(Report, NamesStayTextAndGapsAreExplained)
+{
+    const Results results{{"<a&b>", {.cells = {{"Rays", {0.5e-6, 1}}}}},
+                          {"slow", {.left_out = {{"Rays", 100}}}}};
+    EXPECT_THAT(report_text(results), ::testing::ContainsRegex("Rays +2 M +left out\n"));
+    EXPECT_THAT(report_chart(results, "title"), HasSubstr(">&lt;a&amp;b&gt;<"));
+    EXPECT_EQ(report_value(results).find("rows")->items().size(), 1U);
+}
+
+TEST(Plugins, AreListedWithTheirDefaults)
+{
+    const std::string text = cli::plugins_text(cli::survey_plugins(default_config()));
+    EXPECT_THAT(text, HasSubstr("kdtree"));
+    EXPECT_THAT(text, HasSubstr("cell_size: 0.25"));
+    EXPECT_THAT(text, ::testing::ContainsRegex("RayShooting +bound to bvh"));
+}
+
+TEST(Plugins, ALibraryStandsForItsNameAndFolder)
+{
+    const testing::ScratchFolder folder;
+    const std::filesystem::path library = folder.write("libgrid.so", "");
+    Value config = Value::parse("plugin_path: [/opt/theirs]", "config");
+    EXPECT_EQ(cli::locate_plugin("octree", config), "octree");
+    EXPECT_EQ(cli::locate_plugin(library, config), "grid");
+    EXPECT_EQ(*config.find("plugin_path"),
+              Value::list({library.parent_path().string(), "/opt/theirs"}));
+    EXPECT_THROW(static_cast<void>(cli::locate_plugin("libmissing.so", config)), Error);
+}
+
+} // namespace
+} // namespace atrium::bench
