@@ -51,8 +51,10 @@ int run(int argc, char** argv)
     std::vector<std::filesystem::path> files;
     atrium::peers::Effort effort;
     bool json = false;
+    bool structures = false;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
-    app.add_flag("--json", json, "Print JSON instead of a table");
+    app.add_flag("--structures", structures, "Compare Atrium's structures with each other instead");
+    app.add_flag("--json", json, "Print JSON instead of a table")->excludes("--structures");
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
@@ -64,7 +66,11 @@ int run(int argc, char** argv)
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    (json ? print_json : print_table)(atrium::peers::measure(files, effort));
+    if (structures) {
+        atrium::peers::compare_structures(files, effort);
+    } else {
+        (json ? print_json : print_table)(atrium::peers::measure(files, effort));
+    }
     return 0;
 }
 

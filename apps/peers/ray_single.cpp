@@ -1,6 +1,3 @@
-#include <chrono>
-#include <random>
-
 #include <fmt/format.h>
 
 #include <atrium/world.hpp>
@@ -8,41 +5,10 @@
 #include "embree_scene.hpp"
 #include "rows.hpp"
 #include "scenes.hpp"
+#include "timing.hpp"
 
 namespace atrium::peers {
 namespace {
-
-/// From anywhere in the bounds, in any direction.
-std::vector<Ray> random_rays(const Box& bounds, std::size_t count)
-{
-    std::mt19937 random(1);
-    std::uniform_real_distribution<float> share(0, 1);
-    std::normal_distribution<float> normal;
-    std::vector<Ray> rays(count);
-    for (Ray& ray : rays) {
-        ray.origin = bounds.min() +
-                     bounds.sizes().cwiseProduct(Vec3{share(random), share(random), share(random)});
-        ray.direction = Vec3{normal(random), normal(random), normal(random)}.normalized();
-    }
-    return rays;
-}
-
-/// Fills `distances`, and returns the time for each ray.
-template <class Trace>
-double time_rays(const std::vector<Ray>& rays, std::vector<float>& distances, const Trace& trace)
-{
-    distances.resize(rays.size());
-    const auto start = std::chrono::steady_clock::now();
-    std::ranges::transform(rays, distances.begin(), trace);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    return taken.count() / static_cast<double>(rays.size());
-}
-
-double median(std::vector<double> samples)
-{
-    std::ranges::sort(samples);
-    return samples[samples.size() / 2];
-}
 
 /// A ray that grazes an outline may pass it on one side and hit it on the other, so one in 20,000
 /// may differ outright.
@@ -93,13 +59,8 @@ Row ray_single(const Scene& scene, const Effort& effort)
 
 std::vector<Row> measure(std::span<const std::filesystem::path> files, const Effort& effort)
 {
-    std::vector<Scene> scenes = files.empty() ? generated_scenes() : std::vector<Scene>();
-    std::ranges::transform(files, std::back_inserter(scenes), load_scene);
     std::vector<Row> rows;
-    for (const Scene& scene : scenes) {
-        if (scene.mesh.triangle_count() == 0) {
-            throw Error(scene.name + " has no triangles");
-        }
+    for (const Scene& scene : load_scenes(files)) {
         rows.push_back(ray_single(scene, effort));
     }
     return rows;

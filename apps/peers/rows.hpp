@@ -32,4 +32,7 @@ struct Effort {
 [[nodiscard]] std::vector<Row> measure(std::span<const std::filesystem::path> files,
                                        const Effort& effort);
 
+/// Prints tables of Atrium's own structures against each other: on rays, and on objects that move.
+void compare_structures(std::span<const std::filesystem::path> files, const Effort& effort);
+
 } // namespace atrium::peers

@@ -94,17 +94,23 @@ Mesh hills()
 
 } // namespace
 
-Scene load_scene(const std::filesystem::path& file)
+std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files)
 {
+    if (files.empty()) {
+        return {{"offices", offices()}, {"hills", hills()}};
+    }
     World world;
-    return {file.stem().string(), file.extension() == ".png"
-                                      ? height_map(file)
-                                      : flattened(world.service<Importers>().load(file))};
-}
-
-std::vector<Scene> generated_scenes()
-{
-    return {{"offices", offices()}, {"hills", hills()}};
+    std::vector<Scene> scenes;
+    for (const std::filesystem::path& file : files) {
+        scenes.push_back(
+            {file.stem().string(), file.extension() == ".png"
+                                       ? height_map(file)
+                                       : flattened(world.service<Importers>().load(file))});
+        if (scenes.back().mesh.triangle_count() == 0) {
+            throw Error(file.string() + " has no triangles");
+        }
+    }
+    return scenes;
 }
 
 } // namespace atrium::peers

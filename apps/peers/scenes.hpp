@@ -14,9 +14,8 @@ struct Scene {
     Mesh mesh;
 };
 
-/// A mesh file, or a 16-bit PNG height map with its scale in a JSON file beside it.
-[[nodiscard]] Scene load_scene(const std::filesystem::path& file);
-
-[[nodiscard]] std::vector<Scene> generated_scenes();
+/// Each file is a mesh, or a 16-bit PNG height map with its scale in a JSON file beside it. If
+/// there are none, scenes are generated.
+[[nodiscard]] std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files);
 
 } // namespace atrium::peers

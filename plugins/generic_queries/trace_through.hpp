@@ -31,6 +31,9 @@ struct TraceThrough {
         const auto test = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
             const MeshPart& mesh = *parts[part];
             for (const std::uint32_t triangle : triangles) {
+                if (!toolkit::may_touch(ray, mesh, triangle)) {
+                    continue;
+                }
                 const auto contact =
                     toolkit::Contact::find(world, ray, {&object, &mesh, part, triangle},
                                            mesh.corners(triangle), collector.limit);

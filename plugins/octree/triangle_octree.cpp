@@ -105,6 +105,8 @@ private:
         tree_.cells_[index].first = static_cast<std::uint32_t>(child);
         for (unsigned octant = 0; octant < octant_count; ++octant) {
             if (!shares[octant].triangles.empty()) {
+                tree_.cells_[index].offsets[octant] =
+                    static_cast<std::uint8_t>(tree_.cells_.size() - child);
                 tree_.cells_[index].octants |= 1U << octant;
                 tree_.cells_.emplace_back();
             }
@@ -129,12 +131,14 @@ struct TriangleOctree::Walk {
             return visitor(part,
                            std::span(tree.triangles_).subspan(cell.first, cell.triangle_count));
         }
-        for (unsigned turn = 0; turn < octant_count; ++turn) {
-            const unsigned bit = 1U << (turn ^ first);
-            if ((cell.octants & bit) == 0) {
-                continue;
-            }
-            const Cell& child = tree.cells_[cell.first + std::popcount(cell.octants & (bit - 1))];
+        // Bit n is set if there is a child for turn n.
+        unsigned turns = cell.octants;
+        turns = (first & 1U) != 0 ? (turns & 0x55U) << 1U | (turns >> 1U & 0x55U) : turns;
+        turns = (first & 2U) != 0 ? (turns & 0x33U) << 2U | (turns >> 2U & 0x33U) : turns;
+        turns = (first & 4U) != 0 ? (turns & 0x0FU) << 4U | turns >> 4U : turns;
+        for (; turns != 0; turns &= turns - 1) {
+            const unsigned octant = static_cast<unsigned>(std::countr_zero(turns)) ^ first;
+            const Cell& child = tree.cells_[cell.first + cell.offsets[octant]];
             if (test.touches(child.bounds) && from(child) == Visit::stop) {
                 return Visit::stop;
             }

@@ -31,6 +31,8 @@ private:
         std::uint32_t triangle_count = 0;
         /// One bit for each octant that has a child.
         std::uint8_t octants = 0;
+        /// By octant, from `first`.
+        std::array<std::uint8_t, octant_count> offsets{};
     };
 
     std::vector<Cell> cells_;

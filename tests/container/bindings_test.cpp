@@ -161,6 +161,60 @@ TEST(Container, TheReportCoversTheStructuresThatAreBound)
     EXPECT_GT(reports[0].bytes, 0U);
 }
 
+TEST(Container, TheSurveyListsWhatCanBeLoadedWithItsDefaults)
+{
+    World world;
+    Value survey = world.service<Container>().survey();
+    EXPECT_EQ(survey["structures"]["kdtree"]["settings"]["cell_size"], Value(0.25));
+    EXPECT_EQ(survey["structures"]["bvh"]["native"], Value::list({"RayShooting"}));
+    EXPECT_EQ(survey["plugins"]["audio"]["settings"]["voices"], Value(64));
+    EXPECT_EQ(survey["queries"]["Collision"]["structure"], Value("bvh"));
+    EXPECT_EQ(survey["queries"]["Acoustics"]["needs"].items().size(), 2U);
+    EXPECT_FALSE(survey["queries"]["RegionLookup"]["store"].is_null());
+    EXPECT_EQ(survey["queries"]["RegionLookup"]["store"],
+              survey["queries"]["ApertureSearch"]["store"]);
+}
+
+TEST(Container, CountingVisitsShowsWhatATreeSaves)
+{
+    const auto counts = [](const std::string& structure) {
+        Value config = all_on(structure);
+        config["plugins"]["cds_container"].set("count_visits", true);
+        World world(config);
+        for (int i = 1; i <= 100; ++i) {
+            world.add({.mesh = cube({3.0F * i, 0, 0})});
+        }
+        world.build();
+        auto rays = world.query<RayShooting>();
+        EXPECT_EQ(distance_ahead(rays), 2.5F);
+        Value statistics = world.service<Container>().report().at(0).statistics;
+        return std::pair(statistics["nodes_visited"].number(),
+                         statistics["triangles_offered"].number());
+    };
+    EXPECT_EQ(counts("brute_force"), std::pair(0.0, 1200.0));
+    for (const char* tree : {"bvh", "kdtree", "octree", "quadtree"}) {
+        EXPECT_THAT(counts(tree), ::testing::Pair(::testing::Gt(0), ::testing::Lt(100))) << tree;
+    }
+}
+
+TEST(Container, AStructureThatFailsOnAnotherThreadFailsTheBuild)
+{
+    Spy spy;
+    World world = spied_on(spy, "Collision: spy, RayShooting: bvh");
+    auto rays = world.query<RayShooting>();
+    static_cast<void>(world.query<Collision>());
+    const Mesh mesh = cube({3, 0, 0});
+    for (int i = 0; i < 1000; ++i) {
+        world.add({.mesh = mesh});
+    }
+    spy.structure_fails = true;
+    EXPECT_THAT([&] { world.build(); }, refuses("structure \"spy\""));
+    EXPECT_EQ(distance_ahead(rays), infinity);
+    spy.structure_fails = false;
+    world.build();
+    EXPECT_EQ(distance_ahead(rays), 2.5F);
+}
+
 TEST(Container, AQueryByNameTakesRequests)
 {
     World world;

@@ -70,6 +70,10 @@ TEST_P(Readers, NeverSeeHalfAFrameDuringTenThousandBuilds)
             }
             world.update(posts[i], {.position = position, .user_data = frame});
         }
+        // Now and then the readers' handles move to another structure, and back.
+        if (frame % 250 == 0) {
+            world.bind("RayShooting", frame % 1000 == 250 ? "brute_force" : GetParam());
+        }
         world.build();
     };
     build(1);

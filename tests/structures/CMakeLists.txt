@@ -1,4 +1,5 @@
 find_package(hwy 1.0 REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 atrium_add_test(structures
     SOURCES
@@ -6,5 +7,7 @@ atrium_add_test(structures
         layers_test.cpp
         nearby_test.cpp
         oracle_test.cpp
+        properties_test.cpp
         rays_test.cpp
-    LINK atrium::toolkit hwy::hwy)
+        top_speed_test.cpp
+    LINK atrium::toolkit hwy::hwy rapidcheck)

@@ -128,6 +128,9 @@ void MatterFinder::collect(const Traversal& geometry, const Object& object, cons
     crossings_.clear();
     const auto keep_crossed = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
         for (const std::uint32_t triangle : triangles) {
+            if (!may_touch(ray, *parts[part], triangle)) {
+                continue;
+            }
             const Corners corners = parts[part]->corners(triangle);
             const Projection seen(ray, corners);
             if (seen.touches() && (!seen.on_edge() || crosses_when_nudged(object, ray, seen))) {

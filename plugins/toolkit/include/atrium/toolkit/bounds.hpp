@@ -88,18 +88,24 @@ inline void count_node(const Probe& probe)
 class ProbeTest {
 public:
     explicit ProbeTest(const Probe& probe)
-        : probe_(probe), inverse_(probe.direction.unaryExpr(&safe_reciprocal))
+        : probe_(probe), origin_(lanes(probe.origin)),
+          margin_(lanes(padded_half_size(probe.origin, Vec3::Zero()))),
+          inverse_(
+              lanes(probe.direction.unaryExpr([](float each) { return safe_reciprocal(each); })))
     {
     }
 
     [[nodiscard]] bool touches(const Box& box) const
     {
         count_node(probe_);
-        const Vec3 reach = padded_half_size(probe_.origin, probe_.half_size);
-        const Vec3 low = (box.min() - probe_.origin - reach).cwiseProduct(inverse_);
-        const Vec3 high = (box.max() - probe_.origin + reach).cwiseProduct(inverse_);
-        const float enter = std::max(low.cwiseMin(high).maxCoeff(), 0.0F);
-        const float leave = std::min(low.cwiseMax(high).minCoeff(), probe_.limit);
+        const Axes reach = lanes(probe_.half_size) * (1 + position_margin) + margin_;
+        const Axes low = (lanes(box.min()) - origin_ - reach) * inverse_;
+        const Axes high = (lanes(box.max()) - origin_ + reach) * inverse_;
+        const Axes enters = low < high ? low : high;
+        const Axes leaves = low > high ? low : high;
+        const float enter = std::max(std::max(enters[0], enters[1]), std::max(enters[2], 0.0F));
+        const float leave =
+            std::min(std::min(leaves[0], leaves[1]), std::min(leaves[2], probe_.limit));
         return enter <= leave && (probe_.wanted == nullptr || (*probe_.wanted)(box));
     }
 
@@ -107,8 +113,18 @@ public:
     [[nodiscard]] bool descends(int axis) const { return inverse_[axis] < 0; }
 
 private:
+    /// The three axes in one register.
+    using Axes [[gnu::vector_size(16)]] = float;
+
+    [[nodiscard]] static Axes lanes(const Vec3& vector)
+    {
+        return Axes{vector.x(), vector.y(), vector.z(), 0};
+    }
+
     const Probe& probe_;
-    Vec3 inverse_;
+    Axes origin_;
+    Axes margin_;
+    Axes inverse_;
 };
 
 } // namespace atrium::toolkit

@@ -96,6 +96,26 @@ struct ShearedRay {
     float shear_y;
 };
 
+/// A quick test that passes every triangle that Projection::touches does. It projects them alike,
+/// and rounding can turn a side to zero but never flip it.
+[[nodiscard]] inline bool may_touch(const ShearedRay& ray, const MeshPart& part,
+                                    std::uint32_t triangle)
+{
+    const auto project = [&](std::size_t corner) {
+        const Vec3& vertex = part.vertices[part.triangles[triangle][corner]];
+        const float depth = vertex[ray.z] - ray.origin[ray.z];
+        return std::pair(vertex[ray.x] - ray.origin[ray.x] - ray.shear_x * depth,
+                         vertex[ray.y] - ray.origin[ray.y] - ray.shear_y * depth);
+    };
+    const auto [ax, ay] = project(0);
+    const auto [bx, by] = project(1);
+    const auto [cx, cy] = project(2);
+    const float u = cx * by - cy * bx;
+    const float v = ax * cy - ay * cx;
+    const float w = bx * ay - by * ax;
+    return std::min(-std::min(std::min(u, v), w), std::max(std::max(u, v), w)) <= 0;
+}
+
 /// A triangle seen along a ray.
 struct Projection {
     Projection(const ShearedRay& ray, const Corners& triangle)

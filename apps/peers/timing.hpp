@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <random>
+#include <vector>
+
+#include <atrium/ray_shooting.hpp>
+
+namespace atrium::peers {
+
+/// From anywhere in the bounds, in any direction.
+inline std::vector<Ray> random_rays(const Box& bounds, std::size_t count)
+{
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> share(0, 1);
+    std::normal_distribution<float> normal;
+    std::vector<Ray> rays(count);
+    for (Ray& ray : rays) {
+        ray.origin = bounds.min() +
+                     bounds.sizes().cwiseProduct(Vec3{share(random), share(random), share(random)});
+        ray.direction = Vec3{normal(random), normal(random), normal(random)}.normalized();
+    }
+    return rays;
+}
+
+/// Fills `distances`, and returns the time for each ray.
+template <class Trace>
+double time_rays(const std::vector<Ray>& rays, std::vector<float>& distances, const Trace& trace)
+{
+    distances.resize(rays.size());
+    const auto start = std::chrono::steady_clock::now();
+    std::ranges::transform(rays, distances.begin(), trace);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    return taken.count() / static_cast<double>(rays.size());
+}
+
+inline double median(std::vector<double> samples)
+{
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
+}
+
+} // namespace atrium::peers
