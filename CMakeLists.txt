@@ -15,7 +15,11 @@ add_subdirectory(cds_container)
 add_subdirectory(plugins/toolkit)
 atrium_add_folders(plugins EXCEPT toolkit)
 atrium_add_folders(apps)
-atrium_add_folders(examples)
+# The other examples are projects of their own, built against the installed package.
+add_subdirectory(examples/first_program)
+
+# Before the tests, whose plugins are not to be installed.
+include(cmake/install.cmake)
 
 if(ATRIUM_TESTS)
     add_subdirectory(tests)

@@ -1,0 +1,6 @@
+version: 1
+plugin_path: [build]
+plugins:
+  cds_container:
+    queries:
+      all: grid
