@@ -14,7 +14,7 @@ namespace atrium::kdtree {
 namespace {
 
 /// Of a step down the tree, against one triangle's test.
-constexpr float step_cost = 2;
+constexpr float step_cost = 4;
 /// The discount for a cut that leaves one side empty.
 constexpr float empty_side_factor = 0.8F;
 /// On average. It bounds the memory that long or piled-up triangles can take.

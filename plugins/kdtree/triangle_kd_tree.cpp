@@ -31,6 +31,7 @@ public:
         }
     }
 
+    [[nodiscard]] float inverse(std::uint32_t axis) const { return inverse_[axis]; }
     [[nodiscard]] bool descends(std::uint32_t axis) const { return inverse_[axis] < 0; }
     [[nodiscard]] float reaches(std::uint32_t axis, float plane) const
     {
@@ -63,18 +64,92 @@ private:
 
 } // namespace
 
-TriangleKdTree::TriangleKdTree(const MeshPart& part)
-    : cells_(build_cells(part)), bounds_(part.bounds)
-{
-    for (std::uint32_t triangle = 0; triangle < part.triangles.size(); ++triangle) {
-        padding_ = padding_.cwiseMax(toolkit::padding(toolkit::bounds_of(part.corners(triangle))));
+/// PlaneTest's slabs, for bounds that are counted in steps. It keeps the size that the probe had.
+class TriangleKdTree::ListingTest {
+public:
+    ListingTest(const PlaneTest& planes, const Box& bounds, const Vec3& step, const Probe& probe)
+        : limit_(probe.limit)
+    {
+        for (std::uint32_t axis = 0; axis < 3; ++axis) {
+            per_step_[axis] = step[axis] * planes.inverse(axis);
+            reaches_[axis] = planes.reaches(axis, bounds.min()[axis]);
+            passes_[axis] = planes.passes(axis, bounds.min()[axis]);
+        }
     }
+
+    [[nodiscard]] bool touches(const Listing& listing) const
+    {
+        const auto scaled = [&](const std::array<std::uint16_t, 3>& steps) {
+            return __builtin_convertvector((Steps{steps[0], steps[1], steps[2], 0}), Axes) *
+                   per_step_;
+        };
+        const Axes low = scaled(listing.low);
+        const Axes high = scaled(listing.high);
+        const Axes enters = (low < high ? low : high) + reaches_;
+        const Axes leaves = (low > high ? low : high) + passes_;
+        return std::max(std::max(enters[0], enters[1]), std::max(enters[2], 0.0F)) <=
+               std::min(std::min(leaves[0], leaves[1]), std::min(leaves[2], limit_));
+    }
+
+private:
+    using Axes [[gnu::vector_size(16)]] = float;
+    using Steps [[gnu::vector_size(16)]] = int;
+
+    const float& limit_;
+    Axes per_step_{};
+    Axes reaches_{};
+    Axes passes_{};
+};
+
+TriangleKdTree::TriangleKdTree(const MeshPart& part) : bounds_(part.bounds)
+{
+    constexpr float steps = 65535;
+    step_ = (bounds_.sizes() / (steps - 1)).cwiseMax(std::numeric_limits<float>::min());
+    Cells cells = build_cells(part);
+    nodes_ = std::move(cells.nodes);
+    listings_.reserve(cells.listings.size());
+    for (const std::uint32_t triangle : cells.listings) {
+        const Box bounds = toolkit::bounds_of(part.corners(triangle));
+        padding_ = padding_.cwiseMax(toolkit::padding(bounds));
+        Listing& listing = listings_.emplace_back(Listing{{}, {}, triangle});
+        for (int axis = 0; axis < 3; ++axis) {
+            const auto in_steps = [&](double coordinate) {
+                return (coordinate - bounds_.min()[axis]) / step_[axis];
+            };
+            listing.low[axis] =
+                static_cast<std::uint16_t>(std::floor(in_steps(bounds.min()[axis])));
+            listing.high[axis] =
+                static_cast<std::uint16_t>(std::ceil(in_steps(bounds.max()[axis])));
+        }
+    }
+    // Steps are measured from a corner, so they round as the mesh's largest coordinates do.
+    padding_ += toolkit::magnitudes(bounds_) * toolkit::position_margin;
+}
+
+Visit TriangleKdTree::visit_leaf(const Node& leaf, const ListingTest& test, std::uint32_t part,
+                                 Traversal::TriangleVisitor visitor) const
+{
+    std::array<std::uint32_t, 16> batch;
+    for (auto rest = std::span(listings_).subspan(leaf.index(), leaf.count); !rest.empty();) {
+        const std::size_t taken = std::min(rest.size(), batch.size());
+        std::size_t count = 0;
+        for (const Listing& listing : rest.first(taken)) {
+            batch[count] = listing.triangle;
+            count += static_cast<std::size_t>(test.touches(listing));
+        }
+        if (count > 0 && visitor(part, std::span(batch).first(count)) == Visit::stop) {
+            return Visit::stop;
+        }
+        rest = rest.subspan(taken);
+    }
+    return Visit::more;
 }
 
 Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
                             Traversal::TriangleVisitor visitor) const
 {
     PlaneTest test(probe, padding_);
+    const ListingTest listing_test(test, bounds_, step_, probe);
     Stretch whole{0, 0, infinity};
     for (std::uint32_t axis = 0; axis < 3; ++axis) {
         const std::array sides{bounds_.min()[axis], bounds_.max()[axis]};
@@ -91,30 +166,25 @@ Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
         if (enter > leave) {
             continue;
         }
-        Node node = cells_.nodes[index];
-        for (; node.axis() != Node::leaf; node = cells_.nodes[index]) {
+        Node node = nodes_[index];
+        for (; node.axis() != Node::leaf; node = nodes_[index]) {
             toolkit::count_node(probe);
             const std::array children{index + 1, node.index()};
             const auto first = static_cast<std::size_t>(test.descends(node.axis()));
             const float reaches = test.reaches(node.axis(), node.split);
             const float passes = test.passes(node.axis(), node.split);
-            if (passes < enter) {
-                index = children[1 - first];
-                continue;
-            }
-            if (reaches <= leave) {
-                waiting[count++] = {children[1 - first], std::max(enter, reaches), leave};
-                leave = std::min(leave, passes);
-            }
-            index = children[first];
+            // Which sides it meets cannot be predicted, so none of this branches.
+            __builtin_prefetch(&nodes_[node.index()]);
+            const auto skips_near = static_cast<std::size_t>(passes < enter);
+            waiting[count] = {children[1 - first], std::max(enter, reaches), leave};
+            count += static_cast<std::size_t>(reaches <= leave) & (skips_near ^ 1U);
+            leave = std::min(leave, std::array{passes, leave}[skips_near]);
+            index = children[first ^ skips_near];
         }
-        if (node.count > 0) {
-            if (visitor(part, std::span(cells_.listings).subspan(node.index(), node.count)) ==
-                Visit::stop) {
-                return Visit::stop;
-            }
-            test.refresh();
+        if (visit_leaf(node, listing_test, part, visitor) == Visit::stop) {
+            return Visit::stop;
         }
+        test.refresh();
     }
     return Visit::more;
 }

@@ -42,12 +42,25 @@ public:
 
     [[nodiscard]] std::size_t bytes() const
     {
-        return cells_.nodes.capacity() * sizeof(Node) +
-               cells_.listings.capacity() * sizeof(std::uint32_t);
+        return nodes_.capacity() * sizeof(Node) + listings_.capacity() * sizeof(Listing);
     }
 
 private:
-    Cells cells_;
+    /// A triangle with its bounds, in steps of `step_` from the mesh's lowest corner. Most
+    /// candidates fail on these, which saves fetching their vertices from all over memory.
+    struct Listing {
+        std::array<std::uint16_t, 3> low;
+        std::array<std::uint16_t, 3> high;
+        std::uint32_t triangle;
+    };
+    class ListingTest;
+
+    Visit visit_leaf(const Node& leaf, const ListingTest& test, std::uint32_t part,
+                     Traversal::TriangleVisitor visitor) const;
+
+    std::vector<Node> nodes_;
+    std::vector<Listing> listings_;
+    Vec3 step_;
     Box bounds_;
     /// The largest padding of any triangle. Planes lie on vertices, so probes carry it instead.
     Vec3 padding_ = Vec3::Zero();
