@@ -159,7 +159,10 @@ private:
             const Names queries = offered(structure, sharing);
             const double predicted =
                 first_seconds.value_or(0) * std::exp(slowness_[structure] - first_slowness);
-            if (predicted > std::max(40 * options_.cap, 10 * first_seconds.value_or(0))) {
+            const bool is_needed = options_.compare_answers && structure != oracle &&
+                                   structure == judge_of(sharing.front());
+            if (!is_needed &&
+                predicted > std::max(40 * options_.cap, 10 * first_seconds.value_or(0))) {
                 for (const std::string& query : queries) {
                     results_[structure].left_out[query] = predicted;
                 }
@@ -192,20 +195,33 @@ private:
         return played.seconds;
     }
 
-    /// The oracle's answers. Where it was too slow to run, those of the same generic code on the
-    /// first structure that has not disagreed with it.
+    /// What a store answers depends on its structure's settings, such as the resolution of rooms.
+    /// So it is held to the structure that the configuration chose, and all else to the oracle.
+    [[nodiscard]] std::string judge_of(const std::string& query) const
+    {
+        for (const std::string& name : trial_.inventory.queries.at(query).answered_by) {
+            const Inventory::Query& asked = trial_.inventory.queries.at(name);
+            if (!asked.store.empty() && !asked.structure.empty()) {
+                return asked.structure;
+            }
+        }
+        return oracle;
+    }
+
+    /// The judge's. If it was left out or has itself been wrong, the oracle's; failing that, those
+    /// of the same generic code on the fastest structure that has not been wrong.
     [[nodiscard]] const Answers* right_answers(const std::string& query) const
     {
-        const std::map<std::string, Answers>& given = answers_.at(query);
-        if (given.contains(oracle)) {
-            return &given.at(oracle);
-        }
-        for (const std::string& structure : structures_) {
-            if (given.contains(structure) &&
-                !trial_.inventory.structures.at(structure).native.contains(query) &&
-                std::ranges::none_of(results_.at(structure).cells,
-                                     [](const auto& entry) { return entry.second.differs; })) {
-                return &given.at(structure);
+        Names judges{judge_of(query), oracle};
+        std::ranges::copy_if(structures_, std::back_inserter(judges), [&](const std::string& name) {
+            return !trial_.inventory.structures.at(name).native.contains(query);
+        });
+        for (const std::string& judge : judges) {
+            if (answers_.at(query).contains(judge) &&
+                std::ranges::none_of(results_.at(judge).cells, [&](const auto& entry) {
+                    return entry.second.differs && judge_of(entry.first) == oracle;
+                })) {
+                return &answers_.at(query).at(judge);
             }
         }
         return nullptr;
@@ -216,8 +232,9 @@ private:
         World world(trial_.config);
         std::vector<QueryType> types = world.service<Container>().query_types();
         std::erase_if(types, [&](const QueryType& type) { return !answers_.contains(type.name); });
-        std::ranges::stable_partition(
-            types, [&](const QueryType& type) { return answers_.at(type.name).contains(oracle); });
+        std::ranges::stable_partition(types, [&](const QueryType& type) {
+            return trial_.inventory.stores_of(type.name).empty();
+        });
         for (const QueryType& type : types) {
             const Answers* right = right_answers(type.name);
             const auto is_wrong = [&](const auto& answer) {

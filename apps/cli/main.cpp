@@ -314,9 +314,10 @@ void check_plugin(const Arguments& arguments)
     }
     Value config = configure({arguments.config});
     const std::string name = locate_plugin(arguments.plugin, config);
-    // Bound first, so that --set takes the name for a structure's.
     std::vector<std::string> bindings = arguments.bindings;
-    bindings.push_back("all=" + name);
+    if (!arguments.settings.empty()) {
+        bindings.push_back("all=" + name); // So that --set takes the name for a structure's.
+    }
     apply_options(config, bindings, arguments.settings);
     const check::Outcome outcome = [&] {
         const Progress progress("Checking");

@@ -32,14 +32,28 @@ bench::Workload read_recording(scene::Stage& stage, const std::filesystem::path&
     return recorder.finish();
 }
 
-std::string choice_text(const bench::Costs& costs, const bench::Choice& choice)
+std::string bindings_text(const bench::Workload& workload, const bench::Results& results,
+                          const bench::Choice& choice)
 {
+    const auto counts = workload.counts();
     std::string text;
     for (const auto& [query, structure] : choice.bindings) {
-        text += fmt::format("{:<18} {}\n", query, structure);
+        text += fmt::format("{:<18} {}", query, structure);
+        const auto& cells = results.at(structure).cells;
+        if (cells.contains(query) && cells.at(query).requests < counts.at(query)) {
+            text += fmt::format(" (within the cap, {} of {} requests were timed)",
+                                cells.at(query).requests, counts.at(query));
+        }
+        text += '\n';
     }
-    text += fmt::format("\nThe workload's queries and updates take\n{:>12.2f} ms so bound\n",
-                        choice.seconds * 1000);
+    return text;
+}
+
+std::string totals_text(const bench::Costs& costs, const bench::Choice& choice)
+{
+    std::string text =
+        fmt::format("At the measured rates, the workload takes\n{:>12.2f} ms so bound\n",
+                    choice.seconds * 1000);
     for (const auto& entry : costs.upkeep) {
         double seconds = entry.second;
         for (const bench::Costs::Group& group : costs.groups) {
@@ -93,7 +107,7 @@ std::string tune(const bench::Trial& trial, double cap, const std::filesystem::p
     const bench::Choice choice = bench::cheapest(costs);
     OutputFile(output).commit(
         bench::tuned_config(trial.config, trial.inventory, choice, output.parent_path()));
-    return choice_text(costs, choice);
+    return bindings_text(trial.workload, results, choice) + '\n' + totals_text(costs, choice);
 }
 
 } // namespace atrium::cli

@@ -2,6 +2,7 @@
 #include <cli/measuring.hpp>
 #include <cli/plugins.hpp>
 
+#include "cli/staged.hpp"
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -78,6 +79,22 @@ TEST_F(Trials, TheTunedFileLoadsAndKeepsOtherBindings)
     const Inventory tuned = Inventory::of(Value::load(output));
     EXPECT_THAT(account, HasSubstr(tuned.queries.at("RegionLookup").structure));
     EXPECT_EQ(tuned.queries.at("RayShooting").structure, "bvh");
+}
+
+TEST_F(Trials, RoomsKeepTheResolutionThatTheConfigurationChose)
+{
+    const Value config = Value::parse(R"(plugins:
+  cds_container:
+    structures: {coarse: {plugin: octree, cell_size: 0.7}}
+    queries: {all: coarse})",
+                                      "config");
+    const Trial trial = cli::prepare_trial(
+        config, folder.write("room.yaml", "objects:\n" + testing::Staged::storey(0, 5)),
+        folder.write("game.jsonl", ray + R"({"query": "RegionLookup", "point": [2, 1, 2]})"));
+    const Results results = measure(trial, {.cap = no_cap, .compare_answers = true});
+    EXPECT_FALSE(results.at("coarse").cells.at("RegionLookup").differs);
+    EXPECT_TRUE(results.at("bvh").cells.at("RegionLookup").differs);
+    EXPECT_FALSE(results.at("bvh").cells.at("RayShooting").differs);
 }
 
 TEST(Report, NamesStayTextAndGapsAreExplained)

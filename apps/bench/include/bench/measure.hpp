@@ -44,7 +44,8 @@ struct Cell {
     /// How many were timed.
     std::size_t requests = 0;
     std::optional<Visits> visits{};
-    /// Whether it answered unlike the oracle; false unless answers were compared.
+    /// Whether it answered unlike the structure that it is held to; false unless answers were
+    /// compared.
     bool differs = false;
 };
 
