@@ -13,10 +13,10 @@
 namespace atrium::kdtree {
 namespace {
 
-/// Of a step down the tree, against one triangle's test.
-constexpr float step_cost = 4;
+/// Of a step down the tree, against one more triangle in a leaf, most of which cost only a lane.
+constexpr float step_cost = 10;
 /// The discount for a cut that leaves one side empty.
-constexpr float empty_side_factor = 0.8F;
+constexpr float empty_side_factor = 0.85F;
 /// On average. It bounds the memory that long or piled-up triangles can take.
 constexpr double listings_per_triangle = 48;
 
@@ -144,6 +144,9 @@ private:
                 if (event.kind != Event::ends) {
                     cells_.listings.push_back(event.triangle);
                 }
+            }
+            while (cells_.listings.size() % listing_size != 0) {
+                cells_.listings.push_back(cells_.listings.back());
             }
             return;
         }

@@ -1,9 +1,17 @@
 #include "triangle_kd_tree.hpp"
 
+#include <bit>
+
 #include <atrium/toolkit/bounds.hpp>
 
 namespace atrium::kdtree {
 namespace {
+
+// One register, seen four ways.
+using Lanes [[gnu::vector_size(16)]] = float;
+using Ints [[gnu::vector_size(16)]] = int;
+using Shorts [[gnu::vector_size(16)]] = std::uint16_t;
+using Longs [[gnu::vector_size(16)]] = std::uint64_t;
 
 /// A node, and the stretch of the probe that lies in its cell.
 struct Stretch {
@@ -71,34 +79,50 @@ public:
         : limit_(probe.limit)
     {
         for (std::uint32_t axis = 0; axis < 3; ++axis) {
-            per_step_[axis] = step[axis] * planes.inverse(axis);
-            reaches_[axis] = planes.reaches(axis, bounds.min()[axis]);
-            passes_[axis] = planes.passes(axis, bounds.min()[axis]);
+            const std::size_t near = 2 * axis + static_cast<std::size_t>(planes.descends(axis));
+            slabs_[axis] = {near, Lanes{} + step[axis] * planes.inverse(axis),
+                            Lanes{} + planes.reaches(axis, bounds.min()[axis]),
+                            Lanes{} + planes.passes(axis, bounds.min()[axis])};
         }
     }
 
-    [[nodiscard]] bool touches(const Listing& listing) const
+    /// By lane: -1 if it is touched, else 0.
+    [[nodiscard]] Ints touches(const Listing& listing) const
     {
-        const auto scaled = [&](const std::array<std::uint16_t, 3>& steps) {
-            return __builtin_convertvector((Steps{steps[0], steps[1], steps[2], 0}), Axes) *
-                   per_step_;
+        Lanes enter{};
+        Lanes leave = Lanes{} + limit_;
+        const auto narrow = [&](const Slab& slab) {
+            const Lanes near =
+                widened(listing.sides[slab.near_side]) * slab.per_step + slab.reaches;
+            const Lanes far =
+                widened(listing.sides[slab.near_side ^ 1U]) * slab.per_step + slab.passes;
+            enter = near > enter ? near : enter;
+            leave = far < leave ? far : leave;
         };
-        const Axes low = scaled(listing.low);
-        const Axes high = scaled(listing.high);
-        const Axes enters = (low < high ? low : high) + reaches_;
-        const Axes leaves = (low > high ? low : high) + passes_;
-        return std::max(std::max(enters[0], enters[1]), std::max(enters[2], 0.0F)) <=
-               std::min(std::min(leaves[0], leaves[1]), std::min(leaves[2], limit_));
+        narrow(slabs_[0]);
+        narrow(slabs_[1]);
+        narrow(slabs_[2]);
+        return enter <= leave;
     }
 
 private:
-    using Axes [[gnu::vector_size(16)]] = float;
-    using Steps [[gnu::vector_size(16)]] = int;
+    struct Slab {
+        std::size_t near_side;
+        Lanes per_step;
+        Lanes reaches;
+        Lanes passes;
+    };
+
+    static Lanes widened(const std::array<std::uint16_t, listing_size>& steps)
+    {
+        static_assert(std::endian::native == std::endian::little);
+        const auto loaded = std::bit_cast<Shorts>(Longs{std::bit_cast<std::uint64_t>(steps), 0});
+        const Shorts spread = __builtin_shufflevector(loaded, Shorts{}, 0, 8, 1, 9, 2, 10, 3, 11);
+        return __builtin_convertvector(std::bit_cast<Ints>(spread), Lanes);
+    }
 
     const float& limit_;
-    Axes per_step_{};
-    Axes reaches_{};
-    Axes passes_{};
+    std::array<Slab, 3> slabs_;
 };
 
 TriangleKdTree::TriangleKdTree(const MeshPart& part) : bounds_(part.bounds)
@@ -107,18 +131,21 @@ TriangleKdTree::TriangleKdTree(const MeshPart& part) : bounds_(part.bounds)
     step_ = (bounds_.sizes() / (steps - 1)).cwiseMax(std::numeric_limits<float>::min());
     Cells cells = build_cells(part);
     nodes_ = std::move(cells.nodes);
-    listings_.reserve(cells.listings.size());
-    for (const std::uint32_t triangle : cells.listings) {
+    listings_.resize(cells.listings.size() / listing_size);
+    for (std::size_t i = 0; i < cells.listings.size(); ++i) {
+        const std::uint32_t triangle = cells.listings[i];
         const Box bounds = toolkit::bounds_of(part.corners(triangle));
         padding_ = padding_.cwiseMax(toolkit::padding(bounds));
-        Listing& listing = listings_.emplace_back(Listing{{}, {}, triangle});
+        Listing& listing = listings_[i / listing_size];
+        const std::size_t lane = i % listing_size;
+        listing.triangles[lane] = triangle;
         for (int axis = 0; axis < 3; ++axis) {
             const auto in_steps = [&](double coordinate) {
                 return (coordinate - bounds_.min()[axis]) / step_[axis];
             };
-            listing.low[axis] =
+            listing.sides[2 * axis][lane] =
                 static_cast<std::uint16_t>(std::floor(in_steps(bounds.min()[axis])));
-            listing.high[axis] =
+            listing.sides[2 * axis + 1][lane] =
                 static_cast<std::uint16_t>(std::ceil(in_steps(bounds.max()[axis])));
         }
     }
@@ -129,18 +156,22 @@ TriangleKdTree::TriangleKdTree(const MeshPart& part) : bounds_(part.bounds)
 Visit TriangleKdTree::visit_leaf(const Node& leaf, const ListingTest& test, std::uint32_t part,
                                  Traversal::TriangleVisitor visitor) const
 {
-    std::array<std::uint32_t, 16> batch;
-    for (auto rest = std::span(listings_).subspan(leaf.index(), leaf.count); !rest.empty();) {
-        const std::size_t taken = std::min(rest.size(), batch.size());
-        std::size_t count = 0;
-        for (const Listing& listing : rest.first(taken)) {
-            batch[count] = listing.triangle;
-            count += static_cast<std::size_t>(test.touches(listing));
+    for (std::uint32_t done = 0; done < leaf.count; done += listing_size) {
+        const Listing& listing = listings_[(leaf.index() + done) / listing_size];
+        const Ints touched =
+            test.touches(listing) & (Ints{0, 1, 2, 3} < static_cast<int>(leaf.count - done));
+        if (const auto halves = std::bit_cast<Longs>(touched); (halves[0] | halves[1]) == 0) {
+            continue;
         }
-        if (count > 0 && visitor(part, std::span(batch).first(count)) == Visit::stop) {
+        std::array<std::uint32_t, listing_size> batch;
+        std::size_t count = 0;
+        for (std::uint32_t lane = 0; lane < listing_size; ++lane) {
+            batch[count] = listing.triangles[lane];
+            count -= touched[lane];
+        }
+        if (visitor(part, std::span(batch).first(count)) == Visit::stop) {
             return Visit::stop;
         }
-        rest = rest.subspan(taken);
     }
     return Visit::more;
 }

@@ -7,6 +7,8 @@
 namespace atrium::kdtree {
 
 inline constexpr int max_depth = 48;
+/// A leaf's triangles are tested this many at a time.
+inline constexpr std::uint32_t listing_size = 4;
 
 struct Node {
     static constexpr std::uint32_t leaf = 3;
@@ -26,6 +28,7 @@ struct Node {
 struct Cells {
     std::vector<Node> nodes;
     /// Triangles, leaf by leaf. A cell includes its sides, and lists those that reach into it.
+    /// Each leaf is filled up to a multiple of listing_size with copies that its count leaves out.
     std::vector<std::uint32_t> listings;
 };
 
@@ -46,12 +49,13 @@ public:
     }
 
 private:
-    /// A triangle with its bounds, in steps of `step_` from the mesh's lowest corner. Most
-    /// candidates fail on these, which saves fetching their vertices from all over memory.
-    struct Listing {
-        std::array<std::uint16_t, 3> low;
-        std::array<std::uint16_t, 3> high;
-        std::uint32_t triangle;
+    /// Four triangles in one cache line, with their bounds in steps of `step_` from the mesh's
+    /// lowest corner. Most candidates fail on these, which saves fetching vertices from all over
+    /// memory.
+    struct alignas(64) Listing {
+        /// Low x, high x, low y, and so on.
+        std::array<std::array<std::uint16_t, listing_size>, 6> sides;
+        std::array<std::uint32_t, listing_size> triangles;
     };
     class ListingTest;
 
