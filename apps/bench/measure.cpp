@@ -53,7 +53,7 @@ public:
     {
         for (const std::string& query : select("query", trial.workload.counts(), options.queries)) {
             const std::set<std::string> stores = trial.inventory.stores_of(query);
-            (stores.empty() ? plain_ : stored_[stores]).push_back(query);
+            (is_plain(query) ? plain_ : stored_[stores]).push_back(query);
         }
     }
 
@@ -78,6 +78,13 @@ public:
     }
 
 private:
+    /// Whether it has no store and asks no other query.
+    [[nodiscard]] bool is_plain(const std::string& query) const
+    {
+        const Inventory::Query& known = trial_.inventory.queries.at(query);
+        return known.store.empty() && known.answered_by.contains(query);
+    }
+
     void step() { options_.progress(++steps_ / (structures_.size() * (1 + stored_.size()))); }
 
     [[nodiscard]] Names offered(const std::string& structure, Names queries) const
@@ -124,9 +131,14 @@ private:
         column.upkeep = played.structure;
         column.bytes = played.bytes;
         slowness_[structure] = log_slowness(played);
+        count_visits(structure, queries);
+    }
+
+    void count_visits(const std::string& structure, const Names& queries)
+    {
         if (options_.count_visits) {
             for (const auto& [query, cell] : replay(trial_, structure, queries, options_).cells) {
-                column.cells[query].visits = cell.visits;
+                results_[structure].cells[query].visits = cell.visits;
             }
         }
     }
@@ -138,9 +150,7 @@ private:
         const Trial probe{trial_.config, trial_.scene, trial_.inventory,
                           sample_workload(stage.world(), {.frames = 0})};
         Names queries = select("query", probe.workload.counts(), {});
-        std::erase_if(queries, [&](const std::string& query) {
-            return !trial_.inventory.stores_of(query).empty();
-        });
+        std::erase_if(queries, [&](const std::string& query) { return !is_plain(query); });
         for (const std::string& structure : structures_) {
             const Replay played =
                 replay(probe, structure, offered(structure, queries), {.cap = options_.cap / 10});
@@ -149,8 +159,9 @@ private:
         }
     }
 
-    /// Making a store cannot be interrupted. So the fastest structure goes first, and its time,
-    /// scaled by how much slower each other one is, says whether to start that one.
+    /// Neither making a store nor a composed request, which may be a great many, can be
+    /// interrupted. So the fastest structure goes first, and its time, scaled by how much slower
+    /// each other one is, says whether to start that one.
     void run_stored(const Names& sharing)
     {
         std::optional<double> first_seconds;
@@ -177,6 +188,7 @@ private:
         }
     }
 
+    /// Returns the seconds that no cap could have saved.
     double run_store(const std::string& structure, const Names& queries)
     {
         const Replay played = best_replay(structure, queries);
@@ -192,7 +204,15 @@ private:
                 }
             }
         }
-        return played.seconds;
+        if (!trial_.inventory.stores_of(queries.front()).empty()) {
+            return played.seconds;
+        }
+        count_visits(structure, queries);
+        double one_of_each = 0;
+        for (const auto& entry : played.cells) {
+            one_of_each += entry.second.seconds;
+        }
+        return one_of_each;
     }
 
     /// What a store answers depends on its structure's settings, such as the resolution of rooms.
@@ -252,7 +272,7 @@ private:
     const Options& options_;
     Names structures_;
     Names plain_;
-    /// The other queries, by the stores that they start.
+    /// The other queries, by the stores that they start, if any.
     std::map<std::set<std::string>, Names> stored_;
     std::map<std::string, double> slowness_;
     /// By query, then structure.
