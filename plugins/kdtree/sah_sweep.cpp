@@ -43,13 +43,6 @@ struct Cut {
     std::size_t listings = 0;
 };
 
-std::array<Box, 2> halves(const Box& cell, int axis, float position)
-{
-    std::array both{cell, cell};
-    both[0].max()[axis] = both[1].min()[axis] = position;
-    return both;
-}
-
 void sweep(const Box& cell, int axis, const Content& content, Cut& best)
 {
     const float area = toolkit::half_area(cell);

@@ -176,11 +176,33 @@ Visit TriangleKdTree::visit_leaf(const Node& leaf, const ListingTest& test, std:
     return Visit::more;
 }
 
+Visit TriangleKdTree::visit_cells(std::uint32_t index, const Box& cell,
+                                  const toolkit::ProbeTest& test,
+                                  FunctionRef<Visit(const Node&)> visit_found) const
+{
+    if (!test.touches(toolkit::grown(cell, padding_))) {
+        return Visit::more;
+    }
+    const Node& node = nodes_[index];
+    if (node.axis() == Node::leaf) {
+        return visit_found(node);
+    }
+    const auto [lower, upper] = halves(cell, static_cast<int>(node.axis()), node.split);
+    return visit_cells(index + 1, lower, test, visit_found) == Visit::stop
+               ? Visit::stop
+               : visit_cells(node.index(), upper, test, visit_found);
+}
+
 Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
                             Traversal::TriangleVisitor visitor) const
 {
     PlaneTest test(probe, padding_);
     const ListingTest listing_test(test, bounds_, step_, probe);
+    if (probe.wanted != nullptr) {
+        return visit_cells(0, bounds_, toolkit::ProbeTest(probe), [&](const Node& leaf) {
+            return visit_leaf(leaf, listing_test, part, visitor);
+        });
+    }
     Stretch whole{0, 0, infinity};
     for (std::uint32_t axis = 0; axis < 3; ++axis) {
         const std::array sides{bounds_.min()[axis], bounds_.max()[axis]};

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <atrium/traversal.hpp>
+#include <atrium/toolkit/bounds.hpp>
 
 namespace atrium::kdtree {
 
@@ -24,6 +24,13 @@ struct Node {
         std::uint32_t count = 0;
     };
 };
+
+[[nodiscard]] inline std::array<Box, 2> halves(const Box& cell, int axis, float position)
+{
+    std::array both{cell, cell};
+    both[0].max()[axis] = both[1].min()[axis] = position;
+    return both;
+}
 
 struct Cells {
     std::vector<Node> nodes;
@@ -61,6 +68,10 @@ private:
 
     Visit visit_leaf(const Node& leaf, const ListingTest& test, std::uint32_t part,
                      Traversal::TriangleVisitor visitor) const;
+
+    /// For a probe with a shape of its own, which has to be shown each cell.
+    Visit visit_cells(std::uint32_t index, const Box& cell, const toolkit::ProbeTest& test,
+                      FunctionRef<Visit(const Node&)> visit_found) const;
 
     std::vector<Node> nodes_;
     std::vector<Listing> listings_;
