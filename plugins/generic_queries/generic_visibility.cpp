@@ -2,6 +2,7 @@
 
 #include "frustum.hpp"
 #include "generic_queries.hpp"
+#include "solid_faces.hpp"
 #include "trace_through.hpp"
 
 namespace atrium::generic {
@@ -20,19 +21,26 @@ public:
     /// False if it is in doubt.
     [[nodiscard]] bool hides(const Object& object)
     {
+        const Box bounds = toolkit::padded(object.mesh.bounds());
+        if (bounds.contains(object.to_local(search_.view.position))) {
+            return false;
+        }
+        const auto to_camera = [&](const toolkit::Point& corner) {
+            return frustum_.to_camera(object.linear.cast<double>() * corner +
+                                      object.position.cast<double>());
+        };
+        corners_.clear();
+        for (const toolkit::Outline& side : sides_of(bounds, to_camera)) {
+            std::ranges::copy(frustum_.clipped(side), std::back_inserter(corners_));
+        }
         Eigen::AlignedBox2d rectangle;
         depth_ = infinity;
-        const Box bounds = toolkit::padded(object.mesh.bounds());
-        for (int i = 0; i < 8; ++i) {
-            const Vec3 corner = bounds.corner(static_cast<Box::CornerType>(i));
-            const toolkit::Point seen =
-                frustum_.to_camera(object.linear.cast<double>() * corner.cast<double>() +
-                                   object.position.cast<double>());
-            depth_ = std::min(depth_, seen.z());
-            if (depth_ <= 0) {
-                return false;
-            }
-            rectangle.extend(seen.hnormalized().eval());
+        for (const toolkit::Point& corner : corners_) {
+            depth_ = std::min(depth_, corner.z());
+            rectangle.extend(corner.hnormalized().eval());
+        }
+        if (corners_.empty() || depth_ <= 0) {
+            return false;
         }
         rectangle.clamp({Eigen::Vector2d(-1, -1), Eigen::Vector2d(1, 1)});
         const Eigen::Vector2d low = rectangle.min();
@@ -73,8 +81,7 @@ private:
     [[nodiscard]] bool cut_out_a_face(toolkit::Outline remnant)
     {
         const Eigen::Vector3d direction = frustum_.direction_of(toolkit::middle_of(remnant));
-        const Ray ray{search_.view.position, direction.cast<float>(),
-                      static_cast<float>(depth_ * direction.norm()), search_.occluders,
+        const Ray ray{search_.view.position, direction.cast<float>(), infinity, search_.occluders,
                       search_.ignore};
         toolkit::ClosestContact closest(ray.max_distance);
         trace_(ray, toolkit::WorldRay(ray), closest);
@@ -95,12 +102,16 @@ private:
         if (normal.dot(face[0]) <= 0) {
             return false;
         }
-        // It hides what lies within its three edges, where it is nearer than the object.
-        for (const toolkit::HalfSpace& hidden :
-             {toolkit::HalfSpace(face[0].cross(face[1]), 0.0),
-              toolkit::HalfSpace(face[1].cross(face[2]), 0.0),
-              toolkit::HalfSpace(face[2].cross(face[0]), 0.0),
-              toolkit::HalfSpace(normal * depth_, -normal.dot(face[0]))}) {
+        // It hides what lies within its three edges: all of that if the object is wholly behind its
+        // plane, and else the part where it is nearer than the object's nearest corner.
+        const double offset = normal.dot(face[0]);
+        const bool all_behind = std::ranges::all_of(
+            corners_, [&](const toolkit::Point& corner) { return normal.dot(corner) > offset; });
+        const std::array limits{toolkit::HalfSpace(face[0].cross(face[1]), 0.0),
+                                toolkit::HalfSpace(face[1].cross(face[2]), 0.0),
+                                toolkit::HalfSpace(face[2].cross(face[0]), 0.0),
+                                toolkit::HalfSpace(normal * depth_, -offset)};
+        for (const toolkit::HalfSpace& hidden : std::span(limits).first(all_behind ? 3 : 4)) {
             if (auto rest = toolkit::clipped(remnant, {-hidden.normal(), -hidden.offset()});
                 has_width(rest)) {
                 remnants_.push_back(std::move(rest));
@@ -113,7 +124,8 @@ private:
     TraceThrough trace_;
     const Frustum& frustum_;
     const VisibilitySearch& search_;
-    /// Of the object's nearest corner.
+    /// Of the part of the object's bounds that is in view, and the depth of the nearest.
+    toolkit::Outline corners_;
     double depth_ = 0;
     /// On the plane at depth 1, counter-clockwise.
     std::vector<toolkit::Outline> remnants_;

@@ -33,6 +33,11 @@ struct Round {
     bool valid;
 };
 
+bool is_solid(const Object& object)
+{
+    return object.solid && object.mesh.closed();
+}
+
 /// Where a face is nearest to a shape's axis.
 struct Approach {
     Approach(const toolkit::TriangleRef& face, const toolkit::PreciseTriangle& triangle,
@@ -41,20 +46,27 @@ struct Approach {
     {
         std::tie(on_axis, gap) = toolkit::nearest_on_axis(triangle, shape.centre, shape.half_axis);
         on_face = toolkit::point_at(triangle, toolkit::nearest_weights(triangle, on_axis));
-        normal = on_axis - on_face;
-        if (gap < shape.hair()) {
-            // The axis pierces it. The way out of a solid is its front; of a sheet, the shorter
-            // way.
-            gap = 0;
-            const Object& object = *which.object;
-            normal = (triangle[1] - triangle[0]).cross(triangle[2] - triangle[0]) *
-                     (object.mirrored() ? -1 : 1);
-            const bool is_solid = object.solid && object.mesh.closed();
-            normal *= is_solid || normal.dot(shape.centre - on_face) >= 0 ? 1 : -1;
+        const Object& object = *which.object;
+        outward = (triangle[1] - triangle[0]).cross(triangle[2] - triangle[0]).normalized() *
+                  (object.mirrored() ? -1 : 1);
+        if (gap >= shape.hair()) {
+            push((on_axis - on_face).normalized(), shape);
+            return;
         }
-        normal.normalize();
+        // The axis pierces it. The way out of a solid is its front; of a sheet, the shorter way.
+        gap = 0;
+        push(outward * (is_solid(object) || outward.dot(shape.centre - on_face) >= 0 ? 1 : -1),
+             shape);
+    }
+
+    void push(const Eigen::Vector3d& way, const Round& shape)
+    {
+        normal = way;
         depth = shape.depth_at(on_face, normal);
     }
+
+    /// Whether the axis is at or behind the face, so that the shape could leave a solid through it.
+    [[nodiscard]] bool is_exit() const { return gap == 0 || outward.dot(on_axis - on_face) < 0; }
 
     [[nodiscard]] auto rank() const
     {
@@ -71,6 +83,7 @@ struct Approach {
     toolkit::TriangleRef which;
     toolkit::Point on_axis;
     toolkit::Point on_face;
+    Eigen::Vector3d outward;
     Eigen::Vector3d normal;
     double gap = 0;
     double depth = 0;
@@ -88,17 +101,32 @@ std::optional<Contact> contact_with(const Traversal& geometry, const Object& obj
 {
     const Vec3 centre = shape.centre.cast<float>();
     std::optional<Approach> nearest;
+    std::optional<Approach> shortest_exit;
+    const auto keep_better = [](std::optional<Approach>& best, const Approach& other) {
+        if (!best || other.rank() < best->rank()) {
+            best = other;
+        }
+    };
+    const auto consider = [&](const toolkit::TriangleRef& which, const auto& triangle) {
+        Approach approach(which, triangle, shape);
+        if (approach.gap > shape.radius) {
+            return Visit::more;
+        }
+        keep_better(nearest, approach);
+        if (is_solid(object) && approach.is_exit()) {
+            approach.gap = 0;
+            approach.push(approach.outward, shape);
+            keep_better(shortest_exit, approach);
+        }
+        return Visit::more;
+    };
     visit_solid_faces(
         geometry, object,
-        toolkit::local_probe(object, {.origin = centre, .half_size = shape.half_size}),
-        [&](const toolkit::TriangleRef& which, const auto& triangle) {
-            const Approach approach(which, triangle, shape);
-            if (approach.gap <= shape.radius && (!nearest || approach.rank() < nearest->rank())) {
-                nearest = approach;
-            }
-            return Visit::more;
-        });
+        toolkit::local_probe(object, {.origin = centre, .half_size = shape.half_size}), consider);
     const bool pierced = nearest && nearest->gap == 0;
+    if (pierced && shortest_exit) {
+        nearest = shortest_exit;
+    }
     if (!pierced && matter.contains(geometry, object, centre)) {
         if (const auto way_out = nearest_face(geometry, object, centre, infinity)) {
             const toolkit::Point point = way_out->point.cast<double>();
@@ -113,6 +141,27 @@ std::optional<Contact> contact_with(const Traversal& geometry, const Object& obj
     }
     const Hit hit = nearest->describe();
     return contact_at(hit, hit.normal, nearest->depth);
+}
+
+/// A point of a box within an object's mesh's bounds, where its matter may end without a surface.
+Vec3 point_within_bounds(const OrientedBox& box, const Eigen::Matrix3d& axes, const Object& object)
+{
+    if (object.mesh.bounds().contains(object.to_local(box.center))) {
+        return box.center;
+    }
+    const auto to_local = [&](const toolkit::Point& corner) -> toolkit::Point {
+        return object.inverse_linear *
+               (axes * corner + box.center.cast<double>() - object.position.cast<double>());
+    };
+    for (const toolkit::Outline& side : sides_of({-box.half_size, box.half_size}, to_local)) {
+        for (const std::size_t corner : {1, 3}) {
+            if (const auto point =
+                    toolkit::point_in_box({side[0], side[corner], side[2]}, object.mesh.bounds())) {
+                return object.to_world(point->cast<float>());
+            }
+        }
+    }
+    return box.center;
 }
 
 } // namespace
@@ -205,7 +254,7 @@ void find_overlaps(const Traversal& geometry, const OrientedBox& box, toolkit::M
         if (toolkit::sees(box.layers, box.ignore, *object) &&
             (visit_solid_faces(geometry, *object, toolkit::local_probe(*object, probe),
                                stop_if_touching) == Visit::stop ||
-             matter.contains(geometry, *object, box.center))) {
+             matter.contains(geometry, *object, point_within_bounds(box, axes, *object)))) {
             found.push_back(object->id);
         }
     }

@@ -27,6 +27,22 @@ Visit visit_solid_faces(const Traversal& geometry, const Object& object, const P
     return geometry.visit_triangles(object, probe, each);
 }
 
+/// The six sides of a box, each as its corners in order, once `place` has moved them.
+template <class Place>
+[[nodiscard]] std::array<toolkit::Outline, 6> sides_of(const Box& box, const Place& place)
+{
+    std::array<toolkit::Outline, 6> sides;
+    for (unsigned side = 0; side < sides.size(); ++side) {
+        const unsigned along = 1U << (side + 1) % 3;
+        const unsigned across = 1U << (side + 2) % 3;
+        for (const unsigned step : {0U, along, along | across, across}) {
+            const auto corner = static_cast<Box::CornerType>((side / 3) << side % 3 | step);
+            sides[side].push_back(place(toolkit::precise(box.corner(corner))));
+        }
+    }
+    return sides;
+}
+
 /// Describes the point of a face that is nearest to `from`.
 [[nodiscard]] inline Hit nearest_on(const toolkit::TriangleRef& which, const toolkit::Point& from)
 {

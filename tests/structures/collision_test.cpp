@@ -200,5 +200,26 @@ TEST_P(Collisions, PairsMayBeLimitedToARangeOrAView)
     EXPECT_TRUE(collision.pairs({.range = Box()}).empty());
 }
 
+TEST_P(Collisions, AContactDoesNotJumpAsTheAxisSinksIn)
+{
+    place({.mesh = box({0, 0, 0}, {1, 0.5F, 1})});
+    for (const float sunk : {-0.001F, 0.0F, 0.001F, 0.1F}) {
+        const Contact lying =
+            collision.contacts({{0.5F, 0.5F - sunk, 0.5F}, 0.3F, {0.6F, 0, 0}})[0];
+        EXPECT_THAT(lying.normal, IsNear(Vec3(0, 1, 0)));
+        EXPECT_NEAR(lying.depth, 0.3 + sunk, 1e-5);
+        const Contact upright = collision.contacts({{sunk, 0.4F, 0.5F}, 0.3F, {0, 0.6F, 0}})[0];
+        EXPECT_THAT(upright.normal, IsNear(Vec3(-1, 0, 0)));
+        EXPECT_NEAR(upright.depth, 0.3 + sunk, 1e-5);
+    }
+}
+
+TEST_P(Collisions, ABoxMayReachIntoALevelsRockFromOutside)
+{
+    place({.mesh = joined({inside_out(cube({0, 0, 0}, 4)), inside_out(cube({9, 0, 0}, 4))})});
+    EXPECT_EQ(collision.overlaps({{4.5F, 2.5F, 0}, {1, 1, 1}}).size(), 1U);
+    EXPECT_EQ(collision.overlaps({{4.5F, 3.5F, 0}, {1, 1, 1}}).size(), 0U);
+}
+
 } // namespace
 } // namespace atrium::testing

@@ -118,5 +118,15 @@ TEST_P(Nearby, OcclusionCullingKeepsAllThatARayFinds)
     }
 }
 
+TEST_P(Nearby, AWallSeenAtASlantHidesWhatStandsBehindIt)
+{
+    const ObjectId wall = place({.mesh = box({1, -50, -100}, {1.2F, 50, 100})});
+    place({.mesh = box({3, -1, -7}, {9, 1, -1})});
+    place({.mesh = box({10, 0, -30}, {11, 1, 1})});
+    const ObjectId through = place({.mesh = box({0.9F, -1, -7}, {9, 1, -1})});
+    EXPECT_EQ(visible({.view = {.fov = 90, .aspect = 1.5F}, .occlusion = true}),
+              (std::vector{wall, through}));
+}
+
 } // namespace
 } // namespace atrium::testing
