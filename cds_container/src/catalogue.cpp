@@ -15,11 +15,11 @@ void Catalogue::add_structure(std::string_view kind,
     kinds_.insert_or_assign(std::string(kind), std::move(configure));
 }
 
-void Catalogue::add_generic(std::function<QuerySet(Fields&)> configure)
+void Catalogue::add_generic(GenericQueries configure)
 {
     for (Configured& structure : structures_) {
         Fields settings(structure.settings);
-        add_offers(structure, configure(settings));
+        add_offers(structure, configure(settings, structure.setup));
     }
     generics_.push_back(std::move(configure));
 }
@@ -101,20 +101,23 @@ Catalogue::Configured& Catalogue::set_up(std::string_view name, std::string_view
 {
     const auto& configure_kind = kind_named(kind);
     std::vector<QuerySet> sets;
-    StructureSetup setup = call_plugin("structure", name, [&] {
+    const StructureSetup setup = call_plugin("structure", name, [&] {
+        StructureSetup own = configure_kind(settings);
         for (const auto& generic : generics_) {
-            sets.push_back(generic(settings));
+            sets.push_back(generic(settings, own));
         }
-        return configure_kind(settings);
+        return own;
     });
     Configured& structure = structures_.emplace_back(
-        Configured{{std::string(name),
-                    count_visits_ ? counting(std::move(setup.make)) : std::move(setup.make)},
+        Configured{{std::string(name), count_visits_ ? counting(setup.make) : setup.make},
                    std::string(kind),
+                   setup,
                    settings.map(),
                    settings.defaults()});
     if (!count_visits_) {
-        add_offers(structure, {.prototypes = std::move(setup.native)}, true);
+        for (const QuerySet& set : setup.native) {
+            add_offers(structure, set, true);
+        }
     }
     for (QuerySet& set : sets) {
         add_offers(structure, std::move(set));

@@ -27,6 +27,8 @@ struct StoreSlot {
     std::unique_ptr<StoreWorker> worker{};
     /// The frame that the worker last heard of.
     std::shared_ptr<const Frame> frame{};
+    /// The version in the latest snapshot.
+    std::shared_ptr<const Store::Version> visible{};
 };
 
 /// One way in which a query can be answered. What it points to lasts as long as the catalogue.
@@ -52,7 +54,7 @@ public:
     }
 
     void add_structure(std::string_view kind, std::function<StructureSetup(Fields&)> configure);
-    void add_generic(std::function<QuerySet(Fields&)> configure);
+    void add_generic(GenericQueries configure);
     const Offer& add_composed(QueryPrototype prototype, std::vector<std::string> needs);
 
     /// Sets up a structure from its entry in a configuration.
@@ -71,6 +73,7 @@ private:
     struct Configured {
         LiveStructure live;
         std::string kind;
+        StructureSetup setup;
         Value settings;
         Value defaults;
         std::map<std::string, Offer, std::less<>> offers{};
@@ -84,7 +87,7 @@ private:
     KernelServices& kernel_;
     bool count_visits_;
     std::map<std::string, std::function<StructureSetup(Fields&)>, std::less<>> kinds_;
-    std::vector<std::function<QuerySet(Fields&)>> generics_;
+    std::vector<GenericQueries> generics_;
     std::list<Offer> composed_;
     std::list<Configured> structures_;
     std::list<StoreSlot> stores_;

@@ -26,21 +26,23 @@ public:
         if (const Value* queries = settings.optional("queries")) {
             query_settings_ = *queries;
         }
-        subscriptions_ = {
-            world.subscribe<ObjectAdded>([this](const auto& added) {
-                edits_.note(added.object.id);
-                edits_.note_triangles(added.object.mesh);
-            }),
-            world.subscribe<ObjectUpdated>(
-                [this](const auto& moved) { edits_.note(moved.after.id); }),
-            world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
-                edits_.note_rebuild(rebuilt.after.id, rebuilt.changed);
-                edits_.note_triangles(rebuilt.after.mesh);
-            }),
-            world.subscribe<ObjectRemoved>(
-                [this](const auto& gone) { edits_.note(gone.object.id); }),
-            world.subscribe<Build>([this](const Build& build) { stage(build); }),
-            world.subscribe<Built>([this](const Built& /*built*/) { report_failures(); })};
+        subscriptions_ = {world.subscribe<ObjectAdded>([this](const auto& added) {
+                              edits_.note(added.object.id);
+                              edits_.note_triangles(added.object.mesh);
+                          }),
+                          world.subscribe<ObjectUpdated>(
+                              [this](const auto& moved) { edits_.note(moved.after.id); }),
+                          world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
+                              edits_.note_rebuild(rebuilt.after.id, rebuilt.changed);
+                              edits_.note_triangles(rebuilt.after.mesh);
+                          }),
+                          world.subscribe<ObjectRemoved>(
+                              [this](const auto& gone) { edits_.note(gone.object.id); }),
+                          world.subscribe<Build>([this](const Build& build) { stage(build); }),
+                          world.subscribe<Built>([this](const Built& /*built*/) {
+                              report_failures();
+                              announce();
+                          })};
         world.provide<Container>(*this);
         world.provide<QueryProvider>(*this);
     }
@@ -79,7 +81,7 @@ private:
         catalogue_.add_structure(name, std::move(configure));
     }
 
-    void add_generic(std::function<QuerySet(Fields&)> configure) override
+    void add_generic(GenericQueries configure) override
     {
         const std::scoped_lock lock(mutex_);
         catalogue_.add_generic(std::move(configure));
@@ -209,7 +211,7 @@ private:
         }
         const std::string name(name_of(offer.prototype->id));
         offer.store->worker = std::make_unique<StoreWorker>(
-            name, call_plugin("query", name, offer.store->make), geometry, [this] {
+            name, call_plugin("query", name, offer.store->make), workforce_, geometry, [this] {
                 const std::scoped_lock lock(mutex_);
                 publish();
             });
@@ -281,7 +283,7 @@ private:
         if (store == nullptr || store->frame == frame_) {
             return;
         }
-        const auto boxes = edits_.changed_boxes(*store->frame, *frame_, store->worker->store());
+        const auto boxes = edits_.changed_boxes(*store->frame, *frame_, *store->worker->store());
         if (!boxes.empty() || store->frame->resource_version() != frame_->resource_version()) {
             store->worker->submit(offer.structure->view(), boxes);
         }
@@ -313,6 +315,10 @@ private:
 
     void publish()
     {
+        // Read once, so that queries which share a store see the same version.
+        for (StoreSlot& slot : catalogue_.stores()) {
+            slot.visible = slot.worker ? slot.worker->version() : nullptr;
+        }
         std::vector<BoundQueries::Entry> entries;
         entries.reserve(active_.size());
         for (const std::string& query_id : active_) {
@@ -320,7 +326,7 @@ private:
             entries.push_back(
                 {offer.prototype,
                  offer.structure != nullptr ? offer.structure->view_of(frame_) : nullptr,
-                 offer.store != nullptr ? offer.store->worker->version() : nullptr});
+                 offer.store != nullptr ? offer.store->visible : nullptr});
         }
         // While closing, handles that outlive the world keep the last snapshot.
         if (!closing_) {
@@ -350,8 +356,26 @@ private:
                 throw Error(*failure);
             }
         }
+        announce();
         const std::scoped_lock lock(mutex_);
         feed_.collect();
+    }
+
+    void announce()
+    {
+        // A subscriber may rebind and build, which ends a worker, so these are held.
+        std::vector<std::pair<std::shared_ptr<Store>, std::shared_ptr<const Store::Version>>> news;
+        {
+            const std::scoped_lock lock(mutex_);
+            for (const StoreSlot& slot : catalogue_.stores()) {
+                if (slot.worker && slot.visible) {
+                    news.emplace_back(slot.worker->store(), slot.visible);
+                }
+            }
+        }
+        for (const auto& [store, version] : news) {
+            store->announce(world_, *version);
+        }
     }
 
     void report_failures()

@@ -4,11 +4,11 @@
 
 namespace atrium::cds {
 
-StoreWorker::StoreWorker(std::string name, std::unique_ptr<Store> store,
+StoreWorker::StoreWorker(std::string name, std::unique_ptr<Store> store, Workforce& workforce,
                          const std::shared_ptr<const Traversal>& geometry,
                          std::function<void()> on_version)
-    : name_(std::move(name)), store_(std::move(store)), on_version_(std::move(on_version)),
-      version_(update(geometry, {}, {})),
+    : name_(std::move(name)), store_(std::move(store)), workforce_(workforce),
+      on_version_(std::move(on_version)), version_(update(geometry, {}, {})),
       thread_([this](const std::stop_token& stop) { run(stop); })
 {
 }
@@ -49,8 +49,12 @@ std::shared_ptr<const Store::Version>
 StoreWorker::update(const std::shared_ptr<const Traversal>& geometry, std::span<const Box> changed,
                     const std::stop_token& stop)
 {
-    auto version =
-        call_plugin("query", name_, [&] { return store_->update(geometry, changed, stop); });
+    const auto share = [this](std::size_t count, FunctionRef<void(std::size_t)> job) {
+        workforce_.share(count, true, job);
+    };
+    auto version = call_plugin("query", name_, [&] {
+        return store_->update({geometry, changed, stop, share});
+    });
     if (!version) {
         throw Error("the store of query \"" + name_ + "\" returned no version");
     }

@@ -11,6 +11,8 @@
 
 #include <atrium/store.hpp>
 
+#include "workforce.hpp"
+
 namespace atrium::cds {
 
 /// Keeps one store up to date on a thread of its own. If the store is slower than the game, it
@@ -19,10 +21,10 @@ class StoreWorker {
 public:
     /// Makes the first version before it returns. `on_version` is called, on the worker's thread
     /// and with no lock held, after each later one.
-    StoreWorker(std::string name, std::unique_ptr<Store> store,
+    StoreWorker(std::string name, std::unique_ptr<Store> store, Workforce& workforce,
                 const std::shared_ptr<const Traversal>& geometry, std::function<void()> on_version);
 
-    [[nodiscard]] const Store& store() const { return *store_; }
+    [[nodiscard]] const std::shared_ptr<Store>& store() const { return store_; }
     [[nodiscard]] std::shared_ptr<const Store::Version> version() const;
 
     void submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed);
@@ -40,7 +42,8 @@ private:
            const std::stop_token& stop);
 
     std::string name_;
-    std::unique_ptr<Store> store_;
+    std::shared_ptr<Store> store_;
+    Workforce& workforce_;
     std::function<void()> on_version_;
 
     mutable std::mutex mutex_;

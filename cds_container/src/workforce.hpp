@@ -22,7 +22,11 @@ public:
     void share(std::size_t jobs, bool heavy, FunctionRef<void(std::size_t)> job)
     {
         if (heavy && jobs > 1 && threads_ != 1) {
-            arena_.execute([&] { tbb::parallel_for(std::size_t{0}, jobs, job); });
+            // Isolated, so that the writer never takes up a store's job while it waits for its own.
+            arena_.execute([&] {
+                tbb::this_task_arena::isolate(
+                    [&] { tbb::parallel_for(std::size_t{0}, jobs, job); });
+            });
             return;
         }
         for (std::size_t i = 0; i < jobs; ++i) {

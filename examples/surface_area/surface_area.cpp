@@ -129,7 +129,7 @@ public:
     SurfaceAreaPlugin(World& world, Fields& /*settings*/)
     {
         auto& container = world.service<Container>();
-        container.add_generic([](Fields& /*structure_settings*/) {
+        container.add_generic([](Fields& /*settings*/, const StructureSetup& /*structure*/) {
             return QuerySet{{prototype<GenericSurfaceArea>()}};
         });
         container.add_query_type(make_query_type<SurfaceArea>(read_request, sample_request));

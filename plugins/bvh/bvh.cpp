@@ -89,7 +89,7 @@ public:
     {
         world.service<Container>().add_structure("bvh", [](Fields& /*settings*/) {
             return StructureSetup{[] { return std::make_unique<Bvh>(); },
-                                  {prototype<BvhRayShooting>()}};
+                                  {{.prototypes = {prototype<BvhRayShooting>()}}}};
         });
     }
 };

@@ -8,7 +8,7 @@ public:
     GenericQueriesPlugin(World& world, Fields& /*settings*/)
     {
         auto& container = world.service<Container>();
-        container.add_generic([](Fields& /*structure_settings*/) {
+        container.add_generic([](Fields& /*settings*/, const StructureSetup& /*structure*/) {
             return QuerySet{
                 {ray_shooting(), occlusion_ray(), collision(), proximity(), visibility()}};
         });

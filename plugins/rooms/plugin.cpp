@@ -20,6 +20,7 @@ public:
         }
     }
     const Region* find(RegionId region) override { return rooms_->find(region); }
+    std::optional<float> plan_height() override { return std::nullopt; }
     std::span<const Region> all() override { return rooms_->listed; }
 
 private:
@@ -111,7 +112,7 @@ Value sample_point(Sampler& sampler)
     return Value::map({{"point", sampler.point()}});
 }
 
-QuerySet configure(Fields& structure_settings)
+QuerySet configure(Fields& structure_settings, const StructureSetup& /*structure*/)
 {
     const float cell_size = structure_settings.number("cell_size", 0.25F, {0.01, 100});
     const float max_wall_thickness = structure_settings.number("max_wall_thickness", 1, {0, 100});

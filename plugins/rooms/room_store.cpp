@@ -53,10 +53,9 @@ bool RoomStore::depends_on(const Object& object) const
     return shapes_rooms(object);
 }
 
-std::shared_ptr<const Store::Version>
-RoomStore::update(const std::shared_ptr<const Traversal>& geometry, std::span<const Box> changed,
-                  const std::stop_token& stop)
+std::shared_ptr<const Store::Version> RoomStore::update(const StoreUpdate& update)
 {
+    const auto& [geometry, changed, stop, share] = update;
     auto map = renew_bricks(*geometry, stale_ranges(*geometry, changed), stop);
     if (!map) {
         return nullptr;

@@ -13,9 +13,7 @@ public:
     explicit RoomStore(float cell_size) : lattice_{cell_size} {}
 
     [[nodiscard]] bool depends_on(const Object& object) const override;
-    [[nodiscard]] std::shared_ptr<const Version>
-    update(const std::shared_ptr<const Traversal>& geometry, std::span<const Box> changed,
-           const std::stop_token& stop) override;
+    [[nodiscard]] std::shared_ptr<const Version> update(const StoreUpdate& update) override;
 
 private:
     [[nodiscard]] std::vector<BrickRange> stale_ranges(const Traversal& geometry,

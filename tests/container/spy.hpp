@@ -106,19 +106,17 @@ public:
         return object.role != Role::prop;
     }
 
-    std::shared_ptr<const Version> update(const std::shared_ptr<const Traversal>& geometry,
-                                          std::span<const Box> changed,
-                                          const std::stop_token& /*stop*/) override
+    std::shared_ptr<const Version> update(const StoreUpdate& update) override
     {
         spy_.stores_held.wait(true);
         const std::scoped_lock lock(spy_.store_mutex);
         if (spy_.store_fails) {
             throw Error("too many cells");
         }
-        spy_.store_changes.assign(changed.begin(), changed.end());
+        spy_.store_changes.assign(update.changed.begin(), update.changed.end());
         spy_.store_thread = std::this_thread::get_id();
         ++spy_.store_updates;
-        return std::make_shared<Census::Count>(geometry->frame().object_count());
+        return std::make_shared<Census::Count>(update.geometry->frame().object_count());
     }
 
 private:
@@ -133,7 +131,7 @@ inline World spied_on(Spy& spy, const std::string& queries)
         container.add_structure("spy", [&spy](Fields& /*settings*/) {
             return StructureSetup{[&spy] { return std::make_unique<SpyStructure>(spy); }};
         });
-        container.add_generic([&spy](Fields& /*settings*/) {
+        container.add_generic([&spy](Fields& /*settings*/, const StructureSetup& /*structure*/) {
             return QuerySet{{prototype<Census::Interface>()},
                             [&spy] { return std::make_unique<SpyStore>(spy); }};
         });

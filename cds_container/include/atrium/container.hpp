@@ -54,8 +54,13 @@ struct StructureSetup {
     /// Called when a query first needs the structure.
     std::function<std::unique_ptr<Structure>()> make;
     /// The queries that it answers in its own way. It gets the generic version of the rest.
-    std::vector<QueryPrototype> native{};
+    std::vector<QuerySet> native{};
+    /// Whether it divides only the ground plan. If so, its rooms are those of a plan too.
+    bool planar = false;
 };
+
+using GenericQueries =
+    std::function<QuerySet(Fields& structure_settings, const StructureSetup& structure)>;
 
 struct StructureReport {
     std::string name;
@@ -79,7 +84,7 @@ public:
 
     /// Queries written against Traversal. `configure` runs for each structure, and may read keys of
     /// its own from that structure's settings.
-    virtual void add_generic(std::function<QuerySet(Fields& structure_settings)> configure) = 0;
+    virtual void add_generic(GenericQueries configure) = 0;
 
     /// A query that asks other queries, whose ids are `needs`. It is bound from the start.
     virtual void add_composed(QueryPrototype prototype, std::vector<std::string> needs) = 0;

@@ -17,7 +17,7 @@ struct ApertureLayer {
 struct Aperture {
     RegionId to = no_region;
     bool open = false;
-    /// Square metres.
+    /// Square metres; in a plan, its width in metres.
     float area = 0;
     /// On the asking region's side.
     Vec3 center = Vec3::Zero();
@@ -25,6 +25,9 @@ struct Aperture {
     Vec3 normal = Vec3::Zero();
     /// Along `normal`, with touching layers of one material joined. An open aperture has none.
     std::span<const ApertureLayer> layers{};
+    /// A convex polygon around it, in the plane through `center`, counter-clockwise about `normal`.
+    /// In a plan, its two ends.
+    std::span<const Vec3> outline{};
 };
 
 /// Finds how a region borders on the others. Its ids are RegionLookup's. Open apertures come first,
@@ -40,8 +43,7 @@ public:
         virtual std::span<const Aperture> around(const Vec3& point) = 0;
     };
 
-    /// None if there is no such region. The first call for a region measures its walls, and the
-    /// handle keeps the result until the rooms change.
+    /// None if there is no such region.
     [[nodiscard]] std::span<const Aperture> of(RegionId region)
     {
         return current<Interface>().of(region);
