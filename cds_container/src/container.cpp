@@ -139,9 +139,24 @@ private:
                 const Traversal& view = *structure.view_of(frame_);
                 reports.push_back(
                     {structure.name(), structure.build_ms(), view.bytes(), view.statistics()});
+                add_store_statistics(structure, reports.back().statistics);
             }
         });
         return reports;
+    }
+
+    void add_store_statistics(const LiveStructure& structure, Value& statistics) const
+    {
+        std::set<const Store::Version*> versions;
+        for (const auto& [query_id, offer] : bindings_) {
+            if (offer->structure == &structure && offer->store != nullptr &&
+                offer->store->visible && versions.insert(offer->store->visible.get()).second) {
+                const Value counted = offer->store->visible->statistics();
+                for (const Value& entry : counted.entries()) {
+                    statistics.set(entry.key(), entry);
+                }
+            }
+        }
     }
 
     void bind(std::string_view query, std::string_view structure) override

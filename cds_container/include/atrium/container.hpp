@@ -67,8 +67,9 @@ struct StructureReport {
     /// Of its latest build.
     double build_ms = 0;
     std::size_t bytes = 0;
-    /// Traversal::statistics. With the container's setting `count_visits`, also `nodes_visited` and
-    /// `triangles_offered`, summed over all queries so far.
+    /// Traversal::statistics, and those of its running stores. With the container's setting
+    /// `count_visits`, also `nodes_visited` and `triangles_offered`, summed over all queries so
+    /// far.
     Value statistics{};
 };
 

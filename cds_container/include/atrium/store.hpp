@@ -34,6 +34,9 @@ public:
         Version(const Version&) = delete;
         Version& operator=(const Version&) = delete;
         virtual ~Version() = default;
+
+        /// A map of whatever it counts about itself, for its structure's report.
+        [[nodiscard]] virtual Value statistics() const { return Value::map(); }
     };
 
     Store() = default;
