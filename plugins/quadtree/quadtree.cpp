@@ -9,11 +9,18 @@
 namespace atrium::quadtree {
 namespace {
 
+using Quadtree = toolkit::TwoLevel<ObjectQuadtree, TriangleQuadtree>;
+
+StructureSetup configure(Fields& /*settings*/)
+{
+    return {.make = [] { return std::make_unique<Quadtree>(); }, .planar = true};
+}
+
 class QuadtreePlugin final : public Plugin {
 public:
     QuadtreePlugin(World& world, Fields& /*settings*/)
     {
-        toolkit::TwoLevel<ObjectQuadtree, TriangleQuadtree>::add_to(world, "quadtree");
+        world.service<Container>().add_structure("quadtree", configure);
     }
 };
 
