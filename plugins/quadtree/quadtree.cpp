@@ -3,6 +3,7 @@
 
 #include <atrium/toolkit/two_level.hpp>
 
+#include "irndorfer/queries.hpp"
 #include "object_quadtree.hpp"
 #include "triangle_quadtree.hpp"
 
@@ -11,9 +12,11 @@ namespace {
 
 using Quadtree = toolkit::TwoLevel<ObjectQuadtree, TriangleQuadtree>;
 
-StructureSetup configure(Fields& /*settings*/)
+StructureSetup configure(Fields& settings)
 {
-    return {.make = [] { return std::make_unique<Quadtree>(); }, .planar = true};
+    return {.make = [] { return std::make_unique<Quadtree>(); },
+            .native = irndorfer::chosen_queries(settings),
+            .planar = true};
 }
 
 class QuadtreePlugin final : public Plugin {

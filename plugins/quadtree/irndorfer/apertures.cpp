@@ -1,0 +1,203 @@
+#include "apertures.hpp"
+
+#include <map>
+#include <tuple>
+
+#include <boost/pending/disjoint_sets.hpp>
+
+namespace atrium::irndorfer {
+namespace {
+
+/// A stretch of a region's border, and what lies straight behind it: the paper's ConnectivityData.
+struct Strip {
+    Direction direction;
+    /// It has no depth.
+    Extent line;
+    std::vector<ApertureLayer> layers{};
+    float thickness = 0;
+};
+
+/// What the strips of one aperture have in common.
+struct Likeness {
+    Label from;
+    Label to;
+    std::vector<MaterialId> materials{};
+    /// Left as it is for an open aperture, which may face two ways at once.
+    std::pair<int, bool> direction{};
+
+    friend bool operator<(const Likeness& a, const Likeness& b)
+    {
+        return std::tie(a.from, a.to, a.materials, a.direction) <
+               std::tie(b.from, b.to, b.materials, b.direction);
+    }
+};
+
+using Strips = std::map<Likeness, std::vector<Strip>>;
+
+/// Algorithm 4.16. It gives up at max_wall_thickness, where the paper does at total occlusion.
+struct Explorer {
+    const LeafTree& tree;
+    const Labelling& labelling;
+    const Settings& settings;
+    Strips found{};
+
+    void explore_border(NodeIndex leaf)
+    {
+        for (const Direction direction : directions) {
+            Extent side = tree.square_of(leaf);
+            const int axis = direction.axis;
+            side.min()[axis] = side.max()[axis] =
+                (direction.rising ? side.max() : side.min())[axis];
+            tree.visit_adjacent(leaf, direction, [&](NodeIndex next) {
+                if (tree[next].verdict.kind == Kind::wall) {
+                    enter(next, labelling.labels[leaf], {direction, side});
+                }
+            });
+        }
+    }
+
+    void enter(NodeIndex leaf, Label from, Strip strip)
+    {
+        const Extent square = tree.square_of(leaf);
+        const int across = strip.direction.across();
+        strip.line.min()[across] = std::max(strip.line.min()[across], square.min()[across]);
+        strip.line.max()[across] = std::min(strip.line.max()[across], square.max()[across]);
+        if (strip.line.sizes()[across] <= 0) {
+            return;
+        }
+        if (tree[leaf].verdict.kind == Kind::room) {
+            keep({from, labelling.labels[leaf]}, std::move(strip));
+            return;
+        }
+        if (const MaterialId material = tree[leaf].verdict.material; material != air_material) {
+            if (strip.layers.empty() || strip.layers.back().material != material) {
+                strip.layers.push_back({material, 0});
+            }
+            const float depth = static_cast<float>(tree[leaf].size) * settings.cell_size;
+            strip.layers.back().thickness += depth;
+            strip.thickness += depth;
+        }
+        if (strip.thickness <= settings.max_wall_thickness + settings.cell_size / 1000) {
+            tree.visit_adjacent(leaf, strip.direction,
+                                [&](NodeIndex next) { enter(next, from, strip); });
+        }
+    }
+
+    void keep(Likeness likeness, Strip strip)
+    {
+        if (likeness.to == likeness.from) {
+            return;
+        }
+        for (const ApertureLayer& layer : strip.layers) {
+            likeness.materials.push_back(layer.material);
+            likeness.direction = {strip.direction.axis, strip.direction.rising};
+        }
+        found[likeness].push_back(std::move(strip));
+    }
+};
+
+using Run = std::vector<const Strip*>;
+
+/// Joins strips that end within a leaf or two of each other, as the steps of a turned wall do.
+std::vector<Run> runs_of(std::vector<Strip>& strips)
+{
+    const double reach = strips.front().layers.empty() ? 1 : 2;
+    std::ranges::stable_sort(strips, {}, [](const Strip& strip) { return strip.line.min().x(); });
+    boost::disjoint_sets_with_storage<> joined(strips.size());
+    for (std::size_t i = 0; i < strips.size(); ++i) {
+        const Extent near(strips[i].line.min().array() - reach,
+                          strips[i].line.max().array() + reach);
+        for (std::size_t j = i + 1; j < strips.size() && strips[j].line.min().x() <= near.max().x();
+             ++j) {
+            if (near.intersects(strips[j].line)) {
+                joined.union_set(i, j);
+            }
+        }
+    }
+    std::vector<Run> runs(strips.size());
+    for (std::size_t i = 0; i < strips.size(); ++i) {
+        runs[joined.find_set(i)].push_back(&strips[i]);
+    }
+    std::erase_if(runs, [](const Run& run) { return run.empty(); });
+    return runs;
+}
+
+/// A run as one straight line, with the mean of its layers.
+struct Opening {
+    explicit Opening(const Run& run) : layers(run.front()->layers)
+    {
+        double length = 0;
+        for (const Strip* strip : run) {
+            const double part = strip->line.sizes().sum();
+            length += part;
+            const double share = part / length;
+            centre += share * (strip->line.center() - centre);
+            normal += part * strip->direction.unit();
+            for (std::size_t i = 0; i < layers.size(); ++i) {
+                layers[i].thickness +=
+                    static_cast<float>(share) * (strip->layers[i].thickness - layers[i].thickness);
+            }
+        }
+        // The steps of a turned opening add up to its true width. Those of a ring cancel out.
+        const bool straight = normal.norm() > length / 2;
+        width = straight ? normal.norm() : length;
+        normal = straight ? normal.normalized() : run.front()->direction.unit();
+    }
+
+    Point centre = Point::Zero();
+    Point normal = Point::Zero();
+    double width = 0;
+    std::vector<ApertureLayer> layers;
+};
+
+} // namespace
+
+Apertures::Apertures(const LeafTree& tree, const Labelling& labelling, const Settings& settings)
+    : by_label_(labelling.regions.size())
+{
+    Explorer explorer{tree, labelling, settings};
+    for (NodeIndex leaf = 0; leaf < labelling.labels.size(); ++leaf) {
+        if (labelling.labels[leaf] != no_label) {
+            explorer.explore_border(leaf);
+        }
+    }
+    std::vector<std::pair<const Likeness*, Opening>> openings;
+    for (auto& [likeness, strips] : explorer.found) {
+        for (const Run& run : runs_of(strips)) {
+            openings.emplace_back(&likeness, Opening(run));
+        }
+    }
+
+    details_.reserve(openings.size());
+    for (const auto& [likeness, opening] : openings) {
+        const Point half = Point(-opening.normal.y(), opening.normal.x()) * opening.width / 2;
+        details_.push_back(
+            {opening.layers,
+             {settings.to_world(opening.centre - half), settings.to_world(opening.centre + half)}});
+        const Eigen::Vector2f normal = opening.normal.cast<float>();
+        by_label_[likeness->from].push_back(
+            {.to = labelling.regions[likeness->to].id,
+             .open = opening.layers.empty(),
+             .area = static_cast<float>(opening.width * settings.cell_size),
+             .center = settings.to_world(opening.centre),
+             .normal = {normal.x(), 0, normal.y()},
+             .layers = details_.back().layers,
+             .outline = details_.back().ends});
+    }
+    for (std::vector<Aperture>& apertures : by_label_) {
+        std::ranges::stable_sort(apertures, std::greater(), [](const Aperture& aperture) {
+            return std::pair(aperture.open, aperture.area);
+        });
+    }
+}
+
+std::size_t Apertures::bytes() const
+{
+    std::size_t sum = by_label_.size() * sizeof(std::vector<Aperture>);
+    for (const Details& details : details_) {
+        sum += sizeof(Aperture) + sizeof(Details) + std::span(details.layers).size_bytes();
+    }
+    return sum;
+}
+
+} // namespace atrium::irndorfer

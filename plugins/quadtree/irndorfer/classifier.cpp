@@ -1,0 +1,92 @@
+#include "classifier.hpp"
+
+namespace atrium::irndorfer {
+namespace {
+
+/// A square less a margin for rounding. It still holds all of its positions.
+Extent inside_of(const Extent& square)
+{
+    const Point margin = Point::Constant(1e-3);
+    return {square.min() + margin, square.max() - margin};
+}
+
+bool is_divisible(const Extent& square)
+{
+    return square.sizes().x() > 1;
+}
+
+/// Algorithm 4.3. The paper lets the count that passes epsilon first settle a smallest leaf, and
+/// gives the positions no order. Here walls go first, so one that is thinner than a leaf holds.
+Verdict test_positions(const Extent& square, const WallList& walls, const Classifier& classifier)
+{
+    const int count = static_cast<int>(square.sizes().x()) * positions_per_leaf;
+    const auto offset = [](int index) { return (index + 0.5) / positions_per_leaf; };
+    const bool divisible = is_divisible(square);
+    std::int64_t in_walls = 0;
+    std::int64_t in_air = 0;
+    std::size_t first_hit = walls.size();
+    std::vector<std::size_t> in_row;
+    for (int row = 0; row < count && !classifier.stop.stop_requested(); ++row) {
+        const double y = square.min().y() + offset(row);
+        in_row.clear();
+        for (std::size_t i = 0; i < walls.size(); ++i) {
+            if (walls[i]->bounds.min().y() <= y && y <= walls[i]->bounds.max().y()) {
+                in_row.push_back(i);
+            }
+        }
+        for (int column = 0; column < count; ++column) {
+            const Point position(square.min().x() + offset(column), y);
+            const auto hit = std::ranges::find_if(
+                in_row, [&](std::size_t i) { return walls[i]->contains(position); });
+            if (hit == in_row.end()) {
+                ++in_air;
+            } else {
+                ++in_walls;
+                first_hit = std::min(first_hit, *hit);
+            }
+            if (divisible && std::min(in_walls, in_air) > classifier.epsilon) {
+                return {Kind::divided};
+            }
+        }
+    }
+    return in_walls > classifier.epsilon ? Verdict{Kind::wall, walls[first_hit]->material}
+                                         : Verdict{Kind::room};
+}
+
+} // namespace
+
+WallList walls_in(const Extent& square, const WallList& walls)
+{
+    const Extent inside = inside_of(square);
+    WallList found;
+    std::ranges::copy_if(walls, std::back_inserter(found),
+                         [&](const Wall* wall) { return wall->touches(inside); });
+    return found;
+}
+
+Verdict Classifier::classify(const Extent& square, const WallList& walls) const
+{
+    if (stop.stop_requested()) {
+        return {Kind::room};
+    }
+    if (method == Method::point_box) {
+        return test_positions(square, walls, *this);
+    }
+    // Algorithms 4.5 to 4.7 differ only for a node that is partly in a wall.
+    const Extent inside = inside_of(square);
+    const auto first =
+        std::ranges::find_if(walls, [&](const Wall* wall) { return wall->touches(inside); });
+    if (first == walls.end()) {
+        return {Kind::room};
+    }
+    const Verdict wall{Kind::wall, (*first)->material};
+    if ((*first)->includes(inside)) {
+        return wall;
+    }
+    if (method != Method::hybrid_2 && is_divisible(square)) {
+        return {Kind::divided};
+    }
+    return method == Method::aabb_aabb ? wall : test_positions(square, walls, *this);
+}
+
+} // namespace atrium::irndorfer

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <span>
+
+#include <atrium/function_ref.hpp>
+
+#include "classifier.hpp"
+
+namespace atrium::irndorfer {
+
+using NodeIndex = std::uint32_t;
+inline constexpr NodeIndex no_node = 0xFFFFFFFF;
+
+/// The most smallest leaves that the walls may span along an axis.
+inline constexpr int widest_plan = 2000;
+
+/// One of the four ways across a node's sides.
+struct Direction {
+    /// 0 for x, 1 for z.
+    int axis;
+    bool rising;
+
+    [[nodiscard]] int across() const { return 1 - axis; }
+    [[nodiscard]] Point unit() const { return Point::Unit(axis) * (rising ? 1 : -1); }
+};
+
+inline constexpr std::array<Direction, 4> directions{
+    {{0, true}, {1, true}, {0, false}, {1, false}}};
+
+struct Node {
+    NodeIndex father = no_node;
+    /// The first of four. Bits 0 and 1 of a son's number choose the high side in x and in z.
+    NodeIndex sons = no_node;
+    /// From the root's corner.
+    std::array<std::uint16_t, 2> corner{};
+    std::uint16_t size = 0;
+    Verdict verdict{};
+
+    friend bool operator==(const Node&, const Node&) = default;
+};
+
+/// A quad-tree whose leaves are wall or room. It depends on the walls alone, not on their history.
+class LeafTree {
+public:
+    /// Algorithm 4.1. The root leaves air all round the walls. Throws if they are too wide.
+    LeafTree(const WallList& walls, const Classifier& classifier);
+    /// The same tree, given that for walls which differ only within `changed`. It classifies anew
+    /// only the smallest subtree that embraces the change, unless the root must move.
+    LeafTree(const WallList& walls, const Classifier& classifier, const LeafTree& before,
+             const Extent& changed);
+
+    /// The root is first.
+    [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+    [[nodiscard]] const Node& operator[](NodeIndex index) const { return nodes_[index]; }
+    [[nodiscard]] std::size_t leaf_count() const { return nodes_.size() - nodes_.size() / 4; }
+    /// How many nodes were classified in making it.
+    [[nodiscard]] std::size_t classified() const { return classified_; }
+    [[nodiscard]] Extent square_of(NodeIndex index) const;
+
+    /// None beyond the root.
+    [[nodiscard]] NodeIndex leaf_at(const Point& point) const;
+    /// Visits the leaves that share some area with `box`.
+    void visit_within(const Extent& box, FunctionRef<void(NodeIndex)> visit,
+                      NodeIndex from = 0) const;
+    /// The paper's general traversal: visits the leaves across one side of a node. Returns false if
+    /// that side is the root's.
+    bool visit_adjacent(NodeIndex index, Direction direction,
+                        FunctionRef<void(NodeIndex)> visit) const;
+
+private:
+    void plant_root(const WallList& walls);
+    void add_sons(NodeIndex father);
+    void compute(NodeIndex index, const WallList& walls, const Classifier& classifier);
+    void renew(NodeIndex index, const WallList& walls, const Classifier& classifier,
+               const LeafTree& before, NodeIndex twin, const Extent& changed);
+    void copy(NodeIndex index, const LeafTree& before, NodeIndex twin);
+    [[nodiscard]] NodeIndex equal_adjacent_neighbour(NodeIndex index, Direction direction) const;
+    void visit_facing(NodeIndex index, Direction direction,
+                      FunctionRef<void(NodeIndex)> visit) const;
+
+    Point origin_ = Point::Zero();
+    std::vector<Node> nodes_;
+    std::size_t classified_ = 0;
+};
+
+} // namespace atrium::irndorfer

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include <atrium/store.hpp>
+
+#include "apertures.hpp"
+
+namespace atrium::irndorfer {
+
+inline constexpr RegionId outside_id = 1;
+
+/// Whether a region is too small to be listed.
+[[nodiscard]] inline bool is_pocket(const Region& region)
+{
+    constexpr float smallest_room = 0.5F;
+    return !region.outside && region.area < smallest_room;
+}
+
+/// The rooms as of one build.
+struct Plan final : Store::Version {
+    Plan(LeafTree leaves, const Settings& chosen)
+        : settings(chosen), tree(std::move(leaves)), labelling(tree, settings)
+    {
+    }
+
+    [[nodiscard]] Value statistics() const override
+    {
+        const std::size_t bytes =
+            wall_bytes + tree.nodes().size_bytes() + std::span(labelling.labels).size_bytes() +
+            (labelling.regions.size() + listed.size()) * sizeof(Region) + apertures.bytes();
+        return Value::map({{"room_bytes", bytes},
+                           {"room_leaves", tree.leaf_count()},
+                           {"room_nodes_classified", tree.classified()}});
+    }
+
+    Settings settings;
+    LeafTree tree;
+    Labelling labelling;
+    std::map<RegionId, Label> labels_by_id;
+    std::vector<Region> listed;
+    Apertures apertures;
+    /// Counts up from one version to the next.
+    std::uint64_t number = 0;
+    std::size_t wall_bytes = 0;
+};
+
+} // namespace atrium::irndorfer

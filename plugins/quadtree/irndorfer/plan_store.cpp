@@ -1,0 +1,129 @@
+#include "plan_store.hpp"
+
+#include <atrium/world.hpp>
+
+#include "section.hpp"
+#include "succession.hpp"
+
+namespace atrium::irndorfer {
+
+bool PlanStore::depends_on(const Object& object) const
+{
+    return object.role == Role::architecture && object.bounds.min().y() <= settings_.plan_height &&
+           object.bounds.max().y() > settings_.plan_height;
+}
+
+std::shared_ptr<const Store::Version> PlanStore::update(const StoreUpdate& update)
+{
+    Sections sections = cut(update.geometry->frame());
+    WallList walls;
+    std::size_t wall_bytes = 0;
+    for (const auto& [order, section] : sections) {
+        for (const Wall& wall : *section.walls) {
+            walls.push_back(&wall);
+            wall_bytes += sizeof(Wall) + std::span(wall.sides).size_bytes();
+        }
+    }
+    // A door that is shut in an opening of `air` must not be hidden by it.
+    std::ranges::stable_partition(walls,
+                                  [](const Wall* wall) { return wall->material != air_material; });
+
+    const Classifier classifier{settings_.method, settings_.epsilon, update.stop};
+    const auto plan = std::make_shared<Plan>(
+        latest_ ? LeafTree(walls, classifier, latest_->tree, outer_bounds(sections))
+                : LeafTree(walls, classifier),
+        settings_);
+    if (update.stop.stop_requested()) {
+        return nullptr;
+    }
+    plan->number = latest_ ? latest_->number + 1 : 0;
+    plan->wall_bytes = wall_bytes;
+    std::vector<RoomChange> changes = name_regions(*plan);
+    plan->apertures = Apertures(plan->tree, plan->labelling, settings_);
+
+    if (!changes.empty()) {
+        const std::scoped_lock lock(news_mutex_);
+        news_[plan->number] = std::move(changes);
+    }
+    geometry_ = update.geometry;
+    sections_ = std::move(sections);
+    latest_ = plan;
+    return plan;
+}
+
+void PlanStore::announce(World& world, const Version& visible)
+{
+    std::vector<RoomChange> changes;
+    {
+        const std::scoped_lock lock(news_mutex_);
+        while (!news_.empty() && news_.begin()->first <= static_cast<const Plan&>(visible).number) {
+            std::ranges::copy(news_.begin()->second, std::back_inserter(changes));
+            news_.erase(news_.begin());
+        }
+    }
+    if (!changes.empty()) {
+        world.send(RoomsChanged{changes});
+    }
+}
+
+PlanStore::Sections PlanStore::cut(const Frame& frame) const
+{
+    Sections sections;
+    frame.for_each_object([&](const Object& object) {
+        if (!depends_on(object)) {
+            return;
+        }
+        const auto known = sections_.find(object.order);
+        const bool is_known = known != sections_.end();
+        auto walls = is_known ? known->second.walls : nullptr;
+        if (!is_known || known->second.object != &object) {
+            std::vector<Wall> fresh = walls_of(object, settings_);
+            if (!is_known || fresh != *walls) {
+                walls = std::make_shared<const std::vector<Wall>>(std::move(fresh));
+            }
+        }
+        sections.emplace(object.order, Section{&object, std::move(walls)});
+    });
+    return sections;
+}
+
+Extent PlanStore::outer_bounds(const Sections& next) const
+{
+    Extent bounds;
+    for (const auto& [these, those] :
+         {std::pair(&sections_, &next), std::pair(&next, &sections_)}) {
+        for (const auto& [order, section] : *these) {
+            const auto twin = those->find(order);
+            if (twin == those->end() || twin->second.walls != section.walls) {
+                for (const Wall& wall : *section.walls) {
+                    bounds.extend(wall.bounds);
+                }
+            }
+        }
+    }
+    return bounds;
+}
+
+std::vector<RoomChange> PlanStore::name_regions(Plan& plan)
+{
+    std::optional<Succession> succession;
+    if (latest_) {
+        succession.emplace(*latest_, plan);
+    }
+    std::vector<Region>& regions = plan.labelling.regions;
+    for (Label label = 0; label < regions.size(); ++label) {
+        RegionId id = succession ? succession->id_for(label) : no_region;
+        if (label == outside_label) {
+            id = outside_id;
+        } else if (id == no_region) {
+            id = ++last_id_;
+        }
+        regions[label].id = id;
+        plan.labels_by_id[id] = label;
+    }
+    std::ranges::remove_copy_if(regions, std::back_inserter(plan.listed), is_pocket);
+    std::ranges::sort(plan.listed, {}, &Region::id);
+    return succession ? succession->changes() : std::vector<RoomChange>();
+}
+
+} // namespace atrium::irndorfer

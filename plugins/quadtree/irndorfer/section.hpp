@@ -1,0 +1,10 @@
+#pragma once
+
+#include "settings.hpp"
+
+namespace atrium::irndorfer {
+
+/// The walls that an object leaves on the plan. A convex solid, such as a box, leaves one.
+[[nodiscard]] std::vector<Wall> walls_of(const Object& object, const Settings& settings);
+
+} // namespace atrium::irndorfer

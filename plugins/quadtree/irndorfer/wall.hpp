@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <atrium/material.hpp>
+
+// The plan's coordinates are the world's x and z, in units of the smallest leaf.
+
+namespace atrium::irndorfer {
+
+using Point = Eigen::Vector2d;
+using Extent = Eigen::AlignedBox2d;
+
+/// How many of Point-Box's positions lie along the side of a smallest leaf.
+inline constexpr int positions_per_leaf = 10;
+
+/// The points behind a line.
+struct Side {
+    /// A unit vector.
+    Point outward;
+    double offset;
+
+    [[nodiscard]] double height_of(const Point& point) const { return outward.dot(point) - offset; }
+    /// How far the heights of a box's corners differ from that of its centre.
+    [[nodiscard]] double spread_of(const Extent& box) const
+    {
+        return outward.cwiseAbs().dot(box.sizes()) / 2;
+    }
+
+    friend bool operator==(const Side&, const Side&) = default;
+};
+
+/// Where a face crosses the plan.
+struct Edge {
+    Point from;
+    Point to;
+    MaterialId material;
+
+    [[nodiscard]] Side side() const
+    {
+        const Point outward = Point(to.y() - from.y(), from.x() - to.x()).normalized();
+        return {outward, outward.dot(from)};
+    }
+};
+
+/// A convex piece of the plan: what lies within `bounds` and behind all of `sides`. For a box along
+/// the axes, its three tests are those of the paper's algorithms 4.2, 4.4 and 4.5.
+struct Wall {
+    Extent bounds;
+    std::vector<Side> sides;
+    MaterialId material = 0;
+
+    [[nodiscard]] bool contains(const Point& point) const
+    {
+        return bounds.contains(point) && std::ranges::all_of(sides, [&](const Side& side) {
+                   return side.height_of(point) <= 0;
+               });
+    }
+    [[nodiscard]] bool touches(const Extent& box) const
+    {
+        return bounds.intersects(box) && std::ranges::all_of(sides, [&](const Side& side) {
+                   return side.height_of(box.center()) <= side.spread_of(box);
+               });
+    }
+    [[nodiscard]] bool includes(const Extent& box) const
+    {
+        return bounds.contains(box) && std::ranges::all_of(sides, [&](const Side& side) {
+                   return side.height_of(box.center()) <= -side.spread_of(box);
+               });
+    }
+
+    [[nodiscard]] bool operator==(const Wall& other) const
+    {
+        return bounds.min() == other.bounds.min() && bounds.max() == other.bounds.max() &&
+               sides == other.sides && material == other.material;
+    }
+};
+
+/// Where walls overlap, the earlier one gives a leaf its material.
+using WallList = std::vector<const Wall*>;
+
+} // namespace atrium::irndorfer
