@@ -32,6 +32,7 @@ struct Arguments {
     std::optional<double> seconds;
     bool json = false;
     std::optional<float> height;
+    std::string storey;
     std::vector<float> area;
     std::string requests;
     bench::Options bench{.count_visits = true};
@@ -171,7 +172,7 @@ Examples:
 void add_info(CLI::App& program, Arguments& arguments)
 {
     CLI::App& command = add_command(program, arguments, "info",
-                                    "Count a scene's contents, and say what each structure costs");
+                                    "List a scene's rooms, and say what each structure costs");
     command.add_flag("--json", arguments.json, "Print one JSON object");
     command.footer(R"(Examples:
   atrium info level.obj
@@ -196,6 +197,16 @@ plan::Area area_from(const std::vector<float>& corners)
     return area;
 }
 
+std::optional<int> storey_from(const std::string& text)
+{
+    int number = 0;
+    if (text == "all") {
+        return plan::all_storeys;
+    }
+    return CLI::detail::lexical_cast(text, number) && number >= 1 ? std::optional(number)
+                                                                  : std::nullopt;
+}
+
 void add_map(CLI::App& program, Arguments& arguments)
 {
     CLI::App& command = add_command(program, arguments, "map", "Draw a plan of a scene");
@@ -209,6 +220,13 @@ void add_map(CLI::App& program, Arguments& arguments)
         .add_option("--height", arguments.height, "Show the storey at this y, not the listener's")
         ->type_name("Y")
         ->check(coordinate);
+    command
+        .add_option("--storey", arguments.storey, "Show this storey, from 1 at the bottom, or all")
+        ->type_name("N|all")
+        ->check([](const std::string& text) {
+            return storey_from(text) ? "" : "\"" + text + "\" is not `all` or a number from 1";
+        })
+        ->excludes("--height");
     command.add_option("--area", arguments.area, "Show only what lies between two corners")
         ->option_text("X0,Z0,X1,Z1")
         ->delimiter(',')
@@ -216,10 +234,12 @@ void add_map(CLI::App& program, Arguments& arguments)
         ->check(coordinate);
     command.footer(R"(Examples:
   atrium map level.obj -o plan.png
+  atrium map house.ifc -o storeys.png --storey all
   atrium map house.yaml -o upstairs.svg --height 4.5 --area 0,0,12,8)");
     command.callback([&arguments] {
         plan::PlanOptions options{.title = std::filesystem::path(arguments.scene).stem().string(),
-                                  .height = arguments.height};
+                                  .height = arguments.height,
+                                  .storey = storey_from(arguments.storey)};
         if (!arguments.area.empty()) {
             options.area = area_from(arguments.area);
         }
@@ -327,6 +347,9 @@ void check_plugin(const Arguments& arguments)
     if (!outcome.failure) {
         print(name + " agrees with " + bench::oracle + " on all " +
               std::to_string(outcome.requests) + " requests\n");
+        for (const std::string& query : outcome.unjudged) {
+            print(query + " was not compared, since it makes a plan by a method of its own\n");
+        }
         return;
     }
     if (arguments.output.empty()) {

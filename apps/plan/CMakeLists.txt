@@ -5,8 +5,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(rsvg REQUIRED IMPORTED_TARGET librsvg-2.0)
 
 add_library(atrium_plan STATIC
-    action.cpp building.cpp canvas.cpp chart.cpp columns.cpp labels.cpp legend.cpp outlines.cpp
-    plan.cpp png.cpp section.cpp survey.cpp)
+    action.cpp canvas.cpp chart.cpp columns.cpp floors.cpp labels.cpp legend.cpp
+    opening_symbols.cpp openings.cpp outlines.cpp patches.cpp plan.cpp png.cpp room_colours.cpp
+    section.cpp survey.cpp walls.cpp)
 target_include_directories(atrium_plan PUBLIC include)
 target_link_libraries(atrium_plan
     PUBLIC atrium_scene

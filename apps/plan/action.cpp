@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
@@ -10,6 +11,18 @@ namespace {
 constexpr const char* source_colour = "#d9480f";
 constexpr const char* listener_colour = "#1c5fd4";
 constexpr const char* change_colour = "#a22bb0";
+
+/// False for what a floor or a ceiling hides from this storey.
+bool is_on_storey(const Survey& survey, const Vec3& point)
+{
+    constexpr float slack = 0.15F;
+    const int index = survey.grid.index(from_above(point));
+    if (index < 0 || survey.plan_height || survey.cells[index].fill == Fill::nothing) {
+        return true;
+    }
+    const Cell& cell = survey.cells[index];
+    return point.y() >= cell.floor - slack && point.y() <= cell.ceiling + slack;
+}
 
 void draw_source_symbol(Canvas& canvas, const Point& center)
 {
@@ -25,8 +38,14 @@ void draw_listener_symbol(Canvas& canvas, const Point& center, const Point& faci
                 {.fill = listener_colour, .stroke = "#ffffff", .width = 1.5F});
 }
 
-void draw_sources(Sheet& sheet, const World& world, const scene::Scene& scene, const Grid& grid)
+void draw_hidden_source_symbol(Canvas& canvas, const Point& center)
 {
+    canvas.circle(center, 5, {.stroke = source_colour, .width = 1.2F, .dashes = "2 3"});
+}
+
+void draw_sources(Sheet& sheet, const World& world, const scene::Scene& scene, const Survey& survey)
+{
+    const Grid& grid = survey.grid;
     std::vector<Line> tracks;
     tracks.reserve(scene.sources.size());
     for (const scene::Source& source : scene.sources) {
@@ -48,8 +67,18 @@ void draw_sources(Sheet& sheet, const World& world, const scene::Scene& scene, c
         sheet.canvas.lines(tracks, dotted);
         sheet.legend.add_line("its path", dotted);
     }
+    bool any_hidden = false;
     const bool crowded = tracks.size() > 20;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
+        if (!is_on_storey(survey, source_position(world, scene.sources[i]))) {
+            draw_hidden_source_symbol(sheet.canvas, tracks[i].front());
+            sheet.labels.add(tracks[i].front(), 9, scene.sources[i].name,
+                             {.size = 11, .colour = "#b9826b"});
+            if (!std::exchange(any_hidden, true)) {
+                sheet.legend.add("source above or below", draw_hidden_source_symbol);
+            }
+            continue;
+        }
         draw_source_symbol(sheet.canvas, tracks[i].front());
         sheet.labels.keep_clear(tracks[i].front(), 8);
         sheet.labels.add(tracks[i].front(), 12, scene.sources[i].name,
@@ -133,10 +162,11 @@ Line footprint(const ObjectSettings& object, const Grid& grid)
     return ring;
 }
 
-void draw_changes(Sheet& sheet, const World& world, const scene::Scene& scene, const Grid& grid)
+void draw_changes(Sheet& sheet, const World& world, const scene::Scene& scene, const Survey& survey)
 {
     const Style dashed{.stroke = change_colour, .width = 1.5F, .dashes = "5 4"};
     std::map<std::string, bool> marked;
+    bool any_shown = false;
     for (const scene::Event& event : scene.timeline) {
         const auto* edit = std::get_if<scene::Edit>(&event.action);
         if (edit == nullptr) {
@@ -147,20 +177,23 @@ void draw_changes(Sheet& sheet, const World& world, const scene::Scene& scene, c
             continue;
         }
         const Object* object = world.find(name);
-        const Line ring = footprint(object == nullptr ? std::get<scene::AddObject>(*edit).settings
-                                                      : ObjectSettings{.mesh = object->mesh,
-                                                                       .position = object->position,
-                                                                       .rotation = object->rotation,
-                                                                       .scale = object->scale},
-                                    grid);
-        if (!ring.empty()) {
+        const ObjectSettings placed = object == nullptr
+                                          ? std::get<scene::AddObject>(*edit).settings
+                                          : ObjectSettings{.mesh = object->mesh,
+                                                           .position = object->position,
+                                                           .rotation = object->rotation,
+                                                           .scale = object->scale};
+        const Line ring = footprint(placed, survey.grid);
+        const Vec3 middle = placed.scale.cwiseProduct(placed.mesh.bounds().center());
+        if (!ring.empty() && is_on_storey(survey, placed.rotation * middle + placed.position)) {
+            any_shown = true;
             sheet.canvas.line(ring, dashed);
             sheet.labels.add((ring[0] + ring[2]) / 2, 16,
                              fmt::format("{} {} at {:g} s", name, verb, event.at),
                              {.colour = change_colour});
         }
     }
-    if (!marked.empty()) {
+    if (any_shown) {
         sheet.legend.add_area("changed by the timeline", dashed);
     }
 }
@@ -174,13 +207,15 @@ Vec3 source_position(const World& world, const scene::Source& source)
                               : source.settings.position;
 }
 
-void draw_action(Sheet& sheet, const World& world, const scene::Scene& scene, const Grid& grid)
+void draw_action(Sheet& sheet, const World& world, const scene::Scene& scene, const Survey& survey)
 {
     sheet.legend.add_space();
-    draw_sources(sheet, world, scene, grid);
-    draw_changes(sheet, world, scene, grid);
-    if (!scene.listener.stops().empty()) {
-        draw_listener(sheet, scene.listener.stops(), grid);
+    draw_sources(sheet, world, scene, survey);
+    draw_changes(sheet, world, scene, survey);
+    if (std::ranges::any_of(scene.listener.stops(), [&](const scene::Pose& stop) {
+            return is_on_storey(survey, stop.position);
+        })) {
+        draw_listener(sheet, scene.listener.stops(), survey.grid);
     }
 }
 

@@ -56,6 +56,14 @@ Canvas Canvas::viewport(const Area& area)
     return Canvas(part);
 }
 
+Canvas Canvas::moved(const Point& origin)
+{
+    pugi::xml_node part = node_.append_child("g");
+    part.append_attribute("transform") =
+        fmt::format("translate({:.0f} {:.0f})", origin.x(), origin.y()).c_str();
+    return Canvas(part);
+}
+
 void Canvas::lines(std::span<const Line> lines, const Style& style)
 {
     // XML readers refuse an attribute of many megabytes. Filled rings must stay together.
@@ -113,6 +121,9 @@ pugi::xml_node Canvas::shape(const char* name, const Style& style)
     if (style.stroke != "none") {
         node.append_attribute("stroke") = style.stroke.c_str();
         set_number(node, "stroke-width", style.width);
+    }
+    if (style.opacity < 1) {
+        set_number(node, "fill-opacity", style.opacity);
     }
     if (!style.dashes.empty()) {
         node.append_attribute("stroke-dasharray") = style.dashes.c_str();

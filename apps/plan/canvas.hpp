@@ -15,6 +15,8 @@ struct Style {
     std::string stroke = "none";
     float width = 1;
     std::string dashes{};
+    /// Of the fill.
+    float opacity = 1;
 };
 
 struct Font {
@@ -34,6 +36,9 @@ public:
 
     /// A part with its own origin. What is drawn beyond its size is cut off.
     [[nodiscard]] Canvas viewport(const Area& area);
+
+    /// A part with its own origin.
+    [[nodiscard]] Canvas moved(const Point& origin);
 
     /// Lines are closed if the style fills them.
     void lines(std::span<const Line> lines, const Style& style);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <plan/openings.hpp>
+#include <plan/room_colours.hpp>
 #include <scene/scene.hpp>
 
 #include "labels.hpp"
@@ -11,14 +13,22 @@ namespace atrium::plan {
 struct Sheet {
     Canvas canvas;
     Labels labels;
-    Legend legend;
+    Legend legend{};
+    /// The part of the legend that lists the rooms.
+    Legend rooms{};
 };
 
-/// Floors in the colours of their rooms, then walls and props.
-void draw_building(Sheet& sheet, const Frame& frame, const Survey& survey);
+/// In the colours of their rooms, which it names.
+void draw_floors(Sheet& sheet, const Survey& survey, const RoomColours& colours);
 
-/// Sources, the listener and their walk, and the objects that the timeline edits.
-void draw_action(Sheet& sheet, const World& world, const scene::Scene& scene, const Grid& grid);
+/// Steps, walls and props.
+void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey);
+
+void draw_openings(Sheet& sheet, std::span<const Opening> openings, const Grid& grid);
+
+/// Sources, the listener and their walk, and the objects that the timeline edits. What is on
+/// another storey is faint or left out.
+void draw_action(Sheet& sheet, const World& world, const scene::Scene& scene, const Survey& survey);
 
 /// In world space, before the timeline.
 [[nodiscard]] Vec3 source_position(const World& world, const scene::Source& source);

@@ -50,23 +50,32 @@ void Legend::add_space()
     }
 }
 
-float Legend::height() const
+void Legend::append(const Legend& other)
 {
-    return legend_row_height * static_cast<float>(rows_.size());
+    add_space();
+    rows_.insert(rows_.end(), other.rows_.begin(), other.rows_.end());
 }
 
-void Legend::draw(Canvas& canvas, const Point& top_left) const
+Point Legend::draw(Canvas& canvas, const Point& top_left, float height) const
 {
-    Point center = top_left + Point(12, 9);
+    Point size = Point::Zero();
+    Point corner = Point::Zero();
     for (const Row& row : rows_) {
+        if (corner.y() + legend_row_height > height) {
+            corner = {size.x(), 0};
+        }
+        const Point center = top_left + corner + Point(12, 9);
         if (row.symbol) {
             row.symbol(canvas, center);
         }
         if (!row.meaning.empty()) {
             canvas.text(center + Point(22, 4.5F), row.meaning, {});
+            size = size.cwiseMax(
+                corner + Point(text_width(row.meaning, Font().size) + 48, legend_row_height));
         }
-        center.y() += legend_row_height;
+        corner.y() += row.meaning.empty() && corner.y() == 0 ? 0 : legend_row_height;
     }
+    return size;
 }
 
 void draw_rulers(Canvas& canvas, const Point& top_left, const Grid& grid)

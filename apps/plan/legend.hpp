@@ -11,7 +11,6 @@ namespace atrium::plan {
 /// Explains what has been drawn, and nothing else.
 class Legend {
 public:
-    static constexpr float width = 230;
     using Symbol = std::function<void(Canvas&, const Point& center)>;
 
     void add(std::string meaning, Symbol symbol);
@@ -20,8 +19,10 @@ public:
     /// Leaves a row empty, unless it would be the first.
     void add_space();
 
-    [[nodiscard]] float height() const;
-    void draw(Canvas& canvas, const Point& top_left) const;
+    void append(const Legend& other);
+
+    /// In as many columns as it takes to keep within `height`. Returns its size.
+    Point draw(Canvas& canvas, const Point& top_left, float height) const;
 
 private:
     struct Row {

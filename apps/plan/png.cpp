@@ -1,5 +1,6 @@
 #include <plan/plan.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 
@@ -18,7 +19,7 @@ namespace {
 
 std::string svg_to_png(const std::string& svg)
 {
-    constexpr double pixels_per_unit = 1.5;
+    constexpr double most_pixels = 8000;
     GError* error = nullptr;
     const std::unique_ptr<RsvgHandle, decltype(&g_object_unref)> picture(
         rsvg_handle_new_from_data(reinterpret_cast<const guint8*>(svg.data()), svg.size(), &error),
@@ -28,6 +29,7 @@ std::string svg_to_png(const std::string& svg)
     }
     RsvgRectangle page{};
     rsvg_handle_get_intrinsic_size_in_pixels(picture.get(), &page.width, &page.height);
+    const double pixels_per_unit = std::min(1.5, most_pixels / std::max(page.width, page.height));
     page.width = std::round(page.width * pixels_per_unit);
     page.height = std::round(page.height * pixels_per_unit);
 

@@ -1,87 +1,21 @@
-// Gaps of air that continue one another make a patch of floor. Wide patches are laid down, nearest
-// to the viewpoint first, unless they would lie over or under those already there; that leaves out
-// roofs and other storeys. The cut then spreads from them, and meets the walls, sills and stairs.
+// The patches of floor that make a storey are laid down first. The cut then spreads from them, and
+// meets the walls, sills and stairs.
 
 #include <plan/survey.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
+#include <utility>
 
 #include <atrium/container.hpp>
 
-#include "columns.hpp"
+#include "patches.hpp"
 
 namespace atrium::plan {
 namespace {
 
-constexpr float cut_above_floor = 1.2F;
 constexpr float tallest_stair = 0.55F;
-
-struct Patch {
-    std::vector<const Gap*> gaps;
-    bool covered = false;
-    float mean_floor = 0;
-    /// Twice its area over its perimeter, which for a strip is the width.
-    float width = 0;
-
-    /// The top of a wall is uncovered, and may be as wide as a corridor.
-    [[nodiscard]] bool wide() const { return width >= (covered ? 0.45F : 1.1F); }
-};
-
-bool is_covered(const Gap& gap)
-{
-    return gap.ceiling < infinity;
-}
-
-/// Null if the floor of `gap` does not go on in that cell.
-const Gap* continuation(const Gap& gap, std::span<const Gap> beside, float step)
-{
-    const auto found = std::ranges::find_if(beside, [&](const Gap& other) {
-        return is_covered(other) == is_covered(gap) &&
-               std::abs(other.floor - gap.floor) <= std::max(0.04F, 1.2F * step);
-    });
-    return found != beside.end() ? &*found : nullptr;
-}
-
-std::vector<Patch> find_patches(const Grid& grid, const Columns& columns)
-{
-    const std::span<const Gap> all = columns.all_gaps();
-    std::vector<bool> seen(all.size());
-    std::vector<Patch> patches;
-    const auto claim = [&](const Gap& gap) {
-        if (!seen[&gap - all.data()]) {
-            seen[&gap - all.data()] = true;
-            patches.back().gaps.push_back(&gap);
-        }
-    };
-    for (const Gap& seed : all) {
-        if (seen[&seed - all.data()]) {
-            continue;
-        }
-        Patch& patch = patches.emplace_back();
-        claim(seed);
-        double floors = 0;
-        int perimeter = 0;
-        std::size_t area = 0;
-        while (area < patch.gaps.size()) {
-            const Gap& gap = *patch.gaps[area++];
-            floors += gap.floor;
-            for (const int cell : grid.neighbours(gap.cell)) {
-                if (const Gap* next =
-                        cell < 0 ? nullptr : continuation(gap, columns.gaps(cell), grid.step)) {
-                    claim(*next);
-                } else {
-                    ++perimeter;
-                }
-            }
-        }
-        patch.covered = is_covered(seed);
-        patch.mean_floor = static_cast<float>(floors / static_cast<double>(area));
-        patch.width = 2 * grid.step * static_cast<float>(area) / static_cast<float>(perimeter);
-    }
-    return patches;
-}
+constexpr float furniture_reach = 1.2F;
 
 /// Null if there is none.
 const Gap* gap_below(std::span<const Gap> gaps, float height)
@@ -91,92 +25,93 @@ const Gap* gap_below(std::span<const Gap> gaps, float height)
     return found != gaps.end() ? &*found : nullptr;
 }
 
-float lowest_large_floor(const std::vector<Patch>& patches)
-{
-    std::size_t largest = 0;
-    for (const Patch& patch : patches) {
-        largest = std::max(largest, patch.covered ? patch.gaps.size() : 0);
-    }
-    float lowest = infinity;
-    for (const Patch& patch : patches) {
-        if (largest == 0 || (patch.covered && 4 * patch.gaps.size() >= largest)) {
-            lowest = std::min(lowest, patch.mean_floor);
-        }
-    }
-    return lowest;
-}
-
 class Surveyor {
 public:
     Surveyor(const Grid& grid, const Columns& columns)
-        : grid_(grid), columns_(columns), cells_(grid.size()), done_(grid.size())
+        : grid_(grid), columns_(columns), cells_(grid.size()), done_(grid.size()),
+          held_(grid.size())
     {
     }
 
-    std::vector<Cell> run(const std::optional<Vec3>& viewpoint)
+    std::vector<Cell> cut_level(float height)
     {
-        for (const Patch& patch : ranked_patches(viewpoint)) {
-            lay(patch);
-        }
-        if (frontier_.empty()) {
-            const Box& bounds = columns_.bounds();
-            const float cut = bounds.isEmpty() ? 0
-                                               : std::min(bounds.min().y() + cut_above_floor,
-                                                          bounds.center().y());
-            for (int cell = 0; cell < grid_.size(); ++cell) {
-                meet(cell, {.floor = cut - cut_above_floor, .cut = cut});
-            }
-        }
-        for (; !frontier_.empty(); frontier_.pop()) {
-            for (const int cell : grid_.neighbours(frontier_.front())) {
-                if (cell >= 0 && !done_[cell]) {
-                    meet(cell, cells_[frontier_.front()]);
-                }
-            }
+        for (int cell = 0; cell < grid_.size(); ++cell) {
+            settle(cell, meet(cell, {.floor = height - cut_above_floor, .cut = height}));
+            cells_[cell].cut = height;
         }
         return std::move(cells_);
     }
 
-private:
-    [[nodiscard]] std::vector<Patch> ranked_patches(const std::optional<Vec3>& viewpoint) const
+    /// `upper_floor` is the storey's height, unless it is the lowest.
+    std::vector<Cell> follow_floors(std::span<const Patch* const> patches,
+                                    std::optional<float> upper_floor)
     {
-        std::vector<Patch> patches = find_patches(grid_, columns_);
-        std::erase_if(patches, [](const Patch& patch) { return !patch.wide(); });
-        const float height =
-            viewpoint ? viewpoint->y() - cut_above_floor : lowest_large_floor(patches);
-        // Covered floors go first, or a low room's roof could hide that room.
-        std::ranges::stable_sort(patches, {}, [&](const Patch& patch) {
-            return std::pair(!patch.covered, std::abs(patch.mean_floor - height));
-        });
-        if (const int cell = viewpoint ? grid_.index(from_above(*viewpoint)) : -1; cell >= 0) {
-            const Gap* underfoot = gap_below(columns_.gaps(cell), viewpoint->y());
-            std::ranges::stable_partition(patches, [&](const Patch& patch) {
-                return std::ranges::find(patch.gaps, underfoot) != patch.gaps.end();
-            });
+        upper_floor_ = upper_floor;
+        if (patches.empty()) {
+            const Box& bounds = columns_.bounds();
+            return cut_level(bounds.isEmpty() ? 0
+                                              : std::min(bounds.min().y() + cut_above_floor,
+                                                         bounds.center().y()));
         }
-        return patches;
+        // Air too low for the cut comes later, so that a table is seen from above, not from under.
+        lay(patches, cut_above_floor);
+        spread(static_cast<int>(furniture_reach / grid_.step));
+        lay(patches, 0);
+        spread(grid_.size());
+        return std::move(cells_);
     }
 
-    void lay(const Patch& patch)
+private:
+    /// Whether the air of an upper storey reaches down here, as over a hall or the garden.
+    [[nodiscard]] bool is_void(const Gap& gap) const
     {
-        const auto hidden =
-            std::ranges::count_if(patch.gaps, [&](const Gap* gap) { return done_[gap->cell]; });
-        if (hidden * (patch.covered ? 4 : 10) > std::ssize(patch.gaps)) {
-            return;
+        return upper_floor_ && gap.floor < *upper_floor_ - least_storey_height &&
+               gap.ceiling > *upper_floor_;
+    }
+
+    [[nodiscard]] float cut_in(const Gap& gap) const
+    {
+        return std::min((is_void(gap) ? *upper_floor_ : gap.floor) + cut_above_floor,
+                        gap.ceiling - tallest_stair / 2);
+    }
+
+    void lay(std::span<const Patch* const> patches, float lowest_air)
+    {
+        for (const Patch* patch : patches) {
+            for (const Gap* gap : patch->gaps) {
+                if (gap->ceiling - gap->floor <= lowest_air) {
+                    held_[gap->cell] = true;
+                } else if (!done_[gap->cell]) {
+                    settle(gap->cell, {.fill = Fill::floor,
+                                       .floor = gap->floor,
+                                       .ceiling = gap->ceiling,
+                                       .cut = cut_in(*gap)});
+                }
+            }
         }
-        for (const Gap* gap : patch.gaps) {
-            if (!done_[gap->cell]) {
-                const float cut =
-                    std::min(gap->floor + cut_above_floor, gap->ceiling - tallest_stair / 2);
-                settle(gap->cell, {.fill = Fill::floor, .floor = gap->floor, .cut = cut});
+    }
+
+    void spread(int steps)
+    {
+        for (; steps > 0 && !frontier_.empty(); --steps) {
+            for (const int from : std::exchange(frontier_, {})) {
+                for (const int cell : grid_.neighbours(from)) {
+                    if (cell < 0 || done_[cell]) {
+                        continue;
+                    }
+                    const Cell here = meet(cell, cells_[from]);
+                    if (!held_[cell] || (here.fill == Fill::floor && here.ceiling < infinity)) {
+                        settle(cell, here);
+                    }
+                }
             }
         }
     }
 
     /// Carries the cut from a neighbour into a cell that no patch has claimed.
-    void meet(int cell, const Cell& from)
+    [[nodiscard]] Cell meet(int cell, const Cell& from) const
     {
-        Cell here{.floor = from.floor, .cut = from.cut};
+        Cell here{.floor = from.floor, .ceiling = from.ceiling, .cut = from.cut};
         const std::span<const Slab> slabs = columns_.slabs(cell);
         const auto cut_through = std::ranges::find_if(slabs, [&](const Slab& slab) {
             return slab.kind != Slab::Kind::prop && slab.bottom <= here.cut && here.cut < slab.top;
@@ -187,16 +122,18 @@ private:
         } else if (const Gap* gap = gap_below(columns_.gaps(cell), here.cut)) {
             here.fill = Fill::floor;
             here.floor = gap->floor;
-            // The cut climbs a stair, but not a window sill.
-            if (gap->floor - (from.cut - cut_above_floor) <= tallest_stair) {
-                here.cut = std::min(gap->floor + cut_above_floor, gap->ceiling - tallest_stair / 2);
+            here.ceiling = gap->ceiling;
+            // The cut takes a stair, but neither climbs a window sill nor falls down a shaft.
+            if (is_void(*gap) ||
+                std::abs(gap->floor - (from.cut - cut_above_floor)) <= tallest_stair) {
+                here.cut = cut_in(*gap);
             }
         } else if (std::ranges::any_of(slabs, [&](const Slab& slab) {
                        return slab.kind == Slab::Kind::built && slab.top <= here.cut;
                    })) {
             here.fill = Fill::floor; // With too little headroom for a gap.
         }
-        settle(cell, here);
+        return here;
     }
 
     void settle(int cell, Cell content)
@@ -207,14 +144,17 @@ private:
         });
         cells_[cell] = content;
         done_[cell] = true;
-        frontier_.push(cell);
+        frontier_.push_back(cell);
     }
 
     const Grid& grid_;
     const Columns& columns_;
+    std::optional<float> upper_floor_;
     std::vector<Cell> cells_;
     std::vector<bool> done_;
-    std::queue<int> frontier_;
+    /// Cells with low air over a chosen floor. Only another floor under a roof may take one.
+    std::vector<bool> held_;
+    std::vector<int> frontier_;
 };
 
 /// Looks up the corners of each block of cells, and the rest only where those disagree, since a
@@ -226,7 +166,7 @@ public:
     {
     }
 
-    RegionId of_floor(int cell)
+    RegionId of(int cell)
     {
         constexpr int block = 4;
         const Grid& grid = survey_.grid;
@@ -236,7 +176,7 @@ public:
         for (const int corner :
              {grid.index(column, row), grid.index(column + block, row),
               grid.index(column, row + block), grid.index(column + block, row + block)}) {
-            if (corner < 0 || survey_.cells[corner].fill != Fill::floor ||
+            if (corner < 0 || survey_.cells[corner].fill != survey_.cells[cell].fill ||
                 exact(corner) != agreed.value_or(exact(corner))) {
                 return exact(cell);
             }
@@ -261,38 +201,92 @@ private:
     std::vector<std::optional<RegionId>> known_;
 };
 
-void find_regions(World& world, Survey& survey, const std::function<void(double)>& progress)
+void find_regions(RegionLookup& lookup, Survey& survey, const std::function<void(double)>& progress)
 {
-    auto lookup = world.query<RegionLookup>();
-    world.settle();
     const std::span<const Region> regions = lookup.all();
     survey.regions.assign(regions.begin(), regions.end());
     RegionSampler sampler(lookup, survey);
     for (int index = 0; index < survey.grid.size(); ++index) {
-        if (Cell& cell = survey.cells[index]; cell.fill == Fill::floor) {
-            cell.region = sampler.of_floor(index);
+        // The rooms of a plan need no floor.
+        if (Cell& cell = survey.cells[index];
+            cell.fill == Fill::floor || (survey.plan_height && cell.fill == Fill::nothing)) {
+            cell.region = sampler.of(index);
         }
         if (index % survey.grid.columns == 0) {
             progress(static_cast<double>(index) / survey.grid.size());
         }
     }
-    // A vertical line cannot tell that it is inside a wall that has no top or bottom.
     for (Cell& cell : survey.cells) {
-        if (cell.fill == Fill::floor && cell.region == no_region) {
-            cell.fill = Fill::wall;
+        if (cell.region == no_region) {
+            // A vertical line cannot tell that it is inside a wall that has no top or bottom.
+            cell.fill = cell.fill == Fill::floor ? Fill::wall : cell.fill;
+        } else if (cell.region != regions.front().id) {
+            cell.fill = Fill::floor;
         }
     }
 }
 
 } // namespace
 
-Survey survey(World& world, const Grid& grid, const std::optional<Vec3>& viewpoint,
-              const std::function<void(double)>& progress)
+struct Site::State {
+    State(World& world, const Grid& cells, const std::function<void(double)>& progress)
+        : grid(cells), columns(world, grid, progress), patches(find_patches(grid, columns)),
+          floors(storey_floors(grid, patches))
+    {
+        if (world.service<Container>().is_bound("RegionLookup")) {
+            lookup = world.query<RegionLookup>();
+            world.settle();
+            plan_height = lookup->plan_height();
+        }
+    }
+
+    Grid grid;
+    Columns columns;
+    std::vector<Patch> patches;
+    std::vector<float> floors;
+    std::optional<RegionLookup> lookup;
+    std::optional<float> plan_height;
+};
+
+Site::Site(World& world, const Grid& grid, const std::function<void(double)>& progress)
+    : state_(std::make_unique<State>(world, grid, progress))
 {
-    const Columns columns(world, grid, [&](double share) { progress(share / 2); });
-    Survey result{grid, Surveyor(grid, columns).run(viewpoint), {}};
-    if (world.service<Container>().is_bound("RegionLookup")) {
-        find_regions(world, result, [&](double share) { progress((1 + share) / 2); });
+}
+
+Site::~Site() = default;
+
+std::optional<float> Site::plan_height() const
+{
+    return state_->plan_height;
+}
+
+std::vector<float> Site::storeys() const
+{
+    return state_->plan_height ? std::vector{*state_->plan_height - cut_above_floor}
+                               : state_->floors;
+}
+
+Survey Site::survey(const std::optional<Vec3>& viewpoint,
+                    const std::function<void(double)>& progress)
+{
+    auto& [grid, columns, patches, floors, lookup, level] = *state_;
+    Survey result{.grid = grid, .plan_height = level};
+    Surveyor surveyor(grid, columns);
+    if (level) {
+        result.cells = surveyor.cut_level(*level);
+    } else {
+        const float floor =
+            viewpoint ? viewpoint->y() - cut_above_floor : lowest_large_floor(patches);
+        const int cell = viewpoint ? grid.index(from_above(*viewpoint)) : -1;
+        const Gap* underfoot = cell >= 0 ? gap_below(columns.gaps(cell), viewpoint->y()) : nullptr;
+        const float nearest =
+            std::ranges::min(floors, {}, [&](float each) { return std::abs(each - floor); });
+        result.cells = surveyor.follow_floors(choose_patches(grid, patches, floor, underfoot),
+                                              nearest > floors.front() ? std::optional(nearest)
+                                                                       : std::nullopt);
+    }
+    if (lookup) {
+        find_regions(*lookup, result, progress);
     }
     return result;
 }

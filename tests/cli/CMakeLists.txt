@@ -21,6 +21,8 @@ exits_with(BadSetting 2 query --set cell_size=1)
 exits_with(BadSeconds 2 listen missing.yaml --seconds nan)
 exits_with(BadSoundName 2 listen missing.yaml -o walk.mp3)
 exits_with(BadPictureName 2 map missing.yaml -o plan.jpg)
+exits_with(BadStorey 2 map missing.yaml -o plan.png --storey 0)
+exits_with(StoreyAndHeight 2 map missing.yaml -o plan.png --storey all --height 2)
 
 # ALSA has no devices when its configuration is empty.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.yaml "version: 1\n")

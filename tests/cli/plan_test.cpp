@@ -13,7 +13,8 @@ class Plan : public Staged {
 public:
     void survey(const std::optional<Vec3>& viewpoint = {})
     {
-        result = plan::survey(stage->world(), {{-2, -2}, 0.1F, 140, 80}, viewpoint, [](double) {});
+        plan::Site site(stage->world(), {{-2, -2}, 0.1F, 140, 80}, [](double) {});
+        result = site.survey(viewpoint, [](double) {});
     }
 
     [[nodiscard]] const plan::Cell& at(float x, float z) const

@@ -9,10 +9,14 @@
 
 namespace atrium::plan {
 
+inline constexpr int all_storeys = 0;
+
 struct PlanOptions {
     std::string title{};
     /// Where floors lie above one another, show the one below this height, not the listener's.
     std::optional<float> height{};
+    /// Or this storey, counted from 1 at the bottom; or `all_storeys`, side by side.
+    std::optional<int> storey{};
     /// By default, all of the scene but any ground that reaches far beyond the rest.
     std::optional<Area> area{};
     /// Told the share of the work that is done.

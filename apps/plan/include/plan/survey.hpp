@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -53,6 +54,8 @@ struct Grid {
     }
 };
 
+inline constexpr float cut_above_floor = 1.2F;
+
 enum class Fill : std::uint8_t {
     nothing, ///< No floor; or the rock around a level whose faces look inward.
     floor,
@@ -66,6 +69,7 @@ struct Cell {
     MaterialId material = 0;
     RegionId region = no_region;
     float floor = 0;
+    float ceiling = infinity;
     /// The height at which the plan cuts this cell.
     float cut = 0;
 };
@@ -74,14 +78,35 @@ struct Cell {
 /// floor, so it shows the whole of a level whose floors lie at many heights.
 struct Survey {
     Grid grid;
-    std::vector<Cell> cells;
-    /// Empty if RegionLookup is unbound.
-    std::vector<Region> regions;
+    std::vector<Cell> cells{};
+    /// The outside, then the rooms by id. Empty if RegionLookup is unbound.
+    std::vector<Region> regions{};
+    /// If the rooms are those of a plan, the cut is level, and at their height.
+    std::optional<float> plan_height{};
 };
 
-/// Where floors lie above one another, it shows the one below `viewpoint`, or without that the
-/// lowest large one. `progress` is told the share that is done.
-[[nodiscard]] Survey survey(World& world, const Grid& grid, const std::optional<Vec3>& viewpoint,
-                            const std::function<void(double)>& progress);
+/// What stands on a grid, at every height. Each `progress` is told the share that is done.
+class Site {
+public:
+    Site(World& world, const Grid& grid, const std::function<void(double)>& progress);
+    Site(const Site&) = delete;
+    Site& operator=(const Site&) = delete;
+    ~Site();
+
+    [[nodiscard]] std::optional<float> plan_height() const;
+
+    /// The height of each storey's main floor, lowest first; at least one. Only floors that lie
+    /// above one another make more.
+    [[nodiscard]] std::vector<float> storeys() const;
+
+    /// Where floors lie above one another, it shows the one below `viewpoint`, or without that the
+    /// lowest large one.
+    [[nodiscard]] Survey survey(const std::optional<Vec3>& viewpoint,
+                                const std::function<void(double)>& progress);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
 
 } // namespace atrium::plan

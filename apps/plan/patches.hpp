@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "columns.hpp"
+
+namespace atrium::plan {
+
+inline constexpr float least_storey_height = 1.7F;
+
+/// Gaps of air whose floors continue one another.
+struct Patch {
+    std::vector<const Gap*> gaps;
+    bool covered = false;
+    float mean_floor = 0;
+};
+
+/// Those that are wide enough to be a floor, and not a sill or the top of a wall.
+[[nodiscard]] std::vector<Patch> find_patches(const Grid& grid, const Columns& columns);
+
+/// The patches that make one storey, in the order in which to lay them: nearest to that floor
+/// first, and none that lies over or under an earlier one. The patch of `underfoot` leads.
+[[nodiscard]] std::vector<const Patch*> choose_patches(const Grid& grid,
+                                                       std::span<const Patch> patches, float floor,
+                                                       const Gap* underfoot = nullptr);
+
+[[nodiscard]] float lowest_large_floor(std::span<const Patch> patches);
+
+/// The floors of as many storeys as it takes to show every place that has a ceiling, lowest first.
+[[nodiscard]] std::vector<float> storey_floors(const Grid& grid, std::span<const Patch> patches);
+
+} // namespace atrium::plan

@@ -1,0 +1,48 @@
+#include "layers.hpp"
+#include "material_look.hpp"
+#include "outlines.hpp"
+
+namespace atrium::plan {
+
+void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey)
+{
+    constexpr const char* wall_colour = "#343a46";
+    enum Kind : std::uint8_t { none, wall, wood, glass, prop };
+    const std::map<int, std::pair<const char*, Style>> kinds{
+        {wall, {"wall", {.fill = wall_colour, .stroke = wall_colour}}},
+        {wood, {"wood or metal", {.fill = "#6f5238", .stroke = "#6f5238"}}},
+        {glass, {"glass", {.fill = "#4db5e8", .stroke = "#4db5e8", .width = 2}}},
+        {prop, {"prop", {.fill = "#f6f1e7", .stroke = "#8a8272"}}}};
+    std::vector<int> by_material;
+    for (const std::string& name : frame.resource_names(material_resource)) {
+        const Look look = look_of(name);
+        const Kind opaque = look == Look::joinery ? wood : wall;
+        by_material.push_back(look == Look::glass ? glass : opaque);
+    }
+    std::vector<int> labels;
+    for (const Cell& cell : survey.cells) {
+        const Kind open = cell.under_prop ? prop : none;
+        labels.push_back(cell.fill == Fill::wall ? by_material[cell.material] : open);
+    }
+
+    const Section section = cut_section(frame, survey);
+    const auto draw_lines = [&](const char* meaning, const std::vector<Line>& lines,
+                                const Style& style, bool explain) {
+        sheet.canvas.lines(lines, style);
+        if (explain && !lines.empty()) {
+            sheet.legend.add_line(meaning, style);
+        }
+    };
+    const auto filled = outlines(survey.grid, labels);
+    sheet.legend.add_space();
+    draw_lines("step or ledge", section.steps, {.stroke = "#5d6779", .width = 0.7F}, true);
+    draw_lines("air object", section.borders, {.stroke = "#1f9e89", .dashes = "4 4"}, true);
+    draw_lines("wall", section.walls, {.stroke = wall_colour, .width = 2.2F},
+               !filled.contains(wall));
+    for (const auto& [kind, rings] : filled) {
+        sheet.canvas.lines(rings, kinds.at(kind).second);
+        sheet.legend.add_area(kinds.at(kind).first, kinds.at(kind).second);
+    }
+}
+
+} // namespace atrium::plan
