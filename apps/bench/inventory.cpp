@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include <atrium/container.hpp>
+#include <atrium/region_lookup.hpp>
 
 namespace atrium::bench {
 namespace {
+
+constexpr const char* rooms_query = "RegionLookup";
 
 std::set<std::string> names_at(const Value& map, std::string_view key)
 {
@@ -62,6 +65,13 @@ Inventory Inventory::of(const Value& config)
     for (const QueryType& type : types) {
         gather_queries(*survey.find("queries"), type.name, inventory);
     }
+    for (auto& [name, structure] : inventory.structures) {
+        if (structure.offers.contains(rooms_query)) {
+            world.bind(rooms_query, name);
+            world.build();
+            structure.plan_height = world.query<RegionLookup>().plan_height();
+        }
+    }
     return inventory;
 }
 
@@ -78,6 +88,25 @@ std::set<std::string> Inventory::stores_of(const std::string& query) const
     }
     stores.erase("");
     return stores;
+}
+
+bool Inventory::asks_for_rooms(const std::string& query) const
+{
+    return queries.contains(rooms_query) &&
+           stores_of(query).contains(queries.at(rooms_query).store);
+}
+
+bool Inventory::keeps_rooms(const std::string& structure) const
+{
+    const Structure& other = structures.at(structure);
+    const std::string& bound = queries.at(rooms_query).structure;
+    if (bound.empty() || bound == structure) {
+        return !bound.empty() || !other.plan_height;
+    }
+    const Structure& configured = structures.at(bound);
+    const bool has_own_method =
+        other.native.contains(rooms_query) || configured.native.contains(rooms_query);
+    return other.plan_height == configured.plan_height && !(other.plan_height && has_own_method);
 }
 
 } // namespace atrium::bench

@@ -90,9 +90,19 @@ private:
     [[nodiscard]] Names offered(const std::string& structure, Names queries) const
     {
         std::erase_if(queries, [&](const std::string& query) {
-            return !trial_.inventory.can_answer(structure, query);
+            return !trial_.inventory.can_answer(structure, query) ||
+                   (options_.compare_answers && trial_.inventory.asks_for_rooms(query) &&
+                    !trial_.inventory.keeps_rooms(structure));
         });
         return queries;
+    }
+
+    [[nodiscard]] std::optional<float> plan_height(const std::string& structure,
+                                                   const std::string& query) const
+    {
+        return trial_.inventory.asks_for_rooms(query)
+                   ? trial_.inventory.structures.at(structure).plan_height
+                   : std::nullopt;
     }
 
     /// A short replay is at the mercy of the machine's other work, so it gets up to three tries.
@@ -114,6 +124,7 @@ private:
         }
         for (auto [query, cell] : best.cells) {
             cell.visits.reset();
+            cell.plan_height = plan_height(structure, query);
             results_[structure].cells[query] = cell;
             answers_[query][structure] = std::move(best.answers[query]);
         }
@@ -166,8 +177,17 @@ private:
     {
         std::optional<double> first_seconds;
         double first_slowness = 0;
-        for (const std::string& structure : structures_) {
+        // A plan is too quick to predict anything else from.
+        Names order = structures_;
+        std::ranges::stable_partition(order, [&](const std::string& structure) {
+            return !plan_height(structure, sharing.front());
+        });
+        for (const std::string& structure : order) {
             const Names queries = offered(structure, sharing);
+            if (queries.empty()) {
+                step();
+                continue;
+            }
             const double predicted =
                 first_seconds.value_or(0) * std::exp(slowness_[structure] - first_slowness);
             const bool is_needed = options_.compare_answers && structure != oracle &&
@@ -177,7 +197,7 @@ private:
                 for (const std::string& query : queries) {
                     results_[structure].left_out[query] = predicted;
                 }
-            } else if (!queries.empty()) {
+            } else {
                 const double seconds = run_store(structure, queries);
                 if (!first_seconds) {
                     first_seconds = seconds;

@@ -52,6 +52,15 @@ plan::Bar no_bar(const Column& column, const std::string& query)
     return {0, column.left_out.contains(query) ? "left out" : "-"};
 }
 
+/// Marks a figure that is for the rooms of a plan, which are less work.
+plan::Bar marked(plan::Bar bar, const Column& column, const std::string& query)
+{
+    if (column.cells.contains(query) && column.cells.at(query).plan_height) {
+        bar.label += " (2D)";
+    }
+    return bar;
+}
+
 void add_query_panels(const Results& results, plan::ChartSection& rates, plan::ChartSection& nodes)
 {
     std::map<std::string, bool> has_visits;
@@ -63,8 +72,9 @@ void add_query_panels(const Results& results, plan::ChartSection& rates, plan::C
     for (const auto& entry : has_visits) {
         const std::string& query = entry.first;
         rates.panels.push_back(panel_of(query, results, [&](const Column& column) {
-            return column.cells.contains(query) ? count_bar(1 / column.cells.at(query).seconds)
-                                                : no_bar(column, query);
+            return column.cells.contains(query)
+                       ? marked(count_bar(1 / column.cells.at(query).seconds), column, query)
+                       : no_bar(column, query);
         }));
         if (entry.second) {
             nodes.panels.push_back(panel_of(query, results, [&](const Column& column) {
@@ -99,7 +109,7 @@ plan::ChartSection cost_section(const Results& results)
                                  std::pair(" store, update", &Upkeep::update_seconds)}) {
             plan::Panel panel = panel_of(query + part.first, results, [&](const Column& column) {
                 return column.stores.contains(query)
-                           ? time_bar(column.stores.at(query).*part.second)
+                           ? marked(time_bar(column.stores.at(query).*part.second), column, query)
                            : no_bar(column, query);
             });
             // Queries that share a store share its figures.
@@ -147,6 +157,7 @@ Value report_value(const Results& results)
                  {"requests", cell.requests},
                  {"nodes_visited", cell.visits ? rounded(cell.visits->nodes) : Value()},
                  {"triangles_offered", cell.visits ? rounded(cell.visits->triangles) : Value()},
+                 {"plan_height", cell.plan_height ? Value(*cell.plan_height) : Value()},
                  {"store", column.stores.contains(query) ? upkeep_value(column.stores.at(query))
                                                          : Value()}}));
         }
@@ -165,18 +176,22 @@ std::string report_text(const Results& results)
 {
     const plan::Chart chart = chart_of(results);
     std::size_t margin = 0;
+    std::vector<std::size_t> widths(chart.series.size(), 8);
     for (const plan::ChartSection& section : chart.sections) {
         margin = std::max(margin, section.title.size());
         for (const plan::Panel& panel : section.panels) {
             margin = std::max(margin, 2 + panel.title.size());
+            for (std::size_t i = 0; i < widths.size(); ++i) {
+                widths[i] =
+                    std::max({widths[i], chart.series[i].size(), panel.bars[i].label.size()});
+            }
         }
     }
     std::string text;
     const auto add_line = [&](const std::string& title, const auto& entry_at) {
         text += fmt::format("{:<{}}", title, margin);
         for (std::size_t i = 0; i < chart.series.size(); ++i) {
-            text += fmt::format("  {:>{}}", entry_at(i),
-                                std::max<std::size_t>(chart.series[i].size(), 8));
+            text += fmt::format("  {:>{}}", entry_at(i), widths[i]);
         }
         text += '\n';
     };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <atrium/container.hpp>
+#include <atrium/region_lookup.hpp>
 #include <scene/edit.hpp>
 #include <scene/json.hpp>
 
@@ -86,14 +87,23 @@ public:
         types_ = world.service<Container>().query_types();
         survey_ = world.service<Container>().survey();
         // The oracle has nothing to say on a query that only this structure answers.
-        const Value* offered = survey_.find("structures")->find("brute_force")->find("queries");
         std::erase_if(types_, [&](const QueryType& type) {
             const Value* facts = survey_.find("queries")->find(type.name);
             return !type.sample || facts == nullptr ||
                    (facts->find("needs")->items().empty() &&
-                    std::ranges::count(offered->items(), Value(type.name)) == 0);
+                    !lists("brute_force", "queries", type.name));
         });
+        const std::optional<float> plan_height = world.service<Container>().is_bound("RegionLookup")
+                                                     ? world.query<RegionLookup>().plan_height()
+                                                     : std::nullopt;
+        if (plan_height && lists(structure, "native", "RegionLookup")) {
+            set_rooms_aside();
+        } else {
+            match_oracle(plan_height);
+        }
     }
+
+    [[nodiscard]] const std::vector<std::string>& unjudged() const { return unjudged_; }
 
     std::optional<Failure> play(unsigned seed, std::size_t& requests) const
     {
@@ -168,6 +178,53 @@ public:
     }
 
 private:
+    [[nodiscard]] bool lists(const std::string& structure, const char* list,
+                             const std::string& query) const
+    {
+        const auto names = survey_.find("structures")->find(structure)->find(list)->items();
+        return std::ranges::count(names, Value(query)) > 0;
+    }
+
+    /// Settings such as `cell_size` change what the right answer is.
+    void match_oracle(std::optional<float> plan_height)
+    {
+        Value& structures = oracle_["plugins"]["cds_container"]["structures"];
+        const Value& known = *survey_.find("structures")->find("brute_force")->find("settings");
+        Value settings = Value::map();
+        if (const Value* given = structures.find(structure_)) {
+            for (const Value& setting : given->entries()) {
+                if (known.find(setting.key()) != nullptr) {
+                    settings.set(setting.key(), setting);
+                }
+            }
+        }
+        if (plan_height) {
+            settings.set("plan_height", *plan_height);
+        }
+        structures.set("brute_force", std::move(settings));
+    }
+
+    void set_rooms_aside()
+    {
+        std::erase_if(types_, [&](const QueryType& type) {
+            const bool aside = asks_for_rooms(type.name);
+            if (aside) {
+                unjudged_.push_back(type.name);
+            }
+            return aside;
+        });
+    }
+
+    [[nodiscard]] bool asks_for_rooms(const std::string& query) const
+    {
+        const Value* facts = survey_.find("queries")->find(query);
+        return query == "RegionLookup" || query == "ApertureSearch" ||
+               (facts != nullptr &&
+                std::ranges::any_of(facts->find("needs")->items(), [&](const Value& need) {
+                    return asks_for_rooms(need.text());
+                }));
+    }
+
     static Value without(const Value& map, std::string_view key)
     {
         Value rest = Value::map();
@@ -267,6 +324,7 @@ private:
     Value oracle_;
     std::vector<QueryType> types_;
     Value survey_;
+    std::vector<std::string> unjudged_;
 };
 
 } // namespace
@@ -275,6 +333,7 @@ Outcome against_oracle(const Value& config, const std::string& structure, const 
 {
     const Checker checker(config, structure);
     Outcome outcome;
+    outcome.unjudged = checker.unjudged();
     for (unsigned round = 0; round < options.rounds && !outcome.failure; ++round) {
         if (auto failure = checker.play(options.seed * 1000 + round, outcome.requests)) {
             checker.shrink(*failure);

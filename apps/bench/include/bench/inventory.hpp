@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ struct Inventory {
     struct Structure {
         std::set<std::string> offers{};
         std::set<std::string> native{};
+        /// If its rooms are those of a plan.
+        std::optional<float> plan_height{};
     };
     struct Query {
         /// The bindable queries that answer it: itself, unless it is composed.
@@ -34,6 +37,11 @@ struct Inventory {
     [[nodiscard]] bool can_answer(const std::string& structure, const std::string& query) const;
     /// The stores that asking a query would start.
     [[nodiscard]] std::set<std::string> stores_of(const std::string& query) const;
+    /// Whether it is one of the rooms' queries, or asks one.
+    [[nodiscard]] bool asks_for_rooms(const std::string& query) const;
+    /// Whether it would find the configured sort of rooms: those of a plan at the same height and
+    /// by the same method, or else those in three dimensions.
+    [[nodiscard]] bool keeps_rooms(const std::string& structure) const;
 };
 
 } // namespace atrium::bench

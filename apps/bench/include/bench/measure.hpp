@@ -26,6 +26,7 @@ struct Options {
     Names structures{};
     Names queries{};
     bool count_visits = false;
+    /// This also leaves out the rooms of a structure that finds another sort of them.
     bool compare_answers = false;
     /// Told the share of the work that is done.
     std::function<void(double)> progress = [](double) {};
@@ -47,6 +48,8 @@ struct Cell {
     /// Whether it answered unlike the structure that it is held to; false unless answers were
     /// compared.
     bool differs = false;
+    /// If it was answered from the rooms of a plan.
+    std::optional<float> plan_height{};
 };
 
 /// Of a structure, or of a store on top of one.

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <atrium/value.hpp>
 
@@ -18,9 +19,12 @@ struct Outcome {
     /// The smallest failing case that was found: a scene file, whose comments hold the requests
     /// that show it and both answers.
     std::optional<std::string> failure;
+    /// The queries whose answers are not meant to be the oracle's.
+    std::vector<std::string> unjudged;
 };
 
 /// Asks a structure and brute_force every type of query, in seeded worlds under seeded edits.
+/// brute_force takes those of the structure's settings that it knows, and its plan's height.
 [[nodiscard]] Outcome against_oracle(const Value& config, const std::string& structure,
                                      const Options& options = {});
 
