@@ -52,9 +52,12 @@ int run(int argc, char** argv)
     atrium::peers::Effort effort;
     bool json = false;
     bool structures = false;
+    bool rooms = false;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
     app.add_flag("--structures", structures, "Compare Atrium's structures with each other instead");
-    app.add_flag("--json", json, "Print JSON instead of a table")->excludes("--structures");
+    app.add_flag("--rooms", rooms, "Time Atrium's rooms instead")->excludes("--structures");
+    app.add_flag("--json", json, "Print JSON instead of a table")
+        ->excludes("--structures", "--rooms");
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
@@ -68,6 +71,8 @@ int run(int argc, char** argv)
     }
     if (structures) {
         atrium::peers::compare_structures(files, effort);
+    } else if (rooms) {
+        atrium::peers::time_rooms(files, effort);
     } else {
         (json ? print_json : print_table)(atrium::peers::measure(files, effort));
     }

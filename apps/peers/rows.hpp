@@ -35,4 +35,7 @@ struct Effort {
 /// Prints tables of Atrium's own structures against each other: on rays, and on objects that move.
 void compare_structures(std::span<const std::filesystem::path> files, const Effort& effort);
 
+/// Prints what rooms cost: to build, to keep current as doors come and go, and to look up.
+void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort);
+
 } // namespace atrium::peers

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <atrium/material.hpp>
+#include <atrium/toolkit/disjoint_sets.hpp>
 #include <atrium/toolkit/ray_triangle.hpp>
 
 namespace atrium::generic {
@@ -11,23 +12,16 @@ namespace {
 
 MeshPieces::Pieces find_pieces(const MeshPart& part)
 {
-    std::vector<std::uint32_t> parent(part.vertices.size());
-    std::iota(parent.begin(), parent.end(), 0);
-    const auto root = [&](std::uint32_t vertex) {
-        while (parent[vertex] != vertex) {
-            vertex = parent[vertex] = parent[parent[vertex]];
-        }
-        return vertex;
-    };
-
-    std::vector<std::uint32_t> by_position = parent;
+    toolkit::DisjointSets joined(part.vertices.size());
+    std::vector<std::uint32_t> by_position(part.vertices.size());
+    std::iota(by_position.begin(), by_position.end(), 0);
     std::ranges::sort(by_position, [&](std::uint32_t a, std::uint32_t b) {
         return std::ranges::lexicographical_compare(std::span(part.vertices[a].data(), 3),
                                                     std::span(part.vertices[b].data(), 3));
     });
     for (std::size_t i = 1; i < by_position.size(); ++i) {
         if (part.vertices[by_position[i]] == part.vertices[by_position[i - 1]]) {
-            parent[by_position[i]] = parent[by_position[i - 1]];
+            joined.join(by_position[i], by_position[i - 1]);
         }
     }
 
@@ -36,9 +30,8 @@ MeshPieces::Pieces find_pieces(const MeshPart& part)
         const bool is_air = !part.materials.empty() && part.materials[triangle] == air_material;
         if (!is_air && toolkit::area_normal(part.corners(triangle)).squaredNorm() > 0) {
             solid.push_back(triangle);
-            const std::uint32_t first = root(part.triangles[triangle][0]);
             for (const std::uint32_t corner : part.triangles[triangle]) {
-                parent[root(corner)] = first;
+                joined.join(corner, part.triangles[triangle][0]);
             }
         }
     }
@@ -47,7 +40,7 @@ MeshPieces::Pieces find_pieces(const MeshPart& part)
     std::unordered_map<std::uint32_t, std::uint32_t> piece_of_root;
     for (const std::uint32_t triangle : solid) {
         const auto [entry, is_new] =
-            piece_of_root.try_emplace(root(part.triangles[triangle][0]), triangle);
+            piece_of_root.try_emplace(joined.find(part.triangles[triangle][0]), triangle);
         pieces.of_triangle[triangle] = entry->second;
         if (is_new) {
             pieces.all.push_back(triangle);

@@ -1,5 +1,7 @@
 atrium_add_plugin(rooms FOLDER standard
-    SOURCES apertures.cpp brick.cpp brick_builder.cpp brick_map.cpp cell_matter.cpp faces.cpp
-            footprint.cpp inheritance.cpp links.cpp locator.cpp partition.cpp plugin.cpp
-            room_store.cpp wall_probe.cpp
+    SOURCES aperture_update.cpp apertures.cpp basins.cpp brick_builder.cpp brick_map.cpp
+            cell_matter.cpp cell_update.cpp clearance.cpp faces.cpp footprint.cpp labels.cpp
+            links.cpp locator.cpp merging.cpp naming.cpp overlaps.cpp patches.cpp plugin.cpp
+            polygon.cpp regrouping.cpp room_store.cpp rooms.cpp shape.cpp sight.cpp slopes.cpp
+            survey.cpp wall_probe.cpp
     LINK atrium::toolkit)

@@ -1,21 +1,14 @@
 #pragma once
 
-#include <vector>
-
-#include <atrium/aperture_search.hpp>
-
 #include "rooms.hpp"
 
 namespace atrium::rooms {
 
-/// One region's apertures. They point into `layers`, so a copy would dangle.
-struct RegionApertures {
-    std::vector<Aperture> apertures;
-    std::vector<ApertureLayer> layers;
-};
+/// Joins a room's patches across its bricks, and describes each.
+[[nodiscard]] std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms,
+                                                                 const Part& room);
 
-/// Samples a region's border at every crossing, and joins neighbouring samples that are alike.
-[[nodiscard]] RegionApertures find_apertures(const Rooms& rooms, RegionId region,
-                                             float max_wall_thickness);
+/// What every room has toward the outside, seen from there. They point into `rooms`.
+[[nodiscard]] std::vector<Aperture> apertures_of_outside(const Rooms& rooms);
 
 } // namespace atrium::rooms

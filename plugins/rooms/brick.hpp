@@ -1,66 +1,23 @@
 #pragma once
 
-#include <span>
+#include <bitset>
 #include <vector>
 
 #include "lattice.hpp"
 
 namespace atrium::rooms {
 
-/// Numbers a brick's components of air from 1.
-using Label = std::uint16_t;
-inline constexpr Label no_air = 0;
-
-/// A label for each cell of a brick, in as few bits as they need: none, if they are all alike.
-class Labels {
-public:
-    Labels() = default;
-    explicit Labels(std::span<const Label, brick_cells> labels);
-
-    [[nodiscard]] Label operator[](int cell) const
-    {
-        if (bits_ == 0) {
-            return lowest_;
-        }
-        const auto bit = static_cast<unsigned>(cell) * bits_;
-        return lowest_ + ((words_[bit / 64] >> (bit % 64)) & ((1U << bits_) - 1));
-    }
-
-private:
-    std::vector<std::uint64_t> words_;
-    Label lowest_ = no_air;
-    unsigned bits_ = 0;
-};
-
-/// Where a link that leaves a cell of air first meets a face.
-class Crossing {
-public:
-    /// `distance` is in cells. `normal` is a unit vector that points away from the cell.
-    Crossing(int cell, int direction, double distance, const Point& normal);
-
-    [[nodiscard]] int cell() const { return link_ / direction_count; }
-    [[nodiscard]] int direction() const { return link_ % direction_count; }
-    [[nodiscard]] Point normal() const { return normal_.cast<double>().normalized(); }
-    [[nodiscard]] Point position(const Cell& brick) const
-    {
-        return centre(cell_of(brick, cell())) + centre(step(direction())) * (distance_ / 65535.0);
-    }
-
-private:
-    std::uint16_t link_;
-    std::uint16_t distance_;
-    Eigen::Matrix<std::int16_t, 3, 1> normal_;
-};
+using CellSet = std::bitset<brick_cells>;
 
 /// What a body of air borders on.
 struct Borders {
     /// The front of a face of architecture, and the back of one.
-    bool front = false;
-    bool back = false;
+    bool front : 1 = false;
+    bool back : 1 = false;
     /// Matter with no face before it, as open meshes have.
-    bool bare_matter = false;
+    bool bare_matter : 1 = false;
     /// The inside of an `air` object.
-    bool air_object = false;
+    bool air_object : 1 = false;
 
     Borders& operator|=(const Borders& other)
     {
@@ -70,57 +27,73 @@ struct Borders {
         air_object = air_object || other.air_object;
         return *this;
     }
+    friend bool operator==(const Borders&, const Borders&) = default;
 };
 
-/// The sums over a body of air, in lattice space.
-struct Summary {
-    /// In cells, corrected by where the faces around it really lie.
-    double volume = 0;
-    double cells = 0;
-    Point centre_sum = Point::Zero();
-    /// Of its cells' centres.
-    Extent bounds;
-    Borders borders;
-
-    Summary& operator+=(const Summary& other)
+/// Where a link that leaves a cell of air first meets a face.
+class Crossing {
+public:
+    /// `distance` is in cells. `normal` is a unit vector that points away from the cell.
+    Crossing(int cell, int direction, double distance, const Point& normal, bool open,
+             Borders borders)
+        : link_(cell * 8 + direction), distance_(std::lround(distance * 65535)),
+          normal_{static_cast<std::int16_t>(normal.x() * 32767),
+                  static_cast<std::int16_t>(normal.y() * 32767),
+                  static_cast<std::int16_t>(normal.z() * 32767)},
+          open_(open), borders_(borders)
     {
-        volume += other.volume;
-        cells += other.cells;
-        centre_sum += other.centre_sum;
-        bounds.extend(other.bounds);
-        borders |= other.borders;
-        return *this;
     }
-    [[nodiscard]] Point middle() const { return centre_sum / cells; }
+
+    /// Orders a brick's crossings.
+    [[nodiscard]] int link() const { return link_; }
+    [[nodiscard]] int cell() const { return link_ >> 3; }
+    [[nodiscard]] int direction() const { return link_ & 7; }
+    [[nodiscard]] double distance() const { return distance_ * (1.0 / 65535); }
+    [[nodiscard]] Point normal() const
+    {
+        return Point(normal_[0], normal_[1], normal_[2]).normalized();
+    }
+    /// The normal's part along the link, which is how the links along each axis share a face.
+    [[nodiscard]] double facing() const
+    {
+        return std::abs(normal_[direction() / 2]) * (1.0 / 32767);
+    }
+    [[nodiscard]] Point position(const Cell& brick) const
+    {
+        return centre(cell_of(brick, cell())) + centre(step(direction())) * distance();
+    }
+    /// Whether only faces of `air` cut the link.
+    [[nodiscard]] bool open() const { return open_; }
+    [[nodiscard]] Borders borders() const { return borders_; }
+
+    friend bool operator==(const Crossing&, const Crossing&) = default;
+
+private:
+    std::uint16_t link_;
+    std::uint16_t distance_;
+    std::array<std::int16_t, 3> normal_;
+    bool open_;
+    Borders borders_;
 };
 
-/// Cells of air that links join within one brick.
-struct Component {
-    Summary summary;
-    /// A cell near its middle, and whether that cell is a whole link away from any face.
-    std::uint16_t heart = 0;
-    bool roomy = false;
-};
-
-/// Consecutive links out of one side of a brick that start in one component. Those that are
-/// blocked, or start in matter, have no_air.
-struct SideRun {
-    /// Of the side's 256 links, the one after this run.
-    std::uint16_t end;
-    Label label;
-};
-
-/// A cube of cells. It depends only on the geometry in its reach, never on other bricks, and it
-/// never changes, so versions share it.
+/// What the geometry says about a cube of cells. It depends only on what is in its reach, never on
+/// other bricks.
 struct Brick {
-    Labels labels;
-    /// Label 1 comes first.
-    std::vector<Component> components;
-    /// Links that are blocked, and links that only faces of `air` cut.
-    std::vector<Crossing> walls;
-    std::vector<Crossing> openings;
-    /// By direction.
-    std::array<std::vector<SideRun>, direction_count> sides;
+    CellSet air;
+    /// Cells that no face and no border of matter touches, so that their centres speak for them.
+    CellSet plain;
+    /// By link.
+    std::vector<Crossing> crossings;
+
+    /// For each cell, a bit for each direction in which its link is cut, perhaps only by `air`.
+    void mark_cuts(PerCell<std::uint8_t>& cuts, bool by_air_too) const
+    {
+        cuts.fill(0);
+        for (const Crossing& crossing : crossings) {
+            cuts[crossing.cell()] |= (by_air_too || !crossing.open() ? 1U : 0U)
+                                     << crossing.direction();
+        }
+    }
 };
 
 } // namespace atrium::rooms

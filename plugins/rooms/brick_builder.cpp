@@ -1,40 +1,69 @@
 #include "brick_builder.hpp"
 
-namespace atrium::rooms {
+#include <algorithm>
 
-std::shared_ptr<const Brick> BrickBuilder::build(const Cell& key)
+namespace atrium::rooms {
+namespace {
+
+/// Clears the cells that a face may touch.
+void clear_touched(const Face& face, const Cell& origin, const Cell& size, CellSet& cells)
 {
-    links_.cut(key, faces_.find(geometry_, lattice_, reach_of(key, key)));
-    auto brick = std::make_shared<Brick>();
-    brick->components.resize(links_.label(matter_.find(key, links_, faces_.objects()), labels_));
-    brick->labels = Labels(labels_);
-    sum_cells(key, *brick);
-    add_crossings(*brick);
-    choose_hearts(key, *brick);
-    for (int direction = 0; direction < direction_count; ++direction) {
-        brick->sides[direction] = side(direction);
+    int axis = 0;
+    face.normal.cwiseAbs().maxCoeff(&axis);
+    const int u = (axis + 1) % 3;
+    const int v = (axis + 2) % 3;
+    const double half = 0.51 + face.slack;
+    const Cell first = (-round_down(half - face.bounds.min().array()) - origin).max(0);
+    const Cell last = (round_down(face.bounds.max().array() + half) - origin).min(size - 1);
+
+    // Each edge, and the plane, as a function of a cell's place in the brick.
+    std::array<Point, 3> edges;
+    for (int i = 0; i < 3; ++i) {
+        const Point inward = face.inward(i, axis);
+        edges[i] = {inward[u], inward[v],
+                    inward.dot(centre(origin) - face.corners[i]) + half * inward.lpNorm<1>()};
     }
-    return brick;
+    const Point plane =
+        Point(face.normal[u], face.normal[v], face.height_of(centre(origin))) / -face.normal[axis];
+    const double spread = half * (1 + std::abs(plane.x()) + std::abs(plane.y()));
+
+    for (auto row = static_cast<int>(first[v]); row <= last[v]; ++row) {
+        for (auto column = static_cast<int>(first[u]); column <= last[u]; ++column) {
+            const auto at = [&](const Point& line) {
+                return line.x() * column + line.y() * row + line.z();
+            };
+            if (at(edges[0]) < 0 || at(edges[1]) < 0 || at(edges[2]) < 0) {
+                continue;
+            }
+            const double low = std::max<double>(at(plane) - spread, first[axis]);
+            const double high = std::min<double>(at(plane) + spread, last[axis]);
+            for (int depth = low <= high ? static_cast<int>(low) : brick_side; depth <= high;
+                 ++depth) {
+                if (depth >= low) {
+                    cells[cell_on_line(axis, row * brick_side + column, depth)] = false;
+                }
+            }
+        }
+    }
 }
 
-void BrickBuilder::sum_cells(const Cell& key, Brick& brick) const
+} // namespace
+
+Brick BrickBuilder::find(const Entry& entry)
 {
-    for (int cell = 0; cell < brick_cells; ++cell) {
-        if (labels_[cell] == no_air) {
-            continue;
+    const Cell& key = entry.key;
+    const auto faces = faces_.find(geometry_, lattice_, lattice_.reach_of({key, key}));
+    links_.cut(key, faces);
+    const PerCell<bool>& matter = matter_.find(key, links_, faces_.objects());
+    Brick brick;
+    for (int cell = 0; cell < lattice_.cells(); ++cell) {
+        if (!matter[cell]) {
+            brick.air[cell] = true;
         }
-        Summary& summary = brick.components[labels_[cell] - 1].summary;
-        const Point point = centre(cell_of(key, cell));
-        summary.volume += 1;
-        summary.cells += 1;
-        summary.centre_sum += point;
-        summary.bounds.extend(point);
-        links_.for_each_linked(cell, [&](int other) {
-            if (labels_[other] == no_air) {
-                summary.borders.bare_matter = true;
-            }
-        });
     }
+    add_crossings(brick);
+    brick.plain = plain_cells(key, faces);
+    return brick;
 }
 
 void BrickBuilder::add_crossings(Brick& brick) const
@@ -50,68 +79,66 @@ void BrickBuilder::add_crossings(Brick& brick) const
         return last_is_air_volume;
     };
 
+    const auto in_air = [&](const Cut& cut) { return brick.air[cut.cell]; };
+    brick.crossings.reserve(std::ranges::count_if(links_.cuts(), in_air));
     for (const Cut& cut : links_.cuts()) {
-        if (labels_[cut.cell] == no_air) {
+        if (!in_air(cut)) {
             continue;
         }
         const Face& face = *cut.face;
         const bool front = cut.meets_front();
-        (face.air ? brick.openings : brick.walls)
-            .emplace_back(cut.cell, cut.direction, cut.distance,
-                          front ? Point(-face.normal) : face.normal);
-
-        // A cell stands for air up to half a link away. Links along all three axes meet a slanted
-        // face, and the squares of its normal share the correction among them.
-        Summary& summary = brick.components[labels_[cut.cell] - 1].summary;
-        const double facing = face.normal[cut.direction / 2];
-        summary.volume += (cut.distance - 0.5) * facing * facing;
-
+        Point normal = front ? Point(-face.normal) : face.normal;
+        if (lattice_.flat()) {
+            normal = Point(normal.x(), normal.y(), 0).normalized();
+        }
         const bool built = face.object->role == Role::architecture;
-        summary.borders |= {.front = built && front,
-                            .back = built && !front,
-                            .air_object = face.air && !front && is_air_volume(*face.object)};
+        brick.crossings.emplace_back(
+            cut.cell, cut.direction, cut.distance, normal, face.air,
+            Borders{.front = built && front,
+                    .back = built && !front,
+                    .air_object = face.air && !front && is_air_volume(*face.object)});
     }
-    brick.walls.shrink_to_fit();
-    brick.openings.shrink_to_fit();
+    std::ranges::sort(brick.crossings, {}, &Crossing::link);
 }
 
-void BrickBuilder::choose_hearts(const Cell& key, Brick& brick) const
+CellSet BrickBuilder::plain_cells(const Cell& key, std::span<const Face> faces) const
 {
-    std::vector<Point> middles;
-    middles.reserve(brick.components.size());
-    for (const Component& component : brick.components) {
-        middles.emplace_back(component.summary.middle() - centre(key * brick_side));
-    }
-    // Elbow room first, then nearness to the middle.
-    std::vector<std::pair<float, double>> best(middles.size(), {-1, 0});
-    for (int cell = 0; cell < brick_cells; ++cell) {
-        if (labels_[cell] == no_air) {
-            continue;
-        }
-        const int index = labels_[cell] - 1;
-        const std::pair merit(links_.elbow_room(cell),
-                              -(centre(offset_in_brick(cell)) - middles[index]).squaredNorm());
-        if (merit > best[index]) {
-            best[index] = merit;
-            brick.components[index].heart = cell;
-            brick.components[index].roomy = merit.first == 1;
+    CellSet cells = ~matter_.bare_borders();
+    const auto clear = [&](const Face& face) {
+        clear_touched(face, key * brick_side, lattice_.brick_size(), cells);
+    };
+    std::ranges::for_each(faces, clear);
+    for (const Object* object : faces_.objects()) {
+        if (object->mesh.faces_inward()) {
+            std::ranges::for_each(faces_of_bounds(lattice_, *object), clear);
         }
     }
+    return cells;
 }
 
-std::vector<SideRun> BrickBuilder::side(int direction) const
+Extent difference(const Cell& key, const Brick& a, const Brick& b)
 {
-    std::vector<SideRun> runs;
-    for (int line = 0; line < brick_side * brick_side; ++line) {
-        const int cell = cell_on_line(direction / 2, line, direction % 2 * (brick_side - 1));
-        const Label label = links_.is_cut(cell, direction) ? no_air : labels_[cell];
-        if (runs.empty() || runs.back().label != label) {
-            runs.push_back({0, label});
+    Extent extent;
+    const auto include = [&](int cell) { extent.extend(centre(cell_of(key, cell))); };
+    if (const CellSet flipped = a.air ^ b.air; flipped.any()) {
+        for (int cell = 0; cell < brick_cells; ++cell) {
+            if (flipped[cell]) {
+                include(cell);
+            }
         }
-        runs.back().end = line + 1;
     }
-    runs.shrink_to_fit();
-    return runs;
+    for (const auto& [one, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+        auto twin = other->crossings.begin();
+        for (const Crossing& crossing : one->crossings) {
+            while (twin != other->crossings.end() && twin->link() < crossing.link()) {
+                ++twin;
+            }
+            if (twin == other->crossings.end() || *twin != crossing) {
+                include(crossing.cell());
+            }
+        }
+    }
+    return extent;
 }
 
 } // namespace atrium::rooms

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <memory>
-
+#include "brick_map.hpp"
 #include "cell_matter.hpp"
 
 namespace atrium::rooms {
@@ -10,24 +9,24 @@ namespace atrium::rooms {
 class BrickBuilder {
 public:
     BrickBuilder(const Traversal& geometry, const Lattice& lattice)
-        : geometry_(geometry), lattice_(lattice), matter_(geometry, lattice)
+        : geometry_(geometry), lattice_(lattice), links_(lattice), matter_(geometry, lattice)
     {
     }
 
-    [[nodiscard]] std::shared_ptr<const Brick> build(const Cell& key);
+    [[nodiscard]] Brick find(const Entry& entry);
 
 private:
-    void sum_cells(const Cell& key, Brick& brick) const;
     void add_crossings(Brick& brick) const;
-    void choose_hearts(const Cell& key, Brick& brick) const;
-    [[nodiscard]] std::vector<SideRun> side(int direction) const;
+    [[nodiscard]] CellSet plain_cells(const Cell& key, std::span<const Face> faces) const;
 
     const Traversal& geometry_;
     const Lattice& lattice_;
     FaceFinder faces_;
     Links links_;
     CellMatter matter_;
-    PerCell<Label> labels_{};
 };
+
+/// Around the cells whose air or crossings differ between two bricks at `key`; empty if none do.
+[[nodiscard]] Extent difference(const Cell& key, const Brick& a, const Brick& b);
 
 } // namespace atrium::rooms

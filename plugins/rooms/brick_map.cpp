@@ -5,40 +5,133 @@
 namespace atrium::rooms {
 namespace {
 
-bool share_a_row(const Cell& a, const Cell& b)
+/// Makes a copy first, if another version has it too.
+template <class Type>
+Type& own(std::shared_ptr<Type>& shared)
 {
-    return a.y() == b.y() && a.z() == b.z();
+    if (shared.use_count() > 1) {
+        shared = std::make_shared<Type>(*shared);
+    }
+    return *shared;
 }
 
 } // namespace
 
-BrickMap::BrickMap(std::vector<Entry> entries) : entries_(std::move(entries))
+Keys::Keys(std::vector<Cell> keys) : keys_(std::move(keys))
 {
-    for (std::size_t i = 0; i < entries_.size(); ++i) {
-        Entry& entry = entries_[i];
-        entry.first_piece = piece_count_;
-        piece_count_ = entry.gap_piece() + 1;
-        const bool row_goes_on =
-            i + 1 < entries_.size() && share_a_row(entry.key, entries_[i + 1].key);
-        entry.gap = row_goes_on ? entries_[i + 1].key.x() - entry.key.x() - 1 : 0;
+    if (!std::ranges::is_sorted(keys_, ColumnOrder())) {
+        std::ranges::sort(keys_, ColumnOrder());
+    }
+    keys_.erase(std::unique(keys_.begin(), keys_.end(), same_cell), keys_.end());
+}
+
+std::size_t Keys::index_of(const Cell& key) const
+{
+    const auto found = std::ranges::lower_bound(keys_, key, ColumnOrder());
+    return found != end() && same_cell(*found, key) ? found - begin() : size();
+}
+
+Keys Keys::with(const Keys& other) const
+{
+    Keys result;
+    std::ranges::set_union(keys_, other.keys_, std::back_inserter(result.keys_), ColumnOrder());
+    return result;
+}
+
+Keys Keys::without(const Keys& other) const
+{
+    Keys result;
+    std::ranges::set_difference(keys_, other.keys_, std::back_inserter(result.keys_),
+                                ColumnOrder());
+    return result;
+}
+
+Place BrickMap::place(const Cell& key) const
+{
+    const auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &Leaf::key);
+    if (leaf == pages_.end() || leaf->key != page_of(key)) {
+        return {};
+    }
+    const Column& column = (*leaf->page)[column_of(key)];
+    const auto slot = std::ranges::lower_bound(column, key.y(), {}, &Slot::y);
+    if (slot == column.end()) {
+        return {};
+    }
+    if (slot->y == key.y()) {
+        return {.entry = slot->entry.get()};
+    }
+    return {.floor = slot == column.begin() ? nullptr : std::prev(slot)->entry.get()};
+}
+
+void BrickMap::for_each_in(const BrickRange& range, FunctionRef<void(const Entry&)> visit) const
+{
+    const PageKey last = page_of(range.last);
+    for (auto leaf = std::ranges::lower_bound(pages_, page_of(range.first), {}, &Leaf::key);
+         leaf != pages_.end() && leaf->key <= last; ++leaf) {
+        const Cell corner(leaf->key.second * 8, 0, leaf->key.first * 8);
+        const Cell low = range.first.max(corner);
+        const Cell high = range.last.min(corner + 7);
+        for (Cell key = low; key.z() <= high.z(); ++key.z()) {
+            for (key.x() = low.x(); key.x() <= high.x(); ++key.x()) {
+                const Column& column = (*leaf->page)[column_of(key)];
+                for (auto slot = std::ranges::lower_bound(column, range.first.y(), {}, &Slot::y);
+                     slot != column.end() && slot->y <= range.last.y(); ++slot) {
+                    visit(*slot->entry);
+                }
+            }
+        }
     }
 }
 
-BrickMap::Place BrickMap::place(const Cell& key) const
+void BrickMap::for_each(FunctionRef<void(const Entry&)> visit) const
 {
-    const auto after = std::ranges::upper_bound(
-        entries_, key, [](const Cell& a, const Cell& b) { return in_row_order(a, b); },
-        &Entry::key);
-    if (after != entries_.begin()) {
-        const Entry& entry = *std::prev(after);
-        if ((entry.key == key).all()) {
-            return {&entry, no_piece};
-        }
-        if (entry.gap > 0 && share_a_row(entry.key, key)) {
-            return {nullptr, entry.gap_piece()};
+    using Limits = std::numeric_limits<std::int64_t>;
+    for_each_in({Cell::Constant(Limits::min()), Cell::Constant(Limits::max())}, visit);
+}
+
+Entry& BrickMap::edit(const Cell& key)
+{
+    return own(std::ranges::lower_bound(edit_column(key), key.y(), {}, &Slot::y)->entry);
+}
+
+void BrickMap::insert(const Cell& key)
+{
+    Column& column = edit_column(key);
+    column.insert(std::ranges::lower_bound(column, key.y(), {}, &Slot::y),
+                  {key.y(), std::make_shared<Entry>(Entry{key})});
+    measure_gaps(column);
+    ++size_;
+}
+
+void BrickMap::erase(const Cell& key)
+{
+    Column& column = edit_column(key);
+    column.erase(std::ranges::lower_bound(column, key.y(), {}, &Slot::y));
+    measure_gaps(column);
+    --size_;
+    const auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &Leaf::key);
+    if (std::ranges::all_of(*leaf->page, &Column::empty)) {
+        pages_.erase(leaf);
+    }
+}
+
+BrickMap::Column& BrickMap::edit_column(const Cell& key)
+{
+    auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &Leaf::key);
+    if (leaf == pages_.end() || leaf->key != page_of(key)) {
+        leaf = pages_.insert(leaf, {page_of(key), std::make_shared<Page>()});
+    }
+    return own(leaf->page)[column_of(key)];
+}
+
+void BrickMap::measure_gaps(Column& column)
+{
+    for (std::size_t i = 0; i < column.size(); ++i) {
+        const std::int64_t gap = i + 1 < column.size() ? column[i + 1].y - column[i].y - 1 : 0;
+        if (column[i].entry->gap != gap) {
+            own(column[i].entry).gap = gap;
         }
     }
-    return {nullptr, outside_piece};
 }
 
 } // namespace atrium::rooms

@@ -1,82 +1,143 @@
 #pragma once
 
-#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
+
+#include <atrium/function_ref.hpp>
 
 #include "brick.hpp"
 
 namespace atrium::rooms {
 
-/// Numbers the pieces that regions are made of: the outside, then each brick's components and the
-/// gap that follows it.
-using Piece = std::uint32_t;
-inline constexpr Piece outside_piece = 0;
-inline constexpr Piece no_piece = std::numeric_limits<Piece>::max();
+struct Clearance;
+struct Slopes;
+struct Basins;
+struct Survey;
+struct WallSamples;
+struct Patch;
 
-/// All of space, as rows of bricks along x. No face reaches a gap between two bricks of a row, so
-/// it is one piece, however long. A row's ends, and rows without bricks, are the outside.
-class BrickMap {
-public:
-    struct Entry {
-        Cell key;
-        std::shared_ptr<const Brick> brick;
-        /// The piece of label 1.
-        Piece first_piece = 0;
-        /// How many bricks are missing before the next of this row; 0 at the row's end.
-        std::int64_t gap = 0;
+/// Names a room, a pocket, or a connected part of the outside.
+using PartId = std::uint32_t;
 
-        [[nodiscard]] Piece piece(Label label) const
-        {
-            return label == no_air ? no_piece : first_piece + label - 1;
-        }
-        [[nodiscard]] Piece gap_piece() const { return first_piece + brick->components.size(); }
-    };
-
-    /// What fills the space of one brick: an entry, or else a single piece.
-    struct Place {
-        const Entry* entry;
-        Piece piece;
-
-        [[nodiscard]] Piece piece_at(int cell) const
-        {
-            return entry != nullptr ? entry->piece(entry->brick->labels[cell]) : piece;
-        }
-    };
-
-    BrickMap() = default;
-    /// `entries` are in row order, and need only their keys and bricks.
-    explicit BrickMap(std::vector<Entry> entries);
-
-    [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
-    [[nodiscard]] std::size_t piece_count() const { return piece_count_; }
-    [[nodiscard]] Place place(const Cell& key) const;
-
-private:
-    std::vector<Entry> entries_;
-    std::size_t piece_count_ = 1;
+/// All that is known about one brick, in the order in which it is worked out. Each record is
+/// immutable, so versions share whatever an edit leaves alone.
+struct Entry {
+    Cell key;
+    /// How many bricks are missing before the next one up; 0 at the top of the column.
+    std::int64_t gap = 0;
+    std::shared_ptr<const Brick> brick{};
+    std::shared_ptr<const Clearance> clearance{};
+    std::shared_ptr<const Slopes> slopes{};
+    std::shared_ptr<const Basins> basins{};
+    std::shared_ptr<const Survey> survey{};
+    /// One for each of the survey's pieces.
+    std::vector<PartId> owners{};
+    std::shared_ptr<const WallSamples> walls{};
+    std::shared_ptr<const std::vector<Patch>> patches{};
 };
 
-/// Reads cells one after another, and searches the map only when the brick changes.
-class CellReader {
-public:
-    explicit CellReader(const BrickMap& map) : map_(map) {}
+/// What fills the space of one brick. If neither is set, that is the outside.
+struct Place {
+    const Entry* entry = nullptr;
+    /// In a gap, the brick below it.
+    const Entry* floor = nullptr;
+};
 
-    [[nodiscard]] Piece piece_at(const Cell& cell)
+/// Bricks' keys, each once and in column order.
+class Keys {
+public:
+    Keys() = default;
+    explicit Keys(std::vector<Cell> keys);
+
+    [[nodiscard]] auto begin() const { return keys_.begin(); }
+    [[nodiscard]] auto end() const { return keys_.end(); }
+    [[nodiscard]] std::size_t size() const { return keys_.size(); }
+    [[nodiscard]] bool empty() const { return keys_.empty(); }
+    [[nodiscard]] const Cell& operator[](std::size_t index) const { return keys_[index]; }
+    /// size() if it is not among them.
+    [[nodiscard]] std::size_t index_of(const Cell& key) const;
+    [[nodiscard]] bool contains(const Cell& key) const { return index_of(key) < size(); }
+
+    [[nodiscard]] Keys with(const Keys& other) const;
+    [[nodiscard]] Keys without(const Keys& other) const;
+
+private:
+    std::vector<Cell> keys_;
+};
+
+/// All of space, as columns of bricks. No face reaches a gap between two bricks of a column, so it
+/// is one piece of air or matter, however tall. A column's ends, and columns without bricks, are
+/// the outside.
+///
+/// A copy shares everything with its original until it is changed, so the original must outlive
+/// the changes.
+class BrickMap {
+public:
+    [[nodiscard]] Place place(const Cell& key) const;
+    [[nodiscard]] const Entry* find(const Cell& key) const { return place(key).entry; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    void for_each_in(const BrickRange& range, FunctionRef<void(const Entry&)> visit) const;
+    void for_each(FunctionRef<void(const Entry&)> visit) const;
+
+    /// Of a brick that exists.
+    [[nodiscard]] Entry& edit(const Cell& key);
+    /// Adds an entry that has only its key and gap.
+    void insert(const Cell& key);
+    void erase(const Cell& key);
+
+private:
+    struct Slot {
+        std::int64_t y;
+        std::shared_ptr<Entry> entry;
+    };
+    using Column = std::vector<Slot>;
+    /// Eight columns by eight.
+    using Page = std::array<Column, 64>;
+    /// Z, then x.
+    using PageKey = std::pair<std::int64_t, std::int64_t>;
+    struct Leaf {
+        PageKey key;
+        std::shared_ptr<Page> page;
+    };
+
+    [[nodiscard]] static PageKey page_of(const Cell& key) { return {key.z() >> 3, key.x() >> 3}; }
+    [[nodiscard]] static int column_of(const Cell& key)
     {
-        const Cell key = brick_of(cell);
-        if ((key != key_).any()) {
+        return static_cast<int>((key.z() & 7) * 8 + (key.x() & 7));
+    }
+    [[nodiscard]] Column& edit_column(const Cell& key);
+    static void measure_gaps(Column& column);
+
+    std::vector<Leaf> pages_;
+    std::size_t size_ = 0;
+};
+
+/// Reads places one after another, and searches the map only when the brick changes.
+class PlaceReader {
+public:
+    explicit PlaceReader(const BrickMap& map) : map_(map) {}
+
+    [[nodiscard]] const Place& place_of(const Cell& cell)
+    {
+        if (const Cell key = brick_of(cell); !same_cell(key, key_)) {
             key_ = key;
             place_ = map_.place(key);
         }
-        return place_.piece_at(index_in_brick(cell));
+        return place_;
+    }
+
+    /// Where there is no brick, cells count as air.
+    [[nodiscard]] bool is_air(const Cell& cell)
+    {
+        const Entry* entry = place_of(cell).entry;
+        return entry == nullptr || entry->brick->air[index_in_brick(cell)];
     }
 
 private:
     const BrickMap& map_;
     Cell key_ = Cell::Constant(std::numeric_limits<std::int64_t>::max());
-    BrickMap::Place place_{nullptr, outside_piece};
+    Place place_;
 };
 
 } // namespace atrium::rooms

@@ -10,7 +10,8 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
 {
     brick_ = brick;
     matter_.fill(false);
-    group_count_ = links.label(matter_, groups_);
+    bare_borders_.reset();
+    group_count_ = links.label(groups_);
 
     sealed_.clear();
     unsealed_.clear();
@@ -41,7 +42,7 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
     return matter_;
 }
 
-CellMatter::CellSet CellMatter::cells_in_bounds(const Object& object) const
+CellSet CellMatter::cells_in_bounds(const Object& object) const
 {
     const auto holds = [&](int cell) {
         const Vec3 point = lattice_.to_world(centre(cell_of(brick_, cell)));
@@ -49,10 +50,10 @@ CellMatter::CellSet CellMatter::cells_in_bounds(const Object& object) const
     };
     constexpr std::array corners{0x000, 0x00F, 0x0F0, 0x0FF, 0xF00, 0xF0F, 0xFF0, 0xFFF};
     CellSet cells;
-    if (std::ranges::all_of(corners, holds)) {
+    if (std::ranges::all_of(corners, [&](int cell) { return holds(cell % lattice_.cells()); })) {
         return cells.set();
     }
-    for (int cell = 0; cell < brick_cells; ++cell) {
+    for (int cell = 0; cell < lattice_.cells(); ++cell) {
         cells[cell] = holds(cell);
     }
     return cells;
@@ -71,7 +72,7 @@ void CellMatter::fill_groups(const Links& links, std::span<const Object* const> 
                              const CellSet& cells)
 {
     std::vector<int> speakers(group_count_, -1);
-    for (int cell = 0; cell < brick_cells; ++cell) {
+    for (int cell = 0; cell < lattice_.cells(); ++cell) {
         int& speaker = speakers[groups_[cell] - 1];
         if (cells[cell] && (speaker < 0 || links.elbow_room(cell) > links.elbow_room(speaker))) {
             speaker = cell;
@@ -81,7 +82,7 @@ void CellMatter::fill_groups(const Links& links, std::span<const Object* const> 
     for (Label group = 0; group < group_count_; ++group) {
         filled[group] = speakers[group] >= 0 && any_contains(objects, speakers[group]);
     }
-    for (int cell = 0; cell < brick_cells; ++cell) {
+    for (int cell = 0; cell < lattice_.cells(); ++cell) {
         matter_[cell] = matter_[cell] || (cells[cell] && filled[groups_[cell] - 1]);
     }
 }
@@ -96,7 +97,7 @@ void CellMatter::sample_blocks(const Links& links)
     }
     constexpr int blocks = 64;
     std::vector<std::optional<bool>> answers(group_count_ * blocks * 2);
-    for (int cell = 0; cell < brick_cells; ++cell) {
+    for (int cell = 0; cell < lattice_.cells(); ++cell) {
         if (certain_[cell]) {
             continue;
         }
@@ -122,7 +123,7 @@ void CellMatter::trace_borders(const Links& links)
             }
         });
     };
-    for (int cell = 0; cell < brick_cells; ++cell) {
+    for (int cell = 0; cell < lattice_.cells(); ++cell) {
         doubt_neighbours(cell);
     }
     while (!doubtful.empty()) {
@@ -133,6 +134,13 @@ void CellMatter::trace_borders(const Links& links)
             matter_[cell] = any_contains(unsealed_, cell);
             doubt_neighbours(cell);
         }
+    }
+    for (int cell = 0; cell < lattice_.cells(); ++cell) {
+        links.for_each_linked(cell, [&](int other) {
+            if (matter_[other] != matter_[cell]) {
+                bare_borders_[cell] = true;
+            }
+        });
     }
 }
 

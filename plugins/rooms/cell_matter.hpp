@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bitset>
-
 #include <atrium/toolkit/matter.hpp>
 
 #include "links.hpp"
@@ -21,9 +19,10 @@ public:
     [[nodiscard]] const PerCell<bool>& find(const Cell& brick, const Links& links,
                                             std::span<const Object* const> objects);
 
-private:
-    using CellSet = std::bitset<brick_cells>;
+    /// Of the last brick: the cells on either side of where an open mesh's matter ends at no face.
+    [[nodiscard]] const CellSet& bare_borders() const { return bare_borders_; }
 
+private:
     [[nodiscard]] CellSet cells_in_bounds(const Object& object) const;
     [[nodiscard]] bool any_contains(std::span<const Object* const> objects, int cell);
     void fill_groups(const Links& links, std::span<const Object* const> objects,
@@ -43,6 +42,7 @@ private:
     Label group_count_ = 0;
     PerCell<bool> matter_{};
     PerCell<bool> certain_{};
+    CellSet bare_borders_;
 };
 
 } // namespace atrium::rooms

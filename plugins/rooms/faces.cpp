@@ -61,6 +61,24 @@ bool Face::cuts(const Point& from, const Point& to) const
     return bounds.exteriorDistance(point) <= 2 * slack;
 }
 
+std::vector<Face> faces_of_bounds(const Lattice& lattice, const Object& object)
+{
+    static const Mesh cube = box(Vec3::Zero(), Vec3::Ones());
+    const MeshPart& part = *cube.parts().front();
+    const Box& bounds = object.mesh.bounds();
+    std::vector<Face> faces;
+    for (std::uint32_t triangle = 0; triangle < part.triangles.size(); ++triangle) {
+        std::array<Vec3, 3> corners = part.corners(triangle);
+        for (Vec3& corner : corners) {
+            corner = object.to_world((corner.array() > 0).select(bounds.max(), bounds.min()));
+        }
+        if (const auto face = face_of(lattice, object, corners, object.material)) {
+            faces.push_back(*face);
+        }
+    }
+    return faces;
+}
+
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
                         const Point& to, FunctionRef<Visit(const Face&)> visit)
 {

@@ -27,9 +27,18 @@ struct Face {
     {
         return normal.dot(point - corners[0]);
     }
+    /// Seen along `axis`, the unit vector from the edge that starts at a corner into the face.
+    [[nodiscard]] Point inward(int corner, int axis) const
+    {
+        const Point edge = corners[(corner + 1) % 3] - corners[corner];
+        return Point::Unit(axis).cross(edge).normalized() * (normal[axis] < 0 ? -1 : 1);
+    }
     /// A point on the face counts as being in front of it.
     [[nodiscard]] bool cuts(const Point& from, const Point& to) const;
 };
+
+/// The sides of a mesh's own bounds, at which the rock around an inward mesh ends.
+[[nodiscard]] std::vector<Face> faces_of_bounds(const Lattice& lattice, const Object& object);
 
 /// Visits the faces that shape rooms and cut a segment, in any order and perhaps more than once.
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,

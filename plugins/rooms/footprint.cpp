@@ -111,8 +111,10 @@ std::pair<std::int64_t, std::int64_t> heights_in_column(const Face& face, const 
 /// Halves a range of columns until each part is either open or one covered column.
 class FootprintSearch {
 public:
-    FootprintSearch(const Traversal& geometry, const Lattice& lattice, const std::stop_token& stop)
-        : geometry_(geometry), lattice_(lattice), stop_(stop)
+    FootprintSearch(const Traversal& geometry, const Lattice& lattice, double padding,
+                    const std::stop_token& stop)
+        : geometry_(geometry), lattice_(lattice),
+          padding_(std::lround(std::ceil(padding / brick_side))), stop_(stop)
     {
     }
 
@@ -137,8 +139,8 @@ public:
 private:
     [[nodiscard]] Extent columns_reach(const BrickRange& range) const
     {
-        Extent reach = reach_of(range.first, range.last);
-        reach.max().y() = 2 * max_coordinate / lattice_.cell_size;
+        Extent reach = lattice_.reach_of(range);
+        reach.max().y() = 2 * max_coordinate / lattice_.cell_size();
         reach.min().y() = -reach.max().y();
         return reach;
     }
@@ -151,6 +153,9 @@ private:
 
     [[nodiscard]] bool covered(const FaceList& faces, const Extent& reach) const
     {
+        if (lattice_.flat()) {
+            return !faces.empty();
+        }
         FaceList level;
         std::ranges::copy_if(faces, std::back_inserter(level),
                              [](const Face* face) { return !is_upright(*face); });
@@ -208,16 +213,25 @@ private:
         }
         std::ranges::sort(heights);
         std::int64_t y = heights.front().first;
-        for (const auto& [low, high] : heights) {
-            for (y = std::max(y, low); y <= high; ++y) {
+        const auto fill_to = [&](std::int64_t last) {
+            for (; y <= last; ++y) {
                 bricks_.emplace_back(column.x(), y, column.z());
                 require_affordable(bricks_.size(), lattice_);
             }
+        };
+        for (const auto& [low, high] : heights) {
+            if (low - y > 6 * padding_) {
+                fill_to(y + padding_ - 1);
+                y = low - padding_;
+            }
+            fill_to(high);
         }
     }
 
     const Traversal& geometry_;
     const Lattice& lattice_;
+    /// In bricks.
+    std::int64_t padding_;
     const std::stop_token& stop_;
     std::vector<Extent> terrain_;
     FaceFinder terrain_finder_;
@@ -230,7 +244,7 @@ void require_affordable(std::size_t bricks, const Lattice& lattice)
 {
     if (bricks > max_bricks) {
         throw Error("rooms: with a cell_size of " +
-                    std::to_string(std::lround(lattice.cell_size * 1000)) +
+                    std::to_string(std::lround(lattice.cell_size() * 1000)) +
                     " mm this world needs more than " + std::to_string(max_bricks) +
                     " bricks of cells; raise cell_size, or give large objects that enclose "
                     "nothing the role terrain or prop");
@@ -238,9 +252,10 @@ void require_affordable(std::size_t bricks, const Lattice& lattice)
 }
 
 std::vector<Cell> find_footprint(const Traversal& geometry, const Lattice& lattice,
-                                 const BrickRange& range, const std::stop_token& stop)
+                                 const BrickRange& range, double padding,
+                                 const std::stop_token& stop)
 {
-    return FootprintSearch(geometry, lattice, stop).run(range);
+    return FootprintSearch(geometry, lattice, padding, stop).run(range);
 }
 
 } // namespace atrium::rooms

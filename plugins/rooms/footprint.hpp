@@ -9,7 +9,7 @@
 
 namespace atrium::rooms {
 
-/// About a gigabyte.
+/// About three gigabytes.
 inline constexpr std::size_t max_bricks = 200'000;
 
 /// Throws, naming `cell_size`, if a world needs too many bricks.
@@ -19,10 +19,11 @@ void require_affordable(std::size_t bricks, const Lattice& lattice);
 ///
 /// Air can be enclosed only where one face hangs over another. In any other column of bricks all
 /// the air sees the sky or the void below, so that column gets none: open ground costs nothing,
-/// and terrain counts only above or below architecture. In the rest, a brick exists wherever a
-/// face is within its reach.
+/// and terrain counts only above or below architecture. In the rest, and in every column of a
+/// plan that has a face, a brick exists wherever a face is within its reach, and so do those
+/// between, unless the stretch is many times `padding` cells long. Then only its ends have bricks.
 [[nodiscard]] std::vector<Cell> find_footprint(const Traversal& geometry, const Lattice& lattice,
-                                               const BrickRange& range,
+                                               const BrickRange& range, double padding,
                                                const std::stop_token& stop);
 
 } // namespace atrium::rooms

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <tuple>
 
 #include <atrium/math.hpp>
@@ -18,6 +19,9 @@ using Extent = Eigen::AlignedBox3d;
 inline constexpr int brick_side = 16;
 inline constexpr int brick_cells = brick_side * brick_side * brick_side;
 
+template <class Type>
+using PerCell = std::array<Type, brick_cells>;
+
 /// A link leaves a cell in one of six directions: -x, +x, -y, +y, -z, +z.
 inline constexpr int direction_count = 6;
 /// How a cell's index in its brick changes in each of them.
@@ -28,6 +32,25 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
     Cell result = Cell::Zero();
     result[direction / 2] = direction % 2 == 0 ? -1 : 1;
     return result;
+}
+
+/// Whether a link leads out of its cell's brick.
+[[nodiscard]] constexpr bool leaves_brick(int cell, int direction)
+{
+    return (cell >> (direction / 2 * 4) & 15) == direction % 2 * 15;
+}
+
+/// Where such a link ends, in the next brick.
+[[nodiscard]] constexpr int cell_beyond(int cell, int direction)
+{
+    return cell - 15 * index_step[direction];
+}
+
+/// The cell at `depth` along `axis` on one of a brick's 256 lines in that direction.
+[[nodiscard]] constexpr int cell_on_line(int axis, int line, int depth)
+{
+    const auto stride = [&](int turn) { return index_step[(axis + turn) % 3 * 2 + 1]; };
+    return depth * stride(0) + line % brick_side * stride(1) + line / brick_side * stride(2);
 }
 
 [[nodiscard]] inline Cell brick_of(const Cell& cell)
@@ -60,21 +83,31 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
     return point.array().floor().cast<std::int64_t>();
 }
 
-/// Orders cells or bricks into rows along x.
-[[nodiscard]] inline bool in_row_order(const Cell& a, const Cell& b)
+[[nodiscard]] inline Cell nearest_cell(const Point& point)
 {
-    return std::tie(a.z(), a.y(), a.x()) < std::tie(b.z(), b.y(), b.x());
+    return round_down(point.array() + 0.5);
+}
+
+[[nodiscard]] inline bool same_cell(const Cell& a, const Cell& b)
+{
+    return a.x() == b.x() && a.y() == b.y() && a.z() == b.z();
+}
+
+/// Orders cells or bricks into columns along y.
+struct ColumnOrder {
+    bool operator()(const Cell& a, const Cell& b) const
+    {
+        return std::tie(a.z(), a.x(), a.y()) < std::tie(b.z(), b.x(), b.y());
+    }
+};
+
+[[nodiscard]] inline Extent grown(const Extent& extent, const Point& margin)
+{
+    return {extent.min() - margin, extent.max() + margin};
 }
 
 /// How far a brick's reach extends past its outermost centres: one link, and a little for rounding.
 inline constexpr double brick_margin = 1.1;
-
-/// All the space that the cells and links of the bricks from `first` to `last` can feel.
-[[nodiscard]] inline Extent reach_of(const Cell& first, const Cell& last)
-{
-    return {centre(first * brick_side).array() - brick_margin,
-            centre(last * brick_side).array() + (brick_side - 1 + brick_margin)};
-}
 
 /// The bricks from `first` to `last`, both included.
 struct BrickRange {
@@ -88,10 +121,11 @@ struct BrickRange {
                 brick_of(round_down(extent.max().array() + brick_margin))};
     }
 
-    [[nodiscard]] bool holds_column_of(const Cell& brick) const
+    /// These, and all that lie above or below them.
+    [[nodiscard]] BrickRange columns() const
     {
-        return brick.x() >= first.x() && brick.x() <= last.x() && brick.z() >= first.z() &&
-               brick.z() <= last.z();
+        using Limits = std::numeric_limits<std::int64_t>;
+        return {{first.x(), Limits::min(), first.z()}, {last.x(), Limits::max(), last.z()}};
     }
     [[nodiscard]] bool holds(const Cell& brick) const
     {
@@ -100,23 +134,51 @@ struct BrickRange {
 };
 
 /// Maps the world to lattice space. The lattice is fixed in the world, so an edit moves no cell.
-struct Lattice {
-    double cell_size;
+///
+/// A plan is a lattice of one layer, z = 0, whose x and y are the world's z and x. Its bricks use
+/// their first 256 cells, and its links the first four directions.
+class Lattice {
+public:
+    Lattice(double cell_size, std::optional<float> plan_height)
+        : cell_size_(cell_size), plan_height_(plan_height)
+    {
+        if (plan_height) {
+            // A millimetre up, so that a counter of just that height lies below the plan.
+            origin_.z() = (*plan_height + 0.001) / cell_size;
+        }
+    }
 
-    /// Keeps centres off the round numbers, and their diagonals, where people put walls.
-    [[nodiscard]] static Point nudge() { return {0.5337, 0.5783, 0.4519}; }
+    [[nodiscard]] double cell_size() const { return cell_size_; }
+    [[nodiscard]] std::optional<float> plan_height() const { return plan_height_; }
+    [[nodiscard]] bool flat() const { return plan_height_.has_value(); }
+    [[nodiscard]] int axes() const { return flat() ? 2 : 3; }
+    [[nodiscard]] int directions() const { return 2 * axes(); }
+    /// Of a brick.
+    [[nodiscard]] int cells() const { return flat() ? brick_side * brick_side : brick_cells; }
+    [[nodiscard]] Cell brick_size() const
+    {
+        return {brick_side, brick_side, flat() ? 1 : brick_side};
+    }
+    /// A cell's volume and the area of its side; in a plan, its area and the length of its side.
+    [[nodiscard]] double cell_measure() const { return std::pow(cell_size_, axes()); }
+    [[nodiscard]] double side_measure() const { return std::pow(cell_size_, axes() - 1); }
 
     [[nodiscard]] Point from_world(const Vec3& world) const
     {
-        return world.cast<double>() / cell_size - nudge();
+        const Point turned = flat() ? Point(world.z(), world.x(), world.y()) : world.cast<double>();
+        return turned / cell_size_ - origin_;
     }
     [[nodiscard]] Extent from_world(const Box& world) const
     {
         return {from_world(world.min()), from_world(world.max())};
     }
+    [[nodiscard]] Vec3 direction_to_world(const Point& way) const
+    {
+        return (flat() ? Point(way.y(), way.z(), way.x()) : way).cast<float>();
+    }
     [[nodiscard]] Vec3 to_world(const Point& point) const
     {
-        return ((point + nudge()) * cell_size).cast<float>();
+        return direction_to_world((point + origin_) * cell_size_);
     }
     /// Rounds outward.
     [[nodiscard]] Box to_world(const Extent& extent) const
@@ -126,7 +188,63 @@ struct Lattice {
         constexpr float epsilon = std::numeric_limits<float>::epsilon();
         return {low - epsilon * low.cwiseAbs(), high + epsilon * high.cwiseAbs()};
     }
-    [[nodiscard]] double cell_volume() const { return cell_size * cell_size * cell_size; }
+    /// For answers: in a plan, at the very height that was asked for.
+    [[nodiscard]] Vec3 reported(const Point& point) const
+    {
+        Vec3 world = to_world(point);
+        world.y() = plan_height_.value_or(world.y());
+        return world;
+    }
+
+    /// The part of `extent` that links can feel. In a plan it may be empty.
+    [[nodiscard]] Extent felt(Extent extent) const
+    {
+        if (flat()) {
+            extent.min().z() = std::max(extent.min().z(), 1 - brick_margin);
+            extent.max().z() = std::min(extent.max().z(), brick_margin - 1);
+        }
+        return extent;
+    }
+    /// All the space that the cells and links of these bricks can feel.
+    [[nodiscard]] Extent reach_of(const BrickRange& range) const
+    {
+        return felt({centre(range.first * brick_side).array() - brick_margin,
+                     centre(range.last * brick_side).array() + (brick_side - 1 + brick_margin)});
+    }
+
+    /// Visits a brick's cells on the side that faces `direction`.
+    template <class Visitor>
+    void for_each_on_side(int direction, const Visitor& visit) const
+    {
+        const int axis = direction / 2;
+        const int first = direction % 2 * 15 * index_step[direction];
+        const int near_step = axis == 0 ? brick_side : 1;
+        const int far_step = axis == 2 ? brick_side : brick_side * brick_side;
+        for (int row = 0; row < (flat() ? 1 : brick_side); ++row) {
+            for (int column = 0; column < brick_side; ++column) {
+                visit(first + row * far_step + column * near_step);
+            }
+        }
+    }
+
+    /// A bit for each direction whose side of a brick has a cell that passes the test.
+    template <class Test>
+    [[nodiscard]] unsigned sides_where(const Test& test) const
+    {
+        unsigned sides = 0;
+        for (int direction = 0; direction < directions(); ++direction) {
+            const unsigned bit = 1U << direction;
+            for_each_on_side(
+                direction, [&](int cell) { sides |= (sides & bit) == 0 && test(cell) ? bit : 0; });
+        }
+        return sides;
+    }
+
+private:
+    double cell_size_;
+    std::optional<float> plan_height_;
+    /// Keeps centres off the round numbers, and their diagonals, where people put walls.
+    Point origin_{0.5337, 0.5783, 0.4519};
 };
 
 } // namespace atrium::rooms

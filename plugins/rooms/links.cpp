@@ -1,6 +1,9 @@
 #include "links.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include <atrium/toolkit/disjoint_sets.hpp>
 
 namespace atrium::rooms {
 namespace {
@@ -11,9 +14,8 @@ constexpr int links_per_line = brick_side + 1;
 constexpr PerCell<std::uint8_t> ways_within_brick = [] {
     PerCell<std::uint8_t> ways{};
     for (int cell = 0; cell < brick_cells; ++cell) {
-        for (int axis = 0; axis < 3; ++axis) {
-            const int depth = (cell >> (4 * axis)) % brick_side;
-            ways[cell] |= ((depth > 0 ? 1 : 0) | (depth < brick_side - 1 ? 2 : 0)) << (2 * axis);
+        for (int direction = 0; direction < direction_count; ++direction) {
+            ways[cell] |= leaves_brick(cell, direction) ? 0 : 1 << direction;
         }
     }
     return ways;
@@ -24,7 +26,7 @@ constexpr PerCell<std::uint8_t> ways_within_brick = [] {
 void Links::cut(const Cell& brick, std::span<const Face> faces)
 {
     cuts_.clear();
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < lattice_.axes(); ++axis) {
         piercings_.clear();
         for (std::uint32_t index = 0; index < faces.size(); ++index) {
             pierce(brick * brick_side, faces[index], index, axis);
@@ -40,11 +42,12 @@ void Links::cut(const Cell& brick, std::span<const Face> faces)
         }
     }
 
-    cut_directions_.fill(0);
-    elbow_room_.fill(1);
+    std::fill_n(elbow_room_.begin(), lattice_.cells(), 1.0F);
     inner_ways_ = ways_within_brick;
+    for (int cell = 0; lattice_.flat() && cell < lattice_.cells(); ++cell) {
+        inner_ways_[cell] &= (1 << lattice_.directions()) - 1;
+    }
     for (const Cut& cut : cuts_) {
-        cut_directions_[cut.cell] |= 1 << cut.direction;
         inner_ways_[cut.cell] &= ~(1 << cut.direction);
         elbow_room_[cut.cell] = std::min(elbow_room_[cut.cell], static_cast<float>(cut.distance));
     }
@@ -60,13 +63,10 @@ void Links::pierce(const Cell& origin, const Face& face, std::uint32_t index, in
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
     const Cell first = (-round_down(face.slack - face.bounds.min().array())).max(origin);
-    const Cell last = round_down(face.bounds.max().array() + face.slack).min(origin + 15);
+    const Cell last =
+        round_down(face.bounds.max().array() + face.slack).min(origin + lattice_.brick_size() - 1);
 
-    std::array<Point, 3> inward;
-    for (int i = 0; i < 3; ++i) {
-        const Point edge = face.corners[(i + 1) % 3] - face.corners[i];
-        inward[i] = Point::Unit(axis).cross(edge).normalized() * (facing < 0 ? -1 : 1);
-    }
+    const std::array inward{face.inward(0, axis), face.inward(1, axis), face.inward(2, axis)};
     Point point = Point::Zero();
     const auto within = [&](int i) {
         return inward[i].dot(point - face.corners[i]) >= -face.slack;
@@ -115,29 +115,35 @@ void Links::cut_link(std::span<const Piercing> piercings, std::span<const Face> 
     }
 }
 
-Label Links::label(const PerCell<bool>& matter, PerCell<Label>& labels) const
+// Runs of linked cells along x are joined, which takes far fewer steps than a flood fill.
+Label Links::label(PerCell<Label>& labels) const
 {
-    labels.fill(no_air);
-    Label count = 0;
-    PerCell<std::uint16_t> pending;
-    std::size_t waiting = 0;
-    const auto claim = [&](int cell) {
-        if (labels[cell] == no_air && !matter[cell]) {
-            labels[cell] = count;
-            pending[waiting++] = cell;
-        }
+    const auto linked = [&](int cell, int direction) {
+        return (inner_ways_[cell] >> direction & 1U) != 0;
     };
-    for (int seed = 0; seed < brick_cells; ++seed) {
-        if (labels[seed] != no_air || matter[seed]) {
-            continue;
-        }
-        ++count;
-        claim(seed);
-        while (waiting > 0) {
-            for_each_linked(pending[--waiting], claim);
+    const int cells = lattice_.cells();
+    Label runs = 0;
+    for (int cell = 0; cell < cells; ++cell) {
+        runs += linked(cell, 0) ? 0 : 1;
+        labels[cell] = runs;
+    }
+    toolkit::DisjointSets sets(runs + 1);
+    for (const int direction : {2, 4}) {
+        std::pair<Label, Label> joined;
+        for (int cell = 0; cell < cells; ++cell) {
+            if (linked(cell, direction)) {
+                const std::pair pair(labels[cell], labels[cell + index_step[direction]]);
+                if (std::exchange(joined, pair) != pair) {
+                    sets.join(pair.first, pair.second);
+                }
+            }
         }
     }
-    return count;
+    const std::vector<std::uint32_t> groups = sets.numbered();
+    for (int cell = 0; cell < cells; ++cell) {
+        labels[cell] = groups[labels[cell]];
+    }
+    return std::ranges::max(groups);
 }
 
 } // namespace atrium::rooms

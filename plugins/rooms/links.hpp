@@ -5,6 +5,7 @@
 
 #include "brick.hpp"
 #include "faces.hpp"
+#include "labels.hpp"
 
 namespace atrium::rooms {
 
@@ -23,21 +24,16 @@ struct Cut {
     }
 };
 
-template <class Type>
-using PerCell = std::array<Type, brick_cells>;
-
 /// The links between the centres of one brick's cells, and from them to its neighbours' cells.
 /// Blocking links, and not cells, lets a sheet seal at any angle and take up no space.
 class Links {
 public:
+    explicit Links(const Lattice& lattice) : lattice_(lattice) {}
+
     /// Starts afresh on a brick. `faces` must last as long as cuts() is used.
     void cut(const Cell& brick, std::span<const Face> faces);
 
     [[nodiscard]] std::span<const Cut> cuts() const { return cuts_; }
-    [[nodiscard]] bool is_cut(int cell, int direction) const
-    {
-        return (cut_directions_[cell] >> direction & 1) != 0;
-    }
     /// How far the nearest cut is from a cell's centre; 1 if it has none.
     [[nodiscard]] float elbow_room(int cell) const { return elbow_room_[cell]; }
 
@@ -53,8 +49,8 @@ public:
         }
     }
 
-    /// Labels the linked groups of cells that are not `matter`, and returns how many there are.
-    Label label(const PerCell<bool>& matter, PerCell<Label>& labels) const;
+    /// Labels the linked groups of cells, and returns how many there are.
+    Label label(PerCell<Label>& labels) const;
 
 private:
     /// A face across the link that ends at position `link % 17` along line `link / 17`.
@@ -67,18 +63,11 @@ private:
     void pierce(const Cell& origin, const Face& face, std::uint32_t index, int axis);
     void cut_link(std::span<const Piercing> piercings, std::span<const Face> faces, int axis);
 
+    const Lattice& lattice_;
     std::vector<Piercing> piercings_;
     std::vector<Cut> cuts_;
-    PerCell<std::uint8_t> cut_directions_{};
     PerCell<std::uint8_t> inner_ways_{};
     PerCell<float> elbow_room_{};
 };
-
-/// The cell at `depth` along `axis` on one of a brick's 256 lines in that direction.
-[[nodiscard]] inline int cell_on_line(int axis, int line, int depth)
-{
-    const auto stride = [&](int turn) { return index_step[(axis + turn) % 3 * 2 + 1]; };
-    return depth * stride(0) + line % brick_side * stride(1) + line / brick_side * stride(2);
-}
 
 } // namespace atrium::rooms

@@ -2,83 +2,41 @@
 
 namespace atrium::rooms {
 
-Locator::Answer Locator::locate(const Rooms& rooms, const Vec3& point)
+RegionId Locator::locate(const Rooms& rooms, Vec3 point)
 {
     if (!point.allFinite()) {
-        return {no_region, Way::none};
+        return no_region;
+    }
+    const Lattice& lattice = rooms.lattice;
+    if (lattice.flat()) {
+        point.y() = lattice.to_world(Point(0, 0, 0)).y();
     }
     if (point.cwiseAbs().maxCoeff() > max_coordinate) {
-        return {outside_id, Way::clear};
+        return outside_id;
+    }
+    Point from = lattice.from_world(point);
+    from.z() = lattice.flat() ? 0 : from.z();
+    const Cell nearest = nearest_cell(from);
+    const Place place = rooms.map.place(brick_of(nearest));
+    const int cell = index_in_brick(nearest);
+    if (place.entry != nullptr && place.entry->brick->plain[cell]) {
+        return region_at(place, cell);
     }
     if (matter_.in_matter(*rooms.geometry, point, shapes_rooms)) {
-        return {no_region, Way::none};
+        return no_region;
     }
-    const Point from = rooms.lattice.from_world(point);
-    const Cell corner = round_down(from);
-    if (const auto place = rooms.map.place(brick_of(corner)); place.entry == nullptr) {
-        const RegionId region = rooms.region_of(place.piece);
-        return {region != no_region ? region : outside_id, Way::clear};
+    if (place.entry == nullptr) {
+        return region_at(place, cell);
     }
-    return search_cells(rooms, from);
-}
-
-Locator::Answer Locator::search_cells(const Rooms& rooms, const Point& from)
-{
-    blockers_.clear();
-    Answer best{no_region, Way::none};
-    for (int radius = 1; radius <= 4 && best.way < Way::through_air_object; radius *= 2) {
-        gather(rooms, from, radius);
-        for (const Candidate& candidate : candidates_) {
-            const bool pocket = is_pocket(*rooms.find(candidate.region));
-            if (pocket && best.way >= Way::pocket) {
-                continue;
-            }
-            Way way = way_between(rooms, from, centre(candidate.cell));
-            if (way != Way::none && pocket) {
-                way = Way::pocket;
-            }
-            if (way == Way::clear) {
-                return {candidate.region, way};
-            }
-            if (way > best.way || best.region == no_region) {
-                best = {candidate.region, way};
-            }
-        }
-    }
-    return best.region != no_region ? best : Answer{outside_id, Way::none};
-}
-
-Locator::Way Locator::way_between(const Rooms& rooms, const Point& from, const Point& to)
-{
-    if (std::ranges::any_of(blockers_, [&](const Face& face) { return face.cuts(from, to); })) {
-        return Way::none;
-    }
-    Way way = Way::clear;
-    visit_faces_across(*rooms.geometry, rooms.lattice, from, to, [&](const Face& face) {
-        if (face.air) {
-            way = Way::through_air_object;
-            return Visit::more;
-        }
-        way = Way::none;
-        blockers_.push_back(face);
-        return Visit::stop;
-    });
-    return way;
-}
-
-void Locator::gather(const Rooms& rooms, const Point& point, int radius)
-{
-    candidates_.clear();
-    CellReader cells(rooms.map);
-    const int side = 2 * radius;
-    const Cell first = round_down(point) - (radius - 1);
-    for (int i = 0; i < side * side * side; ++i) {
-        const Cell cell = first + Cell(i % side, i / side % side, i / side / side);
-        if (const RegionId region = rooms.region_of(cells.piece_at(cell)); region != no_region) {
-            candidates_.push_back({(centre(cell) - point).squaredNorm(), cell, region});
-        }
-    }
-    std::ranges::sort(candidates_, {}, &Candidate::squared_distance);
+    PlaceReader places(rooms.map);
+    const auto region_of_cell = [&](const Cell& each) {
+        return region_at(places.place_of(each), index_in_brick(each));
+    };
+    // A sharp corner of a room can hold a pocket that is cut off on the lattice alone, so any room
+    // in sight is better.
+    const auto seen = sight_.nearest_air(
+        rooms, from, 4, [&](const Cell& each) { return rooms.is_pocket(region_of_cell(each)); });
+    return seen ? region_of_cell(seen->cell) : outside_id;
 }
 
 } // namespace atrium::rooms

@@ -1,5 +1,3 @@
-#include <map>
-
 #include <atrium/container.hpp>
 
 #include "apertures.hpp"
@@ -16,11 +14,11 @@ public:
     void at(std::span<const Vec3> points, std::span<RegionId> regions) override
     {
         for (std::size_t i = 0; i < points.size(); ++i) {
-            regions[i] = locator_.locate(*rooms_, points[i]).region;
+            regions[i] = locator_.locate(*rooms_, points[i]);
         }
     }
     const Region* find(RegionId region) override { return rooms_->find(region); }
-    std::optional<float> plan_height() override { return std::nullopt; }
+    std::optional<float> plan_height() override { return rooms_->lattice.plan_height(); }
     std::span<const Region> all() override { return rooms_->listed; }
 
 private:
@@ -30,48 +28,49 @@ private:
 
 class Search final : public ApertureSearch::Interface {
 public:
-    explicit Search(float max_wall_thickness) : max_wall_thickness_(max_wall_thickness) {}
-
     void attach(const QueryInputs& inputs)
     {
         rooms_ = static_cast<const Rooms*>(inputs.store);
         const auto version = rooms_->weak_from_this();
         if (version.owner_before(known_for_) || known_for_.owner_before(version)) {
             known_for_ = version;
-            known_.clear();
+            outside_.reset();
         }
     }
 
     std::span<const Aperture> of(RegionId region) override
     {
-        if (rooms_->find(region) == nullptr) {
-            return {};
+        if (region != outside_id) {
+            return rooms_->find(region) != nullptr ? rooms_->part(region)->apertures->own
+                                                   : std::span<const Aperture>();
         }
-        if (!known_.contains(region)) {
-            known_.emplace(region, find_apertures(*rooms_, region, max_wall_thickness_));
+        if (!outside_) {
+            outside_ = apertures_of_outside(*rooms_);
         }
-        return known_.at(region).apertures;
+        return *outside_;
     }
     std::span<const Aperture> around(const Vec3& point) override
     {
-        return of(locator_.locate(*rooms_, point).region);
+        return of(locator_.locate(*rooms_, point));
     }
 
 private:
-    float max_wall_thickness_;
     const Rooms* rooms_ = nullptr;
     Locator locator_;
     /// Weak, so that a reader is never the one to free a version.
     std::weak_ptr<const Rooms> known_for_;
-    std::map<RegionId, RegionApertures> known_;
+    std::optional<std::vector<Aperture>> outside_;
 };
 
-Value region_value(const std::optional<Region>& region)
+Value region_value(const std::optional<Region>& region, bool plan)
 {
-    return Value::map({{"region", region ? Value::map({{"id", region->id},
-                                                       {"volume", region->volume},
-                                                       {"outside", region->outside}})
-                                         : Value()}});
+    if (!region) {
+        return Value::map({{"region", Value()}});
+    }
+    return Value::map(
+        {{"region", Value::map({{"id", region->id},
+                                {plan ? "area" : "volume", plan ? region->area : region->volume},
+                                {"outside", region->outside}})}});
 }
 
 Value apertures_value(const Frame& frame, std::span<const Aperture> found)
@@ -83,12 +82,17 @@ Value apertures_value(const Frame& frame, std::span<const Aperture> found)
             layers.push(Value::map({{"material", frame.material_name(layer.material)},
                                     {"thickness", layer.thickness}}));
         }
+        Value outline = Value::list();
+        for (const Vec3& corner : aperture.outline) {
+            outline.push(corner);
+        }
         apertures.push(Value::map({{"to", aperture.to},
                                    {"open", aperture.open},
                                    {"center", aperture.center},
                                    {"normal", aperture.normal},
                                    {"area", aperture.area},
-                                   {"layers", layers}}));
+                                   {"layers", layers},
+                                   {"outline", outline}}));
     }
     return Value::map({{"apertures", apertures}});
 }
@@ -97,7 +101,9 @@ Question read_region(RegionLookup& lookup, Fields& request)
 {
     return question(
         [&lookup, point = request.required("point").vec3()] { return lookup.at(point); },
-        region_value);
+        [&lookup](const auto& region) {
+            return region_value(region, lookup.plan_height().has_value());
+        });
 }
 
 Question read_apertures(ApertureSearch& search, Fields& request)
@@ -112,12 +118,18 @@ Value sample_point(Sampler& sampler)
     return Value::map({{"point", sampler.point()}});
 }
 
-QuerySet configure(Fields& structure_settings, const StructureSetup& /*structure*/)
+QuerySet configure(Fields& fields, const StructureSetup& structure)
 {
-    const float cell_size = structure_settings.number("cell_size", 0.25F, {0.01, 100});
-    const float max_wall_thickness = structure_settings.number("max_wall_thickness", 1, {0, 100});
-    return {.prototypes = {prototype<Lookup>(), prototype<Search>(max_wall_thickness)},
-            .make_store = [cell_size] { return std::make_unique<RoomStore>(cell_size); }};
+    RoomSettings settings{.cell_size = fields.number("cell_size", 0.25F, {0.01, 100}),
+                          .plan_height = std::nullopt,
+                          .max_opening_width = fields.number("max_opening_width", 6, {0.1, 1000}),
+                          .max_wall_thickness = fields.number("max_wall_thickness", 1, {0, 100})};
+    if (structure.planar || fields.optional("plan_height") != nullptr) {
+        settings.plan_height =
+            fields.number("plan_height", 1.5F, {-max_coordinate, max_coordinate});
+    }
+    return {.prototypes = {prototype<Lookup>(), prototype<Search>()},
+            .make_store = [settings] { return std::make_unique<RoomStore>(settings); }};
 }
 
 class RoomsPlugin final : public Plugin {

@@ -1,10 +1,11 @@
 #include "room_store.hpp"
 
-#include <set>
+#include <atrium/world.hpp>
 
-#include "brick_builder.hpp"
-#include "footprint.hpp"
-#include "inheritance.hpp"
+#include "aperture_update.hpp"
+#include "cell_update.hpp"
+#include "faces.hpp"
+#include "naming.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -20,33 +21,33 @@ Box bounds_of_role(const Frame& frame, Role role)
     return bounds;
 }
 
-Region outside_region(const Frame& frame)
+/// Keeps the outside's point beyond a box: above it, or beside it in a plan.
+void keep_clear_of(const Box& box, Rooms& rooms)
 {
-    const Box all =
-        bounds_of_role(frame, Role::architecture).merged(bounds_of_role(frame, Role::terrain));
-    Vec3 above = Vec3::Zero();
-    if (!all.isEmpty()) {
-        above = all.center();
-        above.y() = all.max().y() + 1 + std::abs(all.max().y()) / 1000;
+    Vec3& point = rooms.listed.front().point;
+    const int axis = rooms.lattice.flat() ? 0 : 1;
+    if (const float edge = box.max()[axis]; !box.isEmpty() && point[axis] <= edge) {
+        point = box.center();
+        point[axis] = edge + 1 + std::abs(edge) / 1000;
     }
-    return {.id = outside_id, .outside = true, .point = above};
+    point.y() = rooms.lattice.plan_height().value_or(point.y());
 }
 
-/// Whether a new mesh can move an object's matter even where its faces stay as they were.
-bool matter_may_move(const Object& before, const Object& after)
+Keys all_bricks(const BrickMap& map)
 {
-    const Mesh& was = before.mesh;
-    const Mesh& is = after.mesh;
-    if (was.identity() == is.identity() || !after.solid) {
-        return false;
-    }
-    const bool same_bounds =
-        was.bounds().min() == is.bounds().min() && was.bounds().max() == is.bounds().max();
-    return !was.closed() || !is.closed() || was.faces_inward() != is.faces_inward() ||
-           (is.faces_inward() && !same_bounds);
+    std::vector<Cell> keys;
+    map.for_each([&](const Entry& entry) { keys.push_back(entry.key); });
+    return Keys(std::move(keys));
 }
 
 } // namespace
+
+RoomStore::RoomStore(const RoomSettings& settings)
+    : max_wall_thickness_(settings.max_wall_thickness),
+      latest_(std::make_shared<Rooms>(Lattice(settings.cell_size, settings.plan_height))),
+      scale_(latest_->lattice, settings.max_opening_width / 2)
+{
+}
 
 bool RoomStore::depends_on(const Object& object) const
 {
@@ -55,125 +56,69 @@ bool RoomStore::depends_on(const Object& object) const
 
 std::shared_ptr<const Store::Version> RoomStore::update(const StoreUpdate& update)
 {
-    const auto& [geometry, changed, stop, share] = update;
-    auto map = renew_bricks(*geometry, stale_ranges(*geometry, changed), stop);
-    if (!map) {
-        return nullptr;
+    const Rooms& before = *latest_;
+    const auto after = before.successor(update.geometry);
+    const std::vector<Extent> changed = changed_extents(update, *after);
+
+    const CellChanges cells = update_cells(update, changed, scale_, *after);
+    const Keys touched = cells.surveyed.with(cells.removed);
+    Renaming renaming =
+        name_bodies(before, touched, regroup(before, after->map, touched, scale_), *after);
+
+    // A sheet is as thick as its material says.
+    const bool redefined = before.geometry && before.geometry->frame().resource_version() !=
+                                                  update.geometry->frame().resource_version();
+    ApertureChanges stale{.disturbed = cells.altered,
+                          .unprobed = redefined ? all_bricks(after->map) : cells.added,
+                          .removed = cells.removed,
+                          .recoloured = std::move(renaming.recoloured)};
+    stale.disturbed.insert(stale.disturbed.end(), changed.begin(), changed.end());
+    update_apertures(update, stale, max_wall_thickness_, before, *after);
+
+    if (before.geometry) {
+        const std::scoped_lock lock(news_mutex_);
+        news_.reserve(news_.size() + renaming.changes.size());
+        for (const RoomChange& change : renaming.changes) {
+            news_.emplace_back(after->number, change);
+        }
     }
-    auto rooms = std::make_shared<Rooms>();
-    rooms->geometry = geometry;
-    rooms->lattice = lattice_;
-    rooms->map = std::move(*map);
-    name_regions(*rooms, partition(rooms->map));
-    latest_ = rooms;
-    return rooms;
+    latest_ = after;
+    return after;
 }
 
-std::vector<BrickRange> RoomStore::stale_ranges(const Traversal& geometry,
-                                                std::span<const Box> changed) const
+std::vector<Extent> RoomStore::changed_extents(const StoreUpdate& update, Rooms& rooms) const
 {
-    std::vector<BrickRange> ranges;
-    const auto add = [&](const Box& box) {
-        if (!box.isEmpty()) {
-            ranges.push_back(BrickRange::feeling(lattice_.from_world(box)));
-        }
-    };
-    if (!latest_) {
-        add(bounds_of_role(geometry.frame(), Role::architecture));
-        return ranges;
+    std::vector<Box> boxes(update.changed.begin(), update.changed.end());
+    if (!latest_->geometry) {
+        const Frame& frame = update.geometry->frame();
+        boxes = {bounds_of_role(frame, Role::architecture)};
+        keep_clear_of(boxes.front().merged(bounds_of_role(frame, Role::terrain)), rooms);
     }
-
-    std::set<ObjectId> touched;
-    std::vector<const Object*> found;
-    for (const Box& box : changed) {
-        if (box.isEmpty()) {
-            continue;
+    std::vector<Extent> extents;
+    for (const Box& box : boxes) {
+        keep_clear_of(box, rooms);
+        if (!box.isEmpty()) {
+            extents.push_back(rooms.lattice.felt(rooms.lattice.from_world(box)));
         }
-        add(box);
-        for (const Traversal* version : {latest_->geometry.get(), &geometry}) {
-            toolkit::find_objects(*version, Probe::around(box), found);
-            for (const Object* object : found) {
-                touched.insert(object->id);
+    }
+    std::erase_if(extents, [](const Extent& extent) { return extent.isEmpty(); });
+    return extents;
+}
+
+void RoomStore::announce(World& world, const Version& visible)
+{
+    std::vector<RoomChange> changes;
+    {
+        const std::scoped_lock lock(news_mutex_);
+        for (const auto& [number, change] : news_) {
+            if (number <= static_cast<const Rooms&>(visible).number) {
+                changes.push_back(change);
             }
         }
+        news_.erase(news_.begin(), news_.begin() + std::ssize(changes));
     }
-    for (const ObjectId id : touched) {
-        const Object* before = latest_->geometry->frame().find(id);
-        const Object* after = geometry.frame().find(id);
-        if (before != nullptr && after != nullptr && shapes_rooms(*after) &&
-            matter_may_move(*before, *after)) {
-            add(before->bounds.merged(after->bounds));
-        }
-    }
-    return ranges;
-}
-
-std::optional<BrickMap> RoomStore::renew_bricks(const Traversal& geometry,
-                                                std::span<const BrickRange> stale,
-                                                const std::stop_token& stop) const
-{
-    const BrickMap nothing;
-    const BrickMap& old = latest_ ? latest_->map : nothing;
-
-    // An edit at any height can cover or uncover a column, so whole columns are planned anew.
-    std::set<Cell, decltype(&in_row_order)> planned(&in_row_order);
-    for (const BrickRange& range : stale) {
-        for (const Cell& key : find_footprint(geometry, lattice_, range, stop)) {
-            planned.insert(key);
-        }
-        require_affordable(planned.size(), lattice_);
-    }
-    std::vector<BrickMap::Entry> entries;
-    for (const auto& entry : old.entries()) {
-        if (std::ranges::none_of(stale, [&](auto& in) { return in.holds_column_of(entry.key); })) {
-            entries.push_back(entry);
-        }
-    }
-    const auto kept = static_cast<std::ptrdiff_t>(entries.size());
-    require_affordable(entries.size() + planned.size(), lattice_);
-
-    const auto builder = std::make_unique<BrickBuilder>(geometry, lattice_);
-    for (const Cell& key : planned) {
-        if (stop.stop_requested()) {
-            break;
-        }
-        const BrickMap::Entry* same = old.place(key).entry;
-        const bool current =
-            same != nullptr && std::ranges::none_of(stale, [&](auto& in) { return in.holds(key); });
-        entries.push_back({.key = key, .brick = current ? same->brick : builder->build(key)});
-    }
-    if (stop.stop_requested()) {
-        return std::nullopt;
-    }
-    std::ranges::inplace_merge(entries, entries.begin() + kept, in_row_order,
-                               &BrickMap::Entry::key);
-    return BrickMap(std::move(entries));
-}
-
-void RoomStore::name_regions(Rooms& rooms, const Partition& parts)
-{
-    const Rooms nothing;
-    std::vector<RegionId> ids = inherit_ids(latest_ ? *latest_ : nothing, rooms.map, parts);
-
-    rooms.regions.push_back(outside_region(rooms.geometry->frame()));
-    for (std::size_t i = Partition::outside + 1; i < ids.size(); ++i) {
-        if (ids[i] == no_region) {
-            ids[i] = ++last_id_;
-        }
-        const auto& [summary, heart] = parts.bodies[i];
-        // The correction can overshoot for a few cells that are wedged between faces.
-        const double cells = std::max(summary.volume, summary.cells / 100);
-        const Point half = Point::Constant(0.5);
-        rooms.regions.push_back({.id = ids[i],
-                                 .volume = static_cast<float>(cells * lattice_.cell_volume()),
-                                 .bounds = lattice_.to_world(Extent(summary.bounds.min() - half,
-                                                                    summary.bounds.max() + half)),
-                                 .point = lattice_.to_world(heart)});
-    }
-    std::ranges::sort(rooms.regions, {}, &Region::id);
-    std::ranges::remove_copy_if(rooms.regions, std::back_inserter(rooms.listed), is_pocket);
-    for (const std::uint32_t body : parts.piece_bodies) {
-        rooms.piece_regions.push_back(body == Partition::matter ? no_region : ids[body]);
+    if (!changes.empty()) {
+        world.send(RoomsChanged{changes});
     }
 }
 

@@ -1,33 +1,41 @@
 #pragma once
 
-#include <optional>
+#include <mutex>
 
-#include "partition.hpp"
+#include "clearance.hpp"
 #include "rooms.hpp"
 
 namespace atrium::rooms {
 
-/// Keeps the rooms current. An edit redoes the bricks that feel it, and joins all bricks anew.
+struct RoomSettings {
+    float cell_size;
+    std::optional<float> plan_height;
+    float max_opening_width;
+    float max_wall_thickness;
+};
+
+/// Keeps the rooms and their apertures current. A version is made from a copy of the last, so an
+/// update that fails changes nothing.
 class RoomStore final : public Store {
 public:
-    explicit RoomStore(float cell_size) : lattice_{cell_size} {}
+    explicit RoomStore(const RoomSettings& settings);
 
     [[nodiscard]] bool depends_on(const Object& object) const override;
     [[nodiscard]] std::shared_ptr<const Version> update(const StoreUpdate& update) override;
+    void announce(World& world, const Version& visible) override;
 
 private:
-    [[nodiscard]] std::vector<BrickRange> stale_ranges(const Traversal& geometry,
-                                                       std::span<const Box> changed) const;
-    /// Nothing if it was stopped.
-    [[nodiscard]] std::optional<BrickMap> renew_bricks(const Traversal& geometry,
-                                                       std::span<const BrickRange> stale,
-                                                       const std::stop_token& stop) const;
-    void name_regions(Rooms& rooms, const Partition& parts);
+    [[nodiscard]] std::vector<Extent> changed_extents(const StoreUpdate& update,
+                                                      Rooms& rooms) const;
 
-    Lattice lattice_;
-    /// Null before the first update.
+    float max_wall_thickness_;
+    /// Empty, and without geometry, before the first update.
     std::shared_ptr<const Rooms> latest_;
-    RegionId last_id_ = outside_id;
+    ClearanceScale scale_;
+
+    std::mutex news_mutex_;
+    /// What has not been announced, with the numbers of the versions that brought it.
+    std::vector<std::pair<std::uint64_t, RoomChange>> news_;
 };
 
 } // namespace atrium::rooms

@@ -1,63 +1,138 @@
 #include "wall_probe.hpp"
 
-namespace atrium::rooms {
+#include <algorithm>
+#include <bit>
 
-RegionId WallProbe::look_through(RegionId from, const Point& surface, const Point& normal)
+namespace atrium::rooms {
+namespace {
+
+/// Walls are alike if they face the same way within about 30 degrees, and their layers are as thick
+/// within 4 mm and 4%. The odd offsets keep common values off the steps' borders.
+std::uint64_t kind_of(const Point& normal, std::span<const ApertureLayer> layers)
 {
-    layers_.clear();
-    if (!passes_another_region(from, surface, normal)) {
-        return no_region;
+    std::uint64_t kind = 0;
+    const auto mix = [&](std::int64_t trait) {
+        kind = (std::rotl(kind, 23) + static_cast<std::uint64_t>(trait) + 1) * 0x9E3779B97F4A7C15U;
+    };
+    std::ranges::for_each(round_down(normal.array() * 2 + 0.47), mix);
+    for (const ApertureLayer& layer : layers) {
+        mix(layer.material);
+        mix(std::lround(std::log(layer.thickness + 0.1F) / 0.04F + 0.23F));
     }
-    const Vec3 direction = normal.cast<float>();
-    const Vec3 point = rooms_.lattice.to_world(surface);
+    return kind;
+}
+
+} // namespace
+
+void WallSamples::add(Sample sample, std::span<const ApertureLayer> its_layers)
+{
+    const auto same = [](const ApertureLayer& a, const ApertureLayer& b) {
+        return a.material == b.material && a.thickness == b.thickness;
+    };
+    if (samples.empty() || !std::ranges::equal(layers_of(samples.back()), its_layers, same)) {
+        layers.insert(layers.end(), its_layers.begin(), its_layers.end());
+    }
+    sample.layer_count = its_layers.size();
+    sample.first_layer = layers.size() - its_layers.size();
+    samples.push_back(sample);
+}
+
+WallSamples WallProbe::find(const Entry& entry)
+{
+    const Extent around = grown(rooms_.lattice.reach_of({entry.key, entry.key}),
+                                Point::Constant(reach(rooms_.lattice, max_thickness_)));
+    std::vector<Extent> disturbed;
+    if (entry.walls) {
+        std::ranges::copy_if(disturbed_, std::back_inserter(disturbed),
+                             [&](const Extent& each) { return each.intersects(around); });
+    }
+    const double depth = reach(rooms_.lattice, max_thickness_) - side_reach;
+    const auto is_stale = [&](const Crossing& crossing) {
+        const Point surface = crossing.position(entry.key);
+        const Extent felt = grown(Extent(surface).extend(surface + crossing.normal() * depth),
+                                  Point::Constant(side_reach));
+        return std::ranges::any_of(disturbed,
+                                   [&](const Extent& each) { return each.intersects(felt); });
+    };
+    WallSamples found;
+    const WallSamples* known = entry.walls.get();
+    std::size_t next = 0;
+    for (const Crossing& crossing : entry.brick->crossings) {
+        if (crossing.open()) {
+            continue;
+        }
+        if (known == nullptr || is_stale(crossing)) {
+            look_through(entry.key, crossing, found);
+            continue;
+        }
+        for (; next < known->samples.size() &&
+               known->samples[next].crossing.link() <= crossing.link();
+             ++next) {
+            if (const auto& sample = known->samples[next]; sample.crossing == crossing) {
+                found.add(sample, known->layers_of(sample));
+            }
+        }
+    }
+    found.samples.shrink_to_fit();
+    found.layers.shrink_to_fit();
+    return found;
+}
+
+void WallProbe::look_through(const Cell& key, const Crossing& crossing, WallSamples& found)
+{
+    const Point surface = crossing.position(key);
+    const Point normal = crossing.normal();
+    if (!passes_air(surface, normal)) {
+        return;
+    }
+    const Lattice& lattice = rooms_.lattice;
+    const Vec3 direction = lattice.direction_to_world(normal);
+    const Vec3 point = lattice.to_world(surface);
     // Layers this close together touch, and a point this far from a face is clear of it.
     const float tolerance =
         0.0005F + 4 * std::numeric_limits<float>::epsilon() * point.cwiseAbs().maxCoeff();
     const Vec3 start = point - direction * tolerance;
     const float deepest = max_thickness_ + 2 * tolerance;
-    const auto found = matter_.layers(
+    const auto met = matter_.layers(
         *rooms_.geometry, {.from = start, .to = start + direction * (deepest + 2 * tolerance)},
         shapes_rooms);
-
-    if (found.empty() || found[0].enter > 2 * tolerance) {
-        return no_region; // It passed just beside the face's edge.
+    if (met.empty() || met[0].enter > 2 * tolerance) {
+        return; // It passed just beside the face's edge.
     }
 
-    RegionId pocket = no_region;
-    std::size_t layers_before_pocket = 0;
+    layers_.clear();
     float reached = 0;
-    for (std::size_t i = 0; i < found.size() && found[i].exit <= deepest; ++i) {
-        add_layer(found[i], reached, tolerance);
-        reached = std::max(reached, found[i].exit);
-        const float next = i + 1 < found.size() ? found[i + 1].enter : infinity;
+    for (std::size_t i = 0; i < met.size() && met[i].exit <= deepest; ++i) {
+        add_layer(met[i], reached, tolerance);
+        reached = std::max(reached, met[i].exit);
+        const float next = i + 1 < met.size() ? met[i + 1].enter : infinity;
         if (next <= reached + tolerance) {
             continue;
         }
-        const float beyond = reached + std::min(tolerance, (next - reached) / 2);
-        const auto [region, way] = locator_.locate(rooms_, start + direction * beyond);
-        if (way > Locator::Way::pocket) {
-            if (region != from) {
-                return region;
-            }
-            break;
-        }
-        if (way == Locator::Way::pocket && pocket == no_region && region != from) {
-            pocket = region;
-            layers_before_pocket = layers_.size();
+        const double depth = (reached - tolerance) / lattice.cell_size();
+        const double past = std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
+        const auto seen = sight_.nearest_air(rooms_, surface + normal * (depth + past), 2,
+                                             [](const Cell& /*cell*/) { return false; });
+        if (seen && seen->way != Sight::Way::none) {
+            const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
+            found.add({.crossing = crossing,
+                       .behind = {behind[0], behind[1], behind[2]},
+                       .layer_count = 0,
+                       .first_layer = 0,
+                       .depth = static_cast<float>(depth),
+                       .kind = kind_of(normal, layers_)},
+                      layers_);
         }
     }
-    layers_.resize(layers_before_pocket);
-    return pocket;
 }
 
-// Most faces have only rock behind them, or the same room again, and cells tell that cheaply.
-bool WallProbe::passes_another_region(RegionId from, const Point& surface, const Point& normal)
+// Most faces of a level have only rock behind them, and cells tell that cheaply.
+bool WallProbe::passes_air(const Point& surface, const Point& normal)
 {
-    const auto steps = static_cast<int>(max_thickness_ / rooms_.lattice.cell_size) + 2;
+    const auto steps = static_cast<int>(max_thickness_ / rooms_.lattice.cell_size()) + 2;
     for (int depth = 0; depth <= steps; ++depth) {
-        const Cell cell = round_down((surface + normal * depth).array() + 0.5);
-        const RegionId region = rooms_.region_of(cells_.piece_at(cell));
-        if (region != no_region && region != from) {
+        const Cell cell = nearest_cell(surface + normal * depth);
+        if (normal.dot(centre(cell) - surface) > 0 && places_.is_air(cell)) {
             return true;
         }
     }

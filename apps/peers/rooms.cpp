@@ -1,0 +1,220 @@
+#include <sys/resource.h>
+
+#include <fmt/format.h>
+
+#include <atrium/aperture_search.hpp>
+#include <atrium/container.hpp>
+
+#include "rows.hpp"
+#include "scenes.hpp"
+#include "timing.hpp"
+
+namespace atrium::peers {
+namespace {
+
+double milliseconds_for(FunctionRef<void()> work)
+{
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
+}
+
+/// Of the whole process so far.
+double peak_megabytes()
+{
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+}
+
+/// A world with the default bindings, and its rooms.
+struct Level {
+    explicit Level(std::span<const ObjectSettings> objects, int threads = 0)
+        : world(with_threads(threads))
+    {
+        for (const ObjectSettings& object : objects) {
+            world.add(object);
+        }
+        world.build();
+        build_ms = milliseconds_for([&] { search = world.query<ApertureSearch>(); });
+        lookup = world.query<RegionLookup>();
+    }
+
+    static Value with_threads(int threads)
+    {
+        Value config = default_config();
+        config["plugins"]["cds_container"].set("threads", threads);
+        return config;
+    }
+
+    /// What the rooms and their structure hold.
+    [[nodiscard]] double megabytes()
+    {
+        for (const StructureReport& report : world.service<Container>().report()) {
+            if (const Value* bytes = report.statistics.find("room_bytes")) {
+                return (bytes->number() + static_cast<double>(report.bytes)) / 1e6;
+            }
+        }
+        return 0;
+    }
+
+    /// Times the edit and build on this thread, and all until the new apertures can be read.
+    void time_edit(FunctionRef<void()> edit, const Vec3& nearby)
+    {
+        settled_ms.push_back(milliseconds_for([&] {
+            own_thread_ms.push_back(milliseconds_for([&] {
+                edit();
+                world.build();
+            }));
+            world.settle();
+            static_cast<void>(search->around(nearby));
+        }));
+    }
+
+    World world;
+    std::optional<RegionLookup> lookup;
+    std::optional<ApertureSearch> search;
+    double build_ms = 0;
+    std::vector<double> own_thread_ms;
+    std::vector<double> settled_ms;
+};
+
+/// A door for each of up to twenty of the doorways that a level has.
+std::vector<Box> doors_for(Level& level)
+{
+    std::vector<Box> doors;
+    for (const Region& room : level.lookup->all()) {
+        for (const Aperture& way : level.search->of(room.id)) {
+            if (way.open && way.to > room.id && way.area > 1 && way.area < 20 &&
+                doors.size() < 20) {
+                Box& door = doors.emplace_back();
+                for (const Vec3& corner : way.outline) {
+                    door.extend(corner - Vec3::Constant(0.05F))
+                        .extend(corner + Vec3::Constant(0.05F));
+                }
+            }
+        }
+    }
+    return doors;
+}
+
+void print_line(std::string_view what, double value, int decimals = 0)
+{
+    fmt::print("  {:<56}{:>10.{}f}\n", what, value, decimals);
+}
+
+void time_lookups(Level& level, const Box& bounds, const Effort& effort)
+{
+    std::vector<Ray> rays = random_rays(bounds, effort.rays);
+    std::erase_if(rays, [&](const Ray& ray) {
+        const auto region = level.lookup->at(ray.origin);
+        return !region || region->outside;
+    });
+    if (rays.empty()) {
+        return;
+    }
+    auto shooting = level.world.query<RayShooting>();
+    const std::vector<Ray> anywhere = random_rays(bounds, rays.size());
+    const auto look_up = [&](const Ray& ray) { return level.lookup->at(ray.origin) ? 1.0F : 0.0F; };
+    const auto shoot = [&](const Ray& ray) { return shooting.closest(ray) ? 1.0F : 0.0F; };
+    std::array<std::vector<double>, 4> times;
+    std::vector<float> answers;
+    for (std::size_t round = 0; round < effort.rounds; ++round) {
+        times[0].push_back(time_rays(rays, answers, look_up));
+        times[1].push_back(time_rays(rays, answers, shoot));
+        times[2].push_back(time_rays(anywhere, answers, look_up));
+        times[3].push_back(time_rays(anywhere, answers, shoot));
+    }
+    print_line("Lookup in a room, ns", median(times[0]) * 1e9);
+    print_line("... in rays from the same points", median(times[0]) / median(times[1]), 2);
+    print_line("Lookup anywhere in the bounds, ns", median(times[2]) * 1e9);
+    print_line("... in rays from the same points", median(times[2]) / median(times[3]), 2);
+}
+
+void time_doors(Level& one, const Scene& scene, const Effort& effort)
+{
+    const std::vector<Box> doors = doors_for(one);
+    if (doors.empty()) {
+        return;
+    }
+    std::vector<ObjectSettings> copies;
+    for (int i = 0; i < 10; ++i) {
+        const Vec3 place = Eigen::Vector3i(i % 5, 0, i / 5).cast<float>();
+        copies.push_back(
+            {.mesh = scene.mesh,
+             .position = place.cwiseProduct(scene.mesh.bounds().sizes() + Vec3::Ones())});
+    }
+    Level ten(copies);
+    for (std::size_t round = 0; round < (effort.rounds + 3) / 4; ++round) {
+        for (const Box& door : doors) {
+            for (Level* level : {&one, &ten}) {
+                ObjectId id;
+                const Vec3 nearby = door.min() - Vec3(0.3F, -0.5F, 0.3F);
+                level->time_edit(
+                    [&] { id = level->world.add({.mesh = box(door.min(), door.max())}); }, nearby);
+                level->time_edit([&] { level->world.remove(id); }, nearby);
+            }
+        }
+    }
+    print_line("Door added or removed, until settled: median ms", median(one.settled_ms), 1);
+    print_line("... slowest", std::ranges::max(one.settled_ms), 1);
+    print_line("... median on the caller's thread", median(one.own_thread_ms), 2);
+    print_line("... median among ten such levels, against one",
+               median(ten.settled_ms) / median(one.settled_ms), 2);
+}
+
+void time_level(const Scene& scene, const Effort& effort)
+{
+    const std::array<ObjectSettings, 1> objects{{{.mesh = scene.mesh}}};
+    std::array<std::vector<double>, 2> build_ms;
+    for (std::size_t round = 0; round < (effort.rounds + 3) / 4; ++round) {
+        build_ms[0].push_back(Level(objects).build_ms);
+        build_ms[1].push_back(Level(objects, 1).build_ms);
+    }
+    Level level(objects);
+    fmt::print("{}\n", scene.name);
+    print_line("Rooms", static_cast<double>(level.lookup->all().size() - 1));
+    print_line("Build with apertures, on all cores, ms", median(build_ms[0]));
+    print_line("... on one", median(build_ms[1]));
+    print_line("Rooms and their structure, MB", level.megabytes(), 1);
+    print_line("Peak of this process so far, MB", peak_megabytes());
+    time_lookups(level, scene.mesh.bounds(), effort);
+    time_doors(level, scene, effort);
+}
+
+void time_hut(const Effort& effort)
+{
+    std::vector<ObjectSettings> hut;
+    for (int side = 0; side < 6; ++side) {
+        Box wall(Vec3(0, 0, 0), Vec3(5.4F, 3.4F, 4.4F));
+        const int axis = side / 2;
+        wall.min()[axis] = side % 2 == 0 ? 0 : wall.max()[axis] - 0.2F;
+        wall.max()[axis] = wall.min()[axis] + 0.2F;
+        hut.push_back({.mesh = box(wall.min(), wall.max())});
+    }
+    std::vector<ObjectSettings> on_ground = hut;
+    on_ground.push_back({.mesh = box({-500, -1, -500}, {500, 0, 500})});
+    std::array<std::vector<double>, 2> build_ms;
+    for (std::size_t round = 0; round < effort.rounds; ++round) {
+        build_ms[0].push_back(Level(hut).build_ms);
+        build_ms[1].push_back(Level(on_ground).build_ms);
+    }
+    fmt::print("A hut of 5 x 3 x 4 m\n");
+    print_line("Build, ms", median(build_ms[0]), 1);
+    print_line("On 1 km of ground, against alone: time", median(build_ms[1]) / median(build_ms[0]),
+               2);
+    print_line("... memory", Level(on_ground).megabytes() / Level(hut).megabytes(), 2);
+}
+
+} // namespace
+
+void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort)
+{
+    time_hut(effort);
+    for (const Scene& scene : load_scenes(files)) {
+        time_level(scene, effort);
+    }
+}
+
+} // namespace atrium::peers

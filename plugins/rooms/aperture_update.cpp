@@ -1,0 +1,60 @@
+#include "aperture_update.hpp"
+
+#include <set>
+
+#include "apertures.hpp"
+#include "patches.hpp"
+#include "stage.hpp"
+
+namespace atrium::rooms {
+
+void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
+                      float max_wall_thickness, const Rooms& before, Rooms& after)
+{
+    const Point reach = Point::Constant(WallProbe::reach(after.lattice, max_wall_thickness));
+    for (const Cell& key : changes.unprobed) {
+        after.map.edit(key).walls = nullptr;
+    }
+    const Keys probed = bricks_near(after, changes.disturbed, reach).with(changes.unprobed);
+    renew(update, after.map, probed, &Entry::walls,
+          [&] { return WallProbe(after, max_wall_thickness, changes.disturbed); });
+
+    std::vector<Extent> recoloured;
+    for (const Cell& key : changes.recoloured) {
+        recoloured.push_back(after.lattice.reach_of({key, key}));
+    }
+    const Keys patched = bricks_near(after, recoloured, reach).with(probed);
+    auto patches = work_out(update, after.map, patched, [&] { return PatchFinder(after); });
+
+    std::set<RegionId> stale;
+    const auto note_rooms = [&](const std::shared_ptr<const std::vector<Patch>>& list) {
+        for (const Patch& patch : list ? *list : std::span<const Patch>()) {
+            stale.insert(patch.from);
+        }
+    };
+    for (std::size_t i = 0; i < patched.size(); ++i) {
+        if (const auto was = after.map.find(patched[i])->patches; !was || *was != *patches[i]) {
+            note_rooms(was);
+            note_rooms(patches[i]);
+            after.map.edit(patched[i]).patches = std::move(patches[i]);
+        }
+    }
+    for (const Cell& key : changes.removed) {
+        note_rooms(before.map.find(key)->patches);
+    }
+
+    std::vector<Part*> rooms;
+    for (Part& part : after.parts) {
+        const auto moves_outlines = [&](const Extent& extent) {
+            return extent.intersects(part.apertures->fitted_to);
+        };
+        if (!part.region.outside && (!part.apertures || stale.contains(part.id) ||
+                                     std::ranges::any_of(changes.disturbed, moves_outlines))) {
+            rooms.push_back(&part);
+        }
+    }
+    update.share(rooms.size(),
+                 [&](std::size_t i) { rooms[i]->apertures = list_apertures(after, *rooms[i]); });
+}
+
+} // namespace atrium::rooms

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "slopes.hpp"
+
+namespace atrium::rooms {
+
+/// A basin is all the air whose slopes lead to one place, and is named after that place.
+struct BasinName {
+    /// What `cell` is for the gap above the brick, and for the outside next to it.
+    static constexpr int gap = brick_cells;
+    static constexpr int outside = brick_cells + 1;
+
+    Cell brick;
+    /// The first of a plateau.
+    int cell;
+
+    /// Of the space without a brick that lies next to `entry`.
+    [[nodiscard]] static BasinName of_open_space(const Entry& entry, const Place& beside)
+    {
+        return beside.floor != nullptr ? BasinName{beside.floor->key, gap}
+                                       : BasinName{entry.key, outside};
+    }
+
+    friend bool operator==(const BasinName& a, const BasinName& b)
+    {
+        return a.cell == b.cell && same_cell(a.brick, b.brick);
+    }
+};
+
+/// The basin of each cell of a brick.
+struct Basins {
+    Labels labels;
+    /// Label 1 comes first.
+    std::vector<BasinName> names;
+};
+
+/// Follows slopes, through as many bricks as they lead. It owns scratch space, so it belongs to one
+/// thread.
+class BasinFinder {
+public:
+    BasinFinder(const BrickMap& map, const Lattice& lattice) : map_(map), lattice_(lattice) {}
+
+    [[nodiscard]] Basins find(const Entry& entry);
+
+private:
+    [[nodiscard]] BasinName follow_out(const Entry& start, int cell, int direction);
+
+    const BrickMap& map_;
+    const Lattice& lattice_;
+    PerCell<Label> ways_{};
+    PerCell<Label> labels_{};
+    std::array<Place, direction_count> neighbours_{};
+};
+
+/// A bit for each side of a brick on which some cell's basin differs.
+[[nodiscard]] unsigned differing_sides(const Lattice& lattice, const Basins& a, const Basins& b);
+
+} // namespace atrium::rooms

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "labels.hpp"
+#include "wall_probe.hpp"
+
+namespace atrium::rooms {
+
+/// A connected stretch of a room's border that is alike throughout: an aperture, or one brick's
+/// share of one. Its sums are in lattice space, and weighted by area.
+struct Patch {
+    RegionId from;
+    RegionId to;
+    /// WallSamples::Sample::kind, or 0 if it is open.
+    std::uint64_t kind;
+
+    double area = 0;
+    Point position = Point::Zero();
+    /// If it is open, the length is its area as seen from the best direction.
+    Point normal = Point::Zero();
+    double depth = 0;
+    std::vector<std::pair<MaterialId, double>> layers{};
+    /// Points that span it.
+    std::vector<Point> corners{};
+
+    /// Around its cells, and those of them that are on the surface of their brick.
+    Extent bounds{};
+    std::vector<std::uint16_t> rim{};
+
+    /// Only patches of one sort join.
+    [[nodiscard]] auto sort() const { return std::tuple(from, to, kind); }
+    /// The sums, but not `rim`.
+    Patch& operator+=(const Patch& other);
+
+    friend bool operator==(const Patch& a, const Patch& b)
+    {
+        const auto fields = [](const Patch& of) {
+            return std::tie(of.from, of.to, of.kind, of.area, of.position, of.normal, of.depth,
+                            of.layers, of.corners, of.bounds.min(), of.bounds.max(), of.rim);
+        };
+        return fields(a) == fields(b);
+    }
+};
+
+/// Finds a brick's patches, but for the outside's own. It owns scratch space, so it belongs to one
+/// thread.
+class PatchFinder {
+public:
+    explicit PatchFinder(const Rooms& rooms) : rooms_(rooms), places_(rooms.map) {}
+
+    [[nodiscard]] std::vector<Patch> find(const Entry& entry);
+
+private:
+    /// One link across a border.
+    struct Spot {
+        std::uint32_t sort;
+        int cell;
+        int direction;
+        /// Null if it is open.
+        const WallSamples::Sample* wall;
+    };
+
+    void find_open_spots(const Entry& entry);
+    void find_closed_spots(const Entry& entry);
+    void add_spot(RegionId from, RegionId to, Spot spot);
+    /// Numbers the groups of one sort's spots whose cells touch, if only at a corner.
+    [[nodiscard]] std::vector<std::uint32_t> connect(std::span<const Spot> spots);
+    [[nodiscard]] RegionId region_of_cell(const Cell& cell)
+    {
+        return region_at(places_.place_of(cell), index_in_brick(cell));
+    }
+
+    const Rooms& rooms_;
+    PlaceReader places_;
+    std::vector<Patch> sorts_;
+    std::vector<Spot> spots_;
+    PerCell<Label> labels_{};
+    PerCell<std::uint8_t> walls_{};
+    /// One more than the index of a spot in the cell; 0 between uses.
+    PerCell<std::uint32_t> spot_in_cell_{};
+};
+
+} // namespace atrium::rooms

@@ -1,0 +1,157 @@
+#include "shape.hpp"
+
+#include <algorithm>
+
+#include "polygon.hpp"
+
+namespace atrium::rooms {
+namespace {
+
+/// In cells: how far an opening may reach beyond its rough outline, and how far before and behind
+/// its plane a face narrows it.
+constexpr double leeway = 1;
+constexpr double half_depth = 1.25;
+/// The width that a plan's opening is given across the plan.
+constexpr double sliver = 0.01;
+constexpr int most_edges = 24;
+
+Polygon in_plane(std::span<const Point> points, const Eigen::Matrix3d& axes, const Point& origin)
+{
+    Polygon local;
+    for (const Point& point : points) {
+        local.emplace_back(axes.transpose() * (point - origin));
+    }
+    return local;
+}
+
+Polygon rectangle_around(std::span<const Point> points, const Eigen::Matrix3d& axes,
+                         const Point& origin, double margin, const Lattice& lattice)
+{
+    Polygon rectangle = bounding_rectangle(convex_hull(in_plane(points, axes, origin)), margin);
+    if (lattice.flat()) {
+        clip(rectangle, Point::UnitY(), sliver / 2);
+        clip(rectangle, -Point::UnitY(), sliver / 2);
+    }
+    return rectangle;
+}
+
+std::vector<Point> outline_of(Polygon polygon, const Eigen::Matrix3d& axes, const Point& origin,
+                              const Lattice& lattice)
+{
+    if (lattice.flat()) {
+        const auto [left, right] =
+            std::ranges::minmax(polygon, {}, [](const Point& p) { return p.x(); });
+        polygon = {Point(left.x(), 0, 0), Point(right.x(), 0, 0)};
+    }
+    for (Point& corner : polygon) {
+        corner = origin + axes * corner;
+    }
+    return polygon;
+}
+
+/// Cells give a direction only roughly. The wall that an opening is in gives it exactly.
+Point wall_normal(const Shape& rough, std::span<const Face> faces, const Lattice& lattice)
+{
+    Point normal = rough.normal;
+    double least_error = infinity;
+    for (const Face& face : faces) {
+        const double facing = face.normal.dot(rough.normal);
+        const double error = std::abs(face.height_of(rough.centre)) + 10 * (1 - std::abs(facing));
+        if (std::abs(facing) > 0.9 && error < least_error) {
+            least_error = error;
+            normal = facing < 0 ? Point(-face.normal) : face.normal;
+        }
+    }
+    return lattice.flat() ? Point(normal.x(), normal.y(), 0).normalized() : normal;
+}
+
+/// The parts of faces that are near the opening's plane and within `window`.
+std::vector<Polygon> obstacles_in(const Polygon& window, std::span<const Face> faces,
+                                  const Eigen::Matrix3d& axes, const Point& origin)
+{
+    std::vector<Polygon> obstacles;
+    for (const Face& face : faces) {
+        Polygon obstacle = face.air ? Polygon() : in_plane(face.corners, axes, origin);
+        clip(obstacle, Point::UnitZ(), half_depth);
+        clip(obstacle, -Point::UnitZ(), half_depth);
+        for (std::size_t i = 0; i < window.size(); ++i) {
+            const Point outward =
+                (window[(i + 1) % window.size()] - window[i]).cross(Point::UnitZ());
+            clip(obstacle, outward, outward.dot(window[i]));
+        }
+        if (!obstacle.empty()) {
+            obstacles.push_back(std::move(obstacle));
+        }
+    }
+    return obstacles;
+}
+
+/// Cuts the window short at the nearest obstacle, again and again. False if that fails.
+bool narrow(Polygon& window, std::vector<Polygon> obstacles)
+{
+    for (int edges = 0; !obstacles.empty(); ++edges) {
+        Point nearest = Point::Constant(infinity);
+        for (const Polygon& obstacle : obstacles) {
+            const Point point = nearest_to_axis(obstacle);
+            nearest = point.squaredNorm() < nearest.squaredNorm() ? point : nearest;
+        }
+        const double distance = nearest.norm();
+        if (distance < 0.01 || edges == most_edges) {
+            return false;
+        }
+        clip(window, nearest / distance, distance);
+        for (Polygon& obstacle : obstacles) {
+            clip(obstacle, nearest / distance, distance - 0.009);
+        }
+        std::erase_if(obstacles, [](const Polygon& obstacle) { return obstacle.empty(); });
+    }
+    return window.size() >= 3;
+}
+
+} // namespace
+
+Shape shape_on_lattice(const Patch& patch, const Lattice& lattice)
+{
+    // An `air` object that bulges out of a doorway does not widen it. One that wraps around a
+    // region has no best direction to be seen from.
+    const double seen = patch.normal.norm();
+    const Point normal = seen > 0 ? Point(patch.normal / seen) : Point::UnitY();
+    const Point centre = patch.position / patch.area;
+    const Eigen::Matrix3d axes = axes_about(normal, lattice);
+    return {patch.kind == 0 && seen > patch.area / 4 ? seen : patch.area, centre, normal,
+            outline_of(rectangle_around(patch.corners, axes, centre, 0.5, lattice), axes, centre,
+                       lattice)};
+}
+
+Extent surroundings_of(const Shape& rough)
+{
+    Extent extent;
+    for (const Point& corner : rough.outline) {
+        extent.extend(corner);
+    }
+    return grown(extent, Point::Constant(2 * leeway + half_depth));
+}
+
+Shape fit_opening(const Shape& rough, std::span<const Face> faces, const Lattice& lattice)
+{
+    const Point normal = wall_normal(rough, faces, lattice);
+    const Eigen::Matrix3d axes = axes_about(normal, lattice);
+    Polygon window = rectangle_around(rough.outline, axes, rough.centre, leeway, lattice);
+    if (!narrow(window, obstacles_in(window, faces, axes, rough.centre))) {
+        return rough;
+    }
+    const double area = area_of(window) / (lattice.flat() ? sliver : 1);
+    // Cells can be out by up to half of one, all round the edge.
+    double edge = 2;
+    if (!lattice.flat()) {
+        edge = 2 * ((rough.outline[1] - rough.outline[0]).norm() +
+                    (rough.outline[2] - rough.outline[1]).norm());
+    }
+    if (std::abs(area - rough.area) > 0.6 * edge || area < rough.area / 3) {
+        return rough;
+    }
+    return {area, rough.centre + axes * centroid_of(window), normal,
+            outline_of(window, axes, rough.centre, lattice)};
+}
+
+} // namespace atrium::rooms

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "clearance.hpp"
+#include "labels.hpp"
+
+namespace atrium::rooms {
+
+/// The way from each cell of a brick toward more clearance.
+struct Slopes {
+    static constexpr Label first_direction = 1;
+    static constexpr Label first_plateau = first_direction + direction_count;
+
+    /// no_air, or a direction, or the plateau of a cell that has no way up.
+    Labels ways;
+    /// The first cell of each.
+    std::vector<std::uint16_t> plateaus;
+
+    friend bool operator==(const Slopes&, const Slopes&) = default;
+};
+
+/// It owns scratch space, so it belongs to one thread.
+///
+/// A cell points to its steepest linked neighbour, and always out of the brick where there is no
+/// other brick. Failing that it points to an equal neighbour that has a way up, or strips along
+/// skirtings would run through doorways. The rest form plateaus within the brick.
+class SlopeFinder {
+public:
+    SlopeFinder(const BrickMap& map, const Lattice& lattice, const ClearanceScale& scale)
+        : map_(map), lattice_(lattice), scale_(scale)
+    {
+    }
+
+    [[nodiscard]] Slopes find(const Entry& entry);
+
+private:
+    static constexpr int padded_side = brick_side + 2;
+
+    void gather_heights(const Entry& entry);
+    void point_upward();
+    void settle_level_cells(const Clearance& clearance, Slopes& slopes);
+
+    const BrickMap& map_;
+    const Lattice& lattice_;
+    const ClearanceScale& scale_;
+    /// The brick's clearance, within a layer of its neighbours'.
+    std::array<std::int16_t, padded_side * padded_side * padded_side> heights_{};
+    PerCell<std::uint8_t> cuts_{};
+    PerCell<Label> ways_{};
+};
+
+} // namespace atrium::rooms

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "brick.hpp"
+
+namespace atrium::rooms {
+
+/// The sums over a body of air, in lattice space.
+struct Summary {
+    /// In cells, corrected by where the faces around it really lie.
+    double volume = 0;
+    double cells = 0;
+    Point middle = Point::Zero();
+    /// The second moments of its cells about `middle`.
+    Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
+    /// Of its cells' centres.
+    Extent bounds;
+    Borders borders;
+
+    Summary& operator+=(const Summary& other)
+    {
+        borders |= other.borders;
+        if (other.cells > 0) {
+            const Point apart = other.middle - middle;
+            const double share = other.cells / (cells + other.cells);
+            scatter += other.scatter + (apart * (cells * share)) * apart.transpose();
+            middle += apart * share;
+            volume += other.volume;
+            cells += other.cells;
+            bounds.extend(other.bounds);
+        }
+        return *this;
+    }
+
+    /// The correction can overshoot for a few cells that are wedged between faces.
+    [[nodiscard]] double size() const { return std::max(volume, cells / 100); }
+
+    /// The length along a unit vector of a box that is as spread out.
+    [[nodiscard]] double extent_along(const Point& way) const
+    {
+        return std::sqrt(12 * way.dot(scatter * way) / cells);
+    }
+};
+
+} // namespace atrium::rooms

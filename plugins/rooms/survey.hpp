@@ -1,0 +1,68 @@
+#pragma once
+
+#include "basins.hpp"
+#include "summary.hpp"
+
+namespace atrium::rooms {
+
+/// One brick's share of a basin.
+struct Piece {
+    BasinName basin;
+    /// Its greatest clearance, and a cell that has it.
+    std::uint8_t peak = 0;
+    Point summit = Point::Zero();
+    Summary summary{};
+};
+
+/// Where two of a brick's pieces touch. A link between two bricks is in both, and one within a
+/// brick counts twice, so that each counts twice in all.
+struct Contact {
+    std::uint16_t from;
+    std::uint16_t to;
+    /// Whether these links are cut by `air`.
+    bool forced;
+    /// The greatest clearance on the way across.
+    std::uint8_t neck = 0;
+    std::int32_t links = 0;
+    /// The sum of their directions. Its length is the opening's area.
+    Eigen::Vector3i opening = Eigen::Vector3i::Zero();
+};
+
+/// All that rooms need to know about a brick's basins, without its cells.
+struct Survey {
+    /// One for each label; then, with no cells, the basins that only touch the brick. The gap above
+    /// it, if any, is among them, with all of its cells.
+    std::vector<Piece> pieces;
+    std::vector<Contact> contacts;
+    std::size_t gap_piece = 0;
+};
+
+/// It owns scratch space, so it belongs to one thread.
+class Surveyor {
+public:
+    Surveyor(const BrickMap& map, const Lattice& lattice) : map_(map), lattice_(lattice) {}
+
+    [[nodiscard]] Survey find(const Entry& entry);
+
+private:
+    void sum_cells(const Entry& entry);
+    void sum_crossings(const Brick& brick);
+    void add_gap(const Entry& entry);
+    void find_inner_contacts(const Clearance& clearance, int direction);
+    void find_side_contacts(const Entry& entry, int direction);
+    /// Notes the link from `cell`, unless a wall cuts it. `to` is a piece's index plus one.
+    void touch(int cell, int direction, Label to, std::uint8_t neck, int count);
+    [[nodiscard]] Label label_of(const BasinName& basin);
+
+    const BrickMap& map_;
+    const Lattice& lattice_;
+    Survey survey_;
+    PerCell<Label> labels_{};
+    /// For each cell, a bit for each direction that a wall blocks, and the same for `air`.
+    PerCell<std::uint8_t> walls_{};
+    PerCell<std::uint8_t> openings_{};
+    /// For each label, the contacts in which it is the lower.
+    std::vector<std::vector<std::uint32_t>> contacts_of_;
+};
+
+} // namespace atrium::rooms
