@@ -4,5 +4,5 @@ find_package(nlohmann_json REQUIRED)
 add_library(atrium_scene STATIC edit.cpp geometry.cpp json.cpp scene.cpp stage.cpp walk.cpp)
 target_include_directories(atrium_scene PUBLIC include)
 target_link_libraries(atrium_scene
-    PUBLIC atrium::atrium atrium::audio
-    PRIVATE atrium::importers nlohmann_json::nlohmann_json)
+    PUBLIC atrium::atrium atrium::audio atrium::importers
+    PRIVATE nlohmann_json::nlohmann_json)

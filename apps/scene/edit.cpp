@@ -1,9 +1,18 @@
 #include <scene/edit.hpp>
 
+#include <algorithm>
+#include <array>
+
+#include <scene/extension.hpp>
+
 #include "blame.hpp"
 
 namespace atrium::scene {
 namespace {
+
+enum class Op : std::uint8_t { add, update, rebuild, remove, bind, build, other };
+constexpr auto op_names =
+    std::to_array<std::string_view>({"add", "update", "rebuild", "remove", "bind", "build"});
 
 std::string read_object_name(Fields& fields)
 {
@@ -38,15 +47,25 @@ ObjectId id_of(const World& world, const std::string& name)
 struct Applier {
     World& world;
 
-    void operator()(const AddObject& edit) const { world.add(edit.settings); }
+    void attach(const ObjectAction& action, ObjectId id) const
+    {
+        if (action) {
+            action(world, id);
+        }
+    }
+
+    void operator()(const AddObject& edit) const { attach(edit.attach, world.add(edit.settings)); }
     void operator()(const UpdateObject& edit) const
     {
         world.update(id_of(world, edit.name), edit.update);
     }
     void operator()(const RebuildObject& edit) const
     {
-        world.rebuild(id_of(world, edit.name), edit.mesh);
+        const ObjectId id = id_of(world, edit.name);
+        world.rebuild(id, edit.mesh);
+        attach(edit.attach, id);
     }
+    void operator()(const AlterObject& edit) const { edit.action(world, id_of(world, edit.name)); }
     void operator()(const RemoveObject& edit) const { world.remove(id_of(world, edit.name)); }
     void operator()(const BindQuery& edit) const { world.bind(edit.query, edit.structure); }
     void operator()(const EndFrame& edit) const
@@ -75,6 +94,9 @@ std::pair<std::string, std::string> describe(const Edit& edit)
     if (const auto* rebuilt = std::get_if<RebuildObject>(&edit)) {
         return {rebuilt->name, "changes"};
     }
+    if (const auto* altered = std::get_if<AlterObject>(&edit)) {
+        return {altered->name, "changes"};
+    }
     if (const auto* removed = std::get_if<RemoveObject>(&edit)) {
         return {removed->name, "goes"};
     }
@@ -83,31 +105,52 @@ std::pair<std::string, std::string> describe(const Edit& edit)
 
 Edit EditReader::read(Fields& fields)
 {
-    enum Op : std::uint8_t { add, update, rebuild, remove, bind, build };
+    const Value& op = fields.required("op");
     Edit edit;
-    switch (fields.required("op").choice({"add", "update", "rebuild", "remove", "bind", "build"})) {
-    case add:
+    switch (
+        static_cast<Op>(std::ranges::find(op_names, lower_case(op.text())) - op_names.begin())) {
+    case Op::add:
         edit = read_object(fields);
         break;
-    case update:
+    case Op::update:
         edit = UpdateObject{read_object_name(fields), read_update(fields)};
         break;
-    case rebuild:
-        edit = RebuildObject{read_object_name(fields), geometry_.read(fields).mesh};
+    case Op::rebuild: {
+        std::string name = read_object_name(fields);
+        Geometry geometry = geometry_.read(fields);
+        edit = RebuildObject{std::move(name), std::move(geometry.mesh), std::move(geometry.attach)};
         break;
-    case remove:
+    }
+    case Op::remove:
         edit = RemoveObject{read_object_name(fields)};
         break;
-    case bind:
+    case Op::bind:
         edit = BindQuery{fields.required("query").text(), fields.required("structure").text()};
         break;
-    case build:
-    default:
+    case Op::build:
         edit = EndFrame{fields.number("dt", 0, {.min = 0})};
+        break;
+    case Op::other:
+        edit = read_importers_edit(op, fields);
         break;
     }
     fields.reject_unknown();
     return edit;
+}
+
+Edit EditReader::read_importers_edit(const Value& op, Fields& fields)
+{
+    std::vector<std::string> known(op_names.begin(), op_names.end());
+    for (const Importer& importer : world_->service<Importers>().all()) {
+        for (const ImporterEdit& edit : importer.edits) {
+            if (lower_case(edit.op) == lower_case(op.text())) {
+                std::string name = read_object_name(fields);
+                return AlterObject{std::move(name), edit.read(fields)};
+            }
+            known.push_back(edit.op);
+        }
+    }
+    op.fail(unknown_name("op", op.text(), known));
 }
 
 AddObject EditReader::read_object(Fields& fields)
@@ -128,14 +171,14 @@ AddObject EditReader::read_object(Fields& fields)
     settings.role = role != nullptr
                         ? static_cast<Role>(role->choice({"architecture", "prop", "terrain"}))
                         : geometry.role;
-    return {std::move(settings)};
+    return {std::move(settings), std::move(geometry.attach)};
 }
 
 AddObject EditReader::read_file(const std::filesystem::path& file)
 {
     Geometry geometry = geometry_.read_file(file);
-    return {
-        {.name = file.stem().string(), .mesh = std::move(geometry.mesh), .role = geometry.role}};
+    return {{.name = file.stem().string(), .mesh = std::move(geometry.mesh), .role = geometry.role},
+            std::move(geometry.attach)};
 }
 
 ObjectUpdate EditReader::read_update(Fields& fields)

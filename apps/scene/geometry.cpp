@@ -1,6 +1,5 @@
 #include <scene/geometry.hpp>
 
-#include <atrium/importers.hpp>
 #include <scene/json.hpp>
 
 #include "blame.hpp"
@@ -47,6 +46,13 @@ Mesh read_triangles(const Value& vertex_list, const Value& triangle_list)
     second.fail("this object already has its geometry from `" + first.key() + "`");
 }
 
+Geometry read_with(const Importer& importer, const std::filesystem::path& file,
+                   const Value& options)
+{
+    Imported imported = importer.read(file, options);
+    return {std::move(imported.mesh), importer.role, std::move(imported.attach)};
+}
+
 } // namespace
 
 Geometry GeometryReader::read(Fields& object)
@@ -70,8 +76,7 @@ Geometry GeometryReader::read(Fields& object)
 
 Geometry GeometryReader::read_file(const std::filesystem::path& file)
 {
-    auto& importers = world_->service<Importers>();
-    return {importers.load(file), importers.for_file(file).role};
+    return read_with(world_->service<Importers>().for_file(file), file, Value::map());
 }
 
 Geometry GeometryReader::read_imported(Fields& object)
@@ -100,10 +105,10 @@ Geometry GeometryReader::read_imported(Fields& object)
         }
     }
     object.reject_unknown();
-    return {load(*chosen, *file, options), chosen->role};
+    return load(*chosen, *file, options);
 }
 
-Mesh GeometryReader::load(const Importer& importer, const Value& file, const Value& options)
+Geometry GeometryReader::load(const Importer& importer, const Value& file, const Value& options)
 {
     const std::filesystem::path path = file.path();
     std::error_code problem;
@@ -115,12 +120,12 @@ Mesh GeometryReader::load(const Importer& importer, const Value& file, const Val
         Value::list({importer.key, std::filesystem::weakly_canonical(path).string(), options}));
     if (const auto found = loaded_.find(key);
         found != loaded_.end() && found->second.written == written) {
-        return found->second.mesh;
+        return found->second.geometry;
     }
     try {
-        Mesh mesh = importer.read(path, options);
-        loaded_[key] = {written, mesh};
-        return mesh;
+        Geometry geometry = read_with(importer, path, options);
+        loaded_[key] = {written, geometry};
+        return geometry;
     } catch (const Error& error) {
         // A fault in the file starts with the file's name. One in an option has its own place.
         if (std::string_view(error.what()).starts_with(path.string())) {

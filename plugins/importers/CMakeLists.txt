@@ -1,4 +1,5 @@
-# What a program links in order to use <atrium/importers.hpp>. assimp stays inside the plugin.
+# What a program links in order to use <atrium/importers.hpp> and <atrium/voxels.hpp>. The
+# libraries that read files stay inside the plugin.
 add_library(atrium_importers_api INTERFACE)
 add_library(atrium::importers ALIAS atrium_importers_api)
 target_include_directories(atrium_importers_api INTERFACE include)
@@ -6,7 +7,20 @@ target_link_libraries(atrium_importers_api INTERFACE atrium::atrium)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(ZLIB REQUIRED)
 
 atrium_add_plugin(importers
-    SOURCES mesh_file.cpp obj_text.cpp plugin.cpp surfaces.cpp
-    LINK atrium::importers PkgConfig::assimp)
+    SOURCES
+        plugin.cpp bytes.cpp reading.cpp surfaces.cpp
+        mesh_file.cpp obj_text.cpp
+        tiled/tile_data.cpp tiled/tile_map.cpp tiled/tmj_file.cpp tiled/tmx_file.cpp
+        tiled/upright.cpp
+        voxels/block_names.cpp voxels/block_shapes.cpp voxels/chunk_mesh.cpp voxels/nbt.cpp
+        voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
+    LINK
+        atrium::importers PkgConfig::assimp PkgConfig::zstd nlohmann_json::nlohmann_json
+        pugixml::pugixml ZLIB::ZLIB)
+target_include_directories(atrium_importers PRIVATE .)

@@ -12,7 +12,7 @@
 #include <assimp/scene.h>
 
 #include "obj_text.hpp"
-#include "surfaces.hpp"
+#include "reading.hpp"
 
 namespace atrium::importers {
 namespace {
@@ -259,21 +259,8 @@ std::vector<std::string> mesh_extensions()
 Importer mesh_importer(World& world)
 {
     const auto read = [&world](const std::filesystem::path& file, const Value& options) {
-        Surfaces surfaces(world, options.find("surfaces"));
-        Mesh mesh;
-        try {
-            if (!std::filesystem::is_regular_file(file)) {
-                throw Error("there is no such file");
-            }
-            mesh = flatten_file(file, surfaces);
-        } catch (const Error& error) {
-            throw Error(file.string() + ": " + error.what());
-        }
-        for (const std::string& pattern : surfaces.unused_patterns()) {
-            world.send(Warning{file.string() + ": the `surfaces` pattern \"" + pattern +
-                               "\" applies to no face"});
-        }
-        return mesh;
+        Reading reading(world, file, options);
+        return Imported{reading.finish([&] { return flatten_file(file, reading.surfaces()); })};
     };
     return {.key = "mesh", .extensions = mesh_extensions(), .options = {"surfaces"}, .read = read};
 }

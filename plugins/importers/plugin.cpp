@@ -4,32 +4,38 @@
 #include <atrium/world.hpp>
 
 #include "mesh_file.hpp"
+#include "reading.hpp"
 #include "surfaces.hpp"
+#include "tiled/tile_map.hpp"
+#include "voxels/voxel_objects.hpp"
 
 namespace atrium::importers {
 
 class ImportersPlugin final : public Plugin, public Importers {
 public:
-    ImportersPlugin(World& world, Fields& /*settings*/) : importers_{mesh_importer(world)}
+    ImportersPlugin(World& world, Fields& /*settings*/)
+        : voxels_(world), importers_{mesh_importer(world), tile_importer(world), voxels_.importer()}
     {
+        world.provide<Voxels>(voxels_);
         world.provide<Importers>(*this);
     }
 
     Mesh load(const std::filesystem::path& file, const Value& options) override
     {
-        const Importer& importer = for_file(file);
-        Fields fields(options);
-        for (const std::string& key : importer.options) {
-            std::ignore = fields.optional(key);
-        }
-        fields.reject_unknown();
-        return importer.read(file, options.is_null() ? Value::map() : options);
+        return import_file(for_file(file), file, options).mesh;
     }
 
     void add(Importer importer) override
     {
         if (std::ranges::find(importers_, importer.key, &Importer::key) != importers_.end()) {
             throw Error("there is already an importer for the key \"" + importer.key + "\"");
+        }
+        for (const Importer& other : importers_) {
+            const auto taken = std::ranges::find_first_of(importer.edits, other.edits, {},
+                                                          &ImporterEdit::op, &ImporterEdit::op);
+            if (taken != importer.edits.end()) {
+                throw Error("there is already an importer with the edit \"" + taken->op + "\"");
+            }
         }
         importers_.push_back(std::move(importer));
     }
@@ -44,14 +50,16 @@ public:
                 return std::ranges::count(importer.extensions, extension) > 0;
             });
         if (found == importers_.rend()) {
-            throw Error(file.string() + ": no importer reads \"" + extension +
-                        "\" files; meshes may be .obj, .gltf, .glb, .fbx, .ifc, .ply, .stl and "
-                        "whatever else assimp reads");
+            throw Error(
+                file.string() + ": no importer reads \"" + extension +
+                "\" files; meshes may be .obj, .gltf, .glb, .fbx, .ifc, .ply, .stl and "
+                "whatever else assimp reads, tile maps .tmx or .tmj, and voxels .vox or .schem");
         }
         return *found;
     }
 
 private:
+    VoxelObjects voxels_;
     std::vector<Importer> importers_;
 };
 

@@ -83,7 +83,8 @@ std::string_view material_of_word(const std::string& word)
     return {};
 }
 
-/// `*` stands for any run of characters, and `?` for one.
+} // namespace
+
 bool matches(std::string_view pattern, std::string_view text)
 {
     std::size_t next = 0;
@@ -106,16 +107,17 @@ bool matches(std::string_view pattern, std::string_view text)
     return pattern.find_first_not_of('*', next) == std::string_view::npos;
 }
 
-std::optional<MaterialId> find_material(const World& world, std::string_view name)
+bool matches_any(std::string_view patterns, std::string_view text)
 {
-    try {
-        return world.material_id(name);
-    } catch (const Error&) {
-        return std::nullopt;
+    for (std::size_t start = 0; start < patterns.size();) {
+        const std::size_t end = std::min(patterns.find(' ', start), patterns.size());
+        if (matches(patterns.substr(start, end - start), text)) {
+            return true;
+        }
+        start = end + 1;
     }
+    return false;
 }
-
-} // namespace
 
 std::string lower_case(std::string_view text)
 {
@@ -126,34 +128,55 @@ std::string lower_case(std::string_view text)
     return lower;
 }
 
+std::optional<MaterialId> material_or_none(const World& world, const Value& name)
+{
+    const std::string& text = name.text();
+    try {
+        return lower_case(text) == "none" ? std::nullopt : std::optional(world.material_id(text));
+    } catch (const Error& error) {
+        name.fail(error.what());
+    }
+}
+
 Surfaces::Surfaces(const World& world, const Value* patterns) : world_(&world)
 {
     if (patterns == nullptr) {
         return;
     }
     for (const Value& entry : patterns->entries()) {
-        Rule rule{&entry, lower_case(entry.key()), std::nullopt};
-        if (const std::string& name = entry.text(); lower_case(name) != "none") {
-            try {
-                rule.material = world.material_id(name);
-            } catch (const Error& error) {
-                entry.fail(error.what());
-            }
-        }
-        rules_.push_back(std::move(rule));
+        rules_.push_back({&entry, lower_case(entry.key()), material_or_none(world, entry)});
     }
 }
 
 std::optional<MaterialId> Surfaces::material_for(std::string_view name)
 {
-    const std::string lower = lower_case(name);
+    const Rule* rule = rule_for(std::array{std::string(name)});
+    return rule != nullptr ? rule->material : guess(name);
+}
+
+const Surfaces::Rule* Surfaces::rule_for(std::span<const std::string> names, Patterns which)
+{
     for (Rule& rule : rules_) {
-        if (matches(rule.pattern, lower)) {
+        if (which == Patterns::literal && rule.pattern.find_first_of("*?") != std::string::npos) {
+            continue;
+        }
+        if (std::ranges::any_of(names, [&](const std::string& name) {
+                return matches(rule.pattern, lower_case(name));
+            })) {
             rule.used = true;
-            return rule.material;
+            return &rule;
         }
     }
-    return guess(name);
+    return nullptr;
+}
+
+std::optional<MaterialId> Surfaces::material_named(std::string_view name) const
+{
+    try {
+        return world_->material_id(name);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
 }
 
 std::vector<std::string> Surfaces::unused_patterns() const
@@ -179,7 +202,7 @@ MaterialId Surfaces::guess(std::string_view name) const
         candidates.push_back(material_of_word(word));
     }
     for (const std::string_view candidate : candidates) {
-        const auto found = candidate.empty() ? std::nullopt : find_material(*world_, candidate);
+        const auto found = candidate.empty() ? std::nullopt : material_named(candidate);
         // A face of air would vanish from every query, which is too much to do on a guess.
         if (found && *found != air_material) {
             return *found;

@@ -183,7 +183,7 @@ TEST_F(Import, TakesFurtherImporters)
                          {"size"},
                          Role::prop,
                          [](const std::filesystem::path&, const Value& options) {
-                             return box(Vec3::Zero(), options.find("size")->vec3());
+                             return Imported{box(Vec3::Zero(), options.find("size")->vec3())};
                          }};
     importers.add(cubes);
     EXPECT_EQ(load("a.Cube", "", "size: [1, 2, 3]").bounds().max(), Vec3(1, 2, 3));

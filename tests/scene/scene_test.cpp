@@ -90,7 +90,8 @@ TEST_F(SceneFile, AnImporterBringsItsOwnKeys)
                                     {"size"},
                                     Role::terrain,
                                     [](const std::filesystem::path&, const Value& options) {
-                                        return box(Vec3::Zero(), options.find("size")->vec3());
+                                        return Imported{
+                                            box(Vec3::Zero(), options.find("size")->vec3())};
                                     }});
     const Value request =
         Value::load(folder.write("edit.yaml", "{op: add, name: h, hill: a.wav, size: [1, 2, 3]}"));

@@ -10,6 +10,8 @@ namespace atrium::scene {
 
 struct AddObject {
     ObjectSettings settings;
+    /// See Imported::attach.
+    ObjectAction attach{};
 };
 
 struct UpdateObject {
@@ -20,6 +22,13 @@ struct UpdateObject {
 struct RebuildObject {
     std::string name;
     Mesh mesh;
+    ObjectAction attach{};
+};
+
+/// An importer's own edit, such as `set_voxel`.
+struct AlterObject {
+    std::string name;
+    ObjectAction action;
 };
 
 struct RemoveObject {
@@ -36,8 +45,8 @@ struct EndFrame {
 };
 
 /// A request or a timeline entry with its files loaded, so that applying it is quick.
-using Edit =
-    std::variant<AddObject, UpdateObject, RebuildObject, RemoveObject, BindQuery, EndFrame>;
+using Edit = std::variant<AddObject, UpdateObject, RebuildObject, AlterObject, RemoveObject,
+                          BindQuery, EndFrame>;
 
 /// Throws, and changes nothing, if the world refuses the edit or has no object of that name.
 /// EndFrame builds and settles.
@@ -59,6 +68,7 @@ public:
     [[nodiscard]] AddObject read_file(const std::filesystem::path& file);
 
 private:
+    Edit read_importers_edit(const Value& op, Fields& fields);
     ObjectUpdate read_update(Fields& fields);
 
     World* world_;

@@ -4,11 +4,8 @@
 #include <map>
 #include <string>
 
+#include <atrium/importers.hpp>
 #include <atrium/world.hpp>
-
-namespace atrium {
-struct Importer;
-}
 
 namespace atrium::scene {
 
@@ -16,6 +13,8 @@ struct Geometry {
     Mesh mesh;
     /// For an object that names no role.
     Role role = Role::architecture;
+    /// See Imported::attach.
+    ObjectAction attach{};
 };
 
 /// Reads an object's `box`, its `vertices` and `triangles`, or whichever key an importer has
@@ -33,11 +32,11 @@ public:
 private:
     struct Loaded {
         std::filesystem::file_time_type written;
-        Mesh mesh;
+        Geometry geometry;
     };
 
     Geometry read_imported(Fields& object);
-    Mesh load(const Importer& importer, const Value& file, const Value& options);
+    Geometry load(const Importer& importer, const Value& file, const Value& options);
 
     World* world_;
     std::map<std::string, Loaded> loaded_;

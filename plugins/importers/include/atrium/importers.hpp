@@ -7,10 +7,29 @@
 #include <string_view>
 #include <vector>
 
+#include <atrium/fields.hpp>
 #include <atrium/object.hpp>
-#include <atrium/value.hpp>
 
 namespace atrium {
+
+class World;
+
+/// Does something to an object. It may be kept, and used in any world with the same materials.
+using ObjectAction = std::function<void(World& world, ObjectId object)>;
+
+struct Imported {
+    Mesh mesh;
+    /// If there is one, the importer's edits work on an object of this mesh once it has been
+    /// called for that object.
+    ObjectAction attach{};
+};
+
+/// An edit that only one importer's objects take, in requests and timelines.
+struct ImporterEdit {
+    std::string op;
+    /// Reads the keys other than `op` and `name`.
+    std::function<ObjectAction(Fields& keys)> read;
+};
 
 /// Reads one kind of geometry file.
 struct Importer {
@@ -23,7 +42,8 @@ struct Importer {
     /// An object's role, unless it is given another.
     Role role = Role::architecture;
     /// `options` is a map of some of those keys.
-    std::function<Mesh(const std::filesystem::path& file, const Value& options)> read;
+    std::function<Imported(const std::filesystem::path& file, const Value& options)> read;
+    std::vector<ImporterEdit> edits{};
 };
 
 /// Turns files into meshes. Get it from World::service. For the writer's thread.
@@ -39,7 +59,8 @@ public:
     [[nodiscard]] virtual Mesh load(const std::filesystem::path& file,
                                     const Value& options = {}) = 0;
 
-    /// Throws if its key is taken. Where extensions clash, the later importer has them.
+    /// Throws if its key, or the op of one of its edits, is taken. Where extensions clash, the
+    /// later importer has them.
     virtual void add(Importer importer) = 0;
 
     // These two last until the next add().

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace atrium::importers {
+
+/// Of a tile map or a voxel file.
+inline constexpr std::size_t max_file_bytes = std::size_t{256} << 20U;
+/// Of groups, tags and nodes.
+inline constexpr int max_nesting = 64;
+
+/// Throws "it has more than LIMIT WHAT, which is the limit" if `count` is over it.
+void check_limit(std::uint64_t count, std::uint64_t limit, std::string_view what);
+
+[[nodiscard]] std::string read_bytes(const std::filesystem::path& file);
+
+// These stop, and throw, once they have made more than `limit` bytes.
+
+/// Takes zlib and gzip streams.
+[[nodiscard]] std::string inflated(std::string_view packed, std::size_t limit);
+[[nodiscard]] std::string zstd_decompressed(std::string_view packed, std::size_t limit);
+
+/// Takes bytes from the front of a view, and throws if they run out.
+class ByteReader {
+public:
+    explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+    [[nodiscard]] bool done() const { return rest_.empty(); }
+
+    std::string_view take(std::uint64_t count)
+    {
+        if (count > rest_.size()) {
+            fail();
+        }
+        const std::string_view taken = rest_.substr(0, count);
+        rest_.remove_prefix(count);
+        return taken;
+    }
+
+    std::uint8_t byte() { return static_cast<std::uint8_t>(take(1).front()); }
+
+    std::uint32_t little_endian_32()
+    {
+        std::uint32_t number = 0;
+        for (unsigned shift = 0; shift < 32; shift += 8) {
+            number |= std::uint32_t{byte()} << shift;
+        }
+        return number;
+    }
+
+    /// Of up to four bytes.
+    std::uint32_t big_endian(std::size_t size)
+    {
+        std::uint32_t number = 0;
+        for (std::size_t i = 0; i < size; ++i) {
+            number = number << 8U | byte();
+        }
+        return number;
+    }
+
+private:
+    [[noreturn]] static void fail();
+
+    std::string_view rest_;
+};
+
+} // namespace atrium::importers

@@ -1,0 +1,285 @@
+#include "vox_file.hpp"
+
+#include <set>
+#include <sstream>
+
+#include "bytes.hpp"
+
+namespace atrium::importers {
+namespace {
+
+/// Of the scene graph, with an instance counted each time.
+constexpr std::size_t max_vox_nodes = 1U << 20U;
+constexpr std::size_t vox_colours = 256;
+
+using Point = Eigen::Matrix<std::int64_t, 3, 1>;
+using Turn = Eigen::Matrix<std::int64_t, 3, 3>;
+using Dictionary = std::map<std::string_view, std::string_view>;
+
+struct VoxPlacement {
+    Turn turn = Turn::Identity();
+    Point shift = Point::Zero();
+};
+
+struct VoxShape {
+    Point size;
+    /// Four bytes each: x, y, z and a colour's index.
+    std::string_view voxels;
+};
+
+/// A transform, a group or a shape.
+struct VoxNode {
+    bool hidden = false;
+    std::optional<std::uint32_t> layer;
+    VoxPlacement placement;
+    std::vector<std::uint32_t> children;
+    std::optional<std::uint32_t> shape;
+};
+
+struct VoxInstance {
+    const VoxShape* shape;
+    VoxPlacement placement;
+
+    /// A shape turns about the lattice point at or just below its middle. A cell whose axis is
+    /// reversed by that has its low corner one further down.
+    [[nodiscard]] Point cell(const Point& local) const
+    {
+        return placement.turn * (local - shape->size / 2) + placement.shift +
+               placement.turn.rowwise().sum().cwiseMin(0);
+    }
+};
+
+Dictionary read_dictionary(ByteReader& bytes)
+{
+    Dictionary entries;
+    const std::uint32_t count = bytes.little_endian_32();
+    check_limit(count, 4096, "attributes on one node");
+    for (std::uint32_t i = 0; i < count; ++i) {
+        const std::string_view key = bytes.take(bytes.little_endian_32());
+        entries[key] = bytes.take(bytes.little_endian_32());
+    }
+    return entries;
+}
+
+template <int Count>
+Eigen::Matrix<int, Count, 1> read_attribute_numbers(std::string_view text)
+{
+    std::istringstream stream{std::string(text)};
+    stream.imbue(std::locale::classic());
+    Eigen::Matrix<int, Count, 1> numbers;
+    for (int& number : numbers) {
+        if (!(stream >> number)) {
+            throw Error("it is damaged: a node's translation or rotation is not in whole numbers");
+        }
+    }
+    return numbers;
+}
+
+/// Bits 0 to 3 give the column of the entry in the first two rows, and bits 4 to 6 the rows' signs.
+Turn unpack_turn(unsigned bits)
+{
+    const unsigned first = bits & 3U;
+    const unsigned second = bits >> 2U & 3U;
+    if (first == 3 || second == 3 || first == second) {
+        throw Error("it is damaged: " + std::to_string(bits) + " stands for no rotation");
+    }
+    const std::array columns{first, second, 3 - first - second};
+    Turn turn = Turn::Zero();
+    for (unsigned row = 0; row < 3; ++row) {
+        turn(row, columns[row]) = (bits >> (4 + row) & 1U) != 0 ? -1 : 1;
+    }
+    return turn;
+}
+
+class VoxFile {
+public:
+    explicit VoxFile(std::string_view bytes)
+    {
+        if (!bytes.starts_with("VOX ")) {
+            throw Error("it is not a MagicaVoxel file, which starts with \"VOX \"");
+        }
+        ByteReader file(bytes);
+        file.take(8);
+        const RawChunk main = next_chunk(file);
+        if (main.id != "MAIN") {
+            throw Error("it is damaged: it has no MAIN chunk");
+        }
+        for (ByteReader children(main.children); !children.done();) {
+            const RawChunk chunk = next_chunk(children);
+            read_chunk(chunk.id, ByteReader(chunk.content));
+        }
+        if (shapes_.empty()) {
+            throw Error("it holds no model");
+        }
+        // With no graph, further models are frames of an animation.
+        if (nodes_.empty()) {
+            instances_.push_back({&shapes_.front(), {}});
+        } else {
+            place(0, {}, 0);
+        }
+    }
+
+    void put_into(VoxelModel& model, Surfaces& surfaces) const
+    {
+        Eigen::AlignedBox<std::int64_t, 3> bounds;
+        for (const VoxInstance& instance : instances_) {
+            bounds.extend(instance.cell(Point::Zero()));
+            bounds.extend(instance.cell(instance.shape->size - Point::Ones()));
+            check_limit(bounds.sizes().maxCoeff(), max_voxel_coordinate, "voxels along an axis");
+        }
+        std::array<std::optional<BlockId>, vox_colours> blocks{no_block};
+        for (const VoxInstance& instance : instances_) {
+            for (ByteReader voxels(instance.shape->voxels); !voxels.done();) {
+                const Point local{voxels.byte(), voxels.byte(), voxels.byte()};
+                const std::uint8_t colour = voxels.byte();
+                if ((local.array() >= instance.shape->size.array()).any()) {
+                    throw Error("it is damaged: a voxel lies outside its model's size");
+                }
+                if (!blocks[colour]) {
+                    const auto material = material_of(colour, surfaces);
+                    blocks[colour] = material ? model.id_of({*material}) : no_block;
+                }
+                const Point cell = instance.cell(local) - bounds.min();
+                model.put(Point(cell.x(), cell.z(), bounds.sizes().y() - cell.y()).cast<int>(),
+                          *blocks[colour]);
+            }
+        }
+    }
+
+private:
+    struct RawChunk {
+        std::string_view id;
+        std::string_view content;
+        std::string_view children;
+    };
+
+    static RawChunk next_chunk(ByteReader& bytes)
+    {
+        const std::string_view id = bytes.take(4);
+        const std::uint32_t content = bytes.little_endian_32();
+        const std::uint32_t children = bytes.little_endian_32();
+        return {id, bytes.take(content), bytes.take(children)};
+    }
+
+    void read_chunk(std::string_view id, ByteReader content)
+    {
+        if (id == "SIZE") {
+            size_ = Point{content.little_endian_32(), content.little_endian_32(),
+                          content.little_endian_32()};
+        } else if (id == "XYZI") {
+            if (!size_ || size_->minCoeff() == 0) {
+                throw Error("it is damaged: a model has no size");
+            }
+            shapes_.push_back(
+                {*size_, content.take(std::uint64_t{4} * content.little_endian_32())});
+            size_.reset();
+        } else if (id == "RGBA") {
+            palette_ = content.take(4 * vox_colours);
+        } else if (id == "MATL") {
+            const std::uint32_t colour = content.little_endian_32();
+            const std::string_view type = read_dictionary(content)["_type"];
+            if (colour < vox_colours && !type.empty()) {
+                types_[colour] = type.substr(1);
+            }
+        } else if (id == "LAYR") {
+            const std::uint32_t layer = content.little_endian_32();
+            if (read_dictionary(content)["_hidden"] == "1") {
+                hidden_layers_.insert(layer);
+            }
+        } else if (id == "nTRN" || id == "nGRP" || id == "nSHP") {
+            const std::uint32_t node = content.little_endian_32();
+            nodes_[node] = read_node(id, content);
+        }
+        check_limit(nodes_.size() + shapes_.size(), max_vox_nodes, "nodes and models");
+    }
+
+    static VoxNode read_node(std::string_view id, ByteReader& content)
+    {
+        VoxNode node;
+        node.hidden = read_dictionary(content)["_hidden"] == "1";
+        if (id == "nGRP") {
+            for (std::uint32_t count = content.little_endian_32(); count > 0; --count) {
+                node.children.push_back(content.little_endian_32());
+            }
+        } else if (id == "nSHP") {
+            if (content.little_endian_32() > 0) {
+                node.shape = content.little_endian_32();
+            }
+        } else {
+            node.children = {content.little_endian_32()};
+            content.take(4);
+            node.layer = content.little_endian_32();
+            Dictionary frame =
+                content.little_endian_32() > 0 ? read_dictionary(content) : Dictionary();
+            if (frame.contains("_r")) {
+                node.placement.turn = unpack_turn(read_attribute_numbers<1>(frame["_r"])[0]);
+            }
+            if (frame.contains("_t")) {
+                node.placement.shift = read_attribute_numbers<3>(frame["_t"]).cast<std::int64_t>();
+            }
+        }
+        return node;
+    }
+
+    void place(std::uint32_t id, const VoxPlacement& parent, int depth)
+    {
+        // Each group comes with a transform.
+        check_limit(depth / 2, max_nesting, "levels of nested groups");
+        check_limit(++visited_, max_vox_nodes, "nodes");
+        const auto found = nodes_.find(id);
+        if (found == nodes_.end()) {
+            throw Error("it is damaged: its scene has no node " + std::to_string(id));
+        }
+        const VoxNode& node = found->second;
+        if (node.hidden || (node.layer && hidden_layers_.contains(*node.layer))) {
+            return;
+        }
+        const VoxPlacement placement{parent.turn * node.placement.turn,
+                                     parent.turn * node.placement.shift + parent.shift};
+        if (node.shape) {
+            if (*node.shape >= shapes_.size()) {
+                throw Error("it is damaged: it has no model " + std::to_string(*node.shape));
+            }
+            instances_.push_back({&shapes_[*node.shape], placement});
+            voxels_ += shapes_[*node.shape].voxels.size() / 4;
+            check_limit(voxels_, max_voxels, "voxels");
+        }
+        for (const std::uint32_t child : node.children) {
+            place(child, placement, depth + 1);
+        }
+    }
+
+    /// A colour goes by its index, its "#rrggbb" and the type of its material.
+    std::optional<MaterialId> material_of(std::size_t colour, Surfaces& surfaces) const
+    {
+        std::vector<std::string> names{std::to_string(colour), std::string(types_[colour])};
+        if (!palette_.empty()) {
+            constexpr std::string_view digits = "0123456789abcdef";
+            std::string& code = names.emplace_back("#");
+            for (const unsigned char channel : palette_.substr(4 * (colour - 1), 3)) {
+                code += {digits[channel / 16], digits[channel % 16]};
+            }
+        }
+        const Surfaces::Rule* rule = surfaces.rule_for(names);
+        return rule != nullptr ? rule->material : surfaces.guess(types_[colour]);
+    }
+
+    std::optional<Point> size_;
+    std::vector<VoxShape> shapes_;
+    std::string_view palette_;
+    std::array<std::string_view, vox_colours> types_;
+    std::set<std::uint32_t> hidden_layers_;
+    std::map<std::uint32_t, VoxNode> nodes_;
+    std::vector<VoxInstance> instances_;
+    std::size_t visited_ = 0;
+    std::uint64_t voxels_ = 0;
+};
+
+} // namespace
+
+void read_vox(std::string_view bytes, Surfaces& surfaces, VoxelModel& model)
+{
+    VoxFile(bytes).put_into(model, surfaces);
+}
+
+} // namespace atrium::importers

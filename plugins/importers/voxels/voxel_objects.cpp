@@ -1,0 +1,123 @@
+#include "voxel_objects.hpp"
+
+#include "bytes.hpp"
+#include "reading.hpp"
+#include "schem_file.hpp"
+#include "vox_file.hpp"
+
+namespace atrium::importers {
+namespace {
+
+ObjectAction read_set_voxel(const World& world, Fields& keys)
+{
+    VoxelChange change{Voxel::Zero(), std::nullopt};
+    const Value& voxel = keys.required("voxel");
+    if (voxel.kind() != Value::Kind::list || voxel.items().size() != 3) {
+        voxel.fail("a voxel is a list of three whole numbers");
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        change.voxel[axis] = static_cast<int>(
+            voxel.items()[axis].integer({-max_voxel_coordinate, max_voxel_coordinate}));
+    }
+    change.material = material_or_none(world, keys.required("material"));
+    return [change](World& target, ObjectId object) {
+        target.service<Voxels>().set(object, change.voxel, change.material);
+    };
+}
+
+} // namespace
+
+VoxelObjects::VoxelObjects(World& world)
+    : world_(&world),
+      removals_(world.subscribe<ObjectRemoved>(
+          [this](const ObjectRemoved& removed) { models_.erase(removed.object.id); })),
+      rebuilds_(world.subscribe<ObjectRebuilt>([this](const ObjectRebuilt& rebuilt) {
+          const auto found = models_.find(rebuilt.after.id);
+          if (found != models_.end() &&
+              found->second.mesh().identity() != rebuilt.after.mesh.identity()) {
+              models_.erase(found);
+          }
+      }))
+{
+}
+
+Importer VoxelObjects::importer() const
+{
+    return {
+        .key = "voxels",
+        .extensions = {".vox", ".schem"},
+        .options = {"voxel_size", "surfaces"},
+        .read = [this](const std::filesystem::path& file,
+                       const Value& options) { return read(file, options); },
+        .edits = {{"set_voxel", [this](Fields& keys) { return read_set_voxel(*world_, keys); }}}};
+}
+
+ObjectId VoxelObjects::add(ObjectSettings settings, const std::filesystem::path& file,
+                           const Value& options)
+{
+    const Imported imported = import_file(importer(), file, options);
+    settings.mesh = imported.mesh;
+    const ObjectId object = world_->add(settings);
+    imported.attach(*world_, object);
+    return object;
+}
+
+void VoxelObjects::set(ObjectId object, std::span<const VoxelChange> changes)
+{
+    check_is_voxels(object);
+    std::exception_ptr from_subscriber;
+    models_.at(object).change(changes, [&](const Mesh& mesh, const Box& changed) {
+        try {
+            world_->rebuild(object, mesh, changed);
+        } catch (...) {
+            // If it was a subscriber that threw, the world keeps the mesh, and so must the model.
+            if (world_->find(object)->mesh.identity() != mesh.identity()) {
+                throw;
+            }
+            from_subscriber = std::current_exception();
+        }
+    });
+    if (from_subscriber) {
+        std::rethrow_exception(from_subscriber);
+    }
+}
+
+std::optional<MaterialId> VoxelObjects::at(ObjectId object, const Voxel& voxel) const
+{
+    check_is_voxels(object);
+    return models_.at(object).material_at(voxel);
+}
+
+Imported VoxelObjects::read(const std::filesystem::path& file, const Value& options) const
+{
+    const auto model = std::make_shared<VoxelModel>(
+        Vec3::Constant(Fields(options).number("voxel_size", 1, cell_lengths)));
+    Reading reading(*world_, file, options);
+    const auto load = [&] {
+        const std::string bytes = read_bytes(file);
+        if (bytes.starts_with("VOX ") || lower_case(file.extension().string()) == ".vox") {
+            read_vox(bytes, reading.surfaces(), *model);
+        } else {
+            read_schem(bytes, reading.surfaces(), *model);
+        }
+        return model->finish();
+    };
+    return {file.empty() ? Mesh() : reading.finish(load), [model](World& world, ObjectId object) {
+                static_cast<VoxelObjects&>(world.service<Voxels>())
+                    .models_.insert_or_assign(object, *model);
+            }};
+}
+
+void VoxelObjects::check_is_voxels(ObjectId object) const
+{
+    const Object* found = world_->find(object);
+    if (found == nullptr) {
+        throw Error("no object has this id; it may have been removed");
+    }
+    if (!models_.contains(object)) {
+        throw Error((found->name.empty() ? "this object" : "\"" + found->name + "\"") +
+                    " is not made of voxels");
+    }
+}
+
+} // namespace atrium::importers
