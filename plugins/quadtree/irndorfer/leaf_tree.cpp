@@ -93,17 +93,11 @@ void LeafTree::renew(NodeIndex index, const WallList& walls, const Classifier& c
                      const LeafTree& before, NodeIndex twin, const Extent& changed)
 {
     const NodeIndex old_sons = before[twin].sons;
-    NodeIndex embracing = no_node;
-    for (NodeIndex son = 0; old_sons != no_node && son < son_count; ++son) {
-        if (before.square_of(old_sons + son).contains(changed)) {
-            embracing = son;
-        }
-    }
-    if (embracing != no_node) {
+    if (const NodeIndex affected = before.son_embracing(changed, twin); affected != no_node) {
         add_sons(index);
         const NodeIndex sons = nodes_[index].sons;
         for (NodeIndex son = 0; son < son_count; ++son) {
-            if (son == embracing) {
+            if (old_sons + son == affected) {
                 renew(sons + son, walls_in(square_of(index), walls), classifier, before,
                       old_sons + son, changed);
             } else {
@@ -150,6 +144,28 @@ NodeIndex LeafTree::leaf_at(const Point& point) const
         index = nodes_[index].sons + ((x & half) != 0 ? 1 : 0) + ((z & half) != 0 ? 2 : 0);
     }
     return index;
+}
+
+NodeIndex LeafTree::son_embracing(const Extent& box, NodeIndex father) const
+{
+    const NodeIndex sons = nodes_[father].sons;
+    for (NodeIndex son = 0; sons != no_node && son < son_count; ++son) {
+        if (square_of(sons + son).contains(box)) {
+            return sons + son;
+        }
+    }
+    return no_node;
+}
+
+NodeIndex LeafTree::embracing(const Extent& box, NodeIndex start) const
+{
+    while (start != 0 && !square_of(start).contains(box)) {
+        start = nodes_[start].father;
+    }
+    for (NodeIndex son = start; son != no_node; son = son_embracing(box, son)) {
+        start = son;
+    }
+    return start;
 }
 
 void LeafTree::visit_within(const Extent& box, FunctionRef<void(NodeIndex)> visit,

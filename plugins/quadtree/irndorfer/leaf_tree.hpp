@@ -59,7 +59,10 @@ public:
 
     /// None beyond the root.
     [[nodiscard]] NodeIndex leaf_at(const Point& point) const;
-    /// Visits the leaves that share some area with `box`.
+    /// Algorithm 4.14: the smallest node that holds `box`, or else the root. The search is short if
+    /// it starts nearby.
+    [[nodiscard]] NodeIndex embracing(const Extent& box, NodeIndex start) const;
+    /// Visits the leaves under `from` that share some area with `box`.
     void visit_within(const Extent& box, FunctionRef<void(NodeIndex)> visit,
                       NodeIndex from = 0) const;
     /// The paper's general traversal: visits the leaves across one side of a node. Returns false if
@@ -68,6 +71,7 @@ public:
                         FunctionRef<void(NodeIndex)> visit) const;
 
 private:
+    [[nodiscard]] NodeIndex son_embracing(const Extent& box, NodeIndex father) const;
     void plant_root(const WallList& walls);
     void add_sons(NodeIndex father);
     void compute(NodeIndex index, const WallList& walls, const Classifier& classifier);

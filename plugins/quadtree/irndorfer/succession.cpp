@@ -8,6 +8,7 @@ std::map<std::pair<Label, Label>, double> shared_areas(const Plan& before, const
 {
     const double leaf_area = std::pow(after.settings.cell_size, 2);
     std::map<std::pair<Label, Label>, double> areas;
+    NodeIndex twin = 0;
     for (NodeIndex leaf = 0; leaf < before.labelling.labels.size(); ++leaf) {
         const Label room = before.labelling.labels[leaf];
         if (room == no_label || room == outside_label) {
@@ -15,13 +16,15 @@ std::map<std::pair<Label, Label>, double> shared_areas(const Plan& before, const
         }
         const Extent square = before.tree.square_of(leaf);
         double beyond_root = square.volume();
-        after.tree.visit_within(square, [&](NodeIndex other) {
+        const auto count = [&](NodeIndex other) {
             const double shared = after.tree.square_of(other).intersection(square).volume();
             beyond_root -= shared;
             if (const Label label = after.labelling.labels[other]; label != no_label) {
                 areas[{room, label}] += shared * leaf_area;
             }
-        });
+        };
+        twin = after.tree.embracing(square, twin);
+        after.tree.visit_within(square, count, twin);
         if (beyond_root > 0) {
             areas[{room, outside_label}] += beyond_root * leaf_area;
         }
