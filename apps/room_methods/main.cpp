@@ -28,6 +28,7 @@ struct Row {
     std::vector<double> edit_seconds = std::vector<double>(eighteen_walls().size(), infinity);
     double lookup_seconds = infinity;
     std::size_t rooms = 0;
+    float area = 0;
     Value statistics{};
 };
 
@@ -86,6 +87,10 @@ void measure_once(std::string_view method, float scale, std::size_t round, Row& 
 
     auto lookup = world.query<RegionLookup>();
     row.rooms = lookup.all().size() - 1;
+    row.area = 0;
+    for (const Region& region : lookup.all()) {
+        row.area += region.area;
+    }
     row.statistics = world.service<Container>().report().front().statistics;
 
     const std::vector<Vec3> points = points_on_plan(scale);
@@ -117,8 +122,9 @@ std::string count_of(const Value& statistics, std::string_view key)
 
 void print_table()
 {
-    fmt::print("| Scale | `room_method` | Rooms | Build, ms | Edit, ms | Lookup, ns | Leaves | "
-               "Cells | Bytes |\n|---|---|---|---|---|---|---|---|---|\n");
+    fmt::print(
+        "| Scale | `room_method` | Rooms | Area, m² | Build, ms | Edit, ms | Lookup, ns | Leaves | "
+        "Cells | Bytes |\n|---|---|---|---|---|---|---|---|---|---|\n");
     for (const float scale : scales) {
         // In turn, so that a busy spell on the machine falls on all alike.
         std::array<Row, methods.size()> rows;
@@ -129,9 +135,10 @@ void print_table()
         }
         for (std::size_t i = 0; i < methods.size(); ++i) {
             const Row& row = rows[i];
-            fmt::print("| {} | `{}` | {} | {:.2f} | {:.2f} | {:.0f} | {} | {} | {} |\n", scale,
-                       methods[i], row.rooms, row.build_seconds * 1e3, mean(row.edit_seconds) * 1e3,
-                       row.lookup_seconds * 1e9, count_of(row.statistics, "room_leaves"),
+            fmt::print("| {} | `{}` | {} | {:.1f} | {:.2f} | {:.2f} | {:.0f} | {} | {} | {} |\n",
+                       scale, methods[i], row.rooms, row.area, row.build_seconds * 1e3,
+                       mean(row.edit_seconds) * 1e3, row.lookup_seconds * 1e9,
+                       count_of(row.statistics, "room_leaves"),
                        count_of(row.statistics, "room_cells"),
                        count_of(row.statistics, "room_bytes"));
         }
