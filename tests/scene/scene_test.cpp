@@ -82,6 +82,40 @@ TEST_F(SceneFile, AMeshFileIsASceneOfOneObject)
     EXPECT_NE(world.snapshot().frame().find("Level 1"), nullptr);
 }
 
+TEST_F(SceneFile, TheTimelineSetsVoxelsOfOneObjectAlone)
+{
+    using namespace std::string_literals;
+    std::ignore = folder.write("a.vox", "VOX \x96\0\0\0MAIN\0\0\0\0\x2C\0\0\0"
+                                        "SIZE\x0C\0\0\0\0\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0"
+                                        "XYZI\x08\0\0\0\0\0\0\0\1\0\0\0\0\0\0\1"s);
+    const std::string objects =
+        wall + "  - {name: a, voxels: a.vox}\n  - {name: b, voxels: a.vox}\n";
+    World& world = load(objects + R"(timeline:
+        - {at: 1, op: set_voxel, name: a, voxel: [0, 4, 0], material: wood}
+        - {at: 2, op: Set_Voxel, name: b, voxel: [0, 0, 0], material: None}
+        - {at: 3, op: rebuild, name: wall, voxels: a.vox, voxel_size: 2}
+        - {at: 4, op: set_voxel, name: wall, voxel: [-1, 0, 0], material: glass})")
+                       .world();
+    EXPECT_EQ(world.find("a")->mesh.identity(), world.find("b")->mesh.identity());
+    for (const scene::Event& event : stage->scene().timeline) {
+        scene::apply_edit(world, std::get<scene::Edit>(event.action));
+    }
+    EXPECT_EQ(world.find("a")->bounds.sizes(), Vec3(1, 5, 1));
+    EXPECT_TRUE(world.find("b")->bounds.isEmpty());
+    EXPECT_EQ(world.find("wall")->bounds.sizes(), Vec3(4, 2, 2));
+
+    const auto editing = [&](const std::string& keys) {
+        return loading(objects + "timeline: [{at: 1, " + keys + "}]");
+    };
+    EXPECT_THAT(editing("op: set_voxel, name: wall, voxel: [0, 0, 0], material: none"),
+                refuses("scene.yaml:6", "not made of voxels"));
+    EXPECT_THAT(editing("op: set_voxel, name: a, voxel: [0, 0.5, 0], material: none"),
+                refuses("voxel", "whole"));
+    EXPECT_THAT(editing("op: set_voxel, name: a, voxel: [0, 0, 0], material: wod"),
+                refuses("\"wood\""));
+    EXPECT_THAT(editing("op: setvoxel"), refuses("\"set_voxel\""));
+}
+
 TEST_F(SceneFile, AnImporterBringsItsOwnKeys)
 {
     World& world = load("").world();
