@@ -132,8 +132,9 @@ void time_lookups(Level& level, const Box& bounds, const Effort& effort)
     print_line("... in rays from the same points", median(times[2]) / median(times[3]), 2);
 }
 
-void time_doors(Level& one, const Scene& scene, const Effort& effort)
+void time_doors(const Scene& scene, const Effort& effort)
 {
+    Level one(std::array{ObjectSettings{.mesh = scene.mesh}});
     const std::vector<Box> doors = doors_for(one);
     if (doors.empty()) {
         return;
@@ -157,7 +158,8 @@ void time_doors(Level& one, const Scene& scene, const Effort& effort)
             }
         }
     }
-    print_line("Door added or removed, until settled: median ms", median(one.settled_ms), 1);
+    fmt::print("{}, with a door in each of {} doorways in turn\n", scene.name, doors.size());
+    print_line("Added or removed, until settled: median ms", median(one.settled_ms), 1);
     print_line("... slowest", std::ranges::max(one.settled_ms), 1);
     print_line("... median on the caller's thread", median(one.own_thread_ms), 2);
     print_line("... median among ten such levels, against one",
@@ -166,7 +168,7 @@ void time_doors(Level& one, const Scene& scene, const Effort& effort)
 
 void time_level(const Scene& scene, const Effort& effort)
 {
-    const std::array<ObjectSettings, 1> objects{{{.mesh = scene.mesh}}};
+    const std::array objects{ObjectSettings{.mesh = scene.mesh}};
     std::array<std::vector<double>, 2> build_ms;
     for (std::size_t round = 0; round < (effort.rounds + 3) / 4; ++round) {
         build_ms[0].push_back(Level(objects).build_ms);
@@ -180,7 +182,6 @@ void time_level(const Scene& scene, const Effort& effort)
     print_line("Rooms and their structure, MB", level.megabytes(), 1);
     print_line("Peak of this process so far, MB", peak_megabytes());
     time_lookups(level, scene.mesh.bounds(), effort);
-    time_doors(level, scene, effort);
 }
 
 void time_hut(const Effort& effort)
@@ -212,8 +213,13 @@ void time_hut(const Effort& effort)
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort)
 {
     time_hut(effort);
-    for (const Scene& scene : load_scenes(files)) {
+    const std::vector<Scene> scenes = load_scenes(files);
+    for (const Scene& scene : scenes) {
         time_level(scene, effort);
+    }
+    // Last, since worlds of ten levels raise the process's peak.
+    for (const Scene& scene : scenes) {
+        time_doors(scene, effort);
     }
 }
 

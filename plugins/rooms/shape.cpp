@@ -49,20 +49,29 @@ std::vector<Point> outline_of(Polygon polygon, const Eigen::Matrix3d& axes, cons
     return polygon;
 }
 
-/// Cells give a direction only roughly. The wall that an opening is in gives it exactly.
-Point wall_normal(const Shape& rough, std::span<const Face> faces, const Lattice& lattice)
+/// Cells give an opening's direction only roughly. The wall that it is in gives that exactly, so
+/// these are the likeliest faces' normals, if there are any.
+std::vector<Point> likely_normals(const Shape& rough, std::span<const Face> faces,
+                                  const Lattice& lattice)
 {
-    Point normal = rough.normal;
-    double least_error = infinity;
+    std::vector<std::pair<double, Point>> ranked;
     for (const Face& face : faces) {
-        const double facing = face.normal.dot(rough.normal);
-        const double error = std::abs(face.height_of(rough.centre)) + 10 * (1 - std::abs(facing));
-        if (std::abs(facing) > 0.9 && error < least_error) {
-            least_error = error;
-            normal = facing < 0 ? Point(-face.normal) : face.normal;
+        const Point normal =
+            lattice.flat() ? Point(face.normal.x(), face.normal.y(), 0).normalized() : face.normal;
+        if (const double facing = normal.dot(rough.normal); std::abs(facing) > 0.6) {
+            ranked.emplace_back(std::abs(face.height_of(rough.centre)) - 10 * std::abs(facing),
+                                facing < 0 ? Point(-normal) : normal);
         }
     }
-    return lattice.flat() ? Point(normal.x(), normal.y(), 0).normalized() : normal;
+    std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
+    std::vector<Point> normals;
+    for (const auto& each : ranked) {
+        const auto is_alike = [&](const Point& known) { return known.dot(each.second) > 0.999; };
+        if (normals.size() < 3 && std::ranges::none_of(normals, is_alike)) {
+            normals.push_back(each.second);
+        }
+    }
+    return normals.empty() ? std::vector{rough.normal} : normals;
 }
 
 /// The parts of faces that are near the opening's plane and within `window`.
@@ -134,24 +143,29 @@ Extent surroundings_of(const Shape& rough)
 
 Shape fit_opening(const Shape& rough, std::span<const Face> faces, const Lattice& lattice)
 {
-    const Point normal = wall_normal(rough, faces, lattice);
-    const Eigen::Matrix3d axes = axes_about(normal, lattice);
-    Polygon window = rectangle_around(rough.outline, axes, rough.centre, leeway, lattice);
-    if (!narrow(window, obstacles_in(window, faces, axes, rough.centre))) {
-        return rough;
-    }
-    const double area = area_of(window) / (lattice.flat() ? sliver : 1);
     // Cells can be out by up to half of one, all round the edge.
     double edge = 2;
     if (!lattice.flat()) {
         edge = 2 * ((rough.outline[1] - rough.outline[0]).norm() +
                     (rough.outline[2] - rough.outline[1]).norm());
     }
-    if (std::abs(area - rough.area) > 0.6 * edge || area < rough.area / 3) {
-        return rough;
+    Shape best = rough;
+    double widest = 0;
+    for (const Point& normal : likely_normals(rough, faces, lattice)) {
+        const Eigen::Matrix3d axes = axes_about(normal, lattice);
+        Polygon window = rectangle_around(rough.outline, axes, rough.centre, leeway, lattice);
+        if (!narrow(window, obstacles_in(window, faces, axes, rough.centre))) {
+            continue;
+        }
+        const double area = area_of(window) / (lattice.flat() ? sliver : 1);
+        const double seen = area * normal.dot(rough.normal);
+        if (seen > widest && std::abs(area - rough.area) <= 0.6 * edge && area > rough.area / 3) {
+            widest = seen;
+            best = {area, rough.centre + axes * centroid_of(window), normal,
+                    outline_of(window, axes, rough.centre, lattice)};
+        }
     }
-    return {area, rough.centre + axes * centroid_of(window), normal,
-            outline_of(window, axes, rough.centre, lattice)};
+    return best;
 }
 
 } // namespace atrium::rooms

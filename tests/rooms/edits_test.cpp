@@ -1,5 +1,4 @@
-#include <map>
-#include <random>
+#include <utility>
 
 #include "site.hpp"
 
@@ -81,98 +80,99 @@ TEST(RoomEdits, ASmallChangeToAnOpenMeshCanMoveItsMatterFarAway)
     EXPECT_THAT(site.at({28, 1, 1}).volume, about(48));
 }
 
-/// Everything that a world says about its rooms, with ids numbered in order of appearance.
-std::vector<float> account_of(Site& site)
+TEST(RoomEdits, ADoorThatSlidesShutKeepsBothRoomsAndNarrowsTheOpening)
 {
-    std::vector<float> account{static_cast<float>(site.room_count())};
-    std::map<RegionId, float> numbers;
-    const auto number = [&](RegionId id) {
-        return numbers.try_emplace(id, numbers.size()).first->second;
-    };
-    std::mt19937 random(7);
-    std::uniform_real_distribution<float> share(-0.05F, 1.05F);
-    for (int i = 0; i < 300; ++i) {
-        const Vec3 point{14 * share(random), 3 * share(random), 9 * share(random)};
-        const Region region = site.at(point);
-        const bool is_new = !numbers.contains(region.id);
-        account.insert(account.end(), {number(region.id), region.volume});
-        if (!is_new || region.outside) {
-            continue;
-        }
-        for (const Aperture& aperture : site.search->of(region.id)) {
-            account.insert(account.end(), {site.lookup->find(aperture.to)->volume, aperture.area,
-                                           aperture.center.x(), aperture.center.z()});
-            for (const ApertureLayer& layer : aperture.layers) {
-                account.push_back(layer.thickness);
-            }
-        }
-    }
-    return account;
-}
-
-/// A wall across the whole building, of any kind.
-ObjectSettings random_wall(std::mt19937& random)
-{
-    std::uniform_real_distribution<float> share(0, 1);
-    const float half = 0.01F + 0.3F * share(random);
-    const Vec3 low(-half, -0.1F, -17);
-    const Vec3 high(half, 3.1F, 17);
-    const std::array meshes{box(low, high), quad(low, {0, 3.2F, 0}, {0, 0, 34}),
-                            box_open_toward(low, high, Vec3::UnitY())};
-    return {.mesh = meshes[random() % meshes.size()],
-            .material = std::array{"wood", "concrete", "wood", "air"}[random() % 4],
-            .position = {14 * share(random), 0, 9 * share(random)},
-            .rotation = rotation_from_degrees({0, 15.0F * static_cast<float>(random() % 12), 0})};
-}
-
-using Walls = std::vector<std::pair<ObjectId, ObjectSettings>>;
-
-void edit_at_random(World& world, Walls& walls, std::mt19937& random)
-{
-    const ObjectSettings other = random_wall(random);
-    const auto kind = random() % 4;
-    if (walls.size() < 3 || kind == 0) {
-        walls.emplace_back(world.add(other), other);
-        return;
-    }
-    const auto wall = walls.begin() + static_cast<int>(random() % walls.size());
-    if (kind == 1) {
-        world.remove(wall->first);
-        walls.erase(wall);
-    } else if (kind == 2) {
-        wall->second.position = other.position;
-        world.update(wall->first, {.position = other.position});
-    } else {
-        wall->second.mesh = other.mesh;
-        world.rebuild(wall->first, other.mesh);
+    Site site;
+    site.two_rooms_with_a_doorway();
+    const ObjectId door = site.block({5.08F, 0, 1.5F}, {5.12F, 2, 2.5F}, "wood");
+    site.commit();
+    const std::pair ids(site.at(west).id, site.at(east).id);
+    for (const float slid : {0.3F, 0.6F, 1.0F, 0.45F}) {
+        site.world.update(door, {.position = Vec3(0, 0, slid)});
+        site.commit();
+        EXPECT_EQ(std::pair(site.at(west).id, site.at(east).id), ids);
+        const auto ways = site.open_ways(west, east);
+        ASSERT_EQ(ways.size(), 1);
+        EXPECT_THAT(ways[0].area, about(2 * slid));
     }
 }
 
-TEST(RoomEdits, RandomEditsEqualAFreshBuildOnAnyStructure)
-{
-    const std::array<std::string, 3> structures{"brute_force", "bvh", "octree"};
-    for (unsigned seed = 0; seed < structures.size(); ++seed) {
-        std::mt19937 random(seed);
-        Site edited(structures[seed]);
-        edited.shell({0, 0, 0}, {14, 3, 9});
-        Walls walls;
-        std::size_t most_rooms = 0;
-        for (unsigned round = 0; round < 7; ++round) {
-            for (auto edits = 1 + random() % 2; edits > 0; --edits) {
-                edit_at_random(edited.world, walls, random);
-            }
-            edited.commit();
-            Site fresh(structures[round % structures.size()]);
-            fresh.shell({0, 0, 0}, {14, 3, 9});
-            for (const auto& wall : walls) {
-                fresh.world.add(wall.second);
-            }
-            fresh.commit();
-            ASSERT_EQ(account_of(edited), account_of(fresh)) << seed << ", round " << round;
-            most_rooms = std::max(most_rooms, fresh.room_count());
-        }
-        EXPECT_GE(most_rooms, 4);
+/// Notes the messages about rooms.
+class RoomMessages : public ::testing::Test {
+protected:
+    using Kind = RoomChange::Kind;
+
+    std::vector<RoomChange> commit()
+    {
+        site.commit();
+        return std::exchange(heard, {});
     }
+
+    Site site;
+    std::vector<RoomChange> heard;
+    Subscription subscription =
+        site.world.subscribe<RoomsChanged>([this](const RoomsChanged& news) {
+            heard.insert(heard.end(), news.changes.begin(), news.changes.end());
+        });
+};
+
+TEST_F(RoomMessages, TellOfRoomsThatAppearSplitMergeAndVanish)
+{
+    using ::testing::ElementsAre;
+    site.shell({20, 0, 0}, {24, 3, 4});
+    EXPECT_THAT(commit(), ElementsAre());
+
+    const auto sides = site.shell({0, 0, 0}, {11, 3, 4});
+    auto changes = commit();
+    const RegionId hall = site.at(east).id;
+    EXPECT_THAT(changes, ElementsAre(RoomChange{Kind::appeared, hall}));
+
+    const ObjectId wall = site.block({4, 0, 0}, {4.2F, 3, 4});
+    changes = commit();
+    const RegionId side_room = site.at(west).id;
+    EXPECT_THAT(changes, ElementsAre(RoomChange{Kind::split, side_room, hall}));
+
+    site.world.update(wall, {.position = Vec3(0.5F, 0, 0)});
+    EXPECT_THAT(commit(), ElementsAre());
+
+    site.world.remove(wall);
+    EXPECT_THAT(commit(), ElementsAre(RoomChange{Kind::merged, side_room, hall}));
+
+    site.world.remove(sides[3]);
+    EXPECT_THAT(commit(), ElementsAre(RoomChange{Kind::vanished, hall}));
+}
+
+TEST_F(RoomMessages, TellOfARoomThatIsFilledIn)
+{
+    site.two_rooms();
+    commit();
+    const RegionId room = site.at(west).id;
+    site.block({0, 0, 0}, {5, 3, 4});
+    EXPECT_THAT(commit(), ::testing::ElementsAre(RoomChange{Kind::vanished, room}));
+}
+
+TEST_F(RoomMessages, ComeOnlyOnceQueriesSeeTheChange)
+{
+    ObjectId wall = site.two_rooms();
+    commit();
+    std::ptrdiff_t rooms = 2;
+    const auto check = site.world.subscribe<RoomsChanged>([&](const RoomsChanged& news) {
+        for (const RoomChange& change : news.changes) {
+            rooms += change.kind == Kind::split ? 1 : -1;
+            if (change.kind == Kind::merged) {
+                EXPECT_FALSE(site.lookup->find(change.room));
+            }
+        }
+    });
+    for (int round = 0; round < 5; ++round) {
+        site.world.remove(wall);
+        site.world.build();
+        wall = site.block({5, 0, 0}, {5.2F, 3, 4});
+        site.world.build();
+    }
+    site.world.remove(wall);
+    commit();
+    EXPECT_EQ(rooms, 1);
 }
 
 } // namespace

@@ -120,11 +120,11 @@ TEST(Regions, TheHollowOfAnUnclosedWallIsMatter)
 TEST(Regions, AHallCountsTheEmptySpaceInIt)
 {
     Site site;
-    site.shell({0, 0, 0}, {40, 30, 20});
+    site.shell({0, 0, 0}, {40, 50, 20});
     site.shell({18, 13, 8}, {22, 16, 12});
     site.commit();
     EXPECT_EQ(site.room_count(), 2);
-    EXPECT_THAT(site.at({9, 22, 10}).volume, about(24000 - 4.4F * 3.4F * 4.4F, 0.001F));
+    EXPECT_THAT(site.at({9, 22, 10}).volume, about(40000 - 4.4F * 3.4F * 4.4F, 0.001F));
     EXPECT_THAT(site.at({20, 14, 10}).volume, about(48));
 }
 
@@ -235,6 +235,21 @@ TEST(Regions, APointAmongManyFacesGetsTheAirThatItSees)
     EXPECT_THAT(site.at({4.899F, 1.3F, 2.7F}).volume, about(0.125F));
 }
 
+TEST(Regions, MatterThatNoLinkCrossesIsStillMatter)
+{
+    Site site;
+    site.two_rooms();
+    site.block({2.02F, 1.02F, 2.02F}, {2.04F, 1.04F, 2.04F});
+    site.add({.mesh = Mesh::join(std::vector{inward_box({20, 0, 0}, {24, 3, 4}),
+                                             inward_box({20, 0, 5}, {21, 1, 6})})});
+    site.commit();
+    EXPECT_EQ(site.at({2.03F, 1.03F, 2.03F}).id, no_region);
+    EXPECT_EQ(site.at({2.05F, 1.03F, 2.03F}).id, site.at(west).id);
+    // The rock around an inward mesh ends at no face.
+    EXPECT_EQ(site.at({23.999F, 2, 5.5F}).id, no_region);
+    EXPECT_TRUE(site.at({24.001F, 2, 5.5F}).outside);
+}
+
 TEST(Regions, ASharpCornerBelongsToItsRoom)
 {
     Site site;
@@ -251,12 +266,12 @@ TEST(Regions, ASharpCornerBelongsToItsRoom)
 
 TEST(Regions, CellSizeDecidesWhichGapsLeak)
 {
-    for (const auto& [settings, rooms] : {std::pair("{}", 2), std::pair("{cell_size: 0.05}", 1)}) {
+    for (const auto& [settings, ways] : {std::pair("{}", 0), std::pair("{cell_size: 0.08}", 1)}) {
         Site site("bvh", settings);
         site.shell({0, 0, 0}, {4, 2, 2});
         site.block({2, 0.1F, 0}, {2.2F, 2, 2});
         site.commit();
-        EXPECT_EQ(site.room_count(), rooms);
+        EXPECT_EQ(site.open_ways({1, 1, 1}, {3, 1, 1}).size(), ways);
     }
 }
 

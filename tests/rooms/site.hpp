@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,23 @@ inline Mesh box_open_toward(const Vec3& low, const Vec3& high, const Vec3& norma
         }
     }
     return {part.vertices, kept};
+}
+
+/// A wall across x, with a hole from `hole_low` to `hole_high`, which are y and z.
+inline Mesh pierced_box(const Vec3& low, const Vec3& high, const Eigen::Vector2f& hole_low,
+                        const Eigen::Vector2f& hole_high)
+{
+    std::vector<Mesh> pieces;
+    const auto add = [&](float y0, float y1, float z0, float z1) {
+        if (y0 < y1 && z0 < z1) {
+            pieces.push_back(box({low.x(), y0, z0}, {high.x(), y1, z1}));
+        }
+    };
+    add(low.y(), high.y(), low.z(), hole_low[1]);
+    add(low.y(), high.y(), hole_high[1], high.z());
+    add(low.y(), hole_low[0], hole_low[1], hole_high[1]);
+    add(hole_high[0], high.y(), hole_low[1], hole_high[1]);
+    return Mesh::join(pieces);
 }
 
 /// A parallelogram whose front looks along `u` x `v`.
@@ -91,6 +109,28 @@ struct Site {
     {
         shell({0, 0, 0}, {11 + wall, 3, 4}, wall);
         return block({5, 0, 0}, {5 + wall, 3, 4}, "wood");
+    }
+
+    void pierced_wall(const Vec3& low, const Vec3& high, const Eigen::Vector2f& hole_low,
+                      const Eigen::Vector2f& hole_high)
+    {
+        add({.mesh = pierced_box(low, high, hole_low, hole_high)});
+    }
+
+    /// The same rooms, with a doorway 1 m wide and 2 m high in the middle of their wall.
+    void two_rooms_with_a_doorway(float wall = 0.2F)
+    {
+        shell({0, 0, 0}, {11 + wall, 3, 4});
+        pierced_wall({5, 0, 0}, {5 + wall, 3, 4}, {0, 1.5F}, {2, 2.5F});
+    }
+
+    [[nodiscard]] std::vector<Aperture> open_ways(const Vec3& here, const Vec3& there)
+    {
+        const RegionId to = at(there).id;
+        std::vector<Aperture> found;
+        std::ranges::copy_if(search->around(placed(here)), std::back_inserter(found),
+                             [&](const Aperture& way) { return way.open && way.to == to; });
+        return found;
     }
 
     void commit()

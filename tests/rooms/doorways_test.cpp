@@ -1,0 +1,145 @@
+#include <random>
+
+#include "site.hpp"
+
+namespace atrium::testing {
+namespace {
+
+/// Anywhere, and turned any way about the vertical.
+void place_at_random(Site& site, unsigned seed)
+{
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<float> any(-180, 180);
+    site.turn = rotation_from_degrees({0, any(random), 0});
+    site.shift = {any(random), any(random), any(random)};
+}
+
+/// The area that an outline encloses, which is negative if it runs the wrong way round.
+float enclosed_area(const Aperture& aperture)
+{
+    float area = 0;
+    for (std::size_t i = 0; i < aperture.outline.size(); ++i) {
+        const Vec3 from = aperture.outline[i] - aperture.center;
+        const Vec3 to = aperture.outline[(i + 1) % aperture.outline.size()] - aperture.center;
+        area += from.cross(to).dot(aperture.normal) / 2;
+    }
+    return area;
+}
+
+class AnyPlacement : public ::testing::TestWithParam<unsigned> {
+protected:
+    AnyPlacement() { place_at_random(site, GetParam()); }
+
+    void expect_opening(const Vec3& here, const Vec3& there, const Vec3& centre, float area)
+    {
+        const auto ways = site.open_ways(here, there);
+        ASSERT_EQ(ways.size(), 1);
+        EXPECT_THAT(ways[0].area, about(area, 0.03F));
+        EXPECT_THAT(enclosed_area(ways[0]), about(area, 0.03F));
+        EXPECT_LT((ways[0].center - site.placed(centre)).norm(), 0.3F);
+        const Vec3 way = site.turn * Vec3::UnitX() * (there.x() > here.x() ? 1 : -1);
+        EXPECT_GT(ways[0].normal.dot(way), 0.999F);
+    }
+
+    Site site;
+};
+
+TEST_P(AnyPlacement, ADoorwayPartsTwoRoomsAndIsMeasuredToItsJambs)
+{
+    const float wall = std::array{0.2F, 0.02F, 0.3F}[GetParam() % 3];
+    site.two_rooms_with_a_doorway(wall);
+    site.commit();
+    EXPECT_EQ(site.room_count(), 2);
+    EXPECT_THAT(site.at(west).volume, about(60));
+    EXPECT_THAT(site.at(east).volume, about(72));
+    expect_opening(west, east, {5 + wall / 2, 1, 2}, 2);
+    expect_opening(east, west, {5 + wall / 2, 1, 2}, 2);
+}
+
+TEST_P(AnyPlacement, AnOpenWindowLeadsOutsideAndIsListedFromThere)
+{
+    site.world.remove(site.shell({0, 0, 0}, {5, 3, 4})[0]);
+    site.pierced_wall({-0.2F, -0.2F, -0.2F}, {0, 3.2F, 4.2F}, {1, 1.25F}, {2.25F, 2.75F});
+    site.commit();
+    EXPECT_THAT(site.at(west).volume, about(60));
+    expect_opening(west, outdoors, {-0.1F, 1.625F, 2}, 1.875F);
+    expect_opening(outdoors, west, {-0.1F, 1.625F, 2}, 1.875F);
+}
+
+TEST_P(AnyPlacement, BendsAndPillarsPartNothing)
+{
+    site.shell({0, 0, 0}, {10, 3, 10});
+    site.block({4, 0, 4}, {10, 3, 10});
+    site.shell({12, 0, 0}, {28, 4, 12});
+    for (const float x : {16.0F, 20.0F, 24.0F}) {
+        for (const float z : {4.0F, 8.0F}) {
+            site.block({x - 0.3F, 0, z - 0.3F}, {x + 0.3F, 4, z + 0.3F});
+        }
+    }
+    site.commit();
+    EXPECT_EQ(site.room_count(), 2);
+    EXPECT_THAT(site.at({2, 1, 2}).volume, about(192));
+    EXPECT_THAT(site.at({14, 1, 2}).volume, about(759));
+}
+
+TEST_P(AnyPlacement, ACorridorIsOneRoomAndEachOfficeAnother)
+{
+    site.shell({0, 0, 0}, {6, 2.7F, 16.6F});
+    for (int i = 0; i < 4; ++i) {
+        const float z = 4.2F * static_cast<float>(i);
+        site.pierced_wall({1.8F, 0, z}, {2, 2.7F, z + 4}, {0, z + 1.5F}, {2.1F, z + 2.4F});
+        site.block({1.8F, 0, z + 4}, {6, 2.7F, z + 4.2F});
+    }
+    site.commit();
+    EXPECT_EQ(site.room_count(), 5);
+    for (int i = 0; i < 4; ++i) {
+        const float z = 4.2F * static_cast<float>(i);
+        expect_opening({0.9F, 1, 8}, {4, 1, z + 2}, {1.9F, 1.05F, z + 1.95F}, 1.89F);
+    }
+}
+
+TEST_P(AnyPlacement, AStairwellPartsTwoStoreys)
+{
+    site.shell({0, 0, 0}, {8, 6.2F, 6});
+    site.block({0, 3, 0}, {4, 3.2F, 6});
+    site.block({7, 3, 0}, {8, 3.2F, 6});
+    site.block({4, 3, 1.25F}, {7, 3.2F, 6});
+    for (int i = 0; i < 15; ++i) {
+        const auto step = static_cast<float>(i);
+        site.block({2.5F + 0.3F * step, 0, 0}, {2.8F + 0.3F * step, 0.2F * step + 0.2F, 1.25F});
+    }
+    site.commit();
+    EXPECT_EQ(site.room_count(), 2);
+    EXPECT_EQ(site.open_ways({3, 1.5F, 4}, {3, 4.7F, 4}).size(), 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Doorways, AnyPlacement, ::testing::Range(0U, 40U));
+
+TEST(Doorways, WiderThanTheSettingPartNothing)
+{
+    for (const auto& [settings, rooms] :
+         {std::pair("{}", 1), std::pair("{max_opening_width: 10}", 2)}) {
+        Site site("bvh", settings);
+        site.shell({0, 0, 0}, {24, 6, 14});
+        site.pierced_wall({12, 0, 0}, {12.2F, 6, 14}, {0, 3.5F}, {4, 10.5F});
+        site.commit();
+        EXPECT_EQ(site.room_count(), rooms);
+    }
+}
+
+TEST(Doorways, AClosedPatchHasARectangleAroundIt)
+{
+    Site site;
+    site.turn = rotation_from_degrees({0, 30, 0});
+    site.two_rooms();
+    site.commit();
+    for (const Vec3& point : {west, outdoors}) {
+        for (const Aperture& aperture : site.search->around(site.placed(point))) {
+            EXPECT_EQ(aperture.outline.size(), 4);
+            EXPECT_THAT(enclosed_area(aperture), about(aperture.area, 0.2F));
+        }
+    }
+}
+
+} // namespace
+} // namespace atrium::testing

@@ -1,0 +1,189 @@
+#include <map>
+#include <random>
+#include <set>
+
+#include "site.hpp"
+
+namespace atrium::testing {
+namespace {
+
+/// Everything that a world says about its regions, each of which goes by its size and point.
+std::multiset<std::vector<float>> account_of(Site& site, const Box& space)
+{
+    std::multiset<std::vector<float>> account;
+    const auto describe = [&](RegionId id, std::vector<float>& line) {
+        const Region region = site.lookup->find(id).value_or(Region{});
+        const Vec3 point = region.outside ? Vec3::Ones() : region.point;
+        line.insert(line.end(), {region.volume, region.area, point.x(), point.y(), point.z()});
+    };
+    std::mt19937 random(7);
+    std::uniform_real_distribution<float> share(-0.05F, 1.05F);
+    for (int i = 0; i < 500; ++i) {
+        const Vec3 shares{share(random), share(random), share(random)};
+        std::vector line{static_cast<float>(i)};
+        describe(site.at(space.min() + space.sizes().cwiseProduct(shares)).id, line);
+        account.insert(line);
+    }
+    for (const Region& region : site.lookup->all()) {
+        std::vector<float> name;
+        describe(region.id, name);
+        account.insert(name);
+        for (const Aperture& aperture : site.search->of(region.id)) {
+            std::vector<float> line = name;
+            describe(aperture.to, line);
+            line.push_back(aperture.area);
+            line.insert(line.end(), aperture.center.begin(), aperture.center.end());
+            for (const Vec3& corner : aperture.outline) {
+                line.insert(line.end(), corner.begin(), corner.end());
+            }
+            for (const ApertureLayer& layer : aperture.layers) {
+                line.insert(line.end(), {static_cast<float>(layer.material), layer.thickness});
+            }
+            account.insert(line);
+        }
+    }
+    return account;
+}
+
+/// A shell of random size, in which walls, floors and blocks of every kind come, move and go.
+class RandomBuilding {
+public:
+    RandomBuilding(World& world, unsigned seed) : world_(world), random_(seed)
+    {
+        // Every fourth is tall enough to have empty space between its bricks.
+        size_ =
+            seed % 4 == 3 ? Vec3(9, 44, 7) : Vec3(between(12, 20), between(3, 7), between(8, 13));
+        for (int side = 0; side < 6; ++side) {
+            Box wall(Vec3::Constant(-0.2F), size_ + Vec3::Constant(0.2F));
+            wall.min()[side / 2] = side % 2 == 0 ? -0.2F : size_[side / 2];
+            wall.max()[side / 2] = wall.min()[side / 2] + 0.2F;
+            add({.mesh = box(wall.min(), wall.max())});
+        }
+        for (int i = 0; i < 4; ++i) {
+            add(any_object());
+        }
+    }
+
+    [[nodiscard]] Box space() const { return {Vec3::Zero(), size_}; }
+
+    void edit()
+    {
+        const ObjectSettings other = any_object();
+        // The shell is seldom touched, so that there are rooms for most of the time.
+        const std::size_t first = random_() % 8 == 0 ? 0 : 6;
+        const auto kind = random_() % 5;
+        if (objects_.size() < 9 || kind < 2) {
+            add(other);
+            return;
+        }
+        const auto object =
+            objects_.begin() + static_cast<int>(first + random_() % (objects_.size() - first));
+        if (kind == 2) {
+            world_.remove(object->first);
+            objects_.erase(object);
+        } else if (kind == 3) {
+            object->second.position += Vec3{between(-1, 1), 0, between(-1, 1)};
+            world_.update(object->first, {.position = object->second.position});
+        } else {
+            object->second.mesh = other.mesh;
+            world_.rebuild(object->first, other.mesh);
+        }
+    }
+
+    void copy_to(World& world) const
+    {
+        for (const auto& object : objects_) {
+            world.add(object.second);
+        }
+    }
+
+private:
+    float between(float low, float high)
+    {
+        return std::uniform_real_distribution(low, high)(random_);
+    }
+
+    void add(const ObjectSettings& object) { objects_.emplace_back(world_.add(object), object); }
+
+    ObjectSettings any_object()
+    {
+        const float half = between(0.01F, 0.3F);
+        const Vec3 low(-half, -0.1F, -between(4, 15));
+        const Vec3 high(half, size_.y() + 0.1F, between(4, 15));
+        const Eigen::Vector2f hole{random_() % 3 == 0 ? 1 : 0, between(0.3F, 1.5F)};
+        const Mesh pierced = pierced_box(low, high, {hole[0], -hole[1]}, {2.1F, hole[1]});
+        const Vec3 ledge{between(2, 9), between(1, size_.y()), between(2, 9)};
+        const std::array meshes{
+            pierced,
+            pierced,
+            pierced,
+            box(low, high),
+            quad(low, {0, high.y() - low.y(), 0}, {0, 0, high.z() - low.z()}),
+            box_open_toward(low, high, Vec3::UnitY()),
+            box({-ledge.x(), ledge.y(), -ledge.z()}, ledge + Vec3(0, half, 0)),
+            box(Vec3::Zero(), {between(0.2F, 2), between(1, 3), between(0.2F, 2)})};
+        return {.mesh = meshes[random_() % meshes.size()],
+                .material =
+                    std::array{"wood", "concrete", "wood", "brick", "wood", "air"}[random_() % 6],
+                .position = {between(0, size_.x()), 0, between(0, size_.z())},
+                .rotation = rotation_from_degrees(
+                    {0, random_() % 2 == 0 ? between(0, 180) : 90 * (random_() % 2), 0})};
+    }
+
+    World& world_;
+    std::mt19937 random_;
+    Vec3 size_;
+    std::vector<std::pair<ObjectId, ObjectSettings>> objects_;
+};
+
+/// The rooms that a listener to messages would have.
+void follow(const RoomsChanged& news, std::set<RegionId>& rooms)
+{
+    for (const auto& [kind, room, other] : news.changes) {
+        const bool comes = kind == RoomChange::Kind::appeared || kind == RoomChange::Kind::split;
+        EXPECT_TRUE(comes ? rooms.insert(room).second : rooms.erase(room) == 1);
+    }
+}
+
+std::set<RegionId> listed_ids(Site& site)
+{
+    std::set<RegionId> ids;
+    for (const Region& region : site.lookup->all()) {
+        ids.insert(region.id);
+    }
+    return ids;
+}
+
+class RandomEdits : public ::testing::TestWithParam<std::tuple<bool, unsigned>> {};
+
+TEST_P(RandomEdits, EachGivesWhatAFreshBuildOnAnotherStructureDoes)
+{
+    const auto [plan, seed] = GetParam();
+    const std::string settings = plan ? "{plan_height: 1.5}" : "{}";
+    const std::array<std::string, 4> structures{"brute_force", "bvh", "octree", "kdtree"};
+    Site edited(plan ? "quadtree" : structures[seed % structures.size()], settings);
+    RandomBuilding building(edited.world, seed);
+    edited.commit();
+    std::set<RegionId> announced = listed_ids(edited);
+    const auto subscription = edited.world.subscribe<RoomsChanged>(
+        [&](const RoomsChanged& news) { follow(news, announced); });
+    std::size_t most_rooms = 0;
+    for (unsigned round = 0; round < 8; ++round) {
+        building.edit();
+        edited.commit();
+        Site fresh(structures[round % structures.size()], settings);
+        building.copy_to(fresh.world);
+        fresh.commit();
+        ASSERT_TRUE(account_of(edited, building.space()) == account_of(fresh, building.space()))
+            << "after edit " << round;
+        ASSERT_EQ(announced, listed_ids(edited));
+        most_rooms = std::max(most_rooms, fresh.room_count());
+    }
+    EXPECT_GE(most_rooms, 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(Rooms, RandomEdits,
+                         ::testing::Combine(::testing::Bool(), ::testing::Range(0U, 4U)));
+
+} // namespace
+} // namespace atrium::testing
