@@ -31,8 +31,8 @@ void draw_opening(Canvas& canvas, Opening::Kind kind, const Line& outline, float
 {
     switch (kind) {
     case Opening::Kind::doorway:
-        canvas.line(outline, {.stroke = "#ffffff", .width = weight + 2.5F});
-        canvas.line(outline, {.stroke = open_colour, .width = weight});
+        canvas.line(bar(outline, 0.65F * weight),
+                    {.fill = open_colour, .stroke = "#ffffff", .width = 0.8F});
         break;
     case Opening::Kind::open_window:
         canvas.line(bar(outline, 0.7F * weight),

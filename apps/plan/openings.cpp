@@ -14,6 +14,7 @@ namespace {
 
 /// An opening that starts higher above the floor is a window.
 constexpr float highest_threshold = 0.6F;
+constexpr float thickest_leaf = 0.195F;
 
 /// An upright aperture, seen from its room.
 struct Elevation {
@@ -136,7 +137,9 @@ private:
         for (const Vec3& point : points) {
             if (const int index = survey_.grid.index(from_above(point)); index >= 0) {
                 const Cell& cell = survey_.cells[index];
-                if (cell.fill == Fill::floor && cell.region == room && y >= cell.floor - reach &&
+                // Over a hall, what lies far below the cut is the lower storey's.
+                const float floor = std::max(cell.floor, cell.cut - cut_above_floor);
+                if (cell.fill == Fill::floor && cell.region == room && y >= floor - reach &&
                     y <= cell.ceiling + reach) {
                     return &cell;
                 }
@@ -180,6 +183,8 @@ private:
         const Vec3 start = beside - depth * aperture.normal;
         const float length = 2 * depth + thickness;
         const bool is_joinery = look(aperture.layers.front().material) == Look::joinery;
+        const bool is_a_leaf =
+            thickness > 0.005F && thickness < thickest_leaf && face.width() < 2.6F;
         Flank result = Flank::no_heavier;
         for (const Layer& layer : occlusion_.layers(start, start + length * aperture.normal)) {
             const bool is_in_line =
@@ -187,9 +192,11 @@ private:
             if (!is_in_line || occlusion_.frame().find(layer.object)->role == Role::prop) {
                 continue;
             }
-            const bool is_across = layer.enter < 0.01F || layer.exit > length - 0.01F;
-            const bool is_stouter =
-                !is_across && layer.thickness > 1.8F * thickness && face.width() < 2.6F;
+            // A wall that runs off behind a single leaf is its reveal.
+            const bool is_single = is_joinery && face.width() < 1.4F;
+            const bool is_across =
+                layer.enter < 0.01F || (layer.exit > length - 0.01F && !is_single);
+            const bool is_stouter = !is_across && is_a_leaf && layer.thickness > 1.8F * thickness;
             if (is_stouter || (is_joinery && look(layer.material) == Look::masonry)) {
                 return Flank::jamb;
             }

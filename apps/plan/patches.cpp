@@ -21,14 +21,18 @@ const Gap* continuation(const Gap& gap, std::span<const Gap> beside, float step)
     return found != beside.end() ? &*found : nullptr;
 }
 
+bool has_room_to_stand(const Gap& gap)
+{
+    return gap.ceiling - gap.floor >= least_storey_height;
+}
+
 /// Whether there is room to stand on enough of it, as there is not on a shelf or above a ceiling.
 bool is_a_place(const Patch& patch, float step)
 {
     constexpr float least_area = 6;
-    const auto cells = std::ranges::count_if(patch.gaps, [](const Gap* gap) {
-        return gap->ceiling - gap->floor >= least_storey_height;
-    });
-    return patch.covered && static_cast<float>(cells) * step * step >= least_area;
+    const auto cells =
+        std::ranges::count_if(patch.gaps, [](const Gap* gap) { return has_room_to_stand(*gap); });
+    return static_cast<float>(cells) * step * step >= least_area;
 }
 
 } // namespace
@@ -126,7 +130,7 @@ std::vector<float> storey_floors(const Grid& grid, std::span<const Patch> patche
 {
     std::vector<const Patch*> unseen;
     for (const Patch& patch : patches) {
-        if (is_a_place(patch, grid.step)) {
+        if (patch.covered && is_a_place(patch, grid.step)) {
             unseen.push_back(&patch);
         }
     }
@@ -147,6 +151,32 @@ std::vector<float> storey_floors(const Grid& grid, std::span<const Patch> patche
     }
     std::ranges::sort(floors);
     return floors;
+}
+
+bool is_seen_from(float storey, const Gap& gap)
+{
+    constexpr float highest_dais = 0.6F;
+    return gap.floor < storey + highest_dais && gap.ceiling > storey + highest_dais;
+}
+
+bool belongs_to_storey(const Patch& patch, float storey, std::span<const float> floors,
+                       const Columns& columns, const Grid& grid)
+{
+    const auto most_gaps = [&](const auto& holds) {
+        return 2 * std::ranges::count_if(patch.gaps, holds) > std::ssize(patch.gaps);
+    };
+    if (most_gaps([&](const Gap* gap) { return is_seen_from(storey, *gap); })) {
+        return true;
+    }
+    const float nearest =
+        std::ranges::min(floors, {}, [&](float each) { return std::abs(each - patch.mean_floor); });
+    const auto stands_alone = [&](const Gap* gap) {
+        return std::ranges::none_of(columns.gaps(gap->cell), [&](const Gap& other) {
+            return &other != gap && is_covered(other) && has_room_to_stand(other);
+        });
+    };
+    return is_a_place(patch, grid.step) &&
+           ((patch.covered && nearest == storey) || most_gaps(stands_alone));
 }
 
 } // namespace atrium::plan

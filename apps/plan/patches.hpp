@@ -29,4 +29,12 @@ struct Patch {
 /// The floors of as many storeys as it takes to show every place that has a ceiling, lowest first.
 [[nodiscard]] std::vector<float> storey_floors(const Grid& grid, std::span<const Patch> patches);
 
+/// Whether a level cut through the storey with that floor shows this gap's floor.
+[[nodiscard]] bool is_seen_from(float storey, const Gap& gap);
+
+/// `storey` is one of `floors`. A place with nothing above or below it belongs to every storey.
+[[nodiscard]] bool belongs_to_storey(const Patch& patch, float storey,
+                                     std::span<const float> floors, const Columns& columns,
+                                     const Grid& grid);
+
 } // namespace atrium::plan

@@ -42,11 +42,12 @@ public:
         return std::move(cells_);
     }
 
-    /// `upper_floor` is the storey's height, unless it is the lowest.
+    /// `storey` is the height of its floor, if it is one of several. The cut is then level wherever
+    /// it can be, lest it stray into the others.
     std::vector<Cell> follow_floors(std::span<const Patch* const> patches,
-                                    std::optional<float> upper_floor)
+                                    std::optional<float> storey)
     {
-        upper_floor_ = upper_floor;
+        storey_ = storey;
         if (patches.empty()) {
             const Box& bounds = columns_.bounds();
             return cut_level(bounds.isEmpty() ? 0
@@ -62,17 +63,16 @@ public:
     }
 
 private:
-    /// Whether the air of an upper storey reaches down here, as over a hall or the garden.
-    [[nodiscard]] bool is_void(const Gap& gap) const
-    {
-        return upper_floor_ && gap.floor < *upper_floor_ - least_storey_height &&
-               gap.ceiling > *upper_floor_;
-    }
-
     [[nodiscard]] float cut_in(const Gap& gap) const
     {
-        return std::min((is_void(gap) ? *upper_floor_ : gap.floor) + cut_above_floor,
-                        gap.ceiling - tallest_stair / 2);
+        const float floor = storey_ && is_seen_from(*storey_, gap) ? *storey_ : gap.floor;
+        return std::min(floor + cut_above_floor, gap.ceiling - tallest_stair / 2);
+    }
+
+    /// Whether the cut is the storey's own, or has only ducked under something.
+    [[nodiscard]] bool is_level(float cut) const
+    {
+        return storey_ && cut > *storey_ - tallest_stair && cut <= *storey_ + cut_above_floor;
     }
 
     void lay(std::span<const Patch* const> patches, float lowest_air)
@@ -111,7 +111,10 @@ private:
     /// Carries the cut from a neighbour into a cell that no patch has claimed.
     [[nodiscard]] Cell meet(int cell, const Cell& from) const
     {
-        Cell here{.floor = from.floor, .ceiling = from.ceiling, .cut = from.cut};
+        const bool level = is_level(from.cut);
+        Cell here{.floor = from.floor,
+                  .ceiling = from.ceiling,
+                  .cut = level ? *storey_ + cut_above_floor : from.cut};
         const std::span<const Slab> slabs = columns_.slabs(cell);
         const auto cut_through = std::ranges::find_if(slabs, [&](const Slab& slab) {
             return slab.kind != Slab::Kind::prop && slab.bottom <= here.cut && here.cut < slab.top;
@@ -124,8 +127,7 @@ private:
             here.floor = gap->floor;
             here.ceiling = gap->ceiling;
             // The cut takes a stair, but neither climbs a window sill nor falls down a shaft.
-            if (is_void(*gap) ||
-                std::abs(gap->floor - (from.cut - cut_above_floor)) <= tallest_stair) {
+            if (!level && std::abs(gap->floor - (from.cut - cut_above_floor)) <= tallest_stair) {
                 here.cut = cut_in(*gap);
             }
         } else if (std::ranges::any_of(slabs, [&](const Slab& slab) {
@@ -149,7 +151,7 @@ private:
 
     const Grid& grid_;
     const Columns& columns_;
-    std::optional<float> upper_floor_;
+    std::optional<float> storey_;
     std::vector<Cell> cells_;
     std::vector<bool> done_;
     /// Cells with low air over a chosen floor. Only another floor under a roof may take one.
@@ -281,9 +283,16 @@ Survey Site::survey(const std::optional<Vec3>& viewpoint,
         const Gap* underfoot = cell >= 0 ? gap_below(columns.gaps(cell), viewpoint->y()) : nullptr;
         const float nearest =
             std::ranges::min(floors, {}, [&](float each) { return std::abs(each - floor); });
-        result.cells = surveyor.follow_floors(choose_patches(grid, patches, floor, underfoot),
-                                              nearest > floors.front() ? std::optional(nearest)
-                                                                       : std::nullopt);
+        std::vector<Patch> candidates = patches;
+        if (floors.size() > 1) {
+            std::erase_if(candidates, [&](const Patch& patch) {
+                return !belongs_to_storey(patch, nearest, floors, columns, grid) &&
+                       std::ranges::find(patch.gaps, underfoot) == patch.gaps.end();
+            });
+        }
+        result.cells =
+            surveyor.follow_floors(choose_patches(grid, candidates, floor, underfoot),
+                                   floors.size() > 1 ? std::optional(nearest) : std::nullopt);
     }
     if (lookup) {
         find_regions(*lookup, result, progress);
