@@ -33,7 +33,8 @@ void run(const std::filesystem::path& folder, const std::filesystem::path& atriu
     const double seconds = cli::render_scene(stage, wav, std::nullopt,
                                              std::bind_front(&Commentary::observe, &commentary));
 
-    fmt::print(R"(A walk through a small house. Nothing was baked, and no room was marked by hand.
+    fmt::print(
+        R"(A walk through a small house. Nothing was baked, and no room or doorway was marked by hand.
 
 {0}
 Listen, on headphones:  {1} ({2:.0f} s)
@@ -43,8 +44,8 @@ Change the scene, which the next demo writes afresh, and try
   {5} listen {4}
   {5} map {4} -o plan.png
 )",
-               commentary.text(), wav.string(), seconds, picture.string(), scene_file.string(),
-               atrium_program.string());
+        commentary.text(), wav.string(), seconds, picture.string(), scene_file.string(),
+        atrium_program.string());
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 # atrium-demo writes this file and its sounds into one folder. Edit that copy, and then try
 #   atrium listen house.yaml
 #   atrium map house.yaml -o plan.png
+# No room or doorway is marked here: they are found from the walls.
 version: 1
 
 materials:
@@ -14,11 +15,11 @@ materials:
   upholstery: {absorption: [0.5, 0.8, 0.8], loss_db: [3, 6, 9], thickness: 0.8}
 
 objects:
-  - {name: lawn, box: {min: [-12, -0.3, -7.5], max: [16.5, -0.02, 5]}, material: grass}
+  - {name: lawn, box: {min: [-12, -0.3, -7.5], max: [19.5, -0.02, 5]}, material: grass}
   - {name: basin, box: {min: [-0.7, 0, -0.7], max: [0.7, 0.4, 0.7]}, position: [-7, 0, 0],
      rotation: [0, 45, 0], material: stone, role: prop}
 
-  # The parlour, and the kitchen to the north of it.
+  # The parlour, and to the north of it the kitchen, whose window stands open, and the pantry.
   - {name: parlour floor, box: {min: [-0.3, -0.2, -2.7], max: [6, 0, 3.3]}, material: carpet}
   - {name: kitchen floor, box: {min: [-0.3, -0.2, -6.3], max: [6, 0, -2.7]}, material: tile}
   - {name: ceiling, box: {min: [-0.3, 2.8, -6.3], max: [6, 3, 3.3]}, material: thatch}
@@ -32,26 +33,40 @@ objects:
   - {name: sill, box: {min: [1, 0, 3], max: [2.8, 0.9, 3.3]}, material: brick}
   - {name: window lintel, box: {min: [1, 2.1, 3], max: [2.8, 2.8, 3.3]}, material: brick}
   - {name: window, box: {min: [1, 0.9, 3.13], max: [2.8, 2.1, 3.17]}, material: glass}
-  - {name: north, box: {min: [0, 0, -6.3], max: [6, 2.8, -6]}, material: brick}
+  - {name: north west, box: {min: [0, 0, -6.3], max: [1.2, 2.8, -6]}, material: brick}
+  - {name: north east, box: {min: [2.4, 0, -6.3], max: [6, 2.8, -6]}, material: brick}
+  - {name: kitchen sill, box: {min: [1.2, 0, -6.3], max: [2.4, 1, -6]}, material: brick}
+  - {name: kitchen lintel, box: {min: [1.2, 2.1, -6.3], max: [2.4, 2.8, -6]}, material: brick}
   - {name: inner west, box: {min: [0, 0, -2.75], max: [1.2, 2.8, -2.6]}, material: plaster}
   - {name: inner east, box: {min: [2.1, 0, -2.75], max: [6, 2.8, -2.6]}, material: plaster}
   - {name: inner lintel, box: {min: [1.2, 2.1, -2.75], max: [2.1, 2.8, -2.6]}, material: plaster}
-  - {name: kitchen door, box: {min: [1.2, 0, -2.7], max: [2.1, 2.1, -2.65]}, material: wood}
+  - {name: pantry north, box: {min: [3.7, 0, -6], max: [3.85, 2.8, -4.2]}, material: plaster}
+  - {name: pantry south, box: {min: [3.7, 0, -3.3], max: [3.85, 2.8, -2.75]}, material: plaster}
+  - {name: pantry lintel, box: {min: [3.7, 2.1, -4.2], max: [3.85, 2.8, -3.3]}, material: plaster}
   - {name: sofa, box: {min: [3.2, 0, -2.55], max: [5.4, 0.8, -1.75]}, material: upholstery,
      role: prop}
   - {name: table, box: {min: [3.4, 0, -1.2], max: [4.4, 0.7, -0.5]}, material: wood, role: prop}
-  - {name: counter, box: {min: [2.5, 0, -6], max: [6, 0.9, -5.4]}, material: wood, role: prop}
+  - {name: counter, box: {min: [0, 0, -6], max: [0.6, 0.9, -3.4]}, material: wood, role: prop}
 
   # The hall.
   - {name: hall floor, box: {min: [6, -0.2, -6.3], max: [15.3, 0, 3.3]}, material: stone}
   - {name: hall roof, box: {min: [6, 5, -6.3], max: [15.3, 5.3, 3.3]}, material: rafters}
   - {name: hall north, box: {min: [6, 0, -6.3], max: [15.3, 5, -6]}, material: stone}
   - {name: hall south, box: {min: [6, 0, 3], max: [15.3, 5, 3.3]}, material: stone}
-  - {name: hall east, box: {min: [15, 0, -6], max: [15.3, 5, 3]}, material: stone}
+  - {name: hall north east, box: {min: [15, 0, -6], max: [15.3, 5, -2.2]}, material: stone}
+  - {name: hall south east, box: {min: [15, 0, -0.8], max: [15.3, 5, 3]}, material: stone}
+  - {name: hall lintel, box: {min: [15, 2.3, -2.2], max: [15.3, 5, -0.8]}, material: stone}
   - {name: arch north, box: {min: [6, 0, -6], max: [6.3, 5, -1.6]}, material: stone}
   - {name: arch south, box: {min: [6, 0, 2.2], max: [6.3, 5, 3]}, material: stone}
   - {name: arch top, box: {min: [6, 2.6, -1.6], max: [6.3, 5, 2.2]}, material: stone}
   - {name: old wall, box: {min: [6.05, 0, -1.6], max: [6.25, 2.6, 2.2]}, material: lath}
+
+  # The vestry, behind the hall.
+  - {name: vestry floor, box: {min: [15.3, -0.2, -3.8], max: [18.5, 0, 0.8]}, material: stone}
+  - {name: vestry roof, box: {min: [15.3, 3, -3.8], max: [18.5, 3.3, 0.8]}, material: rafters}
+  - {name: vestry north, box: {min: [15.3, 0, -3.8], max: [18.5, 3, -3.5]}, material: stone}
+  - {name: vestry south, box: {min: [15.3, 0, 0.5], max: [18.5, 3, 0.8]}, material: stone}
+  - {name: vestry east, box: {min: [18.2, 0, -3.5], max: [18.5, 3, 0.5]}, material: stone}
 
 sources:
   - {name: fountain, sound: fountain.wav, position: [-7, 1, 0], loop: true, gain_db: -2,
