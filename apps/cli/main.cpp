@@ -111,7 +111,7 @@ CLI::App& add_command(CLI::App& program, Arguments& arguments, const std::string
                       const std::string& purpose)
 {
     CLI::App& command = add_bare_command(program, arguments, name, purpose);
-    command.add_option("SCENE", arguments.scene, "A scene file (YAML or JSON), or a mesh file")
+    command.add_option("SCENE", arguments.scene, "A scene file, or a mesh, tile map or voxel file")
         ->type_name("")
         ->check(not_empty())
         ->required();

@@ -1,3 +1,4 @@
+#include <bench/choice.hpp>
 #include <bench/report.hpp>
 #include <cli/measuring.hpp>
 #include <cli/plugins.hpp>
@@ -95,6 +96,53 @@ TEST_F(Trials, RoomsKeepTheResolutionThatTheConfigurationChose)
     EXPECT_FALSE(results.at("coarse").cells.at("RegionLookup").differs);
     EXPECT_TRUE(results.at("bvh").cells.at("RegionLookup").differs);
     EXPECT_FALSE(results.at("bvh").cells.at("RayShooting").differs);
+}
+
+TEST_F(Trials, APlanAndRoomsInSpaceAreNeverSwapped)
+{
+    // In the open, all find the outside, so their answers cannot tell them apart.
+    const std::filesystem::path requests =
+        folder.write("game.jsonl", R"({"query": "RegionLookup", "point": [0, 1, 0]})");
+    const auto trial_with = [&](const std::string& bindings) {
+        return cli::prepare_trial(Value::parse(R"(plugins:
+  cds_container:
+    structures: {flat: {plugin: bvh, plan_height: 1.5}, high: {plugin: quadtree, plan_height: 2}}
+    queries: )" + bindings,
+                                               "config"),
+                                  scene, requests);
+    };
+    const auto candidates = [&](const Trial& trial) {
+        const Results results = measure(trial, {.cap = no_cap, .compare_answers = true});
+        const Costs costs = costs_of(trial.inventory, trial.workload, results);
+        Names names;
+        for (const auto& entry : costs.groups.at(0).seconds) {
+            names.push_back(entry.first);
+        }
+        return names;
+    };
+    using ::testing::ElementsAre;
+    EXPECT_THAT(candidates(trial_with("{all: quadtree}")), ElementsAre("flat", "quadtree"));
+    for (const char* bindings : {"{all: octree}", "{RayShooting: quadtree}"}) {
+        EXPECT_THAT(candidates(trial_with(bindings)),
+                    ElementsAre("brute_force", "bvh", "kdtree", "octree"));
+    }
+
+    const Results timed =
+        measure(trial_with("{all: octree}"), {.cap = no_cap, .structures = {"bvh", "high"}});
+    EXPECT_EQ(timed.at("high").cells.at("RegionLookup").plan_height, 2);
+    EXPECT_EQ(timed.at("bvh").cells.at("RegionLookup").plan_height, std::nullopt);
+    EXPECT_THAT(report_text(timed), ::testing::ContainsRegex(R"(RegionLookup[^(]*\(2D\)\s)"));
+}
+
+TEST(Inventory, APlanByAMethodOfItsOwnStaysWhereItIs)
+{
+    Inventory inventory{.structures = {{"own", {.native = {"RegionLookup"}, .plan_height = 1.5F}},
+                                       {"usual", {.plan_height = 1.5F}}},
+                        .queries = {{"RegionLookup", {.structure = "own"}}}};
+    EXPECT_TRUE(inventory.keeps_rooms("own"));
+    EXPECT_FALSE(inventory.keeps_rooms("usual"));
+    inventory.queries.at("RegionLookup").structure = "usual";
+    EXPECT_FALSE(inventory.keeps_rooms("own"));
 }
 
 TEST(Report, NamesStayTextAndGapsAreExplained)

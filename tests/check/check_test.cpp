@@ -60,6 +60,27 @@ TEST(Check, PassesASoundStructure)
                 refuses("rtree"));
 }
 
+TEST(Check, GivesTheOracleTheSamePlanAndCells)
+{
+    for (const char* settings : {"{plugin: quadtree}", "{plugin: bvh, cell_size: 0.6}",
+                                 "{plugin: quadtree, plan_height: 0.3, cell_size: 0.4}"}) {
+        const Value config = Value::parse(
+            std::string("plugins: {cds_container: {structures: {mine: ") + settings + "}}}", "c");
+        const auto outcome = check::against_oracle(config, "mine", {.rounds = 2});
+        EXPECT_EQ(outcome.failure, std::nullopt) << settings;
+        EXPECT_THAT(outcome.unjudged, ::testing::IsEmpty());
+    }
+}
+
+TEST(Check, SetsAsideAPlanMadeByAnotherMethod)
+{
+    const Value config = Value::parse(
+        "plugins: {cds_container: {structures: {quadtree: {room_method: hybrid_1}}}}", "c");
+    const auto outcome = check::against_oracle(config, "quadtree", {.rounds = 1});
+    EXPECT_EQ(outcome.failure, std::nullopt);
+    EXPECT_THAT(outcome.unjudged, ::testing::ElementsAre("ApertureSearch", "RegionLookup"));
+}
+
 TEST(Check, ShrinksAFaultToACaseThatShowsIt)
 {
     for (const bool triangles : {true, false}) {

@@ -1,3 +1,4 @@
+#include <atrium/region_lookup.hpp>
 #include <cli/configure.hpp>
 #include <cli/info.hpp>
 #include <cli/output_file.hpp>
@@ -64,7 +65,39 @@ TEST_F(Commands, InfoCountsRoomsOnlyIfTheyAreBound)
     const Value rays_only = cli::gather_info(
         load(scene, Value::parse("plugins: {cds_container: {queries: {RayShooting: bvh}}}", "c")));
     EXPECT_TRUE(rays_only.find("rooms")->is_null());
+    EXPECT_TRUE(rays_only.find("room_list")->is_null());
     EXPECT_EQ(rays_only.find("structures")->entries().size(), 1);
+}
+
+TEST_F(Commands, InfoListsRoomsAndTheirOpenWays)
+{
+    std::string scene = "objects:\n" + storey(0, 2.9);
+    scene += "  - {name: a, box: {min: [7, 0, 0], max: [7.2, 2.8, 1.5]}}\n"
+             "  - {name: b, box: {min: [7, 0, 2.5], max: [7.2, 2.8, 4]}}\n";
+    for (const bool flat : {false, true}) {
+        scene::Stage& house =
+            load(scene, cli::configure({.bindings = {flat ? "all=quadtree" : "all=octree"}}));
+        const Value info = cli::gather_info(house);
+        EXPECT_EQ(*info.find("plan_height"), flat ? Value(1.5) : Value());
+        const auto rooms = info.find("room_list")->items();
+        ASSERT_EQ(rooms.size(), 3U);
+        auto lookup = house.world().query<RegionLookup>();
+        std::size_t ways = 0;
+        for (const Value& room : rooms) {
+            const Region region = lookup.at(room.find("point")->vec3()).value();
+            EXPECT_EQ(*room.find("id"), Value(region.id));
+            EXPECT_EQ(*room.find(flat ? "area" : "volume"), Value(region.area + region.volume));
+            for (const Value& way : room.find("open")->items()) {
+                EXPECT_NEAR(way.find("center")->vec3().x(), 7.1, 0.4);
+                EXPECT_NE(*way.find("to"), *room.find("id"));
+                ++ways;
+            }
+        }
+        EXPECT_EQ(ways, 2U);
+        EXPECT_THAT(cli::info_text(info),
+                    ::testing::ContainsRegex(flat ? R"(\] +[0-9] \([0-9.]+ m\))"
+                                                  : R"(\] +[0-9] \([0-9.]+ m²\))"));
+    }
 }
 
 TEST_F(Commands, OutputIsReplacedWholeOrNotAtAll)
