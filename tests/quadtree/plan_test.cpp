@@ -66,6 +66,24 @@ TEST_P(PaperPlan, WallsOnTheLatticeGiveExactRoomsAndApertures)
     EXPECT_FLOAT_EQ(between(high, low).at(0).layers[1].thickness, 0.5F);
 }
 
+TEST_P(PaperPlan, SolidsThatTouchInOneMeshKeepTheirMaterials)
+{
+    Floor fine(GetParam(), "cell_size: 0.125");
+    const auto slab = [&](float x, const char* material) {
+        const MeshPart part = *box({x, 0, 0}, {x + 0.5F, 3, 4}).parts()[0];
+        return Mesh(part.vertices, part.triangles,
+                    std::vector(part.triangles.size(), fine.world.material_id(material)));
+    };
+    fine.shell();
+    fine.world.add({.mesh = joined({slab(5.5F, "wood"), slab(6, "concrete")})});
+    fine.commit();
+    const auto ways = fine.search.around({2, 1, 2});
+    const auto way = std::ranges::find(ways, fine.at(8, 2).id, &Aperture::to);
+    ASSERT_NE(way, ways.end());
+    ASSERT_EQ(way->layers.size(), 2);
+    EXPECT_FLOAT_EQ(way->layers[1].thickness, 0.5F);
+}
+
 TEST_P(PaperPlan, AThickWallIsNoAperture)
 {
     floor.shell();

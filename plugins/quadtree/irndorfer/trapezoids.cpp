@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace atrium::irndorfer {
 namespace {
@@ -54,24 +55,48 @@ double order_band(std::vector<const Edge*>& edges, double start, double end)
     return end;
 }
 
-/// Gathers bands in rising order. A trapezoid goes on for as long as its two edges stay partners.
+/// Those of a band's edges that bound matter, in their order.
+std::vector<const Edge*> paired_edges(const std::vector<const Edge*>& edges)
+{
+    std::vector<const Edge*> paired(edges.size());
+    std::vector<std::size_t> fronts;
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+        if (is_front(*edges[i])) {
+            fronts.push_back(i);
+        } else if (!fronts.empty()) {
+            const std::size_t front = fronts.back();
+            fronts.pop_back();
+            if ((edges[front]->material == air_material) == (edges[i]->material == air_material)) {
+                paired[front] = edges[front];
+                paired[i] = edges[i];
+            }
+        }
+    }
+    std::erase(paired, nullptr);
+    return paired;
+}
+
+/// Gathers bands in rising order. A trapezoid goes on for as long as its edges stay neighbours.
 class Trapezoids {
 public:
+    /// Where solids overlap, the material is that of the last one entered.
     void add_band(const std::vector<const Edge*>& edges, double start, double end)
     {
-        std::map<Partners, std::size_t> going_on;
-        std::vector<const Edge*> fronts;
-        for (const Edge* edge : edges) {
-            if (is_front(*edge)) {
-                fronts.push_back(edge);
-            } else if (!fronts.empty()) {
-                const Partners partners(fronts.back(), edge);
-                fronts.pop_back();
-                if ((partners.first->material == air_material) ==
-                    (edge->material == air_material)) {
-                    going_on[partners] = stretch(partners, start, end);
-                }
+        std::map<Span, std::size_t> going_on;
+        std::vector<MaterialId> entered;
+        const Edge* previous = nullptr;
+        for (const Edge* edge : paired_edges(edges)) {
+            if (!entered.empty()) {
+                const Span span(previous, edge, entered.back());
+                going_on[span] = stretch(span, start, end);
             }
+            if (is_front(*edge)) {
+                entered.push_back(edge->material);
+            } else {
+                const auto same = std::ranges::find(entered, edge->material);
+                entered.erase(same != entered.end() ? same : entered.end() - 1);
+            }
+            previous = edge;
         }
         unfinished_ = std::move(going_on);
     }
@@ -79,23 +104,28 @@ public:
     [[nodiscard]] std::vector<Wall> take() { return std::move(walls_); }
 
 private:
-    using Partners = std::pair<const Edge*, const Edge*>;
+    /// The matter from one edge to the next.
+    using Span = std::tuple<const Edge*, const Edge*, MaterialId>;
 
-    std::size_t stretch(const Partners& partners, double start, double end)
+    std::size_t stretch(const Span& span, double start, double end)
     {
-        const auto [front, back] = partners;
-        const auto [entry, is_new] = unfinished_.try_emplace(partners, walls_.size());
+        const auto [low, high, material] = span;
+        const auto [entry, is_new] = unfinished_.try_emplace(span, walls_.size());
         if (is_new) {
-            walls_.push_back({{}, {front->side(), back->side()}, front->material});
+            const auto side_of = [](const Edge& edge, bool as_front) {
+                const Edge reversed{edge.to, edge.from, edge.material};
+                return (is_front(edge) == as_front ? edge : reversed).side();
+            };
+            walls_.push_back({{}, {side_of(*low, true), side_of(*high, false)}, material});
         }
         for (const double y : {start, end}) {
-            walls_[entry->second].bounds.extend(point_at(*front, y)).extend(point_at(*back, y));
+            walls_[entry->second].bounds.extend(point_at(*low, y)).extend(point_at(*high, y));
         }
         return entry->second;
     }
 
     std::vector<Wall> walls_;
-    std::map<Partners, std::size_t> unfinished_;
+    std::map<Span, std::size_t> unfinished_;
 };
 
 } // namespace
