@@ -108,6 +108,11 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
 Mesh Mesh::join(std::span<const Mesh> meshes)
 {
     Data sum;
+    std::size_t part_count = 0;
+    for (const Mesh& mesh : meshes) {
+        part_count += mesh.parts().size();
+    }
+    sum.parts.reserve(part_count);
     for (const Mesh& mesh : meshes) {
         if (!mesh.data_) {
             continue;

@@ -85,6 +85,7 @@ const Mesh& VoxelModel::finish()
         triangles += chunk.mesh.triangle_count();
         check_limit(triangles, max_voxel_triangles, "triangles");
     }
+    join_slices(chunks_);
     return mesh_ = joined();
 }
 
@@ -101,6 +102,7 @@ void VoxelModel::change(std::span<const VoxelChange> changes,
         for (const auto& entry : before) {
             chunks_.at(entry.first).mesh = chunk_mesh(entry.first);
         }
+        join_slices(before);
         mesh_ = joined();
         publish(mesh_, changed);
     } catch (...) {
@@ -111,6 +113,7 @@ void VoxelModel::change(std::span<const VoxelChange> changes,
                 chunks_.erase(key);
             }
         }
+        join_slices(before);
         mesh_ = old_mesh;
         throw;
     }
@@ -183,12 +186,27 @@ Mesh VoxelModel::chunk_mesh(const Key& key) const
     return mesh_chunk(view, blocks_, voxel_size_);
 }
 
+void VoxelModel::join_slices(const Chunks& chunks)
+{
+    constexpr int lowest = std::numeric_limits<int>::min();
+    for (auto next = chunks.begin(); next != chunks.end();) {
+        const int x = next->first[0];
+        std::vector<Mesh> meshes;
+        for (auto chunk = chunks_.lower_bound({x, lowest, lowest});
+             chunk != chunks_.end() && chunk->first[0] == x; ++chunk) {
+            meshes.push_back(chunk->second.mesh);
+        }
+        slices_[x] = Mesh::join(meshes);
+        next = chunks.lower_bound({x + 1, lowest, lowest});
+    }
+}
+
 Mesh VoxelModel::joined() const
 {
     std::vector<Mesh> meshes;
-    meshes.reserve(chunks_.size());
-    for (const auto& [key, chunk] : chunks_) {
-        meshes.push_back(chunk.mesh);
+    meshes.reserve(slices_.size());
+    for (const auto& [x, slice] : slices_) {
+        meshes.push_back(slice);
     }
     return Mesh::join(meshes);
 }

@@ -51,12 +51,16 @@ private:
     /// Returns the box of the voxels that changed, and saves each chunk that needs a new mesh.
     Box write(std::span<const VoxelChange> changes, Chunks& before);
     [[nodiscard]] Mesh chunk_mesh(const Key& key) const;
+    /// Joins anew the slices that hold these chunks.
+    void join_slices(const Chunks& chunks);
     [[nodiscard]] Mesh joined() const;
 
     Vec3 voxel_size_;
     std::vector<Block> blocks_ = std::vector<Block>(1);
     std::map<std::vector<int>, BlockId> block_ids_;
     Chunks chunks_;
+    /// The chunks at each x, joined, so that an edit does not visit them all.
+    std::map<int, Mesh> slices_;
     Mesh mesh_;
     /// The chunk of the last put().
     Key open_key_{};
