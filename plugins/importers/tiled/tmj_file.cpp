@@ -112,13 +112,13 @@ private:
         }
     }
 
-    void read_tiles(const Json& node, TiledLayer& layer)
+    void read_tiles(const Json& source, TiledLayer& layer)
     {
-        for (const Json& chunk : json_list(node, "chunks")) {
-            layer.blocks.push_back(read_block(chunk, node));
+        for (const Json& chunk : json_list(source, "chunks")) {
+            layer.blocks.push_back(read_block(chunk, source));
         }
-        if (layer.blocks.empty() && (!map_.infinite || node.contains("data"))) {
-            layer.blocks.push_back(read_block(node, node));
+        if (layer.blocks.empty() && (!map_.infinite || source.contains("data"))) {
+            layer.blocks.push_back(read_block(source, source));
         }
     }
 
