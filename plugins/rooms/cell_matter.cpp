@@ -53,8 +53,16 @@ CellSet CellMatter::cells_in_bounds(const Object& object) const
     if (std::ranges::all_of(corners, [&](int cell) { return holds(cell % lattice_.cells()); })) {
         return cells.set();
     }
-    for (int cell = 0; cell < lattice_.cells(); ++cell) {
-        cells[cell] = holds(cell);
+    // The bounds are convex, so a row whose ends they hold is within them.
+    const Extent around = grown(lattice_.from_world(object.bounds), Point::Constant(0.1));
+    for (int first = 0; first < lattice_.cells(); first += brick_side) {
+        const int last = first + brick_side - 1;
+        if (around.intersects({centre(cell_of(brick_, first)), centre(cell_of(brick_, last))})) {
+            const bool whole = holds(first) && holds(last);
+            for (int cell = first; cell <= last; ++cell) {
+                cells[cell] = whole || holds(cell);
+            }
+        }
     }
     return cells;
 }
@@ -71,19 +79,24 @@ bool CellMatter::any_contains(std::span<const Object* const> objects, int cell)
 void CellMatter::fill_groups(const Links& links, std::span<const Object* const> objects,
                              const CellSet& cells)
 {
-    std::vector<int> speakers(group_count_, -1);
-    for (int cell = 0; cell < lattice_.cells(); ++cell) {
-        int& speaker = speakers[groups_[cell] - 1];
+    const int count = lattice_.cells();
+    std::vector<int> speakers(group_count_ + 1, -1);
+    // None has more room than 1, so the search can end early.
+    for (int cell = 0, searching = group_count_; cell < count && searching > 0; ++cell) {
+        int& speaker = speakers[groups_[cell]];
         if (cells[cell] && (speaker < 0 || links.elbow_room(cell) > links.elbow_room(speaker))) {
             speaker = cell;
+            searching -= links.elbow_room(cell) == 1 ? 1 : 0;
         }
     }
-    std::vector<bool> filled(group_count_);
-    for (Label group = 0; group < group_count_; ++group) {
-        filled[group] = speakers[group] >= 0 && any_contains(objects, speakers[group]);
-    }
-    for (int cell = 0; cell < lattice_.cells(); ++cell) {
-        matter_[cell] = matter_[cell] || (cells[cell] && filled[groups_[cell] - 1]);
+    std::vector<std::uint8_t> filled(speakers.size());
+    std::ranges::transform(speakers, filled.begin(), [&](int speaker) {
+        return speaker >= 0 && any_contains(objects, speaker);
+    });
+    if (std::ranges::count(filled, 1) > 0) {
+        for (int cell = 0; cell < count; ++cell) {
+            matter_[cell] = matter_[cell] || (filled[groups_[cell]] != 0 && cells[cell]);
+        }
     }
 }
 

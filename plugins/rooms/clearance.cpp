@@ -2,12 +2,46 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace atrium::rooms {
 namespace {
 
 /// Two of these add without overflow.
 constexpr std::int16_t squared_cap = full_clearance * full_clearance / 4;
+
+using Row = ClearanceScale::Row;
+
+Row lesser(const Row& a, const Row& b)
+{
+    return {a.low < b.low ? a.low : b.low, a.high < b.high ? a.high : b.high};
+}
+
+/// For each of `count` places, the least over the rows in its window of row and distance together.
+/// A place's window starts at the row of its own number. `used` lists, in order, the rows that
+/// count.
+template <class Sink>
+void slide_window(const Row* rows, int stride, std::span<const int> used,
+                  std::span<const Shorts> squares, int count, const Sink& sink)
+{
+    auto first = used.begin();
+    auto end = used.begin();
+    for (int place = 0; place < count; ++place) {
+        while (first != used.end() && *first < place) {
+            ++first;
+        }
+        while (end != used.end() && *end < place + std::ssize(squares)) {
+            ++end;
+        }
+        Row least{Shorts{} + squared_cap, Shorts{} + squared_cap};
+        for (const int index : std::span(first, end)) {
+            const Row& row = rows[index * stride];
+            const Shorts square = squares[index - place];
+            least = lesser(least, {row.low + square, row.high + square});
+        }
+        sink(place, least);
+    }
+}
 
 } // namespace
 
@@ -21,8 +55,8 @@ ClearanceScale::ClearanceScale(const Lattice& lattice, double cap)
             return static_cast<std::int16_t>(std::lround(share * share * squared_cap));
         };
         reach_[axis] = axis < lattice.axes() ? static_cast<int>(std::ceil(cap_ / weight(axis))) : 0;
-        for (int cells = 0; cells <= reach_[axis]; ++cells) {
-            squares_[axis].push_back(squared(cells));
+        for (int cells = -reach_[axis]; cells <= reach_[axis]; ++cells) {
+            squares_[axis].push_back(Shorts{} + squared(cells));
         }
         rows_[axis].resize((brick_side - 1 + 2 * reach_[axis]) * steps_per_cell + 1);
         for (std::size_t steps = 0; steps < rows_[axis].size(); ++steps) {
@@ -38,22 +72,6 @@ ClearanceScale::ClearanceScale(const Lattice& lattice, double cap)
     }
 }
 
-void ClearanceFinder::Rows::reset(int across, int down)
-{
-    width = across;
-    rows.assign(across * down, Row{Shorts{} + squared_cap, Shorts{} + squared_cap});
-    used.assign(rows.size(), 0);
-}
-
-inline void ClearanceFinder::Rows::lower(int index, const Row& row, std::int16_t extra)
-{
-    Row& target = rows[index];
-    const Shorts low = row.low + extra;
-    const Shorts high = row.high + extra;
-    target.low = low < target.low ? low : target.low;
-    target.high = high < target.high ? high : target.high;
-}
-
 Clearance ClearanceFinder::find(const Entry& entry)
 {
     const CellSet& air = entry.brick->air;
@@ -62,7 +80,10 @@ Clearance ClearanceFinder::find(const Entry& entry)
     }
     const Eigen::Array3i window = lattice_.brick_size().cast<int>() + 2 * scale_.reach();
     for (int axis = 0; axis < lattice_.axes(); ++axis) {
-        seeds_[axis].reset(window[(axis + 1) % 3], window[(axis + 2) % 3]);
+        Seeds& seeds = seeds_[axis];
+        seeds.width = window[(axis + 1) % 3];
+        seeds.used.assign(seeds.width * window[(axis + 2) % 3], 0);
+        seeds.rows.resize(seeds.used.size());
     }
     // A crossing may lie up to a cell outside the brick that keeps it.
     const Cell around = (scale_.reach().cast<std::int64_t>() + brick_side) / brick_side;
@@ -103,9 +124,11 @@ void ClearanceFinder::seed(const Entry& entry, const Entry& other)
         const auto offset = static_cast<int>(crossing.distance() * steps + 0.5);
         const int along = place[axis] * steps + (crossing.direction() % 2 == 0 ? -offset : offset);
         if (along >= 0 && along <= last[axis] * steps) {
-            const int index = place[v] * seeds_[axis].width + place[u];
-            seeds_[axis].lower(index, scale_.row_from(axis, along), 0);
-            seeds_[axis].used[index] = 1;
+            Seeds& seeds = seeds_[axis];
+            const int index = place[v] * seeds.width + place[u];
+            const Row& row = scale_.row_from(axis, along);
+            seeds.rows[index] =
+                std::exchange(seeds.used[index], 1) != 0 ? lesser(seeds.rows[index], row) : row;
         }
     }
 }
@@ -115,46 +138,38 @@ void ClearanceFinder::spread(int axis)
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
     const Eigen::Array3i size = lattice_.brick_size().cast<int>();
-    const auto for_each_near = [&](int along, int source, const auto& visit) {
-        const int reach = scale_.reach()[along];
-        const int place = source - reach;
-        const int last = std::min(place + reach, size[along] - 1);
-        for (int target = std::max(place - reach, 0); target <= last; ++target) {
-            visit(target, scale_.squared(along, std::abs(target - place)));
-        }
-    };
-
-    const Rows& seeds = seeds_[axis];
-    done_.reset(size[u], size[v]);
-    for (int j = 0; j * seeds.width < std::ssize(seeds.rows); ++j) {
-        const auto used = std::span(seeds.used).subspan(j * seeds.width, seeds.width);
-        if (std::ranges::find(used, 1) == used.end()) {
-            continue;
-        }
-        halfway_.reset(size[u], 1);
+    const Seeds& seeds = seeds_[axis];
+    const int height = static_cast<int>(seeds.used.size()) / seeds.width;
+    halfway_.resize(height * brick_side);
+    used_down_.clear();
+    for (int j = 0; j < height; ++j) {
+        used_across_.clear();
         for (int i = 0; i < seeds.width; ++i) {
-            if (used[i] != 0) {
-                const Row row = seeds.rows[j * seeds.width + i];
-                for_each_near(u, i, [&](int target, std::int16_t extra) {
-                    halfway_.lower(target, row, extra);
-                });
+            if (seeds.used[j * seeds.width + i] != 0) {
+                used_across_.push_back(i);
             }
         }
-        for_each_near(v, j, [&](int target, std::int16_t extra) {
-            for (int i = 0; i < size[u]; ++i) {
-                done_.lower(target * size[u] + i, halfway_.rows[i], extra);
-            }
-        });
+        if (!used_across_.empty()) {
+            used_down_.push_back(j);
+            slide_window(&seeds.rows[j * seeds.width], 1, used_across_, scale_.squares(u), size[u],
+                         [&](int i, const Row& row) { halfway_[j * brick_side + i] = row; });
+        }
     }
 
     const int stride = index_step[2 * axis + 1];
-    for (int index = 0; index < std::ssize(done_.rows); ++index) {
-        const auto lanes = std::bit_cast<std::array<std::int16_t, brick_side>>(done_.rows[index]);
-        int cell = cell_on_line(axis, index / size[u] * brick_side + index % size[u], 0);
-        for (const std::int16_t squared : lanes) {
-            squared_[cell] = std::min(squared_[cell], squared);
-            cell += stride;
-        }
+    for (int i = 0; i < size[u] && !used_down_.empty(); ++i) {
+        slide_window(&halfway_[i], brick_side, used_down_, scale_.squares(v), size[v],
+                     [&](int j, const Row& row) {
+                         if (lane_bits((row.low < squared_cap) | (row.high < squared_cap)) == 0) {
+                             return;
+                         }
+                         std::int16_t* cell = &squared_[cell_on_line(axis, j * brick_side + i, 0)];
+                         const auto lanes =
+                             std::bit_cast<std::array<std::int16_t, brick_side>>(row);
+                         for (int lane = 0; lane < brick_side; ++lane) {
+                             cell[lane * stride] = std::min(cell[lane * stride], lanes[lane]);
+                         }
+                     });
     }
 }
 

@@ -41,7 +41,8 @@ public:
     [[nodiscard]] int weight(int axis) const { return axis == 1 && !flat_ ? 2 : 1; }
     /// How many cells away a crossing can matter, by axis.
     [[nodiscard]] const Eigen::Array3i& reach() const { return reach_; }
-    [[nodiscard]] std::int16_t squared(int axis, int cells) const { return squares_[axis][cells]; }
+    /// In every lane, of each distance from -`reach` to `reach` cells.
+    [[nodiscard]] const std::vector<Shorts>& squares(int axis) const { return squares_[axis]; }
     /// From a point on the line, counted in steps from `reach` cells before its start.
     [[nodiscard]] const Row& row_from(int axis, int steps) const { return rows_[axis][steps]; }
     [[nodiscard]] std::uint8_t root(std::int16_t squared) const { return roots_[squared]; }
@@ -50,7 +51,7 @@ private:
     bool flat_;
     double cap_;
     Eigen::Array3i reach_ = Eigen::Array3i::Zero();
-    std::array<std::vector<std::int16_t>, 3> squares_;
+    std::array<std::vector<Shorts>, 3> squares_;
     std::array<std::vector<Row>, 3> rows_;
     std::vector<std::uint8_t> roots_;
 };
@@ -71,13 +72,11 @@ public:
 private:
     using Row = ClearanceScale::Row;
     /// Rows along one axis, side by side along the next, and those along the third.
-    struct Rows {
+    struct Seeds {
+        /// Only those that are `used` mean anything.
         std::vector<Row> rows;
         std::vector<std::uint8_t> used;
         int width = 0;
-
-        void reset(int across, int down);
-        void lower(int index, const Row& row, std::int16_t extra);
     };
 
     void seed(const Entry& entry, const Entry& other);
@@ -86,9 +85,10 @@ private:
     const BrickMap& map_;
     const Lattice& lattice_;
     const ClearanceScale& scale_;
-    std::array<Rows, 3> seeds_;
-    Rows halfway_;
-    Rows done_;
+    std::array<Seeds, 3> seeds_;
+    std::vector<Row> halfway_;
+    std::vector<int> used_across_;
+    std::vector<int> used_down_;
     PerCell<std::int16_t> squared_{};
 };
 

@@ -1,46 +1,41 @@
 #include "labels.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "shorts.hpp"
 
 namespace atrium::rooms {
 
-Labels::Labels(std::span<const Label> labels) : lowest_(labels.front())
+Labels::Labels(std::span<const Label> labels) : only_(labels.front())
 {
-    Label highest = lowest_;
-    for (const Label label : labels) {
-        lowest_ = std::min(lowest_, label);
-        highest = std::max(highest, label);
+    Shorts differences{};
+    Shorts all_bits{};
+    for (std::size_t i = 0; i < labels.size(); i += 8) {
+        const Shorts some = load_shorts(&labels[i]);
+        differences |= some ^ static_cast<std::int16_t>(only_);
+        all_bits |= some;
     }
-    if (highest == lowest_) {
-        return;
-    }
-    // A power of two, so that no label straddles two words.
-    const auto spread = static_cast<unsigned>(highest - lowest_);
-    bits_ = std::bit_ceil(static_cast<unsigned>(std::bit_width(spread)));
-    words_.resize(labels.size() * bits_ / 64);
-    auto label = labels.begin();
-    for (std::uint64_t& word : words_) {
-        std::uint64_t packed = 0;
-        for (unsigned bit = 0; bit < 64; bit += bits_) {
-            packed |= static_cast<std::uint64_t>(*label++ - lowest_) << bit;
+    const auto bytes_at = [&](int shift) {
+        std::vector<std::uint8_t> bytes(labels.size());
+        for (std::size_t i = 0; i < labels.size(); i += 8) {
+            store_shorts(load_shorts(&labels[i]) >> shift, &bytes[i]);
         }
-        word = packed;
+        return bytes;
+    };
+    if (lane_bits(differences != 0) != 0) {
+        low_ = bytes_at(0);
+        if (lane_bits(all_bits > 255) != 0) {
+            high_ = bytes_at(8);
+        }
     }
 }
 
 void Labels::unpack(std::span<Label> labels) const
 {
-    if (bits_ == 0) {
-        std::ranges::fill(labels, lowest_);
-    }
-    const unsigned bits = bits_;
-    const Label lowest = lowest_;
-    auto label = labels.begin();
-    for (const std::uint64_t word : words_) {
-        for (unsigned bit = 0; bit < 64; bit += bits) {
-            *label++ = lowest + ((word >> bit) & ((1U << bits) - 1));
-        }
+    for (std::size_t i = 0; i < labels.size(); i += 8) {
+        const Shorts low =
+            low_.empty() ? Shorts{} + static_cast<std::int16_t>(only_) : load_shorts(&low_[i]);
+        store_shorts(high_.empty() ? low : low | load_shorts(&high_[i]) << 8, &labels[i]);
     }
 }
 

@@ -10,7 +10,7 @@ namespace atrium::rooms {
 using Label = std::uint16_t;
 inline constexpr Label no_air = 0;
 
-/// A label for each cell of a brick, in as few bits as they need: none, if they are all alike.
+/// A label for each cell of a brick, in as few bytes as they need: none, if they are all alike.
 class Labels {
 public:
     /// All no_air.
@@ -19,22 +19,21 @@ public:
 
     [[nodiscard]] Label operator[](int cell) const
     {
-        if (bits_ == 0) {
-            return lowest_;
+        if (low_.empty()) {
+            return only_;
         }
-        const auto bit = static_cast<unsigned>(cell) * bits_;
-        return lowest_ + ((words_[bit / 64] >> (bit % 64)) & ((1U << bits_) - 1));
+        return high_.empty() ? low_[cell] : low_[cell] | high_[cell] << 8U;
     }
     /// `labels` is as long as what this was made from.
     void unpack(std::span<Label> labels) const;
-    [[nodiscard]] std::size_t bytes() const { return words_.size() * sizeof(std::uint64_t); }
+    [[nodiscard]] std::size_t bytes() const { return low_.size() + high_.size(); }
 
     friend bool operator==(const Labels&, const Labels&) = default;
 
 private:
-    std::vector<std::uint64_t> words_;
-    Label lowest_ = no_air;
-    unsigned bits_ = 0;
+    Label only_ = no_air;
+    std::vector<std::uint8_t> low_;
+    std::vector<std::uint8_t> high_;
 };
 
 } // namespace atrium::rooms

@@ -80,7 +80,12 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
 
 [[nodiscard]] inline Cell round_down(const Point& point)
 {
-    return point.array().floor().cast<std::int64_t>();
+    // Quicker than std::floor, which is a call on the oldest processors that are built for.
+    const auto floor = [](double value) {
+        const auto whole = static_cast<std::int64_t>(value);
+        return whole - (value < static_cast<double>(whole) ? 1 : 0);
+    };
+    return {floor(point.x()), floor(point.y()), floor(point.z())};
 }
 
 [[nodiscard]] inline Cell nearest_cell(const Point& point)
@@ -155,6 +160,7 @@ public:
     [[nodiscard]] int directions() const { return 2 * axes(); }
     /// Of a brick.
     [[nodiscard]] int cells() const { return flat() ? brick_side * brick_side : brick_cells; }
+    [[nodiscard]] int rows() const { return cells() / brick_side; }
     [[nodiscard]] Cell brick_size() const
     {
         return {brick_side, brick_side, flat() ? 1 : brick_side};

@@ -1,24 +1,21 @@
 #include "links.hpp"
 
 #include <algorithm>
-#include <utility>
-
-#include <atrium/toolkit/disjoint_sets.hpp>
 
 namespace atrium::rooms {
 namespace {
 
 constexpr int links_per_line = brick_side + 1;
 
-/// For each cell, a bit for each direction that stays within the brick.
-constexpr PerCell<std::uint8_t> ways_within_brick = [] {
-    PerCell<std::uint8_t> ways{};
+constexpr RowLinks all_inner_links = [] {
+    RowLinks links{};
     for (int cell = 0; cell < brick_cells; ++cell) {
-        for (int direction = 0; direction < direction_count; ++direction) {
-            ways[cell] |= leaves_brick(cell, direction) ? 0 : 1 << direction;
+        for (int axis = 0; axis < 3; ++axis) {
+            links[axis][cell / brick_side] |=
+                leaves_brick(cell, 2 * axis + 1) ? 0 : 1 << cell % brick_side;
         }
     }
-    return ways;
+    return links;
 }();
 
 } // namespace
@@ -43,12 +40,14 @@ void Links::cut(const Cell& brick, std::span<const Face> faces)
     }
 
     std::fill_n(elbow_room_.begin(), lattice_.cells(), 1.0F);
-    inner_ways_ = ways_within_brick;
-    for (int cell = 0; lattice_.flat() && cell < lattice_.cells(); ++cell) {
-        inner_ways_[cell] &= (1 << lattice_.directions()) - 1;
+    inner_ = all_inner_links;
+    if (lattice_.flat()) {
+        inner_[2] = {};
     }
     for (const Cut& cut : cuts_) {
-        inner_ways_[cut.cell] &= ~(1 << cut.direction);
+        if (cut.direction % 2 == 1) {
+            inner_[cut.direction / 2][cut.cell / brick_side] &= ~(1 << cut.cell % brick_side);
+        }
         elbow_room_[cut.cell] = std::min(elbow_room_[cut.cell], static_cast<float>(cut.distance));
     }
 }
@@ -115,35 +114,11 @@ void Links::cut_link(std::span<const Piercing> piercings, std::span<const Face> 
     }
 }
 
-// Runs of linked cells along x are joined, which takes far fewer steps than a flood fill.
 Label Links::label(PerCell<Label>& labels) const
 {
-    const auto linked = [&](int cell, int direction) {
-        return (inner_ways_[cell] >> direction & 1U) != 0;
-    };
-    const int cells = lattice_.cells();
-    Label runs = 0;
-    for (int cell = 0; cell < cells; ++cell) {
-        runs += linked(cell, 0) ? 0 : 1;
-        labels[cell] = runs;
-    }
-    toolkit::DisjointSets sets(runs + 1);
-    for (const int direction : {2, 4}) {
-        std::pair<Label, Label> joined;
-        for (int cell = 0; cell < cells; ++cell) {
-            if (linked(cell, direction)) {
-                const std::pair pair(labels[cell], labels[cell + index_step[direction]]);
-                if (std::exchange(joined, pair) != pair) {
-                    sets.join(pair.first, pair.second);
-                }
-            }
-        }
-    }
-    const std::vector<std::uint32_t> groups = sets.numbered();
-    for (int cell = 0; cell < cells; ++cell) {
-        labels[cell] = groups[labels[cell]];
-    }
-    return std::ranges::max(groups);
+    RowBits all;
+    all.fill(0xFFFF);
+    return label_groups(all, inner_, lattice_.rows(), 1, labels).size();
 }
 
 } // namespace atrium::rooms

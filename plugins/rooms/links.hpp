@@ -5,7 +5,7 @@
 
 #include "brick.hpp"
 #include "faces.hpp"
-#include "labels.hpp"
+#include "groups.hpp"
 
 namespace atrium::rooms {
 
@@ -37,14 +37,19 @@ public:
     /// How far the nearest cut is from a cell's centre; 1 if it has none.
     [[nodiscard]] float elbow_room(int cell) const { return elbow_room_[cell]; }
 
+    /// Those within the brick that are not cut.
+    [[nodiscard]] const RowLinks& inner() const { return inner_; }
+
     /// Visits the cells of this brick to which `cell` has an uncut link.
     template <class Visitor>
     void for_each_linked(int cell, const Visitor& visit) const
     {
-        const unsigned ways = inner_ways_[cell];
         for (int direction = 0; direction < direction_count; ++direction) {
-            if ((ways >> direction & 1U) != 0) {
-                visit(cell + index_step[direction]);
+            const int other = cell + index_step[direction];
+            const int lower = std::min(cell, other);
+            if (!leaves_brick(cell, direction) &&
+                (inner_[direction / 2][lower / brick_side] >> lower % brick_side & 1) != 0) {
+                visit(other);
             }
         }
     }
@@ -66,7 +71,7 @@ private:
     const Lattice& lattice_;
     std::vector<Piercing> piercings_;
     std::vector<Cut> cuts_;
-    PerCell<std::uint8_t> inner_ways_{};
+    RowLinks inner_{};
     PerCell<float> elbow_room_{};
 };
 

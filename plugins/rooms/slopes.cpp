@@ -14,8 +14,6 @@ constexpr int padded_index(int cell)
 
 /// Steeper from anywhere than any cell is.
 constexpr std::int16_t open_space = 4 * full_clearance;
-/// A cell of air that has no way yet.
-constexpr Label level = 0x7FFF;
 
 } // namespace
 
@@ -26,7 +24,9 @@ Slopes SlopeFinder::find(const Entry& entry)
         entry.brick->mark_cuts(cuts_, true);
         gather_heights(entry);
         point_upward();
-        settle_level_cells(*entry.clearance, slopes);
+        step_aside();
+        slopes.plateaus =
+            label_groups(level_, equal_, lattice_.rows(), Slopes::first_plateau, ways_);
         slopes.ways = Labels(std::span(ways_).first(lattice_.cells()));
     }
     return slopes;
@@ -35,8 +35,7 @@ Slopes SlopeFinder::find(const Entry& entry)
 void SlopeFinder::gather_heights(const Entry& entry)
 {
     for (int cell = 0; cell < lattice_.cells(); cell += 8) {
-        const Shorts own = load_shorts(&entry.clearance->cells[cell]);
-        std::memcpy(&heights_[padded_index(cell)], &own, sizeof own);
+        store_shorts(load_shorts(&entry.clearance->cells[cell]), &heights_[padded_index(cell)]);
     }
     for (int direction = 0; direction < lattice_.directions(); ++direction) {
         const Entry* next = map_.find(entry.key + step(direction));
@@ -49,69 +48,69 @@ void SlopeFinder::gather_heights(const Entry& entry)
 
 void SlopeFinder::point_upward()
 {
+    level_ = {};
+    equal_ = {};
+    const int directions = lattice_.directions();
+    const std::array<std::int16_t, 3> per_distance{
+        2, static_cast<std::int16_t>(2 / scale_.weight(1)), 2};
     for (int cell = 0; cell < lattice_.cells(); cell += 8) {
         const std::int16_t* heights = &heights_[padded_index(cell)];
         const Shorts own = load_shorts(heights);
+        const Shorts air = own > 0;
+        if (lane_bits(air) == 0) {
+            std::fill_n(&ways_[cell], 8, no_air);
+            continue;
+        }
         const Shorts cuts = load_shorts(&cuts_[cell]);
         Shorts steepest{};
-        Shorts way = Shorts{} + static_cast<std::int16_t>(level);
-        for (int direction = 0; direction < lattice_.directions(); ++direction) {
-            const auto per_distance = static_cast<std::int16_t>(2 / scale_.weight(direction / 2));
+        Shorts way{};
+        for (int direction = 0; direction < directions; ++direction) {
+            const Shorts linked = air & ((cuts & static_cast<std::int16_t>(1 << direction)) == 0);
             const Shorts rise =
-                (load_shorts(heights + padded_step[direction]) - own) * per_distance;
-            const Shorts better =
-                (rise > steepest) & ((cuts & static_cast<std::int16_t>(1 << direction)) == 0);
+                (load_shorts(heights + padded_step[direction]) - own) * per_distance[direction / 2];
+            const Shorts better = linked & (rise > steepest);
             steepest = better ? rise : steepest;
             way = better ? Shorts{} + static_cast<std::int16_t>(Slopes::first_direction + direction)
                          : way;
+            if (direction % 2 == 1 && (direction == 1 || !leaves_brick(cell, direction))) {
+                equal_[direction / 2][cell / brick_side] |= lane_bits(linked & (rise == 0))
+                                                            << cell % brick_side;
+            }
         }
-        way &= own > 0;
-        std::memcpy(&ways_[cell], &way, sizeof way);
+        level_[cell / brick_side] |= lane_bits(air & (way == 0)) << cell % brick_side;
+        store_shorts(way, &ways_[cell]);
     }
 }
 
-void SlopeFinder::settle_level_cells(const Clearance& clearance, Slopes& slopes)
+void SlopeFinder::step_aside()
 {
-    const auto is_equal = [&](int cell, int direction) {
-        return (cuts_[cell] >> direction & 1) == 0 && !leaves_brick(cell, direction) &&
-               clearance.cells[cell + index_step[direction]] == clearance.cells[cell];
-    };
-    std::vector<int> level_cells;
-    std::vector<std::pair<int, Label>> sidesteps;
-    for (int cell = 0; cell < lattice_.cells(); ++cell) {
-        if (ways_[cell] != level) {
-            continue;
-        }
-        level_cells.push_back(cell);
-        for (int direction = 0; direction < lattice_.directions(); ++direction) {
-            if (is_equal(cell, direction) && ways_[cell + index_step[direction]] != level) {
-                sidesteps.emplace_back(cell, Slopes::first_direction + direction);
-                break;
+    const RowBits was_level = level_;
+    const int rows = lattice_.rows();
+    for (int row = 0; row < rows; ++row) {
+        const auto point = [&](int direction, unsigned toward_a_way) {
+            for_each_bit(level_[row] & toward_a_way, [&](int x) {
+                ways_[row * brick_side + x] = Slopes::first_direction + direction;
+            });
+            level_[row] &= ~toward_a_way;
+        };
+        equal_[0][row] &= 0x7FFF;
+        point(0, (equal_[0][row] & ~was_level[row]) << 1U);
+        point(1, equal_[0][row] & ~(was_level[row] >> 1U));
+        for (const int axis : {1, 2}) {
+            if (const int before = row - row_step[axis]; before >= 0) {
+                point(2 * axis, equal_[axis][before] & ~was_level[before]);
+            }
+            if (const int after = row + row_step[axis]; after < rows) {
+                point(2 * axis + 1, equal_[axis][row] & ~was_level[after]);
             }
         }
     }
-    for (const auto& [cell, way] : sidesteps) {
-        ways_[cell] = way;
-    }
-
-    std::vector<int> pending;
-    for (const int first : level_cells) {
-        if (ways_[first] != level) {
-            continue;
-        }
-        const Label plateau = Slopes::first_plateau + slopes.plateaus.size();
-        slopes.plateaus.push_back(first);
-        ways_[first] = plateau;
-        for (pending = {first}; !pending.empty();) {
-            const int cell = pending.back();
-            pending.pop_back();
-            for (int direction = 0; direction < lattice_.directions(); ++direction) {
-                const int next = cell + index_step[direction];
-                if (is_equal(cell, direction) && ways_[next] == level) {
-                    ways_[next] = plateau;
-                    pending.push_back(next);
-                }
-            }
+    // What is left links the plateaus.
+    for (int row = 0; row < rows; ++row) {
+        equal_[0][row] &= level_[row] & level_[row] >> 1U;
+        for (const int axis : {1, 2}) {
+            const int after = row + row_step[axis];
+            equal_[axis][row] &= after < rows ? level_[row] & level_[after] : 0;
         }
     }
 }

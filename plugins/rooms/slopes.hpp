@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clearance.hpp"
-#include "labels.hpp"
+#include "groups.hpp"
 
 namespace atrium::rooms {
 
@@ -37,7 +37,7 @@ private:
 
     void gather_heights(const Entry& entry);
     void point_upward();
-    void settle_level_cells(const Clearance& clearance, Slopes& slopes);
+    void step_aside();
 
     const BrickMap& map_;
     const Lattice& lattice_;
@@ -46,6 +46,9 @@ private:
     std::array<std::int16_t, padded_side * padded_side * padded_side> heights_{};
     PerCell<std::uint8_t> cuts_{};
     PerCell<Label> ways_{};
+    /// The cells of air that have no way yet, and the links between cells of equal clearance.
+    RowBits level_{};
+    RowLinks equal_{};
 };
 
 } // namespace atrium::rooms

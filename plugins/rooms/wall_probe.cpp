@@ -131,8 +131,10 @@ bool WallProbe::passes_air(const Point& surface, const Point& normal)
 {
     const auto steps = static_cast<int>(max_thickness_ / rooms_.lattice.cell_size()) + 2;
     for (int depth = 0; depth <= steps; ++depth) {
-        const Cell cell = nearest_cell(surface + normal * depth);
-        if (normal.dot(centre(cell) - surface) > 0 && places_.is_air(cell)) {
+        const Cell cell = round_down({surface.x() + normal.x() * depth + 0.5,
+                                      surface.y() + normal.y() * depth + 0.5,
+                                      surface.z() + normal.z() * depth + 0.5});
+        if (places_.is_air(cell) && normal.dot(centre(cell) - surface) > 0) {
             return true;
         }
     }
