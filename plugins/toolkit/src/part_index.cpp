@@ -14,6 +14,27 @@ PartIndex::PartIndex(const Mesh& mesh)
     }
 }
 
+PartIndex::PartIndex(const Mesh& mesh, const Mesh& before, const PartIndex& earlier)
+{
+    const auto parts = mesh.parts();
+    const auto old_parts = before.parts();
+    if (parts.size() != old_parts.size() ||
+        std::transform_reduce(parts.begin(), parts.end(), old_parts.begin(), std::size_t{0},
+                              std::plus<>(), std::not_equal_to<>()) > parts.size() / 8) {
+        *this = PartIndex(mesh);
+        return;
+    }
+    nodes_ = earlier.nodes_;
+    for (std::size_t index = nodes_.size(); index-- > 0;) {
+        Node& node = nodes_[index];
+        if (node.upper_child != 0) {
+            node.bounds = nodes_[index + 1].bounds.merged(nodes_[node.upper_child].bounds);
+        } else if (parts[node.part] != old_parts[node.part]) {
+            node.bounds = padded(parts[node.part]->bounds);
+        }
+    }
+}
+
 /// Parts are chunks of about one size, so the median serves.
 void PartIndex::build(const Mesh& mesh, std::span<std::uint32_t> parts)
 {

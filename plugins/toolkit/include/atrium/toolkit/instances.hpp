@@ -115,7 +115,9 @@ public:
             const std::uint32_t slot = slot_of(change);
             objects_.edit(slot) = change.after;
             if (change.kind != Change::Kind::update) {
-                auto shape = in_structure(change.after) ? shape_of(change.after->mesh) : nullptr;
+                auto shape = in_structure(change.after)
+                                 ? shape_of(change.after->mesh, shapes_.edit(slot).get())
+                                 : nullptr;
                 replaced.push_back(std::exchange(shapes_.edit(slot), std::move(shape)));
             }
         }
@@ -127,11 +129,23 @@ public:
     }
 
 private:
-    std::shared_ptr<const Shape> shape_of(const Mesh& mesh)
+    /// `earlier` is what the object had before, or null. An edited model keeps most of its parts.
+    std::shared_ptr<const Shape> shape_of(const Mesh& mesh, const Shape* earlier)
     {
         return shape_cache_.get(mesh.identity(), [&] {
-            Shape shape{mesh, {}, PartIndex(mesh)};
+            const Mesh before = earlier != nullptr ? earlier->mesh : Mesh();
+            const auto old_parts = before.parts();
+            Shape shape{mesh,
+                        {},
+                        earlier != nullptr ? PartIndex(mesh, before, earlier->index)
+                                           : PartIndex(mesh)};
+            shape.parts.reserve(mesh.parts().size());
             for (const auto& part : mesh.parts()) {
+                if (const std::size_t at = shape.parts.size();
+                    at < old_parts.size() && old_parts[at] == part) {
+                    shape.parts.push_back(earlier->parts[at]);
+                    continue;
+                }
                 shape.parts.push_back(part_cache_.get(part.get(), [&] {
                     return Part{part, Tree(*part)};
                 }));

@@ -10,6 +10,8 @@ namespace atrium::toolkit {
 class PartIndex {
 public:
     explicit PartIndex(const Mesh& mesh);
+    /// `earlier` is the index of `before`. If few parts differ, it is refitted rather than rebuilt.
+    PartIndex(const Mesh& mesh, const Mesh& before, const PartIndex& earlier);
 
     /// A lone part is visited without a test.
     template <class Visitor>
