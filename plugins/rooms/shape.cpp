@@ -49,16 +49,26 @@ std::vector<Point> outline_of(Polygon polygon, const Eigen::Matrix3d& axes, cons
     return polygon;
 }
 
+/// The lengths of a rough outline's two sides; in a plan, of its one side twice.
+Eigen::Vector2d sides_of(const Shape& rough)
+{
+    const auto& corners = rough.outline;
+    return {(corners[1] - corners[0]).norm(), (corners[2 % corners.size()] - corners[1]).norm()};
+}
+
 /// Cells give an opening's direction only roughly. The wall that it is in gives that exactly, so
 /// these are the likeliest faces' normals, if there are any.
 std::vector<Point> likely_normals(const Shape& rough, std::span<const Face> faces,
                                   const Lattice& lattice)
 {
+    // The narrower it is, the more its rough direction may be out.
+    const double width = sides_of(rough).minCoeff();
+    const double least_facing = std::max(0.6, width / std::hypot(width, 3));
     std::vector<std::pair<double, Point>> ranked;
     for (const Face& face : faces) {
         const Point normal =
             lattice.flat() ? Point(face.normal.x(), face.normal.y(), 0).normalized() : face.normal;
-        if (const double facing = normal.dot(rough.normal); std::abs(facing) > 0.6) {
+        if (const double facing = normal.dot(rough.normal); std::abs(facing) > least_facing) {
             ranked.emplace_back(std::abs(face.height_of(rough.centre)) - 10 * std::abs(facing),
                                 facing < 0 ? Point(-normal) : normal);
         }
@@ -95,9 +105,11 @@ std::vector<Polygon> obstacles_in(const Polygon& window, std::span<const Face> f
     return obstacles;
 }
 
-/// Cuts the window short at the nearest obstacle, again and again. False if that fails.
-bool narrow(Polygon& window, std::vector<Polygon> obstacles)
+/// Cuts the window short at the nearest obstacle, again and again. Returns the depth at which
+/// all that narrow it are found together, which is within the wall; nothing if it fails.
+std::optional<double> narrow(Polygon& window, std::vector<Polygon> obstacles)
 {
+    Extent shared(Point::Constant(-half_depth), Point::Constant(half_depth));
     for (int edges = 0; !obstacles.empty(); ++edges) {
         Point nearest = Point::Constant(infinity);
         for (const Polygon& obstacle : obstacles) {
@@ -106,15 +118,23 @@ bool narrow(Polygon& window, std::vector<Polygon> obstacles)
         }
         const double distance = nearest.norm();
         if (distance < 0.01 || edges == most_edges) {
-            return false;
+            return std::nullopt;
         }
         clip(window, nearest / distance, distance);
+        Extent touching;
         for (Polygon& obstacle : obstacles) {
+            for (const Point& corner : obstacle) {
+                if (std::abs(corner.dot(nearest) / distance - distance) < 0.01) {
+                    touching.extend(Point(0, 0, corner.z()));
+                }
+            }
             clip(obstacle, nearest / distance, distance - 0.009);
         }
+        shared.clamp(grown(touching, Point::Constant(0.01)));
         std::erase_if(obstacles, [](const Polygon& obstacle) { return obstacle.empty(); });
     }
-    return window.size() >= 3;
+    return window.size() >= 3 ? std::optional(shared.isEmpty() ? 0 : shared.center().z())
+                              : std::nullopt;
 }
 
 } // namespace
@@ -144,25 +164,23 @@ Extent surroundings_of(const Shape& rough)
 Shape fit_opening(const Shape& rough, std::span<const Face> faces, const Lattice& lattice)
 {
     // Cells can be out by up to half of one, all round the edge.
-    double edge = 2;
-    if (!lattice.flat()) {
-        edge = 2 * ((rough.outline[1] - rough.outline[0]).norm() +
-                    (rough.outline[2] - rough.outline[1]).norm());
-    }
+    const double edge = lattice.flat() ? 2 : 2 * sides_of(rough).sum();
     Shape best = rough;
     double widest = 0;
     for (const Point& normal : likely_normals(rough, faces, lattice)) {
         const Eigen::Matrix3d axes = axes_about(normal, lattice);
         Polygon window = rectangle_around(rough.outline, axes, rough.centre, leeway, lattice);
-        if (!narrow(window, obstacles_in(window, faces, axes, rough.centre))) {
+        const auto depth = narrow(window, obstacles_in(window, faces, axes, rough.centre));
+        if (!depth) {
             continue;
         }
         const double area = area_of(window) / (lattice.flat() ? sliver : 1);
         const double seen = area * normal.dot(rough.normal);
         if (seen > widest && std::abs(area - rough.area) <= 0.6 * edge && area > rough.area / 3) {
             widest = seen;
-            best = {area, rough.centre + axes * centroid_of(window), normal,
-                    outline_of(window, axes, rough.centre, lattice)};
+            const Point origin = rough.centre + normal * *depth;
+            best = {area, origin + axes * centroid_of(window), normal,
+                    outline_of(window, axes, origin, lattice)};
         }
     }
     return best;

@@ -95,7 +95,7 @@ void WallProbe::look_through(const Cell& key, const Crossing& crossing, WallSamp
     const float deepest = max_thickness_ + 2 * tolerance;
     const auto met = matter_.layers(
         *rooms_.geometry, {.from = start, .to = start + direction * (deepest + 2 * tolerance)},
-        shapes_rooms);
+        shapes_rooms, true);
     if (met.empty() || met[0].enter > 2 * tolerance) {
         return; // It passed just beside the face's edge.
     }

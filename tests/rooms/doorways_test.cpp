@@ -36,7 +36,7 @@ protected:
         ASSERT_EQ(ways.size(), 1);
         EXPECT_THAT(ways[0].area, about(area, 0.03F));
         EXPECT_THAT(enclosed_area(ways[0]), about(area, 0.03F));
-        EXPECT_LT((ways[0].center - site.placed(centre)).norm(), 0.3F);
+        EXPECT_LT((ways[0].center - site.placed(centre)).norm(), 0.11F);
         const Vec3 way = site.turn * Vec3::UnitX() * (there.x() > here.x() ? 1 : -1);
         EXPECT_GT(ways[0].normal.dot(way), 0.999F);
     }
@@ -113,7 +113,7 @@ TEST_P(AnyPlacement, AStairwellPartsTwoStoreys)
     EXPECT_EQ(site.open_ways({3, 1.5F, 4}, {3, 4.7F, 4}).size(), 1);
 }
 
-INSTANTIATE_TEST_SUITE_P(Doorways, AnyPlacement, ::testing::Range(0U, 4U));
+INSTANTIATE_TEST_SUITE_P(Doorways, AnyPlacement, ::testing::Range(0U, 30U));
 
 TEST(Doorways, WiderThanTheSettingPartNothing)
 {

@@ -52,7 +52,7 @@ public:
     {
         // Every fourth is tall enough to have empty space between its bricks.
         size_ =
-            seed % 4 == 3 ? Vec3(9, 44, 7) : Vec3(between(12, 20), between(3, 7), between(8, 13));
+            seed % 4 == 3 ? Vec3(7, 40, 5) : Vec3(between(10, 15), between(3, 6), between(6, 10));
         for (int side = 0; side < 6; ++side) {
             Box wall(Vec3::Constant(-0.2F), size_ + Vec3::Constant(0.2F));
             wall.min()[side / 2] = side % 2 == 0 ? -0.2F : size_[side / 2];
@@ -108,8 +108,8 @@ private:
     ObjectSettings any_object()
     {
         const float half = between(0.01F, 0.3F);
-        const Vec3 low(-half, -0.1F, -between(4, 15));
-        const Vec3 high(half, size_.y() + 0.1F, between(4, 15));
+        const Vec3 low(-half, -0.1F, -between(3, 10));
+        const Vec3 high(half, size_.y() + 0.1F, between(3, 10));
         const Eigen::Vector2f hole{random_() % 3 == 0 ? 1 : 0, between(0.3F, 1.5F)};
         const Mesh pierced = pierced_box(low, high, {hole[0], -hole[1]}, {2.1F, hole[1]});
         const Vec3 ledge{between(2, 9), between(1, size_.y()), between(2, 9)};

@@ -47,7 +47,7 @@ bool back_to_back(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
 } // namespace
 
 std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Segment& segment,
-                                            ObjectFilter counts)
+                                            ObjectFilter counts, bool starts_in_air)
 {
     layers_.clear();
     const Eigen::Vector3d from = segment.from.cast<double>();
@@ -64,7 +64,7 @@ std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Seg
         if (!sees(segment.layers, segment.ignore, *object) || !counts(*object)) {
             continue;
         }
-        follow_segment(geometry, *object, segment, {from, direction}, length);
+        follow_segment(geometry, *object, segment, {from, direction}, length, starts_in_air);
         for (const Stretch& stretch : stretches_) {
             const float enter = std::max(0.0F, static_cast<float>(stretch.enter));
             const float exit = std::min(end, static_cast<float>(stretch.exit));
@@ -121,7 +121,7 @@ bool MatterFinder::in_matter(const Traversal& geometry, const Vec3& point, Objec
 }
 
 void MatterFinder::collect(const Traversal& geometry, const Object& object, const Line& line,
-                           bool both_ways)
+                           bool both_ways, float limit)
 {
     const auto parts = object.mesh.parts();
     const ShearedRay ray(line);
@@ -142,7 +142,7 @@ void MatterFinder::collect(const Traversal& geometry, const Object& object, cons
         }
         return Visit::more;
     };
-    Probe probe{ray.origin, ray.direction, infinity};
+    Probe probe{ray.origin, ray.direction, limit};
     geometry.visit_triangles(object, probe, keep_crossed);
     if (both_ways) {
         probe.direction = -probe.direction;
@@ -153,8 +153,29 @@ void MatterFinder::collect(const Traversal& geometry, const Object& object, cons
     crossings_.erase(std::ranges::unique(crossings_, {}, name).begin(), crossings_.end());
 }
 
+void MatterFinder::collect_from_air(const Traversal& geometry, const Object& object,
+                                    const Line& line, double length)
+{
+    collect(geometry, object, line, false, static_cast<float>(2 * length));
+    std::erase_if(crossings_, [&](const Crossing& each) {
+        return each.distance < 0 || each.distance > 1.5 * length;
+    });
+    std::ptrdiff_t depth =
+        2 * std::ranges::count(crossings_, true, &Crossing::front) - std::ssize(crossings_);
+    for (; depth > 0; --depth) {
+        const auto depth_of = [](const Crossing& each) {
+            return std::pair(each.front, each.distance);
+        };
+        Crossing exit = std::ranges::max(crossings_, {}, depth_of);
+        exit.distance = 2 * length;
+        exit.front = false;
+        crossings_.push_back(exit);
+    }
+}
+
 void MatterFinder::follow_segment(const Traversal& geometry, const Object& object,
-                                  const Segment& segment, Line line, double length)
+                                  const Segment& segment, Line line, double length,
+                                  bool starts_in_air)
 {
     const Eigen::Vector3d error =
         placing_error(object, segment.from.cwiseAbs().cwiseMax(segment.to.cwiseAbs()));
@@ -163,7 +184,11 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
         line.origin.y() += error.y();
     }
     const Line local = line.in(object);
-    collect(geometry, object, local, true);
+    if (starts_in_air && object.mesh.closed() && !object.mesh.faces_inward()) {
+        collect_from_air(geometry, object, local, length);
+    } else {
+        collect(geometry, object, local, true);
+    }
     // Likewise, an end that is within rounding of a face is on it.
     for (Crossing& crossing : crossings_) {
         const double slack =

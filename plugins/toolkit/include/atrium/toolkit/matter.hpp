@@ -21,8 +21,9 @@ public:
     using ObjectFilter = FunctionRef<bool(const Object&)>;
 
     /// OcclusionRay's answer, among the objects that the segment sees and `counts` accepts.
+    /// A promise that it `starts_in_air` saves searching beyond its ends in most closed meshes.
     [[nodiscard]] std::span<const Layer> layers(const Traversal& geometry, const Segment& segment,
-                                                ObjectFilter counts);
+                                                ObjectFilter counts, bool starts_in_air = false);
 
     /// Whether a point is in this object's matter. For an open mesh, whether it lies between
     /// partners along one of the mesh's own axes.
@@ -50,11 +51,17 @@ private:
         MaterialId exit_material;
     };
 
-    /// Finds each crossing of the line once: those ahead of its origin, and perhaps some behind.
-    void collect(const Traversal& geometry, const Object& object, const Line& line, bool both_ways);
+    /// Finds each crossing of the line once: those up to `limit` ahead of its origin, and perhaps
+    /// others.
+    void collect(const Traversal& geometry, const Object& object, const Line& line, bool both_ways,
+                 float limit = infinity);
+    /// The same for a closed mesh, from a point outside it. What is still entered at `length` is
+    /// left farther on.
+    void collect_from_air(const Traversal& geometry, const Object& object, const Line& line,
+                          double length);
     /// Fills `stretches_` for the whole of the segment's line, which is in world space.
     void follow_segment(const Traversal& geometry, const Object& object, const Segment& segment,
-                        Line line, double length);
+                        Line line, double length, bool starts_in_air);
     /// Fills `stretches_` from `crossings_`.
     void find_stretches(const Object& object, const Line& line);
     void close_at_bounds(const Object& object, const Line& line);
