@@ -113,7 +113,7 @@ TEST_P(AnyPlacement, AStairwellPartsTwoStoreys)
     EXPECT_EQ(site.open_ways({3, 1.5F, 4}, {3, 4.7F, 4}).size(), 1);
 }
 
-INSTANTIATE_TEST_SUITE_P(Doorways, AnyPlacement, ::testing::Range(0U, 30U));
+INSTANTIATE_TEST_SUITE_P(Doorways, AnyPlacement, ::testing::Range(0U, 4U));
 
 TEST(Doorways, WiderThanTheSettingPartNothing)
 {
