@@ -338,10 +338,12 @@ private:
         entries.reserve(active_.size());
         for (const std::string& query_id : active_) {
             const Offer& offer = *bindings_.at(query_id);
-            entries.push_back(
-                {offer.prototype,
-                 offer.structure != nullptr ? offer.structure->view_of(frame_) : nullptr,
-                 offer.store != nullptr ? offer.store->visible : nullptr});
+            LiveStructure* structure = offer.needs.empty()
+                                           ? offer.structure
+                                           : bindings_.at(offer.needs.front())->structure;
+            entries.push_back({offer.prototype,
+                               structure != nullptr ? structure->view_of(frame_) : nullptr,
+                               offer.store != nullptr ? offer.store->visible : nullptr});
         }
         // While closing, handles that outlive the world keep the last snapshot.
         if (!closing_) {

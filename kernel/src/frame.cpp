@@ -47,6 +47,12 @@ void Frame::for_each_object(FunctionRef<void(const Object&)> visit) const
     }
 }
 
+void Frame::for_each_change(const Frame& earlier,
+                            FunctionRef<void(const Object*, const Object*)> visit) const
+{
+    data_->objects.for_each_change(earlier.data_->objects, visit);
+}
+
 std::span<const std::string> Frame::resource_names(std::string_view type) const
 {
     return data_->resources->names(type);

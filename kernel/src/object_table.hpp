@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -17,11 +18,8 @@ public:
 
     [[nodiscard]] const Object* at(std::uint32_t slot) const
     {
-        if (slot / per_book >= books_.size() || !books_[slot / per_book]) {
-            return nullptr;
-        }
-        const auto& page = books_[slot / per_book]->entries[slot / fan_out % fan_out];
-        return page ? page->entries[slot % fan_out].get() : nullptr;
+        const Page* page = page_at(slot);
+        return page != nullptr ? page->entries[slot % fan_out].get() : nullptr;
     }
 
     [[nodiscard]] const Object* find(ObjectId id) const
@@ -37,6 +35,25 @@ public:
         }
         return own(own(books_[slot / per_book]).entries[slot / fan_out % fan_out])
             .entries[slot % fan_out];
+    }
+
+    /// Skips the books and pages that the two share.
+    template <class Visitor>
+    void for_each_change(const ObjectTable& earlier, const Visitor& visit) const
+    {
+        const auto end = std::max(books_.size(), earlier.books_.size()) * per_book;
+        for (std::uint32_t slot = 0; slot < end;) {
+            if (book_at(slot) == earlier.book_at(slot)) {
+                slot += per_book;
+            } else if (page_at(slot) == earlier.page_at(slot)) {
+                slot += fan_out;
+            } else {
+                if (at(slot) != earlier.at(slot)) {
+                    visit(earlier.at(slot), at(slot));
+                }
+                ++slot;
+            }
+        }
     }
 
     /// A copy that later edits leave alone.
@@ -57,6 +74,16 @@ private:
     };
     using Page = Level<Entry>;
     using Book = Level<std::shared_ptr<Page>>;
+
+    [[nodiscard]] const Book* book_at(std::uint32_t slot) const
+    {
+        return slot / per_book < books_.size() ? books_[slot / per_book].get() : nullptr;
+    }
+    [[nodiscard]] const Page* page_at(std::uint32_t slot) const
+    {
+        const Book* book = book_at(slot);
+        return book != nullptr ? book->entries[slot / fan_out % fan_out].get() : nullptr;
+    }
 
     template <class Node>
     Node& own(std::shared_ptr<Node>& node) const

@@ -20,6 +20,32 @@ TEST(Objects, AnOldIdNeverNamesANewObject)
     EXPECT_THAT([&] { world.rebuild({}, cube()); }, refuses("no object"));
 }
 
+TEST(Objects, AFrameListsWhatDiffersFromAnother)
+{
+    World world;
+    std::vector<ObjectId> ids(1500);
+    std::ranges::generate(ids, [&] { return world.add({}); });
+    world.build();
+    const Snapshot earlier = world.snapshot();
+    const ObjectId added = world.add({});
+    world.update(ids[40], {.position = Vec3::Ones()});
+    world.build();
+    world.remove(ids[1100]);
+    world.build();
+
+    std::vector<std::pair<ObjectId, ObjectId>> changes;
+    const auto id_of = [](const Object* object) {
+        return object != nullptr ? object->id : ObjectId();
+    };
+    world.snapshot().frame().for_each_change(earlier.frame(),
+                                             [&](const Object* before, const Object* after) {
+                                                 changes.emplace_back(id_of(before), id_of(after));
+                                             });
+    EXPECT_THAT(changes, ::testing::ElementsAre(std::pair(ids[40], ids[40]),
+                                                std::pair(ids[1100], ObjectId()),
+                                                std::pair(ObjectId(), added)));
+}
+
 TEST(Objects, ScaleThenRotationThenPosition)
 {
     World world;

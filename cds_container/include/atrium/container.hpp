@@ -18,7 +18,7 @@ namespace atrium {
 struct QueryInputs {
     /// Where a composed query gets its handles.
     const Snapshot& snapshot;
-    /// The bound structure; null for a composed query.
+    /// The bound structure. A composed query gets that of the first query that it needs, if any.
     const Traversal* structure;
     /// The latest version of the set's store; null if it has none.
     const Store::Version* store;

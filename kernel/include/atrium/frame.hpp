@@ -34,6 +34,11 @@ public:
     /// In the order of their slots.
     void for_each_object(FunctionRef<void(const Object&)> visit) const;
 
+    /// Visits what is in each slot in which another frame of this world has something else, so that
+    /// a cache can catch up. Either may be null. It costs about what has changed.
+    void for_each_change(const Frame& earlier,
+                         FunctionRef<void(const Object* before, const Object* after)> visit) const;
+
     /// The names of the resources of one type, by id.
     [[nodiscard]] std::span<const std::string> resource_names(std::string_view type) const;
     /// Throws if there is no such id.
