@@ -4,6 +4,7 @@
 
 #include <atrium/toolkit/disjoint_sets.hpp>
 
+#include "openings.hpp"
 #include "shape.hpp"
 
 namespace atrium::rooms {
@@ -120,17 +121,24 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Par
     const Lattice& lattice = rooms.lattice;
     auto list = std::make_shared<ApertureList>();
     FaceFinder faces;
-    for (Patch& patch : join_patches(rooms, room)) {
-        Shape shape = shape_on_lattice(patch, lattice);
-        if (patch.kind == 0) {
-            const Extent around = lattice.felt(surroundings_of(shape));
-            list->fitted_to.extend(around);
-            shape = fit_opening(shape, faces.find(*rooms.geometry, lattice, around), lattice);
-        }
+    const auto add = [&](Patch& patch, Shape shape) {
         list->own.push_back(describe(patch, shape, lattice, *list));
         if (patch.to == outside_id) {
             turn_round(patch, shape);
             list->from_outside.push_back(describe(patch, shape, lattice, *list));
+        }
+    };
+    for (Patch& patch : join_patches(rooms, room)) {
+        if (patch.kind != 0) {
+            add(patch, shape_on_lattice(patch, lattice));
+            continue;
+        }
+        list->fitted_to.extend(grown(patch.bounds, Point::Constant(3)));
+        for (Patch& opening : separate_openings(rooms, patch)) {
+            const Shape rough = shape_on_lattice(opening, lattice);
+            const Extent around = lattice.felt(surroundings_of(rough));
+            list->fitted_to.extend(around);
+            add(opening, fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice));
         }
     }
     sort_apertures(list->own);

@@ -68,7 +68,7 @@ ClearanceScale::ClearanceScale(const Lattice& lattice, double cap)
         }
     }
     for (int squared = 0; squared <= squared_cap; ++squared) {
-        roots_.push_back(std::max(static_cast<int>(2 * std::sqrt(squared) + 0.5), 1));
+        roots_.push_back(std::max(static_cast<int>(std::lround(2 * std::sqrt(squared))), 1));
     }
 }
 
@@ -121,7 +121,7 @@ void ClearanceFinder::seed(const Entry& entry, const Entry& other)
         if (place[u] < 0 || place[u] > last[u] || place[v] < 0 || place[v] > last[v]) {
             continue;
         }
-        const auto offset = static_cast<int>(crossing.distance() * steps + 0.5);
+        const int offset = (static_cast<int>(crossing.distance() * 2 * steps) + 1) / 2;
         const int along = place[axis] * steps + (crossing.direction() % 2 == 0 ? -offset : offset);
         if (along >= 0 && along <= last[axis] * steps) {
             Seeds& seeds = seeds_[axis];

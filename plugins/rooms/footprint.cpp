@@ -73,20 +73,24 @@ bool may_enclose(const Face& a, const Face& b)
         beyond_an_edge(b, a.corners, -slack)) {
         return false;
     }
-    const auto on_a = [&](const Point& p) { return std::abs(a.height_of(p)) <= slack; };
+    // A film of air between two surfaces is no room.
+    const double film = slack + 0.2;
+    const auto on_a = [&](const Point& p) { return std::abs(a.height_of(p)) <= film; };
     if (std::ranges::all_of(b.corners, on_a)) {
         return false;
     }
     const auto behind = [&](const Face& one, const Face& other) {
-        return std::ranges::all_of(one.corners,
-                                   [&](const Point& p) { return other.height_of(p) <= slack; });
+        return !other.air && other.object->solid &&
+               std::ranges::all_of(one.corners,
+                                   [&](const Point& p) { return other.height_of(p) <= film; });
     };
-    const Object& object = *a.object;
-    // An open mesh holds matter only along its own axes.
+    if ((a.object->mesh.closed() && behind(b, a)) || (b.object->mesh.closed() && behind(a, b))) {
+        return false;
+    }
+    // An open mesh holds matter only between its own faces, along its own axes.
     const bool holds_matter =
-        object.solid && (object.mesh.closed() || object.linear.col(1).normalized().y() > 0.999999F);
-    const bool one_solid = a.object == b.object && holds_matter && !a.air && !b.air;
-    return !one_solid || !behind(a, b) || !behind(b, a);
+        a.object == b.object && a.object->linear.col(1).normalized().y() > 0.999999F;
+    return !holds_matter || !behind(a, b) || !behind(b, a);
 }
 
 /// The heights, in bricks, at which a column feels a face.

@@ -14,6 +14,9 @@ namespace {
 constexpr double wide_neck = 0.95;
 /// Nor does an opening that is this share of either side's cross-section.
 constexpr double wide_opening = 0.65;
+/// Less will do where the clearance keeps this share of the higher peak, as at a corridor's bends.
+constexpr double fair_crest = 0.78;
+constexpr double fair_opening = 0.45;
 /// Less air than this is a nook of some room: cubic metres, and square metres in a plan.
 constexpr double nook_volume = 2;
 constexpr double nook_area = 0.8;
@@ -68,6 +71,7 @@ public:
             Group& group = groups_[chamber_of[basin]];
             group.first = chamber_of[basin];
             group.body.summary += piece->summary;
+            group.peak = std::max(group.peak, piece->peak);
             group.body.outside = group.body.outside || piece->basin.cell == BasinName::outside;
             group.in_air_object = group.body.summary.borders.air_object && !group.body.outside;
         }
@@ -76,7 +80,7 @@ public:
                 const int counts = contact->forced ? 0 : 1;
                 add_border({chamber_of[from], chamber_of[to],
                             contact->opening.cast<double>() * (0.5 * counts),
-                            contact->links * counts, contact->forced});
+                            contact->links * counts, contact->crest * counts, contact->forced});
             }
         }
     }
@@ -90,6 +94,11 @@ public:
         while (!wishes_.empty()) {
             const auto [wish, group] = wishes_.top();
             wishes_.pop();
+            if (wish != groups_[group].wish) {
+                continue;
+            }
+            // A neighbour whose peak has risen may have spoilt it.
+            choose(group);
             if (wish == groups_[group].wish) {
                 join(wish);
             }
@@ -125,6 +134,7 @@ private:
         /// From `from` to `to`, of the links that are not cut.
         Point opening;
         std::int64_t links;
+        int crest;
         bool forced;
         /// The length of `opening`.
         double area = opening.norm();
@@ -135,6 +145,7 @@ private:
         {
             opening += twin.from == from ? twin.opening : Point(-twin.opening);
             links += twin.links;
+            crest = std::max(crest, twin.crest);
             forced = forced || twin.forced;
             area = opening.norm();
         }
@@ -143,6 +154,7 @@ private:
         /// The lowest of its chambers.
         std::uint32_t first = gone;
         Body body;
+        std::uint8_t peak = 0;
         bool in_air_object = false;
         /// Some may have gone.
         std::vector<std::uint32_t> borders;
@@ -186,7 +198,8 @@ private:
         if (border.area > least_area) {
             const double share =
                 border.area * summary.extent_along(border.opening / border.area) / summary.size();
-            if (share >= wide_opening) {
+            const bool is_fair = border.crest >= fair_crest * std::max(own.peak, other.peak);
+            if (share >= (is_fair ? fair_opening : wide_opening)) {
                 return {Reason::open, share, index};
             }
         }
@@ -199,19 +212,19 @@ private:
         return {};
     }
 
-    void choose(std::uint32_t index)
+    void choose(std::uint32_t from)
     {
-        Group& group = groups_[index];
+        Group& group = groups_[from];
         const Summary& summary = group.body.summary;
-        const double least_area = 0.99 * wide_opening * summary.size() /
+        const double least_area = 0.99 * fair_opening * summary.size() /
                                   std::sqrt(12 * summary.scatter.trace() / summary.cells);
         std::erase_if(group.borders, [&](auto border) { return borders_[border].from == gone; });
         Wish best;
-        for (const std::uint32_t border : group.borders) {
-            best = std::max(best, wish_across(index, border, least_area));
+        for (const std::uint32_t index : group.borders) {
+            best = std::max(best, wish_across(from, index, least_area));
         }
         if (std::exchange(group.wish, best) != best && best.reason != Reason::none) {
-            wishes_.emplace(best, index);
+            wishes_.emplace(best, from);
         }
     }
 
@@ -231,6 +244,7 @@ private:
             std::swap(group.body, other.body);
         }
         group.body.summary += other.body.summary;
+        group.peak = std::max(group.peak, other.peak);
         group.body.outside = group.body.outside || other.body.outside;
         group.in_air_object = wish.reason != Reason::air_object && !group.body.outside &&
                               (group.in_air_object || other.in_air_object);

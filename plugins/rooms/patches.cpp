@@ -32,15 +32,6 @@ void add_wall(Patch& patch, const Entry& entry, const WallSamples::Sample& sampl
     }
 }
 
-void add_opening(Patch& patch, const Cell& cell, int direction)
-{
-    const Point way = centre(step(direction));
-    patch.corners.emplace_back(centre(cell) + way / 2);
-    patch.area += 1;
-    patch.position += patch.corners.back();
-    patch.normal += way;
-}
-
 /// An opening's share may be bent any way, so it keeps all its points.
 void drop_inner_corners(Patch& patch, const Lattice& lattice)
 {
@@ -59,6 +50,16 @@ void drop_inner_corners(Patch& patch, const Lattice& lattice)
 
 } // namespace
 
+void Patch::add(const OpenLink& link)
+{
+    const Point way = centre(step(link.direction));
+    links.push_back(link);
+    corners.emplace_back(centre(link.cell) + way / 2);
+    area += 1;
+    position += corners.back();
+    normal += way;
+}
+
 Patch& Patch::operator+=(const Patch& other)
 {
     area += other.area;
@@ -70,6 +71,7 @@ Patch& Patch::operator+=(const Patch& other)
         layers[i] = {other.layers[i].first, layers[i].second + other.layers[i].second};
     }
     corners.insert(corners.end(), other.corners.begin(), other.corners.end());
+    links.insert(links.end(), other.links.begin(), other.links.end());
     bounds.extend(other.bounds);
     return *this;
 }
@@ -95,7 +97,7 @@ std::vector<Patch> PatchFinder::find(const Entry& entry)
             if (spots[i].wall != nullptr) {
                 add_wall(patch, entry, *spots[i].wall);
             } else {
-                add_opening(patch, cell, spots[i].direction);
+                patch.add({cell, spots[i].direction});
             }
             patch.bounds.extend(centre(cell));
             if (is_on_surface(spots[i].cell, rooms_.lattice)) {

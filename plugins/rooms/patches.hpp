@@ -5,6 +5,17 @@
 
 namespace atrium::rooms {
 
+/// A link from one region's cell to another's.
+struct OpenLink {
+    Cell cell;
+    int direction;
+
+    friend bool operator==(const OpenLink& a, const OpenLink& b)
+    {
+        return same_cell(a.cell, b.cell) && a.direction == b.direction;
+    }
+};
+
 /// A connected stretch of a room's border that is alike throughout: an aperture, or one brick's
 /// share of one. Its sums are in lattice space, and weighted by area.
 struct Patch {
@@ -21,6 +32,8 @@ struct Patch {
     std::vector<std::pair<MaterialId, double>> layers{};
     /// Points that span it.
     std::vector<Point> corners{};
+    /// If it is open, all of them.
+    std::vector<OpenLink> links{};
 
     /// Around its cells, and those of them that are on the surface of their brick.
     Extent bounds{};
@@ -28,6 +41,7 @@ struct Patch {
 
     /// Only patches of one sort join.
     [[nodiscard]] auto sort() const { return std::tuple(from, to, kind); }
+    void add(const OpenLink& link);
     /// The sums, but not `rim`.
     Patch& operator+=(const Patch& other);
 
@@ -35,7 +49,8 @@ struct Patch {
     {
         const auto fields = [](const Patch& of) {
             return std::tie(of.from, of.to, of.kind, of.area, of.position, of.normal, of.depth,
-                            of.layers, of.corners, of.bounds.min(), of.bounds.max(), of.rim);
+                            of.layers, of.corners, of.links, of.bounds.min(), of.bounds.max(),
+                            of.rim);
         };
         return fields(a) == fields(b);
     }

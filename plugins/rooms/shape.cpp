@@ -57,7 +57,7 @@ Eigen::Vector2d sides_of(const Shape& rough)
 }
 
 /// Cells give an opening's direction only roughly. The wall that it is in gives that exactly, so
-/// these are the likeliest faces' normals, if there are any.
+/// these are the likeliest faces' normals, and then the rough one.
 std::vector<Point> likely_normals(const Shape& rough, std::span<const Face> faces,
                                   const Lattice& lattice)
 {
@@ -81,7 +81,8 @@ std::vector<Point> likely_normals(const Shape& rough, std::span<const Face> face
             normals.push_back(each.second);
         }
     }
-    return normals.empty() ? std::vector{rough.normal} : normals;
+    normals.push_back(rough.normal);
+    return normals;
 }
 
 /// The parts of faces that are near the opening's plane and within `window`.
@@ -137,6 +138,23 @@ std::optional<double> narrow(Polygon& window, std::vector<Polygon> obstacles)
                               : std::nullopt;
 }
 
+/// Whether some corner of what is left of a window lies on the rim that it had.
+bool reaches_the_rim(const Polygon& left, const Polygon& whole, const Lattice& lattice)
+{
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+        const Point outward =
+            (whole[(i + 1) % whole.size()] - whole[i]).cross(Point::UnitZ()).normalized();
+        const auto is_on_it = [&](const Point& corner) {
+            return outward.dot(corner - whole[i]) > -1e-6;
+        };
+        if ((!lattice.flat() || std::abs(outward.x()) > 0.5) &&
+            std::ranges::any_of(left, is_on_it)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 Shape shape_on_lattice(const Patch& patch, const Lattice& lattice)
@@ -166,18 +184,24 @@ Shape fit_opening(const Shape& rough, std::span<const Face> faces, const Lattice
     // Cells can be out by up to half of one, all round the edge.
     const double edge = lattice.flat() ? 2 : 2 * sides_of(rough).sum();
     Shape best = rough;
-    double widest = 0;
+    std::pair best_merit(false, 0.0);
     for (const Point& normal : likely_normals(rough, faces, lattice)) {
         const Eigen::Matrix3d axes = axes_about(normal, lattice);
         Polygon window = rectangle_around(rough.outline, axes, rough.centre, leeway, lattice);
+        const Polygon whole = window;
         const auto depth = narrow(window, obstacles_in(window, faces, axes, rough.centre));
         if (!depth) {
             continue;
         }
         const double area = area_of(window) / (lattice.flat() ? sliver : 1);
-        const double seen = area * normal.dot(rough.normal);
-        if (seen > widest && std::abs(area - rough.area) <= 0.6 * edge && area > rough.area / 3) {
-            widest = seen;
+        // One that is framed all round is better than any that is not, and a wall's is better than
+        // the cells' own.
+        const double facing = normal.dot(rough.normal);
+        const bool framed = !reaches_the_rim(window, whole, lattice);
+        const std::pair merit(framed, area * facing * (normal == rough.normal ? 0.8 : 1));
+        if ((framed || facing > 0.97) && merit > best_merit &&
+            std::abs(area - rough.area) <= 0.6 * edge && area > rough.area / 3) {
+            best_merit = merit;
             const Point origin = rough.centre + normal * *depth;
             best = {area, origin + axes * centroid_of(window), normal,
                     outline_of(window, axes, origin, lattice)};

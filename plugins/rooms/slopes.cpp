@@ -3,26 +3,12 @@
 #include <algorithm>
 
 namespace atrium::rooms {
-namespace {
-
-constexpr std::array padded_step{-1, 1, -18, 18, -18 * 18, 18 * 18};
-
-constexpr int padded_index(int cell)
-{
-    return (cell & 15) + 1 + ((cell >> 4 & 15) + 1) * 18 + ((cell >> 8) + 1) * 18 * 18;
-}
-
-/// Steeper from anywhere than any cell is.
-constexpr std::int16_t open_space = 4 * full_clearance;
-
-} // namespace
 
 Slopes SlopeFinder::find(const Entry& entry)
 {
     Slopes slopes;
     if (!entry.clearance->cells.empty()) {
-        entry.brick->mark_cuts(cuts_, true);
-        gather_heights(entry);
+        heights_.gather(map_, lattice_, entry);
         point_upward();
         step_aside();
         slopes.plateaus =
@@ -30,20 +16,6 @@ Slopes SlopeFinder::find(const Entry& entry)
         slopes.ways = Labels(std::span(ways_).first(lattice_.cells()));
     }
     return slopes;
-}
-
-void SlopeFinder::gather_heights(const Entry& entry)
-{
-    for (int cell = 0; cell < lattice_.cells(); cell += 8) {
-        store_shorts(load_shorts(&entry.clearance->cells[cell]), &heights_[padded_index(cell)]);
-    }
-    for (int direction = 0; direction < lattice_.directions(); ++direction) {
-        const Entry* next = map_.find(entry.key + step(direction));
-        lattice_.for_each_on_side(direction, [&](int cell) {
-            heights_[padded_index(cell) + padded_step[direction]] =
-                next == nullptr ? open_space : (*next->clearance)[cell_beyond(cell, direction)];
-        });
-    }
 }
 
 void SlopeFinder::point_upward()
@@ -54,20 +26,20 @@ void SlopeFinder::point_upward()
     const std::array<std::int16_t, 3> per_distance{
         2, static_cast<std::int16_t>(2 / scale_.weight(1)), 2};
     for (int cell = 0; cell < lattice_.cells(); cell += 8) {
-        const std::int16_t* heights = &heights_[padded_index(cell)];
+        const std::int16_t* heights = heights_.at(cell);
         const Shorts own = load_shorts(heights);
         const Shorts air = own > 0;
         if (lane_bits(air) == 0) {
             std::fill_n(&ways_[cell], 8, no_air);
             continue;
         }
-        const Shorts cuts = load_shorts(&cuts_[cell]);
+        const Shorts cuts = load_shorts(&heights_.cuts()[cell]);
         Shorts steepest{};
         Shorts way{};
         for (int direction = 0; direction < directions; ++direction) {
             const Shorts linked = air & ((cuts & static_cast<std::int16_t>(1 << direction)) == 0);
-            const Shorts rise =
-                (load_shorts(heights + padded_step[direction]) - own) * per_distance[direction / 2];
+            const Shorts rise = (load_shorts(heights + Heights::stride[direction]) - own) *
+                                per_distance[direction / 2];
             const Shorts better = linked & (rise > steepest);
             steepest = better ? rise : steepest;
             way = better ? Shorts{} + static_cast<std::int16_t>(Slopes::first_direction + direction)

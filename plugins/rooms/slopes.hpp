@@ -1,7 +1,7 @@
 #pragma once
 
-#include "clearance.hpp"
 #include "groups.hpp"
+#include "heights.hpp"
 
 namespace atrium::rooms {
 
@@ -33,18 +33,13 @@ public:
     [[nodiscard]] Slopes find(const Entry& entry);
 
 private:
-    static constexpr int padded_side = brick_side + 2;
-
-    void gather_heights(const Entry& entry);
     void point_upward();
     void step_aside();
 
     const BrickMap& map_;
     const Lattice& lattice_;
     const ClearanceScale& scale_;
-    /// The brick's clearance, within a layer of its neighbours'.
-    std::array<std::int16_t, padded_side * padded_side * padded_side> heights_{};
-    PerCell<std::uint8_t> cuts_{};
+    Heights heights_;
     PerCell<Label> ways_{};
     /// The cells of air that have no way yet, and the links between cells of equal clearance.
     RowBits level_{};

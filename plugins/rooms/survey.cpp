@@ -80,11 +80,12 @@ Survey Surveyor::find(const Entry& entry)
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
     if (!entry.basins->names.empty()) {
         entry.basins->labels.unpack(std::span(labels_).first(lattice_.cells()));
+        heights_.gather(map_, lattice_, entry);
         sum_cells(entry);
         sum_crossings(*entry.brick);
         for (int direction = 0; direction < lattice_.directions(); ++direction) {
             if (direction % 2 == 1) {
-                find_inner_contacts(*entry.clearance, direction);
+                find_inner_contacts(direction);
             }
             find_side_contacts(entry, direction);
         }
@@ -114,9 +115,10 @@ void Surveyor::sum_cells(const Entry& entry)
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
         const Moments& sums = moments[i + 1];
-        survey_.pieces.push_back({names[i], static_cast<std::uint8_t>(sums.summit >> 20),
-                                  centre(cell_of(entry.key, sums.summit % brick_cells)),
-                                  sums.summary(centre(entry.key * brick_side))});
+        survey_.pieces.push_back(
+            {names[i], static_cast<std::uint8_t>(heights_.crest(sums.summit % brick_cells)),
+             centre(cell_of(entry.key, sums.summit % brick_cells)),
+             sums.summary(centre(entry.key * brick_side))});
     }
 }
 
@@ -124,13 +126,11 @@ void Surveyor::sum_cells(const Entry& entry)
 // squares of its normal share the correction among them.
 void Surveyor::sum_crossings(const Brick& brick)
 {
-    walls_.fill(0);
-    openings_.fill(0);
+    brick.mark_cuts(walls_, false);
     for (const Crossing& crossing : brick.crossings) {
         Summary& summary = survey_.pieces[labels_[crossing.cell()] - 1].summary;
         summary.volume += (crossing.distance() - 0.5) * crossing.facing() * crossing.facing();
         summary.borders |= crossing.borders();
-        (crossing.open() ? openings_ : walls_)[crossing.cell()] |= 1U << crossing.direction();
     }
 }
 
@@ -148,7 +148,7 @@ void Surveyor::add_gap(const Entry& entry)
                       bounds,          {}};
 }
 
-void Surveyor::find_inner_contacts(const Clearance& clearance, int direction)
+void Surveyor::find_inner_contacts(int direction)
 {
     const int stride = index_step[direction];
     const int end = lattice_.cells() - stride;
@@ -163,11 +163,10 @@ void Surveyor::find_inner_contacts(const Clearance& clearance, int direction)
             if (labels_[cell] == labels_[next] || leaves_brick(cell, direction)) {
                 continue;
             }
-            const std::uint8_t neck = std::min(clearance.cells[cell], clearance.cells[next]);
             if (labels_[cell] != no_air) {
-                touch(cell, direction, labels_[next], neck, 2);
+                touch(cell, direction, labels_[next], 2);
             } else {
-                touch(next, direction - 1, no_air, neck, 2);
+                touch(next, direction - 1, no_air, 2);
             }
         }
     }
@@ -190,23 +189,26 @@ void Surveyor::find_side_contacts(const Entry& entry, int direction)
                                                      : BasinName::of_open_space(entry, place));
         }
         if (twins[theirs] != labels_[cell]) {
-            const std::uint8_t far = next != nullptr ? (*next->clearance)[beyond] : full_clearance;
-            touch(cell, direction, twins[theirs], std::min(entry.clearance->cells[cell], far),
-                  next != nullptr ? 1 : 2);
+            touch(cell, direction, twins[theirs], next != nullptr ? 1 : 2);
         }
     });
 }
 
-void Surveyor::touch(int cell, int direction, Label to, std::uint8_t neck, int count)
+void Surveyor::touch(int cell, int direction, Label to, int count)
 {
     if ((walls_[cell] >> direction & 1) != 0) {
         return;
     }
-    const bool forced = (openings_[cell] >> direction & 1) != 0;
+    const bool forced = (heights_.cuts()[cell] >> direction & 1) != 0;
     Label from = labels_[cell];
     if (to == no_air) {
         survey_.pieces[from - 1].summary.borders |= {.bare_matter = !forced};
         return;
+    }
+    const int neck = std::min(*heights_.at(cell), heights_.at(cell)[Heights::stride[direction]]);
+    int crest = heights_.crest_along(cell, direction);
+    if (!leaves_brick(cell, direction)) {
+        crest = std::max(crest, heights_.crest_along(cell + index_step[direction], direction ^ 1));
     }
     if (from > to) {
         std::swap(from, to);
@@ -222,7 +224,8 @@ void Surveyor::touch(int cell, int direction, Label to, std::uint8_t neck, int c
             {static_cast<Label>(from - 1), static_cast<Label>(to - 1), forced});
     }
     Contact& contact = survey_.contacts[*found];
-    contact.neck = std::max(contact.neck, neck);
+    contact.neck = std::max<int>(contact.neck, neck);
+    contact.crest = std::max<int>(contact.crest, crest);
     contact.links += count;
     contact.opening[direction / 2] += direction % 2 == 0 ? -count : count;
 }

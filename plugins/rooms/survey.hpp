@@ -21,8 +21,10 @@ struct Contact {
     std::uint16_t to;
     /// Whether these links are cut by `air`.
     bool forced;
-    /// The greatest clearance on the way across.
+    /// The greatest clearance on the way across: from cell to cell, and along the ridge between
+    /// them. The second errs high beside a thin wall, whose very edge has no crossing.
     std::uint8_t neck = 0;
+    std::uint8_t crest = 0;
     std::int32_t links = 0;
     /// The sum of their directions. Its length is the opening's area.
     Eigen::Vector3i opening = Eigen::Vector3i::Zero();
@@ -48,19 +50,19 @@ private:
     void sum_cells(const Entry& entry);
     void sum_crossings(const Brick& brick);
     void add_gap(const Entry& entry);
-    void find_inner_contacts(const Clearance& clearance, int direction);
+    void find_inner_contacts(int direction);
     void find_side_contacts(const Entry& entry, int direction);
     /// Notes the link from `cell`, unless a wall cuts it. `to` is a piece's index plus one.
-    void touch(int cell, int direction, Label to, std::uint8_t neck, int count);
+    void touch(int cell, int direction, Label to, int count);
     [[nodiscard]] Label label_of(const BasinName& basin);
 
     const BrickMap& map_;
     const Lattice& lattice_;
     Survey survey_;
+    Heights heights_;
     PerCell<Label> labels_{};
-    /// For each cell, a bit for each direction that a wall blocks, and the same for `air`.
+    /// For each cell, a bit for each direction that a wall blocks.
     PerCell<std::uint8_t> walls_{};
-    PerCell<std::uint8_t> openings_{};
     /// For each label, the contacts in which it is the lower.
     std::vector<std::vector<std::uint32_t>> contacts_of_;
 };

@@ -113,6 +113,54 @@ TEST_P(AnyPlacement, AStairwellPartsTwoStoreys)
     EXPECT_EQ(site.open_ways({3, 1.5F, 4}, {3, 4.7F, 4}).size(), 1);
 }
 
+TEST_P(AnyPlacement, ACorridorThatRunsRoundABlockIsOneRoom)
+{
+    site.shell({0, 0, 0}, {12, 2.5F, 12});
+    site.block({2, 0, 2}, {10, 2.5F, 10});
+    site.commit();
+    EXPECT_EQ(site.room_count(), 1);
+}
+
+TEST_P(AnyPlacement, DoorsPartRoomsFromACorridorLittleWiderThanThey)
+{
+    site.shell({0, 0, 0}, {5.1F, 2.5F, 8});
+    for (const float z : {0.0F, 4.0F}) {
+        site.pierced_wall({1, 0, z}, {1.1F, 2.5F, z + 4}, {0, z + 1}, {2.05F, z + 1.8F});
+    }
+    site.block({1.1F, 0, 4}, {5.1F, 2.5F, 4.1F});
+    site.commit();
+    EXPECT_EQ(site.room_count(), 3);
+    EXPECT_EQ(site.at({0.5F, 1, 0.5F}).id, site.at({0.5F, 1, 7.5F}).id);
+}
+
+TEST_P(AnyPlacement, WindowsThatMeetAtCornerPostsAreSeparate)
+{
+    site.block({-2.7F, -0.2F, -2.7F}, {2.7F, 0, 2.7F});
+    site.block({-2.7F, 2.5F, -2.7F}, {2.7F, 2.7F, 2.7F});
+    for (int side = 0; side < 4; ++side) {
+        site.pierced_wall({2.5F, 0, -2.7F}, {2.7F, 2.5F, 2.7F}, {1.4F, -2.3F}, {2.1F, 2.3F});
+        site.turn = site.turn * rotation_from_degrees({0, 90, 0});
+    }
+    site.commit();
+    const auto ways = site.open_ways({0, 1, 0}, {9, 1, 0});
+    ASSERT_EQ(ways.size(), 4);
+    for (const Aperture& way : ways) {
+        EXPECT_THAT(way.area, about(3.22F, 0.1F));
+    }
+}
+
+TEST_P(AnyPlacement, AGapBetweenTwoCornersFacesAcrossThem)
+{
+    site.shell({0, 0, 0}, {12, 3, 12});
+    site.block({0, 0, 6}, {5, 3, 12});
+    site.block({6, 0, 0}, {12, 3, 5});
+    site.commit();
+    const auto ways = site.open_ways({2, 1, 2}, {9, 1, 9});
+    ASSERT_EQ(ways.size(), 1);
+    EXPECT_GT(ways[0].normal.dot(site.turn * Vec3(1, 0, 1).normalized()), 0.95F);
+    EXPECT_THAT(ways[0].area, about(4.24F, 0.2F));
+}
+
 INSTANTIATE_TEST_SUITE_P(Doorways, AnyPlacement, ::testing::Range(0U, 4U));
 
 TEST(Doorways, WiderThanTheSettingPartNothing)

@@ -185,7 +185,8 @@ TEST(Regions, OpenGroundCostsNothing)
 {
     Site site;
     site.turn = rotation_from_degrees({3, 40, 0});
-    site.block({-9000, -5, -9000}, {9000, 0, 9000});
+    site.block({-9000, -5, -9000}, {9000, -0.5F, 9000});
+    site.block({-9000, -0.5F, -9000}, {9000, 0, 9000}, "grass");
     site.world.remove(site.shell({0, 0, 0}, {5, 3, 4})[2]);
     site.commit();
     EXPECT_EQ(site.room_count(), 1);

@@ -1,0 +1,108 @@
+#include "openings.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <atrium/toolkit/disjoint_sets.hpp>
+
+namespace atrium::rooms {
+namespace {
+
+/// A smaller share of the largest opening's links, or fewer links, is a scrap.
+constexpr double least_share = 0.15;
+constexpr std::ptrdiff_t least_links = 3;
+
+/// Four cells around an edge of the lattice: the lowest, and the axis along that edge.
+struct Square {
+    Cell corner;
+    int axis;
+    std::uint32_t link;
+
+    [[nodiscard]] auto place() const { return std::tie(corner.x(), corner.y(), corner.z(), axis); }
+};
+
+bool is_blocked(PlaceReader& places, const Cell& cell, int direction)
+{
+    const Entry* entry = places.place_of(cell).entry;
+    if (entry == nullptr) {
+        return false;
+    }
+    const int index = index_in_brick(cell);
+    const auto crossings =
+        std::ranges::equal_range(entry->brick->crossings, index, {}, &Crossing::cell);
+    return !entry->brick->air[index] ||
+           std::ranges::any_of(crossings, [&](const Crossing& crossing) {
+               return crossing.direction() == direction && !crossing.open();
+           });
+}
+
+bool is_clear(PlaceReader& places, const Square& square)
+{
+    const int u = 2 * ((square.axis + 1) % 3) + 1;
+    const int v = 2 * ((square.axis + 2) % 3) + 1;
+    Cell cell = square.corner;
+    return std::ranges::none_of(std::array{u, v, u - 1, v - 1}, [&](int direction) {
+        return is_blocked(places, std::exchange(cell, cell + step(direction)), direction);
+    });
+}
+
+/// Links are joined if they are sides of one square, and nothing stands in it.
+std::vector<std::uint32_t> group_links(const Rooms& rooms, std::span<const OpenLink> links)
+{
+    std::vector<Square> squares;
+    for (std::uint32_t i = 0; i < links.size(); ++i) {
+        const auto& [cell, direction] = links[i];
+        const Cell low = cell.min(cell + step(direction));
+        for (int aside = 0; aside < rooms.lattice.axes(); ++aside) {
+            if (aside != direction / 2) {
+                const int axis = 3 - aside - direction / 2;
+                squares.insert(squares.end(), {{low, axis, i}, {low + step(2 * aside), axis, i}});
+            }
+        }
+    }
+    std::ranges::sort(squares, {}, &Square::place);
+    toolkit::DisjointSets sets(links.size());
+    PlaceReader places(rooms.map);
+    for (std::size_t i = 1; i < squares.size(); ++i) {
+        const Square& last = squares[i - 1];
+        if (last.place() == squares[i].place() &&
+            sets.find(last.link) != sets.find(squares[i].link) && is_clear(places, last)) {
+            sets.join(last.link, squares[i].link);
+        }
+    }
+    return sets.numbered();
+}
+
+} // namespace
+
+std::vector<Patch> separate_openings(const Rooms& rooms, const Patch& patch)
+{
+    const std::vector<std::uint32_t> groups = group_links(rooms, patch.links);
+    std::vector<std::ptrdiff_t> sizes(std::ranges::max(groups) + 1);
+    for (const std::uint32_t group : groups) {
+        ++sizes[group];
+    }
+    const auto least = std::max(rooms.lattice.flat() ? 1 : least_links,
+                                static_cast<std::ptrdiff_t>(least_share * std::ranges::max(sizes)));
+    const auto is_opening = [&](std::ptrdiff_t size) { return size >= least; };
+    if (std::ranges::count_if(sizes, is_opening) < 2) {
+        return {patch};
+    }
+    std::vector<Patch> openings(sizes.size(), {patch.from, patch.to, patch.kind});
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+        std::uint32_t home = groups[i];
+        double nearest = infinity;
+        for (std::size_t j = 0; j < groups.size() && !is_opening(sizes[groups[i]]); ++j) {
+            const double distance = (patch.corners[j] - patch.corners[i]).squaredNorm();
+            if (is_opening(sizes[groups[j]]) && distance < nearest) {
+                nearest = distance;
+                home = groups[j];
+            }
+        }
+        openings[home].add(patch.links[i]);
+    }
+    std::erase_if(openings, [](const Patch& each) { return each.links.empty(); });
+    return openings;
+}
+
+} // namespace atrium::rooms

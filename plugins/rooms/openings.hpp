@@ -1,0 +1,11 @@
+#pragma once
+
+#include "patches.hpp"
+
+namespace atrium::rooms {
+
+/// Divides an open patch where a post or a mullion stands in it, since cells on both sides of one
+/// may touch. Scraps go with the nearest opening.
+[[nodiscard]] std::vector<Patch> separate_openings(const Rooms& rooms, const Patch& patch);
+
+} // namespace atrium::rooms
