@@ -195,13 +195,18 @@ private:
             return other.body.outside ? Wish{Reason::both_outside, 0, index} : Wish{};
         }
         const Summary& summary = own.body.summary;
+        const bool is_fair = border.crest >= fair_crest * std::max(own.peak, other.peak);
         if (border.area > least_area) {
             const double share =
                 border.area * summary.extent_along(border.opening / border.area) / summary.size();
-            const bool is_fair = border.crest >= fair_crest * std::max(own.peak, other.peak);
             if (share >= (is_fair ? fair_opening : wide_opening)) {
                 return {Reason::open, share, index};
             }
+        }
+        // Openings on opposite sides cancel, as around the middle bays of a pillared hall.
+        if (const double links = static_cast<double>(border.links) / 2;
+            is_fair && links > 3 * border.area && links > 3 * least_area) {
+            return {Reason::open, fair_opening, index};
         }
         if (border.links > 0 && summary.size() < nook_) {
             return {Reason::nook, static_cast<double>(border.links), index};

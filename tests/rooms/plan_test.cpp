@@ -30,6 +30,19 @@ TEST(Plans, PartRoomsAtADoorwayAndMeasureAreasAndWidths)
     }
 }
 
+TEST(Plans, KeepAHallWithWideBaysWhole)
+{
+    Site site("quadtree");
+    site.shell({0, 0, 0}, {30, 3, 18});
+    for (const float x : {6.0F, 12.0F, 18.0F, 24.0F}) {
+        for (const float z : {6.0F, 12.0F}) {
+            site.block({x - 0.25F, 0, z - 0.25F}, {x + 0.25F, 3, z + 0.25F});
+        }
+    }
+    site.commit();
+    EXPECT_EQ(site.room_count(), 1);
+}
+
 TEST(Plans, AreCutAtTheirHeightOnAnyStructure)
 {
     for (const auto& [settings, rooms] :
