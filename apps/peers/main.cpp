@@ -53,11 +53,14 @@ int run(int argc, char** argv)
     bool json = false;
     bool structures = false;
     bool rooms = false;
+    bool sound = false;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
     app.add_flag("--structures", structures, "Compare Atrium's structures with each other instead");
     app.add_flag("--rooms", rooms, "Time Atrium's rooms instead")->excludes("--structures");
-    app.add_flag("--json", json, "Print JSON instead of a table")
+    app.add_flag("--sound", sound, "Time Atrium's paths of sound instead")
         ->excludes("--structures", "--rooms");
+    app.add_flag("--json", json, "Print JSON instead of a table")
+        ->excludes("--structures", "--rooms", "--sound");
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
@@ -73,6 +76,8 @@ int run(int argc, char** argv)
         atrium::peers::compare_structures(files, effort);
     } else if (rooms) {
         atrium::peers::time_rooms(files, effort);
+    } else if (sound) {
+        atrium::peers::time_sound(files, effort);
     } else {
         (json ? print_json : print_table)(atrium::peers::measure(files, effort));
     }

@@ -5,6 +5,7 @@
 #include <atrium/aperture_search.hpp>
 #include <atrium/container.hpp>
 
+#include "report.hpp"
 #include "rows.hpp"
 #include "scenes.hpp"
 #include "timing.hpp"
@@ -99,11 +100,6 @@ std::vector<Box> doors_for(Level& level)
     return doors;
 }
 
-void print_line(std::string_view what, double value, int decimals = 0)
-{
-    fmt::print("  {:<56}{:>10.{}f}\n", what, value, decimals);
-}
-
 void time_lookups(Level& level, const Box& bounds, const Effort& effort)
 {
     std::vector<Ray> rays = random_rays(bounds, effort.rays);
@@ -126,10 +122,10 @@ void time_lookups(Level& level, const Box& bounds, const Effort& effort)
         times[2].push_back(time_rays(anywhere, answers, look_up));
         times[3].push_back(time_rays(anywhere, answers, shoot));
     }
-    print_line("Lookup in a room, ns", median(times[0]) * 1e9);
-    print_line("... in rays from the same points", median(times[0]) / median(times[1]), 2);
-    print_line("Lookup anywhere in the bounds, ns", median(times[2]) * 1e9);
-    print_line("... in rays from the same points", median(times[2]) / median(times[3]), 2);
+    print_figure("Lookup in a room, ns", median(times[0]) * 1e9);
+    print_figure("... in rays from the same points", median(times[0]) / median(times[1]), 2);
+    print_figure("Lookup anywhere in the bounds, ns", median(times[2]) * 1e9);
+    print_figure("... in rays from the same points", median(times[2]) / median(times[3]), 2);
 }
 
 void time_doors(const Scene& scene, const Effort& effort)
@@ -159,11 +155,11 @@ void time_doors(const Scene& scene, const Effort& effort)
         }
     }
     fmt::print("{}, with a door in each of {} doorways in turn\n", scene.name, doors.size());
-    print_line("Added or removed, until settled: median ms", median(one.settled_ms), 1);
-    print_line("... slowest", std::ranges::max(one.settled_ms), 1);
-    print_line("... median on the caller's thread", median(one.own_thread_ms), 2);
-    print_line("... median among ten such levels, against one",
-               median(ten.settled_ms) / median(one.settled_ms), 2);
+    print_figure("Added or removed, until settled: median ms", median(one.settled_ms), 1);
+    print_figure("... slowest", std::ranges::max(one.settled_ms), 1);
+    print_figure("... median on the caller's thread", median(one.own_thread_ms), 2);
+    print_figure("... median among ten such levels, against one",
+                 median(ten.settled_ms) / median(one.settled_ms), 2);
 }
 
 void time_level(const Scene& scene, const Effort& effort)
@@ -176,11 +172,11 @@ void time_level(const Scene& scene, const Effort& effort)
     }
     Level level(objects);
     fmt::print("{}\n", scene.name);
-    print_line("Rooms", static_cast<double>(level.lookup->all().size() - 1));
-    print_line("Build with apertures, on all cores, ms", median(build_ms[0]));
-    print_line("... on one", median(build_ms[1]));
-    print_line("Rooms and their structure, MB", level.megabytes(), 1);
-    print_line("Peak of this process so far, MB", peak_megabytes());
+    print_figure("Rooms", static_cast<double>(level.lookup->all().size() - 1));
+    print_figure("Build with apertures, on all cores, ms", median(build_ms[0]));
+    print_figure("... on one", median(build_ms[1]));
+    print_figure("Rooms and their structure, MB", level.megabytes(), 1);
+    print_figure("Peak of this process so far, MB", peak_megabytes());
     time_lookups(level, scene.mesh.bounds(), effort);
 }
 
@@ -202,10 +198,10 @@ void time_hut(const Effort& effort)
         build_ms[1].push_back(Level(on_ground).build_ms);
     }
     fmt::print("A hut of 5 x 3 x 4 m\n");
-    print_line("Build, ms", median(build_ms[0]), 1);
-    print_line("On 1 km of ground, against alone: time", median(build_ms[1]) / median(build_ms[0]),
-               2);
-    print_line("... memory", Level(on_ground).megabytes() / Level(hut).megabytes(), 2);
+    print_figure("Build, ms", median(build_ms[0]), 1);
+    print_figure("On 1 km of ground, against alone: time",
+                 median(build_ms[1]) / median(build_ms[0]), 2);
+    print_figure("... memory", Level(on_ground).megabytes() / Level(hut).megabytes(), 2);
 }
 
 } // namespace

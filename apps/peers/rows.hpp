@@ -38,4 +38,7 @@ void compare_structures(std::span<const std::filesystem::path> files, const Effo
 /// Prints what rooms cost: to build, to keep current as doors come and go, and to look up.
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort);
 
+/// Prints what following sound costs, and how steady it is, on a walk among many sources.
+void time_sound(std::span<const std::filesystem::path> files, const Effort& effort);
+
 } // namespace atrium::peers

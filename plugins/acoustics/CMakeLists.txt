@@ -1,2 +1,3 @@
 atrium_add_plugin(acoustics FOLDER standard
-    SOURCES acoustics_plugin.cpp decay_curve.cpp nearest_air.cpp reverb_tracer.cpp walls.cpp)
+    SOURCES acoustics_plugin.cpp decay_curve.cpp follower.cpp hearing.cpp reverb_tracer.cpp walls.cpp
+    LINK atrium::toolkit)

@@ -4,15 +4,15 @@
 #include <atrium/acoustics.hpp>
 #include <atrium/container.hpp>
 
-#include "nearest_air.hpp"
+#include "follower.hpp"
 #include "reverb_tracer.hpp"
-#include "walls.hpp"
 
 namespace atrium::acoustics {
 namespace {
 
 struct Settings {
-    float transmission_scale;
+    LossScales scales;
+    float searches_per_second;
     std::size_t reverb_rays;
 };
 
@@ -26,19 +26,24 @@ void require_in_range(const Endpoint& end, const char* role)
 class AcousticsQuery final : public Acoustics::Interface {
 public:
     explicit AcousticsQuery(const Settings& settings)
-        : transmission_scale_(settings.transmission_scale), tracer_(settings.reverb_rays)
+        : settings_(settings), tracer_(settings.reverb_rays)
     {
     }
 
     void attach(const QueryInputs& inputs)
     {
+        const Snapshot& snapshot = inputs.snapshot;
         if (geometry_) {
-            geometry_->rays.pin(inputs.snapshot);
-            geometry_->occlusion.pin(inputs.snapshot);
-        } else {
-            geometry_.emplace(Geometry{inputs.snapshot.query<RayShooting>(),
-                                       inputs.snapshot.query<OcclusionRay>()});
+            geometry_->rays.pin(snapshot);
+            geometry_->occlusion.pin(snapshot);
+            geometry_->air.pin(snapshot);
+            hearing_->forget();
+            return;
         }
+        geometry_.emplace(Geometry{snapshot.query<RayShooting>(), snapshot.query<OcclusionRay>(),
+                                   snapshot.query<AirPath>()});
+        hearing_.emplace(*geometry_, settings_.scales);
+        follower_.emplace(*geometry_, *hearing_, settings_.searches_per_second);
     }
 
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
@@ -48,51 +53,39 @@ public:
         for (const Endpoint& source : sources) {
             require_in_range(source, "a source");
         }
-        std::optional<Endpoint> listener_in_air;
-        paths_.resize(sources.size());
+        trails_.assign(sources.size(), {});
         for (std::size_t i = 0; i < sources.size(); ++i) {
-            paths_[i] = straight_path(sources[i], listener);
-            // Looking for air costs several paths, and few ends need it.
-            if (walls_.reach_an_end()) {
-                if (!listener_in_air) {
-                    listener_in_air = in_air(listener);
-                }
-                paths_[i] = straight_path(in_air(sources[i]), *listener_in_air);
-            }
-            heard[i] = {paths_[i].loss_db, paths_[i].direction, {&paths_[i], 1}};
+            hearing_->update(trails_[i], sources[i], listener, RouteEffort::settle);
+            heard[i] = trails_[i].heard();
         }
+    }
+
+    void follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
+                std::span<Propagation> heard) override
+    {
+        require_in_range(listener, "the listener");
+        for (const FollowedSource& source : sources) {
+            require_in_range(source.place, "a source");
+        }
+        if (!(dt >= 0 && dt < infinity)) {
+            throw Error("dt must be finite and not negative");
+        }
+        follower_->follow(sources, listener, dt, heard);
     }
 
     Reverb reverb(const Endpoint& listener) override
     {
         require_in_range(listener, "the listener");
-        return tracer_.trace(geometry_->rays, in_air(listener));
+        return tracer_.trace(geometry_->rays, hearing_->listener_in_air(listener));
     }
 
 private:
-    Endpoint in_air(const Endpoint& end) { return {nearest_air(*geometry_, end), end.object}; }
-
-    SoundPath straight_path(const Endpoint& source, const Endpoint& listener)
-    {
-        walls_.find(geometry_->occlusion, source, listener);
-        const Vec3 offset = source.position - listener.position;
-        SoundPath path{.kind = walls_.empty() ? PathKind::direct : PathKind::transmitted,
-                       .length = offset.norm(),
-                       .loss_db = walls_.loss_db(geometry_->occlusion.frame())};
-        if (path.length > 1e-12F) {
-            path.direction = offset / path.length;
-        }
-        for (float& loss : path.loss_db) {
-            loss = std::min(silence_db, loss * transmission_scale_);
-        }
-        return path;
-    }
-
-    float transmission_scale_;
+    Settings settings_;
     std::optional<Geometry> geometry_;
-    Walls walls_;
+    std::optional<Hearing> hearing_;
+    std::optional<Follower> follower_;
     ReverbTracer tracer_;
-    std::vector<SoundPath> paths_;
+    std::vector<Trail> trails_;
 };
 
 Value to_value(const Bands& bands)
@@ -113,10 +106,11 @@ Value to_value(const Reverb& reverb)
 
 Value answer_value(const std::pair<Reverb, Propagation>& answer)
 {
+    constexpr std::array kinds{"direct", "diffracted", "transmitted"};
     const Propagation& heard = answer.second;
     Value paths = Value::list();
     for (const SoundPath& path : heard.paths) {
-        paths.push(Value::map({{"kind", path.kind == PathKind::direct ? "direct" : "transmitted"},
+        paths.push(Value::map({{"kind", kinds[static_cast<std::size_t>(path.kind)]},
                                {"length", path.length},
                                {"direction", path.direction},
                                {"loss_db", to_value(path.loss_db)}}));
@@ -150,11 +144,14 @@ public:
     AcousticsPlugin(World& world, Fields& fields)
     {
         const Settings settings{
-            fields.number("transmission_scale", 1, {0, 100}),
+            {fields.number("transmission_scale", 1, {0, 100}),
+             fields.number("diffraction_scale", 1, {0, 100})},
+            fields.number("searches_per_second", 100, {1, 1e6}),
             static_cast<std::size_t>(fields.integer("reverb_rays", 256, {16, 65536}))};
         auto& container = world.service<Container>();
         container.add_composed(prototype<AcousticsQuery>(settings),
-                               {std::string(RayShooting::id), std::string(OcclusionRay::id)});
+                               {std::string(RayShooting::id), std::string(OcclusionRay::id),
+                                std::string(AirPath::id)});
         container.add_query_type(make_query_type(read_request, sample_request));
     }
 };

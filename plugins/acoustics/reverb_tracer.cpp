@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "nearest_air.hpp"
+#include <atrium/toolkit/sound.hpp>
 
 namespace atrium::acoustics {
 namespace {
@@ -172,7 +172,7 @@ void ReverbTracer::fly(RayShooting& rays)
             particle.arrival = infinity;
             continue;
         }
-        const float gap = clearance(hit.point);
+        const float gap = toolkit::clearance(hit.point);
         const float metres = std::max(hit.distance, gap);
         particle.normal = hit.normal.dot(particle.direction) > 0 ? Vec3(-hit.normal) : hit.normal;
         // Backing along the ray as well keeps it out of the next wall at a corner.

@@ -3,20 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
-#include "nearest_air.hpp"
+#include <atrium/toolkit/sound.hpp>
 
 namespace atrium::acoustics {
 namespace {
 
-float wall_loss_db(const Material& material, std::size_t band, float thickness)
+using toolkit::clearance;
+
+/// Of the wall that a line enters at a point, straight through it; 0 if it enters none there.
+float thickness_behind(Geometry& geometry, const Vec3& point, const Vec3& direction)
 {
-    const float loss_db = material.loss_db[band];
-    const float ratio = thickness / material.thickness;
-    if (material.falloff == Falloff::mass_law) {
-        return std::max(0.0F, loss_db + 20 * std::log10(ratio));
+    constexpr float thickest = 1;
+    const float margin = 2 * clearance(point);
+    const auto face = geometry.rays.closest(point - direction * margin, direction, 2 * margin);
+    if (!face) {
+        return 0;
     }
-    const float amplitude = 1 - (1 - std::pow(10.0F, -loss_db / 20)) * ratio;
-    return amplitude > 0 ? -20 * std::log10(amplitude) : silence_db;
+    const auto layers = geometry.occlusion.layers(face->point + face->normal * margin,
+                                                  face->point - face->normal * thickest);
+    const auto own = std::ranges::find(layers, face->object, &Layer::object);
+    return own != layers.end() ? own->thickness : 0;
 }
 
 } // namespace
@@ -24,7 +30,6 @@ float wall_loss_db(const Material& material, std::size_t band, float thickness)
 void Walls::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
 {
     walls_.clear();
-    reach_an_end_ = false;
     const float length = (b.position - a.position).norm();
     const float touching = std::max(clearance(a.position), clearance(b.position));
     if (length <= touching) {
@@ -38,9 +43,33 @@ void Walls::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
         const bool underfoot = layer.exit < touching || layer.enter > length - touching;
         if (!underfoot && layer.object != a.object && layer.object != b.object) {
             add(layer, touching);
-            reach_an_end_ =
-                reach_an_end_ || layer.enter < touching || layer.exit > length - touching;
         }
+    }
+}
+
+void Walls::find_along(Geometry& geometry, const Route& route,
+                       const std::array<ObjectId, 2>& ignored)
+{
+    walls_.clear();
+    float travelled = 0;
+    for (std::size_t i = 0; i <= route.bends.size(); ++i) {
+        const Vec3& from = route.point(i);
+        const Vec3 leg = route.point(i + 1) - from;
+        const auto found = geometry.occlusion.layers(from, route.point(i + 1));
+        for (Layer layer : std::vector(found.begin(), found.end())) {
+            if (std::ranges::find(ignored, layer.object) == ignored.end()) {
+                if (layer.enter > 0) {
+                    layer.thickness =
+                        std::max(layer.thickness,
+                                 thickness_behind(geometry, from + leg.normalized() * layer.enter,
+                                                  leg.normalized()));
+                }
+                layer.enter += travelled;
+                layer.exit += travelled;
+                add(layer, clearance(from));
+            }
+        }
+        travelled += leg.norm();
     }
 }
 
@@ -66,7 +95,7 @@ Bands Walls::loss_db(const Frame& frame) const
         for (const MaterialId face : wall.faces) {
             const auto& material = frame.resource<Material>(face);
             for (std::size_t band = 0; band < total.size(); ++band) {
-                total[band] += wall_loss_db(material, band, wall.thickness) / 2;
+                total[band] += toolkit::wall_loss_db(material, band, wall.thickness) / 2;
             }
         }
     }

@@ -5,18 +5,26 @@
 
 #include <atrium/acoustics.hpp>
 #include <atrium/occlusion_ray.hpp>
+#include <atrium/ray_shooting.hpp>
 
 namespace atrium::acoustics {
 
-/// The walls across one straight line, whose losses add.
+/// All that sound knows of geometry, as of one snapshot.
+struct Geometry {
+    RayShooting rays;
+    OcclusionRay occlusion;
+    AirPath air;
+};
+
+/// The walls across one way, whose losses add.
 class Walls {
 public:
     /// Finds those between two ends. The answer is the same to the bit when they are swapped.
     void find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b);
+    /// Finds those on a route. One that it only clips counts at its full thickness.
+    void find_along(Geometry& geometry, const Route& route, const std::array<ObjectId, 2>& ignored);
 
     [[nodiscard]] bool empty() const { return walls_.empty(); }
-    /// Whether one of them reaches an end of the line.
-    [[nodiscard]] bool reach_an_end() const { return reach_an_end_; }
     /// Not capped at silence.
     [[nodiscard]] Bands loss_db(const Frame& frame) const;
 
@@ -33,7 +41,6 @@ private:
     void add(const Layer& layer, float touching);
 
     std::vector<Wall> walls_;
-    bool reach_an_end_ = false;
 };
 
 } // namespace atrium::acoustics

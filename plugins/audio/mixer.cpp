@@ -6,7 +6,6 @@
 namespace atrium::audio {
 namespace {
 
-constexpr std::uint64_t steps_per_path = 4;
 constexpr std::uint64_t steps_per_reverb = 40;
 
 /// Leaves room for HRTF and reverb, so that one sound at full scale does not work the limiter.
@@ -88,7 +87,7 @@ void Mixer::step(double dt)
     for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
         advance(tracks_[slot], script_.cues[slot], dt);
     }
-    find_paths();
+    find_paths(dt);
     find_reverb();
     find_enclosures();
     choose_loudest();
@@ -129,36 +128,27 @@ void Mixer::advance(Track& track, const Cue& cue, double dt)
     track.running = cue.sound != nullptr && !cue.paused && !progress.ended;
 }
 
-/// New sources are looked at at once, and the others in turn.
-void Mixer::find_paths()
+void Mixer::find_paths(double dt)
 {
     chosen_.clear();
-    endpoints_.clear();
+    followed_.clear();
     for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        const Cue& cue = script_.cues[slot];
-        if (cue.sound && (tracks_[slot].is_new || (steps_ + slot) % steps_per_path == 0)) {
+        if (const Cue& cue = script_.cues[slot]; cue.sound) {
             chosen_.push_back(&tracks_[slot]);
-            endpoints_.push_back(cue.place);
+            followed_.push_back({std::uint64_t{cue.generation} << 32U | slot, cue.place});
         }
     }
-    if (chosen_.empty()) {
-        return;
-    }
     heard_.resize(chosen_.size());
-    acoustics_.propagate(endpoints_, script_.listener, heard_);
+    acoustics_.follow(followed_, script_.listener, static_cast<float>(dt), heard_);
     for (std::size_t i = 0; i < chosen_.size(); ++i) {
-        Track& track = *chosen_[i];
-        track.is_new = false;
-        track.direction = heard_[i].direction;
-        track.progress.loss_db = heard_[i].loss_db;
+        chosen_[i]->direction = heard_[i].direction;
+        chosen_[i]->progress.loss_db = heard_[i].loss_db;
     }
 }
 
 bool Mixer::renew(Renewal& renewal, const Endpoint& place) const
 {
-    const bool unchanged = renewal.builds == script_.builds &&
-                           renewal.place.position == place.position &&
-                           renewal.place.object == place.object;
+    const bool unchanged = renewal.builds == script_.builds && renewal.place == place;
     if (unchanged || steps_ < renewal.next_step) {
         return false;
     }

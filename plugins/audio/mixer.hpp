@@ -46,7 +46,6 @@ private:
     /// The mixer's side of a cue.
     struct Track {
         Progress progress;
-        bool is_new = true;
         /// Whether its time has been running since the last step.
         bool running = false;
         bool has_run = false;
@@ -61,7 +60,7 @@ private:
     };
 
     void advance(Track& track, const Cue& cue, double dt);
-    void find_paths();
+    void find_paths(double dt);
     /// Whether to ask about `place` now. If so, it notes that in `renewal`.
     [[nodiscard]] bool renew(Renewal& renewal, const Endpoint& place) const;
     void find_reverb();
@@ -99,7 +98,7 @@ private:
 
     // Scratch space.
     std::vector<Track*> chosen_;
-    std::vector<Endpoint> endpoints_;
+    std::vector<FollowedSource> followed_;
     std::vector<Propagation> heard_;
 };
 

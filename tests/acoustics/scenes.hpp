@@ -42,6 +42,20 @@ inline ObjectId add_wall(World& world, float x, float thickness, const std::stri
     return world.add({.mesh = box({x, -20, -20}, {x + thickness, 20, 20}), .material = material});
 }
 
+/// A wall 0.2 m thick across a room of 3 by 10 m, with a hole from `low` to `high`, which are y and
+/// z.
+inline void add_pierced_wall(World& world, float x, const Eigen::Vector2f& low,
+                             const Eigen::Vector2f& high)
+{
+    const auto add = [&](float y0, float y1, float z0, float z1) {
+        world.add({.mesh = box({x, y0, z0}, {x + 0.2F, y1, z1})});
+    };
+    add(-0.1F, 3, 0, low[1]);
+    add(-0.1F, 3, high[1], 10);
+    add(-0.1F, low[0], low[1], high[1]);
+    add(high[0], 3, low[1], high[1]);
+}
+
 inline Material absorbing(float share)
 {
     return {.absorption = {share, share, share}};

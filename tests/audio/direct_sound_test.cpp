@@ -55,7 +55,9 @@ TEST(DirectSound, AWallFiltersEachBand)
         const SourceId source = studio.loop("chord", {2, 0, 0});
         const Recording free = studio.settled();
         studio.world.define("panel", Material{.loss_db = loss_db, .thickness = 0.1F});
-        add_wall(studio.world, 1, 0.1F, "panel");
+        // All round the source, so that nothing bends past it.
+        studio.world.add(
+            {.mesh = box({1, -1, -1}, {3, 1, 1}), .material = "panel", .solid = false});
         const Recording behind = studio.settled();
         for (std::size_t band = 0; band < 3; ++band) {
             const float hertz = band_hertz[band];

@@ -105,7 +105,7 @@ TEST(Sources, FollowTheirObjectAndAreNotOccludedByIt)
 
     studio.audio.attach(source, {}, {5, 0, 0});
     studio.settled();
-    EXPECT_GT(studio.audio.state(source).loss_db[1], 30);
+    EXPECT_GT(studio.audio.state(source).loss_db[1], 15);
 
     studio.audio.attach(source, radio);
     studio.world.remove(radio);

@@ -4,20 +4,14 @@
 #include <span>
 #include <string_view>
 
+#include <atrium/air_path.hpp>
 #include <atrium/material.hpp>
-#include <atrium/query.hpp>
 
 namespace atrium {
 
-/// Where a source or a listener is. One in matter counts as being in the nearest air.
-struct Endpoint {
-    Vec3 position = Vec3::Zero();
-    /// An object that never stands in its way, such as a radio's case or the player's body.
-    ObjectId object{};
-};
-
 enum class PathKind : std::uint8_t {
     direct,      ///< Straight through the air.
+    diffracted,  ///< Through the air, round edges.
     transmitted, ///< Through matter.
 };
 
@@ -40,6 +34,13 @@ struct Propagation {
     std::span<const SoundPath> paths{};
 };
 
+/// A source that Acoustics::follow knows from one call to the next.
+struct FollowedSource {
+    /// Any number that is its own.
+    std::uint64_t id = 0;
+    Endpoint place{};
+};
+
 /// What the listener's surroundings give back. The defaults are those of the open air.
 struct Reverb {
     /// The time to fall by 60 dB, fitted from -5 to -35 dB, with air absorption.
@@ -58,8 +59,8 @@ struct Reverb {
     float mean_free_path = 0;
 };
 
-/// How a world sounds, as plain numbers that are not smoothed over time. The same question about
-/// the same snapshot always gets the same answer. A position that is not finite is an error.
+/// How a world sounds, as plain numbers that are not smoothed over time. A source or listener in
+/// matter counts as being in the nearest air, and a position that is not finite is an error.
 class Acoustics : public QueryHandle {
 public:
     static constexpr std::string_view id = "Acoustics/1";
@@ -69,10 +70,13 @@ public:
         using Type = Acoustics;
         virtual void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
                                std::span<Propagation> heard) = 0;
+        virtual void follow(std::span<const FollowedSource> sources, const Endpoint& listener,
+                            float dt, std::span<Propagation> heard) = 0;
         virtual Reverb reverb(const Endpoint& listener) = 0;
     };
 
-    /// Writes how sources[i] is heard to heard[i]. Each takes microseconds.
+    /// Writes how sources[i] is heard to heard[i]. It searches until it knows, which
+    /// can take a large part of a second in a world that this handle has not seen.
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
                    std::span<Propagation> heard)
     {
@@ -85,6 +89,16 @@ public:
         Propagation heard;
         propagate({&source, 1}, listener, {&heard, 1});
         return heard;
+    }
+
+    /// The same for a game's loop, `dt` seconds after the last call. It carries each source's
+    /// routes along and searches for few at a time, so an answer may lag: the faint and the far the
+    /// most. A source that is left out is forgotten.
+    void follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
+                std::span<Propagation> heard)
+    {
+        require_one_each(sources.size(), heard.size());
+        current<Interface>().follow(sources, listener, dt, heard);
     }
 
     /// Takes milliseconds, so ask a few times a second.

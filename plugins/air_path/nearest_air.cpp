@@ -1,23 +1,13 @@
 #include "nearest_air.hpp"
 
-namespace atrium::acoustics {
+#include <atrium/toolkit/sound.hpp>
+
+namespace atrium::air {
 namespace {
 
-constexpr float deepest_burial = 1000;
+using toolkit::clearance;
 
-/// A point on the surface of matter counts as in it.
-bool in_matter(OcclusionRay& occlusion, const Vec3& point, ObjectId ignore)
-{
-    for (int axis = 0; axis < 3; ++axis) {
-        const Vec3 reach = Vec3::Unit(axis) * clearance(point) / 2;
-        const auto layers =
-            occlusion.layers({.from = point - reach, .to = point + reach, .ignore = ignore});
-        if (std::ranges::any_of(layers, [](const Layer& one) { return one.exit > one.enter; })) {
-            return true;
-        }
-    }
-    return false;
-}
+constexpr float deepest_burial = 1000;
 
 /// How far matter goes on unbroken from an end, up to `reach`.
 float depth_along(OcclusionRay& occlusion, const Endpoint& end, const Vec3& direction, float reach)
@@ -36,18 +26,31 @@ float depth_along(OcclusionRay& occlusion, const Endpoint& end, const Vec3& dire
 
 } // namespace
 
-Vec3 nearest_air(Geometry& geometry, const Endpoint& end)
+bool in_matter(OcclusionRay& occlusion, const Vec3& point, ObjectId ignore)
+{
+    for (int axis = 0; axis < 3; ++axis) {
+        const Vec3 reach = Vec3::Unit(axis) * clearance(point) / 2;
+        const auto layers =
+            occlusion.layers({.from = point - reach, .to = point + reach, .ignore = ignore});
+        if (std::ranges::any_of(layers, [](const Layer& one) { return one.exit > one.enter; })) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end)
 {
     Vec3 nearest = end.position;
-    if (!in_matter(geometry.occlusion, end.position, end.object)) {
+    if (!in_matter(occlusion, end.position, end.object)) {
         return nearest;
     }
     float least_depth = deepest_burial;
     const float margin = 2 * clearance(end.position);
     const auto try_way_out = [&](const Vec3& direction) {
-        const float depth = depth_along(geometry.occlusion, end, direction, least_depth + margin);
+        const float depth = depth_along(occlusion, end, direction, least_depth + margin);
         const Vec3 outside = end.position + (depth + margin) * direction;
-        if (depth < least_depth && !in_matter(geometry.occlusion, outside, end.object)) {
+        if (depth < least_depth && !in_matter(occlusion, outside, end.object)) {
             least_depth = depth;
             nearest = outside;
         }
@@ -61,10 +64,10 @@ Vec3 nearest_air(Geometry& geometry, const Endpoint& end)
             continue;
         }
         const Vec3 direction = step.cast<float>().normalized();
-        if (const auto face = geometry.rays.closest({.origin = end.position,
-                                                     .direction = direction,
-                                                     .max_distance = 2 * least_depth + margin,
-                                                     .ignore = end.object})) {
+        if (const auto face = rays.closest({.origin = end.position,
+                                            .direction = direction,
+                                            .max_distance = 2 * least_depth + margin,
+                                            .ignore = end.object})) {
             try_way_out(face->normal);
         }
         try_way_out(direction);
@@ -72,4 +75,4 @@ Vec3 nearest_air(Geometry& geometry, const Endpoint& end)
     return nearest;
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::air

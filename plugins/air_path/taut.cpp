@@ -1,0 +1,238 @@
+#include "taut.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "slide.hpp"
+
+namespace atrium::air {
+namespace {
+
+constexpr int most_rounds = 12;
+/// A straight edge is often made of many, so a bend may slide this far past the end of its own.
+constexpr double overshoot = 1;
+/// A route with this many is wrapped no further.
+constexpr std::size_t most_bends = 256;
+
+bool is_loose(const Bend& bend)
+{
+    return bend.edge.isZero();
+}
+
+} // namespace
+
+void Tightener::tighten(Route& route)
+{
+    double length = length_of(route);
+    for (int round = 0; round < most_rounds && !route.bends.empty(); ++round) {
+        pull(route, Which::all_bends);
+        slide(route);
+        const double before = std::exchange(length, length_of(route));
+        if (before - length < toolkit::clearance(route.listener) / 5) {
+            break;
+        }
+    }
+    route.length = static_cast<float>(length_of(route));
+}
+
+bool Tightener::follow(Route& route, const Vec3& listener, const Vec3& source)
+{
+    // Where a new end is hidden, the route is led through the old one.
+    const Vec3 first = route.bends.empty() ? source : route.bends.front().point;
+    const bool was_straight = route.bends.empty();
+    if (!is_free(listener, first)) {
+        route.bends.insert(route.bends.begin(), {route.listener});
+        if (was_straight) {
+            route.bends.push_back({route.source});
+        }
+    }
+    if (!was_straight && !is_free(route.bends.back().point, source)) {
+        route.bends.push_back({route.source});
+    }
+    route.listener = listener;
+    route.source = source;
+    for (std::size_t i = 0; i <= route.bends.size(); ++i) {
+        if (!is_free(route.point(i), route.point(i + 1))) {
+            return false;
+        }
+    }
+    pull(route, Which::loose_bends);
+    slide(route);
+    route.length = static_cast<float>(length_of(route));
+    return true;
+}
+
+void Tightener::pull(Route& route, Which which)
+{
+    auto& bends = route.bends;
+    for (std::size_t i = 0; i < bends.size();) {
+        const std::array points{route.point(i), route.point(i + 1), route.point(i + 2)};
+        const auto place = bends.begin() + static_cast<std::ptrdiff_t>(i);
+        // A loose neighbour goes first, or the bend that it leads to would seem needless.
+        const bool waits =
+            which == Which::loose_bends && !is_loose(*place) &&
+            ((i > 0 && is_loose(place[-1])) || (i + 1 < bends.size() && is_loose(place[1])));
+        if (!waits && is_free(points[0], points[2])) {
+            bends.erase(place);
+            // The one before may be needless now.
+            i -= i > 0 ? 1 : 0;
+            continue;
+        }
+        const bool wanted =
+            (which == Which::all_bends || is_loose(*place)) && bends.size() < most_bends;
+        if (const auto wrapped = wanted ? wrap(points) : std::nullopt) {
+            bends.insert(bends.erase(place), wrapped->begin(), wrapped->end());
+            i += wrapped->size();
+        } else {
+            ++i;
+        }
+    }
+}
+
+std::optional<std::vector<Bend>> Tightener::wrap(const std::array<Vec3, 3>& points)
+{
+    const Point start = precise(points[0]);
+    const Point x = (precise(points[2]) - start).normalized();
+    const Point y = x.cross(precise(points[1]) - start).cross(x).normalized();
+    find_hull(points, x, y);
+    if (hull_.size() <= 2) {
+        return std::nullopt;
+    }
+    // In a tight corner there may be room only for less.
+    for (const double share : {1.0, 0.25}) {
+        std::vector<Bend> bends;
+        for (std::size_t i = 1; i + 1 < hull_.size(); ++i) {
+            const Point& point = hull_[i].point;
+            const Point along = (point - hull_[i - 1].point).normalized() +
+                                (hull_[i + 1].point - point).normalized();
+            const Point outward = (y * along.dot(x) - x * along.dot(y)).normalized();
+            const double offset = share * toolkit::clearance(point.cast<float>());
+            bends.push_back({(point + outward * offset).cast<float>()});
+        }
+        Vec3 last = points[0];
+        const auto is_reached = [&](const Bend& bend) {
+            return is_free(std::exchange(last, bend.point), bend.point);
+        };
+        if (std::ranges::all_of(bends, is_reached) && is_free(last, points[2])) {
+            for (std::size_t i = 0; i < bends.size(); ++i) {
+                measure_slack(bends[i], hull_[i + 1]);
+            }
+            return bends;
+        }
+    }
+    return std::nullopt;
+}
+
+// Flat and hollow edges fall within the hull, so any edge of any triangle will do.
+void Tightener::find_hull(const std::array<Vec3, 3>& points, const Point& x, const Point& y)
+{
+    const Point start = precise(points[0]);
+    const Point normal = x.cross(y);
+    const double width = (precise(points[2]) - start).dot(x);
+    const Eigen::Vector2d apex((precise(points[1]) - start).dot(x),
+                               (precise(points[1]) - start).dot(y));
+    const double tolerance = toolkit::clearance(points[1]) / 100;
+    piercings_.clear();
+    medium_.visit_near(points, ignored_, [&](const Corners& corners) {
+        for (int i = 0; i < 3; ++i) {
+            // In one order, so that the triangles on both sides of an edge agree.
+            const Point* from = &corners[i];
+            const Point* to = &corners[(i + 1) % 3];
+            double low = normal.dot(*from - start);
+            double high = normal.dot(*to - start);
+            if (low > high) {
+                std::swap(from, to);
+                std::swap(low, high);
+            }
+            if (low > 0 || high <= 0) {
+                continue;
+            }
+            const Point point = *from + (*to - *from) * (low / (low - high));
+            const double u = x.dot(point - start);
+            // Raised a little, since an edge that only touches the base blocks it too.
+            const double v = y.dot(point - start) + 3 * tolerance;
+            if (v > 0 && u * apex.y() >= v * apex.x() &&
+                (u - width) * apex.y() <= v * (apex.x() - width)) {
+                piercings_.push_back({u, v, point, *from, *to});
+            }
+        }
+    });
+
+    // Seen from the apex, the hull runs from one side of the triangle to the other.
+    const auto rank = [&](const Piercing& p) {
+        return std::tuple((p.x - apex.x()) / std::max(apex.y() - p.y, 1e-12), p.y, p.edge_start.x(),
+                          p.edge_start.y(), p.edge_start.z(), p.edge_end.x(), p.edge_end.y(),
+                          p.edge_end.z());
+    };
+    std::ranges::sort(piercings_, {}, rank);
+    piercings_.push_back({width, 0, precise(points[2]), Point::Zero(), Point::Zero()});
+    const auto stands_out = [&](const Piercing& before, const Piercing& corner,
+                                const Piercing& after) {
+        const Eigen::Vector2d chord(after.x - before.x, after.y - before.y);
+        return chord.x() * (corner.y - before.y) - chord.y() * (corner.x - before.x) >
+               tolerance * chord.norm();
+    };
+    hull_.assign(1, {0, 0, start, Point::Zero(), Point::Zero()});
+    for (const Piercing& next : piercings_) {
+        while (hull_.size() > 1 && !stands_out(hull_[hull_.size() - 2], hull_.back(), next)) {
+            hull_.pop_back();
+        }
+        hull_.push_back(next);
+    }
+}
+
+void Tightener::measure_slack(Bend& bend, const Piercing& piercing) const
+{
+    bend.edge = (piercing.edge_end - piercing.edge_start).normalized().cast<float>();
+    const auto slack_toward = [&](const Point& end, float sign) {
+        const auto reach = static_cast<float>((end - piercing.point).norm() + overshoot);
+        const auto hit = medium_.space().first_hit(
+            bend.point, bend.point + bend.edge * (sign * reach), ignored_);
+        return hit ? std::max(0.0F, hit->distance - toolkit::clearance(bend.point)) : reach;
+    };
+    bend.slack_behind = slack_toward(piercing.edge_start, -1);
+    bend.slack_ahead = slack_toward(piercing.edge_end, 1);
+}
+
+void Tightener::slide(Route& route)
+{
+    if (route.bends.empty()) {
+        return;
+    }
+    const std::vector<double> slides = best_slides(route);
+    const double length = length_of(route);
+    for (const double share : {1.0, 0.25}) {
+        Route moved = route;
+        for (std::size_t i = 0; i < slides.size(); ++i) {
+            Bend& bend = moved.bends[i];
+            const auto slide = static_cast<float>(slides[i] * share);
+            bend.point += bend.edge * slide;
+            bend.slack_behind = std::max(0.0F, bend.slack_behind + slide);
+            bend.slack_ahead = std::max(0.0F, bend.slack_ahead - slide);
+        }
+        // A leg that has swept into something is led through its old ends, and pulled again.
+        bool is_open = true;
+        for (std::size_t i = slides.size() + 1; i-- > 0 && is_open;) {
+            const Vec3 from = moved.point(i);
+            const Vec3 to = moved.point(i + 1);
+            const Vec3& old_from = route.point(i);
+            const Vec3& old_to = route.point(i + 1);
+            if (is_free(from, to)) {
+                continue;
+            }
+            is_open = is_free(from, old_from) && is_free(old_to, to);
+            const auto place = moved.bends.begin() + static_cast<std::ptrdiff_t>(i);
+            moved.bends.insert(place, {Bend{old_from}, Bend{old_to}});
+        }
+        if (is_open && moved.bends.size() > slides.size()) {
+            pull(moved, Which::loose_bends);
+            pull(moved, Which::loose_bends);
+        }
+        if (is_open && length_of(moved) <= length) {
+            route = std::move(moved);
+            return;
+        }
+    }
+}
+
+} // namespace atrium::air

@@ -1,0 +1,146 @@
+#include <numbers>
+
+#include <atrium/acoustics.hpp>
+
+#include "scenes.hpp"
+
+namespace atrium::testing {
+namespace {
+
+using ::testing::FloatNear;
+using ::testing::Pointwise;
+
+float degrees_between(const Vec3& a, const Vec3& b)
+{
+    return std::atan2(a.cross(b).norm(), a.dot(b)) * 180 / std::numbers::pi_v<float>;
+}
+
+/// Concrete, the default material, is made to pass nothing.
+class Diffraction : public ::testing::Test {
+public:
+    explicit Diffraction(const Value& config = default_config()) : world(config)
+    {
+        world.define("concrete", Material{.loss_db = {200, 200, 200}});
+    }
+
+    Propagation hear(const Vec3& source, const Vec3& listener)
+    {
+        world.build();
+        return acoustics.propagate({source}, {listener});
+    }
+
+    /// Two rooms, with a doorway between them from z = 1 to 1 + `width`.
+    void add_two_rooms(float width)
+    {
+        add_room(world, {12, 3, 10}, {.loss_db = {200, 200, 200}});
+        add_pierced_wall(world, 6, {0, 1}, {2.1F, 1 + width});
+    }
+
+    World world;
+    Acoustics acoustics = world.query<Acoustics>();
+};
+
+TEST_F(Diffraction, FollowsMaekawasCurveInTheShadowOfABarrier)
+{
+    world.add({.mesh = box({-0.01F, -40, -40}, {0.01F, 0, 40})});
+    for (const float depth : {0.8F, 1.5F, 2.5F}) {
+        const Propagation heard = hear({-5, -depth, 0}, {5, -depth, 0});
+        for (std::size_t band = 0; band < band_hertz.size(); ++band) {
+            const float fresnel = 2 * (2 * std::hypot(5.0F, depth) - 10) * band_hertz[band] / 343;
+            const float x = std::sqrt(2 * std::numbers::pi_v<float> * fresnel);
+            EXPECT_NEAR(heard.loss_db[band], 5 + 20 * std::log10(x / std::tanh(x)), 1.5F);
+        }
+        EXPECT_LT(degrees_between(heard.direction, {-5, depth, 0}), 1);
+        EXPECT_EQ(heard.paths[0].kind, PathKind::diffracted);
+    }
+}
+
+TEST_F(Diffraction, HasNoStepWhereTheLineOfSightOnlyTouchesAFace)
+{
+    world.add({.mesh = box({0, -40, -40}, {0.1F, 40, 0})});
+    for (const float z : {0.001F, 0.0F, -0.001F}) {
+        EXPECT_LT(hear({-4, 0, 0}, {3, 0, z}).loss_db[2], 0.1F) << z;
+    }
+}
+
+TEST_F(Diffraction, ANarrowGapPassesItsShareOfAnOpenDoor)
+{
+    add_two_rooms(0.1F);
+    EXPECT_THAT(hear({3, 1, 1.05F}, {9, 1, 1.05F}).loss_db,
+                Pointwise(FloatNear(0.1F), Bands{9.03F, 9.03F, 9.03F}));
+}
+
+TEST_F(Diffraction, ACrackDoesNotHideAnOpenDoor)
+{
+    add_room(world, {12, 3, 10}, {.loss_db = {200, 200, 200}});
+    world.add({.mesh = box({6, 0, 0}, {6.2F, 3, 5})});
+    world.add({.mesh = box({6, 0, 5.002F}, {6.2F, 3, 6})});
+    world.add({.mesh = box({6, 0, 7.5F}, {6.2F, 3, 10})});
+    const Propagation heard = hear({2, 1, 5.001F}, {10, 1, 5.001F});
+    EXPECT_LT(heard.loss_db[0], 12);
+    EXPECT_LT(degrees_between(heard.direction, {-3.8F, 0, 1}), 3);
+}
+
+TEST_F(Diffraction, AShutDoorIsHeardOffTheStraightLine)
+{
+    add_two_rooms(1);
+    const Vec3 source(2, 1.5F, 8);
+    const Vec3 listener(9, 1.5F, 8);
+    const Propagation open = hear(source, listener);
+    world.add({.mesh = box({6.08F, 0, 1}, {6.125F, 2.1F, 2}), .material = "wood"});
+    const Propagation shut = hear(source, listener);
+    EXPECT_NEAR(shut.loss_db[1], open.loss_db[1] + 31, 0.5F);
+    EXPECT_LT(degrees_between(shut.direction, open.direction), 1);
+}
+
+TEST_F(Diffraction, FollowingAWalkGivesTheSettledAnswers)
+{
+    add_two_rooms(1);
+    world.add({.mesh = box({8, 0, 4}, {8.4F, 3, 4.4F})});
+    world.build();
+    auto follower = world.query<Acoustics>();
+    const std::array sources{FollowedSource{7, {{4, 1.5F, 3}}}};
+    std::array<Propagation, 1> heard;
+    for (int step = 0; step < 120; ++step) {
+        const Endpoint listener{{9.5F, 1.5F, 7 - 0.05F * static_cast<float>(step)}};
+        follower.follow(sources, listener, 0.1F, heard);
+        const Propagation settled = acoustics.propagate(sources[0].place, listener);
+        EXPECT_THAT(heard[0].loss_db, Pointwise(FloatNear(0.5F), settled.loss_db)) << step;
+    }
+}
+
+TEST_F(Diffraction, AHeavyDoorThatOpensIsFollowedWithinATenthOfASecond)
+{
+    add_two_rooms(1);
+    const ObjectId door = world.add({.mesh = box({6, 0, 1}, {6.2F, 2.1F, 2})});
+    world.build();
+    const std::array sources{FollowedSource{0, {{2, 1.5F, 8}}}};
+    std::array<Propagation, 1> heard;
+    const auto loss_after = [&](int frames) {
+        for (int frame = 0; frame < frames; ++frame) {
+            acoustics.follow(sources, {{9, 1.5F, 8}}, 1.0F / 60, heard);
+        }
+        return heard[0].loss_db[1];
+    };
+    EXPECT_EQ(loss_after(1), silence_db);
+    world.remove(door);
+    world.build();
+    EXPECT_LT(loss_after(6), 40);
+}
+
+class HalvedDiffraction : public Diffraction {
+public:
+    HalvedDiffraction()
+        : Diffraction(config_with("acoustics", Value::map({{"diffraction_scale", 0.5}})))
+    {
+    }
+};
+
+TEST_F(HalvedDiffraction, HalvesTheLossOfAGap)
+{
+    add_two_rooms(0.1F);
+    EXPECT_NEAR(hear({3, 1, 1.05F}, {9, 1, 1.05F}).loss_db[1], 4.5F, 0.1F);
+}
+
+} // namespace
+} // namespace atrium::testing
