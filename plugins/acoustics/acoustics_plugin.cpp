@@ -67,7 +67,7 @@ public:
         for (const FollowedSource& source : sources) {
             require_in_range(source.place, "a source");
         }
-        if (!(dt >= 0 && dt < infinity)) {
+        if (!std::isfinite(dt) || dt < 0) {
             throw Error("dt must be finite and not negative");
         }
         follower_->follow(sources, listener, dt, heard);

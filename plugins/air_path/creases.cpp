@@ -123,6 +123,24 @@ Flat at_angle(double angle)
     return {std::cos(angle), std::sin(angle)};
 }
 
+/// The shares of the way from `a` to `b` between which it is in both half-planes; reversed if none.
+std::pair<double, double> stretch_within(const std::array<Flat, 2>& inward, const Flat& a,
+                                         const Flat& b)
+{
+    double enter = 0;
+    double exit = 1;
+    for (const Flat& normal : inward) {
+        const double start = normal.dot(a);
+        const double end = normal.dot(b);
+        if (start < 0 && end < 0) {
+            return {1, 0};
+        }
+        enter = start < 0 ? std::max(enter, start / (start - end)) : enter;
+        exit = end < 0 ? std::min(exit, start / (start - end)) : exit;
+    }
+    return {enter, exit};
+}
+
 /// What surrounds one edge, in its own axes, with z along it.
 class Surroundings {
 public:
@@ -219,16 +237,7 @@ private:
                                           std::pair(edge_.angle / 2, edge_.angle - margin)}) {
             const std::array inward{at_angle(first + 90 * degree), at_angle(last - 90 * degree)};
             for (const auto& [a, b] : slices_) {
-                double enter = 0;
-                double exit = 1;
-                for (const Flat& normal : inward) {
-                    const double start = normal.dot(a);
-                    const double end = normal.dot(b);
-                    enter = start < 0 ? std::max(enter, end > start ? start / (start - end) : 2)
-                                      : enter;
-                    exit =
-                        end < 0 ? std::min(exit, start > end ? start / (start - end) : -1) : exit;
-                }
+                const auto [enter, exit] = stretch_within(inward, a, b);
                 // A face that only ends at the edge takes up none of the space.
                 if ((exit - enter) * (b - a).norm() > touching_) {
                     const Flat point =
