@@ -37,13 +37,14 @@ void SlopeFinder::point_upward()
         Shorts steepest{};
         Shorts way{};
         for (int direction = 0; direction < directions; ++direction) {
-            const Shorts linked = air & ((cuts & static_cast<std::int16_t>(1 << direction)) == 0);
+            const auto bit = static_cast<std::int16_t>(1 << direction);
+            const auto label = static_cast<std::int16_t>(Slopes::first_direction + direction);
+            const Shorts linked = air & ((cuts & bit) == 0);
             const Shorts rise = (load_shorts(heights + Heights::stride[direction]) - own) *
                                 per_distance[direction / 2];
             const Shorts better = linked & (rise > steepest);
             steepest = better ? rise : steepest;
-            way = better ? Shorts{} + static_cast<std::int16_t>(Slopes::first_direction + direction)
-                         : way;
+            way = better ? Shorts{} + label : way;
             if (direction % 2 == 1 && (direction == 1 || !leaves_brick(cell, direction))) {
                 equal_[direction / 2][cell / brick_side] |= lane_bits(linked & (rise == 0))
                                                             << cell % brick_side;
