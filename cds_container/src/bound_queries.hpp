@@ -15,6 +15,7 @@ public:
         std::shared_ptr<const QueryPrototype> prototype;
         std::shared_ptr<const Traversal> structure{};
         std::shared_ptr<const Store::Version> store{};
+        bool has_wishes = false;
     };
 
     BoundQueries(std::shared_ptr<const Frame> frame, std::vector<Entry> entries)
@@ -36,7 +37,8 @@ public:
             throw Error(std::string(query_id) + " is not active in this snapshot; ask " +
                         "World::query for it once, and then take a new snapshot");
         }
-        const QueryInputs inputs{self, entry->structure.get(), entry->store.get()};
+        const QueryInputs inputs{self, entry->structure.get(), entry->store.get(),
+                                 entry->has_wishes};
         if (prototype == entry->prototype) {
             entry->prototype->attach(*query, inputs);
             return;

@@ -24,11 +24,13 @@ void Catalogue::add_generic(GenericQueries configure)
     generics_.push_back(std::move(configure));
 }
 
-const Offer& Catalogue::add_composed(QueryPrototype prototype, std::vector<std::string> needs)
+const Offer& Catalogue::add_composed(QueryPrototype prototype, std::vector<std::string> needs,
+                                     std::vector<std::string> wishes)
 {
     return composed_.emplace_back(
         Offer{.prototype = std::make_shared<const QueryPrototype>(std::move(prototype)),
-              .needs = std::move(needs)});
+              .needs = std::move(needs),
+              .wishes = std::move(wishes)});
 }
 
 void Catalogue::configure(const Value& entry)

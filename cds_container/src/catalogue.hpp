@@ -38,7 +38,11 @@ struct Offer {
     StoreSlot* store = nullptr;
     /// The ids of the queries that it asks.
     std::vector<std::string> needs{};
+    std::vector<std::string> wishes{};
     bool native = false;
+
+    /// Whether it has no store, or one with a version in the latest snapshot.
+    [[nodiscard]] bool can_answer() const { return store == nullptr || store->visible; }
 };
 
 /// By query id.
@@ -55,7 +59,8 @@ public:
 
     void add_structure(std::string_view kind, std::function<StructureSetup(Fields&)> configure);
     void add_generic(GenericQueries configure);
-    const Offer& add_composed(QueryPrototype prototype, std::vector<std::string> needs);
+    const Offer& add_composed(QueryPrototype prototype, std::vector<std::string> needs,
+                              std::vector<std::string> wishes);
 
     /// Sets up a structure from its entry in a configuration.
     void configure(const Value& entry);

@@ -87,13 +87,15 @@ private:
         catalogue_.add_generic(std::move(configure));
     }
 
-    void add_composed(QueryPrototype query, std::vector<std::string> needs) override
+    void add_composed(QueryPrototype query, std::vector<std::string> needs,
+                      std::vector<std::string> wishes) override
     {
         const std::scoped_lock lock(mutex_);
         if (bindings_.contains(query.id)) {
             throw Error("two plugins answer " + query.id);
         }
-        const Offer& offer = catalogue_.add_composed(std::move(query), std::move(needs));
+        const Offer& offer =
+            catalogue_.add_composed(std::move(query), std::move(needs), std::move(wishes));
         bindings_[offer.prototype->id] = next_bindings_[offer.prototype->id] = &offer;
     }
 
@@ -188,12 +190,20 @@ private:
     void activate(std::string_view query_id) override
     {
         const std::scoped_lock lock(mutex_);
-        std::set<std::string, std::less<>> wanted;
-        gather_needs(query_id, query_id, wanted);
+        std::set<std::string, std::less<>> needed;
+        gather_needs(query_id, query_id, needed);
+        std::set<std::string, std::less<>> wanted = needed;
+        for (const std::string& each : needed) {
+            for (const std::string& wish : bindings_.at(each)->wishes) {
+                if (bindings_.contains(wish)) {
+                    gather_needs(wish, query_id, wanted);
+                }
+            }
+        }
         for (const std::string& each : wanted) {
             const Offer& offer = *bindings_.at(each);
             if (offer.structure != nullptr) {
-                start_store(offer, offer.structure->view_of(frame_), frame_);
+                start_store(offer, offer.structure->view_of(frame_), frame_, needed.contains(each));
             }
         }
         active_.merge(wanted);
@@ -217,20 +227,32 @@ private:
         }
     }
 
-    /// Makes the first version of an offer's store, if it has one and none is running.
+    /// Starts an offer's store, if it has one and none is running. If it is `needed`, this waits
+    /// for a version.
     void start_store(const Offer& offer, const std::shared_ptr<const Traversal>& geometry,
-                     const std::shared_ptr<const Frame>& frame)
+                     const std::shared_ptr<const Frame>& frame, bool needed)
     {
-        if (offer.store == nullptr || offer.store->worker) {
+        StoreSlot* slot = offer.store;
+        if (slot == nullptr) {
+            return;
+        }
+        if (slot->worker) {
+            if (needed) {
+                slot->worker->require_a_version();
+            }
             return;
         }
         const std::string name(name_of(offer.prototype->id));
-        offer.store->worker = std::make_unique<StoreWorker>(
-            name, call_plugin("query", name, offer.store->make), workforce_, geometry, [this] {
-                const std::scoped_lock lock(mutex_);
-                publish();
-            });
-        offer.store->frame = frame;
+        auto worker = std::make_unique<StoreWorker>(name, call_plugin("query", name, slot->make),
+                                                    workforce_, geometry, [this] {
+                                                        const std::scoped_lock lock(mutex_);
+                                                        publish();
+                                                    });
+        if (needed) {
+            worker->require_a_version();
+        }
+        slot->worker = std::move(worker);
+        slot->frame = frame;
     }
 
     void stage(const Build& build)
@@ -266,8 +288,8 @@ private:
             advance_structures();
             for (const std::string& query_id : active_) {
                 const Offer& offer = *next_bindings_.at(query_id);
-                if (offer.store != nullptr) {
-                    start_store(offer, offer.structure->view(), staged_frame_);
+                if (offer.store != nullptr && !offer.store->worker) {
+                    start_store(offer, offer.structure->view(), staged_frame_, true);
                 }
             }
         } catch (...) {
@@ -336,19 +358,29 @@ private:
         }
         std::vector<BoundQueries::Entry> entries;
         entries.reserve(active_.size());
+        const auto is_answered = [&](const std::string& query_id) {
+            return active_.contains(query_id) && bindings_.at(query_id)->can_answer();
+        };
         for (const std::string& query_id : active_) {
             const Offer& offer = *bindings_.at(query_id);
-            LiveStructure* structure = offer.needs.empty()
-                                           ? offer.structure
-                                           : bindings_.at(offer.needs.front())->structure;
-            entries.push_back({offer.prototype,
-                               structure != nullptr ? structure->view_of(frame_) : nullptr,
-                               offer.store != nullptr ? offer.store->visible : nullptr});
+            if (offer.can_answer()) {
+                LiveStructure* structure = structure_under(offer);
+                entries.push_back({offer.prototype,
+                                   structure != nullptr ? structure->view_of(frame_) : nullptr,
+                                   offer.store != nullptr ? offer.store->visible : nullptr,
+                                   std::ranges::all_of(offer.wishes, is_answered)});
+            }
         }
         // While closing, handles that outlive the world keep the last snapshot.
         if (!closing_) {
             feed_.publish(std::make_shared<const BoundQueries>(frame_, std::move(entries)));
         }
+    }
+
+    [[nodiscard]] LiveStructure* structure_under(const Offer& offer) const
+    {
+        return offer.needs.empty() ? offer.structure
+                                   : structure_under(*bindings_.at(offer.needs.front()));
     }
 
     /// Only the writer's thread ends a worker, so on that thread these last without the lock.
@@ -368,11 +400,13 @@ private:
     {
         for (StoreWorker* worker : workers()) {
             worker->wait();
-            if (const auto failure = worker->failure()) {
+            // One with no version was only wished for, and gets a warning.
+            if (const auto failure = worker->failure(); failure && worker->version()) {
                 static_cast<void>(worker->unreported_failure());
                 throw Error(*failure);
             }
         }
+        report_failures();
         announce();
         const std::scoped_lock lock(mutex_);
         feed_.collect();

@@ -8,7 +8,7 @@ StoreWorker::StoreWorker(std::string name, std::unique_ptr<Store> store, Workfor
                          const std::shared_ptr<const Traversal>& geometry,
                          std::function<void()> on_version)
     : name_(std::move(name)), store_(std::move(store)), workforce_(workforce),
-      on_version_(std::move(on_version)), version_(update(geometry, {}, {})),
+      on_version_(std::move(on_version)), waiting_geometry_(geometry),
       thread_([this](const std::stop_token& stop) { run(stop); })
 {
 }
@@ -17,6 +17,16 @@ std::shared_ptr<const Store::Version> StoreWorker::version() const
 {
     const std::scoped_lock lock(mutex_);
     return version_;
+}
+
+void StoreWorker::require_a_version()
+{
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, [&] { return version_ || (!working_ && !waiting_geometry_); });
+    if (!version_) {
+        failure_reported_ = true;
+        throw Error(*failure_);
+    }
 }
 
 void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed)
@@ -69,17 +79,20 @@ void StoreWorker::run(const std::stop_token& stop)
            !stop.stop_requested()) {
         auto geometry = std::exchange(waiting_geometry_, nullptr);
         const std::vector<Box> news = std::exchange(waiting_changes_, {});
+        const bool first = !version_;
         working_ = true;
         lock.unlock();
 
         std::optional<std::string> failure;
         try {
             changed.insert(changed.end(), news.begin(), news.end());
-            auto version = update(geometry, changed, stop);
+            auto version =
+                update(geometry, std::span(changed).first(first ? 0 : changed.size()), stop);
             changed.clear();
             {
                 const std::scoped_lock publishing(mutex_);
                 version_.swap(version);
+                wake_.notify_all();
             }
             on_version_();
         } catch (const std::exception& error) {

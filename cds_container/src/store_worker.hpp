@@ -19,13 +19,16 @@ namespace atrium::cds {
 /// skips to the latest frame with all the changes since.
 class StoreWorker {
 public:
-    /// Makes the first version before it returns. `on_version` is called, on the worker's thread
-    /// and with no lock held, after each later one.
+    /// Sets about the first version. `on_version` is called after each, on the worker's thread and
+    /// with no lock held.
     StoreWorker(std::string name, std::unique_ptr<Store> store, Workforce& workforce,
                 const std::shared_ptr<const Traversal>& geometry, std::function<void()> on_version);
 
     [[nodiscard]] const std::shared_ptr<Store>& store() const { return store_; }
+    /// Null until the first is done.
     [[nodiscard]] std::shared_ptr<const Store::Version> version() const;
+    /// Waits until there is a version, and not for `on_version`. Throws if that work has failed.
+    void require_a_version();
 
     void submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed);
     /// Waits until all that was submitted is done.

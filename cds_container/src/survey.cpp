@@ -19,16 +19,22 @@ Value names_among(const Offers& offers, const Counts& counts)
     return names;
 }
 
+Value names_of(const std::vector<std::string>& query_ids)
+{
+    Value names = Value::list();
+    for (const std::string& id : query_ids) {
+        names.push(std::string(name_of(id)));
+    }
+    return names;
+}
+
 Value describe_query(const Offer& offer, const Bindings& bindings, Value store)
 {
     const auto bound = bindings.find(offer.prototype->id);
     const LiveStructure* structure = bound != bindings.end() ? bound->second->structure : nullptr;
-    Value needs = Value::list();
-    for (const std::string& need : offer.needs) {
-        needs.push(std::string(name_of(need)));
-    }
     return Value::map({{"structure", structure != nullptr ? Value(structure->name()) : Value()},
-                       {"needs", std::move(needs)},
+                       {"needs", names_of(offer.needs)},
+                       {"wishes", names_of(offer.wishes)},
                        {"store", std::move(store)}});
 }
 

@@ -51,6 +51,24 @@ public:
     [[nodiscard]] std::size_t objects() { return current<Interface>().count->objects; }
 };
 
+/// A composed query that wishes for Census.
+class Guess : public QueryHandle {
+public:
+    static constexpr std::string_view id = "Guess/1";
+
+    struct Interface final : Query {
+        using Type = Guess;
+        void attach(const QueryInputs& inputs)
+        {
+            objects = inputs.has_wishes ? std::optional(inputs.snapshot.query<Census>().objects())
+                                        : std::nullopt;
+        }
+        std::optional<std::size_t> objects;
+    };
+
+    [[nodiscard]] std::optional<std::size_t> objects() { return current<Interface>().objects; }
+};
+
 class SpyView final : public Traversal {
 public:
     SpyView(std::shared_ptr<const Frame> frame, Spy& spy) : Traversal(std::move(frame)), spy_(spy)
@@ -135,6 +153,7 @@ inline World spied_on(Spy& spy, const std::string& queries)
             return QuerySet{{prototype<Census::Interface>()},
                             [&spy] { return std::make_unique<SpyStore>(spy); }};
         });
+        container.add_composed(prototype<Guess::Interface>(), {}, {std::string(Census::id)});
         return std::make_unique<Plugin>();
     };
     return World(

@@ -91,6 +91,40 @@ TEST(Stores, AGameThatNeverSettlesIsWarnedOfAFailure)
     EXPECT_EQ(warning, "too many cells");
 }
 
+TEST(Stores, ThatAreOnlyWishedForAreNotWaitedFor)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    spy.hold_stores(true);
+    auto guess = world.query<Guess>();
+    world.add({.mesh = cube()});
+    world.build();
+    EXPECT_EQ(guess.objects(), std::nullopt);
+
+    const std::jthread releaser([&] { spy.hold_stores(false); });
+    auto census = world.query<Census>();
+    world.settle();
+    EXPECT_EQ(census.objects(), 1U);
+    EXPECT_EQ(guess.objects(), 1U);
+}
+
+TEST(Stores, ThatAreOnlyWishedForMayFailOrBeUnbound)
+{
+    Spy spy;
+    EXPECT_EQ(spied_on(spy, "").query<Guess>().objects(), std::nullopt);
+
+    World world = spied_on(spy, "Census: bvh");
+    std::string warning;
+    const auto subscription =
+        world.subscribe<Warning>([&](const Warning& sent) { warning = sent.text; });
+    spy.store_fails = true;
+    auto guess = world.query<Guess>();
+    world.settle();
+    EXPECT_EQ(warning, "too many cells");
+    EXPECT_EQ(guess.objects(), std::nullopt);
+    EXPECT_THAT([&] { static_cast<void>(world.query<Census>()); }, refuses("too many cells"));
+}
+
 TEST(Stores, MoveWithTheirQueryWhileTheyWork)
 {
     Spy spy;

@@ -18,10 +18,13 @@ namespace atrium {
 struct QueryInputs {
     /// Where a composed query gets its handles.
     const Snapshot& snapshot;
-    /// The bound structure. A composed query gets that of the first query that it needs, if any.
+    /// The bound structure. A composed query gets that of the first query that it needs, and null
+    /// if it needs none.
     const Traversal* structure;
     /// The latest version of the set's store; null if it has none.
     const Store::Version* store;
+    /// Whether the snapshot answers all of a composed query's wishes.
+    bool has_wishes;
 };
 
 /// One way to answer one type of query. The container clones it for each handle.
@@ -88,7 +91,10 @@ public:
     virtual void add_generic(GenericQueries configure) = 0;
 
     /// A query that asks other queries, whose ids are `needs`. It is bound from the start.
-    virtual void add_composed(QueryPrototype prototype, std::vector<std::string> needs) = 0;
+    /// `wishes` are those that it can do without. They become active with it if they are bound, and
+    /// it does not wait for their stores.
+    virtual void add_composed(QueryPrototype prototype, std::vector<std::string> needs,
+                              std::vector<std::string> wishes = {}) = 0;
 
     /// Makes a type of query known by name; see make_query_type.
     virtual void add_query_type(QueryType type) = 0;
@@ -98,9 +104,9 @@ public:
 
     /// Loads every plugin that can be found, and says what there is. Each name maps to a map.
     ///
-    ///     structures: {NAME: {plugin, settings: {KEY: DEFAULT}, native: [QUERY], queries:
-    ///     [QUERY]}} queries:    {NAME: {structure, needs: [QUERY], store}} plugins:    {NAME:
-    ///     {settings: {KEY: DEFAULT}} or {error}}
+    /// - structures: {NAME: {plugin, settings: {KEY: DEFAULT}, native: [QUERY], queries: [QUERY]}}
+    /// - queries: {NAME: {structure, needs: [QUERY], wishes: [QUERY], store}}
+    /// - plugins: {NAME: {settings: {KEY: DEFAULT}} or {error}}
     ///
     /// A query's `structure` is null unless it is bound to one, and only a composed query `needs`
     /// others. `store` is null, or is the same text for the queries that share one.
