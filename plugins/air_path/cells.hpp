@@ -45,7 +45,6 @@ public:
 
     /// Widens the space that has cells, to leave room around `box`.
     void cover(const Box& box);
-    [[nodiscard]] const Box& bounds() const { return bounds_; }
 
     /// Forgets what an edit within `box` may have changed, which frees waypoints.
     void forget(const Box& box);

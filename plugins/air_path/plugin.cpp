@@ -141,7 +141,7 @@ private:
                 state_->through_light.note_change(box);
             });
         };
-        if (seen_ && seen_->frame().resource_version() == frame.resource_version()) {
+        if (seen_ && toolkit::have_same_materials(seen_->frame(), frame)) {
             frame.for_each_change(seen_->frame(), note);
             return;
         }

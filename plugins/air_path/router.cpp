@@ -15,8 +15,6 @@ constexpr std::size_t labels_per_glance = 2000;
 /// Past this, it is quicker to begin again.
 constexpr std::size_t most_stale_boxes = 4096;
 constexpr std::size_t most_routes = 6;
-/// No way that is this much longer than another is heard beside it.
-constexpr float audible_excess = 3;
 /// Probes go round an obstacle up to this deep, by up to 5 cm doubled so many times.
 constexpr float deepest_obstacle = 4;
 constexpr int widenings = 6;
@@ -42,8 +40,9 @@ void weed(std::vector<Route>& routes)
     std::vector<Route> kept;
     for (Route& route : routes) {
         const auto drowns = [&](const Route& better) {
-            return coincide(better, route) || (better.openness >= route.openness &&
-                                               route.length > better.length + audible_excess);
+            return coincide(better, route) ||
+                   (better.openness >= route.openness &&
+                    route.length > better.length + toolkit::audible_excess);
         };
         const auto is_as_open = [&](const Route& better) {
             return better.openness >= route.openness;

@@ -8,8 +8,6 @@ namespace {
 
 /// First legs within 30 degrees are the same way.
 constexpr float same_heading = 0.866F;
-/// No way that is this much longer than the best is heard.
-constexpr float longest_excess = 3;
 constexpr std::size_t labels_between_floods = 512;
 constexpr std::size_t most_proposals = 8;
 constexpr std::size_t most_of_one_heading = 3;
@@ -51,7 +49,7 @@ Search::Outcome Search::reach(const Endpoint& source, std::size_t allowance)
     }
     const float straight = (target_ - origin_->position).norm();
     const auto horizon = [&] {
-        return best + std::min(longest_excess, 0.5F + 3 * (best - straight));
+        return best + std::min(toolkit::audible_excess, 0.5F + 3 * (best - straight));
     };
     for (Open& each : open_) {
         each.estimate =
@@ -161,7 +159,7 @@ std::uint32_t* Search::place_for(std::uint32_t stop, const Vec3& heading, float 
                                                                                       : nullptr;
         }
         // A waypoint that is in the listener's sight is reached no other way.
-        if (known.parent == 0 || length > known.length + longest_excess) {
+        if (known.parent == 0 || length > known.length + toolkit::audible_excess) {
             return nullptr;
         }
         if (known.state == Label::State::open && known.length > worst_length) {
@@ -251,7 +249,8 @@ std::vector<Route> Search::proposals(const Endpoint& source)
                    (other->position - label.position).norm() < 1.5F &&
                    medium_.is_free(other->position, label.position);
         };
-        if (routes.size() == most_proposals || length > ends.front().first + longest_excess + 1) {
+        if (routes.size() == most_proposals ||
+            length > ends.front().first + toolkit::audible_excess + 1) {
             break;
         }
         if (std::ranges::count_if(taken, is_alike) >= std::ptrdiff_t{most_of_one_heading} ||

@@ -1,5 +1,6 @@
 #include "room_store.hpp"
 
+#include <atrium/toolkit/sound.hpp>
 #include <atrium/world.hpp>
 
 #include "aperture_update.hpp"
@@ -66,8 +67,9 @@ std::shared_ptr<const Store::Version> RoomStore::update(const StoreUpdate& updat
         name_bodies(before, touched, regroup(before, after->map, touched, scale_), *after);
 
     // A sheet is as thick as its material says.
-    const bool redefined = before.geometry && before.geometry->frame().resource_version() !=
-                                                  update.geometry->frame().resource_version();
+    const bool redefined =
+        before.geometry &&
+        !toolkit::have_same_materials(before.geometry->frame(), update.geometry->frame());
     ApertureChanges stale{.disturbed = cells.altered,
                           .unprobed = redefined ? all_bricks(after->map) : cells.added,
                           .removed = cells.removed,
