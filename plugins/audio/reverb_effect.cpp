@@ -44,10 +44,15 @@ float ratio_setting(const RatioCurve& curve, float heard)
                      std::clamp((heard - a.heard) / (b.heard - a.heard), 0.0F, 1.0F));
 }
 
-void hold_or_move(float& held, float wanted)
+bool well_off(float held, float wanted)
 {
     constexpr float slack = 1.3F;
-    if (wanted > held * slack || wanted * slack < held) {
+    return wanted > held * slack || wanted * slack < held;
+}
+
+void hold_or_move(float& held, float wanted)
+{
+    if (well_off(held, wanted)) {
         held = wanted;
     }
 }
@@ -66,7 +71,8 @@ ReverbEffect::ReverbEffect(bool hrtf, float gain_db)
     alGenAuxiliaryEffectSlots(1, &slot_);
 }
 
-void ReverbEffect::follow(const Reverb& target, const Eigen::Matrix3f& to_listener, float dt)
+void ReverbEffect::follow(const Reverb& target, const Bands& tilt_db,
+                          const Eigen::Matrix3f& to_listener, float dt)
 {
     const bool first_step = !std::exchange(started_, true);
     const bool dry = target.wet_db <= -silence_db;
@@ -86,10 +92,45 @@ void ReverbEffect::follow(const Reverb& target, const Eigen::Matrix3f& to_listen
     log_decay_.follow(log_decay, first_room ? 1 : share);
     pan_.follow(room_->pan, first_room ? 1 : share);
     levels_.follow(levels, first_step ? 1 : share);
+    tilt_db_.follow(Vec3(tilt_db.data()), first_room ? 1 : share);
+    set(AL_EAXREVERB_GAINLF, amplitude(-tilt_db_.value()[0]), 1);
+    set(AL_EAXREVERB_GAINHF, amplitude(-tilt_db_.value()[2]), 1);
     apply_decay(first_room ? infinity : dt);
     apply_levels();
     apply_pan(to_listener);
     alAuxiliaryEffectSloti(slot_, AL_EFFECTSLOT_EFFECT, static_cast<ALint>(effect_));
+    resting_ = false;
+}
+
+ReverbEffect::Lines ReverbEffect::lines_for(const Reverb& room)
+{
+    return {std::clamp(size_per_second * room.decay_s[1], smallest_size, largest_size),
+            room.reflections_delay_s, room.late_delay_s - room.reflections_delay_s};
+}
+
+bool ReverbEffect::suits(const Reverb& target) const
+{
+    if (!room_ || target.wet_db <= -silence_db) {
+        return true;
+    }
+    const Lines wanted = lines_for(target);
+    return !well_off(lines_.size, wanted.size) &&
+           !well_off(lines_.reflections_delay, wanted.reflections_delay) &&
+           !well_off(lines_.late_delay, wanted.late_delay);
+}
+
+void ReverbEffect::reset()
+{
+    room_.reset();
+    started_ = false;
+    lines_ = {};
+}
+
+void ReverbEffect::rest()
+{
+    if (!std::exchange(resting_, true)) {
+        alAuxiliaryEffectSloti(slot_, AL_EFFECTSLOT_EFFECT, AL_EFFECT_NULL);
+    }
 }
 
 void ReverbEffect::set(ALenum key, float value, float max) const
