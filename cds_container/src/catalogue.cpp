@@ -146,7 +146,8 @@ void Catalogue::add_offers(Configured& structure, QuerySet set, bool native)
         set.make_store ? &stores_.emplace_back(StoreSlot{std::move(set.make_store)}) : nullptr;
     for (QueryPrototype& query : set.prototypes) {
         const auto shared = std::make_shared<const QueryPrototype>(std::move(query));
-        structure.offers.try_emplace(shared->id, Offer{shared, &structure.live, store, {}, native});
+        structure.offers.try_emplace(shared->id,
+                                     Offer{shared, &structure.live, store, {}, {}, native});
     }
 }
 
