@@ -87,7 +87,7 @@ void Commentary::note_source(std::size_t index, const SourceState& state, const 
     const SourceSettings& settings = scene_.sources[index].settings;
     const bool too_far = settings.distance_model == DistanceModel::linear &&
                          (state.position - pose.position).norm() >= settings.max_distance;
-    const float loss = too_far ? silence_db : state.loss_db[1];
+    const float loss = too_far ? silence_db : state.heard.loss_db[1];
     const Hearing hindered = loss < lost_db ? Hearing::muffled : Hearing::nothing;
     const Hearing hearing = loss < clear_db ? Hearing::clear : hindered;
     if (hearing == std::exchange(hearings_[index], hearing)) {
@@ -98,8 +98,8 @@ void Commentary::note_source(std::size_t index, const SourceState& state, const 
         news.push_back(fmt::format("{}: clear, {}", name, whereabouts(state.position, pose)));
     } else if (hearing == Hearing::muffled) {
         news.push_back(fmt::format("{}: muffled, {}; bass down {:.0f} dB, treble {:.0f} dB", name,
-                                   whereabouts(state.position, pose), state.loss_db[0],
-                                   state.loss_db[2]));
+                                   whereabouts(state.position, pose), state.heard.loss_db[0],
+                                   state.heard.loss_db[2]));
     } else if (too_far) {
         news.push_back(name + ": out of earshot");
     } else {

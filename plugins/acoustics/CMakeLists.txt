@@ -1,3 +1,4 @@
 atrium_add_plugin(acoustics FOLDER standard
-    SOURCES acoustics_plugin.cpp decay_curve.cpp follower.cpp hearing.cpp reverb_tracer.cpp walls.cpp
+    SOURCES acoustics_plugin.cpp decay_curve.cpp echo.cpp follower.cpp hearing.cpp reverb_tracer.cpp
+            reverbs.cpp room_flow.cpp room_graph.cpp room_ways.cpp surroundings.cpp walls.cpp
     LINK atrium::toolkit)

@@ -5,15 +5,17 @@
 #include <atrium/container.hpp>
 
 #include "follower.hpp"
-#include "reverb_tracer.hpp"
+#include "reverbs.hpp"
 
 namespace atrium::acoustics {
 namespace {
 
 struct Settings {
     LossScales scales;
-    float searches_per_second;
+    float reverb_scale;
+    Follower::Budget budget;
     std::size_t reverb_rays;
+    bool uses_rooms;
 };
 
 void require_in_range(const Endpoint& end, const char* role)
@@ -25,38 +27,33 @@ void require_in_range(const Endpoint& end, const char* role)
 
 class AcousticsQuery final : public Acoustics::Interface {
 public:
-    explicit AcousticsQuery(const Settings& settings)
-        : settings_(settings), tracer_(settings.reverb_rays)
-    {
-    }
+    explicit AcousticsQuery(const Settings& settings) : settings_(settings) {}
 
     void attach(const QueryInputs& inputs)
     {
         const Snapshot& snapshot = inputs.snapshot;
-        if (geometry_) {
-            geometry_->rays.pin(snapshot);
-            geometry_->occlusion.pin(snapshot);
-            geometry_->air.pin(snapshot);
-            hearing_->forget();
-            return;
+        if (!parts_) {
+            parts_.emplace(snapshot, settings_);
         }
-        geometry_.emplace(Geometry{snapshot.query<RayShooting>(), snapshot.query<OcclusionRay>(),
-                                   snapshot.query<AirPath>()});
-        hearing_.emplace(*geometry_, settings_.scales);
-        follower_.emplace(*geometry_, *hearing_, settings_.searches_per_second);
+        parts_->geometry.rays.pin(snapshot);
+        parts_->geometry.occlusion.pin(snapshot);
+        parts_->geometry.air.pin(snapshot);
+        parts_->hearing.forget();
+        parts_->surroundings.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
     }
 
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
                    std::span<Propagation> heard) override
     {
-        require_in_range(listener, "the listener");
         for (const Endpoint& source : sources) {
             require_in_range(source, "a source");
         }
-        trails_.assign(sources.size(), {});
+        centre_on(listener);
+        trails_.clear();
+        trails_.resize(sources.size());
         for (std::size_t i = 0; i < sources.size(); ++i) {
-            hearing_->update(trails_[i], sources[i], listener, RouteEffort::settle);
-            heard[i] = trails_[i].heard();
+            parts_->hearing.update(trails_[i], sources[i], listener, RouteEffort::settle);
+            heard[i] = trails_[i].heard;
         }
     }
 
@@ -66,31 +63,78 @@ public:
         require_in_range(listener, "the listener");
         for (const FollowedSource& source : sources) {
             require_in_range(source.place, "a source");
+            if (std::isnan(source.gain_db) || source.gain_db > 200) {
+                throw Error("a source's gain_db must be a number, and at most 200");
+            }
         }
         if (!std::isfinite(dt) || dt < 0) {
             throw Error("dt must be finite and not negative");
         }
-        follower_->follow(sources, listener, dt, heard);
+        parts_->follower.follow(sources, listener, dt, heard);
+        parts_->reverbs.note(parts_->hearing.listener_in_air(listener), sources, heard, dt);
+        has_followed_ = true;
+    }
+
+    std::span<const RoomReverb> followed_reverbs(std::size_t most) override
+    {
+        if (!has_followed_) {
+            throw Error("call follow() before followed_reverbs()");
+        }
+        return parts_->reverbs.followed(most);
     }
 
     Reverb reverb(const Endpoint& listener) override
     {
-        require_in_range(listener, "the listener");
-        return tracer_.trace(geometry_->rays, hearing_->listener_in_air(listener));
+        const Endpoint ear = centre_on(listener);
+        return parts_->reverbs.trace(ear, parts_->surroundings.listeners_room());
     }
 
 private:
+    struct Parts {
+        Parts(const Snapshot& snapshot, const Settings& settings)
+            : geometry{snapshot.query<RayShooting>(), snapshot.query<OcclusionRay>(),
+                       snapshot.query<AirPath>()},
+              surroundings(geometry, settings.scales.transmission),
+              hearing(geometry, surroundings, settings.scales),
+              follower(geometry, surroundings, hearing, settings.budget),
+              reverbs(geometry, surroundings, settings.reverb_rays, settings.reverb_scale)
+        {
+        }
+
+        Geometry geometry;
+        Surroundings surroundings;
+        Hearing hearing;
+        Follower follower;
+        Reverbs reverbs;
+    };
+
+    /// Returns where the listener is in the air.
+    Endpoint centre_on(const Endpoint& listener)
+    {
+        require_in_range(listener, "the listener");
+        Endpoint ear = parts_->hearing.listener_in_air(listener);
+        parts_->surroundings.centre_on(ear);
+        return ear;
+    }
+
     Settings settings_;
-    std::optional<Geometry> geometry_;
-    std::optional<Hearing> hearing_;
-    std::optional<Follower> follower_;
-    ReverbTracer tracer_;
+    std::optional<Parts> parts_;
+    bool has_followed_ = false;
     std::vector<Trail> trails_;
 };
 
 Value to_value(const Bands& bands)
 {
     return Value::list({bands[0], bands[1], bands[2]});
+}
+
+Value to_value(const Echo& echo)
+{
+    if (echo.loss_db >= silence_db) {
+        return {};
+    }
+    return Value::map(
+        {{"direction", echo.direction}, {"distance", echo.distance}, {"loss_db", echo.loss_db}});
 }
 
 Value to_value(const Reverb& reverb)
@@ -101,7 +145,8 @@ Value to_value(const Reverb& reverb)
                        {"wet_db", reverb.wet_db},
                        {"reflections_share", reverb.reflections_share},
                        {"pan", reverb.pan},
-                       {"mean_free_path", reverb.mean_free_path}});
+                       {"mean_free_path", reverb.mean_free_path},
+                       {"echo", to_value(reverb.echo)}});
 }
 
 Value answer_value(const std::pair<Reverb, Propagation>& answer)
@@ -110,13 +155,23 @@ Value answer_value(const std::pair<Reverb, Propagation>& answer)
     const Propagation& heard = answer.second;
     Value paths = Value::list();
     for (const SoundPath& path : heard.paths) {
+        Value points = Value::list();
+        for (const Vec3& point : path.points) {
+            points.push(point);
+        }
         paths.push(Value::map({{"kind", kinds[static_cast<std::size_t>(path.kind)]},
                                {"length", path.length},
+                               {"delay_s", path.delay_s()},
                                {"direction", path.direction},
-                               {"loss_db", to_value(path.loss_db)}}));
+                               {"loss_db", to_value(path.loss_db)},
+                               {"points", points}}));
     }
     return Value::map({{"loss_db", to_value(heard.loss_db)},
                        {"direction", heard.direction},
+                       {"width", heard.width},
+                       {"departure", heard.departure},
+                       {"length", heard.length},
+                       {"send_loss_db", to_value(heard.send_loss_db)},
                        {"paths", paths},
                        {"reverb", to_value(answer.first)}});
 }
@@ -146,12 +201,20 @@ public:
         const Settings settings{
             {fields.number("transmission_scale", 1, {0, 100}),
              fields.number("diffraction_scale", 1, {0, 100})},
-            fields.number("searches_per_second", 100, {1, 1e6}),
-            static_cast<std::size_t>(fields.integer("reverb_rays", 256, {16, 65536}))};
+            fields.number("reverb_scale", 1, {0.01, 100}),
+            {fields.number("searches_per_second", 100, {1, 1e6}),
+             fields.number("audible_db", 90, {0, 1000})},
+            static_cast<std::size_t>(fields.integer("reverb_rays", 256, {16, 65536})),
+            fields.boolean("rooms", true)};
+        std::vector<std::string> wishes;
+        if (settings.uses_rooms) {
+            wishes = {std::string(RegionLookup::id), std::string(ApertureSearch::id)};
+        }
         auto& container = world.service<Container>();
-        container.add_composed(prototype<AcousticsQuery>(settings),
-                               {std::string(RayShooting::id), std::string(OcclusionRay::id),
-                                std::string(AirPath::id)});
+        container.add_composed(
+            prototype<AcousticsQuery>(settings),
+            {std::string(RayShooting::id), std::string(OcclusionRay::id), std::string(AirPath::id)},
+            wishes);
         container.add_query_type(make_query_type(read_request, sample_request));
     }
 };

@@ -10,8 +10,14 @@ namespace atrium::acoustics {
 /// a time, so the same calls give the same answers.
 class Follower {
 public:
-    Follower(Geometry& geometry, Hearing& hearing, float searches_per_second)
-        : geometry_(geometry), hearing_(hearing), searches_per_second_(searches_per_second)
+    struct Budget {
+        float searches_per_second;
+        /// A source that walls leave this far below one at 1 m is not searched for.
+        float audible_db;
+    };
+
+    Follower(Geometry& geometry, Surroundings& surroundings, Hearing& hearing, const Budget& budget)
+        : geometry_(geometry), surroundings_(surroundings), hearing_(hearing), budget_(budget)
     {
     }
 
@@ -25,6 +31,7 @@ private:
         Endpoint source;
         Endpoint listener;
         std::uint64_t frame = 0;
+        std::uint64_t surroundings = 0;
 
         friend bool operator==(const Situation&, const Situation&) = default;
     };
@@ -36,18 +43,23 @@ private:
         double followed_at = 0;
         double searched_at = 0;
         std::uint64_t call = 0;
+        /// Whether its room cannot be heard, so that only the straight line is followed.
+        bool culled = false;
     };
 
-    void restart_search(const Endpoint& listener);
+    void follow_listener(const Endpoint& listener, bool has_sources);
+    [[nodiscard]] bool is_culled(RegionId room, float faintness_db) const;
     void update(Track& track, const Situation& now, RouteEffort effort);
 
     Geometry& geometry_;
+    Surroundings& surroundings_;
     Hearing& hearing_;
-    float searches_per_second_;
+    Budget budget_;
     std::map<std::uint64_t, Track> tracks_;
     std::uint64_t calls_ = 0;
     double time_ = 0;
     double restarted_at_ = -infinity;
+    double centred_at_ = -infinity;
     /// How many searches may be made now.
     float credit_ = 0;
     std::vector<Track*> listed_;

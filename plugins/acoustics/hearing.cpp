@@ -1,41 +1,20 @@
 #include "hearing.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
+
+#include <atrium/toolkit/sound.hpp>
 
 namespace atrium::acoustics {
 namespace {
 
-constexpr std::size_t middle_band = 1;
-/// Routes within this many metres of the best, or three times its detour, share in the direction.
-constexpr float widest_blend = 3;
 /// A route that arrives within this angle of a better one counts for less.
-constexpr float distinct_angle = 10 * std::numbers::pi_v<float> / 180;
-
-/// The detour that halves the energy.
-float half_energy_detour(std::size_t band)
-{
-    constexpr float metres_per_second = 343;
-    return metres_per_second / band_hertz[band] / 40;
-}
-
-/// ISO 9613-2's barrier term over the whole detour, but with no step at the shadow's edge.
-float bent_energy(const Route& route, float distance, std::size_t band)
-{
-    const float detour = std::max(0.0F, route.length - distance);
-    const float spreading = detour > 0 ? distance / route.length : 1;
-    return spreading * spreading / (1 + detour / half_energy_detour(band));
-}
-
-float to_loss_db(float energy)
-{
-    return energy < 1 ? std::min(silence_db, -10 * std::log10(energy)) : 0;
-}
+constexpr float distinct_angle = 10 * pi / 180;
 
 Vec3 direction_of(const Vec3& way)
 {
-    return way.norm() > 1e-12F ? Vec3(way.normalized()) : Vec3(-Vec3::UnitZ());
+    // Ways that are weighted by energy may be too short to square.
+    const float longest = way.cwiseAbs().maxCoeff();
+    return longest > 1e-30F ? Vec3((way / longest).normalized()) : Vec3(-Vec3::UnitZ());
 }
 
 Vec3 first_leg(const Route& route)
@@ -44,19 +23,20 @@ Vec3 first_leg(const Route& route)
                         route.listener);
 }
 
-/// A blend of first legs, in which no route has any weight as it comes or goes.
+/// A blend of first legs, in which no route has any weight as it comes or goes. Those count that
+/// are within three times the best one's detour.
 Vec3 blended_direction(std::span<const Route> routes, float distance)
 {
     // A gap counts as the detour that would cost as much.
     std::vector<std::pair<float, Vec3>> arrivals;
     for (const Route& route : routes) {
-        const float half = half_energy_detour(middle_band);
+        const float half = half_energy_detour()[mid_band];
         arrivals.emplace_back((std::max(0.0F, route.length - distance) + half) / route.openness -
                                   half,
                               first_leg(route));
     }
     std::ranges::stable_sort(arrivals, {}, &std::pair<float, Vec3>::first);
-    const float window = std::min(widest_blend, 3 * arrivals.front().first);
+    const float window = std::min(toolkit::audible_excess, 3 * arrivals.front().first);
     Vec3 sum = arrivals.front().second;
     for (std::size_t i = 1;
          i < arrivals.size() && arrivals[i].first - arrivals.front().first < window; ++i) {
@@ -70,15 +50,15 @@ Vec3 blended_direction(std::span<const Route> routes, float distance)
     return sum.norm() > 1e-3F ? Vec3(sum.normalized()) : arrivals.front().second;
 }
 
-void add_path(Trail& trail, PathKind kind, const Route& route, const Bands& energy)
+Vec3 departure_of(const Route& route)
 {
-    SoundPath& path = trail.paths.emplace_back(SoundPath{kind, route.length, first_leg(route)});
-    std::ranges::transform(energy, path.loss_db.begin(), to_loss_db);
+    return direction_of(route.point(route.bends.size()) - route.source);
 }
 
 } // namespace
 
-bool Hearing::update(Trail& trail, Endpoint source, Endpoint listener, RouteEffort effort)
+bool Hearing::update(Trail& trail, Endpoint source, Endpoint listener,
+                     std::optional<RouteEffort> effort)
 {
     walls_.find(geometry_.occlusion, source, listener);
     // Looking for air costs several lines, and an end that the other can see needs none.
@@ -90,32 +70,42 @@ bool Hearing::update(Trail& trail, Endpoint source, Endpoint listener, RouteEffo
             walls_.find(geometry_.occlusion, source, listener);
         }
     }
-    bool knows =
-        geometry_.air.update_routes(listener, source, Passage::air, effort, trail.through_air);
-    const float distance = (source.position - listener.position).norm();
-    if (walls_.empty()) {
-        trail.through_light.clear();
-        if (trail.through_air.empty()) {
-            trail.through_air.push_back(
-                {.listener = listener.position, .source = source.position, .length = distance});
+    straight_ = {.listener = listener.position,
+                 .source = source.position,
+                 .length = (source.position - listener.position).norm()};
+
+    bool knows = true;
+    const auto update_routes = [&](Passage passage, bool wanted, std::vector<Route>& routes) {
+        if (!wanted) {
+            routes.clear();
+        } else if (!geometry_.air.update_routes(listener, source, passage, *effort, routes)) {
+            knows = false;
         }
-    } else {
-        knows = geometry_.air.update_routes(listener, source, Passage::light_matter, effort,
-                                            trail.through_light) &&
-                knows;
+    };
+    update_routes(Passage::air, effort.has_value(), trail.through_air);
+    update_routes(Passage::light_matter, effort && !walls_.empty(), trail.through_light);
+    if (walls_.empty() && trail.through_air.empty()) {
+        trail.through_air.push_back(straight_);
     }
 
     trail.paths.clear();
-    const Arrival air = hear_through_air(trail, distance);
-    const Arrival matter = hear_through_matter(trail, source, listener);
-    for (std::size_t band = 0; band < air.energy.size(); ++band) {
-        trail.loss_db[band] =
-            to_loss_db(air.energy[band] + (1 - air.energy[band]) * matter.energy[band]);
+    trail.points.clear();
+    point_counts_.clear();
+    trail.heard.room = surroundings_.graph().room_near(source.position);
+    const Arrival air = hear_through_air(trail);
+    const Arrival matter =
+        hear_through_matter(trail, air, {source.object, listener.object}, effort.has_value());
+    const Energy energy = air.energy + (1 - air.energy) * matter.energy;
+    trail.heard.loss_db = to_loss_db(energy);
+    combine(air, matter, trail.heard);
+    trail.heard.send_loss_db = to_loss_db(send_of(trail, energy));
+
+    std::span<const Vec3> points = trail.points;
+    for (std::size_t i = 0; i < trail.paths.size(); ++i) {
+        trail.paths[i].points = points.first(point_counts_[i]);
+        points = points.subspan(point_counts_[i]);
     }
-    const Vec3 pull = air.pull + (1 - air.energy[middle_band]) * matter.pull;
-    const float strongest = pull.cwiseAbs().maxCoeff();
-    trail.direction = direction_of(strongest > 1e-30F ? Vec3(pull / strongest)
-                                                      : Vec3(source.position - listener.position));
+    trail.heard.paths = trail.paths;
     return knows;
 }
 
@@ -127,62 +117,134 @@ Endpoint Hearing::listener_in_air(const Endpoint& listener)
     return {known_listener_->second, listener.object};
 }
 
-// Lesser routes come and go, so the loudest counts and not their sum.
-Hearing::Arrival Hearing::hear_through_air(Trail& trail, float distance) const
+void Hearing::Arrival::add(const Route& route, const Energy& heard)
+{
+    if (heard[mid_band] > energy[mid_band]) {
+        loudest = &route;
+    }
+    energy = energy.max(heard);
+}
+
+void Hearing::add_path(Trail& trail, PathKind kind, const Route& route, const Energy& energy)
+{
+    trail.paths.push_back({kind, route.length, first_leg(route), to_loss_db(energy)});
+    point_counts_.push_back(route.bends.size() + 2);
+    for (std::size_t i = 0; i < point_counts_.back(); ++i) {
+        trail.points.push_back(route.point(i));
+    }
+}
+
+Hearing::Arrival Hearing::hear_through_air(Trail& trail)
 {
     Arrival arrival;
     for (const Route& route : trail.through_air) {
-        Bands energy{};
-        for (std::size_t band = 0; band < energy.size(); ++band) {
-            energy[band] =
-                std::pow(bent_energy(route, distance, band) * route.openness, scales_.diffraction);
-            arrival.energy[band] = std::max(arrival.energy[band], energy[band]);
-        }
+        const Energy energy =
+            (bent_energy(route.length, straight_.length) * route.openness).pow(scales_.diffraction);
+        arrival.add(route, energy);
         add_path(trail, route.bends.empty() ? PathKind::direct : PathKind::diffracted, route,
                  energy);
     }
     if (!trail.through_air.empty()) {
-        arrival.pull = blended_direction(trail.through_air, distance) * arrival.energy[middle_band];
+        arrival.direction = blended_direction(trail.through_air, straight_.length);
     }
     return arrival;
 }
 
-Hearing::Arrival Hearing::hear_through_matter(Trail& trail, const Endpoint& source,
-                                              const Endpoint& listener)
+Hearing::Arrival Hearing::hear_through_matter(Trail& trail, const Arrival& air,
+                                              const std::array<ObjectId, 2>& ignored,
+                                              bool off_the_line)
 {
     Arrival arrival;
-    const float distance = (source.position - listener.position).norm();
-    const auto add = [&](const Route& route) {
-        const Bands loss_db = walls_.loss_db(geometry_.occlusion.frame());
-        Bands energy{};
-        for (std::size_t band = 0; band < energy.size(); ++band) {
-            // What bends round a wall does not also go through it, or clipped corners would leak.
-            const float bent = trail.through_air.empty()
-                                   ? 0
-                                   : bent_energy(trail.through_air.front(), distance, band);
-            energy[band] = std::pow(10.0F, -loss_db[band] * scales_.transmission / 10) *
-                           (1 - bent) *
-                           std::pow(bent_energy(route, distance, band), scales_.diffraction);
-            arrival.energy[band] = std::max(arrival.energy[band], energy[band]);
-        }
-        add_path(trail, PathKind::transmitted, route, energy);
-        arrival.pull += first_leg(route) * energy[middle_band];
-    };
-    if (!walls_.empty()) {
-        add({.listener = listener.position, .source = source.position, .length = distance});
+    if (walls_.empty()) {
+        return arrival;
     }
-    for (const Route& route : trail.through_light) {
-        if (!route.bends.empty()) {
-            walls_.find_along(geometry_, route, {source.object, listener.object});
-            if (!walls_.empty()) {
-                add(route);
+    // What bends round a wall does not also go through it, or clipped corners would leak.
+    const Energy unbent =
+        trail.through_air.empty()
+            ? Energy(Energy::Ones())
+            : Energy(1 - bent_energy(trail.through_air.front().length, straight_.length));
+    Vec3 pull = Vec3::Zero();
+    const auto add = [&](const Route& route) {
+        const Energy energy =
+            from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * scales_.transmission) *
+            unbent * bent_energy(route.length, straight_.length).pow(scales_.diffraction);
+        arrival.add(route, energy);
+        add_path(trail, PathKind::transmitted, route, energy);
+        pull += first_leg(route) * energy[mid_band];
+    };
+    const auto add_each = [&](std::span<const Route> routes) {
+        for (const Route& route : routes) {
+            if (!route.bends.empty()) {
+                walls_.find_along(geometry_, route, ignored);
+                if (!walls_.empty()) {
+                    add(route);
+                }
+            }
+        }
+    };
+    add(straight_);
+    add_each(trail.through_light);
+    if (off_the_line) {
+        // Beside the air, one that is 20 dB fainter makes no difference.
+        surroundings_.ways().propose(trail.heard.room, straight_.listener, straight_.source,
+                                     arrival.energy.max(air.energy / 100), through_rooms_);
+        add_each(through_rooms_);
+    }
+    arrival.direction = direction_of(pull);
+    return arrival;
+}
+
+void Hearing::combine(const Arrival& air, Arrival matter, Propagation& heard)
+{
+    matter.energy *= 1 - air.energy;
+    const float total = air.energy[mid_band] + matter.energy[mid_band];
+    if (total < 1e-30F) {
+        heard.direction = first_leg(straight_);
+        heard.departure = departure_of(straight_);
+        heard.length = straight_.length;
+        heard.width = 0;
+        return;
+    }
+    Vec3 direction = Vec3::Zero();
+    Vec3 departure = Vec3::Zero();
+    heard.length = heard.width = 0;
+    for (const Arrival* arrival : {&air, &std::as_const(matter)}) {
+        if (const float share = arrival->energy[mid_band] / total; share > 1e-4F) {
+            direction += share * arrival->direction;
+            departure += share * departure_of(*arrival->loudest);
+            heard.length += share * arrival->loudest->length;
+            // What comes in a straight line through a doorway is as narrow as the source.
+            if (air.energy[mid_band] < 1) {
+                heard.width += share * (1 - air.energy[mid_band]) *
+                               surroundings_.width_along(*arrival->loudest);
             }
         }
     }
-    if (const float strongest = arrival.pull.cwiseAbs().maxCoeff(); strongest > 1e-30F) {
-        arrival.pull = (arrival.pull / strongest).normalized() * arrival.energy[middle_band];
+    heard.direction = direction_of(direction);
+    heard.departure = direction_of(departure);
+}
+
+Energy Hearing::send_of(const Trail& trail, const Energy& energy) const
+{
+    const RoomFlow& flow = surroundings_.flow();
+    const RegionId room = trail.heard.room;
+    if (room == no_region || surroundings_.listeners_room() == no_region) {
+        return energy * flow.nearness(straight_.length);
     }
-    return arrival;
+    if (room == surroundings_.listeners_room()) {
+        // An obstacle hides the source, but not its reverb, unless it shuts the source in.
+        float openness = 0;
+        for (const Route& route : trail.through_air) {
+            openness = std::max(openness, route.openness);
+        }
+        return energy.max(openness) * flow.nearness(trail.heard.length);
+    }
+    // The rooms do not know of every way in, so at least a doorway's worth of what is heard gets
+    // in.
+    constexpr float doorway_area = 2;
+    const float on_a_doorway =
+        doorway_area / (4 * pi * straight_.length * straight_.length + 2 * doorway_area);
+    return flow.share_from(room, straight_.source).max(energy * on_a_doorway);
 }
 
 } // namespace atrium::acoustics

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "walls.hpp"
+#include "surroundings.hpp"
 
 namespace atrium::acoustics {
 
@@ -14,43 +14,69 @@ struct LossScales {
 
 /// The ways of one source to the listener, and what is heard along them.
 struct Trail {
+    Trail() = default;
+    /// `heard` points into `paths`, and those into `points`.
+    Trail(const Trail&) = delete;
+    Trail(Trail&&) = default;
+
     std::vector<Route> through_air;
     std::vector<Route> through_light;
+    std::vector<Vec3> points;
     std::vector<SoundPath> paths;
-    Bands loss_db{};
-    Vec3 direction = -Vec3::UnitZ();
-
-    [[nodiscard]] Propagation heard() const { return {loss_db, direction, paths}; }
+    Propagation heard;
 };
 
-/// Turns routes and walls into loss and direction.
+/// Turns routes and walls into what is heard.
 class Hearing {
 public:
-    Hearing(Geometry& geometry, const LossScales& scales) : geometry_(geometry), scales_(scales) {}
+    Hearing(Geometry& geometry, Surroundings& surroundings, const LossScales& scales)
+        : geometry_(geometry), surroundings_(surroundings), scales_(scales)
+    {
+    }
 
-    /// Brings a trail up to these ends. False if a search paused before it knew.
-    bool update(Trail& trail, Endpoint source, Endpoint listener, RouteEffort effort);
+    /// Brings a trail up to these ends; with no `effort`, along the straight line alone. False if a
+    /// search paused before it knew.
+    bool update(Trail& trail, Endpoint source, Endpoint listener,
+                std::optional<RouteEffort> effort);
 
     /// Remembers its last answer, until `forget`.
     [[nodiscard]] Endpoint listener_in_air(const Endpoint& listener);
     void forget() { known_listener_.reset(); }
 
 private:
-    /// Energy against free field, and the direction that it comes from, times that at 1 kHz.
+    /// What comes through the air, or through matter. Lesser routes come and go, so the loudest
+    /// counts and not their sum.
     struct Arrival {
-        Bands energy{};
-        Vec3 pull = Vec3::Zero();
+        /// Against free field.
+        Energy energy = Energy::Zero();
+        /// A unit vector.
+        Vec3 direction = Vec3::Zero();
+        /// At 1 kHz.
+        const Route* loudest = nullptr;
+
+        void add(const Route& route, const Energy& heard);
     };
 
-    [[nodiscard]] Arrival hear_through_air(Trail& trail, float distance) const;
+    void add_path(Trail& trail, PathKind kind, const Route& route, const Energy& energy);
+    [[nodiscard]] Arrival hear_through_air(Trail& trail);
     /// `walls_` holds those on the straight line.
-    [[nodiscard]] Arrival hear_through_matter(Trail& trail, const Endpoint& source,
-                                              const Endpoint& listener);
+    [[nodiscard]] Arrival hear_through_matter(Trail& trail, const Arrival& air,
+                                              const std::array<ObjectId, 2>& ignored,
+                                              bool off_the_line);
+    void combine(const Arrival& air, Arrival matter, Propagation& heard);
+    /// See Propagation::send_loss_db.
+    [[nodiscard]] Energy send_of(const Trail& trail, const Energy& energy) const;
 
     Geometry& geometry_;
+    Surroundings& surroundings_;
     LossScales scales_;
-    Walls walls_;
     std::optional<std::pair<Endpoint, Vec3>> known_listener_;
+
+    // Of the source in hand.
+    Route straight_;
+    Walls walls_;
+    std::vector<Route> through_rooms_;
+    std::vector<std::size_t> point_counts_;
 };
 
 } // namespace atrium::acoustics

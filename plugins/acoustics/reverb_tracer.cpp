@@ -2,16 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <atrium/toolkit/sound.hpp>
 
 namespace atrium::acoustics {
 namespace {
-
-constexpr float speed_of_sound = 343;
-constexpr Bands air_db_per_metre{0.00131F, 0.00466F, 0.0442F};
-constexpr std::size_t mid_band = 1;
 
 constexpr std::size_t bounces_per_particle = 32;
 constexpr std::size_t max_steps = 1024;
@@ -23,15 +18,6 @@ constexpr float least_effective_share = 0.7F;
 float left_by_air(std::size_t band, float metres)
 {
     return std::pow(10.0F, -air_db_per_metre[band] * metres / 10);
-}
-
-/// Covers the sphere evenly as `height` and `turns` cover 0 to 1.
-Vec3 on_sphere(float height, float turns)
-{
-    const float y = 1 - 2 * height;
-    const float radius = std::sqrt(1 - y * y);
-    const float angle = 2 * std::numbers::pi_v<float> * turns;
-    return {radius * std::cos(angle), y, radius * std::sin(angle)};
 }
 
 } // namespace
@@ -74,9 +60,7 @@ void ReverbTracer::launch(RayShooting& rays)
 
     const auto count = static_cast<float>(particles_.size());
     for (std::size_t i = 0; i < particles_.size(); ++i) {
-        const double turns = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
-        particles_[i] = {.direction = on_sphere((static_cast<float>(i) + 0.5F) / count,
-                                                static_cast<float>(turns)),
+        particles_[i] = {.direction = fibonacci_direction(i, particles_.size()),
                          .point = listener_.position,
                          .normal = Vec3::Zero(),
                          .material = nullptr,
@@ -136,11 +120,11 @@ void ReverbTracer::bounce(Particle& particle)
         const float softened = std::max(distance, mean_free_path() / 16);
         const float share = 4 * (height / distance) / (softened * softened);
         const float air = left_by_air(mid_band, particle.arrival + distance);
-        echoes_.push_back({particle.energy[mid_band] * share * air, particle.bounces == 2});
-        echo_rays_.push_back({.origin = particle.point,
-                              .direction = way_back / distance,
-                              .max_distance = distance,
-                              .ignore = listener_.object});
+        returns_.push_back({particle.energy[mid_band] * share * air, particle.bounces == 2});
+        return_rays_.push_back({.origin = particle.point,
+                                .direction = way_back / distance,
+                                .max_distance = distance,
+                                .ignore = listener_.object});
     }
 
     if (uniform() < particle.material->scattering) {
@@ -187,16 +171,16 @@ void ReverbTracer::fly(RayShooting& rays)
 
 void ReverbTracer::gather(RayShooting& rays)
 {
-    rays.any(echo_rays_, {blocked_.get(), echo_rays_.size()});
-    for (std::size_t i = 0; i < echoes_.size(); ++i) {
+    rays.any(return_rays_, {blocked_.get(), return_rays_.size()});
+    for (std::size_t i = 0; i < returns_.size(); ++i) {
         if (!blocked_[i]) {
-            gathered_.energy += echoes_[i].energy;
-            gathered_.early += echoes_[i].early ? echoes_[i].energy : 0;
-            gathered_.toward -= echoes_[i].energy * echo_rays_[i].direction;
+            gathered_.energy += returns_[i].energy;
+            gathered_.early += returns_[i].early ? returns_[i].energy : 0;
+            gathered_.toward -= returns_[i].energy * return_rays_[i].direction;
         }
     }
-    echoes_.clear();
-    echo_rays_.clear();
+    returns_.clear();
+    return_rays_.clear();
 }
 
 void ReverbTracer::record(float flown)
@@ -275,7 +259,7 @@ Reverb ReverbTracer::summary(float first_distance) const
             .mean_free_path = mean_free_path()};
 }
 
-ReverbTracer::Energy ReverbTracer::total_energy() const
+Energy ReverbTracer::total_energy() const
 {
     Energy total = Energy::Zero();
     for (const Particle& particle : particles_) {

@@ -9,6 +9,7 @@
 #include <atrium/ray_shooting.hpp>
 
 #include "decay_curve.hpp"
+#include "energy.hpp"
 
 namespace atrium::acoustics {
 
@@ -23,8 +24,6 @@ public:
     [[nodiscard]] Reverb trace(RayShooting& rays, const Endpoint& listener);
 
 private:
-    using Energy = Eigen::Array3f;
-
     struct Particle {
         Vec3 direction;
         /// Where it will bounce next, with the normal on its own side.
@@ -38,7 +37,7 @@ private:
         int bounces;
     };
     /// Energy at 1 kHz on its way back to the listener.
-    struct Echo {
+    struct Return {
         float energy;
         bool early;
     };
@@ -76,12 +75,12 @@ private:
     std::size_t flights_ = 0;
     double flight_metres_ = 0;
 
-    // Scratch space. A round's flights and echoes are each one batch of rays.
+    // Scratch space. A round's flights and returns are each one batch of rays.
     std::vector<Particle*> flying_;
     std::vector<Ray> flight_rays_;
     std::vector<Hit> hits_;
-    std::vector<Echo> echoes_;
-    std::vector<Ray> echo_rays_;
+    std::vector<Return> returns_;
+    std::vector<Ray> return_rays_;
     std::unique_ptr<bool[]> blocked_; // NOLINT(modernize-avoid-c-arrays): vector<bool> has no span.
     std::vector<float> values_;
     std::vector<Particle> survivors_;

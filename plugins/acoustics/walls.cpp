@@ -87,14 +87,14 @@ void Walls::add(const Layer& layer, float touching)
     wall->thickness = std::max({wall->thickness, layer.thickness, wall->exit - wall->enter});
 }
 
-Bands Walls::loss_db(const Frame& frame) const
+Energy Walls::loss_db(const Frame& frame) const
 {
-    Bands total{};
+    Energy total = Energy::Zero();
     for (const Wall& wall : walls_) {
         // Nothing says what lies between faces of two materials, so it takes their mean.
         for (const MaterialId face : wall.faces) {
             const auto& material = frame.resource<Material>(face);
-            for (std::size_t band = 0; band < total.size(); ++band) {
+            for (int band = 0; band < total.size(); ++band) {
                 total[band] += toolkit::wall_loss_db(material, band, wall.thickness) / 2;
             }
         }

@@ -7,6 +7,8 @@
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/ray_shooting.hpp>
 
+#include "energy.hpp"
+
 namespace atrium::acoustics {
 
 /// All that sound knows of geometry, as of one snapshot.
@@ -26,7 +28,7 @@ public:
 
     [[nodiscard]] bool empty() const { return walls_.empty(); }
     /// Not capped at silence.
-    [[nodiscard]] Bands loss_db(const Frame& frame) const;
+    [[nodiscard]] Energy loss_db(const Frame& frame) const;
 
 private:
     /// Touching or overlapping layers of one material.

@@ -1,12 +1,10 @@
 #include <atomic>
-#include <chrono>
 #include <map>
-#include <thread>
 
 #include <atrium/audio.hpp>
 #include <atrium/world.hpp>
 
-#include "mixer.hpp"
+#include "output.hpp"
 
 namespace atrium::audio {
 namespace {
@@ -28,7 +26,7 @@ const Vec3& checked_position(const Vec3& position)
 Vec3 checked_direction(const Vec3& direction)
 {
     require(direction.allFinite() && !direction.isZero(0),
-            "the listener's facing and up must be finite, and not zero");
+            "facing and up must be finite, and not zero");
     return direction.cast<double>().normalized().cast<float>();
 }
 
@@ -38,38 +36,50 @@ float checked_gain(float gain_db)
     return amplitude(gain_db);
 }
 
-/// A far offset on a large object could leave the range that queries take.
-Vec3 position_on(const Object& object, const Vec3& offset)
+const Cone& checked_cone(const Cone& cone)
 {
-    return object.to_world(offset).cwiseMax(-max_coordinate).cwiseMin(max_coordinate);
+    require(cone.inner_angle >= 0 && cone.inner_angle <= cone.outer_angle &&
+                cone.outer_angle <= 360,
+            "a cone's angles must be from 0 to 360, and the inner no wider than the outer");
+    require(std::ranges::all_of(cone.outer_loss_db,
+                                [](float db) { return db >= 0 && db <= silence_db; }),
+            "a cone's outer_loss_db must be from 0 to 120");
+    return cone;
+}
+
+MixerSettings read_settings(Fields& fields)
+{
+    const auto reverbs = static_cast<std::size_t>(fields.integer("reverbs", 4, {1, 16}));
+    return {.voices = static_cast<std::size_t>(fields.integer("voices", 64, {1, 1024})),
+            .hrtf = fields.boolean("hrtf", true),
+            .reverbs = fields.boolean("reverb", true) ? reverbs : 0,
+            .gain_db = fields.number("gain_db", 0, {-120, 24}),
+            .reverb_gain_db = fields.number("reverb_gain_db", 0, {-120, 24}),
+            .doppler_scale = fields.number("doppler_scale", 1, {0, 100}),
+            .air_absorption_scale = fields.number("air_absorption_scale", 1, {0, 100}),
+            .travel_time = fields.boolean("travel_time", true)};
 }
 
 /// Opens no device until it has to, so that a configuration may name it on any machine.
 class AudioPlugin final : public Plugin, public Audio {
 public:
     AudioPlugin(World& world, Fields& fields)
-        : world_(world),
-          settings_{.voices = static_cast<std::size_t>(fields.integer("voices", 64, {1, 1024})),
-                    .hrtf = fields.boolean("hrtf", true),
-                    .reverb = fields.boolean("reverb", true),
-                    .gain_db = fields.number("gain_db", 0, {-120, 24}),
-                    .reverb_gain_db = fields.number("reverb_gain_db", 0, {-120, 24})},
+        : world_(world), settings_(read_settings(fields)),
+          simulation_share_(fields.number("simulation_share", 0.3F, {0.01, 1})),
           built_(world.subscribe<Built>([this](const Built& built) { catch_up(built.frame); }))
     {
         world.provide<Audio>(*this);
     }
 
-    void open_sound_card() override
-    {
-        open(std::nullopt);
-        worker_ = std::jthread([this](const std::stop_token& stop) { run_live(stop); });
-    }
+    void open_sound_card() override { open(std::nullopt); }
 
     void open_loopback(int sample_rate) override
     {
         require(sample_rate >= 16000 && sample_rate <= 192000,
                 "the output's sample rate must be from 16000 to 192000");
         open(sample_rate);
+        // Rooms would otherwise arrive at a different sample in each run.
+        world_.settle();
         is_loopback_ = true;
     }
 
@@ -77,7 +87,7 @@ public:
     {
         require(is_loopback_, "call open_loopback() before mix()");
         require(stereo.size() % 2 == 0, "mix() needs room for as many right samples as left");
-        mixer_->mix(stereo);
+        output_->mix(stereo);
     }
 
     double load(const std::filesystem::path& sound) override
@@ -104,15 +114,18 @@ public:
                     (settings.max_distance > settings.reference_distance &&
                      settings.max_distance < infinity),
                 "max_distance must be finite and above reference_distance");
-        Cue cue{.place = place_on(settings.object, settings.position),
-                .offset = settings.position,
+        Cue cue{.offset = checked_position(settings.position),
+                .own_facing = checked_direction(settings.facing),
                 .loop = settings.loop,
                 .gain = checked_gain(settings.gain_db),
                 .distance_model = settings.distance_model,
                 .reference_distance = settings.reference_distance,
-                .max_distance = settings.max_distance};
+                .max_distance = settings.max_distance,
+                .cone = checked_cone(settings.cone),
+                .priority = settings.priority};
+        cue.put_on(carrier(settings.object));
         cue.sound = find_sound(settings.sound);
-        if (!mixer_) {
+        if (!output_) {
             open_sound_card();
         }
         return stage_.add(std::move(cue));
@@ -121,22 +134,20 @@ public:
     void move(SourceId source, const Vec3& position) override
     {
         checked_position(position);
-        stage_.edit(source, [&](Cue& cue) {
-            cue.offset = position;
-            if (!cue.place.object) {
-                cue.place.position = position;
-            } else if (const Object* object = world_.find(cue.place.object)) {
-                cue.place.position = position_on(*object, position);
-            }
-        });
+        adjust(source, [&](Cue& cue) { cue.offset = position; });
+    }
+
+    void turn(SourceId source, const Vec3& facing) override
+    {
+        adjust(source, [unit = checked_direction(facing)](Cue& cue) { cue.own_facing = unit; });
     }
 
     void attach(SourceId source, ObjectId object, const Vec3& position) override
     {
-        const Endpoint place = place_on(object, position);
-        stage_.edit(source, [&](Cue& cue) {
-            cue.place = place;
+        checked_position(position);
+        stage_.edit(source, [&, found = carrier(object)](Cue& cue) {
             cue.offset = position;
+            cue.put_on(found);
         });
     }
 
@@ -186,9 +197,9 @@ public:
 private:
     void open(std::optional<int> loopback_rate)
     {
-        require(!mixer_, "the audio output is already open");
-        mixer_.emplace(stage_, world_.query<Acoustics>(), world_.query<RayShooting>(), settings_,
-                       loopback_rate);
+        require(!output_, "the audio output is already open");
+        output_.emplace(stage_, world_.query<Acoustics>(), settings_, simulation_share_,
+                        loopback_rate);
     }
 
     const std::shared_ptr<const Sound>& find_sound(const std::filesystem::path& name)
@@ -201,63 +212,52 @@ private:
         return known->second;
     }
 
-    [[nodiscard]] Endpoint place_on(ObjectId object_id, const Vec3& position) const
+    /// Null for a null id.
+    [[nodiscard]] const Object* carrier(ObjectId object_id) const
     {
-        checked_position(position);
-        if (!object_id) {
-            return {position};
-        }
         const Object* object = world_.find(object_id);
-        require(object != nullptr, "a source cannot follow an object that is not in the world");
-        return {position_on(*object, position), object_id};
+        require(!object_id || object != nullptr,
+                "a source cannot follow an object that is not in the world");
+        return object;
+    }
+
+    /// Changes a cue within its own space. If its object is about to go, it stays where it is.
+    void adjust(SourceId source, FunctionRef<void(Cue&)> change)
+    {
+        stage_.edit(source, [&](Cue& cue) {
+            change(cue);
+            if (const Object* object = world_.find(cue.place.object);
+                object != nullptr || !cue.place.object) {
+                cue.put_on(object);
+            }
+        });
     }
 
     void catch_up(const Frame& frame)
     {
-        std::string failure;
         stage_.edit([&](Script& script) {
-            ++script.builds;
-            failure = std::exchange(failure_, {});
             for (Cue& cue : script.cues) {
-                if (const Object* object = frame.find(cue.place.object)) {
-                    cue.place.position = position_on(*object, cue.offset);
-                } else {
-                    cue.place.object = {};
+                const Object* object = frame.find(cue.place.object);
+                if (object == nullptr) {
+                    cue.offset = cue.place.position;
+                    cue.own_facing = cue.facing;
                 }
+                cue.put_on(object);
             }
         });
-        if (!failure.empty()) {
+        if (const std::string failure = stage_.take_failure(); !failure.empty()) {
             world_.send(Warning{"audio: " + failure});
-        }
-    }
-
-    void run_live(const std::stop_token& stop)
-    {
-        using Clock = std::chrono::steady_clock;
-        constexpr std::chrono::microseconds period(1000000 / Mixer::steps_per_second);
-        for (auto last = Clock::now(); !stop.stop_requested();) {
-            std::this_thread::sleep_until(last + period);
-            const auto now = Clock::now();
-            try {
-                mixer_->step(std::chrono::duration<double>(now - last).count());
-            } catch (const std::exception& error) {
-                stage_.edit([&](Script& /*script*/) { failure_ = error.what(); });
-            }
-            last = now;
         }
     }
 
     World& world_;
     MixerSettings settings_;
+    float simulation_share_;
     std::map<std::filesystem::path, std::shared_ptr<const Sound>> sounds_;
     Stage stage_;
-    /// What went wrong on the worker, until a build reports it. The stage's lock guards it.
-    std::string failure_;
-    std::optional<Mixer> mixer_;
+    std::optional<Output> output_;
     std::atomic<bool> is_loopback_ = false;
     Subscription built_;
-    /// Last, so that it stops before the rest goes.
-    std::jthread worker_;
 };
 
 } // namespace

@@ -19,7 +19,7 @@ Device::Device(std::optional<int> loopback_rate, bool hrtf, int sources)
     ask(ALC_HRTF_SOFT, hrtf ? ALC_TRUE : ALC_FALSE);
     ask(ALC_OUTPUT_LIMITER_SOFT, ALC_TRUE);
     ask(ALC_MONO_SOURCES, sources);
-    ask(ALC_MAX_AUXILIARY_SENDS, 1);
+    ask(ALC_MAX_AUXILIARY_SENDS, sends);
     if (loopback_rate) {
         ask(ALC_FREQUENCY, *loopback_rate);
         ask(ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT);
@@ -67,27 +67,35 @@ void Device::render(std::span<float> stereo)
     }
 }
 
-ALuint Device::buffer(const std::shared_ptr<const Sound>& sound)
+Device::Buffer Device::buffer(const std::shared_ptr<const Sound>& sound, std::int64_t chunk)
 {
-    const auto [entry, is_new] = buffers_.try_emplace(sound);
-    if (is_new) {
-        alGenBuffers(1, &entry->second);
-        alBufferData(entry->second, AL_FORMAT_MONO_FLOAT32, sound->samples.data(),
-                     static_cast<ALsizei>(std::span(sound->samples).size_bytes()),
-                     sound->sample_rate);
+    auto& chunks = buffers_[sound];
+    if (!chunks.contains(chunk)) {
+        const std::span<const float> samples = sound->chunk(chunk);
+        ALuint name = 0;
+        alGenBuffers(1, &name);
+        alBufferData(name, AL_FORMAT_MONO_FLOAT32, samples.data(),
+                     static_cast<ALsizei>(samples.size_bytes()), sound->sample_rate);
+        chunks[chunk] = std::make_shared<const ALuint>(name);
     }
-    return entry->second;
+    return chunks[chunk];
 }
 
 void Device::free_unused_buffers()
 {
-    std::erase_if(buffers_, [](const auto& entry) {
-        const bool unused = entry.first.expired();
-        if (unused) {
-            alDeleteBuffers(1, &entry.second);
+    for (auto& [weak_sound, chunks] : buffers_) {
+        if (const auto sound = weak_sound.lock(); sound && !sound->stream) {
+            continue;
         }
-        return unused;
-    });
+        std::erase_if(chunks, [](const auto& chunk) {
+            const bool unused = chunk.second.use_count() == 1;
+            if (unused) {
+                alDeleteBuffers(1, chunk.second.get());
+            }
+            return unused;
+        });
+    }
+    std::erase_if(buffers_, [](const auto& entry) { return entry.second.empty(); });
 }
 
 void Device::check(const char* doing)

@@ -16,6 +16,11 @@ namespace atrium::audio {
 /// An OpenAL device with one context. Whatever was made in it goes with it.
 class Device {
 public:
+    /// Of each source.
+    static constexpr int sends = 3;
+    /// A stream's chunk is kept while one of these is held.
+    using Buffer = std::shared_ptr<const ALuint>;
+
     /// A loopback device if there is a `loopback_rate`, and else the sound card.
     Device(std::optional<int> loopback_rate, bool hrtf, int sources);
 
@@ -39,9 +44,9 @@ public:
 
     // These need a Current.
 
-    /// Uploads the sound on first use.
-    [[nodiscard]] ALuint buffer(const std::shared_ptr<const Sound>& sound);
-    /// Frees the buffers of sounds that no longer exist.
+    /// Uploads the chunk, unless it is there already.
+    [[nodiscard]] Buffer buffer(const std::shared_ptr<const Sound>& sound, std::int64_t chunk);
+    /// Frees the chunks that no one holds, but for those of sounds that are still in memory.
     void free_unused_buffers();
     /// Throws if any call since the last check has failed.
     static void check(const char* doing);
@@ -49,7 +54,8 @@ public:
 private:
     std::unique_ptr<ALCdevice, decltype(&alcCloseDevice)> device_;
     std::unique_ptr<ALCcontext, decltype(&alcDestroyContext)> context_;
-    std::map<std::weak_ptr<const Sound>, ALuint, std::owner_less<>> buffers_;
+    std::map<std::weak_ptr<const Sound>, std::map<std::int64_t, Buffer>, std::owner_less<>>
+        buffers_;
 };
 
 } // namespace atrium::audio

@@ -2,305 +2,255 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace atrium::audio {
 namespace {
-
-constexpr std::uint64_t steps_per_reverb = 40;
 
 /// Leaves room for HRTF and reverb, so that one sound at full scale does not work the limiter.
 constexpr float headroom_db = 6;
 /// A source below this gain needs no voice.
 constexpr float inaudible = 1e-5F;
-/// A source keeps its voice until another is this much louder, so that two do not keep swapping.
-constexpr float holder_advantage = 1.25F;
 /// Nearer than this, a source has less and less of a direction.
 constexpr float head_radius = 0.2F;
-/// The side of a square as large as a doorway.
-constexpr float doorway_side = 1.4F;
+constexpr float pitch_lag = 0.04F;
+/// In seconds. A reflection that comes sooner is not heard apart.
+constexpr float shortest_echo = 0.04F;
 
-/// Voices that are fading out do not count against the limit, so there are spare ones.
-std::size_t with_spares(std::size_t voices)
+/// Which of VoiceTarget::feeds goes where.
+enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_own_room, to_echo };
+
+Eigen::Array3f array_of(const Bands& bands)
 {
-    return 3 * voices + 8;
+    return Eigen::Array3f(bands.data());
 }
 
-float distance_gain(const Cue& cue, float distance)
+Feed feed_of(float gain, const Eigen::Array3f& loss_db, ALuint slot = AL_EFFECTSLOT_NULL)
 {
-    if (distance <= cue.reference_distance) {
-        return 1;
-    }
-    if (cue.distance_model == DistanceModel::inverse) {
-        return cue.reference_distance / distance;
-    }
-    return std::max(0.0F,
-                    (cue.max_distance - distance) / (cue.max_distance - cue.reference_distance));
+    const float least_db = loss_db.minCoeff();
+    const Eigen::Array3f tilt_db = loss_db - least_db;
+    // So slight a tilt is not worth a filter.
+    const Bands tilt =
+        tilt_db.maxCoeff() < 0.1F ? Bands{} : Bands{tilt_db[0], tilt_db[1], tilt_db[2]};
+    return {least_db < silence_db ? gain * amplitude(-least_db) : 0, tilt, slot};
+}
+
+float loudness_of(float gain, const Cue& cue)
+{
+    return gain < inaudible ? 0 : gain * cue.sound->rms;
+}
+
+/// Rounded down, so that a sound starts on one with its attack whole.
+double in_whole_steps(double seconds)
+{
+    return std::floor(seconds * Mixer::steps_per_second) / Mixer::steps_per_second;
 }
 
 } // namespace
 
-Mixer::Mixer(Stage& stage, Acoustics acoustics, RayShooting rays, const MixerSettings& settings,
-             std::optional<int> loopback_rate)
-    : stage_(stage), acoustics_(std::move(acoustics)), rays_(std::move(rays)),
-      voice_limit_(settings.voices),
-      device_(loopback_rate, settings.hrtf,
-              static_cast<int>(Voice::openal_sources * with_spares(settings.voices)))
+Mixer::Mixer(Stage& stage, Device& device, const MixerSettings& settings)
+    : stage_(stage), device_(device), settings_(settings)
 {
     const Device::Current current(device_);
     alDistanceModel(AL_NONE);
     alListenerf(AL_GAIN, amplitude(settings.gain_db - headroom_db));
-    if (settings.reverb) {
-        reverb_effect_.emplace(device_.uses_hrtf(), settings.reverb_gain_db);
+    if (settings.reverbs > 0) {
+        effects_.emplace(Effects{{settings.reverbs, device_.uses_hrtf(), settings.reverb_gain_db},
+                                 EchoEffect(device_.uses_hrtf())});
     }
-    while (free_voices_.size() < with_spares(settings.voices)) {
-        free_voices_.emplace_back(reverb_effect_ ? reverb_effect_->slot() : AL_EFFECTSLOT_NULL);
-    }
+    voices_.emplace(device_, settings.voices);
     Device::check("making its voices");
-
-    if (loopback_rate) {
-        const int frames = *loopback_rate / steps_per_second;
-        block_.resize(2 * static_cast<std::size_t>(frames));
-        block_seconds_ = static_cast<double>(frames) / *loopback_rate;
-    }
-}
-
-void Mixer::mix(std::span<float> stereo)
-{
-    while (!stereo.empty()) {
-        if (unread_.empty()) {
-            step(block_seconds_);
-            device_.render(block_);
-            unread_ = block_;
-        }
-        const std::size_t count = std::min(stereo.size(), unread_.size());
-        std::ranges::copy(unread_.first(count), stereo.begin());
-        stereo = stereo.subspan(count);
-        unread_ = unread_.subspan(count);
-    }
 }
 
 void Mixer::step(double dt)
 {
     const Device::Current current(device_);
+    stage_.copy_findings(findings_);
     stage_.copy_script(script_);
     tracks_.resize(script_.cues.size());
-    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        advance(tracks_[slot], script_.cues[slot], dt);
-    }
-    find_paths(dt);
-    find_reverb();
-    find_enclosures();
-    choose_loudest();
+    findings_.sources.resize(script_.cues.size());
+    findings_.reverbs.resize(std::max<std::size_t>(findings_.reverbs.size(), 1));
+    listener_motion_.follow(script_.listener.position, static_cast<float>(dt));
 
     // After a stall, changes glide on from where they were and do not jump to catch up.
     const float glide = std::min(static_cast<float>(dt), 2.0F / steps_per_second);
     alDeferUpdatesSOFT();
-    if (reverb_effect_) {
-        reverb_effect_->follow(report_.reverb, script_.to_listener, glide);
+    if (effects_) {
+        effects_->reverbs.follow(findings_.reverbs, script_.to_listener, glide);
+        effects_->echo.follow(findings_.reverbs.front().reverb.echo, glide);
     }
-    steer_voices(glide);
+    claims_.clear();
+    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
+        Track& track = tracks_[slot];
+        const Cue& cue = script_.cues[slot];
+        const Finding& finding = findings_.sources[slot];
+        advance(track, cue, finding, dt);
+        if (!track.direct) {
+            continue;
+        }
+        aim(*track.direct, cue, finding.heard);
+        track.direct->target.pitch = pitch_of(track, finding.heard, glide);
+        aim_echo(track, cue, finding.heard);
+        claims_.push_back({&*track.direct, &cue});
+        if (track.echo) {
+            claims_.push_back({&*track.echo, &cue});
+        }
+    }
+    const std::optional<Error> failure = voices_->steer(claims_, glide);
     alProcessUpdatesSOFT();
     device_.free_unused_buffers();
 
     report();
-    ++steps_;
     Device::check("mixing");
+    if (failure) {
+        throw Error(*failure);
+    }
 }
 
-void Mixer::advance(Track& track, const Cue& cue, double dt)
+void Mixer::advance(Track& track, const Cue& cue, const Finding& finding, double dt)
 {
-    Progress& progress = track.progress;
-    if (!cue.sound || cue.generation != progress.generation) {
-        release_voice(track);
+    if (!cue.sound || cue.generation != track.generation) {
+        drop(track.direct);
+        drop(track.echo);
         track = {};
-        progress.generation = cue.generation;
+        track.generation = cue.generation;
     }
-    track.has_run = track.has_run || track.running;
-    if (track.voice) {
-        const std::optional<double> seconds = track.voice->seconds();
-        progress.ended = !seconds;
-        progress.seconds = seconds.value_or(0);
-    } else if (track.running) {
-        progress.seconds += dt;
-        progress.ended = !cue.loop && progress.seconds >= cue.sound->seconds();
-        progress.seconds = std::fmod(progress.seconds, cue.sound->seconds());
-    }
-    track.running = cue.sound != nullptr && !cue.paused && !progress.ended;
-}
-
-void Mixer::find_paths(double dt)
-{
-    chosen_.clear();
-    followed_.clear();
-    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        if (const Cue& cue = script_.cues[slot]; cue.sound) {
-            chosen_.push_back(&tracks_[slot]);
-            followed_.push_back({std::uint64_t{cue.generation} << 32U | slot, cue.place});
-        }
-    }
-    heard_.resize(chosen_.size());
-    acoustics_.follow(followed_, script_.listener, static_cast<float>(dt), heard_);
-    for (std::size_t i = 0; i < chosen_.size(); ++i) {
-        chosen_[i]->direction = heard_[i].direction;
-        chosen_[i]->progress.loss_db = heard_[i].loss_db;
-    }
-}
-
-bool Mixer::renew(Renewal& renewal, const Endpoint& place) const
-{
-    const bool unchanged = renewal.builds == script_.builds && renewal.place == place;
-    if (unchanged || steps_ < renewal.next_step) {
-        return false;
-    }
-    renewal = {place, script_.builds, steps_ + steps_per_reverb};
-    return true;
-}
-
-void Mixer::find_reverb()
-{
-    if (reverb_effect_ && renew(reverb_renewal_, script_.listener)) {
-        report_.reverb = acoustics_.reverb(script_.listener);
-        listener_enclosure_ = enclosure(rays_, script_.listener);
-    }
-}
-
-void Mixer::find_enclosures()
-{
-    if (listener_enclosure_ == 0) {
+    if (!cue.sound) {
         return;
     }
-    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        Track& track = tracks_[slot];
-        const Endpoint& place = script_.cues[slot].place;
-        if (track.running && std::ranges::min(track.progress.loss_db) < silence_db &&
-            renew(track.enclosure_renewal, place)) {
-            // A step toward the listener takes a source off the surface that it lies on.
-            const Vec3 way = script_.listener.position - place.position;
-            const Vec3 step = 0.1F * way / std::max(1.0F, way.norm());
-            track.enclosure = enclosure(rays_, {place.position + step, place.object});
+    track.motion.follow(cue.place.position, static_cast<float>(dt));
+    if (!track.direct && finding.generation == cue.generation) {
+        // A loop has always been playing, as far as anyone can tell.
+        const bool travels = settings_.travel_time && !cue.loop;
+        track.direct.emplace().seconds =
+            travels ? -in_whole_steps(finding.heard.length / speed_of_sound) : 0;
+    }
+    for (std::optional<Playhead>* playhead : {&track.direct, &track.echo}) {
+        if (*playhead) {
+            (*playhead)->advance(cue, dt);
         }
     }
 }
 
-float Mixer::reverb_send(const Track& track, const Cue& cue, float direct) const
+float Mixer::pitch_of(Track& track, const Propagation& heard, float dt) const
 {
-    // A source excites a room alike from anywhere within it, and less and less from beyond.
-    const float mean_free_path = report_.reverb.mean_free_path;
-    const float indoors = cue.distance_model == DistanceModel::inverse
-                              ? std::min(1.0F, direct * std::max(1.0F, 2 * mean_free_path))
-                              : direct;
-    // From outdoors, it gives a room only what falls on a doorway, or on the wall between them.
-    const bool through_wall = std::ranges::max(track.progress.loss_db) > 0;
-    const float side = through_wall ? 1.5F * mean_free_path : doorway_side;
-    const float outdoors = std::min(indoors, direct * side / 2);
-    // Few rays measure an enclosure, so only one well below the listener's counts as less.
-    const float likeness = listener_enclosure_ > 0 ? track.enclosure / listener_enclosure_ : 1.0F;
-    return std::lerp(outdoors, indoors, std::clamp((likeness - 0.2F) / 0.5F, 0.0F, 1.0F));
+    const auto closing = [&](const Motion& motion, const Vec3& way) {
+        return std::clamp(settings_.doppler_scale * motion.velocity().dot(way) / speed_of_sound,
+                          -0.5F, 0.5F);
+    };
+    const float wanted = (1 + closing(listener_motion_, heard.direction)) /
+                         (1 - closing(track.motion, heard.departure));
+    const float shift = track.pitch_shift.follow(wanted - 1, approach(dt, pitch_lag));
+    return std::abs(shift) < 1e-4F ? 1 : 1 + shift;
 }
 
-void Mixer::aim(Track& track, const Cue& cue) const
+void Mixer::aim(Playhead& playhead, const Cue& cue, const Propagation& heard) const
 {
     const float distance = (cue.place.position - script_.listener.position).norm();
-    const float direct = distance_gain(cue, distance);
-    const float send = reverb_send(track, cue, direct);
-    const Bands& loss_db = track.progress.loss_db;
-    const float least_db = std::ranges::min(loss_db);
-    const float gain = cue.gain * amplitude(-least_db);
-    track.target = {
-        .direct = gain * direct,
-        .send = gain * send,
-        .tilt_db = {loss_db[0] - least_db, loss_db[1] - least_db, loss_db[2] - least_db},
-        .direction =
-            script_.to_listener * track.direction * std::min(1.0F, distance / head_radius)};
+    const float direct = cue.distance_gain(distance);
+    auto& feeds = playhead.target.feeds;
+    feeds = {feed_of(cue.gain * direct, array_of(heard.loss_db) + air_loss_db(heard.length) +
+                                            cue.cone_loss_db(heard.departure))};
+    // OpenAL spreads a sound by its radius over its distance, and those add up to 1.
+    const float spread = std::sin(heard.width * std::numbers::pi_v<float> / 360);
+    playhead.target.direction =
+        script_.to_listener * heard.direction * std::min(1 / (1 + spread), distance / head_radius);
 
-    const float heard = gain * std::hypot(direct, send * amplitude(report_.reverb.wet_db));
-    track.loudness = heard < inaudible ? 0 : heard * cue.sound->rms;
-    track.loudness *= track.voice ? holder_advantage : 1;
-}
-
-void Mixer::choose_loudest()
-{
-    chosen_.clear();
-    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        Track& track = tracks_[slot];
-        track.deserves_voice = false;
-        if (track.running) {
-            aim(track, script_.cues[slot]);
-            if (track.loudness > 0) {
-                chosen_.push_back(&track);
+    float power = std::pow(feeds[to_ears].gain, 2.0F);
+    if (effects_) {
+        const Eigen::Array3f cone_db = cue.mean_cone_loss_db();
+        const auto send = [&](FeedIndex index, RegionId room, const Eigen::Array3f& loss_db) {
+            if (const ReverbBank::Input input = effects_->reverbs.input_of(room);
+                input.slot != AL_EFFECTSLOT_NULL) {
+                // Under the linear model, all of a source must be silent at its greatest distance.
+                const float reach =
+                    cue.distance_model == DistanceModel::linear
+                        ? direct
+                        : std::min(1.0F, cue.reference_distance * amplitude(-loss_db.minCoeff())) *
+                              amplitude(loss_db.minCoeff());
+                feeds[index] = feed_of(cue.gain * reach, loss_db + cone_db, input.slot);
+                power += std::pow(feeds[index].gain * input.wet, 2.0F);
             }
+        };
+        const RegionId listeners_room = findings_.reverbs.front().room;
+        send(to_listeners_room, listeners_room, array_of(heard.send_loss_db));
+        if (heard.room != listeners_room) {
+            send(to_own_room, heard.room, Eigen::Array3f::Zero());
         }
     }
-    if (chosen_.size() > voice_limit_) {
-        std::ranges::nth_element(chosen_,
-                                 chosen_.begin() + static_cast<std::ptrdiff_t>(voice_limit_),
-                                 [](const Track* a, const Track* b) {
-                                     return std::tie(b->loudness, a) < std::tie(a->loudness, b);
-                                 });
-        chosen_.resize(voice_limit_);
-    }
-    for (Track* track : chosen_) {
-        track->deserves_voice = true;
-    }
+    playhead.loudness = loudness_of(std::sqrt(power), cue);
 }
 
-void Mixer::steer_voices(float dt)
+void Mixer::aim_echo(Track& track, const Cue& cue, const Propagation& heard)
 {
-    for (auto voice = fading_voices_.begin(); voice != fading_voices_.end();) {
-        if (voice->fade_out(dt)) {
-            free_voices_.push_back(std::move(*voice));
-            voice = fading_voices_.erase(voice);
-        } else {
-            ++voice;
+    const Echo& echo = findings_.reverbs.front().reverb.echo;
+    if (echo.loss_db >= silence_db) {
+        drop(track.echo);
+        return;
+    }
+    const Vec3 way = cue.place.position - script_.listener.position;
+    const float depth = echo.distance - echo.direction.dot(way);
+    const Vec3 image = way + 2 * depth * echo.direction;
+    const float delay = (image.norm() - way.norm()) / speed_of_sound;
+    // What hinders the source is taken to hinder its echo as much.
+    const Feed feed =
+        feed_of(delay >= shortest_echo ? cue.gain * cue.distance_gain(image.norm()) : 0,
+                array_of(heard.loss_db) + echo.loss_db + air_loss_db(image.norm()) +
+                    cue.cone_loss_db(echo.direction));
+    Playhead& direct = *track.direct;
+    if (EchoEffect::can_play(echo) || feed.gain < inaudible) {
+        drop(track.echo);
+        if (const ALuint slot = effects_->echo.slot(); slot != AL_EFFECTSLOT_NULL) {
+            direct.target.feeds[to_echo] = {feed.gain, feed.tilt_db, slot};
         }
+        return;
     }
-    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        Track& track = tracks_[slot];
-        if (!track.deserves_voice) {
-            release_voice(track);
-        } else if (!track.voice) {
-            start_voice(track, script_.cues[slot], track.progress.seconds);
-        } else if (const auto seconds = handover_time(track)) {
-            release_voice(track);
-            start_voice(track, script_.cues[slot], *seconds);
-        } else {
-            track.voice->follow(track.target, dt);
+
+    if (!direct.ended && (!track.echo || std::abs(delay - track.echo_delay) > 0.2 * delay)) {
+        drop(track.echo);
+        track.echo_delay = delay;
+        Playhead& playhead = track.echo.emplace();
+        playhead.seconds = direct.seconds - in_whole_steps(delay);
+        playhead.running = direct.running;
+        if (cue.loop && direct.has_run && playhead.seconds < 0) {
+            playhead.seconds =
+                cue.sound->seconds() + std::fmod(playhead.seconds, cue.sound->seconds());
         }
+        playhead.has_run = playhead.seconds > 0;
+    }
+    if (track.echo) {
+        track.echo->target = {
+            {feed}, script_.to_listener * image.normalized(), direct.target.pitch};
+        track.echo->loudness = loudness_of(feed.gain, cue);
     }
 }
 
-/// Where a new voice should take over, if one should. A sound card plays on during a step, so this
-/// asks again.
-std::optional<double> Mixer::handover_time(const Track& track) const
+void Mixer::drop(std::optional<Playhead>& playhead)
 {
-    // New sounds come first for the spare voices.
-    const bool wanted = track.voice->is_stale(track.target) && free_voices_.size() > voice_limit_;
-    return wanted ? track.voice->seconds() : std::nullopt;
-}
-
-void Mixer::start_voice(Track& track, const Cue& cue, double seconds)
-{
-    if (!free_voices_.empty()) {
-        track.voice = std::move(free_voices_.back());
-        free_voices_.pop_back();
-        track.voice->start(device_, cue.sound, {seconds, cue.loop, track.has_run}, track.target);
+    if (playhead) {
+        voices_->release(*playhead);
+        playhead.reset();
     }
 }
 
-void Mixer::release_voice(Track& track)
+Eigen::Array3f Mixer::air_loss_db(float metres) const
 {
-    if (track.voice) {
-        fading_voices_.push_back(std::move(*track.voice));
-        track.voice.reset();
-    }
+    return array_of(air_db_per_metre) * metres * settings_.air_absorption_scale;
 }
 
 void Mixer::report()
 {
-    report_.sources.clear();
-    for (Track& track : tracks_) {
-        track.progress.has_voice = track.voice.has_value();
-        report_.sources.push_back(track.progress);
+    report_.assign(tracks_.size(), {});
+    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
+        const Track& track = tracks_[slot];
+        if (const std::optional<Playhead>& direct = track.direct) {
+            report_[slot] = {.generation = track.generation,
+                             .ended = direct->ended && (!track.echo || track.echo->ended),
+                             .has_voice = direct->voice.has_value(),
+                             .seconds = std::max(0.0, direct->seconds),
+                             .pitch = direct->target.pitch,
+                             .heard = findings_.sources[slot].heard};
+        }
     }
     stage_.publish(report_);
 }

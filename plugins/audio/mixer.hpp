@@ -3,103 +3,77 @@
 #include <optional>
 #include <vector>
 
-#include "device.hpp"
-#include "enclosure.hpp"
-#include "reverb_effect.hpp"
+#include "echo_effect.hpp"
+#include "motion.hpp"
+#include "reverb_bank.hpp"
 #include "stage.hpp"
-#include "voice.hpp"
+#include "voice_pool.hpp"
 
 namespace atrium::audio {
 
 struct MixerSettings {
     std::size_t voices;
     bool hrtf;
-    bool reverb;
+    /// How many rooms ring at once; 0 for no reverb and no echo.
+    std::size_t reverbs;
     float gain_db;
     float reverb_gain_db;
+    float doppler_scale;
+    float air_absorption_scale;
+    bool travel_time;
 };
 
-/// Turns what is on the stage into sound: it asks Acoustics, gives voices to the loudest sources,
-/// and steers them. It belongs to one thread at a time.
+/// Turns what is on the stage, and what the simulation has found of it, into voices and effects. It
+/// belongs to one thread at a time.
 class Mixer {
 public:
     static constexpr int steps_per_second = 200;
 
-    /// Plays on the sound card unless there is a `loopback_rate`.
-    Mixer(Stage& stage, Acoustics acoustics, RayShooting rays, const MixerSettings& settings,
-          std::optional<int> loopback_rate);
+    Mixer(Stage& stage, Device& device, const MixerSettings& settings);
 
-    /// `dt` is the time that has been played since the last step.
+    /// `dt` is the time that has been played since the last step. If it throws, the step stands.
     void step(double dt);
-    /// For the loopback device. It steps whenever it needs another block.
-    void mix(std::span<float> stereo);
 
 private:
-    /// What a costly answer about a place was last found for, and the first step that may ask
-    /// again.
-    struct Renewal {
-        Endpoint place;
-        std::optional<std::uint64_t> builds;
-        std::uint64_t next_step = 0;
-    };
-
     /// The mixer's side of a cue.
     struct Track {
-        Progress progress;
-        /// Whether its time has been running since the last step.
-        bool running = false;
-        bool has_run = false;
-        /// In world space.
-        Vec3 direction = Vec3::Zero();
-        float enclosure = 1;
-        Renewal enclosure_renewal;
-        VoiceTarget target;
-        float loudness = 0;
-        bool deserves_voice = false;
-        std::optional<Voice> voice;
+        std::uint32_t generation = 0;
+        /// Nothing until the simulation has heard of it.
+        std::optional<Playhead> direct;
+        Motion motion;
+        /// Less 1.
+        Smoothed<float> pitch_shift{0};
+        /// The source's mirror image in a far surface, and the seconds by which that lags.
+        std::optional<Playhead> echo;
+        double echo_delay = 0;
+    };
+    struct Effects {
+        ReverbBank reverbs;
+        EchoEffect echo;
     };
 
-    void advance(Track& track, const Cue& cue, double dt);
-    void find_paths(double dt);
-    /// Whether to ask about `place` now. If so, it notes that in `renewal`.
-    [[nodiscard]] bool renew(Renewal& renewal, const Endpoint& place) const;
-    void find_reverb();
-    void find_enclosures();
-    [[nodiscard]] float reverb_send(const Track& track, const Cue& cue, float direct) const;
-    void aim(Track& track, const Cue& cue) const;
-    void choose_loudest();
-    void steer_voices(float dt);
-    [[nodiscard]] std::optional<double> handover_time(const Track& track) const;
-    void start_voice(Track& track, const Cue& cue, double seconds);
-    void release_voice(Track& track);
+    void advance(Track& track, const Cue& cue, const Finding& finding, double dt);
+    [[nodiscard]] float pitch_of(Track& track, const Propagation& heard, float dt) const;
+    void aim(Playhead& playhead, const Cue& cue, const Propagation& heard) const;
+    void aim_echo(Track& track, const Cue& cue, const Propagation& heard);
+    void drop(std::optional<Playhead>& playhead);
+    [[nodiscard]] Eigen::Array3f air_loss_db(float metres) const;
     void report();
 
     Stage& stage_;
-    Acoustics acoustics_;
-    RayShooting rays_;
-    std::size_t voice_limit_;
-    Device device_;
-    std::optional<ReverbEffect> reverb_effect_;
-    std::vector<Voice> free_voices_;
-    std::vector<Voice> fading_voices_;
+    Device& device_;
+    MixerSettings settings_;
+    std::optional<Effects> effects_;
+    std::optional<VoicePool> voices_;
 
     Script script_;
+    Findings findings_;
     std::vector<Track> tracks_;
-    Report report_;
-    std::uint64_t steps_ = 0;
-
-    Renewal reverb_renewal_;
-    float listener_enclosure_ = 0;
-
-    /// The loopback device's latest block, and what the host has not yet taken of it.
-    std::vector<float> block_;
-    std::span<const float> unread_;
-    double block_seconds_ = 0;
+    Motion listener_motion_;
 
     // Scratch space.
-    std::vector<Track*> chosen_;
-    std::vector<FollowedSource> followed_;
-    std::vector<Propagation> heard_;
+    std::vector<VoicePool::Claim> claims_;
+    Report report_;
 };
 
 } // namespace atrium::audio

@@ -1,7 +1,6 @@
 #include "sound.hpp"
 
 #include <cmath>
-#include <memory>
 #include <numeric>
 
 #include <sndfile.h>
@@ -14,116 +13,152 @@ namespace {
 /// Far above full scale, yet no gain can take it beyond a float.
 constexpr float largest_sample = 1e6F;
 constexpr int highest_sample_rate = 768000;
+/// A file with more frames is streamed. That is 22 s at 48 kHz.
+constexpr sf_count_t most_frames_kept = 1 << 20;
 
-/// Gathers a sound piece by piece, and refuses one that cannot be played.
-class SoundBuilder {
+void require_of(const std::string& name, bool holds, const std::string& problem)
+{
+    if (!holds) {
+        throw Error(name + ": " + problem);
+    }
+}
+
+void require_format(const std::string& name, int sample_rate, int channels)
+{
+    require_of(name, sample_rate >= 1 && sample_rate <= highest_sample_rate,
+               "the sample rate must be from 1 to " + std::to_string(highest_sample_rate));
+    require_of(name, channels >= 1, "a sound needs at least one channel");
+}
+
+void mix_down(const std::string& name, std::span<const float> interleaved, std::size_t channels,
+              std::vector<float>& mono)
+{
+    require_of(name, interleaved.size() % channels == 0,
+               "the samples do not divide into " + std::to_string(channels) + " channels");
+    require_of(name, mono.size() + interleaved.size() / channels <= Audio::max_sound_frames,
+               "the sound is too long; the limit is " + std::to_string(Audio::max_sound_frames) +
+                   " samples a channel");
+    for (std::size_t at = 0; at < interleaved.size(); at += channels) {
+        const auto frame = interleaved.subspan(at, channels);
+        mono.push_back(std::accumulate(frame.begin(), frame.end(), 0.0F) /
+                       static_cast<float>(channels));
+        if (std::isnan(mono.back()) || std::abs(mono.back()) > largest_sample) {
+            throw Error(name + ": a sample is not a number, or is far beyond full scale");
+        }
+    }
+}
+
+double mean_square(std::span<const float> samples)
+{
+    return std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) /
+           static_cast<double>(samples.size());
+}
+
+Sound keep_in_memory(const std::string& name, std::vector<float> mono, int sample_rate)
+{
+    require_of(name, !mono.empty(), "the sound has no samples");
+    const auto rms = static_cast<float>(std::sqrt(mean_square(mono)));
+    return {std::ssize(mono), std::ssize(mono), sample_rate, rms, std::move(mono)};
+}
+
+} // namespace
+
+class SoundFile {
 public:
-    SoundBuilder(std::string name, int sample_rate, int channels)
-        : name_(std::move(name)), channels_(static_cast<std::size_t>(channels))
+    // As an absolute path, a file called "-" is not taken for standard input.
+    explicit SoundFile(const std::filesystem::path& file)
+        : name_(file.string()),
+          reader_(sf_open(std::filesystem::absolute(file).string().c_str(), SFM_READ, &info_),
+                  sf_close)
     {
-        if (sample_rate < 1 || sample_rate > highest_sample_rate) {
-            fail("the sample rate must be from 1 to " + std::to_string(highest_sample_rate));
-        }
-        if (channels < 1) {
-            fail("a sound needs at least one channel");
-        }
-        sound_.sample_rate = sample_rate;
+        require_no_error();
+        require_format(name_, info_.samplerate, info_.channels);
     }
 
-    void reserve(std::size_t frames)
-    {
-        require_room_for(frames);
-        sound_.samples.reserve(frames);
-    }
+    [[nodiscard]] const SF_INFO& info() const { return info_; }
 
-    void append(std::span<const float> interleaved)
+    /// Fewer than `count` where the file ends.
+    std::vector<float>& read(sf_count_t first, sf_count_t count)
     {
-        if (interleaved.size() % channels_ != 0) {
-            fail("the samples do not divide into " + std::to_string(channels_) + " channels");
+        if (first != position_) {
+            position_ = sf_seek(reader_.get(), first, SEEK_SET);
+            require_no_error();
         }
-        require_room_for(sound_.samples.size() + interleaved.size() / channels_);
-        for (std::size_t at = 0; at < interleaved.size(); at += channels_) {
-            const auto frame = interleaved.subspan(at, channels_);
-            const float sample =
-                std::accumulate(frame.begin(), frame.end(), 0.0F) / static_cast<float>(channels_);
-            if (std::isnan(sample) || std::abs(sample) > largest_sample) {
-                fail("a sample is not a number, or is far beyond full scale");
-            }
-            sound_.samples.push_back(sample);
-            energy_ += sample * sample;
+        constexpr sf_count_t block_frames = 4096;
+        std::vector<float> block(block_frames * static_cast<std::size_t>(info_.channels));
+        mono_.clear();
+        for (sf_count_t got = 1; got > 0 && count > 0; count -= got) {
+            got = sf_readf_float(reader_.get(), block.data(), std::min(count, block_frames));
+            position_ += got;
+            require_no_error();
+            mix_down(name_, std::span(block).first(got * info_.channels), info_.channels, mono_);
         }
-    }
-
-    Sound finish()
-    {
-        if (sound_.samples.empty()) {
-            fail("the sound has no samples");
-        }
-        sound_.rms =
-            static_cast<float>(std::sqrt(energy_ / static_cast<double>(sound_.samples.size())));
-        return std::move(sound_);
+        return mono_;
     }
 
 private:
-    [[noreturn]] void fail(const std::string& problem) const
+    void require_no_error() const
     {
-        throw Error(name_ + ": " + problem);
-    }
-
-    void require_room_for(std::size_t frames) const
-    {
-        if (frames > Audio::max_sound_frames) {
-            fail("the sound is too long; the limit is " + std::to_string(Audio::max_sound_frames) +
-                 " samples a channel");
+        if (!reader_ || sf_error(reader_.get()) != SF_ERR_NO_ERROR) {
+            throw Error(name_ + ": cannot read the sound: " + sf_strerror(reader_.get()));
         }
     }
 
     std::string name_;
-    std::size_t channels_;
-    Sound sound_;
-    double energy_ = 0;
+    SF_INFO info_{};
+    std::unique_ptr<SNDFILE, decltype(&sf_close)> reader_;
+    sf_count_t position_ = 0;
+    std::vector<float> mono_;
 };
 
-} // namespace
+std::span<const float> Sound::chunk(std::int64_t index) const
+{
+    if (!stream) {
+        return samples;
+    }
+    const std::int64_t first = index * chunk_frames;
+    const std::int64_t count = std::min(chunk_frames, frames - first);
+    std::vector<float>& read = stream->read(first, count);
+    // A header may promise more than there is.
+    read.resize(count);
+    return read;
+}
 
 Sound make_sound(const std::string& name, std::span<const float> samples, int sample_rate,
                  int channels)
 {
-    SoundBuilder builder(name, sample_rate, channels);
-    builder.reserve(samples.size() / static_cast<std::size_t>(channels));
-    builder.append(samples);
-    return builder.finish();
+    require_format(name, sample_rate, channels);
+    std::vector<float> mono;
+    mix_down(name, samples, channels, mono);
+    return keep_in_memory(name, std::move(mono), sample_rate);
 }
 
 Sound read_sound(const std::filesystem::path& file)
 {
-    const std::string name = file.string();
-    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
-        throw Error(name + ": no such sound file");
+    std::error_code ignored;
+    require_of(file.string(), std::filesystem::is_regular_file(file, ignored),
+               "no such sound file");
+    auto reader = std::make_shared<SoundFile>(file);
+    const SF_INFO& info = reader->info();
+    // SF_COUNT_MAX stands for an unknown length.
+    if (info.frames <= most_frames_kept || info.frames == SF_COUNT_MAX ||
+        info.seekable == SF_FALSE) {
+        return keep_in_memory(file.string(), std::move(reader->read(0, SF_COUNT_MAX)),
+                              info.samplerate);
     }
-    SF_INFO info{};
-    // As an absolute path, a file called "-" is not taken for standard input.
-    const std::unique_ptr<SNDFILE, decltype(&sf_close)> reader(
-        sf_open(std::filesystem::absolute(file).string().c_str(), SFM_READ, &info), sf_close);
-    const auto require_no_error = [&] {
-        if (!reader || sf_error(reader.get()) != SF_ERR_NO_ERROR) {
-            throw Error(name + ": cannot read the sound: " + sf_strerror(reader.get()));
-        }
-    };
-    require_no_error();
-
-    SoundBuilder builder(name, info.samplerate, info.channels);
-    if (info.frames != SF_COUNT_MAX) { // Which stands for an unknown length.
-        builder.reserve(static_cast<std::size_t>(info.frames));
+    Sound sound{.frames = info.frames,
+                .chunk_frames = (info.samplerate + 2) / 3,
+                .sample_rate = info.samplerate,
+                .stream = std::move(reader)};
+    // The last is among them, so that a file that was cut short is refused now.
+    constexpr int probes = 12;
+    double sum = 0;
+    for (int i = 0; i < probes; ++i) {
+        sum += mean_square(sound.chunk((sound.chunk_count() - 1) * i / (probes - 1)));
     }
-    constexpr sf_count_t block_frames = 4096;
-    std::vector<float> block(block_frames * static_cast<std::size_t>(info.channels));
-    for (sf_count_t count = 1; count > 0;) {
-        count = info.channels * sf_readf_float(reader.get(), block.data(), block_frames);
-        require_no_error();
-        builder.append(std::span(block).first(static_cast<std::size_t>(count)));
-    }
-    return builder.finish();
+    // It may be loud between them, so it never counts as silent.
+    sound.rms = std::max(1e-3F, static_cast<float>(std::sqrt(sum / probes)));
+    return sound;
 }
 
 } // namespace atrium::audio

@@ -1,6 +1,7 @@
 #include "stage.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace atrium::audio {
 
@@ -50,20 +51,27 @@ SourceState Stage::state(SourceId source) const
         return {};
     }
     const Cue& cue = script_.cues[source.slot];
-    const bool reported = source.slot < report_.sources.size() &&
-                          report_.sources[source.slot].generation == source.generation;
-    const Progress progress = reported ? report_.sources[source.slot] : Progress{};
+    const bool reported =
+        source.slot < report_.size() && report_[source.slot].generation == source.generation;
+    const Progress progress = reported ? report_[source.slot] : Progress{};
     return {.playback = cue.paused ? Playback::paused : Playback::playing,
             .has_voice = progress.has_voice,
             .seconds = progress.seconds,
             .position = cue.place.position,
-            .loss_db = progress.loss_db};
+            .heard = progress.heard,
+            .pitch = progress.pitch};
 }
 
 Reverb Stage::reverb() const
 {
     const std::scoped_lock lock(mutex_);
-    return report_.reverb;
+    return findings_.reverbs.empty() ? Reverb{} : findings_.reverbs.front().reverb;
+}
+
+std::string Stage::take_failure()
+{
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(failure_, {});
 }
 
 void Stage::copy_script(Script& script) const
@@ -72,12 +80,30 @@ void Stage::copy_script(Script& script) const
     script = script_;
 }
 
+void Stage::publish(const Findings& findings)
+{
+    const std::scoped_lock lock(mutex_);
+    findings_ = findings;
+}
+
+void Stage::copy_findings(Findings& findings) const
+{
+    const std::scoped_lock lock(mutex_);
+    findings = findings_;
+}
+
+void Stage::note_failure(std::string text)
+{
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::move(text);
+}
+
 void Stage::publish(const Report& report)
 {
     const std::scoped_lock lock(mutex_);
     report_ = report;
-    for (std::uint32_t slot = 0; slot < report.sources.size(); ++slot) {
-        if (report.sources[slot].ended && is_live({slot, report.sources[slot].generation})) {
+    for (std::uint32_t slot = 0; slot < report.size(); ++slot) {
+        if (report[slot].ended && is_live({slot, report[slot].generation})) {
             free_slot(slot);
         }
     }

@@ -1,31 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
+#include <string>
 #include <vector>
 
-#include <atrium/audio.hpp>
-
-#include "sound.hpp"
+#include "cue.hpp"
 
 namespace atrium::audio {
-
-/// What the game has asked of one source.
-struct Cue {
-    std::uint32_t generation = 0;
-    /// Null in a free slot.
-    std::shared_ptr<const Sound> sound{};
-    /// In world space, with the object that it follows.
-    Endpoint place{};
-    /// In that object's space.
-    Vec3 offset = Vec3::Zero();
-    bool loop = false;
-    bool paused = false;
-    float gain = 1;
-    DistanceModel distance_model = DistanceModel::inverse;
-    float reference_distance = 1;
-    float max_distance = 0;
-};
 
 /// All that the game has asked for.
 struct Script {
@@ -34,8 +15,19 @@ struct Script {
     Endpoint listener;
     /// Its rows are the listener's right, up and back.
     Eigen::Matrix3f to_listener = Eigen::Matrix3f::Identity();
-    /// Rises whenever the world may have changed.
-    std::uint64_t builds = 0;
+};
+
+/// What the simulation has found of one cue.
+struct Finding {
+    std::uint32_t generation = 0;
+    Propagation heard{};
+};
+
+struct Findings {
+    /// By slot.
+    std::vector<Finding> sources;
+    /// The listener's first.
+    std::vector<RoomReverb> reverbs;
 };
 
 /// What the mixer has made of one cue.
@@ -44,16 +36,14 @@ struct Progress {
     bool ended = false;
     bool has_voice = false;
     double seconds = 0;
-    Bands loss_db{};
+    float pitch = 1;
+    Propagation heard{};
 };
 
-struct Report {
-    /// By slot.
-    std::vector<Progress> sources;
-    Reverb reverb;
-};
+/// By slot.
+using Report = std::vector<Progress>;
 
-/// Where the game's thread and the mixer's meet. Neither holds its lock for longer than a copy.
+/// Where the game, the simulation and the mixer meet. None holds its lock for longer than a copy.
 class Stage {
 public:
     static constexpr std::size_t max_sources = 65536;
@@ -67,10 +57,15 @@ public:
     void edit(FunctionRef<void(Script&)> change);
     [[nodiscard]] SourceState state(SourceId source) const;
     [[nodiscard]] Reverb reverb() const;
+    /// What has gone wrong on another thread since the last call; empty if nothing has.
+    [[nodiscard]] std::string take_failure();
 
-    // For the mixer.
+    // For the simulation and the mixer.
 
     void copy_script(Script& script) const;
+    void publish(const Findings& findings);
+    void copy_findings(Findings& findings) const;
+    void note_failure(std::string text);
     /// Removes the sources that have ended.
     void publish(const Report& report);
 
@@ -80,7 +75,9 @@ private:
 
     mutable std::mutex mutex_;
     Script script_;
+    Findings findings_;
     Report report_;
+    std::string failure_;
     std::vector<std::uint32_t> free_slots_;
 };
 

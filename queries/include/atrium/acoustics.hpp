@@ -1,13 +1,21 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include <atrium/air_path.hpp>
 #include <atrium/material.hpp>
+#include <atrium/region_lookup.hpp>
 
 namespace atrium {
+
+/// In metres a second.
+inline constexpr float speed_of_sound = 343;
+/// What the air takes from each band, at 20 degrees Celsius and 50% humidity.
+inline constexpr Bands air_db_per_metre{0.00131F, 0.00466F, 0.0442F};
 
 enum class PathKind : std::uint8_t {
     direct,      ///< Straight through the air.
@@ -22,6 +30,10 @@ struct SoundPath {
     /// A unit vector in world space, from the listener to where this path arrives from.
     Vec3 direction = -Vec3::UnitZ();
     Bands loss_db{};
+    /// From the listener to the source. They last until the handle's next query.
+    std::span<const Vec3> points{};
+
+    [[nodiscard]] float delay_s() const { return length / speed_of_sound; }
 };
 
 /// What the world does to one source's sound, less air absorption and reverb.
@@ -30,6 +42,16 @@ struct Propagation {
     Bands loss_db{};
     /// A unit vector in world space, from the listener to where the sound seems to come from.
     Vec3 direction = -Vec3::UnitZ();
+    /// In degrees, how wide the opening looks that it comes from; 0 if the source is in sight.
+    float width = 0;
+    /// A unit vector in world space, along which what is heard leaves the source.
+    Vec3 departure = Vec3::UnitZ();
+    /// The metres that it has come, for its delay and for the air's absorption.
+    float length = 0;
+    /// The room whose reverb the source excites in full; no_region while rooms are not known.
+    RegionId room = no_region;
+    /// How much less it excites the listener's reverb than a source at the listener would.
+    Bands send_loss_db{};
     /// Lasts until the handle's next query.
     std::span<const SoundPath> paths{};
 };
@@ -39,6 +61,17 @@ struct FollowedSource {
     /// Any number that is its own.
     std::uint64_t id = 0;
     Endpoint place{};
+    /// How loud it is. The faint are updated less often, and the inaudible are not searched for.
+    float gain_db = 0;
+};
+
+/// A reflection from a far surface under the open sky, which is heard apart from the sound itself.
+struct Echo {
+    /// A unit vector in world space toward that surface, which faces the listener.
+    Vec3 direction = -Vec3::UnitZ();
+    float distance = 0;
+    /// Against an endless mirror there, without air absorption.
+    float loss_db = silence_db;
 };
 
 /// What the listener's surroundings give back. The defaults are those of the open air.
@@ -57,10 +90,48 @@ struct Reverb {
     Vec3 pan = Vec3::Zero();
     /// The metres between reflections, which is a measure of the room's size.
     float mean_free_path = 0;
+    Echo echo{};
+};
+
+/// The reverb of one room, as it reaches the listener.
+struct RoomReverb {
+    RegionId room = no_region;
+    /// For another room than the listener's, `wet_db` and `pan` are those of what comes through its
+    /// doorways and walls.
+    Reverb reverb{};
+    /// How much more than 1 kHz each band has lost on that way.
+    Bands tilt_db{};
+};
+
+/// A designer's say on the reverb of the room that holds `point`. Give one to World::define. What
+/// it leaves out is traced as usual, so one with only a point undoes an earlier one of its name.
+struct ReverbOverride {
+    static constexpr std::string_view resource_type = "ReverbOverride/1";
+
+    Vec3 point = Vec3::Zero();
+    std::optional<Bands> decay_s{};
+    std::optional<float> wet_db{};
+
+    void validate() const
+    {
+        if (!(point.array().abs() <= max_coordinate).all()) {
+            throw Error("point must be finite, and within 1e9 m");
+        }
+        const auto is_a_decay = [](float seconds) { return seconds >= 0.01F && seconds <= 100; };
+        if (decay_s && !std::ranges::all_of(*decay_s, is_a_decay)) {
+            throw Error("decay_s must be from 0.01 to 100");
+        }
+        if (const float db = wet_db.value_or(0); std::clamp(db, -silence_db, 40.0F) != db) {
+            throw Error("wet_db must be from -120 to 40");
+        }
+    }
 };
 
 /// How a world sounds, as plain numbers that are not smoothed over time. A source or listener in
 /// matter counts as being in the nearest air, and a position that is not finite is an error.
+///
+/// It uses rooms if they are bound, but never waits for them. For answers that repeat, call
+/// World::settle after the first request for it and after each build.
 class Acoustics : public QueryHandle {
 public:
     static constexpr std::string_view id = "Acoustics/1";
@@ -72,6 +143,7 @@ public:
                                std::span<Propagation> heard) = 0;
         virtual void follow(std::span<const FollowedSource> sources, const Endpoint& listener,
                             float dt, std::span<Propagation> heard) = 0;
+        virtual std::span<const RoomReverb> followed_reverbs(std::size_t most) = 0;
         virtual Reverb reverb(const Endpoint& listener) = 0;
     };
 
@@ -101,7 +173,14 @@ public:
         current<Interface>().follow(sources, listener, dt, heard);
     }
 
-    /// Takes milliseconds, so ask a few times a second.
+    /// The reverbs to play after a `follow`: the listener's first, and then the loudest of the
+    /// other rooms that hold sources, up to `most` in all. They are traced a few times a second.
+    [[nodiscard]] std::span<const RoomReverb> followed_reverbs(std::size_t most = 4)
+    {
+        return current<Interface>().followed_reverbs(most);
+    }
+
+    /// The settled reverb at any place. It takes milliseconds.
     [[nodiscard]] Reverb reverb(const Endpoint& listener)
     {
         return current<Interface>().reverb(listener);

@@ -30,6 +30,15 @@ enum class DistanceModel : std::uint8_t {
     linear,  ///< The amplitude falls in a straight line, to 0 at `max_distance`.
 };
 
+/// How a source is louder ahead than behind. The defaults are the same all round.
+struct Cone {
+    /// In degrees, across the whole cone. Within the inner one nothing is lost.
+    float inner_angle = 360;
+    float outer_angle = 360;
+    /// Beyond the outer one. Between the two it grows evenly.
+    Bands outer_loss_db{6, 12, 18};
+};
+
 /// What Audio::play takes.
 struct SourceSettings {
     /// A name given to Audio::define, or else a file.
@@ -46,6 +55,11 @@ struct SourceSettings {
     float reference_distance = 1;
     /// For the linear model only.
     float max_distance = 100;
+    /// Along its cone, in the same space as `position`. Any length but 0.
+    Vec3 facing = -Vec3::UnitZ();
+    Cone cone{};
+    /// If voices run short, they go to the highest priority that can be heard, then to the loudest.
+    int priority = 0;
 };
 
 enum class Playback : std::uint8_t { ended, playing, paused };
@@ -59,8 +73,10 @@ struct SourceState {
     double seconds = 0;
     /// In world space.
     Vec3 position = Vec3::Zero();
-    /// As in Propagation, before smoothing.
-    Bands loss_db{};
+    /// Before smoothing, and without its paths.
+    Propagation heard{};
+    /// What the Doppler effect multiplies its pitch by.
+    float pitch = 1;
 };
 
 /// Plays a world's sounds as its geometry shapes them. Get it from World::service.
@@ -74,7 +90,7 @@ public:
     static constexpr std::string_view id = "Audio/1";
     static constexpr std::string_view plugin = "audio";
 
-    /// The most samples that a sound may have in each channel: 23 minutes at 48 kHz.
+    /// The most samples that a sound in memory may have in each channel: 23 minutes at 48 kHz.
     static constexpr std::size_t max_sound_frames = std::size_t{1} << 26U;
 
     // The output is chosen once. Unless it has been, the first play() opens the sound card.
@@ -84,10 +100,12 @@ public:
     /// Time then passes only in mix().
     virtual void open_loopback(int sample_rate = 48000) = 0;
     /// Fills `stereo` with the next samples, left and right in turn, limited to below 1. The same
-    /// calls at the same sample counts give the same bits, however the mix is cut into blocks.
+    /// calls at the same sample counts give the same bits, however the mix is cut into blocks, if
+    /// the world is settled after each build.
     virtual void mix(std::span<float> stereo) = 0;
 
-    // Sounds are mixed down to one channel, and kept until they are forgotten.
+    // Sounds are mixed down to one channel, and kept until they are forgotten. A long file is
+    // not kept, but read as it plays.
 
     /// Reads a file ahead of play(), unless it is known already. Returns its length in seconds.
     virtual double load(const std::filesystem::path& sound) = 0;
@@ -105,6 +123,8 @@ public:
     virtual void move(SourceId source, const Vec3& position) = 0;
     /// Puts a source at `position` in an object's space; or, with a null id, in world space.
     virtual void attach(SourceId source, ObjectId object, const Vec3& position = Vec3::Zero()) = 0;
+    /// `facing` is in the same space as its position.
+    virtual void turn(SourceId source, const Vec3& facing) = 0;
     virtual void set_gain(SourceId source, float gain_db) = 0;
     virtual void pause(SourceId source) = 0;
     virtual void resume(SourceId source) = 0;

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include <atrium/aperture_search.hpp>
+
+#include "walls.hpp"
+
+namespace atrium::acoustics {
+
+/// An aperture, as sound sees it from one side.
+struct Border {
+    RegionId to;
+    bool open;
+    float area;
+    Vec3 center;
+    /// Out of the room whose border it is.
+    Vec3 normal;
+    /// To the air on the other side.
+    float depth;
+    std::vector<Vec3> outline;
+    /// Of its architecture.
+    Energy wall_db;
+    /// See RoomGraph::passed_by.
+    std::optional<Energy> passed{};
+
+    /// Of a disc that is as large.
+    [[nodiscard]] float radius() const;
+    /// The point that is nearest to this one, on the way to it from the centre, and lies `margin`
+    /// metres within the outline. Both are in its plane.
+    [[nodiscard]] Vec3 clamped(const Vec3& point, float margin) const;
+};
+
+/// The rooms of one snapshot and their borders, read as they are asked for. Without rooms, every
+/// point is in no_region.
+class RoomGraph {
+public:
+    explicit RoomGraph(Geometry& geometry) : geometry_(geometry) {}
+
+    /// Forgets the last snapshot, and with it every Border.
+    void pin(const Snapshot& snapshot, bool has_rooms);
+
+    /// For a point in matter, a room within about a metre.
+    [[nodiscard]] RegionId room_near(const Vec3& point);
+    /// The rooms of a plan are given a storey's height.
+    [[nodiscard]] std::optional<Region> find(RegionId room);
+    /// If so, sound may also pass over and under their walls.
+    [[nodiscard]] bool is_a_plan() const { return plan_; }
+    [[nodiscard]] std::span<Border> borders_of(RegionId room);
+
+    /// The share that passes a border of what falls on it, and on any prop that stands in it.
+    [[nodiscard]] const Energy& passed_by(Border& border, float transmission_scale);
+    /// The share of a border that can be seen from a point.
+    [[nodiscard]] float seen_of(const Border& border, const Endpoint& eye);
+    /// The room constant in square metres, roughly; infinite for the outside.
+    [[nodiscard]] Energy absorption_of(RegionId room);
+
+private:
+    struct Room {
+        std::optional<std::vector<Border>> borders;
+        std::optional<Energy> absorption;
+    };
+    struct Handles {
+        RegionLookup lookup;
+        ApertureSearch apertures;
+    };
+
+    [[nodiscard]] Border border_of(const Aperture& aperture) const;
+
+    Geometry& geometry_;
+    std::optional<Handles> handles_;
+    bool plan_ = false;
+    std::unordered_map<RegionId, Room> rooms_;
+    Walls walls_;
+};
+
+} // namespace atrium::acoustics

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "stage.hpp"
+
+namespace atrium::audio {
+
+/// Asks Acoustics about what is on the stage, and leaves its findings there. It belongs to one
+/// thread at a time, which need not be the mixer's.
+class Simulation {
+public:
+    Simulation(Stage& stage, Acoustics acoustics, std::size_t reverbs)
+        : stage_(stage), acoustics_(std::move(acoustics)), reverbs_(reverbs)
+    {
+    }
+
+    void step(double dt);
+
+private:
+    Stage& stage_;
+    Acoustics acoustics_;
+    std::size_t reverbs_;
+
+    // Scratch space.
+    Script script_;
+    std::vector<FollowedSource> followed_;
+    std::vector<Propagation> heard_;
+    Findings findings_;
+};
+
+} // namespace atrium::audio
