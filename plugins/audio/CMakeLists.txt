@@ -14,4 +14,5 @@ atrium_add_plugin(audio
             output.cpp reel.cpp reverb_bank.cpp reverb_effect.cpp simulation.cpp sound.cpp
             stage.cpp voice.cpp voice_pool.cpp
     LINK atrium::audio OpenAL::OpenAL PkgConfig::SndFile Threads::Threads)
+target_sources(atrium_audio PRIVATE reverb_model.cpp reverb_probe.cpp reverb_slot.cpp)
 target_compile_definitions(atrium_audio PRIVATE AL_ALEXT_PROTOTYPES)

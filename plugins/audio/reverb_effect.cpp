@@ -1,187 +1,201 @@
 #include "reverb_effect.hpp"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
-// The figures in this file were measured on impulse responses of OpenAL Soft 1.19.1.
+#include "reverb_probe.hpp"
 
 namespace atrium::audio {
 namespace {
 
-constexpr float reverb_lag = 0.08F;
+// In seconds.
+constexpr float room_lag = 0.08F;
+constexpr float wet_lag = 0.04F;
+/// By then OpenAL has dropped a tail that it set aside, or it is faint.
+constexpr float longest_aside_s = 3;
 
-/// With every gain at 1, how much louder than a sound from ahead the effect is, at 1 kHz.
-constexpr float hrtf_excess_db = 5.7F;
-constexpr float speaker_excess_db = 0.1F;
+// Changing a delay line disturbs the tail, so each is held until it is off by more than this.
+constexpr float line_slack = 1.5F;
+constexpr float delay_slack_s = 0.01F;
+/// Likewise for a decay that cannot glide. Listeners just notice 5% when they compare two.
+constexpr float decay_slack = 1.1F;
 
-/// The effect's lines are from 5 to 50 units long, and `DENSITY` is the cube of that over 50. Ten
-/// units for each second of decay give a tail that neither rings nor flutters.
-constexpr float smallest_size = 5;
-constexpr float largest_size = 50;
-constexpr float size_per_second = 10;
+// A filter clicks in proportion to each change, so these are the most in a second.
+constexpr float fastest_tilt_db = 12;
+constexpr float fastest_inverse_ratio = 0.7F;
 
-/// Beyond its band a shelf goes on steepening, so a decay ratio acts more strongly than it says
-/// when above 1, and a ratio of 2 hardly decays at all.
-struct RatioPoint {
-    float heard;
-    float setting;
-};
-using RatioCurve = std::array<RatioPoint, 6>;
-constexpr RatioCurve low_ratios{
-    {{0.14F, 0.1F}, {0.3F, 0.2F}, {0.57F, 0.5F}, {1, 1}, {1.27F, 1.25F}, {1.6F, 1.5F}}};
-constexpr RatioCurve high_ratios{
-    {{0.12F, 0.1F}, {0.27F, 0.2F}, {0.56F, 0.5F}, {1, 1}, {1.32F, 1.25F}, {1.77F, 1.5F}}};
-
-float ratio_setting(const RatioCurve& curve, float heard)
+int current_sample_rate()
 {
-    std::size_t upper = 1;
-    while (upper + 1 < curve.size() && curve[upper].heard < heard) {
-        ++upper;
-    }
-    const RatioPoint& a = curve[upper - 1];
-    const RatioPoint& b = curve[upper];
-    return std::lerp(a.setting, b.setting,
-                     std::clamp((heard - a.heard) / (b.heard - a.heard), 0.0F, 1.0F));
+    ALCint rate = 0;
+    alcGetIntegerv(alcGetContextsDevice(alcGetThreadContext()), ALC_FREQUENCY, 1, &rate);
+    return rate;
 }
 
-bool well_off(float held, float wanted)
+bool is_dry(const Reverb& reverb)
 {
-    constexpr float slack = 1.3F;
-    return wanted > held * slack || wanted * slack < held;
+    return reverb.wet_db <= -silence_db;
 }
 
-void hold_or_move(float& held, float wanted)
+Vec3 log_decay(const Reverb& room)
 {
-    if (well_off(held, wanted)) {
+    return Vec3(room.decay_s.data())
+        .cwiseMax(AL_EAXREVERB_MIN_DECAY_TIME)
+        .cwiseMin(AL_EAXREVERB_MAX_DECAY_TIME)
+        .array()
+        .log();
+}
+
+Bands decay_of(const Vec3& logs)
+{
+    return {std::exp(logs[0]), std::exp(logs[1]), std::exp(logs[2])};
+}
+
+/// Lines of this size give a tail that neither rings nor flutters.
+float size_for(const Bands& decay_s)
+{
+    return std::clamp(10 * decay_s[1], smallest_reverb_size, largest_reverb_size);
+}
+
+float late_delay(const Reverb& room)
+{
+    return std::max(0.0F, room.late_delay_s - room.reflections_delay_s);
+}
+
+bool line_suits(float held, float wanted, float slack = 0)
+{
+    return std::max(held, wanted) <= line_slack * std::min(held, wanted) + slack;
+}
+
+void hold_or_move(float& held, float wanted, float slack = 0)
+{
+    if (!line_suits(held, wanted, slack)) {
         held = wanted;
     }
+}
+
+float step_toward(float value, float target, float longest_step)
+{
+    return std::clamp(target, value - longest_step, value + longest_step);
 }
 
 } // namespace
 
 ReverbEffect::ReverbEffect(bool hrtf, float gain_db)
-    : gain_(amplitude(gain_db - (hrtf ? hrtf_excess_db : speaker_excess_db)))
+    : model_(measure_reverb(current_sample_rate(), hrtf)), gain_(amplitude(gain_db))
 {
-    alGenEffects(1, &effect_);
-    alEffecti(effect_, AL_EFFECT_TYPE, AL_EFFECT_EAXREVERB);
-    alEffectf(effect_, AL_EAXREVERB_GAIN, 1);
-    alEffectf(effect_, AL_EAXREVERB_GAINHF, 1);
-    // The decay times already hold the air's absorption.
-    alEffecti(effect_, AL_EAXREVERB_DECAY_HFLIMIT, AL_FALSE);
-    alGenAuxiliaryEffectSlots(1, &slot_);
 }
 
 void ReverbEffect::follow(const Reverb& target, const Bands& tilt_db,
                           const Eigen::Matrix3f& to_listener, float dt)
 {
-    const bool first_step = !std::exchange(started_, true);
-    const bool dry = target.wet_db <= -silence_db;
-    const bool first_room = !dry && !room_;
-    if (!dry) {
+    const Eigen::Vector2f shares(target.reflections_share, 1 - target.reflections_share);
+    const float wet = is_dry(target) ? 0 : amplitude(target.wet_db);
+    levels_.follow(wet * shares.cwiseMax(0).cwiseSqrt(),
+                   std::exchange(started_, true) ? approach(dt, wet_lag) : 1);
+
+    const bool at_rest = !room_;
+    if (!is_dry(target)) {
         room_ = target;
     }
     if (!room_) {
         return;
     }
-    const Vec3 log_decay = Vec3(room_->decay_s.data()).cwiseMax(0.01F).array().log();
-    const Eigen::Vector2f shares(target.reflections_share, 1 - target.reflections_share);
-    const Eigen::Vector2f levels =
-        (dry ? 0 : amplitude(target.wet_db)) * shares.cwiseMax(0).cwiseSqrt();
-
-    const float share = approach(dt, reverb_lag);
-    log_decay_.follow(log_decay, first_room ? 1 : share);
-    pan_.follow(room_->pan, first_room ? 1 : share);
-    levels_.follow(levels, first_step ? 1 : share);
-    tilt_db_.follow(Vec3(tilt_db.data()), first_room ? 1 : share);
-    set(AL_EAXREVERB_GAINLF, amplitude(-tilt_db_.value()[0]), 1);
-    set(AL_EAXREVERB_GAINHF, amplitude(-tilt_db_.value()[2]), 1);
-    apply_decay(first_room ? infinity : dt);
-    apply_levels();
-    apply_pan(to_listener);
-    alAuxiliaryEffectSloti(slot_, AL_EFFECTSLOT_EFFECT, static_cast<ALint>(effect_));
-    resting_ = false;
-}
-
-ReverbEffect::Lines ReverbEffect::lines_for(const Reverb& room)
-{
-    return {std::clamp(size_per_second * room.decay_s[1], smallest_size, largest_size),
-            room.reflections_delay_s, room.late_delay_s - room.reflections_delay_s};
+    aside_s_ = at_rest ? 0 : aside_s_ - dt;
+    if (at_rest) {
+        jump_to_room();
+    } else if (model_.decay_glides) {
+        glide_to_room(dt);
+    } else if (aside_s_ <= 0 && !suits(target)) {
+        // Another jump would put the new lines under the tail that this one sets aside.
+        aside_s_ = std::min(0.2F + 1.6F * settings_.tail.decay_s, longest_aside_s);
+        jump_to_room();
+    }
+    pan_.follow(room_->pan, at_rest ? 1 : approach(dt, room_lag));
+    follow_tilt(tilt_db, at_rest ? infinity : dt);
+    set_pan_and_gains(to_listener);
+    slot_.play(settings_);
 }
 
 bool ReverbEffect::suits(const Reverb& target) const
 {
-    if (!room_ || target.wet_db <= -silence_db) {
+    if (!room_ || is_dry(target)) {
         return true;
     }
-    const Lines wanted = lines_for(target);
-    return !well_off(lines_.size, wanted.size) &&
-           !well_off(lines_.reflections_delay, wanted.reflections_delay) &&
-           !well_off(lines_.late_delay, wanted.late_delay);
+    const float decay_change = (log_decay(target) - log_decay_.value()).cwiseAbs().maxCoeff();
+    return (model_.decay_glides || decay_change <= std::log(decay_slack)) &&
+           line_suits(settings_.tail.size, size_for(target.decay_s)) &&
+           line_suits(settings_.reflections_delay_s, target.reflections_delay_s, delay_slack_s) &&
+           line_suits(settings_.late_delay_s, late_delay(target), delay_slack_s);
 }
 
 void ReverbEffect::reset()
 {
-    room_.reset();
+    rest();
     started_ = false;
-    lines_ = {};
 }
 
 void ReverbEffect::rest()
 {
-    if (!std::exchange(resting_, true)) {
-        alAuxiliaryEffectSloti(slot_, AL_EFFECTSLOT_EFFECT, AL_EFFECT_NULL);
+    slot_.clear();
+    room_.reset();
+}
+
+void ReverbEffect::jump_to_room()
+{
+    const Bands decay_s = decay_of(log_decay_.follow(log_decay(*room_), 1));
+    fitted_ = model_.fit_tail(size_for(decay_s), decay_s);
+    settings_.tail = fitted_;
+    settings_.reflections_delay_s = room_->reflections_delay_s;
+    settings_.late_delay_s = late_delay(*room_);
+}
+
+void ReverbEffect::glide_to_room(float dt)
+{
+    const Vec3 before = log_decay_.value();
+    const Bands decay_s = decay_of(log_decay_.follow(log_decay(*room_), approach(dt, room_lag)));
+    float size = fitted_.size;
+    if (!suits(*room_)) {
+        hold_or_move(size, size_for(decay_s));
+        hold_or_move(settings_.reflections_delay_s, room_->reflections_delay_s, delay_slack_s);
+        hold_or_move(settings_.late_delay_s, late_delay(*room_), delay_slack_s);
+    }
+    if (log_decay_.value() != before || size != fitted_.size) {
+        fitted_ = model_.fit_tail(size, decay_s);
+    }
+    const float inverse_ratio = step_toward(1 / settings_.tail.treble_ratio,
+                                            1 / fitted_.treble_ratio, fastest_inverse_ratio * dt);
+    settings_.tail = fitted_;
+    settings_.tail.treble_ratio = 1 / inverse_ratio;
+}
+
+void ReverbEffect::follow_tilt(const Bands& tilt_db, float dt)
+{
+    // The shelves reach no further, and the way back from beyond would only take time.
+    const Eigen::Vector2f wanted(std::clamp(tilt_db[0], 0.0F, 15.0F),
+                                 std::clamp(tilt_db[2], 0.0F, 27.0F));
+    if (wanted != tilt_db_) {
+        for (const int shelf : {0, 1}) {
+            tilt_db_[shelf] = step_toward(tilt_db_[shelf], wanted[shelf], fastest_tilt_db * dt);
+        }
+        settings_.tilt = fit_tilt(tilt_db_[0], tilt_db_[1]);
     }
 }
 
-void ReverbEffect::set(ALenum key, float value, float max) const
+void ReverbEffect::set_pan_and_gains(const Eigen::Matrix3f& to_listener)
 {
-    alEffectf(effect_, key, std::clamp(value, 0.0F, max));
-}
-
-void ReverbEffect::apply_decay(float dt)
-{
-    const Vec3 decays = log_decay_.value().array().exp();
-    decay_ = std::clamp(decays[1], AL_EAXREVERB_MIN_DECAY_TIME, AL_EAXREVERB_MAX_DECAY_TIME);
-    // The treble's filter clicks in proportion to each change in the inverse of its ratio.
-    constexpr float fastest_change = 0.7F;
-    high_ratio_ = 1 / std::clamp(1 / ratio_setting(high_ratios, decays[2] / decay_),
-                                 1 / high_ratio_ - fastest_change * dt,
-                                 1 / high_ratio_ + fastest_change * dt);
-    alEffectf(effect_, AL_EAXREVERB_DECAY_TIME, decay_);
-    alEffectf(effect_, AL_EAXREVERB_DECAY_LFRATIO, ratio_setting(low_ratios, decays[0] / decay_));
-    alEffectf(effect_, AL_EAXREVERB_DECAY_HFRATIO, std::max(high_ratio_, high_ratios[0].setting));
-
-    hold_or_move(lines_.size, std::clamp(size_per_second * decay_, smallest_size, largest_size));
-    hold_or_move(lines_.reflections_delay, room_->reflections_delay_s);
-    hold_or_move(lines_.late_delay, room_->late_delay_s - room_->reflections_delay_s);
-    set(AL_EAXREVERB_DENSITY, std::pow(lines_.size / largest_size, 3.0F), 1);
-    set(AL_EAXREVERB_REFLECTIONS_DELAY, lines_.reflections_delay,
-        AL_EAXREVERB_MAX_REFLECTIONS_DELAY);
-    set(AL_EAXREVERB_LATE_REVERB_DELAY, lines_.late_delay, AL_EAXREVERB_MAX_LATE_REVERB_DELAY);
-}
-
-void ReverbEffect::apply_levels() const
-{
-    // Sound decays on its way through the lines, and the tail is louder for a short treble.
-    const float crossing = lines_.size / decay_;
-    const float early_excess_db = 2.5F - 0.045F * crossing;
-    const float late_excess_db =
-        2.1F - 0.2F * crossing - 10 * std::log10(0.45F + 0.55F * high_ratio_);
-    set(AL_EAXREVERB_REFLECTIONS_GAIN, gain_ * levels_.value()[0] * amplitude(-early_excess_db),
-        AL_EAXREVERB_MAX_REFLECTIONS_GAIN);
-    set(AL_EAXREVERB_LATE_REVERB_GAIN, gain_ * levels_.value()[1] * amplitude(-late_excess_db),
-        AL_EAXREVERB_MAX_LATE_REVERB_GAIN);
-}
-
-void ReverbEffect::apply_pan(const Eigen::Matrix3f& to_listener) const
-{
-    // The effect's pans are left-handed, and beyond this length they add to its level.
-    constexpr float longest_pan = 0.7F;
-    Vec3 pan = to_listener * pan_.value();
+    Vec3& pan = settings_.pan;
+    pan = to_listener * pan_.value();
     pan.z() = -pan.z();
-    pan *= longest_pan / std::max(longest_pan, pan.norm());
-    alEffectfv(effect_, AL_EAXREVERB_REFLECTIONS_PAN, pan.data());
-    alEffectfv(effect_, AL_EAXREVERB_LATE_REVERB_PAN, pan.data());
+    pan *= model_.panning.longest / std::max(model_.panning.longest, pan.norm());
+
+    const float gain = gain_ * settings_.tilt.gain / std::sqrt(model_.panning.energy(pan));
+    const Eigen::Vector2f levels = gain * levels_.value();
+    const float early_unit = amplitude(model_.early_db(settings_.tail));
+    // The reflections reach their greatest gain first, and then the tail takes what is left over.
+    const float early = std::min(levels[0], early_unit * ReverbSettings::most_early_gain);
+    const float late = std::sqrt(levels[1] * levels[1] + (levels[0] - early) * (levels[0] + early));
+    settings_.early_gain = early / early_unit;
+    settings_.late_gain = late / amplitude(model_.late_db(settings_.tail));
 }
 
 } // namespace atrium::audio

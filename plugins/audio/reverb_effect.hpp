@@ -4,68 +4,59 @@
 
 #include <atrium/acoustics.hpp>
 
-#include "device.hpp"
+#include "reverb_slot.hpp"
 #include "smoothing.hpp"
 
 namespace atrium::audio {
 
-/// An EAX reverb whose measured decay and level are those of a Reverb. Every call needs a
-/// Device::Current.
+/// An EAX reverb whose measured decay and level are those of a Reverb, on any release of OpenAL
+/// Soft. Every call needs a Device::Current, and updates must not be deferred: release 1.21.1 loses
+/// a deferred change to an effect slot.
 class ReverbEffect {
 public:
+    /// It starts at rest.
     ReverbEffect(bool hrtf, float gain_db);
 
-    [[nodiscard]] ALuint slot() const { return slot_; }
+    [[nodiscard]] ALuint slot() const { return slot_.id(); }
 
     /// Glides toward `target`. `tilt_db` is how much more than 1 kHz each band has lost on its way
-    /// to the listener. `to_listener` turns world space into the listener's.
+    /// to the listener; a band that has lost less is played as 1 kHz is. Level and pan act on the
+    /// ringing tail, and the tilt on new sound. `to_listener` turns world space into the
+    /// listener's.
     void follow(const Reverb& target, const Bands& tilt_db, const Eigen::Matrix3f& to_listener,
                 float dt);
-    /// For the listener's own room.
-    void follow(const Reverb& target, const Eigen::Matrix3f& to_listener, float dt)
-    {
-        follow(target, Bands{}, to_listener, dt);
-    }
 
-    /// False if gliding to `target` would change the length of a delay line, which ticks.
+    /// False if following `target` would tick: a delay line would change its length, or the decay
+    /// would change on a release that cannot glide it. While it is true, neither happens.
     [[nodiscard]] bool suits(const Reverb& target) const;
-    /// Forgets the room, so that the next `follow` jumps to its target. For a silent effect.
+    /// Rests, and has the next `follow` jump to its target. For an effect that has gone silent.
     void reset();
-    /// Drops the tail, and costs no processor time until the next `follow`.
+    /// Drops the tail, and costs no processor time until it follows a room again.
     void rest();
 
 private:
-    /// The lengths of the effect's delay lines. Changing one disturbs the tail, so each is held
-    /// until it is well off.
-    struct Lines {
-        float size = 0;
-        float reflections_delay = 0;
-        float late_delay = 0;
-    };
+    void jump_to_room();
+    void glide_to_room(float dt);
+    void follow_tilt(const Bands& tilt_db, float dt);
+    void set_pan_and_gains(const Eigen::Matrix3f& to_listener);
 
-    [[nodiscard]] static Lines lines_for(const Reverb& room);
-
-    void apply_decay(float dt);
-    void apply_levels() const;
-    void apply_pan(const Eigen::Matrix3f& to_listener) const;
-    void set(ALenum key, float value, float max) const;
-
-    ALuint effect_ = 0;
-    ALuint slot_ = 0;
+    ReverbModel model_;
+    ReverbSlot slot_;
+    ReverbSettings settings_;
     float gain_;
     bool started_ = false;
-    bool resting_ = true;
     /// The latest target that was not dry. Its tail fades as the listener walks out.
     std::optional<Reverb> room_;
     Smoothed<Vec3> log_decay_{Vec3::Zero()};
+    /// What `log_decay_` was last fitted with.
+    Tail fitted_;
+    /// How much longer a tail that the effect has set aside may ring.
+    float aside_s_ = 0;
     /// The amplitudes of the first reflections and of the tail.
     Smoothed<Eigen::Vector2f> levels_{Eigen::Vector2f::Zero()};
     Smoothed<Vec3> pan_{Vec3::Zero()};
-    Smoothed<Vec3> tilt_db_{Vec3::Zero()};
-    Lines lines_;
-    /// As the effect has them.
-    float decay_ = 1;
-    float high_ratio_ = 1;
+    /// What the bass and the treble lose.
+    Eigen::Vector2f tilt_db_ = Eigen::Vector2f::Zero();
 };
 
 } // namespace atrium::audio
