@@ -9,7 +9,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
-add_executable(atrium-peers main.cpp ray_single.cpp rooms.cpp scenes.cpp sound.cpp structures.cpp)
+add_executable(atrium-peers
+    main.cpp ray_single.cpp rooms.cpp scenes.cpp sound.cpp sound_doors.cpp structures.cpp walk.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_link_libraries(atrium-peers PRIVATE
     atrium::importers atrium::plugin CLI11::CLI11 embree fmt::fmt nlohmann_json::nlohmann_json PkgConfig::stb)

@@ -54,11 +54,16 @@ int run(int argc, char** argv)
     bool structures = false;
     bool rooms = false;
     bool sound = false;
+    std::string only;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
     app.add_flag("--structures", structures, "Compare Atrium's structures with each other instead");
     app.add_flag("--rooms", rooms, "Time Atrium's rooms instead")->excludes("--structures");
     app.add_flag("--sound", sound, "Time Atrium's paths of sound instead")
         ->excludes("--structures", "--rooms");
+    app.add_option("--only", only, "One part of --sound")
+        ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::sound_parts.begin(),
+                                                       atrium::peers::sound_parts.end())))
+        ->needs("--sound");
     app.add_flag("--json", json, "Print JSON instead of a table")
         ->excludes("--structures", "--rooms", "--sound");
     app.add_option("--rays", effort.rays, "Rays in each round")
@@ -77,7 +82,7 @@ int run(int argc, char** argv)
     } else if (rooms) {
         atrium::peers::time_rooms(files, effort);
     } else if (sound) {
-        atrium::peers::time_sound(files, effort);
+        atrium::peers::time_sound(files, only, effort);
     } else {
         (json ? print_json : print_table)(atrium::peers::measure(files, effort));
     }

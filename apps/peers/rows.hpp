@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <span>
@@ -38,7 +39,12 @@ void compare_structures(std::span<const std::filesystem::path> files, const Effo
 /// Prints what rooms cost: to build, to keep current as doors come and go, and to look up.
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort);
 
-/// Prints what following sound costs, and how steady it is, on a walk among many sources.
-void time_sound(std::span<const std::filesystem::path> files, const Effort& effort);
+inline constexpr std::array sound_parts{"cold",  "walk",   "doors", "large",
+                                        "props", "sealed", "memory"};
+
+/// Prints what following sound costs, and how steady and prompt it is, on walks among many sources.
+/// `only` is one of sound_parts, or empty for them all.
+void time_sound(std::span<const std::filesystem::path> files, std::string_view only,
+                const Effort& effort);
 
 } // namespace atrium::peers

@@ -1,0 +1,135 @@
+#include "walk.hpp"
+
+#include <ctime>
+#include <numbers>
+
+#include "timing.hpp"
+
+namespace atrium::peers {
+namespace {
+
+constexpr float stride = 0.05F;
+
+std::vector<Vec3> standing_places(World& world, const Box& bounds, std::size_t count)
+{
+    auto rays = world.query<RayShooting>();
+    std::array<std::vector<Vec3>, 2> places;
+    for (const Ray& ray : random_rays(bounds, 50 * count)) {
+        const auto floor = rays.closest(ray.origin, -Vec3::UnitY());
+        if (!floor || floor->normal.y() < 0.7F) {
+            continue;
+        }
+        const auto roof = rays.closest(floor->point + 0.01F * Vec3::UnitY(), Vec3::UnitY());
+        if (!roof || (roof->distance > ear_height + 0.3F && roof->normal.y() < 0)) {
+            places[roof ? 0 : 1].emplace_back(floor->point + ear_height * Vec3::UnitY());
+        }
+    }
+    places[0].insert(places[0].end(), places[1].begin(), places[1].end());
+    if (places[0].size() < count) {
+        throw Error("the scene has too little floor to stand on");
+    }
+    places[0].resize(count);
+    return places[0];
+}
+
+} // namespace
+
+double processor_ms_for(FunctionRef<void()> work)
+{
+    const std::clock_t start = std::clock();
+    work();
+    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+bool is_loud(const Propagation& heard, const Vec3& source, const Vec3& listener)
+{
+    return heard.loss_db[1] + 20 * std::log10(std::max(1.0F, (source - listener).norm())) < 40;
+}
+
+Site::Site(const Scene& scene, int copies, const Value& config)
+    : world(config), bounds(scene.mesh.bounds())
+{
+    for (int copy = 0; copy < copies; ++copy) {
+        world.add({.mesh = scene.mesh, .position = offset_of(copy)});
+    }
+    world.build();
+    places = standing_places(world, bounds, 2 * (source_count + 1));
+    static_cast<void>(world.query<Acoustics>());
+    world.settle();
+}
+
+Vec3 Site::offset_of(int copy) const
+{
+    const Vec3 place = Eigen::Vector3i(copy % 5, 0, copy / 5).cast<float>();
+    return place.cwiseProduct(bounds.sizes() + Vec3::Ones());
+}
+
+void Site::settle()
+{
+    world.build();
+    world.settle();
+}
+
+void Walker::step(RayShooting& rays, ObjectId body)
+{
+    const auto ray = [&](const Vec3& from, const Vec3& direction, float reach) {
+        return Ray{.origin = from, .direction = direction, .max_distance = reach, .ignore = body};
+    };
+    const Vec3 next = position + heading_ * stride;
+    const auto floor = rays.closest(ray(next, -Vec3::UnitY(), 2 * ear_height));
+    if (!floor || rays.any(ray(position, heading_, 0.5F)) ||
+        rays.any(ray(next, Vec3::UnitY(), 0.1F))) {
+        turn();
+        return;
+    }
+    const float rise = std::clamp(ear_height - floor->distance, -stride / 2, stride / 2);
+    position = next + rise * Vec3::UnitY();
+}
+
+void Walker::turn()
+{
+    const float angle =
+        std::uniform_real_distribution<float>(0, 2 * std::numbers::pi_v<float>)(random_);
+    heading_ = {std::cos(angle), 0, std::sin(angle)};
+}
+
+Walk::Walk(Site& site)
+    : listener(site.places[source_count], source_count), heard(source_count),
+      rays_(site.world.query<RayShooting>()), acoustics_(site.world.query<Acoustics>())
+{
+    for (std::size_t i = 0; i < source_count; ++i) {
+        sources.push_back({i, {site.places[i]}});
+        if (i < moving_count) {
+            walkers_.emplace_back(site.places[i], i);
+        }
+    }
+}
+
+void Walk::move_sources()
+{
+    for (std::size_t i = 0; i < moving_count; ++i) {
+        walkers_[i].step(rays_);
+        sources[i].place.position = walkers_[i].position;
+    }
+}
+
+void Walk::shift(const Vec3& by)
+{
+    listener.position += by;
+    for (Walker& walker : walkers_) {
+        walker.position += by;
+    }
+    for (FollowedSource& source : sources) {
+        source.place.position += by;
+    }
+}
+
+double Walk::listen()
+{
+    return processor_ms_for([&] {
+        acoustics_.follow(sources, {listener.position}, frame_seconds, heard);
+        // REVERBS
+    });
+}
+
+} // namespace atrium::peers
