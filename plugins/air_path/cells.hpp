@@ -19,10 +19,12 @@ struct Waypoint {
     struct Mark {
         std::uint64_t search = 0;
         std::uint32_t stop = 0;
+        /// The sealed space that it was last found to be in, which outlasts that search.
+        std::uint32_t pocket = 0;
     };
 
     Vec3 position;
-    const Leaf* leaf;
+    Leaf* leaf;
     /// One of each for a medium that lets routes through cracks, and one for a medium that does
     /// not.
     std::array<std::optional<std::vector<Link>>, 2> links{};
@@ -30,11 +32,21 @@ struct Waypoint {
 };
 
 struct Leaf {
+    struct BoxedGate {
+        Box bounds;
+        float width;
+        Gate gate;
+    };
+
     Box box;
-    std::vector<Gate> gates{};
-    /// Around those.
+    /// The narrowest first, and a box around them all.
+    std::vector<BoxedGate> gates{};
     Box gate_bounds{};
     std::vector<Waypoint> waypoints{};
+    /// Once any of those has links: the leaves that touch this one, and itself, and a box around
+    /// all their waypoints.
+    std::vector<Leaf*> neighbours{};
+    Box reach{};
 };
 
 /// An octree that is fixed in the world and made as it is visited. A cell is divided wherever a
@@ -43,11 +55,13 @@ class Cells {
 public:
     Cells(Space& space, float leaf_size) : space_(space), leaf_size_(leaf_size) {}
 
-    /// Widens the space that has cells, to leave room around `box`.
-    void cover(const Box& box);
+    /// Widens the space that has cells, to leave room around `box`. Returns whether it had to.
+    bool cover(const Box& box);
 
     /// Forgets what an edit within `box` may have changed, which frees waypoints.
     void forget(const Box& box);
+    /// Forgets the cells farthest from `point`, until no more than `bytes` are held.
+    void trim(const Vec3& point, std::size_t bytes);
     void clear();
     /// About what the leaves and their links hold.
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -57,8 +71,9 @@ public:
     /// To the nearest waypoint in sight in each of 54 directions, among the leaves that touch.
     [[nodiscard]] const std::vector<Waypoint::Link>& links_of(Waypoint& waypoint);
 
-    /// Visits those near a segment.
-    void visit_gates(const Vec3& from, const Vec3& to, FunctionRef<void(const Gate&)> visit);
+    /// Visits those narrower than `width` that a segment may cross, or pass within `margin` of.
+    void visit_gates(const Vec3& from, const Vec3& to, float width, float margin,
+                     FunctionRef<void(const Gate&)> visit);
 
 private:
     struct Node {
@@ -66,23 +81,30 @@ private:
         std::unique_ptr<std::array<Node, 8>> children;
         std::unique_ptr<Leaf> leaf;
     };
-    using Filter = FunctionRef<bool(const Box&)>;
+    using Key = std::array<std::int64_t, 3>;
     enum class Growth : bool { none, on_demand };
 
-    /// Visits the undivided nodes that touch `box` and pass `filter`.
-    void visit_nodes(const Box& box, Growth growth, Filter filter, FunctionRef<void(Node&)> visit);
-    void descend(Node& node, const Box& cell, Growth growth, Filter filter,
-                 FunctionRef<void(Node&)> visit);
+    [[nodiscard]] Box cell_of(const Key& root) const;
+    /// Visits the nodes with leaves that touch `box`, and `shape` too; see octants.hpp.
+    template <class Shape, class Visitor>
+    void visit_nodes(const Box& box, Growth growth, const Shape& shape, const Visitor& visit);
+    template <class Choose, class Visitor>
+    void descend(Node& node, const Box& cell, Growth growth, const Choose& choose,
+                 const Visitor& visit);
     void grow(Node& node, const Box& cell);
-    void find_waypoints_touching(const Box& box, std::vector<Waypoint*>& found);
+    /// Frees the leaves that touch `box`, and the links that lead to them or pass through it.
+    void drop_leaves(const Box& box);
+    void unlink(Leaf& leaf);
+    const std::vector<Leaf*>& neighbours_of(Leaf& leaf);
+    [[nodiscard]] static std::size_t bytes_of_children(const Node& node);
 
     Space& space_;
     float leaf_size_;
     Box bounds_;
-    std::map<std::array<std::int64_t, 3>, Node> roots_;
+    std::map<Key, Node> roots_;
     std::size_t bytes_ = 0;
     std::vector<Facet> facets_;
-    std::vector<Waypoint*> nearby_;
+    std::vector<Waypoint::Link> candidates_;
 };
 
 } // namespace atrium::air

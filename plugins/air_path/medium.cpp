@@ -30,11 +30,8 @@ void Medium::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& igno
 {
     space_.visit_near(triangle, ignored, visit);
     if (shuts_cracks_) {
-        cells_.visit_gates(triangle[0], triangle[2], [&](const Gate& gate) {
-            if (gate.width() < crack_width) {
-                std::ranges::for_each(gate.triangles(), visit);
-            }
-        });
+        cells_.visit_gates(triangle[0], triangle[2], crack_width, crack_width,
+                           [&](const Gate& gate) { std::ranges::for_each(gate.triangles(), visit); });
     }
 }
 
@@ -46,7 +43,9 @@ float Medium::openness_of(const Route& route) const
         const Point from = precise(route.point(i));
         const Point to = precise(route.point(i + 1));
         const double length = (to - from).norm();
-        cells_.visit_gates(route.point(i), route.point(i + 1), [&](const Gate& gate) {
+        // Only a narrower gate can make a difference.
+        const auto width = static_cast<float>(openness * open_width);
+        cells_.visit_gates(route.point(i), route.point(i + 1), width, 0, [&](const Gate& gate) {
             if (const auto share = gate.crossing(from, to)) {
                 const double place = travelled + *share * length;
                 const double fade =
@@ -63,9 +62,8 @@ float Medium::openness_of(const Route& route) const
 bool Medium::crosses_a_crack(const Vec3& from, const Vec3& to) const
 {
     bool crosses = false;
-    cells_.visit_gates(from, to, [&](const Gate& gate) {
-        crosses =
-            crosses || (gate.width() < crack_width && gate.crossing(precise(from), precise(to)));
+    cells_.visit_gates(from, to, crack_width, 0, [&](const Gate& gate) {
+        crosses = crosses || gate.crossing(precise(from), precise(to));
     });
     return crosses;
 }

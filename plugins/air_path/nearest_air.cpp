@@ -1,5 +1,6 @@
 #include "nearest_air.hpp"
 
+#include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/sound.hpp>
 
 namespace atrium::air {
@@ -8,6 +9,7 @@ namespace {
 using toolkit::clearance;
 
 constexpr float deepest_burial = 1000;
+constexpr std::size_t most_airy_ends = 4096;
 
 /// How far matter goes on unbroken from an end, up to `reach`.
 float depth_along(OcclusionRay& occlusion, const Endpoint& end, const Vec3& direction, float reach)
@@ -42,9 +44,6 @@ bool in_matter(OcclusionRay& occlusion, const Vec3& point, ObjectId ignore)
 Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end)
 {
     Vec3 nearest = end.position;
-    if (!in_matter(occlusion, end.position, end.object)) {
-        return nearest;
-    }
     float least_depth = deepest_burial;
     const float margin = 2 * clearance(end.position);
     const auto try_way_out = [&](const Vec3& direction) {
@@ -73,6 +72,27 @@ Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end
         try_way_out(direction);
     }
     return nearest;
+}
+
+void AiryEnds::add(const Endpoint& end)
+{
+    if (ends_.size() == most_airy_ends) {
+        ends_.clear();
+    }
+    ends_.insert(key_of(end));
+}
+
+void AiryEnds::forget(const Box& bounds)
+{
+    if (bounds.isEmpty()) {
+        return;
+    }
+    const Box near = toolkit::grown(bounds, Vec3::Constant(clearance(toolkit::magnitudes(bounds))));
+    for (auto end = ends_.lower_bound({near.min().x(), -infinity, -infinity, {}});
+         end != ends_.end() && std::get<0>(*end) <= near.max().x();) {
+        const auto& [x, y, z, object] = *end;
+        end = near.contains(Vec3(x, y, z)) ? ends_.erase(end) : std::next(end);
+    }
 }
 
 } // namespace atrium::air

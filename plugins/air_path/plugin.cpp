@@ -112,7 +112,14 @@ public:
     Vec3 nearest_air(const Endpoint& end) override
     {
         require_in_range(end.position);
-        return air::nearest_air(state_->rays, state_->occlusion, end);
+        if (airy_ends_.contains(end)) {
+            return end.position;
+        }
+        if (in_matter(state_->occlusion, end.position, end.object)) {
+            return air::nearest_air(state_->rays, state_->occlusion, end);
+        }
+        airy_ends_.add(end);
+        return end.position;
     }
 
 private:
@@ -136,6 +143,9 @@ private:
             const bool was_light = before != nullptr && has_light_faces(seen_->frame(), *before);
             const bool is_light = after != nullptr && has_light_faces(frame, *after);
             light_objects_ += (is_light ? 1 : 0) - (was_light ? 1 : 0);
+            if (after != nullptr) {
+                airy_ends_.forget(after->bounds);
+            }
             visit_differences(before, after, [&](const Box& box) {
                 state_->through_air.note_change(box);
                 state_->through_light.note_change(box);
@@ -147,6 +157,7 @@ private:
         }
         // A material may have become light, or heavy.
         light_objects_ = 0;
+        airy_ends_.clear();
         state_->through_air.note_change_everywhere();
         state_->through_light.note_change_everywhere();
         frame.for_each_object([&](const Object& object) { note(nullptr, &object); });
@@ -156,6 +167,7 @@ private:
     std::optional<State> state_;
     std::optional<Snapshot> seen_;
     std::ptrdiff_t light_objects_ = 0;
+    AiryEnds airy_ends_;
     std::vector<Vec3> points_;
 };
 

@@ -5,13 +5,12 @@
 #include <utility>
 
 #include "slide.hpp"
-#include "taut.hpp"
 
 namespace atrium::air {
 namespace {
 
-/// A few milliseconds' worth.
-constexpr std::size_t labels_per_glance = 2000;
+/// About two milliseconds' worth.
+constexpr std::uint64_t work_per_glance = 10'000;
 /// Past this, it is quicker to begin again.
 constexpr std::size_t most_stale_boxes = 4096;
 constexpr std::size_t most_routes = 6;
@@ -64,30 +63,50 @@ void Router::note_change(const Box& box)
     }
     covered_.extend(box);
     stale_everywhere_ = stale_everywhere_ || stale_.size() == most_stale_boxes;
-    if (!stale_everywhere_) {
+    if (stale_everywhere_) {
+        return;
+    }
+    // What moves leaves a trail of boxes that are nearly the same.
+    const auto room = [](const Box& each) { return (each.sizes().array() + open_width).prod(); };
+    const auto known = std::ranges::find_if(stale_, [&](const Box& other) {
+        return other.intersects(box) && room(other.merged(box)) <= room(other) + room(box);
+    });
+    if (known != stale_.end()) {
+        known->extend(box);
+    } else {
         stale_.push_back(box);
     }
 }
 
 bool Router::restart(const Endpoint& listener, float tolerance)
 {
-    stale_everywhere_ = stale_everywhere_ || cells_.bytes() > cache_bytes_;
-    if (anchor_ && stale_.empty() && !stale_everywhere_ && anchor_->object == listener.object &&
+    // Room is left for what is learnt before the next restart.
+    const bool is_full = bytes() > cache_bytes_ / 4 * 3;
+    if (anchor_ && !is_full && stale_.empty() && !stale_everywhere_ && anchor_->object == listener.object &&
         (anchor_->position - listener.position).norm() <= tolerance &&
         space_.is_free(anchor_->position, listener.position, {listener.object})) {
         return false;
     }
-    search_.reset();
-    wide_search_.reset();
-    if (std::exchange(stale_everywhere_, false)) {
+    if (stale_everywhere_) {
         cells_.clear();
-    } else {
-        for (const Box& box : stale_) {
-            cells_.forget(box);
+    }
+    const bool has_grown = cells_.cover(covered_);
+    for (Search* search : {&search_, &wide_search_}) {
+        search->reset();
+        if (is_full || has_grown || stale_everywhere_) {
+            search->clear();
         }
     }
+    for (const Box& box : stale_) {
+        cells_.forget(box);
+        search_.forget(box);
+        wide_search_.forget(box);
+    }
     stale_.clear();
-    cells_.cover(covered_);
+    stale_everywhere_ = false;
+    if (is_full) {
+        cells_.trim(listener.position, cache_bytes_ / 2);
+    }
     anchor_ = listener;
     return true;
 }
@@ -105,8 +124,7 @@ bool Router::update(const Endpoint& listener, const Endpoint& source, RouteEffor
         if (routes.empty() || !routes.front().bends.empty()) {
             Tightener tightener(with_cracks_, request.ignored());
             for (Route& route : probe_round(request)) {
-                tightener.tighten(route);
-                weigh(request, routes.emplace_back(std::move(route)));
+                offer(request, tightener, std::move(route), routes);
             }
             knows = explore(request, with_cracks_, search_, routes);
         }
@@ -150,18 +168,19 @@ void Router::carry(const Request& request, std::vector<Route>& routes)
 bool Router::explore(const Request& request, const Medium& medium, Search& search,
                      std::vector<Route>& routes)
 {
+    std::optional<std::uint64_t> deadline;
+    if (request.effort == RouteEffort::glance) {
+        deadline = space_.work() + (bytes() < cache_bytes_ ? work_per_glance : 0);
+    }
     if (!search.origin()) {
         search.begin(*anchor_);
     }
-    const auto allowance =
-        request.effort == RouteEffort::glance ? labels_per_glance : Search::label_limit;
-    const Search::Outcome outcome = search.reach(request.source, allowance);
+    const Search::Outcome outcome = search.reach(request.source, deadline);
     Tightener tightener(medium, request.ignored());
     for (Route& route : search.proposals(request.source)) {
         // The search may be of an older world, and from where the listener was.
         if (tightener.follow(route, request.listener.position, request.source.position)) {
-            tightener.tighten(route);
-            weigh(request, routes.emplace_back(std::move(route)));
+            offer(request, tightener, std::move(route), routes);
         }
     }
     weed(routes);
@@ -199,6 +218,22 @@ std::vector<Route> Router::probe_round(const Request& request)
         }
     }
     return routes;
+}
+
+void Router::offer(const Request& request, Tightener& tightener, Route route,
+                   std::vector<Route>& routes) const
+{
+    const auto is_known = [&] {
+        return std::ranges::any_of(routes, [&](const Route& known) {
+            return coincide(known, route) && route.length > known.length - 1e-3F;
+        });
+    };
+    if (!is_known()) {
+        tightener.tighten(route);
+    }
+    if (!is_known()) {
+        weigh(request, routes.emplace_back(std::move(route)));
+    }
 }
 
 void Router::weigh(const Request& request, Route& route) const

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "search.hpp"
+#include "taut.hpp"
 
 namespace atrium::air {
 
@@ -49,7 +50,14 @@ private:
                  std::vector<Route>& routes);
     /// Loose routes round the sides of what blocks the straight line, if that is small.
     [[nodiscard]] std::vector<Route> probe_round(const Request& request);
+    /// Pulls a route taut and adds it, unless it is one of those already.
+    void offer(const Request& request, Tightener& tightener, Route route,
+               std::vector<Route>& routes) const;
     void weigh(const Request& request, Route& route) const;
+    [[nodiscard]] std::size_t bytes() const
+    {
+        return cells_.bytes() + search_.bytes() + wide_search_.bytes();
+    }
 
     Space space_;
     Cells cells_;

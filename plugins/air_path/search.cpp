@@ -8,7 +8,9 @@ namespace {
 
 /// First legs within 30 degrees are the same way.
 constexpr float same_heading = 0.866F;
-constexpr std::size_t labels_between_floods = 512;
+constexpr std::uint64_t work_between_floods = 2000;
+/// Looking over so many links costs about as much as a ray.
+constexpr std::size_t links_per_ray = 10;
 constexpr std::size_t most_proposals = 8;
 constexpr std::size_t most_of_one_heading = 3;
 
@@ -24,6 +26,28 @@ void Search::reset()
     goals_.clear();
 }
 
+void Search::forget(const Box& box)
+{
+    std::erase_if(pockets_, [&](const auto& pocket) { return pocket.second.intersects(box); });
+}
+
+void Search::clear()
+{
+    reset();
+    pockets_.clear();
+    flood_.clear();
+    flood_.shrink_to_fit();
+    labels_.shrink_to_fit();
+    stops_.shrink_to_fit();
+    open_.shrink_to_fit();
+}
+
+std::size_t Search::bytes() const
+{
+    return labels_.capacity() * sizeof(Label) + stops_.capacity() * sizeof(Stop) +
+           open_.capacity() * sizeof(Open) + flood_.capacity() * sizeof(std::uint32_t);
+}
+
 void Search::begin(const Endpoint& listener)
 {
     reset();
@@ -33,6 +57,7 @@ void Search::begin(const Endpoint& listener)
     medium_.cells().find_waypoints_around(listener.position, nearby_waypoints_);
     for (Waypoint* waypoint : nearby_waypoints_) {
         if (sees(0, waypoint->position)) {
+            pockets_.erase(pocket_of(*waypoint));
             const Vec3 way = waypoint->position - listener.position;
             const std::uint32_t stop = stop_of(*waypoint);
             add_label(stops_[stop].labels[0],
@@ -41,10 +66,15 @@ void Search::begin(const Endpoint& listener)
     }
 }
 
-Search::Outcome Search::reach(const Endpoint& source, std::size_t allowance)
+Search::Outcome Search::reach(const Endpoint& source, std::optional<std::uint64_t> deadline)
 {
     float best = aim_at(source);
-    if (std::ranges::all_of(goals_, [&](std::uint32_t goal) { return stops_[goal].sealed; })) {
+    const auto is_sealed_off = [&](std::uint32_t goal) {
+        return stops_[goal].sealed ||
+               (deadline && best == infinity &&
+                pockets_.contains(pocket_of(*stops_[goal].waypoint)));
+    };
+    if (std::ranges::all_of(goals_, is_sealed_off)) {
         return Outcome::done;
     }
     const float straight = (target_ - origin_->position).norm();
@@ -59,8 +89,10 @@ Search::Outcome Search::reach(const Endpoint& source, std::size_t allowance)
         open_, [&](const Open& each) { return labels_[each.label].state != Label::State::open; });
     std::make_heap(open_.begin(), open_.end());
 
-    for (std::size_t expanded = 0; !open_.empty() && open_.front().estimate <= horizon();) {
-        if (expanded >= allowance || labels_.size() >= label_limit) {
+    const Space& space = medium_.space();
+    std::uint64_t next_flood = space.work() + work_between_floods;
+    while (!open_.empty() && open_.front().estimate <= horizon()) {
+        if ((deadline && space.work() >= *deadline) || labels_.size() >= label_limit) {
             return Outcome::paused;
         }
         std::pop_heap(open_.begin(), open_.end());
@@ -73,9 +105,11 @@ Search::Outcome Search::reach(const Endpoint& source, std::size_t allowance)
             best = std::min(best, estimate);
         }
         expand(label);
-        if (++expanded % labels_between_floods == 0 && best == infinity &&
-            is_sealed(labels_between_floods / 4)) {
-            break;
+        if (best == infinity && space.work() >= next_flood) {
+            if (is_sealed(work_between_floods / 4)) {
+                break;
+            }
+            next_flood = space.work() + work_between_floods;
         }
     }
     return Outcome::done;
@@ -85,7 +119,8 @@ std::uint32_t Search::stop_of(Waypoint& waypoint)
 {
     Waypoint::Mark& mark = waypoint.marks[medium_.slot()];
     if (mark.search != number_) {
-        mark = {number_, static_cast<std::uint32_t>(stops_.size())};
+        mark.search = number_;
+        mark.stop = stops_.size();
         stops_.push_back({&waypoint});
     }
     return mark.stop;
@@ -124,7 +159,9 @@ void Search::expand(std::uint32_t index)
     labels_[index].state = Label::State::expanded;
     const Label label = labels_[index];
     const Label parent = labels_[label.parent];
-    for (const auto& [next, link_length] : medium_.links_of(*stops_[label.stop].waypoint)) {
+    const auto& links = medium_.links_of(*stops_[label.stop].waypoint);
+    medium_.space().add_work(1 + 2 * links.size() / links_per_ray);
+    for (const auto& [next, link_length] : links) {
         const std::uint32_t stop = stop_of(*next);
         const Vec3 way = next->position - parent.position;
         const float distance = way.norm();
@@ -181,12 +218,16 @@ void Search::add_label(std::uint32_t& place, const Label& label)
     std::push_heap(open_.begin(), open_.end());
 }
 
-bool Search::is_sealed(std::size_t allowance)
+bool Search::is_sealed(std::uint64_t allowance)
 {
-    for (; allowance > 0 && !floods_met_ && flooded_ < flood_.size(); --allowance) {
+    Space& space = medium_.space();
+    const std::uint64_t deadline = space.work() + allowance;
+    while (space.work() < deadline && !floods_met_ && flooded_ < flood_.size()) {
         const Stop here = stops_[flood_[flooded_++]];
         floods_met_ = here.labels[0] != none;
-        for (const Waypoint::Link& link : medium_.links_of(*here.waypoint)) {
+        const auto& links = medium_.links_of(*here.waypoint);
+        space.add_work(1 + links.size() / links_per_ray);
+        for (const Waypoint::Link& link : links) {
             const std::uint32_t stop = stop_of(*link.to);
             if (std::exchange(stops_[stop].flood_of, source_number_) != source_number_) {
                 flood_.push_back(stop);
@@ -200,8 +241,14 @@ bool Search::is_sealed(std::size_t allowance)
     if (floods_met_ || flooded_ < flood_.size()) {
         return false;
     }
+    Box& bounds = pockets_[++last_pocket_];
     for (const std::uint32_t stop : flood_) {
+        Waypoint& waypoint = *stops_[stop].waypoint;
         stops_[stop].sealed = true;
+        pockets_.erase(std::exchange(pocket_of(waypoint), last_pocket_));
+        for (const Leaf* leaf : waypoint.leaf->neighbours) {
+            bounds.extend(leaf->box);
+        }
     }
     return true;
 }

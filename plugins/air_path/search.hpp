@@ -13,7 +13,7 @@ public:
     enum class Outcome : std::uint8_t {
         /// It has found the ways there, or that there are none.
         done,
-        /// It has used up the labels that it was allowed.
+        /// It has done all the work that it was allowed.
         paused,
     };
 
@@ -24,12 +24,19 @@ public:
 
     /// Must be called before the cells forget anything.
     void reset();
+    /// Notes an edit, which may have opened a sealed space.
+    void forget(const Box& box);
+    /// Resets it, forgets all sealed spaces and frees its memory.
+    void clear();
+    [[nodiscard]] std::size_t bytes() const;
+
     /// Nothing before `begin`.
     [[nodiscard]] const std::optional<Endpoint>& origin() const { return origin_; }
     void begin(const Endpoint& listener);
 
-    /// Goes on until the ways to `source` are known, or it has expanded `allowance` labels.
-    [[nodiscard]] Outcome reach(const Endpoint& source, std::size_t allowance);
+    /// Goes on until the ways to `source` are known, or Space::work comes to `deadline`. With one,
+    /// it trusts what earlier searches found to be sealed.
+    [[nodiscard]] Outcome reach(const Endpoint& source, std::optional<std::uint64_t> deadline);
     /// The likeliest of the ways that are known to the last source, loose, and shortest first.
     [[nodiscard]] std::vector<Route> proposals(const Endpoint& source);
 
@@ -72,8 +79,12 @@ private:
     /// Where a stop would keep such a label; null if it has better.
     [[nodiscard]] std::uint32_t* place_for(std::uint32_t stop, const Vec3& heading, float length);
     void add_label(std::uint32_t& place, const Label& label);
-    /// Floods outward from the source, for so many waypoints. True if that is all there are.
-    [[nodiscard]] bool is_sealed(std::size_t allowance);
+    /// Floods outward from the source, for so much work. True if it has nowhere left to go.
+    [[nodiscard]] bool is_sealed(std::uint64_t allowance);
+    [[nodiscard]] std::uint32_t& pocket_of(Waypoint& waypoint) const
+    {
+        return waypoint.marks[medium_.slot()].pocket;
+    }
     [[nodiscard]] bool sees(std::uint32_t label, const Vec3& point, ObjectId ignored = {}) const;
 
     const Medium& medium_;
@@ -91,6 +102,10 @@ private:
     std::size_t flooded_ = 0;
     bool floods_met_ = false;
     std::vector<Waypoint*> nearby_waypoints_;
+
+    /// The bounds of the spaces that are known to be sealed, by number.
+    std::map<std::uint32_t, Box> pockets_;
+    std::uint32_t last_pocket_ = 0;
 };
 
 } // namespace atrium::air

@@ -24,7 +24,7 @@ bool is_light(const Frame& frame, const Object& object, MaterialId id)
 }
 
 /// From just after one end to just before the other.
-Ray ray_between(const Vec3& from, const Vec3& to)
+[[gnu::flatten]] Ray ray_between(const Vec3& from, const Vec3& to)
 {
     const float length = (to - from).norm();
     const float margin = std::min(toolkit::clearance(from) / 8, length / 4);
@@ -32,7 +32,7 @@ Ray ray_between(const Vec3& from, const Vec3& to)
     return {from + direction * margin, direction, length - 2 * margin};
 }
 
-/// Tells whether a box may meet a triangle, by the triangle's plane and those upright on its edges.
+/// Tells what may meet a triangle, by its plane and those upright on its edges.
 class TriangleFilter {
 public:
     TriangleFilter(const std::array<Vec3, 3>& corners, float margin)
@@ -41,12 +41,15 @@ public:
                                 .cross(precise(corners[2]) - precise(corners[0]))
                                 .normalized()
                                 .cast<float>();
-        normals_ = {normal, -normal};
+        std::array<Vec3, 5> planes{normal, -normal};
         for (int i = 0; i < 3; ++i) {
-            normals_[2 + i] = (corners[(i + 1) % 3] - corners[i]).cross(normal).normalized();
+            planes[2 + i] = (corners[(i + 1) % 3] - corners[i]).cross(normal).normalized();
         }
-        for (std::size_t i = 0; i < normals_.size(); ++i) {
-            const Vec3& n = normals_[i];
+        for (int i = 0; i < 5; ++i) {
+            const Vec3& n = planes[i];
+            for (int axis = 0; axis < 3; ++axis) {
+                normals_[axis][i] = n[axis];
+            }
             limits_[i] =
                 std::max({n.dot(corners[0]), n.dot(corners[1]), n.dot(corners[2])}) + margin;
         }
@@ -54,18 +57,35 @@ public:
 
     bool operator()(const Box& box) const
     {
-        for (std::size_t i = 0; i < normals_.size(); ++i) {
-            const Vec3& n = normals_[i];
-            if (n.cwiseProduct(box.min()).cwiseMin(n.cwiseProduct(box.max())).sum() > limits_[i]) {
-                return false;
-            }
-        }
-        return true;
+        return passes([&](const Lanes& x, const Lanes& y, const Lanes& z) -> Lanes {
+            return (x * box.min().x()).min(x * box.max().x()) +
+                   (y * box.min().y()).min(y * box.max().y()) +
+                   (z * box.min().z()).min(z * box.max().z());
+        });
+    }
+
+    bool operator()(const std::array<Vec3, 3>& corners) const
+    {
+        return passes([&](const Lanes& x, const Lanes& y, const Lanes& z) -> Lanes {
+            const auto height = [&](const Vec3& point) -> Lanes {
+                return x * point.x() + y * point.y() + z * point.z();
+            };
+            return height(corners[0]).min(height(corners[1])).min(height(corners[2]));
+        });
     }
 
 private:
-    std::array<Vec3, 5> normals_;
-    std::array<float, 5> limits_{};
+    /// One for each of the five planes.
+    using Lanes = Eigen::Array<float, 8, 1>;
+
+    template <class Lowest>
+    bool passes(const Lowest& lowest) const
+    {
+        return (lowest(normals_[0], normals_[1], normals_[2]) - limits_).maxCoeff() <= 0;
+    }
+
+    std::array<Lanes, 3> normals_{Lanes::Zero(), Lanes::Zero(), Lanes::Zero()};
+    Lanes limits_ = Lanes::Zero();
 };
 
 } // namespace
@@ -102,6 +122,7 @@ bool Space::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
     if (passage_ == Passage::air && (!ignored[0] || !ignored[1])) {
         Ray ray = ray_between(from, to);
         ray.ignore = std::max(ignored[0], ignored[1], [](auto a, auto b) { return !a && b; });
+        ++work_;
         return !rays_.any(ray);
     }
     return !first_hit(from, to, ignored);
@@ -110,6 +131,7 @@ bool Space::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
 std::optional<Hit> Space::first_hit(const Vec3& from, const Vec3& to, const Ignored& ignored)
 {
     const Ray ray = ray_between(from, to);
+    work_ += 2;
     if (auto hit = rays_.closest(ray); !hit || blocks(*hit, ignored)) {
         return hit;
     }
@@ -148,7 +170,7 @@ bool Space::any_touches(const Box& box) const
     }) == Visit::stop;
 }
 
-void Space::find_facets(const Box& box, std::vector<Facet>& facets) const
+void Space::find_facets(const Box& box, std::vector<Facet>& facets)
 {
     facets.clear();
     std::vector<const Object*> objects;
@@ -167,41 +189,48 @@ void Space::find_facets(const Box& box, std::vector<Facet>& facets) const
             }
         }
     }
+    // With what is then made of them.
+    work_ += 20 + 5 * facets.size();
 }
 
 void Space::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
                        FunctionRef<void(const Corners&)> visit) const
 {
-    const auto search = [](const std::array<Vec3, 3>& corners, const auto& traverse) {
+    const float touching = toolkit::clearance(triangle[1]) / 10;
+    const auto search = [](const std::array<Vec3, 3>& corners, float least_margin,
+ const auto& traverse) {
         const Box bounds = toolkit::bounds_of(corners);
-        const float margin = 1e-5F * toolkit::magnitudes(bounds).maxCoeff();
+        const float margin = 1e-5F * toolkit::magnitudes(bounds).maxCoeff() + least_margin;
         const TriangleFilter filter(corners, margin);
         const FunctionRef<bool(const Box&)> wanted(filter);
         Probe probe = Probe::around(toolkit::grown(bounds, Vec3::Constant(margin)));
         probe.wanted = &wanted;
-        return traverse(probe);
+        return traverse(probe, filter);
     };
     const auto visit_object = [&](const Object& object) {
-        const auto visit_part = [&](std::uint32_t index, std::span<const std::uint32_t> triangles) {
-            const MeshPart& part = *object.mesh.parts()[index];
-            for (const std::uint32_t each : triangles) {
-                if (blocks(object, object.material_of(part, each))) {
-                    visit(toolkit::world_triangle(object, part, each));
-                }
-            }
-            return Visit::more;
-        };
         if (object.id == ignored[0] || object.id == ignored[1]) {
             return Visit::more;
         }
+        const auto visit_mesh = [&](const Probe& probe, const TriangleFilter& filter) {
+            const auto visit_part = [&](std::uint32_t index, std::span<const std::uint32_t> found) {
+                const MeshPart& part = *object.mesh.parts()[index];
+                for (const std::uint32_t each : found) {
+                    if (filter(part.corners(each)) &&
+                        blocks(object, object.material_of(part, each))) {
+                        visit(toolkit::world_triangle(object, part, each));
+                    }
+                }
+                return Visit::more;
+            };
+            return geometry_->visit_triangles(object, probe, visit_part);
+        };
         return search({object.to_local(triangle[0]), object.to_local(triangle[1]),
                        object.to_local(triangle[2])},
-                      [&](const Probe& probe) {
-                          return geometry_->visit_triangles(object, probe, visit_part);
-                      });
+                      touching / object.scale.cwiseAbs().minCoeff(), visit_mesh);
     };
-    search(triangle,
-           [&](const Probe& probe) { return geometry_->visit_objects(probe, visit_object); });
+    search(triangle, touching, [&](const Probe& probe, const TriangleFilter& /*filter*/) {
+        return geometry_->visit_objects(probe, visit_object);
+    });
 }
 
 } // namespace atrium::air

@@ -41,6 +41,11 @@ public:
 
     void attach(const Traversal& geometry) { geometry_ = &geometry; }
 
+    /// Counts what has been done in it, in units of about one ray. Budgets go by this and not by
+    /// time, so that the same calls give the same answers.
+    [[nodiscard]] std::uint64_t work() const { return work_; }
+    void add_work(std::uint64_t rays) { work_ += rays; }
+
     /// A face that either end only touches does not count.
     [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {});
     [[nodiscard]] std::optional<Hit> first_hit(const Vec3& from, const Vec3& to,
@@ -50,7 +55,7 @@ public:
 
     [[nodiscard]] bool any_touches(const Box& box) const;
     /// Those that touch `box`, in the same order on every structure.
-    void find_facets(const Box& box, std::vector<Facet>& facets) const;
+    void find_facets(const Box& box, std::vector<Facet>& facets);
     /// Visits those that may meet a triangle, in any order and perhaps more than once.
     void visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
                     FunctionRef<void(const Corners&)> visit) const;
@@ -62,6 +67,7 @@ private:
     RayShooting& rays_;
     Passage passage_;
     const Traversal* geometry_ = nullptr;
+    std::uint64_t work_ = 0;
 };
 
 } // namespace atrium::air

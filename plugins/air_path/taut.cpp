@@ -19,6 +19,22 @@ bool is_loose(const Bend& bend)
     return bend.edge.isZero();
 }
 
+/// Whether they would turn no leg by as much as a tenth of a degree.
+bool are_slight(std::span<const double> slides, const Route& route)
+{
+    for (std::size_t i = 0; i <= slides.size(); ++i) {
+        const auto shift = [&](std::size_t bend) {
+            return bend < slides.size() ? Vec3(route.bends[bend].edge * slides[bend])
+                                        : Vec3(Vec3::Zero());
+        };
+        if ((shift(i) - shift(i - 1)).norm() >
+            0.0017F * (route.point(i + 1) - route.point(i)).norm()) {
+            return false;
+        }
+    }
+    return true;
+}
+
 } // namespace
 
 void Tightener::tighten(Route& route)
@@ -38,20 +54,26 @@ void Tightener::tighten(Route& route)
 bool Tightener::follow(Route& route, const Vec3& listener, const Vec3& source)
 {
     // Where a new end is hidden, the route is led through the old one.
-    const Vec3 first = route.bends.empty() ? source : route.bends.front().point;
-    const bool was_straight = route.bends.empty();
-    if (!is_free(listener, first)) {
-        route.bends.insert(route.bends.begin(), {route.listener});
-        if (was_straight) {
-            route.bends.push_back({route.source});
-        }
+    if (route.bends.empty() && !is_free(listener, source)) {
+        route.bends = {{route.listener}, {route.source}};
     }
-    if (!was_straight && !is_free(route.bends.back().point, source)) {
-        route.bends.push_back({route.source});
+    if (!route.bends.empty()) {
+        if (!is_free(listener, route.bends.front().point)) {
+            route.bends.insert(route.bends.begin(), {route.listener});
+            if (!is_free(listener, route.listener)) {
+                return false;
+            }
+        }
+        if (!is_free(route.bends.back().point, source)) {
+            route.bends.push_back({route.source});
+            if (!is_free(route.source, source)) {
+                return false;
+            }
+        }
     }
     route.listener = listener;
     route.source = source;
-    for (std::size_t i = 0; i <= route.bends.size(); ++i) {
+    for (std::size_t i = 1; i < route.bends.size(); ++i) {
         if (!is_free(route.point(i), route.point(i + 1))) {
             return false;
         }
@@ -153,18 +175,19 @@ void Tightener::find_hull(const std::array<Vec3, 3>& points, const Point& x, con
             const double v = y.dot(point - start) + 3 * tolerance;
             if (v > 0 && u * apex.y() >= v * apex.x() &&
                 (u - width) * apex.y() <= v * (apex.x() - width)) {
-                piercings_.push_back({u, v, point, *from, *to});
+                piercings_.push_back(
+                    {u, v, point, *from, *to, (u - apex.x()) / std::max(apex.y() - v, 1e-12)});
             }
         }
     });
 
-    // Seen from the apex, the hull runs from one side of the triangle to the other.
-    const auto rank = [&](const Piercing& p) {
-        return std::tuple((p.x - apex.x()) / std::max(apex.y() - p.y, 1e-12), p.y, p.edge_start.x(),
-                          p.edge_start.y(), p.edge_start.z(), p.edge_end.x(), p.edge_end.y(),
-                          p.edge_end.z());
+    const auto ties = [](const Piercing& p) {
+        return std::tie(p.y, p.edge_start.x(), p.edge_start.y(), p.edge_start.z(), p.edge_end.x(),
+                        p.edge_end.y(), p.edge_end.z());
     };
-    std::ranges::sort(piercings_, {}, rank);
+    std::ranges::sort(piercings_, [&](const Piercing& a, const Piercing& b) {
+        return a.bearing != b.bearing ? a.bearing < b.bearing : ties(a) < ties(b);
+    });
     piercings_.push_back({width, 0, precise(points[2]), Point::Zero(), Point::Zero()});
     const auto stands_out = [&](const Piercing& before, const Piercing& corner,
                                 const Piercing& after) {
@@ -200,6 +223,9 @@ void Tightener::slide(Route& route)
         return;
     }
     const std::vector<double> slides = best_slides(route);
+    if (are_slight(slides, route)) {
+        return;
+    }
     const double length = length_of(route);
     for (const double share : {1.0, 0.25}) {
         Route moved = route;

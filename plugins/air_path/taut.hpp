@@ -22,6 +22,8 @@ private:
         Point point;
         Point edge_start;
         Point edge_end;
+        /// Grows from one side of a triangle to the other, as seen from its apex.
+        double bearing = 0;
     };
     enum class Which : bool { loose_bends, all_bends };
 
