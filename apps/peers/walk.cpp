@@ -128,7 +128,7 @@ double Walk::listen()
 {
     return processor_ms_for([&] {
         acoustics_.follow(sources, {listener.position}, frame_seconds, heard);
-        // REVERBS
+        static_cast<void>(acoustics_.followed_reverbs());
     });
 }
 

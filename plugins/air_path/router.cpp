@@ -156,7 +156,7 @@ void Router::carry(const Request& request, std::vector<Route>& routes)
                             request.ignored());
         if (tightener.follow(route, listener, source)) {
             if (request.effort != RouteEffort::follow) {
-                tightener.tighten(route);
+                tightener.tighten(route, [&](double gain) { return request.is_slight(gain, route); });
             }
             weigh(request, carried.emplace_back(std::move(route)));
         }
@@ -229,7 +229,8 @@ void Router::offer(const Request& request, Tightener& tightener, Route route,
         });
     };
     if (!is_known()) {
-        tightener.tighten(route);
+        tightener.tighten(route,
+                          [&](double gain) { return request.is_slight(gain, route) || is_known(); });
     }
     if (!is_known()) {
         weigh(request, routes.emplace_back(std::move(route)));

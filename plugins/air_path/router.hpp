@@ -42,6 +42,12 @@ private:
         bool weighs_gaps;
 
         [[nodiscard]] Ignored ignored() const { return {listener.object, source.object}; }
+        /// Whether a glance can do without so many metres off a route, which nobody would hear.
+        [[nodiscard]] bool is_slight(double gain, const Route& route) const
+        {
+            return effort == RouteEffort::glance &&
+                   gain < 0.02 * (route.length - (route.source - route.listener).norm());
+        }
     };
 
     void carry(const Request& request, std::vector<Route>& routes);

@@ -35,20 +35,36 @@ bool are_slight(std::span<const double> slides, const Route& route)
     return true;
 }
 
+/// Lets the ends of a leg go only a quarter as far as they tried to. Otherwise a route that is
+/// wedged in a corner would try the same slide at every frame.
+void hold_back(Route& route, std::span<const double> slides, std::size_t leg)
+{
+    for (const std::size_t i : {leg - 1, leg}) {
+        if (i < slides.size() && slides[i] != 0) {
+            Bend& bend = route.bends[i];
+            (slides[i] > 0 ? bend.slack_ahead : bend.slack_behind) =
+                static_cast<float>(std::abs(slides[i]) / 4);
+        }
+    }
+}
+
 } // namespace
 
-void Tightener::tighten(Route& route)
+void Tightener::tighten(Route& route, FunctionRef<bool(double gain)> is_enough)
 {
     double length = length_of(route);
+    route.length = static_cast<float>(length);
     for (int round = 0; round < most_rounds && !route.bends.empty(); ++round) {
         pull(route, Which::all_bends);
-        slide(route);
+        if (!slide(route)) {
+            slide(route);
+        }
         const double before = std::exchange(length, length_of(route));
-        if (before - length < toolkit::clearance(route.listener) / 5) {
+        route.length = static_cast<float>(length);
+        if (before - length < toolkit::clearance(route.listener) / 5 || is_enough(before - length)) {
             break;
         }
     }
-    route.length = static_cast<float>(length_of(route));
 }
 
 bool Tightener::follow(Route& route, const Vec3& listener, const Vec3& source)
@@ -217,48 +233,51 @@ void Tightener::measure_slack(Bend& bend, const Piercing& piercing) const
     bend.slack_ahead = slack_toward(piercing.edge_end, 1);
 }
 
-void Tightener::slide(Route& route)
+bool Tightener::slide(Route& route)
 {
     if (route.bends.empty()) {
-        return;
+        return true;
     }
     const std::vector<double> slides = best_slides(route);
     if (are_slight(slides, route)) {
-        return;
+        return true;
     }
-    const double length = length_of(route);
-    for (const double share : {1.0, 0.25}) {
-        Route moved = route;
-        for (std::size_t i = 0; i < slides.size(); ++i) {
-            Bend& bend = moved.bends[i];
-            const auto slide = static_cast<float>(slides[i] * share);
-            bend.point += bend.edge * slide;
-            bend.slack_behind = std::max(0.0F, bend.slack_behind + slide);
-            bend.slack_ahead = std::max(0.0F, bend.slack_ahead - slide);
-        }
-        // A leg that has swept into something is led through its old ends, and pulled again.
-        bool is_open = true;
-        for (std::size_t i = slides.size() + 1; i-- > 0 && is_open;) {
-            const Vec3 from = moved.point(i);
-            const Vec3 to = moved.point(i + 1);
-            const Vec3& old_from = route.point(i);
-            const Vec3& old_to = route.point(i + 1);
-            if (is_free(from, to)) {
-                continue;
-            }
-            is_open = is_free(from, old_from) && is_free(old_to, to);
-            const auto place = moved.bends.begin() + static_cast<std::ptrdiff_t>(i);
-            moved.bends.insert(place, {Bend{old_from}, Bend{old_to}});
-        }
-        if (is_open && moved.bends.size() > slides.size()) {
-            pull(moved, Which::loose_bends);
-            pull(moved, Which::loose_bends);
-        }
-        if (is_open && length_of(moved) <= length) {
-            route = std::move(moved);
-            return;
-        }
+    Route moved = route;
+    for (std::size_t i = 0; i < slides.size(); ++i) {
+        Bend& bend = moved.bends[i];
+        const auto slide = static_cast<float>(slides[i]);
+        bend.point += bend.edge * slide;
+        bend.slack_behind = std::max(0.0F, bend.slack_behind + slide);
+        bend.slack_ahead = std::max(0.0F, bend.slack_ahead - slide);
     }
+    // A leg that has swept into something is led through its old ends, and pulled again.
+    bool is_open = true;
+    std::vector<std::size_t> swept;
+    for (std::size_t i = slides.size() + 1; i-- > 0 && is_open;) {
+        const Vec3 from = moved.point(i);
+        const Vec3 to = moved.point(i + 1);
+        const Vec3& old_from = route.point(i);
+        const Vec3& old_to = route.point(i + 1);
+        if (is_free(from, to)) {
+            continue;
+        }
+        swept.push_back(i);
+        is_open = is_free(from, old_from) && is_free(old_to, to);
+        const auto place = moved.bends.begin() + static_cast<std::ptrdiff_t>(i);
+        moved.bends.insert(place, {Bend{old_from}, Bend{old_to}});
+    }
+    if (is_open && !swept.empty()) {
+        pull(moved, Which::loose_bends);
+        pull(moved, Which::loose_bends);
+    }
+    if (is_open && length_of(moved) <= length_of(route)) {
+        route = std::move(moved);
+        return true;
+    }
+    for (const std::size_t leg : swept) {
+        hold_back(route, slides, leg);
+    }
+    return false;
 }
 
 } // namespace atrium::air

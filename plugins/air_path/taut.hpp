@@ -9,8 +9,9 @@ class Tightener {
 public:
     Tightener(const Medium& medium, const Ignored& ignored) : medium_(medium), ignored_(ignored) {}
 
-    /// Until it is as short as it can get without jumping over anything. Sets its length.
-    void tighten(Route& route);
+    /// Until it is as short as it can get without jumping over anything, or `is_enough` after a
+    /// round that gained so many metres. Sets its length.
+    void tighten(Route& route, FunctionRef<bool(double gain)> is_enough);
     /// Moves its ends, and trusts the edges that it has. False if it is blocked.
     [[nodiscard]] bool follow(Route& route, const Vec3& listener, const Vec3& source);
 
@@ -37,7 +38,8 @@ private:
     [[nodiscard]] std::optional<std::vector<Bend>> wrap(const std::array<Vec3, 3>& points);
     void find_hull(const std::array<Vec3, 3>& points, const Point& x, const Point& y);
     void measure_slack(Bend& bend, const Piercing& piercing) const;
-    void slide(Route& route);
+    /// False if something was in the way, and the bends stayed.
+    bool slide(Route& route);
 
     const Medium& medium_;
     Ignored ignored_;
