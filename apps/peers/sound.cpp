@@ -234,9 +234,8 @@ void time_sound(std::span<const std::filesystem::path> files, std::string_view o
 {
     // In the order of sound_parts.
     constexpr std::array<void (*)(const Scene&, const Effort&), sound_parts.size()> parts{
-        time_first_answers,   time_walk_alone,
-        time_opening_doors,   time_large_world,
-        time_walk_with_props, time_walk_with_sealed_sources,
+        time_first_answers, time_walk_alone,      time_opening_doors,
+        time_large_world,   time_walk_with_props, time_walk_with_sealed_sources,
         measure_memory};
     for (const Scene& scene : load_scenes(files)) {
         fmt::print("{}\n", scene.name);

@@ -2,3 +2,4 @@ atrium_add_plugin(acoustics FOLDER standard
     SOURCES acoustics_plugin.cpp decay_curve.cpp echo.cpp follower.cpp hearing.cpp reverb_tracer.cpp
             reverbs.cpp room_flow.cpp room_graph.cpp room_ways.cpp surroundings.cpp walls.cpp
     LINK atrium::toolkit)
+target_sources(atrium_acoustics PRIVATE follower_edits.cpp)

@@ -10,13 +10,33 @@ namespace {
 constexpr double least_between_restarts = 0.08;
 constexpr double least_between_searches = 0.05;
 constexpr double least_between_centrings = 0.05;
-/// Unspent searches are saved for this long, for when a door opens.
-constexpr float saving_time = 0.15F;
+/// Seconds' worth of searches that may be saved, for those in turn and for those out of turn.
+constexpr float saving_time = 0.05F;
+constexpr float reserve_time = 0.6F;
+/// Out of turn: in one call, for a new source, and for one that an edit may have let in.
+constexpr int most_urgent_searches = 16;
+constexpr int searches_when_new = 2;
+constexpr int searches_when_let_in = 4;
+/// A source has no searches out of turn for a gain of less, or if it would still be this faint.
+constexpr float least_hope_db = 3;
+constexpr float faintest_hope_db = 60;
 
 /// The fainter a source, the longer its routes may lag.
 double seconds_between_updates(float faintness_db)
 {
     return 0.0199 * std::exp2(std::clamp((faintness_db - 30) / 8, 0.0F, 5.0F));
+}
+
+/// About that of the shortest way from one point to another that touches a box.
+float length_through(const Box& box, const Vec3& from, const Vec3& to)
+{
+    Vec3 point = box.center();
+    for (int step = 0; step < 3; ++step) {
+        const float before = (point - from).norm();
+        const float share = before / std::max(before + (to - point).norm(), 1e-9F);
+        point = (from + (to - from) * share).cwiseMax(box.min()).cwiseMin(box.max());
+    }
+    return (point - from).norm() + (to - point).norm();
 }
 
 } // namespace
@@ -26,76 +46,72 @@ void Follower::follow(std::span<const FollowedSource> sources, const Endpoint& l
 {
     time_ += dt;
     ++calls_;
-    credit_ = std::min(credit_ + dt * budget_.searches_per_second,
-                       std::max(1.0F, saving_time * budget_.searches_per_second));
-    follow_listener(listener, !sources.empty());
-    const auto situation = [&](std::size_t i) {
-        return Situation{sources[i].place, listener, geometry_.rays.frame().number(),
-                         surroundings_.version()};
-    };
-    const auto distance = [&](std::size_t i) {
-        return (sources[i].place.position - listener.position).norm();
-    };
-    // In free field, against a source of 0 dB at 1 m.
-    const auto faintness_db = [&](std::size_t i) {
-        return 20 * std::log10(std::max(distance(i), 1.0F)) - sources[i].gain_db;
-    };
-
-    listed_.clear();
-    waiting_.clear();
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        Track& track = *listed_.emplace_back(&tracks_[sources[i].id]);
-        track.call = calls_;
-        const double age = time_ - track.searched_at;
-        const RegionId room = track.followed
-                                  ? track.trail.heard.room
-                                  : surroundings_.graph().room_near(sources[i].place.position);
-        track.culled = is_culled(room, faintness_db(i));
-        if (!track.followed) {
-            update(track, situation(i), RouteEffort::glance);
-        } else if (!track.culled && track.searched != situation(i) &&
-                   age >= least_between_searches) {
-            // Nearness counts, and not loudness, since a door may have opened.
-            waiting_.emplace_back(std::pow(distance(i) + 3, 2) / age, i);
-        }
+    earn(dt);
+    const Endpoint ear = hearing_.listener_in_air(listener);
+    centre_on(ear);
+    edits_.catch_up(time_, ear.position);
+    list(sources, listener);
+    if (!sources.empty()) {
+        restart_search(ear);
     }
-    std::erase_if(tracks_, [&](const auto& entry) { return entry.second.call != calls_; });
-
-    const auto turns = std::min(waiting_.size(), static_cast<std::size_t>(credit_));
-    std::ranges::partial_sort(waiting_, waiting_.begin() + static_cast<std::ptrdiff_t>(turns));
-    credit_ -= static_cast<float>(turns);
-    for (const auto& [rank, i] : std::span(waiting_).first(turns)) {
-        update(*listed_[i], situation(i), RouteEffort::glance);
-    }
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        Track& track = *listed_[i];
-        if (track.followed != situation(i) &&
-            time_ - track.followed_at >=
-                seconds_between_updates(faintness_db(i) +
-                                        std::ranges::min(track.trail.heard.loss_db))) {
-            update(track, situation(i), RouteEffort::follow);
+    search_out_of_turn();
+    search_in_turn();
+    for (Track* track : listed_) {
+        const float level_db = track->faintness_db + std::ranges::min(track->trail.heard.loss_db);
+        if (!track->followed || (track->followed != track->now &&
+                                 time_ - track->followed_at >= seconds_between_updates(level_db))) {
+            update(*track, RouteEffort::follow);
         }
     }
     std::ranges::transform(listed_, heard.begin(),
                            [](const Track* track) { return track->trail.heard; });
 }
 
-void Follower::follow_listener(const Endpoint& listener, bool has_sources)
+void Follower::Track::hope_for(float loss_db, int searches)
 {
-    const Endpoint ear = hearing_.listener_in_air(listener);
+    hoped_db = urgent_searches > 0 ? std::min(hoped_db, loss_db) : loss_db;
+    urgent_searches = std::max(urgent_searches, searches);
+}
+
+// Half is always left for those in turn.
+void Follower::earn(float dt)
+{
+    const float earned = dt * budget_.searches_per_second;
+    const float repaid = std::min(debt_, earned / 2);
+    debt_ -= repaid;
+    credit_ = std::min(credit_ + earned - repaid, 1 + std::max(saving_time, std::min(dt, 0.15F)) *
+                                                          budget_.searches_per_second);
+}
+
+void Follower::centre_on(const Endpoint& ear)
+{
     if (time_ - centred_at_ >= least_between_centrings ||
         surroundings_.graph().room_near(ear.position) != surroundings_.listeners_room()) {
         const std::uint64_t before = surroundings_.version();
         surroundings_.centre_on(ear);
         centred_at_ = surroundings_.version() != before ? time_ : centred_at_;
     }
-    if (has_sources && time_ - restarted_at_ >= least_between_restarts &&
-        geometry_.air.restart(ear)) {
-        restarted_at_ = time_;
-        for (auto& [id, track] : tracks_) {
-            track.searched.reset();
+}
+
+void Follower::list(std::span<const FollowedSource> sources, const Endpoint& listener)
+{
+    listed_.clear();
+    for (const FollowedSource& source : sources) {
+        Track& track = *listed_.emplace_back(&tracks_[source.id]);
+        track.call = calls_;
+        track.now = {source.place, listener, geometry_.rays.frame().number(),
+                     surroundings_.version()};
+        track.distance = (source.place.position - listener.position).norm();
+        track.faintness_db = 20 * std::log10(std::max(track.distance, 1.0F)) - source.gain_db;
+        const RegionId room = track.followed
+                                  ? track.trail.heard.room
+                                  : surroundings_.graph().room_near(source.place.position);
+        track.culled = is_culled(room, track.faintness_db);
+        if (!track.followed) {
+            track.hope_for(0, searches_when_new);
         }
     }
+    std::erase_if(tracks_, [&](const auto& entry) { return entry.second.call != calls_; });
 }
 
 bool Follower::is_culled(RegionId room, float faintness_db) const
@@ -108,15 +124,113 @@ bool Follower::is_culled(RegionId room, float faintness_db) const
     return wall_db > 0 && wall_db + faintness_db > budget_.audible_db;
 }
 
-void Follower::update(Track& track, const Situation& now, RouteEffort effort)
+void Follower::restart_search(const Endpoint& ear)
 {
-    const bool knows = hearing_.update(track.trail, now.source, now.listener,
-                                       track.culled ? std::nullopt : std::optional(effort));
-    track.followed = now;
+    const bool has_strayed = (ear.position - restarted_from_).norm() > 1;
+    if (!edits_.are_due(time_) && (time_ - restarted_at_ < least_between_restarts ||
+                                   (edits_.can_wait(time_) && !has_strayed))) {
+        return;
+    }
+    if (geometry_.air.restart(ear)) {
+        restarted_at_ = time_;
+        restarted_from_ = ear.position;
+        for (Track* track : listed_) {
+            track->searched.reset();
+        }
+    } else if (!edits_.are_due(time_)) {
+        return;
+    }
+    for (const Edits::Opening& opening : edits_.take(time_)) {
+        hope_through(opening, ear);
+    }
+}
+
+// No way through an opening is shorter than the straight lines to it and on from it.
+void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
+{
+    // An end that is out of its sight has some way farther to go.
+    const auto hidden_db = [&](const Endpoint& end) {
+        const Vec3 way = opening.bounds.center() - end.position;
+        const auto hit = geometry_.rays.closest({.origin = end.position,
+                                                 .direction = way,
+                                                 .max_distance = way.norm(),
+                                                 .ignore = end.object});
+        if (!hit || hit->object == opening.object || opening.bounds.contains(hit->point)) {
+            return 0.0F;
+        }
+        return opening.sudden ? 6.0F : silence_db;
+    };
+    const float listeners_db = hidden_db(ear);
+    for (Track* track : listed_) {
+        const Endpoint& source = track->now.source;
+        const float length = length_through(opening.bounds, ear.position, source.position);
+        const float least_db = to_loss_db(bent_energy(length, track->distance))[mid_band];
+        if (least_db + least_hope_db < track->trail.heard.loss_db[mid_band] &&
+            least_db + listeners_db + track->faintness_db < faintest_hope_db) {
+            const float hoped_db = least_db + listeners_db + hidden_db(source);
+            const bool is_likely = opening.sudden || least_db + 4 * least_hope_db <
+                                                         track->trail.heard.loss_db[mid_band];
+            if (is_likely && hoped_db + track->faintness_db < faintest_hope_db) {
+                track->hope_for(hoped_db, opening.sudden ? searches_when_let_in : 1);
+            }
+        }
+    }
+}
+
+void Follower::search_out_of_turn()
+{
+    waiting_.clear();
+    for (std::size_t i = 0; i < listed_.size(); ++i) {
+        if (const Track& track = *listed_[i]; track.urgent_searches > 0 && !track.culled) {
+            waiting_.emplace_back(track.hoped_db + track.faintness_db, i);
+        }
+    }
+    std::ranges::sort(waiting_);
+    const float reserve = std::max(1.0F, reserve_time * budget_.searches_per_second);
+    int turns = static_cast<int>(std::min<float>(most_urgent_searches, reserve - debt_));
+    for (const auto& [rank, i] : waiting_) {
+        for (Track& track = *listed_[i]; track.urgent_searches > 0 && turns > 0; --turns) {
+            --track.urgent_searches;
+            ++debt_;
+            update(track, RouteEffort::glance);
+        }
+    }
+}
+
+void Follower::search_in_turn()
+{
+    waiting_.clear();
+    for (std::size_t i = 0; i < listed_.size(); ++i) {
+        const Track& track = *listed_[i];
+        const double age = time_ - track.searched_at.value_or(-1);
+        if (!track.culled && track.searched != track.now && age >= least_between_searches) {
+            // Nearness counts, and not loudness, since a way may have opened.
+            waiting_.emplace_back(std::pow(track.distance + 3, 2) / age, i);
+        }
+    }
+    const auto turns = std::min(waiting_.size(), static_cast<std::size_t>(credit_));
+    std::ranges::partial_sort(waiting_, waiting_.begin() + static_cast<std::ptrdiff_t>(turns));
+    credit_ -= static_cast<float>(turns);
+    for (const auto& [rank, i] : std::span(waiting_).first(turns)) {
+        update(*listed_[i], RouteEffort::glance);
+    }
+}
+
+void Follower::update(Track& track, RouteEffort effort)
+{
+    if (effort == RouteEffort::glance) {
+        track.searched_at = time_;
+    }
+    const bool has_routes = !track.culled && track.searched_at;
+    const bool knows = hearing_.update(track.trail, track.now.source, track.now.listener,
+                                       has_routes ? std::optional(effort) : std::nullopt);
+    track.followed = track.now;
     track.followed_at = time_;
     if (effort == RouteEffort::glance) {
-        track.searched = knows && !track.culled ? track.followed : std::nullopt;
-        track.searched_at = time_;
+        track.searched = knows ? track.followed : std::nullopt;
+        track.urgent_searches = knows ? 0 : track.urgent_searches;
+    } else if (track.culled) {
+        track.searched.reset();
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "follower_edits.hpp"
 #include "hearing.hpp"
 
 namespace atrium::acoustics {
@@ -21,6 +22,9 @@ public:
     {
     }
 
+    /// Notes each snapshot, to tell which sources an edit may have let in.
+    void note(const Snapshot& snapshot) { edits_.note(snapshot); }
+
     /// See Acoustics::follow.
     void follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
                 std::span<Propagation> heard);
@@ -37,19 +41,39 @@ private:
     };
     struct Track {
         Trail trail;
+        /// As of this call.
+        Situation now;
+        float distance = 0;
+        /// In free field, against a source of 0 dB at 1 m.
+        float faintness_db = 0;
+        /// Whether its room cannot be heard, so that only the straight line is followed.
+        bool culled = false;
+
         /// What it was last updated for; and searched for, unless that has to be done again.
         std::optional<Situation> followed;
         std::optional<Situation> searched;
         double followed_at = 0;
-        double searched_at = 0;
+        /// Nothing while it is new, and only the straight line is followed.
+        std::optional<double> searched_at;
         std::uint64_t call = 0;
-        /// Whether its room cannot be heard, so that only the straight line is followed.
-        bool culled = false;
+
+        /// If it is new or may have been let in: how many searches it may have out of turn, and
+        /// the least loss that those might find.
+        int urgent_searches = 0;
+        float hoped_db = 0;
+
+        void hope_for(float loss_db, int searches);
     };
 
-    void follow_listener(const Endpoint& listener, bool has_sources);
+    void earn(float dt);
+    void centre_on(const Endpoint& ear);
+    void list(std::span<const FollowedSource> sources, const Endpoint& listener);
     [[nodiscard]] bool is_culled(RegionId room, float faintness_db) const;
-    void update(Track& track, const Situation& now, RouteEffort effort);
+    void restart_search(const Endpoint& ear);
+    void hope_through(const Edits::Opening& opening, const Endpoint& ear);
+    void search_out_of_turn();
+    void search_in_turn();
+    void update(Track& track, RouteEffort effort);
 
     Geometry& geometry_;
     Surroundings& surroundings_;
@@ -59,9 +83,13 @@ private:
     std::uint64_t calls_ = 0;
     double time_ = 0;
     double restarted_at_ = -infinity;
+    Vec3 restarted_from_ = Vec3::Zero();
     double centred_at_ = -infinity;
-    /// How many searches may be made now.
+    Edits edits_;
+    /// How many searches may be made now, and how many of those that are saved for the urgent have
+    /// been spent.
     float credit_ = 0;
+    float debt_ = 0;
     std::vector<Track*> listed_;
     std::vector<std::pair<double, std::size_t>> waiting_;
 };

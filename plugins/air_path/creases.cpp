@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include <atrium/toolkit/bounds.hpp>
+
 namespace atrium::air {
 namespace {
 
@@ -57,8 +59,9 @@ auto ends_of(const Side& side)
 std::vector<Side> sides_in(const Extent& box, std::span<const Facet> facets)
 {
     std::vector<Side> sides;
+    const Box rough = box.cast<float>();
     for (const Facet& facet : facets) {
-        for (int i = 0; i < 3; ++i) {
+        for (int i = 0; i < 3 && facet.bounds.intersects(rough); ++i) {
             Side side{facet.corners[i],
                       facet.corners[(i + 1) % 3],
                       &facet,
@@ -149,9 +152,16 @@ public:
     {
         Eigen::Matrix3d axes;
         axes << edge.x.transpose(), edge.y.transpose(), edge.along.transpose();
-        const Extent near(Point(-open_width, -open_width, 0),
-                          Point(open_width, open_width, edge.length));
+        // Nothing farther off changes its gate or its lookout.
+        const double reach = edge.is_long ? open_width : 2 * lookout_distance;
+        const Extent near(Point(-reach, -reach, 0), Point(reach, reach, edge.length));
+        const Box around = toolkit::grown(
+            Extent(edge.start).extend(edge.start + edge.along * edge.length).cast<float>(),
+            Vec3::Constant(static_cast<float>(reach + touching_)));
         for (const Facet& facet : facets) {
+            if (!facet.bounds.intersects(around)) {
+                continue;
+            }
             Corners local;
             Extent bounds;
             for (int i = 0; i < 3; ++i) {

@@ -30,8 +30,9 @@ void Medium::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& igno
 {
     space_.visit_near(triangle, ignored, visit);
     if (shuts_cracks_) {
-        cells_.visit_gates(triangle[0], triangle[2], crack_width, crack_width,
-                           [&](const Gate& gate) { std::ranges::for_each(gate.triangles(), visit); });
+        cells_.visit_gates(
+            triangle[0], triangle[2], crack_width, crack_width,
+            [&](const Gate& gate) { std::ranges::for_each(gate.triangles(), visit); });
     }
 }
 

@@ -41,10 +41,9 @@ struct Everywhere {
 class Beam {
 public:
     Beam(const Vec3& from, const Vec3& to, float margin)
-        : from_(lanes(from)),
-          inverse_{toolkit::safe_reciprocal(to.x() - from.x()),
-                   toolkit::safe_reciprocal(to.y() - from.y()),
-                   toolkit::safe_reciprocal(to.z() - from.z()), 0},
+        : from_(lanes(from)), inverse_{toolkit::safe_reciprocal(to.x() - from.x()),
+                                       toolkit::safe_reciprocal(to.y() - from.y()),
+                                       toolkit::safe_reciprocal(to.z() - from.z()), 0},
           slack_(higher(inverse_, -inverse_) * margin)
     {
     }

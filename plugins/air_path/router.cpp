@@ -82,7 +82,8 @@ bool Router::restart(const Endpoint& listener, float tolerance)
 {
     // Room is left for what is learnt before the next restart.
     const bool is_full = bytes() > cache_bytes_ / 4 * 3;
-    if (anchor_ && !is_full && stale_.empty() && !stale_everywhere_ && anchor_->object == listener.object &&
+    if (anchor_ && !is_full && stale_.empty() && !stale_everywhere_ &&
+        anchor_->object == listener.object &&
         (anchor_->position - listener.position).norm() <= tolerance &&
         space_.is_free(anchor_->position, listener.position, {listener.object})) {
         return false;
@@ -156,7 +157,8 @@ void Router::carry(const Request& request, std::vector<Route>& routes)
                             request.ignored());
         if (tightener.follow(route, listener, source)) {
             if (request.effort != RouteEffort::follow) {
-                tightener.tighten(route, [&](double gain) { return request.is_slight(gain, route); });
+                tightener.tighten(route,
+                                  [&](double gain) { return request.is_slight(gain, route); });
             }
             weigh(request, carried.emplace_back(std::move(route)));
         }
@@ -229,8 +231,8 @@ void Router::offer(const Request& request, Tightener& tightener, Route route,
         });
     };
     if (!is_known()) {
-        tightener.tighten(route,
-                          [&](double gain) { return request.is_slight(gain, route) || is_known(); });
+        tightener.tighten(
+            route, [&](double gain) { return request.is_slight(gain, route) || is_known(); });
     }
     if (!is_known()) {
         weigh(request, routes.emplace_back(std::move(route)));

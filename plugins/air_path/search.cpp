@@ -70,9 +70,8 @@ Search::Outcome Search::reach(const Endpoint& source, std::optional<std::uint64_
 {
     float best = aim_at(source);
     const auto is_sealed_off = [&](std::uint32_t goal) {
-        return stops_[goal].sealed ||
-               (deadline && best == infinity &&
-                pockets_.contains(pocket_of(*stops_[goal].waypoint)));
+        return stops_[goal].sealed || (deadline && best == infinity &&
+                                       pockets_.contains(pocket_of(*stops_[goal].waypoint)));
     };
     if (std::ranges::all_of(goals_, is_sealed_off)) {
         return Outcome::done;

@@ -185,7 +185,8 @@ void Space::find_facets(const Box& box, std::vector<Facet>& facets)
             const Corners corners{precise(a), precise(b), precise(c)};
             const Point normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
             if (normal.squaredNorm() > 0 && blocks(*object, triangle.material)) {
-                facets.push_back({corners, normal.normalized(), one_sided});
+                facets.push_back({corners, normal.normalized(), one_sided,
+                                  toolkit::bounds_of(triangle.corners)});
             }
         }
     }
@@ -198,7 +199,7 @@ void Space::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignor
 {
     const float touching = toolkit::clearance(triangle[1]) / 10;
     const auto search = [](const std::array<Vec3, 3>& corners, float least_margin,
- const auto& traverse) {
+                           const auto& traverse) {
         const Box bounds = toolkit::bounds_of(corners);
         const float margin = 1e-5F * toolkit::magnitudes(bounds).maxCoeff() + least_margin;
         const TriangleFilter filter(corners, margin);

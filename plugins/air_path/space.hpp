@@ -32,6 +32,7 @@ struct Facet {
     Point normal;
     /// Whether there is matter behind it, and so no air.
     bool one_sided;
+    Box bounds;
 };
 
 /// The faces that block one Passage, as of one snapshot.

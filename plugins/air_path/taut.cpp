@@ -61,7 +61,8 @@ void Tightener::tighten(Route& route, FunctionRef<bool(double gain)> is_enough)
         }
         const double before = std::exchange(length, length_of(route));
         route.length = static_cast<float>(length);
-        if (before - length < toolkit::clearance(route.listener) / 5 || is_enough(before - length)) {
+        if (before - length < toolkit::clearance(route.listener) / 5 ||
+            is_enough(before - length)) {
             break;
         }
     }

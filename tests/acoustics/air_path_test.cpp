@@ -1,6 +1,8 @@
+#include <malloc.h>
+
 #include <random>
 
-#include <atrium/air_path.hpp>
+#include <atrium/acoustics.hpp>
 #include <atrium/occlusion_ray.hpp>
 
 #include "scenes.hpp"
@@ -31,6 +33,21 @@ public:
     {
         world.build();
         return free_length(world, paths, from, to);
+    }
+
+    /// How many it takes to know, up to 200.
+    int glances(const Vec3& listener, const Vec3& source, std::vector<Route>& routes)
+    {
+        world.build();
+        paths.restart({listener});
+        routes.clear();
+        int count = 1;
+        while (
+            !paths.update_routes({listener}, {source}, Passage::air, RouteEffort::glance, routes) &&
+            count < 200) {
+            ++count;
+        }
+        return count;
     }
 
     World world;
@@ -95,17 +112,52 @@ TEST_F(AirPaths, AGlancePausesAndGoesOnWhereItStopped)
 {
     world.add({.mesh = box({-60, -1, -60}, {60, 0, 60})});
     world.add({.mesh = box({0, 0, -58}, {0.2F, 58, 58})});
-    world.build();
     std::vector<Route> routes;
-    int glances = 1;
-    while (!paths.update_routes({{-3, 1, 0}}, {{3, 1, 0}}, Passage::air, RouteEffort::glance,
-                                routes) &&
-           glances < 100) {
-        ++glances;
-    }
-    EXPECT_GT(glances, 1);
+    EXPECT_GT(glances({-3, 1, 0}, {3, 1, 0}, routes), 1);
     ASSERT_FALSE(routes.empty());
     EXPECT_NEAR(routes[0].length, std::hypot(3.0F, 57.0F) + 0.2F + std::hypot(2.8F, 57.0F), 0.02F);
+}
+
+TEST_F(AirPaths, GlancesRememberASealedHallUntilItIsOpenedOrEntered)
+{
+    const auto slabs = add_room(world, {16, 3, 16}, {});
+    world.add({.mesh = box({-900, -2, -900}, {900, -0.2F, 900})});
+    world.add({.mesh = box({8, 0, 5}, {8.2F, 3, 11})});
+    const Vec3 source(4, 1, 8);
+    std::vector<Route> routes;
+    const int at_first = glances({-9, 1, 8}, source, routes);
+    EXPECT_GT(at_first, 1);
+    EXPECT_LT(at_first, 100);
+    // From somewhere new, and after an edit elsewhere.
+    world.add({.mesh = box({50, 0, 50}, {51, 1, 51})});
+    EXPECT_EQ(glances({-40, 1, 8}, {5, 1, 9}, routes), 1);
+    EXPECT_TRUE(routes.empty());
+
+    glances({14, 1, 8}, source, routes);
+    EXPECT_FALSE(routes.empty());
+
+    glances({-9, 1, 8}, source, routes);
+    EXPECT_TRUE(routes.empty());
+    world.remove(slabs[4]);
+    glances({-9, 1, 8}, source, routes);
+    EXPECT_FALSE(routes.empty());
+}
+
+TEST_F(AirPaths, GoRoundAWallThatHasGrownBeyondEverything)
+{
+    const ObjectId wall = world.add({.mesh = box({0, -5, -5}, {0.2F, 5, 5})});
+    EXPECT_NEAR(length({-3, 0, 0}, {3.2F, 0, 0}), 2 * std::hypot(3.0F, 5.0F) + 0.2F, 0.01F);
+    world.update(wall, {.scale = Vec3(1, 4, 4)});
+    EXPECT_NEAR(length({-3, 0, 0}, {3.2F, 0, 0}), 2 * std::hypot(3.0F, 20.0F) + 0.2F, 0.01F);
+}
+
+TEST_F(AirPaths, NoticeThatAnEndHasBeenBuried)
+{
+    const Vec3 end(0.1F, 0, 0);
+    EXPECT_EQ(paths.nearest_air({end}), end);
+    world.add({.mesh = box({0, -1, -1}, {1, 1, 1})});
+    world.build();
+    EXPECT_LT(paths.nearest_air({end}).x(), 0);
 }
 
 /// A room with turned slabs in it, which it returns.
@@ -166,6 +218,98 @@ TEST(AirPathsInClutter, AreAlikeBothWaysAndOnEveryStructureAndAfterEdits)
         }
     }
     EXPECT_GE(bent, 10);
+}
+
+double allocated_megabytes()
+{
+    const auto heap = mallinfo2();
+    return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e6;
+}
+
+/// The most that a handle holds as it glances round each of a long row of barriers in turn.
+double megabytes_on_a_long_walk(int cache_mb)
+{
+    World world(bound_to("bvh", cache_mb));
+    world.add({.mesh = box({-20, -1, -20}, {1220, 0, 20})});
+    for (int x = 0; x < 1200; x += 10) {
+        world.add({.mesh = box({0, 0, -4}, {0.2F, 9, 4}), .position = Vec3(x, 0, 0)});
+    }
+    world.build();
+    auto paths = world.query<AirPath>();
+    const double before = allocated_megabytes();
+    double most = 0;
+    for (int x = 0; x < 1200; x += 10) {
+        const Endpoint listener{Vec3(x - 3, 1, 0)};
+        std::vector<Route> routes;
+        paths.restart(listener);
+        for (int glance = 0; glance < 5; ++glance) {
+            paths.update_routes(listener, {Vec3(x + 3, 1, 0)}, Passage::air, RouteEffort::glance,
+                                routes);
+        }
+        EXPECT_FALSE(routes.empty()) << x;
+        most = std::max(most, allocated_megabytes() - before);
+    }
+    return most;
+}
+
+TEST(AirPathsOnALongWalk, StayWithinTheirCacheAndStillFindTheWay)
+{
+    const double held = megabytes_on_a_long_walk(4);
+    if (held <= 0) {
+        GTEST_SKIP() << "a sanitizer's allocations are not counted";
+    }
+    EXPECT_LT(held, 4);
+    EXPECT_GT(megabytes_on_a_long_walk(128), 8);
+}
+
+/// Two rooms with a doorway, and a listener far from it.
+class ACrowd : public ::testing::Test {
+public:
+    ACrowd()
+    {
+        add_room(world, {12, 3, 10}, {});
+        add_pierced_wall(world, 6, {0, 1}, {2.1F, 2});
+    }
+
+    void add_source(const Vec3& position) { sources.push_back({sources.size(), {position}}); }
+
+    /// How far the last source's loss then is from the settled one.
+    float error_after(int frames)
+    {
+        world.build();
+        world.settle();
+        heard.resize(sources.size());
+        for (int frame = 0; frame < frames; ++frame) {
+            acoustics.follow(sources, listener, 1.0F / 30, heard);
+        }
+        const float settled_db =
+            world.query<Acoustics>().propagate(sources.back().place, listener).loss_db[1];
+        return std::abs(heard.back().loss_db[1] - settled_db);
+    }
+
+    World world;
+    Acoustics acoustics = world.query<Acoustics>();
+    Endpoint listener{{9, 1.5F, 4}};
+    std::vector<FollowedSource> sources;
+    std::vector<Propagation> heard;
+};
+
+TEST_F(ACrowd, OfSealedSourcesDoesNotHoldUpAnother)
+{
+    // They are all nearer, in a sealed hall overhead.
+    world.add({.mesh = box({-0.2F, 6, -0.2F}, {12.2F, 6.2F, 10.2F})});
+    for (const float side : {-0.2F, 12.0F}) {
+        world.add({.mesh = box({side, 3, -0.2F}, {side + 0.2F, 6.2F, 10.2F})});
+    }
+    for (const float side : {-0.2F, 10.0F}) {
+        world.add({.mesh = box({-0.2F, 3, side}, {12.2F, 6.2F, side + 0.2F})});
+    }
+    for (int i = 0; i < 30; ++i) {
+        add_source({8 + 0.1F * static_cast<float>(i), 4, 4});
+    }
+    add_source({1, 1.5F, 4});
+    EXPECT_LT(error_after(4), 1);
+    EXPECT_GT(heard.front().loss_db[1], heard.back().loss_db[1] + 10);
 }
 
 } // namespace
