@@ -127,19 +127,34 @@ private:
     Visits visits_;
 };
 
-Value config_for(Value config, const std::string& structure, bool count_visits)
+/// It leaves out the stores that these queries do not need, lest one that they wish for be made.
+Value config_for(const Trial& trial, const std::string& structure, const Names& queries,
+                 bool count_visits)
 {
+    std::set<std::string> stores{""};
+    for (const std::string& query : queries) {
+        stores.merge(trial.inventory.stores_of(query));
+    }
+    Value bindings = Value::map();
+    for (const auto& [name, query] : trial.inventory.queries) {
+        if (trial.inventory.structures.at(structure).offers.contains(name) &&
+            stores.contains(query.store)) {
+            bindings.set(name, structure);
+        }
+    }
+    Value config = trial.config;
     Value& container = config["plugins"]["cds_container"];
-    container["queries"].set("all", structure);
+    container.set("queries", std::move(bindings));
     container.set("count_visits", count_visits);
     return config;
 }
 
 class Player {
 public:
-    Player(const Trial& trial, const std::string& structure, const Options& options)
+    Player(const Trial& trial, const std::string& structure, const Names& queries,
+           const Options& options)
         : workload_(trial.workload), structure_(structure), options_(options),
-          stage_(config_for(trial.config, structure, options.count_visits), trial.scene,
+          stage_(config_for(trial, structure, queries, options.count_visits), trial.scene,
                  [](const Warning&) {})
     {
     }
@@ -248,7 +263,7 @@ private:
 Replay replay(const Trial& trial, const std::string& structure, const Names& queries,
               const Options& options)
 {
-    return Player(trial, structure, options).play(queries);
+    return Player(trial, structure, queries, options).play(queries);
 }
 
 } // namespace atrium::bench

@@ -53,6 +53,7 @@ public:
         try {
             if (!queries_.contains(query)) {
                 queries_.emplace(query, world_.query(query));
+                world_.settle(); // For what it only wishes for.
             }
             return failure_.empty() ? queries_.at(query)(request)
                                     : Value::map({{"error", failure_}});
@@ -213,6 +214,16 @@ private:
             }
             return aside;
         });
+        // The rooms are left unbound, so that what wishes for them does without on both sides.
+        for (auto [config, name] : {std::pair(&tested_, structure_), {&oracle_, "brute_force"}}) {
+            Value bindings = Value::map();
+            for (const QueryType& type : types_) {
+                if (lists(name, "queries", type.name)) {
+                    bindings.set(type.name, name);
+                }
+            }
+            (*config)["plugins"]["cds_container"].set("queries", std::move(bindings));
+        }
     }
 
     [[nodiscard]] bool asks_for_rooms(const std::string& query) const

@@ -49,7 +49,12 @@ std::vector<std::string> about_structure(const Value& structure)
 std::vector<std::string> about_query(const Value& query)
 {
     if (const auto needs = texts_of(field_of(query, "needs")); !needs.empty()) {
-        return {fmt::format("asks {}", fmt::join(needs, ", "))};
+        std::vector lines{fmt::format("asks {}", fmt::join(needs, ", "))};
+        if (const auto wishes = texts_of(field_of(query, "wishes")); !wishes.empty()) {
+            lines.push_back(fmt::format("wishes for {}, and does without until they are ready",
+                                        fmt::join(wishes, ", ")));
+        }
+        return lines;
     }
     const Value& structure = field_of(query, "structure");
     return {structure.is_null() ? "not bound" : "bound to " + structure.text()};

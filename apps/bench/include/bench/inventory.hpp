@@ -35,7 +35,7 @@ struct Inventory {
     [[nodiscard]] static Inventory of(const Value& config);
 
     [[nodiscard]] bool can_answer(const std::string& structure, const std::string& query) const;
-    /// The stores that asking a query would start.
+    /// The stores that a query needs. Those that it only wishes for do not count.
     [[nodiscard]] std::set<std::string> stores_of(const std::string& query) const;
     /// Whether it is one of the rooms' queries, or asks one.
     [[nodiscard]] bool asks_for_rooms(const std::string& query) const;
