@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "progress.hpp"
+#include "trace_file.hpp"
 #include "wav_file.hpp"
 
 namespace atrium::cli {
@@ -80,13 +81,18 @@ void warn_if_silent(scene::Stage& stage)
     }
 }
 
+std::optional<TraceFile> open_trace(const std::filesystem::path& path, scene::Stage& stage)
+{
+    return path.empty() ? std::nullopt : std::make_optional<TraceFile>(path, stage);
+}
+
 } // namespace
 
 double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
-                    std::optional<double> seconds, const MixObserver& observe)
+                    const ListenOptions& options, const MixObserver& observe)
 {
-    Performance performance(stage);
-    const double length = seconds.value_or(performance.natural_seconds());
+    Performance performance(stage, Pace::settled);
+    const double length = options.seconds.value_or(performance.natural_seconds());
     if (length > max_wav_seconds) {
         throw Error("a WAV file holds at most three hours; give fewer --seconds");
     }
@@ -96,6 +102,7 @@ double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
 
     const Interruption interruption;
     WavFile file(wav, 2);
+    std::optional<TraceFile> trace = open_trace(options.trace, stage);
     Progress progress("Rendering");
     constexpr std::int64_t block_frames = wav_rate / 200;
     std::array<float, 2 * block_frames> block{};
@@ -106,35 +113,55 @@ double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
         }
         const std::int64_t count = std::min(block_frames, frames - done);
         const std::span<float> stereo = std::span(block).first(2 * count);
-        performance.advance_to(static_cast<double>(done) / wav_rate);
+        const double now = static_cast<double>(done) / wav_rate;
+        performance.advance_to(now);
         audio.mix(stereo);
         file.write(stereo);
+        if (trace) {
+            trace->observe(performance, now);
+        }
         done += count;
         if (observe) {
             observe(performance, static_cast<double>(done) / wav_rate, stereo);
         }
         progress.set(static_cast<double>(done) / static_cast<double>(frames));
     }
+    // Neither old file goes until both new ones are whole.
+    if (trace) {
+        trace->close();
+    }
     file.commit();
+    if (trace) {
+        trace->commit();
+    }
     return length;
 }
 
-void play_scene(scene::Stage& stage, std::optional<double> seconds)
+void play_scene(scene::Stage& stage, const ListenOptions& options)
 {
-    Performance performance(stage);
-    const double length = seconds.value_or(performance.natural_seconds());
+    Performance performance(stage, Pace::live);
+    const double length = options.seconds.value_or(performance.natural_seconds());
     open_sound_card(stage.world().service<Audio>());
     warn_if_silent(stage);
 
     const Interruption interruption;
+    std::optional<TraceFile> trace = open_trace(options.trace, stage);
     Progress progress("Playing");
     performance.advance_to(0);
     const auto start = std::chrono::steady_clock::now();
     for (double now = 0; now < length && !Interruption::happened();) {
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
         now = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        // First, so that the mixer has had time for any source that was started.
+        if (trace) {
+            trace->observe(performance, now);
+        }
         performance.advance_to(now);
         progress.set(now / length);
+    }
+    if (trace) {
+        trace->close();
+        trace->commit();
     }
 }
 

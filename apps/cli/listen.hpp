@@ -18,12 +18,19 @@ inline constexpr double max_wav_seconds = 3 * 3600;
 using MixObserver =
     std::function<void(const Performance&, double seconds, std::span<const float> stereo)>;
 
-/// Renders a scene to a stereo WAV file, and returns its seconds: the scene's natural length,
-/// unless they are given. After Ctrl-C it throws, and leaves any old file.
+struct ListenOptions {
+    /// By default, the scene's natural length.
+    std::optional<double> seconds{};
+    /// Where to write a TraceFile, if anywhere.
+    std::filesystem::path trace{};
+};
+
+/// Renders a scene to a stereo WAV file, and returns its seconds. After Ctrl-C it throws, and
+/// leaves any old files.
 double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
-                    std::optional<double> seconds, const MixObserver& observe = {});
+                    const ListenOptions& options = {}, const MixObserver& observe = {});
 
 /// Plays a scene on the sound card, until its end or Ctrl-C.
-void play_scene(scene::Stage& stage, std::optional<double> seconds);
+void play_scene(scene::Stage& stage, const ListenOptions& options);
 
 } // namespace atrium::cli

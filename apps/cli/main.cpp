@@ -30,10 +30,14 @@ struct Arguments {
     std::vector<std::string> settings;
     std::string output;
     std::optional<double> seconds;
+    std::string trace;
     bool json = false;
     std::optional<float> height;
     std::string storey;
     std::vector<float> area;
+    std::vector<std::string> paths;
+    bool no_paths = false;
+    std::optional<std::string> loudness;
     std::string requests;
     bench::Options bench{.count_visits = true};
     std::string plugin;
@@ -78,6 +82,17 @@ const CLI::Validator& not_empty()
     static const CLI::Validator validator(
         [](const std::string& text) { return text.empty() ? "the name is empty" : ""; }, "");
     return validator;
+}
+
+/// A name with no extension passes too, as a device's does.
+CLI::Validator ends_in(const std::string& wanted)
+{
+    return {[=](const std::string& name) {
+                const std::string extension = scene::extension_of(name);
+                return extension.empty() || extension == wanted ? std::string()
+                                                                : "the name must end in " + wanted;
+            },
+            ""};
 }
 
 std::string picture_problem(const std::string& name)
@@ -147,10 +162,11 @@ void add_listen(CLI::App& program, Arguments& arguments)
         .add_option("-o,--output", arguments.output, "Write 48 kHz stereo here, and play nothing")
         ->type_name("OUT.wav")
         ->check(not_empty())
-        ->check([](const std::string& name) {
-            const std::string extension = scene::extension_of(name);
-            return extension.empty() || extension == ".wav" ? "" : "the name must end in .wav";
-        });
+        ->check(ends_in(".wav"));
+    command.add_option("--trace", arguments.trace, "Write each source's parameters over time here")
+        ->type_name("OUT.csv")
+        ->check(not_empty())
+        ->check(ends_in(".csv"));
     command.add_option("--seconds", arguments.seconds, "How long; by default, to the scene's end")
         ->type_name("N")
         ->check(number_within(0.001, scene::scene_seconds.max, "a time from 0.001 to 86400"));
@@ -159,12 +175,17 @@ void add_listen(CLI::App& program, Arguments& arguments)
 
 Examples:
   atrium listen house.yaml
-  atrium listen house.yaml -o walk.wav --seconds 20 --set audio.reverb=false)");
+  atrium listen house.yaml -o walk.wav --seconds 20 --set audio.reverb=false
+  atrium listen house.yaml -o walk.wav --trace walk.csv)");
     command.callback([&arguments] {
+        const ListenOptions options{arguments.seconds, arguments.trace};
+        if (!arguments.trace.empty() && arguments.trace == arguments.output) {
+            throw CLI::ValidationError("--trace", "it needs another file than the sound's");
+        }
         if (arguments.output.empty()) {
-            play_scene(*load(arguments), arguments.seconds);
+            play_scene(*load(arguments), options);
         } else {
-            render_scene(*load(arguments), arguments.output, arguments.seconds);
+            render_scene(*load(arguments), arguments.output, options);
         }
     });
 }
@@ -232,14 +253,31 @@ void add_map(CLI::App& program, Arguments& arguments)
         ->delimiter(',')
         ->expected(4)
         ->check(coordinate);
+    command.add_option("--at", arguments.seconds, "Show the scene at this time of its timeline")
+        ->type_name("SECONDS")
+        ->check(number_within(0, scene::scene_seconds.max, "a time from 0 to 86400"));
+    command
+        .add_option("--paths", arguments.paths, "Draw this source's paths, not the loudest ones'")
+        ->type_name("SOURCE")
+        ->allow_extra_args(false);
+    command.add_flag("--no-paths", arguments.no_paths, "Draw no sound paths")->excludes("--paths");
+    command
+        .add_option("--loudness", arguments.loudness, "Paint how loud this source is everywhere")
+        ->type_name("SOURCE");
     command.footer(R"(Examples:
   atrium map level.obj -o plan.png
   atrium map house.ifc -o storeys.png --storey all
-  atrium map house.yaml -o upstairs.svg --height 4.5 --area 0,0,12,8)");
+  atrium map house.yaml -o upstairs.svg --height 4.5 --area 0,0,12,8
+  atrium map house.yaml -o radio.png --loudness radio --at 12)");
     command.callback([&arguments] {
         plan::PlanOptions options{.title = std::filesystem::path(arguments.scene).stem().string(),
                                   .height = arguments.height,
-                                  .storey = storey_from(arguments.storey)};
+                                  .storey = storey_from(arguments.storey),
+                                  .seconds = arguments.seconds,
+                                  .loudness_of = arguments.loudness};
+        if (arguments.no_paths || !arguments.paths.empty()) {
+            options.paths_of = arguments.paths;
+        }
         if (!arguments.area.empty()) {
             options.area = area_from(arguments.area);
         }

@@ -1,13 +1,13 @@
 #include "performance.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace atrium::cli {
 
-Performance::Performance(scene::Stage& stage)
+Performance::Performance(scene::Stage& stage, Pace pace)
     : world_(stage.world()), scene_(stage.scene()), audio_(world_.service<Audio>()),
-      removals_(world_.subscribe<ObjectRemoved>(
-          [this](const ObjectRemoved& message) { follow_removed(message.object); }))
+      playhead_(world_, scene_), pace_(pace), players_(scene_.sources.size())
 {
     constexpr double tail_seconds = 2;
     constexpr double least_loop_seconds = 8;
@@ -29,92 +29,47 @@ Performance::Performance(scene::Stage& stage)
             length = scripted ? 0 : std::max(length, least_loop_seconds);
         }
         end = std::max(end, source.start + length);
-        players_.push_back({source.settings, source.start});
     }
     natural_seconds_ = end + tail_seconds;
 }
 
 void Performance::advance_to(double seconds)
 {
-    bool edited = false;
-    for (; next_event_ < scene_.timeline.size() && scene_.timeline[next_event_].at <= seconds;
-         ++next_event_) {
-        const scene::Event& event = scene_.timeline[next_event_];
-        if (const auto* edit = std::get_if<scene::Edit>(&event.action)) {
-            scene::apply_edit(world_, *edit);
-            edited = true;
-        } else if (const auto* update = std::get_if<scene::UpdateSource>(&event.action)) {
-            begin(*update, event.at);
-        } else {
-            Player& player = players_[std::get<scene::RemoveSource>(event.action).source];
-            audio_.stop(player.id);
-            player.removed = true;
-        }
-    }
-    if (edited) {
-        const double dt = seconds - std::exchange(last_build_, seconds);
-        scene::apply_edit(world_, scene::EndFrame{static_cast<float>(dt)});
+    const bool built = playhead_.advance_to(seconds);
+    // Opening the output has set the rooms going, as a build does.
+    const bool is_first = !std::exchange(has_begun_, true);
+    if (pace_ == Pace::settled && (built || is_first)) {
+        world_.settle();
     }
 
     const scene::Pose pose = scene_.listener.at(seconds);
     audio_.set_listener(pose.position, pose.facing);
-    for (Player& player : players_) {
-        advance(player, seconds);
+    for (std::size_t i = 0; i < players_.size(); ++i) {
+        Player& player = players_[i];
+        if (!playhead_.is_on(i)) {
+            audio_.stop(player.id);
+        } else if (player.id) {
+            tell(player, playhead_.settings(i));
+        } else {
+            player = {audio_.play(playhead_.settings(i)), playhead_.settings(i)};
+        }
     }
 }
 
-void Performance::begin(const scene::UpdateSource& update, double seconds)
+void Performance::tell(Player& player, const SourceSettings& settings)
 {
-    Player& player = players_[update.source];
-    const SourceSettings& settings = player.settings;
-    if (update.position) {
-        const Object* carrier = world_.find(settings.object);
-        player.position = {player.position ? player.position->at(seconds) : settings.position,
-                           carrier != nullptr ? carrier->to_local(*update.position)
-                                              : *update.position,
-                           seconds, update.over};
+    SourceSettings& told = player.told;
+    if (std::exchange(told.object, settings.object) != settings.object) {
+        audio_.attach(player.id, settings.object, settings.position);
     }
-    if (update.gain_db) {
-        player.gain_db = {player.gain_db ? player.gain_db->at(seconds) : settings.gain_db,
-                          *update.gain_db, seconds, update.over};
+    if (std::exchange(told.position, settings.position) != settings.position) {
+        audio_.move(player.id, settings.position);
     }
-}
-
-void Performance::advance(Player& player, double seconds)
-{
-    if (player.position) {
-        player.settings.position = player.position->at(seconds);
-        audio_.move(player.id, player.settings.position);
-        if (player.position->ended(seconds)) {
-            player.position.reset();
-        }
+    if (std::exchange(told.facing, settings.facing) != settings.facing) {
+        audio_.turn(player.id, settings.facing);
     }
-    if (player.gain_db) {
-        player.settings.gain_db = player.gain_db->at(seconds);
-        audio_.set_gain(player.id, player.settings.gain_db);
-        if (player.gain_db->ended(seconds)) {
-            player.gain_db.reset();
-        }
-    }
-    if (!player.id && !player.removed && player.start <= seconds) {
-        player.id = audio_.play(player.settings);
-    }
-}
-
-/// A source whose object goes stays where it was, even one that has yet to start.
-void Performance::follow_removed(const Object& object)
-{
-    for (Player& player : players_) {
-        if (player.settings.object != object.id) {
-            continue;
-        }
-        player.settings.object = {};
-        player.settings.position = object.to_world(player.settings.position);
-        if (player.position) {
-            player.position->from = object.to_world(player.position->from);
-            player.position->to = object.to_world(player.position->to);
-        }
-        audio_.attach(player.id, {}, player.settings.position);
+    if (std::exchange(told.gain_db, settings.gain_db) != settings.gain_db) {
+        audio_.set_gain(player.id, settings.gain_db);
     }
 }
 

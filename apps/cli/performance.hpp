@@ -1,17 +1,23 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include <scene/playhead.hpp>
 #include <scene/stage.hpp>
 
 namespace atrium::cli {
+
+enum class Pace : std::uint8_t {
+    /// Waits for the rooms after each build, so that every run is the same.
+    settled,
+    live,
+};
 
 /// Acts a scene out: starts its sources, walks its listener and applies its timeline.
 class Performance {
 public:
     /// Reads every sound, so that a bad one is refused before anything plays.
-    explicit Performance(scene::Stage& stage);
+    Performance(scene::Stage& stage, Pace pace);
 
     /// Brings everything to this time, which never goes back. The audio's output must be open.
     void advance_to(double seconds);
@@ -23,44 +29,21 @@ public:
     [[nodiscard]] SourceId source_id(std::size_t index) const { return players_[index].id; }
 
 private:
-    /// A value on its way to another at a steady rate.
-    template <class Type>
-    struct Glide {
-        Type from;
-        Type to;
-        double start;
-        double length;
-
-        [[nodiscard]] bool ended(double seconds) const { return seconds >= start + length; }
-        [[nodiscard]] Type at(double seconds) const
-        {
-            if (ended(seconds)) {
-                return to;
-            }
-            return from + static_cast<float>((seconds - start) / length) * (to - from);
-        }
-    };
-
+    /// A source, and what the audio was last told of it.
     struct Player {
-        SourceSettings settings;
-        double start = 0;
         SourceId id{};
-        bool removed = false;
-        std::optional<Glide<Vec3>> position{};
-        std::optional<Glide<float>> gain_db{};
+        SourceSettings told{};
     };
 
-    void begin(const scene::UpdateSource& update, double seconds);
-    void advance(Player& player, double seconds);
-    void follow_removed(const Object& object);
+    void tell(Player& player, const SourceSettings& settings);
 
     World& world_;
     const scene::Scene& scene_;
     Audio& audio_;
+    scene::Playhead playhead_;
+    Pace pace_;
     std::vector<Player> players_;
-    Subscription removals_;
-    std::size_t next_event_ = 0;
-    double last_build_ = 0;
+    bool has_begun_ = false;
     double natural_seconds_ = 0;
 };
 

@@ -4,7 +4,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${house_file})
 file(READ ${house_file} house)
 file(CONFIGURE OUTPUT house.inc CONTENT [[R"yaml(@house@)yaml"]] @ONLY)
 
-add_executable(atrium-demo commentary.cpp main.cpp sounds.cpp)
+add_executable(atrium-demo commentary.cpp main.cpp plain_scene.cpp sounds.cpp)
 target_include_directories(atrium-demo PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(atrium-demo PRIVATE atrium_commands)
 
@@ -12,5 +12,5 @@ target_link_libraries(atrium-demo PRIVATE atrium_commands)
 add_custom_target(demo_programs)
 add_dependencies(demo_programs atrium-demo atrium_program)
 add_dependencies(atrium-demo
-    atrium_acoustics atrium_audio atrium_bvh atrium_cds_container atrium_generic_queries
-    atrium_materials atrium_octree atrium_rooms)
+    atrium_acoustics atrium_air_path atrium_audio atrium_bvh atrium_cds_container
+    atrium_generic_queries atrium_materials atrium_octree atrium_rooms)

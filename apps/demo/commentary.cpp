@@ -13,22 +13,22 @@ namespace {
 /// Half a second, in two channels.
 constexpr std::size_t samples_per_look = cli::wav_rate;
 
-std::string whereabouts(const Vec3& source, const scene::Pose& listener)
+const char* side_of(const Vec3& way, const scene::Pose& listener)
 {
     constexpr std::array sides{"ahead",  "ahead right", "to the right", "behind right",
                                "behind", "behind left", "to the left",  "ahead left"};
-    const Vec3 way = source - listener.position;
     const float turn =
         std::atan2(way.dot(listener.facing.cross(Vec3::UnitY())), way.dot(listener.facing));
     const auto eighths = std::lround(turn * 4 / std::numbers::pi_v<float>);
-    return fmt::format("{:.1f} m {}", way.norm(), sides[(eighths + 8) % 8]);
+    return sides[(eighths + 8) % 8];
 }
 
 } // namespace
 
 Commentary::Commentary(scene::Stage& stage)
     : scene_(stage.scene()), audio_(stage.world().service<Audio>()),
-      text_("   time    level   what is heard\n"), hearings_(scene_.sources.size())
+      acoustics_(stage.world().query<Acoustics>()), text_("   time    level   what is heard\n"),
+      said_(scene_.sources.size())
 {
 }
 
@@ -46,20 +46,24 @@ void Commentary::observe(const cli::Performance& performance, double seconds,
     energy_ = 0;
     samples_ = 0;
 
-    std::vector<std::string> news;
-    note_edits(seconds, news);
-    for (std::size_t i = 0; i < hearings_.size(); ++i) {
-        note_source(i, audio_.state(performance.source_id(i)), scene_.listener.at(seconds), news);
+    const scene::Pose pose = scene_.listener.at(seconds);
+    note_timeline(seconds);
+    note_reverb(pose);
+    for (std::size_t i = 0; i < said_.size(); ++i) {
+        if (const SourceState state = audio_.state(performance.source_id(i));
+            state.playback == Playback::playing) {
+            note_source(i, state, pose);
+            note_pitch(i, state.pitch);
+        }
     }
-    note_reverb(news);
     std::string margin = fmt::format("{:5.1f} s  {:4.0f} dB   ", seconds, level);
-    for (const std::string& item : news) {
+    for (const std::string& item : std::exchange(news_, {})) {
         text_ += margin + item + '\n';
         margin.assign(margin.size(), ' ');
     }
 }
 
-void Commentary::note_edits(double seconds, std::vector<std::string>& news)
+void Commentary::note_timeline(double seconds)
 {
     for (; next_event_ < scene_.timeline.size() && scene_.timeline[next_event_].at < seconds;
          ++next_event_) {
@@ -68,54 +72,103 @@ void Commentary::note_edits(double seconds, std::vector<std::string>& news)
             const auto [name, verb] = scene::describe(*edit);
             // The steps of one swing are one piece of news.
             if (name != last_edited_ || event.at > last_edit_time_ + 1) {
-                news.push_back(fmt::format("* the {} {}", name, verb));
+                news_.push_back(fmt::format("* the {} {}", name, verb));
             }
             last_edited_ = name;
             last_edit_time_ = event.at;
+        } else if (const auto* update = std::get_if<scene::UpdateSource>(&event.action);
+                   update != nullptr && update->facing) {
+            news_.push_back(fmt::format("* the {} turns", scene_.sources[update->source].name));
         }
     }
 }
 
-void Commentary::note_source(std::size_t index, const SourceState& state, const scene::Pose& pose,
-                             std::vector<std::string>& news)
+void Commentary::note_source(std::size_t index, const SourceState& state, const scene::Pose& pose)
 {
     constexpr float clear_db = 3;
-    constexpr float lost_db = 24;
-    if (state.playback != Playback::playing) {
-        return;
-    }
-    const SourceSettings& settings = scene_.sources[index].settings;
-    const bool too_far = settings.distance_model == DistanceModel::linear &&
-                         (state.position - pose.position).norm() >= settings.max_distance;
+    constexpr float lost_db = 30;
+    constexpr float marked_db = 10;
+    const scene::Source& source = scene_.sources[index];
+    const Vec3 way = state.position - pose.position;
+    const bool too_far = source.settings.distance_model == DistanceModel::linear &&
+                         way.norm() >= source.settings.max_distance;
     const float loss = too_far ? silence_db : state.heard.loss_db[1];
-    const Hearing hindered = loss < lost_db ? Hearing::muffled : Hearing::nothing;
-    const Hearing hearing = loss < clear_db ? Hearing::clear : hindered;
-    if (hearing == std::exchange(hearings_[index], hearing)) {
+    const Hearing dimmed = loss < lost_db ? Hearing::hindered : Hearing::nothing;
+    const Hearing hearing = loss < clear_db ? Hearing::clear : dimmed;
+    Said& said = said_[index];
+    const bool stays_dim = hearing != Hearing::clear && said.hearing != Hearing::clear;
+    if (stays_dim ? std::abs(loss - said.loss_db) < marked_db ||
+                        (hearing == Hearing::nothing && said.hearing == Hearing::nothing)
+                  : hearing == said.hearing) {
         return;
     }
-    const std::string& name = scene_.sources[index].name;
+    said.hearing = hearing;
+    said.loss_db = loss;
     if (hearing == Hearing::clear) {
-        news.push_back(fmt::format("{}: clear, {}", name, whereabouts(state.position, pose)));
-    } else if (hearing == Hearing::muffled) {
-        news.push_back(fmt::format("{}: muffled, {}; bass down {:.0f} dB, treble {:.0f} dB", name,
-                                   whereabouts(state.position, pose), state.heard.loss_db[0],
-                                   state.heard.loss_db[2]));
+        news_.push_back(
+            fmt::format("{}: clear, {:.1f} m {}", source.name, way.norm(), side_of(way, pose)));
+        note_other_room(state, pose);
+    } else if (hearing == Hearing::hindered) {
+        note_way(source.name, state, pose);
     } else if (too_far) {
-        news.push_back(name + ": out of earshot");
+        news_.push_back(source.name + ": out of earshot");
     } else {
-        news.push_back(fmt::format("{}: lost behind walls, down {:.0f} dB", name, loss));
+        news_.push_back(fmt::format("{}: lost behind walls, down {:.0f} dB", source.name, loss));
     }
 }
 
-void Commentary::note_reverb(std::vector<std::string>& news)
+void Commentary::note_way(const std::string& name, const SourceState& state,
+                          const scene::Pose& pose)
 {
-    constexpr float dry_db = -25;
+    const auto paths = acoustics_.propagate({state.position}, {pose.position}).paths;
+    const auto loudest =
+        std::ranges::min_element(paths, {}, [](const SoundPath& path) { return path.loss_db[1]; });
+    const bool through = loudest == paths.end() || loudest->kind == PathKind::transmitted;
+    news_.push_back(fmt::format("{}: {}, {}; bass down {:.0f} dB, treble {:.0f} dB", name,
+                                through ? "muffled" : "round a corner",
+                                side_of(state.heard.direction, pose), state.heard.loss_db[0],
+                                state.heard.loss_db[2]));
+}
+
+void Commentary::note_pitch(std::size_t index, float pitch)
+{
+    constexpr float marked_cents = 30;
+    const float cents = 1200 * std::log2(pitch);
+    const int shift = static_cast<int>(std::clamp(cents / marked_cents, -1.0F, 1.0F));
+    if (shift != std::exchange(said_[index].shift, shift) && shift != 0) {
+        news_.push_back(fmt::format("{}: {}, {:.0f} cents {}", scene_.sources[index].name,
+                                    shift > 0 ? "comes" : "goes", std::abs(cents),
+                                    shift > 0 ? "sharp" : "flat"));
+    }
+}
+
+void Commentary::note_other_room(const SourceState& state, const scene::Pose& pose)
+{
+    constexpr float long_decay_s = 1;
+    if (state.heard.room == acoustics_.propagate({pose.position}, {pose.position}).room) {
+        return;
+    }
+    if (const float decay = acoustics_.reverb({state.position}).decay_s[1]; decay > long_decay_s) {
+        news_.back() += fmt::format("; its room rings for {:.1f} s, through the doorway", decay);
+    }
+}
+
+void Commentary::note_reverb(const scene::Pose& pose)
+{
+    constexpr float dry_db = -15;
+    constexpr float far_echo = 20;
     const Reverb reverb = audio_.reverb();
     const float decay = reverb.wet_db > dry_db ? reverb.decay_s[1] : 0;
     if (std::abs(decay - decay_s_) > 0.15F + 0.3F * decay_s_) {
         decay_s_ = decay;
-        news.push_back(decay == 0 ? "reverb: next to none"
-                                  : fmt::format("reverb: rings for {:.1f} s", decay));
+        news_.push_back(decay == 0 ? "reverb: next to none"
+                                   : fmt::format("reverb: rings for {:.1f} s", decay));
+    }
+    if (const Echo& echo = reverb.echo;
+        echo.distance > far_echo && !std::exchange(told_of_echo_, true)) {
+        news_.push_back(fmt::format("echo: from {:.0f} m {}, after {:.2f} s", echo.distance,
+                                    side_of(echo.direction, pose),
+                                    2 * echo.distance / speed_of_sound));
     }
 }
 

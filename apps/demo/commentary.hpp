@@ -21,21 +21,35 @@ public:
     [[nodiscard]] const std::string& text() const { return text_; }
 
 private:
-    enum class Hearing : std::uint8_t { nothing, muffled, clear };
+    enum class Hearing : std::uint8_t { nothing, hindered, clear };
 
-    void note_edits(double seconds, std::vector<std::string>& news);
-    void note_source(std::size_t index, const SourceState& state, const scene::Pose& pose,
-                     std::vector<std::string>& news);
-    void note_reverb(std::vector<std::string>& news);
+    /// What was last said of a source.
+    struct Said {
+        Hearing hearing = Hearing::nothing;
+        float loss_db = silence_db;
+        /// 1 if it is sharp, and -1 if it is flat.
+        int shift = 0;
+    };
+
+    void note_timeline(double seconds);
+    void note_source(std::size_t index, const SourceState& state, const scene::Pose& pose);
+    void note_way(const std::string& name, const SourceState& state, const scene::Pose& pose);
+    void note_pitch(std::size_t index, float pitch);
+    void note_other_room(const SourceState& state, const scene::Pose& pose);
+    void note_reverb(const scene::Pose& pose);
 
     const scene::Scene& scene_;
     Audio& audio_;
+    /// For what the mixer does not report: the kinds of paths, and other rooms' decay.
+    Acoustics acoustics_;
     std::string text_;
-    std::vector<Hearing> hearings_;
+    std::vector<std::string> news_;
+    std::vector<Said> said_;
     std::size_t next_event_ = 0;
     std::string last_edited_;
     double last_edit_time_ = 0;
     float decay_s_ = -1;
+    bool told_of_echo_ = false;
     double energy_ = 0;
     std::size_t samples_ = 0;
 };

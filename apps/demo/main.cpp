@@ -1,13 +1,17 @@
 #include <cstdio>
+#include <future>
 
 #include <fmt/core.h>
 
+#include <cli/configure.hpp>
 #include <cli/listen.hpp>
 #include <cli/map.hpp>
 #include <cli/output_file.hpp>
 #include <cli/progress.hpp>
+#include <scene/json.hpp>
 
 #include "commentary.hpp"
+#include "plain_scene.hpp"
 #include "sounds.hpp"
 
 namespace atrium::demo {
@@ -17,35 +21,73 @@ constexpr std::string_view house_scene =
 #include "house.inc"
     ;
 
+/// The stage is a new one, since a plan or a performance leaves its world changed.
+scene::Stage load(const std::filesystem::path& scene_file, const Value& config = default_config())
+{
+    return {config, scene_file, [](const Warning& warning) { cli::print_warning(warning.text); }};
+}
+
+void draw_pictures(const std::filesystem::path& scene_file, const std::filesystem::path& plan_file,
+                   const std::filesystem::path& loudness_file)
+{
+    const auto draw = [&](const std::filesystem::path& file, plan::PlanOptions options) {
+        options.area = plan::Area(plan::Point(-13, -8), plan::Point(20, 7.5F));
+        options.seconds = 16.5;
+        scene::Stage stage = load(scene_file);
+        cli::write_picture(file, plan::draw_plan(stage, options));
+    };
+    draw(plan_file, {.title = "A walk through a small house",
+                     .paths_of = {{"fountain", "music box", "clock", "tap", "chimes"}}});
+    draw(loudness_file, {.title = "The music box, with the front door open",
+                         .paths_of = std::vector<std::string>(),
+                         .loudness_of = "music box"});
+}
+
+/// With distance and direction alone, as a game without Atrium would have it.
+void render_plain(const std::filesystem::path& scene_file, const std::filesystem::path& wav)
+{
+    const std::filesystem::path plain_file = std::filesystem::path(wav).replace_extension(".json");
+    cli::OutputFile(plain_file).commit(scene::to_json(plain_scene(Value::load(scene_file))) + '\n');
+    scene::Stage stage = load(
+        plain_file,
+        cli::configure({.settings = {"audio.reverb=false", "audio.doppler_scale=0",
+                                     "audio.air_absorption_scale=0", "audio.travel_time=false"}}));
+    cli::render_scene(stage, wav);
+}
+
 void run(const std::filesystem::path& folder, const std::filesystem::path& atrium_program)
 {
-    const std::filesystem::path scene_file = folder / "house.yaml";
-    const std::filesystem::path wav = folder / "walk.wav";
-    const std::filesystem::path picture = folder / "plan.png";
+    const auto file = [&](const char* name) { return (folder / name).string(); };
+    const std::string scene_file = file("house.yaml");
     std::filesystem::create_directories(folder);
     write_sounds(folder);
     cli::OutputFile(scene_file).commit(house_scene);
 
-    scene::Stage stage(default_config(), scene_file,
-                       [](const Warning& warning) { cli::print_warning(warning.text); });
-    cli::write_map(stage, picture, {.title = "A walk through a small house"});
+    auto pictures = std::async(std::launch::async, draw_pictures, scene_file, file("plan.png"),
+                               file("loudness.png"));
+    scene::Stage stage = load(scene_file);
     Commentary commentary(stage);
-    const double seconds = cli::render_scene(stage, wav, std::nullopt,
+    const double seconds = cli::render_scene(stage, file("walk.wav"), {.trace = file("walk.csv")},
                                              std::bind_front(&Commentary::observe, &commentary));
+    render_plain(scene_file, file("plain.wav"));
+    pictures.get();
 
     fmt::print(
         R"(A walk through a small house. Nothing was baked, and no room or doorway was marked by hand.
 
 {0}
-Listen, on headphones:  {1} ({2:.0f} s)
-Follow it on the plan:  {3}
+Listen, on headphones:        {1} ({2:.0f} s)
+The same, without Atrium:     {3}
+The plan, with sound paths:   {4}
+Where the music box is heard: {5}
+Every number, over time:      {6}
 
 Change the scene, which the next demo writes afresh, and try
-  {5} listen {4}
-  {5} map {4} -o plan.png
+  {8} listen {7}
+  {8} map {7} -o plan.png --at 30 --loudness chimes
 )",
-        commentary.text(), wav.string(), seconds, picture.string(), scene_file.string(),
-        atrium_program.string());
+        commentary.text(), file("walk.wav"), seconds, file("plain.wav"), file("plan.png"),
+        file("loudness.png"), file("walk.csv"), scene_file, atrium_program.string());
 }
 
 } // namespace
@@ -55,7 +97,7 @@ int main(int count, char** words)
 {
     if (count != 2 || words[1][0] == '-' || words[1][0] == '\0') {
         std::fputs("usage: atrium-demo FOLDER\n"
-                   "Writes a scene, its sounds, a rendered walk and a plan into FOLDER.\n",
+                   "Writes a scene, its sounds, a rendered walk and its plans into FOLDER.\n",
                    stderr);
         return 2;
     }

@@ -189,6 +189,45 @@ Track chimes()
     return track;
 }
 
+/// A two-stroke engine: each firing rings the exhaust pipe, steadily enough to have a pitch.
+Track moped()
+{
+    constexpr auto pipe = std::to_array<Mode>(
+        {{1, 1, 0.05}, {2.3, 0.8, 0.03}, {4.4, 0.55, 0.02}, {8.1, 0.3, 0.01}, {15, 0.12, 0.005}});
+    constexpr int firings_per_second = 120;
+    Track track(1);
+    Dice dice;
+    for (int firing = 0; firing < firings_per_second; ++firing) {
+        track.strike(static_cast<double>(firing) / firings_per_second, 240, dice.between(0.85, 1),
+                     pipe);
+    }
+    return track;
+}
+
+/// Three sharp strokes, with time for an echo between them.
+Track axe()
+{
+    Track track(3);
+    for (const double start : {0.0, 1.1, 2.2}) {
+        track.strike(start, 520 + 30 * start, 1, wooden_knock);
+        track.strike(start, 1370, 0.5, wooden_knock);
+    }
+    return track;
+}
+
+Track drips()
+{
+    constexpr int count = 12;
+    constexpr double interval = 0.6;
+    Track track(count * interval);
+    Dice dice;
+    for (int drip = 0; drip < count; ++drip) {
+        track.ring(interval * drip + dice.between(0, 0.1), dice.pitch(600, 1100),
+                   dice.between(0.6, 1), 0.16, 0.8);
+    }
+    return track;
+}
+
 Track latch()
 {
     Track track(0.5);
@@ -219,6 +258,9 @@ void write_sounds(const std::filesystem::path& folder)
     fountain().save(folder / "fountain.wav");
     clock_ticks().save(folder / "clock.wav");
     chimes().save(folder / "chimes.wav");
+    moped().save(folder / "moped.wav");
+    axe().save(folder / "axe.wav");
+    drips().save(folder / "tap.wav");
     latch().save(folder / "latch.wav");
     rubble().save(folder / "rubble.wav");
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 #include <fmt/core.h>
 
@@ -11,18 +12,6 @@ namespace {
 constexpr const char* source_colour = "#d9480f";
 constexpr const char* listener_colour = "#1c5fd4";
 constexpr const char* change_colour = "#a22bb0";
-
-/// False for what a floor or a ceiling hides from this storey.
-bool is_on_storey(const Survey& survey, const Vec3& point)
-{
-    constexpr float slack = 0.15F;
-    const int index = survey.grid.index(from_above(point));
-    if (index < 0 || survey.plan_height || survey.cells[index].fill == Fill::nothing) {
-        return true;
-    }
-    const Cell& cell = survey.cells[index];
-    return point.y() >= cell.floor - slack && point.y() <= cell.ceiling + slack;
-}
 
 void draw_source_symbol(Canvas& canvas, const Point& center)
 {
@@ -43,36 +32,67 @@ void draw_hidden_source_symbol(Canvas& canvas, const Point& center)
     canvas.circle(center, 5, {.stroke = source_colour, .width = 1.2F, .dashes = "2 3"});
 }
 
-void draw_sources(Sheet& sheet, const World& world, const scene::Scene& scene, const Survey& survey)
+/// A fan as wide as its cone is where half of the loss is reached.
+void draw_cone_symbol(Canvas& canvas, const Point& center, const Point& facing, float degrees,
+                      float radius)
 {
-    const Grid& grid = survey.grid;
-    std::vector<Line> tracks;
-    tracks.reserve(scene.sources.size());
-    for (const scene::Source& source : scene.sources) {
-        tracks.push_back({grid.to_cells(from_above(source_position(world, source)))});
+    constexpr int pieces = 16;
+    const float half = degrees * std::numbers::pi_v<float> / 360;
+    Line fan{center};
+    for (int piece = 0; piece <= pieces; ++piece) {
+        const Eigen::Rotation2Df turn(std::lerp(-half, half, static_cast<float>(piece) / pieces));
+        fan.emplace_back(center + radius * (turn * facing));
     }
-    bool any_moves = false;
-    for (const scene::Event& event : scene.timeline) {
-        if (const auto* update = std::get_if<scene::UpdateSource>(&event.action);
-            update != nullptr && update->position) {
-            tracks[update->source].push_back(grid.to_cells(from_above(*update->position)));
-            any_moves = true;
+    canvas.line(fan, {.fill = source_colour, .stroke = source_colour, .opacity = 0.3F});
+}
+
+void draw_cones(Sheet& sheet, const Moment& moment, const Survey& survey)
+{
+    bool any_shown = false;
+    for (const PlacedSource& source : moment.sources) {
+        const SourceSettings& settings = source.settings;
+        const Point facing = from_above(settings.facing);
+        if (settings.cone.inner_angle < Cone().inner_angle && facing.norm() > 0.1F &&
+            is_on_storey(survey, settings.position)) {
+            draw_cone_symbol(sheet.canvas, survey.grid.to_cells(from_above(settings.position)),
+                             facing.normalized(),
+                             (settings.cone.inner_angle + settings.cone.outer_angle) / 2, 22);
+            any_shown = true;
         }
+    }
+    if (any_shown) {
+        sheet.legend.add("its cone", [](Canvas& canvas, const Point& center) {
+            draw_cone_symbol(canvas, center - Point(7, 0), {1, 0}, 80, 14);
+        });
+    }
+}
+
+void draw_sources(Sheet& sheet, const Moment& moment, const Survey& survey)
+{
+    std::vector<Line> tracks;
+    bool any_moves = false;
+    for (const PlacedSource& source : moment.sources) {
+        Line& track = tracks.emplace_back();
+        for (const Vec3& place : source.track) {
+            track.push_back(survey.grid.to_cells(from_above(place)));
+        }
+        any_moves = any_moves || track.size() > 1;
     }
     if (!tracks.empty()) {
         sheet.legend.add("source", draw_source_symbol);
     }
+    draw_cones(sheet, moment, survey);
     if (any_moves) {
         const Style dotted{.stroke = source_colour, .width = 1.6F, .dashes = "1 5"};
         sheet.canvas.lines(tracks, dotted);
-        sheet.legend.add_line("its path", dotted);
+        sheet.legend.add_line("where it goes", dotted);
     }
     bool any_hidden = false;
     const bool crowded = tracks.size() > 20;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
-        if (!is_on_storey(survey, source_position(world, scene.sources[i]))) {
+        if (!is_on_storey(survey, moment.sources[i].settings.position)) {
             draw_hidden_source_symbol(sheet.canvas, tracks[i].front());
-            sheet.labels.add(tracks[i].front(), 9, scene.sources[i].name,
+            sheet.labels.add(tracks[i].front(), 9, moment.sources[i].name,
                              {.size = 11, .colour = "#b9826b"});
             if (!std::exchange(any_hidden, true)) {
                 sheet.legend.add("source above or below", draw_hidden_source_symbol);
@@ -81,7 +101,7 @@ void draw_sources(Sheet& sheet, const World& world, const scene::Scene& scene, c
         }
         draw_source_symbol(sheet.canvas, tracks[i].front());
         sheet.labels.keep_clear(tracks[i].front(), 8);
-        sheet.labels.add(tracks[i].front(), 12, scene.sources[i].name,
+        sheet.labels.add(tracks[i].front(), 12, moment.sources[i].name,
                          {.size = crowded ? 11.0F : 14.0F, .colour = "#a63507", .bold = !crowded});
     }
 }
@@ -114,25 +134,20 @@ void draw_walk(Sheet& sheet, std::span<const scene::Pose> stops, const Grid& gri
                              {.size = 11, .colour = listener_colour});
         }
     }
-    for (std::size_t i = 1; i < path.size(); ++i) {
-        const int marks = static_cast<int>(std::min((path[i] - path[i - 1]).norm() / 12, 200.0F));
-        for (int mark = 1; mark < marks; ++mark) {
-            const float share = static_cast<float>(mark) / static_cast<float>(marks);
-            sheet.labels.keep_clear(path[i - 1] + share * (path[i] - path[i - 1]), 1.5F);
-        }
-    }
+    sheet.labels.keep_clear(path);
 }
 
-void draw_listener(Sheet& sheet, std::span<const scene::Pose> stops, const Grid& grid)
+void draw_listener(Sheet& sheet, const Moment& moment, const Grid& grid)
 {
+    const std::span<const scene::Pose> stops = moment.walk;
     sheet.legend.add("listener", [](Canvas& canvas, const Point& center) {
         draw_listener_symbol(canvas, center, {1, 0});
     });
     if (stops.size() > 1) {
         draw_walk(sheet, stops, grid);
     }
-    const Point center = grid.to_cells(from_above(stops.front().position));
-    const Point facing = from_above(stops.front().facing);
+    const Point center = grid.to_cells(from_above(moment.listener->position));
+    const Point facing = from_above(moment.listener->facing);
     draw_listener_symbol(sheet.canvas, center,
                          facing.isZero() ? Point(0, -1) : Point(facing.normalized()));
     sheet.labels.keep_clear(center, 11);
@@ -162,12 +177,12 @@ Line footprint(const ObjectSettings& object, const Grid& grid)
     return ring;
 }
 
-void draw_changes(Sheet& sheet, const World& world, const scene::Scene& scene, const Survey& survey)
+void draw_changes(Sheet& sheet, const Moment& moment, const Survey& survey)
 {
     const Style dashed{.stroke = change_colour, .width = 1.5F, .dashes = "5 4"};
     std::map<std::string, bool> marked;
     bool any_shown = false;
-    for (const scene::Event& event : scene.timeline) {
+    for (const scene::Event& event : moment.events_to_come) {
         const auto* edit = std::get_if<scene::Edit>(&event.action);
         if (edit == nullptr) {
             continue;
@@ -176,7 +191,7 @@ void draw_changes(Sheet& sheet, const World& world, const scene::Scene& scene, c
         if (name.empty() || std::exchange(marked[name], true)) {
             continue;
         }
-        const Object* object = world.find(name);
+        const Object* object = moment.world.find(name);
         const ObjectSettings placed = object == nullptr
                                           ? std::get<scene::AddObject>(*edit).settings
                                           : ObjectSettings{.mesh = object->mesh,
@@ -200,22 +215,26 @@ void draw_changes(Sheet& sheet, const World& world, const scene::Scene& scene, c
 
 } // namespace
 
-Vec3 source_position(const World& world, const scene::Source& source)
+bool is_on_storey(const Survey& survey, const Vec3& point)
 {
-    const Object* carrier = world.find(source.settings.object);
-    return carrier != nullptr ? carrier->to_world(source.settings.position)
-                              : source.settings.position;
+    constexpr float slack = 0.15F;
+    const int index = survey.grid.index(from_above(point));
+    if (index < 0 || survey.plan_height || survey.cells[index].fill == Fill::nothing) {
+        return true;
+    }
+    const Cell& cell = survey.cells[index];
+    return point.y() >= cell.floor - slack && point.y() <= cell.ceiling + slack;
 }
 
-void draw_action(Sheet& sheet, const World& world, const scene::Scene& scene, const Survey& survey)
+void draw_action(Sheet& sheet, const Moment& moment, const Survey& survey)
 {
     sheet.legend.add_space();
-    draw_sources(sheet, world, scene, survey);
-    draw_changes(sheet, world, scene, survey);
-    if (std::ranges::any_of(scene.listener.stops(), [&](const scene::Pose& stop) {
+    draw_sources(sheet, moment, survey);
+    draw_changes(sheet, moment, survey);
+    if (std::ranges::any_of(moment.walk, [&](const scene::Pose& stop) {
             return is_on_storey(survey, stop.position);
         })) {
-        draw_listener(sheet, scene.listener.stops(), survey.grid);
+        draw_listener(sheet, moment, survey.grid);
     }
 }
 

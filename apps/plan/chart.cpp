@@ -1,9 +1,9 @@
 #include <plan/chart.hpp>
 
 #include <algorithm>
-#include <array>
 
 #include "canvas.hpp"
+#include "series_colours.hpp"
 
 namespace atrium::plan {
 namespace {
@@ -11,10 +11,6 @@ namespace {
 constexpr float bar_pitch = 19;
 constexpr float longest_bar = 150;
 constexpr std::size_t panels_abreast = 3;
-
-/// Okabe and Ito's, which colour-blind readers can tell apart.
-constexpr std::array series_colours{"#999999", "#0072b2", "#e69f00", "#009e73",
-                                    "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"};
 
 /// `axis` is the top of the line that the bars start from.
 void draw_panel(Canvas& canvas, const Point& axis, const Panel& panel,

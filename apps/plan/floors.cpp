@@ -12,12 +12,6 @@ namespace {
 constexpr int shade_count = 12;
 constexpr std::size_t most_rooms_listed = 80;
 
-std::string css(const Colour& colour)
-{
-    const Eigen::Array3i bytes = colour.round().cast<int>();
-    return fmt::format("#{:02x}{:02x}{:02x}", bytes[0], bytes[1], bytes[2]);
-}
-
 /// The floor that one region shows.
 struct Zone {
     /// Null for floor that no listed region has.
@@ -149,6 +143,12 @@ void present_zones(Sheet& sheet, const Grid& grid, const RoomColours& colours,
 }
 
 } // namespace
+
+std::string css(const Colour& colour)
+{
+    const Eigen::Array3i bytes = colour.round().cast<int>();
+    return fmt::format("#{:02x}{:02x}{:02x}", bytes[0], bytes[1], bytes[2]);
+}
 
 void draw_floors(Sheet& sheet, const Survey& survey, const RoomColours& colours)
 {

@@ -1,5 +1,7 @@
 #include "labels.hpp"
 
+#include <algorithm>
+
 namespace atrium::plan {
 namespace {
 
@@ -20,6 +22,17 @@ void Labels::keep_clear(const Point& center, float radius)
 {
     if (page_.contains(center)) {
         taken_.emplace_back(center - Point::Constant(radius), center + Point::Constant(radius));
+    }
+}
+
+void Labels::keep_clear(const Line& path)
+{
+    for (std::size_t i = 1; i < path.size(); ++i) {
+        const int marks = static_cast<int>(std::min((path[i] - path[i - 1]).norm() / 12, 200.0F));
+        for (int mark = 1; mark < marks; ++mark) {
+            const float share = static_cast<float>(mark) / static_cast<float>(marks);
+            keep_clear(path[i - 1] + share * (path[i] - path[i - 1]), 1.5F);
+        }
     }
 }
 

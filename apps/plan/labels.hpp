@@ -13,6 +13,7 @@ public:
     explicit Labels(const Survey& survey);
 
     void keep_clear(const Point& center, float radius);
+    void keep_clear(const Line& path);
     /// `gap` is the room that the point's symbol needs. With 0, the label may lie on the point.
     void add(const Point& at, float gap, std::string text, Font font);
     void draw(Canvas& canvas);

@@ -7,7 +7,6 @@
 namespace atrium::plan {
 namespace {
 
-constexpr float legend_row_height = 23;
 constexpr const char* ruler_colour = "#7a8190";
 
 /// The least of 1, 2, 5, 10 and so on that is at least `least`.
@@ -61,7 +60,7 @@ Point Legend::draw(Canvas& canvas, const Point& top_left, float height) const
     Point size = Point::Zero();
     Point corner = Point::Zero();
     for (const Row& row : rows_) {
-        if (corner.y() + legend_row_height > height) {
+        if (corner.y() + row_height > height) {
             corner = {size.x(), 0};
         }
         const Point center = top_left + corner + Point(12, 9);
@@ -70,10 +69,10 @@ Point Legend::draw(Canvas& canvas, const Point& top_left, float height) const
         }
         if (!row.meaning.empty()) {
             canvas.text(center + Point(22, 4.5F), row.meaning, {});
-            size = size.cwiseMax(
-                corner + Point(text_width(row.meaning, Font().size) + 48, legend_row_height));
+            size = size.cwiseMax(corner +
+                                 Point(text_width(row.meaning, Font().size) + 48, row_height));
         }
-        corner.y() += row.meaning.empty() && corner.y() == 0 ? 0 : legend_row_height;
+        corner.y() += row.meaning.empty() && corner.y() == 0 ? 0 : row_height;
     }
     return size;
 }

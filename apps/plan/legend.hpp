@@ -13,6 +13,8 @@ class Legend {
 public:
     using Symbol = std::function<void(Canvas&, const Point& center)>;
 
+    static constexpr float row_height = 23;
+
     void add(std::string meaning, Symbol symbol);
     void add_area(std::string meaning, const Style& style);
     void add_line(std::string meaning, const Style& style);

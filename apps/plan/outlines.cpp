@@ -5,13 +5,6 @@
 namespace atrium::plan {
 namespace {
 
-float distance_to_segment(const Point& point, const Point& from, const Point& to)
-{
-    const Point along = to - from;
-    const float share = (point - from).dot(along) / std::max(along.squaredNorm(), 1e-6F);
-    return (point - from - std::clamp(share, 0.0F, 1.0F) * along).norm();
-}
-
 /// Douglas and Peucker's method.
 Line straightened(const Line& line)
 {
@@ -66,6 +59,13 @@ Line trace_ring(const Grid& grid, std::span<const int> labels, int cell, int sid
 }
 
 } // namespace
+
+float distance_to_segment(const Point& point, const Point& from, const Point& to)
+{
+    const Point along = to - from;
+    const float share = (point - from).dot(along) / std::max(along.squaredNorm(), 1e-6F);
+    return (point - from - std::clamp(share, 0.0F, 1.0F) * along).norm();
+}
 
 std::map<int, std::vector<Line>> outlines(const Grid& grid, std::span<const int> labels)
 {

@@ -8,6 +8,8 @@
 
 namespace atrium::plan {
 
+[[nodiscard]] float distance_to_segment(const Point& point, const Point& from, const Point& to);
+
 /// For each label but 0, the rings around the cells that have it, holes included. They are in
 /// cells, with the stairs of a slanting edge made straight.
 [[nodiscard]] std::map<int, std::vector<Line>> outlines(const Grid& grid,

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "layers.hpp"
+#include "sound_paths.hpp"
 
 namespace atrium::plan {
 namespace {
@@ -26,24 +27,20 @@ bool could_be_ground(const Object& object)
             10 * object.bounds.sizes().y() < area_of(object.bounds).sizes().minCoeff());
 }
 
-Area area_of_interest(scene::Stage& stage)
+Area area_of_interest(const Moment& moment)
 {
     Area ground;
     Area rest;
-    stage.world().snapshot().frame().for_each_object([&](const Object& object) {
+    moment.world.snapshot().frame().for_each_object([&](const Object& object) {
         (could_be_ground(object) ? ground : rest).extend(area_of(object.bounds));
     });
     const bool only_ground = rest.isEmpty();
-    for (const scene::Source& source : stage.scene().sources) {
-        rest.extend(from_above(source_position(stage.world(), source)));
-    }
-    for (const scene::Event& event : stage.scene().timeline) {
-        if (const auto* update = std::get_if<scene::UpdateSource>(&event.action);
-            update != nullptr && update->position) {
-            rest.extend(from_above(*update->position));
+    for (const PlacedSource& source : moment.sources) {
+        for (const Vec3& place : source.track) {
+            rest.extend(from_above(place));
         }
     }
-    for (const scene::Pose& stop : stage.scene().listener.stops()) {
+    for (const scene::Pose& stop : moment.walk) {
         rest.extend(from_above(stop.position));
     }
     if (only_ground || ground.sizes().maxCoeff() < 3 * rest.sizes().maxCoeff()) {
@@ -78,8 +75,7 @@ Vec3 anywhere_at(float height)
     return {-infinity, height, -infinity};
 }
 
-std::vector<View> choose_views(const Site& site, const scene::Scene& scene,
-                               const PlanOptions& options)
+std::vector<View> choose_views(const Site& site, const Moment& moment, const PlanOptions& options)
 {
     constexpr int most_storeys = 64;
     const std::vector<float> floors = site.storeys();
@@ -93,12 +89,13 @@ std::vector<View> choose_views(const Site& site, const scene::Scene& scene,
         return {{.caption = fmt::format("the plan at y = {:g} m", *level)}};
     }
     if (!options.storey) {
-        const std::span<const scene::Pose> stops = scene.listener.stops();
         View view{.caption = count > 1 ? fmt::format("one of {} storeys", count) : ""};
         if (options.height) {
             view.viewpoint = anywhere_at(*options.height);
-        } else if (!stops.empty()) {
-            view.viewpoint = stops.front().position;
+        } else if (options.loudness_of) {
+            view.viewpoint = moment.sources.front().settings.position;
+        } else if (moment.listener) {
+            view.viewpoint = moment.listener->position;
         }
         return {view};
     }
@@ -126,25 +123,80 @@ std::vector<View> choose_views(const Site& site, const scene::Scene& scene,
     return views;
 }
 
-/// With its rulers and legend. Returns its size.
-Point draw_storey(Canvas canvas, scene::Stage& stage, const Survey& storey,
-                  const RoomColours& colours, const std::string& caption)
+std::string caption_of(const View& view, const PlanOptions& options)
+{
+    std::vector<std::string> parts;
+    if (options.loudness_of) {
+        parts.push_back(fmt::format("how loud “{}” is at 1 kHz, at ear height and without reverb",
+                                    *options.loudness_of));
+    }
+    if (options.seconds) {
+        parts.push_back(fmt::format("at {:g} s", *options.seconds));
+    }
+    if (!view.caption.empty()) {
+        parts.push_back(view.caption);
+    }
+    return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+/// What is drawn on every storey.
+struct Content {
+    Moment moment;
+    SoundPaths paths{};
+    /// If the floor shows how loud the moment's first source is.
+    std::optional<Acoustics> loudness{};
+};
+
+Content content_of(scene::Stage& stage, const PlanOptions& options)
 {
     World& world = stage.world();
+    Content content{moment_of(stage, options.seconds)};
+    Moment& moment = content.moment;
+    if (options.loudness_of) {
+        std::vector<std::string> shown = options.paths_of.value_or(std::vector<std::string>());
+        shown.insert(shown.begin(), *options.loudness_of);
+        moment.sources = moment.sources_named(shown);
+        content.loudness = settled_acoustics(world);
+    }
+    if (options.paths_of) {
+        if (!options.paths_of->empty() && !moment.listener) {
+            throw Error("the scene has no `listener` to draw paths to");
+        }
+        content.paths = SoundPaths::of_all(moment, moment.sources_named(*options.paths_of));
+    } else {
+        content.paths = SoundPaths::of_loudest(moment);
+    }
+    return content;
+}
+
+/// With its rulers and legend. Returns its size.
+Point draw_storey(Canvas canvas, Content& content, const Survey& storey, const RoomColours& colours,
+                  const std::string& caption, const std::function<void(double)>& progress)
+{
+    World& world = content.moment.world;
+    const Snapshot snapshot = world.snapshot();
+    const Section section = cut_section(snapshot.frame(), storey);
     const Point corner(64, caption.empty() ? 8 : 32);
     const Point size = Eigen::Vector2i(storey.grid.columns, storey.grid.rows).cast<float>();
     canvas.text(corner - Point(0, 12), caption, {.size = 15});
     Sheet sheet{canvas.viewport({corner, corner + size}), Labels(storey)};
-    draw_floors(sheet, storey, colours);
-    draw_walls(sheet, world.snapshot().frame(), storey);
+    if (content.loudness) {
+        draw_loudness(sheet, *content.loudness, content.moment.sources.front(), storey, section,
+                      progress);
+    } else {
+        draw_floors(sheet, storey, colours);
+    }
+    draw_walls(sheet, snapshot.frame(), storey, section);
     draw_openings(sheet, find_openings(world, storey), storey.grid);
-    draw_action(sheet, world, stage.scene(), storey);
+    content.paths.draw(sheet, storey);
+    draw_action(sheet, content.moment, storey);
+    content.paths.label(sheet, storey);
     sheet.labels.draw(sheet.canvas);
     draw_rulers(canvas, corner, storey.grid);
 
     sheet.legend.append(sheet.rooms);
     const Point legend = sheet.legend.draw(canvas, corner + Point(size.x() + 24, 0),
-                                           std::max(size.y() + 50, 560.0F));
+                                           std::max(size.y() + 50, 760.0F));
     return corner + Point(size.x() + 24 + legend.x(), std::max(size.y() + 68, legend.y() + 16));
 }
 
@@ -152,9 +204,10 @@ Point draw_storey(Canvas canvas, scene::Stage& stage, const Survey& storey,
 
 std::string draw_plan(scene::Stage& stage, const PlanOptions& options)
 {
-    const Grid grid = grid_over(options.area ? *options.area : area_of_interest(stage));
-    Site site(stage.world(), grid, [&](double share) { options.progress(share / 2); });
-    const std::vector<View> views = choose_views(site, stage.scene(), options);
+    Content content = content_of(stage, options);
+    const Grid grid = grid_over(options.area ? *options.area : area_of_interest(content.moment));
+    Site site(stage.world(), grid, [&](double share) { options.progress(share / 3); });
+    const std::vector<View> views = choose_views(site, content.moment, options);
     RoomColours colours(stage.world());
 
     Page paper;
@@ -167,15 +220,19 @@ std::string draw_plan(scene::Stage& stage, const PlanOptions& options)
     Point corner(0, 52);
     Point size = corner;
     for (std::size_t i = 0; i < views.size(); ++i) {
-        const Survey storey = site.survey(views[i].viewpoint, [&](double share) {
-            options.progress((1 + (i + share) / views.size()) / 2);
-        });
+        // A storey is surveyed, and then perhaps painted.
+        const auto progress_of = [&](int half) {
+            return [&, half](double share) {
+                options.progress((1 + (2 * i + half + share) / views.size()) / 3);
+            };
+        };
+        const Survey storey = site.survey(views[i].viewpoint, progress_of(0));
         colours.add(storey);
         if (i % abreast == 0) {
             corner = {0, size.y()};
         }
-        const Point end =
-            corner + draw_storey(page.moved(corner), stage, storey, colours, views[i].caption);
+        const Point end = corner + draw_storey(page.moved(corner), content, storey, colours,
+                                               caption_of(views[i], options), progress_of(1));
         size = size.cwiseMax(end);
         corner.x() = end.x();
     }

@@ -4,7 +4,7 @@
 
 namespace atrium::plan {
 
-void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey)
+void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey, const Section& section)
 {
     constexpr const char* wall_colour = "#343a46";
     enum Kind : std::uint8_t { none, wall, wood, glass, prop };
@@ -25,7 +25,6 @@ void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey)
         labels.push_back(cell.fill == Fill::wall ? by_material[cell.material] : open);
     }
 
-    const Section section = cut_section(frame, survey);
     const auto draw_lines = [&](const char* meaning, const std::vector<Line>& lines,
                                 const Style& style, bool explain) {
         sheet.canvas.lines(lines, style);

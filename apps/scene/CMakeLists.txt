@@ -1,7 +1,8 @@
 # Scene files and edits, for Atrium's own programs.
 find_package(nlohmann_json REQUIRED)
 
-add_library(atrium_scene STATIC edit.cpp geometry.cpp json.cpp scene.cpp stage.cpp walk.cpp)
+add_library(atrium_scene STATIC
+    edit.cpp geometry.cpp json.cpp playhead.cpp scene.cpp source.cpp stage.cpp walk.cpp)
 target_include_directories(atrium_scene PUBLIC include)
 target_link_libraries(atrium_scene
     PUBLIC atrium::atrium atrium::audio atrium::importers

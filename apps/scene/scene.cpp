@@ -2,27 +2,16 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include <atrium/material.hpp>
+#include <scene/extension.hpp>
 
 #include "blame.hpp"
+#include "source.hpp"
+#include "values.hpp"
 
 namespace atrium::scene {
 namespace {
-
-constexpr Range gain_range{.max = 60};
-
-/// Three numbers, or one for all bands.
-Bands read_bands(const Value* value, const Bands& fallback, Range range)
-{
-    if (value == nullptr) {
-        return fallback;
-    }
-    const Vec3 bands = value->kind() == Value::Kind::number
-                           ? Vec3::Constant(static_cast<float>(value->number(range)))
-                           : value->vec3(range);
-    return {bands[0], bands[1], bands[2]};
-}
 
 /// The built-in material of this name, or else the defaults.
 Material starting_material(const World& world, const std::string& name)
@@ -49,58 +38,25 @@ void define_material(World& world, const Value& entry)
     blame(entry, [&] { world.define(entry.key(), material); });
 }
 
-void read_distances(Fields& fields, SourceSettings& settings)
-{
-    if (const Value* model = fields.optional("distance_model")) {
-        settings.distance_model = static_cast<DistanceModel>(model->choice({"inverse", "linear"}));
-    }
-    settings.reference_distance =
-        fields.number("reference_distance", settings.reference_distance, {0.001, max_coordinate});
-    settings.max_distance =
-        fields.number("max_distance", settings.max_distance, {0.001, max_coordinate});
-    if (settings.distance_model == DistanceModel::linear &&
-        settings.max_distance <= settings.reference_distance) {
-        fields.map().fail("max_distance must be greater than reference_distance");
-    }
-}
-
-Source read_source(const Value& entry, World& world)
+void define_reverb(World& world, const Value& entry, std::set<std::string>& names)
 {
     Fields fields(entry);
-    Source source;
-    source.name = fields.required("name").text();
-    source.sound = fields.required("sound");
-    source.start = fields.number("start", 0, scene_seconds);
-    SourceSettings& settings = source.settings;
-    settings.sound = source.sound.path();
-    settings.loop = fields.boolean("loop", settings.loop);
-    settings.gain_db = fields.number("gain_db", settings.gain_db, gain_range);
-    read_distances(fields, settings);
-    const Value* position = fields.optional("position");
-    const Value* carrier = fields.optional("object");
+    const Value& name = fields.required("name");
+    ReverbOverride reverb{.point = fields.required("point").vec3()};
+    if (const Value* decay = fields.optional("decay_s")) {
+        reverb.decay_s = read_bands(decay, {}, {0.01, 100});
+    }
+    if (const Value* wet = fields.optional("wet_db")) {
+        reverb.wet_db = static_cast<float>(wet->number({-silence_db, 40}));
+    }
     fields.reject_unknown();
-    if (settings.distance_model != DistanceModel::linear &&
-        fields.optional("max_distance") != nullptr) {
-        world.send(Warning{"source \"" + source.name +
-                           "\": max_distance has no effect without distance_model: linear"});
+    if (!reverb.decay_s && !reverb.wet_db) {
+        entry.fail("a reverb needs `decay_s`, `wet_db` or both");
     }
-
-    if (carrier == nullptr) {
-        settings.position = fields.required("position").vec3();
-    } else if (const Object* object = world.find(carrier->text())) {
-        settings.object = object->id;
-        if (position != nullptr) {
-            settings.position = object->to_local(position->vec3());
-        } else if (!object->bounds.isEmpty()) {
-            settings.position = object->mesh.bounds().center();
-        }
-    } else {
-        carrier->fail("there is no object named \"" + carrier->text() + "\" in `objects`");
+    if (!names.insert(lower_case(name.text())).second) {
+        name.fail("there is already a reverb named \"" + name.text() + "\"");
     }
-    if (std::error_code ignored; !std::filesystem::is_regular_file(settings.sound, ignored)) {
-        source.sound.fail("there is no such file as " + settings.sound.string());
-    }
-    return source;
+    blame(entry, [&] { world.define(name.text(), reverb); });
 }
 
 class SceneReader {
@@ -124,6 +80,7 @@ public:
         };
         const Value& materials = section("materials");
         const Value& objects = section("objects");
+        const Value& reverbs = section("reverbs");
         const Value& sources = section("sources");
         const Value& listener = section("listener");
         const Value& timeline = section("timeline");
@@ -140,6 +97,10 @@ public:
             if (rehearsal_) {
                 apply_edit(*rehearsal_, edit);
             }
+        }
+        std::set<std::string> reverb_names;
+        for (const Value& entry : reverbs.items()) {
+            define_reverb(world_, entry, reverb_names);
         }
         read_sources(sources);
         if (!listener.is_null()) {
@@ -215,16 +176,10 @@ private:
             live_sources_.erase(found);
             return {at, RemoveSource{index}};
         }
-        UpdateSource update;
-        update.source = index;
-        if (const Value* position = fields.optional("position")) {
-            update.position = position->vec3();
+        const UpdateSource update = read_source_update(fields, index);
+        if (update.facing) {
+            warn_unless_directed(scene_.sources[index], world_);
         }
-        if (const Value* gain = fields.optional("gain_db")) {
-            update.gain_db = static_cast<float>(gain->number(gain_range));
-        }
-        update.over = fields.number("over", 0, scene_seconds);
-        fields.reject_unknown();
         return {at, update};
     }
 

@@ -6,6 +6,8 @@
 
 #include <atrium/fields.hpp>
 
+#include "values.hpp"
+
 namespace atrium::scene {
 namespace {
 
@@ -16,17 +18,14 @@ Pose read_pose(Fields& fields, Pose pose)
         pose.position = position->vec3();
     }
     if (const Value* facing = fields.optional("facing")) {
-        const Eigen::Vector3d direction = facing->vec3().cast<double>();
-        if (direction.isZero(0)) {
-            facing->fail("a direction cannot be [0, 0, 0]");
-        }
-        pose.facing = direction.normalized().cast<float>();
+        pose.facing = read_direction(*facing);
     }
     fields.reject_unknown();
     return pose;
 }
 
-/// Turns as a head does, by bearing and tilt, so that an about-turn stays level.
+} // namespace
+
 Vec3 turn_toward(const Vec3& from, const Vec3& to, float share)
 {
     const auto bearing_of = [](const Vec3& facing) { return std::atan2(facing.x(), facing.z()); };
@@ -44,8 +43,6 @@ Vec3 turn_toward(const Vec3& from, const Vec3& to, float share)
     const float tilt = std::lerp(tilt_of(from), tilt_of(to), share);
     return {std::sin(bearing) * std::cos(tilt), std::sin(tilt), std::cos(bearing) * std::cos(tilt)};
 }
-
-} // namespace
 
 Walk::Walk(const Value& listener)
 {

@@ -1,7 +1,7 @@
 find_package(pugixml REQUIRED)
 
 atrium_add_test(cli
-    SOURCES commands_test.cpp listen_test.cpp plan_test.cpp
+    SOURCES commands_test.cpp listen_test.cpp plan_sound_test.cpp plan_test.cpp
     LINK atrium_commands pugixml::pugixml)
 
 # exits_with(NAME STATUS argument...) runs the program itself.
@@ -20,6 +20,9 @@ exits_with(UnknownCommand 2 frobnicate)
 exits_with(BadSetting 2 query --set cell_size=1)
 exits_with(BadSeconds 2 listen missing.yaml --seconds nan)
 exits_with(BadSoundName 2 listen missing.yaml -o walk.mp3)
+exits_with(BadTraceName 2 listen missing.yaml --trace missing.yaml)
+exits_with(TraceOverSound 2 listen missing.yaml -o walk --trace walk)
+exits_with(PathsAndNoPaths 2 map missing.yaml -o plan.png --paths radio --no-paths)
 exits_with(BadPictureName 2 map missing.yaml -o plan.jpg)
 exits_with(BadStorey 2 map missing.yaml -o plan.png --storey 0)
 exits_with(StoreyAndHeight 2 map missing.yaml -o plan.png --storey all --height 2)
@@ -31,6 +34,10 @@ set_tests_properties(Program.NoSoundCard PROPERTIES LABELS cli
     ENVIRONMENT "ALSOFT_DRIVERS=alsa;ALSA_CONFIG_PATH=/dev/null"
     PASS_REGULAR_EXPRESSION "^atrium: there is no sound card[^\n]* -o [^\n]*\n$")
 
+add_test(NAME Program.SoundFigures COMMAND atrium-sound-figures barrier.svg)
+set_tests_properties(Program.SoundFigures PROPERTIES LABELS cli PASS_REGULAR_EXPRESSION
+    "within [01][.]., [01][.]. and [01][.]. dB.*corridor.*[-+].%")
+
 add_test(NAME Program.Demo COMMAND atrium-demo ${CMAKE_CURRENT_BINARY_DIR}/demo)
 set_tests_properties(Program.Demo PROPERTIES LABELS cli PASS_REGULAR_EXPRESSION
-    "box: muffled.*door moves.*box: clear.*chimes: muffled.*wall goes.*chimes: clear")
+    "moped: comes.*moped: goes.*echo.*door moves.*box: clear.*tap: round a corner.*wall goes.*doorway")

@@ -1,4 +1,5 @@
 #include <atrium/importers.hpp>
+#include <scene/playhead.hpp>
 #include <scene/stage.hpp>
 
 #include "support/errors.hpp"
@@ -181,6 +182,84 @@ sources:
                               .sources;
     EXPECT_EQ(sources[0].settings.position, Vec3(0.5F, 1, 2));
     EXPECT_EQ(sources[1].settings.position, Vec3(0, 5, 0));
+}
+
+TEST_F(SceneFile, ReadsConesAndPriorities)
+{
+    const auto with = [](const std::string& keys) {
+        return "\nsources: [{name: a, sound: a.wav, position: [0, 0, 0], " + keys + "}]";
+    };
+    const SourceSettings source =
+        load(with("priority: -3, facing: [0, 4, 0], cone: {outer_angle: 90, outer_loss_db: 20}"))
+            .scene()
+            .sources[0]
+            .settings;
+    EXPECT_EQ(source.priority, -3);
+    EXPECT_EQ(source.facing, Vec3::UnitY());
+    EXPECT_EQ(source.cone.inner_angle, 0);
+    EXPECT_EQ(source.cone.outer_angle, 90);
+    EXPECT_EQ(source.cone.outer_loss_db, (Bands{20, 20, 20}));
+    EXPECT_EQ(warnings, "");
+    load(with("facing: [1, 0, 0]"));
+    EXPECT_THAT(warnings, ::testing::HasSubstr("without a cone"));
+
+    for (const auto& [keys, cause] :
+         {std::pair("priority: 1.5", "priority"),
+          {"facing: [0, 0, 0]", "facing"},
+          {"cone: {inner_angle: 90, outer_angle: 60}", "greater than outer_angle"},
+          {"cone: {outer_angle: 400}", "360"},
+          {"cone: {outer_loss_db: -6}", "outer_loss_db"},
+          {"cone: {inner_angel: 5}", "\"inner_angle\""}}) {
+        EXPECT_THAT(loading(with(keys)), refuses("scene.yaml:2", cause));
+    }
+}
+
+TEST_F(SceneFile, DefinesReverbs)
+{
+    const Snapshot snapshot = load(R"(reverbs:
+  - {name: crypt, point: [1, 2, 3], decay_s: 4}
+  - {name: nave, point: [9, 2, 3], decay_s: [3, 2, 1], wet_db: -6})")
+                                  .world()
+                                  .snapshot();
+    const auto& crypt = snapshot.frame().resource<ReverbOverride>(0);
+    EXPECT_EQ(crypt.point, Vec3(1, 2, 3));
+    EXPECT_EQ(crypt.decay_s, (Bands{4, 4, 4}));
+    EXPECT_FALSE(crypt.wet_db);
+    EXPECT_EQ(snapshot.frame().resource<ReverbOverride>(1).decay_s, (Bands{3, 2, 1}));
+    EXPECT_EQ(snapshot.frame().resource<ReverbOverride>(1).wet_db, -6);
+}
+
+TEST_F(SceneFile, RefusesBadReverbs)
+{
+    for (const auto& [keys, cause] : {std::pair("name: b, wet_db: 0", "point"),
+                                      {"name: b, point: [0, 0, 0]", "`decay_s`"},
+                                      {"name: b, point: [0, 0, 0], decay_s: 0", "0.01"},
+                                      {"name: b, point: [0, 0, 0], decay: 1", "decay_s"},
+                                      {"name: A, point: [0, 0, 0], wet_db: 0", "already"}}) {
+        EXPECT_THAT(loading("reverbs:\n  - {name: a, point: [0, 0, 0], wet_db: 0}\n  - {" +
+                            std::string(keys) + "}"),
+                    refuses("scene.yaml:3", cause));
+    }
+}
+
+TEST_F(SceneFile, ASourceTurnsWithItsObjectAndByTheTimeline)
+{
+    load(wall + R"(    rotation: [0, 90, 0]
+sources: [{name: a, sound: a.wav, object: wall, facing: [1, 0, 0], cone: {inner_angle: 30}}]
+timeline:
+  - {at: 1, op: update, name: wall, rotation: [0, 180, 0]}
+  - {at: 2, op: update, source: a, facing: [0, 0, 1], over: 4}
+  - {at: 5, op: remove, name: wall})");
+    scene::Playhead playhead(stage->world(), stage->scene());
+    const auto facing_at = [&](double seconds) {
+        playhead.advance_to(seconds);
+        return playhead.in_world(0).facing;
+    };
+    EXPECT_TRUE(facing_at(0).isApprox(Vec3::UnitX(), 1e-4F));
+    EXPECT_TRUE(facing_at(1).isApprox(-Vec3::UnitZ(), 1e-4F));
+    EXPECT_NEAR(std::abs(facing_at(4).x()), 1, 1e-4) << "an about-turn stays level";
+    EXPECT_TRUE(facing_at(6).isApprox(Vec3::UnitZ(), 1e-4F));
+    EXPECT_FALSE(playhead.settings(0).object);
 }
 
 TEST_F(SceneFile, TheListenerWalksAndTurnsSteadily)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace atrium::plan {
@@ -29,7 +30,31 @@ struct Chart {
     std::vector<ChartSection> sections{};
 };
 
-/// As SVG.
+struct Axis {
+    std::string title{};
+    float min = 0;
+    float max = 1;
+    /// Between its ticks.
+    float step = 1;
+};
+
+struct Curve {
+    std::string name{};
+    /// Curves of one series have one colour.
+    std::size_t series = 0;
+    bool dashed = false;
+    std::vector<std::pair<float, float>> points{};
+};
+
+struct Plot {
+    std::string title{};
+    Axis x{};
+    Axis y{};
+    std::vector<Curve> curves{};
+};
+
+/// These give SVG.
 [[nodiscard]] std::string draw_chart(const Chart& chart);
+[[nodiscard]] std::string draw_plot(const Plot& plot);
 
 } // namespace atrium::plan

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <plan/survey.hpp>
 #include <scene/stage.hpp>
@@ -19,11 +20,17 @@ struct PlanOptions {
     std::optional<int> storey{};
     /// By default, all of the scene but any ground that reaches far beyond the rest.
     std::optional<Area> area{};
+    /// The time of the timeline to show. By default, the scene as it stands before that.
+    std::optional<double> seconds{};
+    /// The sources whose paths to the listener are drawn. By default, the loudest.
+    std::optional<std::vector<std::string>> paths_of{};
+    /// The source whose loudness colours the floor, in place of the rooms.
+    std::optional<std::string> loudness_of{};
     /// Told the share of the work that is done.
     std::function<void(double)> progress = [](double) {};
 };
 
-/// The scene from above, as it stands before its timeline, as SVG.
+/// The scene from above, as SVG. It leaves the world at `options.seconds`, if those are given.
 [[nodiscard]] std::string draw_plan(scene::Stage& stage, const PlanOptions& options);
 
 /// The bytes of a PNG file.

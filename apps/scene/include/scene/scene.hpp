@@ -23,8 +23,9 @@ struct Source {
 struct UpdateSource {
     /// An index into Scene::sources.
     std::size_t source = 0;
-    /// In world space.
+    /// These two are in world space.
     std::optional<Vec3> position;
+    std::optional<Vec3> facing;
     std::optional<float> gain_db;
     /// The seconds that the change takes.
     double over = 0;
@@ -39,7 +40,7 @@ struct Event {
     std::variant<Edit, UpdateSource, RemoveSource> action;
 };
 
-/// What a scene holds besides the materials and objects, which go into the world.
+/// What a scene holds besides the materials, objects and reverbs, which go into the world.
 struct Scene {
     std::vector<Source> sources;
     Walk listener;

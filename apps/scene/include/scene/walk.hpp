@@ -17,6 +17,9 @@ struct Pose {
     Vec3 facing = -Vec3::UnitZ();
 };
 
+/// Turns as a head does, by bearing and tilt, so that an about-turn stays level.
+[[nodiscard]] Vec3 turn_toward(const Vec3& from, const Vec3& to, float share);
+
 /// Where the listener is over time.
 class Walk {
 public:

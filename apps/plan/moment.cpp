@@ -1,0 +1,71 @@
+#include "moment.hpp"
+
+#include <algorithm>
+
+#include <scene/playhead.hpp>
+
+namespace atrium::plan {
+
+std::vector<PlacedSource> Moment::sources_named(std::span<const std::string> names) const
+{
+    std::vector<PlacedSource> named;
+    for (const std::string& name : names) {
+        if (std::ranges::count(absent, name) > 0) {
+            throw Error("the source \"" + name + "\" has not started by then, or has been removed");
+        }
+        const auto found = std::ranges::find(sources, name, &PlacedSource::name);
+        if (found == sources.end()) {
+            std::vector<std::string> known;
+            std::ranges::transform(sources, std::back_inserter(known), &PlacedSource::name);
+            throw Error(known.empty() ? "the scene has no `sources`, so none is \"" + name + "\""
+                                      : unknown_name("source", name, known));
+        }
+        if (std::ranges::count(named, name, &PlacedSource::name) == 0) {
+            named.push_back(*found);
+        }
+    }
+    return named;
+}
+
+Moment moment_of(scene::Stage& stage, std::optional<double> seconds)
+{
+    const scene::Scene& scene = stage.scene();
+    scene::Playhead playhead(stage.world(), scene);
+    if (seconds) {
+        playhead.advance_to(*seconds);
+    }
+    Moment moment{.world = stage.world(),
+                  .walk = scene.listener.stops(),
+                  .events_to_come = playhead.events_to_come()};
+    if (!moment.walk.empty()) {
+        moment.listener = seconds ? scene.listener.at(*seconds) : moment.walk.front();
+    }
+    std::vector<PlacedSource> sources;
+    for (std::size_t i = 0; i < scene.sources.size(); ++i) {
+        const SourceSettings settings = playhead.in_world(i);
+        sources.push_back({scene.sources[i].name, settings, {settings.position}});
+    }
+    for (const scene::Event& event : moment.events_to_come) {
+        if (const auto* update = std::get_if<scene::UpdateSource>(&event.action);
+            update != nullptr && update->position) {
+            sources[update->source].track.push_back(*update->position);
+        }
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (!seconds || playhead.is_on(i)) {
+            moment.sources.push_back(std::move(sources[i]));
+        } else {
+            moment.absent.push_back(sources[i].name);
+        }
+    }
+    return moment;
+}
+
+Acoustics settled_acoustics(World& world)
+{
+    auto acoustics = world.query<Acoustics>();
+    world.settle();
+    return acoustics;
+}
+
+} // namespace atrium::plan

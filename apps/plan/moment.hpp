@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <scene/stage.hpp>
+
+namespace atrium::plan {
+
+struct PlacedSource {
+    std::string name;
+    /// In world space.
+    SourceSettings settings;
+    /// Where it is, and then wherever the timeline has yet to send it.
+    std::vector<Vec3> track{};
+};
+
+/// A scene at the time that the plan shows.
+struct Moment {
+    World& world;
+    std::vector<PlacedSource> sources{};
+    /// Nothing if the walk has no stops.
+    std::optional<scene::Pose> listener{};
+    std::span<const scene::Pose> walk{};
+    std::span<const scene::Event> events_to_come{};
+    /// The sources that have not started by then, or have been removed.
+    std::vector<std::string> absent{};
+
+    /// In that order, and each once. Throws for a name that none has.
+    [[nodiscard]] std::vector<PlacedSource> sources_named(std::span<const std::string> names) const;
+};
+
+/// Plays the timeline up to `seconds`. Without those it plays none of it, and has every source.
+[[nodiscard]] Moment moment_of(scene::Stage& stage, std::optional<double> seconds);
+
+/// A handle whose rooms are ready, so that it answers the same every time.
+[[nodiscard]] Acoustics settled_acoustics(World& world);
+
+} // namespace atrium::plan

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <scene/scene.hpp>
+
+namespace atrium::scene {
+
+/// An entry of a scene's `sources`.
+[[nodiscard]] Source read_source(const Value& entry, World& world);
+
+/// What a timeline's `update` does to Scene::sources[index].
+[[nodiscard]] UpdateSource read_source_update(Fields& fields, std::size_t index);
+
+/// Warns that facing, or turning, a source that has no cone changes nothing.
+void warn_unless_directed(const Source& source, World& world);
+
+/// A unit vector in the space of an object's mesh that points along `facing` in the world.
+[[nodiscard]] Vec3 facing_within(const Object& carrier, const Vec3& facing);
+
+} // namespace atrium::scene
