@@ -14,12 +14,16 @@ constexpr double least_between_centrings = 0.05;
 constexpr float saving_time = 0.05F;
 constexpr float reserve_time = 0.6F;
 /// Out of turn: in one call, for a new source, and for one that an edit may have let in.
-constexpr int most_urgent_searches = 16;
+constexpr int most_urgent_searches = 10;
 constexpr int searches_when_new = 2;
 constexpr int searches_when_let_in = 4;
 /// A source has no searches out of turn for a gain of less, or if it would still be this faint.
 constexpr float least_hope_db = 3;
-constexpr float faintest_hope_db = 60;
+constexpr float faintest_hope_db = 55;
+/// An end that cannot see an opening has some way farther to go.
+constexpr float out_of_sight_db = 6;
+/// After so many seconds a source waits for its turn, so that the reserve fills again.
+constexpr double longest_hope = 0.09;
 
 /// The fainter a source, the longer its routes may lag.
 double seconds_between_updates(float faintness_db)
@@ -67,10 +71,11 @@ void Follower::follow(std::span<const FollowedSource> sources, const Endpoint& l
                            [](const Track* track) { return track->trail.heard; });
 }
 
-void Follower::Track::hope_for(float loss_db, int searches)
+void Follower::Hope::raise(const Hope& other)
 {
-    hoped_db = urgent_searches > 0 ? std::min(hoped_db, loss_db) : loss_db;
-    urgent_searches = std::max(urgent_searches, searches);
+    if (searches == 0 || other.pressing || !pressing) {
+        *this = other;
+    }
 }
 
 // Half is always left for those in turn.
@@ -107,8 +112,14 @@ void Follower::list(std::span<const FollowedSource> sources, const Endpoint& lis
                                   ? track.trail.heard.room
                                   : surroundings_.graph().room_near(source.place.position);
         track.culled = is_culled(room, track.faintness_db);
+        // Rooms may yet learn of the edit, so the hope of a source that is culled keeps.
+        if (track.culled) {
+            track.hope.since = time_;
+        } else if (time_ - track.hope.since > longest_hope) {
+            track.hope.searches = 0;
+        }
         if (!track.followed) {
-            track.hope_for(0, searches_when_new);
+            track.hope.raise({searches_when_new, 0, true, time_});
         }
     }
     std::erase_if(tracks_, [&](const auto& entry) { return entry.second.call != calls_; });
@@ -148,7 +159,6 @@ void Follower::restart_search(const Endpoint& ear)
 // No way through an opening is shorter than the straight lines to it and on from it.
 void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
 {
-    // An end that is out of its sight has some way farther to go.
     const auto hidden_db = [&](const Endpoint& end) {
         const Vec3 way = opening.bounds.center() - end.position;
         const auto hit = geometry_.rays.closest({.origin = end.position,
@@ -158,39 +168,63 @@ void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
         if (!hit || hit->object == opening.object || opening.bounds.contains(hit->point)) {
             return 0.0F;
         }
-        return opening.sudden ? 6.0F : silence_db;
+        return opening.sudden ? out_of_sight_db : silence_db;
     };
     const float listeners_db = hidden_db(ear);
     for (Track* track : listed_) {
         const Endpoint& source = track->now.source;
         const float length = length_through(opening.bounds, ear.position, source.position);
         const float least_db = to_loss_db(bent_energy(length, track->distance))[mid_band];
-        if (least_db + least_hope_db < track->trail.heard.loss_db[mid_band] &&
-            least_db + listeners_db + track->faintness_db < faintest_hope_db) {
-            const float hoped_db = least_db + listeners_db + hidden_db(source);
-            const bool is_likely = opening.sudden || least_db + 4 * least_hope_db <
-                                                         track->trail.heard.loss_db[mid_band];
-            if (is_likely && hoped_db + track->faintness_db < faintest_hope_db) {
-                track->hope_for(hoped_db, opening.sudden ? searches_when_let_in : 1);
-            }
+        // What only moves on seldom lets much in.
+        const float least_gain_db = opening.sudden ? least_hope_db : 4 * least_hope_db;
+        const auto is_loud = [&](float extra_db) {
+            return least_db + extra_db + track->faintness_db < faintest_hope_db;
+        };
+        if (least_db + least_gain_db > track->trail.heard.loss_db[mid_band] ||
+            !is_loud(listeners_db)) {
+            continue;
+        }
+        const float extra_db = listeners_db + hidden_db(source);
+        if (!is_loud(extra_db)) {
+            continue;
+        }
+        // Even if that route is blocked, a straight line that has come free is noticed.
+        const bool is_led = opening.sudden && lead_through(*track, opening.bounds.center(), ear);
+        if (opening.sudden && !(is_led && extra_db == 0)) {
+            track->hope.raise({searches_when_let_in, least_db + extra_db, true, time_});
+        } else if (least_db + least_hope_db < track->trail.heard.loss_db[mid_band]) {
+            // After those that are not heard at all yet.
+            track->hope.raise({1, least_db + 2 * out_of_sight_db, false, time_});
         }
     }
+}
+
+bool Follower::lead_through(Track& track, const Vec3& point, const Endpoint& ear)
+{
+    const float before_db = track.trail.heard.loss_db[mid_band];
+    track.searched_at = track.searched_at.value_or(-1);
+    track.trail.through_air.push_back({ear.position, {{point}}, track.now.source.position});
+    update(track, RouteEffort::follow);
+    return track.trail.heard.loss_db[mid_band] + least_hope_db < before_db &&
+           !track.trail.through_air.empty();
 }
 
 void Follower::search_out_of_turn()
 {
     waiting_.clear();
     for (std::size_t i = 0; i < listed_.size(); ++i) {
-        if (const Track& track = *listed_[i]; track.urgent_searches > 0 && !track.culled) {
-            waiting_.emplace_back(track.hoped_db + track.faintness_db, i);
+        if (const Track& track = *listed_[i]; track.hope.searches > 0 && !track.culled) {
+            waiting_.emplace_back(track.hope.loss_db + track.faintness_db, i);
         }
     }
     std::ranges::sort(waiting_);
     const float reserve = std::max(1.0F, reserve_time * budget_.searches_per_second);
-    int turns = static_cast<int>(std::min<float>(most_urgent_searches, reserve - debt_));
+    int turns = most_urgent_searches;
     for (const auto& [rank, i] : waiting_) {
-        for (Track& track = *listed_[i]; track.urgent_searches > 0 && turns > 0; --turns) {
-            --track.urgent_searches;
+        Track& track = *listed_[i];
+        const float most_debt = track.hope.pressing ? reserve : reserve / 2;
+        for (; track.hope.searches > 0 && turns > 0 && debt_ + 1 <= most_debt; --turns) {
+            --track.hope.searches;
             ++debt_;
             update(track, RouteEffort::glance);
         }
@@ -221,6 +255,7 @@ void Follower::update(Track& track, RouteEffort effort)
     if (effort == RouteEffort::glance) {
         track.searched_at = time_;
     }
+    const float before_db = track.trail.heard.loss_db[mid_band];
     const bool has_routes = !track.culled && track.searched_at;
     const bool knows = hearing_.update(track.trail, track.now.source, track.now.listener,
                                        has_routes ? std::optional(effort) : std::nullopt);
@@ -228,9 +263,13 @@ void Follower::update(Track& track, RouteEffort effort)
     track.followed_at = time_;
     if (effort == RouteEffort::glance) {
         track.searched = knows ? track.followed : std::nullopt;
-        track.urgent_searches = knows ? 0 : track.urgent_searches;
+        track.hope.searches = knows ? 0 : track.hope.searches;
     } else if (track.culled) {
         track.searched.reset();
+    } else if (has_routes && track.trail.heard.loss_db[mid_band] > before_db + 3 * least_hope_db &&
+               before_db + track.faintness_db < faintest_hope_db) {
+        // Its way has been blocked, and there may be another.
+        track.hope.raise({1, before_db + least_hope_db, false, time_});
     }
 }
 

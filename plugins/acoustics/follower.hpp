@@ -39,6 +39,17 @@ private:
 
         friend bool operator==(const Situation&, const Situation&) = default;
     };
+    /// A claim to searches out of turn.
+    struct Hope {
+        int searches = 0;
+        /// The least loss that they might find.
+        float loss_db = 0;
+        /// If not, it leaves half of the reserve for those that are.
+        bool pressing = false;
+        double since = 0;
+
+        void raise(const Hope& other);
+    };
     struct Track {
         Trail trail;
         /// As of this call.
@@ -57,12 +68,7 @@ private:
         std::optional<double> searched_at;
         std::uint64_t call = 0;
 
-        /// If it is new or may have been let in: how many searches it may have out of turn, and
-        /// the least loss that those might find.
-        int urgent_searches = 0;
-        float hoped_db = 0;
-
-        void hope_for(float loss_db, int searches);
+        Hope hope;
     };
 
     void earn(float dt);
@@ -71,6 +77,9 @@ private:
     [[nodiscard]] bool is_culled(RegionId room, float faintness_db) const;
     void restart_search(const Endpoint& ear);
     void hope_through(const Edits::Opening& opening, const Endpoint& ear);
+    /// Gives a source a route by way of a point, which costs far less than a search. Returns
+    /// whether that made it louder.
+    bool lead_through(Track& track, const Vec3& point, const Endpoint& ear);
     void search_out_of_turn();
     void search_in_turn();
     void update(Track& track, RouteEffort effort);
