@@ -39,6 +39,7 @@ public:
         parts_->geometry.occlusion.pin(snapshot);
         parts_->geometry.air.pin(snapshot);
         parts_->hearing.forget();
+        parts_->follower.note(snapshot);
         parts_->surroundings.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
     }
 

@@ -1,15 +1,15 @@
 #include "echo_effect.hpp"
 
+#include <numbers>
+
+#include "voice.hpp"
+
 namespace atrium::audio {
 namespace {
 
 constexpr float echo_lag = 0.01F;
 /// The delay is held until it is this many times too long or too short.
 constexpr float delay_slack = 1.15F;
-
-/// How much louder its two taps together are than a sound from ahead, at 1 kHz.
-constexpr float hrtf_taps_db = 6;
-constexpr float speaker_taps_db = 6;
 
 float delay_of(const Echo& echo)
 {
@@ -18,7 +18,29 @@ float delay_of(const Echo& echo)
 
 } // namespace
 
-EchoEffect::EchoEffect(bool hrtf) : gain_(amplitude(hrtf ? -hrtf_taps_db : -speaker_taps_db))
+float EchoEffect::measure_gain(bool hrtf)
+{
+    constexpr int rate = 48000;
+    Device device(rate, hrtf, 1);
+    const Device::Current current(device);
+    EchoEffect effect(1);
+    effect.follow({.distance = 0.05F * speed_of_sound, .loss_db = 0}, 0);
+
+    // Ten cycles at 1 kHz, which come back after 0.1 s.
+    const Eigen::ArrayXf pulse =
+        0.05F * Eigen::ArrayXf::LinSpaced(rate / 100, 0, 20 * std::numbers::pi_v<float>).sin();
+    const auto sound =
+        std::make_shared<const Sound>(make_sound("pulse", {pulse.data(), rate / 100}, rate, 1));
+    Voice voice;
+    voice.start(device, sound, {},
+                {{{{.gain = 1}, {.gain = 1, .slot = effect.slot()}}}, -Vec3::UnitZ()});
+    Eigen::VectorXf stereo(2 * rate / 6);
+    device.render({stereo.data(), static_cast<std::size_t>(stereo.size())});
+    Device::check("measuring its echo");
+    return stereo.head(stereo.size() / 2).norm() / stereo.tail(stereo.size() / 2).norm();
+}
+
+EchoEffect::EchoEffect(float gain) : gain_(gain)
 {
     alGenEffects(1, &effect_);
     alEffecti(effect_, AL_EFFECT_TYPE, AL_EFFECT_ECHO);
@@ -51,7 +73,7 @@ void EchoEffect::follow(const Echo& echo, float dt)
     } else {
         level_.follow(fits ? 1 : 0, approach(dt, echo_lag));
     }
-    alAuxiliaryEffectSlotf(slot_, AL_EFFECTSLOT_GAIN, gain_ * level_.value());
+    alAuxiliaryEffectSlotf(slot_, AL_EFFECTSLOT_GAIN, std::min(1.0F, gain_ * level_.value()));
 }
 
 } // namespace atrium::audio

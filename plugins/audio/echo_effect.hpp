@@ -11,7 +11,9 @@ namespace atrium::audio {
 /// sources, but has no direction, and no delay beyond 0.207 s. Every call needs a Device::Current.
 class EchoEffect {
 public:
-    explicit EchoEffect(bool hrtf);
+    /// What makes the loaded OpenAL's echo as loud as a sound from ahead. Releases differ.
+    [[nodiscard]] static float measure_gain(bool hrtf);
+    explicit EchoEffect(float gain);
 
     [[nodiscard]] static bool can_play(const Echo& echo);
     /// Null while it plays no echo.

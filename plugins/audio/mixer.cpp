@@ -56,7 +56,7 @@ Mixer::Mixer(Stage& stage, Device& device, const MixerSettings& settings)
     alListenerf(AL_GAIN, amplitude(settings.gain_db - headroom_db));
     if (settings.reverbs > 0) {
         effects_.emplace(Effects{{settings.reverbs, device_.uses_hrtf(), settings.reverb_gain_db},
-                                 EchoEffect(device_.uses_hrtf())});
+                                 EchoEffect(EchoEffect::measure_gain(device_.uses_hrtf()))});
     }
     voices_.emplace(device_, settings.voices);
     Device::check("making its voices");
@@ -74,11 +74,12 @@ void Mixer::step(double dt)
 
     // After a stall, changes glide on from where they were and do not jump to catch up.
     const float glide = std::min(static_cast<float>(dt), 2.0F / steps_per_second);
-    alDeferUpdatesSOFT();
+    // Not deferred, since OpenAL Soft 1.21 loses such changes to an effect.
     if (effects_) {
         effects_->reverbs.follow(findings_.reverbs, script_.to_listener, glide);
         effects_->echo.follow(findings_.reverbs.front().reverb.echo, glide);
     }
+    alDeferUpdatesSOFT();
     claims_.clear();
     for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
         Track& track = tracks_[slot];
@@ -168,7 +169,9 @@ void Mixer::aim(Playhead& playhead, const Cue& cue, const Propagation& heard) co
                         ? direct
                         : std::min(1.0F, cue.reference_distance * amplitude(-loss_db.minCoeff())) *
                               amplitude(loss_db.minCoeff());
-                feeds[index] = feed_of(cue.gain * reach, loss_db + cone_db, input.slot);
+                feeds[index] =
+                    feed_of(cue.gain * reach,
+                            loss_db + cone_db - Eigen::Array3f(input.bass_db, 0, 0), input.slot);
                 power += std::pow(feeds[index].gain * input.wet, 2.0F);
             }
         };

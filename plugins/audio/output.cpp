@@ -21,7 +21,8 @@ Output::Output(Stage& stage, Acoustics acoustics, const MixerSettings& settings,
       simulation_(stage, std::move(acoustics), settings.reverbs), mixer_(stage, device_, settings)
 {
     if (loopback_rate) {
-        const int frames = *loopback_rate / Mixer::steps_per_second;
+        // The reverb of OpenAL Soft 1.19 crashes on a short block that is not a multiple of four.
+        const int frames = *loopback_rate / Mixer::steps_per_second / 4 * 4;
         block_.resize(2 * static_cast<std::size_t>(frames));
         block_seconds_ = static_cast<double>(frames) / *loopback_rate;
         return;

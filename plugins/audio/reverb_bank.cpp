@@ -110,7 +110,8 @@ ReverbBank::Input ReverbBank::input_of(RegionId room) const
     const auto unit = std::ranges::find_if(units_, [&](const Unit& each) {
         return each.state == Unit::State::fed && each.target.room == room;
     });
-    return unit != units_.end() ? Input{unit->effect.slot(), amplitude(unit->target.reverb.wet_db)}
+    return unit != units_.end() ? Input{unit->effect.slot(), amplitude(unit->target.reverb.wet_db),
+                                        std::max(0.0F, -unit->target.tilt_db[0])}
                                 : Input{};
 }
 

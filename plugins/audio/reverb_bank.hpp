@@ -16,6 +16,8 @@ public:
     struct Input {
         ALuint slot = AL_EFFECTSLOT_NULL;
         float wet = 0;
+        /// What the sender has to add at 250 Hz, since the effect's shelves only cut.
+        float bass_db = 0;
     };
 
     /// For `rooms` at once.

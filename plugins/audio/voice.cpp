@@ -7,7 +7,7 @@ namespace {
 
 // In seconds.
 constexpr float gain_lag = 0.01F;
-constexpr float direction_lag = 0.012F;
+constexpr float direction_lag = 0.02F;
 constexpr float shortest_turn = 0.05F;
 /// By then a fade is below -90 dB.
 constexpr float fade_out_seconds = 14 * gain_lag;

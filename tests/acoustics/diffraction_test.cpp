@@ -10,11 +10,6 @@ namespace {
 using ::testing::FloatNear;
 using ::testing::Pointwise;
 
-float degrees_between(const Vec3& a, const Vec3& b)
-{
-    return std::atan2(a.cross(b).norm(), a.dot(b)) * 180 / std::numbers::pi_v<float>;
-}
-
 /// Concrete, the default material, is made to pass nothing.
 class Diffraction : public ::testing::Test {
 public:

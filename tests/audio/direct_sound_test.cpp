@@ -55,14 +55,16 @@ TEST(DirectSound, AWallFiltersEachBand)
         const SourceId source = studio.loop("chord", {2, 0, 0});
         const Recording free = studio.settled();
         studio.world.define("panel", Material{.loss_db = loss_db, .thickness = 0.1F});
-        // All round the source, so that nothing bends past it.
-        studio.world.add(
-            {.mesh = box({1, -1, -1}, {3, 1, 1}), .material = "panel", .solid = false});
+        // All round the source, so that nothing bends past it. A prop makes no room to widen it.
+        studio.world.add({.mesh = box({1, -1, -1}, {3, 1, 1}),
+                          .material = "panel",
+                          .role = Role::prop,
+                          .solid = false});
         const Recording behind = studio.settled();
         for (std::size_t band = 0; band < 3; ++band) {
             const float hertz = band_hertz[band];
             EXPECT_NEAR(free.db_at(hertz) - behind.db_at(hertz), loss_db[band], tolerance) << hertz;
-            EXPECT_NEAR(studio.audio.state(source).loss_db[band], loss_db[band], 0.01);
+            EXPECT_NEAR(studio.audio.state(source).heard.loss_db[band], loss_db[band], 0.01);
         }
     }
 }
@@ -96,11 +98,11 @@ TEST(DirectSound, AWallComesAndGoesQuicklyWithoutAClick)
         const double free_db = all.db_at(250);
         studio.world.define("panel", Material{.loss_db = loss_db});
         const ObjectId wall = add_wall(studio.world, 1, 0.1F, "panel");
-        studio.world.build();
+        studio.build();
         all += studio.record(0.5);
         EXPECT_LT(all.from(0.6).db_at(250), free_db - 8);
         studio.world.remove(wall);
-        studio.world.build();
+        studio.build();
         all += studio.record(0.3);
         EXPECT_NEAR(all.from(0.9).db_at(250), free_db, 1);
         EXPECT_LT(all.click_db(), no_click_db) << loss_db[2];

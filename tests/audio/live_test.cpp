@@ -50,9 +50,9 @@ TEST_F(LiveAudio, FollowsAWorldThatIsEditedWhileItPlays)
     }));
 
     const ObjectId wall = add_wall(world, 4, 0.2F, "concrete");
-    EXPECT_TRUE(eventually(world, [&] { return audio.state(radio).loss_db[1] > 30; }));
+    EXPECT_TRUE(eventually(world, [&] { return audio.state(radio).heard.loss_db[1] > 30; }));
     world.remove(wall);
-    EXPECT_TRUE(eventually(world, [&] { return audio.state(radio).loss_db[1] == 0; }));
+    EXPECT_TRUE(eventually(world, [&] { return audio.state(radio).heard.loss_db[1] == 0; }));
 
     int blips = 0;
     SourceId blip;

@@ -14,7 +14,7 @@ TEST(Output, IsTheSameBitsWhateverTheBlocksAndWhateverOtherWorldsDo)
     for (Studio& studio : studios) {
         add_room(studio.world, {9, 3, 4}, absorbing(0.1F));
         add_wall(studio.world, 4, 0.01F, "wood");
-        studio.world.build();
+        studio.build();
         studio.loop("hiss", {1, 1, 1});
         studio.loop("chord", {8, 1, 3});
     }
@@ -58,6 +58,24 @@ TEST(Output, KeepsThePitchAtAnotherRate)
     Recording halved{Samples(rate)};
     audio.mix(halved.samples);
     EXPECT_GT(halved.db_at(500), halved.db_at(250) + 40);
+}
+
+TEST(Output, RingsAtEveryCommonRate)
+{
+    for (const int sample_rate : {16000, 22050, 44100}) {
+        World world;
+        add_room(world, {5, 3, 4}, absorbing(0.1F));
+        world.build();
+        auto& audio = world.service<Audio>();
+        audio.open_loopback(sample_rate);
+        audio.define("burst", noise(0.02), rate);
+        audio.set_listener({2, 1, 2}, -Vec3::UnitZ());
+        audio.play({.sound = "burst", .position = {3, 1, 2}});
+        Recording heard{Samples(sample_rate / 10 * 2)};
+        audio.mix(heard.samples);
+        audio.mix(heard.samples);
+        EXPECT_GT(heard.peak(), 1e-3F) << sample_rate;
+    }
 }
 
 TEST(Output, IsOpenedOnceAndMixedInPairs)

@@ -6,12 +6,9 @@ namespace {
 /// What an impulse 1 m ahead of the listener gives.
 Recording impulse_response(Studio& studio, const Vec3& ear, double seconds)
 {
-    Samples impulse(1000);
-    impulse[500] = 1;
-    studio.audio.define("impulse", impulse, rate);
     studio.audio.set_listener(ear, -Vec3::UnitZ());
-    studio.world.build();
-    studio.audio.play({.sound = "impulse", .position = ear - Vec3::UnitZ()});
+    studio.build();
+    studio.click(ear - Vec3::UnitZ());
     return studio.record(seconds);
 }
 
@@ -74,7 +71,7 @@ TEST(RoomSound, IsMuffledByTheWallThatTheSourceIsBehind)
     const auto tail = [](float source_x) {
         Studio studio("{}");
         add_room(studio.world, {5, 3, 4}, {.loss_db = {15, 15, 35}, .thickness = 0.2F});
-        studio.world.build();
+        studio.build();
         studio.audio.set_listener({2, 1.5F, 2}, -Vec3::UnitZ());
         studio.audio.define("burst", noise(0.1), rate);
         studio.audio.play({.sound = "burst", .position = {source_x, 1.5F, 2}});
@@ -90,14 +87,14 @@ TEST(RoomSound, IsMuffledByTheWallThatTheSourceIsBehind)
 TEST(RoomSound, GetsFromOutdoorsOnlyWhatFallsOnTheDoorway)
 {
     const auto tail_db = [](float source_x, float source_y = 1.5F) {
-        Studio studio("{}");
+        Studio studio("{travel_time: false}");
         World& world = studio.world;
         world.remove(add_room(world, {5, 3, 4}, absorbing(0.1F))[0]);
         world.add({.mesh = box({-0.2F, 0, 0}, {0, 3, 1.5F})});
         world.add({.mesh = box({-0.2F, 0, 2.5F}, {0, 3, 4})});
         world.add({.mesh = box({-0.2F, 2, 1.5F}, {0, 3, 2.5F})});
         world.add({.mesh = box({-50, -1, -50}, {50, 0, 50})});
-        world.build();
+        studio.build();
         studio.audio.set_listener({1.5F, 1.5F, 2}, -Vec3::UnitZ());
         studio.audio.define("burst", noise(0.1), rate);
         studio.audio.play({.sound = "burst", .position = {source_x, source_y, 2}});
@@ -118,7 +115,7 @@ TEST(RoomSound, ComesFromTheSideThatTheHallIsOn)
     for (const float ahead : {-1.0F, 1.0F}) {
         Studio studio("{hrtf: false}");
         studio.world.remove(add_room(studio.world, {10, 5, 8}, absorbing(0.05F))[1]);
-        studio.world.build();
+        studio.build();
         studio.audio.set_listener({13, 2, 4}, {0, 0, ahead});
         studio.audio.define("burst", noise(0.05), rate);
         studio.audio.play({.sound = "burst", .position = {13, 2, 4 + ahead}});
@@ -132,15 +129,14 @@ TEST(RoomSound, ChangesSmoothlyAsTheRoofGoes)
     const auto slabs = add_room(studio.world, {8, 3, 6}, absorbing(0.04F));
     studio.audio.set_listener({2, 1.5F, 2}, -Vec3::UnitZ());
     studio.loop("hum", {5, 1.5F, 4}, -10);
-    studio.world.build();
+    studio.build();
     Recording all = studio.record(3).from(2.8);
     const float indoors = studio.audio.reverb().decay_s[1];
     studio.world.remove(slabs[3]);
-    studio.world.build();
+    studio.build();
     all += studio.record(1.5);
     EXPECT_LT(studio.audio.reverb().decay_s[1], indoors / 3);
-    // OpenAL fades its delay lines to a new length in 3 ms, which leaves this much of a pure tone.
-    EXPECT_LT(all.click_db(), -48);
+    EXPECT_LT(all.click_db(), -60);
 }
 
 } // namespace

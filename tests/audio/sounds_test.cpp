@@ -76,11 +76,47 @@ TEST(Sounds, ABadFileIsRefusedByName)
                 refuses("text.wav", "cannot read"));
     EXPECT_THAT(loading(folder.write("empty.wav", wav({}, rate, 1, 0))),
                 refuses("empty.wav", "no samples"));
+}
 
-    const std::size_t too_many = Audio::max_sound_frames + 1;
-    const auto sparse = folder.write("long.wav", wav({}, rate, 1, too_many));
-    std::filesystem::resize_file(sparse, 44 + 2 * too_many);
-    EXPECT_THAT(loading(sparse), refuses("long.wav", "limit"));
+TEST(Sounds, AFileOfHoursIsNotReadUntilItPlays)
+{
+    constexpr std::size_t frames = std::size_t{3} * 3600 * rate;
+    const ScratchFolder folder;
+    const auto file = folder.write("long.wav", wav(tones({1000}), rate, 1, frames));
+    std::filesystem::resize_file(file, 44 + 2 * frames);
+    Studio studio;
+    EXPECT_EQ(studio.audio.load(file), 3 * 3600);
+    studio.audio.play({.sound = file, .position = {0, 0, -1}});
+    EXPECT_GT(studio.settled().db_at(1000), -40);
+}
+
+TEST(Sounds, AStreamSoundsLikeItsSamplesThroughLoopsWallsAndStolenVoices)
+{
+    // Whole numbers survive the file.
+    Samples samples = noise(22.03);
+    for (float& sample : samples) {
+        sample = std::round(sample * 32768) / 32768;
+    }
+    const ScratchFolder folder;
+    const auto file = folder.write("long.wav", wav(samples, rate, 1, samples.size()));
+    const auto perform = [&](bool streamed) {
+        Studio studio("{reverb: false, hrtf: false, voices: 1}");
+        if (!streamed) {
+            studio.audio.define(file.string(), samples, rate);
+        }
+        studio.audio.play({.sound = file, .position = {2, 0, 0}, .loop = true});
+        Recording all = studio.record(1.5);
+        const SourceId thief = studio.loop("hum", {0, 0, -1}, 10);
+        studio.record(19.5);
+        studio.audio.stop(thief);
+        studio.world.define("panel", Material{.loss_db = {3, 10, 20}});
+        all += studio.record(0.7);
+        add_wall(studio.world, 1, 0.1F, "panel");
+        studio.build();
+        return all += studio.record(2);
+    };
+    EXPECT_THAT(perform(true).samples,
+                ::testing::Pointwise(::testing::FloatNear(1e-5F), perform(false).samples));
 }
 
 TEST(Sounds, BadSamplesAreRefusedAndTheOldOnesKept)

@@ -84,7 +84,7 @@ TEST(Sources, VoicesGoToWhatIsHeardLoudest)
     for (const SourceId other : {walled, faint, far, unheard}) {
         EXPECT_FALSE(studio.audio.state(other).has_voice);
     }
-    studio.record(0.5);
+    studio.record(0.7);
     EXPECT_EQ(studio.audio.state(unheard).playback, Playback::ended);
 }
 
@@ -96,7 +96,7 @@ TEST(Sources, FollowTheirObjectAndAreNotOccludedByIt)
     const SourceId source = studio.audio.play(
         {.sound = "hiss", .position = {-0.5F, 0, 0}, .object = radio, .loop = true});
     EXPECT_GT(studio.settled().left_over_right_db(), 6);
-    EXPECT_EQ(studio.audio.state(source).loss_db, Bands{});
+    EXPECT_EQ(studio.audio.state(source).heard.loss_db, Bands{});
 
     studio.world.update(
         radio, {.position = Vec3(3, 0, 0), .rotation = rotation_from_degrees({0, 180, 0})});
@@ -105,7 +105,7 @@ TEST(Sources, FollowTheirObjectAndAreNotOccludedByIt)
 
     studio.audio.attach(source, {}, {5, 0, 0});
     studio.settled();
-    EXPECT_GT(studio.audio.state(source).loss_db[1], 15);
+    EXPECT_GT(studio.audio.state(source).heard.loss_db[1], 15);
 
     studio.audio.attach(source, radio);
     studio.world.remove(radio);

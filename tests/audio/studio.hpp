@@ -58,6 +58,19 @@ struct Recording {
         return {{samples.begin() + 2 * std::lround(seconds * rate), samples.end()}};
     }
 
+    [[nodiscard]] Recording between(double start, double end) const
+    {
+        return {{samples.begin() + 2 * std::lround(start * rate),
+                 samples.begin() + 2 * std::lround(end * rate)}};
+    }
+
+    [[nodiscard]] double peak_seconds() const
+    {
+        const auto loudest =
+            std::ranges::max_element(samples, {}, [](float s) { return std::abs(s); });
+        return static_cast<double>(loudest - samples.begin()) / (2 * rate);
+    }
+
     [[nodiscard]] float peak() const
     {
         return std::abs(std::ranges::max(samples, {}, [](float s) { return std::abs(s); }));
@@ -143,11 +156,26 @@ struct Studio {
         return recording;
     }
 
+    void build()
+    {
+        world.build();
+        world.settle();
+    }
+
     /// A fifth of a second, once every change has been smoothed away.
     Recording settled()
     {
-        world.build();
+        build();
         return record(0.6).from(0.4);
+    }
+
+    /// One sample at full scale, 10 ms into its sound.
+    SourceId click(const Vec3& position)
+    {
+        Samples impulse(1000);
+        impulse[rate / 100] = 1;
+        audio.define("click", impulse, rate);
+        return audio.play({.sound = "click", .position = position});
     }
 
     SourceId loop(const char* sound, const Vec3& position, float gain_db = 0)

@@ -1,0 +1,204 @@
+#include <numbers>
+
+#include <atrium/acoustics.hpp>
+
+#include "scenes.hpp"
+#include "support/errors.hpp"
+
+namespace atrium::testing {
+namespace {
+
+const Vec3 doorway(5.1F, 1, 1.5F);
+const Vec3 in_den(2, 1.5F, 6);
+const Vec3 in_hall(9, 1.5F, 6);
+
+struct House {
+    explicit House(std::string_view settings = "{reverb_rays: 64}")
+        : world(config_with("acoustics", Value::parse(settings, "settings")))
+    {
+        add_den_and_hall(world);
+        settle();
+    }
+
+    void settle()
+    {
+        world.build();
+        world.settle();
+    }
+
+    /// After half a second.
+    Propagation follow(const Vec3& source, const Vec3& listener, float gain_db = 0)
+    {
+        const FollowedSource followed{1, {source}, gain_db};
+        Propagation heard;
+        for (int step = 0; step < 5; ++step) {
+            acoustics.follow({&followed, 1}, {listener}, 0.1F, {&heard, 1});
+            const auto found = acoustics.followed_reverbs();
+            reverbs.assign(found.begin(), found.end());
+        }
+        return heard;
+    }
+
+    World world;
+    Acoustics acoustics = world.query<Acoustics>();
+    std::vector<RoomReverb> reverbs;
+};
+
+TEST(AcousticsAmongRooms, AHeavyDoorInAHeavierWallIsWhereTheSoundComesFrom)
+{
+    const auto heard = [](const char* settings) {
+        House house(settings);
+        add_door(house.world, {30, 40, 45});
+        house.settle();
+        Propagation through = house.acoustics.propagate({in_hall}, {in_den});
+        through.paths = {};
+        return through;
+    };
+    const Propagation by_the_door = heard("{}");
+    EXPECT_LT(degrees_between(by_the_door.direction, doorway - in_den), 10);
+    EXPECT_NEAR(by_the_door.length, (doorway - in_den).norm() + (in_hall - doorway).norm(), 1);
+    // 40 dB for the door, and 31 for a detour of 4 m.
+    EXPECT_NEAR(by_the_door.loss_db[1], 71, 2);
+    EXPECT_GT(heard("{rooms: false}").loss_db[1], 110);
+}
+
+TEST(AcousticsAmongRooms, ASourceRoundADoorwayIsAsWideAsThatAndLeavesTowardIt)
+{
+    House house;
+    const Propagation heard = house.acoustics.propagate({in_hall}, {{2, 1.5F, 1.5F}});
+    // A disc of 2 square metres, seen from 3 m.
+    EXPECT_NEAR(heard.width, 29, 4);
+    EXPECT_LT(degrees_between(heard.departure, doorway - in_hall), 10);
+    ASSERT_EQ(heard.paths[0].kind, PathKind::diffracted);
+    EXPECT_EQ(heard.paths[0].points.front(), Vec3(2, 1.5F, 1.5F));
+    EXPECT_EQ(heard.paths[0].points.back(), in_hall);
+    EXPECT_NEAR(heard.paths[0].delay_s(), heard.length / 343, 1e-4);
+
+    EXPECT_EQ(house.acoustics.propagate({{9, 1.5F, 1.5F}}, {{2, 1.5F, 1.5F}}).width, 0);
+}
+
+TEST(AcousticsAmongRooms, TellsObstructionFromExclusionAndOcclusion)
+{
+    House house;
+    house.world.add({.mesh = box({10, 0, 4}, {10.3F, 2.5F, 8}), .role = Role::prop});
+    house.settle();
+    const Propagation obstructed = house.acoustics.propagate({{11.5F, 1, 6}}, {in_hall});
+    EXPECT_GT(obstructed.loss_db[1], 15);
+    EXPECT_LT(obstructed.send_loss_db[1], 3);
+
+    // The den absorbs 500 times what its doorway does, so most of this falls straight on that.
+    const Endpoint source{{1, 1.5F, 1.5F}};
+    const Endpoint listener{{9, 1.5F, 1.5F}};
+    const Propagation excluded = house.acoustics.propagate(source, listener);
+    EXPECT_EQ(excluded.loss_db[1], 0);
+    EXPECT_NEAR(excluded.send_loss_db[1], -10 * std::log10(2 / (4 * std::numbers::pi * 16)), 2);
+
+    add_door(house.world, {15, 20, 25});
+    house.settle();
+    const Propagation occluded = house.acoustics.propagate(source, listener);
+    EXPECT_NEAR(occluded.loss_db[1], 20, 1);
+    EXPECT_NEAR(occluded.send_loss_db[1], excluded.send_loss_db[1] + 20, 2);
+}
+
+TEST(AcousticsAmongRooms, TheSourcesRoomRingsThroughItsDoorwayUntilADoorShuts)
+{
+    for (const Role role : {Role::architecture, Role::prop}) {
+        House house;
+        const Vec3 ear(3, 1, 1.5F);
+        const RegionId hall = house.follow(in_hall, ear).room;
+        ASSERT_EQ(house.reverbs.size(), 2U);
+        const RoomReverb open = house.reverbs[1];
+        EXPECT_EQ(open.room, hall);
+        EXPECT_GT(open.reverb.decay_s[1], 2);
+        EXPECT_GT(open.reverb.pan.x(), 0.85F);
+        // From 2 m, the doorway fills 3.5% of the sphere.
+        EXPECT_NEAR(open.reverb.wet_db, house.acoustics.reverb({in_hall}).wet_db - 14.6, 2);
+
+        add_door(house.world, {15, 20, 30}, role);
+        house.settle();
+        house.follow(in_hall, ear);
+        EXPECT_NEAR(house.reverbs.at(1).reverb.wet_db, open.reverb.wet_db - 20, 2);
+        EXPECT_THAT(house.reverbs[1].tilt_db,
+                    ::testing::Pointwise(::testing::FloatNear(1), Bands{-5, 0, 10}));
+    }
+}
+
+TEST(AcousticsAmongRooms, ARoomThatCannotBeHeardIsNotSearched)
+{
+    House house("{audible_db: 45, reverb_rays: 16}");
+    const ObjectId door = add_door(house.world, {30, 32, 34});
+    house.settle();
+    EXPECT_EQ(house.follow(in_hall, in_den).paths.size(), 1U) << "the straight line alone";
+    EXPECT_LT(house.follow(in_hall, in_den, 10).loss_db[1], 70) << "a louder source";
+
+    house.world.remove(door);
+    house.settle();
+    EXPECT_LT(house.follow(in_hall, in_den).loss_db[1], 35);
+}
+
+TEST(AcousticsAmongRooms, ADesignerOverridesARoomByAPointInIt)
+{
+    House house;
+    const Reverb den = house.acoustics.reverb({in_den});
+    const Reverb hall = house.acoustics.reverb({in_hall});
+    house.world.define("nave", ReverbOverride{{14, 1, 1}, Bands{9, 8, 7}});
+    house.settle();
+    EXPECT_EQ(house.acoustics.reverb({in_hall}).decay_s, (Bands{9, 8, 7}));
+    EXPECT_EQ(house.acoustics.reverb({in_hall}).wet_db, hall.wet_db);
+    EXPECT_EQ(house.acoustics.reverb({in_den}).decay_s, den.decay_s);
+    house.follow(in_hall, in_den);
+    EXPECT_EQ(house.reverbs.at(1).reverb.decay_s, (Bands{9, 8, 7}));
+
+    house.world.define("nave", ReverbOverride{{14, 1, 1}});
+    house.world.define("all outdoors", ReverbOverride{.point = {0, 50, 0}, .wet_db = -6});
+    house.settle();
+    EXPECT_EQ(house.acoustics.reverb({in_hall}).decay_s, hall.decay_s);
+    EXPECT_EQ(house.acoustics.reverb({{-30, 1, 0}}).wet_db, -6);
+    EXPECT_GT(house.acoustics.reverb({{-30, 1, 0}}).decay_s[1], 0);
+
+    EXPECT_THAT([&] { house.world.define("x", ReverbOverride{.decay_s = Bands{}}); },
+                refuses("decay_s"));
+    EXPECT_THAT([&] { house.world.define("x", ReverbOverride{.wet_db = std::nanf("")}); },
+                refuses("wet_db"));
+    EXPECT_FLOAT_EQ(
+        House("{reverb_rays: 64, reverb_scale: 0.5}").acoustics.reverb({in_hall}).decay_s[1],
+        hall.decay_s[1] / 2);
+}
+
+TEST(AcousticsAmongRooms, MakesDoWithTheRoomsOfAPlanOrWithNone)
+{
+    House house;
+    house.world.bind("RegionLookup", "quadtree");
+    house.settle();
+    EXPECT_NEAR(house.follow(in_hall, {2, 1.5F, 1.5F}).width, 32, 6);
+    EXPECT_GT(house.reverbs.at(1).reverb.pan.x(), 0.8F);
+
+    House roomless("{rooms: false, reverb_rays: 16}");
+    const Propagation heard = roomless.follow(in_hall, in_den);
+    EXPECT_EQ(heard.room, no_region);
+    EXPECT_NEAR(heard.send_loss_db[1], heard.loss_db[1], 0.1);
+    EXPECT_EQ(roomless.reverbs.size(), 1U);
+}
+
+TEST(Echoes, ComeFromAFarCliffButNotFromTheGroundOrANearWall)
+{
+    for (const float distance : {15.0F, 60.0F, 200.0F}) {
+        World world;
+        add_cliff(world, distance);
+        world.build();
+        auto acoustics = world.query<Acoustics>();
+        const Reverb reverb = acoustics.reverb({{0, 1.5F, 0}});
+        EXPECT_NEAR(reverb.echo.distance, distance, 0.02 * distance);
+        EXPECT_GT(reverb.echo.direction.x(), 0.85F);
+        EXPECT_LT(reverb.echo.loss_db, 6) << distance;
+        EXPECT_LT(reverb.wet_db, -25);
+        EXPECT_EQ(acoustics.reverb({{distance - 2, 1.5F, 0}}).echo.loss_db, silence_db);
+    }
+    World hall(config_with("acoustics", Value::parse("{rooms: false}", "settings")));
+    add_room(hall, {60, 20, 40}, absorbing(0.1F));
+    hall.build();
+    EXPECT_EQ(hall.query<Acoustics>().reverb({{30, 2, 20}}).echo.loss_db, silence_db);
+}
+
+} // namespace
+} // namespace atrium::testing
