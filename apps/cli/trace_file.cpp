@@ -52,6 +52,13 @@ std::string listener_cells(const Vec3& position, const Reverb& reverb)
                        reverb.echo.loss_db);
 }
 
+/// In live play, a source that has just started has only the defaults.
+bool has_been_simulated(const SourceState& state, const Vec3& ear)
+{
+    return state.has_voice || state.heard.length > 0 || state.heard.loss_db != Bands{} ||
+           state.position == ear;
+}
+
 } // namespace
 
 TraceFile::TraceFile(const std::filesystem::path& path, scene::Stage& stage)
@@ -68,15 +75,15 @@ void TraceFile::observe(const Performance& performance, double seconds)
     if (tick == std::exchange(last_tick_, tick)) {
         return;
     }
-    const std::string listener =
-        listener_cells(scene_.listener.at(seconds).position, audio_.reverb());
+    const Vec3 ear = scene_.listener.at(seconds).position;
+    const std::string listener = listener_cells(ear, audio_.reverb());
     const auto add_row = [&](const std::string& source) {
         file_ << fmt::format("{:.3f},{},{}\n", seconds, source, listener);
     };
     bool any_plays = false;
     for (std::size_t i = 0; i < scene_.sources.size(); ++i) {
         if (const SourceState state = audio_.state(performance.source_id(i));
-            state.playback == Playback::playing) {
+            state.playback == Playback::playing && has_been_simulated(state, ear)) {
             add_row(source_cells(scene_.sources[i].name, state));
             any_plays = true;
         }

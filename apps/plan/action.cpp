@@ -19,6 +19,11 @@ void draw_source_symbol(Canvas& canvas, const Point& center)
     canvas.circle(center, 4.5F, {.fill = source_colour});
 }
 
+void draw_minor_source_symbol(Canvas& canvas, const Point& center)
+{
+    canvas.circle(center, 3, {.fill = source_colour, .stroke = "#ffffff"});
+}
+
 void draw_listener_symbol(Canvas& canvas, const Point& center, const Point& facing)
 {
     const Point side(-facing.y(), facing.x());
@@ -53,7 +58,7 @@ void draw_cones(Sheet& sheet, const Moment& moment, const Survey& survey)
         const SourceSettings& settings = source.settings;
         const Point facing = from_above(settings.facing);
         if (settings.cone.inner_angle < Cone().inner_angle && facing.norm() > 0.1F &&
-            is_on_storey(survey, settings.position)) {
+            !source.is_minor && is_on_storey(survey, settings.position)) {
             draw_cone_symbol(sheet.canvas, survey.grid.to_cells(from_above(settings.position)),
                              facing.normalized(),
                              (settings.cone.inner_angle + settings.cone.outer_angle) / 2, 22);
@@ -81,6 +86,9 @@ void draw_sources(Sheet& sheet, const Moment& moment, const Survey& survey)
     if (!tracks.empty()) {
         sheet.legend.add("source", draw_source_symbol);
     }
+    if (std::ranges::any_of(moment.sources, &PlacedSource::is_minor)) {
+        sheet.legend.add("source with no path drawn", draw_minor_source_symbol);
+    }
     draw_cones(sheet, moment, survey);
     if (any_moves) {
         const Style dotted{.stroke = source_colour, .width = 1.6F, .dashes = "1 5"};
@@ -90,7 +98,14 @@ void draw_sources(Sheet& sheet, const Moment& moment, const Survey& survey)
     bool any_hidden = false;
     const bool crowded = tracks.size() > 20;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
-        if (!is_on_storey(survey, moment.sources[i].settings.position)) {
+        const bool is_here = is_on_storey(survey, moment.sources[i].settings.position);
+        if (moment.sources[i].is_minor) {
+            if (is_here) {
+                draw_minor_source_symbol(sheet.canvas, tracks[i].front());
+            }
+            continue;
+        }
+        if (!is_here) {
             draw_hidden_source_symbol(sheet.canvas, tracks[i].front());
             sheet.labels.add(tracks[i].front(), 9, moment.sources[i].name,
                              {.size = 11, .colour = "#b9826b"});

@@ -15,6 +15,8 @@ struct PlacedSource {
     SourceSettings settings;
     /// Where it is, and then wherever the timeline has yet to send it.
     std::vector<Vec3> track{};
+    /// In a crowd, one whose paths are not shown is a nameless dot.
+    bool is_minor = false;
 };
 
 /// A scene at the time that the plan shows.

@@ -166,6 +166,7 @@ Content content_of(scene::Stage& stage, const PlanOptions& options)
     } else {
         content.paths = SoundPaths::of_loudest(moment);
     }
+    content.paths.thin_out(moment.sources);
     return content;
 }
 

@@ -110,7 +110,7 @@ SoundPaths SoundPaths::of_all(const Moment& moment, std::span<const PlacedSource
         std::ranges::stable_sort(ways, {}, &Way::loss_db);
         const float faintest = ways.front().loss_db + lesser_ways_within_db;
         std::erase_if(ways, [&](const Way& way) { return way.loss_db > faintest; });
-        paths.sources_.push_back({level_db(settings, ear, heard), std::move(ways)});
+        paths.sources_.push_back({source.name, level_db(settings, ear, heard), std::move(ways)});
     }
     std::ranges::stable_sort(paths.sources_, std::greater(), &Heard::level_db);
     return paths;
@@ -131,6 +131,16 @@ SoundPaths SoundPaths::of_loudest(const Moment& moment)
         ++paths.left_out_;
     }
     return paths;
+}
+
+void SoundPaths::thin_out(std::span<PlacedSource> sources) const
+{
+    constexpr std::size_t most_named = 40;
+    if (sources.size() > most_named && !sources_.empty()) {
+        for (PlacedSource& source : sources) {
+            source.is_minor = std::ranges::count(sources_, source.name, &Heard::name) == 0;
+        }
+    }
 }
 
 std::vector<const SoundPaths::Way*> SoundPaths::ways_on(const Survey& survey) const

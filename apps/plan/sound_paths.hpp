@@ -15,6 +15,9 @@ public:
     /// Of as many as a plan can show. If Acoustics cannot be asked, it warns and has none.
     [[nodiscard]] static SoundPaths of_loudest(const Moment& moment);
 
+    /// Marks the sources that have no paths here as minor, if they are too many to name.
+    void thin_out(std::span<PlacedSource> sources) const;
+
     /// These show nothing on another storey than the listener's. The labels come apart, so that
     /// others may choose their places first.
     void draw(Sheet& sheet, const Survey& survey) const;
@@ -29,6 +32,7 @@ private:
         std::vector<Vec3> points;
     };
     struct Heard {
+        std::string name;
         float level_db = 0;
         /// The loudest first.
         std::vector<Way> ways{};

@@ -16,7 +16,7 @@ materials:
 
 objects:
   - {name: lawn, box: {min: [-12.5, -0.3, -7.5], max: [19.5, -0.02, 7]}, material: grass}
-  - {name: cliff, box: {min: [-46, -0.3, -40], max: [-42, 30, 40]}, material: stone, role: terrain}
+  - {name: cliff, box: {min: [-46, -0.3, -99], max: [-42, 30, 99]}, material: stone, role: terrain}
   - {name: basin, box: {min: [-0.7, 0, -0.7], max: [0.7, 0.4, 0.7]}, position: [-7, 0, 0],
      rotation: [0, 45, 0], material: stone, role: prop}
 

@@ -1,4 +1,5 @@
 #include <bench/choice.hpp>
+#include <bench/replay.hpp>
 #include <bench/report.hpp>
 #include <cli/measuring.hpp>
 #include <cli/plugins.hpp>
@@ -60,6 +61,25 @@ TEST_F(Trials, ARecordingIsReplayedInOrderOnEveryStructure)
     }
     EXPECT_GT(results.at("bvh").cells.at("RayShooting").visits.value().nodes, 0);
     EXPECT_EQ(report_value(results).find("rows")->items().size(), 2 * results.size());
+}
+
+TEST_F(Trials, AQueryDoesWithoutTheStoresThatItWishesFor)
+{
+    // Only with rooms does the override hold.
+    scene = folder.write("room.yaml", "reverbs: [{name: a, point: [1, 1, 1], decay_s: 90}]\n"
+                                      "objects:\n" +
+                                          testing::Staged::storey(0, 5));
+    const Trial trial =
+        recorded(R"({"query": "Acoustics", "source": [1, 1, 1], "listener": [2, 1, 2]})"
+                 "\n"
+                 R"({"query": "RegionLookup", "point": [1, 1, 1]})");
+    const auto decay_with = [&](const Names& queries) {
+        const Replay played =
+            replay(trial, "bvh", queries, {.cap = no_cap, .compare_answers = true});
+        return played.answers.at("Acoustics").at(0).find("reverb")->find("decay_s")->vec3().y();
+    };
+    EXPECT_EQ(decay_with({"Acoustics", "RegionLookup"}), 90);
+    EXPECT_LT(decay_with({"Acoustics"}), 20);
 }
 
 TEST_F(Trials, ABadRecordingIsBlamedByLine)
@@ -160,6 +180,7 @@ TEST(Plugins, AreListedWithTheirDefaults)
     EXPECT_THAT(text, HasSubstr("kdtree"));
     EXPECT_THAT(text, HasSubstr("cell_size: 0.25"));
     EXPECT_THAT(text, ::testing::ContainsRegex("RayShooting +bound to bvh"));
+    EXPECT_THAT(text, HasSubstr("wishes for RegionLookup"));
 }
 
 TEST(Plugins, ALibraryStandsForItsNameAndFolder)

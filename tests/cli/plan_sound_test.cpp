@@ -68,11 +68,13 @@ TEST_F(PlanSound, LabelsAPathThroughAWallWithItsLoss)
 TEST_F(PlanSound, DrawsOnlyTheLoudestOfACrowd)
 {
     std::string scene = "listener: {position: [0, 0, 0]}\nsources:\n";
-    for (int i = 1; i <= 30; ++i) {
-        scene += source(std::to_string(i), "position: [" + std::to_string(i) + ", 0, 1]");
+    for (int i = 1; i <= 45; ++i) {
+        scene += source("s" + std::to_string(i), "position: [" + std::to_string(i) + ", 0, 1]");
     }
     draw(scene);
-    EXPECT_TRUE(says("for the loudest 12 of 30"));
+    EXPECT_TRUE(says("for the loudest 12 of 45"));
+    EXPECT_TRUE(says("s12"));
+    EXPECT_FALSE(says("s13"));
 }
 
 TEST_F(PlanSound, LoudnessIsWhatAListenerThereWouldHear)
