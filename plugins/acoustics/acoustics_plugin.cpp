@@ -46,10 +46,13 @@ public:
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
                    std::span<Propagation> heard) override
     {
+        Box bounds;
         for (const Endpoint& source : sources) {
             require_in_range(source, "a source");
+            bounds.extend(source.position);
         }
-        centre_on(listener);
+        require_in_range(listener, "the listener");
+        parts_->surroundings.centre_on(parts_->hearing.listener_in_air(listener), bounds);
         trails_.clear();
         trails_.resize(sources.size());
         for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -86,7 +89,9 @@ public:
 
     Reverb reverb(const Endpoint& listener) override
     {
-        const Endpoint ear = centre_on(listener);
+        require_in_range(listener, "the listener");
+        const Endpoint ear = parts_->hearing.listener_in_air(listener);
+        parts_->surroundings.centre_on(ear, {});
         return parts_->reverbs.trace(ear, parts_->surroundings.listeners_room());
     }
 
@@ -108,15 +113,6 @@ private:
         Follower follower;
         Reverbs reverbs;
     };
-
-    /// Returns where the listener is in the air.
-    Endpoint centre_on(const Endpoint& listener)
-    {
-        require_in_range(listener, "the listener");
-        Endpoint ear = parts_->hearing.listener_in_air(listener);
-        parts_->surroundings.centre_on(ear);
-        return ear;
-    }
 
     Settings settings_;
     std::optional<Parts> parts_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atrium/toolkit/bounds.hpp>
+
 namespace atrium::acoustics {
 namespace {
 
@@ -52,7 +54,7 @@ void Follower::follow(std::span<const FollowedSource> sources, const Endpoint& l
     ++calls_;
     earn(dt);
     const Endpoint ear = hearing_.listener_in_air(listener);
-    centre_on(ear);
+    centre_on(ear, sources);
     edits_.catch_up(time_, ear.position);
     list(sources, listener);
     if (!sources.empty()) {
@@ -88,13 +90,22 @@ void Follower::earn(float dt)
                                                           budget_.searches_per_second);
 }
 
-void Follower::centre_on(const Endpoint& ear)
+void Follower::centre_on(const Endpoint& ear, std::span<const FollowedSource> sources)
 {
-    if (time_ - centred_at_ >= least_between_centrings ||
-        surroundings_.graph().room_near(ear.position) != surroundings_.listeners_room()) {
-        const std::uint64_t before = surroundings_.version();
-        surroundings_.centre_on(ear);
-        centred_at_ = surroundings_.version() != before ? time_ : centred_at_;
+    Box bounds;
+    for (const FollowedSource& source : sources) {
+        bounds.extend(source.place.position);
+    }
+    // Another call of the same handle may have centred them elsewhere.
+    const bool is_elsewhere =
+        surroundings_.version() != centred_version_ ||
+        (!sources.empty() && !toolkit::grown(centred_sources_, Vec3::Ones()).contains(bounds)) ||
+        surroundings_.graph().room_near(ear.position) != surroundings_.listeners_room();
+    if (is_elsewhere || time_ - centred_at_ >= least_between_centrings) {
+        surroundings_.centre_on(ear, bounds);
+        centred_sources_ = bounds;
+        centred_at_ = surroundings_.version() != centred_version_ ? time_ : centred_at_;
+        centred_version_ = surroundings_.version();
     }
 }
 
@@ -108,10 +119,7 @@ void Follower::list(std::span<const FollowedSource> sources, const Endpoint& lis
                      surroundings_.version()};
         track.distance = (source.place.position - listener.position).norm();
         track.faintness_db = 20 * std::log10(std::max(track.distance, 1.0F)) - source.gain_db;
-        const RegionId room = track.followed
-                                  ? track.trail.heard.room
-                                  : surroundings_.graph().room_near(source.place.position);
-        track.culled = is_culled(room, track.faintness_db);
+        track.culled = is_culled(track);
         // Rooms may yet learn of the edit, so the hope of a source that is culled keeps.
         if (track.culled) {
             track.hope.since = time_;
@@ -125,14 +133,18 @@ void Follower::list(std::span<const FollowedSource> sources, const Endpoint& lis
     std::erase_if(tracks_, [&](const auto& entry) { return entry.second.call != calls_; });
 }
 
-bool Follower::is_culled(RegionId room, float faintness_db) const
+bool Follower::is_culled(Track& track)
 {
-    if (room == no_region || surroundings_.listeners_room() == no_region ||
+    const std::pair as_of(track.now.source.position, surroundings_.graph().edition());
+    if (std::exchange(track.room_as_of, as_of) != as_of) {
+        track.room = surroundings_.graph().room_near(as_of.first);
+    }
+    if (track.room == no_region || surroundings_.listeners_room() == no_region ||
         surroundings_.graph().is_a_plan()) {
         return false;
     }
-    const float wall_db = surroundings_.ways().least_db(room);
-    return wall_db > 0 && wall_db + faintness_db > budget_.audible_db;
+    const float wall_db = surroundings_.ways().least_db(track.room);
+    return wall_db > 0 && wall_db + track.faintness_db > budget_.audible_db;
 }
 
 void Follower::restart_search(const Endpoint& ear)

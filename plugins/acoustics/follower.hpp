@@ -59,6 +59,9 @@ private:
         float faintness_db = 0;
         /// Whether its room cannot be heard, so that only the straight line is followed.
         bool culled = false;
+        RegionId room = no_region;
+        /// Where that was looked up, and in which RoomGraph::edition.
+        std::pair<Vec3, std::uint64_t> room_as_of{Vec3::Zero(), 0};
 
         /// What it was last updated for; and searched for, unless that has to be done again.
         std::optional<Situation> followed;
@@ -72,9 +75,9 @@ private:
     };
 
     void earn(float dt);
-    void centre_on(const Endpoint& ear);
+    void centre_on(const Endpoint& ear, std::span<const FollowedSource> sources);
     void list(std::span<const FollowedSource> sources, const Endpoint& listener);
-    [[nodiscard]] bool is_culled(RegionId room, float faintness_db) const;
+    [[nodiscard]] bool is_culled(Track& track);
     void restart_search(const Endpoint& ear);
     void hope_through(const Edits::Opening& opening, const Endpoint& ear);
     /// Gives a source a route by way of a point, which costs far less than a search. Returns
@@ -94,6 +97,8 @@ private:
     double restarted_at_ = -infinity;
     Vec3 restarted_from_ = Vec3::Zero();
     double centred_at_ = -infinity;
+    Box centred_sources_;
+    std::uint64_t centred_version_ = 0;
     Edits edits_;
     /// How many searches may be made now, and how many of those that are saved for the urgent have
     /// been spent.

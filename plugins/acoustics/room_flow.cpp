@@ -13,19 +13,35 @@ constexpr float outdoor_reach = 10;
 /// What is still heard of a doorway that is out of sight, or is seen edge on.
 constexpr float hidden_share = 0.2F;
 
+/// The steradians that each square metre within a border's outline fills, on average.
+float solid_angle_per_area(const Border& border, const Vec3& eye)
+{
+    const Vec3 middle = (border.center - eye).normalized();
+    float angle = 0;
+    float area = 1e-6F;
+    for (std::size_t i = 0; i < border.outline.size(); ++i) {
+        const Vec3& one = border.outline[i];
+        const Vec3& next = border.outline[(i + 1) % border.outline.size()];
+        const Vec3 a = (one - eye).normalized();
+        const Vec3 b = (next - eye).normalized();
+        // Van Oosterom and Strackee's formula for a triangle.
+        angle += 2 * std::atan2(std::abs(middle.dot(a.cross(b))), 1 + middle.dot(a + b) + a.dot(b));
+        area += (one - border.center).cross(next - border.center).norm() / 2;
+    }
+    return angle / area;
+}
+
 /// The share of the listener's whole sphere that one square metre of a border fills.
 RoomFlow::Leak leak_to_ear(RoomGraph& graph, const Border& border, const Endpoint& listener)
 {
     const Vec3 way = border.center - listener.position;
-    const float distance = way.norm();
     const float radius = border.radius();
-    // As a disc, of which this is the cosine of half the width.
-    const float narrowness = distance / std::hypot(distance, radius);
-    const float facing = std::max(hidden_share, border.normal.dot(way) / std::max(distance, 1e-3F));
+    // As a disc that faces the listener, of which this is the cosine of half the width.
+    const float narrowness = way.norm() / std::hypot(way.norm(), radius);
     const float seen =
         border.open ? std::lerp(hidden_share, 1.0F, graph.seen_of(border, listener)) : 1;
-    const float share =
-        (1 - narrowness) / 2 * std::lerp(1.0F, facing, narrowness) * seen / border.area;
+    const float share = seen * std::max(solid_angle_per_area(border, listener.position) / (4 * pi),
+                                        hidden_share * (1 - narrowness) / 2 / border.area);
     const Vec3 toward = (way + border.normal * radius / 2).normalized();
     return {Energy::Constant(share), toward * share * (1 + narrowness) / 2};
 }
@@ -50,7 +66,8 @@ void RoomFlow::spread(RoomGraph& graph, RegionId from, const Endpoint& listener,
             continue;
         }
         const Energy onward = room.absorption.inverse();
-        for (Border& border : graph.borders_of(id)) {
+        for (Border* each : graph.borders_of(id)) {
+            Border& border = *each;
             if (rooms_[border.to].done || border.area <= 0) {
                 continue;
             }

@@ -10,6 +10,11 @@ constexpr float storey_height = 2.5F;
 /// A prop within this distance of a doorway stands in it.
 constexpr float doorway_depth = 0.4F;
 constexpr std::size_t sample_count = 8;
+/// The focus moves in steps of so many metres. A wall counts within the first of these distances
+/// from it, and an opening within the second.
+constexpr float focus_step = 4;
+constexpr float walls_reach = 4;
+constexpr float openings_reach = 32;
 
 /// Spread over a border, and clear of its rim.
 std::array<Vec3, sample_count> samples_of(const Border& border)
@@ -51,6 +56,7 @@ Vec3 Border::clamped(const Vec3& point, float margin) const
 void RoomGraph::pin(const Snapshot& snapshot, bool has_rooms)
 {
     rooms_.clear();
+    ++edition_;
     if (!has_rooms) {
         handles_.reset();
     } else if (!handles_) {
@@ -60,6 +66,20 @@ void RoomGraph::pin(const Snapshot& snapshot, bool has_rooms)
         handles_->apertures.pin(snapshot);
     }
     plan_ = handles_ && handles_->lookup.plan_height();
+}
+
+bool RoomGraph::focus_on(const Box& ends)
+{
+    const Box focus((ends.min() / focus_step).array().floor() * focus_step,
+                    (ends.max() / focus_step).array().ceil() * focus_step);
+    if (focus.min() == focus_.min() && focus.max() == focus_.max()) {
+        return false;
+    }
+    focus_ = focus;
+    for (auto& [id, room] : rooms_) {
+        room.in_focus.reset();
+    }
+    return true;
 }
 
 RegionId RoomGraph::room_near(const Vec3& point)
@@ -87,7 +107,25 @@ std::optional<Region> RoomGraph::find(RegionId room)
     return region;
 }
 
-std::span<Border> RoomGraph::borders_of(RegionId room)
+std::span<Border* const> RoomGraph::borders_of(RegionId room)
+{
+    auto& near = rooms_[room].in_focus;
+    if (!near) {
+        near.emplace();
+        for (Border& border : all_borders_of(room)) {
+            Box bounds(border.center);
+            for (const Vec3& corner : border.outline) {
+                bounds.extend(corner);
+            }
+            if (focus_.exteriorDistance(bounds) <= (border.open ? openings_reach : walls_reach)) {
+                near->push_back(&border);
+            }
+        }
+    }
+    return *near;
+}
+
+std::span<Border> RoomGraph::all_borders_of(RegionId room)
 {
     if (!handles_) {
         return {};
@@ -184,7 +222,7 @@ Energy RoomGraph::absorption_of(RegionId room)
     }
     share = (share / ray_count).max(0.01F).min(0.99F);
     Energy area = surface_of_unit_volume * std::pow(region->volume, 2.0F / 3) * share / (1 - share);
-    for (const Border& border : borders_of(room)) {
+    for (const Border& border : all_borders_of(room)) {
         area += border.open ? border.area : 0;
     }
     return absorption.emplace(area);

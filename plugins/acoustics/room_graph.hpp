@@ -41,6 +41,11 @@ public:
 
     /// Forgets the last snapshot, and with it every Border.
     void pin(const Snapshot& snapshot, bool has_rooms);
+    /// Rises with each snapshot.
+    [[nodiscard]] std::uint64_t edition() const { return edition_; }
+    /// Leaves out the borders that no audible way between points of `ends` would cross, so that
+    /// the rest of a large world costs nothing. Returns whether that may change which.
+    bool focus_on(const Box& ends);
 
     /// For a point in matter, a room within about a metre.
     [[nodiscard]] RegionId room_near(const Vec3& point);
@@ -48,7 +53,8 @@ public:
     [[nodiscard]] std::optional<Region> find(RegionId room);
     /// If so, sound may also pass over and under their walls.
     [[nodiscard]] bool is_a_plan() const { return plan_; }
-    [[nodiscard]] std::span<Border> borders_of(RegionId room);
+    /// Those near the focus.
+    [[nodiscard]] std::span<Border* const> borders_of(RegionId room);
 
     /// The share that passes a border of what falls on it, and on any prop that stands in it.
     [[nodiscard]] const Energy& passed_by(Border& border, float transmission_scale);
@@ -60,6 +66,7 @@ public:
 private:
     struct Room {
         std::optional<std::vector<Border>> borders;
+        std::optional<std::vector<Border*>> in_focus;
         std::optional<Energy> absorption;
     };
     struct Handles {
@@ -67,11 +74,14 @@ private:
         ApertureSearch apertures;
     };
 
+    [[nodiscard]] std::span<Border> all_borders_of(RegionId room);
     [[nodiscard]] Border border_of(const Aperture& aperture) const;
 
     Geometry& geometry_;
     std::optional<Handles> handles_;
     bool plan_ = false;
+    std::uint64_t edition_ = 0;
+    Box focus_;
     std::unordered_map<RegionId, Room> rooms_;
     Walls walls_;
 };

@@ -27,7 +27,8 @@ void RoomWays::spread(RoomGraph& graph, RegionId from, const Vec3& listener,
         const Step last = by == none ? Step{nullptr, none, Energy::Zero(), 0} : steps_[by];
         const Vec3& here = by == none ? listener : last.border->center;
         const RegionId behind = last.parent == none ? from : steps_[last.parent].border->to;
-        for (const Border& border : graph.borders_of(id)) {
+        for (const Border* each : graph.borders_of(id)) {
+            const Border& border = *each;
             const Step next{&border, by, last.wall_db + border.wall_db * transmission_scale,
                             last.length + (border.center - here).norm()};
             if (border.to == from || border.to == behind || next.wall_db.minCoeff() >= silence_db) {

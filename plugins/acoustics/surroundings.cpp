@@ -2,12 +2,13 @@
 
 namespace atrium::acoustics {
 
-void Surroundings::centre_on(const Endpoint& listener)
+void Surroundings::centre_on(const Endpoint& listener, const Box& sources)
 {
+    const bool refocused = graph_.focus_on(sources.merged(Box(listener.position)));
     if (pending_) {
         graph_.pin(pending_->first, pending_->second);
         pending_.reset();
-    } else if (listener_ == listener) {
+    } else if (listener_ == listener && !refocused) {
         return;
     }
     listener_ = listener;
@@ -15,6 +16,11 @@ void Surroundings::centre_on(const Endpoint& listener)
     room_ = graph_.room_near(listener.position);
     ways_.spread(graph_, room_, listener.position, transmission_scale_);
     flow_.spread(graph_, room_, listener, transmission_scale_);
+    wide_borders_.clear();
+    std::ranges::copy_if(
+        graph_.borders_of(room_), std::back_inserter(wide_borders_), [&](const Border* border) {
+            return 40 * border->radius() > (border->center - listener.position).norm();
+        });
 }
 
 float Surroundings::width_along(const Route& route)
@@ -26,14 +32,14 @@ float Surroundings::width_along(const Route& route)
     // Within this distance the width closes again, since beyond the border it no longer counts.
     constexpr float threshold = 0.5F;
 
-    const std::span<const Border> borders = graph_.borders_of(room_);
     float travelled = 0;
     for (std::size_t leg = 0; leg <= route.bends.size(); ++leg) {
         const Vec3& from = route.point(leg);
         const Vec3 way = route.point(leg + 1) - from;
         const Border* crossed = nullptr;
         float distance = 0;
-        for (const Border& border : borders) {
+        for (const Border* each : wide_borders_) {
+            const Border& border = *each;
             const float ahead = border.normal.dot(border.center - from);
             const float pace = border.normal.dot(way);
             // The outline of a wall may take in a door, so the smallest counts.

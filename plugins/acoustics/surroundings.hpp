@@ -16,8 +16,9 @@ public:
 
     /// Notes a snapshot for the next `centre_on`.
     void note(const Snapshot& snapshot, bool has_rooms) { pending_.emplace(snapshot, has_rooms); }
-    /// Catches up, if anything has changed. The listener must be in the air.
-    void centre_on(const Endpoint& listener);
+    /// Catches up, if anything has changed. The listener must be in the air, and `sources` must
+    /// hold those that will be asked about.
+    void centre_on(const Endpoint& listener, const Box& sources);
     /// Rises whenever that has changed anything.
     [[nodiscard]] std::uint64_t version() const { return version_; }
 
@@ -36,6 +37,8 @@ private:
     std::optional<Endpoint> listener_;
     RegionId room_ = no_region;
     std::uint64_t version_ = 0;
+    /// Those of that room that look wider than a few degrees.
+    std::vector<const Border*> wide_borders_;
     RoomWays ways_;
     RoomFlow flow_;
 };

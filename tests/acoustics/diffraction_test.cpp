@@ -123,6 +123,26 @@ TEST_F(Diffraction, AHeavyDoorThatOpensIsFollowedWithinATenthOfASecond)
     EXPECT_LT(loss_after(6), 40);
 }
 
+TEST_F(Diffraction, ASourceWhoseRoomIsMergedAwayIsCulledNoLonger)
+{
+    add_room(world, {12, 3, 10}, {.loss_db = {200, 200, 200}});
+    const ObjectId wall = world.add({.mesh = box({3, 0, 0}, {3.2F, 3, 10})});
+    world.add({.mesh = box({6, 0, 4.5F}, {6.4F, 3, 5.5F}), .role = Role::prop});
+    const std::array sources{FollowedSource{0, {{1.5F, 1.5F, 5}}}};
+    std::array<Propagation, 1> heard;
+    const auto loss_after = [&](int frames) {
+        world.build();
+        world.settle();
+        for (int frame = 0; frame < frames; ++frame) {
+            acoustics.follow(sources, {{9, 1.5F, 5}}, 1.0F / 60, heard);
+        }
+        return heard[0].loss_db[1];
+    };
+    EXPECT_EQ(loss_after(10), silence_db);
+    world.remove(wall);
+    EXPECT_LT(loss_after(6), 20);
+}
+
 class HalvedDiffraction : public Diffraction {
 public:
     HalvedDiffraction()

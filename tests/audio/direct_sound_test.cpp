@@ -1,9 +1,26 @@
+#include <alext.h>
+
 #include "studio.hpp"
 
 namespace atrium::testing {
 namespace {
 
-constexpr double no_click_db = -60;
+/// Later releases of OpenAL Soft than 1.19 take each step of a fade in fewer samples.
+double no_click_db()
+{
+    ALCdevice* device = alcLoopbackOpenDeviceSOFT(nullptr);
+    const std::array<ALCint, 7> format{
+        ALC_FREQUENCY,  rate, ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT, ALC_FORMAT_TYPE_SOFT,
+        ALC_FLOAT_SOFT, 0};
+    ALCcontext* context = alcCreateContext(device, format.data());
+    alcSetThreadContext(context);
+    const bool is_1_19 =
+        std::string_view(alGetString(AL_VERSION)).find(" 1.19.") != std::string_view::npos;
+    alcSetThreadContext(nullptr);
+    alcDestroyContext(context);
+    alcCloseDevice(device);
+    return is_1_19 ? -60 : -54;
+}
 
 TEST(DirectSound, ComesFromItsSideAsTheListenerTurnsAndRolls)
 {
@@ -105,7 +122,7 @@ TEST(DirectSound, AWallComesAndGoesQuicklyWithoutAClick)
         studio.build();
         all += studio.record(0.3);
         EXPECT_NEAR(all.from(0.9).db_at(250), free_db, 1);
-        EXPECT_LT(all.click_db(), no_click_db) << loss_db[2];
+        EXPECT_LT(all.click_db(), no_click_db()) << loss_db[2];
     }
 }
 
@@ -116,7 +133,7 @@ TEST(DirectSound, NoCallClicks)
     Recording all = studio.settled();
     const auto then = [&](const char* what) {
         all += studio.record(0.153);
-        EXPECT_LT(all.click_db(), no_click_db) << what;
+        EXPECT_LT(all.click_db(), no_click_db()) << what;
     };
     studio.audio.move(source, {-1, 0, 0});
     then("a jump through the head");

@@ -119,6 +119,22 @@ TEST(Sounds, AStreamSoundsLikeItsSamplesThroughLoopsWallsAndStolenVoices)
                 ::testing::Pointwise(::testing::FloatNear(1e-5F), perform(false).samples));
 }
 
+TEST(Sounds, AStreamThatIsCutShortAsItPlaysFallsSilentAndTheRestGoOn)
+{
+    constexpr std::size_t frames = std::size_t{60} * rate;
+    const ScratchFolder folder;
+    const auto file = folder.write("long.wav", wav(noise(10), rate, 1, frames));
+    std::filesystem::resize_file(file, 44 + 2 * frames);
+    Studio studio;
+    studio.audio.play({.sound = file, .position = {0, 0, -1}});
+    studio.loop("hum", {0, 0, -1});
+    const Recording before = studio.settled();
+    std::filesystem::resize_file(file, 1000);
+    const Recording after = studio.record(8).from(7.8);
+    EXPECT_LT(after.octave(5000).energy_db(), before.octave(5000).energy_db() - 40);
+    EXPECT_NEAR(after.db_at(250), before.db_at(250), 0.5);
+}
+
 TEST(Sounds, BadSamplesAreRefusedAndTheOldOnesKept)
 {
     Studio studio;
