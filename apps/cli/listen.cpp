@@ -91,6 +91,13 @@ std::optional<TraceFile> open_trace(const std::filesystem::path& path, scene::St
 double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
                     const ListenOptions& options, const MixObserver& observe)
 {
+    for (const scene::Source& source : stage.scene().sources) {
+        if (std::error_code ignored;
+            std::filesystem::equivalent(source.settings.sound, wav, ignored)) {
+            throw Error(wav.string() + " is the sound of \"" + source.name +
+                        "\"; write to another file");
+        }
+    }
     Performance performance(stage, Pace::settled);
     const double length = options.seconds.value_or(performance.natural_seconds());
     if (length > max_wav_seconds) {

@@ -34,6 +34,10 @@ void set_event(const char* name, const Vec3& source, const Vec3& ear,
                 gain_db(2));
     std::printf("    sends: 0.0 dB to the bus of room %u, its own; %.1f dB to the listener's\n",
                 heard.room, 0 - heard.send_loss_db[1]);
+    if (heard.next_room != atrium::no_region) {
+        std::printf("    and %.1f dB to that of room %u, next door\n", -heard.next_room_loss_db,
+                    heard.next_room);
+    }
 }
 
 /// Each room that can be heard gets an auxiliary bus, with a reverb and then a panner.

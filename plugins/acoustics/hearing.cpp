@@ -92,6 +92,11 @@ bool Hearing::update(Trail& trail, Endpoint source, Endpoint listener,
     trail.points.clear();
     point_counts_.clear();
     trail.heard.room = surroundings_.graph().room_near(source.position);
+    const auto [next_room, share] = trail.heard.room == surroundings_.listeners_room()
+                                        ? surroundings_.next_room_of(source.position)
+                                        : std::pair(no_region, 0.0F);
+    trail.heard.next_room = next_room;
+    trail.heard.next_room_loss_db = std::min(silence_db, -10 * std::log10(share));
     const Arrival air = hear_through_air(trail);
     const Arrival matter =
         hear_through_matter(trail, air, {source.object, listener.object}, effort.has_value());

@@ -67,11 +67,15 @@ void Reverbs::note(const Endpoint& listener, std::span<const FollowedSource> sou
         excited.power *= std::pow(1e-6F, dt / std::max(decay, assumed_decay));
     }
     std::erase_if(excited_, [](const auto& entry) { return entry.second.power < least_power; });
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        if (heard[i].room != no_region) {
-            float& power = excited_[heard[i].room].power;
-            power = std::max(power, std::pow(10.0F, sources[i].gain_db / 10));
+    const auto excite = [&](RegionId room, float level_db) {
+        if (room != no_region) {
+            float& power = excited_[room].power;
+            power = std::max(power, std::pow(10.0F, level_db / 10));
         }
+    };
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        excite(heard[i].room, sources[i].gain_db);
+        excite(heard[i].next_room, sources[i].gain_db - heard[i].next_room_loss_db);
     }
 }
 

@@ -48,6 +48,12 @@ RoomFlow::Leak leak_to_ear(RoomGraph& graph, const Border& border, const Endpoin
 
 } // namespace
 
+float share_falling_on(float area, const Vec3& normal, const Vec3& way)
+{
+    const float facing = std::max(hidden_share, normal.dot(way.normalized()));
+    return area / (4 * pi * way.squaredNorm() / facing + 2 * area);
+}
+
 void RoomFlow::spread(RoomGraph& graph, RegionId from, const Endpoint& listener,
                       float transmission_scale)
 {
@@ -116,12 +122,11 @@ Energy RoomFlow::share_from(RegionId room, const Vec3& source) const
     if (found == rooms_.end()) {
         return Energy::Zero();
     }
-    // Besides the diffuse field, some falls straight on the exits: half of it, from right in one.
+    // Besides the diffuse field, some falls straight on the exits.
     Energy share = found->second.diffuse_share();
     for (const Exit& exit : found->second.exits) {
-        const Vec3 way = source - exit.center;
-        const float facing = std::max(hidden_share, exit.normal.dot(way.normalized()));
-        share += exit.weight * facing / (4 * pi * way.squaredNorm() + 2 * exit.area);
+        share += exit.weight / exit.area *
+                 share_falling_on(exit.area, exit.normal, source - exit.center);
     }
     return share.min(1);
 }

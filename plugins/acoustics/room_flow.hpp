@@ -4,6 +4,10 @@
 
 namespace atrium::acoustics {
 
+/// The share of a source's power that falls on an opening: half, from right in it. `way` is between
+/// them, in the sense of the `normal`.
+[[nodiscard]] float share_falling_on(float area, const Vec3& normal, const Vec3& way);
+
 /// How the reverberant sound of each room flows to a listener. A room's diffuse field leaves by
 /// each border in proportion to that border's area and to what it passes.
 class RoomFlow {

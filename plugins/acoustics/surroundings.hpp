@@ -29,6 +29,8 @@ public:
 
     /// In degrees, of the border by which a route leaves the listener's room; 0 if it does not.
     [[nodiscard]] float width_along(const Route& route);
+    /// The room that gets the most of a source in the listener's, and that share of its power.
+    [[nodiscard]] std::pair<RegionId, float> next_room_of(const Vec3& source);
 
 private:
     RoomGraph graph_;
@@ -38,7 +40,7 @@ private:
     RegionId room_ = no_region;
     std::uint64_t version_ = 0;
     /// Those of that room that look wider than a few degrees.
-    std::vector<const Border*> wide_borders_;
+    std::vector<Border*> wide_borders_;
     RoomWays ways_;
     RoomFlow flow_;
 };

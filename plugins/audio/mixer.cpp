@@ -18,7 +18,7 @@ constexpr float pitch_lag = 0.04F;
 constexpr float shortest_echo = 0.04F;
 
 /// Which of VoiceTarget::feeds goes where.
-enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_own_room, to_echo };
+enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_other_room, to_echo };
 
 Eigen::Array3f array_of(const Bands& bands)
 {
@@ -178,7 +178,9 @@ void Mixer::aim(Playhead& playhead, const Cue& cue, const Propagation& heard) co
         const RegionId listeners_room = findings_.reverbs.front().room;
         send(to_listeners_room, listeners_room, array_of(heard.send_loss_db));
         if (heard.room != listeners_room) {
-            send(to_own_room, heard.room, Eigen::Array3f::Zero());
+            send(to_other_room, heard.room, Eigen::Array3f::Zero());
+        } else if (heard.next_room != no_region) {
+            send(to_other_room, heard.next_room, Eigen::Array3f::Constant(heard.next_room_loss_db));
         }
     }
     playhead.loudness = loudness_of(std::sqrt(power), cue);

@@ -58,6 +58,23 @@ TEST(Doorways, TheNextRoomsLongTailIsHeardFromADryRoomAndFromTheDoorsSide)
     }
 }
 
+TEST(Doorways, AClapBeforeADoorwayRingsTheRoomBeyond)
+{
+    const auto tail_db = [](float x) {
+        Studio studio("{}");
+        add_den_and_hall(studio.world);
+        // Or the den's own rays would bring some of the hall's tail too.
+        studio.world.define("den", ReverbOverride{{2, 1, 2}, Bands{0.2F, 0.2F, 0.2F}});
+        studio.build();
+        studio.audio.set_listener({3, 1.5F, 2}, Vec3::UnitX());
+        studio.click({x, 1.2F, 1.5F});
+        return studio.record(1.5).octave(1000).from(0.8).energy_db();
+    };
+    const double within_db = tail_db(5.4F);
+    EXPECT_NEAR(tail_db(4.9F), within_db - 3, 2);
+    EXPECT_NEAR(tail_db(2), within_db - 18, 3);
+}
+
 TEST(Doorways, ReverbsCrossFadeAsTheListenerLeavesARoom)
 {
     const auto walk = [](const char* sound) {

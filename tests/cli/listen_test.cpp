@@ -72,6 +72,13 @@ TEST_F(Listen, LastsUntilTheLastSoundHasDiedAway)
     EXPECT_NEAR(std::filesystem::file_size(folder.path() / "out.wav"), 4 * 48000 * 8, 200);
 }
 
+TEST_F(Listen, DoesNotWriteOverOneOfItsOwnSounds)
+{
+    load("sources: [{name: a, sound: tone.wav, position: [0, 0, -1]}]");
+    EXPECT_THAT([&] { cli::render_scene(*stage, folder.path() / "tone.wav"); },
+                refuses("tone.wav", "sound of \"a\""));
+}
+
 TEST_F(Listen, TheTimelineMovesFadesAndStopsASource)
 {
     render(R"(

@@ -50,6 +50,10 @@ struct Propagation {
     float length = 0;
     /// The room whose reverb the source excites in full; no_region while rooms are not known.
     RegionId room = no_region;
+    /// For a source in the listener's room, another that it excites through a doorway, if there is
+    /// one; and how much less than a source in that room would.
+    RegionId next_room = no_region;
+    float next_room_loss_db = silence_db;
     /// How much less it excites the listener's reverb than a source at the listener would.
     Bands send_loss_db{};
     /// Lasts until the handle's next query.
