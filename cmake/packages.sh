@@ -4,11 +4,11 @@
 build_packages=(
     ccache cmake g++ ninja-build pkg-config
     libboost-dev libeigen3-dev libyaml-cpp-dev libhwy-dev libtbb-dev
-    libassimp-dev libopenal-dev libsndfile1-dev libzstd-dev zlib1g-dev
+    libassimp-dev libopenal-dev libsndfile1-dev libstb-dev libzstd-dev zlib1g-dev
     libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev librsvg2-dev fonts-dejavu-core
     libgmock-dev libgtest-dev librapidcheck-dev
 )
-peer_packages=(libembree-dev libstb-dev)
+peer_packages=(libembree-dev)
 
 # install_packages NAME...
 install_packages() {

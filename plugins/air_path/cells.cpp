@@ -38,6 +38,7 @@ int cone_of(const Vec3& way)
 template <class Element>
 std::size_t bytes_of(const std::vector<Element>& list)
 {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some lists are of pointers.
     return list.capacity() * sizeof(Element) + (list.capacity() > 0 ? 16 : 0);
 }
 
@@ -192,6 +193,7 @@ void Cells::unlink(Leaf& leaf)
 void Cells::trim(const Vec3& point, std::size_t bytes)
 {
     std::vector<std::pair<float, Key>> by_distance;
+    by_distance.reserve(roots_.size());
     for (const auto& [key, root] : roots_) {
         by_distance.emplace_back(cell_of(key).exteriorDistance(point), key);
     }

@@ -23,8 +23,8 @@ using Octants = unsigned;
 [[nodiscard]] inline Octants octants_in(const Box& box, const Vec3& middle)
 {
     const auto along = [&](int axis, Octants lower) {
-        return lower * Octants{box.min()[axis] <= middle[axis]} |
-               (0xFF - lower) * Octants{box.max()[axis] >= middle[axis]};
+        return lower * static_cast<Octants>(box.min()[axis] <= middle[axis]) |
+               (0xFF - lower) * static_cast<Octants>(box.max()[axis] >= middle[axis]);
     };
     return along(0, 0x55) & along(1, 0x33) & along(2, 0x0F);
 }

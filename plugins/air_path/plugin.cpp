@@ -1,4 +1,5 @@
 #include <atrium/container.hpp>
+#include <atrium/toolkit/paths.hpp>
 
 #include "nearest_air.hpp"
 #include "router.hpp"
@@ -11,9 +12,7 @@ constexpr float anchor_tolerance = 1;
 
 void require_in_range(const Vec3& point)
 {
-    if (!(point.array().abs() <= max_coordinate).all()) {
-        throw Error("the end of a path must be finite, and within 1e9 m");
-    }
+    toolkit::require_in_range(point, "the end of a path");
 }
 
 /// Visits where two states of one slot differ, which for a model that was edited is a few parts.
@@ -173,14 +172,8 @@ private:
 
 Value path_value(const std::optional<AirPath::Path>& path)
 {
-    if (!path) {
-        return Value::map({{"path", Value()}});
-    }
-    Value points = Value::list();
-    for (const Vec3& point : path->points) {
-        points.push(point);
-    }
-    return Value::map({{"path", Value::map({{"length", path->length}, {"points", points}})}});
+    return path ? toolkit::path_answer(path->length, path->points)
+                : Value::map({{"path", Value()}});
 }
 
 Question read_path(AirPath& paths, Fields& request)
@@ -188,11 +181,6 @@ Question read_path(AirPath& paths, Fields& request)
     return question([&paths, from = request.required("from").vec3(),
                      to = request.required("to").vec3()] { return paths.shortest(from, to); },
                     path_value);
-}
-
-Value sample_ends(Sampler& sampler)
-{
-    return Value::map({{"from", sampler.point()}, {"to", sampler.point()}});
 }
 
 class AirPathPlugin final : public Plugin {
@@ -206,7 +194,7 @@ public:
         auto& container = world.service<Container>();
         container.add_composed(prototype<AirPathQuery>(settings),
                                {std::string(RayShooting::id), std::string(OcclusionRay::id)});
-        container.add_query_type(make_query_type(read_path, sample_ends));
+        container.add_query_type(make_query_type(read_path, toolkit::sample_ends));
     }
 };
 

@@ -1,4 +1,4 @@
-# What a program links in order to use <atrium/importers.hpp> and <atrium/voxels.hpp>. The
+# What a program links in order to use <atrium/importers.hpp>, voxels.hpp and terrains.hpp. The
 # libraries that read files stay inside the plugin.
 add_library(atrium_importers_api INTERFACE)
 add_library(atrium::importers ALIAS atrium_importers_api)
@@ -7,6 +7,7 @@ target_link_libraries(atrium_importers_api INTERFACE atrium::atrium)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
@@ -15,12 +16,13 @@ find_package(ZLIB REQUIRED)
 atrium_add_plugin(importers
     SOURCES
         plugin.cpp bytes.cpp reading.cpp surfaces.cpp
-        mesh_file.cpp obj_text.cpp
+        mesh_file.cpp obj_text.cpp picture.cpp
+        terrain/height_file.cpp terrain/height_map.cpp terrain/terrain_objects.cpp
         tiled/tile_data.cpp tiled/tile_map.cpp tiled/tmj_file.cpp tiled/tmx_file.cpp
         tiled/upright.cpp
         voxels/block_names.cpp voxels/block_shapes.cpp voxels/chunk_mesh.cpp voxels/nbt.cpp
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
     LINK
-        atrium::importers PkgConfig::assimp PkgConfig::zstd nlohmann_json::nlohmann_json
-        pugixml::pugixml ZLIB::ZLIB)
+        atrium::importers PkgConfig::assimp PkgConfig::stb PkgConfig::zstd
+        nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 target_include_directories(atrium_importers PRIVATE .)

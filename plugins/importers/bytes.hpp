@@ -7,7 +7,7 @@
 
 namespace atrium::importers {
 
-/// Of a tile map or a voxel file.
+/// Of a tile map, a voxel file or a picture.
 inline constexpr std::size_t max_file_bytes = std::size_t{256} << 20U;
 /// Of groups, tags and nodes.
 inline constexpr int max_nesting = 64;

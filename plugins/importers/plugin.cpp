@@ -1,11 +1,15 @@
 #include <algorithm>
 
 #include <atrium/importers.hpp>
+#include <atrium/sound_fields.hpp>
 #include <atrium/world.hpp>
 
+#include "bytes.hpp"
 #include "mesh_file.hpp"
+#include "picture.hpp"
 #include "reading.hpp"
 #include "surfaces.hpp"
+#include "terrain/terrain_objects.hpp"
 #include "tiled/tile_map.hpp"
 #include "voxels/voxel_objects.hpp"
 
@@ -14,15 +18,28 @@ namespace atrium::importers {
 class ImportersPlugin final : public Plugin, public Importers {
 public:
     ImportersPlugin(World& world, Fields& /*settings*/)
-        : voxels_(world), importers_{mesh_importer(world), tile_importer(world), voxels_.importer()}
+        : world_(world), voxels_(world), terrains_(world),
+          importers_{mesh_importer(world), tile_importer(world), voxels_.importer(),
+                     terrains_.importer()}
     {
         world.provide<Voxels>(voxels_);
+        world.provide<Terrains>(terrains_);
         world.provide<Importers>(*this);
     }
 
     Mesh load(const std::filesystem::path& file, const Value& options) override
     {
         return import_file(for_file(file), file, options).mesh;
+    }
+
+    Raster load_field_map(const std::filesystem::path& file) override
+    {
+        Raster map;
+        Reading(world_, file, {}).attempt([&] {
+            map = decode_picture(read_bytes(file), PixelValue::strength,
+                                 std::size_t{SoundFields::max_side} * SoundFields::max_side);
+        });
+        return map;
     }
 
     void add(Importer importer) override
@@ -53,13 +70,16 @@ public:
             throw Error(
                 file.string() + ": no importer reads \"" + extension +
                 "\" files; meshes may be .obj, .gltf, .glb, .fbx, .ifc, .ply, .stl and "
-                "whatever else assimp reads, tile maps .tmx or .tmj, and voxels .vox or .schem");
+                "whatever else assimp reads, tile maps .tmx or .tmj, voxels .vox or .schem, "
+                "and height maps .png or .r16");
         }
         return *found;
     }
 
 private:
+    World& world_;
     VoxelObjects voxels_;
+    TerrainObjects terrains_;
     std::vector<Importer> importers_;
 };
 

@@ -22,7 +22,9 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
         if (!object->solid) {
             continue;
         }
-        if (!object->mesh.closed() || std::ranges::any_of(links.cuts(), is_its_air)) {
+        const bool parts_the_brick = object->mesh.closed() || (object->role == Role::terrain &&
+                                                               !has_a_way_round(links, *object));
+        if (!parts_the_brick || std::ranges::any_of(links.cuts(), is_its_air)) {
             unsealed_.push_back(object);
         } else if (object->mesh.faces_inward()) {
             // The rock around a level also ends at the level's bounds.
@@ -40,6 +42,15 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
         trace_borders(links);
     }
     return matter_;
+}
+
+bool CellMatter::has_a_way_round(const Links& links, const Object& object) const
+{
+    std::vector<std::bitset<2>> sides(group_count_ + 1);
+    return std::ranges::any_of(links.cuts(), [&](const Cut& cut) {
+        return cut.face->object == &object &&
+               sides[groups_[cut.cell]].set(cut.meets_front() ? 1 : 0).all();
+    });
 }
 
 CellSet CellMatter::cells_in_bounds(const Object& object) const

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] const CellSet& bare_borders() const { return bare_borders_; }
 
 private:
+    /// Whether linked cells meet both the front and the back of an object.
+    [[nodiscard]] bool has_a_way_round(const Links& links, const Object& object) const;
     [[nodiscard]] CellSet cells_in_bounds(const Object& object) const;
     [[nodiscard]] bool any_contains(std::span<const Object* const> objects, int cell);
     void fill_groups(const Links& links, std::span<const Object* const> objects,
@@ -34,7 +36,8 @@ private:
     const Lattice& lattice_;
     toolkit::MatterFinder finder_;
     Cell brick_;
-    /// Objects whose matter ends only at their faces, and those whose matter may end anywhere.
+    /// Objects whose matter ends only at their faces, and those whose matter may end anywhere. What
+    /// lies under terrain is taken to be all alike within a brick, since each test of it is long.
     std::vector<const Object*> sealed_;
     std::vector<const Object*> unsealed_;
     /// Of linked cells, matter or not.

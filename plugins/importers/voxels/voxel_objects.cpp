@@ -27,20 +27,6 @@ ObjectAction read_set_voxel(const World& world, Fields& keys)
 
 } // namespace
 
-VoxelObjects::VoxelObjects(World& world)
-    : world_(&world),
-      removals_(world.subscribe<ObjectRemoved>(
-          [this](const ObjectRemoved& removed) { models_.erase(removed.object.id); })),
-      rebuilds_(world.subscribe<ObjectRebuilt>([this](const ObjectRebuilt& rebuilt) {
-          const auto found = models_.find(rebuilt.after.id);
-          if (found != models_.end() &&
-              found->second.mesh().identity() != rebuilt.after.mesh.identity()) {
-              models_.erase(found);
-          }
-      }))
-{
-}
-
 Importer VoxelObjects::importer() const
 {
     return {
@@ -64,28 +50,13 @@ ObjectId VoxelObjects::add(ObjectSettings settings, const std::filesystem::path&
 
 void VoxelObjects::set(ObjectId object, std::span<const VoxelChange> changes)
 {
-    check_is_voxels(object);
-    std::exception_ptr from_subscriber;
-    models_.at(object).change(changes, [&](const Mesh& mesh, const Box& changed) {
-        try {
-            world_->rebuild(object, mesh, changed);
-        } catch (...) {
-            // If it was a subscriber that threw, the world keeps the mesh, and so must the model.
-            if (world_->find(object)->mesh.identity() != mesh.identity()) {
-                throw;
-            }
-            from_subscriber = std::current_exception();
-        }
-    });
-    if (from_subscriber) {
-        std::rethrow_exception(from_subscriber);
-    }
+    models_.edit(object,
+                 [&](VoxelModel& model, Publish publish) { model.change(changes, publish); });
 }
 
 std::optional<MaterialId> VoxelObjects::at(ObjectId object, const Voxel& voxel) const
 {
-    check_is_voxels(object);
-    return models_.at(object).material_at(voxel);
+    return models_.of(object).material_at(voxel);
 }
 
 Imported VoxelObjects::read(const std::filesystem::path& file, const Value& options) const
@@ -103,21 +74,8 @@ Imported VoxelObjects::read(const std::filesystem::path& file, const Value& opti
         return model->finish();
     };
     return {file.empty() ? Mesh() : reading.finish(load), [model](World& world, ObjectId object) {
-                static_cast<VoxelObjects&>(world.service<Voxels>())
-                    .models_.insert_or_assign(object, *model);
+                static_cast<VoxelObjects&>(world.service<Voxels>()).models_.attach(object, *model);
             }};
-}
-
-void VoxelObjects::check_is_voxels(ObjectId object) const
-{
-    const Object* found = world_->find(object);
-    if (found == nullptr) {
-        throw Error("no object has this id; it may have been removed");
-    }
-    if (!models_.contains(object)) {
-        throw Error((found->name.empty() ? "this object" : "\"" + found->name + "\"") +
-                    " is not made of voxels");
-    }
 }
 
 } // namespace atrium::importers

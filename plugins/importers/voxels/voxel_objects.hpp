@@ -1,22 +1,16 @@
 #pragma once
 
-#include <map>
-
 #include <atrium/importers.hpp>
 #include <atrium/voxels.hpp>
-#include <atrium/world.hpp>
 
+#include "object_models.hpp"
 #include "voxel_model.hpp"
 
 namespace atrium::importers {
 
-/// Keeps the voxels behind a world's voxel objects, for as long as they have those meshes.
 class VoxelObjects final : public Voxels {
 public:
-    explicit VoxelObjects(World& world);
-    VoxelObjects(const VoxelObjects&) = delete;
-    VoxelObjects& operator=(const VoxelObjects&) = delete;
-    ~VoxelObjects() = default;
+    explicit VoxelObjects(World& world) : world_(&world), models_(world, "made of voxels") {}
 
     /// The importer of `voxels:`, with `set_voxel`.
     [[nodiscard]] Importer importer() const;
@@ -28,12 +22,9 @@ public:
 
 private:
     [[nodiscard]] Imported read(const std::filesystem::path& file, const Value& options) const;
-    void check_is_voxels(ObjectId object) const;
 
     World* world_;
-    std::map<ObjectId, VoxelModel> models_;
-    Subscription removals_;
-    Subscription rebuilds_;
+    ObjectModels<VoxelModel> models_;
 };
 
 } // namespace atrium::importers

@@ -44,6 +44,11 @@ bool back_to_back(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
     return a.dot(b) <= -0.999 * a.norm() * b.norm();
 }
 
+bool is_ground(const Object& object)
+{
+    return object.role == Role::terrain && !object.mesh.closed();
+}
+
 } // namespace
 
 std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Segment& segment,
@@ -104,9 +109,16 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
             return object.mesh.faces_inward() ? depth >= 0 && !is_air(object) : depth > 0;
         }
     }
+    if (is_ground(object) && is_above_ground(geometry, object, local)) {
+        return false;
+    }
     return std::ranges::any_of(std::span(up_first).first(closed ? 1 : 3), [&](int axis) {
         const Line line{local, Eigen::Vector3d::Unit(axis)};
-        collect(geometry, object, line, true);
+        if (is_ground(object)) {
+            collect_from_ground(geometry, object, line, 0);
+        } else {
+            collect(geometry, object, line, true);
+        }
         find_stretches(object, line);
         return std::ranges::any_of(
             stretches_, [](const Stretch& each) { return each.enter <= 0 && each.exit > 0; });
@@ -173,6 +185,47 @@ void MatterFinder::collect_from_air(const Traversal& geometry, const Object& obj
     }
 }
 
+bool MatterFinder::is_above_ground(const Traversal& geometry, const Object& object,
+                                   const Eigen::Vector3d& local)
+{
+    collect(geometry, object, {local, Eigen::Vector3d::UnitY()}, true);
+    const auto highest = std::ranges::max_element(
+        crossings_, {}, [](const Crossing& each) { return std::pair(each.distance, each.front); });
+    return highest != crossings_.end() && highest->distance < 0 && !highest->front;
+}
+
+void MatterFinder::collect_from_ground(const Traversal& geometry, const Object& object,
+                                       const Line& line, double length)
+{
+    const Eigen::AlignedBox3d bounds = object.mesh.bounds().cast<double>();
+    const double farthest =
+        (bounds.exteriorDistance(line.origin) + bounds.diagonal().norm()) / line.direction.norm();
+    for (int round = 0;; ++round) {
+        const double reach = std::ldexp(length + 1, 2 * round);
+        collect(geometry, object, line, true, static_cast<float>(1.01 * reach));
+        std::erase_if(crossings_,
+                      [&](const Crossing& each) { return std::abs(each.distance) > reach; });
+        if (reach > farthest) {
+            return;
+        }
+        if (crossings_.empty()) {
+            const bool is_in_the_open =
+                round == 0 && length > 0 && is_above_ground(geometry, object, line.origin);
+            crossings_.clear();
+            if (is_in_the_open) {
+                return;
+            }
+            continue;
+        }
+        const auto [first, last] = std::ranges::minmax(crossings_, {}, [](const Crossing& each) {
+            return std::pair(each.distance, !each.front);
+        });
+        if ((first.front || first.distance < 0) && (!last.front || last.distance > length)) {
+            return;
+        }
+    }
+}
+
 void MatterFinder::follow_segment(const Traversal& geometry, const Object& object,
                                   const Segment& segment, Line line, double length,
                                   bool starts_in_air)
@@ -186,6 +239,8 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
     const Line local = line.in(object);
     if (starts_in_air && object.mesh.closed() && !object.mesh.faces_inward()) {
         collect_from_air(geometry, object, local, length);
+    } else if (is_ground(object)) {
+        collect_from_ground(geometry, object, local, length);
     } else {
         collect(geometry, object, local, true);
     }

@@ -9,6 +9,7 @@
 
 #include <atrium/fields.hpp>
 #include <atrium/object.hpp>
+#include <atrium/raster.hpp>
 
 namespace atrium {
 
@@ -58,6 +59,9 @@ public:
     /// keys of a scene's object, such as `surfaces`. The mesh holds this world's material ids.
     [[nodiscard]] virtual Mesh load(const std::filesystem::path& file,
                                     const Value& options = {}) = 0;
+
+    /// A picture's red channel times its opacity, from 0 to 1, for SoundFields::add.
+    [[nodiscard]] virtual Raster load_field_map(const std::filesystem::path& file) = 0;
 
     /// Throws if its key, or the op of one of its edits, is taken. Where extensions clash, the
     /// later importer has them.

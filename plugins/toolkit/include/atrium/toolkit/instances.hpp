@@ -48,7 +48,8 @@ private:
 };
 
 /// The lower level of a two-level structure: a `Tree` for each mesh part, built once however many
-/// objects and snapshots use it. A `Tree` is made from a `const MeshPart&`, and has `bytes()`.
+/// objects and snapshots use it. A `Tree` is made from a `const MeshPart&`, and has `bytes()`. If
+/// it also takes a bool, that says whether the part is one of many chunks of terrain.
 template <class Tree>
 class Instances {
 public:
@@ -116,7 +117,7 @@ public:
             objects_.edit(slot) = change.after;
             if (change.kind != Change::Kind::update) {
                 auto shape = in_structure(change.after)
-                                 ? shape_of(change.after->mesh, shapes_.edit(slot).get())
+                                 ? shape_of(*change.after, shapes_.edit(slot).get())
                                  : nullptr;
                 replaced.push_back(std::exchange(shapes_.edit(slot), std::move(shape)));
             }
@@ -130,8 +131,9 @@ public:
 
 private:
     /// `earlier` is what the object had before, or null. An edited model keeps most of its parts.
-    std::shared_ptr<const Shape> shape_of(const Mesh& mesh, const Shape* earlier)
+    std::shared_ptr<const Shape> shape_of(const Object& object, const Shape* earlier)
     {
+        const Mesh& mesh = object.mesh;
         return shape_cache_.get(mesh.identity(), [&] {
             const Mesh before = earlier != nullptr ? earlier->mesh : Mesh();
             const auto old_parts = before.parts();
@@ -147,7 +149,12 @@ private:
                     continue;
                 }
                 shape.parts.push_back(part_cache_.get(part.get(), [&] {
-                    return Part{part, Tree(*part)};
+                    if constexpr (std::is_constructible_v<Tree, const MeshPart&, bool>) {
+                        return Part{part, Tree(*part, object.role == Role::terrain &&
+                                                          mesh.parts().size() > 16)};
+                    } else {
+                        return Part{part, Tree(*part)};
+                    }
                 }));
             }
             return shape;

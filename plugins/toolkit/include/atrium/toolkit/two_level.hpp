@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atrium/container.hpp>
+#include <atrium/toolkit/deferred_tree.hpp>
 #include <atrium/toolkit/instances.hpp>
 
 namespace atrium::toolkit {
@@ -13,6 +14,8 @@ namespace atrium::toolkit {
 ///
 /// An `ObjectTree` may also have `prepare(changes, dt)`, to see more of the objects than their
 /// boxes first, and `statistics()` on its result.
+///
+/// Of terrain in many chunks, each gets its tree only once queries keep coming near it.
 template <class ObjectTree, class MeshTree>
 class TwoLevel final : public Structure {
 public:
@@ -46,7 +49,7 @@ public:
     }
 
 private:
-    using Meshes = typename Instances<MeshTree>::View;
+    using Meshes = typename Instances<DeferredTree<MeshTree>>::View;
 
     class View final : public Traversal {
     public:
@@ -66,7 +69,7 @@ private:
                               TriangleVisitor visit) const override
         {
             return meshes_.visit_parts(object, probe,
-                                       [&](std::uint32_t part, const MeshTree& tree) {
+                                       [&](std::uint32_t part, const DeferredTree<MeshTree>& tree) {
                                            return tree.visit(part, probe, visit);
                                        });
         }
@@ -88,7 +91,7 @@ private:
     };
 
     ObjectTree top_;
-    Instances<MeshTree> meshes_;
+    Instances<DeferredTree<MeshTree>> meshes_;
 };
 
 } // namespace atrium::toolkit
