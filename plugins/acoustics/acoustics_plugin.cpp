@@ -3,6 +3,7 @@
 
 #include <atrium/acoustics.hpp>
 #include <atrium/container.hpp>
+#include <atrium/toolkit/paths.hpp>
 
 #include "follower.hpp"
 #include "reverbs.hpp"
@@ -18,13 +19,6 @@ struct Settings {
     bool uses_rooms;
 };
 
-void require_in_range(const Endpoint& end, const char* role)
-{
-    if (!(end.position.array().abs() <= max_coordinate).all()) {
-        throw Error(std::string(role) + "'s position must be finite, and within 1e9 m");
-    }
-}
-
 class AcousticsQuery final : public Acoustics::Interface {
 public:
     explicit AcousticsQuery(const Settings& settings) : settings_(settings) {}
@@ -35,9 +29,7 @@ public:
         if (!parts_) {
             parts_.emplace(snapshot, settings_);
         }
-        parts_->geometry.rays.pin(snapshot);
-        parts_->geometry.occlusion.pin(snapshot);
-        parts_->geometry.air.pin(snapshot);
+        parts_->geometry.pin(snapshot);
         parts_->hearing.forget();
         parts_->follower.note(snapshot);
         parts_->surroundings.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
@@ -48,10 +40,10 @@ public:
     {
         Box bounds;
         for (const Endpoint& source : sources) {
-            require_in_range(source, "a source");
+            toolkit::require_in_range(source.position, "a source's position");
             bounds.extend(source.position);
         }
-        require_in_range(listener, "the listener");
+        toolkit::require_in_range(listener.position, "the listener's position");
         parts_->surroundings.centre_on(parts_->hearing.listener_in_air(listener), bounds);
         trails_.clear();
         trails_.resize(sources.size());
@@ -64,9 +56,9 @@ public:
     void follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
                 std::span<Propagation> heard) override
     {
-        require_in_range(listener, "the listener");
+        toolkit::require_in_range(listener.position, "the listener's position");
         for (const FollowedSource& source : sources) {
-            require_in_range(source.place, "a source");
+            toolkit::require_in_range(source.place.position, "a source's position");
             if (std::isnan(source.gain_db) || source.gain_db > 200) {
                 throw Error("a source's gain_db must be a number, and at most 200");
             }
@@ -76,6 +68,7 @@ public:
         }
         parts_->follower.follow(sources, listener, dt, heard);
         parts_->reverbs.note(parts_->hearing.listener_in_air(listener), sources, heard, dt);
+        parts_->reverbs.limit_sends(sources, heard);
         has_followed_ = true;
     }
 
@@ -89,7 +82,7 @@ public:
 
     Reverb reverb(const Endpoint& listener) override
     {
-        require_in_range(listener, "the listener");
+        toolkit::require_in_range(listener.position, "the listener's position");
         const Endpoint ear = parts_->hearing.listener_in_air(listener);
         parts_->surroundings.centre_on(ear, {});
         return parts_->reverbs.trace(ear, parts_->surroundings.listeners_room());
@@ -98,9 +91,7 @@ public:
 private:
     struct Parts {
         Parts(const Snapshot& snapshot, const Settings& settings)
-            : geometry{snapshot.query<RayShooting>(), snapshot.query<OcclusionRay>(),
-                       snapshot.query<AirPath>()},
-              surroundings(geometry, settings.scales.transmission),
+            : geometry(snapshot), surroundings(geometry, settings.scales.transmission),
               hearing(geometry, surroundings, settings.scales),
               follower(geometry, surroundings, hearing, settings.budget),
               reverbs(geometry, surroundings, settings.reverb_rays, settings.reverb_scale)
@@ -152,16 +143,12 @@ Value answer_value(const std::pair<Reverb, Propagation>& answer)
     const Propagation& heard = answer.second;
     Value paths = Value::list();
     for (const SoundPath& path : heard.paths) {
-        Value points = Value::list();
-        for (const Vec3& point : path.points) {
-            points.push(point);
-        }
         paths.push(Value::map({{"kind", kinds[static_cast<std::size_t>(path.kind)]},
                                {"length", path.length},
                                {"delay_s", path.delay_s()},
                                {"direction", path.direction},
                                {"loss_db", to_value(path.loss_db)},
-                               {"points", points}}));
+                               {"points", toolkit::points_value(path.points)}}));
     }
     return Value::map({{"loss_db", to_value(heard.loss_db)},
                        {"direction", heard.direction},
@@ -208,10 +195,10 @@ public:
             wishes = {std::string(RegionLookup::id), std::string(ApertureSearch::id)};
         }
         auto& container = world.service<Container>();
-        container.add_composed(
-            prototype<AcousticsQuery>(settings),
-            {std::string(RayShooting::id), std::string(OcclusionRay::id), std::string(AirPath::id)},
-            wishes);
+        container.add_composed(prototype<AcousticsQuery>(settings),
+                               {std::string(RayShooting::id), std::string(OcclusionRay::id),
+                                std::string(AirPath::id), std::string(TerrainPath::id)},
+                               wishes);
         container.add_query_type(make_query_type(read_request, sample_request));
     }
 };

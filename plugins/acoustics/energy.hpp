@@ -3,44 +3,18 @@
 #include <cmath>
 #include <numbers>
 
-#include <atrium/acoustics.hpp>
+#include <atrium/toolkit/band_energy.hpp>
 
 namespace atrium::acoustics {
 
-/// A number for each band, to calculate with.
-using Energy = Eigen::Array3f;
+using toolkit::bent_energy;
+using toolkit::Energy;
+using toolkit::from_loss_db;
+using toolkit::half_energy_detour;
+using toolkit::to_loss_db;
 
 inline constexpr int mid_band = 1;
 inline constexpr float pi = std::numbers::pi_v<float>;
-
-[[nodiscard]] inline Energy from_loss_db(const Energy& loss_db)
-{
-    return (loss_db * (-std::numbers::ln10_v<float> / 10)).exp();
-}
-
-/// From 0 to silence_db.
-[[nodiscard]] inline Bands to_loss_db(const Energy& energy)
-{
-    Bands loss_db{};
-    for (int band = 0; band < energy.size(); ++band) {
-        loss_db[band] = energy[band] < 1 ? std::min(silence_db, -10 * std::log10(energy[band])) : 0;
-    }
-    return loss_db;
-}
-
-/// The detour that halves the energy.
-[[nodiscard]] inline Energy half_energy_detour()
-{
-    return speed_of_sound / 40 / Energy(band_hertz.data());
-}
-
-/// ISO 9613-2's barrier term over the whole detour, but with no step at the shadow's edge.
-[[nodiscard]] inline Energy bent_energy(float length, float distance)
-{
-    const float detour = std::max(0.0F, length - distance);
-    const float spreading = detour > 0 ? distance / length : 1;
-    return spreading * spreading / (1 + detour / half_energy_detour());
-}
 
 /// Covers the sphere evenly as `height` and `turns` cover 0 to 1.
 [[nodiscard]] inline Vec3 on_sphere(float height, float turns)

@@ -202,7 +202,7 @@ void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
         }
         // Even if that route is blocked, a straight line that has come free is noticed.
         const bool is_led = opening.sudden && lead_through(*track, opening.bounds.center(), ear);
-        if (opening.sudden && !(is_led && extra_db == 0)) {
+        if (opening.sudden && (!is_led || extra_db != 0)) {
             track->hope.raise({searches_when_let_in, least_db + extra_db, true, time_});
         } else if (least_db + least_hope_db < track->trail.heard.loss_db[mid_band]) {
             // After those that are not heard at all yet.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include <atrium/toolkit/sound.hpp>
+#include <atrium/toolkit/terrain.hpp>
+
+#include "overland.hpp"
 
 namespace atrium::acoustics {
 namespace {
@@ -57,15 +59,24 @@ Vec3 departure_of(const Route& route)
 
 } // namespace
 
-bool Hearing::update(Trail& trail, Endpoint source, Endpoint listener,
+bool Hearing::update(Trail& trail, const Endpoint& source, const Endpoint& listener,
                      std::optional<RouteEffort> effort)
+{
+    if (is_overland(geometry_, listener.position, source.position)) {
+        return update_overland(trail, in_air(source), listener_in_air(listener), effort);
+    }
+    return update_near(trail, source, listener, effort, Side::listeners);
+}
+
+bool Hearing::update_near(Trail& trail, Endpoint source, Endpoint listener,
+                          std::optional<RouteEffort> effort, Side side)
 {
     walls_.find(geometry_.occlusion, source, listener);
     // Looking for air costs several lines, and an end that the other can see needs none.
     if (!walls_.empty()) {
         const std::pair before(source.position, listener.position);
-        source.position = geometry_.air.nearest_air(source);
-        listener = listener_in_air(listener);
+        source = in_air(source);
+        listener = side == Side::listeners ? listener_in_air(listener) : listener;
         if (before != std::pair(source.position, listener.position)) {
             walls_.find(geometry_.occlusion, source, listener);
         }
@@ -73,25 +84,13 @@ bool Hearing::update(Trail& trail, Endpoint source, Endpoint listener,
     straight_ = {.listener = listener.position,
                  .source = source.position,
                  .length = (source.position - listener.position).norm()};
-
-    bool knows = true;
-    const auto update_routes = [&](Passage passage, bool wanted, std::vector<Route>& routes) {
-        if (!wanted) {
-            routes.clear();
-        } else if (!geometry_.air.update_routes(listener, source, passage, *effort, routes)) {
-            knows = false;
-        }
-    };
-    update_routes(Passage::air, effort.has_value(), trail.through_air);
-    update_routes(Passage::light_matter, effort && !walls_.empty(), trail.through_light);
-    if (walls_.empty() && trail.through_air.empty()) {
-        trail.through_air.push_back(straight_);
-    }
+    const bool knows = update_routes(trail, source, listener, effort, side);
 
     trail.paths.clear();
     trail.points.clear();
     point_counts_.clear();
-    trail.heard.room = surroundings_.graph().room_near(source.position);
+    trail.heard.room =
+        side == Side::listeners ? surroundings_.graph().room_near(source.position) : no_region;
     const auto [next_room, share] = trail.heard.room == surroundings_.listeners_room()
                                         ? surroundings_.next_room_of(source.position)
                                         : std::pair(no_region, 0.0F);
@@ -104,20 +103,117 @@ bool Hearing::update(Trail& trail, Endpoint source, Endpoint listener,
     trail.heard.loss_db = to_loss_db(energy);
     combine(air, matter, trail.heard);
     trail.heard.send_loss_db = to_loss_db(send_of(trail, energy));
+    point_paths_at_their_points(trail);
+    return knows;
+}
 
+bool Hearing::update_routes(Trail& trail, const Endpoint& source, const Endpoint& listener,
+                            std::optional<RouteEffort> effort, Side side)
+{
+    // A search from each far source is made only if it has to be.
+    effort = side == Side::sources && walls_.empty() ? std::nullopt : effort;
+    AirPath& air = side == Side::sources && effort ? geometry_.air_at_sources() : geometry_.air;
+    if (side == Side::sources && effort == RouteEffort::glance) {
+        air.restart(listener);
+    }
+    bool knows = true;
+    const auto update_some = [&](Passage passage, bool wanted, std::vector<Route>& routes) {
+        if (!wanted) {
+            routes.clear();
+        } else if (!air.update_routes(listener, source, passage, *effort, routes)) {
+            knows = false;
+        }
+    };
+    std::vector<Route>& routes = trail.through_air;
+    update_some(Passage::air, effort.has_value(), routes);
+    update_some(Passage::light_matter, effort && !walls_.empty(), trail.through_light);
+    if (walls_.empty()) {
+        if (routes.empty()) {
+            routes.push_back(straight_);
+        }
+    } else if (auto over = route_over_terrain(geometry_, listener, source);
+               over && (routes.empty() || over->length + 0.01F < routes.front().length)) {
+        routes.insert(routes.begin(), std::move(*over));
+    }
+    return knows;
+}
+
+bool Hearing::update_overland(Trail& trail, const Endpoint& source, const Endpoint& listener,
+                              std::optional<RouteEffort> effort)
+{
+    const Route route = route_overland(geometry_, listener.position, source.position);
+    const Vec3 near_gate = gate_of(route.listener, route.point(1));
+    const Vec3 far_gate = gate_of(route.source, route.point(route.bends.size()));
+    if (!trail.at_source) {
+        trail.at_source = std::make_unique<Trail>();
+    }
+    const bool knows_there =
+        update_near(*trail.at_source, {far_gate}, source, effort, Side::sources);
+    const bool knows_here = update_near(trail, {near_gate}, listener, effort, Side::listeners);
+    lead_on(trail, route, (near_gate - route.listener).norm() + (far_gate - route.source).norm());
+    return knows_there && knows_here;
+}
+
+void Hearing::lead_on(Trail& trail, const Route& overland, float skipped)
+{
+    const Propagation& there = trail.at_source->heard;
+    const SoundPath& way_out = *std::ranges::min_element(
+        there.paths, {}, [](const SoundPath& path) { return path.loss_db[mid_band]; });
+    const float distance = (overland.source - overland.listener).norm();
+    const Energy onward = from_loss_db(Energy(there.loss_db.data())) *
+                          bent_energy(overland.length, distance).pow(scales_.diffraction);
+    const auto less = [](const Bands& loss_db, const Energy& kept) {
+        return to_loss_db(from_loss_db(Energy(loss_db.data())) * kept);
+    };
+
+    std::vector<Vec3> points;
+    point_counts_.clear();
+    for (SoundPath& path : trail.paths) {
+        const std::size_t before = points.size();
+        points.insert(points.end(), path.points.begin(), path.points.end() - 1);
+        std::ranges::transform(overland.bends, std::back_inserter(points), &Bend::point);
+        points.insert(points.end(), way_out.points.rbegin() + 1, way_out.points.rend());
+        point_counts_.push_back(points.size() - before);
+        path.kind = std::max({path.kind, way_out.kind,
+                              overland.bends.empty() ? PathKind::direct : PathKind::diffracted});
+        path.length += overland.length + way_out.length - skipped;
+        path.loss_db = less(path.loss_db, onward);
+    }
+    trail.points = std::move(points);
+    point_paths_at_their_points(trail);
+
+    Propagation& heard = trail.heard;
+    heard.loss_db = less(heard.loss_db, onward);
+    heard.send_loss_db =
+        less(heard.send_loss_db, onward * std::pow(straight_.length / distance, 2.0F));
+    heard.length += overland.length + there.length - skipped;
+    heard.departure = there.direction;
+    heard.room = surroundings_.graph().room_near(overland.source);
+    heard.next_room = no_region;
+    heard.next_room_loss_db = silence_db;
+}
+
+void Hearing::point_paths_at_their_points(Trail& trail) const
+{
     std::span<const Vec3> points = trail.points;
     for (std::size_t i = 0; i < trail.paths.size(); ++i) {
         trail.paths[i].points = points.first(point_counts_[i]);
         points = points.subspan(point_counts_[i]);
     }
     trail.heard.paths = trail.paths;
-    return knows;
+}
+
+Endpoint Hearing::in_air(const Endpoint& end)
+{
+    const Vec3 above =
+        toolkit::surfaced(geometry_.terrain, geometry_.rays, end.position).value_or(end.position);
+    return {geometry_.air.nearest_air({above, end.object}), end.object};
 }
 
 Endpoint Hearing::listener_in_air(const Endpoint& listener)
 {
     if (!known_listener_ || known_listener_->first != listener) {
-        known_listener_.emplace(listener, geometry_.air.nearest_air(listener));
+        known_listener_.emplace(listener, in_air(listener).position);
     }
     return {known_listener_->second, listener.object};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "surroundings.hpp"
@@ -24,6 +25,8 @@ struct Trail {
     std::vector<Vec3> points;
     std::vector<SoundPath> paths;
     Propagation heard;
+    /// For a far source, how sound gets from it into the open.
+    std::unique_ptr<Trail> at_source;
 };
 
 /// Turns routes and walls into what is heard.
@@ -36,7 +39,7 @@ public:
 
     /// Brings a trail up to these ends; with no `effort`, along the straight line alone. False if a
     /// search paused before it knew.
-    bool update(Trail& trail, Endpoint source, Endpoint listener,
+    bool update(Trail& trail, const Endpoint& source, const Endpoint& listener,
                 std::optional<RouteEffort> effort);
 
     /// Remembers its last answer, until `forget`.
@@ -56,6 +59,22 @@ private:
 
         void add(const Route& route, const Energy& heard);
     };
+
+    /// Whose surroundings a trail leads through.
+    enum class Side : bool { listeners, sources };
+
+    [[nodiscard]] Endpoint in_air(const Endpoint& end);
+    /// For a source's side, `listener` is the source.
+    bool update_near(Trail& trail, Endpoint source, Endpoint listener,
+                     std::optional<RouteEffort> effort, Side side);
+    bool update_routes(Trail& trail, const Endpoint& source, const Endpoint& listener,
+                       std::optional<RouteEffort> effort, Side side);
+    bool update_overland(Trail& trail, const Endpoint& source, const Endpoint& listener,
+                         std::optional<RouteEffort> effort);
+    /// Carries a trail that ends at the listener's gate on to the source. `skipped` is how far the
+    /// two gates are from their ends.
+    void lead_on(Trail& trail, const Route& overland, float skipped);
+    void point_paths_at_their_points(Trail& trail) const;
 
     void add_path(Trail& trail, PathKind kind, const Route& route, const Energy& energy);
     [[nodiscard]] Arrival hear_through_air(Trail& trail);

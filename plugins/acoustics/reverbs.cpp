@@ -79,6 +79,26 @@ void Reverbs::note(const Endpoint& listener, std::span<const FollowedSource> sou
     }
 }
 
+void Reverbs::limit_sends(std::span<const FollowedSource> sources,
+                          std::span<Propagation> heard) const
+{
+    const std::optional<Region> room = surroundings_.graph().find(listeners_room_);
+    if (!listeners_ || (room && !room->outside)) {
+        return;
+    }
+    const Reverb& reverb = listeners_->reverb;
+    const float size = std::max(2 * reverb.mean_free_path, 1.0F);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        const float distance =
+            std::max((sources[i].place.position - listener_.position).norm(), 1.0F);
+        const float least_db = std::min(reverb.wet_db + 20 * std::log10(distance) + 3,
+                                        60 * std::log10(distance / size));
+        for (float& loss_db : heard[i].send_loss_db) {
+            loss_db = std::max(loss_db, std::min(least_db, silence_db));
+        }
+    }
+}
+
 std::span<const RoomReverb> Reverbs::followed(std::size_t most)
 {
     heard_.clear();

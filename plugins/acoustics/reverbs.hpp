@@ -22,6 +22,9 @@ public:
     /// Notes where the listener and the sources are, `dt` after the last call.
     void note(const Endpoint& listener, std::span<const FollowedSource> sources,
               std::span<const Propagation> heard, float dt);
+    /// Outdoors, the listener's reverb may be that of a porch or a doorway, which a source that is
+    /// well outside it makes at most half as loud as itself. Raises such a source's send_loss_db.
+    void limit_sends(std::span<const FollowedSource> sources, std::span<Propagation> heard) const;
     /// See Acoustics::followed_reverbs.
     [[nodiscard]] std::span<const RoomReverb> followed(std::size_t most);
 

@@ -6,16 +6,48 @@
 #include <atrium/acoustics.hpp>
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/ray_shooting.hpp>
+#include <atrium/terrain_path.hpp>
 
 #include "energy.hpp"
 
 namespace atrium::acoustics {
 
 /// All that sound knows of geometry, as of one snapshot.
-struct Geometry {
+class Geometry {
+public:
+    explicit Geometry(const Snapshot& snapshot)
+        : rays(snapshot.query<RayShooting>()), occlusion(snapshot.query<OcclusionRay>()),
+          air(snapshot.query<AirPath>()), terrain(snapshot.query<TerrainPath>()),
+          snapshot_(snapshot)
+    {
+    }
+
+    void pin(const Snapshot& snapshot)
+    {
+        for (QueryHandle* handle : std::array<QueryHandle*, 4>{&rays, &occlusion, &air, &terrain}) {
+            handle->pin(snapshot);
+        }
+        if (air_at_sources_) {
+            air_at_sources_->pin(snapshot);
+        }
+        snapshot_ = snapshot;
+    }
+
+    /// For searches from far sources, which would undo the one from the listener.
+    [[nodiscard]] AirPath& air_at_sources()
+    {
+        return air_at_sources_ ? *air_at_sources_
+                               : air_at_sources_.emplace(snapshot_.query<AirPath>());
+    }
+
     RayShooting rays;
     OcclusionRay occlusion;
     AirPath air;
+    TerrainPath terrain;
+
+private:
+    Snapshot snapshot_;
+    std::optional<AirPath> air_at_sources_;
 };
 
 /// The walls across one way, whose losses add.

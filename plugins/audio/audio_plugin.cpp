@@ -116,13 +116,17 @@ public:
                 "max_distance must be finite and above reference_distance");
         Cue cue{.offset = checked_position(settings.position),
                 .own_facing = checked_direction(settings.facing),
-                .loop = settings.loop,
+                .loop = settings.loop || !settings.field.empty(),
                 .gain = checked_gain(settings.gain_db),
                 .distance_model = settings.distance_model,
                 .reference_distance = settings.reference_distance,
                 .max_distance = settings.max_distance,
                 .cone = checked_cone(settings.cone),
-                .priority = settings.priority};
+                .priority = settings.priority,
+                .field = settings.field};
+        if (!cue.field.empty()) {
+            std::ignore = world_.service<SoundFields>().settings(cue.field);
+        }
         cue.put_on(carrier(settings.object));
         cue.sound = find_sound(settings.sound);
         if (!output_) {
@@ -198,8 +202,8 @@ private:
     void open(std::optional<int> loopback_rate)
     {
         require(!output_, "the audio output is already open");
-        output_.emplace(stage_, world_.query<Acoustics>(), settings_, simulation_share_,
-                        loopback_rate);
+        output_.emplace(stage_, Simulation(stage_, world_, settings_.reverbs), settings_,
+                        simulation_share_, loopback_rate);
     }
 
     const std::shared_ptr<const Sound>& find_sound(const std::filesystem::path& name)

@@ -27,6 +27,8 @@ struct Cue {
     float max_distance = 0;
     Cone cone{};
     int priority = 0;
+    /// Empty unless it plays a field.
+    std::string field{};
 
     /// Brings `place` and `facing` up to an object; or, with none, to the world's space.
     void put_on(const Object* object);

@@ -35,6 +35,16 @@ Feed feed_of(float gain, const Eigen::Array3f& loss_db, ALuint slot = AL_EFFECTS
     return {least_db < silence_db ? gain * amplitude(-least_db) : 0, tilt, slot};
 }
 
+/// Of a VoiceTarget's direction. OpenAL spreads a sound by its radius over its distance, and those
+/// add up to 1.
+float length_for(float width)
+{
+    if (width > 180) {
+        return (360 - width) / (540 - width);
+    }
+    return 1 / (1 + std::sin(width * std::numbers::pi_v<float> / 360));
+}
+
 float loudness_of(float gain, const Cue& cue)
 {
     return gain < inaudible ? 0 : gain * cue.sound->rms;
@@ -86,6 +96,10 @@ void Mixer::step(double dt)
         const Cue& cue = script_.cues[slot];
         const Finding& finding = findings_.sources[slot];
         advance(track, cue, finding, dt);
+        if (track.field) {
+            track.field->follow(cue, slot, finding.emitters, dt, glide);
+            aim_field(*track.field, cue);
+        }
         if (!track.direct) {
             continue;
         }
@@ -113,10 +127,19 @@ void Mixer::advance(Track& track, const Cue& cue, const Finding& finding, double
     if (!cue.sound || cue.generation != track.generation) {
         drop(track.direct);
         drop(track.echo);
+        for (std::size_t i = 0; track.field && i < track.field->parts().size(); ++i) {
+            voices_->release(track.field->parts()[i].playhead);
+        }
         track = {};
         track.generation = cue.generation;
     }
     if (!cue.sound) {
+        return;
+    }
+    if (!cue.field.empty()) {
+        if (!track.field && finding.generation == cue.generation) {
+            track.field = std::make_unique<FieldVoices>();
+        }
         return;
     }
     track.motion.follow(cue.place.position, static_cast<float>(dt));
@@ -152,10 +175,8 @@ void Mixer::aim(Playhead& playhead, const Cue& cue, const Propagation& heard) co
     auto& feeds = playhead.target.feeds;
     feeds = {feed_of(cue.gain * direct, array_of(heard.loss_db) + air_loss_db(heard.length) +
                                             cue.cone_loss_db(heard.departure))};
-    // OpenAL spreads a sound by its radius over its distance, and those add up to 1.
-    const float spread = std::sin(heard.width * std::numbers::pi_v<float> / 360);
-    playhead.target.direction =
-        script_.to_listener * heard.direction * std::min(1 / (1 + spread), distance / head_radius);
+    playhead.target.direction = script_.to_listener * heard.direction *
+                                std::min(length_for(heard.width), distance / head_radius);
 
     float power = std::pow(feeds[to_ears].gain, 2.0F);
     if (effects_) {
@@ -184,6 +205,20 @@ void Mixer::aim(Playhead& playhead, const Cue& cue, const Propagation& heard) co
         }
     }
     playhead.loudness = loudness_of(std::sqrt(power), cue);
+}
+
+void Mixer::aim_field(FieldVoices& field, const Cue& cue)
+{
+    Cue point{.sound = cue.sound};
+    for (FieldVoices::Part& part : field.parts()) {
+        // A source at its anchor that is as loud.
+        point.place = {part.emitter.anchor};
+        point.gain = cue.gain * amplitude(part.emitter.level_db) /
+                     point.distance_gain((part.emitter.anchor - script_.listener.position).norm());
+        aim(part.playhead, point, part.emitter.heard);
+        claims_.push_back({&part.playhead, &cue});
+    }
+    field.make_up_for_the_voiceless();
 }
 
 void Mixer::aim_echo(Track& track, const Cue& cue, const Propagation& heard)
@@ -248,7 +283,10 @@ void Mixer::report()
     report_.assign(tracks_.size(), {});
     for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
         const Track& track = tracks_[slot];
-        if (const std::optional<Playhead>& direct = track.direct) {
+        if (track.field) {
+            report_[slot] = track.field->progress();
+            report_[slot].generation = track.generation;
+        } else if (const std::optional<Playhead>& direct = track.direct) {
             report_[slot] = {.generation = track.generation,
                              .ended = direct->ended && (!track.echo || track.echo->ended),
                              .has_voice = direct->voice.has_value(),

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "echo_effect.hpp"
+#include "field_voices.hpp"
 #include "motion.hpp"
 #include "reverb_bank.hpp"
 #include "stage.hpp"
@@ -46,6 +47,8 @@ private:
         /// The source's mirror image in a far surface, and the seconds by which that lags.
         std::optional<Playhead> echo;
         double echo_delay = 0;
+        /// In place of all that.
+        std::unique_ptr<FieldVoices> field;
     };
     struct Effects {
         ReverbBank reverbs;
@@ -55,6 +58,7 @@ private:
     void advance(Track& track, const Cue& cue, const Finding& finding, double dt);
     [[nodiscard]] float pitch_of(Track& track, const Propagation& heard, float dt) const;
     void aim(Playhead& playhead, const Cue& cue, const Propagation& heard) const;
+    void aim_field(FieldVoices& field, const Cue& cue);
     void aim_echo(Track& track, const Cue& cue, const Propagation& heard);
     void drop(std::optional<Playhead>& playhead);
     [[nodiscard]] Eigen::Array3f air_loss_db(float metres) const;

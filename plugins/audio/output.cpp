@@ -14,11 +14,11 @@ constexpr double step_seconds = 1.0 / Mixer::steps_per_second;
 
 } // namespace
 
-Output::Output(Stage& stage, Acoustics acoustics, const MixerSettings& settings,
+Output::Output(Stage& stage, Simulation simulation, const MixerSettings& settings,
                float simulation_share, std::optional<int> loopback_rate)
     : stage_(stage),
       device_(loopback_rate, settings.hrtf, VoicePool::openal_sources(settings.voices)),
-      simulation_(stage, std::move(acoustics), settings.reverbs), mixer_(stage, device_, settings)
+      simulation_(std::move(simulation)), mixer_(stage, device_, settings)
 {
     if (loopback_rate) {
         // The reverb of OpenAL Soft 1.19 crashes on a short block that is not a multiple of four.

@@ -13,8 +13,8 @@ class Output {
 public:
     /// Plays on the sound card unless there is a `loopback_rate`. There the simulation takes about
     /// `simulation_share` of a core at most.
-    Output(Stage& stage, Acoustics acoustics, const MixerSettings& settings, float simulation_share,
-           std::optional<int> loopback_rate);
+    Output(Stage& stage, Simulation simulation, const MixerSettings& settings,
+           float simulation_share, std::optional<int> loopback_rate);
 
     /// For the loopback device.
     void mix(std::span<float> stereo);

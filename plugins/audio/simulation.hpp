@@ -1,15 +1,18 @@
 #pragma once
 
-#include "stage.hpp"
+#include <atrium/world.hpp>
+
+#include "field_simulation.hpp"
 
 namespace atrium::audio {
 
-/// Asks Acoustics about what is on the stage, and leaves its findings there. It belongs to one
-/// thread at a time, which need not be the mixer's.
+/// Asks Acoustics and Ambience about what is on the stage, and leaves its findings there. It
+/// belongs to one thread at a time, which need not be the mixer's.
 class Simulation {
 public:
-    Simulation(Stage& stage, Acoustics acoustics, std::size_t reverbs)
-        : stage_(stage), acoustics_(std::move(acoustics)), reverbs_(reverbs)
+    Simulation(Stage& stage, World& world, std::size_t reverbs)
+        : stage_(stage), acoustics_(world.query<Acoustics>()), fields_(world.query<Ambience>()),
+          reverbs_(reverbs)
     {
     }
 
@@ -18,6 +21,7 @@ public:
 private:
     Stage& stage_;
     Acoustics acoustics_;
+    FieldSimulation fields_;
     std::size_t reverbs_;
 
     // Scratch space.

@@ -57,7 +57,7 @@ SourceState Stage::state(SourceId source) const
     return {.playback = cue.paused ? Playback::paused : Playback::playing,
             .has_voice = progress.has_voice,
             .seconds = progress.seconds,
-            .position = cue.place.position,
+            .position = progress.place.value_or(cue.place.position),
             .heard = progress.heard,
             .pitch = progress.pitch};
 }

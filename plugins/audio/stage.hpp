@@ -17,10 +17,20 @@ struct Script {
     Eigen::Matrix3f to_listener = Eigen::Matrix3f::Identity();
 };
 
+/// See Emitter.
+struct FoundEmitter {
+    std::size_t bin = 0;
+    Vec3 anchor = Vec3::Zero();
+    float level_db = -silence_db;
+    Propagation heard{};
+};
+
 /// What the simulation has found of one cue.
 struct Finding {
     std::uint32_t generation = 0;
     Propagation heard{};
+    /// Of a field.
+    std::vector<FoundEmitter> emitters{};
 };
 
 struct Findings {
@@ -38,6 +48,8 @@ struct Progress {
     double seconds = 0;
     float pitch = 1;
     Propagation heard{};
+    /// Unless it is the cue's own.
+    std::optional<Vec3> place{};
 };
 
 /// By slot.
@@ -80,5 +92,12 @@ private:
     std::string failure_;
     std::vector<std::uint32_t> free_slots_;
 };
+
+/// What Acoustics knows a cue by, or one part of it.
+[[nodiscard]] inline std::uint64_t followed_id(std::size_t slot, std::uint32_t generation,
+                                               int part = 0)
+{
+    return (std::uint64_t{generation} << 32U) + part * Stage::max_sources + slot;
+}
 
 } // namespace atrium::audio

@@ -1,9 +1,9 @@
 find_package(OpenAL REQUIRED)
 
 atrium_add_test(audio
-    SOURCES direct_sound_test.cpp doorway_test.cpp open_air_test.cpp output_test.cpp
-            room_sound_test.cpp sounds_test.cpp sources_test.cpp
-    LINK atrium::audio OpenAL::OpenAL)
+    SOURCES direct_sound_test.cpp doorway_test.cpp field_sound_test.cpp open_air_test.cpp
+            output_test.cpp room_sound_test.cpp sounds_test.cpp sources_test.cpp
+    LINK atrium::audio atrium::importers OpenAL::OpenAL)
 target_include_directories(audio_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 target_compile_definitions(audio_tests PRIVATE AL_ALEXT_PROTOTYPES)
 atrium_add_test(live_audio CONCURRENT SOURCES live_test.cpp LINK atrium::audio)

@@ -169,7 +169,7 @@ TEST(Container, TheSurveyListsWhatCanBeLoadedWithItsDefaults)
     EXPECT_EQ(survey["structures"]["bvh"]["native"], Value::list({"RayShooting"}));
     EXPECT_EQ(survey["plugins"]["audio"]["settings"]["voices"], Value(64));
     EXPECT_EQ(survey["queries"]["Collision"]["structure"], Value("bvh"));
-    EXPECT_EQ(survey["queries"]["Acoustics"]["needs"].items().size(), 3U);
+    EXPECT_EQ(survey["queries"]["Acoustics"]["needs"].items().size(), 4U);
     EXPECT_FALSE(survey["queries"]["RegionLookup"]["store"].is_null());
     EXPECT_EQ(survey["queries"]["RegionLookup"]["store"],
               survey["queries"]["ApertureSearch"]["store"]);

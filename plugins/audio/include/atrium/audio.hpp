@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include <atrium/acoustics.hpp>
@@ -60,6 +61,9 @@ struct SourceSettings {
     Cone cone{};
     /// If voices run short, they go to the highest priority that can be heard, then to the loudest.
     int priority = 0;
+    /// One of SoundFields. The sound then loops from all over that field, and only `gain_db` and
+    /// `priority` count besides. Its state is that of its loudest emitter.
+    std::string field{};
 };
 
 enum class Playback : std::uint8_t { ended, playing, paused };
