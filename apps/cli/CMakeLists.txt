@@ -5,8 +5,8 @@ pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
 
 # What the commands do, for the program, the demo and the tests.
 add_library(atrium_commands STATIC
-    configure.cpp info.cpp listen.cpp map.cpp measuring.cpp output_file.cpp performance.cpp
-    plugins.cpp progress.cpp query.cpp request_lines.cpp trace_file.cpp wav_file.cpp)
+    bake.cpp configure.cpp info.cpp listen.cpp map.cpp measuring.cpp output_file.cpp
+    performance.cpp plugins.cpp progress.cpp query.cpp request_lines.cpp trace_file.cpp wav_file.cpp)
 target_include_directories(atrium_commands INTERFACE ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(atrium_commands
     PUBLIC atrium_bench atrium_plan atrium_scene fmt::fmt PkgConfig::sndfile)

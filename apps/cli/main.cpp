@@ -8,6 +8,7 @@
 #include <scene/extension.hpp>
 #include <scene/json.hpp>
 
+#include "bake.hpp"
 #include "configure.hpp"
 #include "info.hpp"
 #include "listen.hpp"
@@ -38,6 +39,7 @@ struct Arguments {
     std::vector<std::string> paths;
     bool no_paths = false;
     std::optional<std::string> loudness;
+    float spacing = 0;
     std::string requests;
     bench::Options bench{.count_visits = true};
     std::string plugin;
@@ -57,12 +59,12 @@ void print(const std::string& text)
     }
 }
 
-std::unique_ptr<scene::Stage> load(const Arguments& arguments)
+std::unique_ptr<scene::Stage> load(const Arguments& arguments, scene::Bake bake = scene::Bake::use)
 {
     const Progress progress("Loading");
     return std::make_unique<scene::Stage>(
         config_from(arguments), arguments.scene,
-        [](const Warning& warning) { print_warning(warning.text); });
+        [](const Warning& warning) { print_warning(warning.text); }, bake);
 }
 
 /// Unlike CLI::Range, it refuses "nan".
@@ -126,7 +128,9 @@ CLI::App& add_command(CLI::App& program, Arguments& arguments, const std::string
                       const std::string& purpose)
 {
     CLI::App& command = add_bare_command(program, arguments, name, purpose);
-    command.add_option("SCENE", arguments.scene, "A scene file, or a mesh, tile map or voxel file")
+    command
+        .add_option("SCENE", arguments.scene,
+                    "A scene file, or a mesh, tile map, voxel file or height map")
         ->type_name("")
         ->check(not_empty())
         ->required();
@@ -285,6 +289,30 @@ void add_map(CLI::App& program, Arguments& arguments)
     });
 }
 
+void add_bake(CLI::App& program, Arguments& arguments)
+{
+    CLI::App& command =
+        add_command(program, arguments, "bake", "Precompute the emitters of a scene's fields");
+    command.add_option("-o,--output", arguments.output, "The file, for the scene's `bake` key")
+        ->type_name("FILE")
+        ->check(not_empty())
+        ->required();
+    command.add_option("--spacing", arguments.spacing, "Between samples; by default, 64 to a side")
+        ->type_name("METRES")
+        ->check(number_within(0.01, max_coordinate, "a length from 0.01 to 1e9"));
+    command.footer(R"(A bake is only a cache: fields sound the same without one.
+
+Example:
+  atrium bake valley.yaml -o valley.bake --spacing 4)");
+    command.callback([&arguments] {
+        if (std::error_code ignored;
+            std::filesystem::equivalent(arguments.scene, arguments.output, ignored)) {
+            throw CLI::ValidationError("--output", "it needs another file than the scene's");
+        }
+        write_bake(*load(arguments, scene::Bake::ignore), arguments.output, arguments.spacing);
+    });
+}
+
 void add_workload_options(CLI::App& command, Arguments& arguments)
 {
     command.add_option("--requests", arguments.requests, "Replay this input of `atrium query`")
@@ -434,6 +462,7 @@ int run(int count, const char* const* words)
     add_listen(program, arguments);
     add_info(program, arguments);
     add_map(program, arguments);
+    add_bake(program, arguments);
     add_bench(program, arguments);
     add_tune(program, arguments);
     add_plugins(program, arguments);

@@ -13,12 +13,16 @@
 #include "commentary.hpp"
 #include "plain_scene.hpp"
 #include "sounds.hpp"
+#include "valley.hpp"
 
 namespace atrium::demo {
 namespace {
 
 constexpr std::string_view house_scene =
 #include "house.inc"
+    ;
+constexpr std::string_view valley_scene =
+#include "valley.inc"
     ;
 
 /// The stage is a new one, since a plan or a performance leaves its world changed.
@@ -55,6 +59,18 @@ void render_plain(const std::filesystem::path& scene_file, const std::filesystem
     cli::render_scene(stage, wav);
 }
 
+void make_valley(const std::filesystem::path& folder)
+{
+    write_valley_maps(folder);
+    cli::OutputFile(folder / "valley.yaml").commit(valley_scene);
+    scene::Stage drawn = load(folder / "valley.yaml");
+    cli::write_picture(
+        folder / "valley.png",
+        plan::draw_plan(drawn, {.title = "A river, a wood and a fire", .seconds = 33}));
+    scene::Stage heard = load(folder / "valley.yaml");
+    cli::render_scene(heard, folder / "valley.wav");
+}
+
 void run(const std::filesystem::path& folder, const std::filesystem::path& atrium_program)
 {
     const auto file = [&](const char* name) { return (folder / name).string(); };
@@ -71,6 +87,7 @@ void run(const std::filesystem::path& folder, const std::filesystem::path& atriu
                                              std::bind_front(&Commentary::observe, &commentary));
     render_plain(scene_file, file("plain.wav"));
     pictures.get();
+    make_valley(folder);
 
     fmt::print(
         R"(A walk through a small house. Nothing was baked, and no room or doorway was marked by hand.
@@ -82,12 +99,18 @@ The plan, with sound paths:   {4}
 Where the music box is heard: {5}
 Every number, over time:      {6}
 
-Change the scene, which the next demo writes afresh, and try
+Outdoors, a run over a ridge to a river, and on through a wood, where a fire spreads, into a hut.
+
+Listen:                       {9}
+The map:                      {10}
+
+Change the scenes, which the next demo writes afresh, and try
   {8} listen {7}
   {8} map {7} -o plan.png --at 30 --loudness chimes
 )",
         commentary.text(), file("walk.wav"), seconds, file("plain.wav"), file("plan.png"),
-        file("loudness.png"), file("walk.csv"), scene_file, atrium_program.string());
+        file("loudness.png"), file("walk.csv"), scene_file, atrium_program.string(),
+        file("valley.wav"), file("valley.png"));
 }
 
 } // namespace
@@ -97,7 +120,7 @@ int main(int count, char** words)
 {
     if (count != 2 || words[1][0] == '-' || words[1][0] == '\0') {
         std::fputs("usage: atrium-demo FOLDER\n"
-                   "Writes a scene, its sounds, a rendered walk and its plans into FOLDER.\n",
+                   "Writes two scenes, their sounds, rendered walks and plans into FOLDER.\n",
                    stderr);
         return 2;
     }

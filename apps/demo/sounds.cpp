@@ -250,6 +250,55 @@ Track rubble()
     return track;
 }
 
+/// Lower and fuller than the fountain.
+Track river()
+{
+    constexpr double seconds = 11;
+    Track track(seconds);
+    Dice dice;
+    for (int bubble = 0; bubble < 14'000; ++bubble) {
+        const double hertz = bubble % 3 == 0 ? dice.pitch(150, 900) : dice.pitch(600, 7000);
+        const double level = std::pow(dice.between(0.2, 1), 2) * std::pow(300 / hertz, 0.5);
+        const double start = dice.between(0, seconds);
+        track.ring(start, hertz, level, 25 / hertz, dice.between(0, 0.4));
+    }
+    return track;
+}
+
+/// Trills of short whistles that rise or fall.
+Track birds()
+{
+    constexpr double seconds = 23;
+    Track track(seconds);
+    Dice dice;
+    for (int call = 0; call < 22; ++call) {
+        const double start = dice.between(0, seconds);
+        const double hertz = dice.pitch(2000, 4800);
+        const double pace = dice.pitch(0.07, 0.24);
+        const double bend = dice.between(-0.5, 0.8);
+        const double level = dice.between(0.3, 1);
+        for (int note = 0; note < 3 + call % 5; ++note) {
+            track.ring(start + note * pace, hertz * (1 - 0.02 * note), level, 1.6 * pace, bend);
+        }
+    }
+    return track;
+}
+
+/// Crackles over a low roar.
+Track fire()
+{
+    constexpr double seconds = 7;
+    Track track(seconds);
+    Dice dice;
+    for (int i = 0; i < 3000; ++i) {
+        const bool roars = i % 3 == 0;
+        const double start = dice.between(0, seconds);
+        const double hertz = roars ? dice.pitch(60, 400) : dice.pitch(900, 8000);
+        track.ring(start, hertz, roars ? 0.08 : std::pow(dice.between(0, 1), 12), 6 / hertz);
+    }
+    return track;
+}
+
 } // namespace
 
 void write_sounds(const std::filesystem::path& folder)
@@ -263,6 +312,9 @@ void write_sounds(const std::filesystem::path& folder)
     drips().save(folder / "tap.wav");
     latch().save(folder / "latch.wav");
     rubble().save(folder / "rubble.wav");
+    river().save(folder / "river.wav");
+    birds().save(folder / "birds.wav");
+    fire().save(folder / "fire.wav");
 }
 
 } // namespace atrium::demo

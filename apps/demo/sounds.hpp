@@ -4,7 +4,7 @@
 
 namespace atrium::demo {
 
-/// Synthesises the WAV files that the house's scene names. The same every time.
+/// Synthesises the WAV files that the scenes name. The same every time.
 void write_sounds(const std::filesystem::path& folder);
 
 } // namespace atrium::demo

@@ -6,12 +6,12 @@ find_package(CLI11 REQUIRED)
 find_package(embree 3.13 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 add_executable(atrium-peers
-    main.cpp ray_single.cpp rooms.cpp scenes.cpp sound.cpp sound_doors.cpp structures.cpp walk.cpp)
+    fields.cpp main.cpp ray_single.cpp rooms.cpp scenes.cpp sound.cpp sound_doors.cpp
+    structures.cpp terrain.cpp walk.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_link_libraries(atrium-peers PRIVATE
-    atrium::importers atrium::plugin CLI11::CLI11 embree fmt::fmt nlohmann_json::nlohmann_json PkgConfig::stb)
+    atrium::audio atrium::importers atrium::plugin CLI11::CLI11 embree fmt::fmt
+    nlohmann_json::nlohmann_json)
 add_dependencies(atrium-peers atrium_plugins)

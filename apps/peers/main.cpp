@@ -51,21 +51,23 @@ int run(int argc, char** argv)
     std::vector<std::filesystem::path> files;
     atrium::peers::Effort effort;
     bool json = false;
-    bool structures = false;
-    bool rooms = false;
-    bool sound = false;
     std::string only;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
-    app.add_flag("--structures", structures, "Compare Atrium's structures with each other instead");
-    app.add_flag("--rooms", rooms, "Time Atrium's rooms instead")->excludes("--structures");
-    app.add_flag("--sound", sound, "Time Atrium's paths of sound instead")
-        ->excludes("--structures", "--rooms");
+    CLI::Option_group& report = *app.add_option_group("In place of the table");
+    report.require_option(0, 1);
+    report.add_flag("--json", json, "Print it as JSON");
+    const auto* structures =
+        report.add_flag("--structures")->description("Compare Atrium's structures with each other");
+    const auto* rooms = report.add_flag("--rooms")->description("Time Atrium's rooms");
+    auto* sound = report.add_flag("--sound")->description("Time Atrium's paths of sound");
+    const auto* fields = report.add_flag("--fields")
+                             ->description("Compare sound fields with the sum over every pixel");
+    const auto* terrain =
+        report.add_flag("--terrain")->description("Time paths, rooms and fields on height maps");
     app.add_option("--only", only, "One part of --sound")
         ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::sound_parts.begin(),
                                                        atrium::peers::sound_parts.end())))
-        ->needs("--sound");
-    app.add_flag("--json", json, "Print JSON instead of a table")
-        ->excludes("--structures", "--rooms", "--sound");
+        ->needs(sound);
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
@@ -77,12 +79,19 @@ int run(int argc, char** argv)
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    if (structures) {
+    if (*structures) {
         atrium::peers::compare_structures(files, effort);
-    } else if (rooms) {
+    } else if (*rooms) {
         atrium::peers::time_rooms(files, effort);
-    } else if (sound) {
+    } else if (*sound) {
         atrium::peers::time_sound(files, only, effort);
+    } else if (*fields) {
+        atrium::peers::time_fields(effort);
+    } else if (*terrain) {
+        files.resize(std::max<std::size_t>(files.size(), 1));
+        for (const std::filesystem::path& file : files) {
+            atrium::peers::time_terrain(file, effort);
+        }
     } else {
         (json ? print_json : print_table)(atrium::peers::measure(files, effort));
     }

@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include <fmt/format.h>
 
 #include <atrium/aperture_search.hpp>
@@ -12,22 +10,6 @@
 
 namespace atrium::peers {
 namespace {
-
-double milliseconds_for(FunctionRef<void()> work)
-{
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-}
-
-/// Of the whole process so far.
-double peak_megabytes()
-{
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
-}
 
 /// A world with the default bindings, and its rooms.
 struct Level {
@@ -182,14 +164,7 @@ void time_level(const Scene& scene, const Effort& effort)
 
 void time_hut(const Effort& effort)
 {
-    std::vector<ObjectSettings> hut;
-    for (int side = 0; side < 6; ++side) {
-        Box wall(Vec3(0, 0, 0), Vec3(5.4F, 3.4F, 4.4F));
-        const int axis = side / 2;
-        wall.min()[axis] = side % 2 == 0 ? 0 : wall.max()[axis] - 0.2F;
-        wall.max()[axis] = wall.min()[axis] + 0.2F;
-        hut.push_back({.mesh = box(wall.min(), wall.max())});
-    }
+    const std::vector<ObjectSettings> hut = hut_walls();
     std::vector<ObjectSettings> on_ground = hut;
     on_ground.push_back({.mesh = box({-500, -1, -500}, {500, 0, 500})});
     std::array<std::vector<double>, 2> build_ms;

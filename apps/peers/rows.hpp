@@ -47,4 +47,10 @@ inline constexpr std::array sound_parts{"cold",  "walk",   "doors", "large",
 void time_sound(std::span<const std::filesystem::path> files, std::string_view only,
                 const Effort& effort);
 
+/// Prints tables of how near Ambience comes to the sum over every pixel, and how much sooner.
+void time_fields(const Effort& effort);
+
+/// Prints what paths, rooms, edits and fields cost on a height map, or with none on made-up hills.
+void time_terrain(const std::filesystem::path& file, const Effort& effort);
+
 } // namespace atrium::peers

@@ -1,10 +1,7 @@
 #include "scenes.hpp"
 
 #include <cmath>
-#include <memory>
 #include <random>
-
-#include <stb_image.h>
 
 #include <atrium/importers.hpp>
 #include <atrium/world.hpp>
@@ -43,26 +40,6 @@ Mesh grid(std::uint32_t columns, std::uint32_t rows,
     return {std::move(vertices), std::move(triangles)};
 }
 
-Mesh height_map(const std::filesystem::path& file)
-{
-    int columns = 0;
-    int rows = 0;
-    const std::unique_ptr<stbi_us, void (*)(void*)> heights(
-        stbi_load_16(file.c_str(), &columns, &rows, nullptr, 1), stbi_image_free);
-    if (!heights) {
-        throw Error(file.string() + ": " + stbi_failure_reason());
-    }
-    const Value facts = Value::load(std::filesystem::path(file).replace_extension(".json"));
-    Fields fields(facts);
-    const Eigen::Vector3d scale(fields.required("metres_per_pixel_x").number(),
-                                fields.required("metres_per_value").number(),
-                                fields.required("metres_per_pixel_y").number());
-    return grid(columns, rows, [&](std::uint32_t column, std::uint32_t row) -> Vec3 {
-        const Eigen::Vector3d sample(column, heights.get()[row * columns + column], row);
-        return sample.cwiseProduct(scale).cast<float>();
-    });
-}
-
 /// Four storeys of rooms, with furniture.
 Mesh offices()
 {
@@ -94,6 +71,31 @@ Mesh hills()
 
 } // namespace
 
+std::vector<ObjectSettings> hut_walls()
+{
+    std::vector<ObjectSettings> hut;
+    for (int side = 0; side < 6; ++side) {
+        Box wall(Vec3(0, 0, 0), Vec3(5.4F, 3.4F, 4.4F));
+        const int axis = side / 2;
+        wall.min()[axis] = side % 2 == 0 ? 0 : wall.max()[axis] - 0.2F;
+        wall.max()[axis] = wall.min()[axis] + 0.2F;
+        hut.push_back({.mesh = box(wall.min(), wall.max())});
+    }
+    return hut;
+}
+
+Value import_options(const std::filesystem::path& file)
+{
+    if (file.extension() != ".png") {
+        return {};
+    }
+    const Value facts = Value::load(std::filesystem::path(file).replace_extension(".json"));
+    Fields fields(facts);
+    return Value::map({{"spacing", Value::list({fields.required("metres_per_pixel_x"),
+                                                fields.required("metres_per_pixel_y")})},
+                       {"height_scale", fields.required("metres_per_value")}});
+}
+
 std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files)
 {
     if (files.empty()) {
@@ -102,10 +104,8 @@ std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files)
     World world;
     std::vector<Scene> scenes;
     for (const std::filesystem::path& file : files) {
-        scenes.push_back(
-            {file.stem().string(), file.extension() == ".png"
-                                       ? height_map(file)
-                                       : flattened(world.service<Importers>().load(file))});
+        scenes.push_back({file.stem().string(),
+                          flattened(world.service<Importers>().load(file, import_options(file)))});
         if (scenes.back().mesh.triangle_count() == 0) {
             throw Error(file.string() + " has no triangles");
         }

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include <atrium/mesh.hpp>
+#include <atrium/object.hpp>
+#include <atrium/value.hpp>
 
 namespace atrium::peers {
 
@@ -14,8 +15,13 @@ struct Scene {
     Mesh mesh;
 };
 
-/// Each file is a mesh, or a 16-bit PNG height map with its scale in a JSON file beside it. If
-/// there are none, scenes are generated.
+/// Round 5 by 3 by 4 m of air.
+[[nodiscard]] std::vector<ObjectSettings> hut_walls();
+
+/// For a PNG height map, the scale that the JSON file beside it gives.
+[[nodiscard]] Value import_options(const std::filesystem::path& file);
+
+/// If there are no files, scenes are generated.
 [[nodiscard]] std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files);
 
 } // namespace atrium::peers

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <chrono>
 #include <random>
@@ -33,6 +35,22 @@ double time_rays(const std::vector<Ray>& rays, std::vector<float>& distances, co
     std::ranges::transform(rays, distances.begin(), trace);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     return taken.count() / static_cast<double>(rays.size());
+}
+
+inline double milliseconds_for(FunctionRef<void()> work)
+{
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
+}
+
+/// Of the whole process so far.
+inline double peak_megabytes()
+{
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
 inline double median(std::vector<double> samples)

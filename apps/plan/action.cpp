@@ -234,7 +234,8 @@ bool is_on_storey(const Survey& survey, const Vec3& point)
 {
     constexpr float slack = 0.15F;
     const int index = survey.grid.index(from_above(point));
-    if (index < 0 || survey.plan_height || survey.cells[index].fill == Fill::nothing) {
+    if (index < 0 || survey.plan_height || survey.cells[index].fill == Fill::nothing ||
+        survey.cells[index].bare) {
         return true;
     }
     const Cell& cell = survey.cells[index];

@@ -96,6 +96,17 @@ void Canvas::circle(const Point& center, float radius, const Style& style)
     set_number(node, "r", radius);
 }
 
+void Canvas::picture(std::span<const Pixel> pixels, int columns, float side)
+{
+    const std::string png = pixels_to_png(pixels, columns);
+    const std::unique_ptr<char, decltype(&g_free)> text(
+        g_base64_encode(reinterpret_cast<const guchar*>(png.data()), png.size()), g_free);
+    pugi::xml_node node = node_.append_child("image");
+    const Eigen::Vector2i size(columns, static_cast<int>(pixels.size()) / columns);
+    set_area(node, {Point::Zero(), side * size.cast<float>()});
+    node.append_attribute("href") = (std::string("data:image/png;base64,") + text.get()).c_str();
+}
+
 void Canvas::text(const Point& at, std::string_view text, const Font& font)
 {
     pugi::xml_node node =

@@ -29,6 +29,12 @@ struct Font {
     bool halo = false;
 };
 
+/// Red, green and blue up to 255, and opacity up to 1.
+using Pixel = Eigen::Array4f;
+
+/// The bytes of a PNG file. Pixels go row after row.
+[[nodiscard]] std::string pixels_to_png(std::span<const Pixel> pixels, int columns);
+
 /// An SVG element to draw in.
 class Canvas {
 public:
@@ -45,6 +51,8 @@ public:
     void line(const Line& line, const Style& style) { lines({&line, 1}, style); }
     void rectangle(const Area& area, const Style& style);
     void circle(const Point& center, float radius, const Style& style);
+    /// From the origin on, with pixels of this `side`.
+    void picture(std::span<const Pixel> pixels, int columns, float side);
     /// `at` is on the baseline. Whatever `text` holds, it stays text.
     void text(const Point& at, std::string_view text, const Font& font);
 

@@ -30,9 +30,14 @@ Columns::Columns(World& world, const Grid& grid, const std::function<void(double
     for (int cell = 0; cell < grid.size(); ++cell) {
         const Point at = grid.center(cell);
         float ceiling = infinity;
+        std::optional<float>& bare = bare_ground_.emplace_back();
         for (const Layer& layer : occlusion.layers({at.x(), sky, at.y()}, {at.x(), deep, at.y()})) {
             const Object& object = *frame.find(layer.object);
             const Slab slab{sky - layer.exit, sky - layer.enter, layer.material, slab_kind(object)};
+            if (ceiling == infinity && object.role == Role::terrain && !object.mesh.closed()) {
+                bare = ceiling = slab.top;
+                continue;
+            }
             slabs_.push_back(slab);
             if (slab.kind == Slab::Kind::prop) {
                 continue;

@@ -39,6 +39,8 @@ public:
         return {gaps_.begin() + gap_starts_[cell], gaps_.begin() + gap_starts_[cell + 1]};
     }
     [[nodiscard]] std::span<const Gap> all_gaps() const { return gaps_; }
+    /// The height of open terrain that has nothing built over it, which is not among the slabs.
+    [[nodiscard]] std::optional<float> bare_ground(int cell) const { return bare_ground_[cell]; }
     /// Of the whole world.
     [[nodiscard]] const Box& bounds() const { return bounds_; }
 
@@ -46,6 +48,7 @@ private:
     Box bounds_;
     std::vector<Slab> slabs_;
     std::vector<Gap> gaps_;
+    std::vector<std::optional<float>> bare_ground_;
     std::vector<int> slab_starts_{0};
     std::vector<int> gap_starts_{0};
 };

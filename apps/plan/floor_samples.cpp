@@ -68,7 +68,9 @@ FloorSamples::FloorSamples(const Survey& survey, std::span<const Line> walls, in
 bool FloorSamples::are_joined(int cell, int other) const
 {
     return other >= 0 && open_[cell] && open_[other] &&
-           std::abs(survey_.cells[cell].floor - survey_.cells[other].floor) <= tallest_blended_step;
+           ((survey_.cells[cell].bare && survey_.cells[other].bare) ||
+            std::abs(survey_.cells[cell].floor - survey_.cells[other].floor) <=
+                tallest_blended_step);
 }
 
 void FloorSamples::add(int cell, int reach)

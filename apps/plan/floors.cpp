@@ -29,7 +29,7 @@ public:
     {
         std::vector<float> floors;
         for (const Cell& cell : survey.cells) {
-            if (cell.fill == Fill::floor) {
+            if (cell.fill == Fill::floor && !cell.bare) {
                 floors.push_back(cell.floor);
             }
         }
@@ -89,7 +89,9 @@ std::vector<Zone> find_zones(const Survey& survey, std::vector<int>& labels)
     for (const Cell& cell : survey.cells) {
         const auto found = numbers.find(cell.region);
         const int number = found != numbers.end() ? found->second : 1;
-        labels.push_back(cell.fill == Fill::floor ? number : 0);
+        // The relief shows bare ground, unless it is in a room.
+        const bool is_relief = cell.bare && (number == 1 || zones[number].region->outside);
+        labels.push_back(cell.fill == Fill::floor && !is_relief ? number : 0);
     }
     const std::vector<int> clearance = clearances(survey.grid, labels);
     for (int cell = 0; cell < survey.grid.size(); ++cell) {

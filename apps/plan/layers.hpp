@@ -18,6 +18,13 @@ struct Sheet {
     Legend rooms{};
 };
 
+/// Bare ground, shaded and with contours.
+void draw_relief(Sheet& sheet, const Survey& survey);
+
+void draw_fields(Sheet& sheet, const Moment& moment, const Grid& grid);
+/// Of each field, for the listener.
+void draw_emitters(Sheet& sheet, const Moment& moment, const Grid& grid);
+
 /// In the colours of their rooms, which it names.
 void draw_floors(Sheet& sheet, const Survey& survey, const RoomColours& colours);
 

@@ -10,6 +10,11 @@ std::vector<PlacedSource> Moment::sources_named(std::span<const std::string> nam
 {
     std::vector<PlacedSource> named;
     for (const std::string& name : names) {
+        if (std::ranges::count(fields, name, &PlacedField::name) >
+            std::ranges::count(sources, name, &PlacedSource::name)) {
+            throw Error("\"" + name +
+                        "\" is a field; only a source has paths and a map of its loudness");
+        }
         if (std::ranges::count(absent, name) > 0) {
             throw Error("the source \"" + name + "\" has not started by then, or has been removed");
         }
@@ -51,8 +56,19 @@ Moment moment_of(scene::Stage& stage, std::optional<double> seconds)
             sources[update->source].track.push_back(*update->position);
         }
     }
+    for (const std::string& name : scene.fields) {
+        moment.fields.push_back({name, stage.world().service<SoundFields>().settings(name).area});
+    }
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        if (!seconds || playhead.is_on(i)) {
+        const bool is_on = !seconds || playhead.is_on(i);
+        if (const auto field =
+                std::ranges::find(moment.fields, sources[i].settings.field, &PlacedField::name);
+            field != moment.fields.end()) {
+            field->gain_db = sources[i].settings.gain_db;
+            if (!is_on) {
+                moment.fields.erase(field);
+            }
+        } else if (is_on) {
             moment.sources.push_back(std::move(sources[i]));
         } else {
             moment.absent.push_back(sources[i].name);

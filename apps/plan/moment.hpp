@@ -19,10 +19,17 @@ struct PlacedSource {
     bool is_minor = false;
 };
 
+struct PlacedField {
+    std::string name;
+    MapArea area;
+    float gain_db = 0;
+};
+
 /// A scene at the time that the plan shows.
 struct Moment {
     World& world;
     std::vector<PlacedSource> sources{};
+    std::vector<PlacedField> fields{};
     /// Nothing if the walk has no stops.
     std::optional<scene::Pose> listener{};
     std::span<const scene::Pose> walk{};

@@ -35,6 +35,9 @@ Area area_of_interest(const Moment& moment)
         (could_be_ground(object) ? ground : rest).extend(area_of(object.bounds));
     });
     const bool only_ground = rest.isEmpty();
+    for (const PlacedField& field : moment.fields) {
+        rest.extend(field.area);
+    }
     for (const PlacedSource& source : moment.sources) {
         for (const Vec3& place : source.track) {
             rest.extend(from_above(place));
@@ -185,11 +188,16 @@ Point draw_storey(Canvas canvas, Content& content, const Survey& storey, const R
         draw_loudness(sheet, *content.loudness, content.moment.sources.front(), storey, section,
                       progress);
     } else {
+        draw_relief(sheet, storey);
         draw_floors(sheet, storey, colours);
+        draw_fields(sheet, content.moment, storey.grid);
     }
     draw_walls(sheet, snapshot.frame(), storey, section);
     draw_openings(sheet, find_openings(world, storey), storey.grid);
     content.paths.draw(sheet, storey);
+    if (!content.loudness) {
+        draw_emitters(sheet, content.moment, storey.grid);
+    }
     draw_action(sheet, content.moment, storey);
     content.paths.label(sheet, storey);
     sheet.labels.draw(sheet.canvas);

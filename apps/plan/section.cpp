@@ -119,7 +119,7 @@ Section cut_section(const Frame& frame, const Survey& survey)
 {
     SectionCutter cutter(survey);
     frame.for_each_object([&](const Object& object) {
-        if (object.role == Role::prop) {
+        if (object.role == Role::prop || (object.role == Role::terrain && !object.mesh.closed())) {
             return;
         }
         for (const auto& part : object.mesh.parts()) {

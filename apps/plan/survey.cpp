@@ -37,7 +37,7 @@ public:
     {
         for (int cell = 0; cell < grid_.size(); ++cell) {
             settle(cell, meet(cell, {.floor = height - cut_above_floor, .cut = height}));
-            cells_[cell].cut = height;
+            cells_[cell].cut = cells_[cell].bare ? cells_[cell].cut : height;
         }
         return std::move(cells_);
     }
@@ -138,8 +138,21 @@ private:
         return here;
     }
 
+    /// Whether it is a cellar's floor or wall.
+    [[nodiscard]] bool is_underground(int cell, const Cell& content) const
+    {
+        return content.fill != Fill::nothing && content.cut < columns_.bare_ground(cell);
+    }
+
     void settle(int cell, Cell content)
     {
+        if (const auto ground = columns_.bare_ground(cell);
+            ground && !is_underground(cell, content)) {
+            content = {.fill = Fill::floor,
+                       .bare = true,
+                       .floor = *ground,
+                       .cut = *ground + cut_above_floor};
+        }
         content.under_prop = std::ranges::any_of(columns_.slabs(cell), [&](const Slab& slab) {
             return slab.kind == Slab::Kind::prop && slab.top >= content.floor &&
                    slab.bottom <= content.cut + 1;
@@ -221,7 +234,7 @@ void find_regions(RegionLookup& lookup, Survey& survey, const std::function<void
     for (Cell& cell : survey.cells) {
         if (cell.region == no_region) {
             // A vertical line cannot tell that it is inside a wall that has no top or bottom.
-            cell.fill = cell.fill == Fill::floor ? Fill::wall : cell.fill;
+            cell.fill = cell.fill == Fill::floor && !cell.bare ? Fill::wall : cell.fill;
         } else if (cell.region != regions.front().id) {
             cell.fill = Fill::floor;
         }

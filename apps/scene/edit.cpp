@@ -6,13 +6,14 @@
 #include <scene/extension.hpp>
 
 #include "blame.hpp"
+#include "field.hpp"
 
 namespace atrium::scene {
 namespace {
 
-enum class Op : std::uint8_t { add, update, rebuild, remove, bind, build, other };
-constexpr auto op_names =
-    std::to_array<std::string_view>({"add", "update", "rebuild", "remove", "bind", "build"});
+enum class Op : std::uint8_t { add, update, rebuild, remove, paint, bind, build, other };
+constexpr auto op_names = std::to_array<std::string_view>(
+    {"add", "update", "rebuild", "remove", "paint", "bind", "build"});
 
 std::string read_object_name(Fields& fields)
 {
@@ -67,6 +68,15 @@ struct Applier {
     }
     void operator()(const AlterObject& edit) const { edit.action(world, id_of(world, edit.name)); }
     void operator()(const RemoveObject& edit) const { world.remove(id_of(world, edit.name)); }
+    void operator()(const PaintField& edit) const
+    {
+        auto& fields = world.service<SoundFields>();
+        if (const auto* stroke = std::get_if<Stroke>(&edit.shape)) {
+            fields.paint(edit.name, *stroke, edit.strength);
+        } else {
+            fields.fill(edit.name, std::get<MapArea>(edit.shape), edit.strength);
+        }
+    }
     void operator()(const BindQuery& edit) const { world.bind(edit.query, edit.structure); }
     void operator()(const EndFrame& edit) const
     {
@@ -123,6 +133,9 @@ Edit EditReader::read(Fields& fields)
     }
     case Op::remove:
         edit = RemoveObject{read_object_name(fields)};
+        break;
+    case Op::paint:
+        edit = read_paint(fields);
         break;
     case Op::bind:
         edit = BindQuery{fields.required("query").text(), fields.required("structure").text()};

@@ -7,6 +7,7 @@
 #include <scene/extension.hpp>
 
 #include "blame.hpp"
+#include "field.hpp"
 #include "source.hpp"
 #include "values.hpp"
 
@@ -82,6 +83,8 @@ public:
         const Value& objects = section("objects");
         const Value& reverbs = section("reverbs");
         const Value& sources = section("sources");
+        const Value& painted = section("fields");
+        scene_.bake = section("bake");
         const Value& listener = section("listener");
         const Value& timeline = section("timeline");
         fields.reject_unknown();
@@ -103,6 +106,7 @@ public:
             define_reverb(world_, entry, reverb_names);
         }
         read_sources(sources);
+        read_fields(painted);
         if (!listener.is_null()) {
             scene_.listener = Walk(listener);
         }
@@ -132,6 +136,17 @@ private:
         }
     }
 
+    void read_fields(const Value& fields)
+    {
+        for (const Value& entry : fields.items()) {
+            if (auto source = read_field(entry, world_, rehearsal_ ? &*rehearsal_ : nullptr)) {
+                live_sources_.try_emplace(source->name, scene_.sources.size());
+                scene_.sources.push_back(std::move(*source));
+            }
+            scene_.fields.push_back(entry.find("name")->text());
+        }
+    }
+
     void read_timeline(const Value& timeline)
     {
         std::multimap<double, const Value*> in_order;
@@ -158,7 +173,8 @@ private:
             return source;
         }
         const Value* name = fields.map().find("name");
-        const bool means_source = name != nullptr && fields.required("op").text() != "add" &&
+        const std::string op = lower_case(fields.required("op").text());
+        const bool means_source = name != nullptr && op != "add" && op != "paint" &&
                                   rehearsal_->find(name->text()) == nullptr &&
                                   live_sources_.contains(name->text());
         return means_source ? fields.optional("name") : nullptr;
@@ -177,6 +193,9 @@ private:
             return {at, RemoveSource{index}};
         }
         const UpdateSource update = read_source_update(fields, index);
+        if ((update.position || update.facing) && !scene_.sources[index].settings.field.empty()) {
+            name.fail("a field cannot be moved or turned; `paint` it instead");
+        }
         if (update.facing) {
             warn_unless_directed(scene_.sources[index], world_);
         }

@@ -67,18 +67,33 @@ void place_source(Fields& fields, const World& world, SourceSettings& settings)
 
 } // namespace
 
-Source read_source(const Value& entry, World& world)
+Source read_playing(Fields& fields)
 {
-    Fields fields(entry);
     Source source;
     source.name = fields.required("name").text();
     source.sound = fields.required("sound");
     source.start = fields.number("start", 0, scene_seconds);
     SourceSettings& settings = source.settings;
     settings.sound = source.sound.path();
-    settings.loop = fields.boolean("loop", settings.loop);
     settings.gain_db = fields.number("gain_db", settings.gain_db, gain_range);
     settings.priority = static_cast<int>(fields.integer("priority", 0, {-1e6, 1e6}));
+    return source;
+}
+
+void require_sound_file(const Source& source)
+{
+    const std::filesystem::path& file = source.settings.sound;
+    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
+        source.sound.fail("there is no such file as " + file.string());
+    }
+}
+
+Source read_source(const Value& entry, World& world)
+{
+    Fields fields(entry);
+    Source source = read_playing(fields);
+    SourceSettings& settings = source.settings;
+    settings.loop = fields.boolean("loop", settings.loop);
     read_distances(fields, settings);
     if (const Value* cone = fields.optional("cone")) {
         settings.cone = read_cone(*cone);
@@ -93,9 +108,7 @@ Source read_source(const Value& entry, World& world)
     if (fields.optional("facing") != nullptr) {
         warn_unless_directed(source, world);
     }
-    if (std::error_code ignored; !std::filesystem::is_regular_file(settings.sound, ignored)) {
-        source.sound.fail("there is no such file as " + settings.sound.string());
-    }
+    require_sound_file(source);
     return source;
 }
 

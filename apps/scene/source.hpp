@@ -4,6 +4,10 @@
 
 namespace atrium::scene {
 
+/// The keys that a source and a field share.
+[[nodiscard]] Source read_playing(Fields& fields);
+void require_sound_file(const Source& source);
+
 /// An entry of a scene's `sources`.
 [[nodiscard]] Source read_source(const Value& entry, World& world);
 

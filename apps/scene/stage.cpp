@@ -2,6 +2,8 @@
 
 #include <scene/extension.hpp>
 
+#include "blame.hpp"
+
 namespace atrium::scene {
 namespace {
 
@@ -14,7 +16,7 @@ bool is_scene_file(const std::filesystem::path& file)
 } // namespace
 
 Stage::Stage(const Value& config, const std::filesystem::path& file,
-             std::function<void(const Warning&)> warn)
+             std::function<void(const Warning&)> warn, Bake bake)
     : world_(config), warnings_(world_.subscribe<Warning>(std::move(warn))), edits_(world_)
 {
     if (!is_scene_file(file)) {
@@ -22,6 +24,22 @@ Stage::Stage(const Value& config, const std::filesystem::path& file,
     } else if (!file.empty()) {
         scene_ = read_scene(Value::load(file), world_, edits_, config);
     }
+    apply_edit(world_, EndFrame{});
+    scene_.listener.put_on_the_ground(world_);
+    if (bake == Bake::use && !scene_.bake.is_null()) {
+        load_bake();
+    }
+}
+
+void Stage::load_bake()
+{
+    const std::filesystem::path file = scene_.bake.path();
+    if (std::error_code ignored; !std::filesystem::exists(file, ignored)) {
+        world_.send(
+            Warning{"the bake " + file.string() + " has not been made, so the fields do without"});
+        return;
+    }
+    blame(scene_.bake, [&] { world_.service<SoundFields>().load_bake(file); });
     apply_edit(world_, EndFrame{});
 }
 

@@ -48,6 +48,9 @@ Walk::Walk(const Value& listener)
 {
     Fields fields(listener);
     const Value* path = fields.optional("path");
+    if (const Value* height = fields.optional("above_ground")) {
+        above_ground_ = static_cast<float>(height->number({0, 1e6}));
+    }
     Pose pose = read_pose(fields, {});
     if (path == nullptr || path->items().empty()) {
         stops_.push_back(pose);
@@ -65,6 +68,24 @@ Walk::Walk(const Value& listener)
     }
 }
 
+void Walk::put_on_the_ground(World& world)
+{
+    if (above_ground_) {
+        terrain_ = std::make_unique<TerrainPath>(world.query<TerrainPath>());
+        for (Pose& stop : stops_) {
+            stop.position = grounded(stop.position);
+        }
+    }
+}
+
+Vec3 Walk::grounded(Vec3 position) const
+{
+    if (terrain_) {
+        position.y() = terrain_->height(position.x(), position.z()).value_or(0) + *above_ground_;
+    }
+    return position;
+}
+
 Pose Walk::at(double seconds) const
 {
     if (stops_.empty()) {
@@ -73,11 +94,11 @@ Pose Walk::at(double seconds) const
     const auto next = std::ranges::upper_bound(stops_, seconds, {}, &Pose::at);
     if (next == stops_.begin() || next == stops_.end()) {
         const Pose& end = next == stops_.begin() ? stops_.front() : stops_.back();
-        return {seconds, end.position, end.facing};
+        return {seconds, grounded(end.position), end.facing};
     }
     const Pose& last = *std::prev(next);
     const auto share = static_cast<float>((seconds - last.at) / (next->at - last.at));
-    return {seconds, last.position + share * (next->position - last.position),
+    return {seconds, grounded(last.position + share * (next->position - last.position)),
             turn_toward(last.facing, next->facing, share)};
 }
 

@@ -1,7 +1,7 @@
 find_package(pugixml REQUIRED)
 
 atrium_add_test(cli
-    SOURCES commands_test.cpp listen_test.cpp plan_sound_test.cpp plan_test.cpp
+    SOURCES commands_test.cpp listen_test.cpp outdoors_test.cpp plan_sound_test.cpp plan_test.cpp
     LINK atrium_commands pugixml::pugixml)
 
 # exits_with(NAME STATUS argument...) runs the program itself.

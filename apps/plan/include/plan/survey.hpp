@@ -65,6 +65,8 @@ enum class Fill : std::uint8_t {
 struct Cell {
     Fill fill = Fill::nothing;
     bool under_prop = false;
+    /// Whether its floor is a height map, or such open terrain, with nothing built on it.
+    bool bare = false;
     /// Of a wall.
     MaterialId material = 0;
     RegionId region = no_region;

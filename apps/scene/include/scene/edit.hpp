@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include <atrium/sound_fields.hpp>
 #include <atrium/world.hpp>
 #include <scene/geometry.hpp>
 
@@ -35,6 +36,12 @@ struct RemoveObject {
     std::string name;
 };
 
+struct PaintField {
+    std::string name;
+    std::variant<Stroke, MapArea> shape;
+    float strength = 1;
+};
+
 struct BindQuery {
     std::string query;
     std::string structure;
@@ -46,7 +53,7 @@ struct EndFrame {
 
 /// A request or a timeline entry with its files loaded, so that applying it is quick.
 using Edit = std::variant<AddObject, UpdateObject, RebuildObject, AlterObject, RemoveObject,
-                          BindQuery, EndFrame>;
+                          PaintField, BindQuery, EndFrame>;
 
 /// Throws, and changes nothing, if the world refuses the edit or has no object of that name.
 /// EndFrame builds and settles.

@@ -40,12 +40,17 @@ struct Event {
     std::variant<Edit, UpdateSource, RemoveSource> action;
 };
 
-/// What a scene holds besides the materials, objects and reverbs, which go into the world.
+/// What a scene holds besides the materials, objects, reverbs and paint, which go into the world.
 struct Scene {
+    /// Last come those that play fields.
     std::vector<Source> sources;
+    /// The names of all fields, with a sound or without.
+    std::vector<std::string> fields;
     Walk listener;
     /// In order of time, then as written.
     std::vector<Event> timeline;
+    /// Its `bake` key, or null.
+    Value bake;
 };
 
 /// Reads a scene file's content into a new world, which it leaves unbuilt. The timeline is tried

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include <atrium/value.hpp>
+#include <atrium/terrain_path.hpp>
+#include <atrium/world.hpp>
 
 namespace atrium::scene {
 
@@ -28,6 +31,9 @@ public:
     /// Reads a scene's `listener`.
     explicit Walk(const Value& listener);
 
+    /// If it has `above_ground`, has it follow the terrain of a world that has been built.
+    void put_on_the_ground(World& world);
+
     /// Between stops the listener moves and turns at a steady rate. Before the first and after the
     /// last, they stand still.
     [[nodiscard]] Pose at(double seconds) const;
@@ -36,7 +42,11 @@ public:
     [[nodiscard]] std::span<const Pose> stops() const { return stops_; }
 
 private:
+    [[nodiscard]] Vec3 grounded(Vec3 position) const;
+
     std::vector<Pose> stops_;
+    std::optional<float> above_ground_;
+    std::unique_ptr<TerrainPath> terrain_;
 };
 
 } // namespace atrium::scene

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <scene/stage.hpp>
+
+namespace atrium::cli {
+
+/// See SoundFields::bake.
+void write_bake(scene::Stage& stage, const std::filesystem::path& file, float spacing);
+
+} // namespace atrium::cli
