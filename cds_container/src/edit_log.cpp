@@ -4,9 +4,13 @@ namespace atrium::cds {
 namespace {
 
 /// Whether matter is unchanged wherever the triangles are. In an open mesh, a face's partner may
-/// lie any distance away; around an inward mesh, matter reaches to the bounds.
-bool matter_changes_locally(const Mesh& before, const Mesh& after)
+/// lie any distance away; around an inward mesh, matter reaches to the bounds. What may change far
+/// under open terrain is not worth a whole valley's rooms.
+bool matter_changes_locally(Role role, const Mesh& before, const Mesh& after)
 {
+    if (role == Role::terrain && !before.closed() && !after.closed()) {
+        return true;
+    }
     return before.closed() && after.closed() && before.faces_inward() == after.faces_inward() &&
            (!after.faces_inward() || before.bounds().isApprox(after.bounds(), 0));
 }
@@ -75,7 +79,7 @@ std::vector<Box> EditLog::changed_boxes(const Frame& from, const Frame& to,
         const Object* before = from.find(edited.id);
         const Object* after = to.find(edited.id);
         const bool local = edited.only_rebuilt && before != nullptr && after != nullptr &&
-                           matter_changes_locally(before->mesh, after->mesh);
+                           matter_changes_locally(after->role, before->mesh, after->mesh);
         for (const Object* object : {before, after}) {
             if (object == nullptr || !store.depends_on(*object)) {
                 continue;
