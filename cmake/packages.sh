@@ -8,7 +8,7 @@ build_packages=(
     libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev librsvg2-dev fonts-dejavu-core
     libgmock-dev libgtest-dev librapidcheck-dev
 )
-peer_packages=(libembree-dev)
+peer_packages=(libembree-dev libbullet-dev libfcl-dev)
 
 # install_packages NAME...
 install_packages() {

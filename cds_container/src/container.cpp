@@ -18,7 +18,8 @@ public:
     ContainerPlugin(World& world, Fields& settings)
         : world_(world), feed_(world.service<KernelServices>().feed()),
           catalogue_(world.service<KernelServices>(), settings.boolean("count_visits", false)),
-          workforce_(static_cast<int>(settings.integer("threads", 0, {0, 1024})))
+          workforce_(std::make_shared<Workforce>(
+              static_cast<int>(settings.integer("threads", 0, {0, 1024}))))
     {
         if (const Value* structures = settings.optional("structures")) {
             structure_settings_ = *structures;
@@ -104,6 +105,8 @@ private:
         const std::scoped_lock lock(mutex_);
         named_.insert_or_assign(std::string(type.name), std::move(type));
     }
+
+    [[nodiscard]] std::shared_ptr<Workers> workers() const override { return workforce_; }
 
     [[nodiscard]] std::vector<QueryType> query_types() const override
     {
@@ -244,7 +247,7 @@ private:
         }
         const std::string name(name_of(offer.prototype->id));
         auto worker = std::make_unique<StoreWorker>(name, call_plugin("query", name, slot->make),
-                                                    workforce_, geometry, [this] {
+                                                    *workforce_, geometry, [this] {
                                                         const std::scoped_lock lock(mutex_);
                                                         publish();
                                                     });
@@ -273,7 +276,7 @@ private:
                 behind.push_back(structure);
             }
         }
-        workforce_.share(behind.size(), rebinding_ || edits_.is_heavy(), [&](std::size_t i) {
+        workforce_->share(behind.size(), rebinding_ || edits_.is_heavy(), [&](std::size_t i) {
             behind[i]->advance(staged_frame_, edits_, staged_dt_);
         });
     }
@@ -384,7 +387,7 @@ private:
     }
 
     /// Only the writer's thread ends a worker, so on that thread these last without the lock.
-    [[nodiscard]] std::vector<StoreWorker*> workers()
+    [[nodiscard]] std::vector<StoreWorker*> running_stores()
     {
         const std::scoped_lock lock(mutex_);
         std::vector<StoreWorker*> running;
@@ -398,7 +401,7 @@ private:
 
     void settle() override
     {
-        for (StoreWorker* worker : workers()) {
+        for (StoreWorker* worker : running_stores()) {
             worker->wait();
             // One with no version was only wished for, and gets a warning.
             if (const auto failure = worker->failure(); failure && worker->version()) {
@@ -432,7 +435,7 @@ private:
     void report_failures()
     {
         std::vector<Warning> warnings;
-        for (StoreWorker* worker : workers()) {
+        for (StoreWorker* worker : running_stores()) {
             if (const auto failure = worker->unreported_failure()) {
                 warnings.push_back({*failure});
             }
@@ -453,7 +456,7 @@ private:
     mutable std::recursive_mutex mutex_;
     SnapshotFeed& feed_;
     Catalogue catalogue_;
-    Workforce workforce_;
+    std::shared_ptr<Workforce> workforce_;
     std::map<std::string, QueryType, std::less<>> named_;
     Bindings bindings_;
     Bindings next_bindings_;

@@ -3,12 +3,11 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <atrium/function_ref.hpp>
+#include <atrium/container.hpp>
 
 namespace atrium::cds {
 
-/// One world's share of the machine's threads.
-class Workforce {
+class Workforce final : public Workers {
 public:
     /// Counting the caller's; 0 for as many as there are cores.
     explicit Workforce(int threads)
@@ -17,8 +16,13 @@ public:
     {
     }
 
-    /// Does each job, and throws what one of them threw. Waking threads takes longer than light
-    /// jobs do, so the caller does those alone.
+    [[nodiscard]] int count() const override { return arena_.max_concurrency(); }
+    void share(std::size_t jobs, FunctionRef<void(std::size_t)> job) override
+    {
+        share(jobs, true, job);
+    }
+
+    /// Waking threads takes longer than light jobs do, so the caller does those alone.
     void share(std::size_t jobs, bool heavy, FunctionRef<void(std::size_t)> job)
     {
         if (heavy && jobs > 1 && threads_ != 1) {

@@ -76,6 +76,20 @@ struct StructureReport {
     Value statistics{};
 };
 
+/// A world's share of the machine's threads, as its setting `threads` has it. Any thread may use
+/// it, and it may outlive its world.
+class Workers {
+public:
+    /// Counting the caller's.
+    [[nodiscard]] virtual int count() const = 0;
+    /// Does jobs 0 to `jobs` - 1, and throws what one of them threw. Waking a thread takes tens of
+    /// microseconds. Calls may nest.
+    virtual void share(std::size_t jobs, FunctionRef<void(std::size_t)> job) = 0;
+
+protected:
+    ~Workers() = default;
+};
+
 /// Where plugins register structures and queries, from their constructors. For the writer's thread.
 class Container {
 public:
@@ -98,6 +112,9 @@ public:
 
     /// Makes a type of query known by name; see make_query_type.
     virtual void add_query_type(QueryType type) = 0;
+
+    /// For large builds and batches.
+    [[nodiscard]] virtual std::shared_ptr<Workers> workers() const = 0;
 
     /// Sorted by name.
     [[nodiscard]] virtual std::vector<QueryType> query_types() const = 0;

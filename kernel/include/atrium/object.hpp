@@ -70,21 +70,21 @@ struct Object {
     ObjectId id;
     /// Counts up as objects are added. Ties go to the lower.
     std::uint64_t order = 0;
-    std::uint64_t user_data = 0;
     LayerMask layers = 0;
     MaterialId material = 0;
     Role role = Role::architecture;
     bool solid = true;
-    Mesh mesh;
+    /// In world space; empty if the mesh is.
+    Box bounds;
     Vec3 position;
     /// Whether it is neither rotated nor scaled, so that `linear` is the identity.
     bool only_moved = true;
+    Mesh mesh;
+    std::uint64_t user_data = 0;
     /// Rotation and scale together.
     Eigen::Matrix3f linear;
     /// Precise enough that a point on a face comes back to that face.
     Eigen::Matrix3d inverse_linear;
-    /// In world space; empty if the mesh is.
-    Box bounds;
     float top_speed = 0;
     Vec3 scale;
     Rotation rotation;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include <atrium/frame.hpp>
@@ -46,6 +47,10 @@ public:
     using ObjectVisitor = FunctionRef<Visit(const Object&)>;
     using TriangleVisitor =
         FunctionRef<Visit(std::uint32_t part, std::span<const std::uint32_t> triangles)>;
+    using ObjectPairVisitor = FunctionRef<Visit(const Object&, const Object&)>;
+    /// Takes a part and a triangle of one object, and then of another.
+    using TrianglePairVisitor =
+        FunctionRef<Visit(std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t)>;
 
     explicit Traversal(std::shared_ptr<const Frame> frame) : frame_(std::move(frame)) {}
     Traversal(const Traversal&) = delete;
@@ -59,6 +64,29 @@ public:
     /// `object` is one of this frame's, and `probe` is in its mesh's space.
     virtual Visit visit_triangles(const Object& object, const Probe& probe,
                                   TriangleVisitor visit) const = 0;
+
+    // Shortcuts that a structure may offer. Where it returns nothing, queries do without.
+
+    /// Visits the triangles within `radius` of a point, the nearest about first. Both are in the
+    /// mesh's space, and a visitor may lower the radius.
+    virtual std::optional<Visit> visit_nearest(const Object& /*object*/, const Vec3& /*point*/,
+                                               const float& /*radius*/,
+                                               TriangleVisitor /*visit*/) const
+    {
+        return std::nullopt;
+    }
+    /// Visits the pairs of objects whose padded bounds touch, each once.
+    virtual std::optional<Visit> visit_object_pairs(ObjectPairVisitor /*visit*/) const
+    {
+        return std::nullopt;
+    }
+    /// Visits the pairs of two objects' triangles that come within `margin` in world space.
+    virtual std::optional<Visit> visit_triangle_pairs(const Object& /*a*/, const Object& /*b*/,
+                                                      float /*margin*/,
+                                                      TrianglePairVisitor /*visit*/) const
+    {
+        return std::nullopt;
+    }
 
     /// The memory that the structure holds, beyond the kernel's meshes and objects.
     [[nodiscard]] virtual std::size_t bytes() const = 0;
