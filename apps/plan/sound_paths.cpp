@@ -153,7 +153,8 @@ std::vector<const SoundPaths::Way*> SoundPaths::ways_on(const Survey& survey) co
         for (const Way& way : source.ways) {
             Line line = seen_from_above(way.points, survey.grid);
             const auto hides = [&](const Line& louder) {
-                return lies_along(line, louder) && lies_along(louder, line);
+                const Line& fainter = line;
+                return lies_along(fainter, louder) && lies_along(louder, fainter);
             };
             if (shown.size() < each && is_on_storey(survey, way.points.front()) &&
                 std::ranges::none_of(shown, hides)) {

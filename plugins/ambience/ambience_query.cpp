@@ -95,22 +95,23 @@ Emitter AmbienceQuery::emitter_of(const Field& field, const Bin& bin, const Endp
         toolkit::to_loss_db(bin.sums.segment<3>(Bin::heard) / bin.of(Patch::loudness));
     emitter.spread =
         spread_of((bin.sums.segment<3>(Bin::arrival) / bin.heard_at_1_khz()).matrix().norm());
-    emitter.anchor = anchor_of(field, bin, ear, 1.5F * away);
+    emitter.anchor = anchor_of(field, bin, ear);
     emitter.in_sight = has_buildings() ? share_in_sight(parts_->rays, listener, emitter) : 1;
     return emitter;
 }
 
-Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& listener,
-                              float farthest)
+Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& listener)
 {
     Ground& ground = parts_->ground;
     const Vec3 arrival = bin.sums.segment<3>(Bin::arrival) / bin.heard_at_1_khz();
     const float distance = std::exp2(bin.sums[Bin::depth] / bin.heard_at_1_khz());
     const float sine = std::clamp(arrival.y(), -1.0F, 1.0F);
+    const auto lift = [&](const MapPoint& place) {
+        return ground.above(within_the_world(place),
+                            std::max(field.settings.height, anchor_height));
+    };
     const auto at = [&](float away) {
-        Vec3 anchor = ground.above(
-            within_the_world(from_above(listener) + away * bearing_toward(from_above(arrival))),
-            std::max(field.settings.height, anchor_height));
+        Vec3 anchor = lift(from_above(listener) + away * bearing_toward(from_above(arrival)));
         anchor.y() = std::max(anchor.y(), listener.y() + sine * distance);
         if (const auto path = ground.taut(listener, anchor); path.points.size() > 2) {
             // A little above the line over the first crest, though not out of all proportion.
@@ -123,15 +124,13 @@ Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& li
     };
     const float nearest = std::max(distance * std::sqrt(1 - sine * sine), 0.1F);
     Vec3 anchor = at(nearest);
-    if (!has_buildings() || !is_covered(parts_->rays, anchor)) {
+    if (!has_buildings() || !is_covered(parts_->rays, anchor) ||
+        is_indoors(parts_->rays, field, lift)) {
         return anchor;
     }
     // A wood is painted right over the hut that stands in it.
-    for (int step = 1; step <= 8; ++step) {
+    for (int step = 1; step <= 20; ++step) {
         const float away = nearest * std::exp2(static_cast<float>(step) / 2);
-        if (away > farthest) {
-            break;
-        }
         if (Vec3 farther = at(away); !is_covered(parts_->rays, farther)) {
             return farther;
         }

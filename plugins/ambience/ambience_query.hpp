@@ -31,9 +31,7 @@ private:
     /// Whether the field's bake has filled `baked_`.
     bool look_up(const Field& field, const Vec3& listener);
     [[nodiscard]] Emitter emitter_of(const Field& field, const Bin& bin, const Endpoint& listener);
-    /// `farthest` is how far the bin is taken to reach, as seen from above.
-    [[nodiscard]] Vec3 anchor_of(const Field& field, const Bin& bin, const Vec3& listener,
-                                 float farthest);
+    [[nodiscard]] Vec3 anchor_of(const Field& field, const Bin& bin, const Vec3& listener);
     [[nodiscard]] bool has_buildings() const;
 
     std::optional<Parts> parts_;

@@ -18,19 +18,45 @@ bool is_covered(RayShooting& rays, const Vec3& point)
     return meets_more_than_terrain(rays, {point, Vec3::UnitY()});
 }
 
+bool is_indoors(RayShooting& rays, const Field& field, FunctionRef<Vec3(const MapPoint&)> lift)
+{
+    constexpr int count = 15;
+    const double stride = field.paint.total() / count;
+    double to_next = stride / 2;
+    int covered = 0;
+    field.paint.descend([&](const Square& square, const Moments& moments) {
+        if (to_next < moments.sum && square.side > 1) {
+            return true;
+        }
+        const MapPoint place =
+            field.settings.area.min() + square.area().center().cwiseProduct(field.pixel_size());
+        for (to_next -= moments.sum; to_next < 0; to_next += stride) {
+            covered += is_covered(rays, lift(place)) ? 1 : 0;
+        }
+        return false;
+    });
+    return covered > count / 2;
+}
+
 float share_in_sight(RayShooting& rays, const Endpoint& listener, const Emitter& emitter)
 {
     constexpr int count = 12;
     const Vec3 way = emitter.anchor - listener.position;
+    const bool from_indoors = is_covered(rays, emitter.anchor);
     int seen = 0;
     for (int i = 0; i < count; ++i) {
         const float turn = ((static_cast<float>(i) + 0.5F) / count - 0.5F) * emitter.spread *
                            std::numbers::pi_v<float> / 180;
-        const Ray ray{.origin = listener.position,
-                      .direction = Eigen::AngleAxisf(turn, Vec3::UnitY()) * way,
-                      .max_distance = way.norm(),
-                      .ignore = listener.object};
-        seen += meets_more_than_terrain(rays, ray) ? 0 : 1;
+        Ray ray{.origin = listener.position,
+                .direction = Eigen::AngleAxisf(turn, Vec3::UnitY()) * way,
+                .max_distance = way.norm(),
+                .ignore = listener.object};
+        // Turned aside, a ray may end on the other side of a wall from the anchor.
+        const bool ends_indoors = is_covered(rays, ray.origin + ray.direction);
+        if (ends_indoors && !from_indoors) {
+            ray.max_distance = infinity;
+        }
+        seen += (from_indoors && !ends_indoors) || meets_more_than_terrain(rays, ray) ? 0 : 1;
     }
     return static_cast<float>(seen) / count;
 }

@@ -14,10 +14,10 @@ Raster decode_picture(std::string_view bytes, PixelValue value, std::size_t most
     const auto size = static_cast<int>(bytes.size());
     Raster raster;
     int channels = 0;
-    // stb reads Netpbm and Radiance files too, but not the numbers that they hold.
-    if (bytes.starts_with('P') || bytes.starts_with("#?") ||
+    // stb reads other kinds too, but makes up the pixels that one is short of.
+    if (!(bytes.starts_with("\x89PNG") || bytes.starts_with("\xFF\xD8")) ||
         stbi_info_from_memory(data, size, &raster.columns, &raster.rows, &channels) == 0) {
-        throw Error("it is not a PNG, BMP, TGA or JPEG picture, or its header is damaged");
+        throw Error("it is not a PNG or JPEG picture, or its header is damaged");
     }
     check_limit(static_cast<std::uint64_t>(std::abs(raster.columns)) * std::abs(raster.rows), most,
                 "pixels");

@@ -13,7 +13,7 @@ enum class PixelValue : bool {
     strength,
 };
 
-/// Reads a PNG, BMP, TGA or JPEG file's bytes, unless it has more pixels than `most`.
+/// Reads a PNG or JPEG file's bytes, unless it has more pixels than `most`.
 [[nodiscard]] Raster decode_picture(std::string_view bytes, PixelValue value, std::size_t most);
 
 } // namespace atrium::importers

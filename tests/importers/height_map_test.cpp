@@ -98,6 +98,8 @@ TEST_F(HeightMaps, BadOnesAreRefusedByName)
 {
     const std::string good = png_of_row({1, 2, 3}, 8, 0);
     EXPECT_THAT([&] { add("a.png", "no picture"); }, refuses("a.png", "not a PNG"));
+    const std::string tga_head("\0\0\3\0\0\0\0\0\0\0\0\0\2\0\2\0\x08\0", 18);
+    EXPECT_THAT([&] { add("a.tga", tga_head + "x"); }, refuses("a.tga", "not a PNG or JPEG"));
     EXPECT_THAT([&] { add("a.png", good.substr(0, 45)); }, refuses("a.png", "damaged"));
     EXPECT_THAT([&] { add("a.png", png_of_row({1}, 8, 0)); }, refuses("a.png", "2 by 2"));
     EXPECT_THAT([&] { add("a.png", png_of_row({1, 2, 3}, 8, 0, 9'000'000)); }, refuses("limit"));

@@ -215,6 +215,40 @@ TEST_F(Fields, AWoodThatIsPaintedOverAHutIsAnchoredOutsideIt)
     }
 }
 
+TEST_F(Fields, NoneOfAWoodIsInSightFromAnywhereInASealedHall)
+{
+    const Box hall(Vec3(100, 0, 110), Vec3(148, 4, 146));
+    for (int axis = 0; axis < 3; ++axis) {
+        for (const float side : {hall.min()[axis] - 0.2F, hall.max()[axis]}) {
+            Box wall(hall.min().array() - 0.2F, hall.max().array() + 0.2F);
+            wall.min()[axis] = side;
+            wall.max()[axis] = side + 0.2F;
+            world.add({.mesh = box(wall.min(), wall.max())});
+        }
+    }
+    add_field(world, "wood").fill("wood", whole, 1);
+    for (const float x : {100.5F, 102.0F, 105.0F, 110.0F, 124.0F, 147.0F}) {
+        for (const Emitter& emitter : heard_at(x, 128)) {
+            EXPECT_FALSE(hall.contains(emitter.anchor)) << x;
+            EXPECT_EQ(emitter.in_sight, 0) << x;
+        }
+    }
+}
+
+TEST_F(Fields, AFireInAHutStaysThereAsTheListenerWalksAway)
+{
+    add_hut(world, {126, 0, 126});
+    add_field(world, "fire").fill("fire", {MapPoint(126, 126), MapPoint(130, 130)}, 1);
+    for (const float x : {131.0F, 134.0F, 137.0F, 145.0F, 170.0F}) {
+        const std::vector<Emitter> emitters = heard_at(x, 128);
+        ASSERT_FALSE(emitters.empty());
+        for (const Emitter& emitter : emitters) {
+            EXPECT_LT(std::abs(emitter.anchor.x() - 128), 2.2F) << x;
+            EXPECT_EQ(emitter.in_sight, 0) << x;
+        }
+    }
+}
+
 TEST_F(Fields, BadInputIsRefusedAndChangesNothing)
 {
     add_field(world, "river").fill("river", whole, 1);

@@ -36,7 +36,7 @@ struct RemoveObject {
     std::string name;
 };
 
-struct PaintField {
+struct PaintField { // NOLINT(bugprone-exception-escape): neither shape throws as it moves.
     std::string name;
     std::variant<Stroke, MapArea> shape;
     float strength = 1;
