@@ -1,5 +1,4 @@
 #include <cmath>
-#include <map>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -22,24 +21,36 @@ void print_json(const std::vector<Row>& rows)
     fmt::print("{}\n", all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
+std::string with_unit(const Row& row, double cost)
+{
+    if (row.name.ends_with("bytes")) {
+        return fmt::format("{:.2f} MB", cost / 1e6);
+    }
+    if (cost < 1e-5) {
+        return fmt::format("{:.0f} ns", cost * 1e9);
+    }
+    return cost < 1e-3 ? fmt::format("{:.0f} us", cost * 1e6)
+                       : fmt::format("{:.2f} ms", cost * 1e3);
+}
+
 void print_table(const std::vector<Row>& rows)
 {
-    fmt::print("{:<12}{:<16}{:>10}{:>11}{:>9}{:>7}  {}\n", "row", "scene", "triangles", "Atrium ns",
-               "peer ns", "ratio", "peer");
-    std::map<std::string, std::vector<double>> ratios;
-    for (const Row& row : rows) {
-        fmt::print("{:<12}{:<16}{:>10}{:>11.0f}{:>9.0f}{:>7.2f}  {}\n", row.name, row.scene,
-                   row.triangles, row.own_seconds * 1e9, row.peer_seconds * 1e9, row.ratio(),
-                   row.peer);
-        ratios[row.name].push_back(row.ratio());
-    }
-    for (const auto& [name, each] : ratios) {
+    constexpr std::string_view line = "{:<16}{:<16}{:>11}{:>11}{:>8.2f}  {}\n";
+    fmt::print("{:<16}{:<16}{:>11}{:>11}{:>8}\n", "row", "scene", "Atrium", "peer", "ratio");
+    for (const std::string_view name : atrium::peers::row_names) {
         double logarithms = 0;
-        for (const double ratio : each) {
-            logarithms += std::log(ratio);
+        int count = 0;
+        for (const Row& row : rows) {
+            if (row.name == name) {
+                fmt::print(line, name, row.scene, with_unit(row, row.own_cost),
+                           with_unit(row, row.peer_cost), row.ratio(), row.peer);
+                logarithms += std::log(row.ratio());
+                ++count;
+            }
         }
-        fmt::print("\n{}: geometric mean {:.2f}, worst {:.2f}\n", name,
-                   std::exp(logarithms / static_cast<double>(each.size())), std::ranges::min(each));
+        if (count > 1) {
+            fmt::print(line, name, "geometric mean", "", "", std::exp(logarithms / count), "");
+        }
     }
 }
 
@@ -52,10 +63,13 @@ int run(int argc, char** argv)
     atrium::peers::Effort effort;
     bool json = false;
     std::string only;
+    std::vector<std::string> rows;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
     CLI::Option_group& report = *app.add_option_group("In place of the table");
     report.require_option(0, 1);
     report.add_flag("--json", json, "Print it as JSON");
+    const auto* growth = report.add_flag("--growth")
+                             ->description("Time Atrium as triangles, objects and cores grow");
     const auto* structures =
         report.add_flag("--structures")->description("Compare Atrium's structures with each other");
     const auto* rooms = report.add_flag("--rooms")->description("Time Atrium's rooms");
@@ -68,6 +82,11 @@ int run(int argc, char** argv)
         ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::sound_parts.begin(),
                                                        atrium::peers::sound_parts.end())))
         ->needs(sound);
+    app.add_option("--row", rows, "Only these rows of the table, with commas between")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::row_names.begin(),
+                                                       atrium::peers::row_names.end())));
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
@@ -79,7 +98,9 @@ int run(int argc, char** argv)
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    if (*structures) {
+    if (*growth) {
+        atrium::peers::time_growth(files, effort);
+    } else if (*structures) {
         atrium::peers::compare_structures(files, effort);
     } else if (*rooms) {
         atrium::peers::time_rooms(files, effort);
@@ -93,7 +114,7 @@ int run(int argc, char** argv)
             atrium::peers::time_terrain(file, effort);
         }
     } else {
-        (json ? print_json : print_table)(atrium::peers::measure(files, effort));
+        (json ? print_json : print_table)(atrium::peers::measure(files, rows, effort));
     }
     return 0;
 }

@@ -14,24 +14,31 @@ struct Row {
     std::string name;
     std::string scene;
     std::string peer;
-    std::size_t triangles = 0;
-    /// Medians, for one unit of the work.
-    double own_seconds = 0;
-    double peer_seconds = 0;
+    /// Seconds for one unit of the work, or bytes.
+    double own_cost = 0;
+    double peer_cost = 0;
 
     /// Above 1 is a win.
-    [[nodiscard]] double ratio() const { return peer_seconds / own_seconds; }
+    [[nodiscard]] double ratio() const { return peer_cost / own_cost; }
 };
+
+inline constexpr std::array row_names{
+    "ray_single", "ray_batch", "ray_camera",     "ray_any",       "ray_layers", "nearest",
+    "build",      "refit",     "move_few",       "move_few_rays", "move_all",   "move_all_rays",
+    "pairs_few",  "pairs_all", "mesh_collision", "frame",         "frame_bytes"};
 
 struct Effort {
     std::size_t rays = 100'000;
     std::size_t rounds = 21;
 };
 
-/// Runs every row on each file, or on generated scenes if there are none. Throws if the answers of
-/// the two sides differ by more than rounding explains.
+/// Runs the rows of these names, or all, on each file, or on generated scenes if there are none.
+/// Throws if the answers of the two sides differ by more than rounding explains.
 [[nodiscard]] std::vector<Row> measure(std::span<const std::filesystem::path> files,
-                                       const Effort& effort);
+                                       const std::vector<std::string>& names, const Effort& effort);
+
+/// Prints how costs grow with triangles, objects and cores, and what the way to the tree costs.
+void time_growth(std::span<const std::filesystem::path> files, const Effort& effort);
 
 /// Prints tables of Atrium's own structures against each other: on rays, and on objects that move.
 void compare_structures(std::span<const std::filesystem::path> files, const Effort& effort);

@@ -60,16 +60,16 @@ Mesh offices()
     return flattened(Mesh::join(boxes));
 }
 
-Mesh hills()
+} // namespace
+
+Mesh hills(std::uint32_t side)
 {
-    return grid(400, 400, [](std::uint32_t column, std::uint32_t row) {
+    return grid(side, side, [](std::uint32_t column, std::uint32_t row) {
         const auto x = static_cast<float>(column);
         const auto z = static_cast<float>(row);
         return Vec3(x, 20 * std::sin(x / 31) * std::cos(z / 43) + 3 * std::sin((x + 2 * z) / 7), z);
     });
 }
-
-} // namespace
 
 std::vector<ObjectSettings> hut_walls()
 {
@@ -99,7 +99,7 @@ Value import_options(const std::filesystem::path& file)
 std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files)
 {
     if (files.empty()) {
-        return {{"offices", offices()}, {"hills", hills()}};
+        return {{"offices", offices()}, {"hills", hills(400)}};
     }
     World world;
     std::vector<Scene> scenes;

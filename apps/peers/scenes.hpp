@@ -15,6 +15,9 @@ struct Scene {
     Mesh mesh;
 };
 
+/// A square of this many vertices a side, a metre apart.
+[[nodiscard]] Mesh hills(std::uint32_t side);
+
 /// Round 5 by 3 by 4 m of air.
 [[nodiscard]] std::vector<ObjectSettings> hut_walls();
 

@@ -12,9 +12,9 @@
 namespace atrium::peers {
 
 /// From anywhere in the bounds, in any direction.
-inline std::vector<Ray> random_rays(const Box& bounds, std::size_t count)
+inline std::vector<Ray> random_rays(const Box& bounds, std::size_t count, unsigned seed = 1)
 {
-    std::mt19937 random(1);
+    std::mt19937 random(seed);
     std::uniform_real_distribution<float> share(0, 1);
     std::normal_distribution<float> normal;
     std::vector<Ray> rays(count);
@@ -37,12 +37,16 @@ double time_rays(const std::vector<Ray>& rays, std::vector<float>& distances, co
     return taken.count() / static_cast<double>(rays.size());
 }
 
-inline double milliseconds_for(FunctionRef<void()> work)
+inline double seconds_for(FunctionRef<void()> work)
 {
     const auto start = std::chrono::steady_clock::now();
     work();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline double milliseconds_for(FunctionRef<void()> work)
+{
+    return 1e3 * seconds_for(work);
 }
 
 /// Of the whole process so far.

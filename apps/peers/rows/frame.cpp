@@ -1,0 +1,157 @@
+#include <BulletCollision/Gimpact/btBoxCollision.h>
+
+#include "../timing.hpp"
+#include "swarm_peers.hpp"
+
+namespace atrium::peers {
+namespace {
+
+constexpr std::size_t prop_count = 1'000;
+constexpr std::size_t rays_a_frame = 10'000;
+
+/// Bullet's trees and its tests of boxes, for whether things touch. A btCollisionWorld would also
+/// make contact points, which takes more time and memory.
+class BulletLevel {
+public:
+    BulletLevel(SharedArrays& level, const Swarm& swarm)
+        : triangles_(static_cast<int>(level.triangles.size()),
+                     reinterpret_cast<int*>(level.triangles.data()), sizeof(Triangle),
+                     static_cast<int>(level.vertices.size()) - 1, level.vertices.front().data(),
+                     sizeof(Vec3)),
+          props_(swarm, false)
+    {
+        cube_.m_max = to_bullet(swarm.half_size);
+        cube_.m_min = -cube_.m_max;
+    }
+
+    /// The level is numbered after the props.
+    const std::vector<CubePair>& move(std::span<const Swarm::Cube> cubes)
+    {
+        pairs_.clear();
+        for (const auto& [a, b] : props_.move(cubes)) {
+            BT_BOX_BOX_TRANSFORM_CACHE between;
+            between.calc_from_homogenic(transform_of(cubes[a]), transform_of(cubes[b]));
+            if (cube_.overlapping_trans_cache(cube_, between, true)) {
+                pairs_.emplace_back(a, b);
+            }
+        }
+        for (std::uint32_t i = 0; i < cubes.size(); ++i) {
+            const btTransform placed = transform_of(cubes[i]);
+            btAABB bounds = cube_;
+            bounds.appy_transform(placed);
+            Toucher toucher(cube_, placed.inverse());
+            shape_.processAllTriangles(&toucher, bounds.m_min, bounds.m_max);
+            if (toucher.touches) {
+                pairs_.emplace_back(i, cubes.size());
+            }
+        }
+        return pairs_;
+    }
+
+private:
+    struct Toucher final : btTriangleCallback {
+        Toucher(const btAABB& shape, const btTransform& into) : cube(shape), to_cube(into) {}
+
+        void processTriangle(btVector3* corners, int /*part*/, int /*index*/) override
+        {
+            if (touches) {
+                return;
+            }
+            const btVector3 a = to_cube(corners[0]);
+            const btVector3 b = to_cube(corners[1]);
+            const btVector3 c = to_cube(corners[2]);
+            const btVector3 normal = (b - a).cross(c - a).safeNormalize();
+            touches = cube.has_collision(btAABB(a, b, c)) &&
+                      cube.collide_triangle_exact(
+                          a, b, c, btVector4(normal.x(), normal.y(), normal.z(), normal.dot(a)));
+        }
+
+        const btAABB& cube;
+        btTransform to_cube;
+        bool touches = false;
+    };
+
+    static btTransform transform_of(const Swarm::Cube& cube)
+    {
+        const Rotation& turn = cube.rotation;
+        return btTransform(btQuaternion(turn.x(), turn.y(), turn.z(), turn.w()),
+                           to_bullet(cube.position));
+    }
+
+    btTriangleIndexVertexArray triangles_;
+    btBvhTriangleMeshShape shape_{&triangles_, true};
+    btAABB cube_;
+    BulletSwarm props_;
+    std::vector<CubePair> pairs_;
+};
+
+} // namespace
+
+void frame_rows(Contest& contest, const Scene& scene)
+{
+    if (!contest.wants("frame") && !contest.wants("frame_bytes")) {
+        return;
+    }
+    const MeshPart& level = *scene.mesh.parts().front();
+    // The props fill a hundredth of the level's bounds.
+    const Vec3 sizes = level.bounds.sizes().cwiseMax(level.bounds.diagonal().norm() / 100);
+    Swarm swarm(level.bounds, prop_count, std::cbrt(sizes.prod() / 100 / prop_count));
+    const std::vector<Ray> rays = random_rays(level.bounds, rays_a_frame);
+    std::vector<float> own_distances(rays.size());
+    std::vector<float> peer_distances(rays.size());
+    // Memory is weighed once this many frames have filled each side's buffers.
+    constexpr int first_frames = 4;
+    const EmbreeDevice device;
+
+    double start = heap_bytes();
+    SwarmWorld own(swarm);
+    own.world.add({.mesh = Mesh(level.vertices, level.triangles), .solid = false});
+    auto shooting = own.world.query<RayShooting>();
+    auto collision = own.world.query<Collision>();
+    std::span<const ObjectPair> own_pairs;
+    const Turn own_rays = own_batches(shooting, rays, Wanted::closest, own_distances);
+    const auto own_frame = [&] {
+        const auto moved = swarm.step(prop_count);
+        const double moving = seconds_for([&] {
+            own.move(moved);
+            own_pairs = collision.pairs();
+        });
+        return moving + own_rays() * rays_a_frame;
+    };
+    for (int frame = 0; frame < first_frames; ++frame) {
+        own_frame();
+    }
+    const double own_bytes = heap_bytes() - start;
+
+    // Embree maps its trees' memory past the allocator, so its own count stands for all of its.
+    start = heap_bytes();
+    SharedArrays arrays(scene.mesh);
+    BulletLevel bullet(arrays, swarm);
+    for (int frame = 0; frame < first_frames; ++frame) {
+        bullet.move(swarm.cubes);
+    }
+    const double bullet_bytes = heap_bytes() - start;
+    EmbreeSwarm embree(device, swarm);
+    embree.scene().add(arrays);
+    embree.move(swarm.cubes);
+    const double peer_bytes = bullet_bytes + device.bytes();
+
+    const std::vector<CubePair>* peer_pairs = nullptr;
+    std::vector<Rival> ways = embree_batches(embree.scene(), rays, Wanted::closest, peer_distances);
+    for (Rival& way : ways) {
+        way.name = "Bullet and " + way.name;
+        way.turn = [&, trace = way.turn] {
+            const double moving = seconds_for([&] {
+                embree.move(swarm.cubes);
+                peer_pairs = &bullet.move(swarm.cubes);
+            });
+            return moving + trace() * rays_a_frame;
+        };
+    }
+    contest.race("frame", scene.name, own_frame, ways);
+    compare_distances(contest, level.bounds, own_distances, peer_distances);
+    compare_pairs(contest, own_pairs, *peer_pairs);
+    contest.add({"frame_bytes", scene.name, "Bullet and Embree", own_bytes, peer_bytes});
+}
+
+} // namespace atrium::peers

@@ -1,0 +1,113 @@
+#include "../timing.hpp"
+#include "swarm_peers.hpp"
+
+namespace atrium::peers {
+namespace {
+
+constexpr std::size_t cube_count = 10'000;
+constexpr std::string_view swarm_name = "10,000 cubes";
+
+using Move = std::function<void(std::span<const Swarm::Cube>)>;
+
+/// Takes each side through the same drift, 1,000 frames at the usual effort, in turns of 50.
+/// Returns their mean times for a frame, and leaves `swarm` where they end.
+std::vector<double> drift(const Effort& effort, Swarm& swarm, std::size_t moving,
+                          const std::vector<Move>& sides)
+{
+    constexpr std::size_t frames_a_turn = 50;
+    const std::size_t turns = std::max<std::size_t>(effort.rounds - 1, 1);
+    std::vector<double> means(sides.size());
+    for (std::size_t turn = 0; turn < turns; ++turn) {
+        const Swarm start = swarm;
+        for (std::size_t side = 0; side < sides.size(); ++side) {
+            swarm = start;
+            for (std::size_t frame = 0; frame < frames_a_turn; ++frame) {
+                const auto moved = swarm.step(moving);
+                means[side] += seconds_for([&] { sides[side](moved); }) /
+                               static_cast<double>(turns * frames_a_turn);
+            }
+        }
+    }
+    return means;
+}
+
+void move_row(Contest& contest, const std::string& name, std::size_t moving)
+{
+    Swarm swarm(cube_count);
+    SwarmWorld own(swarm);
+    auto shooting = own.world.query<RayShooting>();
+    const EmbreeDevice device;
+    EmbreeSwarm embree(device, swarm);
+    const auto own_frame = [&](auto moved) {
+        own.move(moved);
+        // A handle that is in use lets go of old snapshots, which then have to be freed.
+        static_cast<void>(shooting.any({}));
+    };
+    const auto means = drift(contest.effort(), swarm, moving,
+                             {own_frame, [&](auto moved) { embree.move(moved); }});
+    contest.add({name, std::string(swarm_name), "Embree, dynamic", means[0], means[1]});
+
+    const std::vector<Ray> rays = random_rays(swarm.space, contest.effort().rays / 5 + 1);
+    std::vector<float> worn;
+    std::vector<float> other;
+    own_batches(shooting, rays, Wanted::closest, worn)();
+    embree_batches(embree.scene(), rays, Wanted::closest, other).front().turn();
+    compare_distances(contest, swarm.space, worn, other);
+
+    SwarmWorld fresh(swarm);
+    auto fresh_shooting = fresh.world.query<RayShooting>();
+    contest.race(
+        name + "_rays", swarm_name, own_batches(shooting, rays, Wanted::closest, worn),
+        {{"Atrium, built afresh", own_batches(fresh_shooting, rays, Wanted::closest, other)}});
+    compare_distances(contest, swarm.space, worn, other);
+}
+
+void pair_row(Contest& contest, const std::string& name, std::size_t moving)
+{
+    Swarm swarm(cube_count);
+    SwarmWorld own(swarm);
+    auto collision = own.world.query<Collision>();
+    std::span<const ObjectPair> own_pairs = collision.pairs({.bounds_only = true});
+    BulletSwarm prompt(swarm, false);
+    BulletSwarm deferred(swarm, true);
+    // Until Bullet has filed the boxes that rest in its tree for those.
+    for (int frame = 0; frame < 4; ++frame) {
+        prompt.move({});
+        deferred.move({});
+    }
+    const auto own_frame = [&](auto moved) {
+        own.move(moved);
+        own_pairs = collision.pairs({.bounds_only = true});
+    };
+    const auto means = drift(contest.effort(), swarm, moving,
+                             {own_frame, [&](auto moved) { prompt.move(moved); },
+                              [&](auto moved) { deferred.move(moved); }});
+    const bool defers = means[2] < means[1];
+    contest.add({name, std::string(swarm_name), defers ? "Bullet, deferred" : "Bullet", means[0],
+                 means[defers ? 2 : 1]});
+    compare_pairs(contest, own_pairs, (defers ? deferred : prompt).move({}));
+}
+
+} // namespace
+
+void move_rows(Contest& contest)
+{
+    if (contest.wants("move_few") || contest.wants("move_few_rays")) {
+        move_row(contest, "move_few", cube_count / 100);
+    }
+    if (contest.wants("move_all") || contest.wants("move_all_rays")) {
+        move_row(contest, "move_all", cube_count);
+    }
+}
+
+void pair_rows(Contest& contest)
+{
+    if (contest.wants("pairs_few")) {
+        pair_row(contest, "pairs_few", cube_count / 100);
+    }
+    if (contest.wants("pairs_all")) {
+        pair_row(contest, "pairs_all", cube_count);
+    }
+}
+
+} // namespace atrium::peers

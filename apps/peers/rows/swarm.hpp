@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/collision.hpp>
+
+#include "contest.hpp"
+
+namespace atrium::peers {
+
+[[nodiscard]] std::vector<Rotation> random_rotations(std::size_t count);
+
+/// Cubes that are turned at random, drift by their own side each second, and bounce off the walls
+/// of their space.
+struct Swarm {
+    static constexpr float dt = 1.0F / 60;
+
+    struct Cube {
+        Vec3 position;
+        Vec3 velocity;
+        Rotation rotation;
+    };
+
+    Swarm(const Box& within, std::size_t count, float side);
+    /// Of one-metre cubes, one to every 27 cubic metres.
+    explicit Swarm(std::size_t count);
+
+    /// Moves the first cubes on by a frame, and returns them.
+    std::span<const Cube> step(std::size_t moving);
+    [[nodiscard]] Mesh mesh() const { return box(-half_size, half_size); }
+
+    Box space;
+    Vec3 half_size;
+    std::vector<Cube> cubes;
+};
+
+/// A swarm in Atrium, whose cubes have the first slots.
+class SwarmWorld {
+public:
+    explicit SwarmWorld(const Swarm& swarm, int threads = 1);
+
+    void move(std::span<const Swarm::Cube> moved);
+
+    World world;
+
+private:
+    std::vector<ObjectId> ids_;
+};
+
+/// Two cubes by their numbers, the lower first.
+using CubePair = std::pair<std::uint32_t, std::uint32_t>;
+
+/// A pair that only grazes may be on one list alone, so one in 500 may differ.
+void compare_pairs(const Contest& contest, std::span<const ObjectPair> own,
+                   std::vector<CubePair> peer);
+
+} // namespace atrium::peers
