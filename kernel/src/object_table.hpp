@@ -48,10 +48,8 @@ public:
             } else if (page_at(slot) == earlier.page_at(slot)) {
                 slot += fan_out;
             } else {
-                if (at(slot) != earlier.at(slot)) {
-                    visit(earlier.at(slot), at(slot));
-                }
-                ++slot;
+                visit_changes(earlier.page_at(slot), page_at(slot), visit);
+                slot += fan_out;
             }
         }
     }
@@ -83,6 +81,18 @@ private:
     {
         const Book* book = book_at(slot);
         return book != nullptr ? book->entries[slot / fan_out % fan_out].get() : nullptr;
+    }
+
+    template <class Visitor>
+    static void visit_changes(const Page* earlier, const Page* later, const Visitor& visit)
+    {
+        for (std::uint32_t i = 0; i < fan_out; ++i) {
+            const Object* before = earlier != nullptr ? earlier->entries[i].get() : nullptr;
+            const Object* after = later != nullptr ? later->entries[i].get() : nullptr;
+            if (before != after) {
+                visit(before, after);
+            }
+        }
     }
 
     template <class Node>

@@ -2,17 +2,20 @@ find_package(hwy 1.0 REQUIRED)
 
 atrium_add_plugin(bvh FOLDER structures
     SOURCES
+        binary_tree.cpp
         bvh.cpp
         mesh_tree.cpp
         object_tree.cpp
-        sah_builder.cpp
-        traverse.cpp
+        rays.cpp
+        searches.cpp
+        triangle_pairs.cpp
+        wide_tree.cpp
     LINK atrium::toolkit hwy::hwy)
 
-# Highway includes traverse.cpp again for each instruction set. Nodes are eight wide, so wider
-# vectors have nothing to add; and vectors of no fixed size cannot be members of a struct.
+# Highway includes these again for each instruction set. Vectors of no fixed size cannot be members
+# of a struct, and SSSE3 and AVX3_DL would add only to the time that this takes to compile.
 target_include_directories(atrium_bvh PRIVATE .)
-set_source_files_properties(traverse.cpp PROPERTIES
+set_source_files_properties(rays.cpp searches.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_DEFINITIONS
-    "HWY_DISABLED_TARGETS=(HWY_AVX3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

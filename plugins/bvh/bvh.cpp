@@ -1,8 +1,8 @@
 // A bounding volume hierarchy of two levels, with wide nodes. It traces rays natively.
 
-#include <atrium/container.hpp>
+#include <atrium/toolkit/slices.hpp>
 
-#include "traverse.hpp"
+#include "routines.hpp"
 
 namespace atrium::bvh {
 namespace {
@@ -24,10 +24,30 @@ public:
     Visit visit_triangles(const Object& object, const Probe& probe,
                           TriangleVisitor visit) const override
     {
-        return trees_.instances.visit_parts(
-            object, probe, [&](std::uint32_t part, const MeshTree& tree) {
-                return routines_.triangles(tree, part, probe, visit);
-            });
+        return object.bounds.isEmpty()
+                   ? Visit::more
+                   : routines_.triangles(trees_.instances.shape(object.id.slot), probe, visit);
+    }
+
+    std::optional<Visit> visit_nearest(const Object& object, const Vec3& point, const float& radius,
+                                       TriangleVisitor visit) const override
+    {
+        return object.bounds.isEmpty() ? Visit::more
+                                       : routines_.nearest(trees_.instances.shape(object.id.slot),
+                                                           point, radius, visit);
+    }
+
+    std::optional<Visit> visit_object_pairs(ObjectPairVisitor visit) const override
+    {
+        return routines_.object_pairs(trees_, visit);
+    }
+
+    std::optional<Visit> visit_triangle_pairs(const Object& a, const Object& b, float margin,
+                                              TrianglePairVisitor visit) const override
+    {
+        return a.bounds.isEmpty() || b.bounds.isEmpty()
+                   ? Visit::more
+                   : routines_.triangle_pairs(trees_, a, b, margin, visit);
     }
 
     [[nodiscard]] std::size_t bytes() const override
@@ -36,27 +56,34 @@ public:
     }
 
 private:
-    Routines routines_ = best_routines();
+    SearchRoutines routines_ = SearchRoutines::best();
     Trees trees_;
     std::size_t top_bytes_;
 };
 
 class Bvh final : public Structure {
 public:
+    explicit Bvh(const std::shared_ptr<Workers>& workers) : top_(workers), instances_(workers) {}
+
     std::shared_ptr<const Traversal> build(const std::shared_ptr<const Frame>& frame,
                                            std::span<const Change> changes, float /*dt*/) override
     {
         Trees trees{top_.apply(*frame, changes), instances_.apply(changes)};
+        if (const auto slot = top_.only_slot()) {
+            trees.only = &trees.instances.object(*slot);
+        }
         return std::make_shared<const BvhTraversal>(frame, std::move(trees), top_.bytes());
     }
 
 private:
     ObjectTree top_;
-    toolkit::Instances<MeshTree> instances_;
+    Instances instances_;
 };
 
 class BvhRayShooting final : public RayShooting::Interface {
 public:
+    explicit BvhRayShooting(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
+
     void attach(const QueryInputs& inputs)
     {
         trees_ = &static_cast<const BvhTraversal*>(inputs.structure)->trees();
@@ -64,32 +91,38 @@ public:
 
     void closest(std::span<const Ray> rays, std::span<Hit> hits) override
     {
-        routines_.closest(*trees_, rays, hits);
+        toolkit::share_batch(*workers_, rays, hits, [&](auto some, auto answers) {
+            routines_.closest(*trees_, some, answers);
+        });
     }
 
     void any(std::span<const Ray> rays, std::span<bool> blocked) override
     {
-        routines_.any(*trees_, rays, blocked);
+        toolkit::share_batch(*workers_, rays, blocked, [&](auto some, auto answers) {
+            routines_.any(*trees_, some, answers);
+        });
     }
 
     std::span<const Hit> all(const Ray& ray) override
     {
-        return routines_.all(*trees_, ray, contacts_);
+        return routines_.all(*trees_, ray, scratch_);
     }
 
 private:
-    Routines routines_ = best_routines();
+    std::shared_ptr<Workers> workers_;
+    RayRoutines routines_ = RayRoutines::best();
     const Trees* trees_ = nullptr;
-    toolkit::AllContacts contacts_;
+    CrossingScratch scratch_;
 };
 
 class BvhPlugin final : public Plugin {
 public:
     BvhPlugin(World& world, Fields& /*settings*/)
     {
-        world.service<Container>().add_structure("bvh", [](Fields& /*settings*/) {
-            return StructureSetup{[] { return std::make_unique<Bvh>(); },
-                                  {{.prototypes = {prototype<BvhRayShooting>()}}}};
+        auto& container = world.service<Container>();
+        container.add_structure("bvh", [workers = container.workers()](Fields& /*settings*/) {
+            return StructureSetup{[workers] { return std::make_unique<Bvh>(workers); },
+                                  {{.prototypes = {prototype<BvhRayShooting>(workers)}}}};
         });
     }
 };

@@ -2,32 +2,18 @@
 
 #include <vector>
 
-#include <atrium/mesh.hpp>
+#include <atrium/container.hpp>
 
-#include "node.hpp"
+#include "leaf.hpp"
 
 namespace atrium::bvh {
 
-/// Triangles laid out to be tested at once. Unused lanes are zero.
-struct alignas(64) Leaf {
-    static constexpr std::uint32_t unused = 0xFFFFFFFF;
-
-    [[nodiscard]] std::array<Vec3, 3> triangle_at(std::size_t lane) const
-    {
-        const auto corner = [&](std::size_t i) {
-            return Vec3(coordinates[0][i][lane], coordinates[1][i][lane], coordinates[2][i][lane]);
-        };
-        return {corner(0), corner(1), corner(2)};
-    }
-
-    /// By axis, then by corner.
-    std::array<std::array<Row, 3>, 3> coordinates{};
-    std::array<std::uint32_t, width> triangles{};
-};
-
 /// The tree over one mesh part's triangles, in its own space.
-struct MeshTree {
-    explicit MeshTree(const MeshPart& part);
+class MeshTree {
+public:
+    /// `earlier` is null, or the tree of the same triangles with other vertices. That is refitted,
+    /// unless the result would be much slower than a new tree.
+    MeshTree(const MeshPart& part, const MeshTree* earlier, Workers& workers);
 
     [[nodiscard]] std::size_t bytes() const
     {
@@ -36,6 +22,24 @@ struct MeshTree {
 
     std::vector<Node> nodes;
     std::vector<Leaf> leaves;
+
+private:
+    void build(const MeshPart& part, Workers& workers);
+    [[nodiscard]] bool refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers);
+
+    /// As of its last build.
+    float built_cost_ = 0;
+};
+
+/// The tree over a mesh's parts, whose leaves are portals. A mesh of one part has no nodes.
+struct PartTree {
+    explicit PartTree(const Mesh& mesh);
+    /// `earlier` is the tree of `before`. If few parts differ, it is refitted.
+    PartTree(const Mesh& mesh, const Mesh& before, const PartTree& earlier);
+
+    [[nodiscard]] std::size_t bytes() const { return nodes.capacity() * sizeof(Node); }
+
+    std::vector<Node> nodes;
 };
 
 } // namespace atrium::bvh

@@ -7,25 +7,37 @@
 
 namespace atrium::bvh {
 
-/// Children to a node, and triangles to a leaf.
+/// Children to a node, and triangles to a leaf, at most.
 inline constexpr std::size_t width = 8;
 using Row = std::array<float, width>;
 /// Low x, high x, low y, and so on.
 using Planes = std::array<Row, 6>;
 
 /// No path from a root has more nodes than this, which sizes the traversal stack.
-inline constexpr int max_depth = 40;
+inline constexpr int max_depth = 64;
 
 /// A child is a node's index, or with this bit a leaf's. The root is node 0, and no node's child.
 inline constexpr std::uint32_t leaf_bit = 1U << 31U;
+/// A leaf that leads into another tree has these: its index is an object's slot, or a mesh's part.
+inline constexpr std::uint32_t portal_bits = 3U << 30U;
 inline constexpr std::uint32_t no_child = 0;
+
+[[nodiscard]] constexpr bool is_leaf(std::uint32_t child)
+{
+    return (child & leaf_bit) != 0;
+}
+
+[[nodiscard]] constexpr std::uint32_t index_of(std::uint32_t child)
+{
+    return child & ~portal_bits;
+}
 
 /// The boxes of its children, laid out to be tested at once. An empty place's box is inside out.
 struct alignas(sizeof(Row)) Node {
     Node()
     {
-        for (std::size_t place = 0; place < width; ++place) {
-            clear(place);
+        for (std::size_t side = 0; side < planes.size(); ++side) {
+            planes[side].fill(side % 2 == 0 ? infinity : -infinity);
         }
     }
 
@@ -61,7 +73,7 @@ struct alignas(sizeof(Row)) Node {
     }
 
     Planes planes;
-    std::array<std::uint32_t, width> children;
+    std::array<std::uint32_t, width> children{};
 };
 
 } // namespace atrium::bvh

@@ -1,10 +1,11 @@
 #include "object_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <atrium/toolkit/instances.hpp>
 
-#include "sah_builder.hpp"
+#include "wide_tree.hpp"
 
 namespace atrium::bvh {
 namespace {
@@ -25,8 +26,8 @@ std::uint32_t cheapest_place(const Node& node, const Box& box)
             const float area = toolkit::half_area(node.box(place));
             const float merged = toolkit::half_area(node.box(place).merged(box));
             // Pairing with a leaf makes a new node.
-            const bool is_leaf = (node.children[place] & leaf_bit) != 0;
-            cost = {is_leaf ? merged + own_area : merged - area + own_area, area};
+            cost = {is_leaf(node.children[place]) ? merged + own_area : merged - area + own_area,
+                    area};
         }
         if (cost < least) {
             least = cost;
@@ -67,6 +68,16 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     return nodes_.publish();
 }
 
+std::optional<std::uint32_t> ObjectTree::only_slot() const
+{
+    const auto& children = nodes_[0].children;
+    const std::uint32_t child = std::ranges::max(children);
+    if (std::ranges::count(children, no_child) == width - 1 && is_leaf(child)) {
+        return index_of(child);
+    }
+    return {};
+}
+
 std::size_t ObjectTree::bytes() const
 {
     return nodes_.bytes() + states_.capacity() * sizeof(NodeState) +
@@ -79,10 +90,10 @@ void ObjectTree::rebuild(const Frame& frame)
     items.reserve(frame.object_count());
     frame.for_each_object([&](const Object& object) {
         if (toolkit::in_structure(&object)) {
-            items.push_back({PackedBox(toolkit::padded_bounds(object)), object.id.slot});
+            items.emplace_back(PackedBox::of(toolkit::padded_bounds(object)), object.id.slot);
         }
     });
-    nodes_.assign(build_tree(items, 1, [](std::span<const BuildItem> one) { return one[0].id; }));
+    nodes_.assign(portal_tree(items, workers_.get()));
     states_.assign(nodes_.size(), {});
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
         states_[node].built_area = toolkit::half_area(nodes_[node].bounds());
@@ -103,15 +114,15 @@ bool ObjectTree::insert(std::uint32_t slot, const Box& box)
         const std::uint32_t child = nodes_[place.node].children[place.index];
         const Box occupied = nodes_[place.node].box(place.index);
         if (child == no_child) {
-            put(place, leaf_bit | slot, box);
+            put(place, portal_bits | slot, box);
             return true;
         }
-        if ((child & leaf_bit) != 0) {
+        if (is_leaf(child)) {
             const std::uint32_t pair = nodes_.size();
             states_.push_back(
                 {.place = place, .built_area = toolkit::half_area(occupied.merged(box))});
             put({pair, 0}, child, occupied);
-            put({pair, 1}, leaf_bit | slot, box);
+            put({pair, 1}, portal_bits | slot, box);
             put(place, pair, occupied.merged(box));
             return true;
         }
@@ -133,8 +144,8 @@ void ObjectTree::put(Place place, std::uint32_t child, const Box& box)
 
 void ObjectTree::note_place(Place place, std::uint32_t child)
 {
-    if ((child & leaf_bit) != 0) {
-        const std::uint32_t slot = child & ~leaf_bit;
+    if (is_leaf(child)) {
+        const std::uint32_t slot = index_of(child);
         leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
         leaves_[slot] = place;
     } else if (child != no_child) {
@@ -144,41 +155,45 @@ void ObjectTree::note_place(Place place, std::uint32_t child)
 
 void ObjectTree::schedule_refit(std::uint32_t node)
 {
-    if (!std::exchange(states_[node].needs_refit, true)) {
-        refit_queue_.push_back(node);
-        std::ranges::push_heap(refit_queue_);
+    if (node / 64 >= needs_refit_.size()) {
+        needs_refit_.resize(node / 64 + 1);
     }
+    needs_refit_[node / 64] |= std::uint64_t{1} << node % 64;
 }
 
 void ObjectTree::refit()
 {
-    while (!refit_queue_.empty()) {
-        std::ranges::pop_heap(refit_queue_);
-        const std::uint32_t node = refit_queue_.back();
-        refit_queue_.pop_back();
-        NodeState& state = states_[node];
-        state.needs_refit = false;
-
-        const Box bounds = nodes_[node].bounds();
-        const float area = bounds.isEmpty() ? 0 : toolkit::half_area(bounds);
-        const float wear = area > state.built_area
-                               ? std::min((area / state.built_area - 1) / (worn_growth - 1), 1.0F)
-                               : 0;
-        total_wear_ += wear - std::exchange(state.wear, wear);
-        if (node == 0) {
-            continue;
+    for (std::size_t word = needs_refit_.size(); word-- > 0;) {
+        while (needs_refit_[word] != 0) {
+            const int bit = 63 - std::countl_zero(needs_refit_[word]);
+            needs_refit_[word] ^= std::uint64_t{1} << bit;
+            refit(static_cast<std::uint32_t>(64 * word + bit));
         }
+    }
+}
 
-        const auto [parent, index] = state.place;
-        const Box listed = nodes_[parent].box(index);
-        if (bounds.isEmpty()) {
-            // Its room is reclaimed by the next rebuild.
-            nodes_.edit(parent).clear(index);
-            schedule_refit(parent);
-        } else if (listed.min() != bounds.min() || listed.max() != bounds.max()) {
-            nodes_.edit(parent).set_box(index, bounds);
-            schedule_refit(parent);
-        }
+void ObjectTree::refit(std::uint32_t node)
+{
+    NodeState& state = states_[node];
+    const Box bounds = nodes_[node].bounds();
+    const float area = bounds.isEmpty() ? 0 : toolkit::half_area(bounds);
+    const float wear = area > state.built_area
+                           ? std::min((area / state.built_area - 1) / (worn_growth - 1), 1.0F)
+                           : 0;
+    total_wear_ += wear - std::exchange(state.wear, wear);
+    if (node == 0) {
+        return;
+    }
+
+    const auto [parent, index] = state.place;
+    const Box listed = nodes_[parent].box(index);
+    if (bounds.isEmpty()) {
+        // Its room is reclaimed by the next rebuild.
+        nodes_.edit(parent).clear(index);
+        schedule_refit(parent);
+    } else if (listed.min() != bounds.min() || listed.max() != bounds.max()) {
+        nodes_.edit(parent).set_box(index, bounds);
+        schedule_refit(parent);
     }
 }
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <atrium/structure.hpp>
+#include <atrium/container.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
 #include "node.hpp"
@@ -16,7 +16,11 @@ class ObjectTree {
 public:
     using Nodes = toolkit::SnapshotArray<Node>::Published;
 
+    explicit ObjectTree(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
+
     [[nodiscard]] Nodes apply(const Frame& frame, std::span<const Change> changes);
+    /// If the root has one child, and that is an object.
+    [[nodiscard]] std::optional<std::uint32_t> only_slot() const;
     [[nodiscard]] std::size_t bytes() const;
 
 private:
@@ -30,7 +34,6 @@ private:
         float built_area = 0;
         /// How much it has grown since then, from 0 to 1.
         float wear = 0;
-        bool needs_refit = false;
     };
 
     void rebuild(const Frame& frame);
@@ -40,13 +43,15 @@ private:
     void note_place(Place place, std::uint32_t child);
     void schedule_refit(std::uint32_t node);
     void refit();
+    void refit(std::uint32_t node);
 
+    std::shared_ptr<Workers> workers_;
     toolkit::SnapshotArray<Node> nodes_;
     std::vector<NodeState> states_;
     /// By slot.
     std::vector<Place> leaves_;
-    /// A heap. Children have higher indices than their parents, so they come off it first.
-    std::vector<std::uint32_t> refit_queue_;
+    /// A bit for each node. Children have higher indices than their parents.
+    std::vector<std::uint64_t> needs_refit_;
     double total_wear_ = 0;
     std::size_t built_count_ = 0;
     std::size_t comings_and_goings_ = 0;

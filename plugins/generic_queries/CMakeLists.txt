@@ -7,8 +7,10 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_rays.cpp
         generic_visibility.cpp
         mesh_pieces.cpp
+        near_pairs.cpp
         plugin.cpp
         requests.cpp
         samples.cpp
         shapes.cpp
+        touching.cpp
     LINK atrium::toolkit)

@@ -90,47 +90,82 @@ private:
     std::vector<Hit> found_;
 };
 
+/// Keeps the nearest of the faces that it is offered, if any is within its reach.
+struct NearestFace {
+    /// Whether that is the nearest so far.
+    bool offer(const toolkit::TriangleRef& which, const toolkit::PreciseTriangle& triangle)
+    {
+        const auto distance = static_cast<float>(
+            (toolkit::point_at(triangle, toolkit::nearest_weights(triangle, from)) - from).norm());
+        const bool is_nearest =
+            distance < reach ||
+            (distance == reach && (face.object == nullptr || which.rank() < face.rank()));
+        if (is_nearest) {
+            face = which;
+            reach = distance;
+        }
+        return is_nearest;
+    }
+
+    toolkit::Point from;
+    float reach;
+    toolkit::TriangleRef face{};
+};
+
+/// False if the structure has no such shortcut.
+bool search_outward(const Traversal& geometry, const Object& object, NearestFace& nearest)
+{
+    const float stretch = (1 + toolkit::size_margin) / object.scale.cwiseAbs().minCoeff();
+    float radius = nearest.reach * stretch;
+    const auto offer = [&](const auto& which, const auto& triangle) {
+        nearest.offer(which, triangle);
+        radius = nearest.reach * stretch;
+        return Visit::more;
+    };
+    const Vec3 local = toolkit::rounded(
+        toolkit::times(object.inverse_linear, nearest.from - toolkit::precise(object.position)));
+    return geometry.visit_nearest(object, local, radius, solid_faces_to(object, offer)).has_value();
+}
+
+void search_boxes(const Traversal& geometry, const Object& object, const Vec3& point,
+                  NearestFace& nearest)
+{
+    const float gap = least_distance(object, point);
+    const float size = object.bounds.diagonal().norm();
+    const float radius = std::min(
+        nearest.reach, 2 * (gap + size) + toolkit::padded_half_size(point, Vec3::Zero()).x());
+    const auto search_box = [&] {
+        return toolkit::local_probe(object,
+                                    {.origin = point, .half_size = Vec3::Constant(nearest.reach)});
+    };
+    // About the size of a triangle, if they cover the bounds evenly.
+    float beyond = size / std::sqrt(static_cast<float>(object.mesh.triangle_count()));
+    do {
+        nearest.reach = beyond > 0 ? std::min(gap + beyond, radius) : radius;
+        beyond *= widening;
+        Probe probe = search_box();
+        visit_solid_faces(geometry, object, probe, [&](const auto& which, const auto& triangle) {
+            if (nearest.offer(which, triangle)) {
+                probe.half_size = search_box().half_size;
+            }
+            return Visit::more;
+        });
+    } while (nearest.face.object == nullptr && nearest.reach < radius);
+}
+
 } // namespace
 
 std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object, const Vec3& point,
                                 float radius)
 {
-    const toolkit::Point from = point.cast<double>();
-    const float gap = least_distance(object, point);
-    const float size = object.bounds.diagonal().norm();
-    radius =
-        std::min(radius, 2 * (gap + size) + toolkit::padded_half_size(point, Vec3::Zero()).x());
-    toolkit::TriangleRef nearest;
-    // About the size of a triangle, if they cover the bounds evenly.
-    for (float beyond = size / std::sqrt(static_cast<float>(object.mesh.triangle_count()));;
-         beyond *= widening) {
-        float reach = beyond > 0 ? std::min(gap + beyond, radius) : radius;
-        const bool is_last = reach == radius;
-        const auto search_box = [&] {
-            return toolkit::local_probe(object,
-                                        {.origin = point, .half_size = Vec3::Constant(reach)});
-        };
-        Probe probe = search_box();
-        visit_solid_faces(
-            geometry, object, probe, [&](const toolkit::TriangleRef& which, const auto& triangle) {
-                const auto distance = static_cast<float>(
-                    (toolkit::point_at(triangle, toolkit::nearest_weights(triangle, from)) - from)
-                        .norm());
-                if (distance < reach || (distance == reach && (nearest.object == nullptr ||
-                                                               which.rank() < nearest.rank()))) {
-                    nearest = which;
-                    reach = distance;
-                    probe.half_size = search_box().half_size;
-                }
-                return Visit::more;
-            });
-        if (nearest.object != nullptr) {
-            return nearest_on(nearest, from);
-        }
-        if (is_last) {
-            return {};
-        }
+    NearestFace nearest{toolkit::precise(point), radius};
+    if (!search_outward(geometry, object, nearest)) {
+        search_boxes(geometry, object, point, nearest);
     }
+    if (nearest.face.object == nullptr) {
+        return {};
+    }
+    return nearest_on(nearest.face, nearest.from);
 }
 
 QueryPrototype proximity()

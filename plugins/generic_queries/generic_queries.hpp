@@ -5,7 +5,7 @@
 
 namespace atrium::generic {
 
-[[nodiscard]] QueryPrototype ray_shooting();
+[[nodiscard]] QueryPrototype ray_shooting(const std::shared_ptr<Workers>& workers);
 [[nodiscard]] QueryPrototype occlusion_ray();
 [[nodiscard]] QueryPrototype collision();
 [[nodiscard]] QueryPrototype proximity();

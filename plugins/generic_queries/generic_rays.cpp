@@ -1,4 +1,5 @@
 #include <atrium/toolkit/matter.hpp>
+#include <atrium/toolkit/slices.hpp>
 
 #include "generic_queries.hpp"
 #include "trace_through.hpp"
@@ -8,16 +9,22 @@ namespace {
 
 class GenericRayShooting final : public RayShooting::Interface {
 public:
+    explicit GenericRayShooting(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
+
     void attach(const QueryInputs& inputs) { trace_.geometry = inputs.structure; }
 
     void closest(std::span<const Ray> rays, std::span<Hit> hits) override
     {
-        toolkit::closest_hits(rays, hits, trace_);
+        toolkit::share_batch(*workers_, rays, hits, [&](auto some, auto answers) {
+            toolkit::closest_hits(some, answers, trace_);
+        });
     }
 
     void any(std::span<const Ray> rays, std::span<bool> blocked) override
     {
-        toolkit::any_hits(rays, blocked, trace_);
+        toolkit::share_batch(*workers_, rays, blocked, [&](auto some, auto answers) {
+            toolkit::any_hits(some, answers, trace_);
+        });
     }
 
     std::span<const Hit> all(const Ray& ray) override
@@ -26,6 +33,7 @@ public:
     }
 
 private:
+    std::shared_ptr<Workers> workers_;
     TraceThrough trace_;
     toolkit::AllContacts contacts_;
 };
@@ -46,9 +54,9 @@ private:
 
 } // namespace
 
-QueryPrototype ray_shooting()
+QueryPrototype ray_shooting(const std::shared_ptr<Workers>& workers)
 {
-    return prototype<GenericRayShooting>();
+    return prototype<GenericRayShooting>(workers);
 }
 
 QueryPrototype occlusion_ray()

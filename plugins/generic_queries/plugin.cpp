@@ -8,9 +8,10 @@ public:
     GenericQueriesPlugin(World& world, Fields& /*settings*/)
     {
         auto& container = world.service<Container>();
-        container.add_generic([](Fields& /*settings*/, const StructureSetup& /*structure*/) {
+        container.add_generic([workers = container.workers()](Fields& /*settings*/,
+                                                              const StructureSetup& /*structure*/) {
             return QuerySet{
-                {ray_shooting(), occlusion_ray(), collision(), proximity(), visibility()}};
+                {ray_shooting(workers), occlusion_ray(), collision(), proximity(), visibility()}};
         });
         add_query_types(container);
     }

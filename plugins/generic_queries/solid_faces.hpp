@@ -5,18 +5,23 @@
 
 namespace atrium::generic {
 
-/// Calls `visit(which, world_triangle)` for a local probe's candidates that can be collided with:
-/// those that have area and are not of air.
-template <class Visitor>
-Visit visit_solid_faces(const Traversal& geometry, const Object& object, const Probe& probe,
-                        const Visitor& visit)
+/// Whether it can be collided with: it has area, and is not of air.
+[[nodiscard]] inline bool is_solid_face(const Object& object, const MeshPart& part,
+                                        std::uint32_t triangle)
 {
-    const auto parts = object.mesh.parts();
-    const auto each = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
+    return object.material_of(part, triangle) != air_material &&
+           toolkit::area_normal(part.corners(triangle)).squaredNorm() > 0;
+}
+
+/// A TriangleVisitor that calls `visit(which, world_triangle)` for the solid faces among them.
+template <class Visitor>
+[[nodiscard]] auto solid_faces_to(const Object& object, const Visitor& visit)
+{
+    return [&object, &visit, parts = object.mesh.parts()](
+               std::uint32_t part, std::span<const std::uint32_t> triangles) {
         const MeshPart& mesh = *parts[part];
         for (const std::uint32_t triangle : triangles) {
-            if (object.material_of(mesh, triangle) != air_material &&
-                toolkit::area_normal(mesh.corners(triangle)).squaredNorm() > 0 &&
+            if (is_solid_face(object, mesh, triangle) &&
                 visit(toolkit::TriangleRef{&object, &mesh, part, triangle},
                       toolkit::world_triangle(object, mesh, triangle)) == Visit::stop) {
                 return Visit::stop;
@@ -24,7 +29,14 @@ Visit visit_solid_faces(const Traversal& geometry, const Object& object, const P
         }
         return Visit::more;
     };
-    return geometry.visit_triangles(object, probe, each);
+}
+
+/// Does so for a local probe's candidates.
+template <class Visitor>
+Visit visit_solid_faces(const Traversal& geometry, const Object& object, const Probe& probe,
+                        const Visitor& visit)
+{
+    return geometry.visit_triangles(object, probe, solid_faces_to(object, visit));
 }
 
 /// The six sides of a box, each as its corners in order, once `place` has moved them.
@@ -50,18 +62,13 @@ template <class Place>
     const auto triangle = toolkit::world_triangle(object, *which.mesh, which.triangle);
     const Eigen::Vector3d weights = toolkit::nearest_weights(triangle, from);
     const toolkit::Point point = toolkit::point_at(triangle, weights);
-    const Eigen::Vector3d normal = object.inverse_linear.transpose() *
-                                   toolkit::area_normal(which.mesh->corners(which.triangle));
-    return {.object = object.id,
-            .user_data = object.user_data,
-            .distance = static_cast<float>((point - from).norm()),
-            .point = point.cast<float>(),
-            .normal = normal.normalized().cast<float>().array() + 0.0F,
-            .u = static_cast<float>(weights[1]),
-            .v = static_cast<float>(weights[2]),
-            .part = which.part,
-            .triangle = which.triangle,
-            .material = object.material_of(*which.mesh, which.triangle)};
+    Hit hit = toolkit::hit_on(which, toolkit::area_normal(which.mesh->corners(which.triangle)),
+                              object.material_of(*which.mesh, which.triangle));
+    hit.distance = static_cast<float>((point - from).norm());
+    hit.point = point.cast<float>();
+    hit.u = static_cast<float>(weights[1]);
+    hit.v = static_cast<float>(weights[2]);
+    return hit;
 }
 
 } // namespace atrium::generic

@@ -12,18 +12,16 @@ namespace {
 
 using Quadtree = toolkit::TwoLevel<ObjectQuadtree, TriangleQuadtree>;
 
-StructureSetup configure(Fields& settings)
-{
-    return {.make = [] { return std::make_unique<Quadtree>(); },
-            .native = irndorfer::chosen_queries(settings),
-            .planar = true};
-}
-
 class QuadtreePlugin final : public Plugin {
 public:
     QuadtreePlugin(World& world, Fields& /*settings*/)
     {
-        world.service<Container>().add_structure("quadtree", configure);
+        auto& container = world.service<Container>();
+        container.add_structure("quadtree", [workers = container.workers()](Fields& settings) {
+            return StructureSetup{.make = [workers] { return std::make_unique<Quadtree>(workers); },
+                                  .native = irndorfer::chosen_queries(settings),
+                                  .planar = true};
+        });
     }
 };
 

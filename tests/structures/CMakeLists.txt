@@ -4,6 +4,7 @@ find_package(rapidcheck REQUIRED)
 atrium_add_test(structures
     SOURCES
         collision_test.cpp
+        large_test.cpp
         layers_test.cpp
         nearby_test.cpp
         oracle_test.cpp

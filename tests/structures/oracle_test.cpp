@@ -2,65 +2,11 @@
 
 #include <hwy/targets.h>
 
-#include <atrium/collision.hpp>
-#include <atrium/occlusion_ray.hpp>
-#include <atrium/proximity.hpp>
-#include <atrium/ray_shooting.hpp>
-
-#include "on_each.hpp"
+#include "answers.hpp"
 #include "shapes.hpp"
 
 namespace atrium::testing {
 namespace {
-
-auto facts(const Hit& hit)
-{
-    return std::tuple(hit.object.slot, hit.object.generation, hit.part, hit.triangle, hit.distance,
-                      hit.normal.x(), hit.normal.y(), hit.point.z(), hit.u, hit.v, hit.material);
-}
-
-auto facts(const Layer& layer)
-{
-    return std::tuple(layer.object.slot, layer.material, layer.exit_material, layer.enter,
-                      layer.exit);
-}
-
-auto facts(const ObjectPair& pair)
-{
-    return std::pair(pair.a.slot, pair.b.slot);
-}
-
-auto facts(const Contact& contact)
-{
-    return std::tuple(contact.object.slot, contact.point.x(), contact.normal.y(), contact.depth);
-}
-
-auto facts(ObjectId id)
-{
-    return id.slot;
-}
-
-template <class Item>
-auto facts(std::span<const Item> items)
-{
-    std::vector<decltype(facts(items[0]))> all;
-    all.reserve(items.size());
-    for (const Item& item : items) {
-        all.push_back(facts(item));
-    }
-    return all;
-}
-
-struct Answerer {
-    explicit Answerer(const std::string& structure) : world(all_on(structure)) {}
-
-    World world;
-    RayShooting rays = world.query<RayShooting>();
-    OcclusionRay occlusion = world.query<OcclusionRay>();
-    Collision collision = world.query<Collision>();
-    Proximity proximity = world.query<Proximity>();
-    Visibility visibility = world.query<Visibility>();
-};
 
 /// A structure and the oracle, given the same edits and the same questions.
 class Trial {
@@ -84,6 +30,7 @@ public:
                 compare_along(next_ray(), question % 6 == 0);
             }
             compare_around(next_ray());
+            compare_batches();
             const PairSearch search{.bounds_only = frame % 4 != 0, .layers = next_mask()};
             EXPECT_EQ(facts(tested_.collision.pairs(search)),
                       facts(oracle_.collision.pairs(search)));
@@ -152,7 +99,10 @@ private:
             }
             both([&](World& world) { world.update(id, update); });
         } else if (roll < 9) {
-            both([id = any_id(), mesh = next_mesh()](World& world) { world.rebuild(id, mesh); });
+            const ObjectId id = any_id();
+            const Mesh mesh =
+                dice_.one_in(2) ? next_mesh() : shaken(oracle_.world.find(id)->mesh, dice_, 0.1F);
+            both([&](World& world) { world.rebuild(id, mesh); });
         } else if (!ids_.empty()) {
             const ObjectId id = any_id();
             both([&](World& world) { world.remove(id); });
@@ -194,6 +144,21 @@ private:
             EXPECT_EQ(facts(tested_.collision.sweep(sphere).value_or(Hit{})),
                       facts(oracle_.collision.sweep(sphere).value_or(Hit{})));
         }
+    }
+
+    /// A camera's rays, and then unrelated ones.
+    void compare_batches()
+    {
+        const Ray model = next_ray();
+        const float size = model.direction.norm() * (dice_.one_in(2) ? 1e-2F : 1e-6F);
+        const auto step = [&] {
+            return dice_.one_in(2) ? dice_.within(size) : Vec3(dice_.on_grid(1) / 128);
+        };
+        std::vector<Ray> rays = fan(model, step(), step(), 64);
+        for (int i = 0; i < 20; ++i) {
+            rays.push_back(next_ray());
+        }
+        compare_batch(tested_.rays, oracle_.rays, rays);
     }
 
     void compare_around(const Ray& ray)
@@ -258,13 +223,13 @@ TEST_P(SimdTarget, AgreesWithTheOracle)
     Trial("bvh", 99, Vec3::Zero()).run(60);
 }
 
-/// Those that this processor has, but for the wide ones that bvh is not built for.
+/// Those that this processor has, but for those that bvh is not built for.
 std::vector<std::int64_t> simd_targets()
 {
     std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
     std::erase_if(targets, [](std::int64_t target) {
         return (target &
-                (HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)) != 0;
+                (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)) != 0;
     });
     return targets;
 }

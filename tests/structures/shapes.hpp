@@ -53,6 +53,20 @@ inline Mesh lumpy_ball(Dice& dice, std::uint32_t rings)
     return {vertices, triangles};
 }
 
+/// The same triangles, with each vertex moved by up to `reach` along each axis.
+inline Mesh shaken(const Mesh& mesh, Dice& dice, float reach)
+{
+    std::vector<Mesh> parts;
+    for (const auto& part : mesh.parts()) {
+        std::vector<Vec3> vertices = part->vertices;
+        for (Vec3& vertex : vertices) {
+            vertex += dice.within(reach);
+        }
+        parts.emplace_back(vertices, part->triangles, part->materials);
+    }
+    return Mesh::join(parts);
+}
+
 /// Triangles of all sizes, among them slivers, copies and some without area.
 inline Mesh triangle_soup(Dice& dice, std::uint32_t count)
 {

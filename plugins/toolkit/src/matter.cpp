@@ -21,7 +21,7 @@ bool crosses_when_nudged(const Object& object, const ShearedRay& line, const Pro
         double side = seen.weights[corner];
         for (std::size_t i = 0; i < 3 && side == 0; ++i) {
             const Eigen::Vector2f nudge =
-                line.project(object.inverse_linear.col(up_first[i]).cast<float>());
+                line.project(object.inverse_linear.col(up_first[i]).cast<float>(), Vec3::Zero());
             side = nudge.x() * edge.y() - nudge.y() * edge.x();
         }
         if (side * seen.total() <= 0) {

@@ -4,6 +4,14 @@
 
 namespace atrium::toolkit {
 
+bool few_parts_differ(const Mesh& mesh, const Mesh& before)
+{
+    const auto parts = mesh.parts();
+    return parts.size() == before.parts().size() &&
+           std::transform_reduce(parts.begin(), parts.end(), before.parts().begin(), std::size_t{0},
+                                 std::plus<>(), std::not_equal_to<>()) <= parts.size() / 8;
+}
+
 PartIndex::PartIndex(const Mesh& mesh)
 {
     if (mesh.parts().size() > 1) {
@@ -16,14 +24,12 @@ PartIndex::PartIndex(const Mesh& mesh)
 
 PartIndex::PartIndex(const Mesh& mesh, const Mesh& before, const PartIndex& earlier)
 {
-    const auto parts = mesh.parts();
-    const auto old_parts = before.parts();
-    if (parts.size() != old_parts.size() ||
-        std::transform_reduce(parts.begin(), parts.end(), old_parts.begin(), std::size_t{0},
-                              std::plus<>(), std::not_equal_to<>()) > parts.size() / 8) {
+    if (!few_parts_differ(mesh, before)) {
         *this = PartIndex(mesh);
         return;
     }
+    const auto parts = mesh.parts();
+    const auto old_parts = before.parts();
     nodes_ = earlier.nodes_;
     for (std::size_t index = nodes_.size(); index-- > 0;) {
         Node& node = nodes_[index];

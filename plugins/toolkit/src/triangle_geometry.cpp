@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include <atrium/toolkit/ray_triangle.hpp>
+
 namespace atrium::toolkit {
 namespace {
 
@@ -55,21 +57,23 @@ bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& norm
 
 PreciseTriangle world_triangle(const Object& object, const MeshPart& part, std::uint32_t triangle)
 {
-    const Eigen::Matrix3d linear = object.linear.cast<double>();
-    const auto corners = part.corners(triangle);
-    PreciseTriangle placed;
-    for (std::size_t i = 0; i < 3; ++i) {
-        placed[i] = linear * corners[i].cast<double>() + object.position.cast<double>();
-    }
-    return placed;
+    const auto place = [&](std::size_t corner) -> Point {
+        const Point own = precise(part.vertices[part.triangles[triangle][corner]]);
+        const Point turned = object.only_moved ? own : times(object.linear, own);
+        return {turned.x() + object.position.x(), turned.y() + object.position.y(),
+                turned.z() + object.position.z()};
+    };
+    return {place(0), place(1), place(2)};
 }
 
 bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b, double tolerance)
 {
+    bool cross = true;
     const auto separates = [&](const Eigen::Vector3d& axis) {
         const auto [a_low, a_high] = shadow(a, a[0], axis);
         const auto [b_low, b_high] = shadow(b, a[0], axis);
         const double gap = std::max(a_low - b_high, b_low - a_high);
+        cross = cross && gap <= 0;
         return gap > 0 && gap * gap > tolerance * tolerance * axis.squaredNorm();
     };
     const auto a_edges = edges_of(a);
@@ -80,17 +84,23 @@ bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b, double 
         return false;
     }
     for (std::size_t i = 0; i < 3; ++i) {
-        // The world's axes keep sharp corners from reaching beyond the tolerance, and the edges'
-        // normals within each plane part coplanar triangles.
-        if (separates(Eigen::Vector3d::Unit(static_cast<Eigen::Index>(i))) ||
-            separates(a_normal.cross(a_edges[i])) || separates(b_normal.cross(b_edges[i])) ||
+        // The edges' normals within each plane part coplanar triangles.
+        if (separates(a_normal.cross(a_edges[i])) || separates(b_normal.cross(b_edges[i])) ||
             std::ranges::any_of(b_edges, [&](const Eigen::Vector3d& edge) {
                 return separates(a_edges[i].cross(edge));
             })) {
             return false;
         }
     }
-    return true;
+    // Beyond a sharp corner, they may be far apart though no one axis shows it.
+    const auto reaches = [&](const PreciseTriangle& one, const PreciseTriangle& other) {
+        const auto edges = edges_of(one);
+        return std::ranges::any_of(std::array{0, 1, 2}, [&](int i) {
+            return nearest_on_axis(other, one[i] + edges[i] / 2, edges[i] / 2).second <=
+                   1.75 * tolerance;
+        });
+    };
+    return cross || reaches(a, b) || reaches(b, a);
 }
 
 bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box)

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include <atrium/structure.hpp>
+#include <atrium/container.hpp>
 #include <atrium/toolkit/part_index.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
@@ -28,40 +29,48 @@ template <class Made>
 class SharedCache {
 public:
     template <class Make>
-    [[nodiscard]] std::shared_ptr<const Made> get(const void* key, const Make& make)
+    [[nodiscard]] std::shared_ptr<Made> get(const void* key, const Make& make)
     {
         if (made_.size() >= sweep_at_) {
             std::erase_if(made_, [](const auto& entry) { return entry.second.expired(); });
             sweep_at_ = 2 * made_.size() + 64;
         }
-        std::weak_ptr<const Made>& known = made_[key];
-        std::shared_ptr<const Made> made = known.lock();
+        std::weak_ptr<Made>& known = made_[key];
+        std::shared_ptr<Made> made = known.lock();
         if (!made) {
-            known = made = std::make_shared<const Made>(make());
+            known = made = std::make_shared<Made>(make());
         }
         return made;
     }
 
 private:
-    std::unordered_map<const void*, std::weak_ptr<const Made>> made_;
+    std::unordered_map<const void*, std::weak_ptr<Made>> made_;
     std::size_t sweep_at_ = 0;
 };
 
 /// The lower level of a two-level structure: a `Tree` for each mesh part, built once however many
-/// objects and snapshots use it. A `Tree` is made from a `const MeshPart&`, and has `bytes()`. If
-/// it also takes a bool, that says whether the part is one of many chunks of terrain.
-template <class Tree>
+/// objects and snapshots use it. A `Tree` has `bytes()`, and is made from a `const MeshPart&` and
+/// one of these:
+///
+/// - nothing more;
+/// - a bool, which says whether the part is one of many chunks of terrain;
+/// - a `const Tree*` and a `Workers&`. The first is null, or is the tree that the object had there
+///   before, if only the vertices have changed.
+///
+/// An `Index` finds a mesh's parts, and is made as a PartIndex is.
+template <class Tree, class Index = PartIndex>
 class Instances {
 public:
     struct Part {
         std::shared_ptr<const MeshPart> mesh;
-        Tree tree;
+        /// Empty only during the build that makes it.
+        std::optional<Tree> tree{};
     };
 
     struct Shape {
         Mesh mesh;
         std::vector<std::shared_ptr<const Part>> parts;
-        PartIndex index;
+        Index index;
     };
 
     /// As of one build. Both take the slot of an object that has triangles.
@@ -79,7 +88,7 @@ public:
             }
             const Shape& whole = shape(owner.id.slot);
             return whole.index.visit(
-                probe, [&](std::uint32_t part) { return visit(part, whole.parts[part]->tree); });
+                probe, [&](std::uint32_t part) { return visit(part, *whole.parts[part]->tree); });
         }
 
         [[nodiscard]] std::size_t bytes() const
@@ -93,7 +102,7 @@ public:
                 total += sizeof(Shape) + whole->index.bytes();
                 for (const auto& part : whole->parts) {
                     total +=
-                        counted.insert(part.get()).second ? sizeof(Part) + part->tree.bytes() : 0;
+                        counted.insert(part.get()).second ? sizeof(Part) + part->tree->bytes() : 0;
                 }
             }
             return total;
@@ -106,6 +115,8 @@ public:
         typename SnapshotArray<std::shared_ptr<const Shape>>::Published shapes_;
         std::size_t table_bytes_ = 0;
     };
+
+    explicit Instances(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
 
     [[nodiscard]] View apply(std::span<const Change> changes)
     {
@@ -122,6 +133,7 @@ public:
                 replaced.push_back(std::exchange(shapes_.edit(slot), std::move(shape)));
             }
         }
+        make_trees();
         View view;
         view.objects_ = objects_.publish();
         view.shapes_ = shapes_.publish();
@@ -130,6 +142,13 @@ public:
     }
 
 private:
+    /// A part that has no tree yet.
+    struct Order {
+        Part* part;
+        const Part* earlier;
+        bool is_terrain_chunk;
+    };
+
     /// `earlier` is what the object had before, or null. An edited model keeps most of its parts.
     std::shared_ptr<const Shape> shape_of(const Object& object, const Shape* earlier)
     {
@@ -137,33 +156,65 @@ private:
         return shape_cache_.get(mesh.identity(), [&] {
             const Mesh before = earlier != nullptr ? earlier->mesh : Mesh();
             const auto old_parts = before.parts();
-            Shape shape{mesh,
-                        {},
-                        earlier != nullptr ? PartIndex(mesh, before, earlier->index)
-                                           : PartIndex(mesh)};
+            Shape shape{
+                mesh, {}, earlier != nullptr ? Index(mesh, before, earlier->index) : Index(mesh)};
             shape.parts.reserve(mesh.parts().size());
             for (const auto& part : mesh.parts()) {
-                if (const std::size_t at = shape.parts.size();
-                    at < old_parts.size() && old_parts[at] == part) {
+                const std::size_t at = shape.parts.size();
+                if (at < old_parts.size() && old_parts[at] == part) {
                     shape.parts.push_back(earlier->parts[at]);
                     continue;
                 }
-                shape.parts.push_back(part_cache_.get(part.get(), [&] {
-                    if constexpr (std::is_constructible_v<Tree, const MeshPart&, bool>) {
-                        return Part{part, Tree(*part, object.role == Role::terrain &&
-                                                          mesh.parts().size() > 16)};
-                    } else {
-                        return Part{part, Tree(*part)};
-                    }
-                }));
+                bool is_new = false;
+                auto made = part_cache_.get(part.get(), [&] {
+                    is_new = true;
+                    return Part{part};
+                });
+                if (is_new) {
+                    orders_.push_back({made.get(),
+                                       at < old_parts.size() ? earlier->parts[at].get() : nullptr,
+                                       object.role == Role::terrain && mesh.parts().size() > 16});
+                }
+                shape.parts.push_back(std::move(made));
             }
             return shape;
         });
     }
 
+    void make_trees()
+    {
+        std::size_t triangles = 0;
+        for (const Order& order : orders_) {
+            triangles += order.part->mesh->triangles.size();
+        }
+        // Fewer are done before another thread has woken.
+        if (triangles >= 1000) {
+            workers_->share(orders_.size(), [&](std::size_t i) { make_tree(orders_[i]); });
+        } else {
+            std::ranges::for_each(orders_, [&](const Order& order) { make_tree(order); });
+        }
+        orders_.clear();
+    }
+
+    void make_tree(const Order& order) const
+    {
+        const MeshPart& mesh = *order.part->mesh;
+        if constexpr (std::is_constructible_v<Tree, const MeshPart&, const Tree*, Workers&>) {
+            const bool deformed =
+                order.earlier != nullptr && order.earlier->mesh->triangles == mesh.triangles;
+            order.part->tree.emplace(mesh, deformed ? &*order.earlier->tree : nullptr, *workers_);
+        } else if constexpr (std::is_constructible_v<Tree, const MeshPart&, bool>) {
+            order.part->tree.emplace(mesh, order.is_terrain_chunk);
+        } else {
+            order.part->tree.emplace(mesh);
+        }
+    }
+
+    std::shared_ptr<Workers> workers_;
+    std::vector<Order> orders_;
     SnapshotArray<const Object*> objects_;
     SnapshotArray<std::shared_ptr<const Shape>> shapes_;
-    SharedCache<Shape> shape_cache_;
+    SharedCache<const Shape> shape_cache_;
     SharedCache<Part> part_cache_;
 };
 

@@ -6,6 +6,9 @@
 
 namespace atrium::toolkit {
 
+/// Whether an index of `before`'s parts is worth refitting to `mesh`'s.
+[[nodiscard]] bool few_parts_differ(const Mesh& mesh, const Mesh& before);
+
 /// Finds the parts of a mesh that a probe touches.
 class PartIndex {
 public:

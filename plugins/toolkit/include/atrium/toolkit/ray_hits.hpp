@@ -59,6 +59,24 @@ struct TriangleRef {
     [[nodiscard]] auto rank() const { return std::tuple(object->order, part, triangle); }
 };
 
+/// What all hits on a triangle have in common. `normal` is its area_normal.
+[[nodiscard]] inline Hit hit_on(const TriangleRef& which, const Eigen::Vector3d& normal,
+                                MaterialId material)
+{
+    const Object& object = *which.object;
+    const Eigen::Vector3d outward =
+        object.only_moved ? normal : times(object.inverse_linear.transpose(), normal);
+    const double scale = 1 / std::sqrt(dot(outward, outward));
+    // Adding zero turns -0 into 0.
+    const auto unit = [&](int axis) { return static_cast<float>(outward[axis] * scale) + 0.0F; };
+    return {.object = object.id,
+            .user_data = object.user_data,
+            .normal = {unit(0), unit(1), unit(2)},
+            .part = which.part,
+            .triangle = which.triangle,
+            .material = material};
+}
+
 /// A ray meeting a triangle.
 struct Contact {
     /// None if it is beyond `limit`, or the triangle is of air or has no area.
@@ -73,8 +91,9 @@ struct Contact {
         const Eigen::Vector3d normal = area_normal(corners);
         const Line line = world.line();
         const double steps = distance_to(line.in(*which.object), corners, normal, seen);
-        const auto distance = static_cast<float>(steps * line.direction.norm());
-        if (distance < 0 || distance > limit || normal.squaredNorm() == 0) {
+        const auto distance =
+            static_cast<float>(steps * std::sqrt(dot(line.direction, line.direction)));
+        if (distance < 0 || distance > limit || dot(normal, normal) == 0) {
             return {};
         }
         const MaterialId material = which.object->material_of(*which.mesh, which.triangle);
@@ -92,19 +111,13 @@ struct Contact {
 
     [[nodiscard]] Hit describe(const WorldRay& ray) const
     {
-        const Object& object = *which.object;
-        const Eigen::Vector3d outward = times(object.inverse_linear.transpose(), normal);
+        Hit hit = hit_on(which, normal, material);
         const double share = 1 / (weights[0] + weights[1] + weights[2]);
-        return {.object = object.id,
-                .user_data = object.user_data,
-                .distance = distance,
-                .point = rounded(precise(ray.origin) + steps * precise(ray.direction)),
-                .normal = (outward * (1 / outward.norm())).cast<float>().array() + 0.0F,
-                .u = static_cast<float>(weights[1] * share),
-                .v = static_cast<float>(weights[2] * share),
-                .part = which.part,
-                .triangle = which.triangle,
-                .material = material};
+        hit.distance = distance;
+        hit.point = ray.line().point_at(steps);
+        hit.u = static_cast<float>(weights[1] * share);
+        hit.v = static_cast<float>(weights[2] * share);
+        return hit;
     }
 
     TriangleRef which;

@@ -12,8 +12,9 @@ namespace atrium::toolkit {
 
 using Corners = std::array<Vec3, 3>;
 
-// These three are spelt out. Eigen's own pass through memory, and its product does not inline into
-// code for another instruction set; either costs as much as a short ray.
+// These are spelt out. Eigen's own pass through memory, and its product does not inline into code
+// for another instruction set; either costs as much as a short ray. It also fixes the order of the
+// sums, so that a structure can repeat them on many rays at once.
 
 [[nodiscard]] inline Eigen::Vector3d precise(const Vec3& vector)
 {
@@ -24,6 +25,16 @@ using Corners = std::array<Vec3, 3>;
 {
     return {static_cast<float>(vector.x()), static_cast<float>(vector.y()),
             static_cast<float>(vector.z())};
+}
+
+[[nodiscard]] inline double dot(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
+{
+    return a.x() * b.x() + a.y() * b.y() + a.z() * b.z();
+}
+
+[[nodiscard]] inline Eigen::Vector3d difference(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
+{
+    return {a.x() - b.x(), a.y() - b.y(), a.z() - b.z()};
 }
 
 template <class Matrix>
@@ -40,7 +51,7 @@ struct Line {
     /// same point in both.
     [[nodiscard]] Line in(const Object& object) const
     {
-        const Eigen::Vector3d offset = origin - precise(object.position);
+        const Eigen::Vector3d offset = difference(origin, precise(object.position));
         if (object.only_moved) {
             return {offset, direction};
         }
@@ -55,12 +66,19 @@ struct Line {
                 times(object.inverse_linear, direction)};
     }
 
+    [[nodiscard]] Vec3 point_at(double steps) const
+    {
+        return rounded({origin.x() + steps * direction.x(), origin.y() + steps * direction.y(),
+                        origin.z() + steps * direction.z()});
+    }
+
     Eigen::Vector3d origin;
     Eigen::Vector3d direction;
 };
 
 /// A line in a mesh's space, in single precision, with the shear that makes it the z axis.
 struct ShearedRay {
+    ShearedRay() = default;
     ShearedRay(const Vec3& from, const Vec3& along) : origin(from), direction(along)
     {
         // Arithmetic, since a branch on a random direction is mispredicted.
@@ -79,11 +97,17 @@ struct ShearedRay {
     {
     }
 
-    /// Where an offset from the origin lies, seen along the ray. A vertex lands in one place
-    /// whichever triangle it is a corner of, which is why no crack can open between them.
-    [[nodiscard]] Eigen::Vector2f project(const Vec3& offset) const
+    /// Where a vertex lies, seen along the ray. It lands in one place whichever triangle it is a
+    /// corner of, which is why no crack can open between them.
+    [[nodiscard]] Eigen::Vector2f project(const Vec3& vertex) const
     {
-        return {offset[x] - shear_x * offset[z], offset[y] - shear_y * offset[z]};
+        return project(vertex, origin);
+    }
+
+    [[nodiscard]] Eigen::Vector2f project(const Vec3& vertex, const Vec3& from) const
+    {
+        const float depth = vertex[z] - from[z];
+        return {vertex[x] - from[x] - shear_x * depth, vertex[y] - from[y] - shear_y * depth};
     }
 
     Vec3 origin;
@@ -102,10 +126,8 @@ struct ShearedRay {
                                     std::uint32_t triangle)
 {
     const auto project = [&](std::size_t corner) {
-        const Vec3& vertex = part.vertices[part.triangles[triangle][corner]];
-        const float depth = vertex[ray.z] - ray.origin[ray.z];
-        return std::pair(vertex[ray.x] - ray.origin[ray.x] - ray.shear_x * depth,
-                         vertex[ray.y] - ray.origin[ray.y] - ray.shear_y * depth);
+        const Eigen::Vector2f seen = ray.project(part.vertices[part.triangles[triangle][corner]]);
+        return std::pair(seen.x(), seen.y());
     };
     const auto [ax, ay] = project(0);
     const auto [bx, by] = project(1);
@@ -119,8 +141,7 @@ struct ShearedRay {
 /// A triangle seen along a ray.
 struct Projection {
     Projection(const ShearedRay& ray, const Corners& triangle)
-        : corners{ray.project(triangle[0] - ray.origin), ray.project(triangle[1] - ray.origin),
-                  ray.project(triangle[2] - ray.origin)},
+        : corners{ray.project(triangle[0]), ray.project(triangle[1]), ray.project(triangle[2])},
           weights{side(corners[1], corners[2]), side(corners[2], corners[0]),
                   side(corners[0], corners[1])}
     {
@@ -160,8 +181,32 @@ struct Projection {
 /// Outward, and as long as twice the area.
 [[nodiscard]] inline Eigen::Vector3d area_normal(const Corners& triangle)
 {
-    const Eigen::Vector3d first = triangle[0].cast<double>();
-    return (triangle[1].cast<double>() - first).cross(triangle[2].cast<double>() - first);
+    const Eigen::Vector3d a = difference(precise(triangle[1]), precise(triangle[0]));
+    const Eigen::Vector3d b = difference(precise(triangle[2]), precise(triangle[0]));
+    return {a.y() * b.z() - a.z() * b.y(), a.z() * b.x() - a.x() * b.z(),
+            a.x() * b.y() - a.y() * b.x()};
+}
+
+/// Of a plane above a point, in lengths of its normal, times that length squared.
+[[nodiscard]] inline double height_of(const Vec3& on_plane, const Eigen::Vector3d& normal,
+                                      const Eigen::Vector3d& point)
+{
+    return dot(normal, difference(precise(on_plane), point));
+}
+
+/// Whether a point lies in a triangle's bounds, give or take half their margin.
+[[nodiscard]] inline bool is_about_within(const Vec3& point, const Corners& triangle)
+{
+    using Axes [[gnu::vector_size(16)]] = float;
+    const auto axes = [](const Vec3& each) { return Axes{each.x(), each.y(), each.z(), 0}; };
+    const auto lesser = [](Axes a, Axes b) { return a < b ? a : b; };
+    const auto greater = [](Axes a, Axes b) { return a > b ? a : b; };
+    const Axes low = lesser(lesser(axes(triangle[0]), axes(triangle[1])), axes(triangle[2]));
+    const Axes high = greater(greater(axes(triangle[0]), axes(triangle[1])), axes(triangle[2]));
+    const Axes size = high - low;
+    const float margin = std::max(std::max(size[0], size[1]), size[2]) * (size_margin / 2);
+    const auto within = greater(low - axes(point), axes(point) - high) <= margin;
+    return (within[0] & within[1] & within[2]) != 0;
 }
 
 /// How many times its direction leads a ray to a triangle that its line touches; negative if that
@@ -173,12 +218,8 @@ struct Projection {
 [[nodiscard]] inline double distance_to(const Line& ray, const Corners& triangle,
                                         const Eigen::Vector3d& normal, const Projection& seen)
 {
-    const double to_plane =
-        normal.dot(triangle[0].cast<double>() - ray.origin) / normal.dot(ray.direction);
-    const Vec3 point = (ray.origin + to_plane * ray.direction).cast<float>();
-    const Box bounds = bounds_of(triangle);
-    const float outside = (bounds.min() - point).cwiseMax(point - bounds.max()).maxCoeff();
-    if (outside <= bounds.sizes().maxCoeff() * (size_margin / 2) && std::isfinite(to_plane)) {
+    const double to_plane = height_of(triangle[0], normal, ray.origin) / dot(normal, ray.direction);
+    if (is_about_within(ray.point_at(to_plane), triangle)) [[likely]] {
         return to_plane;
     }
     Eigen::Vector3d met = Eigen::Vector3d::Zero();

@@ -17,7 +17,8 @@ using PreciseTriangle = std::array<Point, 3>;
 [[nodiscard]] PreciseTriangle world_triangle(const Object& object, const MeshPart& part,
                                              std::uint32_t triangle);
 
-/// Whether two triangles with area come within about `tolerance` of each other.
+/// Whether two triangles with area come within about `tolerance` of each other: true if they do,
+/// and false if they are twice that apart.
 [[nodiscard]] bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b,
                                    double tolerance);
 

@@ -22,10 +22,13 @@ public:
     /// Adds it to a world under this name.
     static void add_to(World& world, std::string_view name)
     {
-        world.service<Container>().add_structure(name, [](Fields& /*settings*/) {
-            return StructureSetup{[] { return std::make_unique<TwoLevel>(); }};
+        auto& container = world.service<Container>();
+        container.add_structure(name, [workers = container.workers()](Fields& /*settings*/) {
+            return StructureSetup{[workers] { return std::make_unique<TwoLevel>(workers); }};
         });
     }
+
+    explicit TwoLevel(std::shared_ptr<Workers> workers) : meshes_(std::move(workers)) {}
 
     std::shared_ptr<const Traversal> build(const std::shared_ptr<const Frame>& frame,
                                            std::span<const Change> changes,

@@ -1,0 +1,243 @@
+// Rays from one point that run almost alike, as one probe.
+#if defined(ATRIUM_BVH_BEAM) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_BEAM
+#undef ATRIUM_BVH_BEAM
+#else
+#define ATRIUM_BVH_BEAM
+#endif
+
+#include "wide_tests-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+inline constexpr std::size_t packet_size = 64;
+/// One bit for each ray of a packet.
+using RaySet = std::uint64_t;
+
+/// A value for each ray of a packet.
+template <class Number>
+struct alignas(64) Column : std::array<Number, packet_size> {};
+using Directions = std::array<Column<float>, 3>;
+
+/// Across rays, vectors are as wide as the processor has them.
+using RayTag = hn::CappedTag<float, 16>;
+inline constexpr std::size_t ray_lanes = hn::MaxLanes(RayTag());
+
+template <class AnyTag>
+HWY_INLINE hn::Mask<AnyTag> mask_of(AnyTag tag, RaySet rays)
+{
+    return hn::LoadMaskBits(tag, std::bit_cast<std::array<std::uint8_t, 8>>(rays).data());
+}
+
+/// The rays for which `test(first)` holds, which gives a mask for those from `first` on.
+template <class Test>
+HWY_INLINE RaySet rays_where(const Test& test)
+{
+    RaySet rays = 0;
+#pragma GCC unroll 8
+    for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
+        rays |= bits_of(RayTag(), test(first)) << first;
+    }
+    return rays;
+}
+
+/// Rays of a packet whose directions have the same signs and the same longest axis. It measures in
+/// depth along that axis.
+class Beam {
+public:
+    /// Takes the first of `rays`, and those like it. `metres` is how far each direction leads.
+    HWY_INLINE Beam(const Vec3& origin, const Directions& directions, const Column<float>& metres,
+                    RaySet rays)
+        : middle_(origin, direction_of(directions, std::countr_zero(rays))),
+          members_(rays & like(directions, middle_))
+    {
+        const RayTag tag;
+        auto low_x = hn::Set(tag, middle_.shear_x);
+        auto low_y = hn::Set(tag, middle_.shear_y);
+        auto high_x = low_x;
+        auto high_y = low_y;
+        for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
+            const auto is_member = mask_of(tag, members_ >> first);
+            const auto depth = hn::Load(tag, &directions[middle_.z][first]);
+            const auto shear = [&](std::size_t axis, float stand_in) HWY_ATTR {
+                return hn::IfThenElse(is_member,
+                                      hn::Div(hn::Load(tag, &directions[axis][first]), depth),
+                                      hn::Set(tag, stand_in));
+            };
+            const auto x = shear(middle_.x, middle_.shear_x);
+            const auto y = shear(middle_.y, middle_.shear_y);
+            hn::Store(x, tag, &shear_x[first]);
+            hn::Store(y, tag, &shear_y[first]);
+            low_x = hn::Min(low_x, x);
+            low_y = hn::Min(low_y, y);
+            high_x = hn::Max(high_x, x);
+            high_y = hn::Max(high_y, y);
+            const auto generous = hn::Mul(hn::Abs(depth), hn::Set(tag, 1 + 1e-6F));
+            hn::Store(hn::Div(generous, hn::Load(tag, &metres[first])), tag,
+                      &depth_a_metre_[first]);
+        }
+        bound({hn::GetLane(hn::MinOfLanes(tag, low_x)), hn::GetLane(hn::MinOfLanes(tag, low_y))},
+              {hn::GetLane(hn::MaxOfLanes(tag, high_x)), hn::GetLane(hn::MaxOfLanes(tag, high_y))});
+    }
+
+    [[nodiscard]] RaySet members() const { return members_; }
+    /// Has the beam's origin and axes.
+    [[nodiscard]] const toolkit::ShearedRay& middle() const { return middle_; }
+    [[nodiscard]] HWY_INLINE Slabs slabs() const { return fastest_.spread(slowest_); }
+    /// The greatest of its rays' limits.
+    [[nodiscard]] const float& limit() const { return limit_; }
+
+    HWY_INLINE void set_limits(const Column<float>& metres)
+    {
+        const RayTag tag;
+        auto greatest = hn::Zero(tag);
+        for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
+            const auto depth =
+                hn::Mul(hn::Load(tag, &metres[first]), hn::Load(tag, &depth_a_metre_[first]));
+            hn::Store(depth, tag, &limits_[first]);
+            greatest =
+                hn::Max(greatest, hn::IfThenElseZero(mask_of(tag, members_ >> first), depth));
+        }
+        limit_ = hn::GetLane(hn::MaxOfLanes(tag, greatest));
+    }
+
+    /// Calls `visit(lane, rays)` for each of a leaf's triangles that some rays may meet within
+    /// their limits. Which side of an edge a ray passes is linear in its shear, so the whole beam
+    /// is tested against eight triangles at once, and then each ray by six multiply-adds.
+    template <class Visitor>
+    HWY_INLINE void visit_triangles(const Leaf& leaf, const Visitor& visit) const
+    {
+        const auto [a, b, c] = seen_along(leaf, middle_);
+        const Eight deepest = max(abs(a.z), abs(b.z), abs(c.z));
+        const Eight widest =
+            mul_add(deepest, std::max(half_spread_.x(), half_spread_.y()) + 1e-6F,
+                    max(max(abs(a.x), abs(b.x), abs(c.x)), max(abs(a.y), abs(b.y), abs(c.y))));
+        // Several times what rounding can do to a side, here and in the exact test.
+        const Eight doubt = (deepest + widest) * widest * 4e-6F;
+        // Each is its side at the middle as z, and how that changes with the two shears.
+        const std::array<EightVectors, 3> edges{cross(c, b), cross(a, c), cross(b, a)};
+        Eight highest = infinity;
+        Eight lowest = -infinity;
+#pragma GCC unroll 3
+        for (const EightVectors& edge : edges) {
+            const Eight range = mul_add(abs(edge.x), half_spread_.x(),
+                                        mul_add(abs(edge.y), half_spread_.y(), doubt));
+            highest = min(highest, edge.z + range);
+            lowest = max(lowest, edge.z - range);
+        }
+        const Eight ahead = std::copysign(1.0F, middle_.direction[middle_.z]);
+        const Eight margin = mul_add(deepest + widest, 4 * toolkit::size_margin, origin_margin_);
+        const Eight nearest = min(a.z * ahead, b.z * ahead, c.z * ahead) - margin;
+        const Eight farthest = max(a.z * ahead, b.z * ahead, c.z * ahead) + margin;
+        LaneSet near = ((Eight(0) <= highest) | (lowest <= 0)) & (Eight(0) <= farthest) &
+                       (nearest <= limit_) & used_lanes(leaf);
+        if (near == 0) {
+            return;
+        }
+        const Edges rows{{{edges[0].x.row(), edges[0].y.row(), edges[0].z.row()},
+                          {edges[1].x.row(), edges[1].y.row(), edges[1].z.row()},
+                          {edges[2].x.row(), edges[2].y.row(), edges[2].z.row()}}};
+        const Row doubts = doubt.row();
+        const Row depths = nearest.row();
+        while (near != 0) {
+            const std::size_t lane = take_first(near);
+            if (const RaySet rays = rays_within(rows, lane, doubts[lane], depths[lane])) {
+                visit(lane, rays);
+            }
+        }
+    }
+
+    Column<float> shear_x;
+    Column<float> shear_y;
+
+private:
+    using Edges = std::array<std::array<Row, 3>, 3>;
+
+    [[nodiscard]] static HWY_INLINE Vec3 direction_of(const Directions& directions, std::size_t ray)
+    {
+        return {directions[0][ray], directions[1][ray], directions[2][ray]};
+    }
+
+    /// A ray's longest axis is as toolkit::ShearedRay chooses it.
+    [[nodiscard]] static HWY_INLINE RaySet like(const Directions& directions,
+                                                const toolkit::ShearedRay& ray)
+    {
+        const RayTag tag;
+        const auto size = [&](int axis, std::size_t first)
+                              HWY_ATTR { return hn::Abs(hn::Load(tag, &directions[axis][first])); };
+        const RaySet along_z = rays_where([&](std::size_t first) HWY_ATTR {
+            return hn::Gt(size(2, first), hn::Max(size(0, first), size(1, first)));
+        });
+        const RaySet y_over_x = rays_where(
+            [&](std::size_t first) HWY_ATTR { return hn::Gt(size(1, first), size(0, first)); });
+        RaySet alike = std::array{~along_z & ~y_over_x, ~along_z & y_over_x, along_z}[ray.z];
+        for (int axis = 0; axis < 3; ++axis) {
+            const RaySet falling = rays_where([&](std::size_t first) HWY_ATTR {
+                return hn::Lt(hn::Load(tag, &directions[axis][first]), hn::Zero(tag));
+            });
+            alike &= ray.direction[axis] < 0 ? falling : ~falling;
+        }
+        return alike;
+    }
+
+    HWY_INLINE void bound(const std::array<float, 2>& low, const std::array<float, 2>& high)
+    {
+        middle_.shear_x = (low[0] + high[0]) / 2;
+        middle_.shear_y = (low[1] + high[1]) / 2;
+        half_spread_ = {std::max(high[0] - middle_.shear_x, middle_.shear_x - low[0]),
+                        std::max(high[1] - middle_.shear_y, middle_.shear_y - low[1])};
+        const auto box_test = [&](const auto& choose) HWY_ATTR {
+            Vec3 speed = Vec3::Ones();
+            speed[middle_.x] = choose(std::abs(low[0]), std::abs(high[0]));
+            speed[middle_.y] = choose(std::abs(low[1]), std::abs(high[1]));
+            return BoxTest(middle_.origin, (middle_.direction.array() < 0).select(-speed, speed),
+                           Vec3::Zero());
+        };
+        fastest_ = box_test(std::ranges::max);
+        slowest_ = box_test(std::ranges::min);
+        origin_margin_ = middle_.origin.cwiseAbs().maxCoeff() * toolkit::position_margin;
+        for (std::size_t ray = 0; ray < packet_size; ++ray) {
+            off_middle_x_[ray] = shear_x[ray] - middle_.shear_x;
+            off_middle_y_[ray] = shear_y[ray] - middle_.shear_y;
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE RaySet rays_within(const Edges& edges, std::size_t lane, float doubt,
+                                                float depth) const
+    {
+        const RayTag tag;
+        return members_ & rays_where([&](std::size_t first) HWY_ATTR {
+                   const auto side = [&](const std::array<Row, 3>& edge) HWY_ATTR {
+                       return hn::MulAdd(
+                           hn::Load(tag, &off_middle_x_[first]), hn::Set(tag, edge[0][lane]),
+                           hn::MulAdd(hn::Load(tag, &off_middle_y_[first]),
+                                      hn::Set(tag, edge[1][lane]), hn::Set(tag, edge[2][lane])));
+                   };
+                   const auto u = side(edges[0]);
+                   const auto v = side(edges[1]);
+                   const auto w = side(edges[2]);
+                   const auto outside =
+                       hn::Min(hn::Neg(hn::Min(hn::Min(u, v), w)), hn::Max(hn::Max(u, v), w));
+                   return hn::And(hn::Le(outside, hn::Set(tag, doubt)),
+                                  hn::Le(hn::Set(tag, depth), hn::Load(tag, &limits_[first])));
+               });
+    }
+
+    Column<float> off_middle_x_;
+    Column<float> off_middle_y_;
+    Column<float> depth_a_metre_;
+    Column<float> limits_;
+    BoxTest fastest_;
+    BoxTest slowest_;
+    toolkit::ShearedRay middle_;
+    RaySet members_;
+    Eigen::Vector2f half_spread_;
+    float origin_margin_ = 0;
+    float limit_ = 0;
+};
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,114 @@
+// Lists a node's chosen children, with no branch where a vector holds all eight. Each writes up to
+// eight entries, and returns how many of them count.
+#if defined(ATRIUM_BVH_CHILDREN) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_CHILDREN
+#undef ATRIUM_BVH_CHILDREN
+#else
+#define ATRIUM_BVH_CHILDREN
+#endif
+
+#include <algorithm>
+
+#include "eight-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+/// For each LaneSet, its lanes in order, four bits each.
+inline constexpr auto lanes_in_order = [] {
+    std::array<std::int32_t, all_lanes + 1> table{};
+    for (LaneSet set = 0; set <= all_lanes; ++set) {
+        for (int lane = width; lane-- > 0;) {
+            table[set] = (set >> lane & 1U) != 0 ? table[set] << 4 | lane : table[set];
+        }
+    }
+    return table;
+}();
+
+template <class Words, class Order>
+HWY_INLINE void store_children(Words tag, const Node& node, Order order, std::uint32_t* to)
+{
+    const auto children =
+        hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(node.children.data()));
+    const auto indices = hn::IndicesFromVec(tag, hn::And(order, hn::Set(tag, width - 1)));
+    hn::StoreU(hn::TableLookupLanes(children, indices), tag, reinterpret_cast<std::int32_t*>(to));
+}
+
+template <class Words = WordTag>
+HWY_INLINE std::size_t list_children(const Node& node, LaneSet chosen, std::uint32_t* to)
+{
+    const auto count = static_cast<std::size_t>(std::popcount(chosen));
+    if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
+        const hn::RebindToUnsigned<Words> bits;
+        const auto order = hn::Shr(hn::BitCast(bits, hn::Set(tag, lanes_in_order[chosen])),
+                                   hn::ShiftLeft<2>(hn::Iota(bits, 0)));
+        store_children(tag, node, hn::BitCast(tag, order), to);
+    } else {
+        while (chosen != 0) {
+            *to++ = node.children[take_first(chosen)];
+        }
+    }
+    return count;
+}
+
+/// Batcher's bitonic network, the greatest first.
+template <class Words, class Keys>
+HWY_INLINE Keys descending(Words tag, Keys keys)
+{
+    const hn::RepartitionToWide<Words> twos;
+    const auto by_ones = [&]() HWY_ATTR {
+        const Keys other = Shuffle2301(keys);
+        keys = hn::OddEven(hn::Min(keys, other), hn::Max(keys, other));
+    };
+    const auto by_twos = [&](Keys other) HWY_ATTR {
+        keys = hn::BitCast(tag, hn::OddEven(hn::BitCast(twos, hn::Min(keys, other)),
+                                            hn::BitCast(twos, hn::Max(keys, other))));
+    };
+    by_ones();
+    by_twos(Shuffle0123(keys));
+    by_ones();
+    const Keys reversed = hn::Reverse(tag, keys);
+    keys = ConcatUpperLower(tag, hn::Min(keys, reversed), hn::Max(keys, reversed));
+    by_twos(Shuffle1032(keys));
+    by_ones();
+    return keys;
+}
+
+/// Those with `enter <= leave`, the farthest first, with about their `enter`, and never more.
+/// That must not be negative.
+template <class Words = WordTag>
+HWY_INLINE std::size_t list_far_to_near(const Node& node, Eight enter, Eight leave,
+                                        std::uint32_t* children, float* distances)
+{
+    // A distance's bits order as it does, and its lowest make room for the lane.
+    constexpr std::int32_t distance_bits = 0x7FFFFFF8;
+    LaneSet chosen = enter <= leave;
+    const auto count = static_cast<std::size_t>(std::popcount(chosen));
+    if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
+        const auto named = hn::OrAnd(hn::Iota(tag, 0), hn::BitCast(tag, enter.parts[0]),
+                                     hn::Set(tag, distance_bits));
+        const auto is_chosen = hn::RebindMask(tag, hn::Le(enter.parts[0], leave.parts[0]));
+        const auto keys = descending(tag, hn::IfThenElse(is_chosen, named, hn::Set(tag, -1)));
+        store_children(tag, node, keys, children);
+        hn::StoreU(hn::BitCast(Tag(), hn::And(keys, hn::Set(tag, distance_bits))), Tag(),
+                   distances);
+    } else {
+        const Row row = enter.row();
+        for (std::size_t listed = 0; chosen != 0; ++listed) {
+            const std::size_t lane = take_first(chosen);
+            std::size_t at = listed;
+            for (; at > 0 && distances[at - 1] < row[lane]; --at) {
+                distances[at] = distances[at - 1];
+                children[at] = children[at - 1];
+            }
+            distances[at] = row[lane];
+            children[at] = node.children[lane];
+        }
+    }
+    return count;
+}
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

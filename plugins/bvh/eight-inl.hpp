@@ -1,0 +1,233 @@
+// Eight floats at once, in as many vectors as that takes. Highway includes each -inl file once for
+// each instruction set, hence the guard that toggles.
+#if defined(ATRIUM_BVH_EIGHT) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_EIGHT
+#undef ATRIUM_BVH_EIGHT
+#else
+#define ATRIUM_BVH_EIGHT
+#endif
+
+#include <bit>
+
+#include <hwy/highway.h>
+
+#include "node.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<float, width>;
+using WordTag = hn::RebindToSigned<Tag>;
+inline constexpr std::size_t lanes = hn::MaxLanes(Tag());
+inline constexpr std::size_t chunks = width / lanes;
+
+/// One bit for each lane.
+using LaneSet = std::uint32_t;
+inline constexpr LaneSet all_lanes = (1U << width) - 1;
+
+template <class Set>
+HWY_INLINE std::size_t take_first(Set& set)
+{
+    const auto lane = static_cast<std::size_t>(std::countr_zero(set));
+    set &= set - 1;
+    return lane;
+}
+
+/// Of up to 16 lanes.
+template <class AnyTag>
+HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> mask)
+{
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(tag, mask, bits.data());
+    return hn::MaxLanes(tag) > 8 ? bits[0] | bits[1] << 8U : bits[0];
+}
+
+struct Eight {
+    Eight() = default;
+    HWY_INLINE Eight(float each) { parts.fill(hn::Set(Tag(), each)); }
+
+    [[nodiscard]] static HWY_INLINE Eight load(const float* from)
+    {
+        Eight loaded;
+        for (std::size_t i = 0; i < chunks; ++i) {
+            loaded.parts[i] = hn::LoadU(Tag(), from + i * lanes);
+        }
+        return loaded;
+    }
+
+    HWY_INLINE void store(float* to) const
+    {
+        for (std::size_t i = 0; i < chunks; ++i) {
+            hn::StoreU(parts[i], Tag(), to + i * lanes);
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE Row row() const
+    {
+        Row values;
+        store(values.data());
+        return values;
+    }
+
+    std::array<hn::Vec<Tag>, chunks> parts;
+};
+
+template <class Operation, class... Operands>
+HWY_INLINE Eight lanewise(const Operation& operation, const Operands&... operands)
+{
+    Eight result;
+    for (std::size_t i = 0; i < chunks; ++i) {
+        result.parts[i] = operation(operands.parts[i]...);
+    }
+    return result;
+}
+
+HWY_INLINE Eight operator+(Eight a, Eight b)
+{
+    return lanewise([](auto x, auto y) HWY_ATTR { return hn::Add(x, y); }, a, b);
+}
+
+HWY_INLINE Eight operator-(Eight a, Eight b)
+{
+    return lanewise([](auto x, auto y) HWY_ATTR { return hn::Sub(x, y); }, a, b);
+}
+
+HWY_INLINE Eight operator*(Eight a, Eight b)
+{
+    return lanewise([](auto x, auto y) HWY_ATTR { return hn::Mul(x, y); }, a, b);
+}
+
+HWY_INLINE Eight operator/(Eight a, Eight b)
+{
+    return lanewise([](auto x, auto y) HWY_ATTR { return hn::Div(x, y); }, a, b);
+}
+
+HWY_INLINE Eight min(Eight a, Eight b)
+{
+    return lanewise([](auto x, auto y) HWY_ATTR { return hn::Min(x, y); }, a, b);
+}
+
+HWY_INLINE Eight max(Eight a, Eight b)
+{
+    return lanewise([](auto x, auto y) HWY_ATTR { return hn::Max(x, y); }, a, b);
+}
+
+HWY_INLINE Eight min(Eight a, Eight b, Eight c)
+{
+    return min(min(a, b), c);
+}
+
+HWY_INLINE Eight max(Eight a, Eight b, Eight c)
+{
+    return max(max(a, b), c);
+}
+
+HWY_INLINE Eight abs(Eight a)
+{
+    return lanewise([](auto x) HWY_ATTR { return hn::Abs(x); }, a);
+}
+
+HWY_INLINE Eight sqrt(Eight a)
+{
+    return lanewise([](auto x) HWY_ATTR { return hn::Sqrt(x); }, a);
+}
+
+/// Rounded once or twice, as the processor has it.
+HWY_INLINE Eight mul_add(Eight a, Eight b, Eight c)
+{
+    return lanewise([](auto x, auto y, auto z) HWY_ATTR { return hn::MulAdd(x, y, z); }, a, b, c);
+}
+
+HWY_INLINE Eight mul_sub(Eight a, Eight b, Eight c)
+{
+    return lanewise([](auto x, auto y, auto z) HWY_ATTR { return hn::MulSub(x, y, z); }, a, b, c);
+}
+
+HWY_INLINE Eight where_less(Eight a, Eight b, Eight then, Eight otherwise)
+{
+    return lanewise([](auto x, auto y, auto yes, auto no)
+                        HWY_ATTR { return hn::IfThenElse(hn::Lt(x, y), yes, no); },
+                    a, b, then, otherwise);
+}
+
+HWY_INLINE LaneSet operator<=(Eight a, Eight b)
+{
+    LaneSet set = 0;
+    for (std::size_t i = 0; i < chunks; ++i) {
+        set |= bits_of(Tag(), hn::Le(a.parts[i], b.parts[i])) << i * lanes;
+    }
+    return set;
+}
+
+/// Each lane gets the value of the one four away.
+HWY_INLINE Eight halves_swapped(Eight a)
+{
+    return [](auto tag, const auto& parts) HWY_ATTR {
+        Eight swapped;
+        for (std::size_t i = 0; i < chunks; ++i) {
+            if constexpr (hn::MaxLanes(tag) == width) {
+                swapped.parts[i] = hn::SwapAdjacentBlocks(parts[i]);
+            } else {
+                swapped.parts[i] = parts[i ^ chunks / 2];
+            }
+        }
+        return swapped;
+    }(Tag(), a.parts);
+}
+
+/// The lanes whose top bit is set.
+HWY_INLINE LaneSet top_bits(const std::array<std::uint32_t, width>& words)
+{
+    LaneSet set = 0;
+    for (std::size_t first = 0; first < width; first += lanes) {
+        const auto some =
+            hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(&words[first]));
+        set |= bits_of(WordTag(), hn::Lt(some, hn::Zero(WordTag()))) << first;
+    }
+    return set;
+}
+
+/// Eight points or directions.
+struct EightVectors {
+    [[nodiscard]] static HWY_INLINE EightVectors all(const Vec3& each)
+    {
+        return {each.x(), each.y(), each.z()};
+    }
+
+    Eight x;
+    Eight y;
+    Eight z;
+};
+
+HWY_INLINE EightVectors operator-(const EightVectors& a, const EightVectors& b)
+{
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+HWY_INLINE EightVectors halves_swapped(const EightVectors& a)
+{
+    return {halves_swapped(a.x), halves_swapped(a.y), halves_swapped(a.z)};
+}
+
+HWY_INLINE EightVectors abs(const EightVectors& a)
+{
+    return {abs(a.x), abs(a.y), abs(a.z)};
+}
+
+HWY_INLINE Eight dot(const EightVectors& a, const EightVectors& b)
+{
+    return mul_add(a.x, b.x, mul_add(a.y, b.y, a.z * b.z));
+}
+
+HWY_INLINE EightVectors cross(const EightVectors& a, const EightVectors& b)
+{
+    return {mul_sub(a.y, b.z, a.z * b.y), mul_sub(a.z, b.x, a.x * b.z),
+            mul_sub(a.x, b.y, a.y * b.x)};
+}
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "node.hpp"
+
+namespace atrium::bvh {
+
+/// A triangle's index, with the number of the corner that a leaf starts it at above that.
+inline constexpr unsigned turn_shift = 28;
+/// In place of one. No other has the top bit.
+inline constexpr std::uint32_t no_triangle = 0xFFFFFFFF;
+
+[[nodiscard]] constexpr std::uint32_t triangle_of(std::uint32_t turned)
+{
+    return turned & ((1U << turn_shift) - 1);
+}
+
+/// Four pairs of triangles, laid out to be tested at once. Lanes four apart share an edge, so a
+/// pair takes four corners, not six. A lane's triangle runs from its own base to its own tip to its
+/// partner's base.
+struct alignas(sizeof(Row)) Leaf {
+    static constexpr std::size_t pairs = width / 2;
+    static constexpr std::size_t bases = 0;
+    static constexpr std::size_t tips = width;
+
+    // NOLINTNEXTLINE(modernize-use-equals-default): a large array is not filled twice.
+    Leaf() {}
+
+    /// In the mesh's own order.
+    [[nodiscard]] std::array<Vec3, 3> corners(std::size_t lane) const
+    {
+        // Four bits for each place, twice round, less those that the turn skips.
+        const std::size_t once = lane | (tips + lane) << 4U | (lane ^ pairs) << 8U;
+        const std::size_t order = (once | once << 12U) >> 4 * (3 - (triangles[lane] >> turn_shift));
+        const auto corner = [&](std::size_t at) {
+            return Vec3(coordinates[0][at], coordinates[1][at], coordinates[2][at]);
+        };
+        return {corner(order & 15U), corner(order >> 4U & 15U), corner(order >> 8U & 15U)};
+    }
+
+    /// By axis.
+    std::array<std::array<float, 2 * width>, 3> coordinates;
+    std::array<std::uint32_t, width> triangles;
+};
+
+} // namespace atrium::bvh

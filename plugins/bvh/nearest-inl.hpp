@@ -1,0 +1,129 @@
+// The triangles near a point.
+#if defined(ATRIUM_BVH_NEAREST) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_NEAREST
+#undef ATRIUM_BVH_NEAREST
+#else
+#define ATRIUM_BVH_NEAREST
+#endif
+
+#include "routines.hpp"
+#include "walk-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+/// No more than the distance from zero to each triangle, and seldom much less. The gap along any
+/// axis is such a bound however the axis was rounded, and one of these two axes is all but the
+/// best.
+HWY_INLINE Eight least_distances(const EightTriangles& triangles)
+{
+    constexpr float tiny = 1e-35F;
+    const auto gap_along = [&](const EightVectors& axis) HWY_ATTR {
+        const Eight a = dot(axis, triangles.a);
+        const Eight b = dot(axis, triangles.b);
+        const Eight c = dot(axis, triangles.c);
+        return max(min(a, b, c), Eight(0) - max(a, b, c)) / sqrt(dot(axis, axis) + tiny);
+    };
+    const auto on_edge = [](const EightVectors& from, const EightVectors& to) HWY_ATTR {
+        const EightVectors back = from - to;
+        const Eight share = min(max(dot(from, back) / (dot(back, back) + tiny), 0), 1);
+        return from - EightVectors{back.x * share, back.y * share, back.z * share};
+    };
+    const auto nearer = [](const EightVectors& one, const EightVectors& other) HWY_ATTR {
+        const Eight a = dot(one, one);
+        const Eight b = dot(other, other);
+        return EightVectors{where_less(a, b, one.x, other.x), where_less(a, b, one.y, other.y),
+                            where_less(a, b, one.z, other.z)};
+    };
+    const EightVectors to_outline =
+        nearer(nearer(on_edge(triangles.a, triangles.b), on_edge(triangles.b, triangles.c)),
+               on_edge(triangles.c, triangles.a));
+    const EightVectors low = triangles.low();
+    const EightVectors high = triangles.high();
+    const Eight reach = max(max(high.x, high.y, high.z), Eight(0) - min(low.x, low.y, low.z));
+    return max(gap_along(to_outline), gap_along(triangles.normal())) -
+           reach * toolkit::position_margin;
+}
+
+class NearSearcher {
+public:
+    HWY_INLINE NearSearcher(const Vec3& point, const float& radius,
+                            Traversal::TriangleVisitor visit)
+        : point_(point), radius_(radius), visit_(visit),
+          margin_(point.cwiseAbs().maxCoeff() * toolkit::position_margin)
+    {
+        follow_radius();
+    }
+
+    HWY_INLINE Visit search(const Instances::Shape& shape)
+    {
+        const auto each = [&](std::uint32_t part)
+                              HWY_ATTR { return search_part(*shape.parts[part]->tree, part); };
+        return shape.index.nodes.empty() ? each(0) : walk_near(shape.index.nodes.data(), each);
+    }
+
+private:
+    HWY_INLINE void follow_radius()
+    {
+        const float reach = radius_ * (1 + toolkit::position_margin) + margin_;
+        // Finite, which an empty place's distance is not.
+        squared_reach_ = std::min(reach * reach, std::numeric_limits<float>::max());
+    }
+
+    template <class Visitor>
+    HWY_INLINE Visit walk_near(const Node* nodes, const Visitor& visit_leaf)
+    {
+        const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
+            const auto point = EightVectors::all(point_);
+            const EightVectors below = box_corners(node, 0) - point;
+            const EightVectors above = point - box_corners(node, 1);
+            const EightVectors gap{max(below.x, above.x, 0), max(below.y, above.y, 0),
+                                   max(below.z, above.z, 0)};
+            const Eight squared = dot(gap, gap);
+            squared.store(distances.data());
+            return squared <= squared_reach_;
+        };
+        return walk(nodes, squared_reach_, test, visit_leaf);
+    }
+
+    HWY_NOINLINE HWY_FLATTEN Visit search_part(const MeshTree& tree, std::uint32_t part)
+    {
+        return walk_near(tree.nodes.data(), [&](std::uint32_t index) HWY_ATTR {
+            const Leaf& leaf = tree.leaves[index];
+            const auto point = EightVectors::all(point_);
+            const Eight least = least_distances(
+                {corners_at(leaf, Leaf::bases) - point, corners_at(leaf, Leaf::tips) - point});
+            // So that a NaN, from an overflow, rules nothing out.
+            const auto within = [&]() HWY_ATTR {
+                return ~(Eight(radius_ + margin_ + std::numeric_limits<float>::min()) <= least);
+            };
+            for (LaneSet near = used_lanes(leaf) & within(); near != 0; near &= within()) {
+                const Row distances = least.row();
+                LaneSet others = near;
+                std::size_t nearest = take_first(others);
+                while (others != 0) {
+                    const std::size_t lane = take_first(others);
+                    nearest = distances[lane] < distances[nearest] ? lane : nearest;
+                }
+                near ^= 1U << nearest;
+                const std::uint32_t triangle = triangle_of(leaf.triangles[nearest]);
+                if (visit_(part, {&triangle, 1}) == Visit::stop) {
+                    return Visit::stop;
+                }
+                follow_radius();
+            }
+            return Visit::more;
+        });
+    }
+
+    Vec3 point_;
+    const float& radius_;
+    Traversal::TriangleVisitor visit_;
+    float margin_;
+    float squared_reach_ = 0;
+};
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

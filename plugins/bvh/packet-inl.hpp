@@ -1,0 +1,409 @@
+// The rays of a camera, 64 at a time.
+#if defined(ATRIUM_BVH_PACKET) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_PACKET
+#undef ATRIUM_BVH_PACKET
+#else
+#define ATRIUM_BVH_PACKET
+#endif
+
+#include <atrium/toolkit/search.hpp>
+
+#include "beam-inl.hpp"
+#include "routines.hpp"
+#include "walk-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+/// Traces rays that share an origin and run almost alike. Beams of them go down the trees as one,
+/// and each triangle is tested against many with the very arithmetic of toolkit::Contact.
+class Packet {
+public:
+    using Rays = std::span<const Ray, packet_size>;
+
+    /// A quick look at the first and the last.
+    [[nodiscard]] static HWY_INLINE bool may_suit(Rays rays)
+    {
+        const Vec3& first = rays.front().direction;
+        const Vec3& last = rays.back().direction;
+        return rays.front().origin == rays.back().origin &&
+               first.dot(last) >= least_cosine * first.norm() * last.norm();
+    }
+
+    explicit Packet(const Trees& trees) : trees_(trees) {}
+
+    /// False if they do not suit after all, or meet so many triangles that they are faster apart.
+    HWY_NOINLINE HWY_FLATTEN bool trace(Rays rays, std::span<Hit, packet_size> hits)
+    {
+        if (!load(rays)) {
+            return false;
+        }
+        const Visit state =
+            trees_.only != nullptr ? trace_object(*trees_.only, ~RaySet{0}) : trace_top();
+        if (state == Visit::stop) {
+            return false;
+        }
+        for (std::size_t i = 0; i < packet_size; ++i) {
+            Hit& hit = hits[i] = faces_[face_[i]].face.hit;
+            hit.distance = distance_[i];
+            hit.point = {point_[0][i], point_[1][i], point_[2][i]};
+            hit.u = u_[i];
+            hit.v = v_[i];
+        }
+        return true;
+    }
+
+private:
+    static constexpr float least_cosine = 0.98F;
+    static constexpr int most_leaves = 3 * packet_size;
+    static constexpr std::size_t most_faces = 4 * packet_size;
+
+    using PreciseTag = hn::CappedTag<double, 8>;
+    using NarrowTag = hn::Rebind<float, PreciseTag>;
+    using Doubles = hn::Vec<PreciseTag>;
+    using Floats = hn::Vec<NarrowTag>;
+    static constexpr std::size_t precise_lanes = hn::MaxLanes(PreciseTag());
+
+    /// What the hits on one triangle have in common.
+    struct Face {
+        Hit hit;
+        toolkit::TriangleRef which;
+    };
+    union FaceSlot {
+        FaceSlot() {} // NOLINT(modernize-use-equals-default): that would be deleted.
+        Face face;
+    };
+
+    /// A triangle, as the rays' origin sees it.
+    struct Target {
+        toolkit::TriangleRef which;
+        toolkit::Corners corners;
+        MaterialId material;
+        Eigen::Vector3d normal;
+        double height;
+        PackedBox bounds;
+        float tolerance;
+        /// Zero until a ray hits it.
+        std::uint32_t face = 0;
+    };
+
+    HWY_INLINE bool load(Rays rays)
+    {
+        const Ray& model = asked_ = rays.front();
+        const auto same_bytes = [](const void* a, const void* b, std::size_t count) {
+            return std::memcmp(a, b, count) == 0;
+        };
+        bool alike = toolkit::WorldRay(model).valid;
+        for (std::size_t i = 0; i < packet_size; ++i) {
+            const Ray& ray = rays[i];
+            if (!same_bytes(&ray.origin, &model.origin, sizeof(Vec3)) ||
+                ray.layers != model.layers ||
+                !same_bytes(&ray.ignore, &model.ignore, sizeof(ObjectId))) {
+                return false;
+            }
+            direction_[0][i] = ray.direction.x();
+            direction_[1][i] = ray.direction.y();
+            direction_[2][i] = ray.direction.z();
+            limit_[i] = ray.max_distance;
+        }
+        const PreciseTag tag;
+        for (std::size_t first = 0; first < packet_size; first += precise_lanes) {
+            const auto [x, y, z] = world_directions(first);
+            const Doubles length = hn::Sqrt(x * x + y * y + z * z);
+            hn::Store(length, tag, &precise_length_[first]);
+            hn::Store(hn::DemoteTo(NarrowTag(), length), NarrowTag(), &length_[first]);
+        }
+        const Vec3 heading = model.direction / length_[0];
+        const RaySet fit = rays_where([&](std::size_t first) HWY_ATTR {
+            const auto at = [&](const Column<float>& column)
+                                HWY_ATTR { return hn::Load(RayTag(), &column[first]); };
+            const auto all = [](float value) HWY_ATTR { return hn::Set(RayTag(), value); };
+            const auto along = at(direction_[0]) * all(heading.x()) +
+                               at(direction_[1]) * all(heading.y()) +
+                               at(direction_[2]) * all(heading.z());
+            // toolkit::WorldRay leaves directions of such lengths as they are.
+            return hn::And(hn::And(hn::Gt(at(length_), all(2e-3F)), hn::Lt(at(length_), all(5e2F))),
+                           hn::And(hn::Ge(along, at(length_) * all(least_cosine)),
+                                   hn::Ge(at(limit_), all(0))));
+        });
+        distance_.fill(infinity);
+        point_ = {};
+        u_ = v_ = {};
+        face_ = {};
+        new (&faces_[0].face) Face{};
+        face_count_ = 1;
+        leaves_left_ = most_leaves;
+        return alike && fit == ~RaySet{0};
+    }
+
+    [[nodiscard]] HWY_INLINE std::array<Doubles, 3> world_directions(std::size_t first) const
+    {
+        const auto along = [&](int axis) HWY_ATTR {
+            return hn::PromoteTo(PreciseTag(), hn::Load(NarrowTag(), &direction_[axis][first]));
+        };
+        return {along(0), along(1), along(2)};
+    }
+
+    template <class Visitor>
+    HWY_INLINE Visit for_each_beam(const Vec3& origin, const Directions& directions, RaySet rays,
+                                   const Visitor& visit)
+    {
+        while (rays != 0) {
+            Beam beam(origin, directions, length_, rays);
+            rays &= ~beam.members();
+            beam.set_limits(limit_);
+            if (visit(beam) == Visit::stop) {
+                return Visit::stop;
+            }
+        }
+        return Visit::more;
+    }
+
+    HWY_NOINLINE HWY_FLATTEN Visit trace_top()
+    {
+        return for_each_beam(asked_.origin, direction_, ~RaySet{0}, [&](Beam& beam) HWY_ATTR {
+            return walk_slabs(
+                trees_.top->data(), beam.slabs(), beam.limit(), [&](std::uint32_t slot) HWY_ATTR {
+                    const Visit state = trace_object(trees_.instances.object(slot), beam.members());
+                    beam.set_limits(limit_);
+                    // Entering an object costs about as much as this many leaves.
+                    leaves_left_ -= 4;
+                    return leaves_left_ < 0 ? Visit::stop : state;
+                });
+        });
+    }
+
+    HWY_NOINLINE HWY_FLATTEN Visit trace_object(const Object& object, RaySet rays)
+    {
+        if (!toolkit::sees(asked_.layers, asked_.ignore, object)) {
+            return Visit::more;
+        }
+        const toolkit::WorldRay model(asked_);
+        local_origin_ = model.line().in(object).origin;
+        for (std::size_t first = 0; first < packet_size; first += precise_lanes) {
+            const std::array<Doubles, 3> world = world_directions(first);
+#pragma GCC unroll 3
+            for (int axis = 0; axis < 3; ++axis) {
+                const Doubles local =
+                    object.only_moved ? world[axis] : dot(object.inverse_linear.row(axis), world);
+                hn::Store(local, PreciseTag(), &precise_local_[axis][first]);
+                hn::Store(hn::DemoteTo(NarrowTag(), local), NarrowTag(), &local_[axis][first]);
+            }
+        }
+        const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
+        return for_each_beam(model.in(object).origin, local_, rays, [&](Beam& beam) HWY_ATTR {
+            const auto each = [&](std::uint32_t part) HWY_ATTR {
+                return trace_part(beam, object, *shape.parts[part], part);
+            };
+            return shape.index.nodes.empty()
+                       ? each(0)
+                       : walk_slabs(shape.index.nodes.data(), beam.slabs(), beam.limit(), each);
+        });
+    }
+
+    HWY_NOINLINE HWY_FLATTEN Visit trace_part(Beam& beam, const Object& object,
+                                              const Instances::Part& part, std::uint32_t index)
+    {
+        const auto test_leaf = [&](std::uint32_t leaf_index) HWY_ATTR {
+            if (--leaves_left_ < 0 || face_count_ + width > most_faces) {
+                return Visit::stop;
+            }
+            const Leaf& leaf = part.tree->leaves[leaf_index];
+            const std::size_t faces_before = face_count_;
+            beam.visit_triangles(leaf, [&](std::size_t lane, RaySet rays) HWY_ATTR {
+                meet(beam, {&object, part.mesh.get(), index, triangle_of(leaf.triangles[lane])},
+                     leaf.corners(lane), rays);
+            });
+            if (face_count_ != faces_before) {
+                beam.set_limits(limit_);
+            }
+            return Visit::more;
+        };
+        return walk_slabs(part.tree->nodes.data(), beam.slabs(), beam.limit(), test_leaf);
+    }
+
+    template <class Vector>
+    [[nodiscard]] static HWY_INLINE Doubles dot(const Vector& one,
+                                                const std::array<Doubles, 3>& many)
+    {
+        const PreciseTag tag;
+        return hn::Set(tag, one[0]) * many[0] + hn::Set(tag, one[1]) * many[1] +
+               hn::Set(tag, one[2]) * many[2];
+    }
+
+    HWY_INLINE void meet(const Beam& beam, const toolkit::TriangleRef& which,
+                         const toolkit::Corners& corners, RaySet rays)
+    {
+        const MaterialId material = which.object->material_of(*which.mesh, which.triangle);
+        if (material == air_material) {
+            return;
+        }
+        const Eigen::Vector3d normal = toolkit::area_normal(corners);
+        PackedBox bounds;
+        for (const Vec3& corner : corners) {
+            bounds.extend({axes_of(corner), axes_of(corner)});
+        }
+        Target target{which,
+                      corners,
+                      material,
+                      normal,
+                      toolkit::height_of(corners[0], normal, local_origin_),
+                      bounds,
+                      greatest(bounds.high - bounds.low)[0] * (toolkit::size_margin / 2)};
+        while (rays != 0) {
+            const std::size_t first = std::countr_zero(rays) / precise_lanes * precise_lanes;
+            const RaySet some = rays >> first & ((1U << precise_lanes) - 1);
+            rays ^= some << first;
+            meet_some(beam, target, first, some);
+        }
+    }
+
+    /// `rays` counts from `first`.
+    HWY_INLINE void meet_some(const Beam& beam, Target& target, std::size_t first, RaySet rays)
+    {
+        const PreciseTag tag;
+        const NarrowTag narrow;
+        const auto along = [&](int axis)
+                               HWY_ATTR { return hn::Load(tag, &precise_local_[axis][first]); };
+        const Doubles steps =
+            hn::Set(tag, target.height) / dot(target.normal, {along(0), along(1), along(2)});
+        const auto within = [&](int axis) HWY_ATTR {
+            const Floats point =
+                hn::DemoteTo(narrow, hn::Set(tag, local_origin_[axis]) + steps * along(axis));
+            return hn::Le(hn::Max(hn::Set(narrow, target.bounds.low[axis]) - point,
+                                  point - hn::Set(narrow, target.bounds.high[axis])),
+                          hn::Set(narrow, target.tolerance));
+        };
+        const RaySet ordinary = bits_of(narrow, hn::And(hn::And(within(0), within(1)), within(2)));
+        for (RaySet odd = rays & ~ordinary; odd != 0;) {
+            meet_one(target, first + take_first(odd));
+        }
+
+        const Floats distance =
+            hn::DemoteTo(narrow, steps * hn::Load(tag, &precise_length_[first]));
+        const Floats limit = hn::Load(narrow, &limit_[first]);
+        rays &= ordinary & bits_of(narrow, hn::And(hn::Ge(distance, hn::Zero(narrow)),
+                                                   hn::Le(distance, limit)));
+        for (RaySet tied = rays & bits_of(narrow, hn::Eq(distance, limit)); tied != 0;) {
+            const std::size_t lane = take_first(tied);
+            rays ^= static_cast<RaySet>(!wins_tie(target, first + lane)) << lane;
+        }
+        if (rays == 0) {
+            return;
+        }
+
+        const auto [u, v, w] = weights(beam, target.corners, first);
+        rays &= bits_of(tag, hn::Lt(hn::Min(hn::Min(u, v), w), hn::Zero(tag))) ^
+                bits_of(tag, hn::Gt(hn::Max(hn::Max(u, v), w), hn::Zero(tag)));
+        if (rays == 0) {
+            return;
+        }
+        const auto hitting = mask_of(narrow, rays);
+        const auto put = [&](Column<float>& column, Floats values) HWY_ATTR {
+            hn::Store(hn::IfThenElse(hitting, values, hn::Load(narrow, &column[first])), narrow,
+                      &column[first]);
+        };
+        put(limit_, distance + hn::Zero(narrow));
+        put(distance_, distance + hn::Zero(narrow));
+        const std::array<Doubles, 3> world = world_directions(first);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+            put(point_[axis],
+                hn::DemoteTo(narrow, hn::Set(tag, asked_.origin[axis]) + steps * world[axis]));
+        }
+        const Doubles share = hn::Set(tag, 1) / (u + v + w);
+        put(u_, hn::DemoteTo(narrow, v * share));
+        put(v_, hn::DemoteTo(narrow, w * share));
+        const hn::RebindToUnsigned<NarrowTag> numbers;
+        hn::Store(hn::IfThenElse(hn::RebindMask(numbers, hitting),
+                                 hn::Set(numbers, face_of(target)),
+                                 hn::Load(numbers, &face_[first])),
+                  numbers, &face_[first]);
+    }
+
+    /// As toolkit::Projection's.
+    [[nodiscard]] static HWY_INLINE std::array<Doubles, 3>
+    weights(const Beam& beam, const toolkit::Corners& corners, std::size_t first)
+    {
+        const NarrowTag narrow;
+        const toolkit::ShearedRay& ray = beam.middle();
+        const auto project = [&](const Vec3& corner) HWY_ATTR {
+            const auto offset = [&](Eigen::Index axis) HWY_ATTR {
+                return hn::Set(narrow, corner[axis]) - hn::Set(narrow, ray.origin[axis]);
+            };
+            return std::array{
+                hn::PromoteTo(PreciseTag(), offset(ray.x) - hn::Load(narrow, &beam.shear_x[first]) *
+                                                                offset(ray.z)),
+                hn::PromoteTo(PreciseTag(), offset(ray.y) - hn::Load(narrow, &beam.shear_y[first]) *
+                                                                offset(ray.z))};
+        };
+        const auto side = [](const auto& from, const auto& to)
+                              HWY_ATTR { return to[0] * from[1] - to[1] * from[0]; };
+        const auto a = project(corners[0]);
+        const auto b = project(corners[1]);
+        const auto c = project(corners[2]);
+        return {side(b, c), side(c, a), side(a, b)};
+    }
+
+    /// For a ray that all but lies in the triangle's plane, or passes it by.
+    HWY_NOINLINE void meet_one(Target& target, std::size_t i)
+    {
+        const toolkit::WorldRay ray(
+            {asked_.origin, {direction_[0][i], direction_[1][i], direction_[2][i]}});
+        const auto contact = toolkit::Contact::find(ray, ray.in(*target.which.object), target.which,
+                                                    target.corners, limit_[i]);
+        if (!contact || (contact->distance == limit_[i] && !wins_tie(target, i))) {
+            return;
+        }
+        const Hit hit = contact->describe(ray);
+        limit_[i] = distance_[i] = hit.distance;
+        for (int axis = 0; axis < 3; ++axis) {
+            point_[axis][i] = hit.point[axis];
+        }
+        u_[i] = hit.u;
+        v_[i] = hit.v;
+        face_[i] = face_of(target);
+    }
+
+    [[nodiscard]] HWY_INLINE bool wins_tie(const Target& target, std::size_t ray) const
+    {
+        return face_[ray] == 0 || target.which.rank() < faces_[face_[ray]].face.which.rank();
+    }
+
+    HWY_INLINE std::uint32_t face_of(Target& target)
+    {
+        if (target.face == 0) {
+            target.face = static_cast<std::uint32_t>(face_count_++);
+            new (&faces_[target.face].face)
+                Face{toolkit::hit_on(target.which, target.normal, target.material), target.which};
+        }
+        return target.face;
+    }
+
+    Directions direction_;
+    Column<double> precise_length_;
+    Column<float> length_;
+    Column<float> limit_;
+    /// In the space of the object that is being traced.
+    std::array<Column<double>, 3> precise_local_;
+    Directions local_;
+    Eigen::Vector3d local_origin_;
+
+    /// The nearest hit so far of each ray. Face 0 is a miss.
+    Column<std::uint32_t> face_;
+    Column<float> distance_;
+    std::array<Column<float>, 3> point_;
+    Column<float> u_;
+    Column<float> v_;
+
+    const Trees& trees_;
+    Ray asked_;
+    int leaves_left_ = 0;
+    std::size_t face_count_ = 0;
+    std::array<FaceSlot, most_faces> faces_;
+};
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

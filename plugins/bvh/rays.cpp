@@ -1,0 +1,98 @@
+#include <cstring>
+
+#include "routines.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "rays.cpp"
+#include <hwy/foreach_target.h>
+
+#include "packet-inl.hpp"
+#include "wavefront-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+/// Fewer rays are faster one by one.
+constexpr std::size_t least_wavefront = 8;
+
+struct TraceAlone {
+    template <class Collector>
+    void operator()(const Ray& ray, const toolkit::WorldRay& world, Collector& collector) const
+    {
+        Tracer(trees, ray, world, collector).trace();
+    }
+
+    const Trees& trees;
+};
+
+HWY_NOINLINE HWY_FLATTEN void closest_of_many(const Trees& trees, std::span<const Ray> rays,
+                                              std::span<Hit> hits)
+{
+    Wavefront<toolkit::ClosestContact, Hit> wavefront(trees, rays, hits);
+    Packet packet(trees);
+    for (std::size_t first = 0; first < rays.size(); first += packet_size) {
+        const std::size_t end = std::min(first + packet_size, rays.size());
+        if (end - first == packet_size) {
+            const auto some = rays.subspan(first).first<packet_size>();
+            if (Packet::may_suit(some) &&
+                packet.trace(some, hits.subspan(first).first<packet_size>())) {
+                continue;
+            }
+        }
+        for (std::size_t index = first; index < end; ++index) {
+            wavefront.add(index);
+        }
+    }
+    wavefront.finish();
+}
+
+HWY_NOINLINE HWY_FLATTEN void any_of_many(const Trees& trees, std::span<const Ray> rays,
+                                          std::span<bool> blocked)
+{
+    Wavefront<toolkit::AnyContact, bool> wavefront(trees, rays, blocked);
+    for (std::size_t index = 0; index < rays.size(); ++index) {
+        wavefront.add(index);
+    }
+    wavefront.finish();
+}
+
+HWY_FLATTEN void closest(const Trees& trees, std::span<const Ray> rays, std::span<Hit> hits)
+{
+    rays.size() < least_wavefront ? toolkit::closest_hits(rays, hits, TraceAlone{trees})
+                                  : closest_of_many(trees, rays, hits);
+}
+
+HWY_FLATTEN void any(const Trees& trees, std::span<const Ray> rays, std::span<bool> blocked)
+{
+    rays.size() < least_wavefront ? toolkit::any_hits(rays, blocked, TraceAlone{trees})
+                                  : any_of_many(trees, rays, blocked);
+}
+
+HWY_FLATTEN std::span<const Hit> all(const Trees& trees, const Ray& ray, CrossingScratch& scratch)
+{
+    return toolkit::all_hits(
+        ray, scratch.contacts,
+        [&](const Ray& asked, const toolkit::WorldRay& world, toolkit::AllContacts& /*contacts*/)
+            HWY_ATTR { CrossingTracer(trees, asked, world, scratch).trace(); });
+}
+
+RayRoutines ray_routines()
+{
+    return {closest, any, all};
+}
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace atrium::bvh {
+
+HWY_EXPORT(ray_routines);
+
+RayRoutines RayRoutines::best()
+{
+    return HWY_DYNAMIC_DISPATCH(ray_routines)();
+}
+
+} // namespace atrium::bvh
+#endif

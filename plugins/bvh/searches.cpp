@@ -1,0 +1,109 @@
+#include "routines.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "searches.cpp"
+#include <hwy/foreach_target.h>
+
+#include "nearest-inl.hpp"
+#include "tree_pairs-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+/// Walks a tree for a probe that its visitor may shrink.
+template <class Visitor>
+HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor& visit_leaf)
+{
+    Vec3 half_size = probe.half_size;
+    BoxTest boxes(probe.origin, probe.direction, half_size);
+    const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
+        toolkit::count_node(probe);
+        const Passage passage = boxes.spread().through(node.planes, probe.limit);
+        passage.enter.store(distances.data());
+        LaneSet touched = passage.touched();
+        for (LaneSet left = probe.wanted != nullptr ? touched : 0; left != 0;) {
+            const std::size_t lane = take_first(left);
+            touched &= ~(static_cast<LaneSet>(!(*probe.wanted)(node.box(lane))) << lane);
+        }
+        return touched;
+    };
+    return walk(nodes, probe.limit, test, [&](std::uint32_t index) HWY_ATTR {
+        const Visit state = visit_leaf(index, boxes);
+        if (probe.half_size != half_size) {
+            half_size = probe.half_size;
+            boxes.start_at(probe.origin, half_size);
+        }
+        return state;
+    });
+}
+
+HWY_FLATTEN Visit objects(const Trees& trees, const Probe& probe, Traversal::ObjectVisitor visit)
+{
+    return walk_probe(trees.top->data(), probe,
+                      [&](std::uint32_t slot, const BoxTest& /*boxes*/)
+                          HWY_ATTR { return visit(trees.instances.object(slot)); });
+}
+
+HWY_NOINLINE HWY_FLATTEN Visit triangles_of_part(const MeshTree& tree, std::uint32_t part,
+                                                 const Probe& probe,
+                                                 Traversal::TriangleVisitor visit)
+{
+    return walk_probe(
+        tree.nodes.data(), probe, [&](std::uint32_t index, const BoxTest& boxes) HWY_ATTR {
+            const Leaf& leaf = tree.leaves[index];
+            const Passage passage = boxes.spread().through(triangle_bounds(leaf), probe.limit);
+            std::array<std::uint32_t, width> found;
+            std::size_t count = 0;
+            for (LaneSet near = passage.touched() & used_lanes(leaf); near != 0;) {
+                found[count++] = triangle_of(leaf.triangles[take_first(near)]);
+            }
+            return count == 0 ? Visit::more : visit(part, {found.data(), count});
+        });
+}
+
+HWY_FLATTEN Visit triangles(const Instances::Shape& shape, const Probe& probe,
+                            Traversal::TriangleVisitor visit)
+{
+    const auto each = [&](std::uint32_t part, const BoxTest& /*boxes*/ = {}) HWY_ATTR {
+        return triangles_of_part(*shape.parts[part]->tree, part, probe, visit);
+    };
+    return shape.index.nodes.empty() ? each(0) : walk_probe(shape.index.nodes.data(), probe, each);
+}
+
+HWY_FLATTEN Visit nearest(const Instances::Shape& shape, const Vec3& point, const float& radius,
+                          Traversal::TriangleVisitor visit)
+{
+    return NearSearcher(point, radius, visit).search(shape);
+}
+
+HWY_FLATTEN Visit object_pairs(const Trees& trees, Traversal::ObjectPairVisitor visit)
+{
+    return ObjectPairs(trees, visit).search();
+}
+
+HWY_FLATTEN Visit triangle_pairs(const Trees& trees, const Object& a, const Object& b, float margin,
+                                 Traversal::TrianglePairVisitor visit)
+{
+    return TrianglePairs(trees, a, b, margin, visit).search();
+}
+
+SearchRoutines search_routines()
+{
+    return {objects, triangles, nearest, object_pairs, triangle_pairs};
+}
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace atrium::bvh {
+
+HWY_EXPORT(search_routines);
+
+SearchRoutines SearchRoutines::best()
+{
+    return HWY_DYNAMIC_DISPATCH(search_routines)();
+}
+
+} // namespace atrium::bvh
+#endif

@@ -1,0 +1,119 @@
+#include "triangle_pairs.hpp"
+
+#include <bit>
+
+#include "leaf.hpp"
+
+namespace atrium::bvh {
+namespace {
+
+/// Partners are sought among this many triangles in a row, which is one job.
+constexpr std::size_t run_length = 16384;
+
+/// Pairs the triangles of one run as they come, each with the first that waits for it.
+class Matcher {
+public:
+    Matcher(const MeshPart& part, std::uint32_t first, std::span<BuildItem> items)
+        : part_(part), first_(first), items_(items), waiting_(std::bit_ceil(4 * items.size()))
+    {
+    }
+
+    /// Returns how many of the items it has filled.
+    std::size_t match()
+    {
+        for (std::uint32_t i = 0; i < items_.size(); ++i) {
+            add(first_ + i);
+        }
+        for (BuildItem& item : items_.first(count_)) {
+            item = {item.box().padded(), item.first(), item.second()};
+        }
+        return count_;
+    }
+
+private:
+    void add(std::uint32_t triangle)
+    {
+        const std::array<Vec3, 3> corners = part_.corners(triangle);
+        PackedBox box;
+        std::array<std::uint32_t, 3> hashes{};
+        for (std::size_t i = 0; i < 3; ++i) {
+            box.extend({axes_of(corners[i]), axes_of(corners[i])});
+            for (const float coordinate : corners[i]) {
+                hashes[i] = std::rotl(hashes[i] ^ std::bit_cast<std::uint32_t>(coordinate), 13) *
+                            0x9E3779B1U;
+            }
+        }
+        // An edge is named by the corner that it ends at, which would be its triangle's base.
+        const auto before = [](std::size_t corner) { return (corner + 2) % 3; };
+        BuildItem* best = nullptr;
+        BuildItem joined;
+        // The share of their own boxes' areas that their common box has; a rectangle's is a half.
+        float least = 1.05F;
+        for (std::uint32_t base = 0; base < 3; ++base) {
+            const std::uint32_t noted = entry(hashes[base], hashes[before(base)]);
+            if (noted == 0 || items_[noted / 4].second() != no_triangle) {
+                continue;
+            }
+            BuildItem& other = items_[noted / 4];
+            const std::uint32_t other_base = noted % 4 - 1;
+            const Triangle& indices = part_.triangles[other.first()];
+            PackedBox both = other.box();
+            both.extend(box);
+            const float share = both.half_area() / (other.box().half_area() + box.half_area());
+            if (share < least && part_.vertices[indices[other_base]] == corners[before(base)] &&
+                part_.vertices[indices[before(other_base)]] == corners[base]) {
+                least = share;
+                best = &other;
+                joined = {both, other.first() | other_base << turn_shift,
+                          triangle | base << turn_shift};
+            }
+        }
+        if (best != nullptr) {
+            *best = joined;
+            return;
+        }
+        for (std::uint32_t base = 0; base < 3; ++base) {
+            entry(hashes[before(base)], hashes[base]) = 4 * count_ + base + 1;
+        }
+        items_[count_++] = {box, triangle, no_triangle};
+    }
+
+    /// Four times a waiting item's index, plus one more than the edge's name; or zero. An edge that
+    /// another has pushed out just finds no partner.
+    std::uint16_t& entry(std::uint32_t from, std::uint32_t to)
+    {
+        const std::uint64_t hash = std::rotl(from, 7) - to;
+        return waiting_[hash * waiting_.size() >> 32U];
+    }
+    static_assert(4 * run_length <= 0x10000);
+
+    const MeshPart& part_;
+    std::uint32_t first_;
+    std::span<BuildItem> items_;
+    std::vector<std::uint16_t> waiting_;
+    std::size_t count_ = 0;
+};
+
+} // namespace
+
+std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers)
+{
+    std::vector<BuildItem> items(part.triangles.size());
+    std::vector<std::span<BuildItem>> runs((items.size() + run_length - 1) / run_length);
+    workers.share(runs.size(), [&](std::size_t run) {
+        const std::size_t first = run * run_length;
+        const auto room =
+            std::span(items).subspan(first, std::min(run_length, items.size() - first));
+        runs[run] = room.first(Matcher(part, static_cast<std::uint32_t>(first), room).match());
+    });
+    std::size_t count = 0;
+    for (const auto& run : runs) {
+        for (const BuildItem& item : run) {
+            items[count++] = item;
+        }
+    }
+    items.resize(count);
+    return items;
+}
+
+} // namespace atrium::bvh

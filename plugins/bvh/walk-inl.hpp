@@ -1,0 +1,116 @@
+// One probe's way down a tree, the nearest child first.
+#if defined(ATRIUM_BVH_WALK) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_WALK
+#undef ATRIUM_BVH_WALK
+#else
+#define ATRIUM_BVH_WALK
+#endif
+
+#include "wide_tests-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace atrium::bvh::HWY_NAMESPACE {
+
+/// Children that are still to be visited. Each is kept below its distance's bits, which order like
+/// the distance because that is never negative.
+class Stack {
+public:
+    using Storage = std::array<std::uint64_t, (width - 1) * max_depth>;
+
+    /// The storage is apart, so that the rest can live in registers.
+    explicit Stack(Storage& storage) : base_(storage.data()), top_(storage.data()) {}
+
+    /// Pushes all of the touched children but the nearest, and returns that.
+    HWY_INLINE std::uint32_t choose(const Node& node, LaneSet touched, const Row& distances)
+    {
+        const std::size_t first = take_first(touched);
+        if (touched == 0) {
+            return node.children[first];
+        }
+        const auto entry = [&](std::size_t lane) {
+            return std::uint64_t{std::bit_cast<std::uint32_t>(distances[lane])} << 32U |
+                   node.children[lane];
+        };
+        // An insertion sort whose comparisons are not branches, since they cannot be predicted.
+        std::uint64_t* const bottom = top_;
+        std::uint64_t nearest = entry(first);
+        std::uint64_t second = entry(take_first(touched));
+        order(nearest, second);
+        *top_++ = second;
+        while (touched != 0) {
+            std::uint64_t next = entry(take_first(touched));
+            for (std::uint64_t* above = bottom; above != top_; ++above) {
+                order(next, *above);
+            }
+            order(nearest, next);
+            *top_++ = next;
+        }
+        return static_cast<std::uint32_t>(nearest);
+    }
+
+    /// The next child within `limit`, or no_child.
+    HWY_INLINE std::uint32_t pop(float limit)
+    {
+        while (top_ != base_) {
+            const std::uint64_t entry = *--top_;
+            if (std::bit_cast<float>(static_cast<std::uint32_t>(entry >> 32U)) <= limit) {
+                return static_cast<std::uint32_t>(entry);
+            }
+        }
+        return no_child;
+    }
+
+private:
+    static HWY_INLINE void order(std::uint64_t& lower, std::uint64_t& higher)
+    {
+        const std::uint64_t difference =
+            (lower ^ higher) & -static_cast<std::uint64_t>(higher < lower);
+        lower ^= difference;
+        higher ^= difference;
+    }
+
+    const std::uint64_t* base_;
+    std::uint64_t* top_;
+};
+
+/// Visits the leaves that `test(node, distances)` lets through, near to far, until `limit`, which
+/// `visit_leaf(index)` may lower.
+template <class Test, class Visitor>
+HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
+                      const Visitor& visit_leaf)
+{
+    Stack::Storage storage;
+    Stack stack(storage);
+    std::uint32_t current = 0;
+    do {
+        if (!is_leaf(current)) {
+            Row distances;
+            if (const LaneSet touched = test(nodes[current], distances)) {
+                current = stack.choose(nodes[current], touched, distances);
+                continue;
+            }
+        } else if (visit_leaf(index_of(current)) == Visit::stop) {
+            return Visit::stop;
+        }
+        current = stack.pop(limit);
+    } while (current != no_child);
+    return Visit::more;
+}
+
+/// The same, for the leaves that slabs pass through.
+template <class Visitor>
+HWY_INLINE Visit walk_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
+                            const Visitor& visit_leaf)
+{
+    const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
+        const Passage passage = slabs.through(node.planes, limit);
+        passage.enter.store(distances.data());
+        return passage.touched();
+    };
+    return walk(nodes, limit, test, visit_leaf);
+}
+
+} // namespace atrium::bvh::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

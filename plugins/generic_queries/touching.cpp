@@ -1,0 +1,161 @@
+#include "touching.hpp"
+
+#include <algorithm>
+
+#include <atrium/toolkit/search.hpp>
+
+#include "solid_faces.hpp"
+
+namespace atrium::generic {
+namespace {
+
+/// If a mesh has up to this many times the triangles of another, trying a point of each of its
+/// pieces costs less than finding those that are near.
+constexpr std::size_t comparable_detail = 8;
+
+/// Surfaces this near each other touch: what placing them in single precision may have cost where
+/// they meet. Each object's padded bounds cover it.
+float touching_distance(const Object& a, const Object& b)
+{
+    const auto reach = [](const Object& object) {
+        return toolkit::magnitudes(object.bounds).maxCoeff();
+    };
+    return std::min(reach(a), reach(b)) * std::numeric_limits<float>::epsilon();
+}
+
+/// Whether all of `inner`'s bounds lie within those of `outer`'s mesh.
+bool within_bounds(const Object& inner, const Object& outer)
+{
+    const Probe local = toolkit::local_probe(outer, Probe::around(inner.bounds));
+    return outer.mesh.bounds().contains(
+        Box(local.origin - local.half_size, local.origin + local.half_size));
+}
+
+/// Looks each triangle of `few` in the overlap up in the tree of `many`.
+Visit look_up_each(const Traversal& geometry, const Object& few, const Object& many,
+                   const Box& overlap, float tolerance)
+{
+    const auto look_up = [&](const toolkit::TriangleRef& /*which*/,
+                             const toolkit::PreciseTriangle& triangle) {
+        const Box bounds = toolkit::bounds_of(
+            {triangle[0].cast<float>(), triangle[1].cast<float>(), triangle[2].cast<float>()});
+        const Box near =
+            toolkit::grown(bounds, Vec3::Constant(2 * tolerance)).intersection(overlap);
+        if (near.isEmpty()) {
+            return Visit::more;
+        }
+        return visit_solid_faces(
+            geometry, many, toolkit::local_probe(many, Probe::around(near)),
+            [&](const toolkit::TriangleRef& /*which*/, const toolkit::PreciseTriangle& other) {
+                return toolkit::triangles_touch(triangle, other, tolerance) ? Visit::stop
+                                                                            : Visit::more;
+            });
+    };
+    return visit_solid_faces(geometry, few, toolkit::local_probe(few, Probe::around(overlap)),
+                             look_up);
+}
+
+bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& many,
+                    const Box& overlap)
+{
+    const float tolerance = touching_distance(few, many);
+    const auto few_parts = few.mesh.parts();
+    const auto many_parts = many.mesh.parts();
+    const auto test = [&](std::uint32_t part, std::uint32_t triangle, std::uint32_t other_part,
+                          std::uint32_t other_triangle) {
+        const MeshPart& one = *few_parts[part];
+        const MeshPart& other = *many_parts[other_part];
+        return toolkit::triangles_touch(toolkit::world_triangle(few, one, triangle),
+                                        toolkit::world_triangle(many, other, other_triangle),
+                                        tolerance) &&
+                       is_solid_face(few, one, triangle) &&
+                       is_solid_face(many, other, other_triangle)
+                   ? Visit::stop
+                   : Visit::more;
+    };
+    const auto state = geometry.visit_triangle_pairs(few, many, 2 * tolerance, test);
+    return (state ? *state : look_up_each(geometry, few, many, overlap, tolerance)) == Visit::stop;
+}
+
+} // namespace
+
+bool bounds_touch(const Object& a, const Object& b)
+{
+    return toolkit::grown(a.bounds, Vec3::Constant(2 * touching_distance(a, b)))
+        .intersects(b.bounds);
+}
+
+bool TouchFinder::touch(const Traversal& geometry, const Object& a, const Object& b)
+{
+    if (a.bounds.isEmpty() || b.bounds.isEmpty() || !bounds_touch(a, b)) {
+        return false;
+    }
+    const Box overlap = toolkit::padded_bounds(a).intersection(toolkit::padded_bounds(b));
+    const bool a_is_simpler = a.mesh.triangle_count() <= b.mesh.triangle_count();
+    return surfaces_touch(geometry, a_is_simpler ? a : b, a_is_simpler ? b : a, overlap) ||
+           lies_in(geometry, a, b, overlap) || lies_in(geometry, b, a, overlap);
+}
+
+/// For objects whose surfaces do not touch, so that one point speaks for each piece of `inner`.
+bool TouchFinder::lies_in(const Traversal& geometry, const Object& inner, const Object& outer,
+                          const Box& overlap)
+{
+    if (!outer.solid) {
+        return false;
+    }
+    if (inner.material != air_material) {
+        // Such matter ends only at surfaces, so a piece is wholly in it or wholly out.
+        const bool is_sealed = outer.mesh.closed() && !outer.mesh.faces_inward();
+        const bool is_simple =
+            inner.mesh.triangle_count() <= comparable_detail * outer.mesh.triangle_count();
+        if ((is_sealed && is_simple) || within_bounds(inner, outer)) {
+            return a_piece_lies_in(geometry, inner, outer);
+        }
+    }
+    sample_within_bounds(geometry, inner, outer, overlap);
+    return std::ranges::any_of(samples_, [&](const auto& sample) {
+        return matter_.contains(geometry, outer, sample.second.point);
+    });
+}
+
+bool TouchFinder::a_piece_lies_in(const Traversal& geometry, const Object& inner,
+                                  const Object& outer)
+{
+    const Box room = toolkit::padded(outer.mesh.bounds());
+    return std::ranges::any_of(inner.mesh.parts(), [&](const auto& part) {
+        return std::ranges::any_of(pieces_.of(part).all, [&](std::uint32_t piece) {
+            const Vec3 point = inner.to_world(part->corners(piece)[0]);
+            return room.contains(outer.to_local(point)) && matter_.contains(geometry, outer, point);
+        });
+    });
+}
+
+/// Matter may end at a mesh's bounds without a surface, so a piece may reach into it from outside.
+/// Each is sampled on its first triangle within them, in whatever order they come.
+void TouchFinder::sample_within_bounds(const Traversal& geometry, const Object& inner,
+                                       const Object& outer, const Box& overlap)
+{
+    samples_.clear();
+    const Box& room = outer.mesh.bounds();
+    const auto sample = [&](const toolkit::TriangleRef& which, toolkit::PreciseTriangle triangle) {
+        for (toolkit::Point& corner : triangle) {
+            corner = outer.inverse_linear * (corner - outer.position.cast<double>());
+        }
+        if (!toolkit::triangle_touches_box(triangle, room)) {
+            return Visit::more;
+        }
+        const std::pair piece(
+            which.part, pieces_.of(inner.mesh.parts()[which.part]).of_triangle[which.triangle]);
+        if (const auto known = samples_.find(piece);
+            known != samples_.end() && known->second.triangle <= which.triangle) {
+            return Visit::more;
+        }
+        if (const auto point = toolkit::point_in_box(triangle, room)) {
+            samples_[piece] = {which.triangle, outer.to_world(point->cast<float>())};
+        }
+        return Visit::more;
+    };
+    visit_solid_faces(geometry, inner, toolkit::local_probe(inner, Probe::around(overlap)), sample);
+}
+
+} // namespace atrium::generic
