@@ -7,6 +7,7 @@
 
 #include "bound_queries.hpp"
 #include "catalogue.hpp"
+#include "edit_log.hpp"
 #include "workforce.hpp"
 
 namespace atrium::cds {
@@ -31,8 +32,10 @@ public:
                               edits_.note(added.object.id);
                               edits_.note_triangles(added.object.mesh);
                           }),
-                          world.subscribe<ObjectUpdated>(
-                              [this](const auto& moved) { edits_.note(moved.after.id); }),
+                          world.subscribe<ObjectUpdated>([this](const auto& moved) {
+                              free_what_readers_have_left();
+                              edits_.note(moved.after.id);
+                          }),
                           world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
                               edits_.note_rebuild(rebuilt.after.id, rebuilt.changed);
                               edits_.note_triangles(rebuilt.after.mesh);
@@ -258,6 +261,16 @@ private:
         slot->frame = frame;
     }
 
+    /// At a frame's first move, so that the rest reuse that memory. It never waits.
+    void free_what_readers_have_left()
+    {
+        if (edits_.empty()) {
+            if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+                feed_.collect();
+            }
+        }
+    }
+
     void stage(const Build& build)
     {
         const std::scoped_lock lock(mutex_);
@@ -276,9 +289,8 @@ private:
                 behind.push_back(structure);
             }
         }
-        workforce_->share(behind.size(), rebinding_ || edits_.is_heavy(), [&](std::size_t i) {
-            behind[i]->advance(staged_frame_, edits_, staged_dt_);
-        });
+        workforce_->share(behind.size(), rebinding_ || edits_.is_heavy(),
+                          [&](std::size_t i) { behind[i]->advance(staged_frame_, staged_dt_); });
     }
 
     void commit() override

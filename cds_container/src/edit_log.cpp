@@ -25,7 +25,7 @@ EditLog::Entry& EditLog::entry(ObjectId id)
     std::uint32_t& index = latest_entry_[id.slot];
     if (index >= entries_.size() || entries_[index].id != id) {
         index = static_cast<std::uint32_t>(entries_.size());
-        entries_.push_back({id});
+        entries_.emplace_back().id = id;
     }
     return entries_[index];
 }
@@ -44,31 +44,6 @@ void EditLog::clear()
 {
     entries_.clear();
     triangles_ = 0;
-}
-
-std::vector<Change> EditLog::changes(const Frame& from, const Frame& to) const
-{
-    std::vector<Change> removals;
-    std::vector<Change> rest;
-    rest.reserve(entries_.size());
-    for (const Entry& edited : entries_) {
-        const Object* before = from.find(edited.id);
-        const Object* after = to.find(edited.id);
-        if (before == after) {
-            continue;
-        }
-        if (after == nullptr) {
-            removals.push_back({Change::Kind::remove, before, after});
-        } else if (before == nullptr) {
-            rest.push_back({Change::Kind::add, before, after});
-        } else {
-            const bool same_mesh = before->mesh.identity() == after->mesh.identity();
-            rest.push_back(
-                {same_mesh ? Change::Kind::update : Change::Kind::rebuild, before, after});
-        }
-    }
-    rest.insert(rest.begin(), removals.begin(), removals.end());
-    return rest;
 }
 
 std::vector<Box> EditLog::changed_boxes(const Frame& from, const Frame& to,

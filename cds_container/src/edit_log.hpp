@@ -3,7 +3,6 @@
 #include <vector>
 
 #include <atrium/store.hpp>
-#include <atrium/structure.hpp>
 
 namespace atrium::cds {
 
@@ -19,9 +18,10 @@ public:
     /// Whether the work is likely to be worth waking other threads for.
     [[nodiscard]] bool is_heavy() const { return entries_.size() + triangles_ >= 1000; }
 
-    /// What leads from one frame to another; neither may be older than the last published.
-    [[nodiscard]] std::vector<Change> changes(const Frame& from, const Frame& to) const;
-    /// Where that makes a difference to a store.
+    [[nodiscard]] bool empty() const { return entries_.empty(); }
+
+    /// Where the step from one frame to another makes a difference to a store. Neither may be older
+    /// than the last published.
     [[nodiscard]] std::vector<Box> changed_boxes(const Frame& from, const Frame& to,
                                                  const Store& store) const;
 

@@ -5,14 +5,47 @@
 #include <atrium/internal/plugin_call.hpp>
 
 namespace atrium::cds {
+namespace {
 
-void LiveStructure::advance(const std::shared_ptr<const Frame>& frame, const EditLog& edits,
-                            float dt)
+std::vector<Change> changes_between(const Frame& from, const Frame& to)
+{
+    // Listed before any is looked at, so that the cache can fetch ahead.
+    std::vector<Change> changes;
+    to.for_each_change(from, [&](const Object* before, const Object* after) {
+        changes.push_back({Change::Kind::add, before, after});
+    });
+    std::vector<Change> removals;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        const Change& soon = changes[std::min(i + 12, changes.size() - 1)];
+        for (const Object* object : {soon.before, soon.after}) {
+            if (object != nullptr) {
+                __builtin_prefetch(object);
+                __builtin_prefetch(&object->mesh);
+            }
+        }
+        auto& [kind, before, after] = changes[i];
+        if (before != nullptr && (after == nullptr || after->id != before->id)) {
+            removals.push_back({Change::Kind::remove, std::exchange(before, nullptr), nullptr});
+        } else if (before != nullptr) {
+            kind = before->mesh.identity() == after->mesh.identity() ? Change::Kind::update
+                                                                     : Change::Kind::rebuild;
+        }
+    }
+    if (!removals.empty()) {
+        std::erase_if(changes, [](const Change& change) { return change.after == nullptr; });
+        changes.insert(changes.begin(), removals.begin(), removals.end());
+    }
+    return changes;
+}
+
+} // namespace
+
+void LiveStructure::advance(const std::shared_ptr<const Frame>& frame, float dt)
 {
     if (!view_) {
         start(frame);
     } else {
-        build(frame, edits.changes(view_->frame(), *frame), dt);
+        build(frame, changes_between(view_->frame(), *frame), dt);
     }
 }
 

@@ -6,8 +6,6 @@
 
 #include <atrium/structure.hpp>
 
-#include "edit_log.hpp"
-
 namespace atrium::cds {
 
 /// A configured structure, which holds nothing until it is first built.
@@ -23,7 +21,7 @@ public:
         return view_ && &view_->frame() == &frame;
     }
     /// Brings it up to a frame that is ending.
-    void advance(const std::shared_ptr<const Frame>& frame, const EditLog& edits, float dt);
+    void advance(const std::shared_ptr<const Frame>& frame, float dt);
     /// Its view of the published frame, built from nothing if need be.
     const std::shared_ptr<const Traversal>& view_of(const std::shared_ptr<const Frame>& published);
     /// The frame that it was last brought to has been published.

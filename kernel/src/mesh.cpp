@@ -20,26 +20,70 @@ std::uint64_t scramble(std::uint64_t bits)
 
 std::uint64_t position_hash(const Vec3& position)
 {
-    std::uint64_t hash = 0x9E3779B97F4A7C15U;
-    for (const float coordinate : position) {
-        // Adding zero turns -0 into 0.
-        hash = scramble(hash + std::bit_cast<std::uint32_t>(coordinate + 0.0F));
-    }
-    return hash;
+    // Adding zero turns -0 into 0.
+    const auto bits = [&](int axis) -> std::uint64_t {
+        return std::bit_cast<std::uint32_t>(position[axis] + 0.0F);
+    };
+    return scramble(scramble((bits(0) << 32U | bits(1)) + 0x9E3779B97F4A7C15U) + bits(2));
 }
 
 /// Changes sign when the ends are swapped.
 std::uint64_t edge_hash(std::uint64_t from, std::uint64_t to)
 {
-    return scramble(from - to) - scramble(to - from);
+    return from * std::rotl(to, 29) - to * std::rotl(from, 29);
 }
 
-/// How far a triangle may lie off the plane that its author meant: by the rounding of its corners,
-/// here and in the file that they came from.
-double unevenness(const Vec3& corner, double double_area)
+/// What a part's triangles add up to, as Mesh::Data has it. It is spelt out in plain numbers, which
+/// stay in registers, since a mesh that deforms pays this each frame.
+struct Sums {
+    using Triple = std::array<double, 3>;
+
+    void add(const Vec3& a, const Vec3& b, const Vec3& c)
+    {
+        const auto between = [](const Vec3& from, const Vec3& to) {
+            const auto along = [&](int axis) { return static_cast<double>(to[axis]) - from[axis]; };
+            return Triple{along(0), along(1), along(2)};
+        };
+        const Triple ab = between(a, b);
+        const Triple ac = between(a, c);
+        const Triple out = between(apex, a);
+        const double x = ab[1] * ac[2] - ab[2] * ac[1];
+        const double y = ab[2] * ac[0] - ab[0] * ac[2];
+        const double z = ab[0] * ac[1] - ab[1] * ac[0];
+        area = {area[0] + x, area[1] + y, area[2] + z};
+        volume += x * out[0] + y * out[1] + z * out[2];
+
+        // How far it may lie off the plane that its author meant: by the rounding of its corners,
+        // here and in the file that they came from.
+        const double double_area = std::sqrt(x * x + y * y + z * z);
+        const float unevenness =
+            std::max(std::max(std::abs(a.x()), std::abs(a.y())), std::abs(a.z())) *
+                std::numeric_limits<float>::epsilon() +
+            1e-4F * std::sqrt(static_cast<float>(double_area));
+        volume_doubt += 3 * double_area * unevenness;
+    }
+
+    Vec3 apex;
+    Triple area{};
+    double volume = 0;
+    double volume_doubt = 0;
+};
+
+/// Of the vertices that triangles use.
+[[gnu::flatten]] Box bounds_of(const MeshPart& part)
 {
-    return corner.cwiseAbs().maxCoeff() * std::numeric_limits<float>::epsilon() +
-           1e-4 * std::sqrt(double_area);
+    std::vector<std::uint8_t> is_used(part.vertices.size());
+    std::uint8_t* const flags = is_used.data();
+    for (const auto [a, b, c] : part.triangles) {
+        flags[a] = flags[b] = flags[c] = 1;
+    }
+    Box bounds;
+    for (std::size_t i = 0; i < is_used.size(); ++i) {
+        if (flags[i] != 0) {
+            bounds.extend(part.vertices[i]);
+        }
+    }
+    return bounds;
 }
 
 void check_mesh(const MeshPart& part)
@@ -58,7 +102,8 @@ void check_mesh(const MeshPart& part)
         }
     }
     for (std::size_t i = 0; i < part.triangles.size(); ++i) {
-        const std::uint32_t highest = std::ranges::max(part.triangles[i]);
+        const std::uint32_t highest =
+            std::max(std::max(part.triangles[i][0], part.triangles[i][1]), part.triangles[i][2]);
         if (highest >= part.vertices.size()) {
             throw Error("triangle " + std::to_string(i) + " uses vertex " +
                         std::to_string(highest) + ", but there are only " +
@@ -80,27 +125,24 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
 
     Data data;
     data.triangle_count = part.triangles.size();
-    data.apex = part.corners(0)[0].cast<double>();
     std::vector<std::uint64_t> hashes(part.vertices.size());
     std::ranges::transform(part.vertices, hashes.begin(), position_hash);
-    for (const Triangle& triangle : part.triangles) {
-        std::array<Eigen::Vector3d, 3> corners;
-        for (std::size_t i = 0; i < 3; ++i) {
-            part.bounds.extend(part.vertices[triangle[i]]);
-            corners[i] = part.vertices[triangle[i]].cast<double>() - data.apex;
-            data.unmatched_edges += edge_hash(hashes[triangle[i]], hashes[triangle[(i + 1) % 3]]);
-        }
-        const Eigen::Vector3d area = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-        data.area += area;
-        data.volume += area.dot(corners[0]);
-        data.volume_doubt += 3 * area.norm() * unevenness(part.vertices[triangle[0]], area.norm());
+    Sums sums{part.corners(0)[0]};
+    for (const auto [a, b, c] : part.triangles) {
+        sums.add(part.vertices[a], part.vertices[b], part.vertices[c]);
+        data.unmatched_edges += edge_hash(hashes[a], hashes[b]) + edge_hash(hashes[b], hashes[c]) +
+                                edge_hash(hashes[c], hashes[a]);
     }
+    data.apex = sums.apex.cast<double>();
+    data.area = {sums.area[0], sums.area[1], sums.area[2]};
+    data.volume = sums.volume;
+    data.volume_doubt = sums.volume_doubt;
     for (const MaterialId material : part.materials) {
         if (material != object_material) {
             data.materials_needed = std::max<std::size_t>(data.materials_needed, material + 1U);
         }
     }
-    data.bounds = part.bounds;
+    data.bounds = part.bounds = bounds_of(part);
     data.parts = {std::make_shared<const MeshPart>(std::move(part))};
     data_ = std::make_shared<const Data>(std::move(data));
 }

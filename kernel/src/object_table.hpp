@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include <atrium/object.hpp>
+#include "block_pool.hpp"
 
 namespace atrium {
 
@@ -26,6 +26,13 @@ public:
     {
         const Object* object = at(id.slot);
         return object != nullptr && object->id == id ? object : nullptr;
+    }
+
+    /// For this table, or its copies.
+    template <class... Arguments>
+    [[nodiscard]] std::shared_ptr<Object> make(const Arguments&... arguments)
+    {
+        return std::allocate_shared<Object>(BlockPool::Allocator<Object>(*pool_), arguments...);
     }
 
     [[nodiscard]] Entry& edit(std::uint32_t slot)
@@ -105,6 +112,8 @@ private:
         return *node;
     }
 
+    /// Before the books, so that it outlasts them.
+    std::shared_ptr<BlockPool> pool_ = std::make_shared<BlockPool>();
     std::vector<std::shared_ptr<Book>> books_;
     std::uint64_t edition_ = 0;
 };

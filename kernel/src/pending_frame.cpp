@@ -37,7 +37,7 @@ float checked_speed(float top_speed)
     return top_speed;
 }
 
-void set_bounds(Object& object)
+[[gnu::flatten]] void set_bounds(Object& object)
 {
     if (!object.position.allFinite()) {
         throw Error("position must be finite");
@@ -56,14 +56,22 @@ Box world_bounds(const Object& object, const Box& local)
     if (local.isEmpty()) {
         return {};
     }
-    Box bounds(Vec3::Zero(), Vec3::Zero());
-    for (int axis = 0; axis < 3; ++axis) {
-        const Vec3 low = object.linear.col(axis) * local.min()[axis];
-        const Vec3 high = object.linear.col(axis) * local.max()[axis];
-        bounds.min() += low.cwiseMin(high);
-        bounds.max() += low.cwiseMax(high);
+    Box bounds;
+#pragma GCC unroll 3
+    for (int row = 0; row < 3; ++row) {
+        float low = 0;
+        float high = 0;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+            const float one = object.linear(row, axis) * local.min()[axis];
+            const float other = object.linear(row, axis) * local.max()[axis];
+            low += std::min(one, other);
+            high += std::max(one, other);
+        }
+        bounds.min()[row] = low + object.position[row];
+        bounds.max()[row] = high + object.position[row];
     }
-    return bounds.translate(object.position);
+    return bounds;
 }
 
 const Object& PendingFrame::add(const ObjectSettings& settings)
@@ -72,7 +80,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
         throw Error("there is already an object named " + in_quotes(settings.name));
     }
     check_materials(settings.mesh);
-    auto object = std::make_shared<Object>();
+    auto object = objects_.make();
     object->id = free_ids_.empty() ? ObjectId{slots_used_, 1} : free_ids_.back();
     object->order = added_;
     object->name = settings.name;
@@ -104,7 +112,9 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
 
 PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
 {
-    auto object = std::make_shared<Object>(existing(id));
+    // Many are moved in the order of their slots.
+    prefetch(objects_.at(id.slot + 3));
+    auto object = objects_.make(existing(id));
     if (update.material) {
         object->material = material_id(*update.material);
     }
@@ -123,7 +133,7 @@ PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& 
 PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
 {
     check_materials(mesh);
-    auto object = std::make_shared<Object>(existing(id));
+    auto object = objects_.make(existing(id));
     object->mesh = std::move(mesh);
     set_bounds(*object);
     return replace(std::move(object));
