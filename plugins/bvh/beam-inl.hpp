@@ -108,7 +108,7 @@ public:
     template <class Visitor>
     HWY_INLINE void visit_triangles(const Leaf& leaf, const Visitor& visit) const
     {
-        const auto [a, b, c] = seen_along(leaf, middle_);
+        const auto [a, b, c] = seen_along(leaf, shear_);
         const Eight deepest = max(abs(a.z), abs(b.z), abs(c.z));
         const Eight widest =
             mul_add(deepest, std::max(half_spread_.x(), half_spread_.y()) + 1e-6F,
@@ -194,6 +194,8 @@ private:
             return BoxTest(middle_.origin, (middle_.direction.array() < 0).select(-speed, speed),
                            Vec3::Zero());
         };
+        shear_.aim(axes_of(middle_.origin), axes_of(middle_.direction));
+        shear_.slopes = Axes{middle_.shear_x, middle_.shear_y, 1, 0};
         fastest_ = box_test(std::ranges::max);
         slowest_ = box_test(std::ranges::min);
         origin_margin_ = middle_.origin.cwiseAbs().maxCoeff() * toolkit::position_margin;
@@ -228,6 +230,7 @@ private:
     Column<float> off_middle_y_;
     Column<float> depth_a_metre_;
     Column<float> limits_;
+    Shear shear_;
     BoxTest fastest_;
     BoxTest slowest_;
     toolkit::ShearedRay middle_;

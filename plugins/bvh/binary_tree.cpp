@@ -13,7 +13,7 @@ constexpr int last_sah_depth = max_depth - 31;
 /// A larger group's cut is chosen from about this many of its items.
 constexpr std::size_t sample_size = 4096;
 /// A leaf is split only if that leaves less than this share of its area, since leaves cost memory.
-constexpr float worthwhile_area = 0.7F;
+constexpr float worthwhile_area = 0.6F;
 
 /// Twice its centre, and its longest side. A cut by size keeps a wall's few large triangles from
 /// swelling the boxes of the small ones near their middles.
@@ -27,7 +27,7 @@ Axes key_of(const BuildItem& item)
 class Binning {
 public:
     explicit Binning(const Group& group)
-        : count_(static_cast<int>(std::min<std::size_t>(max_bins, 4 + group.items.size() / 4))),
+        : count_(static_cast<int>(std::min<std::size_t>(max_bins, 4 + group.items.size() / 2))),
           low_(group.keys.low)
     {
         const Axes extent = group.keys.high - low_;

@@ -1,5 +1,5 @@
-// Lists a node's chosen children, with no branch where a vector holds all eight. Each writes up to
-// eight entries, and returns how many of them count.
+// Lists chosen ones of eight children, with no branch where a vector holds all eight. Each writes
+// up to eight entries, and returns how many of them count.
 #if defined(ATRIUM_BVH_CHILDREN) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_CHILDREN
 #undef ATRIUM_BVH_CHILDREN
@@ -26,26 +26,25 @@ inline constexpr auto lanes_in_order = [] {
 }();
 
 template <class Words, class Order>
-HWY_INLINE void store_children(Words tag, const Node& node, Order order, std::uint32_t* to)
+HWY_INLINE void store_children(Words tag, const std::uint32_t* from, Order order, std::uint32_t* to)
 {
-    const auto children =
-        hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(node.children.data()));
+    const auto children = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(from));
     const auto indices = hn::IndicesFromVec(tag, hn::And(order, hn::Set(tag, width - 1)));
     hn::StoreU(hn::TableLookupLanes(children, indices), tag, reinterpret_cast<std::int32_t*>(to));
 }
 
 template <class Words = WordTag>
-HWY_INLINE std::size_t list_children(const Node& node, LaneSet chosen, std::uint32_t* to)
+HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneSet chosen, std::uint32_t* to)
 {
     const auto count = static_cast<std::size_t>(std::popcount(chosen));
     if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
         const hn::RebindToUnsigned<Words> bits;
         const auto order = hn::Shr(hn::BitCast(bits, hn::Set(tag, lanes_in_order[chosen])),
                                    hn::ShiftLeft<2>(hn::Iota(bits, 0)));
-        store_children(tag, node, hn::BitCast(tag, order), to);
+        store_children(tag, from, hn::BitCast(tag, order), to);
     } else {
         while (chosen != 0) {
-            *to++ = node.children[take_first(chosen)];
+            *to++ = from[take_first(chosen)];
         }
     }
     return count;
@@ -89,7 +88,7 @@ HWY_INLINE std::size_t list_far_to_near(const Node& node, Eight enter, Eight lea
                                      hn::Set(tag, distance_bits));
         const auto is_chosen = hn::RebindMask(tag, hn::Le(enter.parts[0], leave.parts[0]));
         const auto keys = descending(tag, hn::IfThenElse(is_chosen, named, hn::Set(tag, -1)));
-        store_children(tag, node, keys, children);
+        store_children(tag, node.children.data(), keys, children);
         hn::StoreU(hn::BitCast(Tag(), hn::And(keys, hn::Set(tag, distance_bits))), Tag(),
                    distances);
     } else {

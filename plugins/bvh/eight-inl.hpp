@@ -177,14 +177,15 @@ HWY_INLINE Eight halves_swapped(Eight a)
     }(Tag(), a.parts);
 }
 
-/// The lanes whose top bit is set.
-HWY_INLINE LaneSet top_bits(const std::array<std::uint32_t, width>& words)
+/// The lanes whose top bit is set, or the one so many below that.
+template <int below = 0>
+HWY_INLINE LaneSet top_bits(const std::uint32_t* words)
 {
     LaneSet set = 0;
     for (std::size_t first = 0; first < width; first += lanes) {
         const auto some =
-            hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(&words[first]));
-        set |= bits_of(WordTag(), hn::Lt(some, hn::Zero(WordTag()))) << first;
+            hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(words + first));
+        set |= bits_of(WordTag(), hn::Lt(hn::ShiftLeft<below>(some), hn::Zero(WordTag()))) << first;
     }
     return set;
 }

@@ -28,16 +28,22 @@ struct alignas(sizeof(Row)) Leaf {
     // NOLINTNEXTLINE(modernize-use-equals-default): a large array is not filled twice.
     Leaf() {}
 
-    /// In the mesh's own order.
+    /// Where a lane's corners are in `coordinates`, in the mesh's own order.
+    [[nodiscard]] std::array<std::size_t, 3> places(std::size_t lane) const
+    {
+        // Four bits for each, twice round, less those that the turn skips.
+        const std::size_t once = lane * 0x111 ^ (tips << 4U | pairs << 8U);
+        const std::size_t order = once * 0x1001 >> 4 * (3 - (triangles[lane] >> turn_shift));
+        return {order & 15U, order >> 4U & 15U, order >> 8U & 15U};
+    }
+
     [[nodiscard]] std::array<Vec3, 3> corners(std::size_t lane) const
     {
-        // Four bits for each place, twice round, less those that the turn skips.
-        const std::size_t once = lane | (tips + lane) << 4U | (lane ^ pairs) << 8U;
-        const std::size_t order = (once | once << 12U) >> 4 * (3 - (triangles[lane] >> turn_shift));
         const auto corner = [&](std::size_t at) {
             return Vec3(coordinates[0][at], coordinates[1][at], coordinates[2][at]);
         };
-        return {corner(order & 15U), corner(order >> 4U & 15U), corner(order >> 8U & 15U)};
+        const auto [a, b, c] = places(lane);
+        return {corner(a), corner(b), corner(c)};
     }
 
     /// By axis.

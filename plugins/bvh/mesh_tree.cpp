@@ -5,6 +5,7 @@
 #include <atrium/toolkit/part_index.hpp>
 #include <atrium/toolkit/slices.hpp>
 
+#include "large_pages.hpp"
 #include "triangle_pairs.hpp"
 #include "wide_tree.hpp"
 
@@ -15,33 +16,63 @@ constexpr std::size_t leaves_a_job = 1024;
 /// A refitted tree may cost this many times what it did when it was built.
 constexpr float tolerable_cost = 1.5F;
 
-/// Gives a leaf's triangles their corners. False if two no longer share their edge.
-bool fill_corners(Leaf& leaf, const MeshPart& part, PackedBox& bounds)
+/// Its base, its tip, and its partner's base.
+Triangle turned(const MeshPart& part, std::uint32_t listed)
 {
-    const auto corner = [&](std::uint32_t turned, std::uint32_t step) -> const Vec3& {
-        const std::uint32_t at = (turned >> turn_shift) + step;
-        return part.vertices[part.triangles[triangle_of(turned)][at < 3 ? at : at - 3]];
-    };
-    const auto put = [&](std::size_t at, const Vec3& point) {
-        for (int axis = 0; axis < 3; ++axis) {
-            leaf.coordinates[axis][at] = point[axis];
-        }
-        bounds.extend({axes_of(point), axes_of(point)});
-    };
-    bool joined = true;
+    const Triangle& indices = part.triangles[triangle_of(listed)];
+    const std::uint32_t base = listed >> turn_shift;
+    const std::uint32_t tip = 1U << base & 3U;
+    return {indices[base], indices[tip], indices[3 - base - tip]};
+}
+
+/// Gives a leaf's triangles their corners, and returns their bounds.
+[[gnu::flatten]] PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
+{
+    const Vec3* const vertices = part.vertices.data();
+    // Four at a time, so that they are turned into rows in registers.
+    std::array<std::array<Axes, Leaf::pairs>, 4> corners;
+    PackedBox bounds;
+#pragma GCC unroll 4
     for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
         // An unused lane repeats corners of the leaf's, so it is finite and adds to no bounds.
         const std::uint32_t own = leaf.triangles[leaf.triangles[lane] == no_triangle ? 0 : lane];
         const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
-        const bool is_paired = partner != no_triangle;
-        put(Leaf::bases + lane, corner(own, 0));
-        put(Leaf::tips + lane, corner(own, 1));
-        put(Leaf::bases + lane + Leaf::pairs, corner(own, 2));
-        put(Leaf::tips + lane + Leaf::pairs, corner(is_paired ? partner : own, 1));
-        joined = joined && (!is_paired || (corner(partner, 0) == corner(own, 2) &&
-                                           corner(partner, 2) == corner(own, 0)));
+        const Triangle indices = turned(part, own);
+        const Triangle others = turned(part, partner == no_triangle ? own : partner);
+        corners[0][lane] = axes_of(vertices[indices[0]]);
+        corners[1][lane] = axes_of(vertices[indices[2]]);
+        corners[2][lane] = axes_of(vertices[indices[1]]);
+        corners[3][lane] = axes_of(vertices[others[1]]);
     }
-    return joined;
+#pragma GCC unroll 4
+    for (std::size_t quarter = 0; quarter < 4; ++quarter) {
+        const auto& [a, b, c, d] = corners[quarter];
+        bounds.extend({lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))});
+        const std::array<Axes, 4> rows = transposed(corners[quarter]);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            write(&leaf.coordinates[axis][quarter * Leaf::pairs], rows[axis]);
+        }
+    }
+    return bounds;
+}
+
+/// Whether each pair of a leaf's still shares its edge.
+[[gnu::flatten]] bool is_joined(const Leaf& leaf, const MeshPart& part)
+{
+    const auto same = [&](std::uint32_t a, std::uint32_t b) {
+        return a == b || part.vertices[a] == part.vertices[b];
+    };
+    for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
+        if (const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
+            partner != no_triangle) {
+            const Triangle own = turned(part, leaf.triangles[lane]);
+            const Triangle other = turned(part, partner);
+            if (!same(own[0], other[2]) || !same(own[2], other[0])) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 /// How many boxes a random line through the whole meets.
@@ -74,7 +105,7 @@ void MeshTree::build(const MeshPart& part, Workers& workers)
     std::vector<BuildItem> items = pair_triangles(part, workers);
     WideTree tree = wide_tree(items, Leaf::pairs, &workers);
     nodes = std::move(tree.nodes);
-    leaves = std::vector<Leaf>(tree.leaves.size());
+    leaves = large_array<Leaf>(tree.leaves.size());
     toolkit::share_slices(
         workers, leaves.size(), leaves_a_job, [&](std::size_t first, std::size_t end) {
             for (std::size_t index = first; index < end; ++index) {
@@ -84,8 +115,7 @@ void MeshTree::build(const MeshPart& part, Workers& workers)
                     leaf.triangles[lane] = item.first();
                     leaf.triangles[lane++ + Leaf::pairs] = item.second();
                 }
-                PackedBox unused;
-                fill_corners(leaf, part, unused);
+                fill_corners(leaf, part);
             }
         });
     built_cost_ = cost_of(nodes);
@@ -93,23 +123,23 @@ void MeshTree::build(const MeshPart& part, Workers& workers)
 
 bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers)
 {
-    leaves = std::vector<Leaf>(earlier.leaves.size());
+    leaves = large_array<Leaf>(earlier.leaves.size());
     std::vector<PackedBox> bounds(leaves.size());
     std::atomic<bool> torn = false;
     toolkit::share_slices(workers, leaves.size(), leaves_a_job,
                           [&](std::size_t first, std::size_t end) {
                               for (std::size_t index = first; index < end; ++index) {
                                   leaves[index].triangles = earlier.leaves[index].triangles;
-                                  PackedBox box;
-                                  if (!fill_corners(leaves[index], part, box)) {
+                                  bounds[index] = fill_corners(leaves[index], part).padded();
+                                  if (!is_joined(leaves[index], part)) {
                                       torn = true;
                                   }
-                                  bounds[index] = box.padded();
                               }
                           });
     if (torn) {
         return false;
     }
+    reserve_large(nodes, earlier.nodes.size());
     nodes = earlier.nodes;
     refit(nodes, [&](std::uint32_t leaf) { return bounds[leaf].unpacked(); });
     built_cost_ = earlier.built_cost_;

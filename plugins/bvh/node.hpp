@@ -76,4 +76,15 @@ struct alignas(sizeof(Row)) Node {
     std::array<std::uint32_t, width> children{};
 };
 
+/// Has the cache fetch all of a node or a leaf.
+template <class Block>
+[[gnu::always_inline]] inline const Block* prefetch(const Block& block)
+{
+#pragma GCC unroll 4
+    for (std::size_t offset = 0; offset < sizeof(Block); offset += 64) {
+        __builtin_prefetch(reinterpret_cast<const char*>(&block) + offset);
+    }
+    return &block;
+}
+
 } // namespace atrium::bvh

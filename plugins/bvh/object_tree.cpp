@@ -41,31 +41,42 @@ std::uint32_t cheapest_place(const Node& node, const Box& box)
 
 ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> changes)
 {
-    using toolkit::in_structure;
-    comings_and_goings_ += std::ranges::count_if(changes, [](const Change& change) {
-        return in_structure(change.before) != in_structure(change.after);
-    });
-    bool usable = nodes_.size() > 0 && comings_and_goings_ <= built_count_ / 2;
+    bool usable = nodes_.size() > 0;
     for (std::size_t i = 0; i < changes.size() && usable; ++i) {
-        const Change& change = changes[i];
-        const std::uint32_t slot = toolkit::slot_of(change);
-        if (in_structure(change.before)) {
-            const Place place = leaves_[slot];
-            if (in_structure(change.after)) {
-                nodes_.edit(place.node).set_box(place.index, toolkit::padded_bounds(*change.after));
-            } else {
-                nodes_.edit(place.node).clear(place.index);
-            }
-            schedule_refit(place.node);
-        } else if (in_structure(change.after)) {
-            usable = insert(slot, toolkit::padded_bounds(*change.after));
+        toolkit::look_ahead(changes, i);
+        const Change& soon = changes[std::min(i + 8, changes.size() - 1)];
+        if (const std::uint32_t slot = toolkit::slot_of(soon);
+            slot < leaves_.size() && leaves_[slot].node < nodes_.size()) {
+            prefetch(nodes_[leaves_[slot].node]);
         }
+        usable = apply(changes[i]);
     }
     refit();
     if (!usable || total_wear_ > tolerable_wear * nodes_.size()) {
         rebuild(frame);
     }
     return nodes_.publish();
+}
+
+[[gnu::flatten]] bool ObjectTree::apply(const Change& change)
+{
+    const std::uint32_t slot = toolkit::slot_of(change);
+    const bool is_in = toolkit::in_structure(change.after);
+    // An update keeps the mesh.
+    const bool was_in =
+        change.kind == Change::Kind::update ? is_in : toolkit::in_structure(change.before);
+    if (was_in != is_in && ++comings_and_goings_ > built_count_ / 2) {
+        return false;
+    }
+    if (!was_in) {
+        return !is_in || insert(slot, toolkit::padded_bounds(*change.after));
+    }
+    const Place place = leaves_[slot];
+    Node& node = nodes_.edit(place.node);
+    is_in ? node.set_box(place.index, toolkit::padded_bounds(*change.after))
+          : node.clear(place.index);
+    schedule_refit(place.node);
+    return true;
 }
 
 std::optional<std::uint32_t> ObjectTree::only_slot() const
@@ -161,7 +172,7 @@ void ObjectTree::schedule_refit(std::uint32_t node)
     needs_refit_[node / 64] |= std::uint64_t{1} << node % 64;
 }
 
-void ObjectTree::refit()
+[[gnu::flatten]] void ObjectTree::refit()
 {
     for (std::size_t word = needs_refit_.size(); word-- > 0;) {
         while (needs_refit_[word] != 0) {

@@ -36,6 +36,8 @@ private:
         float wear = 0;
     };
 
+    /// False if it is time to build anew.
+    [[nodiscard]] bool apply(const Change& change);
     void rebuild(const Frame& frame);
     /// False if the tree would get too deep.
     [[nodiscard]] bool insert(std::uint32_t slot, const Box& box);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include <atrium/toolkit/bounds.hpp>
 
 #include "node.hpp"
@@ -37,6 +39,30 @@ using AxisBits [[gnu::vector_size(16)]] = std::int32_t;
 [[nodiscard]] inline Axes greatest(Axes values)
 {
     return greater(values, rolled(greater(values, rolled(values))));
+}
+
+[[nodiscard]] inline std::array<Axes, 4> transposed(const std::array<Axes, 4>& rows)
+{
+    const auto low = [](Axes a, Axes b) { return __builtin_shufflevector(a, b, 0, 4, 1, 5); };
+    const auto high = [](Axes a, Axes b) { return __builtin_shufflevector(a, b, 2, 6, 3, 7); };
+    const std::array mixed{low(rows[0], rows[2]), low(rows[1], rows[3]), high(rows[0], rows[2]),
+                           high(rows[1], rows[3])};
+    return {low(mixed[0], mixed[1]), high(mixed[0], mixed[1]), low(mixed[2], mixed[3]),
+            high(mixed[2], mixed[3])};
+}
+
+template <class Lanes>
+[[nodiscard]] Lanes read(const void* from)
+{
+    Lanes lanes;
+    std::memcpy(&lanes, from, sizeof(lanes));
+    return lanes;
+}
+
+template <class Lanes>
+void write(void* to, const Lanes& lanes)
+{
+    std::memcpy(to, &lanes, sizeof(lanes));
 }
 
 struct PackedBox {

@@ -43,13 +43,7 @@ public:
         if (state == Visit::stop) {
             return false;
         }
-        for (std::size_t i = 0; i < packet_size; ++i) {
-            Hit& hit = hits[i] = faces_[face_[i]].face.hit;
-            hit.distance = distance_[i];
-            hit.point = {point_[0][i], point_[1][i], point_[2][i]};
-            hit.u = u_[i];
-            hit.v = v_[i];
-        }
+        store(hits);
         return true;
     }
 
@@ -90,21 +84,30 @@ private:
     HWY_INLINE bool load(Rays rays)
     {
         const Ray& model = asked_ = rays.front();
-        const auto same_bytes = [](const void* a, const void* b, std::size_t count) {
-            return std::memcmp(a, b, count) == 0;
-        };
-        bool alike = toolkit::WorldRay(model).valid;
-        for (std::size_t i = 0; i < packet_size; ++i) {
-            const Ray& ray = rays[i];
-            if (!same_bytes(&ray.origin, &model.origin, sizeof(Vec3)) ||
-                ray.layers != model.layers ||
-                !same_bytes(&ray.ignore, &model.ignore, sizeof(ObjectId))) {
-                return false;
+        static_assert(offsetof(Ray, max_distance) == offsetof(Ray, direction) + sizeof(Vec3) &&
+                      sizeof(Ray) == offsetof(Ray, max_distance) + sizeof(Axes));
+        const auto head = [](const Ray& ray) HWY_ATTR { return read<AxisBits>(&ray.origin); };
+        const auto tail = [](const Ray& ray) HWY_ATTR { return read<AxisBits>(&ray.max_distance); };
+        AxisBits heads_differ{};
+        AxisBits tails_differ{};
+        for (std::size_t first = 0; first < packet_size; first += 4) {
+            std::array<Axes, 4> rows;
+            for (std::size_t i = 0; i < 4; ++i) {
+                heads_differ |= head(rays[first + i]) ^ head(model);
+                tails_differ |= tail(rays[first + i]) ^ tail(model);
+                rows[i] = read<Axes>(&rays[first + i].direction);
             }
-            direction_[0][i] = ray.direction.x();
-            direction_[1][i] = ray.direction.y();
-            direction_[2][i] = ray.direction.z();
-            limit_[i] = ray.max_distance;
+            const auto [x, y, z, limits] = transposed(rows);
+            write(&direction_[0][first], x);
+            write(&direction_[1][first], y);
+            write(&direction_[2][first], z);
+            write(&limit_[first], limits);
+        }
+        // In origin, layers and ignored object.
+        const bool alike = (heads_differ[0] | heads_differ[1] | heads_differ[2] | tails_differ[1] |
+                            tails_differ[2] | tails_differ[3]) == 0;
+        if (!alike || !toolkit::WorldRay(model).valid) {
+            return false;
         }
         const PreciseTag tag;
         for (std::size_t first = 0; first < packet_size; first += precise_lanes) {
@@ -126,14 +129,38 @@ private:
                            hn::And(hn::Ge(along, at(length_) * all(least_cosine)),
                                    hn::Ge(at(limit_), all(0))));
         });
-        distance_.fill(infinity);
-        point_ = {};
-        u_ = v_ = {};
-        face_ = {};
+        for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
+            hn::Store(hn::Set(RayTag(), infinity), RayTag(), &distance_[first]);
+            for (Column<float>* column : {point_.data(), &point_[1], &point_[2], &u_, &v_}) {
+                hn::Store(hn::Zero(RayTag()), RayTag(), &(*column)[first]);
+            }
+            const hn::RebindToUnsigned<RayTag> numbers;
+            hn::Store(hn::Zero(numbers), numbers, &face_[first]);
+        }
         new (&faces_[0].face) Face{};
         face_count_ = 1;
         leaves_left_ = most_leaves;
-        return alike && fit == ~RaySet{0};
+        return fit == ~RaySet{0};
+    }
+
+    /// With few, wide stores, since those are what a simple view costs.
+    HWY_INLINE void store(std::span<Hit, packet_size> hits) const
+    {
+        static_assert(offsetof(Hit, point) == offsetof(Hit, distance) + sizeof(float) &&
+                      offsetof(Hit, v) == offsetof(Hit, u) + sizeof(float));
+        for (std::size_t first = 0; first < packet_size; first += 4) {
+            const auto at = [&](const Column<float>& column)
+                                HWY_ATTR { return read<Axes>(&column[first]); };
+            const auto places =
+                transposed({at(distance_), at(point_[0]), at(point_[1]), at(point_[2])});
+            const auto weights = transposed({at(u_), at(v_), Axes{}, Axes{}});
+            for (std::size_t i = 0; i < 4; ++i) {
+                Hit& hit = hits[first + i];
+                toolkit::copy(faces_[face_[first + i]].face.hit, hit);
+                write(&hit.distance, places[i]);
+                write(&hit.u, read<std::array<float, 2>>(&weights[i]));
+            }
+        }
     }
 
     [[nodiscard]] HWY_INLINE std::array<Doubles, 3> world_directions(std::size_t first) const
@@ -355,7 +382,8 @@ private:
         if (!contact || (contact->distance == limit_[i] && !wins_tie(target, i))) {
             return;
         }
-        const Hit hit = contact->describe(ray);
+        Hit hit;
+        contact->describe(ray, hit);
         limit_[i] = distance_[i] = hit.distance;
         for (int axis = 0; axis < 3; ++axis) {
             point_[axis][i] = hit.point[axis];
@@ -374,8 +402,8 @@ private:
     {
         if (target.face == 0) {
             target.face = static_cast<std::uint32_t>(face_count_++);
-            new (&faces_[target.face].face)
-                Face{toolkit::hit_on(target.which, target.normal, target.material), target.which};
+            Face& face = *new (&faces_[target.face].face) Face{{}, target.which};
+            toolkit::describe_face(target.which, target.normal, target.material, face.hit);
         }
         return target.face;
     }

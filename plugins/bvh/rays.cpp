@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "routines.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -39,9 +37,7 @@ HWY_NOINLINE HWY_FLATTEN void closest_of_many(const Trees& trees, std::span<cons
                 continue;
             }
         }
-        for (std::size_t index = first; index < end; ++index) {
-            wavefront.add(index);
-        }
+        wavefront.add(first, end);
     }
     wavefront.finish();
 }
@@ -50,9 +46,7 @@ HWY_NOINLINE HWY_FLATTEN void any_of_many(const Trees& trees, std::span<const Ra
                                           std::span<bool> blocked)
 {
     Wavefront<toolkit::AnyContact, bool> wavefront(trees, rays, blocked);
-    for (std::size_t index = 0; index < rays.size(); ++index) {
-        wavefront.add(index);
-    }
+    wavefront.add(0, rays.size());
     wavefront.finish();
 }
 

@@ -31,7 +31,7 @@ HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor
         const Visit state = visit_leaf(index, boxes);
         if (probe.half_size != half_size) {
             half_size = probe.half_size;
-            boxes.start_at(probe.origin, half_size);
+            boxes.start_at(axes_of(probe.origin), axes_of(half_size));
         }
         return state;
     });

@@ -9,41 +9,12 @@
 #include <atrium/toolkit/search.hpp>
 
 #include "children-inl.hpp"
+#include "local_ray-inl.hpp"
 #include "routines.hpp"
 #include "walk-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
-
-/// A ray in one object's space.
-struct LocalRay {
-    HWY_INLINE LocalRay(const toolkit::WorldRay& world, const Object& object)
-        : sheared(world.in(object)),
-          boxes(sheared.origin, sheared.direction, Vec3::Zero(), world.length)
-    {
-    }
-
-    toolkit::ShearedRay sheared;
-    BoxTest boxes;
-};
-
-HWY_INLINE BoxTest world_boxes(const toolkit::WorldRay& ray)
-{
-    return {ray.origin, ray.direction, Vec3::Zero(), ray.length};
-}
-
-/// Offers a collector the triangle in one lane of a leaf, if the ray meets it. `part` lacks only
-/// the triangle.
-template <class Collector>
-HWY_INLINE Visit offer(const toolkit::WorldRay& ray, const toolkit::ShearedRay& local,
-                       toolkit::TriangleRef part, const Leaf& leaf, std::size_t lane,
-                       Collector& collector)
-{
-    part.triangle = triangle_of(leaf.triangles[lane]);
-    const auto contact =
-        toolkit::Contact::find(ray, local, part, leaf.corners(lane), collector.limit);
-    return contact ? collector.take(*contact) : Visit::more;
-}
 
 /// Takes a ray through all levels, near to far. Each level is a function of its own, so that its
 /// loop over nodes has the registers to itself.
@@ -60,7 +31,9 @@ public:
 private:
     HWY_NOINLINE HWY_FLATTEN Visit trace_top()
     {
-        return walk_slabs(trees_.top->data(), world_boxes(ray_).spread(), collector_.limit,
+        BoxTest boxes;
+        aim_in_world(boxes, ray_);
+        return walk_slabs(trees_.top->data(), boxes.spread(), collector_.limit,
                           [&](std::uint32_t slot)
                               HWY_ATTR { return trace_object(trees_.instances.object(slot)); });
     }
@@ -71,7 +44,8 @@ private:
             return Visit::more;
         }
         const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
-        const LocalRay local(ray_, object);
+        LocalRay local;
+        local.aim(ray_, object);
         return shape.index.nodes.empty() ? trace_part(object, *shape.parts[0], 0, local)
                                          : trace_parts(object, shape, local);
     }
@@ -90,9 +64,9 @@ private:
     {
         const auto test_leaf = [&](std::uint32_t leaf_index) HWY_ATTR {
             const Leaf& leaf = part.tree->leaves[leaf_index];
-            for (LaneSet near = near_line(leaf, local.sheared); near != 0;) {
-                if (offer(ray_, local.sheared, {&object, part.mesh.get(), index}, leaf,
-                          take_first(near), collector_) == Visit::stop) {
+            for (LaneSet near = near_line(leaf, local.shear); near != 0;) {
+                if (local.offer(ray_, {&object, part.mesh.get(), index}, leaf, take_first(near),
+                                collector_) == Visit::stop) {
                     return Visit::stop;
                 }
             }
@@ -124,7 +98,9 @@ public:
             trace_object(*trees_.only);
             return;
         }
-        for (const std::uint32_t child : leaves_of(trees_.top->data(), world_boxes(ray_), 0)) {
+        BoxTest boxes;
+        aim_in_world(boxes, ray_);
+        for (const std::uint32_t child : leaves_of(trees_.top->data(), boxes, 0)) {
             trace_object(trees_.instances.object(index_of(child)));
         }
     }
@@ -136,7 +112,8 @@ private:
             return;
         }
         const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
-        const LocalRay local(ray_, object);
+        LocalRay local;
+        local.aim(ray_, object);
         std::uint32_t lone = 0;
         for (const std::uint32_t child :
              shape.index.nodes.empty() ? std::span(&lone, 1)
@@ -154,12 +131,12 @@ private:
         std::size_t count = 0;
         for (const std::uint32_t child : met) {
             met[count] = index_of(child);
-            near[count] = near_line(leaves[index_of(child)], local.sheared);
+            near[count] = near_line(leaves[index_of(child)], local.shear);
             count += static_cast<std::size_t>(near[count] != 0);
         }
         for (std::size_t i = 0; i < count; i += static_cast<std::size_t>(near[i] == 0)) {
-            offer(ray_, local.sheared, {&object, part.mesh.get(), index}, leaves[met[i]],
-                  take_first(near[i]), scratch_.contacts);
+            local.offer(ray_, {&object, part.mesh.get(), index}, leaves[met[i]],
+                        take_first(near[i]), scratch_.contacts);
         }
     }
 
@@ -185,9 +162,9 @@ private:
             for (; next < queued && queued + found <= room; ++next) {
                 const Node& node = nodes[inner[next]];
                 const LaneSet touched = slabs.through(node.planes, limit).touched();
-                const LaneSet ends = top_bits(node.children);
-                queued += list_children(node, touched & ~ends, inner + queued);
-                found += list_children(node, touched & ends, outer + found);
+                const LaneSet ends = top_bits(node.children.data());
+                queued += list_children(node.children.data(), touched & ~ends, inner + queued);
+                found += list_children(node.children.data(), touched & ends, outer + found);
             }
         }
         return {leaves.data(), found};

@@ -6,73 +6,105 @@
 #define ATRIUM_BVH_TREE_PAIRS
 #endif
 
+#include "children-inl.hpp"
 #include "routines.hpp"
 #include "wide_tests-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// The pairs of a tree's portals whose boxes touch.
+/// The pairs of the top level's portals whose boxes touch. It goes breadth first, in
+/// a loop with no branch but its own.
 class ObjectPairs {
 public:
     ObjectPairs(const Trees& trees, Traversal::ObjectPairVisitor visit)
-        : trees_(trees), nodes_(trees.top->data()), visit_(visit)
+        : trees_(trees), nodes_(*trees.top), visit_(visit)
     {
     }
 
     HWY_INLINE Visit search()
     {
-        for (const Node& node : *trees_.top) {
-            for (std::size_t place = 0; place + 1 < width; ++place) {
-                const LaneSet later = all_lanes << (place + 1);
-                if (meet(node, place, node, touching(node, place, node) & later) == Visit::stop) {
+        for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+            for (std::uint32_t place = 0; place + 1 < width; ++place) {
+                meet(node * width + place, node, all_lanes << (place + 1));
+            }
+            // A long queue gives the processor something to do while it waits.
+            if (open_.count < 128 && node + 1 < nodes_.size()) {
+                continue;
+            }
+            for (std::size_t next = 0; next < open_.count; ++next) {
+                meet(open_.firsts[next], open_.seconds[next], all_lanes);
+            }
+            for (std::size_t i = 0; i < ends_.count; ++i) {
+                if (visit_(trees_.instances.object(index_of(ends_.firsts[i])),
+                           trees_.instances.object(index_of(ends_.seconds[i]))) == Visit::stop) {
                     return Visit::stop;
                 }
             }
+            open_.count = ends_.count = 0;
         }
         return Visit::more;
     }
 
 private:
-    /// The children of `other` that touch the one in this place.
-    static HWY_INLINE LaneSet touching(const Node& node, std::size_t place, const Node& other)
+    using Numbers = std::array<std::uint32_t, width>;
+
+    struct Pairs {
+        /// Pairs each chosen one of `many` with `one`, which comes first or second.
+        HWY_INLINE void add(std::uint32_t one, const Numbers& many, LaneSet chosen,
+                            bool one_is_first)
+        {
+            if (count + width > firsts.size()) [[unlikely]] {
+                grow();
+            }
+            std::uint32_t* const ones = (one_is_first ? firsts.data() : seconds.data()) + count;
+            std::uint32_t* const others = (one_is_first ? seconds.data() : firsts.data()) + count;
+            std::fill_n(ones, width, one);
+            count += list_children(many.data(), chosen, others);
+        }
+
+        HWY_NOINLINE void grow()
+        {
+            seconds.resize(2 * count + 256);
+            firsts.resize(seconds.size());
+        }
+
+        std::vector<std::uint32_t> firsts;
+        std::vector<std::uint32_t> seconds;
+        std::size_t count = 0;
+    };
+
+    /// Tests a box, numbered by its node and its place there, against some children of a node.
+    HWY_INLINE void meet(std::uint32_t box, std::uint32_t opened, LaneSet some)
     {
+        const Node& node = nodes_[box / width];
+        const Node& other = nodes_[opened];
+        const std::size_t place = box % width;
         const auto gap = [&](std::size_t low) HWY_ATTR {
             return max(Eight::load(other.planes[low].data()) - node.planes[low + 1][place],
                        Eight(node.planes[low][place]) - Eight::load(other.planes[low + 1].data()));
         };
-        return max(gap(0), gap(2), gap(4)) <= 0;
-    }
-
-    HWY_INLINE Visit meet(const Node& node, std::size_t place, const Node& other, LaneSet touched)
-    {
-        while (touched != 0) {
-            if (descend(node, place, other, take_first(touched)) == Visit::stop) {
-                return Visit::stop;
-            }
-        }
-        return Visit::more;
-    }
-
-    /// For two children that touch. It opens each side in turn.
-    HWY_NOINLINE Visit descend(const Node& node, std::size_t place, const Node& other,
-                               std::size_t other_place)
-    {
+        const LaneSet touched = (max(gap(0), gap(2), gap(4)) <= 0) & some;
         const std::uint32_t own = node.children[place];
-        const std::uint32_t theirs = other.children[other_place];
-        if (is_leaf(own & theirs)) {
-            return visit_(trees_.instances.object(index_of(own)),
-                          trees_.instances.object(index_of(theirs)));
+        // Each side is opened in turn, until one has come to its portal.
+        const LaneSet if_portal = static_cast<std::int32_t>(own) >> 31;
+        const LaneSet ended = touched & top_bits(other.children.data()) & if_portal;
+        Numbers next;
+        for (std::uint32_t lane = 0; lane < width; ++lane) {
+            next[lane] =
+                (other.children[lane] & if_portal) | ((opened * width + lane) & ~if_portal);
         }
-        const Node& kept = is_leaf(own) ? node : other;
-        const std::size_t kept_place = is_leaf(own) ? place : other_place;
-        const Node& opened = nodes_[is_leaf(own) ? theirs : own];
-        return meet(kept, kept_place, opened, touching(kept, kept_place, opened));
+        open_.add((box & if_portal) | (own & ~if_portal), next, touched ^ ended, is_leaf(own));
+        ends_.add(own, other.children, ended, true);
     }
 
     const Trees& trees_;
-    const Node* nodes_;
+    std::span<const Node> nodes_;
     Traversal::ObjectPairVisitor visit_;
+    /// A box and a node.
+    Pairs open_;
+    /// Two portals.
+    Pairs ends_;
 };
 
 /// The pairs of two objects' triangles that may touch. Each tree stays in its own space.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "large_pages.hpp"
 #include "leaf.hpp"
 
 namespace atrium::bvh {
@@ -48,7 +49,7 @@ private:
         BuildItem* best = nullptr;
         BuildItem joined;
         // The share of their own boxes' areas that their common box has; a rectangle's is a half.
-        float least = 1.05F;
+        float least = 1.2F;
         for (std::uint32_t base = 0; base < 3; ++base) {
             const std::uint32_t noted = entry(hashes[base], hashes[before(base)]);
             if (noted == 0 || items_[noted / 4].second() != no_triangle) {
@@ -98,7 +99,7 @@ private:
 
 std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers)
 {
-    std::vector<BuildItem> items(part.triangles.size());
+    auto items = large_array<BuildItem>(part.triangles.size());
     std::vector<std::span<BuildItem>> runs((items.size() + run_length - 1) / run_length);
     workers.share(runs.size(), [&](std::size_t run) {
         const std::size_t first = run * run_length;

@@ -12,62 +12,51 @@ HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
 /// One ray alone spends most of its time on mispredicted branches and on waiting for memory. Here
-/// each ray in turn takes one step, which has no branch, and then joins the queue for its next kind
-/// of step. The processor overlaps the steps of several rays.
+/// each ray in turn takes one short step, which has no branch, and then joins the queue for its
+/// next kind of step. The processor overlaps the steps of several rays.
 template <class Collector, class Answer>
 class Wavefront {
 public:
     HWY_INLINE Wavefront(const Trees& trees, std::span<const Ray> rays, std::span<Answer> answers)
         : trees_(trees), rays_(rays), answers_(answers)
     {
-        for (Slot& slot : slots_) {
-            idle_.push(&slot.walker, true);
+        for (std::uint32_t walker = 0; walker < crew; ++walker) {
+            idle_[walker] = walker;
         }
     }
 
-    /// Its answer is written by `finish` at the latest.
-    HWY_INLINE void add(std::size_t index)
+    /// Their answers are written by `finish` at the latest.
+    HWY_INLINE void add(std::size_t first, std::size_t end)
     {
-        while (idle_.size == 0) {
-            step_all();
+        while (first < end) {
+            while (idle_count_ == 0) {
+                step_all();
+            }
+            first = start(first, std::min(end, first + idle_count_));
         }
-        const toolkit::WorldRay ray(rays_[index]);
-        const Object* const only = trees_.only;
-        if (!ray.valid || (only != nullptr && !sees(index, *only))) {
-            answers_[index] = {};
-            return;
-        }
-        Walker& walker = *new (idle_.walkers[--idle_.size]) Walker(ray, rays_[index], index);
-        if (only != nullptr) {
-            enter(walker, *only);
-        } else {
-            walker.boxes = walker.boxes_at_top = world_boxes(ray);
-            walker.nodes = trees_.top->data();
-        }
-        at_nodes_.push(&walker, true);
     }
 
     HWY_INLINE void finish()
     {
-        while (idle_.size < crew) {
+        while (idle_count_ < crew) {
             step_all();
         }
     }
 
 private:
     static constexpr bool wants_closest = std::is_same_v<Collector, toolkit::ClosestContact>;
-    static constexpr std::size_t crew = 48;
+    static constexpr std::size_t crew = 40;
     /// A ray that needs more is traced alone.
     static constexpr std::size_t stack_size = 64;
 
-    // Marks on a stack, which read as portals.
-    static constexpr std::uint32_t part_done = ~0U;
-    static constexpr std::uint32_t object_done = ~1U;
-    static constexpr std::uint32_t ray_done = ~2U;
+    // Marks on a stack. The first two read as portals, and only the last has a third top bit.
+    static constexpr std::uint32_t part_done = 0xDFFFFFFF;
+    static constexpr std::uint32_t object_done = 0xDFFFFFFE;
+    static constexpr std::uint32_t ray_done = 0xFFFFFFFF;
 
     struct Walker {
-        HWY_INLINE Walker(const toolkit::WorldRay& world, const Ray& asked, std::size_t number)
-            : collector{asked.max_distance}, ray(world), index(number)
+        HWY_INLINE Walker(const Ray& asked, std::size_t number)
+            : limit(asked.max_distance), ray(asked), index(number), collector{asked.max_distance}
         {
             Eight(0).store(distances.data());
             children[width - 1] = ray_done;
@@ -79,78 +68,102 @@ private:
             children[top++] = mark;
         }
 
-        /// Forgets up to eight entries that lie beyond a hit that was found since their push.
+        /// Less up to eight entries that lie beyond a hit that was found since their push.
         [[nodiscard]] HWY_INLINE std::size_t live_top() const
         {
             if constexpr (wants_closest) {
-                const LaneSet live = Eight::load(&distances[top - width]) <= collector.limit;
-                return top - std::countl_zero(live << 24U | 1U << 23U);
+                const LaneSet live = Eight::load(&distances[top - width]) <= limit;
+                return top - width + std::bit_width(2 * live + 1) - 1;
             }
             return top;
         }
 
-        BoxTest boxes;
+        HWY_INLINE std::uint32_t pop()
+        {
+            top = live_top() - 1;
+            return children[top];
+        }
+
+        // What every step needs comes first and together, since all walkers must fit in the cache.
         const Node* nodes;
-        std::uint32_t current = 0;
-        /// Below the first are eight entries, so that a vector can be read there.
-        std::uint32_t top = width;
         const Leaf* leaves;
-        LaneSet near;
-        Collector collector;
-        toolkit::ShearedRay local;
-        toolkit::WorldRay ray;
-        toolkit::TriangleRef part;
+        /// Below the first are eight entries, so that a vector can be read there.
+        std::size_t top = width;
+        /// The collector's.
+        float limit;
+        /// At the top level, only its boxes are set.
+        LocalRay local;
         /// Null at the top level.
         const Instances::Shape* shape = nullptr;
+        toolkit::TriangleRef part;
+        toolkit::WorldRay ray;
         std::size_t index;
-        BoxTest boxes_at_top;
+        Collector collector;
+        alignas(64) std::array<std::uint32_t, stack_size> children;
         std::array<float, stack_size> distances;
-        std::array<std::uint32_t, stack_size> children;
     };
 
-    /// Room for a walker, which `add` makes.
+    /// Room for a walker, which `start` makes.
     union alignas(64) Slot {
         Slot() {} // NOLINT(modernize-use-equals-default): that would be deleted.
         Walker walker;
     };
 
-    template <std::size_t capacity>
+    /// Walkers by their slots, and the child that each has come to.
     struct Queue {
-        HWY_INLINE void push(Walker* walker, bool wanted)
+        HWY_INLINE void take(const std::uint32_t* slots_from, const std::uint32_t* children_from,
+                             LaneSet chosen)
         {
-            walkers[size] = walker;
-            size += static_cast<std::size_t>(wanted);
+            list_children(slots_from, chosen, &slots[size]);
+            size += list_children(children_from, chosen, &children[size]);
         }
 
         std::size_t size = 0;
-        std::array<Walker*, capacity + 1> walkers;
+        std::array<std::uint32_t, crew + width> slots;
+        std::array<std::uint32_t, crew + width> children;
     };
 
-    /// Has each walker of a queue choose its next child by `step`, and queues it for that.
-    template <class Step>
-    HWY_INLINE void advance(Queue<crew>& queue, const Step& step)
+    [[nodiscard]] HWY_INLINE Walker& walker_in(const Queue& queue, std::size_t place)
     {
-        const std::span waiting(queue.walkers.data(), std::exchange(queue.size, 0));
-        // In registers.
-        Walker** nodes = at_nodes_.walkers.data() + at_nodes_.size;
-        Walker** leaves = at_leaves_.walkers.data() + at_leaves_.size;
-        Walker** portals = at_portals_.walkers.data() + at_portals_.size;
-        Walker** done = done_.walkers.data() + done_.size;
-        for (Walker* walker : waiting) {
-            const std::uint32_t child = walker->current = step(*walker);
-            *nodes = *leaves = *portals = *done = walker;
-            const auto inner = static_cast<std::size_t>(!is_leaf(child));
-            const auto plain = static_cast<std::size_t>(child < portal_bits);
-            const auto ended = static_cast<std::size_t>(child == ray_done);
-            nodes += inner;
-            leaves += plain - inner;
-            portals += 1 - plain - ended;
-            done += ended;
+        return slots_[queue.slots[place]].walker;
+    }
+
+    /// Returns `end`.
+    HWY_NOINLINE HWY_FLATTEN std::size_t start(std::size_t first, std::size_t end)
+    {
+        const Object* const only = trees_.only;
+        for (std::size_t index = first; index < end; ++index) {
+            const std::uint32_t slot = idle_[idle_count_ - 1];
+            Walker& walker = *new (&slots_[slot].walker) Walker(rays_[index], index);
+            if (!walker.ray.valid || (only != nullptr && !sees(walker, *only))) {
+                answers_[index] = {};
+                continue;
+            }
+            only != nullptr ? enter(walker, *only) : return_to_top(walker);
+            --idle_count_;
+            at_nodes_.slots[at_nodes_.size] = slot;
+            at_nodes_.children[at_nodes_.size++] = 0;
         }
-        at_nodes_.size = nodes - at_nodes_.walkers.data();
-        at_leaves_.size = leaves - at_leaves_.walkers.data();
-        at_portals_.size = portals - at_portals_.walkers.data();
-        done_.size = done - done_.walkers.data();
+        return end;
+    }
+
+    /// Empties a queue whose children have just been replaced by the next, into those for their
+    /// kinds.
+    HWY_INLINE void sort_out(Queue& queue)
+    {
+        const std::size_t count = std::exchange(queue.size, 0);
+        for (std::size_t first = 0; first < count; first += width) {
+            const auto slots = read<std::array<std::uint32_t, width>>(&queue.slots[first]);
+            const auto children = read<std::array<std::uint32_t, width>>(&queue.children[first]);
+            const LaneSet used = all_lanes >> (width - std::min(count - first, width));
+            const LaneSet ends = used & top_bits(children.data());
+            const LaneSet portals = ends & top_bits<1>(children.data());
+            const LaneSet done = portals & top_bits<2>(children.data());
+            at_nodes_.take(slots.data(), children.data(), used ^ ends);
+            at_leaves_.take(slots.data(), children.data(), ends ^ portals);
+            at_portals_.take(slots.data(), children.data(), portals ^ done);
+            done_.size += list_children(slots.data(), done, &done_.slots[done_.size]);
+        }
     }
 
     HWY_NOINLINE void step_all()
@@ -166,108 +179,153 @@ private:
 
     HWY_NOINLINE HWY_FLATTEN void step_nodes()
     {
-        advance(at_nodes_, [&](Walker& walker) HWY_ATTR {
-            const Node& node = walker.nodes[walker.current];
+        const std::size_t count = at_nodes_.size;
+        std::array<const Node*, crew> nodes;
+        std::array<Eight, crew> enters;
+        std::array<Eight, crew> leaves;
+        for (std::size_t i = 0; i < count; ++i) {
+            nodes[i] = prefetch(walker_in(at_nodes_, i).nodes[at_nodes_.children[i]]);
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            Walker& walker = walker_in(at_nodes_, i);
             const Passage passage =
-                walker.boxes.spread().through(node.planes, walker.collector.limit);
-            std::size_t top = walker.live_top();
-            if (top > stack_size - width - 2) [[unlikely]] {
-                return trace_alone(walker);
-            }
+                walker.local.boxes.spread().through(nodes[i]->planes, walker.limit);
             if constexpr (wants_closest) {
-                top += list_far_to_near(node, passage.enter, passage.leave, &walker.children[top],
-                                        &walker.distances[top]);
+                enters[i] = passage.enter;
+                leaves[i] = passage.leave;
+                walker.top = walker.live_top();
             } else {
-                top += list_children(node, passage.touched(), &walker.children[top]);
+                const std::size_t top = walker.top;
+                at_nodes_.children[i] = after_pushing(
+                    walker, top + list_children(nodes[i]->children.data(), passage.touched(),
+                                                &walker.children[top]));
             }
-            walker.top = top - 1;
-            return walker.children[top - 1];
-        });
+        }
+        for (std::size_t i = 0; wants_closest && i < count; ++i) {
+            Walker& walker = walker_in(at_nodes_, i);
+            const std::size_t top = walker.top;
+            at_nodes_.children[i] = after_pushing(
+                walker, top + list_far_to_near(*nodes[i], enters[i], leaves[i],
+                                               &walker.children[top], &walker.distances[top]));
+        }
+        sort_out(at_nodes_);
+    }
+
+    /// Leaves room for two marks and a node's children.
+    HWY_INLINE std::uint32_t after_pushing(Walker& walker, std::size_t top) const
+    {
+        if (top > stack_size - width - 2) [[unlikely]] {
+            return trace_alone(walker);
+        }
+        walker.top = top - 1;
+        return walker.children[top - 1];
     }
 
     HWY_NOINLINE HWY_FLATTEN void step_leaves()
     {
-        Queue<crew * width> touching;
-        for (Walker* walker : std::span(at_leaves_.walkers.data(), at_leaves_.size)) {
-            walker->near = near_line(walker->leaves[index_of(walker->current)], walker->local);
-            touching.push(walker, walker->near != 0);
+        const std::size_t count = at_leaves_.size;
+        std::array<const Leaf*, crew> leaves;
+        for (std::size_t i = 0; i < count; ++i) {
+            leaves[i] = prefetch(walker_in(at_leaves_, i).leaves[index_of(at_leaves_.children[i])]);
         }
-        for (std::size_t i = 0; i < touching.size; ++i) {
-            Walker& walker = *touching.walkers[i];
-            if (offer(walker.ray, walker.local, walker.part,
-                      walker.leaves[index_of(walker.current)], take_first(walker.near),
-                      walker.collector) == Visit::stop) {
-                walker.near = 0;
+        // Each is a place in the queue, above the lanes that are still to be tried.
+        std::array<std::uint32_t, crew * width + 1> near;
+        std::size_t near_count = 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            const LaneSet touched = near_line(*leaves[i], walker_in(at_leaves_, i).local.shear);
+            near[near_count] = i << width | touched;
+            near_count += static_cast<std::size_t>(touched != 0);
+        }
+        for (std::size_t next = 0; next < near_count; ++next) {
+            std::uint32_t entry = near[next];
+            Walker& walker = walker_in(at_leaves_, entry >> width);
+            const Leaf& leaf = *leaves[entry >> width];
+            if (walker.local.offer(walker.ray, walker.part, leaf, take_first(entry),
+                                   walker.collector) == Visit::stop) {
                 walker.top = width;
+                continue;
             }
-            touching.push(&walker, walker.near != 0);
+            walker.limit = walker.collector.limit;
+            near[near_count] = entry;
+            near_count += static_cast<std::size_t>((entry & all_lanes) != 0);
         }
-        advance(at_leaves_, [](Walker& walker) HWY_ATTR { return pop(walker); });
+        for (std::size_t i = 0; i < count; ++i) {
+            at_leaves_.children[i] = walker_in(at_leaves_, i).pop();
+        }
+        sort_out(at_leaves_);
     }
 
     HWY_NOINLINE HWY_FLATTEN void step_portals()
     {
-        advance(at_portals_, [&](Walker& walker) HWY_ATTR {
-            if (walker.current == object_done) {
-                walker.shape = nullptr;
-                walker.boxes = walker.boxes_at_top;
-                walker.nodes = trees_.top->data();
-                return pop(walker);
-            }
-            if (walker.current == part_done) {
-                walker.nodes = walker.shape->index.nodes.data();
-                return pop(walker);
-            }
-            if (walker.shape != nullptr) {
-                walker.push(part_done);
-                enter_part(walker, index_of(walker.current));
-                return 0U;
-            }
-            const Object& object = trees_.instances.object(index_of(walker.current));
-            if (!sees(walker.index, object)) {
-                return pop(walker);
-            }
-            walker.push(object_done);
-            enter(walker, object);
-            return 0U;
-        });
+        for (std::size_t i = 0; i < at_portals_.size; ++i) {
+            at_portals_.children[i] = pass(walker_in(at_portals_, i), at_portals_.children[i]);
+        }
+        sort_out(at_portals_);
+    }
+
+    /// Returns the next child.
+    HWY_INLINE std::uint32_t pass(Walker& walker, std::uint32_t portal) const
+    {
+        if (portal == object_done) {
+            return_to_top(walker);
+            return walker.pop();
+        }
+        if (portal == part_done) {
+            walker.nodes = walker.shape->index.nodes.data();
+            return walker.pop();
+        }
+        if (walker.shape != nullptr) {
+            walker.push(part_done);
+            enter_part(walker, index_of(portal));
+            return 0;
+        }
+        const Object& object = trees_.instances.object(index_of(portal));
+        if (!sees(walker, object)) {
+            return walker.pop();
+        }
+        walker.push(object_done);
+        enter(walker, object);
+        return 0;
     }
 
     HWY_NOINLINE HWY_FLATTEN void write_answers()
     {
-        Queue<crew> hitting;
-        for (Walker* walker : std::span(done_.walkers.data(), std::exchange(done_.size, 0))) {
-            idle_.push(walker, true);
+        std::array<const Walker*, crew + 1> hitting;
+        std::size_t hit_count = 0;
+        for (const std::uint32_t slot :
+             std::span(done_.slots.data(), std::exchange(done_.size, 0))) {
+            const Walker& walker = slots_[slot].walker;
+            idle_[idle_count_++] = slot;
             if constexpr (wants_closest) {
-                answers_[walker->index] = {};
-                hitting.push(walker, walker->collector.best.has_value());
+                toolkit::copy(toolkit::miss, answers_[walker.index]);
+                hitting[hit_count] = &walker;
+                hit_count += static_cast<std::size_t>(walker.collector.found);
             } else {
-                answers_[walker->index] = walker->collector.found;
+                answers_[walker.index] = walker.collector.found;
             }
         }
         if constexpr (wants_closest) {
-            for (const Walker* walker : std::span(hitting.walkers.data(), hitting.size)) {
-                answers_[walker->index] = walker->collector.best->describe(walker->ray);
+            for (const Walker* walker : std::span(hitting.data(), hit_count)) {
+                walker->collector.best.describe(walker->ray, answers_[walker->index]);
             }
         }
     }
 
-    static HWY_INLINE std::uint32_t pop(Walker& walker)
+    [[nodiscard]] HWY_INLINE bool sees(const Walker& walker, const Object& object) const
     {
-        walker.top = walker.live_top() - 1;
-        return walker.children[walker.top];
+        return toolkit::sees(rays_[walker.index].layers, rays_[walker.index].ignore, object);
     }
 
-    [[nodiscard]] HWY_INLINE bool sees(std::size_t index, const Object& object) const
+    HWY_INLINE void return_to_top(Walker& walker) const
     {
-        return toolkit::sees(rays_[index].layers, rays_[index].ignore, object);
+        aim_in_world(walker.local.boxes, walker.ray);
+        walker.nodes = trees_.top->data();
+        walker.shape = nullptr;
     }
 
     HWY_INLINE void enter(Walker& walker, const Object& object) const
     {
-        const LocalRay local(walker.ray, object);
-        walker.local = local.sheared;
-        walker.boxes = local.boxes;
+        walker.local.aim(walker.ray, object);
         walker.part.object = &object;
         walker.shape = &trees_.instances.shape(object.id.slot);
         if (walker.shape->index.nodes.empty()) {
@@ -295,11 +353,12 @@ private:
     const Trees& trees_;
     std::span<const Ray> rays_;
     std::span<Answer> answers_;
-    Queue<crew> at_nodes_;
-    Queue<crew> at_leaves_;
-    Queue<crew> at_portals_;
-    Queue<crew> done_;
-    Queue<crew> idle_;
+    Queue at_nodes_;
+    Queue at_leaves_;
+    Queue at_portals_;
+    Queue done_;
+    std::size_t idle_count_ = crew;
+    std::array<std::uint32_t, crew> idle_;
     std::array<Slot, crew> slots_;
 };
 

@@ -55,23 +55,25 @@ class BoxTest {
 public:
     BoxTest() = default;
 
+    HWY_INLINE BoxTest(const Vec3& origin, const Vec3& direction, const Vec3& half_size)
+    {
+        aim(axes_of(origin), axes_of(direction), axes_of(half_size), 1);
+    }
+
     /// Distances count `scale` for each length of `direction`. The arithmetic is that of
     /// toolkit::ProbeTest, for the three axes at once.
-    HWY_INLINE BoxTest(const Vec3& origin, const Vec3& direction, const Vec3& half_size,
-                       float scale = 1)
+    HWY_INLINE void aim(Axes origin, Axes direction, Axes half_size, float scale)
     {
-        const Axes along = axes_of(direction, 1);
-        const AxisBits signs = reinterpret_cast<AxisBits>(along) & sign_bit;
-        const Axes size = greater(flipped(along, signs), Axes{} + toolkit::least_speed);
+        const AxisBits signs = reinterpret_cast<AxisBits>(direction) & sign_bit;
+        const Axes size = greater(flipped(direction, signs), Axes{} + toolkit::least_speed);
         scale_ = flipped(1 / size, signs) * scale;
         near_planes_ = (AxisBits{0, 2, 4, 0} - (signs >> 31)) * row_bytes;
         start_at(origin, half_size);
     }
 
-    HWY_INLINE void start_at(const Vec3& origin, const Vec3& half_size)
+    HWY_INLINE void start_at(Axes start, Axes half_size)
     {
-        const Axes start = axes_of(origin);
-        const Axes reach = lesser(axes_of(half_size) * (1 + toolkit::position_margin) +
+        const Axes reach = lesser(half_size * (1 + toolkit::position_margin) +
                                       greatest(greater(start, -start)) * toolkit::position_margin,
                                   Axes{} + 1e19F);
         const Axes lead = flipped(reach, reinterpret_cast<AxisBits>(scale_) & sign_bit);
@@ -113,7 +115,7 @@ private:
 
 HWY_INLINE LaneSet used_lanes(const Leaf& leaf)
 {
-    return top_bits(leaf.triangles) ^ all_lanes;
+    return top_bits(leaf.triangles.data()) ^ all_lanes;
 }
 
 /// A leaf's bases or its tips, with their axes in this order.
@@ -150,21 +152,47 @@ HWY_INLINE EightTriangles triangles_of(const Leaf& leaf)
     return {corners_at(leaf, Leaf::bases), corners_at(leaf, Leaf::tips)};
 }
 
+/// What a toolkit::ShearedRay has, in the order of its own x, y and z.
+struct Shear {
+    HWY_INLINE void aim(Axes from, Axes along)
+    {
+        const Axes size = greater(along, -along);
+        const Axes x = __builtin_shufflevector(size, size, 0, 0, 0, 0);
+        const Axes y = __builtin_shufflevector(size, size, 1, 1, 1, 1);
+        const Axes z = __builtin_shufflevector(size, size, 2, 2, 2, 2);
+        const auto ordered = [&](auto values) HWY_ATTR {
+            const auto if_y = __builtin_shufflevector(values, values, 2, 0, 1, 3);
+            const auto if_x = __builtin_shufflevector(values, values, 1, 2, 0, 3);
+            const auto if_not_z = y > x ? if_y : if_x;
+            return z > greater(x, y) ? values : if_not_z;
+        };
+        const Axes direction = ordered(along);
+        origin = ordered(from);
+        slopes = direction / __builtin_shufflevector(direction, direction, 2, 2, 2, 2);
+        axes = ordered(AxisBits{0, 1, 2, 0});
+    }
+
+    Axes origin;
+    Axes slopes;
+    AxisBits axes;
+};
+
 /// With the very arithmetic of toolkit::ShearedRay::project, and the depth as z.
-HWY_INLINE EightTriangles seen_along(const Leaf& leaf, const toolkit::ShearedRay& ray)
+HWY_INLINE EightTriangles seen_along(const Leaf& leaf, const Shear& ray)
 {
-    const EightVectors origin{ray.origin[ray.x], ray.origin[ray.y], ray.origin[ray.z]};
+    const EightVectors origin{ray.origin[0], ray.origin[1], ray.origin[2]};
     const auto project = [&](std::size_t first) HWY_ATTR {
-        const EightVectors offset = corners_at(leaf, first, ray.x, ray.y, ray.z) - origin;
-        return EightVectors{offset.x - ray.shear_x * offset.z, offset.y - ray.shear_y * offset.z,
-                            offset.z};
+        const EightVectors offset =
+            corners_at(leaf, first, ray.axes[0], ray.axes[1], ray.axes[2]) - origin;
+        return EightVectors{offset.x - ray.slopes[0] * offset.z,
+                            offset.y - ray.slopes[1] * offset.z, offset.z};
     };
     return {project(Leaf::bases), project(Leaf::tips)};
 }
 
 /// The triangles that a ray's line may touch. Rounding can turn a side to zero but never flip it,
 /// so it lets through all that the exact test accepts.
-HWY_INLINE LaneSet near_line(const Leaf& leaf, const toolkit::ShearedRay& ray)
+HWY_INLINE LaneSet near_line(const Leaf& leaf, const Shear& ray)
 {
     const auto [a, b, c] = seen_along(leaf, ray);
     const Eight u = c.x * b.y - c.y * b.x;

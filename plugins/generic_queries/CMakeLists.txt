@@ -1,3 +1,5 @@
+find_package(Boost 1.74 REQUIRED)
+
 atrium_add_plugin(generic_queries FOLDER standard
     SOURCES
         answers.cpp
@@ -13,4 +15,4 @@ atrium_add_plugin(generic_queries FOLDER standard
         samples.cpp
         shapes.cpp
         touching.cpp
-    LINK atrium::toolkit)
+    LINK atrium::toolkit Boost::headers)

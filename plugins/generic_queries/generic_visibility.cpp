@@ -85,10 +85,10 @@ private:
                       search_.ignore};
         toolkit::ClosestContact closest(ray.max_distance);
         trace_(ray, toolkit::WorldRay(ray), closest);
-        if (!closest.best) {
+        if (!closest.found) {
             return false;
         }
-        const toolkit::TriangleRef& which = closest.best->which;
+        const toolkit::TriangleRef& which = closest.best.which;
         toolkit::PreciseTriangle face =
             toolkit::world_triangle(*which.object, *which.mesh, which.triangle);
         for (toolkit::Point& corner : face) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/search.hpp>
 
@@ -15,7 +17,12 @@ constexpr std::size_t objects_a_change = 6;
 
 void sort_by_age(std::vector<NearPair>& pairs)
 {
-    std::ranges::sort(pairs, {}, &NearPair::ages);
+    boost::sort::pdqsort_branchless(
+        pairs.begin(), pairs.end(), [](const NearPair& a, const NearPair& b) {
+            // As a.ages < b.ages, with no branch to mispredict.
+            return a.ages.first <
+                   b.ages.first + static_cast<std::uint64_t>(a.ages.second < b.ages.second);
+        });
     pairs.erase(std::ranges::unique(pairs, {}, &NearPair::ages).begin(), pairs.end());
 }
 
@@ -52,11 +59,25 @@ std::span<NearPair> NearPairs::current(const Traversal& geometry)
 
 void NearPairs::find_all(const Traversal& geometry)
 {
+    std::array<std::pair<const Object*, const Object*>, 8> waiting{};
+    std::size_t count = 0;
+    const auto consider_waiting = [&](const auto& pair) {
+        if (pair.first != nullptr) {
+            consider(*pair.first, *pair.second);
+        }
+    };
     const auto each = [&](const Object& a, const Object& b) {
-        consider(a, b);
+        // Each waits for a few more, while the cache fetches it.
+        for (const Object* object : {&a, &b}) {
+            __builtin_prefetch(object);
+            __builtin_prefetch(&object->mesh);
+        }
+        consider_waiting(std::exchange(waiting[count++ % waiting.size()], {&a, &b}));
         return Visit::more;
     };
-    if (!geometry.visit_object_pairs(each)) {
+    if (geometry.visit_object_pairs(each)) {
+        std::ranges::for_each(waiting, consider_waiting);
+    } else {
         geometry.frame().for_each_object([&](const Object& object) {
             find_round(geometry, object,
                        [&](const Object& other) { return other.order > object.order; });

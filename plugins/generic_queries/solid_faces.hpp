@@ -62,8 +62,9 @@ template <class Place>
     const auto triangle = toolkit::world_triangle(object, *which.mesh, which.triangle);
     const Eigen::Vector3d weights = toolkit::nearest_weights(triangle, from);
     const toolkit::Point point = toolkit::point_at(triangle, weights);
-    Hit hit = toolkit::hit_on(which, toolkit::area_normal(which.mesh->corners(which.triangle)),
-                              object.material_of(*which.mesh, which.triangle));
+    Hit hit;
+    toolkit::describe_face(which, toolkit::area_normal(which.mesh->corners(which.triangle)),
+                           object.material_of(*which.mesh, which.triangle), hit);
     hit.distance = static_cast<float>((point - from).norm());
     hit.point = point.cast<float>();
     hit.u = static_cast<float>(weights[1]);

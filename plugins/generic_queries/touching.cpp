@@ -79,10 +79,11 @@ bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& 
 
 } // namespace
 
-bool bounds_touch(const Object& a, const Object& b)
+[[gnu::flatten]] bool bounds_touch(const Object& a, const Object& b)
 {
-    return toolkit::grown(a.bounds, Vec3::Constant(2 * touching_distance(a, b)))
-        .intersects(b.bounds);
+    const float gap =
+        (a.bounds.min() - b.bounds.max()).cwiseMax(b.bounds.min() - a.bounds.max()).maxCoeff();
+    return gap <= 0 || gap <= 2 * touching_distance(a, b);
 }
 
 bool TouchFinder::touch(const Traversal& geometry, const Object& a, const Object& b)

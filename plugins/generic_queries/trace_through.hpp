@@ -37,7 +37,7 @@ struct TraceThrough {
                 const auto contact =
                     toolkit::Contact::find(world, ray, {&object, &mesh, part, triangle},
                                            mesh.corners(triangle), collector.limit);
-                if (contact && collector.take(*contact) == Visit::stop) {
+                if (contact && toolkit::take(*contact, collector) == Visit::stop) {
                     return Visit::stop;
                 }
             }

@@ -1,13 +1,15 @@
 #include <atrium/toolkit/ray_hits.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace atrium::toolkit {
 namespace {
 
 bool is_on_edge(const Contact& contact)
 {
-    return std::ranges::find(contact.weights, 0.0) != contact.weights.end();
+    return std::min({std::abs(contact.weights[0]), std::abs(contact.weights[1]),
+                     std::abs(contact.weights[2])}) == 0;
 }
 
 /// How far apart two triangles that share an edge may place one crossing of it.
@@ -38,25 +40,73 @@ bool same_crossing(const Contact& earlier, const Contact& later)
 
 } // namespace
 
-std::span<const Hit> AllContacts::describe(const WorldRay& ray)
+void AllContacts::grow()
 {
-    std::ranges::sort(contacts_, &Contact::before);
-    hits_.clear();
-    // The first `hits_.size()` contacts are those that have been kept.
-    for (const Contact& contact : contacts_) {
-        const float nearest =
-            contact.distance - (is_on_edge(contact) ? edge_tolerance(contact) : 0);
-        bool listed = false;
-        for (std::size_t i = hits_.size();
-             i-- > 0 && contacts_[i].distance >= nearest && !listed;) {
-            listed = same_crossing(contacts_[i], contact);
+    const std::size_t size = 2 * contacts_.size() + 16;
+    order_.resize(size);
+    hits_.resize(size);
+    contacts_.resize(size);
+}
+
+void AllContacts::sort()
+{
+    const auto before = [](const Contact* a, const Contact* b) {
+        return a->distance != b->distance ? a->distance < b->distance
+                                          : a->which.rank() < b->which.rank();
+    };
+    constexpr std::size_t few = 32;
+    if (count_ > few) {
+        for (std::size_t i = 0; i < count_; ++i) {
+            order_[i] = &contacts_[i];
         }
-        if (!listed) {
-            contacts_[hits_.size()] = contact;
-            hits_.push_back(contact.describe(ray));
+        std::sort(order_.begin(), order_.begin() + static_cast<std::ptrdiff_t>(count_), before);
+        return;
+    }
+    // Counting those that are nearer has no branch to mispredict. A distance's bits order as it
+    // does, and its lowest give way to the index until that is put right below.
+    using Keys [[gnu::vector_size(16)]] = std::int32_t;
+    const auto key = [&](std::size_t i) {
+        return static_cast<std::int32_t>(
+            (std::bit_cast<std::uint32_t>(contacts_[i].distance) & ~(few - 1)) | i);
+    };
+    for (std::size_t first = 0; first < count_; first += 4) {
+        // Lanes beyond the last repeat it.
+        const auto at = [&](std::size_t lane) { return std::min(first + lane, count_ - 1); };
+        const Keys keys{key(at(0)), key(at(1)), key(at(2)), key(at(3))};
+        Keys nearer{};
+        for (std::size_t i = 0; i < count_; ++i) {
+            nearer -= key(i) < keys;
+        }
+#pragma GCC unroll 4
+        for (std::size_t lane = 0; lane < 4; ++lane) {
+            order_[nearer[lane]] = &contacts_[at(lane)];
         }
     }
-    return hits_;
+    for (std::size_t i = 1; i < count_; ++i) {
+        for (std::size_t at = i; at > 0 && before(order_[at], order_[at - 1]); --at) {
+            std::swap(order_[at], order_[at - 1]);
+        }
+    }
+}
+
+[[gnu::flatten]] std::span<const Hit> AllContacts::describe(const WorldRay& ray)
+{
+    sort();
+    // The first of `order_` become those that are kept.
+    std::size_t kept = 0;
+    for (const Contact* contact : std::span(order_).first(count_)) {
+        const float nearest =
+            contact->distance - (is_on_edge(*contact) ? edge_tolerance(*contact) : 0);
+        bool listed = false;
+        for (std::size_t i = kept; i-- > 0 && order_[i]->distance >= nearest && !listed;) {
+            listed = same_crossing(*order_[i], *contact);
+        }
+        if (!listed) {
+            order_[kept] = contact;
+            contact->describe(ray, hits_[kept++]);
+        }
+    }
+    return {hits_.data(), kept};
 }
 
 } // namespace atrium::toolkit

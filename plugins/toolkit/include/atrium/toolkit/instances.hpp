@@ -17,6 +17,15 @@ namespace atrium::toolkit {
     return (change.after != nullptr ? change.after : change.before)->id.slot;
 }
 
+/// In a loop over changes, has the cache fetch an object that is soon to come.
+[[gnu::always_inline]] inline void look_ahead(std::span<const Change> changes, std::size_t now)
+{
+    if (const Object* soon = changes[std::min(now + 16, changes.size() - 1)].after) {
+        __builtin_prefetch(soon);
+        __builtin_prefetch(&soon->only_moved);
+    }
+}
+
 /// Whether one side of a change is an object with triangles.
 [[nodiscard]] inline bool in_structure(const Object* object)
 {
@@ -123,7 +132,9 @@ public:
         // Held until the end, so that a mesh that passes from one object to another keeps its
         // trees.
         std::vector<std::shared_ptr<const Shape>> replaced;
-        for (const Change& change : changes) {
+        for (std::size_t i = 0; i < changes.size(); ++i) {
+            look_ahead(changes, i);
+            const Change& change = changes[i];
             const std::uint32_t slot = slot_of(change);
             objects_.edit(slot) = change.after;
             if (change.kind != Change::Kind::update) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -17,14 +18,16 @@ namespace atrium::toolkit {
 /// wait for it to be normalised.
 struct WorldRay {
     explicit WorldRay(const Ray& ray)
-        : origin(ray.origin), direction(ray.direction), length(direction.norm())
+        : origin(ray.origin.x(), ray.origin.y(), ray.origin.z()),
+          direction(ray.direction.x(), ray.direction.y(), ray.direction.z()),
+          length(ray.direction.norm())
     {
         if (length < 1e-3F || length > 1e3F) [[unlikely]] {
             direction = rounded(precise(direction) / precise(direction).norm());
             length = direction.norm();
         }
         valid = length > 0 && ray.max_distance >= 0 &&
-                origin.squaredNorm() <= 3 * max_coordinate * max_coordinate;
+                ray.origin.squaredNorm() <= 3 * max_coordinate * max_coordinate;
     }
 
     [[nodiscard]] Line line() const { return {precise(origin), precise(direction)}; }
@@ -48,6 +51,14 @@ struct WorldRay {
     bool valid;
 };
 
+inline const Hit miss{};
+
+/// As one block. Assignment goes number by number, for Eigen's sake.
+inline void copy(const Hit& from, Hit& to)
+{
+    std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(Hit));
+}
+
 struct TriangleRef {
     const Object* object = nullptr;
     /// The object's part of that index.
@@ -59,22 +70,23 @@ struct TriangleRef {
     [[nodiscard]] auto rank() const { return std::tuple(object->order, part, triangle); }
 };
 
-/// What all hits on a triangle have in common. `normal` is its area_normal.
-[[nodiscard]] inline Hit hit_on(const TriangleRef& which, const Eigen::Vector3d& normal,
-                                MaterialId material)
+/// Fills in what all hits on a triangle have in common. `normal` is its area_normal.
+inline void describe_face(const TriangleRef& which, const Eigen::Vector3d& normal,
+                          MaterialId material, Hit& hit)
 {
     const Object& object = *which.object;
     const Eigen::Vector3d outward =
         object.only_moved ? normal : times(object.inverse_linear.transpose(), normal);
     const double scale = 1 / std::sqrt(dot(outward, outward));
+    hit.object = object.id;
+    hit.user_data = object.user_data;
     // Adding zero turns -0 into 0.
-    const auto unit = [&](int axis) { return static_cast<float>(outward[axis] * scale) + 0.0F; };
-    return {.object = object.id,
-            .user_data = object.user_data,
-            .normal = {unit(0), unit(1), unit(2)},
-            .part = which.part,
-            .triangle = which.triangle,
-            .material = material};
+    hit.normal.x() = static_cast<float>(outward.x() * scale) + 0.0F;
+    hit.normal.y() = static_cast<float>(outward.y() * scale) + 0.0F;
+    hit.normal.z() = static_cast<float>(outward.z() * scale) + 0.0F;
+    hit.part = which.part;
+    hit.triangle = which.triangle;
+    hit.material = material;
 }
 
 /// A ray meeting a triangle.
@@ -103,21 +115,15 @@ struct Contact {
         return Contact{which, normal, seen.weights, steps, distance + 0.0F, material};
     }
 
-    [[nodiscard]] bool before(const Contact& other) const
+    /// In place, since a copy of what was just written stalls.
+    void describe(const WorldRay& ray, Hit& hit) const
     {
-        return distance != other.distance ? distance < other.distance
-                                          : which.rank() < other.which.rank();
-    }
-
-    [[nodiscard]] Hit describe(const WorldRay& ray) const
-    {
-        Hit hit = hit_on(which, normal, material);
+        describe_face(which, normal, material, hit);
         const double share = 1 / (weights[0] + weights[1] + weights[2]);
         hit.distance = distance;
         hit.point = ray.line().point_at(steps);
         hit.u = static_cast<float>(weights[1] * share);
         hit.v = static_cast<float>(weights[2] * share);
-        return hit;
     }
 
     TriangleRef which;
@@ -131,26 +137,41 @@ struct Contact {
 };
 
 // Each collector has a `limit`, beyond which it wants nothing, and takes contacts in any order and
-// any number of times.
+// any number of times. It calls `fill(contact)` only for one that it keeps.
 
 struct ClosestContact {
     explicit ClosestContact(float max_distance) : limit(max_distance) {}
 
-    Visit take(const Contact& contact)
+    template <class Fill>
+    Visit take(float distance, const Object* object, std::uint32_t part, std::uint32_t triangle,
+               const Fill& fill)
     {
-        if (!best || contact.before(*best)) {
-            best = contact;
-            limit = contact.distance;
+        if (distance < limit || !found ||
+            TriangleRef{object, nullptr, part, triangle}.rank() < best.which.rank()) {
+            fill(best);
+            limit = distance;
+            found = true;
         }
         return Visit::more;
     }
 
+    void answer(const WorldRay& ray, Hit& hit) const
+    {
+        if (found) {
+            best.describe(ray, hit);
+        } else {
+            copy(miss, hit);
+        }
+    }
+
     float limit;
-    std::optional<Contact> best;
+    bool found = false;
+    Contact best;
 };
 
 struct AnyContact {
-    Visit take(const Contact& /*contact*/)
+    template <class... Unused>
+    Visit take(const Unused&... /*contact*/)
     {
         found = true;
         return Visit::stop;
@@ -165,12 +186,17 @@ public:
     void restart(float max_distance)
     {
         limit = max_distance;
-        contacts_.clear();
+        count_ = 0;
     }
 
-    Visit take(const Contact& contact)
+    template <class Fill>
+    Visit take(float /*distance*/, const Object* /*object*/, std::uint32_t /*part*/,
+               std::uint32_t /*triangle*/, const Fill& fill)
     {
-        contacts_.push_back(contact);
+        if (count_ == contacts_.size()) [[unlikely]] {
+            grow();
+        }
+        fill(contacts_[count_++]);
         return Visit::more;
     }
 
@@ -180,9 +206,24 @@ public:
     float limit = 0;
 
 private:
+    void grow();
+    void sort();
+
+    std::size_t count_ = 0;
+    /// These are of one size, which never shrinks.
     std::vector<Contact> contacts_;
+    std::vector<const Contact*> order_;
     std::vector<Hit> hits_;
 };
+
+/// For one that is within the collector's limit.
+template <class Collector>
+Visit take(const Contact& contact, Collector& collector)
+{
+    const TriangleRef& which = contact.which;
+    return collector.take(contact.distance, which.object, which.part, which.triangle,
+                          [&](Contact& kept) { kept = contact; });
+}
 
 /// Answers RayShooting, given `trace(ray, world_ray, collector)`, which offers the collector every
 /// contact within its limit.
@@ -195,7 +236,7 @@ void closest_hits(std::span<const Ray> rays, std::span<Hit> hits, const Trace& t
         if (ray.valid) {
             trace(rays[i], ray, closest);
         }
-        hits[i] = closest.best ? closest.best->describe(ray) : Hit{};
+        closest.answer(ray, hits[i]);
     }
 }
 

@@ -46,6 +46,14 @@ template <class Matrix>
     return {row(0), row(1), row(2)};
 }
 
+/// Vertices are floats, so a coordinate that all but is one must be, or an origin could miss its
+/// face.
+[[nodiscard]] inline double snapped(double coordinate)
+{
+    const auto nearest = static_cast<float>(coordinate);
+    return std::abs(coordinate - nearest) < 1e-15 * std::abs(coordinate) ? nearest : coordinate;
+}
+
 struct Line {
     /// This line of the world's, in an object's space. A multiple of the direction leads to the
     /// same point in both.
@@ -55,12 +63,6 @@ struct Line {
         if (object.only_moved) {
             return {offset, direction};
         }
-        // Vertices are floats, so an origin that all but is one must be, or it could miss its face.
-        const auto snapped = [](double coordinate) -> double {
-            const auto nearest = static_cast<float>(coordinate);
-            return std::abs(coordinate - nearest) < 1e-15 * std::abs(coordinate) ? nearest
-                                                                                 : coordinate;
-        };
         const Eigen::Vector3d local = times(object.inverse_linear, offset);
         return {{snapped(local.x()), snapped(local.y()), snapped(local.z())},
                 times(object.inverse_linear, direction)};

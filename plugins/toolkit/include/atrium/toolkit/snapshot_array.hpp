@@ -24,8 +24,8 @@ public:
             items_.resize(index + 1);
             is_edited_.resize(index + 1);
         }
-        if (!is_edited_[index]) {
-            is_edited_[index] = true;
+        if (is_edited_[index] == 0) {
+            is_edited_[index] = 1;
             edited_.push_back(index);
         }
         return items_[index];
@@ -34,7 +34,7 @@ public:
     void assign(std::vector<Item> items)
     {
         items_ = std::move(items);
-        is_edited_.assign(items_.size(), false);
+        is_edited_.assign(items_.size(), 0);
         edited_.clear();
         copies_.clear();
         latest_.reset();
@@ -51,7 +51,7 @@ public:
             return latest_;
         }
         for (const std::uint32_t index : edited_) {
-            is_edited_[index] = false;
+            is_edited_[index] = 0;
         }
         edited_.clear();
         const auto copy = spare ? spare : copies_.emplace_back(std::make_shared<Copy>(items_));
@@ -110,7 +110,7 @@ private:
     }
 
     std::vector<Item> items_;
-    std::vector<bool> is_edited_;
+    std::vector<std::uint8_t> is_edited_;
     std::vector<std::uint32_t> edited_;
     std::vector<std::shared_ptr<Copy>> copies_;
     Published latest_;
