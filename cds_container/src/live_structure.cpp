@@ -7,10 +7,10 @@
 namespace atrium::cds {
 namespace {
 
-std::vector<Change> changes_between(const Frame& from, const Frame& to)
+void find_changes(const Frame& from, const Frame& to, std::vector<Change>& changes)
 {
     // Listed before any is looked at, so that the cache can fetch ahead.
-    std::vector<Change> changes;
+    changes.clear();
     to.for_each_change(from, [&](const Object* before, const Object* after) {
         changes.push_back({Change::Kind::add, before, after});
     });
@@ -35,7 +35,6 @@ std::vector<Change> changes_between(const Frame& from, const Frame& to)
         std::erase_if(changes, [](const Change& change) { return change.after == nullptr; });
         changes.insert(changes.begin(), removals.begin(), removals.end());
     }
-    return changes;
 }
 
 } // namespace
@@ -45,7 +44,8 @@ void LiveStructure::advance(const std::shared_ptr<const Frame>& frame, float dt)
     if (!view_) {
         start(frame);
     } else {
-        build(frame, changes_between(view_->frame(), *frame), dt);
+        find_changes(view_->frame(), *frame, changes_);
+        build(frame, changes_, dt);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <atrium/structure.hpp>
 
@@ -44,6 +45,7 @@ private:
     /// These differ between a Build message and its commit, and after a build that failed.
     std::shared_ptr<const Traversal> view_;
     std::shared_ptr<const Traversal> published_view_;
+    std::vector<Change> changes_;
     double build_ms_ = 0;
 };
 

@@ -26,11 +26,15 @@ public:
     void share(std::size_t jobs, bool heavy, FunctionRef<void(std::size_t)> job)
     {
         if (heavy && jobs > 1 && threads_ != 1) {
+            const auto each = [&](std::size_t index) {
+                const WithinJob within(this);
+                job(index);
+            };
+            const auto all = [&] { tbb::parallel_for(std::size_t{0}, jobs, each); };
             // Isolated, so that the writer never takes up a store's job while it waits for its own.
-            arena_.execute([&] {
-                tbb::this_task_arena::isolate(
-                    [&] { tbb::parallel_for(std::size_t{0}, jobs, job); });
-            });
+            // Not again within a job, or a thread that waits could help with none of the rest.
+            WithinJob::of == this ? all()
+                                  : arena_.execute([&] { tbb::this_task_arena::isolate(all); });
             return;
         }
         for (std::size_t i = 0; i < jobs; ++i) {
@@ -39,6 +43,19 @@ public:
     }
 
 private:
+    class WithinJob {
+    public:
+        explicit WithinJob(const Workforce* owner) : outer_(std::exchange(of, owner)) {}
+        WithinJob(const WithinJob&) = delete;
+        WithinJob& operator=(const WithinJob&) = delete;
+        ~WithinJob() { of = outer_; }
+
+        static inline thread_local const Workforce* of = nullptr;
+
+    private:
+        const Workforce* outer_;
+    };
+
 #ifdef __SANITIZE_THREAD__
     /// ThreadSanitizer cannot see into a oneTBB that was built without it.
     static constexpr bool can_use_tbb = false;

@@ -17,11 +17,14 @@ std::shared_ptr<void> MessageBus::subscribe(std::string_view topic, Receiver rec
 
 void MessageBus::deliver(std::string_view topic, const void* message)
 {
-    const auto found = topics_.find(topic);
-    if (found == topics_.end()) {
-        return;
+    if (last_ == nullptr || last_->first != topic) {
+        const auto found = topics_.find(topic);
+        if (found == topics_.end()) {
+            return;
+        }
+        last_ = &*found;
     }
-    Topic& entry = found->second;
+    Topic& entry = last_->second;
     std::exception_ptr first_failure;
     ++entry.deliveries_under_way;
     // NOLINTNEXTLINE(modernize-loop-convert): a receiver may add to the list.

@@ -28,6 +28,8 @@ private:
     };
 
     std::map<std::string, Topic, std::less<>> topics_;
+    /// Edits come in long runs of one kind.
+    std::pair<const std::string, Topic>* last_ = nullptr;
 };
 
 } // namespace atrium

@@ -2,8 +2,8 @@ find_package(hwy 1.0 REQUIRED)
 
 atrium_add_plugin(bvh FOLDER structures
     SOURCES
-        binary_tree.cpp
         bvh.cpp
+        halving.cpp
         mesh_tree.cpp
         object_tree.cpp
         rays.cpp

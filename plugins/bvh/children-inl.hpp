@@ -26,25 +26,29 @@ inline constexpr auto lanes_in_order = [] {
 }();
 
 template <class Words, class Order>
-HWY_INLINE void store_children(Words tag, const std::uint32_t* from, Order order, std::uint32_t* to)
+HWY_INLINE void store_children(Words tag, const std::uint32_t* from, Order order, std::uint32_t* to,
+                               std::uint32_t label)
 {
     const auto children = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(from));
     const auto indices = hn::IndicesFromVec(tag, hn::And(order, hn::Set(tag, width - 1)));
-    hn::StoreU(hn::TableLookupLanes(children, indices), tag, reinterpret_cast<std::int32_t*>(to));
+    hn::StoreU(hn::Or(hn::TableLookupLanes(children, indices), hn::Set(tag, label)), tag,
+               reinterpret_cast<std::int32_t*>(to));
 }
 
+/// `label` is bits to set in each.
 template <class Words = WordTag>
-HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneSet chosen, std::uint32_t* to)
+HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneSet chosen, std::uint32_t* to,
+                                     std::uint32_t label = 0)
 {
     const auto count = static_cast<std::size_t>(std::popcount(chosen));
     if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
         const hn::RebindToUnsigned<Words> bits;
         const auto order = hn::Shr(hn::BitCast(bits, hn::Set(tag, lanes_in_order[chosen])),
                                    hn::ShiftLeft<2>(hn::Iota(bits, 0)));
-        store_children(tag, from, hn::BitCast(tag, order), to);
+        store_children(tag, from, hn::BitCast(tag, order), to, label);
     } else {
         while (chosen != 0) {
-            *to++ = from[take_first(chosen)];
+            *to++ = from[take_first(chosen)] | label;
         }
     }
     return count;
@@ -77,7 +81,8 @@ HWY_INLINE Keys descending(Words tag, Keys keys)
 /// That must not be negative.
 template <class Words = WordTag>
 HWY_INLINE std::size_t list_far_to_near(const Node& node, Eight enter, Eight leave,
-                                        std::uint32_t* children, float* distances)
+                                        std::uint32_t* children, float* distances,
+                                        std::uint32_t label)
 {
     // A distance's bits order as it does, and its lowest make room for the lane.
     constexpr std::int32_t distance_bits = 0x7FFFFFF8;
@@ -88,7 +93,7 @@ HWY_INLINE std::size_t list_far_to_near(const Node& node, Eight enter, Eight lea
                                      hn::Set(tag, distance_bits));
         const auto is_chosen = hn::RebindMask(tag, hn::Le(enter.parts[0], leave.parts[0]));
         const auto keys = descending(tag, hn::IfThenElse(is_chosen, named, hn::Set(tag, -1)));
-        store_children(tag, node.children.data(), keys, children);
+        store_children(tag, node.children.data(), keys, children, label);
         hn::StoreU(hn::BitCast(Tag(), hn::And(keys, hn::Set(tag, distance_bits))), Tag(),
                    distances);
     } else {
@@ -101,7 +106,7 @@ HWY_INLINE std::size_t list_far_to_near(const Node& node, Eight enter, Eight lea
                 children[at] = children[at - 1];
             }
             distances[at] = row[lane];
-            children[at] = node.children[lane];
+            children[at] = node.children[lane] | label;
         }
     }
     return count;

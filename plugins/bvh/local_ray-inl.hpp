@@ -161,9 +161,10 @@ private:
     }
 
     template <class Collector>
-    static HWY_NOINLINE Visit offer_slowly(const toolkit::WorldRay& world,
-                                           toolkit::TriangleRef which, const Leaf& leaf,
-                                           std::size_t lane, Collector& collector)
+    [[gnu::cold]] static HWY_NOINLINE Visit offer_slowly(const toolkit::WorldRay& world,
+                                                         toolkit::TriangleRef which,
+                                                         const Leaf& leaf, std::size_t lane,
+                                                         Collector& collector)
     {
         which.triangle = triangle_of(leaf.triangles[lane]);
         const auto contact = toolkit::Contact::find(world, world.in(*which.object), which,

@@ -12,7 +12,7 @@
 namespace atrium::bvh {
 namespace {
 
-constexpr std::size_t leaves_a_job = 1024;
+constexpr std::size_t leaves_a_job = 256;
 /// A refitted tree may cost this many times what it did when it was built.
 constexpr float tolerable_cost = 1.5F;
 

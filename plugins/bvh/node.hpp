@@ -21,6 +21,8 @@ inline constexpr std::uint32_t leaf_bit = 1U << 31U;
 /// A leaf that leads into another tree has these: its index is an object's slot, or a mesh's part.
 inline constexpr std::uint32_t portal_bits = 3U << 30U;
 inline constexpr std::uint32_t no_child = 0;
+/// Every index is below this, which leaves a traversal three bits of its own.
+inline constexpr std::uint32_t index_limit = 1U << 27U;
 
 [[nodiscard]] constexpr bool is_leaf(std::uint32_t child)
 {
@@ -29,7 +31,7 @@ inline constexpr std::uint32_t no_child = 0;
 
 [[nodiscard]] constexpr std::uint32_t index_of(std::uint32_t child)
 {
-    return child & ~portal_bits;
+    return child & (index_limit - 1);
 }
 
 /// The boxes of its children, laid out to be tested at once. An empty place's box is inside out.

@@ -41,15 +41,18 @@ std::uint32_t cheapest_place(const Node& node, const Box& box)
 
 ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> changes)
 {
+    if (frame.object_count() > index_limit) {
+        throw Error("bvh holds at most " + std::to_string(index_limit) + " objects");
+    }
     bool usable = nodes_.size() > 0;
     for (std::size_t i = 0; i < changes.size() && usable; ++i) {
         toolkit::look_ahead(changes, i);
         const Change& soon = changes[std::min(i + 8, changes.size() - 1)];
         if (const std::uint32_t slot = toolkit::slot_of(soon);
-            slot < leaves_.size() && leaves_[slot].node < nodes_.size()) {
-            prefetch(nodes_[leaves_[slot].node]);
+            slot < leaves_.size() && leaves_[slot].place.node < nodes_.size()) {
+            prefetch(nodes_[leaves_[slot].place.node]);
         }
-        usable = apply(changes[i]);
+        usable = apply(changes[i], changes.size() < built_count_ / 8);
     }
     refit();
     if (!usable || total_wear_ > tolerable_wear * nodes_.size()) {
@@ -58,7 +61,7 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     return nodes_.publish();
 }
 
-[[gnu::flatten]] bool ObjectTree::apply(const Change& change)
+[[gnu::flatten]] bool ObjectTree::apply(const Change& change, bool refiles)
 {
     const std::uint32_t slot = toolkit::slot_of(change);
     const bool is_in = toolkit::in_structure(change.after);
@@ -71,11 +74,20 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     if (!was_in) {
         return !is_in || insert(slot, toolkit::padded_bounds(*change.after));
     }
-    const Place place = leaves_[slot];
+    const auto [place, corner] = leaves_[slot];
     Node& node = nodes_.edit(place.node);
-    is_in ? node.set_box(place.index, toolkit::padded_bounds(*change.after))
-          : node.clear(place.index);
     schedule_refit(place.node);
+    if (!is_in) {
+        node.clear(place.index);
+        return true;
+    }
+    const Box box = toolkit::padded_bounds(*change.after);
+    // By about half its node's side, as a cube's half area is three times that side squared.
+    if (refiles && 12 * (box.min() - corner).squaredNorm() > states_[place.node].built_area) {
+        node.clear(place.index);
+        return ++comings_and_goings_ <= built_count_ / 2 && insert(slot, box);
+    }
+    node.set_box(place.index, box);
     return true;
 }
 
@@ -92,7 +104,7 @@ std::optional<std::uint32_t> ObjectTree::only_slot() const
 std::size_t ObjectTree::bytes() const
 {
     return nodes_.bytes() + states_.capacity() * sizeof(NodeState) +
-           leaves_.capacity() * sizeof(Place);
+           leaves_.capacity() * sizeof(Filing);
 }
 
 void ObjectTree::rebuild(const Frame& frame)
@@ -158,7 +170,7 @@ void ObjectTree::note_place(Place place, std::uint32_t child)
     if (is_leaf(child)) {
         const std::uint32_t slot = index_of(child);
         leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
-        leaves_[slot] = place;
+        leaves_[slot] = {place, nodes_[place.node].box(place.index).min()};
     } else if (child != no_child) {
         states_[child].place = place;
     }

@@ -11,7 +11,8 @@
 namespace atrium::bvh {
 
 /// The top level, whose leaves are object slots. A move refits the boxes above it, so a frame costs
-/// what changed. Once moves, additions and removals have worn the tree, it is built anew.
+/// what changed. If few move, one that strays is filed anew. Once moves, additions and removals
+/// have worn the tree, it is built anew.
 class ObjectTree {
 public:
     using Nodes = toolkit::SnapshotArray<Node>::Published;
@@ -29,6 +30,11 @@ private:
         std::uint32_t node = 0;
         std::uint32_t index = 0;
     };
+    struct Filing {
+        Place place;
+        /// The lowest corner of its box, when it was put there.
+        Vec3 corner = Vec3::Zero();
+    };
     struct NodeState {
         Place place;
         float built_area = 0;
@@ -37,7 +43,7 @@ private:
     };
 
     /// False if it is time to build anew.
-    [[nodiscard]] bool apply(const Change& change);
+    [[nodiscard]] bool apply(const Change& change, bool refiles);
     void rebuild(const Frame& frame);
     /// False if the tree would get too deep.
     [[nodiscard]] bool insert(std::uint32_t slot, const Box& box);
@@ -51,7 +57,7 @@ private:
     toolkit::SnapshotArray<Node> nodes_;
     std::vector<NodeState> states_;
     /// By slot.
-    std::vector<Place> leaves_;
+    std::vector<Filing> leaves_;
     /// A bit for each node. Children have higher indices than their parents.
     std::vector<std::uint64_t> needs_refit_;
     double total_wear_ = 0;

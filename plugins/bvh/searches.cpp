@@ -10,10 +10,49 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
+/// For a box that stands still, and so has no order. It goes breadth first, in a loop whose turns
+/// neither branch nor wait for each other, until a queue is full.
+template <class Visitor>
+HWY_NOINLINE Visit visit_overlaps(const Node* nodes, std::uint32_t root, const Probe& probe,
+                                  const Visitor& visit_leaf)
+{
+    constexpr std::size_t room = 48;
+    std::array<std::uint32_t, room + width> inner;
+    std::array<std::uint32_t, room + width> leaves;
+    inner[0] = root;
+    std::size_t next = 0;
+    std::size_t queued = 1;
+    std::size_t found = 0;
+    const BoxTest boxes(probe.origin, Vec3::Zero(), probe.half_size);
+    const Slabs slabs = boxes.spread();
+    for (; next < queued && queued + found <= room; ++next) {
+        toolkit::count_node(probe);
+        const Node& node = nodes[inner[next]];
+        const LaneSet touched = slabs.through(node.planes, 0).touched();
+        const LaneSet ends = top_bits(node.children.data());
+        queued += list_children(node.children.data(), touched & ~ends, &inner[queued]);
+        found += list_children(node.children.data(), touched & ends, &leaves[found]);
+    }
+    for (const std::uint32_t leaf : std::span(leaves).first(found)) {
+        if (visit_leaf(index_of(leaf), boxes) == Visit::stop) {
+            return Visit::stop;
+        }
+    }
+    for (; next < queued; ++next) {
+        if (visit_overlaps(nodes, inner[next], probe, visit_leaf) == Visit::stop) {
+            return Visit::stop;
+        }
+    }
+    return Visit::more;
+}
+
 /// Walks a tree for a probe that its visitor may shrink.
 template <class Visitor>
 HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor& visit_leaf)
 {
+    if (probe.direction == Vec3::Zero() && probe.wanted == nullptr) {
+        return visit_overlaps(nodes, 0, probe, visit_leaf);
+    }
     Vec3 half_size = probe.half_size;
     BoxTest boxes(probe.origin, probe.direction, half_size);
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {

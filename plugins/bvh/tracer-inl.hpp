@@ -73,7 +73,7 @@ private:
             return Visit::more;
         };
         return walk_slabs(part.tree->nodes.data(), local.boxes.spread(), collector_.limit,
-                          test_leaf);
+                          test_leaf, part.tree->leaves.data());
     }
 
     const Trees& trees_;

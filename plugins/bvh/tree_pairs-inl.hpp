@@ -25,7 +25,8 @@ public:
     HWY_INLINE Visit search()
     {
         for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
-            for (std::uint32_t place = 0; place + 1 < width; ++place) {
+            const LaneSet used = Eight::load(nodes_[node].planes[0].data()) <= max_coordinate * 2;
+            for (std::uint32_t place = 0; used >> (place + 1) != 0; ++place) {
                 meet(node * width + place, node, all_lanes << (place + 1));
             }
             // A long queue gives the processor something to do while it waits.
@@ -63,7 +64,7 @@ private:
             count += list_children(many.data(), chosen, others);
         }
 
-        HWY_NOINLINE void grow()
+        [[gnu::cold]] HWY_NOINLINE void grow()
         {
             seconds.resize(2 * count + 256);
             firsts.resize(seconds.size());

@@ -8,8 +8,9 @@
 namespace atrium::bvh {
 namespace {
 
-/// Partners are sought among this many triangles in a row, which is one job.
-constexpr std::size_t run_length = 16384;
+/// Partners are sought within a run of triangles, which is one job.
+constexpr std::size_t shortest_run = 2048;
+constexpr std::size_t longest_run = 16384;
 
 /// Pairs the triangles of one run as they come, each with the first that waits for it.
 class Matcher {
@@ -86,7 +87,7 @@ private:
         const std::uint64_t hash = std::rotl(from, 7) - to;
         return waiting_[hash * waiting_.size() >> 32U];
     }
-    static_assert(4 * run_length <= 0x10000);
+    static_assert(4 * longest_run <= 0x10000);
 
     const MeshPart& part_;
     std::uint32_t first_;
@@ -100,6 +101,7 @@ private:
 std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers)
 {
     auto items = large_array<BuildItem>(part.triangles.size());
+    const std::size_t run_length = std::clamp(items.size() / 4 + 1, shortest_run, longest_run);
     std::vector<std::span<BuildItem>> runs((items.size() + run_length - 1) / run_length);
     workers.share(runs.size(), [&](std::size_t run) {
         const std::size_t first = run * run_length;

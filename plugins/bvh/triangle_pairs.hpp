@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include <atrium/mesh.hpp>
+#include <atrium/container.hpp>
 
-#include "binary_tree.hpp"
+#include "halving.hpp"
 
 namespace atrium::bvh {
 

@@ -74,10 +74,10 @@ private:
 };
 
 /// Visits the leaves that `test(node, distances)` lets through, near to far, until `limit`, which
-/// `visit_leaf(index)` may lower.
+/// `visit_leaf(index)` may lower. `leaves` is null unless they are of triangles.
 template <class Test, class Visitor>
 HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
-                      const Visitor& visit_leaf)
+                      const Visitor& visit_leaf, const Leaf* leaves = nullptr)
 {
     Stack::Storage storage;
     Stack stack(storage);
@@ -85,7 +85,17 @@ HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
     do {
         if (!is_leaf(current)) {
             Row distances;
-            if (const LaneSet touched = test(nodes[current], distances)) {
+            const LaneSet touched = test(nodes[current], distances);
+            if (leaves != nullptr) {
+                // Before the branches, so that it goes on while one is mispredicted.
+                static_assert(sizeof(Node) == sizeof(Leaf));
+                const std::uint32_t first =
+                    nodes[current].children[std::countr_zero(touched) % width];
+                const auto* const blocks =
+                    is_leaf(first) ? reinterpret_cast<const Node*>(leaves) : nodes;
+                prefetch(blocks[index_of(first)]);
+            }
+            if (touched != 0) {
                 current = stack.choose(nodes[current], touched, distances);
                 continue;
             }
@@ -100,14 +110,14 @@ HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
 /// The same, for the leaves that slabs pass through.
 template <class Visitor>
 HWY_INLINE Visit walk_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
-                            const Visitor& visit_leaf)
+                            const Visitor& visit_leaf, const Leaf* leaves = nullptr)
 {
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
         const Passage passage = slabs.through(node.planes, limit);
         passage.enter.store(distances.data());
         return passage.touched();
     };
-    return walk(nodes, limit, test, visit_leaf);
+    return walk(nodes, limit, test, visit_leaf, leaves);
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

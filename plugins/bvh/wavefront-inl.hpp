@@ -49,10 +49,14 @@ private:
     /// A ray that needs more is traced alone.
     static constexpr std::size_t stack_size = 64;
 
-    // Marks on a stack. The first two read as portals, and only the last has a third top bit.
-    static constexpr std::uint32_t part_done = 0xDFFFFFFF;
-    static constexpr std::uint32_t object_done = 0xDFFFFFFE;
+    /// A child on a stack is labelled with its tree's level, in the two bits above its index.
+    enum Level : std::uint8_t { triangles, parts, objects };
+    static constexpr std::uint32_t label_bits = 3 * index_limit;
+    /// At the bottom of a stack. No other child has three top bits.
     static constexpr std::uint32_t ray_done = 0xFFFFFFFF;
+
+    static HWY_INLINE std::size_t level_of(std::uint32_t child) { return child / index_limit % 4; }
+    static HWY_INLINE std::uint32_t root_at(Level level) { return level * index_limit; }
 
     struct Walker {
         HWY_INLINE Walker(const Ray& asked, std::size_t number)
@@ -60,12 +64,6 @@ private:
         {
             Eight(0).store(distances.data());
             children[width - 1] = ray_done;
-        }
-
-        HWY_INLINE void push(std::uint32_t mark)
-        {
-            distances[top] = 0;
-            children[top++] = mark;
         }
 
         /// Less up to eight entries that lie beyond a hit that was found since their push.
@@ -85,16 +83,17 @@ private:
         }
 
         // What every step needs comes first and together, since all walkers must fit in the cache.
-        const Node* nodes;
+        /// By level.
+        std::array<const Node*, 3> nodes;
         const Leaf* leaves;
         /// Below the first are eight entries, so that a vector can be read there.
         std::size_t top = width;
         /// The collector's.
         float limit;
-        /// At the top level, only its boxes are set.
+        alignas(64) BoxTest in_world;
+        /// These are of the object that it entered last.
         LocalRay local;
-        /// Null at the top level.
-        const Instances::Shape* shape = nullptr;
+        const Instances::Shape* shape;
         toolkit::TriangleRef part;
         toolkit::WorldRay ray;
         std::size_t index;
@@ -139,10 +138,10 @@ private:
                 answers_[index] = {};
                 continue;
             }
-            only != nullptr ? enter(walker, *only) : return_to_top(walker);
             --idle_count_;
             at_nodes_.slots[at_nodes_.size] = slot;
-            at_nodes_.children[at_nodes_.size++] = 0;
+            at_nodes_.children[at_nodes_.size++] =
+                only != nullptr ? enter(walker, *only) : enter_top(walker);
         }
         return end;
     }
@@ -184,37 +183,42 @@ private:
         std::array<Eight, crew> enters;
         std::array<Eight, crew> leaves;
         for (std::size_t i = 0; i < count; ++i) {
-            nodes[i] = prefetch(walker_in(at_nodes_, i).nodes[at_nodes_.children[i]]);
+            const std::uint32_t child = at_nodes_.children[i];
+            nodes[i] = prefetch(walker_in(at_nodes_, i).nodes[level_of(child)][index_of(child)]);
         }
         for (std::size_t i = 0; i < count; ++i) {
             Walker& walker = walker_in(at_nodes_, i);
-            const Passage passage =
-                walker.local.boxes.spread().through(nodes[i]->planes, walker.limit);
+            std::uint32_t& child = at_nodes_.children[i];
+            const BoxTest* const boxes =
+                level_of(child) == objects ? &walker.in_world : &walker.local.boxes;
+            const Passage passage = boxes->spread().through(nodes[i]->planes, walker.limit);
             if constexpr (wants_closest) {
                 enters[i] = passage.enter;
                 leaves[i] = passage.leave;
                 walker.top = walker.live_top();
             } else {
                 const std::size_t top = walker.top;
-                at_nodes_.children[i] = after_pushing(
+                child = after_pushing(
                     walker, top + list_children(nodes[i]->children.data(), passage.touched(),
-                                                &walker.children[top]));
+                                                &walker.children[top], child & label_bits));
             }
         }
         for (std::size_t i = 0; wants_closest && i < count; ++i) {
             Walker& walker = walker_in(at_nodes_, i);
+            std::uint32_t& child = at_nodes_.children[i];
             const std::size_t top = walker.top;
-            at_nodes_.children[i] = after_pushing(
-                walker, top + list_far_to_near(*nodes[i], enters[i], leaves[i],
-                                               &walker.children[top], &walker.distances[top]));
+            child = after_pushing(walker, top + list_far_to_near(*nodes[i], enters[i], leaves[i],
+                                                                 &walker.children[top],
+                                                                 &walker.distances[top],
+                                                                 child & label_bits));
         }
         sort_out(at_nodes_);
     }
 
-    /// Leaves room for two marks and a node's children.
+    /// Leaves room for a node's children.
     HWY_INLINE std::uint32_t after_pushing(Walker& walker, std::size_t top) const
     {
-        if (top > stack_size - width - 2) [[unlikely]] {
+        if (top > stack_size - width) [[unlikely]] {
             return trace_alone(walker);
         }
         walker.top = top - 1;
@@ -257,35 +261,26 @@ private:
 
     HWY_NOINLINE HWY_FLATTEN void step_portals()
     {
-        for (std::size_t i = 0; i < at_portals_.size; ++i) {
+        const std::size_t count = at_portals_.size;
+        for (const std::uint32_t portal : std::span(at_portals_.children.data(), count)) {
+            if (level_of(portal) == objects) {
+                prefetch(trees_.instances.object(index_of(portal)));
+            }
+        }
+        for (std::size_t i = 0; i < count; ++i) {
             at_portals_.children[i] = pass(walker_in(at_portals_, i), at_portals_.children[i]);
         }
         sort_out(at_portals_);
     }
 
-    /// Returns the next child.
+    /// This and the three that enter return the next child.
     HWY_INLINE std::uint32_t pass(Walker& walker, std::uint32_t portal) const
     {
-        if (portal == object_done) {
-            return_to_top(walker);
-            return walker.pop();
-        }
-        if (portal == part_done) {
-            walker.nodes = walker.shape->index.nodes.data();
-            return walker.pop();
-        }
-        if (walker.shape != nullptr) {
-            walker.push(part_done);
-            enter_part(walker, index_of(portal));
-            return 0;
+        if (level_of(portal) == parts) {
+            return enter_part(walker, index_of(portal));
         }
         const Object& object = trees_.instances.object(index_of(portal));
-        if (!sees(walker, object)) {
-            return walker.pop();
-        }
-        walker.push(object_done);
-        enter(walker, object);
-        return 0;
+        return sees(walker, object) ? enter(walker, object) : walker.pop();
     }
 
     HWY_NOINLINE HWY_FLATTEN void write_answers()
@@ -316,32 +311,30 @@ private:
         return toolkit::sees(rays_[walker.index].layers, rays_[walker.index].ignore, object);
     }
 
-    HWY_INLINE void return_to_top(Walker& walker) const
+    HWY_INLINE std::uint32_t enter_top(Walker& walker) const
     {
-        aim_in_world(walker.local.boxes, walker.ray);
-        walker.nodes = trees_.top->data();
-        walker.shape = nullptr;
+        aim_in_world(walker.in_world, walker.ray);
+        walker.nodes[objects] = trees_.top->data();
+        return root_at(objects);
     }
 
-    HWY_INLINE void enter(Walker& walker, const Object& object) const
+    HWY_INLINE std::uint32_t enter(Walker& walker, const Object& object) const
     {
         walker.local.aim(walker.ray, object);
         walker.part.object = &object;
         walker.shape = &trees_.instances.shape(object.id.slot);
-        if (walker.shape->index.nodes.empty()) {
-            enter_part(walker, 0);
-        } else {
-            walker.nodes = walker.shape->index.nodes.data();
-        }
+        walker.nodes[parts] = walker.shape->index.nodes.data();
+        return walker.shape->index.nodes.empty() ? enter_part(walker, 0) : root_at(parts);
     }
 
-    static HWY_INLINE void enter_part(Walker& walker, std::uint32_t index)
+    static HWY_INLINE std::uint32_t enter_part(Walker& walker, std::uint32_t index)
     {
         const Instances::Part& part = *walker.shape->parts[index];
         walker.part.part = index;
         walker.part.mesh = part.mesh.get();
-        walker.nodes = part.tree->nodes.data();
+        walker.nodes[triangles] = part.tree->nodes.data();
         walker.leaves = part.tree->leaves.data();
+        return root_at(triangles);
     }
 
     HWY_NOINLINE std::uint32_t trace_alone(Walker& walker) const

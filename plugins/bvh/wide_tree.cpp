@@ -1,6 +1,8 @@
 #include "wide_tree.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <forward_list>
 
 #include "large_pages.hpp"
 
@@ -9,9 +11,10 @@ namespace {
 
 /// What testing a leaf costs, in tests of a node.
 constexpr float leaf_cost = 1.3F;
-/// A large tree's branches of these sizes are jobs of their own, which fit a core's cache.
-constexpr std::size_t least_branch = 64;
-constexpr std::size_t most_branch = 2048;
+/// A node also costs this many times the mean area of its items, for its memory and its refits.
+constexpr float upkeep = 30;
+/// Halves of this many items are jobs of their own.
+constexpr std::size_t least_for_a_job = 128;
 
 /// A node of the binary tree, with the cheapest ways to make wide nodes of it. This is the dynamic
 /// programme of Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
@@ -24,8 +27,10 @@ struct Plan {
         is_leaf = halves == nullptr || items.size() <= leaf_size;
         if (halves == nullptr) {
             costs.fill(area * leaf_cost);
+            leaf_area = area;
             return;
         }
+        leaf_area = halves[0].leaf_area + halves[1].leaf_area;
         for (std::size_t last = 1; last < width; ++last) {
             float least = infinity;
             std::size_t best = 0;
@@ -38,7 +43,9 @@ struct Plan {
             lower_places[last] = static_cast<std::uint8_t>(best + 1);
         }
         own_lower_places = lower_places.back();
-        costs[0] = is_leaf ? area * leaf_cost : area + costs.back();
+        costs[0] =
+            is_leaf ? area * leaf_cost
+                    : area + costs.back() + upkeep * leaf_area / static_cast<float>(items.size());
         for (std::size_t last = 1; last < width; ++last) {
             if (costs[0] < costs[last]) {
                 costs[last] = costs[0];
@@ -58,8 +65,11 @@ struct Plan {
     /// The same, in a node of its own.
     std::uint8_t own_lower_places = 0;
     bool is_leaf = true;
+    /// Summed over the binary tree's leaves.
+    float leaf_area = 0;
     /// As a node of its own, counting that.
     std::uint32_t node_count = 1;
+    std::uint32_t leaf_count = 1;
 };
 
 struct Children {
@@ -80,43 +90,64 @@ struct Children {
     std::size_t count = 0;
 };
 
-/// The root's comes first. `branches` is empty, or has for each group the plans that stand in its
-/// place, if any do. Those must outlive the result.
-std::vector<Plan> plans_for(const std::vector<Group>& groups, std::size_t leaf_size,
-                            std::span<const std::vector<Plan>> branches)
-{
-    std::vector<Plan> plans(groups.size());
-    for (std::size_t index = groups.size(); index-- > 0;) {
-        const Group& group = groups[index];
-        Plan& plan = plans[index];
-        if (!branches.empty() && !branches[index].empty()) {
-            plan = branches[index].front();
-            continue;
-        }
+/// Plans a tree, and keeps the plans.
+class Planner {
+public:
+    Planner(std::size_t leaf_size, Workers* workers) : leaf_size_(leaf_size), workers_(workers) {}
+
+    void plan(const Group& group, Plan& plan)
+    {
         plan.bounds = group.bounds;
         plan.items = group.items;
-        plan.halves = group.lower_half != 0 ? &plans[group.lower_half] : nullptr;
-        plan.make(leaf_size);
+        if (const auto halves = halves_of(group, leaf_size_)) {
+            std::array<Plan, 2>& plans = plans_.emplace_back();
+            plan.halves = plans.data();
+            if (workers_ != nullptr &&
+                std::min((*halves)[0].items.size(), (*halves)[1].items.size()) >= least_for_a_job) {
+                Planner& helper = helpers_.emplace_front(leaf_size_, workers_);
+                workers_->share(2, [&](std::size_t i) {
+                    (i == 0 ? *this : helper).plan((*halves)[i], plans[i]);
+                });
+            } else {
+                this->plan((*halves)[0], plans[0]);
+                this->plan((*halves)[1], plans[1]);
+            }
+        }
+        plan.make(leaf_size_);
         if (!plan.is_leaf) {
             const Children children(plan);
+            plan.leaf_count = 0;
             for (const Plan* child : std::span(children.plans).first(children.count)) {
                 plan.node_count += child->is_leaf ? 0 : child->node_count;
+                plan.leaf_count += child->leaf_count;
             }
         }
     }
-    return plans;
-}
 
-std::uint32_t add_node(const Plan& plan, WideTree& tree)
+private:
+    std::size_t leaf_size_;
+    Workers* workers_;
+    std::deque<std::array<Plan, 2>> plans_;
+    std::forward_list<Planner> helpers_;
+};
+
+/// A plan, and where its node and its first leaf go. What lies below it follows those.
+struct Site {
+    const Plan* plan;
+    std::uint32_t node;
+    std::uint32_t leaf;
+};
+
+/// Fills in a node, and gives the sites of the nodes that are its children.
+void add_node(Site site, WideTree& tree, FunctionRef<void(const Site&)> add_child)
 {
-    const Children children(plan);
+    const Children children(*site.plan);
     std::array<float, width> coarseness{};
     for (std::size_t i = 0; i < children.count; ++i) {
         const Plan& child = *children.plans[i];
         coarseness[i] = child.bounds.half_area() / static_cast<float>(child.items.size());
     }
-    const auto node = static_cast<std::uint32_t>(tree.nodes.size());
-    tree.nodes.emplace_back();
+    Node& node = tree.nodes[site.node++];
     for (std::size_t i = 0; i < children.count; ++i) {
         // A ray that wants any hit takes the last place first, so there go the largest faces.
         std::size_t place = 0;
@@ -124,16 +155,25 @@ std::uint32_t add_node(const Plan& plan, WideTree& tree)
             place += static_cast<std::size_t>(other < i ? coarseness[other] <= coarseness[i]
                                                         : coarseness[other] < coarseness[i]);
         }
-        const Plan& child = *children.plans[i];
-        const std::uint32_t index =
-            child.is_leaf ? leaf_bit | tree.leaves.size() : add_node(child, tree);
+        const Plan& child = *(site.plan = children.plans[i]);
+        node.set_box(place, child.bounds.unpacked());
+        node.children[place] = child.is_leaf ? leaf_bit | site.leaf : site.node;
         if (child.is_leaf) {
-            tree.leaves.push_back(child.items);
+            tree.leaves[site.leaf] = child.items;
+        } else {
+            add_child(site);
+            site.node += child.node_count;
         }
-        tree.nodes[node].children[place] = index;
-        tree.nodes[node].set_box(place, child.bounds.unpacked());
+        site.leaf += child.leaf_count;
     }
-    return node;
+}
+
+/// Lists those of up to `most` nodes in place of adding them.
+void add_nodes(const Site& site, WideTree& tree, std::uint32_t most, std::vector<Site>& left)
+{
+    add_node(site, tree, [&](const Site& child) {
+        child.plan->node_count <= most ? left.push_back(child) : add_nodes(child, tree, most, left);
+    });
 }
 
 } // namespace
@@ -143,27 +183,18 @@ WideTree wide_tree(std::span<BuildItem> items, std::size_t leaf_size, Workers* w
     if (items.empty()) {
         return {{Node()}, {}};
     }
-    const bool is_shared = workers != nullptr && items.size() > most_branch;
-    const auto is_branch = [&](const Group& group) {
-        return is_shared && group.items.size() >= least_branch && group.items.size() <= most_branch;
-    };
-    const auto trunk =
-        binary_tree(Group(items), leaf_size, is_branch, is_shared ? workers : nullptr);
-    std::vector<std::vector<Plan>> branches(is_shared ? trunk.size() : 0);
+    const bool is_shared = workers != nullptr && workers->count() > 1;
+    Planner planner(leaf_size, is_shared ? workers : nullptr);
+    Plan root;
+    planner.plan(Group(items), root);
+    WideTree tree{large_array<Node>(root.node_count),
+                  large_array<std::span<const BuildItem>>(root.leaf_count)};
+    std::vector<Site> left;
+    add_nodes({&root, 0, 0}, tree, is_shared && root.node_count > 64 ? root.node_count / 16 : 0,
+              left);
     if (is_shared) {
-        workers->share(trunk.size(), [&](std::size_t i) {
-            if (is_branch(trunk[i])) {
-                const auto never = [](const Group& /*group*/) { return false; };
-                branches[i] =
-                    plans_for(binary_tree(trunk[i], leaf_size, never, nullptr), leaf_size, {});
-            }
-        });
+        workers->share(left.size(), [&](std::size_t i) { add_nodes(left[i], tree, 0, left); });
     }
-    const std::vector<Plan> plans = plans_for(trunk, leaf_size, branches);
-    WideTree tree;
-    reserve_large(tree.nodes, plans.front().node_count);
-    tree.leaves.reserve(width * tree.nodes.capacity());
-    add_node(plans.front(), tree);
     return tree;
 }
 

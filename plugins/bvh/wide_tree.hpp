@@ -3,7 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "binary_tree.hpp"
+#include <atrium/container.hpp>
+
+#include "halving.hpp"
 
 namespace atrium::bvh {
 

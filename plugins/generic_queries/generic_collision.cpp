@@ -22,6 +22,9 @@ public:
 
     std::span<const ObjectPair> pairs(const PairSearch& search) override
     {
+        if (search.bounds_only && search.layers == all_layers && !search.range && !search.view) {
+            return near_pairs_.current(*geometry_).ids;
+        }
         pairs_.clear();
         search.range || search.view ? find_pairs_in_part(search) : find_pairs(search);
         return pairs_;
@@ -65,16 +68,17 @@ private:
     void find_pairs(const PairSearch& search)
     {
         const Frame& frame = geometry_->frame();
-        for (NearPair& pair : near_pairs_.current(*geometry_)) {
-            if ((pair.layers.first & search.layers) == 0 ||
-                (pair.layers.second & search.layers) == 0) {
+        auto& [ids, facts] = near_pairs_.current(*geometry_);
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+            auto& [ages, layers, collide] = facts[i];
+            if ((layers[0] & search.layers) == 0 || (layers[1] & search.layers) == 0) {
                 continue;
             }
-            if (!search.bounds_only && !pair.collide) {
-                pair.collide = touch(*frame.find(pair.ids.a), *frame.find(pair.ids.b));
+            if (!search.bounds_only && !collide) {
+                collide = touch(*frame.find(ids[i].a), *frame.find(ids[i].b));
             }
-            if (search.bounds_only || *pair.collide) {
-                pairs_.push_back(pair.ids);
+            if (search.bounds_only || *collide) {
+                pairs_.push_back(ids[i]);
             }
         }
     }

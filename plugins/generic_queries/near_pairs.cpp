@@ -15,15 +15,10 @@ namespace {
 /// Once there is a change for this many objects, finding all pairs at once is faster.
 constexpr std::size_t objects_a_change = 6;
 
-void sort_by_age(std::vector<NearPair>& pairs)
+/// As `a.ages < b.ages`, with no branch to mispredict.
+bool is_older(const NearPairs::Facts& a, const NearPairs::Facts& b)
 {
-    boost::sort::pdqsort_branchless(
-        pairs.begin(), pairs.end(), [](const NearPair& a, const NearPair& b) {
-            // As a.ages < b.ages, with no branch to mispredict.
-            return a.ages.first <
-                   b.ages.first + static_cast<std::uint64_t>(a.ages.second < b.ages.second);
-        });
-    pairs.erase(std::ranges::unique(pairs, {}, &NearPair::ages).begin(), pairs.end());
+    return a.ages[0] < b.ages[0] + static_cast<std::uint64_t>(a.ages[1] < b.ages[1]);
 }
 
 } // namespace
@@ -44,17 +39,22 @@ void NearPairs::follow(const Snapshot& snapshot)
     is_usable_ = changed_.size() <= most;
 }
 
-std::span<NearPair> NearPairs::current(const Traversal& geometry)
+NearPairs::List& NearPairs::current(const Traversal& geometry)
 {
     found_.clear();
+    stale_.clear();
     if (!std::exchange(is_usable_, false)) {
+        list_.ids.clear();
+        list_.facts.clear();
         find_all(geometry);
+        merge();
     } else if (!changed_.empty()) {
         find_changed(geometry);
+        merge();
     }
     changed_.clear();
     is_usable_ = true;
-    return pairs_;
+    return list_;
 }
 
 void NearPairs::find_all(const Traversal& geometry)
@@ -83,30 +83,95 @@ void NearPairs::find_all(const Traversal& geometry)
                        [&](const Object& other) { return other.order > object.order; });
         });
     }
-    sort_by_age(found_);
-    pairs_.swap(found_);
 }
 
 void NearPairs::find_changed(const Traversal& geometry)
 {
-    is_changed_.assign(std::ranges::max(changed_).slot / 64 + 1, 0);
     for (const ObjectId id : changed_) {
-        is_changed_[id.slot / 64] |= std::uint64_t{1} << id.slot % 64;
         if (const Object* object = geometry.frame().find(id)) {
             find_round(geometry, *object, [&](const Object& other) { return &other != object; });
         }
     }
-    sort_by_age(found_);
-
-    const auto has_changed = [&](ObjectId id) {
-        return id.slot / 64 < is_changed_.size() &&
-               (is_changed_[id.slot / 64] >> id.slot % 64 & 1U) != 0;
+    const auto mark = [&](std::uint8_t changed) {
+        for (const ObjectId id : changed_) {
+            if (id.slot < is_changed_.size()) {
+                is_changed_[id.slot] = changed;
+            }
+        }
     };
-    std::erase_if(pairs_, [&](const NearPair& pair) {
-        return has_changed(pair.ids.a) || has_changed(pair.ids.b);
-    });
-    const auto added = pairs_.insert(pairs_.end(), found_.begin(), found_.end());
-    std::ranges::inplace_merge(pairs_, added, {}, &NearPair::ages);
+    stale_.resize(list_.ids.size());
+    mark(1);
+    const std::uint8_t* const marks = is_changed_.data();
+    std::size_t count = 0;
+    for (std::size_t index = 0; const auto& [a, b] : list_.ids) {
+        stale_[count] = index++;
+        count += marks[a.slot] | marks[b.slot];
+    }
+    stale_.resize(count);
+    mark(0);
+}
+
+void NearPairs::merge()
+{
+    boost::sort::pdqsort_branchless(
+        found_.begin(), found_.end(),
+        [](const Found& a, const Found& b) { return is_older(a.facts, b.facts); });
+    found_.erase(std::ranges::unique(found_, {}, &Found::ids).begin(), found_.end());
+    // In place, since a copy of the list would push the trees out of the cache. Most that were
+    // found are there already, and of the stale ones only those are left that have parted.
+    auto stale = stale_.begin();
+    auto parted = stale_.begin();
+    auto arrived = found_.begin();
+    for (const Found& each : found_) {
+        while (stale != stale_.end() && is_older(list_.facts[*stale], each.facts)) {
+            *parted++ = *stale++;
+        }
+        if (stale != stale_.end() && list_.ids[*stale] == each.ids) {
+            list_.facts[*stale++] = each.facts;
+        } else {
+            *arrived++ = each;
+        }
+    }
+    stale_.erase(parted, stale);
+    found_.erase(arrived, found_.end());
+    drop_stale();
+    insert_found();
+}
+
+void NearPairs::drop_stale()
+{
+    const auto drop_from = [&](auto& column) {
+        for (std::size_t i = 0; i < stale_.size(); ++i) {
+            const std::size_t end = i + 1 < stale_.size() ? stale_[i + 1] : column.size();
+            std::copy(column.data() + stale_[i] + 1, column.data() + end,
+                      column.data() + stale_[i] - i);
+        }
+        column.resize(column.size() - stale_.size());
+    };
+    drop_from(list_.ids);
+    drop_from(list_.facts);
+}
+
+void NearPairs::insert_found()
+{
+    auto& [ids, facts] = list_;
+    std::size_t end = ids.size();
+    ids.resize(end + found_.size());
+    facts.resize(ids.size());
+    for (std::size_t earlier = found_.size(); earlier-- > 0;) {
+        const Found& each = found_[earlier];
+        const std::size_t at =
+            std::lower_bound(facts.data(), facts.data() + end, each.facts, is_older) - facts.data();
+        std::copy_backward(ids.data() + at, ids.data() + end, ids.data() + end + earlier + 1);
+        std::copy_backward(facts.data() + at, facts.data() + end, facts.data() + end + earlier + 1);
+        ids[at + earlier] = each.ids;
+        facts[at + earlier] = each.facts;
+        end = at;
+        if (const std::size_t slot = std::max(each.ids.a.slot, each.ids.b.slot);
+            slot >= is_changed_.size()) {
+            is_changed_.resize(slot + 1);
+        }
+    }
 }
 
 void NearPairs::find_round(const Traversal& geometry, const Object& object,
@@ -127,9 +192,10 @@ void NearPairs::consider(const Object& a, const Object& b)
 {
     const Object& older = a.order < b.order ? a : b;
     const Object& newer = a.order < b.order ? b : a;
-    if (bounds_touch(older, newer) && !toolkit::is_air(a) && !toolkit::is_air(b)) {
+    if (bounds_touch(older, newer) && a.layers != 0 && b.layers != 0 && !toolkit::is_air(a) &&
+        !toolkit::is_air(b)) {
         found_.push_back(
-            {{older.order, newer.order}, {older.id, newer.id}, {older.layers, newer.layers}});
+            {{{older.order, newer.order}, {older.layers, newer.layers}}, {older.id, newer.id}});
     }
 }
 

@@ -108,13 +108,12 @@ void frame_rows(Contest& contest, const Scene& scene)
     own.world.add({.mesh = Mesh(level.vertices, level.triangles), .solid = false});
     auto shooting = own.world.query<RayShooting>();
     auto collision = own.world.query<Collision>();
-    std::span<const ObjectPair> own_pairs;
     const Turn own_rays = own_batches(shooting, rays, Wanted::closest, own_distances);
     const auto own_frame = [&] {
         const auto moved = swarm.step(prop_count);
         const double moving = seconds_for([&] {
             own.move(moved);
-            own_pairs = collision.pairs();
+            static_cast<void>(collision.pairs());
         });
         return moving + own_rays() * rays_a_frame;
     };
@@ -150,7 +149,7 @@ void frame_rows(Contest& contest, const Scene& scene)
     }
     contest.race("frame", scene.name, own_frame, ways);
     compare_distances(contest, level.bounds, own_distances, peer_distances);
-    compare_pairs(contest, own_pairs, *peer_pairs);
+    compare_pairs(contest, collision, {}, *peer_pairs);
     contest.add({"frame_bytes", scene.name, "Bullet and Embree", own_bytes, peer_bytes});
 }
 

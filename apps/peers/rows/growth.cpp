@@ -84,8 +84,9 @@ void use_all_cores(const Scene& scene, const Effort& effort)
     for (std::size_t round = 0; round < effort.rounds; ++round) {
         for (const int threads : {0, 1}) {
             World world(config_with_threads(threads));
-            builds[threads].push_back(seconds_to_build(world, *scene.mesh.parts().front()));
             auto shooting = world.query<RayShooting>();
+            world.add({.mesh = scene.mesh});
+            builds[threads].push_back(seconds_for([&] { world.build(); }));
             hits[threads].resize(rays.size());
             batches[threads].push_back(seconds_for([&] { shooting.closest(rays, hits[threads]); }));
         }

@@ -67,7 +67,8 @@ void pair_row(Contest& contest, const std::string& name, std::size_t moving)
     Swarm swarm(cube_count);
     SwarmWorld own(swarm);
     auto collision = own.world.query<Collision>();
-    std::span<const ObjectPair> own_pairs = collision.pairs({.bounds_only = true});
+    const PairSearch search{.bounds_only = true};
+    static_cast<void>(collision.pairs(search));
     BulletSwarm prompt(swarm, false);
     BulletSwarm deferred(swarm, true);
     // Until Bullet has filed the boxes that rest in its tree for those.
@@ -77,7 +78,7 @@ void pair_row(Contest& contest, const std::string& name, std::size_t moving)
     }
     const auto own_frame = [&](auto moved) {
         own.move(moved);
-        own_pairs = collision.pairs({.bounds_only = true});
+        static_cast<void>(collision.pairs(search));
     };
     const auto means = drift(contest.effort(), swarm, moving,
                              {own_frame, [&](auto moved) { prompt.move(moved); },
@@ -85,7 +86,7 @@ void pair_row(Contest& contest, const std::string& name, std::size_t moving)
     const bool defers = means[2] < means[1];
     contest.add({name, std::string(swarm_name), defers ? "Bullet, deferred" : "Bullet", means[0],
                  means[defers ? 2 : 1]});
-    compare_pairs(contest, own_pairs, (defers ? deferred : prompt).move({}));
+    compare_pairs(contest, collision, search, (defers ? deferred : prompt).move({}));
 }
 
 } // namespace

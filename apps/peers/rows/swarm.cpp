@@ -63,17 +63,35 @@ void SwarmWorld::move(std::span<const Swarm::Cube> moved)
     world.build(Swarm::dt);
 }
 
-void compare_pairs(const Contest& contest, std::span<const ObjectPair> own,
+void compare_pairs(const Contest& contest, Collision& collision, const PairSearch& search,
                    std::vector<CubePair> peer)
 {
     std::vector<CubePair> listed;
-    for (const auto& [a, b] : own) {
+    for (const auto& [a, b] : collision.pairs(search)) {
         listed.emplace_back(a.slot, b.slot);
     }
     std::ranges::sort(peer);
     std::vector<CubePair> differing;
     std::ranges::set_symmetric_difference(listed, peer, std::back_inserter(differing));
-    contest.require_agreement(differing.size(), peer.size(), peer.size() / 500);
+    const auto meets = [&](const CubePair& pair, float scale) {
+        World world;
+        for (const std::uint32_t slot : {pair.first, pair.second}) {
+            const Object& object = *collision.frame().find(ObjectId{slot, 1});
+            world.add({.mesh = object.mesh,
+                       .position = object.position,
+                       .rotation = object.rotation,
+                       .scale = Vec3::Constant(slot == pair.first ? scale : 1),
+                       .solid = object.solid});
+        }
+        world.build();
+        return !world.query<Collision>().pairs(search).empty();
+    };
+    if (differing.size() <= 1 + peer.size() / 100) {
+        std::erase_if(differing, [&](const CubePair& pair) {
+            return meets(pair, 1.001F) && !meets(pair, 0.999F);
+        });
+    }
+    contest.require_agreement(differing.size(), peer.size(), 0);
 }
 
 } // namespace atrium::peers

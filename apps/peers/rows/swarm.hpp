@@ -50,8 +50,9 @@ private:
 /// Two cubes by their numbers, the lower first.
 using CubePair = std::pair<std::uint32_t, std::uint32_t>;
 
-/// A pair that only grazes may be on one list alone, so one in 500 may differ.
-void compare_pairs(const Contest& contest, std::span<const ObjectPair> own,
+/// A pair may be on one list alone only if it grazes: if a thousandth of the first one's size, more
+/// or less, decides it.
+void compare_pairs(const Contest& contest, Collision& collision, const PairSearch& search,
                    std::vector<CubePair> peer);
 
 } // namespace atrium::peers

@@ -19,8 +19,12 @@ std::array<Eigen::Vector3d, 3> edges_of(const PreciseTriangle& triangle)
 std::pair<double, double> shadow(const PreciseTriangle& triangle, const Point& origin,
                                  const Eigen::Vector3d& axis)
 {
-    return std::minmax({axis.dot(triangle[0] - origin), axis.dot(triangle[1] - origin),
-                        axis.dot(triangle[2] - origin)});
+    const auto height = [&](std::size_t corner) {
+        return dot(axis, difference(triangle[corner], origin));
+    };
+    const std::array heights{height(0), height(1), height(2)};
+    return {std::min(std::min(heights[0], heights[1]), heights[2]),
+            std::max(std::max(heights[0], heights[1]), heights[2])};
 }
 
 /// When `offset + t * velocity`, which starts outside a ball around zero, reaches it.
@@ -53,9 +57,19 @@ bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& norm
     return true;
 }
 
+[[gnu::noinline]] bool an_edge_is_within(const PreciseTriangle& own, const PreciseTriangle& other,
+                                         double distance)
+{
+    const auto edges = edges_of(own);
+    return std::ranges::any_of(std::array{0, 1, 2}, [&](int i) {
+        return nearest_on_axis(other, own[i] + edges[i] / 2, edges[i] / 2).second <= distance;
+    });
+}
+
 } // namespace
 
-PreciseTriangle world_triangle(const Object& object, const MeshPart& part, std::uint32_t triangle)
+[[gnu::flatten]] PreciseTriangle world_triangle(const Object& object, const MeshPart& part,
+                                                std::uint32_t triangle)
 {
     const auto place = [&](std::size_t corner) -> Point {
         const Point own = precise(part.vertices[part.triangles[triangle][corner]]);
@@ -66,7 +80,8 @@ PreciseTriangle world_triangle(const Object& object, const MeshPart& part, std::
     return {place(0), place(1), place(2)};
 }
 
-bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b, double tolerance)
+[[gnu::flatten]] bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b,
+                                      double tolerance)
 {
     bool cross = true;
     const auto separates = [&](const Eigen::Vector3d& axis) {
@@ -93,14 +108,8 @@ bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b, double 
         }
     }
     // Beyond a sharp corner, they may be far apart though no one axis shows it.
-    const auto reaches = [&](const PreciseTriangle& one, const PreciseTriangle& other) {
-        const auto edges = edges_of(one);
-        return std::ranges::any_of(std::array{0, 1, 2}, [&](int i) {
-            return nearest_on_axis(other, one[i] + edges[i] / 2, edges[i] / 2).second <=
-                   1.75 * tolerance;
-        });
-    };
-    return cross || reaches(a, b) || reaches(b, a);
+    return cross || an_edge_is_within(a, b, 1.75 * tolerance) ||
+           an_edge_is_within(b, a, 1.75 * tolerance);
 }
 
 bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box)
@@ -161,7 +170,8 @@ std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& bo
     return outline.empty() ? std::nullopt : std::optional(middle_of(outline));
 }
 
-Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, const Point& point)
+[[gnu::flatten]] Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle,
+                                                 const Point& point)
 {
     const auto edges = edges_of(triangle);
     const Eigen::Vector3d normal = edges[0].cross(edges[1]);

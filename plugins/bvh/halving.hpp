@@ -1,9 +1,7 @@
 #pragma once
 
+#include <optional>
 #include <span>
-#include <vector>
-
-#include <atrium/container.hpp>
 
 #include "packed_box.hpp"
 
@@ -42,16 +40,13 @@ struct Group {
     /// Of the places by which its items are sorted.
     PackedBox keys;
     std::span<BuildItem> items;
-    /// In the binary tree. The upper half comes next; zero if it is not split.
-    std::uint32_t lower_half = 0;
     int depth = 0;
 };
 
-/// Splits groups in two by the surface area heuristic, in which a leaf of up to `leaf_size` items
-/// costs the same however full it is. It leaves those that `is_deferred` accepts, and those that
-/// fit a leaf and fill its box. A parent comes before its halves. `workers` may be null.
-[[nodiscard]] std::vector<Group> binary_tree(const Group& root, std::size_t leaf_size,
-                                             FunctionRef<bool(const Group&)> is_deferred,
-                                             Workers* workers);
+/// Reorders a group and splits it in two, by the surface area heuristic, in which a leaf of up to
+/// `leaf_size` items costs the same however full it is. One that fits a leaf and fills its box
+/// stays.
+[[nodiscard]] std::optional<std::array<Group, 2>> halves_of(const Group& group,
+                                                            std::size_t leaf_size);
 
 } // namespace atrium::bvh

@@ -1,8 +1,7 @@
-#include "binary_tree.hpp"
+#include "halving.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <optional>
 
 namespace atrium::bvh {
 namespace {
@@ -149,28 +148,6 @@ std::size_t partition(const Group& group, std::size_t leaf_size)
     return lower;
 }
 
-std::optional<std::array<Group, 2>> halves_of(const Group& group, std::size_t leaf_size)
-{
-    const bool fits_a_leaf = group.items.size() <= leaf_size;
-    const float worthwhile = worthwhile_area * group.bounds.half_area();
-    if (fits_a_leaf) {
-        float area = 0;
-        for (const BuildItem& item : group.items) {
-            area += item.box().half_area();
-        }
-        if (area >= worthwhile) {
-            return {};
-        }
-    }
-    const std::size_t lower = partition(group, leaf_size);
-    std::array halves{Group(group.items.first(lower)), Group(group.items.subspan(lower))};
-    if (fits_a_leaf && halves[0].bounds.half_area() + halves[1].bounds.half_area() >= worthwhile) {
-        return {};
-    }
-    halves[0].depth = halves[1].depth = group.depth + 1;
-    return halves;
-}
-
 } // namespace
 
 Group::Group(std::span<BuildItem> members) : items(members)
@@ -185,33 +162,26 @@ Group::Group(std::span<BuildItem> members) : items(members)
     keys = places;
 }
 
-std::vector<Group> binary_tree(const Group& root, std::size_t leaf_size,
-                               FunctionRef<bool(const Group&)> is_deferred, Workers* workers)
+std::optional<std::array<Group, 2>> halves_of(const Group& group, std::size_t leaf_size)
 {
-    std::vector<Group> groups{root};
-    std::vector<std::optional<std::array<Group, 2>>> halves;
-    for (std::size_t first = 0; first < groups.size(); first += halves.size()) {
-        halves.assign(groups.size() - first, {});
-        const auto split = [&](std::size_t i) {
-            if (const Group& group = groups[first + i];
-                group.items.size() > 1 && !is_deferred(group)) {
-                halves[i] = halves_of(group, leaf_size);
-            }
-        };
-        if (workers != nullptr) {
-            workers->share(halves.size(), split);
+    const bool fits_a_leaf = group.items.size() <= leaf_size;
+    const float worthwhile = worthwhile_area * group.bounds.half_area();
+    if (fits_a_leaf) {
+        float area = 0;
+        for (const BuildItem& item : group.items) {
+            area += item.box().half_area();
         }
-        for (std::size_t i = 0; i < halves.size(); ++i) {
-            if (workers == nullptr) {
-                split(i);
-            }
-            if (halves[i]) {
-                groups[first + i].lower_half = static_cast<std::uint32_t>(groups.size());
-                groups.insert(groups.end(), halves[i]->begin(), halves[i]->end());
-            }
+        if (group.items.size() == 1 || area >= worthwhile) {
+            return {};
         }
     }
-    return groups;
+    const std::size_t lower = partition(group, leaf_size);
+    std::array halves{Group(group.items.first(lower)), Group(group.items.subspan(lower))};
+    if (fits_a_leaf && halves[0].bounds.half_area() + halves[1].bounds.half_area() >= worthwhile) {
+        return {};
+    }
+    halves[0].depth = halves[1].depth = group.depth + 1;
+    return halves;
 }
 
 } // namespace atrium::bvh
