@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 
 add_library(atrium_kernel SHARED
+    src/block_store.cpp
     src/fields.cpp
     src/frame.cpp
     src/mesh.cpp

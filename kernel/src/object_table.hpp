@@ -2,24 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
-#include "block_pool.hpp"
+#include "block_store.hpp"
 
 namespace atrium {
 
-/// Objects by slot, in pages that are shared with earlier copies until they are written to. A frame
-/// therefore costs what changed in it, not what exists.
+/// Objects by slot, in pages that frames share until they are written to. A frame therefore costs
+/// what changed in it, not what exists.
 class ObjectTable {
 public:
-    using Entry = std::shared_ptr<const Object>;
-
     [[nodiscard]] const Object* at(std::uint32_t slot) const
     {
         const Page* page = page_at(slot);
-        return page != nullptr ? page->entries[slot % fan_out].get() : nullptr;
+        return page != nullptr ? (*page)[slot % fan_out] : nullptr;
     }
 
     [[nodiscard]] const Object* find(ObjectId id) const
@@ -28,94 +27,147 @@ public:
         return object != nullptr && object->id == id ? object : nullptr;
     }
 
-    /// For this table, or its copies.
-    template <class... Arguments>
-    [[nodiscard]] std::shared_ptr<Object> make(const Arguments&... arguments)
-    {
-        return std::allocate_shared<Object>(BlockPool::Allocator<Object>(*pool_), arguments...);
-    }
-
-    [[nodiscard]] Entry& edit(std::uint32_t slot)
-    {
-        if (slot / per_book >= books_.size()) {
-            books_.resize(slot / per_book + 1);
-        }
-        return own(own(books_[slot / per_book]).entries[slot / fan_out % fan_out])
-            .entries[slot % fan_out];
-    }
-
     /// Skips the books and pages that the two share.
     template <class Visitor>
     void for_each_change(const ObjectTable& earlier, const Visitor& visit) const
     {
-        const auto end = std::max(books_.size(), earlier.books_.size()) * per_book;
-        for (std::uint32_t slot = 0; slot < end;) {
-            if (book_at(slot) == earlier.book_at(slot)) {
-                slot += per_book;
-            } else if (page_at(slot) == earlier.page_at(slot)) {
-                slot += fan_out;
-            } else {
-                visit_changes(earlier.page_at(slot), page_at(slot), visit);
-                slot += fan_out;
-            }
+        for (std::uint32_t book = 0; book < std::max(books_.size(), earlier.books_.size());
+             ++book) {
+            compare(earlier.book_at(book), book_at(book),
+                    [&](const Page* before, const Page* after) { compare(before, after, visit); });
         }
+    }
+
+private:
+    friend class ObjectTableEditor;
+
+    static constexpr std::uint32_t fan_out = 32;
+    static constexpr std::uint32_t per_book = fan_out * fan_out;
+    using Page = std::array<const Object*, fan_out>;
+    using Book = std::array<Page*, fan_out>;
+
+    [[nodiscard]] const Book* book_at(std::uint32_t index) const
+    {
+        return index < books_.size() ? books_[index] : nullptr;
+    }
+    [[nodiscard]] const Page* page_at(std::uint32_t slot) const
+    {
+        const Book* book = book_at(slot / per_book);
+        return book != nullptr ? (*book)[slot / fan_out % fan_out] : nullptr;
+    }
+
+    /// Visits the entries that differ. A level that is null has only nulls.
+    template <class Level, class Visitor>
+    static void compare(const Level* earlier, const Level* later, const Visitor& visit)
+    {
+        if (earlier == later) {
+            return;
+        }
+        static constexpr Level empty{};
+        const Level& before = earlier != nullptr ? *earlier : empty;
+        const Level& after = later != nullptr ? *later : empty;
+        // As bits first, since a branch on each cannot be predicted.
+        std::uint32_t differing = 0;
+#pragma GCC unroll 32
+        for (std::size_t i = fan_out; i > 0; --i) {
+            differing = 2 * differing + static_cast<std::uint32_t>(before[i - 1] != after[i - 1]);
+        }
+        for (; differing != 0; differing &= differing - 1) {
+            const int i = std::countr_zero(differing);
+            visit(before[i], after[i]);
+        }
+    }
+
+    std::vector<Book*> books_;
+    std::shared_ptr<const void> lease_;
+};
+
+/// The writer's table.
+class ObjectTableEditor {
+public:
+    struct Discard {
+        void operator()(const Object* object) const { store->retire(object); }
+        BlockStore* store;
+    };
+    /// An object that is not yet in the table.
+    using Draft = std::unique_ptr<Object, Discard>;
+
+    ObjectTableEditor() = default;
+    ObjectTableEditor(const ObjectTableEditor&) = delete;
+    ObjectTableEditor& operator=(const ObjectTableEditor&) = delete;
+
+    ~ObjectTableEditor()
+    {
+        const auto abandon_each = [&](const auto& entries, const auto& look_into) {
+            for (const auto* entry : entries) {
+                if (entry != nullptr) {
+                    look_into(*entry);
+                    store_->abandon(entry);
+                }
+            }
+        };
+        abandon_each(table_.books_, [&](const auto& book) {
+            abandon_each(book, [&](const auto& page) {
+                abandon_each(page, [](const Object& /*object*/) {});
+            });
+        });
+    }
+
+    [[nodiscard]] const ObjectTable& table() const { return table_; }
+
+    template <class... Arguments>
+    [[nodiscard]] Draft draft(const Arguments&... arguments)
+    {
+        return {store_->make<Object>(arguments...), {store_.get()}};
+    }
+
+    /// After this, `put` cannot fail for that slot until the next `freeze`.
+    const Object*& prepare(std::uint32_t slot)
+    {
+        constexpr std::uint32_t fan_out = ObjectTable::fan_out;
+        const std::uint32_t book = slot / ObjectTable::per_book;
+        if (book >= table_.books_.size()) {
+            table_.books_.resize(book + 1);
+        }
+        ObjectTable::Page& page = own(own(table_.books_[book])[slot / fan_out % fan_out]);
+        store_->prepare_to_retire();
+        return page[slot % fan_out];
+    }
+
+    /// Either may be null. What was there is returned, and lasts until the next edit or `freeze`.
+    const Object* put(std::uint32_t slot, Draft object)
+    {
+        const Object*& entry = prepare(slot);
+        const Object* const before = std::exchange(entry, object.release());
+        if (before != nullptr) {
+            store_->retire(before);
+        }
+        return before;
     }
 
     /// A copy that later edits leave alone.
     [[nodiscard]] ObjectTable freeze()
     {
-        ++edition_;
-        return *this;
+        ObjectTable frozen = table_;
+        frozen.lease_ = store_->freeze();
+        return frozen;
     }
 
 private:
-    static constexpr std::uint32_t fan_out = 32;
-    static constexpr std::uint32_t per_book = fan_out * fan_out;
-
-    template <class Child>
-    struct Level {
-        std::uint64_t edition = 0;
-        std::array<Child, fan_out> entries;
-    };
-    using Page = Level<Entry>;
-    using Book = Level<std::shared_ptr<Page>>;
-
-    [[nodiscard]] const Book* book_at(std::uint32_t slot) const
+    template <class Level>
+    Level& own(Level*& level)
     {
-        return slot / per_book < books_.size() ? books_[slot / per_book].get() : nullptr;
-    }
-    [[nodiscard]] const Page* page_at(std::uint32_t slot) const
-    {
-        const Book* book = book_at(slot);
-        return book != nullptr ? book->entries[slot / fan_out % fan_out].get() : nullptr;
-    }
-
-    template <class Visitor>
-    static void visit_changes(const Page* earlier, const Page* later, const Visitor& visit)
-    {
-        for (std::uint32_t i = 0; i < fan_out; ++i) {
-            const Object* before = earlier != nullptr ? earlier->entries[i].get() : nullptr;
-            const Object* after = later != nullptr ? later->entries[i].get() : nullptr;
-            if (before != after) {
-                visit(before, after);
-            }
+        if (level == nullptr) {
+            level = store_->make<Level>();
+        } else if (!store_->is_new(level)) {
+            store_->prepare_to_retire();
+            store_->retire(std::exchange(level, store_->make<Level>(*level)));
         }
+        return *level;
     }
 
-    template <class Node>
-    Node& own(std::shared_ptr<Node>& node) const
-    {
-        if (!node || node->edition != edition_) {
-            node = node ? std::make_shared<Node>(*node) : std::make_shared<Node>();
-            node->edition = edition_;
-        }
-        return *node;
-    }
-
-    /// Before the books, so that it outlasts them.
-    std::shared_ptr<BlockPool> pool_ = std::make_shared<BlockPool>();
-    std::vector<std::shared_ptr<Book>> books_;
-    std::uint64_t edition_ = 0;
+    std::shared_ptr<BlockStore> store_ = std::make_shared<BlockStore>();
+    ObjectTable table_;
 };
 
 } // namespace atrium

@@ -80,7 +80,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
         throw Error("there is already an object named " + in_quotes(settings.name));
     }
     check_materials(settings.mesh);
-    auto object = objects_.make();
+    auto object = objects_.draft();
     object->id = free_ids_.empty() ? ObjectId{slots_used_, 1} : free_ids_.back();
     object->order = added_;
     object->name = settings.name;
@@ -95,7 +95,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     set_orientation(*object, settings.rotation, settings.scale);
     set_bounds(*object);
 
-    ObjectTable::Entry& entry = objects_.edit(object->id.slot);
+    objects_.prepare(object->id.slot);
     if (!object->name.empty()) {
         names_.emplace(object->name, object->id);
     }
@@ -106,15 +106,16 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     }
     ++added_;
     ++count_;
-    entry = std::move(object);
-    return *entry;
+    const Object& added = *object;
+    objects_.put(added.id.slot, std::move(object));
+    return added;
 }
 
 PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
 {
     // Many are moved in the order of their slots.
-    prefetch(objects_.at(id.slot + 3));
-    auto object = objects_.make(existing(id));
+    prefetch(objects_.table().at(id.slot + 3));
+    auto object = objects_.draft(existing(id));
     if (update.material) {
         object->material = material_id(*update.material);
     }
@@ -133,23 +134,23 @@ PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& 
 PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
 {
     check_materials(mesh);
-    auto object = objects_.make(existing(id));
+    auto object = objects_.draft(existing(id));
     object->mesh = std::move(mesh);
     set_bounds(*object);
     return replace(std::move(object));
 }
 
-std::shared_ptr<const Object> PendingFrame::remove(ObjectId id)
+const Object& PendingFrame::remove(ObjectId id)
 {
     const std::string& name = existing(id).name;
-    ObjectTable::Entry& entry = objects_.edit(id.slot);
+    objects_.prepare(id.slot);
     // A slot whose generations have run out is never used again.
     if (id.generation + 1 != 0) {
         free_ids_.push_back({id.slot, id.generation + 1});
     }
     names_.erase(name);
     --count_;
-    return std::move(entry);
+    return *objects_.put(id.slot, nullptr);
 }
 
 const Object* PendingFrame::find(std::string_view name) const
@@ -194,11 +195,10 @@ void PendingFrame::check_materials(const Mesh& mesh) const
     }
 }
 
-PendingFrame::Replacement PendingFrame::replace(std::shared_ptr<const Object> object)
+PendingFrame::Replacement PendingFrame::replace(ObjectTableEditor::Draft object)
 {
-    ObjectTable::Entry& entry = objects_.edit(object->id.slot);
-    auto before = std::exchange(entry, std::move(object));
-    return {std::move(before), *entry};
+    const Object& after = *object;
+    return {*objects_.put(after.id.slot, std::move(object)), after};
 }
 
 } // namespace atrium

@@ -16,16 +16,18 @@ namespace atrium {
 class PendingFrame {
 public:
     struct Replacement {
-        std::shared_ptr<const Object> before;
+        /// It lasts until the next edit.
+        const Object& before;
         const Object& after;
     };
 
     const Object& add(const ObjectSettings& settings);
     Replacement update(ObjectId id, const ObjectUpdate& update);
     Replacement rebuild(ObjectId id, Mesh mesh);
-    std::shared_ptr<const Object> remove(ObjectId id);
+    /// The result lasts until the next edit.
+    const Object& remove(ObjectId id);
 
-    [[nodiscard]] const Object* find(ObjectId id) const { return objects_.find(id); }
+    [[nodiscard]] const Object* find(ObjectId id) const { return objects_.table().find(id); }
     [[nodiscard]] const Object* find(std::string_view name) const;
 
     [[nodiscard]] Resources& resources() { return resources_; }
@@ -36,9 +38,9 @@ public:
 private:
     [[nodiscard]] const Object& existing(ObjectId id) const;
     void check_materials(const Mesh& mesh) const;
-    Replacement replace(std::shared_ptr<const Object> object);
+    Replacement replace(ObjectTableEditor::Draft object);
 
-    ObjectTable objects_;
+    ObjectTableEditor objects_;
     std::map<std::string, ObjectId, std::less<>> names_;
     /// The ids that freed slots will have next.
     std::vector<ObjectId> free_ids_;

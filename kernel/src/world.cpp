@@ -106,7 +106,7 @@ void World::update(ObjectId id, const ObjectUpdate& update)
 {
     const Exclusive edit(kernel_->busy);
     const auto [before, after] = kernel_->pending.update(id, update);
-    send(ObjectUpdated{*before, after});
+    send(ObjectUpdated{before, after});
 }
 
 void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
@@ -116,16 +116,15 @@ void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
         throw Error("the changed box must not hold a NaN");
     }
     const auto [before, after] = kernel_->pending.rebuild(id, std::move(mesh));
-    const Box whole = before->mesh.bounds().merged(after.mesh.bounds());
-    send(ObjectRebuilt{*before, after,
+    const Box whole = before.mesh.bounds().merged(after.mesh.bounds());
+    send(ObjectRebuilt{before, after,
                        world_bounds(after, whole.intersection(changed.value_or(whole)))});
 }
 
 void World::remove(ObjectId id)
 {
     const Exclusive edit(kernel_->busy);
-    const auto object = kernel_->pending.remove(id);
-    send(ObjectRemoved{*object});
+    send(ObjectRemoved{kernel_->pending.remove(id)});
 }
 
 void World::bind(std::string_view query, std::string_view structure)

@@ -15,6 +15,25 @@ constexpr float worn_growth = 4;
 /// Of the mean node: a growth in area of about a third.
 constexpr double tolerable_wear = 0.1;
 
+/// Room for this many more moves like the last, but for no more than this share of its size.
+constexpr float moves_ahead = 16;
+constexpr float most_room = 0.15F;
+
+PackedBox with_room(const PackedBox& box, Axes move)
+{
+    const Axes most = (box.high - box.low) * most_room;
+    const Axes room = greater(lesser(move * moves_ahead, most), -most);
+    return {box.low + lesser(room, Axes{}), box.high + greater(room, Axes{})};
+}
+
+/// Whether `listed` holds `box`, and is not much larger.
+bool still_fits(const PackedBox& listed, const PackedBox& box)
+{
+    const Axes spare =
+        (box.high - box.low) * (2 * most_room) - (box.low - listed.low) - (listed.high - box.high);
+    return greatest(greater(greater(listed.low - box.low, box.high - listed.high), -spare))[0] <= 0;
+}
+
 std::uint32_t cheapest_place(const Node& node, const Box& box)
 {
     std::uint32_t cheapest = 0;
@@ -47,11 +66,6 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     bool usable = nodes_.size() > 0;
     for (std::size_t i = 0; i < changes.size() && usable; ++i) {
         toolkit::look_ahead(changes, i);
-        const Change& soon = changes[std::min(i + 8, changes.size() - 1)];
-        if (const std::uint32_t slot = toolkit::slot_of(soon);
-            slot < leaves_.size() && leaves_[slot].place.node < nodes_.size()) {
-            prefetch(nodes_[leaves_[slot].place.node]);
-        }
         usable = apply(changes[i], changes.size() < built_count_ / 8);
     }
     refit();
@@ -74,20 +88,29 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     if (!was_in) {
         return !is_in || insert(slot, toolkit::padded_bounds(*change.after));
     }
-    const auto [place, corner] = leaves_[slot];
-    Node& node = nodes_.edit(place.node);
-    schedule_refit(place.node);
-    if (!is_in) {
-        node.clear(place.index);
+    Filing& filing = leaves_[slot];
+    const PackedBox tight =
+        is_in ? PackedBox::of(toolkit::padded_bounds(*change.after)) : PackedBox();
+    if (is_in && still_fits(PackedBox::of(filing.box), tight)) {
         return true;
     }
-    const Box box = toolkit::padded_bounds(*change.after);
+    const Place place = filing.place;
+    Node& node = nodes_.edit(place.node);
+    schedule_refit(place.node);
+    node.clear(place.index);
+    if (!is_in) {
+        return true;
+    }
+    const Box box =
+        with_room(tight, axes_of(change.after->position) - axes_of(change.before->position))
+            .unpacked();
     // By about half its node's side, as a cube's half area is three times that side squared.
-    if (refiles && 12 * (box.min() - corner).squaredNorm() > states_[place.node].built_area) {
-        node.clear(place.index);
+    if (refiles &&
+        12 * (box.min() - filing.corner).squaredNorm() > states_[place.node].built_area) {
         return ++comings_and_goings_ <= built_count_ / 2 && insert(slot, box);
     }
-    node.set_box(place.index, box);
+    node.children[place.index] = portal_bits | slot;
+    node.set_box(place.index, filing.box = box);
     return true;
 }
 
@@ -170,7 +193,8 @@ void ObjectTree::note_place(Place place, std::uint32_t child)
     if (is_leaf(child)) {
         const std::uint32_t slot = index_of(child);
         leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
-        leaves_[slot] = {place, nodes_[place.node].box(place.index).min()};
+        const Box box = nodes_[place.node].box(place.index);
+        leaves_[slot] = {place, box, box.min()};
     } else if (child != no_child) {
         states_[child].place = place;
     }

@@ -10,9 +10,10 @@
 
 namespace atrium::bvh {
 
-/// The top level, whose leaves are object slots. A move refits the boxes above it, so a frame costs
-/// what changed. If few move, one that strays is filed anew. Once moves, additions and removals
-/// have worn the tree, it is built anew.
+/// The top level, whose leaves are object slots. A moving object's box has room for its next few
+/// moves. When it leaves that, the boxes above it are refitted, so a frame costs what changed. If
+/// few move, one that strays is filed anew. Once moves, additions and removals have worn the tree,
+/// it is built anew.
 class ObjectTree {
 public:
     using Nodes = toolkit::SnapshotArray<Node>::Published;
@@ -32,7 +33,9 @@ private:
     };
     struct Filing {
         Place place;
-        /// The lowest corner of its box, when it was put there.
+        /// As its node has it.
+        Box box;
+        /// The lowest corner of that, when it was put there.
         Vec3 corner = Vec3::Zero();
     };
     struct NodeState {

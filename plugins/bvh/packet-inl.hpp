@@ -339,8 +339,8 @@ private:
                 hn::DemoteTo(narrow, hn::Set(tag, asked_.origin[axis]) + steps * world[axis]));
         }
         const Doubles share = hn::Set(tag, 1) / (u + v + w);
-        put(u_, hn::DemoteTo(narrow, v * share));
-        put(v_, hn::DemoteTo(narrow, w * share));
+        put(u_, hn::DemoteTo(narrow, v * share) + hn::Zero(narrow));
+        put(v_, hn::DemoteTo(narrow, w * share) + hn::Zero(narrow));
         const hn::RebindToUnsigned<NarrowTag> numbers;
         hn::Store(hn::IfThenElse(hn::RebindMask(numbers, hitting),
                                  hn::Set(numbers, face_of(target)),

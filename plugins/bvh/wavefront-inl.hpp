@@ -45,7 +45,7 @@ public:
 
 private:
     static constexpr bool wants_closest = std::is_same_v<Collector, toolkit::ClosestContact>;
-    static constexpr std::size_t crew = 40;
+    static constexpr std::size_t crew = 56;
     /// A ray that needs more is traced alone.
     static constexpr std::size_t stack_size = 64;
 
@@ -71,7 +71,7 @@ private:
         {
             if constexpr (wants_closest) {
                 const LaneSet live = Eight::load(&distances[top - width]) <= limit;
-                return top - width + std::bit_width(2 * live + 1) - 1;
+                return top - width + (std::countl_zero(2 * live + 1) ^ 31);
             }
             return top;
         }
@@ -106,6 +106,8 @@ private:
     union alignas(64) Slot {
         Slot() {} // NOLINT(modernize-use-equals-default): that would be deleted.
         Walker walker;
+        /// An odd number of cache lines, or the same field of every walker would want the same set.
+        std::array<std::byte, (sizeof(Walker) / 64 | 1U) * 64> bytes;
     };
 
     /// Walkers by their slots, and the child that each has come to.
@@ -188,7 +190,7 @@ private:
         }
         for (std::size_t i = 0; i < count; ++i) {
             Walker& walker = walker_in(at_nodes_, i);
-            std::uint32_t& child = at_nodes_.children[i];
+            const std::uint32_t child = at_nodes_.children[i];
             const BoxTest* const boxes =
                 level_of(child) == objects ? &walker.in_world : &walker.local.boxes;
             const Passage passage = boxes->spread().through(nodes[i]->planes, walker.limit);
@@ -198,31 +200,33 @@ private:
                 walker.top = walker.live_top();
             } else {
                 const std::size_t top = walker.top;
-                child = after_pushing(
-                    walker, top + list_children(nodes[i]->children.data(), passage.touched(),
-                                                &walker.children[top], child & label_bits));
+                set_top(walker, top + list_children(nodes[i]->children.data(), passage.touched(),
+                                                    &walker.children[top], child & label_bits));
             }
         }
         for (std::size_t i = 0; wants_closest && i < count; ++i) {
             Walker& walker = walker_in(at_nodes_, i);
-            std::uint32_t& child = at_nodes_.children[i];
+            const std::uint32_t child = at_nodes_.children[i];
             const std::size_t top = walker.top;
-            child = after_pushing(walker, top + list_far_to_near(*nodes[i], enters[i], leaves[i],
-                                                                 &walker.children[top],
-                                                                 &walker.distances[top],
-                                                                 child & label_bits));
+            set_top(walker,
+                    top + list_far_to_near(*nodes[i], enters[i], leaves[i], &walker.children[top],
+                                           &walker.distances[top], child & label_bits));
+        }
+        // Apart, since reading what a vector has just written may stall.
+        for (std::size_t i = 0; i < count; ++i) {
+            Walker& walker = walker_in(at_nodes_, i);
+            at_nodes_.children[i] = walker.children[--walker.top];
         }
         sort_out(at_nodes_);
     }
 
     /// Leaves room for a node's children.
-    HWY_INLINE std::uint32_t after_pushing(Walker& walker, std::size_t top) const
+    HWY_INLINE void set_top(Walker& walker, std::size_t top) const
     {
+        walker.top = top;
         if (top > stack_size - width) [[unlikely]] {
-            return trace_alone(walker);
+            trace_alone(walker);
         }
-        walker.top = top - 1;
-        return walker.children[top - 1];
     }
 
     HWY_NOINLINE HWY_FLATTEN void step_leaves()
@@ -337,10 +341,10 @@ private:
         return root_at(triangles);
     }
 
-    HWY_NOINLINE std::uint32_t trace_alone(Walker& walker) const
+    [[gnu::cold]] HWY_NOINLINE void trace_alone(Walker& walker) const
     {
         Tracer(trees_, rays_[walker.index], walker.ray, walker.collector).trace();
-        return ray_done;
+        walker.top = width;
     }
 
     const Trees& trees_;

@@ -116,10 +116,12 @@ struct NearestFace {
 bool search_outward(const Traversal& geometry, const Object& object, NearestFace& nearest)
 {
     const float stretch = (1 + toolkit::size_margin) / object.scale.cwiseAbs().minCoeff();
-    float radius = nearest.reach * stretch;
+    // What placing a corner in the world may cost, in double precision.
+    const float rounding = 1e-14F * object.position.cwiseAbs().maxCoeff();
+    float radius = (nearest.reach + rounding) * stretch;
     const auto offer = [&](const auto& which, const auto& triangle) {
         nearest.offer(which, triangle);
-        radius = nearest.reach * stretch;
+        radius = (nearest.reach + rounding) * stretch;
         return Visit::more;
     };
     const Vec3 local = toolkit::rounded(
@@ -132,8 +134,9 @@ void search_boxes(const Traversal& geometry, const Object& object, const Vec3& p
 {
     const float gap = least_distance(object, point);
     const float size = object.bounds.diagonal().norm();
-    const float radius = std::min(
-        nearest.reach, 2 * (gap + size) + toolkit::padded_half_size(point, Vec3::Zero()).x());
+    const Box bounds = toolkit::padded_bounds(object);
+    const float radius =
+        std::min(nearest.reach, 2 * ((point - bounds.center()).norm() + bounds.diagonal().norm()));
     const auto search_box = [&] {
         return toolkit::local_probe(object,
                                     {.origin = point, .half_size = Vec3::Constant(nearest.reach)});

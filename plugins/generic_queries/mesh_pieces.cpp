@@ -37,6 +37,7 @@ MeshPieces::Pieces find_pieces(const MeshPart& part)
     }
 
     MeshPieces::Pieces pieces{{}, std::vector<std::uint32_t>(part.triangles.size())};
+    pieces.has_air = std::ranges::find(part.materials, air_material) != part.materials.end();
     std::unordered_map<std::uint32_t, std::uint32_t> piece_of_root;
     for (const std::uint32_t triangle : solid) {
         const auto [entry, is_new] =

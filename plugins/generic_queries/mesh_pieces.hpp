@@ -16,6 +16,8 @@ public:
         /// A piece goes by its first triangle.
         std::vector<std::uint32_t> all;
         std::vector<std::uint32_t> of_triangle;
+        /// Whether any triangle has that as its own material.
+        bool has_air = false;
     };
 
     /// It lasts as long as the part.

@@ -99,15 +99,16 @@ void NearPairs::find_changed(const Traversal& geometry)
             }
         }
     };
-    stale_.resize(list_.ids.size());
+    stale_.reserve(list_.ids.size());
     mark(1);
     const std::uint8_t* const marks = is_changed_.data();
-    std::size_t count = 0;
-    for (std::size_t index = 0; const auto& [a, b] : list_.ids) {
-        stale_[count] = index++;
-        count += marks[a.slot] | marks[b.slot];
+    const std::span<const ObjectPair> ids = list_.ids;
+#pragma GCC unroll 4
+    for (const ObjectPair& pair : ids) {
+        if ((marks[pair.a.slot] | marks[pair.b.slot]) != 0) [[unlikely]] {
+            stale_.push_back(&pair - ids.data());
+        }
     }
-    stale_.resize(count);
     mark(0);
 }
 

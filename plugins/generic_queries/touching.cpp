@@ -105,11 +105,9 @@ bool TouchFinder::lies_in(const Traversal& geometry, const Object& inner, const 
         return false;
     }
     if (inner.material != air_material) {
-        // Such matter ends only at surfaces, so a piece is wholly in it or wholly out.
-        const bool is_sealed = outer.mesh.closed() && !outer.mesh.faces_inward();
         const bool is_simple =
             inner.mesh.triangle_count() <= comparable_detail * outer.mesh.triangle_count();
-        if ((is_sealed && is_simple) || within_bounds(inner, outer)) {
+        if ((is_simple && is_sealed(outer)) || within_bounds(inner, outer)) {
             return a_piece_lies_in(geometry, inner, outer);
         }
     }
@@ -117,6 +115,14 @@ bool TouchFinder::lies_in(const Traversal& geometry, const Object& inner, const 
     return std::ranges::any_of(samples_, [&](const auto& sample) {
         return matter_.contains(geometry, outer, sample.second.point);
     });
+}
+
+bool TouchFinder::is_sealed(const Object& object)
+{
+    return object.mesh.closed() && !object.mesh.faces_inward() && object.material != air_material &&
+           std::ranges::none_of(object.mesh.parts(), [&](const auto& part) {
+               return !part->materials.empty() && pieces_.of(part).has_air;
+           });
 }
 
 bool TouchFinder::a_piece_lies_in(const Traversal& geometry, const Object& inner,

@@ -25,6 +25,9 @@ private:
 
     [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& inner, const Object& outer,
                                const Box& overlap);
+    /// Whether its matter ends only at solid faces, so that a piece that touches none is wholly in
+    /// it or wholly out.
+    [[nodiscard]] bool is_sealed(const Object& object);
     [[nodiscard]] bool a_piece_lies_in(const Traversal& geometry, const Object& inner,
                                        const Object& outer);
     void sample_within_bounds(const Traversal& geometry, const Object& inner, const Object& outer,

@@ -1,3 +1,6 @@
+#include <random>
+#include <set>
+
 #include <atrium/material.hpp>
 
 #include "support/errors.hpp"
@@ -101,6 +104,55 @@ TEST(Objects, FramesKeepWhatTheyHadAndShareTheRest)
     std::size_t visited = 0;
     second.frame().for_each_object([&](const Object& /*object*/) { ++visited; });
     EXPECT_EQ(visited, 2999U);
+}
+
+TEST(Objects, OneLastsJustAsLongAsAFrameThatHasIt)
+{
+    struct Kept {
+        Snapshot snapshot;
+        std::vector<std::uint64_t> marks;
+    };
+    std::mt19937 random(1);
+    std::optional<World> world(std::in_place);
+    std::vector<ObjectId> ids(70);
+    std::ranges::generate(ids, [&] { return world->add({}); });
+    // Each object has a mesh of its own, whose number is its mark.
+    std::vector<std::weak_ptr<const MeshPart>> meshes(1);
+    std::vector<std::uint64_t> marks(ids.size());
+    std::vector<Kept> kept;
+    const auto expect_only_what_is_held = [&](std::set<std::uint64_t> held) {
+        for (const Kept& each : kept) {
+            for (std::size_t i = 0; i < ids.size(); ++i) {
+                ASSERT_EQ(each.snapshot.frame().find(ids[i])->user_data, each.marks[i]);
+            }
+            held.insert(each.marks.begin(), each.marks.end());
+        }
+        for (std::size_t mark = 1; mark < meshes.size(); ++mark) {
+            ASSERT_EQ(!meshes[mark].expired(), held.contains(mark)) << mark;
+        }
+    };
+    for (int frame = 0; frame < 100; ++frame) {
+        for (std::size_t edits = random() % 12; edits > 0; --edits) {
+            const std::size_t i = random() % ids.size();
+            const Mesh mesh = cube();
+            marks[i] = meshes.size();
+            meshes.push_back(mesh.parts().front());
+            world->rebuild(ids[i], mesh);
+            world->update(ids[i], {.user_data = marks[i]});
+        }
+        if (kept.size() > 3) {
+            kept.erase(kept.begin() + static_cast<int>(random() % kept.size()));
+        }
+        world->build();
+        if (random() % 3 == 0) {
+            kept.push_back({world->snapshot(), marks});
+        }
+        expect_only_what_is_held({marks.begin(), marks.end()});
+    }
+    world.reset();
+    EXPECT_EQ(kept.front().snapshot.frame().find(ids[0])->user_data, kept.front().marks[0]);
+    kept.clear();
+    expect_only_what_is_held({});
 }
 
 TEST(Objects, MaterialsIgnoreCaseAndChangeAtBuild)

@@ -1,4 +1,5 @@
 #include <atrium/collision.hpp>
+#include <atrium/material.hpp>
 
 #include "on_each.hpp"
 #include "shapes.hpp"
@@ -76,6 +77,20 @@ TEST_P(Collisions, AnyPieceThatLiesInMatterCounts)
     world.update(rock, {.material = "air"});
     EXPECT_FALSE(collides_at(pebbles, {0.5F, 0.3F, 0}, rock));
     EXPECT_FALSE(collides_at(pebbles, {0, 2, 0}, rock));
+}
+
+TEST_P(Collisions, APieceMayReachIntoMatterThroughAFaceOfAir)
+{
+    const Mesh whole = cube({0, 0, 0}, 4);
+    const MeshPart& part = *whole.parts().front();
+    const ObjectId mover = place({.mesh = cube()});
+    for (const float side : {-2.0F, 2.0F}) {
+        std::vector<MaterialId> materials(part.triangles.size(), object_material);
+        std::fill_n(materials.begin() + (side < 0 ? 0 : 2), 2, air_material);
+        const ObjectId block = place({.mesh = Mesh(part.vertices, part.triangles, materials)});
+        EXPECT_TRUE(collides_at(mover, {side, 0, 0}, block)) << side;
+        world.remove(block);
+    }
 }
 
 TEST_P(Collisions, TheRockAroundALevelIsMatter)

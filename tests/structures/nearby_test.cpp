@@ -67,6 +67,18 @@ TEST_P(Nearby, ProximityTiesGoToTheOlderAndAirIsPassedBy)
     EXPECT_FALSE(proximity.nearest({0, 0, 0}, 2.49F));
 }
 
+TEST_P(Nearby, ASpeckFarFromTheOriginIsFoundFromAllRound)
+{
+    const Vec3 far(10'000, 0, 0);
+    place({.mesh = cube({0, 0, 0}, 0.01F), .position = far});
+    Dice dice(1);
+    for (int i = 0; i < 100; ++i) {
+        const Vec3 point = far + dice.within(0.1F);
+        const Vec3 gaps = ((point - far).array().abs() - 0.005F).max(0);
+        EXPECT_NEAR(proximity.nearest(point).value_or(Hit{}).distance, gaps.norm(), 0.005);
+    }
+}
+
 TEST_P(Nearby, FacesDecideWhatIsInView)
 {
     const ObjectId ahead = place({.mesh = cube({11, 0, -10})});

@@ -25,10 +25,11 @@ public:
     }
 
     /// The level is numbered after the props.
-    const std::vector<CubePair>& move(std::span<const Swarm::Cube> cubes)
+    const std::vector<CubePair>& move(const Swarm& swarm)
     {
+        const std::vector<Swarm::Cube>& cubes = swarm.cubes;
         pairs_.clear();
-        for (const auto& [a, b] : props_.move(cubes)) {
+        for (const auto& [a, b] : props_.move(swarm)) {
             BT_BOX_BOX_TRANSFORM_CACHE between;
             between.calc_from_homogenic(transform_of(cubes[a]), transform_of(cubes[b]));
             if (cube_.overlapping_trans_cache(cube_, between, true)) {
@@ -110,9 +111,9 @@ void frame_rows(Contest& contest, const Scene& scene)
     auto collision = own.world.query<Collision>();
     const Turn own_rays = own_batches(shooting, rays, Wanted::closest, own_distances);
     const auto own_frame = [&] {
-        const auto moved = swarm.step(prop_count);
+        swarm.step();
         const double moving = seconds_for([&] {
-            own.move(moved);
+            own.move(swarm);
             static_cast<void>(collision.pairs());
         });
         return moving + own_rays() * rays_a_frame;
@@ -127,12 +128,12 @@ void frame_rows(Contest& contest, const Scene& scene)
     SharedArrays arrays(scene.mesh);
     BulletLevel bullet(arrays, swarm);
     for (int frame = 0; frame < first_frames; ++frame) {
-        bullet.move(swarm.cubes);
+        bullet.move(swarm);
     }
     const double bullet_bytes = heap_bytes() - start;
     EmbreeSwarm embree(device, swarm);
     embree.scene().add(arrays);
-    embree.move(swarm.cubes);
+    embree.move(swarm);
     const double peer_bytes = bullet_bytes + device.bytes();
 
     const std::vector<CubePair>* peer_pairs = nullptr;
@@ -141,8 +142,8 @@ void frame_rows(Contest& contest, const Scene& scene)
         way.name = "Bullet and " + way.name;
         way.turn = [&, trace = way.turn] {
             const double moving = seconds_for([&] {
-                embree.move(swarm.cubes);
-                peer_pairs = &bullet.move(swarm.cubes);
+                embree.move(swarm);
+                peer_pairs = &bullet.move(swarm);
             });
             return moving + trace() * rays_a_frame;
         };

@@ -64,8 +64,8 @@ void grow_objects(const Effort& effort)
             seconds_for([&] { static_cast<void>(own.emplace(swarm).world.query<RayShooting>()); });
         std::vector<double> frames(50 * effort.rounds);
         for (double& frame : frames) {
-            const auto moved = swarm.step(100);
-            frame = seconds_for([&] { own->move(moved); });
+            swarm.step(count / 100);
+            frame = seconds_for([&] { own->move(swarm, count / 100); });
         }
         const auto objects = static_cast<double>(count);
         const double bytes = heap_bytes() - start;

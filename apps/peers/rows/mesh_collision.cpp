@@ -119,7 +119,9 @@ void mesh_collision_row(Contest& contest, const Scene& scene)
                }) /
                each;
     };
-    contest.race("mesh_collision", scene.name, own_turn, {{"FCL, OBBRSS", peer_turn}});
+    const std::size_t per_cent = 100 * std::ranges::count(poses.collide(), true) / count;
+    contest.race("mesh_collision", scene.name, own_turn,
+                 {{"FCL, OBBRSS; " + std::to_string(per_cent) + "% touch", peer_turn}});
     contest.require_agreement(std::transform_reduce(own.begin(), own.end(), peer.begin(), 0U,
                                                     std::plus<>(), std::not_equal_to<>()),
                               count, count / 1000);

@@ -7,11 +7,11 @@ namespace {
 constexpr std::size_t cube_count = 10'000;
 constexpr std::string_view swarm_name = "10,000 cubes";
 
-using Move = std::function<void(std::span<const Swarm::Cube>)>;
+using Move = std::function<void()>;
 
-/// Takes each side through the same drift, 1,000 frames at the usual effort, in turns of 50.
-/// Returns their mean times for a frame, and leaves `swarm` where they end.
-std::vector<double> drift(const Effort& effort, Swarm& swarm, std::size_t moving,
+/// Takes each side through the same drift of every `stride`th cube, 1,000 frames at the usual
+/// effort, in turns of 50. Returns their mean times for a frame, and leaves `swarm` where they end.
+std::vector<double> drift(const Effort& effort, Swarm& swarm, std::size_t stride,
                           const std::vector<Move>& sides)
 {
     constexpr std::size_t frames_a_turn = 50;
@@ -22,29 +22,29 @@ std::vector<double> drift(const Effort& effort, Swarm& swarm, std::size_t moving
         for (std::size_t side = 0; side < sides.size(); ++side) {
             swarm = start;
             for (std::size_t frame = 0; frame < frames_a_turn; ++frame) {
-                const auto moved = swarm.step(moving);
-                means[side] += seconds_for([&] { sides[side](moved); }) /
-                               static_cast<double>(turns * frames_a_turn);
+                swarm.step(stride);
+                means[side] +=
+                    seconds_for(sides[side]) / static_cast<double>(turns * frames_a_turn);
             }
         }
     }
     return means;
 }
 
-void move_row(Contest& contest, const std::string& name, std::size_t moving)
+void move_row(Contest& contest, const std::string& name, std::size_t stride)
 {
     Swarm swarm(cube_count);
     SwarmWorld own(swarm);
     auto shooting = own.world.query<RayShooting>();
     const EmbreeDevice device;
     EmbreeSwarm embree(device, swarm);
-    const auto own_frame = [&](auto moved) {
-        own.move(moved);
+    const auto own_frame = [&] {
+        own.move(swarm, stride);
         // A handle that is in use lets go of old snapshots, which then have to be freed.
         static_cast<void>(shooting.any({}));
     };
-    const auto means = drift(contest.effort(), swarm, moving,
-                             {own_frame, [&](auto moved) { embree.move(moved); }});
+    const auto means =
+        drift(contest.effort(), swarm, stride, {own_frame, [&] { embree.move(swarm, stride); }});
     contest.add({name, std::string(swarm_name), "Embree, dynamic", means[0], means[1]});
 
     const std::vector<Ray> rays = random_rays(swarm.space, contest.effort().rays / 5 + 1);
@@ -62,7 +62,7 @@ void move_row(Contest& contest, const std::string& name, std::size_t moving)
     compare_distances(contest, swarm.space, worn, other);
 }
 
-void pair_row(Contest& contest, const std::string& name, std::size_t moving)
+void pair_row(Contest& contest, const std::string& name, std::size_t stride)
 {
     Swarm swarm(cube_count);
     SwarmWorld own(swarm);
@@ -73,20 +73,20 @@ void pair_row(Contest& contest, const std::string& name, std::size_t moving)
     BulletSwarm deferred(swarm, true);
     // Until Bullet has filed the boxes that rest in its tree for those.
     for (int frame = 0; frame < 4; ++frame) {
-        prompt.move({});
-        deferred.move({});
+        prompt.find_pairs();
+        deferred.find_pairs();
     }
-    const auto own_frame = [&](auto moved) {
-        own.move(moved);
+    const auto own_frame = [&] {
+        own.move(swarm, stride);
         static_cast<void>(collision.pairs(search));
     };
-    const auto means = drift(contest.effort(), swarm, moving,
-                             {own_frame, [&](auto moved) { prompt.move(moved); },
-                              [&](auto moved) { deferred.move(moved); }});
+    const auto means = drift(
+        contest.effort(), swarm, stride,
+        {own_frame, [&] { prompt.move(swarm, stride); }, [&] { deferred.move(swarm, stride); }});
     const bool defers = means[2] < means[1];
     contest.add({name, std::string(swarm_name), defers ? "Bullet, deferred" : "Bullet", means[0],
                  means[defers ? 2 : 1]});
-    compare_pairs(contest, collision, search, (defers ? deferred : prompt).move({}));
+    compare_pairs(contest, collision, search, (defers ? deferred : prompt).last_pairs());
 }
 
 } // namespace
@@ -94,20 +94,20 @@ void pair_row(Contest& contest, const std::string& name, std::size_t moving)
 void move_rows(Contest& contest)
 {
     if (contest.wants("move_few") || contest.wants("move_few_rays")) {
-        move_row(contest, "move_few", cube_count / 100);
+        move_row(contest, "move_few", 100);
     }
     if (contest.wants("move_all") || contest.wants("move_all_rays")) {
-        move_row(contest, "move_all", cube_count);
+        move_row(contest, "move_all", 1);
     }
 }
 
 void pair_rows(Contest& contest)
 {
     if (contest.wants("pairs_few")) {
-        pair_row(contest, "pairs_few", cube_count / 100);
+        pair_row(contest, "pairs_few", 100);
     }
     if (contest.wants("pairs_all")) {
-        pair_row(contest, "pairs_all", cube_count);
+        pair_row(contest, "pairs_all", 1);
     }
 }
 

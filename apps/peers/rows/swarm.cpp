@@ -32,16 +32,15 @@ Swarm::Swarm(std::size_t count)
 {
 }
 
-std::span<const Swarm::Cube> Swarm::step(std::size_t moving)
+void Swarm::step(std::size_t stride)
 {
-    const std::span moved = std::span(cubes).first(moving);
-    for (Cube& cube : moved) {
+    for (std::size_t i = 0; i < cubes.size(); i += stride) {
+        Cube& cube = cubes[i];
         cube.position += cube.velocity * dt;
         const Eigen::Array3f speed = cube.velocity.cwiseAbs();
         cube.velocity = (cube.position.array() < space.min().array()).select(speed, cube.velocity);
         cube.velocity = (cube.position.array() > space.max().array()).select(-speed, cube.velocity);
     }
-    return moved;
 }
 
 SwarmWorld::SwarmWorld(const Swarm& swarm, int threads) : world(config_with_threads(threads))
@@ -55,10 +54,10 @@ SwarmWorld::SwarmWorld(const Swarm& swarm, int threads) : world(config_with_thre
     world.build();
 }
 
-void SwarmWorld::move(std::span<const Swarm::Cube> moved)
+void SwarmWorld::move(const Swarm& swarm, std::size_t stride)
 {
-    for (std::size_t i = 0; i < moved.size(); ++i) {
-        world.update(ids_[i], {.position = moved[i].position});
+    for (std::size_t i = 0; i < swarm.cubes.size(); i += stride) {
+        world.update(ids_[i], {.position = swarm.cubes[i].position});
     }
     world.build(Swarm::dt);
 }

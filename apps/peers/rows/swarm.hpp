@@ -25,8 +25,8 @@ struct Swarm {
     /// Of one-metre cubes, one to every 27 cubic metres.
     explicit Swarm(std::size_t count);
 
-    /// Moves the first cubes on by a frame, and returns them.
-    std::span<const Cube> step(std::size_t moving);
+    /// Moves every `stride`th cube on by a frame.
+    void step(std::size_t stride = 1);
     [[nodiscard]] Mesh mesh() const { return box(-half_size, half_size); }
 
     Box space;
@@ -39,7 +39,7 @@ class SwarmWorld {
 public:
     explicit SwarmWorld(const Swarm& swarm, int threads = 1);
 
-    void move(std::span<const Swarm::Cube> moved);
+    void move(const Swarm& swarm, std::size_t stride = 1);
 
     World world;
 

@@ -19,13 +19,13 @@ public:
         for (const Swarm::Cube& cube : swarm.cubes) {
             instances_.emplace_back(scene_.add(cube_), cube.rotation.toRotationMatrix());
         }
-        move(swarm.cubes);
+        move(swarm);
     }
 
-    void move(std::span<const Swarm::Cube> moved)
+    void move(const Swarm& swarm, std::size_t stride = 1)
     {
-        for (std::size_t i = 0; i < moved.size(); ++i) {
-            EmbreeScene::place(instances_[i].first, instances_[i].second, moved[i].position);
+        for (std::size_t i = 0; i < swarm.cubes.size(); i += stride) {
+            EmbreeScene::place(instances_[i].first, instances_[i].second, swarm.cubes[i].position);
         }
         scene_.commit();
     }
@@ -70,13 +70,18 @@ public:
     }
 
     /// Returns the pairs whose bounds overlap, in no order. Bullet's own list has near misses too.
-    const std::vector<CubePair>& move(std::span<const Swarm::Cube> moved)
+    const std::vector<CubePair>& move(const Swarm& swarm, std::size_t stride = 1)
     {
-        for (std::size_t i = 0; i < moved.size(); ++i) {
+        for (std::size_t i = 0; i < swarm.cubes.size(); i += stride) {
             const auto& [proxy, reach] = proxies_[i];
-            broad_phase_.setAabb(proxy, to_bullet(moved[i].position - reach),
-                                 to_bullet(moved[i].position + reach), nullptr);
+            broad_phase_.setAabb(proxy, to_bullet(swarm.cubes[i].position - reach),
+                                 to_bullet(swarm.cubes[i].position + reach), nullptr);
         }
+        return find_pairs();
+    }
+
+    const std::vector<CubePair>& find_pairs()
+    {
         broad_phase_.calculateOverlappingPairs(nullptr);
         const auto& near = broad_phase_.getOverlappingPairCache()->getOverlappingPairArray();
         pairs_.clear();
@@ -90,6 +95,8 @@ public:
         }
         return pairs_;
     }
+
+    [[nodiscard]] const std::vector<CubePair>& last_pairs() const { return pairs_; }
 
 private:
     btDbvtBroadphase broad_phase_;

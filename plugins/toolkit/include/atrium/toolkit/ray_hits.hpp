@@ -122,8 +122,8 @@ struct Contact {
         const double share = 1 / (weights[0] + weights[1] + weights[2]);
         hit.distance = distance;
         hit.point = ray.line().point_at(steps);
-        hit.u = static_cast<float>(weights[1] * share);
-        hit.v = static_cast<float>(weights[2] * share);
+        hit.u = static_cast<float>(weights[1] * share) + 0.0F;
+        hit.v = static_cast<float>(weights[2] * share) + 0.0F;
     }
 
     TriangleRef which;
