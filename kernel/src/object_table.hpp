@@ -18,7 +18,7 @@ public:
     [[nodiscard]] const Object* at(std::uint32_t slot) const
     {
         const Page* page = page_at(slot);
-        return page != nullptr ? (*page)[slot % fan_out] : nullptr;
+        return page != nullptr ? (*page)[slot % per_page] : nullptr;
     }
 
     [[nodiscard]] const Object* find(ObjectId id) const
@@ -41,10 +41,10 @@ public:
 private:
     friend class ObjectTableEditor;
 
-    static constexpr std::uint32_t fan_out = 32;
-    static constexpr std::uint32_t per_book = fan_out * fan_out;
-    using Page = std::array<const Object*, fan_out>;
-    using Book = std::array<Page*, fan_out>;
+    static constexpr std::uint32_t per_page = 16;
+    static constexpr std::uint32_t per_book = 32 * per_page;
+    using Page = std::array<const Object*, per_page>;
+    using Book = std::array<Page*, per_book / per_page>;
 
     [[nodiscard]] const Book* book_at(std::uint32_t index) const
     {
@@ -53,7 +53,7 @@ private:
     [[nodiscard]] const Page* page_at(std::uint32_t slot) const
     {
         const Book* book = book_at(slot / per_book);
-        return book != nullptr ? (*book)[slot / fan_out % fan_out] : nullptr;
+        return book != nullptr ? (*book)[slot % per_book / per_page] : nullptr;
     }
 
     /// Visits the entries that differ. A level that is null has only nulls.
@@ -69,7 +69,7 @@ private:
         // As bits first, since a branch on each cannot be predicted.
         std::uint32_t differing = 0;
 #pragma GCC unroll 32
-        for (std::size_t i = fan_out; i > 0; --i) {
+        for (std::size_t i = empty.size(); i > 0; --i) {
             differing = 2 * differing + static_cast<std::uint32_t>(before[i - 1] != after[i - 1]);
         }
         for (; differing != 0; differing &= differing - 1) {
@@ -124,14 +124,15 @@ public:
     /// After this, `put` cannot fail for that slot until the next `freeze`.
     const Object*& prepare(std::uint32_t slot)
     {
-        constexpr std::uint32_t fan_out = ObjectTable::fan_out;
-        const std::uint32_t book = slot / ObjectTable::per_book;
+        constexpr std::uint32_t per_page = ObjectTable::per_page;
+        constexpr std::uint32_t per_book = ObjectTable::per_book;
+        const std::uint32_t book = slot / per_book;
         if (book >= table_.books_.size()) {
             table_.books_.resize(book + 1);
         }
-        ObjectTable::Page& page = own(own(table_.books_[book])[slot / fan_out % fan_out]);
+        ObjectTable::Page& page = own(own(table_.books_[book])[slot % per_book / per_page]);
         store_->prepare_to_retire();
-        return page[slot % fan_out];
+        return page[slot % per_page];
     }
 
     /// Either may be null. What was there is returned, and lasts until the next edit or `freeze`.

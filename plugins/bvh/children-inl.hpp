@@ -84,16 +84,17 @@ HWY_INLINE std::size_t list_far_to_near(const Node& node, Eight enter, Eight lea
                                         std::uint32_t* children, float* distances,
                                         std::uint32_t label)
 {
-    // A distance's bits order as it does, and its lowest make room for the lane.
+    // A distance's bits order as it does, and its lowest make room for the lane. Of
+    // boxes that a ray starts in, the last has the largest faces, so that counts as the nearest.
     constexpr std::int32_t distance_bits = 0x7FFFFFF8;
     LaneSet chosen = enter <= leave;
     const auto count = static_cast<std::size_t>(std::popcount(chosen));
     if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
-        const auto named = hn::OrAnd(hn::Iota(tag, 0), hn::BitCast(tag, enter.parts[0]),
-                                     hn::Set(tag, distance_bits));
+        const auto named = hn::OrAnd(hn::Reverse(tag, hn::Iota(tag, 0)),
+                                     hn::BitCast(tag, enter.parts[0]), hn::Set(tag, distance_bits));
         const auto is_chosen = hn::RebindMask(tag, hn::Le(enter.parts[0], leave.parts[0]));
         const auto keys = descending(tag, hn::IfThenElse(is_chosen, named, hn::Set(tag, -1)));
-        store_children(tag, node.children.data(), keys, children, label);
+        store_children(tag, node.children.data(), hn::Not(keys), children, label);
         hn::StoreU(hn::BitCast(Tag(), hn::And(keys, hn::Set(tag, distance_bits))), Tag(),
                    distances);
     } else {

@@ -21,7 +21,7 @@ public:
         : trees_(trees), rays_(rays), answers_(answers)
     {
         for (std::uint32_t walker = 0; walker < crew; ++walker) {
-            idle_[walker] = walker;
+            idle_[walker] = walker * sizeof(Slot);
         }
     }
 
@@ -45,7 +45,7 @@ public:
 
 private:
     static constexpr bool wants_closest = std::is_same_v<Collector, toolkit::ClosestContact>;
-    static constexpr std::size_t crew = 56;
+    static constexpr std::size_t crew = 48;
     /// A ray that needs more is traced alone.
     static constexpr std::size_t stack_size = 64;
 
@@ -124,9 +124,15 @@ private:
         std::array<std::uint32_t, crew + width> children;
     };
 
+    /// Slots go by their offsets in bytes, which the processor adds for nothing.
+    [[nodiscard]] HWY_INLINE Walker& walker_at(std::uint32_t slot)
+    {
+        return reinterpret_cast<Slot*>(reinterpret_cast<std::byte*>(slots_.data()) + slot)->walker;
+    }
+
     [[nodiscard]] HWY_INLINE Walker& walker_in(const Queue& queue, std::size_t place)
     {
-        return slots_[queue.slots[place]].walker;
+        return walker_at(queue.slots[place]);
     }
 
     /// Returns `end`.
@@ -135,7 +141,7 @@ private:
         const Object* const only = trees_.only;
         for (std::size_t index = first; index < end; ++index) {
             const std::uint32_t slot = idle_[idle_count_ - 1];
-            Walker& walker = *new (&slots_[slot].walker) Walker(rays_[index], index);
+            Walker& walker = *new (&walker_at(slot)) Walker(rays_[index], index);
             if (!walker.ray.valid || (only != nullptr && !sees(walker, *only))) {
                 answers_[index] = {};
                 continue;
@@ -293,7 +299,7 @@ private:
         std::size_t hit_count = 0;
         for (const std::uint32_t slot :
              std::span(done_.slots.data(), std::exchange(done_.size, 0))) {
-            const Walker& walker = slots_[slot].walker;
+            const Walker& walker = walker_at(slot);
             idle_[idle_count_++] = slot;
             if constexpr (wants_closest) {
                 toolkit::copy(toolkit::miss, answers_[walker.index]);

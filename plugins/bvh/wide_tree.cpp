@@ -12,7 +12,7 @@ namespace {
 /// What testing a leaf costs, in tests of a node.
 constexpr float leaf_cost = 1.3F;
 /// A node also costs this many times the mean area of its items, for its memory and its refits.
-constexpr float upkeep = 30;
+constexpr float upkeep = 8;
 /// Halves of this many items are jobs of their own.
 constexpr std::size_t least_for_a_job = 128;
 

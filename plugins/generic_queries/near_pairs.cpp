@@ -175,8 +175,8 @@ void NearPairs::insert_found()
     }
 }
 
-void NearPairs::find_round(const Traversal& geometry, const Object& object,
-                           FunctionRef<bool(const Object&)> counts)
+[[gnu::flatten]] void NearPairs::find_round(const Traversal& geometry, const Object& object,
+                                            FunctionRef<bool(const Object&)> counts)
 {
     if (object.bounds.isEmpty()) {
         return;
@@ -196,7 +196,7 @@ void NearPairs::consider(const Object& a, const Object& b)
     if (bounds_touch(older, newer) && a.layers != 0 && b.layers != 0 && !toolkit::is_air(a) &&
         !toolkit::is_air(b)) {
         found_.push_back(
-            {{{older.order, newer.order}, {older.layers, newer.layers}}, {older.id, newer.id}});
+            {{{older.order, newer.order}, {older.layers, newer.layers}, {}}, {older.id, newer.id}});
     }
 }
 

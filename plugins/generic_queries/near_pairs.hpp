@@ -19,7 +19,7 @@ public:
         std::array<std::uint64_t, 2> ages;
         std::array<LayerMask, 2> layers;
         /// For whoever finds that out. It stands until either object changes.
-        std::optional<bool> collide{};
+        std::optional<bool> collide;
     };
     /// Ordered by age. The ids are apart, so that they can be handed out as they are.
     struct List {

@@ -19,7 +19,7 @@ bool is_air(const Object& object)
     });
 }
 
-Probe local_probe(const Object& object, const Probe& world)
+[[gnu::flatten]] Probe local_probe(const Object& object, const Probe& world)
 {
     const Eigen::Matrix3d& inverse = object.inverse_linear;
     const Eigen::Vector3d offset = world.origin.cast<double>() - object.position.cast<double>();
