@@ -3,7 +3,7 @@ project(atrium VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "One copy of a world's geometry, for every spatial question")
 
 option(ATRIUM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(ATRIUM_PEERS "Build atrium-peers, which needs Embree" OFF)
+option(ATRIUM_PEERS "Build atrium-peers, which needs Embree, Bullet and FCL" OFF)
 
 include(cmake/targets.cmake)
 

@@ -1,58 +1,9 @@
-#include <cmath>
-
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "rows.hpp"
+#include "rows/results.hpp"
 
 namespace {
-
-using atrium::peers::Row;
-
-void print_json(const std::vector<Row>& rows)
-{
-    auto list = nlohmann::ordered_json::array();
-    for (const Row& row : rows) {
-        list.push_back(
-            {{"name", row.name}, {"scene", row.scene}, {"peer", row.peer}, {"ratio", row.ratio()}});
-    }
-    const nlohmann::ordered_json all{{"rows", list}};
-    fmt::print("{}\n", all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-}
-
-std::string with_unit(const Row& row, double cost)
-{
-    if (row.name.ends_with("bytes")) {
-        return fmt::format("{:.2f} MB", cost / 1e6);
-    }
-    if (cost < 1e-5) {
-        return fmt::format("{:.0f} ns", cost * 1e9);
-    }
-    return cost < 1e-3 ? fmt::format("{:.0f} us", cost * 1e6)
-                       : fmt::format("{:.2f} ms", cost * 1e3);
-}
-
-void print_table(const std::vector<Row>& rows)
-{
-    constexpr std::string_view line = "{:<16}{:<16}{:>11}{:>11}{:>8.2f}  {}\n";
-    fmt::print("{:<16}{:<16}{:>11}{:>11}{:>8}\n", "row", "scene", "Atrium", "peer", "ratio");
-    for (const std::string_view name : atrium::peers::row_names) {
-        double logarithms = 0;
-        int count = 0;
-        for (const Row& row : rows) {
-            if (row.name == name) {
-                fmt::print(line, name, row.scene, with_unit(row, row.own_cost),
-                           with_unit(row, row.peer_cost), row.ratio(), row.peer);
-                logarithms += std::log(row.ratio());
-                ++count;
-            }
-        }
-        if (count > 1) {
-            fmt::print(line, name, "geometric mean", "", "", std::exp(logarithms / count), "");
-        }
-    }
-}
 
 int run(int argc, char** argv)
 {
@@ -63,6 +14,7 @@ int run(int argc, char** argv)
     atrium::peers::Effort effort;
     bool json = false;
     std::string only;
+    std::filesystem::path chart;
     std::vector<std::string> rows;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
     CLI::Option_group& report = *app.add_option_group("In place of the table");
@@ -87,6 +39,7 @@ int run(int argc, char** argv)
         ->allow_extra_args(false)
         ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::row_names.begin(),
                                                        atrium::peers::row_names.end())));
+    app.add_option("-o", chart, "Also draw the table as a chart, PNG or SVG");
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
@@ -114,7 +67,11 @@ int run(int argc, char** argv)
             atrium::peers::time_terrain(file, effort);
         }
     } else {
-        (json ? print_json : print_table)(atrium::peers::measure(files, rows, effort));
+        const auto results = atrium::peers::measure(files, rows, effort);
+        (json ? atrium::peers::print_json : atrium::peers::print_table)(results);
+        if (!chart.empty()) {
+            atrium::peers::write_chart(results, chart);
+        }
     }
     return 0;
 }

@@ -41,7 +41,8 @@ public:
     template <class Item, class... Arguments>
     [[nodiscard]] Item* make(const Arguments&... arguments)
     {
-        static_assert(sizeof(Item) <= sizeof(Block::bytes) && alignof(Item) <= alignof(Block));
+        static_assert(sizeof(Item) <= sizeof(Block::bytes));
+        static_assert(alignof(Item) <= alignof(Block));
         Block& block = next_free();
         Item* const item = new (block.bytes.data()) Item(arguments...);
         prefetch(free_ = block.next);

@@ -175,6 +175,30 @@ TEST_F(Large, MeshesThatGrazeCollideAsTheOracleSays)
     }
 }
 
+TEST_F(Large, AFewThatDriftAndShrinkAmongManyAreStillFound)
+{
+    std::vector<ObjectId> ids(100);
+    std::ranges::generate(ids, [&] { return add({.mesh = cube(), .position = dice.within(6)}); });
+    for (int step = 0; step < 120 && !HasFailure(); ++step) {
+        std::vector<Ray> rays;
+        for (int i = 0; i < 4; ++i) {
+            const float pace = 0.01F * static_cast<float>(1 << i) * (step % 50 < 40 ? 1.0F : -1.0F);
+            const Vec3 place = oracle.world.find(ids[i])->position + Vec3(pace, pace / 2, -pace);
+            const ObjectUpdate update{.position = place,
+                                      .scale = Vec3::Constant(step % 30 < 20 ? 1.0F : 0.3F)};
+            tested.world.update(ids[i], update);
+            oracle.world.update(ids[i], update);
+            for (int corner = 0; corner < 8; ++corner) {
+                const Box near = oracle.world.find(ids[i])->bounds;
+                const Vec3 out = near.corner(static_cast<Box::CornerType>(corner)) - place;
+                rays.push_back({place + 1.01F * out, -out, 0.05F});
+            }
+        }
+        build();
+        EXPECT_GT(compare_batch(tested.rays, oracle.rays, rays), 24);
+    }
+}
+
 TEST_F(Large, PairsThatAreKeptFromFrameToFrameEqualAFreshSearch)
 {
     World& world = tested.world;

@@ -53,6 +53,7 @@ public:
     [[nodiscard]] std::vector<bool> collide()
     {
         std::vector<bool> touching;
+        touching.reserve(posed_.size());
         for (const ObjectId id : posed_) {
             touching.push_back(collision_.collide(still_, id));
         }
