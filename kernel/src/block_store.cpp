@@ -111,8 +111,10 @@ void BlockStore::hand_down(std::list<Retired> batches, std::list<Era>::iterator 
                 return heir == nullptr || batch[at].second > heir->edition;
             };
             if (i >= 8 && is_unseen(i - 8)) {
+                // What its destructor reads: the name, and the end of the mesh.
                 __builtin_prefetch(&batch[i - 8].first->next);
-                __builtin_prefetch(&batch[i - 8].first->bytes[offsetof(Object, mesh)]);
+                __builtin_prefetch(&batch[i - 8].first->bytes[offsetof(Object, name)]);
+                __builtin_prefetch(&batch[i - 8].first->bytes[offsetof(Object, user_data) - 1]);
             }
             if (is_unseen(i)) {
                 Block* const block = std::exchange(batch[i].first, nullptr);

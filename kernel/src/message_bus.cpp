@@ -17,14 +17,15 @@ std::shared_ptr<void> MessageBus::subscribe(std::string_view topic, Receiver rec
 
 void MessageBus::deliver(std::string_view topic, const void* message)
 {
-    if (last_ == nullptr || last_->first != topic) {
+    if (topic.data() != last_id_.data() || topic.size() != last_id_.size()) {
         const auto found = topics_.find(topic);
         if (found == topics_.end()) {
             return;
         }
-        last_ = &*found;
+        last_id_ = topic;
+        last_ = &found->second;
     }
-    Topic& entry = last_->second;
+    Topic& entry = *last_;
     std::exception_ptr first_failure;
     ++entry.deliveries_under_way;
     // NOLINTNEXTLINE(modernize-loop-convert): a receiver may add to the list.

@@ -28,8 +28,9 @@ private:
     };
 
     std::map<std::string, Topic, std::less<>> topics_;
-    /// Edits come in long runs of one kind.
-    std::pair<const std::string, Topic>* last_ = nullptr;
+    /// Edits come in long runs of one kind. A message's id is a constant, so its address tells.
+    std::string_view last_id_ = "no message";
+    Topic* last_ = nullptr;
 };
 
 } // namespace atrium

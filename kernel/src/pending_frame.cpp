@@ -39,14 +39,15 @@ float checked_speed(float top_speed)
 
 [[gnu::flatten]] void set_bounds(Object& object)
 {
+    object.bounds = world_bounds(object, object.mesh.bounds());
+    const float reach = std::max(object.bounds.max().maxCoeff(), -object.bounds.min().minCoeff());
+    if ((object.position.array().abs() <= max_coordinate).all() && reach <= max_coordinate) {
+        return;
+    }
     if (!object.position.allFinite()) {
         throw Error("position must be finite");
     }
-    object.bounds = world_bounds(object, object.mesh.bounds());
-    const Box space(Vec3::Constant(-max_coordinate), Vec3::Constant(max_coordinate));
-    if (!space.contains(object.position) || !space.contains(object.bounds)) {
-        throw Error("position and scale must keep an object within 1e9 m of the origin");
-    }
+    throw Error("position and scale must keep an object within 1e9 m of the origin");
 }
 
 } // namespace

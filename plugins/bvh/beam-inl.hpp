@@ -24,12 +24,6 @@ using Directions = std::array<Column<float>, 3>;
 using RayTag = hn::CappedTag<float, 16>;
 inline constexpr std::size_t ray_lanes = hn::MaxLanes(RayTag());
 
-template <class AnyTag>
-HWY_INLINE hn::Mask<AnyTag> mask_of(AnyTag tag, RaySet rays)
-{
-    return hn::LoadMaskBits(tag, std::bit_cast<std::array<std::uint8_t, 8>>(rays).data());
-}
-
 /// The rays for which `test(first)` holds, which gives a mask for those from `first` on.
 template <class Test>
 HWY_INLINE RaySet rays_where(const Test& test)
@@ -187,7 +181,7 @@ private:
         middle_.shear_y = (low[1] + high[1]) / 2;
         half_spread_ = {std::max(high[0] - middle_.shear_x, middle_.shear_x - low[0]),
                         std::max(high[1] - middle_.shear_y, middle_.shear_y - low[1])};
-        const auto box_test = [&](const auto& choose) HWY_ATTR {
+        const auto box_test = [&](const auto& choose) ATRIUM_INLINED {
             Vec3 speed = Vec3::Ones();
             speed[middle_.x] = choose(std::abs(low[0]), std::abs(high[0]));
             speed[middle_.y] = choose(std::abs(low[1]), std::abs(high[1]));

@@ -14,6 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
+/// Elsewhere a table does better than Highway's Compress.
+inline constexpr bool compresses_at_once = HWY_TARGET == HWY_AVX3;
+
 /// For each LaneSet, its lanes in order, four bits each.
 inline constexpr auto lanes_in_order = [] {
     std::array<std::int32_t, all_lanes + 1> table{};
@@ -41,7 +44,11 @@ HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneSet chosen, 
                                      std::uint32_t label = 0)
 {
     const auto count = static_cast<std::size_t>(std::popcount(chosen));
-    if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
+    if constexpr (const Words tag; compresses_at_once && hn::MaxLanes(Words()) == width) {
+        const auto children = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(from));
+        hn::StoreU(hn::Or(hn::Compress(children, mask_of(tag, chosen)), hn::Set(tag, label)), tag,
+                   reinterpret_cast<std::int32_t*>(to));
+    } else if constexpr (hn::MaxLanes(Words()) == width) {
         const hn::RebindToUnsigned<Words> bits;
         const auto order = hn::Shr(hn::BitCast(bits, hn::Set(tag, lanes_in_order[chosen])),
                                    hn::ShiftLeft<2>(hn::Iota(bits, 0)));

@@ -13,6 +13,9 @@
 
 #include "node.hpp"
 
+/// For a lambda that is called more than once, which the compiler would rather not inline.
+#define ATRIUM_INLINED HWY_ATTR __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
@@ -42,6 +45,12 @@ HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> mask)
     std::array<std::uint8_t, 8> bits{};
     hn::StoreMaskBits(tag, mask, bits.data());
     return hn::MaxLanes(tag) > 8 ? bits[0] | bits[1] << 8U : bits[0];
+}
+
+template <class AnyTag>
+HWY_INLINE hn::Mask<AnyTag> mask_of(AnyTag tag, std::uint64_t bits)
+{
+    return hn::LoadMaskBits(tag, std::bit_cast<std::array<std::uint8_t, 8>>(bits).data());
 }
 
 struct Eight {
@@ -181,6 +190,11 @@ HWY_INLINE Eight halves_swapped(Eight a)
 template <int below = 0>
 HWY_INLINE LaneSet top_bits(const std::uint32_t* words)
 {
+#if HWY_TARGET == HWY_AVX3
+    // Not by way of a mask register, which the compiler spills in a way that stalls.
+    const auto all = hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(words));
+    return _mm256_movemask_ps(hn::BitCast(Tag(), hn::ShiftLeft<below>(all)).raw);
+#else
     LaneSet set = 0;
     for (std::size_t first = 0; first < width; first += lanes) {
         const auto some =
@@ -188,6 +202,7 @@ HWY_INLINE LaneSet top_bits(const std::uint32_t* words)
         set |= bits_of(WordTag(), hn::Lt(hn::ShiftLeft<below>(some), hn::Zero(WordTag()))) << first;
     }
     return set;
+#endif
 }
 
 /// Eight points or directions.

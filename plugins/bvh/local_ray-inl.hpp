@@ -128,7 +128,7 @@ private:
     /// As toolkit::Line::in.
     HWY_INLINE void turn_into(const Object& object)
     {
-        const auto turned = [&](PreciseAxes vector) HWY_ATTR {
+        const auto turned = [&](PreciseAxes vector) ATRIUM_INLINED {
             const auto column = [&](int i) HWY_ATTR {
                 const auto entries = object.inverse_linear.col(i);
                 return PreciseAxes{entries[0], entries[1], entries[2], 0} * vector[i];

@@ -24,25 +24,23 @@ public:
 
     HWY_INLINE Visit search()
     {
-        for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
-            const LaneSet used = Eight::load(nodes_[node].planes[0].data()) <= max_coordinate * 2;
-            for (std::uint32_t place = 0; used >> (place + 1) != 0; ++place) {
-                meet(node * width + place, node, all_lanes << (place + 1));
-            }
+        for (std::uint32_t node = 0; node < nodes_.size();) {
             // A long queue gives the processor something to do while it waits.
-            if (open_.count < 128 && node + 1 < nodes_.size()) {
-                continue;
+            for (const std::size_t end = std::min<std::size_t>(node + 32, nodes_.size());
+                 node < end; ++node) {
+                meet_siblings(node);
             }
-            for (std::size_t next = 0; next < open_.count; ++next) {
-                meet(open_.firsts[next], open_.seconds[next], all_lanes);
-            }
+            drain(inner_, [&](std::uint32_t box, std::uint32_t opened)
+                              HWY_ATTR { meet_inner(box, opened, all_lanes); });
+            drain(portals_, [&](std::uint32_t box, std::uint32_t opened)
+                                HWY_ATTR { meet_portal(box, opened, all_lanes); });
             for (std::size_t i = 0; i < ends_.count; ++i) {
                 if (visit_(trees_.instances.object(index_of(ends_.firsts[i])),
                            trees_.instances.object(index_of(ends_.seconds[i]))) == Visit::stop) {
                     return Visit::stop;
                 }
             }
-            open_.count = ends_.count = 0;
+            ends_.count = 0;
         }
         return Visit::more;
     }
@@ -51,59 +49,96 @@ private:
     using Numbers = std::array<std::uint32_t, width>;
 
     struct Pairs {
-        /// Pairs each chosen one of `many` with `one`, which comes first or second.
+        /// Pairs `one` with each chosen one of `many`, which come first or second.
+        template <bool many_are_first>
         HWY_INLINE void add(std::uint32_t one, const Numbers& many, LaneSet chosen,
-                            bool one_is_first)
+                            std::uint32_t label = 0)
         {
-            if (count + width > firsts.size()) [[unlikely]] {
+            if (count + width > room) [[unlikely]] {
                 grow();
             }
-            std::uint32_t* const ones = (one_is_first ? firsts.data() : seconds.data()) + count;
-            std::uint32_t* const others = (one_is_first ? seconds.data() : firsts.data()) + count;
-            std::fill_n(ones, width, one);
-            count += list_children(many.data(), chosen, others);
+            std::uint32_t* const first = firsts.data() + count;
+            std::uint32_t* const second = seconds.data() + count;
+            std::fill_n(many_are_first ? second : first, width, one);
+            count += list_children(many.data(), chosen, many_are_first ? first : second, label);
         }
 
         [[gnu::cold]] HWY_NOINLINE void grow()
         {
-            seconds.resize(2 * count + 256);
-            firsts.resize(seconds.size());
+            room = 2 * count + 1024;
+            firsts.resize(room);
+            seconds.resize(room);
         }
 
         std::vector<std::uint32_t> firsts;
         std::vector<std::uint32_t> seconds;
+        std::size_t room = 0;
         std::size_t count = 0;
     };
 
-    /// Tests a box, numbered by its node and its place there, against some children of a node.
-    HWY_INLINE void meet(std::uint32_t box, std::uint32_t opened, LaneSet some)
+    template <class Meet>
+    static HWY_INLINE void drain(Pairs& queue, const Meet& meet)
     {
-        const Node& node = nodes_[box / width];
-        const Node& other = nodes_[opened];
-        const std::size_t place = box % width;
-        const auto gap = [&](std::size_t low) HWY_ATTR {
-            return max(Eight::load(other.planes[low].data()) - node.planes[low + 1][place],
-                       Eight(node.planes[low][place]) - Eight::load(other.planes[low + 1].data()));
-        };
-        const LaneSet touched = (max(gap(0), gap(2), gap(4)) <= 0) & some;
-        const std::uint32_t own = node.children[place];
-        // Each side is opened in turn, until one has come to its portal.
-        const LaneSet if_portal = static_cast<std::int32_t>(own) >> 31;
-        const LaneSet ended = touched & top_bits(other.children.data()) & if_portal;
-        Numbers next;
-        for (std::uint32_t lane = 0; lane < width; ++lane) {
-            next[lane] =
-                (other.children[lane] & if_portal) | ((opened * width + lane) & ~if_portal);
+        for (std::size_t next = 0; next < queue.count; ++next) {
+            meet(queue.firsts[next], queue.seconds[next]);
         }
-        open_.add((box & if_portal) | (own & ~if_portal), next, touched ^ ended, is_leaf(own));
-        ends_.add(own, other.children, ended, true);
+        queue.count = 0;
+    }
+
+    HWY_INLINE void meet_siblings(std::uint32_t node)
+    {
+        const LaneSet used = Eight::load(nodes_[node].planes[0].data()) <= max_coordinate * 2;
+        // The last has no later sibling.
+        const LaneSet firsts = used & (std::bit_floor(used) - 1);
+        const LaneSet portals = top_bits(nodes_[node].children.data());
+        for (LaneSet left = firsts & portals; left != 0;) {
+            const std::size_t place = take_first(left);
+            meet_portal(node * width + place, node, all_lanes << (place + 1));
+        }
+        for (LaneSet left = firsts & ~portals; left != 0;) {
+            const std::size_t place = take_first(left);
+            meet_inner(node * width + place, node, all_lanes << (place + 1));
+        }
+    }
+
+    /// The children of a node that touch a box, which is numbered by its node and its place there.
+    [[nodiscard]] HWY_INLINE LaneSet touching(std::uint32_t box, const Node& other) const
+    {
+        const Planes& own = nodes_[box / width].planes;
+        const auto gap = [&](std::size_t low) HWY_ATTR {
+            return max(Eight::load(other.planes[low].data()) - own[low + 1][box % width],
+                       Eight(own[low][box % width]) - Eight::load(other.planes[low + 1].data()));
+        };
+        return max(gap(0), gap(2), gap(4)) <= 0;
+    }
+
+    /// Each side is opened in turn, until one has come to its portal.
+    HWY_INLINE void meet_inner(std::uint32_t box, std::uint32_t opened, LaneSet some)
+    {
+        static constexpr Numbers places{0, 1, 2, 3, 4, 5, 6, 7};
+        const std::uint32_t own = nodes_[box / width].children[box % width];
+        const LaneSet touched = touching(box, nodes_[opened]) & some;
+        const LaneSet portals = top_bits(nodes_[opened].children.data());
+        inner_.add<true>(own, places, touched & ~portals, opened * width);
+        portals_.add<true>(own, places, touched & portals, opened * width);
+    }
+
+    HWY_INLINE void meet_portal(std::uint32_t box, std::uint32_t opened, LaneSet some)
+    {
+        const Node& other = nodes_[opened];
+        const LaneSet touched = touching(box, other) & some;
+        const LaneSet portals = top_bits(other.children.data());
+        portals_.add<false>(box, other.children, touched & ~portals);
+        ends_.add<false>(nodes_[box / width].children[box % width], other.children,
+                         touched & portals);
     }
 
     const Trees& trees_;
     std::span<const Node> nodes_;
     Traversal::ObjectPairVisitor visit_;
-    /// A box and a node.
-    Pairs open_;
+    /// The box of a node, or of a portal, and a node that it touches.
+    Pairs inner_;
+    Pairs portals_;
     /// Two portals.
     Pairs ends_;
 };

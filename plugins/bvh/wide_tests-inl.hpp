@@ -160,7 +160,7 @@ struct Shear {
         const Axes x = __builtin_shufflevector(size, size, 0, 0, 0, 0);
         const Axes y = __builtin_shufflevector(size, size, 1, 1, 1, 1);
         const Axes z = __builtin_shufflevector(size, size, 2, 2, 2, 2);
-        const auto ordered = [&](auto values) HWY_ATTR {
+        const auto ordered = [&](auto values) ATRIUM_INLINED {
             const auto if_y = __builtin_shufflevector(values, values, 2, 0, 1, 3);
             const auto if_x = __builtin_shufflevector(values, values, 1, 2, 0, 3);
             const auto if_not_z = y > x ? if_y : if_x;

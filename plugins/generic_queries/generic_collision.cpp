@@ -68,9 +68,10 @@ private:
     void find_pairs(const PairSearch& search)
     {
         const Frame& frame = geometry_->frame();
-        auto& [ids, facts] = near_pairs_.current(*geometry_);
+        NearPairs::List& near = near_pairs_.current(*geometry_);
+        const std::vector<ObjectPair>& ids = near.ids;
         for (std::size_t i = 0; i < ids.size(); ++i) {
-            auto& [ages, layers, collide] = facts[i];
+            auto& [ages, layers, collide] = near.facts_of(i);
             if ((layers[0] & search.layers) == 0 || (layers[1] & search.layers) == 0) {
                 continue;
             }

@@ -93,7 +93,8 @@ private:
 /// Keeps the nearest of the faces that it is offered, if any is within its reach.
 struct NearestFace {
     /// Whether that is the nearest so far.
-    bool offer(const toolkit::TriangleRef& which, const toolkit::PreciseTriangle& triangle)
+    [[gnu::flatten]] bool offer(const toolkit::TriangleRef& which,
+                                const toolkit::PreciseTriangle& triangle)
     {
         const auto distance = static_cast<float>(
             (toolkit::point_at(triangle, toolkit::nearest_weights(triangle, from)) - from).norm());

@@ -45,7 +45,9 @@ NearPairs::List& NearPairs::current(const Traversal& geometry)
     stale_.clear();
     if (!std::exchange(is_usable_, false)) {
         list_.ids.clear();
+        list_.records.clear();
         list_.facts.clear();
+        free_records_.clear();
         find_all(geometry);
         merge();
     } else if (!changed_.empty()) {
@@ -124,11 +126,11 @@ void NearPairs::merge()
     auto parted = stale_.begin();
     auto arrived = found_.begin();
     for (const Found& each : found_) {
-        while (stale != stale_.end() && is_older(list_.facts[*stale], each.facts)) {
+        while (stale != stale_.end() && is_older(list_.facts_of(*stale), each.facts)) {
             *parted++ = *stale++;
         }
         if (stale != stale_.end() && list_.ids[*stale] == each.ids) {
-            list_.facts[*stale++] = each.facts;
+            list_.facts_of(*stale++) = each.facts;
         } else {
             *arrived++ = each;
         }
@@ -149,24 +151,45 @@ void NearPairs::drop_stale()
         }
         column.resize(column.size() - stale_.size());
     };
+    for (const std::uint32_t pair : stale_) {
+        free_records_.push_back(list_.records[pair]);
+    }
     drop_from(list_.ids);
-    drop_from(list_.facts);
+    drop_from(list_.records);
+}
+
+std::uint32_t NearPairs::record(const Facts& facts)
+{
+    if (free_records_.empty()) {
+        list_.facts.push_back(facts);
+        return list_.facts.size() - 1;
+    }
+    const std::uint32_t index = free_records_.back();
+    free_records_.pop_back();
+    list_.facts[index] = facts;
+    return index;
 }
 
 void NearPairs::insert_found()
 {
-    auto& [ids, facts] = list_;
+    std::vector<ObjectPair>& ids = list_.ids;
+    std::vector<std::uint32_t>& records = list_.records;
     std::size_t end = ids.size();
     ids.resize(end + found_.size());
-    facts.resize(ids.size());
+    records.resize(ids.size());
     for (std::size_t earlier = found_.size(); earlier-- > 0;) {
         const Found& each = found_[earlier];
+        const auto goes_before = [&](std::uint32_t index) {
+            return is_older(list_.facts[index], each.facts);
+        };
         const std::size_t at =
-            std::lower_bound(facts.data(), facts.data() + end, each.facts, is_older) - facts.data();
+            std::partition_point(records.data(), records.data() + end, goes_before) -
+            records.data();
         std::copy_backward(ids.data() + at, ids.data() + end, ids.data() + end + earlier + 1);
-        std::copy_backward(facts.data() + at, facts.data() + end, facts.data() + end + earlier + 1);
+        std::copy_backward(records.data() + at, records.data() + end,
+                           records.data() + end + earlier + 1);
         ids[at + earlier] = each.ids;
-        facts[at + earlier] = each.facts;
+        records[at + earlier] = record(each.facts);
         end = at;
         if (const std::size_t slot = std::max(each.ids.a.slot, each.ids.b.slot);
             slot >= is_changed_.size()) {

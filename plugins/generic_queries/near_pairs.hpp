@@ -24,7 +24,11 @@ public:
     /// Ordered by age. The ids are apart, so that they can be handed out as they are.
     struct List {
         std::vector<ObjectPair> ids;
+        /// Each leads to its pair's facts, which stay where they are as pairs come and go.
+        std::vector<std::uint32_t> records;
         std::vector<Facts> facts;
+
+        [[nodiscard]] Facts& facts_of(std::size_t pair) { return facts[records[pair]]; }
     };
 
     void follow(const Snapshot& snapshot);
@@ -45,6 +49,7 @@ private:
     /// Merges `found_` into the list, and drops the pairs at `stale_`.
     void merge();
     void drop_stale();
+    [[nodiscard]] std::uint32_t record(const Facts& facts);
     void insert_found();
 
     std::optional<Snapshot> followed_;
@@ -56,6 +61,7 @@ private:
     std::vector<std::uint8_t> is_changed_;
     std::vector<std::uint32_t> stale_;
     std::vector<Found> found_;
+    std::vector<std::uint32_t> free_records_;
 };
 
 } // namespace atrium::generic

@@ -6,11 +6,11 @@
 namespace atrium::generic {
 
 /// Whether it can be collided with: it has area, and is not of air.
-[[nodiscard]] inline bool is_solid_face(const Object& object, const MeshPart& part,
-                                        std::uint32_t triangle)
+[[nodiscard, gnu::flatten]] inline bool is_solid_face(const Object& object, const MeshPart& part,
+                                                      std::uint32_t triangle)
 {
-    return object.material_of(part, triangle) != air_material &&
-           toolkit::area_normal(part.corners(triangle)).squaredNorm() > 0;
+    const Eigen::Vector3d normal = toolkit::area_normal(part.corners(triangle));
+    return object.material_of(part, triangle) != air_material && toolkit::dot(normal, normal) > 0;
 }
 
 /// A TriangleVisitor that calls `visit(which, world_triangle)` for the solid faces among them.

@@ -78,12 +78,13 @@ void write_chart(const std::vector<Row>& rows, const std::filesystem::path& pict
         const std::string peer = row.peer.substr(0, row.peer.find(','));
         if (peer != "Atrium") {
             section.panels.push_back(
-                {row.name + ": " + peer, {{mean, fmt::format("{:.2f}", mean)}, {1, "1"}}});
+                {row.name + ": " + peer,
+                 {{1, "1"}, {mean, fmt::format("{:.{}f}", mean, mean < 10 ? 2 : 0)}}});
         }
     });
     cli::write_picture(
         picture,
-        plan::draw_chart({"Atrium against Embree, Bullet and FCL", {"Atrium", "peer"}, {section}}));
+        plan::draw_chart({"Atrium against Embree, Bullet and FCL", {"peer", "Atrium"}, {section}}));
 }
 
 } // namespace atrium::peers

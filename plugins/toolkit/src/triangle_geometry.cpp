@@ -83,12 +83,12 @@ bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& norm
 [[gnu::flatten]] bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b,
                                       double tolerance)
 {
-    bool cross = true;
+    bool intersect = true;
     const auto separates = [&](const Eigen::Vector3d& axis) {
         const auto [a_low, a_high] = shadow(a, a[0], axis);
         const auto [b_low, b_high] = shadow(b, a[0], axis);
         const double gap = std::max(a_low - b_high, b_low - a_high);
-        cross = cross && gap <= 0;
+        intersect = intersect && gap <= 0;
         return gap > 0 && gap * gap > tolerance * tolerance * axis.squaredNorm();
     };
     const auto a_edges = edges_of(a);
@@ -108,7 +108,7 @@ bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& norm
         }
     }
     // Beyond a sharp corner, they may be far apart though no one axis shows it.
-    return cross || an_edge_is_within(a, b, 1.75 * tolerance) ||
+    return intersect || an_edge_is_within(a, b, 1.75 * tolerance) ||
            an_edge_is_within(b, a, 1.75 * tolerance);
 }
 
@@ -173,27 +173,37 @@ std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& bo
 [[gnu::flatten]] Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle,
                                                  const Point& point)
 {
-    const auto edges = edges_of(triangle);
-    const Eigen::Vector3d normal = edges[0].cross(edges[1]);
-    Eigen::Vector3d weights;
-    for (int i = 0; i < 3; ++i) {
-        weights[(i + 2) % 3] = edges[i].cross(point - triangle[i]).dot(normal);
+    const std::array edges{difference(triangle[1], triangle[0]),
+                           difference(triangle[2], triangle[1]),
+                           difference(triangle[0], triangle[2])};
+    const std::array offsets{difference(point, triangle[0]), difference(point, triangle[1]),
+                             difference(point, triangle[2])};
+    const Eigen::Vector3d normal = cross(edges[0], edges[1]);
+    const auto facing = [&](std::size_t edge) {
+        return dot(cross(edges[edge], offsets[edge]), normal);
+    };
+    const double a = facing(1);
+    const double b = facing(2);
+    const double c = facing(0);
+    if (const double sum = a + b + c; std::min(std::min(a, b), c) >= 0 && sum > 0) {
+        return {a / sum, b / sum, c / sum};
     }
-    if (weights.minCoeff() >= 0 && weights.sum() > 0) {
-        return weights / weights.sum();
+    std::array<double, 3> along{};
+    std::array<double, 3> gaps{};
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < 3; ++i) {
+        along[i] =
+            std::min(std::max(0.0, dot(offsets[i], edges[i]) / dot(edges[i], edges[i])), 1.0);
+        const Eigen::Vector3d gap =
+            difference(offsets[i],
+                       {along[i] * edges[i].x(), along[i] * edges[i].y(), along[i] * edges[i].z()});
+        gaps[i] = dot(gap, gap);
     }
-    double nearest = std::numeric_limits<double>::infinity();
-    for (int i = 0; i < 3; ++i) {
-        const Eigen::Vector3d offset = point - triangle[i];
-        const double along = std::clamp(offset.dot(edges[i]) / edges[i].squaredNorm(), 0.0, 1.0);
-        if (const double gap = (offset - along * edges[i]).squaredNorm(); gap < nearest) {
-            nearest = gap;
-            weights.setZero();
-            weights[i] = 1 - along;
-            weights[(i + 1) % 3] = along;
-        }
+    if (gaps[0] <= std::min(gaps[1], gaps[2])) {
+        return {1 - along[0], along[0], 0};
     }
-    return weights;
+    return gaps[1] <= gaps[2] ? Eigen::Vector3d(0, 1 - along[1], along[1])
+                              : Eigen::Vector3d(along[2], 0, 1 - along[2]);
 }
 
 std::optional<double> sweep_sphere(const PreciseTriangle& triangle, const Point& centre,

@@ -37,6 +37,12 @@ using Corners = std::array<Vec3, 3>;
     return {a.x() - b.x(), a.y() - b.y(), a.z() - b.z()};
 }
 
+[[nodiscard]] inline Eigen::Vector3d cross(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
+{
+    return {a.y() * b.z() - a.z() * b.y(), a.z() * b.x() - a.x() * b.z(),
+            a.x() * b.y() - a.y() * b.x()};
+}
+
 template <class Matrix>
 [[nodiscard]] Eigen::Vector3d times(const Matrix& matrix, const Eigen::Vector3d& vector)
 {
@@ -183,13 +189,11 @@ struct Projection {
 /// Outward, and as long as twice the area.
 [[nodiscard]] inline Eigen::Vector3d area_normal(const Corners& triangle)
 {
-    const Eigen::Vector3d a = difference(precise(triangle[1]), precise(triangle[0]));
-    const Eigen::Vector3d b = difference(precise(triangle[2]), precise(triangle[0]));
-    return {a.y() * b.z() - a.z() * b.y(), a.z() * b.x() - a.x() * b.z(),
-            a.x() * b.y() - a.y() * b.x()};
+    return cross(difference(precise(triangle[1]), precise(triangle[0])),
+                 difference(precise(triangle[2]), precise(triangle[0])));
 }
 
-/// Of a plane above a point, in lengths of its normal, times that length squared.
+/// Of a plane above a point, times the length of its normal.
 [[nodiscard]] inline double height_of(const Vec3& on_plane, const Eigen::Vector3d& normal,
                                       const Eigen::Vector3d& point)
 {
