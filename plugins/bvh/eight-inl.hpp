@@ -38,6 +38,19 @@ HWY_INLINE std::size_t take_first(Set& set)
     return lane;
 }
 
+/// The lane of a set that has the least value.
+HWY_INLINE std::size_t take_least(LaneSet& set, const Row& values)
+{
+    LaneSet others = set;
+    std::size_t least = take_first(others);
+    while (others != 0) {
+        const std::size_t lane = take_first(others);
+        least = values[lane] < values[least] ? lane : least;
+    }
+    set ^= 1U << least;
+    return least;
+}
+
 /// Of up to 16 lanes.
 template <class AnyTag>
 HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> mask)

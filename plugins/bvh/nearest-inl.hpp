@@ -98,14 +98,7 @@ private:
                 return ~(Eight(radius_ + margin_ + std::numeric_limits<float>::min()) <= least);
             };
             for (LaneSet near = used_lanes(leaf) & within(); near != 0; near &= within()) {
-                const Row distances = least.row();
-                LaneSet others = near;
-                std::size_t nearest = take_first(others);
-                while (others != 0) {
-                    const std::size_t lane = take_first(others);
-                    nearest = distances[lane] < distances[nearest] ? lane : nearest;
-                }
-                near ^= 1U << nearest;
+                const std::size_t nearest = take_least(near, least.row());
                 const std::uint32_t triangle = triangle_of(leaf.triangles[nearest]);
                 if (visit_(part, {&triangle, 1}) == Visit::stop) {
                     return Visit::stop;

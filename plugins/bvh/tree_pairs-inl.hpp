@@ -256,13 +256,7 @@ private:
                             times(other.spread, halves)) <= other.slack);
         const Row distances = dot(between, between).row();
         while (near != 0) {
-            LaneSet others = near;
-            std::size_t place = take_first(others);
-            while (others != 0) {
-                const std::size_t lane = take_first(others);
-                place = distances[lane] < distances[place] ? lane : place;
-            }
-            near ^= 1U << place;
+            const std::size_t place = take_least(near, distances);
             const Box box = node.box(place);
             Branch& next = branches[opened] = {box.center(), box.sizes() / 2, node.children[place],
                                                parent.part, parent.tree};
