@@ -15,6 +15,11 @@ constexpr int max_bounces_per_step = 24;
 /// Resampling starts when the particles are worth less than this share of as many equal ones.
 constexpr float least_effective_share = 0.7F;
 
+/// A particle that has bounced this often out of sight is in another space, and counts for this
+/// share. Otherwise a dead room would ring as long as the hall beyond its door.
+constexpr int bounces_to_leave = 4;
+constexpr float share_elsewhere = 0.02F;
+
 float left_by_air(std::size_t band, float metres)
 {
     return std::pow(10.0F, -air_db_per_metre[band] * metres / 10);
@@ -111,6 +116,7 @@ void ReverbTracer::bounce(Particle& particle)
 {
     particle.energy *= 1 - Energy(particle.material->absorption.data());
     ++particle.bounces;
+    particle.unseen += particle.bounces > 1 ? 1 : 0;
 
     // The first bounce is left out: it would be loud beside any wall, and over bare ground.
     const Vec3 way_back = listener_.position - particle.point;
@@ -120,7 +126,8 @@ void ReverbTracer::bounce(Particle& particle)
         const float softened = std::max(distance, mean_free_path() / 16);
         const float share = 4 * (height / distance) / (softened * softened);
         const float air = left_by_air(mid_band, particle.arrival + distance);
-        returns_.push_back({particle.energy[mid_band] * share * air, particle.bounces == 2});
+        returns_.push_back(
+            {particle.energy[mid_band] * share * air, particle.bounces == 2, &particle});
         return_rays_.push_back({.origin = particle.point,
                                 .direction = way_back / distance,
                                 .max_distance = distance,
@@ -174,6 +181,7 @@ void ReverbTracer::gather(RayShooting& rays)
     rays.any(return_rays_, {blocked_.get(), return_rays_.size()});
     for (std::size_t i = 0; i < returns_.size(); ++i) {
         if (!blocked_[i]) {
+            returns_[i].from->unseen = 0;
             gathered_.energy += returns_[i].energy;
             gathered_.early += returns_[i].early ? returns_[i].energy : 0;
             gathered_.toward -= returns_[i].energy * return_rays_[i].direction;
@@ -185,7 +193,10 @@ void ReverbTracer::gather(RayShooting& rays)
 
 void ReverbTracer::record(float flown)
 {
-    const Energy total = total_energy();
+    Energy total = Energy::Zero();
+    for (const Particle& particle : particles_) {
+        total += particle.energy * (particle.unseen < bounces_to_leave ? 1 : share_elsewhere);
+    }
     const float seconds = flown / speed_of_sound;
     for (std::size_t band = 0; band < curves_.size(); ++band) {
         curves_[band].add(seconds, total[band] * left_by_air(band, flown));

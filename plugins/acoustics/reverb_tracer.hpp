@@ -35,11 +35,14 @@ private:
         /// Without air absorption, which is the same for all.
         Energy energy;
         int bounces;
+        /// How many of those, up to the last, the listener did not see.
+        int unseen = 0;
     };
     /// Energy at 1 kHz on its way back to the listener.
     struct Return {
         float energy;
         bool early;
+        Particle* from;
     };
     struct Gathered {
         float energy = 0;

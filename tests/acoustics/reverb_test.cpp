@@ -24,6 +24,14 @@ float eyring_seconds(const Vec3& size, float absorption, std::size_t band)
     return 60 / (343 * (db_per_metre + air_db_per_metre[band]));
 }
 
+TEST(Reverb, ADeadRoomStaysDeadWithItsDoorOpenToAHall)
+{
+    World world;
+    add_den_and_hall(world);
+    EXPECT_LT(reverb_at(world, {2, 1.5F, 5}).decay_s[1], 0.3F);
+    EXPECT_GT(reverb_at(world, {10, 1.5F, 5}).decay_s[1], 3);
+}
+
 TEST(Reverb, EachBandDecaysByItsOwnAbsorption)
 {
     const Bands absorption{0.03F, 0.1F, 0.25F};
