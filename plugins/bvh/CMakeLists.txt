@@ -25,3 +25,8 @@ set_source_files_properties(rays.cpp searches.cpp PROPERTIES
 # Left to itself, the compiler joins one ray's numbers into vectors by way of memory, which stalls.
 # No wide vector is passed to a function that is not inlined.
 set_source_files_properties(rays.cpp PROPERTIES COMPILE_OPTIONS "-fno-tree-slp-vectorize;-Wno-psabi")
+# With a sanitizer's checks inlined, each instruction set takes minutes to compile.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    set_property(SOURCE rays.cpp searches.cpp APPEND PROPERTY COMPILE_OPTIONS
+        -march=native -DHWY_COMPILE_ONLY_STATIC -fno-peel-loops)
+endif()
