@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -27,14 +28,14 @@ public:
     {
         if (heavy && jobs > 1 && threads_ != 1) {
             const auto each = [&](std::size_t index) {
-                const WithinJob within(this);
+                const WithinJob within(is_within_job_.local());
                 job(index);
             };
             const auto all = [&] { tbb::parallel_for(std::size_t{0}, jobs, each); };
             // Isolated, so that the writer never takes up a store's job while it waits for its own.
             // Not again within a job, or a thread that waits could help with none of the rest.
-            WithinJob::of == this ? all()
-                                  : arena_.execute([&] { tbb::this_task_arena::isolate(all); });
+            is_within_job_.local() ? all()
+                                   : arena_.execute([&] { tbb::this_task_arena::isolate(all); });
             return;
         }
         for (std::size_t i = 0; i < jobs; ++i) {
@@ -45,15 +46,14 @@ public:
 private:
     class WithinJob {
     public:
-        explicit WithinJob(const Workforce* owner) : outer_(std::exchange(of, owner)) {}
+        explicit WithinJob(bool& flag) : flag_(flag), outer_(std::exchange(flag, true)) {}
         WithinJob(const WithinJob&) = delete;
         WithinJob& operator=(const WithinJob&) = delete;
-        ~WithinJob() { of = outer_; }
-
-        static inline thread_local const Workforce* of = nullptr;
+        ~WithinJob() { flag_ = outer_; }
 
     private:
-        const Workforce* outer_;
+        bool& flag_;
+        bool outer_;
     };
 
 #ifdef __SANITIZE_THREAD__
@@ -64,6 +64,8 @@ private:
 #endif
 
     int threads_;
+    /// Not thread_local, which in a loaded library crashes LeakSanitizer.
+    tbb::enumerable_thread_specific<bool> is_within_job_{false};
     tbb::task_arena arena_;
 };
 
