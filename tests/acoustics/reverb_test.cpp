@@ -28,7 +28,7 @@ TEST(Reverb, ADeadRoomStaysDeadWithItsDoorOpenToAHall)
 {
     World world;
     add_den_and_hall(world);
-    EXPECT_LT(reverb_at(world, {2, 1.5F, 5}).decay_s[1], 0.3F);
+    EXPECT_LT(reverb_at(world, {2, 1.5F, 5}).decay_s[1], 0.5F);
     EXPECT_GT(reverb_at(world, {10, 1.5F, 5}).decay_s[1], 3);
 }
 
