@@ -10,14 +10,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(atrium_peer_rows OBJECT
-    rows/builds.cpp rows/contest.cpp rows/embree.cpp rows/frame.cpp rows/growth.cpp
-    rows/mesh_collision.cpp rows/moves.cpp rows/nearest.cpp rows/rays.cpp rows/results.cpp
+    rows/builds.cpp rows/contest.cpp rows/cores.cpp rows/embree.cpp rows/frame.cpp rows/growth.cpp
+    rows/handle.cpp rows/mesh_collision.cpp rows/moves.cpp rows/nearest.cpp rows/rays.cpp rows/results.cpp
     rows/swarm.cpp)
 # FCL's headers take longer to compile than all the rest.
 set_source_files_properties(rows/mesh_collision.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(atrium_peer_rows SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
 target_link_libraries(atrium_peer_rows PRIVATE
-    atrium_commands ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY} embree fcl fmt::fmt
+    atrium_bvh_routines atrium_commands ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY} embree fcl fmt::fmt
     nlohmann_json::nlohmann_json)
 
 add_executable(atrium-peers

@@ -20,8 +20,12 @@ int run(int argc, char** argv)
     CLI::Option_group& report = *app.add_option_group("In place of the table");
     report.require_option(0, 1);
     report.add_flag("--json", json, "Print it as JSON");
-    const auto* growth = report.add_flag("--growth")
-                             ->description("Time Atrium as triangles, objects and cores grow");
+    const auto* growth =
+        report.add_flag("--growth")->description("Time Atrium as triangles and objects grow");
+    const auto* cores =
+        report.add_flag("--cores")->description("Time Atrium on all cores, and on one");
+    const auto* handle =
+        report.add_flag("--handle")->description("Time a query's handle against a direct call");
     const auto* structures =
         report.add_flag("--structures")->description("Compare Atrium's structures with each other");
     const auto* rooms = report.add_flag("--rooms")->description("Time Atrium's rooms");
@@ -52,7 +56,11 @@ int run(int argc, char** argv)
         return app.exit(error) == 0 ? 0 : 2;
     }
     if (*growth) {
-        atrium::peers::time_growth(files, effort);
+        atrium::peers::time_growth(effort);
+    } else if (*cores) {
+        atrium::peers::time_cores(files, effort);
+    } else if (*handle) {
+        atrium::peers::time_handle(files, effort);
     } else if (*structures) {
         atrium::peers::compare_structures(files, effort);
     } else if (*rooms) {

@@ -37,8 +37,14 @@ struct Effort {
 [[nodiscard]] std::vector<Row> measure(std::span<const std::filesystem::path> files,
                                        const std::vector<std::string>& names, const Effort& effort);
 
-/// Prints how costs grow with triangles, objects and cores, and what the way to the tree costs.
-void time_growth(std::span<const std::filesystem::path> files, const Effort& effort);
+/// Prints how costs grow with triangles and objects.
+void time_growth(const Effort& effort);
+
+/// Prints how much faster builds and batches are on all cores than on one.
+void time_cores(std::span<const std::filesystem::path> files, const Effort& effort);
+
+/// Prints what a batch costs through a handle, against calling bvh's tree directly.
+void time_handle(std::span<const std::filesystem::path> files, const Effort& effort);
 
 /// Prints tables of Atrium's own structures against each other: on rays, and on objects that move.
 void compare_structures(std::span<const std::filesystem::path> files, const Effort& effort);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <atrium/store.hpp>
+#include <atrium/container.hpp>
 
 namespace atrium::cds {
 
@@ -16,7 +16,10 @@ public:
     void clear();
 
     /// Whether the work is likely to be worth waking other threads for.
-    [[nodiscard]] bool is_heavy() const { return entries_.size() + triangles_ >= 1000; }
+    [[nodiscard]] bool is_heavy() const
+    {
+        return entries_.size() + triangles_ >= Workers::worth_waking;
+    }
 
     [[nodiscard]] bool empty() const { return entries_.empty(); }
 

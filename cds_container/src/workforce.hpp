@@ -31,7 +31,9 @@ public:
                 const WithinJob within(is_within_job_.local());
                 job(index);
             };
-            const auto all = [&] { tbb::parallel_for(std::size_t{0}, jobs, each); };
+            const auto all = [&] {
+                tbb::parallel_for(std::size_t{0}, jobs, each, tbb::simple_partitioner());
+            };
             // Isolated, so that the writer never takes up a store's job while it waits for its own.
             // Not again within a job, or a thread that waits could help with none of the rest.
             is_within_job_.local() ? all()

@@ -1,23 +1,21 @@
 find_package(hwy 1.0 REQUIRED)
 
-atrium_add_plugin(bvh FOLDER structures
-    SOURCES
-        bvh.cpp
-        halving.cpp
-        mesh_tree.cpp
-        object_tree.cpp
-        rays.cpp
-        searches.cpp
-        triangle_pairs.cpp
-        wide_tree.cpp
-    LINK atrium::toolkit hwy::hwy)
+# Apart from the plugin, so that the benchmark can also call them with no container in between.
+add_library(atrium_bvh_routines STATIC rays.cpp searches.cpp)
+target_link_libraries(atrium_bvh_routines PUBLIC atrium::toolkit PRIVATE hwy::hwy)
 
-# Inner loops over the three axes, or a node's few sides, run several times as fast unrolled.
-target_compile_options(atrium_bvh PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
+atrium_add_plugin(bvh FOLDER structures
+    SOURCES bvh.cpp halving.cpp mesh_tree.cpp object_tree.cpp triangle_pairs.cpp wide_tree.cpp
+    LINK atrium_bvh_routines)
+
+# Loops over the three axes, or a node's few sides, keep their values in registers once unrolled.
+foreach(target atrium_bvh atrium_bvh_routines)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
+endforeach()
 
 # Highway includes these again for each instruction set. Vectors of no fixed size cannot be members
 # of a struct, and SSSE3 and AVX3_DL would add only to the time that this takes to compile.
-target_include_directories(atrium_bvh PRIVATE .)
+target_include_directories(atrium_bvh_routines PRIVATE . INTERFACE ..)
 set_source_files_properties(rays.cpp searches.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_DEFINITIONS

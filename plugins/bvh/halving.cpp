@@ -150,7 +150,7 @@ std::size_t partition(const Group& group, std::size_t leaf_size)
 
 } // namespace
 
-Group::Group(std::span<BuildItem> members) : items(members)
+Group::Group(std::span<BuildItem> members, int levels_above) : items(members), depth(levels_above)
 {
     PackedBox boxes;
     PackedBox places;
@@ -162,25 +162,27 @@ Group::Group(std::span<BuildItem> members) : items(members)
     keys = places;
 }
 
-std::optional<std::array<Group, 2>> halves_of(const Group& group, std::size_t leaf_size)
+std::array<std::span<BuildItem>, 2> halves_of(const Group& group, std::size_t leaf_size)
 {
-    const bool fits_a_leaf = group.items.size() <= leaf_size;
-    const float worthwhile = worthwhile_area * group.bounds.half_area();
-    if (fits_a_leaf) {
-        float area = 0;
-        for (const BuildItem& item : group.items) {
-            area += item.box().half_area();
-        }
-        if (group.items.size() == 1 || area >= worthwhile) {
-            return {};
-        }
-    }
     const std::size_t lower = partition(group, leaf_size);
-    std::array halves{Group(group.items.first(lower)), Group(group.items.subspan(lower))};
-    if (fits_a_leaf && halves[0].bounds.half_area() + halves[1].bounds.half_area() >= worthwhile) {
+    return {group.items.first(lower), group.items.subspan(lower)};
+}
+
+std::optional<std::array<Group, 2>> halves_of_leaf(const Group& group, std::size_t leaf_size)
+{
+    const float worthwhile = worthwhile_area * group.bounds.half_area();
+    float area = 0;
+    for (const BuildItem& item : group.items) {
+        area += item.box().half_area();
+    }
+    if (group.items.size() == 1 || area >= worthwhile) {
         return {};
     }
-    halves[0].depth = halves[1].depth = group.depth + 1;
+    const auto [lower, upper] = halves_of(group, leaf_size);
+    const std::array halves{Group(lower, group.depth + 1), Group(upper, group.depth + 1)};
+    if (halves[0].bounds.half_area() + halves[1].bounds.half_area() >= worthwhile) {
+        return {};
+    }
     return halves;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 
@@ -34,19 +35,22 @@ private:
 
 /// Items that lie side by side in their array.
 struct Group {
-    explicit Group(std::span<BuildItem> members);
+    Group(std::span<BuildItem> members, int levels_above);
 
     PackedBox bounds;
     /// Of the places by which its items are sorted.
     PackedBox keys;
     std::span<BuildItem> items;
-    int depth = 0;
+    int depth;
 };
 
-/// Reorders a group and splits it in two, by the surface area heuristic, in which a leaf of up to
-/// `leaf_size` items costs the same however full it is. One that fits a leaf and fills its box
-/// stays.
-[[nodiscard]] std::optional<std::array<Group, 2>> halves_of(const Group& group,
+/// Reorders a group of two or more and splits it in two, by the surface area heuristic, in which a
+/// leaf of up to `leaf_size` items costs the same however full it is.
+[[nodiscard]] std::array<std::span<BuildItem>, 2> halves_of(const Group& group,
                                                             std::size_t leaf_size);
+
+/// The same for a group that fits a leaf. One that fills its box stays whole.
+[[nodiscard]] std::optional<std::array<Group, 2>> halves_of_leaf(const Group& group,
+                                                                 std::size_t leaf_size);
 
 } // namespace atrium::bvh

@@ -103,21 +103,17 @@ MeshTree::MeshTree(const MeshPart& part, const MeshTree* earlier, Workers& worke
 void MeshTree::build(const MeshPart& part, Workers& workers)
 {
     std::vector<BuildItem> items = pair_triangles(part, workers);
-    WideTree tree = wide_tree(items, Leaf::pairs, &workers);
-    nodes = std::move(tree.nodes);
-    leaves = large_array<Leaf>(tree.leaves.size());
-    toolkit::share_slices(
-        workers, leaves.size(), leaves_a_job, [&](std::size_t first, std::size_t end) {
-            for (std::size_t index = first; index < end; ++index) {
-                Leaf& leaf = leaves[index];
-                leaf.triangles.fill(no_triangle);
-                for (std::size_t lane = 0; const BuildItem& item : tree.leaves[index]) {
-                    leaf.triangles[lane] = item.first();
-                    leaf.triangles[lane++ + Leaf::pairs] = item.second();
-                }
-                fill_corners(leaf, part);
-            }
-        });
+    const auto expect = [&](std::size_t count) { leaves = large_array<Leaf>(count); };
+    const auto take = [&](std::uint32_t index, std::span<const BuildItem> pairs) {
+        Leaf& leaf = leaves[index];
+        leaf.triangles.fill(no_triangle);
+        for (std::size_t lane = 0; const BuildItem& item : pairs) {
+            leaf.triangles[lane] = item.first();
+            leaf.triangles[lane++ + Leaf::pairs] = item.second();
+        }
+        fill_corners(leaf, part);
+    };
+    nodes = wide_tree(items, Leaf::pairs, &workers, {expect, take});
     built_cost_ = cost_of(nodes);
 }
 

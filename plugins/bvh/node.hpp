@@ -36,7 +36,11 @@ inline constexpr std::uint32_t index_limit = 1U << 27U;
 
 /// The boxes of its children, laid out to be tested at once. An empty place's box is inside out.
 struct alignas(sizeof(Row)) Node {
-    Node()
+    /// Leaves its memory untouched, for the thread that will fill it.
+    struct Unset {};
+    explicit Node(Unset /*tag*/) {}
+
+    Node() : children{}
     {
         for (std::size_t side = 0; side < planes.size(); ++side) {
             planes[side].fill(side % 2 == 0 ? infinity : -infinity);
@@ -75,7 +79,7 @@ struct alignas(sizeof(Row)) Node {
     }
 
     Planes planes;
-    std::array<std::uint32_t, width> children{};
+    std::array<std::uint32_t, width> children;
 };
 
 /// Has the cache fetch all of a node or a leaf.

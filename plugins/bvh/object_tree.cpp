@@ -66,6 +66,12 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     bool usable = nodes_.size() > 0;
     for (std::size_t i = 0; i < changes.size() && usable; ++i) {
         toolkit::look_ahead(changes, i);
+        // A filing is found through its object, so it is fetched once that has come.
+        if (const std::uint32_t soon =
+                toolkit::slot_of(changes[std::min(i + 6, changes.size() - 1)]);
+            soon < leaves_.size()) {
+            prefetch(leaves_[soon]);
+        }
         usable = apply(changes[i], changes.size() < built_count_ / 8);
     }
     refit();

@@ -9,7 +9,7 @@ namespace atrium::bvh {
 namespace {
 
 /// Partners are sought within a run of triangles, which is one job.
-constexpr std::size_t shortest_run = 2048;
+constexpr std::size_t shortest_run = 512;
 constexpr std::size_t longest_run = 16384;
 
 /// Pairs the triangles of one run as they come, each with the first that waits for it.
@@ -101,7 +101,7 @@ private:
 std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers)
 {
     auto items = large_array<BuildItem>(part.triangles.size());
-    const std::size_t run_length = std::clamp(items.size() / 4 + 1, shortest_run, longest_run);
+    const std::size_t run_length = std::clamp(items.size() / 8 + 1, shortest_run, longest_run);
     std::vector<std::span<BuildItem>> runs((items.size() + run_length - 1) / run_length);
     workers.share(runs.size(), [&](std::size_t run) {
         const std::size_t first = run * run_length;

@@ -1,8 +1,8 @@
 #include "wide_tree.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <forward_list>
+#include <memory_resource>
 
 #include "large_pages.hpp"
 
@@ -99,19 +99,12 @@ public:
     {
         plan.bounds = group.bounds;
         plan.items = group.items;
-        if (const auto halves = halves_of(group, leaf_size_)) {
-            std::array<Plan, 2>& plans = plans_.emplace_back();
-            plan.halves = plans.data();
-            if (workers_ != nullptr &&
-                std::min((*halves)[0].items.size(), (*halves)[1].items.size()) >= least_for_a_job) {
-                Planner& helper = helpers_.emplace_front(leaf_size_, workers_);
-                workers_->share(2, [&](std::size_t i) {
-                    (i == 0 ? *this : helper).plan((*halves)[i], plans[i]);
-                });
-            } else {
-                this->plan((*halves)[0], plans[0]);
-                this->plan((*halves)[1], plans[1]);
-            }
+        if (group.items.size() > leaf_size_) {
+            plan_halves(group, split(plan));
+        } else if (const auto halves = halves_of_leaf(group, leaf_size_)) {
+            Plan* const plans = split(plan);
+            this->plan((*halves)[0], plans[0]);
+            this->plan((*halves)[1], plans[1]);
         }
         plan.make(leaf_size_);
         if (!plan.is_leaf) {
@@ -125,10 +118,40 @@ public:
     }
 
 private:
+    Plan* split(Plan& plan)
+    {
+        auto& plans =
+            *std::pmr::polymorphic_allocator<>(&memory_).new_object<std::array<Plan, 2>>();
+        plan.halves = plans.data();
+        return plans.data();
+    }
+
+    void plan_halves(const Group& group, Plan* plans)
+    {
+        const auto halves = halves_of(group, leaf_size_);
+        const auto plan_half = [&](Planner& planner, std::size_t i) {
+            planner.plan(Group(halves[i], group.depth + 1), plans[i]);
+        };
+        if (workers_ != nullptr &&
+            std::min(halves[0].size(), halves[1].size()) >= least_for_a_job) {
+            Planner& helper = helpers_.emplace_front(leaf_size_, workers_);
+            workers_->share(2, [&](std::size_t i) { plan_half(i == 0 ? *this : helper, i); });
+        } else {
+            plan_half(*this, 0);
+            plan_half(*this, 1);
+        }
+    }
+
     std::size_t leaf_size_;
     Workers* workers_;
-    std::deque<std::array<Plan, 2>> plans_;
+    /// Holds its plans, which need no destructor.
+    std::pmr::monotonic_buffer_resource memory_{least_for_a_job * sizeof(Plan)};
     std::forward_list<Planner> helpers_;
+};
+
+struct WideTree {
+    std::vector<Node> nodes;
+    const LeafSink& leaves;
 };
 
 /// A plan, and where its node and its first leaf go. What lies below it follows those.
@@ -147,7 +170,7 @@ void add_node(Site site, WideTree& tree, FunctionRef<void(const Site&)> add_chil
         const Plan& child = *children.plans[i];
         coarseness[i] = child.bounds.half_area() / static_cast<float>(child.items.size());
     }
-    Node& node = tree.nodes[site.node++];
+    Node& node = tree.nodes[site.node++] = Node();
     for (std::size_t i = 0; i < children.count; ++i) {
         // A ray that wants any hit takes the last place first, so there go the largest faces.
         std::size_t place = 0;
@@ -159,7 +182,7 @@ void add_node(Site site, WideTree& tree, FunctionRef<void(const Site&)> add_chil
         node.set_box(place, child.bounds.unpacked());
         node.children[place] = child.is_leaf ? leaf_bit | site.leaf : site.node;
         if (child.is_leaf) {
-            tree.leaves[site.leaf] = child.items;
+            tree.leaves.take(site.leaf, child.items);
         } else {
             add_child(site);
             site.node += child.node_count;
@@ -178,37 +201,47 @@ void add_nodes(const Site& site, WideTree& tree, std::uint32_t most, std::vector
 
 } // namespace
 
-WideTree wide_tree(std::span<BuildItem> items, std::size_t leaf_size, Workers* workers)
+std::vector<Node> wide_tree(std::span<BuildItem> items, std::size_t leaf_size, Workers* workers,
+                            const LeafSink& leaves)
 {
     if (items.empty()) {
-        return {{Node()}, {}};
+        return {Node()};
     }
     const bool is_shared = workers != nullptr && workers->count() > 1;
     Planner planner(leaf_size, is_shared ? workers : nullptr);
     Plan root;
-    planner.plan(Group(items), root);
-    WideTree tree{large_array<Node>(root.node_count),
-                  large_array<std::span<const BuildItem>>(root.leaf_count)};
+    planner.plan(Group(items, 0), root);
+    leaves.expect(root.leaf_count);
+    WideTree tree{{}, leaves};
+    reserve_large(tree.nodes, root.node_count);
+    while (tree.nodes.size() < root.node_count) {
+        tree.nodes.emplace_back(Node::Unset());
+    }
     std::vector<Site> left;
-    add_nodes({&root, 0, 0}, tree, is_shared && root.node_count > 64 ? root.node_count / 16 : 0,
+    add_nodes({&root, 0, 0}, tree, is_shared && root.node_count > 64 ? root.node_count / 8 : 0,
               left);
     if (is_shared) {
         workers->share(left.size(), [&](std::size_t i) { add_nodes(left[i], tree, 0, left); });
     }
-    return tree;
+    return std::move(tree.nodes);
 }
 
 std::vector<Node> portal_tree(std::span<BuildItem> items, Workers* workers)
 {
-    WideTree tree = wide_tree(items, 1, workers);
-    for (Node& node : tree.nodes) {
+    std::vector<std::uint32_t> firsts;
+    std::vector<Node> nodes = wide_tree(items, 1, workers,
+                                        {[&](std::size_t count) { firsts.resize(count); },
+                                         [&](std::uint32_t index, std::span<const BuildItem> leaf) {
+                                             firsts[index] = leaf.front().first();
+                                         }});
+    for (Node& node : nodes) {
         for (std::uint32_t& child : node.children) {
             if (is_leaf(child)) {
-                child = portal_bits | tree.leaves[index_of(child)].front().first();
+                child = portal_bits | firsts[index_of(child)];
             }
         }
     }
-    return std::move(tree.nodes);
+    return nodes;
 }
 
 } // namespace atrium::bvh

@@ -9,17 +9,18 @@
 
 namespace atrium::bvh {
 
-/// A parent comes before its children, and there is always a root.
-struct WideTree {
-    std::vector<Node> nodes;
-    /// By the index that their parents have for them.
-    std::vector<std::span<const BuildItem>> leaves;
+/// Takes a tree's leaves: first their count, and then each with the index that its parent has for
+/// it, on any thread.
+struct LeafSink {
+    FunctionRef<void(std::size_t count)> expect;
+    FunctionRef<void(std::uint32_t index, std::span<const BuildItem>)> take;
 };
 
-/// Reorders the items. `leaf_size` is a power of two. The tree is the same on any number of
-/// threads. `workers` may be null.
-[[nodiscard]] WideTree wide_tree(std::span<BuildItem> items, std::size_t leaf_size,
-                                 Workers* workers);
+/// A parent comes before its children, and there is always a root. It reorders the items.
+/// `leaf_size` is a power of two. The tree is the same on any number of threads. `workers` may be
+/// null.
+[[nodiscard]] std::vector<Node> wide_tree(std::span<BuildItem> items, std::size_t leaf_size,
+                                          Workers* workers, const LeafSink& leaves);
 
 /// A tree whose leaves are portals, each to one item's first number.
 [[nodiscard]] std::vector<Node> portal_tree(std::span<BuildItem> items, Workers* workers);

@@ -1,5 +1,3 @@
-#include <thread>
-
 #include <fmt/format.h>
 
 #include "../report.hpp"
@@ -75,62 +73,12 @@ void grow_objects(const Effort& effort)
     }
 }
 
-void use_all_cores(const Scene& scene, const Effort& effort)
-{
-    const std::vector<Ray> rays = random_rays(scene.mesh.bounds(), effort.rays);
-    std::array<std::vector<Hit>, 2> hits;
-    std::array<std::vector<double>, 2> builds;
-    std::array<std::vector<double>, 2> batches;
-    for (std::size_t round = 0; round < effort.rounds; ++round) {
-        for (const int threads : {0, 1}) {
-            World world(config_with_threads(threads));
-            auto shooting = world.query<RayShooting>();
-            world.add({.mesh = scene.mesh});
-            builds[threads].push_back(seconds_for([&] { world.build(); }));
-            hits[threads].resize(rays.size());
-            batches[threads].push_back(seconds_for([&] { shooting.closest(rays, hits[threads]); }));
-        }
-    }
-    if (!std::ranges::equal(hits[0], hits[1], {}, &Hit::distance, &Hit::distance)) {
-        throw Error(scene.name + ": answers differ with the number of threads");
-    }
-    fmt::print("  {:<32}{:>10.2f}{:>10.2f}\n", scene.name, median(builds[1]) / median(builds[0]),
-               median(batches[1]) / median(batches[0]));
-}
-
-/// An empty batch pays for the handle, the snapshot and the virtual call, and for nothing else.
-void weigh_the_call(const Scene& scene, const Effort& effort)
-{
-    World world(config_with_threads(1));
-    seconds_to_build(world, *scene.mesh.parts().front());
-    auto shooting = world.query<RayShooting>();
-    constexpr int calls = 1'000'000;
-    const double call = seconds_for([&] {
-                            for (int i = 0; i < calls; ++i) {
-                                shooting.closest(std::span<const Ray>(), std::span<Hit>());
-                            }
-                        }) /
-                        calls;
-    fmt::print("\nThe way from a handle to the tree, on {}\n", scene.name);
-    print_figure("ns a call", call * 1e9, 1);
-    print_figure("per cent of a batch of 64 rays",
-                 100 * call / (64 * seconds_a_ray(world, scene.mesh.bounds(), effort)), 2);
-}
-
 } // namespace
 
-void time_growth(std::span<const std::filesystem::path> files, const Effort& effort)
+void time_growth(const Effort& effort)
 {
     grow_triangles(effort);
     grow_objects(effort);
-    fmt::print("\n{:<34}{:>10}{:>10}\n",
-               fmt::format("Rate on {} cores, against one", std::thread::hardware_concurrency()),
-               "build", "batch");
-    const std::vector<Scene> scenes = load_scenes(files);
-    for (const Scene& scene : scenes) {
-        use_all_cores(scene, effort);
-    }
-    weigh_the_call(scenes.front(), effort);
 }
 
 } // namespace atrium::peers

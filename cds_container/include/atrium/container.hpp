@@ -80,6 +80,9 @@ struct StructureReport {
 /// it, and it may outlive its world.
 class Workers {
 public:
+    /// Fewer triangles or edits than this are dealt with before another thread has woken.
+    static constexpr std::size_t worth_waking = 1000;
+
     /// Counting the caller's.
     [[nodiscard]] virtual int count() const = 0;
     /// Does jobs 0 to `jobs` - 1, and throws what one of them threw. Waking a thread takes tens of

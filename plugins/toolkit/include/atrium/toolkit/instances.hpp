@@ -198,8 +198,7 @@ private:
         for (const Order& order : orders_) {
             triangles += order.part->mesh->triangles.size();
         }
-        // Fewer are done before another thread has woken.
-        if (triangles >= 1000) {
+        if (triangles >= Workers::worth_waking) {
             workers_->share(orders_.size(), [&](std::size_t i) { make_tree(orders_[i]); });
         } else {
             std::ranges::for_each(orders_, [&](const Order& order) { make_tree(order); });
