@@ -80,12 +80,12 @@ public:
         return parts_->reverbs.followed(most);
     }
 
-    Reverb reverb(const Endpoint& listener) override
+    Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) override
     {
         toolkit::require_in_range(listener.position, "the listener's position");
         const Endpoint ear = parts_->hearing.listener_in_air(listener);
         parts_->surroundings.centre_on(ear, {});
-        return parts_->reverbs.trace(ear, parts_->surroundings.listeners_room());
+        return parts_->reverbs.trace(ear, parts_->surroundings.listeners_room(), rays);
     }
 
 private:

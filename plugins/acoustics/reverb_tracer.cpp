@@ -34,9 +34,13 @@ ReverbTracer::ReverbTracer(std::size_t particle_count)
 {
 }
 
-Reverb ReverbTracer::trace(RayShooting& rays, const Endpoint& listener)
+Reverb ReverbTracer::trace(RayShooting& rays, const Endpoint& listener, std::vector<ReverbRay>* log)
 {
     listener_ = listener;
+    log_ = log;
+    if (log != nullptr) {
+        log->clear();
+    }
     launch(rays);
     if (flights_ == 0) {
         return {};
@@ -153,6 +157,9 @@ void ReverbTracer::fly(RayShooting& rays)
     }
     hits_.resize(flight_rays_.size());
     rays.closest(flight_rays_, hits_);
+    if (log_ != nullptr) {
+        log_flights();
+    }
 
     const Frame& frame = rays.frame();
     for (std::size_t i = 0; i < hits_.size(); ++i) {
@@ -173,6 +180,19 @@ void ReverbTracer::fly(RayShooting& rays)
         particle.arrival += metres;
         flight_metres_ += metres;
         ++flights_;
+    }
+}
+
+void ReverbTracer::log_flights() const
+{
+    for (std::size_t i = 0; i < hits_.size(); ++i) {
+        const Particle& particle = *flying_[i];
+        const float left = particle.energy[mid_band] * static_cast<float>(particles_.size());
+        log_->push_back({.from = particle.point,
+                         .to = hits_[i] ? hits_[i].point : particle.point + particle.direction,
+                         .escapes = !hits_[i],
+                         .bounces = particle.bounces,
+                         .loss_db = std::clamp(-10 * std::log10(left), 0.0F, silence_db)});
     }
 }
 

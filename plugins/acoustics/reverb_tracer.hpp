@@ -20,8 +20,9 @@ class ReverbTracer {
 public:
     explicit ReverbTracer(std::size_t particle_count);
 
-    /// The listener must be in the air.
-    [[nodiscard]] Reverb trace(RayShooting& rays, const Endpoint& listener);
+    /// The listener must be in the air. `log`, unless null, is set to every flight.
+    [[nodiscard]] Reverb trace(RayShooting& rays, const Endpoint& listener,
+                               std::vector<ReverbRay>* log);
 
 private:
     struct Particle {
@@ -59,6 +60,7 @@ private:
     void advance_to(RayShooting& rays, float flown);
     void bounce(Particle& particle);
     void fly(RayShooting& rays);
+    void log_flights() const;
     void gather(RayShooting& rays);
     void record(float flown);
     void resample_if_uneven();
@@ -70,6 +72,7 @@ private:
     [[nodiscard]] float uniform();
 
     Endpoint listener_;
+    std::vector<ReverbRay>* log_ = nullptr;
     std::mt19937 random_;
     std::vector<Particle> particles_;
     std::array<DecayCurve, 3> curves_;

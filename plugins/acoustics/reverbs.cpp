@@ -37,9 +37,9 @@ void apply_override(const ReverbOverride& wanted, Reverb& reverb)
 
 } // namespace
 
-Reverb Reverbs::trace(const Endpoint& place, RegionId room)
+Reverb Reverbs::trace(const Endpoint& place, RegionId room, std::vector<ReverbRay>* rays)
 {
-    Reverb reverb = tracer_.trace(geometry_.rays, place);
+    Reverb reverb = tracer_.trace(geometry_.rays, place, rays);
     reverb.echo = find_echo(geometry_.rays, place);
     for (float& seconds : reverb.decay_s) {
         seconds *= decay_scale_;

@@ -17,7 +17,8 @@ public:
     }
 
     /// `place` is in the air of `room`.
-    [[nodiscard]] Reverb trace(const Endpoint& place, RegionId room);
+    [[nodiscard]] Reverb trace(const Endpoint& place, RegionId room,
+                               std::vector<ReverbRay>* rays = nullptr);
 
     /// Notes where the listener and the sources are, `dt` after the last call.
     void note(const Endpoint& listener, std::span<const FollowedSource> sources,

@@ -198,6 +198,11 @@ public:
 
     [[nodiscard]] Reverb reverb() const override { return stage_.reverb(); }
 
+    void set_bypass(bool bypass) override
+    {
+        stage_.edit([&](Script& script) { script.bypass = bypass; });
+    }
+
 private:
     void open(std::optional<int> loopback_rate)
     {

@@ -45,7 +45,10 @@ void FieldSimulation::report(const Script& script, std::span<const Propagation> 
         const Playing& field = playing_[slot];
         Finding& finding = findings.sources[slot];
         finding.generation = field.generation;
-        for (const Emitter& emitter : field.emitters) {
+        for (Emitter emitter : field.emitters) {
+            if (script.bypass) {
+                emitter.loss_db = {};
+            }
             finding.emitters.push_back({static_cast<std::size_t>(emitter.bin), emitter.anchor,
                                         emitter.level_db, emitter.heard(field.listener, *next++)});
             finding.emitters.back().heard.paths = {};

@@ -1,6 +1,19 @@
 #include "simulation.hpp"
 
 namespace atrium::audio {
+namespace {
+
+Propagation in_free_field(const Vec3& source, const Vec3& listener)
+{
+    const Vec3 way = source - listener;
+    const Vec3 direction = way.isZero(0) ? Propagation().direction : Vec3(way.stableNormalized());
+    return {.direction = direction,
+            .departure = -direction,
+            .length = way.norm(),
+            .send_loss_db = {silence_db, silence_db, silence_db}};
+}
+
+} // namespace
 
 void Simulation::step(double dt)
 {
@@ -20,6 +33,10 @@ void Simulation::step(double dt)
     fields_.list(script_, dt, followed_);
     heard_.resize(followed_.size());
     acoustics_.follow(followed_, script_.listener, static_cast<float>(dt), heard_);
+    // Sources are followed all the same, so that the way back needs no search.
+    for (std::size_t i = 0; script_.bypass && i < heard_.size(); ++i) {
+        heard_[i] = in_free_field(followed_[i].place.position, script_.listener.position);
+    }
 
     findings_.sources.assign(script_.cues.size(), {});
     for (std::size_t i = 0; i < points; ++i) {
@@ -28,7 +45,7 @@ void Simulation::step(double dt)
         findings_.sources[slot] = {script_.cues[slot].generation, heard_[i]};
     }
     fields_.report(script_, std::span(heard_).subspan(points), findings_);
-    const auto reverbs = acoustics_.followed_reverbs(reverbs_);
+    const auto reverbs = acoustics_.followed_reverbs(script_.bypass ? 0 : reverbs_);
     findings_.reverbs.assign(reverbs.begin(), reverbs.end());
     stage_.publish(findings_);
 }

@@ -15,6 +15,7 @@ struct Script {
     Endpoint listener;
     /// Its rows are the listener's right, up and back.
     Eigen::Matrix3f to_listener = Eigen::Matrix3f::Identity();
+    bool bypass = false;
 };
 
 /// See Emitter.

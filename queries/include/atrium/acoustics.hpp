@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include <atrium/air_path.hpp>
 #include <atrium/material.hpp>
@@ -97,6 +98,17 @@ struct Reverb {
     Echo echo{};
 };
 
+/// One flight of one of the particles by which a reverb is measured.
+struct ReverbRay {
+    Vec3 from = Vec3::Zero();
+    /// Where it bounces. If it `escapes`, a metre along its way.
+    Vec3 to = Vec3::Zero();
+    bool escapes = false;
+    /// How many bounces came before it, and what they have taken at 1 kHz.
+    int bounces = 0;
+    float loss_db = 0;
+};
+
 /// The reverb of one room, as it reaches the listener.
 struct RoomReverb {
     RegionId room = no_region;
@@ -148,7 +160,7 @@ public:
         virtual void follow(std::span<const FollowedSource> sources, const Endpoint& listener,
                             float dt, std::span<Propagation> heard) = 0;
         virtual std::span<const RoomReverb> followed_reverbs(std::size_t most) = 0;
-        virtual Reverb reverb(const Endpoint& listener) = 0;
+        virtual Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) = 0;
     };
 
     /// Writes how sources[i] is heard to heard[i]. It searches until it knows, which
@@ -184,10 +196,11 @@ public:
         return current<Interface>().followed_reverbs(most);
     }
 
-    /// The settled reverb at any place. It takes milliseconds.
-    [[nodiscard]] Reverb reverb(const Endpoint& listener)
+    /// The settled reverb at any place. It takes milliseconds. `rays`, if given, is set to the
+    /// flights that measured it, for drawing.
+    [[nodiscard]] Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays = nullptr)
     {
-        return current<Interface>().reverb(listener);
+        return current<Interface>().reverb(listener, rays);
     }
 };
 

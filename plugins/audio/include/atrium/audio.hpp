@@ -145,6 +145,9 @@ public:
     /// As of the mixer's last step, before smoothing. Dry if the `reverb` setting is off.
     [[nodiscard]] virtual Reverb reverb() const = 0;
 
+    /// While this is on, sounds are heard as if there were no geometry, for comparison.
+    virtual void set_bypass(bool bypass) = 0;
+
 protected:
     ~Audio() = default;
 };
