@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "yaml.hpp"
+#include <scene/yaml.hpp>
 
 namespace atrium::bench {
 namespace {
@@ -51,7 +51,7 @@ std::string tuned_config(Value config, const Inventory& inventory, const Choice&
         queries.set(query, structure);
     }
     container.set("queries", std::move(queries));
-    return "# The bindings were chosen by `atrium tune`.\n" + to_yaml(config);
+    return "# The bindings were chosen by `atrium tune`.\n" + scene::to_yaml(config);
 }
 
 } // namespace atrium::bench

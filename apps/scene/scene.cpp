@@ -14,29 +14,12 @@
 namespace atrium::scene {
 namespace {
 
-/// The built-in material of this name, or else the defaults.
-Material starting_material(const World& world, const std::string& name)
+/// The defaults, if there is none of this name.
+Material material_named(const Frame& frame, const std::string& name)
 {
-    try {
-        return world.snapshot().frame().resource<Material>(world.material_id(name));
-    } catch (const Error&) {
-        return {};
-    }
-}
-
-void define_material(World& world, const Value& entry)
-{
-    Fields fields(entry);
-    Material material = starting_material(world, entry.key());
-    material.absorption = read_bands(fields.optional("absorption"), material.absorption, {0, 1});
-    material.scattering = fields.number("scattering", material.scattering, {0, 1});
-    material.loss_db = read_bands(fields.optional("loss_db"), material.loss_db, {.min = 0});
-    material.thickness = fields.number("thickness", material.thickness, {.min = 0});
-    if (const Value* falloff = fields.optional("falloff")) {
-        material.falloff = static_cast<Falloff>(falloff->choice({"mass_law", "linear"}));
-    }
-    fields.reject_unknown();
-    blame(entry, [&] { world.define(entry.key(), material); });
+    const auto names = frame.resource_names(material_resource);
+    const auto found = std::ranges::find(names, lower_case(name), lower_case);
+    return found != names.end() ? frame.resource<Material>(found - names.begin()) : Material();
 }
 
 void define_reverb(World& world, const Value& entry, std::set<std::string>& names)
@@ -84,6 +67,7 @@ public:
         const Value& reverbs = section("reverbs");
         const Value& sources = section("sources");
         const Value& painted = section("fields");
+        const Value& edits = section("edits");
         scene_.bake = section("bake");
         const Value& listener = section("listener");
         const Value& timeline = section("timeline");
@@ -95,11 +79,7 @@ public:
         read_materials(materials);
         for (const Value& entry : objects.items()) {
             Fields object(entry);
-            const Edit edit = edits_.read_object(object);
-            blame(entry, [&] { apply_edit(world_, edit); });
-            if (rehearsal_) {
-                apply_edit(*rehearsal_, edit);
-            }
+            apply(entry, edits_.read_object(object));
         }
         std::set<std::string> reverb_names;
         for (const Value& entry : reverbs.items()) {
@@ -107,6 +87,7 @@ public:
         }
         read_sources(sources);
         read_fields(painted);
+        read_edits(edits);
         if (!listener.is_null()) {
             scene_.listener = Walk(listener);
         }
@@ -115,12 +96,35 @@ public:
     }
 
 private:
+    void apply(const Value& entry, const Edit& edit)
+    {
+        blame(entry, [&] { apply_edit(world_, edit); });
+        if (rehearsal_) {
+            apply_edit(*rehearsal_, edit);
+        }
+    }
+
+    void read_edits(const Value& edits)
+    {
+        for (const Value& entry : edits.items()) {
+            Fields fields(entry);
+            const Edit edit = edits_.read(fields);
+            if (!std::holds_alternative<AlterObject>(edit) &&
+                !std::holds_alternative<PaintField>(edit)) {
+                entry.fail("`edits` takes `paint` and importers' edits such as `set_voxel`; write "
+                           "other changes in `objects`, or in the `timeline`");
+            }
+            apply(entry, edit);
+        }
+    }
+
     void read_materials(const Value& materials)
     {
+        const Snapshot built_in = world_.snapshot();
         for (const Value& entry : materials.entries()) {
-            define_material(world_, entry);
+            define_material(world_, entry, built_in.frame());
             if (rehearsal_) {
-                define_material(*rehearsal_, entry);
+                define_material(*rehearsal_, entry, built_in.frame());
             }
         }
     }
@@ -211,6 +215,21 @@ private:
 };
 
 } // namespace
+
+void define_material(World& world, const Value& entry, const Frame& built_in)
+{
+    Fields fields(entry);
+    Material material = material_named(built_in, entry.key());
+    material.absorption = read_bands(fields.optional("absorption"), material.absorption, {0, 1});
+    material.scattering = fields.number("scattering", material.scattering, {0, 1});
+    material.loss_db = read_bands(fields.optional("loss_db"), material.loss_db, {.min = 0});
+    material.thickness = fields.number("thickness", material.thickness, {.min = 0});
+    if (const Value* falloff = fields.optional("falloff")) {
+        material.falloff = static_cast<Falloff>(falloff->choice({"mass_law", "linear"}));
+    }
+    fields.reject_unknown();
+    blame(entry, [&] { world.define(entry.key(), material); });
+}
 
 Scene read_scene(const Value& document, World& world, EditReader& edits, const Value& config)
 {

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <scene/scene.hpp>
+#include <scene/entries.hpp>
 
 namespace atrium::scene {
 
 /// The keys that a source and a field share.
 [[nodiscard]] Source read_playing(Fields& fields);
 void require_sound_file(const Source& source);
-
-/// An entry of a scene's `sources`.
-[[nodiscard]] Source read_source(const Value& entry, World& world);
 
 /// What a timeline's `update` does to Scene::sources[index].
 [[nodiscard]] UpdateSource read_source_update(Fields& fields, std::size_t index);

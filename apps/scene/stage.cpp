@@ -5,15 +5,12 @@
 #include "blame.hpp"
 
 namespace atrium::scene {
-namespace {
 
 bool is_scene_file(const std::filesystem::path& file)
 {
     const std::string extension = extension_of(file);
     return extension.empty() || extension == ".yaml" || extension == ".yml" || extension == ".json";
 }
-
-} // namespace
 
 Stage::Stage(const Value& config, const std::filesystem::path& file,
              std::function<void(const Warning&)> warn, Bake bake)
@@ -24,6 +21,19 @@ Stage::Stage(const Value& config, const std::filesystem::path& file,
     } else if (!file.empty()) {
         scene_ = read_scene(Value::load(file), world_, edits_, config);
     }
+    build(bake);
+}
+
+Stage::Stage(const Value& config, Document document, std::function<void(const Warning&)> warn,
+             Bake bake)
+    : world_(config), warnings_(world_.subscribe<Warning>(std::move(warn))), edits_(world_),
+      scene_(read_scene(document.content, world_, edits_, config))
+{
+    build(bake);
+}
+
+void Stage::build(Bake bake)
+{
     apply_edit(world_, EndFrame{});
     scene_.listener.put_on_the_ground(world_);
     if (bake == Bake::use && !scene_.bake.is_null()) {

@@ -111,12 +111,12 @@ plugins:
     none: null
   cds_container:
     structures:
-      "my tree":
+      my tree:
         plugin: octree
         cell_size: 0.5
       bvh: {}
     queries:
-      all: "my tree"
+      all: my tree
       Rays: bvh
 )");
 }
