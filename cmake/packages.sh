@@ -6,8 +6,10 @@ build_packages=(
     libboost-dev libeigen3-dev libyaml-cpp-dev libhwy-dev libtbb-dev
     libassimp-dev libopenal-dev libsndfile1-dev libstb-dev libzstd-dev zlib1g-dev
     libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev librsvg2-dev fonts-dejavu-core
+    libsdl2-dev libimgui-dev libfontconfig-dev
     libgmock-dev libgtest-dev librapidcheck-dev
 )
+test_packages=(xvfb xdotool)
 peer_packages=(libembree-dev libbullet-dev libfcl-dev)
 
 # install_packages NAME...

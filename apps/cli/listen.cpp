@@ -5,13 +5,10 @@
 #include <chrono>
 #include <cmath>
 #include <csignal>
-#include <cstdlib>
 #include <thread>
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "progress.hpp"
+#include "sound_card.hpp"
 #include "trace_file.hpp"
 #include "wav_file.hpp"
 
@@ -37,42 +34,6 @@ private:
 
     void (*previous_)(int);
 };
-
-/// While one lives, nothing reaches standard error.
-class Hush {
-public:
-    Hush()
-    {
-        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-        dup2(nowhere, STDERR_FILENO);
-        close(nowhere);
-    }
-    ~Hush()
-    {
-        dup2(kept_, STDERR_FILENO);
-        close(kept_);
-    }
-    Hush(const Hush&) = delete;
-    Hush& operator=(const Hush&) = delete;
-
-private:
-    int kept_ = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-};
-
-void open_sound_card(Audio& audio)
-{
-    // ALSA and OpenAL print a screenful about each device that they fail to open.
-    std::optional<Hush> hush;
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment.
-    if (std::getenv("ALSOFT_LOGLEVEL") == nullptr) {
-        hush.emplace();
-    }
-    try {
-        audio.open_sound_card();
-    } catch (const NoSoundCard&) {
-        throw Error("there is no sound card to play on; add -o OUT.wav to render to a file");
-    }
-}
 
 void warn_if_silent(scene::Stage& stage)
 {
@@ -148,7 +109,9 @@ void play_scene(scene::Stage& stage, const ListenOptions& options)
 {
     Performance performance(stage, Pace::live);
     const double length = options.seconds.value_or(performance.natural_seconds());
-    open_sound_card(stage.world().service<Audio>());
+    if (!open_sound_card(stage.world().service<Audio>())) {
+        throw Error("there is no sound card to play on; add -o OUT.wav to render to a file");
+    }
     warn_if_silent(stage);
 
     const Interruption interruption;

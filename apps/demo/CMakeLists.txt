@@ -18,5 +18,5 @@ add_custom_target(demo_programs)
 add_dependencies(demo_programs atrium-demo atrium_program)
 add_dependencies(atrium-demo
     atrium_acoustics atrium_air_path atrium_ambience atrium_audio atrium_bvh atrium_cds_container
-    atrium_generic_queries atrium_importers atrium_materials atrium_octree atrium_rooms
-    atrium_terrain_path)
+    atrium_collision_highlight atrium_generic_queries atrium_importers atrium_materials
+    atrium_octree atrium_ray_tracer atrium_rooms atrium_terrain_path)

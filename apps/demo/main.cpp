@@ -105,6 +105,7 @@ Listen:                       {9}
 The map:                      {10}
 
 Change the scenes, which the next demo writes afresh, and try
+  {8} view {7}
   {8} listen {7}
   {8} map {7} -o plan.png --at 30 --loudness chimes
 )",

@@ -22,8 +22,8 @@ target_link_libraries(atrium_peer_rows PRIVATE
 
 add_executable(atrium-peers
     fields.cpp main.cpp rooms.cpp scenes.cpp sound.cpp sound_doors.cpp structures.cpp terrain.cpp
-    walk.cpp)
+    viewer.cpp walk.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_link_libraries(atrium-peers PRIVATE
-    atrium_peer_rows atrium::audio atrium::importers atrium::plugin CLI11::CLI11 fmt::fmt)
+    atrium_peer_rows atrium_window atrium::audio atrium::importers atrium::plugin CLI11::CLI11 fmt::fmt)
 add_dependencies(atrium-peers atrium_plugins)

@@ -34,6 +34,8 @@ int run(int argc, char** argv)
                              ->description("Compare sound fields with the sum over every pixel");
     const auto* terrain =
         report.add_flag("--terrain")->description("Time paths, rooms and fields on height maps");
+    const auto* view =
+        report.add_flag("--view")->description("Time the viewer, on a walk with sound");
     app.add_option("--only", only, "One part of --sound")
         ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::sound_parts.begin(),
                                                        atrium::peers::sound_parts.end())))
@@ -67,6 +69,8 @@ int run(int argc, char** argv)
         atrium::peers::time_rooms(files, effort);
     } else if (*sound) {
         atrium::peers::time_sound(files, only, effort);
+    } else if (*view) {
+        atrium::peers::time_viewer(files, effort);
     } else if (*fields) {
         atrium::peers::time_fields(effort);
     } else if (*terrain) {

@@ -60,6 +60,9 @@ inline constexpr std::array sound_parts{"cold",  "walk",   "doors", "large",
 void time_sound(std::span<const std::filesystem::path> files, std::string_view only,
                 const Effort& effort);
 
+/// Prints the frame rate of `atrium view` on a walk through each file, or through generated rooms.
+void time_viewer(std::span<const std::filesystem::path> files, const Effort& effort);
+
 /// Prints tables of how near Ambience comes to the sum over every pixel, and how much sooner.
 void time_fields(const Effort& effort);
 

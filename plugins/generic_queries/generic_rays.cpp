@@ -2,7 +2,7 @@
 #include <atrium/toolkit/slices.hpp>
 
 #include "generic_queries.hpp"
-#include "trace_through.hpp"
+#include <atrium/toolkit/trace_through.hpp>
 
 namespace atrium::generic {
 namespace {
@@ -34,7 +34,7 @@ public:
 
 private:
     std::shared_ptr<Workers> workers_;
-    TraceThrough trace_;
+    toolkit::TraceThrough trace_;
     toolkit::AllContacts contacts_;
 };
 

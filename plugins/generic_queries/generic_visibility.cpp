@@ -3,7 +3,7 @@
 #include "frustum.hpp"
 #include "generic_queries.hpp"
 #include "solid_faces.hpp"
-#include "trace_through.hpp"
+#include <atrium/toolkit/trace_through.hpp>
 
 namespace atrium::generic {
 namespace {
@@ -121,7 +121,7 @@ private:
         return has_width(remnant);
     }
 
-    TraceThrough trace_;
+    toolkit::TraceThrough trace_;
     const Frustum& frustum_;
     const VisibilitySearch& search_;
     /// Of the part of the object's bounds that is in view, and the depth of the nearest.

@@ -26,6 +26,11 @@ exits_with(PathsAndNoPaths 2 map missing.yaml -o plan.png --paths radio --no-pat
 exits_with(BadPictureName 2 map missing.yaml -o plan.jpg)
 exits_with(BadStorey 2 map missing.yaml -o plan.png --storey 0)
 exits_with(StoreyAndHeight 2 map missing.yaml -o plan.png --storey all --height 2)
+exits_with(BadSize 2 render missing.yaml -o view.png --size 640)
+exits_with(HugeSize 2 render missing.yaml -o view.png --size 99999999999x2)
+exits_with(BadColouring 2 render missing.yaml -o view.png --colour blue)
+exits_with(NoFacing 2 render missing.yaml -o view.png --facing 0,0,0)
+exits_with(RenderNothing 0 render empty.yaml -o view.png --size 9x7 --colour room --collisions)
 
 # ALSA has no devices when its configuration is empty.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.yaml "version: 1\n")

@@ -3,16 +3,17 @@
 #include <atrium/toolkit/ray_hits.hpp>
 #include <atrium/toolkit/search.hpp>
 
-namespace atrium::generic {
+namespace atrium::toolkit {
 
 /// Offers a collector a ray's contacts, on any structure.
 struct TraceThrough {
     template <class Collector>
-    void operator()(const Ray& ray, const toolkit::WorldRay& world, Collector& collector) const
+    void operator()(const Ray& ray, const WorldRay& world, Collector& collector) const
     {
         Probe probe = world.probe(world.origin, world.direction, collector.limit);
+        probe.nodes_visited = nodes_visited;
         geometry->visit_objects(probe, [&](const Object& object) {
-            if (!toolkit::sees(ray.layers, ray.ignore, object)) {
+            if (!sees(ray.layers, ray.ignore, object)) {
                 return Visit::more;
             }
             const Visit state = trace_object(object, world, collector);
@@ -22,22 +23,21 @@ struct TraceThrough {
     }
 
     template <class Collector>
-    Visit trace_object(const Object& object, const toolkit::WorldRay& world,
-                       Collector& collector) const
+    Visit trace_object(const Object& object, const WorldRay& world, Collector& collector) const
     {
         const auto parts = object.mesh.parts();
-        const toolkit::ShearedRay ray = world.in(object);
+        const ShearedRay ray = world.in(object);
         Probe probe = world.probe(ray.origin, ray.direction, collector.limit);
+        probe.nodes_visited = nodes_visited;
         const auto test = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
             const MeshPart& mesh = *parts[part];
             for (const std::uint32_t triangle : triangles) {
-                if (!toolkit::may_touch(ray, mesh, triangle)) {
+                if (!may_touch(ray, mesh, triangle)) {
                     continue;
                 }
-                const auto contact =
-                    toolkit::Contact::find(world, ray, {&object, &mesh, part, triangle},
-                                           mesh.corners(triangle), collector.limit);
-                if (contact && toolkit::take(*contact, collector) == Visit::stop) {
+                const auto contact = Contact::find(world, ray, {&object, &mesh, part, triangle},
+                                                   mesh.corners(triangle), collector.limit);
+                if (contact && take(*contact, collector) == Visit::stop) {
                     return Visit::stop;
                 }
             }
@@ -48,6 +48,8 @@ struct TraceThrough {
     }
 
     const Traversal* geometry = nullptr;
+    /// See Probe.
+    std::uint64_t* nodes_visited = nullptr;
 };
 
-} // namespace atrium::generic
+} // namespace atrium::toolkit

@@ -1,0 +1,89 @@
+#include "doors.hpp"
+
+#include "changes.hpp"
+
+namespace atrium::view {
+namespace {
+
+constexpr float seconds_to_swing = 0.6F;
+
+Vec3 size_of(const Object& object)
+{
+    return object.mesh.bounds().sizes().cwiseProduct(object.scale).cwiseAbs();
+}
+
+Value placing_of(const Value& entry)
+{
+    Value keys = Value::map();
+    for (const char* key : {"position", "rotation"}) {
+        keys.set(key, entry.find(key) != nullptr ? *entry.find(key) : Value());
+    }
+    return keys;
+}
+
+} // namespace
+
+bool can_swing(const Object& object)
+{
+    const Vec3 size = size_of(object);
+    const float width = std::max(size.x(), size.z());
+    return !object.bounds.isEmpty() && width <= 3 && size.y() <= 4 &&
+           std::min(size.x(), size.z()) <= width / 4;
+}
+
+void Doors::toggle(Editor& editor, const Object& object, const Vec3& pusher)
+{
+    const std::string name = object.name;
+    const Value& entry = *find_named(editor.draft().objects, name);
+    if (const auto known = doors_.find(name);
+        known != doors_.end() && known->second.left == entry && known->second.open > 0) {
+        known->second.opens = !known->second.opens;
+    } else {
+        const Box& own = object.mesh.bounds();
+        const int along = size_of(object).x() >= size_of(object).z() ? 0 : 2;
+        std::array<Vec3, 2> ends{own.center(), own.center()};
+        ends[0][along] = own.min()[along];
+        ends[1][along] = own.max()[along];
+        const int near = std::abs(ends[0][along]) <= std::abs(ends[1][along]) ? 0 : 1;
+        const Vec3 hinge = object.to_world(ends[near]);
+        const Vec3 swung = Vec3::UnitY().cross(object.to_world(ends[1 - near]) - hinge);
+        doors_.insert_or_assign(
+            name, Door{entry, entry, hinge, swung.dot(hinge - pusher) >= 0 ? 90.0F : -90.0F});
+    }
+    if (is_swinging() && swinging_ != name) {
+        swing(editor, 1);
+    }
+    swinging_ = name;
+    gesture_ = editor.new_gesture();
+    swing(editor, 0.01F);
+}
+
+void Doors::advance(Editor& editor, float dt)
+{
+    if (is_swinging()) {
+        // If another edit comes between, it ends at once, and not in a step for each frame.
+        swing(editor, editor.gesture() == gesture_ ? dt / seconds_to_swing : 1);
+    }
+}
+
+void Doors::swing(Editor& editor, float by)
+{
+    const std::string name = std::exchange(swinging_, {});
+    Door& door = doors_.at(name);
+    const Value* entry = find_named(editor.draft().objects, name);
+    if (entry == nullptr || *entry != door.left) {
+        return;
+    }
+    door.open = std::clamp(door.open + (door.opens ? by : -by), 0.0F, 1.0F);
+    const float eased = door.open * door.open * (3 - 2 * door.open);
+    const Value keys = door.open == 0 ? placing_of(door.shut)
+                                      : turned(door.shut, door.hinge, door.degrees * eased);
+    editor.change((door.opens ? "open " : "shut ") + name,
+                  [&](Draft& draft) { update_object(draft, name, keys); }, gesture_);
+    door.left = *find_named(editor.draft().objects, name);
+    if (door.open > 0 && door.open < 1) {
+        swinging_ = name;
+    }
+}
+
+} // namespace atrium::view

@@ -1,0 +1,186 @@
+#include "editor.hpp"
+
+#include <fmt/format.h>
+
+#include <cli/configure.hpp>
+
+#include "changes.hpp"
+
+namespace atrium::view {
+namespace {
+
+constexpr std::size_t most_steps = 500;
+
+Value before_timeline(Draft draft)
+{
+    draft.timeline.clear();
+    return draft.document();
+}
+
+} // namespace
+
+Editor::Editor(Value config, const std::filesystem::path& file, Output output, Log& log)
+    : config_(std::move(config)), output_(output), log_(log), file_(file)
+{
+    reload();
+    if (live_->players().is_silent()) {
+        log_.say("there is no sound card, so the viewer runs silently", Log::Kind::warning);
+    }
+}
+
+void Editor::change(std::string what, FunctionRef<void(Draft&)> edit, Gesture gesture)
+{
+    Draft next = draft();
+    edit(next);
+    live_->follow(draft(), next);
+    if (gesture != 0 && steps_[now_].gesture == gesture && now_ + 1 == steps_.size()) {
+        steps_[now_].draft = std::move(next);
+    } else {
+        push({std::move(what), std::move(next), steps_[now_].reading, gesture});
+    }
+}
+
+void Editor::remove_object(const std::string& name)
+{
+    const Object* object = world().find(name);
+    const Vec3 centre =
+        object != nullptr && !object->bounds.isEmpty() ? object->bounds.center() : Vec3(0, 0, 0);
+    std::size_t events = 0;
+    change("delete " + name,
+           [&](Draft& next) { events = view::remove_object(next, name, centre); });
+    report_removal(name, events);
+}
+
+void Editor::remove_source(const std::string& name)
+{
+    std::size_t events = 0;
+    change("delete " + name, [&](Draft& next) { events = view::remove_source(next, name); });
+    report_removal(name, events);
+}
+
+void Editor::report_removal(const std::string& name, std::size_t events)
+{
+    log_.say("Deleted " + name +
+             (events > 0 ? fmt::format(", and {} of the timeline's events", events) : ""));
+}
+
+void Editor::undo()
+{
+    const std::string what = undoable();
+    if (!what.empty()) {
+        go_to(now_ - 1);
+    }
+    log_.say(what.empty() ? "Nothing to undo" : "Undid: " + what);
+}
+
+void Editor::redo()
+{
+    const std::string what = redoable();
+    if (!what.empty()) {
+        go_to(now_ + 1);
+    }
+    log_.say(what.empty() ? "Nothing to redo" : "Redid: " + what);
+}
+
+void Editor::save(const std::filesystem::path& target)
+{
+    drop_stale_bake();
+    const auto backup = file_.write(draft(), target.empty() ? file_.default_target() : target,
+                                    world(), scratch_.folder());
+    saved_ = draft();
+    log_.say("Saved " + path().string() +
+             (backup ? "; the old file is kept as " + backup->string() : ""));
+    if (!draft().timeline.empty()) {
+        try {
+            const scene::Stage trial(
+                config_, path(), [](const Warning&) {}, scene::Bake::ignore);
+        } catch (const Error& error) {
+            log_.say(std::string("its timeline no longer fits: ") + error.what(),
+                     Log::Kind::warning);
+        }
+    }
+}
+
+/// Other commands would refuse the scene for it.
+void Editor::drop_stale_bake()
+{
+    const Value* bake = draft().rest->find("bake");
+    if (bake == nullptr || bake->is_null() || !std::filesystem::exists(bake->path())) {
+        return;
+    }
+    try {
+        world().service<SoundFields>().load_bake(bake->path());
+    } catch (const Error& error) {
+        log_.say(std::string(error.what()) + "; so it is left out of the scene",
+                 Log::Kind::warning);
+        change("leave out the bake",
+               [](Draft& next) { next.rest = entry_of(without(*next.rest, {"bake"})); });
+    }
+}
+
+void Editor::reload()
+{
+    const bool drops_edits = !steps_.empty() && is_modified();
+    const Value document = file_.read(config_);
+    make_world(config_, document);
+    file_.accept();
+    saved_ = Draft::of(document);
+    push({"reload", saved_, loads_});
+    log_.say("Loaded " + path().string() +
+             (drops_edits ? "; undo brings back the edits that were not saved" : ""));
+}
+
+void Editor::reload_if_changed()
+{
+    if (file_.has_changed()) {
+        reload();
+    }
+}
+
+void Editor::bind(const std::string& query, const std::string& structure)
+{
+    world().bind(query, structure);
+    world().build();
+    cli::apply_options(config_, {query + '=' + structure}, {});
+    log_.say(
+        fmt::format("{} is now answered by {}", query == "all" ? "Every query" : query, structure));
+}
+
+void Editor::configure(const std::string& setting)
+{
+    if (const std::string problem = cli::setting_problem(setting); !problem.empty()) {
+        throw Error(problem);
+    }
+    Value config = config_;
+    cli::apply_options(config, {}, {setting});
+    make_world(config, before_timeline(draft()));
+    config_ = std::move(config);
+}
+
+void Editor::make_world(const Value& config, const Value& document)
+{
+    live_ = std::make_unique<LiveScene>(config, document, output_, log_);
+    ++loads_;
+}
+
+void Editor::push(Step step)
+{
+    steps_.resize(std::min(steps_.size(), now_ + 1));
+    if (steps_.size() == most_steps) {
+        steps_.erase(steps_.begin());
+    }
+    now_ = steps_.size();
+    steps_.push_back(std::move(step));
+}
+
+void Editor::go_to(std::size_t step)
+{
+    if (steps_[step].reading == steps_[now_].reading) {
+        live_->follow(draft(), steps_[step].draft);
+    } else {
+        make_world(config_, before_timeline(steps_[step].draft));
+    }
+    now_ = step;
+}
+
+} // namespace atrium::view

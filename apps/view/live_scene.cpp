@@ -1,0 +1,217 @@
+#include "live_scene.hpp"
+
+#include <scene/entries.hpp>
+#include <scene/extension.hpp>
+
+namespace atrium::view {
+namespace {
+
+using Visitor = FunctionRef<void(const std::string& name, const Value* before, const Value* after)>;
+
+/// Visits what has gone, and then what is new or changed, in order. Either value may be null.
+void for_each_difference(const Entries& from, const Entries& to, Visitor visit)
+{
+    // Most changes are of one entry, among many that are the same.
+    const auto [old_first, new_first] = std::ranges::mismatch(from, to);
+    const auto [old_last, new_last] =
+        std::mismatch(from.rbegin(), std::make_reverse_iterator(old_first), to.rbegin(),
+                      std::make_reverse_iterator(new_first));
+    const auto by_name = [](auto first, auto end) {
+        std::map<std::string, const Value*> named;
+        std::for_each(first, end,
+                      [&](const Entry& entry) { named[name_of(*entry)] = entry.get(); });
+        return named;
+    };
+    auto before = by_name(old_first, old_last.base());
+    const auto after = by_name(new_first, new_last.base());
+    for (const auto& [name, entry] : before) {
+        if (!after.contains(name)) {
+            visit(name, entry, nullptr);
+        }
+    }
+    std::for_each(new_first, new_last.base(), [&](const Entry& entry) {
+        const std::string name = name_of(*entry);
+        if (before[name] != entry.get()) {
+            visit(name, before[name], entry.get());
+        }
+    });
+}
+
+bool is_paint(const Value& edit)
+{
+    return scene::lower_case(text_at(edit, "op")) == "paint";
+}
+
+} // namespace
+
+LiveScene::LiveScene(const Value& config, const Value& document, Output output, Log& log)
+    : stage_(
+          config, scene::Document{document},
+          [&log](const Warning& warning) { log.say(warning.text, Log::Kind::warning); },
+          scene::Bake::ignore),
+      players_(stage_.world(), output),
+      fields_(stage_.scene().fields.begin(), stage_.scene().fields.end())
+{
+    for (const scene::Source& source : stage_.scene().sources) {
+        players_.set(source, true);
+    }
+    // Here, where a new one can be made, a bad bake is no reason to refuse the scene.
+    if (const Value& bake = stage_.scene().bake; !bake.is_null()) {
+        try {
+            world().service<SoundFields>().load_bake(bake.path());
+            world().build();
+        } catch (const Error& error) {
+            log.say(error.what(), Log::Kind::warning);
+        }
+    }
+}
+
+void LiveScene::follow(const Draft& from, const Draft& to)
+{
+    try {
+        edit(from, to);
+    } catch (...) {
+        edit(to, from); // NOLINT(readability-suspicious-call-argument): it goes back.
+        throw;
+    }
+}
+
+void LiveScene::edit(const Draft& from, const Draft& to)
+{
+    edit_materials(from.materials, to.materials);
+
+    // An edit is taken back by starting again from the object's or the field's own entry.
+    const auto [first_undone, first_new] = std::ranges::mismatch(from.edits, to.edits);
+    Renewed renewed;
+    std::for_each(first_undone, from.edits.end(), [&](const Entry& undone) {
+        is_paint(*undone) ? renewed.fields.insert(scene::lower_case(name_of(*undone)))
+                          : renewed.objects.insert(name_of(*undone));
+    });
+    edit_objects(from.objects, to.objects, renewed);
+    edit_fields(from.fields, to.fields, renewed);
+    for (auto each = to.edits.begin(); each != to.edits.end(); ++each) {
+        const Value& entry = **each;
+        if (each >= first_new ||
+            (is_paint(entry) ? renewed.fields.contains(scene::lower_case(name_of(entry)))
+                             : renewed.objects.contains(name_of(entry)))) {
+            Fields fields(entry);
+            scene::apply_edit(world(), stage_.edits().read(fields));
+        }
+    }
+    edit_sources(from.sources, to.sources);
+    world().build();
+}
+
+void LiveScene::edit_materials(const Entries& from, const Entries& to)
+{
+    if (from == to) {
+        return;
+    }
+    for (const Entry& entry : from) {
+        const Value plain = Value::map({{entry->key(), {}}});
+        scene::define_material(world(), plain.entries().front(), stage_.empty_frame());
+    }
+    for (const Entry& entry : to) {
+        scene::define_material(world(), *entry, stage_.empty_frame());
+    }
+}
+
+void LiveScene::edit_objects(const Entries& from, const Entries& to, Renewed& renewed)
+{
+    for_each_difference(
+        from, to, [&](const std::string& name, const Value* before, const Value* after) {
+            const Object* object = world().find(name);
+            if (after == nullptr && object != nullptr) {
+                world().remove(object->id);
+            } else if (after != nullptr) {
+                const bool is_new = object == nullptr || before == nullptr ||
+                                    geometry_of(*before) != geometry_of(*after);
+                is_new ? void(renewed.objects.insert(name)) : put_object(*after, false);
+            }
+        });
+    for (const std::string& name : renewed.objects) {
+        if (const Value* entry = find_named(to, name)) {
+            put_object(*entry, true);
+        }
+    }
+}
+
+void LiveScene::put_object(const Value& entry, bool renews)
+{
+    Fields fields(entry);
+    const scene::AddObject wanted = stage_.edits().read_object(fields);
+    const ObjectSettings& settings = wanted.settings;
+    const Object* object = world().find(settings.name);
+    if (object == nullptr) {
+        scene::apply_edit(world(), wanted);
+        return;
+    }
+    if (object->role != settings.role || object->solid != settings.solid) {
+        throw Error("\"" + settings.name + "\" cannot change its role; remove it and add it again");
+    }
+    const std::string& material =
+        settings.material.empty() ? stage_.empty_frame().material_name(0) : settings.material;
+    world().update(object->id, {.material = material,
+                                .position = settings.position,
+                                .rotation = settings.rotation,
+                                .scale = settings.scale,
+                                .layers = settings.layers,
+                                .top_speed = settings.top_speed});
+    if (renews) {
+        scene::apply_edit(world(),
+                          scene::RebuildObject{settings.name, settings.mesh, wanted.attach});
+    }
+}
+
+void LiveScene::edit_fields(const Entries& from, const Entries& to, Renewed& renewed)
+{
+    std::set<std::string> restarted;
+    for_each_difference(from, to,
+                        [&](const std::string& name, const Value* before, const Value* after) {
+                            if (after == nullptr) {
+                                remove_field(name);
+                                players_.remove({true, name});
+                                return;
+                            }
+                            renewed.fields.insert(scene::lower_case(name));
+                            if (before == nullptr ||
+                                without(*before, {"gain_db"}) != without(*after, {"gain_db"})) {
+                                restarted.insert(name);
+                            }
+                        });
+    for (const Entry& entry : to) {
+        const std::string name = name_of(*entry);
+        if (renewed.fields.contains(scene::lower_case(name))) {
+            remove_field(name);
+            const std::optional<scene::Source> source = scene::read_field(*entry, world(), nullptr);
+            fields_.insert(name);
+            source ? players_.set(*source, restarted.contains(name))
+                   : players_.remove({true, name});
+        }
+    }
+}
+
+void LiveScene::remove_field(const std::string& name)
+{
+    if (fields_.erase(name) != 0) {
+        world().service<SoundFields>().remove(name);
+    }
+}
+
+void LiveScene::edit_sources(const Entries& from, const Entries& to)
+{
+    const auto unplaced = [](const Value& entry) {
+        return without(entry, {"position", "facing", "object", "gain_db"});
+    };
+    for_each_difference(
+        from, to, [&](const std::string& name, const Value* before, const Value* after) {
+            if (after == nullptr) {
+                players_.remove({false, name});
+            } else {
+                players_.set(scene::read_source(*after, world()),
+                             before == nullptr || unplaced(*before) != unplaced(*after));
+            }
+        });
+}
+
+} // namespace atrium::view

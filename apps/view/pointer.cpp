@@ -1,0 +1,79 @@
+#include "pointer.hpp"
+
+#include <atrium/toolkit/sound.hpp>
+
+namespace atrium::view {
+namespace {
+
+constexpr float pick_pixels = 3;
+
+/// As the plan finds it: through the backs of faces, and from above all if there is none below.
+std::optional<Hit> floor_in_plan(Senses& senses, Ray ray)
+{
+    Box world;
+    senses.rays.frame().for_each_object([&](const Object& object) { world.extend(object.bounds); });
+    for (const float height : {ray.origin.y(), world.max().y() + 1}) {
+        ray.origin.y() = height;
+        for (const Hit& hit : senses.rays.all(ray)) {
+            if (hit.normal.y() > 0) {
+                return hit;
+            }
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::optional<Hit> Pointer::hit(Senses& senses) const
+{
+    const Ray ray = lens.ray(pixel);
+    if (!lens.is_plan()) {
+        return senses.rays.closest(ray);
+    }
+    std::optional<Hit> cut;
+    float deepest = 0;
+    for (const Contact& contact :
+         senses.collision.contacts({ray.origin, pick_pixels * lens.pixel_metres(0)})) {
+        const Object& object = *senses.collision.frame().find(contact.object);
+        if (contact.depth >= deepest && object.role != Role::terrain &&
+            !object.mesh.faces_inward()) {
+            deepest = contact.depth;
+            cut = {.object = contact.object,
+                   .point = contact.point,
+                   .normal = contact.normal,
+                   .material = contact.material};
+        }
+    }
+    return cut ? cut : floor_in_plan(senses, ray);
+}
+
+std::optional<Vec3> Pointer::floor(Senses& senses) const
+{
+    const Ray ray = lens.ray(pixel);
+    std::optional<Hit> found =
+        lens.is_plan() ? floor_in_plan(senses, ray) : senses.rays.closest(ray);
+    if (found && !lens.is_plan()) {
+        const Vec3 out =
+            found->normal.dot(ray.direction) < 0 ? found->normal : Vec3(-found->normal);
+        if (out.y() < 0.5F) {
+            found = senses.rays.closest(found->point + out * 10 * toolkit::clearance(found->point),
+                                        -Vec3::UnitY());
+        }
+    }
+    // In an empty world, the first wall stands at y = 0.
+    return found ? found->point : at_height(0);
+}
+
+std::optional<Vec3> Pointer::at_height(float y) const
+{
+    const Ray ray = lens.ray(pixel);
+    const float depth = (y - ray.origin.y()) / ray.direction.y();
+    if (!lens.is_plan() &&
+        !(depth > 0 && ray.direction.norm() < 60 * std::abs(ray.direction.y()))) {
+        return {};
+    }
+    return ray.origin + ray.direction * depth;
+}
+
+} // namespace atrium::view

@@ -1,0 +1,266 @@
+#include "scene_text.hpp"
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include <atrium/error.hpp>
+#include <scene/json.hpp>
+#include <scene/yaml.hpp>
+
+namespace atrium::view {
+namespace {
+
+using Lines = std::span<const std::string>;
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// Without their ends.
+std::vector<std::string> lines_of(const std::string& text)
+{
+    std::vector<std::string> lines;
+    std::istringstream stream(
+        text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+    for (std::string line; std::getline(stream, line);) {
+        lines.push_back(line.substr(0, line.find_last_not_of('\r') + 1));
+    }
+    return lines;
+}
+
+std::size_t indent_of(const std::string& line)
+{
+    return line.find_first_not_of(" \t");
+}
+
+bool has_content(const std::string& line)
+{
+    return indent_of(line) != std::string::npos && line[indent_of(line)] != '#' &&
+           !line.starts_with("---") && !line.starts_with("...");
+}
+
+/// With the spaces before it; or nothing. A `#` in quotation marks may be taken for one.
+std::string comment_of(const std::string& line)
+{
+    if (line.starts_with('#')) {
+        return line;
+    }
+    const std::size_t mark = line.find(" #");
+    return mark == std::string::npos ? "" : line.substr(line.find_last_not_of(' ', mark) + 1);
+}
+
+/// One entry's lines, and the comments and blank lines that lead up to it.
+struct Piece {
+    Lines lead;
+    Lines body;
+};
+
+/// A piece starts at each line with content that `starts` accepts. The last has no body.
+template <class Starts>
+std::vector<Piece> pieces_of(Lines lines, const Starts& starts)
+{
+    std::vector<Piece> pieces;
+    auto end = lines.begin();
+    for (auto line = lines.begin(); line != lines.end(); ++line) {
+        if (!has_content(*line)) {
+            continue;
+        }
+        if (pieces.empty() || starts(*line)) {
+            pieces.push_back({{end, line}, {line, line}});
+        }
+        end = line + 1;
+        pieces.back().body = {pieces.back().body.begin(), end};
+    }
+    pieces.push_back({{end, lines.end()}, {}});
+    return pieces;
+}
+
+std::span<const Value> children_of(const Value& value)
+{
+    if (value.kind() == Value::Kind::map) {
+        return value.entries();
+    }
+    return value.kind() == Value::Kind::list ? value.items() : std::span<const Value>();
+}
+
+/// Whether one is the other, changed.
+bool is_same_thing(const Value& old_entry, const Value& entry)
+{
+    const auto name = [](const Value& each) {
+        const Value* found = each.kind() == Value::Kind::map ? each.find("name") : nullptr;
+        return found != nullptr ? *found : Value();
+    };
+    return old_entry.key() == entry.key() && name(old_entry) == name(entry);
+}
+
+class Reviser {
+public:
+    /// With `expands`, whatever may hold an anchor or an alias is written out.
+    explicit Reviser(bool expands) : expands_(expands) {}
+
+    std::string revise(Lines lines, const Value& before, const Value& after)
+    {
+        const auto sections = pieces_of(
+            lines, [](const std::string& line) { return indent_of(line) == 0 && line[0] != '-'; });
+        if (sections.size() != before.entries().size() + 1) {
+            return {};
+        }
+        for (std::size_t i = 0; i < before.entries().size(); ++i) {
+            copy(sections[i].lead);
+            const Value& old_section = before.entries()[i];
+            if (const Value* section = after.find(old_section.key())) {
+                revise_section(sections[i].body, old_section, *section);
+            } else {
+                std::ranges::for_each(sections[i].body, [&](const std::string& line) {
+                    text_ += has_content(line) ? "" : line + '\n';
+                });
+            }
+        }
+        copy(sections.back().lead);
+        for (const Value& section : after.entries()) {
+            if (before.find(section.key()) == nullptr) {
+                text_ += '\n';
+                write_section(section);
+            }
+        }
+        return std::move(text_);
+    }
+
+private:
+    void copy(Lines lines)
+    {
+        for (const std::string& line : lines) {
+            text_ += line + '\n';
+        }
+    }
+
+    [[nodiscard]] bool can_stay(Lines body, const Value& before, const Value& after) const
+    {
+        return before == after &&
+               !(expands_ && std::ranges::any_of(body, [](const std::string& line) {
+                     return line.find_first_of("&*") != std::string::npos;
+                 }));
+    }
+
+    void write_section(const Value& section)
+    {
+        text_ += scene::to_yaml(Value::map({{section.key(), section}}));
+    }
+
+    void revise_section(Lines body, const Value& before, const Value& after)
+    {
+        if (can_stay(body, before, after)) {
+            copy(body);
+            return;
+        }
+        const auto first = std::ranges::find_if(body.subspan(1), has_content);
+        const std::size_t indent = first != body.end() ? indent_of(*first) : 0;
+        const auto pieces = pieces_of(
+            body.subspan(1), [&](const std::string& line) { return indent_of(line) == indent; });
+        const std::span<const Value> old_entries = children_of(before);
+        if (before.kind() != after.kind() || old_entries.empty() ||
+            pieces.size() != old_entries.size() + 1) {
+            write_section(after);
+            return;
+        }
+        const auto write = [&](const Value& entry, const std::string& comment) {
+            const std::string head =
+                after.kind() == Value::Kind::list ? "- " : scene::to_flow_yaml(entry.key()) + ": ";
+            text_ += std::string(indent, ' ') + head + scene::to_flow_yaml(entry) + comment + '\n';
+        };
+        copy(body.first(1));
+        std::span<const Value> left = children_of(after);
+        for (std::size_t i = 0; i < old_entries.size(); ++i) {
+            const auto& [lead, lines] = pieces[i];
+            copy(lead);
+            if (!left.empty() && is_same_thing(old_entries[i], left.front())) {
+                can_stay(lines, old_entries[i], left.front())
+                    ? copy(lines)
+                    : write(left.front(), comment_of(lines.back()));
+                left = left.subspan(1);
+            }
+        }
+        for (const Value& entry : left) {
+            write(entry, "");
+        }
+    }
+
+    bool expands_;
+    std::string text_;
+};
+
+/// Whatever the order of their sections.
+bool says_the_same(const std::string& text, const Value& document)
+{
+    try {
+        const Value read = Value::parse(text, "");
+        return read.entries().size() == document.entries().size() &&
+               std::ranges::all_of(read.entries(), [&](const Value& section) {
+                   const Value* wanted = document.find(section.key());
+                   return wanted != nullptr && *wanted == section;
+               });
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::string with_line_ends_of(const std::string& old_text, const std::string& text)
+{
+    const bool has_returns = old_text.find("\r\n") != std::string::npos;
+    std::string ended;
+    for (const char letter : text) {
+        ended += letter == '\n' && has_returns ? std::string("\r\n") : std::string(1, letter);
+    }
+    return ended;
+}
+
+} // namespace
+
+std::string revised_yaml(const std::string& old_text, const Value& document)
+{
+    std::string fresh = scene::to_yaml(document);
+    if (old_text.empty()) {
+        return fresh;
+    }
+    const Value before = Value::parse(old_text, "");
+    const Value after = Value::parse(fresh, "");
+    // Lines are told apart by their indents alone, so the result counts only if it reads right.
+    for (const bool expands : {false, true}) {
+        const std::string revised = Reviser(expands).revise(lines_of(old_text), before, after);
+        if (says_the_same(revised, after)) {
+            return with_line_ends_of(old_text, revised);
+        }
+    }
+    return fresh;
+}
+
+bool keeps_comments(const std::string& old_text, const std::string& new_text)
+{
+    const auto comments_in = [](const std::string& text) {
+        std::set<std::string> comments{""};
+        for (const std::string& line : lines_of(text)) {
+            comments.insert(comment_of(line));
+        }
+        return comments;
+    };
+    return std::ranges::includes(comments_in(new_text), comments_in(old_text));
+}
+
+std::string scene_json(const Value& document)
+{
+    std::string text;
+    for (const Value& section : document.entries()) {
+        text += (text.empty() ? "\n  " : ",\n  ") + scene::to_json(section.key()) + ": ";
+        if (section.kind() != Value::Kind::list) {
+            text += scene::to_json(section);
+            continue;
+        }
+        std::string items;
+        for (const Value& item : section.items()) {
+            items += (items.empty() ? "\n    " : ",\n    ") + scene::to_json(item);
+        }
+        text += '[' + items + "\n  ]";
+    }
+    return '{' + text + "\n}\n";
+}
+
+} // namespace atrium::view

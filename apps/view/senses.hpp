@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include <atrium/ambience.hpp>
+#include <atrium/aperture_search.hpp>
+#include <atrium/collision.hpp>
+#include <atrium/container.hpp>
+#include <atrium/ray_shooting.hpp>
+
+namespace atrium::view {
+
+/// The queries that the viewer itself asks of one world.
+struct Senses {
+    explicit Senses(World& world)
+        : rays(world.query<RayShooting>()), collision(world.query<Collision>()),
+          ambience(world.query<Ambience>())
+    {
+        find_rooms(world);
+    }
+
+    /// They may be bound later, or never.
+    void find_rooms(World& world)
+    {
+        if (!rooms && world.service<Container>().is_bound("RegionLookup")) {
+            rooms = world.query<RegionLookup>();
+            apertures = world.query<ApertureSearch>();
+        }
+    }
+
+    RayShooting rays;
+    Collision collision;
+    Ambience ambience;
+    std::optional<RegionLookup> rooms;
+    std::optional<ApertureSearch> apertures;
+};
+
+} // namespace atrium::view

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atrium/collision.hpp>
+
+namespace atrium::view {
+
+/// A person, who slides along walls, climbs stairs and falls from ledges; or flies through it all.
+class Walker {
+public:
+    static constexpr float eye_height = 1.6F;
+    static constexpr float radius = 0.28F;
+    /// What is no higher than this is stepped onto.
+    static constexpr float step_height = 0.55F;
+
+    void place(const Vec3& eye);
+    /// Of any length but 0.
+    void face(const Vec3& facing);
+    /// In degrees, to the right and upward.
+    void turn(float right, float up);
+
+    [[nodiscard]] Vec3 eye() const { return feet_ + Vec3(0, eye_height - eye_lag_, 0); }
+    [[nodiscard]] Vec3 facing() const;
+    /// Level, and of length 1.
+    [[nodiscard]] Vec3 forward() const;
+    [[nodiscard]] Vec3 right() const { return forward().cross(Vec3::UnitY()); }
+
+    /// `velocity` is level. Over a void, the walker hovers.
+    void walk(Collision& collision, const Vec3& velocity, bool jumps, float dt);
+    void fly(const Vec3& move) { place(eye() + move); }
+
+private:
+    [[nodiscard]] Capsule body() const;
+    void step_clear(Collision& collision);
+    void slide(Collision& collision, Vec3 move);
+    void follow_ground(Collision& collision, bool jumps, float dt);
+    [[nodiscard]] bool is_cramped(Collision& collision) const;
+
+    Vec3 feet_ = Vec3(0, -eye_height, 0);
+    /// The eye follows a step smoothly.
+    float eye_lag_ = 0;
+    float rising_ = 0;
+    /// In radians: clockwise from -Z, and upward.
+    float bearing_ = 0;
+    float tilt_ = 0;
+};
+
+} // namespace atrium::view

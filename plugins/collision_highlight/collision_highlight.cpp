@@ -1,0 +1,60 @@
+#include <atrium/collision_highlight.hpp>
+
+#include <algorithm>
+
+#include <atrium/collision.hpp>
+#include <atrium/world.hpp>
+
+namespace atrium {
+namespace {
+
+class CollisionHighlightPlugin final : public Plugin, CollisionHighlight {
+public:
+    CollisionHighlightPlugin(World& world, Fields& settings)
+        : world_(world), built_(world.subscribe<Built>([this](const Built& /*built*/) { send(); }))
+    {
+        if (const Value* marks = settings.optional("marks")) {
+            marks_ = static_cast<Marks>(marks->choice({"none", "props", "all"}));
+        }
+        world.provide<CollisionHighlight>(*this);
+    }
+
+private:
+    void mark(Marks marks) override { marks_ = marks; }
+
+    void send()
+    {
+        marked_.clear();
+        if (marks_ != Marks::none) {
+            find_colliding();
+        }
+        world_.send(Highlight{plugin, marked_, yellow});
+    }
+
+    void find_colliding()
+    {
+        if (!collision_) {
+            collision_ = world_.query<Collision>();
+        }
+        for (const auto& [a, b] : collision_->pairs()) {
+            for (const ObjectId object : {a, b}) {
+                if (marks_ == Marks::all || collision_->frame().find(object)->role == Role::prop) {
+                    marked_.push_back(object);
+                }
+            }
+        }
+        std::ranges::sort(marked_);
+        marked_.erase(std::ranges::unique(marked_).begin(), marked_.end());
+    }
+
+    World& world_;
+    Marks marks_ = Marks::all;
+    std::optional<Collision> collision_;
+    std::vector<ObjectId> marked_;
+    Subscription built_;
+};
+
+} // namespace
+} // namespace atrium
+
+ATRIUM_PLUGIN(atrium::CollisionHighlightPlugin)

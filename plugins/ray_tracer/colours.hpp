@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+
+#include <atrium/highlight.hpp>
+
+namespace atrium::tracer {
+
+/// Red, green and blue in proportion to power, and a spare lane. Eigen's arrays are put together
+/// by way of memory, which took a third of a frame.
+using Light [[gnu::vector_size(16)]] = float;
+using Bytes [[gnu::vector_size(16)]] = std::int32_t;
+
+// A screen's curve is taken as a square, which is near enough to sRGB's and far cheaper.
+
+[[nodiscard]] inline Light light_of(Rgb colour)
+{
+    const Bytes bytes = (Bytes{} + static_cast<std::int32_t>(colour)) >> Bytes{16, 8, 0, 24} & 255;
+    const Light shares = __builtin_convertvector(bytes, Light) / 255;
+    return shares * shares;
+}
+
+[[nodiscard]] inline Rgb shown(Light light)
+{
+    Light roots = light < 1 ? light : 1;
+    Eigen::Map<Eigen::Array4f> lanes(reinterpret_cast<float*>(&roots));
+    lanes = lanes.sqrt();
+    const Bytes bytes = __builtin_convertvector(roots * 255 + 0.5F, Bytes);
+    return bytes[0] * 65536 + bytes[1] * 256 + bytes[2];
+}
+
+/// What a material does to light.
+struct Finish {
+    Light albedo;
+    /// The shares that it mirrors when seen head on, and that it lets through.
+    float mirror = 0;
+    float clear = 0;
+};
+
+/// A material says only what it does to sound, so this goes by the words in its name.
+[[nodiscard]] Finish finish_of(const std::string& material);
+
+/// Numbers that are near one another get hues that are far apart.
+[[nodiscard]] Light distinct_colour(std::uint32_t number);
+
+/// From dark blue for none, through red, to white; on a logarithmic scale.
+[[nodiscard]] Light heat_colour(std::uint64_t nodes);
+
+} // namespace atrium::tracer

@@ -1,0 +1,76 @@
+#include <atrium/collision_highlight.hpp>
+
+#include "studio.hpp"
+
+namespace atrium::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+bool is_yellow(const Eigen::Array3i& colour)
+{
+    return colour[0] > 180 && colour[1] > 160 && colour[2] < 70;
+}
+
+Value with_highlight(const std::string& settings)
+{
+    Value config = default_config();
+    config["plugins"].set("collision_highlight", Value::parse(settings, "test"));
+    return config;
+}
+
+TEST(CollisionHighlight, TurnsACollidingPairYellowUntilItParts)
+{
+    Studio studio(with_highlight("{}"));
+    const std::array<Vec3, 3> places{Vec3(-3, 1, 0), Vec3(-2.2F, 1.2F, 0), Vec3(2, 1, 0)};
+    std::vector<ObjectId> crates;
+    std::ranges::transform(places, std::back_inserter(crates), [&](const Vec3& place) {
+        return studio.world.add({.mesh = cube(), .position = place});
+    });
+    const Picture& picture = studio.render();
+    EXPECT_TRUE(is_yellow(studio.colour_at(places[0])));
+    EXPECT_TRUE(is_yellow(studio.colour_at(places[1])));
+    EXPECT_FALSE(is_yellow(studio.colour_at(places[2])));
+    EXPECT_FALSE(is_yellow(studio.colour_at({0, 0, 2})));
+
+    studio.world.update(crates[1], {.position = Vec3(-1, 1.2F, 0)});
+    studio.render();
+    EXPECT_TRUE(std::ranges::none_of(picture.pixels, is_yellow, channels));
+}
+
+TEST(CollisionHighlight, TellsAnySubscriberAfterEachBuild)
+{
+    World world(with_highlight("{marks: props}"));
+    std::vector<ObjectId> marked;
+    const Subscription subscription = world.subscribe<Highlight>([&](const Highlight& highlight) {
+        EXPECT_EQ(highlight.colour, CollisionHighlight::yellow);
+        marked.assign(highlight.objects.begin(), highlight.objects.end());
+    });
+    const ObjectId wall = world.add({.mesh = cube()});
+    const ObjectId prop = world.add({.mesh = cube({0.5F, 0, 0}), .role = Role::prop});
+    world.build();
+    EXPECT_THAT(marked, ElementsAre(prop));
+    world.service<CollisionHighlight>().mark(CollisionHighlight::Marks::all);
+    world.build();
+    EXPECT_THAT(marked, ElementsAre(wall, prop));
+    world.service<CollisionHighlight>().mark(CollisionHighlight::Marks::none);
+    world.build();
+    EXPECT_THAT(marked, IsEmpty());
+}
+
+TEST(Highlight, DoesNotPassToAnObjectThatTakesTheSameSlot)
+{
+    Studio studio;
+    const ObjectId first = studio.world.add({.mesh = cube({0, 1, 0})});
+    studio.world.send(Highlight{"test", {&first, 1}, CollisionHighlight::yellow});
+    studio.render();
+    EXPECT_TRUE(is_yellow(studio.colour_at({0, 1, 0})));
+    studio.world.remove(first);
+    ASSERT_EQ(studio.world.add({.mesh = cube({0, 1, 0})}).slot, first.slot);
+    studio.render();
+    EXPECT_FALSE(is_yellow(studio.colour_at({0, 1, 0})));
+}
+
+} // namespace
+} // namespace atrium::testing

@@ -1,0 +1,186 @@
+#include <regex>
+
+#include <view/changes.hpp>
+
+#include "viewing.hpp"
+
+namespace atrium::view {
+namespace {
+
+class Saving : public Viewing {
+public:
+    void move(const char* name)
+    {
+        session->editor.change("move", [&](Draft& draft) {
+            update_object(draft, name, Value::map({{"position", Vec3(1, 0, 0.5F)}}));
+        });
+    }
+    [[nodiscard]] bool has(const char* name) const
+    {
+        return std::filesystem::exists(folder.path() / name);
+    }
+    /// As another command would.
+    [[nodiscard]] std::unique_ptr<scene::Stage> load(const char* name = "scene.yaml") const
+    {
+        return std::make_unique<scene::Stage>(default_config(), folder.path() / name,
+                                              [](const Warning&) {});
+    }
+};
+
+const std::string commented = R"(# My scene.
+version: 1
+
+objects:   # All of them.
+- name: 007      # A spy.
+  box:
+    min: [0, 0, 0]
+    max: [1, 1, 1]
+
+# The middle one.
+- {name: b, box: {min: [2, 0, 0], max: [3, 1, 1]}}  # Moves.
+- {name: "c: #3", box: {min: [4, 0, 0],
+   max: [5.50, 1, 1]}}
+- {name: d, box: {min: [6, 0, 0], max: [7, 1, 1]}}
+
+listener: {position: [2, 1.6, 5]}
+# The end.
+)";
+
+TEST_F(Saving, LeavesAnUneditedFileAsItWas)
+{
+    open(commented);
+    say("save");
+    EXPECT_EQ(content_of(), commented);
+    EXPECT_FALSE(has("scene.yaml.bak"));
+}
+
+TEST_F(Saving, RewritesOnlyTheLinesThatChanged)
+{
+    for (const std::string end : {"\n", "\r\n"}) {
+        const auto ended = [&](const std::string& text) {
+            return std::regex_replace(text, std::regex("\n"), end);
+        };
+        open("\xEF\xBB\xBF" + ended(commented));
+        move("b");
+        session->editor.remove_object("d");
+        say(R"({"op": "add", "name": "yes", "box": {"min": [0, 0, 0], "max": [1, 1, 1e-7]}})");
+        say("save");
+        std::string wanted = std::regex_replace(commented, std::regex(R"(\]\}\}  # Moves)"),
+                                                "]}, position: [1, 0, 0.5]}  # Moves");
+        wanted =
+            std::regex_replace(wanted, std::regex("- .name: d.*"),
+                               R"(- {name: "yes", box: {min: [0, 0, 0], max: [1, 1, 1e-07]}})");
+        EXPECT_EQ(content_of(), ended(wanted));
+        EXPECT_FALSE(has("scene.yaml.bak"));
+    }
+}
+
+TEST_F(Saving, KeepsTheOldFileIfACommentCannotStay)
+{
+    open(commented);
+    move("007");
+    EXPECT_THAT(say("save"), HasSubstr("scene.yaml.bak"));
+    EXPECT_EQ(content_of("scene.yaml.bak"), commented);
+    EXPECT_EQ(load()->world().find("007")->position, Vec3(1, 0, 0.5F));
+}
+
+TEST_F(Saving, WritesOutAliasesWhoseAnchorHasChanged)
+{
+    open(R"(objects:
+  # Twins.
+  - &twin {name: a, box: {min: [0, 0, 0], max: [1, 1, 1]}, position: [5, 0, 0]}
+  - {<<: *twin, name: b}
+)");
+    move("a");
+    say("save");
+    const auto stage = load();
+    EXPECT_EQ(stage->world().find("a")->position, Vec3(1, 0, 0.5F));
+    EXPECT_EQ(stage->world().find("b")->position, Vec3(5, 0, 0));
+    EXPECT_THAT(content_of(), HasSubstr("# Twins."));
+}
+
+TEST_F(Saving, JsonStaysJson)
+{
+    open(R"({"objects": [{"name": "a", "box": {"min": [0, 0, 0], "max": [1, 1, 1]}}]})",
+         "scene.json");
+    move("a");
+    say("save");
+    EXPECT_EQ(scene::from_json(content_of("scene.json")), session->editor.draft().document());
+}
+
+TEST_F(Saving, TheTimelineLosesOnlyWhatNamedADeletedThing)
+{
+    open(hall + divider + radio + listener + R"(timeline:
+  - {at: 1, op: update, name: divider, position: [1, 0, 0]}
+  - {at: 2, op: update, name: radio, gain_db: -6}
+  - {at: 3, op: remove, name: east}
+  - {at: 4, op: remove, source: radio}
+)");
+    EXPECT_NE(world().find("east"), nullptr);
+    session->editor.remove_object("divider");
+    session->editor.remove_source("radio");
+    EXPECT_THAT(log.lines().back().text, HasSubstr("2 of the timeline's events"));
+    say("save");
+    EXPECT_EQ(load()->scene().timeline.size(), 1);
+    say("undo");
+    say("undo");
+    say("save");
+    EXPECT_EQ(load()->scene().timeline.size(), 4);
+}
+
+TEST_F(Saving, AMeshGetsASceneBesideItAndTakesTheTestSoundAlong)
+{
+    const std::string mesh = "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\n";
+    std::ignore = folder.write("level.yaml", "# Another's.\n");
+    open(mesh, "level.obj");
+    click(Tool::source, {2, 0, 2});
+    say("save");
+    EXPECT_EQ(content_of("level.obj"), mesh);
+    EXPECT_EQ(content_of("level.yaml"), "# Another's.\n");
+    EXPECT_THAT(content_of("level-2.yaml"), HasSubstr("mesh: level.obj}"));
+
+    std::filesystem::create_directory(folder.path() / "deeper");
+    say("save deeper/copy.yaml");
+    session.reset();
+    for (const char* name : {"level-2.yaml", "deeper/copy.yaml"}) {
+        const auto stage = load(name);
+        EXPECT_EQ(stage->world().find("level")->mesh.triangle_count(), 1);
+        EXPECT_EQ(stage->scene().sources.size(), 1);
+    }
+}
+
+TEST_F(Saving, AFileThatChangesOnDiskIsReloadedAndNoEditIsLost)
+{
+    open(hall + listener);
+    say("go 3 1.6 1");
+    move("east");
+    std::ignore = folder.write("scene.yaml", hall + divider + listener);
+    run(20);
+    EXPECT_EQ(settled_rooms(), 2);
+    EXPECT_TRUE(session->walker.eye().isApprox(Vec3(3, 1.6F, 1)));
+    EXPECT_FALSE(session->editor.is_modified());
+    say("undo");
+    EXPECT_EQ(world().find("divider"), nullptr);
+    EXPECT_EQ(world().find("east")->position, Vec3(1, 0, 0.5F));
+
+    const std::uint64_t loads = session->editor.loads();
+    say("save");
+    run(20);
+    EXPECT_EQ(session->editor.loads(), loads) << "its own saving is no change";
+}
+
+TEST_F(Saving, AFileThatBreaksOnDiskIsReportedOnceAndNotLost)
+{
+    open(hall + listener);
+    const std::size_t said = log.count();
+    std::ignore = folder.write("scene.yaml", hall + "  - {name: half\n");
+    run(40);
+    EXPECT_EQ(log.count(), said + 1);
+    EXPECT_THAT(log.lines().back().text, HasSubstr("scene.yaml:"));
+    EXPECT_EQ(settled_rooms(), 1);
+    say("save");
+    EXPECT_THAT(content_of("scene.yaml.bak"), HasSubstr("half"));
+}
+
+} // namespace
+} // namespace atrium::view
