@@ -106,7 +106,7 @@ void sketch_paths(const SoundSurvey::Findings& findings, const Vec3& listener, c
 {
     constexpr float faintest_db = 70;
     for (std::size_t source = findings.paths.size(); source-- > 0;) {
-        const bool is_chosen = source == 0;
+        const bool is_chosen = source == 0 && findings.has_chosen;
         const auto& paths = findings.paths[source];
         for (const SoundSurvey::Path& path :
              std::span(paths).first(std::min<std::size_t>(paths.size(), is_chosen ? 4 : 1))) {

@@ -18,7 +18,7 @@ void sketch_rooms(Senses& senses, const Camera& camera, Sketch& sketch);
 /// All of the listener's room's, and the open ones of the others.
 void sketch_apertures(Senses& senses, const Vec3& listener, const Camera& camera, Sketch& sketch);
 
-/// All of the first source's, with their losses, and the loudest of each other's.
+/// All of the chosen source's, with their losses, and the loudest of each other's.
 void sketch_paths(const SoundSurvey::Findings& findings, const Vec3& listener, const Camera& camera,
                   Sketch& sketch);
 void sketch_reverb(const SoundSurvey::Findings& findings, const Camera& camera, Sketch& sketch);

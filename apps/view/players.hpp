@@ -35,6 +35,12 @@ public:
     [[nodiscard]] bool is_silent() const { return unheard_mix_.joinable(); }
     [[nodiscard]] const std::map<Key, Player>& all() const { return players_; }
     [[nodiscard]] Audio& audio() const { return audio_; }
+    /// A source, or else a field; or the end.
+    [[nodiscard]] std::map<Key, Player>::const_iterator find(const std::string& name) const
+    {
+        const auto source = players_.find({false, name});
+        return source != players_.end() ? source : players_.find({true, name});
+    }
     /// Of one that is not a field, in world space.
     [[nodiscard]] Vec3 position_of(const Player& player) const;
 

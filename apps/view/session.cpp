@@ -272,11 +272,12 @@ void Session::sketch_sound(Sketch& sketch)
 
     const Overlays& shown = preferences.overlays;
     SoundSurvey::Request request{
-        walker.eye(), {}, shown.reverb && preferences.acoustics, world_version(true)};
+        walker.eye(), {}, shown.reverb && preferences.acoustics, false, world_version(true)};
     for (const auto& [rank, entry] : loudest) {
         const Vec3 position = players.position_of(entry->second);
         if (shown.paths && preferences.acoustics && rank > -infinity &&
             request.sources.size() < most_traced_sources) {
+            request.has_chosen = request.has_chosen || rank == infinity;
             request.sources.push_back({position, entry->second.settings.object});
         }
         if (shown.sources) {
@@ -320,8 +321,8 @@ Value Session::ask(const std::string& query, const Value& arguments)
 
 std::span<const SoundSurvey::Path> Session::chosen_paths()
 {
-    const auto& paths = current().survey.findings().paths;
-    return paths.empty() ? std::span<const SoundSurvey::Path>() : paths.front();
+    const SoundSurvey::Findings& findings = current().survey.findings();
+    return findings.has_chosen ? findings.paths.front() : std::span<const SoundSurvey::Path>();
 }
 
 } // namespace atrium::view

@@ -19,6 +19,7 @@ SoundSurvey::Findings SoundSurvey::search(const Request& request)
 {
     const Clock::time_point start = Clock::now();
     Findings found;
+    found.has_chosen = request.has_chosen;
     if (request.wants_reverb) {
         std::ignore = acoustics_.reverb({request.listener}, &found.reverb);
     }

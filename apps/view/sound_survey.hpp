@@ -14,6 +14,8 @@ public:
         Vec3 listener = Vec3::Zero();
         std::vector<Endpoint> sources{};
         bool wants_reverb = false;
+        /// Whether the first source is the chosen one.
+        bool has_chosen = false;
         /// Any number that changes when the world does.
         std::uint64_t world = 0;
 
@@ -29,6 +31,7 @@ public:
         /// For each source, the loudest first.
         std::vector<std::vector<Path>> paths;
         std::vector<ReverbRay> reverb;
+        bool has_chosen = false;
     };
 
     explicit SoundSurvey(Acoustics acoustics) : acoustics_(std::move(acoustics)) {}

@@ -176,16 +176,14 @@ void Tools::advance(float dt)
     if (!stands) {
         selection = {};
     }
-    if (find_named(draft.sources, chosen_source) == nullptr) {
-        const auto loops = [](const Entry& source) {
-            const Value* loop = source->find("loop");
-            return loop != nullptr && *loop == Value(true);
-        };
-        const auto first = std::ranges::find_if(draft.sources, loops);
-        chosen_source =
-            draft.sources.empty()
-                ? ""
-                : name_of(**(first != draft.sources.end() ? first : draft.sources.begin()));
+    if (const Players& players = editor_.live().players();
+        players.find(chosen_source) == players.all().end()) {
+        const auto loudest = std::ranges::max_element(players.all(), {}, [](const auto& entry) {
+            const SourceSettings& settings = entry.second.settings;
+            return std::tuple(!entry.first.is_field, settings.loop, settings.priority,
+                              settings.gain_db);
+        });
+        chosen_source = loudest != players.all().end() ? loudest->first.name : "";
     }
     doors_.advance(editor_, dt);
 }

@@ -29,7 +29,7 @@ public:
 
     Tool tool = Tool::select;
     Selection selection;
-    /// The source whose paths and bands are shown: the last to have been selected.
+    /// The source or field whose paths and bands are shown: the last to have been selected.
     std::string chosen_source;
 
     // The left button. A press ends whatever had been begun.

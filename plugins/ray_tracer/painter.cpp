@@ -127,7 +127,10 @@ void Painter::trace_sample()
     }
     if (shot_->settings.colouring == Colouring::nodes) {
         for (std::size_t i = 0; i < places_.size(); ++i) {
-            sums_[i] += heat_colour(count_nodes(*shot_->structure, batch_[i]));
+            // A little shading shows what is being looked at.
+            const float relief =
+                hits_[i] ? 0.75F + 0.25F * facing(hits_[i], batch_[i]).dot(toward_sun()) : 0.75F;
+            sums_[i] += relief * heat_colour(count_nodes(*shot_->structure, batch_[i]));
         }
         return;
     }

@@ -184,8 +184,9 @@ TEST_F(Editing, AMaterialChangesAndComesBack)
     const auto concrete = [&] { return world().snapshot().frame().resource<Material>(0); };
     const Material built_in = concrete();
     for (const char* keys : {"{absorption: 0.5}", "{loss_db: 7}"}) {
-        session->editor.change(
-            "", [&](Draft& draft) { update_material(draft, "Concrete", Value::parse(keys, "")); });
+        session->editor.change("tune", [&](Draft& draft) {
+            update_material(draft, "Concrete", Value::parse(keys, ""));
+        });
     }
     EXPECT_EQ(concrete().absorption[1], 0.5);
     EXPECT_EQ(concrete().loss_db[1], 7);

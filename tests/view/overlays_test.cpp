@@ -24,6 +24,7 @@ TEST_F(Overlay, EachChangesBothViews)
          "fields: [{name: brook, size: [8, 8], area: {min: [0, 0], max: [8, 4]}}]\n"
          "edits: [{op: paint, name: brook, area: {min: [4, 2], max: [5, 4]}}]\n");
     session->preferences.plan_metres = 12;
+    say("face 1 -0.3 0");
     for (const bool plan : {false, true}) {
         session->preferences.plan = plan;
         say("hide all");

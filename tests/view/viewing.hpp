@@ -31,7 +31,9 @@ inline const std::string doorway = R"(  - {name: left, box: {min: [5, 0, 0], max
   - {name: lintel, box: {min: [5, 2.1, 1.5], max: [5.2, 3, 2.5]}}
 )";
 inline const std::string listener = "listener: {position: [2, 1.6, 2], facing: [1, 0, 0]}\n";
+/// With walls that leave no long tail from one measurement to the next.
 inline const std::string radio =
+    "materials: {concrete: {absorption: 0.5}}\n"
     "sources:\n  - {name: radio, sound: tune.wav, position: [8, 1, 0.7], loop: true}\n";
 
 /// A session on a scene file, with no window and no sound card.

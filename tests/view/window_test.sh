@@ -85,7 +85,7 @@ objects:
 listener: {position: [3, 1.6, 2], facing: [1, 0, 0]}
 END
 
-Xvfb -displayfd 3 -screen 0 1000x700x24 -nolisten tcp 3>display 2>/dev/null &
+Xvfb -displayfd 3 -screen 0 1000x700x24 -nolisten tcp -noreset 3>display 2>/dev/null &
 wait_until "Xvfb did not start" test -s display
 DISPLAY=:$(<display)
 # ALSA has no devices when its configuration is empty.

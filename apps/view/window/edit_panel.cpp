@@ -6,6 +6,7 @@
 #include <scene/extension.hpp>
 
 #include "../changes.hpp"
+#include "bars.hpp"
 #include "panels.hpp"
 #include "widgets.hpp"
 
@@ -95,12 +96,15 @@ void Panels::show_tool()
 {
     ImGui::PushID("tool");
     const Tool tool = session_.tools.tool;
+    if (tool != Tool::select) {
+        const ToolName& name = tool_names.at(static_cast<std::size_t>(tool));
+        heading(name.title);
+        note(name.hint);
+    }
     if (tool == Tool::wall || tool == Tool::place) {
-        heading(tool == Tool::wall ? "New walls" : "New voxels");
         preferences_.material =
             choose_material("Material", preferences_.material).value_or(preferences_.material);
     } else if (tool == Tool::source) {
-        heading("New sources");
         choose_new_sound();
     } else if (tool == Tool::paint) {
         show_painting();
@@ -110,7 +114,6 @@ void Panels::show_tool()
 
 void Panels::show_painting()
 {
-    heading("Painting");
     if (const Entries& fields = editor_.draft().fields; !fields.empty()) {
         const bool is_chosen = find_named(fields, preferences_.field) != nullptr;
         row("Field");

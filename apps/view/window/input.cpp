@@ -22,6 +22,11 @@ bool needs_its_own_frame(const SDL_Event& event)
     return event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP;
 }
 
+bool peep(SDL_Event& event, SDL_eventaction action)
+{
+    return SDL_PeepEvents(&event, 1, action, SDL_FIRSTEVENT, SDL_LASTEVENT) == 1;
+}
+
 } // namespace
 
 bool Input::begin_frame()
@@ -42,7 +47,13 @@ bool Input::begin_frame()
 
 void Input::gather()
 {
-    for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
+    SDL_PumpEvents();
+    for (SDL_Event event; peep(event, SDL_PEEKEVENT);) {
+        // Some widgets take a click only if they were under the mouse a frame before.
+        if (event.type == SDL_MOUSEBUTTONDOWN && !events_.empty()) {
+            break;
+        }
+        peep(event, SDL_GETEVENT);
         // The key that has opened the console is not typed into it.
         if (!std::exchange(has_just_opened_, false) || event.type != SDL_TEXTINPUT) {
             ImGui_ImplSDL2_ProcessEvent(&event);

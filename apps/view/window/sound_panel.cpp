@@ -24,23 +24,23 @@ std::string bearing_text(const Walker& walker, const Vec3& direction)
 void Panels::show_source()
 {
     Players& players = editor_.live().players();
-    const Players::Key key{false, session_.tools.chosen_source};
-    const auto found = players.all().find(key);
+    const auto found = players.find(session_.tools.chosen_source);
     if (found == players.all().end()) {
         heading("No sources");
         note("Choose the Source tool, and click where one should be.");
         return;
     }
+    const Players::Key& key = found->first;
     ImGui::Spacing();
     ImGui::SetNextItemWidth(-58);
     const auto chosen = choose("source", key.name, [&] {
         std::vector<std::string> names;
-        std::ranges::transform(editor_.draft().sources, std::back_inserter(names),
-                               [](const Entry& entry) { return name_of(*entry); });
+        std::ranges::transform(players.all(), std::back_inserter(names),
+                               [](const auto& entry) { return entry.first.name; });
         return names;
     });
     if (chosen) {
-        session_.tools.select_source(*chosen);
+        session_.tools.chosen_source = *chosen;
     }
     ImGui::SameLine();
     if (toggle("Play", false, "From its beginning")) {
@@ -51,7 +51,8 @@ void Panels::show_source()
     if (state.playback == Playback::ended) {
         note("It is not playing.");
     } else {
-        note("Lost on the way, besides distance");
+        note(key.is_field ? "Lost on the way from its loudest part"
+                          : "Lost on the way, besides distance");
         band_bars(state.heard.loss_db, 60, "{:.1f} dB", palette::source);
         note(fmt::format("Comes {:.1f} m, from {}{}", state.heard.length,
                          bearing_text(session_.walker, state.heard.direction),
