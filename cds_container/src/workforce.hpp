@@ -32,7 +32,9 @@ public:
                 job(index);
             };
             const auto all = [&] {
-                tbb::parallel_for(std::size_t{0}, jobs, each, tbb::simple_partitioner());
+                // A context of its own, or a throw in another job would end this early in silence.
+                tbb::task_group_context context(tbb::task_group_context::isolated);
+                tbb::parallel_for(std::size_t{0}, jobs, each, tbb::simple_partitioner(), context);
             };
             // Isolated, so that the writer never takes up a store's job while it waits for its own.
             // Not again within a job, or a thread that waits could help with none of the rest.

@@ -13,6 +13,8 @@ public:
     CollisionHighlightPlugin(World& world, Fields& settings)
         : world_(world), built_(world.subscribe<Built>([this](const Built& /*built*/) { send(); }))
     {
+        // A listing loads every plugin, so this one starts only if a configuration names it.
+        marks_ = settings.map().key().empty() ? Marks::none : Marks::all;
         if (const Value* marks = settings.optional("marks")) {
             marks_ = static_cast<Marks>(marks->choice({"none", "props", "all"}));
         }
@@ -48,7 +50,7 @@ private:
     }
 
     World& world_;
-    Marks marks_ = Marks::all;
+    Marks marks_;
     std::optional<Collision> collision_;
     std::vector<ObjectId> marked_;
     Subscription built_;

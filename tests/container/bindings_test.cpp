@@ -215,6 +215,31 @@ TEST(Container, AStructureThatFailsOnAnotherThreadFailsTheBuild)
     EXPECT_EQ(distance_ahead(rays), 2.5F);
 }
 
+TEST(Container, AJobThatThrowsCutsNoOtherJobsOwnSharingShort)
+{
+    World world;
+    const auto workers = world.service<Container>().workers();
+    if (workers->count() < 2) {
+        GTEST_SKIP() << "it needs two threads";
+    }
+    std::atomic<bool> has_begun = false;
+    std::atomic<int> done = 0;
+    constexpr int rounds = 20'000;
+    const auto job = [&](std::size_t index) {
+        if (index == 0) {
+            has_begun.wait(false);
+            throw Error("the first job");
+        }
+        has_begun = true;
+        has_begun.notify_all();
+        for (int round = 0; round < rounds; ++round) {
+            workers->share(2, [&](std::size_t /*index*/) { ++done; });
+        }
+    };
+    EXPECT_THAT([&] { workers->share(2, job); }, refuses("the first job"));
+    EXPECT_EQ(done, 2 * rounds);
+}
+
 TEST(Container, AQueryByNameTakesRequests)
 {
     World world;

@@ -1,4 +1,5 @@
 #include <atrium/collision_highlight.hpp>
+#include <atrium/container.hpp>
 
 #include "studio.hpp"
 
@@ -57,6 +58,13 @@ TEST(CollisionHighlight, TellsAnySubscriberAfterEachBuild)
     world.service<CollisionHighlight>().mark(CollisionHighlight::Marks::none);
     world.build();
     EXPECT_THAT(marked, IsEmpty());
+}
+
+TEST(CollisionHighlight, AsksNothingOfAWorldThatHasOnlyListedIt)
+{
+    World world(Value::parse("plugins: {cds_container: {queries: {RayShooting: bvh}}}", "test"));
+    EXPECT_NE(world.service<Container>().survey()["plugins"].find("collision_highlight"), nullptr);
+    EXPECT_NO_THROW(world.build());
 }
 
 TEST(Highlight, DoesNotPassToAnObjectThatTakesTheSameSlot)

@@ -8,7 +8,7 @@
 namespace atrium {
 
 /// Sends a Highlight of the objects that collide, after each build. Name the plugin in a
-/// configuration, or get this from World::service. For the writer's thread.
+/// configuration, or get this from World::service and call mark(). For the writer's thread.
 class CollisionHighlight {
 public:
     static constexpr std::string_view id = "CollisionHighlight/1";
