@@ -42,7 +42,7 @@ struct Plan {
             costs[last] = least;
             lower_places[last] = static_cast<std::uint8_t>(best + 1);
         }
-        own_lower_places = lower_places.back();
+        own_lower_places = is_leaf ? 0 : lower_places.back();
         costs[0] =
             is_leaf ? area * leaf_cost
                     : area + costs.back() + upkeep * leaf_area / static_cast<float>(items.size());
@@ -62,7 +62,7 @@ struct Plan {
     std::array<float, width> costs{};
     /// How many of those go to its lower half; zero if it stays in one.
     std::array<std::uint8_t, width> lower_places{};
-    /// The same, in a node of its own.
+    /// The same, in a node of its own. A leaf has one only if it is the root.
     std::uint8_t own_lower_places = 0;
     bool is_leaf = true;
     /// Summed over the binary tree's leaves.

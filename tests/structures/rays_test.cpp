@@ -40,6 +40,32 @@ TEST_P(Rays, AHitIsDescribedInWorldSpace)
     EXPECT_THAT(world.find(id)->to_world(a + hit.u * (b - a) + hit.v * (c - a)), IsNear(hit.point));
 }
 
+TEST_P(Rays, FindEachOfAFewTrianglesThatLieFarApart)
+{
+    for (std::uint32_t count = 1; count <= 9; ++count) {
+        const auto scattered = [&](float depth) {
+            MeshPart part;
+            for (std::uint32_t i = 0; i < count; ++i) {
+                const auto x = static_cast<float>(10 * i);
+                part.vertices.insert(part.vertices.end(),
+                                     {{x, 0, depth}, {x + 1, 0, depth}, {x, 1, depth}});
+                part.triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
+            }
+            return Mesh(part.vertices, part.triangles);
+        };
+        const ObjectId id = place({.mesh = scattered(1)});
+        for (const float depth : {1.0F, 2.0F}) {
+            for (std::uint32_t i = 0; i < count; ++i) {
+                EXPECT_THAT(crossings({static_cast<float>(10 * i) + 0.2F, 0.2F, 0}, {0, 0, 1}),
+                            ::testing::ElementsAre(depth));
+            }
+            world.rebuild(id, scattered(2));
+            world.build();
+        }
+        world.remove(id);
+    }
+}
+
 TEST_P(Rays, MirroringKeepsTheOutsideOutside)
 {
     place({.mesh = cube({-3, 0, 0}), .scale = {-1, 1, 1}});
