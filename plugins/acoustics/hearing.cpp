@@ -112,7 +112,7 @@ bool Hearing::update_routes(Trail& trail, const Endpoint& source, const Endpoint
 {
     // A search from each far source is made only if it has to be.
     effort = side == Side::sources && walls_.empty() ? std::nullopt : effort;
-    AirPath& air = side == Side::sources && effort ? geometry_.air_at_sources() : geometry_.air;
+    AirRoutes& air = side == Side::sources && effort ? geometry_.air_at_sources() : geometry_.air;
     if (side == Side::sources && effort == RouteEffort::glance) {
         air.restart(listener);
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <atrium/acoustics.hpp>
+#include <atrium/internal/air_routes.hpp>
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/ray_shooting.hpp>
 #include <atrium/terrain_path.hpp>
@@ -17,7 +18,7 @@ class Geometry {
 public:
     explicit Geometry(const Snapshot& snapshot)
         : rays(snapshot.query<RayShooting>()), occlusion(snapshot.query<OcclusionRay>()),
-          air(snapshot.query<AirPath>()), terrain(snapshot.query<TerrainPath>()),
+          air(snapshot.query<AirRoutes>()), terrain(snapshot.query<TerrainPath>()),
           snapshot_(snapshot)
     {
     }
@@ -34,20 +35,20 @@ public:
     }
 
     /// For searches from far sources, which would undo the one from the listener.
-    [[nodiscard]] AirPath& air_at_sources()
+    [[nodiscard]] AirRoutes& air_at_sources()
     {
         return air_at_sources_ ? *air_at_sources_
-                               : air_at_sources_.emplace(snapshot_.query<AirPath>());
+                               : air_at_sources_.emplace(snapshot_.query<AirRoutes>());
     }
 
     RayShooting rays;
     OcclusionRay occlusion;
-    AirPath air;
+    AirRoutes air;
     TerrainPath terrain;
 
 private:
     Snapshot snapshot_;
-    std::optional<AirPath> air_at_sources_;
+    std::optional<AirRoutes> air_at_sources_;
 };
 
 /// The walls across one way, whose losses add.

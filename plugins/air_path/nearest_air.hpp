@@ -3,7 +3,7 @@
 #include <set>
 #include <tuple>
 
-#include <atrium/air_path.hpp>
+#include <atrium/internal/air_routes.hpp>
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/ray_shooting.hpp>
 
@@ -12,7 +12,7 @@ namespace atrium::air {
 /// A point on the surface of matter counts as in it.
 [[nodiscard]] bool in_matter(OcclusionRay& occlusion, const Vec3& point, ObjectId ignore);
 
-/// See AirPath::nearest_air.
+/// See AirRoutes::nearest_air.
 [[nodiscard]] Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end);
 
 /// Ends that were found to be in the air. Most sources stand still, and are asked about often.

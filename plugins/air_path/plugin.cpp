@@ -39,7 +39,7 @@ void visit_differences(const Object* before, const Object* after,
     }
 }
 
-class AirPathQuery final : public AirPath::Interface {
+class AirPathQuery final : public AirRoutes::Interface {
 public:
     explicit AirPathQuery(const RouterSettings& settings) : settings_(settings) {}
 

@@ -29,7 +29,7 @@ public:
     /// Returns whether it did.
     bool restart(const Endpoint& listener, float tolerance);
 
-    /// See AirPath::update_routes. Only with `weighs_gaps` do routes get their openness, and are
+    /// See AirRoutes::update_routes. Only with `weighs_gaps` do routes get their openness, and are
     /// wider ways looked for.
     bool update(const Endpoint& listener, const Endpoint& source, RouteEffort effort,
                 bool weighs_gaps, std::vector<Route>& routes);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include <atrium/air_path.hpp>
+#include <atrium/internal/air_routes.hpp>
 #include <atrium/ray_shooting.hpp>
 #include <atrium/toolkit/sound.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>

@@ -3,6 +3,7 @@
 #include <random>
 
 #include <atrium/acoustics.hpp>
+#include <atrium/internal/air_routes.hpp>
 #include <atrium/occlusion_ray.hpp>
 
 #include "scenes.hpp"
@@ -12,7 +13,7 @@ namespace atrium::testing {
 namespace {
 
 /// Of a path that is shown to join its ends through the air; infinite if there is none.
-float free_length(World& world, AirPath& paths, const Vec3& from, const Vec3& to)
+float free_length(World& world, AirRoutes& paths, const Vec3& from, const Vec3& to)
 {
     const auto path = paths.shortest(from, to);
     if (!path) {
@@ -51,7 +52,7 @@ public:
     }
 
     World world;
-    AirPath paths = world.query<AirPath>();
+    AirRoutes paths = world.query<AirRoutes>();
 };
 
 TEST_F(AirPaths, AreStraightInAnEmptyWorld)
@@ -192,7 +193,7 @@ TEST(AirPathsInClutter, AreAlikeBothWaysAndOnEveryStructureAndAfterEdits)
         const auto slabs = add_clutter(edited, seed);
         add_clutter(fresh, seed);
         fresh.build();
-        auto edited_paths = edited.query<AirPath>();
+        auto edited_paths = edited.query<AirRoutes>();
         std::mt19937 random(seed);
         std::uniform_real_distribution<float> share(0.02F, 0.98F);
         const auto place = [&] {
@@ -208,7 +209,7 @@ TEST(AirPathsInClutter, AreAlikeBothWaysAndOnEveryStructureAndAfterEdits)
             edited.update(slab, {.position = home});
             edited.build();
 
-            auto fresh_paths = fresh.query<AirPath>();
+            auto fresh_paths = fresh.query<AirRoutes>();
             const float length = free_length(fresh, fresh_paths, from, to);
             EXPECT_EQ(free_length(edited, edited_paths, from, to), length);
             if (length < infinity) {
@@ -235,7 +236,7 @@ double megabytes_on_a_long_walk(int cache_mb)
         world.add({.mesh = box({0, 0, -4}, {0.2F, 9, 4}), .position = Vec3(x, 0, 0)});
     }
     world.build();
-    auto paths = world.query<AirPath>();
+    auto paths = world.query<AirRoutes>();
     const double before = allocated_megabytes();
     double most = 0;
     for (int x = 0; x < 1200; x += 10) {
