@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <atrium/internal/plugin_call.hpp>
 
 #include "counting.hpp"
@@ -133,6 +135,11 @@ Catalogue::Configured& Catalogue::structure_named(std::string_view name)
         structures_, [&](const Configured& structure) { return structure.live.name() == name; });
     if (found != structures_.end()) {
         return *found;
+    }
+    // Plugins' names are in lower case.
+    if (const std::string lower = boost::to_lower_copy(std::string(name), std::locale::classic());
+        lower != name && !kinds_.contains(name) && !kernel_.load_plugin(name)) {
+        return structure_named(lower);
     }
     const Value none;
     Fields defaults(none);

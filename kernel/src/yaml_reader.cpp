@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -60,6 +61,28 @@ std::optional<bool> read_boolean(std::string_view text)
     return {};
 }
 
+/// About what cannot be seen on the line at fault, counted from 0, or on the one before it.
+std::string advice_for(const std::string& text, int faulty)
+{
+    std::istringstream lines(text);
+    std::string line;
+    for (int number = 0; number <= faulty && std::getline(lines, line); ++number) {
+        if (number + 1 < faulty) {
+            continue;
+        }
+        if (line.find('\t') < line.find_first_not_of(" \t")) {
+            return "; indent with spaces, not tabs";
+        }
+        if (line.find("\xC2\xA0") != std::string::npos) {
+            return "; line " + std::to_string(number + 1) + " has a no-break space, where a plain one belongs";
+        }
+        if (line.starts_with("```")) {
+            return "; leave out the lines of ```";
+        }
+    }
+    return {};
+}
+
 } // namespace
 
 /// Builds Values straight from the parser's events, which takes a fraction of the memory of
@@ -74,15 +97,19 @@ public:
     Value read(std::string_view text)
     {
         // yaml-cpp notices an unclosed quotation only if no line break ends the input.
-        std::istringstream stream(
-            std::string(text.substr(0, text.find_last_not_of(" \t\r\n") + 1)));
+        std::string lines(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+        // Nor does it take a carriage return alone for a line break, as YAML does.
+        if (lines.find('\n') == std::string::npos) {
+            std::ranges::replace(lines, '\r', '\n');
+        }
+        std::istringstream stream(lines);
         root_ = at({}, YAML::Mark());
         try {
             YAML::Parser parser(stream);
             while (parser.HandleNextDocument(*this)) {
             }
         } catch (const YAML::Exception& error) {
-            at({}, error.mark).fail("not valid YAML: " + error.msg);
+            at({}, error.mark).fail("not valid YAML: " + error.msg + advice_for(lines, error.mark.line));
         }
         return std::move(root_);
     }

@@ -5,6 +5,10 @@ add_library(atrium::importers ALIAS atrium_importers_api)
 target_include_directories(atrium_importers_api INTERFACE include)
 target_link_libraries(atrium_importers_api INTERFACE atrium::atrium)
 
+if(NOT ATRIUM_IMPORTERS)
+    return()
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
@@ -16,7 +20,7 @@ find_package(ZLIB REQUIRED)
 atrium_add_plugin(importers
     SOURCES
         plugin.cpp bytes.cpp reading.cpp surfaces.cpp
-        mesh_file.cpp obj_text.cpp picture.cpp
+        mesh_file.cpp mesh_header.cpp obj_text.cpp picture.cpp
         terrain/height_file.cpp terrain/height_map.cpp terrain/terrain_objects.cpp
         tiled/tile_data.cpp tiled/tile_map.cpp tiled/tmj_file.cpp tiled/tmx_file.cpp
         tiled/upright.cpp

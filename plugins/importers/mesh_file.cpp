@@ -11,6 +11,7 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include "mesh_header.hpp"
 #include "obj_text.hpp"
 #include "reading.hpp"
 
@@ -65,13 +66,15 @@ struct Instance {
     Placement placement;
 };
 
-std::vector<Instance> instances_of(const aiScene& scene, const std::string& extension)
+std::vector<Instance> instances_of(const aiScene& scene, const std::string& extension,
+                                   const Placement& convention)
 {
     const bool ifc = extension.starts_with(".ifc");
     std::vector<Instance> instances;
     std::size_t faces = 0;
     std::vector<std::pair<const aiNode*, Placement>> pending{
-        {scene.mRootNode, extension == ".fbx" ? fbx_axes(scene) : Placement::Identity()}};
+        {scene.mRootNode,
+         convention * (extension == ".fbx" ? fbx_axes(scene) : Placement::Identity())}};
     while (!pending.empty()) {
         const aiNode& node = *pending.back().first;
         const Placement placement = pending.back().second * placement_of(node);
@@ -205,9 +208,11 @@ const aiScene* read_valid_scene(Assimp::Importer& reader, const std::filesystem:
     return scene;
 }
 
-Mesh flatten_file(const std::filesystem::path& file, Surfaces& surfaces)
+Mesh flatten_file(const std::filesystem::path& file, const Convention& convention,
+                  Surfaces& surfaces)
 {
     const std::string extension = lower_case(file.extension().string());
+    check_mesh_header(file, extension);
     Assimp::Importer reader;
 #ifdef AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION
     reader.SetPropertyBool(AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, true);
@@ -229,7 +234,7 @@ Mesh flatten_file(const std::filesystem::path& file, Surfaces& surfaces)
 
     Flattener flattener;
     std::map<unsigned, std::optional<MaterialId>> materials;
-    for (const Instance& instance : instances_of(*scene, extension)) {
+    for (const Instance& instance : instances_of(*scene, extension, convention.to_world())) {
         const auto [entry, added] = materials.try_emplace(instance.mesh->mMaterialIndex);
         if (added) {
             entry->second =
@@ -256,13 +261,19 @@ std::vector<std::string> mesh_extensions()
 
 } // namespace
 
-Importer mesh_importer(World& world)
+Importer mesh_importer(World& world, const Convention& usual)
 {
-    const auto read = [&world](const std::filesystem::path& file, const Value& options) {
+    const auto read = [&world, usual](const std::filesystem::path& file, const Value& options) {
+        Fields keys(options);
+        const Convention convention = usual.changed_by(keys);
         Reading reading(world, file, options);
-        return Imported{reading.finish([&] { return flatten_file(file, reading.surfaces()); })};
+        return Imported{
+            reading.finish([&] { return flatten_file(file, convention, reading.surfaces()); })};
     };
-    return {.key = "mesh", .extensions = mesh_extensions(), .options = {"surfaces"}, .read = read};
+    return {.key = "mesh",
+            .extensions = mesh_extensions(),
+            .options = {"surfaces", "units", "up"},
+            .read = read};
 }
 
 } // namespace atrium::importers

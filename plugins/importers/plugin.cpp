@@ -17,10 +17,10 @@ namespace atrium::importers {
 
 class ImportersPlugin final : public Plugin, public Importers {
 public:
-    ImportersPlugin(World& world, Fields& /*settings*/)
+    ImportersPlugin(World& world, Fields& settings)
         : world_(world), voxels_(world), terrains_(world),
-          importers_{mesh_importer(world), tile_importer(world), voxels_.importer(),
-                     terrains_.importer()}
+          importers_{mesh_importer(world, Convention().changed_by(settings)), tile_importer(world),
+                     voxels_.importer(), terrains_.importer()}
     {
         world.provide<Voxels>(voxels_);
         world.provide<Terrains>(terrains_);

@@ -51,6 +51,26 @@ Vec3 normal_of(const Mesh& mesh, std::uint32_t triangle)
     return (b - a).cross(c - a).normalized();
 }
 
+TEST_F(Import, TakesUnitsAndAnUpAxisFromItsOptionsOrTheConfiguration)
+{
+    const std::string text = "v 0 0 0\nv 100 0 0\nv 0 200 300\nf 1 2 3\n";
+    const Box upright(Vec3(0, 0, -2), Vec3(1, 3, 0));
+    EXPECT_TRUE(load("a.obj", text, "{units: CM, up: z}").bounds().isApprox(upright));
+    EXPECT_FLOAT_EQ(load("a.obj", text, "units: 0.03125").bounds().max().x(), 3.125);
+    EXPECT_THAT([&] { load("a.obj", text, "units: furlongs"); }, refuses("units", "mm"));
+
+    World z_up(Value::parse("plugins: {importers: {units: cm, up: z}}", "config"));
+    EXPECT_TRUE(z_up.service<Importers>().load(folder.path() / "a.obj").bounds().isApprox(upright));
+}
+
+TEST_F(Import, RefusesAHeaderThatPromisesMoreThanItsFileCouldHold)
+{
+    const std::string body = "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
+    EXPECT_EQ(load("a.off", "OFF\n# 99999 corners\n3 1 0\n" + body).triangle_count(), 1);
+    EXPECT_THAT([&] { load("a.off", "OFF\n353535235358 1 0\n" + body); }, refuses("a.off", "promises"));
+    EXPECT_THAT([&] { load("a.ply", "ply\nformat ascii 1.0\nelement vertex 2000000000\nend_header\n"); }, refuses("promises"));
+}
+
 TEST_F(Import, SplitsPolygonsAndDropsPointsAndLines)
 {
     const Mesh mesh = load("a.OBJ", "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nv 9 9 9\nvn 0 0 1\n"

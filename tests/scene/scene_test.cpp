@@ -46,6 +46,33 @@ TEST_F(SceneFile, PlacesObjects)
     EXPECT_FALSE(object.solid);
 }
 
+TEST_F(SceneFile, WarnsOfALevelThatLooksToBeInOtherUnitsOrOnItsSide)
+{
+    const auto warning_for = [&](const std::string& size, const std::string& keys) {
+        std::ignore = folder.write("b.obj", "v 0 0 0\nv 1 0 0\nv " + size + "\nf 1 2 3\n");
+        warnings.clear();
+        load("objects: [{name: level, mesh: b.obj" + keys + "}]");
+        return warnings;
+    };
+    EXPECT_THAT(warning_for("1200 280 900", ""), ::testing::HasSubstr("units: cm"));
+    EXPECT_THAT(warning_for("12 9 3", ""), ::testing::HasSubstr("up: z"));
+    EXPECT_EQ(warning_for("1200 280 900", ", scale: 0.01"), "");
+    EXPECT_EQ(warning_for("1200 280 900", ", role: terrain"), "");
+    for (const char* plausible : {"12 3 9", "120 20 100", "20 90 20", "30 10 0.3"}) {
+        EXPECT_EQ(warning_for(plausible, ""), "") << plausible;
+    }
+}
+
+TEST_F(SceneFile, ReadsAsItWasSavedOrNamesWhatCannotBeSeen)
+{
+    EXPECT_NE(load("# Old.\robjects:\r  - name: a\r    mesh: a.obj\r").world().find("a"), nullptr);
+    EXPECT_NO_THROW(stage->world().bind("all", "KdTree"));
+    EXPECT_THAT(loading("objects:\n\t- name: a\n\t  mesh: a.obj\n"), refuses("scene.yaml:", "not tabs"));
+    EXPECT_THAT(loading("version:\u00A01\nobjects:\n"), refuses("line 1 has a no-break space"));
+    EXPECT_THAT(loading(wall + "timeline: [{at: 1, op: remove, name: wal}]"), refuses("did you mean \"wall\""));
+    EXPECT_THAT(loading(wall + "edits: [{op: remove, name: wall}]"), refuses("scene.yaml:4", "timeline"));
+}
+
 TEST_F(SceneFile, WarnsOfARangeThatTheDistanceModelIgnores)
 {
     const std::string source =
