@@ -89,11 +89,17 @@ void update_object(Draft& draft, std::string_view name, const Value& keys)
 
 std::size_t remove_object(Draft& draft, std::string_view name, const Vec3& centre)
 {
-    draft.objects.erase(existing(draft.objects, name));
+    const auto object = existing(draft.objects, name);
+    const Vec3 ahead = (placement_of(**object).linear() * -Vec3::UnitZ()).normalized();
+    draft.objects.erase(object);
     for (Entry& source : draft.sources) {
         if (text_at(*source, "object") == name) {
             const Value position = rounded(vec3_at(*source, "position", centre));
-            source = entry_of(with(*source, Value::map({{"object", {}}, {"position", position}})));
+            Value keys = Value::map({{"object", {}}, {"position", position}});
+            if (source->find("cone") != nullptr && source->find("facing") == nullptr) {
+                keys.set("facing", rounded(ahead));
+            }
+            source = entry_of(with(*source, keys));
         }
     }
     drop_edits_of(draft.edits, name);

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include <bench/request.hpp>
 #include <cli/output_file.hpp>
 #include <cli/render.hpp>
 #include <scene/extension.hpp>
 #include <scene/json.hpp>
+#include <scene/requests.hpp>
 #include <scene/yaml.hpp>
 
 #include "changes.hpp"
@@ -107,7 +107,7 @@ bool Console::run(const std::string& line)
 
 void Console::request(const Value& given)
 {
-    if (const auto asked = bench::as_query(given)) {
+    if (const auto asked = scene::as_query(given)) {
         log_.say(scene::to_json(session_.ask(asked->query, asked->arguments)));
         return;
     }
@@ -297,7 +297,7 @@ void Console::bake(const std::string& rest)
     if (word != "save" && word != "load") {
         const double spacing =
             rest.empty() ? 0 : Value::parse(rest, "spacing").number({0.01, max_coordinate});
-        const std::string bytes = fields.bake(static_cast<float>(spacing));
+        const std::string bytes = fields.bake(static_cast<float>(spacing), session_.show_progress);
         cli::OutputFile(calculated).commit(bytes);
         use_bake(calculated);
         log_.say(
@@ -333,8 +333,7 @@ void Console::use_bake(const std::filesystem::path& file)
 void Console::name_bake(const std::filesystem::path& file)
 {
     session_.editor.change("use a bake", [&](Draft& draft) {
-        draft.rest = entry_of(
-            with(*draft.rest, Value::map({{"bake", std::filesystem::absolute(file).string()}})));
+        draft.rest = entry_of(with(*draft.rest, Value::map({{"bake", path_text(file)}})));
     });
 }
 
@@ -342,6 +341,9 @@ void Console::shot(const std::string& rest)
 {
     if (scene::extension_of(rest) != ".png") {
         throw Error("name a file that ends in .png");
+    }
+    if (std::filesystem::exists(beside_scene(rest))) {
+        throw Error(beside_scene(rest).string() + " exists already");
     }
     cli::OutputFile(beside_scene(rest)).commit(cli::to_png(session_.picture()));
     log_.say("Wrote " + beside_scene(rest).string());

@@ -31,13 +31,13 @@ bool can_swing(const Object& object)
            std::min(size.x(), size.z()) <= width / 4;
 }
 
-void Doors::toggle(Editor& editor, const Object& object, const Vec3& pusher)
+void Doors::toggle(Editor& editor, RayShooting& rays, const Object& object, const Vec3& pusher)
 {
     const std::string name = object.name;
     const Value& entry = *find_named(editor.draft().objects, name);
     if (const auto known = doors_.find(name);
-        known != doors_.end() && known->second.left == entry && known->second.open > 0) {
-        known->second.opens = !known->second.opens;
+        known != doors_.end() && known->second.left == entry && known->second.turned > 0) {
+        known->second.turns_on = !known->second.turns_on;
     } else {
         const Box& own = object.mesh.bounds();
         const int along = size_of(object).x() >= size_of(object).z() ? 0 : 2;
@@ -46,9 +46,18 @@ void Doors::toggle(Editor& editor, const Object& object, const Vec3& pusher)
         ends[1][along] = own.max()[along];
         const int near = std::abs(ends[0][along]) <= std::abs(ends[1][along]) ? 0 : 1;
         const Vec3 hinge = object.to_world(ends[near]);
-        const Vec3 swung = Vec3::UnitY().cross(object.to_world(ends[1 - near]) - hinge);
-        doors_.insert_or_assign(
-            name, Door{entry, entry, hinge, swung.dot(hinge - pusher) >= 0 ? 90.0F : -90.0F});
+        const Vec3 leaf = object.to_world(ends[1 - near]) - hinge;
+        const Vec3 swung = Vec3::UnitY().cross(leaf);
+        // It is shut where its free edge just meets a jamb.
+        const auto is_shut_along = [&](const Vec3& way) {
+            const auto jamb =
+                rays.closest({hinge + way / 4, way, way.norm(), all_layers, object.id});
+            return jamb && std::abs(jamb->distance - 0.75F * way.norm()) < 0.1F;
+        };
+        const bool shuts = !is_shut_along(leaf) && is_shut_along(swung) != is_shut_along(-swung);
+        const bool turns_left = shuts ? is_shut_along(swung) : swung.dot(hinge - pusher) >= 0;
+        doors_.insert_or_assign(name,
+                                Door{entry, entry, hinge, turns_left ? 90.0F : -90.0F, shuts});
     }
     if (is_swinging() && swinging_ != name) {
         swing(editor, 1);
@@ -74,14 +83,14 @@ void Doors::swing(Editor& editor, float by)
     if (entry == nullptr || *entry != door.left) {
         return;
     }
-    door.open = std::clamp(door.open + (door.opens ? by : -by), 0.0F, 1.0F);
-    const float eased = door.open * door.open * (3 - 2 * door.open);
-    const Value keys = door.open == 0 ? placing_of(door.shut)
-                                      : turned(door.shut, door.hinge, door.degrees * eased);
-    editor.change((door.opens ? "open " : "shut ") + name,
+    door.turned = std::clamp(door.turned + (door.turns_on ? by : -by), 0.0F, 1.0F);
+    const float eased = door.turned * door.turned * (3 - 2 * door.turned);
+    const Value keys = door.turned == 0 ? placing_of(door.start)
+                                        : turned(door.start, door.hinge, door.degrees * eased);
+    editor.change((door.turns_on != door.began_open ? "open " : "shut ") + name,
                   [&](Draft& draft) { update_object(draft, name, keys); }, gesture_);
     door.left = *find_named(editor.draft().objects, name);
-    if (door.open > 0 && door.open < 1) {
+    if (door.turned > 0 && door.turned < 1) {
         swinging_ = name;
     }
 }

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <atrium/ray_shooting.hpp>
+
 #include "editor.hpp"
 
 namespace atrium::view {
@@ -13,21 +15,23 @@ namespace atrium::view {
 /// like any other.
 class Doors {
 public:
-    /// Opens it away from `pusher`, or shuts it if this has opened it.
-    void toggle(Editor& editor, const Object& object, const Vec3& pusher);
+    /// Turns it back if this has turned it. Otherwise it shuts into a doorway, or opens away from
+    /// `pusher`.
+    void toggle(Editor& editor, RayShooting& rays, const Object& object, const Vec3& pusher);
     void advance(Editor& editor, float dt);
     [[nodiscard]] bool is_swinging() const { return !swinging_.empty(); }
 
 private:
     struct Door {
-        Value shut;
+        Value start;
         /// As this last left it.
         Value left;
         Vec3 hinge;
         float degrees;
-        /// From 0 for shut to 1.
-        float open = 0;
-        bool opens = true;
+        bool began_open;
+        /// The share of `degrees`, and whether that is growing.
+        float turned = 0;
+        bool turns_on = true;
     };
 
     void swing(Editor& editor, float by);

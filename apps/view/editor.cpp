@@ -84,37 +84,48 @@ void Editor::redo()
 
 void Editor::save(const std::filesystem::path& target)
 {
-    drop_stale_bake();
-    const auto backup = file_.write(draft(), target.empty() ? file_.default_target() : target,
-                                    world(), scratch_.folder());
-    saved_ = draft();
+    const std::filesystem::path file = target.empty() ? file_.default_target() : target;
+    Draft saving = draft();
+    std::string bake_problem;
+    try {
+        bake_problem = try_loading(saving);
+    } catch (const Error& error) {
+        // Neither the edits nor a file that loads may be lost.
+        SceneFile aside = file_;
+        aside.write(saving,
+                    unused_path(file.parent_path() / (file.stem().string() + "-unfinished.yaml")),
+                    world(), scratch_.folder(), false);
+        throw Error(fmt::format("the scene would not load again, so it is in {} instead: {}",
+                                aside.path().string(), error.what()));
+    }
+    if (!bake_problem.empty()) {
+        saving.rest = entry_of(without(*saving.rest, {"bake"}));
+    }
+    const std::uint64_t reading = steps_[now_].reading;
+    const auto backup =
+        file_.write(saving, file, world(), scratch_.folder(), reading != reading_on_disk_);
+    reading_on_disk_ = reading;
+    if (!bake_problem.empty()) {
+        log_.say(bake_problem + "; so it is left out of the scene", Log::Kind::warning);
+        push({"leave out the bake", saving, reading});
+    }
+    saved_ = std::move(saving);
     log_.say("Saved " + path().string() +
              (backup ? "; the old file is kept as " + backup->string() : ""));
-    if (!draft().timeline.empty()) {
-        try {
-            const scene::Stage trial(
-                config_, path(), [](const Warning&) {}, scene::Bake::ignore);
-        } catch (const Error& error) {
-            log_.say(std::string("its timeline no longer fits: ") + error.what(),
-                     Log::Kind::warning);
-        }
-    }
 }
 
-/// Other commands would refuse the scene for it.
-void Editor::drop_stale_bake()
+std::string Editor::try_loading(const Draft& saving) const
 {
-    const Value* bake = draft().rest->find("bake");
-    if (bake == nullptr || bake->is_null() || !std::filesystem::exists(bake->path())) {
-        return;
-    }
+    scene::Stage trial(
+        config_, scene::Document{saving.document()}, [](const Warning&) {}, scene::Bake::ignore);
     try {
-        world().service<SoundFields>().load_bake(bake->path());
+        if (const Value& bake = trial.scene().bake;
+            !bake.is_null() && std::filesystem::exists(bake.path())) {
+            trial.world().service<SoundFields>().load_bake(bake.path());
+        }
+        return {};
     } catch (const Error& error) {
-        log_.say(std::string(error.what()) + "; so it is left out of the scene",
-                 Log::Kind::warning);
-        change("leave out the bake",
-               [](Draft& next) { next.rest = entry_of(without(*next.rest, {"bake"})); });
+        return error.what();
     }
 }
 
@@ -125,6 +136,7 @@ void Editor::reload()
     make_world(config_, document);
     file_.accept();
     saved_ = Draft::of(document);
+    reading_on_disk_ = loads_;
     push({"reload", saved_, loads_});
     log_.say("Loaded " + path().string() +
              (drops_edits ? "; undo brings back the edits that were not saved" : ""));

@@ -44,7 +44,8 @@ public:
     void undo();
     void redo();
 
-    /// With no name, to its own file.
+    /// With no name, to its own file. A scene that would not load is put beside that, and it
+    /// throws.
     void save(const std::filesystem::path& target = {});
     /// It can be undone, so no edit is lost to it.
     void reload();
@@ -69,7 +70,8 @@ private:
     void make_world(const Value& config, const Value& document);
     void push(Step step);
     void go_to(std::size_t step);
-    void drop_stale_bake();
+    /// Throws if another command would refuse it. Returns what is wrong with its bake, if anything.
+    [[nodiscard]] std::string try_loading(const Draft& saving) const;
     void report_removal(const std::string& name, std::size_t events);
 
     Value config_;
@@ -82,6 +84,7 @@ private:
     std::vector<Step> steps_;
     std::size_t now_ = 0;
     Draft saved_;
+    std::uint64_t reading_on_disk_ = 0;
     Gesture gestures_ = 0;
 };
 

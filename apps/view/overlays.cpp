@@ -60,6 +60,7 @@ void sketch_listener(const Walker& walker, const Camera& camera, Sketch& sketch)
                                     eye - 0.25F * ahead, eye - 0.7F * ahead - aside};
     sketch.ring(arrow, {0xFFFFFF, 6});
     sketch.ring(arrow, {palette::listener, 3});
+    sketch.labels.push_back({eye, "", palette::listener, Sketch::Marker::listener});
 }
 
 void sketch_rooms(Senses& senses, const Camera& camera, Sketch& sketch)

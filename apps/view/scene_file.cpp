@@ -20,17 +20,6 @@ std::string content_of(const fs::path& file)
     return (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
 }
 
-/// Itself, or with a number before its extension.
-fs::path unused_path(const fs::path& wanted)
-{
-    fs::path path = wanted;
-    for (int number = 2; fs::exists(fs::symlink_status(path)); ++number) {
-        path.replace_filename(wanted.stem().string() + '-' + std::to_string(number) +
-                              wanted.extension().string());
-    }
-    return path;
-}
-
 /// Rewrites the paths in entries, so that they lead to the same files from another folder.
 struct Relocation {
     [[nodiscard]] Value of(const Value& entry) const
@@ -47,16 +36,17 @@ struct Relocation {
     [[nodiscard]] Value path_to(const Value& given) const
     {
         const fs::path file = fs::weakly_canonical(fs::absolute(given.path()));
-        const bool is_absolute = fs::path(given.text()).is_absolute();
-        if (!is_absolute && fs::weakly_canonical(folder / given.text()) == file) {
-            return given;
-        }
         if (file.parent_path() == scratch) {
             fs::copy_file(file, folder / file.filename(), fs::copy_options::skip_existing);
             return file.filename().string();
         }
-        const fs::path relative = file.lexically_relative(folder);
-        return is_absolute && *relative.begin() == ".." ? given : Value(relative.string());
+        // One that is absolute, or was written for this folder, stays as it was spelt.
+        const std::string whole = fs::absolute(given.path()).string();
+        const fs::path base = whole.substr(0, whole.size() - given.text().size());
+        if (std::error_code ignored; base.empty() || fs::equivalent(base, folder, ignored)) {
+            return given;
+        }
+        return file.lexically_relative(folder).string();
     }
 
     fs::path folder;
@@ -65,6 +55,16 @@ struct Relocation {
 };
 
 } // namespace
+
+fs::path unused_path(const fs::path& wanted)
+{
+    fs::path path = wanted;
+    for (int number = 2; fs::exists(fs::symlink_status(path)); ++number) {
+        path.replace_filename(wanted.stem().string() + '-' + std::to_string(number) +
+                              wanted.extension().string());
+    }
+    return path;
+}
 
 fs::path SceneFile::default_target() const
 {
@@ -83,7 +83,7 @@ Value SceneFile::read(const Value& config)
     World world(config);
     const Value object =
         Value::map({{"name", path_.stem().string()},
-                    {world.service<Importers>().for_file(path_).key, path_.string()}});
+                    {world.service<Importers>().for_file(path_).key, path_text(path_)}});
     return Value::map({{"version", 1}, {"objects", Value::list({object})}});
 }
 
@@ -99,10 +99,14 @@ bool SceneFile::has_changed()
 }
 
 std::optional<fs::path> SceneFile::write(const Draft& draft, const fs::path& target, World& world,
-                                         const fs::path& scratch)
+                                         const fs::path& scratch, bool is_older)
 {
     if (!scene::is_scene_file(target)) {
         throw Error("a scene's name must end in .yaml, .yml or .json");
+    }
+    if (fs::exists(target) &&
+        (fs::status(target).permissions() & fs::perms::owner_write) == fs::perms::none) {
+        throw Error(target.string() + " is read-only; `save FILE` in the console writes another");
     }
     cli::OutputFile output(target);
     Relocation relocation{fs::canonical(fs::absolute(target).parent_path()), scratch};
@@ -122,7 +126,7 @@ std::optional<fs::path> SceneFile::write(const Draft& draft, const fs::path& tar
 
     std::optional<fs::path> backup;
     if (fs::is_regular_file(target) &&
-        (content_of(target) != text_ || !keeps_comments(text_, text))) {
+        (is_older || content_of(target) != text_ || !keeps_comments(text_, text))) {
         backup = unused_path(fs::path(target) += ".bak");
         fs::copy_file(target, *backup);
     }

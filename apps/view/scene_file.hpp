@@ -9,6 +9,15 @@
 
 namespace atrium::view {
 
+/// Itself, or with a number before its extension.
+[[nodiscard]] std::filesystem::path unused_path(const std::filesystem::path& wanted);
+
+/// As the text of a new entry's path. It is relative, so that a save keeps it so.
+[[nodiscard]] inline std::string path_text(const std::filesystem::path& file)
+{
+    return std::filesystem::proximate(file).string();
+}
+
 /// The file that a draft comes from and goes to.
 class SceneFile {
 public:
@@ -27,10 +36,10 @@ public:
 
     /// Replaces `target` all at once, and goes by that file from now on. Files of the draft's that
     /// lie in `scratch` are copied beside it. Returns where the old file was kept, if it held
-    /// comments or changes that the new one lacks.
+    /// comments or changes that the new one lacks, as it does if the draft `is_older`.
     std::optional<std::filesystem::path> write(const Draft& draft,
                                                const std::filesystem::path& target, World& world,
-                                               const std::filesystem::path& scratch);
+                                               const std::filesystem::path& scratch, bool is_older);
 
 private:
     using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;

@@ -8,6 +8,8 @@
 #include <scene/json.hpp>
 #include <scene/yaml.hpp>
 
+#include "draft.hpp"
+
 namespace atrium::view {
 namespace {
 
@@ -38,14 +40,24 @@ bool has_content(const std::string& line)
            !line.starts_with("---") && !line.starts_with("...");
 }
 
-/// With the spaces before it; or nothing. A `#` in quotation marks may be taken for one.
+/// With the spaces before it; or nothing.
 std::string comment_of(const std::string& line)
 {
-    if (line.starts_with('#')) {
-        return line;
+    char quote = 0;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        const bool starts_word =
+            i == 0 || std::string_view(" \t[{,").find(line[i - 1]) != std::string::npos;
+        if (quote != 0) {
+            const bool escapes = quote == '"' && line[i] == '\\';
+            quote = line[i] == quote ? '\0' : quote;
+            i += escapes ? 1 : 0;
+        } else if (starts_word && (line[i] == '"' || line[i] == '\'')) {
+            quote = line[i];
+        } else if (starts_word && line[i] == '#') {
+            return line.substr(i == 0 ? 0 : line.find_last_not_of(" \t", i - 1) + 1);
+        }
     }
-    const std::size_t mark = line.find(" #");
-    return mark == std::string::npos ? "" : line.substr(line.find_last_not_of(' ', mark) + 1);
+    return {};
 }
 
 /// One entry's lines, and the comments and blank lines that lead up to it.
@@ -94,8 +106,10 @@ bool is_same_thing(const Value& old_entry, const Value& entry)
 
 class Reviser {
 public:
-    /// With `expands`, whatever may hold an anchor or an alias is written out.
-    explicit Reviser(bool expands) : expands_(expands) {}
+    /// Where whatever may hold an anchor or an alias is written out.
+    enum class Expansion : std::uint8_t { nowhere, in_changed_sections, everywhere };
+
+    explicit Reviser(Expansion expansion) : expansion_(expansion) {}
 
     std::string revise(Lines lines, const Value& before, const Value& after)
     {
@@ -135,10 +149,10 @@ private:
 
     [[nodiscard]] bool can_stay(Lines body, const Value& before, const Value& after) const
     {
-        return before == after &&
-               !(expands_ && std::ranges::any_of(body, [](const std::string& line) {
-                     return line.find_first_of("&*") != std::string::npos;
-                 }));
+        return before == after && !(expansion_ != Expansion::nowhere &&
+                                    std::ranges::any_of(body, [](const std::string& line) {
+                                        return line.find_first_of("&*") != std::string::npos;
+                                    }));
     }
 
     void write_section(const Value& section)
@@ -148,7 +162,7 @@ private:
 
     void revise_section(Lines body, const Value& before, const Value& after)
     {
-        if (can_stay(body, before, after)) {
+        if (expansion_ == Expansion::everywhere ? can_stay(body, before, after) : before == after) {
             copy(body);
             return;
         }
@@ -162,7 +176,15 @@ private:
             write_section(after);
             return;
         }
-        const auto write = [&](const Value& entry, const std::string& comment) {
+        const auto write = [&](const Value& entry, Lines old_lines) {
+            // Its last line's comment stays beside it, and any others go above.
+            std::string comment;
+            for (const std::string& line : old_lines) {
+                text_ += comment.empty()
+                             ? ""
+                             : std::string(indent, ' ') + comment.substr(comment.find('#')) + '\n';
+                comment = comment_of(line);
+            }
             const std::string head =
                 after.kind() == Value::Kind::list ? "- " : scene::to_flow_yaml(entry.key()) + ": ";
             text_ += std::string(indent, ' ') + head + scene::to_flow_yaml(entry) + comment + '\n';
@@ -173,18 +195,17 @@ private:
             const auto& [lead, lines] = pieces[i];
             copy(lead);
             if (!left.empty() && is_same_thing(old_entries[i], left.front())) {
-                can_stay(lines, old_entries[i], left.front())
-                    ? copy(lines)
-                    : write(left.front(), comment_of(lines.back()));
+                can_stay(lines, old_entries[i], left.front()) ? copy(lines)
+                                                              : write(left.front(), lines);
                 left = left.subspan(1);
             }
         }
         for (const Value& entry : left) {
-            write(entry, "");
+            write(entry, {});
         }
     }
 
-    bool expands_;
+    Expansion expansion_;
     std::string text_;
 };
 
@@ -201,6 +222,18 @@ bool says_the_same(const std::string& text, const Value& document)
     } catch (const Error&) {
         return false;
     }
+}
+
+/// JSON would write the name `007` as 7.
+Value with_names_as_text(const Value& entry)
+{
+    Value names = Value::map();
+    for (const char* key : {"name", "object", "source", "material"}) {
+        if (entry.find(key) != nullptr) {
+            names.set(key, text_at(entry, key).empty() ? Value() : text_at(entry, key));
+        }
+    }
+    return with(entry, names);
 }
 
 std::string with_line_ends_of(const std::string& old_text, const std::string& text)
@@ -224,8 +257,9 @@ std::string revised_yaml(const std::string& old_text, const Value& document)
     const Value before = Value::parse(old_text, "");
     const Value after = Value::parse(fresh, "");
     // Lines are told apart by their indents alone, so the result counts only if it reads right.
-    for (const bool expands : {false, true}) {
-        const std::string revised = Reviser(expands).revise(lines_of(old_text), before, after);
+    using enum Reviser::Expansion;
+    for (const Reviser::Expansion expansion : {nowhere, in_changed_sections, everywhere}) {
+        const std::string revised = Reviser(expansion).revise(lines_of(old_text), before, after);
         if (says_the_same(revised, after)) {
             return with_line_ends_of(old_text, revised);
         }
@@ -238,7 +272,8 @@ bool keeps_comments(const std::string& old_text, const std::string& new_text)
     const auto comments_in = [](const std::string& text) {
         std::set<std::string> comments{""};
         for (const std::string& line : lines_of(text)) {
-            comments.insert(comment_of(line));
+            const std::string comment = comment_of(line);
+            comments.insert(comment.substr(std::min(comment.find('#'), comment.size())));
         }
         return comments;
     };
@@ -256,7 +291,8 @@ std::string scene_json(const Value& document)
         }
         std::string items;
         for (const Value& item : section.items()) {
-            items += (items.empty() ? "\n    " : ",\n    ") + scene::to_json(item);
+            items +=
+                (items.empty() ? "\n    " : ",\n    ") + scene::to_json(with_names_as_text(item));
         }
         text += '[' + items + "\n  ]";
     }

@@ -15,6 +15,7 @@ constexpr float seconds_between_file_checks = 0.2F;
 /// The chosen source, and the loudest others.
 constexpr std::size_t most_traced_sources = 6;
 constexpr int samples_at_rest = 32;
+constexpr std::size_t most_triangles_for_oracle_rooms = 2000;
 constexpr float cut_below_eye = 0.3F;
 
 } // namespace
@@ -113,7 +114,7 @@ void Session::walk(const Controls& controls, float dt)
         }
     } else {
         const Vec3 way = walker.right() * move.x() + walker.forward() * move.z();
-        walker.walk(senses().collision, way.normalized() * speed, move.y() > 0, dt);
+        walker.walk(senses().collision, way.normalized() * speed, move.y(), dt);
     }
     if (!move.isZero(0)) {
         pan *= std::exp(-6 * dt);
@@ -233,7 +234,7 @@ Sketch Session::sketch(int columns, int rows, const std::optional<Pointer>& poin
 {
     const Overlays& shown = preferences.overlays;
     Sketch drawn;
-    if (shown.cells) {
+    if (shown.cells && !current().cells.chosen().empty()) {
         current().cells.draw(camera(), columns, rows, drawn);
     }
     editor.log().attempt([&] { sketch_sound(drawn); });
@@ -305,6 +306,14 @@ void Session::bind(const std::string& query, const std::string& structure)
         std::vector<std::string> names;
         std::ranges::transform(bindings(), std::back_inserter(names), &Binding::query);
         throw Error(unknown_name("query with a structure", query, names));
+    }
+    std::size_t triangles = 0;
+    editor.world().snapshot().frame().for_each_object(
+        [&](const Object& object) { triangles += object.mesh.triangle_count(); });
+    if (structure == "brute_force" && triangles > most_triangles_for_oracle_rooms &&
+        (query == "all" || query == "RegionLookup" || query == "ApertureSearch")) {
+        throw Error("rooms on brute_force would hold the window for minutes in so large a scene; "
+                    "bind the other queries one by one");
     }
     editor.bind(query, structure);
     current().cells.choose(current().cells.chosen());

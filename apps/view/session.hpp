@@ -13,7 +13,7 @@ namespace atrium::view {
 
 /// The keys that are held.
 struct Controls {
-    /// To the right, upward and forward; each from -1 to 1. On foot, upward is a jump.
+    /// To the right, upward and forward; each from -1 to 1. On foot, up jumps and down crouches.
     Vec3 move = Vec3::Zero();
     bool runs = false;
 };
@@ -31,6 +31,8 @@ public:
     /// From the walker to the middle of the plan, until they next move.
     Vec3 pan = Vec3::Zero();
     bool wants_to_close = false;
+    /// Told the share of a long command that is done. It may throw, to cancel that.
+    std::function<void(double)> show_progress;
 
     [[nodiscard]] Senses& senses() { return current().senses; }
     [[nodiscard]] Camera camera() const;

@@ -27,7 +27,7 @@ struct Sketch {
 
         friend bool operator==(const Line&, const Line&) = default;
     };
-    enum class Marker : std::uint8_t { none, dot, bend, source, chosen_source };
+    enum class Marker : std::uint8_t { none, dot, bend, source, chosen_source, listener };
     /// The earlier wins where two would overlap.
     struct Label {
         Vec3 point;

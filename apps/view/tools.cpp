@@ -144,7 +144,7 @@ void Tools::toggle_door(Senses& senses, const Pointer& pointer, const Vec3& eye)
     if (best.second == nullptr) {
         throw Error("there is no door here; point at one, or add one with the Door tool");
     }
-    doors_.toggle(editor_, *best.second, eye);
+    doors_.toggle(editor_, senses.rays, *best.second, eye);
 }
 
 std::string Tools::add_field()
@@ -276,9 +276,9 @@ void Tools::move_selection(const Pointer& pointer)
         Value::map({{"position", rounded(stroke_->position +
                                          Vec3((move / drag_step).array().round() * drag_step))}});
     const bool is_object = selection.kind == Selection::Kind::object;
-    const Value& entry =
-        *find_named(is_object ? editor_.draft().objects : editor_.draft().sources, selection.name);
-    if (with(entry, keys) != entry) {
+    const Value* entry =
+        find_named(is_object ? editor_.draft().objects : editor_.draft().sources, selection.name);
+    if (entry != nullptr && with(*entry, keys) != *entry) {
         editor_.change(
             "move " + selection.name,
             [&](Draft& draft) {
@@ -418,9 +418,8 @@ void Tools::paint(const Vec3& to, bool erases)
 
 std::string Tools::sound_file() const
 {
-    return (preferences_.sound.empty() ? editor_.scratch().test_sound()
-                                       : std::filesystem::absolute(preferences_.sound))
-        .string();
+    return path_text(preferences_.sound.empty() ? editor_.scratch().test_sound()
+                                                : std::filesystem::path(preferences_.sound));
 }
 
 } // namespace atrium::view

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace atrium::view {
 namespace {
@@ -12,6 +13,7 @@ constexpr float body_height = 1.7F;
 constexpr float skin = 0.01F;
 /// So narrow that the body meets a ledge which is too high before the foot is over it.
 constexpr float foot_radius = 0.12F;
+constexpr float deepest_crouch = 0.58F;
 constexpr float gravity = 9.8F;
 constexpr float jump_speed = 3.6F;
 constexpr float deepest_fall = 10'000;
@@ -29,6 +31,7 @@ void Walker::place(const Vec3& eye)
     feet_ =
         (eye - Vec3(0, eye_height, 0)).cwiseMax(-max_coordinate / 2).cwiseMin(max_coordinate / 2);
     eye_lag_ = 0;
+    crouch_ = 0;
     rising_ = 0;
 }
 
@@ -56,12 +59,13 @@ Vec3 Walker::forward() const
     return {std::sin(bearing_), 0, -std::cos(bearing_)};
 }
 
-void Walker::walk(Collision& collision, const Vec3& velocity, bool jumps, float dt)
+void Walker::walk(Collision& collision, const Vec3& velocity, float upward, float dt)
 {
+    crouch(collision, upward < 0);
     step_clear(collision);
     const Walker before = *this;
     slide(collision, velocity * dt);
-    follow_ground(collision, jumps, dt);
+    follow_ground(collision, upward > 0, dt);
     // No step up into a space that is too low.
     if (feet_.y() > before.feet_.y() && !velocity.isZero(0) && is_cramped(collision) &&
         !before.is_cramped(collision)) {
@@ -72,9 +76,18 @@ void Walker::walk(Collision& collision, const Vec3& velocity, bool jumps, float 
 
 Capsule Walker::body() const
 {
-    return {.center = feet_ + Vec3(0, (body_height + step_height) / 2, 0),
+    return {.center = feet_ + Vec3(0, (body_height - crouch_ + step_height) / 2, 0),
             .radius = radius,
-            .half_axis = {0, (body_height - step_height) / 2 - radius, 0}};
+            .half_axis = {0, (body_height - crouch_ - step_height) / 2 - radius, 0}};
+}
+
+void Walker::crouch(Collision& collision, bool crouches)
+{
+    const float before = std::exchange(crouch_, crouches ? deepest_crouch : 0);
+    if (crouch_ < before && !collision.contacts(body()).empty()) {
+        crouch_ = before;
+    }
+    eye_lag_ += before - crouch_;
 }
 
 /// Of whatever has been put in the way, such as a door that swings.

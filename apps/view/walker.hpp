@@ -18,18 +18,20 @@ public:
     /// In degrees, to the right and upward.
     void turn(float right, float up);
 
-    [[nodiscard]] Vec3 eye() const { return feet_ + Vec3(0, eye_height - eye_lag_, 0); }
+    [[nodiscard]] Vec3 eye() const { return feet_ + Vec3(0, eye_height - crouch_ - eye_lag_, 0); }
     [[nodiscard]] Vec3 facing() const;
     /// Level, and of length 1.
     [[nodiscard]] Vec3 forward() const;
     [[nodiscard]] Vec3 right() const { return forward().cross(Vec3::UnitY()); }
 
-    /// `velocity` is level. Over a void, the walker hovers.
-    void walk(Collision& collision, const Vec3& velocity, bool jumps, float dt);
+    /// `velocity` is level. `upward` jumps if it is above 0, and crouches if below. Over a void,
+    /// the walker hovers.
+    void walk(Collision& collision, const Vec3& velocity, float upward, float dt);
     void fly(const Vec3& move) { place(eye() + move); }
 
 private:
     [[nodiscard]] Capsule body() const;
+    void crouch(Collision& collision, bool crouches);
     void step_clear(Collision& collision);
     void slide(Collision& collision, Vec3 move);
     void follow_ground(Collision& collision, bool jumps, float dt);
@@ -39,6 +41,8 @@ private:
     /// The eye follows a step smoothly.
     float eye_lag_ = 0;
     float rising_ = 0;
+    /// How much lower the head is.
+    float crouch_ = 0;
     /// In radians: clockwise from -Z, and upward.
     float bearing_ = 0;
     float tilt_ = 0;

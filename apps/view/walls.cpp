@@ -87,8 +87,9 @@ Slab slab_across(RayShooting& rays, const Vec3& point, const Vec3& side, const S
         const Vec3 way = level_way(static_cast<float>(degrees));
         const auto ahead = distance_to_wall(rays, point + Vec3(0, waist, 0), way, narrowest);
         const auto behind = distance_to_wall(rays, point + Vec3(0, waist, 0), -way, narrowest);
-        if (ahead && behind && *ahead + *behind<narrowest&& * ahead + *behind> kind.length / 2) {
-            narrowest = *ahead + *behind;
+        const float gap = ahead.value_or(infinity) + behind.value_or(infinity);
+        if (gap > kind.length / 2 && gap < narrowest) {
+            narrowest = gap;
             from = point - way * (*behind + overlap);
             to = point + way * (*ahead + overlap);
         }

@@ -1,3 +1,7 @@
+if(NOT ATRIUM_VIEWER)
+    return()
+endif()
+
 find_package(ZLIB REQUIRED)
 
 atrium_add_test(view

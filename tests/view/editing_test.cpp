@@ -59,6 +59,22 @@ TEST_F(Editing, ADoorFitsItsDoorwaySwingsAwayAndShutsExactly)
     EXPECT_EQ(say("undo"), "Undid: shut door 1");
     EXPECT_EQ(say("undo"), "Undid: open door 1");
     EXPECT_EQ(say("undo"), "Undid: add door 1");
+
+    say("redo");
+    say("redo");
+    say("save");
+    open(content_of());
+    toggle();
+    EXPECT_TRUE(world().find("door 1")->bounds.isApprox(shut, 0.003F)) << "it was saved open";
+}
+
+TEST_F(Editing, WhatIsBeingDraggedMayBeRemoved)
+{
+    open(hall + divider + listener);
+    session->tools.press(session->senses(), at({5, 1, 2}));
+    say(R"({"op": "remove", "name": "divider"})");
+    session->tools.release(session->senses(), at({5, 1, 1}));
+    EXPECT_EQ(session->editor.undoable(), "delete divider");
 }
 
 TEST_F(Editing, ADragMovesAPropAndItsSourceInOneStep)
@@ -163,6 +179,9 @@ TEST_F(Editing, AFieldIsPaintedErasedSavedAndBaked)
     EXPECT_NEAR(whole, 20 + std::numbers::pi, 0.7);
 
     EXPECT_THAT(say("bake save river.bake"), HasSubstr("nothing has been baked"));
+    session->show_progress = [](double /*share*/) { throw Error("cancelled"); };
+    EXPECT_THAT(say("bake 4"), HasSubstr("cancelled"));
+    session->show_progress = {};
     EXPECT_THAT(say("bake 4"), HasSubstr("Baked"));
     say("bake save river.bake");
     say("save");

@@ -72,6 +72,9 @@ TEST_F(Overlay, EachStructureHasCellsOfItsOwnWhateverIsBound)
     const std::vector<Rgb> last = session->picture().pixels;
     say("bind all kdtree");
     EXPECT_EQ(draw_until_at_rest().pixels, last);
+    say("reload");
+    session->draw(columns, rows, {});
+    EXPECT_EQ(draw_until_at_rest().pixels, last);
 }
 
 TEST(Lines, AreHiddenByNearerSurfacesAndCutAtTheEye)

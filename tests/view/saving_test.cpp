@@ -79,9 +79,17 @@ TEST_F(Saving, KeepsTheOldFileIfACommentCannotStay)
 {
     open(commented);
     move("007");
+    say("save");
+    EXPECT_THAT(content_of(), HasSubstr("# A spy.\n- {name: 007, "));
+    move("c: #3");
+    say("save");
+    EXPECT_THAT(content_of(), HasSubstr("position: [1, 0, 0.5]}\n- {name: d"));
+    const std::string before = content_of();
+    session->editor.remove_object("b");
     EXPECT_THAT(say("save"), HasSubstr("scene.yaml.bak"));
-    EXPECT_EQ(content_of("scene.yaml.bak"), commented);
-    EXPECT_EQ(load()->world().find("007")->position, Vec3(1, 0, 0.5F));
+    EXPECT_EQ(content_of("scene.yaml.bak"), before);
+    say("save copy.json");
+    EXPECT_EQ(load("copy.json")->world().find("007")->position, Vec3(1, 0, 0.5F));
 }
 
 TEST_F(Saving, WritesOutAliasesWhoseAnchorHasChanged)
@@ -90,6 +98,7 @@ TEST_F(Saving, WritesOutAliasesWhoseAnchorHasChanged)
   # Twins.
   - &twin {name: a, box: {min: [0, 0, 0], max: [1, 1, 1]}, position: [5, 0, 0]}
   - {<<: *twin, name: b}
+listener: {position: &up [0, 1, 0], facing: *up}
 )");
     move("a");
     say("save");
@@ -97,6 +106,7 @@ TEST_F(Saving, WritesOutAliasesWhoseAnchorHasChanged)
     EXPECT_EQ(stage->world().find("a")->position, Vec3(1, 0, 0.5F));
     EXPECT_EQ(stage->world().find("b")->position, Vec3(5, 0, 0));
     EXPECT_THAT(content_of(), HasSubstr("# Twins."));
+    EXPECT_THAT(content_of(), HasSubstr("facing: *up"));
 }
 
 TEST_F(Saving, JsonStaysJson)
@@ -149,6 +159,40 @@ TEST_F(Saving, AMeshGetsASceneBesideItAndTakesTheTestSoundAlong)
     }
 }
 
+TEST_F(Saving, ASceneThatWouldNotLoadGoesBesideTheGoodOne)
+{
+    const std::string late = R"("name": "late", "box": {"min": [0, 0, 0], "max": [1, 1, 1]}})";
+    const std::string text = hall + R"(timeline: [{"at": 3, "op": "add", )" + late + "]\n";
+    open(text);
+    say(R"({"op": "add", )" + late);
+    EXPECT_THAT(say("save"), HasSubstr("scene-unfinished.yaml"));
+    EXPECT_EQ(content_of(), text);
+    EXPECT_THAT(content_of("scene-unfinished.yaml"), HasSubstr("- {name: late"));
+    EXPECT_TRUE(session->editor.is_modified());
+}
+
+TEST_F(Saving, ASoundInAnotherFolderGetsARelativePath)
+{
+    std::filesystem::create_directory(folder.path() / "scenes");
+    open(hall + listener, "scenes/scene.yaml");
+    say("set sound ../tune.wav");
+    click(Tool::source, {6, 0, 2});
+    say("save");
+    EXPECT_THAT(content_of("scenes/scene.yaml"), HasSubstr(R"(sound: "../tune.wav")"));
+}
+
+TEST_F(Saving, NeitherAReadOnlySceneNorAPictureIsReplaced)
+{
+    open(hall + listener);
+    std::filesystem::permissions(session->editor.path(), std::filesystem::perms::owner_read);
+    move("east");
+    EXPECT_THAT(say("save"), HasSubstr("read-only"));
+    EXPECT_EQ(content_of(), hall + listener);
+    draw_until_at_rest();
+    EXPECT_THAT(say("shot river.png"), HasSubstr("Wrote"));
+    EXPECT_THAT(say("shot river.png"), HasSubstr("exists already"));
+}
+
 TEST_F(Saving, AFileThatChangesOnDiskIsReloadedAndNoEditIsLost)
 {
     open(hall + listener);
@@ -167,6 +211,7 @@ TEST_F(Saving, AFileThatChangesOnDiskIsReloadedAndNoEditIsLost)
     say("save");
     run(20);
     EXPECT_EQ(session->editor.loads(), loads) << "its own saving is no change";
+    EXPECT_THAT(content_of("scene.yaml.bak"), HasSubstr("divider"));
 }
 
 TEST_F(Saving, AFileThatBreaksOnDiskIsReportedOnceAndNotLost)

@@ -56,7 +56,7 @@ TEST_F(Walking, ClimbsStairsAndFallsFromTheirTop)
     EXPECT_NEAR(below.y(), 1.6, 0.01);
 }
 
-TEST_F(Walking, NeedsAJumpForATableAndCannotCrawl)
+TEST_F(Walking, JumpsOntoATableAndCrouchesUnderABeam)
 {
     open_yard("  - {name: table, box: {min: [2, 0, -1], max: [9, 0.7, 1]}}\n"
               "  - {name: beam, box: {min: [6, 2.1, -1], max: [7, 2.5, 1]}}\n");
@@ -65,6 +65,10 @@ TEST_F(Walking, NeedsAJumpForATableAndCannotCrawl)
     const Vec3 eye = walk(120);
     EXPECT_NEAR(eye.y(), 2.3, 0.01);
     EXPECT_NEAR(eye.x(), 5.75, 0.1);
+    run(9, {{0, -1, 1}});
+    run(30);
+    EXPECT_LT(session->walker.eye().y(), 2) << "there is no room to stand";
+    EXPECT_NEAR(walk(15).y(), 2.3, 0.01);
 }
 
 TEST_F(Walking, FollowsASlopeAndHoversOverAVoid)

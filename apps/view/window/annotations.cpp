@@ -34,6 +34,10 @@ void draw_tag(ImDrawList& canvas, const Point& corner, const std::string& text, 
 /// Returns its radius.
 float draw_marker(ImDrawList& canvas, const Point& place, const Sketch::Label& label)
 {
+    // The listener is an arrow in the picture, which labels must keep clear of.
+    if (label.marker == Sketch::Marker::listener) {
+        return 14;
+    }
     constexpr std::array radii{0.0F, 3.5F, 3.5F, 5.5F, 7.0F};
     const float radius = radii.at(static_cast<std::size_t>(label.marker));
     if (label.marker == Sketch::Marker::chosen_source) {
@@ -64,6 +68,7 @@ void draw_labels(ImDrawList& canvas, std::span<const Sketch::Label> labels, cons
             taken.emplace_back(place.array() - radius, place.array() + radius);
         }
     }
+    std::erase_if(placed, [](const Placed& each) { return each.label->text.empty(); });
     // The chosen source and its paths have the first pick of places.
     std::ranges::stable_partition(placed, [](const Placed& each) {
         return each.label->marker == Sketch::Marker::chosen_source ||

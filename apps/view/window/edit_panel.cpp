@@ -80,8 +80,7 @@ std::optional<std::string> Panels::choose_sound(const std::string& shown)
     if (!chosen) {
         return {};
     }
-    return std::filesystem::absolute(files.contains(*chosen) ? files[*chosen]
-                                                             : editor_.scratch().test_sound());
+    return path_text(files.contains(*chosen) ? files[*chosen] : editor_.scratch().test_sound());
 }
 
 void Panels::choose_new_sound()

@@ -100,6 +100,17 @@ void Input::act(const SDL_Rect& view, float dt)
     ImGui::GetIO().ConfigFlags = holds_mouse ? ImGuiConfigFlags_NoMouse : ImGuiConfigFlags_None;
 }
 
+bool Input::is_asked_to_stop()
+{
+    SDL_PumpEvents();
+    std::array<SDL_Event, 64> keys{};
+    const int count =
+        SDL_PeepEvents(keys.data(), keys.size(), SDL_PEEKEVENT, SDL_KEYDOWN, SDL_KEYDOWN);
+    return SDL_HasEvent(SDL_QUIT) == SDL_TRUE ||
+           std::any_of(keys.begin(), keys.begin() + std::max(count, 0),
+                       [](const SDL_Event& event) { return event.key.keysym.sym == SDLK_ESCAPE; });
+}
+
 std::optional<Pointer> Input::pointer() const
 {
     return is_dragging_ || has_crosshair() || (is_over_view() && !is_looking_)
@@ -216,7 +227,7 @@ void Input::on_shortcut(const SDL_Keysym& key)
         if (key.sym == SDLK_s) {
             session_.editor.save();
         } else if (key.sym == SDLK_z || key.sym == SDLK_y) {
-            is_dragging_ = false;
+            end_drag();
             key.sym == SDLK_z && !shift ? session_.editor.undo() : session_.editor.redo();
         }
         return;
@@ -227,7 +238,7 @@ void Input::on_shortcut(const SDL_Keysym& key)
     switch (key.sym) {
     case SDLK_TAB:
         preferences.plan = !preferences.plan;
-        is_dragging_ = false;
+        end_drag();
         break;
     case SDLK_f:
         preferences.fly = !preferences.fly;
@@ -262,12 +273,18 @@ void Input::on_escape()
     if (console_.is_open()) {
         console_.set_open(false);
     } else if (is_locked_ || bars_.shows_help || is_dragging_) {
-        is_locked_ = bars_.shows_help = is_dragging_ = false;
-        session_.tools.cancel();
+        is_locked_ = bars_.shows_help = false;
+        end_drag();
     } else {
         session_.tools.tool = Tool::select;
         session_.tools.selection = {};
     }
+}
+
+void Input::end_drag()
+{
+    is_dragging_ = false;
+    session_.tools.cancel();
 }
 
 void Input::read_held_keys(float dt)

@@ -19,6 +19,9 @@ public:
     /// Within that frame. `view` is where the picture is.
     void act(const SDL_Rect& view, float dt);
 
+    /// Whether Esc or a request to close is among the events that wait.
+    [[nodiscard]] static bool is_asked_to_stop();
+
     [[nodiscard]] const Controls& controls() const { return controls_; }
     /// None if the mouse is not over the view.
     [[nodiscard]] std::optional<Pointer> pointer() const;
@@ -34,6 +37,7 @@ private:
     void on_key(const SDL_Keysym& key);
     void on_shortcut(const SDL_Keysym& key);
     void on_escape();
+    void end_drag();
     void read_held_keys(float dt);
     void go_to_pointer();
     [[nodiscard]] Pointer pointer_anywhere() const;

@@ -28,6 +28,13 @@ public:
           screen_(display, options.columns + static_cast<int>(theme::panel_width),
                   options.rows + static_cast<int>(theme::toolbar_height + theme::status_height))
     {
+        session.show_progress = [this](double share) {
+            screen_.set_title(std::to_string(static_cast<int>(100 * share)) +
+                              "% done; Esc cancels - Atrium");
+            if (Input::is_asked_to_stop()) {
+                throw Error("cancelled");
+            }
+        };
     }
 
     void run()
