@@ -17,8 +17,8 @@ bool matter_changes_locally(Role role, const Mesh& before, const Mesh& after)
 
 } // namespace
 
-EditLog::Entry& EditLog::entry(ObjectId id)
-{
+EditLog::Entry& EditLog::entry(ObjectId id) noexcept
+try {
     if (id.slot >= latest_entry_.size()) {
         latest_entry_.resize(id.slot + 1);
     }
@@ -28,6 +28,8 @@ EditLog::Entry& EditLog::entry(ObjectId id)
         entries_.emplace_back().id = id;
     }
     return entries_[index];
+} catch (const std::bad_alloc&) {
+    return unnoted_.emplace(Entry{});
 }
 
 void EditLog::note(ObjectId id)
@@ -43,6 +45,7 @@ void EditLog::note_rebuild(ObjectId id, const Box& changed)
 void EditLog::clear()
 {
     entries_.clear();
+    unnoted_.reset();
     triangles_ = 0;
 }
 
@@ -50,6 +53,16 @@ std::vector<Box> EditLog::changed_boxes(const Frame& from, const Frame& to,
                                         const Store& store) const
 {
     std::vector<Box> boxes;
+    if (unnoted_) {
+        to.for_each_change(from, [&](const Object* before, const Object* after) {
+            for (const Object* object : {before, after}) {
+                if (object != nullptr && !object->bounds.isEmpty() && store.depends_on(*object)) {
+                    boxes.push_back(object->bounds);
+                }
+            }
+        });
+        return boxes;
+    }
     for (const Entry& edited : entries_) {
         const Object* before = from.find(edited.id);
         const Object* after = to.find(edited.id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <atrium/container.hpp>
@@ -35,9 +36,11 @@ private:
         Box rebuilt{};
     };
 
-    Entry& entry(ObjectId id);
+    Entry& entry(ObjectId id) noexcept;
 
     std::vector<Entry> entries_;
+    /// Stands in for those that there was no memory for. The frames themselves are then compared.
+    std::optional<Entry> unnoted_;
     std::size_t triangles_ = 0;
     /// By slot, the index of its latest entry. Stale ones are told by the entry's id.
     std::vector<std::uint32_t> latest_entry_;

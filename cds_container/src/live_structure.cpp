@@ -62,6 +62,7 @@ LiveStructure::view_of(const std::shared_ptr<const Frame>& published)
 void LiveStructure::release()
 {
     structure_.reset();
+    changes_ = std::vector<Change>();
     view_.reset();
     published_view_.reset();
 }

@@ -4,6 +4,10 @@ add_library(atrium::audio ALIAS atrium_audio_api)
 target_include_directories(atrium_audio_api INTERFACE include)
 target_link_libraries(atrium_audio_api INTERFACE atrium::atrium)
 
+if(NOT ATRIUM_AUDIO)
+    return()
+endif()
+
 find_package(OpenAL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

@@ -189,6 +189,8 @@ public:
             script.to_listener.row(2) = back;
             script.listener.position = position;
         });
+        // Also here, since a world that stands still is not built.
+        report_failure();
     }
 
     void set_listener_body(ObjectId object) override
@@ -254,6 +256,11 @@ private:
                 cue.put_on(object);
             }
         });
+        report_failure();
+    }
+
+    void report_failure()
+    {
         if (const std::string failure = stage_.take_failure(); !failure.empty()) {
             world_.send(Warning{"audio: " + failure});
         }

@@ -57,6 +57,13 @@ bool Device::uses_hrtf() const
     return enabled == ALC_TRUE;
 }
 
+bool Device::is_connected() const
+{
+    ALCint connected = ALC_TRUE;
+    alcGetIntegerv(device_.get(), ALC_CONNECTED, 1, &connected);
+    return connected == ALC_TRUE;
+}
+
 void Device::render(std::span<float> stereo)
 {
     alcRenderSamplesSOFT(device_.get(), stereo.data(), static_cast<ALCsizei>(stereo.size() / 2));

@@ -39,6 +39,8 @@ public:
 
     /// OpenAL may refuse HRTF, at some sample rates and on some speakers.
     [[nodiscard]] bool uses_hrtf() const;
+    /// False for good once the sound card has been unplugged, or its server has ended.
+    [[nodiscard]] bool is_connected() const;
     /// For a loopback device.
     void render(std::span<float> stereo);
 

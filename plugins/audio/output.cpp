@@ -33,8 +33,19 @@ Output::Output(Stage& stage, Simulation simulation, const MixerSettings& setting
         simulation_.step(std::min(dt, 3 * step_seconds));
         return budget.rest_after(dt, Seconds(Clock::now() - start).count());
     });
-    threads_[1] = repeat([this](double dt) {
-        mixer_.step(dt);
+    threads_[1] = repeat([this, is_heard = true](double dt) mutable {
+        if (is_heard && !device_.is_connected()) {
+            is_heard = false;
+            stage_.note_failure("the sound card has gone, so sources go on in silence");
+        }
+        try {
+            mixer_.step(dt);
+        } catch (const Error&) {
+            // What a device that has gone refuses is no news.
+            if (device_.is_connected()) {
+                throw;
+            }
+        }
         return 0.0;
     });
 }

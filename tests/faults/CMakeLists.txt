@@ -1,0 +1,9 @@
+# A program of its own, since it replaces operator new.
+atrium_add_test(allocation SOURCES allocation_test.cpp)
+atrium_add_test(soak CONCURRENT SOURCES soak_test.cpp LINK atrium::audio)
+
+foreach(fault full_disk lost_sound_card interrupt)
+    add_test(NAME Faults.${fault}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults.sh $<TARGET_FILE:atrium_program> ${fault})
+    set_tests_properties(Faults.${fault} PROPERTIES LABELS faults)
+endforeach()
