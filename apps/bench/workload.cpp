@@ -4,7 +4,7 @@
 
 #include <atrium/container.hpp>
 
-#include <bench/request.hpp>
+#include <scene/requests.hpp>
 
 namespace atrium::bench {
 namespace {
@@ -115,7 +115,7 @@ Recorder::Recorder(scene::Stage& stage, std::string source) : stage_(stage)
 
 void Recorder::add(const Value& request, std::size_t line)
 {
-    std::optional<QueryRequest> asked = as_query(request);
+    std::optional<scene::QueryRequest> asked = scene::as_query(request);
     if (!asked) {
         add_edit(request);
         return;

@@ -11,12 +11,14 @@ namespace {
 constexpr std::size_t max_request_mib = 64;
 constexpr std::size_t max_request_bytes = max_request_mib << 20U;
 
-/// Like std::getline, but of a line that is too long it keeps only enough to tell.
-bool read_line(std::istream& input, std::string& line)
+/// Like std::getline, but a carriage return ends a line too, and of a line that is too long it keeps
+/// only enough to tell. `end` is what ended the line before, and then this one.
+bool read_line(std::istream& input, std::string& line, int& end)
 {
     line.clear();
     std::streambuf& bytes = *input.rdbuf();
-    for (int byte = bytes.sbumpc(); byte != '\n'; byte = bytes.sbumpc()) {
+    int byte = bytes.sbumpc();
+    for (byte = end == '\r' && byte == '\n' ? bytes.sbumpc() : byte; byte != '\n' && byte != '\r'; byte = bytes.sbumpc()) {
         if (byte == std::istream::traits_type::eof()) {
             return !line.empty();
         }
@@ -24,6 +26,7 @@ bool read_line(std::istream& input, std::string& line)
             line += static_cast<char>(byte);
         }
     }
+    end = byte;
     return true;
 }
 
@@ -38,7 +41,7 @@ bool is_blank(std::string_view line)
 
 bool RequestLines::advance()
 {
-    while (read_line(input_, line_)) {
+    while (read_line(input_, line_, line_end_)) {
         ++number_;
         if (!is_blank(line_)) {
             return true;

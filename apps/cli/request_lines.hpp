@@ -22,6 +22,7 @@ public:
 private:
     std::istream& input_;
     std::string line_;
+    int line_end_ = 0;
     std::size_t number_ = 0;
 };
 

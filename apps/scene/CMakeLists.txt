@@ -2,8 +2,8 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(atrium_scene STATIC
-    edit.cpp field.cpp geometry.cpp json.cpp playhead.cpp scene.cpp source.cpp stage.cpp walk.cpp
-    yaml.cpp)
+    edit.cpp field.cpp geometry.cpp json.cpp playhead.cpp requests.cpp scene.cpp source.cpp
+    stage.cpp walk.cpp yaml.cpp)
 target_include_directories(atrium_scene PUBLIC include)
 target_link_libraries(atrium_scene
     PUBLIC atrium::atrium atrium::audio atrium::importers

@@ -40,9 +40,37 @@ ObjectId id_of(const World& world, const std::string& name)
 {
     const Object* object = world.find(name);
     if (object == nullptr) {
-        throw Error("there is no object named \"" + name + "\"");
+        std::vector<std::string> names;
+        world.snapshot().frame().for_each_object([&](const Object& each) {
+            if (world.find(each.name) != nullptr) {
+                names.push_back(each.name);
+            }
+        });
+        const std::string advice = unknown_name("object", name, names);
+        const std::size_t guess = advice.rfind("; did you mean");
+        throw Error("there is no object named \"" + name + "\"" + advice.substr(std::min(guess, advice.size())));
     }
     return object->id;
+}
+
+/// For a mesh file that nothing has said the units or the axes of.
+void warn_if_implausible(World& world, const ObjectSettings& object)
+{
+    if (object.role != Role::architecture || object.mesh.bounds().isEmpty()) {
+        return;
+    }
+    const Eigen::Vector3i size = object.mesh.bounds().sizes().array().round().cast<int>();
+    const std::string head = '"' + object.name + "\" is " + std::to_string(size.x()) + " m wide, " +
+                             std::to_string(size.y()) + " m high and " + std::to_string(size.z()) +
+                             " m deep; if ";
+    if (std::min(size.y(), size.z()) > 150) {
+        world.send(Warning{
+            head +
+            "its file is in centimetres, give it `units: cm`, or add --set importers.units=cm"});
+    } else if (size.z() >= 2 && size.y() >= 8 && std::min(size.x(), size.y()) > 2 * size.z()) {
+        world.send(
+            Warning{head + "its file has Z up, give it `up: z`, or add --set importers.up=z"});
+    }
 }
 
 struct Applier {
@@ -184,14 +212,22 @@ AddObject EditReader::read_object(Fields& fields)
     settings.role = role != nullptr
                         ? static_cast<Role>(role->choice({"architecture", "prop", "terrain"}))
                         : geometry.role;
+    const auto has = [&](const char* key) { return fields.map().find(key) != nullptr; };
+    if (has("mesh") && std::ranges::none_of(std::array{"units", "up", "scale", "rotation"}, has)) {
+        warn_if_implausible(*world_, settings);
+    }
     return {std::move(settings), std::move(geometry.attach)};
 }
 
 AddObject EditReader::read_file(const std::filesystem::path& file)
 {
     Geometry geometry = geometry_.read_file(file);
-    return {{.name = file.stem().string(), .mesh = std::move(geometry.mesh), .role = geometry.role},
-            std::move(geometry.attach)};
+    ObjectSettings settings{
+        .name = file.stem().string(), .mesh = std::move(geometry.mesh), .role = geometry.role};
+    if (world_->service<Importers>().for_file(file).key == "mesh") {
+        warn_if_implausible(*world_, settings);
+    }
+    return {std::move(settings), std::move(geometry.attach)};
 }
 
 ObjectUpdate EditReader::read_update(Fields& fields)

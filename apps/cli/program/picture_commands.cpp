@@ -205,7 +205,12 @@ Examples:
         view::WindowOptions options;
         std::tie(options.columns, options.rows) =
             size_from(arguments.size).value_or(std::pair(options.columns, options.rows));
+#ifdef ATRIUM_VIEWER
         view::run_window(config_from(arguments), arguments.scene, options, &std::cout);
+#else
+        throw Error("this was built with ATRIUM_VIEWER off; `atrium render` and `atrium map` write "
+                    "pictures to files");
+#endif
     });
 }
 

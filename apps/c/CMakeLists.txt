@@ -1,0 +1,6 @@
+add_library(atrium_c SHARED acoustics.cpp audio.cpp queries.cpp status.cpp world.cpp)
+add_library(atrium::c ALIAS atrium_c)
+atrium_set_version(atrium_c)
+target_compile_definitions(atrium_c PRIVATE ATRIUM_VERSION="${PROJECT_VERSION}")
+target_include_directories(atrium_c PUBLIC include)
+target_link_libraries(atrium_c PRIVATE atrium_scene)

@@ -1,0 +1,103 @@
+#include <atrium/ambience.hpp>
+
+#include "reader.hpp"
+
+using namespace atrium;
+using namespace atrium::c;
+
+namespace {
+
+Endpoint endpoint_of(const atrium_endpoint& end)
+{
+    return {from_c(end.position), unpacked<ObjectId>(end.object)};
+}
+
+atrium_propagation propagation_of(const Propagation& heard)
+{
+    atrium_propagation result{{}, to_c(heard.direction), heard.width, heard.length, heard.room, {}};
+    std::ranges::copy(heard.loss_db, std::begin(result.loss_db));
+    std::ranges::copy(heard.send_loss_db, std::begin(result.send_loss_db));
+    return result;
+}
+
+atrium_reverb reverb_of(const RoomReverb& room)
+{
+    const Reverb& reverb = room.reverb;
+    atrium_reverb result{
+        room.room,       {}, reverb.reflections_delay_s, reverb.late_delay_s, reverb.wet_db,
+        to_c(reverb.pan)};
+    std::ranges::copy(reverb.decay_s, std::begin(result.decay_s));
+    return result;
+}
+
+} // namespace
+
+atrium_status atrium_propagate(atrium_reader* reader, const atrium_endpoint* sources, size_t count,
+                               atrium_endpoint listener, atrium_propagation* heard)
+{
+    return guarded([&] {
+        const auto& ends =
+            given(reader, "reader")->converted(given(sources, count, "sources"), endpoint_of);
+        std::vector<Propagation>& found = reader->scratch<Propagation>(count);
+        reader->query<Acoustics>().propagate(ends, endpoint_of(listener), found);
+        std::ranges::transform(found, given(heard, count, "heard").begin(), propagation_of);
+    });
+}
+
+atrium_status atrium_reverb_at(atrium_reader* reader, atrium_endpoint listener,
+                               atrium_reverb* reverb)
+{
+    return guarded([&] {
+        *given(reverb, "reverb") = reverb_of(
+            {no_region, given(reader, "reader")->query<Acoustics>().reverb(endpoint_of(listener))});
+    });
+}
+
+atrium_status atrium_follow(atrium_reader* reader, const atrium_followed* sources, size_t count,
+                            atrium_endpoint listener, float dt, atrium_propagation* heard)
+{
+    return guarded([&] {
+        const auto& followed =
+            given(reader, "reader")
+                ->converted(given(sources, count, "sources"), [](const atrium_followed& source) {
+                    return FollowedSource{source.id, endpoint_of(source.place), source.gain_db};
+                });
+        std::vector<Propagation>& found = reader->scratch<Propagation>(count);
+        reader->query<Acoustics>().follow(followed, endpoint_of(listener), dt, found);
+        std::ranges::transform(found, given(heard, count, "heard").begin(), propagation_of);
+    });
+}
+
+atrium_status atrium_followed_reverbs(atrium_reader* reader, size_t most,
+                                      const atrium_reverb** reverbs, size_t* count)
+{
+    return listed(
+        reader, reverbs, count,
+        [&](atrium_reader& own) { return own.query<Acoustics>().followed_reverbs(most); },
+        reverb_of);
+}
+
+atrium_status atrium_emitters(atrium_reader* reader, atrium_endpoint listener,
+                              const atrium_emitter** emitters, size_t* count)
+{
+    std::span<const Emitter> found;
+    std::span<const std::string> names;
+    const auto ask = [&](atrium_reader& own) {
+        found = own.query<Ambience>().emitters(endpoint_of(listener));
+        // Copies, which end in a zero.
+        names =
+            own.converted(found, [](const Emitter& emitter) { return std::string(emitter.field); });
+        return found;
+    };
+    return listed(reader, emitters, count, ask, [&](const Emitter& emitter) {
+        atrium_emitter result{names[&emitter - found.data()].c_str(),
+                              emitter.bin,
+                              to_c(emitter.position),
+                              emitter.share,
+                              emitter.level_db,
+                              {},
+                              emitter.spread};
+        std::ranges::copy(emitter.loss_db, std::begin(result.loss_db));
+        return result;
+    });
+}

@@ -1,0 +1,110 @@
+#include "boundary.hpp"
+
+using namespace atrium;
+using namespace atrium::c;
+
+namespace {
+
+atrium_status with_audio(atrium_world* world, FunctionRef<void(Audio&)> work)
+{
+    return guarded([&] { work(world_of(world).service<Audio>()); });
+}
+
+} // namespace
+
+atrium_source_settings atrium_default_source()
+{
+    return {nullptr, nullptr, {0, 0, 0}, 0, 0, 1, 0, false};
+}
+
+atrium_status atrium_audio_open_sound_card(atrium_world* world)
+{
+    return with_audio(world, [](Audio& audio) { audio.open_sound_card(); });
+}
+
+atrium_status atrium_audio_open_loopback(atrium_world* world, int32_t sample_rate)
+{
+    return with_audio(world, [&](Audio& audio) {
+        audio.open_loopback(sample_rate);
+        world->loopback = &audio;
+    });
+}
+
+atrium_status atrium_audio_mix(atrium_world* world, float* stereo, size_t frames)
+{
+    return guarded([&] {
+        Audio* audio = given(world, "world")->loopback;
+        if (audio == nullptr) {
+            throw Error("call atrium_audio_open_loopback before atrium_audio_mix");
+        }
+        audio->mix({given(stereo, frames, "stereo").data(), 2 * frames});
+    });
+}
+
+atrium_status atrium_audio_define(atrium_world* world, const char* name, const float* samples,
+                                  size_t frames, int32_t channels, int32_t sample_rate)
+{
+    return with_audio(world, [&](Audio& audio) {
+        audio.define(given(name, "name"),
+                     {given(samples, frames, "samples").data(), frames * std::max(channels, 0)},
+                     sample_rate, channels);
+    });
+}
+
+atrium_status atrium_audio_set_listener(atrium_world* world, atrium_vec3 position,
+                                        atrium_vec3 facing, atrium_vec3 up)
+{
+    return with_audio(world, [&](Audio& audio) {
+        audio.set_listener(from_c(position), from_c(facing), from_c(up));
+    });
+}
+
+atrium_status atrium_audio_play(atrium_world* world, const atrium_source_settings* settings,
+                                atrium_source* source)
+{
+    return with_audio(world, [&](Audio& audio) {
+        const SourceId id = audio.play({.sound = or_empty(given(settings, "settings")->sound),
+                                        .position = from_c(settings->position),
+                                        .object = unpacked<ObjectId>(settings->object),
+                                        .loop = settings->loop,
+                                        .gain_db = settings->gain_db,
+                                        .reference_distance = settings->reference_distance,
+                                        .priority = settings->priority,
+                                        .field = or_empty(settings->field)});
+        if (source != nullptr) {
+            *source = packed(id);
+        }
+    });
+}
+
+atrium_status atrium_audio_move(atrium_world* world, atrium_source source, atrium_vec3 position)
+{
+    return with_audio(
+        world, [&](Audio& audio) { audio.move(unpacked<SourceId>(source), from_c(position)); });
+}
+
+atrium_status atrium_audio_set_gain(atrium_world* world, atrium_source source, float gain_db)
+{
+    return with_audio(world,
+                      [&](Audio& audio) { audio.set_gain(unpacked<SourceId>(source), gain_db); });
+}
+
+atrium_status atrium_audio_set_paused(atrium_world* world, atrium_source source, bool paused)
+{
+    return with_audio(world, [&](Audio& audio) {
+        paused ? audio.pause(unpacked<SourceId>(source)) : audio.resume(unpacked<SourceId>(source));
+    });
+}
+
+atrium_status atrium_audio_stop(atrium_world* world, atrium_source source)
+{
+    return with_audio(world, [&](Audio& audio) { audio.stop(unpacked<SourceId>(source)); });
+}
+
+atrium_status atrium_audio_has_ended(atrium_world* world, atrium_source source, bool* ended)
+{
+    return with_audio(world, [&](Audio& audio) {
+        *given(ended, "ended") =
+            audio.state(unpacked<SourceId>(source)).playback == Playback::ended;
+    });
+}

@@ -1,0 +1,237 @@
+#include <atrium/air_path.hpp>
+#include <atrium/aperture_search.hpp>
+#include <atrium/collision.hpp>
+#include <atrium/occlusion_ray.hpp>
+#include <atrium/proximity.hpp>
+#include <atrium/ray_shooting.hpp>
+
+#include "reader.hpp"
+
+using namespace atrium;
+using namespace atrium::c;
+
+namespace {
+
+/// `Search` has `layers` and `ignore`.
+template <class Search>
+Search filtered(Search search, const atrium_filter* filter)
+{
+    if (filter != nullptr) {
+        search.layers = filter->layers;
+        search.ignore = unpacked<ObjectId>(filter->ignore);
+    }
+    return search;
+}
+
+Ray ray_of(const atrium_ray& ray, const atrium_filter* filter)
+{
+    return filtered(Ray{from_c(ray.origin), from_c(ray.direction), ray.max_distance}, filter);
+}
+
+std::span<const Ray> rays_of(atrium_reader* reader, const atrium_ray* rays, size_t count,
+                             const atrium_filter* filter)
+{
+    return given(reader, "reader")
+        ->converted(given(rays, count, "rays"),
+                    [&](const atrium_ray& ray) { return ray_of(ray, filter); });
+}
+
+atrium_hit hit_of(const Hit& hit)
+{
+    return {packed(hit.object), hit.user_data, hit.distance, to_c(hit.point),
+            to_c(hit.normal),   hit.part,      hit.triangle, hit.material};
+}
+
+} // namespace
+
+atrium_status atrium_reader_create(atrium_world* world, atrium_reader** reader)
+{
+    return guarded([&] {
+        *given(reader, "reader") = nullptr;
+        *reader = new atrium_reader(world_of(world));
+    });
+}
+
+void atrium_reader_destroy(atrium_reader* reader)
+{
+    delete reader;
+}
+
+atrium_status atrium_closest(atrium_reader* reader, const atrium_ray* rays, size_t count,
+                             const atrium_filter* filter, atrium_hit* hits)
+{
+    return guarded([&] {
+        const std::span<const Ray> batch = rays_of(reader, rays, count, filter);
+        std::vector<Hit>& found = reader->scratch<Hit>(count);
+        reader->query<RayShooting>().closest(batch, found);
+        std::ranges::transform(found, given(hits, count, "hits").begin(), hit_of);
+    });
+}
+
+atrium_status atrium_any(atrium_reader* reader, const atrium_ray* rays, size_t count,
+                         const atrium_filter* filter, bool* blocked)
+{
+    return guarded([&] {
+        const std::span<const Ray> batch = rays_of(reader, rays, count, filter);
+        reader->query<RayShooting>().any(batch, given(blocked, count, "blocked"));
+    });
+}
+
+atrium_status atrium_all(atrium_reader* reader, const atrium_ray* ray, const atrium_filter* filter,
+                         const atrium_hit** hits, size_t* count)
+{
+    return listed(
+        reader, hits, count,
+        [&](atrium_reader& own) {
+            return own.query<RayShooting>().all(ray_of(*given(ray, "ray"), filter));
+        },
+        hit_of);
+}
+
+atrium_status atrium_layers(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
+                            const atrium_filter* filter, const atrium_layer** layers, size_t* count)
+{
+    return listed(
+        reader, layers, count,
+        [&](atrium_reader& own) {
+            return own.query<OcclusionRay>().layers(
+                filtered(Segment{from_c(from), from_c(to)}, filter));
+        },
+        [](const Layer& layer) {
+            return atrium_layer{packed(layer.object), layer.enter, layer.exit, layer.thickness,
+                                layer.material};
+        });
+}
+
+atrium_status atrium_pairs(atrium_reader* reader, uint32_t layers, bool bounds_only,
+                           const atrium_pair** pairs, size_t* count)
+{
+    return listed(
+        reader, pairs, count,
+        [&](atrium_reader& own) {
+            return own.query<Collision>().pairs({bounds_only, layers});
+        },
+        [](const ObjectPair& pair) {
+            return atrium_pair{packed(pair.a), packed(pair.b)};
+        });
+}
+
+atrium_status atrium_collide(atrium_reader* reader, atrium_object a, atrium_object b, bool* collide)
+{
+    return guarded([&] {
+        *given(collide, "collide") = given(reader, "reader")
+                                         ->query<Collision>()
+                                         .collide(unpacked<ObjectId>(a), unpacked<ObjectId>(b));
+    });
+}
+
+atrium_status atrium_sweep(atrium_reader* reader, const atrium_capsule* capsule, atrium_vec3 to,
+                           const atrium_filter* filter, atrium_hit* hit)
+{
+    return guarded([&] {
+        const auto& [center, radius, half_axis] = *given(capsule, "capsule");
+        const Sweep sweep =
+            filtered(Sweep{from_c(center), from_c(to), radius, from_c(half_axis)}, filter);
+        *given(hit, "hit") =
+            hit_of(given(reader, "reader")->query<Collision>().sweep(sweep).value_or(Hit()));
+    });
+}
+
+atrium_status atrium_contacts(atrium_reader* reader, const atrium_capsule* capsule,
+                              const atrium_filter* filter, const atrium_contact** contacts,
+                              size_t* count)
+{
+    const auto ask = [&](atrium_reader& own) {
+        const auto& [center, radius, half_axis] = *given(capsule, "capsule");
+        return own.query<Collision>().contacts(
+            filtered(Capsule{from_c(center), radius, from_c(half_axis)}, filter));
+    };
+    return listed(reader, contacts, count, ask, [](const Contact& contact) {
+        return atrium_contact{packed(contact.object), to_c(contact.point), to_c(contact.normal),
+                              contact.depth, contact.material};
+    });
+}
+
+atrium_status atrium_overlaps(atrium_reader* reader, const atrium_transform* box,
+                              const atrium_filter* filter, const atrium_object** objects,
+                              size_t* count)
+{
+    const auto ask = [&](atrium_reader& own) {
+        const auto& [center, rotation, half_size] = *given(box, "box");
+        return own.query<Collision>().overlaps(
+            filtered(OrientedBox{from_c(center), from_c(half_size), from_c(rotation)}, filter));
+    };
+    return listed(reader, objects, count, ask, packed<ObjectId>);
+}
+
+atrium_status atrium_nearby(atrium_reader* reader, atrium_vec3 point, size_t most, float radius,
+                            const atrium_filter* filter, const atrium_hit** hits, size_t* count)
+{
+    return listed(
+        reader, hits, count,
+        [&](atrium_reader& own) {
+            return own.query<Proximity>().around(
+                filtered(NearSearch{from_c(point), most, radius}, filter));
+        },
+        hit_of);
+}
+
+atrium_status atrium_visible(atrium_reader* reader, const atrium_view* view, bool occlusion,
+                             const atrium_filter* filter, const atrium_object** objects,
+                             size_t* count)
+{
+    const auto ask = [&](atrium_reader& own) {
+        const auto& [position, facing, up, fov, aspect, depth] = *given(view, "view");
+        const View wanted{from_c(position), from_c(facing), from_c(up), fov, aspect, depth};
+        return own.query<Visibility>().visible(
+            filtered(VisibilitySearch{wanted, occlusion}, filter));
+    };
+    return listed(reader, objects, count, ask, packed<ObjectId>);
+}
+
+atrium_status atrium_region_at(atrium_reader* reader, atrium_vec3 point, atrium_region* region)
+{
+    return guarded([&] {
+        const Region found =
+            given(reader, "reader")->query<RegionLookup>().at(from_c(point)).value_or(Region());
+        *given(region, "region") = {found.id, found.outside, found.volume + found.area,
+                                    to_c(found.point)};
+    });
+}
+
+atrium_status atrium_apertures(atrium_reader* reader, atrium_region_id region,
+                               const atrium_aperture** apertures, size_t* count)
+{
+    return listed(
+        reader, apertures, count,
+        [&](atrium_reader& own) { return own.query<ApertureSearch>().of(region); },
+        [](const Aperture& aperture) {
+            return atrium_aperture{aperture.to, aperture.open, aperture.area, to_c(aperture.center),
+                                   to_c(aperture.normal)};
+        });
+}
+
+atrium_status atrium_air_path(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
+                              const atrium_vec3** points, size_t* count)
+{
+    return listed(
+        reader, points, count,
+        [&](atrium_reader& own) {
+            return own.query<AirPath>()
+                .shortest(from_c(from), from_c(to))
+                .value_or(AirPath::Path())
+                .points;
+        },
+        to_c);
+}
+
+atrium_status atrium_terrain_path(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
+                                  const atrium_vec3** points, size_t* count)
+{
+    return listed(
+        reader, points, count,
+        [&](atrium_reader& own) {
+            return own.query<TerrainPath>().taut(from_c(from), from_c(to)).points;
+        },
+        to_c);
+}

@@ -1,0 +1,45 @@
+#include <array>
+#include <cstdio>
+
+#include "boundary.hpp"
+
+namespace atrium::c {
+namespace {
+
+/// Of a fixed size, since it must also tell of a lack of memory.
+thread_local std::array<char, 2048> last_error{};
+
+atrium_status noted(atrium_status status, const char* text)
+{
+    std::snprintf(last_error.data(), last_error.size(), "%s", text);
+    return status;
+}
+
+} // namespace
+
+atrium_status failure() noexcept
+{
+    try {
+        throw;
+    } catch (const NoSoundCard& error) {
+        return noted(ATRIUM_NO_SOUND_CARD, error.what());
+    } catch (const std::bad_alloc&) {
+        return noted(ATRIUM_OUT_OF_MEMORY, "there is not enough memory");
+    } catch (const std::exception& error) {
+        return noted(ATRIUM_ERROR, error.what());
+    } catch (...) {
+        return noted(ATRIUM_ERROR, "a plugin threw something that is not a std::exception");
+    }
+}
+
+} // namespace atrium::c
+
+const char* atrium_last_error()
+{
+    return atrium::c::last_error.data();
+}
+
+const char* atrium_version()
+{
+    return ATRIUM_VERSION;
+}

@@ -1,0 +1,202 @@
+#include <scene/json.hpp>
+
+#include "boundary.hpp"
+
+using namespace atrium;
+using namespace atrium::c;
+
+namespace {
+
+atrium_status make_mesh(atrium_mesh** mesh, FunctionRef<Mesh()> make)
+{
+    return guarded([&] {
+        *given(mesh, "mesh") = nullptr;
+        *mesh = new atrium_mesh{make()};
+    });
+}
+
+atrium_status update(atrium_world* world, atrium_object object, FunctionRef<ObjectUpdate()> change)
+{
+    return guarded([&] { world_of(world).update(unpacked<ObjectId>(object), change()); });
+}
+
+} // namespace
+
+atrium_status atrium_world_create(const char* config_file, const char* scene_file,
+                                  void (*warn)(void*, const char*), void* context,
+                                  atrium_world** world)
+{
+    return guarded([&] {
+        *given(world, "world") = nullptr;
+        *world =
+            new atrium_world(config_file != nullptr ? Value::load(config_file) : default_config(),
+                             or_empty(scene_file), [warn, context](const Warning& warning) {
+                                 if (warn != nullptr) {
+                                     warn(context, warning.text.c_str());
+                                 }
+                             });
+    });
+}
+
+void atrium_world_destroy(atrium_world* world)
+{
+    delete world;
+}
+
+void atrium_mesh_destroy(atrium_mesh* mesh)
+{
+    delete mesh;
+}
+
+atrium_status atrium_request(atrium_world* world, const char* json, const char** answer)
+{
+    return guarded([&] {
+        *given(answer, "answer") = nullptr;
+        std::string text = scene::to_json(
+            given(world, "world")->responder.answer(scene::from_json(given(json, "json"))));
+        *answer = (world->answer = std::move(text)).c_str();
+    });
+}
+
+atrium_status atrium_mesh_create(const atrium_vec3* vertices, size_t vertex_count,
+                                 const uint32_t* indices, const atrium_material_id* materials,
+                                 size_t triangle_count, atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] {
+        MeshPart part;
+        std::ranges::transform(given(vertices, vertex_count, "vertices"),
+                               std::back_inserter(part.vertices),
+                               [](const atrium_vec3& each) { return from_c(each); });
+        part.triangles.resize(given(indices, triangle_count, "indices").size());
+        for (Triangle& triangle : part.triangles) {
+            std::copy_n(std::exchange(indices, indices + 3), 3, triangle.begin());
+        }
+        if (materials != nullptr) {
+            part.materials.assign(materials, materials + triangle_count);
+        }
+        return Mesh(std::move(part.vertices), std::move(part.triangles), std::move(part.materials));
+    });
+}
+
+atrium_status atrium_mesh_box(atrium_vec3 min, atrium_vec3 max, atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] { return box(from_c(min), from_c(max)); });
+}
+
+atrium_status atrium_mesh_load(atrium_world* world, const char* file, const char* options,
+                               atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] {
+        return world_of(world).service<Importers>().load(
+            given(file, "file"), options != nullptr ? scene::from_json(options) : Value());
+    });
+}
+
+atrium_status atrium_define_material(atrium_world* world, const char* name,
+                                     const atrium_material* material)
+{
+    return guarded([&] {
+        const auto& [absorption, scattering, loss_db, thickness] = *given(material, "material");
+        world_of(world).define(given(name, "name"), Material{std::to_array(absorption), scattering,
+                                                             std::to_array(loss_db), thickness});
+    });
+}
+
+atrium_status atrium_find_material(atrium_world* world, const char* name,
+                                   atrium_material_id* material)
+{
+    return guarded(
+        [&] { *given(material, "material") = world_of(world).material_id(given(name, "name")); });
+}
+
+atrium_object_settings atrium_default_object()
+{
+    return {nullptr, nullptr, {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}, ATRIUM_ARCHITECTURE, 1,
+            0,       true};
+}
+
+atrium_status atrium_add(atrium_world* world, const atrium_mesh* mesh,
+                         const atrium_object_settings* settings, atrium_object* object)
+{
+    return guarded([&] {
+        const atrium_object_settings wanted =
+            settings != nullptr ? *settings : atrium_default_object();
+        if (wanted.role > ATRIUM_TERRAIN) {
+            throw Error("`role` must be ATRIUM_ARCHITECTURE, ATRIUM_PROP or ATRIUM_TERRAIN");
+        }
+        const ObjectId id = world_of(world).add({.name = or_empty(wanted.name),
+                                                 .mesh = given(mesh, "mesh")->mesh,
+                                                 .material = or_empty(wanted.material),
+                                                 .position = from_c(wanted.transform.position),
+                                                 .rotation = from_c(wanted.transform.rotation),
+                                                 .scale = from_c(wanted.transform.scale),
+                                                 .role = static_cast<Role>(wanted.role),
+                                                 .solid = wanted.solid,
+                                                 .layers = wanted.layers,
+                                                 .user_data = wanted.user_data});
+        if (object != nullptr) {
+            *object = packed(id);
+        }
+    });
+}
+
+atrium_status atrium_move(atrium_world* world, atrium_object object, atrium_vec3 position)
+{
+    return update(world, object, [&] { return ObjectUpdate{.position = from_c(position)}; });
+}
+
+atrium_status atrium_set_transform(atrium_world* world, atrium_object object,
+                                   const atrium_transform* transform)
+{
+    return update(world, object, [&] {
+        const auto& [position, rotation, scale] = *given(transform, "transform");
+        return ObjectUpdate{
+            .position = from_c(position), .rotation = from_c(rotation), .scale = from_c(scale)};
+    });
+}
+
+atrium_status atrium_set_material(atrium_world* world, atrium_object object, const char* material)
+{
+    return update(world, object,
+                  [&] { return ObjectUpdate{.material = given(material, "material")}; });
+}
+
+atrium_status atrium_set_layers(atrium_world* world, atrium_object object, uint32_t layers)
+{
+    return update(world, object, [&] { return ObjectUpdate{.layers = layers}; });
+}
+
+atrium_status atrium_rebuild(atrium_world* world, atrium_object object, const atrium_mesh* mesh)
+{
+    return guarded(
+        [&] { world_of(world).rebuild(unpacked<ObjectId>(object), given(mesh, "mesh")->mesh); });
+}
+
+atrium_status atrium_remove(atrium_world* world, atrium_object object)
+{
+    return guarded([&] { world_of(world).remove(unpacked<ObjectId>(object)); });
+}
+
+atrium_status atrium_find(atrium_world* world, const char* name, atrium_object* object)
+{
+    return guarded([&] {
+        const Object* found = world_of(world).find(given(name, "name"));
+        *given(object, "object") = found != nullptr ? packed(found->id) : 0;
+    });
+}
+
+atrium_status atrium_bind(atrium_world* world, const char* query, const char* structure)
+{
+    return guarded(
+        [&] { world_of(world).bind(given(query, "query"), given(structure, "structure")); });
+}
+
+atrium_status atrium_build(atrium_world* world, float dt)
+{
+    return guarded([&] { world_of(world).build(dt); });
+}
+
+atrium_status atrium_settle(atrium_world* world)
+{
+    return guarded([&] { world_of(world).settle(); });
+}

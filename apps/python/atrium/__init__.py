@@ -1,0 +1,8 @@
+"""One copy of a world's geometry, for every spatial question.
+
+Units are metres, seconds and degrees. Y is up, and -Z is forward.
+"""
+
+from ._atrium import AtriumWarning, Error, Hits, Mesh, World, __version__
+
+__all__ = ["AtriumWarning", "Error", "Hits", "Mesh", "World", "__version__"]

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include <pybind11/pybind11.h>
+
+#include <atrium/collision.hpp>
+#include <scene/requests.hpp>
+
+namespace atrium::python {
+
+namespace py = pybind11;
+
+/// By way of JSON, so that Python is given just what `atrium query` prints. Arrays are lists, and
+/// paths are text.
+[[nodiscard]] Value to_value(const py::handle& object);
+[[nodiscard]] py::object to_python(const Value& value);
+
+/// A world that any of Python's threads may use, and that never holds the GIL as it works.
+class SharedWorld {
+public:
+    SharedWorld(const Value& config, const std::filesystem::path& scene);
+
+    /// Runs `work` as the writer, and then passes on any warnings. It must not touch Python.
+    void write(FunctionRef<void()> work);
+    /// Runs it beside other readers and the writer.
+    static void read(FunctionRef<void()> work);
+
+    [[nodiscard]] World& world() { return stage.world(); }
+
+private:
+    std::mutex mutex_;
+    std::vector<std::string> warnings_;
+
+public:
+    // For the writer.
+    scene::Stage stage;
+    scene::Responder responder{stage};
+    /// These learn from one call to the next.
+    std::optional<Collision> collision;
+    std::optional<Acoustics> acoustics;
+};
+
+/// Adds Mesh, Hits, and the methods of World that take and give arrays.
+void add_batches(py::module_& module, py::class_<SharedWorld>& world);
+
+} // namespace atrium::python

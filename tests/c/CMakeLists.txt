@@ -1,0 +1,3 @@
+if(ATRIUM_C)
+    atrium_add_test(c SOURCES c_test.cpp LINK atrium::c)
+endif()

@@ -1,0 +1,277 @@
+#include <algorithm>
+#include <array>
+#include <span>
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include <atrium/atrium.h>
+
+#include "support/scratch_folder.hpp"
+
+#define ASSERT_OK(call) ASSERT_EQ((call), ATRIUM_OK) << atrium_last_error()
+
+namespace {
+
+using ::testing::HasSubstr;
+
+/// A closed room of 4 by 3 by 4 m, with a crate that touches its floor and a field far outside.
+class C : public ::testing::Test {
+public:
+    void SetUp() override
+    {
+        const auto scene = folder.write("scene.yaml", R"(objects:
+  - {name: floor, box: {min: [-0.2, -0.2, -0.2], max: [4.2, 0, 4.2]}}
+  - {name: roof, box: {min: [-0.2, 3, -0.2], max: [4.2, 3.2, 4.2]}}
+  - {name: west, box: {min: [-0.2, 0, 0], max: [0, 3, 4]}}
+  - {name: east, box: {min: [4, 0, 0], max: [4.2, 3, 4]}, material: wood}
+  - {name: north, box: {min: [-0.2, 0, -0.2], max: [4.2, 3, 0]}}
+  - {name: south, box: {min: [-0.2, 0, 4], max: [4.2, 3, 4.2]}}
+fields: [{name: river, size: [4, 4], area: {min: [50, 0], max: [54, 4]}, voices: 1}]
+edits: [{op: paint, name: river, area: {min: [50, 0], max: [54, 4]}}]
+)");
+        const auto note = [](void* context, const char* text) {
+            *static_cast<std::string*>(context) = text;
+        };
+        ASSERT_OK(atrium_world_create(nullptr, scene.c_str(), note, &warning, &world));
+        ASSERT_OK(atrium_reader_create(world, &reader));
+        ASSERT_OK(atrium_find(world, "east", &east));
+        ASSERT_OK(atrium_mesh_box({0, 0, 0}, {1, 1, 1}, &cube));
+        atrium_object_settings settings = atrium_default_object();
+        settings.transform.position = {2, 0, 1};
+        settings.role = ATRIUM_PROP;
+        settings.layers = 2;
+        settings.user_data = 77;
+        ASSERT_OK(atrium_add(world, cube, &settings, &crate));
+        ASSERT_OK(atrium_build(world, 0));
+    }
+
+    void TearDown() override
+    {
+        atrium_mesh_destroy(cube);
+        atrium_reader_destroy(reader);
+        atrium_world_destroy(world);
+    }
+
+    atrium_hit ahead(const atrium_filter* filter = nullptr) const
+    {
+        atrium_hit hit{};
+        EXPECT_EQ(atrium_build(world, 0), ATRIUM_OK);
+        EXPECT_EQ(atrium_closest(reader, &ray, 1, filter, &hit), ATRIUM_OK);
+        return hit;
+    }
+
+    atrium::testing::ScratchFolder folder;
+    std::string warning;
+    atrium_world* world = nullptr;
+    atrium_reader* reader = nullptr;
+    atrium_mesh* cube = nullptr;
+    atrium_object east = 0;
+    atrium_object crate = 0;
+    atrium_ray ray{{1, 0.5F, 1.5F}, {1, 0, 0}, 100};
+    std::size_t count = 0;
+};
+
+TEST_F(C, Edits)
+{
+    EXPECT_EQ(ahead().user_data, 77);
+    ASSERT_OK(atrium_move(world, crate, {2.5F, 0, 1}));
+    EXPECT_EQ(ahead().distance, 1.5);
+    const atrium_transform about_turn{{3, 0, 2}, {0, 1, 0, 0}, {0.25F, 1, 1}};
+    ASSERT_OK(atrium_set_transform(world, crate, &about_turn));
+    EXPECT_EQ(ahead().distance, 1.75);
+
+    const atrium_material foam{{0.9F, 0.9F, 0.9F}, 0.5F, {1, 2, 3}, 0.1F};
+    atrium_material_id id = 0;
+    ASSERT_OK(atrium_define_material(world, "foam", &foam));
+    ASSERT_OK(atrium_find_material(world, "FOAM", &id));
+    ASSERT_OK(atrium_set_material(world, crate, "foam"));
+    EXPECT_EQ(ahead().material, id);
+
+    const std::array<atrium_vec3, 3> corners{{{3.5F, 0, 0}, {3.5F, 0, 4}, {3.5F, 3, 2}}};
+    const std::array<std::uint32_t, 3> indices{0, 1, 2};
+    atrium_mesh* sheet = nullptr;
+    ASSERT_OK(atrium_mesh_create(corners.data(), 3, indices.data(), &id, 1, &sheet));
+    ASSERT_OK(atrium_rebuild(world, east, sheet));
+    atrium_mesh_destroy(sheet);
+    ASSERT_OK(atrium_remove(world, crate));
+    ASSERT_OK(atrium_bind(world, "all", "kdtree"));
+    EXPECT_EQ(ahead().distance, 2.5);
+    EXPECT_EQ(ahead().material, id);
+    ASSERT_OK(atrium_set_layers(world, east, 0));
+    EXPECT_EQ(ahead().object, 0);
+}
+
+TEST_F(C, Rays)
+{
+    const atrium_filter first_layer{1, 0};
+    const atrium_filter no_crate{ATRIUM_ALL_LAYERS, crate};
+    EXPECT_EQ(ahead(&first_layer).object, east);
+    EXPECT_EQ(ahead(&no_crate).object, east);
+
+    std::array rays{ray, ray};
+    rays[1].max_distance = 0.5F;
+    std::array<bool, 2> blocked{};
+    ASSERT_OK(atrium_any(reader, rays.data(), 2, nullptr, blocked.data()));
+    EXPECT_THAT(blocked, ::testing::ElementsAre(true, false));
+    ASSERT_OK(atrium_any(reader, nullptr, 0, nullptr, nullptr));
+
+    const atrium_hit* hits = nullptr;
+    ASSERT_OK(atrium_all(reader, &ray, nullptr, &hits, &count));
+    ASSERT_EQ(count, 4);
+    EXPECT_EQ(hits[1].normal.x, 1);
+    const atrium_layer* layers = nullptr;
+    ASSERT_OK(atrium_layers(reader, ray.origin, {9, 0.5F, 1.5F}, &no_crate, &layers, &count));
+    ASSERT_EQ(count, 1);
+    EXPECT_NEAR(layers[0].thickness, 0.2, 1e-5);
+}
+
+TEST_F(C, Shapes)
+{
+    const atrium_pair* pairs = nullptr;
+    ASSERT_OK(atrium_pairs(reader, ATRIUM_ALL_LAYERS, false, &pairs, &count));
+    EXPECT_EQ(std::ranges::count(std::span(pairs, count), crate, &atrium_pair::b), 1);
+    bool collide = true;
+    ASSERT_OK(atrium_collide(reader, crate, east, &collide));
+    EXPECT_FALSE(collide);
+
+    const atrium_capsule ball{{3.75F, 2, 2}, 0.5F, {}};
+    const atrium_contact* contacts = nullptr;
+    ASSERT_OK(atrium_contacts(reader, &ball, nullptr, &contacts, &count));
+    ASSERT_EQ(count, 1);
+    EXPECT_EQ(contacts[0].depth, 0.25);
+    const atrium_filter no_east{ATRIUM_ALL_LAYERS, east};
+    atrium_hit hit{};
+    ASSERT_OK(atrium_sweep(reader, &ball, {-9, 2, 2}, &no_east, &hit));
+    EXPECT_EQ(hit.distance, 3.25);
+
+    const atrium_object* objects = nullptr;
+    const atrium_transform box{{2, 1, 1.5F}, {0, 0, 0, 1}, {0.2F, 0.2F, 0.2F}};
+    ASSERT_OK(atrium_overlaps(reader, &box, nullptr, &objects, &count));
+    EXPECT_THAT(std::vector(objects, objects + count), ::testing::ElementsAre(crate));
+    const atrium_view view{{3.5F, 2, 2}, {1, 0, 0}, {0, 1, 0}, 20, 1, 9};
+    ASSERT_OK(atrium_visible(reader, &view, true, nullptr, &objects, &count));
+    EXPECT_THAT(std::vector(objects, objects + count), ::testing::ElementsAre(east));
+    const atrium_hit* hits = nullptr;
+    ASSERT_OK(atrium_nearby(reader, view.position, 2, 9, nullptr, &hits, &count));
+    ASSERT_EQ(count, 2);
+    EXPECT_EQ(hits[0].object, east);
+}
+
+TEST_F(C, RoomsPathsAndNumbers)
+{
+    const atrium_endpoint ear{{1, 0.5F, 1.5F}, 0};
+    const atrium_endpoint beyond{{3.5F, 0.5F, 1.5F}, 0};
+    atrium_region room{};
+    ASSERT_OK(atrium_region_at(reader, ear.position, &room));
+    EXPECT_NEAR(room.volume, 48, 2);
+    const atrium_aperture* apertures = nullptr;
+    ASSERT_OK(atrium_apertures(reader, room.id, &apertures, &count));
+    EXPECT_GE(count, 5);
+
+    const atrium_vec3* points = nullptr;
+    ASSERT_OK(atrium_air_path(reader, ear.position, beyond.position, &points, &count));
+    EXPECT_EQ(count, 4);
+    ASSERT_OK(atrium_air_path(reader, ear.position, {9, 1, 1}, &points, &count));
+    EXPECT_EQ(count, 0);
+    ASSERT_OK(atrium_terrain_path(reader, ear.position, {9, 1, 1}, &points, &count));
+    EXPECT_EQ(points[count - 1].x, 9);
+
+    atrium_propagation settled{};
+    atrium_propagation followed{};
+    const atrium_followed source{1, beyond, 0};
+    ASSERT_OK(atrium_propagate(reader, &beyond, 1, ear, &settled));
+    for (int frame = 0; frame < 30; ++frame) {
+        ASSERT_OK(atrium_follow(reader, &source, 1, ear, 0.03F, &followed));
+    }
+    EXPECT_GT(settled.loss_db[2], settled.loss_db[0] + 3);
+    EXPECT_NEAR(followed.loss_db[1], settled.loss_db[1], 1);
+    atrium_reverb reverb{};
+    const atrium_reverb* reverbs = nullptr;
+    ASSERT_OK(atrium_reverb_at(reader, ear, &reverb));
+    ASSERT_OK(atrium_followed_reverbs(reader, 4, &reverbs, &count));
+    EXPECT_EQ(reverbs[0].room, room.id);
+    EXPECT_GT(reverb.decay_s[1], 1);
+
+    const atrium_emitter* emitters = nullptr;
+    ASSERT_OK(atrium_emitters(reader, {{20, 1, 2}, 0}, &emitters, &count));
+    ASSERT_EQ(count, 1);
+    EXPECT_STREQ(emitters[0].field, "river");
+}
+
+TEST_F(C, RequestsFilesAndWarnings)
+{
+    const char* answer = nullptr;
+    ASSERT_OK(atrium_request(world, R"({"op": "remove", "name": "east"})", &answer));
+    ASSERT_OK(atrium_request(world, R"({"op": "build"})", &answer));
+    ASSERT_OK(atrium_request(
+        world, R"({"query": "RayShooting", "origin": [1, 2, 1], "direction": [1, 0, 0]})",
+        &answer));
+    EXPECT_STREQ(answer, R"({"hit": null})");
+
+    const auto file = folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    atrium_mesh* mesh = nullptr;
+    ASSERT_OK(atrium_mesh_load(world, file.c_str(), R"({"surfaces": {"oak": "wood"}})", &mesh));
+    atrium_mesh_destroy(mesh);
+    EXPECT_THAT(warning, HasSubstr("oak"));
+}
+
+TEST_F(C, Audio)
+{
+    std::vector<float> stereo(9600);
+    const auto peak = [&] {
+        for (int pass = 0; pass < 2; ++pass) {
+            std::thread([&] {
+                EXPECT_EQ(atrium_audio_mix(world, stereo.data(), stereo.size() / 2), ATRIUM_OK);
+            }).join();
+        }
+        return std::ranges::max(stereo);
+    };
+    EXPECT_EQ(atrium_audio_mix(world, stereo.data(), 1), ATRIUM_ERROR);
+    const std::array<float, 8> buzz{1, 1, 1, 1, -1, -1, -1, -1};
+    atrium_source_settings settings = atrium_default_source();
+    settings.sound = "buzz";
+    settings.position = {20, 0, -1};
+    settings.loop = true;
+    atrium_source source = 0;
+    ASSERT_OK(atrium_audio_open_loopback(world, 48000));
+    ASSERT_OK(atrium_audio_define(world, "buzz", buzz.data(), buzz.size(), 1, 8000));
+    ASSERT_OK(atrium_audio_set_listener(world, {20, 0, 0}, {0, 0, -1}, {0, 1, 0}));
+    ASSERT_OK(atrium_audio_play(world, &settings, &source));
+    const float near = peak();
+    EXPECT_GT(near, 0.1);
+    ASSERT_OK(atrium_audio_set_gain(world, source, -20));
+    ASSERT_OK(atrium_audio_move(world, source, {20, 0, -2}));
+    std::ignore = peak();
+    EXPECT_NEAR(peak() / near, 0.05, 0.02);
+    ASSERT_OK(atrium_audio_set_paused(world, source, true));
+    EXPECT_LT(peak(), near / 200);
+    bool ended = false;
+    ASSERT_OK(atrium_audio_stop(world, source));
+    ASSERT_OK(atrium_audio_has_ended(world, source, &ended));
+    EXPECT_TRUE(ended);
+}
+
+TEST_F(C, AFailureIsAStatusWithAMessageForItsOwnThread)
+{
+    const auto refused = [](atrium_status status) {
+        return status == ATRIUM_ERROR ? atrium_last_error() : "";
+    };
+    atrium_world* other = world;
+    const char* answer = nullptr;
+    atrium_hit hit{};
+    EXPECT_THAT(refused(atrium_world_create("missing.yaml", nullptr, nullptr, nullptr, &other)),
+                HasSubstr("missing.yaml"));
+    EXPECT_EQ(other, nullptr);
+    EXPECT_THAT(refused(atrium_build(nullptr, 0)), HasSubstr("`world` is null"));
+    EXPECT_THAT(refused(atrium_closest(reader, nullptr, 1, nullptr, &hit)),
+                HasSubstr("`rays` is null"));
+    EXPECT_THAT(refused(atrium_closest(reader, &ray, SIZE_MAX, nullptr, &hit)), HasSubstr("count"));
+    EXPECT_THAT(refused(atrium_remove(world, 0)), HasSubstr("no object"));
+    EXPECT_THAT(refused(atrium_request(world, "{", &answer)), HasSubstr("not JSON"));
+    EXPECT_THAT(refused(atrium_set_material(world, crate, "wod")), HasSubstr("wood"));
+    std::thread([] { EXPECT_STREQ(atrium_last_error(), ""); }).join();
+    EXPECT_EQ(ahead().object, crate);
+}
+
+} // namespace
