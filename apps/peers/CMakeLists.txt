@@ -1,7 +1,3 @@
-if(NOT ATRIUM_PEERS)
-    return()
-endif()
-
 find_package(Bullet REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(embree 3.13 REQUIRED)
@@ -22,8 +18,13 @@ target_link_libraries(atrium_peer_rows PRIVATE
 
 add_executable(atrium-peers
     fields.cpp main.cpp rooms.cpp scenes.cpp sound.cpp sound_doors.cpp structures.cpp terrain.cpp
-    viewer.cpp walk.cpp)
+    walk.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_link_libraries(atrium-peers PRIVATE
-    atrium_peer_rows atrium_window atrium::audio atrium::importers atrium::plugin CLI11::CLI11 fmt::fmt)
+    atrium_peer_rows atrium::audio atrium::importers atrium::plugin CLI11::CLI11 fmt::fmt)
 add_dependencies(atrium-peers atrium_plugins)
+if(ATRIUM_VIEWER)
+    target_sources(atrium-peers PRIVATE viewer.cpp)
+    target_link_libraries(atrium-peers PRIVATE atrium_window)
+    target_compile_definitions(atrium-peers PRIVATE ATRIUM_VIEWER)
+endif()

@@ -70,7 +70,11 @@ int run(int argc, char** argv)
     } else if (*sound) {
         atrium::peers::time_sound(files, only, effort);
     } else if (*view) {
+#ifdef ATRIUM_VIEWER
         atrium::peers::time_viewer(files, effort);
+#else
+        throw std::runtime_error("this was built with ATRIUM_VIEWER off");
+#endif
     } else if (*fields) {
         atrium::peers::time_fields(effort);
     } else if (*terrain) {

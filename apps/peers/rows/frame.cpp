@@ -86,6 +86,18 @@ private:
     std::vector<CubePair> pairs_;
 };
 
+/// With the level in a static scene of its own, which keeps none of its builder's scratch space.
+double embree_bytes_apart(const SharedArrays& level, const Swarm& swarm)
+{
+    const EmbreeDevice device;
+    EmbreeScene still(device);
+    still.add(level);
+    still.commit();
+    EmbreeSwarm moving(device, swarm);
+    moving.move(swarm);
+    return device.bytes();
+}
+
 } // namespace
 
 void frame_rows(Contest& contest, const Scene& scene)
@@ -134,7 +146,8 @@ void frame_rows(Contest& contest, const Scene& scene)
     EmbreeSwarm embree(device, swarm);
     embree.scene().add(arrays);
     embree.move(swarm);
-    const double peer_bytes = bullet_bytes + device.bytes();
+    const double peer_bytes =
+        bullet_bytes + std::min(device.bytes(), embree_bytes_apart(arrays, swarm));
 
     const std::vector<CubePair>* peer_pairs = nullptr;
     std::vector<Rival> ways = embree_batches(embree.scene(), rays, Wanted::closest, peer_distances);
