@@ -4,6 +4,7 @@ add_library(atrium::plugin ALIAS atrium_plugin)
 target_include_directories(atrium_plugin INTERFACE include)
 target_link_libraries(atrium_plugin INTERFACE atrium::atrium)
 
+find_package(Boost 1.74 REQUIRED)
 find_package(TBB REQUIRED)
 
 atrium_add_plugin(cds_container
@@ -14,4 +15,4 @@ atrium_add_plugin(cds_container
         src/live_structure.cpp
         src/store_worker.cpp
         src/survey.cpp
-    LINK atrium_kernel_internal TBB::tbb)
+    LINK atrium_kernel_internal Boost::headers TBB::tbb)

@@ -3,15 +3,21 @@
 
 include(CMakePackageConfigHelpers)
 
+# What only Atrium's own plugins share. Whatever is installed has to be kept working.
+set(private_toolkit band_energy disjoint_sets matter node_pool paths ray_hits ray_triangle slices
+                    sound terrain trace_through)
+list(JOIN private_toolkit | private_toolkit)
+set(private_headers "/atrium/(internal|toolkit/(${private_toolkit})[.]hpp)$")
+
 # atrium_export(TARGET NAME)
-# Installs TARGET as atrium::NAME, with the headers of its public include folder.
+# Installs TARGET as atrium::NAME, with the headers of its include folder but the private ones.
 function(atrium_export target name)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
     install(TARGETS ${target} EXPORT atrium
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
     get_target_property(headers ${target} INTERFACE_INCLUDE_DIRECTORIES)
     if(headers)
-        install(DIRECTORY ${headers}/ DESTINATION include)
+        install(DIRECTORY ${headers}/ DESTINATION include REGEX ${private_headers} EXCLUDE)
         set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
             "$<BUILD_INTERFACE:${headers}>;$<INSTALL_INTERFACE:include>")
     endif()
@@ -35,9 +41,23 @@ atrium_export(atrium_audio_api audio)
 atrium_export(atrium_importers_api importers)
 atrium_export(atrium_ray_tracer_api ray_tracer)
 atrium_export(atrium_collision_highlight_api collision_highlight)
-atrium_export(atrium_program program)
-atrium_find_kernel_from(atrium_program ${PROJECT_BINARY_DIR}/bin)
 set_target_properties(atrium_kernel PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set(pkg_config_files atrium.pc)
+if(ATRIUM_C)
+    atrium_export(atrium_c c)
+    atrium_find_kernel_from(atrium_c ${PROJECT_BINARY_DIR}/lib)
+    list(APPEND pkg_config_files atrium-c.pc)
+endif()
+if(ATRIUM_PROGRAM)
+    atrium_export(atrium_program program)
+    install(TARGETS atrium-demo RUNTIME DESTINATION bin)
+    atrium_find_kernel_from(atrium_program ${PROJECT_BINARY_DIR}/bin)
+    atrium_find_kernel_from(atrium-demo ${PROJECT_BINARY_DIR}/bin)
+endif()
+foreach(file IN LISTS pkg_config_files)
+    configure_file(cmake/${file}.in ${file} @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${file} DESTINATION lib/pkgconfig)
+endforeach()
 
 get_target_property(plugins atrium_plugins MANUALLY_ADDED_DEPENDENCIES)
 foreach(plugin IN LISTS plugins)
@@ -47,9 +67,24 @@ foreach(plugin IN LISTS plugins)
     install(TARGETS ${plugin} LIBRARY DESTINATION ${destination})
 endforeach()
 install(FILES config/default.yaml DESTINATION lib/atrium)
-install(FILES LICENSE DESTINATION share/doc/atrium)
+install(FILES LICENSE README.md DESTINATION share/doc/atrium)
+install(DIRECTORY docs examples DESTINATION share/doc/atrium PATTERN build EXCLUDE)
 
-write_basic_package_version_file(atrium-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(atrium-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT atrium NAMESPACE atrium:: FILE atrium-targets.cmake DESTINATION lib/cmake/atrium)
 install(FILES cmake/atrium-config.cmake ${PROJECT_BINARY_DIR}/atrium-config-version.cmake
     DESTINATION lib/cmake/atrium)
+
+# `cpack` in the build folder makes a Debian package of all that.
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR DEB)
+    set(CPACK_PACKAGE_CONTACT "The Atrium project")
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev, fonts-dejavu-core")
+    if(ATRIUM_PYTHON)
+        set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-numpy)
+    endif()
+    include(CPack)
+endif()

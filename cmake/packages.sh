@@ -9,7 +9,7 @@ build_packages=(
     libsdl2-dev libimgui-dev libfontconfig-dev
     libgmock-dev libgtest-dev librapidcheck-dev
 )
-test_packages=(xvfb xdotool)
+test_packages=(xvfb xdotool pybind11-dev python3-dev python3-numpy python3-pytest)
 peer_packages=(libembree-dev libbullet-dev libfcl-dev)
 
 # install_packages NAME...

@@ -11,7 +11,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # The kernel finds plugins in this folder, beside its own library.
-set(ATRIUM_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/atrium)
+# In the cache, so that a project that has fetched Atrium can add plugins of its own.
+set(ATRIUM_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/atrium CACHE INTERNAL "")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -fno-math-errno)
 
@@ -22,6 +23,12 @@ endif()
 
 # Whatever makes a World depends on this.
 add_custom_target(atrium_plugins)
+
+# atrium_set_version(LIBRARY)
+function(atrium_set_version library)
+    set_target_properties(${library} PROPERTIES
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endfunction()
 
 # atrium_add_plugin(NAME [FOLDER structures|standard] SOURCES file... [LINK library...])
 # Makes the target atrium_NAME. Every world loads the plugins in `standard`; the rest load when

@@ -19,6 +19,7 @@ add_library(atrium_kernel SHARED
     src/world.cpp
     src/yaml_reader.cpp)
 set_target_properties(atrium_kernel PROPERTIES OUTPUT_NAME atrium)
+atrium_set_version(atrium_kernel)
 target_compile_features(atrium_kernel PUBLIC cxx_std_20)
 target_compile_definitions(atrium_kernel PRIVATE BOOST_DLL_USE_STD_FS)
 target_include_directories(atrium_kernel PUBLIC include PRIVATE internal)
