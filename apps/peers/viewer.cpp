@@ -57,6 +57,12 @@ public:
             rooms.insert(room->id);
         }
         elapsed_ += frames_ > 2 ? since_last : 0;
+        // So that it sees the whole level, though its doors are shut.
+        if (const auto leg = static_cast<std::size_t>(elapsed_ / 3);
+            std::exchange(leg_, leg) != leg) {
+            walker.place(places_[leg % places_.size()] + Vec3(0, view::Walker::eye_height - 1, 0));
+            last_eye_ = walker.eye();
+        }
         session.tools.chosen_source =
             "source " + std::to_string(static_cast<std::size_t>(elapsed_ / 2) % places_.size() + 1);
         // It never stops turning, so that every frame is a new picture.
@@ -126,6 +132,7 @@ private:
     std::vector<Vec3> places_;
     double elapsed_ = 0;
     int frames_ = 0;
+    std::size_t leg_ = 0;
     Vec3 last_eye_;
 };
 

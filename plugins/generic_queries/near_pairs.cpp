@@ -44,12 +44,18 @@ NearPairs::List& NearPairs::current(const Traversal& geometry)
     found_.clear();
     stale_.clear();
     if (!std::exchange(is_usable_, false)) {
+        found_.reserve(list_.ids.size() + list_.ids.size() / 8);
         list_.ids.clear();
         list_.records.clear();
         list_.facts.clear();
         free_records_.clear();
         find_all(geometry);
+        if (found_.size() > list_.facts.capacity()) {
+            list_.facts.reserve(found_.size() + found_.size() / 8);
+        }
         merge();
+        // It is larger than the list itself.
+        found_ = std::vector<Found>();
     } else if (!changed_.empty()) {
         find_changed(geometry);
         merge();

@@ -21,7 +21,7 @@ public:
     [[nodiscard]] Item& edit(std::uint32_t index)
     {
         if (index >= items_.size()) {
-            items_.resize(index + 1);
+            grow(items_, index + 1);
             is_edited_.resize(index + 1);
         }
         if (is_edited_[index] == 0) {
@@ -81,6 +81,15 @@ private:
         std::atomic<bool> in_use{false};
     };
 
+    /// With an eighth to spare, since one item more would otherwise double a whole tree.
+    static void grow(std::vector<Item>& items, std::size_t size)
+    {
+        if (size > items.capacity()) {
+            items.reserve(size + size / 8 + 8);
+        }
+        items.resize(size);
+    }
+
     /// Keeps one free copy, if there is any. It forgets the others, and those that a reader has
     /// held for so long that copying anew would be cheaper.
     std::shared_ptr<Copy> refresh_spare()
@@ -95,17 +104,18 @@ private:
             }
             return spare != copy;
         });
-        if (spare && spare->stale.size() > items_.size() / 2) {
+        if (!spare) {
+            return nullptr;
+        }
+        grow(spare->items, items_.size());
+        if (spare->stale.size() > items_.size() / 2) {
             spare->items = items_;
-        } else if (spare) {
-            spare->items.resize(items_.size());
+        } else {
             for (const std::uint32_t index : spare->stale) {
                 spare->items[index] = items_[index];
             }
         }
-        if (spare) {
-            spare->stale.clear();
-        }
+        spare->stale.clear();
         return spare;
     }
 
