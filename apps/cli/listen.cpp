@@ -15,11 +15,27 @@
 namespace atrium::cli {
 namespace {
 
-/// While one lives, Ctrl-C is noted rather than fatal, so that files and devices are closed.
+/// While one lives, Ctrl-C and its like are noted rather than fatal, so that files and devices are
+/// closed.
 class Interruption {
 public:
-    Interruption() : previous_(std::signal(SIGINT, [](int) { noted() = 1; })) { noted() = 0; }
-    ~Interruption() { std::signal(SIGINT, previous_); }
+    Interruption()
+    {
+        noted() = 0;
+        for (auto& [number, previous] : signals_) {
+            previous = std::signal(number, [](int) { noted() = 1; });
+            // As under nohup.
+            if (previous == SIG_IGN && number == SIGHUP) {
+                std::signal(number, SIG_IGN);
+            }
+        }
+    }
+    ~Interruption()
+    {
+        for (const auto& [number, previous] : signals_) {
+            std::signal(number, previous);
+        }
+    }
     Interruption(const Interruption&) = delete;
     Interruption& operator=(const Interruption&) = delete;
 
@@ -32,7 +48,8 @@ private:
         return flag;
     }
 
-    void (*previous_)(int);
+    std::array<std::pair<int, void (*)(int)>, 3> signals_{
+        {{SIGINT, nullptr}, {SIGTERM, nullptr}, {SIGHUP, nullptr}}};
 };
 
 void warn_if_silent(scene::Stage& stage)

@@ -4,6 +4,9 @@
 #include <fstream>
 #include <random>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <atrium/error.hpp>
 
 namespace atrium::cli {
@@ -18,8 +21,9 @@ OutputFile::OutputFile(const std::filesystem::path& path) : name_(path), target_
     if (std::filesystem::is_other(status)) {
         return; // A device or a pipe is written to, never replaced.
     }
-    if (std::filesystem::exists(status)) {
-        target_ = std::filesystem::canonical(path); // A link stays a link.
+    // A link stays a link, even to a file that is not there yet. A ring of them has no status.
+    while (std::filesystem::status_known(status) && std::filesystem::is_symlink(target_, ignored)) {
+        target_ = target_.parent_path() / std::filesystem::read_symlink(target_);
     }
     draft_ = target_.parent_path() / (".atrium-" + std::to_string(std::random_device()()));
     if (!std::ofstream(draft_)) {
@@ -40,8 +44,14 @@ OutputFile::~OutputFile()
 
 void OutputFile::commit()
 {
-    std::error_code problem;
-    if (draft_ != target_) {
+    if (draft_ == target_) {
+        return;
+    }
+    // Or a power cut could leave the new name with none of its content.
+    const int draft = ::open(draft_.c_str(), O_WRONLY | O_CLOEXEC);
+    std::error_code problem(draft < 0 || ::fsync(draft) != 0 ? errno : 0, std::generic_category());
+    ::close(draft);
+    if (!problem) {
         std::filesystem::rename(draft_, target_, problem);
     }
     if (problem) {

@@ -11,14 +11,15 @@ namespace {
 constexpr std::size_t max_request_mib = 64;
 constexpr std::size_t max_request_bytes = max_request_mib << 20U;
 
-/// Like std::getline, but a carriage return ends a line too, and of a line that is too long it keeps
-/// only enough to tell. `end` is what ended the line before, and then this one.
+/// Like std::getline, but a carriage return ends a line too, and of a line that is too long it
+/// keeps only enough to tell. `end` is what ended the line before, and then this one.
 bool read_line(std::istream& input, std::string& line, int& end)
 {
     line.clear();
     std::streambuf& bytes = *input.rdbuf();
     int byte = bytes.sbumpc();
-    for (byte = end == '\r' && byte == '\n' ? bytes.sbumpc() : byte; byte != '\n' && byte != '\r'; byte = bytes.sbumpc()) {
+    for (byte = end == '\r' && byte == '\n' ? bytes.sbumpc() : byte; byte != '\n' && byte != '\r';
+         byte = bytes.sbumpc()) {
         if (byte == std::istream::traits_type::eof()) {
             return !line.empty();
         }

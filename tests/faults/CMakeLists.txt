@@ -2,7 +2,7 @@
 atrium_add_test(allocation SOURCES allocation_test.cpp)
 atrium_add_test(soak CONCURRENT SOURCES soak_test.cpp LINK atrium::audio)
 
-foreach(fault full_disk lost_sound_card interrupt)
+foreach(fault full_disk lost_sound_card interrupt output_is_input linked_output)
     add_test(NAME Faults.${fault}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults.sh $<TARGET_FILE:atrium_program> ${fault})
     set_tests_properties(Faults.${fault} PROPERTIES LABELS faults)

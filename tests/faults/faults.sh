@@ -54,15 +54,17 @@ lost_sound_card() {
 
 interrupt() {
     echo precious >out.wav
-    env --default-signal=INT "$program" listen scene.yaml -o out.wav --seconds 10000 2>said &
-    until [[ -n $(find . -name '.atrium-*' -size +8k) ]]; do
-        kill -0 $! || fail "it ended before it was interrupted"
-        sleep 0.02
+    for signal in INT TERM HUP; do
+        env --default-signal "$program" listen scene.yaml -o out.wav --seconds 10000 2>said &
+        until [[ -n $(find . -name '.atrium-*' -size +8k) ]]; do
+            kill -0 $! || fail "it ended before it was interrupted"
+            sleep 0.02
+        done
+        kill -"$signal" $!
+        ! wait $! || fail "it ended as if it had finished"
+        grep -q 'interrupted' said || fail "it did not say why it stopped"
+        expect_untouched out.wav
     done
-    kill -INT $!
-    ! wait $! || fail "it ended as if it had finished"
-    grep -q 'interrupted' said || fail "it did not say why it stopped"
-    expect_untouched out.wav
 
     echo precious >out.png
     status=0
@@ -70,6 +72,27 @@ interrupt() {
         status=$?
     ((status == 124)) || fail "render ended with status $status"
     expect_untouched out.png
+}
+
+output_is_input() {
+    local line
+    echo '{"op": "build"}' >requests.yaml
+    ln -s scene.yaml link.svg
+    cat scene.yaml requests.yaml >before
+    for line in "tune -o scene.yaml" "bake -o ./scene.yaml" "map -o link.svg" \
+        "tune --requests requests.yaml -o requests.yaml"; do
+        read -ra words <<<"$line"
+        ! "$program" "${words[@]}" scene.yaml 2>said || fail "$line was not refused"
+        grep -q 'another file' said || fail "$line did not name the cause"
+    done
+    cat scene.yaml requests.yaml | cmp - before
+}
+
+linked_output() {
+    mkdir plans
+    ln -s plans/new.svg out.svg
+    "$program" map scene.yaml -o out.svg 2>said
+    [[ -L out.svg && -s plans/new.svg ]] || fail "the link was replaced"
 }
 
 # A Sun audio file: a header, and a few bytes of samples.

@@ -95,6 +95,15 @@ CLI::App& add_command(CLI::App& program, Arguments& arguments, const std::string
         ->type_name("")
         ->check(not_empty())
         ->required();
+    command.parse_complete_callback([&arguments] {
+        for (const std::string& output : {arguments.output, arguments.trace}) {
+            for (const std::string& input : {arguments.scene, arguments.requests}) {
+                if (std::error_code ignored; std::filesystem::equivalent(input, output, ignored)) {
+                    throw CLI::ValidationError(output, "it is read, so write to another file");
+                }
+            }
+        }
+    });
     return command;
 }
 

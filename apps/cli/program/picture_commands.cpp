@@ -181,10 +181,6 @@ Examples:
             options.facing.emplace(arguments.facing.data()).isZero(0)) {
             throw CLI::ValidationError("--facing", "a direction cannot be 0,0,0");
         }
-        if (std::error_code ignored;
-            std::filesystem::equivalent(arguments.scene, arguments.output, ignored)) {
-            throw CLI::ValidationError("--output", "it needs another file than the scene's");
-        }
         OutputFile::require_writable(arguments.output);
         const std::string png = to_png(render_view(*load(arguments), options));
         OutputFile(arguments.output).commit(png);

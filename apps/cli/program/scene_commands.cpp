@@ -103,10 +103,6 @@ void add_bake(CLI::App& program, Arguments& arguments)
 Example:
   atrium bake valley.yaml -o valley.bake --spacing 4)");
     command.callback([&arguments] {
-        if (std::error_code ignored;
-            std::filesystem::equivalent(arguments.scene, arguments.output, ignored)) {
-            throw CLI::ValidationError("--output", "it needs another file than the scene's");
-        }
         write_bake(*load(arguments, scene::Bake::ignore), arguments.output, arguments.spacing);
     });
 }
