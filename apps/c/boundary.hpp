@@ -5,7 +5,7 @@
 #include <string>
 
 #include <atrium/atrium.h>
-#include <scene/packed_id.hpp>
+#include <atrium/internal/packed_id.hpp>
 #include <scene/requests.hpp>
 
 // What every function of the C interface shares: its handles, its guard and its conversions.
@@ -31,9 +31,6 @@ struct atrium_mesh {
 // NOLINTEND(readability-identifier-naming)
 
 namespace atrium::c {
-
-using scene::packed;
-using scene::unpacked;
 
 /// For a `catch` block. Notes the message of the exception that is being handled.
 [[nodiscard]] atrium_status failure() noexcept;
@@ -66,6 +63,15 @@ template <class Item>
         throw Error(std::string("the count of `") + name + "` is beyond 32 bits");
     }
     return {count > 0 ? given(items, name) : nullptr, count};
+}
+
+template <class Choice>
+[[nodiscard]] Choice chosen(std::uint32_t number, Choice last, const char* name)
+{
+    if (number > static_cast<std::uint32_t>(last)) {
+        throw Error(std::string("`") + name + "` is none of its constants");
+    }
+    return static_cast<Choice>(number);
 }
 
 [[nodiscard]] inline World& world_of(atrium_world* world)

@@ -7,6 +7,7 @@
 
 #include "blame.hpp"
 #include "field.hpp"
+#include "guesses.hpp"
 
 namespace atrium::scene {
 namespace {
@@ -27,30 +28,13 @@ std::string read_object_name(Fields& fields)
 /// Three factors, or one for all axes.
 Vec3 read_scale(const Value& value)
 {
-    Vec3 scale = value.kind() == Value::Kind::number
-                     ? Vec3::Constant(static_cast<float>(value.number()))
-                     : value.vec3();
+    Vec3 scale = value.kind() == Value::Kind::list
+                     ? value.vec3()
+                     : Vec3::Constant(static_cast<float>(value.number()));
     if ((scale.array() == 0).any()) {
         value.fail("a scale cannot be 0");
     }
     return scale;
-}
-
-ObjectId id_of(const World& world, const std::string& name)
-{
-    const Object* object = world.find(name);
-    if (object == nullptr) {
-        std::vector<std::string> names;
-        world.snapshot().frame().for_each_object([&](const Object& each) {
-            if (world.find(each.name) != nullptr) {
-                names.push_back(each.name);
-            }
-        });
-        const std::string advice = unknown_name("object", name, names);
-        const std::size_t guess = advice.rfind("; did you mean");
-        throw Error("there is no object named \"" + name + "\"" + advice.substr(std::min(guess, advice.size())));
-    }
-    return object->id;
 }
 
 /// For a mesh file that nothing has said the units or the axes of.
@@ -114,6 +98,21 @@ struct Applier {
 };
 
 } // namespace
+
+ObjectId id_of(const World& world, const std::string& name)
+{
+    const Object* object = world.find(name);
+    if (object == nullptr) {
+        std::vector<std::string> names;
+        world.snapshot().frame().for_each_object([&](const Object& each) {
+            if (world.find(each.name) != nullptr) {
+                names.push_back(each.name);
+            }
+        });
+        throw Error("there is no object named \"" + name + "\"" + guess_among(name, names));
+    }
+    return object->id;
+}
 
 void apply_edit(World& world, const Edit& edit)
 {

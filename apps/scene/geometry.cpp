@@ -4,6 +4,8 @@
 
 #include "blame.hpp"
 
+#include "guesses.hpp"
+
 namespace atrium::scene {
 namespace {
 
@@ -114,7 +116,7 @@ Geometry GeometryReader::load(const Importer& importer, const Value& file, const
     std::error_code problem;
     const auto written = std::filesystem::last_write_time(path, problem);
     if (problem) {
-        file.fail("cannot open " + path.string() + ": " + problem.message());
+        file.fail("cannot open " + path.string() + ": " + problem.message() + guess_at_file(path));
     }
     const std::string key = to_json(
         Value::list({importer.key, std::filesystem::weakly_canonical(path).string(), options}));

@@ -157,6 +157,10 @@ private:
         for (const Value& entry : timeline.items()) {
             in_order.emplace(Fields(entry).required("at").number(scene_seconds), &entry);
         }
+        if (rehearsal_) {
+            // So that its names can be suggested.
+            rehearsal_->build();
+        }
         for (const auto& [at, entry] : in_order) {
             Fields fields(*entry);
             std::ignore = fields.required("at");

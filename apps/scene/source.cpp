@@ -2,6 +2,8 @@
 
 #include "values.hpp"
 
+#include "guesses.hpp"
+
 namespace atrium::scene {
 namespace {
 
@@ -84,7 +86,7 @@ void require_sound_file(const Source& source)
 {
     const std::filesystem::path& file = source.settings.sound;
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
-        source.sound.fail("there is no such file as " + file.string());
+        source.sound.fail("there is no such file as " + file.string() + guess_at_file(file));
     }
 }
 

@@ -27,7 +27,7 @@ Eigen::Affine3f placement_of(const Value& object)
 
 std::string op_of(const Value& edit)
 {
-    return scene::lower_case(text_at(edit, "op"));
+    return lower_case(text_at(edit, "op"));
 }
 
 /// A field may have an object's name.
@@ -123,9 +123,8 @@ std::size_t remove_source(Draft& draft, std::string_view name)
 
 void update_material(Draft& draft, const std::string& name, const Value& keys)
 {
-    auto found =
-        std::ranges::find(draft.materials, scene::lower_case(name),
-                          [](const Entry& entry) { return scene::lower_case(entry->key()); });
+    auto found = std::ranges::find(draft.materials, lower_case(name),
+                                   [](const Entry& entry) { return lower_case(entry->key()); });
     const bool is_new = found == draft.materials.end();
     // By way of a map, which gives it its key.
     Value keyed = Value::map();

@@ -94,7 +94,7 @@ bool Console::run(const std::string& line)
             return;
         }
         const auto [word, rest] = split(text);
-        const auto found = std::ranges::find(commands(), scene::lower_case(word), &Command::name);
+        const auto found = std::ranges::find(commands(), lower_case(word), &Command::name);
         if (found == commands().end()) {
             std::vector<std::string> names;
             std::ranges::transform(commands(), std::back_inserter(names),
@@ -151,7 +151,7 @@ void Console::switch_overlays(const std::string& words, bool shown)
     Overlays overlays = session_.preferences.overlays;
     std::vector<std::string> names;
     std::ranges::transform(overlay_names, std::back_inserter(names), &OverlayName::word);
-    std::istringstream stream(scene::lower_case(words));
+    std::istringstream stream(lower_case(words));
     for (std::string word; stream >> word;) {
         if (word != "all" && std::ranges::find(names, word) == names.end()) {
             throw Error(unknown_name("overlay", word, names));

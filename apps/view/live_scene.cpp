@@ -39,7 +39,7 @@ void for_each_difference(const Entries& from, const Entries& to, Visitor visit)
 
 bool is_paint(const Value& edit)
 {
-    return scene::lower_case(text_at(edit, "op")) == "paint";
+    return lower_case(text_at(edit, "op")) == "paint";
 }
 
 } // namespace
@@ -84,7 +84,7 @@ void LiveScene::edit(const Draft& from, const Draft& to)
     const auto [first_undone, first_new] = std::ranges::mismatch(from.edits, to.edits);
     Renewed renewed;
     std::for_each(first_undone, from.edits.end(), [&](const Entry& undone) {
-        is_paint(*undone) ? renewed.fields.insert(scene::lower_case(name_of(*undone)))
+        is_paint(*undone) ? renewed.fields.insert(lower_case(name_of(*undone)))
                           : renewed.objects.insert(name_of(*undone));
     });
     edit_objects(from.objects, to.objects, renewed);
@@ -92,7 +92,7 @@ void LiveScene::edit(const Draft& from, const Draft& to)
     for (auto each = to.edits.begin(); each != to.edits.end(); ++each) {
         const Value& entry = **each;
         if (each >= first_new ||
-            (is_paint(entry) ? renewed.fields.contains(scene::lower_case(name_of(entry)))
+            (is_paint(entry) ? renewed.fields.contains(lower_case(name_of(entry)))
                              : renewed.objects.contains(name_of(entry)))) {
             Fields fields(entry);
             scene::apply_edit(world(), stage_.edits().read(fields));
@@ -173,7 +173,7 @@ void LiveScene::edit_fields(const Entries& from, const Entries& to, Renewed& ren
                                 players_.remove({true, name});
                                 return;
                             }
-                            renewed.fields.insert(scene::lower_case(name));
+                            renewed.fields.insert(lower_case(name));
                             if (before == nullptr ||
                                 without(*before, {"gain_db"}) != without(*after, {"gain_db"})) {
                                 restarted.insert(name);
@@ -181,7 +181,7 @@ void LiveScene::edit_fields(const Entries& from, const Entries& to, Renewed& ren
                         });
     for (const Entry& entry : to) {
         const std::string name = name_of(*entry);
-        if (renewed.fields.contains(scene::lower_case(name))) {
+        if (renewed.fields.contains(lower_case(name))) {
             remove_field(name);
             const std::optional<scene::Source> source = scene::read_field(*entry, world(), nullptr);
             fields_.insert(name);

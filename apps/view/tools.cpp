@@ -127,7 +127,7 @@ void Tools::toggle_door(Senses& senses, const Pointer& pointer, const Vec3& eye)
     const std::optional<Hit> hit = pointer.hit(senses);
     const Object* pointed = hit ? editor_.world().find(hit->object) : nullptr;
     const auto is_named_door = [](const Object& object) {
-        const std::string name = scene::lower_case(object.name);
+        const std::string name = lower_case(object.name);
         return name.find("door") != std::string::npos || name.find("gate") != std::string::npos;
     };
     // One that is named so comes before a piece of wall that merely could be a door.

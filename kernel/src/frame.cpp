@@ -2,6 +2,8 @@
 
 #include "frame_data.hpp"
 
+#include <atrium/internal/packed_id.hpp>
+
 namespace atrium {
 
 Frame::Frame(std::unique_ptr<const Data> data) : data_(std::move(data)) {}
@@ -33,7 +35,7 @@ const Object* Frame::find(std::string_view name) const
             }
         });
     }
-    return found;
+    return found != nullptr ? found : find(id_in(name));
 }
 
 void Frame::for_each_object(FunctionRef<void(const Object&)> visit) const

@@ -6,6 +6,8 @@
 #include "mesh_data.hpp"
 #include "text.hpp"
 
+#include <atrium/internal/packed_id.hpp>
+
 namespace atrium {
 namespace {
 
@@ -157,7 +159,7 @@ const Object& PendingFrame::remove(ObjectId id)
 const Object* PendingFrame::find(std::string_view name) const
 {
     const auto found = names_.find(name);
-    return found == names_.end() ? nullptr : find(found->second);
+    return find(found != names_.end() ? found->second : id_in(name));
 }
 
 MaterialId PendingFrame::material_id(std::string_view name) const

@@ -1,10 +1,11 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <locale>
 #include <numeric>
 #include <vector>
 
-#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/locale/utf.hpp>
 
 #include <atrium/error.hpp>
 
@@ -39,7 +40,21 @@ constexpr std::size_t longest_name = 100;
 
 std::string lower_case(std::string_view text)
 {
-    return boost::algorithm::to_lower_copy(std::string(text), std::locale::classic());
+    using Utf8 = boost::locale::utf::utf_traits<char>;
+    static const std::locale unicode("C.UTF-8");
+    const auto& letters = std::use_facet<std::ctype<wchar_t>>(unicode);
+    std::string lower;
+    for (const char* next = text.begin(); next != text.end();) {
+        const char* const first = next;
+        const auto letter = Utf8::decode(next, text.end());
+        if (boost::locale::utf::is_valid_codepoint(letter)) {
+            Utf8::encode(letters.tolower(static_cast<wchar_t>(letter)), std::back_inserter(lower));
+        } else {
+            lower += *first;
+            next = first + 1;
+        }
+    }
+    return lower;
 }
 
 std::string in_quotes(std::string_view text)

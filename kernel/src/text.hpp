@@ -5,10 +5,9 @@
 #include <string>
 #include <string_view>
 
-namespace atrium {
+#include <atrium/internal/lower_case.hpp>
 
-/// Folds ASCII letters only, whatever the host's locale.
-[[nodiscard]] std::string lower_case(std::string_view text);
+namespace atrium {
 
 /// In quotation marks, and cut short if it is too long for a message.
 [[nodiscard]] std::string in_quotes(std::string_view text);

@@ -12,6 +12,8 @@
 namespace atrium {
 namespace {
 
+constexpr const char* comma_advice = "; decimals take a point, not a comma";
+
 /// Limits are mostly floats, whose shortest form is the one that their author wrote.
 std::string number_text(double number)
 {
@@ -71,7 +73,8 @@ void Value::expect(Kind wanted) const
     }
     const bool has_text = kind_ == Kind::text || !text_.empty();
     fail("expected " + kind_text(wanted) + ", found " +
-         (has_text ? in_quotes(text_) : kind_text(kind_)));
+         (has_text ? in_quotes(text_) : kind_text(kind_)) +
+         (wanted == Kind::number && text_.find(',') != std::string::npos ? comma_advice : ""));
 }
 
 bool Value::boolean() const
@@ -131,7 +134,7 @@ Vec3 Value::vec3(Range range) const
     }
     if (children_.size() != 3) {
         fail("expected three numbers, found " + std::to_string(children_.size()) +
-             (children_.size() > 3 ? "; decimals take a point, not a comma" : ""));
+             (children_.size() > 3 ? comma_advice : ""));
     }
     return Eigen::Vector3d(children_[0].number(range), children_[1].number(range),
                            children_[2].number(range))

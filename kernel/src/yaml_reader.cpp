@@ -74,7 +74,8 @@ std::string advice_for(const std::string& text, int faulty)
             return "; indent with spaces, not tabs";
         }
         if (line.find("\xC2\xA0") != std::string::npos) {
-            return "; line " + std::to_string(number + 1) + " has a no-break space, where a plain one belongs";
+            return "; line " + std::to_string(number + 1) +
+                   " has a no-break space, where a plain one belongs";
         }
         if (line.starts_with("```")) {
             return "; leave out the lines of ```";
@@ -109,7 +110,8 @@ public:
             while (parser.HandleNextDocument(*this)) {
             }
         } catch (const YAML::Exception& error) {
-            at({}, error.mark).fail("not valid YAML: " + error.msg + advice_for(lines, error.mark.line));
+            at({}, error.mark)
+                .fail("not valid YAML: " + error.msg + advice_for(lines, error.mark.line));
         }
         return std::move(root_);
     }

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include <atrium/toolkit/part_index.hpp>
+#include <atrium/toolkit/detail/part_index.hpp>
 #include <atrium/toolkit/slices.hpp>
 
 #include "large_pages.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <atrium/toolkit/instances.hpp>
+#include <atrium/toolkit/detail/instances.hpp>
 
 #include "wide_tree.hpp"
 

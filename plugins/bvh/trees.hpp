@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atrium/toolkit/instances.hpp>
+#include <atrium/toolkit/detail/instances.hpp>
 
 #include "mesh_tree.hpp"
 #include "object_tree.hpp"

@@ -1,12 +1,13 @@
 #include "answers.hpp"
 
+#include <atrium/internal/packed_id.hpp>
+
 namespace atrium::generic {
 
-/// Objects that were given no name go by their slot.
 Value value_of(const Frame& frame, ObjectId id)
 {
     const std::string& name = frame.find(id)->name;
-    return name.empty() ? "#" + std::to_string(id.slot) : name;
+    return name.empty() ? name_for(id) : name;
 }
 
 Value value_of(const Frame& frame, const std::optional<Hit>& hit)

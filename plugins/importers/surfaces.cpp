@@ -119,15 +119,6 @@ bool matches_any(std::string_view patterns, std::string_view text)
     return false;
 }
 
-std::string lower_case(std::string_view text)
-{
-    std::string lower(text);
-    for (char& letter : lower) {
-        letter = is_upper(letter) ? static_cast<char>(letter - 'A' + 'a') : letter;
-    }
-    return lower;
-}
-
 std::optional<MaterialId> material_or_none(const World& world, const Value& name)
 {
     const std::string& text = name.text();

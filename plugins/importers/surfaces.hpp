@@ -6,12 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include <atrium/internal/lower_case.hpp>
 #include <atrium/world.hpp>
 
 namespace atrium::importers {
-
-/// Changes ASCII letters only, whatever the locale.
-[[nodiscard]] std::string lower_case(std::string_view text);
 
 /// `*` stands for any run of characters, and `?` for one.
 [[nodiscard]] bool matches(std::string_view pattern, std::string_view text);

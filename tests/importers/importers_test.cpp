@@ -67,8 +67,11 @@ TEST_F(Import, RefusesAHeaderThatPromisesMoreThanItsFileCouldHold)
 {
     const std::string body = "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
     EXPECT_EQ(load("a.off", "OFF\n# 99999 corners\n3 1 0\n" + body).triangle_count(), 1);
-    EXPECT_THAT([&] { load("a.off", "OFF\n353535235358 1 0\n" + body); }, refuses("a.off", "promises"));
-    EXPECT_THAT([&] { load("a.ply", "ply\nformat ascii 1.0\nelement vertex 2000000000\nend_header\n"); }, refuses("promises"));
+    EXPECT_THAT([&] { load("a.off", "OFF\n353535235358 1 0\n" + body); },
+                refuses("a.off", "promises"));
+    EXPECT_THAT(
+        [&] { load("a.ply", "ply\nformat ascii 1.0\nelement vertex 2000000000\nend_header\n"); },
+        refuses("promises"));
 }
 
 TEST_F(Import, SplitsPolygonsAndDropsPointsAndLines)

@@ -67,10 +67,30 @@ TEST_F(SceneFile, ReadsAsItWasSavedOrNamesWhatCannotBeSeen)
 {
     EXPECT_NE(load("# Old.\robjects:\r  - name: a\r    mesh: a.obj\r").world().find("a"), nullptr);
     EXPECT_NO_THROW(stage->world().bind("all", "KdTree"));
-    EXPECT_THAT(loading("objects:\n\t- name: a\n\t  mesh: a.obj\n"), refuses("scene.yaml:", "not tabs"));
+    EXPECT_THAT(loading("objects:\n\t- name: a\n\t  mesh: a.obj\n"),
+                refuses("scene.yaml:", "not tabs"));
     EXPECT_THAT(loading("version:\u00A01\nobjects:\n"), refuses("line 1 has a no-break space"));
-    EXPECT_THAT(loading(wall + "timeline: [{at: 1, op: remove, name: wal}]"), refuses("did you mean \"wall\""));
-    EXPECT_THAT(loading(wall + "edits: [{op: remove, name: wall}]"), refuses("scene.yaml:4", "timeline"));
+    EXPECT_THAT(loading(wall + "timeline: [{at: 1, op: remove, name: wal}]"),
+                refuses("did you mean \"wall\""));
+    EXPECT_THAT(loading(wall + "edits: [{op: remove, name: wall}]"),
+                refuses("scene.yaml:4", "timeline"));
+}
+
+TEST_F(SceneFile, IgnoresCaseInAnyScript)
+{
+    World& world = load("materials: {Wände: {}, Стена: {}}\n").world();
+    EXPECT_EQ(world.material_id("WÄNDE"), world.material_id("wände"));
+    EXPECT_EQ(world.material_id("СТЕНА"), world.material_id("стена"));
+    EXPECT_NE(world.define("W\xE4nde", Material()), world.define("W\xF6nde", Material()));
+}
+
+TEST_F(SceneFile, GuessesAtWhatWasMeant)
+{
+    EXPECT_THAT(loading("objects: [{name: a, mesh: A.OBJ}]"), refuses("did you mean \"a.obj\""));
+    EXPECT_THAT(loading(R"(objects: [{name: a, mesh: art\a.obj}])"), refuses("write /"));
+    EXPECT_THAT(loading("sources: [{name: a, sound: a.waw, position: [0, 0, 0]}]"),
+                refuses("did you mean \"a.wav\""));
+    EXPECT_THAT(loading(wall + "    scale: 1,5\n"), refuses("not a comma"));
 }
 
 TEST_F(SceneFile, WarnsOfARangeThatTheDistanceModelIgnores)

@@ -1,4 +1,4 @@
-#include <atrium/toolkit/part_index.hpp>
+#include <atrium/toolkit/detail/part_index.hpp>
 
 #include <numeric>
 

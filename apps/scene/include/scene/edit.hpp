@@ -59,6 +59,9 @@ using Edit = std::variant<AddObject, UpdateObject, RebuildObject, AlterObject, R
 /// EndFrame builds and settles.
 void apply_edit(World& world, const Edit& edit);
 
+/// Throws if there is none, with a guess at what was meant.
+[[nodiscard]] ObjectId id_of(const World& world, const std::string& name);
+
 /// The object that an edit changes and what it does, such as {"door", "moves"}; or two empty texts.
 [[nodiscard]] std::pair<std::string, std::string> describe(const Edit& edit);
 

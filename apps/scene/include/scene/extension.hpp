@@ -1,18 +1,11 @@
 #pragma once
 
-#include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <string>
 
-namespace atrium::scene {
+#include <atrium/internal/lower_case.hpp>
 
-[[nodiscard]] inline std::string lower_case(std::string text)
-{
-    std::ranges::transform(text, text.begin(),
-                           [](unsigned char letter) { return std::tolower(letter); });
-    return text;
-}
+namespace atrium::scene {
 
 /// In lower case, with the dot.
 [[nodiscard]] inline std::string extension_of(const std::filesystem::path& file)

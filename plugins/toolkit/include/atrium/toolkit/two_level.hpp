@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atrium/container.hpp>
-#include <atrium/toolkit/deferred_tree.hpp>
-#include <atrium/toolkit/instances.hpp>
+#include <atrium/toolkit/detail/deferred_tree.hpp>
+#include <atrium/toolkit/detail/instances.hpp>
 
 namespace atrium::toolkit {
 

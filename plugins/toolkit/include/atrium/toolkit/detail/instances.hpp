@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <atrium/container.hpp>
-#include <atrium/toolkit/part_index.hpp>
+#include <atrium/toolkit/detail/part_index.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
 namespace atrium::toolkit {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <atrium/error.hpp>
+
+namespace atrium {
+
+/// Of UTF-8 in any script, whatever the host's locale. Bytes that are not UTF-8 stay as they are.
+[[nodiscard]] ATRIUM_API std::string lower_case(std::string_view text);
+
+} // namespace atrium
