@@ -14,7 +14,15 @@ Endpoint endpoint_of(const atrium_endpoint& end)
 
 atrium_propagation propagation_of(const Propagation& heard)
 {
-    atrium_propagation result{{}, to_c(heard.direction), heard.width, heard.length, heard.room, {}};
+    atrium_propagation result{{},
+                              to_c(heard.direction),
+                              heard.width,
+                              to_c(heard.departure),
+                              heard.length,
+                              heard.room,
+                              heard.next_room,
+                              heard.next_room_loss_db,
+                              {}};
     std::ranges::copy(heard.loss_db, std::begin(result.loss_db));
     std::ranges::copy(heard.send_loss_db, std::begin(result.send_loss_db));
     return result;
@@ -23,9 +31,17 @@ atrium_propagation propagation_of(const Propagation& heard)
 atrium_reverb reverb_of(const RoomReverb& room)
 {
     const Reverb& reverb = room.reverb;
-    atrium_reverb result{
-        room.room,       {}, reverb.reflections_delay_s, reverb.late_delay_s, reverb.wet_db,
-        to_c(reverb.pan)};
+    atrium_reverb result{room.room,
+                         {},
+                         reverb.reflections_delay_s,
+                         reverb.late_delay_s,
+                         reverb.wet_db,
+                         reverb.reflections_share,
+                         to_c(reverb.pan),
+                         reverb.mean_free_path,
+                         {to_c(reverb.echo.direction), reverb.echo.distance, reverb.echo.loss_db},
+                         {}};
+    std::ranges::copy(room.tilt_db, std::begin(result.tilt_db));
     std::ranges::copy(reverb.decay_s, std::begin(result.decay_s));
     return result;
 }
@@ -94,10 +110,34 @@ atrium_status atrium_emitters(atrium_reader* reader, atrium_endpoint listener,
                               emitter.bin,
                               to_c(emitter.position),
                               emitter.share,
+                              emitter.length,
                               emitter.level_db,
                               {},
-                              emitter.spread};
+                              emitter.spread,
+                              to_c(emitter.anchor),
+                              emitter.in_sight};
         std::ranges::copy(emitter.loss_db, std::begin(result.loss_db));
         return result;
+    });
+}
+
+atrium_status atrium_emitter_heard(const atrium_emitter* emitter, atrium_vec3 listener,
+                                   atrium_propagation* heard)
+{
+    return guarded([&] {
+        const Emitter whole{.loss_db = std::to_array(given(emitter, "emitter")->loss_db),
+                            .spread = emitter->spread,
+                            .anchor = from_c(emitter->anchor),
+                            .in_sight = emitter->in_sight};
+        const Propagation of_anchor{std::to_array(given(heard, "heard")->loss_db),
+                                    from_c(heard->direction),
+                                    heard->width,
+                                    from_c(heard->departure),
+                                    heard->length,
+                                    heard->room,
+                                    heard->next_room,
+                                    heard->next_room_loss_db,
+                                    std::to_array(heard->send_loss_db)};
+        *heard = propagation_of(whole.heard(from_c(listener), of_anchor));
     });
 }

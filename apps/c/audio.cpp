@@ -14,7 +14,14 @@ atrium_status with_audio(atrium_world* world, FunctionRef<void(Audio&)> work)
 
 atrium_source_settings atrium_default_source()
 {
-    return {nullptr, nullptr, {0, 0, 0}, 0, 0, 1, 0, false};
+    const SourceSettings usual;
+    const auto& [inner, outer, loss_db] = usual.cone;
+    atrium_source_settings settings{};
+    settings.reference_distance = usual.reference_distance;
+    settings.max_distance = usual.max_distance;
+    settings.facing = to_c(usual.facing);
+    settings.cone = {inner, outer, {loss_db[0], loss_db[1], loss_db[2]}};
+    return settings;
 }
 
 atrium_status atrium_audio_open_sound_card(atrium_world* world)
@@ -51,6 +58,27 @@ atrium_status atrium_audio_define(atrium_world* world, const char* name, const f
     });
 }
 
+atrium_status atrium_audio_load(atrium_world* world, const char* file, double* seconds)
+{
+    return with_audio(world, [&](Audio& audio) {
+        const double length = audio.load(given(file, "file"));
+        if (seconds != nullptr) {
+            *seconds = length;
+        }
+    });
+}
+
+atrium_status atrium_audio_forget(atrium_world* world, const char* sound)
+{
+    return with_audio(world, [&](Audio& audio) { audio.forget(given(sound, "sound")); });
+}
+
+atrium_status atrium_audio_set_listener_body(atrium_world* world, atrium_object object)
+{
+    return with_audio(world,
+                      [&](Audio& audio) { audio.set_listener_body(unpacked<ObjectId>(object)); });
+}
+
 atrium_status atrium_audio_set_listener(atrium_world* world, atrium_vec3 position,
                                         atrium_vec3 facing, atrium_vec3 up)
 {
@@ -63,14 +91,21 @@ atrium_status atrium_audio_play(atrium_world* world, const atrium_source_setting
                                 atrium_source* source)
 {
     return with_audio(world, [&](Audio& audio) {
-        const SourceId id = audio.play({.sound = or_empty(given(settings, "settings")->sound),
-                                        .position = from_c(settings->position),
-                                        .object = unpacked<ObjectId>(settings->object),
-                                        .loop = settings->loop,
-                                        .gain_db = settings->gain_db,
-                                        .reference_distance = settings->reference_distance,
-                                        .priority = settings->priority,
-                                        .field = or_empty(settings->field)});
+        const auto& [inner, outer, loss_db] = given(settings, "settings")->cone;
+        const SourceId id =
+            audio.play({.sound = or_empty(settings->sound),
+                        .position = from_c(settings->position),
+                        .object = unpacked<ObjectId>(settings->object),
+                        .loop = settings->loop,
+                        .gain_db = settings->gain_db,
+                        .distance_model = chosen(settings->distance_model, DistanceModel::linear,
+                                                 "distance_model"),
+                        .reference_distance = settings->reference_distance,
+                        .max_distance = settings->max_distance,
+                        .facing = from_c(settings->facing),
+                        .cone = {inner, outer, std::to_array(loss_db)},
+                        .priority = settings->priority,
+                        .field = or_empty(settings->field)});
         if (source != nullptr) {
             *source = packed(id);
         }
@@ -81,6 +116,20 @@ atrium_status atrium_audio_move(atrium_world* world, atrium_source source, atriu
 {
     return with_audio(
         world, [&](Audio& audio) { audio.move(unpacked<SourceId>(source), from_c(position)); });
+}
+
+atrium_status atrium_audio_attach(atrium_world* world, atrium_source source, atrium_object object,
+                                  atrium_vec3 position)
+{
+    return with_audio(world, [&](Audio& audio) {
+        audio.attach(unpacked<SourceId>(source), unpacked<ObjectId>(object), from_c(position));
+    });
+}
+
+atrium_status atrium_audio_turn(atrium_world* world, atrium_source source, atrium_vec3 facing)
+{
+    return with_audio(
+        world, [&](Audio& audio) { audio.turn(unpacked<SourceId>(source), from_c(facing)); });
 }
 
 atrium_status atrium_audio_set_gain(atrium_world* world, atrium_source source, float gain_db)

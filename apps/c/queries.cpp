@@ -4,6 +4,7 @@
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/proximity.hpp>
 #include <atrium/ray_shooting.hpp>
+#include <scene/json.hpp>
 
 #include "reader.hpp"
 
@@ -39,7 +40,17 @@ std::span<const Ray> rays_of(atrium_reader* reader, const atrium_ray* rays, size
 atrium_hit hit_of(const Hit& hit)
 {
     return {packed(hit.object), hit.user_data, hit.distance, to_c(hit.point),
-            to_c(hit.normal),   hit.part,      hit.triangle, hit.material};
+            to_c(hit.normal),   hit.u,         hit.v,        hit.part,
+            hit.triangle,       hit.material};
+}
+
+atrium_status give_text(atrium_reader* reader, const char** text, FunctionRef<std::string()> make)
+{
+    return guarded([&] {
+        *given(text, "the text to give out") = nullptr;
+        std::string& kept = given(reader, "reader")->text;
+        *text = (kept = make()).c_str();
+    });
 }
 
 } // namespace
@@ -55,6 +66,42 @@ atrium_status atrium_reader_create(atrium_world* world, atrium_reader** reader)
 void atrium_reader_destroy(atrium_reader* reader)
 {
     delete reader;
+}
+
+atrium_status atrium_ask(atrium_reader* reader, const char* json, const char** answer)
+{
+    return give_text(reader, answer, [&] {
+        const auto asked = scene::as_query(scene::from_json(given(json, "json")));
+        if (!asked) {
+            throw Error("a reader cannot edit; give that to atrium_request");
+        }
+        return scene::to_json(reader->query(asked->query)(asked->arguments));
+    });
+}
+
+atrium_status atrium_object_name(atrium_reader* reader, atrium_object object, const char** name)
+{
+    return give_text(reader, name, [&] {
+        const Snapshot snapshot = reader->snapshot();
+        const Object* found = snapshot.frame().find(unpacked<ObjectId>(object));
+        if (found == nullptr) {
+            throw Error("the latest build has no object of this id");
+        }
+        return found->name;
+    });
+}
+
+atrium_status atrium_material_name(atrium_reader* reader, atrium_material_id material,
+                                   const char** name)
+{
+    return give_text(reader, name, [&] {
+        const Snapshot snapshot = reader->snapshot();
+        const auto names = snapshot.frame().resource_names(material_resource);
+        if (material >= names.size()) {
+            throw Error("the latest build has no material of this id");
+        }
+        return names[material];
+    });
 }
 
 atrium_status atrium_closest(atrium_reader* reader, const atrium_ray* rays, size_t count,

@@ -16,6 +16,15 @@ struct atrium_reader {
         return kept<Type>([&] { return world_.query<Type>(); });
     }
 
+    [[nodiscard]] atrium::NamedQuery& query(const std::string& name)
+    {
+        const auto known = named_.find(name);
+        return (known != named_.end() ? known : named_.emplace(name, world_.query(name)).first)
+            ->second;
+    }
+
+    [[nodiscard]] atrium::Snapshot snapshot() const { return world_.snapshot(); }
+
     /// One array for each type, which keeps its room.
     template <class Item>
     [[nodiscard]] std::vector<Item>& scratch(std::size_t count)
@@ -34,6 +43,9 @@ struct atrium_reader {
         return results;
     }
 
+    /// The last that was given out.
+    std::string text;
+
 private:
     template <class Thing, class Make>
     [[nodiscard]] Thing& kept(const Make& make)
@@ -49,6 +61,7 @@ private:
 
     atrium::World& world_;
     std::map<const void*, std::shared_ptr<void>> things_;
+    std::map<std::string, atrium::NamedQuery> named_;
 };
 
 namespace atrium::c {

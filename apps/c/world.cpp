@@ -5,6 +5,8 @@
 using namespace atrium;
 using namespace atrium::c;
 
+static_assert(ATRIUM_OBJECT_MATERIAL == object_material);
+
 namespace {
 
 atrium_status make_mesh(atrium_mesh** mesh, FunctionRef<Mesh()> make)
@@ -96,9 +98,12 @@ atrium_status atrium_define_material(atrium_world* world, const char* name,
                                      const atrium_material* material)
 {
     return guarded([&] {
-        const auto& [absorption, scattering, loss_db, thickness] = *given(material, "material");
-        world_of(world).define(given(name, "name"), Material{std::to_array(absorption), scattering,
-                                                             std::to_array(loss_db), thickness});
+        const auto& [absorption, scattering, loss_db, thickness, falloff] =
+            *given(material, "material");
+        world_of(world).define(given(name, "name"),
+                               Material{std::to_array(absorption), scattering,
+                                        std::to_array(loss_db), thickness,
+                                        chosen(falloff, Falloff::linear, "falloff")});
     });
 }
 
@@ -111,7 +116,7 @@ atrium_status atrium_find_material(atrium_world* world, const char* name,
 
 atrium_object_settings atrium_default_object()
 {
-    return {nullptr, nullptr, {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}, ATRIUM_ARCHITECTURE, 1,
+    return {nullptr, nullptr, {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}, ATRIUM_ARCHITECTURE, 1, 0,
             0,       true};
 }
 
@@ -121,19 +126,17 @@ atrium_status atrium_add(atrium_world* world, const atrium_mesh* mesh,
     return guarded([&] {
         const atrium_object_settings wanted =
             settings != nullptr ? *settings : atrium_default_object();
-        if (wanted.role > ATRIUM_TERRAIN) {
-            throw Error("`role` must be ATRIUM_ARCHITECTURE, ATRIUM_PROP or ATRIUM_TERRAIN");
-        }
         const ObjectId id = world_of(world).add({.name = or_empty(wanted.name),
                                                  .mesh = given(mesh, "mesh")->mesh,
                                                  .material = or_empty(wanted.material),
                                                  .position = from_c(wanted.transform.position),
                                                  .rotation = from_c(wanted.transform.rotation),
                                                  .scale = from_c(wanted.transform.scale),
-                                                 .role = static_cast<Role>(wanted.role),
+                                                 .role = chosen(wanted.role, Role::terrain, "role"),
                                                  .solid = wanted.solid,
                                                  .layers = wanted.layers,
-                                                 .user_data = wanted.user_data});
+                                                 .user_data = wanted.user_data,
+                                                 .top_speed = wanted.top_speed});
         if (object != nullptr) {
             *object = packed(id);
         }

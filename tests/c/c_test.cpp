@@ -81,12 +81,17 @@ TEST_F(C, Edits)
     ASSERT_OK(atrium_set_transform(world, crate, &about_turn));
     EXPECT_EQ(ahead().distance, 1.75);
 
-    const atrium_material foam{{0.9F, 0.9F, 0.9F}, 0.5F, {1, 2, 3}, 0.1F};
+    const atrium_material foam{{0.9F, 0.9F, 0.9F}, 0.5F, {1, 2, 3}, 0.1F, ATRIUM_LINEAR_LOSS};
     atrium_material_id id = 0;
     ASSERT_OK(atrium_define_material(world, "foam", &foam));
     ASSERT_OK(atrium_find_material(world, "FOAM", &id));
     ASSERT_OK(atrium_set_material(world, crate, "foam"));
     EXPECT_EQ(ahead().material, id);
+    const char* name = nullptr;
+    ASSERT_OK(atrium_material_name(reader, id, &name));
+    EXPECT_STREQ(name, "foam");
+    ASSERT_OK(atrium_object_name(reader, east, &name));
+    EXPECT_STREQ(name, "east");
 
     const std::array<atrium_vec3, 3> corners{{{3.5F, 0, 0}, {3.5F, 0, 4}, {3.5F, 3, 2}}};
     const std::array<std::uint32_t, 3> indices{0, 1, 2};
@@ -197,6 +202,33 @@ TEST_F(C, RoomsPathsAndNumbers)
     ASSERT_OK(atrium_emitters(reader, {{20, 1, 2}, 0}, &emitters, &count));
     ASSERT_EQ(count, 1);
     EXPECT_STREQ(emitters[0].field, "river");
+    const atrium_emitter outside = emitters[0];
+    ASSERT_OK(atrium_emitters(reader, ear, &emitters, &count));
+    for (const auto& [emitter, listener, is_muffled] :
+         {std::tuple(outside, atrium_endpoint{{20, 1, 2}, 0}, false),
+          std::tuple(emitters[0], ear, true)}) {
+        const atrium_endpoint anchor{emitter.anchor, 0};
+        ASSERT_OK(atrium_propagate(reader, &anchor, 1, listener, &settled));
+        ASSERT_OK(atrium_emitter_heard(&emitter, listener.position, &settled));
+        EXPECT_EQ(settled.loss_db[1] > 20, is_muffled);
+    }
+}
+
+TEST_F(C, AnObjectWithNoNameGoesByItsId)
+{
+    const std::string name = "\"#" + std::to_string(crate) + '"';
+    const std::string asked =
+        R"({"query": "RayShooting", "origin": [1, 0.5, 1.5], "direction": [1, 0, 0])";
+    const std::string removal = R"({"op": "remove", "name": )" + name + "}";
+    const char* answer = nullptr;
+    ASSERT_OK(atrium_ask(reader, (asked + "}").c_str(), &answer));
+    EXPECT_THAT(answer, HasSubstr(name));
+    ASSERT_OK(atrium_ask(reader, (asked + R"(, "ignore": )" + name + "}").c_str(), &answer));
+    EXPECT_THAT(answer, HasSubstr("east"));
+    EXPECT_EQ(atrium_ask(reader, removal.c_str(), &answer), ATRIUM_ERROR);
+    ASSERT_OK(atrium_request(world, removal.c_str(), &answer));
+    EXPECT_EQ(ahead().object, east);
+    EXPECT_EQ(atrium_request(world, removal.c_str(), &answer), ATRIUM_ERROR);
 }
 
 TEST_F(C, RequestsFilesAndWarnings)
@@ -233,6 +265,8 @@ TEST_F(C, Audio)
     settings.sound = "buzz";
     settings.position = {20, 0, -1};
     settings.loop = true;
+    settings.facing = {0, 0, 1};
+    settings.cone = {90, 180, {20, 20, 20}};
     atrium_source source = 0;
     ASSERT_OK(atrium_audio_open_loopback(world, 48000));
     ASSERT_OK(atrium_audio_define(world, "buzz", buzz.data(), buzz.size(), 1, 8000));
@@ -240,8 +274,14 @@ TEST_F(C, Audio)
     ASSERT_OK(atrium_audio_play(world, &settings, &source));
     const float near = peak();
     EXPECT_GT(near, 0.1);
+    ASSERT_OK(atrium_audio_turn(world, source, {0, 0, -1}));
+    std::ignore = peak();
+    EXPECT_NEAR(peak() / near, 0.1, 0.04);
+    ASSERT_OK(atrium_audio_turn(world, source, {0, 0, 1}));
+    ASSERT_OK(atrium_audio_set_listener_body(world, crate));
     ASSERT_OK(atrium_audio_set_gain(world, source, -20));
-    ASSERT_OK(atrium_audio_move(world, source, {20, 0, -2}));
+    ASSERT_OK(atrium_audio_attach(world, source, crate, {0, 0, 0}));
+    ASSERT_OK(atrium_audio_move(world, source, {18, 0, -3}));
     std::ignore = peak();
     EXPECT_NEAR(peak() / near, 0.05, 0.02);
     ASSERT_OK(atrium_audio_set_paused(world, source, true));
@@ -250,6 +290,11 @@ TEST_F(C, Audio)
     ASSERT_OK(atrium_audio_stop(world, source));
     ASSERT_OK(atrium_audio_has_ended(world, source, &ended));
     EXPECT_TRUE(ended);
+    double seconds = 0;
+    ASSERT_OK(atrium_audio_load(world, "buzz", &seconds));
+    EXPECT_NEAR(seconds, 0.001, 1e-4);
+    ASSERT_OK(atrium_audio_forget(world, "buzz"));
+    EXPECT_EQ(atrium_audio_load(world, "buzz", nullptr), ATRIUM_ERROR);
 }
 
 TEST_F(C, AFailureIsAStatusWithAMessageForItsOwnThread)

@@ -41,12 +41,16 @@ typedef struct atrium_world atrium_world;
 typedef struct atrium_mesh atrium_mesh;
 typedef struct atrium_reader atrium_reader;
 
-/* Each is 0 for none. Once its owner has gone, it names nothing ever again. */
+/* Ids belong to one world. These are 0 for none, and once an object or a source has gone, its id
+ * names nothing ever again. */
 typedef uint64_t atrium_object;
 typedef uint64_t atrium_source;
 typedef uint32_t atrium_region_id;
+/* 0 is concrete, the default. */
 typedef uint16_t atrium_material_id;
 
+/* For a face that has whichever material its object has. */
+#define ATRIUM_OBJECT_MATERIAL 0xFFFFU
 #define ATRIUM_ALL_LAYERS 0xFFFFFFFFU
 
 typedef struct atrium_vec3 {
@@ -78,7 +82,8 @@ ATRIUM_C_API atrium_status atrium_request(atrium_world* world, const char* json,
 /* ---- Meshes and materials ---- */
 
 /* The arrays are copied. `indices` has three for each triangle, counter-clockwise seen from the
- * front, and `materials`, unless null, one. Objects keep their mesh after it has been destroyed. */
+ * front, and `materials`, unless null, one. Objects keep their mesh after it has been destroyed.
+ * A mesh with materials, as a loaded one may have, is for the world whose ids they are. */
 ATRIUM_C_API atrium_status atrium_mesh_create(const atrium_vec3* vertices, size_t vertex_count,
                                               const uint32_t* indices,
                                               const atrium_material_id* materials,
@@ -88,6 +93,8 @@ ATRIUM_C_API atrium_status atrium_mesh_box(atrium_vec3 min, atrium_vec3 max, atr
 ATRIUM_C_API atrium_status atrium_mesh_load(atrium_world* world, const char* file,
                                             const char* options, atrium_mesh** mesh);
 
+enum { ATRIUM_MASS_LAW = 0, ATRIUM_LINEAR_LOSS = 1 };
+
 /* Bands are 250 Hz, 1 kHz and 5 kHz. */
 typedef struct atrium_material {
     float absorption[3];
@@ -95,6 +102,8 @@ typedef struct atrium_material {
     /* Through a wall of `thickness`. */
     float loss_db[3];
     float thickness;
+    /* How the loss grows with thickness: one of those two. */
+    uint32_t falloff;
 } atrium_material;
 
 ATRIUM_C_API atrium_status atrium_define_material(atrium_world* world, const char* name,
@@ -120,6 +129,7 @@ typedef struct atrium_object_settings {
     uint32_t role;
     uint32_t layers;
     uint64_t user_data;
+    float top_speed;
     bool solid;
 } atrium_object_settings;
 
@@ -156,6 +166,14 @@ ATRIUM_C_API atrium_status atrium_settle(atrium_world* world);
 
 ATRIUM_C_API atrium_status atrium_reader_create(atrium_world* world, atrium_reader** reader);
 
+/* A query of `atrium query` as JSON, as atrium_request takes it, but beside the writer. These
+ * three texts last until the reader's next one. */
+ATRIUM_C_API atrium_status atrium_ask(atrium_reader* reader, const char* json, const char** answer);
+ATRIUM_C_API atrium_status atrium_object_name(atrium_reader* reader, atrium_object object,
+                                              const char** name);
+ATRIUM_C_API atrium_status atrium_material_name(atrium_reader* reader, atrium_material_id material,
+                                                const char** name);
+
 /* A query sees the objects on these layers, but for one. Null stands for all of them. */
 typedef struct atrium_filter {
     uint32_t layers;
@@ -176,6 +194,8 @@ typedef struct atrium_hit {
     float distance;
     atrium_vec3 point;
     atrium_vec3 normal;
+    /* The weights of the triangle's second and third corners. */
+    float u, v;
     uint32_t part;
     uint32_t triangle;
     atrium_material_id material;
@@ -303,10 +323,19 @@ typedef struct atrium_propagation {
     float loss_db[3];
     atrium_vec3 direction;
     float width;
+    atrium_vec3 departure;
     float length;
     atrium_region_id room;
+    atrium_region_id next_room;
+    float next_room_loss_db;
     float send_loss_db[3];
 } atrium_propagation;
+
+typedef struct atrium_echo {
+    atrium_vec3 direction;
+    float distance;
+    float loss_db;
+} atrium_echo;
 
 typedef struct atrium_reverb {
     atrium_region_id room;
@@ -314,7 +343,11 @@ typedef struct atrium_reverb {
     float reflections_delay_s;
     float late_delay_s;
     float wet_db;
+    float reflections_share;
     atrium_vec3 pan;
+    float mean_free_path;
+    atrium_echo echo;
+    float tilt_db[3];
 } atrium_reverb;
 
 typedef struct atrium_emitter {
@@ -322,9 +355,12 @@ typedef struct atrium_emitter {
     int32_t bin;
     atrium_vec3 position;
     float share;
+    float length;
     float level_db;
     float loss_db[3];
     float spread;
+    atrium_vec3 anchor;
+    float in_sight;
 } atrium_emitter;
 
 /* Settled answers, which can take a large part of a second. The reverb's `room` is 0. */
@@ -342,8 +378,19 @@ ATRIUM_C_API atrium_status atrium_followed_reverbs(atrium_reader* reader, size_t
                                                    const atrium_reverb** reverbs, size_t* count);
 ATRIUM_C_API atrium_status atrium_emitters(atrium_reader* reader, atrium_endpoint listener,
                                            const atrium_emitter** emitters, size_t* count);
+/* Turns how an emitter's anchor is heard into what terrain and buildings do to its `level_db`. */
+ATRIUM_C_API atrium_status atrium_emitter_heard(const atrium_emitter* emitter, atrium_vec3 listener,
+                                                atrium_propagation* heard);
 
 /* ---- Playing sound ---- */
+
+enum { ATRIUM_INVERSE_DISTANCE = 0, ATRIUM_LINEAR_DISTANCE = 1 };
+
+typedef struct atrium_cone {
+    float inner_angle;
+    float outer_angle;
+    float outer_loss_db[3];
+} atrium_cone;
 
 typedef struct atrium_source_settings {
     /* A file, or a name given to atrium_audio_define. */
@@ -354,7 +401,12 @@ typedef struct atrium_source_settings {
     atrium_vec3 position;
     atrium_object object;
     float gain_db;
+    /* One of those two. */
+    uint32_t distance_model;
     float reference_distance;
+    float max_distance;
+    atrium_vec3 facing;
+    atrium_cone cone;
     int32_t priority;
     bool loop;
 } atrium_source_settings;
@@ -370,6 +422,12 @@ ATRIUM_C_API atrium_status atrium_audio_mix(atrium_world* world, float* stereo, 
 ATRIUM_C_API atrium_status atrium_audio_define(atrium_world* world, const char* name,
                                                const float* samples, size_t frames,
                                                int32_t channels, int32_t sample_rate);
+/* `seconds` may be null. */
+ATRIUM_C_API atrium_status atrium_audio_load(atrium_world* world, const char* file,
+                                             double* seconds);
+ATRIUM_C_API atrium_status atrium_audio_forget(atrium_world* world, const char* sound);
+ATRIUM_C_API atrium_status atrium_audio_set_listener_body(atrium_world* world,
+                                                          atrium_object object);
 ATRIUM_C_API atrium_status atrium_audio_set_listener(atrium_world* world, atrium_vec3 position,
                                                      atrium_vec3 facing, atrium_vec3 up);
 
@@ -379,6 +437,10 @@ ATRIUM_C_API atrium_status atrium_audio_play(atrium_world* world,
                                              atrium_source* source);
 ATRIUM_C_API atrium_status atrium_audio_move(atrium_world* world, atrium_source source,
                                              atrium_vec3 position);
+ATRIUM_C_API atrium_status atrium_audio_attach(atrium_world* world, atrium_source source,
+                                               atrium_object object, atrium_vec3 position);
+ATRIUM_C_API atrium_status atrium_audio_turn(atrium_world* world, atrium_source source,
+                                             atrium_vec3 facing);
 ATRIUM_C_API atrium_status atrium_audio_set_gain(atrium_world* world, atrium_source source,
                                                  float gain_db);
 ATRIUM_C_API atrium_status atrium_audio_set_paused(atrium_world* world, atrium_source source,
