@@ -1,9 +1,8 @@
-#include <pybind11/eigen.h>
 #include <pybind11/numpy.h>
 
+#include <atrium/internal/packed_id.hpp>
 #include <atrium/proximity.hpp>
 #include <atrium/ray_shooting.hpp>
-#include <scene/packed_id.hpp>
 
 #include "shared_world.hpp"
 
@@ -15,6 +14,13 @@ using namespace py::literals;
 template <class Number>
 using Array = py::array_t<Number, py::array::c_style | py::array::forcecast>;
 using Floats = Array<float>;
+
+/// Given a bare count, pybind11 before 2.12 misreads the size of NumPy 2's items.
+template <class Number>
+Array<Number> array_of(std::size_t count)
+{
+    return Array<Number>(std::vector{static_cast<py::ssize_t>(count)});
+}
 
 /// An argument that has a value for each row of a batch, or one for them all.
 template <int Width>
@@ -31,6 +37,10 @@ public:
                                              : " must be a number, or have the shape (n,)"));
         }
         rows_ = is_shared_ ? 1 : array.shape(0);
+        // NumPy makes that of None, and every row would then miss.
+        if (Width == 1 && is_shared_ && std::isnan(*values_)) {
+            throw py::value_error(std::string(name) + " is not a number");
+        }
     }
 
     /// Sets the batch's count of rows, or throws if it has another.
@@ -100,9 +110,8 @@ void add_hits(py::module_& module)
         module, "Hits",
         "Arrays with a row for each question. A miss has the object 0 and an infinite distance.");
     hits.def_property_readonly("object", [](const Hits& self) {
-        Array<std::uint64_t> ids(std::ssize(self.hits));
-        std::ranges::transform(self.hits, ids.mutable_data(), scene::packed<ObjectId>,
-                               &Hit::object);
+        auto ids = array_of<std::uint64_t>(self.hits.size());
+        std::ranges::transform(self.hits, ids.mutable_data(), packed<ObjectId>, &Hit::object);
         return ids;
     });
     add_hit_member<float>(hits, "distance", &Hit::distance);
@@ -113,15 +122,23 @@ void add_hits(py::module_& module)
     add_hit_member<std::uint32_t>(hits, "triangle", &Hit::triangle);
 }
 
+py::array whole_numbers(const py::object& given, const char* problem)
+{
+    py::array array = py::module_::import("numpy").attr("asarray")(given);
+    if (array.size() > 0 && array.dtype().kind() != 'i' && array.dtype().kind() != 'u') {
+        throw py::value_error(problem);
+    }
+    return array;
+}
+
 Mesh make_mesh(const Floats& vertices, const py::object& triangles)
 {
     const Column<3> points(vertices, "vertices");
-    const py::array given = py::module_::import("numpy").attr("asarray")(triangles);
-    if (given.ndim() != 2 || given.shape(1) != 3 ||
-        (given.dtype().kind() != 'i' && given.dtype().kind() != 'u')) {
-        throw py::value_error("triangles must be whole numbers, of the shape (n, 3)");
+    const char* const wanted = "triangles must be whole numbers, of the shape (n, 3)";
+    const Array<std::int64_t> indices(whole_numbers(triangles, wanted));
+    if (indices.ndim() != 2 || indices.shape(1) != 3) {
+        throw py::value_error(wanted);
     }
-    const Array<std::int64_t> indices(given);
     MeshPart part{
         std::vector<Vec3>(rows_of(points)), std::vector<Triangle>(indices.shape(0)), {}, {}};
     Mesh mesh;
@@ -187,7 +204,7 @@ Array<bool> blocked(SharedWorld& self, const Floats& origins, const Floats& dire
 {
     const RayBatch batch{
         {origins, "origins"}, {directions, "directions"}, {limits, "max_distance"}, layers};
-    Array<bool> answers(static_cast<py::ssize_t>(batch.count));
+    auto answers = array_of<bool>(batch.count);
     batch.run(self.world(),
               [data = answers.mutable_data()](RayShooting& shooting, std::span<const Ray> rays,
                                               std::size_t first) {
@@ -249,7 +266,7 @@ std::vector<Item> points_of(const Floats& array, const char* name)
 Array<RegionId> regions(SharedWorld& self, const Floats& points)
 {
     const auto places = points_of<Vec3>(points, "points");
-    Array<RegionId> ids(std::ssize(places));
+    auto ids = array_of<RegionId>(places.size());
     SharedWorld::read([&, data = ids.mutable_data()] {
         self.world().query<RegionLookup>().at(places, {data, places.size()});
     });
@@ -264,7 +281,7 @@ Array<std::uint64_t> pairs(SharedWorld& self, bool bounds_only, LayerMask layers
             self.collision = self.world().query<Collision>();
         }
         for (const auto& [a, b] : self.collision->pairs({bounds_only, layers})) {
-            ids.insert(ids.end(), {scene::packed(a), scene::packed(b)});
+            ids.insert(ids.end(), {packed(a), packed(b)});
         }
     });
     return Array<std::uint64_t>({std::ssize(ids) / 2, py::ssize_t{2}}, ids.data());
@@ -286,19 +303,20 @@ py::tuple propagate(SharedWorld& self, const Floats& sources, const Vec3& listen
                           strided<float>(heard, &Propagation::direction, {}));
 }
 
-void move_all(SharedWorld& self, const Array<std::uint64_t>& objects, const Floats& positions)
+void move_all(SharedWorld& self, const py::object& which, const Floats& positions)
 {
+    const Array<std::uint64_t> objects(whole_numbers(which, "objects must be ids"));
     const Column<3> places(positions, "positions");
     std::optional<std::size_t> count = objects.size();
     places.fit(count);
     self.write([&, ids = std::span(objects.data(), *count)] {
         std::vector<Vec3> before;
         const auto put = [&](std::size_t i, const Vec3& place) {
-            self.world().update(scene::unpacked<ObjectId>(ids[i]), {.position = place});
+            self.world().update(unpacked<ObjectId>(ids[i]), {.position = place});
         };
         try {
             for (std::size_t i = 0; i < ids.size(); ++i) {
-                const Object* object = self.world().find(scene::unpacked<ObjectId>(ids[i]));
+                const Object* object = self.world().find(unpacked<ObjectId>(ids[i]));
                 const Vec3 old = object != nullptr ? object->position : Vec3(0, 0, 0);
                 put(i, places[i]);
                 before.push_back(old);

@@ -1,10 +1,9 @@
-#include <pybind11/eigen.h>
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
 #include <atrium/container.hpp>
+#include <atrium/internal/packed_id.hpp>
 #include <scene/entries.hpp>
-#include <scene/packed_id.hpp>
 
 #include "shared_world.hpp"
 
@@ -20,13 +19,21 @@ const Object& object_of(World& world, const Which& which)
 {
     const auto* name = std::get_if<std::string>(&which);
     const Object* object =
-        name != nullptr ? world.find(*name)
-                        : world.find(scene::unpacked<ObjectId>(std::get<std::uint64_t>(which)));
+        world.find(name != nullptr ? scene::id_of(world, *name)
+                                   : unpacked<ObjectId>(std::get<std::uint64_t>(which)));
     if (object == nullptr) {
-        throw Error(name != nullptr ? "there is no object named \"" + *name + "\""
-                                    : "no object has this id; it may have been removed");
+        throw Error("no object has this id; it may have been removed");
     }
     return *object;
+}
+
+/// One factor, or three.
+using Scale = std::variant<Vec3, float>;
+
+Vec3 factors_of(const Scale& scale)
+{
+    const auto* factor = std::get_if<float>(&scale);
+    return factor != nullptr ? Vec3(Vec3::Constant(*factor)) : std::get<Vec3>(scale);
 }
 
 template <class Work>
@@ -45,7 +52,9 @@ std::unique_ptr<SharedWorld> make_world(const std::optional<std::filesystem::pat
         settings = default_config();
     } else {
         settings = py::hasattr(config, "keys") ? to_value(config)
-                                               : Value::load(config.cast<std::filesystem::path>());
+                                               : Value::load(py::module_::import("os")
+                                                                 .attr("fspath")(config)
+                                                                 .cast<std::filesystem::path>());
     }
     std::unique_ptr<SharedWorld> world;
     SharedWorld::read([&] { world = std::make_unique<SharedWorld>(settings, scene.value_or("")); });
@@ -81,30 +90,31 @@ void add_edits(py::class_<SharedWorld>& world)
         "add",
         [](SharedWorld& self, const Mesh& mesh, const std::string& name,
            const std::string& material, const Vec3& position, const Vec3& rotation,
-           const Vec3& scale, const std::string& role, bool solid, LayerMask layers) {
+           const Scale& scale, const std::string& role, bool solid, LayerMask layers) {
             const auto chosen = static_cast<Role>(
                 Value::map({{"role", role}})["role"].choice({"architecture", "prop", "terrain"}));
             return as_writer(self, [&] {
-                return scene::packed(self.world().add({name, mesh, material, position,
-                                                       rotation_from_degrees(rotation), scale,
-                                                       chosen, solid, layers}));
+                return packed(self.world().add({name, mesh, material, position,
+                                                rotation_from_degrees(rotation), factors_of(scale),
+                                                chosen, solid, layers}));
             });
         },
         "mesh"_a, py::kw_only(), "name"_a = "", "material"_a = "",
         "position"_a = py::make_tuple(0, 0, 0), "rotation"_a = py::make_tuple(0, 0, 0),
-        "scale"_a = py::make_tuple(1, 1, 1), "role"_a = "architecture", "solid"_a = true,
-        "layers"_a = 1, "Returns its id. The rotation is in degrees about X, then Y, then Z.");
+        "scale"_a = 1, "role"_a = "architecture", "solid"_a = true, "layers"_a = 1,
+        "Returns its id. The rotation is in degrees about X, then Y, then Z.");
 
     world.def(
         "update",
         [](SharedWorld& self, const Which& which, const std::optional<std::string>& material,
            const std::optional<Vec3>& position, const std::optional<Vec3>& rotation,
-           const std::optional<Vec3>& scale, std::optional<LayerMask> layers) {
+           const std::optional<Scale>& scale, std::optional<LayerMask> layers) {
             const auto turn =
                 rotation ? std::optional(rotation_from_degrees(*rotation)) : std::nullopt;
+            const auto factors = scale ? std::optional(factors_of(*scale)) : std::nullopt;
             self.write([&] {
                 self.world().update(object_of(self.world(), which).id,
-                                    {material, position, turn, scale, layers});
+                                    {material, position, turn, factors, layers});
             });
         },
         "object"_a, py::kw_only(), "material"_a = py::none(), "position"_a = py::none(),
@@ -162,7 +172,7 @@ void add_questions(py::class_<SharedWorld>& world)
         [](SharedWorld& self, const std::string& name) {
             return as_writer(self, [&] {
                 const Object* object = self.world().find(name);
-                return object != nullptr ? std::optional(scene::packed(object->id)) : std::nullopt;
+                return object != nullptr ? std::optional(packed(object->id)) : std::nullopt;
             });
         },
         "name"_a, "The id of the object of this name, or None.");
@@ -219,7 +229,16 @@ PYBIND11_MODULE(_atrium, module) // NOLINT(readability-*): the macro's own code.
 {
     using namespace atrium::python;
     module.attr("__version__") = ATRIUM_VERSION;
-    py::register_exception<atrium::Error>(module, "Error", PyExc_RuntimeError);
+    module.attr("Error") = py::reinterpret_steal<py::object>(
+        PyErr_NewException("atrium.Error", PyExc_RuntimeError, nullptr));
+    py::register_local_exception_translator([](std::exception_ptr thrown) {
+        try {
+            std::rethrow_exception(std::move(thrown));
+        } catch (const atrium::Error& error) {
+            PyErr_SetObject(py::module_::import("atrium").attr("Error").ptr(),
+                            decoded(error.what()).ptr());
+        }
+    });
     module.attr("AtriumWarning") = py::reinterpret_steal<py::object>(
         PyErr_NewException("atrium.AtriumWarning", PyExc_UserWarning, nullptr));
 

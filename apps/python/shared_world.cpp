@@ -3,6 +3,31 @@
 #include <scene/json.hpp>
 
 namespace atrium::python {
+namespace {
+
+class WithoutGil {
+public:
+    WithoutGil() = default;
+    WithoutGil(const WithoutGil&) = delete;
+    WithoutGil& operator=(const WithoutGil&) = delete;
+
+    ~WithoutGil()
+    {
+        try {
+            PyEval_RestoreThread(state_);
+        } catch (...) {
+            // As Python exits, it ends a daemon thread here, by unwinding frames that need the GIL.
+            while (true) {
+                ::pause();
+            }
+        }
+    }
+
+private:
+    PyThreadState* state_ = PyEval_SaveThread();
+};
+
+} // namespace
 
 Value to_value(const py::handle& object)
 {
@@ -23,13 +48,28 @@ py::object to_python(const Value& value)
     return py::module_::import("json").attr("loads")(scene::to_json(value));
 }
 
+py::object decoded(const std::string& text)
+{
+    return py::bytes(text).attr("decode")("utf-8", "replace");
+}
+
 SharedWorld::SharedWorld(const Value& config, const std::filesystem::path& scene)
     : stage(config, scene, [this](const Warning& warning) { warnings_.push_back(warning.text); })
 {
 }
 
+World& SharedWorld::world()
+{
+    if (::getpid() != process_) {
+        throw Error("a world's threads do not survive a fork; make it in the process that uses it");
+    }
+    return stage.world();
+}
+
 void SharedWorld::write(FunctionRef<void()> work)
 {
+    // Before the lock, which may have been held at the fork.
+    std::ignore = world();
     std::vector<std::string> texts;
     read([&] {
         const std::scoped_lock lock(mutex_);
@@ -38,14 +78,13 @@ void SharedWorld::write(FunctionRef<void()> work)
     });
     for (const std::string& text : texts) {
         py::module_::import("warnings")
-            .attr("warn")(py::bytes(text).attr("decode")("utf-8", "replace"),
-                          py::module_::import("atrium").attr("AtriumWarning"));
+            .attr("warn")(decoded(text), py::module_::import("atrium").attr("AtriumWarning"));
     }
 }
 
 void SharedWorld::read(FunctionRef<void()> work)
 {
-    const py::gil_scoped_release released;
+    const WithoutGil released;
     work();
 }
 

@@ -4,9 +4,12 @@
 #include <optional>
 
 #include <pybind11/pybind11.h>
+#include <unistd.h>
 
 #include <atrium/collision.hpp>
 #include <scene/requests.hpp>
+
+#include "vector_caster.hpp"
 
 namespace atrium::python {
 
@@ -16,6 +19,8 @@ namespace py = pybind11;
 /// paths are text.
 [[nodiscard]] Value to_value(const py::handle& object);
 [[nodiscard]] py::object to_python(const Value& value);
+/// A message may quote a path that is not UTF-8.
+[[nodiscard]] py::object decoded(const std::string& text);
 
 /// A world that any of Python's threads may use, and that never holds the GIL as it works.
 class SharedWorld {
@@ -27,9 +32,10 @@ public:
     /// Runs it beside other readers and the writer.
     static void read(FunctionRef<void()> work);
 
-    [[nodiscard]] World& world() { return stage.world(); }
+    [[nodiscard]] World& world();
 
 private:
+    pid_t process_ = ::getpid();
     std::mutex mutex_;
     std::vector<std::string> warnings_;
 

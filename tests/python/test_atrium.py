@@ -1,4 +1,6 @@
 import gc
+import os
+import subprocess
 import sys
 import threading
 
@@ -104,6 +106,11 @@ def test_files_and_configurations(tmp_path):
     (lambda w: w.add(CUBE, name="wall"), atrium.Error, "already"),
     (lambda w: w.add(CUBE, role="prob"), atrium.Error, "role"),
     (lambda w: w.remove(12345), atrium.Error, "no object"),
+    (lambda w: w.remove("wal"), atrium.Error, 'did you mean "wall"'),
+    (lambda w: w.move([1.5], [0, 0, 0]), ValueError, "ids"),
+    (lambda w: w.closest([0, 0, 0], [1, 0, 0], None), ValueError, "max_distance"),
+    (lambda w: w.load(os.fsdecode(b"n\xe9pe.obj")), atrium.Error, "pe.obj"),
+    (lambda w: World(config=5), TypeError, "PathLike"),
     (lambda w: w.query("RayShoting"), atrium.Error, "RayShooting"),
     (lambda w: w.query("RegionLookup", pont=[0, 0, 0]), atrium.Error, "point"),
     (lambda w: w.query("RegionLookup", point=[0, np.nan, 0]), ValueError, "float"),
@@ -156,3 +163,38 @@ def test_threads_may_edit_and_ask_at_once(world):
     for thread in threads:
         thread.join()
     assert seen and seen <= {3, 4, 5}
+
+
+def test_one_factor_scales_every_axis(world):
+    cube = world.add(CUBE, position=(0, 5, 0), scale=2)
+    world.build()
+    assert world.closest([1.5, 9, 1.5], [0, -1, 0]).distance.tolist() == [2]
+    world.update(f"#{cube}", scale=np.float32(3))
+    world.build()
+    assert world.closest([2.5, 9, 2.5], [0, -1, 0]).distance.tolist() == [1]
+
+
+def test_a_forked_child_is_refused(world):
+    child = os.fork()
+    if child == 0:
+        try:
+            world.build()
+        except atrium.Error:
+            os._exit(0)
+        os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_python_can_exit_while_a_daemon_thread_asks():
+    program = """
+import atrium, threading
+world, asked = atrium.World(), threading.Event()
+def ask():
+    while True:
+        world.closest([0, 0, 0], [[1, 0, 0]] * 100)
+        asked.set()
+threading.Thread(target=ask, daemon=True).start()
+asked.wait()
+"""
+    for _ in range(5):
+        assert subprocess.run([sys.executable, "-c", program]).returncode == 0
