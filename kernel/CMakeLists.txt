@@ -1,7 +1,9 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 add_library(atrium_kernel SHARED
     src/block_store.cpp
@@ -25,7 +27,7 @@ target_compile_definitions(atrium_kernel PRIVATE BOOST_DLL_USE_STD_FS)
 target_include_directories(atrium_kernel PUBLIC include PRIVATE internal)
 target_link_libraries(atrium_kernel
     PUBLIC Eigen3::Eigen Threads::Threads
-    PRIVATE Boost::headers yaml-cpp ${CMAKE_DL_LIBS})
+    PRIVATE Boost::headers PkgConfig::utf8proc yaml-cpp ${CMAKE_DL_LIBS})
 
 # What the kernel and the container alone say to each other.
 add_library(atrium_kernel_internal INTERFACE)

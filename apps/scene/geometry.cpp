@@ -3,7 +3,6 @@
 #include <scene/json.hpp>
 
 #include "blame.hpp"
-
 #include "guesses.hpp"
 
 namespace atrium::scene {

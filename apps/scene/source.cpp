@@ -1,8 +1,7 @@
 #include "source.hpp"
 
-#include "values.hpp"
-
 #include "guesses.hpp"
+#include "values.hpp"
 
 namespace atrium::scene {
 namespace {

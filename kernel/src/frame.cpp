@@ -1,8 +1,9 @@
 #include <atrium/frame.hpp>
 
-#include "frame_data.hpp"
-
 #include <atrium/internal/packed_id.hpp>
+
+#include "frame_data.hpp"
+#include "text.hpp"
 
 namespace atrium {
 
@@ -29,8 +30,8 @@ const Object* Frame::find(std::string_view name) const
 {
     const Object* found = nullptr;
     if (!name.empty()) {
-        for_each_object([&](const Object& object) {
-            if (object.name == name) {
+        for_each_object([&, wanted = composed(name)](const Object& object) {
+            if (composed(object.name) == wanted) {
                 found = &object;
             }
         });

@@ -1,12 +1,11 @@
 #include "pending_frame.hpp"
 
 #include <atrium/error.hpp>
+#include <atrium/internal/packed_id.hpp>
 
 #include "frame_data.hpp"
 #include "mesh_data.hpp"
 #include "text.hpp"
-
-#include <atrium/internal/packed_id.hpp>
 
 namespace atrium {
 namespace {
@@ -100,7 +99,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
 
     objects_.prepare(object->id.slot);
     if (!object->name.empty()) {
-        names_.emplace(object->name, object->id);
+        names_.emplace(composed(object->name), object->id);
     }
     if (free_ids_.empty()) {
         ++slots_used_;
@@ -145,7 +144,7 @@ PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
 
 const Object& PendingFrame::remove(ObjectId id)
 {
-    const std::string& name = existing(id).name;
+    const std::string name = composed(existing(id).name);
     objects_.prepare(id.slot);
     // A slot whose generations have run out is never used again.
     if (id.generation + 1 != 0) {
@@ -158,7 +157,7 @@ const Object& PendingFrame::remove(ObjectId id)
 
 const Object* PendingFrame::find(std::string_view name) const
 {
-    const auto found = names_.find(name);
+    const auto found = names_.find(composed(name));
     return find(found != names_.end() ? found->second : id_in(name));
 }
 

@@ -1,11 +1,13 @@
 #include "text.hpp"
 
 #include <algorithm>
-#include <locale>
+#include <cstdlib>
+#include <memory>
 #include <numeric>
 #include <vector>
 
 #include <boost/locale/utf.hpp>
+#include <utf8proc.h>
 
 #include <atrium/error.hpp>
 
@@ -38,17 +40,33 @@ constexpr std::size_t longest_name = 100;
 
 } // namespace
 
+std::string composed(std::string_view text)
+{
+    // Most names are ASCII, and a search by name asks this of each.
+    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; })) {
+        return std::string(text);
+    }
+    std::uint8_t* made = nullptr;
+    const auto size = utf8proc_map(reinterpret_cast<const std::uint8_t*>(text.data()),
+                                   std::ssize(text), &made, UTF8PROC_COMPOSE);
+    const std::unique_ptr<void, decltype(&std::free)> owner(made, &std::free);
+    if (size == UTF8PROC_ERROR_NOMEM) {
+        throw std::bad_alloc();
+    }
+    return size < 0 ? std::string(text) : std::string(made, made + size);
+}
+
 std::string lower_case(std::string_view text)
 {
     using Utf8 = boost::locale::utf::utf_traits<char>;
-    static const std::locale unicode("C.UTF-8");
-    const auto& letters = std::use_facet<std::ctype<wchar_t>>(unicode);
+    const std::string whole = composed(text);
     std::string lower;
-    for (const char* next = text.begin(); next != text.end();) {
-        const char* const first = next;
-        const auto letter = Utf8::decode(next, text.end());
+    for (auto next = whole.begin(); next != whole.end();) {
+        const auto first = next;
+        const auto letter = Utf8::decode(next, whole.end());
         if (boost::locale::utf::is_valid_codepoint(letter)) {
-            Utf8::encode(letters.tolower(static_cast<wchar_t>(letter)), std::back_inserter(lower));
+            Utf8::encode(utf8proc_tolower(static_cast<std::int32_t>(letter)),
+                         std::back_inserter(lower));
         } else {
             lower += *first;
             next = first + 1;

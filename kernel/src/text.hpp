@@ -9,6 +9,10 @@
 
 namespace atrium {
 
+/// In Unicode's composed form, since macOS and others write an accented letter as two. Text that is
+/// not UTF-8 stays as it is.
+[[nodiscard]] std::string composed(std::string_view text);
+
 /// In quotation marks, and cut short if it is too long for a message.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 

@@ -84,6 +84,20 @@ TEST_F(SceneFile, IgnoresCaseInAnyScript)
     EXPECT_NE(world.define("W\xE4nde", Material()), world.define("W\xF6nde", Material()));
 }
 
+TEST_F(SceneFile, AnAccentMayBeALetterOfItsOwn)
+{
+    const std::string one = "K\u00FCche";
+    const std::string two = "Ku\u0308che";
+    World& world = load("materials: {" + one + ": {}}\nobjects: [{name: " + two +
+                        ", mesh: a.obj, material: " + two + "}]")
+                       .world();
+    ASSERT_NE(world.find(one), nullptr);
+    EXPECT_EQ(world.find(one)->name, two);
+    EXPECT_NE(world.snapshot().frame().find(one), nullptr);
+    world.remove(world.find(two)->id);
+    EXPECT_NO_THROW(world.add({.name = one}));
+}
+
 TEST_F(SceneFile, GuessesAtWhatWasMeant)
 {
     EXPECT_THAT(loading("objects: [{name: a, mesh: A.OBJ}]"), refuses("did you mean \"a.obj\""));
