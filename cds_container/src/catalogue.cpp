@@ -52,6 +52,15 @@ void Catalogue::configure(const Value& entry)
 void Catalogue::bind(Bindings& bindings, std::string_view query, std::string_view structure)
 {
     const auto& offers = structure_named(structure).offers;
+    // No structure may stand in for one, since other plugins may know it by a wider interface.
+    const auto is_composed = [&](std::string_view name) {
+        return std::ranges::any_of(
+            composed_, [&](const Offer& offer) { return name_of(offer.prototype->id) == name; });
+    };
+    if (is_composed(query)) {
+        throw Error(std::string(query) +
+                    " has no structure of its own; bind the queries that it asks instead");
+    }
     const auto is_named = [&](const auto& offer) {
         return query == "all" || name_of(offer.first) == query;
     };
@@ -62,15 +71,12 @@ void Catalogue::bind(Bindings& bindings, std::string_view query, std::string_vie
         for (const auto& offer : offers) {
             names.emplace_back(name_of(offer.first));
         }
-        const bool is_composed = std::ranges::any_of(
-            composed_, [&](const Offer& offer) { return name_of(offer.prototype->id) == query; });
-        throw Error(is_composed ? std::string(query) + " has no structure of its own; bind the " +
-                                      "queries that it asks instead"
-                                : unknown_name("query", query, names));
+        throw Error(unknown_name("query", query, names));
     }
     const StoreSlot* shared = named->second.store;
     for (const auto& offer : offers) {
-        if (is_named(offer) || (shared != nullptr && offer.second.store == shared)) {
+        if ((is_named(offer) || (shared != nullptr && offer.second.store == shared)) &&
+            !is_composed(name_of(offer.first))) {
             bindings[offer.first] = &offer.second;
         }
     }

@@ -148,6 +148,22 @@ TEST(Container, WrongBindingsAreNamed)
     EXPECT_TRUE(world.service<Container>().is_bound("Collision"));
 }
 
+TEST(Container, NoStructureStandsInForAComposedQuery)
+{
+    Spy spy;
+    World world = spied_on(spy, "all: bvh");
+    world.service<Container>().add_structure("usurper", [&](Fields& /*settings*/) {
+        QueryPrototype own = prototype<Guess::Interface>();
+        own.clone = []() -> std::unique_ptr<Query> { throw Error("the structure was asked"); };
+        return StructureSetup{[&] { return std::make_unique<SpyStructure>(spy); }, {{{own}}}};
+    });
+    EXPECT_THAT([&] { world.bind("Guess", "usurper"); }, refuses("no structure of its own"));
+
+    world.bind("all", "usurper");
+    world.build();
+    EXPECT_NO_THROW(static_cast<void>(world.query<Guess>().objects()));
+}
+
 TEST(Container, TheReportCoversTheStructuresThatAreBound)
 {
     World world(Value::parse("plugins: {cds_container: {structures: {mine: {plugin: octree}, bvh: "
