@@ -1,6 +1,6 @@
 #include "cells.hpp"
 
-#include <atrium/container.hpp>
+#include <atrium/toolkit/bound_structure.hpp>
 #include <atrium/toolkit/search.hpp>
 
 #include "palette.hpp"
@@ -10,21 +10,9 @@ namespace {
 
 constexpr std::size_t most_cells = 700;
 
+constexpr std::string_view cells_id = "Cells/1";
 /// A query that every structure has, and that leads to the one which it is bound to.
-class CellStructure : public QueryHandle {
-public:
-    static constexpr std::string_view id = "Cells/1";
-
-    class Answer final : public Query {
-    public:
-        using Type = CellStructure;
-        void attach(const QueryInputs& inputs) { structure = inputs.structure; }
-
-        const Traversal* structure = nullptr;
-    };
-
-    [[nodiscard]] const Traversal& get() { return *current<Answer>().structure; }
-};
+using CellStructure = toolkit::BoundStructure<cells_id>;
 
 class CellSearch {
 public:

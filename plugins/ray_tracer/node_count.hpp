@@ -1,26 +1,13 @@
 #pragma once
 
-#include <atrium/container.hpp>
 #include <atrium/ray_shooting.hpp>
+#include <atrium/toolkit/bound_structure.hpp>
 
 namespace atrium::tracer {
 
+inline constexpr std::string_view ray_structure_id = "RayStructure/1";
 /// Leads to the structure that RayShooting is bound to.
-class RayStructure : public QueryHandle {
-public:
-    static constexpr std::string_view id = "RayStructure/1";
-
-    class Answer final : public Query {
-    public:
-        using Type = RayStructure;
-        void attach(const QueryInputs& inputs) { structure = inputs.structure; }
-
-        const Traversal* structure = nullptr;
-    };
-
-    /// It lasts until the next call.
-    [[nodiscard]] const Traversal& get() { return *current<Answer>().structure; }
-};
+using RayStructure = toolkit::BoundStructure<ray_structure_id>;
 
 /// The nodes that a structure tests as it looks for a ray's first hit, through Traversal.
 [[nodiscard]] std::uint64_t count_nodes(const Traversal& structure, const Ray& ray);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <atrium/toolkit/bound_structure.hpp>
 #include <bvh/traversal.hpp>
 
 #include "../timing.hpp"
@@ -8,24 +9,9 @@
 namespace atrium::peers {
 namespace {
 
+constexpr std::string_view bound_trees_id = "BoundTrees/1";
 /// Leads to the very trees that RayShooting is answered from.
-class BoundTrees : public QueryHandle {
-public:
-    static constexpr std::string_view id = "BoundTrees/1";
-
-    class Answer final : public Query {
-    public:
-        using Type = BoundTrees;
-        void attach(const QueryInputs& inputs) { structure = inputs.structure; }
-
-        const Traversal* structure = nullptr;
-    };
-
-    [[nodiscard]] const bvh::Trees& get()
-    {
-        return static_cast<const bvh::BvhTraversal*>(current<Answer>().structure)->trees();
-    }
-};
+using BoundTrees = toolkit::BoundStructure<bound_trees_id>;
 
 /// The median, over turns, of the handle's time over the direct call's.
 double cost_of_handle(RayShooting& shooting, const bvh::Trees& trees, std::span<const Ray> rays,
@@ -77,12 +63,13 @@ void time_handle(std::span<const std::filesystem::path> files, const Effort& eff
         world.add({.mesh = scene.mesh});
         world.build();
         auto shooting = world.query<RayShooting>();
-        auto trees = world.query<BoundTrees>();
+        auto bound = world.query<BoundTrees>();
+        const bvh::Trees& trees = static_cast<const bvh::BvhTraversal&>(bound.get()).trees();
         const std::vector<Ray> rays =
             random_rays(scene.mesh.bounds(), std::max(effort.rays, batches.back()));
         fmt::print("  {:<42}", scene.name);
         for (const std::size_t batch : batches) {
-            fmt::print("{:>10.3f}", cost_of_handle(shooting, trees.get(), rays, batch, effort));
+            fmt::print("{:>10.3f}", cost_of_handle(shooting, trees, rays, batch, effort));
         }
         fmt::print("\n");
     }
