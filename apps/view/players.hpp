@@ -20,7 +20,8 @@ public:
         bool is_field = false;
         std::string name;
 
-        // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the comparison that is generated.
+        // These checks misread the comparison that is generated.
+        // NOLINTNEXTLINE(modernize-use-nullptr, readability-implicit-bool-conversion)
         friend auto operator<=>(const Key&, const Key&) = default;
     };
     struct Player {

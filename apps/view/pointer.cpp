@@ -69,8 +69,8 @@ std::optional<Vec3> Pointer::at_height(float y) const
 {
     const Ray ray = lens.ray(pixel);
     const float depth = (y - ray.origin.y()) / ray.direction.y();
-    if (!lens.is_plan() &&
-        !(depth > 0 && ray.direction.norm() < 60 * std::abs(ray.direction.y()))) {
+    const bool meets_clearly = depth > 0 && ray.direction.norm() < 60 * std::abs(ray.direction.y());
+    if (!lens.is_plan() && !meets_clearly) {
         return {};
     }
     return ray.origin + ray.direction * depth;

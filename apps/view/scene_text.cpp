@@ -149,10 +149,10 @@ private:
 
     [[nodiscard]] bool can_stay(Lines body, const Value& before, const Value& after) const
     {
-        return before == after && !(expansion_ != Expansion::nowhere &&
-                                    std::ranges::any_of(body, [](const std::string& line) {
-                                        return line.find_first_of("&*") != std::string::npos;
-                                    }));
+        return before == after && (expansion_ == Expansion::nowhere ||
+                                   std::ranges::none_of(body, [](const std::string& line) {
+                                       return line.find_first_of("&*") != std::string::npos;
+                                   }));
     }
 
     void write_section(const Value& section)

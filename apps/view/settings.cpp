@@ -18,7 +18,7 @@ struct Setting {
     Range range{};
 };
 
-constexpr auto settings = std::to_array<Setting>({
+constexpr auto named_settings = std::to_array<Setting>({
     {"acoustics", &Preferences::acoustics},
     {"plan", &Preferences::plan},
     {"plan_metres", &Preferences::plan_metres, {least_plan_metres, most_plan_metres}},
@@ -75,7 +75,7 @@ struct Reader {
 Value list_settings(const Preferences& preferences)
 {
     Value map = Value::map();
-    for (const Setting& setting : settings) {
+    for (const Setting& setting : named_settings) {
         map.set(setting.name, std::visit([&](auto member) { return Shown()(preferences.*member); },
                                          setting.member));
     }
@@ -84,10 +84,10 @@ Value list_settings(const Preferences& preferences)
 
 void change_setting(Preferences& preferences, const std::string& name, const std::string& text)
 {
-    const auto* found = std::ranges::find(settings, name, &Setting::name);
-    if (found == settings.end()) {
+    const auto* found = std::ranges::find(named_settings, name, &Setting::name);
+    if (found == named_settings.end()) {
         std::vector<std::string> names;
-        std::ranges::transform(settings, std::back_inserter(names),
+        std::ranges::transform(named_settings, std::back_inserter(names),
                                [](const Setting& each) { return std::string(each.name); });
         throw Error(unknown_name("setting", name, names));
     }

@@ -7,7 +7,7 @@
 namespace atrium::view {
 namespace {
 
-constexpr std::array<std::array<const char*, 2>, 15> keys{{
+constexpr std::array<std::array<const char*, 2>, 15> key_help{{
     {"W A S D", "Walk; with Shift, run"},
     {"Right button, arrows", "Look around; in the plan, the button pans"},
     {"L", "Look with the mouse alone, until Esc"},
@@ -130,7 +130,7 @@ void Bars::show_help(ImVec2 middle)
     ImGui::Begin("Keys", &shows_help,
                  ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse |
                      ImGuiWindowFlags_NoMove);
-    for (const auto& [key, action] : keys) {
+    for (const auto& [key, action] : key_help) {
         ImGui::TextUnformatted(key);
         ImGui::SameLine(170);
         ImGui::TextDisabled("%s", action);
