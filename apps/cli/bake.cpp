@@ -10,7 +10,7 @@ namespace atrium::cli {
 void write_bake(scene::Stage& stage, const std::filesystem::path& file, float spacing)
 {
     OutputFile::require_writable(file);
-    if (stage.world().query<Ambience>().fields().empty()) {
+    if (auto ambience = stage.world().query<Ambience>(); ambience.fields().empty()) {
         throw Error("the scene has no `fields`, and nothing else is baked");
     }
     Progress progress("Baking");

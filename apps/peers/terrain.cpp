@@ -162,7 +162,7 @@ void time_hut_and_edit(const std::filesystem::path& file, const Effort& effort)
         }
         world.build();
         const double ms = milliseconds_for([&] { std::ignore = world.query<ApertureSearch>(); });
-        if (world.query<RegionLookup>().all().size() != 2) {
+        if (auto rooms = world.query<RegionLookup>(); rooms.all().size() != 2) {
             throw Error("the hut is not one room");
         }
         return ms;

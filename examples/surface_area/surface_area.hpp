@@ -31,7 +31,7 @@ public:
     };
 
     /// In the order of the materials' ids. None if the centre is not finite.
-    [[nodiscard]] std::span<const MaterialArea> within(const Sphere& sphere)
+    [[nodiscard]] std::span<const MaterialArea> within(const Sphere& sphere) &
     {
         return current<Interface>().within(sphere);
     }

@@ -68,10 +68,12 @@ public:
     {
         asked.settle();
         std::vector<float> answers;
-        for (const Hit& hit : asked.query<RayShooting>().all({{-5, 1, 1}, {1, 0.01F, 0}})) {
+        auto shooting = asked.query<RayShooting>();
+        auto collision = asked.query<Collision>();
+        for (const Hit& hit : shooting.all({{-5, 1, 1}, {1, 0.01F, 0}})) {
             answers.push_back(hit.distance);
         }
-        answers.push_back(static_cast<float>(asked.query<Collision>().pairs().size()));
+        answers.push_back(static_cast<float>(collision.pairs().size()));
         const auto room = asked.query<RegionLookup>().at({1, 1, 1});
         answers.push_back(room ? room->volume + room->area : -1);
         return answers;

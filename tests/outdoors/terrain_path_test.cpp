@@ -149,7 +149,8 @@ TEST(Terrain, AHutGetsItsRoomWithNoTreesForTheFarChunks)
         world.service<Terrains>().add({}, raster_of(samples, samples, hills), {25, 25});
         add_hut(world, {1000, hills(40, 40), 1000});
         world.build();
-        EXPECT_EQ(world.query<RegionLookup>().all().size(), 2);
+        auto rooms = world.query<RegionLookup>();
+        EXPECT_EQ(rooms.all().size(), 2);
         const auto reports = world.service<Container>().report();
         return static_cast<double>(
             std::ranges::find(reports, "octree", &StructureReport::name)->bytes);

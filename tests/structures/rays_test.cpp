@@ -21,6 +21,11 @@ protected:
 };
 ON_EACH_STRUCTURE(Rays);
 
+template <class Handle>
+constexpr bool lists_hits = requires(Ray ray) { std::declval<Handle>().all(ray); };
+static_assert(lists_hits<RayShooting&> && !lists_hits<RayShooting>,
+              "the list lies in the handle, so a temporary's would dangle");
+
 TEST_P(Rays, AHitIsDescribedInWorldSpace)
 {
     const Mesh ramp({{1, 0, -1}, {0, 1, -1}, {0, 1, 1}, {1, 0, 1}}, {{0, 1, 2}, {0, 2, 3}});

@@ -83,7 +83,8 @@ void compare_pairs(const Contest& contest, Collision& collision, const PairSearc
                        .solid = object.solid});
         }
         world.build();
-        return !world.query<Collision>().pairs(search).empty();
+        auto of_these_two = world.query<Collision>();
+        return !of_these_two.pairs(search).empty();
     };
     if (differing.size() <= 1 + peer.size() / 100) {
         std::erase_if(differing, [&](const CubePair& pair) {

@@ -191,7 +191,7 @@ public:
 
     /// The reverbs to play after a `follow`: the listener's first, and then the loudest of the
     /// other rooms that hold sources, up to `most` in all. They are traced a few times a second.
-    [[nodiscard]] std::span<const RoomReverb> followed_reverbs(std::size_t most = 4)
+    [[nodiscard]] std::span<const RoomReverb> followed_reverbs(std::size_t most = 4) &
     {
         return current<Interface>().followed_reverbs(most);
     }

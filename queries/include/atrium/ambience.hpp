@@ -84,12 +84,12 @@ public:
     /// Those of one field, or of all, in the order of their fields and bins. A bin with nothing in
     /// range has none, and neither has a field that does not exist.
     [[nodiscard]] std::span<const Emitter> emitters(const Endpoint& listener,
-                                                    std::string_view field = {})
+                                                    std::string_view field = {}) &
     {
         return current<Interface>().emitters(listener, field);
     }
 
-    [[nodiscard]] std::span<const Field> fields() { return current<Interface>().fields(); }
+    [[nodiscard]] std::span<const Field> fields() & { return current<Interface>().fields(); }
 
     /// A field's strength within an area, in square metres at full strength.
     [[nodiscard]] float painted(std::string_view field, const MapArea& area)

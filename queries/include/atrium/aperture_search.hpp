@@ -44,13 +44,13 @@ public:
     };
 
     /// None if there is no such region.
-    [[nodiscard]] std::span<const Aperture> of(RegionId region)
+    [[nodiscard]] std::span<const Aperture> of(RegionId region) &
     {
         return current<Interface>().of(region);
     }
 
     /// Those of the region at `point`; none in matter.
-    [[nodiscard]] std::span<const Aperture> around(const Vec3& point)
+    [[nodiscard]] std::span<const Aperture> around(const Vec3& point) &
     {
         return current<Interface>().around(point);
     }

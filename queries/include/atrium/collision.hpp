@@ -87,7 +87,7 @@ public:
     };
 
     /// Every colliding pair, ordered by the age of `a`, then of `b`.
-    [[nodiscard]] std::span<const ObjectPair> pairs(const PairSearch& search = {})
+    [[nodiscard]] std::span<const ObjectPair> pairs(const PairSearch& search = {}) &
     {
         return current<Interface>().pairs(search);
     }
@@ -115,13 +115,13 @@ public:
     }
 
     /// One for each object that it touches or lies in, at the nearest face; the oldest first.
-    [[nodiscard]] std::span<const Contact> contacts(const Capsule& capsule)
+    [[nodiscard]] std::span<const Contact> contacts(const Capsule& capsule) &
     {
         return current<Interface>().contacts(capsule);
     }
 
     /// The objects that it touches or lies in, the oldest first.
-    [[nodiscard]] std::span<const ObjectId> overlaps(const OrientedBox& box)
+    [[nodiscard]] std::span<const ObjectId> overlaps(const OrientedBox& box) &
     {
         return current<Interface>().overlaps(box);
     }

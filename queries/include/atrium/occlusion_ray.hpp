@@ -41,12 +41,12 @@ public:
         virtual std::span<const Layer> layers(const Segment& segment) = 0;
     };
 
-    [[nodiscard]] std::span<const Layer> layers(const Segment& segment)
+    [[nodiscard]] std::span<const Layer> layers(const Segment& segment) &
     {
         return current<Interface>().layers(segment);
     }
 
-    [[nodiscard]] std::span<const Layer> layers(const Vec3& from, const Vec3& to)
+    [[nodiscard]] std::span<const Layer> layers(const Vec3& from, const Vec3& to) &
     {
         return layers({.from = from, .to = to});
     }

@@ -33,7 +33,7 @@ public:
     };
 
     /// Nearest first. None if the point is not finite.
-    [[nodiscard]] std::span<const Hit> around(const NearSearch& search)
+    [[nodiscard]] std::span<const Hit> around(const NearSearch& search) &
     {
         return current<Interface>().around(search);
     }

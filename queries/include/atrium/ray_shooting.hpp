@@ -72,7 +72,10 @@ public:
     }
 
     /// Every crossing, nearest first. One at an edge or a corner is listed once.
-    [[nodiscard]] std::span<const Hit> all(const Ray& ray) { return current<Interface>().all(ray); }
+    [[nodiscard]] std::span<const Hit> all(const Ray& ray) &
+    {
+        return current<Interface>().all(ray);
+    }
 };
 
 } // namespace atrium

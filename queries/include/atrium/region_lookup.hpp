@@ -97,7 +97,7 @@ public:
 
     /// The outside, then the rooms by id. Sealed pockets of under a cubic metre, such as the hollow
     /// of a cupboard, are regions to `at` and `find`, but are not listed.
-    [[nodiscard]] std::span<const Region> all() { return current<Interface>().all(); }
+    [[nodiscard]] std::span<const Region> all() & { return current<Interface>().all(); }
 
     /// The height at which the world is cut, if these are the rooms of a plan. A point's own height
     /// then makes no difference.

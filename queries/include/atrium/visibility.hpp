@@ -45,7 +45,7 @@ public:
     };
 
     /// The oldest first.
-    [[nodiscard]] std::span<const ObjectId> visible(const VisibilitySearch& search)
+    [[nodiscard]] std::span<const ObjectId> visible(const VisibilitySearch& search) &
     {
         return current<Interface>().visible(search);
     }
