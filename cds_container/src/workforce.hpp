@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -12,8 +14,7 @@ class Workforce final : public Workers {
 public:
     /// Counting the caller's; 0 for as many as there are cores.
     explicit Workforce(int threads)
-        : threads_(can_use_tbb ? threads : 1),
-          arena_(threads_ > 0 ? threads_ : tbb::task_arena::automatic)
+        : threads_(threads), arena_(threads_ > 0 ? threads_ : tbb::task_arena::automatic)
     {
     }
 
@@ -26,24 +27,14 @@ public:
     /// Waking threads takes longer than light jobs do, so the caller does those alone.
     void share(std::size_t jobs, bool heavy, FunctionRef<void(std::size_t)> job)
     {
-        if (heavy && jobs > 1 && threads_ != 1) {
-            const auto each = [&](std::size_t index) {
-                const WithinJob within(is_within_job_.local());
-                job(index);
-            };
-            const auto all = [&] {
-                // A context of its own, or a throw in another job would end this early in silence.
-                tbb::task_group_context context(tbb::task_group_context::isolated);
-                tbb::parallel_for(std::size_t{0}, jobs, each, tbb::simple_partitioner(), context);
-            };
-            // Isolated, so that the writer never takes up a store's job while it waits for its own.
-            // Not again within a job, or a thread that waits could help with none of the rest.
-            is_within_job_.local() ? all()
-                                   : arena_.execute([&] { tbb::this_task_arena::isolate(all); });
-            return;
-        }
-        for (std::size_t i = 0; i < jobs; ++i) {
-            job(i);
+        if (!heavy || jobs < 2 || threads_ == 1) {
+            for (std::size_t i = 0; i < jobs; ++i) {
+                job(i);
+            }
+        } else if (can_use_tbb) {
+            share_in_arena(jobs, job);
+        } else {
+            share_with_a_new_thread(jobs, job);
         }
     }
 
@@ -59,6 +50,36 @@ private:
         bool& flag_;
         bool outer_;
     };
+
+    void share_in_arena(std::size_t jobs, FunctionRef<void(std::size_t)> job)
+    {
+        const auto each = [&](std::size_t index) {
+            const WithinJob within(is_within_job_.local());
+            job(index);
+        };
+        const auto all = [&] {
+            // A context of its own, or a throw in another job would end this early in silence.
+            tbb::task_group_context context(tbb::task_group_context::isolated);
+            tbb::parallel_for(std::size_t{0}, jobs, each, tbb::simple_partitioner(), context);
+        };
+        // Isolated, so that the writer never takes up a store's job while it waits for its own.
+        // Not again within a job, or a thread that waits could help with none of the rest.
+        is_within_job_.local() ? all()
+                               : arena_.execute([&] { tbb::this_task_arena::isolate(all); });
+    }
+
+    /// Each thread takes every other job, so that a race shows whichever of them is the quicker.
+    static void share_with_a_new_thread(std::size_t jobs, FunctionRef<void(std::size_t)> job)
+    {
+        const auto every_other = [&](std::size_t first) {
+            for (std::size_t i = first; i < jobs; i += 2) {
+                job(i);
+            }
+        };
+        auto odd = std::async(std::launch::async, every_other, 1);
+        every_other(0);
+        odd.get();
+    }
 
 #ifdef __SANITIZE_THREAD__
     /// ThreadSanitizer cannot see into a oneTBB that was built without it.

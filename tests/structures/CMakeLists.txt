@@ -4,7 +4,6 @@ find_package(rapidcheck REQUIRED)
 atrium_add_test(structures
     SOURCES
         collision_test.cpp
-        large_test.cpp
         layers_test.cpp
         nearby_test.cpp
         oracle_test.cpp
@@ -12,3 +11,4 @@ atrium_add_test(structures
         rays_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)
+atrium_add_test(large CONCURRENT SOURCES large_test.cpp LINK atrium::toolkit)
