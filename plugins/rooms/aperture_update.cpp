@@ -15,14 +15,21 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
     for (const Cell& key : changes.unprobed) {
         after.map.edit(key).walls = nullptr;
     }
-    const Keys probed = bricks_near(after, changes.disturbed, reach).with(changes.unprobed);
+    std::vector<Extent> recoloured;
+    // Walls that the outside had may be a room's now.
+    std::vector<Cell> taken_over;
+    for (const Cell& key : changes.recoloured) {
+        recoloured.push_back(after.lattice.reach_of({key, key}));
+        if (after.map.find(key) != nullptr) {
+            taken_over.push_back(key);
+        }
+    }
+    const Keys probed = bricks_near(after, changes.disturbed, reach)
+                            .with(changes.unprobed)
+                            .with(Keys(std::move(taken_over)));
     renew(update, after.map, probed, &Entry::walls,
           [&] { return WallProbe(after, max_wall_thickness, changes.disturbed); });
 
-    std::vector<Extent> recoloured;
-    for (const Cell& key : changes.recoloured) {
-        recoloured.push_back(after.lattice.reach_of({key, key}));
-    }
     const Keys patched = bricks_near(after, recoloured, reach).with(probed);
     auto patches = work_out(update, after.map, patched, [&] { return PatchFinder(after); });
 

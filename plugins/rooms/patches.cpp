@@ -158,7 +158,7 @@ void PatchFinder::find_closed_spots(const Entry& entry)
         const RegionId from = region_at({.entry = &entry}, crossing.cell());
         Spot spot{0, crossing.cell(), crossing.direction(), nullptr};
         RegionId to = from;
-        bool settled = from == outside_id;
+        bool settled = false;
         for (; next != samples.end() && next->crossing.link() == crossing.link(); ++next) {
             if (settled) {
                 continue;

@@ -56,7 +56,7 @@ Value Rooms::statistics() const
                  bytes_of(entry.clearance->cells) + entry.slopes->ways.bytes() +
                  entry.basins->labels.bytes() + bytes_of(entry.basins->names) +
                  bytes_of(entry.survey->pieces) + bytes_of(entry.survey->contacts) +
-                 bytes_of(entry.owners) + bytes_of(entry.walls->samples) +
+                 bytes_of(entry.owners) + sizeof(WallSamples) + bytes_of(entry.walls->samples) +
                  bytes_of(entry.walls->layers) + bytes_of(*entry.patches);
     });
     return Value::map({{"room_cells", map.size() * lattice.cells()}, {"room_bytes", bytes}});

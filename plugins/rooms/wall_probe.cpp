@@ -58,10 +58,11 @@ WallSamples WallProbe::find(const Entry& entry)
     const WallSamples* known = entry.walls.get();
     std::size_t next = 0;
     for (const Crossing& crossing : entry.brick->crossings) {
-        if (crossing.open()) {
+        if (crossing.open() || region_at({.entry = &entry}, crossing.cell()) == outside_id) {
             continue;
         }
-        if (known == nullptr || is_stale(crossing)) {
+        found.probed[crossing.cell()] = true;
+        if (known == nullptr || !known->probed[crossing.cell()] || is_stale(crossing)) {
             look_through(entry.key, crossing, found);
             continue;
         }

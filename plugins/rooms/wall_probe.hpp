@@ -8,8 +8,8 @@
 
 namespace atrium::rooms {
 
-/// What lies behind a brick's walls. It names cells and not regions, so it stays true for as long
-/// as the geometry around it does.
+/// What lies behind the walls of a brick's rooms. The outside's apertures are those turned round.
+/// It names cells and not regions, so it stays true for as long as the geometry around it does.
 struct WallSamples {
     /// A crossing has one for each hollow behind it, the nearest first.
     struct Sample {
@@ -24,6 +24,8 @@ struct WallSamples {
         std::uint64_t kind;
     };
 
+    /// The cells whose crossings were looked through.
+    CellSet probed;
     /// By link.
     std::vector<Sample> samples;
     std::vector<ApertureLayer> layers;

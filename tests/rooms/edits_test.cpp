@@ -66,6 +66,23 @@ TEST(RoomEdits, ARoofFarAboveBringsTheGroundIntoPlay)
     EXPECT_THAT(site.at(west).volume, about(8000));
 }
 
+TEST(RoomEdits, ClosingOneEndOfATunnelMakesAperturesOfAllItsWalls)
+{
+    Site site;
+    const auto sides = site.shell({0, 0, 0}, {40, 3, 4});
+    site.world.remove(sides[0]);
+    site.commit();
+    const Vec3 far_end(38, 1.5F, 2);
+    ASSERT_TRUE(site.at(far_end).outside);
+    site.block({-0.2F, 0, 0}, {0, 3, 4});
+    site.commit();
+    float area = 0;
+    for (const Aperture& way : site.search->around(far_end)) {
+        area += way.area;
+    }
+    EXPECT_THAT(area, about(2 * (120 + 160 + 12)));
+}
+
 TEST(RoomEdits, ASmallChangeToAnOpenMeshCanMoveItsMatterFarAway)
 {
     const Mesh front = quad({2, 0, 0}, {0, 0, 4}, {0, 3, 0});
