@@ -2,20 +2,34 @@
 
 #include <numbers>
 
+#include <atrium/toolkit/sound.hpp>
+
 namespace atrium::ambience {
 namespace {
 
-bool meets_more_than_terrain(RayShooting& rays, const Ray& ray)
+bool is_on_terrain(RayShooting& rays, const Hit& hit)
+{
+    return rays.frame().find(hit.object)->role == Role::terrain;
+}
+
+/// Whether a ray toward a sound is stopped by more than the open ground.
+bool is_hidden(RayShooting& rays, const Ray& ray, bool from_indoors)
 {
     const auto hit = rays.closest(ray);
-    return hit && rays.frame().find(hit->object)->role != Role::terrain;
+    if (!hit || !is_on_terrain(rays, *hit)) {
+        return hit.has_value();
+    }
+    // The ground that rises within a hut comes before its wall.
+    return !from_indoors &&
+           is_covered(rays, hit->point + 2 * toolkit::clearance(hit->point) * Vec3::UnitY());
 }
 
 } // namespace
 
 bool is_covered(RayShooting& rays, const Vec3& point)
 {
-    return meets_more_than_terrain(rays, {point, Vec3::UnitY()});
+    const auto hit = rays.closest(point, Vec3::UnitY());
+    return hit && !is_on_terrain(rays, *hit);
 }
 
 bool is_indoors(RayShooting& rays, const Field& field, FunctionRef<Vec3(const MapPoint&)> lift)
@@ -56,7 +70,7 @@ float share_in_sight(RayShooting& rays, const Endpoint& listener, const Emitter&
         if (ends_indoors && !from_indoors) {
             ray.max_distance = infinity;
         }
-        seen += (from_indoors && !ends_indoors) || meets_more_than_terrain(rays, ray) ? 0 : 1;
+        seen += (from_indoors && !ends_indoors) || is_hidden(rays, ray, from_indoors) ? 0 : 1;
     }
     return static_cast<float>(seen) / count;
 }

@@ -235,6 +235,24 @@ TEST_F(Fields, NoneOfAWoodIsInSightFromAnywhereInASealedHall)
     }
 }
 
+TEST_F(Fields, NoneOfAWoodIsInSightFromAHutThatIsDugIntoASlope)
+{
+    const auto slope = [](float column, float row) { return 5 * (column - 16) + 6 * (row - 16); };
+    world.service<Terrains>().add({}, raster_of(33, 33, slope), {8, 8});
+    add_hut(world, {126, 0, 126});
+    add_field(world, "wood").fill("wood", whole, 1);
+    for (const float place : {126.5F, 127.5F, 128.5F, 129.0F}) {
+        const std::vector<Emitter> emitters = heard_at(place, place, 1.6F);
+        ASSERT_EQ(emitters.size(), 8);
+        for (const Emitter& emitter : emitters) {
+            EXPECT_EQ(emitter.in_sight, 0) << place;
+        }
+    }
+    for (const Emitter& emitter : heard_at(60, 190, 6)) {
+        EXPECT_EQ(emitter.in_sight, 1);
+    }
+}
+
 TEST_F(Fields, AFireInAHutStaysThereAsTheListenerWalksAway)
 {
     add_hut(world, {126, 0, 126});
