@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include <atrium/toolkit/ray_triangle.hpp>
+
 namespace atrium::rooms {
 namespace {
 
@@ -39,6 +41,18 @@ std::array<Vec3, 3> placed_corners(const Object& object, const MeshPart& part,
         std::swap(corners[1], corners[2]);
     }
     return corners;
+}
+
+/// Whether a probe of limit 1 stays on one side of a triangle's plane. Most that are offered do,
+/// and this costs far less than making their faces.
+bool stays_clear(const Probe& probe, const std::array<Vec3, 3>& corners)
+{
+    const Eigen::Vector3d normal = toolkit::area_normal(corners);
+    const double travel = normal.dot(probe.direction.cast<double>()) / 2;
+    const double middle =
+        normal.dot(probe.origin.cast<double>() - corners[0].cast<double>()) + travel;
+    return std::abs(middle) >
+           std::abs(travel) + normal.cwiseAbs().dot(probe.half_size.cast<double>());
 }
 
 } // namespace
@@ -88,9 +102,16 @@ void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const
         8 * std::numeric_limits<float>::epsilon() * (start.cwiseAbs().maxCoeff() + way.norm());
     const Probe probe{start, way, 1, Vec3::Constant(rounding)};
     geometry.visit_objects(probe, [&](const Object& object) {
+        if (!shapes_rooms(object)) {
+            return Visit::more;
+        }
+        const Probe local = toolkit::local_probe(object, probe);
         const auto visit_cutting = [&](std::uint32_t index, std::span<const std::uint32_t> found) {
             const MeshPart& part = *object.mesh.parts()[index];
             for (const std::uint32_t triangle : found) {
+                if (stays_clear(local, part.corners(triangle))) {
+                    continue;
+                }
                 const auto face = face_of(lattice, object, placed_corners(object, part, triangle),
                                           object.material_of(part, triangle));
                 if (face && face->cuts(from, to) && visit(*face) == Visit::stop) {
@@ -99,10 +120,7 @@ void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const
             }
             return Visit::more;
         };
-        return shapes_rooms(object)
-                   ? geometry.visit_triangles(object, toolkit::local_probe(object, probe),
-                                              visit_cutting)
-                   : Visit::more;
+        return geometry.visit_triangles(object, local, visit_cutting);
     });
 }
 

@@ -3,7 +3,8 @@ add_library(atrium_toolkit STATIC
     src/part_index.cpp
     src/ray_hits.cpp
     src/search.cpp
-    src/triangle_geometry.cpp)
+    src/triangle_geometry.cpp
+    src/triangle_runs.cpp)
 add_library(atrium::toolkit ALIAS atrium_toolkit)
 target_include_directories(atrium_toolkit PUBLIC include)
 # Triangle tests are watertight, and alike on every structure, only if no multiply and add is fused.

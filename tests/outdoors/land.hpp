@@ -20,6 +20,11 @@ Raster raster_of(int columns, int rows, const Function& value)
     return raster;
 }
 
+inline float hills(float column, float row)
+{
+    return 6 * std::sin(column / 5) * std::cos(row / 7) + std::sin(column * row);
+}
+
 /// Flat land 256 m square, with a ridge along x = 128 that is 16 m wide at its foot.
 inline ObjectId add_ridge(World& world, float height)
 {

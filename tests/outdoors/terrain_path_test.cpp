@@ -1,8 +1,6 @@
 #include <random>
 
 #include <atrium/container.hpp>
-#include <atrium/occlusion_ray.hpp>
-#include <atrium/region_lookup.hpp>
 #include <atrium/terrain_path.hpp>
 
 #include "land.hpp"
@@ -10,11 +8,6 @@
 
 namespace atrium::testing {
 namespace {
-
-float hills(float column, float row)
-{
-    return 6 * std::sin(column / 5) * std::cos(row / 7) + std::sin(column * row);
-}
 
 TEST(TerrainPaths, GoOverARidgeAndStraightOverThePlain)
 {
@@ -111,51 +104,6 @@ TEST(TerrainPaths, FollowEdits)
     world.remove(land);
     world.build();
     EXPECT_EQ(paths.taut({54, 1, 64}, {74, 1, 64}).length, 20);
-}
-
-TEST(Terrain, HasTheMatterOfAnyOtherOpenMesh)
-{
-    World world;
-    const ObjectId land = world.service<Terrains>().add({}, raster_of(70, 45, hills), {2, 3});
-    world.add({.mesh = world.find(land)->mesh, .layers = 2});
-    world.build();
-    auto occlusion = world.query<OcclusionRay>();
-    const auto spans = [&](const Vec3& from, const Vec3& to, LayerMask layers) {
-        std::vector<std::pair<float, float>> found;
-        for (const Layer& layer : occlusion.layers({.from = from, .to = to, .layers = layers})) {
-            found.emplace_back(layer.enter, layer.exit);
-        }
-        return found;
-    };
-    std::mt19937 random(1);
-    const auto within = [&](const Vec3& size) -> Vec3 {
-        std::uniform_real_distribution<float> share(-1, 1);
-        return size.cwiseProduct(Vec3{share(random), share(random), share(random)});
-    };
-    int buried = 0;
-    for (int trial = 0; trial < 600; ++trial) {
-        const Vec3 from = Vec3(70, 0, 66) + within({80, 8, 80});
-        const Vec3 to = from + within({1, 0.2F, 1}) * (trial % 2 == 0 ? 1 : 50);
-        EXPECT_EQ(spans(from, to, 1), spans(from, to, 2)) << trial;
-        buried += spans(from, to, 1).empty() ? 0 : 1;
-    }
-    EXPECT_GT(buried, 100);
-}
-
-TEST(Terrain, AHutGetsItsRoomWithNoTreesForTheFarChunks)
-{
-    const auto bytes_on = [](int samples) {
-        World world;
-        world.service<Terrains>().add({}, raster_of(samples, samples, hills), {25, 25});
-        add_hut(world, {1000, hills(40, 40), 1000});
-        world.build();
-        auto rooms = world.query<RegionLookup>();
-        EXPECT_EQ(rooms.all().size(), 2);
-        const auto reports = world.service<Container>().report();
-        return static_cast<double>(
-            std::ranges::find(reports, "octree", &StructureReport::name)->bytes);
-    };
-    EXPECT_LT(bytes_on(321), 1.2 * bytes_on(161));
 }
 
 } // namespace

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::array<int, 3> up_first{1, 0, 2};
 
+/// A search goes this much farther than it must, which covers rounding and faces in one place.
+constexpr double spare = 1.01;
+
 /// Whether a line that meets a triangle's edge crosses the triangle once it is moved a vanishing
 /// distance up in the world, or failing that along x, or z. All triangles of all objects agree on
 /// that line, so it crosses a surface exactly once, and passes over a floor that it runs along.
@@ -101,7 +104,7 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
     }
     const bool closed = object.mesh.closed();
     if (closed) {
-        collect(geometry, object, Line{local, Eigen::Vector3d::UnitY()}, false);
+        collect(geometry, object, Line{local, Eigen::Vector3d::UnitY()}, 0);
         std::erase_if(crossings_, [](const Crossing& each) { return each.distance <= 0; });
         if (std::ranges::find(crossings_, air_material, &Crossing::material) == crossings_.end()) {
             const auto fronts = std::ranges::count(crossings_, true, &Crossing::front);
@@ -117,7 +120,7 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
         if (is_ground(object)) {
             collect_from_ground(geometry, object, line, 0);
         } else {
-            collect(geometry, object, line, true);
+            collect(geometry, object, line);
         }
         find_stretches(object, line);
         return std::ranges::any_of(
@@ -132,12 +135,12 @@ bool MatterFinder::in_matter(const Traversal& geometry, const Vec3& point, Objec
     }) == Visit::stop;
 }
 
-void MatterFinder::collect(const Traversal& geometry, const Object& object, const Line& line,
-                           bool both_ways, float limit)
+void MatterFinder::add_crossings(const Traversal& geometry, const Object& object, const Line& line,
+                                 float way, double& reach, double enough)
 {
     const auto parts = object.mesh.parts();
     const ShearedRay ray(line);
-    crossings_.clear();
+    Probe probe{ray.origin, way * ray.direction, static_cast<float>(spare * reach)};
     const auto keep_crossed = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
         for (const std::uint32_t triangle : triangles) {
             if (!may_touch(ray, *parts[part], triangle)) {
@@ -145,33 +148,51 @@ void MatterFinder::collect(const Traversal& geometry, const Object& object, cons
             }
             const Corners corners = parts[part]->corners(triangle);
             const Projection seen(ray, corners);
-            if (seen.touches() && (!seen.on_edge() || crosses_when_nudged(object, ray, seen))) {
-                const Eigen::Vector3d normal = area_normal(corners);
-                crossings_.push_back({distance_to(line, corners, normal, seen), normal, part,
-                                      triangle, object.material_of(*parts[part], triangle),
-                                      seen.meets_front(ray)});
+            if (!seen.touches() || (seen.on_edge() && !crosses_when_nudged(object, ray, seen))) {
+                continue;
+            }
+            const Eigen::Vector3d normal = area_normal(corners);
+            const double distance = distance_to(line, corners, normal, seen);
+            crossings_.push_back({distance, normal, part, triangle,
+                                  object.material_of(*parts[part], triangle),
+                                  seen.meets_front(ray)});
+            if (way * distance > enough) {
+                reach = std::min(reach, spare * way * distance);
+                probe.limit = static_cast<float>(spare * reach);
             }
         }
         return Visit::more;
     };
-    Probe probe{ray.origin, ray.direction, limit};
     geometry.visit_triangles(object, probe, keep_crossed);
-    if (both_ways) {
-        probe.direction = -probe.direction;
-        geometry.visit_triangles(object, probe, keep_crossed);
-    }
+}
+
+void MatterFinder::keep_crossings(double from, double to)
+{
+    std::erase_if(crossings_,
+                  [&](const Crossing& each) { return each.distance < from || each.distance > to; });
     const auto name = [](const Crossing& each) { return std::pair(each.part, each.triangle); };
     std::ranges::sort(crossings_, {}, name);
     crossings_.erase(std::ranges::unique(crossings_, {}, name).begin(), crossings_.end());
 }
 
+void MatterFinder::collect(const Traversal& geometry, const Object& object, const Line& line,
+                           double behind, double ahead)
+{
+    crossings_.clear();
+    add_crossings(geometry, object, line, 1, ahead);
+    if (behind > 0) {
+        add_crossings(geometry, object, line, -1, behind);
+    }
+    keep_crossings(-behind, ahead);
+}
+
 void MatterFinder::collect_from_air(const Traversal& geometry, const Object& object,
                                     const Line& line, double length)
 {
-    collect(geometry, object, line, false, static_cast<float>(2 * length));
-    std::erase_if(crossings_, [&](const Crossing& each) {
-        return each.distance < 0 || each.distance > 1.5 * length;
-    });
+    collect(geometry, object, line, 0, 1.5 * length);
+    if (!object.mesh.closed()) {
+        return;
+    }
     std::ptrdiff_t depth =
         2 * std::ranges::count(crossings_, true, &Crossing::front) - std::ssize(crossings_);
     for (; depth > 0; --depth) {
@@ -188,7 +209,7 @@ void MatterFinder::collect_from_air(const Traversal& geometry, const Object& obj
 bool MatterFinder::is_above_ground(const Traversal& geometry, const Object& object,
                                    const Eigen::Vector3d& local)
 {
-    collect(geometry, object, {local, Eigen::Vector3d::UnitY()}, true);
+    collect(geometry, object, {local, Eigen::Vector3d::UnitY()});
     const auto highest = std::ranges::max_element(
         crossings_, {}, [](const Crossing& each) { return std::pair(each.distance, each.front); });
     return highest != crossings_.end() && highest->distance < 0 && !highest->front;
@@ -197,32 +218,28 @@ bool MatterFinder::is_above_ground(const Traversal& geometry, const Object& obje
 void MatterFinder::collect_from_ground(const Traversal& geometry, const Object& object,
                                        const Line& line, double length)
 {
-    const Eigen::AlignedBox3d bounds = object.mesh.bounds().cast<double>();
-    const double farthest =
-        (bounds.exteriorDistance(line.origin) + bounds.diagonal().norm()) / line.direction.norm();
-    for (int round = 0;; ++round) {
-        const double reach = std::ldexp(length + 1, 2 * round);
-        collect(geometry, object, line, true, static_cast<float>(1.01 * reach));
-        std::erase_if(crossings_,
-                      [&](const Crossing& each) { return std::abs(each.distance) > reach; });
-        if (reach > farthest) {
+    const double near = length + 1;
+    collect(geometry, object, line, near, near);
+    if (crossings_.empty() && length > 0) {
+        const bool is_in_the_open = is_above_ground(geometry, object, line.origin);
+        crossings_.clear();
+        if (is_in_the_open) {
             return;
         }
-        if (crossings_.empty()) {
-            const bool is_in_the_open =
-                round == 0 && length > 0 && is_above_ground(geometry, object, line.origin);
-            crossings_.clear();
-            if (is_in_the_open) {
-                return;
-            }
-            continue;
-        }
-        const auto [first, last] = std::ranges::minmax(crossings_, {}, [](const Crossing& each) {
-            return std::pair(each.distance, !each.front);
-        });
-        if ((first.front || first.distance < 0) && (!last.front || last.distance > length)) {
-            return;
-        }
+    }
+    const auto place = [](const Crossing& each) { return std::pair(each.distance, !each.front); };
+    const auto first = std::ranges::min_element(crossings_, {}, place);
+    double behind = near;
+    if (first == crossings_.end() || (!first->front && first->distance >= 0)) {
+        behind = infinity;
+        add_crossings(geometry, object, line, -1, behind, near);
+        keep_crossings(-behind, near);
+    }
+    const auto last = std::ranges::max_element(crossings_, {}, place);
+    if (last != crossings_.end() && last->front && last->distance <= length) {
+        double ahead = infinity;
+        add_crossings(geometry, object, line, 1, ahead, near);
+        keep_crossings(-behind, ahead);
     }
 }
 
@@ -237,12 +254,13 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
         line.origin.y() += error.y();
     }
     const Line local = line.in(object);
-    if (starts_in_air && object.mesh.closed() && !object.mesh.faces_inward()) {
+    const bool has_an_outside = object.mesh.closed() && !object.mesh.faces_inward();
+    if (starts_in_air && (has_an_outside || is_ground(object))) {
         collect_from_air(geometry, object, local, length);
     } else if (is_ground(object)) {
         collect_from_ground(geometry, object, local, length);
     } else {
-        collect(geometry, object, local, true);
+        collect(geometry, object, local);
     }
     // Likewise, an end that is within rounding of a face is on it.
     for (Crossing& crossing : crossings_) {

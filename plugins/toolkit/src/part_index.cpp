@@ -14,11 +14,14 @@ bool few_parts_differ(const Mesh& mesh, const Mesh& before)
 
 PartIndex::PartIndex(const Mesh& mesh)
 {
-    if (mesh.parts().size() > 1) {
-        std::vector<std::uint32_t> parts(mesh.parts().size());
-        std::iota(parts.begin(), parts.end(), 0);
+    if (const auto parts = mesh.parts(); parts.size() > 1) {
+        std::vector<Node> leaves;
+        leaves.reserve(parts.size());
+        for (std::uint32_t part = 0; part < parts.size(); ++part) {
+            leaves.push_back({.bounds = padded(parts[part]->bounds), .part = part});
+        }
         nodes_.reserve(2 * parts.size() - 1);
-        build(mesh, parts);
+        build(leaves);
     }
 }
 
@@ -42,26 +45,26 @@ PartIndex::PartIndex(const Mesh& mesh, const Mesh& before, const PartIndex& earl
 }
 
 /// Parts are chunks of about one size, so the median serves.
-void PartIndex::build(const Mesh& mesh, std::span<std::uint32_t> parts)
+void PartIndex::build(std::span<Node> leaves)
 {
-    const auto meshes = mesh.parts();
-    Node node{.bounds = {}, .part = parts.front()};
-    for (const std::uint32_t part : parts) {
-        node.bounds.extend(padded(meshes[part]->bounds));
+    if (leaves.size() == 1) {
+        nodes_.push_back(leaves.front());
+        return;
+    }
+    Node node;
+    for (const Node& leaf : leaves) {
+        node.bounds.extend(leaf.bounds);
     }
     node.bounds.sizes().maxCoeff(&node.axis);
     const std::size_t index = nodes_.size();
     nodes_.push_back(node);
-    if (parts.size() == 1) {
-        return;
-    }
-    const std::size_t half = parts.size() / 2;
-    std::ranges::nth_element(parts, parts.begin() + half, {}, [&](std::uint32_t part) {
-        return meshes[part]->bounds.center()[node.axis];
+    const std::size_t half = leaves.size() / 2;
+    std::ranges::nth_element(leaves, leaves.begin() + half, {}, [&](const Node& leaf) {
+        return leaf.bounds.min()[node.axis] + leaf.bounds.max()[node.axis];
     });
-    build(mesh, parts.first(half));
+    build(leaves.first(half));
     nodes_[index].upper_child = static_cast<std::uint32_t>(nodes_.size());
-    build(mesh, parts.subspan(half));
+    build(leaves.subspan(half));
 }
 
 Visit PartIndex::descend(std::uint32_t index, const ProbeTest& test,

@@ -21,7 +21,8 @@ public:
     using ObjectFilter = FunctionRef<bool(const Object&)>;
 
     /// OcclusionRay's answer, among the objects that the segment sees and `counts` accepts.
-    /// A promise that it `starts_in_air` saves searching beyond its ends in most closed meshes.
+    /// A promise that it `starts_in_air` saves searching far beyond its ends, in terrain and in
+    /// most closed meshes. A hill that it enters and does not leave may then read as a sheet.
     [[nodiscard]] std::span<const Layer> layers(const Traversal& geometry, const Segment& segment,
                                                 ObjectFilter counts, bool starts_in_air = false);
 
@@ -51,11 +52,16 @@ private:
         MaterialId exit_material;
     };
 
-    /// Finds each crossing of the line once: those up to `limit` ahead of its origin, and perhaps
-    /// others.
-    void collect(const Traversal& geometry, const Object& object, const Line& line, bool both_ways,
-                 float limit = infinity);
-    /// The same for a closed mesh, from a point outside it. What is still entered at `length` is
+    /// Adds the crossings within `reach` of the line's origin, one `way` (1 or -1), and perhaps
+    /// others. Cuts `reach` to just past the nearest that is farther than `enough`.
+    void add_crossings(const Traversal& geometry, const Object& object, const Line& line, float way,
+                       double& reach, double enough = infinity);
+    /// Leaves those between two distances, each once.
+    void keep_crossings(double from, double to);
+    /// Finds the crossings so far behind and ahead of the line's origin.
+    void collect(const Traversal& geometry, const Object& object, const Line& line,
+                 double behind = infinity, double ahead = infinity);
+    /// The same from a point in the air. In a closed mesh, what is still entered at `length` is
     /// left farther on.
     void collect_from_air(const Traversal& geometry, const Object& object, const Line& line,
                           double length);

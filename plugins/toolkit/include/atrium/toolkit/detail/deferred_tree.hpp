@@ -1,15 +1,15 @@
 #pragma once
 
-#include <array>
 #include <atomic>
-#include <numeric>
+#include <memory>
 
-#include <atrium/traversal.hpp>
+#include <atrium/toolkit/detail/triangle_runs.hpp>
 
 namespace atrium::toolkit {
 
-/// A mesh part's tree that may be left unbuilt until queries have come often enough to pay for
-/// it. That takes no lock: the thread that makes the last of those visits builds it.
+/// A mesh part's tree that may be left unbuilt until queries have done enough work to pay for it.
+/// Until then they use TriangleRuns, which the first of them makes. That takes no lock: the thread
+/// that does the last of that work builds the tree.
 template <class Tree>
 class DeferredTree {
 public:
@@ -19,46 +19,70 @@ public:
     {
     }
     DeferredTree(DeferredTree&& other) noexcept
-        : part_(other.part_), tree_(other.tree_.exchange(nullptr))
+        : part_(other.part_), tree_(other.tree_.exchange(nullptr)),
+          runs_(other.runs_.exchange(nullptr))
     {
     }
-    ~DeferredTree() { delete tree_.load(); }
+    ~DeferredTree()
+    {
+        delete tree_.load();
+        delete runs_.load();
+    }
 
     Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const
     {
-        const Tree* known = tree_.load(std::memory_order_acquire);
-        if (known == nullptr && visits_++ == visits_before_building) {
-            tree_ = known = new Tree(*part_);
-        }
-        return known != nullptr ? known->visit(part, probe, visitor) : offer_all(part, visitor);
+        const Tree* tree = tree_.load(std::memory_order_acquire);
+        return tree != nullptr ? tree->visit(part, probe, visitor)
+                               : visit_without_tree(part, probe, visitor);
     }
 
     [[nodiscard]] std::size_t bytes() const
     {
-        const Tree* known = tree_.load(std::memory_order_acquire);
-        return known != nullptr ? sizeof(Tree) + known->bytes() : 0;
+        const auto bytes_of = [](const auto* made) {
+            return made != nullptr ? sizeof *made + made->bytes() : 0;
+        };
+        return bytes_of(tree_.load()) + bytes_of(runs_.load());
     }
 
 private:
-    static constexpr std::uint64_t visits_before_building = 64;
+    // Work is counted in triangles offered.
+    static constexpr std::uint64_t work_per_visit = 8;
+    static constexpr std::uint64_t work_to_build_per_triangle = 128;
 
-    Visit offer_all(std::uint32_t part, Traversal::TriangleVisitor visitor) const
+    Visit visit_without_tree(std::uint32_t part, const Probe& probe,
+                             Traversal::TriangleVisitor visitor) const
     {
-        std::array<std::uint32_t, 256> batch{};
-        const std::size_t count = part_->triangles.size();
-        for (std::uint32_t first = 0; first < count; first += batch.size()) {
-            std::iota(batch.begin(), batch.end(), first);
-            if (visitor(part, std::span(batch).first(std::min(batch.size(), count - first))) ==
-                Visit::stop) {
-                return Visit::stop;
+        std::uint64_t work = work_per_visit;
+        const Visit result = runs().visit(
+            part, probe, [&](std::uint32_t index, std::span<const std::uint32_t> triangles) {
+                work += triangles.size();
+                return visitor(index, triangles);
+            });
+        const std::uint64_t price = work_to_build_per_triangle * part_->triangles.size();
+        if (const std::uint64_t before = work_.fetch_add(work, std::memory_order_relaxed);
+            before < price && before + work >= price) {
+            tree_ = new Tree(*part_);
+        }
+        return result;
+    }
+
+    [[nodiscard]] const TriangleRuns& runs() const
+    {
+        const TriangleRuns* known = runs_.load(std::memory_order_acquire);
+        if (known == nullptr) {
+            auto made = std::make_unique<const TriangleRuns>(*part_);
+            if (runs_.compare_exchange_strong(known, made.get())) {
+                known = made.release();
             }
         }
-        return Visit::more;
+        return *known;
     }
 
     const MeshPart* part_;
     mutable std::atomic<const Tree*> tree_;
-    mutable std::atomic<std::uint64_t> visits_ = 0;
+    /// Kept once there is a tree, since another thread may still be reading them.
+    mutable std::atomic<const TriangleRuns*> runs_ = nullptr;
+    mutable std::atomic<std::uint64_t> work_ = 0;
 };
 
 } // namespace atrium::toolkit

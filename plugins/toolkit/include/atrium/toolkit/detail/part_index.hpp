@@ -35,7 +35,7 @@ private:
         int axis = 0;
     };
 
-    void build(const Mesh& mesh, std::span<std::uint32_t> parts);
+    void build(std::span<Node> leaves);
     [[nodiscard]] Visit descend(std::uint32_t index, const ProbeTest& test,
                                 FunctionRef<Visit(std::uint32_t)> visit_part) const;
 

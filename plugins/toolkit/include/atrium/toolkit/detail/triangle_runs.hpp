@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include <atrium/toolkit/bounds.hpp>
+
+namespace atrium::toolkit {
+
+/// Boxes round runs of a part's triangles as they are stored, and round runs of those boxes. It is
+/// made in one pass, and is about as good as a tree if neighbours are stored together, as the cells
+/// of a height map are.
+class TriangleRuns {
+public:
+    explicit TriangleRuns(const MeshPart& part);
+
+    Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const;
+
+    [[nodiscard]] std::size_t bytes() const;
+
+private:
+    static constexpr std::uint32_t run_length = 8;
+
+    /// Visits one run of a level's boxes.
+    Visit descend(std::size_t level, std::uint32_t run, const ProbeTest& test,
+                  FunctionRef<Visit(std::uint32_t)> visit_run) const;
+
+    std::uint32_t triangle_count_;
+    /// Each box holds a run of the level before, or of triangles. The last level is a single run.
+    std::vector<std::vector<Box>> levels_;
+};
+
+} // namespace atrium::toolkit
