@@ -153,37 +153,95 @@ void compare_muffling(Land& land, const Effort& effort)
     print_figure("... 95th percentile", errors_db[errors_db.size() * 95 / 100], 1);
 }
 
-void time_hut_and_edit(const std::filesystem::path& file, const Effort& effort)
+/// The triangles within 20 m of a place, seen from above.
+Mesh plot_around(const Mesh& ground, const Vec3& place)
 {
-    const auto time_rooms_of = [](World& world, const Vec3& place) {
-        for (ObjectSettings wall : hut_walls()) {
-            wall.position = place;
-            world.add(wall);
+    const Vec3 reach(20, infinity, 20);
+    const Box plot(place - reach, place + reach);
+    std::vector<Mesh> pieces;
+    for (const auto& part : ground.parts()) {
+        std::vector<Triangle> kept;
+        for (std::uint32_t i = 0; part->bounds.intersects(plot) && i < part->triangles.size();
+             ++i) {
+            const auto [a, b, c] = part->corners(i);
+            if (Box(a).extend(b).extend(c).intersects(plot)) {
+                kept.push_back(part->triangles[i]);
+            }
         }
-        world.build();
-        const double ms = milliseconds_for([&] { std::ignore = world.query<ApertureSearch>(); });
-        if (auto rooms = world.query<RegionLookup>(); rooms.all().size() != 2) {
-            throw Error("the hut is not one room");
+        if (!kept.empty()) {
+            pieces.emplace_back(part->vertices, std::move(kept));
         }
-        return ms;
-    };
-    std::array<std::vector<double>, 3> ms;
-    for (std::size_t round = 0; round < (effort.rounds + 3) / 4; ++round) {
-        Land land(file);
-        auto paths = land.world.query<TerrainPath>();
-        const Vec3 place = land.at(paths, Vec3::Zero());
-        World alone;
-        ms[0].push_back(time_rooms_of(alone, place));
-        ms[1].push_back(time_rooms_of(land.world, place));
-        ms[2].push_back(milliseconds_for([&] {
+    }
+    return Mesh::join(pieces);
+}
+
+struct HutRooms {
+    double ms;
+    bool found;
+};
+
+/// In a new world, so that it includes building the structure that the rooms are bound to.
+HutRooms time_rooms_of_hut(const Mesh& ground, const Vec3& place)
+{
+    World world;
+    world.add({.mesh = ground, .role = Role::terrain});
+    for (ObjectSettings wall : hut_walls()) {
+        wall.position = place;
+        world.add(wall);
+    }
+    world.build();
+    const double ms = milliseconds_for([&] { std::ignore = world.query<ApertureSearch>(); });
+    auto rooms = world.query<RegionLookup>();
+    return {ms, rooms.all().size() > 1};
+}
+
+/// Each has a corner on the ground, so it is dug into a slope or juts out from it.
+void time_huts(Land& land, const Effort& effort)
+{
+    auto paths = land.world.query<TerrainPath>();
+    const Mesh ground = land.world.find(land.ground)->mesh;
+    const Vec3 half = land.bounds.sizes().cwiseProduct(Vec3(0.4F, 0, 0.4F));
+    std::vector<double> alone_ms;
+    std::vector<double> against_alone;
+    std::vector<double> against_plot;
+    int without_rooms = 0;
+    for (const Ray& ray : random_rays({-half, half}, 5 * effort.rounds)) {
+        const Vec3 place = land.at(paths, ray.origin);
+        const std::array grounds{Mesh(), plot_around(ground, place), ground};
+        std::array<std::vector<double>, 3> ms;
+        bool found = true;
+        for (std::size_t turn = 0; turn < 5 * grounds.size(); ++turn) {
+            const HutRooms rooms = time_rooms_of_hut(grounds[turn % 3], place);
+            ms[turn % 3].push_back(rooms.ms);
+            found = found && rooms.found;
+        }
+        without_rooms += found ? 0 : 1;
+        alone_ms.push_back(median(ms[0]));
+        against_alone.push_back(median(ms[2]) / median(ms[0]));
+        against_plot.push_back(median(ms[2]) / median(ms[1]));
+    }
+    print_figure(fmt::format("A hut's rooms, at {} places: alone, median ms", alone_ms.size()),
+                 median(alone_ms), 1);
+    print_figure("... on this terrain, against alone: median", median(against_alone), 2);
+    print_figure("... worst", std::ranges::max(against_alone), 2);
+    print_figure("... against only the ground within 20 m: median", median(against_plot), 2);
+    print_figure("... places where it has no room", without_rooms);
+}
+
+void time_edits(Land& land, const Effort& effort)
+{
+    // Held, so that the edits reach its structure too.
+    const auto apertures = land.world.query<ApertureSearch>();
+    std::vector<double> ms;
+    for (std::size_t round = 0; round < effort.rounds; ++round) {
+        ms.push_back(milliseconds_for([&] {
             land.terrains.set(land.ground, 40, 40,
                               {1, 1, {land.terrains.at(land.ground, 40, 40) + 5}});
             land.world.build();
         }));
+        land.world.settle();
     }
-    print_figure("A hut's rooms: alone, ms", median(ms[0]), 1);
-    print_figure("... on this terrain", median(ms[1]), 1);
-    print_figure("One height changed, and a build, ms", median(ms[2]), 1);
+    print_figure("One height changed, and a build, ms", median(ms), 1);
 }
 
 } // namespace
@@ -193,10 +251,11 @@ void time_terrain(const std::filesystem::path& file, const Effort& effort)
     fmt::print("{}\n", file.empty() ? "hills" : file.stem().string());
     // First, so that the peak is its own.
     time_walk_among_fields(file, effort);
-    time_hut_and_edit(file, effort);
     Land land(file);
+    time_huts(land, effort);
     time_paths(land, effort);
     compare_muffling(land, effort);
+    time_edits(land, effort);
 }
 
 } // namespace atrium::peers
