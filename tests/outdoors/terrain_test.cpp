@@ -18,10 +18,13 @@ StructureReport octree_of(World& world)
     return *std::ranges::find(reports, "octree", &StructureReport::name);
 }
 
-TEST(Terrain, HasTheMatterOfAnyOtherOpenMesh)
+/// With `terraced`, heights are whole and segments are level, so that many graze the ground.
+void expect_the_matter_of_an_open_mesh(bool terraced)
 {
+    const auto stepped = [&](float height) { return terraced ? std::round(height) : height; };
+    const auto ground = [&](float column, float row) { return stepped(hills(column, row)); };
     World world;
-    const ObjectId land = world.service<Terrains>().add({}, raster_of(70, 45, hills), {2, 3});
+    const ObjectId land = world.service<Terrains>().add({}, raster_of(70, 45, ground), {2, 3});
     world.add({.mesh = world.find(land)->mesh, .layers = 2});
     world.build();
     auto occlusion = world.query<OcclusionRay>();
@@ -39,12 +42,23 @@ TEST(Terrain, HasTheMatterOfAnyOtherOpenMesh)
     };
     int buried = 0;
     for (int trial = 0; trial < 600; ++trial) {
-        const Vec3 from = Vec3(70, 0, 66) + within({80, 8, 80});
-        const Vec3 to = from + within({1, 0.2F, 1}) * (trial % 2 == 0 ? 1 : 50);
+        Vec3 from = Vec3(70, 0, 66) + within({80, 8, 80});
+        from.y() = stepped(from.y());
+        const Vec3 to = from + within({1, terraced ? 0 : 0.2F, 1}) * (trial % 2 == 0 ? 1 : 50);
         EXPECT_EQ(spans(from, to, 1), spans(from, to, 2)) << trial;
         buried += spans(from, to, 1).empty() ? 0 : 1;
     }
     EXPECT_GT(buried, 100);
+}
+
+TEST(Terrain, HasTheMatterOfAnyOtherOpenMesh)
+{
+    expect_the_matter_of_an_open_mesh(false);
+}
+
+TEST(Terrain, HasItAlongLinesThatGrazeItsValleys)
+{
+    expect_the_matter_of_an_open_mesh(true);
 }
 
 TEST(Terrain, HoldsThePointsThatAnyOtherOpenMeshDoes)

@@ -218,7 +218,7 @@ bool MatterFinder::is_above_ground(const Traversal& geometry, const Object& obje
 void MatterFinder::collect_from_ground(const Traversal& geometry, const Object& object,
                                        const Line& line, double length)
 {
-    const double near = length + 1;
+    const double near = spare * (length + 1);
     collect(geometry, object, line, near, near);
     if (crossings_.empty() && length > 0) {
         const bool is_in_the_open = is_above_ground(geometry, object, line.origin);
@@ -240,6 +240,14 @@ void MatterFinder::collect_from_ground(const Traversal& geometry, const Object& 
         double ahead = infinity;
         add_crossings(geometry, object, line, 1, ahead, near);
         keep_crossings(-behind, ahead);
+    }
+    // A valley that the line grazes pairs with itself, and then the partners may be anywhere.
+    const double tolerance = sort_crossings(object, line);
+    const auto out_of_turn = [&](const Crossing& one, const Crossing& next) {
+        return one.front == next.front || next.distance - one.distance <= tolerance;
+    };
+    if (std::ranges::adjacent_find(crossings_, out_of_turn) != crossings_.end()) {
+        collect(geometry, object, line);
     }
 }
 
@@ -274,9 +282,8 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
     find_stretches(object, local);
 }
 
-void MatterFinder::find_stretches(const Object& object, const Line& line)
+double MatterFinder::sort_crossings(const Object& object, const Line& line)
 {
-    stretches_.clear();
     // Of faces in one place, fronts come first: solids that touch then join, and a sheet with two
     // sides is entered before it is left.
     const double tolerance = magnitudes(object.mesh.bounds()).maxCoeff() *
@@ -284,6 +291,13 @@ void MatterFinder::find_stretches(const Object& object, const Line& line)
     std::ranges::sort(crossings_, {}, [&](const Crossing& each) {
         return std::tuple(each.distance - (each.front ? tolerance : 0), each.part, each.triangle);
     });
+    return tolerance;
+}
+
+void MatterFinder::find_stretches(const Object& object, const Line& line)
+{
+    stretches_.clear();
+    const double tolerance = sort_crossings(object, line);
     if (object.solid) {
         if (object.mesh.faces_inward()) {
             close_at_bounds(object, line);

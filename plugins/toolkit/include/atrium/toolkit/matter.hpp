@@ -65,8 +65,8 @@ private:
     /// left farther on.
     void collect_from_air(const Traversal& geometry, const Object& object, const Line& line,
                           double length);
-    /// The same for open terrain, which may go on for kilometres, and whose fronts and backs take
-    /// turns. It looks only so far beyond 0 and `length` as to find the partners of those between.
+    /// The same for open terrain, which may go on for kilometres. While fronts and backs take
+    /// turns, it looks only so far beyond 0 and `length` as to find the partners of those between.
     void collect_from_ground(const Traversal& geometry, const Object& object, const Line& line,
                              double length);
     /// Whether a point in the mesh's space has the front of a face below it, and none above.
@@ -75,6 +75,8 @@ private:
     /// Fills `stretches_` for the whole of the segment's line, which is in world space.
     void follow_segment(const Traversal& geometry, const Object& object, const Segment& segment,
                         Line line, double length, bool starts_in_air);
+    /// Along the line. Returns the distance within which two of them are in one place.
+    double sort_crossings(const Object& object, const Line& line);
     /// Fills `stretches_` from `crossings_`.
     void find_stretches(const Object& object, const Line& line);
     void close_at_bounds(const Object& object, const Line& line);
