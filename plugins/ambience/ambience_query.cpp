@@ -96,8 +96,30 @@ Emitter AmbienceQuery::emitter_of(const Field& field, const Bin& bin, const Endp
     emitter.spread =
         spread_of((bin.sums.segment<3>(Bin::arrival) / bin.heard_at_1_khz()).matrix().norm());
     emitter.anchor = anchor_of(field, bin, ear);
-    emitter.in_sight = has_buildings() ? share_in_sight(parts_->rays, listener, emitter) : 1;
+    if (!has_buildings()) {
+        return emitter;
+    }
+    // Raised over a ridge, the anchor of a hearth would leave its hut.
+    const Vec3 hearth = lifted(field, from_above(emitter.position));
+    const bool is_held = is_shut_off(parts_->rays, hearth, emitter.anchor) && is_indoors(field);
+    if (is_held) {
+        emitter.anchor = hearth;
+        emitter.loss_db = {};
+    }
+    emitter.in_sight = share_in_sight(parts_->rays, listener, emitter, is_held);
     return emitter;
+}
+
+Vec3 AmbienceQuery::lifted(const Field& field, const MapPoint& place)
+{
+    return parts_->ground.above(within_the_world(place),
+                                std::max(field.settings.height, anchor_height));
+}
+
+bool AmbienceQuery::is_indoors(const Field& field)
+{
+    return is_mostly_covered(parts_->rays, field,
+                             [&](const MapPoint& place) { return lifted(field, place); });
 }
 
 Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& listener)
@@ -106,12 +128,9 @@ Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& li
     const Vec3 arrival = bin.sums.segment<3>(Bin::arrival) / bin.heard_at_1_khz();
     const float distance = std::exp2(bin.sums[Bin::depth] / bin.heard_at_1_khz());
     const float sine = std::clamp(arrival.y(), -1.0F, 1.0F);
-    const auto lift = [&](const MapPoint& place) {
-        return ground.above(within_the_world(place),
-                            std::max(field.settings.height, anchor_height));
-    };
     const auto at = [&](float away) {
-        Vec3 anchor = lift(from_above(listener) + away * bearing_toward(from_above(arrival)));
+        Vec3 anchor =
+            lifted(field, from_above(listener) + away * bearing_toward(from_above(arrival)));
         anchor.y() = std::max(anchor.y(), listener.y() + sine * distance);
         if (const auto path = ground.taut(listener, anchor); path.points.size() > 2) {
             // A little above the line over the first crest, though not out of all proportion.
@@ -124,8 +143,7 @@ Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& li
     };
     const float nearest = std::max(distance * std::sqrt(1 - sine * sine), 0.1F);
     Vec3 anchor = at(nearest);
-    if (!has_buildings() || !is_covered(parts_->rays, anchor) ||
-        is_indoors(parts_->rays, field, lift)) {
+    if (!has_buildings() || !is_covered(parts_->rays, anchor) || is_indoors(field)) {
         return anchor;
     }
     // A wood is painted right over the hut that stands in it.

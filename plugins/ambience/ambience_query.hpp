@@ -32,6 +32,9 @@ private:
     bool look_up(const Field& field, const Vec3& listener);
     [[nodiscard]] Emitter emitter_of(const Field& field, const Bin& bin, const Endpoint& listener);
     [[nodiscard]] Vec3 anchor_of(const Field& field, const Bin& bin, const Vec3& listener);
+    /// Where an anchor stands at a place, unless terrain hides it.
+    [[nodiscard]] Vec3 lifted(const Field& field, const MapPoint& place);
+    [[nodiscard]] bool is_indoors(const Field& field);
     [[nodiscard]] bool has_buildings() const;
 
     std::optional<Parts> parts_;

@@ -32,7 +32,18 @@ bool is_covered(RayShooting& rays, const Vec3& point)
     return hit && !is_on_terrain(rays, *hit);
 }
 
-bool is_indoors(RayShooting& rays, const Field& field, FunctionRef<Vec3(const MapPoint&)> lift)
+bool is_shut_off(RayShooting& rays, const Vec3& inside, const Vec3& other)
+{
+    const Vec3 way = other - inside;
+    if (way.norm() < toolkit::clearance(inside) || !is_covered(rays, inside)) {
+        return false;
+    }
+    const auto hit = rays.closest({.origin = inside, .direction = way, .max_distance = way.norm()});
+    return (hit && !is_on_terrain(rays, *hit)) || !is_covered(rays, other);
+}
+
+bool is_mostly_covered(RayShooting& rays, const Field& field,
+                       FunctionRef<Vec3(const MapPoint&)> lift)
 {
     constexpr int count = 15;
     const double stride = field.paint.total() / count;
@@ -52,7 +63,8 @@ bool is_indoors(RayShooting& rays, const Field& field, FunctionRef<Vec3(const Ma
     return covered > count / 2;
 }
 
-float share_in_sight(RayShooting& rays, const Endpoint& listener, const Emitter& emitter)
+float share_in_sight(RayShooting& rays, const Endpoint& listener, const Emitter& emitter,
+                     bool is_held)
 {
     constexpr int count = 12;
     const Vec3 way = emitter.anchor - listener.position;
@@ -70,7 +82,9 @@ float share_in_sight(RayShooting& rays, const Endpoint& listener, const Emitter&
         if (ends_indoors && !from_indoors) {
             ray.max_distance = infinity;
         }
-        seen += (from_indoors && !ends_indoors) || is_hidden(rays, ray, from_indoors) ? 0 : 1;
+        if (ends_indoors || !from_indoors) {
+            seen += (is_held ? rays.any(ray) : is_hidden(rays, ray, from_indoors)) ? 0 : 1;
+        }
     }
     return static_cast<float>(seen) / count;
 }

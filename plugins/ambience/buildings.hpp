@@ -11,12 +11,15 @@ namespace atrium::ambience {
 /// Whether anything but terrain is overhead.
 [[nodiscard]] bool is_covered(RayShooting& rays, const Vec3& point);
 
-/// Whether most of a field's strength is covered. `lift` gives the point to try above a place.
-[[nodiscard]] bool is_indoors(RayShooting& rays, const Field& field,
-                              FunctionRef<Vec3(const MapPoint&)> lift);
+/// Whether `inside` is covered, and `other` is in the open or behind more than terrain.
+[[nodiscard]] bool is_shut_off(RayShooting& rays, const Vec3& inside, const Vec3& other);
 
-/// See Emitter::in_sight.
+/// Whether most of a field's strength is covered. `lift` gives the point to try above a place.
+[[nodiscard]] bool is_mostly_covered(RayShooting& rays, const Field& field,
+                                     FunctionRef<Vec3(const MapPoint&)> lift);
+
+/// See Emitter::in_sight. The terrain hides nothing but an anchor that `is_held` under its roof.
 [[nodiscard]] float share_in_sight(RayShooting& rays, const Endpoint& listener,
-                                   const Emitter& emitter);
+                                   const Emitter& emitter, bool is_held);
 
 } // namespace atrium::ambience

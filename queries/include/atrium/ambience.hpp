@@ -25,12 +25,13 @@ struct Emitter {
 
     /// The sum over its pixels at the listener, on flat and open ground, against a source at 1 m.
     float level_db = -silence_db;
-    /// What the terrain takes from that.
+    /// What the terrain takes from that; none if a roof holds the anchor down.
     Bands loss_db{};
     /// In degrees, up to 360 where it is all round.
     float spread = 0;
     /// Out of doors if that part reaches there, clear of the terrain, in the direction that it
     /// comes from, and as far off as most of it. Give it to Acoustics, to learn what buildings do.
+    /// An indoor field's stays under its roof, and Acoustics then finds the terrain's loss too.
     Vec3 anchor = Vec3::Zero();
     /// The share of its spread that nothing but terrain may hide.
     float in_sight = 1;
