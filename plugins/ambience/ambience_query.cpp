@@ -99,9 +99,11 @@ Emitter AmbienceQuery::emitter_of(const Field& field, const Bin& bin, const Endp
     if (!has_buildings()) {
         return emitter;
     }
-    // Raised over a ridge, the anchor of a hearth would leave its hut.
+    // Raised over a ridge, the anchor of a hearth would leave its hut, or miss its door.
     const Vec3 hearth = lifted(field, from_above(emitter.position));
-    const bool is_held = is_shut_off(parts_->rays, hearth, emitter.anchor) && is_indoors(field);
+    const bool is_held = (is_shut_off(parts_->rays, hearth, ear) ||
+                          is_shut_off(parts_->rays, hearth, emitter.anchor)) &&
+                         is_indoors(field);
     if (is_held) {
         emitter.anchor = hearth;
         emitter.loss_db = {};

@@ -269,24 +269,28 @@ TEST_F(Fields, AFireInAHutStaysThereAsTheListenerWalksAway)
 
 TEST_F(Fields, AFireInAHutBehindARidgeIsMuffledAsASourceThereIs)
 {
-    add_hut(world, {108, 0, 126});
+    const ObjectId door = add_hut(world, {108, 0, 126});
     add_field(world, "fire", {.height = 1})
         .fill("fire", {MapPoint(109, 127), MapPoint(111, 129)}, 1);
     auto acoustics = world.query<Acoustics>();
     const Vec3 ear(146, 1.5F, 128);
-    for (const float height : {0.5F, 2.0F, 2.5F, 3.0F, 4.0F, 8.0F, 20.0F}) {
-        const ObjectId ridge = add_ridge(world, height);
-        const std::vector<Emitter> emitters = heard_at(ear.x(), ear.z());
-        world.settle();
-        ASSERT_FALSE(emitters.empty());
-        const float of_a_source = acoustics.propagate({{110, 1, 128}}, {ear}).loss_db[1];
-        for (const Emitter& emitter : emitters) {
-            const Propagation heard =
-                emitter.heard(ear, acoustics.propagate({emitter.anchor}, {ear}));
-            EXPECT_NEAR(heard.loss_db[1], of_a_source, 3) << height;
+    const auto compare_behind_ridges = [&] {
+        for (const float height : {0.5F, 2.0F, 2.5F, 3.0F, 4.0F, 8.0F, 20.0F}) {
+            const ObjectId ridge = add_ridge(world, height);
+            const std::vector<Emitter> emitters = heard_at(ear.x(), ear.z());
+            world.settle();
+            ASSERT_FALSE(emitters.empty());
+            const float of_a_source = acoustics.propagate({{110, 1, 128}}, {ear}).loss_db[1];
+            for (const Emitter& emitter : emitters) {
+                const Propagation of_anchor = acoustics.propagate({emitter.anchor}, {ear});
+                EXPECT_NEAR(emitter.heard(ear, of_anchor).loss_db[1], of_a_source, 2) << height;
+            }
+            world.remove(ridge);
         }
-        world.remove(ridge);
-    }
+    };
+    compare_behind_ridges();
+    world.remove(door);
+    compare_behind_ridges();
 }
 
 TEST_F(Fields, BadInputIsRefusedAndChangesNothing)
