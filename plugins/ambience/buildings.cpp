@@ -1,5 +1,6 @@
 #include "buildings.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include <atrium/toolkit/sound.hpp>
@@ -12,6 +13,14 @@ bool is_on_terrain(RayShooting& rays, const Hit& hit)
     return rays.frame().find(hit.object)->role == Role::terrain;
 }
 
+/// Unlike is_covered, it takes no tree for a hut.
+bool is_roofed(RayShooting& rays, const Vec3& point)
+{
+    return std::ranges::any_of(rays.all({point, Vec3::UnitY()}), [&](const Hit& hit) {
+        return rays.frame().find(hit.object)->role == Role::architecture;
+    });
+}
+
 /// Whether a ray toward a sound is stopped by more than the open ground.
 bool is_hidden(RayShooting& rays, const Ray& ray, bool from_indoors)
 {
@@ -21,7 +30,7 @@ bool is_hidden(RayShooting& rays, const Ray& ray, bool from_indoors)
     }
     // The ground that rises within a hut comes before its wall.
     return !from_indoors &&
-           is_covered(rays, hit->point + 2 * toolkit::clearance(hit->point) * Vec3::UnitY());
+           is_roofed(rays, hit->point + 2 * toolkit::clearance(hit->point) * Vec3::UnitY());
 }
 
 } // namespace
@@ -35,11 +44,11 @@ bool is_covered(RayShooting& rays, const Vec3& point)
 bool is_shut_off(RayShooting& rays, const Vec3& inside, const Vec3& other)
 {
     const Vec3 way = other - inside;
-    if (way.norm() < toolkit::clearance(inside) || !is_covered(rays, inside)) {
+    if (way.norm() < toolkit::clearance(inside) || !is_roofed(rays, inside)) {
         return false;
     }
     const auto hit = rays.closest({.origin = inside, .direction = way, .max_distance = way.norm()});
-    return (hit && !is_on_terrain(rays, *hit)) || !is_covered(rays, other);
+    return (hit && !is_on_terrain(rays, *hit)) || !is_roofed(rays, other);
 }
 
 bool is_mostly_covered(RayShooting& rays, const Field& field,

@@ -11,7 +11,7 @@ namespace atrium::ambience {
 /// Whether anything but terrain is overhead.
 [[nodiscard]] bool is_covered(RayShooting& rays, const Vec3& point);
 
-/// Whether `inside` is covered, and `other` is in the open or behind more than terrain.
+/// Whether `inside` is under architecture, and `other` is not, or is behind more than terrain.
 [[nodiscard]] bool is_shut_off(RayShooting& rays, const Vec3& inside, const Vec3& other);
 
 /// Whether most of a field's strength is covered. `lift` gives the point to try above a place.

@@ -293,6 +293,27 @@ TEST_F(Fields, AFireInAHutBehindARidgeIsMuffledAsASourceThereIs)
     compare_behind_ridges();
 }
 
+TEST_F(Fields, TreetopsMakeNoHutOfTheGroundUnderThem)
+{
+    const auto slope = [](float /*column*/, float row) { return 4 * (row - 16); };
+    const ObjectId land = world.service<Terrains>().add({}, raster_of(33, 33, slope), {8, 8});
+    add_field(world, "river").fill("river", {MapPoint(170, 0), MapPoint(180, 256)}, 1);
+    const ObjectId treetops =
+        world.add({.mesh = box({100, 20, 100}, {160, 20.2F, 160}), .role = Role::prop});
+    ASSERT_FALSE(heard_at(128, 128).empty());
+    for (const Emitter& emitter : heard_at(128, 128)) {
+        EXPECT_EQ(emitter.in_sight, 1);
+    }
+
+    world.remove(land);
+    world.remove(treetops);
+    add_ridge(world, 10);
+    const float bare = heard_at(90, 128).at(0).loss_db[1];
+    EXPECT_GT(bare, 10);
+    world.add({.mesh = box({160, 6, 0}, {190, 6.2F, 256}), .role = Role::prop});
+    EXPECT_EQ(heard_at(90, 128).at(0).loss_db[1], bare);
+}
+
 TEST_F(Fields, BadInputIsRefusedAndChangesNothing)
 {
     add_field(world, "river").fill("river", whole, 1);
