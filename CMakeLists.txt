@@ -13,7 +13,8 @@ cmake_dependent_option(ATRIUM_VIEWER "`atrium view`, which needs SDL2 and Dear I
     ON ATRIUM_PROGRAM OFF)
 cmake_dependent_option(ATRIUM_PEERS "The benchmark, which needs Embree, Bullet and FCL"
     OFF ATRIUM_PROGRAM OFF)
-cmake_dependent_option(ATRIUM_TESTS "The tests" ${PROJECT_IS_TOP_LEVEL} ATRIUM_PROGRAM OFF)
+cmake_dependent_option(ATRIUM_TESTS "The tests" ${PROJECT_IS_TOP_LEVEL}
+    "ATRIUM_AUDIO;ATRIUM_IMPORTERS" OFF)
 option(ATRIUM_FUZZ "The fuzzer, which needs Clang; see the `fuzz` preset" OFF)
 
 include(cmake/targets.cmake)
@@ -23,8 +24,7 @@ enable_testing()
 add_subdirectory(kernel)
 add_subdirectory(queries)
 add_subdirectory(cds_container)
-add_subdirectory(plugins/toolkit)
-atrium_add_folders(plugins EXCEPT toolkit)
+add_subdirectory(plugins)
 add_subdirectory(apps)
 
 # Before the tests, whose plugins are not to be installed.

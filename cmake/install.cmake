@@ -4,8 +4,8 @@
 include(CMakePackageConfigHelpers)
 
 # What only Atrium's own plugins share. Whatever is installed has to be kept working.
-set(private_toolkit band_energy bound_structure disjoint_sets matter node_pool paths ray_hits
-                    ray_triangle slices sound terrain trace_through)
+set(private_toolkit bound_structure changed_materials disjoint_sets matter node_pool ray_hits
+                    ray_triangle slices trace_through)
 list(JOIN private_toolkit | private_toolkit)
 set(private_headers "/atrium/(internal|toolkit/(${private_toolkit})[.]hpp)$")
 

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <cli/wav_file.hpp>
+#include <commands/wav_file.hpp>
 
 namespace atrium::demo {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <cli/performance.hpp>
+#include <commands/performance.hpp>
 
 namespace atrium::demo {
 

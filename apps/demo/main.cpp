@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
-#include <cli/configure.hpp>
-#include <cli/listen.hpp>
-#include <cli/map.hpp>
-#include <cli/output_file.hpp>
-#include <cli/progress.hpp>
+#include <commands/configure.hpp>
+#include <commands/listen.hpp>
+#include <commands/map.hpp>
+#include <commands/output_file.hpp>
+#include <commands/progress.hpp>
 #include <scene/json.hpp>
 
 #include "commentary.hpp"

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include <cli/wav_file.hpp>
+#include <commands/wav_file.hpp>
 
 namespace atrium::demo {
 namespace {

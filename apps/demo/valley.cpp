@@ -7,7 +7,7 @@
 #include <stb_image_write.h>
 
 #include <atrium/function_ref.hpp>
-#include <cli/output_file.hpp>
+#include <commands/output_file.hpp>
 
 namespace atrium::demo {
 namespace {

@@ -8,6 +8,7 @@ pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 add_library(atrium_editor STATIC
     changes.cpp doors.cpp draft.cpp editor.cpp live_scene.cpp players.cpp scene_file.cpp
     scene_text.cpp scratch.cpp)
+target_include_directories(atrium_editor INTERFACE ..)
 target_link_libraries(atrium_editor PUBLIC atrium_commands)
 
 add_library(atrium_session STATIC

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <cli/output_file.hpp>
-#include <cli/render.hpp>
+#include <commands/output_file.hpp>
+#include <commands/render.hpp>
 #include <scene/extension.hpp>
 #include <scene/json.hpp>
 #include <scene/requests.hpp>

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cli/configure.hpp>
+#include <commands/configure.hpp>
 
 #include "changes.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include <cli/sound_card.hpp>
+#include <commands/sound_card.hpp>
 
 namespace atrium::view {
 namespace {

@@ -1,6 +1,6 @@
 #include "pointer.hpp"
 
-#include <atrium/toolkit/sound.hpp>
+#include <atrium/toolkit/bounds.hpp>
 
 namespace atrium::view {
 namespace {

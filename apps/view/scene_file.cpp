@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include <atrium/importers.hpp>
-#include <cli/output_file.hpp>
+#include <commands/output_file.hpp>
 #include <scene/extension.hpp>
 #include <scene/stage.hpp>
 

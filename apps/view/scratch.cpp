@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include <cli/wav_file.hpp>
+#include <commands/wav_file.hpp>
 
 namespace atrium::view {
 

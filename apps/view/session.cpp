@@ -3,7 +3,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <fmt/format.h>
 
-#include <cli/render.hpp>
+#include <commands/render.hpp>
 
 #include "overlays.hpp"
 #include "palette.hpp"

@@ -3,7 +3,7 @@
 #include <variant>
 
 #include <atrium/error.hpp>
-#include <cli/render.hpp>
+#include <commands/render.hpp>
 
 #include "draft.hpp"
 

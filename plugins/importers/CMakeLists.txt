@@ -1,14 +1,3 @@
-# What a program links in order to use <atrium/importers.hpp>, voxels.hpp and terrains.hpp. The
-# libraries that read files stay inside the plugin.
-add_library(atrium_importers_api INTERFACE)
-add_library(atrium::importers ALIAS atrium_importers_api)
-target_include_directories(atrium_importers_api INTERFACE include)
-target_link_libraries(atrium_importers_api INTERFACE atrium::atrium)
-
-if(NOT ATRIUM_IMPORTERS)
-    return()
-endif()
-
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)

@@ -1,4 +1,4 @@
-atrium_add_test(container CONCURRENT
+atrium_add_test(container
     SOURCES
         bindings_test.cpp
         readers_test.cpp

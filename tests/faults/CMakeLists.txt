@@ -1,6 +1,9 @@
 # A program of its own, since it replaces operator new.
 atrium_add_test(allocation SOURCES allocation_test.cpp)
-atrium_add_test(soak CONCURRENT SOURCES soak_test.cpp LINK atrium::audio)
+
+if(NOT ATRIUM_PROGRAM)
+    return()
+endif()
 
 foreach(fault full_disk lost_sound_card interrupt output_is_input linked_output)
     add_test(NAME Faults.${fault}

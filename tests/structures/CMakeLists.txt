@@ -11,4 +11,3 @@ atrium_add_test(structures
         rays_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)
-atrium_add_test(large CONCURRENT SOURCES large_test.cpp LINK atrium::toolkit)

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cli/render.hpp>
+#include <commands/render.hpp>
 
 #include "widgets.hpp"
 

@@ -3,7 +3,7 @@
 #include <backends/imgui_impl_sdl.h>
 
 #include <atrium/error.hpp>
-#include <cli/hush.hpp>
+#include <commands/hush.hpp>
 
 #include "theme.hpp"
 

@@ -18,6 +18,12 @@ inline constexpr float size_margin = 4e-6F;
 /// distance between them.
 inline constexpr float position_margin = 1.5e-6F;
 
+/// A distance too small to hear, and safely larger than rounding errors around `point`.
+[[nodiscard]] inline float clearance(const Vec3& point)
+{
+    return std::max(1e-3F, 4e-7F * point.cwiseAbs().maxCoeff());
+}
+
 [[nodiscard]] inline Vec3 magnitudes(const Box& box)
 {
     return box.min().cwiseAbs().cwiseMax(box.max().cwiseAbs());

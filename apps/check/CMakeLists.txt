@@ -1,3 +1,0 @@
-add_library(atrium_check STATIC cases.cpp check.cpp)
-target_include_directories(atrium_check PUBLIC include)
-target_link_libraries(atrium_check PUBLIC atrium::atrium PRIVATE atrium::plugin atrium_scene)

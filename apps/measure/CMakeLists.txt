@@ -1,0 +1,5 @@
+add_subdirectory(room_methods)
+add_subdirectory(sound_figures)
+if(ATRIUM_PEERS)
+    add_subdirectory(peers)
+endif()

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+
+#include <CLI/CLI.hpp>
+
+#include <bench/report.hpp>
+
+#include <commands/render.hpp>
+
+// What the commands share as they read the command line.
+
+namespace atrium::cli {
+
+enum ExitStatus : std::uint8_t { exit_done, exit_failure, exit_usage };
+
+struct Arguments {
+    std::string scene;
+    std::string config;
+    std::vector<std::string> bindings;
+    std::vector<std::string> settings;
+    std::string output;
+    std::optional<double> seconds;
+    std::string trace;
+    bool json = false;
+    std::optional<float> height;
+    std::string storey;
+    std::vector<float> area;
+    std::vector<std::string> paths;
+    bool no_paths = false;
+    std::optional<std::string> loudness;
+    float spacing = 0;
+    std::string requests;
+    bench::Options bench{.count_visits = true};
+    std::string plugin;
+    unsigned rounds = 40;
+    unsigned seed = 1;
+    std::string size;
+    RenderOptions render;
+    std::vector<float> position;
+    std::vector<float> facing;
+};
+
+[[nodiscard]] Value config_from(const Arguments& arguments);
+[[nodiscard]] std::unique_ptr<scene::Stage> load(const Arguments& arguments,
+                                                 scene::Bake bake = scene::Bake::use);
+void print(const std::string& text);
+
+/// Unlike CLI::Range, it refuses "nan".
+[[nodiscard]] CLI::Validator number_within(double min, double max, const std::string& wanted);
+[[nodiscard]] const CLI::Validator& not_empty();
+/// A name with no extension passes too, as a device's does.
+[[nodiscard]] CLI::Validator ends_in(const std::string& wanted);
+[[nodiscard]] std::string picture_problem(const std::string& name);
+
+/// With the options of the configuration.
+CLI::App& add_bare_command(CLI::App& program, Arguments& arguments, const std::string& name,
+                           const std::string& purpose);
+/// With those, and a scene.
+CLI::App& add_command(CLI::App& program, Arguments& arguments, const std::string& name,
+                      const std::string& purpose);
+
+/// query, listen, info and bake.
+void add_scene_commands(CLI::App& program, Arguments& arguments);
+/// map, render and view.
+void add_picture_commands(CLI::App& program, Arguments& arguments);
+/// bench, tune, plugins and check.
+void add_structure_commands(CLI::App& program, Arguments& arguments);
+
+} // namespace atrium::cli

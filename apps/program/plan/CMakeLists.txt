@@ -1,0 +1,15 @@
+# The plan that `atrium map` draws, and charts.
+find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(rsvg REQUIRED IMPORTED_TARGET librsvg-2.0)
+
+add_library(atrium_plan STATIC
+    action.cpp canvas.cpp chart.cpp columns.cpp floor_samples.cpp floors.cpp labels.cpp legend.cpp
+    loudness.cpp loudness_colours.cpp moment.cpp opening_symbols.cpp openings.cpp outlines.cpp
+    patches.cpp plan.cpp plot.cpp png.cpp relief.cpp room_colours.cpp section.cpp
+    sound_fields.cpp sound_paths.cpp survey.cpp walls.cpp)
+target_include_directories(atrium_plan PUBLIC ..)
+target_link_libraries(atrium_plan
+    PUBLIC atrium_scene
+    PRIVATE atrium::plugin fmt::fmt pugixml::pugixml PkgConfig::rsvg)

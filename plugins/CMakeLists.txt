@@ -1,0 +1,7 @@
+add_subdirectory(toolkit)
+foreach(subject structures spatial sound pictures)
+    atrium_add_folders(${subject})
+endforeach()
+if(ATRIUM_IMPORTERS)
+    add_subdirectory(importers)
+endif()

@@ -1,6 +1,0 @@
-find_package(Boost 1.74 REQUIRED)
-
-atrium_add_plugin(ambience FOLDER standard
-    SOURCES ambience_query.cpp bake.cpp bake_file.cpp bins.cpp buildings.cpp field_service.cpp
-            ground.cpp paint.cpp patches.cpp plugin.cpp
-    LINK atrium::toolkit Boost::headers)

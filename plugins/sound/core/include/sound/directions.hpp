@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include <sound/spectrum.hpp>
+
+namespace atrium::acoustics {
+
+using sound::bent_energy;
+using sound::Energy;
+using sound::from_loss_db;
+using sound::half_energy_detour;
+using sound::to_loss_db;
+
+inline constexpr int mid_band = 1;
+inline constexpr float pi = std::numbers::pi_v<float>;
+
+/// Covers the sphere evenly as `height` and `turns` cover 0 to 1.
+[[nodiscard]] inline Vec3 on_sphere(float height, float turns)
+{
+    const float y = 1 - 2 * height;
+    const float radius = std::sqrt(1 - y * y);
+    return {radius * std::cos(2 * pi * turns), y, radius * std::sin(2 * pi * turns)};
+}
+
+/// One of `count` directions on a Fibonacci sphere.
+[[nodiscard]] inline Vec3 fibonacci_direction(std::size_t index, std::size_t count)
+{
+    return on_sphere(
+        (static_cast<float>(index) + 0.5F) / static_cast<float>(count),
+        static_cast<float>(std::fmod(static_cast<double>(index) * std::numbers::phi, 1.0)));
+}
+
+} // namespace atrium::acoustics

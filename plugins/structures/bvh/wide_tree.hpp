@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <atrium/container.hpp>
+
+#include "binned_sah.hpp"
+
+namespace atrium::bvh {
+
+/// Takes a tree's leaves: first their count, and then each with the index that its parent has for
+/// it, on any thread.
+struct LeafSink {
+    FunctionRef<void(std::size_t count)> expect;
+    FunctionRef<void(std::uint32_t index, std::span<const BuildItem>)> take;
+};
+
+/// A parent comes before its children, and there is always a root. It reorders the items.
+/// `leaf_size` is a power of two. The tree is the same on any number of threads. `workers` may be
+/// null.
+[[nodiscard]] std::vector<Node> wide_tree(std::span<BuildItem> items, std::size_t leaf_size,
+                                          Workers* workers, const LeafSink& leaves);
+
+/// A tree whose leaves are portals, each to one item's first number.
+[[nodiscard]] std::vector<Node> portal_tree(std::span<BuildItem> items, Workers* workers);
+
+/// Gives every child the box of what is now below it.
+template <class LeafBox>
+void refit(std::span<Node> nodes, const LeafBox& box_of_leaf)
+{
+    std::vector<Box> bounds(nodes.size());
+    for (std::size_t index = nodes.size(); index-- > 0;) {
+        Node& node = nodes[index];
+        for (std::size_t place = 0; place < width && node.children[place] != no_child; ++place) {
+            const std::uint32_t child = node.children[place];
+            node.set_box(place, is_leaf(child) ? box_of_leaf(index_of(child)) : bounds[child]);
+        }
+        bounds[index] = node.bounds();
+    }
+}
+
+} // namespace atrium::bvh
