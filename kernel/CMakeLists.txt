@@ -12,6 +12,7 @@ add_library(atrium_kernel SHARED
     src/mesh.cpp
     src/message_bus.cpp
     src/pending_frame.cpp
+    src/platform.cpp
     src/plugin_host.cpp
     src/query.cpp
     src/resources.cpp

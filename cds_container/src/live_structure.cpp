@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/internal/plugin_call.hpp>
 
 namespace atrium::cds {
@@ -19,8 +20,8 @@ void find_changes(const Frame& from, const Frame& to, std::vector<Change>& chang
         const Change& soon = changes[std::min(i + 12, changes.size() - 1)];
         for (const Object* object : {soon.before, soon.after}) {
             if (object != nullptr) {
-                __builtin_prefetch(object);
-                __builtin_prefetch(&object->mesh);
+                platform::prefetch(object);
+                platform::prefetch(&object->mesh);
             }
         }
         auto& [kind, before, after] = changes[i];

@@ -6,6 +6,8 @@
 
 #include <utility>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium {
 namespace {
 
@@ -112,9 +114,9 @@ void BlockStore::hand_down(std::list<Retired> batches, std::list<Era>::iterator 
             };
             if (i >= 8 && is_unseen(i - 8)) {
                 // What its destructor reads: the name, and the end of the mesh.
-                __builtin_prefetch(&batch[i - 8].first->next);
-                __builtin_prefetch(&batch[i - 8].first->bytes[offsetof(Object, name)]);
-                __builtin_prefetch(&batch[i - 8].first->bytes[offsetof(Object, user_data) - 1]);
+                platform::prefetch(&batch[i - 8].first->next);
+                platform::prefetch(&batch[i - 8].first->bytes[offsetof(Object, name)]);
+                platform::prefetch(&batch[i - 8].first->bytes[offsetof(Object, user_data) - 1]);
             }
             if (is_unseen(i)) {
                 Block* const block = std::exchange(batch[i].first, nullptr);

@@ -9,19 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/object.hpp>
 
 namespace atrium {
-
-/// Has the cache fetch all of it. It may be null.
-template <class Item>
-[[gnu::always_inline]] inline void prefetch(const Item* item)
-{
-#pragma GCC unroll 8
-    for (std::size_t offset = 0; item != nullptr && offset < sizeof(Item); offset += 64) {
-        __builtin_prefetch(reinterpret_cast<const char*>(item) + offset);
-    }
-}
 
 /// Holds the objects and pages that frames share, with no count on each, so that copying a page
 /// touches nothing else. A block is seen by the frames that were frozen between its making and its
@@ -45,7 +36,10 @@ public:
         static_assert(alignof(Item) <= alignof(Block));
         Block& block = next_free();
         Item* const item = new (block.bytes.data()) Item(arguments...);
-        prefetch(free_ = block.next);
+        free_ = block.next;
+        if (free_ != nullptr) {
+            platform::prefetch_whole(*free_);
+        }
         block.made = edition_;
         block.is_object = std::is_same_v<Item, Object>;
         return item;

@@ -3,6 +3,8 @@
 #include <bit>
 #include <string>
 
+#include <atrium/detail/platform.hpp>
+#include <atrium/detail/require.hpp>
 #include <atrium/error.hpp>
 
 #include "mesh_data.hpp"
@@ -70,7 +72,7 @@ struct Sums {
 };
 
 /// Of the vertices that triangles use.
-[[gnu::flatten]] Box bounds_of(const MeshPart& part)
+ATRIUM_FLATTEN Box bounds_of(const MeshPart& part)
 {
     std::vector<std::uint8_t> is_used(part.vertices.size());
     std::uint8_t* const flags = is_used.data();
@@ -97,7 +99,7 @@ void check_mesh(const MeshPart& part)
                     std::to_string(part.materials.size()) + " materials; give one each, or none");
     }
     for (std::size_t i = 0; i < part.vertices.size(); ++i) {
-        if (!(part.vertices[i].array().abs() <= max_coordinate).all()) {
+        if (!is_in_range(part.vertices[i])) {
             throw Error("vertex " + std::to_string(i) + " is not finite, or lies beyond 1e9");
         }
     }

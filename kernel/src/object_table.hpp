@@ -7,6 +7,8 @@
 #include <memory>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
+
 #include "block_store.hpp"
 
 namespace atrium {
@@ -68,7 +70,7 @@ private:
         const Level& after = later != nullptr ? *later : empty;
         // As bits first, since a branch on each cannot be predicted.
         std::uint32_t differing = 0;
-#pragma GCC unroll 32
+        ATRIUM_UNROLL(32)
         for (std::size_t i = empty.size(); i > 0; --i) {
             differing = 2 * differing + static_cast<std::uint32_t>(before[i - 1] != after[i - 1]);
         }

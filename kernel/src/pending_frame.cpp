@@ -1,5 +1,7 @@
 #include "pending_frame.hpp"
 
+#include <atrium/detail/platform.hpp>
+#include <atrium/detail/require.hpp>
 #include <atrium/error.hpp>
 #include <atrium/internal/packed_id.hpp>
 
@@ -38,11 +40,11 @@ float checked_speed(float top_speed)
     return top_speed;
 }
 
-[[gnu::flatten]] void set_bounds(Object& object)
+ATRIUM_FLATTEN void set_bounds(Object& object)
 {
     object.bounds = world_bounds(object, object.mesh.bounds());
     const float reach = std::max(object.bounds.max().maxCoeff(), -object.bounds.min().minCoeff());
-    if ((object.position.array().abs() <= max_coordinate).all() && reach <= max_coordinate) {
+    if (is_in_range(object.position) && reach <= max_coordinate) {
         return;
     }
     if (!object.position.allFinite()) {
@@ -59,11 +61,11 @@ Box world_bounds(const Object& object, const Box& local)
         return {};
     }
     Box bounds;
-#pragma GCC unroll 3
+    ATRIUM_UNROLL(3)
     for (int row = 0; row < 3; ++row) {
         float low = 0;
         float high = 0;
-#pragma GCC unroll 3
+        ATRIUM_UNROLL(3)
         for (int axis = 0; axis < 3; ++axis) {
             const float one = object.linear(row, axis) * local.min()[axis];
             const float other = object.linear(row, axis) * local.max()[axis];
@@ -116,7 +118,9 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
 PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
 {
     // Many are moved in the order of their slots.
-    prefetch(objects_.table().at(id.slot + 3));
+    if (const Object* soon = objects_.table().at(id.slot + 3)) {
+        platform::prefetch_whole(*soon);
+    }
     auto object = objects_.draft(existing(id));
     if (update.material) {
         object->material = material_id(*update.material);

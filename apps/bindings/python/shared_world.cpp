@@ -2,6 +2,8 @@
 
 #include <scene/json.hpp>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium::python {
 namespace {
 
@@ -60,7 +62,7 @@ SharedWorld::SharedWorld(const Value& config, const std::filesystem::path& scene
 
 World& SharedWorld::world()
 {
-    if (::getpid() != process_) {
+    if (platform::process_id() != process_) {
         throw Error("a world's threads do not survive a fork; make it in the process that uses it");
     }
     return stage.world();

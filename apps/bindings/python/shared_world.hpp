@@ -4,9 +4,9 @@
 #include <optional>
 
 #include <pybind11/pybind11.h>
-#include <unistd.h>
 
 #include <atrium/collision.hpp>
+#include <atrium/detail/platform.hpp>
 #include <scene/requests.hpp>
 
 #include "vector_caster.hpp"
@@ -35,7 +35,7 @@ public:
     [[nodiscard]] World& world();
 
 private:
-    pid_t process_ = ::getpid();
+    long process_ = platform::process_id();
     std::mutex mutex_;
     std::vector<std::string> warnings_;
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <chrono>
 #include <random>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/ray_shooting.hpp>
 
 namespace atrium::peers {
@@ -52,9 +51,7 @@ inline double milliseconds_for(FunctionRef<void()> work)
 /// Of the whole process so far.
 inline double peak_megabytes()
 {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+    return static_cast<double>(platform::peak_resident_bytes()) / 1e6;
 }
 
 inline double median(std::vector<double> samples)

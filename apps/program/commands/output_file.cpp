@@ -4,9 +4,7 @@
 #include <fstream>
 #include <random>
 
-#include <fcntl.h>
-#include <unistd.h>
-
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 
 namespace atrium::cli {
@@ -48,9 +46,7 @@ void OutputFile::commit()
         return;
     }
     // Or a power cut could leave the new name with none of its content.
-    const int draft = ::open(draft_.c_str(), O_WRONLY | O_CLOEXEC);
-    std::error_code problem(draft < 0 || ::fsync(draft) != 0 ? errno : 0, std::generic_category());
-    ::close(draft);
+    std::error_code problem = platform::sync_file(draft_);
     if (!problem) {
         std::filesystem::rename(draft_, target_, problem);
     }

@@ -7,17 +7,13 @@
 #include <mutex>
 
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::cli {
 namespace {
 
 constexpr const char* wipe_line = "\r\033[K";
-
-bool on_terminal()
-{
-    return isatty(STDERR_FILENO) != 0;
-}
 
 std::string bar_text(double share, int tick)
 {
@@ -36,7 +32,7 @@ std::string bar_text(double share, int tick)
 
 Progress::Progress(std::string label)
 {
-    if (!on_terminal()) {
+    if (!platform::stderr_is_terminal()) {
         return;
     }
     painter_ = std::jthread([this, text = std::move(label)](const std::stop_token& stop) {
@@ -60,7 +56,8 @@ Progress::Progress(std::string label)
 
 void print_warning(const std::string& text)
 {
-    fmt::print(stderr, "{}atrium: warning: {}\n", on_terminal() ? wipe_line : "", text);
+    fmt::print(stderr, "{}atrium: warning: {}\n", platform::stderr_is_terminal() ? wipe_line : "",
+               text);
 }
 
 } // namespace atrium::cli

@@ -3,17 +3,17 @@
 #include <cstdlib>
 #include <optional>
 
-#include "hush.hpp"
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::cli {
 
 bool open_sound_card(Audio& audio)
 {
     // ALSA and OpenAL print a screenful about each device that they fail to open.
-    std::optional<Hush> hush;
+    std::optional<platform::SilencedStderr> silenced;
     // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment.
     if (std::getenv("ALSOFT_LOGLEVEL") == nullptr) {
-        hush.emplace();
+        silenced.emplace();
     }
     try {
         audio.open_sound_card();

@@ -2,8 +2,8 @@
 
 #include <backends/imgui_impl_sdl.h>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
-#include <commands/hush.hpp>
 
 #include "theme.hpp"
 
@@ -25,7 +25,7 @@ Display::Display()
 {
     const bool has_started = [] {
         // Each driver that finds no display says so.
-        const cli::Hush hush;
+        const platform::SilencedStderr silenced;
         return SDL_Init(SDL_INIT_VIDEO) == 0;
     }();
     // SDL then falls back on drivers that show nothing. They count only if asked for.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <atrium/detail/require.hpp>
 #include <atrium/error.hpp>
 
 #include "bytes.hpp"
@@ -94,7 +95,7 @@ std::uint32_t Uprights::add_posts(const Outline& points, float bottom, float top
 {
     const auto first = static_cast<std::uint32_t>(vertices_.size());
     for (const Eigen::Vector2d& point : points) {
-        if (!(point.array().abs() <= max_coordinate).all()) {
+        if (!is_in_range(point)) {
             throw Error("an object lies beyond 1e9 m");
         }
         for (const float height : {bottom, top}) {

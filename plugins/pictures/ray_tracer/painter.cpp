@@ -1,5 +1,6 @@
 #include "painter.hpp"
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
 
 #include "lighting.hpp"
@@ -75,7 +76,7 @@ Painter::Painter(const Snapshot& snapshot, const Shot& shot)
     }
 }
 
-[[gnu::flatten]] void Painter::paint(int column, int row, Picture& picture)
+ATRIUM_FLATTEN void Painter::paint(int column, int row, Picture& picture)
 {
     const RenderSettings& settings = shot_->settings;
     aim(column, row, picture.columns);

@@ -1,6 +1,8 @@
 #include <map>
 #include <mutex>
 
+#include <atrium/detail/require.hpp>
+
 #include "node_count.hpp"
 #include "painter.hpp"
 #include "section.hpp"
@@ -8,17 +10,9 @@
 namespace atrium::tracer {
 namespace {
 
-void require(bool holds, const char* problem)
-{
-    if (!holds) {
-        throw Error(problem);
-    }
-}
-
 void check(const Camera& camera, const RenderSettings& settings, const Picture& picture)
 {
-    require((camera.position.array().abs() <= max_coordinate).all(),
-            "a camera's position must be finite, and within 1e9 m");
+    require_in_range(camera.position, "a camera's position");
     require(camera.facing.allFinite() && !camera.facing.isZero(0),
             "a camera's facing must be finite, and not zero");
     require(camera.fov > 0 && camera.fov < 180, "a camera's fov must be between 0 and 180");

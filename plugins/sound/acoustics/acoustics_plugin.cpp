@@ -3,6 +3,7 @@
 
 #include <atrium/acoustics.hpp>
 #include <atrium/container.hpp>
+#include <atrium/detail/require.hpp>
 #include <sound/path_requests.hpp>
 
 #include "follower.hpp"
@@ -40,10 +41,10 @@ public:
     {
         Box bounds;
         for (const Endpoint& source : sources) {
-            sound::require_in_range(source.position, "a source's position");
+            require_in_range(source.position, "a source's position");
             bounds.extend(source.position);
         }
-        sound::require_in_range(listener.position, "the listener's position");
+        require_in_range(listener.position, "the listener's position");
         parts_->surroundings.centre_on(parts_->hearing.listener_in_air(listener), bounds);
         trails_.clear();
         trails_.resize(sources.size());
@@ -56,9 +57,9 @@ public:
     void follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
                 std::span<Propagation> heard) override
     {
-        sound::require_in_range(listener.position, "the listener's position");
+        require_in_range(listener.position, "the listener's position");
         for (const FollowedSource& source : sources) {
-            sound::require_in_range(source.place.position, "a source's position");
+            require_in_range(source.place.position, "a source's position");
             if (std::isnan(source.gain_db) || source.gain_db > 200) {
                 throw Error("a source's gain_db must be a number, and at most 200");
             }
@@ -82,7 +83,7 @@ public:
 
     Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) override
     {
-        sound::require_in_range(listener.position, "the listener's position");
+        require_in_range(listener.position, "the listener's position");
         const Endpoint ear = parts_->hearing.listener_in_air(listener);
         parts_->surroundings.centre_on(ear, {});
         return parts_->reverbs.trace(ear, parts_->surroundings.listeners_room(), rays);

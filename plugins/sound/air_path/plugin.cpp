@@ -1,6 +1,8 @@
 #include <atrium/container.hpp>
 #include <sound/path_requests.hpp>
 
+#include <atrium/detail/require.hpp>
+
 #include "nearest_air.hpp"
 #include "router.hpp"
 
@@ -9,11 +11,6 @@ namespace {
 
 /// How far a listener may stray from where glances began.
 constexpr float anchor_tolerance = 1;
-
-void require_in_range(const Vec3& point)
-{
-    sound::require_in_range(point, "the end of a path");
-}
 
 /// Visits where two states of one slot differ, which for a model that was edited is a few parts.
 void visit_differences(const Object* before, const Object* after,
@@ -89,8 +86,8 @@ public:
     bool update_routes(const Endpoint& listener, const Endpoint& source, Passage passage,
                        RouteEffort effort, std::vector<Route>& routes) override
     {
-        require_in_range(listener.position);
-        require_in_range(source.position);
+        require_in_range(listener.position, "the end of a path");
+        require_in_range(source.position, "the end of a path");
         if (passage == Passage::air) {
             return state_->through_air.update(listener, source, effort, true, routes);
         }
@@ -103,14 +100,14 @@ public:
 
     bool restart(const Endpoint& listener) override
     {
-        require_in_range(listener.position);
+        require_in_range(listener.position, "the end of a path");
         const bool light = state_->through_light.restart(listener, anchor_tolerance);
         return state_->through_air.restart(listener, anchor_tolerance) || light;
     }
 
     Vec3 nearest_air(const Endpoint& end) override
     {
-        require_in_range(end.position);
+        require_in_range(end.position, "the end of a path");
         if (airy_ends_.contains(end)) {
             return end.position;
         }

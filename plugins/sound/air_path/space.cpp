@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/material.hpp>
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/search.hpp>
@@ -24,7 +25,7 @@ bool is_light(const Frame& frame, const Object& object, MaterialId id)
 }
 
 /// From just after one end to just before the other.
-[[gnu::flatten]] Ray ray_between(const Vec3& from, const Vec3& to)
+ATRIUM_FLATTEN Ray ray_between(const Vec3& from, const Vec3& to)
 {
     const float length = (to - from).norm();
     const float margin = std::min(toolkit::clearance(from) / 8, length / 4);

@@ -2,6 +2,8 @@
 
 #include <sound/path_requests.hpp>
 
+#include <atrium/detail/require.hpp>
+
 #include "buildings.hpp"
 
 namespace atrium::ambience {
@@ -37,7 +39,7 @@ void AmbienceQuery::attach(const QueryInputs& inputs)
 
 std::span<const Emitter> AmbienceQuery::emitters(const Endpoint& listener, std::string_view only)
 {
-    sound::require_in_range(listener.position, "the listener's position");
+    require_in_range(listener.position, "the listener's position");
     Endpoint ear = listener;
     if (const auto lifted = sound::surfaced(parts_->ground.paths(), parts_->rays, ear.position)) {
         ear.position = *lifted;

@@ -1,21 +1,11 @@
 #include "field_service.hpp"
 
+#include <atrium/detail/require.hpp>
+
 #include "bake_file.hpp"
 
 namespace atrium::ambience {
 namespace {
-
-void require(bool holds, const char* problem)
-{
-    if (!holds) {
-        throw Error(problem);
-    }
-}
-
-bool is_in_the_world(const MapPoint& place)
-{
-    return (place.array().abs() <= max_coordinate).all();
-}
 
 Paint::Pixel pixel_of(float strength)
 {
@@ -47,7 +37,7 @@ Paint pasted(const Paint& paint, int column, int row, const Raster& strength)
 
 void Field::validate() const
 {
-    require(is_in_the_world(settings.area.min()) && is_in_the_world(settings.area.max()) &&
+    require(is_in_range(settings.area.min()) && is_in_range(settings.area.max()) &&
                 settings.area.sizes().minCoeff() >= 0.01F,
             "a field's area must be finite, with its max at least 0.01 above its min in x and z");
     require(pixel_size().maxCoeff() <= 100 * pixel_size().minCoeff(),
@@ -91,7 +81,7 @@ FieldSettings FieldService::settings(std::string_view name) const
 
 void FieldService::paint(std::string_view name, const Stroke& stroke, float strength)
 {
-    require(is_in_the_world(stroke.from) && is_in_the_world(stroke.to) && stroke.radius >= 0,
+    require(is_in_range(stroke.from) && is_in_range(stroke.to) && stroke.radius >= 0,
             "a stroke's ends must be finite, and its radius a number that is not negative");
     const Field& field = named(name);
     const Paint::Pixel value = pixel_of(strength);
@@ -114,7 +104,7 @@ void FieldService::paint(std::string_view name, const Stroke& stroke, float stre
 
 void FieldService::fill(std::string_view name, const MapArea& area, float strength)
 {
-    require(is_in_the_world(area.min()) && is_in_the_world(area.max()) && !area.isEmpty(),
+    require(is_in_range(area.min()) && is_in_range(area.max()) && !area.isEmpty(),
             "an area must be finite, and its max not below its min");
     const Field& field = named(name);
     const Paint::Pixel value = pixel_of(strength);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/function_ref.hpp>
 #include <atrium/sound_fields.hpp>
 
@@ -33,7 +34,7 @@ struct Square {
     float z;
     float side;
 
-    [[nodiscard, gnu::always_inline]] Square quarter(unsigned index) const
+    [[nodiscard]] ATRIUM_ALWAYS_INLINE Square quarter(unsigned index) const
     {
         const float half = side / 2;
         return {x + half * static_cast<float>(index & 1U),
@@ -109,7 +110,7 @@ private:
         }
         // In a large map, each is a miss of the processor's cache.
         for (std::size_t i = 0; i < 4 && node->kind == Node::Kind::branch; ++i) {
-            __builtin_prefetch(static_cast<const Branch*>(node)->children[i].get());
+            platform::prefetch(static_cast<const Branch*>(node)->children[i].get());
         }
         for (std::size_t i = 0; i < 4; ++i) {
             if (node->kind == Node::Kind::branch) {

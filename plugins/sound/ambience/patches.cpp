@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium::ambience {
 namespace {
 
@@ -133,8 +135,8 @@ public:
         height_squared_ = std::max(height * height, least_height * least_height);
     }
 
-    [[gnu::flatten, gnu::noinline]] bool operator()(const Square& square,
-                                                    const Moments& moments) const
+    ATRIUM_FLATTEN ATRIUM_NOINLINE bool operator()(const Square& square,
+                                                   const Moments& moments) const
     {
         const MapPoint half = pixel_ * (square.side / 2);
         const MapPoint middle =

@@ -2,6 +2,7 @@
 #include <map>
 
 #include <atrium/audio.hpp>
+#include <atrium/detail/require.hpp>
 #include <atrium/world.hpp>
 
 #include "output.hpp"
@@ -9,17 +10,9 @@
 namespace atrium::audio {
 namespace {
 
-void require(bool holds, const char* problem)
-{
-    if (!holds) {
-        throw Error(problem);
-    }
-}
-
 const Vec3& checked_position(const Vec3& position)
 {
-    require((position.array().abs() <= max_coordinate).all(),
-            "a position must be finite, and within 1e9 m");
+    require_in_range(position, "a position");
     return position;
 }
 

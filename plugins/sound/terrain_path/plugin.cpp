@@ -5,6 +5,8 @@
 #include <sound/terrain.hpp>
 #include <sound/transmission.hpp>
 
+#include <atrium/detail/require.hpp>
+
 #include "crawl.hpp"
 #include "ground.hpp"
 
@@ -21,8 +23,8 @@ public:
 
     TerrainPath::Path taut(const Vec3& from, const Vec3& to, float architecture_beyond) override
     {
-        sound::require_in_range(from, "the end of a path");
-        sound::require_in_range(to, "the end of a path");
+        require_in_range(from, "the end of a path");
+        require_in_range(to, "the end of a path");
         if (std::isnan(architecture_beyond) || architecture_beyond < 0) {
             throw Error("architecture_beyond must be a number, and not negative");
         }
@@ -41,7 +43,7 @@ public:
 
     std::optional<float> height(float x, float z) override
     {
-        sound::require_in_range({x, 0, z}, "a place on the ground");
+        require_in_range({x, 0, z}, "a place on the ground");
         return watch_.count() > 0 && !watch_.reach().isEmpty()
                    ? ground_height(*geometry_, watch_.reach(), x, z)
                    : std::nullopt;

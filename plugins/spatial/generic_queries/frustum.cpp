@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include <atrium/detail/require.hpp>
 #include <atrium/toolkit/search.hpp>
 
 #include "solid_faces.hpp"
@@ -11,13 +12,7 @@ namespace {
 
 void check_view(const View& view)
 {
-    const auto require = [](bool holds, const char* problem) {
-        if (!holds) {
-            throw Error(problem);
-        }
-    };
-    require((view.position.array().abs() <= max_coordinate).all(),
-            "a view's position must be finite, and within 1e9 m");
+    require_in_range(view.position, "a view's position");
     require(view.facing.allFinite() && !view.facing.isZero(0),
             "a view's facing must be finite, and not zero");
     require(view.up.allFinite() && !view.up.isZero(0), "a view's up must be finite, and not zero");

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <atrium/detail/platform.hpp>
+#include <atrium/detail/require.hpp>
 #include <atrium/proximity.hpp>
 #include <atrium/toolkit/search.hpp>
 
@@ -31,8 +33,7 @@ public:
     std::span<const Hit> around(const NearSearch& search) override
     {
         found_.clear();
-        const bool valid =
-            (search.point.array().abs() <= max_coordinate).all() && search.radius >= 0;
+        const bool valid = is_in_range(search.point) && search.radius >= 0;
         if (!valid || search.count == 0) {
             return {};
         }
@@ -93,8 +94,8 @@ private:
 /// Keeps the nearest of the faces that it is offered, if any is within its reach.
 struct NearestFace {
     /// Whether that is the nearest so far.
-    [[gnu::flatten]] bool offer(const toolkit::TriangleRef& which,
-                                const toolkit::PreciseTriangle& triangle)
+    ATRIUM_FLATTEN bool offer(const toolkit::TriangleRef& which,
+                              const toolkit::PreciseTriangle& triangle)
     {
         const auto distance = static_cast<float>(
             (toolkit::point_at(triangle, toolkit::nearest_weights(triangle, from)) - from).norm());

@@ -4,6 +4,7 @@
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/search.hpp>
 
@@ -77,8 +78,8 @@ void NearPairs::find_all(const Traversal& geometry)
     const auto each = [&](const Object& a, const Object& b) {
         // Each waits for a few more, while the cache fetches it.
         for (const Object* object : {&a, &b}) {
-            __builtin_prefetch(object);
-            __builtin_prefetch(&object->mesh);
+            platform::prefetch(object);
+            platform::prefetch(&object->mesh);
         }
         consider_waiting(std::exchange(waiting[count++ % waiting.size()], {&a, &b}));
         return Visit::more;
@@ -111,7 +112,7 @@ void NearPairs::find_changed(const Traversal& geometry)
     mark(1);
     const std::uint8_t* const marks = is_changed_.data();
     const std::span<const ObjectPair> ids = list_.ids;
-#pragma GCC unroll 4
+    ATRIUM_UNROLL(4)
     for (const ObjectPair& pair : ids) {
         if ((marks[pair.a.slot] | marks[pair.b.slot]) != 0) [[unlikely]] {
             stale_.push_back(&pair - ids.data());
@@ -204,8 +205,8 @@ void NearPairs::insert_found()
     }
 }
 
-[[gnu::flatten]] void NearPairs::find_round(const Traversal& geometry, const Object& object,
-                                            FunctionRef<bool(const Object&)> counts)
+ATRIUM_FLATTEN void NearPairs::find_round(const Traversal& geometry, const Object& object,
+                                          FunctionRef<bool(const Object&)> counts)
 {
     if (object.bounds.isEmpty()) {
         return;

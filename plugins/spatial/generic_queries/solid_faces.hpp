@@ -1,13 +1,14 @@
 #pragma once
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/ray_hits.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 
 namespace atrium::generic {
 
 /// Whether it can be collided with: it has area, and is not of air.
-[[nodiscard, gnu::flatten]] inline bool is_solid_face(const Object& object, const MeshPart& part,
-                                                      std::uint32_t triangle)
+[[nodiscard]] ATRIUM_FLATTEN inline bool is_solid_face(const Object& object, const MeshPart& part,
+                                                       std::uint32_t triangle)
 {
     const Eigen::Vector3d normal = toolkit::area_normal(part.corners(triangle));
     return object.material_of(part, triangle) != air_material && toolkit::dot(normal, normal) > 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/search.hpp>
 
 #include "solid_faces.hpp"
@@ -79,7 +80,7 @@ bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& 
 
 } // namespace
 
-[[gnu::flatten]] bool bounds_touch(const Object& a, const Object& b)
+ATRIUM_FLATTEN bool bounds_touch(const Object& a, const Object& b)
 {
     const float gap =
         (a.bounds.min() - b.bounds.max()).cwiseMax(b.bounds.min() - a.bounds.max()).maxCoeff();

@@ -29,7 +29,7 @@ template <class Test>
 HWY_INLINE RaySet rays_where(const Test& test)
 {
     RaySet rays = 0;
-#pragma GCC unroll 8
+    ATRIUM_UNROLL(8)
     for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
         rays |= bits_of(RayTag(), test(first)) << first;
     }
@@ -113,7 +113,7 @@ public:
         const std::array<EightVectors, 3> edges{cross(c, b), cross(a, c), cross(b, a)};
         Eight highest = infinity;
         Eight lowest = -infinity;
-#pragma GCC unroll 3
+        ATRIUM_UNROLL(3)
         for (const EightVectors& edge : edges) {
             const Eight range = mul_add(abs(edge.x), half_spread_.x(),
                                         mul_add(abs(edge.y), half_spread_.y(), doubt));

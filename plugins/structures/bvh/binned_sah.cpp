@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium::bvh {
 namespace {
 
@@ -100,7 +102,7 @@ Cut cheapest_cut(const Group& group, const Binning& binning, std::size_t leaf_si
     for (std::size_t i = 0; i < group.items.size(); i += stride) {
         const AxisBits chosen = binning.bins_of(group.items[i]);
         const PackedBox box = group.items[i].box();
-#pragma GCC unroll 4
+        ATRIUM_UNROLL(4)
         for (int key = 0; key < 4; ++key) {
             slices[chosen[key]][key].add(box, 1);
         }

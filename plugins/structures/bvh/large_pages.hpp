@@ -1,11 +1,8 @@
 #pragma once
 
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#endif
-
-#include <memory>
 #include <vector>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::bvh {
 
@@ -15,14 +12,7 @@ template <class Item>
 void reserve_large(std::vector<Item>& items, std::size_t count)
 {
     items.reserve(count);
-#ifdef MADV_HUGEPAGE
-    constexpr std::size_t page = std::size_t{2} << 20U;
-    void* start = items.data();
-    std::size_t bytes = count * sizeof(Item);
-    if (std::align(page, page, start, bytes) != nullptr) {
-        madvise(start, bytes / page * page, MADV_HUGEPAGE);
-    }
-#endif
+    platform::advise_large_pages(items.data(), count * sizeof(Item));
 }
 
 template <class Item>

@@ -161,10 +161,9 @@ private:
     }
 
     template <class Collector>
-    [[gnu::cold]] static HWY_NOINLINE Visit offer_slowly(const toolkit::WorldRay& world,
-                                                         toolkit::TriangleRef which,
-                                                         const Leaf& leaf, std::size_t lane,
-                                                         Collector& collector)
+    ATRIUM_COLD static HWY_NOINLINE Visit offer_slowly(const toolkit::WorldRay& world,
+                                                       toolkit::TriangleRef which, const Leaf& leaf,
+                                                       std::size_t lane, Collector& collector)
     {
         which.triangle = triangle_of(leaf.triangles[lane]);
         const auto contact = toolkit::Contact::find(world, world.in(*which.object), which,

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/detail/part_index.hpp>
 #include <atrium/toolkit/slices.hpp>
 
@@ -26,13 +27,13 @@ Triangle turned(const MeshPart& part, std::uint32_t listed)
 }
 
 /// Gives a leaf's triangles their corners, and returns their bounds.
-[[gnu::flatten]] PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
+ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
 {
     const Vec3* const vertices = part.vertices.data();
     // Four at a time, so that they are turned into rows in registers.
     std::array<std::array<Axes, Leaf::pairs>, 4> corners;
     PackedBox bounds;
-#pragma GCC unroll 4
+    ATRIUM_UNROLL(4)
     for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
         // An unused lane repeats corners of the leaf's, so it is finite and adds to no bounds.
         const std::uint32_t own = leaf.triangles[leaf.triangles[lane] == no_triangle ? 0 : lane];
@@ -44,7 +45,7 @@ Triangle turned(const MeshPart& part, std::uint32_t listed)
         corners[2][lane] = axes_of(vertices[indices[1]]);
         corners[3][lane] = axes_of(vertices[others[1]]);
     }
-#pragma GCC unroll 4
+    ATRIUM_UNROLL(4)
     for (std::size_t quarter = 0; quarter < 4; ++quarter) {
         const auto& [a, b, c, d] = corners[quarter];
         bounds.extend({lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))});
@@ -57,7 +58,7 @@ Triangle turned(const MeshPart& part, std::uint32_t listed)
 }
 
 /// Whether each pair of a leaf's still shares its edge.
-[[gnu::flatten]] bool is_joined(const Leaf& leaf, const MeshPart& part)
+ATRIUM_FLATTEN bool is_joined(const Leaf& leaf, const MeshPart& part)
 {
     const auto same = [&](std::uint32_t a, std::uint32_t b) {
         return a == b || part.vertices[a] == part.vertices[b];

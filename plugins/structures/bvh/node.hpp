@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/math.hpp>
 
 namespace atrium::bvh {
@@ -84,12 +85,9 @@ struct alignas(sizeof(Row)) Node {
 
 /// Has the cache fetch all of a node or a leaf.
 template <class Block>
-[[gnu::always_inline]] inline const Block* prefetch(const Block& block)
+ATRIUM_ALWAYS_INLINE inline const Block* prefetch(const Block& block)
 {
-#pragma GCC unroll 4
-    for (std::size_t offset = 0; offset < sizeof(Block); offset += 64) {
-        __builtin_prefetch(reinterpret_cast<const char*>(&block) + offset);
-    }
+    platform::prefetch_whole(block);
     return &block;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/detail/instances.hpp>
 
 #include "wide_tree.hpp"
@@ -81,7 +82,7 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     return nodes_.publish();
 }
 
-[[gnu::flatten]] bool ObjectTree::apply(const Change& change, bool refiles)
+ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool refiles)
 {
     const std::uint32_t slot = toolkit::slot_of(change);
     const bool is_in = toolkit::in_structure(change.after);
@@ -214,7 +215,7 @@ void ObjectTree::schedule_refit(std::uint32_t node)
     needs_refit_[node / 64] |= std::uint64_t{1} << node % 64;
 }
 
-[[gnu::flatten]] void ObjectTree::refit()
+ATRIUM_FLATTEN void ObjectTree::refit()
 {
     for (std::size_t word = needs_refit_.size(); word-- > 0;) {
         while (needs_refit_[word] != 0) {

@@ -209,7 +209,7 @@ private:
         local_origin_ = model.line().in(object).origin;
         for (std::size_t first = 0; first < packet_size; first += precise_lanes) {
             const std::array<Doubles, 3> world = world_directions(first);
-#pragma GCC unroll 3
+            ATRIUM_UNROLL(3)
             for (int axis = 0; axis < 3; ++axis) {
                 const Doubles local =
                     object.only_moved ? world[axis] : dot(object.inverse_linear.row(axis), world);
@@ -333,7 +333,7 @@ private:
         put(limit_, distance + hn::Zero(narrow));
         put(distance_, distance + hn::Zero(narrow));
         const std::array<Doubles, 3> world = world_directions(first);
-#pragma GCC unroll 3
+        ATRIUM_UNROLL(3)
         for (int axis = 0; axis < 3; ++axis) {
             put(point_[axis],
                 hn::DemoteTo(narrow, hn::Set(tag, asked_.origin[axis]) + steps * world[axis]));

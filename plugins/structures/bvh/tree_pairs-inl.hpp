@@ -63,7 +63,7 @@ private:
             count += list_children(many.data(), chosen, many_are_first ? first : second, label);
         }
 
-        [[gnu::cold]] HWY_NOINLINE void grow()
+        ATRIUM_COLD HWY_NOINLINE void grow()
         {
             room = 2 * count + 1024;
             firsts.resize(room);

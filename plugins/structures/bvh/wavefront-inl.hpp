@@ -347,7 +347,7 @@ private:
         return root_at(triangles);
     }
 
-    [[gnu::cold]] HWY_NOINLINE void trace_alone(Walker& walker) const
+    ATRIUM_COLD HWY_NOINLINE void trace_alone(Walker& walker) const
     {
         Tracer(trees_, rays_[walker.index], walker.ray, walker.collector).trace();
         walker.top = width;

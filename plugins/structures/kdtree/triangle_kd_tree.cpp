@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
 
 namespace atrium::kdtree {
@@ -227,7 +228,7 @@ Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
             const float reaches = test.reaches(node.axis(), node.split);
             const float passes = test.passes(node.axis(), node.split);
             // Which sides it meets cannot be predicted, so none of this branches.
-            __builtin_prefetch(&nodes_[node.index()]);
+            platform::prefetch(&nodes_[node.index()]);
             const auto skips_near = static_cast<std::size_t>(passes < enter);
             waiting[count] = {children[1 - first], std::max(enter, reaches), leave};
             count += static_cast<std::size_t>(reaches <= leave) & (skips_near ^ 1U);

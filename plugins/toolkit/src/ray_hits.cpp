@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium::toolkit {
 namespace {
 
@@ -77,7 +79,7 @@ void AllContacts::sort()
         for (std::size_t i = 0; i < count_; ++i) {
             nearer -= key(i) < keys;
         }
-#pragma GCC unroll 4
+        ATRIUM_UNROLL(4)
         for (std::size_t lane = 0; lane < 4; ++lane) {
             order_[nearer[lane]] = &contacts_[at(lane)];
         }
@@ -89,7 +91,7 @@ void AllContacts::sort()
     }
 }
 
-[[gnu::flatten]] std::span<const Hit> AllContacts::describe(const WorldRay& ray)
+ATRIUM_FLATTEN std::span<const Hit> AllContacts::describe(const WorldRay& ray)
 {
     sort();
     // The first of `order_` become those that are kept.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 
@@ -19,7 +20,7 @@ bool is_air(const Object& object)
     });
 }
 
-[[gnu::flatten]] Probe local_probe(const Object& object, const Probe& world)
+ATRIUM_FLATTEN Probe local_probe(const Object& object, const Probe& world)
 {
     const Eigen::Matrix3d& inverse = object.inverse_linear;
     const Eigen::Vector3d offset = world.origin.cast<double>() - object.position.cast<double>();

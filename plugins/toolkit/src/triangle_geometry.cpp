@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/ray_triangle.hpp>
 
 namespace atrium::toolkit {
@@ -57,8 +58,8 @@ bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& norm
     return true;
 }
 
-[[gnu::noinline]] bool an_edge_is_within(const PreciseTriangle& own, const PreciseTriangle& other,
-                                         double distance)
+ATRIUM_NOINLINE bool an_edge_is_within(const PreciseTriangle& own, const PreciseTriangle& other,
+                                       double distance)
 {
     const auto edges = edges_of(own);
     return std::ranges::any_of(std::array{0, 1, 2}, [&](int i) {
@@ -68,8 +69,8 @@ bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& norm
 
 } // namespace
 
-[[gnu::flatten]] PreciseTriangle world_triangle(const Object& object, const MeshPart& part,
-                                                std::uint32_t triangle)
+ATRIUM_FLATTEN PreciseTriangle world_triangle(const Object& object, const MeshPart& part,
+                                              std::uint32_t triangle)
 {
     const auto place = [&](std::size_t corner) -> Point {
         const Point own = precise(part.vertices[part.triangles[triangle][corner]]);
@@ -80,8 +81,8 @@ bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& norm
     return {place(0), place(1), place(2)};
 }
 
-[[gnu::flatten]] bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b,
-                                      double tolerance)
+ATRIUM_FLATTEN bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b,
+                                    double tolerance)
 {
     bool intersect = true;
     const auto separates = [&](const Eigen::Vector3d& axis) {
@@ -170,8 +171,7 @@ std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& bo
     return outline.empty() ? std::nullopt : std::optional(middle_of(outline));
 }
 
-[[gnu::flatten]] Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle,
-                                                 const Point& point)
+ATRIUM_FLATTEN Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, const Point& point)
 {
     const std::array edges{difference(triangle[1], triangle[0]),
                            difference(triangle[2], triangle[1]),
@@ -190,7 +190,7 @@ std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& bo
     }
     std::array<double, 3> along{};
     std::array<double, 3> gaps{};
-#pragma GCC unroll 3
+    ATRIUM_UNROLL(3)
     for (std::size_t i = 0; i < 3; ++i) {
         along[i] =
             std::min(std::max(0.0, dot(offsets[i], edges[i]) / dot(edges[i], edges[i])), 1.0);

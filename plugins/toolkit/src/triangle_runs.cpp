@@ -2,9 +2,11 @@
 
 #include <numeric>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium::toolkit {
 
-[[gnu::flatten]] TriangleRuns::TriangleRuns(const MeshPart& part)
+ATRIUM_FLATTEN TriangleRuns::TriangleRuns(const MeshPart& part)
     : triangle_count_(static_cast<std::uint32_t>(part.triangles.size()))
 {
     const auto boxes_of_runs = [](std::size_t count, const auto& box_of) {

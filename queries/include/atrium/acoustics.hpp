@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <atrium/air_path.hpp>
+#include <atrium/detail/require.hpp>
 #include <atrium/material.hpp>
 #include <atrium/region_lookup.hpp>
 
@@ -130,9 +131,7 @@ struct ReverbOverride {
 
     void validate() const
     {
-        if (!(point.array().abs() <= max_coordinate).all()) {
-            throw Error("point must be finite, and within 1e9 m");
-        }
+        require_in_range(point, "point");
         const auto is_a_decay = [](float seconds) { return seconds >= 0.01F && seconds <= 100; };
         if (decay_s && !std::ranges::all_of(*decay_s, is_a_decay)) {
             throw Error("decay_s must be from 0.01 to 100");

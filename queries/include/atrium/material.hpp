@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <atrium/detail/require.hpp>
 #include <atrium/error.hpp>
 #include <atrium/frame.hpp>
 
@@ -41,11 +42,6 @@ struct Material {
 
     void validate() const
     {
-        const auto require = [](bool holds, const char* problem) {
-            if (!holds) {
-                throw Error(problem);
-            }
-        };
         for (const float share : absorption) {
             require(share >= 0 && share <= 1, "absorption must be from 0 to 1");
         }

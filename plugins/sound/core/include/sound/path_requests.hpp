@@ -9,13 +9,6 @@
 
 namespace atrium::sound {
 
-inline void require_in_range(const Vec3& point, const char* what)
-{
-    if (!(point.array().abs() <= max_coordinate).all()) {
-        throw Error(std::string(what) + " must be finite, and within 1e9 m");
-    }
-}
-
 [[nodiscard]] inline Value points_value(std::span<const Vec3> points)
 {
     return Value::list({points.begin(), points.end()});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <atrium/container.hpp>
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/detail/part_index.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
@@ -18,11 +19,11 @@ namespace atrium::toolkit {
 }
 
 /// In a loop over changes, has the cache fetch an object that is soon to come.
-[[gnu::always_inline]] inline void look_ahead(std::span<const Change> changes, std::size_t now)
+ATRIUM_ALWAYS_INLINE inline void look_ahead(std::span<const Change> changes, std::size_t now)
 {
     if (const Object* soon = changes[std::min(now + 16, changes.size() - 1)].after) {
-        __builtin_prefetch(soon);
-        __builtin_prefetch(&soon->only_moved);
+        platform::prefetch(soon);
+        platform::prefetch(&soon->only_moved);
     }
 }
 
