@@ -3,21 +3,16 @@
 
 include(CMakePackageConfigHelpers)
 
-# What only Atrium's own plugins share. Whatever is installed has to be kept working.
-set(private_toolkit bound_structure changed_materials disjoint_sets matter node_pool ray_hits
-                    ray_triangle slices trace_through)
-list(JOIN private_toolkit | private_toolkit)
-set(private_headers "/atrium/(internal|toolkit/(${private_toolkit})[.]hpp)$")
-
 # atrium_export(TARGET NAME)
-# Installs TARGET as atrium::NAME, with the headers of its include folder but the private ones.
+# Installs TARGET as atrium::NAME, with the headers of its include folder. Those in an `internal`
+# folder are left out, and those in a `detail` folder are installed but private.
 function(atrium_export target name)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
     install(TARGETS ${target} EXPORT atrium
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
     get_target_property(headers ${target} INTERFACE_INCLUDE_DIRECTORIES)
     if(headers)
-        install(DIRECTORY ${headers}/ DESTINATION include REGEX ${private_headers} EXCLUDE)
+        install(DIRECTORY ${headers}/ DESTINATION include PATTERN internal EXCLUDE)
         set_target_properties(${target} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
             "$<BUILD_INTERFACE:${headers}>;$<INSTALL_INTERFACE:include>")
     endif()

@@ -1,6 +1,6 @@
 #include "cells.hpp"
 
-#include <atrium/toolkit/bound_structure.hpp>
+#include <atrium/toolkit/internal/bound_structure.hpp>
 #include <atrium/toolkit/search.hpp>
 
 #include "palette.hpp"

@@ -1,6 +1,6 @@
 #include "node_count.hpp"
 
-#include <atrium/toolkit/trace_through.hpp>
+#include <atrium/toolkit/internal/trace_through.hpp>
 
 namespace atrium::tracer {
 

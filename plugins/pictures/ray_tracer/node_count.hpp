@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atrium/ray_shooting.hpp>
-#include <atrium/toolkit/bound_structure.hpp>
+#include <atrium/toolkit/internal/bound_structure.hpp>
 
 namespace atrium::tracer {
 

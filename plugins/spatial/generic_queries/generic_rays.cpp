@@ -1,8 +1,8 @@
-#include <atrium/toolkit/matter.hpp>
-#include <atrium/toolkit/slices.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
+#include <atrium/toolkit/internal/slices.hpp>
 
 #include "generic_queries.hpp"
-#include <atrium/toolkit/trace_through.hpp>
+#include <atrium/toolkit/internal/trace_through.hpp>
 
 namespace atrium::generic {
 namespace {

@@ -3,7 +3,7 @@
 #include "frustum.hpp"
 #include "generic_queries.hpp"
 #include "solid_faces.hpp"
-#include <atrium/toolkit/trace_through.hpp>
+#include <atrium/toolkit/internal/trace_through.hpp>
 
 namespace atrium::generic {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include <atrium/material.hpp>
-#include <atrium/toolkit/disjoint_sets.hpp>
-#include <atrium/toolkit/ray_triangle.hpp>
+#include <atrium/toolkit/internal/disjoint_sets.hpp>
+#include <atrium/toolkit/internal/ray_triangle.hpp>
 
 namespace atrium::generic {
 namespace {

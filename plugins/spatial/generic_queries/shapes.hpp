@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atrium/collision.hpp>
-#include <atrium/toolkit/matter.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 
 // Collision's spheres, capsules and boxes against the world. `near` is scratch space.
 

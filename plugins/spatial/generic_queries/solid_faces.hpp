@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atrium/detail/platform.hpp>
-#include <atrium/toolkit/ray_hits.hpp>
+#include <atrium/toolkit/internal/ray_hits.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 
 namespace atrium::generic {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include <atrium/toolkit/matter.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 
 #include "mesh_pieces.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <atrium/toolkit/disjoint_sets.hpp>
+#include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 #include "openings.hpp"
 #include "shape.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atrium/toolkit/matter.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 
 #include "links.hpp"
 

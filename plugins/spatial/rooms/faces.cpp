@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <atrium/toolkit/ray_triangle.hpp>
+#include <atrium/toolkit/internal/ray_triangle.hpp>
 
 namespace atrium::rooms {
 namespace {

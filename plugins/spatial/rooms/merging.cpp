@@ -5,7 +5,7 @@
 #include <queue>
 #include <utility>
 
-#include <atrium/toolkit/disjoint_sets.hpp>
+#include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 namespace atrium::rooms {
 namespace {

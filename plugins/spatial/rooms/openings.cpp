@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <atrium/toolkit/disjoint_sets.hpp>
+#include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 namespace atrium::rooms {
 namespace {

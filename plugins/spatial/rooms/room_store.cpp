@@ -1,6 +1,6 @@
 #include "room_store.hpp"
 
-#include <atrium/toolkit/changed_materials.hpp>
+#include <atrium/toolkit/internal/changed_materials.hpp>
 #include <atrium/world.hpp>
 
 #include "aperture_update.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <atrium/toolkit/matter.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 
 #include "sight.hpp"
 

@@ -1,6 +1,6 @@
 // A bounding volume hierarchy of two levels, with wide nodes. It traces rays natively.
 
-#include <atrium/toolkit/slices.hpp>
+#include <atrium/toolkit/internal/slices.hpp>
 
 #include "traversal.hpp"
 

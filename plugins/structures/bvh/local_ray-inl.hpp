@@ -7,7 +7,7 @@
 #define ATRIUM_BVH_LOCAL_RAY
 #endif
 
-#include <atrium/toolkit/ray_hits.hpp>
+#include <atrium/toolkit/internal/ray_hits.hpp>
 
 #include "wide_tests-inl.hpp"
 

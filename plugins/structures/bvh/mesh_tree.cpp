@@ -4,7 +4,7 @@
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/detail/part_index.hpp>
-#include <atrium/toolkit/slices.hpp>
+#include <atrium/toolkit/internal/slices.hpp>
 
 #include "large_pages.hpp"
 #include "triangle_pairs.hpp"

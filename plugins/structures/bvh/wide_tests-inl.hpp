@@ -6,7 +6,7 @@
 #define ATRIUM_BVH_WIDE_TESTS
 #endif
 
-#include <atrium/toolkit/ray_triangle.hpp>
+#include <atrium/toolkit/internal/ray_triangle.hpp>
 
 #include "eight-inl.hpp"
 #include "leaf.hpp"

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <atrium/toolkit/bounds.hpp>
-#include <atrium/toolkit/node_pool.hpp>
+#include <atrium/toolkit/internal/node_pool.hpp>
 
 namespace atrium::kdtree {
 

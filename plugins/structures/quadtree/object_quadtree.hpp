@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <atrium/toolkit/node_pool.hpp>
+#include <atrium/toolkit/internal/node_pool.hpp>
 
 #include "quadrants.hpp"
 

@@ -1,8 +1,8 @@
-#include <atrium/toolkit/matter.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 
 #include <algorithm>
 
-#include <atrium/toolkit/ray_triangle.hpp>
+#include <atrium/toolkit/internal/ray_triangle.hpp>
 #include <atrium/toolkit/search.hpp>
 
 namespace atrium::toolkit {

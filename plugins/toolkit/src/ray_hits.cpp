@@ -1,4 +1,4 @@
-#include <atrium/toolkit/ray_hits.hpp>
+#include <atrium/toolkit/internal/ray_hits.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <atrium/detail/platform.hpp>
-#include <atrium/toolkit/ray_triangle.hpp>
+#include <atrium/toolkit/internal/ray_triangle.hpp>
 
 namespace atrium::toolkit {
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <atrium/toolkit/bound_structure.hpp>
+#include <atrium/toolkit/internal/bound_structure.hpp>
 #include <bvh/traversal.hpp>
 
 #include "../timing.hpp"

@@ -5,7 +5,7 @@
 
 #include <atrium/material.hpp>
 #include <atrium/toolkit/bounds.hpp>
-#include <atrium/toolkit/changed_materials.hpp>
+#include <atrium/toolkit/internal/changed_materials.hpp>
 
 // What the plugins that follow sound must agree on.
 

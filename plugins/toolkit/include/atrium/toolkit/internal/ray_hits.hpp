@@ -7,7 +7,7 @@
 
 #include <atrium/material.hpp>
 #include <atrium/ray_shooting.hpp>
-#include <atrium/toolkit/ray_triangle.hpp>
+#include <atrium/toolkit/internal/ray_triangle.hpp>
 
 // What RayShooting does with candidate triangles. A structure that finds candidates in its own way
 // and offers them to these collectors gives the same answers as every other, bit for bit.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atrium/toolkit/ray_hits.hpp>
+#include <atrium/toolkit/internal/ray_hits.hpp>
 #include <atrium/toolkit/search.hpp>
 
 namespace atrium::toolkit {
