@@ -1,7 +1,7 @@
 #include <atrium/collision_highlight.hpp>
 #include <atrium/container.hpp>
 
-#include "studio.hpp"
+#include "still_life.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -23,20 +23,20 @@ Value with_highlight(const std::string& settings)
 
 TEST(CollisionHighlight, TurnsACollidingPairYellowUntilItParts)
 {
-    Studio studio(with_highlight("{}"));
+    StillLife scene(with_highlight("{}"));
     const std::array<Vec3, 3> places{Vec3(-3, 1, 0), Vec3(-2.2F, 1.2F, 0), Vec3(2, 1, 0)};
     std::vector<ObjectId> crates;
     std::ranges::transform(places, std::back_inserter(crates), [&](const Vec3& place) {
-        return studio.world.add({.mesh = cube(), .position = place});
+        return scene.world.add({.mesh = cube(), .position = place});
     });
-    const Picture& picture = studio.render();
-    EXPECT_TRUE(is_yellow(studio.colour_at(places[0])));
-    EXPECT_TRUE(is_yellow(studio.colour_at(places[1])));
-    EXPECT_FALSE(is_yellow(studio.colour_at(places[2])));
-    EXPECT_FALSE(is_yellow(studio.colour_at({0, 0, 2})));
+    const Picture& picture = scene.render();
+    EXPECT_TRUE(is_yellow(scene.colour_at(places[0])));
+    EXPECT_TRUE(is_yellow(scene.colour_at(places[1])));
+    EXPECT_FALSE(is_yellow(scene.colour_at(places[2])));
+    EXPECT_FALSE(is_yellow(scene.colour_at({0, 0, 2})));
 
-    studio.world.update(crates[1], {.position = Vec3(-1, 1.2F, 0)});
-    studio.render();
+    scene.world.update(crates[1], {.position = Vec3(-1, 1.2F, 0)});
+    scene.render();
     EXPECT_TRUE(std::ranges::none_of(picture.pixels, is_yellow, channels));
 }
 
@@ -69,15 +69,15 @@ TEST(CollisionHighlight, AsksNothingOfAWorldThatHasOnlyListedIt)
 
 TEST(Highlight, DoesNotPassToAnObjectThatTakesTheSameSlot)
 {
-    Studio studio;
-    const ObjectId first = studio.world.add({.mesh = cube({0, 1, 0})});
-    studio.world.send(Highlight{"test", {&first, 1}, CollisionHighlight::yellow});
-    studio.render();
-    EXPECT_TRUE(is_yellow(studio.colour_at({0, 1, 0})));
-    studio.world.remove(first);
-    ASSERT_EQ(studio.world.add({.mesh = cube({0, 1, 0})}).slot, first.slot);
-    studio.render();
-    EXPECT_FALSE(is_yellow(studio.colour_at({0, 1, 0})));
+    StillLife scene;
+    const ObjectId first = scene.world.add({.mesh = cube({0, 1, 0})});
+    scene.world.send(Highlight{"test", {&first, 1}, CollisionHighlight::yellow});
+    scene.render();
+    EXPECT_TRUE(is_yellow(scene.colour_at({0, 1, 0})));
+    scene.world.remove(first);
+    ASSERT_EQ(scene.world.add({.mesh = cube({0, 1, 0})}).slot, first.slot);
+    scene.render();
+    EXPECT_FALSE(is_yellow(scene.colour_at({0, 1, 0})));
 }
 
 } // namespace

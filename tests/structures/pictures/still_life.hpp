@@ -14,8 +14,8 @@ inline Eigen::Array3i channels(Rgb colour)
 }
 
 /// A floor of 20 by 20 m round the origin, and a camera that looks down at it from the south.
-struct Studio {
-    explicit Studio(const Value& config = default_config()) : world(config)
+struct StillLife {
+    explicit StillLife(const Value& config = default_config()) : world(config)
     {
         world.add({.mesh = box({-10, -1, -10}, {10, 0, 10})});
     }
