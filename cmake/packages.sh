@@ -11,6 +11,7 @@ build_packages=(
 )
 test_packages=(xvfb xdotool pybind11-dev python3-dev python3-numpy python3-pytest)
 peer_packages=(libembree-dev libbullet-dev libfcl-dev)
+reference_packages=(doxygen)
 
 # install_packages NAME...
 install_packages() {
