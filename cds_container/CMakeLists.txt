@@ -9,10 +9,10 @@ find_package(TBB REQUIRED)
 
 atrium_add_plugin(cds_container
     SOURCES
-        src/catalogue.cpp
+        src/registry.cpp
         src/container.cpp
         src/edit_log.cpp
-        src/live_structure.cpp
+        src/structure_instance.cpp
         src/store_worker.cpp
         src/survey.cpp
     LINK atrium_kernel_internal Boost::headers TBB::tbb)

@@ -6,7 +6,7 @@ find_package(yaml-cpp 0.7 REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 add_library(atrium_kernel SHARED
-    src/block_store.cpp
+    src/block_pool.cpp
     src/fields.cpp
     src/frame.cpp
     src/mesh.cpp

@@ -6,7 +6,7 @@
 #include <atrium/internal/plugin_call.hpp>
 
 #include "bound_queries.hpp"
-#include "catalogue.hpp"
+#include "registry.hpp"
 #include "edit_log.hpp"
 #include "workforce.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "catalogue.hpp"
+#include "registry.hpp"
 
 namespace atrium::cds {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <atrium/detail/platform.hpp>
 
-#include "block_store.hpp"
+#include "block_pool.hpp"
 
 namespace atrium {
 

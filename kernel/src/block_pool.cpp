@@ -1,4 +1,4 @@
-#include "block_store.hpp"
+#include "block_pool.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>

@@ -1,4 +1,4 @@
-#include "live_structure.hpp"
+#include "structure_instance.hpp"
 
 #include <chrono>
 

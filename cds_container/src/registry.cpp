@@ -1,4 +1,4 @@
-#include "catalogue.hpp"
+#include "registry.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,7 +7,7 @@
 
 #include <atrium/internal/plugin_call.hpp>
 
-#include "counting.hpp"
+#include "counting_structure.hpp"
 
 namespace atrium::cds {
 

@@ -9,7 +9,7 @@
 #include <atrium/container.hpp>
 #include <atrium/internal/query_provider.hpp>
 
-#include "live_structure.hpp"
+#include "structure_instance.hpp"
 #include "store_worker.hpp"
 
 namespace atrium::cds {
