@@ -18,7 +18,7 @@ class ContainerPlugin final : public Plugin, Container, QueryProvider {
 public:
     ContainerPlugin(World& world, Fields& settings)
         : world_(world), feed_(world.service<KernelServices>().feed()),
-          catalogue_(world.service<KernelServices>(), settings.boolean("count_visits", false)),
+          registry_(world.service<KernelServices>(), settings.boolean("count_visits", false)),
           workforce_(std::make_shared<Workforce>(
               static_cast<int>(settings.integer("threads", 0, {0, 1024}))))
     {
@@ -33,7 +33,7 @@ public:
                               edits_.note_triangles(added.object.mesh);
                           }),
                           world.subscribe<ObjectUpdated>([this](const auto& moved) {
-                              free_what_readers_have_left();
+                              collect_snapshots_early();
                               edits_.note(moved.after.id);
                           }),
                           world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
@@ -64,12 +64,12 @@ public:
     {
         const std::scoped_lock lock(mutex_);
         for (const Value& entry : structure_settings_.entries()) {
-            catalogue_.configure(entry);
+            registry_.configure(entry);
         }
         for (const Value& entry : query_settings_.entries()) {
             const std::string& structure = entry.text();
             try {
-                catalogue_.bind(next_bindings_, entry.key(), structure);
+                registry_.bind(next_bindings_, entry.key(), structure);
             } catch (const Error& error) {
                 entry.fail(error.what());
             }
@@ -82,13 +82,13 @@ private:
                        std::function<StructureSetup(Fields&)> configure) override
     {
         const std::scoped_lock lock(mutex_);
-        catalogue_.add_structure(name, std::move(configure));
+        registry_.add_structure(name, std::move(configure));
     }
 
     void add_generic(GenericQueries configure) override
     {
         const std::scoped_lock lock(mutex_);
-        catalogue_.add_generic(std::move(configure));
+        registry_.add_generic(std::move(configure));
     }
 
     void add_composed(QueryPrototype query, std::vector<std::string> needs,
@@ -98,15 +98,15 @@ private:
         if (bindings_.contains(query.id)) {
             throw Error("two plugins answer " + query.id);
         }
-        const Offer& offer =
-            catalogue_.add_composed(std::move(query), std::move(needs), std::move(wishes));
+        const QueryImplementation& offer =
+            registry_.add_composed(std::move(query), std::move(needs), std::move(wishes));
         bindings_[offer.prototype->id] = next_bindings_[offer.prototype->id] = &offer;
     }
 
     void add_query_type(QueryType type) override
     {
         const std::scoped_lock lock(mutex_);
-        named_.insert_or_assign(std::string(type.name), std::move(type));
+        query_types_.insert_or_assign(std::string(type.name), std::move(type));
     }
 
     [[nodiscard]] std::shared_ptr<Workers> workers() const override { return workforce_; }
@@ -115,8 +115,8 @@ private:
     {
         const std::scoped_lock lock(mutex_);
         std::vector<QueryType> types;
-        types.reserve(named_.size());
-        for (const auto& entry : named_) {
+        types.reserve(query_types_.size());
+        for (const auto& entry : query_types_) {
             types.push_back(entry.second);
         }
         return types;
@@ -125,7 +125,7 @@ private:
     Value survey() override
     {
         const std::scoped_lock lock(mutex_);
-        return catalogue_.survey(bindings_);
+        return registry_.survey(bindings_);
     }
 
     [[nodiscard]] bool is_bound(std::string_view query) const override
@@ -139,7 +139,7 @@ private:
     {
         const std::scoped_lock lock(mutex_);
         std::vector<StructureReport> reports;
-        catalogue_.for_each_structure([&](LiveStructure& structure) {
+        registry_.for_each_structure([&](StructureInstance& structure) {
             const auto uses = [&](const auto& bound) {
                 return bound.second->structure == &structure;
             };
@@ -153,7 +153,7 @@ private:
         return reports;
     }
 
-    void add_store_statistics(const LiveStructure& structure, Value& statistics) const
+    void add_store_statistics(const StructureInstance& structure, Value& statistics) const
     {
         std::set<const Store::Version*> versions;
         for (const auto& [query_id, offer] : bindings_) {
@@ -170,18 +170,18 @@ private:
     void bind(std::string_view query, std::string_view structure) override
     {
         const std::scoped_lock lock(mutex_);
-        catalogue_.bind(next_bindings_, query, structure);
+        registry_.bind(next_bindings_, query, structure);
         rebinding_ = true;
     }
 
     NamedQuery open(std::string_view name) override
     {
         const std::scoped_lock lock(mutex_);
-        const auto found = named_.find(name);
-        if (found == named_.end()) {
+        const auto found = query_types_.find(name);
+        if (found == query_types_.end()) {
             std::vector<std::string> names;
-            names.reserve(named_.size());
-            for (const auto& entry : named_) {
+            names.reserve(query_types_.size());
+            for (const auto& entry : query_types_) {
                 names.push_back(entry.first);
             }
             throw Error(unknown_name("query", name, names));
@@ -207,7 +207,7 @@ private:
             }
         }
         for (const std::string& each : wanted) {
-            const Offer& offer = *bindings_.at(each);
+            const QueryImplementation& offer = *bindings_.at(each);
             if (offer.structure != nullptr) {
                 start_store(offer, offer.structure->view_of(frame_), frame_, needed.contains(each));
             }
@@ -235,7 +235,7 @@ private:
 
     /// Starts an offer's store, if it has one and none is running. If it is `needed`, this waits
     /// for a version.
-    void start_store(const Offer& offer, const std::shared_ptr<const Traversal>& geometry,
+    void start_store(const QueryImplementation& offer, const std::shared_ptr<const Traversal>& geometry,
                      const std::shared_ptr<const Frame>& frame, bool needed)
     {
         StoreSlot* slot = offer.store;
@@ -262,7 +262,7 @@ private:
     }
 
     /// At a frame's first move, so that the rest reuse that memory. It never waits.
-    void free_what_readers_have_left()
+    void collect_snapshots_early()
     {
         if (edits_.empty()) {
             if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
@@ -281,9 +281,9 @@ private:
 
     void advance_structures()
     {
-        std::vector<LiveStructure*> behind;
+        std::vector<StructureInstance*> behind;
         for (const std::string& query_id : active_) {
-            LiveStructure* structure = next_bindings_.at(query_id)->structure;
+            StructureInstance* structure = next_bindings_.at(query_id)->structure;
             if (structure != nullptr && !structure->has_reached(*staged_frame_) &&
                 std::ranges::find(behind, structure) == behind.end()) {
                 behind.push_back(structure);
@@ -302,7 +302,7 @@ private:
             // A query may have become active since the Build message.
             advance_structures();
             for (const std::string& query_id : active_) {
-                const Offer& offer = *next_bindings_.at(query_id);
+                const QueryImplementation& offer = *next_bindings_.at(query_id);
                 if (offer.store != nullptr && !offer.store->worker) {
                     start_store(offer, offer.structure->view(), staged_frame_, true);
                 }
@@ -317,7 +317,7 @@ private:
             bindings_ = next_bindings_;
         }
         for (const std::string& query_id : active_) {
-            hand_over(*bindings_.at(query_id));
+            commit_binding(*bindings_.at(query_id));
         }
         edits_.clear();
         stopping = release_unused();
@@ -326,7 +326,7 @@ private:
     }
 
     /// Tells an offer's structure and store that `frame_` stands.
-    void hand_over(const Offer& offer)
+    void commit_binding(const QueryImplementation& offer)
     {
         if (offer.structure != nullptr) {
             offer.structure->commit();
@@ -350,14 +350,14 @@ private:
                 return bindings_.at(query_id)->*member == thing;
             });
         };
-        catalogue_.for_each_structure([&](LiveStructure& structure) {
-            if (!in_use(&Offer::structure, &structure)) {
+        registry_.for_each_structure([&](StructureInstance& structure) {
+            if (!in_use(&QueryImplementation::structure, &structure)) {
                 structure.release();
             }
         });
         std::vector<std::unique_ptr<StoreWorker>> unused;
-        for (StoreSlot& store : catalogue_.stores()) {
-            if (store.worker && !in_use(&Offer::store, &store)) {
+        for (StoreSlot& store : registry_.stores()) {
+            if (store.worker && !in_use(&QueryImplementation::store, &store)) {
                 unused.push_back(std::move(store.worker));
                 store.frame.reset();
             }
@@ -368,7 +368,7 @@ private:
     void publish()
     {
         // Read once, so that queries which share a store see the same version.
-        for (StoreSlot& slot : catalogue_.stores()) {
+        for (StoreSlot& slot : registry_.stores()) {
             slot.visible = slot.worker ? slot.worker->version() : nullptr;
         }
         std::vector<BoundQueries::Entry> entries;
@@ -377,9 +377,9 @@ private:
             return active_.contains(query_id) && bindings_.at(query_id)->can_answer();
         };
         for (const std::string& query_id : active_) {
-            const Offer& offer = *bindings_.at(query_id);
+            const QueryImplementation& offer = *bindings_.at(query_id);
             if (offer.can_answer()) {
-                LiveStructure* structure = structure_under(offer);
+                StructureInstance* structure = structure_under(offer);
                 entries.push_back({offer.prototype,
                                    structure != nullptr ? structure->view_of(frame_) : nullptr,
                                    offer.store != nullptr ? offer.store->visible : nullptr,
@@ -392,7 +392,7 @@ private:
         }
     }
 
-    [[nodiscard]] LiveStructure* structure_under(const Offer& offer) const
+    [[nodiscard]] StructureInstance* structure_under(const QueryImplementation& offer) const
     {
         return offer.needs.empty() ? offer.structure
                                    : structure_under(*bindings_.at(offer.needs.front()));
@@ -403,7 +403,7 @@ private:
     {
         const std::scoped_lock lock(mutex_);
         std::vector<StoreWorker*> running;
-        for (const StoreSlot& store : catalogue_.stores()) {
+        for (const StoreSlot& store : registry_.stores()) {
             if (store.worker) {
                 running.push_back(store.worker.get());
             }
@@ -433,7 +433,7 @@ private:
         std::vector<std::pair<std::shared_ptr<Store>, std::shared_ptr<const Store::Version>>> news;
         {
             const std::scoped_lock lock(mutex_);
-            for (const StoreSlot& slot : catalogue_.stores()) {
+            for (const StoreSlot& slot : registry_.stores()) {
                 if (slot.worker && slot.visible) {
                     news.emplace_back(slot.worker->store(), slot.visible);
                 }
@@ -467,9 +467,9 @@ private:
     /// Plugins that load under it register under it.
     mutable std::recursive_mutex mutex_;
     SnapshotFeed& feed_;
-    Catalogue catalogue_;
+    Registry registry_;
     std::shared_ptr<Workforce> workforce_;
-    std::map<std::string, QueryType, std::less<>> named_;
+    std::map<std::string, QueryType, std::less<>> query_types_;
     Bindings bindings_;
     Bindings next_bindings_;
     bool rebinding_ = false;

@@ -35,20 +35,20 @@ private:
 
         Visit visit_objects(const Probe& probe, ObjectVisitor visit) const override
         {
-            Tally tally(probe, *totals_);
+            CountingProbe counting(probe, *totals_);
             return counted_->visit_objects(
-                tally.probe, [&](const Object& object) { return tally.after(visit(object)); });
+                counting.probe, [&](const Object& object) { return counting.after(visit(object)); });
         }
 
         Visit visit_triangles(const Object& object, const Probe& probe,
                               TriangleVisitor visit) const override
         {
-            Tally tally(probe, *totals_);
+            CountingProbe counting(probe, *totals_);
             return counted_->visit_triangles(
-                object, tally.probe,
+                object, counting.probe,
                 [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
                     totals_->triangles += triangles.size();
-                    return tally.after(visit(part, triangles));
+                    return counting.after(visit(part, triangles));
                 });
         }
 
@@ -64,14 +64,14 @@ private:
 
     private:
         /// A copy of a probe that counts, and shrinks as the original does.
-        struct Tally {
-            Tally(const Probe& asked, Totals& sums) : original(asked), probe(asked), totals(sums)
+        struct CountingProbe {
+            CountingProbe(const Probe& asked, Totals& sums) : original(asked), probe(asked), totals(sums)
             {
                 probe.nodes_visited = &nodes;
             }
-            Tally(const Tally&) = delete;
-            Tally& operator=(const Tally&) = delete;
-            ~Tally() { totals.nodes += nodes; }
+            CountingProbe(const CountingProbe&) = delete;
+            CountingProbe& operator=(const CountingProbe&) = delete;
+            ~CountingProbe() { totals.nodes += nodes; }
 
             Visit after(Visit state)
             {

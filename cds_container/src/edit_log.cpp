@@ -29,7 +29,7 @@ try {
     }
     return entries_[index];
 } catch (const std::bad_alloc&) {
-    return unnoted_.emplace(Entry{});
+    return overflow_.emplace(Entry{});
 }
 
 void EditLog::note(ObjectId id)
@@ -45,7 +45,7 @@ void EditLog::note_rebuild(ObjectId id, const Box& changed)
 void EditLog::clear()
 {
     entries_.clear();
-    unnoted_.reset();
+    overflow_.reset();
     triangles_ = 0;
 }
 
@@ -53,7 +53,7 @@ std::vector<Box> EditLog::changed_boxes(const Frame& from, const Frame& to,
                                         const Store& store) const
 {
     std::vector<Box> boxes;
-    if (unnoted_) {
+    if (overflow_) {
         to.for_each_change(from, [&](const Object* before, const Object* after) {
             for (const Object* object : {before, after}) {
                 if (object != nullptr && !object->bounds.isEmpty() && store.depends_on(*object)) {

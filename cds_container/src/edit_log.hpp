@@ -40,7 +40,7 @@ private:
 
     std::vector<Entry> entries_;
     /// Stands in for those that there was no memory for. The frames themselves are then compared.
-    std::optional<Entry> unnoted_;
+    std::optional<Entry> overflow_;
     std::size_t triangles_ = 0;
     /// By slot, the index of its latest entry. Stale ones are told by the entry's id.
     std::vector<std::uint32_t> latest_entry_;

@@ -11,31 +11,31 @@
 
 namespace atrium::cds {
 
-void Catalogue::add_structure(std::string_view kind,
+void Registry::add_structure(std::string_view kind,
                               std::function<StructureSetup(Fields&)> configure)
 {
     kinds_.insert_or_assign(std::string(kind), std::move(configure));
 }
 
-void Catalogue::add_generic(GenericQueries configure)
+void Registry::add_generic(GenericQueries configure)
 {
-    for (Configured& structure : structures_) {
+    for (ConfiguredStructure& structure : structures_) {
         Fields settings(structure.settings);
-        add_offers(structure, configure(settings, structure.setup));
+        add_implementations(structure, configure(settings, structure.setup));
     }
     generics_.push_back(std::move(configure));
 }
 
-const Offer& Catalogue::add_composed(QueryPrototype prototype, std::vector<std::string> needs,
+const QueryImplementation& Registry::add_composed(QueryPrototype prototype, std::vector<std::string> needs,
                                      std::vector<std::string> wishes)
 {
     return composed_.emplace_back(
-        Offer{.prototype = std::make_shared<const QueryPrototype>(std::move(prototype)),
+        QueryImplementation{.prototype = std::make_shared<const QueryPrototype>(std::move(prototype)),
               .needs = std::move(needs),
               .wishes = std::move(wishes)});
 }
 
-void Catalogue::configure(const Value& entry)
+void Registry::configure(const Value& entry)
 {
     Fields settings(entry);
     const Value* plugin = settings.optional("plugin");
@@ -49,13 +49,13 @@ void Catalogue::configure(const Value& entry)
     settings.reject_unknown();
 }
 
-void Catalogue::bind(Bindings& bindings, std::string_view query, std::string_view structure)
+void Registry::bind(Bindings& bindings, std::string_view query, std::string_view structure)
 {
-    const auto& offers = structure_named(structure).offers;
+    const auto& offers = structure_named(structure).implementations;
     // No structure may stand in for one, since other plugins may know it by a wider interface.
     const auto is_composed = [&](std::string_view name) {
         return std::ranges::any_of(
-            composed_, [&](const Offer& offer) { return name_of(offer.prototype->id) == name; });
+            composed_, [&](const QueryImplementation& offer) { return name_of(offer.prototype->id) == name; });
     };
     if (is_composed(query)) {
         throw Error(std::string(query) +
@@ -82,19 +82,19 @@ void Catalogue::bind(Bindings& bindings, std::string_view query, std::string_vie
     }
 }
 
-void Catalogue::for_each_structure(FunctionRef<void(LiveStructure&)> visit)
+void Registry::for_each_structure(FunctionRef<void(StructureInstance&)> visit)
 {
-    for (Configured& structure : structures_) {
+    for (ConfiguredStructure& structure : structures_) {
         visit(structure.live);
     }
 }
 
-const std::function<StructureSetup(Fields&)>& Catalogue::kind_named(std::string_view kind)
+const std::function<StructureSetup(Fields&)>& Registry::kind_named(std::string_view kind)
 {
     if (!kinds_.contains(kind) && !kernel_.load_plugin(kind)) {
         const std::vector<std::string> installed = kernel_.installed("structures");
         std::set<std::string> known(installed.begin(), installed.end());
-        for (const Configured& structure : structures_) {
+        for (const ConfiguredStructure& structure : structures_) {
             known.insert(structure.live.name());
         }
         throw Error(unknown_name("structure", kind, std::vector(known.begin(), known.end())));
@@ -106,7 +106,7 @@ const std::function<StructureSetup(Fields&)>& Catalogue::kind_named(std::string_
     return found->second;
 }
 
-Catalogue::Configured& Catalogue::set_up(std::string_view name, std::string_view kind,
+Registry::ConfiguredStructure& Registry::set_up(std::string_view name, std::string_view kind,
                                          Fields& settings)
 {
     const auto& configure_kind = kind_named(kind);
@@ -118,27 +118,27 @@ Catalogue::Configured& Catalogue::set_up(std::string_view name, std::string_view
         }
         return own;
     });
-    Configured& structure = structures_.emplace_back(
-        Configured{{std::string(name), count_visits_ ? counting(setup.make) : setup.make},
+    ConfiguredStructure& structure = structures_.emplace_back(
+        ConfiguredStructure{{std::string(name), count_visits_ ? counting(setup.make) : setup.make},
                    std::string(kind),
                    setup,
                    settings.map(),
                    settings.defaults()});
     if (!count_visits_) {
         for (const QuerySet& set : setup.native) {
-            add_offers(structure, set, true);
+            add_implementations(structure, set, true);
         }
     }
     for (QuerySet& set : sets) {
-        add_offers(structure, std::move(set));
+        add_implementations(structure, std::move(set));
     }
     return structure;
 }
 
-Catalogue::Configured& Catalogue::structure_named(std::string_view name)
+Registry::ConfiguredStructure& Registry::structure_named(std::string_view name)
 {
     const auto found = std::ranges::find_if(
-        structures_, [&](const Configured& structure) { return structure.live.name() == name; });
+        structures_, [&](const ConfiguredStructure& structure) { return structure.live.name() == name; });
     if (found != structures_.end()) {
         return *found;
     }
@@ -153,14 +153,14 @@ Catalogue::Configured& Catalogue::structure_named(std::string_view name)
 }
 
 /// The first offer of an id stands, so a native query comes before a generic one.
-void Catalogue::add_offers(Configured& structure, QuerySet set, bool native)
+void Registry::add_implementations(ConfiguredStructure& structure, QuerySet set, bool native)
 {
     StoreSlot* store =
         set.make_store ? &stores_.emplace_back(StoreSlot{std::move(set.make_store)}) : nullptr;
     for (QueryPrototype& query : set.prototypes) {
         const auto shared = std::make_shared<const QueryPrototype>(std::move(query));
-        structure.offers.try_emplace(shared->id,
-                                     Offer{shared, &structure.live, store, {}, {}, native});
+        structure.implementations.try_emplace(shared->id,
+                                     QueryImplementation{shared, &structure.live, store, {}, {}, native});
     }
 }
 

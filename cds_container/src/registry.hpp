@@ -31,10 +31,10 @@ struct StoreSlot {
     std::shared_ptr<const Store::Version> visible{};
 };
 
-/// One way in which a query can be answered. What it points to lasts as long as the catalogue.
-struct Offer {
+/// One way in which a query can be answered. What it points to lasts as long as the registry.
+struct QueryImplementation {
     std::shared_ptr<const QueryPrototype> prototype;
-    LiveStructure* structure = nullptr;
+    StructureInstance* structure = nullptr;
     StoreSlot* store = nullptr;
     /// The ids of the queries that it asks.
     std::vector<std::string> needs{};
@@ -46,20 +46,20 @@ struct Offer {
 };
 
 /// By query id.
-using Bindings = std::map<std::string, const Offer*, std::less<>>;
+using Bindings = std::map<std::string, const QueryImplementation*, std::less<>>;
 
 /// What plugins have registered, the structures that are configured, and what each one offers.
-class Catalogue {
+class Registry {
 public:
     /// With `count_visits`, only generic queries are offered, and their traversals are counted.
-    Catalogue(KernelServices& kernel, bool count_visits)
+    Registry(KernelServices& kernel, bool count_visits)
         : kernel_(kernel), count_visits_(count_visits)
     {
     }
 
     void add_structure(std::string_view kind, std::function<StructureSetup(Fields&)> configure);
     void add_generic(GenericQueries configure);
-    const Offer& add_composed(QueryPrototype prototype, std::vector<std::string> needs,
+    const QueryImplementation& add_composed(QueryPrototype prototype, std::vector<std::string> needs,
                               std::vector<std::string> wishes);
 
     /// Sets up a structure from its entry in a configuration.
@@ -71,30 +71,30 @@ public:
     /// See Container::survey.
     [[nodiscard]] Value survey(const Bindings& bindings);
 
-    void for_each_structure(FunctionRef<void(LiveStructure&)> visit);
+    void for_each_structure(FunctionRef<void(StructureInstance&)> visit);
     [[nodiscard]] std::list<StoreSlot>& stores() { return stores_; }
 
 private:
-    struct Configured {
-        LiveStructure live;
+    struct ConfiguredStructure {
+        StructureInstance live;
         std::string kind;
         StructureSetup setup;
         Value settings;
         Value defaults;
-        std::map<std::string, Offer, std::less<>> offers{};
+        std::map<std::string, QueryImplementation, std::less<>> offers{};
     };
 
     const std::function<StructureSetup(Fields&)>& kind_named(std::string_view kind);
-    Configured& set_up(std::string_view name, std::string_view kind, Fields& settings);
-    Configured& structure_named(std::string_view name);
-    void add_offers(Configured& structure, QuerySet set, bool native = false);
+    ConfiguredStructure& set_up(std::string_view name, std::string_view kind, Fields& settings);
+    ConfiguredStructure& structure_named(std::string_view name);
+    void add_implementations(ConfiguredStructure& structure, QuerySet set, bool native = false);
 
     KernelServices& kernel_;
     bool count_visits_;
     std::map<std::string, std::function<StructureSetup(Fields&)>, std::less<>> kinds_;
     std::vector<GenericQueries> generics_;
-    std::list<Offer> composed_;
-    std::list<Configured> structures_;
+    std::list<QueryImplementation> composed_;
+    std::list<ConfiguredStructure> structures_;
     std::list<StoreSlot> stores_;
 };
 

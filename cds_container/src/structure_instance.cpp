@@ -40,7 +40,7 @@ void find_changes(const Frame& from, const Frame& to, std::vector<Change>& chang
 
 } // namespace
 
-void LiveStructure::advance(const std::shared_ptr<const Frame>& frame, float dt)
+void StructureInstance::advance(const std::shared_ptr<const Frame>& frame, float dt)
 {
     if (!view_) {
         start(frame);
@@ -51,7 +51,7 @@ void LiveStructure::advance(const std::shared_ptr<const Frame>& frame, float dt)
 }
 
 const std::shared_ptr<const Traversal>&
-LiveStructure::view_of(const std::shared_ptr<const Frame>& published)
+StructureInstance::view_of(const std::shared_ptr<const Frame>& published)
 {
     if (!published_view_) {
         start(published);
@@ -60,7 +60,7 @@ LiveStructure::view_of(const std::shared_ptr<const Frame>& published)
     return published_view_;
 }
 
-void LiveStructure::release()
+void StructureInstance::release()
 {
     structure_.reset();
     changes_ = std::vector<Change>();
@@ -68,7 +68,7 @@ void LiveStructure::release()
     published_view_.reset();
 }
 
-void LiveStructure::start(const std::shared_ptr<const Frame>& frame)
+void StructureInstance::start(const std::shared_ptr<const Frame>& frame)
 {
     std::vector<Change> everything;
     everything.reserve(frame->object_count());
@@ -80,7 +80,7 @@ void LiveStructure::start(const std::shared_ptr<const Frame>& frame)
     build(frame, everything, 0);
 }
 
-void LiveStructure::build(const std::shared_ptr<const Frame>& frame,
+void StructureInstance::build(const std::shared_ptr<const Frame>& frame,
                           std::span<const Change> changes, float dt)
 {
     // Kept until the end, for the changes point into its frame. If the build throws there is no

@@ -10,9 +10,9 @@
 namespace atrium::cds {
 
 /// A configured structure, which holds nothing until it is first built.
-class LiveStructure {
+class StructureInstance {
 public:
-    LiveStructure(std::string name, std::function<std::unique_ptr<Structure>()> make)
+    StructureInstance(std::string name, std::function<std::unique_ptr<Structure>()> make)
         : name_(std::move(name)), make_(std::move(make))
     {
     }

@@ -28,10 +28,10 @@ Value names_of(const std::vector<std::string>& query_ids)
     return names;
 }
 
-Value describe_query(const Offer& offer, const Bindings& bindings, Value store)
+Value describe_query(const QueryImplementation& offer, const Bindings& bindings, Value store)
 {
     const auto bound = bindings.find(offer.prototype->id);
-    const LiveStructure* structure = bound != bindings.end() ? bound->second->structure : nullptr;
+    const StructureInstance* structure = bound != bindings.end() ? bound->second->structure : nullptr;
     return Value::map({{"structure", structure != nullptr ? Value(structure->name()) : Value()},
                        {"needs", names_of(offer.needs)},
                        {"wishes", names_of(offer.wishes)},
@@ -40,7 +40,7 @@ Value describe_query(const Offer& offer, const Bindings& bindings, Value store)
 
 } // namespace
 
-Value Catalogue::survey(const Bindings& bindings)
+Value Registry::survey(const Bindings& bindings)
 {
     Value plugins = Value::map();
     const std::vector<std::string> available = kernel_.available();
@@ -59,7 +59,7 @@ Value Catalogue::survey(const Bindings& bindings)
 
     Value structures = Value::map();
     Value queries = Value::map();
-    for (const Configured& structure : structures_) {
+    for (const ConfiguredStructure& structure : structures_) {
         Value settings = Value::map();
         for (const Value& setting : structure.defaults.entries()) {
             if (setting.key() != "plugin") {
@@ -70,21 +70,21 @@ Value Catalogue::survey(const Bindings& bindings)
             structure.live.name(),
             Value::map({{"plugin", structure.kind},
                         {"settings", std::move(settings)},
-                        {"native", names_among(structure.offers,
-                                               [](const Offer& offer) { return offer.native; })},
-                        {"queries", names_among(structure.offers,
-                                                [](const Offer& /*offer*/) { return true; })}}));
-        for (const auto& entry : structure.offers) {
+                        {"native", names_among(structure.implementations,
+                                               [](const QueryImplementation& offer) { return offer.native; })},
+                        {"queries", names_among(structure.implementations,
+                                                [](const QueryImplementation& /*offer*/) { return true; })}}));
+        for (const auto& entry : structure.implementations) {
             const StoreSlot* store = entry.second.store;
             // A store goes by the first of its queries.
             const Value sharing = names_among(
-                structure.offers, [&](const Offer& other) { return other.store == store; });
+                structure.implementations, [&](const QueryImplementation& other) { return other.store == store; });
             queries.set(name_of(entry.first),
                         describe_query(entry.second, bindings,
                                        store != nullptr ? sharing.items().front() : Value()));
         }
     }
-    for (const Offer& offer : composed_) {
+    for (const QueryImplementation& offer : composed_) {
         queries.set(name_of(offer.prototype->id), describe_query(offer, bindings, {}));
     }
     return Value::map({{"structures", std::move(structures)},

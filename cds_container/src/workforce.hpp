@@ -39,12 +39,12 @@ public:
     }
 
 private:
-    class WithinJob {
+    class JobScope {
     public:
-        explicit WithinJob(bool& flag) : flag_(flag), outer_(std::exchange(flag, true)) {}
-        WithinJob(const WithinJob&) = delete;
-        WithinJob& operator=(const WithinJob&) = delete;
-        ~WithinJob() { flag_ = outer_; }
+        explicit JobScope(bool& flag) : flag_(flag), outer_(std::exchange(flag, true)) {}
+        JobScope(const JobScope&) = delete;
+        JobScope& operator=(const JobScope&) = delete;
+        ~JobScope() { flag_ = outer_; }
 
     private:
         bool& flag_;
@@ -54,7 +54,7 @@ private:
     void share_in_arena(std::size_t jobs, FunctionRef<void(std::size_t)> job)
     {
         const auto each = [&](std::size_t index) {
-            const WithinJob within(is_within_job_.local());
+            const JobScope within(is_within_job_.local());
             job(index);
         };
         const auto all = [&] {

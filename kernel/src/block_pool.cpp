@@ -11,7 +11,7 @@
 namespace atrium {
 namespace {
 
-constexpr std::size_t blocks_a_slab = 32;
+constexpr std::size_t blocks_per_slab = 32;
 
 /// So that AddressSanitizer still catches a pointer to an object that has gone.
 void set_usable([[maybe_unused]] void* start, [[maybe_unused]] bool usable)
@@ -23,9 +23,9 @@ void set_usable([[maybe_unused]] void* start, [[maybe_unused]] bool usable)
 
 } // namespace
 
-class BlockStore::Lease {
+class BlockPool::Lease {
 public:
-    Lease(std::shared_ptr<BlockStore> store, std::list<Era>::iterator era)
+    Lease(std::shared_ptr<BlockPool> store, std::list<Era>::iterator era)
         : store_(std::move(store)), era_(era)
     {
     }
@@ -40,11 +40,11 @@ public:
     }
 
 private:
-    std::shared_ptr<BlockStore> store_;
+    std::shared_ptr<BlockPool> store_;
     std::list<Era>::iterator era_;
 };
 
-BlockStore::~BlockStore()
+BlockPool::~BlockPool()
 {
     for (const auto& [block, made] : retired_) {
         destroy(*block);
@@ -56,7 +56,7 @@ BlockStore::~BlockStore()
     }
 }
 
-void BlockStore::retire(const void* item)
+void BlockPool::retire(const void* item)
 {
     Block& block = block_of(item);
     if (block.made != edition_) {
@@ -70,7 +70,7 @@ void BlockStore::retire(const void* item)
     }
 }
 
-std::shared_ptr<const void> BlockStore::freeze()
+std::shared_ptr<const void> BlockPool::freeze()
 {
     if (unseen_ != nullptr) {
         retired_.emplace_back(unseen_, edition_);
@@ -87,14 +87,14 @@ std::shared_ptr<const void> BlockStore::freeze()
     return lease;
 }
 
-BlockStore::Block& BlockStore::next_free()
+BlockPool::Block& BlockPool::next_free()
 {
     if (free_ == nullptr) {
         const std::scoped_lock lock(mutex_);
         free_ = std::exchange(returned_, nullptr);
     }
     if (free_ == nullptr) {
-        std::vector<Block>& slab = slabs_.emplace_back(blocks_a_slab);
+        std::vector<Block>& slab = slabs_.emplace_back(blocks_per_slab);
         for (std::size_t i = slab.size(); i-- > 0;) {
             slab[i].next = std::exchange(free_, &slab[i]);
         }
@@ -103,7 +103,7 @@ BlockStore::Block& BlockStore::next_free()
     return *free_;
 }
 
-void BlockStore::hand_down(std::list<Retired> batches, std::list<Era>::iterator later) noexcept
+void BlockPool::hand_down(std::list<Retired> batches, std::list<Era>::iterator later) noexcept
 {
     Era* const heir = later != eras_.begin() ? &*std::prev(later) : nullptr;
     for (Retired& batch : batches) {
@@ -136,7 +136,7 @@ void BlockStore::hand_down(std::list<Retired> batches, std::list<Era>::iterator 
     }
 }
 
-void BlockStore::destroy(Block& block) noexcept
+void BlockPool::destroy(Block& block) noexcept
 {
     if (block.is_object) {
         std::launder(reinterpret_cast<Object*>(block.bytes.data()))->~Object();

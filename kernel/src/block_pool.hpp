@@ -20,13 +20,13 @@ namespace atrium {
 ///
 /// Blocks come back in about the order in which they went out, so what changes each frame stays
 /// side by side. The store keeps what it has had. It is for the writer, but for the end of a lease.
-class BlockStore : public std::enable_shared_from_this<BlockStore> {
+class BlockPool : public std::enable_shared_from_this<BlockPool> {
 public:
-    BlockStore() = default;
-    BlockStore(const BlockStore&) = delete;
-    BlockStore& operator=(const BlockStore&) = delete;
+    BlockPool() = default;
+    BlockPool(const BlockPool&) = delete;
+    BlockPool& operator=(const BlockPool&) = delete;
     /// Every block must have been retired or abandoned.
-    ~BlockStore();
+    ~BlockPool();
 
     /// An Object, or anything as small that needs no destructor.
     template <class Item, class... Arguments>

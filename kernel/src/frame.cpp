@@ -30,8 +30,8 @@ const Object* Frame::find(std::string_view name) const
 {
     const Object* found = nullptr;
     if (!name.empty()) {
-        for_each_object([&, wanted = composed(name)](const Object& object) {
-            if (composed(object.name) == wanted) {
+        for_each_object([&, wanted = to_nfc(name)](const Object& object) {
+            if (to_nfc(object.name) == wanted) {
                 found = &object;
             }
         });

@@ -13,7 +13,7 @@ namespace atrium {
 namespace {
 
 /// The finaliser of SplitMix64.
-std::uint64_t scramble(std::uint64_t bits)
+std::uint64_t mix_bits(std::uint64_t bits)
 {
     bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
     bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
@@ -26,7 +26,7 @@ std::uint64_t position_hash(const Vec3& position)
     const auto bits = [&](int axis) -> std::uint64_t {
         return std::bit_cast<std::uint32_t>(position[axis] + 0.0F);
     };
-    return scramble(scramble((bits(0) << 32U | bits(1)) + 0x9E3779B97F4A7C15U) + bits(2));
+    return mix_bits(mix_bits((bits(0) << 32U | bits(1)) + 0x9E3779B97F4A7C15U) + bits(2));
 }
 
 /// Changes sign when the ends are swapped.
@@ -37,7 +37,7 @@ std::uint64_t edge_hash(std::uint64_t from, std::uint64_t to)
 
 /// What a part's triangles add up to, as Mesh::Data has it. It is spelt out in plain numbers, which
 /// stay in registers, since a mesh that deforms pays this each frame.
-struct Sums {
+struct VolumeSums {
     using Triple = std::array<double, 3>;
 
     void add(const Vec3& a, const Vec3& b, const Vec3& c)
@@ -62,13 +62,13 @@ struct Sums {
             std::max(std::max(std::abs(a.x()), std::abs(a.y())), std::abs(a.z())) *
                 std::numeric_limits<float>::epsilon() +
             1e-4F * std::sqrt(static_cast<float>(double_area));
-        volume_doubt += 3 * double_area * unevenness;
+        volume_error += 3 * double_area * unevenness;
     }
 
     Vec3 apex;
     Triple area{};
     double volume = 0;
-    double volume_doubt = 0;
+    double volume_error = 0;
 };
 
 /// Of the vertices that triangles use.
@@ -129,7 +129,7 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
     data.triangle_count = part.triangles.size();
     std::vector<std::uint64_t> hashes(part.vertices.size());
     std::ranges::transform(part.vertices, hashes.begin(), position_hash);
-    Sums sums{part.corners(0)[0]};
+    VolumeSums sums{part.corners(0)[0]};
     for (const auto [a, b, c] : part.triangles) {
         sums.add(part.vertices[a], part.vertices[b], part.vertices[c]);
         data.unmatched_edges += edge_hash(hashes[a], hashes[b]) + edge_hash(hashes[b], hashes[c]) +
@@ -138,7 +138,7 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
     data.apex = sums.apex.cast<double>();
     data.area = {sums.area[0], sums.area[1], sums.area[2]};
     data.volume = sums.volume;
-    data.volume_doubt = sums.volume_doubt;
+    data.volume_error = sums.volume_error;
     for (const MaterialId material : part.materials) {
         if (material != object_material) {
             data.materials_needed = std::max<std::size_t>(data.materials_needed, material + 1U);
@@ -171,7 +171,7 @@ Mesh Mesh::join(std::span<const Mesh> meshes)
         sum.materials_needed = std::max(sum.materials_needed, data.materials_needed);
         sum.unmatched_edges += data.unmatched_edges;
         sum.volume += data.volume + data.area.dot(data.apex - sum.apex);
-        sum.volume_doubt += data.volume_doubt;
+        sum.volume_error += data.volume_error;
         sum.area += data.area;
     }
     Mesh joined;
@@ -208,7 +208,7 @@ bool Mesh::closed() const
 bool Mesh::faces_inward() const
 {
     // A sheet with faces on both sides is closed too, around a sliver of either sign.
-    return closed() && data_->volume < -data_->volume_doubt;
+    return closed() && data_->volume < -data_->volume_error;
 }
 
 Mesh box(const Vec3& min, const Vec3& max)

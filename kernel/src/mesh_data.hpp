@@ -19,7 +19,7 @@ struct Mesh::Data {
     /// mesh is the same from any apex. The apex is a vertex, to keep precision far from the origin.
     double volume = 0;
     /// How much of that the unevenness of the triangles could account for.
-    double volume_doubt = 0;
+    double volume_error = 0;
     Eigen::Vector3d apex = Eigen::Vector3d::Zero();
     /// Twice the sum of the triangles' vector areas, which lets the apex move.
     Eigen::Vector3d area = Eigen::Vector3d::Zero();

@@ -89,7 +89,7 @@ class ObjectTableEditor {
 public:
     struct Discard {
         void operator()(const Object* object) const { store->retire(object); }
-        BlockStore* store;
+        BlockPool* store;
     };
     /// An object that is not yet in the table.
     using Draft = std::unique_ptr<Object, Discard>;
@@ -169,7 +169,7 @@ private:
         return *level;
     }
 
-    std::shared_ptr<BlockStore> store_ = std::make_shared<BlockStore>();
+    std::shared_ptr<BlockPool> store_ = std::make_shared<BlockPool>();
     ObjectTable table_;
 };
 

@@ -101,7 +101,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
 
     objects_.prepare(object->id.slot);
     if (!object->name.empty()) {
-        names_.emplace(composed(object->name), object->id);
+        names_.emplace(to_nfc(object->name), object->id);
     }
     if (free_ids_.empty()) {
         ++slots_used_;
@@ -148,7 +148,7 @@ PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
 
 const Object& PendingFrame::remove(ObjectId id)
 {
-    const std::string name = composed(existing(id).name);
+    const std::string name = to_nfc(existing(id).name);
     objects_.prepare(id.slot);
     // A slot whose generations have run out is never used again.
     if (id.generation + 1 != 0) {
@@ -161,7 +161,7 @@ const Object& PendingFrame::remove(ObjectId id)
 
 const Object* PendingFrame::find(std::string_view name) const
 {
-    const auto found = names_.find(composed(name));
+    const auto found = names_.find(to_nfc(name));
     return find(found != names_.end() ? found->second : id_in(name));
 }
 

@@ -4,7 +4,7 @@ namespace atrium {
 
 Snapshot SnapshotFeed::acquire() const
 {
-    std::atomic<int>& count = arriving_[side_.load()];
+    std::atomic<int>& count = reader_counts_[active_count_.load()];
     ++count;
     Snapshot snapshot(latest_.load()->shared_from_this());
     --count;
@@ -22,19 +22,19 @@ void SnapshotFeed::publish(std::shared_ptr<const Publication> publication)
 
 void SnapshotFeed::collect()
 {
-    const std::size_t idle_side = 1 - side_.load();
+    const std::size_t idle_side = 1 - active_count_.load();
     std::bitset<2> empty;
     for (std::size_t side = 0; side < 2; ++side) {
-        empty[side] = arriving_[side].load() == 0;
+        empty[side] = reader_counts_[side].load() == 0;
     }
     if (empty[idle_side]) {
-        side_.store(idle_side);
+        active_count_.store(idle_side);
     }
     for (Retired& old : retired_) {
-        old.seen_empty |= empty;
+        old.seen_zero |= empty;
     }
     std::erase_if(retired_, [](const Retired& old) {
-        return old.seen_empty.all() && old.publication.use_count() == 1;
+        return old.seen_zero.all() && old.publication.use_count() == 1;
     });
 }
 

@@ -40,7 +40,7 @@ constexpr std::size_t longest_name = 100;
 
 } // namespace
 
-std::string composed(std::string_view text)
+std::string to_nfc(std::string_view text)
 {
     // Most names are ASCII, and a search by name asks this of each.
     if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; })) {
@@ -59,7 +59,7 @@ std::string composed(std::string_view text)
 std::string lower_case(std::string_view text)
 {
     using Utf8 = boost::locale::utf::utf_traits<char>;
-    const std::string whole = composed(text);
+    const std::string whole = to_nfc(text);
     std::string lower;
     for (auto next = whole.begin(); next != whole.end();) {
         const auto first = next;

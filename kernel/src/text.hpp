@@ -11,7 +11,7 @@ namespace atrium {
 
 /// In Unicode's composed form, since macOS and others write an accented letter as two. Text that is
 /// not UTF-8 stays as it is.
-[[nodiscard]] std::string composed(std::string_view text);
+[[nodiscard]] std::string to_nfc(std::string_view text);
 
 /// In quotation marks, and cut short if it is too long for a message.
 [[nodiscard]] std::string in_quotes(std::string_view text);

@@ -12,9 +12,9 @@ namespace atrium {
 namespace {
 
 /// Keeps edits out while subscribers hear of one, so that they all hear of edits in one order.
-class Exclusive {
+class EditGuard {
 public:
-    explicit Exclusive(bool& busy) : busy_(busy)
+    explicit EditGuard(bool& busy) : busy_(busy)
     {
         if (busy_) {
             throw Error("the world cannot be edited or built from an edit or Build message; "
@@ -22,9 +22,9 @@ public:
         }
         busy_ = true;
     }
-    Exclusive(const Exclusive&) = delete;
-    Exclusive& operator=(const Exclusive&) = delete;
-    ~Exclusive() { busy_ = false; }
+    EditGuard(const EditGuard&) = delete;
+    EditGuard& operator=(const EditGuard&) = delete;
+    ~EditGuard() { busy_ = false; }
 
 private:
     bool& busy_;
@@ -96,7 +96,7 @@ World::~World()
 
 ObjectId World::add(const ObjectSettings& settings)
 {
-    const Exclusive edit(kernel_->busy);
+    const EditGuard edit(kernel_->busy);
     const Object& object = kernel_->pending.add(settings);
     send(ObjectAdded{object});
     return object.id;
@@ -104,14 +104,14 @@ ObjectId World::add(const ObjectSettings& settings)
 
 void World::update(ObjectId id, const ObjectUpdate& update)
 {
-    const Exclusive edit(kernel_->busy);
+    const EditGuard edit(kernel_->busy);
     const auto [before, after] = kernel_->pending.update(id, update);
     send(ObjectUpdated{before, after});
 }
 
 void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
 {
-    const Exclusive edit(kernel_->busy);
+    const EditGuard edit(kernel_->busy);
     if (changed && (changed->min().hasNaN() || changed->max().hasNaN())) {
         throw Error("the changed box must not hold a NaN");
     }
@@ -123,13 +123,13 @@ void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
 
 void World::remove(ObjectId id)
 {
-    const Exclusive edit(kernel_->busy);
+    const EditGuard edit(kernel_->busy);
     send(ObjectRemoved{kernel_->pending.remove(id)});
 }
 
 void World::bind(std::string_view query, std::string_view structure)
 {
-    const Exclusive edit(kernel_->busy);
+    const EditGuard edit(kernel_->busy);
     kernel_->queries->bind(query, structure);
 }
 
@@ -146,7 +146,7 @@ void World::build(float dt)
     }
     std::shared_ptr<const Frame> frame;
     {
-        const Exclusive edit(kernel_->busy);
+        const EditGuard edit(kernel_->busy);
         frame = kernel_->pending.freeze(kernel_->next_frame);
         send(Build{frame, dt});
         kernel_->queries->commit();

@@ -51,13 +51,13 @@ public:
 private:
     struct Retired {
         std::shared_ptr<const Publication> publication;
-        std::bitset<2> seen_empty;
+        std::bitset<2> seen_zero;
     };
 
     // Each query reads this, so it stays off the cache line that the counts dirty.
     alignas(64) std::atomic<const Publication*> latest_{nullptr};
-    alignas(64) mutable std::array<std::atomic<int>, 2> arriving_{};
-    std::atomic<std::size_t> side_{0};
+    alignas(64) mutable std::array<std::atomic<int>, 2> reader_counts_{};
+    std::atomic<std::size_t> active_count_{0};
     std::shared_ptr<const Publication> current_;
     std::vector<Retired> retired_;
 };
