@@ -3,9 +3,11 @@
 namespace atrium::cds {
 namespace {
 
-/// Whether matter is unchanged wherever the triangles are. In an open mesh, a face's partner may
-/// lie any distance away; around an inward mesh, matter reaches to the bounds. What may change far
-/// under open terrain is not worth a whole valley's rooms.
+/// Whether matter stays the same wherever the triangles stay the same. In an open mesh that is not
+/// so, since a front face and the back face that ends its matter may lie any distance apart. Around
+/// an inward mesh, matter reaches to the bounds, so those must not change. Open terrain counts as
+/// local all the same: what may change far below it is not worth finding a whole valley's rooms
+/// again.
 bool matter_changes_locally(Role role, const Mesh& before, const Mesh& after)
 {
     if (role == Role::terrain && !before.closed() && !after.closed()) {
@@ -42,8 +44,13 @@ void EditLog::note_rebuild(ObjectId id, const Box& changed)
     entry(id).rebuilt.extend(changed);
 }
 
-void EditLog::clear()
+void EditLog::clear(std::size_t object_count)
 {
+    most_entries_.note(entries_.size());
+    if (most_entries_.should_trim(object_count)) {
+        entries_ = std::vector<Entry>();
+        latest_entry_ = std::vector<std::uint32_t>();
+    }
     entries_.clear();
     overflow_.reset();
     triangles_ = 0;

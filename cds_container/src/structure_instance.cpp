@@ -1,6 +1,8 @@
 #include "structure_instance.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/internal/plugin_call.hpp>
@@ -8,16 +10,21 @@
 namespace atrium::cds {
 namespace {
 
+/// In changes: how far ahead find_changes() prefetches. It does little with each, so it takes this
+/// many to hide a cache miss.
+constexpr std::size_t change_lookahead = 12;
+
+/// Lists what differs between two frames: first the removals, then the rest in the order of slots.
 void find_changes(const Frame& from, const Frame& to, std::vector<Change>& changes)
 {
-    // Listed before any is looked at, so that the cache can fetch ahead.
+    // The pairs are all listed before any object is read, so that objects can be prefetched.
     changes.clear();
     to.for_each_change(from, [&](const Object* before, const Object* after) {
         changes.push_back({Change::Kind::add, before, after});
     });
     std::vector<Change> removals;
     for (std::size_t i = 0; i < changes.size(); ++i) {
-        const Change& soon = changes[std::min(i + 12, changes.size() - 1)];
+        const Change& soon = changes[std::min(i + change_lookahead, changes.size() - 1)];
         for (const Object* object : {soon.before, soon.after}) {
             if (object != nullptr) {
                 platform::prefetch(object);
@@ -46,7 +53,11 @@ void StructureInstance::advance(const std::shared_ptr<const Frame>& frame, float
         start(frame);
     } else {
         find_changes(view_->frame(), *frame, changes_);
+        most_changes_.note(changes_.size());
         build(frame, changes_, dt);
+        if (most_changes_.should_trim(frame->object_count())) {
+            changes_ = std::vector<Change>();
+        }
     }
 }
 
@@ -81,10 +92,10 @@ void StructureInstance::start(const std::shared_ptr<const Frame>& frame)
 }
 
 void StructureInstance::build(const std::shared_ptr<const Frame>& frame,
-                          std::span<const Change> changes, float dt)
+                              std::span<const Change> changes, float dt)
 {
-    // Kept until the end, for the changes point into its frame. If the build throws there is no
-    // view, so the next one starts afresh.
+    // The previous view is kept until the end, since the changes point into its frame. If the build
+    // throws there is no view, so the next one starts afresh.
     const auto previous = std::exchange(view_, nullptr);
     const auto began = std::chrono::steady_clock::now();
     auto built =

@@ -5,11 +5,16 @@
 #include <string>
 #include <vector>
 
+#include <atrium/internal/high_water_mark.hpp>
 #include <atrium/structure.hpp>
 
 namespace atrium::cds {
 
-/// A configured structure, which holds nothing until it is first built.
+/// Owns one configured structure, and brings it from frame to frame in two phases: advance() builds
+/// it, and commit() follows once that frame is published. It holds nothing until it is first built.
+///
+/// Calls come under the container's lock, on the writer's thread, a thread of the pool, or a thread
+/// that activates a query.
 class StructureInstance {
 public:
     StructureInstance(std::string name, std::function<std::unique_ptr<Structure>()> make)
@@ -21,13 +26,13 @@ public:
     {
         return view_ && &view_->frame() == &frame;
     }
-    /// Brings it up to a frame that is ending.
+    /// Builds the structure for a frame that is about to be published.
     void advance(const std::shared_ptr<const Frame>& frame, float dt);
-    /// Its view of the published frame, built from nothing if need be.
+    /// Returns its view of the published frame, and first builds it from nothing if it has none.
     const std::shared_ptr<const Traversal>& view_of(const std::shared_ptr<const Frame>& published);
-    /// The frame that it was last brought to has been published.
+    /// Notes that the frame of the last advance() has been published.
     void commit() { published_view_ = view_; }
-    /// Frees it, but for what readers still hold.
+    /// Frees the structure. Readers keep the views that they hold.
     void release();
 
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -42,10 +47,13 @@ private:
     std::string name_;
     std::function<std::unique_ptr<Structure>()> make_;
     std::unique_ptr<Structure> structure_;
-    /// These differ between a Build message and its commit, and after a build that failed.
+    /// The latest view, and the one in the snapshot. They differ between advance() and commit(),
+    /// and after a build that failed.
     std::shared_ptr<const Traversal> view_;
     std::shared_ptr<const Traversal> published_view_;
+    /// Kept between frames only for its capacity.
     std::vector<Change> changes_;
+    HighWaterMark most_changes_;
     double build_ms_ = 0;
 };
 

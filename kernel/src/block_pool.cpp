@@ -4,6 +4,7 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
+#include <algorithm>
 #include <utility>
 
 #include <atrium/detail/platform.hpp>
@@ -11,9 +12,13 @@
 namespace atrium {
 namespace {
 
+/// That is about 8 kB. Larger slabs mean fewer allocations, but one surviving object holds more.
 constexpr std::size_t blocks_per_slab = 32;
+/// In blocks: how far ahead reclaim() prefetches, to hide a cache miss behind a few destructors.
+constexpr std::size_t reclaim_lookahead = 8;
 
-/// So that AddressSanitizer still catches a pointer to an object that has gone.
+/// Poisons free blocks, so that AddressSanitizer still catches a pointer to an object that has
+/// gone.
 void set_usable([[maybe_unused]] void* start, [[maybe_unused]] bool usable)
 {
 #ifdef __SANITIZE_ADDRESS__
@@ -23,124 +28,167 @@ void set_usable([[maybe_unused]] void* start, [[maybe_unused]] bool usable)
 
 } // namespace
 
-class BlockPool::Lease {
+class BlockPool::EpochPin {
 public:
-    Lease(std::shared_ptr<BlockPool> store, std::list<Era>::iterator era)
-        : store_(std::move(store)), era_(era)
+    EpochPin(std::shared_ptr<BlockPool> pool, std::list<PinnedEpoch>::iterator epoch)
+        : pool_(std::move(pool)), epoch_(epoch)
     {
     }
-    Lease(const Lease&) = delete;
-    Lease& operator=(const Lease&) = delete;
+    EpochPin(const EpochPin&) = delete;
+    EpochPin& operator=(const EpochPin&) = delete;
 
-    ~Lease()
+    ~EpochPin()
     {
-        const std::scoped_lock lock(store_->mutex_);
-        std::list<Retired> retired = std::move(era_->retired);
-        store_->hand_down(std::move(retired), store_->eras_.erase(era_));
+        const std::scoped_lock lock(pool_->mutex_);
+        std::list<Batch> retired = std::move(epoch_->retired);
+        pool_->reclaim(std::move(retired), pool_->epochs_.erase(epoch_));
     }
 
 private:
-    std::shared_ptr<BlockPool> store_;
-    std::list<Era>::iterator era_;
+    std::shared_ptr<BlockPool> pool_;
+    std::list<PinnedEpoch>::iterator epoch_;
 };
 
 BlockPool::~BlockPool()
 {
-    for (const auto& [block, made] : retired_) {
-        destroy(*block);
+    for (const RetiredBlock& retired : retired_) {
+        destroy(*retired.block);
     }
     for (Block* list : {abandoned_, unseen_}) {
         for (; list != nullptr; list = list->next) {
             destroy(*list);
         }
     }
+    ATRIUM_ASSERT(std::ranges::all_of(slabs_, is_all_free));
 }
 
 void BlockPool::retire(const void* item)
 {
     Block& block = block_of(item);
-    if (block.made != edition_) {
-        retired_.emplace_back(&block, std::uint64_t{block.made});
+    ATRIUM_ASSERT(!block.is_free && &block != unseen_);
+    if (block.epoch != epoch_) {
+        retired_.push_back({&block, block.epoch});
         return;
     }
     block.next = nullptr;
     if (Block* const earlier = std::exchange(unseen_, &block)) {
         destroy(*earlier);
         earlier->next = std::exchange(free_, earlier);
+        ++free_count_;
     }
 }
 
 std::shared_ptr<const void> BlockPool::freeze()
 {
     if (unseen_ != nullptr) {
-        retired_.emplace_back(unseen_, edition_);
+        retired_.push_back({unseen_, epoch_});
         unseen_ = nullptr;
     }
-    std::list<Retired> batches(1, retired_);
-    std::list<Era> added{{edition_}};
-    auto lease = std::make_shared<const Lease>(shared_from_this(), added.begin());
+    // Everything that can throw comes before the epoch ends.
+    std::list<Batch> batches(1, retired_);
+    std::list<PinnedEpoch> added{{epoch_}};
+    auto pin = std::make_shared<const EpochPin>(shared_from_this(), added.begin());
     retired_.clear();
-    ++edition_;
+    ++epoch_;
     const std::scoped_lock lock(mutex_);
-    eras_.splice(eras_.end(), added);
-    hand_down(std::move(batches), std::prev(eras_.end()));
-    return lease;
+    ATRIUM_ASSERT(epochs_.empty() || epochs_.back().number < added.front().number);
+    epochs_.splice(epochs_.end(), added);
+    reclaim(std::move(batches), std::prev(epochs_.end()));
+    return pin;
+}
+
+void BlockPool::trim() noexcept
+{
+    const std::scoped_lock lock(mutex_);
+    const std::size_t in_use = slabs_.size() * blocks_per_slab - free_count_ - reclaimed_count_;
+    if (!blocks_in_use_.should_trim(in_use)) {
+        return;
+    }
+    std::erase_if(slabs_, is_all_free);
+    free_ = reclaimed_ = nullptr;
+    free_count_ = reclaimed_count_ = 0;
+    for (std::vector<Block>& slab : slabs_) {
+        add_to_free_list(slab);
+    }
+    ATRIUM_ASSERT(in_use + free_count_ == slabs_.size() * blocks_per_slab);
+    slabs_.shrink_to_fit();
+    retired_.shrink_to_fit();
 }
 
 BlockPool::Block& BlockPool::next_free()
 {
     if (free_ == nullptr) {
+        ATRIUM_ASSERT(free_count_ == 0);
         const std::scoped_lock lock(mutex_);
-        free_ = std::exchange(returned_, nullptr);
+        free_ = std::exchange(reclaimed_, nullptr);
+        free_count_ = std::exchange(reclaimed_count_, 0);
     }
     if (free_ == nullptr) {
-        std::vector<Block>& slab = slabs_.emplace_back(blocks_per_slab);
-        for (std::size_t i = slab.size(); i-- > 0;) {
-            slab[i].next = std::exchange(free_, &slab[i]);
-        }
+        add_to_free_list(slabs_.emplace_back(blocks_per_slab, Block{{}, nullptr, 0, false, true}));
+        blocks_in_use_.note(slabs_.size() * blocks_per_slab);
     }
+    ATRIUM_ASSERT(free_->is_free && free_count_ > 0);
     set_usable(free_, true);
     return *free_;
 }
 
-void BlockPool::hand_down(std::list<Retired> batches, std::list<Era>::iterator later) noexcept
+void BlockPool::add_to_free_list(std::vector<Block>& slab) noexcept
 {
-    Era* const heir = later != eras_.begin() ? &*std::prev(later) : nullptr;
-    for (Retired& batch : batches) {
-        // Backward, so that they go out again in the order in which they were retired.
+    for (std::size_t i = slab.size(); i-- > 0;) {
+        if (slab[i].is_free) {
+            slab[i].next = std::exchange(free_, &slab[i]);
+            ++free_count_;
+        }
+    }
+}
+
+void BlockPool::reclaim(std::list<Batch> batches, std::list<PinnedEpoch>::iterator later) noexcept
+{
+    PinnedEpoch* const earlier = later != epochs_.begin() ? &*std::prev(later) : nullptr;
+    const auto is_unseen = [&](const RetiredBlock& retired) {
+        return earlier == nullptr || retired.epoch > earlier->number;
+    };
+    for (Batch& batch : batches) {
+        // The free list is a stack, so going backward has them reused in the order of retirement.
         for (std::size_t i = batch.size(); i-- > 0;) {
-            const auto is_unseen = [&](std::size_t at) {
-                return heir == nullptr || batch[at].second > heir->edition;
-            };
-            if (i >= 8 && is_unseen(i - 8)) {
-                // What its destructor reads: the name, and the end of the mesh.
-                platform::prefetch(&batch[i - 8].first->next);
-                platform::prefetch(&batch[i - 8].first->bytes[offsetof(Object, name)]);
-                platform::prefetch(&batch[i - 8].first->bytes[offsetof(Object, user_data) - 1]);
+            if (i >= reclaim_lookahead && is_unseen(batch[i - reclaim_lookahead])) {
+                // These are what freeing it touches: the link, the name and the end of the mesh.
+                const Block& soon = *batch[i - reclaim_lookahead].block;
+                platform::prefetch(&soon.next);
+                platform::prefetch(&soon.bytes[offsetof(Object, name)]);
+                platform::prefetch(&soon.bytes[offsetof(Object, user_data) - 1]);
             }
-            if (is_unseen(i)) {
-                Block* const block = std::exchange(batch[i].first, nullptr);
+            if (is_unseen(batch[i])) {
+                Block* const block = std::exchange(batch[i].block, nullptr);
                 destroy(*block);
-                block->next = std::exchange(returned_, block);
+                block->next = std::exchange(reclaimed_, block);
+                ++reclaimed_count_;
             }
         }
-        std::erase_if(batch, [](const auto& each) { return each.first == nullptr; });
+        std::erase_if(batch, [](const RetiredBlock& each) { return each.block == nullptr; });
         // A snapshot that is kept for long must not hold room for all that came and went.
         if (batch.size() < batch.capacity() / 2) {
             batch.shrink_to_fit();
         }
     }
-    if (heir != nullptr) {
-        batches.remove_if([](const Retired& batch) { return batch.empty(); });
-        heir->retired.splice(heir->retired.end(), batches);
+    if (earlier != nullptr) {
+        batches.remove_if([](const Batch& batch) { return batch.empty(); });
+        earlier->retired.splice(earlier->retired.end(), batches);
     }
+}
+
+bool BlockPool::is_all_free(const std::vector<Block>& slab)
+{
+    return std::ranges::all_of(slab, [](const Block& block) { return block.is_free; });
 }
 
 void BlockPool::destroy(Block& block) noexcept
 {
+    ATRIUM_ASSERT(!block.is_free);
     if (block.is_object) {
         std::launder(reinterpret_cast<Object*>(block.bytes.data()))->~Object();
     }
+    block.is_free = true;
     set_usable(&block, false);
 }
 

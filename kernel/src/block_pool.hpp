@@ -1,25 +1,45 @@
 #pragma once
 
+// The memory of the objects and table pages that frames share.
+//
+// Problem: a frame must cost only what changed in it, and any old frame may stay alive. Reference
+// counts would do, but copying a page would then touch every object on it.
+//
+// Method: a slab allocator with epoch-based reclamation. Each freeze() ends an epoch and returns a
+// pin, which the frame holds. A block is visible to the frames of the epochs from the one in which
+// it was made, up to but not including the one in which it was retired. A retired block is listed
+// under the newest pinned epoch that can see it. When that pin goes, the block passes to the pinned
+// epoch before, or is freed if that one is older than the block. So a frame that is kept for long
+// holds only the blocks that it can see.
+//
+// Invariants:
+// - A block is in one place: in use, retired, abandoned, or on one of the two free lists.
+// - `is_free` is true exactly on the free lists, whose lengths are `free_count_` and
+//   `reclaimed_count_`.
+// - `epochs_` is sorted, oldest first, and each epoch can see every block that is listed under it.
+// - A block never moves, so a slab is released only when all its blocks are free.
+//
+// Threads: the writer makes every call. A pin may be destroyed on any thread, so `mutex_` guards
+// what that touches.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <atrium/detail/platform.hpp>
+#include <atrium/internal/high_water_mark.hpp>
 #include <atrium/object.hpp>
 
 namespace atrium {
 
-/// Holds the objects and pages that frames share, with no count on each, so that copying a page
-/// touches nothing else. A block is seen by the frames that were frozen between its making and its
-/// retirement. It hangs on the newest of those that lives, and is freed with the last.
-///
-/// Blocks come back in about the order in which they went out, so what changes each frame stays
-/// side by side. The store keeps what it has had. It is for the writer, but for the end of a lease.
+/// Blocks are reused in about the order in which they were retired, so the objects that change in
+/// every frame stay side by side in memory.
 class BlockPool : public std::enable_shared_from_this<BlockPool> {
 public:
     BlockPool() = default;
@@ -28,7 +48,7 @@ public:
     /// Every block must have been retired or abandoned.
     ~BlockPool();
 
-    /// An Object, or anything as small that needs no destructor.
+    /// Constructs an Object, or anything no larger that needs no destructor.
     template <class Item, class... Arguments>
     [[nodiscard]] Item* make(const Arguments&... arguments)
     {
@@ -37,19 +57,21 @@ public:
         Block& block = next_free();
         Item* const item = new (block.bytes.data()) Item(arguments...);
         free_ = block.next;
+        --free_count_;
         if (free_ != nullptr) {
             platform::prefetch_whole(*free_);
         }
-        block.made = edition_;
+        block.epoch = epoch_;
         block.is_object = std::is_same_v<Item, Object>;
+        block.is_free = false;
         return item;
     }
 
-    /// Whether no frame has seen it, so that it may be changed.
-    [[nodiscard]] bool is_new(const void* item) const { return block_of(item).made == edition_; }
+    /// Whether the item was made since the last freeze(), so that it may be changed in place.
+    [[nodiscard]] bool is_new(const void* item) const { return block_of(item).epoch == epoch_; }
 
-    /// Later frames do without it. It lasts at least until the next call of this or `freeze`.
-    /// It cannot fail for a new block, or for the first after `prepare_to_retire`.
+    /// Leaves an item out of all later frames. It stays readable at least until the next retire()
+    /// or freeze(). This cannot throw for a new item, or for the first after prepare_to_retire().
     void retire(const void* item);
     void prepare_to_retire()
     {
@@ -57,30 +79,38 @@ public:
             retired_.reserve(2 * retired_.size() + 16);
         }
     }
-    /// There will be no more frames. It lasts as long as the store.
+    /// Leaves an item to be destroyed with the pool. It is for when there will be no more frames.
     void abandon(const void* item) noexcept
     {
         block_of(item).next = std::exchange(abandoned_, &block_of(item));
     }
 
-    /// Keeps all that has not been retired for as long as the result lives.
+    /// Ends the epoch. Every item that is not yet retired lives as long as the returned pin.
     [[nodiscard]] std::shared_ptr<const void> freeze();
+
+    /// Releases the empty slabs, if far fewer blocks are in use than at the peak.
+    void trim() noexcept;
 
 private:
     struct Block {
         alignas(Object) std::array<std::byte, sizeof(Object)> bytes;
         Block* next;
-        /// The edition.
-        std::uint64_t made : 63;
+        /// The epoch in which its item was made.
+        std::uint64_t epoch : 62;
         bool is_object : 1;
+        bool is_free : 1;
     };
-    /// With its edition, so that sorting them out touches no block.
-    using Retired = std::vector<std::pair<Block*, std::uint64_t>>;
-    struct Era {
-        std::uint64_t edition;
-        std::list<Retired> retired{};
+    /// It repeats the block's epoch, so that deciding what to free reads no block.
+    struct RetiredBlock {
+        Block* block;
+        std::uint64_t epoch;
     };
-    class Lease;
+    using Batch = std::vector<RetiredBlock>;
+    struct PinnedEpoch {
+        std::uint64_t number;
+        std::list<Batch> retired{};
+    };
+    class EpochPin;
 
     [[nodiscard]] static Block& block_of(const void* item)
     {
@@ -88,22 +118,29 @@ private:
     }
 
     [[nodiscard]] Block& next_free();
-    /// Hangs those that the era before `later` sees on that one, and frees the others.
-    void hand_down(std::list<Retired> batches, std::list<Era>::iterator later) noexcept;
+    /// Puts the free blocks of a slab at the head of the writer's free list, in address order.
+    void add_to_free_list(std::vector<Block>& slab) noexcept;
+    /// Lists under the epoch before `later` the blocks that it can see, and frees the others.
+    void reclaim(std::list<Batch> batches, std::list<PinnedEpoch>::iterator later) noexcept;
+    [[nodiscard]] static bool is_all_free(const std::vector<Block>& slab);
     static void destroy(Block& block) noexcept;
 
-    std::uint64_t edition_ = 0;
+    std::uint64_t epoch_ = 0;
     std::vector<std::vector<Block>> slabs_;
+    HighWaterMark blocks_in_use_;
     Block* free_ = nullptr;
-    /// Since the last freeze: those that a frame has seen, and the last that none has.
-    Retired retired_;
+    std::size_t free_count_ = 0;
+    /// The blocks that were retired in this epoch, and that some frame has seen.
+    Batch retired_;
+    /// The last retired block that no frame has seen. It is freed when the next such block comes.
     Block* unseen_ = nullptr;
     Block* abandoned_ = nullptr;
 
     std::mutex mutex_;
-    /// Of the frames that live, the oldest first.
-    std::list<Era> eras_;
-    Block* returned_ = nullptr;
+    std::list<PinnedEpoch> epochs_;
+    /// The second free list, which the writer takes over whole when its own runs out.
+    Block* reclaimed_ = nullptr;
+    std::size_t reclaimed_count_ = 0;
 };
 
 } // namespace atrium

@@ -1,10 +1,26 @@
 #pragma once
 
+// The table of a world's objects, by slot.
+//
+// Problem: every build publishes an immutable table, and must cost only what changed.
+//
+// Method: a persistent radix tree with path copying. A vector points to directories, a directory to
+// pages, and a page to objects. The first write to a node after a freeze copies it, and all other
+// nodes stay shared with earlier frames. Two frames are compared by skipping the nodes they share.
+//
+// Invariants:
+// - A node that a frame has seen never changes.
+// - An object lies in the slot that its id names.
+// - A null node stands for one that is all null. Removing a node's last entry removes the node.
+//
+// Threads: any thread may read a frozen ObjectTable. ObjectTableEditor is for the writer.
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include <atrium/detail/platform.hpp>
@@ -13,14 +29,13 @@
 
 namespace atrium {
 
-/// Objects by slot, in pages that frames share until they are written to. A frame therefore costs
-/// what changed in it, not what exists.
+/// One version of the table.
 class ObjectTable {
 public:
     [[nodiscard]] const Object* at(std::uint32_t slot) const
     {
         const Page* page = page_at(slot);
-        return page != nullptr ? (*page)[slot % per_page] : nullptr;
+        return page != nullptr ? (*page)[slot % slots_per_page] : nullptr;
     }
 
     [[nodiscard]] const Object* find(ObjectId id) const
@@ -29,13 +44,13 @@ public:
         return object != nullptr && object->id == id ? object : nullptr;
     }
 
-    /// Skips the books and pages that the two share.
+    /// Calls `visit(before, after)` for each slot that differs, in the order of the slots.
     template <class Visitor>
     void for_each_change(const ObjectTable& earlier, const Visitor& visit) const
     {
-        for (std::uint32_t book = 0; book < std::max(books_.size(), earlier.books_.size());
-             ++book) {
-            compare(earlier.book_at(book), book_at(book),
+        for (std::uint32_t directory = 0;
+             directory < std::max(directories_.size(), earlier.directories_.size()); ++directory) {
+            compare(earlier.directory_at(directory), directory_at(directory),
                     [&](const Page* before, const Page* after) { compare(before, after, visit); });
         }
     }
@@ -43,22 +58,25 @@ public:
 private:
     friend class ObjectTableEditor;
 
-    static constexpr std::uint32_t per_page = 16;
-    static constexpr std::uint32_t per_book = 32 * per_page;
-    using Page = std::array<const Object*, per_page>;
-    using Book = std::array<Page*, per_book / per_page>;
+    /// One edit copies a page and a directory, so smaller nodes make sparse edits cheaper. Larger
+    /// ones shorten the vector that every freeze copies. Each must fit a block of the pool.
+    static constexpr std::uint32_t slots_per_page = 16;
+    static constexpr std::uint32_t slots_per_directory = 32 * slots_per_page;
+    using Page = std::array<const Object*, slots_per_page>;
+    using Directory = std::array<Page*, slots_per_directory / slots_per_page>;
 
-    [[nodiscard]] const Book* book_at(std::uint32_t index) const
+    [[nodiscard]] const Directory* directory_at(std::uint32_t index) const
     {
-        return index < books_.size() ? books_[index] : nullptr;
+        return index < directories_.size() ? directories_[index] : nullptr;
     }
     [[nodiscard]] const Page* page_at(std::uint32_t slot) const
     {
-        const Book* book = book_at(slot / per_book);
-        return book != nullptr ? (*book)[slot % per_book / per_page] : nullptr;
+        const Directory* directory = directory_at(slot / slots_per_directory);
+        return directory != nullptr ? (*directory)[slot % slots_per_directory / slots_per_page]
+                                    : nullptr;
     }
 
-    /// Visits the entries that differ. A level that is null has only nulls.
+    /// Visits the entries that differ between two pages or two directories. Either may be null.
     template <class Level, class Visitor>
     static void compare(const Level* earlier, const Level* later, const Visitor& visit)
     {
@@ -68,7 +86,8 @@ private:
         static constexpr Level empty{};
         const Level& before = earlier != nullptr ? *earlier : empty;
         const Level& after = later != nullptr ? *later : empty;
-        // As bits first, since a branch on each cannot be predicted.
+        // The differences are gathered in a mask, since a branch on each cannot be predicted.
+        static_assert(empty.size() <= 32);
         std::uint32_t differing = 0;
         ATRIUM_UNROLL(32)
         for (std::size_t i = empty.size(); i > 0; --i) {
@@ -80,19 +99,20 @@ private:
         }
     }
 
-    std::vector<Book*> books_;
-    std::shared_ptr<const void> lease_;
+    std::vector<Directory*> directories_;
+    /// Keeps the nodes and objects of a frozen table alive.
+    std::shared_ptr<const void> pin_;
 };
 
-/// The writer's table.
+/// The writer's version of the table, which owns the pool.
 class ObjectTableEditor {
 public:
-    struct Discard {
-        void operator()(const Object* object) const { store->retire(object); }
-        BlockPool* store;
+    struct Retire {
+        void operator()(const Object* object) const { pool->retire(object); }
+        BlockPool* pool;
     };
-    /// An object that is not yet in the table.
-    using Draft = std::unique_ptr<Object, Discard>;
+    /// An object that is not yet in the table. It goes back to the pool if an edit is refused.
+    using NewObject = std::unique_ptr<Object, Retire>;
 
     ObjectTableEditor() = default;
     ObjectTableEditor(const ObjectTableEditor&) = delete;
@@ -100,16 +120,16 @@ public:
 
     ~ObjectTableEditor()
     {
-        const auto abandon_each = [&](const auto& entries, const auto& look_into) {
+        const auto abandon_each = [&](const auto& entries, const auto& descend) {
             for (const auto* entry : entries) {
                 if (entry != nullptr) {
-                    look_into(*entry);
-                    store_->abandon(entry);
+                    descend(*entry);
+                    pool_->abandon(entry);
                 }
             }
         };
-        abandon_each(table_.books_, [&](const auto& book) {
-            abandon_each(book, [&](const auto& page) {
+        abandon_each(table_.directories_, [&](const auto& directory) {
+            abandon_each(directory, [&](const auto& page) {
                 abandon_each(page, [](const Object& /*object*/) {});
             });
         });
@@ -118,58 +138,98 @@ public:
     [[nodiscard]] const ObjectTable& table() const { return table_; }
 
     template <class... Arguments>
-    [[nodiscard]] Draft draft(const Arguments&... arguments)
+    [[nodiscard]] NewObject make_object(const Arguments&... arguments)
     {
-        return {store_->make<Object>(arguments...), {store_.get()}};
+        return {pool_->make<Object>(arguments...), {pool_.get()}};
     }
 
-    /// After this, `put` cannot fail for that slot until the next `freeze`.
+    /// Makes a slot writable. After this, put() and erase() cannot throw for it until the next
+    /// edit.
     const Object*& prepare(std::uint32_t slot)
     {
-        constexpr std::uint32_t per_page = ObjectTable::per_page;
-        constexpr std::uint32_t per_book = ObjectTable::per_book;
-        const std::uint32_t book = slot / per_book;
-        if (book >= table_.books_.size()) {
-            table_.books_.resize(book + 1);
+        constexpr std::uint32_t slots_per_page = ObjectTable::slots_per_page;
+        constexpr std::uint32_t slots_per_directory = ObjectTable::slots_per_directory;
+        const std::uint32_t directory = slot / slots_per_directory;
+        if (directory >= table_.directories_.size()) {
+            table_.directories_.resize(directory + 1);
         }
-        ObjectTable::Page& page = own(own(table_.books_[book])[slot % per_book / per_page]);
-        store_->prepare_to_retire();
-        return page[slot % per_page];
+        ObjectTable::Page& page = make_writable(make_writable(
+            table_.directories_[directory])[slot % slots_per_directory / slots_per_page]);
+        pool_->prepare_to_retire();
+        return page[slot % slots_per_page];
     }
 
-    /// Either may be null. What was there is returned, and lasts until the next edit or `freeze`.
-    const Object* put(std::uint32_t slot, Draft object)
+    /// Returns the object that was in its slot, or null. That lasts until the next edit or
+    /// freeze().
+    const Object* put(NewObject object)
     {
-        const Object*& entry = prepare(slot);
+        const Object*& entry = prepare(object->id.slot);
         const Object* const before = std::exchange(entry, object.release());
         if (before != nullptr) {
-            store_->retire(before);
+            ATRIUM_ASSERT(before->id == entry->id);
+            pool_->retire(before);
         }
         return before;
     }
 
-    /// A copy that later edits leave alone.
+    /// Empties a slot, and returns its object, which lasts until the next edit or freeze().
+    const Object& erase(std::uint32_t slot)
+    {
+        const Object* const before = std::exchange(prepare(slot), nullptr);
+        ATRIUM_ASSERT(before != nullptr && before->id.slot == slot);
+        constexpr std::uint32_t slots_per_directory = ObjectTable::slots_per_directory;
+        ObjectTable::Directory*& directory = table_.directories_[slot / slots_per_directory];
+        if (retire_if_empty(
+                (*directory)[slot % slots_per_directory / ObjectTable::slots_per_page])) {
+            retire_if_empty(directory);
+        }
+        while (!table_.directories_.empty() && table_.directories_.back() == nullptr) {
+            table_.directories_.pop_back();
+        }
+        // The object comes last, since retiring a node could free an object that no frame has seen.
+        pool_->retire(before);
+        return *before;
+    }
+
+    /// Gives back the memory of removed objects; see BlockPool::trim().
+    void trim() { pool_->trim(); }
+
+    /// Returns a copy that later edits leave alone.
     [[nodiscard]] ObjectTable freeze()
     {
         ObjectTable frozen = table_;
-        frozen.lease_ = store_->freeze();
+        frozen.pin_ = pool_->freeze();
         return frozen;
     }
 
 private:
+    /// `level` must be writable, so that retiring it cannot throw.
     template <class Level>
-    Level& own(Level*& level)
+    bool retire_if_empty(Level*& level)
+    {
+        ATRIUM_ASSERT(pool_->is_new(level));
+        const bool is_empty =
+            std::ranges::all_of(*level, [](const void* entry) { return entry == nullptr; });
+        if (is_empty) {
+            pool_->retire(std::exchange(level, nullptr));
+        }
+        return is_empty;
+    }
+
+    /// Makes the node if it is null, and copies it if a frame has seen it.
+    template <class Level>
+    Level& make_writable(Level*& level)
     {
         if (level == nullptr) {
-            level = store_->make<Level>();
-        } else if (!store_->is_new(level)) {
-            store_->prepare_to_retire();
-            store_->retire(std::exchange(level, store_->make<Level>(*level)));
+            level = pool_->make<Level>();
+        } else if (!pool_->is_new(level)) {
+            pool_->prepare_to_retire();
+            pool_->retire(std::exchange(level, pool_->make<Level>(*level)));
         }
         return *level;
     }
 
-    std::shared_ptr<BlockPool> store_ = std::make_shared<BlockPool>();
+    std::shared_ptr<BlockPool> pool_ = std::make_shared<BlockPool>();
     ObjectTable table_;
 };
 

@@ -1,5 +1,8 @@
 #include "pending_frame.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
 #include <atrium/error.hpp>
@@ -12,6 +15,10 @@
 namespace atrium {
 namespace {
 
+/// In slots: how far ahead update() prefetches. Applications often move objects in the order in
+/// which they added them, and a few updates take about as long as a cache miss.
+constexpr std::uint32_t update_lookahead = 3;
+
 void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
 {
     const Eigen::Array3f factors = scale.array().abs();
@@ -22,7 +29,8 @@ void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale
     if (!exact.coeffs().allFinite() || exact.squaredNorm() == 0) {
         throw Error("rotation must be finite, and not all zeros");
     }
-    // Quarter turns come out exact, so that turned boxes still meet.
+    // Entries that are zero but for rounding become zero. Quarter turns are then exact, so that
+    // rotated boxes still meet.
     const Eigen::Matrix3f turn = exact.normalized().toRotationMatrix().unaryExpr(
         [](double entry) { return std::abs(entry) < 1e-9 ? 0.0F : static_cast<float>(entry); });
     object.rotation = rotation;
@@ -55,6 +63,7 @@ ATRIUM_FLATTEN void set_bounds(Object& object)
 
 } // namespace
 
+/// Each row takes the lower and the higher product along each axis, so no corner is transformed.
 Box world_bounds(const Object& object, const Box& local)
 {
     if (local.isEmpty()) {
@@ -84,8 +93,8 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
         throw Error("there is already an object named " + in_quotes(settings.name));
     }
     check_materials(settings.mesh);
-    auto object = objects_.draft();
-    object->id = free_ids_.empty() ? ObjectId{slots_used_, 1} : free_ids_.back();
+    auto object = objects_.make_object();
+    object->id = free_ids_.empty() ? ObjectId{slots_used_, first_generation_} : free_ids_.back();
     object->order = added_;
     object->name = settings.name;
     object->mesh = settings.mesh;
@@ -99,6 +108,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     set_orientation(*object, settings.rotation, settings.scale);
     set_bounds(*object);
 
+    ATRIUM_ASSERT(objects_.table().at(object->id.slot) == nullptr);
     objects_.prepare(object->id.slot);
     if (!object->name.empty()) {
         names_.emplace(to_nfc(object->name), object->id);
@@ -109,19 +119,18 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
         free_ids_.pop_back();
     }
     ++added_;
-    ++count_;
+    most_objects_.note(++count_);
     const Object& added = *object;
-    objects_.put(added.id.slot, std::move(object));
+    objects_.put(std::move(object));
     return added;
 }
 
 PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
 {
-    // Many are moved in the order of their slots.
-    if (const Object* soon = objects_.table().at(id.slot + 3)) {
+    if (const Object* soon = objects_.table().at(id.slot + update_lookahead)) {
         platform::prefetch_whole(*soon);
     }
-    auto object = objects_.draft(existing(id));
+    auto object = objects_.make_object(existing(id));
     if (update.material) {
         object->material = material_id(*update.material);
     }
@@ -140,7 +149,7 @@ PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& 
 PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
 {
     check_materials(mesh);
-    auto object = objects_.draft(existing(id));
+    auto object = objects_.make_object(existing(id));
     object->mesh = std::move(mesh);
     set_bounds(*object);
     return replace(std::move(object));
@@ -156,7 +165,7 @@ const Object& PendingFrame::remove(ObjectId id)
     }
     names_.erase(name);
     --count_;
-    return *objects_.put(id.slot, nullptr);
+    return objects_.erase(id.slot);
 }
 
 const Object* PendingFrame::find(std::string_view name) const
@@ -176,11 +185,34 @@ MaterialId PendingFrame::material_id(std::string_view name) const
 
 std::shared_ptr<const Frame> PendingFrame::freeze(std::uint64_t number)
 {
+    ATRIUM_ASSERT(count_ + free_ids_.size() <= slots_used_ && names_.size() <= count_);
     if (!frozen_resources_ || frozen_resources_->version() != resources_.version()) {
         frozen_resources_ = std::make_shared<const Resources>(resources_);
     }
     return std::make_shared<const Frame>(std::make_unique<const Frame::Data>(
         Frame::Data{number, count_, objects_.freeze(), frozen_resources_}));
+}
+
+void PendingFrame::trim()
+{
+    objects_.trim();
+    if (!most_objects_.should_trim(count_)) {
+        return;
+    }
+    // New objects take the lowest slots first, which keeps every table by slot short.
+    std::ranges::sort(free_ids_, std::greater<>());
+    // A slot that is half worn out is kept, or every new slot would start with few generations
+    // left.
+    constexpr std::uint32_t half_of_the_generations = 1U << 31U;
+    auto kept = free_ids_.begin();
+    for (; kept != free_ids_.end() && kept->slot + 1 == slots_used_ &&
+           kept->generation < half_of_the_generations;
+         ++kept) {
+        first_generation_ = std::max(first_generation_, kept->generation);
+        --slots_used_;
+    }
+    free_ids_.erase(free_ids_.begin(), kept);
+    free_ids_.shrink_to_fit();
 }
 
 const Object& PendingFrame::existing(ObjectId id) const
@@ -201,10 +233,10 @@ void PendingFrame::check_materials(const Mesh& mesh) const
     }
 }
 
-PendingFrame::Replacement PendingFrame::replace(ObjectTableEditor::Draft object)
+PendingFrame::Replacement PendingFrame::replace(ObjectTableEditor::NewObject object)
 {
     const Object& after = *object;
-    return {*objects_.put(after.id.slot, std::move(object)), after};
+    return {*objects_.put(std::move(object)), after};
 }
 
 } // namespace atrium
