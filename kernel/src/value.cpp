@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 
 #include "text.hpp"
@@ -14,7 +15,8 @@ namespace {
 
 constexpr const char* comma_advice = "; decimals take a point, not a comma";
 
-/// Limits are mostly floats, whose shortest form is the one that their author wrote.
+/// Writes a number in its shortest form. Limits are mostly floats, and a float's shortest form is
+/// the one that its author wrote: 0.1, not 0.10000000149.
 std::string number_text(double number)
 {
     std::array<char, 32> text{};
@@ -48,11 +50,62 @@ std::string kind_text(Value::Kind kind)
 
 Value::Value(const Vec3& vector) : Value(list({vector.x(), vector.y(), vector.z()})) {}
 
+Value::Value(const Value& other)
+    : kind_(other.kind_), line_(other.line_), number_(other.number_), text_(other.text_),
+      key_(other.key_), items_(other.items_), origin_(other.origin_)
+{
+    entries_.reserve(other.entries_.size());
+    for (const auto& entry : other.entries_) {
+        append_entry(*entry);
+    }
+}
+
+Value::Value(Value&& other) noexcept
+{
+    key_ = other.is_entry_ ? other.key_ : std::move(other.key_);
+    swap_content(other);
+}
+
+Value& Value::operator=(const Value& other)
+{
+    // The copy comes first, since `other` may lie within this value, or this within it.
+    Value copy(other);
+    swap_content(copy);
+    set_key(is_entry_ ? key_ : copy.key_);
+    return *this;
+}
+
+Value& Value::operator=(Value&& other) // NOLINT(performance-noexcept-move-constructor)
+{
+    // After `map["self"] = std::move(map)`, a true move would leave the entry owning itself.
+    if (is_entry_) {
+        *this = std::as_const(other);
+        return *this;
+    }
+    Value taken(std::move(other));
+    swap_content(taken);
+    key_ = std::move(taken.key_);
+    return *this;
+}
+
+Value::~Value() = default;
+
+void Value::swap_content(Value& other) noexcept
+{
+    std::swap(kind_, other.kind_);
+    std::swap(line_, other.line_);
+    std::swap(number_, other.number_);
+    text_.swap(other.text_);
+    items_.swap(other.items_);
+    entries_.swap(other.entries_);
+    origin_.swap(other.origin_);
+}
+
 Value Value::list(std::vector<Value> items)
 {
     Value value;
     value.kind_ = Kind::list;
-    value.children_ = std::move(items);
+    value.items_ = std::move(items);
     return value;
 }
 
@@ -64,6 +117,12 @@ Value Value::map(std::initializer_list<std::pair<std::string_view, Value>> entri
         value.set(key, entry);
     }
     return value;
+}
+
+const std::string& Value::key() const
+{
+    static const std::string none;
+    return key_ ? *key_ : none;
 }
 
 void Value::expect(Kind wanted) const
@@ -100,7 +159,7 @@ double Value::number(Range range) const
 
 std::int64_t Value::integer(Range range) const
 {
-    constexpr double largest_exact = 9007199254740992.0;
+    constexpr double largest_exact = 9007199254740992.0; // 2^53; doubles skip integers beyond it.
     range = {std::max(range.min, -largest_exact), std::min(range.max, largest_exact)};
     const double value = number(range);
     if (value != std::round(value) || value < range.min || value > range.max) {
@@ -132,12 +191,12 @@ Vec3 Value::vec3(Range range) const
     if (kind_ != Kind::list) {
         fail("expected three numbers, such as [1, 0.5, 2]");
     }
-    if (children_.size() != 3) {
-        fail("expected three numbers, found " + std::to_string(children_.size()) +
-             (children_.size() > 3 ? comma_advice : ""));
+    if (items_.size() != 3) {
+        fail("expected three numbers, found " + std::to_string(items_.size()) +
+             (items_.size() > 3 ? comma_advice : ""));
     }
-    return Eigen::Vector3d(children_[0].number(range), children_[1].number(range),
-                           children_[2].number(range))
+    return Eigen::Vector3d(items_[0].number(range), items_[1].number(range),
+                           items_[2].number(range))
         .cast<float>();
 }
 
@@ -146,80 +205,105 @@ std::filesystem::path Value::path() const
     if (text().empty()) {
         fail("expected a path, found nothing");
     }
-    return from_file_ ? std::filesystem::path(*source_).parent_path() / text()
-                      : std::filesystem::path(text());
+    return origin_ ? origin_->folder / text() : std::filesystem::path(text());
+}
+
+void Value::anchor_paths(const std::filesystem::path& folder)
+{
+    if (!text_.empty() && (!origin_ || origin_->folder.empty())) {
+        Origin origin = origin_ ? *origin_ : Origin();
+        origin.folder = folder;
+        origin_ = std::make_shared<const Origin>(std::move(origin));
+    }
+    for (Value& item : items_) {
+        item.anchor_paths(folder);
+    }
+    for (const auto& entry : entries_) {
+        entry->anchor_paths(folder);
+    }
 }
 
 std::span<const Value> Value::items() const
 {
     expect(Kind::list);
-    return children_;
+    return items_;
 }
 
-std::span<const Value> Value::entries() const
+Value::Entries Value::entries() const
 {
     expect(Kind::map);
-    return children_;
+    return Entries(entries_);
 }
 
 const Value* Value::find(std::string_view key) const
 {
-    expect(Kind::map);
-    const auto found = std::ranges::find(children_, key, &Value::key_);
-    return found == children_.end() ? nullptr : &*found;
+    const auto found = std::ranges::find(entries(), key, &Value::key);
+    return found == entries().end() ? nullptr : &*found;
 }
 
-void Value::set_key(std::string_view key)
+void Value::set_key(const std::shared_ptr<const std::string>& key) noexcept
 {
     key_ = key;
-    if (kind_ == Kind::list) {
-        for (Value& item : children_) {
-            item.set_key(key);
-        }
+    for (Value& item : items_) {
+        item.set_key(key_);
     }
+}
+
+Value& Value::append_entry(Value value)
+{
+    ATRIUM_ASSERT(value.key_ != nullptr && items_.empty());
+    Value& entry = *entries_.emplace_back(std::make_unique<Value>(std::move(value)));
+    entry.is_entry_ = true;
+    kind_ = Kind::map;
+    return entry;
 }
 
 void Value::push(Value item)
 {
     expect(Kind::list);
-    kind_ = Kind::list;
     item.set_key(key_);
-    children_.push_back(std::move(item));
+    items_.push_back(std::move(item));
+    kind_ = Kind::list;
 }
 
 void Value::set(std::string_view key, Value value)
 {
-    expect(Kind::map);
-    kind_ = Kind::map;
-    value.set_key(key);
-    std::erase_if(children_, [&](const Value& entry) { return entry.key_ == value.key_; });
-    children_.push_back(std::move(value));
+    Value& entry = (*this)[key];
+    entry.swap_content(value);
+    entry.set_key(entry.key_);
+    const auto place = std::ranges::find(entries_, &entry, [](auto& node) { return node.get(); });
+    std::rotate(place, std::next(place), entries_.end());
 }
 
 Value& Value::operator[](std::string_view key)
 {
-    if (find(key) == nullptr) {
-        set(key, {});
+    if (const Value* entry = find(key)) {
+        return const_cast<Value&>(*entry);
     }
-    return *std::ranges::find(children_, key, &Value::key_);
+    Value added;
+    added.key_ = std::make_shared<const std::string>(key);
+    return append_entry(std::move(added));
 }
 
 bool Value::operator==(const Value& other) const
 {
+    const auto same_entry = [](const auto& a, const auto& b) {
+        return a->key() == b->key() && *a == *b;
+    };
     return kind_ == other.kind_ && number_ == other.number_ &&
-           (kind_ != Kind::text || text_ == other.text_) && children_ == other.children_ &&
-           (kind_ != Kind::map ||
-            std::ranges::equal(children_, other.children_, {}, &Value::key_, &Value::key_));
+           (kind_ != Kind::text || text_ == other.text_) && items_ == other.items_ &&
+           std::ranges::equal(entries_, other.entries_, same_entry);
 }
 
 void Value::fail(std::string_view problem) const
 {
     std::string message;
-    if (source_ && !source_->empty()) {
-        message = *source_ + (from_file_ || line_ > 1 ? ":" + std::to_string(line_) : "") + ": ";
+    if (origin_ && !origin_->name.empty()) {
+        const bool has_line = origin_->is_file || line_ > 1;
+        message = origin_->name + (has_line ? ":" + std::to_string(line_) : "") + ": ";
     }
-    if (!key_.empty()) {
-        message += key_ + ": ";
+    if (!key().empty()) {
+        message += key() + ": ";
     }
     throw Error(message.append(problem));
 }

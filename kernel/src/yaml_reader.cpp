@@ -20,12 +20,15 @@
 namespace atrium {
 namespace {
 
+/// With the next two, this bounds the memory and the stack that a damaged or hostile file can use.
 constexpr std::size_t max_yaml_megabytes = 32;
+/// In levels of lists and maps. Copying, comparing and destroying a Value all recurse.
 constexpr std::size_t max_yaml_depth = 64;
 /// Aliases are copied, so a few lines could otherwise stand for gigabytes.
 constexpr std::size_t max_alias_megabytes = 256;
 
-/// yaml-cpp's own conversion follows the host's locale, and takes 010 for 8.
+/// Parses a decimal or hexadecimal number. yaml-cpp's own conversion is not used, since it follows
+/// the host's locale and takes 010 for 8.
 std::optional<double> read_number(std::string_view text)
 {
     const bool negative = text.starts_with('-');
@@ -61,7 +64,8 @@ std::optional<bool> read_boolean(std::string_view text)
     return {};
 }
 
-/// About what cannot be seen on the line at fault, counted from 0, or on the one before it.
+/// Returns a hint to append to a syntax error, if a common cause that is hard to see lies on the
+/// faulty line or the one before it. Lines count from 0.
 std::string advice_for(const std::string& text, int faulty)
 {
     std::istringstream lines(text);
@@ -90,8 +94,8 @@ std::string advice_for(const std::string& text, int faulty)
 /// yaml-cpp's own nodes and lets limits apply as it goes.
 class YamlReader : public YAML::EventHandler {
 public:
-    YamlReader(std::string source, bool is_file)
-        : source_(std::make_shared<const std::string>(std::move(source))), is_file_(is_file)
+    explicit YamlReader(Value::Origin origin)
+        : origin_(std::make_shared<const Value::Origin>(std::move(origin)))
     {
     }
 
@@ -104,13 +108,13 @@ public:
             std::ranges::replace(lines, '\r', '\n');
         }
         std::istringstream stream(lines);
-        root_ = at({}, YAML::Mark());
+        root_ = located({}, YAML::Mark());
         try {
             YAML::Parser parser(stream);
             while (parser.HandleNextDocument(*this)) {
             }
         } catch (const YAML::Exception& error) {
-            at({}, error.mark)
+            located({}, error.mark)
                 .fail("not valid YAML: " + error.msg + advice_for(lines, error.mark.line));
         }
         return std::move(root_);
@@ -118,9 +122,9 @@ public:
 
     void OnDocumentStart(const YAML::Mark& mark) override
     {
-        // yaml-cpp makes empty documents without end at a stray comma.
+        // yaml-cpp makes empty documents without end located a stray comma.
         if (last_document_ == mark.pos) {
-            at({}, mark).fail("not valid YAML: unexpected character");
+            located({}, mark).fail("not valid YAML: unexpected character");
         }
         last_document_ = mark.pos;
     }
@@ -129,16 +133,16 @@ public:
 
     void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override
     {
-        finish(at({}, mark), anchor);
+        finish(located({}, mark), anchor);
     }
 
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override
     {
         const auto found = anchors_.find(anchor);
         if (found == anchors_.end()) {
-            at({}, mark).fail("an alias refers to the value that it is part of");
+            located({}, mark).fail("an alias refers to the value that it is part of");
         }
-        charge_copy(found->second, at({}, mark), open_.size());
+        count_copy(found->second, located({}, mark), open_.size());
         finish(found->second, YAML::NullAnchor);
     }
 
@@ -154,19 +158,19 @@ public:
             }
             value.text_ = text;
         }
-        finish(at(std::move(value), mark), anchor);
+        finish(located(std::move(value), mark), anchor);
     }
 
     void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                          YAML::EmitterStyle::value /*style*/) override
     {
-        open(at(Value::list(), mark), anchor);
+        open(located(Value::list(), mark), anchor);
     }
 
     void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                     YAML::EmitterStyle::value /*style*/) override
     {
-        open(at(Value::map(), mark), anchor);
+        open(located(Value::map(), mark), anchor);
     }
 
     void OnSequenceEnd() override { close(); }
@@ -174,18 +178,20 @@ public:
 
 private:
     /// A list or map whose end has not been reached.
-    struct Open {
+    struct OpenCollection {
         Value value;
         YAML::anchor_t anchor;
+        /// In a map, the key whose value comes next.
         std::optional<Value> key{};
         std::set<std::string> keys{};
+        /// The maps under a merge key, `<<`. They supply the keys that this map does not have
+        /// itself.
         std::vector<Value> merged{};
     };
 
-    [[nodiscard]] Value at(Value value, const YAML::Mark& mark) const
+    [[nodiscard]] Value located(Value value, const YAML::Mark& mark) const
     {
-        value.source_ = source_;
-        value.from_file_ = is_file_;
+        value.origin_ = origin_;
         value.line_ = mark.line + 1;
         return value;
     }
@@ -197,16 +203,20 @@ private:
         }
     }
 
-    void charge_copy(const Value& value, const Value& place, std::size_t depth)
+    /// Counts a copy of `value` against the limits on aliases. An error names the line of `place`.
+    void count_copy(const Value& value, const Value& place, std::size_t depth)
     {
         limit_depth(depth, place);
-        copied_bytes_ += sizeof(Value) + value.text_.size() + value.key_.size();
+        copied_bytes_ += sizeof(Value) + value.text_.size() + value.key().size();
         if (copied_bytes_ > max_alias_megabytes << 20U) {
             place.fail("aliases expand to more than the limit of " +
                        std::to_string(max_alias_megabytes) + " MB");
         }
-        for (const Value& child : value.children_) {
-            charge_copy(child, place, depth + 1);
+        for (const Value& item : value.items_) {
+            count_copy(item, place, depth + 1);
+        }
+        for (const auto& entry : value.entries_) {
+            count_copy(*entry, place, depth + 1);
         }
     }
 
@@ -218,12 +228,12 @@ private:
 
     void close()
     {
-        Open done = std::move(open_.back());
+        OpenCollection done = std::move(open_.back());
         open_.pop_back();
         for (const Value& other : done.merged) {
             for (const Value& entry : other.entries()) {
-                if (done.keys.insert(entry.key_).second) {
-                    done.value.children_.push_back(entry);
+                if (done.keys.insert(entry.key()).second) {
+                    done.value.append_entry(entry);
                 }
             }
         }
@@ -233,13 +243,13 @@ private:
     void finish(Value value, YAML::anchor_t anchor)
     {
         if (anchor != YAML::NullAnchor) {
-            charge_copy(value, value, open_.size());
+            count_copy(value, value, open_.size());
             anchors_[anchor] = value;
         }
         if (open_.empty()) {
             finish_document(std::move(value));
-        } else if (Open& parent = open_.back(); parent.value.kind_ == Value::Kind::list) {
-            parent.value.children_.push_back(std::move(value));
+        } else if (OpenCollection& parent = open_.back(); parent.value.kind_ == Value::Kind::list) {
+            parent.value.items_.push_back(std::move(value));
         } else if (!parent.key) {
             parent.key = std::move(value);
         } else {
@@ -258,26 +268,25 @@ private:
         root_ = std::move(value);
     }
 
-    static void add_entry(Open& map, const Value& key, Value value)
+    static void add_entry(OpenCollection& map, const Value& key, Value value)
     {
-        value.set_key(key.text());
+        value.set_key(std::make_shared<const std::string>(key.text()));
         value.line_ = key.line_;
         if (key.text() != "<<") {
             if (!map.keys.insert(key.text()).second) {
                 value.fail("this key is given twice");
             }
-            map.value.children_.push_back(std::move(value));
+            map.value.append_entry(std::move(value));
         } else if (value.kind_ == Value::Kind::list) {
-            map.merged.insert(map.merged.end(), value.children_.begin(), value.children_.end());
+            map.merged.insert(map.merged.end(), value.items_.begin(), value.items_.end());
         } else {
             map.merged.push_back(std::move(value));
         }
     }
 
-    std::shared_ptr<const std::string> source_;
-    bool is_file_;
+    std::shared_ptr<const Value::Origin> origin_;
     Value root_;
-    std::vector<Open> open_;
+    std::vector<OpenCollection> open_;
     std::unordered_map<YAML::anchor_t, Value> anchors_;
     std::size_t copied_bytes_ = 0;
     int last_document_ = -1;
@@ -285,7 +294,7 @@ private:
 
 Value Value::parse(std::string_view yaml, std::string source)
 {
-    return YamlReader(std::move(source), false).read(yaml);
+    return YamlReader({std::move(source)}).read(yaml);
 }
 
 Value Value::load(const std::filesystem::path& yaml_file)
@@ -297,7 +306,7 @@ Value Value::load(const std::filesystem::path& yaml_file)
     if (!file) {
         throw unreadable();
     }
-    // In pieces, since a pipe has no size to ask for.
+    // It is read in pieces, since a pipe has no size to ask for.
     std::string text;
     std::array<char, 1U << 14U> piece{};
     while (file.read(piece.data(), piece.size()) || file.gcount() > 0) {
@@ -310,7 +319,9 @@ Value Value::load(const std::filesystem::path& yaml_file)
     if (file.bad()) {
         throw unreadable();
     }
-    return YamlReader(yaml_file.string(), true).read(text);
+    std::error_code no_working_folder;
+    const auto folder = std::filesystem::absolute(yaml_file, no_working_folder).parent_path();
+    return YamlReader({yaml_file.string(), true, folder}).read(text);
 }
 
 } // namespace atrium

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <locale>
 
 #include <atrium/fields.hpp>
@@ -89,6 +90,94 @@ TEST(Value, NumbersIgnoreTheHostsLocale)
     const double number = Value::parse("1.500", "text").number();
     std::locale::global(before);
     EXPECT_EQ(number, 1.5);
+}
+
+Value yaml(std::string_view text)
+{
+    return Value::parse(text, "text");
+}
+
+TEST(Value, AnEntryKeepsItsKeyWhateverIsAssignedToIt)
+{
+    Value map;
+    map["number"] = 1;
+    map["text"] = "two";
+    map["list"] = Value::list({3});
+    map["list"].push(4);
+    map["nested"]["deep"]["truth"] = true;
+    map["none"] = nullptr;
+    map["copied"] = map["text"];
+    map["moved"] = std::move(map["number"]);
+    map["number"] = *yaml("other: 5").find("other");
+    EXPECT_EQ(map, yaml("{number: 5, text: two, list: [3, 4], nested: {deep: {truth: true}}, "
+                        "none: null, copied: two, moved: 1}"));
+
+    map = yaml("{a: 1, b: [2], c: 3}");
+    std::swap(map["a"], map["b"]);
+    const Value taken = std::move(map["c"]);
+    EXPECT_EQ(map, yaml("{a: [2], b: 1, c: null}"));
+    EXPECT_EQ(taken.key(), "c");
+
+    Value copy = map;
+    copy["a"] = 7;
+    EXPECT_EQ(copy, yaml("{a: 7, b: 1, c: null}"));
+    EXPECT_EQ(map["a"], Value::list({2}));
+}
+
+TEST(Value, EitherSideOfAnAssignmentMayBeAPartOfTheOther)
+{
+    const Value start = yaml("a: {b: [1]}");
+    const auto after = [&](void (*change)(Value&)) {
+        Value map = start;
+        change(map);
+        return map;
+    };
+    EXPECT_EQ(after([](Value& map) { map = std::as_const(map); }), start);
+    EXPECT_EQ(after([](Value& map) { std::swap(map, map); }), start);
+    EXPECT_EQ(after([](Value& map) { map["a"] = map["a"]; }), start);
+    EXPECT_EQ(after([](Value& map) { map.set(map["a"].key(), map["a"]); }), start);
+    EXPECT_EQ(after([](Value& map) { map = map["a"]; }), yaml("b: [1]"));
+    EXPECT_EQ(after([](Value& map) { map = std::move(map["a"]); }), yaml("b: [1]"));
+    EXPECT_EQ(after([](Value& map) { map["a"] = map["a"]["b"]; }), yaml("a: [1]"));
+    EXPECT_EQ(after([](Value& map) { map["a"]["b"] = map["a"]["b"].items()[0]; }),
+              yaml("a: {b: 1}"));
+    EXPECT_EQ(after([](Value& map) { map["a"] = map; }), yaml("a: {a: {b: [1]}}"));
+    EXPECT_EQ(after([](Value& map) { map["a"] = std::move(map); }), yaml("a: {a: {b: [1]}}"));
+}
+
+TEST(Value, AReferenceToAnEntrySurvivesChangesToTheOthers)
+{
+    Value map = yaml("{first: 1, kept: a text that is too long to be stored in place}");
+    Value& kept = map["kept"];
+    for (int i = 0; i < 100; ++i) {
+        const std::string key = std::to_string(i);
+        map[key] = i % 2 == 0 ? map["kept"] : *map.find("kept");
+        ASSERT_EQ(map[key], kept);
+    }
+    map.set("first", 2);
+    map.set("kept", 3);
+    EXPECT_EQ(&kept, &map.entries().back());
+    EXPECT_EQ(kept, Value(3));
+    EXPECT_EQ(map.entries().front().key(), "0");
+    EXPECT_EQ(std::ranges::find(map.entries(), "first", &Value::key)->number(), 2);
+}
+
+TEST(Value, AnErrorNamesTheEntrysKeyAndWhereItsContentWasWritten)
+{
+    Value map = yaml("\na: 1\nb: [x]\n");
+    map["a"] = "from code";
+    map["c"] = map["b"];
+    const auto saying = [](const std::string& start) {
+        return ::testing::ThrowsMessage<Error>(::testing::StartsWith(start));
+    };
+    EXPECT_THAT([&] { static_cast<void>(map["a"].number()); }, saying("a: expected"));
+    EXPECT_THAT([&] { static_cast<void>(map["c"].items()[0].number()); }, saying("text:3: c: "));
+    EXPECT_THAT([&] { map["b"]["d"] = 1; }, saying("text:3: b: expected a map"));
+    EXPECT_THAT([&] { map["a"].push(1); }, saying("a: expected a list"));
+
+    Value outside;
+    outside = map["b"];
+    EXPECT_THAT([&] { outside.fail("wrong"); }, saying("text:3: b: wrong"));
 }
 
 } // namespace
