@@ -8,7 +8,8 @@
 
 namespace atrium::cds {
 
-/// The container's side of a snapshot: each active query, with what it answers from.
+/// The container's part of a snapshot: each active query, with the structure and the store version
+/// that it answers from. It is immutable, so any thread may read it.
 class BoundQueries final : public Publication {
 public:
     struct Entry {

@@ -7,7 +7,8 @@
 
 namespace atrium::cds {
 
-/// Stands in for a structure, and counts the work that queries have it do.
+/// Wraps a structure, and counts the nodes and triangles that queries visit in it. It implements
+/// the setting `count_visits`.
 class CountingStructure final : public Structure {
 public:
     explicit CountingStructure(std::unique_ptr<Structure> counted) : counted_(std::move(counted)) {}
@@ -36,8 +37,9 @@ private:
         Visit visit_objects(const Probe& probe, ObjectVisitor visit) const override
         {
             CountingProbe counting(probe, *totals_);
-            return counted_->visit_objects(
-                counting.probe, [&](const Object& object) { return counting.after(visit(object)); });
+            return counted_->visit_objects(counting.probe, [&](const Object& object) {
+                return counting.after(visit(object));
+            });
         }
 
         Visit visit_triangles(const Object& object, const Probe& probe,
@@ -63,9 +65,11 @@ private:
         }
 
     private:
-        /// A copy of a probe that counts, and shrinks as the original does.
+        /// A copy of a probe that counts nodes. A visitor may shrink the original, so after()
+        /// copies its size again after each visit.
         struct CountingProbe {
-            CountingProbe(const Probe& asked, Totals& sums) : original(asked), probe(asked), totals(sums)
+            CountingProbe(const Probe& asked, Totals& sums)
+                : original(asked), probe(asked), totals(sums)
             {
                 probe.nodes_visited = &nodes;
             }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <utility>
 
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
@@ -10,9 +11,11 @@
 
 namespace atrium::cds {
 
+/// A world's thread pool: a oneTBB task arena of its own, which the writer, the store workers and
+/// large batches of queries share. Any thread may use it.
 class Workforce final : public Workers {
 public:
-    /// Counting the caller's; 0 for as many as there are cores.
+    /// `threads` counts the caller's. With 0, there are as many as there are cores.
     explicit Workforce(int threads)
         : threads_(threads), arena_(threads_ > 0 ? threads_ : tbb::task_arena::automatic)
     {
@@ -24,7 +27,8 @@ public:
         share(jobs, true, job);
     }
 
-    /// Waking threads takes longer than light jobs do, so the caller does those alone.
+    /// Waking threads takes longer than light jobs do, so unless they are `heavy` the caller runs
+    /// them all.
     void share(std::size_t jobs, bool heavy, FunctionRef<void(std::size_t)> job)
     {
         if (!heavy || jobs < 2 || threads_ == 1) {
@@ -39,6 +43,7 @@ public:
     }
 
 private:
+    /// Marks its thread as running a job, for as long as it lives.
     class JobScope {
     public:
         explicit JobScope(bool& flag) : flag_(flag), outer_(std::exchange(flag, true)) {}
@@ -58,17 +63,19 @@ private:
             job(index);
         };
         const auto all = [&] {
-            // A context of its own, or a throw in another job would end this early in silence.
+            // Without a context of its own, an exception in another job would silently cancel
+            // these.
             tbb::task_group_context context(tbb::task_group_context::isolated);
             tbb::parallel_for(std::size_t{0}, jobs, each, tbb::simple_partitioner(), context);
         };
-        // Isolated, so that the writer never takes up a store's job while it waits for its own.
-        // Not again within a job, or a thread that waits could help with none of the rest.
+        // The jobs are isolated, so that the writer never picks up a store's job while it waits for
+        // its own. Nested calls are not isolated again, or a waiting thread could not help them.
         is_within_job_.local() ? all()
                                : arena_.execute([&] { tbb::this_task_arena::isolate(all); });
     }
 
-    /// Each thread takes every other job, so that a race shows whichever of them is the quicker.
+    /// This is for ThreadSanitizer. Each of two threads takes every other job, so that a race shows
+    /// whichever thread is the quicker.
     static void share_with_a_new_thread(std::size_t jobs, FunctionRef<void(std::size_t)> job)
     {
         const auto every_other = [&](std::size_t first) {
@@ -89,7 +96,7 @@ private:
 #endif
 
     int threads_;
-    /// Not thread_local, which in a loaded library crashes LeakSanitizer.
+    /// A thread_local would be simpler, but in a loaded library it crashes LeakSanitizer.
     tbb::enumerable_thread_specific<bool> is_within_job_{false};
     tbb::task_arena arena_;
 };

@@ -1,3 +1,15 @@
+// Meshes, and the two facts about them that decide where matter is.
+//
+// Whether a mesh is closed: each directed edge adds an antisymmetric hash of its ends' positions to
+// a sum, so an edge and its twin cancel. The sum is zero if every edge has a twin, and otherwise
+// only by a collision of 64-bit hashes. It needs no table of edges.
+//
+// Whether it faces inward: the sign of its volume, which is the sum of the signed tetrahedra from
+// one vertex to every triangle (the divergence theorem).
+//
+// Both sums add up over parts, so join() reads no triangle. A mesh is immutable once it is made,
+// and any thread may make or read one.
+
 #include <atrium/mesh.hpp>
 
 #include <bit>
@@ -35,8 +47,8 @@ std::uint64_t edge_hash(std::uint64_t from, std::uint64_t to)
     return from * std::rotl(to, 29) - to * std::rotl(from, 29);
 }
 
-/// What a part's triangles add up to, as Mesh::Data has it. It is spelt out in plain numbers, which
-/// stay in registers, since a mesh that deforms pays this each frame.
+/// The sums over a part's triangles that Mesh::Data keeps. A mesh that deforms pays for them in
+/// each frame, so they are plain doubles, which stay in registers.
 struct VolumeSums {
     using Triple = std::array<double, 3>;
 
@@ -55,13 +67,15 @@ struct VolumeSums {
         area = {area[0] + x, area[1] + y, area[2] + z};
         volume += x * out[0] + y * out[1] + z * out[2];
 
-        // How far it may lie off the plane that its author meant: by the rounding of its corners,
-        // here and in the file that they came from.
+        // A triangle may lie off the plane that its author meant, since its corners were rounded:
+        // to floats here, and to a few decimals in a file. The second is taken to be this share of
+        // the triangle's size. A larger share would take thin inward meshes for sheets.
+        constexpr float file_rounding = 1e-4F;
         const double double_area = std::sqrt(x * x + y * y + z * z);
         const float unevenness =
             std::max(std::max(std::abs(a.x()), std::abs(a.y())), std::abs(a.z())) *
                 std::numeric_limits<float>::epsilon() +
-            1e-4F * std::sqrt(static_cast<float>(double_area));
+            file_rounding * std::sqrt(static_cast<float>(double_area));
         volume_error += 3 * double_area * unevenness;
     }
 
@@ -71,7 +85,7 @@ struct VolumeSums {
     double volume_error = 0;
 };
 
-/// Of the vertices that triangles use.
+/// The bounds of the vertices that triangles use.
 ATRIUM_FLATTEN Box bounds_of(const MeshPart& part)
 {
     std::vector<std::uint8_t> is_used(part.vertices.size());
@@ -90,6 +104,7 @@ ATRIUM_FLATTEN Box bounds_of(const MeshPart& part)
 
 void check_mesh(const MeshPart& part)
 {
+    // This leaves structures five spare bits beside a triangle's index in a 32-bit word.
     constexpr std::size_t max_triangles = 1U << 27U;
     if (part.triangles.size() > max_triangles) {
         throw Error("a mesh part may have at most " + std::to_string(max_triangles) + " triangles");
@@ -207,7 +222,7 @@ bool Mesh::closed() const
 
 bool Mesh::faces_inward() const
 {
-    // A sheet with faces on both sides is closed too, around a sliver of either sign.
+    // A sheet with faces on both sides is closed too, and rounding gives its volume either sign.
     return closed() && data_->volume < -data_->volume_error;
 }
 

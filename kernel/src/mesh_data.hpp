@@ -18,13 +18,15 @@ struct Mesh::Data {
     /// Six times the signed volume of the cones from `apex` to the triangles, which for a closed
     /// mesh is the same from any apex. The apex is a vertex, to keep precision far from the origin.
     double volume = 0;
-    /// How much of that the unevenness of the triangles could account for.
+    /// How much of `volume` the rounding of the vertices could account for.
     double volume_error = 0;
     Eigen::Vector3d apex = Eigen::Vector3d::Zero();
-    /// Twice the sum of the triangles' vector areas, which lets the apex move.
+    /// Twice the sum of the triangles' vector areas. With it, `volume` can be moved to another
+    /// apex.
     Eigen::Vector3d area = Eigen::Vector3d::Zero();
 };
 
+/// Lets the rest of the kernel read what Mesh keeps private.
 struct MeshAccess {
     [[nodiscard]] static std::size_t materials_needed(const Mesh& mesh)
     {

@@ -9,7 +9,7 @@
 
 namespace atrium {
 
-/// Routes messages, by topic, to whoever has subscribed.
+/// Routes messages, by topic, to whoever has subscribed. It is for the writer's thread.
 class MessageBus {
 public:
     using Receiver = std::function<void(const void* message)>;
@@ -24,11 +24,13 @@ public:
 private:
     struct Topic {
         std::vector<std::weak_ptr<Receiver>> receivers;
+        /// While this is above zero, `receivers` may grow but must not be compacted.
         int deliveries_under_way = 0;
     };
 
     std::map<std::string, Topic, std::less<>> topics_;
-    /// Edits come in long runs of one kind. A message's id is a constant, so its address tells.
+    /// The last topic is cached, since edits come in long runs of one kind. A message's id is a
+    /// constant, so comparing addresses is enough.
     std::string_view last_id_ = "no message";
     Topic* last_ = nullptr;
 };

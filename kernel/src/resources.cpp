@@ -11,6 +11,7 @@ namespace atrium {
 std::size_t Resources::define(std::string_view type, std::string_view name,
                               std::shared_ptr<const void> resource)
 {
+    // Ids must fit a MaterialId, whose highest value is object_material.
     constexpr std::size_t most_of_a_type = 0xFFFF;
     if (name.empty()) {
         throw Error("a resource needs a name");

@@ -4,6 +4,7 @@ namespace atrium {
 
 Snapshot SnapshotFeed::acquire() const
 {
+    ATRIUM_ASSERT(latest_.load() != nullptr);
     std::atomic<int>& count = reader_counts_[active_count_.load()];
     ++count;
     Snapshot snapshot(latest_.load()->shared_from_this());
@@ -30,10 +31,10 @@ void SnapshotFeed::collect()
     if (empty[idle_side]) {
         active_count_.store(idle_side);
     }
-    for (Retired& old : retired_) {
+    for (RetiredPublication& old : retired_) {
         old.seen_zero |= empty;
     }
-    std::erase_if(retired_, [](const Retired& old) {
+    std::erase_if(retired_, [](const RetiredPublication& old) {
         return old.seen_zero.all() && old.publication.use_count() == 1;
     });
 }

@@ -14,7 +14,8 @@
 namespace atrium {
 namespace {
 
-/// Letters to add, drop, change or swap with their neighbour.
+/// The restricted Damerau-Levenshtein distance: how many bytes must be added, dropped, changed or
+/// swapped with a neighbour.
 std::size_t edit_distance(std::string_view a, std::string_view b)
 {
     std::vector<std::size_t> two_back(b.size() + 1);
@@ -36,13 +37,15 @@ std::size_t edit_distance(std::string_view a, std::string_view b)
     return row.back();
 }
 
+/// In bytes. A longer name is cut short in messages and gets no suggestion, which bounds the cost
+/// of edit_distance().
 constexpr std::size_t longest_name = 100;
 
 } // namespace
 
 std::string to_nfc(std::string_view text)
 {
-    // Most names are ASCII, and a search by name asks this of each.
+    // ASCII needs no work. That matters, since a search of a frame by name converts every name.
     if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; })) {
         return std::string(text);
     }
@@ -88,6 +91,8 @@ const std::string* nearest_name(std::string_view name, std::span<const std::stri
     }
     const std::string folded = lower_case(name);
     const std::string* nearest = nullptr;
+    // A suggestion may differ by one edit, and by one more for every four letters. A name of one or
+    // two letters may differ only in case.
     std::size_t limit = name.size() / 4 + 1 + (name.size() > 2 ? 1 : 0);
     for (const std::string& candidate : known) {
         const std::size_t distance = edit_distance(folded, lower_case(candidate));
@@ -102,6 +107,7 @@ const std::string* nearest_name(std::string_view name, std::span<const std::stri
 std::string unknown_name(std::string_view kind, std::string_view name,
                          std::span<const std::string> known)
 {
+    // These keep a message to a few lines. After a suggestion, only a short list is worth reading.
     constexpr std::size_t most_listed = 30;
     constexpr std::size_t most_listed_after_a_guess = 8;
     std::string message = "unknown " + std::string(kind) + " " + in_quotes(name);

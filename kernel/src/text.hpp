@@ -9,14 +9,14 @@
 
 namespace atrium {
 
-/// In Unicode's composed form, since macOS and others write an accented letter as two. Text that is
-/// not UTF-8 stays as it is.
+/// Returns the text in Unicode's composed form, NFC, since macOS and others write an accented
+/// letter as two code points. Text that is not UTF-8 stays as it is.
 [[nodiscard]] std::string to_nfc(std::string_view text);
 
-/// In quotation marks, and cut short if it is too long for a message.
+/// Puts the text in quotation marks, and cuts it short if it is too long for a message.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
-/// The one of `known` that `name` is most likely a slip for; null if none is near.
+/// Returns the one of `known` that `name` most likely misspells, or null if none is near.
 [[nodiscard]] const std::string* nearest_name(std::string_view name,
                                               std::span<const std::string> known);
 

@@ -17,14 +17,14 @@ float height_in(std::uint64_t frame)
     return static_cast<float>(frame * 7 % 50);
 }
 
-struct Tally {
+struct ReadCounts {
     std::atomic<int> torn = 0;
     std::atomic<int> backward = 0;
     std::atomic<std::uint64_t> latest_seen = 0;
 };
 
 /// Half of the readers follow the latest build, and half take a new snapshot each time.
-void read_posts(World& world, bool follows, const std::stop_token& stop, Tally& tally)
+void read_posts(World& world, bool follows, const std::stop_token& stop, ReadCounts& counts)
 {
     std::array<Ray, post_count> rays;
     for (std::size_t i = 0; i < post_count; ++i) {
@@ -42,9 +42,9 @@ void read_posts(World& world, bool follows, const std::stop_token& stop, Tally& 
             const Object* object = query.frame().find(hit.object);
             const bool whole = object != nullptr && object->user_data == frame &&
                                hit.user_data == frame && hit.distance == 99.5F - height_in(frame);
-            tally.torn += whole ? 0 : 1;
+            counts.torn += whole ? 0 : 1;
         }
-        tally.backward += frame < tally.latest_seen.exchange(frame) ? 1 : 0;
+        counts.backward += frame < counts.latest_seen.exchange(frame) ? 1 : 0;
         std::this_thread::yield();
     }
 }
@@ -78,7 +78,7 @@ TEST_P(Readers, NeverSeeHalfAFrameDuringTenThousandBuilds)
     };
     build(1);
 
-    std::array<Tally, 4> tallies;
+    std::array<ReadCounts, 4> tallies;
     {
         std::vector<std::jthread> readers;
         readers.reserve(tallies.size());
@@ -90,15 +90,16 @@ TEST_P(Readers, NeverSeeHalfAFrameDuringTenThousandBuilds)
         for (std::uint64_t frame = 2; frame <= last_frame; ++frame) {
             build(frame);
             // However the threads are scheduled, every reader keeps up throughout.
-            while (std::ranges::any_of(
-                tallies, [&](const Tally& tally) { return tally.latest_seen + 100 < frame; })) {
+            while (std::ranges::any_of(tallies, [&](const ReadCounts& counts) {
+                return counts.latest_seen + 100 < frame;
+            })) {
                 std::this_thread::yield();
             }
         }
     }
-    for (const Tally& tally : tallies) {
-        EXPECT_EQ(tally.torn, 0);
-        EXPECT_EQ(tally.backward, 0);
+    for (const ReadCounts& counts : tallies) {
+        EXPECT_EQ(counts.torn, 0);
+        EXPECT_EQ(counts.backward, 0);
     }
 }
 

@@ -51,7 +51,7 @@ public:
     [[nodiscard]] std::size_t objects() { return current<Interface>().count->objects; }
 };
 
-/// A composed query that wishes for Census.
+/// A private composed query, with Census as an optional dependency.
 class Guess : public QueryHandle {
 public:
     static constexpr std::string_view id = "Guess/1";

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// What makes a query known by name, to the commands and to other languages.
+
 #include <functional>
 #include <memory>
 #include <random>
@@ -10,11 +13,11 @@
 
 namespace atrium {
 
-/// A request that has been read, to be asked any number of times. It writes its answer out only if
-/// it is given somewhere to put it, so that a benchmark times the query alone.
+/// A request that has been parsed, and can be asked any number of times. It writes its answer only
+/// if `answer` is not null, so that a benchmark can time the query alone.
 using Question = std::function<void(Value* answer)>;
 
-/// `ask()` calls the query, and `describe(result)` makes a Value of what that returns.
+/// Makes a Question. `ask()` calls the query, and `describe(result)` turns its result into a Value.
 template <class Ask, class Describe>
 [[nodiscard]] Question question(Ask ask, Describe describe)
 {
@@ -26,9 +29,11 @@ template <class Ask, class Describe>
     };
 }
 
-/// Seeded chance, scaled to one frame, from which a type of query makes up requests.
+/// A seeded source of random points, directions and names that suit one frame. A query type uses it
+/// to generate requests for `atrium bench` and `atrium check`.
 class Sampler {
 public:
+    /// Takes the bounds and the names of the frame's objects. An empty frame counts as a 2 m cube.
     Sampler(const Frame& frame, unsigned seed) : random_(seed)
     {
         frame.for_each_object([&](const Object& object) {
@@ -42,30 +47,32 @@ public:
         }
     }
 
+    /// A uniformly distributed number from `low` to `high`.
     [[nodiscard]] float between(float low, float high)
     {
         return std::uniform_real_distribution(low, high)(random_);
     }
+    /// True once in `count` calls, on average.
     [[nodiscard]] bool one_in(unsigned count) { return random_() % count == 0; }
 
-    /// Within the world's bounds.
+    /// A uniformly distributed point within the world's bounds.
     [[nodiscard]] Vec3 point()
     {
         return bounds_.min() +
                bounds_.sizes().cwiseProduct(Vec3{between(0, 1), between(0, 1), between(0, 1)});
     }
-    /// A unit vector.
+    /// A uniformly distributed unit vector.
     [[nodiscard]] Vec3 direction()
     {
         std::normal_distribution<float> normal;
         return Vec3{normal(random_), normal(random_), normal(random_)}.normalized();
     }
-    /// Up to this share of the world's diagonal.
+    /// A length in metres, from 0 to this share of the diagonal of the world's bounds.
     [[nodiscard]] float length(float share)
     {
         return between(0, share) * bounds_.diagonal().norm();
     }
-    /// Empty if no object has one.
+    /// The name of a random object, or an empty text if no object has a name.
     [[nodiscard]] std::string object_name()
     {
         return names_.empty() ? std::string() : names_[random_() % names_.size()];
@@ -79,20 +86,23 @@ private:
 
 /// All that `atrium query`, `bench` and `check` know of a type of query.
 struct QueryType {
-    /// Reads a request, less its `query` key. Questions share one handle, so they last while this
-    /// does, and are answered from the snapshot that was latest at the last reading.
+    /// Parses a request, less its `query` key. Its Questions share one handle, so they last only as
+    /// long as the Reader does. They are all answered from the snapshot that was the latest when it
+    /// last parsed a request.
     using Reader = std::function<Question(const Value& request)>;
 
+    /// The name that requests and configurations use, such as "RayShooting".
     std::string name;
-    /// Activates the query.
+    /// Activates the query in a world, and returns a reader of its requests.
     std::function<Reader(World&)> open;
-    /// Makes up a typical request.
+    /// Generates a typical request.
     std::function<Value(Sampler&)> sample;
     /// Whether two structures' answers to one request agree.
     std::function<bool(const Value&, const Value&)> same = std::equal_to<>();
 };
 
-/// Its name is `Type::id` less the version. Keys that `read` leaves unread are an error.
+/// Makes the QueryType of the handle `Type`, named by `Type::id` less its version. `read` parses a
+/// request, and any key that it leaves unread is an error. `sample` generates a typical request.
 template <class Type>
 [[nodiscard]] QueryType make_query_type(Question (*read)(Type& query, Fields& request),
                                         Value (*sample)(Sampler&))

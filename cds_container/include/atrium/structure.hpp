@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// The interface that a spatial structure implements in order to follow a world's edits.
+
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -10,13 +14,20 @@ namespace atrium {
 /// What became of one object between two builds, however many edits that took. Removals come first,
 /// so a slot is free before it is used again.
 struct Change {
-    enum class Kind : std::uint8_t { add, update, rebuild, remove };
+    /// The net effect of the edits.
+    enum class Kind : std::uint8_t {
+        add,     ///< The object is new.
+        update,  ///< It has the same mesh, and anything else may have changed.
+        rebuild, ///< It has another mesh, and anything else may have changed too.
+        remove,  ///< It is gone.
+    };
 
+    /// What happened to the object.
     Kind kind;
-    /// Null for `add`. It lasts until the end of the build.
+    /// The object as it was, or null for `add`. It lasts until the end of the build.
     const Object* before;
-    /// Null for `remove`. It lasts as long as any frame that holds it, so a structure may keep it
-    /// until that object's next change.
+    /// The object as it is, or null for `remove`. It lasts as long as any frame that holds it, so a
+    /// structure may keep the pointer until that object's next change.
     const Object* after;
 };
 
@@ -29,9 +40,11 @@ public:
     Structure& operator=(const Structure&) = delete;
     virtual ~Structure() = default;
 
-    /// Applies what changed since the last call; the first call adds every object. Readers go on
-    /// using earlier results meanwhile, so those must not change. A structure that throws is
-    /// discarded, and a new one starts afresh at the next build.
+    /// Applies what changed since the last call, and returns an immutable view of `frame`. The
+    /// first call adds every object. `dt` is the frame's length in seconds.
+    ///
+    /// Readers go on using earlier results meanwhile, so those must not change. A structure that
+    /// throws is discarded, and a new one starts afresh at the next build.
     [[nodiscard]] virtual std::shared_ptr<const Traversal>
     build(const std::shared_ptr<const Frame>& frame, std::span<const Change> changes, float dt) = 0;
 };

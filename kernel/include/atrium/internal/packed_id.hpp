@@ -7,7 +7,7 @@
 
 #include <atrium/object.hpp>
 
-// An ObjectId or a SourceId as one number, for other languages. No id is 0.
+// Packs an ObjectId or a SourceId into one number, for other languages. The null id becomes 0.
 
 namespace atrium {
 
@@ -23,13 +23,13 @@ template <class Id>
     return {static_cast<std::uint32_t>(number), static_cast<std::uint32_t>(number >> 32U)};
 }
 
-/// What an object that has no name goes by in requests and answers.
+/// The name that requests and answers use for an object that has none, such as "#4294967296".
 [[nodiscard]] inline std::string name_for(ObjectId id)
 {
     return '#' + std::to_string(packed(id));
 }
 
-/// Null unless the name has that form.
+/// The reverse of name_for(). Returns the null id if the name does not have that form.
 [[nodiscard]] inline ObjectId id_in(std::string_view name)
 {
     std::uint64_t number = 0;

@@ -8,8 +8,8 @@
 
 namespace atrium {
 
-/// Runs a plugin's code. An Error is worded for users already, and passes. Anything else that it
-/// throws stops here, and becomes an Error that names the culprit.
+/// Runs a plugin's code. An Error is already worded for users, and passes through. Any other
+/// exception becomes an Error that names the plugin, structure or query that threw it.
 template <class Work>
 auto call_plugin(std::string_view kind, std::string_view name, const Work& work)
 {

@@ -6,11 +6,12 @@
 #include <memory>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/query.hpp>
 
 namespace atrium {
 
-/// What a Snapshot holds. Immutable.
+/// What a Snapshot holds: a frame, and the queries that can be asked of it. It is immutable.
 class ATRIUM_API Publication : public std::enable_shared_from_this<Publication> {
 public:
     explicit Publication(std::shared_ptr<const Frame> frame) : frame_(std::move(frame)) {}
@@ -22,8 +23,9 @@ public:
 
     [[nodiscard]] virtual bool is_active(std::string_view query_id) const = 0;
 
-    /// Points `query` at this publication, which `self` holds. It is cloned anew unless `prototype`
-    /// shows that it came from the one that is bound here. Throws if the query is not active.
+    /// Points `query` at this publication, which `self` holds. `prototype` says which prototype the
+    /// query was cloned from; if another is bound here, both are replaced. Throws if the query is
+    /// not active.
     virtual void attach(std::string_view query_id, const Snapshot& self,
                         std::shared_ptr<const void>& prototype,
                         std::unique_ptr<Query>& query) const = 0;
@@ -34,32 +36,36 @@ private:
 
 /// Hands the latest publication to readers, who never lock, wait or free one.
 ///
-/// A reader counts itself in while it turns the latest pointer into a reference. There are two
-/// counts, and new readers use only one, so the other drains however busy they are. A replaced
-/// publication is out of reach once each count has been seen at zero.
+/// The method is read-copy-update with two reader counts. A reader raises a count only for as long
+/// as it takes to turn the raw `latest_` pointer into a shared_ptr. New readers all use one of the
+/// counts, so the other drains however busy they are, and collect() then swaps their roles.
+///
+/// The invariant: a replaced publication is freed only after each count has been seen at zero since
+/// it was replaced, so that no reader still has the raw pointer, and only when no reader holds a
+/// reference.
 class ATRIUM_API SnapshotFeed {
 public:
-    // For any thread, once something is published.
+    // Any thread may call these two, once something is published.
     [[nodiscard]] Snapshot acquire() const;
     [[nodiscard]] const std::atomic<const Publication*>& latest() const { return latest_; }
 
-    // For one thread at a time.
+    // These two are for one thread at a time.
     void publish(std::shared_ptr<const Publication> publication);
     /// Frees the replaced publications that no reader holds.
     void collect();
 
 private:
-    struct Retired {
+    struct RetiredPublication {
         std::shared_ptr<const Publication> publication;
         std::bitset<2> seen_zero;
     };
 
-    // Each query reads this, so it stays off the cache line that the counts dirty.
-    alignas(64) std::atomic<const Publication*> latest_{nullptr};
-    alignas(64) mutable std::array<std::atomic<int>, 2> reader_counts_{};
+    // Every query reads this, so it is kept off the cache line in which readers write the counts.
+    alignas(platform::cache_line) std::atomic<const Publication*> latest_{nullptr};
+    alignas(platform::cache_line) mutable std::array<std::atomic<int>, 2> reader_counts_{};
     std::atomic<std::size_t> active_count_{0};
     std::shared_ptr<const Publication> current_;
-    std::vector<Retired> retired_;
+    std::vector<RetiredPublication> retired_;
 };
 
 } // namespace atrium
