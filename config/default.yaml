@@ -1,4 +1,5 @@
-# What a world uses when it is given no configuration. See docs/configuration.md.
+# What a world uses when it is given no configuration. One that has no `queries` section also gets
+# these bindings and structures. See docs/configuration.md.
 version: 1
 plugins:
   cds_container:

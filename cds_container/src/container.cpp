@@ -1,26 +1,52 @@
+// The container: it keeps the structures and stores of the active queries up to date, and publishes
+// them with each frame as one snapshot.
+//
+// How the files fit together:
+// - Registry (registry.*, survey.cpp) holds what plugins have registered, and resolves names.
+// - StructureInstance turns two frames into a list of changes, and builds one structure from it.
+// - EditLog says which boxes changed, and StoreWorker passes those to a store on its own thread.
+// - BoundQueries is what a snapshot holds, and Workforce is the thread pool.
+//
+// A build is a two-phase commit. On the Build message, stage() builds the structures for the new
+// frame, which changes nothing that readers see. If no subscriber has thrown, the kernel calls
+// commit(), which switches to the new frame and bindings and publishes them.
+//
+// Invariants:
+// - A query is active from the first time that it is asked for. An active query is bound, and its
+//   required dependencies are active. Only the structures and stores of active queries hold memory.
+// - Every structure in a snapshot is a view of that snapshot's frame. A store's version may be
+//   older, since stores catch up on their own.
+//
+// Threads: the writer edits, builds and settles. Any thread may activate a query, and a store's
+// worker publishes each version that it finishes. One mutex orders all three. Readers take no lock.
+
 #include <atrium/container.hpp>
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/internal/plugin_call.hpp>
 
 #include "bound_queries.hpp"
-#include "registry.hpp"
 #include "edit_log.hpp"
+#include "registry.hpp"
 #include "workforce.hpp"
 
 namespace atrium::cds {
 namespace {
 
-/// Keeps the structures and stores of the active queries current, and publishes them.
+/// The limit of the setting `threads`. It is only there to catch a mistyped number.
+constexpr int max_threads = 1024;
+
 class ContainerPlugin final : public Plugin, Container, QueryProvider {
 public:
     ContainerPlugin(World& world, Fields& settings)
         : world_(world), feed_(world.service<KernelServices>().feed()),
           registry_(world.service<KernelServices>(), settings.boolean("count_visits", false)),
           workforce_(std::make_shared<Workforce>(
-              static_cast<int>(settings.integer("threads", 0, {0, 1024}))))
+              static_cast<int>(settings.integer("threads", 0, {0, max_threads}))))
     {
         if (const Value* structures = settings.optional("structures")) {
             structure_settings_ = *structures;
@@ -92,21 +118,22 @@ private:
     }
 
     void add_composed(QueryPrototype query, std::vector<std::string> needs,
-                      std::vector<std::string> wishes) override
+                      std::vector<std::string> optional_needs) override
     {
         const std::scoped_lock lock(mutex_);
         if (bindings_.contains(query.id)) {
             throw Error("two plugins answer " + query.id);
         }
-        const QueryImplementation& offer =
-            registry_.add_composed(std::move(query), std::move(needs), std::move(wishes));
-        bindings_[offer.prototype->id] = next_bindings_[offer.prototype->id] = &offer;
+        const QueryImplementation& implementation =
+            registry_.add_composed(std::move(query), std::move(needs), std::move(optional_needs));
+        bindings_[implementation.prototype->id] = next_bindings_[implementation.prototype->id] =
+            &implementation;
     }
 
     void add_query_type(QueryType type) override
     {
         const std::scoped_lock lock(mutex_);
-        query_types_.insert_or_assign(std::string(type.name), std::move(type));
+        registry_.add_query_type(std::move(type));
     }
 
     [[nodiscard]] std::shared_ptr<Workers> workers() const override { return workforce_; }
@@ -115,8 +142,8 @@ private:
     {
         const std::scoped_lock lock(mutex_);
         std::vector<QueryType> types;
-        types.reserve(query_types_.size());
-        for (const auto& entry : query_types_) {
+        types.reserve(registry_.query_types().size());
+        for (const auto& entry : registry_.query_types()) {
             types.push_back(entry.second);
         }
         return types;
@@ -156,10 +183,11 @@ private:
     void add_store_statistics(const StructureInstance& structure, Value& statistics) const
     {
         std::set<const Store::Version*> versions;
-        for (const auto& [query_id, offer] : bindings_) {
-            if (offer->structure == &structure && offer->store != nullptr &&
-                offer->store->visible && versions.insert(offer->store->visible.get()).second) {
-                const Value counted = offer->store->visible->statistics();
+        for (const auto& [query_id, implementation] : bindings_) {
+            if (implementation->structure == &structure && implementation->store != nullptr &&
+                implementation->store->visible &&
+                versions.insert(implementation->store->visible.get()).second) {
+                const Value counted = implementation->store->visible->statistics();
                 for (const Value& entry : counted.entries()) {
                     statistics.set(entry.key(), entry);
                 }
@@ -177,11 +205,11 @@ private:
     NamedQuery open(std::string_view name) override
     {
         const std::scoped_lock lock(mutex_);
-        const auto found = query_types_.find(name);
-        if (found == query_types_.end()) {
+        const auto found = registry_.query_types().find(name);
+        if (found == registry_.query_types().end()) {
             std::vector<std::string> names;
-            names.reserve(query_types_.size());
-            for (const auto& entry : query_types_) {
+            names.reserve(registry_.query_types().size());
+            for (const auto& entry : registry_.query_types()) {
                 names.push_back(entry.first);
             }
             throw Error(unknown_name("query", name, names));
@@ -200,31 +228,30 @@ private:
         gather_needs(query_id, query_id, needed);
         std::set<std::string, std::less<>> wanted = needed;
         for (const std::string& each : needed) {
-            for (const std::string& wish : bindings_.at(each)->wishes) {
-                if (bindings_.contains(wish)) {
-                    gather_needs(wish, query_id, wanted);
+            for (const std::string& optional_need : bindings_.at(each)->optional_needs) {
+                if (bindings_.contains(optional_need)) {
+                    gather_needs(optional_need, query_id, wanted);
                 }
             }
         }
         for (const std::string& each : wanted) {
-            const QueryImplementation& offer = *bindings_.at(each);
-            if (offer.structure != nullptr) {
-                start_store(offer, offer.structure->view_of(frame_), frame_, needed.contains(each));
+            const QueryImplementation& implementation = *bindings_.at(each);
+            if (implementation.structure != nullptr) {
+                start_store(implementation, implementation.structure->view_of(frame_), frame_,
+                            needed.contains(each));
             }
         }
         active_.merge(wanted);
         publish();
     }
 
+    /// Adds a query and its required dependencies to `wanted`. Throws if one of them is not bound.
     void gather_needs(std::string_view query_id, std::string_view asked_for,
                       std::set<std::string, std::less<>>& wanted) const
     {
         const auto found = bindings_.find(query_id);
         if (found == bindings_.end()) {
-            const std::string name(name_of(query_id));
-            throw Error((query_id == asked_for ? "" : std::string(name_of(asked_for)) + ": ") +
-                        name + " is not bound to a structure; add it to the configuration's " +
-                        "queries, or bind it and build");
+            registry_.fail_unbound(query_id, asked_for);
         }
         if (wanted.emplace(query_id).second) {
             for (const std::string& need : found->second->needs) {
@@ -233,12 +260,13 @@ private:
         }
     }
 
-    /// Starts an offer's store, if it has one and none is running. If it is `needed`, this waits
-    /// for a version.
-    void start_store(const QueryImplementation& offer, const std::shared_ptr<const Traversal>& geometry,
+    /// Starts an implementation's store, if it has one and none is running. If a required
+    /// dependency `needed` it, this waits for the first version.
+    void start_store(const QueryImplementation& implementation,
+                     const std::shared_ptr<const Traversal>& geometry,
                      const std::shared_ptr<const Frame>& frame, bool needed)
     {
-        StoreSlot* slot = offer.store;
+        StoreSlot* slot = implementation.store;
         if (slot == nullptr) {
             return;
         }
@@ -248,7 +276,7 @@ private:
             }
             return;
         }
-        const std::string name(name_of(offer.prototype->id));
+        const std::string name(name_of(implementation.prototype->id));
         auto worker = std::make_unique<StoreWorker>(name, call_plugin("query", name, slot->make),
                                                     *workforce_, geometry, [this] {
                                                         const std::scoped_lock lock(mutex_);
@@ -261,7 +289,8 @@ private:
         slot->frame = frame;
     }
 
-    /// At a frame's first move, so that the rest reuse that memory. It never waits.
+    /// Frees the snapshots that readers have let go of since the last build. It acts on a frame's
+    /// first update, so that the remaining updates reuse that memory. It never waits for the lock.
     void collect_snapshots_early()
     {
         if (edits_.empty()) {
@@ -295,16 +324,18 @@ private:
 
     void commit() override
     {
-        // A worker may be waiting for the lock, so these stop after it is released.
+        // Stopping a worker waits for it, and it may be waiting for the lock. So these are declared
+        // before the lock, and destroyed after it is released.
         std::vector<std::unique_ptr<StoreWorker>> stopping;
         const std::scoped_lock lock(mutex_);
         try {
             // A query may have become active since the Build message.
             advance_structures();
             for (const std::string& query_id : active_) {
-                const QueryImplementation& offer = *next_bindings_.at(query_id);
-                if (offer.store != nullptr && !offer.store->worker) {
-                    start_store(offer, offer.structure->view(), staged_frame_, true);
+                const QueryImplementation& implementation = *next_bindings_.at(query_id);
+                if (implementation.store != nullptr && !implementation.store->worker) {
+                    start_store(implementation, implementation.structure->view(), staged_frame_,
+                                true);
                 }
             }
         } catch (...) {
@@ -319,30 +350,31 @@ private:
         for (const std::string& query_id : active_) {
             commit_binding(*bindings_.at(query_id));
         }
-        edits_.clear();
+        edits_.clear(frame_->object_count());
         stopping = release_unused();
         publish();
         feed_.collect();
     }
 
-    /// Tells an offer's structure and store that `frame_` stands.
-    void commit_binding(const QueryImplementation& offer)
+    /// Tells an implementation's structure and store that `frame_` has been accepted.
+    void commit_binding(const QueryImplementation& implementation)
     {
-        if (offer.structure != nullptr) {
-            offer.structure->commit();
+        if (implementation.structure != nullptr) {
+            implementation.structure->commit();
         }
-        StoreSlot* store = offer.store;
+        StoreSlot* store = implementation.store;
         if (store == nullptr || store->frame == frame_) {
             return;
         }
         const auto boxes = edits_.changed_boxes(*store->frame, *frame_, *store->worker->store());
         if (!boxes.empty() || store->frame->resource_version() != frame_->resource_version()) {
-            store->worker->submit(offer.structure->view(), boxes);
+            store->worker->submit(implementation.structure->view(), boxes);
         }
         store->frame = frame_;
     }
 
-    /// Frees the structures that no active query is bound to, and returns such stores' workers.
+    /// Frees the structures that no active query is bound to. Returns the workers of the stores
+    /// that none uses, for the caller to destroy once it has released the lock.
     [[nodiscard]] std::vector<std::unique_ptr<StoreWorker>> release_unused()
     {
         const auto in_use = [&](auto member, const auto* thing) {
@@ -367,7 +399,7 @@ private:
 
     void publish()
     {
-        // Read once, so that queries which share a store see the same version.
+        // Each version is read once, so that queries which share a store see the same one.
         for (StoreSlot& slot : registry_.stores()) {
             slot.visible = slot.worker ? slot.worker->version() : nullptr;
         }
@@ -377,13 +409,16 @@ private:
             return active_.contains(query_id) && bindings_.at(query_id)->can_answer();
         };
         for (const std::string& query_id : active_) {
-            const QueryImplementation& offer = *bindings_.at(query_id);
-            if (offer.can_answer()) {
-                StructureInstance* structure = structure_under(offer);
-                entries.push_back({offer.prototype,
-                                   structure != nullptr ? structure->view_of(frame_) : nullptr,
-                                   offer.store != nullptr ? offer.store->visible : nullptr,
-                                   std::ranges::all_of(offer.wishes, is_answered)});
+            const QueryImplementation& implementation = *bindings_.at(query_id);
+            if (implementation.can_answer()) {
+                StructureInstance* structure = structure_under(implementation);
+                entries.push_back(
+                    {implementation.prototype,
+                     structure != nullptr ? structure->view_of(frame_) : nullptr,
+                     implementation.store != nullptr ? implementation.store->visible : nullptr,
+                     std::ranges::all_of(implementation.optional_needs, is_answered)});
+                ATRIUM_ASSERT(structure == nullptr ||
+                              &entries.back().structure->frame() == frame_.get());
             }
         }
         // While closing, handles that outlive the world keep the last snapshot.
@@ -392,13 +427,16 @@ private:
         }
     }
 
-    [[nodiscard]] StructureInstance* structure_under(const QueryImplementation& offer) const
+    /// The structure of a query, or of a composed query's first required dependency.
+    [[nodiscard]] StructureInstance*
+    structure_under(const QueryImplementation& implementation) const
     {
-        return offer.needs.empty() ? offer.structure
-                                   : structure_under(*bindings_.at(offer.needs.front()));
+        return implementation.needs.empty()
+                   ? implementation.structure
+                   : structure_under(*bindings_.at(implementation.needs.front()));
     }
 
-    /// Only the writer's thread ends a worker, so on that thread these last without the lock.
+    /// Only the writer destroys workers, so on its thread the result stays valid without the lock.
     [[nodiscard]] std::vector<StoreWorker*> running_stores()
     {
         const std::scoped_lock lock(mutex_);
@@ -415,7 +453,7 @@ private:
     {
         for (StoreWorker* worker : running_stores()) {
             worker->wait();
-            // One with no version was only wished for, and gets a warning.
+            // A store with no version is only an optional dependency, so its failure is a warning.
             if (const auto failure = worker->failure(); failure && worker->version()) {
                 static_cast<void>(worker->unreported_failure());
                 throw Error(*failure);
@@ -429,17 +467,18 @@ private:
 
     void announce()
     {
-        // A subscriber may rebind and build, which ends a worker, so these are held.
-        std::vector<std::pair<std::shared_ptr<Store>, std::shared_ptr<const Store::Version>>> news;
+        // A subscriber may rebind and build, which destroys a worker, so the stores are held here.
+        std::vector<std::pair<std::shared_ptr<Store>, std::shared_ptr<const Store::Version>>>
+            visible_versions;
         {
             const std::scoped_lock lock(mutex_);
             for (const StoreSlot& slot : registry_.stores()) {
                 if (slot.worker && slot.visible) {
-                    news.emplace_back(slot.worker->store(), slot.visible);
+                    visible_versions.emplace_back(slot.worker->store(), slot.visible);
                 }
             }
         }
-        for (const auto& [store, version] : news) {
+        for (const auto& [store, version] : visible_versions) {
             store->announce(world_, *version);
         }
     }
@@ -460,21 +499,23 @@ private:
     World& world_;
     Value structure_settings_;
     Value query_settings_;
-    /// For the writer's thread alone.
+    /// Only the writer uses this, so it needs no lock.
     EditLog edits_;
 
-    /// Guards the rest, among the writer, store workers and a thread that activates a query.
-    /// Plugins that load under it register under it.
+    /// Guards everything below. It is recursive because binding a structure may load a plugin,
+    /// whose constructor registers with the container.
     mutable std::recursive_mutex mutex_;
     SnapshotFeed& feed_;
     Registry registry_;
     std::shared_ptr<Workforce> workforce_;
-    std::map<std::string, QueryType, std::less<>> query_types_;
+    /// The bindings of the published frame, and those that the next build will have.
     Bindings bindings_;
     Bindings next_bindings_;
     bool rebinding_ = false;
     bool closing_ = false;
+    /// The ids of the active queries.
     std::set<std::string, std::less<>> active_;
+    /// The published frame, and the one between stage() and commit().
     std::shared_ptr<const Frame> frame_;
     std::shared_ptr<const Frame> staged_frame_;
     float staged_dt_ = 0;

@@ -12,27 +12,84 @@
 namespace atrium::cds {
 
 void Registry::add_structure(std::string_view kind,
-                              std::function<StructureSetup(Fields&)> configure)
+                             std::function<StructureSetup(Fields&)> configure)
 {
     kinds_.insert_or_assign(std::string(kind), std::move(configure));
 }
 
 void Registry::add_generic(GenericQueries configure)
 {
+    std::string owner = kernel_.caller();
     for (ConfiguredStructure& structure : structures_) {
         Fields settings(structure.settings);
-        add_implementations(structure, configure(settings, structure.setup));
+        QuerySet set = configure(settings, structure.setup);
+        record_versions(set, owner);
+        add_implementations(structure, std::move(set));
     }
-    generics_.push_back(std::move(configure));
+    generics_.push_back({std::move(configure), std::move(owner)});
 }
 
-const QueryImplementation& Registry::add_composed(QueryPrototype prototype, std::vector<std::string> needs,
-                                     std::vector<std::string> wishes)
+const QueryImplementation& Registry::add_composed(QueryPrototype prototype,
+                                                  std::vector<std::string> needs,
+                                                  std::vector<std::string> optional_needs)
 {
-    return composed_.emplace_back(
-        QueryImplementation{.prototype = std::make_shared<const QueryPrototype>(std::move(prototype)),
-              .needs = std::move(needs),
-              .wishes = std::move(wishes)});
+    const std::string owner = kernel_.caller();
+    versions_.record(prototype.id, owner);
+    for (const auto* ids : {&needs, &optional_needs}) {
+        for (const std::string& id : *ids) {
+            versions_.record(id, owner);
+        }
+    }
+    return composed_.emplace_back(QueryImplementation{
+        .prototype = std::make_shared<const QueryPrototype>(std::move(prototype)),
+        .needs = std::move(needs),
+        .optional_needs = std::move(optional_needs)});
+}
+
+void Registry::add_query_type(QueryType type)
+{
+    query_types_.insert_or_assign(std::string(type.name), std::move(type));
+}
+
+void Registry::record_versions(const QuerySet& set, std::string_view owner)
+{
+    for (const QueryPrototype& query : set.prototypes) {
+        versions_.record(query.id, owner);
+    }
+}
+
+const QueryImplementation* Registry::find_composed(std::string_view name) const
+{
+    const auto found = std::ranges::find_if(composed_, [&](const QueryImplementation& query) {
+        return name_of(query.prototype->id) == name;
+    });
+    return found == composed_.end() ? nullptr : &*found;
+}
+
+bool Registry::is_public(std::string_view query_id) const
+{
+    const auto implements = [&](const ConfiguredStructure& structure) {
+        return structure.implementations.contains(query_id);
+    };
+    const std::string_view name = name_of(query_id);
+    return query_types_.contains(name) ||
+           (find_composed(name) == nullptr && std::ranges::any_of(structures_, implements));
+}
+
+void Registry::fail_unbound(std::string_view query_id, std::string_view asked_for) const
+{
+    versions_.check(query_id, kernel_.caller());
+    const std::string name(name_of(query_id));
+    const std::string asker(name_of(asked_for));
+    const bool names_asker = query_id != asked_for && is_public(asked_for);
+    if (query_id != asked_for && !is_public(query_id)) {
+        throw Error((names_asker ? asker : "this query") + " needs " + std::string(query_id) +
+                    ", which no loaded plugin provides; load the plugin that does, or restore the "
+                    "standard one that a plugin of the same name replaces");
+    }
+    throw Error((names_asker ? asker + ": " : "") + name +
+                " is not bound to a structure; add it to the configuration's queries, or bind it "
+                "and build");
 }
 
 void Registry::configure(const Value& entry)
@@ -51,33 +108,28 @@ void Registry::configure(const Value& entry)
 
 void Registry::bind(Bindings& bindings, std::string_view query, std::string_view structure)
 {
-    const auto& offers = structure_named(structure).implementations;
-    // No structure may stand in for one, since other plugins may know it by a wider interface.
-    const auto is_composed = [&](std::string_view name) {
-        return std::ranges::any_of(
-            composed_, [&](const QueryImplementation& offer) { return name_of(offer.prototype->id) == name; });
-    };
-    if (is_composed(query)) {
+    const auto& implementations = structure_named(structure).implementations;
+    if (find_composed(query) != nullptr && query_types_.contains(query)) {
         throw Error(std::string(query) +
                     " has no structure of its own; bind the queries that it asks instead");
     }
-    const auto is_named = [&](const auto& offer) {
-        return query == "all" || name_of(offer.first) == query;
-    };
-    const auto named = std::ranges::find_if(offers, is_named);
-    if (named == offers.end()) {
-        std::vector<std::string> names;
-        names.reserve(offers.size());
-        for (const auto& offer : offers) {
-            names.emplace_back(name_of(offer.first));
+    // No structure may stand in for a composed query, even if it implements the same id.
+    std::vector<std::string> names;
+    const QueryImplementation* named = nullptr;
+    for (const auto& [id, implementation] : implementations) {
+        if (find_composed(name_of(id)) == nullptr) {
+            names.emplace_back(name_of(id));
+            named = query == "all" || name_of(id) == query ? &implementation : named;
         }
+    }
+    if (named == nullptr) {
         throw Error(unknown_name("query", query, names));
     }
-    const StoreSlot* shared = named->second.store;
-    for (const auto& offer : offers) {
-        if ((is_named(offer) || (shared != nullptr && offer.second.store == shared)) &&
-            !is_composed(name_of(offer.first))) {
-            bindings[offer.first] = &offer.second;
+    for (const auto& [id, implementation] : implementations) {
+        const bool shares_store = named->store != nullptr && implementation.store == named->store;
+        if ((query == "all" || &implementation == named || shares_store) &&
+            find_composed(name_of(id)) == nullptr) {
+            bindings[id] = &implementation;
         }
     }
 }
@@ -85,7 +137,7 @@ void Registry::bind(Bindings& bindings, std::string_view query, std::string_view
 void Registry::for_each_structure(FunctionRef<void(StructureInstance&)> visit)
 {
     for (ConfiguredStructure& structure : structures_) {
-        visit(structure.live);
+        visit(structure.instance);
     }
 }
 
@@ -95,7 +147,7 @@ const std::function<StructureSetup(Fields&)>& Registry::kind_named(std::string_v
         const std::vector<std::string> installed = kernel_.installed("structures");
         std::set<std::string> known(installed.begin(), installed.end());
         for (const ConfiguredStructure& structure : structures_) {
-            known.insert(structure.live.name());
+            known.insert(structure.instance.name());
         }
         throw Error(unknown_name("structure", kind, std::vector(known.begin(), known.end())));
     }
@@ -107,23 +159,26 @@ const std::function<StructureSetup(Fields&)>& Registry::kind_named(std::string_v
 }
 
 Registry::ConfiguredStructure& Registry::set_up(std::string_view name, std::string_view kind,
-                                         Fields& settings)
+                                                Fields& settings)
 {
     const auto& configure_kind = kind_named(kind);
     std::vector<QuerySet> sets;
     const StructureSetup setup = call_plugin("structure", name, [&] {
         StructureSetup own = configure_kind(settings);
-        for (const auto& generic : generics_) {
-            sets.push_back(generic(settings, own));
+        for (const GenericPlugin& generic : generics_) {
+            record_versions(sets.emplace_back(generic.configure(settings, own)), generic.owner);
+        }
+        for (const QuerySet& set : own.native) {
+            record_versions(set, "plugin \"" + std::string(kind) + '"');
         }
         return own;
     });
     ConfiguredStructure& structure = structures_.emplace_back(
         ConfiguredStructure{{std::string(name), count_visits_ ? counting(setup.make) : setup.make},
-                   std::string(kind),
-                   setup,
-                   settings.map(),
-                   settings.defaults()});
+                            std::string(kind),
+                            setup,
+                            settings.map(),
+                            settings.defaults()});
     if (!count_visits_) {
         for (const QuerySet& set : setup.native) {
             add_implementations(structure, set, true);
@@ -137,12 +192,13 @@ Registry::ConfiguredStructure& Registry::set_up(std::string_view name, std::stri
 
 Registry::ConfiguredStructure& Registry::structure_named(std::string_view name)
 {
-    const auto found = std::ranges::find_if(
-        structures_, [&](const ConfiguredStructure& structure) { return structure.live.name() == name; });
+    const auto found = std::ranges::find_if(structures_, [&](const ConfiguredStructure& structure) {
+        return structure.instance.name() == name;
+    });
     if (found != structures_.end()) {
         return *found;
     }
-    // Plugins' names are in lower case.
+    // Plugins' names are in lower case, so "BVH" means bvh unless something has that very name.
     if (const std::string lower = boost::to_lower_copy(std::string(name), std::locale::classic());
         lower != name && !kinds_.contains(name) && !kernel_.load_plugin(name)) {
         return structure_named(lower);
@@ -152,15 +208,15 @@ Registry::ConfiguredStructure& Registry::structure_named(std::string_view name)
     return set_up(name, name, defaults);
 }
 
-/// The first offer of an id stands, so a native query comes before a generic one.
+/// The first implementation of an id stands, which is how a native query wins over a generic one.
 void Registry::add_implementations(ConfiguredStructure& structure, QuerySet set, bool native)
 {
     StoreSlot* store =
         set.make_store ? &stores_.emplace_back(StoreSlot{std::move(set.make_store)}) : nullptr;
     for (QueryPrototype& query : set.prototypes) {
         const auto shared = std::make_shared<const QueryPrototype>(std::move(query));
-        structure.implementations.try_emplace(shared->id,
-                                     QueryImplementation{shared, &structure.live, store, {}, {}, native});
+        structure.implementations.try_emplace(
+            shared->id, QueryImplementation{shared, &structure.instance, store, {}, {}, native});
     }
 }
 

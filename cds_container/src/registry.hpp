@@ -7,14 +7,15 @@
 #include <vector>
 
 #include <atrium/container.hpp>
+#include <atrium/internal/interface_versions.hpp>
 #include <atrium/internal/query_provider.hpp>
 
-#include "structure_instance.hpp"
 #include "store_worker.hpp"
+#include "structure_instance.hpp"
 
 namespace atrium::cds {
 
-/// "RayShooting" for "RayShooting/1".
+/// Drops the version from an id: "RayShooting/1" gives "RayShooting".
 [[nodiscard]] inline std::string_view name_of(std::string_view query_id)
 {
     return query_id.substr(0, query_id.find('/'));
@@ -23,32 +24,35 @@ namespace atrium::cds {
 /// The store of one query set on one structure.
 struct StoreSlot {
     std::function<std::unique_ptr<Store>()> make;
-    /// Null until a query needs it.
+    /// It is null until a query needs the store.
     std::unique_ptr<StoreWorker> worker{};
-    /// The frame that the worker last heard of.
+    /// The latest frame whose changes the worker has been told of.
     std::shared_ptr<const Frame> frame{};
     /// The version in the latest snapshot.
     std::shared_ptr<const Store::Version> visible{};
 };
 
-/// One way in which a query can be answered. What it points to lasts as long as the registry.
+/// One way in which a query can be answered: by one structure, or, if it is composed, by asking
+/// other queries. What it points to lasts as long as the registry.
 struct QueryImplementation {
     std::shared_ptr<const QueryPrototype> prototype;
     StructureInstance* structure = nullptr;
     StoreSlot* store = nullptr;
-    /// The ids of the queries that it asks.
+    /// The ids of a composed query's required and optional dependencies.
     std::vector<std::string> needs{};
-    std::vector<std::string> wishes{};
+    std::vector<std::string> optional_needs{};
+    /// Whether it is the structure's own, and not a generic query.
     bool native = false;
 
     /// Whether it has no store, or one with a version in the latest snapshot.
     [[nodiscard]] bool can_answer() const { return store == nullptr || store->visible; }
 };
 
-/// By query id.
+/// The implementation that answers each query, by the query's id.
 using Bindings = std::map<std::string, const QueryImplementation*, std::less<>>;
 
-/// What plugins have registered, the structures that are configured, and what each one offers.
+/// What plugins have registered, the structures that are configured, and the queries that each of
+/// those can answer. It has no lock of its own: the container calls it under one.
 class Registry {
 public:
     /// With `count_visits`, only generic queries are offered, and their traversals are counted.
@@ -59,8 +63,22 @@ public:
 
     void add_structure(std::string_view kind, std::function<StructureSetup(Fields&)> configure);
     void add_generic(GenericQueries configure);
-    const QueryImplementation& add_composed(QueryPrototype prototype, std::vector<std::string> needs,
-                              std::vector<std::string> wishes);
+    const QueryImplementation& add_composed(QueryPrototype prototype,
+                                            std::vector<std::string> needs,
+                                            std::vector<std::string> optional_needs);
+    void add_query_type(QueryType type);
+
+    /// The registered query types, by name.
+    [[nodiscard]] const std::map<std::string, QueryType, std::less<>>& query_types() const
+    {
+        return query_types_;
+    }
+    /// Whether users may see this query's name. Those that are private are composed, and have no
+    /// query type.
+    [[nodiscard]] bool is_public(std::string_view query_id) const;
+    /// Throws an Error that says why this query has no binding. It is `asked_for`, or a dependency
+    /// of that.
+    [[noreturn]] void fail_unbound(std::string_view query_id, std::string_view asked_for) const;
 
     /// Sets up a structure from its entry in a configuration.
     void configure(const Value& entry);
@@ -76,14 +94,29 @@ public:
 
 private:
     struct ConfiguredStructure {
-        StructureInstance live;
+        StructureInstance instance;
         std::string kind;
         StructureSetup setup;
         Value settings;
         Value defaults;
-        std::map<std::string, QueryImplementation, std::less<>> offers{};
+        std::map<std::string, QueryImplementation, std::less<>> implementations{};
     };
 
+    struct GenericPlugin {
+        GenericQueries configure;
+        /// Who registered it, as KernelServices::caller words that.
+        std::string owner;
+    };
+
+    /// Returns the composed query of this name, or null.
+    [[nodiscard]] const QueryImplementation* find_composed(std::string_view name) const;
+    void record_versions(const QuerySet& set, std::string_view owner);
+    /// Appends to `names` those of these queries, with each private one's dependencies in its
+    /// place.
+    void list_public(const std::vector<std::string>& query_ids, std::vector<std::string>& seen,
+                     Value& names) const;
+    [[nodiscard]] Value describe_query(const QueryImplementation& query, const Bindings& bindings,
+                                       Value store) const;
     const std::function<StructureSetup(Fields&)>& kind_named(std::string_view kind);
     ConfiguredStructure& set_up(std::string_view name, std::string_view kind, Fields& settings);
     ConfiguredStructure& structure_named(std::string_view name);
@@ -92,7 +125,9 @@ private:
     KernelServices& kernel_;
     bool count_visits_;
     std::map<std::string, std::function<StructureSetup(Fields&)>, std::less<>> kinds_;
-    std::vector<GenericQueries> generics_;
+    std::vector<GenericPlugin> generics_;
+    std::map<std::string, QueryType, std::less<>> query_types_;
+    InterfaceVersions versions_;
     std::list<QueryImplementation> composed_;
     std::list<ConfiguredStructure> structures_;
     std::list<StoreSlot> stores_;

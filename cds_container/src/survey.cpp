@@ -1,3 +1,5 @@
+// Registry::survey, which describes every structure, query and plugin that can be loaded.
+
 #include <algorithm>
 #include <set>
 
@@ -6,39 +8,53 @@
 namespace atrium::cds {
 namespace {
 
-/// The names of those of a structure's offers that `counts` accepts.
-template <class Offers, class Counts>
-Value names_among(const Offers& offers, const Counts& counts)
+/// The names of those of a structure's queries that `accepts` returns true for.
+template <class Implementations, class Predicate>
+Value names_among(const Implementations& implementations, const Predicate& accepts)
 {
     Value names = Value::list();
-    for (const auto& [id, offer] : offers) {
-        if (counts(offer)) {
+    for (const auto& [id, implementation] : implementations) {
+        if (accepts(implementation)) {
             names.push(std::string(name_of(id)));
         }
     }
     return names;
 }
 
-Value names_of(const std::vector<std::string>& query_ids)
-{
-    Value names = Value::list();
-    for (const std::string& id : query_ids) {
-        names.push(std::string(name_of(id)));
-    }
-    return names;
-}
-
-Value describe_query(const QueryImplementation& offer, const Bindings& bindings, Value store)
-{
-    const auto bound = bindings.find(offer.prototype->id);
-    const StructureInstance* structure = bound != bindings.end() ? bound->second->structure : nullptr;
-    return Value::map({{"structure", structure != nullptr ? Value(structure->name()) : Value()},
-                       {"needs", names_of(offer.needs)},
-                       {"wishes", names_of(offer.wishes)},
-                       {"store", std::move(store)}});
-}
-
 } // namespace
+
+void Registry::list_public(const std::vector<std::string>& query_ids,
+                           std::vector<std::string>& seen, Value& names) const
+{
+    for (const std::string& id : query_ids) {
+        if (std::ranges::find(seen, id) != seen.end()) {
+            continue;
+        }
+        seen.push_back(id);
+        if (is_public(id)) {
+            names.push(std::string(name_of(id)));
+        } else if (const QueryImplementation* hidden = find_composed(name_of(id))) {
+            list_public(hidden->needs, seen, names);
+        }
+    }
+}
+
+Value Registry::describe_query(const QueryImplementation& query, const Bindings& bindings,
+                               Value store) const
+{
+    const auto bound = bindings.find(query.prototype->id);
+    const StructureInstance* structure =
+        bound != bindings.end() ? bound->second->structure : nullptr;
+    Value facts =
+        Value::map({{"structure", structure != nullptr ? Value(structure->name()) : Value()},
+                    {"needs", Value::list()},
+                    {"wishes", Value::list()},
+                    {"store", std::move(store)}});
+    std::vector<std::string> seen;
+    list_public(query.needs, seen, facts["needs"]);
+    list_public(query.optional_needs, seen, facts["wishes"]);
+    return facts;
+}
 
 Value Registry::survey(const Bindings& bindings)
 {
@@ -66,26 +82,36 @@ Value Registry::survey(const Bindings& bindings)
                 settings.set(setting.key(), setting);
             }
         }
+        const auto is_listed = [&](const QueryImplementation& query) {
+            return is_public(query.prototype->id);
+        };
+        const auto is_native = [&](const QueryImplementation& query) {
+            return query.native && is_listed(query);
+        };
         structures.set(
-            structure.live.name(),
+            structure.instance.name(),
             Value::map({{"plugin", structure.kind},
                         {"settings", std::move(settings)},
-                        {"native", names_among(structure.implementations,
-                                               [](const QueryImplementation& offer) { return offer.native; })},
-                        {"queries", names_among(structure.implementations,
-                                                [](const QueryImplementation& /*offer*/) { return true; })}}));
-        for (const auto& entry : structure.implementations) {
-            const StoreSlot* store = entry.second.store;
-            // A store goes by the first of its queries.
-            const Value sharing = names_among(
-                structure.implementations, [&](const QueryImplementation& other) { return other.store == store; });
-            queries.set(name_of(entry.first),
-                        describe_query(entry.second, bindings,
+                        {"native", names_among(structure.implementations, is_native)},
+                        {"queries", names_among(structure.implementations, is_listed)}}));
+        for (const auto& [id, query] : structure.implementations) {
+            if (!is_listed(query)) {
+                continue;
+            }
+            // A store is named after the first of the queries that share it.
+            const StoreSlot* store = query.store;
+            const Value sharing = names_among(structure.implementations, [&](const auto& other) {
+                return other.store == store && is_listed(other);
+            });
+            queries.set(name_of(id),
+                        describe_query(query, bindings,
                                        store != nullptr ? sharing.items().front() : Value()));
         }
     }
-    for (const QueryImplementation& offer : composed_) {
-        queries.set(name_of(offer.prototype->id), describe_query(offer, bindings, {}));
+    for (const QueryImplementation& query : composed_) {
+        if (is_public(query.prototype->id)) {
+            queries.set(name_of(query.prototype->id), describe_query(query, bindings, {}));
+        }
     }
     return Value::map({{"structures", std::move(structures)},
                        {"queries", std::move(queries)},

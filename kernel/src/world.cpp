@@ -1,3 +1,11 @@
+// The kernel: it stores a world's objects, and knows no tree, query or sound.
+//
+// World checks and stores each edit in a PendingFrame, and announces it on the MessageBus. build()
+// freezes the PendingFrame into an immutable Frame, whose ObjectTable shares its unchanged pages
+// with earlier frames through the BlockPool. The container, a plugin that PluginHost loads like any
+// other, updates the structures and publishes them with the frame on the SnapshotFeed, from which
+// queries on any thread read.
+
 #include <atrium/world.hpp>
 
 #include <cmath>
@@ -11,7 +19,8 @@
 namespace atrium {
 namespace {
 
-/// Keeps edits out while subscribers hear of one, so that they all hear of edits in one order.
+/// Refuses an edit from a subscriber while another edit is being announced, so that all subscribers
+/// hear of edits in the same order.
 class EditGuard {
 public:
     explicit EditGuard(bool& busy) : busy_(busy)
@@ -34,8 +43,13 @@ private:
 
 struct World::Kernel final : KernelServices {
     Kernel(World& world, const Value& config, std::vector<LinkedPlugin> linked)
-        : plugins(world, config, std::move(linked))
+        : plugins(world, with_default_bindings(config), std::move(linked))
     {
+        for (const std::string_view own :
+             {ObjectAdded::id, ObjectUpdated::id, ObjectRebuilt::id, ObjectRemoved::id, Build::id,
+              Built::id, Warning::id, material_resource}) {
+            plugins.versions().record(own, "this Atrium");
+        }
     }
 
     SnapshotFeed& feed() override { return *snapshots; }
@@ -52,6 +66,7 @@ struct World::Kernel final : KernelServices {
     {
         return plugins.defaults_of(name);
     }
+    [[nodiscard]] std::string caller() const override { return plugins.caller(); }
 
     PendingFrame pending;
     MessageBus messages;
@@ -67,13 +82,31 @@ Value default_config()
     return Value::load(installed_folder() / "default.yaml");
 }
 
+Value with_default_bindings(Value config)
+{
+    Value& container = config["plugins"][QueryProvider::plugin];
+    if (const Value* queries = container.find("queries");
+        queries != nullptr && !queries->is_null()) {
+        return config;
+    }
+    Value defaults = default_config()["plugins"][QueryProvider::plugin];
+    for (const Value& structure : defaults["structures"].entries()) {
+        if (container["structures"].find(structure.key()) == nullptr) {
+            container["structures"].set(structure.key(), structure);
+        }
+    }
+    container.set("queries", std::move(defaults["queries"]));
+    return config;
+}
+
 World::World(const Value& config, std::vector<LinkedPlugin> linked)
     : kernel_(std::make_unique<Kernel>(*this, config, std::move(linked)))
 {
     try {
         provide<KernelServices>(*kernel_);
         kernel_->queries = &service<QueryProvider>();
-        // Plugins may take snapshots as they load, and what they define is in the first frame.
+        // The first build lets plugins take snapshots as they load. The second replaces it as frame
+        // 0, with the resources that they have defined.
         build();
         kernel_->plugins.load_configured();
         kernel_->next_frame = 0;
@@ -136,6 +169,7 @@ void World::bind(std::string_view query, std::string_view structure)
 std::size_t World::define_resource(std::string_view type, std::string_view name,
                                    std::shared_ptr<const void> resource)
 {
+    kernel_->plugins.versions().record(type, kernel_->caller());
     return kernel_->pending.resources().define(type, name, std::move(resource));
 }
 
@@ -151,6 +185,7 @@ void World::build(float dt)
         send(Build{frame, dt});
         kernel_->queries->commit();
         ++kernel_->next_frame;
+        kernel_->pending.trim();
     }
     send(Built{*frame, dt});
 }
@@ -158,6 +193,7 @@ void World::build(float dt)
 void World::settle()
 {
     kernel_->queries->settle();
+    kernel_->pending.trim();
 }
 
 const Object* World::find(ObjectId id) const
@@ -195,6 +231,7 @@ Snapshot World::snapshot() const
 
 Subscription World::add_receiver(std::string_view topic, std::function<void(const void*)> receive)
 {
+    kernel_->plugins.versions().check(topic, kernel_->caller());
     return Subscription(kernel_->messages.subscribe(topic, std::move(receive)));
 }
 

@@ -157,11 +157,67 @@ TEST(Container, NoStructureStandsInForAComposedQuery)
         own.clone = []() -> std::unique_ptr<Query> { throw Error("the structure was asked"); };
         return StructureSetup{[&] { return std::make_unique<SpyStructure>(spy); }, {{{own}}}};
     });
+    world.service<Container>().add_query_type({"Guess", {}, {}});
     EXPECT_THAT([&] { world.bind("Guess", "usurper"); }, refuses("no structure of its own"));
 
     world.bind("all", "usurper");
     world.build();
     EXPECT_NO_THROW(static_cast<void>(world.query<Guess>().objects()));
+}
+
+/// Adds a composed query that answers nothing, with a query type if it is to be public.
+void add_composed(World& world, const std::string& name, const std::vector<std::string>& needs,
+                  bool is_public)
+{
+    auto& container = world.service<Container>();
+    QueryPrototype query = prototype<Guess::Interface>();
+    query.id = name + "/1";
+    container.add_composed(query, needs);
+    if (is_public) {
+        container.add_query_type({name, {}, {}});
+    }
+}
+
+TEST(Container, APrivateQueryIsKnownByNoName)
+{
+    Spy spy;
+    World world = spied_on(spy, "all: bvh");
+    const std::string rays(RayShooting::id);
+    add_composed(world, "Hidden", {rays, std::string(Collision::id)}, false);
+    add_composed(world, "Shown", {rays, "Hidden/1"}, true);
+
+    Value survey = world.service<Container>().survey();
+    EXPECT_EQ(survey["queries"].find("Hidden"), nullptr);
+    EXPECT_EQ(survey["queries"]["Shown"]["needs"], Value::list({"RayShooting", "Collision"}));
+    EXPECT_NE(survey["queries"].find("Census"), nullptr) << "it must be bound, so it is public";
+
+    const auto is_unknown =
+        ::testing::AllOf(refuses("unknown query"), ::testing::Not(refuses("Hidden", "Guess")));
+    EXPECT_THAT([&] { world.bind("Hidden", "bvh"); }, is_unknown);
+    EXPECT_THAT([&] { static_cast<void>(world.query("Hidden")); }, is_unknown);
+    EXPECT_THAT([&] { world.bind("Hiden", "bvh"); }, ::testing::Not(refuses("Hidden")));
+    EXPECT_NO_THROW(static_cast<void>(world.query<Guess>()));
+}
+
+struct Shown : QueryHandle {
+    static constexpr std::string_view id = "Shown/1";
+};
+
+TEST(Container, AMissingDependencyIsNamedWithWhatToDo)
+{
+    Spy spy;
+    const auto asking = [&](const std::string& need, bool is_public) {
+        return [&spy, need, is_public] {
+            World world = spied_on(spy, "Collision: bvh");
+            add_composed(world, "Shown", {need}, is_public);
+            static_cast<void>(world.query<Shown>());
+        };
+    };
+    const std::string rays(RayShooting::id);
+    EXPECT_THAT(asking("Absent/1", true), refuses("Shown needs Absent/1", "no loaded plugin"));
+    EXPECT_THAT(asking(rays, true), refuses("Shown: RayShooting is not bound"));
+    EXPECT_THAT(asking(rays, false),
+                ::testing::ThrowsMessage<Error>(::testing::StartsWith("RayShooting is not bound")));
 }
 
 TEST(Container, TheReportCoversTheStructuresThatAreBound)
@@ -185,7 +241,8 @@ TEST(Container, TheSurveyListsWhatCanBeLoadedWithItsDefaults)
     EXPECT_EQ(survey["structures"]["bvh"]["native"], Value::list({"RayShooting"}));
     EXPECT_EQ(survey["plugins"]["audio"]["settings"]["voices"], Value(64));
     EXPECT_EQ(survey["queries"]["Collision"]["structure"], Value("bvh"));
-    EXPECT_EQ(survey["queries"]["Acoustics"]["needs"].items().size(), 4U);
+    EXPECT_EQ(survey["queries"]["TerrainPath"]["needs"], Value::list({"RayShooting"}));
+    EXPECT_EQ(survey["queries"].find("RayStructure"), nullptr);
     EXPECT_FALSE(survey["queries"]["RegionLookup"]["store"].is_null());
     EXPECT_EQ(survey["queries"]["RegionLookup"]["store"],
               survey["queries"]["ApertureSearch"]["store"]);

@@ -3,6 +3,14 @@
 #include <cstdint>
 #include <cstdlib>
 
+#ifdef FAULT_other_library
+#include <atrium/plugin.hpp>
+#endif
+
+#ifdef FAULT_missing_symbol
+extern "C" void atrium_function_of_another_release();
+#endif
+
 struct ForeignEntry {
     std::uint32_t abi_version;
     std::uint32_t standard_library;
@@ -14,8 +22,10 @@ extern "C" __attribute__((visibility("default"))) const ForeignEntry* atrium_plu
 {
 #ifdef FAULT_old_abi
     static constexpr ForeignEntry entry{0, 0, std::abort};
+#elif defined(FAULT_missing_symbol)
+    static constexpr ForeignEntry entry{0, 0, atrium_function_of_another_release};
 #else
-    static constexpr ForeignEntry entry{1, 0, std::abort};
+    static constexpr ForeignEntry entry{atrium::plugin_abi_version, 0, std::abort};
 #endif
     return &entry;
 }

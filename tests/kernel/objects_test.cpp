@@ -23,6 +23,32 @@ TEST(Objects, AnOldIdNeverNamesANewObject)
     EXPECT_THAT([&] { world.rebuild({}, cube()); }, refuses("no object"));
 }
 
+TEST(Objects, NoIdComesTwiceAsTheWorldGrowsAndShrinks)
+{
+    World world;
+    std::mt19937 random(2);
+    std::set<ObjectId> issued;
+    std::vector<ObjectId> alive;
+    for (const std::size_t target : {3000, 0, 2000, 10, 5000, 900, 1200, 0, 1500}) {
+        while (alive.size() < target) {
+            alive.push_back(world.add({}));
+            ASSERT_TRUE(issued.insert(alive.back()).second);
+        }
+        std::ranges::shuffle(alive, random);
+        for (; alive.size() > target; alive.pop_back()) {
+            world.remove(alive.back());
+        }
+        world.build();
+        const Snapshot snapshot = world.snapshot();
+        std::vector<ObjectId> found;
+        std::ranges::copy_if(issued, std::back_inserter(found),
+                             [&](ObjectId id) { return snapshot.frame().find(id) != nullptr; });
+        std::ranges::sort(alive);
+        ASSERT_EQ(found, alive);
+    }
+    EXPECT_EQ(alive.back().slot, alive.size() - 1) << "the lowest slots are used first";
+}
+
 TEST(Objects, AFrameListsWhatDiffersFromAnother)
 {
     World world;
@@ -80,8 +106,9 @@ TEST(Objects, ARefusedEditChangesNothing)
     EXPECT_THAT([&] { world.rebuild(id, Mesh({{0, 0, 0}}, {{0, 0, 0}}, {999})); }, refuses("999"));
     EXPECT_THAT([&] { world.build(-1); }, refuses("dt"));
     world.build();
-    EXPECT_EQ(world.snapshot().frame().find(id), before);
-    EXPECT_EQ(world.snapshot().frame().object_count(), 1U);
+    const Snapshot snapshot = world.snapshot();
+    EXPECT_EQ(snapshot.frame().find(id), before);
+    EXPECT_EQ(snapshot.frame().object_count(), 1U);
 }
 
 TEST(Objects, FramesKeepWhatTheyHadAndShareTheRest)

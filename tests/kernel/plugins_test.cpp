@@ -25,6 +25,7 @@ TEST(Plugins, AnotherAbiIsRefusedBeforeAnyCall)
 {
     EXPECT_THAT(loading("old_abi: {}"), refuses("libold_abi", "ABI 0", "rebuild"));
     EXPECT_THAT(loading("other_library: {}"), refuses("libother_library", "standard library"));
+    EXPECT_THAT(loading("missing_symbol: {}"), refuses("libmissing_symbol", "rebuild"));
 }
 
 TEST(Plugins, ALibraryWithoutTheEntryPointIsRefused)
@@ -85,6 +86,56 @@ TEST(Plugins, ALinkedOneLoadsOnFirstUseAndMayBeTriedAgain)
     world.service<Counter>().count = 7;
     EXPECT_EQ(world.service<Counter>().count, 7);
     EXPECT_EQ(attempts, 2);
+}
+
+/// Changes the working folder for as long as it lives.
+class WorkingFolder {
+public:
+    explicit WorkingFolder(const std::filesystem::path& folder)
+    {
+        std::filesystem::current_path(folder);
+    }
+    WorkingFolder(const WorkingFolder&) = delete;
+    WorkingFolder& operator=(const WorkingFolder&) = delete;
+    ~WorkingFolder()
+    {
+        std::error_code ignored;
+        std::filesystem::current_path(original_, ignored);
+    }
+
+private:
+    std::filesystem::path original_ = std::filesystem::current_path();
+};
+
+struct NeverProvided {
+    static constexpr std::string_view id = "NeverProvided/1";
+    static constexpr std::string_view plugin = "fake";
+};
+
+TEST(Plugins, RelativePathsSurviveAChangeOfTheWorkingFolder)
+{
+    const ScratchFolder folder;
+    const auto library = folder.write("libfake.so", "not a library");
+    const std::string yaml = "plugin_path: [.]\nplugins: {reader: {file: libfake.so}}";
+    const auto file = folder.write("config.yaml", yaml).filename();
+    Value setting;
+    const std::vector<LinkedPlugin> reader{{"reader", [&](World& /*world*/, Fields& settings) {
+                                                setting = settings.required("file");
+                                                return std::make_unique<Plugin>();
+                                            }}};
+    const auto expect_paths_hold = [&](World& world) {
+        EXPECT_TRUE(std::filesystem::equivalent(setting.path(), library));
+        EXPECT_THAT([&] { static_cast<void>(world.service<NeverProvided>()); },
+                    refuses("libfake.so cannot be loaded"));
+    };
+
+    std::optional<WorkingFolder> inside(folder.path());
+    const Value from_file = Value::load(file);
+    World from_text(Value::parse(yaml, "text"), reader);
+    inside.reset();
+    expect_paths_hold(from_text);
+    World made_elsewhere(from_file, reader);
+    expect_paths_hold(made_elsewhere);
 }
 
 TEST(Plugins, AHandleOutlivesItsWorld)

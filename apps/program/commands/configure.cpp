@@ -7,7 +7,7 @@
 namespace atrium::cli {
 namespace {
 
-/// Null if any key on the way is missing.
+/// Follows a path of keys, and returns null if any of them is missing.
 const Value* find_nested(const Value& root, std::initializer_list<std::string_view> keys)
 {
     const Value* value = &root;
@@ -17,6 +17,7 @@ const Value* find_nested(const Value& root, std::initializer_list<std::string_vi
     return value;
 }
 
+/// Whether the configuration lists a structure of this name, or binds a query to one.
 bool names_structure(const Value& config, const std::string& name)
 {
     if (find_nested(config, {"plugins", "cds_container", "structures", name}) != nullptr) {
@@ -28,6 +29,7 @@ bool names_structure(const Value& config, const std::string& name)
            });
 }
 
+/// NAME is a structure if the configuration has one of that name, and otherwise a plugin.
 void apply_setting(Value& config, const std::string& setting)
 {
     const std::size_t dot = setting.find('.');
@@ -61,6 +63,8 @@ std::string setting_problem(const std::string& setting)
 void apply_options(Value& config, const std::vector<std::string>& bindings,
                    const std::vector<std::string>& settings)
 {
+    // The defaults are filled in first, so that a binding changes them and does not replace them.
+    config = with_default_bindings(config);
     for (const std::string& binding : bindings) {
         const std::size_t equals = binding.find('=');
         config["plugins"]["cds_container"]["queries"].set(binding.substr(0, equals),

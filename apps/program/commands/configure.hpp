@@ -8,6 +8,7 @@
 
 namespace atrium::cli {
 
+/// The options --config, --bind and --set, which every command takes.
 struct ConfigOptions {
     /// Empty for the default configuration.
     std::filesystem::path file{};
@@ -17,15 +18,16 @@ struct ConfigOptions {
     std::vector<std::string> settings{};
 };
 
-/// What is wrong with the form of a --bind or a --set; empty if nothing is.
+/// These say what is wrong with the form of a --bind or a --set, or nothing if it is right.
 [[nodiscard]] std::string binding_problem(const std::string& binding);
 [[nodiscard]] std::string setting_problem(const std::string& setting);
 
-/// Applies the bindings, then the settings, in order. Their form is right.
+/// Fills in the default bindings if the configuration has none. Then applies the bindings, and then
+/// the settings, each in order. Their form must have been checked.
 void apply_options(Value& config, const std::vector<std::string>& bindings,
                    const std::vector<std::string>& settings);
 
-/// The configuration with its options applied.
+/// Reads the configuration, and applies the options to it.
 [[nodiscard]] Value configure(const ConfigOptions& options);
 
 } // namespace atrium::cli

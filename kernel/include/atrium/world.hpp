@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// World, through which an application edits geometry and gets its queries and services.
+
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -18,29 +21,46 @@ namespace atrium {
 /// The configuration that a World has unless it is given another.
 [[nodiscard]] ATRIUM_API Value default_config();
 
+/// Returns `config` as a World reads it. One that has no `queries` section gains the default one,
+/// and the default structures that it does not list itself. One that has such a section is returned
+/// as it is, since that section is the whole list of bindings.
+[[nodiscard]] ATRIUM_API Value with_default_bindings(Value config);
+
 /// One copy of a world's geometry, and the plugins that answer questions about it.
 ///
-/// query() and snapshot() are for any thread. All else is for one thread at a time, the writer.
-/// A call that refuses its arguments throws Error and changes nothing. Edit messages and Built tell
-/// of what is already done, so if a subscriber throws from one, the call throws but stands.
+/// Any thread may call query() and snapshot(). Everything else is for one thread at a time, which
+/// is called the writer.
+///
+/// A call that refuses its arguments throws Error and changes nothing. The edit messages and Built
+/// report what is already done, so if a subscriber throws from one of them, the call throws but its
+/// effect stands.
 class ATRIUM_API World {
 public:
-    /// Checks the configuration, and loads the plugins that it names.
+    /// Checks the configuration, and loads the plugins that it names. Whatever it leaves out has
+    /// its default; see with_default_bindings(). Relative paths in it that did not come from a file
+    /// are taken from the working folder as it is during this call. `linked` lists the plugins that
+    /// the host has linked into itself.
     explicit World(const Value& config = default_config(), std::vector<LinkedPlugin> linked = {});
+    /// Makes a world from a configuration file.
     [[nodiscard]] static World from_config(const std::filesystem::path& yaml_file);
+    /// Stops the world's threads and destroys its plugins. Snapshots and handles stay usable.
     ~World();
     World(const World&) = delete;
     World& operator=(const World&) = delete;
 
     // Edits. Queries see them together, at the next build().
 
+    /// Adds an object, and returns its id.
     ObjectId add(const ObjectSettings& settings);
+    /// Changes an object's transform, material, layers, user data or top speed.
     void update(ObjectId id, const ObjectUpdate& update);
     /// Gives an object new geometry. `changed`, in the mesh's own space, promises that the old and
     /// the new mesh are the same outside it.
     void rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed = {});
+    /// Removes an object. Its name is free at once, and its id never names an object again.
     void remove(ObjectId id);
-    /// Has `structure` answer `query`, or every query that it can if that is "all".
+    /// Makes `structure` answer `query` from the next build on. If `query` is "all", it answers
+    /// every query that it can. A structure that is not configured is loaded with its defaults.
     void bind(std::string_view query, std::string_view structure);
 
     /// Adds a resource, such as a Material, or replaces the one of that name, whatever its case.
@@ -56,31 +76,38 @@ public:
     /// Ends a frame of `dt` seconds, and publishes it. If it throws, queries stay on the last
     /// snapshot and the edits stay pending.
     void build(float dt = 0);
-    /// Waits until what follows a build on a worker thread, such as rooms, has caught up. Throws if
-    /// that work failed.
+    /// Waits until the work that follows a build on worker threads, such as finding rooms, has
+    /// caught up. Throws if that work failed.
     void settle();
 
-    // The world with its pending edits. A pointer lasts until that object's next edit.
+    // These see the world with its pending edits.
 
+    /// The object with this id, or null. The pointer lasts until that object's next edit.
     [[nodiscard]] const Object* find(ObjectId id) const;
+    /// The object with this name, or null. The pointer lasts until that object's next edit.
     [[nodiscard]] const Object* find(std::string_view name) const;
-    /// Ignores case, and throws if there is no such material.
+    /// The id of the material with this name, whatever its case. Throws if there is none.
     [[nodiscard]] MaterialId material_id(std::string_view name) const;
 
     // Queries.
 
-    /// A handle that follows the latest build. The first request for a type builds what it needs,
-    /// and no build() runs meanwhile, so make it while loading. Later ones take no lock.
+    /// Returns a handle that follows the latest build. The first request for a type builds the
+    /// structure that it needs, and holds up build() meanwhile, so make it while loading. Later
+    /// requests take no lock. Throws if the query is not bound.
     template <class Type>
     [[nodiscard]] Type query()
     {
         return Type{open_query(Type::id)};
     }
+    /// Returns the query with this name, such as "RayShooting", as a function from a request to its
+    /// answer. Throws if there is no such query, or if it is not bound.
     [[nodiscard]] NamedQuery query(std::string_view name);
+    /// The latest build, which stays as it is for as long as the result lives.
     [[nodiscard]] Snapshot snapshot() const;
 
     // Messages and plugins.
 
+    /// Calls `receive` for each message of this type, for as long as the result lives.
     template <class Message>
     Subscription subscribe(std::function<void(const Message&)> receive)
     {
@@ -88,20 +115,24 @@ public:
             typed(*static_cast<const Message*>(message));
         });
     }
-    /// Every subscriber is called even if one throws; the first exception is then thrown again.
+    /// Calls the subscribers to this type of message at once. All are called even if one throws,
+    /// and the first exception is then thrown again.
     template <class Message>
     void send(const Message& message)
     {
         deliver(Message::id, &message);
     }
 
-    /// A plugin's own interface. If nothing provides it yet, `Service::plugin` is loaded.
+    /// Returns a plugin's own interface, such as Audio. If nothing provides it yet, the plugin
+    /// named by `Service::plugin` is loaded. Throws if that fails, or if it provides another
+    /// version.
     template <class Service>
     [[nodiscard]] Service& service()
     {
         return *static_cast<Service*>(find_service(Service::id, Service::plugin));
     }
-    /// For a plugin's constructor. The service must live as long as that plugin.
+    /// Offers a service to service(). Call it from a plugin's constructor. The service must live as
+    /// long as that plugin.
     template <class Service>
     void provide(Service& service)
     {

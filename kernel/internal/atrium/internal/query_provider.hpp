@@ -8,7 +8,7 @@
 
 namespace atrium {
 
-/// The service to which the kernel leaves all that concerns queries.
+/// The service to which the kernel leaves everything about queries. The container provides it.
 class QueryProvider {
 public:
     static constexpr std::string_view id = "QueryProvider/1";
@@ -19,7 +19,9 @@ public:
     virtual void settle() = 0;
     virtual void bind(std::string_view query, std::string_view structure) = 0;
 
-    // For any thread.
+    // Any thread may call these two.
+
+    /// Builds what a query needs, and publishes a snapshot that can answer it.
     virtual void activate(std::string_view query_id) = 0;
     [[nodiscard]] virtual NamedQuery open(std::string_view name) = 0;
 
@@ -27,21 +29,23 @@ protected:
     ~QueryProvider() = default;
 };
 
-/// The service that the kernel offers in return.
+/// The service that the kernel offers to the container in return.
 class KernelServices {
 public:
     static constexpr std::string_view id = "KernelServices/1";
     static constexpr std::string_view plugin{};
 
     [[nodiscard]] virtual SnapshotFeed& feed() = 0;
-    /// Does nothing if it is loaded already. False if there is no plugin of that name.
+    /// Loads a plugin unless it is loaded. Returns false if there is no plugin of that name.
     virtual bool load_plugin(std::string_view name) = 0;
-    /// The names in one folder of the installed plugins.
+    /// The names of the plugins in one subfolder of the installed ones.
     [[nodiscard]] virtual std::vector<std::string> installed(std::string_view folder) const = 0;
-    /// The names of all that could be loaded.
+    /// The names of all the plugins that could be loaded.
     [[nodiscard]] virtual std::vector<std::string> available() const = 0;
-    /// The settings of one that has been loaded, with their defaults.
+    /// The settings of a loaded plugin, each with its default.
     [[nodiscard]] virtual Value defaults_of(std::string_view name) const = 0;
+    /// Names the caller for a message: the plugin that this thread is loading, if any.
+    [[nodiscard]] virtual std::string caller() const = 0;
 
 protected:
     ~KernelServices() = default;
