@@ -13,7 +13,7 @@
 
 #include "mesh_header.hpp"
 #include "obj_text.hpp"
-#include "reading.hpp"
+#include "import_context.hpp"
 
 namespace atrium::importers {
 namespace {

@@ -7,7 +7,7 @@
 #include "bytes.hpp"
 #include "mesh_file.hpp"
 #include "picture.hpp"
-#include "reading.hpp"
+#include "import_context.hpp"
 #include "surfaces.hpp"
 #include "terrain/terrain_objects.hpp"
 #include "tiled/tile_map.hpp"

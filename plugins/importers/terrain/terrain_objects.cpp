@@ -1,7 +1,7 @@
 #include "terrain_objects.hpp"
 
 #include "height_file.hpp"
-#include "reading.hpp"
+#include "import_context.hpp"
 
 namespace atrium::importers {
 namespace {

@@ -1,7 +1,7 @@
 #include "voxel_objects.hpp"
 
 #include "bytes.hpp"
-#include "reading.hpp"
+#include "import_context.hpp"
 #include "schem_file.hpp"
 #include "vox_file.hpp"
 

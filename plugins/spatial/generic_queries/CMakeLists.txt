@@ -8,11 +8,11 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_proximity.cpp
         generic_rays.cpp
         generic_visibility.cpp
-        mesh_pieces.cpp
-        near_pairs.cpp
+        mesh_components.cpp
+        broad_phase.cpp
         plugin.cpp
         requests.cpp
         samples.cpp
-        shapes.cpp
-        touching.cpp
+        shape_queries.cpp
+        narrow_phase.cpp
     LINK atrium::toolkit Boost::headers)

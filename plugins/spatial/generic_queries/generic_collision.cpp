@@ -5,9 +5,9 @@
 
 #include "frustum.hpp"
 #include "generic_queries.hpp"
-#include "near_pairs.hpp"
+#include "broad_phase.hpp"
 #include "shapes.hpp"
-#include "touching.hpp"
+#include "narrow_phase.hpp"
 
 namespace atrium::generic {
 namespace {

@@ -1,4 +1,4 @@
-#include "upright.hpp"
+#include "extrusion.hpp"
 
 #include <algorithm>
 #include <numeric>

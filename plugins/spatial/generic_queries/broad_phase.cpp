@@ -1,4 +1,4 @@
-#include "near_pairs.hpp"
+#include "broad_phase.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/search.hpp>
 
-#include "touching.hpp"
+#include "narrow_phase.hpp"
 
 namespace atrium::generic {
 namespace {

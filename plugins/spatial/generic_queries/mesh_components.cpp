@@ -1,4 +1,4 @@
-#include "mesh_pieces.hpp"
+#include "mesh_components.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -4,7 +4,7 @@
 
 #include <atrium/toolkit/internal/matter.hpp>
 
-#include "mesh_pieces.hpp"
+#include "mesh_components.hpp"
 
 namespace atrium::generic {
 

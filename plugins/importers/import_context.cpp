@@ -1,4 +1,4 @@
-#include "reading.hpp"
+#include "import_context.hpp"
 
 namespace atrium::importers {
 

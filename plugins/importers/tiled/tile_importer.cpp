@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "bytes.hpp"
-#include "reading.hpp"
+#include "import_context.hpp"
 #include "tiled_map.hpp"
-#include "upright.hpp"
+#include "extrusion.hpp"
 #include "voxels/voxel_model.hpp"
 
 namespace atrium::importers {

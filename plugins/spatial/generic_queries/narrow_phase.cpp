@@ -1,4 +1,4 @@
-#include "touching.hpp"
+#include "narrow_phase.hpp"
 
 #include <algorithm>
 
