@@ -8,11 +8,10 @@ find_package(ZLIB REQUIRED)
 
 atrium_add_plugin(importers
     SOURCES
-        plugin.cpp bytes.cpp import_context.cpp surfaces.cpp
-        mesh_file.cpp mesh_header.cpp obj_text.cpp picture.cpp
-        terrain/height_file.cpp terrain/height_map.cpp terrain/terrain_objects.cpp
-        tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp tiled/tmx_file.cpp
-        tiled/extrusion.cpp
+        bytes.cpp import_context.cpp mesh_file.cpp obj_text.cpp picture.cpp plugin.cpp surfaces.cpp
+        terrain/height_map.cpp terrain/terrain_objects.cpp
+        tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
+        tiled/tmx_file.cpp
         voxels/block_names.cpp voxels/block_shapes.cpp voxels/chunk_mesh.cpp voxels/nbt.cpp
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
     LINK

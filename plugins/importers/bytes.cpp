@@ -13,7 +13,8 @@
 namespace atrium::importers {
 namespace {
 
-/// Room for more output, up to one byte past the limit.
+/// Makes room for more output. It goes up to one byte past the limit, so that too much output can
+/// be told from exactly enough.
 void grow_output(std::string& output, std::size_t limit)
 {
     output.resize(std::min(limit + 1, std::max<std::size_t>(4 * output.size(), 1U << 16U)));
@@ -58,6 +59,7 @@ std::string read_bytes(const std::filesystem::path& file)
 
 std::string inflated(std::string_view packed, std::size_t limit)
 {
+    // Adding this to the window size makes zlib detect a zlib or a gzip header.
     constexpr int either_header = 32;
     z_stream stream{};
     if (inflateInit2(&stream, MAX_WBITS + either_header) != Z_OK) {

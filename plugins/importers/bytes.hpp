@@ -7,19 +7,21 @@
 
 namespace atrium::importers {
 
-/// Of a tile map, a voxel file or a picture.
+/// The largest tile map, voxel file or picture: 256 MiB.
 inline constexpr std::size_t max_file_bytes = std::size_t{256} << 20U;
-/// Of groups, tags and nodes.
+/// How deeply a file's groups may nest. The readers recurse, so this bounds their stack.
 inline constexpr int max_nesting = 64;
 
 /// Throws "it has more than LIMIT WHAT, which is the limit" if `count` is over it.
 void check_limit(std::uint64_t count, std::uint64_t limit, std::string_view what);
 
+/// Reads a whole file. Throws if it is empty, unreadable or larger than max_file_bytes.
 [[nodiscard]] std::string read_bytes(const std::filesystem::path& file);
 
-// These stop, and throw, once they have made more than `limit` bytes.
+// The decompressors throw as soon as their output passes `limit` bytes, so that a small file cannot
+// use up the memory.
 
-/// Takes zlib and gzip streams.
+/// Accepts both zlib and gzip streams.
 [[nodiscard]] std::string inflated(std::string_view packed, std::size_t limit);
 [[nodiscard]] std::string zstd_decompressed(std::string_view packed, std::size_t limit);
 
@@ -51,7 +53,7 @@ public:
         return number;
     }
 
-    /// Of up to four bytes.
+    /// Reads an unsigned number of `size` bytes, which is at most four.
     std::uint32_t big_endian(std::size_t size)
     {
         std::uint32_t number = 0;

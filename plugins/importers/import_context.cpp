@@ -13,12 +13,12 @@ Imported import_file(const Importer& importer, const std::filesystem::path& file
     return importer.read(file, options.is_null() ? Value::map() : options);
 }
 
-Reading::Reading(World& world, const std::filesystem::path& file, const Value& options)
+ImportContext::ImportContext(World& world, const std::filesystem::path& file, const Value& options)
     : world_(&world), file_(file), surfaces_(world, options.find("surfaces"))
 {
 }
 
-void Reading::attempt(FunctionRef<void()> step) const
+void ImportContext::with_file_name(FunctionRef<void()> step) const
 {
     try {
         if (std::error_code ignored; !std::filesystem::is_regular_file(file_, ignored)) {
@@ -30,17 +30,17 @@ void Reading::attempt(FunctionRef<void()> step) const
     }
 }
 
-Mesh Reading::finish(FunctionRef<Mesh()> step) const
+Mesh ImportContext::finish(FunctionRef<Mesh()> step) const
 {
     Mesh mesh;
-    attempt([&] { mesh = step(); });
+    with_file_name([&] { mesh = step(); });
     for (const std::string& pattern : surfaces_.unused_patterns()) {
         warn("the `surfaces` pattern \"" + pattern + "\" applies to no face");
     }
     return mesh;
 }
 
-void Reading::warn(const std::string& text) const
+void ImportContext::warn(const std::string& text) const
 {
     world_->send(Warning{file_.string() + ": " + text});
 }

@@ -9,24 +9,25 @@
 
 namespace atrium::importers {
 
-/// What `voxel_size`, `tile_size` and `wall_height` may be.
+/// The range of `voxel_size`, `tile_size` and `wall_height`, in metres.
 inline constexpr Range cell_lengths{1e-4, 1e3};
 
-/// Checks the options' keys, and reads the file.
+/// Throws if `options` has a key that the importer does not know, and otherwise reads the file.
 [[nodiscard]] Imported import_file(const Importer& importer, const std::filesystem::path& file,
                                    const Value& options);
 
-/// What every importer does about one file: its `surfaces`, and messages that start with its name.
-class Reading {
+/// What every importer needs while it reads one file: the `surfaces` rules, and errors and warnings
+/// that start with the file's name.
+class ImportContext {
 public:
     /// `options` must outlive this.
-    Reading(World& world, const std::filesystem::path& file, const Value& options);
+    ImportContext(World& world, const std::filesystem::path& file, const Value& options);
 
-    [[nodiscard]] Surfaces& surfaces() { return surfaces_; }
+    [[nodiscard]] SurfaceRules& surfaces() { return surfaces_; }
 
-    /// Adds the file's name to any Error from `step`.
-    void attempt(FunctionRef<void()> step) const;
-    /// Likewise for the last step, after which unused patterns get a warning.
+    /// Runs `step` if the file exists, and adds the file's name to any Error that it throws.
+    void with_file_name(FunctionRef<void()> step) const;
+    /// Runs the last step in the same way, and then warns of the patterns that matched nothing.
     [[nodiscard]] Mesh finish(FunctionRef<Mesh()> step) const;
 
     void warn(const std::string& text) const;
@@ -34,7 +35,7 @@ public:
 private:
     World* world_;
     std::filesystem::path file_;
-    Surfaces surfaces_;
+    SurfaceRules surfaces_;
 };
 
 } // namespace atrium::importers

@@ -1,5 +1,11 @@
+// Reads a mesh file with assimp, and flattens its scene graph into one mesh: each node's transform
+// is applied to its vertices, and vertices at equal positions are welded. A mirrored instance has
+// its triangles reversed, so that faces always wind counter-clockwise seen from the front.
+
 #include "mesh_file.hpp"
 
+#include <charconv>
+#include <fstream>
 #include <map>
 #include <memory>
 #include <sstream>
@@ -11,49 +17,52 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
-#include "mesh_header.hpp"
-#include "obj_text.hpp"
+#include "bytes.hpp"
 #include "import_context.hpp"
 
 namespace atrium::importers {
 namespace {
 
-/// Counted with instances applied.
+/// An instanced mesh counts once for each instance.
 constexpr std::size_t max_triangles = 50'000'000;
+constexpr std::uintmax_t max_mesh_bytes = std::uintmax_t{2} << 30U;
+/// How much of an OFF or PLY file is searched for its counts. It leaves room for long comments.
+constexpr std::size_t header_bytes = 1U << 14U;
 
-using Placement = Eigen::Affine3d;
+using Transform = Eigen::Affine3d;
 
-Placement placement_of(const aiNode& node)
+Transform transform_of(const aiNode& node)
 {
-    Placement placement = Placement::Identity();
+    Transform transform = Transform::Identity();
     for (unsigned row = 0; row < 3; ++row) {
         for (unsigned column = 0; column < 4; ++column) {
-            placement(row, column) = node.mTransformation[row][column];
+            transform(row, column) = node.mTransformation[row][column];
         }
     }
-    return placement;
+    return transform;
 }
 
-/// An FBX file says which of its axes point right, up and to the front, and assimp only passes
-/// that on.
-Placement fbx_axes(const aiScene& scene)
+/// An FBX file says which of its axes point right, up and to the front. Assimp reports that as
+/// metadata, but does not apply it.
+Transform fbx_axes(const aiScene& scene)
 {
-    Placement turn = Placement::Identity();
-    turn.linear().setZero();
+    Transform axes_change = Transform::Identity();
+    axes_change.linear().setZero();
     int row = 0;
     for (const std::string name : {"CoordAxis", "UpAxis", "FrontAxis"}) {
         std::int32_t axis = 0;
         std::int32_t sign = 1;
         if (scene.mMetaData == nullptr || !scene.mMetaData->Get(name, axis) ||
             !scene.mMetaData->Get(name + "Sign", sign) || axis < 0 || axis > 2) {
-            return Placement::Identity();
+            return Transform::Identity();
         }
-        turn(row++, axis) = sign < 0 ? -1 : 1;
+        axes_change(row++, axis) = sign < 0 ? -1 : 1;
     }
-    return turn.linear().determinant() == 0 ? Placement::Identity() : turn;
+    return axes_change.linear().determinant() == 0 ? Transform::Identity() : axes_change;
 }
 
-/// Whether an IFC node stands for something that is not there. assimp names it after its class.
+/// Whether an IFC node is not physical, such as a space or an opening. Assimp starts a node's name
+/// with its IFC class.
 bool is_ifc_void(const aiNode& node)
 {
     const std::string_view name = node.mName.C_Str();
@@ -63,24 +72,24 @@ bool is_ifc_void(const aiNode& node)
 
 struct Instance {
     const aiMesh* mesh;
-    Placement placement;
+    Transform transform;
 };
 
 std::vector<Instance> instances_of(const aiScene& scene, const std::string& extension,
-                                   const Placement& convention)
+                                   const Transform& convention)
 {
     const bool ifc = extension.starts_with(".ifc");
     std::vector<Instance> instances;
     std::size_t faces = 0;
-    std::vector<std::pair<const aiNode*, Placement>> pending{
+    std::vector<std::pair<const aiNode*, Transform>> pending{
         {scene.mRootNode,
-         convention * (extension == ".fbx" ? fbx_axes(scene) : Placement::Identity())}};
+         convention * (extension == ".fbx" ? fbx_axes(scene) : Transform::Identity())}};
     while (!pending.empty()) {
         const aiNode& node = *pending.back().first;
-        const Placement placement = pending.back().second * placement_of(node);
+        const Transform transform = pending.back().second * transform_of(node);
         pending.pop_back();
         for (unsigned i = node.mNumChildren; i > 0; --i) {
-            pending.emplace_back(node.mChildren[i - 1], placement);
+            pending.emplace_back(node.mChildren[i - 1], transform);
         }
         if (ifc && is_ifc_void(node)) {
             continue;
@@ -88,7 +97,7 @@ std::vector<Instance> instances_of(const aiScene& scene, const std::string& exte
         for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
             const aiMesh* mesh = scene.mMeshes[index];
             if ((mesh->mPrimitiveTypes & aiPrimitiveType_TRIANGLE) != 0) {
-                instances.push_back({mesh, placement});
+                instances.push_back({mesh, transform});
                 faces += mesh->mNumFaces;
             }
         }
@@ -105,12 +114,12 @@ std::vector<Instance> instances_of(const aiScene& scene, const std::string& exte
 
 /// Gathers instances into one mesh. Files repeat a vertex for each normal and texture coordinate,
 /// so equal positions are stored once.
-class Flattener {
+class MeshFlattener {
 public:
     void add(const Instance& instance, MaterialId material)
     {
         const aiMesh& mesh = *instance.mesh;
-        const bool mirrored = instance.placement.linear().determinant() < 0;
+        const bool mirrored = instance.transform.linear().determinant() < 0;
         for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
             if (face.mNumIndices != 3) {
                 continue;
@@ -119,7 +128,7 @@ public:
             for (std::size_t corner = 0; corner < 3; ++corner) {
                 const aiVector3D& local = mesh.mVertices[face.mIndices[corner]];
                 triangle[corner] =
-                    index_of((instance.placement * Eigen::Vector3d(local.x, local.y, local.z))
+                    index_of((instance.transform * Eigen::Vector3d(local.x, local.y, local.z))
                                  .cast<float>());
             }
             if (mirrored) {
@@ -192,7 +201,41 @@ void drop_empty_meshes(aiScene& scene)
     }
 }
 
-/// Null if assimp refuses the file.
+/// Throws if a mesh file is too large, or is an OFF or PLY file whose header promises more elements
+/// than the file could hold. Assimp would allocate them all before it read any.
+void check_mesh_header(const std::filesystem::path& file, std::string_view extension)
+{
+    const std::uintmax_t size = std::filesystem::file_size(file);
+    check_limit(size, max_mesh_bytes, "bytes");
+    if (extension != ".off" && extension != ".ply") {
+        return;
+    }
+    std::string header(std::min<std::uintmax_t>(size, header_bytes), '\0');
+    std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
+    std::istringstream lines(header);
+    // OFF's first two numbers count its vertices and faces, and PLY has a line for each count.
+    int counts_left = extension == ".off" ? 2 : std::numeric_limits<int>::max();
+    for (std::string line;
+         counts_left > 0 && std::getline(lines, line) && !line.starts_with("end_header");) {
+        std::istringstream words(extension == ".off" || line.starts_with("element")
+                                     ? line.substr(0, line.find('#'))
+                                     : "");
+        for (std::string word; counts_left > 0 && words >> word;) {
+            double count = 0;
+            const char* const end = word.data() + word.size();
+            if (std::from_chars(word.data(), end, count).ptr != end) {
+                continue;
+            }
+            --counts_left;
+            if (count < 0 || count > static_cast<double>(size)) {
+                throw Error("it is cut off or damaged: its header promises " + word +
+                            " elements in " + std::to_string(size) + " bytes");
+            }
+        }
+    }
+}
+
+/// Returns null if assimp refuses the file. The reader owns the scene.
 const aiScene* read_valid_scene(Assimp::Importer& reader, const std::filesystem::path& file,
                                 unsigned steps)
 {
@@ -208,8 +251,8 @@ const aiScene* read_valid_scene(Assimp::Importer& reader, const std::filesystem:
     return scene;
 }
 
-Mesh flatten_file(const std::filesystem::path& file, const Convention& convention,
-                  Surfaces& surfaces)
+Mesh flatten_file(const std::filesystem::path& file, const MeshConvention& convention,
+                  SurfaceRules& surfaces)
 {
     const std::string extension = lower_case(file.extension().string());
     check_mesh_header(file, extension);
@@ -232,7 +275,7 @@ Mesh flatten_file(const std::filesystem::path& file, const Convention& conventio
         throw Error(std::string("cannot read it as a mesh: ") + reader.GetErrorString());
     }
 
-    Flattener flattener;
+    MeshFlattener flattener;
     std::map<unsigned, std::optional<MaterialId>> materials;
     for (const Instance& instance : instances_of(*scene, extension, convention.to_world())) {
         const auto [entry, added] = materials.try_emplace(instance.mesh->mMaterialIndex);
@@ -261,14 +304,14 @@ std::vector<std::string> mesh_extensions()
 
 } // namespace
 
-Importer mesh_importer(World& world, const Convention& usual)
+Importer mesh_importer(World& world, const MeshConvention& defaults)
 {
-    const auto read = [&world, usual](const std::filesystem::path& file, const Value& options) {
+    const auto read = [&world, defaults](const std::filesystem::path& file, const Value& options) {
         Fields keys(options);
-        const Convention convention = usual.changed_by(keys);
-        Reading reading(world, file, options);
+        const MeshConvention convention = defaults.overridden_by(keys);
+        ImportContext context(world, file, options);
         return Imported{
-            reading.finish([&] { return flatten_file(file, convention, reading.surfaces()); })};
+            context.finish([&] { return flatten_file(file, convention, context.surfaces()); })};
     };
     return {.key = "mesh",
             .extensions = mesh_extensions(),

@@ -1,5 +1,3 @@
-#include "obj_text.hpp"
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -7,6 +5,8 @@
 #include <string_view>
 
 #include <atrium/error.hpp>
+
+#include "mesh_file.hpp"
 
 namespace atrium::importers {
 namespace {
@@ -22,7 +22,7 @@ std::string_view take_word(std::string_view& line)
     return word;
 }
 
-/// A weight or a colour may follow the position, and is left out.
+/// Appends a `v` line. A weight or a colour may follow the position, and is left out.
 void append_vertex(std::string& text, std::string_view numbers, std::size_t line_number)
 {
     text += 'v';
@@ -58,7 +58,7 @@ bool read_obj_line(std::streambuf& bytes, std::string& line)
     return !line.empty();
 }
 
-/// Joins lines that end in a backslash.
+/// Reads one statement, which continues over lines that end in a backslash.
 bool read_statement(std::istream& input, std::string& statement, std::size_t& line_number)
 {
     statement.clear();
@@ -96,7 +96,7 @@ std::string tidy_obj_text(const std::filesystem::path& file)
         if (keyword == "v") {
             append_vertex(text, rest.substr(0, rest.find('#')), line_number);
         } else if (keyword == "f") {
-            // Of each corner, only the position counts.
+            // Keep each corner's position index, and drop its texture and normal indices.
             text += 'f';
             rest = rest.substr(0, rest.find('#'));
             for (auto corner = take_word(rest); !corner.empty(); corner = take_word(rest)) {

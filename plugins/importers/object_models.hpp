@@ -8,15 +8,15 @@
 
 namespace atrium::importers {
 
-/// Has the world take a model's new mesh, and the box in which it differs.
+/// Gives a model's new mesh to the world, with the box in which it differs from the old one.
 using Publish = FunctionRef<void(const Mesh&, const Box&)>;
 
-/// Keeps the models behind some of a world's objects, for as long as they have those meshes. A
-/// `Model` has `mesh()`.
+/// Keeps the editable model, such as a voxel grid, behind each of some objects. A model is dropped
+/// when its object is removed or is given another mesh. `Model` must have `mesh()`.
 template <class Model>
 class ObjectModels {
 public:
-    /// Errors say that an object is not `kind`.
+    /// `kind` completes the error "this object is not ...".
     ObjectModels(World& world, std::string kind)
         : world_(&world), kind_(std::move(kind)),
           removals_(world.subscribe<ObjectRemoved>(
@@ -42,7 +42,8 @@ public:
         return models_.at(object);
     }
 
-    /// `change` gives the model its new mesh and then publishes it, and undoes that if it throws.
+    /// Edits an object's model. `change` must give the model its new mesh and then publish it, and
+    /// must restore the model if publishing throws.
     void edit(ObjectId object, FunctionRef<void(Model&, Publish)> change)
     {
         require_model(object);

@@ -1,3 +1,18 @@
+// The importers plugin turns files into meshes, and provides the Importers, Voxels and Terrains
+// services. All of it runs on the writer's thread.
+//
+// - mesh_file.cpp and obj_text.cpp read mesh files, through assimp.
+// - tiled/ reads Tiled maps and extrudes their walls.
+// - voxels/ reads MagicaVoxel files and Minecraft schematics into a grid that can be edited, and
+//   meshes it.
+// - terrain/ does the same for height maps.
+// - The rest is shared. surfaces.cpp maps a file's names to materials, import_context.cpp names the
+//   file in errors, bytes.cpp and picture.cpp decode, and object_models.hpp keeps the grid behind
+//   each editable object.
+//
+// The `max_` constants bound the memory and time that a damaged or hostile file can take. They are
+// not tuning, and docs/limits.md lists those that users may meet.
+
 #include <algorithm>
 
 #include <atrium/importers.hpp>
@@ -5,12 +20,12 @@
 #include <atrium/world.hpp>
 
 #include "bytes.hpp"
+#include "import_context.hpp"
 #include "mesh_file.hpp"
 #include "picture.hpp"
-#include "import_context.hpp"
 #include "surfaces.hpp"
 #include "terrain/terrain_objects.hpp"
-#include "tiled/tile_map.hpp"
+#include "tiled/tiled_map.hpp"
 #include "voxels/voxel_objects.hpp"
 
 namespace atrium::importers {
@@ -19,8 +34,8 @@ class ImportersPlugin final : public Plugin, public Importers {
 public:
     ImportersPlugin(World& world, Fields& settings)
         : world_(world), voxels_(world), terrains_(world),
-          importers_{mesh_importer(world, Convention().changed_by(settings)), tile_importer(world),
-                     voxels_.importer(), terrains_.importer()}
+          importers_{mesh_importer(world, MeshConvention().overridden_by(settings)),
+                     tile_importer(world), voxels_.importer(), terrains_.importer()}
     {
         world.provide<Voxels>(voxels_);
         world.provide<Terrains>(terrains_);
@@ -35,7 +50,7 @@ public:
     Raster load_field_map(const std::filesystem::path& file) override
     {
         Raster map;
-        Reading(world_, file, {}).attempt([&] {
+        ImportContext(world_, file, {}).with_file_name([&] {
             map = decode_picture(read_bytes(file), PixelValue::strength,
                                  std::size_t{SoundFields::max_side} * SoundFields::max_side);
         });

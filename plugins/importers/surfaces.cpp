@@ -8,7 +8,7 @@
 namespace atrium::importers {
 namespace {
 
-struct Vocabulary {
+struct MaterialKeywords {
     std::string_view material;
     /// These count even at either end of a longer word, as in "brickwall" and "Stahlbeton".
     std::string_view stems;
@@ -17,7 +17,7 @@ struct Vocabulary {
 };
 
 // German is here because so many building models are written in it.
-constexpr auto vocabularies = std::to_array<Vocabulary>({
+constexpr auto material_keywords = std::to_array<MaterialKeywords>({
     {"concrete", "concrete beton", "cement asphalt tarmac screed estrich"},
     {"brick", "brick ziegel", "masonry mauerwerk klinker"},
     {"stone", "stone marble granite marmor", "rock cobble slate basalt granit stein"},
@@ -65,18 +65,18 @@ std::vector<std::string> words_of(std::string_view name)
     return words;
 }
 
-/// Empty if the word names no material.
+/// Returns the material that a word suggests, or an empty view.
 std::string_view material_of_word(const std::string& word)
 {
-    for (const Vocabulary& vocabulary : vocabularies) {
-        for (const std::string& stem : words_of(vocabulary.stems)) {
+    for (const MaterialKeywords& keywords : material_keywords) {
+        for (const std::string& stem : words_of(keywords.stems)) {
             if (word.starts_with(stem) || word.ends_with(stem) || word.ends_with(stem + "s")) {
-                return vocabulary.material;
+                return keywords.material;
             }
         }
-        for (const std::string& whole : words_of(vocabulary.words)) {
+        for (const std::string& whole : words_of(keywords.words)) {
             if (word == whole || word == whole + "s") {
-                return vocabulary.material;
+                return keywords.material;
             }
         }
     }
@@ -129,7 +129,7 @@ std::optional<MaterialId> material_or_none(const World& world, const Value& name
     }
 }
 
-Surfaces::Surfaces(const World& world, const Value* patterns) : world_(&world)
+SurfaceRules::SurfaceRules(const World& world, const Value* patterns) : world_(&world)
 {
     if (patterns == nullptr) {
         return;
@@ -139,13 +139,13 @@ Surfaces::Surfaces(const World& world, const Value* patterns) : world_(&world)
     }
 }
 
-std::optional<MaterialId> Surfaces::material_for(std::string_view name)
+std::optional<MaterialId> SurfaceRules::material_for(std::string_view name)
 {
     const Rule* rule = rule_for(std::array{std::string(name)});
     return rule != nullptr ? rule->material : guess(name);
 }
 
-const Surfaces::Rule* Surfaces::rule_for(std::span<const std::string> names, Patterns which)
+const SurfaceRules::Rule* SurfaceRules::rule_for(std::span<const std::string> names, Patterns which)
 {
     for (Rule& rule : rules_) {
         if (which == Patterns::literal && rule.pattern.find_first_of("*?") != std::string::npos) {
@@ -161,7 +161,7 @@ const Surfaces::Rule* Surfaces::rule_for(std::span<const std::string> names, Pat
     return nullptr;
 }
 
-std::optional<MaterialId> Surfaces::material_named(std::string_view name) const
+std::optional<MaterialId> SurfaceRules::material_named(std::string_view name) const
 {
     try {
         return world_->material_id(name);
@@ -170,7 +170,7 @@ std::optional<MaterialId> Surfaces::material_named(std::string_view name) const
     }
 }
 
-std::vector<std::string> Surfaces::unused_patterns() const
+std::vector<std::string> SurfaceRules::unused_patterns() const
 {
     std::vector<std::string> unused;
     for (const Rule& rule : rules_) {
@@ -181,7 +181,7 @@ std::vector<std::string> Surfaces::unused_patterns() const
     return unused;
 }
 
-MaterialId Surfaces::guess(std::string_view name) const
+MaterialId SurfaceRules::guess(std::string_view name) const
 {
     const std::vector<std::string> words = words_of(name);
     std::string joined;

@@ -11,38 +11,42 @@
 
 namespace atrium::importers {
 
-/// `*` stands for any run of characters, and `?` for one.
+/// Matches a glob pattern, in which `*` stands for any run of characters and `?` for one.
 [[nodiscard]] bool matches(std::string_view pattern, std::string_view text);
-/// Spaces part the patterns.
+/// Matches any of several glob patterns, which are separated by spaces.
 [[nodiscard]] bool matches_any(std::string_view patterns, std::string_view text);
 
-/// A material as a user has written it; nothing for `none`.
+/// Looks up a material that a user has named. Returns nothing for `none`, and throws if it is
+/// unknown.
 [[nodiscard]] std::optional<MaterialId> material_or_none(const World& world, const Value& name);
 
 /// Turns the names that a file gives its surfaces into a world's materials.
-class Surfaces {
+class SurfaceRules {
 public:
+    /// One entry of a `surfaces` map.
     struct Rule {
         const Value* written;
         std::string pattern;
-        /// Nothing for `none`.
+        /// It is empty for `none`, which drops the faces.
         std::optional<MaterialId> material;
         bool used = false;
     };
+    /// Which rules may match: all of them, or only those without wildcards.
     enum class Patterns : std::uint8_t { all, literal };
 
     /// `patterns` is a `surfaces` map, or null. It must outlive this.
-    Surfaces(const World& world, const Value* patterns);
+    SurfaceRules(const World& world, const Value* patterns);
 
-    /// By the first pattern that matches, else by the name's words, else object_material.
-    /// Nothing if such faces are to be dropped.
+    /// Applies the first rule that matches, or else guesses. Returns nothing if such faces are to
+    /// be dropped.
     [[nodiscard]] std::optional<MaterialId> material_for(std::string_view name);
 
-    /// The first rule that matches any of one thing's names, or null.
+    /// Returns the first rule that matches any of the names, or null, and marks it as used.
     [[nodiscard]] const Rule* rule_for(std::span<const std::string> names,
                                        Patterns which = Patterns::all);
-    /// By the name's words, else object_material.
+    /// Guesses a material from the words in a name. Returns object_material if none suggests one.
     [[nodiscard]] MaterialId guess(std::string_view name) const;
+    /// Returns the world's material of this name, if it has one.
     [[nodiscard]] std::optional<MaterialId> material_named(std::string_view name) const;
 
     /// The patterns that have decided nothing so far, which are probably mistakes.

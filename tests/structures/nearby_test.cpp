@@ -1,3 +1,5 @@
+#include <atrium/collision.hpp>
+#include <atrium/occlusion_ray.hpp>
 #include <atrium/proximity.hpp>
 #include <atrium/ray_shooting.hpp>
 #include <atrium/visibility.hpp>
@@ -5,6 +7,7 @@
 #include "on_each.hpp"
 #include "shapes.hpp"
 #include "support/errors.hpp"
+#include "support/memory.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -138,6 +141,76 @@ TEST_P(Nearby, AWallSeenAtASlantHidesWhatStandsBehindIt)
     const ObjectId through = place({.mesh = box({0.9F, -1, -7}, {9, 1, -1})});
     EXPECT_EQ(visible({.view = {.fov = 90, .aspect = 1.5F}, .occlusion = true}),
               (std::vector{wall, through}));
+}
+
+/// Checks that a handle which has listed a long row of objects frees that memory once they are
+/// gone. `ask` returns the length of its answer. Only the generic queries run on brute_force.
+template <class Handle, class Ask>
+void expect_scratch_to_shrink(const Ask& ask)
+{
+    SCOPED_TRACE(Handle::id);
+    World world{all_on("brute_force")};
+    std::vector<ObjectId> row(1000);
+    std::weak_ptr<const MeshPart> part;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        const Mesh mesh = cube({0, 0, -2 - 0.9F * static_cast<float>(i)});
+        part = mesh.parts().front();
+        row[i] = world.add({.mesh = mesh});
+    }
+    world.build();
+    std::optional handle = world.query<Handle>();
+    EXPECT_GE(ask(*handle), row.size() - 1);
+
+    for (const ObjectId id : row) {
+        world.remove(id);
+    }
+    world.build();
+    EXPECT_EQ(ask(*handle), 0U);
+    world.build();
+    world.build();
+    EXPECT_EQ(ask(*handle), 0U);
+    EXPECT_TRUE(part.expired());
+
+    // A second handle keeps the snapshot, so that only the first one's own memory is counted.
+    const Handle other = world.query<Handle>();
+    const double with_handle = megabytes_in_use();
+    handle.reset();
+    EXPECT_LT(with_handle - megabytes_in_use(), 0.004);
+}
+
+TEST(GenericQueries, HandlesFreeTheirScratchOnceTheWorldIsEmptied)
+{
+    const Vec3 start(0.1F, 0.2F, 0);
+    expect_scratch_to_shrink<Collision>([](Collision& query) { return query.pairs().size(); });
+    expect_scratch_to_shrink<Proximity>([](Proximity& query) { return query.around({}).size(); });
+    expect_scratch_to_shrink<Visibility>(
+        [](Visibility& query) { return query.visible({}).size(); });
+    expect_scratch_to_shrink<RayShooting>([&](RayShooting& query) {
+        return query.all({start, -Vec3::UnitZ()}).size();
+    });
+    expect_scratch_to_shrink<OcclusionRay>([&](OcclusionRay& query) {
+        return query.layers(start, {0.1F, 0.2F, -1000}).size();
+    });
+}
+
+TEST(GenericQueries, CollisionForgetsTheMeshesThatAnObjectOnceHad)
+{
+    World world{all_on("brute_force")};
+    Dice dice(1);
+    const Mesh ball = lumpy_ball(dice, 40);
+    const ObjectId rock = world.add({.mesh = cube({0, 0, 0}, 100)});
+    const ObjectId fossil = world.add({.mesh = ball});
+    std::optional collision = world.query<Collision>();
+    for (int i = 0; i < 40; ++i) {
+        world.rebuild(fossil, shaken(ball, dice, 0.01F));
+        world.build();
+        ASSERT_TRUE(collision->collide(rock, fossil));
+    }
+    const double with_handle = megabytes_in_use();
+    collision.reset();
+    // The cache takes four bytes for each triangle of a mesh.
+    const double one_mesh = 4e-6 * static_cast<double>(ball.triangle_count());
+    EXPECT_LT(with_handle - megabytes_in_use(), 10 * one_mesh);
 }
 
 } // namespace

@@ -1,8 +1,9 @@
 #include "height_map.hpp"
 
-#include <algorithm>
 #include <utility>
 
+#include <atrium/detail/platform.hpp>
+#include <atrium/detail/require.hpp>
 #include <atrium/terrains.hpp>
 
 #include "bytes.hpp"
@@ -10,9 +11,11 @@
 namespace atrium::importers {
 namespace {
 
+/// The cells along a chunk's side. Smaller chunks make an edit cheaper, but give the mesh more
+/// parts, each with a tree of its own.
 constexpr int chunk_cells = 32;
 
-/// The last that holds a sample.
+/// Returns the chunk that holds a sample. On a border, that is the later one.
 Eigen::Vector2i terrain_chunk_of(const Eigen::Vector2i& sample, const Eigen::Vector2i& last_sample)
 {
     return sample.cwiseMin(last_sample - Eigen::Vector2i::Ones()).cwiseMax(0) / chunk_cells;
@@ -21,10 +24,8 @@ Eigen::Vector2i terrain_chunk_of(const Eigen::Vector2i& sample, const Eigen::Vec
 void check_heights(const Raster& heights)
 {
     heights.validate();
-    if (!std::ranges::all_of(heights.values,
-                             [](float height) { return std::abs(height) <= max_coordinate; })) {
-        throw Error("a height must be finite, and within 1e9 m");
-    }
+    require(is_in_range(Eigen::VectorXf::Map(heights.values.data(), std::ssize(heights.values))),
+            "a height must be finite, and within 1e9 m");
 }
 
 } // namespace
@@ -55,8 +56,10 @@ float HeightMap::at(int column, int row) const
 {
     require_within({column, row});
     const Eigen::Vector2i chunk = terrain_chunk_of({column, row}, last_sample_);
-    const Samples samples = samples_of(chunk);
+    const SampleRange samples = samples_of(chunk);
     const MeshPart& part = *chunks_[chunk.y() * chunks_across_ + chunk.x()].parts().front();
+    ATRIUM_ASSERT(samples.contains(Eigen::Vector2i(column, row)) &&
+                  std::ssize(part.vertices) == (samples.sizes().array() + 1).prod());
     return part
         .vertices[(row - samples.min().y()) * (samples.sizes().x() + 1) + column -
                   samples.min().x()]
@@ -68,17 +71,18 @@ void HeightMap::set(int column, int row, const Raster& heights, Publish publish)
     check_heights(heights);
     const Eigen::Vector2i first(column, row);
     require_within(first);
-    const Samples changed(first, first + Eigen::Vector2i(heights.columns - 1, heights.rows - 1));
+    const SampleRange changed(first,
+                              first + Eigen::Vector2i(heights.columns - 1, heights.rows - 1));
     require_within(changed.max());
     const auto height = [&](int x, int z) {
         return changed.contains(Eigen::Vector2i(x, z)) ? heights.at(x - column, z - row) : at(x, z);
     };
 
-    // The cells round a sample change with it.
-    const Samples cells((first.array() - 1).max(0),
-                        (changed.max().array() + 1).min(last_sample_.array()));
-    const Samples touched(terrain_chunk_of(cells.min(), last_sample_),
-                          terrain_chunk_of(changed.max(), last_sample_));
+    // The cells around a sample change with it.
+    const SampleRange cells((first.array() - 1).max(0),
+                            (changed.max().array() + 1).min(last_sample_.array()));
+    const SampleRange touched(terrain_chunk_of(cells.min(), last_sample_),
+                              terrain_chunk_of(changed.max(), last_sample_));
     HeightMap edited = *this;
     Box differs;
     for (int z = touched.min().y(); z <= touched.max().y(); ++z) {
@@ -102,12 +106,12 @@ void HeightMap::set(int column, int row, const Raster& heights, Publish publish)
     }
 }
 
-HeightMap::Samples HeightMap::samples_of(const Eigen::Vector2i& chunk) const
+HeightMap::SampleRange HeightMap::samples_of(const Eigen::Vector2i& chunk) const
 {
     return {chunk * chunk_cells, ((chunk.array() + 1) * chunk_cells).min(last_sample_.array())};
 }
 
-Mesh HeightMap::mesh_of(const Samples& samples, FunctionRef<float(int, int)> height) const
+Mesh HeightMap::mesh_of(const SampleRange& samples, FunctionRef<float(int, int)> height) const
 {
     const auto across = static_cast<std::uint32_t>(samples.sizes().x() + 1);
     std::vector<Vec3> vertices;
@@ -130,7 +134,7 @@ Mesh HeightMap::mesh_of(const Samples& samples, FunctionRef<float(int, int)> hei
 
 void HeightMap::require_within(const Eigen::Vector2i& sample) const
 {
-    if (!Samples(Eigen::Vector2i::Zero(), last_sample_).contains(sample)) {
+    if (!SampleRange(Eigen::Vector2i::Zero(), last_sample_).contains(sample)) {
         const auto text = [](const Eigen::Vector2i& each) {
             return "[" + std::to_string(each.x()) + ", " + std::to_string(each.y()) + "]";
         };

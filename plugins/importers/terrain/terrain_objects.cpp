@@ -1,12 +1,56 @@
 #include "terrain_objects.hpp"
 
-#include "height_file.hpp"
+#include <cmath>
+#include <optional>
+
+#include "bytes.hpp"
 #include "import_context.hpp"
+#include "picture.hpp"
 
 namespace atrium::importers {
 namespace {
 
 constexpr Range any_height{-max_coordinate, max_coordinate};
+
+Raster decode_raw_heights(std::string_view bytes, const std::optional<Eigen::Vector2i>& size)
+{
+    const std::size_t count = bytes.size() / 2;
+    check_limit(count, Terrains::max_samples, "samples");
+    const Eigen::Vector2i sides =
+        size.value_or(Eigen::Vector2i::Constant(static_cast<int>(std::lround(std::sqrt(count)))));
+    if (bytes.size() != 2 * sides.cast<std::size_t>().prod()) {
+        throw Error("its " + std::to_string(bytes.size()) + " bytes are not " +
+                    (size ? std::to_string(sides.x()) + " by " + std::to_string(sides.y()) +
+                                " samples of 16 bits"
+                          : "a square of 16-bit samples; give its `size: [columns, rows]`"));
+    }
+    Raster raster{sides.x(), sides.y(), std::vector<float>(count)};
+    ByteReader reader(bytes);
+    for (float& value : raster.values) {
+        value = reader.byte();
+        value += 256.0F * reader.byte();
+    }
+    return raster;
+}
+
+/// Reads the numbers in a picture, or in a raw file of 16-bit little-endian samples. `size` gives a
+/// raw file's columns and rows; without it, the file must be square.
+Raster read_height_file(const std::filesystem::path& file,
+                        const std::optional<Eigen::Vector2i>& size)
+{
+    const std::string bytes = read_bytes(file);
+    const std::string extension = lower_case(file.extension().string());
+    if (extension == ".r16" || extension == ".raw") {
+        return decode_raw_heights(bytes, size);
+    }
+    Raster raster = decode_picture(bytes, PixelValue::stored, Terrains::max_samples);
+    if (size && *size != Eigen::Vector2i(raster.columns, raster.rows)) {
+        throw Error("it has " + std::to_string(raster.columns) + " by " +
+                    std::to_string(raster.rows) + " pixels, and not its `size`, which only a raw " +
+                    "file needs");
+    }
+    return raster;
+}
 
 std::span<const Value> two_items(const Value& value, std::string_view problem)
 {
@@ -34,7 +78,7 @@ Eigen::Vector2f read_spacing(const Value* value)
         .cast<float>();
 }
 
-/// One number, or a list of rows.
+/// Reads the `height` of a `set_height` edit, which is one number or a list of rows.
 Raster read_heights(const Value& value)
 {
     if (value.kind() != Value::Kind::list) {
@@ -124,7 +168,7 @@ Imported TerrainObjects::read(const std::filesystem::path& file, const Value& op
         size = read_column_and_row(*given, 2);
     }
     Imported ground;
-    Reading(*world_, file, options).attempt([&] {
+    ImportContext(*world_, file, options).with_file_name([&] {
         Raster heights = read_height_file(file, size);
         for (float& height : heights.values) {
             height *= height_scale;

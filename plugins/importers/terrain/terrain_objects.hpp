@@ -7,11 +7,12 @@
 
 namespace atrium::importers {
 
+/// Implements the Terrains service, and keeps the height map behind each of its objects.
 class TerrainObjects final : public Terrains {
 public:
     explicit TerrainObjects(World& world) : world_(&world), models_(world, "a height map") {}
 
-    /// The importer of `terrain:`, with `set_height`.
+    /// Makes the importer of the `terrain` key, with its `set_height` edit.
     [[nodiscard]] Importer importer() const;
 
     ObjectId add(ObjectSettings settings, const std::filesystem::path& file,

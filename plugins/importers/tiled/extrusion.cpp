@@ -4,13 +4,13 @@
 #include <numeric>
 
 #include <atrium/detail/require.hpp>
-#include <atrium/error.hpp>
 
 #include "bytes.hpp"
 
 namespace atrium::importers {
 namespace {
 
+/// Ear clipping takes cubic time at worst, so polygons are kept small.
 constexpr std::size_t max_ring_points = 1024;
 
 double twice_area(const Eigen::Vector2d& a, const Eigen::Vector2d& b, const Eigen::Vector2d& c)
@@ -18,9 +18,9 @@ double twice_area(const Eigen::Vector2d& a, const Eigen::Vector2d& b, const Eige
     return (b.x() - a.x()) * (c.y() - a.y()) - (b.y() - a.y()) * (c.x() - a.x());
 }
 
-/// Ear clipping, of a ring with positive area. A ring that crosses itself may have no ear; then
-/// any corner goes, which at least keeps the mesh closed.
-std::vector<Triangle> fill_ring(const Outline& ring)
+/// Triangulates a polygon of positive area by ear clipping. One that crosses itself may have no
+/// ear. Then any corner is clipped, which at least keeps the mesh closed.
+std::vector<Triangle> clip_ears(const PlanOutline& ring)
 {
     std::vector<std::uint32_t> left(ring.size());
     std::iota(left.begin(), left.end(), 0);
@@ -51,7 +51,7 @@ std::vector<Triangle> fill_ring(const Outline& ring)
 
 } // namespace
 
-bool Uprights::add_prism(Outline ring, float bottom, float top, MaterialId material)
+bool WallExtruder::add_prism(PlanOutline ring, float bottom, float top, MaterialId material)
 {
     check_limit(ring.size(), max_ring_points, "points in one polygon");
     double area = 0;
@@ -64,11 +64,11 @@ bool Uprights::add_prism(Outline ring, float bottom, float top, MaterialId mater
     if (area < 0) {
         std::ranges::reverse(ring);
     }
-    const std::uint32_t first = add_posts(ring, bottom, top);
+    const std::uint32_t first = add_vertical_edges(ring, bottom, top);
     for (std::uint32_t i = 0; i < ring.size(); ++i) {
         add_side(first + 2 * i, first + 2 * ((i + 1) % ring.size()));
     }
-    for (const auto& [a, b, c] : fill_ring(ring)) {
+    for (const auto& [a, b, c] : clip_ears(ring)) {
         triangles_.push_back({first + 2 * a, first + 2 * b, first + 2 * c});
         triangles_.push_back({first + 2 * c + 1, first + 2 * b + 1, first + 2 * a + 1});
     }
@@ -76,9 +76,9 @@ bool Uprights::add_prism(Outline ring, float bottom, float top, MaterialId mater
     return true;
 }
 
-void Uprights::add_screen(const Outline& line, float bottom, float top, MaterialId material)
+void WallExtruder::add_sheets(const PlanOutline& line, float bottom, float top, MaterialId material)
 {
-    const std::uint32_t first = add_posts(line, bottom, top);
+    const std::uint32_t first = add_vertical_edges(line, bottom, top);
     for (std::uint32_t i = 1; i < line.size(); ++i) {
         add_side(first + 2 * i - 2, first + 2 * i);
         add_side(first + 2 * i, first + 2 * i - 2);
@@ -86,18 +86,16 @@ void Uprights::add_screen(const Outline& line, float bottom, float top, Material
     materials_.resize(triangles_.size(), material);
 }
 
-Mesh Uprights::finish()
+Mesh WallExtruder::finish()
 {
     return {std::move(vertices_), std::move(triangles_), std::move(materials_)};
 }
 
-std::uint32_t Uprights::add_posts(const Outline& points, float bottom, float top)
+std::uint32_t WallExtruder::add_vertical_edges(const PlanOutline& points, float bottom, float top)
 {
     const auto first = static_cast<std::uint32_t>(vertices_.size());
     for (const Eigen::Vector2d& point : points) {
-        if (!is_in_range(point)) {
-            throw Error("an object lies beyond 1e9 m");
-        }
+        require(is_in_range(point), "an object lies beyond 1e9 m");
         for (const float height : {bottom, top}) {
             vertices_.emplace_back(static_cast<float>(point.x()), height,
                                    static_cast<float>(point.y()));
@@ -106,7 +104,7 @@ std::uint32_t Uprights::add_posts(const Outline& points, float bottom, float top
     return first;
 }
 
-void Uprights::add_side(std::uint32_t from, std::uint32_t to)
+void WallExtruder::add_side(std::uint32_t from, std::uint32_t to)
 {
     triangles_.push_back({from, from + 1, to + 1});
     triangles_.push_back({from, to + 1, to});

@@ -11,7 +11,7 @@
 namespace atrium::importers {
 namespace {
 
-/// In all layers together.
+/// This counts the tiles of all layers together.
 constexpr std::uint64_t max_tiles = std::uint64_t{1} << 26U;
 constexpr std::size_t max_layers = 4096;
 constexpr std::size_t max_layer_name = 1024;

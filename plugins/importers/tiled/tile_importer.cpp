@@ -1,22 +1,26 @@
-#include "tile_map.hpp"
+// Turns a 2D Tiled map into one storey. The tiles of the wall layers become voxels as high as the
+// storey, so that the voxel mesher merges their faces. The objects of those layers are extruded,
+// and a floor and a ceiling cover the whole plan. The map's x and y become the world's x and z.
 
 #include <algorithm>
 #include <numbers>
 
 #include "bytes.hpp"
+#include "extrusion.hpp"
 #include "import_context.hpp"
 #include "tiled_map.hpp"
-#include "extrusion.hpp"
 #include "voxels/voxel_model.hpp"
 
 namespace atrium::importers {
 namespace {
 
-/// Of the floor and the ceiling, in metres.
+/// The thickness of the floor and the ceiling, in metres. They are solid so that they enclose rooms
+/// and muffle sound as a building's do.
 constexpr float slab_thickness = 0.25F;
+/// An ellipse becomes a polygon of this many sides, which lies within 1% of its radius.
 constexpr int ellipse_sides = 24;
 
-/// Goes by content, since Tiled also saves maps as .json and .xml.
+/// Chooses the format by the file's content, since Tiled also saves maps as .json and .xml.
 TiledMap read_tiled(const std::filesystem::path& file)
 {
     const std::string bytes = read_bytes(file);
@@ -35,7 +39,8 @@ TiledMap read_tiled(const std::filesystem::path& file)
     return map;
 }
 
-/// What a user may call a layer: its own name, those of its groups, and "group/layer".
+/// Returns the names by which a user may refer to a layer: its own, those of its groups, and
+/// "group/layer".
 std::vector<std::string> layer_names(const TiledLayer& layer)
 {
     std::vector<std::string> names(layer.path.rbegin(), layer.path.rend());
@@ -53,7 +58,8 @@ bool is_called(const TiledLayer& layer, const std::string& pattern)
     });
 }
 
-/// `given` is a list of patterns, one pattern, or null.
+/// Returns the patterns that select wall layers. `given` is a list of patterns, one pattern, or
+/// null for the defaults. Throws if a given one matches no layer.
 std::vector<std::string> wall_patterns(const TiledMap& map, const Value* given)
 {
     if (given == nullptr) {
@@ -78,8 +84,8 @@ std::vector<std::string> wall_patterns(const TiledMap& map, const Value* given)
     return patterns;
 }
 
-/// In pixels, from the object's position and before its rotation.
-Outline outline_of(const TiledObject& object)
+/// Returns an object's outline in pixels, relative to its position and before its rotation.
+PlanOutline outline_of(const TiledObject& object)
 {
     using Shape = TiledObject::Shape;
     const double width = object.size.x();
@@ -89,7 +95,7 @@ Outline outline_of(const TiledObject& object)
         const double far = object.shape == Shape::tile ? -height : height;
         return {{0.0, 0.0}, {width, 0.0}, {width, far}, {0.0, far}};
     }
-    Outline outline = object.points;
+    PlanOutline outline = object.points;
     for (int i = 0; object.shape == Shape::ellipse && i < ellipse_sides; ++i) {
         const double angle = 2 * std::numbers::pi * i / ellipse_sides;
         outline.emplace_back(width * (1 + std::cos(angle)) / 2, height * (1 + std::sin(angle)) / 2);
@@ -97,10 +103,10 @@ Outline outline_of(const TiledObject& object)
     return outline;
 }
 
-class Storey {
+class StoreyBuilder {
 public:
-    Storey(const TiledMap& map, Reading& reading, float tile_size, float height)
-        : map_(&map), reading_(&reading), tile_size_(tile_size), height_(height),
+    StoreyBuilder(const TiledMap& map, ImportContext& context, float tile_size, float height)
+        : map_(&map), context_(&context), tile_size_(tile_size), height_(height),
           tiles_({tile_size, height, tile_size})
     {
         if (!map.infinite) {
@@ -138,18 +144,18 @@ public:
     {
         add_slab("floor", -slab_thickness, 0);
         add_slab("ceiling", height_, height_ + slab_thickness);
-        return Mesh::join(std::array{uprights_.finish(), tiles_.finish()});
+        return Mesh::join(std::array{extruder_.finish(), tiles_.finish()});
     }
 
 private:
     void warn(const TiledLayer& layer, const std::string& text) const
     {
-        reading_->warn("layer \"" + layer.path.back() + "\": " + text);
+        context_->warn("layer \"" + layer.path.back() + "\": " + text);
     }
 
     void cover(const TileBlock& block)
     {
-        // Rounded as the walls' corners are, so that the slabs end flush with them.
+        // Round as the walls' corners are rounded, so that the slabs end flush with them.
         const auto corner = [&](int column, int row) -> Eigen::Vector2d {
             return (Eigen::Vector2i(column, row).cast<float>() * tile_size_).cast<double>();
         };
@@ -159,8 +165,8 @@ private:
 
     std::optional<MaterialId> material_of(const TiledLayer& layer)
     {
-        Surfaces& surfaces = reading_->surfaces();
-        if (const Surfaces::Rule* rule = surfaces.rule_for(layer_names(layer))) {
+        SurfaceRules& surfaces = context_->surfaces();
+        if (const SurfaceRules::Rule* rule = surfaces.rule_for(layer_names(layer))) {
             return rule->material;
         }
         MaterialId material = object_material;
@@ -171,7 +177,8 @@ private:
         return material;
     }
 
-    /// A higher layer decides a tile's material, if it has one: collisions often lie over walls.
+    /// A higher layer overrides a tile's material only if it has one, since a collision layer often
+    /// lies over the walls.
     void add_tiles(const TileBlock& block, MaterialId material)
     {
         const BlockId wall = tiles_.id_of({material});
@@ -189,35 +196,35 @@ private:
             throw Error("its objects cannot be placed without `tilewidth` and `tileheight`");
         }
         const Eigen::Rotation2Dd turn(object.degrees * std::numbers::pi / 180);
-        Outline outline = outline_of(object);
+        PlanOutline outline = outline_of(object);
         for (Eigen::Vector2d& point : outline) {
             point = (turn * point + object.position).cwiseQuotient(map_->tile_pixels) * tile_size_;
             plan_.extend(point);
         }
         if (object.shape == TiledObject::Shape::polyline) {
-            uprights_.add_screen(outline, 0, height_, material);
+            extruder_.add_sheets(outline, 0, height_, material);
             return outline.size() > 1;
         }
-        return uprights_.add_prism(std::move(outline), 0, height_, material);
+        return extruder_.add_prism(std::move(outline), 0, height_, material);
     }
 
     void add_slab(std::string_view name, float bottom, float top)
     {
         using Area = Eigen::AlignedBox2d;
-        const std::optional<MaterialId> material = reading_->surfaces().material_for(name);
+        const std::optional<MaterialId> material = context_->surfaces().material_for(name);
         if (material && !plan_.isEmpty()) {
-            uprights_.add_prism({plan_.min(), plan_.corner(Area::BottomRight), plan_.max(),
+            extruder_.add_prism({plan_.min(), plan_.corner(Area::BottomRight), plan_.max(),
                                  plan_.corner(Area::TopLeft)},
                                 bottom, top, *material);
         }
     }
 
     const TiledMap* map_;
-    Reading* reading_;
+    ImportContext* context_;
     float tile_size_;
     float height_;
     VoxelModel tiles_;
-    Uprights uprights_;
+    WallExtruder extruder_;
     Eigen::AlignedBox2d plan_;
 };
 
@@ -227,20 +234,20 @@ Imported read_tile_map(World& world, const std::filesystem::path& file, const Va
     const float tile_size = fields.number("tile_size", 1, cell_lengths);
     const float height = fields.number("wall_height", 3, cell_lengths);
     const Value* wall_layers = fields.optional("wall_layers");
-    Reading reading(world, file, options);
+    ImportContext context(world, file, options);
     TiledMap map;
-    reading.attempt([&] { map = read_tiled(file); });
+    context.with_file_name([&] { map = read_tiled(file); });
     const std::vector<std::string> patterns = wall_patterns(map, wall_layers);
     const auto is_wall = [&](const TiledLayer& layer) {
         return std::ranges::any_of(
             patterns, [&](const std::string& pattern) { return is_called(layer, pattern); });
     };
     if (wall_layers == nullptr && std::ranges::none_of(map.layers, is_wall)) {
-        reading.warn("it has no walls, since no layer's name holds \"wall\" or \"collision\"; name "
+        context.warn("it has no walls, since no layer's name holds \"wall\" or \"collision\"; name "
                      "the layers in `wall_layers`");
     }
-    return {reading.finish([&] {
-        Storey storey(map, reading, tile_size, height);
+    return {context.finish([&] {
+        StoreyBuilder storey(map, context, tile_size, height);
         for (const TiledLayer& layer : map.layers) {
             if (is_wall(layer)) {
                 storey.add_walls(layer);

@@ -7,9 +7,10 @@
 #include <vector>
 
 #include <atrium/function_ref.hpp>
+#include <atrium/importers.hpp>
 #include <atrium/math.hpp>
 
-// What Tiled's two formats have in common.
+// A map of the Tiled editor in memory, whether it was read from XML (TMX) or from JSON (TMJ).
 
 namespace atrium::importers {
 
@@ -19,7 +20,7 @@ struct TileBlock {
     int row = 0;
     int width = 0;
     int height = 0;
-    /// Row by row.
+    /// Whether each place has a tile, row after row.
     std::vector<bool> filled{};
 };
 
@@ -30,9 +31,9 @@ struct TiledObject {
     Shape shape = Shape::rectangle;
     Eigen::Vector2d position;
     Eigen::Vector2d size;
-    /// Clockwise, about `position`.
+    /// Its clockwise rotation about `position`.
     double degrees = 0;
-    /// From `position`.
+    /// The points of a polygon or a polyline, relative to `position`.
     std::vector<Eigen::Vector2d> points{};
 };
 
@@ -40,7 +41,7 @@ struct TiledObject {
 struct TiledLayer {
     /// The names of the groups that hold it, and then its own.
     std::vector<std::string> path;
-    /// Whether it, or a group that holds it, is drawn away from its place.
+    /// Whether it, or a group that holds it, is drawn with an offset from the grid.
     bool offset = false;
     std::vector<TileBlock> blocks{};
     std::vector<TiledObject> objects{};
@@ -52,11 +53,14 @@ struct TiledMap {
     int width = 0;
     int height = 0;
     Eigen::Vector2d tile_pixels;
-    /// From the bottom up.
+    /// They are in drawing order, the lowest first.
     std::vector<TiledLayer> layers;
 };
 
 [[nodiscard]] TiledMap read_tmx(std::string_view bytes);
 [[nodiscard]] TiledMap read_tmj(std::string_view bytes);
+
+/// Makes the importer of the `tiles` key, which raises a map's walls between a floor and a ceiling.
+[[nodiscard]] Importer tile_importer(World& world);
 
 } // namespace atrium::importers

@@ -10,7 +10,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// Null if it is missing. Throws if it is not of the `expected` kind.
+/// Returns null if the member is missing. Throws if it is not of the `expected` kind.
 const Json* json_member(const Json& object, const char* key, bool (Json::*is_kind)() const noexcept,
                         const char* expected)
 {

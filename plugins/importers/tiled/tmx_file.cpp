@@ -10,7 +10,7 @@
 namespace atrium::importers {
 namespace {
 
-/// 0 if it is missing.
+/// Returns 0 if the attribute is missing.
 double xml_number(pugi::xml_node node, const char* name)
 {
     const pugi::xml_attribute attribute = node.attribute(name);
@@ -22,7 +22,7 @@ int xml_tiles(pugi::xml_node node, const char* name)
     return tile_count(xml_number(node, name), name);
 }
 
-/// A comment may part an element's text.
+/// Joins the pieces of an element's text, which a comment may have split.
 std::string xml_text(pugi::xml_node element)
 {
     std::string text;
@@ -32,7 +32,7 @@ std::string xml_text(pugi::xml_node element)
     return text;
 }
 
-/// "0,0 16,0 16,8"
+/// Parses a `points` attribute, such as "0,0 16,0 16,8".
 std::vector<Eigen::Vector2d> xml_points(pugi::xml_node shape)
 {
     std::vector<Eigen::Vector2d> points;

@@ -1,7 +1,5 @@
 #include "block_names.hpp"
 
-#include "block_shapes.hpp"
-
 namespace atrium::importers {
 namespace {
 
@@ -32,7 +30,7 @@ struct BlockMaterial {
     std::string_view patterns;
 };
 
-/// For the blocks whose words would mislead, or say nothing. The first match decides.
+/// The materials of blocks whose names suggest none, or the wrong one. The first match decides.
 constexpr auto block_materials = std::to_array<BlockMaterial>({
     {"grass", "*_leaves hay_block *wart_block *_nylium mycelium cactus dried_kelp_block"},
     {"soil", "*_concrete_powder podzol farmland clay snow snow_block"},
@@ -59,20 +57,21 @@ std::optional<Block> BlockNames::block_for(std::string_view state)
     if (matches_any(kinds_of_air, name)) {
         return std::nullopt;
     }
-    // "oak*" is meant for the planks and not for the sapling, so it takes a name to make one solid.
+    // The pattern "oak*" is meant for the planks and not for the sapling, so only a rule without
+    // wildcards can make such a block solid.
     const bool solid = !matches_any(not_solid, name);
-    const Surfaces::Rule* rule = surfaces_->rule_for(
+    const SurfaceRules::Rule* rule = surfaces_->rule_for(
         std::array{name, colon == std::string::npos ? "minecraft:" + name : full_name,
                    name + properties, whole},
-        solid ? Surfaces::Patterns::all : Surfaces::Patterns::literal);
+        solid ? SurfaceRules::Patterns::all : SurfaceRules::Patterns::literal);
     if (rule != nullptr ? !rule->material : !solid) {
         return std::nullopt;
     }
-    return Block{rule != nullptr ? *rule->material : usual_material(name),
+    return Block{rule != nullptr ? *rule->material : default_material(name),
                  block_pieces(name, properties)};
 }
 
-MaterialId BlockNames::usual_material(const std::string& name)
+MaterialId BlockNames::default_material(const std::string& name)
 {
     const auto [entry, added] = materials_.try_emplace(name);
     if (added) {

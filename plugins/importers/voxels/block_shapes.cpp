@@ -1,8 +1,10 @@
-#include "block_shapes.hpp"
+// Approximates the Minecraft blocks that are not cubes by a few boxes each. All sizes here are in
+// sixteenths of a block, as in the game's own models.
 
 #include <algorithm>
 #include <string>
 
+#include "block_names.hpp"
 #include "surfaces.hpp"
 
 namespace atrium::importers {
@@ -12,25 +14,25 @@ constexpr int half_voxel = steps_per_voxel / 2;
 constexpr int door_thickness = 3;
 constexpr auto compass_names = std::to_array<std::string_view>({"north", "east", "south", "west"});
 
-/// North is -Z, and each next one is a right turn.
+/// Returns the direction that is so many right turns from north, which is -Z.
 Voxel compass(std::size_t turns)
 {
     const Voxel ahead = turns % 2 == 0 ? Voxel(0, 0, -1) : Voxel(1, 0, 0);
     return turns % 4 < 2 ? ahead : Voxel(-ahead);
 }
 
-StepBox whole_cell()
+SubvoxelBox whole_cell()
 {
     return {Voxel::Zero(), Voxel::Constant(steps_per_voxel)};
 }
 
-/// What lies within `depth` of the cell's side in that direction.
-StepBox along_side(const Voxel& direction, int depth, const StepBox& piece = whole_cell())
+/// Returns the part of `piece` that is within `depth` of the cell's side in that direction.
+SubvoxelBox along_side(const Voxel& direction, int depth, const SubvoxelBox& piece = whole_cell())
 {
     return piece.intersection(whole_cell().translated((steps_per_voxel - depth) * direction));
 }
 
-StepBox post(int width)
+SubvoxelBox post(int width)
 {
     const Voxel margin(half_voxel - width / 2, 0, half_voxel - width / 2);
     return {margin, whole_cell().max() - margin};
@@ -40,7 +42,7 @@ class BlockState {
 public:
     explicit BlockState(std::string_view properties) : properties_(properties) {}
 
-    /// Empty if it is not given.
+    /// Returns a property's value, or an empty view if it is not given.
     [[nodiscard]] std::string_view operator[](std::string_view key) const
     {
         for (const char before : {'[', ','}) {
@@ -53,14 +55,14 @@ public:
         return {};
     }
 
-    /// The way that it faces, after some right turns.
+    /// Returns the direction that the block faces, after some right turns.
     [[nodiscard]] Voxel facing(std::size_t turns = 0) const
     {
         return compass(std::ranges::find(compass_names, (*this)["facing"]) - compass_names.begin() +
                        turns);
     }
 
-    /// Up if `key` is "top", else down.
+    /// Returns up if the property `key` is "top", and otherwise down.
     [[nodiscard]] Voxel level(std::string_view key) const
     {
         return {0, (*this)[key] == "top" ? 1 : -1, 0};
@@ -70,12 +72,12 @@ private:
     std::string_view properties_;
 };
 
-std::vector<StepBox> stair_pieces(const BlockState& state)
+std::vector<SubvoxelBox> stair_pieces(const BlockState& state)
 {
     const std::string_view shape = state["shape"];
     const Voxel corner = state.facing(shape.ends_with("left") ? 3 : 1);
-    const StepBox upper = along_side(-state.level("half"), half_voxel);
-    const StepBox step = along_side(state.facing(), half_voxel, upper);
+    const SubvoxelBox upper = along_side(-state.level("half"), half_voxel);
+    const SubvoxelBox step = along_side(state.facing(), half_voxel, upper);
     std::vector pieces{along_side(state.level("half"), half_voxel),
                        shape.starts_with("outer") ? along_side(corner, half_voxel, step) : step};
     if (shape.starts_with("inner")) {
@@ -85,10 +87,11 @@ std::vector<StepBox> stair_pieces(const BlockState& state)
     return pieces;
 }
 
-/// A pane or a wall: a post, drawn out to each side that it joins. One that does not say joins all.
-std::vector<StepBox> joining_pieces(const BlockState& state, int width)
+/// A pane or a wall is a post that extends to each side that it joins. It joins every side that its
+/// state does not rule out.
+std::vector<SubvoxelBox> joining_pieces(const BlockState& state, int width)
 {
-    std::vector<StepBox> pieces(2, post(width));
+    std::vector<SubvoxelBox> pieces(2, post(width));
     for (std::size_t side = 0; side < compass_names.size(); ++side) {
         if (const std::string_view joins = state[compass_names[side]];
             joins != "false" && joins != "none") {
@@ -102,7 +105,7 @@ std::vector<StepBox> joining_pieces(const BlockState& state, int width)
     return pieces;
 }
 
-/// Of a block that lies on the floor of its cell, or 0 for any other.
+/// Returns the height of a block that lies on the floor of its cell, or 0 for any other.
 int lying_height(std::string_view name, const BlockState& state)
 {
     if (name == "snow") {
@@ -117,7 +120,7 @@ int lying_height(std::string_view name, const BlockState& state)
 
 } // namespace
 
-std::vector<StepBox> block_pieces(std::string_view name, std::string_view properties)
+std::vector<SubvoxelBox> block_pieces(std::string_view name, std::string_view properties)
 {
     const BlockState state(properties);
     const bool open = state["open"] == "true";

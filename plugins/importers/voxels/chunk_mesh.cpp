@@ -1,6 +1,19 @@
+// Turns a chunk of voxels into triangles, by greedy meshing.
+//
+// For each of the six directions and each layer of cells, the exposed faces are covered with
+// rectangles that grow first in width and then in height. Merged rectangles would meet in
+// T-junctions, which leave a mesh open. So a rectangle's boundary gets a vertex wherever another
+// has a corner, and it is then triangulated as a fan about its centre.
+//
+// Invariants: the cubes of each material make a solid of their own, so that a wall keeps its
+// layers. Each piece of any other block is a closed box. Every edge has a twin, here or in a
+// neighbouring chunk, at exactly the same position.
+
 #include "chunk_mesh.hpp"
 
 #include <algorithm>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::importers {
 namespace {
@@ -8,18 +21,19 @@ namespace {
 constexpr int padded_side = chunk_side + 2;
 constexpr std::array<int, 3> padded_strides{1, padded_side* padded_side, padded_side};
 
-/// Coordinates run from -1 to chunk_side.
+/// Indexes a chunk with a border of one cell, so coordinates run from -1 to chunk_side.
 int padded_index(const Voxel& local)
 {
+    ATRIUM_ASSERT(local.minCoeff() >= -1 && local.maxCoeff() <= chunk_side);
     return (local.x() + 1) * padded_strides[0] + (local.y() + 1) * padded_strides[1] +
            (local.z() + 1) * padded_strides[2];
 }
 
 /// A cube's material plus one, or zero where there is no cube.
-using Filling = std::uint32_t;
+using CubeCode = std::uint32_t;
 
-/// Faces of one material that have been merged.
-struct Patch {
+/// A rectangle of adjacent faces that have one material.
+struct MergedFace {
     /// Lattice points, counter-clockwise seen from the front.
     std::array<Voxel, 4> corners;
     MaterialId material;
@@ -53,23 +67,24 @@ public:
                 }
             }
         }
-        for (const Patch& patch : patches_) {
-            for (const Voxel& corner : patch.corners) {
+        for (const MergedFace& face : merged_faces_) {
+            for (const Voxel& corner : face.corners) {
                 lattice_vertex(corner);
             }
         }
-        for (const Patch& patch : patches_) {
-            triangulate(patch);
+        for (const MergedFace& face : merged_faces_) {
+            triangulate(face);
         }
         return {std::move(vertices_), std::move(triangles_), std::move(materials_)};
     }
 
 private:
-    using Faces = std::array<std::array<Filling, chunk_side>, chunk_side>;
+    using FaceMask = std::array<std::array<CubeCode, chunk_side>, chunk_side>;
     static constexpr std::uint32_t no_vertex = 0xFFFFFFFF;
 
-    [[nodiscard]] Filling filling_of(BlockId id) const
+    [[nodiscard]] CubeCode code_of(BlockId id) const
     {
+        ATRIUM_ASSERT(id < blocks_.size());
         return id != no_block && blocks_[id].pieces.empty() ? blocks_[id].material + 1U : 0;
     }
 
@@ -82,9 +97,9 @@ private:
             }
             const Voxel local(index % chunk_side, index / (chunk_side * chunk_side),
                               index / chunk_side % chunk_side);
-            fillings_[padded_index(local)] = filling_of(id);
+            codes_[padded_index(local)] = code_of(id);
             occupied_.extend(local);
-            for (const StepBox& piece : blocks_[id].pieces) {
+            for (const SubvoxelBox& piece : blocks_[id].pieces) {
                 add_piece(piece.translated(local * steps_per_voxel), blocks_[id].material);
             }
         }
@@ -92,7 +107,7 @@ private:
 
     void read_neighbour(int axis, bool upper)
     {
-        const ChunkCells* cells = chunk_.beside[2 * axis + (upper ? 1 : 0)];
+        const ChunkCells* cells = chunk_.neighbours[2 * axis + (upper ? 1 : 0)];
         for (int i = 0; cells != nullptr && i < chunk_side * chunk_side; ++i) {
             Voxel local;
             local[(axis + 1) % 3] = i % chunk_side;
@@ -100,7 +115,7 @@ private:
             local[axis] = upper ? 0 : chunk_side - 1;
             const BlockId id = (*cells)[cell_index(local)];
             local[axis] = upper ? chunk_side : -1;
-            fillings_[padded_index(local)] = filling_of(id);
+            codes_[padded_index(local)] = code_of(id);
         }
     }
 
@@ -111,19 +126,19 @@ private:
         const int across = (axis + 2) % 3;
         const int start = padded_index(layer * Voxel::Unit(axis));
         const int outward = upper ? padded_strides[axis] : -padded_strides[axis];
-        Faces faces;
-        Filling any = 0;
+        FaceMask faces;
+        CubeCode any = 0;
         for (int row = 0; row < chunk_side; ++row) {
             for (int column = 0; column < chunk_side; ++column) {
                 const int at =
                     start + row * padded_strides[across] + column * padded_strides[along];
-                faces[row][column] = fillings_[at] == fillings_[at + outward] ? 0 : fillings_[at];
+                faces[row][column] = codes_[at] == codes_[at + outward] ? 0 : codes_[at];
                 any |= faces[row][column];
             }
         }
         for (int row = 0; any != 0 && row < chunk_side; ++row) {
             for (int column = 0; column < chunk_side; ++column) {
-                if (const Filling filling = faces[row][column]; filling != 0) {
+                if (const CubeCode code = faces[row][column]; code != 0) {
                     const auto [width, height] = take_rectangle(faces, row, column);
                     Voxel low = layer * Voxel::Unit(axis);
                     low[along] = column;
@@ -131,17 +146,18 @@ private:
                     Voxel high = low + Voxel::Unit(axis);
                     high[along] += width;
                     high[across] += height;
-                    patches_.push_back({side_corners(low, high, axis, upper),
-                                        static_cast<MaterialId>(filling - 1)});
+                    merged_faces_.push_back(
+                        {side_corners(low, high, axis, upper), static_cast<MaterialId>(code - 1)});
                 }
             }
         }
     }
 
-    /// Clears the widest, and then tallest, rectangle of like faces from here. Returns its size.
-    static std::pair<int, int> take_rectangle(Faces& faces, int row, int column)
+    /// Finds the widest, and then the tallest, rectangle of equal faces that starts here, and
+    /// clears it from the mask. Returns its width and height.
+    static std::pair<int, int> take_rectangle(FaceMask& faces, int row, int column)
     {
-        const auto like = [filling = faces[row][column]](Filling each) { return each == filling; };
+        const auto like = [code = faces[row][column]](CubeCode each) { return each == code; };
         const std::span rest = std::span(faces[row]).subspan(column);
         const auto width = static_cast<int>(std::ranges::find_if_not(rest, like) - rest.begin());
         int end = row;
@@ -155,38 +171,40 @@ private:
         return {width, end - row};
     }
 
-    /// A patch's rim stops at the corners of other patches, so that no T-junction opens the mesh.
-    /// On the chunk's border those corners are unknown, so there it stops at every point.
-    void triangulate(const Patch& patch)
+    /// The boundary gets a vertex at each corner of another rectangle, so that no T-junction opens
+    /// the mesh. On the chunk's border those corners are unknown, so there it gets one at every
+    /// lattice point.
+    void triangulate(const MergedFace& face)
     {
-        rim_.clear();
+        boundary_.clear();
         for (std::size_t side = 0; side < 4; ++side) {
-            const Voxel& end = patch.corners[(side + 1) % 4];
-            const Voxel step = (end - patch.corners[side]).cwiseSign();
-            for (Voxel point = patch.corners[side]; point != end; point += step) {
+            const Voxel& end = face.corners[(side + 1) % 4];
+            const Voxel step = (end - face.corners[side]).cwiseSign();
+            for (Voxel point = face.corners[side]; point != end; point += step) {
                 if (lattice_[padded_index(point)] != no_vertex || point.minCoeff() == 0 ||
                     point.maxCoeff() == chunk_side) {
-                    rim_.push_back(lattice_vertex(point));
+                    boundary_.push_back(lattice_vertex(point));
                 }
             }
         }
-        if (rim_.size() == 4) {
-            add_quad({rim_[0], rim_[1], rim_[2], rim_[3]}, patch.material);
+        if (boundary_.size() == 4) {
+            add_quad({boundary_[0], boundary_[1], boundary_[2], boundary_[3]}, face.material);
             return;
         }
         const std::uint32_t centre =
-            add_vertex((patch.corners[0] + patch.corners[2]) * (steps_per_voxel / 2));
-        for (std::size_t i = 0; i < rim_.size(); ++i) {
-            add_triangle({centre, rim_[i], rim_[(i + 1) % rim_.size()]}, patch.material);
+            add_vertex((face.corners[0] + face.corners[2]) * (steps_per_voxel / 2));
+        for (std::size_t i = 0; i < boundary_.size(); ++i) {
+            add_triangle({centre, boundary_[i], boundary_[(i + 1) % boundary_.size()]},
+                         face.material);
         }
     }
 
-    void add_piece(const StepBox& piece, MaterialId material)
+    void add_piece(const SubvoxelBox& piece, MaterialId material)
     {
         // Bits 0, 1 and 2 of a corner's number choose the high side in x, y and z.
         const auto first = static_cast<std::uint32_t>(vertices_.size());
         for (int corner = 0; corner < 8; ++corner) {
-            add_vertex(piece.corner(static_cast<StepBox::CornerType>(corner)));
+            add_vertex(piece.corner(static_cast<SubvoxelBox::CornerType>(corner)));
         }
         for (int side = 0; side < 6; ++side) {
             std::array<std::uint32_t, 4> quad{};
@@ -206,7 +224,8 @@ private:
         return vertex;
     }
 
-    /// Whole numbers until the last product, so that chunks agree on a point to the bit.
+    /// Coordinates stay integers until the last product, so that neighbouring chunks compute
+    /// exactly the same position.
     std::uint32_t add_vertex(const Voxel& steps)
     {
         vertices_.emplace_back(
@@ -233,10 +252,10 @@ private:
     std::span<const Block> blocks_;
     Vec3 step_size_;
     Eigen::AlignedBox3i occupied_;
-    std::vector<Filling> fillings_ = std::vector<Filling>(padded_cells, 0);
+    std::vector<CubeCode> codes_ = std::vector<CubeCode>(padded_cells, 0);
     std::vector<std::uint32_t> lattice_ = std::vector<std::uint32_t>(padded_cells, no_vertex);
-    std::vector<Patch> patches_;
-    std::vector<std::uint32_t> rim_;
+    std::vector<MergedFace> merged_faces_;
+    std::vector<std::uint32_t> boundary_;
     std::vector<Vec3> vertices_;
     std::vector<Triangle> triangles_;
     std::vector<MaterialId> materials_;

@@ -18,9 +18,9 @@ class NbtReader {
 public:
     explicit NbtReader(std::string_view bytes) : bytes_(bytes) {}
 
-    Tag read_root()
+    NbtTag read_root()
     {
-        Tag root;
+        NbtTag root;
         root.type = read_type();
         root.name = read_text();
         read_content(root, 0, true);
@@ -28,8 +28,8 @@ public:
     }
 
 private:
-    using Type = Tag::Type;
-    /// Of the types from `end` to `float64`.
+    using Type = NbtTag::Type;
+    /// The sizes in bytes of the types from `end` to `float64`.
     static constexpr std::array<std::uint64_t, 7> fixed_sizes{0, 1, 2, 4, 8, 4, 8};
 
     Type read_type()
@@ -47,7 +47,7 @@ private:
         return bytes_.take(item_size * bytes_.big_endian(4));
     }
 
-    void read_content(Tag& tag, int depth, bool keep)
+    void read_content(NbtTag& tag, int depth, bool keep)
     {
         check_limit(depth, max_tag_depth, "levels of nested tags");
         switch (tag.type) {
@@ -85,7 +85,7 @@ private:
 
     void skip_list(int depth)
     {
-        Tag item;
+        NbtTag item;
         item.type = read_type();
         // A list of no items may give a negative count.
         const int count = std::max(0, static_cast<std::int32_t>(bytes_.big_endian(4)));
@@ -98,10 +98,10 @@ private:
         }
     }
 
-    void read_children(Tag& tag, int depth, bool keep)
+    void read_children(NbtTag& tag, int depth, bool keep)
     {
         for (Type type = read_type(); type != Type::end; type = read_type()) {
-            Tag child;
+            NbtTag child;
             child.type = type;
             child.name = read_text();
             read_content(child, depth + 1, keep);
@@ -118,15 +118,15 @@ private:
 
 } // namespace
 
-const Tag* Tag::find(std::string_view child) const
+const NbtTag* NbtTag::find(std::string_view child) const
 {
-    const auto found = std::ranges::find(children, child, &Tag::name);
+    const auto found = std::ranges::find(children, child, &NbtTag::name);
     return found != children.end() ? &*found : nullptr;
 }
 
-const Tag& Tag::get(std::string_view child, Type wanted) const
+const NbtTag& NbtTag::get(std::string_view child, Type wanted) const
 {
-    const Tag* found = find(child);
+    const NbtTag* found = find(child);
     if (found == nullptr || found->type != wanted) {
         throw Error("its tag `" + std::string(child) + "` is " +
                     (found == nullptr ? "missing" : "of the wrong type"));
@@ -134,7 +134,7 @@ const Tag& Tag::get(std::string_view child, Type wanted) const
     return *found;
 }
 
-Tag read_nbt(std::string_view bytes)
+NbtTag read_nbt(std::string_view bytes)
 {
     return NbtReader(bytes).read_root();
 }

@@ -6,9 +6,9 @@
 
 namespace atrium::importers {
 
-/// A tag of Minecraft's Named Binary Tag format. It points into the bytes that it was read from,
+/// A tag of Minecraft's Named Binary NbtTag format. It points into the bytes that it was read from,
 /// and keeps the content only of the types that a schematic's blocks need.
-struct Tag {
+struct NbtTag {
     enum class Type : std::uint8_t {
         end,
         int8,
@@ -30,15 +30,15 @@ struct Tag {
     /// The bits of an integer of up to four bytes.
     std::uint32_t number = 0;
     std::string_view bytes;
-    std::vector<Tag> children;
+    std::vector<NbtTag> children;
 
-    /// Null if it is missing.
-    [[nodiscard]] const Tag* find(std::string_view child) const;
+    /// Returns null if there is no such child.
+    [[nodiscard]] const NbtTag* find(std::string_view child) const;
     /// Throws if it is missing or of another type.
-    [[nodiscard]] const Tag& get(std::string_view child, Type wanted) const;
+    [[nodiscard]] const NbtTag& get(std::string_view child, Type wanted) const;
 };
 
-/// The root of uncompressed data.
-[[nodiscard]] Tag read_nbt(std::string_view bytes);
+/// Parses uncompressed data, and returns its root tag. `bytes` must outlive the result.
+[[nodiscard]] NbtTag read_nbt(std::string_view bytes);
 
 } // namespace atrium::importers

@@ -1,8 +1,7 @@
-#include "schem_file.hpp"
-
 #include "block_names.hpp"
 #include "bytes.hpp"
 #include "nbt.hpp"
+#include "voxel_objects.hpp"
 
 namespace atrium::importers {
 namespace {
@@ -10,15 +9,15 @@ namespace {
 /// Well over the number of block states in the game.
 constexpr std::uint32_t max_palette_index = 1U << 18U;
 
-/// By the file's index; nothing where it skips one.
+/// The block for each of the file's indices. An index that the file skips has none.
 using Palette = std::vector<std::optional<BlockId>>;
 
-Palette read_palette(const Tag& entries, Surfaces& surfaces, VoxelModel& model)
+Palette read_palette(const NbtTag& entries, SurfaceRules& surfaces, VoxelModel& model)
 {
     BlockNames names(surfaces);
     Palette palette;
-    for (const Tag& entry : entries.children) {
-        if (entry.type != Tag::Type::int32 || entry.number > max_palette_index) {
+    for (const NbtTag& entry : entries.children) {
+        if (entry.type != NbtTag::Type::int32 || entry.number > max_palette_index) {
             throw Error("an index in its palette is not a number from 0 to " +
                         std::to_string(max_palette_index));
         }
@@ -29,7 +28,7 @@ Palette read_palette(const Tag& entries, Surfaces& surfaces, VoxelModel& model)
     return palette;
 }
 
-/// Seven bits a byte, lowest first; the eighth says that more follow.
+/// Each byte holds seven bits, the lowest first. Its top bit says that another byte follows.
 std::uint64_t read_varint(ByteReader& data)
 {
     std::uint64_t number = 0;
@@ -65,17 +64,17 @@ void put_blocks(const Voxel& size, std::string_view bytes, const Palette& palett
 
 } // namespace
 
-void read_schem(std::string_view bytes, Surfaces& surfaces, VoxelModel& model)
+void read_schem(std::string_view bytes, SurfaceRules& surfaces, VoxelModel& model)
 {
-    using Type = Tag::Type;
+    using Type = NbtTag::Type;
     const bool packed = bytes.starts_with("\x1F\x8B");
     const std::string unpacked = packed ? inflated(bytes, max_file_bytes) : std::string();
     const std::string_view content = packed ? unpacked : bytes;
     if (!content.starts_with(static_cast<char>(Type::compound))) {
         throw Error("it is neither a Sponge schematic nor a MagicaVoxel file");
     }
-    const Tag root = read_nbt(content);
-    const Tag& schematic = root.find("Schematic") != nullptr ? *root.find("Schematic") : root;
+    const NbtTag root = read_nbt(content);
+    const NbtTag& schematic = root.find("Schematic") != nullptr ? *root.find("Schematic") : root;
     if (schematic.find("Version") == nullptr && schematic.find("Materials") != nullptr) {
         throw Error("it is an MCEdit schematic; save it as a Sponge .schem, with WorldEdit");
     }
@@ -92,9 +91,9 @@ void read_schem(std::string_view bytes, Surfaces& surfaces, VoxelModel& model)
     if (version == 3 && schematic.find("Blocks") == nullptr) {
         return;
     }
-    const Tag& blocks = version == 3 ? schematic.get("Blocks", Type::compound) : schematic;
+    const NbtTag& blocks = version == 3 ? schematic.get("Blocks", Type::compound) : schematic;
     const Palette palette = read_palette(blocks.get("Palette", Type::compound), surfaces, model);
-    const Tag& data = blocks.get(version == 3 ? "Data" : "BlockData", Type::bytes);
+    const NbtTag& data = blocks.get(version == 3 ? "Data" : "BlockData", Type::bytes);
     if (size.minCoeff() > 0) {
         put_blocks(size, data.bytes, palette, model);
     }

@@ -1,28 +1,30 @@
-#include "vox_file.hpp"
+// Reads MagicaVoxel's .vox format: a list of tagged chunks that hold models, a palette and a scene
+// graph. The graph is flattened into instances, whose voxels are turned from Z up to Y up.
 
 #include <set>
 #include <sstream>
 
 #include "bytes.hpp"
+#include "voxel_objects.hpp"
 
 namespace atrium::importers {
 namespace {
 
-/// Of the scene graph, with an instance counted each time.
+/// This counts the nodes of the scene graph, each as often as it is instanced.
 constexpr std::size_t max_vox_nodes = 1U << 20U;
 constexpr std::size_t vox_colours = 256;
 
-using Point = Eigen::Matrix<std::int64_t, 3, 1>;
-using Turn = Eigen::Matrix<std::int64_t, 3, 3>;
+using VoxPoint = Eigen::Matrix<std::int64_t, 3, 1>;
+using VoxRotation = Eigen::Matrix<std::int64_t, 3, 3>;
 using Dictionary = std::map<std::string_view, std::string_view>;
 
-struct VoxPlacement {
-    Turn turn = Turn::Identity();
-    Point shift = Point::Zero();
+struct VoxTransform {
+    VoxRotation rotation = VoxRotation::Identity();
+    VoxPoint translation = VoxPoint::Zero();
 };
 
 struct VoxShape {
-    Point size;
+    VoxPoint size;
     /// Four bytes each: x, y, z and a colour's index.
     std::string_view voxels;
 };
@@ -31,21 +33,22 @@ struct VoxShape {
 struct VoxNode {
     bool hidden = false;
     std::optional<std::uint32_t> layer;
-    VoxPlacement placement;
+    VoxTransform transform;
     std::vector<std::uint32_t> children;
     std::optional<std::uint32_t> shape;
 };
 
 struct VoxInstance {
     const VoxShape* shape;
-    VoxPlacement placement;
+    VoxTransform transform;
 
-    /// A shape turns about the lattice point at or just below its middle. A cell whose axis is
-    /// reversed by that has its low corner one further down.
-    [[nodiscard]] Point cell(const Point& local) const
+    /// Returns the cell of the scene that a voxel lands in. A shape rotates about the lattice point
+    /// at or just below its middle. Along an axis that the rotation reverses, a cell's low corner
+    /// ends up one further down.
+    [[nodiscard]] VoxPoint cell(const VoxPoint& local) const
     {
-        return placement.turn * (local - shape->size / 2) + placement.shift +
-               placement.turn.rowwise().sum().cwiseMin(0);
+        return transform.rotation * (local - shape->size / 2) + transform.translation +
+               transform.rotation.rowwise().sum().cwiseMin(0);
     }
 };
 
@@ -76,7 +79,7 @@ Eigen::Matrix<int, Count, 1> read_attribute_numbers(std::string_view text)
 }
 
 /// Bits 0 to 3 give the column of the entry in the first two rows, and bits 4 to 6 the rows' signs.
-Turn unpack_turn(unsigned bits)
+VoxRotation unpack_rotation(unsigned bits)
 {
     const unsigned first = bits & 3U;
     const unsigned second = bits >> 2U & 3U;
@@ -84,11 +87,11 @@ Turn unpack_turn(unsigned bits)
         throw Error("it is damaged: " + std::to_string(bits) + " stands for no rotation");
     }
     const std::array columns{first, second, 3 - first - second};
-    Turn turn = Turn::Zero();
+    VoxRotation rotation = VoxRotation::Zero();
     for (unsigned row = 0; row < 3; ++row) {
-        turn(row, columns[row]) = (bits >> (4 + row) & 1U) != 0 ? -1 : 1;
+        rotation(row, columns[row]) = (bits >> (4 + row) & 1U) != 0 ? -1 : 1;
     }
-    return turn;
+    return rotation;
 }
 
 class VoxFile {
@@ -119,18 +122,18 @@ public:
         }
     }
 
-    void put_into(VoxelModel& model, Surfaces& surfaces) const
+    void put_into(VoxelModel& model, SurfaceRules& surfaces) const
     {
         Eigen::AlignedBox<std::int64_t, 3> bounds;
         for (const VoxInstance& instance : instances_) {
-            bounds.extend(instance.cell(Point::Zero()));
-            bounds.extend(instance.cell(instance.shape->size - Point::Ones()));
+            bounds.extend(instance.cell(VoxPoint::Zero()));
+            bounds.extend(instance.cell(instance.shape->size - VoxPoint::Ones()));
             check_limit(bounds.sizes().maxCoeff(), max_voxel_coordinate, "voxels along an axis");
         }
         std::array<std::optional<BlockId>, vox_colours> blocks{no_block};
         for (const VoxInstance& instance : instances_) {
             for (ByteReader voxels(instance.shape->voxels); !voxels.done();) {
-                const Point local{voxels.byte(), voxels.byte(), voxels.byte()};
+                const VoxPoint local{voxels.byte(), voxels.byte(), voxels.byte()};
                 const std::uint8_t colour = voxels.byte();
                 if ((local.array() >= instance.shape->size.array()).any()) {
                     throw Error("it is damaged: a voxel lies outside its model's size");
@@ -139,8 +142,8 @@ public:
                     const auto material = material_of(colour, surfaces);
                     blocks[colour] = material ? model.id_of({*material}) : no_block;
                 }
-                const Point cell = instance.cell(local) - bounds.min();
-                model.put(Point(cell.x(), cell.z(), bounds.sizes().y() - cell.y()).cast<int>(),
+                const VoxPoint cell = instance.cell(local) - bounds.min();
+                model.put(VoxPoint(cell.x(), cell.z(), bounds.sizes().y() - cell.y()).cast<int>(),
                           *blocks[colour]);
             }
         }
@@ -164,8 +167,8 @@ private:
     void read_chunk(std::string_view id, ByteReader content)
     {
         if (id == "SIZE") {
-            size_ = Point{content.little_endian_32(), content.little_endian_32(),
-                          content.little_endian_32()};
+            size_ = VoxPoint{content.little_endian_32(), content.little_endian_32(),
+                             content.little_endian_32()};
         } else if (id == "XYZI") {
             if (!size_ || size_->minCoeff() == 0) {
                 throw Error("it is damaged: a model has no size");
@@ -212,16 +215,18 @@ private:
             Dictionary frame =
                 content.little_endian_32() > 0 ? read_dictionary(content) : Dictionary();
             if (frame.contains("_r")) {
-                node.placement.turn = unpack_turn(read_attribute_numbers<1>(frame["_r"])[0]);
+                node.transform.rotation =
+                    unpack_rotation(read_attribute_numbers<1>(frame["_r"])[0]);
             }
             if (frame.contains("_t")) {
-                node.placement.shift = read_attribute_numbers<3>(frame["_t"]).cast<std::int64_t>();
+                node.transform.translation =
+                    read_attribute_numbers<3>(frame["_t"]).cast<std::int64_t>();
             }
         }
         return node;
     }
 
-    void place(std::uint32_t id, const VoxPlacement& parent, int depth)
+    void place(std::uint32_t id, const VoxTransform& parent, int depth)
     {
         // Each group comes with a transform.
         check_limit(depth / 2, max_nesting, "levels of nested groups");
@@ -234,23 +239,24 @@ private:
         if (node.hidden || (node.layer && hidden_layers_.contains(*node.layer))) {
             return;
         }
-        const VoxPlacement placement{parent.turn * node.placement.turn,
-                                     parent.turn * node.placement.shift + parent.shift};
+        const VoxTransform transform{parent.rotation * node.transform.rotation,
+                                     parent.rotation * node.transform.translation +
+                                         parent.translation};
         if (node.shape) {
             if (*node.shape >= shapes_.size()) {
                 throw Error("it is damaged: it has no model " + std::to_string(*node.shape));
             }
-            instances_.push_back({&shapes_[*node.shape], placement});
+            instances_.push_back({&shapes_[*node.shape], transform});
             voxels_ += shapes_[*node.shape].voxels.size() / 4;
             check_limit(voxels_, max_voxels, "voxels");
         }
         for (const std::uint32_t child : node.children) {
-            place(child, placement, depth + 1);
+            place(child, transform, depth + 1);
         }
     }
 
-    /// A colour goes by its index, its "#rrggbb" and the type of its material.
-    std::optional<MaterialId> material_of(std::size_t colour, Surfaces& surfaces) const
+    /// A `surfaces` rule may name a colour by its index, its "#rrggbb" or the type of its material.
+    std::optional<MaterialId> material_of(std::size_t colour, SurfaceRules& surfaces) const
     {
         std::vector<std::string> names{std::to_string(colour), std::string(types_[colour])};
         if (!palette_.empty()) {
@@ -260,11 +266,11 @@ private:
                 code += {digits[channel / 16], digits[channel % 16]};
             }
         }
-        const Surfaces::Rule* rule = surfaces.rule_for(names);
+        const SurfaceRules::Rule* rule = surfaces.rule_for(names);
         return rule != nullptr ? rule->material : surfaces.guess(types_[colour]);
     }
 
-    std::optional<Point> size_;
+    std::optional<VoxPoint> size_;
     std::vector<VoxShape> shapes_;
     std::string_view palette_;
     std::array<std::string_view, vox_colours> types_;
@@ -277,7 +283,7 @@ private:
 
 } // namespace
 
-void read_vox(std::string_view bytes, Surfaces& surfaces, VoxelModel& model)
+void read_vox(std::string_view bytes, SurfaceRules& surfaces, VoxelModel& model)
 {
     VoxFile(bytes).put_into(model, surfaces);
 }

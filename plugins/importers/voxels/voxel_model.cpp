@@ -1,7 +1,15 @@
+// A sparse voxel grid, stored as a map of dense chunks that are copied on write. An edit meshes the
+// chunks that it touches, and those next to a changed cell; all other mesh parts are shared with
+// the old mesh, so structures keep their trees for them.
+//
+// Invariants: cells that another model shares are never written. Between calls, every chunk has
+// cells and a mesh that matches them.
+
 #include "voxel_model.hpp"
 
 #include <bit>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 
 #include "bytes.hpp"
@@ -26,20 +34,20 @@ std::size_t index_in(const std::array<int, 3>& chunk, const Voxel& voxel)
     return cell_index(voxel - Voxel(chunk.data()));
 }
 
-/// In the order of ChunkView::beside.
+/// Returns the direction of a side, in the order of ChunkView::neighbours.
 Voxel toward_side(int side)
 {
     return (side % 2 == 0 ? -1 : 1) * Voxel::Unit(side / 2);
 }
 
-bool within_reach(const Voxel& voxel)
+bool is_in_grid(const Voxel& voxel)
 {
     return voxel.minCoeff() >= -max_voxel_coordinate && voxel.maxCoeff() <= max_voxel_coordinate;
 }
 
-void check_reach(const Voxel& voxel)
+void require_in_grid(const Voxel& voxel)
 {
-    if (!within_reach(voxel)) {
+    if (!is_in_grid(voxel)) {
         throw Error("a cell lies more than " + std::to_string(max_voxel_coordinate) +
                     " cells from the origin, which is the limit");
     }
@@ -50,7 +58,7 @@ void check_reach(const Voxel& voxel)
 BlockId VoxelModel::id_of(const Block& block)
 {
     std::vector<int> key{block.material};
-    for (const StepBox& piece : block.pieces) {
+    for (const SubvoxelBox& piece : block.pieces) {
         key.insert(key.end(), piece.min().begin(), piece.min().end());
         key.insert(key.end(), piece.max().begin(), piece.max().end());
     }
@@ -67,12 +75,13 @@ void VoxelModel::put(const Voxel& voxel, BlockId block)
     if (block == no_block) {
         return;
     }
-    check_reach(voxel);
+    require_in_grid(voxel);
     const Key key = chunk_of(voxel);
     if (open_cells_ == nullptr || key != open_key_) {
         open_cells_ = &writable_cells(key);
         open_key_ = key;
     }
+    ATRIUM_ASSERT(block < blocks_.size());
     (*open_cells_)[index_in(key, voxel)] = block;
 }
 
@@ -121,7 +130,7 @@ void VoxelModel::change(std::span<const VoxelChange> changes,
 
 std::optional<MaterialId> VoxelModel::material_at(const Voxel& voxel) const
 {
-    const BlockId block = within_reach(voxel) ? block_at(voxel) : no_block;
+    const BlockId block = is_in_grid(voxel) ? block_at(voxel) : no_block;
     return block == no_block ? std::nullopt : std::optional(blocks_[block].material);
 }
 
@@ -145,6 +154,7 @@ ChunkCells& VoxelModel::writable_cells(const Key& key)
         check_limit(chunks_.size(), max_chunks, "chunks of 16 x 16 x 16 cells");
         cells = std::make_shared<ChunkCells>();
     }
+    ATRIUM_ASSERT(cells.use_count() == 1);
     return *cells;
 }
 
@@ -158,7 +168,7 @@ Box VoxelModel::write(std::span<const VoxelChange> changes, Chunks& before)
     };
     Box changed;
     for (const auto& [voxel, material] : changes) {
-        check_reach(voxel);
+        require_in_grid(voxel);
         const BlockId block = material ? id_of({*material}) : no_block;
         if (block == block_at(voxel)) {
             continue;
@@ -180,8 +190,9 @@ Box VoxelModel::write(std::span<const VoxelChange> changes, Chunks& before)
 Mesh VoxelModel::chunk_mesh(const Key& key) const
 {
     ChunkView view{Voxel(key.data()), cells_of(key), {}};
+    ATRIUM_ASSERT(view.cells != nullptr);
     for (int side = 0; side < 6; ++side) {
-        view.beside[side] = cells_of(chunk_of(view.first + chunk_side * toward_side(side)));
+        view.neighbours[side] = cells_of(chunk_of(view.first + chunk_side * toward_side(side)));
     }
     return mesh_chunk(view, blocks_, voxel_size_);
 }

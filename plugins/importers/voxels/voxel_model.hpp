@@ -9,9 +9,10 @@
 
 namespace atrium::importers {
 
-/// In a file, empty cells of a .schem included.
+/// The most voxels in a file, counting the empty cells of a schematic.
 inline constexpr std::uint64_t max_voxels = std::uint64_t{1} << 27U;
-/// Either way along an axis. Within it, a float holds every step of a voxel.
+/// The farthest cell from the origin along an axis. Up to here, a float holds every sixteenth of a
+/// voxel exactly.
 inline constexpr int max_voxel_coordinate = 500'000;
 
 /// A sparse grid of blocks, and its mesh, which has a part for each chunk. Copies share the chunks
@@ -20,6 +21,7 @@ class VoxelModel {
 public:
     explicit VoxelModel(const Vec3& voxel_size) : voxel_size_(voxel_size) {}
 
+    /// Returns the id of an equal block, which is added if there is none.
     [[nodiscard]] BlockId id_of(const Block& block);
 
     // A model is loaded, before it is copied, by calling put() and then finish().
@@ -27,8 +29,8 @@ public:
     void put(const Voxel& voxel, BlockId block);
     const Mesh& finish();
 
-    /// Has `publish` take the new mesh and the box in which it differs, unless nothing does. If
-    /// anything throws, the model stays as it was.
+    /// Applies the changes, and calls `publish` with the new mesh and the box in which it differs,
+    /// unless nothing does. If anything throws, the model stays as it was.
     void change(std::span<const VoxelChange> changes,
                 FunctionRef<void(const Mesh&, const Box&)> publish);
 
@@ -39,7 +41,7 @@ private:
     /// A chunk's first voxel.
     using Key = std::array<int, 3>;
     struct Chunk {
-        /// Null while nothing has been put there.
+        /// It is null until a block has been put there.
         std::shared_ptr<ChunkCells> cells;
         Mesh mesh;
     };
@@ -48,10 +50,11 @@ private:
     [[nodiscard]] BlockId block_at(const Voxel& voxel) const;
     [[nodiscard]] const ChunkCells* cells_of(const Key& key) const;
     ChunkCells& writable_cells(const Key& key);
-    /// Returns the box of the voxels that changed, and saves each chunk that needs a new mesh.
+    /// Writes the cells, and saves in `before` each chunk that needs a new mesh. Returns the box of
+    /// the voxels that changed.
     Box write(std::span<const VoxelChange> changes, Chunks& before);
     [[nodiscard]] Mesh chunk_mesh(const Key& key) const;
-    /// Joins anew the slices that hold these chunks.
+    /// Updates the entries of `slices_` that hold these chunks.
     void join_slices(const Chunks& chunks);
     [[nodiscard]] Mesh joined() const;
 
@@ -59,10 +62,11 @@ private:
     std::vector<Block> blocks_ = std::vector<Block>(1);
     std::map<std::vector<int>, BlockId> block_ids_;
     Chunks chunks_;
-    /// The chunks at each x, joined, so that an edit does not visit them all.
+    /// The joined meshes of the chunks at each x. An edit joins one slice and then the slices, so
+    /// it does not visit every chunk.
     std::map<int, Mesh> slices_;
     Mesh mesh_;
-    /// The chunk of the last put().
+    /// The chunk of the last put(), which saves a look-up for most voxels.
     Key open_key_{};
     ChunkCells* open_cells_ = nullptr;
 };

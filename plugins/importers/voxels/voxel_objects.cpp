@@ -2,8 +2,6 @@
 
 #include "bytes.hpp"
 #include "import_context.hpp"
-#include "schem_file.hpp"
-#include "vox_file.hpp"
 
 namespace atrium::importers {
 namespace {
@@ -63,17 +61,17 @@ Imported VoxelObjects::read(const std::filesystem::path& file, const Value& opti
 {
     const auto model = std::make_shared<VoxelModel>(
         Vec3::Constant(Fields(options).number("voxel_size", 1, cell_lengths)));
-    Reading reading(*world_, file, options);
+    ImportContext context(*world_, file, options);
     const auto load = [&] {
         const std::string bytes = read_bytes(file);
         if (bytes.starts_with("VOX ") || lower_case(file.extension().string()) == ".vox") {
-            read_vox(bytes, reading.surfaces(), *model);
+            read_vox(bytes, context.surfaces(), *model);
         } else {
-            read_schem(bytes, reading.surfaces(), *model);
+            read_schem(bytes, context.surfaces(), *model);
         }
         return model->finish();
     };
-    return {file.empty() ? Mesh() : reading.finish(load), [model](World& world, ObjectId object) {
+    return {file.empty() ? Mesh() : context.finish(load), [model](World& world, ObjectId object) {
                 static_cast<VoxelObjects&>(world.service<Voxels>()).models_.attach(object, *model);
             }};
 }

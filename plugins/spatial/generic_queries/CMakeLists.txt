@@ -3,16 +3,15 @@ find_package(Boost 1.74 REQUIRED)
 atrium_add_plugin(generic_queries FOLDER standard
     SOURCES
         answers.cpp
+        broad_phase.cpp
         frustum.cpp
         generic_collision.cpp
         generic_proximity.cpp
         generic_rays.cpp
         generic_visibility.cpp
         mesh_components.cpp
-        broad_phase.cpp
+        narrow_phase.cpp
         plugin.cpp
         requests.cpp
-        samples.cpp
         shape_queries.cpp
-        narrow_phase.cpp
     LINK atrium::toolkit Boost::headers)

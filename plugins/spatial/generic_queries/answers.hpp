@@ -5,11 +5,12 @@
 #include <atrium/collision.hpp>
 #include <atrium/occlusion_ray.hpp>
 
-// The queries' results, as `atrium query` gives them.
+// Converts the queries' results to the Values that `atrium query` prints. An object appears by its
+// name, or by its id if it has none.
 
 namespace atrium::generic {
 
-/// Null for none.
+/// A miss becomes null.
 [[nodiscard]] Value value_of(const Frame& frame, const std::optional<Hit>& hit);
 [[nodiscard]] Value value_of(const Frame& frame, const Layer& layer);
 [[nodiscard]] Value value_of(const Frame& frame, const Contact& contact);

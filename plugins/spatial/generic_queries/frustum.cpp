@@ -10,6 +10,10 @@
 namespace atrium::generic {
 namespace {
 
+/// Below this sine of the angle between `facing` and `up`, their cross product is mostly rounding
+/// error, and they count as parallel.
+constexpr double min_sine_to_up = 1e-6;
+
 void check_view(const View& view)
 {
     require_in_range(view.position, "a view's position");
@@ -22,7 +26,8 @@ void check_view(const View& view)
     require(view.depth >= 0, "a view's depth must not be negative");
 }
 
-/// Whether a box may reach into all of the half-spaces, once `linear` and `shift` have placed it.
+/// Conservatively tests a box against the frustum's planes. The planes are moved into the box's own
+/// space once, by the transform `linear * point + shift` from there to the camera.
 class BoxFilter {
 public:
     BoxFilter(const std::array<toolkit::HalfSpace, 5>& sides, const Eigen::Matrix3d& linear,
@@ -57,7 +62,7 @@ Frustum::Frustum(const View& view) : eye_(view.position.cast<double>())
     Eigen::Vector3d right;
     for (const Vec3& up : {view.up, Vec3(0, 0, -1), Vec3(0, 1, 0)}) {
         right = ahead.cross(up.cast<double>().normalized());
-        if (right.norm() > 1e-6) {
+        if (right.norm() > min_sine_to_up) {
             break;
         }
     }
@@ -66,6 +71,7 @@ Frustum::Frustum(const View& view) : eye_(view.position.cast<double>())
     from_camera_ << right * half_height * view.aspect, right.cross(ahead) * half_height, ahead;
     to_camera_ = from_camera_.inverse();
 
+    // No two valid points are farther apart than this, so it stands in for an infinite depth.
     const double depth = std::min(view.depth, 4 * max_coordinate);
     sides_ = {{{Eigen::Vector3d(1, 0, 1), 0.0},
                {Eigen::Vector3d(-1, 0, 1), 0.0},
@@ -99,7 +105,7 @@ void Frustum::find_objects(const Traversal& geometry, std::vector<const Object*>
     toolkit::find_objects(geometry, probe, found);
 }
 
-bool Frustum::holds_a_face_of(const Traversal& geometry, const Object& object) const
+bool Frustum::contains_a_face_of(const Traversal& geometry, const Object& object) const
 {
     const BoxFilter filter(sides_, to_camera_ * object.linear.cast<double>(),
                            to_camera(object.position.cast<double>()));

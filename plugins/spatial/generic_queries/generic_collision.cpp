@@ -1,12 +1,16 @@
+// Collision detection in two phases: BroadPhase lists the pairs whose bounding boxes touch, and
+// NarrowPhase tests their triangles. A search of the whole world reuses both results for objects
+// that have not changed. Pairs are always ordered by the ages of their objects, so every structure
+// gives the same list. It runs on the thread that holds the handle.
+
 #include <algorithm>
 
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/search.hpp>
 
+#include "broad_phase.hpp"
 #include "frustum.hpp"
 #include "generic_queries.hpp"
-#include "broad_phase.hpp"
-#include "shapes.hpp"
 #include "narrow_phase.hpp"
 
 namespace atrium::generic {
@@ -17,16 +21,18 @@ public:
     void attach(const QueryInputs& inputs)
     {
         geometry_ = inputs.structure;
-        near_pairs_.follow(inputs.snapshot);
+        trimmer_.trim(geometry_->frame(), matter_, narrow_phase_, broad_phase_, by_age_, near_,
+                      pairs_, contacts_, overlaps_);
+        broad_phase_.follow(inputs.snapshot);
     }
 
     std::span<const ObjectPair> pairs(const PairSearch& search) override
     {
         if (search.bounds_only && search.layers == all_layers && !search.range && !search.view) {
-            return near_pairs_.current(*geometry_).ids;
+            return broad_phase_.current(*geometry_).ids;
         }
         pairs_.clear();
-        search.range || search.view ? find_pairs_in_part(search) : find_pairs(search);
+        search.range || search.view ? find_pairs_in_region(search) : find_pairs(search);
         return pairs_;
     }
 
@@ -43,7 +49,7 @@ public:
     void sweep(std::span<const Sweep> sweeps, std::span<Hit> hits) override
     {
         for (std::size_t i = 0; i < sweeps.size(); ++i) {
-            hits[i] = first_touch(*geometry_, sweeps[i]);
+            hits[i] = sweep_shape(*geometry_, sweeps[i]);
         }
     }
 
@@ -62,16 +68,16 @@ public:
 private:
     [[nodiscard]] bool touch(const Object& older, const Object& newer)
     {
-        return touching_.touch(*geometry_, older, newer);
+        return narrow_phase_.touch(*geometry_, older, newer);
     }
 
     void find_pairs(const PairSearch& search)
     {
         const Frame& frame = geometry_->frame();
-        NearPairs::List& near = near_pairs_.current(*geometry_);
+        BroadPhase::PairList& near = broad_phase_.current(*geometry_);
         const std::vector<ObjectPair>& ids = near.ids;
         for (std::size_t i = 0; i < ids.size(); ++i) {
-            auto& [ages, layers, collide] = near.facts_of(i);
+            auto& [orders, layers, collide] = near.state_of(i);
             if ((layers[0] & search.layers) == 0 || (layers[1] & search.layers) == 0) {
                 continue;
             }
@@ -84,8 +90,9 @@ private:
         }
     }
 
-    /// It costs what is in the range or the view, however large the world.
-    void find_pairs_in_part(const PairSearch& search)
+    /// Bypasses the cached list, so that the cost depends on what is in the range or the view and
+    /// not on the size of the world.
+    void find_pairs_in_region(const PairSearch& search)
     {
         choose_objects(search);
         for (const Object* older : by_age_) {
@@ -100,7 +107,7 @@ private:
         }
     }
 
-    /// Fills `by_age_` with those that may be one of a pair.
+    /// Fills `by_age_` with the objects that pass the search's filters, the oldest first.
     void choose_objects(const PairSearch& search)
     {
         const auto frustum = search.view ? std::optional<Frustum>(*search.view) : std::nullopt;
@@ -116,14 +123,15 @@ private:
             return !toolkit::sees(search.layers, {}, *object) || toolkit::is_air(*object) ||
                    (search.range &&
                     (search.range->isEmpty() || !search.range->intersects(object->bounds))) ||
-                   (frustum && !frustum->holds_a_face_of(*geometry_, *object));
+                   (frustum && !frustum->contains_a_face_of(*geometry_, *object));
         });
     }
 
     const Traversal* geometry_ = nullptr;
+    ScratchTrimmer trimmer_;
     toolkit::MatterFinder matter_;
-    TouchFinder touching_;
-    NearPairs near_pairs_;
+    NarrowPhase narrow_phase_;
+    BroadPhase broad_phase_;
     std::vector<const Object*> by_age_;
     std::vector<const Object*> near_;
     std::vector<ObjectPair> pairs_;

@@ -1,3 +1,11 @@
+// Proximity: the k nearest objects to a point, each with its nearest surface point.
+//
+// It is a branch-and-bound search inside an expanding box. The objects in the box are sorted by a
+// lower bound on their distance, and their faces are searched in that order until the bound exceeds
+// the k-th best distance. If there are fewer than k, the box grows and the search repeats. Results
+// are sorted by distance and then by age, and the size of the first box never changes them. It runs
+// on the thread that holds the handle.
+
 #include <algorithm>
 
 #include <atrium/detail/platform.hpp>
@@ -11,15 +19,19 @@
 namespace atrium::generic {
 namespace {
 
-// A traversal has no order for a search that stands still, so both levels look in a small box first
-// and widen it by this much, which costs a constant factor more than knowing the distance.
-constexpr float widening = 4;
+/// A traversal visits a stationary box in no useful order, so the searches for objects and for
+/// faces both start small and multiply their reach by this. That costs a constant factor more than
+/// knowing the distance. A larger value takes fewer rounds, but overshoots further in the last.
+constexpr float growth_factor = 4;
 
-/// Nothing is farther from a valid point.
-constexpr float farthest = 4 * max_coordinate;
+/// In metres. The reach grows by multiplication, so it must not start from zero.
+constexpr float min_initial_reach = 1e-3F;
 
-/// No more than the distance to any of its faces.
-float least_distance(const Object& object, const Vec3& point)
+/// In metres. No two valid points are farther apart than this.
+constexpr float max_distance = 4 * max_coordinate;
+
+/// No face of the object is nearer to the point than this.
+float distance_lower_bound(const Object& object, const Vec3& point)
 {
     const Box bounds = toolkit::grown(toolkit::padded_bounds(object),
                                       toolkit::padded_half_size(point, Vec3::Zero()));
@@ -28,7 +40,11 @@ float least_distance(const Object& object, const Vec3& point)
 
 class GenericProximity final : public Proximity::Interface {
 public:
-    void attach(const QueryInputs& inputs) { geometry_ = inputs.structure; }
+    void attach(const QueryInputs& inputs)
+    {
+        geometry_ = inputs.structure;
+        trimmer_.trim(geometry_->frame(), objects_, candidates_, found_);
+    }
 
     std::span<const Hit> around(const NearSearch& search) override
     {
@@ -37,13 +53,13 @@ public:
         if (!valid || search.count == 0) {
             return {};
         }
-        const float radius = std::min(search.radius, farthest);
+        const float radius = std::min(search.radius, max_distance);
         const bool wants_all = search.count >= geometry_->frame().object_count();
-        for (float reach = wants_all ? radius : std::min(usual_reach_, radius);;
-             reach = std::min(reach * widening, radius)) {
+        for (float reach = wants_all ? radius : std::min(initial_reach_, radius);;
+             reach = std::min(reach * growth_factor, radius)) {
             gather(search, reach);
             if (found_.size() == search.count) {
-                usual_reach_ = std::max(found_.back().distance, 1e-3F);
+                initial_reach_ = std::max(found_.back().distance, min_initial_reach);
                 return found_;
             }
             if (reach == radius) {
@@ -62,15 +78,15 @@ private:
         candidates_.clear();
         for (const Object* object : objects_) {
             if (toolkit::sees(search.layers, search.ignore, *object)) {
-                candidates_.emplace_back(least_distance(*object, search.point), object);
+                candidates_.emplace_back(distance_lower_bound(*object, search.point), object);
             }
         }
         std::ranges::sort(candidates_);
         const auto rank = [&](const Hit& hit) {
             return std::pair(hit.distance, geometry_->frame().find(hit.object)->order);
         };
-        for (const auto& [at_least, object] : candidates_) {
-            if (at_least > reach) {
+        for (const auto& [lower_bound, object] : candidates_) {
+            if (lower_bound > reach) {
                 break;
             }
             if (const auto hit = nearest_face(*geometry_, *object, search.point, reach)) {
@@ -84,16 +100,18 @@ private:
     }
 
     const Traversal* geometry_ = nullptr;
-    /// What the last search needed, which is where the next one starts. It changes no answer.
-    float usual_reach_ = 1;
+    ScratchTrimmer trimmer_;
+    /// In metres. The next search starts with the reach that the last one needed.
+    float initial_reach_ = 1;
     std::vector<const Object*> objects_;
     std::vector<std::pair<float, const Object*>> candidates_;
     std::vector<Hit> found_;
 };
 
-/// Keeps the nearest of the faces that it is offered, if any is within its reach.
+/// Keeps the nearest of the faces that it is offered, among those within `reach` metres of `from`.
+/// Ties go to the lower triangle.
 struct NearestFace {
-    /// Whether that is the nearest so far.
+    /// Returns whether this face is the nearest so far.
     ATRIUM_FLATTEN bool offer(const toolkit::TriangleRef& which,
                               const toolkit::PreciseTriangle& triangle)
     {
@@ -114,11 +132,11 @@ struct NearestFace {
     toolkit::TriangleRef face{};
 };
 
-/// False if the structure has no such shortcut.
-bool search_outward(const Traversal& geometry, const Object& object, NearestFace& nearest)
+/// Uses Traversal::visit_nearest. Returns false if the structure does not offer it.
+bool search_nearest_first(const Traversal& geometry, const Object& object, NearestFace& nearest)
 {
     const float stretch = (1 + toolkit::size_margin) / object.scale.cwiseAbs().minCoeff();
-    // What placing a corner in the world may cost, in double precision.
+    // This allows for the rounding error of moving a vertex to world space in double precision.
     const float rounding = 1e-14F * object.position.cwiseAbs().maxCoeff();
     float radius = (nearest.reach + rounding) * stretch;
     const auto offer = [&](const auto& which, const auto& triangle) {
@@ -131,10 +149,11 @@ bool search_outward(const Traversal& geometry, const Object& object, NearestFace
     return geometry.visit_nearest(object, local, radius, solid_faces_to(object, offer)).has_value();
 }
 
-void search_boxes(const Traversal& geometry, const Object& object, const Vec3& point,
-                  NearestFace& nearest)
+/// The fallback for any structure: it searches ever larger boxes until one holds a face.
+void search_growing_boxes(const Traversal& geometry, const Object& object, const Vec3& point,
+                          NearestFace& nearest)
 {
-    const float gap = least_distance(object, point);
+    const float gap = distance_lower_bound(object, point);
     const float size = object.bounds.diagonal().norm();
     const Box bounds = toolkit::padded_bounds(object);
     const float radius =
@@ -143,11 +162,11 @@ void search_boxes(const Traversal& geometry, const Object& object, const Vec3& p
         return toolkit::local_probe(object,
                                     {.origin = point, .half_size = Vec3::Constant(nearest.reach)});
     };
-    // About the size of a triangle, if they cover the bounds evenly.
-    float beyond = size / std::sqrt(static_cast<float>(object.mesh.triangle_count()));
+    // Start with about the size of one triangle, supposing that they cover the bounds evenly.
+    float margin = size / std::sqrt(static_cast<float>(object.mesh.triangle_count()));
     do {
-        nearest.reach = beyond > 0 ? std::min(gap + beyond, radius) : radius;
-        beyond *= widening;
+        nearest.reach = margin > 0 ? std::min(gap + margin, radius) : radius;
+        margin *= growth_factor;
         Probe probe = search_box();
         visit_solid_faces(geometry, object, probe, [&](const auto& which, const auto& triangle) {
             if (nearest.offer(which, triangle)) {
@@ -164,8 +183,8 @@ std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object,
                                 float radius)
 {
     NearestFace nearest{toolkit::precise(point), radius};
-    if (!search_outward(geometry, object, nearest)) {
-        search_boxes(geometry, object, point, nearest);
+    if (!search_nearest_first(geometry, object, nearest)) {
+        search_growing_boxes(geometry, object, point, nearest);
     }
     if (nearest.face.object == nullptr) {
         return {};

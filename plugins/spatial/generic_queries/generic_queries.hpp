@@ -1,9 +1,40 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include <atrium/collision.hpp>
 #include <atrium/container.hpp>
-#include <atrium/hit.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 
 namespace atrium::generic {
+
+/// Frees a handle's scratch space and caches once most of the world has gone. They otherwise only
+/// grow, so that a steady stream of queries allocates nothing.
+class ScratchTrimmer {
+public:
+    /// Call this for each new frame. It replaces each of `scratch` with a fresh one if the world
+    /// has shrunk that far.
+    template <class... Scratch>
+    void trim(const Frame& frame, Scratch&... scratch)
+    {
+        peak_objects_ = std::max(peak_objects_, frame.object_count());
+        if (frame.object_count() * shrink_factor < peak_objects_) {
+            peak_objects_ = frame.object_count();
+            ((scratch = Scratch()), ...);
+        }
+    }
+
+private:
+    /// By what factor the count of objects must fall from its peak. A smaller one frees memory
+    /// sooner, but makes a world whose population swings rebuild its caches more often.
+    static constexpr std::size_t shrink_factor = 4;
+
+    std::size_t peak_objects_ = 0;
+};
+
+// The prototypes that the container clones for each handle.
 
 [[nodiscard]] QueryPrototype ray_shooting(const std::shared_ptr<Workers>& workers);
 [[nodiscard]] QueryPrototype occlusion_ray();
@@ -11,11 +42,23 @@ namespace atrium::generic {
 [[nodiscard]] QueryPrototype proximity();
 [[nodiscard]] QueryPrototype visibility();
 
-/// The nearest point of an object's faces, if it is within `radius`.
+/// Returns the nearest point on an object's faces, if it is within `radius` metres of `point`.
 [[nodiscard]] std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object,
                                               const Vec3& point, float radius);
 
-/// Makes them known by name, with the requests of `atrium query`.
+/// Returns the first surface that a moving sphere or capsule touches, or a null hit.
+[[nodiscard]] Hit sweep_shape(const Traversal& geometry, const Sweep& sweep);
+
+/// Replaces `found` with one contact for each object that the capsule touches or lies in. `near` is
+/// scratch space.
+void find_contacts(const Traversal& geometry, const Capsule& capsule, toolkit::MatterFinder& matter,
+                   std::vector<const Object*>& near, std::vector<Contact>& found);
+
+/// Replaces `found` with the objects that the box touches or lies in. `near` is scratch space.
+void find_overlaps(const Traversal& geometry, const OrientedBox& box, toolkit::MatterFinder& matter,
+                   std::vector<const Object*>& near, std::vector<ObjectId>& found);
+
+/// Registers the five queries by name, each with its request parser and its sample workload.
 void add_query_types(Container& container);
 
 } // namespace atrium::generic

@@ -1,8 +1,12 @@
+// RayShooting and OcclusionRay for structures that have no native version. The toolkit does the
+// geometry, so that generic and native versions agree. A large batch of rays is split among the
+// workers; everything else runs on the caller's thread.
+
 #include <atrium/toolkit/internal/matter.hpp>
 #include <atrium/toolkit/internal/slices.hpp>
+#include <atrium/toolkit/internal/trace_through.hpp>
 
 #include "generic_queries.hpp"
-#include <atrium/toolkit/internal/trace_through.hpp>
 
 namespace atrium::generic {
 namespace {
@@ -11,7 +15,11 @@ class GenericRayShooting final : public RayShooting::Interface {
 public:
     explicit GenericRayShooting(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
 
-    void attach(const QueryInputs& inputs) { trace_.geometry = inputs.structure; }
+    void attach(const QueryInputs& inputs)
+    {
+        trace_.geometry = inputs.structure;
+        trimmer_.trim(inputs.structure->frame(), contacts_);
+    }
 
     void closest(std::span<const Ray> rays, std::span<Hit> hits) override
     {
@@ -35,12 +43,17 @@ public:
 private:
     std::shared_ptr<Workers> workers_;
     toolkit::TraceThrough trace_;
+    ScratchTrimmer trimmer_;
     toolkit::AllContacts contacts_;
 };
 
 class GenericOcclusionRay final : public OcclusionRay::Interface {
 public:
-    void attach(const QueryInputs& inputs) { geometry_ = inputs.structure; }
+    void attach(const QueryInputs& inputs)
+    {
+        geometry_ = inputs.structure;
+        trimmer_.trim(geometry_->frame(), matter_);
+    }
 
     std::span<const Layer> layers(const Segment& segment) override
     {
@@ -49,6 +62,7 @@ public:
 
 private:
     const Traversal* geometry_ = nullptr;
+    ScratchTrimmer trimmer_;
     toolkit::MatterFinder matter_;
 };
 

@@ -1,16 +1,25 @@
+// Visibility: frustum culling, and optionally conservative occlusion culling.
+//
+// An object is proved hidden by polygon subtraction in screen space. Start with the rectangle that
+// its bounds cover. Shoot a ray through the middle of a polygon that is still uncovered, subtract
+// the face that the ray hits, and repeat until nothing is left. There are no pixels, so no slit is
+// too thin to see through, and no seam between faces shows.
+//
+// The uncovered polygons are always convex, and together include every point at which the object
+// could be seen. In any doubt, the object is listed. It runs on the thread that holds the handle.
+
 #include <algorithm>
+
+#include <atrium/toolkit/internal/trace_through.hpp>
 
 #include "frustum.hpp"
 #include "generic_queries.hpp"
 #include "solid_faces.hpp"
-#include <atrium/toolkit/internal/trace_through.hpp>
 
 namespace atrium::generic {
 namespace {
 
-/// Proves an object hidden by cutting the faces in front of it out of its rectangle on the screen,
-/// until nothing is left. A ray through the middle of each remnant finds the next face. There are
-/// no pixels, so no slit is too thin, and no seam between faces shows.
+/// Tests objects for occlusion in one view. The constructor's arguments must outlive it.
 class OcclusionTest {
 public:
     OcclusionTest(const Traversal& geometry, const Frustum& frustum, const VisibilitySearch& search)
@@ -18,7 +27,7 @@ public:
     {
     }
 
-    /// False if it is in doubt.
+    /// Returns true only if the object is certainly hidden.
     [[nodiscard]] bool hides(const Object& object)
     {
         const Box bounds = toolkit::padded(object.mesh.bounds());
@@ -30,7 +39,7 @@ public:
                                       object.position.cast<double>());
         };
         corners_.clear();
-        for (const toolkit::Outline& side : sides_of(bounds, to_camera)) {
+        for (const toolkit::Outline& side : box_faces(bounds, to_camera)) {
             std::ranges::copy(frustum_.clipped(side), std::back_inserter(corners_));
         }
         Eigen::AlignedBox2d rectangle;
@@ -45,15 +54,15 @@ public:
         rectangle.clamp({Eigen::Vector2d(-1, -1), Eigen::Vector2d(1, 1)});
         const Eigen::Vector2d low = rectangle.min();
         const Eigen::Vector2d high = rectangle.max();
-        remnants_.assign(1, {{low.x(), low.y(), 1},
-                             {high.x(), low.y(), 1},
-                             {high.x(), high.y(), 1},
-                             {low.x(), high.y(), 1}});
+        uncovered_.assign(1, {{low.x(), low.y(), 1},
+                              {high.x(), low.y(), 1},
+                              {high.x(), high.y(), 1},
+                              {low.x(), high.y(), 1}});
 
-        for (int rays = 0; !remnants_.empty(); ++rays) {
-            toolkit::Outline remnant = std::move(remnants_.back());
-            remnants_.pop_back();
-            if (rays == most_rays || !cut_out_a_face(std::move(remnant))) {
+        for (int rays = 0; !uncovered_.empty(); ++rays) {
+            toolkit::Outline polygon = std::move(uncovered_.back());
+            uncovered_.pop_back();
+            if (rays == max_rays || !subtract_occluder(std::move(polygon))) {
                 return false;
             }
         }
@@ -61,11 +70,14 @@ public:
     }
 
 private:
-    /// For one object. It bounds the time spent behind a finely divided wall.
-    static constexpr int most_rays = 512;
+    /// The most rays for one object. It bounds the time spent behind a finely tessellated wall.
+    static constexpr int max_rays = 512;
+    /// On the plane at depth 1. It is well above the rounding error of clipping in double
+    /// precision, and far below the resolution of single-precision vertices.
+    static constexpr double seam_width = 1e-11;
 
-    /// Whether it is more than the rounding error along a seam.
-    static bool has_width(const toolkit::Outline& outline)
+    /// Whether a polygon is more than the sliver that rounding leaves between adjacent faces.
+    static bool is_wider_than_a_seam(const toolkit::Outline& outline)
     {
         double double_area = 0;
         double perimeter = 0;
@@ -74,13 +86,14 @@ private:
             double_area += (outline[i] - outline[0]).cross(next - outline[0]).z();
             perimeter += (next - outline[i]).norm();
         }
-        return double_area > 1e-11 * perimeter;
+        return double_area > seam_width * perimeter;
     }
 
-    /// False if nothing stands in front of the remnant's middle.
-    [[nodiscard]] bool cut_out_a_face(toolkit::Outline remnant)
+    /// Subtracts the face in front of the polygon's middle, and queues the rest. Returns false if
+    /// there is no such face, or it hides nothing.
+    [[nodiscard]] bool subtract_occluder(toolkit::Outline polygon)
     {
-        const Eigen::Vector3d direction = frustum_.direction_of(toolkit::middle_of(remnant));
+        const Eigen::Vector3d direction = frustum_.direction_of(toolkit::middle_of(polygon));
         const Ray ray{search_.view.position, direction.cast<float>(), infinity, search_.occluders,
                       search_.ignore};
         toolkit::ClosestContact closest(ray.max_distance);
@@ -102,8 +115,8 @@ private:
         if (normal.dot(face[0]) <= 0) {
             return false;
         }
-        // It hides what lies within its three edges: all of that if the object is wholly behind its
-        // plane, and else the part where it is nearer than the object's nearest corner.
+        // The face hides what lies within its three edges. If the object is not wholly behind its
+        // plane, only the part of the face that is nearer than the object's nearest corner counts.
         const double offset = normal.dot(face[0]);
         const bool all_behind = std::ranges::all_of(
             corners_, [&](const toolkit::Point& corner) { return normal.dot(corner) > offset; });
@@ -112,28 +125,34 @@ private:
                                 toolkit::HalfSpace(face[2].cross(face[0]), 0.0),
                                 toolkit::HalfSpace(normal * depth_, -offset)};
         for (const toolkit::HalfSpace& hidden : std::span(limits).first(all_behind ? 3 : 4)) {
-            if (auto rest = toolkit::clipped(remnant, {-hidden.normal(), -hidden.offset()});
-                has_width(rest)) {
-                remnants_.push_back(std::move(rest));
+            if (auto rest = toolkit::clipped(polygon, {-hidden.normal(), -hidden.offset()});
+                is_wider_than_a_seam(rest)) {
+                uncovered_.push_back(std::move(rest));
             }
-            remnant = toolkit::clipped(remnant, hidden);
+            polygon = toolkit::clipped(polygon, hidden);
         }
-        return has_width(remnant);
+        return is_wider_than_a_seam(polygon);
     }
 
     toolkit::TraceThrough trace_;
     const Frustum& frustum_;
     const VisibilitySearch& search_;
-    /// Of the part of the object's bounds that is in view, and the depth of the nearest.
+    /// The camera-space corners of the part of the object's bounds that is in view, and the depth
+    /// of the nearest of them.
     toolkit::Outline corners_;
     double depth_ = 0;
-    /// On the plane at depth 1, counter-clockwise.
-    std::vector<toolkit::Outline> remnants_;
+    /// The polygons that nothing hides yet. They lie on the plane at depth 1, and wind
+    /// counter-clockwise.
+    std::vector<toolkit::Outline> uncovered_;
 };
 
 class GenericVisibility final : public Visibility::Interface {
 public:
-    void attach(const QueryInputs& inputs) { geometry_ = inputs.structure; }
+    void attach(const QueryInputs& inputs)
+    {
+        geometry_ = inputs.structure;
+        trimmer_.trim(geometry_->frame(), candidates_, visible_);
+    }
 
     std::span<const ObjectId> visible(const VisibilitySearch& search) override
     {
@@ -143,7 +162,7 @@ public:
         visible_.clear();
         for (const Object* object : candidates_) {
             if (toolkit::sees(search.layers, search.ignore, *object) &&
-                frustum.holds_a_face_of(*geometry_, *object) &&
+                frustum.contains_a_face_of(*geometry_, *object) &&
                 !(search.occlusion && occlusion.hides(*object))) {
                 visible_.push_back(object->id);
             }
@@ -153,6 +172,7 @@ public:
 
 private:
     const Traversal* geometry_ = nullptr;
+    ScratchTrimmer trimmer_;
     std::vector<const Object*> candidates_;
     std::vector<ObjectId> visible_;
 };

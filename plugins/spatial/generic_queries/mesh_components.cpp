@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/material.hpp>
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 #include <atrium/toolkit/internal/ray_triangle.hpp>
@@ -10,7 +11,13 @@
 namespace atrium::generic {
 namespace {
 
-MeshPieces::Pieces find_pieces(const MeshPart& part)
+/// The cache drops its dead entries whenever it has doubled, and has grown by this many triangles
+/// besides, so that a small cache is not scanned for every new part.
+constexpr std::size_t min_sweep_triangles = 1024;
+
+/// Union-find over the vertices: it first welds those at equal positions, and then joins the
+/// corners of each solid triangle.
+ComponentCache::Components find_components(const MeshPart& part)
 {
     toolkit::DisjointSets joined(part.vertices.size());
     std::vector<std::uint32_t> by_position(part.vertices.size());
@@ -36,33 +43,39 @@ MeshPieces::Pieces find_pieces(const MeshPart& part)
         }
     }
 
-    MeshPieces::Pieces pieces{{}, std::vector<std::uint32_t>(part.triangles.size())};
-    pieces.has_air = std::ranges::find(part.materials, air_material) != part.materials.end();
-    std::unordered_map<std::uint32_t, std::uint32_t> piece_of_root;
+    ComponentCache::Components components{{}, std::vector<std::uint32_t>(part.triangles.size())};
+    components.has_air = std::ranges::find(part.materials, air_material) != part.materials.end();
+    std::unordered_map<std::uint32_t, std::uint32_t> component_of_root;
     for (const std::uint32_t triangle : solid) {
         const auto [entry, is_new] =
-            piece_of_root.try_emplace(joined.find(part.triangles[triangle][0]), triangle);
-        pieces.of_triangle[triangle] = entry->second;
+            component_of_root.try_emplace(joined.find(part.triangles[triangle][0]), triangle);
+        components.of_triangle[triangle] = entry->second;
         if (is_new) {
-            pieces.all.push_back(triangle);
+            components.first_triangles.push_back(triangle);
         }
     }
-    return pieces;
+    return components;
 }
 
 } // namespace
 
-const MeshPieces::Pieces& MeshPieces::of(const std::shared_ptr<const MeshPart>& part)
+const ComponentCache::Components& ComponentCache::of(const std::shared_ptr<const MeshPart>& part)
 {
-    if (known_.size() >= sweep_at_) {
-        std::erase_if(known_, [](const auto& entry) { return entry.second.part.expired(); });
-        sweep_at_ = 2 * known_.size() + 64;
+    if (triangles_ >= sweep_at_) {
+        triangles_ = 0;
+        std::erase_if(entries_, [](const auto& entry) { return entry.second.part.expired(); });
+        for (const auto& [address, entry] : entries_) {
+            triangles_ += entry.components.of_triangle.size();
+        }
+        sweep_at_ = 2 * triangles_ + min_sweep_triangles;
     }
-    Known& known = known_[part.get()];
-    if (known.part.expired()) {
-        known = {part, find_pieces(*part)};
+    Entry& entry = entries_[part.get()];
+    if (entry.part.expired()) {
+        entry = {part, find_components(*part)};
+        triangles_ += part->triangles.size();
     }
-    return known.pieces;
+    ATRIUM_ASSERT(entry.components.of_triangle.size() == part->triangles.size());
+    return entry.components;
 }
 
 } // namespace atrium::generic

@@ -1,3 +1,14 @@
+// The narrow phase of collision detection, for arbitrary triangle meshes.
+//
+// Two objects collide if their surfaces touch, or if one lies in the other's matter. Surfaces are
+// tested triangle against triangle: by the structure's tree-against-tree traversal if it has one,
+// and otherwise by looking up each triangle of the simpler mesh in the other's tree. If no
+// triangles touch, no connected component of one mesh crosses the other's surface, so one
+// point-in-mesh test for each component decides the rest.
+//
+// The answer never depends on the order in which a structure visits triangles. It runs on the
+// thread that holds the handle.
+
 #include "narrow_phase.hpp"
 
 #include <algorithm>
@@ -10,13 +21,13 @@
 namespace atrium::generic {
 namespace {
 
-/// If a mesh has up to this many times the triangles of another, trying a point of each of its
-/// pieces costs less than finding those that are near.
+/// A ratio of triangle counts. Up to it, testing a point of every component of the inner mesh costs
+/// less than first searching for the components that are near the outer one.
 constexpr std::size_t comparable_detail = 8;
 
-/// Surfaces this near each other touch: what placing them in single precision may have cost where
-/// they meet. Each object's padded bounds cover it.
-float touching_distance(const Object& a, const Object& b)
+/// The gap, in metres, within which surfaces count as touching. It is the rounding error of single
+/// precision where the objects meet. Each object's padded bounds allow for it.
+float contact_tolerance(const Object& a, const Object& b)
 {
     const auto reach = [](const Object& object) {
         return toolkit::magnitudes(object.bounds).maxCoeff();
@@ -32,7 +43,8 @@ bool within_bounds(const Object& inner, const Object& outer)
         Box(local.origin - local.half_size, local.origin + local.half_size));
 }
 
-/// Looks each triangle of `few` in the overlap up in the tree of `many`.
+/// Looks up each triangle of `few` that is in the overlap in the tree of `many`. Returns `stop` if
+/// two triangles touch.
 Visit look_up_each(const Traversal& geometry, const Object& few, const Object& many,
                    const Box& overlap, float tolerance)
 {
@@ -59,7 +71,7 @@ Visit look_up_each(const Traversal& geometry, const Object& few, const Object& m
 bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& many,
                     const Box& overlap)
 {
-    const float tolerance = touching_distance(few, many);
+    const float tolerance = contact_tolerance(few, many);
     const auto few_parts = few.mesh.parts();
     const auto many_parts = many.mesh.parts();
     const auto test = [&](std::uint32_t part, std::uint32_t triangle, std::uint32_t other_part,
@@ -84,11 +96,12 @@ ATRIUM_FLATTEN bool bounds_touch(const Object& a, const Object& b)
 {
     const float gap =
         (a.bounds.min() - b.bounds.max()).cwiseMax(b.bounds.min() - a.bounds.max()).maxCoeff();
-    return gap <= 0 || gap <= 2 * touching_distance(a, b);
+    return gap <= 0 || gap <= 2 * contact_tolerance(a, b);
 }
 
-bool TouchFinder::touch(const Traversal& geometry, const Object& a, const Object& b)
+bool NarrowPhase::touch(const Traversal& geometry, const Object& a, const Object& b)
 {
+    ATRIUM_ASSERT(a.order < b.order);
     if (a.bounds.isEmpty() || b.bounds.isEmpty() || !bounds_touch(a, b)) {
         return false;
     }
@@ -98,8 +111,8 @@ bool TouchFinder::touch(const Traversal& geometry, const Object& a, const Object
            lies_in(geometry, a, b, overlap) || lies_in(geometry, b, a, overlap);
 }
 
-/// For objects whose surfaces do not touch, so that one point speaks for each piece of `inner`.
-bool TouchFinder::lies_in(const Traversal& geometry, const Object& inner, const Object& outer,
+/// For objects whose surfaces do not touch, so that one point speaks for each component of `inner`.
+bool NarrowPhase::lies_in(const Traversal& geometry, const Object& inner, const Object& outer,
                           const Box& overlap)
 {
     if (!outer.solid) {
@@ -109,7 +122,7 @@ bool TouchFinder::lies_in(const Traversal& geometry, const Object& inner, const 
         const bool is_simple =
             inner.mesh.triangle_count() <= comparable_detail * outer.mesh.triangle_count();
         if ((is_simple && is_sealed(outer)) || within_bounds(inner, outer)) {
-            return a_piece_lies_in(geometry, inner, outer);
+            return a_component_lies_in(geometry, inner, outer);
         }
     }
     sample_within_bounds(geometry, inner, outer, overlap);
@@ -118,48 +131,51 @@ bool TouchFinder::lies_in(const Traversal& geometry, const Object& inner, const 
     });
 }
 
-bool TouchFinder::is_sealed(const Object& object)
+bool NarrowPhase::is_sealed(const Object& object)
 {
     return object.mesh.closed() && !object.mesh.faces_inward() && object.material != air_material &&
            std::ranges::none_of(object.mesh.parts(), [&](const auto& part) {
-               return !part->materials.empty() && pieces_.of(part).has_air;
+               return !part->materials.empty() && components_.of(part).has_air;
            });
 }
 
-bool TouchFinder::a_piece_lies_in(const Traversal& geometry, const Object& inner,
-                                  const Object& outer)
+bool NarrowPhase::a_component_lies_in(const Traversal& geometry, const Object& inner,
+                                      const Object& outer)
 {
-    const Box room = toolkit::padded(outer.mesh.bounds());
+    const Box outer_bounds = toolkit::padded(outer.mesh.bounds());
     return std::ranges::any_of(inner.mesh.parts(), [&](const auto& part) {
-        return std::ranges::any_of(pieces_.of(part).all, [&](std::uint32_t piece) {
-            const Vec3 point = inner.to_world(part->corners(piece)[0]);
-            return room.contains(outer.to_local(point)) && matter_.contains(geometry, outer, point);
-        });
+        return std::ranges::any_of(
+            components_.of(part).first_triangles, [&](std::uint32_t component) {
+                const Vec3 point = inner.to_world(part->corners(component)[0]);
+                return outer_bounds.contains(outer.to_local(point)) &&
+                       matter_.contains(geometry, outer, point);
+            });
     });
 }
 
-/// Matter may end at a mesh's bounds without a surface, so a piece may reach into it from outside.
-/// Each is sampled on its first triangle within them, in whatever order they come.
-void TouchFinder::sample_within_bounds(const Traversal& geometry, const Object& inner,
+/// Matter may end at a mesh's bounds without a surface, so a component can reach into it from
+/// outside, and must be sampled within those bounds. The sample is on the lowest-numbered triangle
+/// there, whatever the order of the traversal.
+void NarrowPhase::sample_within_bounds(const Traversal& geometry, const Object& inner,
                                        const Object& outer, const Box& overlap)
 {
     samples_.clear();
-    const Box& room = outer.mesh.bounds();
+    const Box& outer_bounds = outer.mesh.bounds();
     const auto sample = [&](const toolkit::TriangleRef& which, toolkit::PreciseTriangle triangle) {
         for (toolkit::Point& corner : triangle) {
             corner = outer.inverse_linear * (corner - outer.position.cast<double>());
         }
-        if (!toolkit::triangle_touches_box(triangle, room)) {
+        if (!toolkit::triangle_touches_box(triangle, outer_bounds)) {
             return Visit::more;
         }
-        const std::pair piece(
-            which.part, pieces_.of(inner.mesh.parts()[which.part]).of_triangle[which.triangle]);
-        if (const auto known = samples_.find(piece);
+        const std::pair component(
+            which.part, components_.of(inner.mesh.parts()[which.part]).of_triangle[which.triangle]);
+        if (const auto known = samples_.find(component);
             known != samples_.end() && known->second.triangle <= which.triangle) {
             return Visit::more;
         }
-        if (const auto point = toolkit::point_in_box(triangle, room)) {
-            samples_[piece] = {which.triangle, outer.to_world(point->cast<float>())};
+        if (const auto point = toolkit::point_in_box(triangle, outer_bounds)) {
+            samples_[component] = {which.triangle, outer.to_world(point->cast<float>())};
         }
         return Visit::more;
     };

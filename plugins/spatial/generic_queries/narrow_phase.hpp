@@ -8,35 +8,38 @@
 
 namespace atrium::generic {
 
-/// For objects that have triangles. If so, their padded bounds touch too.
+/// Whether the bounding boxes touch, to within rounding. If they do, the padded bounds touch too.
+/// Both objects must have triangles.
 [[nodiscard]] bool bounds_touch(const Object& a, const Object& b);
 
-/// Tells whether two objects collide. It owns scratch space, so it belongs to one thread.
-class TouchFinder {
+/// Tests whether two objects collide, exactly. It owns scratch space, so it belongs to one thread.
+class NarrowPhase {
 public:
-    /// `a` is the older.
+    /// `a` must be the older object, so that rounding never depends on the caller's order.
     [[nodiscard]] bool touch(const Traversal& geometry, const Object& a, const Object& b);
 
 private:
+    /// A point that represents one connected component, and the triangle that it lies on.
     struct Sample {
         std::uint32_t triangle;
         Vec3 point;
     };
 
+    /// Whether any of `inner` is in `outer`'s matter, given that their surfaces do not touch.
     [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& inner, const Object& outer,
                                const Box& overlap);
-    /// Whether its matter ends only at solid faces, so that a piece that touches none is wholly in
-    /// it or wholly out.
+    /// Whether the object's matter ends only at solid faces. A component that touches none of those
+    /// is then wholly inside it or wholly outside.
     [[nodiscard]] bool is_sealed(const Object& object);
-    [[nodiscard]] bool a_piece_lies_in(const Traversal& geometry, const Object& inner,
-                                       const Object& outer);
+    [[nodiscard]] bool a_component_lies_in(const Traversal& geometry, const Object& inner,
+                                           const Object& outer);
     void sample_within_bounds(const Traversal& geometry, const Object& inner, const Object& outer,
                               const Box& overlap);
 
-    /// By part and piece.
+    /// The key is the index of the mesh part, and the component's first triangle.
     std::map<std::pair<std::uint32_t, std::uint32_t>, Sample> samples_;
     toolkit::MatterFinder matter_;
-    MeshPieces pieces_;
+    ComponentCache components_;
 };
 
 } // namespace atrium::generic

@@ -1,12 +1,16 @@
+// Parses the requests of `atrium query` for the five generic queries, and makes up the typical
+// requests that `atrium bench` and `atrium check` run. The samples' sizes are fractions of the
+// scene's own.
+
 #include <atrium/collision.hpp>
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/proximity.hpp>
+#include <atrium/query_type.hpp>
 #include <atrium/ray_shooting.hpp>
 #include <atrium/visibility.hpp>
 
 #include "answers.hpp"
 #include "generic_queries.hpp"
-#include "samples.hpp"
 
 namespace atrium::generic {
 namespace {
@@ -49,9 +53,9 @@ View read_view(Fields& keys)
     return view;
 }
 
-/// Reads a map within a request, all of whose keys `read` must know.
+/// Reads a map that is nested in a request. A key that `read` does not ask for is an error.
 template <class Read>
-auto read_within(const Value& map, const Read& read)
+auto read_nested(const Value& map, const Read& read)
 {
     Fields keys(map);
     auto result = read(keys);
@@ -79,9 +83,9 @@ Box read_range(Fields& keys)
     return range;
 }
 
-/// A question whose answer is a map of one key.
+/// Makes a question whose answer is a map with the result under `key`.
 template <class Ask>
-Question under(std::string_view key, const QueryHandle& query, Ask ask)
+Question keyed_question(std::string_view key, const QueryHandle& query, Ask ask)
 {
     return question(ask, [key, &query](const auto& result) {
         return Value::map({{key, value_of(query.frame(), result)}});
@@ -102,11 +106,11 @@ Question read_ray(RayShooting& rays, Fields& request)
     const Value* mode = request.optional("mode");
     switch (mode != nullptr ? mode->choice({"closest", "any", "all"}) : 0) {
     case 0:
-        return under("hit", rays, [&rays, ray] { return rays.closest(ray); });
+        return keyed_question("hit", rays, [&rays, ray] { return rays.closest(ray); });
     case 1:
-        return under("blocked", rays, [&rays, ray] { return rays.any(ray); });
+        return keyed_question("blocked", rays, [&rays, ray] { return rays.any(ray); });
     default:
-        return under("hits", rays, [&rays, ray] { return rays.all(ray); });
+        return keyed_question("hits", rays, [&rays, ray] { return rays.all(ray); });
     }
 }
 
@@ -114,17 +118,18 @@ Question read_occlusion(OcclusionRay& occlusion, Fields& request)
 {
     const Segment segment{request.required("from").vec3(), request.required("to").vec3(),
                           read_layers(request), read_ignored(occlusion.frame(), request)};
-    return under("layers", occlusion, [&occlusion, segment] { return occlusion.layers(segment); });
+    return keyed_question("layers", occlusion,
+                          [&occlusion, segment] { return occlusion.layers(segment); });
 }
 
 PairSearch read_pair_search(Fields& request)
 {
     PairSearch search{request.boolean("bounds_only", false), read_layers(request)};
     if (const Value* range = request.optional("range")) {
-        search.range = read_within(*range, read_range);
+        search.range = read_nested(*range, read_range);
     }
     if (const Value* view = request.optional("view")) {
-        search.view = read_within(*view, read_view);
+        search.view = read_nested(*view, read_view);
     }
     return search;
 }
@@ -133,7 +138,7 @@ Question read_collision(Collision& collision, Fields& request)
 {
     const Frame& frame = collision.frame();
     if (const Value* map = request.optional("sweep")) {
-        const Sweep sweep = read_within(*map, [&](Fields& keys) {
+        const Sweep sweep = read_nested(*map, [&](Fields& keys) {
             return Sweep{keys.required("from").vec3(),
                          keys.required("to").vec3(),
                          read_radius(keys),
@@ -141,32 +146,35 @@ Question read_collision(Collision& collision, Fields& request)
                          read_layers(request),
                          read_ignored(frame, request)};
         });
-        return under("hit", collision, [&collision, sweep] { return collision.sweep(sweep); });
+        return keyed_question("hit", collision,
+                              [&collision, sweep] { return collision.sweep(sweep); });
     }
     if (const Value* map = request.optional("contacts")) {
-        const Capsule capsule = read_within(*map, [&](Fields& keys) {
+        const Capsule capsule = read_nested(*map, [&](Fields& keys) {
             return Capsule{keys.required("center").vec3(), read_radius(keys),
                            vec3_or_zero(keys, "half_axis"), read_layers(request),
                            read_ignored(frame, request)};
         });
-        return under("contacts", collision,
-                     [&collision, capsule] { return collision.contacts(capsule); });
+        return keyed_question("contacts", collision,
+                              [&collision, capsule] { return collision.contacts(capsule); });
     }
     if (const Value* map = request.optional("box")) {
-        const OrientedBox box = read_within(*map, [&](Fields& keys) {
+        const OrientedBox box = read_nested(*map, [&](Fields& keys) {
             return OrientedBox{keys.required("center").vec3(),
                                keys.required("half_size").vec3({0, max_coordinate}),
                                rotation_from_degrees(vec3_or_zero(keys, "rotation")),
                                read_layers(request), read_ignored(frame, request)};
         });
-        return under("objects", collision, [&collision, box] { return collision.overlaps(box); });
+        return keyed_question("objects", collision,
+                              [&collision, box] { return collision.overlaps(box); });
     }
     if (request.optional("a") != nullptr || request.optional("b") != nullptr) {
         const ObjectId a = object_named(frame, request.required("a"));
         const ObjectId b = object_named(frame, request.required("b"));
-        return under("collide", collision, [&collision, a, b] { return collision.collide(a, b); });
+        return keyed_question("collide", collision,
+                              [&collision, a, b] { return collision.collide(a, b); });
     }
-    return under("pairs", collision, [&collision, search = read_pair_search(request)] {
+    return keyed_question("pairs", collision, [&collision, search = read_pair_search(request)] {
         return collision.pairs(search);
     });
 }
@@ -183,7 +191,8 @@ Question read_proximity(Proximity& proximity, Fields& request)
         request.reject_unknown();
         request.map().fail("Proximity needs a count, a radius or both");
     }
-    return under("objects", proximity, [&proximity, search] { return proximity.around(search); });
+    return keyed_question("objects", proximity,
+                          [&proximity, search] { return proximity.around(search); });
 }
 
 Question read_visibility(Visibility& visibility, Fields& request)
@@ -191,8 +200,60 @@ Question read_visibility(Visibility& visibility, Fields& request)
     const VisibilitySearch search{read_view(request), request.boolean("occlusion", false),
                                   read_layers(request), read_layers(request, "occluders"),
                                   read_ignored(visibility.frame(), request)};
-    return under("objects", visibility,
-                 [&visibility, search] { return visibility.visible(search); });
+    return keyed_question("objects", visibility,
+                          [&visibility, search] { return visibility.visible(search); });
+}
+
+Value sample_ray(Sampler& sampler)
+{
+    return Value::map({{"origin", sampler.point()}, {"direction", sampler.direction()}});
+}
+
+Value sample_occlusion(Sampler& sampler)
+{
+    return Value::map({{"from", sampler.point()}, {"to", sampler.point()}});
+}
+
+/// Most samples are the shape queries that a character makes many times a frame. A few ask for all
+/// pairs.
+Value sample_collision(Sampler& sampler)
+{
+    if (sampler.one_in(32)) {
+        return Value::map();
+    }
+    const Vec3 centre = sampler.point();
+    const float size = sampler.length(0.01F);
+    if (sampler.one_in(4)) {
+        return Value::map({{"box", Value::map({{"center", centre},
+                                               {"half_size", Vec3(size, size, size)},
+                                               {"rotation", Vec3(sampler.direction() * 90)}})}});
+    }
+    Value shape =
+        Value::map({{"radius", size}, {"half_axis", Vec3(0, sampler.one_in(2) ? size : 0, 0)}});
+    if (sampler.one_in(3)) {
+        shape.set("center", centre);
+        return Value::map({{"contacts", shape}});
+    }
+    shape.set("from", centre);
+    shape.set("to", Vec3(centre + 10 * size * sampler.direction()));
+    return Value::map({{"sweep", shape}});
+}
+
+Value sample_proximity(Sampler& sampler)
+{
+    return sampler.one_in(4)
+               ? Value::map({{"point", sampler.point()}, {"radius", sampler.length(0.1F)}})
+               : Value::map({{"point", sampler.point()}, {"count", sampler.one_in(2) ? 1 : 4}});
+}
+
+Value sample_visibility(Sampler& sampler)
+{
+    return Value::map({{"position", sampler.point()},
+                       {"facing", sampler.direction()},
+                       {"fov", 60},
+                       {"aspect", 1.5},
+                       {"far", sampler.length(1)},
+                       {"occlusion", sampler.one_in(2)}});
 }
 
 } // namespace

@@ -1,4 +1,13 @@
-#include "shapes.hpp"
+// Collision's shape queries: sphere and capsule sweeps, their contacts, and box overlaps.
+//
+// The structure supplies the candidate triangles in the shape's bounding box, and each is tested
+// exactly, in double precision. A capsule is a segment with a radius, so a contact comes from the
+// closest points of that segment and a triangle. A shape that touches no face may still be buried,
+// which a point-in-matter test finds. Ties go to the older object and then to the lower triangle,
+// so all structures agree. It runs on the thread that holds the handle.
+
+#include <algorithm>
+#include <tuple>
 
 #include <atrium/toolkit/search.hpp>
 
@@ -8,19 +17,23 @@
 namespace atrium::generic {
 namespace {
 
-/// A Capsule or a Sweep's shape, in double precision.
-struct Round {
-    Round(const Vec3& center, const Vec3& axis, float size)
+/// The shape of a Capsule or a Sweep, in double precision. A sphere has no axis.
+struct PreciseCapsule {
+    PreciseCapsule(const Vec3& center, const Vec3& axis, float size)
         : centre(center.cast<double>()), half_axis(axis.cast<double>()), radius(size),
           half_size(axis.cwiseAbs().array() + size),
           valid(center.allFinite() && half_size.allFinite() && size >= 0)
     {
     }
 
-    /// A gap below this is rounding error, and has no direction.
-    [[nodiscard]] double hair() const { return 1e-10 * (1e-3 + centre.norm() + half_axis.norm()); }
+    /// In metres. A smaller gap is rounding error, so no normal can be taken from it. It scales
+    /// with the shape's coordinates, and the added millimetre keeps it above zero at the origin.
+    [[nodiscard]] double gap_tolerance() const
+    {
+        return 1e-10 * (1e-3 + centre.norm() + half_axis.norm());
+    }
 
-    /// How far it must move along `normal` to be clear of `point`.
+    /// Returns how far the shape must move along `normal` to be clear of `point`.
     [[nodiscard]] double depth_at(const toolkit::Point& point, const Eigen::Vector3d& normal) const
     {
         return radius + normal.dot(point - centre) + std::abs(normal.dot(half_axis));
@@ -38,10 +51,10 @@ bool is_solid(const Object& object)
     return object.solid && object.mesh.closed();
 }
 
-/// Where a face is nearest to a shape's axis.
-struct Approach {
-    Approach(const toolkit::TriangleRef& face, const toolkit::PreciseTriangle& triangle,
-             const Round& shape)
+/// The closest points of a face and a capsule's axis, with the contact normal and depth there.
+struct ClosestApproach {
+    ClosestApproach(const toolkit::TriangleRef& face, const toolkit::PreciseTriangle& triangle,
+                    const PreciseCapsule& shape)
         : which(face)
     {
         std::tie(on_axis, gap) = toolkit::nearest_on_axis(triangle, shape.centre, shape.half_axis);
@@ -49,25 +62,28 @@ struct Approach {
         const Object& object = *which.object;
         outward = (triangle[1] - triangle[0]).cross(triangle[2] - triangle[0]).normalized() *
                   (object.mirrored() ? -1 : 1);
-        if (gap >= shape.hair()) {
-            push((on_axis - on_face).normalized(), shape);
+        if (gap >= shape.gap_tolerance()) {
+            set_normal((on_axis - on_face).normalized(), shape);
             return;
         }
-        // The axis pierces it. The way out of a solid is its front; of a sheet, the shorter way.
+        // The axis pierces the face. A solid pushes the shape out through its front, and a sheet
+        // pushes it the shorter way.
         gap = 0;
-        push(outward * (is_solid(object) || outward.dot(shape.centre - on_face) >= 0 ? 1 : -1),
-             shape);
+        set_normal(outward *
+                       (is_solid(object) || outward.dot(shape.centre - on_face) >= 0 ? 1 : -1),
+                   shape);
     }
 
-    void push(const Eigen::Vector3d& way, const Round& shape)
+    void set_normal(const Eigen::Vector3d& direction, const PreciseCapsule& shape)
     {
-        normal = way;
+        normal = direction;
         depth = shape.depth_at(on_face, normal);
     }
 
     /// Whether the axis is at or behind the face, so that the shape could leave a solid through it.
     [[nodiscard]] bool is_exit() const { return gap == 0 || outward.dot(on_axis - on_face) < 0; }
 
+    /// Orders candidates: the smallest gap first, then the smallest depth, then the lower triangle.
     [[nodiscard]] auto rank() const
     {
         return std::tuple(static_cast<float>(gap), static_cast<float>(depth), which.rank());
@@ -97,25 +113,26 @@ Contact contact_at(const Hit& hit, const Vec3& normal, double depth)
 }
 
 std::optional<Contact> contact_with(const Traversal& geometry, const Object& object,
-                                    const Round& shape, toolkit::MatterFinder& matter)
+                                    const PreciseCapsule& shape, toolkit::MatterFinder& matter)
 {
     const Vec3 centre = shape.centre.cast<float>();
-    std::optional<Approach> nearest;
-    std::optional<Approach> shortest_exit;
-    const auto keep_better = [](std::optional<Approach>& best, const Approach& other) {
+    std::optional<ClosestApproach> nearest;
+    std::optional<ClosestApproach> shortest_exit;
+    const auto keep_better = [](std::optional<ClosestApproach>& best,
+                                const ClosestApproach& other) {
         if (!best || other.rank() < best->rank()) {
             best = other;
         }
     };
     const auto consider = [&](const toolkit::TriangleRef& which, const auto& triangle) {
-        Approach approach(which, triangle, shape);
+        ClosestApproach approach(which, triangle, shape);
         if (approach.gap > shape.radius) {
             return Visit::more;
         }
         keep_better(nearest, approach);
         if (is_solid(object) && approach.is_exit()) {
             approach.gap = 0;
-            approach.push(approach.outward, shape);
+            approach.set_normal(approach.outward, shape);
             keep_better(shortest_exit, approach);
         }
         return Visit::more;
@@ -128,12 +145,12 @@ std::optional<Contact> contact_with(const Traversal& geometry, const Object& obj
         nearest = shortest_exit;
     }
     if (!pierced && matter.contains(geometry, object, centre)) {
-        if (const auto way_out = nearest_face(geometry, object, centre, infinity)) {
-            const toolkit::Point point = way_out->point.cast<double>();
+        if (const auto exit_face = nearest_face(geometry, object, centre, infinity)) {
+            const toolkit::Point point = exit_face->point.cast<double>();
             const Eigen::Vector3d normal = point == shape.centre
-                                               ? way_out->normal.cast<double>().eval()
+                                               ? exit_face->normal.cast<double>().eval()
                                                : (point - shape.centre).normalized();
-            return contact_at(*way_out, normal.cast<float>(), shape.depth_at(point, normal));
+            return contact_at(*exit_face, normal.cast<float>(), shape.depth_at(point, normal));
         }
     }
     if (!nearest) {
@@ -143,7 +160,8 @@ std::optional<Contact> contact_with(const Traversal& geometry, const Object& obj
     return contact_at(hit, hit.normal, nearest->depth);
 }
 
-/// A point of a box within an object's mesh's bounds, where its matter may end without a surface.
+/// Returns a point of the box that is within the bounds of the object's mesh, or else the box's
+/// centre. Matter may end at those bounds without a surface, so testing the centre is not enough.
 Vec3 point_within_bounds(const OrientedBox& box, const Eigen::Matrix3d& axes, const Object& object)
 {
     if (object.mesh.bounds().contains(object.to_local(box.center))) {
@@ -153,7 +171,7 @@ Vec3 point_within_bounds(const OrientedBox& box, const Eigen::Matrix3d& axes, co
         return object.inverse_linear *
                (axes * corner + box.center.cast<double>() - object.position.cast<double>());
     };
-    for (const toolkit::Outline& side : sides_of({-box.half_size, box.half_size}, to_local)) {
+    for (const toolkit::Outline& side : box_faces({-box.half_size, box.half_size}, to_local)) {
         for (const std::size_t corner : {1, 3}) {
             if (const auto point =
                     toolkit::point_in_box({side[0], side[corner], side[2]}, object.mesh.bounds())) {
@@ -166,18 +184,18 @@ Vec3 point_within_bounds(const OrientedBox& box, const Eigen::Matrix3d& axes, co
 
 } // namespace
 
-Hit first_touch(const Traversal& geometry, const Sweep& sweep)
+Hit sweep_shape(const Traversal& geometry, const Sweep& sweep)
 {
-    Round shape(sweep.from, sweep.half_axis, sweep.radius);
+    PreciseCapsule shape(sweep.from, sweep.half_axis, sweep.radius);
     if (!shape.valid || !sweep.to.allFinite()) {
         return {};
     }
-    const Eigen::Vector3d way = sweep.to.cast<double>() - shape.centre;
-    const Eigen::Vector3d direction = way.normalized();
-    // A shape of no size could slip between triangles.
-    const double radius = std::max(shape.radius, shape.hair() / 4);
+    const Eigen::Vector3d displacement = sweep.to.cast<double>() - shape.centre;
+    const Eigen::Vector3d direction = displacement.normalized();
+    // A shape of no size could slip between adjacent triangles, so give it a tiny radius.
+    const double radius = std::max(shape.radius, shape.gap_tolerance() / 4);
 
-    Probe probe{sweep.from, direction.cast<float>(), static_cast<float>(way.norm()),
+    Probe probe{sweep.from, direction.cast<float>(), static_cast<float>(displacement.norm()),
                 shape.half_size};
     toolkit::TriangleRef first;
     double first_travel = 0;
@@ -205,9 +223,9 @@ Hit first_touch(const Traversal& geometry, const Sweep& sweep)
         return {};
     }
     shape.centre += first_travel * direction;
-    Hit hit =
-        Approach(first, toolkit::world_triangle(*first.object, *first.mesh, first.triangle), shape)
-            .describe();
+    Hit hit = ClosestApproach(
+                  first, toolkit::world_triangle(*first.object, *first.mesh, first.triangle), shape)
+                  .describe();
     hit.distance = probe.limit;
     return hit;
 }
@@ -216,7 +234,7 @@ void find_contacts(const Traversal& geometry, const Capsule& capsule, toolkit::M
                    std::vector<const Object*>& near, std::vector<Contact>& found)
 {
     found.clear();
-    const Round shape(capsule.center, capsule.half_axis, capsule.radius);
+    const PreciseCapsule shape(capsule.center, capsule.half_axis, capsule.radius);
     if (!shape.valid) {
         return;
     }

@@ -6,7 +6,7 @@
 
 namespace atrium::generic {
 
-/// Whether it can be collided with: it has area, and is not of air.
+/// Whether a triangle can be collided with: it has area, and its material is not `air`.
 [[nodiscard]] ATRIUM_FLATTEN inline bool is_solid_face(const Object& object, const MeshPart& part,
                                                        std::uint32_t triangle)
 {
@@ -14,7 +14,8 @@ namespace atrium::generic {
     return object.material_of(part, triangle) != air_material && toolkit::dot(normal, normal) > 0;
 }
 
-/// A TriangleVisitor that calls `visit(which, world_triangle)` for the solid faces among them.
+/// Returns a TriangleVisitor that calls `visit(which, world_triangle)` for each candidate that is a
+/// solid face. Both arguments must outlive it.
 template <class Visitor>
 [[nodiscard]] auto solid_faces_to(const Object& object, const Visitor& visit)
 {
@@ -32,7 +33,8 @@ template <class Visitor>
     };
 }
 
-/// Does so for a local probe's candidates.
+/// Calls `visit(which, world_triangle)` for the solid faces that a probe in the mesh's space may
+/// touch.
 template <class Visitor>
 Visit visit_solid_faces(const Traversal& geometry, const Object& object, const Probe& probe,
                         const Visitor& visit)
@@ -40,9 +42,9 @@ Visit visit_solid_faces(const Traversal& geometry, const Object& object, const P
     return geometry.visit_triangles(object, probe, solid_faces_to(object, visit));
 }
 
-/// The six sides of a box, each as its corners in order, once `place` has moved them.
+/// Returns the six faces of a box as polygons, with `place` applied to each corner.
 template <class Place>
-[[nodiscard]] std::array<toolkit::Outline, 6> sides_of(const Box& box, const Place& place)
+[[nodiscard]] std::array<toolkit::Outline, 6> box_faces(const Box& box, const Place& place)
 {
     std::array<toolkit::Outline, 6> sides;
     for (unsigned side = 0; side < sides.size(); ++side) {
