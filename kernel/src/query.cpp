@@ -1,9 +1,25 @@
 #include <atrium/query.hpp>
 
+#include <tuple>
+
 #include <atrium/error.hpp>
 #include <atrium/internal/snapshot_feed.hpp>
 
+#include "frame_data.hpp"
+
 namespace atrium {
+
+// The base class only borrows the data, which the publication's own frame owns. Holding the
+// publication, and not just that frame, means that it is still freed on the writer's thread.
+SharedFrame::SharedFrame(std::shared_ptr<const Publication> owner)
+    : Frame(std::unique_ptr<const Data>(owner->frame().data_.get())), owner_(std::move(owner))
+{
+}
+
+SharedFrame::~SharedFrame()
+{
+    std::ignore = data_.release();
+}
 
 QueryHandle::QueryHandle(std::string_view id, const Snapshot& snapshot,
                          std::shared_ptr<const SnapshotFeed> feed)
@@ -12,9 +28,14 @@ QueryHandle::QueryHandle(std::string_view id, const Snapshot& snapshot,
     attach(snapshot);
 }
 
-const Frame& QueryHandle::frame() const
+const Frame& QueryHandle::frame() const&
 {
     return publication_->frame();
+}
+
+SharedFrame QueryHandle::frame() const&&
+{
+    return SharedFrame(publication_);
 }
 
 void QueryHandle::pin(const Snapshot& snapshot)
@@ -43,9 +64,14 @@ void QueryHandle::catch_up()
     attach(feed_->acquire());
 }
 
-const Frame& Snapshot::frame() const
+const Frame& Snapshot::frame() const&
 {
     return publication_->frame();
+}
+
+SharedFrame Snapshot::frame() const&&
+{
+    return SharedFrame(publication_);
 }
 
 } // namespace atrium

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The exception that Atrium throws, and a helper for wording one.
+
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -9,14 +12,16 @@
 
 namespace atrium {
 
-/// What Atrium throws. The text names the cause, and is fit to show to a user.
+/// The exception that Atrium throws for a bad argument, file or plugin. Its text names the cause,
+/// and is fit to show to a user.
 class ATRIUM_API Error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// Words a failed look-up: `unknown material "concret"; did you mean "concrete"?`, with the
-/// choices if they are few or none is near.
+/// Returns the text of an error for a `name` that is not among the `known` ones, such as `unknown
+/// material "concret"; did you mean "concrete"?`. It lists the choices if they are few or none is
+/// similar. `kind` says what was looked for.
 [[nodiscard]] ATRIUM_API std::string unknown_name(std::string_view kind, std::string_view name,
                                                   std::span<const std::string> known);
 

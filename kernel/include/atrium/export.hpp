@@ -1,4 +1,7 @@
 #pragma once
 
-/// Marks what a shared library of Atrium's exports; everything else is hidden.
+/// @file
+/// The macro that exports a name from one of Atrium's shared libraries.
+
+/// Marks a class or a function that a shared library exports. Everything else is hidden.
 #define ATRIUM_API __attribute__((visibility("default")))

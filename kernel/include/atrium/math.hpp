@@ -1,24 +1,33 @@
 #pragma once
 
+/// @file
+/// Vectors, boxes and rotations, which are Eigen's. Space is in metres and right-handed, with Y up
+/// and -Z forward.
+
 #include <limits>
 
 #include <Eigen/Geometry>
 
 namespace atrium {
 
-// Space is in metres and right-handed, with Y up and -Z forward.
+/// A point or a direction. Like all of Eigen's types, it is left uninitialised by its default
+/// constructor.
 using Vec3 = Eigen::Vector3f;
+/// An axis-aligned box. The default one is empty.
 using Box = Eigen::AlignedBox3f;
-/// Converts to and from Eigen::Quaternionf. Unlike that, its layout is the same under any flags.
+/// A quaternion, whose constructor takes w first. It converts to and from Eigen::Quaternionf, but
+/// its layout does not depend on compiler flags, so it can cross a plugin's boundary.
 using Rotation = Eigen::Quaternion<float, Eigen::DontAlign>;
 static_assert(alignof(Vec3) == 4 && alignof(Box) == 4 && alignof(Rotation) == 4);
 
+/// Stands for "no limit" in a distance or a radius.
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// No vertex, and no corner of an object, may lie farther from the origin along an axis.
+/// The largest coordinate, in metres, that a vertex or the corner of an object may have.
 inline constexpr float max_coordinate = 1e9F;
 
-/// Turns about X, then Y, then Z.
+/// Makes a rotation from Euler angles. It turns about the world's X axis, then Y, then Z,
+/// counter-clockwise as seen from each axis's positive end.
 [[nodiscard]] inline Rotation rotation_from_degrees(const Vec3& degrees)
 {
     const auto about = [&](int axis) {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Triangle meshes, which are immutable and shared.
+
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -11,25 +14,28 @@
 
 namespace atrium {
 
-/// A material's number in one world; see World::material_id.
+/// A material's number in one world. World::material_id looks one up by name.
 using MaterialId = std::uint16_t;
 
-/// As a triangle's material: whatever its object is made of.
+/// Gives a triangle whichever material its object has.
 inline constexpr MaterialId object_material = 0xFFFF;
 
-/// Three vertex indices, counter-clockwise seen from the front.
+/// Three indices of vertices, in counter-clockwise order as seen from the front.
 using Triangle = std::array<std::uint32_t, 3>;
 
-/// A mesh's triangles, or a chunk of them. Structures keep one tree per part, so a mesh that is
-/// joined anew from mostly the same parts costs only the new ones.
+/// A mesh's triangles, or one chunk of them. Structures keep a tree for each part, so when a mesh
+/// is joined again from mostly the same parts, only the new parts cost anything.
 struct MeshPart {
+    /// Positions in the mesh's own space, in metres.
     std::vector<Vec3> vertices;
+    /// Their indices count within this part. Hit::triangle is an index into this array.
     std::vector<Triangle> triangles;
-    /// One per triangle; or none, which stands for object_material throughout.
+    /// One for each triangle. If it is empty, every triangle has object_material.
     std::vector<MaterialId> materials;
-    /// Of the vertices that triangles use.
+    /// The bounding box of the vertices that triangles use.
     Box bounds;
 
+    /// Returns a triangle's three vertices. The index is not checked.
     [[nodiscard]] std::array<Vec3, 3> corners(std::uint32_t triangle) const
     {
         const Triangle& indices = triangles[triangle];
@@ -37,28 +43,44 @@ struct MeshPart {
     }
 };
 
-/// Immutable triangles. Copies share them, and so do the objects made from those copies.
+/// An immutable set of triangles. A copy is cheap, since it shares the data, as do all the objects
+/// that are made from it. Any thread may read one.
 class ATRIUM_API Mesh {
 public:
-    /// No triangles.
+    /// Makes a mesh with no triangles.
     Mesh() = default;
-    /// Throws if a vertex is not finite, an index is out of range or the sizes disagree.
-    /// Triangles without area are accepted, and never hit.
+    /// Makes a mesh of one part. `materials` has one entry for each triangle, or none. Throws if a
+    /// vertex is not finite or lies beyond max_coordinate, if an index is out of range, or if the
+    /// sizes disagree. Triangles without area are accepted, and are never hit.
     Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
          std::vector<MaterialId> materials = {});
 
-    /// One mesh that shares the parts of all of these, in order.
+    /// Makes one mesh from the parts of all of these, in order. No triangle is copied.
     [[nodiscard]] static Mesh join(std::span<const Mesh> meshes);
 
-    /// None is empty.
-    [[nodiscard]] std::span<const std::shared_ptr<const MeshPart>> parts() const;
+    /// Returns the parts, each of which has at least one triangle. The span lasts as long as this
+    /// mesh or a copy of it.
+    [[nodiscard]] std::span<const std::shared_ptr<const MeshPart>> parts() const&;
+    /// On a temporary, returns a copy of the list, which keeps the parts alive.
+    [[nodiscard]] std::vector<std::shared_ptr<const MeshPart>> parts() const&&
+    {
+        const auto all = parts();
+        return {all.begin(), all.end()};
+    }
+    /// The number of triangles in all parts together.
     [[nodiscard]] std::size_t triangle_count() const;
-    [[nodiscard]] const Box& bounds() const;
-    /// Whether each edge has a twin that runs the other way, going by position, not by index.
+    /// The bounding box in the mesh's own space. It is empty if there are no triangles.
+    [[nodiscard]] const Box& bounds() const&;
+    /// On a temporary, returns a copy of the box.
+    [[nodiscard]] Box bounds() const&& { return bounds(); }
+    /// Whether every edge has a twin that runs the other way. Edges are matched by position and not
+    /// by index, so a T-junction leaves a mesh open.
     [[nodiscard]] bool closed() const;
-    /// Whether it is closed and its faces look inward, like a game level's.
+    /// Whether it is closed and its faces look inward, like those of a level that is carved out of
+    /// rock.
     [[nodiscard]] bool faces_inward() const;
-    /// Equal among copies, and unique while one of them lives.
+    /// A key for caches. It is equal among copies, and no other mesh has it while one of them
+    /// lives. It is null for a mesh with no triangles.
     [[nodiscard]] const void* identity() const { return data_.get(); }
 
 private:
@@ -67,7 +89,8 @@ private:
     std::shared_ptr<const Data> data_;
 };
 
-/// A closed box. Throws if `max` is below `min` along an axis.
+/// Makes a closed, axis-aligned box of twelve triangles. Throws if `max` is below `min` along an
+/// axis.
 [[nodiscard]] ATRIUM_API Mesh box(const Vec3& min, const Vec3& max);
 
 } // namespace atrium

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Objects, which place meshes in a world, and the settings that add and change them.
+
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -9,95 +12,135 @@
 
 namespace atrium {
 
-/// Names one object of one world. Once the object is removed, it names nothing ever again.
+/// Names one object of one world. Once the object is removed, the id never names anything again.
 struct ObjectId {
-    /// Small and reused, so fit to index an array.
+    /// A small number, fit to index an array. A later object may reuse it.
     std::uint32_t slot = 0;
-    /// Zero for no object.
+    /// Tells apart the objects that have had this slot. It is zero in the null id.
     std::uint32_t generation = 0;
 
+    /// Whether the id is not null. It does not say whether the object still exists.
     explicit operator bool() const { return generation != 0; }
+    /// Ids are equal if they name the same object.
     friend bool operator==(const ObjectId&, const ObjectId&) = default;
+    /// Orders ids by slot, for maps and sorting. For age, compare Object::order.
     friend std::strong_ordering operator<=>(const ObjectId&, const ObjectId&) = default;
 };
 
+/// What an object means to the search for rooms. Objects of every role block rays and collide.
 enum class Role : std::uint8_t {
-    architecture, ///< Shapes rooms.
-    prop,         ///< Blocks rays and collides, but does not shape rooms.
-    terrain,      ///< Shapes rooms only near architecture.
+    /// Walls, floors and doors, which bound rooms.
+    architecture,
+    /// Furniture and things that move about, which do not shape rooms.
+    prop,
+    /// The ground, which TerrainPath follows. It shapes rooms only near architecture.
+    terrain,
 };
 
-/// A query sees an object if their masks share a bit.
+/// A set of up to 32 layers, one for each bit. A query sees an object if their masks share a bit.
 using LayerMask = std::uint32_t;
+/// The mask with every layer, which is each query's default.
 inline constexpr LayerMask all_layers = 0xFFFFFFFF;
 
-/// What World::add takes. A vertex is scaled, then rotated, then moved to `position`.
+/// What World::add takes. A vertex is scaled, then rotated, and then moved by `position`.
 struct ObjectSettings {
-    /// Optional, and unique in its world.
+    /// It may be empty. Otherwise no other object of the world may have it.
     std::string name{};
+    /// The geometry, in the object's own space. Many objects may share one mesh.
     Mesh mesh{};
-    /// Empty for the world's first material, which is concrete.
+    /// The name of the material for triangles that have none of their own. If it is empty, they get
+    /// the world's first material, which is concrete.
     std::string material{};
+    /// Where the mesh's origin lies in the world, in metres.
     Vec3 position = Vec3::Zero();
+    /// A rotation about the mesh's origin. It need not be normalised.
     Rotation rotation = Rotation::Identity();
-    /// A negative factor mirrors the object, and its outside stays outside.
+    /// A factor along each of the mesh's axes, from 1e-9 to 1e9 in size. A negative one mirrors the
+    /// object, and its outside stays outside.
     Vec3 scale = Vec3::Ones();
+    /// Whether it shapes rooms. Make things that move about props.
     Role role = Role::architecture;
-    /// If false, every face is a sheet with nothing behind it.
+    /// If it is false, the object has no inside: every face is a sheet with nothing behind it.
     bool solid = true;
+    /// The layers that the object is on.
     LayerMask layers = 1;
-    /// Comes back in every hit.
+    /// Any number, such as the handle of your own entity. It comes back in every hit.
     std::uint64_t user_data = 0;
-    /// The metres a second that no point of it will exceed, or 0 for no promise. A structure may
-    /// save work by it, and answers stay right even if it is broken.
+    /// A speed in metres per second that no point of the object will exceed, or 0 for no promise. A
+    /// structure may use it to save work. Answers stay right even if the promise is broken.
     float top_speed = 0;
 };
 
 /// What World::update takes. Whatever is left out stays as it was.
 struct ObjectUpdate {
+    /// The name of a new material, for the triangles that have none of their own.
     std::optional<std::string> material{};
+    /// A new position in the world, in metres.
     std::optional<Vec3> position{};
+    /// A new rotation, which replaces the old one and is not added to it.
     std::optional<Rotation> rotation{};
+    /// New factors along the mesh's axes, which replace the old ones.
     std::optional<Vec3> scale{};
+    /// The layers that the object is to be on. With 0, no mask matches it.
     std::optional<LayerMask> layers{};
+    /// A new number for its hits to carry.
     std::optional<std::uint64_t> user_data{};
+    /// A new promise in metres per second, or 0 to withdraw it.
     std::optional<float> top_speed{};
 };
 
 /// An object at one moment. It never changes, since an edit makes a new one, and it lives as long
 /// as any frame that holds it.
 struct Object {
+    /// Its id, which edits do not change.
     ObjectId id;
-    /// Counts up as objects are added. Ties go to the lower.
+    /// Counts up as objects are added. The object with the lower one is the "older", and wins ties.
     std::uint64_t order = 0;
+    /// The layers that it is on.
     LayerMask layers = 0;
+    /// The material of the triangles that have none of their own.
     MaterialId material = 0;
+    /// Whether it shapes rooms.
     Role role = Role::architecture;
+    /// If it is false, every face is a sheet with nothing behind it.
     bool solid = true;
-    /// In world space; empty if the mesh is.
+    /// A bounding box in world space. It is empty if the mesh is.
     Box bounds;
+    /// Where the mesh's origin lies in the world.
     Vec3 position;
     /// Whether it is neither rotated nor scaled, so that `linear` is the identity.
     bool only_moved = true;
+    /// Its geometry, in its own space.
     Mesh mesh;
+    /// The application's own number for it.
     std::uint64_t user_data = 0;
-    /// Rotation and scale together.
+    /// Its rotation and scale as one matrix, from the mesh's space to the world's.
     Eigen::Matrix3f linear;
-    /// Precise enough that a point on a face comes back to that face.
+    /// The inverse of `linear`, in double precision so that a point on a face comes back to that
+    /// face.
     Eigen::Matrix3d inverse_linear;
+    /// The speed that it has promised not to exceed, in metres per second, or 0 for no promise.
     float top_speed = 0;
+    /// Its scale, as it was given.
     Vec3 scale;
+    /// Its rotation as it was given, which may not be normalised.
     Rotation rotation;
+    /// Its name, which may be empty.
     std::string name;
 
+    /// Transforms a point from the mesh's space to the world's.
     [[nodiscard]] Vec3 to_world(const Vec3& local) const { return linear * local + position; }
+    /// Transforms a point from the world's space to the mesh's.
     [[nodiscard]] Vec3 to_local(const Vec3& world) const
     {
         return (inverse_linear * (world - position).cast<double>()).cast<float>();
     }
-    /// If so, its triangles wind clockwise once they are in world space.
+    /// Whether its scale mirrors it. If so, its triangles wind clockwise once they are in world
+    /// space.
     [[nodiscard]] bool mirrored() const { return scale.prod() < 0; }
 
+    /// Returns the material of a triangle in one of its mesh's parts: the triangle's own, or else
+    /// the object's. It is never object_material.
     [[nodiscard]] MaterialId material_of(const MeshPart& part, std::uint32_t triangle) const
     {
         const MaterialId own = part.materials.empty() ? object_material : part.materials[triangle];

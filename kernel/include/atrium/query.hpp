@@ -1,10 +1,15 @@
 #pragma once
 
+/// @file
+/// Handles, through which an application asks queries, and the snapshots that they answer from.
+
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <atrium/frame.hpp>
 #include <atrium/value.hpp>
@@ -15,29 +20,111 @@ class Publication;
 class SnapshotFeed;
 class Snapshot;
 
-/// The base of everything that answers a query. One belongs to each handle, so it may keep scratch
-/// space and caches without a lock.
+/// A Frame that keeps its snapshot alive. You get one when you call `frame()` on a temporary, so
+/// that both of these are safe, however many builds follow:
+///
+///     const atrium::Frame& frame = world.snapshot().frame();
+///     const auto door = world.snapshot().frame().find("door");
+///
+/// As the second line shows, one that is itself a temporary returns copies and owning pointers in
+/// place of references. A function that is given a temporary one must not keep its address.
+class ATRIUM_API SharedFrame final : public Frame {
+public:
+    /// Lets go of the snapshot.
+    ~SharedFrame();
+
+    /// Does what Frame::find does, with an id or a name.
+    template <class Key = ObjectId>
+    [[nodiscard]] const Object* find(const Key& key) const&
+    {
+        return Frame::find(key);
+    }
+    /// On a temporary, returns a pointer that keeps the snapshot alive. It is null if there is no
+    /// such object.
+    template <class Key = ObjectId>
+    [[nodiscard]] std::shared_ptr<const Object> find(const Key& key) const&&
+    {
+        const Object* found = find(key);
+        return found != nullptr ? std::shared_ptr<const Object>(owner_, found) : nullptr;
+    }
+
+    /// Does what Frame::resource_names does.
+    [[nodiscard]] std::span<const std::string> resource_names(std::string_view type) const&
+    {
+        return Frame::resource_names(type);
+    }
+    /// On a temporary, returns a copy of the names.
+    [[nodiscard]] std::vector<std::string> resource_names(std::string_view type) const&&
+    {
+        const auto names = resource_names(type);
+        return {names.begin(), names.end()};
+    }
+
+    /// Does what Frame::resource does.
+    template <class Resource>
+    [[nodiscard]] const Resource& resource(std::size_t id) const&
+    {
+        return Frame::resource<Resource>(id);
+    }
+    /// On a temporary, returns a copy of the resource.
+    template <class Resource>
+    [[nodiscard]] Resource resource(std::size_t id) const&&
+    {
+        return resource<Resource>(id);
+    }
+
+    /// Does what Frame::material_name does.
+    [[nodiscard]] const std::string& material_name(MaterialId id) const&
+    {
+        return Frame::material_name(id);
+    }
+    /// On a temporary, returns a copy of the name.
+    [[nodiscard]] std::string material_name(MaterialId id) const&& { return material_name(id); }
+
+private:
+    friend class QueryHandle;
+    friend class Snapshot;
+
+    explicit SharedFrame(std::shared_ptr<const Publication> owner);
+
+    std::shared_ptr<const Publication> owner_;
+};
+
+/// The base class of everything that answers a query; only plugins need it. Each handle has one of
+/// its own, so an implementation may keep scratch space and caches without a lock.
 class ATRIUM_API Query {
 public:
     Query() = default;
     Query(const Query&) = delete;
     Query& operator=(const Query&) = delete;
+    /// Runs when the handle is destroyed, or finds that its query has been bound to something else.
     virtual ~Query() = default;
 };
 
-/// What an application holds in order to ask one type of query; each type derives from it. A handle
-/// belongs to one thread at a time, takes no lock, and may outlive its world. A span that it
-/// returns lasts until its next query.
+/// What an application holds in order to ask one type of query. RayShooting, Collision and the rest
+/// derive from it. Get one from World::query, and keep it, since it owns scratch space and caches.
+///
+/// A handle belongs to one thread at a time, takes no lock, and may outlive its world. A span that
+/// it returns, alone or in a struct, points into the handle and lasts until its next query or
+/// pin(). Asking a temporary handle for such an answer therefore does not compile.
+///
+/// Each type of query has an `id` that ends in a version. When its interface changes, the version
+/// goes up, and a plugin that was built for the old one must be rebuilt.
 class ATRIUM_API QueryHandle {
 public:
-    /// The frame that the last answer came from, in which its ids can be looked up.
-    [[nodiscard]] const Frame& frame() const;
+    /// Returns the frame that the last answer came from, in which that answer's ids can be looked
+    /// up. The reference lasts until the handle's next query or pin().
+    [[nodiscard]] const Frame& frame() const&;
+    /// On a temporary handle, returns a frame that keeps its snapshot alive.
+    [[nodiscard]] SharedFrame frame() const&&;
 
-    /// Answers from this snapshot from now on, keeping scratch space and caches.
+    /// Makes the handle answer from this snapshot, and stop following builds. It keeps its scratch
+    /// space and caches. Throws if the query is not active in that snapshot.
     void pin(const Snapshot& snapshot);
 
 protected:
-    /// What answers now: after catching up with the latest build, unless the handle is pinned.
+    /// Returns the implementation that should answer. Unless the handle is pinned, it first catches
+    /// up with the latest build.
     template <class Interface>
     [[nodiscard]] Interface& current()
     {
@@ -47,7 +134,7 @@ protected:
         return static_cast<Interface&>(*query_);
     }
 
-    /// Throws unless a batch has as many answers as questions.
+    /// Throws unless a batch has room for exactly one answer to each question.
     static void require_one_each(std::size_t questions, std::size_t answers);
 
 private:
@@ -67,17 +154,23 @@ private:
     std::unique_ptr<Query> query_;
 };
 
-/// A query that was asked for by name. It takes the requests of `atrium query`, less their `query`
-/// key, and gives its answers. It belongs to one thread at a time, and must not outlive its world.
+/// A query that was asked for by name. It takes a request of `atrium query`, without the `query`
+/// key, and returns the answer. It belongs to one thread at a time, and must not outlive its world.
 using NamedQuery = std::function<Value(const Value& request)>;
 
-/// Objects, structures and bindings as of one build, kept for as long as a copy lives.
+/// A world's objects, structures and bindings as of one build. Get one from World::snapshot. It
+/// never changes, any thread may use it, and a copy is cheap. Its memory is held for as long as a
+/// copy lives, so do not keep an old one without need.
 class ATRIUM_API Snapshot {
 public:
-    [[nodiscard]] const Frame& frame() const;
+    /// Returns its objects and resources. The reference lasts as long as this snapshot or a copy of
+    /// it.
+    [[nodiscard]] const Frame& frame() const&;
+    /// On a temporary, returns a frame that keeps the snapshot alive.
+    [[nodiscard]] SharedFrame frame() const&&;
 
-    /// A handle that stays on this snapshot. Throws unless World::query had been asked for this
-    /// type before the snapshot was taken.
+    /// Returns a handle that stays on this snapshot, and keeps it alive. Throws unless World::query
+    /// had been asked for this type before the snapshot was taken.
     template <class Type>
     [[nodiscard]] Type query() const
     {

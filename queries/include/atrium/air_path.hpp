@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The query for the shortest way through the air between two points.
+
 #include <optional>
 #include <span>
 #include <string_view>
@@ -8,38 +11,47 @@
 
 namespace atrium {
 
-/// Where a source or a listener is.
+/// Where a source of sound or a listener is.
 struct Endpoint {
+    /// The point, in world space.
     Vec3 position = Vec3::Zero();
-    /// An object that never stands in its way, such as a radio's case or the player's body.
+    /// An object that never blocks its sound, such as a radio's case or the player's body.
     ObjectId object{};
 
+    /// Endpoints are equal if both members are exactly equal.
     friend bool operator==(const Endpoint&, const Endpoint&) = default;
 };
 
-/// Finds ways through the air, pulled taut over the real edges. Props block them too.
+/// Finds the shortest way through the air, as a string pulled taut round the edges of the geometry.
+/// Props block it too.
 ///
-/// A handle keeps what it has learnt of the world, and one search from the listener serves every
-/// source. So ask for all the paths from one place in a row.
+/// A handle caches what it has learnt of the world, and one search from a start serves every
+/// destination. So ask for all the paths from one place in a row.
 class AirPath : public QueryHandle {
 public:
+    /// The query's name, and the version of its interface.
     static constexpr std::string_view id = "AirPath/1";
 
+    /// A way through the air, as a polyline.
     struct Path {
+        /// Its length in metres.
         float length = 0;
-        /// Ends included.
+        /// Its corners in order, with both ends. The span lasts until the handle's next query.
         std::span<const Vec3> points{};
     };
 
+    /// What a plugin implements in order to answer AirPath.
     class Interface : public Query {
     public:
+        /// The handle that this interface serves.
         using Type = AirPath;
+        /// Answers AirPath::shortest, with points that last until the next call.
         virtual std::optional<Path> shortest(const Vec3& from, const Vec3& to) = 0;
     };
 
-    /// Nothing if there is no way, or an end is in matter. Throws if an end is not finite, or if
-    /// the search passes its limit before it knows.
-    [[nodiscard]] std::optional<Path> shortest(const Vec3& from, const Vec3& to)
+    /// Returns the path, or nothing if there is no way or an end is in matter. Throws if an end is
+    /// not finite, or if the search reaches its limit before it knows.
+    [[nodiscard]] std::optional<Path> shortest(const Vec3& from, const Vec3& to) &
     {
         return current<Interface>().shortest(from, to);
     }

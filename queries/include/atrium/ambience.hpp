@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The query that turns sound fields into a few point sources for one listener.
+
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -10,35 +13,40 @@
 
 namespace atrium {
 
-/// Stands for one part of a sound field, as one listener hears it.
+/// A point source that stands for one part of a sound field, as one listener hears it.
 struct Emitter {
+    /// The field's name. The view lasts until the handle's next query.
     std::string_view field{};
-    /// Below the field's `voices`. As the listener moves, the emitter of each bin glides.
+    /// Which of the field's voices this is, counted from 0. As the listener moves, each bin's
+    /// emitter moves smoothly, so keep one voice for each bin.
     int bin = 0;
-    /// On the field, toward that part, and as far off as all of it would have to lie in order to be
-    /// as loud.
+    /// A point on the field in the direction of that part. It is as far away as all of the part
+    /// would have to be in order to sound this loud.
     Vec3 position = Vec3::Zero();
-    /// Of the field's whole painted strength.
+    /// The part's share of the field's whole painted strength, from 0 to 1.
     float share = 0;
-    /// Of the TerrainPath from the listener to `position`.
+    /// The length of the TerrainPath from the listener to `position`, in metres.
     float length = 0;
 
-    /// The sum over its pixels at the listener, on flat and open ground, against a source at 1 m.
+    /// The level of all its pixels together at the listener, as on flat and open ground. It is in
+    /// decibels relative to a source at 1 m.
     float level_db = -silence_db;
-    /// What the terrain takes from that; none if a roof holds the anchor down.
+    /// What the terrain takes from that level. It is zero if the anchor is held under a roof.
     Bands loss_db{};
-    /// In degrees, up to 360 where it is all round.
+    /// How wide the part sounds, in degrees. It is 360 if the part is all round the listener.
     float spread = 0;
-    /// Out of doors if that part reaches there, clear of the terrain, in the direction that it
-    /// comes from, and as far off as most of it. Give it to Acoustics, to learn what buildings do.
-    /// An indoor field's stays under its roof, and Acoustics then finds the terrain's loss too.
+    /// The point to give to Acoustics as a source, in order to learn what buildings do to this
+    /// emitter. It lies clear of the terrain, in the direction that the sound comes from and as far
+    /// away as most of it, and out of doors if the part reaches there. The anchor of an indoor
+    /// field stays under its roof, and Acoustics then finds the terrain's loss too.
     Vec3 anchor = Vec3::Zero();
-    /// The share of its spread that nothing but terrain may hide.
+    /// The share of its spread that no building hides, from 0 to 1. Terrain may still hide it.
     float in_sight = 1;
-    /// Whether it comes from a bake.
+    /// Whether it was read from a bake, and not computed.
     bool baked = false;
 
-    /// What terrain and buildings together do to `level_db`, given how the anchor is heard.
+    /// Returns what terrain and buildings together do to `level_db`. `of_anchor` is what Acoustics
+    /// says of a source at `anchor`, and the result shares its paths.
     [[nodiscard]] Propagation heard(const Vec3& listener, Propagation of_anchor) const
     {
         // Most of a wide emitter may be hidden although its anchor is not.
@@ -62,37 +70,49 @@ struct Emitter {
     }
 };
 
-/// Turns the fields of SoundFields into a few emitters each. Its cost grows with the logarithm of a
-/// map's size. A position that is not finite is an error.
+/// Turns each field of SoundFields into a few emitters. The cost grows with the logarithm of a
+/// map's size. A position that is not finite throws an Error.
 class Ambience : public QueryHandle {
 public:
+    /// The query's name, and the version of its interface.
     static constexpr std::string_view id = "Ambience/1";
 
+    /// One sound field of the handle's snapshot.
     struct Field {
+        /// Its name. The view lasts until the handle's next query.
         std::string_view name;
+        /// Its settings as of that snapshot.
         FieldSettings settings;
     };
 
+    /// What a plugin implements in order to answer Ambience. What it returns must last until its
+    /// next call.
     class Interface : public Query {
     public:
+        /// The handle that this interface serves.
         using Type = Ambience;
+        /// Answers Ambience::emitters. An empty `field` stands for all of them.
         virtual std::span<const Emitter> emitters(const Endpoint& listener,
                                                   std::string_view field) = 0;
+        /// Answers Ambience::fields, from the attached snapshot.
         virtual std::span<const Field> fields() = 0;
+        /// Answers Ambience::painted, in square metres at full strength.
         virtual float painted(std::string_view field, const MapArea& area) = 0;
     };
 
-    /// Those of one field, or of all, in the order of their fields and bins. A bin with nothing in
-    /// range has none, and neither has a field that does not exist.
+    /// Returns the emitters of one field, or of all if none is named, ordered by field and then by
+    /// bin. A bin with nothing in range has no emitter, and neither has a field that does not
+    /// exist.
     [[nodiscard]] std::span<const Emitter> emitters(const Endpoint& listener,
                                                     std::string_view field = {}) &
     {
         return current<Interface>().emitters(listener, field);
     }
 
+    /// Returns every field that has been built.
     [[nodiscard]] std::span<const Field> fields() & { return current<Interface>().fields(); }
 
-    /// A field's strength within an area, in square metres at full strength.
+    /// Returns a field's total strength within an area, as square metres at full strength.
     [[nodiscard]] float painted(std::string_view field, const MapArea& area)
     {
         return current<Interface>().painted(field, area);

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The service that reads geometry files, and what a plugin needs in order to add a format.
+
 #include <filesystem>
 #include <functional>
 #include <span>
@@ -15,65 +18,77 @@ namespace atrium {
 
 class World;
 
-/// Does something to an object. It may be kept, and used in any world with the same materials.
+/// A function that does something to an object. It may be kept, and used in any world that has the
+/// same materials.
 using ObjectAction = std::function<void(World& world, ObjectId object)>;
 
+/// What an importer makes of one file.
 struct Imported {
+    /// The geometry, in metres with Y up.
     Mesh mesh;
-    /// If there is one, the importer's edits work on an object of this mesh once it has been
-    /// called for that object.
+    /// It may be empty. Otherwise, call it for each object that is made from this mesh, so that the
+    /// importer's edits work on that object.
     ObjectAction attach{};
 };
 
-/// An edit that only one importer's objects take, in requests and timelines.
+/// An edit, such as `set_voxel`, that requests and timelines can apply to one importer's objects.
 struct ImporterEdit {
+    /// The value of the `op` key that selects it.
     std::string op;
-    /// Reads the keys other than `op` and `name`.
+    /// Reads the edit's keys other than `op` and `name`, and returns the action that applies it.
     std::function<ObjectAction(Fields& keys)> read;
 };
 
-/// Reads one kind of geometry file.
+/// Describes how to read one kind of geometry file. Register it with Importers::add.
 struct Importer {
     /// The key by which a scene's object names such a file, as in `mesh: level.obj`.
     std::string key;
-    /// In lower case, with the dot.
+    /// The file extensions that it reads, in lower case and with the dot.
     std::vector<std::string> extensions;
-    /// The other keys of an object that `read` understands.
+    /// The other keys of a scene's object that `read` understands.
     std::vector<std::string> options;
-    /// An object's role, unless it is given another.
+    /// The role that a scene's object gets unless it names another.
     Role role = Role::architecture;
-    /// `options` is a map of some of those keys.
+    /// Reads a file, and throws an Error if it cannot. Its `options` is a map with some of those
+    /// keys.
     std::function<Imported(const std::filesystem::path& file, const Value& options)> read;
+    /// The edits that work on its objects, if there are any.
     std::vector<ImporterEdit> edits{};
 };
 
-/// Turns files into meshes. Get it from World::service. For the writer's thread.
+/// Turns files into meshes. Get it from World::service, and use it on the writer's thread.
 ///
 ///     world.add({.mesh = world.service<Importers>().load("level.glb")});
 class Importers {
 public:
+    /// The service's name, and the version of its interface.
     static constexpr std::string_view id = "Importers/1";
+    /// The plugin that World::service loads if nothing provides the service yet.
     static constexpr std::string_view plugin = "importers";
 
-    /// Reads a file with the importer that its extension calls for. `options` takes that importer's
-    /// keys of a scene's object, such as `surfaces`. The mesh holds this world's material ids.
+    /// Reads a file with the importer for its extension. `options` takes the keys that a scene's
+    /// object would give that importer, such as `surfaces`. The mesh holds this world's material
+    /// ids. Throws an Error that names the file if it cannot be read.
     [[nodiscard]] virtual Mesh load(const std::filesystem::path& file,
                                     const Value& options = {}) = 0;
 
-    /// A picture's red channel times its opacity, from 0 to 1, for SoundFields::add.
+    /// Reads a PNG or JPEG picture as a map for SoundFields::add. Each value is the red channel
+    /// times the opacity, from 0 to 1.
     [[nodiscard]] virtual Raster load_field_map(const std::filesystem::path& file) = 0;
 
-    /// Throws if its key, or the op of one of its edits, is taken. Where extensions clash, the
-    /// later importer has them.
+    /// Registers an importer. Throws if its key, or the op of one of its edits, is taken. If two
+    /// importers claim an extension, the later one gets it.
     virtual void add(Importer importer) = 0;
 
-    // These two last until the next add().
-
+    /// Returns every importer, in the order in which they were added. The span lasts until the next
+    /// add().
     [[nodiscard]] virtual std::span<const Importer> all() const = 0;
-    /// Goes by the extension, in any case, and throws if no importer has it.
+    /// Returns the importer for a file's extension, ignoring case, and throws if there is none. The
+    /// reference lasts until the next add().
     [[nodiscard]] virtual const Importer& for_file(const std::filesystem::path& file) const = 0;
 
 protected:
+    /// The plugin owns the service, so a caller never destroys it.
     ~Importers() = default;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Materials, which say what a surface does to sound, and the frequency bands that they do it in.
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -10,36 +13,44 @@
 
 namespace atrium {
 
-/// One number for each band of sound.
+/// One number for each frequency band of sound: low, middle and high.
 using Bands = std::array<float, 3>;
+/// The frequency of each band, in hertz.
 inline constexpr Bands band_hertz{250, 1000, 5000};
 
-/// The loss that stands for silence.
+/// The loss, in decibels, that stands for silence.
 inline constexpr float silence_db = 120;
 
-/// Faces of `air` part rooms and stop nothing: every other query passes them by.
+/// The id of `air` in every world. Its faces divide rooms, and every other query passes through
+/// them.
 inline constexpr MaterialId air_material = 1;
 
 /// How the loss through a wall grows with its thickness.
 enum class Falloff : std::uint8_t {
-    mass_law, ///< By 6.02 dB for each doubling, and never below 0.
-    linear,   ///< The amplitude falls in a straight line from 1, through `loss_db`, to 0.
+    /// The loss grows by 6.02 dB for each doubling of the thickness, and is never below 0.
+    mass_law,
+    /// The amplitude falls in a straight line from 1, through `loss_db`, to 0.
+    linear,
 };
 
-/// What a surface does to sound. Give one to World::define; read one with Frame::resource.
+/// What a surface does to sound. Add one with World::define, and read one with Frame::resource.
 struct Material {
+    /// The resource's type and version, under which a world stores it.
     static constexpr std::string_view resource_type = material_resource;
 
-    /// The share of the energy that a reflection loses.
+    /// The share of the energy that a reflection loses, from 0 to 1.
     Bands absorption{0.1F, 0.1F, 0.1F};
-    /// The share of the reflected energy that leaves in a random direction.
+    /// The share of the reflected energy that leaves in a random direction, from 0 to 1.
     float scattering = 0.5F;
-    /// Through a wall of `thickness`.
+    /// The transmission loss, in decibels, through a wall that is `thickness` thick.
     Bands loss_db{30, 40, 50};
-    /// Also the thickness of a sheet of this material.
+    /// The thickness, in metres, at which `loss_db` holds. A sheet of this material counts as this
+    /// thick.
     float thickness = 0.1F;
+    /// How the loss is scaled for a wall of another thickness.
     Falloff falloff = Falloff::mass_law;
 
+    /// Throws an Error that names the first member that is out of range. World::define calls it.
     void validate() const
     {
         for (const float share : absorption) {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// A grid of numbers, for height maps and the maps of sound fields.
+
 #include <string>
 #include <vector>
 
@@ -7,17 +10,22 @@
 
 namespace atrium {
 
-/// Numbers on a grid, row after row. Columns run along x, and rows along z.
+/// Numbers on a grid. Columns are counted along x, and rows along z.
 struct Raster {
+    /// The number of values in each row.
     int columns = 0;
+    /// The number of rows.
     int rows = 0;
+    /// The `columns * rows` values, row after row.
     std::vector<float> values{};
 
+    /// Returns one value. The indices are not checked.
     [[nodiscard]] float at(int column, int row) const
     {
         return values[static_cast<std::size_t>(row) * columns + column];
     }
 
+    /// Throws unless there is exactly one value for each place, and at least one place.
     void validate() const
     {
         if (columns < 1 || rows < 1 || values.size() != static_cast<std::size_t>(columns) * rows) {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The query for the room that a point is in.
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -9,23 +12,26 @@
 
 namespace atrium {
 
-/// Names one region of one world. Across a build, an id passes to the region that keeps most of its
-/// air. One that has gone is not used again.
+/// Names one region of one world. When rooms change, an id passes to the region that keeps most of
+/// its air. An id that has gone is never used again.
 using RegionId = std::uint32_t;
 
-/// What a point in matter has for a region.
+/// The id of no region, which is what a point inside matter gets.
 inline constexpr RegionId no_region = 0;
 
-/// A room, or the outside.
+/// A connected space of air: a room, or the outside. "In a plan" below means that the rooms are
+/// found in two dimensions, as `quadtree` finds them.
 struct Region {
+    /// Its id, which ApertureSearch and Acoustics use too.
     RegionId id = no_region;
-    /// All unbounded air is one region. It has no size, and its bounds are empty.
+    /// Whether this is the one region of all unbounded air. That has no size, and its bounds are
+    /// empty.
     bool outside = false;
-    /// Cubic metres; 0 in a plan.
+    /// Its volume in cubic metres. In a plan, it is 0.
     float volume = 0;
-    /// Square metres, in a plan; otherwise 0.
+    /// In a plan, its floor area in square metres. Otherwise it is 0.
     float area = 0;
-    /// To within half a cell.
+    /// Its bounding box, to within half a cell of the grid on which rooms are found.
     Box bounds{};
     /// A point in this region's air, near its middle.
     Vec3 point = Vec3::Zero();
@@ -33,6 +39,7 @@ struct Region {
 
 /// What became of one room.
 struct RoomChange {
+    /// The ways in which a room can come or go.
     enum class Kind : std::uint8_t {
         appeared, ///< `room` is new, and most of its space was in no room.
         split,    ///< `room` is new, and most of its air was in `other`.
@@ -40,47 +47,64 @@ struct RoomChange {
         vanished, ///< `room` has gone: it was filled in, or opened to the outside.
     };
 
+    /// What happened.
     Kind kind;
+    /// The room that is new, or that has gone.
     RegionId room;
+    /// The room that it split from or merged into. For the other kinds it is no_region.
     RegionId other = no_region;
 
+    /// Changes are equal if all their members are.
     friend bool operator==(const RoomChange&, const RoomChange&) = default;
 };
 
-/// The message that RegionLookup::all lists other rooms than before. It comes at the end of the
-/// first World::build or World::settle after queries can see that. The rooms that a world has when
-/// the query is first asked for, or rebound, are not announced.
+/// The message that RegionLookup::all lists different rooms than before. It is sent at the end of
+/// the first World::build or World::settle after queries can see the change. The rooms that a world
+/// has when the query is first asked for, or is rebound, are not announced.
 struct RoomsChanged {
+    /// The message's unique name and version, by which subscribers are matched to it.
     static constexpr std::string_view id = "atrium.rooms/1";
-    /// In the order in which they happened.
+    /// The changes, in the order in which they happened. The span lasts only for the subscriber's
+    /// call.
     std::span<const RoomChange> changes;
 };
 
-/// Finds the room that a point is in. Air is divided at doorways, windows, stairwells and `air`
-/// objects, and not at bends or slender pillars. Props shape no rooms, and
-/// terrain alone makes none. Rooms follow a build on a worker thread; World::settle waits for them.
+/// Finds the room that a point is in. Air is divided at doorways, windows, stairwells and objects
+/// of `air`, but not at bends or slender pillars. Props shape no rooms, and terrain alone makes
+/// none.
+///
+/// Rooms are updated on a worker thread, so they may lag behind a build. World::settle waits for
+/// them.
 class RegionLookup : public QueryHandle {
 public:
+    /// The query's name, and the version of its interface.
     static constexpr std::string_view id = "RegionLookup/1";
 
+    /// What a plugin implements in order to answer RegionLookup. A pointer or a span that it
+    /// returns must last until its next call.
     class Interface : public Query {
     public:
+        /// The handle that this interface serves.
         using Type = RegionLookup;
+        /// Writes the region of `points[i]`, or no_region, to `regions[i]`. The sizes are equal.
         virtual void at(std::span<const Vec3> points, std::span<RegionId> regions) = 0;
-        /// Null if there is none.
+        /// Returns null if there is no such region, as for no_region.
         virtual const Region* find(RegionId region) = 0;
+        /// Returns the outside, and then the rooms in the order of their ids.
         virtual std::span<const Region> all() = 0;
+        /// Returns the height of the plan's cut, or nothing for rooms in three dimensions.
         virtual std::optional<float> plan_height() = 0;
     };
 
-    /// Writes the region of points[i] to regions[i]: no_region in matter, or if it is not finite.
+    /// Writes the region of `points[i]` to `regions[i]`. A point that is in matter, or is not
+    /// finite, gets no_region. Throws if the sizes differ.
     void at(std::span<const Vec3> points, std::span<RegionId> regions)
     {
         require_one_each(points.size(), regions.size());
         current<Interface>().at(points, regions);
     }
 
-    /// Nothing in matter.
+    /// Returns the region at a point, or nothing if the point is in matter.
     [[nodiscard]] std::optional<Region> at(const Vec3& point)
     {
         auto& query = current<Interface>();
@@ -89,18 +113,19 @@ public:
         return copy(query.find(region));
     }
 
-    /// Nothing if that region has gone.
+    /// Returns the region with this id, or nothing if it has gone.
     [[nodiscard]] std::optional<Region> find(RegionId region)
     {
         return copy(current<Interface>().find(region));
     }
 
-    /// The outside, then the rooms by id. Sealed pockets of under a cubic metre, such as the hollow
-    /// of a cupboard, are regions to `at` and `find`, but are not listed.
+    /// Returns the outside, and then the rooms in the order of their ids. Sealed pockets of under a
+    /// cubic metre, such as the hollow of a cupboard, are not listed, although at() and find() know
+    /// them.
     [[nodiscard]] std::span<const Region> all() & { return current<Interface>().all(); }
 
-    /// The height at which the world is cut, if these are the rooms of a plan. A point's own height
-    /// then makes no difference.
+    /// If these are the rooms of a plan, returns the height in metres at which the world is cut. A
+    /// point's own height then makes no difference.
     [[nodiscard]] std::optional<float> plan_height() { return current<Interface>().plan_height(); }
 
 private:

@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// The interface between structures and queries. A structure that implements it gets every generic
+/// query, and a query that is written against it runs on every structure.
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,20 +15,27 @@
 
 namespace atrium {
 
-/// The space that a traversal searches: a box whose centre moves from `origin` to
-/// `origin + limit * direction`. With no size it is a ray, and with no direction a box.
-/// A visitor may lower `limit` and `half_size` as it finds things.
+/// The space that a traversal searches: an axis-aligned box whose centre moves from `origin` to
+/// `origin + limit * direction`. With no size it is a ray, and with no direction it is a box. A
+/// visitor may lower `limit` and `half_size` as it finds things, and the rest of the traversal then
+/// skips more.
 struct Probe {
+    /// Where the box's centre starts.
     Vec3 origin = Vec3::Zero();
-    /// Of any length.
+    /// The direction in which it moves. It need not be normalised.
     Vec3 direction = Vec3::Zero();
+    /// How far it moves, in multiples of `direction`.
     float limit = 0;
+    /// Half of the box's length along each axis.
     Vec3 half_size = Vec3::Zero();
-    /// Optional, for a search of another shape: a structure may skip any box that this rejects.
+    /// An optional test, for a search of another shape. A structure may skip any box that it
+    /// rejects. It must outlive the traversal.
     const FunctionRef<bool(const Box&)>* wanted = nullptr;
-    /// Optional. A structure adds the number of nodes that it tests, for `atrium bench`.
+    /// An optional counter, to which a structure adds the number of nodes that it tests, for
+    /// `atrium bench`.
     std::uint64_t* nodes_visited = nullptr;
 
+    /// Makes a probe that stands still and covers all of `box`.
     [[nodiscard]] static Probe around(const Box& box)
     {
         // Rounding moves the centre, so measure from where it lands.
@@ -34,53 +45,67 @@ struct Probe {
 };
 
 /// What a visitor returns.
-enum class Visit : bool { stop, more };
+enum class Visit : bool {
+    stop, ///< Ends the traversal.
+    more, ///< Asks for the next candidate.
+};
 
-/// A structure as of one build, and all that a query needs in order to run on any structure.
-/// Immutable, so any thread may use it.
+/// A structure as of one build, reduced to what a query needs in order to run on any structure. It
+/// is immutable, so any thread may use it.
 ///
 /// Visitors get candidates: everything that the probe touches and perhaps more, perhaps more than
-/// once, and as near to front to back as the structure can cheaply manage. Calls may nest. Both
-/// return `stop` if the visitor did.
+/// once, and as nearly front to back as the structure can cheaply manage. A visitor may start
+/// another traversal. Each `visit_` function returns Visit::stop if its visitor did.
 class Traversal {
 public:
+    /// Takes one candidate object, which lives as long as the frame.
     using ObjectVisitor = FunctionRef<Visit(const Object&)>;
+    /// Takes the index of a mesh part, and a batch of candidate triangles in it. The span lasts
+    /// only for the call.
     using TriangleVisitor =
         FunctionRef<Visit(std::uint32_t part, std::span<const std::uint32_t> triangles)>;
+    /// Takes two candidate objects, in either order.
     using ObjectPairVisitor = FunctionRef<Visit(const Object&, const Object&)>;
-    /// Takes a part and a triangle of one object, and then of another.
+    /// Takes the indices of a part and a triangle of one object, and then those of the other.
     using TrianglePairVisitor =
         FunctionRef<Visit(std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t)>;
 
+    /// Keeps alive the frame that the structure was built for.
     explicit Traversal(std::shared_ptr<const Frame> frame) : frame_(std::move(frame)) {}
     Traversal(const Traversal&) = delete;
     Traversal& operator=(const Traversal&) = delete;
+    /// Runs once no snapshot holds this version of the structure.
     virtual ~Traversal() = default;
 
+    /// The objects that it holds. The reference lasts as long as the traversal.
     [[nodiscard]] const Frame& frame() const { return *frame_; }
 
-    /// `probe` is in world space. Objects without triangles are never visited.
+    /// Visits the objects that a probe in world space may touch. Objects without triangles are
+    /// never visited.
     virtual Visit visit_objects(const Probe& probe, ObjectVisitor visit) const = 0;
-    /// `object` is one of this frame's, and `probe` is in its mesh's space.
+    /// Visits the triangles of one of this frame's objects that a probe may touch. The probe is in
+    /// the space of the object's mesh.
     virtual Visit visit_triangles(const Object& object, const Probe& probe,
                                   TriangleVisitor visit) const = 0;
 
-    // Shortcuts that a structure may offer. Where it returns nothing, queries do without.
-
-    /// Visits the triangles within `radius` of a point, the nearest about first. Both are in the
-    /// mesh's space, and a visitor may lower the radius.
+    /// An optional shortcut: visits an object's triangles that are within a radius of a point,
+    /// roughly the nearest first. Both are in the mesh's space, and a visitor may lower the radius.
+    /// The default returns nothing, and queries then use visit_triangles().
     virtual std::optional<Visit> visit_nearest(const Object& /*object*/, const Vec3& /*point*/,
                                                const float& /*radius*/,
                                                TriangleVisitor /*visit*/) const
     {
         return std::nullopt;
     }
-    /// Visits the pairs of objects whose padded bounds touch, each once.
+    /// An optional shortcut: visits each pair of objects whose padded bounds touch, once. The
+    /// default returns nothing, and queries then use visit_objects().
     virtual std::optional<Visit> visit_object_pairs(ObjectPairVisitor /*visit*/) const
     {
         return std::nullopt;
     }
-    /// Visits the pairs of two objects' triangles that come within `margin` in world space.
+    /// An optional shortcut: visits the pairs of two objects' triangles that come within a margin
+    /// of each other, in metres of world space. The default returns nothing, and queries then use
+    /// visit_triangles().
     virtual std::optional<Visit> visit_triangle_pairs(const Object& /*a*/, const Object& /*b*/,
                                                       float /*margin*/,
                                                       TrianglePairVisitor /*visit*/) const
@@ -88,7 +113,7 @@ public:
         return std::nullopt;
     }
 
-    /// The memory that the structure holds, beyond the kernel's meshes and objects.
+    /// The memory that the structure holds, not counting the kernel's meshes and objects.
     [[nodiscard]] virtual std::size_t bytes() const = 0;
     /// A map of whatever else the structure counts about itself, for reports.
     [[nodiscard]] virtual Value statistics() const { return Value::map(); }

@@ -1,20 +1,31 @@
 #ifndef ATRIUM_ATRIUM_H
 #define ATRIUM_ATRIUM_H
 
-/* Atrium's C interface. Units are metres, seconds and degrees; Y is up and -Z is forward. Text is
- * UTF-8. Each function does what the C++ one of its name does, and no exception leaves it.
+/** @file
+ * Atrium's C interface, for engines and for the foreign function interfaces of other languages. It
+ * is C99; link `atrium::c`. Units are metres, seconds and degrees. Space is right-handed, with Y up
+ * and -Z forward. Text is UTF-8.
  *
- * A world's functions are for one thread at a time, the writer, but for atrium_reader_create and
- * atrium_audio_mix. A reader is for one thread at a time, which may be any. A pointer may be null
- * only where that is said, or where its count is 0. */
+ * Start with atrium_world_create(), add objects with atrium_add(), and publish them with
+ * atrium_build(). Then make a reader with atrium_reader_create(), and ask it queries such as
+ * atrium_closest().
+ *
+ * A function that can fail returns an #atrium_status, and gives its results through its last
+ * parameters. No exception leaves it. A pointer may be null only where that is said, or where its
+ * count is 0. Text and arrays that you pass in are not kept after the call.
+ *
+ * A world's functions are for one thread at a time, the writer, except for atrium_reader_create()
+ * and atrium_audio_mix(). A reader is for one thread at a time, which may be any. */
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #if defined(__GNUC__)
+/** Marks the functions that the library exports. */
 #define ATRIUM_C_API __attribute__((visibility("default")))
 #else
+/** Marks the functions that the library exports. */
 #define ATRIUM_C_API
 #endif
 
@@ -24,428 +35,689 @@ extern "C" {
 
 /* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
 
+/** The result of a call that can fail. After any but ATRIUM_OK, atrium_last_error() says why. */
 typedef enum atrium_status {
+    /** The call succeeded. */
     ATRIUM_OK = 0,
-    /* The arguments, a file or a plugin were at fault, and nothing has changed. */
+    /** An argument, a file or a plugin was at fault, and nothing has changed. */
     ATRIUM_ERROR = 1,
+    /** Memory ran out. The call can be made again. */
     ATRIUM_OUT_OF_MEMORY = 2,
+    /** No sound card could be opened. atrium_audio_open_loopback() is still possible. */
     ATRIUM_NO_SOUND_CARD = 3
 } atrium_status;
 
-/* Why this thread's last call that failed did so. It lasts until the next one fails. */
+/** Returns the reason for this thread's last failure, in words that are fit to show to a user. The
+ * text lasts until the next call on this thread fails. */
 ATRIUM_C_API const char* atrium_last_error(void);
-/* Such as "0.1.0". */
+/** Returns the library's version, such as "0.1.0". The text is static. */
 ATRIUM_C_API const char* atrium_version(void);
 
+/** One copy of a world's geometry, with its plugins and its sound. */
 typedef struct atrium_world atrium_world;
+/** An immutable set of triangles, which many objects may share. Any thread may use it. */
 typedef struct atrium_mesh atrium_mesh;
+/** One thread's means of asking queries, with its scratch space and caches. */
 typedef struct atrium_reader atrium_reader;
 
-/* Ids belong to one world. These are 0 for none, and once an object or a source has gone, its id
- * names nothing ever again. */
+/** The id of an object in one world, or 0 for none. Once the object is removed, the id never names
+ * anything again. */
 typedef uint64_t atrium_object;
+/** The id of a source of sound in one world, or 0 for none. Once the source has ended, the id never
+ * names anything again. */
 typedef uint64_t atrium_source;
+/** The id of a room or of the outside in one world, or 0 for none. */
 typedef uint32_t atrium_region_id;
-/* 0 is concrete, the default. */
+/** A material's number in one world. 0 is concrete, the default. */
 typedef uint16_t atrium_material_id;
 
-/* For a face that has whichever material its object has. */
+/** The material id that gives a triangle whichever material its object has. */
 #define ATRIUM_OBJECT_MATERIAL 0xFFFFU
+/** The layer mask with all 32 layers. A query sees an object if their masks share a bit. */
 #define ATRIUM_ALL_LAYERS 0xFFFFFFFFU
 
+/** A point or a direction. */
 typedef struct atrium_vec3 {
-    float x, y, z;
+    /** To the right. */
+    float x;
+    /** Upward. */
+    float y;
+    /** Backward, since -Z is forward. */
+    float z;
 } atrium_vec3;
 
+/** A rotation. {0, 0, 0, 1} is none. */
 typedef struct atrium_quaternion {
-    float x, y, z, w;
+    /** The axis's x, times the sine of half the angle. */
+    float x;
+    /** The axis's y, times the same. */
+    float y;
+    /** The axis's z, times the same. */
+    float z;
+    /** The cosine of half the angle. */
+    float w;
 } atrium_quaternion;
 
 /* ---- Worlds ---- */
 
-/* Either file may be null: for the default configuration, and for an empty world. A scene's sources
- * and timeline are checked, and not played. `warn`, unless null, is called on the writer's thread.
- */
+/** Creates a world, which the caller must destroy. `config_file` may be null for the default
+ * configuration, and `scene_file` for an empty world. A scene's sources and timeline are checked,
+ * but not played. `warn`, unless it is null, is called on the writer's thread with `context` and
+ * the text of each warning. On failure, `*world` is null. */
 ATRIUM_C_API atrium_status atrium_world_create(const char* config_file, const char* scene_file,
                                                void (*warn)(void* context, const char* text),
                                                void* context, atrium_world** world);
-/* These take null too. Destroy a world's readers before it. */
+/** Destroys a world, or does nothing with null. Destroy its readers first. */
 ATRIUM_C_API void atrium_world_destroy(atrium_world* world);
+/** Lets go of a mesh, or does nothing with null. Objects that use the mesh keep it. */
 ATRIUM_C_API void atrium_mesh_destroy(atrium_mesh* mesh);
+/** Destroys a reader and the arrays that it has given out, or does nothing with null. */
 ATRIUM_C_API void atrium_reader_destroy(atrium_reader* reader);
 
-/* Any request of `atrium query`, an edit or a query by name, as JSON. The answer lasts until this
- * world's next request. */
+/** Carries out any request of `atrium query`, whether an edit or a query by name, and gives its
+ * answer. Both are JSON. The answer lasts until this world's next request. */
 ATRIUM_C_API atrium_status atrium_request(atrium_world* world, const char* json,
                                           const char** answer);
 
 /* ---- Meshes and materials ---- */
 
-/* The arrays are copied. `indices` has three for each triangle, counter-clockwise seen from the
- * front, and `materials`, unless null, one. Objects keep their mesh after it has been destroyed.
- * A mesh with materials, as a loaded one may have, is for the world whose ids they are. */
+/** Creates a mesh from copies of the arrays, which the caller must destroy. `indices` has three
+ * entries for each triangle, counter-clockwise as seen from the front. `materials` has one, or is
+ * null for ATRIUM_OBJECT_MATERIAL throughout. A mesh with materials is only for the world whose
+ * ids they are. */
 ATRIUM_C_API atrium_status atrium_mesh_create(const atrium_vec3* vertices, size_t vertex_count,
                                               const uint32_t* indices,
                                               const atrium_material_id* materials,
                                               size_t triangle_count, atrium_mesh** mesh);
+/** Creates a closed, axis-aligned box, which the caller must destroy. It fails if `max` is below
+ * `min` along an axis. */
 ATRIUM_C_API atrium_status atrium_mesh_box(atrium_vec3 min, atrium_vec3 max, atrium_mesh** mesh);
-/* `options`, unless null, is a JSON object of the importer's keys, such as {"units": "cm"}. */
+/** Reads a geometry file into a mesh, which the caller must destroy. The mesh may hold this world's
+ * material ids. `options`, unless it is null, is a JSON object of the importer's keys, such as
+ * {"units": "cm"}. */
 ATRIUM_C_API atrium_status atrium_mesh_load(atrium_world* world, const char* file,
                                             const char* options, atrium_mesh** mesh);
 
-enum { ATRIUM_MASS_LAW = 0, ATRIUM_LINEAR_LOSS = 1 };
+/** How the loss through a wall grows with its thickness, for atrium_material::falloff. */
+enum {
+    /** It grows by 6.02 dB for each doubling, and is never below 0. */
+    ATRIUM_MASS_LAW = 0,
+    /** The amplitude falls in a straight line from 1, through `loss_db`, to 0. */
+    ATRIUM_LINEAR_LOSS = 1
+};
 
-/* Bands are 250 Hz, 1 kHz and 5 kHz. */
+/** What a surface does to sound. Here and elsewhere, an array of three has the bands of 250 Hz, 1
+ * kHz and 5 kHz. */
 typedef struct atrium_material {
+    /** The share of the energy that a reflection loses, from 0 to 1. */
     float absorption[3];
+    /** The share of the reflected energy that leaves in a random direction, from 0 to 1. */
     float scattering;
-    /* Through a wall of `thickness`. */
+    /** The transmission loss through a wall that is `thickness` thick. */
     float loss_db[3];
+    /** The thickness at which `loss_db` holds. A face with nothing behind it counts as this
+     * thick. */
     float thickness;
-    /* How the loss grows with thickness: one of those two. */
+    /** ATRIUM_MASS_LAW or ATRIUM_LINEAR_LOSS. */
     uint32_t falloff;
 } atrium_material;
 
+/** Adds a material, or replaces the one of that name, ignoring case. Queries see it at the next
+ * build. */
 ATRIUM_C_API atrium_status atrium_define_material(atrium_world* world, const char* name,
                                                   const atrium_material* material);
+/** Gives the id of the material with this name, ignoring case. It fails if there is none. */
 ATRIUM_C_API atrium_status atrium_find_material(atrium_world* world, const char* name,
                                                 atrium_material_id* material);
 
 /* ---- Edits, which queries see at the next build ---- */
 
+/** Places a mesh in the world. A vertex is scaled, then rotated, and then moved. */
 typedef struct atrium_transform {
+    /** Where the mesh's origin lies in the world. */
     atrium_vec3 position;
+    /** A rotation about that origin. It need not be normalised, but must not be all zeros. */
     atrium_quaternion rotation;
+    /** A factor along each of the mesh's axes, which must not be 0. A negative one mirrors it. */
     atrium_vec3 scale;
 } atrium_transform;
 
-enum { ATRIUM_ARCHITECTURE = 0, ATRIUM_PROP = 1, ATRIUM_TERRAIN = 2 };
+/** What an object means to the search for rooms, for atrium_object_settings::role. */
+enum {
+    /** Walls, floors and doors, which bound rooms. */
+    ATRIUM_ARCHITECTURE = 0,
+    /** Things that block rays and collide, but do not shape rooms. */
+    ATRIUM_PROP = 1,
+    /** The ground, which shapes rooms only near architecture. */
+    ATRIUM_TERRAIN = 2
+};
 
+/** What atrium_add() takes. Start from atrium_default_object(). */
 typedef struct atrium_object_settings {
-    /* These two may be null. */
+    /** A name that no other object of the world has, or null. */
     const char* name;
+    /** The name of the material for triangles that have none of their own, or null for concrete. */
     const char* material;
+    /** Where the object starts. */
     atrium_transform transform;
+    /** ATRIUM_ARCHITECTURE, ATRIUM_PROP or ATRIUM_TERRAIN. */
     uint32_t role;
+    /** The layers that it is on, one for each bit. */
     uint32_t layers;
+    /** Any number, such as the handle of your own entity. It comes back in every hit. */
     uint64_t user_data;
+    /** A speed in metres per second that no point of it will exceed, or 0 for no promise. It may
+     * save work, and never changes an answer. */
     float top_speed;
+    /** If it is false, the object has no inside: every face is a sheet with nothing behind it. */
     bool solid;
 } atrium_object_settings;
 
+/** Returns the settings of a solid, unnamed piece of concrete architecture at the origin, on layer
+ * 1. */
 ATRIUM_C_API atrium_object_settings atrium_default_object(void);
 
-/* `settings` and `object` may be null. */
+/** Adds an object, and gives its id unless `object` is null. `settings` may be null for the
+ * defaults. Like every edit, it reaches queries at the next atrium_build(). */
 ATRIUM_C_API atrium_status atrium_add(atrium_world* world, const atrium_mesh* mesh,
                                       const atrium_object_settings* settings,
                                       atrium_object* object);
+/** Sets an object's position, and keeps its rotation and scale. */
 ATRIUM_C_API atrium_status atrium_move(atrium_world* world, atrium_object object,
                                        atrium_vec3 position);
+/** Sets an object's position, rotation and scale together. */
 ATRIUM_C_API atrium_status atrium_set_transform(atrium_world* world, atrium_object object,
                                                 const atrium_transform* transform);
+/** Sets, by name, the material of those of an object's triangles that have none of their own. */
 ATRIUM_C_API atrium_status atrium_set_material(atrium_world* world, atrium_object object,
                                                const char* material);
+/** Replaces the mask of the layers that an object is on. */
 ATRIUM_C_API atrium_status atrium_set_layers(atrium_world* world, atrium_object object,
                                              uint32_t layers);
+/** Gives an object another mesh, and keeps its id and its settings. */
 ATRIUM_C_API atrium_status atrium_rebuild(atrium_world* world, atrium_object object,
                                           const atrium_mesh* mesh);
+/** Removes an object. It fails if the id names none. */
 ATRIUM_C_API atrium_status atrium_remove(atrium_world* world, atrium_object object);
-/* Gives 0 if there is none of this name. */
+/** Gives the id of the object with this name, with pending edits, or 0 if there is none. */
 ATRIUM_C_API atrium_status atrium_find(atrium_world* world, const char* name,
                                        atrium_object* object);
+/** Makes a structure, such as "bvh", answer a query, such as "RayShooting", from the next build on.
+ * With "all", it answers every query that it can. */
 ATRIUM_C_API atrium_status atrium_bind(atrium_world* world, const char* query,
                                        const char* structure);
+/** Ends a frame of `dt` seconds, and publishes its edits to queries. If it fails, queries stay on
+ * the last build and the edits stay pending. */
 ATRIUM_C_API atrium_status atrium_build(atrium_world* world, float dt);
-/* Waits for the rooms to catch up. */
+/** Waits until the rooms, which are found on a worker thread, have caught up with the last
+ * build. */
 ATRIUM_C_API atrium_status atrium_settle(atrium_world* world);
 
-/* ---- Queries ----
+/* ---- Queries ---- */
+
+/** Creates a reader, which the caller must destroy before the world. Any thread may call this.
  *
  * A reader follows the latest build. The first use of each kind of query builds what it needs, so
- * make that while loading. An array that is given out lasts until the reader's next query. */
-
+ * make that while loading. An array that a query gives out belongs to the reader, and lasts until
+ * its next query. */
 ATRIUM_C_API atrium_status atrium_reader_create(atrium_world* world, atrium_reader** reader);
 
-/* A query of `atrium query` as JSON, as atrium_request takes it, but beside the writer. These
- * three texts last until the reader's next one. */
+/** Answers a query of `atrium query`, in JSON, as atrium_request() does, but on any thread. It
+ * fails for an edit. The text lasts until the reader gives out its next text. */
 ATRIUM_C_API atrium_status atrium_ask(atrium_reader* reader, const char* json, const char** answer);
+/** Gives an object's name as of the latest build, which may be empty. It fails if there is no such
+ * object. The text lasts until the reader gives out its next text. */
 ATRIUM_C_API atrium_status atrium_object_name(atrium_reader* reader, atrium_object object,
                                               const char** name);
+/** Gives a material's name as of the latest build. It fails if there is no such material. The text
+ * lasts until the reader gives out its next text. */
 ATRIUM_C_API atrium_status atrium_material_name(atrium_reader* reader, atrium_material_id material,
                                                 const char** name);
 
-/* A query sees the objects on these layers, but for one. Null stands for all of them. */
+/** Limits the objects that a query sees. A null filter lets it see them all. */
 typedef struct atrium_filter {
+    /** It sees only the objects that are on one of these layers. */
     uint32_t layers;
+    /** An object that it does not see, such as the one that is asking, or 0. */
     atrium_object ignore;
 } atrium_filter;
 
+/** A ray in world space. One that is not finite, or has no direction, hits nothing. */
 typedef struct atrium_ray {
+    /** Where it starts. */
     atrium_vec3 origin;
+    /** It need not be normalised. */
     atrium_vec3 direction;
-    /* It may be INFINITY. */
+    /** Surfaces beyond this distance are not hit. It may be INFINITY. */
     float max_distance;
 } atrium_ray;
 
+/** A point on a surface, which a ray, a sweep or a proximity search has found. */
 typedef struct atrium_hit {
-    /* 0 for a miss. */
+    /** The object that was hit, or 0 for a miss. */
     atrium_object object;
+    /** That object's atrium_object_settings::user_data. */
     uint64_t user_data;
+    /** How far the ray or the shape travelled, or how far away the point is. */
     float distance;
+    /** The point on the surface, in world space. */
     atrium_vec3 point;
+    /** A unit vector. For a ray, it is the face's outward normal, whichever side was hit. */
     atrium_vec3 normal;
-    /* The weights of the triangle's second and third corners. */
-    float u, v;
+    /** The barycentric weight of the triangle's second corner at `point`. */
+    float u;
+    /** The barycentric weight of its third corner. */
+    float v;
+    /** The index of the mesh's chunk. It is 0 in a mesh from atrium_mesh_create(). */
     uint32_t part;
+    /** The index of the triangle within that chunk. */
     uint32_t triangle;
+    /** The triangle's own material, or else its object's. */
     atrium_material_id material;
 } atrium_hit;
 
+/** Writes the first hit of each of `count` rays to the caller's array `hits`. Rays hit both sides
+ * of a face, and ties go to the object that was added first. */
 ATRIUM_C_API atrium_status atrium_closest(atrium_reader* reader, const atrium_ray* rays,
                                           size_t count, const atrium_filter* filter,
                                           atrium_hit* hits);
+/** Writes whether each of `count` rays hits anything to the caller's array `blocked`, which is
+ * faster than finding out what. */
 ATRIUM_C_API atrium_status atrium_any(atrium_reader* reader, const atrium_ray* rays, size_t count,
                                       const atrium_filter* filter, bool* blocked);
+/** Gives every surface that one ray crosses, nearest first. */
 ATRIUM_C_API atrium_status atrium_all(atrium_reader* reader, const atrium_ray* ray,
                                       const atrium_filter* filter, const atrium_hit** hits,
                                       size_t* count);
 
+/** A stretch of a line that is inside one object, or a sheet that the line crosses. */
 typedef struct atrium_layer {
+    /** The object that the layer is part of. */
     atrium_object object;
+    /** The distance from the line's start to where the layer begins. */
     float enter;
+    /** The distance to where it ends. For a sheet, it equals `enter`. */
     float exit;
+    /** It is `exit - enter`, or for a sheet, the thickness of its material. */
     float thickness;
+    /** The material of the face by which the line enters. */
     atrium_material_id material;
 } atrium_layer;
 
+/** Gives the walls and sheets between two points, nearest to `from` first. */
 ATRIUM_C_API atrium_status atrium_layers(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
                                          const atrium_filter* filter, const atrium_layer** layers,
                                          size_t* count);
 
+/** Two objects that touch. */
 typedef struct atrium_pair {
-    atrium_object a, b;
+    /** The one that was added first. */
+    atrium_object a;
+    /** The one that was added later. */
+    atrium_object b;
 } atrium_pair;
 
-/* With no `half_axis` it is a sphere. */
+/** A capsule or a sphere. */
 typedef struct atrium_capsule {
+    /** Its middle, in world space. */
     atrium_vec3 center;
+    /** The radius of the sphere, or of the capsule's ends. */
     float radius;
+    /** The vector from its middle to the centre of one of its ends. It is zero for a sphere. */
     atrium_vec3 half_axis;
 } atrium_capsule;
 
+/** Where a sphere or a capsule presses into an object. */
 typedef struct atrium_contact {
+    /** The object that the shape touches or lies in. */
     atrium_object object;
+    /** The point of contact on the object's surface. */
     atrium_vec3 point;
+    /** A unit vector. Moving the shape along it by `depth` takes the shape clear of `point`. */
     atrium_vec3 normal;
+    /** The depth of penetration, which is 0 if they only touch. */
     float depth;
+    /** The material of the face at `point`. */
     atrium_material_id material;
 } atrium_contact;
 
+/** Gives every colliding pair of objects that are on `layers`, ordered by the age of `a` and then
+ * of `b`. With `bounds_only`, it tests their bounding boxes and no triangles. */
 ATRIUM_C_API atrium_status atrium_pairs(atrium_reader* reader, uint32_t layers, bool bounds_only,
                                         const atrium_pair** pairs, size_t* count);
+/** Gives whether two objects touch, or one lies in the other. It is false if they are the same
+ * object, or if either is not in the latest build. */
 ATRIUM_C_API atrium_status atrium_collide(atrium_reader* reader, atrium_object a, atrium_object b,
                                           bool* collide);
+/** Moves the capsule's middle in a straight line toward `to`, and gives the first surface that it
+ * touches. The hit's object is 0 if the way is clear. */
 ATRIUM_C_API atrium_status atrium_sweep(atrium_reader* reader, const atrium_capsule* capsule,
                                         atrium_vec3 to, const atrium_filter* filter,
                                         atrium_hit* hit);
+/** Gives one contact for each object that the capsule touches or lies in, the oldest first. */
 ATRIUM_C_API atrium_status atrium_contacts(atrium_reader* reader, const atrium_capsule* capsule,
                                            const atrium_filter* filter,
                                            const atrium_contact** contacts, size_t* count);
-/* The transform's scale is the box's half size. */
+/** Gives the objects that a rotated box touches, holds or lies in, the oldest first. The
+ * transform's position is the box's middle, and its scale is half of the box's size. */
 ATRIUM_C_API atrium_status atrium_overlaps(atrium_reader* reader, const atrium_transform* box,
                                            const atrium_filter* filter,
                                            const atrium_object** objects, size_t* count);
 
-/* Up to `most` objects within `radius`, the nearest first. */
+/** Gives the nearest point on each of up to `most` objects within `radius` of a point, nearest
+ * first. The radius may be INFINITY. */
 ATRIUM_C_API atrium_status atrium_nearby(atrium_reader* reader, atrium_vec3 point, size_t most,
                                          float radius, const atrium_filter* filter,
                                          const atrium_hit** hits, size_t* count);
 
+/** A view frustum: the pyramid from a camera's position to a far plane. */
 typedef struct atrium_view {
+    /** The eye, in world space. */
     atrium_vec3 position;
+    /** The direction of view, with any length but 0. */
     atrium_vec3 facing;
+    /** Toward the top of the picture, with any length but 0. */
     atrium_vec3 up;
-    /* From the bottom to the top. */
+    /** The vertical field of view, above 0 and below 180 degrees. */
     float fov;
+    /** The picture's width divided by its height. */
     float aspect;
+    /** The distance to the far plane. */
     float depth;
 } atrium_view;
 
+/** Gives the objects that have a face in the view, the oldest first. With `occlusion`, it leaves
+ * out those whose bounds are wholly hidden. The filter's layers choose what is listed; objects on
+ * any layer can hide others. */
 ATRIUM_C_API atrium_status atrium_visible(atrium_reader* reader, const atrium_view* view,
                                           bool occlusion, const atrium_filter* filter,
                                           const atrium_object** objects, size_t* count);
 
+/** A connected space of air: a room, or the outside. */
 typedef struct atrium_region {
-    /* 0 in matter. */
+    /** Its id, or 0 if the point was inside matter. */
     atrium_region_id id;
+    /** Whether this is the one region of all unbounded air, which has no size. */
     bool outside;
-    /* In a plan, its area. */
+    /** Its volume in cubic metres. If rooms are found in a floor plan, it is their area. */
     float volume;
+    /** A point in its air, near its middle. */
     atrium_vec3 point;
 } atrium_region;
 
+/** A place where one region borders on another: an opening, or a piece of wall, door or window. */
 typedef struct atrium_aperture {
+    /** The region on the far side. */
     atrium_region_id to;
+    /** Whether there is only air in it, as in an open doorway. */
     bool open;
+    /** Its area in square metres. In a floor plan, it is the width. */
     float area;
+    /** Its middle, on the side of the region that was asked about. */
     atrium_vec3 center;
+    /** A unit vector that points out of the region that was asked about. */
     atrium_vec3 normal;
 } atrium_aperture;
 
+/** Gives the region that a point is in. Rooms may lag behind a build until atrium_settle(). */
 ATRIUM_C_API atrium_status atrium_region_at(atrium_reader* reader, atrium_vec3 point,
                                             atrium_region* region);
+/** Gives a region's apertures: the open ones first, and then the larger before the smaller. There
+ * are none if there is no such region. */
 ATRIUM_C_API atrium_status atrium_apertures(atrium_reader* reader, atrium_region_id region,
                                             const atrium_aperture** apertures, size_t* count);
 
-/* The points of a path, with its ends. There are none if there is no way. */
+/** Gives the corners of the shortest way through the air, with both ends. There are none if there
+ * is no way, or if an end is inside matter. */
 ATRIUM_C_API atrium_status atrium_air_path(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
                                            const atrium_vec3** points, size_t* count);
+/** Gives the corners of a string that is pulled tight over the terrain, with both ends. */
 ATRIUM_C_API atrium_status atrium_terrain_path(atrium_reader* reader, atrium_vec3 from,
                                                atrium_vec3 to, const atrium_vec3** points,
                                                size_t* count);
 
 /* ---- Sound as numbers, for another sound engine ---- */
 
+/** Where a source of sound or a listener is. */
 typedef struct atrium_endpoint {
+    /** The point, in world space. */
     atrium_vec3 position;
-    /* One that never stands in its way, or 0. */
+    /** An object that never blocks its sound, such as a radio's case, or 0. */
     atrium_object object;
 } atrium_endpoint;
 
+/** A source that atrium_follow() recognises from one call to the next. */
 typedef struct atrium_followed {
-    /* Any number that is its own. */
+    /** Any number that stays the same between calls, and that no other source has. */
     uint64_t id;
+    /** Where it is in this frame. */
     atrium_endpoint place;
+    /** How loud it is. Faint sources are updated less often. */
     float gain_db;
 } atrium_followed;
 
+/** What the geometry does to one source's sound. It leaves out the fall with straight distance, the
+ * air's absorption and reverb. */
 typedef struct atrium_propagation {
+    /** The loss in each band, relative to open air at the straight distance. 120 stands for
+     * silence. */
     float loss_db[3];
+    /** A unit vector from the listener toward where the sound seems to come from. */
     atrium_vec3 direction;
+    /** The apparent width of the opening that it comes through, in degrees. It is 0 if the source
+     * is in sight. */
     float width;
+    /** A unit vector along which the sound that is heard leaves the source. */
     atrium_vec3 departure;
+    /** How far the sound has travelled, for its delay and the air's absorption. */
     float length;
+    /** The room whose reverb the source excites in full, or 0 while the rooms are not known. */
     atrium_region_id room;
+    /** For a source in the listener's room, another room that it excites through a doorway, or
+     * 0. */
     atrium_region_id next_room;
+    /** How much less it excites `next_room` than a source in that room would. */
     float next_room_loss_db;
+    /** How much less it excites the listener's reverb than a source at the listener would. */
     float send_loss_db[3];
 } atrium_propagation;
 
+/** A reflection from a distant surface out of doors, which is heard apart from the sound itself. */
 typedef struct atrium_echo {
+    /** A unit vector toward that surface. */
     atrium_vec3 direction;
+    /** How far away that surface is. */
     float distance;
+    /** Its loss relative to an endless mirror at that distance. It is 120 if there is no echo. */
     float loss_db;
 } atrium_echo;
 
+/** The reverberation of one room, as it reaches the listener. */
 typedef struct atrium_reverb {
+    /** The room, with the id that atrium_propagation::room uses. */
     atrium_region_id room;
+    /** The seconds in which sound falls by 60 dB in each band, with the air's absorption. */
     float decay_s[3];
+    /** The seconds from the direct sound to the first reflections. */
     float reflections_delay_s;
+    /** The seconds from the direct sound to the start of the tail. */
     float late_delay_s;
+    /** All the reverberant energy at 1 kHz, relative to the direct sound at 1 m. */
     float wet_db;
+    /** The share of that energy that arrives before the tail, from 0 to 1. */
     float reflections_share;
+    /** Toward where the energy comes from. Its length is 0 if that is all round, and 1 if it is one
+     * point. */
     atrium_vec3 pan;
+    /** The mean distance between reflections, which is a measure of the room's size. */
     float mean_free_path;
+    /** A distinct echo, if there is one. */
     atrium_echo echo;
+    /** For another room than the listener's, how much more than the 1 kHz band each band loses on
+     * its way. */
     float tilt_db[3];
 } atrium_reverb;
 
+/** A point source that stands for one part of a sound field, such as a river, as one listener hears
+ * it. */
 typedef struct atrium_emitter {
+    /** The field's name, which lasts as long as the array. */
     const char* field;
+    /** Which of the field's voices this is, counted from 0. Each bin's emitter moves smoothly. */
     int32_t bin;
+    /** A point on the field toward that part, as far away as all of it would have to be to sound
+     * this loud. */
     atrium_vec3 position;
+    /** The part's share of the field's whole painted strength, from 0 to 1. */
     float share;
+    /** The length of the way over the terrain from the listener to `position`. */
     float length;
+    /** Its level at the listener on flat and open ground, relative to a source at 1 m. */
     float level_db;
+    /** What the terrain takes from that level, in each band. */
     float loss_db[3];
+    /** How wide it sounds, up to 360 degrees if it is all round the listener. */
     float spread;
+    /** The point to give to atrium_follow() as a source, in order to learn what buildings do to
+     * it. */
     atrium_vec3 anchor;
+    /** The share of its spread that no building hides, from 0 to 1. */
     float in_sight;
 } atrium_emitter;
 
-/* Settled answers, which can take a large part of a second. The reverb's `room` is 0. */
+/** Writes how each of `count` sources is heard to the caller's array `heard`. It searches until it
+ * has the full answer, which can take a large part of a second. */
 ATRIUM_C_API atrium_status atrium_propagate(atrium_reader* reader, const atrium_endpoint* sources,
                                             size_t count, atrium_endpoint listener,
                                             atrium_propagation* heard);
+/** Traces the full reverb at one place, which takes milliseconds. Its `room` is 0. */
 ATRIUM_C_API atrium_status atrium_reverb_at(atrium_reader* reader, atrium_endpoint listener,
                                             atrium_reverb* reverb);
-/* For a game's loop: answers within a budget, and then the listener's reverb and the loudest other
- * rooms'. */
+/** Does what atrium_propagate() does, but within a budget, so an answer may lag. Call it every
+ * frame, with the seconds since the last call as `dt`. A source that is left out is forgotten. */
 ATRIUM_C_API atrium_status atrium_follow(atrium_reader* reader, const atrium_followed* sources,
                                          size_t count, atrium_endpoint listener, float dt,
                                          atrium_propagation* heard);
+/** Gives the reverbs to play after atrium_follow(): the listener's first, and then the loudest of
+ * the other rooms that hold sources, up to `most` in all. */
 ATRIUM_C_API atrium_status atrium_followed_reverbs(atrium_reader* reader, size_t most,
                                                    const atrium_reverb** reverbs, size_t* count);
+/** Gives the emitters of every sound field for one listener, ordered by field and then by bin. */
 ATRIUM_C_API atrium_status atrium_emitters(atrium_reader* reader, atrium_endpoint listener,
                                            const atrium_emitter** emitters, size_t* count);
-/* Turns how an emitter's anchor is heard into what terrain and buildings do to its `level_db`. */
+/** On entry, `*heard` is how the emitter's anchor is heard. It is replaced with what terrain and
+ * buildings together do to the emitter's `level_db`. Any thread may call this. */
 ATRIUM_C_API atrium_status atrium_emitter_heard(const atrium_emitter* emitter, atrium_vec3 listener,
                                                 atrium_propagation* heard);
 
 /* ---- Playing sound ---- */
 
-enum { ATRIUM_INVERSE_DISTANCE = 0, ATRIUM_LINEAR_DISTANCE = 1 };
+/** How a source fades beyond its reference distance, for atrium_source_settings::distance_model. */
+enum {
+    /** It fades by 6 dB for each doubling of the distance. */
+    ATRIUM_INVERSE_DISTANCE = 0,
+    /** Its amplitude falls in a straight line, to 0 at `max_distance`. */
+    ATRIUM_LINEAR_DISTANCE = 1
+};
 
+/** Makes a source louder ahead than behind. With both angles at 360, it is the same all round. */
 typedef struct atrium_cone {
+    /** The angle across the whole cone within which nothing is lost. */
     float inner_angle;
+    /** The angle across the whole cone outside which the loss is full. In between, it grows
+     * evenly. */
     float outer_angle;
+    /** That full loss, in each band. */
     float outer_loss_db[3];
 } atrium_cone;
 
+/** What atrium_audio_play() takes. Start from atrium_default_source(). */
 typedef struct atrium_source_settings {
-    /* A file, or a name given to atrium_audio_define. */
+    /** A name that was given to atrium_audio_define(), or else the path of a file. */
     const char* sound;
-    /* Null, or a field for it to loop from. */
+    /** Null, or the name of a sound field. The sound then loops from all over that field, and of
+     * the rest only `gain_db` and `priority` count. */
     const char* field;
-    /* In the space of `object`, which it follows, unless that is 0. */
+    /** Where it is, in the space of `object`'s mesh, or in the world if that is 0. */
     atrium_vec3 position;
+    /** An object that the source moves with, and is never blocked by, or 0. */
     atrium_object object;
+    /** A gain on the sound's own level, of at most 60 dB. */
     float gain_db;
-    /* One of those two. */
+    /** ATRIUM_INVERSE_DISTANCE or ATRIUM_LINEAR_DISTANCE. */
     uint32_t distance_model;
+    /** The distance beyond which it starts to fade. */
     float reference_distance;
+    /** The distance at which it falls silent, for the linear model only. */
     float max_distance;
+    /** The axis of its cone, in the same space as `position`, with any length but 0. */
     atrium_vec3 facing;
+    /** How its level depends on the direction. */
     atrium_cone cone;
+    /** If voices run short, they go to the highest priority that can be heard, and then to the
+     * loudest. */
     int32_t priority;
+    /** Whether it repeats until it is stopped. */
     bool loop;
 } atrium_source_settings;
 
+/** Returns the settings of a source at the origin that plays once, equally in all directions. Set
+ * its `sound`. */
 ATRIUM_C_API atrium_source_settings atrium_default_source(void);
 
-/* One of these may be chosen. Otherwise the first source opens the sound card. */
+/** Plays the world's sound on the sound card, or returns ATRIUM_NO_SOUND_CARD. The output is chosen
+ * once; unless it has been, the first source opens the sound card. */
 ATRIUM_C_API atrium_status atrium_audio_open_sound_card(atrium_world* world);
+/** Chooses to pull the sound with atrium_audio_mix() instead. Its time then passes only in that
+ * call. */
 ATRIUM_C_API atrium_status atrium_audio_open_loopback(atrium_world* world, int32_t sample_rate);
-/* After the latter, on any one thread: the next `frames` pairs of left and right samples. */
+/** Writes the next `frames` pairs of left and right samples, so `stereo` must have room for twice
+ * that many floats. It needs the loopback, and may be called on any one thread at a time. */
 ATRIUM_C_API atrium_status atrium_audio_mix(atrium_world* world, float* stereo, size_t frames);
 
+/** Copies `frames * channels` interleaved samples, to be played by this name. They are mixed down
+ * to one channel. */
 ATRIUM_C_API atrium_status atrium_audio_define(atrium_world* world, const char* name,
                                                const float* samples, size_t frames,
                                                int32_t channels, int32_t sample_rate);
-/* `seconds` may be null. */
+/** Reads a sound file ahead of its first use, and gives its length unless `seconds` is null. */
 ATRIUM_C_API atrium_status atrium_audio_load(atrium_world* world, const char* file,
                                              double* seconds);
+/** Frees a sound, once the sources that are playing it have ended. */
 ATRIUM_C_API atrium_status atrium_audio_forget(atrium_world* world, const char* sound);
+/** Names an object that never blocks what the listener hears, such as the player's body, or 0 for
+ * none. */
 ATRIUM_C_API atrium_status atrium_audio_set_listener_body(atrium_world* world,
                                                           atrium_object object);
+/** Places the listener, who starts at the origin and faces -Z. `facing` and `up` may have any
+ * length but 0. */
 ATRIUM_C_API atrium_status atrium_audio_set_listener(atrium_world* world, atrium_vec3 position,
                                                      atrium_vec3 facing, atrium_vec3 up);
 
-/* `source` may be null. One that does not loop ends by itself, and its id is then harmless. */
+/** Starts a source, and gives its id unless `source` is null. One that does not loop ends by
+ * itself, and it is then harmless to use its id. */
 ATRIUM_C_API atrium_status atrium_audio_play(atrium_world* world,
                                              const atrium_source_settings* settings,
                                              atrium_source* source);
+/** Moves a source. `position` is in the space of its object, if it has one. */
 ATRIUM_C_API atrium_status atrium_audio_move(atrium_world* world, atrium_source source,
                                              atrium_vec3 position);
+/** Puts a source at `position` in an object's space, so that it moves with the object. With 0, it
+ * puts the source in world space. */
 ATRIUM_C_API atrium_status atrium_audio_attach(atrium_world* world, atrium_source source,
                                                atrium_object object, atrium_vec3 position);
+/** Turns a source's cone. `facing` is in the same space as its position. */
 ATRIUM_C_API atrium_status atrium_audio_turn(atrium_world* world, atrium_source source,
                                              atrium_vec3 facing);
+/** Replaces a source's gain, which may be at most 60 dB. The change is smoothed. */
 ATRIUM_C_API atrium_status atrium_audio_set_gain(atrium_world* world, atrium_source source,
                                                  float gain_db);
+/** Pauses a source, or resumes it from where it was paused. */
 ATRIUM_C_API atrium_status atrium_audio_set_paused(atrium_world* world, atrium_source source,
                                                    bool paused);
+/** Ends a source for good. */
 ATRIUM_C_API atrium_status atrium_audio_stop(atrium_world* world, atrium_source source);
+/** Gives whether a source has finished or been stopped. A paused one has not. */
 ATRIUM_C_API atrium_status atrium_audio_has_ended(atrium_world* world, atrium_source source,
                                                   bool* ended);
 
