@@ -1,7 +1,34 @@
 atrium_add_plugin(rooms FOLDER standard
-    SOURCES aperture_update.cpp apertures.cpp basins.cpp brick_builder.cpp brick_map.cpp
-            cell_matter.cpp cell_update.cpp clearance.cpp faces.cpp footprint.cpp groups.cpp heights.cpp labels.cpp
-            links.cpp locator.cpp merging.cpp naming.cpp openings.cpp overlaps.cpp patches.cpp plugin.cpp
-            polygon.cpp regrouping.cpp room_store.cpp rooms.cpp shape.cpp sight.cpp slopes.cpp
-            survey.cpp wall_probe.cpp
+    SOURCES
+        brick_map.cpp
+        cell_update.cpp
+        locator.cpp
+        plugin.cpp
+        room_store.cpp
+        rooms.cpp
+        visible_cell_search.cpp
+        voxelize/brick_builder.cpp
+        voxelize/cell_matter.cpp
+        voxelize/components.cpp
+        voxelize/faces.cpp
+        voxelize/footprint.cpp
+        voxelize/labels.cpp
+        voxelize/links.cpp
+        segment/ascent_field.cpp
+        segment/basin_summary.cpp
+        segment/basins.cpp
+        segment/distance_field.cpp
+        segment/local_merge.cpp
+        segment/merging.cpp
+        segment/overlaps.cpp
+        segment/padded_field.cpp
+        segment/room_ids.cpp
+        portals/aperture_shape.cpp
+        portals/aperture_update.cpp
+        portals/apertures.cpp
+        portals/border_patches.cpp
+        portals/openings.cpp
+        portals/polygon.cpp
+        portals/wall_probe.cpp
     LINK atrium::toolkit)
+target_include_directories(atrium_rooms PRIVATE .)

@@ -6,7 +6,7 @@
 
 #include <atrium/function_ref.hpp>
 
-#include "brick.hpp"
+#include "voxelize/brick.hpp"
 
 namespace atrium::rooms {
 

@@ -1,9 +1,9 @@
 #include "cell_update.hpp"
 
-#include "brick_builder.hpp"
-#include "footprint.hpp"
-#include "stage.hpp"
-#include "survey.hpp"
+#include "voxelize/brick_builder.hpp"
+#include "voxelize/footprint.hpp"
+#include "brick_jobs.hpp"
+#include "segment/basin_summary.hpp"
 
 namespace atrium::rooms {
 namespace {

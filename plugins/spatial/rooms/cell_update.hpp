@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clearance.hpp"
+#include "segment/distance_field.hpp"
 #include "rooms.hpp"
 
 namespace atrium::rooms {

@@ -1,6 +1,6 @@
 #include <atrium/container.hpp>
 
-#include "apertures.hpp"
+#include "portals/apertures.hpp"
 #include "locator.hpp"
 #include "room_store.hpp"
 

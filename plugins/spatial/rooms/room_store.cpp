@@ -3,10 +3,10 @@
 #include <atrium/toolkit/internal/changed_materials.hpp>
 #include <atrium/world.hpp>
 
-#include "aperture_update.hpp"
+#include "portals/aperture_update.hpp"
 #include "cell_update.hpp"
-#include "faces.hpp"
-#include "naming.hpp"
+#include "voxelize/faces.hpp"
+#include "segment/room_ids.hpp"
 
 namespace atrium::rooms {
 namespace {

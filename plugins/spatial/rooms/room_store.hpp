@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "clearance.hpp"
+#include "segment/distance_field.hpp"
 #include "rooms.hpp"
 
 namespace atrium::rooms {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "patches.hpp"
-#include "survey.hpp"
+#include "portals/border_patches.hpp"
+#include "segment/basin_summary.hpp"
 
 namespace atrium::rooms {
 

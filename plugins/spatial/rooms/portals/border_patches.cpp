@@ -1,11 +1,11 @@
-#include "patches.hpp"
+#include "border_patches.hpp"
 
 #include <algorithm>
 
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 #include "polygon.hpp"
-#include "survey.hpp"
+#include "segment/basin_summary.hpp"
 
 namespace atrium::rooms {
 namespace {

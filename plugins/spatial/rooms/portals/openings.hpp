@@ -1,6 +1,6 @@
 #pragma once
 
-#include "patches.hpp"
+#include "border_patches.hpp"
 
 namespace atrium::rooms {
 

@@ -1,4 +1,4 @@
-#include "regrouping.hpp"
+#include "local_merge.hpp"
 
 #include <algorithm>
 #include <bit>

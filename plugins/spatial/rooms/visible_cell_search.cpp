@@ -1,4 +1,4 @@
-#include "sight.hpp"
+#include "visible_cell_search.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "shape.hpp"
+#include "aperture_shape.hpp"
 
 #include <algorithm>
 

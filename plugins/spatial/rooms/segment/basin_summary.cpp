@@ -1,4 +1,4 @@
-#include "survey.hpp"
+#include "basin_summary.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "naming.hpp"
+#include "room_ids.hpp"
 
 #include <algorithm>
 

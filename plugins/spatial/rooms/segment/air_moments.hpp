@@ -1,6 +1,6 @@
 #pragma once
 
-#include "brick.hpp"
+#include "voxelize/brick.hpp"
 
 namespace atrium::rooms {
 

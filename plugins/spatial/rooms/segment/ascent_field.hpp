@@ -1,7 +1,7 @@
 #pragma once
 
-#include "groups.hpp"
-#include "heights.hpp"
+#include "voxelize/components.hpp"
+#include "padded_field.hpp"
 
 namespace atrium::rooms {
 

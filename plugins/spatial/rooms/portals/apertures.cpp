@@ -5,7 +5,7 @@
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 #include "openings.hpp"
-#include "shape.hpp"
+#include "aperture_shape.hpp"
 
 namespace atrium::rooms {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "faces.hpp"
+#include "voxelize/faces.hpp"
 #include "rooms.hpp"
 
 namespace atrium::rooms {

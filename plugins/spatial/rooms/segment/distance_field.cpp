@@ -1,4 +1,4 @@
-#include "clearance.hpp"
+#include "distance_field.hpp"
 
 #include <algorithm>
 #include <bit>

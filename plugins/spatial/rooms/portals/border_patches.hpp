@@ -1,6 +1,6 @@
 #pragma once
 
-#include "labels.hpp"
+#include "voxelize/labels.hpp"
 #include "wall_probe.hpp"
 
 namespace atrium::rooms {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "basins.hpp"
-#include "summary.hpp"
+#include "air_moments.hpp"
 
 namespace atrium::rooms {
 

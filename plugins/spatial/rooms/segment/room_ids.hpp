@@ -1,6 +1,6 @@
 #pragma once
 
-#include "regrouping.hpp"
+#include "local_merge.hpp"
 
 namespace atrium::rooms {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "regrouping.hpp"
+#include "local_merge.hpp"
 
 namespace atrium::rooms {
 

@@ -1,4 +1,4 @@
-#include "groups.hpp"
+#include "components.hpp"
 
 #include <algorithm>
 

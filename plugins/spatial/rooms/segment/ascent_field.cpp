@@ -1,4 +1,4 @@
-#include "slopes.hpp"
+#include "ascent_field.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "heights.hpp"
+#include "padded_field.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #include "brick.hpp"
 #include "faces.hpp"
-#include "groups.hpp"
+#include "components.hpp"
 
 namespace atrium::rooms {
 

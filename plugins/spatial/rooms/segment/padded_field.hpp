@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clearance.hpp"
+#include "distance_field.hpp"
 
 namespace atrium::rooms {
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "apertures.hpp"
-#include "patches.hpp"
-#include "stage.hpp"
+#include "border_patches.hpp"
+#include "brick_jobs.hpp"
 
 namespace atrium::rooms {
 

@@ -4,7 +4,7 @@
 
 #include <atrium/toolkit/internal/matter.hpp>
 
-#include "sight.hpp"
+#include "visible_cell_search.hpp"
 
 namespace atrium::rooms {
 

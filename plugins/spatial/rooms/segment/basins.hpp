@@ -1,6 +1,6 @@
 #pragma once
 
-#include "slopes.hpp"
+#include "ascent_field.hpp"
 
 namespace atrium::rooms {
 

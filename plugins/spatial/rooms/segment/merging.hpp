@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "survey.hpp"
+#include "basin_summary.hpp"
 
 namespace atrium::rooms {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "faces.hpp"
-#include "patches.hpp"
+#include "voxelize/faces.hpp"
+#include "border_patches.hpp"
 
 namespace atrium::rooms {
 
