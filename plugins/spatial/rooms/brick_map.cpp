@@ -17,7 +17,7 @@ Type& own(std::shared_ptr<Type>& shared)
 
 } // namespace
 
-Keys::Keys(std::vector<Cell> keys) : keys_(std::move(keys))
+BrickKeys::BrickKeys(std::vector<Cell> keys) : keys_(std::move(keys))
 {
     if (!std::ranges::is_sorted(keys_, ColumnOrder())) {
         std::ranges::sort(keys_, ColumnOrder());
@@ -25,30 +25,30 @@ Keys::Keys(std::vector<Cell> keys) : keys_(std::move(keys))
     keys_.erase(std::unique(keys_.begin(), keys_.end(), same_cell), keys_.end());
 }
 
-std::size_t Keys::index_of(const Cell& key) const
+std::size_t BrickKeys::index_of(const Cell& key) const
 {
     const auto found = std::ranges::lower_bound(keys_, key, ColumnOrder());
     return found != end() && same_cell(*found, key) ? found - begin() : size();
 }
 
-Keys Keys::with(const Keys& other) const
+BrickKeys BrickKeys::with(const BrickKeys& other) const
 {
-    Keys result;
+    BrickKeys result;
     std::ranges::set_union(keys_, other.keys_, std::back_inserter(result.keys_), ColumnOrder());
     return result;
 }
 
-Keys Keys::without(const Keys& other) const
+BrickKeys BrickKeys::without(const BrickKeys& other) const
 {
-    Keys result;
+    BrickKeys result;
     std::ranges::set_difference(keys_, other.keys_, std::back_inserter(result.keys_),
                                 ColumnOrder());
     return result;
 }
 
-Place BrickMap::place(const Cell& key) const
+BrickOrGap BrickMap::locate(const Cell& key) const
 {
-    const auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &Leaf::key);
+    const auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &PageRef::key);
     if (leaf == pages_.end() || leaf->key != page_of(key)) {
         return {};
     }
@@ -63,10 +63,11 @@ Place BrickMap::place(const Cell& key) const
     return {.floor = slot == column.begin() ? nullptr : std::prev(slot)->entry.get()};
 }
 
-void BrickMap::for_each_in(const BrickRange& range, FunctionRef<void(const Entry&)> visit) const
+void BrickMap::for_each_in(const BrickRange& range,
+                           FunctionRef<void(const BrickEntry&)> visit) const
 {
     const PageKey last = page_of(range.last);
-    for (auto leaf = std::ranges::lower_bound(pages_, page_of(range.first), {}, &Leaf::key);
+    for (auto leaf = std::ranges::lower_bound(pages_, page_of(range.first), {}, &PageRef::key);
          leaf != pages_.end() && leaf->key <= last; ++leaf) {
         const Cell corner(leaf->key.second * 8, 0, leaf->key.first * 8);
         const Cell low = range.first.max(corner);
@@ -83,13 +84,13 @@ void BrickMap::for_each_in(const BrickRange& range, FunctionRef<void(const Entry
     }
 }
 
-void BrickMap::for_each(FunctionRef<void(const Entry&)> visit) const
+void BrickMap::for_each(FunctionRef<void(const BrickEntry&)> visit) const
 {
     using Limits = std::numeric_limits<std::int64_t>;
     for_each_in({Cell::Constant(Limits::min()), Cell::Constant(Limits::max())}, visit);
 }
 
-Entry& BrickMap::edit(const Cell& key)
+BrickEntry& BrickMap::edit(const Cell& key)
 {
     return own(std::ranges::lower_bound(edit_column(key), key.y(), {}, &Slot::y)->entry);
 }
@@ -98,7 +99,7 @@ void BrickMap::insert(const Cell& key)
 {
     Column& column = edit_column(key);
     column.insert(std::ranges::lower_bound(column, key.y(), {}, &Slot::y),
-                  {key.y(), std::make_shared<Entry>(Entry{key})});
+                  {key.y(), std::make_shared<BrickEntry>(BrickEntry{key})});
     measure_gaps(column);
     ++size_;
 }
@@ -109,7 +110,7 @@ void BrickMap::erase(const Cell& key)
     column.erase(std::ranges::lower_bound(column, key.y(), {}, &Slot::y));
     measure_gaps(column);
     --size_;
-    const auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &Leaf::key);
+    const auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &PageRef::key);
     if (std::ranges::all_of(*leaf->page, &Column::empty)) {
         pages_.erase(leaf);
     }
@@ -117,7 +118,7 @@ void BrickMap::erase(const Cell& key)
 
 BrickMap::Column& BrickMap::edit_column(const Cell& key)
 {
-    auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &Leaf::key);
+    auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &PageRef::key);
     if (leaf == pages_.end() || leaf->key != page_of(key)) {
         leaf = pages_.insert(leaf, {page_of(key), std::make_shared<Page>()});
     }

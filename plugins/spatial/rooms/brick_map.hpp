@@ -10,45 +10,45 @@
 
 namespace atrium::rooms {
 
-struct Clearance;
-struct Slopes;
+struct DistanceField;
+struct AscentField;
 struct Basins;
-struct Survey;
+struct BasinSummary;
 struct WallSamples;
-struct Patch;
+struct BorderPatch;
 
 /// Names a room, a pocket, or a connected part of the outside.
 using PartId = std::uint32_t;
 
 /// All that is known about one brick, in the order in which it is worked out. Each record is
 /// immutable, so versions share whatever an edit leaves alone.
-struct Entry {
+struct BrickEntry {
     Cell key;
     /// How many bricks are missing before the next one up; 0 at the top of the column.
     std::int64_t gap = 0;
     std::shared_ptr<const Brick> brick{};
-    std::shared_ptr<const Clearance> clearance{};
-    std::shared_ptr<const Slopes> slopes{};
+    std::shared_ptr<const DistanceField> distances{};
+    std::shared_ptr<const AscentField> ascent{};
     std::shared_ptr<const Basins> basins{};
-    std::shared_ptr<const Survey> survey{};
+    std::shared_ptr<const BasinSummary> summary{};
     /// One for each of the survey's pieces.
     std::vector<PartId> owners{};
     std::shared_ptr<const WallSamples> walls{};
-    std::shared_ptr<const std::vector<Patch>> patches{};
+    std::shared_ptr<const std::vector<BorderPatch>> patches{};
 };
 
 /// What fills the space of one brick. If neither is set, that is the outside.
-struct Place {
-    const Entry* entry = nullptr;
+struct BrickOrGap {
+    const BrickEntry* entry = nullptr;
     /// In a gap, the brick below it.
-    const Entry* floor = nullptr;
+    const BrickEntry* floor = nullptr;
 };
 
 /// Bricks' keys, each once and in column order.
-class Keys {
+class BrickKeys {
 public:
-    Keys() = default;
-    explicit Keys(std::vector<Cell> keys);
+    BrickKeys() = default;
+    explicit BrickKeys(std::vector<Cell> keys);
 
     [[nodiscard]] auto begin() const { return keys_.begin(); }
     [[nodiscard]] auto end() const { return keys_.end(); }
@@ -59,8 +59,8 @@ public:
     [[nodiscard]] std::size_t index_of(const Cell& key) const;
     [[nodiscard]] bool contains(const Cell& key) const { return index_of(key) < size(); }
 
-    [[nodiscard]] Keys with(const Keys& other) const;
-    [[nodiscard]] Keys without(const Keys& other) const;
+    [[nodiscard]] BrickKeys with(const BrickKeys& other) const;
+    [[nodiscard]] BrickKeys without(const BrickKeys& other) const;
 
 private:
     std::vector<Cell> keys_;
@@ -74,14 +74,14 @@ private:
 /// the changes.
 class BrickMap {
 public:
-    [[nodiscard]] Place place(const Cell& key) const;
-    [[nodiscard]] const Entry* find(const Cell& key) const { return place(key).entry; }
+    [[nodiscard]] BrickOrGap locate(const Cell& key) const;
+    [[nodiscard]] const BrickEntry* find(const Cell& key) const { return locate(key).entry; }
     [[nodiscard]] std::size_t size() const { return size_; }
-    void for_each_in(const BrickRange& range, FunctionRef<void(const Entry&)> visit) const;
-    void for_each(FunctionRef<void(const Entry&)> visit) const;
+    void for_each_in(const BrickRange& range, FunctionRef<void(const BrickEntry&)> visit) const;
+    void for_each(FunctionRef<void(const BrickEntry&)> visit) const;
 
     /// Of a brick that exists.
-    [[nodiscard]] Entry& edit(const Cell& key);
+    [[nodiscard]] BrickEntry& edit(const Cell& key);
     /// Adds an entry that has only its key and gap.
     void insert(const Cell& key);
     void erase(const Cell& key);
@@ -89,14 +89,14 @@ public:
 private:
     struct Slot {
         std::int64_t y;
-        std::shared_ptr<Entry> entry;
+        std::shared_ptr<BrickEntry> entry;
     };
     using Column = std::vector<Slot>;
     /// Eight columns by eight.
     using Page = std::array<Column, 64>;
     /// Z, then x.
     using PageKey = std::pair<std::int64_t, std::int64_t>;
-    struct Leaf {
+    struct PageRef {
         PageKey key;
         std::shared_ptr<Page> page;
     };
@@ -109,20 +109,20 @@ private:
     [[nodiscard]] Column& edit_column(const Cell& key);
     static void measure_gaps(Column& column);
 
-    std::vector<Leaf> pages_;
+    std::vector<PageRef> pages_;
     std::size_t size_ = 0;
 };
 
 /// Reads places one after another, and searches the map only when the brick changes.
-class PlaceReader {
+class BrickCursor {
 public:
-    explicit PlaceReader(const BrickMap& map) : map_(map) {}
+    explicit BrickCursor(const BrickMap& map) : map_(map) {}
 
-    [[nodiscard]] const Place& place_of(const Cell& cell)
+    [[nodiscard]] const BrickOrGap& locate(const Cell& cell)
     {
         if (const Cell key = brick_of(cell); !same_cell(key, key_)) {
             key_ = key;
-            place_ = map_.place(key);
+            place_ = map_.locate(key);
         }
         return place_;
     }
@@ -130,14 +130,14 @@ public:
     /// Where there is no brick, cells count as air.
     [[nodiscard]] bool is_air(const Cell& cell)
     {
-        const Entry* entry = place_of(cell).entry;
+        const BrickEntry* entry = locate(cell).entry;
         return entry == nullptr || entry->brick->air[index_in_brick(cell)];
     }
 
 private:
     const BrickMap& map_;
     Cell key_ = Cell::Constant(std::numeric_limits<std::int64_t>::max());
-    Place place_;
+    BrickOrGap place_;
 };
 
 } // namespace atrium::rooms

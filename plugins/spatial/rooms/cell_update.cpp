@@ -1,62 +1,63 @@
 #include "cell_update.hpp"
 
-#include "voxelize/brick_builder.hpp"
-#include "voxelize/footprint.hpp"
 #include "brick_jobs.hpp"
 #include "segment/basin_summary.hpp"
+#include "voxelize/brick_builder.hpp"
+#include "voxelize/footprint.hpp"
 
 namespace atrium::rooms {
 namespace {
 
 class CellUpdate {
 public:
-    CellUpdate(const StoreUpdate& update, const ClearanceScale& scale, Rooms& rooms)
-        : update_(update), scale_(scale), rooms_(rooms), map_(rooms.map), lattice_(rooms.lattice)
+    CellUpdate(const StoreUpdate& update, const DistanceMetric& metric, Rooms& rooms)
+        : update_(update), metric_(metric), rooms_(rooms), map_(rooms.map), lattice_(rooms.lattice)
     {
     }
 
     CellChanges run(std::span<const Extent> changed)
     {
-        replan(changed);
-        const Keys replanned = beside_columns(changes_.added.with(changes_.removed));
-        const Keys rebuilt = renew_bricks(changed);
-        const Keys steered = renew_clearance().with(rebuilt).with(replanned);
-        const Keys relabelled = renew_basins(renew_slopes(steered).with(replanned));
-        changes_.surveyed = steered.with(relabelled);
-        renew(update_, map_, changes_.surveyed, &Entry::survey,
-              [&] { return Surveyor(map_, lattice_); });
+        update_footprint(changed);
+        const BrickKeys beside_new_gaps = beside_columns(changes_.added.with(changes_.removed));
+        const BrickKeys rebuilt = update_voxels(changed);
+        const BrickKeys new_field = update_distances().with(rebuilt).with(beside_new_gaps);
+        const BrickKeys relabelled = update_basins(update_ascent(new_field).with(beside_new_gaps));
+        changes_.summarized = new_field.with(relabelled);
+        recompute_records(update_, map_, changes_.summarized, &BrickEntry::summary,
+                          [&] { return BasinSummarizer(map_, lattice_); });
         return std::move(changes_);
     }
 
 private:
     /// An edit at any height can cover or uncover a column, so whole columns are planned anew.
-    void replan(std::span<const Extent> changed)
+    void update_footprint(std::span<const Extent> changed)
     {
         std::vector<Cell> wanted;
         std::vector<Cell> present;
         for (const Extent& extent : changed) {
-            BrickRange range = BrickRange::feeling(extent);
+            BrickRange range = BrickRange::reaching(extent);
             if (lattice_.flat()) {
                 range.first.z() = range.last.z() = 0;
             }
             const auto found =
-                find_footprint(*rooms_.geometry, lattice_, range, scale_.cap(), update_.stop);
+                find_footprint(*rooms_.geometry, lattice_, range, metric_.cap(), update_.stop);
             wanted.insert(wanted.end(), found.begin(), found.end());
             if (wanted.size() > max_bricks) {
-                const Keys distinct(std::move(wanted));
-                require_affordable(distinct.size(), lattice_);
+                const BrickKeys distinct(std::move(wanted));
+                require_within_brick_limit(distinct.size(), lattice_);
                 wanted.assign(distinct.begin(), distinct.end());
             }
             map_.for_each_in(range.columns(),
-                             [&](const Entry& entry) { present.push_back(entry.key); });
+                             [&](const BrickEntry& entry) { present.push_back(entry.key); });
         }
-        const Keys after(std::move(wanted));
-        const Keys before(std::move(present));
-        require_affordable(map_.size() - before.size() + after.size(), lattice_);
+        const BrickKeys after(std::move(wanted));
+        const BrickKeys before(std::move(present));
+        require_within_brick_limit(map_.size() - before.size() + after.size(), lattice_);
         changes_.removed = before.without(after);
         changes_.added = after.without(before);
         // The first bricks of a world disturb no others.
-        for (const Cell& key : map_.size() > 0 ? changes_.added.with(changes_.removed) : Keys()) {
+        for (const Cell& key :
+             map_.size() > 0 ? changes_.added.with(changes_.removed) : BrickKeys()) {
             changes_.altered.push_back(lattice_.reach_of({key, key}));
         }
         for (const Cell& key : changes_.added) {
@@ -68,7 +69,7 @@ private:
     }
 
     /// The bricks in and next to these bricks' columns, which may border on other gaps than before.
-    [[nodiscard]] Keys beside_columns(const Keys& bricks) const
+    [[nodiscard]] BrickKeys beside_columns(const BrickKeys& bricks) const
     {
         std::vector<Cell> columns;
         for (const Cell& key : bricks) {
@@ -77,19 +78,19 @@ private:
             }
         }
         std::vector<Cell> keys;
-        for (const Cell& column : Keys(std::move(columns))) {
+        for (const Cell& column : BrickKeys(std::move(columns))) {
             map_.for_each_in(BrickRange{column, column}.columns(),
-                             [&](const Entry& entry) { keys.push_back(entry.key); });
+                             [&](const BrickEntry& entry) { keys.push_back(entry.key); });
         }
-        return Keys(std::move(keys));
+        return BrickKeys(std::move(keys));
     }
 
     /// Returns those whose air or crossings differ.
-    Keys renew_bricks(std::span<const Extent> changed)
+    BrickKeys update_voxels(std::span<const Extent> changed)
     {
-        const Keys keys = bricks_near(rooms_, changed, Point::Zero()).with(changes_.added);
-        auto bricks =
-            work_out(update_, map_, keys, [&] { return BrickBuilder(*rooms_.geometry, lattice_); });
+        const BrickKeys keys = bricks_near(rooms_, changed, Point::Zero()).with(changes_.added);
+        auto bricks = compute_per_brick(update_, map_, keys,
+                                        [&] { return BrickBuilder(*rooms_.geometry, lattice_); });
         std::vector<Cell> differing;
         for (std::size_t i = 0; i < keys.size(); ++i) {
             const auto was = std::exchange(map_.edit(keys[i]).brick, bricks[i]);
@@ -99,55 +100,56 @@ private:
                 differing.push_back(keys[i]);
             }
         }
-        return Keys(std::move(differing));
+        return BrickKeys(std::move(differing));
     }
 
     /// Returns the bricks whose clearance differs, or that of the cells next to them.
-    Keys renew_clearance()
+    BrickKeys update_distances()
     {
-        const Point margin = scale_.reach().cast<double>() - 1;
-        const Keys keys =
+        const Point margin = metric_.reach().cast<double>() - 1;
+        const BrickKeys keys =
             bricks_near(rooms_, changes_.altered, margin.cwiseMax(0)).with(changes_.added);
-        auto found =
-            work_out(update_, map_, keys, [&] { return ClearanceFinder(map_, lattice_, scale_); });
+        auto found = compute_per_brick(update_, map_, keys,
+                                       [&] { return DistanceTransform(map_, lattice_, metric_); });
         std::vector<Cell> differing;
         for (std::size_t i = 0; i < keys.size(); ++i) {
-            const auto was = map_.find(keys[i])->clearance;
+            const auto was = map_.find(keys[i])->distances;
             if (was && was->cells == found[i]->cells) {
                 continue;
             }
-            map_.edit(keys[i]).clearance = found[i];
+            map_.edit(keys[i]).distances = found[i];
             differing.push_back(keys[i]);
             if (was) {
                 add_neighbours(keys[i], differing_sides(lattice_, *was, *found[i]), differing);
             }
         }
-        return Keys(std::move(differing));
+        return BrickKeys(std::move(differing));
     }
 
     /// Returns those that differ.
-    Keys renew_slopes(const Keys& keys)
+    BrickKeys update_ascent(const BrickKeys& keys)
     {
-        auto found =
-            work_out(update_, map_, keys, [&] { return SlopeFinder(map_, lattice_, scale_); });
+        auto found = compute_per_brick(update_, map_, keys,
+                                       [&] { return AscentFinder(map_, lattice_, metric_); });
         std::vector<Cell> differing;
         for (std::size_t i = 0; i < keys.size(); ++i) {
-            if (const Slopes* was = map_.find(keys[i])->slopes.get();
+            if (const AscentField* was = map_.find(keys[i])->ascent.get();
                 was == nullptr || *was != *found[i]) {
-                map_.edit(keys[i]).slopes = std::move(found[i]);
+                map_.edit(keys[i]).ascent = std::move(found[i]);
                 differing.push_back(keys[i]);
             }
         }
-        return Keys(std::move(differing));
+        return BrickKeys(std::move(differing));
     }
 
     /// Spreads to every brick that may drain through a cell whose basin differs. Returns all that
     /// it did.
-    Keys renew_basins(Keys wave)
+    BrickKeys update_basins(BrickKeys wave)
     {
-        Keys done;
+        BrickKeys done;
         while (!wave.empty()) {
-            auto found = work_out(update_, map_, wave, [&] { return BasinFinder(map_, lattice_); });
+            auto found =
+                compute_per_brick(update_, map_, wave, [&] { return BasinFinder(map_, lattice_); });
             std::vector<Cell> next;
             for (std::size_t i = 0; i < wave.size(); ++i) {
                 if (const auto was = std::exchange(map_.edit(wave[i]).basins, found[i])) {
@@ -155,7 +157,7 @@ private:
                 }
             }
             done = done.with(wave);
-            wave = Keys(std::move(next)).without(done);
+            wave = BrickKeys(std::move(next)).without(done);
         }
         return done;
     }
@@ -170,7 +172,7 @@ private:
     }
 
     const StoreUpdate& update_;
-    const ClearanceScale& scale_;
+    const DistanceMetric& metric_;
     const Rooms& rooms_;
     BrickMap& map_;
     const Lattice& lattice_;
@@ -180,9 +182,9 @@ private:
 } // namespace
 
 CellChanges update_cells(const StoreUpdate& update, std::span<const Extent> changed,
-                         const ClearanceScale& scale, Rooms& rooms)
+                         const DistanceMetric& metric, Rooms& rooms)
 {
-    return CellUpdate(update, scale, rooms).run(changed);
+    return CellUpdate(update, metric, rooms).run(changed);
 }
 
 } // namespace atrium::rooms

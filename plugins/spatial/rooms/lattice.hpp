@@ -120,7 +120,7 @@ struct BrickRange {
     Cell last;
 
     /// Those whose reach touches `extent`.
-    [[nodiscard]] static BrickRange feeling(const Extent& extent)
+    [[nodiscard]] static BrickRange reaching(const Extent& extent)
     {
         return {brick_of(round_down(extent.min().array() + (1 - brick_margin))),
                 brick_of(round_down(extent.max().array() + brick_margin))};
@@ -203,7 +203,7 @@ public:
     }
 
     /// The part of `extent` that links can feel. In a plan it may be empty.
-    [[nodiscard]] Extent felt(Extent extent) const
+    [[nodiscard]] Extent clipped_to_plan(Extent extent) const
     {
         if (flat()) {
             extent.min().z() = std::max(extent.min().z(), 1 - brick_margin);
@@ -214,8 +214,9 @@ public:
     /// All the space that the cells and links of these bricks can feel.
     [[nodiscard]] Extent reach_of(const BrickRange& range) const
     {
-        return felt({centre(range.first * brick_side).array() - brick_margin,
-                     centre(range.last * brick_side).array() + (brick_side - 1 + brick_margin)});
+        return clipped_to_plan(
+            {centre(range.first * brick_side).array() - brick_margin,
+             centre(range.last * brick_side).array() + (brick_side - 1 + brick_margin)});
     }
 
     /// Visits a brick's cells on the side that faces `direction`.

@@ -16,7 +16,7 @@ public:
 
 private:
     toolkit::MatterFinder matter_;
-    Sight sight_;
+    VisibleCellSearch cell_search_;
 };
 
 } // namespace atrium::rooms

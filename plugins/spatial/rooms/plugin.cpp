@@ -1,13 +1,13 @@
 #include <atrium/container.hpp>
 
-#include "portals/apertures.hpp"
 #include "locator.hpp"
+#include "portals/apertures.hpp"
 #include "room_store.hpp"
 
 namespace atrium::rooms {
 namespace {
 
-class Lookup final : public RegionLookup::Interface {
+class RoomLookup final : public RegionLookup::Interface {
 public:
     void attach(const QueryInputs& inputs) { rooms_ = static_cast<const Rooms*>(inputs.store); }
 
@@ -26,7 +26,7 @@ private:
     Locator locator_;
 };
 
-class Search final : public ApertureSearch::Interface {
+class RoomApertureSearch final : public ApertureSearch::Interface {
 public:
     void attach(const QueryInputs& inputs)
     {
@@ -128,7 +128,7 @@ QuerySet configure(Fields& fields, const StructureSetup& structure)
         settings.plan_height =
             fields.number("plan_height", 1.5F, {-max_coordinate, max_coordinate});
     }
-    return {.prototypes = {prototype<Lookup>(), prototype<Search>()},
+    return {.prototypes = {prototype<RoomLookup>(), prototype<RoomApertureSearch>()},
             .make_store = [settings] { return std::make_unique<RoomStore>(settings); }};
 }
 

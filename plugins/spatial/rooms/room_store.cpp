@@ -3,10 +3,10 @@
 #include <atrium/toolkit/internal/changed_materials.hpp>
 #include <atrium/world.hpp>
 
-#include "portals/aperture_update.hpp"
 #include "cell_update.hpp"
-#include "voxelize/faces.hpp"
+#include "portals/aperture_update.hpp"
 #include "segment/room_ids.hpp"
+#include "voxelize/faces.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -23,7 +23,7 @@ Box bounds_of_role(const Frame& frame, Role role)
 }
 
 /// Keeps the outside's point beyond a box: above it, or beside it in a plan.
-void keep_clear_of(const Box& box, Rooms& rooms)
+void move_outside_point_beyond(const Box& box, Rooms& rooms)
 {
     Vec3& point = rooms.listed.front().point;
     const int axis = rooms.lattice.flat() ? 0 : 1;
@@ -34,11 +34,11 @@ void keep_clear_of(const Box& box, Rooms& rooms)
     point.y() = rooms.lattice.plan_height().value_or(point.y());
 }
 
-Keys all_bricks(const BrickMap& map)
+BrickKeys all_bricks(const BrickMap& map)
 {
     std::vector<Cell> keys;
-    map.for_each([&](const Entry& entry) { keys.push_back(entry.key); });
-    return Keys(std::move(keys));
+    map.for_each([&](const BrickEntry& entry) { keys.push_back(entry.key); });
+    return BrickKeys(std::move(keys));
 }
 
 } // namespace
@@ -46,7 +46,7 @@ Keys all_bricks(const BrickMap& map)
 RoomStore::RoomStore(const RoomSettings& settings)
     : max_wall_thickness_(settings.max_wall_thickness),
       latest_(std::make_shared<Rooms>(Lattice(settings.cell_size, settings.plan_height))),
-      scale_(latest_->lattice, settings.max_opening_width / 2)
+      metric_(latest_->lattice, settings.max_opening_width / 2)
 {
 }
 
@@ -58,13 +58,13 @@ bool RoomStore::depends_on(const Object& object) const
 std::shared_ptr<const Store::Version> RoomStore::update(const StoreUpdate& update)
 {
     const Rooms& before = *latest_;
-    const auto after = before.successor(update.geometry);
+    const auto after = before.next_version(update.geometry);
     const std::vector<Extent> changed = changed_extents(update, *after);
 
-    const CellChanges cells = update_cells(update, changed, scale_, *after);
-    const Keys touched = cells.surveyed.with(cells.removed);
-    Renaming renaming =
-        name_bodies(before, touched, regroup(before, after->map, touched, scale_), *after);
+    const CellChanges cells = update_cells(update, changed, metric_, *after);
+    const BrickKeys touched = cells.summarized.with(cells.removed);
+    IdAssignment ids =
+        assign_ids(before, touched, merge_locally(before, after->map, touched, metric_), *after);
 
     // A sheet is as thick as its material says.
     const bool redefined =
@@ -73,15 +73,15 @@ std::shared_ptr<const Store::Version> RoomStore::update(const StoreUpdate& updat
     ApertureChanges stale{.disturbed = cells.altered,
                           .unprobed = redefined ? all_bricks(after->map) : cells.added,
                           .removed = cells.removed,
-                          .recoloured = std::move(renaming.recoloured)};
+                          .reassigned = std::move(ids.reassigned)};
     stale.disturbed.insert(stale.disturbed.end(), changed.begin(), changed.end());
     update_apertures(update, stale, max_wall_thickness_, before, *after);
 
     if (before.geometry) {
-        const std::scoped_lock lock(news_mutex_);
-        news_.reserve(news_.size() + renaming.changes.size());
-        for (const RoomChange& change : renaming.changes) {
-            news_.emplace_back(after->number, change);
+        const std::scoped_lock lock(unannounced_mutex_);
+        unannounced_.reserve(unannounced_.size() + ids.changes.size());
+        for (const RoomChange& change : ids.changes) {
+            unannounced_.emplace_back(after->number, change);
         }
     }
     latest_ = after;
@@ -94,13 +94,14 @@ std::vector<Extent> RoomStore::changed_extents(const StoreUpdate& update, Rooms&
     if (!latest_->geometry) {
         const Frame& frame = update.geometry->frame();
         boxes = {bounds_of_role(frame, Role::architecture)};
-        keep_clear_of(boxes.front().merged(bounds_of_role(frame, Role::terrain)), rooms);
+        move_outside_point_beyond(boxes.front().merged(bounds_of_role(frame, Role::terrain)),
+                                  rooms);
     }
     std::vector<Extent> extents;
     for (const Box& box : boxes) {
-        keep_clear_of(box, rooms);
+        move_outside_point_beyond(box, rooms);
         if (!box.isEmpty()) {
-            extents.push_back(rooms.lattice.felt(rooms.lattice.from_world(box)));
+            extents.push_back(rooms.lattice.clipped_to_plan(rooms.lattice.from_world(box)));
         }
     }
     std::erase_if(extents, [](const Extent& extent) { return extent.isEmpty(); });
@@ -111,13 +112,13 @@ void RoomStore::announce(World& world, const Version& visible)
 {
     std::vector<RoomChange> changes;
     {
-        const std::scoped_lock lock(news_mutex_);
-        for (const auto& [number, change] : news_) {
+        const std::scoped_lock lock(unannounced_mutex_);
+        for (const auto& [number, change] : unannounced_) {
             if (number <= static_cast<const Rooms&>(visible).number) {
                 changes.push_back(change);
             }
         }
-        news_.erase(news_.begin(), news_.begin() + std::ssize(changes));
+        unannounced_.erase(unannounced_.begin(), unannounced_.begin() + std::ssize(changes));
     }
     if (!changes.empty()) {
         world.send(RoomsChanged{changes});

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "segment/distance_field.hpp"
 #include "rooms.hpp"
+#include "segment/distance_field.hpp"
 
 namespace atrium::rooms {
 
@@ -31,11 +31,11 @@ private:
     float max_wall_thickness_;
     /// Empty, and without geometry, before the first update.
     std::shared_ptr<const Rooms> latest_;
-    ClearanceScale scale_;
+    DistanceMetric metric_;
 
-    std::mutex news_mutex_;
+    std::mutex unannounced_mutex_;
     /// What has not been announced, with the numbers of the versions that brought it.
-    std::vector<std::pair<std::uint64_t, RoomChange>> news_;
+    std::vector<std::pair<std::uint64_t, RoomChange>> unannounced_;
 };
 
 } // namespace atrium::rooms

@@ -7,7 +7,7 @@
 
 namespace atrium::rooms {
 
-std::shared_ptr<Rooms> Rooms::successor(std::shared_ptr<const Traversal> next) const
+std::shared_ptr<Rooms> Rooms::next_version(std::shared_ptr<const Traversal> next) const
 {
     auto copy = std::make_shared<Rooms>(lattice);
     copy->number = number + 1;
@@ -20,9 +20,9 @@ std::shared_ptr<Rooms> Rooms::successor(std::shared_ptr<const Traversal> next) c
     return copy;
 }
 
-const Part* Rooms::part(PartId id) const
+const RegionPart* Rooms::part(PartId id) const
 {
-    const auto found = std::ranges::lower_bound(parts, id, {}, &Part::id);
+    const auto found = std::ranges::lower_bound(parts, id, {}, &RegionPart::id);
     return found != parts.end() && found->id == id ? &*found : nullptr;
 }
 
@@ -31,19 +31,19 @@ const Region* Rooms::find(RegionId id) const
     if (id == outside_id) {
         return &listed.front();
     }
-    const Part* found = region_of(id) == id ? part(id) : nullptr;
+    const RegionPart* found = region_of(id) == id ? part(id) : nullptr;
     return found != nullptr ? &found->region : nullptr;
 }
 
 bool Rooms::is_pocket(RegionId id) const
 {
-    const Part* found = part(id);
+    const RegionPart* found = part(id);
     return found != nullptr && found->pocket;
 }
 
 bool Rooms::is_listed_room(RegionId id) const
 {
-    const Part* found = part(id);
+    const RegionPart* found = part(id);
     return found != nullptr && !found->pocket;
 }
 
@@ -51,25 +51,26 @@ Value Rooms::statistics() const
 {
     const auto bytes_of = [](const auto& items) { return items.size() * sizeof items.front(); };
     std::size_t bytes = bytes_of(parts) + bytes_of(listed);
-    map.for_each([&](const Entry& entry) {
-        bytes += sizeof(Entry) + sizeof(Brick) + bytes_of(entry.brick->crossings) +
-                 bytes_of(entry.clearance->cells) + entry.slopes->ways.bytes() +
-                 entry.basins->labels.bytes() + bytes_of(entry.basins->names) +
-                 bytes_of(entry.survey->pieces) + bytes_of(entry.survey->contacts) +
+    map.for_each([&](const BrickEntry& entry) {
+        bytes += sizeof(BrickEntry) + sizeof(Brick) + bytes_of(entry.brick->crossings) +
+                 bytes_of(entry.distances->cells) + entry.ascent->steps.bytes() +
+                 entry.basins->labels.bytes() + bytes_of(entry.basins->ids) +
+                 bytes_of(entry.summary->fragments) + bytes_of(entry.summary->contacts) +
                  bytes_of(entry.owners) + sizeof(WallSamples) + bytes_of(entry.walls->samples) +
                  bytes_of(entry.walls->layers) + bytes_of(*entry.patches);
     });
     return Value::map({{"room_cells", map.size() * lattice.cells()}, {"room_bytes", bytes}});
 }
 
-RegionId region_at(const Place& place, int cell)
+RegionId region_at(const BrickOrGap& place, int cell)
 {
     if (place.entry != nullptr) {
         const Label label = place.entry->basins->labels[cell];
         return label == no_air ? no_region : region_of(place.entry->owners[label - 1]);
     }
-    return place.floor != nullptr ? region_of(place.floor->owners[place.floor->survey->gap_piece])
-                                  : outside_id;
+    return place.floor != nullptr
+               ? region_of(place.floor->owners[place.floor->summary->gap_fragment])
+               : outside_id;
 }
 
 } // namespace atrium::rooms

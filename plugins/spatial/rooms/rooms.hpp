@@ -37,13 +37,13 @@ struct ApertureList {
 };
 
 /// A room, a pocket, or a connected part of the outside.
-struct Part {
+struct RegionPart {
     PartId id;
     Region region{};
     /// Too small to be listed.
     bool pocket = false;
     /// Those whose surveys have a piece of it.
-    std::shared_ptr<const Keys> bricks{};
+    std::shared_ptr<const BrickKeys> bricks{};
     /// Null for the outside.
     std::shared_ptr<const ApertureList> apertures{};
 };
@@ -58,17 +58,17 @@ struct Rooms final : Store::Version, std::enable_shared_from_this<Rooms> {
     std::shared_ptr<const Traversal> geometry;
     BrickMap map;
     /// By id.
-    std::vector<Part> parts;
+    std::vector<RegionPart> parts;
     /// The outside, and then the rooms by id.
     std::vector<Region> listed{{.id = outside_id, .outside = true}};
     RegionId last_room = outside_id;
     PartId last_outside_part = 0;
 
     /// The next version, as yet the same but for its geometry.
-    [[nodiscard]] std::shared_ptr<Rooms> successor(std::shared_ptr<const Traversal> next) const;
+    [[nodiscard]] std::shared_ptr<Rooms> next_version(std::shared_ptr<const Traversal> next) const;
 
     /// Null if there is none.
-    [[nodiscard]] const Part* part(PartId id) const;
+    [[nodiscard]] const RegionPart* part(PartId id) const;
     [[nodiscard]] const Region* find(RegionId id) const;
     [[nodiscard]] bool is_pocket(RegionId id) const;
     [[nodiscard]] bool is_listed_room(RegionId id) const;
@@ -78,6 +78,6 @@ struct Rooms final : Store::Version, std::enable_shared_from_this<Rooms> {
 };
 
 /// Of one cell of a place; no_region in matter.
-[[nodiscard]] RegionId region_at(const Place& place, int cell);
+[[nodiscard]] RegionId region_at(const BrickOrGap& place, int cell);
 
 } // namespace atrium::rooms

@@ -4,62 +4,65 @@
 
 namespace atrium::rooms {
 
-std::optional<Sight::Sighting> Sight::nearest_air(const Rooms& rooms, const Point& from, int reach,
-                                                  FunctionRef<bool(const Cell&)> is_poor)
+std::optional<VisibleCellSearch::FoundCell>
+VisibleCellSearch::nearest_air(const Rooms& rooms, const Point& from, int reach,
+                               FunctionRef<bool(const Cell&)> is_last_resort)
 {
     blockers_.clear();
-    std::optional<Sighting> best;
+    std::optional<FoundCell> best;
     for (int radius = 0; radius <= reach; radius = std::max(2 * radius, 1)) {
         gather(rooms, from, radius);
         for (const Candidate& candidate : candidates_) {
-            const bool poor = is_poor(candidate.cell);
-            if (poor && best && best->way >= Way::poor) {
+            const bool last_resort = is_last_resort(candidate.cell);
+            if (last_resort && best && best->sightline >= Sightline::last_resort) {
                 continue;
             }
-            const Way seen = way_between(rooms, from, centre(candidate.cell));
-            const Way way = poor ? std::min(seen, Way::poor) : seen;
-            if (way == Way::clear) {
-                return Sighting{candidate.cell, way};
+            const Sightline seen = sightline_between(rooms, from, centre(candidate.cell));
+            const Sightline sightline = last_resort ? std::min(seen, Sightline::last_resort) : seen;
+            if (sightline == Sightline::clear) {
+                return FoundCell{candidate.cell, sightline};
             }
-            if (!best || way > best->way) {
-                best = {candidate.cell, way};
+            if (!best || sightline > best->sightline) {
+                best = {candidate.cell, sightline};
             }
         }
-        if (radius > 0 && best && best->way == Way::through_air_object) {
+        if (radius > 0 && best && best->sightline == Sightline::through_air_object) {
             break;
         }
     }
     return best;
 }
 
-Sight::Way Sight::way_between(const Rooms& rooms, const Point& from, const Point& to)
+VisibleCellSearch::Sightline
+VisibleCellSearch::sightline_between(const Rooms& rooms, const Point& from, const Point& to)
 {
-    if (std::ranges::any_of(blockers_, [&](const Face& face) { return face.cuts(from, to); })) {
-        return Way::none;
+    if (std::ranges::any_of(blockers_,
+                            [&](const LatticeFace& face) { return face.cuts(from, to); })) {
+        return Sightline::blocked;
     }
-    Way way = Way::clear;
-    visit_faces_across(*rooms.geometry, rooms.lattice, from, to, [&](const Face& face) {
+    Sightline sightline = Sightline::clear;
+    visit_faces_across(*rooms.geometry, rooms.lattice, from, to, [&](const LatticeFace& face) {
         if (face.air) {
-            way = Way::through_air_object;
+            sightline = Sightline::through_air_object;
             return Visit::more;
         }
-        way = Way::none;
+        sightline = Sightline::blocked;
         blockers_.push_back(face);
         return Visit::stop;
     });
-    return way;
+    return sightline;
 }
 
-void Sight::gather(const Rooms& rooms, const Point& point, int radius)
+void VisibleCellSearch::gather(const Rooms& rooms, const Point& point, int radius)
 {
     candidates_.clear();
-    PlaceReader places(rooms.map);
+    BrickCursor cursor(rooms.map);
     const int side = std::max(2 * radius, 1);
     Cell first = radius == 0 ? nearest_cell(point) : Cell(round_down(point) - (radius - 1));
     first.z() = rooms.lattice.flat() ? 0 : first.z();
     for (int i = 0; i < side * side * (rooms.lattice.flat() ? 1 : side); ++i) {
         const Cell cell = first + Cell(i % side, i / side % side, i / side / side);
-        if (places.is_air(cell)) {
+        if (cursor.is_air(cell)) {
             candidates_.push_back({(centre(cell) - point).squaredNorm(), cell});
         }
     }

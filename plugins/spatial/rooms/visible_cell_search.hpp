@@ -1,33 +1,33 @@
 #pragma once
 
-#include "voxelize/faces.hpp"
 #include "rooms.hpp"
+#include "voxelize/faces.hpp"
 
 namespace atrium::rooms {
 
 /// Finds the nearest cell of air that a point can see. It owns scratch space, so it belongs to one
 /// thread.
-class Sight {
+class VisibleCellSearch {
 public:
     /// How the point is joined to a cell, from worst to best.
-    enum class Way : std::uint8_t {
+    enum class Sightline : std::uint8_t {
         /// It is hidden.
-        none,
+        blocked,
         /// It is in sight, but second rate.
-        poor,
+        last_resort,
         through_air_object,
         clear,
     };
-    struct Sighting {
+    struct FoundCell {
         Cell cell;
-        Way way;
+        Sightline sightline;
     };
 
     /// The best of those up to `reach` cells away along each axis, and of those the nearest.
     /// Nothing if all are matter.
-    [[nodiscard]] std::optional<Sighting> nearest_air(const Rooms& rooms, const Point& from,
-                                                      int reach,
-                                                      FunctionRef<bool(const Cell&)> is_poor);
+    [[nodiscard]] std::optional<FoundCell>
+    nearest_air(const Rooms& rooms, const Point& from, int reach,
+                FunctionRef<bool(const Cell&)> is_last_resort);
 
 private:
     struct Candidate {
@@ -37,10 +37,11 @@ private:
 
     /// Lists the cells of air within `radius`, nearest first; for 0, the nearest cell if it is air.
     void gather(const Rooms& rooms, const Point& point, int radius);
-    [[nodiscard]] Way way_between(const Rooms& rooms, const Point& from, const Point& to);
+    [[nodiscard]] Sightline sightline_between(const Rooms& rooms, const Point& from,
+                                              const Point& to);
 
     /// The faces that have hidden a cell from this point, and so are likely to hide the next.
-    std::vector<Face> blockers_;
+    std::vector<LatticeFace> blockers_;
     std::vector<Candidate> candidates_;
 };
 

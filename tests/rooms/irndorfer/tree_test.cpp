@@ -8,24 +8,25 @@ namespace {
 constexpr std::array all_methods{Method::point_box, Method::aabb_aabb, Method::hybrid_1,
                                  Method::hybrid_2};
 
-std::vector<Wall> cut_all(const std::vector<ObjectSettings>& objects)
+std::vector<ConvexWall> cut_all(const std::vector<ObjectSettings>& objects)
 {
     World world;
-    std::vector<Wall> walls;
+    std::vector<ConvexWall> walls;
     for (const ObjectSettings& object : objects) {
         std::ranges::move(walls_of(*world.find(world.add(object)), {}), std::back_inserter(walls));
     }
     return walls;
 }
 
-WallList list_of(std::span<const Wall> walls)
+WallList list_of(std::span<const ConvexWall> walls)
 {
     WallList list;
-    std::ranges::transform(walls, std::back_inserter(list), [](const Wall& wall) { return &wall; });
+    std::ranges::transform(walls, std::back_inserter(list),
+                           [](const ConvexWall& wall) { return &wall; });
     return list;
 }
 
-std::vector<Wall> random_walls(unsigned seed, std::size_t count)
+std::vector<ConvexWall> random_walls(unsigned seed, std::size_t count)
 {
     std::mt19937 random(seed);
     std::vector<ObjectSettings> objects(count);
@@ -34,9 +35,9 @@ std::vector<Wall> random_walls(unsigned seed, std::size_t count)
 }
 
 /// The eighteen walls at three scales, and some random plans.
-std::vector<std::vector<Wall>> sample_plans()
+std::vector<std::vector<ConvexWall>> sample_plans()
 {
-    std::vector<std::vector<Wall>> plans;
+    std::vector<std::vector<ConvexWall>> plans;
     for (const float scale : {0.5F, 1.0F, 1.5F}) {
         std::vector<ObjectSettings> objects;
         for (const auto& wall : room_methods::eighteen_walls()) {
@@ -50,7 +51,7 @@ std::vector<std::vector<Wall>> sample_plans()
     return plans;
 }
 
-LeafTree tree_of(std::span<const Wall> walls, Method method, int epsilon = 4)
+LeafTree tree_of(std::span<const ConvexWall> walls, Method method, int epsilon = 4)
 {
     return {list_of(walls), {method, epsilon}};
 }
@@ -58,8 +59,8 @@ LeafTree tree_of(std::span<const Wall> walls, Method method, int epsilon = 4)
 double area_of_walls(const LeafTree& tree)
 {
     double area = 0;
-    for (const Node& node : tree.nodes()) {
-        area += node.verdict.kind == Kind::wall ? node.size * node.size : 0;
+    for (const LeafTreeNode& node : tree.nodes()) {
+        area += node.content.kind == NodeKind::wall ? node.size * node.size : 0;
     }
     return area;
 }
@@ -123,10 +124,10 @@ TEST(LeafTree, ARenewedTreeIsAFreshOne)
 {
     int local_changes = 0;
     for (unsigned seed = 0; seed < 8; ++seed) {
-        const std::vector<Wall> walls = random_walls(seed, 8);
+        const std::vector<ConvexWall> walls = random_walls(seed, 8);
         const Classifier classifier{all_methods[seed % 4], 4};
         const LeafTree whole(list_of(walls), classifier);
-        for (const Wall& wall : walls) {
+        for (const ConvexWall& wall : walls) {
             WallList rest = list_of(walls);
             std::erase(rest, &wall);
             const LeafTree without(rest, classifier, whole, wall.bounds);

@@ -9,11 +9,11 @@ namespace {
 
 /// In cells: how far an opening may reach beyond its rough outline, and how far before and behind
 /// its plane a face narrows it.
-constexpr double leeway = 1;
+constexpr double search_margin = 1;
 constexpr double half_depth = 1.25;
 /// The width that a plan's opening is given across the plan.
 constexpr double sliver = 0.01;
-constexpr int most_edges = 24;
+constexpr int max_edges = 24;
 
 Polygon in_plane(std::span<const Point> points, const Eigen::Matrix3d& axes, const Point& origin)
 {
@@ -50,7 +50,7 @@ std::vector<Point> outline_of(Polygon polygon, const Eigen::Matrix3d& axes, cons
 }
 
 /// The lengths of a rough outline's two sides; in a plan, of its one side twice.
-Eigen::Vector2d sides_of(const Shape& rough)
+Eigen::Vector2d sides_of(const ApertureShape& rough)
 {
     const auto& corners = rough.outline;
     return {(corners[1] - corners[0]).norm(), (corners[2 % corners.size()] - corners[1]).norm()};
@@ -58,14 +58,14 @@ Eigen::Vector2d sides_of(const Shape& rough)
 
 /// Cells give an opening's direction only roughly. The wall that it is in gives that exactly, so
 /// these are the likeliest faces' normals, and then the rough one.
-std::vector<Point> likely_normals(const Shape& rough, std::span<const Face> faces,
+std::vector<Point> likely_normals(const ApertureShape& rough, std::span<const LatticeFace> faces,
                                   const Lattice& lattice)
 {
     // The narrower it is, the more its rough direction may be out.
     const double width = sides_of(rough).minCoeff();
     const double least_facing = std::max(0.6, width / std::hypot(width, 3));
     std::vector<std::pair<double, Point>> ranked;
-    for (const Face& face : faces) {
+    for (const LatticeFace& face : faces) {
         const Point normal =
             lattice.flat() ? Point(face.normal.x(), face.normal.y(), 0).normalized() : face.normal;
         if (const double facing = normal.dot(rough.normal); std::abs(facing) > least_facing) {
@@ -86,11 +86,11 @@ std::vector<Point> likely_normals(const Shape& rough, std::span<const Face> face
 }
 
 /// The parts of faces that are near the opening's plane and within `window`.
-std::vector<Polygon> obstacles_in(const Polygon& window, std::span<const Face> faces,
+std::vector<Polygon> obstacles_in(const Polygon& window, std::span<const LatticeFace> faces,
                                   const Eigen::Matrix3d& axes, const Point& origin)
 {
     std::vector<Polygon> obstacles;
-    for (const Face& face : faces) {
+    for (const LatticeFace& face : faces) {
         Polygon obstacle = face.air ? Polygon() : in_plane(face.corners, axes, origin);
         clip(obstacle, Point::UnitZ(), half_depth);
         clip(obstacle, -Point::UnitZ(), half_depth);
@@ -108,7 +108,7 @@ std::vector<Polygon> obstacles_in(const Polygon& window, std::span<const Face> f
 
 /// Cuts the window short at the nearest obstacle, again and again. Returns the depth at which
 /// all that narrow it are found together, which is within the wall; nothing if it fails.
-std::optional<double> narrow(Polygon& window, std::vector<Polygon> obstacles)
+std::optional<double> shrink_window(Polygon& window, std::vector<Polygon> obstacles)
 {
     Extent shared(Point::Constant(-half_depth), Point::Constant(half_depth));
     for (int edges = 0; !obstacles.empty(); ++edges) {
@@ -118,7 +118,7 @@ std::optional<double> narrow(Polygon& window, std::vector<Polygon> obstacles)
             nearest = point.squaredNorm() < nearest.squaredNorm() ? point : nearest;
         }
         const double distance = nearest.norm();
-        if (distance < 0.01 || edges == most_edges) {
+        if (distance < 0.01 || edges == max_edges) {
             return std::nullopt;
         }
         clip(window, nearest / distance, distance);
@@ -157,7 +157,7 @@ bool reaches_the_rim(const Polygon& left, const Polygon& whole, const Lattice& l
 
 } // namespace
 
-Shape shape_on_lattice(const Patch& patch, const Lattice& lattice)
+ApertureShape shape_on_lattice(const BorderPatch& patch, const Lattice& lattice)
 {
     // An `air` object that bulges out of a doorway does not widen it. One that wraps around a
     // region has no best direction to be seen from.
@@ -170,26 +170,28 @@ Shape shape_on_lattice(const Patch& patch, const Lattice& lattice)
                        lattice)};
 }
 
-Extent surroundings_of(const Shape& rough)
+Extent surroundings_of(const ApertureShape& rough)
 {
     Extent extent;
     for (const Point& corner : rough.outline) {
         extent.extend(corner);
     }
-    return grown(extent, Point::Constant(2 * leeway + half_depth));
+    return grown(extent, Point::Constant(2 * search_margin + half_depth));
 }
 
-Shape fit_opening(const Shape& rough, std::span<const Face> faces, const Lattice& lattice)
+ApertureShape fit_opening(const ApertureShape& rough, std::span<const LatticeFace> faces,
+                          const Lattice& lattice)
 {
     // Cells can be out by up to half of one, all round the edge.
     const double edge = lattice.flat() ? 2 : 2 * sides_of(rough).sum();
-    Shape best = rough;
-    std::pair best_merit(false, 0.0);
+    ApertureShape best = rough;
+    std::pair best_score(false, 0.0);
     for (const Point& normal : likely_normals(rough, faces, lattice)) {
         const Eigen::Matrix3d axes = axes_about(normal, lattice);
-        Polygon window = rectangle_around(rough.outline, axes, rough.centre, leeway, lattice);
+        Polygon window =
+            rectangle_around(rough.outline, axes, rough.centre, search_margin, lattice);
         const Polygon whole = window;
-        const auto depth = narrow(window, obstacles_in(window, faces, axes, rough.centre));
+        const auto depth = shrink_window(window, obstacles_in(window, faces, axes, rough.centre));
         if (!depth) {
             continue;
         }
@@ -198,10 +200,10 @@ Shape fit_opening(const Shape& rough, std::span<const Face> faces, const Lattice
         // the cells' own.
         const double facing = normal.dot(rough.normal);
         const bool framed = !reaches_the_rim(window, whole, lattice);
-        const std::pair merit(framed, area * facing * (normal == rough.normal ? 0.8 : 1));
-        if ((framed || facing > 0.97) && merit > best_merit &&
+        const std::pair score(framed, area * facing * (normal == rough.normal ? 0.8 : 1));
+        if ((framed || facing > 0.97) && score > best_score &&
             std::abs(area - rough.area) <= 0.6 * edge && area > rough.area / 3) {
-            best_merit = merit;
+            best_score = score;
             const Point origin = rough.centre + normal * *depth;
             best = {area, origin + axes * centroid_of(window), normal,
                     outline_of(window, axes, origin, lattice)};

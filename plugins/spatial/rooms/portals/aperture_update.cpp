@@ -15,27 +15,28 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
     for (const Cell& key : changes.unprobed) {
         after.map.edit(key).walls = nullptr;
     }
-    std::vector<Extent> recoloured;
+    std::vector<Extent> reassigned;
     // Walls that the outside had may be a room's now.
     std::vector<Cell> taken_over;
-    for (const Cell& key : changes.recoloured) {
-        recoloured.push_back(after.lattice.reach_of({key, key}));
+    for (const Cell& key : changes.reassigned) {
+        reassigned.push_back(after.lattice.reach_of({key, key}));
         if (after.map.find(key) != nullptr) {
             taken_over.push_back(key);
         }
     }
-    const Keys probed = bricks_near(after, changes.disturbed, reach)
-                            .with(changes.unprobed)
-                            .with(Keys(std::move(taken_over)));
-    renew(update, after.map, probed, &Entry::walls,
-          [&] { return WallProbe(after, max_wall_thickness, changes.disturbed); });
+    const BrickKeys probed = bricks_near(after, changes.disturbed, reach)
+                                 .with(changes.unprobed)
+                                 .with(BrickKeys(std::move(taken_over)));
+    recompute_records(update, after.map, probed, &BrickEntry::walls,
+                      [&] { return WallProbe(after, max_wall_thickness, changes.disturbed); });
 
-    const Keys patched = bricks_near(after, recoloured, reach).with(probed);
-    auto patches = work_out(update, after.map, patched, [&] { return PatchFinder(after); });
+    const BrickKeys patched = bricks_near(after, reassigned, reach).with(probed);
+    auto patches =
+        compute_per_brick(update, after.map, patched, [&] { return PatchFinder(after); });
 
     std::set<RegionId> stale;
-    const auto note_rooms = [&](const std::shared_ptr<const std::vector<Patch>>& list) {
-        for (const Patch& patch : list ? *list : std::span<const Patch>()) {
+    const auto note_rooms = [&](const std::shared_ptr<const std::vector<BorderPatch>>& list) {
+        for (const BorderPatch& patch : list ? *list : std::span<const BorderPatch>()) {
             stale.insert(patch.from);
         }
     };
@@ -50,8 +51,8 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
         note_rooms(before.map.find(key)->patches);
     }
 
-    std::vector<Part*> rooms;
-    for (Part& part : after.parts) {
+    std::vector<RegionPart*> rooms;
+    for (RegionPart& part : after.parts) {
         const auto moves_outlines = [&](const Extent& extent) {
             return extent.intersects(part.apertures->fitted_to);
         };

@@ -9,10 +9,10 @@ struct ApertureChanges {
     /// Where geometry or cells differ.
     std::vector<Extent> disturbed;
     /// The bricks whose walls must all be probed.
-    Keys unprobed;
-    Keys removed;
+    BrickKeys unprobed;
+    BrickKeys removed;
     /// The bricks, and places of bricks, in which some cell's region differs.
-    Keys recoloured;
+    BrickKeys reassigned;
 };
 
 /// Brings the wall samples, patches and aperture lists of `after` up to its regions.

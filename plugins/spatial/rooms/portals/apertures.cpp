@@ -4,15 +4,15 @@
 
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
-#include "openings.hpp"
 #include "aperture_shape.hpp"
+#include "openings.hpp"
 
 namespace atrium::rooms {
 namespace {
 
 struct PlacedPatch {
     const Cell* brick;
-    const Patch* patch;
+    const BorderPatch* patch;
 };
 
 bool cells_touch(const PlacedPatch& a, const PlacedPatch& b)
@@ -30,11 +30,11 @@ bool cells_touch(const PlacedPatch& a, const PlacedPatch& b)
 }
 
 /// In the order of their first bricks, which does not depend on the regions' ids.
-std::vector<Patch> join_patches(const Rooms& rooms, const Part& room)
+std::vector<BorderPatch> join_patches(const Rooms& rooms, const RegionPart& room)
 {
     std::vector<PlacedPatch> patches;
     for (const Cell& key : *room.bricks) {
-        for (const Patch& patch : *rooms.map.find(key)->patches) {
+        for (const BorderPatch& patch : *rooms.map.find(key)->patches) {
             if (patch.from == room.id) {
                 patches.push_back({&key, &patch});
             }
@@ -52,17 +52,17 @@ std::vector<Patch> join_patches(const Rooms& rooms, const Part& room)
                                                   ColumnOrder(), by_brick);
             for (; other < patches.begin() + i && !ColumnOrder()(last, *other->brick); ++other) {
                 const auto j = static_cast<std::uint32_t>(other - patches.begin());
-                if (other->patch->sort() == patches[i].patch->sort() &&
+                if (other->patch->join_key() == patches[i].patch->join_key() &&
                     sets.find(i) != sets.find(j) && cells_touch(patches[i], *other)) {
                     sets.join(i, j);
                 }
             }
         }
     }
-    std::vector<Patch> joined;
+    std::vector<BorderPatch> joined;
     const std::vector<std::uint32_t> numbers = sets.numbered();
     for (std::size_t i = 0; i < patches.size(); ++i) {
-        const Patch& patch = *patches[i].patch;
+        const BorderPatch& patch = *patches[i].patch;
         if (numbers[i] == joined.size()) {
             joined.push_back({patch.from, patch.to, patch.kind});
         }
@@ -80,7 +80,7 @@ void sort_apertures(std::vector<Aperture>& apertures)
     std::ranges::stable_sort(apertures, {}, rank);
 }
 
-Aperture describe(const Patch& patch, const Shape& shape, const Lattice& lattice,
+Aperture describe(const BorderPatch& patch, const ApertureShape& shape, const Lattice& lattice,
                   ApertureList& list)
 {
     Aperture aperture{.to = patch.to,
@@ -101,7 +101,7 @@ Aperture describe(const Patch& patch, const Shape& shape, const Lattice& lattice
     return aperture;
 }
 
-void turn_round(Patch& patch, Shape& shape)
+void reverse_direction(BorderPatch& patch, ApertureShape& shape)
 {
     const Point across = shape.normal * (patch.depth / patch.area);
     std::swap(patch.from, patch.to);
@@ -116,27 +116,27 @@ void turn_round(Patch& patch, Shape& shape)
 
 } // namespace
 
-std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Part& room)
+std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const RegionPart& room)
 {
     const Lattice& lattice = rooms.lattice;
     auto list = std::make_shared<ApertureList>();
     FaceFinder faces;
-    const auto add = [&](Patch& patch, Shape shape) {
+    const auto add = [&](BorderPatch& patch, ApertureShape shape) {
         list->own.push_back(describe(patch, shape, lattice, *list));
         if (patch.to == outside_id) {
-            turn_round(patch, shape);
+            reverse_direction(patch, shape);
             list->from_outside.push_back(describe(patch, shape, lattice, *list));
         }
     };
-    for (Patch& patch : join_patches(rooms, room)) {
+    for (BorderPatch& patch : join_patches(rooms, room)) {
         if (patch.kind != 0) {
             add(patch, shape_on_lattice(patch, lattice));
             continue;
         }
         list->fitted_to.extend(grown(patch.bounds, Point::Constant(3)));
-        for (Patch& opening : separate_openings(rooms, patch)) {
-            const Shape rough = shape_on_lattice(opening, lattice);
-            const Extent around = lattice.felt(surroundings_of(rough));
+        for (BorderPatch& opening : separate_openings(rooms, patch)) {
+            const ApertureShape rough = shape_on_lattice(opening, lattice);
+            const Extent around = lattice.clipped_to_plan(surroundings_of(rough));
             list->fitted_to.extend(around);
             add(opening, fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice));
         }
@@ -148,7 +148,7 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Par
 std::vector<Aperture> apertures_of_outside(const Rooms& rooms)
 {
     std::vector<Aperture> apertures;
-    for (const Part& part : rooms.parts) {
+    for (const RegionPart& part : rooms.parts) {
         if (part.apertures) {
             const auto& more = part.apertures->from_outside;
             apertures.insert(apertures.end(), more.begin(), more.end());

@@ -16,7 +16,7 @@ bool is_on_surface(int cell, const Lattice& lattice)
     return (offset.head(lattice.axes()) == 0).any() || (offset == brick_side - 1).any();
 }
 
-void add_wall(Patch& patch, const Entry& entry, const WallSamples::Sample& sample)
+void add_wall(BorderPatch& patch, const BrickEntry& entry, const WallSamples::Sample& sample)
 {
     // The floor keeps the weights of a patch from summing to nothing.
     const double area = std::max(sample.crossing.facing(), 1e-6);
@@ -33,7 +33,7 @@ void add_wall(Patch& patch, const Entry& entry, const WallSamples::Sample& sampl
 }
 
 /// An opening's share may be bent any way, so it keeps all its points.
-void drop_inner_corners(Patch& patch, const Lattice& lattice)
+void drop_inner_corners(BorderPatch& patch, const Lattice& lattice)
 {
     if (patch.kind == 0) {
         return;
@@ -50,7 +50,7 @@ void drop_inner_corners(Patch& patch, const Lattice& lattice)
 
 } // namespace
 
-void Patch::add(const OpenLink& link)
+void BorderPatch::add(const OpenLink& link)
 {
     const Point way = centre(step(link.direction));
     links.push_back(link);
@@ -60,7 +60,7 @@ void Patch::add(const OpenLink& link)
     normal += way;
 }
 
-Patch& Patch::operator+=(const Patch& other)
+BorderPatch& BorderPatch::operator+=(const BorderPatch& other)
 {
     area += other.area;
     position += other.position;
@@ -76,52 +76,54 @@ Patch& Patch::operator+=(const Patch& other)
     return *this;
 }
 
-std::vector<Patch> PatchFinder::find(const Entry& entry)
+std::vector<BorderPatch> PatchFinder::find(const BrickEntry& entry)
 {
-    sorts_.clear();
-    spots_.clear();
-    find_open_spots(entry);
-    find_closed_spots(entry);
-    std::ranges::stable_sort(spots_, {}, &Spot::sort);
+    empty_patches_.clear();
+    links_.clear();
+    find_open_links(entry);
+    find_closed_links(entry);
+    std::ranges::stable_sort(links_, {}, &BorderLink::key_index);
 
-    std::vector<Patch> patches;
-    for (auto begin = spots_.begin(); begin != spots_.end();) {
-        const std::span spots(
-            begin, std::ranges::upper_bound(begin, spots_.end(), begin->sort, {}, &Spot::sort));
-        const std::vector<std::uint32_t> groups = connect(spots);
+    std::vector<BorderPatch> patches;
+    for (auto begin = links_.begin(); begin != links_.end();) {
+        const std::span links(begin, std::ranges::upper_bound(begin, links_.end(), begin->key_index,
+                                                              {}, &BorderLink::key_index));
+        const std::vector<std::uint32_t> groups = connect(links);
         const std::size_t first = patches.size();
-        patches.resize(first + std::ranges::max(groups) + 1, sorts_[begin->sort]);
-        for (std::size_t i = 0; i < spots.size(); ++i) {
-            Patch& patch = patches[first + groups[i]];
-            const Cell cell = cell_of(entry.key, spots[i].cell);
-            if (spots[i].wall != nullptr) {
-                add_wall(patch, entry, *spots[i].wall);
+        patches.resize(first + std::ranges::max(groups) + 1, empty_patches_[begin->key_index]);
+        for (std::size_t i = 0; i < links.size(); ++i) {
+            BorderPatch& patch = patches[first + groups[i]];
+            const Cell cell = cell_of(entry.key, links[i].cell);
+            if (links[i].wall != nullptr) {
+                add_wall(patch, entry, *links[i].wall);
             } else {
-                patch.add({cell, spots[i].direction});
+                patch.add({cell, links[i].direction});
             }
             patch.bounds.extend(centre(cell));
-            if (is_on_surface(spots[i].cell, rooms_.lattice)) {
-                patch.rim.push_back(spots[i].cell);
+            if (is_on_surface(links[i].cell, rooms_.lattice)) {
+                patch.rim.push_back(links[i].cell);
             }
         }
-        begin += std::ssize(spots);
+        begin += std::ssize(links);
     }
-    for (Patch& patch : patches) {
+    for (BorderPatch& patch : patches) {
         drop_inner_corners(patch, rooms_.lattice);
     }
     return patches;
 }
 
-void PatchFinder::find_open_spots(const Entry& entry)
+void PatchFinder::find_open_links(const BrickEntry& entry)
 {
-    const auto region_of_piece = [&](std::size_t piece) { return region_of(entry.owners[piece]); };
+    const auto region_of_fragment = [&](std::size_t fragment) {
+        return region_of(entry.owners[fragment]);
+    };
     // For each label, whether it touches another region.
     std::vector<std::uint8_t> on_border;
-    for (const Contact& contact : entry.survey->contacts) {
-        if (region_of_piece(contact.from) != region_of_piece(contact.to)) {
+    for (const BasinContact& contact : entry.summary->contacts) {
+        if (region_of_fragment(contact.from) != region_of_fragment(contact.to)) {
             on_border.resize(entry.owners.size() + 1);
-            for (const std::uint16_t piece : {contact.from, contact.to}) {
-                on_border[piece + 1] = region_of_piece(piece) != outside_id ? 1 : 0;
+            for (const std::uint16_t fragment : {contact.from, contact.to}) {
+                on_border[fragment + 1] = region_of_fragment(fragment) != outside_id ? 1 : 0;
             }
         }
     }
@@ -140,23 +142,23 @@ void PatchFinder::find_open_spots(const Entry& entry)
                 to = region_of_cell(cell_of(entry.key, cell) + step(direction));
             } else if (const Label next = labels_[cell + index_step[direction]];
                        next != label && next != no_air) {
-                to = region_of_piece(next - 1);
+                to = region_of_fragment(next - 1);
             }
             if (to != no_region && (walls_[cell] >> direction & 1) == 0) {
-                add_spot(region_of_piece(label - 1), to, {0, cell, direction, nullptr});
+                add_link(region_of_fragment(label - 1), to, {0, cell, direction, nullptr});
             }
         }
     }
 }
 
 // Pockets count as hollows of the wall, so one is the answer only if nothing else lies behind it.
-void PatchFinder::find_closed_spots(const Entry& entry)
+void PatchFinder::find_closed_links(const BrickEntry& entry)
 {
     const auto& samples = entry.walls->samples;
     for (auto next = samples.begin(); next != samples.end();) {
-        const Crossing& crossing = next->crossing;
+        const FaceCrossing& crossing = next->crossing;
         const RegionId from = region_at({.entry = &entry}, crossing.cell());
-        Spot spot{0, crossing.cell(), crossing.direction(), nullptr};
+        BorderLink link{0, crossing.cell(), crossing.direction(), nullptr};
         RegionId to = from;
         bool settled = false;
         for (; next != samples.end() && next->crossing.link() == crossing.link(); ++next) {
@@ -168,49 +170,50 @@ void PatchFinder::find_closed_spots(const Entry& entry)
             settled = region == from || !rooms_.is_pocket(region);
             if (region != from && (settled || to == from)) {
                 to = region;
-                spot.wall = &*next;
+                link.wall = &*next;
             }
         }
-        add_spot(from, to, spot);
+        add_link(from, to, link);
     }
 }
 
-void PatchFinder::add_spot(RegionId from, RegionId to, Spot spot)
+void PatchFinder::add_link(RegionId from, RegionId to, BorderLink link)
 {
     if (from == to) {
         return;
     }
-    const std::uint64_t kind = spot.wall != nullptr ? spot.wall->kind : 0;
-    auto sort = std::ranges::find(sorts_, std::tuple(from, to, kind), &Patch::sort);
-    if (sort == sorts_.end()) {
-        sort = sorts_.insert(sort, {from, to, kind});
+    const std::uint64_t kind = link.wall != nullptr ? link.wall->kind : 0;
+    auto known =
+        std::ranges::find(empty_patches_, std::tuple(from, to, kind), &BorderPatch::join_key);
+    if (known == empty_patches_.end()) {
+        known = empty_patches_.insert(known, {from, to, kind});
     }
-    spot.sort = sort - sorts_.begin();
-    spots_.push_back(spot);
+    link.key_index = known - empty_patches_.begin();
+    links_.push_back(link);
 }
 
 // Spots come in the order of their cells, so each need only look back.
-std::vector<std::uint32_t> PatchFinder::connect(std::span<const Spot> spots)
+std::vector<std::uint32_t> PatchFinder::connect(std::span<const BorderLink> links)
 {
-    toolkit::DisjointSets sets(spots.size());
-    for (std::uint32_t i = 0; i < spots.size(); ++i) {
-        const Eigen::Array3i place = offset_in_brick(spots[i].cell).cast<int>();
+    toolkit::DisjointSets sets(links.size());
+    for (std::uint32_t i = 0; i < links.size(); ++i) {
+        const Eigen::Array3i place = offset_in_brick(links[i].cell).cast<int>();
         const Eigen::Array3i low = (place - 1).max(0);
         const Eigen::Array3i high = (place + 1).min(brick_side - 1);
         for (int z = low.z(); z <= place.z(); ++z) {
             for (int y = low.y(); y <= high.y(); ++y) {
                 for (int x = low.x(); x <= high.x(); ++x) {
-                    if (const std::uint32_t other = spot_in_cell_[x | y << 4 | z << 8];
+                    if (const std::uint32_t other = link_in_cell_[x | y << 4 | z << 8];
                         other != 0) {
                         sets.join(i, other - 1);
                     }
                 }
             }
         }
-        spot_in_cell_[spots[i].cell] = i + 1;
+        link_in_cell_[links[i].cell] = i + 1;
     }
-    for (const Spot& spot : spots) {
-        spot_in_cell_[spot.cell] = 0;
+    for (const BorderLink& link : links) {
+        link_in_cell_[link.cell] = 0;
     }
     return sets.numbered();
 }

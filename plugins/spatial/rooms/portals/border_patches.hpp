@@ -18,7 +18,7 @@ struct OpenLink {
 
 /// A connected stretch of a room's border that is alike throughout: an aperture, or one brick's
 /// share of one. Its sums are in lattice space, and weighted by area.
-struct Patch {
+struct BorderPatch {
     RegionId from;
     RegionId to;
     /// WallSamples::Sample::kind, or 0 if it is open.
@@ -40,14 +40,14 @@ struct Patch {
     std::vector<std::uint16_t> rim{};
 
     /// Only patches of one sort join.
-    [[nodiscard]] auto sort() const { return std::tuple(from, to, kind); }
+    [[nodiscard]] auto join_key() const { return std::tuple(from, to, kind); }
     void add(const OpenLink& link);
     /// The sums, but not `rim`.
-    Patch& operator+=(const Patch& other);
+    BorderPatch& operator+=(const BorderPatch& other);
 
-    friend bool operator==(const Patch& a, const Patch& b)
+    friend bool operator==(const BorderPatch& a, const BorderPatch& b)
     {
-        const auto fields = [](const Patch& of) {
+        const auto fields = [](const BorderPatch& of) {
             return std::tie(of.from, of.to, of.kind, of.area, of.position, of.normal, of.depth,
                             of.layers, of.corners, of.links, of.bounds.min(), of.bounds.max(),
                             of.rim);
@@ -60,38 +60,38 @@ struct Patch {
 /// thread.
 class PatchFinder {
 public:
-    explicit PatchFinder(const Rooms& rooms) : rooms_(rooms), places_(rooms.map) {}
+    explicit PatchFinder(const Rooms& rooms) : rooms_(rooms), cursor_(rooms.map) {}
 
-    [[nodiscard]] std::vector<Patch> find(const Entry& entry);
+    [[nodiscard]] std::vector<BorderPatch> find(const BrickEntry& entry);
 
 private:
     /// One link across a border.
-    struct Spot {
-        std::uint32_t sort;
+    struct BorderLink {
+        std::uint32_t key_index;
         int cell;
         int direction;
         /// Null if it is open.
         const WallSamples::Sample* wall;
     };
 
-    void find_open_spots(const Entry& entry);
-    void find_closed_spots(const Entry& entry);
-    void add_spot(RegionId from, RegionId to, Spot spot);
+    void find_open_links(const BrickEntry& entry);
+    void find_closed_links(const BrickEntry& entry);
+    void add_link(RegionId from, RegionId to, BorderLink link);
     /// Numbers the groups of one sort's spots whose cells touch, if only at a corner.
-    [[nodiscard]] std::vector<std::uint32_t> connect(std::span<const Spot> spots);
+    [[nodiscard]] std::vector<std::uint32_t> connect(std::span<const BorderLink> links);
     [[nodiscard]] RegionId region_of_cell(const Cell& cell)
     {
-        return region_at(places_.place_of(cell), index_in_brick(cell));
+        return region_at(cursor_.locate(cell), index_in_brick(cell));
     }
 
     const Rooms& rooms_;
-    PlaceReader places_;
-    std::vector<Patch> sorts_;
-    std::vector<Spot> spots_;
+    BrickCursor cursor_;
+    std::vector<BorderPatch> empty_patches_;
+    std::vector<BorderLink> links_;
     PerCell<Label> labels_{};
     PerCell<std::uint8_t> walls_{};
     /// One more than the index of a spot in the cell; 0 between uses.
-    PerCell<std::uint32_t> spot_in_cell_{};
+    PerCell<std::uint32_t> link_in_cell_{};
 };
 
 } // namespace atrium::rooms

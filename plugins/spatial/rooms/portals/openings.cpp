@@ -13,7 +13,7 @@ constexpr double least_share = 0.15;
 constexpr std::ptrdiff_t least_links = 3;
 
 /// Four cells around an edge of the lattice: the lowest, and the axis along that edge.
-struct Square {
+struct LatticeSquare {
     Cell corner;
     int axis;
     std::uint32_t link;
@@ -21,35 +21,35 @@ struct Square {
     [[nodiscard]] auto place() const { return std::tie(corner.x(), corner.y(), corner.z(), axis); }
 };
 
-bool is_blocked(PlaceReader& places, const Cell& cell, int direction)
+bool is_blocked(BrickCursor& cursor, const Cell& cell, int direction)
 {
-    const Entry* entry = places.place_of(cell).entry;
+    const BrickEntry* entry = cursor.locate(cell).entry;
     if (entry == nullptr) {
         return false;
     }
     const int index = index_in_brick(cell);
     const auto crossings =
-        std::ranges::equal_range(entry->brick->crossings, index, {}, &Crossing::cell);
+        std::ranges::equal_range(entry->brick->crossings, index, {}, &FaceCrossing::cell);
     return !entry->brick->air[index] ||
-           std::ranges::any_of(crossings, [&](const Crossing& crossing) {
+           std::ranges::any_of(crossings, [&](const FaceCrossing& crossing) {
                return crossing.direction() == direction && !crossing.open();
            });
 }
 
-bool is_clear(PlaceReader& places, const Square& square)
+bool is_clear(BrickCursor& cursor, const LatticeSquare& square)
 {
     const int u = 2 * ((square.axis + 1) % 3) + 1;
     const int v = 2 * ((square.axis + 2) % 3) + 1;
     Cell cell = square.corner;
     return std::ranges::none_of(std::array{u, v, u - 1, v - 1}, [&](int direction) {
-        return is_blocked(places, std::exchange(cell, cell + step(direction)), direction);
+        return is_blocked(cursor, std::exchange(cell, cell + step(direction)), direction);
     });
 }
 
 /// Links are joined if they are sides of one square, and nothing stands in it.
 std::vector<std::uint32_t> group_links(const Rooms& rooms, std::span<const OpenLink> links)
 {
-    std::vector<Square> squares;
+    std::vector<LatticeSquare> squares;
     for (std::uint32_t i = 0; i < links.size(); ++i) {
         const auto& [cell, direction] = links[i];
         const Cell low = cell.min(cell + step(direction));
@@ -60,13 +60,13 @@ std::vector<std::uint32_t> group_links(const Rooms& rooms, std::span<const OpenL
             }
         }
     }
-    std::ranges::sort(squares, {}, &Square::place);
+    std::ranges::sort(squares, {}, &LatticeSquare::place);
     toolkit::DisjointSets sets(links.size());
-    PlaceReader places(rooms.map);
+    BrickCursor cursor(rooms.map);
     for (std::size_t i = 1; i < squares.size(); ++i) {
-        const Square& last = squares[i - 1];
+        const LatticeSquare& last = squares[i - 1];
         if (last.place() == squares[i].place() &&
-            sets.find(last.link) != sets.find(squares[i].link) && is_clear(places, last)) {
+            sets.find(last.link) != sets.find(squares[i].link) && is_clear(cursor, last)) {
             sets.join(last.link, squares[i].link);
         }
     }
@@ -75,7 +75,7 @@ std::vector<std::uint32_t> group_links(const Rooms& rooms, std::span<const OpenL
 
 } // namespace
 
-std::vector<Patch> separate_openings(const Rooms& rooms, const Patch& patch)
+std::vector<BorderPatch> separate_openings(const Rooms& rooms, const BorderPatch& patch)
 {
     const std::vector<std::uint32_t> groups = group_links(rooms, patch.links);
     std::vector<std::ptrdiff_t> sizes(std::ranges::max(groups) + 1);
@@ -88,7 +88,7 @@ std::vector<Patch> separate_openings(const Rooms& rooms, const Patch& patch)
     if (std::ranges::count_if(sizes, is_opening) < 2) {
         return {patch};
     }
-    std::vector<Patch> openings(sizes.size(), {patch.from, patch.to, patch.kind});
+    std::vector<BorderPatch> openings(sizes.size(), {patch.from, patch.to, patch.kind});
     for (std::size_t i = 0; i < groups.size(); ++i) {
         std::uint32_t home = groups[i];
         double nearest = infinity;
@@ -101,7 +101,7 @@ std::vector<Patch> separate_openings(const Rooms& rooms, const Patch& patch)
         }
         openings[home].add(patch.links[i]);
     }
-    std::erase_if(openings, [](const Patch& each) { return each.links.empty(); });
+    std::erase_if(openings, [](const BorderPatch& each) { return each.links.empty(); });
     return openings;
 }
 

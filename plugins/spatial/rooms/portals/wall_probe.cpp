@@ -37,7 +37,7 @@ void WallSamples::add(Sample sample, std::span<const ApertureLayer> its_layers)
     samples.push_back(sample);
 }
 
-WallSamples WallProbe::find(const Entry& entry)
+WallSamples WallProbe::find(const BrickEntry& entry)
 {
     const Extent around = grown(rooms_.lattice.reach_of({entry.key, entry.key}),
                                 Point::Constant(reach(rooms_.lattice, max_thickness_)));
@@ -47,17 +47,18 @@ WallSamples WallProbe::find(const Entry& entry)
                              [&](const Extent& each) { return each.intersects(around); });
     }
     const double depth = reach(rooms_.lattice, max_thickness_) - side_reach;
-    const auto is_stale = [&](const Crossing& crossing) {
+    const auto is_stale = [&](const FaceCrossing& crossing) {
         const Point surface = crossing.position(entry.key);
-        const Extent felt = grown(Extent(surface).extend(surface + crossing.normal() * depth),
-                                  Point::Constant(side_reach));
-        return std::ranges::any_of(disturbed,
-                                   [&](const Extent& each) { return each.intersects(felt); });
+        const Extent probed_space =
+            grown(Extent(surface).extend(surface + crossing.normal() * depth),
+                  Point::Constant(side_reach));
+        return std::ranges::any_of(
+            disturbed, [&](const Extent& each) { return each.intersects(probed_space); });
     };
     WallSamples found;
     const WallSamples* known = entry.walls.get();
     std::size_t next = 0;
-    for (const Crossing& crossing : entry.brick->crossings) {
+    for (const FaceCrossing& crossing : entry.brick->crossings) {
         if (crossing.open() || region_at({.entry = &entry}, crossing.cell()) == outside_id) {
             continue;
         }
@@ -79,7 +80,7 @@ WallSamples WallProbe::find(const Entry& entry)
     return found;
 }
 
-void WallProbe::look_through(const Cell& key, const Crossing& crossing, WallSamples& found)
+void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, WallSamples& found)
 {
     const Point surface = crossing.position(key);
     const Point normal = crossing.normal();
@@ -112,9 +113,9 @@ void WallProbe::look_through(const Cell& key, const Crossing& crossing, WallSamp
         }
         const double depth = (reached - tolerance) / lattice.cell_size();
         const double past = std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
-        const auto seen = sight_.nearest_air(rooms_, surface + normal * (depth + past), 2,
-                                             [](const Cell& /*cell*/) { return false; });
-        if (seen && seen->way != Sight::Way::none) {
+        const auto seen = cell_search_.nearest_air(rooms_, surface + normal * (depth + past), 2,
+                                                   [](const Cell& /*cell*/) { return false; });
+        if (seen && seen->sightline != VisibleCellSearch::Sightline::blocked) {
             const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
             found.add({.crossing = crossing,
                        .behind = {behind[0], behind[1], behind[2]},
@@ -135,7 +136,7 @@ bool WallProbe::passes_air(const Point& surface, const Point& normal)
         const Cell cell = round_down({surface.x() + normal.x() * depth + 0.5,
                                       surface.y() + normal.y() * depth + 0.5,
                                       surface.z() + normal.z() * depth + 0.5});
-        if (places_.is_air(cell) && normal.dot(centre(cell) - surface) > 0) {
+        if (cursor_.is_air(cell) && normal.dot(centre(cell) - surface) > 0) {
             return true;
         }
     }

@@ -13,7 +13,7 @@ namespace atrium::rooms {
 struct WallSamples {
     /// A crossing has one for each hollow behind it, the nearest first.
     struct Sample {
-        Crossing crossing;
+        FaceCrossing crossing;
         /// A cell of that hollow, from the brick's first.
         std::array<std::int16_t, 3> behind;
         std::uint16_t layer_count;
@@ -41,7 +41,7 @@ struct WallSamples {
 class WallProbe {
 public:
     WallProbe(const Rooms& rooms, float max_thickness, std::span<const Extent> disturbed)
-        : rooms_(rooms), max_thickness_(max_thickness), disturbed_(disturbed), places_(rooms.map)
+        : rooms_(rooms), max_thickness_(max_thickness), disturbed_(disturbed), cursor_(rooms.map)
     {
     }
 
@@ -52,13 +52,13 @@ public:
     }
 
     /// Takes over those of the entry's samples, if it has any, that nothing `disturbed` is near.
-    [[nodiscard]] WallSamples find(const Entry& entry);
+    [[nodiscard]] WallSamples find(const BrickEntry& entry);
 
 private:
     /// How far from its line a probe looks for cells, with some to spare.
     static constexpr double side_reach = 2.1;
 
-    void look_through(const Cell& key, const Crossing& crossing, WallSamples& found);
+    void look_through(const Cell& key, const FaceCrossing& crossing, WallSamples& found);
     [[nodiscard]] bool passes_air(const Point& surface, const Point& normal);
     /// Adds what a layer has beyond `reached`, where the last one ended.
     void add_layer(const Layer& layer, float reached, float tolerance);
@@ -66,9 +66,9 @@ private:
     const Rooms& rooms_;
     float max_thickness_;
     std::span<const Extent> disturbed_;
-    PlaceReader places_;
+    BrickCursor cursor_;
     toolkit::MatterFinder matter_;
-    Sight sight_;
+    VisibleCellSearch cell_search_;
     std::vector<ApertureLayer> layers_;
 };
 

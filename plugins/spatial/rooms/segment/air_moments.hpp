@@ -5,7 +5,7 @@
 namespace atrium::rooms {
 
 /// The sums over a body of air, in lattice space.
-struct Summary {
+struct AirMoments {
     /// In cells, corrected by where the faces around it really lie.
     double volume = 0;
     double cells = 0;
@@ -14,9 +14,9 @@ struct Summary {
     Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
     /// Of its cells' centres.
     Extent bounds;
-    Borders borders;
+    BoundaryFlags borders;
 
-    Summary& operator+=(const Summary& other)
+    AirMoments& operator+=(const AirMoments& other)
     {
         borders |= other.borders;
         if (other.cells > 0) {

@@ -4,67 +4,67 @@
 
 namespace atrium::rooms {
 
-Slopes SlopeFinder::find(const Entry& entry)
+AscentField AscentFinder::find(const BrickEntry& entry)
 {
-    Slopes slopes;
-    if (!entry.clearance->cells.empty()) {
-        heights_.gather(map_, lattice_, entry);
-        point_upward();
-        step_aside();
-        slopes.plateaus =
-            label_groups(level_, equal_, lattice_.rows(), Slopes::first_plateau, ways_);
-        slopes.ways = Labels(std::span(ways_).first(lattice_.cells()));
+    AscentField ascent;
+    if (!entry.distances->cells.empty()) {
+        field_.gather(map_, lattice_, entry);
+        find_steepest_steps();
+        drain_plateau_edges();
+        ascent.plateaus =
+            label_components(level_, equal_, lattice_.rows(), AscentField::first_plateau, steps_);
+        ascent.steps = PackedLabels(std::span(steps_).first(lattice_.cells()));
     }
-    return slopes;
+    return ascent;
 }
 
-void SlopeFinder::point_upward()
+void AscentFinder::find_steepest_steps()
 {
     level_ = {};
     equal_ = {};
     const int directions = lattice_.directions();
     const std::array<std::int16_t, 3> per_distance{
-        2, static_cast<std::int16_t>(2 / scale_.weight(1)), 2};
+        2, static_cast<std::int16_t>(2 / metric_.weight(1)), 2};
     for (int cell = 0; cell < lattice_.cells(); cell += 8) {
-        const std::int16_t* heights = heights_.at(cell);
-        const Shorts own = load_shorts(heights);
+        const std::int16_t* values = field_.at(cell);
+        const Shorts own = load_shorts(values);
         const Shorts air = own > 0;
         if (lane_bits(air) == 0) {
-            std::fill_n(&ways_[cell], 8, no_air);
+            std::fill_n(&steps_[cell], 8, no_air);
             continue;
         }
-        const Shorts cuts = load_shorts(&heights_.cuts()[cell]);
+        const Shorts cuts = load_shorts(&field_.cuts()[cell]);
         Shorts steepest{};
-        Shorts way{};
+        Shorts uphill{};
         for (int direction = 0; direction < directions; ++direction) {
             const auto bit = static_cast<std::int16_t>(1 << direction);
-            const auto label = static_cast<std::int16_t>(Slopes::first_direction + direction);
+            const auto label = static_cast<std::int16_t>(AscentField::first_direction + direction);
             const Shorts linked = air & ((cuts & bit) == 0);
-            const Shorts rise = (load_shorts(heights + Heights::stride[direction]) - own) *
+            const Shorts rise = (load_shorts(values + PaddedField::stride[direction]) - own) *
                                 per_distance[direction / 2];
             const Shorts better = linked & (rise > steepest);
             steepest = better ? rise : steepest;
-            way = better ? Shorts{} + label : way;
+            uphill = better ? Shorts{} + label : uphill;
             if (direction % 2 == 1 && (direction == 1 || !leaves_brick(cell, direction))) {
                 equal_[direction / 2][cell / brick_side] |= lane_bits(linked & (rise == 0))
                                                             << cell % brick_side;
             }
         }
-        level_[cell / brick_side] |= lane_bits(air & (way == 0)) << cell % brick_side;
-        store_shorts(way, &ways_[cell]);
+        level_[cell / brick_side] |= lane_bits(air & (uphill == 0)) << cell % brick_side;
+        store_shorts(uphill, &steps_[cell]);
     }
 }
 
-void SlopeFinder::step_aside()
+void AscentFinder::drain_plateau_edges()
 {
     const RowBits was_level = level_;
     const int rows = lattice_.rows();
     for (int row = 0; row < rows; ++row) {
-        const auto point = [&](int direction, unsigned toward_a_way) {
-            for_each_bit(level_[row] & toward_a_way, [&](int x) {
-                ways_[row * brick_side + x] = Slopes::first_direction + direction;
+        const auto point = [&](int direction, unsigned toward_a_step) {
+            for_each_bit(level_[row] & toward_a_step, [&](int x) {
+                steps_[row * brick_side + x] = AscentField::first_direction + direction;
             });
-            level_[row] &= ~toward_a_way;
+            level_[row] &= ~toward_a_step;
         };
         equal_[0][row] &= 0x7FFF;
         point(0, (equal_[0][row] & ~was_level[row]) << 1U);

@@ -7,7 +7,7 @@ namespace atrium::rooms {
 namespace {
 
 /// Sums over cells' places in their brick.
-struct Moments {
+struct CellSums {
     int cells = 0;
     std::array<int, 3> first{};
     /// xx, yy, zz, xy, yz, zx.
@@ -15,7 +15,7 @@ struct Moments {
     std::array<int, 3> low{brick_side, brick_side, brick_side};
     std::array<int, 3> high{};
     /// The clearance of the best cell, how central that is, and which it is, in one number.
-    int summit = 0;
+    int peak_cell = 0;
 
     /// The cells from `begin` to `end`, which lie in one row.
     void add_run(int begin, int end)
@@ -38,7 +38,7 @@ struct Moments {
         high = {std::max(high[0], x + count - 1), std::max(high[1], y), std::max(high[2], z)};
     }
 
-    [[nodiscard]] Summary summary(const Point& origin) const
+    [[nodiscard]] AirMoments moments(const Point& origin) const
     {
         const auto point = [](const std::array<int, 3>& of) { return Point(of[0], of[1], of[2]); };
         const double count = cells;
@@ -73,14 +73,14 @@ constexpr PerCell<int> centrality = [] {
 
 } // namespace
 
-Survey Surveyor::find(const Entry& entry)
+BasinSummary BasinSummarizer::find(const BrickEntry& entry)
 {
-    survey_ = {};
-    contacts_of_.resize(std::max(contacts_of_.size(), entry.basins->names.size() + 1));
+    summary_ = {};
+    contacts_of_.resize(std::max(contacts_of_.size(), entry.basins->ids.size() + 1));
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
-    if (!entry.basins->names.empty()) {
+    if (!entry.basins->ids.empty()) {
         entry.basins->labels.unpack(std::span(labels_).first(lattice_.cells()));
-        heights_.gather(map_, lattice_, entry);
+        field_.gather(map_, lattice_, entry);
         sum_cells(entry);
         sum_crossings(*entry.brick);
         for (int direction = 0; direction < lattice_.directions(); ++direction) {
@@ -93,62 +93,62 @@ Survey Surveyor::find(const Entry& entry)
     if (entry.gap > 0) {
         add_gap(entry);
     }
-    survey_.pieces.shrink_to_fit();
-    survey_.contacts.shrink_to_fit();
-    return std::move(survey_);
+    summary_.fragments.shrink_to_fit();
+    summary_.contacts.shrink_to_fit();
+    return std::move(summary_);
 }
 
-void Surveyor::sum_cells(const Entry& entry)
+void BasinSummarizer::sum_cells(const BrickEntry& entry)
 {
-    const auto& names = entry.basins->names;
-    const auto& clearance = entry.clearance->cells;
-    std::vector<Moments> moments(names.size() + 1);
+    const auto& ids = entry.basins->ids;
+    const auto& clearance = entry.distances->cells;
+    std::vector<CellSums> sums_by_label(ids.size() + 1);
     for (int cell = 0; cell < lattice_.cells();) {
         const Label label = labels_[cell];
         const int begin = cell;
-        int summit = moments[label].summit;
+        int peak_cell = sums_by_label[label].peak_cell;
         do {
-            summit = std::max(summit, clearance[cell] << 20 | centrality[cell]);
+            peak_cell = std::max(peak_cell, clearance[cell] << 20 | centrality[cell]);
         } while (++cell % brick_side != 0 && labels_[cell] == label);
-        moments[label].summit = summit;
-        moments[label].add_run(begin, cell);
+        sums_by_label[label].peak_cell = peak_cell;
+        sums_by_label[label].add_run(begin, cell);
     }
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        const Moments& sums = moments[i + 1];
-        survey_.pieces.push_back(
-            {names[i], static_cast<std::uint8_t>(heights_.crest(sums.summit % brick_cells)),
-             centre(cell_of(entry.key, sums.summit % brick_cells)),
-             sums.summary(centre(entry.key * brick_side))});
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        const CellSums& sums = sums_by_label[i + 1];
+        summary_.fragments.push_back(
+            {ids[i], static_cast<std::uint8_t>(field_.ridge(sums.peak_cell % brick_cells)),
+             centre(cell_of(entry.key, sums.peak_cell % brick_cells)),
+             sums.moments(centre(entry.key * brick_side))});
     }
 }
 
 // A cell stands for air up to half a link away. Links along every axis meet a slanted face, and the
 // squares of its normal share the correction among them.
-void Surveyor::sum_crossings(const Brick& brick)
+void BasinSummarizer::sum_crossings(const Brick& brick)
 {
     brick.mark_cuts(walls_, false);
-    for (const Crossing& crossing : brick.crossings) {
-        Summary& summary = survey_.pieces[labels_[crossing.cell()] - 1].summary;
-        summary.volume += (crossing.distance() - 0.5) * crossing.facing() * crossing.facing();
-        summary.borders |= crossing.borders();
+    for (const FaceCrossing& crossing : brick.crossings) {
+        AirMoments& moments = summary_.fragments[labels_[crossing.cell()] - 1].moments;
+        moments.volume += (crossing.distance() - 0.5) * crossing.facing() * crossing.facing();
+        moments.borders |= crossing.borders();
     }
 }
 
-void Surveyor::add_gap(const Entry& entry)
+void BasinSummarizer::add_gap(const BrickEntry& entry)
 {
-    survey_.gap_piece = label_of({entry.key, BasinName::gap}) - 1;
+    summary_.gap_fragment = label_of({entry.key, BasinId::gap}) - 1;
     const Point first = centre((entry.key + Cell(0, 1, 0)) * brick_side);
     const Point size = centre(lattice_.brick_size() * Cell(1, entry.gap, 1));
     const Extent bounds(first, first + size - Point::Ones());
-    Piece& piece = survey_.pieces[survey_.gap_piece];
-    piece.peak = full_clearance;
-    piece.summit = centre(round_down(bounds.center()));
-    piece.summary += {size.prod(),     size.prod(),
-                      bounds.center(), (size.cwiseAbs2() * (size.prod() / 12)).asDiagonal(),
-                      bounds,          {}};
+    BasinFragment& fragment = summary_.fragments[summary_.gap_fragment];
+    fragment.peak = max_clearance;
+    fragment.peak_cell = centre(round_down(bounds.center()));
+    fragment.moments += {size.prod(),     size.prod(),
+                         bounds.center(), (size.cwiseAbs2() * (size.prod() / 12)).asDiagonal(),
+                         bounds,          {}};
 }
 
-void Surveyor::find_inner_contacts(int direction)
+void BasinSummarizer::find_inner_contacts(int direction)
 {
     const int stride = index_step[direction];
     const int end = lattice_.cells() - stride;
@@ -164,51 +164,51 @@ void Surveyor::find_inner_contacts(int direction)
                 continue;
             }
             if (labels_[cell] != no_air) {
-                touch(cell, direction, labels_[next], 2);
+                add_contact(cell, direction, labels_[next], 2);
             } else {
-                touch(next, direction - 1, no_air, 2);
+                add_contact(next, direction - 1, no_air, 2);
             }
         }
     }
 }
 
-void Surveyor::find_side_contacts(const Entry& entry, int direction)
+void BasinSummarizer::find_side_contacts(const BrickEntry& entry, int direction)
 {
-    const Place place = map_.place(entry.key + step(direction));
-    const Entry* next = place.entry;
+    const BrickOrGap place = map_.locate(entry.key + step(direction));
+    const BrickEntry* next = place.entry;
     // What each of the neighbour's labels is here, once it is known.
-    std::vector<Label> twins(next != nullptr ? next->basins->names.size() + 1 : 2);
+    std::vector<Label> own_label_of(next != nullptr ? next->basins->ids.size() + 1 : 2);
     lattice_.for_each_on_side(direction, [&](int cell) {
         if (labels_[cell] == no_air || (walls_[cell] >> direction & 1) != 0) {
             return;
         }
         const int beyond = cell_beyond(cell, direction);
         const Label theirs = next != nullptr ? next->basins->labels[beyond] : 1;
-        if (theirs != no_air && twins[theirs] == no_air) {
-            twins[theirs] = label_of(next != nullptr ? next->basins->names[theirs - 1]
-                                                     : BasinName::of_open_space(entry, place));
+        if (theirs != no_air && own_label_of[theirs] == no_air) {
+            own_label_of[theirs] = label_of(next != nullptr ? next->basins->ids[theirs - 1]
+                                                            : BasinId::of_open_space(entry, place));
         }
-        if (twins[theirs] != labels_[cell]) {
-            touch(cell, direction, twins[theirs], next != nullptr ? 1 : 2);
+        if (own_label_of[theirs] != labels_[cell]) {
+            add_contact(cell, direction, own_label_of[theirs], next != nullptr ? 1 : 2);
         }
     });
 }
 
-void Surveyor::touch(int cell, int direction, Label to, int count)
+void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
 {
     if ((walls_[cell] >> direction & 1) != 0) {
         return;
     }
-    const bool forced = (heights_.cuts()[cell] >> direction & 1) != 0;
+    const bool forced = (field_.cuts()[cell] >> direction & 1) != 0;
     Label from = labels_[cell];
     if (to == no_air) {
-        survey_.pieces[from - 1].summary.borders |= {.bare_matter = !forced};
+        summary_.fragments[from - 1].moments.borders |= {.faceless_matter = !forced};
         return;
     }
-    const int neck = std::min(*heights_.at(cell), heights_.at(cell)[Heights::stride[direction]]);
-    int crest = heights_.crest_along(cell, direction);
+    const int neck = std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]);
+    int ridge = field_.ridge_along(cell, direction);
     if (!leaves_brick(cell, direction)) {
-        crest = std::max(crest, heights_.crest_along(cell + index_step[direction], direction ^ 1));
+        ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));
     }
     if (from > to) {
         std::swap(from, to);
@@ -216,27 +216,27 @@ void Surveyor::touch(int cell, int direction, Label to, int count)
     }
     auto& known = contacts_of_[from];
     auto found = std::ranges::find_if(known, [&](std::uint32_t index) {
-        return survey_.contacts[index].to == to - 1 && survey_.contacts[index].forced == forced;
+        return summary_.contacts[index].to == to - 1 && summary_.contacts[index].forced == forced;
     });
     if (found == known.end()) {
-        found = known.insert(found, survey_.contacts.size());
-        survey_.contacts.push_back(
+        found = known.insert(found, summary_.contacts.size());
+        summary_.contacts.push_back(
             {static_cast<Label>(from - 1), static_cast<Label>(to - 1), forced});
     }
-    Contact& contact = survey_.contacts[*found];
+    BasinContact& contact = summary_.contacts[*found];
     contact.neck = std::max<int>(contact.neck, neck);
-    contact.crest = std::max<int>(contact.crest, crest);
+    contact.ridge = std::max<int>(contact.ridge, ridge);
     contact.links += count;
     contact.opening[direction / 2] += direction % 2 == 0 ? -count : count;
 }
 
-Label Surveyor::label_of(const BasinName& basin)
+Label BasinSummarizer::label_of(const BasinId& basin)
 {
-    auto found = std::ranges::find(survey_.pieces, basin, &Piece::basin);
-    if (found == survey_.pieces.end()) {
-        found = survey_.pieces.insert(found, {basin});
+    auto found = std::ranges::find(summary_.fragments, basin, &BasinFragment::basin);
+    if (found == summary_.fragments.end()) {
+        found = summary_.fragments.insert(found, {basin});
     }
-    return found - survey_.pieces.begin() + 1;
+    return found - summary_.fragments.begin() + 1;
 }
 
 } // namespace atrium::rooms

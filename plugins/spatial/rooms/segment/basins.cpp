@@ -4,42 +4,42 @@
 
 namespace atrium::rooms {
 
-Basins BasinFinder::find(const Entry& entry)
+Basins BasinFinder::find(const BrickEntry& entry)
 {
     Basins basins;
-    if (entry.clearance->cells.empty()) {
+    if (entry.distances->cells.empty()) {
         return basins;
     }
     const int cells = lattice_.cells();
-    entry.slopes->ways.unpack(std::span(ways_).first(cells));
+    entry.ascent->steps.unpack(std::span(steps_).first(cells));
     std::fill_n(labels_.begin(), cells, no_air);
     for (int direction = 0; direction < lattice_.directions(); ++direction) {
-        neighbours_[direction] = map_.place(entry.key + step(direction));
+        neighbours_[direction] = map_.locate(entry.key + step(direction));
     }
-    for (const int first : entry.slopes->plateaus) {
-        basins.names.push_back({entry.key, first});
+    for (const int first : entry.ascent->plateaus) {
+        basins.ids.push_back({entry.key, first});
     }
     Label latest = no_air;
-    const auto label_of = [&](const BasinName& name) {
-        if (latest == no_air || !(basins.names[latest - 1] == name)) {
-            latest = std::ranges::find(basins.names, name) - basins.names.begin() + 1;
+    const auto label_of = [&](const BasinId& id) {
+        if (latest == no_air || !(basins.ids[latest - 1] == id)) {
+            latest = std::ranges::find(basins.ids, id) - basins.ids.begin() + 1;
         }
-        if (latest > basins.names.size()) {
-            basins.names.push_back(name);
+        if (latest > basins.ids.size()) {
+            basins.ids.push_back(id);
         }
         return latest;
     };
 
-    PerCell<std::uint16_t> trail;
+    PerCell<std::uint16_t> path;
     for (int start = 0; start < cells; ++start) {
         int length = 0;
         int cell = start;
         Label label = labels_[cell];
-        while (label == no_air && ways_[cell] != no_air) {
-            trail[length++] = cell;
-            const int direction = ways_[cell] - Slopes::first_direction;
+        while (label == no_air && steps_[cell] != no_air) {
+            path[length++] = cell;
+            const int direction = steps_[cell] - AscentField::first_direction;
             if (direction >= direction_count) {
-                label = ways_[cell] - Slopes::first_plateau + 1;
+                label = steps_[cell] - AscentField::first_plateau + 1;
             } else if (leaves_brick(cell, direction)) {
                 label = label_of(follow_out(entry, cell, direction));
             } else {
@@ -48,28 +48,29 @@ Basins BasinFinder::find(const Entry& entry)
             }
         }
         while (length > 0) {
-            labels_[trail[--length]] = label;
+            labels_[path[--length]] = label;
         }
     }
-    basins.labels = Labels(std::span(labels_).first(cells));
+    basins.labels = PackedLabels(std::span(labels_).first(cells));
     return basins;
 }
 
-BasinName BasinFinder::follow_out(const Entry& start, int cell, int direction)
+BasinId BasinFinder::follow_out(const BrickEntry& start, int cell, int direction)
 {
-    const Entry* entry = &start;
-    for (Place next = neighbours_[direction];; next = map_.place(entry->key + step(direction))) {
+    const BrickEntry* entry = &start;
+    for (BrickOrGap next = neighbours_[direction];;
+         next = map_.locate(entry->key + step(direction))) {
         if (next.entry == nullptr) {
-            return BasinName::of_open_space(*entry, next);
+            return BasinId::of_open_space(*entry, next);
         }
         entry = next.entry;
-        const Slopes& slopes = *entry->slopes;
+        const AscentField& ascent = *entry->ascent;
         for (cell = cell_beyond(cell, direction);; cell += index_step[direction]) {
-            const Label way = slopes.ways[cell];
-            if (way >= Slopes::first_plateau) {
-                return {entry->key, slopes.plateaus[way - Slopes::first_plateau]};
+            const Label uphill = ascent.steps[cell];
+            if (uphill >= AscentField::first_plateau) {
+                return {entry->key, ascent.plateaus[uphill - AscentField::first_plateau]};
             }
-            direction = way - Slopes::first_direction;
+            direction = uphill - AscentField::first_direction;
             if (leaves_brick(cell, direction)) {
                 break;
             }
@@ -80,11 +81,12 @@ BasinName BasinFinder::follow_out(const Entry& start, int cell, int direction)
 unsigned differing_sides(const Lattice& lattice, const Basins& a, const Basins& b)
 {
     // What each of a's labels is in b. A basin that b lacks gets a label that b does not use.
-    std::vector<std::size_t> twins{no_air};
-    for (const BasinName& name : a.names) {
-        twins.push_back(std::ranges::find(b.names, name) - b.names.begin() + 1);
+    std::vector<std::size_t> label_in_b{no_air};
+    for (const BasinId& id : a.ids) {
+        label_in_b.push_back(std::ranges::find(b.ids, id) - b.ids.begin() + 1);
     }
-    return lattice.sides_where([&](int cell) { return twins[a.labels[cell]] != b.labels[cell]; });
+    return lattice.sides_where(
+        [&](int cell) { return label_in_b[a.labels[cell]] != b.labels[cell]; });
 }
 
 } // namespace atrium::rooms

@@ -5,7 +5,7 @@
 namespace atrium::rooms {
 
 /// A basin is all the air whose slopes lead to one place, and is named after that place.
-struct BasinName {
+struct BasinId {
     /// What `cell` is for the gap above the brick, and for the outside next to it.
     static constexpr int gap = brick_cells;
     static constexpr int outside = brick_cells + 1;
@@ -15,13 +15,13 @@ struct BasinName {
     int cell;
 
     /// Of the space without a brick that lies next to `entry`.
-    [[nodiscard]] static BasinName of_open_space(const Entry& entry, const Place& beside)
+    [[nodiscard]] static BasinId of_open_space(const BrickEntry& entry, const BrickOrGap& beside)
     {
-        return beside.floor != nullptr ? BasinName{beside.floor->key, gap}
-                                       : BasinName{entry.key, outside};
+        return beside.floor != nullptr ? BasinId{beside.floor->key, gap}
+                                       : BasinId{entry.key, outside};
     }
 
-    friend bool operator==(const BasinName& a, const BasinName& b)
+    friend bool operator==(const BasinId& a, const BasinId& b)
     {
         return a.cell == b.cell && same_cell(a.brick, b.brick);
     }
@@ -29,9 +29,9 @@ struct BasinName {
 
 /// The basin of each cell of a brick.
 struct Basins {
-    Labels labels;
+    PackedLabels labels;
     /// Label 1 comes first.
-    std::vector<BasinName> names;
+    std::vector<BasinId> ids;
 };
 
 /// Follows slopes, through as many bricks as they lead. It owns scratch space, so it belongs to one
@@ -40,16 +40,16 @@ class BasinFinder {
 public:
     BasinFinder(const BrickMap& map, const Lattice& lattice) : map_(map), lattice_(lattice) {}
 
-    [[nodiscard]] Basins find(const Entry& entry);
+    [[nodiscard]] Basins find(const BrickEntry& entry);
 
 private:
-    [[nodiscard]] BasinName follow_out(const Entry& start, int cell, int direction);
+    [[nodiscard]] BasinId follow_out(const BrickEntry& start, int cell, int direction);
 
     const BrickMap& map_;
     const Lattice& lattice_;
-    PerCell<Label> ways_{};
+    PerCell<Label> steps_{};
     PerCell<Label> labels_{};
-    std::array<Place, direction_count> neighbours_{};
+    std::array<BrickOrGap, direction_count> neighbours_{};
 };
 
 /// A bit for each side of a brick on which some cell's basin differs.

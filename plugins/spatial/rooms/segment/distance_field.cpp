@@ -8,9 +8,9 @@ namespace atrium::rooms {
 namespace {
 
 /// Two of these add without overflow.
-constexpr std::int16_t squared_cap = full_clearance * full_clearance / 4;
+constexpr std::int16_t squared_cap = max_clearance * max_clearance / 4;
 
-using Row = ClearanceScale::Row;
+using Row = DistanceMetric::Row;
 
 Row lesser(const Row& a, const Row& b)
 {
@@ -46,7 +46,7 @@ void slide_window(const Row* rows, int stride, std::span<const int> used,
 } // namespace
 
 // Fewer cells than this could not tell a neck from a room, and more would take too long.
-ClearanceScale::ClearanceScale(const Lattice& lattice, double cap)
+DistanceMetric::DistanceMetric(const Lattice& lattice, double cap)
     : flat_(lattice.flat()), cap_(std::clamp(cap / lattice.cell_size(), 2.0, 48.0))
 {
     for (int axis = 0; axis < 3; ++axis) {
@@ -72,13 +72,13 @@ ClearanceScale::ClearanceScale(const Lattice& lattice, double cap)
     }
 }
 
-Clearance ClearanceFinder::find(const Entry& entry)
+DistanceField DistanceTransform::find(const BrickEntry& entry)
 {
     const CellSet& air = entry.brick->air;
     if (air.none()) {
         return {};
     }
-    const Eigen::Array3i window = lattice_.brick_size().cast<int>() + 2 * scale_.reach();
+    const Eigen::Array3i window = lattice_.brick_size().cast<int>() + 2 * metric_.reach();
     for (int axis = 0; axis < lattice_.axes(); ++axis) {
         Seeds& seeds = seeds_[axis];
         seeds.width = window[(axis + 1) % 3];
@@ -86,32 +86,32 @@ Clearance ClearanceFinder::find(const Entry& entry)
         seeds.rows.resize(seeds.used.size());
     }
     // A crossing may lie up to a cell outside the brick that keeps it.
-    const Cell around = (scale_.reach().cast<std::int64_t>() + brick_side) / brick_side;
+    const Cell around = (metric_.reach().cast<std::int64_t>() + brick_side) / brick_side;
     map_.for_each_in({entry.key - around, entry.key + around},
-                     [&](const Entry& other) { seed(entry, other); });
+                     [&](const BrickEntry& other) { seed(entry, other); });
     squared_.fill(squared_cap);
     for (int axis = 0; axis < lattice_.axes(); ++axis) {
         spread(axis);
     }
-    Clearance clearance{std::vector<std::uint8_t>(lattice_.cells())};
+    DistanceField clearance{std::vector<std::uint8_t>(lattice_.cells())};
     for (int cell = 0; cell < std::ssize(clearance.cells); ++cell) {
-        clearance.cells[cell] = air[cell] ? scale_.root(squared_[cell]) : 0;
+        clearance.cells[cell] = air[cell] ? metric_.root(squared_[cell]) : 0;
     }
     return clearance;
 }
 
-void ClearanceFinder::seed(const Entry& entry, const Entry& other)
+void DistanceTransform::seed(const BrickEntry& entry, const BrickEntry& other)
 {
-    constexpr int steps = ClearanceScale::steps_per_cell;
+    constexpr int steps = DistanceMetric::steps_per_cell;
     const Eigen::Array3i shift =
-        ((other.key - entry.key) * brick_side).cast<int>() + scale_.reach();
-    const Eigen::Array3i last = lattice_.brick_size().cast<int>() + 2 * scale_.reach() - 1;
+        ((other.key - entry.key) * brick_side).cast<int>() + metric_.reach();
+    const Eigen::Array3i last = lattice_.brick_size().cast<int>() + 2 * metric_.reach() - 1;
     // Crossings are in order of z, so only those of the layers within reach are looked at.
     const auto& crossings = other.brick->crossings;
     const auto from_layer = [&](int z) {
-        return std::ranges::lower_bound(crossings, (z - shift.z()) * 256, {}, &Crossing::cell);
+        return std::ranges::lower_bound(crossings, (z - shift.z()) * 256, {}, &FaceCrossing::cell);
     };
-    for (const Crossing& crossing : std::span(from_layer(-1), from_layer(last.z() + 2))) {
+    for (const FaceCrossing& crossing : std::span(from_layer(-1), from_layer(last.z() + 2))) {
         const int cell = crossing.cell();
         const std::array place{(cell & 15) + shift.x(), (cell >> 4 & 15) + shift.y(),
                                (cell >> 8) + shift.z()};
@@ -126,14 +126,14 @@ void ClearanceFinder::seed(const Entry& entry, const Entry& other)
         if (along >= 0 && along <= last[axis] * steps) {
             Seeds& seeds = seeds_[axis];
             const int index = place[v] * seeds.width + place[u];
-            const Row& row = scale_.row_from(axis, along);
+            const Row& row = metric_.row_from(axis, along);
             seeds.rows[index] =
                 std::exchange(seeds.used[index], 1) != 0 ? lesser(seeds.rows[index], row) : row;
         }
     }
 }
 
-void ClearanceFinder::spread(int axis)
+void DistanceTransform::spread(int axis)
 {
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
@@ -151,14 +151,14 @@ void ClearanceFinder::spread(int axis)
         }
         if (!used_across_.empty()) {
             used_down_.push_back(j);
-            slide_window(&seeds.rows[j * seeds.width], 1, used_across_, scale_.squares(u), size[u],
+            slide_window(&seeds.rows[j * seeds.width], 1, used_across_, metric_.squares(u), size[u],
                          [&](int i, const Row& row) { halfway_[j * brick_side + i] = row; });
         }
     }
 
     const int stride = index_step[2 * axis + 1];
     for (int i = 0; i < size[u] && !used_down_.empty(); ++i) {
-        slide_window(&halfway_[i], brick_side, used_down_, scale_.squares(v), size[v],
+        slide_window(&halfway_[i], brick_side, used_down_, metric_.squares(v), size[v],
                      [&](int j, const Row& row) {
                          if (lane_bits((row.low < squared_cap) | (row.high < squared_cap)) == 0) {
                              return;
@@ -173,7 +173,7 @@ void ClearanceFinder::spread(int axis)
     }
 }
 
-unsigned differing_sides(const Lattice& lattice, const Clearance& a, const Clearance& b)
+unsigned differing_sides(const Lattice& lattice, const DistanceField& a, const DistanceField& b)
 {
     return lattice.sides_where([&](int cell) { return a[cell] != b[cell]; });
 }

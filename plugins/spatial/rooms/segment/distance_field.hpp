@@ -8,11 +8,11 @@
 namespace atrium::rooms {
 
 /// The clearance of a cell that is as far from any face as is measured.
-inline constexpr std::uint8_t full_clearance = 254;
+inline constexpr std::uint8_t max_clearance = 254;
 
 /// How far each cell of a brick is from the nearest crossing: 0 in matter, and from 1 to
 /// full_clearance in air.
-struct Clearance {
+struct DistanceField {
     /// Empty if the brick has no air.
     std::vector<std::uint8_t> cells;
 
@@ -23,7 +23,7 @@ struct Clearance {
 };
 
 /// How clearance is measured. Heights count double, or a low ceiling would hide a wide doorway.
-class ClearanceScale {
+class DistanceMetric {
 public:
     /// The squared distances of a line of cells, in half steps of clearance.
     struct Row {
@@ -34,7 +34,7 @@ public:
     static constexpr int steps_per_cell = 32;
 
     /// `cap` is the distance that is full clearance, in metres.
-    ClearanceScale(const Lattice& lattice, double cap);
+    DistanceMetric(const Lattice& lattice, double cap);
 
     /// In cells.
     [[nodiscard]] double cap() const { return cap_; }
@@ -60,17 +60,17 @@ private:
 ///
 /// A crossing lies on a line of cells, so those on the links along one axis give exact distances
 /// along their lines, which two windowed passes spread across the other axes.
-class ClearanceFinder {
+class DistanceTransform {
 public:
-    ClearanceFinder(const BrickMap& map, const Lattice& lattice, const ClearanceScale& scale)
-        : map_(map), lattice_(lattice), scale_(scale)
+    DistanceTransform(const BrickMap& map, const Lattice& lattice, const DistanceMetric& metric)
+        : map_(map), lattice_(lattice), metric_(metric)
     {
     }
 
-    [[nodiscard]] Clearance find(const Entry& entry);
+    [[nodiscard]] DistanceField find(const BrickEntry& entry);
 
 private:
-    using Row = ClearanceScale::Row;
+    using Row = DistanceMetric::Row;
     /// Rows along one axis, side by side along the next, and those along the third.
     struct Seeds {
         /// Only those that are `used` mean anything.
@@ -79,12 +79,12 @@ private:
         int width = 0;
     };
 
-    void seed(const Entry& entry, const Entry& other);
+    void seed(const BrickEntry& entry, const BrickEntry& other);
     void spread(int axis);
 
     const BrickMap& map_;
     const Lattice& lattice_;
-    const ClearanceScale& scale_;
+    const DistanceMetric& metric_;
     std::array<Seeds, 3> seeds_;
     std::vector<Row> halfway_;
     std::vector<int> used_across_;
@@ -93,7 +93,7 @@ private:
 };
 
 /// A bit for each side of a brick on which some cell's clearance differs.
-[[nodiscard]] unsigned differing_sides(const Lattice& lattice, const Clearance& a,
-                                       const Clearance& b);
+[[nodiscard]] unsigned differing_sides(const Lattice& lattice, const DistanceField& a,
+                                       const DistanceField& b);
 
 } // namespace atrium::rooms

@@ -17,7 +17,7 @@ class BasinNumbers {
 public:
     explicit BasinNumbers(std::size_t most) : slots_(std::bit_ceil(2 * most + 1), no_basin) {}
 
-    [[nodiscard]] std::uint32_t operator()(const BasinName& name)
+    [[nodiscard]] std::uint32_t operator()(const BasinId& name)
     {
         auto hash = static_cast<std::uint64_t>(name.cell);
         for (const std::int64_t coordinate : name.brick) {
@@ -39,25 +39,25 @@ public:
 
 private:
     std::vector<std::uint32_t> slots_;
-    std::vector<const BasinName*> names_;
+    std::vector<const BasinId*> names_;
 };
 
-class Regrouper {
+class LocalMerger {
 public:
-    Regrouper(const Rooms& before, const BrickMap& map, const Keys& touched)
+    LocalMerger(const Rooms& before, const BrickMap& map, const BrickKeys& touched)
         : before_(before), map_(map), touched_(touched)
     {
     }
 
-    Regrouping run(const ClearanceScale& scale)
+    LocalMerge run(const DistanceMetric& metric)
     {
-        for (PartSet unsettled = touched_parts();;) {
-            take_in(unsettled);
+        for (PartSet changed = touched_parts();;) {
+            replace_parts(changed);
             gather();
-            Merger merger = merge_basins(graph_, before_.lattice, scale);
-            unsettled = changed_neighbours(merger);
-            if (unsettled.empty()) {
-                return finish(merger);
+            Segmentation segmentation = merge_basins(graph_, before_.lattice, metric);
+            changed = changed_neighbours(segmentation);
+            if (changed.empty()) {
+                return finish(segmentation);
             }
         }
     }
@@ -67,23 +67,24 @@ private:
     {
         PartSet parts;
         for (const Cell& key : touched_) {
-            if (const Entry* was = before_.map.find(key)) {
+            if (const BrickEntry* was = before_.map.find(key)) {
                 parts.insert(was->owners.begin(), was->owners.end());
             }
             // Any other basin that a brick meets now, it met before, for their link is the same.
-            const Entry* is = map_.find(key);
-            for (const Piece& piece :
-                 is != nullptr ? is->survey->pieces : std::span<const Piece>()) {
-                if (piece.basin.cell == BasinName::gap && !touched_.contains(piece.basin.brick)) {
-                    const Entry& floor = *map_.find(piece.basin.brick);
-                    parts.insert(floor.owners[floor.survey->gap_piece]);
+            const BrickEntry* is = map_.find(key);
+            for (const BasinFragment& fragment :
+                 is != nullptr ? is->summary->fragments : std::span<const BasinFragment>()) {
+                if (fragment.basin.cell == BasinId::gap &&
+                    !touched_.contains(fragment.basin.brick)) {
+                    const BrickEntry& floor = *map_.find(fragment.basin.brick);
+                    parts.insert(floor.owners[floor.summary->gap_fragment]);
                 }
             }
         }
         return parts;
     }
 
-    void take_in(const PartSet& parts)
+    void replace_parts(const PartSet& parts)
     {
         for (const PartId part : parts) {
             replaced_.insert(part);
@@ -96,12 +97,12 @@ private:
         }
     }
 
-    void add_neighbours(PartId part, const Entry& entry)
+    void add_neighbours(PartId part, const BrickEntry& entry)
     {
         if (std::ranges::count(entry.owners, part) == std::ssize(entry.owners)) {
             return;
         }
-        for (const Contact& contact : entry.survey->contacts) {
+        for (const BasinContact& contact : entry.summary->contacts) {
             const PartId from = entry.owners[contact.from];
             const PartId to = entry.owners[contact.to];
             if ((from == part) != (to == part) && !replaced_.contains(from ^ to ^ part)) {
@@ -115,64 +116,64 @@ private:
         std::vector<Cell> keys;
         for (const PartSet* parts : {&replaced_, &neighbours_}) {
             for (const PartId part : *parts) {
-                const Keys& bricks = *before_.part(part)->bricks;
+                const BrickKeys& bricks = *before_.part(part)->bricks;
                 keys.insert(keys.end(), bricks.begin(), bricks.end());
             }
         }
         std::vector<Cell> existing;
-        std::vector<const Entry*> entries;
-        std::size_t pieces = 0;
-        for (const Cell& key : Keys(std::move(keys)).with(touched_)) {
-            if (const Entry* entry = map_.find(key)) {
+        std::vector<const BrickEntry*> entries;
+        std::size_t fragments = 0;
+        for (const Cell& key : BrickKeys(std::move(keys)).with(touched_)) {
+            if (const BrickEntry* entry = map_.find(key)) {
                 existing.push_back(key);
                 entries.push_back(entry);
-                pieces += entry->survey->pieces.size();
+                fragments += entry->summary->fragments.size();
             }
         }
         result_ = {};
-        result_.bricks = Keys(std::move(existing));
+        result_.bricks = BrickKeys(std::move(existing));
         graph_ = {};
         neighbour_of_basin_.clear();
-        BasinNumbers numbers(pieces);
-        for (const Entry* entry : entries) {
+        BasinNumbers numbers(fragments);
+        for (const BrickEntry* entry : entries) {
             add_brick(*entry, numbers);
         }
         graph_.basin_count = numbers.count();
     }
 
     /// Until the end, body_of_piece holds basins.
-    void add_brick(const Entry& entry, BasinNumbers& numbers)
+    void add_brick(const BrickEntry& entry, BasinNumbers& numbers)
     {
         const bool is_touched = touched_.contains(entry.key);
-        const std::size_t first = result_.body_of_piece.size();
-        result_.first_piece.push_back(first);
-        for (std::size_t i = 0; i < entry.survey->pieces.size(); ++i) {
+        const std::size_t first = result_.segment_of_fragment.size();
+        result_.first_fragment.push_back(first);
+        for (std::size_t i = 0; i < entry.summary->fragments.size(); ++i) {
             const bool replaced = is_touched || replaced_.contains(entry.owners[i]);
             std::uint32_t basin = no_basin;
             if (replaced || neighbours_.contains(entry.owners[i])) {
-                basin = numbers(entry.survey->pieces[i].basin);
-                graph_.shares.push_back({basin, &entry.survey->pieces[i]});
+                basin = numbers(entry.summary->fragments[i].basin);
+                graph_.members.push_back({basin, &entry.summary->fragments[i]});
                 neighbour_of_basin_.resize(numbers.count(), replaced ? no_part : entry.owners[i]);
             }
-            result_.body_of_piece.push_back(basin);
+            result_.segment_of_fragment.push_back(basin);
         }
-        for (const Contact& contact : entry.survey->contacts) {
-            const std::uint32_t from = result_.body_of_piece[first + contact.from];
-            const std::uint32_t to = result_.body_of_piece[first + contact.to];
+        for (const BasinContact& contact : entry.summary->contacts) {
+            const std::uint32_t from = result_.segment_of_fragment[first + contact.from];
+            const std::uint32_t to = result_.segment_of_fragment[first + contact.to];
             if (from != no_basin && to != no_basin) {
-                graph_.ways.push_back({from, to, &contact});
+                graph_.links.push_back({from, to, &contact});
             }
         }
     }
 
     /// Those that share a body with anything else. The others merge as they did before.
-    [[nodiscard]] PartSet changed_neighbours(const Merger& merger) const
+    [[nodiscard]] PartSet changed_neighbours(const Segmentation& segmentation) const
     {
-        std::vector<std::optional<PartId>> firsts(merger.bodies.size());
+        std::vector<std::optional<PartId>> firsts(segmentation.segments.size());
         PartSet changed;
         for (std::uint32_t basin = 0; basin < graph_.basin_count; ++basin) {
             const PartId part = neighbour_of_basin_[basin];
-            auto& first = firsts[merger.body_of_basin[basin]];
+            auto& first = firsts[segmentation.segment_of_basin[basin]];
             first = first.value_or(part);
             if (*first != part) {
                 changed.insert({*first, part});
@@ -182,20 +183,20 @@ private:
         return changed;
     }
 
-    Regrouping finish(const Merger& merger)
+    LocalMerge finish(const Segmentation& segmentation)
     {
-        std::vector<std::uint32_t> numbers(merger.bodies.size(), Regrouping::untouched);
-        for (std::uint32_t& piece : result_.body_of_piece) {
-            if (piece == no_basin || neighbour_of_basin_[piece] != no_part) {
-                piece = Regrouping::untouched;
+        std::vector<std::uint32_t> numbers(segmentation.segments.size(), LocalMerge::untouched);
+        for (std::uint32_t& fragment : result_.segment_of_fragment) {
+            if (fragment == no_basin || neighbour_of_basin_[fragment] != no_part) {
+                fragment = LocalMerge::untouched;
                 continue;
             }
-            const std::uint32_t body = merger.body_of_basin[piece];
-            if (numbers[body] == Regrouping::untouched) {
-                numbers[body] = result_.bodies.size();
-                result_.bodies.push_back(merger.bodies[body]);
+            const std::uint32_t segment = segmentation.segment_of_basin[fragment];
+            if (numbers[segment] == LocalMerge::untouched) {
+                numbers[segment] = result_.segments.size();
+                result_.segments.push_back(segmentation.segments[segment]);
             }
-            piece = numbers[body];
+            fragment = numbers[segment];
         }
         result_.replaced.assign(replaced_.begin(), replaced_.end());
         return std::move(result_);
@@ -203,21 +204,21 @@ private:
 
     const Rooms& before_;
     const BrickMap& map_;
-    const Keys& touched_;
+    const BrickKeys& touched_;
     PartSet replaced_;
     PartSet neighbours_;
     BasinGraph graph_;
     /// no_part for a basin that is in none of them.
     std::vector<PartId> neighbour_of_basin_;
-    Regrouping result_;
+    LocalMerge result_;
 };
 
 } // namespace
 
-Regrouping regroup(const Rooms& before, const BrickMap& map, const Keys& touched,
-                   const ClearanceScale& scale)
+LocalMerge merge_locally(const Rooms& before, const BrickMap& map, const BrickKeys& touched,
+                         const DistanceMetric& metric)
 {
-    return Regrouper(before, map, touched).run(scale);
+    return LocalMerger(before, map, touched).run(metric);
 }
 
 } // namespace atrium::rooms

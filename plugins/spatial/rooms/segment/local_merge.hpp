@@ -6,21 +6,21 @@
 namespace atrium::rooms {
 
 /// The bodies that take the place of some parts.
-struct Regrouping {
+struct LocalMerge {
     static constexpr std::uint32_t untouched = std::numeric_limits<std::uint32_t>::max();
 
     /// Sorted.
     std::vector<PartId> replaced;
-    std::vector<Body> bodies;
+    std::vector<Segment> segments;
     /// Among them, every brick that has a piece of those bodies.
-    Keys bricks;
+    BrickKeys bricks;
     /// The pieces of all those bricks in turn, and where each brick's begin.
-    std::vector<std::uint32_t> body_of_piece;
-    std::vector<std::size_t> first_piece;
+    std::vector<std::uint32_t> segment_of_fragment;
+    std::vector<std::size_t> first_fragment;
 
-    [[nodiscard]] std::uint32_t body_of(std::size_t brick, std::size_t piece) const
+    [[nodiscard]] std::uint32_t segment_of(std::size_t brick, std::size_t fragment) const
     {
-        return body_of_piece[first_piece[brick] + piece];
+        return segment_of_fragment[first_fragment[brick] + fragment];
     }
 };
 
@@ -29,7 +29,7 @@ struct Regrouping {
 /// and its neighbours in turn. The result is that of merging the whole world.
 ///
 /// `map` has its new surveys, and its old owners. `touched` includes the bricks that have gone.
-[[nodiscard]] Regrouping regroup(const Rooms& before, const BrickMap& map, const Keys& touched,
-                                 const ClearanceScale& scale);
+[[nodiscard]] LocalMerge merge_locally(const Rooms& before, const BrickMap& map,
+                                       const BrickKeys& touched, const DistanceMetric& metric);
 
 } // namespace atrium::rooms

@@ -9,38 +9,38 @@ namespace atrium::rooms {
 
 /// Basins, numbered in any order that does not depend on which others are among them.
 struct BasinGraph {
-    struct Share {
+    struct Member {
         std::uint32_t basin;
-        const Piece* piece;
+        const BasinFragment* fragment;
     };
-    struct Way {
+    struct Link {
         std::uint32_t from;
         std::uint32_t to;
-        const Contact* contact;
+        const BasinContact* contact;
     };
 
     std::uint32_t basin_count = 0;
-    std::vector<Share> shares;
-    std::vector<Way> ways;
+    std::vector<Member> members;
+    std::vector<Link> links;
 };
 
 /// Basins that belong together: a room, or a part of the outside.
-struct Body {
-    Summary summary;
+struct Segment {
+    AirMoments moments;
     bool outside = false;
 };
 
-struct Merger {
+struct Segmentation {
     /// In the order of their first basins.
-    std::vector<Body> bodies;
-    std::vector<std::uint32_t> body_of_basin;
+    std::vector<Segment> segments;
+    std::vector<std::uint32_t> segment_of_basin;
 };
 
 /// Merges basins wherever nothing narrows the way between them.
 ///
 /// Whether and when two groups merge depends on those two alone. So the basins of some bodies give
 /// the same bodies without the rest of the world, which is what lets an edit stay local.
-[[nodiscard]] Merger merge_basins(const BasinGraph& graph, const Lattice& lattice,
-                                  const ClearanceScale& scale);
+[[nodiscard]] Segmentation merge_basins(const BasinGraph& graph, const Lattice& lattice,
+                                        const DistanceMetric& metric);
 
 } // namespace atrium::rooms

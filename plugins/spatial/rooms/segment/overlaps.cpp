@@ -7,19 +7,19 @@ namespace {
 
 class OverlapCounter {
 public:
-    OverlapCounter(const Rooms& before, const BrickMap& map, const Regrouping& regrouping)
-        : before_(before), map_(map), regrouping_(regrouping)
+    OverlapCounter(const Rooms& before, const BrickMap& map, const LocalMerge& merge)
+        : before_(before), map_(map), merge_(merge)
     {
     }
 
     /// Of a brick whose survey is as it was.
-    void count_pieces(std::size_t index)
+    void count_fragments(std::size_t index)
     {
-        const Entry& entry = *map_.find(regrouping_.bricks[index]);
-        for (std::size_t piece = 0; piece < entry.owners.size(); ++piece) {
-            const double cells = entry.survey->pieces[piece].summary.cells;
-            if (cells > 0 && regrouping_.body_of(index, piece) != Regrouping::untouched) {
-                add(region_of(entry.owners[piece]), body_at(index, piece), cells);
+        const BrickEntry& entry = *map_.find(merge_.bricks[index]);
+        for (std::size_t fragment = 0; fragment < entry.owners.size(); ++fragment) {
+            const double cells = entry.summary->fragments[fragment].moments.cells;
+            if (cells > 0 && merge_.segment_of(index, fragment) != LocalMerge::untouched) {
+                add(region_of(entry.owners[fragment]), segment_at(index, fragment), cells);
             }
         }
         finish_brick(entry.key);
@@ -27,35 +27,35 @@ public:
 
     void count_cells(const Cell& key)
     {
-        const Place was = before_.map.place(key);
-        const Place is = map_.place(key);
+        const BrickOrGap was = before_.map.locate(key);
+        const BrickOrGap is = map_.locate(key);
         std::vector<RegionId> regions{was.entry != nullptr ? no_region : region_at(was, 0)};
-        for (std::size_t i = 0; was.entry != nullptr && i < was.entry->basins->names.size(); ++i) {
+        for (std::size_t i = 0; was.entry != nullptr && i < was.entry->basins->ids.size(); ++i) {
             regions.push_back(region_of(was.entry->owners[i]));
         }
-        const std::vector<std::uint32_t> bodies = bodies_by_label(is);
+        const std::vector<std::uint32_t> segments = segments_by_label(is);
         const int cells = before_.lattice.cells();
         unpack(was, std::span(old_labels_).first(cells));
         unpack(is, std::span(new_labels_).first(cells));
         for (int begin = 0, end = 0; begin < cells; begin = end) {
             const RegionId region = regions[old_labels_[begin]];
-            const std::uint32_t body = bodies[new_labels_[begin]];
+            const std::uint32_t segment = segments[new_labels_[begin]];
             while (end < cells && regions[old_labels_[end]] == region &&
-                   bodies[new_labels_[end]] == body) {
+                   segments[new_labels_[end]] == segment) {
                 ++end;
             }
-            add(region, body, end - begin);
+            add(region, segment, end - begin);
         }
         finish_brick(key);
     }
 
     /// The space of a gap that was a room's, but for the bricks that it has now.
-    void count_gap(const Entry& floor)
+    void count_gap(const BrickEntry& floor)
     {
         const RegionId region = region_at({.floor = &floor}, 0);
         for (std::int64_t y = 1; y <= floor.gap && region != outside_id; ++y) {
-            if (const Place is = map_.place(floor.key + Cell(0, y, 0)); is.entry == nullptr) {
-                add(region, bodies_by_label(is).front(), before_.lattice.cells());
+            if (const BrickOrGap is = map_.locate(floor.key + Cell(0, y, 0)); is.entry == nullptr) {
+                add(region, segments_by_label(is).front(), before_.lattice.cells());
             }
         }
         finish_brick(floor.key);
@@ -64,84 +64,84 @@ public:
     [[nodiscard]] Overlaps take() { return std::move(overlaps_); }
 
 private:
-    struct Tally {
+    struct OverlapCount {
         RegionId was;
         std::uint32_t is;
         double cells;
     };
 
-    static void unpack(const Place& place, std::span<Label> labels)
+    static void unpack(const BrickOrGap& place, std::span<Label> labels)
     {
-        (place.entry != nullptr ? place.entry->basins->labels : Labels()).unpack(labels);
+        (place.entry != nullptr ? place.entry->basins->labels : PackedLabels()).unpack(labels);
     }
 
-    [[nodiscard]] std::uint32_t body_at(std::size_t brick, std::size_t piece) const
+    [[nodiscard]] std::uint32_t segment_at(std::size_t brick, std::size_t fragment) const
     {
-        const std::uint32_t body = regrouping_.body_of(brick, piece);
-        return regrouping_.bodies[body].outside ? Overlaps::outside : body;
+        const std::uint32_t segment = merge_.segment_of(brick, fragment);
+        return merge_.segments[segment].outside ? Overlaps::outside : segment;
     }
 
     /// A place without a brick has one label, 0.
-    [[nodiscard]] std::vector<std::uint32_t> bodies_by_label(const Place& place) const
+    [[nodiscard]] std::vector<std::uint32_t> segments_by_label(const BrickOrGap& place) const
     {
         if (place.entry == nullptr) {
             return {place.floor == nullptr ? Overlaps::outside
-                                           : body_at(regrouping_.bricks.index_of(place.floor->key),
-                                                     place.floor->survey->gap_piece)};
+                                           : segment_at(merge_.bricks.index_of(place.floor->key),
+                                                        place.floor->summary->gap_fragment)};
         }
-        const std::size_t index = regrouping_.bricks.index_of(place.entry->key);
-        std::vector<std::uint32_t> bodies{Overlaps::matter};
-        for (std::size_t piece = 0; piece < place.entry->basins->names.size(); ++piece) {
-            bodies.push_back(body_at(index, piece));
+        const std::size_t index = merge_.bricks.index_of(place.entry->key);
+        std::vector<std::uint32_t> segments{Overlaps::matter};
+        for (std::size_t fragment = 0; fragment < place.entry->basins->ids.size(); ++fragment) {
+            segments.push_back(segment_at(index, fragment));
         }
-        return bodies;
+        return segments;
     }
 
     void add(RegionId was, std::uint32_t is, double cells)
     {
         const auto found = std::ranges::find_if(
-            tallies_, [&](const Tally& tally) { return tally.was == was && tally.is == is; });
-        (found != tallies_.end() ? *found : tallies_.emplace_back(Tally{was, is, 0})).cells +=
+            counts_, [&](const OverlapCount& count) { return count.was == was && count.is == is; });
+        (found != counts_.end() ? *found : counts_.emplace_back(OverlapCount{was, is, 0})).cells +=
             cells;
     }
 
     void finish_brick(const Cell& key)
     {
-        for (const auto& [was, is, cells] : tallies_) {
+        for (const auto& [was, is, cells] : counts_) {
             overlaps_.moves.push_back({key, was, is});
             if (was > outside_id && is != Overlaps::matter) {
                 overlaps_.cells[was][is] += cells;
             }
         }
-        tallies_.clear();
+        counts_.clear();
     }
 
     const Rooms& before_;
     const BrickMap& map_;
-    const Regrouping& regrouping_;
+    const LocalMerge& merge_;
     PerCell<Label> old_labels_{};
     PerCell<Label> new_labels_{};
-    std::vector<Tally> tallies_;
+    std::vector<OverlapCount> counts_;
     Overlaps overlaps_;
 };
 
 } // namespace
 
-Overlaps find_overlaps(const Rooms& before, const BrickMap& map, const Keys& touched,
-                       const Regrouping& regrouping)
+Overlaps find_overlaps(const Rooms& before, const BrickMap& map, const BrickKeys& touched,
+                       const LocalMerge& merge)
 {
     if (before.map.size() == 0) {
         return {};
     }
-    OverlapCounter counter(before, map, regrouping);
-    for (std::size_t index = 0; index < regrouping.bricks.size(); ++index) {
-        if (!touched.contains(regrouping.bricks[index])) {
-            counter.count_pieces(index);
+    OverlapCounter counter(before, map, merge);
+    for (std::size_t index = 0; index < merge.bricks.size(); ++index) {
+        if (!touched.contains(merge.bricks[index])) {
+            counter.count_fragments(index);
         }
     }
     for (const Cell& key : touched) {
         counter.count_cells(key);
-        if (const Entry* was = before.map.find(key); was != nullptr && was->gap > 0) {
+        if (const BrickEntry* was = before.map.find(key); was != nullptr && was->gap > 0) {
             counter.count_gap(*was);
         }
     }

@@ -9,8 +9,8 @@ namespace atrium::rooms {
 /// Where the air of the replaced regions has gone.
 struct Overlaps {
     /// As a body: any of the outside, or matter.
-    static constexpr std::uint32_t outside = Regrouping::untouched - 1;
-    static constexpr std::uint32_t matter = Regrouping::untouched - 2;
+    static constexpr std::uint32_t outside = LocalMerge::untouched - 1;
+    static constexpr std::uint32_t matter = LocalMerge::untouched - 2;
 
     /// Some cells of one brick, by what they were and are.
     struct Move {
@@ -25,7 +25,7 @@ struct Overlaps {
 };
 
 /// `map` has its new surveys. `touched` includes the bricks that have gone.
-[[nodiscard]] Overlaps find_overlaps(const Rooms& before, const BrickMap& map, const Keys& touched,
-                                     const Regrouping& regrouping);
+[[nodiscard]] Overlaps find_overlaps(const Rooms& before, const BrickMap& map,
+                                     const BrickKeys& touched, const LocalMerge& merge);
 
 } // namespace atrium::rooms

@@ -4,24 +4,24 @@
 
 namespace atrium::rooms {
 
-void Heights::gather(const BrickMap& map, const Lattice& lattice, const Entry& entry)
+void PaddedField::gather(const BrickMap& map, const Lattice& lattice, const BrickEntry& entry)
 {
     axes_ = lattice.axes();
     entry.brick->mark_cuts(cuts_, true);
     for (int cell = 0; cell < lattice.cells(); cell += 8) {
-        store_shorts(load_shorts(&entry.clearance->cells[cell]), &heights_[index_of(cell)]);
+        store_shorts(load_shorts(&entry.distances->cells[cell]), &values_[index_of(cell)]);
     }
     for (int direction = 0; direction < lattice.directions(); ++direction) {
-        const Entry* next = map.find(entry.key + step(direction));
+        const BrickEntry* next = map.find(entry.key + step(direction));
         lattice.for_each_on_side(direction, [&](int cell) {
-            heights_[index_of(cell) + stride[direction]] =
-                next == nullptr ? open_space : (*next->clearance)[cell_beyond(cell, direction)];
+            values_[index_of(cell) + stride[direction]] =
+                next == nullptr ? open_space : (*next->distances)[cell_beyond(cell, direction)];
         });
     }
 }
 
 // Clearance falls alike on both sides of a ridge, so two neighbours tell how far off it is.
-std::optional<int> Heights::rise_to_ridge(int cell, int axis) const
+std::optional<int> PaddedField::rise_to_ridge(int cell, int axis) const
 {
     const std::int16_t* own = at(cell);
     const int before = own[stride[2 * axis]];
@@ -33,21 +33,21 @@ std::optional<int> Heights::rise_to_ridge(int cell, int axis) const
     return std::abs(before - after) / 2;
 }
 
-int Heights::crest(int cell) const
+int PaddedField::ridge(int cell) const
 {
     int rise = 0;
     for (int axis = 0; axis < axes_; ++axis) {
         rise = std::max(rise, rise_to_ridge(cell, axis).value_or(0));
     }
-    return std::min<int>(*at(cell) + rise, full_clearance);
+    return std::min<int>(*at(cell) + rise, max_clearance);
 }
 
-int Heights::crest_along(int cell, int direction) const
+int PaddedField::ridge_along(int cell, int direction) const
 {
     // Along a ridge that runs aslant, every other step leaves it.
     const int lower_by =
         rise_to_ridge(cell, direction / 2) ? 0 : *at(cell) - at(cell)[stride[direction]];
-    return crest(cell) - std::max(lower_by, 0);
+    return ridge(cell) - std::max(lower_by, 0);
 }
 
 } // namespace atrium::rooms

@@ -5,24 +5,24 @@
 namespace atrium::rooms {
 
 /// A brick's clearance, within a layer of its neighbours', and its cut links.
-class Heights {
+class PaddedField {
 public:
     /// Where there is no brick. It is steeper from anywhere than any cell is.
-    static constexpr std::int16_t open_space = 4 * full_clearance;
+    static constexpr std::int16_t open_space = 4 * max_clearance;
     /// How a pointer to a height moves in each direction.
     static constexpr std::array stride{-1, 1, -18, 18, -18 * 18, 18 * 18};
 
-    void gather(const BrickMap& map, const Lattice& lattice, const Entry& entry);
+    void gather(const BrickMap& map, const Lattice& lattice, const BrickEntry& entry);
 
-    [[nodiscard]] const std::int16_t* at(int cell) const { return &heights_[index_of(cell)]; }
+    [[nodiscard]] const std::int16_t* at(int cell) const { return &values_[index_of(cell)]; }
     /// For each cell, a bit for each direction in which its link is cut.
     [[nodiscard]] const PerCell<std::uint8_t>& cuts() const { return cuts_; }
 
     /// A cell's clearance; or, if a ridge runs past it, that of the ridge. Without this a
     /// corridor's width would depend on how it lies on the lattice.
-    [[nodiscard]] int crest(int cell) const;
+    [[nodiscard]] int ridge(int cell) const;
     /// The greatest clearance on the way along a link, as far as this brick can tell.
-    [[nodiscard]] int crest_along(int cell, int direction) const;
+    [[nodiscard]] int ridge_along(int cell, int direction) const;
 
 private:
     [[nodiscard]] static int index_of(int cell)
@@ -32,7 +32,7 @@ private:
     /// Nothing unless the cell is at least as high as both its neighbours along the axis.
     [[nodiscard]] std::optional<int> rise_to_ridge(int cell, int axis) const;
 
-    std::array<std::int16_t, 18 * 18 * 18> heights_{};
+    std::array<std::int16_t, 18 * 18 * 18> values_{};
     PerCell<std::uint8_t> cuts_{};
     int axes_ = 0;
 };

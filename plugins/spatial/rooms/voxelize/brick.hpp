@@ -10,32 +10,32 @@ namespace atrium::rooms {
 using CellSet = std::bitset<brick_cells>;
 
 /// What a body of air borders on.
-struct Borders {
+struct BoundaryFlags {
     /// The front of a face of architecture, and the back of one.
     bool front : 1 = false;
     bool back : 1 = false;
     /// Matter with no face before it, as open meshes have.
-    bool bare_matter : 1 = false;
+    bool faceless_matter : 1 = false;
     /// The inside of an `air` object.
     bool air_object : 1 = false;
 
-    Borders& operator|=(const Borders& other)
+    BoundaryFlags& operator|=(const BoundaryFlags& other)
     {
         front = front || other.front;
         back = back || other.back;
-        bare_matter = bare_matter || other.bare_matter;
+        faceless_matter = faceless_matter || other.faceless_matter;
         air_object = air_object || other.air_object;
         return *this;
     }
-    friend bool operator==(const Borders&, const Borders&) = default;
+    friend bool operator==(const BoundaryFlags&, const BoundaryFlags&) = default;
 };
 
 /// Where a link that leaves a cell of air first meets a face.
-class Crossing {
+class FaceCrossing {
 public:
     /// `distance` is in cells. `normal` is a unit vector that points away from the cell.
-    Crossing(int cell, int direction, double distance, const Point& normal, bool open,
-             Borders borders)
+    FaceCrossing(int cell, int direction, double distance, const Point& normal, bool open,
+                 BoundaryFlags borders)
         : link_(cell * 8 + direction), distance_(std::lround(distance * 65535)),
           normal_{static_cast<std::int16_t>(normal.x() * 32767),
                   static_cast<std::int16_t>(normal.y() * 32767),
@@ -64,16 +64,16 @@ public:
     }
     /// Whether only faces of `air` cut the link.
     [[nodiscard]] bool open() const { return open_; }
-    [[nodiscard]] Borders borders() const { return borders_; }
+    [[nodiscard]] BoundaryFlags borders() const { return borders_; }
 
-    friend bool operator==(const Crossing&, const Crossing&) = default;
+    friend bool operator==(const FaceCrossing&, const FaceCrossing&) = default;
 
 private:
     std::uint16_t link_;
     std::uint16_t distance_;
     std::array<std::int16_t, 3> normal_;
     bool open_;
-    Borders borders_;
+    BoundaryFlags borders_;
 };
 
 /// What the geometry says about a cube of cells. It depends only on what is in its reach, never on
@@ -81,15 +81,15 @@ private:
 struct Brick {
     CellSet air;
     /// Cells that no face and no border of matter touches, so that their centres speak for them.
-    CellSet plain;
+    CellSet homogeneous;
     /// By link.
-    std::vector<Crossing> crossings;
+    std::vector<FaceCrossing> crossings;
 
     /// For each cell, a bit for each direction in which its link is cut, perhaps only by `air`.
     void mark_cuts(PerCell<std::uint8_t>& cuts, bool by_air_too) const
     {
         cuts.fill(0);
-        for (const Crossing& crossing : crossings) {
+        for (const FaceCrossing& crossing : crossings) {
             cuts[crossing.cell()] |= (by_air_too || !crossing.open() ? 1U : 0U)
                                      << crossing.direction();
         }

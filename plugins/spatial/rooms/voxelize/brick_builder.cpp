@@ -6,7 +6,7 @@ namespace atrium::rooms {
 namespace {
 
 /// Clears the cells that a face may touch.
-void clear_touched(const Face& face, const Cell& origin, const Cell& size, CellSet& cells)
+void clear_touched(const LatticeFace& face, const Cell& origin, const Cell& size, CellSet& cells)
 {
     int axis = 0;
     face.normal.cwiseAbs().maxCoeff(&axis);
@@ -49,7 +49,7 @@ void clear_touched(const Face& face, const Cell& origin, const Cell& size, CellS
 
 } // namespace
 
-Brick BrickBuilder::find(const Entry& entry)
+Brick BrickBuilder::find(const BrickEntry& entry)
 {
     const Cell& key = entry.key;
     const auto faces = faces_.find(geometry_, lattice_, lattice_.reach_of({key, key}));
@@ -62,7 +62,7 @@ Brick BrickBuilder::find(const Entry& entry)
         }
     }
     add_crossings(brick);
-    brick.plain = plain_cells(key, faces);
+    brick.homogeneous = homogeneous_cells(key, faces);
     return brick;
 }
 
@@ -79,13 +79,13 @@ void BrickBuilder::add_crossings(Brick& brick) const
         return last_is_air_volume;
     };
 
-    const auto in_air = [&](const Cut& cut) { return brick.air[cut.cell]; };
+    const auto in_air = [&](const LinkCut& cut) { return brick.air[cut.cell]; };
     brick.crossings.reserve(std::ranges::count_if(links_.cuts(), in_air));
-    for (const Cut& cut : links_.cuts()) {
+    for (const LinkCut& cut : links_.cuts()) {
         if (!in_air(cut)) {
             continue;
         }
-        const Face& face = *cut.face;
+        const LatticeFace& face = *cut.face;
         const bool front = cut.meets_front();
         Point normal = front ? Point(-face.normal) : face.normal;
         if (lattice_.flat()) {
@@ -94,17 +94,17 @@ void BrickBuilder::add_crossings(Brick& brick) const
         const bool built = face.object->role == Role::architecture;
         brick.crossings.emplace_back(
             cut.cell, cut.direction, cut.distance, normal, face.air,
-            Borders{.front = built && front,
-                    .back = built && !front,
-                    .air_object = face.air && !front && is_air_volume(*face.object)});
+            BoundaryFlags{.front = built && front,
+                          .back = built && !front,
+                          .air_object = face.air && !front && is_air_volume(*face.object)});
     }
-    std::ranges::sort(brick.crossings, {}, &Crossing::link);
+    std::ranges::sort(brick.crossings, {}, &FaceCrossing::link);
 }
 
-CellSet BrickBuilder::plain_cells(const Cell& key, std::span<const Face> faces) const
+CellSet BrickBuilder::homogeneous_cells(const Cell& key, std::span<const LatticeFace> faces) const
 {
-    CellSet cells = ~matter_.bare_borders();
-    const auto clear = [&](const Face& face) {
+    CellSet cells = ~matter_.faceless_borders();
+    const auto clear = [&](const LatticeFace& face) {
         clear_touched(face, key * brick_side, lattice_.brick_size(), cells);
     };
     std::ranges::for_each(faces, clear);
@@ -129,7 +129,7 @@ Extent difference(const Cell& key, const Brick& a, const Brick& b)
     }
     for (const auto& [one, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
         auto twin = other->crossings.begin();
-        for (const Crossing& crossing : one->crossings) {
+        for (const FaceCrossing& crossing : one->crossings) {
             while (twin != other->crossings.end() && twin->link() < crossing.link()) {
                 ++twin;
             }

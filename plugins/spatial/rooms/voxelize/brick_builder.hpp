@@ -13,11 +13,12 @@ public:
     {
     }
 
-    [[nodiscard]] Brick find(const Entry& entry);
+    [[nodiscard]] Brick find(const BrickEntry& entry);
 
 private:
     void add_crossings(Brick& brick) const;
-    [[nodiscard]] CellSet plain_cells(const Cell& key, std::span<const Face> faces) const;
+    [[nodiscard]] CellSet homogeneous_cells(const Cell& key,
+                                            std::span<const LatticeFace> faces) const;
 
     const Traversal& geometry_;
     const Lattice& lattice_;

@@ -10,20 +10,20 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
 {
     brick_ = brick;
     matter_.fill(false);
-    bare_borders_.reset();
+    faceless_borders_.reset();
     group_count_ = links.label(groups_);
 
     sealed_.clear();
     unsealed_.clear();
     for (const Object* object : objects) {
-        const auto is_its_air = [&](const Cut& cut) {
+        const auto is_its_air = [&](const LinkCut& cut) {
             return cut.face->air && cut.face->object == object;
         };
         if (!object->solid) {
             continue;
         }
         const bool parts_the_brick = object->mesh.closed() || (object->role == Role::terrain &&
-                                                               !has_a_way_round(links, *object));
+                                                               !links_both_sides(links, *object));
         if (!parts_the_brick || std::ranges::any_of(links.cuts(), is_its_air)) {
             unsealed_.push_back(object);
         } else if (object->mesh.faces_inward()) {
@@ -44,10 +44,10 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
     return matter_;
 }
 
-bool CellMatter::has_a_way_round(const Links& links, const Object& object) const
+bool CellMatter::links_both_sides(const Links& links, const Object& object) const
 {
     std::vector<std::bitset<2>> sides(group_count_ + 1);
-    return std::ranges::any_of(links.cuts(), [&](const Cut& cut) {
+    return std::ranges::any_of(links.cuts(), [&](const LinkCut& cut) {
         return cut.face->object == &object &&
                sides[groups_[cut.cell]].set(cut.meets_front() ? 1 : 0).all();
     });
@@ -91,18 +91,19 @@ void CellMatter::fill_groups(const Links& links, std::span<const Object* const> 
                              const CellSet& cells)
 {
     const int count = lattice_.cells();
-    std::vector<int> speakers(group_count_ + 1, -1);
+    std::vector<int> representatives(group_count_ + 1, -1);
     // None has more room than 1, so the search can end early.
     for (int cell = 0, searching = group_count_; cell < count && searching > 0; ++cell) {
-        int& speaker = speakers[groups_[cell]];
-        if (cells[cell] && (speaker < 0 || links.elbow_room(cell) > links.elbow_room(speaker))) {
-            speaker = cell;
-            searching -= links.elbow_room(cell) == 1 ? 1 : 0;
+        int& representative = representatives[groups_[cell]];
+        if (cells[cell] && (representative < 0 ||
+                            links.distance_to_cut(cell) > links.distance_to_cut(representative))) {
+            representative = cell;
+            searching -= links.distance_to_cut(cell) == 1 ? 1 : 0;
         }
     }
-    std::vector<std::uint8_t> filled(speakers.size());
-    std::ranges::transform(speakers, filled.begin(), [&](int speaker) {
-        return speaker >= 0 && any_contains(objects, speaker);
+    std::vector<std::uint8_t> filled(representatives.size());
+    std::ranges::transform(representatives, filled.begin(), [&](int representative) {
+        return representative >= 0 && any_contains(objects, representative);
     });
     if (std::ranges::count(filled, 1) > 0) {
         for (int cell = 0; cell < count; ++cell) {
@@ -116,7 +117,7 @@ void CellMatter::fill_groups(const Links& links, std::span<const Object* const> 
 void CellMatter::sample_blocks(const Links& links)
 {
     PerCell<bool> behind{};
-    for (const Cut& cut : links.cuts()) {
+    for (const LinkCut& cut : links.cuts()) {
         behind[cut.cell] = behind[cut.cell] || !cut.meets_front();
     }
     constexpr int blocks = 64;
@@ -162,7 +163,7 @@ void CellMatter::trace_borders(const Links& links)
     for (int cell = 0; cell < lattice_.cells(); ++cell) {
         links.for_each_linked(cell, [&](int other) {
             if (matter_[other] != matter_[cell]) {
-                bare_borders_[cell] = true;
+                faceless_borders_[cell] = true;
             }
         });
     }

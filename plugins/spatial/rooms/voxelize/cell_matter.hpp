@@ -20,11 +20,11 @@ public:
                                             std::span<const Object* const> objects);
 
     /// Of the last brick: the cells on either side of where an open mesh's matter ends at no face.
-    [[nodiscard]] const CellSet& bare_borders() const { return bare_borders_; }
+    [[nodiscard]] const CellSet& faceless_borders() const { return faceless_borders_; }
 
 private:
     /// Whether linked cells meet both the front and the back of an object.
-    [[nodiscard]] bool has_a_way_round(const Links& links, const Object& object) const;
+    [[nodiscard]] bool links_both_sides(const Links& links, const Object& object) const;
     [[nodiscard]] CellSet cells_in_bounds(const Object& object) const;
     [[nodiscard]] bool any_contains(std::span<const Object* const> objects, int cell);
     void fill_groups(const Links& links, std::span<const Object* const> objects,
@@ -45,7 +45,7 @@ private:
     Label group_count_ = 0;
     PerCell<bool> matter_{};
     PerCell<bool> certain_{};
-    CellSet bare_borders_;
+    CellSet faceless_borders_;
 };
 
 } // namespace atrium::rooms

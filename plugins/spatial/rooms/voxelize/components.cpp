@@ -7,8 +7,8 @@
 namespace atrium::rooms {
 
 // It joins runs of cells along x, of which a row seldom has more than two.
-std::vector<std::uint16_t> label_groups(const RowBits& members, const RowLinks& links, int rows,
-                                        Label first, PerCell<Label>& labels)
+std::vector<std::uint16_t> label_components(const RowBits& members, const RowLinks& links, int rows,
+                                            Label first, PerCell<Label>& labels)
 {
     RowBits starts{};
     RowBits runs_before{};

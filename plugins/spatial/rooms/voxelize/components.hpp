@@ -26,7 +26,7 @@ void for_each_bit(unsigned bits, const Visitor& visit)
 
 /// Labels the linked groups among the `members` of a brick's first `rows`, from `first` up, and
 /// leaves other cells' labels alone. Links join only members. Returns each group's first cell.
-std::vector<std::uint16_t> label_groups(const RowBits& members, const RowLinks& links, int rows,
-                                        Label first, PerCell<Label>& labels);
+std::vector<std::uint16_t> label_components(const RowBits& members, const RowLinks& links, int rows,
+                                            Label first, PerCell<Label>& labels);
 
 } // namespace atrium::rooms

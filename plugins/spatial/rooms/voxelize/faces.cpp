@@ -9,8 +9,8 @@ namespace atrium::rooms {
 namespace {
 
 /// Nothing for a triangle without area.
-std::optional<Face> face_of(const Lattice& lattice, const Object& object,
-                            const std::array<Vec3, 3>& corners, MaterialId material)
+std::optional<LatticeFace> face_of(const Lattice& lattice, const Object& object,
+                                   const std::array<Vec3, 3>& corners, MaterialId material)
 {
     const Point a = lattice.from_world(corners[0]);
     const Point b = lattice.from_world(corners[1]);
@@ -22,12 +22,12 @@ std::optional<Face> face_of(const Lattice& lattice, const Object& object,
     const Extent bounds = Extent(a).extend(b).extend(c);
     const double farthest = bounds.max().cwiseMax(-bounds.min()).maxCoeff();
     const double rounding = 2 * std::numeric_limits<float>::epsilon() * (farthest + 1);
-    return Face{.corners = {a, b, c},
-                .normal = normal.normalized(),
-                .bounds = bounds,
-                .slack = std::min(rounding, (brick_margin - 1) / 2),
-                .object = &object,
-                .air = material == air_material};
+    return LatticeFace{.corners = {a, b, c},
+                       .normal = normal.normalized(),
+                       .bounds = bounds,
+                       .slack = std::min(rounding, (brick_margin - 1) / 2),
+                       .object = &object,
+                       .air = material == air_material};
 }
 
 std::array<Vec3, 3> placed_corners(const Object& object, const MeshPart& part,
@@ -57,7 +57,7 @@ bool stays_clear(const Probe& probe, const std::array<Vec3, 3>& corners)
 
 } // namespace
 
-bool Face::cuts(const Point& from, const Point& to) const
+bool LatticeFace::cuts(const Point& from, const Point& to) const
 {
     const double start = height_of(from);
     const double end = height_of(to);
@@ -75,12 +75,12 @@ bool Face::cuts(const Point& from, const Point& to) const
     return bounds.exteriorDistance(point) <= 2 * slack;
 }
 
-std::vector<Face> faces_of_bounds(const Lattice& lattice, const Object& object)
+std::vector<LatticeFace> faces_of_bounds(const Lattice& lattice, const Object& object)
 {
     static const Mesh cube = box(Vec3::Zero(), Vec3::Ones());
     const MeshPart& part = *cube.parts().front();
     const Box& bounds = object.mesh.bounds();
-    std::vector<Face> faces;
+    std::vector<LatticeFace> faces;
     for (std::uint32_t triangle = 0; triangle < part.triangles.size(); ++triangle) {
         std::array<Vec3, 3> corners = part.corners(triangle);
         for (Vec3& corner : corners) {
@@ -94,7 +94,7 @@ std::vector<Face> faces_of_bounds(const Lattice& lattice, const Object& object)
 }
 
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
-                        const Point& to, FunctionRef<Visit(const Face&)> visit)
+                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit)
 {
     const Vec3 start = lattice.to_world(from);
     const Vec3 way = lattice.to_world(to) - start;
@@ -124,8 +124,8 @@ void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const
     });
 }
 
-std::span<const Face> FaceFinder::find(const Traversal& geometry, const Lattice& lattice,
-                                       const Extent& extent, ObjectFilter counts)
+std::span<const LatticeFace> FaceFinder::find(const Traversal& geometry, const Lattice& lattice,
+                                              const Extent& extent, ObjectFilter counts)
 {
     const Box box = lattice.to_world(extent);
     toolkit::find_objects(geometry, Probe::around(box), objects_);

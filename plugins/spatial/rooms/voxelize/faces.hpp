@@ -12,7 +12,7 @@ namespace atrium::rooms {
 inline constexpr auto shapes_rooms = [](const Object& object) { return object.role != Role::prop; };
 
 /// A triangle with some area, in lattice space.
-struct Face {
+struct LatticeFace {
     std::array<Point, 3> corners;
     /// A unit vector out of its front.
     Point normal;
@@ -38,11 +38,12 @@ struct Face {
 };
 
 /// The sides of a mesh's own bounds, at which the rock around an inward mesh ends.
-[[nodiscard]] std::vector<Face> faces_of_bounds(const Lattice& lattice, const Object& object);
+[[nodiscard]] std::vector<LatticeFace> faces_of_bounds(const Lattice& lattice,
+                                                       const Object& object);
 
 /// Visits the faces that shape rooms and cut a segment, in any order and perhaps more than once.
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
-                        const Point& to, FunctionRef<Visit(const Face&)> visit);
+                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit);
 
 /// Finds the faces in a part of the lattice, in the same order on every structure. A span that it
 /// returns lasts until its next search.
@@ -50,9 +51,9 @@ class FaceFinder {
 public:
     using ObjectFilter = FunctionRef<bool(const Object&)>;
 
-    [[nodiscard]] std::span<const Face> find(const Traversal& geometry, const Lattice& lattice,
-                                             const Extent& extent,
-                                             ObjectFilter counts = shapes_rooms);
+    [[nodiscard]] std::span<const LatticeFace> find(const Traversal& geometry,
+                                                    const Lattice& lattice, const Extent& extent,
+                                                    ObjectFilter counts = shapes_rooms);
 
     /// Those that counted in the last search and whose bounds touch its extent, faces there or not.
     [[nodiscard]] std::span<const Object* const> objects() const { return objects_; }
@@ -60,7 +61,7 @@ public:
 private:
     std::vector<const Object*> objects_;
     std::vector<toolkit::WorldTriangle> triangles_;
-    std::vector<Face> faces_;
+    std::vector<LatticeFace> faces_;
 };
 
 } // namespace atrium::rooms

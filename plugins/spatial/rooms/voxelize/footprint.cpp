@@ -10,12 +10,12 @@
 namespace atrium::rooms {
 namespace {
 
-using FaceList = std::vector<const Face*>;
+using FaceList = std::vector<const LatticeFace*>;
 
 /// Columns with more faces than this are taken to be covered, since pairs would cost too much.
 constexpr std::size_t max_compared_faces = 128;
 
-bool is_upright(const Face& face)
+bool is_upright(const LatticeFace& face)
 {
     return std::abs(face.normal.y()) < 1e-6;
 }
@@ -27,7 +27,7 @@ bool meet_in_plan(const Extent& a, const Extent& b)
 }
 
 /// Whether, seen from above, all of `points` lie at least `gap` outside one edge of `face`.
-bool beyond_an_edge(const Face& face, std::span<const Point> points, double gap)
+bool beyond_an_edge(const LatticeFace& face, std::span<const Point> points, double gap)
 {
     for (int i = 0; i < 3; ++i) {
         const Point edge = face.corners[(i + 1) % 3] - face.corners[i];
@@ -49,7 +49,7 @@ std::array<Point, 4> plan_corners(const Extent& extent)
             Point(high.x(), 0, high.z())};
 }
 
-bool touches_columns(const Face& face, const Extent& reach)
+bool touches_columns(const LatticeFace& face, const Extent& reach)
 {
     if (!meet_in_plan(face.bounds, reach)) {
         return false;
@@ -66,7 +66,7 @@ bool touches_columns(const Face& face, const Extent& reach)
 }
 
 /// Whether a vertical line may run through air from one of two faces to the other.
-bool may_enclose(const Face& a, const Face& b)
+bool may_enclose(const LatticeFace& a, const LatticeFace& b)
 {
     const double slack = std::max(a.slack, b.slack);
     if (!meet_in_plan(a.bounds, b.bounds) || beyond_an_edge(a, b.corners, -slack) ||
@@ -79,7 +79,7 @@ bool may_enclose(const Face& a, const Face& b)
     if (std::ranges::all_of(b.corners, on_a)) {
         return false;
     }
-    const auto behind = [&](const Face& one, const Face& other) {
+    const auto behind = [&](const LatticeFace& one, const LatticeFace& other) {
         return !other.air && other.object->solid &&
                std::ranges::all_of(one.corners,
                                    [&](const Point& p) { return other.height_of(p) <= film; });
@@ -94,7 +94,8 @@ bool may_enclose(const Face& a, const Face& b)
 }
 
 /// The heights, in bricks, at which a column feels a face.
-std::pair<std::int64_t, std::int64_t> heights_in_column(const Face& face, const Extent& reach)
+std::pair<std::int64_t, std::int64_t> heights_in_column(const LatticeFace& face,
+                                                        const Extent& reach)
 {
     Extent part = face.bounds;
     if (!is_upright(face)) {
@@ -108,7 +109,7 @@ std::pair<std::int64_t, std::int64_t> heights_in_column(const Face& face, const 
         part.min().y() = std::max(low, part.min().y());
         part.max().y() = std::min(high, part.max().y());
     }
-    const auto range = BrickRange::feeling(part);
+    const auto range = BrickRange::reaching(part);
     return {range.first.y(), range.last.y()};
 }
 
@@ -133,7 +134,7 @@ public:
             }
             return object.role == Role::architecture;
         };
-        for (const Face& face : finder.find(geometry_, lattice_, reach, is_architecture)) {
+        for (const LatticeFace& face : finder.find(geometry_, lattice_, reach, is_architecture)) {
             faces.push_back(&face);
         }
         divide(range, faces);
@@ -162,7 +163,7 @@ private:
         }
         FaceList level;
         std::ranges::copy_if(faces, std::back_inserter(level),
-                             [](const Face* face) { return !is_upright(*face); });
+                             [](const LatticeFace* face) { return !is_upright(*face); });
         if (level.size() > max_compared_faces || (!level.empty() && over_terrain(reach))) {
             return true;
         }
@@ -180,8 +181,9 @@ private:
     {
         const Extent reach = columns_reach(range);
         FaceList faces;
-        std::ranges::copy_if(candidates, std::back_inserter(faces),
-                             [&](const Face* face) { return touches_columns(*face, reach); });
+        std::ranges::copy_if(candidates, std::back_inserter(faces), [&](const LatticeFace* face) {
+            return touches_columns(*face, reach);
+        });
         if (stop_.stop_requested() || !covered(faces, reach)) {
             return;
         }
@@ -205,14 +207,15 @@ private:
             const auto is_terrain = [](const Object& object) {
                 return object.role == Role::terrain;
             };
-            for (const Face& face : terrain_finder_.find(geometry_, lattice_, reach, is_terrain)) {
+            for (const LatticeFace& face :
+                 terrain_finder_.find(geometry_, lattice_, reach, is_terrain)) {
                 if (touches_columns(face, reach)) {
                     faces.push_back(&face);
                 }
             }
         }
         std::vector<std::pair<std::int64_t, std::int64_t>> heights;
-        for (const Face* face : faces) {
+        for (const LatticeFace* face : faces) {
             heights.push_back(heights_in_column(*face, reach));
         }
         std::ranges::sort(heights);
@@ -220,7 +223,7 @@ private:
         const auto fill_to = [&](std::int64_t last) {
             for (; y <= last; ++y) {
                 bricks_.emplace_back(column.x(), y, column.z());
-                require_affordable(bricks_.size(), lattice_);
+                require_within_brick_limit(bricks_.size(), lattice_);
             }
         };
         for (const auto& [low, high] : heights) {
@@ -244,7 +247,7 @@ private:
 
 } // namespace
 
-void require_affordable(std::size_t bricks, const Lattice& lattice)
+void require_within_brick_limit(std::size_t bricks, const Lattice& lattice)
 {
     if (bricks > max_bricks) {
         throw Error("rooms: with a cell_size of " +

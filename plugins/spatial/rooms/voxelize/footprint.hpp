@@ -13,7 +13,7 @@ namespace atrium::rooms {
 inline constexpr std::size_t max_bricks = 200'000;
 
 /// Throws, naming `cell_size`, if a world needs too many bricks.
-void require_affordable(std::size_t bricks, const Lattice& lattice);
+void require_within_brick_limit(std::size_t bricks, const Lattice& lattice);
 
 /// The bricks that must exist in the columns of `range`, at any height, in no order.
 ///

@@ -6,7 +6,7 @@
 
 namespace atrium::rooms {
 
-Labels::Labels(std::span<const Label> labels) : only_(labels.front())
+PackedLabels::PackedLabels(std::span<const Label> labels) : only_(labels.front())
 {
     Shorts differences{};
     Shorts all_bits{};
@@ -30,7 +30,7 @@ Labels::Labels(std::span<const Label> labels) : only_(labels.front())
     }
 }
 
-void Labels::unpack(std::span<Label> labels) const
+void PackedLabels::unpack(std::span<Label> labels) const
 {
     for (std::size_t i = 0; i < labels.size(); i += 8) {
         const Shorts low =

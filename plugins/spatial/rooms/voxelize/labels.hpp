@@ -11,11 +11,11 @@ using Label = std::uint16_t;
 inline constexpr Label no_air = 0;
 
 /// A label for each cell of a brick, in as few bytes as they need: none, if they are all alike.
-class Labels {
+class PackedLabels {
 public:
     /// All no_air.
-    Labels() = default;
-    explicit Labels(std::span<const Label> labels);
+    PackedLabels() = default;
+    explicit PackedLabels(std::span<const Label> labels);
 
     [[nodiscard]] Label operator[](int cell) const
     {
@@ -28,7 +28,7 @@ public:
     void unpack(std::span<Label> labels) const;
     [[nodiscard]] std::size_t bytes() const { return low_.size() + high_.size(); }
 
-    friend bool operator==(const Labels&, const Labels&) = default;
+    friend bool operator==(const PackedLabels&, const PackedLabels&) = default;
 
 private:
     Label only_ = no_air;

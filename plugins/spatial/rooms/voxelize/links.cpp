@@ -20,40 +20,41 @@ constexpr RowLinks all_inner_links = [] {
 
 } // namespace
 
-void Links::cut(const Cell& brick, std::span<const Face> faces)
+void Links::cut(const Cell& brick, std::span<const LatticeFace> faces)
 {
     cuts_.clear();
     for (int axis = 0; axis < lattice_.axes(); ++axis) {
-        piercings_.clear();
+        hits_.clear();
         for (std::uint32_t index = 0; index < faces.size(); ++index) {
-            pierce(brick * brick_side, faces[index], index, axis);
+            intersect(brick * brick_side, faces[index], index, axis);
         }
-        std::ranges::sort(piercings_, [](const Piercing& a, const Piercing& b) {
+        std::ranges::sort(hits_, [](const LinkHit& a, const LinkHit& b) {
             return std::tie(a.link, a.along, a.face) < std::tie(b.link, b.along, b.face);
         });
-        for (auto first = piercings_.begin(); first != piercings_.end();) {
-            const auto end = std::find_if(first, piercings_.end(),
-                                          [&](const Piercing& p) { return p.link != first->link; });
+        for (auto first = hits_.begin(); first != hits_.end();) {
+            const auto end = std::find_if(first, hits_.end(),
+                                          [&](const LinkHit& p) { return p.link != first->link; });
             cut_link({first, end}, faces, axis);
             first = end;
         }
     }
 
-    std::fill_n(elbow_room_.begin(), lattice_.cells(), 1.0F);
+    std::fill_n(distance_to_cut_.begin(), lattice_.cells(), 1.0F);
     inner_ = all_inner_links;
     if (lattice_.flat()) {
         inner_[2] = {};
     }
-    for (const Cut& cut : cuts_) {
+    for (const LinkCut& cut : cuts_) {
         if (cut.direction % 2 == 1) {
             inner_[cut.direction / 2][cut.cell / brick_side] &= ~(1 << cut.cell % brick_side);
         }
-        elbow_room_[cut.cell] = std::min(elbow_room_[cut.cell], static_cast<float>(cut.distance));
+        distance_to_cut_[cut.cell] =
+            std::min(distance_to_cut_[cut.cell], static_cast<float>(cut.distance));
     }
 }
 
 // Nothing here is measured from the brick's origin, so two bricks agree on the link between them.
-void Links::pierce(const Cell& origin, const Face& face, std::uint32_t index, int axis)
+void Links::intersect(const Cell& origin, const LatticeFace& face, std::uint32_t index, int axis)
 {
     const double facing = face.normal[axis];
     if (std::abs(facing) < 1e-9) {
@@ -84,21 +85,21 @@ void Links::pierce(const Cell& origin, const Face& face, std::uint32_t index, in
             const std::int64_t end = static_cast<std::int64_t>(before) + 1 - origin[axis];
             if (end >= 0 && end < links_per_line) {
                 const auto line = (row - origin[v]) * brick_side + column - origin[u];
-                piercings_.push_back(
+                hits_.push_back(
                     {static_cast<int>(line * links_per_line + end), index, depth - before});
             }
         }
     }
 }
 
-void Links::cut_link(std::span<const Piercing> piercings, std::span<const Face> faces, int axis)
+void Links::cut_link(std::span<const LinkHit> hits, std::span<const LatticeFace> faces, int axis)
 {
-    const auto blocks = [&](const Piercing& piercing) { return !faces[piercing.face].air; };
-    Piercing near = piercings.front();
-    Piercing far = piercings.back();
-    if (std::ranges::any_of(piercings, blocks)) {
-        near = *std::ranges::find_if(piercings, blocks);
-        far = *std::find_if(piercings.rbegin(), piercings.rend(), blocks);
+    const auto blocks = [&](const LinkHit& hit) { return !faces[hit.face].air; };
+    LinkHit near = hits.front();
+    LinkHit far = hits.back();
+    if (std::ranges::any_of(hits, blocks)) {
+        near = *std::ranges::find_if(hits, blocks);
+        far = *std::find_if(hits.rbegin(), hits.rend(), blocks);
     } else {
         // The two sides share whatever lies between faces of air.
         near.along = far.along = (near.along + far.along) / 2;
@@ -118,7 +119,7 @@ Label Links::label(PerCell<Label>& labels) const
 {
     RowBits all;
     all.fill(0xFFFF);
-    return label_groups(all, inner_, lattice_.rows(), 1, labels).size();
+    return label_components(all, inner_, lattice_.rows(), 1, labels).size();
 }
 
 } // namespace atrium::rooms

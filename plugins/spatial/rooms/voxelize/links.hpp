@@ -4,19 +4,19 @@
 #include <vector>
 
 #include "brick.hpp"
-#include "faces.hpp"
 #include "components.hpp"
+#include "faces.hpp"
 
 namespace atrium::rooms {
 
 /// One end of a link that a face crosses.
-struct Cut {
+struct LinkCut {
     int cell;
     int direction;
     /// From the cell's centre, in cells.
     double distance;
     /// The nearest that is not of `air`, or else the nearest.
-    const Face* face;
+    const LatticeFace* face;
 
     [[nodiscard]] bool meets_front() const
     {
@@ -31,11 +31,11 @@ public:
     explicit Links(const Lattice& lattice) : lattice_(lattice) {}
 
     /// Starts afresh on a brick. `faces` must last as long as cuts() is used.
-    void cut(const Cell& brick, std::span<const Face> faces);
+    void cut(const Cell& brick, std::span<const LatticeFace> faces);
 
-    [[nodiscard]] std::span<const Cut> cuts() const { return cuts_; }
+    [[nodiscard]] std::span<const LinkCut> cuts() const { return cuts_; }
     /// How far the nearest cut is from a cell's centre; 1 if it has none.
-    [[nodiscard]] float elbow_room(int cell) const { return elbow_room_[cell]; }
+    [[nodiscard]] float distance_to_cut(int cell) const { return distance_to_cut_[cell]; }
 
     /// Those within the brick that are not cut.
     [[nodiscard]] const RowLinks& inner() const { return inner_; }
@@ -59,20 +59,20 @@ public:
 
 private:
     /// A face across the link that ends at position `link % 17` along line `link / 17`.
-    struct Piercing {
+    struct LinkHit {
         int link;
         std::uint32_t face;
         double along;
     };
 
-    void pierce(const Cell& origin, const Face& face, std::uint32_t index, int axis);
-    void cut_link(std::span<const Piercing> piercings, std::span<const Face> faces, int axis);
+    void intersect(const Cell& origin, const LatticeFace& face, std::uint32_t index, int axis);
+    void cut_link(std::span<const LinkHit> hits, std::span<const LatticeFace> faces, int axis);
 
     const Lattice& lattice_;
-    std::vector<Piercing> piercings_;
-    std::vector<Cut> cuts_;
+    std::vector<LinkHit> hits_;
+    std::vector<LinkCut> cuts_;
     RowLinks inner_{};
-    PerCell<float> elbow_room_{};
+    PerCell<float> distance_to_cut_{};
 };
 
 } // namespace atrium::rooms

@@ -18,30 +18,30 @@ struct Strip {
 };
 
 /// What the strips of one aperture have in common.
-struct Likeness {
+struct ApertureKey {
     Label from;
     Label to;
     std::vector<MaterialId> materials{};
     /// Left as it is for an open aperture, which may face two ways at once.
     std::pair<int, bool> direction{};
 
-    friend bool operator<(const Likeness& a, const Likeness& b)
+    friend bool operator<(const ApertureKey& a, const ApertureKey& b)
     {
         return std::tie(a.from, a.to, a.materials, a.direction) <
                std::tie(b.from, b.to, b.materials, b.direction);
     }
 };
 
-using Strips = std::map<Likeness, std::vector<Strip>>;
+using Strips = std::map<ApertureKey, std::vector<Strip>>;
 
 /// Algorithm 4.16. It gives up at max_wall_thickness, where the paper does at total occlusion.
-struct Explorer {
+struct WallWalker {
     const LeafTree& tree;
     const Labelling& labelling;
-    const Settings& settings;
+    const PlanSettings& settings;
     Strips found{};
 
-    void explore_border(NodeIndex leaf)
+    void walk_from(NodeIndex leaf)
     {
         for (const Direction direction : directions) {
             Extent side = tree.square_of(leaf);
@@ -49,7 +49,7 @@ struct Explorer {
             side.min()[axis] = side.max()[axis] =
                 (direction.rising ? side.max() : side.min())[axis];
             tree.visit_adjacent(leaf, direction, [&](NodeIndex next) {
-                if (tree[next].verdict.kind == Kind::wall) {
+                if (tree[next].content.kind == NodeKind::wall) {
                     enter(next, labelling.labels[leaf], {direction, side});
                 }
             });
@@ -65,11 +65,11 @@ struct Explorer {
         if (strip.line.sizes()[across] <= 0) {
             return;
         }
-        if (tree[leaf].verdict.kind == Kind::room) {
+        if (tree[leaf].content.kind == NodeKind::room) {
             keep({from, labelling.labels[leaf]}, std::move(strip));
             return;
         }
-        if (const MaterialId material = tree[leaf].verdict.material; material != air_material) {
+        if (const MaterialId material = tree[leaf].content.material; material != air_material) {
             if (strip.layers.empty() || strip.layers.back().material != material) {
                 strip.layers.push_back({material, 0});
             }
@@ -83,16 +83,16 @@ struct Explorer {
         }
     }
 
-    void keep(Likeness likeness, Strip strip)
+    void keep(ApertureKey key, Strip strip)
     {
-        if (likeness.to == likeness.from) {
+        if (key.to == key.from) {
             return;
         }
         for (const ApertureLayer& layer : strip.layers) {
-            likeness.materials.push_back(layer.material);
-            likeness.direction = {strip.direction.axis, strip.direction.rising};
+            key.materials.push_back(layer.material);
+            key.direction = {strip.direction.axis, strip.direction.rising};
         }
-        found[likeness].push_back(std::move(strip));
+        found[key].push_back(std::move(strip));
     }
 };
 
@@ -123,8 +123,8 @@ std::vector<Run> runs_of(std::vector<Strip>& strips)
 }
 
 /// A run as one straight line, with the mean of its layers.
-struct Opening {
-    explicit Opening(const Run& run) : layers(run.front()->layers)
+struct MergedStrip {
+    explicit MergedStrip(const Run& run) : layers(run.front()->layers)
     {
         double length = 0;
         for (const Strip* strip : run) {
@@ -152,31 +152,31 @@ struct Opening {
 
 } // namespace
 
-Apertures::Apertures(const LeafTree& tree, const Labelling& labelling, const Settings& settings)
+Apertures::Apertures(const LeafTree& tree, const Labelling& labelling, const PlanSettings& settings)
     : by_label_(labelling.regions.size())
 {
-    Explorer explorer{tree, labelling, settings};
+    WallWalker walker{tree, labelling, settings};
     for (NodeIndex leaf = 0; leaf < labelling.labels.size(); ++leaf) {
         if (labelling.labels[leaf] != no_label) {
-            explorer.explore_border(leaf);
+            walker.walk_from(leaf);
         }
     }
-    std::vector<std::pair<const Likeness*, Opening>> openings;
-    for (auto& [likeness, strips] : explorer.found) {
+    std::vector<std::pair<const ApertureKey*, MergedStrip>> openings;
+    for (auto& [key, strips] : walker.found) {
         for (const Run& run : runs_of(strips)) {
-            openings.emplace_back(&likeness, Opening(run));
+            openings.emplace_back(&key, MergedStrip(run));
         }
     }
 
     details_.reserve(openings.size());
-    for (const auto& [likeness, opening] : openings) {
+    for (const auto& [key, opening] : openings) {
         const Point half = Point(-opening.normal.y(), opening.normal.x()) * opening.width / 2;
         details_.push_back(
             {opening.layers,
              {settings.to_world(opening.centre - half), settings.to_world(opening.centre + half)}});
         const Eigen::Vector2f normal = opening.normal.cast<float>();
-        by_label_[likeness->from].push_back(
-            {.to = labelling.regions[likeness->to].id,
+        by_label_[key->from].push_back(
+            {.to = labelling.regions[key->to].id,
              .open = opening.layers.empty(),
              .area = static_cast<float>(opening.width * settings.cell_size),
              .center = settings.to_world(opening.centre),

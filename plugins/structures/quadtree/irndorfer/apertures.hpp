@@ -11,7 +11,7 @@ class Apertures {
 public:
     Apertures() = default;
     /// The regions have their ids.
-    Apertures(const LeafTree& tree, const Labelling& labelling, const Settings& settings);
+    Apertures(const LeafTree& tree, const Labelling& labelling, const PlanSettings& settings);
     // A copy would point into the original.
     Apertures(Apertures&&) = default;
     Apertures& operator=(Apertures&&) = default;

@@ -17,7 +17,7 @@ bool is_divisible(const Extent& square)
 
 /// Algorithm 4.3. The paper lets the count that passes epsilon first settle a smallest leaf, and
 /// gives the positions no order. Here walls go first, so one that is thinner than a leaf holds.
-Verdict test_positions(const Extent& square, const WallList& walls, const Classifier& classifier)
+NodeClass test_positions(const Extent& square, const WallList& walls, const Classifier& classifier)
 {
     const int count = static_cast<int>(square.sizes().x()) * positions_per_leaf;
     const auto offset = [](int index) { return (index + 0.5) / positions_per_leaf; };
@@ -45,12 +45,12 @@ Verdict test_positions(const Extent& square, const WallList& walls, const Classi
                 first_hit = std::min(first_hit, *hit);
             }
             if (divisible && std::min(in_walls, in_air) > classifier.epsilon) {
-                return {Kind::divided};
+                return {NodeKind::divided};
             }
         }
     }
-    return in_walls > classifier.epsilon ? Verdict{Kind::wall, walls[first_hit]->material}
-                                         : Verdict{Kind::room};
+    return in_walls > classifier.epsilon ? NodeClass{NodeKind::wall, walls[first_hit]->material}
+                                         : NodeClass{NodeKind::room};
 }
 
 } // namespace
@@ -60,14 +60,14 @@ WallList walls_in(const Extent& square, const WallList& walls)
     const Extent inside = inside_of(square);
     WallList found;
     std::ranges::copy_if(walls, std::back_inserter(found),
-                         [&](const Wall* wall) { return wall->touches(inside); });
+                         [&](const ConvexWall* wall) { return wall->touches(inside); });
     return found;
 }
 
-Verdict Classifier::classify(const Extent& square, const WallList& walls) const
+NodeClass Classifier::classify(const Extent& square, const WallList& walls) const
 {
     if (stop.stop_requested()) {
-        return {Kind::room};
+        return {NodeKind::room};
     }
     if (method == Method::point_box) {
         return test_positions(square, walls, *this);
@@ -75,16 +75,16 @@ Verdict Classifier::classify(const Extent& square, const WallList& walls) const
     // Algorithms 4.5 to 4.7 differ only for a node that is partly in a wall.
     const Extent inside = inside_of(square);
     const auto first =
-        std::ranges::find_if(walls, [&](const Wall* wall) { return wall->touches(inside); });
+        std::ranges::find_if(walls, [&](const ConvexWall* wall) { return wall->touches(inside); });
     if (first == walls.end()) {
-        return {Kind::room};
+        return {NodeKind::room};
     }
-    const Verdict wall{Kind::wall, (*first)->material};
+    const NodeClass wall{NodeKind::wall, (*first)->material};
     if ((*first)->includes(inside)) {
         return wall;
     }
     if (method != Method::hybrid_2 && is_divisible(square)) {
-        return {Kind::divided};
+        return {NodeKind::divided};
     }
     return method == Method::aabb_aabb ? wall : test_positions(square, walls, *this);
 }

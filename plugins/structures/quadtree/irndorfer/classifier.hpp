@@ -6,14 +6,14 @@
 
 namespace atrium::irndorfer {
 
-enum class Kind : std::uint8_t { divided, room, wall };
+enum class NodeKind : std::uint8_t { divided, room, wall };
 
-struct Verdict {
-    Kind kind = Kind::room;
+struct NodeClass {
+    NodeKind kind = NodeKind::room;
     /// Of a wall leaf.
     MaterialId material = 0;
 
-    friend bool operator==(const Verdict&, const Verdict&) = default;
+    friend bool operator==(const NodeClass&, const NodeClass&) = default;
 };
 
 /// Those of `walls` that reach into a node's square, in their order. To touch it is not enough.
@@ -27,7 +27,7 @@ struct Classifier {
     std::stop_token stop{};
 
     /// `walls` has at least all that reach into the square.
-    [[nodiscard]] Verdict classify(const Extent& square, const WallList& walls) const;
+    [[nodiscard]] NodeClass classify(const Extent& square, const WallList& walls) const;
 };
 
 } // namespace atrium::irndorfer

@@ -9,7 +9,9 @@ namespace {
 std::vector<Label> label_leaves(const LeafTree& tree)
 {
     const auto count = static_cast<NodeIndex>(tree.nodes().size());
-    const auto is_room = [&](NodeIndex index) { return tree[index].verdict.kind == Kind::room; };
+    const auto is_room = [&](NodeIndex index) {
+        return tree[index].content.kind == NodeKind::room;
+    };
     const NodeIndex beyond_root = count;
     boost::disjoint_sets_with_storage<> merges(count + 1);
     for (NodeIndex leaf = 0; leaf < count; ++leaf) {
@@ -40,49 +42,51 @@ std::vector<Label> label_leaves(const LeafTree& tree)
     return labels;
 }
 
-struct Tally {
+struct RegionSums {
     double area = 0;
     Extent bounds;
     /// The centre of the largest leaf; of several, the one nearest the middle of `bounds`.
-    Point heart = Point::Zero();
-    double heart_size = 0;
+    Point inner_point = Point::Zero();
+    double inner_leaf_size = 0;
 };
 
 } // namespace
 
-Labelling::Labelling(const LeafTree& tree, const Settings& settings) : labels(label_leaves(tree))
+Labelling::Labelling(const LeafTree& tree, const PlanSettings& settings)
+    : labels(label_leaves(tree))
 {
-    std::vector<Tally> tallies(1);
+    std::vector<RegionSums> sums_by_label(1);
     const auto for_each_leaf = [&](const auto& visit) {
         for (NodeIndex leaf = 0; leaf < labels.size(); ++leaf) {
             if (labels[leaf] != no_label) {
-                tallies.resize(std::max<std::size_t>(tallies.size(), labels[leaf] + 1));
-                visit(tallies[labels[leaf]], tree.square_of(leaf));
+                sums_by_label.resize(std::max<std::size_t>(sums_by_label.size(), labels[leaf] + 1));
+                visit(sums_by_label[labels[leaf]], tree.square_of(leaf));
             }
         }
     };
-    for_each_leaf([](Tally& tally, const Extent& square) {
-        tally.area += square.volume();
-        tally.bounds.extend(square);
+    for_each_leaf([](RegionSums& sums, const Extent& square) {
+        sums.area += square.volume();
+        sums.bounds.extend(square);
     });
-    for_each_leaf([](Tally& tally, const Extent& square) {
-        const auto merit = [&](double size, const Point& centre) {
-            return std::pair(size, -(centre - tally.bounds.center()).squaredNorm());
+    for_each_leaf([](RegionSums& sums, const Extent& square) {
+        const auto score = [&](double size, const Point& centre) {
+            return std::pair(size, -(centre - sums.bounds.center()).squaredNorm());
         };
-        if (merit(square.sizes().x(), square.center()) > merit(tally.heart_size, tally.heart)) {
-            tally.heart = square.center();
-            tally.heart_size = square.sizes().x();
+        if (score(square.sizes().x(), square.center()) >
+            score(sums.inner_leaf_size, sums.inner_point)) {
+            sums.inner_point = square.center();
+            sums.inner_leaf_size = square.sizes().x();
         }
     });
 
-    regions.reserve(tallies.size());
-    regions.push_back({.outside = true, .point = settings.to_world(tallies.front().heart)});
-    for (const Tally& tally : std::span(tallies).subspan(1)) {
+    regions.reserve(sums_by_label.size());
+    regions.push_back(
+        {.outside = true, .point = settings.to_world(sums_by_label.front().inner_point)});
+    for (const RegionSums& sums : std::span(sums_by_label).subspan(1)) {
         regions.push_back(
-            {.area = static_cast<float>(tally.area * settings.cell_size * settings.cell_size),
-             .bounds = {settings.to_world(tally.bounds.min()),
-                        settings.to_world(tally.bounds.max())},
-             .point = settings.to_world(tally.heart)});
+            {.area = static_cast<float>(sums.area * settings.cell_size * settings.cell_size),
+             .bounds = {settings.to_world(sums.bounds.min()), settings.to_world(sums.bounds.max())},
+             .point = settings.to_world(sums.inner_point)});
     }
 }
 

@@ -13,7 +13,7 @@ inline constexpr Label no_label = 0xFFFFFFFF;
 
 /// Which room leaves are connected, across their sides.
 struct Labelling {
-    Labelling(const LeafTree& tree, const Settings& settings);
+    Labelling(const LeafTree& tree, const PlanSettings& settings);
 
     /// By node; none but for a room leaf.
     std::vector<Label> labels;

@@ -6,18 +6,18 @@
 namespace atrium::irndorfer {
 namespace {
 
-constexpr NodeIndex son_count = 4;
+constexpr NodeIndex child_count = 4;
 
-bool is_on_side(NodeIndex son, Direction direction)
+bool is_on_side(NodeIndex child, Direction direction)
 {
-    return ((son >> direction.axis & 1U) != 0) == direction.rising;
+    return ((child >> direction.axis & 1U) != 0) == direction.rising;
 }
 
 } // namespace
 
 LeafTree::LeafTree(const WallList& walls, const Classifier& classifier)
 {
-    plant_root(walls);
+    place_root(walls);
     compute(0, walls, classifier);
     nodes_.shrink_to_fit();
 }
@@ -25,30 +25,30 @@ LeafTree::LeafTree(const WallList& walls, const Classifier& classifier)
 LeafTree::LeafTree(const WallList& walls, const Classifier& classifier, const LeafTree& before,
                    const Extent& changed)
 {
-    plant_root(walls);
+    place_root(walls);
     if (origin_ != before.origin_ || nodes_[0].size != before[0].size) {
         compute(0, walls, classifier);
     } else if (changed.isEmpty()) {
         copy(0, before, 0);
     } else {
-        renew(0, walls, classifier, before, 0, changed);
+        rebuild(0, walls, classifier, before, 0, changed);
     }
     nodes_.shrink_to_fit();
 }
 
 /// The root's corner is a multiple of an eighth of its side, so that few edits move it.
-void LeafTree::plant_root(const WallList& walls)
+void LeafTree::place_root(const WallList& walls)
 {
     Extent bounds;
-    for (const Wall* wall : walls) {
+    for (const ConvexWall* wall : walls) {
         bounds.extend(wall->bounds);
     }
     if (bounds.isEmpty()) {
         bounds.extend(Point::Zero());
     }
-    if (const double span = bounds.sizes().maxCoeff(); span > widest_plan) {
+    if (const double span = bounds.sizes().maxCoeff(); span > max_plan_cells) {
         throw Error("the plan is " + std::to_string(std::llround(std::ceil(span))) +
-                    " cells across, and this room_method allows " + std::to_string(widest_plan) +
+                    " cells across, and this room_method allows " + std::to_string(max_plan_cells) +
                     "; raise cell_size, or use the default room_method");
     }
     for (double step = 1;; step *= 2) {
@@ -60,15 +60,15 @@ void LeafTree::plant_root(const WallList& walls)
     }
 }
 
-void LeafTree::add_sons(NodeIndex father)
+void LeafTree::add_children(NodeIndex parent)
 {
-    nodes_[father].verdict = {Kind::divided};
-    nodes_[father].sons = static_cast<NodeIndex>(nodes_.size());
-    for (NodeIndex son = 0; son < son_count; ++son) {
-        Node node{.father = father, .corner = nodes_[father].corner};
-        node.size = nodes_[father].size / 2;
-        node.corner[0] += (son & 1U) * node.size;
-        node.corner[1] += (son >> 1U) * node.size;
+    nodes_[parent].content = {NodeKind::divided};
+    nodes_[parent].children = static_cast<NodeIndex>(nodes_.size());
+    for (NodeIndex child = 0; child < child_count; ++child) {
+        LeafTreeNode node{.parent = parent, .corner = nodes_[parent].corner};
+        node.size = nodes_[parent].size / 2;
+        node.corner[0] += (child & 1U) * node.size;
+        node.corner[1] += (child >> 1U) * node.size;
         nodes_.push_back(node);
     }
 }
@@ -77,56 +77,57 @@ void LeafTree::add_sons(NodeIndex father)
 void LeafTree::compute(NodeIndex index, const WallList& walls, const Classifier& classifier)
 {
     ++classified_;
-    nodes_[index].verdict = classifier.classify(square_of(index), walls);
-    if (nodes_[index].verdict.kind == Kind::divided) {
-        add_sons(index);
+    nodes_[index].content = classifier.classify(square_of(index), walls);
+    if (nodes_[index].content.kind == NodeKind::divided) {
+        add_children(index);
         const WallList within = walls_in(square_of(index), walls);
-        for (NodeIndex son = 0; son < son_count; ++son) {
-            compute(nodes_[index].sons + son, within, classifier);
+        for (NodeIndex child = 0; child < child_count; ++child) {
+            compute(nodes_[index].children + child, within, classifier);
         }
     }
 }
 
 /// Follows algorithm 4.14 down to the embracing node. On the way back, a node whose sons are all
 /// leaves may have become a leaf itself, so it is computed too.
-void LeafTree::renew(NodeIndex index, const WallList& walls, const Classifier& classifier,
-                     const LeafTree& before, NodeIndex twin, const Extent& changed)
+void LeafTree::rebuild(NodeIndex index, const WallList& walls, const Classifier& classifier,
+                       const LeafTree& before, NodeIndex counterpart, const Extent& changed)
 {
-    const NodeIndex old_sons = before[twin].sons;
-    if (const NodeIndex affected = before.son_embracing(changed, twin); affected != no_node) {
-        add_sons(index);
-        const NodeIndex sons = nodes_[index].sons;
-        for (NodeIndex son = 0; son < son_count; ++son) {
-            if (old_sons + son == affected) {
-                renew(sons + son, walls_in(square_of(index), walls), classifier, before,
-                      old_sons + son, changed);
+    const NodeIndex old_children = before[counterpart].children;
+    if (const NodeIndex affected = before.child_enclosing(changed, counterpart);
+        affected != no_node) {
+        add_children(index);
+        const NodeIndex children = nodes_[index].children;
+        for (NodeIndex child = 0; child < child_count; ++child) {
+            if (old_children + child == affected) {
+                rebuild(children + child, walls_in(square_of(index), walls), classifier, before,
+                        old_children + child, changed);
             } else {
-                copy(sons + son, before, old_sons + son);
+                copy(children + child, before, old_children + child);
             }
         }
-        if (nodes_.size() > sons + son_count) {
+        if (nodes_.size() > children + child_count) {
             return;
         }
-        nodes_.resize(sons);
-        nodes_[index].sons = no_node;
+        nodes_.resize(children);
+        nodes_[index].children = no_node;
     }
     compute(index, walls, classifier);
 }
 
-void LeafTree::copy(NodeIndex index, const LeafTree& before, NodeIndex twin)
+void LeafTree::copy(NodeIndex index, const LeafTree& before, NodeIndex counterpart)
 {
-    nodes_[index].verdict = before[twin].verdict;
-    if (before[twin].sons != no_node) {
-        add_sons(index);
-        for (NodeIndex son = 0; son < son_count; ++son) {
-            copy(nodes_[index].sons + son, before, before[twin].sons + son);
+    nodes_[index].content = before[counterpart].content;
+    if (before[counterpart].children != no_node) {
+        add_children(index);
+        for (NodeIndex child = 0; child < child_count; ++child) {
+            copy(nodes_[index].children + child, before, before[counterpart].children + child);
         }
     }
 }
 
 Extent LeafTree::square_of(NodeIndex index) const
 {
-    const Node& node = nodes_[index];
+    const LeafTreeNode& node = nodes_[index];
     const Point corner = origin_ + Point(node.corner[0], node.corner[1]);
     return {corner, corner + Point::Constant(node.size)};
 }
@@ -140,30 +141,30 @@ NodeIndex LeafTree::leaf_at(const Point& point) const
     const auto x = static_cast<unsigned>(local.x());
     const auto z = static_cast<unsigned>(local.y());
     NodeIndex index = 0;
-    for (unsigned half = nodes_[0].size / 2; nodes_[index].sons != no_node; half /= 2) {
-        index = nodes_[index].sons + ((x & half) != 0 ? 1 : 0) + ((z & half) != 0 ? 2 : 0);
+    for (unsigned half = nodes_[0].size / 2; nodes_[index].children != no_node; half /= 2) {
+        index = nodes_[index].children + ((x & half) != 0 ? 1 : 0) + ((z & half) != 0 ? 2 : 0);
     }
     return index;
 }
 
-NodeIndex LeafTree::son_embracing(const Extent& box, NodeIndex father) const
+NodeIndex LeafTree::child_enclosing(const Extent& box, NodeIndex parent) const
 {
-    const NodeIndex sons = nodes_[father].sons;
-    for (NodeIndex son = 0; sons != no_node && son < son_count; ++son) {
-        if (square_of(sons + son).contains(box)) {
-            return sons + son;
+    const NodeIndex children = nodes_[parent].children;
+    for (NodeIndex child = 0; children != no_node && child < child_count; ++child) {
+        if (square_of(children + child).contains(box)) {
+            return children + child;
         }
     }
     return no_node;
 }
 
-NodeIndex LeafTree::embracing(const Extent& box, NodeIndex start) const
+NodeIndex LeafTree::enclosing(const Extent& box, NodeIndex start) const
 {
     while (start != 0 && !square_of(start).contains(box)) {
-        start = nodes_[start].father;
+        start = nodes_[start].parent;
     }
-    for (NodeIndex son = start; son != no_node; son = son_embracing(box, son)) {
-        start = son;
+    for (NodeIndex child = start; child != no_node; child = child_enclosing(box, child)) {
+        start = child;
     }
     return start;
 }
@@ -174,12 +175,12 @@ void LeafTree::visit_within(const Extent& box, FunctionRef<void(NodeIndex)> visi
     if (square_of(from).intersection(box).sizes().minCoeff() <= 0) {
         return;
     }
-    if (nodes_[from].sons == no_node) {
+    if (nodes_[from].children == no_node) {
         visit(from);
         return;
     }
-    for (NodeIndex son = 0; son < son_count; ++son) {
-        visit_within(box, visit, nodes_[from].sons + son);
+    for (NodeIndex child = 0; child < child_count; ++child) {
+        visit_within(box, visit, nodes_[from].children + child);
     }
 }
 
@@ -196,30 +197,30 @@ bool LeafTree::visit_adjacent(NodeIndex index, Direction direction,
 /// Algorithm 4.9, after Samet: the neighbour that is as large or larger.
 NodeIndex LeafTree::equal_adjacent_neighbour(NodeIndex index, Direction direction) const
 {
-    const NodeIndex father = nodes_[index].father;
-    if (father == no_node) {
+    const NodeIndex parent = nodes_[index].parent;
+    if (parent == no_node) {
         return no_node;
     }
-    const NodeIndex son = index - nodes_[father].sons;
-    const NodeIndex uncle =
-        is_on_side(son, direction) ? equal_adjacent_neighbour(father, direction) : father;
-    if (uncle == no_node || nodes_[uncle].sons == no_node) {
-        return uncle;
+    const NodeIndex child = index - nodes_[parent].children;
+    const NodeIndex beside_parent =
+        is_on_side(child, direction) ? equal_adjacent_neighbour(parent, direction) : parent;
+    if (beside_parent == no_node || nodes_[beside_parent].children == no_node) {
+        return beside_parent;
     }
-    return nodes_[uncle].sons + (son ^ 1U << direction.axis);
+    return nodes_[beside_parent].children + (child ^ 1U << direction.axis);
 }
 
 /// Algorithm 4.11: the leaves that one meets on entering a node in this direction.
 void LeafTree::visit_facing(NodeIndex index, Direction direction,
                             FunctionRef<void(NodeIndex)> visit) const
 {
-    if (nodes_[index].sons == no_node) {
+    if (nodes_[index].children == no_node) {
         visit(index);
         return;
     }
-    for (NodeIndex son = 0; son < son_count; ++son) {
-        if (!is_on_side(son, direction)) {
-            visit_facing(nodes_[index].sons + son, direction, visit);
+    for (NodeIndex child = 0; child < child_count; ++child) {
+        if (!is_on_side(child, direction)) {
+            visit_facing(nodes_[index].children + child, direction, visit);
         }
     }
 }

@@ -12,7 +12,7 @@ using NodeIndex = std::uint32_t;
 inline constexpr NodeIndex no_node = 0xFFFFFFFF;
 
 /// The most smallest leaves that the walls may span along an axis.
-inline constexpr int widest_plan = 2000;
+inline constexpr int max_plan_cells = 2000;
 
 /// One of the four ways across a node's sides.
 struct Direction {
@@ -27,16 +27,16 @@ struct Direction {
 inline constexpr std::array<Direction, 4> directions{
     {{0, true}, {1, true}, {0, false}, {1, false}}};
 
-struct Node {
-    NodeIndex father = no_node;
+struct LeafTreeNode {
+    NodeIndex parent = no_node;
     /// The first of four. Bits 0 and 1 of a son's number choose the high side in x and in z.
-    NodeIndex sons = no_node;
+    NodeIndex children = no_node;
     /// From the root's corner.
     std::array<std::uint16_t, 2> corner{};
     std::uint16_t size = 0;
-    Verdict verdict{};
+    NodeClass content{};
 
-    friend bool operator==(const Node&, const Node&) = default;
+    friend bool operator==(const LeafTreeNode&, const LeafTreeNode&) = default;
 };
 
 /// A quad-tree whose leaves are wall or room. It depends on the walls alone, not on their history.
@@ -50,8 +50,8 @@ public:
              const Extent& changed);
 
     /// The root is first.
-    [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
-    [[nodiscard]] const Node& operator[](NodeIndex index) const { return nodes_[index]; }
+    [[nodiscard]] std::span<const LeafTreeNode> nodes() const { return nodes_; }
+    [[nodiscard]] const LeafTreeNode& operator[](NodeIndex index) const { return nodes_[index]; }
     [[nodiscard]] std::size_t leaf_count() const { return nodes_.size() - nodes_.size() / 4; }
     /// How many nodes were classified in making it.
     [[nodiscard]] std::size_t classified() const { return classified_; }
@@ -61,7 +61,7 @@ public:
     [[nodiscard]] NodeIndex leaf_at(const Point& point) const;
     /// Algorithm 4.14: the smallest node that holds `box`, or else the root. The search is short if
     /// it starts nearby.
-    [[nodiscard]] NodeIndex embracing(const Extent& box, NodeIndex start) const;
+    [[nodiscard]] NodeIndex enclosing(const Extent& box, NodeIndex start) const;
     /// Visits the leaves under `from` that share some area with `box`.
     void visit_within(const Extent& box, FunctionRef<void(NodeIndex)> visit,
                       NodeIndex from = 0) const;
@@ -71,19 +71,19 @@ public:
                         FunctionRef<void(NodeIndex)> visit) const;
 
 private:
-    [[nodiscard]] NodeIndex son_embracing(const Extent& box, NodeIndex father) const;
-    void plant_root(const WallList& walls);
-    void add_sons(NodeIndex father);
+    [[nodiscard]] NodeIndex child_enclosing(const Extent& box, NodeIndex parent) const;
+    void place_root(const WallList& walls);
+    void add_children(NodeIndex parent);
     void compute(NodeIndex index, const WallList& walls, const Classifier& classifier);
-    void renew(NodeIndex index, const WallList& walls, const Classifier& classifier,
-               const LeafTree& before, NodeIndex twin, const Extent& changed);
-    void copy(NodeIndex index, const LeafTree& before, NodeIndex twin);
+    void rebuild(NodeIndex index, const WallList& walls, const Classifier& classifier,
+                 const LeafTree& before, NodeIndex counterpart, const Extent& changed);
+    void copy(NodeIndex index, const LeafTree& before, NodeIndex counterpart);
     [[nodiscard]] NodeIndex equal_adjacent_neighbour(NodeIndex index, Direction direction) const;
     void visit_facing(NodeIndex index, Direction direction,
                       FunctionRef<void(NodeIndex)> visit) const;
 
     Point origin_ = Point::Zero();
-    std::vector<Node> nodes_;
+    std::vector<LeafTreeNode> nodes_;
     std::size_t classified_ = 0;
 };
 

@@ -18,8 +18,8 @@ inline constexpr RegionId outside_id = 1;
 }
 
 /// The rooms as of one build.
-struct Plan final : Store::Version {
-    Plan(LeafTree leaves, const Settings& chosen)
+struct RoomPlan final : Store::Version {
+    RoomPlan(LeafTree leaves, const PlanSettings& chosen)
         : settings(chosen), tree(std::move(leaves)), labelling(tree, settings)
     {
     }
@@ -34,7 +34,7 @@ struct Plan final : Store::Version {
                            {"room_nodes_classified", tree.classified()}});
     }
 
-    Settings settings;
+    PlanSettings settings;
     LeafTree tree;
     Labelling labelling;
     std::map<RegionId, Label> labels_by_id;

@@ -19,17 +19,17 @@ std::shared_ptr<const Store::Version> PlanStore::update(const StoreUpdate& updat
     WallList walls;
     std::size_t wall_bytes = 0;
     for (const auto& [order, section] : sections) {
-        for (const Wall& wall : *section.walls) {
+        for (const ConvexWall& wall : *section.walls) {
             walls.push_back(&wall);
-            wall_bytes += sizeof(Wall) + std::span(wall.sides).size_bytes();
+            wall_bytes += sizeof(ConvexWall) + std::span(wall.sides).size_bytes();
         }
     }
     // A door that is shut in an opening of `air` must not be hidden by it.
-    std::ranges::stable_partition(walls,
-                                  [](const Wall* wall) { return wall->material != air_material; });
+    std::ranges::stable_partition(
+        walls, [](const ConvexWall* wall) { return wall->material != air_material; });
 
     const Classifier classifier{settings_.method, settings_.epsilon, update.stop};
-    const auto plan = std::make_shared<Plan>(
+    const auto plan = std::make_shared<RoomPlan>(
         latest_ ? LeafTree(walls, classifier, latest_->tree, outer_bounds(sections))
                 : LeafTree(walls, classifier),
         settings_);
@@ -38,12 +38,12 @@ std::shared_ptr<const Store::Version> PlanStore::update(const StoreUpdate& updat
     }
     plan->number = latest_ ? latest_->number + 1 : 0;
     plan->wall_bytes = wall_bytes;
-    std::vector<RoomChange> changes = name_regions(*plan);
+    std::vector<RoomChange> changes = assign_ids(*plan);
     plan->apertures = Apertures(plan->tree, plan->labelling, settings_);
 
     if (!changes.empty()) {
-        const std::scoped_lock lock(news_mutex_);
-        news_[plan->number] = std::move(changes);
+        const std::scoped_lock lock(unannounced_mutex_);
+        unannounced_[plan->number] = std::move(changes);
     }
     geometry_ = update.geometry;
     sections_ = std::move(sections);
@@ -55,10 +55,11 @@ void PlanStore::announce(World& world, const Version& visible)
 {
     std::vector<RoomChange> changes;
     {
-        const std::scoped_lock lock(news_mutex_);
-        while (!news_.empty() && news_.begin()->first <= static_cast<const Plan&>(visible).number) {
-            std::ranges::copy(news_.begin()->second, std::back_inserter(changes));
-            news_.erase(news_.begin());
+        const std::scoped_lock lock(unannounced_mutex_);
+        while (!unannounced_.empty() &&
+               unannounced_.begin()->first <= static_cast<const RoomPlan&>(visible).number) {
+            std::ranges::copy(unannounced_.begin()->second, std::back_inserter(changes));
+            unannounced_.erase(unannounced_.begin());
         }
     }
     if (!changes.empty()) {
@@ -77,12 +78,12 @@ PlanStore::Sections PlanStore::cut(const Frame& frame) const
         const bool is_known = known != sections_.end();
         auto walls = is_known ? known->second.walls : nullptr;
         if (!is_known || known->second.object != &object) {
-            std::vector<Wall> fresh = walls_of(object, settings_);
+            std::vector<ConvexWall> fresh = walls_of(object, settings_);
             if (!is_known || fresh != *walls) {
-                walls = std::make_shared<const std::vector<Wall>>(std::move(fresh));
+                walls = std::make_shared<const std::vector<ConvexWall>>(std::move(fresh));
             }
         }
-        sections.emplace(object.order, Section{&object, std::move(walls)});
+        sections.emplace(object.order, ObjectSection{&object, std::move(walls)});
     });
     return sections;
 }
@@ -93,9 +94,9 @@ Extent PlanStore::outer_bounds(const Sections& next) const
     for (const auto& [these, those] :
          {std::pair(&sections_, &next), std::pair(&next, &sections_)}) {
         for (const auto& [order, section] : *these) {
-            const auto twin = those->find(order);
-            if (twin == those->end() || twin->second.walls != section.walls) {
-                for (const Wall& wall : *section.walls) {
+            const auto counterpart = those->find(order);
+            if (counterpart == those->end() || counterpart->second.walls != section.walls) {
+                for (const ConvexWall& wall : *section.walls) {
                     bounds.extend(wall.bounds);
                 }
             }
@@ -104,15 +105,15 @@ Extent PlanStore::outer_bounds(const Sections& next) const
     return bounds;
 }
 
-std::vector<RoomChange> PlanStore::name_regions(Plan& plan)
+std::vector<RoomChange> PlanStore::assign_ids(RoomPlan& plan)
 {
-    std::optional<Succession> succession;
+    std::optional<RegionMatching> matching;
     if (latest_) {
-        succession.emplace(*latest_, plan);
+        matching.emplace(*latest_, plan);
     }
     std::vector<Region>& regions = plan.labelling.regions;
     for (Label label = 0; label < regions.size(); ++label) {
-        RegionId id = succession ? succession->id_for(label) : no_region;
+        RegionId id = matching ? matching->id_for(label) : no_region;
         if (label == outside_label) {
             id = outside_id;
         } else if (id == no_region) {
@@ -123,7 +124,7 @@ std::vector<RoomChange> PlanStore::name_regions(Plan& plan)
     }
     std::ranges::remove_copy_if(regions, std::back_inserter(plan.listed), is_pocket);
     std::ranges::sort(plan.listed, {}, &Region::id);
-    return succession ? succession->changes() : std::vector<RoomChange>();
+    return matching ? matching->changes() : std::vector<RoomChange>();
 }
 
 } // namespace atrium::irndorfer

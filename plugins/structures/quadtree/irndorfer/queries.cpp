@@ -6,7 +6,7 @@ namespace atrium::irndorfer {
 namespace {
 
 /// The room that is nearest along an axis, through leaves of `air` alone.
-Label label_around(const Plan& plan, const Point& point)
+Label label_around(const RoomPlan& plan, const Point& point)
 {
     Label label = no_label;
     double nearest = infinity;
@@ -14,7 +14,7 @@ Label label_around(const Plan& plan, const Point& point)
         Point ahead = point;
         NodeIndex leaf = plan.tree.leaf_at(ahead);
         // The root has air all round, so this stays within it.
-        while (plan.tree[leaf].verdict == Verdict{Kind::wall, air_material}) {
+        while (plan.tree[leaf].content == NodeClass{NodeKind::wall, air_material}) {
             const Extent square = plan.tree.square_of(leaf);
             ahead[direction.axis] = direction.rising ? square.max()[direction.axis] + 0.5
                                                      : square.min()[direction.axis] - 0.5;
@@ -29,7 +29,7 @@ Label label_around(const Plan& plan, const Point& point)
     return label;
 }
 
-Label label_at(const Plan& plan, const Vec3& world_point)
+Label label_at(const RoomPlan& plan, const Vec3& world_point)
 {
     if (!world_point.allFinite()) {
         return no_label;
@@ -39,14 +39,14 @@ Label label_at(const Plan& plan, const Vec3& world_point)
     if (leaf == no_node) {
         return outside_label;
     }
-    return plan.tree[leaf].verdict == Verdict{Kind::wall, air_material}
+    return plan.tree[leaf].content == NodeClass{NodeKind::wall, air_material}
                ? label_around(plan, point)
                : plan.labelling.labels[leaf];
 }
 
-class Lookup final : public RegionLookup::Interface {
+class PlanLookup final : public RegionLookup::Interface {
 public:
-    void attach(const QueryInputs& inputs) { plan_ = static_cast<const Plan*>(inputs.store); }
+    void attach(const QueryInputs& inputs) { plan_ = static_cast<const RoomPlan*>(inputs.store); }
 
     void at(std::span<const Vec3> points, std::span<RegionId> regions) override
     {
@@ -65,12 +65,12 @@ public:
     std::optional<float> plan_height() override { return plan_->settings.plan_height; }
 
 private:
-    const Plan* plan_ = nullptr;
+    const RoomPlan* plan_ = nullptr;
 };
 
-class Search final : public ApertureSearch::Interface {
+class PlanApertureSearch final : public ApertureSearch::Interface {
 public:
-    void attach(const QueryInputs& inputs) { plan_ = static_cast<const Plan*>(inputs.store); }
+    void attach(const QueryInputs& inputs) { plan_ = static_cast<const RoomPlan*>(inputs.store); }
 
     std::span<const Aperture> of(RegionId region) override
     {
@@ -85,14 +85,14 @@ public:
     }
 
 private:
-    const Plan* plan_ = nullptr;
+    const RoomPlan* plan_ = nullptr;
 };
 
 } // namespace
 
 std::vector<QuerySet> chosen_queries(Fields& structure_settings)
 {
-    Settings settings;
+    PlanSettings settings;
     const Value* method = structure_settings.optional("room_method");
     // A smallest leaf must be able to pass it both ways.
     constexpr int largest_epsilon = positions_per_leaf * positions_per_leaf / 2 - 1;
@@ -110,7 +110,7 @@ std::vector<QuerySet> chosen_queries(Fields& structure_settings)
     settings.plan_height = structure_settings.number("plan_height", settings.plan_height);
     settings.max_wall_thickness =
         structure_settings.number("max_wall_thickness", settings.max_wall_thickness, {0, 100});
-    return {{.prototypes = {prototype<Lookup>(), prototype<Search>()},
+    return {{.prototypes = {prototype<PlanLookup>(), prototype<PlanApertureSearch>()},
              .make_store = [settings] { return std::make_unique<PlanStore>(settings); }}};
 }
 

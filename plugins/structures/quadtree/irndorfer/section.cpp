@@ -11,8 +11,8 @@ namespace {
 constexpr double sheet_thickness = 1.5 / positions_per_leaf;
 
 /// A corner on the plane counts as below it, so a wall that ends there is not cut.
-std::optional<Edge> cut_triangle(const std::array<Eigen::Vector3d, 3>& corners,
-                                 const Settings& settings)
+std::optional<SectionEdge> cut_triangle(const std::array<Eigen::Vector3d, 3>& corners,
+                                        const PlanSettings& settings)
 {
     const double height = settings.plan_height;
     // Always from the lower end, so that neighbouring triangles agree to the last bit.
@@ -21,7 +21,7 @@ std::optional<Edge> cut_triangle(const std::array<Eigen::Vector3d, 3>& corners,
             low + (high - low) * ((height - low.y()) / (high.y() - low.y()));
         return Point(point.x(), point.z()) / settings.cell_size;
     };
-    Edge edge{Point::Zero(), Point::Zero(), object_material};
+    SectionEdge edge{Point::Zero(), Point::Zero(), object_material};
     for (std::size_t i = 0; i < 3; ++i) {
         const Eigen::Vector3d& start = corners[i];
         const Eigen::Vector3d& end = corners[(i + 1) % 3];
@@ -35,10 +35,11 @@ std::optional<Edge> cut_triangle(const std::array<Eigen::Vector3d, 3>& corners,
 }
 
 /// Cuts `mesh` where it would be if it were the object's.
-std::vector<Edge> cut_mesh(const Object& object, const Mesh& mesh, const Settings& settings)
+std::vector<SectionEdge> cut_mesh(const Object& object, const Mesh& mesh,
+                                  const PlanSettings& settings)
 {
     const Eigen::Matrix3d linear = object.linear.cast<double>();
-    std::vector<Edge> edges;
+    std::vector<SectionEdge> edges;
     for (const auto& part : mesh.parts()) {
         for (std::uint32_t triangle = 0; triangle < part->triangles.size(); ++triangle) {
             std::array<Eigen::Vector3d, 3> corners;
@@ -59,38 +60,38 @@ std::vector<Edge> cut_mesh(const Object& object, const Mesh& mesh, const Setting
 }
 
 /// Where the matter around an inward mesh ends. It keeps clear of the outermost faces.
-std::vector<Edge> cut_bounds(const Object& object, const Settings& settings)
+std::vector<SectionEdge> cut_bounds(const Object& object, const PlanSettings& settings)
 {
     const Box& bounds = object.mesh.bounds();
     const Vec3 margin = bounds.sizes() / 10000;
     const Mesh around = box((bounds.min() - margin).cwiseMax(-max_coordinate),
                             (bounds.max() + margin).cwiseMin(max_coordinate));
-    std::vector<Edge> edges = cut_mesh(object, around, settings);
-    for (Edge& edge : edges) {
+    std::vector<SectionEdge> edges = cut_mesh(object, around, settings);
+    for (SectionEdge& edge : edges) {
         edge.material = object.material_of(*object.mesh.parts().front(), 0);
     }
     return edges;
 }
 
 /// Nothing unless a closed outline is convex, of one material and thicker than a sheet.
-std::optional<Wall> as_one_wall(const std::vector<Edge>& edges)
+std::optional<ConvexWall> as_one_wall(const std::vector<SectionEdge>& edges)
 {
-    constexpr std::size_t most_edges = 256;
+    constexpr std::size_t max_edges = 256;
     constexpr double flat = 1e-4;
-    if (edges.empty() || edges.size() > most_edges) {
+    if (edges.empty() || edges.size() > max_edges) {
         return std::nullopt;
     }
-    Wall wall{.bounds = {}, .sides = {}, .material = edges.front().material};
-    for (const Edge& edge : edges) {
-        const Side side = edge.side();
+    ConvexWall wall{.bounds = {}, .sides = {}, .material = edges.front().material};
+    for (const SectionEdge& edge : edges) {
+        const HalfPlane side = edge.side();
         const auto [lowest, highest] = std::ranges::minmax_element(
-            edges, {}, [&](const Edge& other) { return side.height_of(other.from); });
+            edges, {}, [&](const SectionEdge& other) { return side.height_of(other.from); });
         if (edge.material != wall.material || side.height_of(highest->from) > flat ||
             side.height_of(lowest->from) > -sheet_thickness) {
             return std::nullopt;
         }
         wall.bounds.extend(edge.from);
-        const auto is_same = [&](const Side& other) {
+        const auto is_same = [&](const HalfPlane& other) {
             return other.outward.isApprox(side.outward, 1e-9);
         };
         if (std::ranges::none_of(wall.sides, is_same)) {
@@ -101,29 +102,29 @@ std::optional<Wall> as_one_wall(const std::vector<Edge>& edges)
 }
 
 /// A thin box behind a face.
-Wall sheet_behind(const Edge& edge)
+ConvexWall sheet_behind(const SectionEdge& edge)
 {
     const Point inward = -sheet_thickness * edge.side().outward;
     const std::array<Point, 4> corners{edge.from, edge.to, edge.to + inward, edge.from + inward};
-    Wall wall{.bounds = {}, .sides = {}, .material = edge.material};
+    ConvexWall wall{.bounds = {}, .sides = {}, .material = edge.material};
     for (std::size_t i = 0; i < corners.size(); ++i) {
         wall.bounds.extend(corners[i]);
-        wall.sides.push_back(Edge{corners[i], corners[(i + 1) % 4], edge.material}.side());
+        wall.sides.push_back(SectionEdge{corners[i], corners[(i + 1) % 4], edge.material}.side());
     }
     return wall;
 }
 
 } // namespace
 
-std::vector<Wall> walls_of(const Object& object, const Settings& settings)
+std::vector<ConvexWall> walls_of(const Object& object, const PlanSettings& settings)
 {
-    std::vector<Edge> edges = cut_mesh(object, object.mesh, settings);
+    std::vector<SectionEdge> edges = cut_mesh(object, object.mesh, settings);
     if (object.solid && object.mesh.closed() && !object.mesh.faces_inward()) {
         if (const auto wall = as_one_wall(edges)) {
             return {*wall};
         }
     }
-    std::vector<Wall> walls;
+    std::vector<ConvexWall> walls;
     std::ranges::transform(edges, std::back_inserter(walls), sheet_behind);
     if (object.solid) {
         if (object.mesh.faces_inward()) {

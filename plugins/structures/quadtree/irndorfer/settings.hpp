@@ -9,7 +9,7 @@ namespace atrium::irndorfer {
 /// The ways to classify a node, from section 4.2 of the paper.
 enum class Method : std::uint8_t { point_box, aabb_aabb, hybrid_1, hybrid_2 };
 
-struct Settings {
+struct PlanSettings {
     Method method = Method::hybrid_2;
     /// A node ignores this many positions in walls, or out of them.
     int epsilon = 4;

@@ -4,11 +4,12 @@ namespace atrium::irndorfer {
 namespace {
 
 /// The square metres that each old room has in each new region.
-std::map<std::pair<Label, Label>, double> shared_areas(const Plan& before, const Plan& after)
+std::map<std::pair<Label, Label>, double> shared_areas(const RoomPlan& before,
+                                                       const RoomPlan& after)
 {
     const double leaf_area = std::pow(after.settings.cell_size, 2);
     std::map<std::pair<Label, Label>, double> areas;
-    NodeIndex twin = 0;
+    NodeIndex counterpart = 0;
     for (NodeIndex leaf = 0; leaf < before.labelling.labels.size(); ++leaf) {
         const Label room = before.labelling.labels[leaf];
         if (room == no_label || room == outside_label) {
@@ -23,8 +24,8 @@ std::map<std::pair<Label, Label>, double> shared_areas(const Plan& before, const
                 areas[{room, label}] += shared * leaf_area;
             }
         };
-        twin = after.tree.embracing(square, twin);
-        after.tree.visit_within(square, count, twin);
+        counterpart = after.tree.enclosing(square, counterpart);
+        after.tree.visit_within(square, count, counterpart);
         if (beyond_root > 0) {
             areas[{room, outside_label}] += beyond_root * leaf_area;
         }
@@ -32,22 +33,22 @@ std::map<std::pair<Label, Label>, double> shared_areas(const Plan& before, const
     return areas;
 }
 
-bool lists(const Plan& plan, RegionId id)
+bool lists(const RoomPlan& plan, RegionId id)
 {
     return std::ranges::binary_search(plan.listed, id, {}, &Region::id);
 }
 
 } // namespace
 
-Succession::Succession(const Plan& before, const Plan& after)
-    : before_(before), after_(after), heirs_(before.labelling.regions.size()),
+RegionMatching::RegionMatching(const RoomPlan& before, const RoomPlan& after)
+    : before_(before), after_(after), successors_(before.labelling.regions.size()),
       sources_(after.labelling.regions.size()), areas_from_rooms_(sources_.size()),
-      namesakes_(sources_.size())
+      id_donors_(sources_.size())
 {
     for (const auto& [labels, area] : shared_areas(before, after)) {
         const auto [was, is] = labels;
-        if (area > heirs_[was].area) {
-            heirs_[was] = {is, area};
+        if (area > successors_[was].area) {
+            successors_[was] = {is, area};
         }
         if (!is_pocket(before.labelling.regions[was])) {
             areas_from_rooms_[is] += area;
@@ -57,21 +58,21 @@ Succession::Succession(const Plan& before, const Plan& after)
         }
     }
     for (const auto& [id, was] : before.labels_by_id) {
-        if (const Label heir = heirs_[was].label; heir != no_label) {
+        if (const Label successor = successors_[was].label; successor != no_label) {
             const Region& room = before.labelling.regions[was];
-            if (namesakes_[heir] == nullptr || room.area > namesakes_[heir]->area) {
-                namesakes_[heir] = &room;
+            if (id_donors_[successor] == nullptr || room.area > id_donors_[successor]->area) {
+                id_donors_[successor] = &room;
             }
         }
     }
 }
 
-RegionId Succession::id_for(Label label) const
+RegionId RegionMatching::id_for(Label label) const
 {
-    return namesakes_[label] != nullptr ? namesakes_[label]->id : no_region;
+    return id_donors_[label] != nullptr ? id_donors_[label]->id : no_region;
 }
 
-std::vector<RoomChange> Succession::changes() const
+std::vector<RoomChange> RegionMatching::changes() const
 {
     using enum RoomChange::Kind;
     std::vector<RoomChange> changes;
@@ -89,11 +90,12 @@ std::vector<RoomChange> Succession::changes() const
         if (lists(after_, room.id)) {
             continue;
         }
-        const Label heir = heirs_[before_.labels_by_id.at(room.id)].label;
-        const bool in_a_room =
-            heir != no_label && heir != outside_label && !is_pocket(after_.labelling.regions[heir]);
-        changes.push_back(in_a_room ? RoomChange{merged, room.id, after_.labelling.regions[heir].id}
-                                    : RoomChange{vanished, room.id});
+        const Label successor = successors_[before_.labels_by_id.at(room.id)].label;
+        const bool in_a_room = successor != no_label && successor != outside_label &&
+                               !is_pocket(after_.labelling.regions[successor]);
+        changes.push_back(in_a_room
+                              ? RoomChange{merged, room.id, after_.labelling.regions[successor].id}
+                              : RoomChange{vanished, room.id});
     }
     return changes;
 }

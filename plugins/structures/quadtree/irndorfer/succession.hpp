@@ -5,10 +5,10 @@
 namespace atrium::irndorfer {
 
 /// How the regions of one plan follow from those of the plan before.
-class Succession {
+class RegionMatching {
 public:
     /// Both must outlive it.
-    Succession(const Plan& before, const Plan& after);
+    RegionMatching(const RoomPlan& before, const RoomPlan& after);
 
     /// The id that passes to a new region, if any: that of the largest room which has more of its
     /// air there than anywhere else.
@@ -19,20 +19,20 @@ public:
 
 private:
     /// The region of the other plan with which a room shares most.
-    struct Partner {
+    struct BestOverlap {
         Label label = no_label;
         double area = 0;
     };
 
-    const Plan& before_;
-    const Plan& after_;
+    const RoomPlan& before_;
+    const RoomPlan& after_;
     /// By old label.
-    std::vector<Partner> heirs_;
+    std::vector<BestOverlap> successors_;
     /// By new label: a listed room of the old plan, the area that was in any such room, and the old
     /// room whose id it gets.
-    std::vector<Partner> sources_;
+    std::vector<BestOverlap> sources_;
     std::vector<double> areas_from_rooms_;
-    std::vector<const Region*> namesakes_;
+    std::vector<const Region*> id_donors_;
 };
 
 } // namespace atrium::irndorfer

@@ -8,46 +8,46 @@ namespace atrium::irndorfer {
 namespace {
 
 /// Distances below this are put down to rounding.
-constexpr double hair = 1e-3;
+constexpr double epsilon_distance = 1e-3;
 
-double start_of(const Edge& edge)
+double start_of(const SectionEdge& edge)
 {
     return std::min(edge.from.y(), edge.to.y());
 }
 
-double end_of(const Edge& edge)
+double end_of(const SectionEdge& edge)
 {
     return std::max(edge.from.y(), edge.to.y());
 }
 
-bool is_front(const Edge& edge)
+bool is_front(const SectionEdge& edge)
 {
     return edge.to.y() < edge.from.y();
 }
 
-Point point_at(const Edge& edge, double y)
+Point point_at(const SectionEdge& edge, double y)
 {
     const Point way = edge.to - edge.from;
     return {edge.from.x() + way.x() * ((y - edge.from.y()) / way.y()), y};
 }
 
 /// Of faces in one place, fronts come first, so a sheet with two sides is entered and then left.
-double rank_at(const Edge& edge, double y)
+double rank_at(const SectionEdge& edge, double y)
 {
-    return point_at(edge, y).x() - (is_front(edge) ? hair : 0);
+    return point_at(edge, y).x() - (is_front(edge) ? epsilon_distance : 0);
 }
 
 /// Sorts the edges that span a band along x. Returns the band's end, lowered until none cross.
-double order_band(std::vector<const Edge*>& edges, double start, double end)
+double order_band(std::vector<const SectionEdge*>& edges, double start, double end)
 {
-    std::ranges::stable_sort(edges, {},
-                             [&](const Edge* edge) { return rank_at(*edge, (start + end) / 2); });
+    std::ranges::stable_sort(
+        edges, {}, [&](const SectionEdge* edge) { return rank_at(*edge, (start + end) / 2); });
     for (std::size_t i = 1; i < edges.size(); ++i) {
         const double first_gap = rank_at(*edges[i], start) - rank_at(*edges[i - 1], start);
         const double last_gap = rank_at(*edges[i], end) - rank_at(*edges[i - 1], end);
         if (first_gap * last_gap < 0) {
             const double crossing = start + (end - start) * first_gap / (first_gap - last_gap);
-            if (crossing > start + hair && crossing < end - hair) {
+            if (crossing > start + epsilon_distance && crossing < end - epsilon_distance) {
                 return order_band(edges, start, crossing);
             }
         }
@@ -56,9 +56,9 @@ double order_band(std::vector<const Edge*>& edges, double start, double end)
 }
 
 /// Those of a band's edges that bound matter, in their order.
-std::vector<const Edge*> paired_edges(const std::vector<const Edge*>& edges)
+std::vector<const SectionEdge*> paired_edges(const std::vector<const SectionEdge*>& edges)
 {
-    std::vector<const Edge*> paired(edges.size());
+    std::vector<const SectionEdge*> paired(edges.size());
     std::vector<std::size_t> fronts;
     for (std::size_t i = 0; i < edges.size(); ++i) {
         if (is_front(*edges[i])) {
@@ -80,15 +80,15 @@ std::vector<const Edge*> paired_edges(const std::vector<const Edge*>& edges)
 class Trapezoids {
 public:
     /// Where solids overlap, the material is that of the last one entered.
-    void add_band(const std::vector<const Edge*>& edges, double start, double end)
+    void add_band(const std::vector<const SectionEdge*>& edges, double start, double end)
     {
-        std::map<Span, std::size_t> going_on;
+        std::map<Span, std::size_t> continued;
         std::vector<MaterialId> entered;
-        const Edge* previous = nullptr;
-        for (const Edge* edge : paired_edges(edges)) {
+        const SectionEdge* previous = nullptr;
+        for (const SectionEdge* edge : paired_edges(edges)) {
             if (!entered.empty()) {
                 const Span span(previous, edge, entered.back());
-                going_on[span] = stretch(span, start, end);
+                continued[span] = stretch(span, start, end);
             }
             if (is_front(*edge)) {
                 entered.push_back(edge->material);
@@ -98,22 +98,22 @@ public:
             }
             previous = edge;
         }
-        unfinished_ = std::move(going_on);
+        unfinished_ = std::move(continued);
     }
 
-    [[nodiscard]] std::vector<Wall> take() { return std::move(walls_); }
+    [[nodiscard]] std::vector<ConvexWall> take() { return std::move(walls_); }
 
 private:
     /// The matter from one edge to the next.
-    using Span = std::tuple<const Edge*, const Edge*, MaterialId>;
+    using Span = std::tuple<const SectionEdge*, const SectionEdge*, MaterialId>;
 
     std::size_t stretch(const Span& span, double start, double end)
     {
         const auto [low, high, material] = span;
         const auto [entry, is_new] = unfinished_.try_emplace(span, walls_.size());
         if (is_new) {
-            const auto side_of = [](const Edge& edge, bool as_front) {
-                const Edge reversed{edge.to, edge.from, edge.material};
+            const auto side_of = [](const SectionEdge& edge, bool as_front) {
+                const SectionEdge reversed{edge.to, edge.from, edge.material};
                 return (is_front(edge) == as_front ? edge : reversed).side();
             };
             walls_.push_back({{}, {side_of(*low, true), side_of(*high, false)}, material});
@@ -124,28 +124,28 @@ private:
         return entry->second;
     }
 
-    std::vector<Wall> walls_;
+    std::vector<ConvexWall> walls_;
     std::map<Span, std::size_t> unfinished_;
 };
 
 } // namespace
 
-std::vector<Wall> trapezoids_between(std::vector<Edge> edges)
+std::vector<ConvexWall> trapezoids_between(std::vector<SectionEdge> edges)
 {
     std::ranges::stable_sort(edges, {}, start_of);
     std::set<double> stops;
-    for (const Edge& edge : edges) {
+    for (const SectionEdge& edge : edges) {
         stops.insert({start_of(edge), end_of(edge)});
     }
     Trapezoids trapezoids;
-    std::vector<const Edge*> spanning;
+    std::vector<const SectionEdge*> spanning;
     auto next = edges.begin();
     while (stops.size() > 1) {
         const double start = stops.extract(stops.begin()).value();
         for (; next != edges.end() && start_of(*next) <= start; ++next) {
             spanning.push_back(&*next);
         }
-        std::erase_if(spanning, [&](const Edge* edge) { return end_of(*edge) <= start; });
+        std::erase_if(spanning, [&](const SectionEdge* edge) { return end_of(*edge) <= start; });
         const double end = order_band(spanning, start, *stops.begin());
         stops.insert(end);
         trapezoids.add_band(spanning, start, end);

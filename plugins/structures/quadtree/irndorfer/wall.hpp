@@ -16,7 +16,7 @@ using Extent = Eigen::AlignedBox2d;
 inline constexpr int positions_per_leaf = 10;
 
 /// The points behind a line.
-struct Side {
+struct HalfPlane {
     /// A unit vector.
     Point outward;
     double offset;
@@ -28,16 +28,16 @@ struct Side {
         return outward.cwiseAbs().dot(box.sizes()) / 2;
     }
 
-    friend bool operator==(const Side&, const Side&) = default;
+    friend bool operator==(const HalfPlane&, const HalfPlane&) = default;
 };
 
 /// Where a face crosses the plan.
-struct Edge {
+struct SectionEdge {
     Point from;
     Point to;
     MaterialId material;
 
-    [[nodiscard]] Side side() const
+    [[nodiscard]] HalfPlane side() const
     {
         const Point outward = Point(to.y() - from.y(), from.x() - to.x()).normalized();
         return {outward, outward.dot(from)};
@@ -46,31 +46,31 @@ struct Edge {
 
 /// A convex piece of the plan: what lies within `bounds` and behind all of `sides`. For a box along
 /// the axes, its three tests are those of the paper's algorithms 4.2, 4.4 and 4.5.
-struct Wall {
+struct ConvexWall {
     Extent bounds;
-    std::vector<Side> sides;
+    std::vector<HalfPlane> sides;
     MaterialId material = 0;
 
     [[nodiscard]] bool contains(const Point& point) const
     {
-        return bounds.contains(point) && std::ranges::all_of(sides, [&](const Side& side) {
+        return bounds.contains(point) && std::ranges::all_of(sides, [&](const HalfPlane& side) {
                    return side.height_of(point) <= 0;
                });
     }
     [[nodiscard]] bool touches(const Extent& box) const
     {
-        return bounds.intersects(box) && std::ranges::all_of(sides, [&](const Side& side) {
+        return bounds.intersects(box) && std::ranges::all_of(sides, [&](const HalfPlane& side) {
                    return side.height_of(box.center()) <= side.spread_of(box);
                });
     }
     [[nodiscard]] bool includes(const Extent& box) const
     {
-        return bounds.contains(box) && std::ranges::all_of(sides, [&](const Side& side) {
+        return bounds.contains(box) && std::ranges::all_of(sides, [&](const HalfPlane& side) {
                    return side.height_of(box.center()) <= -side.spread_of(box);
                });
     }
 
-    [[nodiscard]] bool operator==(const Wall& other) const
+    [[nodiscard]] bool operator==(const ConvexWall& other) const
     {
         return bounds.min() == other.bounds.min() && bounds.max() == other.bounds.max() &&
                sides == other.sides && material == other.material;
@@ -78,6 +78,6 @@ struct Wall {
 };
 
 /// Where walls overlap, the earlier one gives a leaf its material.
-using WallList = std::vector<const Wall*>;
+using WallList = std::vector<const ConvexWall*>;
 
 } // namespace atrium::irndorfer
