@@ -1,5 +1,9 @@
 #pragma once
 
+// Runs one step of the method over a set of bricks, in parallel. While the jobs run they only read
+// the map. The store's worker writes their results into it afterwards, so no lock is needed and the
+// results do not depend on the number of threads.
+
 #include <algorithm>
 
 #include <atrium/error.hpp>
@@ -8,15 +12,19 @@
 
 namespace atrium::rooms {
 
-/// Works out one record for each of some bricks, on all threads. `make_finder` gives something that
-/// may own scratch space, and whose `find` takes an entry. Throws if the update is stopped.
+/// Computes one record for each of `keys`, on the world's threads. Each job calls `make_finder`
+/// once, for an object that may own scratch space, and then calls its `find(entry)` for each brick.
+/// Throws if the update is stopped.
 template <class MakeFinder>
 [[nodiscard]] auto compute_per_brick(const StoreUpdate& update, const BrickMap& map,
                                      const BrickKeys& keys, const MakeFinder& make_finder)
 {
     using Record = decltype(make_finder().find(std::declval<BrickEntry>()));
     std::vector<std::shared_ptr<const Record>> records(keys.size());
-    const std::size_t batch = std::clamp<std::size_t>(keys.size() / 8, 1, 32);
+    // Enough jobs to keep several threads busy, and enough bricks in each to pay for its finder.
+    constexpr std::size_t wanted_jobs = 8;
+    constexpr std::size_t max_bricks_per_job = 32;
+    const auto batch = std::clamp<std::size_t>(keys.size() / wanted_jobs, 1, max_bricks_per_job);
     update.share((keys.size() + batch - 1) / batch, [&](std::size_t job) {
         auto finder = make_finder();
         for (std::size_t i = job * batch; i < std::min((job + 1) * batch, keys.size()); ++i) {
@@ -29,7 +37,7 @@ template <class MakeFinder>
     return records;
 }
 
-/// The same, straight into the entries.
+/// Like compute_per_brick, but stores each result in the `record` member of its brick's entry.
 template <class Record, class MakeFinder>
 void recompute_records(const StoreUpdate& update, BrickMap& map, const BrickKeys& keys,
                        std::shared_ptr<const Record> BrickEntry::*record,
@@ -41,7 +49,8 @@ void recompute_records(const StoreUpdate& update, BrickMap& map, const BrickKeys
     }
 }
 
-/// The bricks that feel any of `extents`, once those are `margin` larger.
+/// Returns the bricks whose reach touches any of `extents`, once those have grown by `margin`
+/// cells.
 [[nodiscard]] inline BrickKeys bricks_near(const Rooms& rooms, std::span<const Extent> extents,
                                            const Point& margin)
 {

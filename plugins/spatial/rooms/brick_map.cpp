@@ -5,7 +5,7 @@
 namespace atrium::rooms {
 namespace {
 
-/// Makes a copy first, if another version has it too.
+/// Copy on write: returns the value for changing, after copying it if another version shares it.
 template <class Type>
 Type& own(std::shared_ptr<Type>& shared)
 {
@@ -92,11 +92,13 @@ void BrickMap::for_each(FunctionRef<void(const BrickEntry&)> visit) const
 
 BrickEntry& BrickMap::edit(const Cell& key)
 {
+    ATRIUM_ASSERT(find(key) != nullptr);
     return own(std::ranges::lower_bound(edit_column(key), key.y(), {}, &Slot::y)->entry);
 }
 
 void BrickMap::insert(const Cell& key)
 {
+    ATRIUM_ASSERT(find(key) == nullptr);
     Column& column = edit_column(key);
     column.insert(std::ranges::lower_bound(column, key.y(), {}, &Slot::y),
                   {key.y(), std::make_shared<BrickEntry>(BrickEntry{key})});
@@ -106,6 +108,7 @@ void BrickMap::insert(const Cell& key)
 
 void BrickMap::erase(const Cell& key)
 {
+    ATRIUM_ASSERT(find(key) != nullptr);
     Column& column = edit_column(key);
     column.erase(std::ranges::lower_bound(column, key.y(), {}, &Slot::y));
     measure_gaps(column);
@@ -129,6 +132,7 @@ void BrickMap::measure_gaps(Column& column)
 {
     for (std::size_t i = 0; i < column.size(); ++i) {
         const std::int64_t gap = i + 1 < column.size() ? column[i + 1].y - column[i].y - 1 : 0;
+        ATRIUM_ASSERT(gap >= 0);
         if (column[i].entry->gap != gap) {
             own(column[i].entry).gap = gap;
         }

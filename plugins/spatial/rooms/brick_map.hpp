@@ -1,5 +1,9 @@
 #pragma once
 
+// The sparse store of bricks. It is a persistent map: a copy shares its pages and entries with the
+// original, and copies one only when it is written to. A new version therefore costs little more
+// than what changed. Only the store's worker writes to a map, and only before it is published.
+
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,11 +21,11 @@ struct BasinSummary;
 struct WallSamples;
 struct BorderPatch;
 
-/// Names a room, a pocket, or a connected part of the outside.
+/// Identifies a room, a pocket, or a connected part of the outside.
 using PartId = std::uint32_t;
 
-/// All that is known about one brick, in the order in which it is worked out. Each record is
-/// immutable, so versions share whatever an edit leaves alone.
+/// All that is known about one brick. The records are in the order in which they are computed. Each
+/// is immutable, so versions share whatever an edit leaves alone.
 struct BrickEntry {
     Cell key;
     /// How many bricks are missing before the next one up; 0 at the top of the column.
@@ -31,20 +35,21 @@ struct BrickEntry {
     std::shared_ptr<const AscentField> ascent{};
     std::shared_ptr<const Basins> basins{};
     std::shared_ptr<const BasinSummary> summary{};
-    /// One for each of the survey's pieces.
+    /// The part that each of the summary's fragments belongs to.
     std::vector<PartId> owners{};
     std::shared_ptr<const WallSamples> walls{};
     std::shared_ptr<const std::vector<BorderPatch>> patches{};
 };
 
-/// What fills the space of one brick. If neither is set, that is the outside.
+/// What the map has at one key: a brick, or a gap between two bricks of a column. If neither member
+/// is set, the space is the outside.
 struct BrickOrGap {
     const BrickEntry* entry = nullptr;
     /// In a gap, the brick below it.
     const BrickEntry* floor = nullptr;
 };
 
-/// Bricks' keys, each once and in column order.
+/// A set of bricks' keys, sorted in ColumnOrder.
 class BrickKeys {
 public:
     BrickKeys() = default;
@@ -55,10 +60,11 @@ public:
     [[nodiscard]] std::size_t size() const { return keys_.size(); }
     [[nodiscard]] bool empty() const { return keys_.empty(); }
     [[nodiscard]] const Cell& operator[](std::size_t index) const { return keys_[index]; }
-    /// size() if it is not among them.
+    /// Returns size() if the key is not in the set.
     [[nodiscard]] std::size_t index_of(const Cell& key) const;
     [[nodiscard]] bool contains(const Cell& key) const { return index_of(key) < size(); }
 
+    /// These return the union and the difference of two sets.
     [[nodiscard]] BrickKeys with(const BrickKeys& other) const;
     [[nodiscard]] BrickKeys without(const BrickKeys& other) const;
 
@@ -66,12 +72,12 @@ private:
     std::vector<Cell> keys_;
 };
 
-/// All of space, as columns of bricks. No face reaches a gap between two bricks of a column, so it
-/// is one piece of air or matter, however tall. A column's ends, and columns without bricks, are
-/// the outside.
+/// All of space, as columns of bricks. Missing bricks between two bricks of a column are a gap. No
+/// face reaches into a gap, so it is all air or all matter, however tall it is. The space beyond a
+/// column's ends is the outside, and so are columns without bricks.
 ///
-/// A copy shares everything with its original until it is changed, so the original must outlive
-/// the changes.
+/// A page or an entry is changed in place if its reference count is one. The original of a copy
+/// must therefore stay alive for as long as the copy is being changed.
 class BrickMap {
 public:
     [[nodiscard]] BrickOrGap locate(const Cell& key) const;
@@ -80,9 +86,9 @@ public:
     void for_each_in(const BrickRange& range, FunctionRef<void(const BrickEntry&)> visit) const;
     void for_each(FunctionRef<void(const BrickEntry&)> visit) const;
 
-    /// Of a brick that exists.
+    /// Returns an entry that no other version shares. The brick must exist.
     [[nodiscard]] BrickEntry& edit(const Cell& key);
-    /// Adds an entry that has only its key and gap.
+    /// Adds an entry that has only its key and gap. The brick must not exist yet.
     void insert(const Cell& key);
     void erase(const Cell& key);
 
@@ -91,8 +97,10 @@ private:
         std::int64_t y;
         std::shared_ptr<BrickEntry> entry;
     };
+    /// Sorted by y.
     using Column = std::vector<Slot>;
-    /// Eight columns by eight.
+    /// Eight columns by eight. Larger pages would make an edit copy more, and smaller ones would
+    /// lengthen the list of pages that each version copies.
     using Page = std::array<Column, 64>;
     /// Z, then x.
     using PageKey = std::pair<std::int64_t, std::int64_t>;
@@ -109,11 +117,12 @@ private:
     [[nodiscard]] Column& edit_column(const Cell& key);
     static void measure_gaps(Column& column);
 
+    /// Sorted by key. No page is empty.
     std::vector<PageRef> pages_;
     std::size_t size_ = 0;
 };
 
-/// Reads places one after another, and searches the map only when the brick changes.
+/// Looks up cells one after another, and searches the map only when the brick changes.
 class BrickCursor {
 public:
     explicit BrickCursor(const BrickMap& map) : map_(map) {}

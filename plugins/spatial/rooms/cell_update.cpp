@@ -1,3 +1,12 @@
+// Follows an edit through the steps that work brick by brick: footprint, voxels, distance field,
+// ascent field, basins and summaries (steps 1 to 5 in room_store.cpp).
+//
+// The method is change propagation. Each step recomputes its dirty bricks and compares the results
+// with the old records. Only the bricks that differ, and those that read them, are dirty for the
+// next step. Afterwards every record is what a fresh build would give.
+//
+// It runs on the store's worker, which shares each step's bricks among the world's threads.
+
 #include "cell_update.hpp"
 
 #include "brick_jobs.hpp"
@@ -29,7 +38,8 @@ public:
     }
 
 private:
-    /// An edit at any height can cover or uncover a column, so whole columns are planned anew.
+    /// Adds and removes bricks. An edit at any height can roof a column over or open it up, so
+    /// whole columns are examined again.
     void update_footprint(std::span<const Extent> changed)
     {
         std::vector<Cell> wanted;
@@ -42,6 +52,7 @@ private:
             const auto found =
                 find_footprint(*rooms_.geometry, lattice_, range, metric_.cap(), update_.stop);
             wanted.insert(wanted.end(), found.begin(), found.end());
+            // The boxes may overlap, so duplicates must not count against the limit.
             if (wanted.size() > max_bricks) {
                 const BrickKeys distinct(std::move(wanted));
                 require_within_brick_limit(distinct.size(), lattice_);
@@ -55,7 +66,7 @@ private:
         require_within_brick_limit(map_.size() - before.size() + after.size(), lattice_);
         changes_.removed = before.without(after);
         changes_.added = after.without(before);
-        // The first bricks of a world disturb no others.
+        // In an empty map there are no other bricks for the new ones to affect.
         for (const Cell& key :
              map_.size() > 0 ? changes_.added.with(changes_.removed) : BrickKeys()) {
             changes_.altered.push_back(lattice_.reach_of({key, key}));
@@ -68,7 +79,8 @@ private:
         }
     }
 
-    /// The bricks in and next to these bricks' columns, which may border on other gaps than before.
+    /// Returns the bricks in and next to the columns of `bricks`. The gaps that they border on may
+    /// have changed.
     [[nodiscard]] BrickKeys beside_columns(const BrickKeys& bricks) const
     {
         std::vector<Cell> columns;
@@ -85,7 +97,8 @@ private:
         return BrickKeys(std::move(keys));
     }
 
-    /// Returns those whose air or crossings differ.
+    /// Voxelizes the bricks that the edit reaches. Returns those whose air or crossings have
+    /// changed.
     BrickKeys update_voxels(std::span<const Extent> changed)
     {
         const BrickKeys keys = bricks_near(rooms_, changed, Point::Zero()).with(changes_.added);
@@ -103,7 +116,8 @@ private:
         return BrickKeys(std::move(differing));
     }
 
-    /// Returns the bricks whose clearance differs, or that of the cells next to them.
+    /// Measures clearance again within range of the altered cells. Returns the bricks in which it
+    /// has changed, and their neighbours across a side on which it has.
     BrickKeys update_distances()
     {
         const Point margin = metric_.reach().cast<double>() - 1;
@@ -126,7 +140,7 @@ private:
         return BrickKeys(std::move(differing));
     }
 
-    /// Returns those that differ.
+    /// Returns the bricks whose ascent field has changed.
     BrickKeys update_ascent(const BrickKeys& keys)
     {
         auto found = compute_per_brick(update_, map_, keys,
@@ -142,8 +156,9 @@ private:
         return BrickKeys(std::move(differing));
     }
 
-    /// Spreads to every brick that may drain through a cell whose basin differs. Returns all that
-    /// it did.
+    /// Labels basins again. If a cell on a brick's side changes its basin, cells of the next brick
+    /// may climb through it, so the work spreads there in the next wave. Returns every brick that
+    /// was labelled.
     BrickKeys update_basins(BrickKeys wave)
     {
         BrickKeys done;
@@ -162,6 +177,7 @@ private:
         return done;
     }
 
+    /// Appends the existing neighbours of `key` across the sides whose bits are set in `sides`.
     void add_neighbours(const Cell& key, unsigned sides, std::vector<Cell>& keys) const
     {
         for (int direction = 0; direction < lattice_.directions(); ++direction) {

@@ -5,17 +5,19 @@
 
 namespace atrium::rooms {
 
+/// What update_cells has changed, for the later steps.
 struct CellChanges {
     BrickKeys added;
     BrickKeys removed;
-    /// The bricks that have a new survey.
+    /// The bricks that have a new BasinSummary.
     BrickKeys summarized;
-    /// Around the cells whose air or crossings differ, and the bricks that have come or gone.
+    /// Boxes around the cells whose air or crossings have changed, and around the bricks that were
+    /// added or removed.
     std::vector<Extent> altered;
 };
 
-/// Brings the bricks of `rooms` up to its geometry, as far as their surveys. Each step redoes only
-/// the bricks that feel what the step before it has changed.
+/// Brings the bricks of `rooms` up to date with its geometry, as far as their basin summaries.
+/// `changed` is where the geometry differs from the last version's.
 [[nodiscard]] CellChanges update_cells(const StoreUpdate& update, std::span<const Extent> changed,
                                        const DistanceMetric& metric, Rooms& rooms);
 

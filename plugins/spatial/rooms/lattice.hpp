@@ -1,11 +1,23 @@
 #pragma once
 
+// The grid that rooms are found on, and the words for its parts.
+//
+// - A cell stands for the point at its centre, which is either in air or in matter.
+// - A link is the segment between the centres of two neighbouring cells. A wall cuts links, and
+//   need not fill any cell.
+// - A brick is a cube of 16 x 16 x 16 cells, and is the unit of storage and of work. A cell's index
+//   in its brick is x + 16 * y + 256 * z. A row is 16 cells along x.
+// - A brick's reach is the space in which geometry can affect it: its cells, and the links that
+//   leave them.
+// - A column is all the bricks that lie above one another, along y.
+
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
 #include <tuple>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/math.hpp>
 
 namespace atrium::rooms {
@@ -16,6 +28,9 @@ using Cell = Eigen::Array<std::int64_t, 3, 1>;
 using Point = Eigen::Vector3d;
 using Extent = Eigen::AlignedBox3d;
 
+/// In cells. Bricks of 8 made updates two to three times slower in a prototype, because they cut
+/// the basin graph into more pieces. The index arithmetic, and the 16-bit masks of rows, depend on
+/// this value.
 inline constexpr int brick_side = 16;
 inline constexpr int brick_cells = brick_side * brick_side * brick_side;
 
@@ -24,7 +39,7 @@ using PerCell = std::array<Type, brick_cells>;
 
 /// A link leaves a cell in one of six directions: -x, +x, -y, +y, -z, +z.
 inline constexpr int direction_count = 6;
-/// How a cell's index in its brick changes in each of them.
+/// How a cell's index in its brick changes with a step in each direction.
 inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -256, 256};
 
 [[nodiscard]] inline Cell step(int direction)
@@ -40,7 +55,8 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
     return (cell >> (direction / 2 * 4) & 15) == direction % 2 * 15;
 }
 
-/// Where such a link ends, in the next brick.
+/// For a link that leaves its brick, returns the index of the cell at which it ends in the next
+/// brick.
 [[nodiscard]] constexpr int cell_beyond(int cell, int direction)
 {
     return cell - 15 * index_step[direction];
@@ -80,7 +96,7 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
 
 [[nodiscard]] inline Cell round_down(const Point& point)
 {
-    // Quicker than std::floor, which is a call on the oldest processors that are built for.
+    // This is quicker than std::floor, which is a library call on x86-64 without SSE4.1.
     const auto floor = [](double value) {
         const auto whole = static_cast<std::int64_t>(value);
         return whole - (value < static_cast<double>(whole) ? 1 : 0);
@@ -98,7 +114,7 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
     return a.x() == b.x() && a.y() == b.y() && a.z() == b.z();
 }
 
-/// Orders cells or bricks into columns along y.
+/// Sorts cells or bricks by z, x and then y, so that each column is contiguous.
 struct ColumnOrder {
     bool operator()(const Cell& a, const Cell& b) const
     {
@@ -111,7 +127,8 @@ struct ColumnOrder {
     return {extent.min() - margin, extent.max() + margin};
 }
 
-/// How far a brick's reach extends past its outermost centres: one link, and a little for rounding.
+/// In cells: how far a brick's reach extends past its outermost centres. It is one link, and a
+/// tenth for rounding.
 inline constexpr double brick_margin = 1.1;
 
 /// The bricks from `first` to `last`, both included.
@@ -119,14 +136,14 @@ struct BrickRange {
     Cell first;
     Cell last;
 
-    /// Those whose reach touches `extent`.
+    /// Returns the bricks whose reach touches `extent`.
     [[nodiscard]] static BrickRange reaching(const Extent& extent)
     {
         return {brick_of(round_down(extent.min().array() + (1 - brick_margin))),
                 brick_of(round_down(extent.max().array() + brick_margin))};
     }
 
-    /// These, and all that lie above or below them.
+    /// Returns these bricks, and all that lie above or below them.
     [[nodiscard]] BrickRange columns() const
     {
         using Limits = std::numeric_limits<std::int64_t>;
@@ -158,7 +175,7 @@ public:
     [[nodiscard]] bool flat() const { return plan_height_.has_value(); }
     [[nodiscard]] int axes() const { return flat() ? 2 : 3; }
     [[nodiscard]] int directions() const { return 2 * axes(); }
-    /// Of a brick.
+    /// The number of cells, and of rows, that a brick uses.
     [[nodiscard]] int cells() const { return flat() ? brick_side * brick_side : brick_cells; }
     [[nodiscard]] int rows() const { return cells() / brick_side; }
     [[nodiscard]] Cell brick_size() const
@@ -186,7 +203,7 @@ public:
     {
         return direction_to_world((point + origin_) * cell_size_);
     }
-    /// Rounds outward.
+    /// Rounds outward, so that the box holds all of the extent.
     [[nodiscard]] Box to_world(const Extent& extent) const
     {
         const Vec3 low = to_world(extent.min());
@@ -194,7 +211,8 @@ public:
         constexpr float epsilon = std::numeric_limits<float>::epsilon();
         return {low - epsilon * low.cwiseAbs(), high + epsilon * high.cwiseAbs()};
     }
-    /// For answers: in a plan, at the very height that was asked for.
+    /// Converts a point that goes into an answer. In a plan it gets exactly the plan's height,
+    /// without the lattice's extra millimetre.
     [[nodiscard]] Vec3 reported(const Point& point) const
     {
         Vec3 world = to_world(point);
@@ -202,7 +220,8 @@ public:
         return world;
     }
 
-    /// The part of `extent` that links can feel. In a plan it may be empty.
+    /// In a plan, returns the thin slice of `extent` that can affect the one layer of cells, which
+    /// may be empty. Otherwise it returns `extent`.
     [[nodiscard]] Extent clipped_to_plan(Extent extent) const
     {
         if (flat()) {
@@ -211,7 +230,7 @@ public:
         }
         return extent;
     }
-    /// All the space that the cells and links of these bricks can feel.
+    /// Returns all the space in which geometry can affect these bricks.
     [[nodiscard]] Extent reach_of(const BrickRange& range) const
     {
         return clipped_to_plan(
@@ -234,7 +253,7 @@ public:
         }
     }
 
-    /// A bit for each direction whose side of a brick has a cell that passes the test.
+    /// Returns a mask with a bit for each side of a brick on which some cell passes `test`.
     template <class Test>
     [[nodiscard]] unsigned sides_where(const Test& test) const
     {
@@ -250,7 +269,8 @@ public:
 private:
     double cell_size_;
     std::optional<float> plan_height_;
-    /// Keeps centres off the round numbers, and their diagonals, where people put walls.
+    /// In cells. People put walls on round numbers and their diagonals, and these arbitrary offsets
+    /// keep the cells' centres off both.
     Point origin_{0.5337, 0.5783, 0.4519};
 };
 

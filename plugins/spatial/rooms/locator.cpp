@@ -1,6 +1,22 @@
+// Point location: which region is a point in?
+//
+// Most points lie in a cell that no face touches, and the cell's label is the answer. Near a face,
+// the cell's centre may be on the other side of a wall. There the point is tested exactly for
+// matter, and then takes the region of the nearest cell of air that it can see.
+//
+// It runs on the thread that asks, and only reads a finished version.
+
 #include "locator.hpp"
 
 namespace atrium::rooms {
+
+namespace {
+
+/// In cells: how far a point looks for a cell of air. A larger radius would serve points in deeper
+/// cracks, but the number of cells to test grows with its cube.
+constexpr int lookup_radius = 4;
+
+} // namespace
 
 RegionId Locator::locate(const Rooms& rooms, Vec3 point)
 {
@@ -32,10 +48,11 @@ RegionId Locator::locate(const Rooms& rooms, Vec3 point)
     const auto region_of_cell = [&](const Cell& each) {
         return region_at(cursor.locate(each), index_in_brick(each));
     };
-    // A sharp corner of a room can hold a pocket that is cut off on the lattice alone, so any room
-    // in sight is better.
-    const auto seen = cell_search_.nearest_air(
-        rooms, from, 4, [&](const Cell& each) { return rooms.is_pocket(region_of_cell(each)); });
+    // The tip of a sharp corner can become a pocket that is cut off only on the lattice. A visible
+    // cell of a real room is therefore better than a nearer cell of a pocket.
+    const auto seen = cell_search_.nearest_air(rooms, from, lookup_radius, [&](const Cell& each) {
+        return rooms.is_pocket(region_of_cell(each));
+    });
     return seen ? region_of_cell(seen->cell) : outside_id;
 }
 

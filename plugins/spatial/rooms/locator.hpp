@@ -7,11 +7,9 @@
 namespace atrium::rooms {
 
 /// Finds the region at a point. It owns scratch space, so it belongs to one thread.
-///
-/// A cell that no face touches answers at once. Anywhere else the point is tested for matter, and
-/// gets the region of the nearest cell of air that it can see.
 class Locator {
 public:
+    /// Returns no_region for a point that is in matter or is not finite.
     [[nodiscard]] RegionId locate(const Rooms& rooms, Vec3 point);
 
 private:

@@ -1,3 +1,7 @@
+// The rooms plugin. It answers RegionLookup and ApertureSearch on any structure, from one RoomStore
+// that the two share, so their ids agree. This file has the queries, their JSON forms and their
+// settings. room_store.cpp explains how rooms are found and how the other files fit together.
+
 #include <atrium/container.hpp>
 
 #include "locator.hpp"
@@ -57,8 +61,10 @@ public:
 private:
     const Rooms* rooms_ = nullptr;
     Locator locator_;
-    /// Weak, so that a reader is never the one to free a version.
+    /// The version that `outside_` was gathered from. It is weak, so that a reader is never the one
+    /// to free a version.
     std::weak_ptr<const Rooms> known_for_;
+    /// The outside's apertures, gathered from all the rooms on first use.
     std::optional<std::vector<Aperture>> outside_;
 };
 

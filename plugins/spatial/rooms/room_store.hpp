@@ -7,6 +7,7 @@
 
 namespace atrium::rooms {
 
+/// The settings that docs/rooms.md describes. All are in metres.
 struct RoomSettings {
     float cell_size;
     std::optional<float> plan_height;
@@ -14,8 +15,8 @@ struct RoomSettings {
     float max_wall_thickness;
 };
 
-/// Keeps the rooms and their apertures current. A version is made from a copy of the last, so an
-/// update that fails changes nothing.
+/// Keeps the rooms and their apertures current. room_store.cpp describes the method and the
+/// threads.
 class RoomStore final : public Store {
 public:
     explicit RoomStore(const RoomSettings& settings);
@@ -25,16 +26,20 @@ public:
     void announce(World& world, const Version& visible) override;
 
 private:
+    /// Returns the update's boxes in lattice space. On the first update it returns one box around
+    /// all the architecture. It also moves the outside's point clear of them.
     [[nodiscard]] std::vector<Extent> changed_extents(const StoreUpdate& update,
                                                       Rooms& rooms) const;
 
     float max_wall_thickness_;
-    /// Empty, and without geometry, before the first update.
+    /// The newest version, for the worker's thread alone. Before the first update it is empty and
+    /// has no geometry.
     std::shared_ptr<const Rooms> latest_;
     DistanceMetric metric_;
 
     std::mutex unannounced_mutex_;
-    /// What has not been announced, with the numbers of the versions that brought it.
+    /// The changes that the worker has made and the writer has not yet announced, each with the
+    /// number of its version. Every build drains the list, so it holds only a few versions' worth.
     std::vector<std::pair<std::uint64_t, RoomChange>> unannounced_;
 };
 

@@ -62,10 +62,32 @@ Value Rooms::statistics() const
     return Value::map({{"room_cells", map.size() * lattice.cells()}, {"room_bytes", bytes}});
 }
 
+void Rooms::check_invariants(const BrickKeys& bricks) const
+{
+    ATRIUM_ASSERT(std::ranges::adjacent_find(parts, std::greater_equal(), &RegionPart::id) ==
+                  parts.end());
+    ATRIUM_ASSERT(listed.front().outside && std::ranges::is_sorted(listed, {}, &Region::id));
+    for (const Cell& key : bricks) {
+        const BrickEntry* entry = map.find(key);
+        if (entry == nullptr) {
+            continue;
+        }
+        ATRIUM_ASSERT(entry->brick && entry->distances && entry->ascent && entry->basins &&
+                      entry->summary && entry->walls && entry->patches);
+        ATRIUM_ASSERT(entry->owners.size() == entry->summary->fragments.size());
+        for (const PartId id : entry->owners) {
+            const RegionPart* owner = part(id);
+            ATRIUM_ASSERT(owner != nullptr && owner->bricks->contains(key));
+            ATRIUM_ASSERT(owner->region.outside == (owner->apertures == nullptr));
+        }
+    }
+}
+
 RegionId region_at(const BrickOrGap& place, int cell)
 {
     if (place.entry != nullptr) {
         const Label label = place.entry->basins->labels[cell];
+        ATRIUM_ASSERT(label <= place.entry->owners.size());
         return label == no_air ? no_region : region_of(place.entry->owners[label - 1]);
     }
     return place.floor != nullptr

@@ -1,5 +1,7 @@
 #pragma once
 
+// One version of the rooms: what the store publishes and what queries read.
+
 #include <memory>
 #include <vector>
 
@@ -12,7 +14,8 @@ namespace atrium::rooms {
 
 inline constexpr RegionId outside_id = 1;
 
-/// A room's part has the room's id. The outside's parts have this bit.
+/// A room is one part, whose id is the room's. The outside is many parts, so that an edit need not
+/// merge all of it again, and their ids have this bit set.
 inline constexpr PartId outside_bit = 1U << 31U;
 
 [[nodiscard]] inline RegionId region_of(PartId part)
@@ -20,19 +23,21 @@ inline constexpr PartId outside_bit = 1U << 31U;
     return (part & outside_bit) != 0 ? outside_id : part;
 }
 
-/// Apertures, with what their spans point to.
+/// One room's apertures, together with the storage that their spans point into.
 struct ApertureList {
     ApertureList() = default;
     ApertureList(const ApertureList&) = delete;
     ApertureList& operator=(const ApertureList&) = delete;
     ~ApertureList() = default;
 
+    /// As seen from the room: the open ones first, and then by falling area.
     std::vector<Aperture> own;
-    /// Those that lead outside, as they are seen from there.
+    /// The apertures that lead outside, as they are seen from the outside.
     std::vector<Aperture> from_outside;
     std::vector<std::vector<ApertureLayer>> layers;
     std::vector<std::vector<Vec3>> outlines;
-    /// Around the geometry that the outlines were fitted to.
+    /// The bounds of the geometry that the outlines were fitted to. An edit within them makes the
+    /// list stale.
     Extent fitted_to;
 };
 
@@ -40,44 +45,50 @@ struct ApertureList {
 struct RegionPart {
     PartId id;
     Region region{};
-    /// Too small to be listed.
+    /// A pocket is a sealed space that is too small to be listed as a room.
     bool pocket = false;
-    /// Those whose surveys have a piece of it.
+    /// The bricks whose summaries have a fragment of this part.
     std::shared_ptr<const BrickKeys> bricks{};
     /// Null for the outside.
     std::shared_ptr<const ApertureList> apertures{};
 };
 
-/// The regions as of one build.
+/// The regions as of one build. It is immutable once the store has returned it.
 struct Rooms final : Store::Version, std::enable_shared_from_this<Rooms> {
     explicit Rooms(const Lattice& of) : lattice(of) {}
 
     Lattice lattice;
-    /// Counts the versions of one store.
+    /// Goes up by one with each version of a store.
     std::uint64_t number = 0;
+    /// The snapshot that this version came from. A lookup near a wall needs its exact triangles.
     std::shared_ptr<const Traversal> geometry;
     BrickMap map;
-    /// By id.
+    /// Sorted by id.
     std::vector<RegionPart> parts;
-    /// The outside, and then the rooms by id.
+    /// What RegionLookup::all returns: the outside, and then the rooms in order of id.
     std::vector<Region> listed{{.id = outside_id, .outside = true}};
+    /// The highest ids given out so far. None is ever used twice.
     RegionId last_room = outside_id;
     PartId last_outside_part = 0;
 
-    /// The next version, as yet the same but for its geometry.
+    /// Returns a copy to make the next version from. It differs only in its number and its
+    /// geometry.
     [[nodiscard]] std::shared_ptr<Rooms> next_version(std::shared_ptr<const Traversal> next) const;
 
-    /// Null if there is none.
+    /// These two return null if there is no such id.
     [[nodiscard]] const RegionPart* part(PartId id) const;
     [[nodiscard]] const Region* find(RegionId id) const;
     [[nodiscard]] bool is_pocket(RegionId id) const;
     [[nodiscard]] bool is_listed_room(RegionId id) const;
 
-    /// `room_cells` and `room_bytes`.
+    /// Reports `room_cells` and `room_bytes`.
     [[nodiscard]] Value statistics() const override;
+
+    /// Asserts that the parts are in order, and that they agree with those of `bricks` that exist.
+    void check_invariants(const BrickKeys& bricks) const;
 };
 
-/// Of one cell of a place; no_region in matter.
+/// Returns the region of one cell of a brick or a gap, or no_region if the cell is in matter.
 [[nodiscard]] RegionId region_at(const BrickOrGap& place, int cell);
 
 } // namespace atrium::rooms

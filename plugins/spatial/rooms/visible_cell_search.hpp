@@ -5,15 +5,16 @@
 
 namespace atrium::rooms {
 
-/// Finds the nearest cell of air that a point can see. It owns scratch space, so it belongs to one
-/// thread.
+/// Finds the nearest cell of air that a point can see, by testing segments to the cells around it,
+/// nearest first, in a cube that doubles in size. Lookups and wall probes use it to get from an
+/// exact point onto the lattice. It owns scratch space, so it belongs to one thread.
 class VisibleCellSearch {
 public:
-    /// How the point is joined to a cell, from worst to best.
+    /// What lies between the point and a cell, from worst to best.
     enum class Sightline : std::uint8_t {
-        /// It is hidden.
+        /// A face hides the cell.
         blocked,
-        /// It is in sight, but second rate.
+        /// The cell is visible, but the caller would prefer any other visible cell.
         last_resort,
         through_air_object,
         clear,
@@ -23,8 +24,8 @@ public:
         Sightline sightline;
     };
 
-    /// The best of those up to `reach` cells away along each axis, and of those the nearest.
-    /// Nothing if all are matter.
+    /// Of the cells of air up to `reach` cells away along each axis, returns the one with the best
+    /// sightline, and of those the nearest. Returns nothing if all are in matter.
     [[nodiscard]] std::optional<FoundCell>
     nearest_air(const Rooms& rooms, const Point& from, int reach,
                 FunctionRef<bool(const Cell&)> is_last_resort);
@@ -35,7 +36,8 @@ private:
         Cell cell;
     };
 
-    /// Lists the cells of air within `radius`, nearest first; for 0, the nearest cell if it is air.
+    /// Lists the cells of air within `radius`, nearest first. A radius of 0 means the nearest cell
+    /// alone.
     void gather(const Rooms& rooms, const Point& point, int radius);
     [[nodiscard]] Sightline sightline_between(const Rooms& rooms, const Point& from,
                                               const Point& to);

@@ -13,14 +13,15 @@ struct ApertureShape {
     std::vector<Point> outline;
 };
 
-/// As its cells give it, with a rectangle around them for an outline.
+/// Returns the rough shape that a patch's cells give. Its outline is a rectangle around them.
 [[nodiscard]] ApertureShape shape_on_lattice(const BorderPatch& patch, const Lattice& lattice);
 
-/// Where fit_opening looks for faces.
+/// Returns the box whose faces fit_opening needs.
 [[nodiscard]] Extent surroundings_of(const ApertureShape& rough);
 
-/// The convex opening that the jambs, sill and lintel leave around an open aperture's centre. If
-/// that is far from what the cells say, as for a bent opening, the rough shape stands.
+/// Returns the convex opening that the jambs, sill and lintel leave around an open aperture's
+/// centre. If that is far from what the cells show, as for a bent opening, it returns the rough
+/// shape.
 [[nodiscard]] ApertureShape fit_opening(const ApertureShape& rough,
                                         std::span<const LatticeFace> faces, const Lattice& lattice);
 

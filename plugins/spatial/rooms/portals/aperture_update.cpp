@@ -1,5 +1,8 @@
-#include "aperture_update.hpp"
+// Follows an edit through the apertures. Walls are probed again near changed geometry. Patches are
+// found again there, and also near cells whose region has changed. A room's list is rebuilt only if
+// one of its patches differs, or the edit is near an opening's frame.
 
+#include <algorithm>
 #include <set>
 
 #include "apertures.hpp"
@@ -16,7 +19,7 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
         after.map.edit(key).walls = nullptr;
     }
     std::vector<Extent> reassigned;
-    // Walls that the outside had may be a room's now.
+    // The outside's walls are not probed, so a brick that has passed to a room may lack samples.
     std::vector<Cell> taken_over;
     for (const Cell& key : changes.reassigned) {
         reassigned.push_back(after.lattice.reach_of({key, key}));

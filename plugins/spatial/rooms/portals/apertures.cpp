@@ -1,3 +1,22 @@
+// Lists the apertures of a room: step 8 in room_store.cpp, and the main file of this folder.
+//
+// An aperture, or portal, is a connected piece of a room's border with one region behind it. An
+// open one lies where the cells of two regions are linked. A closed one is a piece of wall, door or
+// window.
+//
+// 1. wall_probe.cpp casts a ray into the wall from every crossing in a room, and records the layers
+//    that it passes and the cell of air behind them.
+// 2. border_patches.cpp groups a brick's open links and wall samples into connected patches that
+//    are alike throughout.
+// 3. This file joins the patches of neighbouring bricks, by union-find.
+// 4. openings.cpp divides an open patch at posts, and aperture_shape.cpp fits each opening to its
+//    real jambs, sill and lintel.
+//
+// The outside's walls are never probed. Its apertures are those of the rooms, reversed.
+//
+// After an edit, aperture_update.cpp redoes only the samples, patches and lists that are stale. The
+// store's worker shares the bricks, and then the rooms, among the world's threads.
+
 #include "apertures.hpp"
 
 #include <algorithm>
@@ -5,10 +24,12 @@
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 #include "aperture_shape.hpp"
-#include "openings.hpp"
 
 namespace atrium::rooms {
 namespace {
+
+/// In cells. An edit this near an open patch may add or remove a post that divides it.
+constexpr double post_margin = 3;
 
 struct PlacedPatch {
     const Cell* brick;
@@ -29,7 +50,8 @@ bool cells_touch(const PlacedPatch& a, const PlacedPatch& b)
     });
 }
 
-/// In the order of their first bricks, which does not depend on the regions' ids.
+/// Joins the patches of a room that touch and are alike. The results are in the order of their
+/// first bricks, which does not depend on the regions' ids.
 std::vector<BorderPatch> join_patches(const Rooms& rooms, const RegionPart& room)
 {
     std::vector<PlacedPatch> patches;
@@ -44,7 +66,8 @@ std::vector<BorderPatch> join_patches(const Rooms& rooms, const RegionPart& room
     toolkit::DisjointSets sets(patches.size());
     for (std::uint32_t i = 0; i < patches.size(); ++i) {
         const Cell& key = *patches[i].brick;
-        // The columns that touch this brick's and come no later.
+        // Look only at this column and the neighbours that sort before it, so that each pair is
+        // tested once.
         for (const Cell& shift :
              {Cell(-1, 0, -1), Cell(0, 0, -1), Cell(1, 0, -1), Cell(-1, 0, 0), Cell(0, 0, 0)}) {
             const Cell last = key + shift + Cell(0, 1, 0);
@@ -101,6 +124,7 @@ Aperture describe(const BorderPatch& patch, const ApertureShape& shape, const La
     return aperture;
 }
 
+/// Turns an aperture into the same one as seen from the far side of its wall.
 void reverse_direction(BorderPatch& patch, ApertureShape& shape)
 {
     const Point across = shape.normal * (patch.depth / patch.area);
@@ -133,7 +157,7 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
             add(patch, shape_on_lattice(patch, lattice));
             continue;
         }
-        list->fitted_to.extend(grown(patch.bounds, Point::Constant(3)));
+        list->fitted_to.extend(grown(patch.bounds, Point::Constant(post_margin)));
         for (BorderPatch& opening : separate_openings(rooms, patch)) {
             const ApertureShape rough = shape_on_lattice(opening, lattice);
             const Extent around = lattice.clipped_to_plan(surroundings_of(rough));

@@ -1,3 +1,7 @@
+// Groups the border links of one brick into patches, by connected-component labelling. Two links
+// are in one patch if their cells touch, they lead from the same room to the same region, and both
+// are open or both cross the same kind of wall. Bricks are done in parallel on the world's threads.
+
 #include "border_patches.hpp"
 
 #include <algorithm>
@@ -18,7 +22,7 @@ bool is_on_surface(int cell, const Lattice& lattice)
 
 void add_wall(BorderPatch& patch, const BrickEntry& entry, const WallSamples::Sample& sample)
 {
-    // The floor keeps the weights of a patch from summing to nothing.
+    // The lower limit keeps a patch's total weight above zero, since its sums are divided by it.
     const double area = std::max(sample.crossing.facing(), 1e-6);
     patch.corners.push_back(sample.crossing.position(entry.key));
     patch.area += area;
@@ -32,7 +36,8 @@ void add_wall(BorderPatch& patch, const BrickEntry& entry, const WallSamples::Sa
     }
 }
 
-/// An opening's share may be bent any way, so it keeps all its points.
+/// Reduces a closed patch's points to their convex hull. An open patch need not be flat, so it
+/// keeps them all.
 void drop_inner_corners(BorderPatch& patch, const Lattice& lattice)
 {
     if (patch.kind == 0) {
@@ -151,7 +156,8 @@ void PatchFinder::find_open_links(const BrickEntry& entry)
     }
 }
 
-// Pockets count as hollows of the wall, so one is the answer only if nothing else lies behind it.
+// A pocket counts as a hollow in the wall. It is the region behind the wall only if no other region
+// is found beyond it.
 void PatchFinder::find_closed_links(const BrickEntry& entry)
 {
     const auto& samples = entry.walls->samples;
@@ -192,7 +198,7 @@ void PatchFinder::add_link(RegionId from, RegionId to, BorderLink link)
     links_.push_back(link);
 }
 
-// Spots come in the order of their cells, so each need only look back.
+// Links come in the order of their cells, so each need only look at the cells before it.
 std::vector<std::uint32_t> PatchFinder::connect(std::span<const BorderLink> links)
 {
     toolkit::DisjointSets sets(links.size());

@@ -16,33 +16,34 @@ struct OpenLink {
     }
 };
 
-/// A connected stretch of a room's border that is alike throughout: an aperture, or one brick's
-/// share of one. Its sums are in lattice space, and weighted by area.
+/// A connected piece of a room's border that is alike throughout: an aperture, or one brick's share
+/// of one. `position`, `normal`, `depth` and the layers' thicknesses are sums weighted by area, so
+/// patches can be added. All but the thicknesses are in lattice space.
 struct BorderPatch {
     RegionId from;
     RegionId to;
-    /// WallSamples::Sample::kind, or 0 if it is open.
+    /// The WallSamples::Sample::kind of its wall, or 0 if it is open.
     std::uint64_t kind;
 
     double area = 0;
     Point position = Point::Zero();
-    /// If it is open, the length is its area as seen from the best direction.
+    /// For an open patch, the length of this is its largest projected area.
     Point normal = Point::Zero();
     double depth = 0;
     std::vector<std::pair<MaterialId, double>> layers{};
-    /// Points that span it.
+    /// Points whose convex hull is the patch's. An open patch has one for each link.
     std::vector<Point> corners{};
-    /// If it is open, all of them.
+    /// The links of an open patch. A closed one has none.
     std::vector<OpenLink> links{};
 
-    /// Around its cells, and those of them that are on the surface of their brick.
+    /// The bounds of its cells, and those of its cells that lie on the surface of their brick.
     Extent bounds{};
     std::vector<std::uint16_t> rim{};
 
-    /// Only patches of one sort join.
+    /// Patches are joined only if their keys are equal.
     [[nodiscard]] auto join_key() const { return std::tuple(from, to, kind); }
     void add(const OpenLink& link);
-    /// The sums, but not `rim`.
+    /// Adds everything but `rim`, which has meaning only within one brick.
     BorderPatch& operator+=(const BorderPatch& other);
 
     friend bool operator==(const BorderPatch& a, const BorderPatch& b)
@@ -56,8 +57,8 @@ struct BorderPatch {
     }
 };
 
-/// Finds a brick's patches, but for the outside's own. It owns scratch space, so it belongs to one
-/// thread.
+/// Finds the patches of the rooms in a brick. The outside gets none. It owns scratch space, so it
+/// belongs to one thread.
 class PatchFinder {
 public:
     explicit PatchFinder(const Rooms& rooms) : rooms_(rooms), cursor_(rooms.map) {}
@@ -65,8 +66,9 @@ public:
     [[nodiscard]] std::vector<BorderPatch> find(const BrickEntry& entry);
 
 private:
-    /// One link across a border.
+    /// One link across a room's border, whether open or cut by a wall.
     struct BorderLink {
+        /// An index into `empty_patches_`.
         std::uint32_t key_index;
         int cell;
         int direction;
@@ -77,7 +79,8 @@ private:
     void find_open_links(const BrickEntry& entry);
     void find_closed_links(const BrickEntry& entry);
     void add_link(RegionId from, RegionId to, BorderLink link);
-    /// Numbers the groups of one sort's spots whose cells touch, if only at a corner.
+    /// Given links with one join key, returns the connected component of each. Cells that touch
+    /// only at a corner are connected.
     [[nodiscard]] std::vector<std::uint32_t> connect(std::span<const BorderLink> links);
     [[nodiscard]] RegionId region_of_cell(const Cell& cell)
     {
@@ -86,11 +89,12 @@ private:
 
     const Rooms& rooms_;
     BrickCursor cursor_;
+    /// An empty patch for each join key in the brick.
     std::vector<BorderPatch> empty_patches_;
     std::vector<BorderLink> links_;
     PerCell<Label> labels_{};
     PerCell<std::uint8_t> walls_{};
-    /// One more than the index of a spot in the cell; 0 between uses.
+    /// For each cell, one more than the index of a link in it. It is all zero between calls.
     PerCell<std::uint32_t> link_in_cell_{};
 };
 

@@ -1,18 +1,26 @@
-#include "openings.hpp"
+// Divides an open patch where a post or a mullion stands in it. Patches join cells that merely
+// touch, so a post that is thinner than a cell does not divide them. Here the connected components
+// are found again by a stricter rule: two links are joined only if they are sides of one square of
+// cells that nothing cuts.
 
 #include <algorithm>
 #include <utility>
 
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
+#include "apertures.hpp"
+
 namespace atrium::rooms {
 namespace {
 
-/// A smaller share of the largest opening's links, or fewer links, is a scrap.
+/// A component with a smaller share of the largest one's links, or with fewer links, is an artefact
+/// of the lattice and joins the nearest opening. Higher values would lose narrow side lights, and
+/// lower ones would report slivers.
 constexpr double least_share = 0.15;
 constexpr std::ptrdiff_t least_links = 3;
 
-/// Four cells around an edge of the lattice: the lowest, and the axis along that edge.
+/// Four cells in a square, given by the lowest of them and the axis normal to the square. `link` is
+/// the index of an open link that is one of its sides.
 struct LatticeSquare {
     Cell corner;
     int axis;
@@ -46,7 +54,7 @@ bool is_clear(BrickCursor& cursor, const LatticeSquare& square)
     });
 }
 
-/// Links are joined if they are sides of one square, and nothing stands in it.
+/// Returns the component of each link.
 std::vector<std::uint32_t> group_links(const Rooms& rooms, std::span<const OpenLink> links)
 {
     std::vector<LatticeSquare> squares;
@@ -77,6 +85,7 @@ std::vector<std::uint32_t> group_links(const Rooms& rooms, std::span<const OpenL
 
 std::vector<BorderPatch> separate_openings(const Rooms& rooms, const BorderPatch& patch)
 {
+    ATRIUM_ASSERT(!patch.links.empty() && patch.links.size() == patch.corners.size());
     const std::vector<std::uint32_t> groups = group_links(rooms, patch.links);
     std::vector<std::ptrdiff_t> sizes(std::ranges::max(groups) + 1);
     for (const std::uint32_t group : groups) {

@@ -65,7 +65,8 @@ Polygon bounding_rectangle(const Polygon& hull, double margin)
                     along * high.x() + across * high.y(), along * low.x() + across * high.y()};
         }
     };
-    // A turned rectangle must be clearly smaller than an upright one.
+    // The smallest rectangle has a side along an edge of the hull. A turned one must be a tenth
+    // smaller than the upright one to win, since cells make any outline ragged.
     consider(Point::UnitX(), 1);
     for (std::size_t i = 0; i < hull.size(); ++i) {
         if (const Point edge = flattened(hull[(i + 1) % hull.size()] - hull[i]); !edge.isZero()) {

@@ -1,3 +1,8 @@
+// Finds what is behind each wall of a room. From every crossing, a ray is cast along the face's
+// normal through the exact geometry, for up to max_wall_thickness. Wherever it comes out into air,
+// a sample records the layers so far and the nearest visible cell. Bricks are probed in parallel on
+// the world's threads.
+
 #include "wall_probe.hpp"
 
 #include <algorithm>
@@ -6,8 +11,8 @@
 namespace atrium::rooms {
 namespace {
 
-/// Walls are alike if they face the same way within about 30 degrees, and their layers are as thick
-/// within 4 mm and 4%. The odd offsets keep common values off the steps' borders.
+/// Hashes a wall's direction and layers, after rounding them to steps of about 30 degrees, and of 4
+/// mm plus 4% of thickness. The odd offsets keep common values away from the edges of the steps.
 std::uint64_t kind_of(const Point& normal, std::span<const ApertureLayer> layers)
 {
     std::uint64_t kind = 0;
@@ -90,7 +95,8 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
     const Lattice& lattice = rooms_.lattice;
     const Vec3 direction = lattice.direction_to_world(normal);
     const Vec3 point = lattice.to_world(surface);
-    // Layers this close together touch, and a point this far from a face is clear of it.
+    // In metres: half a millimetre, plus rounding. Layers this close together touch, and a point
+    // this far from a face is clear of it.
     const float tolerance =
         0.0005F + 4 * std::numeric_limits<float>::epsilon() * point.cwiseAbs().maxCoeff();
     const Vec3 start = point - direction * tolerance;
@@ -113,8 +119,9 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
         }
         const double depth = (reached - tolerance) / lattice.cell_size();
         const double past = std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
-        const auto seen = cell_search_.nearest_air(rooms_, surface + normal * (depth + past), 2,
-                                                   [](const Cell& /*cell*/) { return false; });
+        const auto seen =
+            cell_search_.nearest_air(rooms_, surface + normal * (depth + past), search_radius,
+                                     [](const Cell& /*cell*/) { return false; });
         if (seen && seen->sightline != VisibleCellSearch::Sightline::blocked) {
             const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
             found.add({.crossing = crossing,
@@ -128,7 +135,8 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
     }
 }
 
-// Most faces of a level have only rock behind them, and cells tell that cheaply.
+// Whether there may be air behind a face. Most faces of a level have only rock behind them, and the
+// cells show that far more cheaply than a ray does.
 bool WallProbe::passes_air(const Point& surface, const Point& normal)
 {
     const auto steps = static_cast<int>(max_thickness_ / rooms_.lattice.cell_size()) + 2;

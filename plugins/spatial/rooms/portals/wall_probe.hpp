@@ -8,25 +8,25 @@
 
 namespace atrium::rooms {
 
-/// What lies behind the walls of a brick's rooms. The outside's apertures are those turned round.
-/// It names cells and not regions, so it stays true for as long as the geometry around it does.
+/// What lies behind the walls of the rooms in one brick. It refers to cells and not to regions, so
+/// it stays valid for as long as the geometry around it is unchanged.
 struct WallSamples {
-    /// A crossing has one for each hollow behind it, the nearest first.
+    /// A crossing has one sample for each space of air behind it, the nearest first.
     struct Sample {
         FaceCrossing crossing;
-        /// A cell of that hollow, from the brick's first.
+        /// A cell of that air, relative to the brick's first cell.
         std::array<std::int16_t, 3> behind;
         std::uint16_t layer_count;
         std::uint32_t first_layer;
-        /// From the crossing to the hollow, in cells.
+        /// The distance from the crossing to that air, in cells.
         float depth;
-        /// Equal for walls that are alike.
+        /// A hash that is equal for walls with about the same direction and layers.
         std::uint64_t kind;
     };
 
-    /// The cells whose crossings were looked through.
+    /// The cells whose crossings have been probed.
     CellSet probed;
-    /// By link.
+    /// Sorted by their crossings' links.
     std::vector<Sample> samples;
     std::vector<ApertureLayer> layers;
 
@@ -34,10 +34,11 @@ struct WallSamples {
     {
         return std::span(layers).subspan(sample.first_layer, sample.layer_count);
     }
+    /// Appends a sample. It shares the last sample's layers if they are the same.
     void add(Sample sample, std::span<const ApertureLayer> its_layers);
 };
 
-/// Looks through walls. It owns scratch space, so it belongs to one thread.
+/// Computes the WallSamples of a brick. It owns scratch space, so it belongs to one thread.
 class WallProbe {
 public:
     WallProbe(const Rooms& rooms, float max_thickness, std::span<const Extent> disturbed)
@@ -45,22 +46,25 @@ public:
     {
     }
 
-    /// How many cells from a crossing anything can matter to it.
+    /// In cells: how far from a crossing a change can affect its samples.
     [[nodiscard]] static double reach(const Lattice& lattice, float max_thickness)
     {
         return max_thickness / lattice.cell_size() + 2 + side_reach;
     }
 
-    /// Takes over those of the entry's samples, if it has any, that nothing `disturbed` is near.
+    /// Reuses the entry's old samples, except for those near a `disturbed` box.
     [[nodiscard]] WallSamples find(const BrickEntry& entry);
 
 private:
-    /// How far from its line a probe looks for cells, with some to spare.
-    static constexpr double side_reach = 2.1;
+    /// In cells: how far a probe looks for a cell of air where it leaves a wall.
+    static constexpr int search_radius = 2;
+    /// The same, with a margin for rounding.
+    static constexpr double side_reach = search_radius + 0.1;
 
     void look_through(const Cell& key, const FaceCrossing& crossing, WallSamples& found);
     [[nodiscard]] bool passes_air(const Point& surface, const Point& normal);
-    /// Adds what a layer has beyond `reached`, where the last one ended.
+    /// Adds the part of a layer that lies beyond `reached`, which is where the layers before it
+    /// end.
     void add_layer(const Layer& layer, float reached, float tolerance);
 
     const Rooms& rooms_;

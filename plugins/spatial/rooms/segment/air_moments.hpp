@@ -4,15 +4,16 @@
 
 namespace atrium::rooms {
 
-/// The sums over a body of air, in lattice space.
+/// The size, centroid and second moments of a volume of air, in lattice space. Two are combined
+/// with +=, which uses the parallel axis theorem.
 struct AirMoments {
-    /// In cells, corrected by where the faces around it really lie.
+    /// In cells, corrected for where the faces around it really lie.
     double volume = 0;
     double cells = 0;
     Point middle = Point::Zero();
     /// The second moments of its cells about `middle`.
     Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
-    /// Of its cells' centres.
+    /// The bounds of its cells' centres.
     Extent bounds;
     BoundaryFlags borders;
 
@@ -31,10 +32,12 @@ struct AirMoments {
         return *this;
     }
 
-    /// The correction can overshoot for a few cells that are wedged between faces.
+    /// The volume, kept positive. The correction can overshoot for a few cells that are wedged
+    /// between faces.
     [[nodiscard]] double size() const { return std::max(volume, cells / 100); }
 
-    /// The length along a unit vector of a box that is as spread out.
+    /// Returns the length, along a unit vector, of a box with the same variance. A box of length L
+    /// has a variance of L * L / 12.
     [[nodiscard]] double extent_along(const Point& way) const
     {
         return std::sqrt(12 * way.dot(scatter * way) / cells);

@@ -1,3 +1,15 @@
+// Points each cell uphill in the distance field: the first half of the watershed, which is step 4
+// in room_store.cpp.
+//
+// A cell steps to its steepest higher neighbour over an uncut link. Space without a brick counts as
+// higher than any cell. A cell with no higher neighbour steps to an equal one that has a higher
+// neighbour. Without that rule, the strip of equal clearance along the foot of a wall would be one
+// plateau that runs through doorways. The cells that are left form plateaus, which are the peaks of
+// the field. A plateau never extends beyond its brick.
+//
+// A step goes up, or goes sideways to a cell whose step goes up, so steps never form a cycle.
+// Bricks are done in parallel on the world's threads, eight cells at a time.
+
 #include "ascent_field.hpp"
 
 #include <algorithm>
@@ -23,6 +35,7 @@ void AscentFinder::find_steepest_steps()
     level_ = {};
     equal_ = {};
     const int directions = lattice_.directions();
+    // Turns a rise into a slope. A vertical link counts as twice as long as a level one.
     const std::array<std::int16_t, 3> per_distance{
         2, static_cast<std::int16_t>(2 / metric_.weight(1)), 2};
     for (int cell = 0; cell < lattice_.cells(); cell += 8) {
@@ -78,7 +91,7 @@ void AscentFinder::drain_plateau_edges()
             }
         }
     }
-    // What is left links the plateaus.
+    // Keep only the links between cells that still have no step. They connect the plateaus.
     for (int row = 0; row < rows; ++row) {
         equal_[0][row] &= level_[row] & level_[row] >> 1U;
         for (const int axis : {1, 2}) {

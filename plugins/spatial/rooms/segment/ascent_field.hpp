@@ -5,24 +5,21 @@
 
 namespace atrium::rooms {
 
-/// The way from each cell of a brick toward more clearance.
+/// For each cell of a brick, the step that leads toward more clearance.
 struct AscentField {
     static constexpr Label first_direction = 1;
     static constexpr Label first_plateau = first_direction + direction_count;
 
-    /// no_air, or a direction, or the plateau of a cell that has no way up.
+    /// Each cell has no_air, or first_direction plus the direction of its step, or first_plateau
+    /// plus the index of its plateau if it has no step.
     PackedLabels steps;
-    /// The first cell of each.
+    /// The first cell of each plateau.
     std::vector<std::uint16_t> plateaus;
 
     friend bool operator==(const AscentField&, const AscentField&) = default;
 };
 
-/// It owns scratch space, so it belongs to one thread.
-///
-/// A cell points to its steepest linked neighbour, and always out of the brick where there is no
-/// other brick. Failing that it points to an equal neighbour that has a way up, or strips along
-/// skirtings would run through doorways. The rest form plateaus within the brick.
+/// Computes the AscentField of a brick. It owns scratch space, so it belongs to one thread.
 class AscentFinder {
 public:
     AscentFinder(const BrickMap& map, const Lattice& lattice, const DistanceMetric& metric)
@@ -41,7 +38,7 @@ private:
     const DistanceMetric& metric_;
     PaddedField field_;
     PerCell<Label> steps_{};
-    /// The cells of air that have no way yet, and the links between cells of equal clearance.
+    /// The cells of air that have no step yet, and the links between cells of equal clearance.
     RowBits level_{};
     RowLinks equal_{};
 };

@@ -1,12 +1,21 @@
+// Reduces a brick's cells to its share of the region adjacency graph: step 5 in room_store.cpp.
+//
+// Each basin in the brick gets a fragment, with its peak clearance and its moments. Each pair of
+// basins that touch gets a contact, with the clearance and the area of the opening between them.
+// Merging reads only these summaries, so its cost follows the number of basins and not of cells.
+//
+// Bricks are summarized in parallel on the world's threads.
+
 #include "basin_summary.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace atrium::rooms {
 namespace {
 
-/// Sums over cells' places in their brick.
+/// Integer sums over the coordinates of cells within their brick.
 struct CellSums {
     int cells = 0;
     std::array<int, 3> first{};
@@ -14,10 +23,11 @@ struct CellSums {
     std::array<int, 6> second{};
     std::array<int, 3> low{brick_side, brick_side, brick_side};
     std::array<int, 3> high{};
-    /// The clearance of the best cell, how central that is, and which it is, in one number.
+    /// The best cell so far, packed so that the largest number wins: its clearance above bit 20,
+    /// then its nearness to the brick's centre, and its index in the low 12 bits.
     int peak_cell = 0;
 
-    /// The cells from `begin` to `end`, which lie in one row.
+    /// Adds the cells from `begin` up to `end`, which lie in one row.
     void add_run(int begin, int end)
     {
         const auto squares_below = [](int x) { return (x - 1) * x * (2 * x - 1) / 6; };
@@ -57,7 +67,7 @@ struct CellSums {
     }
 };
 
-/// The low 20 bits of Moments::summit.
+/// For each cell, the low 20 bits of CellSums::peak_cell.
 constexpr PerCell<int> centrality = [] {
     PerCell<int> ranks{};
     for (int cell = 0; cell < brick_cells; ++cell) {
@@ -122,12 +132,14 @@ void BasinSummarizer::sum_cells(const BrickEntry& entry)
     }
 }
 
-// A cell stands for air up to half a link away. Links along every axis meet a slanted face, and the
-// squares of its normal share the correction among them.
+// Corrects the volumes. Counting cells assumes that air ends half a link from the last centre, and
+// a crossing tells where it really ends. Links along every axis meet a slanted face, and the
+// squares of its normal's components share the correction among them.
 void BasinSummarizer::sum_crossings(const Brick& brick)
 {
     brick.mark_cuts(walls_, false);
     for (const FaceCrossing& crossing : brick.crossings) {
+        ATRIUM_ASSERT(labels_[crossing.cell()] != no_air);
         AirMoments& moments = summary_.fragments[labels_[crossing.cell()] - 1].moments;
         moments.volume += (crossing.distance() - 0.5) * crossing.facing() * crossing.facing();
         moments.borders |= crossing.borders();
@@ -176,7 +188,7 @@ void BasinSummarizer::find_side_contacts(const BrickEntry& entry, int direction)
 {
     const BrickOrGap place = map_.locate(entry.key + step(direction));
     const BrickEntry* next = place.entry;
-    // What each of the neighbour's labels is here, once it is known.
+    // Translates the neighbour's labels into this brick's. It is filled in as they are met.
     std::vector<Label> own_label_of(next != nullptr ? next->basins->ids.size() + 1 : 2);
     lattice_.for_each_on_side(direction, [&](int cell) {
         if (labels_[cell] == no_air || (walls_[cell] >> direction & 1) != 0) {

@@ -5,7 +5,7 @@
 
 namespace atrium::rooms {
 
-/// One brick's share of a basin.
+/// The part of one basin that lies in one brick.
 struct BasinFragment {
     BasinId basin;
     /// Its greatest clearance, and a cell that has it.
@@ -14,32 +14,36 @@ struct BasinFragment {
     AirMoments moments{};
 };
 
-/// Where two of a brick's pieces touch. A link between two bricks is in both, and one within a
-/// brick counts twice, so that each counts twice in all.
+/// Where two of a brick's fragments touch; `from` and `to` are their indices. A link between two
+/// bricks is counted in both. Every other link is therefore counted twice too, and the sums are
+/// twice the true values.
 struct BasinContact {
     std::uint16_t from;
     std::uint16_t to;
-    /// Whether these links are cut by `air`.
+    /// Whether these links are cut by an `air` object, which forces a border between rooms.
     bool forced;
-    /// The greatest clearance on the way across: from cell to cell, and along the ridge between
-    /// them. The second errs high beside a thin wall, whose very edge has no crossing.
+    /// Two measures of the greatest clearance that one can keep while crossing. `neck` is the
+    /// saddle of the field, from cell to cell. `ridge` is interpolated between cells, and errs high
+    /// beside a thin wall, whose very edge has no crossing.
     std::uint8_t neck = 0;
     std::uint8_t ridge = 0;
     std::int32_t links = 0;
-    /// The sum of their directions. Its length is the opening's area.
+    /// The sum of the links' directions. Its length is the opening's projected area.
     Eigen::Vector3i opening = Eigen::Vector3i::Zero();
 };
 
-/// All that rooms need to know about a brick's basins, without its cells.
+/// All that merging needs to know about a brick's basins, without its cells.
 struct BasinSummary {
-    /// One for each label; then, with no cells, the basins that only touch the brick. The gap above
-    /// it, if any, is among them, with all of its cells.
+    /// First come the fragments of the brick's labels, in order. Then come those of the basins that
+    /// only touch the brick, which have no cells. The gap above the brick, if any, is among them
+    /// and has all of its cells.
     std::vector<BasinFragment> fragments;
     std::vector<BasinContact> contacts;
+    /// The index of the gap's fragment, if there is a gap above the brick.
     std::size_t gap_fragment = 0;
 };
 
-/// It owns scratch space, so it belongs to one thread.
+/// Computes the BasinSummary of a brick. It owns scratch space, so it belongs to one thread.
 class BasinSummarizer {
 public:
     BasinSummarizer(const BrickMap& map, const Lattice& lattice) : map_(map), lattice_(lattice) {}
@@ -52,8 +56,10 @@ private:
     void add_gap(const BrickEntry& entry);
     void find_inner_contacts(int direction);
     void find_side_contacts(const BrickEntry& entry, int direction);
-    /// Notes the link from `cell`, unless a wall cuts it. `to` is a piece's index plus one.
+    /// Adds the link from `cell` to its contact `count` times, unless a wall cuts it. `to` is a
+    /// fragment's index plus one, or no_air.
     void add_contact(int cell, int direction, Label to, int count);
+    /// Returns the index plus one of a basin's fragment, which is added if it is new.
     [[nodiscard]] Label label_of(const BasinId& basin);
 
     const BrickMap& map_;
@@ -63,7 +69,7 @@ private:
     PerCell<Label> labels_{};
     /// For each cell, a bit for each direction that a wall blocks.
     PerCell<std::uint8_t> walls_{};
-    /// For each label, the contacts in which it is the lower.
+    /// For each label, the indices of the contacts in which it is the lower label.
     std::vector<std::vector<std::uint32_t>> contacts_of_;
 };
 

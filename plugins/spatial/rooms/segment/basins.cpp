@@ -1,3 +1,13 @@
+// Labels each cell with its basin: the second half of the watershed, which is step 4 in
+// room_store.cpp.
+//
+// This is a watershed by steepest ascent. From each cell it follows the ascent field until it meets
+// a plateau, a cell that has its label already, or space without a brick, and then labels the whole
+// path. It yields many more basins than there are rooms, which merging.cpp puts right.
+//
+// A path that leaves the brick reads other bricks' ascent fields, and never their labels. Bricks
+// can therefore be labelled in any order, in parallel on the world's threads.
+
 #include "basins.hpp"
 
 #include <algorithm>
@@ -36,6 +46,7 @@ Basins BasinFinder::find(const BrickEntry& entry)
         int cell = start;
         Label label = labels_[cell];
         while (label == no_air && steps_[cell] != no_air) {
+            ATRIUM_ASSERT(length < cells); // Steps form no cycle.
             path[length++] = cell;
             const int direction = steps_[cell] - AscentField::first_direction;
             if (direction >= direction_count) {
@@ -67,6 +78,7 @@ BasinId BasinFinder::follow_out(const BrickEntry& start, int cell, int direction
         const AscentField& ascent = *entry->ascent;
         for (cell = cell_beyond(cell, direction);; cell += index_step[direction]) {
             const Label uphill = ascent.steps[cell];
+            ATRIUM_ASSERT(uphill != no_air);
             if (uphill >= AscentField::first_plateau) {
                 return {entry->key, ascent.plateaus[uphill - AscentField::first_plateau]};
             }
@@ -80,7 +92,7 @@ BasinId BasinFinder::follow_out(const BrickEntry& start, int cell, int direction
 
 unsigned differing_sides(const Lattice& lattice, const Basins& a, const Basins& b)
 {
-    // What each of a's labels is in b. A basin that b lacks gets a label that b does not use.
+    // Translate a's labels into b's. A basin that b lacks gets a label that b does not use.
     std::vector<std::size_t> label_in_b{no_air};
     for (const BasinId& id : a.ids) {
         label_in_b.push_back(std::ranges::find(b.ids, id) - b.ids.begin() + 1);

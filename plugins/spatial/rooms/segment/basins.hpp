@@ -4,17 +4,18 @@
 
 namespace atrium::rooms {
 
-/// A basin is all the air whose slopes lead to one place, and is named after that place.
+/// A basin is all the air whose steps lead to one place, and that place identifies it. An id
+/// therefore lasts for as long as its peak does, whatever happens elsewhere.
 struct BasinId {
-    /// What `cell` is for the gap above the brick, and for the outside next to it.
+    /// The values of `cell` for the gap above the brick, and for the outside next to the brick.
     static constexpr int gap = brick_cells;
     static constexpr int outside = brick_cells + 1;
 
     Cell brick;
-    /// The first of a plateau.
+    /// The first cell of a plateau, or one of the two values above.
     int cell;
 
-    /// Of the space without a brick that lies next to `entry`.
+    /// Returns the basin of `beside`, which is next to `entry` and has no brick.
     [[nodiscard]] static BasinId of_open_space(const BrickEntry& entry, const BrickOrGap& beside)
     {
         return beside.floor != nullptr ? BasinId{beside.floor->key, gap}
@@ -30,12 +31,11 @@ struct BasinId {
 /// The basin of each cell of a brick.
 struct Basins {
     PackedLabels labels;
-    /// Label 1 comes first.
+    /// The basin of label i is at index i - 1.
     std::vector<BasinId> ids;
 };
 
-/// Follows slopes, through as many bricks as they lead. It owns scratch space, so it belongs to one
-/// thread.
+/// Computes the Basins of a brick. It owns scratch space, so it belongs to one thread.
 class BasinFinder {
 public:
     BasinFinder(const BrickMap& map, const Lattice& lattice) : map_(map), lattice_(lattice) {}
@@ -43,6 +43,7 @@ public:
     [[nodiscard]] Basins find(const BrickEntry& entry);
 
 private:
+    /// Follows a step that leaves the brick, through as many bricks as it takes to reach a peak.
     [[nodiscard]] BasinId follow_out(const BrickEntry& start, int cell, int direction);
 
     const BrickMap& map_;
@@ -52,7 +53,7 @@ private:
     std::array<BrickOrGap, direction_count> neighbours_{};
 };
 
-/// A bit for each side of a brick on which some cell's basin differs.
+/// Returns a mask with a bit for each side of a brick on which some cell's basin differs.
 [[nodiscard]] unsigned differing_sides(const Lattice& lattice, const Basins& a, const Basins& b);
 
 } // namespace atrium::rooms

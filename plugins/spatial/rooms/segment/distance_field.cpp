@@ -1,3 +1,15 @@
+// Measures each cell's clearance: step 3 in room_store.cpp.
+//
+// The method is a separable Euclidean distance transform, truncated at a cap. Every crossing lies
+// on a line of cells, so the crossings on the links along one axis give exact squared distances
+// along their own lines. Two passes then spread those across the other two axes, each taking the
+// least of value plus squared offset within a sliding window. That is done for each of the three
+// axes, and a cell keeps its smallest result.
+//
+// Because of the cap, a brick depends only on crossings within DistanceMetric::reach(), which is
+// what keeps an edit local. All sums are 16-bit integers, so they are exact, and a line of cells
+// fits in two vectors. Bricks are measured in parallel on the world's threads.
+
 #include "distance_field.hpp"
 
 #include <algorithm>
@@ -7,8 +19,13 @@
 namespace atrium::rooms {
 namespace {
 
-/// Two of these add without overflow.
+/// The square of the cap. Two such values can be added in 16 bits without overflow.
 constexpr std::int16_t squared_cap = max_clearance * max_clearance / 4;
+
+/// The limits of the cap, in cells. Fewer could not tell a neck from a room, and more would take
+/// too long.
+constexpr double min_cap = 2;
+constexpr double max_cap = 48;
 
 using Row = DistanceMetric::Row;
 
@@ -17,9 +34,9 @@ Row lesser(const Row& a, const Row& b)
     return {a.low < b.low ? a.low : b.low, a.high < b.high ? a.high : b.high};
 }
 
-/// For each of `count` places, the least over the rows in its window of row and distance together.
-/// A place's window starts at the row of its own number. `used` lists, in order, the rows that
-/// count.
+/// One pass of the transform. For each of `count` places, gives `sink` the minimum of row plus
+/// squared offset over that place's window. The window of place i starts at row i. `used` lists, in
+/// order, the rows that hold a value.
 template <class Sink>
 void slide_window(const Row* rows, int stride, std::span<const int> used,
                   std::span<const Shorts> squares, int count, const Sink& sink)
@@ -45,9 +62,8 @@ void slide_window(const Row* rows, int stride, std::span<const int> used,
 
 } // namespace
 
-// Fewer cells than this could not tell a neck from a room, and more would take too long.
 DistanceMetric::DistanceMetric(const Lattice& lattice, double cap)
-    : flat_(lattice.flat()), cap_(std::clamp(cap / lattice.cell_size(), 2.0, 48.0))
+    : flat_(lattice.flat()), cap_(std::clamp(cap / lattice.cell_size(), min_cap, max_cap))
 {
     for (int axis = 0; axis < 3; ++axis) {
         const auto squared = [&](double cells) {
@@ -126,6 +142,7 @@ void DistanceTransform::seed(const BrickEntry& entry, const BrickEntry& other)
         if (along >= 0 && along <= last[axis] * steps) {
             Seeds& seeds = seeds_[axis];
             const int index = place[v] * seeds.width + place[u];
+            ATRIUM_ASSERT(index < std::ssize(seeds.rows));
             const Row& row = metric_.row_from(axis, along);
             seeds.rows[index] =
                 std::exchange(seeds.used[index], 1) != 0 ? lesser(seeds.rows[index], row) : row;

@@ -7,11 +7,12 @@
 
 namespace atrium::rooms {
 
-/// The clearance of a cell that is as far from any face as is measured.
+/// Clearance is stored in a byte, and this value stands for DistanceMetric::cap() or more. It is
+/// even, since squared distances are kept in units of two.
 inline constexpr std::uint8_t max_clearance = 254;
 
-/// How far each cell of a brick is from the nearest crossing: 0 in matter, and from 1 to
-/// full_clearance in air.
+/// The clearance of each cell of a brick, which is its distance to the nearest crossing. It is 0 in
+/// matter, and from 1 to max_clearance in air.
 struct DistanceField {
     /// Empty if the brick has no air.
     std::vector<std::uint8_t> cells;
@@ -22,29 +23,33 @@ struct DistanceField {
     }
 };
 
-/// How clearance is measured. Heights count double, or a low ceiling would hide a wide doorway.
+/// How clearance is measured, with the lookup tables for it. Vertical distances count double.
+/// Otherwise a low ceiling would limit the clearance everywhere, and hide a wide doorway.
 class DistanceMetric {
 public:
-    /// The squared distances of a line of cells, in half steps of clearance.
+    /// The squared distances of a line of 16 cells, in units of two steps of clearance.
     struct Row {
         Shorts low;
         Shorts high;
     };
-    /// Crossings are placed along their links in this many steps.
+    /// A crossing's position along its link is rounded to this many steps. More would be more
+    /// exact, and would enlarge the table of rows.
     static constexpr int steps_per_cell = 32;
 
-    /// `cap` is the distance that is full clearance, in metres.
+    /// `cap` is the distance in metres that max_clearance stands for.
     DistanceMetric(const Lattice& lattice, double cap);
 
-    /// In cells.
+    /// The distance that max_clearance stands for, in cells.
     [[nodiscard]] double cap() const { return cap_; }
     [[nodiscard]] int weight(int axis) const { return axis == 1 && !flat_ ? 2 : 1; }
-    /// How many cells away a crossing can matter, by axis.
+    /// For each axis, the most cells between a crossing and a cell whose clearance it affects.
     [[nodiscard]] const Eigen::Array3i& reach() const { return reach_; }
-    /// In every lane, of each distance from -`reach` to `reach` cells.
+    /// The square of each distance from -`reach` to `reach` cells, repeated in every lane.
     [[nodiscard]] const std::vector<Shorts>& squares(int axis) const { return squares_[axis]; }
-    /// From a point on the line, counted in steps from `reach` cells before its start.
+    /// A line's squared distances from one point on it. The point is given in steps, counted from
+    /// `reach` cells before the line's first cell.
     [[nodiscard]] const Row& row_from(int axis, int steps) const { return rows_[axis][steps]; }
+    /// Converts a squared distance to a clearance, which is at least 1.
     [[nodiscard]] std::uint8_t root(std::int16_t squared) const { return roots_[squared]; }
 
 private:
@@ -56,10 +61,7 @@ private:
     std::vector<std::uint8_t> roots_;
 };
 
-/// Measures clearance. It owns scratch space, so it belongs to one thread.
-///
-/// A crossing lies on a line of cells, so those on the links along one axis give exact distances
-/// along their lines, which two windowed passes spread across the other axes.
+/// Computes the DistanceField of a brick. It owns scratch space, so it belongs to one thread.
 class DistanceTransform {
 public:
     DistanceTransform(const BrickMap& map, const Lattice& lattice, const DistanceMetric& metric)
@@ -71,28 +73,32 @@ public:
 
 private:
     using Row = DistanceMetric::Row;
-    /// Rows along one axis, side by side along the next, and those along the third.
+    /// For the lines along one axis, each cell's squared distance to the nearest crossing on its
+    /// own line. The lines form a grid over the other two axes, `width` wide.
     struct Seeds {
-        /// Only those that are `used` mean anything.
+        /// Only the rows that are marked in `used` hold a value.
         std::vector<Row> rows;
         std::vector<std::uint8_t> used;
         int width = 0;
     };
 
+    /// Adds the crossings of `other` to the seeds around `entry`.
     void seed(const BrickEntry& entry, const BrickEntry& other);
+    /// Spreads one axis's seeds across the other two axes, into `squared_`.
     void spread(int axis);
 
     const BrickMap& map_;
     const Lattice& lattice_;
     const DistanceMetric& metric_;
     std::array<Seeds, 3> seeds_;
+    /// The result of the first of those two passes.
     std::vector<Row> halfway_;
     std::vector<int> used_across_;
     std::vector<int> used_down_;
     PerCell<std::int16_t> squared_{};
 };
 
-/// A bit for each side of a brick on which some cell's clearance differs.
+/// Returns a mask with a bit for each side of a brick on which some cell's clearance differs.
 [[nodiscard]] unsigned differing_sides(const Lattice& lattice, const DistanceField& a,
                                        const DistanceField& b);
 

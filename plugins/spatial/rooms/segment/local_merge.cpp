@@ -1,3 +1,13 @@
+// Confines merging (step 6 in room_store.cpp) to the rooms that an edit can affect.
+//
+// The parts that own a touched brick are dissolved into their basins and merged again, together
+// with their direct neighbours. If every neighbour comes out as it was, the change ends there. A
+// neighbour that does not is replaced too, its own neighbours are added, and the merge is repeated.
+// The set only grows, so this ends.
+//
+// The result is that of merging the whole world, because whether two clusters merge depends on
+// those two alone. It runs on the store's worker.
+
 #include "local_merge.hpp"
 
 #include <algorithm>
@@ -12,7 +22,8 @@ using PartSet = std::set<PartId>;
 constexpr std::uint32_t no_basin = std::numeric_limits<std::uint32_t>::max();
 constexpr PartId no_part = 0;
 
-/// Numbers basins as they are met.
+/// Numbers basins in the order in which they are met. It is a hash table with linear probing, sized
+/// for `most` basins so that it stays under half full.
 class BasinNumbers {
 public:
     explicit BasinNumbers(std::size_t most) : slots_(std::bit_ceil(2 * most + 1), no_basin) {}
@@ -27,6 +38,7 @@ public:
         for (std::size_t slot = hash >> 32U;; ++slot) {
             std::uint32_t& number = slots_[slot & (slots_.size() - 1)];
             if (number == no_basin) {
+                ATRIUM_ASSERT(2 * names_.size() < slots_.size());
                 number = names_.size();
                 names_.push_back(&name);
             }
@@ -70,7 +82,8 @@ private:
             if (const BrickEntry* was = before_.map.find(key)) {
                 parts.insert(was->owners.begin(), was->owners.end());
             }
-            // Any other basin that a brick meets now, it met before, for their link is the same.
+            // A brick can come to border on a gap that belongs to an untouched brick. Any other
+            // basin that it meets, it also met before, since the link between them is unchanged.
             const BrickEntry* is = map_.find(key);
             for (const BasinFragment& fragment :
                  is != nullptr ? is->summary->fragments : std::span<const BasinFragment>()) {
@@ -84,6 +97,7 @@ private:
         return parts;
     }
 
+    /// Marks `parts` as replaced, and notes their neighbours.
     void replace_parts(const PartSet& parts)
     {
         for (const PartId part : parts) {
@@ -105,12 +119,14 @@ private:
         for (const BasinContact& contact : entry.summary->contacts) {
             const PartId from = entry.owners[contact.from];
             const PartId to = entry.owners[contact.to];
+            // Where exactly one side is `part`, the exclusive or gives the other side.
             if ((from == part) != (to == part) && !replaced_.contains(from ^ to ^ part)) {
                 neighbours_.insert(from ^ to ^ part);
             }
         }
     }
 
+    /// Builds the graph of the replaced parts, their neighbours and the touched bricks.
     void gather()
     {
         std::vector<Cell> keys;
@@ -141,7 +157,7 @@ private:
         graph_.basin_count = numbers.count();
     }
 
-    /// Until the end, body_of_piece holds basins.
+    /// Until finish() runs, `segment_of_fragment` holds the numbers of basins.
     void add_brick(const BrickEntry& entry, BasinNumbers& numbers)
     {
         const bool is_touched = touched_.contains(entry.key);
@@ -166,7 +182,8 @@ private:
         }
     }
 
-    /// Those that share a body with anything else. The others merge as they did before.
+    /// Returns the neighbours that share a segment with anything else. The others have merged just
+    /// as they did before.
     [[nodiscard]] PartSet changed_neighbours(const Segmentation& segmentation) const
     {
         std::vector<std::optional<PartId>> firsts(segmentation.segments.size());
@@ -183,6 +200,7 @@ private:
         return changed;
     }
 
+    /// Drops the unchanged neighbours' segments, and numbers the rest from 0.
     LocalMerge finish(const Segmentation& segmentation)
     {
         std::vector<std::uint32_t> numbers(segmentation.segments.size(), LocalMerge::untouched);
@@ -208,7 +226,7 @@ private:
     PartSet replaced_;
     PartSet neighbours_;
     BasinGraph graph_;
-    /// no_part for a basin that is in none of them.
+    /// For each basin, the neighbour that it belongs to, or no_part if it is being replaced.
     std::vector<PartId> neighbour_of_basin_;
     LocalMerge result_;
 };

@@ -5,16 +5,18 @@
 
 namespace atrium::rooms {
 
-/// The bodies that take the place of some parts.
+/// The new segments that take the place of some of the last version's parts.
 struct LocalMerge {
+    /// In place of a segment: the fragment stays with the part that it has.
     static constexpr std::uint32_t untouched = std::numeric_limits<std::uint32_t>::max();
 
-    /// Sorted.
+    /// The ids of the parts that are replaced, sorted.
     std::vector<PartId> replaced;
     std::vector<Segment> segments;
-    /// Among them, every brick that has a piece of those bodies.
+    /// These include every brick that has a fragment of the new segments.
     BrickKeys bricks;
-    /// The pieces of all those bricks in turn, and where each brick's begin.
+    /// The segment of every fragment of those bricks in turn, and the index at which each brick's
+    /// fragments begin.
     std::vector<std::uint32_t> segment_of_fragment;
     std::vector<std::size_t> first_fragment;
 
@@ -24,11 +26,8 @@ struct LocalMerge {
     }
 };
 
-/// Merges anew the parts that the `touched` bricks had or have a piece of, together with their
-/// neighbours. A neighbour that comes out as it was ends the change there; any other is taken in,
-/// and its neighbours in turn. The result is that of merging the whole world.
-///
-/// `map` has its new surveys, and its old owners. `touched` includes the bricks that have gone.
+/// Merges again the parts that the `touched` bricks had or have a fragment of. `map` must have its
+/// new summaries and its old owners. `touched` includes the bricks that were removed.
 [[nodiscard]] LocalMerge merge_locally(const Rooms& before, const BrickMap& map,
                                        const BrickKeys& touched, const DistanceMetric& metric);
 

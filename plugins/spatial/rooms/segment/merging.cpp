@@ -1,3 +1,24 @@
+// Merges the watershed's basins into rooms: step 6 in room_store.cpp, and the main file of this
+// folder.
+//
+// The files before it have measured clearance (distance_field.cpp), divided the air into one basin
+// for each peak (ascent_field.cpp, basins.cpp) and reduced the basins to a graph
+// (basin_summary.cpp). A watershed over-segments, since every bump in the field is a peak. Two
+// passes of greedy region merging correct that:
+//
+// 1. By clearance. Contacts are taken widest first, as in Kruskal's algorithm. Two sides merge if
+//    the neck between them is nearly as wide as the lower of their peaks.
+// 2. By area. Clusters merge, the most open first, if their shared opening is a large part of
+//    either one's cross-section. This keeps corridors and pillared halls whole. Small nooks, and
+//    the insides of `air` objects, join a neighbour last.
+//
+// Whether and when two clusters merge depends on those two alone. The basins of some segments
+// therefore give the same segments without the rest of the world, and local_merge.cpp relies on
+// that to keep an edit local.
+//
+// It runs on the store's worker. tests/rooms/doorways_test.cpp holds the cases that the thresholds
+// must get right.
+
 #include "merging.hpp"
 
 #include <algorithm>
@@ -10,18 +31,28 @@
 namespace atrium::rooms {
 namespace {
 
-/// A neck that has this share of the lower peak's clearance narrows nothing.
+/// A neck with at least this share of the lower peak's clearance is no narrowing. It is near 1 so
+/// that the first pass removes only ripples, and leaves doubtful doorways to the second.
 constexpr double wide_neck = 0.95;
-/// Nor does an opening that is this share of either side's cross-section.
+/// An opening with at least this share of either side's cross-section is no doorway. A higher value
+/// would cut corridors apart, and a lower one would join small rooms to their neighbours.
 constexpr double wide_opening = 0.65;
-/// Less will do where the clearance keeps this share of the higher peak, as at a corridor's bends.
+/// At a corridor's bend, the opening is a smaller share of the cross-section, but the clearance
+/// hardly drops. So where the ridge keeps `bend_ridge` of the higher peak, a share of
+/// `bend_opening` is enough.
 constexpr double bend_ridge = 0.78;
 constexpr double bend_opening = 0.45;
-/// Less air than this is a nook of some room: cubic metres, and square metres in a plan.
+/// Less air than this is a nook, and joins the neighbour that it is most open to. The values are in
+/// cubic metres, and square metres for a plan. Larger ones would swallow closets, and smaller ones
+/// would make rooms of recesses.
 constexpr double nook_volume = 2;
 constexpr double nook_area = 0.8;
+/// A border with this many times more links than projected area wraps around its cluster. A flat
+/// border has at most the square root of 3 times as many.
+constexpr double wrapping_ratio = 3;
 
-/// Joins basins by clearance, the widest neck first. Returns each one's chamber, numbered in order.
+/// The first pass. Returns the cluster of each basin. Clusters are numbered in the order of their
+/// first basins.
 std::vector<std::uint32_t> merge_by_clearance(const BasinGraph& graph, const DistanceMetric& metric)
 {
     std::vector<std::uint8_t> peaks(graph.basin_count);
@@ -39,6 +70,7 @@ std::vector<std::uint32_t> merge_by_clearance(const BasinGraph& graph, const Dis
     std::vector<BasinGraph::Link> wide;
     std::ranges::copy_if(graph.links, std::back_inserter(wide),
                          [&](const auto& link) { return is_wide(link, link.from, link.to); });
+    // A counting sort by falling neck. It is stable, so ties keep the graph's order.
     std::array<std::uint32_t, 257> starts{};
     for (const auto& link : wide) {
         ++starts[256 - link.contact->neck];
@@ -61,7 +93,8 @@ std::vector<std::uint32_t> merge_by_clearance(const BasinGraph& graph, const Dis
     return sets.numbered();
 }
 
-/// Joins chambers by the area that they share, the most open first.
+/// The second pass. Each cluster keeps its best MergeCandidate in a priority queue, and entries
+/// that have gone stale are skipped when they come up.
 class AreaMerger {
 public:
     AreaMerger(const BasinGraph& graph, std::span<const std::uint32_t> cluster_of, double nook)
@@ -87,7 +120,7 @@ public:
         }
     }
 
-    /// Returns the bodies, and the body of each chamber.
+    /// In the result, `segment_of_basin` is indexed by the first pass's clusters.
     Segmentation run()
     {
         for (std::uint32_t cluster = 0; cluster < clusters_.size(); ++cluster) {
@@ -99,7 +132,7 @@ public:
             if (candidate != clusters_[cluster].candidate) {
                 continue;
             }
-            // A neighbour whose peak has risen may have spoilt it.
+            // A neighbour's peak may have risen since, so the candidate is checked once more.
             update_candidate(cluster);
             if (candidate == clusters_[cluster].candidate) {
                 join(candidate);
@@ -116,25 +149,28 @@ public:
     }
 
 private:
+    /// Marks a cluster or an adjacency that has been merged away.
     static constexpr std::uint32_t gone = std::numeric_limits<std::uint32_t>::max();
 
-    /// Why a group would join another, from the weakest reason to the strongest.
+    /// Why a cluster would join another, from the weakest reason to the strongest.
     enum class Reason : std::uint8_t { none, air_object, nook, open, both_outside };
 
+    /// A merge that one cluster proposes. The greatest is carried out first.
     struct MergeCandidate {
         Reason reason = Reason::none;
         double strength = 0;
-        /// Settles ties.
+        /// The index of the adjacency to merge across. It also breaks ties.
         std::uint32_t border = 0;
 
         friend std::partial_ordering operator<=>(const MergeCandidate&,
                                                  const MergeCandidate&) = default;
     };
-    /// Its sums are of whole and half numbers, so their order makes no difference.
+    /// All the contacts between two clusters. Its sums are of whole and half numbers, so they are
+    /// exact in any order.
     struct Adjacency {
         std::uint32_t from;
         std::uint32_t to;
-        /// From `from` to `to`, of the links that are not cut.
+        /// The sum of the directions of the uncut links, from `from` to `to`.
         Point opening;
         std::int64_t links;
         int ridge;
@@ -157,12 +193,12 @@ private:
         }
     };
     struct Cluster {
-        /// The lowest of its chambers.
+        /// The lowest-numbered of the first pass's clusters in it.
         std::uint32_t first = gone;
         Segment segment;
         std::uint8_t peak = 0;
         bool in_air_object = false;
-        /// Some may have gone.
+        /// Indices into `borders_`. Some may be marked as gone.
         std::vector<std::uint32_t> borders;
         MergeCandidate candidate;
     };
@@ -191,7 +227,8 @@ private:
         borders_.push_back(border);
     }
 
-    /// `least_area` is a cheap bound, below which no opening is wide.
+    /// Returns why cluster `from` would merge across one adjacency, if it would. No opening under
+    /// `least_area` can be wide enough, which saves computing its cross-section.
     [[nodiscard]] MergeCandidate candidate_across(std::uint32_t from, std::uint32_t index,
                                                   double least_area) const
     {
@@ -205,6 +242,7 @@ private:
         const AirMoments& moments = own.segment.moments;
         const bool is_bend = border.ridge >= bend_ridge * std::max(own.peak, other.peak);
         if (border.area > least_area) {
+            // The cross-section is the volume divided by the extent along the opening's normal.
             const double share =
                 border.area * moments.extent_along(border.opening / border.area) / moments.size();
             if (share >= (is_bend ? bend_opening : wide_opening)) {
@@ -213,7 +251,8 @@ private:
         }
         // Openings on opposite sides cancel, as around the middle bays of a pillared hall.
         if (const double links = static_cast<double>(border.links) / 2;
-            is_bend && links > 3 * border.area && links > 3 * least_area) {
+            is_bend && links > wrapping_ratio * border.area &&
+            links > wrapping_ratio * least_area) {
             return {Reason::open, bend_opening, index};
         }
         if (border.links > 0 && moments.size() < nook_) {
@@ -226,10 +265,12 @@ private:
         return {};
     }
 
+    /// Finds a cluster's best candidate, and queues it if it is new.
     void update_candidate(std::uint32_t from)
     {
         Cluster& cluster = clusters_[from];
         const AirMoments& moments = cluster.segment.moments;
+        // The trace bounds the extent in any direction, and 0.99 allows for rounding.
         const double least_area = 0.99 * bend_opening * moments.size() /
                                   std::sqrt(12 * moments.scatter.trace() / moments.cells);
         std::erase_if(cluster.borders, [&](auto border) { return borders_[border].from == gone; });
@@ -242,11 +283,14 @@ private:
         }
     }
 
-    /// The group with more borders stays in place, so a join costs what the other has.
+    /// Merges two clusters. The one with more adjacencies stays in place, so the cost follows the
+    /// smaller.
     void join(const MergeCandidate& candidate)
     {
         std::uint32_t kept = std::exchange(borders_[candidate.border].from, gone);
         std::uint32_t lost = borders_[candidate.border].to;
+        ATRIUM_ASSERT(kept != gone && kept != lost);
+        ATRIUM_ASSERT(clusters_[kept].first != gone && clusters_[lost].first != gone);
         if (clusters_[kept].borders.size() < clusters_[lost].borders.size()) {
             std::swap(kept, lost);
         }
@@ -281,7 +325,8 @@ private:
         stale_.clear();
     }
 
-    /// Where two borders become one, the lower number lives on.
+    /// Moves an adjacency from `lost` to `kept`. If `kept` has one with the same neighbour already,
+    /// they are combined under the lower index.
     void move_border(std::uint32_t index, std::uint32_t lost, std::uint32_t kept)
     {
         Adjacency& border = borders_[index];
@@ -302,13 +347,14 @@ private:
     std::vector<Cluster> clusters_;
     std::vector<Adjacency> borders_;
     toolkit::DisjointSets sets_;
-    /// The groups whose wishes a join may have changed.
+    /// The clusters whose candidates the current merge may have changed.
     std::vector<std::uint32_t> stale_;
     std::priority_queue<std::pair<MergeCandidate, std::uint32_t>> queue_;
 };
 
-/// Air that only terrain encloses is no room. Nor is the space behind the walls of an open mesh,
-/// which that mesh's matter can cut off from the outside without any face.
+/// Whether a segment counts as enclosed. Air that only terrain encloses is no room. Nor is the
+/// space behind the walls of an open mesh, which that mesh's matter can cut off from the outside
+/// without any face.
 bool is_enclosed(const BoundaryFlags& borders)
 {
     return borders.front || (borders.back && !borders.faceless_matter);

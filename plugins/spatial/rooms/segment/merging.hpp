@@ -7,12 +7,15 @@
 
 namespace atrium::rooms {
 
-/// Basins, numbered in any order that does not depend on which others are among them.
+/// The region adjacency graph of some basins. Ties are broken by number, so the order of two basins
+/// must not depend on which others are in the graph.
 struct BasinGraph {
+    /// One of the fragments that make up a basin.
     struct Member {
         std::uint32_t basin;
         const BasinFragment* fragment;
     };
+    /// One of the contacts between two basins.
     struct Link {
         std::uint32_t from;
         std::uint32_t to;
@@ -24,7 +27,7 @@ struct BasinGraph {
     std::vector<Link> links;
 };
 
-/// Basins that belong together: a room, or a part of the outside.
+/// Basins that have been merged: a room, a pocket, or a part of the outside.
 struct Segment {
     AirMoments moments;
     bool outside = false;
@@ -37,9 +40,6 @@ struct Segmentation {
 };
 
 /// Merges basins wherever nothing narrows the way between them.
-///
-/// Whether and when two groups merge depends on those two alone. So the basins of some bodies give
-/// the same bodies without the rest of the world, which is what lets an edit stay local.
 [[nodiscard]] Segmentation merge_basins(const BasinGraph& graph, const Lattice& lattice,
                                         const DistanceMetric& metric);
 

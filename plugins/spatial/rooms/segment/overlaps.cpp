@@ -1,3 +1,6 @@
+// Counts how much air each old room shares with each new segment, for room_ids.cpp. Only the
+// touched bricks are compared cell by cell. In the others, whole fragments have changed hands.
+
 #include "overlaps.hpp"
 
 #include <algorithm>
@@ -12,7 +15,7 @@ public:
     {
     }
 
-    /// Of a brick whose survey is as it was.
+    /// Counts a brick whose summary has not changed.
     void count_fragments(std::size_t index)
     {
         const BrickEntry& entry = *map_.find(merge_.bricks[index]);
@@ -25,6 +28,7 @@ public:
         finish_brick(entry.key);
     }
 
+    /// Counts a touched key, which may have had no brick before, or may have none now.
     void count_cells(const Cell& key)
     {
         const BrickOrGap was = before_.map.locate(key);
@@ -49,7 +53,7 @@ public:
         finish_brick(key);
     }
 
-    /// The space of a gap that was a room's, but for the bricks that it has now.
+    /// Counts a gap that belonged to a room, apart from any bricks that have been added in it.
     void count_gap(const BrickEntry& floor)
     {
         const RegionId region = region_at({.floor = &floor}, 0);
@@ -78,10 +82,11 @@ private:
     [[nodiscard]] std::uint32_t segment_at(std::size_t brick, std::size_t fragment) const
     {
         const std::uint32_t segment = merge_.segment_of(brick, fragment);
+        ATRIUM_ASSERT(segment < merge_.segments.size());
         return merge_.segments[segment].outside ? Overlaps::outside : segment;
     }
 
-    /// A place without a brick has one label, 0.
+    /// Returns the segment of each label. Space without a brick has only the label 0.
     [[nodiscard]] std::vector<std::uint32_t> segments_by_label(const BrickOrGap& place) const
     {
         if (place.entry == nullptr) {

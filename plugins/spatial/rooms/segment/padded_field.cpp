@@ -20,7 +20,8 @@ void PaddedField::gather(const BrickMap& map, const Lattice& lattice, const Bric
     }
 }
 
-// Clearance falls alike on both sides of a ridge, so two neighbours tell how far off it is.
+// Clearance falls at the same rate on both sides of a ridge, so the difference between the two
+// neighbours tells how far off it is.
 std::optional<int> PaddedField::rise_to_ridge(int cell, int axis) const
 {
     const std::int16_t* own = at(cell);
@@ -44,7 +45,8 @@ int PaddedField::ridge(int cell) const
 
 int PaddedField::ridge_along(int cell, int direction) const
 {
-    // Along a ridge that runs aslant, every other step leaves it.
+    // A diagonal ridge is followed in a staircase, and every other step leaves it. Such a step does
+    // not count as a drop.
     const int lower_by =
         rise_to_ridge(cell, direction / 2) ? 0 : *at(cell) - at(cell)[stride[direction]];
     return ridge(cell) - std::max(lower_by, 0);

@@ -4,12 +4,15 @@
 
 namespace atrium::rooms {
 
-/// A brick's clearance, within a layer of its neighbours', and its cut links.
+/// A copy of a brick's distance field with a halo of one cell from its neighbours, so that any
+/// cell's neighbours can be read without a test. It also knows which links are cut.
 class PaddedField {
 public:
-    /// Where there is no brick. It is steeper from anywhere than any cell is.
+    /// The value where there is no brick. It is a sentinel so far above any clearance that gradient
+    /// ascent always prefers it, and ends there.
     static constexpr std::int16_t open_space = 4 * max_clearance;
-    /// How a pointer to a height moves in each direction.
+    /// How a pointer from at() moves with a step in each direction. The padded cube is 18 cells a
+    /// side.
     static constexpr std::array stride{-1, 1, -18, 18, -18 * 18, 18 * 18};
 
     void gather(const BrickMap& map, const Lattice& lattice, const BrickEntry& entry);
@@ -18,10 +21,11 @@ public:
     /// For each cell, a bit for each direction in which its link is cut.
     [[nodiscard]] const PerCell<std::uint8_t>& cuts() const { return cuts_; }
 
-    /// A cell's clearance; or, if a ridge runs past it, that of the ridge. Without this a
-    /// corridor's width would depend on how it lies on the lattice.
+    /// Returns a cell's clearance or, if a ridge of the field runs between it and a neighbour, an
+    /// estimate of the ridge's. Without this, a corridor's width would depend on how it lies on the
+    /// lattice.
     [[nodiscard]] int ridge(int cell) const;
-    /// The greatest clearance on the way along a link, as far as this brick can tell.
+    /// Returns the clearance of the ridge along a link, as far as this brick can tell.
     [[nodiscard]] int ridge_along(int cell, int direction) const;
 
 private:
@@ -29,7 +33,8 @@ private:
     {
         return (cell & 15) + 1 + ((cell >> 4 & 15) + 1) * 18 + ((cell >> 8) + 1) * 18 * 18;
     }
-    /// Nothing unless the cell is at least as high as both its neighbours along the axis.
+    /// Returns how much higher the ridge is than the cell, or nothing unless the cell is a local
+    /// maximum along the axis.
     [[nodiscard]] std::optional<int> rise_to_ridge(int cell, int axis) const;
 
     std::array<std::int16_t, 18 * 18 * 18> values_{};

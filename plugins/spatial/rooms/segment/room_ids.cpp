@@ -1,3 +1,12 @@
+// Keeps room ids stable across edits: step 7 in room_store.cpp.
+//
+// Regions are matched by greatest overlap, which overlaps.cpp counts. An old room's id passes to
+// the new segment that has most of its air. A segment that inherits several ids takes the largest
+// room's, and one that inherits none gets an id that has never been used. The same counts tell
+// which rooms appeared, split off, merged or vanished.
+//
+// It runs on the store's worker.
+
 #include "room_ids.hpp"
 
 #include <algorithm>
@@ -7,11 +16,15 @@
 namespace atrium::rooms {
 namespace {
 
-/// A shade under a cubic metre, so that rounding does not decide about a hollow of exactly one; and
-/// the like for a plan.
+/// Anything smaller is a pocket. These are just under 1 cubic metre, and half a square metre for a
+/// plan, so that rounding does not decide about a hollow of exactly that size.
 constexpr float smallest_volume = 0.99F;
 constexpr float smallest_area = 0.49F;
+/// In choosing a room's point, this many steps of clearance are worth being one cell farther from
+/// its centroid. A higher value favours the middle of the room, and a lower one open space.
+constexpr double clearance_per_cell_off_centre = 4;
 
+/// Returns the segment that has the most of an old room's cells.
 std::uint32_t successor_among(const std::map<std::uint32_t, double>& shares)
 {
     return std::ranges::max_element(shares, {}, [](const auto& share) { return share.second; })
@@ -91,7 +104,8 @@ private:
         return part;
     }
 
-    /// Also finds each room's point: a roomy one, and then one near its middle.
+    /// Records each part's bricks and each fragment's owner. It also picks each room's
+    /// representative point, which is a peak with much clearance near the room's centroid.
     void assign_owners()
     {
         std::vector<std::vector<Cell>> bricks(parts_.size());
@@ -113,7 +127,8 @@ private:
                 }
                 const BasinFragment& fragment = entry.summary->fragments[i];
                 const Point& middle = merge_.segments[segment].moments.middle;
-                const double score = fragment.peak / 4.0 - (fragment.peak_cell - middle).norm();
+                const double score = fragment.peak / clearance_per_cell_off_centre -
+                                     (fragment.peak_cell - middle).norm();
                 if (fragment.moments.cells > 0 && score > scores[segment]) {
                     scores[segment] = score;
                     parts_[segment].region.point = after_.lattice.reported(fragment.peak_cell);
@@ -198,7 +213,7 @@ private:
     const LocalMerge& merge_;
     Rooms& after_;
     Overlaps overlaps_;
-    /// One for each body.
+    /// The new part of each segment.
     std::vector<RegionPart> parts_;
 };
 

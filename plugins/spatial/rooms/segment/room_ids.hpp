@@ -4,14 +4,14 @@
 
 namespace atrium::rooms {
 
+/// What assign_ids has changed.
 struct IdAssignment {
     std::vector<RoomChange> changes;
-    /// The bricks, and places of bricks, in which some cell's region is not what it was.
+    /// The keys, with or without a brick, at which some cell's region has changed.
     BrickKeys reassigned;
 };
 
-/// Makes parts of the new bodies, and gives them their bricks. An id passes to the body that keeps
-/// most of its air, and a body that is left several takes the largest region's.
+/// Turns the new segments into parts of `after`, and records them as the owners of their fragments.
 [[nodiscard]] IdAssignment assign_ids(const Rooms& before, const BrickKeys& touched,
                                       const LocalMerge& merge, Rooms& after);
 

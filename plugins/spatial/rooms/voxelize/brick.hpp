@@ -9,12 +9,13 @@ namespace atrium::rooms {
 
 using CellSet = std::bitset<brick_cells>;
 
-/// What a body of air borders on.
+/// Which kinds of surface a volume of air touches. They tell whether it is enclosed, and whether it
+/// is inside an `air` object.
 struct BoundaryFlags {
     /// The front of a face of architecture, and the back of one.
     bool front : 1 = false;
     bool back : 1 = false;
-    /// Matter with no face before it, as open meshes have.
+    /// Matter that begins at no face, as it can in an open mesh.
     bool faceless_matter : 1 = false;
     /// The inside of an `air` object.
     bool air_object : 1 = false;
@@ -30,7 +31,8 @@ struct BoundaryFlags {
     friend bool operator==(const BoundaryFlags&, const BoundaryFlags&) = default;
 };
 
-/// Where a link that leaves a cell of air first meets a face.
+/// The place where a link that leaves a cell of air first meets a face. A brick may have thousands,
+/// so the distance and the normal are stored in 16-bit fixed point.
 class FaceCrossing {
 public:
     /// `distance` is in cells. `normal` is a unit vector that points away from the cell.
@@ -44,7 +46,7 @@ public:
     {
     }
 
-    /// Orders a brick's crossings.
+    /// Numbers the link within its brick, by cell and then by direction.
     [[nodiscard]] int link() const { return link_; }
     [[nodiscard]] int cell() const { return link_ >> 3; }
     [[nodiscard]] int direction() const { return link_ & 7; }
@@ -53,7 +55,8 @@ public:
     {
         return Point(normal_[0], normal_[1], normal_[2]).normalized();
     }
-    /// The normal's part along the link, which is how the links along each axis share a face.
+    /// The size of the normal's component along the link. Links along all three axes cross a
+    /// slanted face, and with this weight their crossings add up to its area.
     [[nodiscard]] double facing() const
     {
         return std::abs(normal_[direction() / 2]) * (1.0 / 32767);
@@ -76,16 +79,18 @@ private:
     BoundaryFlags borders_;
 };
 
-/// What the geometry says about a cube of cells. It depends only on what is in its reach, never on
-/// other bricks.
+/// The voxels of one brick. They depend only on the geometry within its reach, and never on other
+/// bricks.
 struct Brick {
     CellSet air;
-    /// Cells that no face and no border of matter touches, so that their centres speak for them.
+    /// The cells that no face and no border of matter touches. Every point of such a cell is in the
+    /// same region as its centre.
     CellSet homogeneous;
-    /// By link.
+    /// Sorted by link().
     std::vector<FaceCrossing> crossings;
 
-    /// For each cell, a bit for each direction in which its link is cut, perhaps only by `air`.
+    /// Gives each cell a mask with a bit for each direction in which its link is cut. Links that
+    /// only faces of `air` cut are included if `by_air_too` is set.
     void mark_cuts(PerCell<std::uint8_t>& cuts, bool by_air_too) const
     {
         cuts.fill(0);

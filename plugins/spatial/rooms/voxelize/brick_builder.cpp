@@ -1,3 +1,19 @@
+// Voxelizes one brick: step 2 in room_store.cpp, and the main file of this folder.
+//
+// Marking the cells that a wall fills would make thin walls either leak or swell. Instead this is
+// an edge-intersection voxelization, which stores a position and a normal on each cut edge, like
+// the Hermite data of dual contouring:
+//
+// 1. faces.cpp fetches the triangles within the brick's reach.
+// 2. links.cpp intersects them with the links between cell centres. A sheet therefore seals at any
+//    angle, and takes up no volume.
+// 3. cell_matter.cpp decides which centres are in matter.
+// 4. This file keeps a crossing for each cut link that leaves a cell of air, and marks the cells
+//    that no face touches, in which lookups are quick.
+//
+// A brick depends on the geometry alone, so bricks are built in parallel on the world's threads.
+// Two neighbouring bricks always agree about the links between them.
+
 #include "brick_builder.hpp"
 
 #include <algorithm>
@@ -5,18 +21,21 @@
 namespace atrium::rooms {
 namespace {
 
-/// Clears the cells that a face may touch.
+/// Removes from `cells` all that the face may touch. This is conservative rasterization, along the
+/// axis that the face looks along most nearly.
 void clear_touched(const LatticeFace& face, const Cell& origin, const Cell& size, CellSet& cells)
 {
     int axis = 0;
     face.normal.cwiseAbs().maxCoeff(&axis);
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
+    // Half a cell, and a hundredth more for rounding.
     const double half = 0.51 + face.slack;
     const Cell first = (-round_down(half - face.bounds.min().array()) - origin).max(0);
     const Cell last = (round_down(face.bounds.max().array() + half) - origin).min(size - 1);
 
-    // Each edge, and the plane, as a function of a cell's place in the brick.
+    // The three edge functions, and the plane's depth, as linear functions of a cell's column and
+    // row.
     std::array<Point, 3> edges;
     for (int i = 0; i < 3; ++i) {
         const Point inward = face.inward(i, axis);
@@ -99,6 +118,8 @@ void BrickBuilder::add_crossings(Brick& brick) const
                           .air_object = face.air && !front && is_air_volume(*face.object)});
     }
     std::ranges::sort(brick.crossings, {}, &FaceCrossing::link);
+    ATRIUM_ASSERT(std::ranges::adjacent_find(brick.crossings, {}, &FaceCrossing::link) ==
+                  brick.crossings.end());
 }
 
 CellSet BrickBuilder::homogeneous_cells(const Cell& key, std::span<const LatticeFace> faces) const

@@ -5,7 +5,8 @@
 
 namespace atrium::rooms {
 
-/// Makes bricks from one build's geometry. It owns scratch space, so it belongs to one thread.
+/// Voxelizes bricks from one snapshot's geometry. It owns scratch space, so it belongs to one
+/// thread.
 class BrickBuilder {
 public:
     BrickBuilder(const Traversal& geometry, const Lattice& lattice)
@@ -27,7 +28,8 @@ private:
     CellMatter matter_;
 };
 
-/// Around the cells whose air or crossings differ between two bricks at `key`; empty if none do.
+/// Returns the bounds of the cells whose air or crossings differ between two versions of the brick
+/// at `key`. They are empty if none do.
 [[nodiscard]] Extent difference(const Cell& key, const Brick& a, const Brick& b);
 
 } // namespace atrium::rooms

@@ -1,3 +1,10 @@
+// Decides which cells of a brick are in matter. It uses the same exact point-in-solid test as
+// lookups do, but that test is slow, so it is applied to few cells.
+//
+// The matter of a closed mesh ends only at its faces, so one test settles a whole connected
+// component of cells. The matter of an open mesh can end in mid-air. There the brick is sampled
+// coarsely, and the border is then traced wherever linked cells disagree.
+
 #include "cell_matter.hpp"
 
 #include <algorithm>
@@ -64,11 +71,12 @@ CellSet CellMatter::cells_in_bounds(const Object& object) const
     if (std::ranges::all_of(corners, [&](int cell) { return holds(cell % lattice_.cells()); })) {
         return cells.set();
     }
-    // The bounds are convex, so a row whose ends they hold is within them.
+    // The tenth of a cell allows for rounding.
     const Extent around = grown(lattice_.from_world(object.bounds), Point::Constant(0.1));
     for (int first = 0; first < lattice_.cells(); first += brick_side) {
         const int last = first + brick_side - 1;
         if (around.intersects({centre(cell_of(brick_, first)), centre(cell_of(brick_, last))})) {
+            // The bounds are convex, so if they hold both ends of a row they hold all of it.
             const bool whole = holds(first) && holds(last);
             for (int cell = first; cell <= last; ++cell) {
                 cells[cell] = whole || holds(cell);
@@ -86,13 +94,14 @@ bool CellMatter::any_contains(std::span<const Object* const> objects, int cell)
     });
 }
 
-// One cell speaks for its group: the farthest from a face, where rounding cannot mislead.
+// Tests one representative of each component. It is the cell farthest from a face, where rounding
+// cannot give the wrong answer.
 void CellMatter::fill_groups(const Links& links, std::span<const Object* const> objects,
                              const CellSet& cells)
 {
     const int count = lattice_.cells();
     std::vector<int> representatives(group_count_ + 1, -1);
-    // None has more room than 1, so the search can end early.
+    // No distance exceeds 1, so the search ends once every component has such a cell.
     for (int cell = 0, searching = group_count_; cell < count && searching > 0; ++cell) {
         int& representative = representatives[groups_[cell]];
         if (cells[cell] && (representative < 0 ||
@@ -112,8 +121,8 @@ void CellMatter::fill_groups(const Links& links, std::span<const Object* const> 
     }
 }
 
-// One cell speaks for its group's share of each block of 4 x 4 x 4. Those behind a face have their
-// own speaker, so that the hollow of a thin wall is not overlooked.
+// Tests one cell for each component in each block of 4 x 4 x 4 cells. Cells that lie behind a face
+// get a test of their own, so that the inside of a thin wall is not missed.
 void CellMatter::sample_blocks(const Links& links)
 {
     PerCell<bool> behind{};
@@ -137,7 +146,8 @@ void CellMatter::sample_blocks(const Links& links)
     }
 }
 
-// Wherever linked cells disagree, asks about both, until the border between them stops moving.
+// Wherever two linked cells disagree, tests both exactly, until the border between air and matter
+// stops moving.
 void CellMatter::trace_borders(const Links& links)
 {
     std::vector<int> doubtful;

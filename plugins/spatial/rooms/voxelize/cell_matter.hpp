@@ -6,8 +6,8 @@
 
 namespace atrium::rooms {
 
-/// Finds which of a brick's cells lie in matter. It asks the exact test that lookups use, but about
-/// few cells, since the answer seldom changes along an uncut link.
+/// Finds which of a brick's cells lie in matter. It owns scratch space, so it belongs to one
+/// thread.
 class CellMatter {
 public:
     CellMatter(const Traversal& geometry, const Lattice& lattice)
@@ -19,11 +19,12 @@ public:
     [[nodiscard]] const PerCell<bool>& find(const Cell& brick, const Links& links,
                                             std::span<const Object* const> objects);
 
-    /// Of the last brick: the cells on either side of where an open mesh's matter ends at no face.
+    /// For the last brick, the cells on both sides of where an open mesh's matter ends at no face.
     [[nodiscard]] const CellSet& faceless_borders() const { return faceless_borders_; }
 
 private:
-    /// Whether linked cells meet both the front and the back of an object.
+    /// Whether one connected component touches both the front and the back of an object, so that
+    /// its faces do not divide the brick.
     [[nodiscard]] bool links_both_sides(const Links& links, const Object& object) const;
     [[nodiscard]] CellSet cells_in_bounds(const Object& object) const;
     [[nodiscard]] bool any_contains(std::span<const Object* const> objects, int cell);
@@ -36,14 +37,16 @@ private:
     const Lattice& lattice_;
     toolkit::MatterFinder finder_;
     Cell brick_;
-    /// Objects whose matter ends only at their faces, and those whose matter may end anywhere. What
-    /// lies under terrain is taken to be all alike within a brick, since each test of it is long.
+    /// The matter of a sealed object ends only at its faces, and that of an unsealed one may end
+    /// anywhere. Terrain that divides the brick counts as sealed, since each exact test against it
+    /// is slow.
     std::vector<const Object*> sealed_;
     std::vector<const Object*> unsealed_;
-    /// Of linked cells, matter or not.
+    /// Each cell's connected component, whether it is in air or in matter.
     PerCell<Label> groups_{};
     Label group_count_ = 0;
     PerCell<bool> matter_{};
+    /// The cells whose value in `matter_` is known, and not inferred from a sample.
     PerCell<bool> certain_{};
     CellSet faceless_borders_;
 };

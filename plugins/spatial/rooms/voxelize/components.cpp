@@ -1,3 +1,6 @@
+// Connected-component labelling of a brick, by union-find over runs of linked cells along x. A row
+// seldom has more than two runs, so there are far fewer runs than cells.
+
 #include "components.hpp"
 
 #include <algorithm>
@@ -6,7 +9,6 @@
 
 namespace atrium::rooms {
 
-// It joins runs of cells along x, of which a row seldom has more than two.
 std::vector<std::uint16_t> label_components(const RowBits& members, const RowLinks& links, int rows,
                                             Label first, PerCell<Label>& labels)
 {
@@ -28,6 +30,7 @@ std::vector<std::uint16_t> label_components(const RowBits& members, const RowLin
         for (int row = 0; row + row_step[axis] < rows; ++row) {
             const int next = row + row_step[axis];
             const unsigned across = links[axis][row];
+            // A link joins nothing new if the link before it joins the same two runs.
             const unsigned repeats = (across & links[0][row] & links[0][next]) << 1U;
             for_each_bit(across & ~repeats,
                          [&](int x) { sets.join(run_at(row, x), run_at(next, x)); });
@@ -40,6 +43,7 @@ std::vector<std::uint16_t> label_components(const RowBits& members, const RowLin
     for (int row = 0; row < rows; ++row) {
         for_each_bit(starts[row], [&](int x) {
             const int cell = row * brick_side + x;
+            ATRIUM_ASSERT(group != groups.end() && *group <= firsts.size());
             if (*group == firsts.size()) {
                 firsts.push_back(cell);
             }

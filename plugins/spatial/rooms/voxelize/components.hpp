@@ -7,10 +7,10 @@
 
 namespace atrium::rooms {
 
-/// A bit for each cell of a brick, a row along x to a word.
+/// A bit for each cell of a brick. Each word is one row along x.
 using RowBits = std::array<std::uint16_t, brick_cells / brick_side>;
 
-/// By axis, whether each cell is linked to the next one along it, within the brick.
+/// For each axis, whether each cell is linked to the next cell of the brick along that axis.
 using RowLinks = std::array<RowBits, 3>;
 
 /// How a row's index changes along each axis.
@@ -24,8 +24,9 @@ void for_each_bit(unsigned bits, const Visitor& visit)
     }
 }
 
-/// Labels the linked groups among the `members` of a brick's first `rows`, from `first` up, and
-/// leaves other cells' labels alone. Links join only members. Returns each group's first cell.
+/// Labels the connected components among the `members` in a brick's first `rows`, counting up from
+/// `first`. Other cells' labels are left alone. `links` must join only members. Returns the first
+/// cell of each component.
 std::vector<std::uint16_t> label_components(const RowBits& members, const RowLinks& links, int rows,
                                             Label first, PerCell<Label>& labels);
 

@@ -8,7 +8,7 @@
 namespace atrium::rooms {
 namespace {
 
-/// Nothing for a triangle without area.
+/// Returns nothing for a triangle without area.
 std::optional<LatticeFace> face_of(const Lattice& lattice, const Object& object,
                                    const std::array<Vec3, 3>& corners, MaterialId material)
 {
@@ -43,8 +43,8 @@ std::array<Vec3, 3> placed_corners(const Object& object, const MeshPart& part,
     return corners;
 }
 
-/// Whether a probe of limit 1 stays on one side of a triangle's plane. Most that are offered do,
-/// and this costs far less than making their faces.
+/// Whether a probe whose limit is 1 stays on one side of a triangle's plane. That is true of most
+/// candidates, and this test costs far less than converting them to faces.
 bool stays_clear(const Probe& probe, const std::array<Vec3, 3>& corners)
 {
     const Eigen::Vector3d normal = toolkit::area_normal(corners);
@@ -71,7 +71,7 @@ bool LatticeFace::cuts(const Point& from, const Point& to) const
             return false;
         }
     }
-    // The slack of two edges carries far past a sharp corner.
+    // At a sharp corner, the slack of the two edges would reach far beyond the triangle.
     return bounds.exteriorDistance(point) <= 2 * slack;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// Fetches triangles from the bound structure and converts them to lattice space.
+
 #include <span>
 #include <vector>
 
@@ -9,6 +11,7 @@
 
 namespace atrium::rooms {
 
+/// Architecture and terrain bound rooms, and props do not.
 inline constexpr auto shapes_rooms = [](const Object& object) { return object.role != Role::prop; };
 
 /// A triangle with some area, in lattice space.
@@ -17,27 +20,32 @@ struct LatticeFace {
     /// A unit vector out of its front.
     Point normal;
     Extent bounds;
-    /// How far its edges count as reaching, so that rounding opens no crack between neighbours.
+    /// In cells: how far the face counts as extending past its edges, so that rounding opens no
+    /// crack between neighbouring triangles.
     double slack;
     const Object* object;
+    /// Whether its material is `air`. Such a face divides rooms, but leaves an open aperture.
     bool air;
 
-    /// Positive in front.
+    /// Returns the signed distance from the face's plane, which is positive in front.
     [[nodiscard]] double height_of(const Point& point) const
     {
         return normal.dot(point - corners[0]);
     }
-    /// Seen along `axis`, the unit vector from the edge that starts at a corner into the face.
+    /// In the projection along `axis`, returns the inward unit normal of the edge that starts at
+    /// `corner`.
     [[nodiscard]] Point inward(int corner, int axis) const
     {
         const Point edge = corners[(corner + 1) % 3] - corners[corner];
         return Point::Unit(axis).cross(edge).normalized() * (normal[axis] < 0 ? -1 : 1);
     }
-    /// A point on the face counts as being in front of it.
+    /// Whether the segment crosses the face. An end that lies on the face counts as being in front
+    /// of it.
     [[nodiscard]] bool cuts(const Point& from, const Point& to) const;
 };
 
-/// The sides of a mesh's own bounds, at which the rock around an inward mesh ends.
+/// Returns the sides of a mesh's bounding box. The matter around a mesh that faces inward, such as
+/// a game level, ends there.
 [[nodiscard]] std::vector<LatticeFace> faces_of_bounds(const Lattice& lattice,
                                                        const Object& object);
 
@@ -55,7 +63,8 @@ public:
                                                     const Lattice& lattice, const Extent& extent,
                                                     ObjectFilter counts = shapes_rooms);
 
-    /// Those that counted in the last search and whose bounds touch its extent, faces there or not.
+    /// The objects that passed the last search's filter and whose bounds touch its extent, whether
+    /// or not they have a face in it.
     [[nodiscard]] std::span<const Object* const> objects() const { return objects_; }
 
 private:

@@ -1,3 +1,16 @@
+// Decides which bricks exist: step 1 in room_store.cpp.
+//
+// Air can be enclosed only where one face hangs over another. In any other column, all the air is
+// open to the sky or to the void below, so that column gets no bricks. Open ground therefore costs
+// nothing, and terrain counts only above or below architecture. In a plan, every column with a face
+// counts as covered.
+//
+// The search bisects the range of columns, as a k-d tree does, and drops each half in which no pair
+// of faces can enclose air. A covered column gets a brick wherever a face is within reach, and also
+// the bricks in between. Only a long empty stretch is left as a gap, with bricks at its two ends.
+//
+// It runs on the store's worker.
+
 #include "footprint.hpp"
 
 #include <algorithm>
@@ -12,8 +25,14 @@ namespace {
 
 using FaceList = std::vector<const LatticeFace*>;
 
-/// Columns with more faces than this are taken to be covered, since pairs would cost too much.
+/// Columns with more faces than this are assumed to be covered. The test compares all pairs, and a
+/// wrong guess only adds bricks that were not needed.
 constexpr std::size_t max_compared_faces = 128;
+/// In cells. Two faces closer than this, such as a rug and its floor, enclose no room.
+constexpr double min_enclosed_height = 0.2;
+/// An empty stretch of a column becomes a gap only if it is over this many paddings long. A gap
+/// saves bricks, but counts as having the largest clearance, however narrow the shaft is.
+constexpr int min_gap_in_paddings = 6;
 
 bool is_upright(const LatticeFace& face)
 {
@@ -73,8 +92,7 @@ bool may_enclose(const LatticeFace& a, const LatticeFace& b)
         beyond_an_edge(b, a.corners, -slack)) {
         return false;
     }
-    // A film of air between two surfaces is no room.
-    const double film = slack + 0.2;
+    const double film = slack + min_enclosed_height;
     const auto on_a = [&](const Point& p) { return std::abs(a.height_of(p)) <= film; };
     if (std::ranges::all_of(b.corners, on_a)) {
         return false;
@@ -93,7 +111,7 @@ bool may_enclose(const LatticeFace& a, const LatticeFace& b)
     return !holds_matter || !behind(a, b) || !behind(b, a);
 }
 
-/// The heights, in bricks, at which a column feels a face.
+/// Returns the y of the lowest and the highest brick in a column that a face can affect.
 std::pair<std::int64_t, std::int64_t> heights_in_column(const LatticeFace& face,
                                                         const Extent& reach)
 {
@@ -113,7 +131,7 @@ std::pair<std::int64_t, std::int64_t> heights_in_column(const LatticeFace& face,
     return {range.first.y(), range.last.y()};
 }
 
-/// Halves a range of columns until each part is either open or one covered column.
+/// Bisects a range of columns until each part is either uncovered or a single covered column.
 class FootprintSearch {
 public:
     FootprintSearch(const Traversal& geometry, const Lattice& lattice, double padding,
@@ -227,7 +245,7 @@ private:
             }
         };
         for (const auto& [low, high] : heights) {
-            if (low - y > 6 * padding_) {
+            if (low - y > min_gap_in_paddings * padding_) {
                 fill_to(y + padding_ - 1);
                 y = low - padding_;
             }
@@ -237,7 +255,7 @@ private:
 
     const Traversal& geometry_;
     const Lattice& lattice_;
-    /// In bricks.
+    /// In bricks: how much of each end of a long empty stretch is kept.
     std::int64_t padding_;
     const std::stop_token& stop_;
     std::vector<Extent> terrain_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <atrium/detail/platform.hpp>
+
 #include "shorts.hpp"
 
 namespace atrium::rooms {
@@ -32,6 +34,7 @@ PackedLabels::PackedLabels(std::span<const Label> labels) : only_(labels.front()
 
 void PackedLabels::unpack(std::span<Label> labels) const
 {
+    ATRIUM_ASSERT(low_.empty() || low_.size() == labels.size());
     for (std::size_t i = 0; i < labels.size(); i += 8) {
         const Shorts low =
             low_.empty() ? Shorts{} + static_cast<std::int16_t>(only_) : load_shorts(&low_[i]);

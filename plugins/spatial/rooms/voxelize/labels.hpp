@@ -6,14 +6,14 @@
 
 namespace atrium::rooms {
 
-/// Numbers things in a brick from 1.
+/// Numbers the components or basins of one brick, from 1.
 using Label = std::uint16_t;
 inline constexpr Label no_air = 0;
 
-/// A label for each cell of a brick, in as few bytes as they need: none, if they are all alike.
+/// A label for each cell of a brick, stored in one or two bytes each, or in none if all are equal.
 class PackedLabels {
 public:
-    /// All no_air.
+    /// Every cell is no_air.
     PackedLabels() = default;
     explicit PackedLabels(std::span<const Label> labels);
 
@@ -24,7 +24,7 @@ public:
         }
         return high_.empty() ? low_[cell] : low_[cell] | high_[cell] << 8U;
     }
-    /// `labels` is as long as what this was made from.
+    /// `labels` must be as long as the span that this was made from.
     void unpack(std::span<Label> labels) const;
     [[nodiscard]] std::size_t bytes() const { return low_.size() + high_.size(); }
 

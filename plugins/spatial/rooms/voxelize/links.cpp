@@ -1,3 +1,7 @@
+// Intersects triangles with the links of a brick. For each axis, every triangle is rasterized onto
+// the 16 x 16 lines of cells that run along that axis, and its depth on a line tells which link it
+// cuts. Each end of a cut link keeps the nearest face.
+
 #include "links.hpp"
 
 #include <algorithm>
@@ -53,7 +57,8 @@ void Links::cut(const Cell& brick, std::span<const LatticeFace> faces)
     }
 }
 
-// Nothing here is measured from the brick's origin, so two bricks agree on the link between them.
+// The arithmetic does not involve the brick's origin, so two bricks round alike and agree on the
+// link between them.
 void Links::intersect(const Cell& origin, const LatticeFace& face, std::uint32_t index, int axis)
 {
     const double facing = face.normal[axis];
@@ -101,7 +106,8 @@ void Links::cut_link(std::span<const LinkHit> hits, std::span<const LatticeFace>
         near = *std::ranges::find_if(hits, blocks);
         far = *std::find_if(hits.rbegin(), hits.rend(), blocks);
     } else {
-        // The two sides share whatever lies between faces of air.
+        // Only faces of `air` cut this link. The cut goes midway between them, so that no volume is
+        // lost.
         near.along = far.along = (near.along + far.along) / 2;
     }
     const int line = near.link / links_per_line;

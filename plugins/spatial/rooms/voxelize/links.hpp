@@ -15,7 +15,7 @@ struct LinkCut {
     int direction;
     /// From the cell's centre, in cells.
     double distance;
-    /// The nearest that is not of `air`, or else the nearest.
+    /// The nearest face that is not of `air`, or the nearest of all if every one is.
     const LatticeFace* face;
 
     [[nodiscard]] bool meets_front() const
@@ -24,20 +24,21 @@ struct LinkCut {
     }
 };
 
-/// The links between the centres of one brick's cells, and from them to its neighbours' cells.
-/// Blocking links, and not cells, lets a sheet seal at any angle and take up no space.
+/// Finds which links of one brick are cut by faces, including the links that lead to its
+/// neighbours. It owns scratch space, so it belongs to one thread.
 class Links {
 public:
     explicit Links(const Lattice& lattice) : lattice_(lattice) {}
 
-    /// Starts afresh on a brick. `faces` must last as long as cuts() is used.
+    /// Cuts the links of a brick, and forgets the last brick. `faces` must stay alive for as long
+    /// as cuts() is used.
     void cut(const Cell& brick, std::span<const LatticeFace> faces);
 
     [[nodiscard]] std::span<const LinkCut> cuts() const { return cuts_; }
-    /// How far the nearest cut is from a cell's centre; 1 if it has none.
+    /// In cells: how far the nearest cut is from a cell's centre, or 1 if none of its links is cut.
     [[nodiscard]] float distance_to_cut(int cell) const { return distance_to_cut_[cell]; }
 
-    /// Those within the brick that are not cut.
+    /// The uncut links that have both ends in this brick.
     [[nodiscard]] const RowLinks& inner() const { return inner_; }
 
     /// Visits the cells of this brick to which `cell` has an uncut link.
@@ -54,11 +55,12 @@ public:
         }
     }
 
-    /// Labels the linked groups of cells, and returns how many there are.
+    /// Labels the connected components that the uncut links form, and returns how many there are.
     Label label(PerCell<Label>& labels) const;
 
 private:
-    /// A face across the link that ends at position `link % 17` along line `link / 17`.
+    /// One face's intersection with a link. A line of 16 cells has 17 links, so this is the link
+    /// that ends at position `link % 17` on line `link / 17`. `along` runs from 0 to 1.
     struct LinkHit {
         int link;
         std::uint32_t face;

@@ -1,3 +1,9 @@
+// Finds the apertures of every region, by section 4.6 of the thesis.
+//
+// From each room leaf on a region's border, a strip is pushed along an axis through the wall leaves
+// until it reaches another room, and collects their materials on the way. Neighbouring strips with
+// the same rooms and materials are then joined into one aperture. It runs on the store's worker.
+
 #include "apertures.hpp"
 
 #include <map>
@@ -8,10 +14,11 @@
 namespace atrium::irndorfer {
 namespace {
 
-/// A stretch of a region's border, and what lies straight behind it: the paper's ConnectivityData.
+/// A piece of a region's border, and what lies straight behind it. The thesis calls it
+/// ConnectivityData.
 struct Strip {
     Direction direction;
-    /// It has no depth.
+    /// The piece of border, as a box with no size along `direction`.
     Extent line;
     std::vector<ApertureLayer> layers{};
     float thickness = 0;
@@ -22,7 +29,8 @@ struct ApertureKey {
     Label from;
     Label to;
     std::vector<MaterialId> materials{};
-    /// Left as it is for an open aperture, which may face two ways at once.
+    /// The strips' axis and sign. An open aperture may face two ways at once, so it keeps the
+    /// default.
     std::pair<int, bool> direction{};
 
     friend bool operator<(const ApertureKey& a, const ApertureKey& b)
@@ -34,7 +42,8 @@ struct ApertureKey {
 
 using Strips = std::map<ApertureKey, std::vector<Strip>>;
 
-/// Algorithm 4.16. It gives up at max_wall_thickness, where the paper does at total occlusion.
+/// Algorithm 4.16. It gives up at max_wall_thickness, whereas the thesis gives up when no sound is
+/// left.
 struct WallWalker {
     const LeafTree& tree;
     const Labelling& labelling;
@@ -56,6 +65,8 @@ struct WallWalker {
         }
     }
 
+    /// Narrows a strip to `leaf`. It is kept if that is a room, and otherwise goes on to the leaves
+    /// behind.
     void enter(NodeIndex leaf, Label from, Strip strip)
     {
         const Extent square = tree.square_of(leaf);
@@ -122,7 +133,7 @@ std::vector<Run> runs_of(std::vector<Strip>& strips)
     return runs;
 }
 
-/// A run as one straight line, with the mean of its layers.
+/// A run of strips as one straight line, with the mean thickness of each layer.
 struct MergedStrip {
     explicit MergedStrip(const Run& run) : layers(run.front()->layers)
     {
@@ -138,7 +149,8 @@ struct MergedStrip {
                     static_cast<float>(share) * (strip->layers[i].thickness - layers[i].thickness);
             }
         }
-        // The steps of a turned opening add up to its true width. Those of a ring cancel out.
+        // The steps of a slanted opening add up, as vectors, to its true width. Those of a ring
+        // cancel out, so a ring uses their total length.
         const bool straight = normal.norm() > length / 2;
         width = straight ? normal.norm() : length;
         normal = straight ? normal.normalized() : run.front()->direction.unit();

@@ -10,9 +10,9 @@ namespace atrium::irndorfer {
 class Apertures {
 public:
     Apertures() = default;
-    /// The regions have their ids.
+    /// The labelling's regions must have their ids.
     Apertures(const LeafTree& tree, const Labelling& labelling, const PlanSettings& settings);
-    // A copy would point into the original.
+    // It can only be moved, since the spans of a copy would point into the original.
     Apertures(Apertures&&) = default;
     Apertures& operator=(Apertures&&) = default;
     ~Apertures() = default;

@@ -1,9 +1,14 @@
+// Decides whether a node of the quadtree is room, wall or to be divided, by the four methods of
+// section 4.2 of the thesis. Point-Box tests a grid of positions, AABB-AABB tests the node's
+// square, and the two hybrids test positions only where the square is partly in a wall.
+
 #include "classifier.hpp"
 
 namespace atrium::irndorfer {
 namespace {
 
-/// A square less a margin for rounding. It still holds all of its positions.
+/// Shrinks a square by a thousandth of a leaf, to allow for rounding. It still holds all of its
+/// positions.
 Extent inside_of(const Extent& square)
 {
     const Point margin = Point::Constant(1e-3);
@@ -15,8 +20,9 @@ bool is_divisible(const Extent& square)
     return square.sizes().x() > 1;
 }
 
-/// Algorithm 4.3. The paper lets the count that passes epsilon first settle a smallest leaf, and
-/// gives the positions no order. Here walls go first, so one that is thinner than a leaf holds.
+/// Algorithm 4.3. In the thesis, the first count to pass epsilon settles a smallest leaf, and the
+/// positions have no stated order. Here the count in walls takes priority, so a wall that is
+/// thinner than a leaf still seals.
 NodeClass test_positions(const Extent& square, const WallList& walls, const Classifier& classifier)
 {
     const int count = static_cast<int>(square.sizes().x()) * positions_per_leaf;

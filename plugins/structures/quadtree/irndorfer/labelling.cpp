@@ -1,3 +1,6 @@
+// Connected-component labelling of the room leaves, by union-find and Samet's neighbour finding.
+// The component that reaches the edge of the root is the outside. It runs on the store's worker.
+
 #include "labelling.hpp"
 
 #include <boost/pending/disjoint_sets.hpp>
@@ -45,7 +48,7 @@ std::vector<Label> label_leaves(const LeafTree& tree)
 struct RegionSums {
     double area = 0;
     Extent bounds;
-    /// The centre of the largest leaf; of several, the one nearest the middle of `bounds`.
+    /// The centre of the largest leaf. Among equals, it is the one nearest the middle of `bounds`.
     Point inner_point = Point::Zero();
     double inner_leaf_size = 0;
 };

@@ -11,13 +11,13 @@ using Label = std::uint32_t;
 inline constexpr Label outside_label = 0;
 inline constexpr Label no_label = 0xFFFFFFFF;
 
-/// Which room leaves are connected, across their sides.
+/// The regions of a tree. Room leaves that share a side are in the same region.
 struct Labelling {
     Labelling(const LeafTree& tree, const PlanSettings& settings);
 
-    /// By node; none but for a room leaf.
+    /// The label of each node. It is no_label for all but room leaves.
     std::vector<Label> labels;
-    /// By label. They have no ids at first.
+    /// The region of each label. The store gives them their ids afterwards.
     std::vector<Region> regions;
 };
 

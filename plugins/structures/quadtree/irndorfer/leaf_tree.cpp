@@ -1,7 +1,18 @@
+// A region quadtree over the plan, built from the top down (algorithm 4.1 of the thesis).
+//
+// The nodes lie in one array, with the root first and each node's four children side by side, in
+// the order of a depth-first build. A rebuild after an edit copies the unchanged subtrees in that
+// same order, so it gives the very array that a fresh build would. The root has at least one cell
+// of air all round the walls.
+//
+// The store's worker builds a tree, and after that any thread may read it.
+
 #include "leaf_tree.hpp"
 
 #include <cmath>
 #include <string>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::irndorfer {
 namespace {
@@ -20,6 +31,9 @@ LeafTree::LeafTree(const WallList& walls, const Classifier& classifier)
     place_root(walls);
     compute(0, walls, classifier);
     nodes_.shrink_to_fit();
+#ifndef NDEBUG
+    check_invariants();
+#endif
 }
 
 LeafTree::LeafTree(const WallList& walls, const Classifier& classifier, const LeafTree& before,
@@ -34,6 +48,25 @@ LeafTree::LeafTree(const WallList& walls, const Classifier& classifier, const Le
         rebuild(0, walls, classifier, before, 0, changed);
     }
     nodes_.shrink_to_fit();
+#ifndef NDEBUG
+    check_invariants();
+#endif
+}
+
+void LeafTree::check_invariants() const
+{
+    ATRIUM_ASSERT(nodes_.size() % child_count == 1 && nodes_[0].parent == no_node);
+    for (NodeIndex index = 0; index < nodes_.size(); ++index) {
+        const LeafTreeNode& node = nodes_[index];
+        ATRIUM_ASSERT(node.size > 0 &&
+                      (node.content.kind == NodeKind::divided) == (node.children != no_node));
+        if (index > 0) {
+            ATRIUM_ASSERT(node.parent < index &&
+                          index - nodes_[node.parent].children < child_count);
+            ATRIUM_ASSERT(2 * node.size == nodes_[node.parent].size &&
+                          square_of(node.parent).contains(square_of(index)));
+        }
+    }
 }
 
 /// The root's corner is a multiple of an eighth of its side, so that few edits move it.
@@ -73,7 +106,8 @@ void LeafTree::add_children(NodeIndex parent)
     }
 }
 
-/// Sons are tested only against the walls in their father, as section 4.8 proposes.
+/// Classifies a node and all under it. Children are tested only against the walls in their parent,
+/// as section 4.8 proposes.
 void LeafTree::compute(NodeIndex index, const WallList& walls, const Classifier& classifier)
 {
     ++classified_;
@@ -87,8 +121,9 @@ void LeafTree::compute(NodeIndex index, const WallList& walls, const Classifier&
     }
 }
 
-/// Follows algorithm 4.14 down to the embracing node. On the way back, a node whose sons are all
-/// leaves may have become a leaf itself, so it is computed too.
+/// Follows algorithm 4.14 down to the smallest node that encloses the change, and copies the rest.
+/// On the way back up, a node whose children are all leaves may have become a leaf itself, so it is
+/// classified again too.
 void LeafTree::rebuild(NodeIndex index, const WallList& walls, const Classifier& classifier,
                        const LeafTree& before, NodeIndex counterpart, const Extent& changed)
 {

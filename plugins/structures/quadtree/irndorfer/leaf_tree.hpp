@@ -11,7 +11,8 @@ namespace atrium::irndorfer {
 using NodeIndex = std::uint32_t;
 inline constexpr NodeIndex no_node = 0xFFFFFFFF;
 
-/// The most smallest leaves that the walls may span along an axis.
+/// How many cells the walls may span along an axis. Point-Box tests 100 positions a cell, so its
+/// cost grows with the square of this.
 inline constexpr int max_plan_cells = 2000;
 
 /// One of the four ways across a node's sides.
@@ -29,9 +30,10 @@ inline constexpr std::array<Direction, 4> directions{
 
 struct LeafTreeNode {
     NodeIndex parent = no_node;
-    /// The first of four. Bits 0 and 1 of a son's number choose the high side in x and in z.
+    /// The first of four consecutive children. Bits 0 and 1 of a child's number choose the high
+    /// side in x and in z.
     NodeIndex children = no_node;
-    /// From the root's corner.
+    /// In cells from the root's corner.
     std::array<std::uint16_t, 2> corner{};
     std::uint16_t size = 0;
     NodeClass content{};
@@ -44,8 +46,9 @@ class LeafTree {
 public:
     /// Algorithm 4.1. The root leaves air all round the walls. Throws if they are too wide.
     LeafTree(const WallList& walls, const Classifier& classifier);
-    /// The same tree, given that for walls which differ only within `changed`. It classifies anew
-    /// only the smallest subtree that embraces the change, unless the root must move.
+    /// Builds the same tree more quickly, from the tree `before` of walls that differ only within
+    /// `changed`. Only the smallest subtree that encloses the change is classified again, unless
+    /// the root must move.
     LeafTree(const WallList& walls, const Classifier& classifier, const LeafTree& before,
              const Extent& changed);
 
@@ -57,7 +60,7 @@ public:
     [[nodiscard]] std::size_t classified() const { return classified_; }
     [[nodiscard]] Extent square_of(NodeIndex index) const;
 
-    /// None beyond the root.
+    /// Returns no_node for a point beyond the root.
     [[nodiscard]] NodeIndex leaf_at(const Point& point) const;
     /// Algorithm 4.14: the smallest node that holds `box`, or else the root. The search is short if
     /// it starts nearby.
@@ -65,13 +68,15 @@ public:
     /// Visits the leaves under `from` that share some area with `box`.
     void visit_within(const Extent& box, FunctionRef<void(NodeIndex)> visit,
                       NodeIndex from = 0) const;
-    /// The paper's general traversal: visits the leaves across one side of a node. Returns false if
-    /// that side is the root's.
+    /// The thesis's general traversal: visits the leaves across one side of a node. Returns false
+    /// if that side is on the edge of the root.
     bool visit_adjacent(NodeIndex index, Direction direction,
                         FunctionRef<void(NodeIndex)> visit) const;
 
 private:
     [[nodiscard]] NodeIndex child_enclosing(const Extent& box, NodeIndex parent) const;
+    /// Asserts that every node but the root is the right quarter of its parent.
+    void check_invariants() const;
     void place_root(const WallList& walls);
     void add_children(NodeIndex parent);
     void compute(NodeIndex index, const WallList& walls, const Classifier& classifier);

@@ -13,11 +13,13 @@ inline constexpr RegionId outside_id = 1;
 /// Whether a region is too small to be listed.
 [[nodiscard]] inline bool is_pocket(const Region& region)
 {
+    /// In square metres, as for a plan by the default method.
     constexpr float smallest_room = 0.5F;
     return !region.outside && region.area < smallest_room;
 }
 
-/// The rooms as of one build.
+/// The rooms as of one build. It is immutable once the store has returned it, and keeps no
+/// geometry.
 struct RoomPlan final : Store::Version {
     RoomPlan(LeafTree leaves, const PlanSettings& chosen)
         : settings(chosen), tree(std::move(leaves)), labelling(tree, settings)
@@ -38,6 +40,7 @@ struct RoomPlan final : Store::Version {
     LeafTree tree;
     Labelling labelling;
     std::map<RegionId, Label> labels_by_id;
+    /// What RegionLookup::all returns: every region but the pockets, in order of id.
     std::vector<Region> listed;
     Apertures apertures;
     /// Counts up from one version to the next.

@@ -1,3 +1,24 @@
+// Finds rooms and apertures on a floor plan by chapter 4 of Stefan Irndorfer's thesis, "Geometry
+// Middleware for Audio Engines in Games with Dynamic Worlds" (Hagenberg, 2014). Comments in this
+// folder give the thesis's numbers for its algorithms, and docs/irndorfer.md lists where they
+// differ. Start reading here.
+//
+// The method is connected-component labelling of a region quadtree. Unlike the default method, it
+// does not find doorways: only a door or an `air` object divides two rooms.
+//
+// 1. section.cpp cuts the architecture at plan_height into convex walls.
+// 2. leaf_tree.cpp divides the plan until each leaf is wall or room, as classifier.cpp decides.
+// 3. labelling.cpp joins neighbouring room leaves into regions.
+// 4. succession.cpp passes the old rooms' ids on to the new regions.
+// 5. apertures.cpp walks through the wall leaves around each region, to the region behind.
+//
+// After an edit, only the changed objects are cut again, and only the smallest subtree around their
+// walls is classified again. Steps 3 to 5 are redone in full. Apart from the ids, the result equals
+// a fresh build.
+//
+// update() runs on the store's worker thread. The writer's thread calls depends_on() and
+// announce(). Queries read an immutable RoomPlan on any thread (queries.cpp).
+
 #include "plan_store.hpp"
 
 #include <atrium/world.hpp>

@@ -6,7 +6,7 @@
 
 namespace atrium::irndorfer {
 
-/// Keeps a Plan current.
+/// Keeps a RoomPlan current. plan_store.cpp describes the method and the threads.
 class PlanStore final : public Store {
 public:
     explicit PlanStore(const PlanSettings& settings) : settings_(settings) {}
@@ -21,13 +21,15 @@ private:
         const Object* object;
         std::shared_ptr<const std::vector<ConvexWall>> walls;
     };
-    /// By Object::order.
+    /// The key is Object::order, so the oldest object's walls come first.
     using Sections = std::map<std::uint64_t, ObjectSection>;
 
+    /// Returns the sections of all the objects that matter. Walls that have not changed are shared
+    /// with `sections_`.
     [[nodiscard]] Sections cut(const Frame& frame) const;
-    /// Algorithm 4.13: the bounds of the walls that have come or gone.
+    /// Algorithm 4.13: returns the bounds of the walls that were added or removed.
     [[nodiscard]] Extent outer_bounds(const Sections& next) const;
-    /// Returns how its rooms differ from the latest plan's.
+    /// Gives the plan's regions their ids, and returns how its rooms differ from the latest plan's.
     std::vector<RoomChange> assign_ids(RoomPlan& plan);
 
     PlanSettings settings_;
@@ -38,7 +40,8 @@ private:
     RegionId last_id_ = outside_id;
 
     std::mutex unannounced_mutex_;
-    /// By Plan::number.
+    /// The changes that the worker has made and the writer has not yet announced, by
+    /// RoomPlan::number. Every build drains them.
     std::map<std::uint64_t, std::vector<RoomChange>> unannounced_;
 };
 

@@ -1,3 +1,6 @@
+// The queries and the settings of Irndorfer's method. Queries run on any thread, and only read a
+// finished RoomPlan. plan_store.cpp describes the method.
+
 #include "queries.hpp"
 
 #include "plan_store.hpp"
@@ -5,7 +8,8 @@
 namespace atrium::irndorfer {
 namespace {
 
-/// The room that is nearest along an axis, through leaves of `air` alone.
+/// For a point in a leaf of `air`, returns the nearest room that can be reached along an axis
+/// through such leaves alone.
 Label label_around(const RoomPlan& plan, const Point& point)
 {
     Label label = no_label;
@@ -94,7 +98,8 @@ std::vector<QuerySet> chosen_queries(Fields& structure_settings)
 {
     PlanSettings settings;
     const Value* method = structure_settings.optional("room_method");
-    // A smallest leaf must be able to pass it both ways.
+    // Epsilon must be under half of a smallest leaf's positions, so that both the count in walls
+    // and the count in air can exceed it.
     constexpr int largest_epsilon = positions_per_leaf * positions_per_leaf / 2 - 1;
     settings.epsilon = static_cast<int>(
         structure_settings.integer("epsilon", settings.epsilon, {0, largest_epsilon}));

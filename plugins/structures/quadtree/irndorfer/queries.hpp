@@ -2,12 +2,10 @@
 
 #include <atrium/container.hpp>
 
-// Rooms and apertures by chapter 4 of Irndorfer, "Geometry Middleware for Audio Engines in Games
-// with Dynamic Worlds". See docs/irndorfer.md.
-
 namespace atrium::irndorfer {
 
-/// RegionLookup and ApertureSearch, if a structure's `room_method` asks for the paper's.
+/// Returns RegionLookup and ApertureSearch by Irndorfer's method, if the structure's `room_method`
+/// asks for it, and otherwise nothing. plan_store.cpp describes the method.
 [[nodiscard]] std::vector<QuerySet> chosen_queries(Fields& structure_settings);
 
 } // namespace atrium::irndorfer

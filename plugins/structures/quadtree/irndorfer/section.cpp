@@ -1,13 +1,16 @@
+// Cuts an object at the plan's height into convex walls, since the thesis knows only rectangles. A
+// convex solid becomes one wall. Any other mesh gives a thin wall behind each face, and trapezoids
+// for its matter (trapezoids.cpp). It runs on the store's worker.
+
 #include "section.hpp"
 
 #include <optional>
 
-#include "trapezoids.hpp"
-
 namespace atrium::irndorfer {
 namespace {
 
-/// Enough to cover a row of positions at any angle.
+/// In cells. It is over the diagonal between two test positions, so a sheet covers a row of them at
+/// any angle.
 constexpr double sheet_thickness = 1.5 / positions_per_leaf;
 
 /// A corner on the plane counts as below it, so a wall that ends there is not cut.
@@ -15,7 +18,7 @@ std::optional<SectionEdge> cut_triangle(const std::array<Eigen::Vector3d, 3>& co
                                         const PlanSettings& settings)
 {
     const double height = settings.plan_height;
-    // Always from the lower end, so that neighbouring triangles agree to the last bit.
+    // Interpolate from the lower end, so that neighbouring triangles agree to the last bit.
     const auto crossing = [&](const Eigen::Vector3d& low, const Eigen::Vector3d& high) -> Point {
         const Eigen::Vector3d point =
             low + (high - low) * ((height - low.y()) / (high.y() - low.y()));
@@ -34,7 +37,7 @@ std::optional<SectionEdge> cut_triangle(const std::array<Eigen::Vector3d, 3>& co
     return edge.from != edge.to ? std::optional(edge) : std::nullopt;
 }
 
-/// Cuts `mesh` where it would be if it were the object's.
+/// Cuts `mesh`, placed by the object's transform.
 std::vector<SectionEdge> cut_mesh(const Object& object, const Mesh& mesh,
                                   const PlanSettings& settings)
 {
@@ -59,7 +62,8 @@ std::vector<SectionEdge> cut_mesh(const Object& object, const Mesh& mesh,
     return edges;
 }
 
-/// Where the matter around an inward mesh ends. It keeps clear of the outermost faces.
+/// Returns the outline at which the matter around an inward mesh ends. That is its bounding box,
+/// grown a little to keep clear of the outermost faces.
 std::vector<SectionEdge> cut_bounds(const Object& object, const PlanSettings& settings)
 {
     const Box& bounds = object.mesh.bounds();
@@ -73,10 +77,12 @@ std::vector<SectionEdge> cut_bounds(const Object& object, const PlanSettings& se
     return edges;
 }
 
-/// Nothing unless a closed outline is convex, of one material and thicker than a sheet.
+/// Returns a closed outline as one wall, if it is convex, of one material and thicker than a sheet.
 std::optional<ConvexWall> as_one_wall(const std::vector<SectionEdge>& edges)
 {
+    // The test of convexity compares all pairs of edges, so longer outlines skip it.
     constexpr std::size_t max_edges = 256;
+    // In cells: how far a corner may stick out past an edge through rounding.
     constexpr double flat = 1e-4;
     if (edges.empty() || edges.size() > max_edges) {
         return std::nullopt;

@@ -6,12 +6,13 @@
 
 namespace atrium::irndorfer {
 
-/// The ways to classify a node, from section 4.2 of the paper.
+/// The ways to classify a node, from section 4.2 of the thesis.
 enum class Method : std::uint8_t { point_box, aabb_aabb, hybrid_1, hybrid_2 };
 
 struct PlanSettings {
     Method method = Method::hybrid_2;
-    /// A node ignores this many positions in walls, or out of them.
+    /// How many test positions, in walls or out of them, a node ignores. More gives fewer leaves,
+    /// but lets a thin wall go unnoticed.
     int epsilon = 4;
     /// The side of a smallest leaf. This and the rest are in metres.
     float cell_size = 0.25F;

@@ -3,7 +3,7 @@
 namespace atrium::irndorfer {
 namespace {
 
-/// The square metres that each old room has in each new region.
+/// Returns the square metres that each old room shares with each new region.
 std::map<std::pair<Label, Label>, double> shared_areas(const RoomPlan& before,
                                                        const RoomPlan& after)
 {

@@ -4,17 +4,19 @@
 
 namespace atrium::irndorfer {
 
-/// How the regions of one plan follow from those of the plan before.
+/// Matches the regions of a plan to those of the plan before, by greatest shared area, so that ids
+/// stay stable across edits.
 class RegionMatching {
 public:
-    /// Both must outlive it.
+    /// Both plans must outlive it.
     RegionMatching(const RoomPlan& before, const RoomPlan& after);
 
-    /// The id that passes to a new region, if any: that of the largest room which has more of its
-    /// air there than anywhere else.
+    /// Returns the id that a new region inherits, or no_region. It is that of the largest old room
+    /// which has more of its area there than anywhere else.
     [[nodiscard]] RegionId id_for(Label label) const;
 
-    /// For when the new regions have their ids.
+    /// Returns the rooms that appeared, split off, merged or vanished. The new regions must have
+    /// their ids.
     [[nodiscard]] std::vector<RoomChange> changes() const;
 
 private:
@@ -26,10 +28,10 @@ private:
 
     const RoomPlan& before_;
     const RoomPlan& after_;
-    /// By old label.
+    /// For each old label, the new region that has most of its area.
     std::vector<BestOverlap> successors_;
-    /// By new label: a listed room of the old plan, the area that was in any such room, and the old
-    /// room whose id it gets.
+    /// For each new label: the listed old room that gave it the most area, the area that it got
+    /// from all such rooms, and the old room whose id it inherits.
     std::vector<BestOverlap> sources_;
     std::vector<double> areas_from_rooms_;
     std::vector<const Region*> id_donors_;

@@ -1,13 +1,22 @@
-#include "trapezoids.hpp"
+// Trapezoidal decomposition of an object's cross-section, by a sweep line.
+//
+// The plan is cut into bands at every end of an edge and at every crossing of two, so that within a
+// band the edges have one order along x. A line along x is inside matter from a front face until
+// the matching back face, unless only one of the two is `air`. This also works for open and
+// self-intersecting meshes.
 
 #include <map>
 #include <set>
 #include <tuple>
 
+#include <atrium/detail/platform.hpp>
+
+#include "section.hpp"
+
 namespace atrium::irndorfer {
 namespace {
 
-/// Distances below this are put down to rounding.
+/// In cells. Smaller distances are put down to rounding.
 constexpr double epsilon_distance = 1e-3;
 
 double start_of(const SectionEdge& edge)
@@ -31,7 +40,8 @@ Point point_at(const SectionEdge& edge, double y)
     return {edge.from.x() + way.x() * ((y - edge.from.y()) / way.y()), y};
 }
 
-/// Of faces in one place, fronts come first, so a sheet with two sides is entered and then left.
+/// The sort key of an edge along x. Where faces coincide the front comes first, so a two-sided
+/// sheet is entered and then left.
 double rank_at(const SectionEdge& edge, double y)
 {
     return point_at(edge, y).x() - (is_front(edge) ? epsilon_distance : 0);
@@ -55,7 +65,7 @@ double order_band(std::vector<const SectionEdge*>& edges, double start, double e
     return end;
 }
 
-/// Those of a band's edges that bound matter, in their order.
+/// Returns those of a band's edges that bound matter, in their order.
 std::vector<const SectionEdge*> paired_edges(const std::vector<const SectionEdge*>& edges)
 {
     std::vector<const SectionEdge*> paired(edges.size());
@@ -76,7 +86,8 @@ std::vector<const SectionEdge*> paired_edges(const std::vector<const SectionEdge
     return paired;
 }
 
-/// Gathers bands in rising order. A trapezoid goes on for as long as its edges stay neighbours.
+/// Collects bands in rising order. A trapezoid continues into the next band for as long as its two
+/// edges stay neighbours.
 class Trapezoids {
 public:
     /// Where solids overlap, the material is that of the last one entered.
@@ -93,6 +104,7 @@ public:
             if (is_front(*edge)) {
                 entered.push_back(edge->material);
             } else {
+                ATRIUM_ASSERT(!entered.empty());
                 const auto same = std::ranges::find(entered, edge->material);
                 entered.erase(same != entered.end() ? same : entered.end() - 1);
             }

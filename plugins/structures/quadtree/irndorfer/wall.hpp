@@ -5,24 +5,26 @@
 
 #include <atrium/material.hpp>
 
-// The plan's coordinates are the world's x and z, in units of the smallest leaf.
+// The plan's coordinates are the world's x and z. Their unit is the cell, which is the side of a
+// smallest leaf.
 
 namespace atrium::irndorfer {
 
 using Point = Eigen::Vector2d;
 using Extent = Eigen::AlignedBox2d;
 
-/// How many of Point-Box's positions lie along the side of a smallest leaf.
+/// How many of Point-Box's test positions lie along the side of a cell. In the thesis, positions
+/// are whole units and the smallest leaf is at least 10 units wide.
 inline constexpr int positions_per_leaf = 10;
 
-/// The points behind a line.
+/// The points on or behind a line.
 struct HalfPlane {
     /// A unit vector.
     Point outward;
     double offset;
 
     [[nodiscard]] double height_of(const Point& point) const { return outward.dot(point) - offset; }
-    /// How far the heights of a box's corners differ from that of its centre.
+    /// Returns the most by which height_of() differs between a box's centre and its corners.
     [[nodiscard]] double spread_of(const Extent& box) const
     {
         return outward.cwiseAbs().dot(box.sizes()) / 2;
@@ -45,7 +47,7 @@ struct SectionEdge {
 };
 
 /// A convex piece of the plan: what lies within `bounds` and behind all of `sides`. For a box along
-/// the axes, its three tests are those of the paper's algorithms 4.2, 4.4 and 4.5.
+/// the axes, its three tests are the thesis's algorithms 4.2, 4.4 and 4.5.
 struct ConvexWall {
     Extent bounds;
     std::vector<HalfPlane> sides;
