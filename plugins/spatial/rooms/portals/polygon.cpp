@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <atrium/toolkit/triangle_geometry.hpp>
+
 namespace atrium::rooms {
 namespace {
 
@@ -78,22 +80,11 @@ Polygon bounding_rectangle(const Polygon& hull, double margin)
 
 void clip(Polygon& polygon, const Point& normal, double offset)
 {
-    const auto beyond = [&](const Point& point) { return normal.dot(point) - offset; };
-    if (std::ranges::none_of(polygon, [&](const Point& point) { return beyond(point) > 0; })) {
-        return;
+    const toolkit::HalfSpace kept(-normal, offset);
+    // Most calls cut nothing off, and then no new polygon need be allocated.
+    if (std::ranges::any_of(polygon, [&](const Point& p) { return kept.signedDistance(p) < 0; })) {
+        polygon = toolkit::clipped(polygon, kept);
     }
-    Polygon kept;
-    for (std::size_t i = 0; i < polygon.size(); ++i) {
-        const Point& from = polygon[i];
-        const Point& to = polygon[(i + 1) % polygon.size()];
-        if (beyond(from) <= 0) {
-            kept.push_back(from);
-        }
-        if (beyond(from) * beyond(to) < 0) {
-            kept.emplace_back(from + (to - from) * (beyond(from) / (beyond(from) - beyond(to))));
-        }
-    }
-    polygon = std::move(kept);
 }
 
 double area_of(const Polygon& polygon)

@@ -9,7 +9,7 @@
 #include <map>
 #include <tuple>
 
-#include <boost/pending/disjoint_sets.hpp>
+#include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 namespace atrium::irndorfer {
 namespace {
@@ -114,20 +114,20 @@ std::vector<Run> runs_of(std::vector<Strip>& strips)
 {
     const double reach = strips.front().layers.empty() ? 1 : 2;
     std::ranges::stable_sort(strips, {}, [](const Strip& strip) { return strip.line.min().x(); });
-    boost::disjoint_sets_with_storage<> joined(strips.size());
+    toolkit::DisjointSets joined(strips.size());
     for (std::size_t i = 0; i < strips.size(); ++i) {
         const Extent near(strips[i].line.min().array() - reach,
                           strips[i].line.max().array() + reach);
         for (std::size_t j = i + 1; j < strips.size() && strips[j].line.min().x() <= near.max().x();
              ++j) {
             if (near.intersects(strips[j].line)) {
-                joined.union_set(i, j);
+                joined.join(i, j);
             }
         }
     }
     std::vector<Run> runs(strips.size());
     for (std::size_t i = 0; i < strips.size(); ++i) {
-        runs[joined.find_set(i)].push_back(&strips[i]);
+        runs[joined.find(i)].push_back(&strips[i]);
     }
     std::erase_if(runs, [](const Run& run) { return run.empty(); });
     return runs;

@@ -3,7 +3,7 @@
 
 #include "labelling.hpp"
 
-#include <boost/pending/disjoint_sets.hpp>
+#include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 namespace atrium::irndorfer {
 namespace {
@@ -16,29 +16,29 @@ std::vector<Label> label_leaves(const LeafTree& tree)
         return tree[index].content.kind == NodeKind::room;
     };
     const NodeIndex beyond_root = count;
-    boost::disjoint_sets_with_storage<> merges(count + 1);
+    toolkit::DisjointSets sets(count + 1);
     for (NodeIndex leaf = 0; leaf < count; ++leaf) {
         if (!is_room(leaf)) {
             continue;
         }
         const auto join = [&](NodeIndex other) {
             if (is_room(other)) {
-                merges.union_set(leaf, other);
+                sets.join(leaf, other);
             }
         };
         for (const Direction direction : std::span(directions).first(2)) {
             if (!tree.visit_adjacent(leaf, direction, join)) {
-                merges.union_set(leaf, beyond_root);
+                sets.join(leaf, beyond_root);
             }
         }
     }
 
     std::vector<Label> by_set(count + 1, no_label);
-    Label last = by_set[merges.find_set(beyond_root)] = outside_label;
+    Label last = by_set[sets.find(beyond_root)] = outside_label;
     std::vector<Label> labels(count, no_label);
     for (NodeIndex leaf = 0; leaf < count; ++leaf) {
         if (is_room(leaf)) {
-            Label& label = by_set[merges.find_set(leaf)];
+            Label& label = by_set[sets.find(leaf)];
             labels[leaf] = label = label == no_label ? ++last : label;
         }
     }
