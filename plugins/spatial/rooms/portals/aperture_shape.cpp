@@ -15,8 +15,8 @@ namespace atrium::rooms {
 namespace {
 
 /// In cells: how far an opening may reach beyond its rough outline, and how far in front of and
-/// behind its plane a face can narrow it. The border between two rooms may lie up to a link from
-/// the wall, so the second is over 1.
+/// behind its plane a face can narrow it. Larger values tolerate a rougher first guess, but let
+/// nearby furniture narrow a doorway.
 constexpr double search_margin = 1;
 constexpr double half_depth = 1.25;
 /// In cells. An opening in a plan is a line, and is given this height so that it can be clipped as

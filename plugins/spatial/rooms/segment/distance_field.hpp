@@ -7,8 +7,8 @@
 
 namespace atrium::rooms {
 
-/// Clearance is stored in a byte, and this value stands for DistanceMetric::cap() or more. It is
-/// even, since squared distances are kept in units of two.
+/// Clearance is stored in a byte, and this value stands for DistanceMetric::cap() or more. Half of
+/// it can be squared and doubled within a signed 16-bit lane.
 inline constexpr std::uint8_t max_clearance = 254;
 
 /// The clearance of each cell of a brick, which is its distance to the nearest crossing. It is 0 in

@@ -6,7 +6,7 @@
 
 namespace atrium::irndorfer {
 
-/// The apertures of every region, by section 4.6 of the paper.
+/// The apertures of every region, by section 4.6 of the thesis.
 class Apertures {
 public:
     Apertures() = default;
