@@ -27,6 +27,16 @@
 #include "succession.hpp"
 
 namespace atrium::irndorfer {
+namespace {
+
+/// Whether two states of an object agree in all that walls_of() reads.
+bool leave_same_walls(const Object& a, const Object& b)
+{
+    return a.mesh.identity() == b.mesh.identity() && a.linear == b.linear &&
+           a.position == b.position && a.material == b.material && a.solid == b.solid;
+}
+
+} // namespace
 
 bool PlanStore::depends_on(const Object& object) const
 {
@@ -37,6 +47,11 @@ bool PlanStore::depends_on(const Object& object) const
 std::shared_ptr<const Store::Version> PlanStore::update(const StoreUpdate& update)
 {
     Sections sections = cut(update.geometry->frame());
+    const Extent changed = outer_bounds(sections);
+    if (latest_ && update.changed.empty() && changed.isEmpty()) {
+        sections_ = std::move(sections);
+        return latest_;
+    }
     WallList walls;
     std::size_t wall_bytes = 0;
     for (const auto& [order, section] : sections) {
@@ -51,8 +66,7 @@ std::shared_ptr<const Store::Version> PlanStore::update(const StoreUpdate& updat
 
     const Classifier classifier{settings_.method, settings_.epsilon, update.stop};
     const auto plan = std::make_shared<RoomPlan>(
-        latest_ ? LeafTree(walls, classifier, latest_->tree, outer_bounds(sections))
-                : LeafTree(walls, classifier),
+        latest_ ? LeafTree(walls, classifier, latest_->tree, changed) : LeafTree(walls, classifier),
         settings_);
     if (update.stop.stop_requested()) {
         return nullptr;
@@ -66,7 +80,6 @@ std::shared_ptr<const Store::Version> PlanStore::update(const StoreUpdate& updat
         const std::scoped_lock lock(unannounced_mutex_);
         unannounced_[plan->number] = std::move(changes);
     }
-    geometry_ = update.geometry;
     sections_ = std::move(sections);
     latest_ = plan;
     return plan;
@@ -98,13 +111,13 @@ PlanStore::Sections PlanStore::cut(const Frame& frame) const
         const auto known = sections_.find(object.order);
         const bool is_known = known != sections_.end();
         auto walls = is_known ? known->second.walls : nullptr;
-        if (!is_known || known->second.object != &object) {
+        if (!is_known || !leave_same_walls(known->second.object, object)) {
             std::vector<ConvexWall> fresh = walls_of(object, settings_);
             if (!is_known || fresh != *walls) {
                 walls = std::make_shared<const std::vector<ConvexWall>>(std::move(fresh));
             }
         }
-        sections.emplace(object.order, ObjectSection{&object, std::move(walls)});
+        sections.emplace(object.order, ObjectSection{object, std::move(walls)});
     });
     return sections;
 }

@@ -17,8 +17,8 @@ public:
 
 private:
     struct ObjectSection {
-        /// Its address changes with each edit.
-        const Object* object;
+        /// A copy, so that the store keeps no snapshot, and no mesh but those of its own walls.
+        Object object;
         std::shared_ptr<const std::vector<ConvexWall>> walls;
     };
     /// The key is Object::order, so the oldest object's walls come first.
@@ -33,8 +33,6 @@ private:
     std::vector<RoomChange> assign_ids(RoomPlan& plan);
 
     PlanSettings settings_;
-    /// Keeps the objects of `sections_` alive.
-    std::shared_ptr<const Traversal> geometry_;
     Sections sections_;
     std::shared_ptr<const RoomPlan> latest_;
     RegionId last_id_ = outside_id;
