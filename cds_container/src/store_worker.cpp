@@ -1,8 +1,67 @@
+// Runs one store on a thread of its own, so that slow work such as finding rooms never stalls a
+// frame.
+//
+// The writer's thread submits each frame that matters into a mailbox with room for one snapshot. A
+// newer snapshot replaces one that is still waiting, and their changed boxes add up. The worker
+// takes both, calls Store::update() with no lock held, and hands the version to the container to
+// publish. If the update throws, the last version stays, and the boxes are kept for the next try.
+//
+// However slow the store is and however long it fails, the worker holds at most two snapshots
+// besides its version's, and a bounded number of boxes.
+
 #include "store_worker.hpp"
 
+#include <algorithm>
+#include <utility>
+
+#include <atrium/detail/platform.hpp>
 #include <atrium/internal/plugin_call.hpp>
 
 namespace atrium::cds {
+namespace {
+
+/// A backlog of more boxes than this is merged into fewer and larger ones. A higher limit would
+/// hold more memory, and a lower one would more often make a store redo space that is unchanged.
+constexpr std::size_t max_backlog = 1024;
+/// Merging leaves at most 2^8 boxes. That is a quarter of the limit, so it is seldom repeated.
+constexpr int merge_depth = 8;
+
+/// Splits `boxes` at the middle of their centres, `depth` times over as a k-d tree does, and writes
+/// the bounds of each group to `out`. Edits that are far apart therefore stay in separate boxes.
+/// `out` may be the start of `boxes`. Returns the end of what it wrote.
+Box* merge_nearby(std::span<Box> boxes, int depth, Box* out)
+{
+    Box bounds;
+    Box centres;
+    for (const Box& box : boxes) {
+        bounds.extend(box);
+        centres.extend(box.center());
+    }
+    int axis = 0;
+    centres.sizes().maxCoeff(&axis);
+    const float middle = centres.center()[axis];
+    const std::span<Box> upper =
+        std::ranges::partition(boxes, [&](const Box& box) { return box.center()[axis] < middle; });
+    if (depth == 0 || upper.empty() || upper.size() == boxes.size()) {
+        *out = bounds;
+        return out + 1;
+    }
+    out = merge_nearby(boxes.first(boxes.size() - upper.size()), depth - 1, out);
+    return merge_nearby(upper, depth - 1, out);
+}
+
+/// Only the older boxes are ever merged, so a store that keeps up gets each frame's exact boxes.
+void add_to_backlog(std::vector<Box>& backlog, std::span<const Box> boxes)
+{
+    if (backlog.size() > max_backlog) {
+        backlog.resize(merge_nearby(backlog, merge_depth, backlog.data()) - backlog.data());
+        backlog.shrink_to_fit();
+    }
+    ATRIUM_ASSERT(backlog.size() <= max_backlog);
+    backlog.insert(backlog.end(), boxes.begin(), boxes.end());
+}
+
+} // namespace
 
 StoreWorker::StoreWorker(std::string name, std::unique_ptr<Store> store, Workforce& workforce,
                          const std::shared_ptr<const Traversal>& geometry,
@@ -24,6 +83,7 @@ void StoreWorker::require_a_version()
     std::unique_lock lock(mutex_);
     wake_.wait(lock, [&] { return version_ || (!working_ && !waiting_geometry_); });
     if (!version_) {
+        ATRIUM_ASSERT(failure_.has_value());
         failure_reported_ = true;
         throw Error(*failure_);
     }
@@ -32,7 +92,7 @@ void StoreWorker::require_a_version()
 void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed)
 {
     const std::scoped_lock lock(mutex_);
-    waiting_changes_.insert(waiting_changes_.end(), changed.begin(), changed.end());
+    add_to_backlog(waiting_changes_, changed);
     waiting_geometry_ = std::move(geometry);
     wake_.notify_all();
 }
@@ -73,22 +133,23 @@ StoreWorker::update(const std::shared_ptr<const Traversal>& geometry, std::span<
 
 void StoreWorker::run(const std::stop_token& stop)
 {
+    // The boxes since the last update that succeeded.
     std::vector<Box> changed;
     std::unique_lock lock(mutex_);
     while (wake_.wait(lock, stop, [&] { return waiting_geometry_ != nullptr; }) &&
            !stop.stop_requested()) {
         auto geometry = std::exchange(waiting_geometry_, nullptr);
-        const std::vector<Box> news = std::exchange(waiting_changes_, {});
+        const std::vector<Box> submitted = std::exchange(waiting_changes_, {});
         const bool first = !version_;
         working_ = true;
         lock.unlock();
 
         std::optional<std::string> failure;
         try {
-            changed.insert(changed.end(), news.begin(), news.end());
+            add_to_backlog(changed, submitted);
             auto version =
                 update(geometry, std::span(changed).first(first ? 0 : changed.size()), stop);
-            changed.clear();
+            changed = std::vector<Box>();
             {
                 const std::scoped_lock publishing(mutex_);
                 version_.swap(version);
@@ -98,6 +159,7 @@ void StoreWorker::run(const std::stop_token& stop)
         } catch (const std::exception& error) {
             failure = error.what();
         }
+        // Freeing a snapshot can be slow, so it is done before the lock is taken.
         geometry.reset();
 
         lock.lock();

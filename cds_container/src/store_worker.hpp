@@ -16,26 +16,28 @@
 namespace atrium::cds {
 
 /// Keeps one store up to date on a thread of its own. If the store is slower than the game, it
-/// skips to the latest frame with all the changes since.
+/// skips to the latest frame, with all the changes since. Any thread may call its methods.
 class StoreWorker {
 public:
-    /// Sets about the first version. `on_version` is called after each, on the worker's thread and
-    /// with no lock held.
+    /// Starts work on the first version. `on_version` is called after each version, on the worker's
+    /// thread and with no lock held. `name` is the query that errors are to name.
     StoreWorker(std::string name, std::unique_ptr<Store> store, Workforce& workforce,
                 const std::shared_ptr<const Traversal>& geometry, std::function<void()> on_version);
 
     [[nodiscard]] const std::shared_ptr<Store>& store() const { return store_; }
-    /// Null until the first is done.
+    /// Returns the newest version, or null until the first is done.
     [[nodiscard]] std::shared_ptr<const Store::Version> version() const;
-    /// Waits until there is a version, and not for `on_version`. Throws if that work has failed.
+    /// Waits until there is a version, but not for `on_version`. Throws if the first update fails.
     void require_a_version();
 
+    /// Gives the store a newer snapshot, and the boxes in which that differs from the one submitted
+    /// before. There may be none. It never waits for the store.
     void submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed);
-    /// Waits until all that was submitted is done.
+    /// Waits until every submitted snapshot has led to a published version or to a failure.
     void wait();
     /// Why the latest update failed, if it did.
     [[nodiscard]] std::optional<std::string> failure() const;
-    /// The same, but only once for each failure.
+    /// Like failure(), but returns a failure only once, however often it repeats.
     [[nodiscard]] std::optional<std::string> unreported_failure();
 
 private:
@@ -49,15 +51,18 @@ private:
     Workforce& workforce_;
     std::function<void()> on_version_;
 
+    /// Guards the members below. It is never held while the store or `on_version_` runs.
     mutable std::mutex mutex_;
     std::condition_variable_any wake_;
     std::shared_ptr<const Store::Version> version_;
+    /// What has been submitted since the worker last looked. The geometry is null if nothing has.
     std::shared_ptr<const Traversal> waiting_geometry_;
     std::vector<Box> waiting_changes_;
     bool working_ = false;
     std::optional<std::string> failure_;
     bool failure_reported_ = false;
 
+    /// It comes last, so that it starts after the other members exist and stops before they go.
     std::jthread thread_;
 };
 

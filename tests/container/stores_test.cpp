@@ -1,3 +1,8 @@
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <span>
+
 #include "spy.hpp"
 #include "support/errors.hpp"
 #include "support/worlds.hpp"
@@ -56,6 +61,30 @@ TEST(Stores, HearOnlyOfWhatMattersToThem)
     EXPECT_EQ(spy.store_changes[1].min().y(), 5);
 }
 
+TEST(Stores, GetANewSnapshotWhenAMeshIsDroppedButNotWhenAPropMoves)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    const ObjectId prop = world.add({.mesh = cube(), .role = Role::prop});
+    world.build();
+    static_cast<void>(world.query<Census>());
+    const auto updates_after_a_frame = [&] {
+        world.build();
+        world.settle();
+        return spy.store_updates;
+    };
+
+    world.rebuild(prop, cube({5, 0, 0}));
+    EXPECT_EQ(updates_after_a_frame(), 2);
+    for (int frame = 0; frame < 100; ++frame) {
+        world.update(prop, {.position = Vec3(0, static_cast<float>(frame), 0)});
+        ASSERT_EQ(updates_after_a_frame(), 2);
+    }
+    world.remove(prop);
+    EXPECT_EQ(updates_after_a_frame(), 3);
+    EXPECT_TRUE(spy.store_changes.empty());
+}
+
 TEST(Stores, AFailureIsReportedAndItsChangesAreKept)
 {
     Spy spy;
@@ -73,6 +102,73 @@ TEST(Stores, AFailureIsReportedAndItsChangesAreKept)
     world.settle();
     EXPECT_EQ(census.objects(), 2U);
     EXPECT_EQ(spy.store_changes.size(), 2U);
+}
+
+/// Moves two doors that are 100 m apart, and returns every box that either has been in.
+std::vector<Box> swing_doors(World& world, const std::function<void()>& after_each_build)
+{
+    const std::array doors{world.add({.mesh = cube()}), world.add({.mesh = cube({100, 0, 0})})};
+    std::vector<Box> visited;
+    for (int frame = 0; frame < 2000; ++frame) {
+        for (const ObjectId door : doors) {
+            world.update(door, {.position = Vec3(0, 0, 0.01F * static_cast<float>(frame))});
+            visited.push_back(world.find(door)->bounds);
+        }
+        world.build();
+        after_each_build();
+    }
+    return visited;
+}
+
+void expect_a_short_cover(std::span<const Box> given, std::span<const Box> visited)
+{
+    EXPECT_LT(given.size(), 1100U) << "of about 8,000";
+    EXPECT_TRUE(std::ranges::all_of(visited, [&](const Box& place) {
+        return std::ranges::any_of(given, [&](const Box& box) { return box.contains(place); });
+    }));
+    EXPECT_TRUE(std::ranges::all_of(given, [](const Box& box) { return box.sizes().x() < 10; }))
+        << "the space between the doors has not changed";
+}
+
+TEST(Stores, ThatKeepFailingHoldFewBoxesAndMissNoChange)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    static_cast<void>(world.query<Census>());
+    spy.store_fails = true;
+    const auto visited = swing_doors(world, [&] { EXPECT_THROW(world.settle(), Error); });
+
+    spy.store_fails = false;
+    world.add({.mesh = cube()});
+    world.build();
+    world.settle();
+    expect_a_short_cover(spy.store_changes, visited);
+}
+
+TEST(Stores, ThatAreSlowHaveFewBoxesWaitingForThem)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    static_cast<void>(world.query<Census>());
+    spy.hold_stores(true);
+    const auto visited = swing_doors(world, [] {});
+    spy.hold_stores(false);
+    world.settle();
+    // The update that was held took some of the earlier frames.
+    expect_a_short_cover(spy.store_changes, std::span(visited).last(2));
+}
+
+TEST(Stores, GetEveryBoxOfOneLargeFrame)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    static_cast<void>(world.query<Census>());
+    for (int i = 0; i < 3000; ++i) {
+        world.add({.mesh = cube({3.0F * static_cast<float>(i), 0, 0})});
+    }
+    world.build();
+    world.settle();
+    EXPECT_EQ(spy.store_changes.size(), 3000U);
 }
 
 TEST(Stores, AGameThatNeverSettlesIsWarnedOfAFailure)
