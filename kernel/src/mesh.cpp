@@ -196,7 +196,7 @@ Mesh Mesh::join(std::span<const Mesh> meshes)
     return joined;
 }
 
-std::span<const std::shared_ptr<const MeshPart>> Mesh::parts() const
+std::span<const std::shared_ptr<const MeshPart>> Mesh::parts() const&
 {
     if (!data_) {
         return {};
@@ -209,7 +209,7 @@ std::size_t Mesh::triangle_count() const
     return data_ ? data_->triangle_count : 0;
 }
 
-const Box& Mesh::bounds() const
+const Box& Mesh::bounds() const&
 {
     static const Box empty;
     return data_ ? data_->bounds : empty;

@@ -28,7 +28,8 @@ TEST(Messages, EachEditAndBuildIsAnnouncedInOrder)
             [&](const auto& gone) { heard.push_back("remove " + gone.object.name); }),
         world.subscribe<Built>([&](const Built& built) {
             heard.push_back("built " + std::to_string(built.frame.number()));
-            EXPECT_EQ(&world.snapshot().frame(), &built.frame);
+            const Snapshot latest = world.snapshot();
+            EXPECT_EQ(&latest.frame(), &built.frame);
         }),
         world.subscribe<Build>([&](const Build& build) {
             heard.push_back("build of " + std::to_string(build.frame->object_count()));

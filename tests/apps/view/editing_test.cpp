@@ -33,7 +33,8 @@ TEST_F(Editing, AWallThatIsDrawnRoughlySealsTheRoom)
         session->preferences.plan = plan;
         drag(Tool::wall, {6, 0, 0.25F}, {6.15F, 0, 3.8F});
         EXPECT_EQ(settled_rooms(), 2);
-        EXPECT_FALSE(world().query<AirPath>().shortest({2, 1, 2}, {8, 1, 2}));
+        auto paths = world().query<AirPath>();
+        EXPECT_FALSE(paths.shortest({2, 1, 2}, {8, 1, 2}));
         EXPECT_LT(level_db(), open_db - 20);
         say("undo");
     }

@@ -45,11 +45,9 @@ TEST_F(Overlay, LabelsSayWhatTheQueriesDo)
     open(hall + doorway + radio + listener);
     say("set plan on");
     say("show rooms apertures");
-    const Bands loss_db = world()
-                              .query<Acoustics>()
-                              .propagate({{8, 1, 0.7F}}, {session->walker.eye()})
-                              .paths.front()
-                              .loss_db;
+    auto acoustics = world().query<Acoustics>();
+    const Bands loss_db =
+        acoustics.propagate({{8, 1, 0.7F}}, {session->walker.eye()}).paths.front().loss_db;
     const std::vector<std::string> shown = labels();
     EXPECT_THAT(shown, Contains("radio"));
     EXPECT_THAT(shown, Contains(fmt::format("round edges {:.0f} dB", fmt::join(loss_db, " / "))));

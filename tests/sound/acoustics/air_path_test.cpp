@@ -283,8 +283,8 @@ public:
         for (int frame = 0; frame < frames; ++frame) {
             acoustics.follow(sources, listener, 1.0F / 30, heard);
         }
-        const float settled_db =
-            world.query<Acoustics>().propagate(sources.back().place, listener).loss_db[1];
+        auto fresh = world.query<Acoustics>();
+        const float settled_db = fresh.propagate(sources.back().place, listener).loss_db[1];
         return std::abs(heard.back().loss_db[1] - settled_db);
     }
 

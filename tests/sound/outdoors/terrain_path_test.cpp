@@ -87,7 +87,8 @@ TEST(TerrainPaths, LookAtFewOfTheCellsThatTheyCross)
     };
     world.service<Terrains>().add({}, raster_of(4001, 3, peak), {1, 1});
     world.build();
-    EXPECT_EQ(world.query<TerrainPath>().taut({0, 50, 0.7F}, {4000, 50, 1.2F}).points.size(), 3);
+    auto long_ground = world.query<TerrainPath>();
+    EXPECT_EQ(long_ground.taut({0, 50, 0.7F}, {4000, 50, 1.2F}).points.size(), 3);
     const Value counts = world.service<Container>().report().front().statistics;
     EXPECT_LT(counts.find("triangles_offered")->number(), 500);
 }
