@@ -65,9 +65,12 @@ public:
                           world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
                               edits_.note_rebuild(rebuilt.after.id, rebuilt.changed);
                               edits_.note_triangles(rebuilt.after.mesh);
+                              dropped_a_mesh_ = true;
                           }),
-                          world.subscribe<ObjectRemoved>(
-                              [this](const auto& gone) { edits_.note(gone.object.id); }),
+                          world.subscribe<ObjectRemoved>([this](const auto& gone) {
+                              edits_.note(gone.object.id);
+                              dropped_a_mesh_ = true;
+                          }),
                           world.subscribe<Build>([this](const Build& build) { stage(build); }),
                           world.subscribe<Built>([this](const Built& /*built*/) {
                               report_failures();
@@ -351,6 +354,7 @@ private:
             commit_binding(*bindings_.at(query_id));
         }
         edits_.clear(frame_->object_count());
+        dropped_a_mesh_ = false;
         stopping = release_unused();
         publish();
         feed_.collect();
@@ -367,7 +371,10 @@ private:
             return;
         }
         const auto boxes = edits_.changed_boxes(*store->frame, *frame_, *store->worker->store());
-        if (!boxes.empty() || store->frame->resource_version() != frame_->resource_version()) {
+        // A version may keep the snapshot that it came from, and with it every mesh of that frame.
+        // So when one is dropped, even a store that does not depend on it gets a new snapshot.
+        if (!boxes.empty() || dropped_a_mesh_ ||
+            store->frame->resource_version() != frame_->resource_version()) {
             store->worker->submit(implementation.structure->view(), boxes);
         }
         store->frame = frame_;
@@ -501,6 +508,8 @@ private:
     Value query_settings_;
     /// Only the writer uses this, so it needs no lock.
     EditLog edits_;
+    /// Whether one of those edits removed an object or replaced its mesh.
+    bool dropped_a_mesh_ = false;
 
     /// Guards everything below. It is recursive because binding a structure may load a plugin,
     /// whose constructor registers with the container.

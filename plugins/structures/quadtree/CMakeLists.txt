@@ -1,5 +1,3 @@
-find_package(Boost 1.74 REQUIRED)
-
 # A library of its own, so that tests can compare trees node by node.
 add_library(atrium_irndorfer STATIC
     irndorfer/apertures.cpp
@@ -12,7 +10,7 @@ add_library(atrium_irndorfer STATIC
     irndorfer/succession.cpp
     irndorfer/trapezoids.cpp)
 target_include_directories(atrium_irndorfer INTERFACE .)
-target_link_libraries(atrium_irndorfer PUBLIC atrium::plugin PRIVATE Boost::headers)
+target_link_libraries(atrium_irndorfer PUBLIC atrium::plugin PRIVATE atrium::toolkit)
 
 atrium_add_plugin(quadtree FOLDER structures
     SOURCES
