@@ -4,8 +4,8 @@
 #include <atrium/detail/require.hpp>
 
 #include "node_count.hpp"
-#include "painter.hpp"
 #include "section.hpp"
+#include "tile_renderer.hpp"
 
 namespace atrium::tracer {
 namespace {

@@ -6,7 +6,7 @@
 #define ATRIUM_BVH_BEAM
 #endif
 
-#include "wide_tests-inl.hpp"
+#include "intersect-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "eight-inl.hpp"
+#include "float8-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

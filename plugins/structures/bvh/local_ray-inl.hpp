@@ -9,7 +9,7 @@
 
 #include <atrium/toolkit/internal/ray_hits.hpp>
 
-#include "wide_tests-inl.hpp"
+#include "intersect-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

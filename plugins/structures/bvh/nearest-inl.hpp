@@ -7,7 +7,7 @@
 #endif
 
 #include "routines.hpp"
-#include "walk-inl.hpp"
+#include "traverse-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

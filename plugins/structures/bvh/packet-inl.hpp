@@ -10,7 +10,7 @@
 
 #include "beam-inl.hpp"
 #include "routines.hpp"
-#include "walk-inl.hpp"
+#include "traverse-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

@@ -11,7 +11,7 @@
 #include "children-inl.hpp"
 #include "local_ray-inl.hpp"
 #include "routines.hpp"
-#include "walk-inl.hpp"
+#include "traverse-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

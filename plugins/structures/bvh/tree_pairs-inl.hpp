@@ -7,8 +7,8 @@
 #endif
 
 #include "children-inl.hpp"
+#include "intersect-inl.hpp"
 #include "routines.hpp"
-#include "wide_tests-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

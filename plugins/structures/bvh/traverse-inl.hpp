@@ -1,12 +1,12 @@
 // One probe's way down a tree, the nearest child first.
-#if defined(ATRIUM_BVH_WALK) == defined(HWY_TARGET_TOGGLE)
-#ifdef ATRIUM_BVH_WALK
-#undef ATRIUM_BVH_WALK
+#if defined(ATRIUM_BVH_TRAVERSE) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_TRAVERSE
+#undef ATRIUM_BVH_TRAVERSE
 #else
-#define ATRIUM_BVH_WALK
+#define ATRIUM_BVH_TRAVERSE
 #endif
 
-#include "wide_tests-inl.hpp"
+#include "intersect-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

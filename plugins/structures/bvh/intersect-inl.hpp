@@ -1,14 +1,14 @@
 // Tests of one probe against a node's boxes or a leaf's triangles, all lanes at once.
-#if defined(ATRIUM_BVH_WIDE_TESTS) == defined(HWY_TARGET_TOGGLE)
-#ifdef ATRIUM_BVH_WIDE_TESTS
-#undef ATRIUM_BVH_WIDE_TESTS
+#if defined(ATRIUM_BVH_INTERSECT) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_INTERSECT
+#undef ATRIUM_BVH_INTERSECT
 #else
-#define ATRIUM_BVH_WIDE_TESTS
+#define ATRIUM_BVH_INTERSECT
 #endif
 
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 
-#include "eight-inl.hpp"
+#include "float8-inl.hpp"
 #include "leaf.hpp"
 #include "packed_box.hpp"
 

@@ -1,4 +1,4 @@
-#include "painter.hpp"
+#include "tile_renderer.hpp"
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>

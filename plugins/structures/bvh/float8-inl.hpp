@@ -1,10 +1,10 @@
 // Eight floats at once, in as many vectors as that takes. Highway includes each -inl file once for
 // each instruction set, hence the guard that toggles.
-#if defined(ATRIUM_BVH_EIGHT) == defined(HWY_TARGET_TOGGLE)
-#ifdef ATRIUM_BVH_EIGHT
-#undef ATRIUM_BVH_EIGHT
+#if defined(ATRIUM_BVH_FLOAT8) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_BVH_FLOAT8
+#undef ATRIUM_BVH_FLOAT8
 #else
-#define ATRIUM_BVH_EIGHT
+#define ATRIUM_BVH_FLOAT8
 #endif
 
 #include <bit>

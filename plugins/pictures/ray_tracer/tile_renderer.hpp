@@ -7,7 +7,7 @@
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/region_lookup.hpp>
 
-#include "shot.hpp"
+#include "render_context.hpp"
 
 namespace atrium::tracer {
 
