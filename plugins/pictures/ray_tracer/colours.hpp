@@ -3,20 +3,21 @@
 #include <string>
 
 #include <atrium/highlight.hpp>
+#include <atrium/toolkit/detail/simd.hpp>
 
 namespace atrium::tracer {
 
 /// Red, green and blue in proportion to power, and a spare lane. Eigen's arrays are put together
 /// by way of memory, which took a third of a frame.
-using Light [[gnu::vector_size(16)]] = float;
-using Bytes [[gnu::vector_size(16)]] = std::int32_t;
+using Light = simd::Float4;
 
 // A screen's curve is taken as a square, which is near enough to sRGB's and far cheaper.
 
 [[nodiscard]] inline Light light_of(Rgb colour)
 {
-    const Bytes bytes = (Bytes{} + static_cast<std::int32_t>(colour)) >> Bytes{16, 8, 0, 24} & 255;
-    const Light shares = __builtin_convertvector(bytes, Light) / 255;
+    const simd::Int4 bytes =
+        (simd::Int4{} + static_cast<std::int32_t>(colour)) >> simd::Int4{16, 8, 0, 24} & 255;
+    const Light shares = ATRIUM_CONVERT(bytes, Light) / 255;
     return shares * shares;
 }
 
@@ -25,7 +26,7 @@ using Bytes [[gnu::vector_size(16)]] = std::int32_t;
     Light roots = light < 1 ? light : 1;
     Eigen::Map<Eigen::Array4f> lanes(reinterpret_cast<float*>(&roots));
     lanes = lanes.sqrt();
-    const Bytes bytes = __builtin_convertvector(roots * 255 + 0.5F, Bytes);
+    const simd::Int4 bytes = ATRIUM_CONVERT(roots * 255 + 0.5F, simd::Int4);
     return bytes[0] * 65536 + bytes[1] * 256 + bytes[2];
 }
 

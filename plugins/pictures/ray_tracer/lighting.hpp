@@ -55,8 +55,7 @@ namespace atrium::tracer {
     }
     const auto magnitude = [](Light lanes) { return lanes < 0 ? -lanes : lanes; };
     const Light place = magnitude(Light{point.x(), point.y(), point.z(), 0});
-    const Light whole =
-        __builtin_convertvector(__builtin_convertvector(place + 0.5F, Bytes), Light);
+    const Light whole = ATRIUM_CONVERT(ATRIUM_CONVERT(place + 0.5F, simd::Int4), Light);
     // No lines across the axis that the face looks along.
     const Light off = magnitude(Light{normal.x(), normal.y(), normal.z(), 0}) < 0.7F
                           ? magnitude(place - whole)

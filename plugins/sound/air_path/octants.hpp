@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/detail/simd.hpp>
 
 // Shapes that tell at once which of a cell's eight children they touch, with a bit for each. The
 // bits of a child's number say whether it is the upper half in x, y and z.
@@ -41,10 +42,10 @@ struct Everywhere {
 class Beam {
 public:
     Beam(const Vec3& from, const Vec3& to, float margin)
-        : from_(lanes(from)), inverse_{toolkit::safe_reciprocal(to.x() - from.x()),
-                                       toolkit::safe_reciprocal(to.y() - from.y()),
-                                       toolkit::safe_reciprocal(to.z() - from.z()), 0},
-          slack_(higher(inverse_, -inverse_) * margin)
+        : from_(simd::to_float4(from)), inverse_{toolkit::safe_reciprocal(to.x() - from.x()),
+                                                 toolkit::safe_reciprocal(to.y() - from.y()),
+                                                 toolkit::safe_reciprocal(to.z() - from.z()), 0},
+          slack_(simd::max(inverse_, -inverse_) * margin)
     {
     }
 
@@ -56,47 +57,47 @@ public:
 
     [[nodiscard]] Octants octants(const Box& cell, const Vec3& middle) const
     {
-        const Stretch low = between(share_at(cell.min()), share_at(middle));
-        const Stretch high = between(share_at(middle), share_at(cell.max()));
+        const SlabIntervals low = between(share_at(cell.min()), share_at(middle));
+        const SlabIntervals high = between(share_at(middle), share_at(cell.max()));
         // A lane for each of the four children in one layer.
-        const auto in_x = [](Lanes a, Lanes b) { return Lanes{a[0], b[0], a[0], b[0]}; };
-        const auto in_y = [](Lanes a, Lanes b) { return Lanes{a[1], a[1], b[1], b[1]}; };
-        const auto in_z = [](Lanes a) { return Lanes{a[2], a[2], a[2], a[2]}; };
-        const Lanes enter = higher(in_x(low.enter, high.enter), in_y(low.enter, high.enter));
-        const Lanes exit = lower(in_x(low.exit, high.exit), in_y(low.exit, high.exit));
-        const auto layer = [&](const Stretch& z) {
-            return higher(enter, in_z(z.enter)) <= lower(exit, in_z(z.exit));
+        const auto in_x = [](simd::Float4 a, simd::Float4 b) {
+            return simd::Float4{a[0], b[0], a[0], b[0]};
         };
-        const Bits bits = (layer(low) & Bits{1, 2, 4, 8}) | (layer(high) & Bits{16, 32, 64, 128});
+        const auto in_y = [](simd::Float4 a, simd::Float4 b) {
+            return simd::Float4{a[1], a[1], b[1], b[1]};
+        };
+        const auto in_z = [](simd::Float4 a) { return simd::Float4{a[2], a[2], a[2], a[2]}; };
+        const simd::Float4 enter =
+            simd::max(in_x(low.enter, high.enter), in_y(low.enter, high.enter));
+        const simd::Float4 exit = simd::min(in_x(low.exit, high.exit), in_y(low.exit, high.exit));
+        const auto layer = [&](const SlabIntervals& z) {
+            return simd::max(enter, in_z(z.enter)) <= simd::min(exit, in_z(z.exit));
+        };
+        const simd::Int4 bits =
+            (layer(low) & simd::Int4{1, 2, 4, 8}) | (layer(high) & simd::Int4{16, 32, 64, 128});
         return bits[0] | bits[1] | bits[2] | bits[3];
     }
 
 private:
-    using Lanes [[gnu::vector_size(16)]] = float;
-    using Bits [[gnu::vector_size(16)]] = int;
     /// For each axis, as shares of the segment.
-    struct Stretch {
-        Lanes enter;
-        Lanes exit;
+    struct SlabIntervals {
+        simd::Float4 enter;
+        simd::Float4 exit;
     };
 
-    static Lanes lanes(const Vec3& point) { return Lanes{point.x(), point.y(), point.z(), 0}; }
-    static Lanes lower(Lanes a, Lanes b) { return a < b ? a : b; }
-    static Lanes higher(Lanes a, Lanes b) { return a > b ? a : b; }
-
-    [[nodiscard]] Lanes share_at(const Vec3& planes) const
+    [[nodiscard]] simd::Float4 share_at(const Vec3& planes) const
     {
-        return (lanes(planes) - from_) * inverse_;
+        return (simd::to_float4(planes) - from_) * inverse_;
     }
-    [[nodiscard]] Stretch between(Lanes a, Lanes b) const
+    [[nodiscard]] SlabIntervals between(simd::Float4 a, simd::Float4 b) const
     {
-        return {higher(lower(a, b) - slack_, Lanes{}),
-                lower(higher(a, b) + slack_, Lanes{1, 1, 1, 1})};
+        return {simd::max(simd::min(a, b) - slack_, simd::Float4{}),
+                simd::min(simd::max(a, b) + slack_, simd::Float4{1, 1, 1, 1})};
     }
 
-    Lanes from_;
-    Lanes inverse_;
-    Lanes slack_;
+    simd::Float4 from_;
+    simd::Float4 inverse_;
+    simd::Float4 slack_;
 };
 
 } // namespace atrium::air

@@ -3,28 +3,26 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
+
+#include <atrium/toolkit/detail/simd.hpp>
 
 namespace atrium::rooms {
 
 /// Eight lanes, which every processor's vector unit has.
-using Shorts [[gnu::vector_size(16)]] = std::int16_t;
+using Shorts = simd::Vector<std::int16_t, 8>;
 
 template <class Lane>
 [[nodiscard]] Shorts load_shorts(const Lane* lanes)
 {
-    using Narrow [[gnu::vector_size(8 * sizeof(Lane))]] = Lane;
-    Narrow narrow;
-    std::memcpy(&narrow, lanes, sizeof narrow);
-    return __builtin_convertvector(narrow, Shorts);
+    using Narrow = simd::Vector<Lane, 8>;
+    return ATRIUM_CONVERT(simd::load<Narrow>(lanes), Shorts);
 }
 
 template <class Lane>
 void store_shorts(Shorts shorts, Lane* lanes)
 {
-    using Narrow [[gnu::vector_size(8 * sizeof(Lane))]] = Lane;
-    const auto narrow = __builtin_convertvector(shorts, Narrow);
-    std::memcpy(lanes, &narrow, sizeof narrow);
+    using Narrow = simd::Vector<Lane, 8>;
+    simd::store(lanes, ATRIUM_CONVERT(shorts, Narrow));
 }
 
 /// A bit for each lane of a comparison's result.

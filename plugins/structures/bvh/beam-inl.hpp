@@ -181,15 +181,15 @@ private:
         middle_.shear_y = (low[1] + high[1]) / 2;
         half_spread_ = {std::max(high[0] - middle_.shear_x, middle_.shear_x - low[0]),
                         std::max(high[1] - middle_.shear_y, middle_.shear_y - low[1])};
-        const auto box_test = [&](const auto& choose) ATRIUM_INLINED {
+        const auto box_test = [&](const auto& choose) ATRIUM_HWY_LAMBDA {
             Vec3 speed = Vec3::Ones();
             speed[middle_.x] = choose(std::abs(low[0]), std::abs(high[0]));
             speed[middle_.y] = choose(std::abs(low[1]), std::abs(high[1]));
             return BoxTest(middle_.origin, (middle_.direction.array() < 0).select(-speed, speed),
                            Vec3::Zero());
         };
-        shear_.aim(axes_of(middle_.origin), axes_of(middle_.direction));
-        shear_.slopes = Axes{middle_.shear_x, middle_.shear_y, 1, 0};
+        shear_.aim(to_float4(middle_.origin), to_float4(middle_.direction));
+        shear_.slopes = Float4{middle_.shear_x, middle_.shear_y, 1, 0};
         fastest_ = box_test(std::ranges::max);
         slowest_ = box_test(std::ranges::min);
         origin_margin_ = middle_.origin.cwiseAbs().maxCoeff() * toolkit::position_margin;

@@ -18,10 +18,10 @@ constexpr float worthwhile_area = 0.6F;
 
 /// Twice its centre, and its longest side. A cut by size keeps a wall's few large triangles from
 /// swelling the boxes of the small ones near their middles.
-Axes key_of(const BuildItem& item)
+Float4 key_of(const BuildItem& item)
 {
     const PackedBox box = item.box();
-    return __builtin_shufflevector(box.low + box.high, greatest(box.high - box.low), 0, 1, 2, 4);
+    return ATRIUM_SHUFFLE(box.low + box.high, simd::max_xyz(box.high - box.low), 0, 1, 2, 4);
 }
 
 /// Sorts a group's items into equal slices of each key's range, all at once.
@@ -31,20 +31,20 @@ public:
         : count_(static_cast<int>(std::min<std::size_t>(max_bins, 4 + group.items.size() / 2))),
           low_(group.keys.low)
     {
-        const Axes extent = group.keys.high - low_;
+        const Float4 extent = group.keys.high - low_;
         scale_ = extent > 1e-30F ? (static_cast<float>(count_) * 0.999F) / extent : 0;
     }
 
     [[nodiscard]] int count() const { return count_; }
-    [[nodiscard]] AxisBits bins_of(const BuildItem& item) const
+    [[nodiscard]] Int4 bins_of(const BuildItem& item) const
     {
-        return __builtin_convertvector((key_of(item) - low_) * scale_, AxisBits);
+        return ATRIUM_CONVERT((key_of(item) - low_) * scale_, Int4);
     }
 
 private:
     int count_;
-    Axes low_;
-    Axes scale_{};
+    Float4 low_;
+    Float4 scale_{};
 };
 
 /// Has no initialisers, so that a small group sets up only the bins that it uses.
@@ -53,13 +53,13 @@ struct Bin {
 
     void add(const PackedBox& box, std::uint32_t items)
     {
-        low = lesser(low, box.low);
-        high = greater(high, box.high);
+        low = simd::min(low, box.low);
+        high = simd::max(high, box.high);
         count += items;
     }
 
-    Axes low;
-    Axes high;
+    Float4 low;
+    Float4 high;
     std::uint32_t count;
 };
 
@@ -67,22 +67,22 @@ struct Bin {
 using Bins = std::array<Bin, 4>;
 
 /// Adds one slice to the side of a cut, and returns what that side costs, for each key.
-Axes absorb(Bins& side, const Bins& slice, std::size_t leaf_size)
+Float4 absorb(Bins& side, const Bins& slice, std::size_t leaf_size)
 {
-    std::array<Axes, 4> sizes{};
+    std::array<Float4, 4> sizes{};
     for (std::size_t key = 0; key < 4; ++key) {
         side[key].add({slice[key].low, slice[key].high}, slice[key].count);
         sizes[key] = side[key].high - side[key].low;
     }
     const auto along = [&](int axis) {
-        return Axes{sizes[0][axis], sizes[1][axis], sizes[2][axis], sizes[3][axis]};
+        return Float4{sizes[0][axis], sizes[1][axis], sizes[2][axis], sizes[3][axis]};
     };
     const auto count = [&](int key) { return static_cast<std::int32_t>(side[key].count); };
-    const AxisBits counts{count(0), count(1), count(2), count(3)};
-    const AxisBits leaves =
+    const Int4 counts{count(0), count(1), count(2), count(3)};
+    const Int4 leaves =
         (counts + static_cast<std::int32_t>(leaf_size - 1)) >> std::countr_zero(leaf_size);
-    const Axes area = along(0) * along(1) + along(2) * (along(0) + along(1));
-    return counts > 0 ? area * __builtin_convertvector(leaves, Axes) : infinity;
+    const Float4 area = along(0) * along(1) + along(2) * (along(0) + along(1));
+    return counts > 0 ? area * ATRIUM_CONVERT(leaves, Float4) : infinity;
 }
 
 struct Cut {
@@ -100,7 +100,7 @@ Cut cheapest_cut(const Group& group, const Binning& binning, std::size_t leaf_si
     std::fill_n(slices.begin(), binning.count(), no_items());
     const std::size_t stride = group.items.size() / sample_size | 1U;
     for (std::size_t i = 0; i < group.items.size(); i += stride) {
-        const AxisBits chosen = binning.bins_of(group.items[i]);
+        const Int4 chosen = binning.bins_of(group.items[i]);
         const PackedBox box = group.items[i].box();
         ATRIUM_UNROLL(4)
         for (int key = 0; key < 4; ++key) {
@@ -108,18 +108,18 @@ Cut cheapest_cut(const Group& group, const Binning& binning, std::size_t leaf_si
         }
     }
 
-    std::array<Axes, max_bins> upper_costs;
+    std::array<Float4, max_bins> upper_costs;
     Bins side = no_items();
     for (int bin = binning.count() - 1; bin > 0; --bin) {
         upper_costs[bin] = absorb(side, slices[bin], leaf_size);
     }
     side = no_items();
-    Axes least = Axes{} + infinity;
-    AxisBits best{};
+    Float4 least = Float4{} + infinity;
+    Int4 best{};
     for (int bin = 1; bin < binning.count(); ++bin) {
-        const Axes cost = absorb(side, slices[bin - 1], leaf_size) + upper_costs[bin];
+        const Float4 cost = absorb(side, slices[bin - 1], leaf_size) + upper_costs[bin];
         best = cost < least ? bin : best;
-        least = lesser(cost, least);
+        least = simd::min(cost, least);
     }
     int key = 0;
     for (int other = 1; other < 4; ++other) {

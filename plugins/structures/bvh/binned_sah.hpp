@@ -14,7 +14,7 @@ public:
     // NOLINTNEXTLINE(modernize-use-equals-default): a large array is not filled twice.
     BuildItem() {}
     BuildItem(const PackedBox& box, std::uint32_t first, std::uint32_t second = 0)
-        : low_(reinterpret_cast<AxisBits>(box.low)), high_(reinterpret_cast<AxisBits>(box.high))
+        : low_(reinterpret_cast<Int4>(box.low)), high_(reinterpret_cast<Int4>(box.high))
     {
         low_[3] = static_cast<std::int32_t>(first);
         high_[3] = static_cast<std::int32_t>(second);
@@ -22,15 +22,15 @@ public:
 
     [[nodiscard]] PackedBox box() const
     {
-        constexpr AxisBits axes{-1, -1, -1, 0};
-        return {reinterpret_cast<Axes>(low_ & axes), reinterpret_cast<Axes>(high_ & axes)};
+        constexpr Int4 axes{-1, -1, -1, 0};
+        return {reinterpret_cast<Float4>(low_ & axes), reinterpret_cast<Float4>(high_ & axes)};
     }
     [[nodiscard]] std::uint32_t first() const { return low_[3]; }
     [[nodiscard]] std::uint32_t second() const { return high_[3]; }
 
 private:
-    AxisBits low_;
-    AxisBits high_;
+    Int4 low_;
+    Int4 high_;
 };
 
 /// Items that lie side by side in their array.

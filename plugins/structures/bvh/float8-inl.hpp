@@ -11,10 +11,12 @@
 
 #include <hwy/highway.h>
 
+#include <atrium/toolkit/detail/simd.hpp>
+
 #include "node.hpp"
 
 /// For a lambda that is called more than once, which the compiler would rather not inline.
-#define ATRIUM_INLINED HWY_ATTR __attribute__((always_inline))
+#define ATRIUM_HWY_LAMBDA HWY_ATTR ATRIUM_INLINE_LAMBDA
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

@@ -57,26 +57,27 @@ public:
 
     HWY_INLINE BoxTest(const Vec3& origin, const Vec3& direction, const Vec3& half_size)
     {
-        aim(axes_of(origin), axes_of(direction), axes_of(half_size), 1);
+        aim(to_float4(origin), to_float4(direction), to_float4(half_size), 1);
     }
 
     /// Distances count `scale` for each length of `direction`. The arithmetic is that of
     /// toolkit::ProbeTest, for the three axes at once.
-    HWY_INLINE void aim(Axes origin, Axes direction, Axes half_size, float scale)
+    HWY_INLINE void aim(Float4 origin, Float4 direction, Float4 half_size, float scale)
     {
-        const AxisBits signs = reinterpret_cast<AxisBits>(direction) & sign_bit;
-        const Axes size = greater(flipped(direction, signs), Axes{} + toolkit::least_speed);
+        const Int4 signs = reinterpret_cast<Int4>(direction) & sign_bit;
+        const Float4 size = simd::max(flipped(direction, signs), Float4{} + toolkit::least_speed);
         scale_ = flipped(1 / size, signs) * scale;
-        near_planes_ = (AxisBits{0, 2, 4, 0} - (signs >> 31)) * row_bytes;
+        near_planes_ = (Int4{0, 2, 4, 0} - (signs >> 31)) * row_bytes;
         start_at(origin, half_size);
     }
 
-    HWY_INLINE void start_at(Axes start, Axes half_size)
+    HWY_INLINE void start_at(Float4 start, Float4 half_size)
     {
-        const Axes reach = lesser(half_size * (1 + toolkit::position_margin) +
-                                      greatest(greater(start, -start)) * toolkit::position_margin,
-                                  Axes{} + 1e19F);
-        const Axes lead = flipped(reach, reinterpret_cast<AxisBits>(scale_) & sign_bit);
+        const Float4 reach =
+            simd::min(half_size * (1 + toolkit::position_margin) +
+                          simd::max_xyz(simd::max(start, -start)) * toolkit::position_margin,
+                      Float4{} + 1e19F);
+        const Float4 lead = flipped(reach, reinterpret_cast<Int4>(scale_) & sign_bit);
         near_offset_ = (start + lead) * scale_;
         far_offset_ = (start - lead) * scale_;
     }
@@ -102,15 +103,15 @@ private:
     static constexpr std::int32_t row_bytes = sizeof(Row);
     static constexpr std::int32_t sign_bit = std::numeric_limits<std::int32_t>::min();
 
-    static HWY_INLINE Axes flipped(Axes values, AxisBits signs)
+    static HWY_INLINE Float4 flipped(Float4 values, Int4 signs)
     {
-        return reinterpret_cast<Axes>(reinterpret_cast<AxisBits>(values) ^ signs);
+        return reinterpret_cast<Float4>(reinterpret_cast<Int4>(values) ^ signs);
     }
 
-    Axes near_offset_;
-    Axes scale_;
-    Axes far_offset_;
-    AxisBits near_planes_;
+    Float4 near_offset_;
+    Float4 scale_;
+    Float4 far_offset_;
+    Int4 near_planes_;
 };
 
 HWY_INLINE LaneSet used_lanes(const Leaf& leaf)
@@ -154,27 +155,27 @@ HWY_INLINE EightTriangles triangles_of(const Leaf& leaf)
 
 /// What a toolkit::ShearedRay has, in the order of its own x, y and z.
 struct Shear {
-    HWY_INLINE void aim(Axes from, Axes along)
+    HWY_INLINE void aim(Float4 from, Float4 along)
     {
-        const Axes size = greater(along, -along);
-        const Axes x = __builtin_shufflevector(size, size, 0, 0, 0, 0);
-        const Axes y = __builtin_shufflevector(size, size, 1, 1, 1, 1);
-        const Axes z = __builtin_shufflevector(size, size, 2, 2, 2, 2);
-        const auto ordered = [&](auto values) ATRIUM_INLINED {
-            const auto if_y = __builtin_shufflevector(values, values, 2, 0, 1, 3);
-            const auto if_x = __builtin_shufflevector(values, values, 1, 2, 0, 3);
+        const Float4 size = simd::max(along, -along);
+        const Float4 x = ATRIUM_SHUFFLE(size, size, 0, 0, 0, 0);
+        const Float4 y = ATRIUM_SHUFFLE(size, size, 1, 1, 1, 1);
+        const Float4 z = ATRIUM_SHUFFLE(size, size, 2, 2, 2, 2);
+        const auto ordered = [&](auto values) ATRIUM_HWY_LAMBDA {
+            const auto if_y = ATRIUM_SHUFFLE(values, values, 2, 0, 1, 3);
+            const auto if_x = ATRIUM_SHUFFLE(values, values, 1, 2, 0, 3);
             const auto if_not_z = y > x ? if_y : if_x;
-            return z > greater(x, y) ? values : if_not_z;
+            return z > simd::max(x, y) ? values : if_not_z;
         };
-        const Axes direction = ordered(along);
+        const Float4 direction = ordered(along);
         origin = ordered(from);
-        slopes = direction / __builtin_shufflevector(direction, direction, 2, 2, 2, 2);
-        axes = ordered(AxisBits{0, 1, 2, 0});
+        slopes = direction / ATRIUM_SHUFFLE(direction, direction, 2, 2, 2, 2);
+        axes = ordered(Int4{0, 1, 2, 0});
     }
 
-    Axes origin;
-    Axes slopes;
-    AxisBits axes;
+    Float4 origin;
+    Float4 slopes;
+    Int4 axes;
 };
 
 /// With the very arithmetic of toolkit::ShearedRay::project, and the depth as z.

@@ -14,36 +14,27 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-using PreciseAxes [[gnu::vector_size(32)]] = double;
+using simd::Double4;
 
-HWY_INLINE PreciseAxes precise(Axes values)
+HWY_INLINE Double4 precise(Float4 values)
 {
-    return PreciseAxes{values[0], values[1], values[2], values[3]};
+    return Double4{values[0], values[1], values[2], values[3]};
 }
 
-HWY_INLINE Axes rounded(PreciseAxes values)
+HWY_INLINE Float4 rounded(Double4 values)
 {
-    return __builtin_convertvector(values, Axes);
+    return ATRIUM_CONVERT(values, Float4);
 }
 
-HWY_INLINE PreciseAxes rolled(PreciseAxes values)
+HWY_INLINE Double4 yzx(Double4 values)
 {
-    return __builtin_shufflevector(values, values, 1, 2, 0, 3);
+    return ATRIUM_SHUFFLE(values, values, 1, 2, 0, 3);
 }
-using bvh::rolled;
+using simd::yzx;
 
-HWY_INLINE double sum_of(PreciseAxes values)
+HWY_INLINE double sum_of(Double4 values)
 {
     return values[0] + values[1] + values[2];
-}
-
-HWY_INLINE bool holds_on_every_axis(AxisBits mask)
-{
-#ifdef __SSE__
-    return (__builtin_ia32_movmskps(reinterpret_cast<Axes>(mask)) & 7) == 7;
-#else
-    return (mask[0] & mask[1] & mask[2]) != 0;
-#endif
 }
 
 /// A ray in one object's space. It is set in place, since a copy of what was just written stalls.
@@ -51,18 +42,18 @@ class LocalRay {
 public:
     HWY_INLINE void aim(const toolkit::WorldRay& world, const Object& object)
     {
-        Axes from = axes_of(world.origin);
-        Axes along = axes_of(world.direction);
-        origin_ = precise(from) - precise(axes_of(object.position));
+        Float4 from = to_float4(world.origin);
+        Float4 along = to_float4(world.direction);
+        origin_ = precise(from) - precise(to_float4(object.position));
         direction_ = precise(along);
         if (object.only_moved) {
-            from -= axes_of(object.position);
+            from -= to_float4(object.position);
         } else {
             turn_into(object);
             from = rounded(origin_);
             along = rounded(direction_);
         }
-        boxes.aim(from, along, Axes{}, world.length);
+        boxes.aim(from, along, Float4{}, world.length);
         shear.aim(from, along);
     }
 
@@ -75,29 +66,29 @@ public:
         const std::array<std::size_t, 3> places = leaf.places(lane);
         const auto corner = [&](std::size_t i) HWY_ATTR {
             const auto& [x, y, z] = leaf.coordinates;
-            return Axes{x[places[i]], y[places[i]], z[places[i]], 0};
+            return Float4{x[places[i]], y[places[i]], z[places[i]], 0};
         };
-        const Axes a = corner(0);
-        const Axes b = corner(1);
-        const Axes c = corner(2);
-        const PreciseAxes first = precise(a);
-        const PreciseAxes ab = precise(b) - first;
-        const PreciseAxes ac = precise(c) - first;
-        const PreciseAxes normal = rolled(ab * rolled(ac) - rolled(ab) * ac);
+        const Float4 a = corner(0);
+        const Float4 b = corner(1);
+        const Float4 c = corner(2);
+        const Double4 first = precise(a);
+        const Double4 ab = precise(b) - first;
+        const Double4 ac = precise(c) - first;
+        const Double4 normal = yzx(ab * yzx(ac) - yzx(ab) * ac);
         const double steps = sum_of(normal * (first - origin_)) / sum_of(normal * direction_);
-        const PreciseAxes sides = sides_of(leaf, places);
+        const Double4 sides = sides_of(leaf, places);
 
-        const Axes low = lesser(lesser(a, b), c);
-        const Axes high = greater(greater(a, b), c);
-        const Axes point = rounded(origin_ + steps * direction_);
-        const Axes signs = rounded(sides);
-        if (!holds_on_every_axis((greater(low - point, point - high) <=
-                                  greatest(high - low) * (toolkit::size_margin / 2)) &
-                                 (signs * rolled(signs) > 0))) [[unlikely]] {
+        const Float4 low = simd::min(simd::min(a, b), c);
+        const Float4 high = simd::max(simd::max(a, b), c);
+        const Float4 point = rounded(origin_ + steps * direction_);
+        const Float4 signs = rounded(sides);
+        if (!simd::all_xyz((simd::max(low - point, point - high) <=
+                            simd::max_xyz(high - low) * (toolkit::size_margin / 2)) &
+                           (signs * yzx(signs) > 0))) [[unlikely]] {
             return offer_slowly(world, which, leaf, lane, collector);
         }
 
-        const PreciseAxes along = precise(axes_of(world.direction));
+        const Double4 along = precise(to_float4(world.direction));
         const float distance = static_cast<float>(steps * std::sqrt(sum_of(along * along))) + 0.0F;
         if (std::min(distance, collector.limit - distance) < 0) {
             return Visit::more;
@@ -128,36 +119,36 @@ private:
     /// As toolkit::Line::in.
     HWY_INLINE void turn_into(const Object& object)
     {
-        const auto turned = [&](PreciseAxes vector) ATRIUM_INLINED {
+        const auto turned = [&](Double4 vector) ATRIUM_HWY_LAMBDA {
             const auto column = [&](int i) HWY_ATTR {
                 const auto entries = object.inverse_linear.col(i);
-                return PreciseAxes{entries[0], entries[1], entries[2], 0} * vector[i];
+                return Double4{entries[0], entries[1], entries[2], 0} * vector[i];
             };
             return column(0) + column(1) + column(2);
         };
         direction_ = turned(direction_);
         origin_ = turned(origin_);
-        const PreciseAxes nearest = precise(rounded(origin_));
-        const Axes off = rounded(origin_ - nearest);
-        const Axes about = rounded(origin_) * 1e-14F;
-        if (!holds_on_every_axis(greater(off, -off) > greater(about, -about))) [[unlikely]] {
-            origin_ = PreciseAxes{toolkit::snapped(origin_[0]), toolkit::snapped(origin_[1]),
-                                  toolkit::snapped(origin_[2]), 0};
+        const Double4 nearest = precise(rounded(origin_));
+        const Float4 off = rounded(origin_ - nearest);
+        const Float4 about = rounded(origin_) * 1e-14F;
+        if (!simd::all_xyz(simd::max(off, -off) > simd::max(about, -about))) [[unlikely]] {
+            origin_ = Double4{toolkit::snapped(origin_[0]), toolkit::snapped(origin_[1]),
+                              toolkit::snapped(origin_[2]), 0};
         }
     }
 
     /// Of the edge from each corner to the next, as toolkit::Projection::side.
-    [[nodiscard]] HWY_INLINE PreciseAxes sides_of(const Leaf& leaf,
-                                                  const std::array<std::size_t, 3>& places) const
+    [[nodiscard]] HWY_INLINE Double4 sides_of(const Leaf& leaf,
+                                              const std::array<std::size_t, 3>& places) const
     {
         const auto offsets = [&](int axis) HWY_ATTR {
             const auto& row = leaf.coordinates[shear.axes[axis]];
-            return Axes{row[places[0]], row[places[1]], row[places[2]], 0} - shear.origin[axis];
+            return Float4{row[places[0]], row[places[1]], row[places[2]], 0} - shear.origin[axis];
         };
-        const Axes depths = offsets(2);
-        const Axes x = offsets(0) - shear.slopes[0] * depths;
-        const Axes y = offsets(1) - shear.slopes[1] * depths;
-        return precise(rolled(x)) * precise(y) - precise(rolled(y)) * precise(x);
+        const Float4 depths = offsets(2);
+        const Float4 x = offsets(0) - shear.slopes[0] * depths;
+        const Float4 y = offsets(1) - shear.slopes[1] * depths;
+        return precise(yzx(x)) * precise(y) - precise(yzx(y)) * precise(x);
     }
 
     template <class Collector>
@@ -171,13 +162,13 @@ private:
         return contact ? toolkit::take(*contact, collector) : Visit::more;
     }
 
-    PreciseAxes origin_;
-    PreciseAxes direction_;
+    Double4 origin_;
+    Double4 direction_;
 };
 
 HWY_INLINE void aim_in_world(BoxTest& boxes, const toolkit::WorldRay& ray)
 {
-    boxes.aim(axes_of(ray.origin), axes_of(ray.direction), Axes{}, ray.length);
+    boxes.aim(to_float4(ray.origin), to_float4(ray.direction), Float4{}, ray.length);
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

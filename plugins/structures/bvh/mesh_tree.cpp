@@ -31,7 +31,7 @@ ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
 {
     const Vec3* const vertices = part.vertices.data();
     // Four at a time, so that they are turned into rows in registers.
-    std::array<std::array<Axes, Leaf::pairs>, 4> corners;
+    std::array<std::array<Float4, Leaf::pairs>, 4> corners;
     PackedBox bounds;
     ATRIUM_UNROLL(4)
     for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
@@ -40,18 +40,19 @@ ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
         const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
         const Triangle indices = turned(part, own);
         const Triangle others = turned(part, partner == no_triangle ? own : partner);
-        corners[0][lane] = axes_of(vertices[indices[0]]);
-        corners[1][lane] = axes_of(vertices[indices[2]]);
-        corners[2][lane] = axes_of(vertices[indices[1]]);
-        corners[3][lane] = axes_of(vertices[others[1]]);
+        corners[0][lane] = to_float4(vertices[indices[0]]);
+        corners[1][lane] = to_float4(vertices[indices[2]]);
+        corners[2][lane] = to_float4(vertices[indices[1]]);
+        corners[3][lane] = to_float4(vertices[others[1]]);
     }
     ATRIUM_UNROLL(4)
     for (std::size_t quarter = 0; quarter < 4; ++quarter) {
         const auto& [a, b, c, d] = corners[quarter];
-        bounds.extend({lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))});
-        const std::array<Axes, 4> rows = transposed(corners[quarter]);
+        bounds.extend({simd::min(simd::min(a, b), simd::min(c, d)),
+                       simd::max(simd::max(a, b), simd::max(c, d))});
+        const std::array<Float4, 4> rows = simd::transposed(corners[quarter]);
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            write(&leaf.coordinates[axis][quarter * Leaf::pairs], rows[axis]);
+            simd::store(&leaf.coordinates[axis][quarter * Leaf::pairs], rows[axis]);
         }
     }
     return bounds;

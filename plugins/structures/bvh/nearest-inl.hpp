@@ -18,18 +18,18 @@ namespace atrium::bvh::HWY_NAMESPACE {
 HWY_INLINE Eight least_distances(const EightTriangles& triangles)
 {
     constexpr float tiny = 1e-35F;
-    const auto gap_along = [&](const EightVectors& axis) ATRIUM_INLINED {
+    const auto gap_along = [&](const EightVectors& axis) ATRIUM_HWY_LAMBDA {
         const Eight a = dot(axis, triangles.a);
         const Eight b = dot(axis, triangles.b);
         const Eight c = dot(axis, triangles.c);
         return max(min(a, b, c), Eight(0) - max(a, b, c)) / sqrt(dot(axis, axis) + tiny);
     };
-    const auto on_edge = [](const EightVectors& from, const EightVectors& to) ATRIUM_INLINED {
+    const auto on_edge = [](const EightVectors& from, const EightVectors& to) ATRIUM_HWY_LAMBDA {
         const EightVectors back = from - to;
         const Eight share = min(max(dot(from, back) / (dot(back, back) + tiny), 0), 1);
         return from - EightVectors{back.x * share, back.y * share, back.z * share};
     };
-    const auto nearer = [](const EightVectors& one, const EightVectors& other) ATRIUM_INLINED {
+    const auto nearer = [](const EightVectors& one, const EightVectors& other) ATRIUM_HWY_LAMBDA {
         const Eight a = dot(one, one);
         const Eight b = dot(other, other);
         return EightVectors{where_less(a, b, one.x, other.x), where_less(a, b, one.y, other.y),

@@ -20,19 +20,20 @@ constexpr double tolerable_wear = 0.1;
 constexpr float moves_ahead = 16;
 constexpr float most_room = 0.15F;
 
-PackedBox with_room(const PackedBox& box, Axes move)
+PackedBox with_room(const PackedBox& box, Float4 move)
 {
-    const Axes most = (box.high - box.low) * most_room;
-    const Axes room = greater(lesser(move * moves_ahead, most), -most);
-    return {box.low + lesser(room, Axes{}), box.high + greater(room, Axes{})};
+    const Float4 most = (box.high - box.low) * most_room;
+    const Float4 room = simd::max(simd::min(move * moves_ahead, most), -most);
+    return {box.low + simd::min(room, Float4{}), box.high + simd::max(room, Float4{})};
 }
 
 /// Whether `listed` holds `box`, and is not much larger.
 bool still_fits(const PackedBox& listed, const PackedBox& box)
 {
-    const Axes spare =
+    const Float4 spare =
         (box.high - box.low) * (2 * most_room) - (box.low - listed.low) - (listed.high - box.high);
-    return greatest(greater(greater(listed.low - box.low, box.high - listed.high), -spare))[0] <= 0;
+    return simd::max_xyz(
+               simd::max(simd::max(listed.low - box.low, box.high - listed.high), -spare))[0] <= 0;
 }
 
 std::uint32_t cheapest_place(const Node& node, const Box& box)
@@ -109,7 +110,7 @@ ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool refiles)
         return true;
     }
     const Box box =
-        with_room(tight, axes_of(change.after->position) - axes_of(change.before->position))
+        with_room(tight, to_float4(change.after->position) - to_float4(change.before->position))
             .unpacked();
     // By about half its node's side, as a cube's half area is three times that side squared.
     if (refiles &&

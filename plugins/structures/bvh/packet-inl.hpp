@@ -85,23 +85,24 @@ private:
     {
         const Ray& model = asked_ = rays.front();
         static_assert(offsetof(Ray, max_distance) == offsetof(Ray, direction) + sizeof(Vec3) &&
-                      sizeof(Ray) == offsetof(Ray, max_distance) + sizeof(Axes));
-        const auto head = [](const Ray& ray) HWY_ATTR { return read<AxisBits>(&ray.origin); };
-        const auto tail = [](const Ray& ray) HWY_ATTR { return read<AxisBits>(&ray.max_distance); };
-        AxisBits heads_differ{};
-        AxisBits tails_differ{};
+                      sizeof(Ray) == offsetof(Ray, max_distance) + sizeof(Float4));
+        const auto head = [](const Ray& ray) HWY_ATTR { return simd::load<Int4>(&ray.origin); };
+        const auto tail = [](const Ray& ray)
+                              HWY_ATTR { return simd::load<Int4>(&ray.max_distance); };
+        Int4 heads_differ{};
+        Int4 tails_differ{};
         for (std::size_t first = 0; first < packet_size; first += 4) {
-            std::array<Axes, 4> rows;
+            std::array<Float4, 4> rows;
             for (std::size_t i = 0; i < 4; ++i) {
                 heads_differ |= head(rays[first + i]) ^ head(model);
                 tails_differ |= tail(rays[first + i]) ^ tail(model);
-                rows[i] = read<Axes>(&rays[first + i].direction);
+                rows[i] = simd::load<Float4>(&rays[first + i].direction);
             }
-            const auto [x, y, z, limits] = transposed(rows);
-            write(&direction_[0][first], x);
-            write(&direction_[1][first], y);
-            write(&direction_[2][first], z);
-            write(&limit_[first], limits);
+            const auto [x, y, z, limits] = simd::transposed(rows);
+            simd::store(&direction_[0][first], x);
+            simd::store(&direction_[1][first], y);
+            simd::store(&direction_[2][first], z);
+            simd::store(&limit_[first], limits);
         }
         // In origin, layers and ignored object.
         const bool alike = (heads_differ[0] | heads_differ[1] | heads_differ[2] | tails_differ[1] |
@@ -150,15 +151,15 @@ private:
                       offsetof(Hit, v) == offsetof(Hit, u) + sizeof(float));
         for (std::size_t first = 0; first < packet_size; first += 4) {
             const auto at = [&](const Column<float>& column)
-                                HWY_ATTR { return read<Axes>(&column[first]); };
+                                HWY_ATTR { return simd::load<Float4>(&column[first]); };
             const auto places =
-                transposed({at(distance_), at(point_[0]), at(point_[1]), at(point_[2])});
-            const auto weights = transposed({at(u_), at(v_), Axes{}, Axes{}});
+                simd::transposed({at(distance_), at(point_[0]), at(point_[1]), at(point_[2])});
+            const auto weights = simd::transposed({at(u_), at(v_), Float4{}, Float4{}});
             for (std::size_t i = 0; i < 4; ++i) {
                 Hit& hit = hits[first + i];
                 toolkit::copy(faces_[face_[first + i]].face.hit, hit);
-                write(&hit.distance, places[i]);
-                write(&hit.u, read<std::array<float, 2>>(&weights[i]));
+                simd::store(&hit.distance, places[i]);
+                simd::store(&hit.u, simd::load<std::array<float, 2>>(&weights[i]));
             }
         }
     }
@@ -268,7 +269,7 @@ private:
         const Eigen::Vector3d normal = toolkit::area_normal(corners);
         PackedBox bounds;
         for (const Vec3& corner : corners) {
-            bounds.extend({axes_of(corner), axes_of(corner)});
+            bounds.extend({to_float4(corner), to_float4(corner)});
         }
         Target target{which,
                       corners,
@@ -276,7 +277,7 @@ private:
                       normal,
                       toolkit::height_of(corners[0], normal, local_origin_),
                       bounds,
-                      greatest(bounds.high - bounds.low)[0] * (toolkit::size_margin / 2)};
+                      simd::max_xyz(bounds.high - bounds.low)[0] * (toolkit::size_margin / 2)};
         while (rays != 0) {
             const std::size_t first = std::countr_zero(rays) / precise_lanes * precise_lanes;
             const RaySet some = rays >> first & ((1U << precise_lanes) - 1);

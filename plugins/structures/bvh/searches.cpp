@@ -70,7 +70,7 @@ HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor
         const Visit state = visit_leaf(index, boxes);
         if (probe.half_size != half_size) {
             half_size = probe.half_size;
-            boxes.start_at(axes_of(probe.origin), axes_of(half_size));
+            boxes.start_at(to_float4(probe.origin), to_float4(half_size));
         }
         return state;
     });

@@ -39,7 +39,7 @@ private:
         PackedBox box;
         std::array<std::uint32_t, 3> hashes{};
         for (std::size_t i = 0; i < 3; ++i) {
-            box.extend({axes_of(corners[i]), axes_of(corners[i])});
+            box.extend({to_float4(corners[i]), to_float4(corners[i])});
             for (const float coordinate : corners[i]) {
                 hashes[i] = std::rotl(hashes[i] ^ std::bit_cast<std::uint32_t>(coordinate), 13) *
                             0x9E3779B1U;

@@ -160,8 +160,9 @@ private:
     {
         const std::size_t count = std::exchange(queue.size, 0);
         for (std::size_t first = 0; first < count; first += width) {
-            const auto slots = read<std::array<std::uint32_t, width>>(&queue.slots[first]);
-            const auto children = read<std::array<std::uint32_t, width>>(&queue.children[first]);
+            const auto slots = simd::load<std::array<std::uint32_t, width>>(&queue.slots[first]);
+            const auto children =
+                simd::load<std::array<std::uint32_t, width>>(&queue.children[first]);
             const LaneSet used = all_lanes >> (width - std::min(count - first, width));
             const LaneSet ends = used & top_bits(children.data());
             const LaneSet portals = ends & top_bits<1>(children.data());

@@ -4,15 +4,15 @@
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/detail/simd.hpp>
 
 namespace atrium::kdtree {
 namespace {
 
-// One register, seen four ways.
-using Lanes [[gnu::vector_size(16)]] = float;
-using Ints [[gnu::vector_size(16)]] = int;
-using Shorts [[gnu::vector_size(16)]] = std::uint16_t;
-using Longs [[gnu::vector_size(16)]] = std::uint64_t;
+using simd::Float4;
+using simd::Int4;
+using Short8 = simd::Vector<std::uint16_t, 8>;
+using Long2 = simd::Vector<std::uint64_t, 2>;
 
 /// A node, and the stretch of the probe that lies in its cell.
 struct Stretch {
@@ -81,24 +81,24 @@ public:
     {
         for (std::uint32_t axis = 0; axis < 3; ++axis) {
             const std::size_t near = 2 * axis + static_cast<std::size_t>(planes.descends(axis));
-            slabs_[axis] = {near, Lanes{} + step[axis] * planes.inverse(axis),
-                            Lanes{} + planes.reaches(axis, bounds.min()[axis]),
-                            Lanes{} + planes.passes(axis, bounds.min()[axis])};
+            slabs_[axis] = {near, Float4{} + step[axis] * planes.inverse(axis),
+                            Float4{} + planes.reaches(axis, bounds.min()[axis]),
+                            Float4{} + planes.passes(axis, bounds.min()[axis])};
         }
     }
 
     /// By lane: -1 if it is touched, else 0.
-    [[nodiscard]] Ints touches(const Listing& listing) const
+    [[nodiscard]] Int4 touches(const Listing& listing) const
     {
-        Lanes enter{};
-        Lanes leave = Lanes{} + limit_;
+        Float4 enter{};
+        Float4 leave = Float4{} + limit_;
         const auto narrow = [&](const Slab& slab) {
-            const Lanes near =
+            const Float4 near =
                 widened(listing.sides[slab.near_side]) * slab.per_step + slab.reaches;
-            const Lanes far =
+            const Float4 far =
                 widened(listing.sides[slab.near_side ^ 1U]) * slab.per_step + slab.passes;
-            enter = near > enter ? near : enter;
-            leave = far < leave ? far : leave;
+            enter = simd::max(near, enter);
+            leave = simd::min(far, leave);
         };
         narrow(slabs_[0]);
         narrow(slabs_[1]);
@@ -109,17 +109,17 @@ public:
 private:
     struct Slab {
         std::size_t near_side;
-        Lanes per_step;
-        Lanes reaches;
-        Lanes passes;
+        Float4 per_step;
+        Float4 reaches;
+        Float4 passes;
     };
 
-    static Lanes widened(const std::array<std::uint16_t, listing_size>& steps)
+    static Float4 widened(const std::array<std::uint16_t, listing_size>& steps)
     {
         static_assert(std::endian::native == std::endian::little);
-        const auto loaded = std::bit_cast<Shorts>(Longs{std::bit_cast<std::uint64_t>(steps), 0});
-        const Shorts spread = __builtin_shufflevector(loaded, Shorts{}, 0, 8, 1, 9, 2, 10, 3, 11);
-        return __builtin_convertvector(std::bit_cast<Ints>(spread), Lanes);
+        const auto loaded = std::bit_cast<Short8>(Long2{std::bit_cast<std::uint64_t>(steps), 0});
+        const Short8 spread = ATRIUM_SHUFFLE(loaded, Short8{}, 0, 8, 1, 9, 2, 10, 3, 11);
+        return ATRIUM_CONVERT(std::bit_cast<Int4>(spread), Float4);
     }
 
     const float& limit_;
@@ -159,9 +159,9 @@ Visit TriangleKdTree::visit_leaf(const Node& leaf, const ListingTest& test, std:
 {
     for (std::uint32_t done = 0; done < leaf.count; done += listing_size) {
         const Listing& listing = listings_[(leaf.index() + done) / listing_size];
-        const Ints touched =
-            test.touches(listing) & (Ints{0, 1, 2, 3} < static_cast<int>(leaf.count - done));
-        if (const auto halves = std::bit_cast<Longs>(touched); (halves[0] | halves[1]) == 0) {
+        const Int4 touched =
+            test.touches(listing) & (Int4{0, 1, 2, 3} < static_cast<int>(leaf.count - done));
+        if (const auto halves = std::bit_cast<Long2>(touched); (halves[0] | halves[1]) == 0) {
             continue;
         }
         std::array<std::uint32_t, listing_size> batch;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <atrium/detail/platform.hpp>
+#include <atrium/toolkit/detail/simd.hpp>
 
 namespace atrium::toolkit {
 namespace {
@@ -66,7 +67,6 @@ void AllContacts::sort()
     }
     // Counting those that are nearer has no branch to mispredict. A distance's bits order as it
     // does, and its lowest give way to the index until that is put right below.
-    using Keys [[gnu::vector_size(16)]] = std::int32_t;
     const auto key = [&](std::size_t i) {
         return static_cast<std::int32_t>(
             (std::bit_cast<std::uint32_t>(contacts_[i].distance) & ~(few - 1)) | i);
@@ -74,8 +74,8 @@ void AllContacts::sort()
     for (std::size_t first = 0; first < count_; first += 4) {
         // Lanes beyond the last repeat it.
         const auto at = [&](std::size_t lane) { return std::min(first + lane, count_ - 1); };
-        const Keys keys{key(at(0)), key(at(1)), key(at(2)), key(at(3))};
-        Keys nearer{};
+        const simd::Int4 keys{key(at(0)), key(at(1)), key(at(2)), key(at(3))};
+        simd::Int4 nearer{};
         for (std::size_t i = 0; i < count_; ++i) {
             nearer -= key(i) < keys;
         }

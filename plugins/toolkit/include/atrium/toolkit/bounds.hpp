@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include <atrium/toolkit/detail/simd.hpp>
 #include <atrium/traversal.hpp>
 
 // A structure gives brute_force's answers only if rounding never makes it skip a triangle that the
@@ -94,21 +95,22 @@ inline void count_node(const Probe& probe)
 class ProbeTest {
 public:
     explicit ProbeTest(const Probe& probe)
-        : probe_(probe), origin_(lanes(probe.origin)),
-          margin_(lanes(padded_half_size(probe.origin, Vec3::Zero()))),
-          inverse_(
-              lanes(probe.direction.unaryExpr([](float each) { return safe_reciprocal(each); })))
+        : probe_(probe), origin_(simd::to_float4(probe.origin)),
+          margin_(simd::to_float4(padded_half_size(probe.origin, Vec3::Zero()))),
+          inverse_(simd::to_float4(
+              probe.direction.unaryExpr([](float each) { return safe_reciprocal(each); })))
     {
     }
 
     [[nodiscard]] bool touches(const Box& box) const
     {
         count_node(probe_);
-        const Axes reach = lanes(probe_.half_size) * (1 + position_margin) + margin_;
-        const Axes low = (lanes(box.min()) - origin_ - reach) * inverse_;
-        const Axes high = (lanes(box.max()) - origin_ + reach) * inverse_;
-        const Axes enters = low < high ? low : high;
-        const Axes leaves = low > high ? low : high;
+        const simd::Float4 reach =
+            simd::to_float4(probe_.half_size) * (1 + position_margin) + margin_;
+        const simd::Float4 low = (simd::to_float4(box.min()) - origin_ - reach) * inverse_;
+        const simd::Float4 high = (simd::to_float4(box.max()) - origin_ + reach) * inverse_;
+        const simd::Float4 enters = simd::min(low, high);
+        const simd::Float4 leaves = simd::max(low, high);
         const float enter = std::max(std::max(enters[0], enters[1]), std::max(enters[2], 0.0F));
         const float leave =
             std::min(std::min(leaves[0], leaves[1]), std::min(leaves[2], probe_.limit));
@@ -119,18 +121,10 @@ public:
     [[nodiscard]] bool descends(int axis) const { return inverse_[axis] < 0; }
 
 private:
-    /// The three axes in one register.
-    using Axes [[gnu::vector_size(16)]] = float;
-
-    [[nodiscard]] static Axes lanes(const Vec3& vector)
-    {
-        return Axes{vector.x(), vector.y(), vector.z(), 0};
-    }
-
     const Probe& probe_;
-    Axes origin_;
-    Axes margin_;
-    Axes inverse_;
+    simd::Float4 origin_;
+    simd::Float4 margin_;
+    simd::Float4 inverse_;
 };
 
 } // namespace atrium::toolkit

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/detail/simd.hpp>
 
 // The one ray-triangle test, after Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection"
 // (2013). Compile it with -ffp-contract=off.
@@ -203,15 +204,15 @@ struct Projection {
 /// Whether a point lies in a triangle's bounds, give or take half their margin.
 [[nodiscard]] inline bool is_about_within(const Vec3& point, const Corners& triangle)
 {
-    using Axes [[gnu::vector_size(16)]] = float;
-    const auto axes = [](const Vec3& each) { return Axes{each.x(), each.y(), each.z(), 0}; };
-    const auto lesser = [](Axes a, Axes b) { return a < b ? a : b; };
-    const auto greater = [](Axes a, Axes b) { return a > b ? a : b; };
-    const Axes low = lesser(lesser(axes(triangle[0]), axes(triangle[1])), axes(triangle[2]));
-    const Axes high = greater(greater(axes(triangle[0]), axes(triangle[1])), axes(triangle[2]));
-    const Axes size = high - low;
+    const simd::Float4 a = simd::to_float4(triangle[0]);
+    const simd::Float4 b = simd::to_float4(triangle[1]);
+    const simd::Float4 c = simd::to_float4(triangle[2]);
+    const simd::Float4 low = simd::min(simd::min(a, b), c);
+    const simd::Float4 high = simd::max(simd::max(a, b), c);
+    const simd::Float4 size = high - low;
     const float margin = std::max(std::max(size[0], size[1]), size[2]) * (size_margin / 2);
-    const auto within = greater(low - axes(point), axes(point) - high) <= margin;
+    const auto within =
+        simd::max(low - simd::to_float4(point), simd::to_float4(point) - high) <= margin;
     return (within[0] & within[1] & within[2]) != 0;
 }
 
