@@ -9,7 +9,7 @@
 namespace atrium::tracer {
 namespace {
 
-struct KnownFinish {
+struct KnownAppearance {
     std::string_view word;
     Rgb colour;
     float mirror = 0;
@@ -17,7 +17,7 @@ struct KnownFinish {
 };
 
 /// The first whose word is in a name wins.
-constexpr auto known_finishes = std::to_array<KnownFinish>({
+constexpr auto known_appearances = std::to_array<KnownAppearance>({
     {"mirror", 0xD8E0E4, 0.9F},
     {"glass", 0xA8D4E6, 0.08F, 0.8F},
     {"glazing", 0xA8D4E6, 0.1F, 0.75F},
@@ -46,7 +46,7 @@ constexpr auto known_finishes = std::to_array<KnownFinish>({
 
 } // namespace
 
-Finish finish_of(const std::string& material)
+Appearance appearance_of(const std::string& material)
 {
     std::string name;
     std::uint32_t hash = 0;
@@ -54,27 +54,27 @@ Finish finish_of(const std::string& material)
         name += static_cast<char>(std::tolower(letter));
         hash = 31 * hash + std::tolower(letter);
     }
-    for (const KnownFinish& known : known_finishes) {
+    for (const KnownAppearance& known : known_appearances) {
         if (name.find(known.word) != std::string::npos) {
-            return {light_of(known.colour), known.mirror, known.clear};
+            return {radiance_of(known.colour), known.mirror, known.clear};
         }
     }
     return {0.35F * distinct_colour(hash) + 0.35F};
 }
 
-Light distinct_colour(std::uint32_t number)
+Radiance distinct_colour(std::uint32_t number)
 {
     // Steps of the golden angle, and two levels of depth.
     const float hue = static_cast<float>(number * 0x9E3779B9U) * 0x1p-32F;
     const auto channel = [&](float phase) {
         return std::cos(2 * std::numbers::pi_v<float> * (hue + phase));
     };
-    const Light shares = (number % 2 == 0 ? 0.76F : 0.68F) +
-                         0.2F * Light{channel(0.55F), channel(0.22F), channel(0.88F), 0};
+    const Radiance shares = (number % 2 == 0 ? 0.76F : 0.68F) +
+                            0.2F * Radiance{channel(0.55F), channel(0.22F), channel(0.88F), 0};
     return shares * shares;
 }
 
-Light heat_colour(std::uint64_t nodes)
+Radiance heat_colour(std::uint64_t nodes)
 {
     constexpr std::array<Rgb, 7> ramp{0x101038, 0x3C2A8C, 0x8C2A88, 0xD44848,
                                       0xF68E28, 0xFADC50, 0xFFFFFF};
@@ -84,7 +84,7 @@ Light heat_colour(std::uint64_t nodes)
     const float place = std::min(share, 1.0F) * last;
     const int below = std::min(static_cast<int>(place), last - 1);
     const float above = place - static_cast<float>(below);
-    return (1 - above) * light_of(ramp[below]) + above * light_of(ramp[below + 1]);
+    return (1 - above) * radiance_of(ramp[below]) + above * radiance_of(ramp[below + 1]);
 }
 
 } // namespace atrium::tracer

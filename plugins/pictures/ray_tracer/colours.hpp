@@ -9,21 +9,21 @@ namespace atrium::tracer {
 
 /// Red, green and blue in proportion to power, and a spare lane. Eigen's arrays are put together
 /// by way of memory, which took a third of a frame.
-using Light = simd::Float4;
+using Radiance = simd::Float4;
 
 // A screen's curve is taken as a square, which is near enough to sRGB's and far cheaper.
 
-[[nodiscard]] inline Light light_of(Rgb colour)
+[[nodiscard]] inline Radiance radiance_of(Rgb colour)
 {
     const simd::Int4 bytes =
         (simd::Int4{} + static_cast<std::int32_t>(colour)) >> simd::Int4{16, 8, 0, 24} & 255;
-    const Light shares = ATRIUM_CONVERT(bytes, Light) / 255;
+    const Radiance shares = ATRIUM_CONVERT(bytes, Radiance) / 255;
     return shares * shares;
 }
 
-[[nodiscard]] inline Rgb shown(Light light)
+[[nodiscard]] inline Rgb to_rgb(Radiance light)
 {
-    Light roots = light < 1 ? light : 1;
+    Radiance roots = light < 1 ? light : 1;
     Eigen::Map<Eigen::Array4f> lanes(reinterpret_cast<float*>(&roots));
     lanes = lanes.sqrt();
     const simd::Int4 bytes = ATRIUM_CONVERT(roots * 255 + 0.5F, simd::Int4);
@@ -31,20 +31,20 @@ using Light = simd::Float4;
 }
 
 /// What a material does to light.
-struct Finish {
-    Light albedo;
+struct Appearance {
+    Radiance albedo;
     /// The shares that it mirrors when seen head on, and that it lets through.
     float mirror = 0;
     float clear = 0;
 };
 
 /// A material says only what it does to sound, so this goes by the words in its name.
-[[nodiscard]] Finish finish_of(const std::string& material);
+[[nodiscard]] Appearance appearance_of(const std::string& material);
 
 /// Numbers that are near one another get hues that are far apart.
-[[nodiscard]] Light distinct_colour(std::uint32_t number);
+[[nodiscard]] Radiance distinct_colour(std::uint32_t number);
 
 /// From dark blue for none, through red, to white; on a logarithmic scale.
-[[nodiscard]] Light heat_colour(std::uint64_t nodes);
+[[nodiscard]] Radiance heat_colour(std::uint64_t nodes);
 
 } // namespace atrium::tracer

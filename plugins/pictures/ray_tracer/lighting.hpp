@@ -14,33 +14,34 @@ namespace atrium::tracer {
     return {-0.36F, 0.48F, 0.8F};
 }
 
-[[nodiscard]] inline Light sunlight(const Vec3& normal)
+[[nodiscard]] inline Radiance sunlight(const Vec3& normal)
 {
-    return Light{0.95F, 0.86F, 0.7F, 0} * std::max(normal.dot(toward_sun()), 0.0F);
+    return Radiance{0.95F, 0.86F, 0.7F, 0} * std::max(normal.dot(toward_sun()), 0.0F);
 }
 
 /// It differs from side to side, so that walls can be told apart with no shadows.
-[[nodiscard]] inline Light skylight(const Vec3& normal)
+[[nodiscard]] inline Radiance skylight(const Vec3& normal)
 {
-    return Light{0.5F, 0.5F, 0.52F, 0} + normal.y() * Light{0.12F, 0.15F, 0.21F, 0} +
-           Light{1.1F, 1, 0.8F, 0} * (0.09F * normal.z() - 0.17F * normal.x());
+    return Radiance{0.5F, 0.5F, 0.52F, 0} + normal.y() * Radiance{0.12F, 0.15F, 0.21F, 0} +
+           Radiance{1.1F, 1, 0.8F, 0} * (0.09F * normal.z() - 0.17F * normal.x());
 }
 
 /// `slant` is the cosine between a face's normal and the way to the eye.
-[[nodiscard]] inline Light lamplight(float slant, float distance)
+[[nodiscard]] inline Radiance lamplight(float slant, float distance)
 {
-    return Light{0.55F, 0.5F, 0.42F, 0} * (slant / (1 + distance * distance / 100));
+    return Radiance{0.55F, 0.5F, 0.42F, 0} * (slant / (1 + distance * distance / 100));
 }
 
-[[nodiscard]] inline Light haze()
+[[nodiscard]] inline Radiance haze()
 {
-    return Light{0.62F, 0.71F, 0.8F, 0};
+    return Radiance{0.62F, 0.71F, 0.8F, 0};
 }
 
 /// `height` is the y of a unit direction.
-[[nodiscard]] inline Light sky(float height)
+[[nodiscard]] inline Radiance sky(float height)
 {
-    const Light far = height > 0 ? Light{0.13F, 0.29F, 0.66F, 0} : Light{0.16F, 0.19F, 0.23F, 0};
+    const Radiance far =
+        height > 0 ? Radiance{0.13F, 0.29F, 0.66F, 0} : Radiance{0.16F, 0.19F, 0.23F, 0};
     return haze() + (far - haze()) * std::sqrt(std::abs(height));
 }
 
@@ -53,13 +54,13 @@ namespace atrium::tracer {
     if (blur >= most_blur) {
         return 0;
     }
-    const auto magnitude = [](Light lanes) { return lanes < 0 ? -lanes : lanes; };
-    const Light place = magnitude(Light{point.x(), point.y(), point.z(), 0});
-    const Light whole = ATRIUM_CONVERT(ATRIUM_CONVERT(place + 0.5F, simd::Int4), Light);
+    const auto magnitude = [](Radiance lanes) { return lanes < 0 ? -lanes : lanes; };
+    const Radiance place = magnitude(Radiance{point.x(), point.y(), point.z(), 0});
+    const Radiance whole = ATRIUM_CONVERT(ATRIUM_CONVERT(place + 0.5F, simd::Int4), Radiance);
     // No lines across the axis that the face looks along.
-    const Light off = magnitude(Light{normal.x(), normal.y(), normal.z(), 0}) < 0.7F
-                          ? magnitude(place - whole)
-                          : 1;
+    const Radiance off = magnitude(Radiance{normal.x(), normal.y(), normal.z(), 0}) < 0.7F
+                             ? magnitude(place - whole)
+                             : 1;
     const float reach = std::max(half_width, blur / 2);
     const float within = reach + blur / 2 - std::min({off[0], off[1], off[2]});
     if (within <= 0) {

@@ -2,13 +2,18 @@
 #include <mutex>
 
 #include <atrium/detail/require.hpp>
+#include <atrium/ray_shooting.hpp>
+#include <atrium/toolkit/internal/bound_structure.hpp>
 
-#include "node_count.hpp"
 #include "section.hpp"
 #include "tile_renderer.hpp"
 
 namespace atrium::tracer {
 namespace {
+
+constexpr std::string_view ray_structure_id = "RayStructure/1";
+/// Gives the structure that RayShooting is bound to.
+using RayStructure = toolkit::BoundStructure<ray_structure_id>;
 
 void check(const Camera& camera, const RenderSettings& settings, const Picture& picture)
 {
@@ -52,34 +57,39 @@ private:
     {
         check(camera, settings, picture);
         auto structure = world_.query<RayStructure>();
-        Shot shot{Lens(camera, picture.columns, picture.rows), settings};
+        RenderContext context{Lens(camera, picture.columns, picture.rows), settings};
         if (settings.colouring == Colouring::room) {
             std::ignore = world_.query<RegionLookup>();
         }
-        if (shot.lens.is_plan()) {
+        if (context.lens.is_plan()) {
             std::ignore = world_.query<OcclusionRay>();
         }
         const Snapshot snapshot = world_.snapshot();
-        shot.structure = &structure.get();
-        describe(snapshot.frame(), shot);
+        context.structure = &structure.get();
+        describe(snapshot.frame(), context);
 
         picture.pixels.resize(static_cast<std::size_t>(picture.columns) * picture.rows);
         picture.depths.resize(picture.pixels.size());
-        const int first = shot.settings.first_row = std::clamp(settings.first_row, 0, picture.rows);
-        const int end = shot.settings.end_row = std::clamp(settings.end_row, first, picture.rows);
+        const int first = context.settings.first_row =
+            std::clamp(settings.first_row, 0, picture.rows);
+        const int end = context.settings.end_row =
+            std::clamp(settings.end_row, first, picture.rows);
 
-        if (shot.lens.is_plan()) {
-            section_.start(picture.columns, first, end, sample_place(settings.first_sample));
-            share(snapshot, shot, section_.line_count(), [&](Painter& painter, std::size_t line) {
-                section_.scan(line, shot.lens, painter.occlusion());
-            });
-            shot.section = &section_;
+        if (context.lens.is_plan()) {
+            section_.start(picture.columns, first, end, sample_offset(settings.first_sample));
+            share(snapshot, context, section_.line_count(),
+                  [&](TileRenderer& renderer, std::size_t line) {
+                      section_.scan(line, context.lens, renderer.occlusion());
+                  });
+            context.section = &section_;
         }
-        const int across = (picture.columns + Painter::tile_columns - 1) / Painter::tile_columns;
-        const int down = (end - first + Painter::block_side - 1) / Painter::block_side;
-        share(snapshot, shot, across * down, [&](Painter& painter, std::size_t tile) {
-            painter.paint(static_cast<int>(tile % across) * Painter::tile_columns,
-                          first + static_cast<int>(tile / across) * Painter::block_side, picture);
+        const int across =
+            (picture.columns + TileRenderer::tile_columns - 1) / TileRenderer::tile_columns;
+        const int down = (end - first + TileRenderer::block_side - 1) / TileRenderer::block_side;
+        share(snapshot, context, across * down, [&](TileRenderer& renderer, std::size_t tile) {
+            renderer.paint(static_cast<int>(tile % across) * TileRenderer::tile_columns,
+                           first + static_cast<int>(tile / across) * TileRenderer::block_side,
+                           picture);
         });
     }
 
@@ -89,57 +99,59 @@ private:
             const Snapshot snapshot = world_.snapshot();
             const auto names = snapshot.frame().resource_names(material_resource);
             require(value < names.size(), "there is no material of this id");
-            return shown(finish_of(names[value]).albedo);
+            return to_rgb(appearance_of(names[value]).albedo);
         }
-        return shown(colouring == Colouring::nodes ? heat_colour(value) : distinct_colour(value));
+        return to_rgb(colouring == Colouring::nodes ? heat_colour(value) : distinct_colour(value));
     }
 
-    void describe(const Frame& frame, Shot& shot)
+    void describe(const Frame& frame, RenderContext& context)
     {
         if (std::exchange(bounded_frame_, frame.number()) != frame.number()) {
             bounds_.setEmpty();
             frame.for_each_object([&](const Object& object) { bounds_.extend(object.bounds); });
         }
-        shot.bounds = bounds_;
-        shot.haze_metres = std::max(400.0F, bounds_.isEmpty() ? 0 : 2 * bounds_.diagonal().norm());
+        context.bounds = bounds_;
+        context.haze_metres =
+            std::max(400.0F, bounds_.isEmpty() ? 0 : 2 * bounds_.diagonal().norm());
 
-        const RenderSettings& settings = shot.settings;
+        const RenderSettings& settings = context.settings;
         for (const std::string& name : frame.resource_names(material_resource)) {
-            Finish finish = finish_of(name);
+            Appearance appearance = appearance_of(name);
             if (settings.colouring == Colouring::material) {
-                finish.albedo = distinct_colour(shot.finishes.size());
+                appearance.albedo = distinct_colour(context.appearances.size());
             }
             const bool shines = settings.reflections && settings.colouring == Colouring::natural &&
-                                !shot.lens.is_plan();
-            shot.finishes.push_back(shines ? finish : Finish{finish.albedo});
+                                !context.lens.is_plan();
+            context.appearances.push_back(shines ? appearance : Appearance{appearance.albedo});
         }
         for (const auto& entry : marked_) {
             for (const ObjectId object : entry.second.objects) {
                 if (frame.find(object) != nullptr) {
-                    shot.marks.resize(std::max<std::size_t>(shot.marks.size(), object.slot + 1));
-                    shot.marks[object.slot] = {object, light_of(entry.second.colour)};
+                    context.marks.resize(
+                        std::max<std::size_t>(context.marks.size(), object.slot + 1));
+                    context.marks[object.slot] = {object, radiance_of(entry.second.colour)};
                 }
             }
         }
     }
 
     /// Each job borrows a painter that no other thread is using.
-    void share(const Snapshot& snapshot, const Shot& shot, std::size_t jobs,
-               FunctionRef<void(Painter&, std::size_t)> job)
+    void share(const Snapshot& snapshot, const RenderContext& context, std::size_t jobs,
+               FunctionRef<void(TileRenderer&, std::size_t)> job)
     {
         std::mutex mutex;
-        std::vector<std::unique_ptr<Painter>> idle;
+        std::vector<std::unique_ptr<TileRenderer>> idle;
         workers_->share(jobs, [&](std::size_t index) {
             std::unique_lock lock(mutex);
             if (idle.empty()) {
-                idle.push_back(std::make_unique<Painter>(snapshot, shot));
+                idle.push_back(std::make_unique<TileRenderer>(snapshot, context));
             }
-            std::unique_ptr<Painter> painter = std::move(idle.back());
+            std::unique_ptr<TileRenderer> renderer = std::move(idle.back());
             idle.pop_back();
             lock.unlock();
-            job(*painter, index);
+            job(*renderer, index);
             lock.lock();
-            idle.push_back(std::move(painter));
+            idle.push_back(std::move(renderer));
         });
     }
 

@@ -10,13 +10,13 @@ namespace atrium::tracer {
 class Section;
 
 /// All that one call's threads share, and only read.
-struct Shot {
+struct RenderContext {
     struct Mark {
         ObjectId object{};
-        Light colour{};
+        Radiance colour{};
     };
 
-    [[nodiscard]] const Light* mark_of(ObjectId object) const
+    [[nodiscard]] const Radiance* mark_of(ObjectId object) const
     {
         return object.slot < marks.size() && marks[object.slot].object == object
                    ? &marks[object.slot].colour
@@ -30,7 +30,7 @@ struct Shot {
     /// At which half of a face is lost in the haze.
     float haze_metres = 0;
     /// By material.
-    std::vector<Finish> finishes{};
+    std::vector<Appearance> appearances{};
     /// By slot.
     std::vector<Mark> marks{};
     /// For Colouring::nodes.

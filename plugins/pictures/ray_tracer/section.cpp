@@ -10,7 +10,7 @@ void Section::start(int columns, int first_row, int end_row, const Lens::Pixel& 
     rows_ = end_row - first_row;
     first_row_ = first_row;
     within_ = within;
-    for (std::vector<Cut>& scan : scans_) {
+    for (std::vector<Sample>& scan : scans_) {
         scan.resize(static_cast<std::size_t>(columns_) * rows_);
     }
 }
@@ -21,14 +21,14 @@ void Section::scan(std::size_t line, const Lens& lens, OcclusionRay& occlusion)
     const int index = static_cast<int>(line) - axis * rows_;
     const int count = axis == 0 ? columns_ : rows_;
     const std::span cuts = std::span(scans_[axis]).subspan(index * count, count);
-    std::ranges::fill(cuts, Cut());
+    std::ranges::fill(cuts, Sample());
 
     // From a pixel before the first to one after the last, so that no end is taken for a face.
     Lens::Pixel from = within_ + Lens::Pixel(0, first_row_);
     from[1 - axis] += static_cast<float>(index);
     from[axis] -= 1;
     const Lens::Pixel to = from + Lens::Pixel::Unit(axis) * (count + 1);
-    const auto paint = [&](int first, int last, const Cut& cut) {
+    const auto paint = [&](int first, int last, const Sample& cut) {
         for (int i = std::max(first, 0); i <= std::min(last, count - 1); ++i) {
             cuts[i] = cut.fill > cuts[i].fill ? cut : cuts[i];
         }
@@ -50,10 +50,10 @@ void Section::scan(std::size_t line, const Lens& lens, OcclusionRay& occlusion)
     }
 }
 
-Section::Cut Section::at(int column, int row) const
+Section::Sample Section::at(int column, int row) const
 {
-    const Cut& along = scans_[0][(row - first_row_) * columns_ + column];
-    const Cut& across = scans_[1][column * rows_ + row - first_row_];
+    const Sample& along = scans_[0][(row - first_row_) * columns_ + column];
+    const Sample& across = scans_[1][column * rows_ + row - first_row_];
     if (along.fill == Fill::face || across.fill == Fill::face) {
         return along.fill == Fill::face ? along : across;
     }

@@ -18,7 +18,7 @@ public:
         wall,
         face,
     };
-    struct Cut {
+    struct Sample {
         ObjectId object{};
         MaterialId material = 0;
         Fill fill = Fill::air;
@@ -30,7 +30,7 @@ public:
     /// Each line may be scanned on another thread.
     void scan(std::size_t line, const Lens& lens, OcclusionRay& occlusion);
 
-    [[nodiscard]] Cut at(int column, int row) const;
+    [[nodiscard]] Sample at(int column, int row) const;
 
 private:
     int columns_ = 0;
@@ -38,7 +38,7 @@ private:
     int first_row_ = 0;
     Lens::Pixel within_;
     /// Row after row, and column after column.
-    std::array<std::vector<Cut>, 2> scans_;
+    std::array<std::vector<Sample>, 2> scans_;
 };
 
 } // namespace atrium::tracer

@@ -12,18 +12,18 @@
 namespace atrium::tracer {
 
 /// Where in its pixel a sample lies.
-[[nodiscard]] Lens::Pixel sample_place(int sample);
+[[nodiscard]] Lens::Pixel sample_offset(int sample);
 
 /// Traces and shades one tile at a time. Each kind of ray goes as one batch for the whole tile. It
 /// belongs to one thread at a time.
-class Painter {
+class TileRenderer {
 public:
     /// A tile is a row of square blocks, each of which a structure may trace as one beam.
     static constexpr int block_side = 8;
     static constexpr int tile_columns = 8 * block_side;
 
     /// The queries that the shot needs must be active, and it must outlive this.
-    Painter(const Snapshot& snapshot, const Shot& shot);
+    TileRenderer(const Snapshot& snapshot, const RenderContext& context);
 
     [[nodiscard]] OcclusionRay& occlusion() { return *occlusion_; }
 
@@ -34,14 +34,14 @@ private:
     static constexpr std::size_t tile_pixels = tile_columns * block_side;
 
     /// Whose ray this is, and how much of that pixel it stands for.
-    struct Strand {
+    struct PathState {
         std::uint32_t pixel;
         float weight;
     };
     /// A hit that waits for its shadow and its occlusion.
-    struct Spot {
-        Light skylit;
-        Light sunlit;
+    struct ShadingPoint {
+        Radiance skylit;
+        Radiance sunlit;
         /// Just off the face.
         Vec3 point;
         Vec3 normal;
@@ -49,39 +49,39 @@ private:
         float reach;
     };
 
-    void aim(int column, int row, int columns);
+    void list_pixels(int column, int row, int columns);
     void trace_sample();
     void look_for_floors();
     void paint_cut();
     void find_albedos();
     void shade(std::size_t index);
-    void continue_strand(std::size_t index, const Vec3& direction, float weight);
+    void continue_path(std::size_t index, const Vec3& direction, float weight);
     void add_sunlight();
     void add_skylight();
-    /// For each of `probes_`.
+    /// For each of `shadow_rays_`.
     [[nodiscard]] std::span<const bool> find_blocked();
 
-    const Shot* shot_;
+    const RenderContext* context_;
     RayShooting rays_;
     std::optional<RegionLookup> rooms_;
     std::optional<OcclusionRay> occlusion_;
 
     int sample_ = 0;
     /// Of the tile's pixels, block after block. Those beyond the picture repeat its edge.
-    std::vector<Eigen::Vector2i> places_;
-    std::array<Light, tile_pixels> sums_{};
+    std::vector<Eigen::Vector2i> pixels_;
+    std::array<Radiance, tile_pixels> sums_{};
     std::array<float, tile_pixels> depths_{};
 
     // One bounce, and the next.
     std::vector<Ray> batch_;
-    std::vector<Strand> strands_;
+    std::vector<PathState> paths_;
     std::vector<Hit> hits_;
-    std::vector<Light> albedos_;
+    std::vector<Radiance> albedos_;
     std::vector<Ray> next_batch_;
-    std::vector<Strand> next_strands_;
+    std::vector<PathState> next_paths_;
 
-    std::vector<Spot> spots_;
-    std::vector<Ray> probes_;
+    std::vector<ShadingPoint> shading_points_;
+    std::vector<Ray> shadow_rays_;
     Eigen::Array<bool, Eigen::Dynamic, 1> blocked_;
     std::vector<Vec3> points_;
     std::vector<RegionId> regions_;

@@ -13,7 +13,7 @@ namespace atrium::bvh::HWY_NAMESPACE {
 
 inline constexpr std::size_t packet_size = 64;
 /// One bit for each ray of a packet.
-using RaySet = std::uint64_t;
+using RayMask = std::uint64_t;
 
 /// A value for each ray of a packet.
 template <class Number>
@@ -26,9 +26,9 @@ inline constexpr std::size_t ray_lanes = hn::MaxLanes(RayTag());
 
 /// The rays for which `test(first)` holds, which gives a mask for those from `first` on.
 template <class Test>
-HWY_INLINE RaySet rays_where(const Test& test)
+HWY_INLINE RayMask rays_where(const Test& test)
 {
-    RaySet rays = 0;
+    RayMask rays = 0;
     ATRIUM_UNROLL(8)
     for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
         rays |= bits_of(RayTag(), test(first)) << first;
@@ -38,13 +38,13 @@ HWY_INLINE RaySet rays_where(const Test& test)
 
 /// Rays of a packet whose directions have the same signs and the same longest axis. It measures in
 /// depth along that axis.
-class Beam {
+class RayBeam {
 public:
     /// Takes the first of `rays`, and those like it. `metres` is how far each direction leads.
-    HWY_INLINE Beam(const Vec3& origin, const Directions& directions, const Column<float>& metres,
-                    RaySet rays)
+    HWY_INLINE RayBeam(const Vec3& origin, const Directions& directions,
+                       const Column<float>& metres, RayMask rays)
         : middle_(origin, direction_of(directions, std::countr_zero(rays))),
-          members_(rays & like(directions, middle_))
+          members_(rays & same_class(directions, middle_))
     {
         const RayTag tag;
         auto low_x = hn::Set(tag, middle_.shear_x);
@@ -69,16 +69,16 @@ public:
             high_y = hn::Max(high_y, y);
             const auto generous = hn::Mul(hn::Abs(depth), hn::Set(tag, 1 + 1e-6F));
             hn::Store(hn::Div(generous, hn::Load(tag, &metres[first])), tag,
-                      &depth_a_metre_[first]);
+                      &depth_per_metre_[first]);
         }
         bound({hn::GetLane(hn::MinOfLanes(tag, low_x)), hn::GetLane(hn::MinOfLanes(tag, low_y))},
               {hn::GetLane(hn::MaxOfLanes(tag, high_x)), hn::GetLane(hn::MaxOfLanes(tag, high_y))});
     }
 
-    [[nodiscard]] RaySet members() const { return members_; }
+    [[nodiscard]] RayMask members() const { return members_; }
     /// Has the beam's origin and axes.
     [[nodiscard]] const toolkit::ShearedRay& middle() const { return middle_; }
-    [[nodiscard]] HWY_INLINE Slabs slabs() const { return fastest_.spread(slowest_); }
+    [[nodiscard]] HWY_INLINE Slabs slabs() const { return fastest_.broadcast(slowest_); }
     /// The greatest of its rays' limits.
     [[nodiscard]] const float& limit() const { return limit_; }
 
@@ -88,7 +88,7 @@ public:
         auto greatest = hn::Zero(tag);
         for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
             const auto depth =
-                hn::Mul(hn::Load(tag, &metres[first]), hn::Load(tag, &depth_a_metre_[first]));
+                hn::Mul(hn::Load(tag, &metres[first]), hn::Load(tag, &depth_per_metre_[first]));
             hn::Store(depth, tag, &limits_[first]);
             greatest =
                 hn::Max(greatest, hn::IfThenElseZero(mask_of(tag, members_ >> first), depth));
@@ -102,41 +102,41 @@ public:
     template <class Visitor>
     HWY_INLINE void visit_triangles(const Leaf& leaf, const Visitor& visit) const
     {
-        const auto [a, b, c] = seen_along(leaf, shear_);
-        const Eight deepest = max(abs(a.z), abs(b.z), abs(c.z));
-        const Eight widest =
+        const auto [a, b, c] = project_leaf(leaf, shear_);
+        const Float8 deepest = max(abs(a.z), abs(b.z), abs(c.z));
+        const Float8 widest =
             mul_add(deepest, std::max(half_spread_.x(), half_spread_.y()) + 1e-6F,
                     max(max(abs(a.x), abs(b.x), abs(c.x)), max(abs(a.y), abs(b.y), abs(c.y))));
         // Several times what rounding can do to a side, here and in the exact test.
-        const Eight doubt = (deepest + widest) * widest * 4e-6F;
+        const Float8 error_bound = (deepest + widest) * widest * 4e-6F;
         // Each is its side at the middle as z, and how that changes with the two shears.
-        const std::array<EightVectors, 3> edges{cross(c, b), cross(a, c), cross(b, a)};
-        Eight highest = infinity;
-        Eight lowest = -infinity;
+        const std::array<Vec3x8, 3> edges{cross(c, b), cross(a, c), cross(b, a)};
+        Float8 highest = infinity;
+        Float8 lowest = -infinity;
         ATRIUM_UNROLL(3)
-        for (const EightVectors& edge : edges) {
-            const Eight range = mul_add(abs(edge.x), half_spread_.x(),
-                                        mul_add(abs(edge.y), half_spread_.y(), doubt));
+        for (const Vec3x8& edge : edges) {
+            const Float8 range = mul_add(abs(edge.x), half_spread_.x(),
+                                         mul_add(abs(edge.y), half_spread_.y(), error_bound));
             highest = min(highest, edge.z + range);
             lowest = max(lowest, edge.z - range);
         }
-        const Eight ahead = std::copysign(1.0F, middle_.direction[middle_.z]);
-        const Eight margin = mul_add(deepest + widest, 4 * toolkit::size_margin, origin_margin_);
-        const Eight nearest = min(a.z * ahead, b.z * ahead, c.z * ahead) - margin;
-        const Eight farthest = max(a.z * ahead, b.z * ahead, c.z * ahead) + margin;
-        LaneSet near = ((Eight(0) <= highest) | (lowest <= 0)) & (Eight(0) <= farthest) &
-                       (nearest <= limit_) & used_lanes(leaf);
+        const Float8 ahead = std::copysign(1.0F, middle_.direction[middle_.z]);
+        const Float8 margin = mul_add(deepest + widest, 4 * toolkit::size_margin, origin_margin_);
+        const Float8 nearest = min(a.z * ahead, b.z * ahead, c.z * ahead) - margin;
+        const Float8 farthest = max(a.z * ahead, b.z * ahead, c.z * ahead) + margin;
+        LaneMask near = ((Float8(0) <= highest) | (lowest <= 0)) & (Float8(0) <= farthest) &
+                        (nearest <= limit_) & used_lanes(leaf);
         if (near == 0) {
             return;
         }
         const Edges rows{{{edges[0].x.row(), edges[0].y.row(), edges[0].z.row()},
                           {edges[1].x.row(), edges[1].y.row(), edges[1].z.row()},
                           {edges[2].x.row(), edges[2].y.row(), edges[2].z.row()}}};
-        const Row doubts = doubt.row();
+        const Row error_bounds = error_bound.row();
         const Row depths = nearest.row();
         while (near != 0) {
             const std::size_t lane = take_first(near);
-            if (const RaySet rays = rays_within(rows, lane, doubts[lane], depths[lane])) {
+            if (const RayMask rays = rays_within(rows, lane, error_bounds[lane], depths[lane])) {
                 visit(lane, rays);
             }
         }
@@ -154,20 +154,20 @@ private:
     }
 
     /// A ray's longest axis is as toolkit::ShearedRay chooses it.
-    [[nodiscard]] static HWY_INLINE RaySet like(const Directions& directions,
-                                                const toolkit::ShearedRay& ray)
+    [[nodiscard]] static HWY_INLINE RayMask same_class(const Directions& directions,
+                                                       const toolkit::ShearedRay& ray)
     {
         const RayTag tag;
         const auto size = [&](int axis, std::size_t first)
                               HWY_ATTR { return hn::Abs(hn::Load(tag, &directions[axis][first])); };
-        const RaySet along_z = rays_where([&](std::size_t first) HWY_ATTR {
+        const RayMask along_z = rays_where([&](std::size_t first) HWY_ATTR {
             return hn::Gt(size(2, first), hn::Max(size(0, first), size(1, first)));
         });
-        const RaySet y_over_x = rays_where(
+        const RayMask y_over_x = rays_where(
             [&](std::size_t first) HWY_ATTR { return hn::Gt(size(1, first), size(0, first)); });
-        RaySet alike = std::array{~along_z & ~y_over_x, ~along_z & y_over_x, along_z}[ray.z];
+        RayMask alike = std::array{~along_z & ~y_over_x, ~along_z & y_over_x, along_z}[ray.z];
         for (int axis = 0; axis < 3; ++axis) {
-            const RaySet falling = rays_where([&](std::size_t first) HWY_ATTR {
+            const RayMask falling = rays_where([&](std::size_t first) HWY_ATTR {
                 return hn::Lt(hn::Load(tag, &directions[axis][first]), hn::Zero(tag));
             });
             alike &= ray.direction[axis] < 0 ? falling : ~falling;
@@ -188,7 +188,7 @@ private:
             return BoxTest(middle_.origin, (middle_.direction.array() < 0).select(-speed, speed),
                            Vec3::Zero());
         };
-        shear_.aim(to_float4(middle_.origin), to_float4(middle_.direction));
+        shear_.set(to_float4(middle_.origin), to_float4(middle_.direction));
         shear_.slopes = Float4{middle_.shear_x, middle_.shear_y, 1, 0};
         fastest_ = box_test(std::ranges::max);
         slowest_ = box_test(std::ranges::min);
@@ -199,8 +199,8 @@ private:
         }
     }
 
-    [[nodiscard]] HWY_INLINE RaySet rays_within(const Edges& edges, std::size_t lane, float doubt,
-                                                float depth) const
+    [[nodiscard]] HWY_INLINE RayMask rays_within(const Edges& edges, std::size_t lane,
+                                                 float error_bound, float depth) const
     {
         const RayTag tag;
         return members_ & rays_where([&](std::size_t first) HWY_ATTR {
@@ -215,20 +215,20 @@ private:
                    const auto w = side(edges[2]);
                    const auto outside =
                        hn::Min(hn::Neg(hn::Min(hn::Min(u, v), w)), hn::Max(hn::Max(u, v), w));
-                   return hn::And(hn::Le(outside, hn::Set(tag, doubt)),
+                   return hn::And(hn::Le(outside, hn::Set(tag, error_bound)),
                                   hn::Le(hn::Set(tag, depth), hn::Load(tag, &limits_[first])));
                });
     }
 
     Column<float> off_middle_x_;
     Column<float> off_middle_y_;
-    Column<float> depth_a_metre_;
+    Column<float> depth_per_metre_;
     Column<float> limits_;
     Shear shear_;
     BoxTest fastest_;
     BoxTest slowest_;
     toolkit::ShearedRay middle_;
-    RaySet members_;
+    RayMask members_;
     Eigen::Vector2f half_spread_;
     float origin_margin_ = 0;
     float limit_ = 0;

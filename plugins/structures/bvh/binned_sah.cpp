@@ -14,7 +14,7 @@ constexpr int last_sah_depth = max_depth - 31;
 /// A larger group's cut is chosen from about this many of its items.
 constexpr std::size_t sample_size = 4096;
 /// A leaf is split only if that leaves less than this share of its area, since leaves cost memory.
-constexpr float worthwhile_area = 0.6F;
+constexpr float leaf_split_area_ratio = 0.6F;
 
 /// Twice its centre, and its longest side. A cut by size keeps a wall's few large triangles from
 /// swelling the boxes of the small ones near their middles.
@@ -27,11 +27,11 @@ Float4 key_of(const BuildItem& item)
 /// Sorts a group's items into equal slices of each key's range, all at once.
 class Binning {
 public:
-    explicit Binning(const Group& group)
-        : count_(static_cast<int>(std::min<std::size_t>(max_bins, 4 + group.items.size() / 2))),
-          low_(group.keys.low)
+    explicit Binning(const BuildRange& range)
+        : count_(static_cast<int>(std::min<std::size_t>(max_bins, 4 + range.items.size() / 2))),
+          low_(range.keys.low)
     {
-        const Float4 extent = group.keys.high - low_;
+        const Float4 extent = range.keys.high - low_;
         scale_ = extent > 1e-30F ? (static_cast<float>(count_) * 0.999F) / extent : 0;
     }
 
@@ -67,11 +67,11 @@ struct Bin {
 using Bins = std::array<Bin, 4>;
 
 /// Adds one slice to the side of a cut, and returns what that side costs, for each key.
-Float4 absorb(Bins& side, const Bins& slice, std::size_t leaf_size)
+Float4 accumulate_bin(Bins& side, const Bins& bin, std::size_t leaf_size)
 {
     std::array<Float4, 4> sizes{};
     for (std::size_t key = 0; key < 4; ++key) {
-        side[key].add({slice[key].low, slice[key].high}, slice[key].count);
+        side[key].add({bin[key].low, bin[key].high}, bin[key].count);
         sizes[key] = side[key].high - side[key].low;
     }
     const auto along = [&](int axis) {
@@ -85,39 +85,39 @@ Float4 absorb(Bins& side, const Bins& slice, std::size_t leaf_size)
     return counts > 0 ? area * ATRIUM_CONVERT(leaves, Float4) : infinity;
 }
 
-struct Cut {
+struct BinSplit {
     int key = 0;
     /// The first bin of the upper side; zero if no key tells the items apart.
     int bin = 0;
 };
 
-Cut cheapest_cut(const Group& group, const Binning& binning, std::size_t leaf_size)
+BinSplit cheapest_split(const BuildRange& range, const Binning& binning, std::size_t leaf_size)
 {
     constexpr auto no_items = [] {
         return Bins{Bin::empty(), Bin::empty(), Bin::empty(), Bin::empty()};
     };
-    std::array<Bins, max_bins> slices;
-    std::fill_n(slices.begin(), binning.count(), no_items());
-    const std::size_t stride = group.items.size() / sample_size | 1U;
-    for (std::size_t i = 0; i < group.items.size(); i += stride) {
-        const Int4 chosen = binning.bins_of(group.items[i]);
-        const PackedBox box = group.items[i].box();
+    std::array<Bins, max_bins> bins;
+    std::fill_n(bins.begin(), binning.count(), no_items());
+    const std::size_t stride = range.items.size() / sample_size | 1U;
+    for (std::size_t i = 0; i < range.items.size(); i += stride) {
+        const Int4 chosen = binning.bins_of(range.items[i]);
+        const PackedBox box = range.items[i].box();
         ATRIUM_UNROLL(4)
         for (int key = 0; key < 4; ++key) {
-            slices[chosen[key]][key].add(box, 1);
+            bins[chosen[key]][key].add(box, 1);
         }
     }
 
     std::array<Float4, max_bins> upper_costs;
     Bins side = no_items();
     for (int bin = binning.count() - 1; bin > 0; --bin) {
-        upper_costs[bin] = absorb(side, slices[bin], leaf_size);
+        upper_costs[bin] = accumulate_bin(side, bins[bin], leaf_size);
     }
     side = no_items();
     Float4 least = Float4{} + infinity;
     Int4 best{};
     for (int bin = 1; bin < binning.count(); ++bin) {
-        const Float4 cost = absorb(side, slices[bin - 1], leaf_size) + upper_costs[bin];
+        const Float4 cost = accumulate_bin(side, bins[bin - 1], leaf_size) + upper_costs[bin];
         best = cost < least ? bin : best;
         least = simd::min(cost, least);
     }
@@ -129,21 +129,21 @@ Cut cheapest_cut(const Group& group, const Binning& binning, std::size_t leaf_si
 }
 
 /// Reorders a group about its cheapest cut, and returns the size of the lower side.
-std::size_t partition(const Group& group, std::size_t leaf_size)
+std::size_t partition(const BuildRange& range, std::size_t leaf_size)
 {
-    const std::span<BuildItem> items = group.items;
-    if (items.size() == 2 || group.depth >= last_sah_depth) {
+    const std::span<BuildItem> items = range.items;
+    if (items.size() == 2 || range.depth >= last_sah_depth) {
         return items.size() / 2;
     }
-    const Binning binning(group);
-    const Cut cut = cheapest_cut(group, binning, leaf_size);
-    if (cut.bin == 0) {
+    const Binning binning(range);
+    const BinSplit split = cheapest_split(range, binning, leaf_size);
+    if (split.bin == 0) {
         return items.size() / 2;
     }
     // Every item is swapped, since a branch on its side cannot be predicted.
     std::size_t lower = 0;
     for (BuildItem& item : items) {
-        const bool is_lower = binning.bins_of(item)[cut.key] < cut.bin;
+        const bool is_lower = binning.bins_of(item)[split.key] < split.bin;
         std::swap(item, items[lower]);
         lower += static_cast<std::size_t>(is_lower);
     }
@@ -152,36 +152,37 @@ std::size_t partition(const Group& group, std::size_t leaf_size)
 
 } // namespace
 
-Group::Group(std::span<BuildItem> members, int levels_above) : items(members), depth(levels_above)
+BuildRange::BuildRange(std::span<BuildItem> members, int levels_above)
+    : items(members), depth(levels_above)
 {
     PackedBox boxes;
-    PackedBox places;
+    PackedBox key_bounds;
     for (const BuildItem& item : members) {
         boxes.extend(item.box());
-        places.extend({key_of(item), key_of(item)});
+        key_bounds.extend({key_of(item), key_of(item)});
     }
     bounds = boxes;
-    keys = places;
+    keys = key_bounds;
 }
 
-std::array<std::span<BuildItem>, 2> halves_of(const Group& group, std::size_t leaf_size)
+std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range, std::size_t leaf_size)
 {
-    const std::size_t lower = partition(group, leaf_size);
-    return {group.items.first(lower), group.items.subspan(lower)};
+    const std::size_t lower = partition(range, leaf_size);
+    return {range.items.first(lower), range.items.subspan(lower)};
 }
 
-std::optional<std::array<Group, 2>> halves_of_leaf(const Group& group, std::size_t leaf_size)
+std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range, std::size_t leaf_size)
 {
-    const float worthwhile = worthwhile_area * group.bounds.half_area();
+    const float worthwhile = leaf_split_area_ratio * range.bounds.half_area();
     float area = 0;
-    for (const BuildItem& item : group.items) {
+    for (const BuildItem& item : range.items) {
         area += item.box().half_area();
     }
-    if (group.items.size() == 1 || area >= worthwhile) {
+    if (range.items.size() == 1 || area >= worthwhile) {
         return {};
     }
-    const auto [lower, upper] = halves_of(group, leaf_size);
-    const std::array halves{Group(lower, group.depth + 1), Group(upper, group.depth + 1)};
+    const auto [lower, upper] = split_range(range, leaf_size);
+    const std::array halves{BuildRange(lower, range.depth + 1), BuildRange(upper, range.depth + 1)};
     if (halves[0].bounds.half_area() + halves[1].bounds.half_area() >= worthwhile) {
         return {};
     }

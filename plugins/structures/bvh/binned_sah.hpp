@@ -34,8 +34,8 @@ private:
 };
 
 /// Items that lie side by side in their array.
-struct Group {
-    Group(std::span<BuildItem> members, int levels_above);
+struct BuildRange {
+    BuildRange(std::span<BuildItem> members, int levels_above);
 
     PackedBox bounds;
     /// Of the places by which its items are sorted.
@@ -46,11 +46,11 @@ struct Group {
 
 /// Reorders a group of two or more and splits it in two, by the surface area heuristic, in which a
 /// leaf of up to `leaf_size` items costs the same however full it is.
-[[nodiscard]] std::array<std::span<BuildItem>, 2> halves_of(const Group& group,
-                                                            std::size_t leaf_size);
+[[nodiscard]] std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range,
+                                                              std::size_t leaf_size);
 
 /// The same for a group that fits a leaf. One that fills its box stays whole.
-[[nodiscard]] std::optional<std::array<Group, 2>> halves_of_leaf(const Group& group,
-                                                                 std::size_t leaf_size);
+[[nodiscard]] std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range,
+                                                                  std::size_t leaf_size);
 
 } // namespace atrium::bvh

@@ -58,7 +58,7 @@ private:
     std::shared_ptr<Workers> workers_;
     RayRoutines routines_ = RayRoutines::best();
     const Trees* trees_ = nullptr;
-    CrossingScratch scratch_;
+    AllHitsScratch scratch_;
 };
 
 class BvhPlugin final : public Plugin {

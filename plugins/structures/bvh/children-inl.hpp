@@ -17,10 +17,10 @@ namespace atrium::bvh::HWY_NAMESPACE {
 /// Elsewhere a table does better than Highway's Compress.
 inline constexpr bool compresses_at_once = HWY_TARGET == HWY_AVX3;
 
-/// For each LaneSet, its lanes in order, four bits each.
+/// For each LaneMask, its lanes in order, four bits each.
 inline constexpr auto lanes_in_order = [] {
     std::array<std::int32_t, all_lanes + 1> table{};
-    for (LaneSet set = 0; set <= all_lanes; ++set) {
+    for (LaneMask set = 0; set <= all_lanes; ++set) {
         for (int lane = width; lane-- > 0;) {
             table[set] = (set >> lane & 1U) != 0 ? table[set] << 4 | lane : table[set];
         }
@@ -40,7 +40,7 @@ HWY_INLINE void store_children(Words tag, const std::uint32_t* from, Order order
 
 /// `label` is bits to set in each.
 template <class Words = WordTag>
-HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneSet chosen, std::uint32_t* to,
+HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneMask chosen, std::uint32_t* to,
                                      std::uint32_t label = 0)
 {
     const auto count = static_cast<std::size_t>(std::popcount(chosen));
@@ -87,14 +87,14 @@ HWY_INLINE Keys descending(Words tag, Keys keys)
 /// Those with `enter <= leave`, the farthest first, with about their `enter`, and never more.
 /// That must not be negative.
 template <class Words = WordTag>
-HWY_INLINE std::size_t list_far_to_near(const Node& node, Eight enter, Eight leave,
+HWY_INLINE std::size_t list_far_to_near(const Node& node, Float8 enter, Float8 leave,
                                         std::uint32_t* children, float* distances,
                                         std::uint32_t label)
 {
     // A distance's bits order as it does, and its lowest make room for the lane. Of
     // boxes that a ray starts in, the last has the largest faces, so that counts as the nearest.
     constexpr std::int32_t distance_bits = 0x7FFFFFF8;
-    LaneSet chosen = enter <= leave;
+    LaneMask chosen = enter <= leave;
     const auto count = static_cast<std::size_t>(std::popcount(chosen));
     if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
         const auto named = hn::OrAnd(hn::Reverse(tag, hn::Iota(tag, 0)),

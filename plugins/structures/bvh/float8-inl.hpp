@@ -29,8 +29,8 @@ inline constexpr std::size_t lanes = hn::MaxLanes(Tag());
 inline constexpr std::size_t chunks = width / lanes;
 
 /// One bit for each lane.
-using LaneSet = std::uint32_t;
-inline constexpr LaneSet all_lanes = (1U << width) - 1;
+using LaneMask = std::uint32_t;
+inline constexpr LaneMask all_lanes = (1U << width) - 1;
 
 template <class Set>
 HWY_INLINE std::size_t take_first(Set& set)
@@ -41,9 +41,9 @@ HWY_INLINE std::size_t take_first(Set& set)
 }
 
 /// The lane of a set that has the least value.
-HWY_INLINE std::size_t take_least(LaneSet& set, const Row& values)
+HWY_INLINE std::size_t take_least(LaneMask& set, const Row& values)
 {
-    LaneSet others = set;
+    LaneMask others = set;
     std::size_t least = take_first(others);
     while (others != 0) {
         const std::size_t lane = take_first(others);
@@ -68,13 +68,13 @@ HWY_INLINE hn::Mask<AnyTag> mask_of(AnyTag tag, std::uint64_t bits)
     return hn::LoadMaskBits(tag, std::bit_cast<std::array<std::uint8_t, 8>>(bits).data());
 }
 
-struct Eight {
-    Eight() = default;
-    HWY_INLINE Eight(float each) { parts.fill(hn::Set(Tag(), each)); }
+struct Float8 {
+    Float8() = default;
+    HWY_INLINE Float8(float each) { parts.fill(hn::Set(Tag(), each)); }
 
-    [[nodiscard]] static HWY_INLINE Eight load(const float* from)
+    [[nodiscard]] static HWY_INLINE Float8 load(const float* from)
     {
-        Eight loaded;
+        Float8 loaded;
         for (std::size_t i = 0; i < chunks; ++i) {
             loaded.parts[i] = hn::LoadU(Tag(), from + i * lanes);
         }
@@ -99,86 +99,86 @@ struct Eight {
 };
 
 template <class Operation, class... Operands>
-HWY_INLINE Eight lanewise(const Operation& operation, const Operands&... operands)
+HWY_INLINE Float8 lanewise(const Operation& operation, const Operands&... operands)
 {
-    Eight result;
+    Float8 result;
     for (std::size_t i = 0; i < chunks; ++i) {
         result.parts[i] = operation(operands.parts[i]...);
     }
     return result;
 }
 
-HWY_INLINE Eight operator+(Eight a, Eight b)
+HWY_INLINE Float8 operator+(Float8 a, Float8 b)
 {
     return lanewise([](auto x, auto y) HWY_ATTR { return hn::Add(x, y); }, a, b);
 }
 
-HWY_INLINE Eight operator-(Eight a, Eight b)
+HWY_INLINE Float8 operator-(Float8 a, Float8 b)
 {
     return lanewise([](auto x, auto y) HWY_ATTR { return hn::Sub(x, y); }, a, b);
 }
 
-HWY_INLINE Eight operator*(Eight a, Eight b)
+HWY_INLINE Float8 operator*(Float8 a, Float8 b)
 {
     return lanewise([](auto x, auto y) HWY_ATTR { return hn::Mul(x, y); }, a, b);
 }
 
-HWY_INLINE Eight operator/(Eight a, Eight b)
+HWY_INLINE Float8 operator/(Float8 a, Float8 b)
 {
     return lanewise([](auto x, auto y) HWY_ATTR { return hn::Div(x, y); }, a, b);
 }
 
-HWY_INLINE Eight min(Eight a, Eight b)
+HWY_INLINE Float8 min(Float8 a, Float8 b)
 {
     return lanewise([](auto x, auto y) HWY_ATTR { return hn::Min(x, y); }, a, b);
 }
 
-HWY_INLINE Eight max(Eight a, Eight b)
+HWY_INLINE Float8 max(Float8 a, Float8 b)
 {
     return lanewise([](auto x, auto y) HWY_ATTR { return hn::Max(x, y); }, a, b);
 }
 
-HWY_INLINE Eight min(Eight a, Eight b, Eight c)
+HWY_INLINE Float8 min(Float8 a, Float8 b, Float8 c)
 {
     return min(min(a, b), c);
 }
 
-HWY_INLINE Eight max(Eight a, Eight b, Eight c)
+HWY_INLINE Float8 max(Float8 a, Float8 b, Float8 c)
 {
     return max(max(a, b), c);
 }
 
-HWY_INLINE Eight abs(Eight a)
+HWY_INLINE Float8 abs(Float8 a)
 {
     return lanewise([](auto x) HWY_ATTR { return hn::Abs(x); }, a);
 }
 
-HWY_INLINE Eight sqrt(Eight a)
+HWY_INLINE Float8 sqrt(Float8 a)
 {
     return lanewise([](auto x) HWY_ATTR { return hn::Sqrt(x); }, a);
 }
 
 /// Rounded once or twice, as the processor has it.
-HWY_INLINE Eight mul_add(Eight a, Eight b, Eight c)
+HWY_INLINE Float8 mul_add(Float8 a, Float8 b, Float8 c)
 {
     return lanewise([](auto x, auto y, auto z) HWY_ATTR { return hn::MulAdd(x, y, z); }, a, b, c);
 }
 
-HWY_INLINE Eight mul_sub(Eight a, Eight b, Eight c)
+HWY_INLINE Float8 mul_sub(Float8 a, Float8 b, Float8 c)
 {
     return lanewise([](auto x, auto y, auto z) HWY_ATTR { return hn::MulSub(x, y, z); }, a, b, c);
 }
 
-HWY_INLINE Eight where_less(Eight a, Eight b, Eight then, Eight otherwise)
+HWY_INLINE Float8 where_less(Float8 a, Float8 b, Float8 then, Float8 otherwise)
 {
     return lanewise([](auto x, auto y, auto yes, auto no)
                         HWY_ATTR { return hn::IfThenElse(hn::Lt(x, y), yes, no); },
                     a, b, then, otherwise);
 }
 
-HWY_INLINE LaneSet operator<=(Eight a, Eight b)
+HWY_INLINE LaneMask operator<=(Float8 a, Float8 b)
 {
-    LaneSet set = 0;
+    LaneMask set = 0;
     for (std::size_t i = 0; i < chunks; ++i) {
         set |= bits_of(Tag(), hn::Le(a.parts[i], b.parts[i])) << i * lanes;
     }
@@ -186,10 +186,10 @@ HWY_INLINE LaneSet operator<=(Eight a, Eight b)
 }
 
 /// Each lane gets the value of the one four away.
-HWY_INLINE Eight halves_swapped(Eight a)
+HWY_INLINE Float8 halves_swapped(Float8 a)
 {
     return [](auto tag, const auto& parts) HWY_ATTR {
-        Eight swapped;
+        Float8 swapped;
         for (std::size_t i = 0; i < chunks; ++i) {
             if constexpr (hn::MaxLanes(tag) == width) {
                 swapped.parts[i] = hn::SwapAdjacentBlocks(parts[i]);
@@ -203,14 +203,14 @@ HWY_INLINE Eight halves_swapped(Eight a)
 
 /// The lanes whose top bit is set, or the one so many below that.
 template <int below = 0>
-HWY_INLINE LaneSet top_bits(const std::uint32_t* words)
+HWY_INLINE LaneMask top_bits(const std::uint32_t* words)
 {
 #if HWY_TARGET == HWY_AVX3
     // Not by way of a mask register, which the compiler spills in a way that stalls.
     const auto all = hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(words));
     return _mm256_movemask_ps(hn::BitCast(Tag(), hn::ShiftLeft<below>(all)).raw);
 #else
-    LaneSet set = 0;
+    LaneMask set = 0;
     for (std::size_t first = 0; first < width; first += lanes) {
         const auto some =
             hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(words + first));
@@ -221,38 +221,38 @@ HWY_INLINE LaneSet top_bits(const std::uint32_t* words)
 }
 
 /// Eight points or directions.
-struct EightVectors {
-    [[nodiscard]] static HWY_INLINE EightVectors all(const Vec3& each)
+struct Vec3x8 {
+    [[nodiscard]] static HWY_INLINE Vec3x8 all(const Vec3& each)
     {
         return {each.x(), each.y(), each.z()};
     }
 
-    Eight x;
-    Eight y;
-    Eight z;
+    Float8 x;
+    Float8 y;
+    Float8 z;
 };
 
-HWY_INLINE EightVectors operator-(const EightVectors& a, const EightVectors& b)
+HWY_INLINE Vec3x8 operator-(const Vec3x8& a, const Vec3x8& b)
 {
     return {a.x - b.x, a.y - b.y, a.z - b.z};
 }
 
-HWY_INLINE EightVectors halves_swapped(const EightVectors& a)
+HWY_INLINE Vec3x8 halves_swapped(const Vec3x8& a)
 {
     return {halves_swapped(a.x), halves_swapped(a.y), halves_swapped(a.z)};
 }
 
-HWY_INLINE EightVectors abs(const EightVectors& a)
+HWY_INLINE Vec3x8 abs(const Vec3x8& a)
 {
     return {abs(a.x), abs(a.y), abs(a.z)};
 }
 
-HWY_INLINE Eight dot(const EightVectors& a, const EightVectors& b)
+HWY_INLINE Float8 dot(const Vec3x8& a, const Vec3x8& b)
 {
     return mul_add(a.x, b.x, mul_add(a.y, b.y, a.z * b.z));
 }
 
-HWY_INLINE EightVectors cross(const EightVectors& a, const EightVectors& b)
+HWY_INLINE Vec3x8 cross(const Vec3x8& a, const Vec3x8& b)
 {
     return {mul_sub(a.y, b.z, a.z * b.y), mul_sub(a.z, b.x, a.x * b.z),
             mul_sub(a.x, b.y, a.y * b.x)};

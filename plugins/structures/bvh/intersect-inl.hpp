@@ -16,29 +16,29 @@ HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
 /// How far along a probe it enters and leaves each of eight boxes.
-struct Passage {
-    [[nodiscard]] HWY_INLINE LaneSet touched() const { return enter <= leave; }
+struct SlabHits {
+    [[nodiscard]] HWY_INLINE LaneMask touched() const { return enter <= leave; }
 
-    Eight enter;
-    Eight leave;
+    Float8 enter;
+    Float8 leave;
 };
 
 /// A BoxTest, spread over the registers.
 struct Slabs {
     struct Side {
-        [[nodiscard]] HWY_INLINE Eight distance(const Planes& planes) const
+        [[nodiscard]] HWY_INLINE Float8 distance(const Planes& planes) const
         {
             const auto* row = reinterpret_cast<const char*>(planes.data()) + plane;
-            return mul_sub(Eight::load(reinterpret_cast<const float*>(row)), scale, offset);
+            return mul_sub(Float8::load(reinterpret_cast<const float*>(row)), scale, offset);
         }
 
         /// In bytes, which the processor adds for nothing.
         std::size_t plane;
-        Eight scale;
-        Eight offset;
+        Float8 scale;
+        Float8 offset;
     };
 
-    [[nodiscard]] HWY_INLINE Passage through(const Planes& planes, float limit) const
+    [[nodiscard]] HWY_INLINE SlabHits intersect(const Planes& planes, float limit) const
     {
         return {max(max(near[0].distance(planes), near[1].distance(planes)),
                     max(near[2].distance(planes), 0)),
@@ -57,12 +57,12 @@ public:
 
     HWY_INLINE BoxTest(const Vec3& origin, const Vec3& direction, const Vec3& half_size)
     {
-        aim(to_float4(origin), to_float4(direction), to_float4(half_size), 1);
+        set(to_float4(origin), to_float4(direction), to_float4(half_size), 1);
     }
 
     /// Distances count `scale` for each length of `direction`. The arithmetic is that of
     /// toolkit::ProbeTest, for the three axes at once.
-    HWY_INLINE void aim(Float4 origin, Float4 direction, Float4 half_size, float scale)
+    HWY_INLINE void set(Float4 origin, Float4 direction, Float4 half_size, float scale)
     {
         const Int4 signs = reinterpret_cast<Int4>(direction) & sign_bit;
         const Float4 size = simd::max(flipped(direction, signs), Float4{} + toolkit::least_speed);
@@ -84,7 +84,7 @@ public:
 
     /// For every ray from this one's origin whose direction lies between its and that of `slowest`,
     /// which has the same signs and is no longer along any axis.
-    [[nodiscard]] HWY_INLINE Slabs spread(const BoxTest& slowest) const
+    [[nodiscard]] HWY_INLINE Slabs broadcast(const BoxTest& slowest) const
     {
         const auto near = [&](int axis) HWY_ATTR {
             return Slabs::Side{static_cast<std::uint32_t>(near_planes_[axis]), scale_[axis],
@@ -97,7 +97,7 @@ public:
         return {{near(0), near(1), near(2)}, {far(0), far(1), far(2)}};
     }
 
-    [[nodiscard]] HWY_INLINE Slabs spread() const { return spread(*this); }
+    [[nodiscard]] HWY_INLINE Slabs broadcast() const { return broadcast(*this); }
 
 private:
     static constexpr std::int32_t row_bytes = sizeof(Row);
@@ -114,48 +114,48 @@ private:
     Int4 near_planes_;
 };
 
-HWY_INLINE LaneSet used_lanes(const Leaf& leaf)
+HWY_INLINE LaneMask used_lanes(const Leaf& leaf)
 {
     return top_bits(leaf.triangles.data()) ^ all_lanes;
 }
 
 /// A leaf's bases or its tips, with their axes in this order.
-HWY_INLINE EightVectors corners_at(const Leaf& leaf, std::size_t first, std::size_t x = 0,
-                                   std::size_t y = 1, std::size_t z = 2)
+HWY_INLINE Vec3x8 corners_at(const Leaf& leaf, std::size_t first, std::size_t x = 0,
+                             std::size_t y = 1, std::size_t z = 2)
 {
-    return {Eight::load(&leaf.coordinates[x][first]), Eight::load(&leaf.coordinates[y][first]),
-            Eight::load(&leaf.coordinates[z][first])};
+    return {Float8::load(&leaf.coordinates[x][first]), Float8::load(&leaf.coordinates[y][first]),
+            Float8::load(&leaf.coordinates[z][first])};
 }
 
-struct EightTriangles {
-    HWY_INLINE EightTriangles(const EightVectors& bases, const EightVectors& tips)
+struct Triangle8 {
+    HWY_INLINE Triangle8(const Vec3x8& bases, const Vec3x8& tips)
         : a(bases), b(tips), c(halves_swapped(bases))
     {
     }
 
-    [[nodiscard]] HWY_INLINE EightVectors low() const
+    [[nodiscard]] HWY_INLINE Vec3x8 low() const
     {
         return {min(a.x, b.x, c.x), min(a.y, b.y, c.y), min(a.z, b.z, c.z)};
     }
-    [[nodiscard]] HWY_INLINE EightVectors high() const
+    [[nodiscard]] HWY_INLINE Vec3x8 high() const
     {
         return {max(a.x, b.x, c.x), max(a.y, b.y, c.y), max(a.z, b.z, c.z)};
     }
-    [[nodiscard]] HWY_INLINE EightVectors normal() const { return cross(b - a, c - a); }
+    [[nodiscard]] HWY_INLINE Vec3x8 normal() const { return cross(b - a, c - a); }
 
-    EightVectors a;
-    EightVectors b;
-    EightVectors c;
+    Vec3x8 a;
+    Vec3x8 b;
+    Vec3x8 c;
 };
 
-HWY_INLINE EightTriangles triangles_of(const Leaf& leaf)
+HWY_INLINE Triangle8 triangles_of(const Leaf& leaf)
 {
     return {corners_at(leaf, Leaf::bases), corners_at(leaf, Leaf::tips)};
 }
 
 /// What a toolkit::ShearedRay has, in the order of its own x, y and z.
 struct Shear {
-    HWY_INLINE void aim(Float4 from, Float4 along)
+    HWY_INLINE void set(Float4 from, Float4 along)
     {
         const Float4 size = simd::max(along, -along);
         const Float4 x = ATRIUM_SHUFFLE(size, size, 0, 0, 0, 0);
@@ -179,38 +179,38 @@ struct Shear {
 };
 
 /// With the very arithmetic of toolkit::ShearedRay::project, and the depth as z.
-HWY_INLINE EightTriangles seen_along(const Leaf& leaf, const Shear& ray)
+HWY_INLINE Triangle8 project_leaf(const Leaf& leaf, const Shear& ray)
 {
-    const EightVectors origin{ray.origin[0], ray.origin[1], ray.origin[2]};
+    const Vec3x8 origin{ray.origin[0], ray.origin[1], ray.origin[2]};
     const auto project = [&](std::size_t first) HWY_ATTR {
-        const EightVectors offset =
+        const Vec3x8 offset =
             corners_at(leaf, first, ray.axes[0], ray.axes[1], ray.axes[2]) - origin;
-        return EightVectors{offset.x - ray.slopes[0] * offset.z,
-                            offset.y - ray.slopes[1] * offset.z, offset.z};
+        return Vec3x8{offset.x - ray.slopes[0] * offset.z, offset.y - ray.slopes[1] * offset.z,
+                      offset.z};
     };
     return {project(Leaf::bases), project(Leaf::tips)};
 }
 
 /// The triangles that a ray's line may touch. Rounding can turn a side to zero but never flip it,
 /// so it lets through all that the exact test accepts.
-HWY_INLINE LaneSet near_line(const Leaf& leaf, const Shear& ray)
+HWY_INLINE LaneMask candidate_triangles(const Leaf& leaf, const Shear& ray)
 {
-    const auto [a, b, c] = seen_along(leaf, ray);
-    const Eight u = c.x * b.y - c.y * b.x;
-    const Eight v = a.x * c.y - a.y * c.x;
-    const Eight w = b.x * a.y - b.y * a.x;
-    return ((Eight(0) <= min(u, v, w)) | (max(u, v, w) <= 0)) & used_lanes(leaf);
+    const auto [a, b, c] = project_leaf(leaf, ray);
+    const Float8 u = c.x * b.y - c.y * b.x;
+    const Float8 v = a.x * c.y - a.y * c.x;
+    const Float8 w = b.x * a.y - b.y * a.x;
+    return ((Float8(0) <= min(u, v, w)) | (max(u, v, w) <= 0)) & used_lanes(leaf);
 }
 
 /// The padded bounds of each triangle, laid out as a node's are.
 HWY_INLINE Planes triangle_bounds(const Leaf& leaf)
 {
-    const EightTriangles triangles = triangles_of(leaf);
-    const EightVectors low = triangles.low();
-    const EightVectors high = triangles.high();
-    const EightVectors size = high - low;
-    const Eight common = max(size.x, size.y, size.z) * toolkit::size_margin;
-    const auto margin = [&](Eight side) HWY_ATTR {
+    const Triangle8 triangles = triangles_of(leaf);
+    const Vec3x8 low = triangles.low();
+    const Vec3x8 high = triangles.high();
+    const Vec3x8 size = high - low;
+    const Float8 common = max(size.x, size.y, size.z) * toolkit::size_margin;
+    const auto margin = [&](Float8 side) HWY_ATTR {
         return mul_add(abs(side), toolkit::position_margin, common);
     };
     return {(low.x - margin(low.x)).row(), (high.x + margin(high.x)).row(),
@@ -219,10 +219,10 @@ HWY_INLINE Planes triangle_bounds(const Leaf& leaf)
 }
 
 /// The low corners of a node's boxes, or with 1 the high ones.
-HWY_INLINE EightVectors box_corners(const Node& node, std::size_t side)
+HWY_INLINE Vec3x8 box_corners(const Node& node, std::size_t side)
 {
-    return {Eight::load(node.planes[side].data()), Eight::load(node.planes[2 + side].data()),
-            Eight::load(node.planes[4 + side].data())};
+    return {Float8::load(node.planes[side].data()), Float8::load(node.planes[2 + side].data()),
+            Float8::load(node.planes[4 + side].data())};
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

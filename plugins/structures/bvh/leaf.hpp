@@ -8,13 +8,13 @@
 namespace atrium::bvh {
 
 /// A triangle's index, with the number of the corner that a leaf starts it at above that.
-inline constexpr unsigned turn_shift = 28;
+inline constexpr unsigned rotation_shift = 28;
 /// In place of one. No other has the top bit.
 inline constexpr std::uint32_t no_triangle = 0xFFFFFFFF;
 
-[[nodiscard]] constexpr std::uint32_t triangle_of(std::uint32_t turned)
+[[nodiscard]] constexpr std::uint32_t triangle_of(std::uint32_t entry)
 {
-    return turned & ((1U << turn_shift) - 1);
+    return entry & ((1U << rotation_shift) - 1);
 }
 
 /// Four pairs of triangles, laid out to be tested at once. Lanes four apart share an edge, so a
@@ -29,11 +29,11 @@ struct alignas(sizeof(Row)) Leaf {
     Leaf() {}
 
     /// Where a lane's corners are in `coordinates`, in the mesh's own order.
-    [[nodiscard]] std::array<std::size_t, 3> places(std::size_t lane) const
+    [[nodiscard]] std::array<std::size_t, 3> corner_indices(std::size_t lane) const
     {
         // Four bits for each, twice round, less those that the turn skips.
         const std::size_t once = lane * 0x111 ^ (tips << 4U | pairs << 8U);
-        const std::size_t order = once * 0x1001 >> 4 * (3 - (triangles[lane] >> turn_shift));
+        const std::size_t order = once * 0x1001 >> 4 * (3 - (triangles[lane] >> rotation_shift));
         return {order & 15U, order >> 4U & 15U, order >> 8U & 15U};
     }
 
@@ -42,7 +42,7 @@ struct alignas(sizeof(Row)) Leaf {
         const auto corner = [&](std::size_t at) {
             return Vec3(coordinates[0][at], coordinates[1][at], coordinates[2][at]);
         };
-        const auto [a, b, c] = places(lane);
+        const auto [a, b, c] = corner_indices(lane);
         return {corner(a), corner(b), corner(c)};
     }
 

@@ -40,7 +40,7 @@ HWY_INLINE double sum_of(Double4 values)
 /// A ray in one object's space. It is set in place, since a copy of what was just written stalls.
 class LocalRay {
 public:
-    HWY_INLINE void aim(const toolkit::WorldRay& world, const Object& object)
+    HWY_INLINE void set(const toolkit::WorldRay& world, const Object& object)
     {
         Float4 from = to_float4(world.origin);
         Float4 along = to_float4(world.direction);
@@ -53,20 +53,20 @@ public:
             from = rounded(origin_);
             along = rounded(direction_);
         }
-        boxes.aim(from, along, Float4{}, world.length);
-        shear.aim(from, along);
+        boxes.set(from, along, Float4{}, world.length);
+        shear.set(from, along);
     }
 
     /// Offers a collector the triangle in one lane of a leaf, if the ray meets it. `which` lacks
     /// only the triangle.
     template <class Collector>
-    HWY_INLINE Visit offer(const toolkit::WorldRay& world, const toolkit::TriangleRef& which,
-                           const Leaf& leaf, std::size_t lane, Collector& collector) const
+    HWY_INLINE Visit intersect(const toolkit::WorldRay& world, const toolkit::TriangleRef& which,
+                               const Leaf& leaf, std::size_t lane, Collector& collector) const
     {
-        const std::array<std::size_t, 3> places = leaf.places(lane);
+        const std::array<std::size_t, 3> corner_indices = leaf.corner_indices(lane);
         const auto corner = [&](std::size_t i) HWY_ATTR {
             const auto& [x, y, z] = leaf.coordinates;
-            return Float4{x[places[i]], y[places[i]], z[places[i]], 0};
+            return Float4{x[corner_indices[i]], y[corner_indices[i]], z[corner_indices[i]], 0};
         };
         const Float4 a = corner(0);
         const Float4 b = corner(1);
@@ -76,7 +76,7 @@ public:
         const Double4 ac = precise(c) - first;
         const Double4 normal = yzx(ab * yzx(ac) - yzx(ab) * ac);
         const double steps = sum_of(normal * (first - origin_)) / sum_of(normal * direction_);
-        const Double4 sides = sides_of(leaf, places);
+        const Double4 sides = sides_of(leaf, corner_indices);
 
         const Float4 low = simd::min(simd::min(a, b), c);
         const Float4 high = simd::max(simd::max(a, b), c);
@@ -85,7 +85,7 @@ public:
         if (!simd::all_xyz((simd::max(low - point, point - high) <=
                             simd::max_xyz(high - low) * (toolkit::size_margin / 2)) &
                            (signs * yzx(signs) > 0))) [[unlikely]] {
-            return offer_slowly(world, which, leaf, lane, collector);
+            return intersect_scalar(world, which, leaf, lane, collector);
         }
 
         const Double4 along = precise(to_float4(world.direction));
@@ -99,7 +99,7 @@ public:
             return Visit::more;
         }
         return collector.take(distance, which.object, which.part, triangle,
-                              [&](toolkit::Contact& contact) HWY_ATTR {
+                              [&](toolkit::RayContact& contact) HWY_ATTR {
                                   contact.which.object = which.object;
                                   contact.which.mesh = which.mesh;
                                   contact.which.part = which.part;
@@ -138,12 +138,14 @@ private:
     }
 
     /// Of the edge from each corner to the next, as toolkit::Projection::side.
-    [[nodiscard]] HWY_INLINE Double4 sides_of(const Leaf& leaf,
-                                              const std::array<std::size_t, 3>& places) const
+    [[nodiscard]] HWY_INLINE Double4
+    sides_of(const Leaf& leaf, const std::array<std::size_t, 3>& corner_indices) const
     {
         const auto offsets = [&](int axis) HWY_ATTR {
             const auto& row = leaf.coordinates[shear.axes[axis]];
-            return Float4{row[places[0]], row[places[1]], row[places[2]], 0} - shear.origin[axis];
+            return Float4{row[corner_indices[0]], row[corner_indices[1]], row[corner_indices[2]],
+                          0} -
+                   shear.origin[axis];
         };
         const Float4 depths = offsets(2);
         const Float4 x = offsets(0) - shear.slopes[0] * depths;
@@ -152,13 +154,14 @@ private:
     }
 
     template <class Collector>
-    ATRIUM_COLD static HWY_NOINLINE Visit offer_slowly(const toolkit::WorldRay& world,
-                                                       toolkit::TriangleRef which, const Leaf& leaf,
-                                                       std::size_t lane, Collector& collector)
+    ATRIUM_COLD static HWY_NOINLINE Visit intersect_scalar(const toolkit::WorldRay& world,
+                                                           toolkit::TriangleRef which,
+                                                           const Leaf& leaf, std::size_t lane,
+                                                           Collector& collector)
     {
         which.triangle = triangle_of(leaf.triangles[lane]);
-        const auto contact = toolkit::Contact::find(world, world.in(*which.object), which,
-                                                    leaf.corners(lane), collector.limit);
+        const auto contact = toolkit::RayContact::find(world, world.in(*which.object), which,
+                                                       leaf.corners(lane), collector.limit);
         return contact ? toolkit::take(*contact, collector) : Visit::more;
     }
 
@@ -166,9 +169,9 @@ private:
     Double4 direction_;
 };
 
-HWY_INLINE void aim_in_world(BoxTest& boxes, const toolkit::WorldRay& ray)
+HWY_INLINE void set_in_world(BoxTest& boxes, const toolkit::WorldRay& ray)
 {
-    boxes.aim(to_float4(ray.origin), to_float4(ray.direction), Float4{}, ray.length);
+    boxes.set(to_float4(ray.origin), to_float4(ray.direction), Float4{}, ray.length);
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

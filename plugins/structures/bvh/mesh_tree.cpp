@@ -7,21 +7,20 @@
 #include <atrium/toolkit/internal/slices.hpp>
 
 #include "large_pages.hpp"
-#include "triangle_pairs.hpp"
 #include "wide_tree.hpp"
 
 namespace atrium::bvh {
 namespace {
 
-constexpr std::size_t leaves_a_job = 256;
+constexpr std::size_t leaves_per_job = 256;
 /// A refitted tree may cost this many times what it did when it was built.
-constexpr float tolerable_cost = 1.5F;
+constexpr float max_refit_cost_ratio = 1.5F;
 
 /// Its base, its tip, and its partner's base.
-Triangle turned(const MeshPart& part, std::uint32_t listed)
+Triangle rotated_triangle(const MeshPart& part, std::uint32_t entry)
 {
-    const Triangle& indices = part.triangles[triangle_of(listed)];
-    const std::uint32_t base = listed >> turn_shift;
+    const Triangle& indices = part.triangles[triangle_of(entry)];
+    const std::uint32_t base = entry >> rotation_shift;
     const std::uint32_t tip = 1U << base & 3U;
     return {indices[base], indices[tip], indices[3 - base - tip]};
 }
@@ -38,8 +37,8 @@ ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
         // An unused lane repeats corners of the leaf's, so it is finite and adds to no bounds.
         const std::uint32_t own = leaf.triangles[leaf.triangles[lane] == no_triangle ? 0 : lane];
         const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
-        const Triangle indices = turned(part, own);
-        const Triangle others = turned(part, partner == no_triangle ? own : partner);
+        const Triangle indices = rotated_triangle(part, own);
+        const Triangle others = rotated_triangle(part, partner == no_triangle ? own : partner);
         corners[0][lane] = to_float4(vertices[indices[0]]);
         corners[1][lane] = to_float4(vertices[indices[2]]);
         corners[2][lane] = to_float4(vertices[indices[1]]);
@@ -59,7 +58,7 @@ ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
 }
 
 /// Whether each pair of a leaf's still shares its edge.
-ATRIUM_FLATTEN bool is_joined(const Leaf& leaf, const MeshPart& part)
+ATRIUM_FLATTEN bool pairs_share_edges(const Leaf& leaf, const MeshPart& part)
 {
     const auto same = [&](std::uint32_t a, std::uint32_t b) {
         return a == b || part.vertices[a] == part.vertices[b];
@@ -67,8 +66,8 @@ ATRIUM_FLATTEN bool is_joined(const Leaf& leaf, const MeshPart& part)
     for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
         if (const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
             partner != no_triangle) {
-            const Triangle own = turned(part, leaf.triangles[lane]);
-            const Triangle other = turned(part, partner);
+            const Triangle own = rotated_triangle(part, leaf.triangles[lane]);
+            const Triangle other = rotated_triangle(part, partner);
             if (!same(own[0], other[2]) || !same(own[2], other[0])) {
                 return false;
             }
@@ -78,7 +77,7 @@ ATRIUM_FLATTEN bool is_joined(const Leaf& leaf, const MeshPart& part)
 }
 
 /// How many boxes a random line through the whole meets.
-float cost_of(const std::vector<Node>& nodes)
+float sah_cost(const std::vector<Node>& nodes)
 {
     using Lanes = Eigen::Map<const Eigen::Array<float, width, 1>>;
     double area = 0;
@@ -116,7 +115,7 @@ void MeshTree::build(const MeshPart& part, Workers& workers)
         fill_corners(leaf, part);
     };
     nodes = wide_tree(items, Leaf::pairs, &workers, {expect, take});
-    built_cost_ = cost_of(nodes);
+    built_cost_ = sah_cost(nodes);
 }
 
 bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers)
@@ -124,12 +123,12 @@ bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers
     leaves = large_array<Leaf>(earlier.leaves.size());
     std::vector<PackedBox> bounds(leaves.size());
     std::atomic<bool> torn = false;
-    toolkit::share_slices(workers, leaves.size(), leaves_a_job,
+    toolkit::share_slices(workers, leaves.size(), leaves_per_job,
                           [&](std::size_t first, std::size_t end) {
                               for (std::size_t index = first; index < end; ++index) {
                                   leaves[index].triangles = earlier.leaves[index].triangles;
                                   bounds[index] = fill_corners(leaves[index], part).padded();
-                                  if (!is_joined(leaves[index], part)) {
+                                  if (!pairs_share_edges(leaves[index], part)) {
                                       torn = true;
                                   }
                               }
@@ -141,7 +140,7 @@ bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers
     nodes = earlier.nodes;
     refit(nodes, [&](std::uint32_t leaf) { return bounds[leaf].unpacked(); });
     built_cost_ = earlier.built_cost_;
-    return cost_of(nodes) <= tolerable_cost * built_cost_;
+    return sah_cost(nodes) <= max_refit_cost_ratio * built_cost_;
 }
 
 PartTree::PartTree(const Mesh& mesh)
@@ -152,7 +151,7 @@ PartTree::PartTree(const Mesh& mesh)
         for (const auto& part : mesh.parts()) {
             items.emplace_back(PackedBox::of(part->bounds).padded(), items.size());
         }
-        nodes = portal_tree(items, nullptr);
+        nodes = instance_tree(items, nullptr);
     }
 }
 

@@ -15,40 +15,40 @@ namespace atrium::bvh::HWY_NAMESPACE {
 /// No more than the distance from zero to each triangle, and seldom much less. The gap along any
 /// axis is such a bound however the axis was rounded, and one of these two axes is all but the
 /// best.
-HWY_INLINE Eight least_distances(const EightTriangles& triangles)
+HWY_INLINE Float8 least_distances(const Triangle8& triangles)
 {
     constexpr float tiny = 1e-35F;
-    const auto gap_along = [&](const EightVectors& axis) ATRIUM_HWY_LAMBDA {
-        const Eight a = dot(axis, triangles.a);
-        const Eight b = dot(axis, triangles.b);
-        const Eight c = dot(axis, triangles.c);
-        return max(min(a, b, c), Eight(0) - max(a, b, c)) / sqrt(dot(axis, axis) + tiny);
+    const auto gap_along = [&](const Vec3x8& axis) ATRIUM_HWY_LAMBDA {
+        const Float8 a = dot(axis, triangles.a);
+        const Float8 b = dot(axis, triangles.b);
+        const Float8 c = dot(axis, triangles.c);
+        return max(min(a, b, c), Float8(0) - max(a, b, c)) / sqrt(dot(axis, axis) + tiny);
     };
-    const auto on_edge = [](const EightVectors& from, const EightVectors& to) ATRIUM_HWY_LAMBDA {
-        const EightVectors back = from - to;
-        const Eight share = min(max(dot(from, back) / (dot(back, back) + tiny), 0), 1);
-        return from - EightVectors{back.x * share, back.y * share, back.z * share};
+    const auto on_edge = [](const Vec3x8& from, const Vec3x8& to) ATRIUM_HWY_LAMBDA {
+        const Vec3x8 back = from - to;
+        const Float8 share = min(max(dot(from, back) / (dot(back, back) + tiny), 0), 1);
+        return from - Vec3x8{back.x * share, back.y * share, back.z * share};
     };
-    const auto nearer = [](const EightVectors& one, const EightVectors& other) ATRIUM_HWY_LAMBDA {
-        const Eight a = dot(one, one);
-        const Eight b = dot(other, other);
-        return EightVectors{where_less(a, b, one.x, other.x), where_less(a, b, one.y, other.y),
-                            where_less(a, b, one.z, other.z)};
+    const auto nearer = [](const Vec3x8& one, const Vec3x8& other) ATRIUM_HWY_LAMBDA {
+        const Float8 a = dot(one, one);
+        const Float8 b = dot(other, other);
+        return Vec3x8{where_less(a, b, one.x, other.x), where_less(a, b, one.y, other.y),
+                      where_less(a, b, one.z, other.z)};
     };
-    const EightVectors to_outline =
+    const Vec3x8 to_outline =
         nearer(nearer(on_edge(triangles.a, triangles.b), on_edge(triangles.b, triangles.c)),
                on_edge(triangles.c, triangles.a));
-    const EightVectors low = triangles.low();
-    const EightVectors high = triangles.high();
-    const Eight reach = max(max(high.x, high.y, high.z), Eight(0) - min(low.x, low.y, low.z));
+    const Vec3x8 low = triangles.low();
+    const Vec3x8 high = triangles.high();
+    const Float8 reach = max(max(high.x, high.y, high.z), Float8(0) - min(low.x, low.y, low.z));
     return max(gap_along(to_outline), gap_along(triangles.normal())) -
            reach * toolkit::position_margin;
 }
 
-class NearSearcher {
+class NearestSearch {
 public:
-    HWY_INLINE NearSearcher(const Vec3& point, const float& radius,
-                            Traversal::TriangleVisitor visit)
+    HWY_INLINE NearestSearch(const Vec3& point, const float& radius,
+                             Traversal::TriangleVisitor visit)
         : point_(point), radius_(radius), visit_(visit),
           margin_(point.cwiseAbs().maxCoeff() * toolkit::position_margin)
     {
@@ -59,7 +59,7 @@ public:
     {
         const auto each = [&](std::uint32_t part)
                               HWY_ATTR { return search_part(*shape.parts[part]->tree, part); };
-        return shape.index.nodes.empty() ? each(0) : walk_near(shape.index.nodes.data(), each);
+        return shape.index.nodes.empty() ? each(0) : traverse_near(shape.index.nodes.data(), each);
     }
 
 private:
@@ -71,33 +71,33 @@ private:
     }
 
     template <class Visitor>
-    HWY_INLINE Visit walk_near(const Node* nodes, const Visitor& visit_leaf)
+    HWY_INLINE Visit traverse_near(const Node* nodes, const Visitor& visit_leaf)
     {
         const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
-            const auto point = EightVectors::all(point_);
-            const EightVectors below = box_corners(node, 0) - point;
-            const EightVectors above = point - box_corners(node, 1);
-            const EightVectors gap{max(below.x, above.x, 0), max(below.y, above.y, 0),
-                                   max(below.z, above.z, 0)};
-            const Eight squared = dot(gap, gap);
+            const auto point = Vec3x8::all(point_);
+            const Vec3x8 below = box_corners(node, 0) - point;
+            const Vec3x8 above = point - box_corners(node, 1);
+            const Vec3x8 gap{max(below.x, above.x, 0), max(below.y, above.y, 0),
+                             max(below.z, above.z, 0)};
+            const Float8 squared = dot(gap, gap);
             squared.store(distances.data());
             return squared <= squared_reach_;
         };
-        return walk(nodes, squared_reach_, test, visit_leaf);
+        return traverse(nodes, squared_reach_, test, visit_leaf);
     }
 
     HWY_NOINLINE HWY_FLATTEN Visit search_part(const MeshTree& tree, std::uint32_t part)
     {
-        return walk_near(tree.nodes.data(), [&](std::uint32_t index) HWY_ATTR {
+        return traverse_near(tree.nodes.data(), [&](std::uint32_t index) HWY_ATTR {
             const Leaf& leaf = tree.leaves[index];
-            const auto point = EightVectors::all(point_);
-            const Eight least = least_distances(
+            const auto point = Vec3x8::all(point_);
+            const Float8 least = least_distances(
                 {corners_at(leaf, Leaf::bases) - point, corners_at(leaf, Leaf::tips) - point});
             // So that a NaN, from an overflow, rules nothing out.
             const auto within = [&]() HWY_ATTR {
-                return ~(Eight(radius_ + margin_ + std::numeric_limits<float>::min()) <= least);
+                return ~(Float8(radius_ + margin_ + std::numeric_limits<float>::min()) <= least);
             };
-            for (LaneSet near = used_lanes(leaf) & within(); near != 0; near &= within()) {
+            for (LaneMask near = used_lanes(leaf) & within(); near != 0; near &= within()) {
                 const std::size_t nearest = take_least(near, least.row());
                 const std::uint32_t triangle = triangle_of(leaf.triangles[nearest]);
                 if (visit_(part, {&triangle, 1}) == Visit::stop) {

@@ -20,7 +20,7 @@ inline constexpr int max_depth = 64;
 /// A child is a node's index, or with this bit a leaf's. The root is node 0, and no node's child.
 inline constexpr std::uint32_t leaf_bit = 1U << 31U;
 /// A leaf that leads into another tree has these: its index is an object's slot, or a mesh's part.
-inline constexpr std::uint32_t portal_bits = 3U << 30U;
+inline constexpr std::uint32_t instance_bits = 3U << 30U;
 inline constexpr std::uint32_t no_child = 0;
 /// Every index is below this, which leaves a traversal three bits of its own.
 inline constexpr std::uint32_t index_limit = 1U << 27U;
@@ -48,24 +48,24 @@ struct alignas(sizeof(Row)) Node {
         }
     }
 
-    [[nodiscard]] Box box(std::size_t place) const
+    [[nodiscard]] Box box(std::size_t lane) const
     {
-        return {Vec3(planes[0][place], planes[2][place], planes[4][place]),
-                Vec3(planes[1][place], planes[3][place], planes[5][place])};
+        return {Vec3(planes[0][lane], planes[2][lane], planes[4][lane]),
+                Vec3(planes[1][lane], planes[3][lane], planes[5][lane])};
     }
 
-    void set_box(std::size_t place, const Box& box)
+    void set_box(std::size_t lane, const Box& box)
     {
         for (int axis = 0; axis < 3; ++axis) {
-            planes[2 * axis][place] = box.min()[axis];
-            planes[2 * axis + 1][place] = box.max()[axis];
+            planes[2 * axis][lane] = box.min()[axis];
+            planes[2 * axis + 1][lane] = box.max()[axis];
         }
     }
 
-    void clear(std::size_t place)
+    void clear(std::size_t lane)
     {
-        set_box(place, {Vec3::Constant(infinity), Vec3::Constant(-infinity)});
-        children[place] = no_child;
+        set_box(lane, {Vec3::Constant(infinity), Vec3::Constant(-infinity)});
+        children[lane] = no_child;
     }
 
     [[nodiscard]] Box bounds() const

@@ -12,47 +12,47 @@ namespace atrium::bvh {
 namespace {
 
 /// A node is wholly worn at this multiple of its first area.
-constexpr float worn_growth = 4;
+constexpr float full_degradation_growth = 4;
 /// Of the mean node: a growth in area of about a third.
-constexpr double tolerable_wear = 0.1;
+constexpr double max_mean_degradation = 0.1;
 
 /// Room for this many more moves like the last, but for no more than this share of its size.
 constexpr float moves_ahead = 16;
-constexpr float most_room = 0.15F;
+constexpr float max_fattening = 0.15F;
 
-PackedBox with_room(const PackedBox& box, Float4 move)
+PackedBox fattened(const PackedBox& box, Float4 move)
 {
-    const Float4 most = (box.high - box.low) * most_room;
+    const Float4 most = (box.high - box.low) * max_fattening;
     const Float4 room = simd::max(simd::min(move * moves_ahead, most), -most);
     return {box.low + simd::min(room, Float4{}), box.high + simd::max(room, Float4{})};
 }
 
 /// Whether `listed` holds `box`, and is not much larger.
-bool still_fits(const PackedBox& listed, const PackedBox& box)
+bool still_fits(const PackedBox& stored, const PackedBox& box)
 {
-    const Float4 spare =
-        (box.high - box.low) * (2 * most_room) - (box.low - listed.low) - (listed.high - box.high);
+    const Float4 spare = (box.high - box.low) * (2 * max_fattening) - (box.low - stored.low) -
+                         (stored.high - box.high);
     return simd::max_xyz(
-               simd::max(simd::max(listed.low - box.low, box.high - listed.high), -spare))[0] <= 0;
+               simd::max(simd::max(stored.low - box.low, box.high - stored.high), -spare))[0] <= 0;
 }
 
-std::uint32_t cheapest_place(const Node& node, const Box& box)
+std::uint32_t cheapest_lane(const Node& node, const Box& box)
 {
     std::uint32_t cheapest = 0;
     std::pair least(infinity, infinity);
-    for (std::uint32_t place = 0; place < width; ++place) {
+    for (std::uint32_t lane = 0; lane < width; ++lane) {
         const float own_area = toolkit::half_area(box);
         std::pair cost(own_area, 0.0F);
-        if (node.children[place] != no_child) {
-            const float area = toolkit::half_area(node.box(place));
-            const float merged = toolkit::half_area(node.box(place).merged(box));
+        if (node.children[lane] != no_child) {
+            const float area = toolkit::half_area(node.box(lane));
+            const float merged = toolkit::half_area(node.box(lane).merged(box));
             // Pairing with a leaf makes a new node.
-            cost = {is_leaf(node.children[place]) ? merged + own_area : merged - area + own_area,
+            cost = {is_leaf(node.children[lane]) ? merged + own_area : merged - area + own_area,
                     area};
         }
         if (cost < least) {
             least = cost;
-            cheapest = place;
+            cheapest = lane;
         }
     }
     return cheapest;
@@ -67,7 +67,7 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     }
     bool usable = nodes_.size() > 0;
     for (std::size_t i = 0; i < changes.size() && usable; ++i) {
-        toolkit::look_ahead(changes, i);
+        toolkit::prefetch_ahead(changes, i);
         // A filing is found through its object, so it is fetched once that has come.
         if (const std::uint32_t soon =
                 toolkit::slot_of(changes[std::min(i + 6, changes.size() - 1)]);
@@ -77,48 +77,48 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
         usable = apply(changes[i], changes.size() < built_count_ / 8);
     }
     refit();
-    if (!usable || total_wear_ > tolerable_wear * nodes_.size()) {
+    if (!usable || total_degradation_ > max_mean_degradation * nodes_.size()) {
         rebuild(frame);
     }
     return nodes_.publish();
 }
 
-ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool refiles)
+ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool may_reinsert)
 {
     const std::uint32_t slot = toolkit::slot_of(change);
     const bool is_in = toolkit::in_structure(change.after);
     // An update keeps the mesh.
     const bool was_in =
         change.kind == Change::Kind::update ? is_in : toolkit::in_structure(change.before);
-    if (was_in != is_in && ++comings_and_goings_ > built_count_ / 2) {
+    if (was_in != is_in && ++churn_ > built_count_ / 2) {
         return false;
     }
     if (!was_in) {
         return !is_in || insert(slot, toolkit::padded_bounds(*change.after));
     }
-    Filing& filing = leaves_[slot];
+    LeafRecord& record = leaves_[slot];
     const PackedBox tight =
         is_in ? PackedBox::of(toolkit::padded_bounds(*change.after)) : PackedBox();
-    if (is_in && still_fits(PackedBox::of(filing.box), tight)) {
+    if (is_in && still_fits(PackedBox::of(record.box), tight)) {
         return true;
     }
-    const Place place = filing.place;
-    Node& node = nodes_.edit(place.node);
-    schedule_refit(place.node);
-    node.clear(place.index);
+    const ChildRef link = record.link;
+    Node& node = nodes_.edit(link.node);
+    schedule_refit(link.node);
+    node.clear(link.lane);
     if (!is_in) {
         return true;
     }
     const Box box =
-        with_room(tight, to_float4(change.after->position) - to_float4(change.before->position))
+        fattened(tight, to_float4(change.after->position) - to_float4(change.before->position))
             .unpacked();
     // By about half its node's side, as a cube's half area is three times that side squared.
-    if (refiles &&
-        12 * (box.min() - filing.corner).squaredNorm() > states_[place.node].built_area) {
-        return ++comings_and_goings_ <= built_count_ / 2 && insert(slot, box);
+    if (may_reinsert &&
+        12 * (box.min() - record.inserted_at).squaredNorm() > states_[link.node].built_area) {
+        return ++churn_ <= built_count_ / 2 && insert(slot, box);
     }
-    node.children[place.index] = portal_bits | slot;
-    node.set_box(place.index, filing.box = box);
+    node.children[link.lane] = instance_bits | slot;
+    node.set_box(link.lane, record.box = box);
     return true;
 }
 
@@ -135,7 +135,7 @@ std::optional<std::uint32_t> ObjectTree::only_slot() const
 std::size_t ObjectTree::bytes() const
 {
     return nodes_.bytes() + states_.capacity() * sizeof(NodeState) +
-           leaves_.capacity() * sizeof(Filing);
+           leaves_.capacity() * sizeof(LeafRecord);
 }
 
 void ObjectTree::rebuild(const Frame& frame)
@@ -147,64 +147,64 @@ void ObjectTree::rebuild(const Frame& frame)
             items.emplace_back(PackedBox::of(toolkit::padded_bounds(object)), object.id.slot);
         }
     });
-    nodes_.assign(portal_tree(items, workers_.get()));
+    nodes_.assign(instance_tree(items, workers_.get()));
     states_.assign(nodes_.size(), {});
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
         states_[node].built_area = toolkit::half_area(nodes_[node].bounds());
-        for (std::uint32_t index = 0; index < width; ++index) {
-            note_place({node, index}, nodes_[node].children[index]);
+        for (std::uint32_t lane = 0; lane < width; ++lane) {
+            record_link({node, lane}, nodes_[node].children[lane]);
         }
     }
-    total_wear_ = 0;
+    total_degradation_ = 0;
     built_count_ = items.size();
-    comings_and_goings_ = 0;
+    churn_ = 0;
 }
 
 bool ObjectTree::insert(std::uint32_t slot, const Box& box)
 {
-    Place place;
+    ChildRef link;
     for (int depth = 1; depth < max_depth; ++depth) {
-        place.index = cheapest_place(nodes_[place.node], box);
-        const std::uint32_t child = nodes_[place.node].children[place.index];
-        const Box occupied = nodes_[place.node].box(place.index);
+        link.lane = cheapest_lane(nodes_[link.node], box);
+        const std::uint32_t child = nodes_[link.node].children[link.lane];
+        const Box occupied = nodes_[link.node].box(link.lane);
         if (child == no_child) {
-            put(place, portal_bits | slot, box);
+            put(link, instance_bits | slot, box);
             return true;
         }
         if (is_leaf(child)) {
             const std::uint32_t pair = nodes_.size();
             states_.push_back(
-                {.place = place, .built_area = toolkit::half_area(occupied.merged(box))});
+                {.link = link, .built_area = toolkit::half_area(occupied.merged(box))});
             put({pair, 0}, child, occupied);
-            put({pair, 1}, portal_bits | slot, box);
-            put(place, pair, occupied.merged(box));
+            put({pair, 1}, instance_bits | slot, box);
+            put(link, pair, occupied.merged(box));
             return true;
         }
         // At once, so that the frame's next insertion sees it.
-        put(place, child, occupied.merged(box));
-        place.node = child;
+        put(link, child, occupied.merged(box));
+        link.node = child;
     }
     return false;
 }
 
-void ObjectTree::put(Place place, std::uint32_t child, const Box& box)
+void ObjectTree::put(ChildRef link, std::uint32_t child, const Box& box)
 {
-    Node& node = nodes_.edit(place.node);
-    node.children[place.index] = child;
-    node.set_box(place.index, box);
-    note_place(place, child);
-    schedule_refit(place.node);
+    Node& node = nodes_.edit(link.node);
+    node.children[link.lane] = child;
+    node.set_box(link.lane, box);
+    record_link(link, child);
+    schedule_refit(link.node);
 }
 
-void ObjectTree::note_place(Place place, std::uint32_t child)
+void ObjectTree::record_link(ChildRef link, std::uint32_t child)
 {
     if (is_leaf(child)) {
         const std::uint32_t slot = index_of(child);
         leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
-        const Box box = nodes_[place.node].box(place.index);
-        leaves_[slot] = {place, box, box.min()};
+        const Box box = nodes_[link.node].box(link.lane);
+        leaves_[slot] = {link, box, box.min()};
     } else if (child != no_child) {
-        states_[child].place = place;
+        states_[child].link = link;
     }
 }
 
@@ -232,22 +232,23 @@ void ObjectTree::refit(std::uint32_t node)
     NodeState& state = states_[node];
     const Box bounds = nodes_[node].bounds();
     const float area = bounds.isEmpty() ? 0 : toolkit::half_area(bounds);
-    const float wear = area > state.built_area
-                           ? std::min((area / state.built_area - 1) / (worn_growth - 1), 1.0F)
-                           : 0;
-    total_wear_ += wear - std::exchange(state.wear, wear);
+    const float degradation =
+        area > state.built_area
+            ? std::min((area / state.built_area - 1) / (full_degradation_growth - 1), 1.0F)
+            : 0;
+    total_degradation_ += degradation - std::exchange(state.degradation, degradation);
     if (node == 0) {
         return;
     }
 
-    const auto [parent, index] = state.place;
-    const Box listed = nodes_[parent].box(index);
+    const auto [parent, lane] = state.link;
+    const Box stored = nodes_[parent].box(lane);
     if (bounds.isEmpty()) {
         // Its room is reclaimed by the next rebuild.
-        nodes_.edit(parent).clear(index);
+        nodes_.edit(parent).clear(lane);
         schedule_refit(parent);
-    } else if (listed.min() != bounds.min() || listed.max() != bounds.max()) {
-        nodes_.edit(parent).set_box(index, bounds);
+    } else if (stored.min() != bounds.min() || stored.max() != bounds.max()) {
+        nodes_.edit(parent).set_box(lane, bounds);
         schedule_refit(parent);
     }
 }

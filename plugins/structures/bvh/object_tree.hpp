@@ -27,31 +27,31 @@ public:
 
 private:
     /// Where a child stands in its parent.
-    struct Place {
+    struct ChildRef {
         std::uint32_t node = 0;
-        std::uint32_t index = 0;
+        std::uint32_t lane = 0;
     };
-    struct Filing {
-        Place place;
+    struct LeafRecord {
+        ChildRef link;
         /// As its node has it.
         Box box;
         /// The lowest corner of that, when it was put there.
-        Vec3 corner = Vec3::Zero();
+        Vec3 inserted_at = Vec3::Zero();
     };
     struct NodeState {
-        Place place;
+        ChildRef link;
         float built_area = 0;
         /// How much it has grown since then, from 0 to 1.
-        float wear = 0;
+        float degradation = 0;
     };
 
     /// False if it is time to build anew.
-    [[nodiscard]] bool apply(const Change& change, bool refiles);
+    [[nodiscard]] bool apply(const Change& change, bool may_reinsert);
     void rebuild(const Frame& frame);
     /// False if the tree would get too deep.
     [[nodiscard]] bool insert(std::uint32_t slot, const Box& box);
-    void put(Place place, std::uint32_t child, const Box& box);
-    void note_place(Place place, std::uint32_t child);
+    void put(ChildRef link, std::uint32_t child, const Box& box);
+    void record_link(ChildRef link, std::uint32_t child);
     void schedule_refit(std::uint32_t node);
     void refit();
     void refit(std::uint32_t node);
@@ -60,12 +60,12 @@ private:
     toolkit::SnapshotArray<Node> nodes_;
     std::vector<NodeState> states_;
     /// By slot.
-    std::vector<Filing> leaves_;
+    std::vector<LeafRecord> leaves_;
     /// A bit for each node. Children have higher indices than their parents.
     std::vector<std::uint64_t> needs_refit_;
-    double total_wear_ = 0;
+    double total_degradation_ = 0;
     std::size_t built_count_ = 0;
-    std::size_t comings_and_goings_ = 0;
+    std::size_t churn_ = 0;
 };
 
 } // namespace atrium::bvh

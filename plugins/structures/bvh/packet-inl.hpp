@@ -22,12 +22,12 @@ public:
     using Rays = std::span<const Ray, packet_size>;
 
     /// A quick look at the first and the last.
-    [[nodiscard]] static HWY_INLINE bool may_suit(Rays rays)
+    [[nodiscard]] static HWY_INLINE bool may_be_coherent(Rays rays)
     {
         const Vec3& first = rays.front().direction;
         const Vec3& last = rays.back().direction;
         return rays.front().origin == rays.back().origin &&
-               first.dot(last) >= least_cosine * first.norm() * last.norm();
+               first.dot(last) >= min_cosine * first.norm() * last.norm();
     }
 
     explicit Packet(const Trees& trees) : trees_(trees) {}
@@ -39,7 +39,7 @@ public:
             return false;
         }
         const Visit state =
-            trees_.only != nullptr ? trace_object(*trees_.only, ~RaySet{0}) : trace_top();
+            trees_.only != nullptr ? trace_object(*trees_.only, ~RayMask{0}) : trace_top();
         if (state == Visit::stop) {
             return false;
         }
@@ -48,9 +48,9 @@ public:
     }
 
 private:
-    static constexpr float least_cosine = 0.98F;
-    static constexpr int most_leaves = 3 * packet_size;
-    static constexpr std::size_t most_faces = 4 * packet_size;
+    static constexpr float min_cosine = 0.98F;
+    static constexpr int max_leaves = 3 * packet_size;
+    static constexpr std::size_t max_faces = 4 * packet_size;
 
     using PreciseTag = hn::CappedTag<double, 8>;
     using NarrowTag = hn::Rebind<float, PreciseTag>;
@@ -59,17 +59,17 @@ private:
     static constexpr std::size_t precise_lanes = hn::MaxLanes(PreciseTag());
 
     /// What the hits on one triangle have in common.
-    struct Face {
+    struct FaceHit {
         Hit hit;
         toolkit::TriangleRef which;
     };
     union FaceSlot {
         FaceSlot() {} // NOLINT(modernize-use-equals-default): that would be deleted.
-        Face face;
+        FaceHit face;
     };
 
     /// A triangle, as the rays' origin sees it.
-    struct Target {
+    struct PacketTriangle {
         toolkit::TriangleRef which;
         toolkit::Corners corners;
         MaterialId material;
@@ -83,7 +83,7 @@ private:
 
     HWY_INLINE bool load(Rays rays)
     {
-        const Ray& model = asked_ = rays.front();
+        const Ray& model = first_ray_ = rays.front();
         static_assert(offsetof(Ray, max_distance) == offsetof(Ray, direction) + sizeof(Vec3) &&
                       sizeof(Ray) == offsetof(Ray, max_distance) + sizeof(Float4));
         const auto head = [](const Ray& ray) HWY_ATTR { return simd::load<Int4>(&ray.origin); };
@@ -118,7 +118,7 @@ private:
             hn::Store(hn::DemoteTo(NarrowTag(), length), NarrowTag(), &length_[first]);
         }
         const Vec3 heading = model.direction / length_[0];
-        const RaySet fit = rays_where([&](std::size_t first) HWY_ATTR {
+        const RayMask fit = rays_where([&](std::size_t first) HWY_ATTR {
             const auto at = [&](const Column<float>& column)
                                 HWY_ATTR { return hn::Load(RayTag(), &column[first]); };
             const auto all = [](float value) HWY_ATTR { return hn::Set(RayTag(), value); };
@@ -126,9 +126,9 @@ private:
                                at(direction_[1]) * all(heading.y()) +
                                at(direction_[2]) * all(heading.z());
             // toolkit::WorldRay leaves directions of such lengths as they are.
-            return hn::And(hn::And(hn::Gt(at(length_), all(2e-3F)), hn::Lt(at(length_), all(5e2F))),
-                           hn::And(hn::Ge(along, at(length_) * all(least_cosine)),
-                                   hn::Ge(at(limit_), all(0))));
+            return hn::And(
+                hn::And(hn::Gt(at(length_), all(2e-3F)), hn::Lt(at(length_), all(5e2F))),
+                hn::And(hn::Ge(along, at(length_) * all(min_cosine)), hn::Ge(at(limit_), all(0))));
         });
         for (std::size_t first = 0; first < packet_size; first += ray_lanes) {
             hn::Store(hn::Set(RayTag(), infinity), RayTag(), &distance_[first]);
@@ -138,10 +138,10 @@ private:
             const hn::RebindToUnsigned<RayTag> numbers;
             hn::Store(hn::Zero(numbers), numbers, &face_[first]);
         }
-        new (&faces_[0].face) Face{};
+        new (&faces_[0].face) FaceHit{};
         face_count_ = 1;
-        leaves_left_ = most_leaves;
-        return fit == ~RaySet{0};
+        leaves_left_ = max_leaves;
+        return fit == ~RayMask{0};
     }
 
     /// With few, wide stores, since those are what a simple view costs.
@@ -152,13 +152,13 @@ private:
         for (std::size_t first = 0; first < packet_size; first += 4) {
             const auto at = [&](const Column<float>& column)
                                 HWY_ATTR { return simd::load<Float4>(&column[first]); };
-            const auto places =
+            const auto positions =
                 simd::transposed({at(distance_), at(point_[0]), at(point_[1]), at(point_[2])});
             const auto weights = simd::transposed({at(u_), at(v_), Float4{}, Float4{}});
             for (std::size_t i = 0; i < 4; ++i) {
                 Hit& hit = hits[first + i];
                 toolkit::copy(faces_[face_[first + i]].face.hit, hit);
-                simd::store(&hit.distance, places[i]);
+                simd::store(&hit.distance, positions[i]);
                 simd::store(&hit.u, simd::load<std::array<float, 2>>(&weights[i]));
             }
         }
@@ -173,11 +173,11 @@ private:
     }
 
     template <class Visitor>
-    HWY_INLINE Visit for_each_beam(const Vec3& origin, const Directions& directions, RaySet rays,
+    HWY_INLINE Visit for_each_beam(const Vec3& origin, const Directions& directions, RayMask rays,
                                    const Visitor& visit)
     {
         while (rays != 0) {
-            Beam beam(origin, directions, length_, rays);
+            RayBeam beam(origin, directions, length_, rays);
             rays &= ~beam.members();
             beam.set_limits(limit_);
             if (visit(beam) == Visit::stop) {
@@ -189,24 +189,27 @@ private:
 
     HWY_NOINLINE HWY_FLATTEN Visit trace_top()
     {
-        return for_each_beam(asked_.origin, direction_, ~RaySet{0}, [&](Beam& beam) HWY_ATTR {
-            return walk_slabs(
-                trees_.top->data(), beam.slabs(), beam.limit(), [&](std::uint32_t slot) HWY_ATTR {
-                    const Visit state = trace_object(trees_.instances.object(slot), beam.members());
-                    beam.set_limits(limit_);
-                    // Entering an object costs about as much as this many leaves.
-                    leaves_left_ -= 4;
-                    return leaves_left_ < 0 ? Visit::stop : state;
-                });
-        });
+        return for_each_beam(
+            first_ray_.origin, direction_, ~RayMask{0}, [&](RayBeam& beam) HWY_ATTR {
+                return traverse_slabs(trees_.top->data(), beam.slabs(), beam.limit(),
+                                      [&](std::uint32_t slot) HWY_ATTR {
+                                          const Visit state = trace_object(
+                                              trees_.instances.object(slot), beam.members());
+                                          beam.set_limits(limit_);
+                                          // Entering an object costs about as much as this many
+                                          // leaves.
+                                          leaves_left_ -= 4;
+                                          return leaves_left_ < 0 ? Visit::stop : state;
+                                      });
+            });
     }
 
-    HWY_NOINLINE HWY_FLATTEN Visit trace_object(const Object& object, RaySet rays)
+    HWY_NOINLINE HWY_FLATTEN Visit trace_object(const Object& object, RayMask rays)
     {
-        if (!toolkit::sees(asked_.layers, asked_.ignore, object)) {
+        if (!toolkit::sees(first_ray_.layers, first_ray_.ignore, object)) {
             return Visit::more;
         }
-        const toolkit::WorldRay model(asked_);
+        const toolkit::WorldRay model(first_ray_);
         local_origin_ = model.line().in(object).origin;
         for (std::size_t first = 0; first < packet_size; first += precise_lanes) {
             const std::array<Doubles, 3> world = world_directions(first);
@@ -219,35 +222,36 @@ private:
             }
         }
         const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
-        return for_each_beam(model.in(object).origin, local_, rays, [&](Beam& beam) HWY_ATTR {
+        return for_each_beam(model.in(object).origin, local_, rays, [&](RayBeam& beam) HWY_ATTR {
             const auto each = [&](std::uint32_t part) HWY_ATTR {
                 return trace_part(beam, object, *shape.parts[part], part);
             };
             return shape.index.nodes.empty()
                        ? each(0)
-                       : walk_slabs(shape.index.nodes.data(), beam.slabs(), beam.limit(), each);
+                       : traverse_slabs(shape.index.nodes.data(), beam.slabs(), beam.limit(), each);
         });
     }
 
-    HWY_NOINLINE HWY_FLATTEN Visit trace_part(Beam& beam, const Object& object,
+    HWY_NOINLINE HWY_FLATTEN Visit trace_part(RayBeam& beam, const Object& object,
                                               const Instances::Part& part, std::uint32_t index)
     {
         const auto test_leaf = [&](std::uint32_t leaf_index) HWY_ATTR {
-            if (--leaves_left_ < 0 || face_count_ + width > most_faces) {
+            if (--leaves_left_ < 0 || face_count_ + width > max_faces) {
                 return Visit::stop;
             }
             const Leaf& leaf = part.tree->leaves[leaf_index];
             const std::size_t faces_before = face_count_;
-            beam.visit_triangles(leaf, [&](std::size_t lane, RaySet rays) HWY_ATTR {
-                meet(beam, {&object, part.mesh.get(), index, triangle_of(leaf.triangles[lane])},
-                     leaf.corners(lane), rays);
+            beam.visit_triangles(leaf, [&](std::size_t lane, RayMask rays) HWY_ATTR {
+                intersect_triangle(
+                    beam, {&object, part.mesh.get(), index, triangle_of(leaf.triangles[lane])},
+                    leaf.corners(lane), rays);
             });
             if (face_count_ != faces_before) {
                 beam.set_limits(limit_);
             }
             return Visit::more;
         };
-        return walk_slabs(part.tree->nodes.data(), beam.slabs(), beam.limit(), test_leaf);
+        return traverse_slabs(part.tree->nodes.data(), beam.slabs(), beam.limit(), test_leaf);
     }
 
     template <class Vector>
@@ -259,8 +263,8 @@ private:
                hn::Set(tag, one[2]) * many[2];
     }
 
-    HWY_INLINE void meet(const Beam& beam, const toolkit::TriangleRef& which,
-                         const toolkit::Corners& corners, RaySet rays)
+    HWY_INLINE void intersect_triangle(const RayBeam& beam, const toolkit::TriangleRef& which,
+                                       const toolkit::Corners& corners, RayMask rays)
     {
         const MaterialId material = which.object->material_of(*which.mesh, which.triangle);
         if (material == air_material) {
@@ -271,40 +275,42 @@ private:
         for (const Vec3& corner : corners) {
             bounds.extend({to_float4(corner), to_float4(corner)});
         }
-        Target target{which,
-                      corners,
-                      material,
-                      normal,
-                      toolkit::height_of(corners[0], normal, local_origin_),
-                      bounds,
-                      simd::max_xyz(bounds.high - bounds.low)[0] * (toolkit::size_margin / 2)};
+        PacketTriangle triangle{which,
+                                corners,
+                                material,
+                                normal,
+                                toolkit::height_of(corners[0], normal, local_origin_),
+                                bounds,
+                                simd::max_xyz(bounds.high - bounds.low)[0] *
+                                    (toolkit::size_margin / 2)};
         while (rays != 0) {
             const std::size_t first = std::countr_zero(rays) / precise_lanes * precise_lanes;
-            const RaySet some = rays >> first & ((1U << precise_lanes) - 1);
+            const RayMask some = rays >> first & ((1U << precise_lanes) - 1);
             rays ^= some << first;
-            meet_some(beam, target, first, some);
+            intersect_lanes(beam, triangle, first, some);
         }
     }
 
     /// `rays` counts from `first`.
-    HWY_INLINE void meet_some(const Beam& beam, Target& target, std::size_t first, RaySet rays)
+    HWY_INLINE void intersect_lanes(const RayBeam& beam, PacketTriangle& triangle,
+                                    std::size_t first, RayMask rays)
     {
         const PreciseTag tag;
         const NarrowTag narrow;
         const auto along = [&](int axis)
                                HWY_ATTR { return hn::Load(tag, &precise_local_[axis][first]); };
         const Doubles steps =
-            hn::Set(tag, target.height) / dot(target.normal, {along(0), along(1), along(2)});
+            hn::Set(tag, triangle.height) / dot(triangle.normal, {along(0), along(1), along(2)});
         const auto within = [&](int axis) HWY_ATTR {
             const Floats point =
                 hn::DemoteTo(narrow, hn::Set(tag, local_origin_[axis]) + steps * along(axis));
-            return hn::Le(hn::Max(hn::Set(narrow, target.bounds.low[axis]) - point,
-                                  point - hn::Set(narrow, target.bounds.high[axis])),
-                          hn::Set(narrow, target.tolerance));
+            return hn::Le(hn::Max(hn::Set(narrow, triangle.bounds.low[axis]) - point,
+                                  point - hn::Set(narrow, triangle.bounds.high[axis])),
+                          hn::Set(narrow, triangle.tolerance));
         };
-        const RaySet ordinary = bits_of(narrow, hn::And(hn::And(within(0), within(1)), within(2)));
-        for (RaySet odd = rays & ~ordinary; odd != 0;) {
-            meet_one(target, first + take_first(odd));
+        const RayMask ordinary = bits_of(narrow, hn::And(hn::And(within(0), within(1)), within(2)));
+        for (RayMask odd = rays & ~ordinary; odd != 0;) {
+            intersect_scalar(triangle, first + take_first(odd));
         }
 
         const Floats distance =
@@ -312,15 +318,15 @@ private:
         const Floats limit = hn::Load(narrow, &limit_[first]);
         rays &= ordinary & bits_of(narrow, hn::And(hn::Ge(distance, hn::Zero(narrow)),
                                                    hn::Le(distance, limit)));
-        for (RaySet tied = rays & bits_of(narrow, hn::Eq(distance, limit)); tied != 0;) {
+        for (RayMask tied = rays & bits_of(narrow, hn::Eq(distance, limit)); tied != 0;) {
             const std::size_t lane = take_first(tied);
-            rays ^= static_cast<RaySet>(!wins_tie(target, first + lane)) << lane;
+            rays ^= static_cast<RayMask>(!wins_tie(triangle, first + lane)) << lane;
         }
         if (rays == 0) {
             return;
         }
 
-        const auto [u, v, w] = weights(beam, target.corners, first);
+        const auto [u, v, w] = weights(beam, triangle.corners, first);
         rays &= bits_of(tag, hn::Lt(hn::Min(hn::Min(u, v), w), hn::Zero(tag))) ^
                 bits_of(tag, hn::Gt(hn::Max(hn::Max(u, v), w), hn::Zero(tag)));
         if (rays == 0) {
@@ -337,21 +343,21 @@ private:
         ATRIUM_UNROLL(3)
         for (int axis = 0; axis < 3; ++axis) {
             put(point_[axis],
-                hn::DemoteTo(narrow, hn::Set(tag, asked_.origin[axis]) + steps * world[axis]));
+                hn::DemoteTo(narrow, hn::Set(tag, first_ray_.origin[axis]) + steps * world[axis]));
         }
         const Doubles share = hn::Set(tag, 1) / (u + v + w);
         put(u_, hn::DemoteTo(narrow, v * share) + hn::Zero(narrow));
         put(v_, hn::DemoteTo(narrow, w * share) + hn::Zero(narrow));
         const hn::RebindToUnsigned<NarrowTag> numbers;
         hn::Store(hn::IfThenElse(hn::RebindMask(numbers, hitting),
-                                 hn::Set(numbers, face_of(target)),
+                                 hn::Set(numbers, face_of(triangle)),
                                  hn::Load(numbers, &face_[first])),
                   numbers, &face_[first]);
     }
 
     /// As toolkit::Projection's.
     [[nodiscard]] static HWY_INLINE std::array<Doubles, 3>
-    weights(const Beam& beam, const toolkit::Corners& corners, std::size_t first)
+    weights(const RayBeam& beam, const toolkit::Corners& corners, std::size_t first)
     {
         const NarrowTag narrow;
         const toolkit::ShearedRay& ray = beam.middle();
@@ -374,13 +380,13 @@ private:
     }
 
     /// For a ray that all but lies in the triangle's plane, or passes it by.
-    HWY_NOINLINE void meet_one(Target& target, std::size_t i)
+    HWY_NOINLINE void intersect_scalar(PacketTriangle& triangle, std::size_t i)
     {
         const toolkit::WorldRay ray(
-            {asked_.origin, {direction_[0][i], direction_[1][i], direction_[2][i]}});
-        const auto contact = toolkit::Contact::find(ray, ray.in(*target.which.object), target.which,
-                                                    target.corners, limit_[i]);
-        if (!contact || (contact->distance == limit_[i] && !wins_tie(target, i))) {
+            {first_ray_.origin, {direction_[0][i], direction_[1][i], direction_[2][i]}});
+        const auto contact = toolkit::RayContact::find(ray, ray.in(*triangle.which.object),
+                                                       triangle.which, triangle.corners, limit_[i]);
+        if (!contact || (contact->distance == limit_[i] && !wins_tie(triangle, i))) {
             return;
         }
         Hit hit;
@@ -391,22 +397,22 @@ private:
         }
         u_[i] = hit.u;
         v_[i] = hit.v;
-        face_[i] = face_of(target);
+        face_[i] = face_of(triangle);
     }
 
-    [[nodiscard]] HWY_INLINE bool wins_tie(const Target& target, std::size_t ray) const
+    [[nodiscard]] HWY_INLINE bool wins_tie(const PacketTriangle& triangle, std::size_t ray) const
     {
-        return face_[ray] == 0 || target.which.rank() < faces_[face_[ray]].face.which.rank();
+        return face_[ray] == 0 || triangle.which.rank() < faces_[face_[ray]].face.which.rank();
     }
 
-    HWY_INLINE std::uint32_t face_of(Target& target)
+    HWY_INLINE std::uint32_t face_of(PacketTriangle& triangle)
     {
-        if (target.face == 0) {
-            target.face = static_cast<std::uint32_t>(face_count_++);
-            Face& face = *new (&faces_[target.face].face) Face{{}, target.which};
-            toolkit::describe_face(target.which, target.normal, target.material, face.hit);
+        if (triangle.face == 0) {
+            triangle.face = static_cast<std::uint32_t>(face_count_++);
+            FaceHit& face = *new (&faces_[triangle.face].face) FaceHit{{}, triangle.which};
+            toolkit::describe_face(triangle.which, triangle.normal, triangle.material, face.hit);
         }
-        return target.face;
+        return triangle.face;
     }
 
     Directions direction_;
@@ -426,10 +432,10 @@ private:
     Column<float> v_;
 
     const Trees& trees_;
-    Ray asked_;
+    Ray first_ray_;
     int leaves_left_ = 0;
     std::size_t face_count_ = 0;
-    std::array<FaceSlot, most_faces> faces_;
+    std::array<FaceSlot, max_faces> faces_;
 };
 
 } // namespace atrium::bvh::HWY_NAMESPACE

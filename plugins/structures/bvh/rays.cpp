@@ -11,9 +11,9 @@ HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
 /// Fewer rays are faster one by one.
-constexpr std::size_t least_wavefront = 8;
+constexpr std::size_t min_wavefront_rays = 8;
 
-struct TraceAlone {
+struct TraceSingleRay {
     template <class Collector>
     void operator()(const Ray& ray, const toolkit::WorldRay& world, Collector& collector) const
     {
@@ -32,7 +32,7 @@ HWY_NOINLINE HWY_FLATTEN void closest_of_many(const Trees& trees, std::span<cons
         const std::size_t end = std::min(first + packet_size, rays.size());
         if (end - first == packet_size) {
             const auto some = rays.subspan(first).first<packet_size>();
-            if (Packet::may_suit(some) &&
+            if (Packet::may_be_coherent(some) &&
                 packet.trace(some, hits.subspan(first).first<packet_size>())) {
                 continue;
             }
@@ -52,22 +52,22 @@ HWY_NOINLINE HWY_FLATTEN void any_of_many(const Trees& trees, std::span<const Ra
 
 HWY_FLATTEN void closest(const Trees& trees, std::span<const Ray> rays, std::span<Hit> hits)
 {
-    rays.size() < least_wavefront ? toolkit::closest_hits(rays, hits, TraceAlone{trees})
-                                  : closest_of_many(trees, rays, hits);
+    rays.size() < min_wavefront_rays ? toolkit::closest_hits(rays, hits, TraceSingleRay{trees})
+                                     : closest_of_many(trees, rays, hits);
 }
 
 HWY_FLATTEN void any(const Trees& trees, std::span<const Ray> rays, std::span<bool> blocked)
 {
-    rays.size() < least_wavefront ? toolkit::any_hits(rays, blocked, TraceAlone{trees})
-                                  : any_of_many(trees, rays, blocked);
+    rays.size() < min_wavefront_rays ? toolkit::any_hits(rays, blocked, TraceSingleRay{trees})
+                                     : any_of_many(trees, rays, blocked);
 }
 
-HWY_FLATTEN std::span<const Hit> all(const Trees& trees, const Ray& ray, CrossingScratch& scratch)
+HWY_FLATTEN std::span<const Hit> all(const Trees& trees, const Ray& ray, AllHitsScratch& scratch)
 {
     return toolkit::all_hits(
         ray, scratch.contacts,
         [&](const Ray& asked, const toolkit::WorldRay& world, toolkit::AllContacts& /*contacts*/)
-            HWY_ATTR { CrossingTracer(trees, asked, world, scratch).trace(); });
+            HWY_ATTR { AllHitsTracer(trees, asked, world, scratch).trace(); });
 }
 
 RayRoutines ray_routines()

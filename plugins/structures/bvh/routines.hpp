@@ -1,15 +1,27 @@
 #pragma once
 
+#include <atrium/toolkit/detail/instances.hpp>
 #include <atrium/toolkit/internal/ray_hits.hpp>
 
-#include "trees.hpp"
+#include "mesh_tree.hpp"
+#include "object_tree.hpp"
 
 // Each of these is compiled for several instruction sets, and `best` picks for this processor.
 
 namespace atrium::bvh {
 
+using Instances = toolkit::Instances<MeshTree, PartTree>;
+
+/// All levels, as of one build: objects, the parts of each mesh, and the triangles of each part.
+struct Trees {
+    ObjectTree::Nodes top;
+    Instances::View instances;
+    /// If the top level has just one object, that one, which rays enter without a test.
+    const Object* only = nullptr;
+};
+
 /// What RayShooting::all keeps from one call to the next.
-struct CrossingScratch {
+struct AllHitsScratch {
     toolkit::AllContacts contacts;
     std::vector<std::uint32_t> nodes;
     /// Of the objects, the parts and the triangles.
@@ -21,7 +33,7 @@ struct RayRoutines {
 
     void (*closest)(const Trees&, std::span<const Ray>, std::span<Hit>);
     void (*any)(const Trees&, std::span<const Ray>, std::span<bool> blocked);
-    std::span<const Hit> (*all)(const Trees&, const Ray&, CrossingScratch&);
+    std::span<const Hit> (*all)(const Trees&, const Ray&, AllHitsScratch&);
 };
 
 /// As Traversal's, for objects that have triangles.

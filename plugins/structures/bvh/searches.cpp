@@ -24,12 +24,12 @@ HWY_NOINLINE Visit visit_overlaps(const Node* nodes, std::uint32_t root, const P
     std::size_t queued = 1;
     std::size_t found = 0;
     const BoxTest boxes(probe.origin, Vec3::Zero(), probe.half_size);
-    const Slabs slabs = boxes.spread();
+    const Slabs slabs = boxes.broadcast();
     for (; next < queued && queued + found <= room; ++next) {
         toolkit::count_node(probe);
         const Node& node = nodes[inner[next]];
-        const LaneSet touched = slabs.through(node.planes, 0).touched();
-        const LaneSet ends = top_bits(node.children.data());
+        const LaneMask touched = slabs.intersect(node.planes, 0).touched();
+        const LaneMask ends = top_bits(node.children.data());
         queued += list_children(node.children.data(), touched & ~ends, &inner[queued]);
         found += list_children(node.children.data(), touched & ends, &leaves[found]);
     }
@@ -48,7 +48,7 @@ HWY_NOINLINE Visit visit_overlaps(const Node* nodes, std::uint32_t root, const P
 
 /// Walks a tree for a probe that its visitor may shrink.
 template <class Visitor>
-HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor& visit_leaf)
+HWY_INLINE Visit traverse_probe(const Node* nodes, const Probe& probe, const Visitor& visit_leaf)
 {
     if (probe.direction == Vec3::Zero() && probe.wanted == nullptr) {
         return visit_overlaps(nodes, 0, probe, visit_leaf);
@@ -57,16 +57,16 @@ HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor
     BoxTest boxes(probe.origin, probe.direction, half_size);
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
         toolkit::count_node(probe);
-        const Passage passage = boxes.spread().through(node.planes, probe.limit);
-        passage.enter.store(distances.data());
-        LaneSet touched = passage.touched();
-        for (LaneSet left = probe.wanted != nullptr ? touched : 0; left != 0;) {
+        const SlabHits slab_hits = boxes.broadcast().intersect(node.planes, probe.limit);
+        slab_hits.enter.store(distances.data());
+        LaneMask touched = slab_hits.touched();
+        for (LaneMask left = probe.wanted != nullptr ? touched : 0; left != 0;) {
             const std::size_t lane = take_first(left);
-            touched &= ~(static_cast<LaneSet>(!(*probe.wanted)(node.box(lane))) << lane);
+            touched &= ~(static_cast<LaneMask>(!(*probe.wanted)(node.box(lane))) << lane);
         }
         return touched;
     };
-    return walk(nodes, probe.limit, test, [&](std::uint32_t index) HWY_ATTR {
+    return traverse(nodes, probe.limit, test, [&](std::uint32_t index) HWY_ATTR {
         const Visit state = visit_leaf(index, boxes);
         if (probe.half_size != half_size) {
             half_size = probe.half_size;
@@ -78,22 +78,23 @@ HWY_INLINE Visit walk_probe(const Node* nodes, const Probe& probe, const Visitor
 
 HWY_FLATTEN Visit objects(const Trees& trees, const Probe& probe, Traversal::ObjectVisitor visit)
 {
-    return walk_probe(trees.top->data(), probe,
-                      [&](std::uint32_t slot, const BoxTest& /*boxes*/)
-                          HWY_ATTR { return visit(trees.instances.object(slot)); });
+    return traverse_probe(trees.top->data(), probe,
+                          [&](std::uint32_t slot, const BoxTest& /*boxes*/)
+                              HWY_ATTR { return visit(trees.instances.object(slot)); });
 }
 
 HWY_NOINLINE HWY_FLATTEN Visit triangles_of_part(const MeshTree& tree, std::uint32_t part,
                                                  const Probe& probe,
                                                  Traversal::TriangleVisitor visit)
 {
-    return walk_probe(
+    return traverse_probe(
         tree.nodes.data(), probe, [&](std::uint32_t index, const BoxTest& boxes) HWY_ATTR {
             const Leaf& leaf = tree.leaves[index];
-            const Passage passage = boxes.spread().through(triangle_bounds(leaf), probe.limit);
+            const SlabHits slab_hits =
+                boxes.broadcast().intersect(triangle_bounds(leaf), probe.limit);
             std::array<std::uint32_t, width> found;
             std::size_t count = 0;
-            for (LaneSet near = passage.touched() & used_lanes(leaf); near != 0;) {
+            for (LaneMask near = slab_hits.touched() & used_lanes(leaf); near != 0;) {
                 found[count++] = triangle_of(leaf.triangles[take_first(near)]);
             }
             return count == 0 ? Visit::more : visit(part, {found.data(), count});
@@ -106,13 +107,14 @@ HWY_FLATTEN Visit triangles(const Instances::Shape& shape, const Probe& probe,
     const auto each = [&](std::uint32_t part, const BoxTest& /*boxes*/ = {}) HWY_ATTR {
         return triangles_of_part(*shape.parts[part]->tree, part, probe, visit);
     };
-    return shape.index.nodes.empty() ? each(0) : walk_probe(shape.index.nodes.data(), probe, each);
+    return shape.index.nodes.empty() ? each(0)
+                                     : traverse_probe(shape.index.nodes.data(), probe, each);
 }
 
 HWY_FLATTEN Visit nearest(const Instances::Shape& shape, const Vec3& point, const float& radius,
                           Traversal::TriangleVisitor visit)
 {
-    return NearSearcher(point, radius, visit).search(shape);
+    return NearestSearch(point, radius, visit).search(shape);
 }
 
 HWY_FLATTEN Visit object_pairs(const Trees& trees, Traversal::ObjectPairVisitor visit)

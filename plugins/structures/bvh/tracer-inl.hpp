@@ -32,10 +32,10 @@ private:
     HWY_NOINLINE HWY_FLATTEN Visit trace_top()
     {
         BoxTest boxes;
-        aim_in_world(boxes, ray_);
-        return walk_slabs(trees_.top->data(), boxes.spread(), collector_.limit,
-                          [&](std::uint32_t slot)
-                              HWY_ATTR { return trace_object(trees_.instances.object(slot)); });
+        set_in_world(boxes, ray_);
+        return traverse_slabs(trees_.top->data(), boxes.broadcast(), collector_.limit,
+                              [&](std::uint32_t slot)
+                                  HWY_ATTR { return trace_object(trees_.instances.object(slot)); });
     }
 
     HWY_INLINE Visit trace_object(const Object& object)
@@ -45,7 +45,7 @@ private:
         }
         const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
         LocalRay local;
-        local.aim(ray_, object);
+        local.set(ray_, object);
         return shape.index.nodes.empty() ? trace_part(object, *shape.parts[0], 0, local)
                                          : trace_parts(object, shape, local);
     }
@@ -53,10 +53,10 @@ private:
     HWY_NOINLINE HWY_FLATTEN Visit trace_parts(const Object& object, const Instances::Shape& shape,
                                                const LocalRay& local)
     {
-        return walk_slabs(shape.index.nodes.data(), local.boxes.spread(), collector_.limit,
-                          [&](std::uint32_t part) HWY_ATTR {
-                              return trace_part(object, *shape.parts[part], part, local);
-                          });
+        return traverse_slabs(shape.index.nodes.data(), local.boxes.broadcast(), collector_.limit,
+                              [&](std::uint32_t part) HWY_ATTR {
+                                  return trace_part(object, *shape.parts[part], part, local);
+                              });
     }
 
     HWY_NOINLINE HWY_FLATTEN Visit trace_part(const Object& object, const Instances::Part& part,
@@ -64,16 +64,16 @@ private:
     {
         const auto test_leaf = [&](std::uint32_t leaf_index) HWY_ATTR {
             const Leaf& leaf = part.tree->leaves[leaf_index];
-            for (LaneSet near = near_line(leaf, local.shear); near != 0;) {
-                if (local.offer(ray_, {&object, part.mesh.get(), index}, leaf, take_first(near),
-                                collector_) == Visit::stop) {
+            for (LaneMask near = candidate_triangles(leaf, local.shear); near != 0;) {
+                if (local.intersect(ray_, {&object, part.mesh.get(), index}, leaf, take_first(near),
+                                    collector_) == Visit::stop) {
                     return Visit::stop;
                 }
             }
             return Visit::more;
         };
-        return walk_slabs(part.tree->nodes.data(), local.boxes.spread(), collector_.limit,
-                          test_leaf, part.tree->leaves.data());
+        return traverse_slabs(part.tree->nodes.data(), local.boxes.broadcast(), collector_.limit,
+                              test_leaf, part.tree->leaves.data());
     }
 
     const Trees& trees_;
@@ -84,10 +84,10 @@ private:
 
 /// Finds all of a ray's contacts. Their order does not matter, so it goes breadth first, in loops
 /// whose turns neither branch nor wait for each other.
-class CrossingTracer {
+class AllHitsTracer {
 public:
-    CrossingTracer(const Trees& trees, const Ray& asked, const toolkit::WorldRay& ray,
-                   CrossingScratch& scratch)
+    AllHitsTracer(const Trees& trees, const Ray& asked, const toolkit::WorldRay& ray,
+                  AllHitsScratch& scratch)
         : trees_(trees), asked_(asked), ray_(ray), scratch_(scratch)
     {
     }
@@ -99,7 +99,7 @@ public:
             return;
         }
         BoxTest boxes;
-        aim_in_world(boxes, ray_);
+        set_in_world(boxes, ray_);
         for (const std::uint32_t child : leaves_of(trees_.top->data(), boxes, 0)) {
             trace_object(trees_.instances.object(index_of(child)));
         }
@@ -113,7 +113,7 @@ private:
         }
         const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
         LocalRay local;
-        local.aim(ray_, object);
+        local.set(ray_, object);
         std::uint32_t lone = 0;
         for (const std::uint32_t child :
              shape.index.nodes.empty() ? std::span(&lone, 1)
@@ -127,16 +127,16 @@ private:
     {
         const Leaf* const leaves = part.tree->leaves.data();
         const std::span<std::uint32_t> met = leaves_of(part.tree->nodes.data(), local.boxes, 2);
-        LaneSet* const near = scratch_.nodes.data();
+        LaneMask* const near = scratch_.nodes.data();
         std::size_t count = 0;
         for (const std::uint32_t child : met) {
             met[count] = index_of(child);
-            near[count] = near_line(leaves[index_of(child)], local.shear);
+            near[count] = candidate_triangles(leaves[index_of(child)], local.shear);
             count += static_cast<std::size_t>(near[count] != 0);
         }
         for (std::size_t i = 0; i < count; i += static_cast<std::size_t>(near[i] == 0)) {
-            local.offer(ray_, {&object, part.mesh.get(), index}, leaves[met[i]],
-                        take_first(near[i]), scratch_.contacts);
+            local.intersect(ray_, {&object, part.mesh.get(), index}, leaves[met[i]],
+                            take_first(near[i]), scratch_.contacts);
         }
     }
 
@@ -154,15 +154,15 @@ private:
                 queue.resize(std::max(queue.size(), leaves.size()));
             }
             queue[0] = 0;
-            const Slabs slabs = boxes.spread();
+            const Slabs slabs = boxes.broadcast();
             const float limit = scratch_.contacts.limit;
             const std::size_t room = leaves.size() - width;
             std::uint32_t* const inner = queue.data();
             std::uint32_t* const outer = leaves.data();
             for (; next < queued && queued + found <= room; ++next) {
                 const Node& node = nodes[inner[next]];
-                const LaneSet touched = slabs.through(node.planes, limit).touched();
-                const LaneSet ends = top_bits(node.children.data());
+                const LaneMask touched = slabs.intersect(node.planes, limit).touched();
+                const LaneMask ends = top_bits(node.children.data());
                 queued += list_children(node.children.data(), touched & ~ends, inner + queued);
                 found += list_children(node.children.data(), touched & ends, outer + found);
             }
@@ -173,7 +173,7 @@ private:
     const Trees& trees_;
     const Ray& asked_;
     const toolkit::WorldRay& ray_;
-    CrossingScratch& scratch_;
+    AllHitsScratch& scratch_;
 };
 
 } // namespace atrium::bvh::HWY_NAMESPACE

@@ -13,15 +13,15 @@ namespace atrium::bvh::HWY_NAMESPACE {
 
 /// Children that are still to be visited. Each is kept below its distance's bits, which order like
 /// the distance because that is never negative.
-class Stack {
+class TraversalStack {
 public:
     using Storage = std::array<std::uint64_t, (width - 1) * max_depth>;
 
     /// The storage is apart, so that the rest can live in registers.
-    explicit Stack(Storage& storage) : base_(storage.data()), top_(storage.data()) {}
+    explicit TraversalStack(Storage& storage) : base_(storage.data()), top_(storage.data()) {}
 
     /// Pushes all of the touched children but the nearest, and returns that.
-    HWY_INLINE std::uint32_t choose(const Node& node, LaneSet touched, const Row& distances)
+    HWY_INLINE std::uint32_t choose(const Node& node, LaneMask touched, const Row& distances)
     {
         const std::size_t first = take_first(touched);
         if (touched == 0) {
@@ -76,16 +76,16 @@ private:
 /// Visits the leaves that `test(node, distances)` lets through, near to far, until `limit`, which
 /// `visit_leaf(index)` may lower. `leaves` is null unless they are of triangles.
 template <class Test, class Visitor>
-HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
-                      const Visitor& visit_leaf, const Leaf* leaves = nullptr)
+HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& test,
+                          const Visitor& visit_leaf, const Leaf* leaves = nullptr)
 {
-    Stack::Storage storage;
-    Stack stack(storage);
+    TraversalStack::Storage storage;
+    TraversalStack stack(storage);
     std::uint32_t current = 0;
     do {
         if (!is_leaf(current)) {
             Row distances;
-            const LaneSet touched = test(nodes[current], distances);
+            const LaneMask touched = test(nodes[current], distances);
             if (leaves != nullptr) {
                 // Before the branches, so that it goes on while one is mispredicted.
                 static_assert(sizeof(Node) == sizeof(Leaf));
@@ -109,15 +109,15 @@ HWY_INLINE Visit walk(const Node* nodes, const float& limit, const Test& test,
 
 /// The same, for the leaves that slabs pass through.
 template <class Visitor>
-HWY_INLINE Visit walk_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
-                            const Visitor& visit_leaf, const Leaf* leaves = nullptr)
+HWY_INLINE Visit traverse_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
+                                const Visitor& visit_leaf, const Leaf* leaves = nullptr)
 {
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
-        const Passage passage = slabs.through(node.planes, limit);
-        passage.enter.store(distances.data());
-        return passage.touched();
+        const SlabHits slab_hits = slabs.intersect(node.planes, limit);
+        slab_hits.enter.store(distances.data());
+        return slab_hits.touched();
     };
-    return walk(nodes, limit, test, visit_leaf, leaves);
+    return traverse(nodes, limit, test, visit_leaf, leaves);
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

@@ -28,19 +28,19 @@ public:
             // A long queue gives the processor something to do while it waits.
             for (const std::size_t end = std::min<std::size_t>(node + 32, nodes_.size());
                  node < end; ++node) {
-                meet_siblings(node);
+                test_siblings(node);
             }
-            drain(inner_, [&](std::uint32_t box, std::uint32_t opened)
-                              HWY_ATTR { meet_inner(box, opened, all_lanes); });
-            drain(portals_, [&](std::uint32_t box, std::uint32_t opened)
-                                HWY_ATTR { meet_portal(box, opened, all_lanes); });
-            for (std::size_t i = 0; i < ends_.count; ++i) {
-                if (visit_(trees_.instances.object(index_of(ends_.firsts[i])),
-                           trees_.instances.object(index_of(ends_.seconds[i]))) == Visit::stop) {
+            drain(inner_pairs_, [&](std::uint32_t box, std::uint32_t opened)
+                                    HWY_ATTR { test_inner(box, opened, all_lanes); });
+            drain(instance_pairs_, [&](std::uint32_t box, std::uint32_t opened)
+                                       HWY_ATTR { test_instance(box, opened, all_lanes); });
+            for (std::size_t i = 0; i < results_.count; ++i) {
+                if (visit_(trees_.instances.object(index_of(results_.firsts[i])),
+                           trees_.instances.object(index_of(results_.seconds[i]))) == Visit::stop) {
                     return Visit::stop;
                 }
             }
-            ends_.count = 0;
+            results_.count = 0;
         }
         return Visit::more;
     }
@@ -48,10 +48,10 @@ public:
 private:
     using Numbers = std::array<std::uint32_t, width>;
 
-    struct Pairs {
+    struct PairQueue {
         /// Pairs `one` with each chosen one of `many`, which come first or second.
         template <bool many_are_first>
-        HWY_INLINE void add(std::uint32_t one, const Numbers& many, LaneSet chosen,
+        HWY_INLINE void add(std::uint32_t one, const Numbers& many, LaneMask chosen,
                             std::uint32_t label = 0)
         {
             if (count + width > room) [[unlikely]] {
@@ -76,71 +76,71 @@ private:
         std::size_t count = 0;
     };
 
-    template <class Meet>
-    static HWY_INLINE void drain(Pairs& queue, const Meet& meet)
+    template <class Test>
+    static HWY_INLINE void drain(PairQueue& queue, const Test& test)
     {
         for (std::size_t next = 0; next < queue.count; ++next) {
-            meet(queue.firsts[next], queue.seconds[next]);
+            test(queue.firsts[next], queue.seconds[next]);
         }
         queue.count = 0;
     }
 
-    HWY_INLINE void meet_siblings(std::uint32_t node)
+    HWY_INLINE void test_siblings(std::uint32_t node)
     {
-        const LaneSet used = Eight::load(nodes_[node].planes[0].data()) <= max_coordinate * 2;
+        const LaneMask used = Float8::load(nodes_[node].planes[0].data()) <= max_coordinate * 2;
         // The last has no later sibling.
-        const LaneSet firsts = used & (std::bit_floor(used) - 1);
-        const LaneSet portals = top_bits(nodes_[node].children.data());
-        for (LaneSet left = firsts & portals; left != 0;) {
-            const std::size_t place = take_first(left);
-            meet_portal(node * width + place, node, all_lanes << (place + 1));
+        const LaneMask firsts = used & (std::bit_floor(used) - 1);
+        const LaneMask instances = top_bits(nodes_[node].children.data());
+        for (LaneMask left = firsts & instances; left != 0;) {
+            const std::size_t lane = take_first(left);
+            test_instance(node * width + lane, node, all_lanes << (lane + 1));
         }
-        for (LaneSet left = firsts & ~portals; left != 0;) {
-            const std::size_t place = take_first(left);
-            meet_inner(node * width + place, node, all_lanes << (place + 1));
+        for (LaneMask left = firsts & ~instances; left != 0;) {
+            const std::size_t lane = take_first(left);
+            test_inner(node * width + lane, node, all_lanes << (lane + 1));
         }
     }
 
     /// The children of a node that touch a box, which is numbered by its node and its place there.
-    [[nodiscard]] HWY_INLINE LaneSet touching(std::uint32_t box, const Node& other) const
+    [[nodiscard]] HWY_INLINE LaneMask touching(std::uint32_t box, const Node& other) const
     {
         const Planes& own = nodes_[box / width].planes;
         const auto gap = [&](std::size_t low) HWY_ATTR {
-            return max(Eight::load(other.planes[low].data()) - own[low + 1][box % width],
-                       Eight(own[low][box % width]) - Eight::load(other.planes[low + 1].data()));
+            return max(Float8::load(other.planes[low].data()) - own[low + 1][box % width],
+                       Float8(own[low][box % width]) - Float8::load(other.planes[low + 1].data()));
         };
         return max(gap(0), gap(2), gap(4)) <= 0;
     }
 
     /// Each side is opened in turn, until one has come to its portal.
-    HWY_INLINE void meet_inner(std::uint32_t box, std::uint32_t opened, LaneSet some)
+    HWY_INLINE void test_inner(std::uint32_t box, std::uint32_t opened, LaneMask some)
     {
-        static constexpr Numbers places{0, 1, 2, 3, 4, 5, 6, 7};
+        static constexpr Numbers lane_numbers{0, 1, 2, 3, 4, 5, 6, 7};
         const std::uint32_t own = nodes_[box / width].children[box % width];
-        const LaneSet touched = touching(box, nodes_[opened]) & some;
-        const LaneSet portals = top_bits(nodes_[opened].children.data());
-        inner_.add<true>(own, places, touched & ~portals, opened * width);
-        portals_.add<true>(own, places, touched & portals, opened * width);
+        const LaneMask touched = touching(box, nodes_[opened]) & some;
+        const LaneMask instances = top_bits(nodes_[opened].children.data());
+        inner_pairs_.add<true>(own, lane_numbers, touched & ~instances, opened * width);
+        instance_pairs_.add<true>(own, lane_numbers, touched & instances, opened * width);
     }
 
-    HWY_INLINE void meet_portal(std::uint32_t box, std::uint32_t opened, LaneSet some)
+    HWY_INLINE void test_instance(std::uint32_t box, std::uint32_t opened, LaneMask some)
     {
         const Node& other = nodes_[opened];
-        const LaneSet touched = touching(box, other) & some;
-        const LaneSet portals = top_bits(other.children.data());
-        portals_.add<false>(box, other.children, touched & ~portals);
-        ends_.add<false>(nodes_[box / width].children[box % width], other.children,
-                         touched & portals);
+        const LaneMask touched = touching(box, other) & some;
+        const LaneMask instances = top_bits(other.children.data());
+        instance_pairs_.add<false>(box, other.children, touched & ~instances);
+        results_.add<false>(nodes_[box / width].children[box % width], other.children,
+                            touched & instances);
     }
 
     const Trees& trees_;
     std::span<const Node> nodes_;
     Traversal::ObjectPairVisitor visit_;
     /// The box of a node, or of a portal, and a node that it touches.
-    Pairs inner_;
-    Pairs portals_;
+    PairQueue inner_pairs_;
+    PairQueue instance_pairs_;
     /// Two portals.
-    Pairs ends_;
+    PairQueue results_;
 };
 
 /// The pairs of two objects' triangles that may touch. Each tree stays in its own space.
@@ -148,7 +148,8 @@ class TrianglePairs {
 public:
     HWY_INLINE TrianglePairs(const Trees& trees, const Object& a, const Object& b, float margin,
                              Traversal::TrianglePairVisitor visit)
-        : sides_{Side(trees, a, b, margin), Side(trees, b, a, margin)}, visit_(visit)
+        : sides_{PairedObject(trees, a, b, margin), PairedObject(trees, b, a, margin)},
+          visit_(visit)
     {
     }
 
@@ -156,7 +157,7 @@ public:
 
 private:
     /// A child in one of an object's trees.
-    struct Branch {
+    struct Subtree {
         Vec3 centre;
         Vec3 half_size;
         std::uint32_t child;
@@ -165,48 +166,50 @@ private:
         const MeshTree* tree;
     };
 
-    struct Side {
-        HWY_INLINE Side(const Trees& trees, const Object& own, const Object& other, float margin)
+    struct PairedObject {
+        HWY_INLINE PairedObject(const Trees& trees, const Object& own, const Object& other,
+                                float margin)
             : shape(trees.instances.shape(own.id.slot)), scale(own.scale.cwiseAbs().maxCoeff())
         {
             for (int axis = 0; axis < 3; ++axis) {
-                turn.col(axis) = toolkit::rounded(
+                linear.col(axis) = toolkit::rounded(
                     toolkit::times(own.inverse_linear, toolkit::precise(other.linear.col(axis))));
             }
-            shift = toolkit::rounded(
+            translation = toolkit::rounded(
                 toolkit::times(own.inverse_linear,
                                toolkit::precise(other.position) - toolkit::precise(own.position)));
-            spread = turn.cwiseAbs();
-            const Vec3 reach = spread.lazyProduct(toolkit::magnitudes(other.mesh.bounds())) +
-                               shift.cwiseAbs() + toolkit::magnitudes(own.mesh.bounds());
+            abs_linear = linear.cwiseAbs();
+            const Vec3 reach = abs_linear.lazyProduct(toolkit::magnitudes(other.mesh.bounds())) +
+                               translation.cwiseAbs() + toolkit::magnitudes(own.mesh.bounds());
             slack = margin / own.scale.cwiseAbs().minCoeff() * 1.001F +
                     reach.maxCoeff() * toolkit::position_margin;
         }
 
-        [[nodiscard]] HWY_INLINE Branch root() const
+        [[nodiscard]] HWY_INLINE Subtree root() const
         {
             const Box bounds = toolkit::padded(shape.mesh.bounds());
             return {bounds.center(), bounds.sizes() / 2, 0, 0,
                     shape.index.nodes.empty() ? &*shape.parts[0]->tree : nullptr};
         }
 
-        [[nodiscard]] HWY_INLINE EightVectors received(const EightVectors& points) const
+        [[nodiscard]] HWY_INLINE Vec3x8 from_other(const Vec3x8& points) const
         {
-            const EightVectors turned = times(turn, points);
-            return {turned.x + shift.x(), turned.y + shift.y(), turned.z + shift.z()};
+            const Vec3x8 turned = times(linear, points);
+            return {turned.x + translation.x(), turned.y + translation.y(),
+                    turned.z + translation.z()};
         }
 
         const Instances::Shape& shape;
         float scale;
         /// From the other object's space to this one's.
-        Eigen::Matrix3f turn;
-        Eigen::Matrix3f spread;
-        Vec3 shift;
+        Eigen::Matrix3f linear;
+        Eigen::Matrix3f abs_linear;
+        Vec3 translation;
         /// The margin in this space, with all that rounding may add.
         float slack;
     };
 
-    static HWY_INLINE EightVectors times(const Eigen::Matrix3f& matrix, const EightVectors& vectors)
+    static HWY_INLINE Vec3x8 times(const Eigen::Matrix3f& matrix, const Vec3x8& vectors)
     {
         const auto row = [&](int i) HWY_ATTR {
             return dot({matrix(i, 0), matrix(i, 1), matrix(i, 2)}, vectors);
@@ -215,57 +218,56 @@ private:
     }
 
     /// How far apart boxes are along the axis that parts them most.
-    static HWY_INLINE Eight gap(const EightVectors& between, const EightVectors& one,
-                                const EightVectors& other)
+    static HWY_INLINE Float8 gap(const Vec3x8& between, const Vec3x8& one, const Vec3x8& other)
     {
-        const EightVectors gaps = abs(between) - one - other;
+        const Vec3x8 gaps = abs(between) - one - other;
         return max(gaps.x, gaps.y, gaps.z);
     }
 
     /// Opens the larger of two branches, and goes on with the children that no axis of either space
     /// parts from the other. The nearest go first, as they are the likeliest to touch.
-    HWY_NOINLINE HWY_FLATTEN Visit descend(std::array<Branch, 2> branches)
+    HWY_NOINLINE HWY_FLATTEN Visit descend(std::array<Subtree, 2> subtrees)
     {
         const auto size = [&](int side) HWY_ATTR {
-            return is_leaf(branches[side].child)
+            return is_leaf(subtrees[side].child)
                        ? -1
-                       : branches[side].half_size.sum() * sides_[side].scale;
+                       : subtrees[side].half_size.sum() * sides_[side].scale;
         };
-        if (is_leaf(branches[0].child & branches[1].child)) {
-            return meet_leaves(branches[0], branches[1]);
+        if (is_leaf(subtrees[0].child & subtrees[1].child)) {
+            return test_leaves(subtrees[0], subtrees[1]);
         }
         const auto opened = static_cast<std::size_t>(size(1) > size(0));
-        const Side& own = sides_[opened];
-        const Side& other = sides_[1 - opened];
-        const Branch parent = branches[opened];
-        const Branch& kept = branches[1 - opened];
+        const PairedObject& own = sides_[opened];
+        const PairedObject& other = sides_[1 - opened];
+        const Subtree parent = subtrees[opened];
+        const Subtree& kept = subtrees[1 - opened];
         const Node& node =
             (parent.tree != nullptr ? parent.tree->nodes : own.shape.index.nodes)[parent.child];
 
-        const EightVectors low = box_corners(node, 0);
-        const EightVectors sizes = box_corners(node, 1) - low;
-        const EightVectors halves{sizes.x * 0.5F, sizes.y * 0.5F, sizes.z * 0.5F};
-        const EightVectors centres{low.x + halves.x, low.y + halves.y, low.z + halves.z};
-        const auto kept_centre = EightVectors::all(kept.centre);
-        const auto kept_half = EightVectors::all(kept.half_size);
-        const EightVectors between = own.received(kept_centre) - centres;
+        const Vec3x8 low = box_corners(node, 0);
+        const Vec3x8 sizes = box_corners(node, 1) - low;
+        const Vec3x8 halves{sizes.x * 0.5F, sizes.y * 0.5F, sizes.z * 0.5F};
+        const Vec3x8 centres{low.x + halves.x, low.y + halves.y, low.z + halves.z};
+        const auto kept_centre = Vec3x8::all(kept.centre);
+        const auto kept_half = Vec3x8::all(kept.half_size);
+        const Vec3x8 between = own.from_other(kept_centre) - centres;
         // An empty place's centre is a NaN, and fails the first.
-        LaneSet near = (Eight(0) <= sizes.x) &
-                       (gap(between, halves, times(own.spread, kept_half)) <= own.slack) &
-                       (gap(other.received(centres) - kept_centre, kept_half,
-                            times(other.spread, halves)) <= other.slack);
+        LaneMask near = (Float8(0) <= sizes.x) &
+                        (gap(between, halves, times(own.abs_linear, kept_half)) <= own.slack) &
+                        (gap(other.from_other(centres) - kept_centre, kept_half,
+                             times(other.abs_linear, halves)) <= other.slack);
         const Row distances = dot(between, between).row();
         while (near != 0) {
-            const std::size_t place = take_least(near, distances);
-            const Box box = node.box(place);
-            Branch& next = branches[opened] = {box.center(), box.sizes() / 2, node.children[place],
-                                               parent.part, parent.tree};
-            if (next.child >= portal_bits) {
+            const std::size_t lane = take_least(near, distances);
+            const Box box = node.box(lane);
+            Subtree& next = subtrees[opened] = {box.center(), box.sizes() / 2, node.children[lane],
+                                                parent.part, parent.tree};
+            if (next.child >= instance_bits) {
                 next.part = index_of(next.child);
                 next.tree = &*own.shape.parts[next.part]->tree;
                 next.child = 0;
             }
-            if (descend(branches) == Visit::stop) {
+            if (descend(subtrees) == Visit::stop) {
                 return Visit::stop;
             }
         }
@@ -274,60 +276,61 @@ private:
 
     /// Triangles, with how far each reaches along the axes and along its own normal.
     struct Extents {
-        HWY_INLINE Extents(const EightTriangles& eight, float slack)
+        HWY_INLINE Extents(const Triangle8& eight, float slack)
             : triangles(eight), low(eight.low()), high(eight.high()), normal(eight.normal())
         {
-            const EightVectors size = abs(normal);
-            const Eight margin = (size.x + size.y + size.z) * slack;
-            const auto [least, most] = shadow(normal, triangles.a, triangles.b, triangles.c);
+            const Vec3x8 size = abs(normal);
+            const Float8 margin = (size.x + size.y + size.z) * slack;
+            const auto [least, most] =
+                projected_interval(normal, triangles.a, triangles.b, triangles.c);
             below = least - margin;
             above = most + margin;
         }
 
-        EightTriangles triangles;
-        EightVectors low;
-        EightVectors high;
-        EightVectors normal;
-        Eight below;
-        Eight above;
+        Triangle8 triangles;
+        Vec3x8 low;
+        Vec3x8 high;
+        Vec3x8 normal;
+        Float8 below;
+        Float8 above;
     };
 
-    static HWY_INLINE std::array<Eight, 2> shadow(const EightVectors& axis, const EightVectors& a,
-                                                  const EightVectors& b, const EightVectors& c)
+    static HWY_INLINE std::array<Float8, 2> projected_interval(const Vec3x8& axis, const Vec3x8& a,
+                                                               const Vec3x8& b, const Vec3x8& c)
     {
         const std::array heights{dot(axis, a), dot(axis, b), dot(axis, c)};
         return {min(heights[0], heights[1], heights[2]), max(heights[0], heights[1], heights[2])};
     }
 
     /// In the second's space.
-    HWY_NOINLINE HWY_FLATTEN Visit meet_leaves(const Branch& first, const Branch& second)
+    HWY_NOINLINE HWY_FLATTEN Visit test_leaves(const Subtree& first, const Subtree& second)
     {
-        const Side& side = sides_[1];
-        const Leaf& guest_leaf = first.tree->leaves[index_of(first.child)];
-        const Leaf& host_leaf = second.tree->leaves[index_of(second.child)];
-        const EightTriangles guests(side.received(corners_at(guest_leaf, Leaf::bases)),
-                                    side.received(corners_at(guest_leaf, Leaf::tips)));
-        const auto centre = EightVectors::all(second.centre);
-        const auto half = EightVectors::all(second.half_size);
-        const Extents guest(guests, side.slack);
-        const EightVectors before = guest.low - centre - half;
-        const EightVectors after = centre - guest.high - half;
-        const Eight middle = dot(guest.normal, centre);
-        const Eight reach = dot(abs(guest.normal), half);
-        LaneSet near =
+        const PairedObject& side = sides_[1];
+        const Leaf& moved_leaf = first.tree->leaves[index_of(first.child)];
+        const Leaf& fixed_leaf = second.tree->leaves[index_of(second.child)];
+        const Triangle8 moved_triangles(side.from_other(corners_at(moved_leaf, Leaf::bases)),
+                                        side.from_other(corners_at(moved_leaf, Leaf::tips)));
+        const auto centre = Vec3x8::all(second.centre);
+        const auto half = Vec3x8::all(second.half_size);
+        const Extents moved(moved_triangles, side.slack);
+        const Vec3x8 before = moved.low - centre - half;
+        const Vec3x8 after = centre - moved.high - half;
+        const Float8 middle = dot(moved.normal, centre);
+        const Float8 reach = dot(abs(moved.normal), half);
+        LaneMask near =
             (max(max(before.x, before.y, before.z), max(after.x, after.y, after.z)) <= side.slack) &
-            (guest.below <= middle + reach) & (middle - reach <= guest.above) &
-            used_lanes(guest_leaf);
+            (moved.below <= middle + reach) & (middle - reach <= moved.above) &
+            used_lanes(moved_leaf);
         if (near == 0) {
             return Visit::more;
         }
-        const Extents host(triangles_of(host_leaf), side.slack);
+        const Extents fixed(triangles_of(fixed_leaf), side.slack);
         while (near != 0) {
             const std::size_t lane = take_first(near);
-            for (LaneSet met = near_one(guest, lane, host, side.slack) & used_lanes(host_leaf);
+            for (LaneMask met = near_one(moved, lane, fixed, side.slack) & used_lanes(fixed_leaf);
                  met != 0;) {
-                if (visit_(first.part, triangle_of(guest_leaf.triangles[lane]), second.part,
-                           triangle_of(host_leaf.triangles[take_first(met)])) == Visit::stop) {
+                if (visit_(first.part, triangle_of(moved_leaf.triangles[lane]), second.part,
+                           triangle_of(fixed_leaf.triangles[take_first(met)])) == Visit::stop) {
                     return Visit::stop;
                 }
             }
@@ -336,27 +339,27 @@ private:
     }
 
     /// Those of `many` that neither an axis nor a normal parts from this lane of `one`.
-    static HWY_INLINE LaneSet near_one(const Extents& one, std::size_t lane, const Extents& many,
-                                       float slack)
+    static HWY_INLINE LaneMask near_one(const Extents& one, std::size_t lane, const Extents& many,
+                                        float slack)
     {
-        const auto pick = [&](const Eight& values) HWY_ATTR {
-            return Eight(reinterpret_cast<const float*>(&values)[lane]);
+        const auto pick = [&](const Float8& values) HWY_ATTR {
+            return Float8(reinterpret_cast<const float*>(&values)[lane]);
         };
-        const auto picked = [&](const EightVectors& vectors) HWY_ATTR {
-            return EightVectors{pick(vectors.x), pick(vectors.y), pick(vectors.z)};
+        const auto picked = [&](const Vec3x8& vectors) HWY_ATTR {
+            return Vec3x8{pick(vectors.x), pick(vectors.y), pick(vectors.z)};
         };
-        const EightVectors before = picked(one.low) - many.high;
-        const EightVectors after = many.low - picked(one.high);
-        const auto [least, most] = shadow(many.normal, picked(one.triangles.a),
-                                          picked(one.triangles.b), picked(one.triangles.c));
-        const auto [lowest, highest] =
-            shadow(picked(one.normal), many.triangles.a, many.triangles.b, many.triangles.c);
+        const Vec3x8 before = picked(one.low) - many.high;
+        const Vec3x8 after = many.low - picked(one.high);
+        const auto [least, most] = projected_interval(
+            many.normal, picked(one.triangles.a), picked(one.triangles.b), picked(one.triangles.c));
+        const auto [lowest, highest] = projected_interval(picked(one.normal), many.triangles.a,
+                                                          many.triangles.b, many.triangles.c);
         return (max(max(before.x, before.y, before.z), max(after.x, after.y, after.z)) <= slack) &
                (max(max(least - many.above, many.below - most),
                     max(lowest - pick(one.above), pick(one.below) - highest)) <= 0);
     }
 
-    std::array<Side, 2> sides_;
+    std::array<PairedObject, 2> sides_;
     Traversal::TrianglePairVisitor visit_;
 };
 

@@ -1,9 +1,7 @@
-#include "triangle_pairs.hpp"
-
 #include <bit>
 
 #include "large_pages.hpp"
-#include "leaf.hpp"
+#include "mesh_tree.hpp"
 
 namespace atrium::bvh {
 namespace {
@@ -13,10 +11,10 @@ constexpr std::size_t shortest_run = 512;
 constexpr std::size_t longest_run = 16384;
 
 /// Pairs the triangles of one run as they come, each with the first that waits for it.
-class Matcher {
+class TrianglePairer {
 public:
-    Matcher(const MeshPart& part, std::uint32_t first, std::span<BuildItem> items)
-        : part_(part), first_(first), items_(items), waiting_(std::bit_ceil(4 * items.size()))
+    TrianglePairer(const MeshPart& part, std::uint32_t first, std::span<BuildItem> items)
+        : part_(part), first_(first), items_(items), open_edges_(std::bit_ceil(4 * items.size()))
     {
     }
 
@@ -66,8 +64,8 @@ private:
                 part_.vertices[indices[before(other_base)]] == corners[base]) {
                 least = share;
                 best = &other;
-                joined = {both, other.first() | other_base << turn_shift,
-                          triangle | base << turn_shift};
+                joined = {both, other.first() | other_base << rotation_shift,
+                          triangle | base << rotation_shift};
             }
         }
         if (best != nullptr) {
@@ -85,14 +83,14 @@ private:
     std::uint16_t& entry(std::uint32_t from, std::uint32_t to)
     {
         const std::uint64_t hash = std::rotl(from, 7) - to;
-        return waiting_[hash * waiting_.size() >> 32U];
+        return open_edges_[hash * open_edges_.size() >> 32U];
     }
     static_assert(4 * longest_run <= 0x10000);
 
     const MeshPart& part_;
     std::uint32_t first_;
     std::span<BuildItem> items_;
-    std::vector<std::uint16_t> waiting_;
+    std::vector<std::uint16_t> open_edges_;
     std::size_t count_ = 0;
 };
 
@@ -107,7 +105,8 @@ std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers)
         const std::size_t first = run * run_length;
         const auto room =
             std::span(items).subspan(first, std::min(run_length, items.size() - first));
-        runs[run] = room.first(Matcher(part, static_cast<std::uint32_t>(first), room).match());
+        runs[run] =
+            room.first(TrianglePairer(part, static_cast<std::uint32_t>(first), room).match());
     });
     std::size_t count = 0;
     for (const auto& run : runs) {

@@ -20,8 +20,8 @@ public:
     HWY_INLINE Wavefront(const Trees& trees, std::span<const Ray> rays, std::span<Answer> answers)
         : trees_(trees), rays_(rays), answers_(answers)
     {
-        for (std::uint32_t walker = 0; walker < crew; ++walker) {
-            idle_[walker] = walker * sizeof(Slot);
+        for (std::uint32_t state = 0; state < rays_in_flight; ++state) {
+            idle_[state] = state * sizeof(RaySlot);
         }
     }
 
@@ -38,14 +38,14 @@ public:
 
     HWY_INLINE void finish()
     {
-        while (idle_count_ < crew) {
+        while (idle_count_ < rays_in_flight) {
             step_all();
         }
     }
 
 private:
     static constexpr bool wants_closest = std::is_same_v<Collector, toolkit::ClosestContact>;
-    static constexpr std::size_t crew = 48;
+    static constexpr std::size_t rays_in_flight = 48;
     /// A ray that needs more is traced alone.
     static constexpr std::size_t stack_size = 64;
 
@@ -58,11 +58,11 @@ private:
     static HWY_INLINE std::size_t level_of(std::uint32_t child) { return child / index_limit % 4; }
     static HWY_INLINE std::uint32_t root_at(Level level) { return level * index_limit; }
 
-    struct Walker {
-        HWY_INLINE Walker(const Ray& asked, std::size_t number)
+    struct RayState {
+        HWY_INLINE RayState(const Ray& asked, std::size_t number)
             : limit(asked.max_distance), ray(asked), index(number), collector{asked.max_distance}
         {
-            Eight(0).store(distances.data());
+            Float8(0).store(distances.data());
             children[width - 1] = ray_done;
         }
 
@@ -70,7 +70,7 @@ private:
         [[nodiscard]] HWY_INLINE std::size_t live_top() const
         {
             if constexpr (wants_closest) {
-                const LaneSet live = Eight::load(&distances[top - width]) <= limit;
+                const LaneMask live = Float8::load(&distances[top - width]) <= limit;
                 return top - width + (std::countl_zero(2 * live + 1) ^ 31);
             }
             return top;
@@ -103,36 +103,37 @@ private:
     };
 
     /// Room for a walker, which `start` makes.
-    union alignas(64) Slot {
-        Slot() {} // NOLINT(modernize-use-equals-default): that would be deleted.
-        Walker walker;
+    union alignas(64) RaySlot {
+        RaySlot() {} // NOLINT(modernize-use-equals-default): that would be deleted.
+        RayState state;
         /// An odd number of cache lines, or the same field of every walker would want the same set.
-        std::array<std::byte, (sizeof(Walker) / 64 | 1U) * 64> bytes;
+        std::array<std::byte, (sizeof(RayState) / 64 | 1U) * 64> bytes;
     };
 
     /// Walkers by their slots, and the child that each has come to.
-    struct Queue {
+    struct RayQueue {
         HWY_INLINE void take(const std::uint32_t* slots_from, const std::uint32_t* children_from,
-                             LaneSet chosen)
+                             LaneMask chosen)
         {
             list_children(slots_from, chosen, &slots[size]);
             size += list_children(children_from, chosen, &children[size]);
         }
 
         std::size_t size = 0;
-        std::array<std::uint32_t, crew + width> slots;
-        std::array<std::uint32_t, crew + width> children;
+        std::array<std::uint32_t, rays_in_flight + width> slots;
+        std::array<std::uint32_t, rays_in_flight + width> children;
     };
 
     /// Slots go by their offsets in bytes, which the processor adds for nothing.
-    [[nodiscard]] HWY_INLINE Walker& walker_at(std::uint32_t slot)
+    [[nodiscard]] HWY_INLINE RayState& state_at(std::uint32_t slot)
     {
-        return reinterpret_cast<Slot*>(reinterpret_cast<std::byte*>(slots_.data()) + slot)->walker;
+        return reinterpret_cast<RaySlot*>(reinterpret_cast<std::byte*>(slots_.data()) + slot)
+            ->state;
     }
 
-    [[nodiscard]] HWY_INLINE Walker& walker_in(const Queue& queue, std::size_t place)
+    [[nodiscard]] HWY_INLINE RayState& state_in(const RayQueue& queue, std::size_t position)
     {
-        return walker_at(queue.slots[place]);
+        return state_at(queue.slots[position]);
     }
 
     /// Returns `end`.
@@ -141,35 +142,35 @@ private:
         const Object* const only = trees_.only;
         for (std::size_t index = first; index < end; ++index) {
             const std::uint32_t slot = idle_[idle_count_ - 1];
-            Walker& walker = *new (&walker_at(slot)) Walker(rays_[index], index);
-            if (!walker.ray.valid || (only != nullptr && !sees(walker, *only))) {
+            RayState& state = *new (&state_at(slot)) RayState(rays_[index], index);
+            if (!state.ray.valid || (only != nullptr && !sees(state, *only))) {
                 answers_[index] = {};
                 continue;
             }
             --idle_count_;
             at_nodes_.slots[at_nodes_.size] = slot;
             at_nodes_.children[at_nodes_.size++] =
-                only != nullptr ? enter(walker, *only) : enter_top(walker);
+                only != nullptr ? enter(state, *only) : enter_top(state);
         }
         return end;
     }
 
     /// Empties a queue whose children have just been replaced by the next, into those for their
     /// kinds.
-    HWY_INLINE void sort_out(Queue& queue)
+    HWY_INLINE void requeue(RayQueue& queue)
     {
         const std::size_t count = std::exchange(queue.size, 0);
         for (std::size_t first = 0; first < count; first += width) {
             const auto slots = simd::load<std::array<std::uint32_t, width>>(&queue.slots[first]);
             const auto children =
                 simd::load<std::array<std::uint32_t, width>>(&queue.children[first]);
-            const LaneSet used = all_lanes >> (width - std::min(count - first, width));
-            const LaneSet ends = used & top_bits(children.data());
-            const LaneSet portals = ends & top_bits<1>(children.data());
-            const LaneSet done = portals & top_bits<2>(children.data());
-            at_nodes_.take(slots.data(), children.data(), used ^ ends);
-            at_leaves_.take(slots.data(), children.data(), ends ^ portals);
-            at_portals_.take(slots.data(), children.data(), portals ^ done);
+            const LaneMask used = all_lanes >> (width - std::min(count - first, width));
+            const LaneMask not_inner = used & top_bits(children.data());
+            const LaneMask instances = not_inner & top_bits<1>(children.data());
+            const LaneMask done = instances & top_bits<2>(children.data());
+            at_nodes_.take(slots.data(), children.data(), used ^ not_inner);
+            at_leaves_.take(slots.data(), children.data(), not_inner ^ instances);
+            at_instances_.take(slots.data(), children.data(), instances ^ done);
             done_.size += list_children(slots.data(), done, &done_.slots[done_.size]);
         }
     }
@@ -179,8 +180,8 @@ private:
         step_nodes();
         step_nodes();
         step_leaves();
-        if (at_portals_.size > 0) {
-            step_portals();
+        if (at_instances_.size > 0) {
+            step_instances();
         }
         write_answers();
     }
@@ -188,182 +189,184 @@ private:
     HWY_NOINLINE HWY_FLATTEN void step_nodes()
     {
         const std::size_t count = at_nodes_.size;
-        std::array<const Node*, crew> nodes;
-        std::array<Eight, crew> enters;
-        std::array<Eight, crew> leaves;
+        std::array<const Node*, rays_in_flight> nodes;
+        std::array<Float8, rays_in_flight> enters;
+        std::array<Float8, rays_in_flight> leaves;
         for (std::size_t i = 0; i < count; ++i) {
             const std::uint32_t child = at_nodes_.children[i];
-            nodes[i] = prefetch(walker_in(at_nodes_, i).nodes[level_of(child)][index_of(child)]);
+            nodes[i] = prefetch(state_in(at_nodes_, i).nodes[level_of(child)][index_of(child)]);
         }
         for (std::size_t i = 0; i < count; ++i) {
-            Walker& walker = walker_in(at_nodes_, i);
+            RayState& state = state_in(at_nodes_, i);
             const std::uint32_t child = at_nodes_.children[i];
             const BoxTest* const boxes =
-                level_of(child) == objects ? &walker.in_world : &walker.local.boxes;
-            const Passage passage = boxes->spread().through(nodes[i]->planes, walker.limit);
+                level_of(child) == objects ? &state.in_world : &state.local.boxes;
+            const SlabHits slab_hits = boxes->broadcast().intersect(nodes[i]->planes, state.limit);
             if constexpr (wants_closest) {
-                enters[i] = passage.enter;
-                leaves[i] = passage.leave;
-                walker.top = walker.live_top();
+                enters[i] = slab_hits.enter;
+                leaves[i] = slab_hits.leave;
+                state.top = state.live_top();
             } else {
-                const std::size_t top = walker.top;
-                set_top(walker, top + list_children(nodes[i]->children.data(), passage.touched(),
-                                                    &walker.children[top], child & label_bits));
+                const std::size_t top = state.top;
+                set_top(state, top + list_children(nodes[i]->children.data(), slab_hits.touched(),
+                                                   &state.children[top], child & label_bits));
             }
         }
         for (std::size_t i = 0; wants_closest && i < count; ++i) {
-            Walker& walker = walker_in(at_nodes_, i);
+            RayState& state = state_in(at_nodes_, i);
             const std::uint32_t child = at_nodes_.children[i];
-            const std::size_t top = walker.top;
-            set_top(walker,
-                    top + list_far_to_near(*nodes[i], enters[i], leaves[i], &walker.children[top],
-                                           &walker.distances[top], child & label_bits));
+            const std::size_t top = state.top;
+            set_top(state,
+                    top + list_far_to_near(*nodes[i], enters[i], leaves[i], &state.children[top],
+                                           &state.distances[top], child & label_bits));
         }
         // Apart, since reading what a vector has just written may stall.
         for (std::size_t i = 0; i < count; ++i) {
-            Walker& walker = walker_in(at_nodes_, i);
-            at_nodes_.children[i] = walker.children[--walker.top];
+            RayState& state = state_in(at_nodes_, i);
+            at_nodes_.children[i] = state.children[--state.top];
         }
-        sort_out(at_nodes_);
+        requeue(at_nodes_);
     }
 
     /// Leaves room for a node's children.
-    HWY_INLINE void set_top(Walker& walker, std::size_t top) const
+    HWY_INLINE void set_top(RayState& state, std::size_t top) const
     {
-        walker.top = top;
+        state.top = top;
         if (top > stack_size - width) [[unlikely]] {
-            trace_alone(walker);
+            trace_single(state);
         }
     }
 
     HWY_NOINLINE HWY_FLATTEN void step_leaves()
     {
         const std::size_t count = at_leaves_.size;
-        std::array<const Leaf*, crew> leaves;
+        std::array<const Leaf*, rays_in_flight> leaves;
         for (std::size_t i = 0; i < count; ++i) {
-            leaves[i] = prefetch(walker_in(at_leaves_, i).leaves[index_of(at_leaves_.children[i])]);
+            leaves[i] = prefetch(state_in(at_leaves_, i).leaves[index_of(at_leaves_.children[i])]);
         }
         // Each is a place in the queue, above the lanes that are still to be tried.
-        std::array<std::uint32_t, crew * width + 1> near;
+        std::array<std::uint32_t, rays_in_flight * width + 1> near;
         std::size_t near_count = 0;
         for (std::size_t i = 0; i < count; ++i) {
-            const LaneSet touched = near_line(*leaves[i], walker_in(at_leaves_, i).local.shear);
+            const LaneMask touched =
+                candidate_triangles(*leaves[i], state_in(at_leaves_, i).local.shear);
             near[near_count] = i << width | touched;
             near_count += static_cast<std::size_t>(touched != 0);
         }
         for (std::size_t next = 0; next < near_count; ++next) {
             std::uint32_t entry = near[next];
-            Walker& walker = walker_in(at_leaves_, entry >> width);
+            RayState& state = state_in(at_leaves_, entry >> width);
             const Leaf& leaf = *leaves[entry >> width];
-            if (walker.local.offer(walker.ray, walker.part, leaf, take_first(entry),
-                                   walker.collector) == Visit::stop) {
-                walker.top = width;
+            if (state.local.intersect(state.ray, state.part, leaf, take_first(entry),
+                                      state.collector) == Visit::stop) {
+                state.top = width;
                 continue;
             }
-            walker.limit = walker.collector.limit;
+            state.limit = state.collector.limit;
             near[near_count] = entry;
             near_count += static_cast<std::size_t>((entry & all_lanes) != 0);
         }
         for (std::size_t i = 0; i < count; ++i) {
-            at_leaves_.children[i] = walker_in(at_leaves_, i).pop();
+            at_leaves_.children[i] = state_in(at_leaves_, i).pop();
         }
-        sort_out(at_leaves_);
+        requeue(at_leaves_);
     }
 
-    HWY_NOINLINE HWY_FLATTEN void step_portals()
+    HWY_NOINLINE HWY_FLATTEN void step_instances()
     {
-        const std::size_t count = at_portals_.size;
-        for (const std::uint32_t portal : std::span(at_portals_.children.data(), count)) {
-            if (level_of(portal) == objects) {
-                prefetch(trees_.instances.object(index_of(portal)));
+        const std::size_t count = at_instances_.size;
+        for (const std::uint32_t instance : std::span(at_instances_.children.data(), count)) {
+            if (level_of(instance) == objects) {
+                prefetch(trees_.instances.object(index_of(instance)));
             }
         }
         for (std::size_t i = 0; i < count; ++i) {
-            at_portals_.children[i] = pass(walker_in(at_portals_, i), at_portals_.children[i]);
+            at_instances_.children[i] =
+                enter_instance(state_in(at_instances_, i), at_instances_.children[i]);
         }
-        sort_out(at_portals_);
+        requeue(at_instances_);
     }
 
     /// This and the three that enter return the next child.
-    HWY_INLINE std::uint32_t pass(Walker& walker, std::uint32_t portal) const
+    HWY_INLINE std::uint32_t enter_instance(RayState& state, std::uint32_t instance) const
     {
-        if (level_of(portal) == parts) {
-            return enter_part(walker, index_of(portal));
+        if (level_of(instance) == parts) {
+            return enter_part(state, index_of(instance));
         }
-        const Object& object = trees_.instances.object(index_of(portal));
-        return sees(walker, object) ? enter(walker, object) : walker.pop();
+        const Object& object = trees_.instances.object(index_of(instance));
+        return sees(state, object) ? enter(state, object) : state.pop();
     }
 
     HWY_NOINLINE HWY_FLATTEN void write_answers()
     {
-        std::array<const Walker*, crew + 1> hitting;
+        std::array<const RayState*, rays_in_flight + 1> hitting;
         std::size_t hit_count = 0;
         for (const std::uint32_t slot :
              std::span(done_.slots.data(), std::exchange(done_.size, 0))) {
-            const Walker& walker = walker_at(slot);
+            const RayState& state = state_at(slot);
             idle_[idle_count_++] = slot;
             if constexpr (wants_closest) {
-                toolkit::copy(toolkit::miss, answers_[walker.index]);
-                hitting[hit_count] = &walker;
-                hit_count += static_cast<std::size_t>(walker.collector.found);
+                toolkit::copy(toolkit::miss, answers_[state.index]);
+                hitting[hit_count] = &state;
+                hit_count += static_cast<std::size_t>(state.collector.found);
             } else {
-                answers_[walker.index] = walker.collector.found;
+                answers_[state.index] = state.collector.found;
             }
         }
         if constexpr (wants_closest) {
-            for (const Walker* walker : std::span(hitting.data(), hit_count)) {
-                walker->collector.best.describe(walker->ray, answers_[walker->index]);
+            for (const RayState* state : std::span(hitting.data(), hit_count)) {
+                state->collector.best.describe(state->ray, answers_[state->index]);
             }
         }
     }
 
-    [[nodiscard]] HWY_INLINE bool sees(const Walker& walker, const Object& object) const
+    [[nodiscard]] HWY_INLINE bool sees(const RayState& state, const Object& object) const
     {
-        return toolkit::sees(rays_[walker.index].layers, rays_[walker.index].ignore, object);
+        return toolkit::sees(rays_[state.index].layers, rays_[state.index].ignore, object);
     }
 
-    HWY_INLINE std::uint32_t enter_top(Walker& walker) const
+    HWY_INLINE std::uint32_t enter_top(RayState& state) const
     {
-        aim_in_world(walker.in_world, walker.ray);
-        walker.nodes[objects] = trees_.top->data();
+        set_in_world(state.in_world, state.ray);
+        state.nodes[objects] = trees_.top->data();
         return root_at(objects);
     }
 
-    HWY_INLINE std::uint32_t enter(Walker& walker, const Object& object) const
+    HWY_INLINE std::uint32_t enter(RayState& state, const Object& object) const
     {
-        walker.local.aim(walker.ray, object);
-        walker.part.object = &object;
-        walker.shape = &trees_.instances.shape(object.id.slot);
-        walker.nodes[parts] = walker.shape->index.nodes.data();
-        return walker.shape->index.nodes.empty() ? enter_part(walker, 0) : root_at(parts);
+        state.local.set(state.ray, object);
+        state.part.object = &object;
+        state.shape = &trees_.instances.shape(object.id.slot);
+        state.nodes[parts] = state.shape->index.nodes.data();
+        return state.shape->index.nodes.empty() ? enter_part(state, 0) : root_at(parts);
     }
 
-    static HWY_INLINE std::uint32_t enter_part(Walker& walker, std::uint32_t index)
+    static HWY_INLINE std::uint32_t enter_part(RayState& state, std::uint32_t index)
     {
-        const Instances::Part& part = *walker.shape->parts[index];
-        walker.part.part = index;
-        walker.part.mesh = part.mesh.get();
-        walker.nodes[triangles] = part.tree->nodes.data();
-        walker.leaves = part.tree->leaves.data();
+        const Instances::Part& part = *state.shape->parts[index];
+        state.part.part = index;
+        state.part.mesh = part.mesh.get();
+        state.nodes[triangles] = part.tree->nodes.data();
+        state.leaves = part.tree->leaves.data();
         return root_at(triangles);
     }
 
-    ATRIUM_COLD HWY_NOINLINE void trace_alone(Walker& walker) const
+    ATRIUM_COLD HWY_NOINLINE void trace_single(RayState& state) const
     {
-        Tracer(trees_, rays_[walker.index], walker.ray, walker.collector).trace();
-        walker.top = width;
+        Tracer(trees_, rays_[state.index], state.ray, state.collector).trace();
+        state.top = width;
     }
 
     const Trees& trees_;
     std::span<const Ray> rays_;
     std::span<Answer> answers_;
-    Queue at_nodes_;
-    Queue at_leaves_;
-    Queue at_portals_;
-    Queue done_;
-    std::size_t idle_count_ = crew;
-    std::array<std::uint32_t, crew> idle_;
-    std::array<Slot, crew> slots_;
+    RayQueue at_nodes_;
+    RayQueue at_leaves_;
+    RayQueue at_instances_;
+    RayQueue done_;
+    std::size_t idle_count_ = rays_in_flight;
+    std::array<std::uint32_t, rays_in_flight> idle_;
+    std::array<RaySlot, rays_in_flight> slots_;
 };
 
 } // namespace atrium::bvh::HWY_NAMESPACE

@@ -12,16 +12,16 @@ namespace {
 /// What testing a leaf costs, in tests of a node.
 constexpr float leaf_cost = 1.3F;
 /// A node also costs this many times the mean area of its items, for its memory and its refits.
-constexpr float upkeep = 8;
+constexpr float node_overhead = 8;
 /// Halves of this many items are jobs of their own.
-constexpr std::size_t least_for_a_job = 128;
+constexpr std::size_t min_job_items = 128;
 
 /// A node of the binary tree, with the cheapest ways to make wide nodes of it. This is the dynamic
 /// programme of Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
 /// Compressed Wide BVHs" (2017).
-struct Plan {
+struct BinaryNode {
     /// Its halves' plans must have been made.
-    void make(std::size_t leaf_size)
+    void find_costs(std::size_t leaf_size)
     {
         const float area = bounds.half_area();
         is_leaf = halves == nullptr || items.size() <= leaf_size;
@@ -40,16 +40,16 @@ struct Plan {
                 least = std::min(cost, least);
             }
             costs[last] = least;
-            lower_places[last] = static_cast<std::uint8_t>(best + 1);
+            lower_lanes[last] = static_cast<std::uint8_t>(best + 1);
         }
-        own_lower_places = is_leaf ? 0 : lower_places.back();
-        costs[0] =
-            is_leaf ? area * leaf_cost
-                    : area + costs.back() + upkeep * leaf_area / static_cast<float>(items.size());
+        own_lower_lanes = is_leaf ? 0 : lower_lanes.back();
+        costs[0] = is_leaf ? area * leaf_cost
+                           : area + costs.back() +
+                                 node_overhead * leaf_area / static_cast<float>(items.size());
         for (std::size_t last = 1; last < width; ++last) {
             if (costs[0] < costs[last]) {
                 costs[last] = costs[0];
-                lower_places[last] = 0;
+                lower_lanes[last] = 0;
             }
         }
     }
@@ -57,13 +57,13 @@ struct Plan {
     PackedBox bounds;
     std::span<const BuildItem> items;
     /// Null if it is not split.
-    const Plan* halves = nullptr;
+    const BinaryNode* halves = nullptr;
     /// By the number of a node's places that it may take, less one.
     std::array<float, width> costs{};
     /// How many of those go to its lower half; zero if it stays in one.
-    std::array<std::uint8_t, width> lower_places{};
+    std::array<std::uint8_t, width> lower_lanes{};
     /// The same, in a node of its own. A leaf has one only if it is the root.
-    std::uint8_t own_lower_places = 0;
+    std::uint8_t own_lower_lanes = 0;
     bool is_leaf = true;
     /// Summed over the binary tree's leaves.
     float leaf_area = 0;
@@ -72,81 +72,83 @@ struct Plan {
     std::uint32_t leaf_count = 1;
 };
 
-struct Children {
-    explicit Children(const Plan& parent) { add(parent, width, parent.own_lower_places); }
+struct WideChildren {
+    explicit WideChildren(const BinaryNode& parent) { add(parent, width, parent.own_lower_lanes); }
 
-    void add(const Plan& plan, std::size_t places, std::size_t lower_places)
+    void add(const BinaryNode& binary, std::size_t lanes, std::size_t lower_lanes)
     {
-        if (lower_places == 0) {
-            plans[count++] = &plan;
+        if (lower_lanes == 0) {
+            binaries[count++] = &binary;
             return;
         }
-        const std::size_t upper_places = places - lower_places;
-        add(plan.halves[0], lower_places, plan.halves[0].lower_places[lower_places - 1]);
-        add(plan.halves[1], upper_places, plan.halves[1].lower_places[upper_places - 1]);
+        const std::size_t upper_lanes = lanes - lower_lanes;
+        add(binary.halves[0], lower_lanes, binary.halves[0].lower_lanes[lower_lanes - 1]);
+        add(binary.halves[1], upper_lanes, binary.halves[1].lower_lanes[upper_lanes - 1]);
     }
 
-    std::array<const Plan*, width> plans{};
+    std::array<const BinaryNode*, width> binaries{};
     std::size_t count = 0;
 };
 
 /// Plans a tree, and keeps the plans.
-class Planner {
+class BinaryTreeBuilder {
 public:
-    Planner(std::size_t leaf_size, Workers* workers) : leaf_size_(leaf_size), workers_(workers) {}
-
-    void plan(const Group& group, Plan& plan)
+    BinaryTreeBuilder(std::size_t leaf_size, Workers* workers)
+        : leaf_size_(leaf_size), workers_(workers)
     {
-        plan.bounds = group.bounds;
-        plan.items = group.items;
-        if (group.items.size() > leaf_size_) {
-            plan_halves(group, split(plan));
-        } else if (const auto halves = halves_of_leaf(group, leaf_size_)) {
-            Plan* const plans = split(plan);
-            this->plan((*halves)[0], plans[0]);
-            this->plan((*halves)[1], plans[1]);
+    }
+
+    void build(const BuildRange& range, BinaryNode& binary)
+    {
+        binary.bounds = range.bounds;
+        binary.items = range.items;
+        if (range.items.size() > leaf_size_) {
+            build_halves(range, split(binary));
+        } else if (const auto halves = split_leaf(range, leaf_size_)) {
+            BinaryNode* const binaries = split(binary);
+            build((*halves)[0], binaries[0]);
+            build((*halves)[1], binaries[1]);
         }
-        plan.make(leaf_size_);
-        if (!plan.is_leaf) {
-            const Children children(plan);
-            plan.leaf_count = 0;
-            for (const Plan* child : std::span(children.plans).first(children.count)) {
-                plan.node_count += child->is_leaf ? 0 : child->node_count;
-                plan.leaf_count += child->leaf_count;
+        binary.find_costs(leaf_size_);
+        if (!binary.is_leaf) {
+            const WideChildren children(binary);
+            binary.leaf_count = 0;
+            for (const BinaryNode* child : std::span(children.binaries).first(children.count)) {
+                binary.node_count += child->is_leaf ? 0 : child->node_count;
+                binary.leaf_count += child->leaf_count;
             }
         }
     }
 
 private:
-    Plan* split(Plan& plan)
+    BinaryNode* split(BinaryNode& binary)
     {
-        auto& plans =
-            *std::pmr::polymorphic_allocator<>(&memory_).new_object<std::array<Plan, 2>>();
-        plan.halves = plans.data();
-        return plans.data();
+        auto& binaries =
+            *std::pmr::polymorphic_allocator<>(&memory_).new_object<std::array<BinaryNode, 2>>();
+        binary.halves = binaries.data();
+        return binaries.data();
     }
 
-    void plan_halves(const Group& group, Plan* plans)
+    void build_halves(const BuildRange& range, BinaryNode* binaries)
     {
-        const auto halves = halves_of(group, leaf_size_);
-        const auto plan_half = [&](Planner& planner, std::size_t i) {
-            planner.plan(Group(halves[i], group.depth + 1), plans[i]);
+        const auto halves = split_range(range, leaf_size_);
+        const auto build_half = [&](BinaryTreeBuilder& builder, std::size_t i) {
+            builder.build(BuildRange(halves[i], range.depth + 1), binaries[i]);
         };
-        if (workers_ != nullptr &&
-            std::min(halves[0].size(), halves[1].size()) >= least_for_a_job) {
-            Planner& helper = helpers_.emplace_front(leaf_size_, workers_);
-            workers_->share(2, [&](std::size_t i) { plan_half(i == 0 ? *this : helper, i); });
+        if (workers_ != nullptr && std::min(halves[0].size(), halves[1].size()) >= min_job_items) {
+            BinaryTreeBuilder& helper = helpers_.emplace_front(leaf_size_, workers_);
+            workers_->share(2, [&](std::size_t i) { build_half(i == 0 ? *this : helper, i); });
         } else {
-            plan_half(*this, 0);
-            plan_half(*this, 1);
+            build_half(*this, 0);
+            build_half(*this, 1);
         }
     }
 
     std::size_t leaf_size_;
     Workers* workers_;
     /// Holds its plans, which need no destructor.
-    std::pmr::monotonic_buffer_resource memory_{least_for_a_job * sizeof(Plan)};
-    std::forward_list<Planner> helpers_;
+    std::pmr::monotonic_buffer_resource memory_{min_job_items * sizeof(BinaryNode)};
+    std::forward_list<BinaryTreeBuilder> helpers_;
 };
 
 struct WideTree {
@@ -155,47 +157,49 @@ struct WideTree {
 };
 
 /// A plan, and where its node and its first leaf go. What lies below it follows those.
-struct Site {
-    const Plan* plan;
+struct Placement {
+    const BinaryNode* binary;
     std::uint32_t node;
     std::uint32_t leaf;
 };
 
 /// Fills in a node, and gives the sites of the nodes that are its children.
-void add_node(Site site, WideTree& tree, FunctionRef<void(const Site&)> add_child)
+void add_node(Placement placement, WideTree& tree, FunctionRef<void(const Placement&)> add_child)
 {
-    const Children children(*site.plan);
+    const WideChildren children(*placement.binary);
     std::array<float, width> coarseness{};
     for (std::size_t i = 0; i < children.count; ++i) {
-        const Plan& child = *children.plans[i];
+        const BinaryNode& child = *children.binaries[i];
         coarseness[i] = child.bounds.half_area() / static_cast<float>(child.items.size());
     }
-    Node& node = tree.nodes[site.node++] = Node();
+    Node& node = tree.nodes[placement.node++] = Node();
     for (std::size_t i = 0; i < children.count; ++i) {
         // A ray that wants any hit takes the last place first, so there go the largest faces.
-        std::size_t place = 0;
+        std::size_t lane = 0;
         for (std::size_t other = 0; other < children.count; ++other) {
-            place += static_cast<std::size_t>(other < i ? coarseness[other] <= coarseness[i]
-                                                        : coarseness[other] < coarseness[i]);
+            lane += static_cast<std::size_t>(other < i ? coarseness[other] <= coarseness[i]
+                                                       : coarseness[other] < coarseness[i]);
         }
-        const Plan& child = *(site.plan = children.plans[i]);
-        node.set_box(place, child.bounds.unpacked());
-        node.children[place] = child.is_leaf ? leaf_bit | site.leaf : site.node;
+        const BinaryNode& child = *(placement.binary = children.binaries[i]);
+        node.set_box(lane, child.bounds.unpacked());
+        node.children[lane] = child.is_leaf ? leaf_bit | placement.leaf : placement.node;
         if (child.is_leaf) {
-            tree.leaves.take(site.leaf, child.items);
+            tree.leaves.take(placement.leaf, child.items);
         } else {
-            add_child(site);
-            site.node += child.node_count;
+            add_child(placement);
+            placement.node += child.node_count;
         }
-        site.leaf += child.leaf_count;
+        placement.leaf += child.leaf_count;
     }
 }
 
 /// Lists those of up to `most` nodes in place of adding them.
-void add_nodes(const Site& site, WideTree& tree, std::uint32_t most, std::vector<Site>& left)
+void add_nodes(const Placement& placement, WideTree& tree, std::uint32_t most,
+               std::vector<Placement>& deferred)
 {
-    add_node(site, tree, [&](const Site& child) {
-        child.plan->node_count <= most ? left.push_back(child) : add_nodes(child, tree, most, left);
+    add_node(placement, tree, [&](const Placement& child) {
+        child.binary->node_count <= most ? deferred.push_back(child)
+                                         : add_nodes(child, tree, most, deferred);
     });
 }
 
@@ -208,25 +212,26 @@ std::vector<Node> wide_tree(std::span<BuildItem> items, std::size_t leaf_size, W
         return {Node()};
     }
     const bool is_shared = workers != nullptr && workers->count() > 1;
-    Planner planner(leaf_size, is_shared ? workers : nullptr);
-    Plan root;
-    planner.plan(Group(items, 0), root);
+    BinaryTreeBuilder builder(leaf_size, is_shared ? workers : nullptr);
+    BinaryNode root;
+    builder.build(BuildRange(items, 0), root);
     leaves.expect(root.leaf_count);
     WideTree tree{{}, leaves};
     reserve_large(tree.nodes, root.node_count);
     while (tree.nodes.size() < root.node_count) {
         tree.nodes.emplace_back(Node::Unset());
     }
-    std::vector<Site> left;
+    std::vector<Placement> deferred;
     add_nodes({&root, 0, 0}, tree, is_shared && root.node_count > 64 ? root.node_count / 8 : 0,
-              left);
+              deferred);
     if (is_shared) {
-        workers->share(left.size(), [&](std::size_t i) { add_nodes(left[i], tree, 0, left); });
+        workers->share(deferred.size(),
+                       [&](std::size_t i) { add_nodes(deferred[i], tree, 0, deferred); });
     }
     return std::move(tree.nodes);
 }
 
-std::vector<Node> portal_tree(std::span<BuildItem> items, Workers* workers)
+std::vector<Node> instance_tree(std::span<BuildItem> items, Workers* workers)
 {
     std::vector<std::uint32_t> firsts;
     std::vector<Node> nodes = wide_tree(items, 1, workers,
@@ -237,7 +242,7 @@ std::vector<Node> portal_tree(std::span<BuildItem> items, Workers* workers)
     for (Node& node : nodes) {
         for (std::uint32_t& child : node.children) {
             if (is_leaf(child)) {
-                child = portal_bits | firsts[index_of(child)];
+                child = instance_bits | firsts[index_of(child)];
             }
         }
     }

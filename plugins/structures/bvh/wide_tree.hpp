@@ -23,7 +23,7 @@ struct LeafSink {
                                           Workers* workers, const LeafSink& leaves);
 
 /// A tree whose leaves are portals, each to one item's first number.
-[[nodiscard]] std::vector<Node> portal_tree(std::span<BuildItem> items, Workers* workers);
+[[nodiscard]] std::vector<Node> instance_tree(std::span<BuildItem> items, Workers* workers);
 
 /// Gives every child the box of what is now below it.
 template <class LeafBox>
@@ -32,9 +32,9 @@ void refit(std::span<Node> nodes, const LeafBox& box_of_leaf)
     std::vector<Box> bounds(nodes.size());
     for (std::size_t index = nodes.size(); index-- > 0;) {
         Node& node = nodes[index];
-        for (std::size_t place = 0; place < width && node.children[place] != no_child; ++place) {
-            const std::uint32_t child = node.children[place];
-            node.set_box(place, is_leaf(child) ? box_of_leaf(index_of(child)) : bounds[child]);
+        for (std::size_t lane = 0; lane < width && node.children[lane] != no_child; ++lane) {
+            const std::uint32_t child = node.children[lane];
+            node.set_box(lane, is_leaf(child) ? box_of_leaf(index_of(child)) : bounds[child]);
         }
         bounds[index] = node.bounds();
     }

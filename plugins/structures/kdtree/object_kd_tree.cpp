@@ -13,24 +13,24 @@ Visit ObjectKdTree::View::visit(const Probe& probe, FunctionRef<Visit(std::uint3
 Visit ObjectKdTree::View::descend(std::uint32_t node, const toolkit::ProbeTest& test,
                                   FunctionRef<Visit(std::uint32_t)> visitor) const
 {
-    const Branch& branch = (*nodes)[node];
-    if (!test.touches(branch.bounds)) {
+    const ObjectNode& current = (*nodes)[node];
+    if (!test.touches(current.bounds)) {
         return Visit::more;
     }
-    if (branch.is_leaf()) {
-        return visitor(branch.children[0]);
+    if (current.is_leaf()) {
+        return visitor(current.children[0]);
     }
-    const auto first = static_cast<std::size_t>(test.descends(branch.axis));
-    return descend(branch.children[first], test, visitor) == Visit::stop
+    const auto first = static_cast<std::size_t>(test.descends(current.axis));
+    return descend(current.children[first], test, visitor) == Visit::stop
                ? Visit::stop
-               : descend(branch.children[1 - first], test, visitor);
+               : descend(current.children[1 - first], test, visitor);
 }
 
 void ObjectKdTree::insert(std::uint32_t slot, const Box& bounds)
 {
     leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
     leaves_[slot] = nodes_.add({bounds, {slot, none}});
-    arrivals_.push_back(leaves_[slot]);
+    pending_.push_back(leaves_[slot]);
 }
 
 void ObjectKdTree::move(std::uint32_t slot, const Box& bounds)
@@ -41,17 +41,18 @@ void ObjectKdTree::move(std::uint32_t slot, const Box& bounds)
     bool refitting = true;
     for (std::uint32_t node = leaf; nodes_[node].parent != none; node = nodes_[node].parent) {
         const std::uint32_t parent = nodes_[node].parent;
-        const Branch& branch = nodes_[parent];
-        const float offset = centre[branch.axis] - branch.split;
-        if (branch.children[0] == node ? offset > 0 : offset < 0) {
+        const ObjectNode& current = nodes_[parent];
+        const float offset = centre[current.axis] - current.split;
+        if (current.children[0] == node ? offset > 0 : offset < 0) {
             detach(leaf);
-            arrivals_.push_back(leaf);
+            pending_.push_back(leaf);
             return;
         }
         if (refitting) {
             const Box fitted =
-                nodes_[branch.children[0]].bounds.merged(nodes_[branch.children[1]].bounds);
-            refitting = fitted.min() != branch.bounds.min() || fitted.max() != branch.bounds.max();
+                nodes_[current.children[0]].bounds.merged(nodes_[current.children[1]].bounds);
+            refitting =
+                fitted.min() != current.bounds.min() || fitted.max() != current.bounds.max();
             nodes_.edit(parent).bounds = fitted;
         }
     }
@@ -65,21 +66,21 @@ void ObjectKdTree::remove(std::uint32_t slot)
 
 ObjectKdTree::View ObjectKdTree::publish()
 {
-    if (root_ != none && arrivals_.size() < nodes_[root_].population / 2) {
-        std::ranges::for_each(arrivals_, [&](std::uint32_t leaf) { attach(leaf); });
-    } else if (!arrivals_.empty()) {
+    if (root_ != none && pending_.size() < nodes_[root_].population / 2) {
+        std::ranges::for_each(pending_, [&](std::uint32_t leaf) { attach(leaf); });
+    } else if (!pending_.empty()) {
         if (root_ != none) {
-            dismantle(root_, arrivals_);
+            collect_leaves(root_, pending_);
         }
-        replace(none, root_, assemble(arrivals_));
+        replace(none, root_, build_subtree(pending_));
     }
-    arrivals_.clear();
+    pending_.clear();
     return {nodes_.publish(), root_};
 }
 
 std::size_t ObjectKdTree::bytes() const
 {
-    return nodes_.bytes() + (leaves_.capacity() + arrivals_.capacity()) * sizeof(std::uint32_t);
+    return nodes_.bytes() + (leaves_.capacity() + pending_.capacity()) * sizeof(std::uint32_t);
 }
 
 void ObjectKdTree::attach(std::uint32_t leaf)
@@ -87,17 +88,17 @@ void ObjectKdTree::attach(std::uint32_t leaf)
     const Vec3 centre = nodes_[leaf].bounds.center();
     std::uint32_t node = root_;
     while (!nodes_[node].is_leaf()) {
-        const Branch& branch = nodes_[node];
-        const auto [lower, upper] = branch.children;
-        const float offset = centre[branch.axis] - branch.split;
+        const ObjectNode& current = nodes_[node];
+        const auto [lower, upper] = current.children;
+        const float offset = centre[current.axis] - current.split;
         const bool goes_up =
             offset == 0 ? nodes_[upper].population < nodes_[lower].population : offset > 0;
         node = goes_up ? upper : lower;
     }
     const std::uint32_t parent = nodes_[node].parent;
     std::array pair{node, leaf};
-    replace(parent, node, assemble(pair));
-    mend(parent);
+    replace(parent, node, build_subtree(pair));
+    refit_and_balance(parent);
 }
 
 void ObjectKdTree::detach(std::uint32_t leaf)
@@ -107,10 +108,10 @@ void ObjectKdTree::detach(std::uint32_t leaf)
         root_ = none;
         return;
     }
-    const Branch branch = nodes_[parent];
-    replace(branch.parent, parent, branch.children[branch.children[0] == leaf ? 1 : 0]);
+    const ObjectNode current = nodes_[parent];
+    replace(current.parent, parent, current.children[current.children[0] == leaf ? 1 : 0]);
     nodes_.free(parent);
-    mend(branch.parent);
+    refit_and_balance(current.parent);
 }
 
 void ObjectKdTree::replace(std::uint32_t parent, std::uint32_t old, std::uint32_t node)
@@ -119,63 +120,63 @@ void ObjectKdTree::replace(std::uint32_t parent, std::uint32_t old, std::uint32_
     (parent == none ? root_ : *std::ranges::find(nodes_.edit(parent).children, old)) = node;
 }
 
-void ObjectKdTree::mend(std::uint32_t node)
+void ObjectKdTree::refit_and_balance(std::uint32_t node)
 {
-    std::uint32_t lopsided = none;
+    std::uint32_t unbalanced = none;
     for (; node != none; node = nodes_[node].parent) {
-        Branch& branch = nodes_.edit(node);
-        const Branch& lower = nodes_[branch.children[0]];
-        const Branch& upper = nodes_[branch.children[1]];
-        branch.bounds = lower.bounds.merged(upper.bounds);
-        branch.population = lower.population + upper.population;
-        if (std::min(lower.population, upper.population) < branch.population / 5) {
-            lopsided = node;
+        ObjectNode& current = nodes_.edit(node);
+        const ObjectNode& lower = nodes_[current.children[0]];
+        const ObjectNode& upper = nodes_[current.children[1]];
+        current.bounds = lower.bounds.merged(upper.bounds);
+        current.population = lower.population + upper.population;
+        if (std::min(lower.population, upper.population) < current.population / 5) {
+            unbalanced = node;
         }
     }
-    if (lopsided != none) {
-        const std::uint32_t parent = nodes_[lopsided].parent;
+    if (unbalanced != none) {
+        const std::uint32_t parent = nodes_[unbalanced].parent;
         std::vector<std::uint32_t> leaves;
-        dismantle(lopsided, leaves);
-        replace(parent, lopsided, assemble(leaves));
+        collect_leaves(unbalanced, leaves);
+        replace(parent, unbalanced, build_subtree(leaves));
     }
 }
 
-void ObjectKdTree::dismantle(std::uint32_t node, std::vector<std::uint32_t>& leaves)
+void ObjectKdTree::collect_leaves(std::uint32_t node, std::vector<std::uint32_t>& leaves)
 {
     if (nodes_[node].is_leaf()) {
         leaves.push_back(node);
         return;
     }
-    dismantle(nodes_[node].children[0], leaves);
-    dismantle(nodes_[node].children[1], leaves);
+    collect_leaves(nodes_[node].children[0], leaves);
+    collect_leaves(nodes_[node].children[1], leaves);
     nodes_.free(node);
 }
 
-std::uint32_t ObjectKdTree::assemble(std::span<std::uint32_t> leaves)
+std::uint32_t ObjectKdTree::build_subtree(std::span<std::uint32_t> leaves)
 {
     if (leaves.size() == 1) {
         return leaves[0];
     }
-    Branch branch{.bounds = {}, .population = static_cast<std::uint32_t>(leaves.size())};
+    ObjectNode current{.bounds = {}, .population = static_cast<std::uint32_t>(leaves.size())};
     Box centres;
     for (const std::uint32_t leaf : leaves) {
-        branch.bounds.extend(nodes_[leaf].bounds);
+        current.bounds.extend(nodes_[leaf].bounds);
         centres.extend(nodes_[leaf].bounds.center());
     }
-    centres.sizes().maxCoeff(&branch.axis);
+    centres.sizes().maxCoeff(&current.axis);
     const auto position = [&](std::uint32_t leaf) {
-        return nodes_[leaf].bounds.center()[branch.axis];
+        return nodes_[leaf].bounds.center()[current.axis];
     };
     const std::size_t half = leaves.size() / 2;
     std::ranges::nth_element(leaves, leaves.begin() + static_cast<std::ptrdiff_t>(half), {},
                              position);
     // Between the halves, so that neither's nearest object crosses it at its first move.
-    branch.split = std::midpoint(position(std::ranges::max(leaves.first(half), {}, position)),
-                                 position(leaves[half]));
-    branch.children = {assemble(leaves.first(half)), assemble(leaves.subspan(half))};
+    current.split = std::midpoint(position(std::ranges::max(leaves.first(half), {}, position)),
+                                  position(leaves[half]));
+    current.children = {build_subtree(leaves.first(half)), build_subtree(leaves.subspan(half))};
 
-    const std::uint32_t node = nodes_.add(branch);
-    for (const std::uint32_t child : branch.children) {
+    const std::uint32_t node = nodes_.add(current);
+    for (const std::uint32_t child : current.children) {
         nodes_.edit(child).parent = node;
     }
     return node;

@@ -13,7 +13,7 @@ namespace atrium::kdtree {
 class ObjectKdTree {
     static constexpr std::uint32_t none = 0xFFFFFFFF;
 
-    struct Branch {
+    struct ObjectNode {
         [[nodiscard]] bool is_leaf() const { return children[1] == none; }
 
         Box bounds;
@@ -32,7 +32,7 @@ public:
         Visit descend(std::uint32_t node, const toolkit::ProbeTest& test,
                       FunctionRef<Visit(std::uint32_t)> visitor) const;
 
-        toolkit::SnapshotArray<Branch>::Published nodes;
+        toolkit::SnapshotArray<ObjectNode>::Published nodes;
         std::uint32_t root;
     };
 
@@ -49,16 +49,16 @@ private:
     /// Puts `node` where `old` stood under `parent`, or at the root.
     void replace(std::uint32_t parent, std::uint32_t old, std::uint32_t node);
     /// Refits and recounts from a node up, and rebuilds the highest subtree that is lopsided.
-    void mend(std::uint32_t node);
+    void refit_and_balance(std::uint32_t node);
     /// Frees the inner nodes of a subtree, and lists its leaves.
-    void dismantle(std::uint32_t node, std::vector<std::uint32_t>& leaves);
-    [[nodiscard]] std::uint32_t assemble(std::span<std::uint32_t> leaves);
+    void collect_leaves(std::uint32_t node, std::vector<std::uint32_t>& leaves);
+    [[nodiscard]] std::uint32_t build_subtree(std::span<std::uint32_t> leaves);
 
-    toolkit::NodePool<Branch> nodes_;
+    toolkit::NodePool<ObjectNode> nodes_;
     /// By slot.
     std::vector<std::uint32_t> leaves_;
     /// Leaves that join the tree when it is next published, all at once if they are many.
-    std::vector<std::uint32_t> arrivals_;
+    std::vector<std::uint32_t> pending_;
     std::uint32_t root_ = none;
 };
 

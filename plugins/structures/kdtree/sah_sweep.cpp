@@ -14,11 +14,11 @@ namespace atrium::kdtree {
 namespace {
 
 /// Of a step down the tree, against one more triangle in a leaf, most of which cost only a lane.
-constexpr float step_cost = 10;
+constexpr float traversal_cost = 10;
 /// The discount for a cut that leaves one side empty.
 constexpr float empty_side_factor = 0.85F;
 /// On average. It bounds the memory that long or piled-up triangles can take.
-constexpr double listings_per_triangle = 48;
+constexpr double max_references_per_triangle = 48;
 
 /// Where a triangle's bounds start or end along an axis.
 struct Event {
@@ -29,27 +29,27 @@ struct Event {
     std::uint32_t kind : 2;
 };
 
-struct Content {
+struct EventLists {
     std::array<std::vector<Event>, 3> events;
     std::size_t count = 0;
 };
 
-struct Cut {
+struct SplitPlane {
     float cost = infinity;
     int axis = 0;
     float position = 0;
     /// The side for triangles that lie in the plane.
     bool flat_go_lower = true;
-    std::size_t listings = 0;
+    std::size_t references = 0;
 };
 
-void sweep(const Box& cell, int axis, const Content& content, Cut& best)
+void sweep(const Box& cell, int axis, const EventLists& content, SplitPlane& best)
 {
     const float area = toolkit::half_area(cell);
     const auto consider = [&](float position, std::size_t below, std::size_t above,
                               bool flat_go_lower) {
         const auto [lower, upper] = halves(cell, axis, position);
-        float cost = step_cost +
+        float cost = traversal_cost +
                      (toolkit::half_area(lower) * below + toolkit::half_area(upper) * above) / area;
         const bool frees_space = (below == 0 && position > cell.min()[axis]) ||
                                  (above == 0 && position < cell.max()[axis]);
@@ -84,9 +84,9 @@ class SahBuilder {
 public:
     explicit SahBuilder(const MeshPart& part) : part_(part), sides_(part.triangles.size()) {}
 
-    Cells build()
+    SahTree build()
     {
-        Content all{.events = {}, .count = part_.triangles.size()};
+        EventLists all{.events = {}, .count = part_.triangles.size()};
         for (std::uint32_t triangle = 0; triangle < all.count; ++triangle) {
             const Box bounds = toolkit::bounds_of(part_.corners(triangle));
             for (int axis = 0; axis < 3; ++axis) {
@@ -103,10 +103,10 @@ public:
         }
         const auto count = static_cast<double>(all.count);
         const int depth = std::min(max_depth, static_cast<int>(10 + 1.3 * std::log2(count)));
-        add_node(part_.bounds, std::move(all), depth, count * listings_per_triangle);
-        cells_.nodes.shrink_to_fit();
-        cells_.listings.shrink_to_fit();
-        return std::move(cells_);
+        add_node(part_.bounds, std::move(all), depth, count * max_references_per_triangle);
+        tree_.nodes.shrink_to_fit();
+        tree_.references.shrink_to_fit();
+        return std::move(tree_);
     }
 
 private:
@@ -121,48 +121,48 @@ private:
         return static_cast<std::uint32_t>(index) << 2U | axis;
     }
 
-    void add_node(const Box& cell, Content content, int levels_left, double allowance)
+    void add_node(const Box& cell, EventLists content, int levels_left, double budget)
     {
-        const std::size_t index = cells_.nodes.size();
-        cells_.nodes.emplace_back();
-        Cut cut;
+        const std::size_t index = tree_.nodes.size();
+        tree_.nodes.emplace_back();
+        SplitPlane plane;
         for (int axis = 0; axis < 3 && levels_left > 0; ++axis) {
-            sweep(cell, axis, content, cut);
+            sweep(cell, axis, content, plane);
         }
-        if (cut.cost >= static_cast<float>(content.count) ||
-            static_cast<double>(cut.listings) > allowance) {
-            cells_.nodes[index].bits = packed(cells_.listings.size(), Node::leaf);
-            cells_.nodes[index].count = static_cast<std::uint32_t>(content.count);
+        if (plane.cost >= static_cast<float>(content.count) ||
+            static_cast<double>(plane.references) > budget) {
+            tree_.nodes[index].bits = packed(tree_.references.size(), Node::leaf);
+            tree_.nodes[index].count = static_cast<std::uint32_t>(content.count);
             for (const Event& event : content.events[0]) {
                 if (event.kind != Event::ends) {
-                    cells_.listings.push_back(event.triangle);
+                    tree_.references.push_back(event.triangle);
                 }
             }
-            while (cells_.listings.size() % listing_size != 0) {
-                cells_.listings.push_back(cells_.listings.back());
+            while (tree_.references.size() % block_size != 0) {
+                tree_.references.push_back(tree_.references.back());
             }
             return;
         }
 
-        const auto cells = halves(cell, cut.axis, cut.position);
-        auto [lower, upper] = divide(std::move(content), cut, cells);
-        const double lower_allowance =
-            allowance * static_cast<double>(lower.count) / static_cast<double>(cut.listings);
-        add_node(cells[0], std::move(lower), levels_left - 1, lower_allowance);
-        cells_.nodes[index].bits = packed(cells_.nodes.size(), cut.axis);
-        cells_.nodes[index].split = cut.position;
-        add_node(cells[1], std::move(upper), levels_left - 1, allowance - lower_allowance);
+        const auto cells = halves(cell, plane.axis, plane.position);
+        auto [lower, upper] = divide(std::move(content), plane, cells);
+        const double lower_budget =
+            budget * static_cast<double>(lower.count) / static_cast<double>(plane.references);
+        add_node(cells[0], std::move(lower), levels_left - 1, lower_budget);
+        tree_.nodes[index].bits = packed(tree_.nodes.size(), plane.axis);
+        tree_.nodes[index].split = plane.position;
+        add_node(cells[1], std::move(upper), levels_left - 1, budget - lower_budget);
     }
 
-    [[nodiscard]] std::uint8_t sides_of(std::uint32_t triangle, const Cut& cut,
+    [[nodiscard]] std::uint8_t sides_of(std::uint32_t triangle, const SplitPlane& plane,
                                         const std::array<Box, 2>& cells) const
     {
         const auto corners = part_.corners(triangle);
         const auto [low, high] =
-            std::minmax({corners[0][cut.axis], corners[1][cut.axis], corners[2][cut.axis]});
-        if (low >= cut.position || high <= cut.position) {
-            const bool flat = low == cut.position && high == cut.position;
-            return (flat ? cut.flat_go_lower : high <= cut.position) ? lower_side : upper_side;
+            std::minmax({corners[0][plane.axis], corners[1][plane.axis], corners[2][plane.axis]});
+        if (low >= plane.position || high <= plane.position) {
+            const bool flat = low == plane.position && high == plane.position;
+            return (flat ? plane.flat_go_lower : high <= plane.position) ? lower_side : upper_side;
         }
         // Its bounds straddle the plane, but within this cell the triangle itself may not.
         const toolkit::PreciseTriangle precise{corners[0].cast<double>(), corners[1].cast<double>(),
@@ -173,13 +173,14 @@ private:
         return (touches(cells[0]) ? lower_side : 0) | (touches(cells[1]) ? upper_side : 0);
     }
 
-    std::array<Content, 2> divide(Content content, const Cut& cut, const std::array<Box, 2>& cells)
+    std::array<EventLists, 2> divide(EventLists content, const SplitPlane& plane,
+                                     const std::array<Box, 2>& cells)
     {
-        std::array<Content, 2> shares;
+        std::array<EventLists, 2> shares;
         for (const Event& event : content.events[0]) {
             if (event.kind != Event::ends) {
                 const std::uint8_t sides = sides_[event.triangle] =
-                    sides_of(event.triangle, cut, cells);
+                    sides_of(event.triangle, plane, cells);
                 shares[0].count += sides & lower_side;
                 shares[1].count += sides / upper_side;
             }
@@ -199,12 +200,12 @@ private:
     const MeshPart& part_;
     /// By triangle, for the cut in hand.
     std::vector<std::uint8_t> sides_;
-    Cells cells_;
+    SahTree tree_;
 };
 
 } // namespace
 
-Cells build_cells(const MeshPart& part)
+SahTree build_sah_tree(const MeshPart& part)
 {
     return SahBuilder(part).build();
 }

@@ -15,7 +15,7 @@ using Short8 = simd::Vector<std::uint16_t, 8>;
 using Long2 = simd::Vector<std::uint64_t, 2>;
 
 /// A node, and the stretch of the probe that lies in its cell.
-struct Stretch {
+struct PendingNode {
     std::uint32_t node;
     float enter;
     float leave;
@@ -74,9 +74,9 @@ private:
 } // namespace
 
 /// PlaneTest's slabs, for bounds that are counted in steps. It keeps the size that the probe had.
-class TriangleKdTree::ListingTest {
+class TriangleKdTree::BlockTest {
 public:
-    ListingTest(const PlaneTest& planes, const Box& bounds, const Vec3& step, const Probe& probe)
+    BlockTest(const PlaneTest& planes, const Box& bounds, const Vec3& step, const Probe& probe)
         : limit_(probe.limit)
     {
         for (std::uint32_t axis = 0; axis < 3; ++axis) {
@@ -88,15 +88,14 @@ public:
     }
 
     /// By lane: -1 if it is touched, else 0.
-    [[nodiscard]] Int4 touches(const Listing& listing) const
+    [[nodiscard]] Int4 touches(const TriangleBlock& block) const
     {
         Float4 enter{};
         Float4 leave = Float4{} + limit_;
         const auto narrow = [&](const Slab& slab) {
-            const Float4 near =
-                widened(listing.sides[slab.near_side]) * slab.per_step + slab.reaches;
+            const Float4 near = widened(block.sides[slab.near_side]) * slab.per_step + slab.reaches;
             const Float4 far =
-                widened(listing.sides[slab.near_side ^ 1U]) * slab.per_step + slab.passes;
+                widened(block.sides[slab.near_side ^ 1U]) * slab.per_step + slab.passes;
             enter = simd::max(near, enter);
             leave = simd::min(far, leave);
         };
@@ -114,7 +113,7 @@ private:
         Float4 passes;
     };
 
-    static Float4 widened(const std::array<std::uint16_t, listing_size>& steps)
+    static Float4 widened(const std::array<std::uint16_t, block_size>& steps)
     {
         static_assert(std::endian::native == std::endian::little);
         const auto loaded = std::bit_cast<Short8>(Long2{std::bit_cast<std::uint64_t>(steps), 0});
@@ -130,23 +129,23 @@ TriangleKdTree::TriangleKdTree(const MeshPart& part) : bounds_(part.bounds)
 {
     constexpr float steps = 65535;
     step_ = (bounds_.sizes() / (steps - 1)).cwiseMax(std::numeric_limits<float>::min());
-    Cells cells = build_cells(part);
-    nodes_ = std::move(cells.nodes);
-    listings_.resize(cells.listings.size() / listing_size);
-    for (std::size_t i = 0; i < cells.listings.size(); ++i) {
-        const std::uint32_t triangle = cells.listings[i];
+    SahTree tree = build_sah_tree(part);
+    nodes_ = std::move(tree.nodes);
+    blocks_.resize(tree.references.size() / block_size);
+    for (std::size_t i = 0; i < tree.references.size(); ++i) {
+        const std::uint32_t triangle = tree.references[i];
         const Box bounds = toolkit::bounds_of(part.corners(triangle));
         padding_ = padding_.cwiseMax(toolkit::padding(bounds));
-        Listing& listing = listings_[i / listing_size];
-        const std::size_t lane = i % listing_size;
-        listing.triangles[lane] = triangle;
+        TriangleBlock& block = blocks_[i / block_size];
+        const std::size_t lane = i % block_size;
+        block.triangles[lane] = triangle;
         for (int axis = 0; axis < 3; ++axis) {
             const auto in_steps = [&](double coordinate) {
                 return (coordinate - bounds_.min()[axis]) / step_[axis];
             };
-            listing.sides[2 * axis][lane] =
+            block.sides[2 * axis][lane] =
                 static_cast<std::uint16_t>(std::floor(in_steps(bounds.min()[axis])));
-            listing.sides[2 * axis + 1][lane] =
+            block.sides[2 * axis + 1][lane] =
                 static_cast<std::uint16_t>(std::ceil(in_steps(bounds.max()[axis])));
         }
     }
@@ -154,20 +153,20 @@ TriangleKdTree::TriangleKdTree(const MeshPart& part) : bounds_(part.bounds)
     padding_ += toolkit::magnitudes(bounds_) * toolkit::position_margin;
 }
 
-Visit TriangleKdTree::visit_leaf(const Node& leaf, const ListingTest& test, std::uint32_t part,
+Visit TriangleKdTree::visit_leaf(const Node& leaf, const BlockTest& test, std::uint32_t part,
                                  Traversal::TriangleVisitor visitor) const
 {
-    for (std::uint32_t done = 0; done < leaf.count; done += listing_size) {
-        const Listing& listing = listings_[(leaf.index() + done) / listing_size];
+    for (std::uint32_t done = 0; done < leaf.count; done += block_size) {
+        const TriangleBlock& block = blocks_[(leaf.index() + done) / block_size];
         const Int4 touched =
-            test.touches(listing) & (Int4{0, 1, 2, 3} < static_cast<int>(leaf.count - done));
+            test.touches(block) & (Int4{0, 1, 2, 3} < static_cast<int>(leaf.count - done));
         if (const auto halves = std::bit_cast<Long2>(touched); (halves[0] | halves[1]) == 0) {
             continue;
         }
-        std::array<std::uint32_t, listing_size> batch;
+        std::array<std::uint32_t, block_size> batch;
         std::size_t count = 0;
-        for (std::uint32_t lane = 0; lane < listing_size; ++lane) {
-            batch[count] = listing.triangles[lane];
+        for (std::uint32_t lane = 0; lane < block_size; ++lane) {
+            batch[count] = block.triangles[lane];
             count -= touched[lane];
         }
         if (visitor(part, std::span(batch).first(count)) == Visit::stop) {
@@ -198,13 +197,13 @@ Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
                             Traversal::TriangleVisitor visitor) const
 {
     PlaneTest test(probe, padding_);
-    const ListingTest listing_test(test, bounds_, step_, probe);
+    const BlockTest block_test(test, bounds_, step_, probe);
     if (probe.wanted != nullptr) {
         return visit_cells(0, bounds_, toolkit::ProbeTest(probe), [&](const Node& leaf) {
-            return visit_leaf(leaf, listing_test, part, visitor);
+            return visit_leaf(leaf, block_test, part, visitor);
         });
     }
-    Stretch whole{0, 0, infinity};
+    PendingNode whole{0, 0, infinity};
     for (std::uint32_t axis = 0; axis < 3; ++axis) {
         const std::array sides{bounds_.min()[axis], bounds_.max()[axis]};
         const auto first = static_cast<std::size_t>(test.descends(axis));
@@ -212,10 +211,10 @@ Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
         whole.leave = std::min(whole.leave, test.passes(axis, sides[1 - first]));
     }
 
-    std::array<Stretch, max_depth + 1> waiting;
-    waiting[0] = whole;
+    std::array<PendingNode, max_depth + 1> stack;
+    stack[0] = whole;
     for (std::size_t count = 1; count > 0;) {
-        auto [index, enter, leave] = waiting[--count];
+        auto [index, enter, leave] = stack[--count];
         leave = std::min(leave, probe.limit);
         if (enter > leave) {
             continue;
@@ -230,12 +229,12 @@ Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
             // Which sides it meets cannot be predicted, so none of this branches.
             platform::prefetch(&nodes_[node.index()]);
             const auto skips_near = static_cast<std::size_t>(passes < enter);
-            waiting[count] = {children[1 - first], std::max(enter, reaches), leave};
+            stack[count] = {children[1 - first], std::max(enter, reaches), leave};
             count += static_cast<std::size_t>(reaches <= leave) & (skips_near ^ 1U);
             leave = std::min(leave, std::array{passes, leave}[skips_near]);
             index = children[first ^ skips_near];
         }
-        if (visit_leaf(node, listing_test, part, visitor) == Visit::stop) {
+        if (visit_leaf(node, block_test, part, visitor) == Visit::stop) {
             return Visit::stop;
         }
         test.refresh();

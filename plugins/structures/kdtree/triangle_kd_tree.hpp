@@ -8,7 +8,7 @@ namespace atrium::kdtree {
 
 inline constexpr int max_depth = 48;
 /// A leaf's triangles are tested this many at a time.
-inline constexpr std::uint32_t listing_size = 4;
+inline constexpr std::uint32_t block_size = 4;
 
 struct Node {
     static constexpr std::uint32_t leaf = 3;
@@ -32,15 +32,15 @@ struct Node {
     return both;
 }
 
-struct Cells {
+struct SahTree {
     std::vector<Node> nodes;
     /// Triangles, leaf by leaf. A cell includes its sides, and lists those that reach into it.
-    /// Each leaf is filled up to a multiple of listing_size with copies that its count leaves out.
-    std::vector<std::uint32_t> listings;
+    /// Each leaf is filled up to a multiple of block_size with copies that its count leaves out.
+    std::vector<std::uint32_t> references;
 };
 
 /// Builds by the surface area heuristic, in O(n log n).
-[[nodiscard]] Cells build_cells(const MeshPart& part);
+[[nodiscard]] SahTree build_sah_tree(const MeshPart& part);
 
 /// The kd-tree of one mesh part, in its own space.
 class TriangleKdTree {
@@ -52,21 +52,21 @@ public:
 
     [[nodiscard]] std::size_t bytes() const
     {
-        return nodes_.capacity() * sizeof(Node) + listings_.capacity() * sizeof(Listing);
+        return nodes_.capacity() * sizeof(Node) + blocks_.capacity() * sizeof(TriangleBlock);
     }
 
 private:
     /// Four triangles in one cache line, with their bounds in steps of `step_` from the mesh's
     /// lowest corner. Most candidates fail on these, which saves fetching vertices from all over
     /// memory.
-    struct alignas(64) Listing {
+    struct alignas(64) TriangleBlock {
         /// Low x, high x, low y, and so on.
-        std::array<std::array<std::uint16_t, listing_size>, 6> sides;
-        std::array<std::uint32_t, listing_size> triangles;
+        std::array<std::array<std::uint16_t, block_size>, 6> sides;
+        std::array<std::uint32_t, block_size> triangles;
     };
-    class ListingTest;
+    class BlockTest;
 
-    Visit visit_leaf(const Node& leaf, const ListingTest& test, std::uint32_t part,
+    Visit visit_leaf(const Node& leaf, const BlockTest& test, std::uint32_t part,
                      Traversal::TriangleVisitor visitor) const;
 
     /// For a probe with a shape of its own, which has to be shown each cell.
@@ -74,7 +74,7 @@ private:
                       FunctionRef<Visit(const Node&)> visit_found) const;
 
     std::vector<Node> nodes_;
-    std::vector<Listing> listings_;
+    std::vector<TriangleBlock> blocks_;
     Vec3 step_;
     Box bounds_;
     /// The largest padding of any triangle. Planes lie on vertices, so probes carry it instead.

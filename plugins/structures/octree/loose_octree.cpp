@@ -6,7 +6,7 @@ namespace atrium::octree {
 namespace {
 
 // Apart, so that one object that comes and goes does not divide and merge a cell each time.
-constexpr std::uint32_t divide_above = 8;
+constexpr std::uint32_t split_above = 8;
 constexpr std::uint32_t merge_at = 4;
 
 /// Smaller cells than this, at a point, could not be told apart in single precision.
@@ -17,21 +17,21 @@ double smallest_half(const Eigen::Vector3d& point)
 
 } // namespace
 
-Box LooseOctree::Geometry::reach() const
+Box LooseOctree::CellCube::loose_bounds() const
 {
     return {(centre.array() - 2 * half).cast<float>().matrix(),
             (centre.array() + 2 * half).cast<float>().matrix()};
 }
 
-unsigned LooseOctree::Geometry::octant_of(const Eigen::Vector3d& point) const
+unsigned LooseOctree::CellCube::octant_of(const Eigen::Vector3d& point) const
 {
     return (point.x() > centre.x() ? 1U : 0U) | (point.y() > centre.y() ? 2U : 0U) |
            (point.z() > centre.z() ? 4U : 0U);
 }
 
-LooseOctree::Geometry LooseOctree::Geometry::child(unsigned octant) const
+LooseOctree::CellCube LooseOctree::CellCube::child(unsigned octant) const
 {
-    Geometry inner{centre, half / 2};
+    CellCube inner{centre, half / 2};
     for (int axis = 0; axis < 3; ++axis) {
         inner.centre[axis] += is_high(octant, axis) ? inner.half : -inner.half;
     }
@@ -55,7 +55,7 @@ Visit LooseOctree::View::descend(const Cell& cell, const toolkit::ProbeTest& tes
     const unsigned first = first_octant(test);
     for (unsigned turn = 0; turn < octant_count; ++turn) {
         const std::uint32_t child = cell.children[turn ^ first];
-        if (child != none && test.touches((*cells_)[child].reach) &&
+        if (child != none && test.touches((*cells_)[child].loose_bounds) &&
             descend((*cells_)[child], test, visitor) == Visit::stop) {
             return Visit::stop;
         }
@@ -69,24 +69,25 @@ void LooseOctree::insert(std::uint32_t slot, const Box& bounds)
     entry_states_.resize(entries_.size());
     grow_to_hold(bounds);
     ++cell_states_[root_].population;
-    settle(slot, root_);
+    insert_below(slot, root_);
 }
 
 bool LooseOctree::move(std::uint32_t slot, const Box& bounds)
 {
     entries_.edit(slot).bounds = bounds;
     const std::uint32_t home = entry_states_[slot].cell;
-    if (cells_[home].reach.contains(bounds) && octant_for(home, bounds) == none) {
+    if (cells_[home].loose_bounds.contains(bounds) && octant_for(home, bounds) == none) {
         return false;
     }
     grow_to_hold(bounds);
     unlink(slot);
     std::uint32_t ancestor = home;
-    for (; !cells_[ancestor].reach.contains(bounds); ancestor = cell_states_[ancestor].parent) {
+    for (; !cells_[ancestor].loose_bounds.contains(bounds);
+         ancestor = cell_states_[ancestor].parent) {
         --cell_states_[ancestor].population;
     }
-    settle(slot, ancestor);
-    tidy(home);
+    insert_below(slot, ancestor);
+    merge_emptied(home);
     return true;
 }
 
@@ -97,7 +98,7 @@ void LooseOctree::remove(std::uint32_t slot)
     for (std::uint32_t cell = home; cell != none; cell = cell_states_[cell].parent) {
         --cell_states_[cell].population;
     }
-    tidy(home);
+    merge_emptied(home);
 }
 
 LooseOctree::View LooseOctree::publish()
@@ -116,11 +117,11 @@ std::size_t LooseOctree::bytes() const
            entry_states_.capacity() * sizeof(EntryState);
 }
 
-std::uint32_t LooseOctree::add_cell(const Geometry& geometry, std::uint32_t parent)
+std::uint32_t LooseOctree::add_cell(const CellCube& cube, std::uint32_t parent)
 {
-    const std::uint32_t cell = cells_.add({geometry.reach()});
+    const std::uint32_t cell = cells_.add({cube.loose_bounds()});
     cell_states_.resize(cells_.size());
-    cell_states_[cell] = {geometry, parent};
+    cell_states_[cell] = {cube, parent};
     return cell;
 }
 
@@ -133,19 +134,19 @@ void LooseOctree::grow_to_hold(const Box& bounds)
         root_ = add_cell({(target / half).array().round() * half, half}, none);
     }
     // Until the centre is in the cell proper, since only then can an object sink to its own size.
-    const auto holds = [&](const Geometry& cell) {
-        return cell.reach().contains(bounds) &&
+    const auto holds = [&](const CellCube& cell) {
+        return cell.loose_bounds().contains(bounds) &&
                (target - cell.centre).cwiseAbs().maxCoeff() <= cell.half;
     };
-    while (!holds(cell_states_[root_].geometry)) {
-        const Geometry inner = cell_states_[root_].geometry;
-        Geometry outer{inner.centre, 2 * inner.half};
+    while (!holds(cell_states_[root_].cube)) {
+        const CellCube inner = cell_states_[root_].cube;
+        CellCube outer{inner.centre, 2 * inner.half};
         outer.centre = outer.child(outer.octant_of(target)).centre;
         const std::uint32_t old_root = root_;
         root_ = add_cell(outer, none);
         cell_states_[old_root].parent = root_;
         cell_states_[root_].population = cell_states_[old_root].population;
-        cell_states_[root_].divided = true;
+        cell_states_[root_].is_split = true;
         cells_.edit(root_).children[outer.octant_of(inner.centre)] = old_root;
     }
 }
@@ -153,19 +154,19 @@ void LooseOctree::grow_to_hold(const Box& bounds)
 std::uint32_t LooseOctree::octant_for(std::uint32_t cell, const Box& bounds) const
 {
     const CellState& state = cell_states_[cell];
-    if (!state.divided) {
+    if (!state.is_split) {
         return none;
     }
-    const unsigned octant = state.geometry.octant_of(bounds.center().cast<double>());
-    return state.geometry.child(octant).reach().contains(bounds) ? octant : none;
+    const unsigned octant = state.cube.octant_of(bounds.center().cast<double>());
+    return state.cube.child(octant).loose_bounds().contains(bounds) ? octant : none;
 }
 
-void LooseOctree::settle(std::uint32_t slot, std::uint32_t cell)
+void LooseOctree::insert_below(std::uint32_t slot, std::uint32_t cell)
 {
     const Box bounds = entries_[slot].bounds;
     for (std::uint32_t octant = 0; (octant = octant_for(cell, bounds)) != none;) {
         if (cells_[cell].children[octant] == none) {
-            const std::uint32_t child = add_cell(cell_states_[cell].geometry.child(octant), cell);
+            const std::uint32_t child = add_cell(cell_states_[cell].cube.child(octant), cell);
             cells_.edit(cell).children[octant] = child;
         }
         cell = cells_[cell].children[octant];
@@ -173,21 +174,21 @@ void LooseOctree::settle(std::uint32_t slot, std::uint32_t cell)
     }
     link(slot, cell);
     const CellState& state = cell_states_[cell];
-    if (!state.divided && state.population > divide_above &&
-        state.geometry.half > smallest_half(state.geometry.centre)) {
-        divide(cell);
+    if (!state.is_split && state.population > split_above &&
+        state.cube.half > smallest_half(state.cube.centre)) {
+        split(cell);
     }
 }
 
-void LooseOctree::divide(std::uint32_t cell)
+void LooseOctree::split(std::uint32_t cell)
 {
-    cell_states_[cell].divided = true;
+    cell_states_[cell].is_split = true;
     for (std::uint32_t slot = std::exchange(cells_.edit(cell).first_entry, none); slot != none;) {
-        settle(std::exchange(slot, entries_[slot].next), cell);
+        insert_below(std::exchange(slot, entries_[slot].next), cell);
     }
 }
 
-void LooseOctree::tidy(std::uint32_t cell)
+void LooseOctree::merge_emptied(std::uint32_t cell)
 {
     std::uint32_t highest = none;
     for (; cell != none && cell_states_[cell].population <= merge_at;
@@ -205,7 +206,7 @@ void LooseOctree::tidy(std::uint32_t cell)
 
 void LooseOctree::merge_into(std::uint32_t target, std::uint32_t cell)
 {
-    cell_states_[cell].divided = false;
+    cell_states_[cell].is_split = false;
     for (const std::uint32_t child : std::array(cells_[cell].children)) {
         if (child == none) {
             continue;

@@ -18,7 +18,7 @@ class LooseOctree {
 
     struct Cell {
         /// Twice as wide as the cell.
-        Box reach;
+        Box loose_bounds;
         std::uint32_t first_entry = none;
         std::array<std::uint32_t, octant_count> children{none, none, none, none,
                                                          none, none, none, none};
@@ -56,36 +56,36 @@ public:
 
 private:
     /// What only the writer needs of a cell. Its size is a power of two, so all of this is exact.
-    struct Geometry {
+    struct CellCube {
         Eigen::Vector3d centre;
         double half = 0;
 
-        [[nodiscard]] Box reach() const;
+        [[nodiscard]] Box loose_bounds() const;
         [[nodiscard]] unsigned octant_of(const Eigen::Vector3d& point) const;
-        [[nodiscard]] Geometry child(unsigned octant) const;
+        [[nodiscard]] CellCube child(unsigned octant) const;
     };
     struct CellState {
-        Geometry geometry;
+        CellCube cube;
         std::uint32_t parent = none;
         /// Here and below.
         std::uint32_t population = 0;
         /// If not, its objects stay with it even if they would fit a child.
-        bool divided = false;
+        bool is_split = false;
     };
     struct EntryState {
         std::uint32_t cell = none;
         std::uint32_t previous = none;
     };
 
-    [[nodiscard]] std::uint32_t add_cell(const Geometry& geometry, std::uint32_t parent);
+    [[nodiscard]] std::uint32_t add_cell(const CellCube& cube, std::uint32_t parent);
     void grow_to_hold(const Box& bounds);
     /// The octant of a divided cell that an object belongs in; none if it stays in the cell.
     [[nodiscard]] std::uint32_t octant_for(std::uint32_t cell, const Box& bounds) const;
     /// Files an entry in or below a cell that has counted it already.
-    void settle(std::uint32_t slot, std::uint32_t cell);
-    void divide(std::uint32_t cell);
+    void insert_below(std::uint32_t slot, std::uint32_t cell);
+    void split(std::uint32_t cell);
     /// Merges what has emptied above a cell that an entry has left.
-    void tidy(std::uint32_t cell);
+    void merge_emptied(std::uint32_t cell);
     void merge_into(std::uint32_t target, std::uint32_t cell);
     void free_cell(std::uint32_t cell);
     void shrink_root();

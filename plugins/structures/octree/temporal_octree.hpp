@@ -35,10 +35,10 @@ public:
     [[nodiscard]] std::size_t bytes() const;
 
 private:
-    struct Mover {
+    struct TrackedObject {
         Box bounds;
         /// What the tree has it under.
-        Box filed;
+        Box volume;
         float top_speed = 0;
         /// Whether it has moved since it was filed.
         bool has_moved = false;
@@ -49,11 +49,11 @@ private:
     using Expiry = std::pair<double, std::uint32_t>;
 
     /// Files it under a new volume if `expects_motion`, and else under its bounds.
-    void file_again(std::uint32_t slot, bool expects_motion);
+    void reinsert(std::uint32_t slot, bool expects_motion);
 
     LooseOctree tree_;
     /// By slot.
-    std::vector<Mover> movers_;
+    std::vector<TrackedObject> objects_;
     std::priority_queue<Expiry, std::vector<Expiry>, std::greater<>> expiries_;
     double now_ = 0;
     float dt_ = 0;

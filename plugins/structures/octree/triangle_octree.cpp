@@ -13,27 +13,27 @@ public:
 
     void build()
     {
-        Content all{std::vector<std::uint32_t>(part_.triangles.size()),
-                    toolkit::padded(part_.bounds)};
+        TriangleList all{std::vector<std::uint32_t>(part_.triangles.size()),
+                         toolkit::padded(part_.bounds)};
         std::iota(all.triangles.begin(), all.triangles.end(), 0);
         // A cube, since the cells of a flat mesh would otherwise all be slivers.
         const Box cube(all.bounds.min(), (all.bounds.min().array() + all.bounds.sizes().maxCoeff())
                                              .matrix()
                                              .cwiseMax(all.bounds.max()));
-        const auto allowance = static_cast<double>(all.triangles.size()) * listings_per_triangle;
+        const auto budget = static_cast<double>(all.triangles.size()) * max_references_per_triangle;
         tree_.cells_.emplace_back();
-        fill(0, cube, std::move(all), allowance, 0);
+        fill(0, cube, std::move(all), budget, 0);
         tree_.cells_.shrink_to_fit();
         tree_.triangles_.shrink_to_fit();
     }
 
 private:
-    static constexpr std::size_t few_triangles = 10;
-    static constexpr int deepest = 20;
+    static constexpr std::size_t leaf_triangles = 10;
+    static constexpr int max_depth = 20;
     /// On average. It bounds the memory that long or piled-up triangles can take.
-    static constexpr double listings_per_triangle = 16;
+    static constexpr double max_references_per_triangle = 16;
 
-    struct Content {
+    struct TriangleList {
         std::vector<std::uint32_t> triangles;
         Box bounds;
     };
@@ -47,14 +47,14 @@ private:
         return half;
     }
 
-    [[nodiscard]] std::array<Content, octant_count> divide(const Box& cell,
-                                                           const Content& content) const
+    [[nodiscard]] std::array<TriangleList, octant_count> split(const Box& cell,
+                                                               const TriangleList& content) const
     {
         std::array<Box, octant_count> octants;
         for (unsigned octant = 0; octant < octant_count; ++octant) {
             octants[octant] = octant_of(cell, octant);
         }
-        std::array<Content, octant_count> shares;
+        std::array<TriangleList, octant_count> shares;
         for (const std::uint32_t triangle : content.triangles) {
             const auto corners = part_.corners(triangle);
             const Box bounds = toolkit::bounds_of(corners);
@@ -75,20 +75,20 @@ private:
         return shares;
     }
 
-    void fill(std::size_t index, const Box& cell, Content content, double allowance, int depth)
+    void fill(std::size_t index, const Box& cell, TriangleList content, double budget, int depth)
     {
         tree_.cells_[index].bounds = content.bounds;
         const std::size_t count = content.triangles.size();
-        if (count > few_triangles && depth < deepest) {
-            auto shares = divide(cell, content);
-            double listings = 0;
-            for (const Content& share : shares) {
-                listings += static_cast<double>(share.triangles.size());
+        if (count > leaf_triangles && depth < max_depth) {
+            auto shares = split(cell, content);
+            double references = 0;
+            for (const TriangleList& share : shares) {
+                references += static_cast<double>(share.triangles.size());
             }
             // A line through a cell meets two of its octants, on average.
-            if (listings / 4 < 0.85 * static_cast<double>(count) && listings <= allowance) {
+            if (references / 4 < 0.85 * static_cast<double>(count) && references <= budget) {
                 content = {};
-                add_children(index, cell, shares, allowance / listings, depth);
+                add_children(index, cell, shares, budget / references, depth);
                 return;
             }
         }
@@ -98,8 +98,8 @@ private:
                                 content.triangles.end());
     }
 
-    void add_children(std::size_t index, const Box& cell, std::array<Content, octant_count>& shares,
-                      double allowance_each, int depth)
+    void add_children(std::size_t index, const Box& cell,
+                      std::array<TriangleList, octant_count>& shares, double budget_each, int depth)
     {
         std::size_t child = tree_.cells_.size();
         tree_.cells_[index].first = static_cast<std::uint32_t>(child);
@@ -115,7 +115,7 @@ private:
             if (const auto count = static_cast<double>(shares[octant].triangles.size());
                 count > 0) {
                 fill(child++, octant_of(cell, octant), std::move(shares[octant]),
-                     allowance_each * count, depth + 1);
+                     budget_each * count, depth + 1);
             }
         }
     }
@@ -124,7 +124,7 @@ private:
     const MeshPart& part_;
 };
 
-struct TriangleOctree::Walk {
+struct TriangleOctree::Descent {
     [[nodiscard]] Visit from(const Cell& cell) const
     {
         if (cell.octants == 0) {
@@ -161,8 +161,8 @@ TriangleOctree::TriangleOctree(const MeshPart& part)
 Visit TriangleOctree::visit(std::uint32_t part, const Probe& probe,
                             Traversal::TriangleVisitor visitor) const
 {
-    const Walk walk{*this, part, visitor, toolkit::ProbeTest(probe)};
-    return walk.test.touches(cells_.front().bounds) ? walk.from(cells_.front()) : Visit::more;
+    const Descent descent{*this, part, visitor, toolkit::ProbeTest(probe)};
+    return descent.test.touches(cells_.front().bounds) ? descent.from(cells_.front()) : Visit::more;
 }
 
 } // namespace atrium::octree

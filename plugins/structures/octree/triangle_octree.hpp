@@ -21,7 +21,7 @@ public:
 
 private:
     class Builder;
-    struct Walk;
+    struct Descent;
 
     struct Cell {
         /// Of what lies in the cell, which is often much less than the cell.

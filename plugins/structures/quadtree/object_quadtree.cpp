@@ -44,11 +44,11 @@ void ObjectQuadtree::insert(std::uint32_t slot, const Box& bounds)
             cells_.add({.bounds = {},
                         .address = address,
                         .level = common_level(cells_[occupant].address, address)});
-        adopt(parent, fork);
-        adopt(fork, occupant);
+        set_child(parent, fork);
+        set_child(fork, occupant);
         parent = fork;
     }
-    adopt(parent, leaf);
+    set_child(parent, leaf);
     refit(parent);
 }
 
@@ -70,7 +70,7 @@ void ObjectQuadtree::remove(std::uint32_t slot)
 {
     const Cell leaf = cells_[leaves_[slot]];
     cells_.free(leaves_[slot]);
-    place_in(leaf.parent, leaf.address) = none;
+    child_link(leaf.parent, leaf.address) = none;
     if (leaf.parent == none) {
         return;
     }
@@ -80,7 +80,7 @@ void ObjectQuadtree::remove(std::uint32_t slot)
         return;
     }
     cells_.free(leaf.parent);
-    adopt(fork.parent, std::ranges::min(fork.children));
+    set_child(fork.parent, std::ranges::min(fork.children));
     refit(fork.parent);
 }
 
@@ -105,14 +105,14 @@ unsigned ObjectQuadtree::quadrant_of(const Cell& cell, const Address& address)
     return static_cast<unsigned>((address[0] >> bit & 1U) | (address[1] >> bit & 1U) << 1U);
 }
 
-std::uint32_t& ObjectQuadtree::place_in(std::uint32_t cell, const Address& address)
+std::uint32_t& ObjectQuadtree::child_link(std::uint32_t cell, const Address& address)
 {
     return cell == none ? root_ : cells_.edit(cell).children[quadrant_of(cells_[cell], address)];
 }
 
-void ObjectQuadtree::adopt(std::uint32_t parent, std::uint32_t child)
+void ObjectQuadtree::set_child(std::uint32_t parent, std::uint32_t child)
 {
-    place_in(parent, cells_[child].address) = child;
+    child_link(parent, cells_[child].address) = child;
     cells_.edit(child).parent = parent;
 }
 

@@ -53,9 +53,9 @@ private:
     /// The level of the smallest cell that holds both.
     [[nodiscard]] static int common_level(const Address& a, const Address& b);
     /// Where a cell keeps what lies at an address within it; for no cell, the root.
-    [[nodiscard]] std::uint32_t& place_in(std::uint32_t cell, const Address& address);
+    [[nodiscard]] std::uint32_t& child_link(std::uint32_t cell, const Address& address);
     [[nodiscard]] static unsigned quadrant_of(const Cell& cell, const Address& address);
-    void adopt(std::uint32_t parent, std::uint32_t child);
+    void set_child(std::uint32_t parent, std::uint32_t child);
     void refit(std::uint32_t cell);
 
     toolkit::NodePool<Cell> cells_;

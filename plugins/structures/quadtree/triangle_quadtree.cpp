@@ -19,8 +19,8 @@ TriangleQuadtree::TriangleQuadtree(const MeshPart& part) : triangles_(part.trian
 std::uint32_t TriangleQuadtree::add_cell(const std::vector<Box>& bounds,
                                          std::span<std::uint32_t> triangles, int depth)
 {
-    constexpr std::size_t few_triangles = 6;
-    constexpr int deepest = 40;
+    constexpr std::size_t leaf_triangles = 6;
+    constexpr int max_depth = 40;
     Cell cell;
     Box centres;
     for (const std::uint32_t triangle : triangles) {
@@ -42,7 +42,7 @@ std::uint32_t TriangleQuadtree::add_cell(const std::vector<Box>& bounds,
     std::tie(shares[2], shares[3]) = divide(far, 0);
 
     // Triangles that lie above one another cannot be parted on a plan.
-    if (triangles.size() <= few_triangles || depth == deepest ||
+    if (triangles.size() <= leaf_triangles || depth == max_depth ||
         shares[0].size() == triangles.size()) {
         cell.first = static_cast<std::uint32_t>(triangles.data() - triangles_.data());
         cell.count = static_cast<std::uint32_t>(triangles.size());

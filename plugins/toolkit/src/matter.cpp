@@ -11,7 +11,7 @@ namespace {
 constexpr std::array<int, 3> up_first{1, 0, 2};
 
 /// A search goes this much farther than it must, which covers rounding and faces in one place.
-constexpr double spare = 1.01;
+constexpr double overshoot = 1.01;
 
 /// Whether a line that meets a triangle's edge crosses the triangle once it is moved a vanishing
 /// distance up in the world, or failing that along x, or z. All triangles of all objects agree on
@@ -35,7 +35,7 @@ bool crosses_when_nudged(const Object& object, const ShearedRay& line, const Pro
 }
 
 /// How far rounding may have moved a point and an object's faces against each other, by axis.
-Eigen::Vector3d placing_error(const Object& object, const Vec3& point)
+Eigen::Vector3d rounding_error(const Object& object, const Vec3& point)
 {
     return precise(point.cwiseAbs() + object.position.cwiseAbs()) *
            std::numeric_limits<float>::epsilon();
@@ -73,18 +73,18 @@ std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Seg
             continue;
         }
         follow_segment(geometry, *object, segment, {from, direction}, length, starts_in_air);
-        for (const Stretch& stretch : stretches_) {
-            const float enter = std::max(0.0F, static_cast<float>(stretch.enter));
-            const float exit = std::min(end, static_cast<float>(stretch.exit));
+        for (const MatterInterval& interval : intervals_) {
+            const float enter = std::max(0.0F, static_cast<float>(interval.enter));
+            const float exit = std::min(end, static_cast<float>(interval.exit));
             if (enter >= end || exit <= 0) {
                 continue;
             }
             const float thickness =
-                stretch.enter == stretch.exit
-                    ? geometry.frame().resource<Material>(stretch.material).thickness
-                    : static_cast<float>(std::min(stretch.exit, length) -
-                                         std::max(stretch.enter, 0.0));
-            const Layer layer{object->id, stretch.material, stretch.exit_material, enter,
+                interval.enter == interval.exit
+                    ? geometry.frame().resource<Material>(interval.material).thickness
+                    : static_cast<float>(std::min(interval.exit, length) -
+                                         std::max(interval.enter, 0.0));
+            const Layer layer{object->id, interval.material, interval.exit_material, enter,
                               exit,       thickness};
             // Objects come oldest first, so this settles ties.
             layers_.insert(std::ranges::upper_bound(layers_, enter, {}, &Layer::enter), layer);
@@ -98,7 +98,7 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
     // Lifted, so that a point on top of a floor is in the air however the floor was placed.
     const Eigen::Vector3d up = Eigen::Vector3d::UnitY();
     const Eigen::Vector3d local =
-        Line{precise(point) + placing_error(object, point).y() * up, up}.in(object).origin;
+        Line{precise(point) + rounding_error(object, point).y() * up, up}.in(object).origin;
     if (!object.solid || !object.mesh.bounds().cast<double>().contains(local)) {
         return false;
     }
@@ -122,9 +122,10 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
         } else {
             collect(geometry, object, line);
         }
-        find_stretches(object, line);
-        return std::ranges::any_of(
-            stretches_, [](const Stretch& each) { return each.enter <= 0 && each.exit > 0; });
+        find_intervals(object, line);
+        return std::ranges::any_of(intervals_, [](const MatterInterval& each) {
+            return each.enter <= 0 && each.exit > 0;
+        });
     });
 }
 
@@ -136,11 +137,11 @@ bool MatterFinder::in_matter(const Traversal& geometry, const Vec3& point, Objec
 }
 
 void MatterFinder::add_crossings(const Traversal& geometry, const Object& object, const Line& line,
-                                 float way, double& reach, double enough)
+                                 float sign, double& reach, double enough)
 {
     const auto parts = object.mesh.parts();
     const ShearedRay ray(line);
-    Probe probe{ray.origin, way * ray.direction, static_cast<float>(spare * reach)};
+    Probe probe{ray.origin, sign * ray.direction, static_cast<float>(overshoot * reach)};
     const auto keep_crossed = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
         for (const std::uint32_t triangle : triangles) {
             if (!may_touch(ray, *parts[part], triangle)) {
@@ -156,9 +157,9 @@ void MatterFinder::add_crossings(const Traversal& geometry, const Object& object
             crossings_.push_back({distance, normal, part, triangle,
                                   object.material_of(*parts[part], triangle),
                                   seen.meets_front(ray)});
-            if (way * distance > enough) {
-                reach = std::min(reach, spare * way * distance);
-                probe.limit = static_cast<float>(spare * reach);
+            if (sign * distance > enough) {
+                reach = std::min(reach, overshoot * sign * distance);
+                probe.limit = static_cast<float>(overshoot * reach);
             }
         }
         return Visit::more;
@@ -218,7 +219,7 @@ bool MatterFinder::is_above_ground(const Traversal& geometry, const Object& obje
 void MatterFinder::collect_from_ground(const Traversal& geometry, const Object& object,
                                        const Line& line, double length)
 {
-    const double near = spare * (length + 1);
+    const double near = overshoot * (length + 1);
     collect(geometry, object, line, near, near);
     if (crossings_.empty() && length > 0) {
         const bool is_in_the_open = is_above_ground(geometry, object, line.origin);
@@ -243,10 +244,10 @@ void MatterFinder::collect_from_ground(const Traversal& geometry, const Object& 
     }
     // A valley that the line grazes pairs with itself, and then the partners may be anywhere.
     const double tolerance = sort_crossings(object, line);
-    const auto out_of_turn = [&](const Crossing& one, const Crossing& next) {
+    const auto breaks_alternation = [&](const Crossing& one, const Crossing& next) {
         return one.front == next.front || next.distance - one.distance <= tolerance;
     };
-    if (std::ranges::adjacent_find(crossings_, out_of_turn) != crossings_.end()) {
+    if (std::ranges::adjacent_find(crossings_, breaks_alternation) != crossings_.end()) {
         collect(geometry, object, line);
     }
 }
@@ -256,7 +257,7 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
                                   bool starts_in_air)
 {
     const Eigen::Vector3d error =
-        placing_error(object, segment.from.cwiseAbs().cwiseMax(segment.to.cwiseAbs()));
+        rounding_error(object, segment.from.cwiseAbs().cwiseMax(segment.to.cwiseAbs()));
     // A level segment may have been meant to run along the top of a floor.
     if (std::abs(line.direction.y()) * length <= error.y()) {
         line.origin.y() += error.y();
@@ -279,7 +280,7 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
             crossing.distance = end;
         }
     }
-    find_stretches(object, local);
+    find_intervals(object, local);
 }
 
 double MatterFinder::sort_crossings(const Object& object, const Line& line)
@@ -294,9 +295,9 @@ double MatterFinder::sort_crossings(const Object& object, const Line& line)
     return tolerance;
 }
 
-void MatterFinder::find_stretches(const Object& object, const Line& line)
+void MatterFinder::find_intervals(const Object& object, const Line& line)
 {
-    stretches_.clear();
+    intervals_.clear();
     const double tolerance = sort_crossings(object, line);
     if (object.solid) {
         if (object.mesh.faces_inward()) {
@@ -362,7 +363,7 @@ void MatterFinder::join_crossings(double tolerance)
     for (Crossing& crossing : crossings_) {
         const double here = crossing.distance;
         if (!crossing.paired) {
-            add_stretch({here, here, crossing.material, crossing.material});
+            add_interval({here, here, crossing.material, crossing.material});
             continue;
         }
         if (open_.empty()) {
@@ -382,25 +383,25 @@ void MatterFinder::join_crossings(double tolerance)
             continue;
         }
         if (here - start > tolerance) {
-            add_stretch({start, here, material, open_.empty() ? crossing.material : material});
+            add_interval({start, here, material, open_.empty() ? crossing.material : material});
             start = here;
         } else if (open_.empty() && here - first->distance <= tolerance &&
                    back_to_back(first->normal, crossing.normal)) {
-            add_stretch({here, here, material, crossing.material});
+            add_interval({here, here, material, crossing.material});
         }
     }
 }
 
 /// With air at one end, the face at the other is a sheet.
-void MatterFinder::add_stretch(const Stretch& stretch)
+void MatterFinder::add_interval(const MatterInterval& interval)
 {
-    const auto& [enter, exit, material, exit_material] = stretch;
+    const auto& [enter, exit, material, exit_material] = interval;
     if (material != air_material && exit_material != air_material) {
-        stretches_.push_back(stretch);
+        intervals_.push_back(interval);
     } else if (material != air_material) {
-        stretches_.push_back({enter, enter, material, material});
+        intervals_.push_back({enter, enter, material, material});
     } else if (exit_material != air_material) {
-        stretches_.push_back({exit, exit, exit_material, exit_material});
+        intervals_.push_back({exit, exit, exit_material, exit_material});
     }
 }
 

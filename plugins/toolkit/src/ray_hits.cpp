@@ -9,14 +9,14 @@
 namespace atrium::toolkit {
 namespace {
 
-bool is_on_edge(const Contact& contact)
+bool is_on_edge(const RayContact& contact)
 {
     return std::min({std::abs(contact.weights[0]), std::abs(contact.weights[1]),
                      std::abs(contact.weights[2])}) == 0;
 }
 
 /// How far apart two triangles that share an edge may place one crossing of it.
-float edge_tolerance(const Contact& contact)
+float edge_tolerance(const RayContact& contact)
 {
     const Object& object = *contact.which.object;
     const Box bounds = bounds_of(contact.which.mesh->corners(contact.which.triangle));
@@ -31,7 +31,7 @@ bool share_a_corner(const TriangleRef& a, const TriangleRef& b)
 }
 
 /// `earlier` is no farther than `later`.
-bool same_crossing(const Contact& earlier, const Contact& later)
+bool same_crossing(const RayContact& earlier, const RayContact& later)
 {
     if (earlier.which.object != later.which.object) {
         return false;
@@ -53,7 +53,7 @@ void AllContacts::grow()
 
 void AllContacts::sort()
 {
-    const auto before = [](const Contact* a, const Contact* b) {
+    const auto before = [](const RayContact* a, const RayContact* b) {
         return a->distance != b->distance ? a->distance < b->distance
                                           : a->which.rank() < b->which.rank();
     };
@@ -96,7 +96,7 @@ ATRIUM_FLATTEN std::span<const Hit> AllContacts::describe(const WorldRay& ray)
     sort();
     // The first of `order_` become those that are kept.
     std::size_t kept = 0;
-    for (const Contact* contact : std::span(order_).first(count_)) {
+    for (const RayContact* contact : std::span(order_).first(count_)) {
         const float nearest =
             contact->distance - (is_on_edge(*contact) ? edge_tolerance(*contact) : 0);
         bool listed = false;

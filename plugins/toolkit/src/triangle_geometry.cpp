@@ -17,8 +17,8 @@ std::array<Eigen::Vector3d, 3> edges_of(const PreciseTriangle& triangle)
 }
 
 /// The stretch of an axis that a triangle covers, measured from `origin`.
-std::pair<double, double> shadow(const PreciseTriangle& triangle, const Point& origin,
-                                 const Eigen::Vector3d& axis)
+std::pair<double, double> projected_interval(const PreciseTriangle& triangle, const Point& origin,
+                                             const Eigen::Vector3d& axis)
 {
     const auto height = [&](std::size_t corner) {
         return dot(axis, difference(triangle[corner], origin));
@@ -86,8 +86,8 @@ ATRIUM_FLATTEN bool triangles_touch(const PreciseTriangle& a, const PreciseTrian
 {
     bool intersect = true;
     const auto separates = [&](const Eigen::Vector3d& axis) {
-        const auto [a_low, a_high] = shadow(a, a[0], axis);
-        const auto [b_low, b_high] = shadow(b, a[0], axis);
+        const auto [a_low, a_high] = projected_interval(a, a[0], axis);
+        const auto [b_low, b_high] = projected_interval(b, a[0], axis);
         const double gap = std::max(a_low - b_high, b_low - a_high);
         intersect = intersect && gap <= 0;
         return gap > 0 && gap * gap > tolerance * tolerance * axis.squaredNorm();
@@ -119,7 +119,7 @@ bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box)
     const Point centre = exact.center();
     const Eigen::Vector3d half_size = exact.sizes() / 2;
     const auto separates = [&](const Eigen::Vector3d& axis) {
-        const auto [low, high] = shadow(triangle, centre, axis);
+        const auto [low, high] = projected_interval(triangle, centre, axis);
         return std::max(low, -high) > half_size.dot(axis.cwiseAbs());
     };
     const auto edges = edges_of(triangle);

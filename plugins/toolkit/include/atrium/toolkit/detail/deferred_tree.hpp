@@ -58,9 +58,9 @@ private:
                 work += triangles.size();
                 return visitor(index, triangles);
             });
-        const std::uint64_t price = work_to_build_per_triangle * part_->triangles.size();
+        const std::uint64_t build_cost = work_to_build_per_triangle * part_->triangles.size();
         if (const std::uint64_t before = work_.fetch_add(work, std::memory_order_relaxed);
-            before < price && before + work >= price) {
+            before < build_cost && before + work >= build_cost) {
             tree_ = new Tree(*part_);
         }
         return result;

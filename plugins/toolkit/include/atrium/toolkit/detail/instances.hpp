@@ -19,7 +19,7 @@ namespace atrium::toolkit {
 }
 
 /// In a loop over changes, has the cache fetch an object that is soon to come.
-ATRIUM_ALWAYS_INLINE inline void look_ahead(std::span<const Change> changes, std::size_t now)
+ATRIUM_ALWAYS_INLINE inline void prefetch_ahead(std::span<const Change> changes, std::size_t now)
 {
     if (const Object* soon = changes[std::min(now + 16, changes.size() - 1)].after) {
         platform::prefetch(soon);
@@ -134,7 +134,7 @@ public:
         // trees.
         std::vector<std::shared_ptr<const Shape>> replaced;
         for (std::size_t i = 0; i < changes.size(); ++i) {
-            look_ahead(changes, i);
+            prefetch_ahead(changes, i);
             const Change& change = changes[i];
             const std::uint32_t slot = slot_of(change);
             objects_.edit(slot) = change.after;

@@ -45,7 +45,7 @@ private:
         bool paired = false;
     };
     /// A sheet if its ends are equal.
-    struct Stretch {
+    struct MatterInterval {
         double enter;
         double exit;
         MaterialId material;
@@ -54,8 +54,8 @@ private:
 
     /// Adds the crossings within `reach` of the line's origin, one `way` (1 or -1), and perhaps
     /// others. Cuts `reach` to just past the nearest that is farther than `enough`.
-    void add_crossings(const Traversal& geometry, const Object& object, const Line& line, float way,
-                       double& reach, double enough = infinity);
+    void add_crossings(const Traversal& geometry, const Object& object, const Line& line,
+                       float sign, double& reach, double enough = infinity);
     /// Leaves those between two distances, each once.
     void keep_crossings(double from, double to);
     /// Finds the crossings so far behind and ahead of the line's origin.
@@ -72,21 +72,21 @@ private:
     /// Whether a point in the mesh's space has the front of a face below it, and none above.
     [[nodiscard]] bool is_above_ground(const Traversal& geometry, const Object& object,
                                        const Eigen::Vector3d& local);
-    /// Fills `stretches_` for the whole of the segment's line, which is in world space.
+    /// Fills `intervals_` for the whole of the segment's line, which is in world space.
     void follow_segment(const Traversal& geometry, const Object& object, const Segment& segment,
                         Line line, double length, bool starts_in_air);
     /// Along the line. Returns the distance within which two of them are in one place.
     double sort_crossings(const Object& object, const Line& line);
-    /// Fills `stretches_` from `crossings_`.
-    void find_stretches(const Object& object, const Line& line);
+    /// Fills `intervals_` from `crossings_`.
+    void find_intervals(const Object& object, const Line& line);
     void close_at_bounds(const Object& object, const Line& line);
     void pair_crossings();
     void join_crossings(double tolerance);
-    void add_stretch(const Stretch& stretch);
+    void add_interval(const MatterInterval& interval);
 
     std::vector<Crossing> crossings_;
     std::vector<Crossing*> open_;
-    std::vector<Stretch> stretches_;
+    std::vector<MatterInterval> intervals_;
     std::vector<const Object*> objects_;
     std::vector<Layer> layers_;
 };

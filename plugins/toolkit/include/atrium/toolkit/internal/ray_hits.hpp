@@ -90,11 +90,12 @@ inline void describe_face(const TriangleRef& which, const Eigen::Vector3d& norma
 }
 
 /// A ray meeting a triangle.
-struct Contact {
+struct RayContact {
     /// None if it is beyond `limit`, or the triangle is of air or has no area.
-    [[nodiscard]] static std::optional<Contact> find(const WorldRay& world, const ShearedRay& ray,
-                                                     const TriangleRef& which,
-                                                     const Corners& corners, float limit)
+    [[nodiscard]] static std::optional<RayContact> find(const WorldRay& world,
+                                                        const ShearedRay& ray,
+                                                        const TriangleRef& which,
+                                                        const Corners& corners, float limit)
     {
         const Projection seen(ray, corners);
         if (!seen.touches()) {
@@ -112,7 +113,7 @@ struct Contact {
         if (material == air_material) {
             return {};
         }
-        return Contact{which, normal, seen.weights, steps, distance + 0.0F, material};
+        return RayContact{which, normal, seen.weights, steps, distance + 0.0F, material};
     }
 
     /// In place, since a copy of what was just written stalls.
@@ -166,7 +167,7 @@ struct ClosestContact {
 
     float limit;
     bool found = false;
-    Contact best;
+    RayContact best;
 };
 
 struct AnyContact {
@@ -211,18 +212,18 @@ private:
 
     std::size_t count_ = 0;
     /// These are of one size, which never shrinks.
-    std::vector<Contact> contacts_;
-    std::vector<const Contact*> order_;
+    std::vector<RayContact> contacts_;
+    std::vector<const RayContact*> order_;
     std::vector<Hit> hits_;
 };
 
 /// For one that is within the collector's limit.
 template <class Collector>
-Visit take(const Contact& contact, Collector& collector)
+Visit take(const RayContact& contact, Collector& collector)
 {
     const TriangleRef& which = contact.which;
     return collector.take(contact.distance, which.object, which.part, which.triangle,
-                          [&](Contact& kept) { kept = contact; });
+                          [&](RayContact& kept) { kept = contact; });
 }
 
 /// Answers RayShooting, given `trace(ray, world_ray, collector)`, which offers the collector every

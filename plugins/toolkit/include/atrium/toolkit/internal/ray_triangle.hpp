@@ -202,7 +202,7 @@ struct Projection {
 }
 
 /// Whether a point lies in a triangle's bounds, give or take half their margin.
-[[nodiscard]] inline bool is_about_within(const Vec3& point, const Corners& triangle)
+[[nodiscard]] inline bool is_in_padded_bounds(const Vec3& point, const Corners& triangle)
 {
     const simd::Float4 a = simd::to_float4(triangle[0]);
     const simd::Float4 b = simd::to_float4(triangle[1]);
@@ -226,7 +226,7 @@ struct Projection {
                                         const Eigen::Vector3d& normal, const Projection& seen)
 {
     const double to_plane = height_of(triangle[0], normal, ray.origin) / dot(normal, ray.direction);
-    if (is_about_within(ray.point_at(to_plane), triangle)) [[likely]] {
+    if (is_in_padded_bounds(ray.point_at(to_plane), triangle)) [[likely]] {
         return to_plane;
     }
     Eigen::Vector3d met = Eigen::Vector3d::Zero();

@@ -35,8 +35,8 @@ struct TraceThrough {
                 if (!may_touch(ray, mesh, triangle)) {
                     continue;
                 }
-                const auto contact = Contact::find(world, ray, {&object, &mesh, part, triangle},
-                                                   mesh.corners(triangle), collector.limit);
+                const auto contact = RayContact::find(world, ray, {&object, &mesh, part, triangle},
+                                                      mesh.corners(triangle), collector.limit);
                 if (contact && take(*contact, collector) == Visit::stop) {
                     return Visit::stop;
                 }
