@@ -1,6 +1,8 @@
 #include <atrium/collision_highlight.hpp>
 
 #include <algorithm>
+#include <optional>
+#include <vector>
 
 #include <atrium/collision.hpp>
 #include <atrium/world.hpp>
@@ -26,33 +28,31 @@ private:
 
     void send()
     {
-        marked_.clear();
-        if (marks_ != Marks::none) {
-            find_colliding();
-        }
-        world_.send(Highlight{plugin, marked_, yellow});
+        const auto marked = marks_ != Marks::none ? find_colliding() : std::vector<ObjectId>();
+        world_.send(Highlight{plugin, marked, yellow});
     }
 
-    void find_colliding()
+    [[nodiscard]] std::vector<ObjectId> find_colliding()
     {
         if (!collision_) {
             collision_ = world_.query<Collision>();
         }
+        std::vector<ObjectId> marked;
         for (const auto& [a, b] : collision_->pairs()) {
             for (const ObjectId object : {a, b}) {
                 if (marks_ == Marks::all || collision_->frame().find(object)->role == Role::prop) {
-                    marked_.push_back(object);
+                    marked.push_back(object);
                 }
             }
         }
-        std::ranges::sort(marked_);
-        marked_.erase(std::ranges::unique(marked_).begin(), marked_.end());
+        std::ranges::sort(marked);
+        marked.erase(std::ranges::unique(marked).begin(), marked.end());
+        return marked;
     }
 
     World& world_;
     Marks marks_;
     std::optional<Collision> collision_;
-    std::vector<ObjectId> marked_;
     Subscription built_;
 };
 

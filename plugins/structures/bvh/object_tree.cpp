@@ -68,16 +68,18 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     bool usable = nodes_.size() > 0;
     for (std::size_t i = 0; i < changes.size() && usable; ++i) {
         toolkit::prefetch_ahead(changes, i);
-        // A filing is found through its object, so it is fetched once that has come.
-        if (const std::uint32_t soon =
-                toolkit::slot_of(changes[std::min(i + 6, changes.size() - 1)]);
-            soon < leaves_.size()) {
-            prefetch(leaves_[soon]);
-        }
+        // A record is found through its object, so it is prefetched after the object has arrived.
+        leaves_.prefetch(toolkit::slot_of(changes[std::min(i + 6, changes.size() - 1)]));
         usable = apply(changes[i], changes.size() < built_count_ / 8);
     }
     refit();
     if (!usable || total_degradation_ > max_mean_degradation * nodes_.size()) {
+        // The loop above may have stopped short of some removals.
+        for (const Change& change : changes) {
+            if (!toolkit::in_structure(change.after)) {
+                leaves_.erase(toolkit::slot_of(change));
+            }
+        }
         rebuild(frame);
     }
     return nodes_.publish();
@@ -107,6 +109,7 @@ ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool may_reinsert)
     schedule_refit(link.node);
     node.clear(link.lane);
     if (!is_in) {
+        leaves_.erase(slot);
         return true;
     }
     const Box box =
@@ -134,8 +137,7 @@ std::optional<std::uint32_t> ObjectTree::only_slot() const
 
 std::size_t ObjectTree::bytes() const
 {
-    return nodes_.bytes() + states_.capacity() * sizeof(NodeState) +
-           leaves_.capacity() * sizeof(LeafRecord);
+    return nodes_.bytes() + states_.capacity() * sizeof(NodeState) + leaves_.bytes();
 }
 
 void ObjectTree::rebuild(const Frame& frame)
@@ -148,7 +150,8 @@ void ObjectTree::rebuild(const Frame& frame)
         }
     });
     nodes_.assign(instance_tree(items, workers_.get()));
-    states_.assign(nodes_.size(), {});
+    states_ = std::vector<NodeState>(nodes_.size());
+    needs_refit_ = std::vector<std::uint64_t>();
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
         states_[node].built_area = toolkit::half_area(nodes_[node].bounds());
         for (std::uint32_t lane = 0; lane < width; ++lane) {
@@ -199,10 +202,8 @@ void ObjectTree::put(ChildRef link, std::uint32_t child, const Box& box)
 void ObjectTree::record_link(ChildRef link, std::uint32_t child)
 {
     if (is_leaf(child)) {
-        const std::uint32_t slot = index_of(child);
-        leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
         const Box box = nodes_[link.node].box(link.lane);
-        leaves_[slot] = {link, box, box.min()};
+        leaves_.insert(index_of(child)) = {link, box, box.min()};
     } else if (child != no_child) {
         states_[child].link = link;
     }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include <atrium/container.hpp>
+#include <atrium/toolkit/internal/slot_map.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
 #include "node.hpp"
@@ -60,7 +62,7 @@ private:
     toolkit::SnapshotArray<Node> nodes_;
     std::vector<NodeState> states_;
     /// By slot.
-    std::vector<LeafRecord> leaves_;
+    toolkit::SlotMap<LeafRecord> leaves_;
     /// A bit for each node. Children have higher indices than their parents.
     std::vector<std::uint64_t> needs_refit_;
     double total_degradation_ = 0;

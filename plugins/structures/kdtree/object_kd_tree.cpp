@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::kdtree {
 
@@ -28,8 +31,8 @@ Visit ObjectKdTree::View::descend(std::uint32_t node, const toolkit::ProbeTest& 
 
 void ObjectKdTree::insert(std::uint32_t slot, const Box& bounds)
 {
-    leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
-    leaves_[slot] = nodes_.add({bounds, {slot, none}});
+    ATRIUM_ASSERT(!leaves_.contains(slot));
+    leaves_.insert(slot) = nodes_.add({bounds, {slot, none}});
     pending_.push_back(leaves_[slot]);
 }
 
@@ -62,10 +65,16 @@ void ObjectKdTree::remove(std::uint32_t slot)
 {
     detach(leaves_[slot]);
     nodes_.free(leaves_[slot]);
+    leaves_.erase(slot);
 }
 
 ObjectKdTree::View ObjectKdTree::publish()
 {
+    if (nodes_.is_sparse()) {
+        const ObjectKdTree old = std::exchange(*this, ObjectKdTree());
+        old.leaves_.for_each(
+            [&](std::uint32_t slot, std::uint32_t leaf) { insert(slot, old.nodes_[leaf].bounds); });
+    }
     if (root_ != none && pending_.size() < nodes_[root_].population / 2) {
         std::ranges::for_each(pending_, [&](std::uint32_t leaf) { attach(leaf); });
     } else if (!pending_.empty()) {
@@ -80,7 +89,7 @@ ObjectKdTree::View ObjectKdTree::publish()
 
 std::size_t ObjectKdTree::bytes() const
 {
-    return nodes_.bytes() + (leaves_.capacity() + pending_.capacity()) * sizeof(std::uint32_t);
+    return nodes_.bytes() + leaves_.bytes() + pending_.capacity() * sizeof(std::uint32_t);
 }
 
 void ObjectKdTree::attach(std::uint32_t leaf)

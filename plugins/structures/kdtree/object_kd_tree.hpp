@@ -4,6 +4,7 @@
 
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/internal/node_pool.hpp>
+#include <atrium/toolkit/internal/slot_map.hpp>
 
 namespace atrium::kdtree {
 
@@ -55,8 +56,8 @@ private:
     [[nodiscard]] std::uint32_t build_subtree(std::span<std::uint32_t> leaves);
 
     toolkit::NodePool<ObjectNode> nodes_;
-    /// By slot.
-    std::vector<std::uint32_t> leaves_;
+    /// Each object's leaf.
+    toolkit::SlotMap<std::uint32_t> leaves_;
     /// Leaves that join the tree when it is next published, all at once if they are many.
     std::vector<std::uint32_t> pending_;
     std::uint32_t root_ = none;

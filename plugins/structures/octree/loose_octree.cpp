@@ -1,6 +1,10 @@
 #include "loose_octree.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::octree {
 namespace {
@@ -66,7 +70,7 @@ Visit LooseOctree::View::descend(const Cell& cell, const toolkit::ProbeTest& tes
 void LooseOctree::insert(std::uint32_t slot, const Box& bounds)
 {
     entries_.edit(slot).bounds = bounds;
-    entry_states_.resize(entries_.size());
+    entry_states_.insert(slot);
     grow_to_hold(bounds);
     ++cell_states_[root_].population;
     insert_below(slot, root_);
@@ -95,6 +99,8 @@ void LooseOctree::remove(std::uint32_t slot)
 {
     const std::uint32_t home = entry_states_[slot].cell;
     unlink(slot);
+    entries_.edit(slot) = Entry();
+    entry_states_.erase(slot);
     for (std::uint32_t cell = home; cell != none; cell = cell_states_[cell].parent) {
         --cell_states_[cell].population;
     }
@@ -103,7 +109,13 @@ void LooseOctree::remove(std::uint32_t slot)
 
 LooseOctree::View LooseOctree::publish()
 {
+    // Objects that gather also free cells. Those pay for a rebuild only if they outnumber the
+    // objects.
+    if (cells_.is_sparse() && cells_.size() > entry_states_.count()) {
+        rebuild();
+    }
     shrink_root();
+    entries_.trim([](const Entry& entry) { return entry.bounds.isEmpty(); });
     View view;
     view.cells_ = cells_.publish();
     view.entries_ = entries_.publish();
@@ -114,7 +126,7 @@ LooseOctree::View LooseOctree::publish()
 std::size_t LooseOctree::bytes() const
 {
     return cells_.bytes() + entries_.bytes() + cell_states_.capacity() * sizeof(CellState) +
-           entry_states_.capacity() * sizeof(EntryState);
+           entry_states_.bytes();
 }
 
 std::uint32_t LooseOctree::add_cell(const CellCube& cube, std::uint32_t parent)
@@ -236,6 +248,16 @@ void LooseOctree::shrink_root()
         cells_.free(std::exchange(root_, std::ranges::min(cells_[root_].children)));
         cell_states_[root_].parent = none;
     }
+}
+
+void LooseOctree::rebuild()
+{
+    cells_ = toolkit::NodePool<Cell>();
+    cell_states_ = std::vector<CellState>();
+    root_ = none;
+    std::exchange(entry_states_, {}).for_each([&](std::uint32_t slot, const EntryState& /*state*/) {
+        insert(slot, Box(entries_[slot].bounds));
+    });
 }
 
 void LooseOctree::link(std::uint32_t slot, std::uint32_t cell)

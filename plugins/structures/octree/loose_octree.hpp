@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <atrium/toolkit/internal/node_pool.hpp>
+#include <atrium/toolkit/internal/slot_map.hpp>
 
 #include "octants.hpp"
 
@@ -89,13 +90,15 @@ private:
     void merge_into(std::uint32_t target, std::uint32_t cell);
     void free_cell(std::uint32_t cell);
     void shrink_root();
+    /// Inserts every object again, into a new pool of cells.
+    void rebuild();
     void link(std::uint32_t slot, std::uint32_t cell);
     void unlink(std::uint32_t slot);
 
     toolkit::NodePool<Cell> cells_;
     toolkit::SnapshotArray<Entry> entries_;
     std::vector<CellState> cell_states_;
-    std::vector<EntryState> entry_states_;
+    toolkit::SlotMap<EntryState> entry_states_;
     std::uint32_t root_ = none;
 };
 

@@ -1,5 +1,10 @@
 #include "temporal_octree.hpp"
 
+#include <algorithm>
+#include <functional>
+
+#include <atrium/toolkit/detail/instances.hpp>
+
 namespace atrium::octree {
 
 void TemporalOctree::prepare(std::span<const Change> changes, float dt)
@@ -7,10 +12,10 @@ void TemporalOctree::prepare(std::span<const Change> changes, float dt)
     dt_ = dt;
     now_ += dt;
     for (const Change& change : changes) {
-        if (change.after != nullptr) {
-            const std::uint32_t slot = change.after->id.slot;
-            objects_.resize(std::max<std::size_t>(objects_.size(), slot + 1));
-            objects_[slot].top_speed = change.after->top_speed;
+        if (toolkit::in_structure(change.after)) {
+            objects_.insert(toolkit::slot_of(change)).top_speed = change.after->top_speed;
+        } else {
+            objects_.erase(toolkit::slot_of(change));
         }
     }
 }
@@ -33,35 +38,35 @@ void TemporalOctree::move(std::uint32_t slot, const Box& bounds)
 
 void TemporalOctree::remove(std::uint32_t slot)
 {
-    objects_[slot].expiry = infinity;
     tree_.remove(slot);
 }
 
 TemporalOctree::View TemporalOctree::publish()
 {
-    while (!expiries_.empty() && expiries_.top().first < now_) {
-        const auto [time, slot] = expiries_.top();
-        expiries_.pop();
-        if (objects_[slot].expiry == time) {
+    while (!expiries_.empty() && expiries_.front().first < now_) {
+        const auto [time, slot] = expiries_.front();
+        std::ranges::pop_heap(expiries_, std::greater<>());
+        expiries_.pop_back();
+        if (objects_.contains(slot) && objects_[slot].expiry == time) {
             reinsert(slot, objects_[slot].has_moved);
         }
     }
-    // Builds that pass no time, or broken promises, would otherwise fill the queue with stale ones.
-    if (expiries_.size() > 2 * objects_.size()) {
-        expiries_ = {};
-        for (std::uint32_t slot = 0; slot < objects_.size(); ++slot) {
-            if (objects_[slot].expiry != infinity) {
-                expiries_.emplace(objects_[slot].expiry, slot);
+    // Removals, broken promises and builds that pass no time all leave stale entries in the heap.
+    if (expiries_.capacity() > 4 * objects_.count() + 64) {
+        expiries_ = std::vector<Expiry>();
+        objects_.for_each([&](std::uint32_t slot, const TrackedObject& object) {
+            if (object.expiry != infinity) {
+                expiries_.emplace_back(object.expiry, slot);
             }
-        }
+        });
+        std::ranges::make_heap(expiries_, std::greater<>());
     }
     return {tree_.publish(), reinsertions_, changes_of_cell_};
 }
 
 std::size_t TemporalOctree::bytes() const
 {
-    return tree_.bytes() + objects_.capacity() * sizeof(TrackedObject) +
-           expiries_.size() * sizeof(Expiry);
+    return tree_.bytes() + objects_.bytes() + expiries_.capacity() * sizeof(Expiry);
 }
 
 void TemporalOctree::reinsert(std::uint32_t slot, bool expects_motion)
@@ -75,7 +80,8 @@ void TemporalOctree::reinsert(std::uint32_t slot, bool expects_motion)
     if (expects_motion && object.top_speed > 0 && 2 * object.top_speed * dt_ < reach) {
         object.volume = toolkit::grown(object.bounds, Vec3::Constant(reach));
         object.expiry = now_ + static_cast<double>(reach) / object.top_speed;
-        expiries_.emplace(object.expiry, slot);
+        expiries_.emplace_back(object.expiry, slot);
+        std::ranges::push_heap(expiries_, std::greater<>());
     }
     ++reinsertions_;
     changes_of_cell_ += tree_.move(slot, object.volume) ? 1 : 0;

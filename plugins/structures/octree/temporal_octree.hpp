@@ -1,8 +1,10 @@
 #pragma once
 
-#include <queue>
+#include <utility>
+#include <vector>
 
 #include <atrium/structure.hpp>
+#include <atrium/toolkit/internal/slot_map.hpp>
 
 #include "loose_octree.hpp"
 
@@ -52,9 +54,9 @@ private:
     void reinsert(std::uint32_t slot, bool expects_motion);
 
     LooseOctree tree_;
-    /// By slot.
-    std::vector<TrackedObject> objects_;
-    std::priority_queue<Expiry, std::vector<Expiry>, std::greater<>> expiries_;
+    toolkit::SlotMap<TrackedObject> objects_;
+    /// A binary heap, the earliest first.
+    std::vector<Expiry> expiries_;
     double now_ = 0;
     float dt_ = 0;
     std::uint64_t reinsertions_ = 0;

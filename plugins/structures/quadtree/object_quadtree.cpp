@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::quadtree {
 
@@ -29,8 +32,8 @@ void ObjectQuadtree::insert(std::uint32_t slot, const Box& bounds)
 {
     const Address address = address_of(slot, bounds);
     const std::uint32_t leaf = cells_.add({.bounds = bounds, .slot = slot, .address = address});
-    leaves_.resize(std::max<std::size_t>(leaves_.size(), slot + 1));
-    leaves_[slot] = leaf;
+    ATRIUM_ASSERT(!leaves_.contains(slot));
+    leaves_.insert(slot) = leaf;
 
     std::uint32_t parent = none;
     std::uint32_t occupant = root_;
@@ -70,6 +73,7 @@ void ObjectQuadtree::remove(std::uint32_t slot)
 {
     const Cell leaf = cells_[leaves_[slot]];
     cells_.free(leaves_[slot]);
+    leaves_.erase(slot);
     child_link(leaf.parent, leaf.address) = none;
     if (leaf.parent == none) {
         return;
@@ -82,6 +86,16 @@ void ObjectQuadtree::remove(std::uint32_t slot)
     cells_.free(leaf.parent);
     set_child(fork.parent, std::ranges::min(fork.children));
     refit(fork.parent);
+}
+
+ObjectQuadtree::View ObjectQuadtree::publish()
+{
+    if (cells_.is_sparse()) {
+        const ObjectQuadtree old = std::exchange(*this, ObjectQuadtree());
+        old.leaves_.for_each(
+            [&](std::uint32_t slot, std::uint32_t leaf) { insert(slot, old.cells_[leaf].bounds); });
+    }
+    return {cells_.publish(), root_};
 }
 
 ObjectQuadtree::Address ObjectQuadtree::address_of(std::uint32_t slot, const Box& bounds)

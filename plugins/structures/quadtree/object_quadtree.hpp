@@ -1,8 +1,9 @@
 #pragma once
 
-#include <vector>
+#include <array>
 
 #include <atrium/toolkit/internal/node_pool.hpp>
+#include <atrium/toolkit/internal/slot_map.hpp>
 
 #include "quadrants.hpp"
 
@@ -42,11 +43,8 @@ public:
     void move(std::uint32_t slot, const Box& bounds);
     void remove(std::uint32_t slot);
 
-    [[nodiscard]] View publish() { return {cells_.publish(), root_}; }
-    [[nodiscard]] std::size_t bytes() const
-    {
-        return cells_.bytes() + leaves_.capacity() * sizeof(std::uint32_t);
-    }
+    [[nodiscard]] View publish();
+    [[nodiscard]] std::size_t bytes() const { return cells_.bytes() + leaves_.bytes(); }
 
 private:
     [[nodiscard]] static Address address_of(std::uint32_t slot, const Box& bounds);
@@ -59,8 +57,8 @@ private:
     void refit(std::uint32_t cell);
 
     toolkit::NodePool<Cell> cells_;
-    /// By slot.
-    std::vector<std::uint32_t> leaves_;
+    /// Each object's leaf.
+    toolkit::SlotMap<std::uint32_t> leaves_;
     std::uint32_t root_ = none;
 };
 

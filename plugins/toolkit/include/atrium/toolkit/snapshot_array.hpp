@@ -1,28 +1,48 @@
+/// @file
+/// An array that a structure edits in place while readers go on using earlier versions of it.
+
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium::toolkit {
 
-/// An array that the writer edits, and publishes as flat, immutable copies. A copy that readers
-/// have let go of is used again, by replaying the edits since, so publishing costs what changed.
+/// An array that the writer edits, and publishes as flat, immutable copies.
+///
+/// The array logs which items are edited. Once readers have let go of a copy, that copy is brought
+/// up to date by replaying the log, and is published again. So publishing costs what changed, not
+/// what exists. In steady use there are three arrays: the writer's, the latest copy and a spare.
+///
+/// One thread at a time may call its methods. Any thread may read a published copy, or let it go.
 template <class Item>
 class SnapshotArray {
 public:
+    /// A version of the array that never changes. It may outlive the SnapshotArray.
     using Published = std::shared_ptr<const std::vector<Item>>;
 
+    /// The number of items in the writer's array.
     [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(items_.size()); }
-    [[nodiscard]] const Item& operator[](std::uint32_t index) const { return items_[index]; }
 
-    /// Grows the array if need be, which moves its items.
+    /// Reads an item of the writer's array. `index` must be below size().
+    [[nodiscard]] const Item& operator[](std::uint32_t index) const
+    {
+        ATRIUM_ASSERT(index < items_.size());
+        return items_[index];
+    }
+
+    /// Gives an item to change, until the next publish(). An index beyond the end grows the array
+    /// with default items, which invalidates all references into it.
     [[nodiscard]] Item& edit(std::uint32_t index)
     {
         if (index >= items_.size()) {
-            grow(items_, index + 1);
-            is_edited_.resize(index + 1);
+            resize(items_, index + 1);
+            is_edited_.resize(std::max(is_edited_.size(), items_.size()));
         }
         if (is_edited_[index] == 0) {
             is_edited_[index] = 1;
@@ -31,21 +51,40 @@ public:
         return items_[index];
     }
 
+    /// Replaces all the items, and frees the old ones. Readers keep the copies that they hold.
     void assign(std::vector<Item> items)
     {
+        *this = SnapshotArray();
         items_ = std::move(items);
-        is_edited_.assign(items_.size(), 0);
-        edited_.clear();
-        copies_.clear();
-        latest_.reset();
+        is_edited_.resize(items_.size());
     }
 
+    /// Drops the items at the end for which `is_unused(item)` holds, so that an array indexed by
+    /// slot gives its memory back as the world shrinks. Call it once before each publish().
+    ///
+    /// It drops no more items than earlier edits have paid for. Otherwise one object that comes and
+    /// goes in a high slot would make every frame shrink and regrow the whole array.
+    template <class Predicate>
+    void trim(const Predicate& is_unused)
+    {
+        std::size_t end = items_.size();
+        trim_credit_ += trimmed_per_edit * edited_.size();
+        for (; end > 0 && trim_credit_ > 0 && is_unused(items_[end - 1]); --trim_credit_) {
+            --end;
+        }
+        trim_credit_ = std::min(trim_credit_, end);
+        if (end < items_.size()) {
+            resize(items_, end);
+        }
+    }
+
+    /// Returns the items as they are. If nothing was edited, that is the same copy as last time.
+    /// Call it at every build all the same, since that is when old copies let go of removed items.
     [[nodiscard]] Published publish()
     {
         for (const auto& copy : copies_) {
             copy->stale.insert(copy->stale.end(), edited_.begin(), edited_.end());
         }
-        // A spare is kept current even if it is not needed, or it would keep removed items alive.
         const std::shared_ptr<Copy> spare = refresh_spare();
         if (latest_ && edited_.empty()) {
             return latest_;
@@ -53,8 +92,10 @@ public:
         for (const std::uint32_t index : edited_) {
             is_edited_[index] = 0;
         }
-        edited_.clear();
+        resize(is_edited_, items_.size());
+        clear_log(edited_);
         const auto copy = spare ? spare : copies_.emplace_back(std::make_shared<Copy>(items_));
+        ATRIUM_ASSERT(copy->stale.empty() && copy->items.size() == items_.size());
         copy->in_use.store(true, std::memory_order_relaxed);
         latest_ = Published(&copy->items, [copy](const auto* /*items*/) {
             copy->in_use.store(false, std::memory_order_release);
@@ -62,7 +103,7 @@ public:
         return latest_;
     }
 
-    /// Of the writer's array and the copies that it keeps.
+    /// The memory of the writer's array, and of the copies that it keeps for reuse.
     [[nodiscard]] std::size_t bytes() const
     {
         std::size_t capacity = items_.capacity();
@@ -77,21 +118,44 @@ private:
         explicit Copy(std::vector<Item> current) : items(std::move(current)) {}
 
         std::vector<Item> items;
+        /// The indices that have been edited since this copy was last brought up to date.
         std::vector<std::uint32_t> stale;
         std::atomic<bool> in_use{false};
     };
 
-    /// With an eighth to spare, since one item more would otherwise double a whole tree.
-    static void grow(std::vector<Item>& items, std::size_t size)
+    /// In items. More would free sparse arrays sooner, and let a frame do more work for one edit.
+    static constexpr std::size_t trimmed_per_edit = 16;
+
+    /// Memory is given back once under a quarter of it is in use. That margin keeps an array whose
+    /// size wavers from being reallocated again and again.
+    static bool is_oversized(std::size_t capacity, std::size_t size)
     {
-        if (size > items.capacity()) {
-            items.reserve(size + size / 8 + 8);
-        }
-        items.resize(size);
+        return capacity > 4 * size + 64;
     }
 
-    /// Keeps one free copy, if there is any. It forgets the others, and those that a reader has
-    /// held for so long that copying anew would be cheaper.
+    /// Leaves an eighth to spare, since one item more would otherwise double a whole tree.
+    template <class Element>
+    static void resize(std::vector<Element>& elements, std::size_t size)
+    {
+        if (size > elements.capacity()) {
+            elements.reserve(size + size / 8 + 8);
+        }
+        elements.resize(size);
+        if (is_oversized(elements.capacity(), size)) {
+            elements.shrink_to_fit();
+        }
+    }
+
+    void clear_log(std::vector<std::uint32_t>& log) const
+    {
+        log.clear();
+        if (is_oversized(log.capacity(), items_.size())) {
+            log.shrink_to_fit();
+        }
+    }
+
+    /// Returns a copy that no reader holds, brought up to date; or null if there is none. It drops
+    /// other free copies, and those that a reader has held so long that a new one would be cheaper.
     std::shared_ptr<Copy> refresh_spare()
     {
         std::shared_ptr<Copy> spare;
@@ -107,23 +171,29 @@ private:
         if (!spare) {
             return nullptr;
         }
-        grow(spare->items, items_.size());
+        resize(spare->items, items_.size());
         if (spare->stale.size() > items_.size() / 2) {
             spare->items = items_;
         } else {
             for (const std::uint32_t index : spare->stale) {
-                spare->items[index] = items_[index];
+                if (index < items_.size()) {
+                    spare->items[index] = items_[index];
+                }
             }
         }
-        spare->stale.clear();
+        clear_log(spare->stale);
         return spare;
     }
 
     std::vector<Item> items_;
+    /// Whether each index is in `edited_`.
     std::vector<std::uint8_t> is_edited_;
+    /// The indices edited since the last publish(), each once. Some may have been trimmed since.
     std::vector<std::uint32_t> edited_;
     std::vector<std::shared_ptr<Copy>> copies_;
     Published latest_;
+    /// How many items trim() may still drop.
+    std::size_t trim_credit_ = 0;
 };
 
 } // namespace atrium::toolkit

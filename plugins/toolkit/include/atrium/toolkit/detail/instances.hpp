@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include <atrium/container.hpp>
@@ -34,28 +37,40 @@ ATRIUM_ALWAYS_INLINE inline void prefetch_ahead(std::span<const Change> changes,
 }
 
 /// Makes one `Made` for each key, and shares it for as long as anything uses it. A `Made` must keep
-/// what its key points to alive.
+/// what its key points to alive, so that no other key can have that address.
 template <class Made>
 class SharedCache {
 public:
     template <class Make>
     [[nodiscard]] std::shared_ptr<Made> get(const void* key, const Make& make)
     {
-        if (made_.size() >= sweep_at_) {
-            std::erase_if(made_, [](const auto& entry) { return entry.second.expired(); });
-            sweep_at_ = 2 * made_.size() + 64;
-        }
-        std::weak_ptr<Made>& known = made_[key];
+        std::weak_ptr<Made>& known = entries_[key];
         std::shared_ptr<Made> made = known.lock();
         if (!made) {
-            known = made = std::make_shared<Made>(make());
+            const auto counted = std::make_shared<Counted>(Counted{make(), token_});
+            known = made = std::shared_ptr<Made>(counted, &counted->made);
         }
         return made;
     }
 
+    /// Frees the entries that nothing uses, once those are the majority and so pay for the search.
+    void sweep()
+    {
+        if (entries_.size() > 2 * static_cast<std::size_t>(token_.use_count()) + 64) {
+            std::erase_if(entries_, [](const auto& entry) { return entry.second.expired(); });
+            entries_.rehash(0);
+        }
+    }
+
 private:
-    std::unordered_map<const void*, std::weak_ptr<Made>> made_;
-    std::size_t sweep_at_ = 0;
+    struct Counted {
+        Made made;
+        std::shared_ptr<const char> token;
+    };
+
+    std::unordered_map<const void*, std::weak_ptr<Made>> entries_;
+    /// Each living `Made` holds a copy, so its use count says how many there are.
+    std::shared_ptr<const char> token_ = std::make_shared<const char>();
 };
 
 /// The lower level of a two-level structure: a `Tree` for each mesh part, built once however many
@@ -146,6 +161,10 @@ public:
             }
         }
         make_trees();
+        shape_cache_.sweep();
+        part_cache_.sweep();
+        objects_.trim([](const Object* object) { return object == nullptr; });
+        shapes_.trim([](const auto& shape) { return shape == nullptr; });
         View view;
         view.objects_ = objects_.publish();
         view.shapes_ = shapes_.publish();
@@ -204,7 +223,7 @@ private:
         } else {
             std::ranges::for_each(orders_, [&](const Order& order) { make_tree(order); });
         }
-        orders_.clear();
+        orders_ = std::vector<Order>();
     }
 
     void make_tree(const Order& order) const
@@ -225,7 +244,7 @@ private:
     std::vector<Order> orders_;
     SnapshotArray<const Object*> objects_;
     SnapshotArray<std::shared_ptr<const Shape>> shapes_;
-    SharedCache<const Shape> shape_cache_;
+    SharedCache<Shape> shape_cache_;
     SharedCache<Part> part_cache_;
 };
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
 namespace atrium::toolkit {
@@ -20,7 +24,19 @@ public:
         return index;
     }
 
-    void free(std::uint32_t index) { free_.push_back(index); }
+    void free(std::uint32_t index)
+    {
+        ATRIUM_ASSERT(index < this->size() && used() > 0);
+        free_.push_back(index);
+    }
+
+    /// How many nodes have been added and not freed.
+    [[nodiscard]] std::size_t used() const { return this->size() - free_.size(); }
+
+    /// Whether under a quarter of the nodes are in use. Nodes cannot move, so the pool's owner
+    /// gives the memory back by building its tree again in a new pool. The removals have paid for
+    /// that.
+    [[nodiscard]] bool is_sparse() const { return this->size() > 4 * used() + 64; }
 
 private:
     std::vector<std::uint32_t> free_;
