@@ -7,9 +7,22 @@
 namespace atrium::bvh {
 namespace {
 
+MeshTree build_mesh_tree(const Instances::Request& request, Workers& workers)
+{
+    const Instances::Part* earlier = request.earlier;
+    const bool only_deformed =
+        earlier != nullptr && earlier->mesh->triangles == request.part.triangles;
+    return {request.part, only_deformed ? &*earlier->tree : nullptr, workers};
+}
+
 class Bvh final : public Structure {
 public:
-    explicit Bvh(const std::shared_ptr<Workers>& workers) : top_(workers), instances_(workers) {}
+    explicit Bvh(const std::shared_ptr<Workers>& workers)
+        : top_(workers), instances_(workers, [workers](const Instances::Request& request) {
+              return build_mesh_tree(request, *workers);
+          })
+    {
+    }
 
     std::shared_ptr<const Traversal> build(const std::shared_ptr<const Frame>& frame,
                                            std::span<const Change> changes, float /*dt*/) override

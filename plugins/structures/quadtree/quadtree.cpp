@@ -16,11 +16,9 @@ class QuadtreePlugin final : public Plugin {
 public:
     QuadtreePlugin(World& world, Fields& /*settings*/)
     {
-        auto& container = world.service<Container>();
-        container.add_structure("quadtree", [workers = container.workers()](Fields& settings) {
-            return StructureSetup{.make = [workers] { return std::make_unique<Quadtree>(workers); },
-                                  .native = irndorfer::chosen_queries(settings),
-                                  .planar = true};
+        Quadtree::add_to(world, "quadtree", [](Fields& settings, StructureSetup& setup) {
+            setup.native = irndorfer::chosen_queries(settings);
+            setup.planar = true;
         });
     }
 };

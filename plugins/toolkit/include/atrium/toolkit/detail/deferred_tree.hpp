@@ -2,25 +2,38 @@
 
 #include <atomic>
 #include <memory>
+#include <type_traits>
 
+#include <atrium/fields.hpp>
 #include <atrium/toolkit/detail/triangle_runs.hpp>
 
 namespace atrium::toolkit {
 
+/// The settings of a structure that has none.
+struct NoSettings {
+    NoSettings() = default;
+    explicit NoSettings(Fields& /*settings*/) {}
+};
+
+/// Whether `Tree` has a constructor that takes the settings after these other arguments.
+template <class Tree, class Settings, class... Arguments>
+inline constexpr bool takes_settings = !std::is_same_v<Settings, NoSettings> &&
+                                       std::is_constructible_v<Tree, Arguments..., const Settings&>;
+
 /// A mesh part's tree that may be left unbuilt until queries have done enough work to pay for it.
 /// Until then they use TriangleRuns, which the first of them makes. That takes no lock: the thread
 /// that does the last of that work builds the tree.
-template <class Tree>
+template <class Tree, class Settings>
 class DeferredTree {
 public:
     /// `part` must outlive this.
-    DeferredTree(const MeshPart& part, bool defers)
-        : part_(&part), tree_(defers ? nullptr : new Tree(part))
+    DeferredTree(const MeshPart& part, std::shared_ptr<const Settings> settings, bool defers)
+        : part_(&part), settings_(std::move(settings)), tree_(defers ? nullptr : new_tree())
     {
     }
     DeferredTree(DeferredTree&& other) noexcept
-        : part_(other.part_), tree_(other.tree_.exchange(nullptr)),
-          runs_(other.runs_.exchange(nullptr))
+        : part_(other.part_), settings_(std::move(other.settings_)),
+          tree_(other.tree_.exchange(nullptr)), runs_(other.runs_.exchange(nullptr))
     {
     }
     ~DeferredTree()
@@ -49,6 +62,15 @@ private:
     static constexpr std::uint64_t work_per_visit = 8;
     static constexpr std::uint64_t work_to_build_per_triangle = 128;
 
+    [[nodiscard]] const Tree* new_tree() const
+    {
+        if constexpr (takes_settings<Tree, Settings, const MeshPart&>) {
+            return new Tree(*part_, *settings_);
+        } else {
+            return new Tree(*part_);
+        }
+    }
+
     Visit visit_without_tree(std::uint32_t part, const Probe& probe,
                              Traversal::TriangleVisitor visitor) const
     {
@@ -61,7 +83,7 @@ private:
         const std::uint64_t build_cost = work_to_build_per_triangle * part_->triangles.size();
         if (const std::uint64_t before = work_.fetch_add(work, std::memory_order_relaxed);
             before < build_cost && before + work >= build_cost) {
-            tree_ = new Tree(*part_);
+            tree_ = new_tree();
         }
         return result;
     }
@@ -79,6 +101,7 @@ private:
     }
 
     const MeshPart* part_;
+    std::shared_ptr<const Settings> settings_;
     mutable std::atomic<const Tree*> tree_;
     /// Kept once there is a tree, since another thread may still be reading them.
     mutable std::atomic<const TriangleRuns*> runs_ = nullptr;

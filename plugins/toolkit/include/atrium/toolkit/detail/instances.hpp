@@ -73,16 +73,11 @@ private:
     std::shared_ptr<const char> token_ = std::make_shared<const char>();
 };
 
-/// The lower level of a two-level structure: a `Tree` for each mesh part, built once however many
-/// objects and snapshots use it. A `Tree` has `bytes()`, and is made from a `const MeshPart&` and
-/// one of these:
+/// The lower level of a two-level structure. It keeps a `Tree` for each mesh part, which is built
+/// once however many objects and snapshots use it, and is freed with the last of them.
 ///
-/// - nothing more;
-/// - a bool, which says whether the part is one of many chunks of terrain;
-/// - a `const Tree*` and a `Workers&`. The first is null, or is the tree that the object had there
-///   before, if only the vertices have changed.
-///
-/// An `Index` finds a mesh's parts, and is made as a PartIndex is.
+/// A `Tree` is movable and has `bytes()`. An `Index` finds a mesh's parts, and has the constructors
+/// of a PartIndex.
 template <class Tree, class Index = PartIndex>
 class Instances {
 public:
@@ -141,7 +136,21 @@ public:
         std::size_t table_bytes_ = 0;
     };
 
-    explicit Instances(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
+    /// A part that needs a tree.
+    struct Request {
+        const MeshPart& part;
+        /// What the object had in this part's place before it was rebuilt, or null.
+        const Part* earlier;
+        /// Whether it is one of many chunks of terrain, most of which no query may ever come near.
+        bool is_terrain_chunk;
+    };
+    /// Several threads may call it at once.
+    using TreeBuilder = std::function<Tree(const Request&)>;
+
+    Instances(std::shared_ptr<Workers> workers, TreeBuilder build_tree)
+        : workers_(std::move(workers)), build_tree_(std::move(build_tree))
+    {
+    }
 
     [[nodiscard]] View apply(std::span<const Change> changes)
     {
@@ -160,7 +169,7 @@ public:
                 replaced.push_back(std::exchange(shapes_.edit(slot), std::move(shape)));
             }
         }
-        make_trees();
+        build_pending_trees();
         shape_cache_.sweep();
         part_cache_.sweep();
         objects_.trim([](const Object* object) { return object == nullptr; });
@@ -173,12 +182,14 @@ public:
     }
 
 private:
-    /// A part that has no tree yet.
-    struct Order {
-        Part* part;
-        const Part* earlier;
-        bool is_terrain_chunk;
+    struct PendingTree {
+        Part* owner;
+        Request request;
     };
+
+    /// Terrain of more parts than this counts as chunked. For fewer, putting off trees saves
+    /// little.
+    static constexpr std::size_t few_chunks = 16;
 
     /// `earlier` is what the object had before, or null. An edited model keeps most of its parts.
     std::shared_ptr<const Shape> shape_of(const Object& object, const Shape* earlier)
@@ -202,9 +213,10 @@ private:
                     return Part{part};
                 });
                 if (is_new) {
-                    orders_.push_back({made.get(),
-                                       at < old_parts.size() ? earlier->parts[at].get() : nullptr,
-                                       object.role == Role::terrain && mesh.parts().size() > 16});
+                    pending_.push_back(
+                        {made.get(),
+                         {*part, at < old_parts.size() ? earlier->parts[at].get() : nullptr,
+                          object.role == Role::terrain && mesh.parts().size() > few_chunks}});
                 }
                 shape.parts.push_back(std::move(made));
             }
@@ -212,36 +224,28 @@ private:
         });
     }
 
-    void make_trees()
+    void build_pending_trees()
     {
+        const std::vector<PendingTree> pending = std::exchange(pending_, {});
+        const auto build = [&](std::size_t i) {
+            pending[i].owner->tree.emplace(build_tree_(pending[i].request));
+        };
         std::size_t triangles = 0;
-        for (const Order& order : orders_) {
-            triangles += order.part->mesh->triangles.size();
+        for (const PendingTree& each : pending) {
+            triangles += each.request.part.triangles.size();
         }
         if (triangles >= Workers::worth_waking) {
-            workers_->share(orders_.size(), [&](std::size_t i) { make_tree(orders_[i]); });
+            workers_->share(pending.size(), build);
         } else {
-            std::ranges::for_each(orders_, [&](const Order& order) { make_tree(order); });
-        }
-        orders_ = std::vector<Order>();
-    }
-
-    void make_tree(const Order& order) const
-    {
-        const MeshPart& mesh = *order.part->mesh;
-        if constexpr (std::is_constructible_v<Tree, const MeshPart&, const Tree*, Workers&>) {
-            const bool deformed =
-                order.earlier != nullptr && order.earlier->mesh->triangles == mesh.triangles;
-            order.part->tree.emplace(mesh, deformed ? &*order.earlier->tree : nullptr, *workers_);
-        } else if constexpr (std::is_constructible_v<Tree, const MeshPart&, bool>) {
-            order.part->tree.emplace(mesh, order.is_terrain_chunk);
-        } else {
-            order.part->tree.emplace(mesh);
+            for (std::size_t i = 0; i < pending.size(); ++i) {
+                build(i);
+            }
         }
     }
 
     std::shared_ptr<Workers> workers_;
-    std::vector<Order> orders_;
+    TreeBuilder build_tree_;
+    std::vector<PendingTree> pending_;
     SnapshotArray<const Object*> objects_;
     SnapshotArray<std::shared_ptr<const Shape>> shapes_;
     SharedCache<Shape> shape_cache_;
