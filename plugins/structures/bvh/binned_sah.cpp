@@ -168,6 +168,7 @@ BuildRange::BuildRange(std::span<BuildItem> members, int levels_above)
 std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range, std::size_t leaf_size)
 {
     const std::size_t lower = partition(range, leaf_size);
+    ATRIUM_ASSERT(lower > 0 && lower < range.items.size());
     return {range.items.first(lower), range.items.subspan(lower)};
 }
 

@@ -1,5 +1,6 @@
 #include "mesh_tree.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include <atrium/detail/platform.hpp>
@@ -99,6 +100,9 @@ MeshTree::MeshTree(const MeshPart& part, const MeshTree* earlier, Workers& worke
     if (earlier == nullptr || !refit_from(*earlier, part, workers)) {
         build(part, workers);
     }
+#ifndef NDEBUG
+    check_invariants(part);
+#endif
 }
 
 void MeshTree::build(const MeshPart& part, Workers& workers)
@@ -143,6 +147,24 @@ bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers
     return sah_cost(nodes) <= max_refit_cost_ratio * built_cost_;
 }
 
+void MeshTree::check_invariants(const MeshPart& part) const
+{
+    std::vector<int> uses(part.triangles.size());
+    const std::size_t found = check_tree(nodes, [&](std::uint32_t index, const Box& box) {
+        const Leaf& leaf = leaves[index];
+        for (std::size_t lane = 0; lane < width; ++lane) {
+            if (leaf.triangles[lane] != no_triangle) {
+                const std::uint32_t triangle = triangle_of(leaf.triangles[lane]);
+                ATRIUM_ASSERT(leaf.corners(lane) == part.corners(triangle));
+                ATRIUM_ASSERT(box.contains(toolkit::bounds_of(part.corners(triangle))));
+                ++uses[triangle];
+            }
+        }
+    });
+    ATRIUM_ASSERT(found == leaves.size());
+    ATRIUM_ASSERT(std::ranges::count(uses, 1) == std::ssize(uses));
+}
+
 PartTree::PartTree(const Mesh& mesh)
 {
     if (mesh.parts().size() > 1) {
@@ -153,6 +175,9 @@ PartTree::PartTree(const Mesh& mesh)
         }
         nodes = instance_tree(items, nullptr);
     }
+#ifndef NDEBUG
+    check_invariants(mesh);
+#endif
 }
 
 PartTree::PartTree(const Mesh& mesh, const Mesh& before, const PartTree& earlier)
@@ -166,6 +191,21 @@ PartTree::PartTree(const Mesh& mesh, const Mesh& before, const PartTree& earlier
     refit(nodes, [&](std::uint32_t part) {
         return PackedBox::of(parts[part]->bounds).padded().unpacked();
     });
+#ifndef NDEBUG
+    check_invariants(mesh);
+#endif
+}
+
+void PartTree::check_invariants(const Mesh& mesh) const
+{
+    const auto parts = mesh.parts();
+    ATRIUM_ASSERT(nodes.empty() == (parts.size() <= 1));
+    if (!nodes.empty()) {
+        const std::size_t found = check_tree(nodes, [&](std::uint32_t part, const Box& box) {
+            ATRIUM_ASSERT(part < parts.size() && box.contains(parts[part]->bounds));
+        });
+        ATRIUM_ASSERT(found == parts.size());
+    }
 }
 
 } // namespace atrium::bvh

@@ -31,6 +31,7 @@ public:
 private:
     void build(const MeshPart& part, Workers& workers);
     [[nodiscard]] bool refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers);
+    void check_invariants(const MeshPart& part) const;
 
     /// As of its last build.
     float built_cost_ = 0;
@@ -43,6 +44,7 @@ struct PartTree {
     PartTree(const Mesh& mesh, const Mesh& before, const PartTree& earlier);
 
     [[nodiscard]] std::size_t bytes() const { return nodes.capacity() * sizeof(Node); }
+    void check_invariants(const Mesh& mesh) const;
 
     std::vector<Node> nodes;
 };

@@ -82,7 +82,13 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
         }
         rebuild(frame);
     }
-    return nodes_.publish();
+    Nodes published = nodes_.publish();
+#ifndef NDEBUG
+    if (checks_.is_due(frame, changes)) {
+        check_invariants(*published, frame);
+    }
+#endif
+    return published;
 }
 
 ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool may_reinsert)
@@ -105,6 +111,7 @@ ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool may_reinsert)
         return true;
     }
     const ChildRef link = record.link;
+    ATRIUM_ASSERT(nodes_[link.node].children[link.lane] == (instance_bits | slot));
     Node& node = nodes_.edit(link.node);
     schedule_refit(link.node);
     node.clear(link.lane);
@@ -243,6 +250,7 @@ void ObjectTree::refit(std::uint32_t node)
     }
 
     const auto [parent, lane] = state.link;
+    ATRIUM_ASSERT(parent < node && nodes_[parent].children[lane] == node);
     const Box stored = nodes_[parent].box(lane);
     if (bounds.isEmpty()) {
         // Its room is reclaimed by the next rebuild.
@@ -252,6 +260,21 @@ void ObjectTree::refit(std::uint32_t node)
         nodes_.edit(parent).set_box(lane, bounds);
         schedule_refit(parent);
     }
+}
+
+void ObjectTree::check_invariants(std::span<const Node> nodes, const Frame& frame) const
+{
+    const std::size_t found = check_tree(nodes, [&](std::uint32_t slot, const Box& box) {
+        const LeafRecord& record = leaves_[slot];
+        ATRIUM_ASSERT(nodes[record.link.node].children[record.link.lane] == (instance_bits | slot));
+        ATRIUM_ASSERT(box.contains(record.box));
+    });
+    ATRIUM_ASSERT(found == leaves_.count() && states_.size() == nodes.size());
+    frame.for_each_object([&](const Object& object) {
+        ATRIUM_ASSERT(toolkit::in_structure(&object)
+                          ? leaves_[object.id.slot].box.contains(object.bounds)
+                          : !leaves_.contains(object.id.slot));
+    });
 }
 
 } // namespace atrium::bvh

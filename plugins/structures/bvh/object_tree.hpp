@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <atrium/container.hpp>
+#include <atrium/toolkit/detail/instances.hpp>
 #include <atrium/toolkit/internal/slot_map.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
@@ -57,6 +58,7 @@ private:
     void schedule_refit(std::uint32_t node);
     void refit();
     void refit(std::uint32_t node);
+    void check_invariants(std::span<const Node> nodes, const Frame& frame) const;
 
     std::shared_ptr<Workers> workers_;
     toolkit::SnapshotArray<Node> nodes_;
@@ -68,6 +70,7 @@ private:
     double total_degradation_ = 0;
     std::size_t built_count_ = 0;
     std::size_t churn_ = 0;
+    toolkit::CheckSchedule checks_;
 };
 
 } // namespace atrium::bvh

@@ -1,8 +1,11 @@
 #include "wide_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <forward_list>
 #include <memory_resource>
+
+#include <atrium/detail/platform.hpp>
 
 #include "large_pages.hpp"
 
@@ -208,6 +211,7 @@ void add_nodes(const Placement& placement, WideTree& tree, std::uint32_t most,
 std::vector<Node> wide_tree(std::span<BuildItem> items, std::size_t leaf_size, Workers* workers,
                             const LeafSink& leaves)
 {
+    ATRIUM_ASSERT(std::has_single_bit(leaf_size));
     if (items.empty()) {
         return {Node()};
     }
@@ -247,6 +251,28 @@ std::vector<Node> instance_tree(std::span<BuildItem> items, Workers* workers)
         }
     }
     return nodes;
+}
+
+std::size_t check_tree(std::span<const Node> nodes,
+                       FunctionRef<void(std::uint32_t, const Box&)> check_leaf, std::uint32_t root,
+                       int depth)
+{
+    ATRIUM_ASSERT(depth <= max_depth);
+    std::size_t leaves = 0;
+    for (std::size_t lane = 0; lane < width; ++lane) {
+        const std::uint32_t child = nodes[root].children[lane];
+        const Box box = nodes[root].box(lane);
+        ATRIUM_ASSERT(box.isEmpty() == (child == no_child));
+        if (is_leaf(child)) {
+            check_leaf(index_of(child), box);
+            ++leaves;
+        } else if (child != no_child) {
+            ATRIUM_ASSERT(child > root && child < nodes.size());
+            ATRIUM_ASSERT(box.contains(nodes[child].bounds()));
+            leaves += check_tree(nodes, check_leaf, child, depth + 1);
+        }
+    }
+    return leaves;
 }
 
 } // namespace atrium::bvh

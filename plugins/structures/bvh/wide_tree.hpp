@@ -25,6 +25,12 @@ struct LeafSink {
 /// A tree whose leaves are portals, each to one item's first number.
 [[nodiscard]] std::vector<Node> instance_tree(std::span<BuildItem> items, Workers* workers);
 
+/// Asserts the invariants of node.hpp for the tree below `root`, and returns how many leaves it
+/// has. Each leaf is given to `check_leaf`, with the box that its parent has for it.
+std::size_t check_tree(std::span<const Node> nodes,
+                       FunctionRef<void(std::uint32_t index, const Box& box)> check_leaf,
+                       std::uint32_t root = 0, int depth = 1);
+
 /// Gives every child the box of what is now below it.
 template <class LeafBox>
 void refit(std::span<Node> nodes, const LeafBox& box_of_leaf)

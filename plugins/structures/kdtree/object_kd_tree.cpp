@@ -191,4 +191,32 @@ std::uint32_t ObjectKdTree::build_subtree(std::span<std::uint32_t> leaves)
     return node;
 }
 
+void ObjectKdTree::check_invariants() const
+{
+    if (root_ == none) {
+        ATRIUM_ASSERT(leaves_.count() == 0 && nodes_.used() == 0);
+        return;
+    }
+    check_subtree(root_, none);
+    ATRIUM_ASSERT(nodes_[root_].population == leaves_.count());
+    ATRIUM_ASSERT(nodes_.used() == 2 * leaves_.count() - 1);
+}
+
+void ObjectKdTree::check_subtree(std::uint32_t node, std::uint32_t parent) const
+{
+    const ObjectNode& current = nodes_[node];
+    ATRIUM_ASSERT(current.parent == parent);
+    if (current.is_leaf()) {
+        ATRIUM_ASSERT(current.population == 1 && leaves_[current.children[0]] == node);
+        return;
+    }
+    std::uint32_t population = 0;
+    for (const std::uint32_t child : current.children) {
+        ATRIUM_ASSERT(current.bounds.contains(nodes_[child].bounds));
+        population += nodes_[child].population;
+        check_subtree(child, node);
+    }
+    ATRIUM_ASSERT(current.population == population);
+}
+
 } // namespace atrium::kdtree

@@ -43,6 +43,7 @@ public:
 
     [[nodiscard]] View publish();
     [[nodiscard]] std::size_t bytes() const;
+    void check_invariants() const;
 
 private:
     void attach(std::uint32_t leaf);
@@ -54,6 +55,7 @@ private:
     /// Frees the inner nodes of a subtree, and lists its leaves.
     void collect_leaves(std::uint32_t node, std::vector<std::uint32_t>& leaves);
     [[nodiscard]] std::uint32_t build_subtree(std::span<std::uint32_t> leaves);
+    void check_subtree(std::uint32_t node, std::uint32_t parent) const;
 
     toolkit::NodePool<ObjectNode> nodes_;
     /// Each object's leaf.

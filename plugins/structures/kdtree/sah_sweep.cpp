@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
@@ -106,6 +107,9 @@ public:
         add_node(part_.bounds, std::move(all), depth, count * max_references_per_triangle);
         tree_.nodes.shrink_to_fit();
         tree_.references.shrink_to_fit();
+#ifndef NDEBUG
+        check_invariants();
+#endif
         return std::move(tree_);
     }
 
@@ -195,6 +199,24 @@ private:
             }
         }
         return shares;
+    }
+
+    void check_invariants() const
+    {
+        std::vector<bool> is_referenced(part_.triangles.size());
+        for (std::size_t index = 0; index < tree_.nodes.size(); ++index) {
+            const Node& node = tree_.nodes[index];
+            if (node.axis() != Node::leaf) {
+                ATRIUM_ASSERT(node.index() > index + 1 && node.index() < tree_.nodes.size());
+                continue;
+            }
+            ATRIUM_ASSERT(node.index() % block_size == 0);
+            ATRIUM_ASSERT(node.index() + node.count <= tree_.references.size());
+            for (std::uint32_t i = 0; i < node.count; ++i) {
+                is_referenced[tree_.references[node.index() + i]] = true;
+            }
+        }
+        ATRIUM_ASSERT(std::ranges::count(is_referenced, false) == 0);
     }
 
     const MeshPart& part_;

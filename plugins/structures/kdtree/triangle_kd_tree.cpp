@@ -229,6 +229,7 @@ Visit TriangleKdTree::visit(std::uint32_t part, const Probe& probe,
             // Which sides it meets cannot be predicted, so none of this branches.
             platform::prefetch(&nodes_[node.index()]);
             const auto skips_near = static_cast<std::size_t>(passes < enter);
+            ATRIUM_ASSERT(count < stack.size());
             stack[count] = {children[1 - first], std::max(enter, reaches), leave};
             count += static_cast<std::size_t>(reaches <= leave) & (skips_near ^ 1U);
             leave = std::min(leave, std::array{passes, leave}[skips_near]);

@@ -280,4 +280,34 @@ void LooseOctree::unlink(std::uint32_t slot)
     }
 }
 
+void LooseOctree::check_invariants() const
+{
+    const std::size_t reached = root_ == none ? 0 : check_subtree(root_, none);
+    ATRIUM_ASSERT(reached == cells_.used());
+    ATRIUM_ASSERT(entry_states_.count() == (root_ == none ? 0 : cell_states_[root_].population));
+}
+
+std::size_t LooseOctree::check_subtree(std::uint32_t cell, std::uint32_t parent) const
+{
+    const CellState& state = cell_states_[cell];
+    std::uint32_t population = 0;
+    for (std::uint32_t previous = none, slot = cells_[cell].first_entry; slot != none;
+         previous = std::exchange(slot, entries_[slot].next)) {
+        ATRIUM_ASSERT(entry_states_[slot].cell == cell && entry_states_[slot].previous == previous);
+        ATRIUM_ASSERT(cells_[cell].loose_bounds.contains(entries_[slot].bounds));
+        ++population;
+    }
+    std::size_t reached = 1;
+    for (const std::uint32_t child : cells_[cell].children) {
+        if (child != none) {
+            ATRIUM_ASSERT(state.is_split &&
+                          cells_[cell].loose_bounds.contains(cells_[child].loose_bounds));
+            population += cell_states_[child].population;
+            reached += check_subtree(child, cell);
+        }
+    }
+    ATRIUM_ASSERT(state.parent == parent && state.population == population);
+    return reached;
+}
+
 } // namespace atrium::octree

@@ -54,6 +54,7 @@ public:
 
     [[nodiscard]] View publish();
     [[nodiscard]] std::size_t bytes() const;
+    void check_invariants() const;
 
 private:
     /// What only the writer needs of a cell. Its size is a power of two, so all of this is exact.
@@ -94,6 +95,8 @@ private:
     void rebuild();
     void link(std::uint32_t slot, std::uint32_t cell);
     void unlink(std::uint32_t slot);
+    /// Returns how many cells the subtree has.
+    [[nodiscard]] std::size_t check_subtree(std::uint32_t cell, std::uint32_t parent) const;
 
     toolkit::NodePool<Cell> cells_;
     toolkit::SnapshotArray<Entry> entries_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/detail/instances.hpp>
 
 namespace atrium::octree {
@@ -67,6 +68,15 @@ TemporalOctree::View TemporalOctree::publish()
 std::size_t TemporalOctree::bytes() const
 {
     return tree_.bytes() + objects_.bytes() + expiries_.capacity() * sizeof(Expiry);
+}
+
+void TemporalOctree::check_invariants() const
+{
+    tree_.check_invariants();
+    objects_.for_each([&](std::uint32_t /*slot*/, const TrackedObject& object) {
+        ATRIUM_ASSERT(object.volume.contains(object.bounds) && object.expiry >= now_);
+    });
+    ATRIUM_ASSERT(std::ranges::is_heap(expiries_, std::greater<>()));
 }
 
 void TemporalOctree::reinsert(std::uint32_t slot, bool expects_motion)

@@ -35,6 +35,7 @@ public:
 
     [[nodiscard]] View publish();
     [[nodiscard]] std::size_t bytes() const;
+    void check_invariants() const;
 
 private:
     struct TrackedObject {

@@ -1,8 +1,10 @@
 #include "triangle_octree.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 
 namespace atrium::octree {
@@ -25,6 +27,9 @@ public:
         fill(0, cube, std::move(all), budget, 0);
         tree_.cells_.shrink_to_fit();
         tree_.triangles_.shrink_to_fit();
+#ifndef NDEBUG
+        check_invariants();
+#endif
     }
 
 private:
@@ -32,6 +37,10 @@ private:
     static constexpr int max_depth = 20;
     /// On average. It bounds the memory that long or piled-up triangles can take.
     static constexpr double max_references_per_triangle = 16;
+
+    /// A cell is split only if a ray then meets under this share of the triangles that it did. The
+    /// rest of the saving pays for the extra step.
+    static constexpr double max_work_ratio = 0.85;
 
     struct TriangleList {
         std::vector<std::uint32_t> triangles;
@@ -86,7 +95,8 @@ private:
                 references += static_cast<double>(share.triangles.size());
             }
             // A line through a cell meets two of its octants, on average.
-            if (references / 4 < 0.85 * static_cast<double>(count) && references <= budget) {
+            if (references / 4 < max_work_ratio * static_cast<double>(count) &&
+                references <= budget) {
                 content = {};
                 add_children(index, cell, shares, budget / references, depth);
                 return;
@@ -118,6 +128,26 @@ private:
                      budget_each * count, depth + 1);
             }
         }
+    }
+
+    void check_invariants() const
+    {
+        std::vector<bool> is_referenced(part_.triangles.size());
+        for (std::size_t index = 0; index < tree_.cells_.size(); ++index) {
+            const Cell& cell = tree_.cells_[index];
+            if (cell.octants != 0) {
+                const auto children = static_cast<std::size_t>(std::popcount(cell.octants));
+                ATRIUM_ASSERT(cell.first > index && cell.first + children <= tree_.cells_.size());
+                continue;
+            }
+            ATRIUM_ASSERT(cell.first + cell.triangle_count <= tree_.triangles_.size());
+            for (std::uint32_t i = 0; i < cell.triangle_count; ++i) {
+                const std::uint32_t triangle = tree_.triangles_[cell.first + i];
+                ATRIUM_ASSERT(cell.bounds.intersects(toolkit::bounds_of(part_.corners(triangle))));
+                is_referenced[triangle] = true;
+            }
+        }
+        ATRIUM_ASSERT(std::ranges::count(is_referenced, false) == 0);
     }
 
     TriangleOctree& tree_;

@@ -115,6 +115,7 @@ int ObjectQuadtree::common_level(const Address& a, const Address& b)
 
 unsigned ObjectQuadtree::quadrant_of(const Cell& cell, const Address& address)
 {
+    ATRIUM_ASSERT(cell.level > 0);
     const int bit = cell.level - 1;
     return static_cast<unsigned>((address[0] >> bit & 1U) | (address[1] >> bit & 1U) << 1U);
 }
@@ -145,6 +146,34 @@ void ObjectQuadtree::refit(std::uint32_t cell)
         }
         cells_.edit(cell).bounds = fitted;
     }
+}
+
+void ObjectQuadtree::check_invariants() const
+{
+    const std::size_t reached = root_ == none ? 0 : check_subtree(root_, none);
+    ATRIUM_ASSERT(reached == cells_.used());
+}
+
+std::size_t ObjectQuadtree::check_subtree(std::uint32_t index, std::uint32_t parent) const
+{
+    const Cell& cell = cells_[index];
+    ATRIUM_ASSERT(cell.parent == parent);
+    if (cell.slot != none) {
+        ATRIUM_ASSERT(cell.level == 0 && leaves_[cell.slot] == index);
+        return 1;
+    }
+    ATRIUM_ASSERT(std::ranges::count(cell.children, none) <= quadrant_count - 2);
+    std::size_t reached = 1;
+    for (const std::uint32_t child : cell.children) {
+        if (child != none) {
+            const Cell& inner = cells_[child];
+            ATRIUM_ASSERT(inner.level < cell.level && cell.bounds.contains(inner.bounds));
+            ATRIUM_ASSERT(common_level(cell.address, inner.address) <= cell.level);
+            ATRIUM_ASSERT(cell.children[quadrant_of(cell, inner.address)] == child);
+            reached += check_subtree(child, index);
+        }
+    }
+    return reached;
 }
 
 } // namespace atrium::quadtree

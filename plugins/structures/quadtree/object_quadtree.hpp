@@ -45,6 +45,7 @@ public:
 
     [[nodiscard]] View publish();
     [[nodiscard]] std::size_t bytes() const { return cells_.bytes() + leaves_.bytes(); }
+    void check_invariants() const;
 
 private:
     [[nodiscard]] static Address address_of(std::uint32_t slot, const Box& bounds);
@@ -55,6 +56,8 @@ private:
     [[nodiscard]] static unsigned quadrant_of(const Cell& cell, const Address& address);
     void set_child(std::uint32_t parent, std::uint32_t child);
     void refit(std::uint32_t cell);
+    /// Returns how many cells the subtree has.
+    [[nodiscard]] std::size_t check_subtree(std::uint32_t index, std::uint32_t parent) const;
 
     toolkit::NodePool<Cell> cells_;
     /// Each object's leaf.

@@ -1,6 +1,10 @@
 #include "triangle_quadtree.hpp"
 
+#include <algorithm>
 #include <numeric>
+#include <tuple>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::quadtree {
 
@@ -14,6 +18,9 @@ TriangleQuadtree::TriangleQuadtree(const MeshPart& part) : triangles_(part.trian
     }
     add_cell(bounds, triangles_, 0);
     cells_.shrink_to_fit();
+#ifndef NDEBUG
+    check_invariants(bounds);
+#endif
 }
 
 std::uint32_t TriangleQuadtree::add_cell(const std::vector<Box>& bounds,
@@ -74,6 +81,22 @@ Visit TriangleQuadtree::descend(const Cell& cell, std::uint32_t part,
     return visit_quadrants(cell.children, test, [&](std::uint32_t child) {
         return descend(cells_[child], part, test, visitor);
     });
+}
+
+void TriangleQuadtree::check_invariants(const std::vector<Box>& bounds) const
+{
+    std::vector<int> uses(bounds.size());
+    for (const Cell& cell : cells_) {
+        ATRIUM_ASSERT((cell.count > 0) == (cell.children == no_quadrants));
+        for (const std::uint32_t child : cell.children) {
+            ATRIUM_ASSERT(child == none || cell.bounds.contains(cells_[child].bounds));
+        }
+        for (const std::uint32_t triangle : std::span(triangles_).subspan(cell.first, cell.count)) {
+            ATRIUM_ASSERT(cell.bounds.contains(bounds[triangle]));
+            ++uses[triangle];
+        }
+    }
+    ATRIUM_ASSERT(std::ranges::count(uses, 1) == std::ssize(uses));
 }
 
 } // namespace atrium::quadtree

@@ -33,6 +33,7 @@ private:
                            int depth);
     Visit descend(const Cell& cell, std::uint32_t part, const toolkit::ProbeTest& test,
                   Traversal::TriangleVisitor visitor) const;
+    void check_invariants(const std::vector<Box>& bounds) const;
 
     std::vector<Cell> cells_;
     std::vector<std::uint32_t> triangles_;

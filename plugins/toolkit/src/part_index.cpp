@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include <atrium/detail/platform.hpp>
+
 namespace atrium::toolkit {
 
 bool few_parts_differ(const Mesh& mesh, const Mesh& before)
@@ -22,6 +24,7 @@ PartIndex::PartIndex(const Mesh& mesh)
         }
         nodes_.reserve(2 * parts.size() - 1);
         build(leaves);
+        ATRIUM_ASSERT(nodes_.size() == 2 * parts.size() - 1);
     }
 }
 
@@ -37,10 +40,12 @@ PartIndex::PartIndex(const Mesh& mesh, const Mesh& before, const PartIndex& earl
     for (std::size_t index = nodes_.size(); index-- > 0;) {
         Node& node = nodes_[index];
         if (node.upper_child != 0) {
+            ATRIUM_ASSERT(node.upper_child > index + 1 && node.upper_child < nodes_.size());
             node.bounds = nodes_[index + 1].bounds.merged(nodes_[node.upper_child].bounds);
         } else if (parts[node.part] != old_parts[node.part]) {
             node.bounds = padded(parts[node.part]->bounds);
         }
+        ATRIUM_ASSERT(node.upper_child != 0 || node.bounds.contains(parts[node.part]->bounds));
     }
 }
 

@@ -95,7 +95,15 @@ public:
                 top_.remove(slot_of(change));
             }
         }
-        return std::make_shared<const View>(frame, settings_, top_, meshes_.apply(changes));
+        auto view = std::make_shared<const View>(frame, settings_, top_, meshes_.apply(changes));
+#ifndef NDEBUG
+        if constexpr (requires { top_.check_invariants(); }) {
+            if (checks_.is_due(*frame, changes)) {
+                top_.check_invariants();
+            }
+        }
+#endif
+        return view;
     }
 
 private:
@@ -156,6 +164,7 @@ private:
     std::shared_ptr<const Settings> settings_;
     ObjectTree top_;
     Instances<LazyTree> meshes_;
+    CheckSchedule checks_;
 };
 
 } // namespace atrium::toolkit

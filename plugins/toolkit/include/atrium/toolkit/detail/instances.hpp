@@ -36,6 +36,24 @@ ATRIUM_ALWAYS_INLINE inline void prefetch_ahead(std::span<const Change> changes,
     return object != nullptr && !object->bounds.isEmpty();
 }
 
+/// Spaces out the checks of a whole tree, so that on average a frame still costs what changed.
+class CheckSchedule {
+public:
+    /// Whether there have been as many changes since the last check as there are objects.
+    [[nodiscard]] bool is_due(const Frame& frame, std::span<const Change> changes)
+    {
+        unchecked_ += changes.size();
+        if (changes.empty() || unchecked_ < frame.object_count()) {
+            return false;
+        }
+        unchecked_ = 0;
+        return true;
+    }
+
+private:
+    std::size_t unchecked_ = 0;
+};
+
 /// Makes one `Made` for each key, and shares it for as long as anything uses it. A `Made` must keep
 /// what its key points to alive, so that no other key can have that address.
 template <class Made>
@@ -96,8 +114,17 @@ public:
     /// As of one build. Both take the slot of an object that has triangles.
     class View {
     public:
-        [[nodiscard]] const Object& object(std::uint32_t slot) const { return *(*objects_)[slot]; }
-        [[nodiscard]] const Shape& shape(std::uint32_t slot) const { return *(*shapes_)[slot]; }
+        [[nodiscard]] const Object& object(std::uint32_t slot) const
+        {
+            ATRIUM_ASSERT(slot < objects_->size() && (*objects_)[slot] != nullptr);
+            return *(*objects_)[slot];
+        }
+
+        [[nodiscard]] const Shape& shape(std::uint32_t slot) const
+        {
+            ATRIUM_ASSERT(slot < shapes_->size() && (*shapes_)[slot] != nullptr);
+            return *(*shapes_)[slot];
+        }
 
         /// Calls `visit(part_index, tree)` for the parts of an object that a local probe touches.
         template <class Visitor>
