@@ -1,3 +1,6 @@
+// The `collision_highlight` plugin. After each build, on the writer's thread, it asks Collision for
+// the pairs that touch, and sends those objects in a Highlight message for a renderer to colour.
+
 #include <atrium/collision_highlight.hpp>
 
 #include <algorithm>

@@ -16,7 +16,7 @@ struct KnownAppearance {
     float clear = 0;
 };
 
-/// The first whose word is in a name wins.
+/// A material gets the first of these whose word is in its name.
 constexpr auto known_appearances = std::to_array<KnownAppearance>({
     {"mirror", 0xD8E0E4, 0.9F},
     {"glass", 0xA8D4E6, 0.08F, 0.8F},
@@ -64,7 +64,7 @@ Appearance appearance_of(const std::string& material)
 
 Radiance distinct_colour(std::uint32_t number)
 {
-    // Steps of the golden angle, and two levels of depth.
+    // Hues advance by the golden angle, and two levels of brightness alternate.
     const float hue = static_cast<float>(number * 0x9E3779B9U) * 0x1p-32F;
     const auto channel = [&](float phase) {
         return std::cos(2 * std::numbers::pi_v<float> * (hue + phase));

@@ -7,11 +7,11 @@
 
 namespace atrium::tracer {
 
-/// Red, green and blue in proportion to power, and a spare lane. Eigen's arrays are put together
-/// by way of memory, which took a third of a frame.
+/// Linear red, green and blue, and a spare lane. It is not one of Eigen's arrays, because those are
+/// put together through memory, which cost a third of a frame's time.
 using Radiance = simd::Float4;
 
-// A screen's curve is taken as a square, which is near enough to sRGB's and far cheaper.
+// These take a screen's gamma to be 2, which is near enough to sRGB's curve and far cheaper.
 
 [[nodiscard]] inline Radiance radiance_of(Rgb colour)
 {
@@ -33,12 +33,12 @@ using Radiance = simd::Float4;
 /// What a material does to light.
 struct Appearance {
     Radiance albedo;
-    /// The shares that it mirrors when seen head on, and that it lets through.
+    /// The share of light that it reflects when seen head on, and the share that it lets through.
     float mirror = 0;
     float clear = 0;
 };
 
-/// A material says only what it does to sound, so this goes by the words in its name.
+/// A material says only what it does to sound, so its look is guessed from the words in its name.
 [[nodiscard]] Appearance appearance_of(const std::string& material);
 
 /// Numbers that are near one another get hues that are far apart.

@@ -5,7 +5,8 @@
 
 #include "colours.hpp"
 
-// A world has no lights of its own. It gets a sun, a sky, and a lamp at the eye for indoors.
+// A world has no lights of its own. It gets a sun, a sky, and a lamp at the eye for indoors. Their
+// colours and strengths are a matter of looks, and model nothing.
 
 namespace atrium::tracer {
 
@@ -19,7 +20,7 @@ namespace atrium::tracer {
     return Radiance{0.95F, 0.86F, 0.7F, 0} * std::max(normal.dot(toward_sun()), 0.0F);
 }
 
-/// It differs from side to side, so that walls can be told apart with no shadows.
+/// The sky's light differs from side to side, so that walls can be told apart without shadows.
 [[nodiscard]] inline Radiance skylight(const Vec3& normal)
 {
     return Radiance{0.5F, 0.5F, 0.52F, 0} + normal.y() * Radiance{0.12F, 0.15F, 0.21F, 0} +
@@ -49,6 +50,7 @@ namespace atrium::tracer {
 /// length there, and the lines fade before they would shimmer.
 [[nodiscard]] inline float grid_cover(const Vec3& point, const Vec3& normal, float blur)
 {
+    // Both are in metres.
     constexpr float half_width = 0.008F;
     constexpr float most_blur = 0.25F;
     if (blur >= most_blur) {

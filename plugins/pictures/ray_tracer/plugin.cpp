@@ -1,3 +1,14 @@
+// The `ray_tracer` plugin, which draws a world using only its queries.
+//
+// It is a Whitted-style ray tracer with ambient occlusion: mirrors and glass spawn further rays,
+// and each hit is lit by a sun, a sky and a lamp at the eye. This file checks a request, gathers
+// what all threads share (render_context.hpp), and hands out tiles to the workers.
+// tile_renderer.cpp traces and shades a tile, with the lights of lighting.hpp and the colours of
+// colours.cpp. For a plan, section.cpp first finds the matter that the plan's plane cuts.
+//
+// `render` is for the writer's thread, since it may activate queries. The workers read one
+// snapshot.
+
 #include <map>
 #include <mutex>
 
@@ -135,7 +146,7 @@ private:
         }
     }
 
-    /// Each job borrows a painter that no other thread is using.
+    /// Runs jobs on the workers. Each job borrows a renderer that no other thread is using.
     void share(const Snapshot& snapshot, const RenderContext& context, std::size_t jobs,
                FunctionRef<void(TileRenderer&, std::size_t)> job)
     {
@@ -157,7 +168,7 @@ private:
 
     World& world_;
     std::shared_ptr<Workers> workers_;
-    /// By sender.
+    /// The latest highlight from each sender.
     std::map<std::string, Marked> marked_;
     std::uint64_t bounded_frame_ = 0;
     Box bounds_;

@@ -9,7 +9,7 @@ namespace atrium::tracer {
 
 class Section;
 
-/// All that one call's threads share, and only read.
+/// What the threads of one call to `render` share. They only read it.
 struct RenderContext {
     struct Mark {
         ObjectId object{};
@@ -24,18 +24,18 @@ struct RenderContext {
     }
 
     Lens lens;
-    /// With its rows cut to the picture.
+    /// The caller's settings, with the rows clamped to the picture.
     RenderSettings settings;
     Box bounds{};
-    /// At which half of a face is lost in the haze.
+    /// The distance at which the haze hides half of a face's colour.
     float haze_metres = 0;
-    /// By material.
+    /// Indexed by material id.
     std::vector<Appearance> appearances{};
-    /// By slot.
+    /// The highlighted objects, indexed by slot.
     std::vector<Mark> marks{};
-    /// For Colouring::nodes.
+    /// The structure whose nodes Colouring::nodes counts.
     const Traversal* structure = nullptr;
-    /// For a plan.
+    /// It is null unless the picture is a plan.
     const Section* section = nullptr;
 };
 

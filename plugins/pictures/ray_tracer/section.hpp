@@ -8,8 +8,8 @@
 
 namespace atrium::tracer {
 
-/// The matter that a plan cuts, in some rows of its picture. One OcclusionRay along each row and
-/// each column finds it exactly, and misses no sheet.
+/// The cross-section of a plan: the matter that its plane cuts, in some rows of the picture. One
+/// OcclusionRay along each row and each column finds it exactly, and misses no sheet.
 class Section {
 public:
     enum class Fill : std::uint8_t {
@@ -37,7 +37,7 @@ private:
     int rows_ = 0;
     int first_row_ = 0;
     Lens::Pixel within_;
-    /// Row after row, and column after column.
+    /// What the lines along the rows found, and what those along the columns found.
     std::array<std::vector<Sample>, 2> scans_;
 };
 

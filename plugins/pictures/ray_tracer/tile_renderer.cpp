@@ -1,3 +1,8 @@
+// Traces a tile breadth first: all its camera rays as one batch, then all the rays of each further
+// bounce, then the shadow rays and the occlusion rays. Batches let the structure use packets and
+// wavefronts. Samples follow a fixed low-discrepancy sequence, so a picture is the same on any
+// number of threads.
+
 #include "tile_renderer.hpp"
 
 #include <atrium/detail/platform.hpp>
@@ -10,10 +15,12 @@
 namespace atrium::tracer {
 namespace {
 
+/// It ends the rays between two mirrors, and limits how many ceilings a plan sees through.
 constexpr int max_bounces = 6;
-/// A ray that stands for less of its pixel is not followed.
+/// A ray that carries less than this share of its pixel is not followed, since it would hardly
+/// show.
 constexpr float min_weight = 0.03F;
-/// Of the sky's light, the share that occlusion can take away. The rest has bounced.
+/// The share of the sky's light that occlusion can take away. The rest stands in for bounced light.
 constexpr float occluded_share = 0.9F;
 
 constexpr Rgb plan_background = 0x20242C;
@@ -38,7 +45,8 @@ std::uint32_t scrambled(std::uint32_t number)
     return number;
 }
 
-/// Most often near the normal, as a matt face takes its light.
+/// Maps a point of the unit square to a direction, cosine-weighted about the normal, as a matt face
+/// takes its light.
 Vec3 cosine_direction(const Vec3& normal, const Eigen::Vector2f& square)
 {
     const float height = 1 - 2 * square.x();
@@ -61,7 +69,7 @@ ATRIUM_NOINLINE std::uint64_t count_nodes(const Traversal& structure, const Ray&
     return nodes;
 }
 
-/// Bright light is eased off, so that a sunlit face keeps its colour.
+/// Compresses bright light, as Reinhard's operator does, so that a sunlit face keeps its colour.
 Radiance tone_mapped(const Radiance& light)
 {
     return light * 1.18F / (1 + 0.35F * light);
@@ -90,7 +98,7 @@ ATRIUM_FLATTEN void TileRenderer::paint(int column, int row, Picture& picture)
     const RenderSettings& settings = context_->settings;
     list_pixels(column, row, picture.columns);
     sums_.fill(Radiance{});
-    // Last to first, which leaves the first one's depths.
+    // Samples go last to first, so that the depths which remain are the first one's.
     for (int i = settings.samples; i-- > 0;) {
         sample_ = settings.first_sample + i;
         trace_sample();
@@ -195,7 +203,7 @@ void TileRenderer::look_for_floors()
     }
 }
 
-/// Takes from each strand the share that the cut hides.
+/// Draws the cross-section, and takes from each path the share that it hides.
 void TileRenderer::paint_cut()
 {
     for (std::size_t i = 0; i < pixels_.size(); ++i) {

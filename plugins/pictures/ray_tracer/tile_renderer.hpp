@@ -11,7 +11,7 @@
 
 namespace atrium::tracer {
 
-/// Where in its pixel a sample lies.
+/// Where in its pixel the sample of this number lies.
 [[nodiscard]] Lens::Pixel sample_offset(int sample);
 
 /// Traces and shades one tile at a time. Each kind of ray goes as one batch for the whole tile. It
@@ -33,12 +33,12 @@ public:
 private:
     static constexpr std::size_t tile_pixels = tile_columns * block_side;
 
-    /// Whose ray this is, and how much of that pixel it stands for.
+    /// The pixel that a ray belongs to, and the share of that pixel's colour that it carries.
     struct PathState {
         std::uint32_t pixel;
         float weight;
     };
-    /// A hit that waits for its shadow and its occlusion.
+    /// A hit that is waiting for its shadow ray and its occlusion rays.
     struct ShadingPoint {
         Radiance skylit;
         Radiance sunlit;
@@ -67,12 +67,13 @@ private:
     std::optional<OcclusionRay> occlusion_;
 
     int sample_ = 0;
-    /// Of the tile's pixels, block after block. Those beyond the picture repeat its edge.
+    /// The column and row of each of the tile's pixels, block after block. Those beyond the picture
+    /// repeat its edge.
     std::vector<Eigen::Vector2i> pixels_;
     std::array<Radiance, tile_pixels> sums_{};
     std::array<float, tile_pixels> depths_{};
 
-    // One bounce, and the next.
+    // The rays of the current bounce, and of the next.
     std::vector<Ray> batch_;
     std::vector<PathState> paths_;
     std::vector<Hit> hits_;

@@ -1,4 +1,5 @@
-// The oracle. It prunes nothing, so its answers are those that every structure must give.
+// The `brute_force` structure, which is the oracle. It offers every object and every triangle to
+// every probe, so its answers are those that each other structure must give. It keeps no state.
 
 #include <algorithm>
 #include <numeric>

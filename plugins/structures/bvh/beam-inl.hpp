@@ -1,4 +1,8 @@
-// Rays from one point that run almost alike, as one probe.
+// Bounds a packet's rays as one beam, so that a node or a leaf is tested once for all of them.
+//
+// Boxes are tested by interval arithmetic on the rays' directions. Triangles are culled by bounding
+// the edge functions over the whole beam. Both tests are conservative: they pass everything that
+// the exact test would accept for any of the rays.
 #if defined(ATRIUM_BVH_BEAM) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_BEAM
 #undef ATRIUM_BVH_BEAM
@@ -11,6 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
+/// In rays. That is a block of 8 by 8 pixels, and one bit each of a 64-bit mask.
 inline constexpr std::size_t packet_size = 64;
 /// One bit for each ray of a packet.
 using RayMask = std::uint64_t;
@@ -24,7 +29,8 @@ using Directions = std::array<Column<float>, 3>;
 using RayTag = hn::CappedTag<float, 16>;
 inline constexpr std::size_t ray_lanes = hn::MaxLanes(RayTag());
 
-/// The rays for which `test(first)` holds, which gives a mask for those from `first` on.
+/// Gathers a mask over a whole packet. `test(first)` gives the mask of one vector of rays, from
+/// `first` on.
 template <class Test>
 HWY_INLINE RayMask rays_where(const Test& test)
 {
@@ -36,11 +42,12 @@ HWY_INLINE RayMask rays_where(const Test& test)
     return rays;
 }
 
-/// Rays of a packet whose directions have the same signs and the same longest axis. It measures in
-/// depth along that axis.
+/// Those rays of a packet whose directions have the same signs and the same longest axis. It
+/// measures distance as depth along that axis.
 class RayBeam {
 public:
-    /// Takes the first of `rays`, and those like it. `metres` is how far each direction leads.
+    /// Takes the first of `rays`, and the others of its class. `metres` is each direction's length
+    /// in the world.
     HWY_INLINE RayBeam(const Vec3& origin, const Directions& directions,
                        const Column<float>& metres, RayMask rays)
         : middle_(origin, direction_of(directions, std::countr_zero(rays))),
@@ -76,7 +83,7 @@ public:
     }
 
     [[nodiscard]] RayMask members() const { return members_; }
-    /// Has the beam's origin and axes.
+    /// The ray in the middle of the beam, which has the beam's origin and axes.
     [[nodiscard]] const toolkit::ShearedRay& middle() const { return middle_; }
     [[nodiscard]] HWY_INLINE Slabs slabs() const { return fastest_.broadcast(slowest_); }
     /// The greatest of its rays' limits.
@@ -107,9 +114,11 @@ public:
         const Float8 widest =
             mul_add(deepest, std::max(half_spread_.x(), half_spread_.y()) + 1e-6F,
                     max(max(abs(a.x), abs(b.x), abs(c.x)), max(abs(a.y), abs(b.y), abs(c.y))));
-        // Several times what rounding can do to a side, here and in the exact test.
+        // This is several times the most that rounding can change an edge function, here and in the
+        // exact test.
         const Float8 error_bound = (deepest + widest) * widest * 4e-6F;
-        // Each is its side at the middle as z, and how that changes with the two shears.
+        // For each edge, z is its function at the middle ray, and x and y are its slopes in the two
+        // shears.
         const std::array<Vec3x8, 3> edges{cross(c, b), cross(a, c), cross(b, a)};
         Float8 highest = infinity;
         Float8 lowest = -infinity;
@@ -153,7 +162,7 @@ private:
         return {directions[0][ray], directions[1][ray], directions[2][ray]};
     }
 
-    /// A ray's longest axis is as toolkit::ShearedRay chooses it.
+    /// The rays with the same signs and longest axis as `ray`. Ties go as in toolkit::ShearedRay.
     [[nodiscard]] static HWY_INLINE RayMask same_class(const Directions& directions,
                                                        const toolkit::ShearedRay& ray)
     {

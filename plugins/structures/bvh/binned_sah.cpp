@@ -1,3 +1,13 @@
+// Chooses where to split a range of boxes in two, by the binned surface area heuristic (SAH).
+//
+// A child costs its surface area times the number of leaves that it needs. Rather than try every
+// split, this sorts the items into up to 32 bins and tries the boundaries between those. See Wald,
+// "On fast Construction of SAH-based Bounding Volume Hierarchies" (2007). It bins by four keys at
+// once, one to a SIMD lane: the centre's x, y and z, and the box's size.
+//
+// Neither side of a split is ever empty, and no tree gets deeper than max_depth. A split depends
+// only on the range's own items, so disjoint ranges may be split on different threads.
+
 #include "binned_sah.hpp"
 
 #include <algorithm>
@@ -8,23 +18,26 @@
 namespace atrium::bvh {
 namespace {
 
+/// More bins find slightly better splits, and take longer to sweep.
 constexpr int max_bins = 32;
-/// From here down, groups are halved, so that no spread of sizes can make the tree too deep.
+/// From this depth on, ranges are split at their middle. That takes at most 31 more levels, so no
+/// spread of sizes can make the tree too deep.
 constexpr int last_sah_depth = max_depth - 31;
-/// A larger group's cut is chosen from about this many of its items.
+/// In items. A larger range's split is chosen from a sample of about this many, to save time near
+/// the root.
 constexpr std::size_t sample_size = 4096;
 /// A leaf is split only if that leaves less than this share of its area, since leaves cost memory.
 constexpr float leaf_split_area_ratio = 0.6F;
 
-/// Twice its centre, and its longest side. A cut by size keeps a wall's few large triangles from
-/// swelling the boxes of the small ones near their middles.
+/// An item's four keys: twice its centre, and its longest side. Splitting by size keeps a wall's
+/// few large triangles from swelling the boxes of the small ones near their middles.
 Float4 key_of(const BuildItem& item)
 {
     const PackedBox box = item.box();
     return ATRIUM_SHUFFLE(box.low + box.high, simd::max_xyz(box.high - box.low), 0, 1, 2, 4);
 }
 
-/// Sorts a group's items into equal slices of each key's range, all at once.
+/// Divides the span of each key into equal bins, and finds an item's four bins at once.
 class Binning {
 public:
     explicit Binning(const BuildRange& range)
@@ -47,7 +60,7 @@ private:
     Float4 scale_{};
 };
 
-/// Has no initialisers, so that a small group sets up only the bins that it uses.
+/// It has no initialisers, so that a small range sets up only the bins that it uses.
 struct Bin {
     [[nodiscard]] static Bin empty() { return {PackedBox().low, PackedBox().high, 0}; }
 
@@ -63,10 +76,10 @@ struct Bin {
     std::uint32_t count;
 };
 
-/// Of each of the four keys.
+/// One bin for each of the four keys.
 using Bins = std::array<Bin, 4>;
 
-/// Adds one slice to the side of a cut, and returns what that side costs, for each key.
+/// Adds a bin to one side of a split, and returns that side's SAH cost for each key.
 Float4 accumulate_bin(Bins& side, const Bins& bin, std::size_t leaf_size)
 {
     std::array<Float4, 4> sizes{};
@@ -128,7 +141,7 @@ BinSplit cheapest_split(const BuildRange& range, const Binning& binning, std::si
     return {key, best[key]};
 }
 
-/// Reorders a group about its cheapest cut, and returns the size of the lower side.
+/// Partitions a range at its cheapest split, and returns the size of the lower side.
 std::size_t partition(const BuildRange& range, std::size_t leaf_size)
 {
     const std::span<BuildItem> items = range.items;

@@ -8,7 +8,8 @@
 
 namespace atrium::bvh {
 
-/// A box with two numbers of its owner's, which ride in the spare lanes.
+/// A box to build a tree over. The caller's two numbers say what it is, and are kept in its spare
+/// lanes.
 class BuildItem {
 public:
     // NOLINTNEXTLINE(modernize-use-equals-default): a large array is not filled twice.
@@ -33,23 +34,24 @@ private:
     Int4 high_;
 };
 
-/// Items that lie side by side in their array.
+/// A run of the array of items, which becomes one subtree.
 struct BuildRange {
     BuildRange(std::span<BuildItem> members, int levels_above);
 
     PackedBox bounds;
-    /// Of the places by which its items are sorted.
+    /// The bounds of its items' sort keys.
     PackedBox keys;
     std::span<BuildItem> items;
     int depth;
 };
 
-/// Reorders a group of two or more and splits it in two, by the surface area heuristic, in which a
+/// Reorders a range of two or more items and splits it in two, by the surface area heuristic. A
 /// leaf of up to `leaf_size` items costs the same however full it is.
 [[nodiscard]] std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range,
                                                               std::size_t leaf_size);
 
-/// The same for a group that fits a leaf. One that fills its box stays whole.
+/// Like split_range, for a range that would fit in one leaf. It returns nothing unless a split
+/// would save much area.
 [[nodiscard]] std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range,
                                                                   std::size_t leaf_size);
 

@@ -1,4 +1,20 @@
-// A bounding volume hierarchy of two levels, with wide nodes. It traces rays natively.
+// The `bvh` structure: a bounding volume hierarchy with eight children to a node, searched with
+// SIMD.
+//
+// It has three levels, all made of the same Node (node.hpp). The top is a tree over objects. Each
+// mesh has a tree over its parts, and each part has a tree over its triangles, whose leaves are in
+// leaf.hpp. The lower two are in the mesh's own space, and are shared by every object that uses it.
+//
+// Building runs during World::build, with the workers' help:
+// - triangle_pairs.cpp pairs triangles that share an edge;
+// - binned_sah.cpp splits items by the surface area heuristic (SAH);
+// - wide_tree.cpp collapses that binary tree into wide nodes;
+// - mesh_tree.cpp builds or refits the two lower levels, and object_tree.cpp keeps the top current.
+//
+// Searching runs on any thread, and reads only published trees, which never change. rays.cpp
+// answers RayShooting natively, and searches.cpp implements Traversal, which every other query
+// uses. Highway compiles those two, and the -inl.hpp files that they include, once for each
+// instruction set. routines.hpp is their interface.
 
 #include <atrium/toolkit/internal/slices.hpp>
 

@@ -1,5 +1,5 @@
-// Lists chosen ones of eight children, with no branch where a vector holds all eight. Each writes
-// up to eight entries, and returns how many of them count.
+// Compacts the chosen lanes of a node into a list, without a branch where one vector holds all
+// eight. Each function may write eight entries, and returns how many of them are valid.
 #if defined(ATRIUM_BVH_CHILDREN) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_CHILDREN
 #undef ATRIUM_BVH_CHILDREN
@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// Elsewhere a table does better than Highway's Compress.
+/// Only AVX-512 has an instruction for it. Elsewhere a table is faster than Highway's Compress.
 inline constexpr bool compresses_at_once = HWY_TARGET == HWY_AVX3;
 
 /// For each LaneMask, its lanes in order, four bits each.
@@ -38,7 +38,7 @@ HWY_INLINE void store_children(Words tag, const std::uint32_t* from, Order order
                reinterpret_cast<std::int32_t*>(to));
 }
 
-/// `label` is bits to set in each.
+/// Lists the chosen words of `from` in order, with the bits of `label` set in each.
 template <class Words = WordTag>
 HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneMask chosen, std::uint32_t* to,
                                      std::uint32_t label = 0)
@@ -61,7 +61,7 @@ HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneMask chosen,
     return count;
 }
 
-/// Batcher's bitonic network, the greatest first.
+/// Sorts eight keys, the greatest first, with Batcher's bitonic network.
 template <class Words, class Keys>
 HWY_INLINE Keys descending(Words tag, Keys keys)
 {
@@ -84,15 +84,15 @@ HWY_INLINE Keys descending(Words tag, Keys keys)
     return keys;
 }
 
-/// Those with `enter <= leave`, the farthest first, with about their `enter`, and never more.
-/// That must not be negative.
+/// Lists the children with `enter <= leave`, the farthest first. Each gets its `enter` as its
+/// distance, perhaps rounded down. No `enter` may be negative.
 template <class Words = WordTag>
 HWY_INLINE std::size_t list_far_to_near(const Node& node, Float8 enter, Float8 leave,
                                         std::uint32_t* children, float* distances,
                                         std::uint32_t label)
 {
-    // A distance's bits order as it does, and its lowest make room for the lane. Of
-    // boxes that a ray starts in, the last has the largest faces, so that counts as the nearest.
+    // A positive float's bits sort as it does, and its lowest three make room for the lane. Among
+    // boxes that the ray starts in, the last has the largest faces, so that counts as the nearest.
     constexpr std::int32_t distance_bits = 0x7FFFFFF8;
     LaneMask chosen = enter <= leave;
     const auto count = static_cast<std::size_t>(std::popcount(chosen));

@@ -1,5 +1,5 @@
-// Eight floats at once, in as many vectors as that takes. Highway includes each -inl file once for
-// each instruction set, hence the guard that toggles.
+// Eight floats at once, in as many Highway vectors as that takes. Highway includes each -inl file
+// once for each instruction set, which is why its guard toggles.
 #if defined(ATRIUM_BVH_FLOAT8) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_FLOAT8
 #undef ATRIUM_BVH_FLOAT8
@@ -32,6 +32,7 @@ inline constexpr std::size_t chunks = width / lanes;
 using LaneMask = std::uint32_t;
 inline constexpr LaneMask all_lanes = (1U << width) - 1;
 
+/// Removes the lowest lane from a mask that is not empty, and returns it.
 template <class Set>
 HWY_INLINE std::size_t take_first(Set& set)
 {
@@ -40,7 +41,7 @@ HWY_INLINE std::size_t take_first(Set& set)
     return lane;
 }
 
-/// The lane of a set that has the least value.
+/// Removes from a mask the lane that has the least value, and returns it.
 HWY_INLINE std::size_t take_least(LaneMask& set, const Row& values)
 {
     LaneMask others = set;
@@ -53,7 +54,7 @@ HWY_INLINE std::size_t take_least(LaneMask& set, const Row& values)
     return least;
 }
 
-/// Of up to 16 lanes.
+/// Turns a Highway mask of up to 16 lanes into bits.
 template <class AnyTag>
 HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> mask)
 {
@@ -158,7 +159,7 @@ HWY_INLINE Float8 sqrt(Float8 a)
     return lanewise([](auto x) HWY_ATTR { return hn::Sqrt(x); }, a);
 }
 
-/// Rounded once or twice, as the processor has it.
+/// It is fused only on some processors, so use it only where a margin covers the difference.
 HWY_INLINE Float8 mul_add(Float8 a, Float8 b, Float8 c)
 {
     return lanewise([](auto x, auto y, auto z) HWY_ATTR { return hn::MulAdd(x, y, z); }, a, b, c);
@@ -201,12 +202,12 @@ HWY_INLINE Float8 halves_swapped(Float8 a)
     }(Tag(), a.parts);
 }
 
-/// The lanes whose top bit is set, or the one so many below that.
+/// The lanes of eight words whose top bit is set or, given `below`, the bit so many below the top.
 template <int below = 0>
 HWY_INLINE LaneMask top_bits(const std::uint32_t* words)
 {
 #if HWY_TARGET == HWY_AVX3
-    // Not by way of a mask register, which the compiler spills in a way that stalls.
+    // This avoids a mask register, which the compiler spills in a way that stalls.
     const auto all = hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(words));
     return _mm256_movemask_ps(hn::BitCast(Tag(), hn::ShiftLeft<below>(all)).raw);
 #else

@@ -1,4 +1,5 @@
-// Tests of one probe against a node's boxes or a leaf's triangles, all lanes at once.
+// Tests of one probe against a node's eight boxes, by the slab method, or against a leaf's eight
+// triangles. All are conservative: they pass whatever the exact test would accept.
 #if defined(ATRIUM_BVH_INTERSECT) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_INTERSECT
 #undef ATRIUM_BVH_INTERSECT
@@ -23,7 +24,7 @@ struct SlabHits {
     Float8 leave;
 };
 
-/// A BoxTest, spread over the registers.
+/// A BoxTest with each of its numbers broadcast to eight lanes.
 struct Slabs {
     struct Side {
         [[nodiscard]] HWY_INLINE Float8 distance(const Planes& planes) const
@@ -32,7 +33,8 @@ struct Slabs {
             return mul_sub(Float8::load(reinterpret_cast<const float*>(row)), scale, offset);
         }
 
-        /// In bytes, which the processor adds for nothing.
+        /// The offset of this side's row in the planes. It is in bytes, which saves a
+        /// multiplication.
         std::size_t plane;
         Float8 scale;
         Float8 offset;
@@ -60,8 +62,8 @@ public:
         set(to_float4(origin), to_float4(direction), to_float4(half_size), 1);
     }
 
-    /// Distances count `scale` for each length of `direction`. The arithmetic is that of
-    /// toolkit::ProbeTest, for the three axes at once.
+    /// One length of `direction` counts as a distance of `scale`. The margins are those of
+    /// toolkit::ProbeTest.
     HWY_INLINE void set(Float4 origin, Float4 direction, Float4 half_size, float scale)
     {
         const Int4 signs = reinterpret_cast<Int4>(direction) & sign_bit;
@@ -82,8 +84,8 @@ public:
         far_offset_ = (start - lead) * scale_;
     }
 
-    /// For every ray from this one's origin whose direction lies between its and that of `slowest`,
-    /// which has the same signs and is no longer along any axis.
+    /// Slabs for a whole beam: every ray from this origin whose direction lies between this one's
+    /// and that of `slowest`. That must have the same signs, and be no longer along any axis.
     [[nodiscard]] HWY_INLINE Slabs broadcast(const BoxTest& slowest) const
     {
         const auto near = [&](int axis) HWY_ATTR {
@@ -153,7 +155,7 @@ HWY_INLINE Triangle8 triangles_of(const Leaf& leaf)
     return {corners_at(leaf, Leaf::bases), corners_at(leaf, Leaf::tips)};
 }
 
-/// What a toolkit::ShearedRay has, in the order of its own x, y and z.
+/// A toolkit::ShearedRay in SIMD registers. The lanes are in the order of its own x, y and z.
 struct Shear {
     HWY_INLINE void set(Float4 from, Float4 along)
     {
@@ -178,7 +180,8 @@ struct Shear {
     Int4 axes;
 };
 
-/// With the very arithmetic of toolkit::ShearedRay::project, and the depth as z.
+/// Projects a leaf's triangles along a ray, with exactly the arithmetic of
+/// toolkit::ShearedRay::project. The depth is z.
 HWY_INLINE Triangle8 project_leaf(const Leaf& leaf, const Shear& ray)
 {
     const Vec3x8 origin{ray.origin[0], ray.origin[1], ray.origin[2]};
@@ -191,8 +194,8 @@ HWY_INLINE Triangle8 project_leaf(const Leaf& leaf, const Shear& ray)
     return {project(Leaf::bases), project(Leaf::tips)};
 }
 
-/// The triangles that a ray's line may touch. Rounding can turn a side to zero but never flip it,
-/// so it lets through all that the exact test accepts.
+/// The triangles that a ray's line may touch. Rounding can turn an edge function to zero but never
+/// change its sign, so this passes all that the exact test accepts.
 HWY_INLINE LaneMask candidate_triangles(const Leaf& leaf, const Shear& ray)
 {
     const auto [a, b, c] = project_leaf(leaf, ray);

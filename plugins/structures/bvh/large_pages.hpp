@@ -7,7 +7,7 @@
 namespace atrium::bvh {
 
 /// Reserves room in an empty array, and asks for large pages where the system has them. A ray in a
-/// large mesh otherwise waits as long for addresses to be translated as for the nodes themselves.
+/// large mesh otherwise waits as long for TLB misses as for the nodes themselves.
 template <class Item>
 void reserve_large(std::vector<Item>& items, std::size_t count)
 {

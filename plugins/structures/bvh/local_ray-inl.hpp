@@ -1,5 +1,8 @@
-// One ray against one triangle: the very arithmetic of toolkit::Contact::find, on the three axes at
-// once. Whatever is out of the ordinary is left to that.
+// The exact test of one ray against one triangle, on the three axes at once.
+//
+// It repeats the arithmetic of toolkit::RayContact::find operation for operation, so its hits are
+// the same bit for bit. Rare cases, such as a ray on an edge or almost in the plane, go to that
+// function itself.
 #if defined(ATRIUM_BVH_LOCAL_RAY) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_LOCAL_RAY
 #undef ATRIUM_BVH_LOCAL_RAY
@@ -37,7 +40,8 @@ HWY_INLINE double sum_of(Double4 values)
     return values[0] + values[1] + values[2];
 }
 
-/// A ray in one object's space. It is set in place, since a copy of what was just written stalls.
+/// A ray in one object's space. It is set in place, since copying values that were just written
+/// stalls the processor.
 class LocalRay {
 public:
     HWY_INLINE void set(const toolkit::WorldRay& world, const Object& object)
@@ -57,8 +61,8 @@ public:
         shear.set(from, along);
     }
 
-    /// Offers a collector the triangle in one lane of a leaf, if the ray meets it. `which` lacks
-    /// only the triangle.
+    /// Tests the triangle in one lane of a leaf, and gives the collector any contact. `which` names
+    /// the object and the part.
     template <class Collector>
     HWY_INLINE Visit intersect(const toolkit::WorldRay& world, const toolkit::TriangleRef& which,
                                const Leaf& leaf, std::size_t lane, Collector& collector) const
@@ -116,7 +120,7 @@ public:
     Shear shear;
 
 private:
-    /// As toolkit::Line::in.
+    /// Transforms the ray into the object's space, as toolkit::Line::in does.
     HWY_INLINE void turn_into(const Object& object)
     {
         const auto turned = [&](Double4 vector) ATRIUM_HWY_LAMBDA {
@@ -137,7 +141,7 @@ private:
         }
     }
 
-    /// Of the edge from each corner to the next, as toolkit::Projection::side.
+    /// The edge functions from each corner to the next, as in toolkit::Projection::side.
     [[nodiscard]] HWY_INLINE Double4
     sides_of(const Leaf& leaf, const std::array<std::size_t, 3>& corner_indices) const
     {

@@ -1,3 +1,12 @@
+// Builds the trees over a part's triangles and over a mesh's parts.
+//
+// When only a part's vertices have changed, its tree is refitted: it keeps its topology, and its
+// boxes are recomputed from the leaves up. That is much faster than a build, but the tree gets
+// worse as the mesh deforms, so it is built anew once its SAH cost has grown too far.
+//
+// Every triangle is in exactly one lane of one leaf, with the mesh's own coordinates, and inside
+// the padded box that the leaf's parent has for it.
+
 #include "mesh_tree.hpp"
 
 #include <algorithm>
@@ -13,11 +22,13 @@
 namespace atrium::bvh {
 namespace {
 
+/// In leaves. Fewer would not be worth waking a thread for.
 constexpr std::size_t leaves_per_job = 256;
-/// A refitted tree may cost this many times what it did when it was built.
+/// A refitted tree's SAH cost may be this many times what it was when built. A lower ratio keeps
+/// rays faster, and rebuilds more often.
 constexpr float max_refit_cost_ratio = 1.5F;
 
-/// Its base, its tip, and its partner's base.
+/// The vertex indices of a leaf's entry: its base, its tip, and its partner's base.
 Triangle rotated_triangle(const MeshPart& part, std::uint32_t entry)
 {
     const Triangle& indices = part.triangles[triangle_of(entry)];
@@ -26,16 +37,17 @@ Triangle rotated_triangle(const MeshPart& part, std::uint32_t entry)
     return {indices[base], indices[tip], indices[3 - base - tip]};
 }
 
-/// Gives a leaf's triangles their corners, and returns their bounds.
+/// Copies the corners of a leaf's triangles from the mesh, and returns their bounds.
 ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
 {
     const Vec3* const vertices = part.vertices.data();
-    // Four at a time, so that they are turned into rows in registers.
+    // Corners go four at a time, so that they can be transposed in registers.
     std::array<std::array<Float4, Leaf::pairs>, 4> corners;
     PackedBox bounds;
     ATRIUM_UNROLL(4)
     for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
-        // An unused lane repeats corners of the leaf's, so it is finite and adds to no bounds.
+        // An unused lane repeats other corners of the leaf, so it is finite and does not enlarge
+        // the bounds.
         const std::uint32_t own = leaf.triangles[leaf.triangles[lane] == no_triangle ? 0 : lane];
         const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
         const Triangle indices = rotated_triangle(part, own);
@@ -58,7 +70,8 @@ ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
     return bounds;
 }
 
-/// Whether each pair of a leaf's still shares its edge.
+/// Whether each pair in a leaf still shares its edge. Vertices that only coincided may have moved
+/// apart.
 ATRIUM_FLATTEN bool pairs_share_edges(const Leaf& leaf, const MeshPart& part)
 {
     const auto same = [&](std::uint32_t a, std::uint32_t b) {
@@ -77,7 +90,7 @@ ATRIUM_FLATTEN bool pairs_share_edges(const Leaf& leaf, const MeshPart& part)
     return true;
 }
 
-/// How many boxes a random line through the whole meets.
+/// The SAH cost: how many boxes a random line through the root is expected to meet.
 float sah_cost(const std::vector<Node>& nodes)
 {
     using Lanes = Eigen::Map<const Eigen::Array<float, width, 1>>;

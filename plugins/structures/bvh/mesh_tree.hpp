@@ -9,8 +9,9 @@
 
 namespace atrium::bvh {
 
-/// An item for each two triangles that share an edge and gain by sharing a box, and for each that
-/// is left over. Its numbers are as a Leaf has them. Edges go by position, not by index.
+/// Returns an item for each two triangles that share an edge and gain by sharing a box, and one for
+/// each triangle that is left over. An item's two numbers are entries of a Leaf. Edges are matched
+/// by position, not by vertex index.
 [[nodiscard]] std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers);
 
 /// The tree over one mesh part's triangles, in its own space.
@@ -33,11 +34,11 @@ private:
     [[nodiscard]] bool refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers);
     void check_invariants(const MeshPart& part) const;
 
-    /// As of its last build.
+    /// The SAH cost when the topology was built, before any refit.
     float built_cost_ = 0;
 };
 
-/// The tree over a mesh's parts, whose leaves are portals. A mesh of one part has no nodes.
+/// The tree over a mesh's parts, whose leaves are instances. A mesh of one part has no nodes.
 struct PartTree {
     explicit PartTree(const Mesh& mesh);
     /// `earlier` is the tree of `before`. If few parts differ, it is refitted.

@@ -1,4 +1,6 @@
-// The triangles near a point.
+// Finds the triangles near a point, by branch and bound. It visits the nearest box or triangle
+// first, and skips whatever is farther than a radius that the visitor shrinks. Every distance here
+// is a lower bound, so nothing within the radius is skipped.
 #if defined(ATRIUM_BVH_NEAREST) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_NEAREST
 #undef ATRIUM_BVH_NEAREST
@@ -12,9 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// No more than the distance from zero to each triangle, and seldom much less. The gap along any
-/// axis is such a bound however the axis was rounded, and one of these two axes is all but the
-/// best.
+/// A tight lower bound on the distance from zero to each triangle. The gap along any axis is such a
+/// bound, however the axis was rounded. One of two axes is almost the best: the normal, or the
+/// direction to the nearest point of the outline.
 HWY_INLINE Float8 least_distances(const Triangle8& triangles)
 {
     constexpr float tiny = 1e-35F;
@@ -66,7 +68,7 @@ private:
     HWY_INLINE void follow_radius()
     {
         const float reach = radius_ * (1 + toolkit::position_margin) + margin_;
-        // Finite, which an empty place's distance is not.
+        // It is kept finite, so that it rejects an unused lane, whose distance is infinite.
         squared_reach_ = std::min(reach * reach, std::numeric_limits<float>::max());
     }
 
@@ -93,7 +95,7 @@ private:
             const auto point = Vec3x8::all(point_);
             const Float8 least = least_distances(
                 {corners_at(leaf, Leaf::bases) - point, corners_at(leaf, Leaf::tips) - point});
-            // So that a NaN, from an overflow, rules nothing out.
+            // The test is negated so that a NaN, from an overflow, rules nothing out.
             const auto within = [&]() HWY_ATTR {
                 return ~(Float8(radius_ + margin_ + std::numeric_limits<float>::min()) <= least);
             };

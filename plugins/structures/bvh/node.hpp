@@ -1,3 +1,11 @@
+// The node of all three levels of the BVH.
+//
+// A tree is an array of nodes, with the root first. These always hold:
+// - A child's index is higher than its parent's, so a refit is one pass backward.
+// - The box that a node has for a child contains everything below that child, with its padding.
+// - An unused lane has `no_child`, and a box that is inside out, which no probe touches.
+// - No path from the root has more than max_depth nodes.
+
 #pragma once
 
 #include <array>
@@ -8,7 +16,7 @@
 
 namespace atrium::bvh {
 
-/// Children to a node, and triangles to a leaf, at most.
+/// The most children of a node, and triangles of a leaf. Eight floats fill an AVX register.
 inline constexpr std::size_t width = 8;
 using Row = std::array<float, width>;
 /// Low x, high x, low y, and so on.
@@ -19,7 +27,8 @@ inline constexpr int max_depth = 64;
 
 /// A child is a node's index, or with this bit a leaf's. The root is node 0, and no node's child.
 inline constexpr std::uint32_t leaf_bit = 1U << 31U;
-/// A leaf that leads into another tree has these: its index is an object's slot, or a mesh's part.
+/// An instance is a leaf that leads into another tree, and has both of these bits. Its index is an
+/// object's slot, or a mesh's part.
 inline constexpr std::uint32_t instance_bits = 3U << 30U;
 inline constexpr std::uint32_t no_child = 0;
 /// Every index is below this, which leaves a traversal three bits of its own.
@@ -35,9 +44,9 @@ inline constexpr std::uint32_t index_limit = 1U << 27U;
     return child & (index_limit - 1);
 }
 
-/// The boxes of its children, laid out to be tested at once. An empty place's box is inside out.
+/// The boxes of up to eight children, one to a lane, laid out to be tested at once.
 struct alignas(sizeof(Row)) Node {
-    /// Leaves its memory untouched, for the thread that will fill it.
+    /// A tag that leaves the node's memory untouched, for the thread that will fill it.
     struct Unset {};
     explicit Node(Unset /*tag*/) {}
 
@@ -83,7 +92,7 @@ struct alignas(sizeof(Row)) Node {
     std::array<std::uint32_t, width> children;
 };
 
-/// Has the cache fetch all of a node or a leaf.
+/// Starts to fetch a whole node or leaf into the cache.
 template <class Block>
 ATRIUM_ALWAYS_INLINE inline const Block* prefetch(const Block& block)
 {

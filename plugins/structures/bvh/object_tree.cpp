@@ -1,3 +1,15 @@
+// Keeps the tree over objects current, at a cost that depends on what changed. It is a dynamic BVH
+// with fattened boxes, refits, and a full rebuild now and then.
+// - A moving object's box is fattened in the direction of its motion. While the object stays
+//   inside, a move costs nothing more. When it leaves, the boxes above it are refitted.
+// - A new object goes down the path that adds the least surface area. If few objects changed in the
+//   frame, one that has strayed from its node is reinserted in the same way.
+// - The tree is rebuilt once its nodes have grown too much, or once half as many objects as it was
+//   built with have come, gone or been reinserted. A rebuild also gives back unused memory.
+//
+// Besides the invariants of node.hpp, each object with triangles has one leaf and one LeafRecord,
+// which names that leaf's lane. All of this runs during World::build; readers see published copies.
+
 #include "object_tree.hpp"
 
 #include <algorithm>
@@ -11,12 +23,15 @@
 namespace atrium::bvh {
 namespace {
 
-/// A node is wholly worn at this multiple of its first area.
+/// A node's degradation reaches 1 at this multiple of the area that it was built with. The cap
+/// keeps a few nodes that have grown hugely from forcing a rebuild.
 constexpr float full_degradation_growth = 4;
-/// Of the mean node: a growth in area of about a third.
+/// The tree is rebuilt above this mean degradation, which is a growth in area of about a third.
+/// Less would keep queries faster, and rebuild more often.
 constexpr double max_mean_degradation = 0.1;
 
-/// Room for this many more moves like the last, but for no more than this share of its size.
+/// A box is fattened for this many more moves like the last, but by no more than this share of its
+/// size. Fatter boxes need fewer refits, and are hit by more rays.
 constexpr float moves_ahead = 16;
 constexpr float max_fattening = 0.15F;
 
@@ -27,7 +42,7 @@ PackedBox fattened(const PackedBox& box, Float4 move)
     return {box.low + simd::min(room, Float4{}), box.high + simd::max(room, Float4{})};
 }
 
-/// Whether `listed` holds `box`, and is not much larger.
+/// Whether `stored` contains `box`, and is not much larger.
 bool still_fits(const PackedBox& stored, const PackedBox& box)
 {
     const Float4 spare = (box.high - box.low) * (2 * max_fattening) - (box.low - stored.low) -
@@ -36,6 +51,7 @@ bool still_fits(const PackedBox& stored, const PackedBox& box)
                simd::max(simd::max(stored.low - box.low, box.high - stored.high), -spare))[0] <= 0;
 }
 
+/// The lane in which `box` would add the least surface area.
 std::uint32_t cheapest_lane(const Node& node, const Box& box)
 {
     std::uint32_t cheapest = 0;
@@ -122,7 +138,8 @@ ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool may_reinsert)
     const Box box =
         fattened(tight, to_float4(change.after->position) - to_float4(change.before->position))
             .unpacked();
-    // By about half its node's side, as a cube's half area is three times that side squared.
+    // It has strayed if it has moved by half its node's side since it was inserted. A cube's half
+    // area is three times its side squared, hence the 12.
     if (may_reinsert &&
         12 * (box.min() - record.inserted_at).squaredNorm() > states_[link.node].built_area) {
         return ++churn_ <= built_count_ / 2 && insert(slot, box);
@@ -190,7 +207,7 @@ bool ObjectTree::insert(std::uint32_t slot, const Box& box)
             put(link, pair, occupied.merged(box));
             return true;
         }
-        // At once, so that the frame's next insertion sees it.
+        // The box is enlarged at once, so that the frame's next insertion sees it.
         put(link, child, occupied.merged(box));
         link.node = child;
     }
@@ -253,7 +270,7 @@ void ObjectTree::refit(std::uint32_t node)
     ATRIUM_ASSERT(parent < node && nodes_[parent].children[lane] == node);
     const Box stored = nodes_[parent].box(lane);
     if (bounds.isEmpty()) {
-        // Its room is reclaimed by the next rebuild.
+        // The empty node stays in the array until the next rebuild.
         nodes_.edit(parent).clear(lane);
         schedule_refit(parent);
     } else if (stored.min() != bounds.min() || stored.max() != bounds.max()) {

@@ -12,6 +12,7 @@ using simd::Int4;
 using simd::to_float4;
 using simd::yzx;
 
+/// A box in two SIMD registers. It starts empty.
 struct PackedBox {
     [[nodiscard]] static PackedBox of(const Box& box)
     {
@@ -31,7 +32,7 @@ struct PackedBox {
         return faces[0] + faces[1] + faces[2];
     }
 
-    /// As toolkit::padded.
+    /// The same margins as toolkit::padded.
     [[nodiscard]] PackedBox padded() const
     {
         const Float4 margin = simd::max(-low, high) * toolkit::position_margin +

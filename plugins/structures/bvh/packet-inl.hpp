@@ -1,4 +1,9 @@
-// The rays of a camera, 64 at a time.
+// Packet tracing, for the closest hits of a camera's rays, 64 at a time.
+//
+// The rays share an origin and run almost alike. They go down the trees together, as one beam
+// (beam-inl.hpp) or a few. Each triangle that is left is tested against many rays at once, with the
+// arithmetic of toolkit::RayContact::find, so the hits are the same bit for bit. A packet that
+// turns out not to be coherent gives up, and its rays are traced as a wavefront.
 #if defined(ATRIUM_BVH_PACKET) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_PACKET
 #undef ATRIUM_BVH_PACKET
@@ -15,13 +20,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// Traces rays that share an origin and run almost alike. Beams of them go down the trees as one,
-/// and each triangle is tested against many with the very arithmetic of toolkit::Contact.
+/// Traces one packet at a time. It is scratch space for one thread.
 class Packet {
 public:
     using Rays = std::span<const Ray, packet_size>;
 
-    /// A quick look at the first and the last.
+    /// A quick test of the first and the last ray.
     [[nodiscard]] static HWY_INLINE bool may_be_coherent(Rays rays)
     {
         const Vec3& first = rays.front().direction;
@@ -32,7 +36,8 @@ public:
 
     explicit Packet(const Trees& trees) : trees_(trees) {}
 
-    /// False if they do not suit after all, or meet so many triangles that they are faster apart.
+    /// Returns false, and writes no hits, if the rays are not coherent after all, or meet so many
+    /// triangles that they are faster apart.
     HWY_NOINLINE HWY_FLATTEN bool trace(Rays rays, std::span<Hit, packet_size> hits)
     {
         if (!load(rays)) {
@@ -48,8 +53,12 @@ public:
     }
 
 private:
+    /// No ray may be more than about 11 degrees from the first. A wider beam touches too many boxes
+    /// that none of its rays do.
     static constexpr float min_cosine = 0.98F;
+    /// A packet gives up after three leaves for each ray, since it then shares little work.
     static constexpr int max_leaves = 3 * packet_size;
+    /// It also gives up when its table of triangles that were hit is full.
     static constexpr std::size_t max_faces = 4 * packet_size;
 
     using PreciseTag = hn::CappedTag<double, 8>;
@@ -68,7 +77,7 @@ private:
         FaceHit face;
     };
 
-    /// A triangle, as the rays' origin sees it.
+    /// What the test of a triangle needs that is the same for every ray.
     struct PacketTriangle {
         toolkit::TriangleRef which;
         toolkit::Corners corners;
@@ -77,10 +86,11 @@ private:
         double height;
         PackedBox bounds;
         float tolerance;
-        /// Zero until a ray hits it.
+        /// Its index in `faces_`, or zero until a ray hits it.
         std::uint32_t face = 0;
     };
 
+    /// Transposes the rays into columns. Returns false unless they are valid and coherent.
     HWY_INLINE bool load(Rays rays)
     {
         const Ray& model = first_ray_ = rays.front();
@@ -104,7 +114,7 @@ private:
             simd::store(&direction_[2][first], z);
             simd::store(&limit_[first], limits);
         }
-        // In origin, layers and ignored object.
+        // The rays must agree in origin, layers and ignored object.
         const bool alike = (heads_differ[0] | heads_differ[1] | heads_differ[2] | tails_differ[1] |
                             tails_differ[2] | tails_differ[3]) == 0;
         if (!alike || !toolkit::WorldRay(model).valid) {
@@ -144,7 +154,7 @@ private:
         return fit == ~RayMask{0};
     }
 
-    /// With few, wide stores, since those are what a simple view costs.
+    /// Writes the hits with few, wide stores, since stores are most of the cost of a simple view.
     HWY_INLINE void store(std::span<Hit, packet_size> hits) const
     {
         static_assert(offsetof(Hit, point) == offsetof(Hit, distance) + sizeof(float) &&
@@ -291,7 +301,7 @@ private:
         }
     }
 
-    /// `rays` counts from `first`.
+    /// Tests one vector of rays. Bit 0 of `rays` is the ray `first`.
     HWY_INLINE void intersect_lanes(const RayBeam& beam, PacketTriangle& triangle,
                                     std::size_t first, RayMask rays)
     {
@@ -355,7 +365,7 @@ private:
                   numbers, &face_[first]);
     }
 
-    /// As toolkit::Projection's.
+    /// The edge functions, as in toolkit::Projection.
     [[nodiscard]] static HWY_INLINE std::array<Doubles, 3>
     weights(const RayBeam& beam, const toolkit::Corners& corners, std::size_t first)
     {
@@ -379,7 +389,8 @@ private:
         return {side(b, c), side(c, a), side(a, b)};
     }
 
-    /// For a ray that all but lies in the triangle's plane, or passes it by.
+    /// The slow path, for a ray that almost lies in the triangle's plane, or passes outside its
+    /// bounds.
     HWY_NOINLINE void intersect_scalar(PacketTriangle& triangle, std::size_t i)
     {
         const toolkit::WorldRay ray(

@@ -1,3 +1,9 @@
+// The BVH's own RayShooting. It picks one of four ways to trace, which all give the same hits:
+// - A few rays go one at a time (tracer-inl.hpp).
+// - 64 rays from one point that run almost alike go as a packet (packet-inl.hpp).
+// - Other batches go as a wavefront (wavefront-inl.hpp).
+// - All the hits of one ray are found breadth first (tracer-inl.hpp).
+
 #include "routines.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -10,7 +16,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// Fewer rays are faster one by one.
+/// In rays. A smaller batch is faster one ray at a time.
 constexpr std::size_t min_wavefront_rays = 8;
 
 struct TraceSingleRay {

@@ -6,7 +6,8 @@
 #include "mesh_tree.hpp"
 #include "object_tree.hpp"
 
-// Each of these is compiled for several instruction sets, and `best` picks for this processor.
+// The entry points of the searches. Each is compiled for several instruction sets, and `best` picks
+// the version for this processor.
 
 namespace atrium::bvh {
 
@@ -16,7 +17,7 @@ using Instances = toolkit::Instances<MeshTree, PartTree>;
 struct Trees {
     ObjectTree::Nodes top;
     Instances::View instances;
-    /// If the top level has just one object, that one, which rays enter without a test.
+    /// The world's only object, or null if it has none or several. Rays enter it without a test.
     const Object* only = nullptr;
 };
 
@@ -24,7 +25,7 @@ struct Trees {
 struct AllHitsScratch {
     toolkit::AllContacts contacts;
     std::vector<std::uint32_t> nodes;
-    /// Of the objects, the parts and the triangles.
+    /// The leaves that the ray touches at each level: objects, parts and triangles.
     std::array<std::vector<std::uint32_t>, 3> leaves;
 };
 
@@ -36,7 +37,7 @@ struct RayRoutines {
     std::span<const Hit> (*all)(const Trees&, const Ray&, AllHitsScratch&);
 };
 
-/// As Traversal's, for objects that have triangles.
+/// These do what Traversal's methods do, for objects that have triangles.
 struct SearchRoutines {
     [[nodiscard]] static SearchRoutines best();
 

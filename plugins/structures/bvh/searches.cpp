@@ -1,3 +1,6 @@
+// The BVH's Traversal: the candidates for a probe, for a nearest point (nearest-inl.hpp), and for
+// pairs that may touch (tree_pairs-inl.hpp).
+
 #include "routines.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -10,8 +13,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// For a box that stands still, and so has no order. It goes breadth first, in a loop whose turns
-/// neither branch nor wait for each other, until a queue is full.
+/// Visits the leaves that a box at rest overlaps. Their order does not matter, so it goes breadth
+/// first, in a loop whose iterations neither branch nor depend on each other. When its queue is
+/// full, it recurses on the nodes that are left.
 template <class Visitor>
 HWY_NOINLINE Visit visit_overlaps(const Node* nodes, std::uint32_t root, const Probe& probe,
                                   const Visitor& visit_leaf)
@@ -46,7 +50,7 @@ HWY_NOINLINE Visit visit_overlaps(const Node* nodes, std::uint32_t root, const P
     return Visit::more;
 }
 
-/// Walks a tree for a probe that its visitor may shrink.
+/// Traverses a tree for a probe that its visitor may shrink.
 template <class Visitor>
 HWY_INLINE Visit traverse_probe(const Node* nodes, const Probe& probe, const Visitor& visit_leaf)
 {

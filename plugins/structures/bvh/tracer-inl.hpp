@@ -1,4 +1,5 @@
-// One ray at a time.
+// Traces one ray at a time: depth first for the closest hit or any hit, and breadth first for all
+// hits.
 #if defined(ATRIUM_BVH_TRACER) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_TRACER
 #undef ATRIUM_BVH_TRACER
@@ -83,7 +84,7 @@ private:
 };
 
 /// Finds all of a ray's contacts. Their order does not matter, so it goes breadth first, in loops
-/// whose turns neither branch nor wait for each other.
+/// whose iterations neither branch nor depend on each other.
 class AllHitsTracer {
 public:
     AllHitsTracer(const Trees& trees, const Ray& asked, const toolkit::WorldRay& ray,
@@ -140,7 +141,8 @@ private:
         }
     }
 
-    /// They last until the next call for that level. `scratch_.nodes` has room for as many.
+    /// The leaves of one tree that the ray touches. The span lasts until the next call for that
+    /// level. Afterwards, `scratch_.nodes` is free and has room for as many entries.
     HWY_INLINE std::span<std::uint32_t> leaves_of(const Node* nodes, const BoxTest& boxes,
                                                   std::size_t level)
     {

@@ -1,4 +1,5 @@
-// One probe's way down a tree, the nearest child first.
+// Depth-first traversal of one tree with a stack, the nearest child first. Children that lie beyond
+// a limit which has shrunk since they were pushed are skipped.
 #if defined(ATRIUM_BVH_TRAVERSE) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_TRAVERSE
 #undef ATRIUM_BVH_TRAVERSE
@@ -11,13 +12,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// Children that are still to be visited. Each is kept below its distance's bits, which order like
-/// the distance because that is never negative.
+/// The children that are still to be visited. An entry has a distance's bits above the child.
+/// Entries sort by distance, because that is never negative. Each level pushes at most seven, which
+/// sizes the storage.
 class TraversalStack {
 public:
     using Storage = std::array<std::uint64_t, (width - 1) * max_depth>;
 
-    /// The storage is apart, so that the rest can live in registers.
+    /// The storage is a separate object, so that the two pointers can live in registers.
     explicit TraversalStack(Storage& storage) : base_(storage.data()), top_(storage.data()) {}
 
     /// Pushes all of the touched children but the nearest, and returns that.
@@ -73,8 +75,8 @@ private:
     std::uint64_t* top_;
 };
 
-/// Visits the leaves that `test(node, distances)` lets through, near to far, until `limit`, which
-/// `visit_leaf(index)` may lower. `leaves` is null unless they are of triangles.
+/// Visits the leaves that `test(node, distances)` lets through, near to far, up to `limit`, which
+/// `visit_leaf(index)` may lower. In a tree of triangles, pass `leaves` to have them prefetched.
 template <class Test, class Visitor>
 HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& test,
                           const Visitor& visit_leaf, const Leaf* leaves = nullptr)
@@ -87,7 +89,8 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
             Row distances;
             const LaneMask touched = test(nodes[current], distances);
             if (leaves != nullptr) {
-                // Before the branches, so that it goes on while one is mispredicted.
+                // The prefetch comes before the branches, so that it proceeds while one is
+                // mispredicted.
                 static_assert(sizeof(Node) == sizeof(Leaf));
                 const std::uint32_t first =
                     nodes[current].children[std::countr_zero(touched) % width];
@@ -107,7 +110,7 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
     return Visit::more;
 }
 
-/// The same, for the leaves that slabs pass through.
+/// Like traverse, with the slab test.
 template <class Visitor>
 HWY_INLINE Visit traverse_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
                                 const Visitor& visit_leaf, const Leaf* leaves = nullptr)

@@ -1,4 +1,6 @@
-// One tree against another.
+// Finds what may collide, by simultaneous traversal of two trees. ObjectPairs is the broad phase,
+// which runs the top level against itself. TrianglePairs is the mid phase, which runs two objects'
+// trees against each other. Both may report pairs that do not touch, and never miss one that does.
 #if defined(ATRIUM_BVH_TREE_PAIRS) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_TREE_PAIRS
 #undef ATRIUM_BVH_TREE_PAIRS
@@ -13,8 +15,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// The pairs of the top level's portals whose boxes touch. It goes breadth first, in
-/// a loop with no branch but its own.
+/// Finds each pair of objects whose boxes touch, once. Any two objects lie below two siblings, so
+/// it starts from the touching siblings of every node. It goes breadth first, in loops that do not
+/// branch.
 class ObjectPairs {
 public:
     ObjectPairs(const Trees& trees, Traversal::ObjectPairVisitor visit)
@@ -101,7 +104,8 @@ private:
         }
     }
 
-    /// The children of a node that touch a box, which is numbered by its node and its place there.
+    /// The children of `other` that touch a box. A box's number is its node's index times the
+    /// width, plus its lane.
     [[nodiscard]] HWY_INLINE LaneMask touching(std::uint32_t box, const Node& other) const
     {
         const Planes& own = nodes_[box / width].planes;
@@ -112,7 +116,7 @@ private:
         return max(gap(0), gap(2), gap(4)) <= 0;
     }
 
-    /// Each side is opened in turn, until one has come to its portal.
+    /// The two sides are opened in turn, until one has come to an object.
     HWY_INLINE void test_inner(std::uint32_t box, std::uint32_t opened, LaneMask some)
     {
         static constexpr Numbers lane_numbers{0, 1, 2, 3, 4, 5, 6, 7};
@@ -136,10 +140,11 @@ private:
     const Trees& trees_;
     std::span<const Node> nodes_;
     Traversal::ObjectPairVisitor visit_;
-    /// The box of a node, or of a portal, and a node that it touches.
+    /// Each pair is a box and a node that touches it. The box is a node's here, and an object's in
+    /// the next queue.
     PairQueue inner_pairs_;
     PairQueue instance_pairs_;
-    /// Two portals.
+    /// Pairs of objects.
     PairQueue results_;
 };
 
@@ -162,7 +167,7 @@ private:
         Vec3 half_size;
         std::uint32_t child;
         std::uint32_t part;
-        /// Null among the parts.
+        /// It is null while the child is in the tree over parts.
         const MeshTree* tree;
     };
 
@@ -201,7 +206,7 @@ private:
 
         const Instances::Shape& shape;
         float scale;
-        /// From the other object's space to this one's.
+        /// This and `translation` lead from the other object's space to this one's.
         Eigen::Matrix3f linear;
         Eigen::Matrix3f abs_linear;
         Vec3 translation;
@@ -217,15 +222,15 @@ private:
         return {row(0), row(1), row(2)};
     }
 
-    /// How far apart boxes are along the axis that parts them most.
+    /// How far apart boxes are along the axis that separates them most, given their half sizes.
     static HWY_INLINE Float8 gap(const Vec3x8& between, const Vec3x8& one, const Vec3x8& other)
     {
         const Vec3x8 gaps = abs(between) - one - other;
         return max(gaps.x, gaps.y, gaps.z);
     }
 
-    /// Opens the larger of two branches, and goes on with the children that no axis of either space
-    /// parts from the other. The nearest go first, as they are the likeliest to touch.
+    /// Opens the larger of two subtrees, and goes on with each child that no axis of either space
+    /// separates from the other subtree. The nearest go first, as they are the likeliest to touch.
     HWY_NOINLINE HWY_FLATTEN Visit descend(std::array<Subtree, 2> subtrees)
     {
         const auto size = [&](int side) HWY_ATTR {
@@ -251,7 +256,7 @@ private:
         const auto kept_centre = Vec3x8::all(kept.centre);
         const auto kept_half = Vec3x8::all(kept.half_size);
         const Vec3x8 between = own.from_other(kept_centre) - centres;
-        // An empty place's centre is a NaN, and fails the first.
+        // An unused lane's centre is a NaN, but the first test rejects it.
         LaneMask near = (Float8(0) <= sizes.x) &
                         (gap(between, halves, times(own.abs_linear, kept_half)) <= own.slack) &
                         (gap(other.from_other(centres) - kept_centre, kept_half,
@@ -302,7 +307,7 @@ private:
         return {min(heights[0], heights[1], heights[2]), max(heights[0], heights[1], heights[2])};
     }
 
-    /// In the second's space.
+    /// Tests two leaves' triangles against each other, in the second object's space.
     HWY_NOINLINE HWY_FLATTEN Visit test_leaves(const Subtree& first, const Subtree& second)
     {
         const PairedObject& side = sides_[1];
@@ -338,7 +343,8 @@ private:
         return Visit::more;
     }
 
-    /// Those of `many` that neither an axis nor a normal parts from this lane of `one`.
+    /// The triangles of `many` that no coordinate axis and neither normal separates from one lane
+    /// of `one`.
     static HWY_INLINE LaneMask near_one(const Extents& one, std::size_t lane, const Extents& many,
                                         float slack)
     {

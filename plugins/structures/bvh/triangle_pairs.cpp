@@ -1,3 +1,11 @@
+// Pairs triangles that share an edge, so that a leaf stores four corners for two of them, and the
+// builder has half as many items to sort.
+//
+// It is a greedy matching in one pass. A hash table holds the edges of the triangles that have no
+// partner yet, and each new triangle takes the neighbour with which it makes the tightest box.
+// Every triangle ends up in exactly one item. A missed pair only costs memory, so the table does
+// not resolve collisions.
+
 #include <bit>
 
 #include "large_pages.hpp"
@@ -6,11 +14,12 @@
 namespace atrium::bvh {
 namespace {
 
-/// Partners are sought within a run of triangles, which is one job.
+/// In triangles. Partners are sought only within a run, which is one job for a worker. Shorter runs
+/// miss more pairs, and a longer one's items would not fit the table's 16-bit entries.
 constexpr std::size_t shortest_run = 512;
 constexpr std::size_t longest_run = 16384;
 
-/// Pairs the triangles of one run as they come, each with the first that waits for it.
+/// Pairs the triangles of one run, in the order in which they are stored.
 class TrianglePairer {
 public:
     TrianglePairer(const MeshPart& part, std::uint32_t first, std::span<BuildItem> items)
@@ -47,7 +56,8 @@ private:
         const auto before = [](std::size_t corner) { return (corner + 2) % 3; };
         BuildItem* best = nullptr;
         BuildItem joined;
-        // The share of their own boxes' areas that their common box has; a rectangle's is a half.
+        // A pair's box must have under this share of the summed areas of its triangles' boxes. For
+        // the two halves of a rectangle, the share is a half.
         float least = 1.2F;
         for (std::uint32_t base = 0; base < 3; ++base) {
             const std::uint32_t noted = entry(hashes[base], hashes[before(base)]);
@@ -78,8 +88,9 @@ private:
         items_[count_++] = {box, triangle, no_triangle};
     }
 
-    /// Four times a waiting item's index, plus one more than the edge's name; or zero. An edge that
-    /// another has pushed out just finds no partner.
+    /// An edge's entry in the table: four times its item's index, plus one more than the edge's
+    /// name. It is zero if there is none. An edge that another has overwritten just finds no
+    /// partner.
     std::uint16_t& entry(std::uint32_t from, std::uint32_t to)
     {
         const std::uint64_t hash = std::rotl(from, 7) - to;

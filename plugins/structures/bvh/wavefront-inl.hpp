@@ -1,4 +1,12 @@
-// Many unrelated rays at a time.
+// Wavefront tracing, for a batch of unrelated rays.
+//
+// One ray alone spends most of its time on mispredicted branches and on waiting for memory. So this
+// keeps many rays in flight, each with a stack of its own. There is a queue for each kind of step:
+// test a node, test a leaf, enter an instance, and write the answer. Every ray in a queue takes
+// that one step, without a branch, and then joins the queue for its next. The processor overlaps
+// the steps of several rays.
+//
+// Between steps, each ray state is either idle or in exactly one queue. It all runs on one thread.
 #if defined(ATRIUM_BVH_WAVEFRONT) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_WAVEFRONT
 #undef ATRIUM_BVH_WAVEFRONT
@@ -11,9 +19,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// One ray alone spends most of its time on mispredicted branches and on waiting for memory. Here
-/// each ray in turn takes one short step, which has no branch, and then joins the queue for its
-/// next kind of step. The processor overlaps the steps of several rays.
+/// Traces one batch for its closest hits, or for any hit.
 template <class Collector, class Answer>
 class Wavefront {
 public:
@@ -25,7 +31,7 @@ public:
         }
     }
 
-    /// Their answers are written by `finish` at the latest.
+    /// Starts the rays from `first` to `end`. Their answers are written by `finish` at the latest.
     HWY_INLINE void add(std::size_t first, std::size_t end)
     {
         while (first < end) {
@@ -45,14 +51,15 @@ public:
 
 private:
     static constexpr bool wants_closest = std::is_same_v<Collector, toolkit::ClosestContact>;
+    /// More rays hide more latency, but all their states must fit in the cache.
     static constexpr std::size_t rays_in_flight = 48;
-    /// A ray that needs more is traced alone.
+    /// In entries. A ray that needs a deeper stack is traced alone.
     static constexpr std::size_t stack_size = 64;
 
     /// A child on a stack is labelled with its tree's level, in the two bits above its index.
     enum Level : std::uint8_t { triangles, parts, objects };
     static constexpr std::uint32_t label_bits = 3 * index_limit;
-    /// At the bottom of a stack. No other child has three top bits.
+    /// A sentinel at the bottom of each stack. No child has its three top bits set.
     static constexpr std::uint32_t ray_done = 0xFFFFFFFF;
 
     static HWY_INLINE std::size_t level_of(std::uint32_t child) { return child / index_limit % 4; }
@@ -66,7 +73,8 @@ private:
             children[width - 1] = ray_done;
         }
 
-        /// Less up to eight entries that lie beyond a hit that was found since their push.
+        /// The top of the stack, after dropping up to eight entries that lie beyond the nearest hit
+        /// so far.
         [[nodiscard]] HWY_INLINE std::size_t live_top() const
         {
             if constexpr (wants_closest) {
@@ -82,16 +90,17 @@ private:
             return children[top];
         }
 
-        // What every step needs comes first and together, since all walkers must fit in the cache.
-        /// By level.
+        // What every step needs comes first and together, to touch few cache lines. `nodes` has the
+        // tree that the ray is in at each level.
         std::array<const Node*, 3> nodes;
         const Leaf* leaves;
-        /// Below the first are eight entries, so that a vector can be read there.
+        /// The stack starts at entry eight, so that a whole vector can always be read below its
+        /// top.
         std::size_t top = width;
-        /// The collector's.
+        /// A copy of the collector's limit.
         float limit;
         alignas(64) BoxTest in_world;
-        /// These are of the object that it entered last.
+        /// These three are for the object that the ray entered last.
         LocalRay local;
         const Instances::Shape* shape;
         toolkit::TriangleRef part;
@@ -102,15 +111,16 @@ private:
         std::array<float, stack_size> distances;
     };
 
-    /// Room for a walker, which `start` makes.
+    /// Storage for a ray's state, which `start` constructs.
     union alignas(64) RaySlot {
         RaySlot() {} // NOLINT(modernize-use-equals-default): that would be deleted.
         RayState state;
-        /// An odd number of cache lines, or the same field of every walker would want the same set.
+        /// It takes an odd number of cache lines, or the same field of every state would compete
+        /// for one cache set.
         std::array<std::byte, (sizeof(RayState) / 64 | 1U) * 64> bytes;
     };
 
-    /// Walkers by their slots, and the child that each has come to.
+    /// Rays by their slots, and the child that each has come to.
     struct RayQueue {
         HWY_INLINE void take(const std::uint32_t* slots_from, const std::uint32_t* children_from,
                              LaneMask chosen)
@@ -124,7 +134,7 @@ private:
         std::array<std::uint32_t, rays_in_flight + width> children;
     };
 
-    /// Slots go by their offsets in bytes, which the processor adds for nothing.
+    /// A slot is named by its offset in bytes, which saves a multiplication.
     [[nodiscard]] HWY_INLINE RayState& state_at(std::uint32_t slot)
     {
         return reinterpret_cast<RaySlot*>(reinterpret_cast<std::byte*>(slots_.data()) + slot)
@@ -155,8 +165,8 @@ private:
         return end;
     }
 
-    /// Empties a queue whose children have just been replaced by the next, into those for their
-    /// kinds.
+    /// Moves each ray of a queue to the queue for its next step, by the kind of child that it has
+    /// come to.
     HWY_INLINE void requeue(RayQueue& queue)
     {
         const std::size_t count = std::exchange(queue.size, 0);
@@ -220,7 +230,7 @@ private:
                     top + list_far_to_near(*nodes[i], enters[i], leaves[i], &state.children[top],
                                            &state.distances[top], child & label_bits));
         }
-        // Apart, since reading what a vector has just written may stall.
+        // This is a loop of its own, since reading what a vector has just written may stall.
         for (std::size_t i = 0; i < count; ++i) {
             RayState& state = state_in(at_nodes_, i);
             at_nodes_.children[i] = state.children[--state.top];
@@ -228,7 +238,7 @@ private:
         requeue(at_nodes_);
     }
 
-    /// Leaves room for a node's children.
+    /// A ray whose stack has no room for another node's children is finished alone.
     HWY_INLINE void set_top(RayState& state, std::size_t top) const
     {
         state.top = top;
@@ -244,7 +254,8 @@ private:
         for (std::size_t i = 0; i < count; ++i) {
             leaves[i] = prefetch(state_in(at_leaves_, i).leaves[index_of(at_leaves_.children[i])]);
         }
-        // Each is a place in the queue, above the lanes that are still to be tried.
+        // Each entry is a position in the queue, above a mask of the lanes that are still to be
+        // tested.
         std::array<std::uint32_t, rays_in_flight * width + 1> near;
         std::size_t near_count = 0;
         for (std::size_t i = 0; i < count; ++i) {
@@ -287,7 +298,7 @@ private:
         requeue(at_instances_);
     }
 
-    /// This and the three that enter return the next child.
+    /// This and the other `enter` functions return the ray's next child.
     HWY_INLINE std::uint32_t enter_instance(RayState& state, std::uint32_t instance) const
     {
         if (level_of(instance) == parts) {

@@ -1,3 +1,13 @@
+// Builds a tree with eight children to a node.
+//
+// It first builds a binary tree from the top down, by binned_sah.cpp. It then collapses that into
+// wide nodes with the least SAH cost, by the dynamic programme of Ylitie, Karras and Laine,
+// "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs" (2017).
+//
+// Each subtree's counts of nodes and leaves are known before any is written. So subtrees can be
+// written on different threads, and the result is the same on any number of them. It has the
+// invariants of node.hpp.
+
 #include "wide_tree.hpp"
 
 #include <algorithm>
@@ -12,18 +22,17 @@
 namespace atrium::bvh {
 namespace {
 
-/// What testing a leaf costs, in tests of a node.
+/// The cost of testing a leaf, where testing a node costs 1.
 constexpr float leaf_cost = 1.3F;
 /// A node also costs this many times the mean area of its items, for its memory and its refits.
+/// More gives fewer and fuller nodes.
 constexpr float node_overhead = 8;
-/// Halves of this many items are jobs of their own.
+/// In items. If both halves of a split have this many, they are built in parallel.
 constexpr std::size_t min_job_items = 128;
 
-/// A node of the binary tree, with the cheapest ways to make wide nodes of it. This is the dynamic
-/// programme of Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
-/// Compressed Wide BVHs" (2017).
+/// A node of the binary tree, with the cheapest way to fit its subtree into each number of lanes.
 struct BinaryNode {
-    /// Its halves' plans must have been made.
+    /// One step of the dynamic programme. The halves' costs must be known.
     void find_costs(std::size_t leaf_size)
     {
         const float area = bounds.half_area();
@@ -61,20 +70,22 @@ struct BinaryNode {
     std::span<const BuildItem> items;
     /// Null if it is not split.
     const BinaryNode* halves = nullptr;
-    /// By the number of a node's places that it may take, less one.
+    /// `costs[n]` is the least SAH cost if the subtree may take n + 1 lanes of a wide node.
     std::array<float, width> costs{};
-    /// How many of those go to its lower half; zero if it stays in one.
+    /// How many of those lanes go to the lower half. It is zero if the subtree stays in one lane.
     std::array<std::uint8_t, width> lower_lanes{};
-    /// The same, in a node of its own. A leaf has one only if it is the root.
+    /// Likewise, when it is a wide node of its own. A leaf is one only if it is the root.
     std::uint8_t own_lower_lanes = 0;
     bool is_leaf = true;
     /// Summed over the binary tree's leaves.
     float leaf_area = 0;
-    /// As a node of its own, counting that.
+    /// The wide nodes and leaves of its subtree, when it is a wide node of its own, counting that
+    /// one.
     std::uint32_t node_count = 1;
     std::uint32_t leaf_count = 1;
 };
 
+/// The binary nodes that become one wide node's children.
 struct WideChildren {
     explicit WideChildren(const BinaryNode& parent) { add(parent, width, parent.own_lower_lanes); }
 
@@ -93,7 +104,7 @@ struct WideChildren {
     std::size_t count = 0;
 };
 
-/// Plans a tree, and keeps the plans.
+/// Builds the binary tree, and owns its nodes. Each thread has a builder of its own.
 class BinaryTreeBuilder {
 public:
     BinaryTreeBuilder(std::size_t leaf_size, Workers* workers)
@@ -149,7 +160,7 @@ private:
 
     std::size_t leaf_size_;
     Workers* workers_;
-    /// Holds its plans, which need no destructor.
+    /// Holds the binary nodes, which need no destructor.
     std::pmr::monotonic_buffer_resource memory_{min_job_items * sizeof(BinaryNode)};
     std::forward_list<BinaryTreeBuilder> helpers_;
 };
@@ -159,14 +170,15 @@ struct WideTree {
     const LeafSink& leaves;
 };
 
-/// A plan, and where its node and its first leaf go. What lies below it follows those.
+/// Where a binary node's wide node and first leaf go in the arrays. The rest of its subtree follows
+/// them.
 struct Placement {
     const BinaryNode* binary;
     std::uint32_t node;
     std::uint32_t leaf;
 };
 
-/// Fills in a node, and gives the sites of the nodes that are its children.
+/// Writes one wide node, and calls `add_child` for each child that is a node too.
 void add_node(Placement placement, WideTree& tree, FunctionRef<void(const Placement&)> add_child)
 {
     const WideChildren children(*placement.binary);
@@ -177,7 +189,7 @@ void add_node(Placement placement, WideTree& tree, FunctionRef<void(const Placem
     }
     Node& node = tree.nodes[placement.node++] = Node();
     for (std::size_t i = 0; i < children.count; ++i) {
-        // A ray that wants any hit takes the last place first, so there go the largest faces.
+        // A ray that wants any hit tries the last lane first, so the largest faces go there.
         std::size_t lane = 0;
         for (std::size_t other = 0; other < children.count; ++other) {
             lane += static_cast<std::size_t>(other < i ? coarseness[other] <= coarseness[i]
@@ -196,7 +208,8 @@ void add_node(Placement placement, WideTree& tree, FunctionRef<void(const Placem
     }
 }
 
-/// Lists those of up to `most` nodes in place of adding them.
+/// Writes a subtree. Those within it of up to `most` nodes are put on `deferred`, for other
+/// threads.
 void add_nodes(const Placement& placement, WideTree& tree, std::uint32_t most,
                std::vector<Placement>& deferred)
 {

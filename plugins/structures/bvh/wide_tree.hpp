@@ -9,20 +9,19 @@
 
 namespace atrium::bvh {
 
-/// Takes a tree's leaves: first their count, and then each with the index that its parent has for
-/// it, on any thread.
+/// Receives a tree's leaves. `expect` is told their count first. Then `take` gets each leaf's index
+/// and items, on any thread.
 struct LeafSink {
     FunctionRef<void(std::size_t count)> expect;
     FunctionRef<void(std::uint32_t index, std::span<const BuildItem>)> take;
 };
 
-/// A parent comes before its children, and there is always a root. It reorders the items.
-/// `leaf_size` is a power of two. The tree is the same on any number of threads. `workers` may be
-/// null.
+/// Builds a tree over the items, which it reorders. There is always a root, even with no items.
+/// `leaf_size` must be a power of two, and `workers` may be null.
 [[nodiscard]] std::vector<Node> wide_tree(std::span<BuildItem> items, std::size_t leaf_size,
                                           Workers* workers, const LeafSink& leaves);
 
-/// A tree whose leaves are portals, each to one item's first number.
+/// Builds a tree with an instance for each item. The instance's index is the item's first number.
 [[nodiscard]] std::vector<Node> instance_tree(std::span<BuildItem> items, Workers* workers);
 
 /// Asserts the invariants of node.hpp for the tree below `root`, and returns how many leaves it
@@ -31,7 +30,7 @@ std::size_t check_tree(std::span<const Node> nodes,
                        FunctionRef<void(std::uint32_t index, const Box& box)> check_leaf,
                        std::uint32_t root = 0, int depth = 1);
 
-/// Gives every child the box of what is now below it.
+/// Recomputes every box from the leaves up, and keeps the topology.
 template <class LeafBox>
 void refit(std::span<Node> nodes, const LeafBox& box_of_leaf)
 {

@@ -1,4 +1,6 @@
-// A self-balancing kd-tree of objects over an SAH kd-tree for each mesh.
+// The `kdtree` structure. toolkit::TwoLevel joins its two levels: a self-balancing kd-tree over
+// objects (object_kd_tree.cpp), and a kd-tree over each mesh part's triangles, which sah_sweep.cpp
+// builds and triangle_kd_tree.cpp searches.
 
 #include <atrium/toolkit/two_level.hpp>
 

@@ -1,3 +1,13 @@
+// Keeps a kd-tree of the objects' centres balanced as they come, go and move.
+//
+// Each leaf is one object. Nodes also carry the bounds of what lies below them, so no object is
+// ever split, and a search prunes by those bounds alone. An object whose centre crosses a plane is
+// inserted again. Balance is kept as in a scapegoat tree: the highest subtree that has become too
+// uneven is rebuilt by median splits.
+//
+// After each publish, every inner node has two children, contains their bounds and counts their
+// objects. Edits run during World::build. Any thread may search a published View.
+
 #include "object_kd_tree.hpp"
 
 #include <algorithm>

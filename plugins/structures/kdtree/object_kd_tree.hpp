@@ -8,9 +8,7 @@
 
 namespace atrium::kdtree {
 
-/// The top level: a kd-tree of the objects' centres, with one object to a leaf. Nodes carry the
-/// bounds of what lies below them, so no object is ever split. One that crosses a plane is inserted
-/// again, and a subtree that has become lopsided is rebuilt about its medians.
+/// The top level: a kd-tree of the objects' centres, with one object to a leaf.
 class ObjectKdTree {
     static constexpr std::uint32_t none = 0xFFFFFFFF;
 
@@ -18,16 +16,17 @@ class ObjectKdTree {
         [[nodiscard]] bool is_leaf() const { return children[1] == none; }
 
         Box bounds;
-        /// A leaf has its slot first, and no second.
+        /// A leaf has its object's slot as the first, and `none` as the second.
         std::array<std::uint32_t, 2> children{none, none};
         std::uint32_t parent = none;
+        /// How many objects are below it.
         std::uint32_t population = 1;
         float split = 0;
         int axis = 0;
     };
 
 public:
-    /// As of one build.
+    /// The tree as of one build.
     struct View {
         Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
         Visit descend(std::uint32_t node, const toolkit::ProbeTest& test,
@@ -50,10 +49,13 @@ private:
     void detach(std::uint32_t leaf);
     /// Puts `node` where `old` stood under `parent`, or at the root.
     void replace(std::uint32_t parent, std::uint32_t old, std::uint32_t node);
-    /// Refits and recounts from a node up, and rebuilds the highest subtree that is lopsided.
+    /// Refits and recounts from a node up to the root. It then rebuilds the highest subtree in
+    /// which one side has under a fifth of the objects. A stricter balance would rebuild more
+    /// often.
     void refit_and_balance(std::uint32_t node);
     /// Frees the inner nodes of a subtree, and lists its leaves.
     void collect_leaves(std::uint32_t node, std::vector<std::uint32_t>& leaves);
+    /// Builds a subtree over these leaves by median splits, and returns its root.
     [[nodiscard]] std::uint32_t build_subtree(std::span<std::uint32_t> leaves);
     void check_subtree(std::uint32_t node, std::uint32_t parent) const;
 

@@ -1,5 +1,12 @@
-// The sweep over sorted events of Wald and Havran, "On building fast kd-trees for ray tracing, and
-// on doing that in O(N log N)" (2006). Events are sorted once; dividing them keeps their order.
+// Builds a kd-tree over a mesh part's triangles, by the surface area heuristic (SAH).
+//
+// The best plane lies where some triangle's bounds start or end. A sweep over those events, in
+// order, finds it. The events are sorted once, and dividing them between two children keeps their
+// order. See Wald and Havran, "On building fast kd-trees for ray tracing, and on doing that in O(N
+// log N)" (2006).
+//
+// A triangle is referenced by each leaf whose cell it reaches into, so by at least one. No leaf is
+// deeper than max_depth. One thread builds a whole tree.
 
 #include <algorithm>
 #include <cmath>
@@ -14,11 +21,14 @@
 namespace atrium::kdtree {
 namespace {
 
-/// Of a step down the tree, against one more triangle in a leaf, most of which cost only a lane.
+/// The cost of a step down the tree, where one more triangle in a leaf costs 1. It is high because
+/// most triangles cost only one lane of a SIMD box test.
 constexpr float traversal_cost = 10;
-/// The discount for a cut that leaves one side empty.
+/// A split that cuts off empty space has its cost multiplied by this, since rays cross that space
+/// for nothing.
 constexpr float empty_side_factor = 0.85F;
-/// On average. It bounds the memory that long or piled-up triangles can take.
+/// The most leaves that may refer to a triangle, on average. It bounds the memory that long or
+/// piled-up triangles can take.
 constexpr double max_references_per_triangle = 48;
 
 /// Where a triangle's bounds start or end along an axis.
@@ -30,6 +40,7 @@ struct Event {
     std::uint32_t kind : 2;
 };
 
+/// The triangles in a cell: their sorted events along each axis, and their number.
 struct EventLists {
     std::array<std::vector<Event>, 3> events;
     std::size_t count = 0;
@@ -39,11 +50,12 @@ struct SplitPlane {
     float cost = infinity;
     int axis = 0;
     float position = 0;
-    /// The side for triangles that lie in the plane.
+    /// Which side gets the triangles that lie in the plane.
     bool flat_go_lower = true;
     std::size_t references = 0;
 };
 
+/// Tries every plane along one axis, and keeps in `best` the cheapest so far.
 void sweep(const Box& cell, int axis, const EventLists& content, SplitPlane& best)
 {
     const float area = toolkit::half_area(cell);
@@ -125,6 +137,7 @@ private:
         return static_cast<std::uint32_t>(index) << 2U | axis;
     }
 
+    /// `budget` is the most references that the subtree's leaves may have.
     void add_node(const Box& cell, EventLists content, int levels_left, double budget)
     {
         const std::size_t index = tree_.nodes.size();
@@ -220,7 +233,7 @@ private:
     }
 
     const MeshPart& part_;
-    /// By triangle, for the cut in hand.
+    /// For each triangle, which sides of the current plane it reaches.
     std::vector<std::uint8_t> sides_;
     SahTree tree_;
 };

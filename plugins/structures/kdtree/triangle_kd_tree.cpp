@@ -1,3 +1,10 @@
+// Searches a mesh part's kd-tree, front to back, with a stack.
+//
+// Each step clips the probe's interval at the node's plane, widened by the probe's size and by the
+// padding. In a leaf, triangles are filtered four at a time by quantised bounds, which are rounded
+// outward, so no triangle that the probe touches is missed. The tree never changes once built, so
+// any thread may search it.
+
 #include "triangle_kd_tree.hpp"
 
 #include <bit>
@@ -21,7 +28,7 @@ struct PendingNode {
     float leave;
 };
 
-/// When a probe's box reaches a plane, and when it has passed it.
+/// How far along a probe its box first reaches a plane, and how far until it has passed it.
 class PlaneTest {
 public:
     PlaneTest(const Probe& probe, const Vec3& padding) : probe_(probe), padding_(padding)
@@ -73,7 +80,8 @@ private:
 
 } // namespace
 
-/// PlaneTest's slabs, for bounds that are counted in steps. It keeps the size that the probe had.
+/// The slab test against a block's four quantised boxes. It keeps the size that the probe had at
+/// the start.
 class TriangleKdTree::BlockTest {
 public:
     BlockTest(const PlaneTest& planes, const Box& bounds, const Vec3& step, const Probe& probe)
@@ -87,7 +95,7 @@ public:
         }
     }
 
-    /// By lane: -1 if it is touched, else 0.
+    /// Returns -1 in each lane whose box is touched, and 0 in the others.
     [[nodiscard]] Int4 touches(const TriangleBlock& block) const
     {
         Float4 enter{};

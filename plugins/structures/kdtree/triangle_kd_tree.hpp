@@ -6,6 +6,7 @@
 
 namespace atrium::kdtree {
 
+/// In levels. It sizes the traversal stack.
 inline constexpr int max_depth = 48;
 /// A leaf's triangles are tested this many at a time.
 inline constexpr std::uint32_t block_size = 4;
@@ -15,7 +16,8 @@ struct Node {
 
     /// An axis, or `leaf`.
     [[nodiscard]] std::uint32_t axis() const { return bits & 3U; }
-    /// The upper child, since the lower comes next; or a leaf's first listing.
+    /// For an inner node, its upper child; the lower is the next node. For a leaf, its first
+    /// reference.
     [[nodiscard]] std::uint32_t index() const { return bits >> 2U; }
 
     std::uint32_t bits = leaf;
@@ -34,8 +36,8 @@ struct Node {
 
 struct SahTree {
     std::vector<Node> nodes;
-    /// Triangles, leaf by leaf. A cell includes its sides, and lists those that reach into it.
-    /// Each leaf is filled up to a multiple of block_size with copies that its count leaves out.
+    /// The indices of each leaf's triangles, leaf after leaf. A cell includes its sides. Each leaf
+    /// is filled up to a multiple of block_size with copies, which its count leaves out.
     std::vector<std::uint32_t> references;
 };
 
@@ -47,7 +49,7 @@ class TriangleKdTree {
 public:
     explicit TriangleKdTree(const MeshPart& part);
 
-    /// Front to back.
+    /// Offers the candidates for a probe, front to back.
     Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const;
 
     [[nodiscard]] std::size_t bytes() const
@@ -56,9 +58,9 @@ public:
     }
 
 private:
-    /// Four triangles in one cache line, with their bounds in steps of `step_` from the mesh's
-    /// lowest corner. Most candidates fail on these, which saves fetching vertices from all over
-    /// memory.
+    /// Four triangles in one cache line, with their bounds quantised to steps of `step_` from the
+    /// mesh's lowest corner. Most candidates fail on these, which saves fetching vertices from all
+    /// over memory.
     struct alignas(64) TriangleBlock {
         /// Low x, high x, low y, and so on.
         std::array<std::array<std::uint16_t, block_size>, 6> sides;
@@ -69,7 +71,7 @@ private:
     Visit visit_leaf(const Node& leaf, const BlockTest& test, std::uint32_t part,
                      Traversal::TriangleVisitor visitor) const;
 
-    /// For a probe with a shape of its own, which has to be shown each cell.
+    /// The slower search for a probe with a Probe::wanted, which has to be shown each cell's box.
     Visit visit_cells(std::uint32_t index, const Box& cell, const toolkit::ProbeTest& test,
                       FunctionRef<Visit(const Node&)> visit_found) const;
 
@@ -77,7 +79,8 @@ private:
     std::vector<TriangleBlock> blocks_;
     Vec3 step_;
     Box bounds_;
-    /// The largest padding of any triangle. Planes lie on vertices, so probes carry it instead.
+    /// The largest padding of any triangle. Planes lie exactly on vertices, so it is the probe that
+    /// is padded.
     Vec3 padding_ = Vec3::Zero();
 };
 

@@ -1,3 +1,14 @@
+// A loose octree over objects' boxes.
+//
+// Each cell's loose bounds reach half its width into its neighbours. So an object fits in one cell
+// of about its own size wherever it stands, and is never split. As in Lee and Park's dynamic
+// octree, a moved object is reinserted from the nearest cell above it that still holds it, cells
+// merge as they empty, and the root grows and shrinks with the world.
+//
+// Each object is in the linked list of exactly one cell, within that cell's loose bounds. A cell's
+// population counts the objects in it and below it. Edits run during World::build. Any thread may
+// search a published View.
+
 #include "loose_octree.hpp"
 
 #include <algorithm>
@@ -9,11 +20,13 @@
 namespace atrium::octree {
 namespace {
 
-// Apart, so that one object that comes and goes does not divide and merge a cell each time.
+// In objects: a cell is split above the first, and merged at the second. They differ so that one
+// object that comes and goes does not split and merge a cell each time.
 constexpr std::uint32_t split_above = 8;
 constexpr std::uint32_t merge_at = 4;
 
-/// Smaller cells than this, at a point, could not be told apart in single precision.
+/// The half width, in metres, below which a cell at this point is not split. Smaller cells could
+/// not be told apart in single precision.
 double smallest_half(const Eigen::Vector3d& point)
 {
     return std::max(1e-5 * point.cwiseAbs().maxCoeff(), 1e-6);
@@ -145,7 +158,8 @@ void LooseOctree::grow_to_hold(const Box& bounds)
         const double half = std::exp2(std::ceil(std::log2(least)));
         root_ = add_cell({(target / half).array().round() * half, half}, none);
     }
-    // Until the centre is in the cell proper, since only then can an object sink to its own size.
+    // The root grows until the object's centre is in the cell proper, since only then can the
+    // object go down to a cell of its own size.
     const auto holds = [&](const CellCube& cell) {
         return cell.loose_bounds().contains(bounds) &&
                (target - cell.centre).cwiseAbs().maxCoeff() <= cell.half;

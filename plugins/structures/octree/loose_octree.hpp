@@ -9,11 +9,7 @@
 
 namespace atrium::octree {
 
-/// The top level, over object slots. Each cell reaches half its width into its neighbours, so an
-/// object lies in one cell of about its own size wherever it stands.
-///
-/// As in Lee and Park's dynamic octree, a moved object is reinserted from the nearest cell above it
-/// that still holds it, cells merge as they empty, and the root grows and shrinks with the world.
+/// The top level, over object slots.
 class LooseOctree {
     static constexpr std::uint32_t none = 0xFFFFFFFF;
 
@@ -25,13 +21,14 @@ class LooseOctree {
                                                          none, none, none, none};
     };
 
+    /// An object, as a link in its cell's list. An unused slot has empty bounds.
     struct Entry {
         Box bounds;
         std::uint32_t next = none;
     };
 
 public:
-    /// As of one build.
+    /// The tree as of one build.
     class View {
     public:
         Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
@@ -48,7 +45,7 @@ public:
     };
 
     void insert(std::uint32_t slot, const Box& bounds);
-    /// Whether it went to another cell.
+    /// Returns whether the object went to another cell.
     bool move(std::uint32_t slot, const Box& bounds);
     void remove(std::uint32_t slot);
 
@@ -57,7 +54,8 @@ public:
     void check_invariants() const;
 
 private:
-    /// What only the writer needs of a cell. Its size is a power of two, so all of this is exact.
+    /// A cell's centre and half width. The width is a power of two, so the arithmetic on them is
+    /// exact.
     struct CellCube {
         Eigen::Vector3d centre;
         double half = 0;
@@ -66,12 +64,13 @@ private:
         [[nodiscard]] unsigned octant_of(const Eigen::Vector3d& point) const;
         [[nodiscard]] CellCube child(unsigned octant) const;
     };
+    /// What only the writer needs to know of a cell.
     struct CellState {
         CellCube cube;
         std::uint32_t parent = none;
-        /// Here and below.
+        /// How many objects are in this cell and below it.
         std::uint32_t population = 0;
-        /// If not, its objects stay with it even if they would fit a child.
+        /// Until a cell is split, its objects stay in it even if they would fit a child.
         bool is_split = false;
     };
     struct EntryState {
@@ -81,12 +80,13 @@ private:
 
     [[nodiscard]] std::uint32_t add_cell(const CellCube& cube, std::uint32_t parent);
     void grow_to_hold(const Box& bounds);
-    /// The octant of a divided cell that an object belongs in; none if it stays in the cell.
+    /// The octant of a split cell that an object belongs in, or `none` if it stays in the cell.
     [[nodiscard]] std::uint32_t octant_for(std::uint32_t cell, const Box& bounds) const;
-    /// Files an entry in or below a cell that has counted it already.
+    /// Puts an object in or below a cell whose population counts it already.
     void insert_below(std::uint32_t slot, std::uint32_t cell);
     void split(std::uint32_t cell);
-    /// Merges what has emptied above a cell that an entry has left.
+    /// After an object has left a cell, merges the highest subtree above it that has few objects
+    /// left.
     void merge_emptied(std::uint32_t cell);
     void merge_into(std::uint32_t target, std::uint32_t cell);
     void free_cell(std::uint32_t cell);

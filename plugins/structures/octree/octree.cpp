@@ -1,4 +1,6 @@
-// An octree of objects over an octree for each mesh.
+// The `octree` structure. toolkit::TwoLevel joins its two levels. The top is a loose octree over
+// objects (loose_octree.cpp), which temporal_octree.cpp spares the moves of slow objects. Below it
+// is an ordinary octree over each mesh part's triangles (triangle_octree.cpp).
 
 #include <atrium/toolkit/two_level.hpp>
 

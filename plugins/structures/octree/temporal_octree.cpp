@@ -1,3 +1,10 @@
+// Spares the octree most moves of slow objects, with Lee and Park's temporal bounding volumes.
+//
+// An object that has a top speed is stored under a larger box, its volume, which it cannot leave
+// before a known time. Until then its moves cost the tree nothing. A priority queue says when each
+// volume expires. An object that breaks its promise and leaves early is reinserted at once, so a
+// volume always contains its object.
+
 #include "temporal_octree.hpp"
 
 #include <algorithm>

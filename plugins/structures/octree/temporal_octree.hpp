@@ -10,14 +10,12 @@
 
 namespace atrium::octree {
 
-/// A LooseOctree with Lee and Park's temporal bounding volumes. An object that has a top speed is
-/// filed under all the space that it could reach before some time, and its moves cost the tree
-/// nothing until then. One that leaves that space all the same is filed again at once.
+/// A LooseOctree with temporal bounding volumes.
 class TemporalOctree {
 public:
     struct View : LooseOctree::View {
-        /// Since the tree was made: how often an object was filed again, and how often that put it
-        /// in another cell.
+        /// How often an object was reinserted since the tree was made, and how often that put it in
+        /// another cell.
         [[nodiscard]] Value statistics() const
         {
             return Value::map(
@@ -28,6 +26,7 @@ public:
         std::uint64_t changes_of_cell = 0;
     };
 
+    /// Advances the clock, notes each object's top speed, and forgets the objects that are removed.
     void prepare(std::span<const Change> changes, float dt);
     void insert(std::uint32_t slot, const Box& bounds);
     void move(std::uint32_t slot, const Box& bounds);
@@ -40,18 +39,18 @@ public:
 private:
     struct TrackedObject {
         Box bounds;
-        /// What the tree has it under.
+        /// The box that the tree holds for it.
         Box volume;
         float top_speed = 0;
-        /// Whether it has moved since it was filed.
+        /// Whether it has moved since it was last inserted.
         bool has_moved = false;
-        /// Infinite if it has no volume.
+        /// When its volume expires, in seconds. It is infinite if the volume is just its bounds.
         double expiry = infinity;
     };
-    /// A time and a slot. One whose time is no longer its mover's is passed over.
+    /// A time and a slot. It is stale, and is skipped, if that object's expiry is another time.
     using Expiry = std::pair<double, std::uint32_t>;
 
-    /// Files it under a new volume if `expects_motion`, and else under its bounds.
+    /// Reinserts an object, under a new volume if `expects_motion`, and otherwise under its bounds.
     void reinsert(std::uint32_t slot, bool expects_motion);
 
     LooseOctree tree_;

@@ -1,3 +1,10 @@
+// An octree over one mesh part's triangles.
+//
+// It is built from the top down, and a cell is split at its middle for as long as that saves a ray
+// work. A triangle is referenced by each leaf that it touches, so by at least one, and a search may
+// offer it more than once. Each cell stores the padded bounds of what is really in it. The tree
+// never changes once built, so any thread may search it.
+
 #include "triangle_octree.hpp"
 
 #include <algorithm>
@@ -33,9 +40,14 @@ public:
     }
 
 private:
+    /// A cell with no more triangles than this is a leaf. Fewer would mean more cells to step
+    /// through.
     static constexpr std::size_t leaf_triangles = 10;
+    /// In levels. Cells are then a millionth of the mesh's size, which is near the limit of a
+    /// float.
     static constexpr int max_depth = 20;
-    /// On average. It bounds the memory that long or piled-up triangles can take.
+    /// The most leaves that may refer to a triangle, on average. It bounds the memory that long or
+    /// piled-up triangles can take.
     static constexpr double max_references_per_triangle = 16;
 
     /// A cell is split only if a ray then meets under this share of the triangles that it did. The
@@ -154,6 +166,7 @@ private:
     const MeshPart& part_;
 };
 
+/// One probe's way down the tree, the nearest octant first.
 struct TriangleOctree::Descent {
     [[nodiscard]] Visit from(const Cell& cell) const
     {
@@ -161,7 +174,8 @@ struct TriangleOctree::Descent {
             return visitor(part,
                            std::span(tree.triangles_).subspan(cell.first, cell.triangle_count));
         }
-        // Bit n is set if there is a child for turn n.
+        // Reorders the bits so that bit n says whether the nth octant that the probe meets has a
+        // child.
         unsigned turns = cell.octants;
         turns = (first & 1U) != 0 ? (turns & 0x55U) << 1U | (turns >> 1U & 0x55U) : turns;
         turns = (first & 2U) != 0 ? (turns & 0x33U) << 2U | (turns >> 2U & 0x33U) : turns;

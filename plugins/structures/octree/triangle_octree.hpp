@@ -24,14 +24,15 @@ private:
     struct Descent;
 
     struct Cell {
-        /// Of what lies in the cell, which is often much less than the cell.
+        /// The bounds of what lies in the cell, which are often much smaller than the cell.
         Box bounds;
-        /// Of a leaf's triangles, or of the children, which follow one another.
+        /// The index of a leaf's first triangle, or of the first child. Children are stored
+        /// together.
         std::uint32_t first = 0;
         std::uint32_t triangle_count = 0;
         /// One bit for each octant that has a child.
         std::uint8_t octants = 0;
-        /// By octant, from `first`.
+        /// For each octant, its child's index less `first`.
         std::array<std::uint8_t, octant_count> offsets{};
     };
 

@@ -1,3 +1,13 @@
+// A compressed quadtree of the objects' centres on the ground plan.
+//
+// A centre is turned into a fixed-point address, and a cell is the set of addresses that share
+// their upper bits. Cells are thus fixed in the world. Only those with two or more children are
+// stored, so the tree needs no rebalancing, and its root is the smallest cell that holds
+// everything.
+//
+// Each leaf is one object. A cell's bounds contain its children's, and a search prunes by those
+// bounds alone. Edits run during World::build. Any thread may search a published View.
+
 #include "object_quadtree.hpp"
 
 #include <algorithm>

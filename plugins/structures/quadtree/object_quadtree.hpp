@@ -9,9 +9,7 @@
 
 namespace atrium::quadtree {
 
-/// The top level: a compressed quad-tree of the objects' centres on the ground plan. Its cells are
-/// fixed in the world, and only those in which objects part ways exist, so it needs no rebalancing,
-/// and its root is always the smallest cell that holds everything.
+/// The top level: a compressed quadtree of the objects' centres on the ground plan.
 class ObjectQuadtree {
     /// Fixed-point x and z. The lowest bits hold the slot, so no two objects have one address.
     using Address = std::array<std::uint64_t, 2>;
@@ -20,16 +18,16 @@ class ObjectQuadtree {
         /// The extent on the plan of the objects in it, and their range of heights.
         Box bounds;
         Quadrants children = no_quadrants;
-        /// None but for a leaf.
+        /// A leaf's object. It is `none` in an inner cell.
         std::uint32_t slot = none;
         std::uint32_t parent = none;
-        /// The addresses in the cell are this one, but for their lowest `level` bits.
+        /// Every address in the cell equals this one, except in its lowest `level` bits.
         Address address{};
         int level = 0;
     };
 
 public:
-    /// As of one build.
+    /// The tree as of one build.
     struct View {
         Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
         Visit descend(const Cell& cell, const toolkit::ProbeTest& test,
@@ -51,7 +49,8 @@ private:
     [[nodiscard]] static Address address_of(std::uint32_t slot, const Box& bounds);
     /// The level of the smallest cell that holds both.
     [[nodiscard]] static int common_level(const Address& a, const Address& b);
-    /// Where a cell keeps what lies at an address within it; for no cell, the root.
+    /// The cell's link to the child that covers an address. If `cell` is `none`, the link to the
+    /// root.
     [[nodiscard]] std::uint32_t& child_link(std::uint32_t cell, const Address& address);
     [[nodiscard]] static unsigned quadrant_of(const Cell& cell, const Address& address);
     void set_child(std::uint32_t parent, std::uint32_t child);

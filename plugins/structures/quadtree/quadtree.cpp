@@ -1,5 +1,9 @@
-// Quad-trees over the ground plan. Each cell knows the range of heights within it, so answers are
-// exact in three dimensions.
+// The `quadtree` structure. It divides only the ground plan (x and z), but each cell knows the
+// range of heights within it, so answers are exact in three dimensions.
+//
+// toolkit::TwoLevel joins its two levels: a compressed quadtree over objects (object_quadtree.cpp),
+// and a quadtree over each mesh part's triangles (triangle_quadtree.cpp). The irndorfer folder has
+// other ways to find the rooms of a plan, which the setting `room_method` chooses.
 
 #include <atrium/toolkit/two_level.hpp>
 

@@ -1,3 +1,9 @@
+// A quadtree over one mesh part's triangles, in x and z of the mesh's own space.
+//
+// It is built from the top down, by splitting the triangles' centres at the middle of their bounds.
+// Each triangle is in exactly one leaf, and a cell's bounds contain all that is below it, so cells
+// may overlap. The tree never changes once built, so any thread may search it.
+
 #include "triangle_quadtree.hpp"
 
 #include <algorithm>
@@ -26,6 +32,8 @@ TriangleQuadtree::TriangleQuadtree(const MeshPart& part) : triangles_(part.trian
 std::uint32_t TriangleQuadtree::add_cell(const std::vector<Box>& bounds,
                                          std::span<std::uint32_t> triangles, int depth)
 {
+    // A leaf has at most this many triangles, unless they cannot be separated. Fewer would mean
+    // more cells to step through. The limit on depth bounds the recursion.
     constexpr std::size_t leaf_triangles = 6;
     constexpr int max_depth = 40;
     Cell cell;
@@ -48,7 +56,7 @@ std::uint32_t TriangleQuadtree::add_cell(const std::vector<Box>& bounds,
     std::tie(shares[0], shares[1]) = divide(near, 0);
     std::tie(shares[2], shares[3]) = divide(far, 0);
 
-    // Triangles that lie above one another cannot be parted on a plan.
+    // Triangles that lie above one another cannot be separated on a plan.
     if (triangles.size() <= leaf_triangles || depth == max_depth ||
         shares[0].size() == triangles.size()) {
         cell.first = static_cast<std::uint32_t>(triangles.data() - triangles_.data());

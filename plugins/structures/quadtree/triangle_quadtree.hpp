@@ -6,8 +6,7 @@
 
 namespace atrium::quadtree {
 
-/// The quad-tree of one mesh part, over x and z of its own space. A triangle belongs to the one
-/// cell that holds its centre, and a cell's bounds stretch to what belongs to it.
+/// The quadtree of one mesh part.
 class TriangleQuadtree {
 public:
     explicit TriangleQuadtree(const MeshPart& part);
@@ -24,7 +23,7 @@ private:
         /// Its extent on the plan, and its range of heights.
         Box bounds;
         Quadrants children = no_quadrants;
-        /// Of `triangles_`; none but for a leaf.
+        /// A leaf's run of `triangles_`. The count is zero in an inner cell.
         std::uint32_t first = 0;
         std::uint32_t count = 0;
     };

@@ -8,14 +8,16 @@
 namespace atrium::toolkit {
 namespace {
 
+/// The axes, y first.
 constexpr std::array<int, 3> up_first{1, 0, 2};
 
-/// A search goes this much farther than it must, which covers rounding and faces in one place.
+/// A search goes this many times as far as it must, which covers rounding and coincident faces.
 constexpr double overshoot = 1.01;
 
-/// Whether a line that meets a triangle's edge crosses the triangle once it is moved a vanishing
-/// distance up in the world, or failing that along x, or z. All triangles of all objects agree on
-/// that line, so it crosses a surface exactly once, and passes over a floor that it runs along.
+/// Decides for a line that meets a triangle's edge exactly, by symbolic perturbation. The line
+/// crosses the triangle if it would after a vanishingly small move up in the world, or failing that
+/// along x, or z. All triangles of all objects see the same moved line, so it crosses a surface
+/// exactly once, and passes over a floor that it runs along.
 bool crosses_when_nudged(const Object& object, const ShearedRay& line, const Projection& seen)
 {
     for (std::size_t corner = 0; corner < 3; ++corner) {
@@ -41,7 +43,8 @@ Eigen::Vector3d rounding_error(const Object& object, const Vec3& point)
            std::numeric_limits<float>::epsilon();
 }
 
-/// Whether two faces in one place are the sides of a sheet, rather than an edge that was grazed.
+/// Whether two coincident faces are the two sides of a sheet, rather than an edge that was grazed.
+/// Their normals must be opposite to within about 2.5 degrees.
 bool back_to_back(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
 {
     return a.dot(b) <= -0.999 * a.norm() * b.norm();
@@ -242,7 +245,8 @@ void MatterFinder::collect_from_ground(const Traversal& geometry, const Object& 
         add_crossings(geometry, object, line, 1, ahead, near);
         keep_crossings(-behind, ahead);
     }
-    // A valley that the line grazes pairs with itself, and then the partners may be anywhere.
+    // Where the line grazes a valley, its two sides match each other, and then the other faces'
+    // matches may be anywhere along the line.
     const double tolerance = sort_crossings(object, line);
     const auto breaks_alternation = [&](const Crossing& one, const Crossing& next) {
         return one.front == next.front || next.distance - one.distance <= tolerance;
@@ -285,7 +289,7 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
 
 double MatterFinder::sort_crossings(const Object& object, const Line& line)
 {
-    // Of faces in one place, fronts come first: solids that touch then join, and a sheet with two
+    // Among coincident faces, fronts come first. Solids that touch then join, and a sheet with two
     // sides is entered before it is left.
     const double tolerance = magnitudes(object.mesh.bounds()).maxCoeff() *
                              std::numeric_limits<float>::epsilon() / line.direction.norm();
@@ -341,6 +345,7 @@ void MatterFinder::close_at_bounds(const Object& object, const Line& line)
     crossings_.push_back(bound(exit, false));
 }
 
+/// Matches each back face with the latest front face that has no match yet.
 void MatterFinder::pair_crossings()
 {
     open_.clear();
@@ -354,7 +359,8 @@ void MatterFinder::pair_crossings()
     }
 }
 
-/// Where solids overlap, the material is that of the last one entered.
+/// Turns the crossings into intervals. Where solids overlap, the material is that of the last one
+/// entered.
 void MatterFinder::join_crossings(double tolerance)
 {
     open_.clear();
@@ -392,7 +398,7 @@ void MatterFinder::join_crossings(double tolerance)
     }
 }
 
-/// With air at one end, the face at the other is a sheet.
+/// If one end of the interval is a face of `air`, the face at the other end is a sheet.
 void MatterFinder::add_interval(const MatterInterval& interval)
 {
     const auto& [enter, exit, material, exit_material] = interval;

@@ -30,7 +30,7 @@ bool share_a_corner(const TriangleRef& a, const TriangleRef& b)
     return std::ranges::find_first_of(ours, b.mesh->corners(b.triangle)) != ours.end();
 }
 
-/// `earlier` is no farther than `later`.
+/// Whether two contacts are one crossing of a surface. `earlier` must be no farther than `later`.
 bool same_crossing(const RayContact& earlier, const RayContact& later)
 {
     if (earlier.which.object != later.which.object) {
@@ -65,8 +65,9 @@ void AllContacts::sort()
         std::sort(order_.begin(), order_.begin() + static_cast<std::ptrdiff_t>(count_), before);
         return;
     }
-    // Counting those that are nearer has no branch to mispredict. A distance's bits order as it
-    // does, and its lowest give way to the index until that is put right below.
+    // A rank sort: each contact's position is the count of those that are nearer, which takes no
+    // branch to find. A positive float's bits sort as it does. The lowest bits are replaced by the
+    // index to make the keys distinct, and the insertion sort below corrects for that.
     const auto key = [&](std::size_t i) {
         return static_cast<std::int32_t>(
             (std::bit_cast<std::uint32_t>(contacts_[i].distance) & ~(few - 1)) | i);
@@ -94,7 +95,7 @@ void AllContacts::sort()
 ATRIUM_FLATTEN std::span<const Hit> AllContacts::describe(const WorldRay& ray)
 {
     sort();
-    // The first of `order_` become those that are kept.
+    // The contacts that are kept move to the front of `order_`.
     std::size_t kept = 0;
     for (const RayContact* contact : std::span(order_).first(count_)) {
         const float nearest =

@@ -1,3 +1,6 @@
+// Tests for overlap use the separating axis theorem. A swept sphere is tested against the
+// triangle's face, edges and corners in turn, and a swept capsule is reduced to a swept sphere.
+
 #include <atrium/toolkit/triangle_geometry.hpp>
 
 #include <algorithm>
@@ -16,7 +19,7 @@ std::array<Eigen::Vector3d, 3> edges_of(const PreciseTriangle& triangle)
     return {triangle[1] - triangle[0], triangle[2] - triangle[1], triangle[0] - triangle[2]};
 }
 
-/// The stretch of an axis that a triangle covers, measured from `origin`.
+/// The interval that a triangle covers when projected onto an axis, measured from `origin`.
 std::pair<double, double> projected_interval(const PreciseTriangle& triangle, const Point& origin,
                                              const Eigen::Vector3d& axis)
 {
@@ -28,7 +31,7 @@ std::pair<double, double> projected_interval(const PreciseTriangle& triangle, co
             std::max(std::max(heights[0], heights[1]), heights[2])};
 }
 
-/// When `offset + t * velocity`, which starts outside a ball around zero, reaches it.
+/// The first `t` at which `offset + t * velocity` reaches a ball round zero. It must start outside.
 std::optional<double> time_to_ball(const Eigen::Vector3d& offset, const Eigen::Vector3d& velocity,
                                    double radius)
 {
@@ -100,7 +103,7 @@ ATRIUM_FLATTEN bool triangles_touch(const PreciseTriangle& a, const PreciseTrian
         return false;
     }
     for (std::size_t i = 0; i < 3; ++i) {
-        // The edges' normals within each plane part coplanar triangles.
+        // The edges' normals within each plane are the axes that separate coplanar triangles.
         if (separates(a_normal.cross(a_edges[i])) || separates(b_normal.cross(b_edges[i])) ||
             std::ranges::any_of(b_edges, [&](const Eigen::Vector3d& edge) {
                 return separates(a_edges[i].cross(edge));
@@ -108,7 +111,8 @@ ATRIUM_FLATTEN bool triangles_touch(const PreciseTriangle& a, const PreciseTrian
             return false;
         }
     }
-    // Beyond a sharp corner, they may be far apart though no one axis shows it.
+    // Beyond a sharp corner, they may be far apart though no single axis shows it. The factor is
+    // the square root of 3, rounded up.
     return intersect || an_edge_is_within(a, b, 1.75 * tolerance) ||
            an_edge_is_within(b, a, 1.75 * tolerance);
 }
@@ -260,7 +264,8 @@ std::pair<Point, double> nearest_on_axis(const PreciseTriangle& triangle, const 
     if (half_axis.isZero(0)) {
         return nearest;
     }
-    // Else it is an end, or where the axis meets the plane, or passes a corner or an edge's line.
+    // Otherwise the nearest point is an end of the axis, or where it meets the plane, or where it
+    // passes a corner or an edge's line.
     const auto consider_plane = [&](const Point& point, const Eigen::Vector3d& normal) {
         if (const double speed = normal.dot(half_axis); speed != 0) {
             consider(normal.dot(point - centre) / speed);
@@ -287,7 +292,8 @@ std::optional<double> sweep_capsule(const PreciseTriangle& triangle, const Point
     if (nearest_on_axis(triangle, centre, half_axis).second <= radius) {
         return 0.0;
     }
-    // The same as a sphere against the prism that the triangle makes along the axis.
+    // This equals sweeping a sphere against the prism that the triangle makes when extruded along
+    // the axis.
     std::optional<double> first;
     const auto meet = [&](const PreciseTriangle& face) {
         if (const auto travel = sweep_sphere(face, centre, direction, radius)) {

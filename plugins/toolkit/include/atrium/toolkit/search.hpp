@@ -1,3 +1,6 @@
+/// @file
+/// Common searches in world space, which work on any structure through its Traversal.
+
 #pragma once
 
 #include <array>
@@ -5,8 +8,6 @@
 
 #include <atrium/material.hpp>
 #include <atrium/traversal.hpp>
-
-// Common searches through Traversal, in world space.
 
 namespace atrium::toolkit {
 
@@ -22,14 +23,18 @@ namespace atrium::toolkit {
 /// A probe in an object's own space that covers `world`. Distances along both are the same.
 [[nodiscard]] Probe local_probe(const Object& object, const Probe& world);
 
-/// Replaces `found` with the candidates for a probe, each once, the oldest first.
+/// Replaces `found` with the objects that a probe may touch, each once, the oldest first.
 void find_objects(const Traversal& geometry, const Probe& probe, std::vector<const Object*>& found);
 
+/// One of an object's triangles, in world space.
 struct WorldTriangle {
-    /// Counter-clockwise seen from the front, even in a mirrored object.
+    /// Its corners, counter-clockwise seen from the front, even in a mirrored object.
     std::array<Vec3, 3> corners;
+    /// The index of its part in the object's mesh.
     std::uint32_t part;
+    /// Its index in that part.
     std::uint32_t triangle;
+    /// Its own material, or its object's if it has none.
     MaterialId material;
 };
 

@@ -1,3 +1,8 @@
+/// @file
+/// Tests of a triangle against triangles, boxes, points, spheres and capsules, in double precision.
+///
+/// Any thread may call them. "A triangle with area" is one whose corners are not on one line.
+
 #pragma once
 
 #include <array>
@@ -6,14 +11,15 @@
 
 #include <atrium/object.hpp>
 
-// Triangles against other shapes, in double precision.
-
 namespace atrium::toolkit {
 
+/// A position in double precision.
 using Point = Eigen::Vector3d;
+/// A triangle's three corners.
 using PreciseTriangle = std::array<Point, 3>;
 
-/// In world space, in the mesh's own order of corners.
+/// One of an object's triangles in world space. Its corners keep the mesh's order, even if the
+/// object is mirrored.
 [[nodiscard]] PreciseTriangle world_triangle(const Object& object, const MeshPart& part,
                                              std::uint32_t triangle);
 
@@ -22,6 +28,7 @@ using PreciseTriangle = std::array<Point, 3>;
 [[nodiscard]] bool triangles_touch(const PreciseTriangle& a, const PreciseTriangle& b,
                                    double tolerance);
 
+/// Whether a triangle and a solid box share a point, by the separating axis test.
 [[nodiscard]] bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box);
 
 /// The points for which `normal.dot(point) + offset` is not negative.
@@ -29,25 +36,28 @@ using HalfSpace = Eigen::Hyperplane<double, 3, Eigen::DontAlign>;
 /// A convex polygon's corners, in order.
 using Outline = std::vector<Point>;
 
-/// Empty if none of it is in the half-space.
+/// The part of a convex polygon that lies in a half-space, by Sutherland-Hodgman clipping. It is
+/// empty if there is none.
 [[nodiscard]] Outline clipped(const Outline& outline, const HalfSpace& kept);
 
-/// The mean of the corners.
+/// The mean of the corners. There must be at least one.
 [[nodiscard]] Point middle_of(const Outline& outline);
 
-/// A point amid the part of a triangle that lies in a box; none if no part does.
+/// The middle of the part of a triangle that lies in a box, or nothing if no part does.
 [[nodiscard]] std::optional<Point> point_in_box(const PreciseTriangle& triangle, const Box& box);
 
-/// The weights of the corners at the nearest point of a triangle with area.
+/// The barycentric coordinates of the point of a triangle that is nearest to `point`. The triangle
+/// must have area.
 [[nodiscard]] Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, const Point& point);
 
+/// The point of a triangle that has these barycentric coordinates.
 [[nodiscard]] inline Point point_at(const PreciseTriangle& triangle, const Eigen::Vector3d& weights)
 {
     return weights[0] * triangle[0] + weights[1] * triangle[1] + weights[2] * triangle[2];
 }
 
-/// How far a sphere travels along a unit direction until it touches a triangle with area: 0 if it
-/// does already, and none if it never does.
+/// How far a sphere travels along a unit direction until it touches a triangle with area. The
+/// answer is 0 if it touches already, and nothing if it never does.
 [[nodiscard]] std::optional<double> sweep_sphere(const PreciseTriangle& triangle,
                                                  const Point& centre,
                                                  const Eigen::Vector3d& direction, double radius);
@@ -58,7 +68,8 @@ using Outline = std::vector<Point>;
                                                        const Point& centre,
                                                        const Eigen::Vector3d& half_axis);
 
-/// As sweep_sphere, for the capsule around such a segment.
+/// Like sweep_sphere(), for the capsule round the segment from `centre - half_axis` to `centre +
+/// half_axis`.
 [[nodiscard]] std::optional<double> sweep_capsule(const PreciseTriangle& triangle,
                                                   const Point& centre,
                                                   const Eigen::Vector3d& half_axis,

@@ -21,8 +21,10 @@ inline constexpr bool takes_settings = !std::is_same_v<Settings, NoSettings> &&
                                        std::is_constructible_v<Tree, Arguments..., const Settings&>;
 
 /// A mesh part's tree that may be left unbuilt until queries have done enough work to pay for it.
-/// Until then they use TriangleRuns, which the first of them makes. That takes no lock: the thread
-/// that does the last of that work builds the tree.
+///
+/// Until then, queries search a TriangleRuns, which the first of them makes. Any number of threads
+/// may query at once, and none takes a lock: the one whose work crosses the threshold builds the
+/// tree, while the others go on without it.
 template <class Tree, class Settings>
 class DeferredTree {
 public:
@@ -58,7 +60,9 @@ public:
     }
 
 private:
-    // Work is counted in triangles offered.
+    // The unit of work is one triangle offered to a visitor. These are estimates: a lower cost of
+    // building spends memory on chunks that are seldom searched, and a higher one leaves busy
+    // chunks slow for longer.
     static constexpr std::uint64_t work_per_visit = 8;
     static constexpr std::uint64_t work_to_build_per_triangle = 128;
 

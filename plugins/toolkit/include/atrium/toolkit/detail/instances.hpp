@@ -21,7 +21,8 @@ namespace atrium::toolkit {
     return (change.after != nullptr ? change.after : change.before)->id.slot;
 }
 
-/// In a loop over changes, has the cache fetch an object that is soon to come.
+/// For a loop over changes: prefetches the object 16 changes ahead, so that it has arrived from
+/// memory when the loop gets there.
 ATRIUM_ALWAYS_INLINE inline void prefetch_ahead(std::span<const Change> changes, std::size_t now)
 {
     if (const Object* soon = changes[std::min(now + 16, changes.size() - 1)].after) {
@@ -30,7 +31,7 @@ ATRIUM_ALWAYS_INLINE inline void prefetch_ahead(std::span<const Change> changes,
     }
 }
 
-/// Whether one side of a change is an object with triangles.
+/// Whether a change's `before` or `after` is an object with triangles. Structures hold no others.
 [[nodiscard]] inline bool in_structure(const Object* object)
 {
     return object != nullptr && !object->bounds.isEmpty();
@@ -99,21 +100,24 @@ private:
 template <class Tree, class Index = PartIndex>
 class Instances {
 public:
+    /// A mesh part and its tree.
     struct Part {
         std::shared_ptr<const MeshPart> mesh;
         /// Empty only during the build that makes it.
         std::optional<Tree> tree{};
     };
 
+    /// A mesh, with the trees of its parts. All objects that use the mesh share it.
     struct Shape {
         Mesh mesh;
         std::vector<std::shared_ptr<const Part>> parts;
         Index index;
     };
 
-    /// As of one build. Both take the slot of an object that has triangles.
+    /// The objects and their shapes as of one build. It never changes, so any thread may read it.
     class View {
     public:
+        /// This and shape() take the slot of an object that has triangles.
         [[nodiscard]] const Object& object(std::uint32_t slot) const
         {
             ATRIUM_ASSERT(slot < objects_->size() && (*objects_)[slot] != nullptr);
@@ -179,6 +183,7 @@ public:
     {
     }
 
+    /// Takes a build's changes, and builds the trees of any new parts.
     [[nodiscard]] View apply(std::span<const Change> changes)
     {
         // Held until the end, so that a mesh that passes from one object to another keeps its
@@ -218,7 +223,8 @@ private:
     /// little.
     static constexpr std::size_t few_chunks = 16;
 
-    /// `earlier` is what the object had before, or null. An edited model keeps most of its parts.
+    /// `earlier` is the shape that the object had before, or null. An edited model keeps most of
+    /// its parts, and those need no look-up in the cache.
     std::shared_ptr<const Shape> shape_of(const Object& object, const Shape* earlier)
     {
         const Mesh& mesh = object.mesh;

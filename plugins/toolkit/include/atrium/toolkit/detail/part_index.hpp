@@ -6,17 +6,19 @@
 
 namespace atrium::toolkit {
 
-/// Whether an index of `before`'s parts is worth refitting to `mesh`'s.
+/// Whether an index of `before`'s parts is worth refitting to `mesh`'s. It is if both have as many
+/// parts, and at most an eighth differ. With more, a refitted tree could be a poor one.
 [[nodiscard]] bool few_parts_differ(const Mesh& mesh, const Mesh& before);
 
-/// Finds the parts of a mesh that a probe touches.
+/// Finds the parts of a mesh that a probe touches. It is a binary bounding volume hierarchy, split
+/// at medians and stored depth first. Each node's bounds contain its children's.
 class PartIndex {
 public:
     explicit PartIndex(const Mesh& mesh);
     /// `earlier` is the index of `before`. If few parts differ, it is refitted rather than rebuilt.
     PartIndex(const Mesh& mesh, const Mesh& before, const PartIndex& earlier);
 
-    /// A lone part is visited without a test.
+    /// Calls `visit_part(index)` for each. A mesh's only part is visited without a test.
     template <class Visitor>
     Visit visit(const Probe& probe, const Visitor& visit_part) const
     {
@@ -26,7 +28,7 @@ public:
     [[nodiscard]] std::size_t bytes() const { return nodes_.capacity() * sizeof(Node); }
 
 private:
-    /// Its lower child comes next.
+    /// An inner node's lower child is the next node in the array.
     struct Node {
         Box bounds;
         /// Zero for a leaf.

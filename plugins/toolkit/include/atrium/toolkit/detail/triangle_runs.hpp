@@ -6,8 +6,9 @@
 
 namespace atrium::toolkit {
 
-/// Boxes round runs of a part's triangles as they are stored, and round runs of those boxes. It is
-/// made in one pass, and is about as good as a tree if neighbours are stored together, as the cells
+/// An implicit hierarchy of boxes over a part's triangles, in the order in which they are stored: a
+/// box round each run of eight, a box round each eight of those, and so on. It is made in one pass
+/// with no sorting. It is about as good as a tree if neighbours are stored together, as the cells
 /// of a height map are.
 class TriangleRuns {
 public:

@@ -4,8 +4,9 @@
 
 namespace atrium::toolkit {
 
-/// A query that only leads to a structure: the one that it is bound to, or if it is composed, that
-/// of the query which it needs.
+/// A query with no questions of its own, which gives a plugin the Traversal of a structure. That is
+/// the structure that the query is bound to or, if it is composed, that of the query which it
+/// needs.
 template <const std::string_view& Id>
 class BoundStructure : public QueryHandle {
 public:
@@ -19,7 +20,7 @@ public:
         const Traversal* structure = nullptr;
     };
 
-    /// It lasts until the next call.
+    /// The reference lasts until the next call.
     [[nodiscard]] const Traversal& get() { return *current<Answer>().structure; }
 };
 

@@ -4,7 +4,7 @@
 
 namespace atrium::toolkit {
 
-/// Whether no material has been defined between two frames of one world.
+/// Whether two frames of one world have the very same materials, none added and none redefined.
 [[nodiscard]] inline bool have_same_materials(const Frame& a, const Frame& b)
 {
     const std::size_t count = a.resource_names(material_resource).size();

@@ -11,32 +11,40 @@ namespace atrium::toolkit {
 struct Line;
 
 /// Tells matter from air, on any structure. It owns scratch space, so it belongs to one thread, and
-/// a span that it returns lasts until its next call. Faces of `air` never make matter.
+/// a span that it returns lasts until its next call.
 ///
-/// Along a line through a closed mesh, matter is where more faces have been entered than left,
-/// within the mesh's bounds. In an open mesh, front and back faces pair like brackets, and a face
-/// that is left over is a sheet. Both rules read the same from either end.
+/// It casts a line through each object, collects the faces that the line crosses, and sorts them:
+/// - In a closed mesh, matter is where the line has entered more faces than it has left (the
+///   winding number), within the mesh's bounds.
+/// - In an open mesh, the line is in matter from a front face until the matching back face. A face
+///   with no match is a sheet, which has its material's thickness.
+///
+/// Both rules give the same answer from either end of the line. Faces of `air` never make matter.
 class MatterFinder {
 public:
     using ObjectFilter = FunctionRef<bool(const Object&)>;
 
     /// OcclusionRay's answer, among the objects that the segment sees and `counts` accepts.
-    /// A promise that it `starts_in_air` saves searching far beyond its ends, in terrain and in
-    /// most closed meshes. A hill that it enters and does not leave may then read as a sheet.
+    ///
+    /// `starts_in_air` is a promise that saves searching far beyond the segment's ends, in terrain
+    /// and in most closed meshes. A hill that the segment enters and does not leave may then be
+    /// reported as a sheet.
     [[nodiscard]] std::span<const Layer> layers(const Traversal& geometry, const Segment& segment,
                                                 ObjectFilter counts, bool starts_in_air = false);
 
-    /// Whether a point is in this object's matter. For an open mesh, whether it lies between
-    /// partners along one of the mesh's own axes.
+    /// Whether a point is in this object's matter. In an open mesh it is if it lies between a
+    /// matching front and back face along one of the mesh's own axes.
     [[nodiscard]] bool contains(const Traversal& geometry, const Object& object, const Vec3& point);
 
     /// Whether a point is in the matter of any object that `counts` accepts.
     [[nodiscard]] bool in_matter(const Traversal& geometry, const Vec3& point, ObjectFilter counts);
 
 private:
+    /// Where the line passes through a face.
     struct Crossing {
         double distance;
-        /// In the mesh's space; zero for the bounds of an inward mesh.
+        /// The face's normal in the mesh's space. It is zero for the bounds of an inward-facing
+        /// mesh.
         Eigen::Vector3d normal;
         std::uint32_t part;
         std::uint32_t triangle;
@@ -44,7 +52,7 @@ private:
         bool front;
         bool paired = false;
     };
-    /// A sheet if its ends are equal.
+    /// A stretch of the line that is in matter. It is a sheet if its ends are equal.
     struct MatterInterval {
         double enter;
         double exit;
@@ -52,21 +60,24 @@ private:
         MaterialId exit_material;
     };
 
-    /// Adds the crossings within `reach` of the line's origin, one `way` (1 or -1), and perhaps
-    /// others. Cuts `reach` to just past the nearest that is farther than `enough`.
+    /// Adds the crossings within `reach` of the line's origin, and perhaps others. It searches
+    /// ahead if `sign` is 1, and behind if it is -1. Once it finds a crossing farther than
+    /// `enough`, it lowers `reach` to just past that one.
     void add_crossings(const Traversal& geometry, const Object& object, const Line& line,
                        float sign, double& reach, double enough = infinity);
-    /// Leaves those between two distances, each once.
+    /// Keeps only the crossings between two distances, each once.
     void keep_crossings(double from, double to);
-    /// Finds the crossings so far behind and ahead of the line's origin.
+    /// Replaces `crossings_` with those up to these distances behind and ahead of the line's
+    /// origin.
     void collect(const Traversal& geometry, const Object& object, const Line& line,
                  double behind = infinity, double ahead = infinity);
-    /// The same from a point in the air. In a closed mesh, what is still entered at `length` is
-    /// left farther on.
+    /// Like collect(), from a point that is known to be in the air. If the line is still inside a
+    /// closed mesh where the search ends, exits are made up beyond `length`.
     void collect_from_air(const Traversal& geometry, const Object& object, const Line& line,
                           double length);
-    /// The same for open terrain, which may go on for kilometres. While fronts and backs take
-    /// turns, it looks only so far beyond 0 and `length` as to find the partners of those between.
+    /// Like collect(), for open terrain, which may go on for kilometres. As long as front and back
+    /// faces alternate, it looks only far enough beyond 0 and `length` to match the faces between
+    /// them.
     void collect_from_ground(const Traversal& geometry, const Object& object, const Line& line,
                              double length);
     /// Whether a point in the mesh's space has the front of a face below it, and none above.
@@ -75,7 +86,7 @@ private:
     /// Fills `intervals_` for the whole of the segment's line, which is in world space.
     void follow_segment(const Traversal& geometry, const Object& object, const Segment& segment,
                         Line line, double length, bool starts_in_air);
-    /// Along the line. Returns the distance within which two of them are in one place.
+    /// Sorts the crossings along the line. Returns the distance within which two of them coincide.
     double sort_crossings(const Object& object, const Line& line);
     /// Fills `intervals_` from `crossings_`.
     void find_intervals(const Object& object, const Line& line);

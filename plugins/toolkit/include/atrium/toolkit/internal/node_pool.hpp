@@ -8,11 +8,11 @@
 
 namespace atrium::toolkit {
 
-/// The nodes of a tree that is edited in place, and published as a SnapshotArray is.
+/// A SnapshotArray with a free list, for the nodes of a tree that is edited in place.
 template <class Node>
 class NodePool : public SnapshotArray<Node> {
 public:
-    /// Returns its index, which is that of a freed node if there is one.
+    /// Returns the node's index. A freed index is reused if there is one.
     [[nodiscard]] std::uint32_t add(const Node& node)
     {
         std::uint32_t index = this->size();

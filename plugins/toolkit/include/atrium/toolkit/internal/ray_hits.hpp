@@ -9,13 +9,15 @@
 #include <atrium/ray_shooting.hpp>
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 
-// What RayShooting does with candidate triangles. A structure that finds candidates in its own way
-// and offers them to these collectors gives the same answers as every other, bit for bit.
+// Turns candidate triangles into RayShooting's answers. A structure may find candidates in its own
+// way. If it gives them to the collectors here, its answers equal every other structure's, bit for
+// bit.
 
 namespace atrium::toolkit {
 
-/// A ray that can be traced. Its direction keeps the caller's very proportions, and nothing has to
-/// wait for it to be normalised.
+/// A caller's ray, checked and ready to trace. Its direction is not normalised unless it is very
+/// long or very short. That keeps the caller's exact proportions, and saves waiting for a square
+/// root.
 struct WorldRay {
     explicit WorldRay(const Ray& ray)
         : origin(ray.origin.x(), ray.origin.y(), ray.origin.z()),
@@ -38,7 +40,8 @@ struct WorldRay {
                                  : ShearedRay(line().in(object));
     }
 
-    /// Searches along this ray in metres, given its origin and direction in some space.
+    /// A probe along this ray that measures in world metres, given the ray's origin and direction
+    /// in some space.
     [[nodiscard]] Probe probe(const Vec3& from, const Vec3& along, float limit) const
     {
         return {from, along / length, limit};
@@ -46,14 +49,14 @@ struct WorldRay {
 
     Vec3 origin;
     Vec3 direction;
-    /// Of the direction, precisely enough for boxes.
+    /// The direction's length, which is precise enough for tests of boxes.
     float length;
     bool valid;
 };
 
 inline const Hit miss{};
 
-/// As one block. Assignment goes number by number, for Eigen's sake.
+/// Copies a hit as one block of memory. Assignment would copy each of Eigen's numbers on its own.
 inline void copy(const Hit& from, Hit& to)
 {
     std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(Hit));
@@ -61,12 +64,12 @@ inline void copy(const Hit& from, Hit& to)
 
 struct TriangleRef {
     const Object* object = nullptr;
-    /// The object's part of that index.
+    /// The part of the object's mesh whose index is `part`.
     const MeshPart* mesh = nullptr;
     std::uint32_t part = 0;
     std::uint32_t triangle = 0;
 
-    /// The lower wins a tie.
+    /// Of two hits at one distance, that with the lower rank wins.
     [[nodiscard]] auto rank() const { return std::tuple(object->order, part, triangle); }
 };
 
@@ -89,9 +92,10 @@ inline void describe_face(const TriangleRef& which, const Eigen::Vector3d& norma
     hit.material = material;
 }
 
-/// A ray meeting a triangle.
+/// The intersection of a ray and a triangle.
 struct RayContact {
-    /// None if it is beyond `limit`, or the triangle is of air or has no area.
+    /// Returns nothing if the ray misses, the hit is beyond `limit`, or the triangle is of air or
+    /// has no area.
     [[nodiscard]] static std::optional<RayContact> find(const WorldRay& world,
                                                         const ShearedRay& ray,
                                                         const TriangleRef& which,
@@ -116,7 +120,7 @@ struct RayContact {
         return RayContact{which, normal, seen.weights, steps, distance + 0.0F, material};
     }
 
-    /// In place, since a copy of what was just written stalls.
+    /// Writes the hit in place, since copying values that were just written stalls the processor.
     void describe(const WorldRay& ray, Hit& hit) const
     {
         describe_face(which, normal, material, hit);
@@ -128,17 +132,18 @@ struct RayContact {
     }
 
     TriangleRef which;
-    /// In the mesh's space, of any length.
+    /// The triangle's normal in the mesh's space, of any length.
     Eigen::Vector3d normal;
     std::array<double, 3> weights;
-    /// How far it is in lengths of the ray's direction, and in metres.
+    /// The distance in multiples of the ray's direction. `distance` is the same in metres.
     double steps;
     float distance;
     MaterialId material;
 };
 
-// Each collector has a `limit`, beyond which it wants nothing, and takes contacts in any order and
-// any number of times. It calls `fill(contact)` only for one that it keeps.
+// A collector gathers one ray's contacts: the closest, any, or all. It has a `limit`, beyond which
+// it wants nothing. Its `take` accepts contacts in any order and any number of times, and calls
+// `fill(contact)` only for one that it keeps.
 
 struct ClosestContact {
     explicit ClosestContact(float max_distance) : limit(max_distance) {}
@@ -201,7 +206,8 @@ public:
         return Visit::more;
     }
 
-    /// Nearest first, each crossing once. It lasts until the next call.
+    /// Returns the hits nearest first. A crossing of an edge that triangles share is listed once.
+    /// The span lasts until the next call.
     [[nodiscard]] std::span<const Hit> describe(const WorldRay& ray);
 
     float limit = 0;
@@ -211,13 +217,13 @@ private:
     void sort();
 
     std::size_t count_ = 0;
-    /// These are of one size, which never shrinks.
+    /// These three have the same size, which never shrinks.
     std::vector<RayContact> contacts_;
     std::vector<const RayContact*> order_;
     std::vector<Hit> hits_;
 };
 
-/// For one that is within the collector's limit.
+/// Gives a collector a contact, which must be within its limit.
 template <class Collector>
 Visit take(const RayContact& contact, Collector& collector)
 {

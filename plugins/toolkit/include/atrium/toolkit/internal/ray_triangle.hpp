@@ -1,3 +1,15 @@
+// The ray-triangle test that every structure uses.
+//
+// A ray must never slip between two triangles that share an edge. The method is that of Woop,
+// Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013): shear space so that the ray
+// becomes the z axis, project the corners onto the xy plane, and take the sign of each edge
+// function.
+//
+// Two facts make it watertight. A vertex is projected to the same point whichever triangle it
+// belongs to, and the edge functions' signs are exact. Both hold only if no multiply and add is
+// fused, so compile it with -ffp-contract=off. The BVH repeats this arithmetic in SIMD, in
+// local_ray-inl.hpp and packet-inl.hpp, so a change here needs the same change there.
+
 #pragma once
 
 #include <array>
@@ -6,16 +18,14 @@
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/detail/simd.hpp>
 
-// The one ray-triangle test, after Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection"
-// (2013). Compile it with -ffp-contract=off.
-
 namespace atrium::toolkit {
 
 using Corners = std::array<Vec3, 3>;
 
-// These are spelt out. Eigen's own pass through memory, and its product does not inline into code
-// for another instruction set; either costs as much as a short ray. It also fixes the order of the
-// sums, so that a structure can repeat them on many rays at once.
+// These vector operations are written out by hand. Eigen's own pass through memory, and its product
+// does not inline into code for another instruction set; either costs as much as a short ray.
+// Writing them out also fixes the order of the sums, so that a structure can repeat them on many
+// rays at once.
 
 [[nodiscard]] inline Eigen::Vector3d precise(const Vec3& vector)
 {
@@ -53,8 +63,8 @@ template <class Matrix>
     return {row(0), row(1), row(2)};
 }
 
-/// Vertices are floats, so a coordinate that all but is one must be, or an origin could miss its
-/// face.
+/// Rounds a coordinate to a float if it is within a few units of a double's last place of one.
+/// Vertices are floats, so a ray that starts on a face could otherwise miss it once transformed.
 [[nodiscard]] inline double snapped(double coordinate)
 {
     const auto nearest = static_cast<float>(coordinate);
@@ -62,8 +72,8 @@ template <class Matrix>
 }
 
 struct Line {
-    /// This line of the world's, in an object's space. A multiple of the direction leads to the
-    /// same point in both.
+    /// Transforms this line from world space to an object's. A given multiple of the direction
+    /// leads to the same point in both.
     [[nodiscard]] Line in(const Object& object) const
     {
         const Eigen::Vector3d offset = difference(origin, precise(object.position));
@@ -90,7 +100,8 @@ struct ShearedRay {
     ShearedRay() = default;
     ShearedRay(const Vec3& from, const Vec3& along) : origin(from), direction(along)
     {
-        // Arithmetic, since a branch on a random direction is mispredicted.
+        // The longest axis is chosen by arithmetic, since a branch on a random direction is
+        // mispredicted.
         const Vec3 size = along.cwiseAbs();
         const auto longer = static_cast<unsigned>(size.y() > size.x());
         const auto last = static_cast<unsigned>(size.z() > std::max(size.x(), size.y()));
@@ -106,8 +117,8 @@ struct ShearedRay {
     {
     }
 
-    /// Where a vertex lies, seen along the ray. It lands in one place whichever triangle it is a
-    /// corner of, which is why no crack can open between them.
+    /// Projects a vertex along the ray. It lands in one place whichever triangle it is a corner of,
+    /// which is why no crack can open between triangles.
     [[nodiscard]] Eigen::Vector2f project(const Vec3& vertex) const
     {
         return project(vertex, origin);
@@ -121,7 +132,7 @@ struct ShearedRay {
 
     Vec3 origin;
     Vec3 direction;
-    /// The axes that play these parts; z is the direction's longest.
+    /// Which axes serve as x, y and z. The direction is longest along z.
     Eigen::Index x;
     Eigen::Index y;
     Eigen::Index z;
@@ -129,8 +140,9 @@ struct ShearedRay {
     float shear_y;
 };
 
-/// A quick test that passes every triangle that Projection::touches does. It projects them alike,
-/// and rounding can turn a side to zero but never flip it.
+/// A quick filter in single precision, which passes every triangle that Projection::touches does.
+/// It projects the corners in the same way, and rounding can turn an edge function to zero but
+/// never change its sign.
 [[nodiscard]] inline bool may_touch(const ShearedRay& ray, const MeshPart& part,
                                     std::uint32_t triangle)
 {
@@ -147,7 +159,7 @@ struct ShearedRay {
     return std::min(-std::min(std::min(u, v), w), std::max(std::max(u, v), w)) <= 0;
 }
 
-/// A triangle seen along a ray.
+/// A triangle projected along a ray.
 struct Projection {
     Projection(const ShearedRay& ray, const Corners& triangle)
         : corners{ray.project(triangle[0]), ray.project(triangle[1]), ray.project(triangle[2])},
@@ -156,7 +168,8 @@ struct Projection {
     {
     }
 
-    /// Products of floats are exact in a double, so the sign is too.
+    /// The edge function: its sign says on which side of the edge the ray passes. Products of
+    /// floats are exact in a double, so the sign is exact too.
     [[nodiscard]] static double side(const Eigen::Vector2f& from, const Eigen::Vector2f& to)
     {
         return static_cast<double>(to.x()) * from.y() - static_cast<double>(to.y()) * from.x();
@@ -183,18 +196,18 @@ struct Projection {
     }
 
     std::array<Eigen::Vector2f, 3> corners;
-    /// Barycentric, once divided by their total.
+    /// The three edge functions. Divided by their total, they are barycentric coordinates.
     std::array<double, 3> weights;
 };
 
-/// Outward, and as long as twice the area.
+/// The triangle's outward normal, whose length is twice its area.
 [[nodiscard]] inline Eigen::Vector3d area_normal(const Corners& triangle)
 {
     return cross(difference(precise(triangle[1]), precise(triangle[0])),
                  difference(precise(triangle[2]), precise(triangle[0])));
 }
 
-/// Of a plane above a point, times the length of its normal.
+/// The height of a plane above a point, times the length of the plane's normal.
 [[nodiscard]] inline double height_of(const Vec3& on_plane, const Eigen::Vector3d& normal,
                                       const Eigen::Vector3d& point)
 {
@@ -216,12 +229,13 @@ struct Projection {
     return (within[0] & within[1] & within[2]) != 0;
 }
 
-/// How many times its direction leads a ray to a triangle that its line touches; negative if that
-/// is behind the origin.
+/// The distance to a triangle that the ray's line touches, in multiples of the ray's direction. It
+/// is negative if the triangle is behind the origin.
 ///
-/// It comes from the plane, in double precision, so that large triangles lose no accuracy and
-/// coplanar ones tie. A ray that all but lies in the plane may meet it far from the triangle; then
-/// the weights decide, so a hit always lies within the triangle's padded bounds.
+/// It comes from the triangle's plane, in double precision, so that large triangles lose no
+/// accuracy and coplanar ones tie. A ray that almost lies in the plane may meet it far from the
+/// triangle. Then the barycentric coordinates decide, so a hit always lies within the triangle's
+/// padded bounds.
 [[nodiscard]] inline double distance_to(const Line& ray, const Corners& triangle,
                                         const Eigen::Vector3d& normal, const Projection& seen)
 {

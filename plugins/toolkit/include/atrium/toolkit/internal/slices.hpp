@@ -6,8 +6,9 @@
 
 namespace atrium::toolkit {
 
-/// Calls `work(first, end)` for slices of about `size` that cover 0 to `count`, on any threads.
-/// Too little for two slices is one call on the caller's.
+/// A parallel loop. It calls `work(first, end)`, on any threads, for slices of about `size` that
+/// cover 0 to `count`. If there is too little for two slices, it makes one call on the caller's
+/// thread.
 template <class Work>
 void share_slices(Workers& workers, std::size_t count, std::size_t size, const Work& work)
 {
@@ -20,7 +21,8 @@ void share_slices(Workers& workers, std::size_t count, std::size_t size, const W
     });
 }
 
-/// Answers a batch of rays by `trace(rays, answers)`, on any threads if it is large.
+/// Answers a batch of rays by `trace(rays, answers)`. A large batch is shared among threads, in
+/// slices of 1,024 rays, which take long enough to be worth waking a thread for.
 template <class Question, class Answer, class Trace>
 void share_batch(Workers& workers, std::span<const Question> rays, std::span<Answer> answers,
                  const Trace& trace)

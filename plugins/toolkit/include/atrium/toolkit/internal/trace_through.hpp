@@ -5,7 +5,7 @@
 
 namespace atrium::toolkit {
 
-/// Offers a collector a ray's contacts, on any structure.
+/// Traces a ray through any structure's Traversal, and gives its contacts to a collector.
 struct TraceThrough {
     template <class Collector>
     void operator()(const Ray& ray, const WorldRay& world, Collector& collector) const
@@ -48,7 +48,7 @@ struct TraceThrough {
     }
 
     const Traversal* geometry = nullptr;
-    /// See Probe.
+    /// Optional; see Probe::nodes_visited.
     std::uint64_t* nodes_visited = nullptr;
 };
 
