@@ -9,5 +9,7 @@ atrium_add_test(structures
         oracle_test.cpp
         properties_test.cpp
         rays_test.cpp
+        settings_test.cpp
+        shrinking_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)

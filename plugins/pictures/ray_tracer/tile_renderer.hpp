@@ -58,7 +58,7 @@ private:
     void continue_path(std::size_t index, const Vec3& direction, float weight);
     void add_sunlight();
     void add_skylight();
-    /// For each of `shadow_rays_`.
+    /// Returns whether each of `shadow_rays_` is blocked.
     [[nodiscard]] std::span<const bool> find_blocked();
 
     const RenderContext* context_;
