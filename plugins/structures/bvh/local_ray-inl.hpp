@@ -67,10 +67,10 @@ public:
     HWY_INLINE Visit intersect(const toolkit::WorldRay& world, const toolkit::TriangleRef& which,
                                const Leaf& leaf, std::size_t lane, Collector& collector) const
     {
-        const std::array<std::size_t, 3> corner_indices = leaf.corner_indices(lane);
+        const std::array<std::size_t, 3> indices = leaf.corner_indices(lane);
         const auto corner = [&](std::size_t i) HWY_ATTR {
             const auto& [x, y, z] = leaf.coordinates;
-            return Float4{x[corner_indices[i]], y[corner_indices[i]], z[corner_indices[i]], 0};
+            return Float4{x[indices[i]], y[indices[i]], z[indices[i]], 0};
         };
         const Float4 a = corner(0);
         const Float4 b = corner(1);
@@ -80,7 +80,7 @@ public:
         const Double4 ac = precise(c) - first;
         const Double4 normal = yzx(ab * yzx(ac) - yzx(ab) * ac);
         const double steps = sum_of(normal * (first - origin_)) / sum_of(normal * direction_);
-        const Double4 sides = sides_of(leaf, corner_indices);
+        const Double4 sides = sides_of(leaf, indices);
 
         const Float4 low = simd::min(simd::min(a, b), c);
         const Float4 high = simd::max(simd::max(a, b), c);
@@ -142,13 +142,12 @@ private:
     }
 
     /// The edge functions from each corner to the next, as in toolkit::Projection::side.
-    [[nodiscard]] HWY_INLINE Double4
-    sides_of(const Leaf& leaf, const std::array<std::size_t, 3>& corner_indices) const
+    [[nodiscard]] HWY_INLINE Double4 sides_of(const Leaf& leaf,
+                                              const std::array<std::size_t, 3>& indices) const
     {
         const auto offsets = [&](int axis) HWY_ATTR {
             const auto& row = leaf.coordinates[shear.axes[axis]];
-            return Float4{row[corner_indices[0]], row[corner_indices[1]], row[corner_indices[2]],
-                          0} -
+            return Float4{row[indices[0]], row[indices[1]], row[indices[2]], 0} -
                    shear.origin[axis];
         };
         const Float4 depths = offsets(2);

@@ -35,6 +35,10 @@ constexpr double max_mean_degradation = 0.1;
 constexpr float moves_ahead = 16;
 constexpr float max_fattening = 0.15F;
 
+/// Strays are reinserted only in a frame that changes under one in this many objects. When more
+/// move, refitting them all and rebuilding now and then is the cheaper way.
+constexpr std::size_t reinsertion_divisor = 8;
+
 PackedBox fattened(const PackedBox& box, Float4 move)
 {
     const Float4 most = (box.high - box.low) * max_fattening;
@@ -86,7 +90,7 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
         toolkit::prefetch_ahead(changes, i);
         // A record is found through its object, so it is prefetched after the object has arrived.
         leaves_.prefetch(toolkit::slot_of(changes[std::min(i + 6, changes.size() - 1)]));
-        usable = apply(changes[i], changes.size() < built_count_ / 8);
+        usable = apply(changes[i], changes.size() < built_count_ / reinsertion_divisor);
     }
     refit();
     if (!usable || total_degradation_ > max_mean_degradation * nodes_.size()) {

@@ -115,6 +115,7 @@ public:
             std::ranges::sort(events, {}, &Event::position);
         }
         const auto count = static_cast<double>(all.count);
+        // The usual limit on depth grows with the logarithm of the number of triangles.
         const int depth = std::min(max_depth, static_cast<int>(10 + 1.3 * std::log2(count)));
         add_node(part_.bounds, std::move(all), depth, count * max_references_per_triangle);
         tree_.nodes.shrink_to_fit();
