@@ -99,8 +99,8 @@ TEST_P(Shrinking, LittleByLittleGivesTheMemoryBack)
 
 TEST_P(Shrinking, ToTheLastObjectsKeepsOnlyTheTablesBySlot)
 {
-    // Each table has three copies and their logs. The octree has one table more than the others.
-    const int bytes_per_slot = GetParam() == std::string_view("octree") ? 230 : 125;
+    // Each table has three copies. The octree has one table more than the others.
+    const int bytes_per_slot = GetParam() == std::string_view("octree") ? 190 : 95;
     expect_to_keep_under(allowance + bytes_per_slot * Crowd::count, Crowd::count - Crowd::survivors,
                          3);
 }

@@ -82,20 +82,24 @@ public:
     /// Call it at every build all the same, since that is when old copies let go of removed items.
     [[nodiscard]] Published publish()
     {
-        for (const auto& copy : copies_) {
-            copy->stale.insert(copy->stale.end(), edited_.begin(), edited_.end());
+        for (KeptCopy& kept : copies_) {
+            kept.stale.insert(kept.stale.end(), edited_.begin(), edited_.end());
         }
-        const std::shared_ptr<Copy> spare = refresh_spare();
-        if (latest_ && edited_.empty()) {
-            return latest_;
-        }
+        std::shared_ptr<Copy> copy = refresh_spare();
+        const bool is_unchanged = latest_ && edited_.empty();
         for (const std::uint32_t index : edited_) {
             is_edited_[index] = 0;
         }
-        resize(is_edited_, items_.size());
         clear_log(edited_);
-        const auto copy = spare ? spare : copies_.emplace_back(std::make_shared<Copy>(items_));
-        ATRIUM_ASSERT(copy->stale.empty() && copy->items.size() == items_.size());
+        if (is_unchanged) {
+            return latest_;
+        }
+        resize(is_edited_, items_.size());
+        if (!copy) {
+            copy = std::make_shared<Copy>(items_);
+            copies_.push_back({copy});
+        }
+        ATRIUM_ASSERT(copy->items.size() == items_.size());
         copy->in_use.store(true, std::memory_order_relaxed);
         latest_ = Published(&copy->items, [copy](const auto* /*items*/) {
             copy->in_use.store(false, std::memory_order_release);
@@ -107,8 +111,8 @@ public:
     [[nodiscard]] std::size_t bytes() const
     {
         std::size_t capacity = items_.capacity();
-        for (const auto& copy : copies_) {
-            capacity += copy->items.capacity();
+        for (const KeptCopy& kept : copies_) {
+            capacity += kept.copy->items.capacity();
         }
         return capacity * sizeof(Item); // NOLINT(bugprone-sizeof-expression): it may be a pointer.
     }
@@ -118,9 +122,15 @@ private:
         explicit Copy(std::vector<Item> current) : items(std::move(current)) {}
 
         std::vector<Item> items;
-        /// The indices that have been edited since this copy was last brought up to date.
-        std::vector<std::uint32_t> stale;
         std::atomic<bool> in_use{false};
+    };
+
+    /// The log is not part of the copy, so that a reader who holds on to one does not keep it
+    /// alive.
+    struct KeptCopy {
+        std::shared_ptr<Copy> copy;
+        /// The indices that have been edited since the copy was last brought up to date.
+        std::vector<std::uint32_t> stale{};
     };
 
     /// In items. More would free sparse arrays sooner, and let a frame do more work for one edit.
@@ -146,10 +156,12 @@ private:
         }
     }
 
-    void clear_log(std::vector<std::uint32_t>& log) const
+    /// Keeps the log's memory only if this frame needed a fair share of it.
+    static void clear_log(std::vector<std::uint32_t>& log)
     {
+        const bool gives_back = is_oversized(log.capacity(), log.size());
         log.clear();
-        if (is_oversized(log.capacity(), items_.size())) {
+        if (gives_back) {
             log.shrink_to_fit();
         }
     }
@@ -159,29 +171,31 @@ private:
     std::shared_ptr<Copy> refresh_spare()
     {
         std::shared_ptr<Copy> spare;
-        std::erase_if(copies_, [&](const std::shared_ptr<Copy>& copy) {
-            if (copy->in_use.load(std::memory_order_acquire)) {
-                return copy->stale.size() > 2 * items_.size();
+        std::erase_if(copies_, [&](const KeptCopy& kept) {
+            if (kept.copy->in_use.load(std::memory_order_acquire)) {
+                return kept.stale.size() > 2 * items_.size();
             }
             if (!spare) {
-                spare = copy;
+                spare = kept.copy;
             }
-            return spare != copy;
+            return spare != kept.copy;
         });
         if (!spare) {
             return nullptr;
         }
+        std::vector<std::uint32_t>& stale =
+            std::ranges::find(copies_, spare, &KeptCopy::copy)->stale;
         resize(spare->items, items_.size());
-        if (spare->stale.size() > items_.size() / 2) {
+        if (stale.size() > items_.size() / 2) {
             spare->items = items_;
         } else {
-            for (const std::uint32_t index : spare->stale) {
+            for (const std::uint32_t index : stale) {
                 if (index < items_.size()) {
                     spare->items[index] = items_[index];
                 }
             }
         }
-        clear_log(spare->stale);
+        clear_log(stale);
         return spare;
     }
 
@@ -190,7 +204,7 @@ private:
     std::vector<std::uint8_t> is_edited_;
     /// The indices edited since the last publish(), each once. Some may have been trimmed since.
     std::vector<std::uint32_t> edited_;
-    std::vector<std::shared_ptr<Copy>> copies_;
+    std::vector<KeptCopy> copies_;
     Published latest_;
     /// How many items trim() may still drop.
     std::size_t trim_credit_ = 0;
