@@ -84,13 +84,15 @@ public:
     {
         for (KeptCopy& kept : copies_) {
             kept.stale.insert(kept.stale.end(), edited_.begin(), edited_.end());
+            shrink_if_oversized(kept.stale);
         }
         std::shared_ptr<Copy> copy = refresh_spare();
         const bool is_unchanged = latest_ && edited_.empty();
         for (const std::uint32_t index : edited_) {
             is_edited_[index] = 0;
         }
-        clear_log(edited_);
+        shrink_if_oversized(edited_);
+        edited_.clear();
         if (is_unchanged) {
             return latest_;
         }
@@ -138,9 +140,12 @@ private:
 
     /// Memory is given back once under a quarter of it is in use. That margin keeps an array whose
     /// size wavers from being reallocated again and again.
-    static bool is_oversized(std::size_t capacity, std::size_t size)
+    template <class Element>
+    static void shrink_if_oversized(std::vector<Element>& elements)
     {
-        return capacity > 4 * size + 64;
+        if (elements.capacity() > 4 * elements.size() + 64) {
+            elements.shrink_to_fit();
+        }
     }
 
     /// Leaves an eighth to spare, since one item more would otherwise double a whole tree.
@@ -151,19 +156,7 @@ private:
             elements.reserve(size + size / 8 + 8);
         }
         elements.resize(size);
-        if (is_oversized(elements.capacity(), size)) {
-            elements.shrink_to_fit();
-        }
-    }
-
-    /// Keeps the log's memory only if this frame needed a fair share of it.
-    static void clear_log(std::vector<std::uint32_t>& log)
-    {
-        const bool gives_back = is_oversized(log.capacity(), log.size());
-        log.clear();
-        if (gives_back) {
-            log.shrink_to_fit();
-        }
+        shrink_if_oversized(elements);
     }
 
     /// Returns a copy that no reader holds, brought up to date; or null if there is none. It drops
@@ -195,7 +188,7 @@ private:
                 }
             }
         }
-        clear_log(stale);
+        stale.clear();
         return spare;
     }
 
