@@ -26,8 +26,8 @@ public:
     HWY_INLINE Wavefront(const Trees& trees, std::span<const Ray> rays, std::span<Answer> answers)
         : trees_(trees), rays_(rays), answers_(answers)
     {
-        for (std::uint32_t state = 0; state < rays_in_flight; ++state) {
-            idle_[state] = state * sizeof(RaySlot);
+        for (std::uint32_t i = 0; i < rays_in_flight; ++i) {
+            idle_[i] = i * sizeof(RaySlot);
         }
     }
 
