@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <commands/performance.hpp>
+#include <commands/scene_playback.hpp>
 
 namespace atrium::demo {
 

@@ -2,9 +2,9 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(atrium_scene STATIC
-    edit.cpp field.cpp geometry.cpp json.cpp playhead.cpp requests.cpp scene.cpp source.cpp
-    stage.cpp walk.cpp yaml.cpp)
-target_include_directories(atrium_scene PUBLIC include)
+    edit.cpp field.cpp geometry.cpp json.cpp listener_path.cpp loader.cpp requests.cpp source.cpp
+    scene_world.cpp timeline.cpp yaml.cpp)
+target_include_directories(atrium_scene PUBLIC ..)
 target_link_libraries(atrium_scene
     PUBLIC atrium::atrium atrium::audio atrium::importers
     PRIVATE nlohmann_json::nlohmann_json)

@@ -7,7 +7,7 @@
 
 #include "blame.hpp"
 #include "field.hpp"
-#include "guesses.hpp"
+#include "errors.hpp"
 
 namespace atrium::scene {
 namespace {

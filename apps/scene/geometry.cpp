@@ -3,7 +3,7 @@
 #include <scene/json.hpp>
 
 #include "blame.hpp"
-#include "guesses.hpp"
+#include "errors.hpp"
 
 namespace atrium::scene {
 namespace {

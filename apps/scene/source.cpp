@@ -1,6 +1,6 @@
 #include "source.hpp"
 
-#include "guesses.hpp"
+#include "errors.hpp"
 #include "values.hpp"
 
 namespace atrium::scene {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 #include "draft.hpp"
 #include "log.hpp"

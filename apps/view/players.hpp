@@ -3,7 +3,7 @@
 #include <map>
 #include <thread>
 
-#include <scene/scene.hpp>
+#include <scene/content.hpp>
 
 namespace atrium::view {
 

@@ -6,7 +6,7 @@
 #include <atrium/importers.hpp>
 #include <commands/output_file.hpp>
 #include <scene/extension.hpp>
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 #include "scene_text.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::bench {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::cli {
 

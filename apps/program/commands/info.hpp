@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::cli {
 

@@ -5,9 +5,9 @@
 #include <optional>
 #include <span>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
-#include "performance.hpp"
+#include "scene_playback.hpp"
 
 namespace atrium::cli {
 

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::cli {
 

@@ -4,7 +4,7 @@
 
 #include <atrium/collision_highlight.hpp>
 #include <atrium/container.hpp>
-#include <scene/playhead.hpp>
+#include <scene/timeline.hpp>
 
 #include "progress.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include <atrium/ray_tracer.hpp>
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::cli {
 

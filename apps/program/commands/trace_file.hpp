@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "output_file.hpp"
-#include "performance.hpp"
+#include "scene_playback.hpp"
 
 namespace atrium::cli {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <scene/playhead.hpp>
+#include <scene/timeline.hpp>
 
 namespace atrium::plan {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::plan {
 

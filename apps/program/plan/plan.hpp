@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <plan/survey.hpp>
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::plan {
 

@@ -4,7 +4,7 @@
 #include <commands/measuring.hpp>
 #include <commands/plugins.hpp>
 
-#include "staged.hpp"
+#include "scene_fixture.hpp"
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
 

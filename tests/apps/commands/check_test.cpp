@@ -2,7 +2,7 @@
 
 #include <check/check.hpp>
 #include <scene/json.hpp>
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"

@@ -5,7 +5,7 @@
 #include <commands/query.hpp>
 #include <scene/json.hpp>
 
-#include "staged.hpp"
+#include "scene_fixture.hpp"
 
 namespace atrium::testing {
 namespace {

@@ -4,7 +4,7 @@
 #include <commands/listen.hpp>
 #include <commands/wav_file.hpp>
 
-#include "staged.hpp"
+#include "scene_fixture.hpp"
 
 namespace atrium::testing {
 namespace {

@@ -2,9 +2,9 @@
 #include <atrium/terrains.hpp>
 #include <commands/bake.hpp>
 #include <plan/plan.hpp>
-#include <scene/playhead.hpp>
+#include <scene/timeline.hpp>
 
-#include "staged.hpp"
+#include "scene_fixture.hpp"
 
 namespace atrium::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <plan/loudness.hpp>
 #include <plan/plan.hpp>
 
-#include "staged.hpp"
+#include "scene_fixture.hpp"
 
 namespace atrium::testing {
 namespace {

@@ -5,7 +5,7 @@
 #include <plan/openings.hpp>
 #include <plan/room_colours.hpp>
 
-#include "staged.hpp"
+#include "scene_fixture.hpp"
 
 namespace atrium::testing {
 namespace {

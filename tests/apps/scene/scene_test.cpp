@@ -1,6 +1,6 @@
 #include <atrium/importers.hpp>
-#include <scene/playhead.hpp>
-#include <scene/stage.hpp>
+#include <scene/timeline.hpp>
+#include <scene/scene_world.hpp>
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"

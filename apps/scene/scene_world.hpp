@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include <scene/scene.hpp>
+#include <scene/content.hpp>
 
 namespace atrium::scene {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include <scene/scene.hpp>
+#include <scene/content.hpp>
 
 // Single entries of a scene's sections. EditReader reads those of `objects` and `edits`.
 

@@ -1,4 +1,4 @@
-#include <scene/scene.hpp>
+#include <scene/content.hpp>
 
 #include <algorithm>
 #include <map>

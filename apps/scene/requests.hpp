@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 // The requests of `atrium query`.
 

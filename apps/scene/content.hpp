@@ -8,7 +8,7 @@
 
 #include <atrium/audio.hpp>
 #include <scene/edit.hpp>
-#include <scene/walk.hpp>
+#include <scene/listener_path.hpp>
 
 namespace atrium::scene {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <sstream>
 
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"

@@ -1,4 +1,4 @@
-#include <scene/playhead.hpp>
+#include <scene/timeline.hpp>
 
 #include <utility>
 

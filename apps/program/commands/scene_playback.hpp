@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include <scene/playhead.hpp>
-#include <scene/stage.hpp>
+#include <scene/timeline.hpp>
+#include <scene/scene_world.hpp>
 
 namespace atrium::cli {
 

@@ -1,4 +1,4 @@
-#include <scene/walk.hpp>
+#include <scene/listener_path.hpp>
 
 #include <algorithm>
 #include <cmath>

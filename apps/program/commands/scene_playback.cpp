@@ -1,4 +1,4 @@
-#include "performance.hpp"
+#include "scene_playback.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <scene/scene.hpp>
+#include <scene/content.hpp>
 
 namespace atrium::scene {
 

@@ -1,4 +1,4 @@
-#include <scene/stage.hpp>
+#include <scene/scene_world.hpp>
 
 #include <scene/extension.hpp>
 
