@@ -1,6 +1,4 @@
-if(ATRIUM_PROGRAM OR ATRIUM_C OR ATRIUM_PYTHON OR ATRIUM_TESTS)
-    add_subdirectory(scene)
-endif()
+add_subdirectory(scene)
 if(ATRIUM_C)
     add_subdirectory(bindings/c)
 endif()

@@ -25,14 +25,14 @@ const char* side_of(const Vec3& way, const scene::Pose& listener)
 
 } // namespace
 
-Commentary::Commentary(scene::Stage& stage)
-    : scene_(stage.scene()), audio_(stage.world().service<Audio>()),
-      acoustics_(stage.world().query<Acoustics>()), text_("   time    level   what is heard\n"),
-      said_(scene_.sources.size())
+Commentary::Commentary(scene::SceneWorld& scene_world)
+    : scene_(scene_world.content()), audio_(scene_world.world().service<Audio>()),
+      acoustics_(scene_world.world().query<Acoustics>()),
+      text_("   time    level   what is heard\n"), said_(scene_.sources.size())
 {
 }
 
-void Commentary::observe(const cli::Performance& performance, double seconds,
+void Commentary::observe(const cli::ScenePlayback& playback, double seconds,
                          std::span<const float> stereo)
 {
     for (const float sample : stereo) {
@@ -50,7 +50,7 @@ void Commentary::observe(const cli::Performance& performance, double seconds,
     note_timeline(seconds);
     note_reverb(pose);
     for (std::size_t i = 0; i < said_.size(); ++i) {
-        if (const SourceState state = audio_.state(performance.source_id(i));
+        if (const SourceState state = audio_.state(playback.source_id(i));
             state.playback == Playback::playing) {
             note_source(i, state, pose);
             note_pitch(i, state.pitch);

@@ -11,11 +11,10 @@ namespace atrium::demo {
 /// Listens to a render, and notes each marked change in what the mixer reports.
 class Commentary {
 public:
-    explicit Commentary(scene::Stage& stage);
+    explicit Commentary(scene::SceneWorld& scene_world);
 
     /// A cli::MixObserver.
-    void observe(const cli::Performance& performance, double seconds,
-                 std::span<const float> stereo);
+    void observe(const cli::ScenePlayback& playback, double seconds, std::span<const float> stereo);
 
     /// A table of time, level and news.
     [[nodiscard]] const std::string& text() const { return text_; }
@@ -38,7 +37,7 @@ private:
     void note_other_room(const SourceState& state, const scene::Pose& pose);
     void note_reverb(const scene::Pose& pose);
 
-    const scene::Scene& scene_;
+    const scene::SceneContent& scene_;
     Audio& audio_;
     /// For what the mixer does not report: the kinds of paths, and other rooms' decay.
     Acoustics acoustics_;

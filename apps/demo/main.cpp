@@ -25,8 +25,9 @@ constexpr std::string_view valley_scene =
 #include "valley.inc"
     ;
 
-/// The stage is a new one, since a plan or a performance leaves its world changed.
-scene::Stage load(const std::filesystem::path& scene_file, const Value& config = default_config())
+/// Each use needs a new world, since drawing a plan or playing the timeline changes it.
+scene::SceneWorld load(const std::filesystem::path& scene_file,
+                       const Value& config = default_config())
 {
     return {config, scene_file, [](const Warning& warning) { cli::print_warning(warning.text); }};
 }
@@ -37,8 +38,8 @@ void draw_pictures(const std::filesystem::path& scene_file, const std::filesyste
     const auto draw = [&](const std::filesystem::path& file, plan::PlanOptions options) {
         options.area = plan::Area(plan::Point(-13, -8), plan::Point(20, 7.5F));
         options.seconds = 16.5;
-        scene::Stage stage = load(scene_file);
-        cli::write_picture(file, plan::draw_plan(stage, options));
+        scene::SceneWorld scene_world = load(scene_file);
+        cli::write_picture(file, plan::draw_plan(scene_world, options));
     };
     draw(plan_file, {.title = "A walk through a small house",
                      .paths_of = {{"fountain", "music box", "clock", "tap", "chimes"}}});
@@ -52,22 +53,22 @@ void render_plain(const std::filesystem::path& scene_file, const std::filesystem
 {
     const std::filesystem::path plain_file = std::filesystem::path(wav).replace_extension(".json");
     cli::OutputFile(plain_file).commit(scene::to_json(plain_scene(Value::load(scene_file))) + '\n');
-    scene::Stage stage = load(
+    scene::SceneWorld scene_world = load(
         plain_file,
         cli::configure({.settings = {"audio.reverb=false", "audio.doppler_scale=0",
                                      "audio.air_absorption_scale=0", "audio.travel_time=false"}}));
-    cli::render_scene(stage, wav);
+    cli::render_scene(scene_world, wav);
 }
 
 void make_valley(const std::filesystem::path& folder)
 {
     write_valley_maps(folder);
     cli::OutputFile(folder / "valley.yaml").commit(valley_scene);
-    scene::Stage drawn = load(folder / "valley.yaml");
+    scene::SceneWorld drawn = load(folder / "valley.yaml");
     cli::write_picture(
         folder / "valley.png",
         plan::draw_plan(drawn, {.title = "A river, a wood and a fire", .seconds = 33}));
-    scene::Stage heard = load(folder / "valley.yaml");
+    scene::SceneWorld heard = load(folder / "valley.yaml");
     cli::render_scene(heard, folder / "valley.wav");
 }
 
@@ -81,10 +82,11 @@ void run(const std::filesystem::path& folder, const std::filesystem::path& atriu
 
     auto pictures = std::async(std::launch::async, draw_pictures, scene_file, file("plan.png"),
                                file("loudness.png"));
-    scene::Stage stage = load(scene_file);
-    Commentary commentary(stage);
-    const double seconds = cli::render_scene(stage, file("walk.wav"), {.trace = file("walk.csv")},
-                                             std::bind_front(&Commentary::observe, &commentary));
+    scene::SceneWorld scene_world = load(scene_file);
+    Commentary commentary(scene_world);
+    const double seconds =
+        cli::render_scene(scene_world, file("walk.wav"), {.trace = file("walk.csv")},
+                          std::bind_front(&Commentary::observe, &commentary));
     render_plain(scene_file, file("plain.wav"));
     pictures.get();
     make_valley(folder);

@@ -22,10 +22,10 @@ void print(const std::string& text)
     }
 }
 
-std::unique_ptr<scene::Stage> load(const Arguments& arguments, scene::Bake bake)
+std::unique_ptr<scene::SceneWorld> load(const Arguments& arguments, scene::Bake bake)
 {
     const Progress progress("Loading");
-    return std::make_unique<scene::Stage>(
+    return std::make_unique<scene::SceneWorld>(
         config_from(arguments), arguments.scene,
         [](const Warning& warning) { print_warning(warning.text); }, bake);
 }

@@ -42,8 +42,8 @@ struct Arguments {
 };
 
 [[nodiscard]] Value config_from(const Arguments& arguments);
-[[nodiscard]] std::unique_ptr<scene::Stage> load(const Arguments& arguments,
-                                                 scene::Bake bake = scene::Bake::use);
+[[nodiscard]] std::unique_ptr<scene::SceneWorld> load(const Arguments& arguments,
+                                                      scene::Bake bake = scene::Bake::strict);
 void print(const std::string& text);
 
 /// Unlike CLI::Range, it refuses "nan".

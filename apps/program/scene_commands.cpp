@@ -78,10 +78,10 @@ void add_info(CLI::App& program, Arguments& arguments)
   atrium info level.obj
   atrium info level.obj --json --bind RayShooting=brute_force)");
     command.callback([&arguments] {
-        const auto stage = load(arguments);
+        const auto scene_world = load(arguments);
         const Value info = [&] {
             const Progress progress("Building");
-            return gather_info(*stage);
+            return gather_info(*scene_world);
         }();
         print(arguments.json ? scene::to_json(info) + '\n' : info_text(info));
     });

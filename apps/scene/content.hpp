@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <variant>
@@ -12,18 +11,20 @@
 
 namespace atrium::scene {
 
+/// An entry of a scene's `sources`, or the sound of one of its fields.
 struct Source {
     std::string name;
     SourceSettings settings;
+    /// The scene's time, in seconds, at which it starts to play.
     double start = 0;
-    /// Its `sound` key, for an error to point at.
+    /// Its `sound` key, so that an error in the sound's file can name this line.
     Value sound;
 };
 
 struct UpdateSource {
-    /// An index into Scene::sources.
+    /// An index into SceneContent::sources.
     std::size_t source = 0;
-    /// These two are in world space.
+    /// The position and the facing are in world space.
     std::optional<Vec3> position;
     std::optional<Vec3> facing;
     std::optional<float> gain_db;
@@ -35,27 +36,27 @@ struct RemoveSource {
     std::size_t source = 0;
 };
 
+/// An entry of a scene's `timeline`.
 struct Event {
+    /// In seconds.
     double at = 0;
     std::variant<Edit, UpdateSource, RemoveSource> action;
+    /// Its `op` key, so that an error in playing it can name this line.
+    Value op{};
 };
 
-/// What a scene holds besides the materials, objects, reverbs and paint, which go into the world.
-struct Scene {
-    /// Last come those that play fields.
+/// The parts of a scene that a World does not store. The materials, objects, reverbs and fields go
+/// into the world as they are read.
+struct SceneContent {
+    /// The sounds of fields come last.
     std::vector<Source> sources;
     /// The names of all fields, with a sound or without.
     std::vector<std::string> fields;
-    Walk listener;
-    /// In order of time, then as written.
+    ListenerPath listener;
+    /// Sorted by time. Entries of the same time keep the order of the file.
     std::vector<Event> timeline;
-    /// Its `bake` key, or null.
+    /// The `bake` key, or null.
     Value bake;
 };
-
-/// Reads a scene file's content into a new world, which it leaves unbuilt. The timeline is tried
-/// out on a second world made from `config`, so that a mistake late in it shows now.
-[[nodiscard]] Scene read_scene(const Value& document, World& world, EditReader& edits,
-                               const Value& config);
 
 } // namespace atrium::scene

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include <scene/extension.hpp>
-
-#include "blame.hpp"
-#include "field.hpp"
-#include "errors.hpp"
+#include <atrium/internal/lower_case.hpp>
+#include <scene/entries.hpp>
+#include <scene/errors.hpp>
 
 namespace atrium::scene {
 namespace {
@@ -25,7 +23,7 @@ std::string read_object_name(Fields& fields)
     return name.text();
 }
 
-/// Three factors, or one for all axes.
+/// Reads three factors, or one for all axes.
 Vec3 read_scale(const Value& value)
 {
     Vec3 scale = value.kind() == Value::Kind::list
@@ -37,7 +35,8 @@ Vec3 read_scale(const Value& value)
     return scale;
 }
 
-/// For a mesh file that nothing has said the units or the axes of.
+/// Warns of a mesh file that seems to be in centimetres or to have Z up, judging by its size. Few
+/// levels are over 150 m both high and deep, or over twice as high and wide as they are deep.
 void warn_if_implausible(World& world, const ObjectSettings& object)
 {
     if (object.role != Role::architecture || object.mesh.bounds().isEmpty()) {
@@ -109,7 +108,7 @@ ObjectId id_of(const World& world, const std::string& name)
                 names.push_back(each.name);
             }
         });
-        throw Error("there is no object named \"" + name + "\"" + guess_among(name, names));
+        throw Error("there is no object named \"" + name + "\"" + suggest_name(name, names));
     }
     return object->id;
 }
@@ -234,7 +233,7 @@ ObjectUpdate EditReader::read_update(Fields& fields)
     ObjectUpdate update;
     if (const Value* material = fields.optional("material")) {
         update.material = material->text();
-        blame(*material, [&] { return world_->material_id(*update.material); });
+        with_location(*material, [&] { return world_->material_id(*update.material); });
     }
     if (const Value* position = fields.optional("position")) {
         update.position = position->vec3();

@@ -7,6 +7,9 @@
 #include <atrium/world.hpp>
 #include <scene/geometry.hpp>
 
+// An edit is one change to a world, written as a map with an `op`. Requests, timelines and a
+// scene's `edits` share this form. Reading an edit loads its files, and applying it is quick.
+
 namespace atrium::scene {
 
 struct AddObject {
@@ -51,7 +54,6 @@ struct EndFrame {
     float dt = 0;
 };
 
-/// A request or a timeline entry with its files loaded, so that applying it is quick.
 using Edit = std::variant<AddObject, UpdateObject, RebuildObject, AlterObject, RemoveObject,
                           PaintField, BindQuery, EndFrame>;
 
@@ -59,22 +61,23 @@ using Edit = std::variant<AddObject, UpdateObject, RebuildObject, AlterObject, R
 /// EndFrame builds and settles.
 void apply_edit(World& world, const Edit& edit);
 
-/// Throws if there is none, with a guess at what was meant.
+/// Throws, with a suggestion, if no object has this name.
 [[nodiscard]] ObjectId id_of(const World& world, const std::string& name);
 
-/// The object that an edit changes and what it does, such as {"door", "moves"}; or two empty texts.
+/// The name of the object that an edit changes, and a verb, such as {"door", "moves"}. Both are
+/// empty for an edit that changes no object.
 [[nodiscard]] std::pair<std::string, std::string> describe(const Edit& edit);
 
-/// Reads edits for one world. Each reader rejects the keys that nothing has asked for.
+/// Reads edits for one world. A key that neither it nor its caller has read is an error.
 class EditReader {
 public:
     explicit EditReader(World& world) : world_(&world), geometry_(world) {}
 
-    /// A map with an `op`.
+    /// Reads a map with an `op`.
     [[nodiscard]] Edit read(Fields& fields);
-    /// An entry of a scene's `objects`.
+    /// Reads an entry of a scene's `objects`.
     [[nodiscard]] AddObject read_object(Fields& fields);
-    /// A geometry file, as an object that is named after it.
+    /// Reads a geometry file as an object that is named after the file.
     [[nodiscard]] AddObject read_file(const std::filesystem::path& file);
 
 private:

@@ -6,12 +6,25 @@
 #include <vector>
 
 #include <atrium/error.hpp>
+#include <atrium/value.hpp>
 
 namespace atrium::scene {
 
-/// To end a message with: `; did you mean "door"?`, or nothing if none of them is near.
-[[nodiscard]] inline std::string guess_among(std::string_view name,
-                                             std::span<const std::string> known)
+/// Runs `action`, and adds the file, line and key of `cause` to any Error that it throws.
+template <class Action>
+decltype(auto) with_location(const Value& cause, const Action& action)
+{
+    try {
+        return action();
+    } catch (const Error& error) {
+        cause.fail(error.what());
+    }
+}
+
+/// An ending for an error message, such as `; did you mean "door"?`. It is empty if no known name
+/// is close.
+[[nodiscard]] inline std::string suggest_name(std::string_view name,
+                                              std::span<const std::string> known)
 {
     const std::string advice = unknown_name("name", name, known);
     const std::size_t start = advice.rfind("; did you mean");
@@ -19,8 +32,8 @@ namespace atrium::scene {
                                       : advice.substr(start, advice.find("\"?", start) + 2 - start);
 }
 
-/// Likewise, for a file that is not there. Paths from Windows often differ in case or in slashes.
-[[nodiscard]] inline std::string guess_at_file(const std::filesystem::path& file)
+/// The same for a missing file. Paths from Windows often differ in case or in slashes.
+[[nodiscard]] inline std::string suggest_file(const std::filesystem::path& file)
 {
     const std::string name = file.filename().string();
     if (name.find('\\') != std::string::npos) {
@@ -33,7 +46,7 @@ namespace atrium::scene {
         names.push_back(entry.path().filename().string());
     }
     std::erase(names, name);
-    return guess_among(name, names);
+    return suggest_name(name, names);
 }
 
 } // namespace atrium::scene

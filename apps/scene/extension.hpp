@@ -7,7 +7,7 @@
 
 namespace atrium::scene {
 
-/// In lower case, with the dot.
+/// A file's extension in lower case, with the dot.
 [[nodiscard]] inline std::string extension_of(const std::filesystem::path& file)
 {
     return lower_case(file.extension().string());

@@ -1,7 +1,9 @@
-#include "field.hpp"
+// Reads a scene's `fields`, and the `paint` edit.
 
-#include "blame.hpp"
-#include "source.hpp"
+#include <algorithm>
+
+#include <scene/entries.hpp>
+#include <scene/errors.hpp>
 
 namespace atrium::scene {
 namespace {
@@ -42,7 +44,7 @@ Raster blank_map(const Value& size)
 
 } // namespace
 
-std::optional<Source> read_field(const Value& entry, World& world, World* rehearsal)
+std::optional<Source> read_field(const Value& entry, World& world)
 {
     Fields fields(entry);
     const std::string& name = fields.required("name").text();
@@ -59,7 +61,7 @@ std::optional<Source> read_field(const Value& entry, World& world, World* rehear
     const Value* size = fields.optional("size");
     std::optional<Source> source;
     if (fields.optional("sound") != nullptr) {
-        source = read_playing(fields);
+        source = read_sound_keys(fields);
         source->settings.field = name;
         source->settings.loop = true;
     }
@@ -76,17 +78,13 @@ std::optional<Source> read_field(const Value& entry, World& world, World* rehear
     }
 
     const Raster strength =
-        map == nullptr ? blank_map(*size) : blame(*map, [&, path = map->path()] {
+        map == nullptr ? blank_map(*size) : with_location(*map, [&, path = map->path()] {
             return world.service<Importers>().load_field_map(path);
         });
     if (map != nullptr && std::ranges::max(strength.values) == 0) {
         world.send(Warning{"field \"" + name + "\": its map has no red in it, so it is silent"});
     }
-    blame(entry, [&] { world.service<SoundFields>().add(name, settings, strength); });
-    if (rehearsal != nullptr) {
-        rehearsal->service<SoundFields>().add(name, {{MapPoint::Zero(), MapPoint::Ones()}},
-                                              {1, 1, {0}});
-    }
+    with_location(entry, [&] { world.service<SoundFields>().add(name, settings, strength); });
     return source;
 }
 

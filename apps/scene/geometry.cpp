@@ -1,9 +1,8 @@
 #include <scene/geometry.hpp>
 
-#include <scene/json.hpp>
+#include <algorithm>
 
-#include "blame.hpp"
-#include "errors.hpp"
+#include <scene/errors.hpp>
 
 namespace atrium::scene {
 namespace {
@@ -14,7 +13,7 @@ Mesh read_box(const Value& corners)
     const Vec3 min = fields.required("min").vec3();
     const Vec3 max = fields.required("max").vec3();
     fields.reject_unknown();
-    return blame(corners, [&] { return box(min, max); });
+    return with_location(corners, [&] { return box(min, max); });
 }
 
 Mesh read_triangles(const Value& vertex_list, const Value& triangle_list)
@@ -85,7 +84,9 @@ Geometry GeometryReader::read_imported(Fields& object)
     const Importer* chosen = nullptr;
     const Value* file = nullptr;
     std::string keys;
-    for (const Importer& importer : world_->service<Importers>().all()) {
+    const Importers* importers =
+        with_location(object.map(), [&] { return &world_->service<Importers>(); });
+    for (const Importer& importer : importers->all()) {
         keys += ", `" + importer.key + "`";
         if (const Value* named = object.optional(importer.key)) {
             if (file != nullptr) {
@@ -115,20 +116,23 @@ Geometry GeometryReader::load(const Importer& importer, const Value& file, const
     std::error_code problem;
     const auto written = std::filesystem::last_write_time(path, problem);
     if (problem) {
-        file.fail("cannot open " + path.string() + ": " + problem.message() + guess_at_file(path));
+        file.fail("cannot open " + path.string() + ": " + problem.message() + suggest_file(path));
     }
-    const std::string key = to_json(
-        Value::list({importer.key, std::filesystem::weakly_canonical(path).string(), options}));
-    if (const auto found = loaded_.find(key);
-        found != loaded_.end() && found->second.written == written) {
-        return found->second.geometry;
+    std::vector<Loaded>& versions =
+        loaded_[{importer.key, std::filesystem::weakly_canonical(path)}];
+    // A file that has changed on disk is read again.
+    std::erase_if(versions, [&](const Loaded& each) { return each.written != written; });
+    if (const auto found = std::ranges::find(versions, options, &Loaded::options);
+        found != versions.end()) {
+        return found->geometry;
     }
     try {
         Geometry geometry = read_with(importer, path, options);
-        loaded_[key] = {written, geometry};
+        versions.push_back({options, written, geometry});
         return geometry;
     } catch (const Error& error) {
-        // A fault in the file starts with the file's name. One in an option has its own place.
+        // An error in the imported file starts with that file's name, and needs the scene's line
+        // added. An error in an option has its line already.
         if (std::string_view(error.what()).starts_with(path.string())) {
             file.fail(error.what());
         }

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <atrium/importers.hpp>
 #include <atrium/world.hpp>
@@ -11,7 +13,7 @@ namespace atrium::scene {
 
 struct Geometry {
     Mesh mesh;
-    /// For an object that names no role.
+    /// The role of an object that gives none.
     Role role = Role::architecture;
     /// See Imported::attach.
     ObjectAction attach{};
@@ -26,11 +28,13 @@ public:
     /// Call it after asking for the object's other keys, since it rejects those left over.
     [[nodiscard]] Geometry read(Fields& object);
 
-    /// A file with no options, by its extension.
+    /// Reads a file with no options, choosing the importer by its extension.
     [[nodiscard]] Geometry read_file(const std::filesystem::path& file);
 
 private:
+    /// A file that has been imported with these options.
     struct Loaded {
+        Value options;
         std::filesystem::file_time_type written;
         Geometry geometry;
     };
@@ -39,7 +43,8 @@ private:
     Geometry load(const Importer& importer, const Value& file, const Value& options);
 
     World* world_;
-    std::map<std::string, Loaded> loaded_;
+    /// By the importer's key and the file's canonical path.
+    std::map<std::pair<std::string, std::filesystem::path>, std::vector<Loaded>> loaded_;
 };
 
 } // namespace atrium::scene

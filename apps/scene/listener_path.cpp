@@ -5,8 +5,7 @@
 #include <numbers>
 
 #include <atrium/fields.hpp>
-
-#include "values.hpp"
+#include <scene/values.hpp>
 
 namespace atrium::scene {
 namespace {
@@ -28,23 +27,22 @@ Pose read_pose(Fields& fields, Pose pose)
 
 Vec3 turn_toward(const Vec3& from, const Vec3& to, float share)
 {
-    const auto bearing_of = [](const Vec3& facing) { return std::atan2(facing.x(), facing.z()); };
-    const auto tilt_of = [](const Vec3& facing) {
+    const auto yaw_of = [](const Vec3& facing) { return std::atan2(facing.x(), facing.z()); };
+    const auto pitch_of = [](const Vec3& facing) {
         return std::atan2(facing.y(), std::hypot(facing.x(), facing.z()));
     };
-    // Straight up or down has no bearing, and takes that of the other end.
+    // Straight up or down has no yaw, and takes that of the other end.
     const auto is_vertical = [](const Vec3& facing) {
         return std::hypot(facing.x(), facing.z()) < 1e-4F;
     };
-    const float first = bearing_of(is_vertical(from) ? to : from);
-    const float last = bearing_of(is_vertical(to) ? from : to);
-    const float bearing =
-        first + share * std::remainder(last - first, 2 * std::numbers::pi_v<float>);
-    const float tilt = std::lerp(tilt_of(from), tilt_of(to), share);
-    return {std::sin(bearing) * std::cos(tilt), std::sin(tilt), std::cos(bearing) * std::cos(tilt)};
+    const float first = yaw_of(is_vertical(from) ? to : from);
+    const float last = yaw_of(is_vertical(to) ? from : to);
+    const float yaw = first + share * std::remainder(last - first, 2 * std::numbers::pi_v<float>);
+    const float pitch = std::lerp(pitch_of(from), pitch_of(to), share);
+    return {std::sin(yaw) * std::cos(pitch), std::sin(pitch), std::cos(yaw) * std::cos(pitch)};
 }
 
-Walk::Walk(const Value& listener)
+ListenerPath::ListenerPath(const Value& listener)
 {
     Fields fields(listener);
     const Value* path = fields.optional("path");
@@ -68,7 +66,7 @@ Walk::Walk(const Value& listener)
     }
 }
 
-void Walk::put_on_the_ground(World& world)
+void ListenerPath::follow_terrain(World& world)
 {
     if (above_ground_) {
         terrain_ = std::make_unique<TerrainPath>(world.query<TerrainPath>());
@@ -78,7 +76,7 @@ void Walk::put_on_the_ground(World& world)
     }
 }
 
-Vec3 Walk::grounded(Vec3 position) const
+Vec3 ListenerPath::grounded(Vec3 position) const
 {
     if (terrain_) {
         position.y() = terrain_->height(position.x(), position.z()).value_or(0) + *above_ground_;
@@ -86,7 +84,7 @@ Vec3 Walk::grounded(Vec3 position) const
     return position;
 }
 
-Pose Walk::at(double seconds) const
+Pose ListenerPath::at(double seconds) const
 {
     if (stops_.empty()) {
         return {.at = seconds};

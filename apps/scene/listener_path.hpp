@@ -14,25 +14,27 @@ namespace atrium::scene {
 inline constexpr Range scene_seconds{0, 86'400};
 
 struct Pose {
+    /// In seconds.
     double at = 0;
     Vec3 position = Vec3::Zero();
     /// A unit vector.
     Vec3 facing = -Vec3::UnitZ();
 };
 
-/// Turns as a head does, by bearing and tilt, so that an about-turn stays level.
+/// Interpolates between two facings by yaw and pitch, as a head turns, so that an about-turn stays
+/// level. `share` runs from 0 to 1.
 [[nodiscard]] Vec3 turn_toward(const Vec3& from, const Vec3& to, float share);
 
-/// Where the listener is over time.
-class Walk {
+/// The listener's pose over time, interpolated between keyframes that the manual calls stops.
+class ListenerPath {
 public:
     /// At the origin, facing -Z, with no stops.
-    Walk() = default;
+    ListenerPath() = default;
     /// Reads a scene's `listener`.
-    explicit Walk(const Value& listener);
+    explicit ListenerPath(const Value& listener);
 
-    /// If it has `above_ground`, has it follow the terrain of a world that has been built.
-    void put_on_the_ground(World& world);
+    /// If the listener has `above_ground`, takes its heights from the terrain of a built world.
+    void follow_terrain(World& world);
 
     /// Between stops the listener moves and turns at a steady rate. Before the first and after the
     /// last, they stand still.

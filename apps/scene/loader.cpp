@@ -1,53 +1,106 @@
-#include <scene/content.hpp>
+// Loads a scene file into a world: all of it, or none of it. Everything here runs on the world's
+// writer.
+//
+// The sections are read in an order in which each needs only those before it: materials, objects,
+// reverbs, sources, fields, edits, listener, timeline. Importers need the world's material ids, so
+// each entry goes into the world as it is read, and WorldChanges records it. The world is built
+// only once the whole file has been read, so queries never see part of a scene. If anything throws,
+// the recorded changes are undone.
+//
+// The other files of this folder:
+//
+// - edit.cpp, geometry.cpp, source.cpp, field.cpp and listener_path.cpp read single entries.
+// - timeline.cpp plays a loaded timeline, and source_player.cpp plays the sources on Audio.
+// - scene.cpp is the public Scene, which loads into a game's world.
+// - scene_world.cpp loads into a new world, for the program, the viewer and the bindings. It is not
+//   installed, and nor are requests.cpp, json.cpp and yaml.cpp.
 
-#include <algorithm>
+#include <scene/loader.hpp>
+
 #include <map>
 #include <set>
 
+#include <scene/entries.hpp>
+#include <scene/errors.hpp>
 #include <scene/extension.hpp>
-
-#include "blame.hpp"
-#include "field.hpp"
-#include "source.hpp"
-#include "values.hpp"
+#include <scene/values.hpp>
 
 namespace atrium::scene {
 namespace {
 
-/// The defaults, if there is none of this name.
-Material material_named(const Frame& frame, const std::string& name)
-{
-    const auto names = frame.resource_names(material_resource);
-    const auto found = std::ranges::find(names, lower_case(name), lower_case);
-    return found != names.end() ? frame.resource<Material>(found - names.begin()) : Material();
-}
+/// A second world, on which a timeline is tried as it is read, so that a mistake late in it shows
+/// on loading. It is never asked a query, so it builds no structure, and it shares its meshes.
+class DryRun {
+public:
+    /// `config` is null for a game's world, whose configuration and linked plugins are unknown.
+    DryRun(const Value* config, const Frame& before)
+        : world_(config != nullptr ? *config : Value()), has_same_plugins_(config != nullptr)
+    {
+        // Meshes hold the material ids of the real world.
+        const auto names = before.resource_names(material_resource);
+        for (std::size_t id = 0; id < names.size(); ++id) {
+            world_.define(names[id], before.resource<Material>(id));
+        }
+    }
 
-void define_reverb(World& world, const Value& entry, std::set<std::string>& names)
-{
-    Fields fields(entry);
-    const Value& name = fields.required("name");
-    ReverbOverride reverb{.point = fields.required("point").vec3()};
-    if (const Value* decay = fields.optional("decay_s")) {
-        reverb.decay_s = read_bands(decay, {}, {0.01, 100});
-    }
-    if (const Value* wet = fields.optional("wet_db")) {
-        reverb.wet_db = static_cast<float>(wet->number({-silence_db, 40}));
-    }
-    fields.reject_unknown();
-    if (!reverb.decay_s && !reverb.wet_db) {
-        entry.fail("a reverb needs `decay_s`, `wet_db` or both");
-    }
-    if (!names.insert(lower_case(name.text())).second) {
-        name.fail("there is already a reverb named \"" + name.text() + "\"");
-    }
-    blame(entry, [&] { world.define(name.text(), reverb); });
-}
+    [[nodiscard]] World& world() { return world_; }
 
+    void add_field(const std::string& name)
+    {
+        // One pixel is enough to check that a `paint` names a field.
+        world_.service<SoundFields>().add(name, {{MapPoint::Zero(), MapPoint::Ones()}},
+                                          {1, 1, {0}});
+    }
+
+    void apply(const Edit& edit)
+    {
+        if (has_same_plugins_) {
+            apply_edit(world_, edit);
+        } else if (const auto* added = std::get_if<AddObject>(&edit)) {
+            attach(added->attach, world_.add(added->settings));
+        } else if (const auto* rebuilt = std::get_if<RebuildObject>(&edit)) {
+            apply_edit(world_, RebuildObject{rebuilt->name, rebuilt->mesh});
+            attach(rebuilt->attach, id_of(world_, rebuilt->name));
+        } else if (can_check(edit)) {
+            apply_edit(world_, edit);
+        }
+    }
+
+private:
+    /// The game's own importer may need a plugin that this world lacks.
+    void attach(const ObjectAction& action, ObjectId id)
+    {
+        try {
+            if (action) {
+                action(world_, id);
+            }
+        } catch (const Error&) {
+            foreign_.insert(id);
+        }
+    }
+
+    [[nodiscard]] bool can_check(const Edit& edit) const
+    {
+        const auto* altered = std::get_if<AlterObject>(&edit);
+        return altered != nullptr ? !foreign_.contains(id_of(world_, altered->name))
+                                  : !std::holds_alternative<BindQuery>(edit);
+    }
+
+    World world_;
+    bool has_same_plugins_;
+    /// The objects whose importer does not work in this world. Its edits go unchecked.
+    std::set<ObjectId> foreign_;
+};
+
+/// Reads one scene file's sections into a world, which it leaves unbuilt.
 class SceneReader {
 public:
-    SceneReader(World& world, EditReader& edits) : world_(world), edits_(edits) {}
+    SceneReader(WorldChanges& changes, EditReader& edits, const Frame& before)
+        : changes_(changes), world_(changes.world()), edits_(edits), before_(before)
+    {
+    }
 
-    Scene read(const Value& document, const Value& config)
+    SceneContent read(const Value& document, const Value* config)
     {
         if (document.is_null()) {
             world_.send(Warning{"the scene file is empty"});
@@ -68,39 +121,38 @@ public:
         const Value& sources = section("sources");
         const Value& painted = section("fields");
         const Value& edits = section("edits");
-        scene_.bake = section("bake");
+        content_.bake = section("bake");
         const Value& listener = section("listener");
         const Value& timeline = section("timeline");
         fields.reject_unknown();
 
         if (!timeline.items().empty()) {
-            rehearsal_.emplace(config);
+            dry_run_.emplace(config, before_);
         }
         read_materials(materials);
         for (const Value& entry : objects.items()) {
             Fields object(entry);
             apply(entry, edits_.read_object(object));
         }
-        std::set<std::string> reverb_names;
         for (const Value& entry : reverbs.items()) {
-            define_reverb(world_, entry, reverb_names);
+            read_reverb(entry);
         }
         read_sources(sources);
         read_fields(painted);
         read_edits(edits);
         if (!listener.is_null()) {
-            scene_.listener = Walk(listener);
+            content_.listener = ListenerPath(listener);
         }
         read_timeline(timeline);
-        return std::move(scene_);
+        return std::move(content_);
     }
 
 private:
     void apply(const Value& entry, const Edit& edit)
     {
-        blame(entry, [&] { apply_edit(world_, edit); });
-        if (rehearsal_) {
-            apply_edit(*rehearsal_, edit);
+        with_location(entry, [&] { changes_.apply(edit); });
+        if (dry_run_) {
+            dry_run_->apply(edit);
         }
     }
 
@@ -120,34 +172,61 @@ private:
 
     void read_materials(const Value& materials)
     {
-        const Snapshot built_in = world_.snapshot();
         for (const Value& entry : materials.entries()) {
-            define_material(world_, entry, built_in.frame());
-            if (rehearsal_) {
-                define_material(*rehearsal_, entry, built_in.frame());
+            changes_.define_material(entry, before_);
+            if (dry_run_) {
+                dry_run_->world().define(entry.key(), Material());
             }
         }
+    }
+
+    void read_reverb(const Value& entry)
+    {
+        Fields fields(entry);
+        const Value& name = fields.required("name");
+        ReverbOverride reverb{.point = fields.required("point").vec3()};
+        if (const Value* decay = fields.optional("decay_s")) {
+            reverb.decay_s = read_bands(decay, {}, {0.01, 100});
+        }
+        if (const Value* wet = fields.optional("wet_db")) {
+            reverb.wet_db = static_cast<float>(wet->number({-silence_db, 40}));
+        }
+        fields.reject_unknown();
+        if (!reverb.decay_s && !reverb.wet_db) {
+            entry.fail("a reverb needs `decay_s`, `wet_db` or both");
+        }
+        const std::string& text = name.text();
+        with_location(name, [&] { changes_.define_reverb(text, reverb, before_); });
     }
 
     void read_sources(const Value& sources)
     {
         for (const Value& entry : sources.items()) {
             Source source = read_source(entry, world_);
-            if (!live_sources_.try_emplace(source.name, scene_.sources.size()).second) {
+            if (source.settings.object && !changes_.has_added(source.settings.object)) {
+                entry.find("object")->fail("that object does not belong to this scene");
+            }
+            if (!live_sources_.try_emplace(source.name, content_.sources.size()).second) {
                 entry.fail("there is already a source named \"" + source.name + "\"");
             }
-            scene_.sources.push_back(std::move(source));
+            content_.sources.push_back(std::move(source));
         }
     }
 
     void read_fields(const Value& fields)
     {
         for (const Value& entry : fields.items()) {
-            if (auto source = read_field(entry, world_, rehearsal_ ? &*rehearsal_ : nullptr)) {
-                live_sources_.try_emplace(source->name, scene_.sources.size());
-                scene_.sources.push_back(std::move(*source));
+            std::optional<Source> source = read_field(entry, world_);
+            const std::string& name = entry.find("name")->text();
+            changes_.note_field(name);
+            if (dry_run_) {
+                dry_run_->add_field(name);
             }
-            scene_.fields.push_back(entry.find("name")->text());
+            if (source) {
+                live_sources_.try_emplace(source->name, content_.sources.size());
+                content_.sources.push_back(std::move(*source));
+            }
+            content_.fields.push_back(name);
         }
     }
 
@@ -157,25 +236,26 @@ private:
         for (const Value& entry : timeline.items()) {
             in_order.emplace(Fields(entry).required("at").number(scene_seconds), &entry);
         }
-        if (rehearsal_) {
-            // So that its names can be suggested.
-            rehearsal_->build();
+        if (dry_run_) {
+            // An error suggests names from the latest snapshot.
+            dry_run_->world().build();
         }
         for (const auto& [at, entry] : in_order) {
             Fields fields(*entry);
             std::ignore = fields.required("at");
             if (const Value* source = source_named_by(fields)) {
-                scene_.timeline.push_back(read_source_event(at, *source, fields));
+                content_.timeline.push_back(read_source_event(at, *source, fields));
                 continue;
             }
             Edit edit = edits_.read(fields);
-            blame(*entry, [&] { apply_edit(*rehearsal_, edit); });
-            scene_.timeline.push_back({at, std::move(edit)});
+            with_location(*entry, [&] { dry_run_->apply(edit); });
+            content_.timeline.push_back({at, std::move(edit), fields.required("op")});
         }
     }
 
-    /// `name` means an object if there is one, and else a source; `source` leaves no doubt.
-    const Value* source_named_by(Fields& fields) const
+    /// The key that names the source which a timeline entry changes, or null if it changes none.
+    /// That is `source`; or `name`, if a source has that name and no object has.
+    const Value* source_named_by(Fields& fields)
     {
         if (const Value* source = fields.optional("source")) {
             return source;
@@ -183,7 +263,7 @@ private:
         const Value* name = fields.map().find("name");
         const std::string op = lower_case(fields.required("op").text());
         const bool means_source = name != nullptr && op != "add" && op != "paint" &&
-                                  rehearsal_->find(name->text()) == nullptr &&
+                                  dry_run_->world().find(name->text()) == nullptr &&
                                   live_sources_.contains(name->text());
         return means_source ? fields.optional("name") : nullptr;
     }
@@ -201,29 +281,76 @@ private:
             return {at, RemoveSource{index}};
         }
         const UpdateSource update = read_source_update(fields, index);
-        if ((update.position || update.facing) && !scene_.sources[index].settings.field.empty()) {
+        if ((update.position || update.facing) && !content_.sources[index].settings.field.empty()) {
             name.fail("a field cannot be moved or turned; `paint` it instead");
         }
         if (update.facing) {
-            warn_unless_directed(scene_.sources[index], world_);
+            warn_unless_directed(content_.sources[index], world_);
         }
         return {at, update};
     }
 
+    WorldChanges& changes_;
     World& world_;
     EditReader& edits_;
-    /// It is never asked a query, so it builds no structure.
-    std::optional<World> rehearsal_;
+    const Frame& before_;
+    /// Only for a scene with a timeline.
+    std::optional<DryRun> dry_run_;
+    /// The index of each source that the timeline has not removed so far.
     std::map<std::string, std::size_t> live_sources_;
-    Scene scene_;
+    SceneContent content_;
 };
+
+void load_bake(const Value& key, World& world, Bake policy)
+{
+    const std::filesystem::path file = key.path();
+    if (std::error_code ignored; !std::filesystem::exists(file, ignored)) {
+        world.send(
+            Warning{"the bake " + file.string() + " has not been made, so the fields do without"});
+        return;
+    }
+    try {
+        with_location(key, [&] { world.service<SoundFields>().load_bake(file); });
+    } catch (const Error& error) {
+        if (policy == Bake::strict) {
+            throw;
+        }
+        world.send(Warning{error.what()});
+        return;
+    }
+    apply_edit(world, EndFrame{});
+}
+
+/// Runs `read`, which is given the frame in which the load began, and then builds. If anything
+/// throws, it undoes the changes.
+SceneContent load_or_undo(WorldChanges& changes, Bake bake,
+                          FunctionRef<SceneContent(const Frame&)> read)
+{
+    World& world = changes.world();
+    const Snapshot before = world.snapshot();
+    try {
+        SceneContent content = read(before.frame());
+        apply_edit(world, EndFrame{});
+        content.listener.follow_terrain(world);
+        if (bake != Bake::ignore && !content.bake.is_null()) {
+            load_bake(content.bake, world, bake);
+        }
+        return content;
+    } catch (...) {
+        // The first error is the one to report, so any from a subscriber is dropped.
+        std::ignore = changes.undo(before);
+        if (world.snapshot().frame().number() != before.frame().number()) {
+            world.build();
+        }
+        throw;
+    }
+}
 
 } // namespace
 
-void define_material(World& world, const Value& entry, const Frame& built_in)
+Material read_material(const Value& entry, Material material)
 {
     Fields fields(entry);
-    Material material = material_named(built_in, entry.key());
     material.absorption = read_bands(fields.optional("absorption"), material.absorption, {0, 1});
     material.scattering = fields.number("scattering", material.scattering, {0, 1});
     material.loss_db = read_bands(fields.optional("loss_db"), material.loss_db, {.min = 0});
@@ -232,12 +359,45 @@ void define_material(World& world, const Value& entry, const Frame& built_in)
         material.falloff = static_cast<Falloff>(falloff->choice({"mass_law", "linear"}));
     }
     fields.reject_unknown();
-    blame(entry, [&] { world.define(entry.key(), material); });
+    return material;
 }
 
-Scene read_scene(const Value& document, World& world, EditReader& edits, const Value& config)
+void define_material(World& world, const Value& entry, const Frame& built_in)
 {
-    return SceneReader(world, edits).read(document, config);
+    const Material material =
+        read_material(entry, resource_or_default<Material>(built_in, entry.key()));
+    with_location(entry, [&] { world.define(entry.key(), material); });
+}
+
+bool is_scene_file(const std::filesystem::path& file)
+{
+    const std::string extension = extension_of(file);
+    return extension.empty() || extension == ".yaml" || extension == ".yml" || extension == ".json";
+}
+
+SceneContent load_document(const Value& document, WorldChanges& changes, EditReader& edits,
+                           const LoadOptions& options)
+{
+    return load_or_undo(changes, options.bake, [&](const Frame& before) {
+        return SceneReader(changes, edits, before).read(document, options.config);
+    });
+}
+
+SceneContent load_file(const std::filesystem::path& file, WorldChanges& changes, EditReader& edits,
+                       const LoadOptions& options)
+{
+    if (is_scene_file(file)) {
+        return load_document(Value::load(file), changes, edits, options);
+    }
+    return load_or_undo(changes, options.bake, [&](const Frame& /*before*/) {
+        const Edit edit = edits.read_file(file);
+        try {
+            changes.apply(edit);
+        } catch (const Error& error) {
+            throw Error(file.string() + ": " + error.what());
+        }
+        return SceneContent();
+    });
 }
 
 } // namespace atrium::scene

@@ -20,22 +20,22 @@ std::optional<QueryRequest> as_query(const Value& request)
     return asked;
 }
 
-Value Responder::answer(const Value& request)
+Value RequestHandler::answer(const Value& request)
 {
     if (const auto asked = as_query(request)) {
         return ask(asked->query, asked->arguments);
     }
     Fields fields(request);
-    apply_edit(stage_.world(), stage_.edits().read(fields));
+    apply_edit(scene_world_.world(), scene_world_.edits().read(fields));
     return Value::map({{"ok", true}});
 }
 
-Value Responder::ask(const std::string& query, const Value& arguments)
+Value RequestHandler::ask(const std::string& query, const Value& arguments)
 {
     auto handle = handles_.find(query);
     if (handle == handles_.end()) {
-        NamedQuery opened = stage_.world().query(query);
-        stage_.world().settle();
+        NamedQuery opened = scene_world_.world().query(query);
+        scene_world_.world().settle();
         handle = handles_.emplace(query, std::move(opened)).first;
     }
     return handle->second(arguments);

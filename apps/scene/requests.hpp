@@ -6,7 +6,8 @@
 
 #include <scene/scene_world.hpp>
 
-// The requests of `atrium query`.
+// The JSON requests of `atrium query`, the bindings and the viewer's console. Each is an edit or a
+// query.
 
 namespace atrium::scene {
 
@@ -15,20 +16,21 @@ struct QueryRequest {
     Value arguments;
 };
 
-/// Takes one apart. Nothing if it is an edit; throws if it is neither.
+/// Splits a query into its name and arguments. Returns nothing for an edit, and throws if the
+/// request is neither.
 [[nodiscard]] std::optional<QueryRequest> as_query(const Value& request);
 
-/// Answers them, on the writer's thread.
-class Responder {
+/// Answers requests, on the writer's thread.
+class RequestHandler {
 public:
-    explicit Responder(Stage& stage) : stage_(stage) {}
+    explicit RequestHandler(SceneWorld& scene_world) : scene_world_(scene_world) {}
 
     [[nodiscard]] Value answer(const Value& request);
-    /// The first of each query waits for what it needs.
+    /// The first request for each query activates it, and waits for the world to settle.
     [[nodiscard]] Value ask(const std::string& query, const Value& arguments);
 
 private:
-    Stage& stage_;
+    SceneWorld& scene_world_;
     std::map<std::string, NamedQuery> handles_;
 };
 

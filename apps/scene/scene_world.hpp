@@ -3,44 +3,38 @@
 #include <filesystem>
 #include <functional>
 
-#include <scene/content.hpp>
+#include <scene/loader.hpp>
 
 namespace atrium::scene {
 
-enum class Bake : bool { use, ignore };
-
-/// Whether it holds a scene, by its extension, rather than geometry.
-[[nodiscard]] bool is_scene_file(const std::filesystem::path& file);
-
-/// What a scene file holds.
+/// Marks a Value as the content of a scene file, as opposed to its name.
 struct Document {
     const Value& content;
 };
 
-/// A world with a scene loaded and built, as it stands before the timeline begins.
-class Stage {
+/// A new world with one scene loaded and built, before its timeline begins. This is what the
+/// commands, the viewer and the bindings work on. A game, which has a world already, uses Scene.
+class SceneWorld {
 public:
-    /// `file` is a scene file, or a geometry file that stands for a scene of one object, or empty.
-    Stage(const Value& config, const std::filesystem::path& file,
-          std::function<void(const Warning&)> warn, Bake bake = Bake::use);
-    Stage(const Value& config, Document document, std::function<void(const Warning&)> warn,
-          Bake bake = Bake::use);
+    /// `file` is a scene file or a geometry file. If it is empty, so is the world.
+    SceneWorld(const Value& config, const std::filesystem::path& file,
+               std::function<void(const Warning&)> warn, Bake bake = Bake::strict);
+    SceneWorld(const Value& config, Document document, std::function<void(const Warning&)> warn,
+               Bake bake = Bake::strict);
 
     [[nodiscard]] World& world() { return world_; }
+    /// Reads further edits, which share the meshes that the scene has loaded.
     [[nodiscard]] EditReader& edits() { return edits_; }
-    [[nodiscard]] const Scene& scene() const { return scene_; }
-    /// The world before the scene was read, with the built-in materials.
-    [[nodiscard]] const Frame& empty_frame() const { return empty_.frame(); }
+    [[nodiscard]] const SceneContent& content() const { return content_; }
+    /// The world before the scene was loaded, which has only the built-in materials.
+    [[nodiscard]] const Frame& initial_frame() const { return initial_.frame(); }
 
 private:
-    void build(Bake bake);
-    void load_bake();
-
     World world_;
-    Snapshot empty_ = world_.snapshot();
+    Snapshot initial_ = world_.snapshot();
     Subscription warnings_;
-    EditReader edits_;
-    Scene scene_;
+    EditReader edits_{world_};
+    SceneContent content_;
 };
 
 } // namespace atrium::scene

@@ -1,11 +1,13 @@
-#include "source.hpp"
+// Reads a scene's `sources`, and the timeline's changes to them.
 
-#include "errors.hpp"
-#include "values.hpp"
+#include <scene/entries.hpp>
+#include <scene/errors.hpp>
+#include <scene/values.hpp>
 
 namespace atrium::scene {
 namespace {
 
+/// In dB. Audio::play allows no more.
 constexpr Range gain_range{.max = 60};
 
 void read_distances(Fields& fields, SourceSettings& settings)
@@ -37,7 +39,8 @@ Cone read_cone(const Value& value)
     return cone;
 }
 
-/// Places a source that may be carried by an object.
+/// The file gives the position and facing in world space. If an object carries the source, they are
+/// converted to that object's space, as Audio::play wants them.
 void place_source(Fields& fields, const World& world, SourceSettings& settings)
 {
     const Value* position = fields.optional("position");
@@ -62,13 +65,13 @@ void place_source(Fields& fields, const World& world, SourceSettings& settings)
         settings.position = object->mesh.bounds().center();
     }
     if (facing != nullptr) {
-        settings.facing = facing_within(*object, settings.facing);
+        settings.facing = facing_in_object(*object, settings.facing);
     }
 }
 
 } // namespace
 
-Source read_playing(Fields& fields)
+Source read_sound_keys(Fields& fields)
 {
     Source source;
     source.name = fields.required("name").text();
@@ -85,14 +88,14 @@ void require_sound_file(const Source& source)
 {
     const std::filesystem::path& file = source.settings.sound;
     if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
-        source.sound.fail("there is no such file as " + file.string() + guess_at_file(file));
+        source.sound.fail("there is no such file as " + file.string() + suggest_file(file));
     }
 }
 
 Source read_source(const Value& entry, World& world)
 {
     Fields fields(entry);
-    Source source = read_playing(fields);
+    Source source = read_sound_keys(fields);
     SourceSettings& settings = source.settings;
     settings.loop = fields.boolean("loop", settings.loop);
     read_distances(fields, settings);
@@ -136,11 +139,6 @@ void warn_unless_directed(const Source& source, World& world)
     if (source.settings.cone.inner_angle == Cone().inner_angle) {
         world.send(Warning{"source \"" + source.name + "\": facing has no effect without a cone"});
     }
-}
-
-Vec3 facing_within(const Object& carrier, const Vec3& facing)
-{
-    return (carrier.inverse_linear * facing.cast<double>()).normalized().cast<float>();
 }
 
 } // namespace atrium::scene

@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "source.hpp"
+#include <scene/errors.hpp>
+#include <scene/values.hpp>
 
 namespace atrium::scene {
 namespace {
@@ -14,43 +15,50 @@ Vec3 facing_in_world(const Object& carrier, const Vec3& facing)
 
 } // namespace
 
-Playhead::Playhead(World& world, const Scene& scene)
-    : world_(world), to_come_(scene.timeline),
+TimelinePlayer::TimelinePlayer(World& world, const SceneContent& content)
+    : world_(world), pending_(content.timeline),
       removals_(world_.subscribe<ObjectRemoved>(
-          [this](const ObjectRemoved& message) { follow_removed(message.object); }))
+          [this](const ObjectRemoved& message) { detach_sources_from(message.object); }))
 {
-    for (const Source& source : scene.sources) {
-        parts_.push_back({source.settings, source.start});
+    for (const Source& source : content.sources) {
+        sources_.push_back({source.settings, source.start});
     }
 }
 
-bool Playhead::advance_to(double seconds)
+bool TimelinePlayer::apply_until(double seconds, FunctionRef<void(const Edit&)> apply)
 {
     seconds_ = seconds;
     bool edited = false;
-    for (; !to_come_.empty() && to_come_.front().at <= seconds; to_come_ = to_come_.subspan(1)) {
-        const Event& event = to_come_.front();
+    while (!pending_.empty() && pending_.front().at <= seconds) {
+        const Event& event = pending_.front();
+        pending_ = pending_.subspan(1);
         if (const auto* edit = std::get_if<Edit>(&event.action)) {
             if (!std::holds_alternative<EndFrame>(*edit)) {
-                apply_edit(world_, *edit);
+                with_location(event.op, [&] { apply(*edit); });
             }
             edited = true;
         } else if (const auto* update = std::get_if<UpdateSource>(&event.action)) {
-            begin(*update, event.at);
+            start_tweens(*update, event.at);
         } else {
-            parts_[std::get<RemoveSource>(event.action).source].removed = true;
+            sources_[std::get<RemoveSource>(event.action).source].removed = true;
         }
     }
-    for (Part& part : parts_) {
-        part.glide_to(seconds);
+    for (AnimatedSource& source : sources_) {
+        source.evaluate_at(seconds);
     }
+    return edited;
+}
+
+bool TimelinePlayer::advance_to(double seconds)
+{
+    const bool edited = apply_until(seconds, [&](const Edit& edit) { apply_edit(world_, edit); });
     if (edited) {
         world_.build(static_cast<float>(seconds - std::exchange(last_build_, seconds)));
     }
     return edited;
 }
 
-SourceSettings Playhead::in_world(std::size_t index) const
+SourceSettings TimelinePlayer::in_world(std::size_t index) const
 {
     SourceSettings placed = settings(index);
     if (const Object* carrier = world_.find(placed.object)) {
@@ -60,12 +68,12 @@ SourceSettings Playhead::in_world(std::size_t index) const
     return placed;
 }
 
-bool Playhead::is_on(std::size_t index) const
+bool TimelinePlayer::is_on(std::size_t index) const
 {
-    return parts_[index].start <= seconds_ && !parts_[index].removed;
+    return sources_[index].start <= seconds_ && !sources_[index].removed;
 }
 
-void Playhead::Part::glide_to(double seconds)
+void TimelinePlayer::AnimatedSource::evaluate_at(double seconds)
 {
     if (position) {
         settings.position = position->at(seconds);
@@ -80,42 +88,43 @@ void Playhead::Part::glide_to(double seconds)
     }
 }
 
-void Playhead::begin(const UpdateSource& update, double seconds)
+void TimelinePlayer::start_tweens(const UpdateSource& update, double seconds)
 {
-    Part& part = parts_[update.source];
-    part.glide_to(seconds);
-    const SourceSettings& now = part.settings;
+    AnimatedSource& source = sources_[update.source];
+    source.evaluate_at(seconds);
+    const SourceSettings& now = source.settings;
     const Object* carrier = world_.find(now.object);
     if (const auto& to = update.position) {
-        part.position = {now.position, carrier != nullptr ? carrier->to_local(*to) : *to, seconds,
-                         update.over};
+        source.position = {now.position, carrier != nullptr ? carrier->to_local(*to) : *to, seconds,
+                           update.over};
     }
     if (const auto& to = update.facing) {
-        part.facing = {now.facing, carrier != nullptr ? facing_within(*carrier, *to) : *to, seconds,
-                       update.over};
+        source.facing = {now.facing, carrier != nullptr ? facing_in_object(*carrier, *to) : *to,
+                         seconds, update.over};
     }
     if (update.gain_db) {
-        part.gain_db = {now.gain_db, *update.gain_db, seconds, update.over};
+        source.gain_db = {now.gain_db, *update.gain_db, seconds, update.over};
     }
 }
 
-/// A source whose object goes stays where it was, even one that has yet to start.
-void Playhead::follow_removed(const Object& object)
+/// When an object is removed, each source that it carried stays where it was, even one that has yet
+/// to start. Its settings and tweens are converted to world space.
+void TimelinePlayer::detach_sources_from(const Object& object)
 {
-    for (Part& part : parts_) {
-        if (part.settings.object != object.id) {
+    for (AnimatedSource& source : sources_) {
+        if (source.settings.object != object.id) {
             continue;
         }
-        part.settings.object = {};
-        part.settings.position = object.to_world(part.settings.position);
-        part.settings.facing = facing_in_world(object, part.settings.facing);
-        if (part.position) {
-            part.position->from = object.to_world(part.position->from);
-            part.position->to = object.to_world(part.position->to);
+        source.settings.object = {};
+        source.settings.position = object.to_world(source.settings.position);
+        source.settings.facing = facing_in_world(object, source.settings.facing);
+        if (source.position) {
+            source.position->from = object.to_world(source.position->from);
+            source.position->to = object.to_world(source.position->to);
         }
-        if (part.facing) {
-            part.facing->from = facing_in_world(object, part.facing->from);
-            part.facing->to = facing_in_world(object, part.facing->to);
+        if (source.facing) {
+            source.facing->from = facing_in_world(object, source.facing->from);
+            source.facing->to = facing_in_world(object, source.facing->to);
         }
     }
 }

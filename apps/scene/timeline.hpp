@@ -8,33 +8,39 @@
 
 namespace atrium::scene {
 
-/// Moves through a scene's timeline: edits the world, and keeps track of the sources. It makes no
-/// sound. Until it is first advanced, all is as it stands before the timeline.
-class Playhead {
+/// Plays a scene's timeline: applies its edits to the world, and tracks the settings of its
+/// sources. It makes no sound; SourcePlayer does that. Time never goes back. For the world's
+/// writer.
+class TimelinePlayer {
 public:
-    Playhead(World& world, const Scene& scene);
-    Playhead(const Playhead&) = delete;
-    Playhead& operator=(const Playhead&) = delete;
+    TimelinePlayer(World& world, const SceneContent& content);
+    TimelinePlayer(const TimelinePlayer&) = delete;
+    TimelinePlayer& operator=(const TimelinePlayer&) = delete;
 
-    /// Time never goes back. Returns whether it has built the world, which it does not settle.
+    /// Passes each edit that is due by this time to `apply`, and brings the sources up to it.
+    /// Returns whether any edit was due. If one throws, it is dropped and the later ones stay
+    /// pending.
+    bool apply_until(double seconds, FunctionRef<void(const Edit&)> apply);
+    /// Applies the edits that are due, and then builds the world if there were any, without letting
+    /// it settle. Returns whether it built.
     bool advance_to(double seconds);
 
-    /// Of Scene::sources[index], at present.
+    /// The present settings of SceneContent::sources[index].
     [[nodiscard]] const SourceSettings& settings(std::size_t index) const
     {
-        return parts_[index].settings;
+        return sources_[index].settings;
     }
     /// The same, with its position and facing in world space.
     [[nodiscard]] SourceSettings in_world(std::size_t index) const;
     /// Whether it has started, and has not been removed. Its sound may have ended.
     [[nodiscard]] bool is_on(std::size_t index) const;
 
-    [[nodiscard]] std::span<const Event> events_to_come() const { return to_come_; }
+    [[nodiscard]] std::span<const Event> pending_events() const { return pending_; }
 
 private:
-    /// A value on its way to another at a steady rate.
+    /// A linear change from one value to another. Its start and length are in seconds.
     template <class Type>
-    struct Glide {
+    struct Tween {
         Type from;
         Type to;
         double start;
@@ -51,23 +57,23 @@ private:
         }
     };
 
-    struct Part {
+    struct AnimatedSource {
         SourceSettings settings;
         double start = 0;
         bool removed = false;
-        std::optional<Glide<Vec3>> position{};
-        std::optional<Glide<Vec3>> facing{};
-        std::optional<Glide<float>> gain_db{};
+        std::optional<Tween<Vec3>> position{};
+        std::optional<Tween<Vec3>> facing{};
+        std::optional<Tween<float>> gain_db{};
 
-        void glide_to(double seconds);
+        void evaluate_at(double seconds);
     };
 
-    void begin(const UpdateSource& update, double seconds);
-    void follow_removed(const Object& object);
+    void start_tweens(const UpdateSource& update, double seconds);
+    void detach_sources_from(const Object& object);
 
     World& world_;
-    std::span<const Event> to_come_;
-    std::vector<Part> parts_;
+    std::span<const Event> pending_;
+    std::vector<AnimatedSource> sources_;
     Subscription removals_;
     double seconds_ = 0;
     double last_build_ = 0;

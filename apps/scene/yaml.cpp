@@ -9,7 +9,7 @@
 namespace atrium::scene {
 namespace {
 
-/// Bare if it is words that YAML takes for nothing else.
+/// Quotes the text unless it is plain words that YAML would not read as a number or a boolean.
 std::string yaml_text(const std::string& text)
 {
     const auto is_plain = [](unsigned char letter) {
@@ -21,7 +21,7 @@ std::string yaml_text(const std::string& text)
     return is_words && Value::parse(text, "") == Value(text) ? text : to_json(text);
 }
 
-/// As it was written, if it was, since `007` may be a name.
+/// A number or boolean from a file keeps its spelling, since `007` may be a name.
 std::string yaml_scalar(const Value& value)
 {
     try {

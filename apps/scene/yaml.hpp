@@ -4,14 +4,14 @@
 
 #include <atrium/value.hpp>
 
-// Value::parse reads these back the same.
+// Writes a Value as YAML that Value::parse reads back as the same Value.
 
 namespace atrium::scene {
 
-/// On one line, which does not end.
+/// In flow style: on one line, with no newline at its end.
 [[nodiscard]] std::string to_flow_yaml(const Value& value);
 
-/// A map, as indented lines. A list of maps has a line for each.
+/// Writes a map in block style. In a list of maps, each map gets one line.
 [[nodiscard]] std::string to_yaml(const Value& map, std::size_t indent = 0);
 
 } // namespace atrium::scene

@@ -113,7 +113,7 @@ void Console::request(const Value& given)
     }
     Editor& editor = session_.editor;
     Fields fields(given);
-    const scene::Edit edit = editor.live().stage().edits().read(fields);
+    const scene::Edit edit = editor.live().scene_world().edits().read(fields);
     if (const auto* binding = std::get_if<scene::BindQuery>(&edit)) {
         session_.bind(binding->query, binding->structure);
     } else if (const auto* removal = std::get_if<scene::RemoveObject>(&edit)) {

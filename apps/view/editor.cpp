@@ -116,10 +116,10 @@ void Editor::save(const std::filesystem::path& target)
 
 std::string Editor::try_loading(const Draft& saving) const
 {
-    scene::Stage trial(
+    scene::SceneWorld trial(
         config_, scene::Document{saving.document()}, [](const Warning&) {}, scene::Bake::ignore);
     try {
-        if (const Value& bake = trial.scene().bake;
+        if (const Value& bake = trial.content().bake;
             !bake.is_null() && std::filesystem::exists(bake.path())) {
             trial.world().service<SoundFields>().load_bake(bake.path());
         }

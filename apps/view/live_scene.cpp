@@ -45,24 +45,16 @@ bool is_paint(const Value& edit)
 } // namespace
 
 LiveScene::LiveScene(const Value& config, const Value& document, Output output, Log& log)
-    : stage_(
+    : scene_world_(
           config, scene::Document{document},
           [&log](const Warning& warning) { log.say(warning.text, Log::Kind::warning); },
-          scene::Bake::ignore),
-      players_(stage_.world(), output),
-      fields_(stage_.scene().fields.begin(), stage_.scene().fields.end())
+          // The viewer can make a new bake, so a bad one is no reason to refuse the scene.
+          scene::Bake::lenient),
+      players_(scene_world_.world(), output),
+      fields_(scene_world_.content().fields.begin(), scene_world_.content().fields.end())
 {
-    for (const scene::Source& source : stage_.scene().sources) {
+    for (const scene::Source& source : scene_world_.content().sources) {
         players_.set(source, true);
-    }
-    // Here, where a new one can be made, a bad bake is no reason to refuse the scene.
-    if (const Value& bake = stage_.scene().bake; !bake.is_null()) {
-        try {
-            world().service<SoundFields>().load_bake(bake.path());
-            world().build();
-        } catch (const Error& error) {
-            log.say(error.what(), Log::Kind::warning);
-        }
     }
 }
 
@@ -95,7 +87,7 @@ void LiveScene::edit(const Draft& from, const Draft& to)
             (is_paint(entry) ? renewed.fields.contains(lower_case(name_of(entry)))
                              : renewed.objects.contains(name_of(entry)))) {
             Fields fields(entry);
-            scene::apply_edit(world(), stage_.edits().read(fields));
+            scene::apply_edit(world(), scene_world_.edits().read(fields));
         }
     }
     edit_sources(from.sources, to.sources);
@@ -109,10 +101,10 @@ void LiveScene::edit_materials(const Entries& from, const Entries& to)
     }
     for (const Entry& entry : from) {
         const Value plain = Value::map({{entry->key(), {}}});
-        scene::define_material(world(), plain.entries().front(), stage_.empty_frame());
+        scene::define_material(world(), plain.entries().front(), scene_world_.initial_frame());
     }
     for (const Entry& entry : to) {
-        scene::define_material(world(), *entry, stage_.empty_frame());
+        scene::define_material(world(), *entry, scene_world_.initial_frame());
     }
 }
 
@@ -139,7 +131,7 @@ void LiveScene::edit_objects(const Entries& from, const Entries& to, Renewed& re
 void LiveScene::put_object(const Value& entry, bool renews)
 {
     Fields fields(entry);
-    const scene::AddObject wanted = stage_.edits().read_object(fields);
+    const scene::AddObject wanted = scene_world_.edits().read_object(fields);
     const ObjectSettings& settings = wanted.settings;
     const Object* object = world().find(settings.name);
     if (object == nullptr) {
@@ -149,8 +141,9 @@ void LiveScene::put_object(const Value& entry, bool renews)
     if (object->role != settings.role || object->solid != settings.solid) {
         throw Error("\"" + settings.name + "\" cannot change its role; remove it and add it again");
     }
-    const std::string& material =
-        settings.material.empty() ? stage_.empty_frame().material_name(0) : settings.material;
+    const std::string& material = settings.material.empty()
+                                      ? scene_world_.initial_frame().material_name(0)
+                                      : settings.material;
     world().update(object->id, {.material = material,
                                 .position = settings.position,
                                 .rotation = settings.rotation,
@@ -183,7 +176,7 @@ void LiveScene::edit_fields(const Entries& from, const Entries& to, Renewed& ren
         const std::string name = name_of(*entry);
         if (renewed.fields.contains(lower_case(name))) {
             remove_field(name);
-            const std::optional<scene::Source> source = scene::read_field(*entry, world(), nullptr);
+            const std::optional<scene::Source> source = scene::read_field(*entry, world());
             fields_.insert(name);
             source ? players_.set(*source, restarted.contains(name))
                    : players_.remove({true, name});

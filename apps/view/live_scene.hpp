@@ -16,8 +16,8 @@ public:
     /// `document` is the draft's, with or without its timeline, which is only checked.
     LiveScene(const Value& config, const Value& document, Output output, Log& log);
 
-    [[nodiscard]] scene::Stage& stage() { return stage_; }
-    [[nodiscard]] World& world() { return stage_.world(); }
+    [[nodiscard]] scene::SceneWorld& scene_world() { return scene_world_; }
+    [[nodiscard]] World& world() { return scene_world_.world(); }
     [[nodiscard]] Players& players() { return players_; }
 
     /// Makes the edits that lead from one draft to another, and builds. If it throws, the world is
@@ -41,7 +41,7 @@ private:
     void remove_field(const std::string& name);
     void edit_sources(const Entries& from, const Entries& to);
 
-    scene::Stage stage_;
+    scene::SceneWorld scene_world_;
     Players players_;
     std::set<std::string> fields_;
 };

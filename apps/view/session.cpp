@@ -30,7 +30,7 @@ Session::OfWorld::OfWorld(World& world)
 Session::Session(Value config, const std::filesystem::path& file, Output output, Log& log)
     : editor(std::move(config), file, output, log)
 {
-    const Camera start = cli::listeners_camera(editor.live().stage(), 0);
+    const Camera start = cli::listeners_camera(editor.live().scene_world(), 0);
     walker.place(start.position);
     walker.face(start.facing);
     // One who is put in mid-air, as to look at a model, would otherwise fall from it.

@@ -25,7 +25,7 @@ public:
     }
 
 private:
-    static scene::Stage stage_of(const Value& document)
+    static scene::SceneWorld world_of(const Value& document)
     {
         return {Value(), scene::Document{document}, [](const Warning&) {}};
     }
@@ -35,12 +35,12 @@ private:
         if (extension == ".yaml") {
             const Value document = Value::parse(bytes, "input");
             std::ignore = scene::to_flow_yaml(document);
-            stage_of(document);
+            world_of(document);
         } else if (extension == ".json") {
             Value request = scene::from_json(bytes);
             std::ignore = scene::to_json(request);
             Fields fields(request);
-            std::ignore = stage_.edits().read(fields);
+            std::ignore = scene_world_.edits().read(fields);
         } else if (extension == ".bake") {
             // With the right checksum, or nothing behind it would be reached.
             boost::crc_32_type sum;
@@ -49,15 +49,16 @@ private:
             for (unsigned shift = 0; shift < 32; shift += 8) {
                 whole += static_cast<char>(sum.checksum() >> shift);
             }
-            stage_.world().service<SoundFields>().load_bake(folder_.write("input.bake", whole));
+            scene_world_.world().service<SoundFields>().load_bake(
+                folder_.write("input.bake", whole));
         } else {
-            std::ignore =
-                stage_.world().service<Importers>().load(folder_.write("input" + extension, bytes));
+            std::ignore = scene_world_.world().service<Importers>().load(
+                folder_.write("input" + extension, bytes));
         }
     }
 
     ScratchFolder folder_;
-    scene::Stage stage_ = stage_of(Value::parse(
+    scene::SceneWorld scene_world_ = world_of(Value::parse(
         "{fields: [{name: a, size: [2, 2], area: {min: [0, 0], max: [8, 8]}, voices: 2}],"
         " edits: [{op: paint, name: a, center: [2, 2], radius: 1}]}",
         "feeder"));

@@ -14,12 +14,12 @@
 struct atrium_world {
     atrium_world(const atrium::Value& config, const char* scene_file,
                  std::function<void(const atrium::Warning&)> warn)
-        : stage(config, scene_file, std::move(warn))
+        : scene_world(config, scene_file, std::move(warn))
     {
     }
 
-    atrium::scene::Stage stage;
-    atrium::scene::Responder responder{stage};
+    atrium::scene::SceneWorld scene_world;
+    atrium::scene::RequestHandler requests{scene_world};
     std::string answer;
     /// Once its loopback is open, so that another thread can mix without asking the world.
     std::atomic<atrium::Audio*> loopback = nullptr;
@@ -76,7 +76,7 @@ template <class Choice>
 
 [[nodiscard]] inline World& world_of(atrium_world* world)
 {
-    return given(world, "world")->stage.world();
+    return given(world, "world")->scene_world.world();
 }
 
 [[nodiscard]] inline const char* or_empty(const char* text)

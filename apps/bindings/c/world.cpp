@@ -55,7 +55,7 @@ atrium_status atrium_request(atrium_world* world, const char* json, const char**
     return guarded([&] {
         *given(answer, "answer") = nullptr;
         std::string text = scene::to_json(
-            given(world, "world")->responder.answer(scene::from_json(given(json, "json"))));
+            given(world, "world")->requests.answer(scene::from_json(given(json, "json"))));
         *answer = (world->answer = std::move(text)).c_str();
     });
 }

@@ -81,7 +81,7 @@ void add_edits(py::class_<SharedWorld>& world)
             const Value map = Value::map({{name, to_value(keys)}});
             self.write([&] {
                 scene::define_material(self.world(), map.entries().front(),
-                                       self.stage.empty_frame());
+                                       self.scene_world.initial_frame());
             });
         },
         "name"_a, "Takes the keys of a scene's material.");
@@ -140,7 +140,7 @@ void add_edits(py::class_<SharedWorld>& world)
         [](SharedWorld& self, const std::string& op, const py::kwargs& keys) {
             Value request = to_value(keys);
             request.set("op", op);
-            self.write([&] { std::ignore = self.responder.answer(request); });
+            self.write([&] { std::ignore = self.requests.answer(request); });
         },
         "Any edit of `atrium query`, such as set_voxel or paint.");
 
@@ -215,7 +215,7 @@ void add_questions(py::class_<SharedWorld>& world)
             py::dict all = request.is_none() ? py::dict() : py::dict(request.attr("items")());
             all.attr("update")(keys);
             return to_python(as_writer(self, [&, arguments = to_value(all)] {
-                return self.responder.ask(name, arguments);
+                return self.requests.ask(name, arguments);
             }));
         },
         "name"_a, "request"_a = py::none(), py::pos_only(),

@@ -56,7 +56,8 @@ py::object decoded(const std::string& text)
 }
 
 SharedWorld::SharedWorld(const Value& config, const std::filesystem::path& scene)
-    : stage(config, scene, [this](const Warning& warning) { warnings_.push_back(warning.text); })
+    : scene_world(config, scene,
+                  [this](const Warning& warning) { warnings_.push_back(warning.text); })
 {
 }
 
@@ -65,7 +66,7 @@ World& SharedWorld::world()
     if (platform::process_id() != process_) {
         throw Error("a world's threads do not survive a fork; make it in the process that uses it");
     }
-    return stage.world();
+    return scene_world.world();
 }
 
 void SharedWorld::write(FunctionRef<void()> work)

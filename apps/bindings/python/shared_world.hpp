@@ -41,8 +41,8 @@ private:
 
 public:
     // For the writer.
-    scene::Stage stage;
-    scene::Responder responder{stage};
+    scene::SceneWorld scene_world;
+    scene::RequestHandler requests{scene_world};
     /// These learn from one call to the next.
     std::optional<Collision> collision;
     std::optional<Acoustics> acoustics;

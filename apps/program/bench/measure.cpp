@@ -157,9 +157,9 @@ private:
     /// Finds how slow each structure is from requests of its own, when the workload cannot tell.
     void calibrate()
     {
-        scene::Stage stage(trial_.config, trial_.scene, [](const Warning&) {});
+        scene::SceneWorld scene_world(trial_.config, trial_.scene, [](const Warning&) {});
         const Trial probe{trial_.config, trial_.scene, trial_.inventory,
-                          sample_workload(stage.world(), {.frames = 0})};
+                          sample_workload(scene_world.world(), {.frames = 0})};
         Names queries = select("query", probe.workload.counts(), {});
         std::erase_if(queries, [&](const std::string& query) { return !is_plain(query); });
         for (const std::string& structure : structures_) {

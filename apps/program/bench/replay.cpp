@@ -39,11 +39,11 @@ public:
             const auto run = requests.subspan(at, std::min(run_length(), requests.size() - at));
             questions.clear();
             for (const Request& request : run) {
-                blame(request, [&] { questions.push_back(read_(request.arguments)); });
+                with_location(request, [&] { questions.push_back(read_(request.arguments)); });
             }
             timed_seconds_ += seconds_of([&] {
                 for (std::size_t i = 0; i < run.size(); ++i) {
-                    blame(run[i], [&] { questions[i](nullptr); });
+                    with_location(run[i], [&] { questions[i](nullptr); });
                 }
             });
             timed_ += run.size();
@@ -61,8 +61,8 @@ public:
             if (within_cap(checked_seconds_, passed_ + at)) {
                 before = before ? *before : visits_so_far();
                 checked_seconds_ += seconds_of([&] {
-                    blame(requests[at],
-                          [&] { read_(requests[at].arguments)(&answers_[passed_ + at]); });
+                    with_location(requests[at],
+                                  [&] { read_(requests[at].arguments)(&answers_[passed_ + at]); });
                 });
             }
         }
@@ -102,7 +102,7 @@ private:
     }
 
     template <class Work>
-    void blame(const Request& request, const Work& work) const
+    void with_location(const Request& request, const Work& work) const
     {
         try {
             work();
@@ -154,8 +154,8 @@ public:
     Player(const Trial& trial, const std::string& structure, const Names& queries,
            const Options& options)
         : workload_(trial.workload), structure_(structure), options_(options),
-          stage_(config_for(trial, structure, queries, options.count_visits), trial.scene,
-                 [](const Warning&) {})
+          scene_world_(config_for(trial, structure, queries, options.count_visits), trial.scene,
+                       [](const Warning&) {})
     {
     }
 
@@ -176,7 +176,7 @@ public:
 private:
     StructureReport report()
     {
-        for (StructureReport& report : stage_.world().service<Container>().report()) {
+        for (StructureReport& report : scene_world_.world().service<Container>().report()) {
             if (report.name == structure_) {
                 return std::move(report);
             }
@@ -196,7 +196,7 @@ private:
 
     void open(const Names& queries)
     {
-        World& world = stage_.world();
+        World& world = scene_world_.world();
         const auto counts = workload_.counts();
         for (const QueryType& type : world.service<Container>().query_types()) {
             if (std::ranges::find(queries, type.name) != queries.end()) {
@@ -209,7 +209,7 @@ private:
 
     void play_phases()
     {
-        World& world = stage_.world();
+        World& world = scene_world_.world();
         ask(workload_.phases.front());
         double building = 0;
         double settling = 0;
@@ -253,7 +253,7 @@ private:
     const Workload& workload_;
     std::string structure_;
     const Options& options_;
-    scene::Stage stage_;
+    scene::SceneWorld scene_world_;
     std::map<std::string, Asker> askers_;
     Replay result_;
 };

@@ -105,10 +105,10 @@ Workload sample_workload(World& world, const Sampling& sampling)
     return workload;
 }
 
-Recorder::Recorder(scene::Stage& stage, std::string source) : stage_(stage)
+Recorder::Recorder(scene::SceneWorld& scene_world, std::string source) : scene_world_(scene_world)
 {
     workload_.source = std::move(source);
-    for (const QueryType& type : stage.world().service<Container>().query_types()) {
+    for (const QueryType& type : scene_world.world().service<Container>().query_types()) {
         known_queries_.push_back(type.name);
     }
 }
@@ -129,11 +129,11 @@ void Recorder::add(const Value& request, std::size_t line)
 void Recorder::add_edit(const Value& request)
 {
     Fields fields(request);
-    scene::Edit edit = stage_.edits().read(fields);
+    scene::Edit edit = scene_world_.edits().read(fields);
     if (const auto* end = std::get_if<scene::EndFrame>(&edit)) {
         workload_.phases.push_back({std::exchange(pending_, {}), end->dt});
     } else if (!std::holds_alternative<scene::BindQuery>(edit)) {
-        scene::apply_edit(stage_.world(), edit);
+        scene::apply_edit(scene_world_.world(), edit);
         pending_.push_back(std::move(edit));
     }
 }

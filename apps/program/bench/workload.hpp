@@ -47,8 +47,8 @@ struct Sampling {
 /// Makes a workload of the requests that `atrium query` takes.
 class Recorder {
 public:
-    /// Edits are tried on `stage`.
-    Recorder(scene::Stage& stage, std::string source);
+    /// Edits are tried on `scene_world`.
+    Recorder(scene::SceneWorld& scene_world, std::string source);
 
     /// Throws for a bad edit or an unknown query. It passes over `bind`.
     void add(const Value& request, std::size_t line);
@@ -58,7 +58,7 @@ public:
 private:
     void add_edit(const Value& request);
 
-    scene::Stage& stage_;
+    scene::SceneWorld& scene_world_;
     std::vector<std::string> known_queries_;
     std::vector<scene::Edit> pending_;
     Workload workload_;

@@ -7,14 +7,14 @@
 
 namespace atrium::cli {
 
-void write_bake(scene::Stage& stage, const std::filesystem::path& file, float spacing)
+void write_bake(scene::SceneWorld& scene_world, const std::filesystem::path& file, float spacing)
 {
     OutputFile::require_writable(file);
-    if (auto ambience = stage.world().query<Ambience>(); ambience.fields().empty()) {
+    if (auto ambience = scene_world.world().query<Ambience>(); ambience.fields().empty()) {
         throw Error("the scene has no `fields`, and nothing else is baked");
     }
     Progress progress("Baking");
-    const std::string bytes = stage.world().service<SoundFields>().bake(
+    const std::string bytes = scene_world.world().service<SoundFields>().bake(
         spacing, [&](double share) { progress.set(share); });
     OutputFile(file).commit(bytes);
 }

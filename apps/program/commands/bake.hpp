@@ -5,6 +5,6 @@
 namespace atrium::cli {
 
 /// See SoundFields::bake.
-void write_bake(scene::Stage& stage, const std::filesystem::path& file, float spacing);
+void write_bake(scene::SceneWorld& scene_world, const std::filesystem::path& file, float spacing);
 
 } // namespace atrium::cli

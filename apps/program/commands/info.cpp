@@ -111,9 +111,9 @@ std::string size_text(double bytes)
 
 } // namespace
 
-Value gather_info(scene::Stage& stage)
+Value gather_info(scene::SceneWorld& scene_world)
 {
-    World& world = stage.world();
+    World& world = scene_world.world();
     const Snapshot snapshot = world.snapshot();
     std::size_t triangles = 0;
     Box bounds;
@@ -123,7 +123,7 @@ Value gather_info(scene::Stage& stage)
     });
     Value info = Value::map({{"objects", snapshot.frame().object_count()},
                              {"triangles", triangles},
-                             {"sources", stage.scene().sources.size()},
+                             {"sources", scene_world.content().sources.size()},
                              {"rooms", {}},
                              {"apertures", {}},
                              {"bounds", {}},

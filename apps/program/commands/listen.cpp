@@ -52,42 +52,44 @@ private:
         {{SIGINT, nullptr}, {SIGTERM, nullptr}, {SIGHUP, nullptr}}};
 };
 
-void warn_if_silent(scene::Stage& stage)
+void warn_if_silent(scene::SceneWorld& scene_world)
 {
-    if (stage.scene().sources.empty()) {
-        stage.world().send(Warning{"the scene has no `sources`, so there is nothing to hear"});
+    if (scene_world.content().sources.empty()) {
+        scene_world.world().send(
+            Warning{"the scene has no `sources`, so there is nothing to hear"});
     }
 }
 
-std::optional<TraceFile> open_trace(const std::filesystem::path& path, scene::Stage& stage)
+std::optional<TraceFile> open_trace(const std::filesystem::path& path,
+                                    scene::SceneWorld& scene_world)
 {
-    return path.empty() ? std::nullopt : std::make_optional<TraceFile>(path, stage);
+    return path.empty() ? std::nullopt : std::make_optional<TraceFile>(path, scene_world);
 }
 
 } // namespace
 
-double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
+double render_scene(scene::SceneWorld& scene_world, const std::filesystem::path& wav,
                     const ListenOptions& options, const MixObserver& observe)
 {
-    for (const scene::Source& source : stage.scene().sources) {
+    for (const scene::Source& source : scene_world.content().sources) {
         if (std::error_code ignored;
             std::filesystem::equivalent(source.settings.sound, wav, ignored)) {
             throw Error(wav.string() + " is the sound of \"" + source.name +
                         "\"; write to another file");
         }
     }
-    Performance performance(stage, Pace::settled);
-    const double length = options.seconds.value_or(performance.natural_seconds());
+    ScenePlayback playback(scene_world, Clock::offline);
+    const double length = options.seconds.value_or(playback.natural_seconds());
     if (length > max_wav_seconds) {
         throw Error("a WAV file holds at most three hours; give fewer --seconds");
     }
-    auto& audio = stage.world().service<Audio>();
+    auto& audio = scene_world.world().service<Audio>();
     audio.open_loopback(wav_rate);
-    warn_if_silent(stage);
+    warn_if_silent(scene_world);
 
     const Interruption interruption;
     WavFile file(wav, 2);
-    std::optional<TraceFile> trace = open_trace(options.trace, stage);
+    std::optional<TraceFile> trace = open_trace(options.trace, scene_world);
     Progress progress("Rendering");
     constexpr std::int64_t block_frames = wav_rate / 200;
     std::array<float, 2 * block_frames> block{};
@@ -99,15 +101,15 @@ double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
         const std::int64_t count = std::min(block_frames, frames - done);
         const std::span<float> stereo = std::span(block).first(2 * count);
         const double now = static_cast<double>(done) / wav_rate;
-        performance.advance_to(now);
+        playback.advance_to(now);
         audio.mix(stereo);
         file.write(stereo);
         if (trace) {
-            trace->observe(performance, now);
+            trace->observe(playback, now);
         }
         done += count;
         if (observe) {
-            observe(performance, static_cast<double>(done) / wav_rate, stereo);
+            observe(playback, static_cast<double>(done) / wav_rate, stereo);
         }
         progress.set(static_cast<double>(done) / static_cast<double>(frames));
     }
@@ -122,28 +124,28 @@ double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
     return length;
 }
 
-void play_scene(scene::Stage& stage, const ListenOptions& options)
+void play_scene(scene::SceneWorld& scene_world, const ListenOptions& options)
 {
-    Performance performance(stage, Pace::live);
-    const double length = options.seconds.value_or(performance.natural_seconds());
-    if (!open_sound_card(stage.world().service<Audio>())) {
+    ScenePlayback playback(scene_world, Clock::real_time);
+    const double length = options.seconds.value_or(playback.natural_seconds());
+    if (!open_sound_card(scene_world.world().service<Audio>())) {
         throw Error("there is no sound card to play on; add -o OUT.wav to render to a file");
     }
-    warn_if_silent(stage);
+    warn_if_silent(scene_world);
 
     const Interruption interruption;
-    std::optional<TraceFile> trace = open_trace(options.trace, stage);
+    std::optional<TraceFile> trace = open_trace(options.trace, scene_world);
     Progress progress("Playing");
-    performance.advance_to(0);
+    playback.advance_to(0);
     const auto start = std::chrono::steady_clock::now();
     for (double now = 0; now < length && !Interruption::happened();) {
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
         now = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         // First, so that the mixer has had time for any source that was started.
         if (trace) {
-            trace->observe(performance, now);
+            trace->observe(playback, now);
         }
-        performance.advance_to(now);
+        playback.advance_to(now);
         progress.set(now / length);
     }
     if (trace) {

@@ -16,7 +16,7 @@ inline constexpr double max_wav_seconds = 3 * 3600;
 
 /// Sees each block of the mix, with the time at its end.
 using MixObserver =
-    std::function<void(const Performance&, double seconds, std::span<const float> stereo)>;
+    std::function<void(const ScenePlayback&, double seconds, std::span<const float> stereo)>;
 
 struct ListenOptions {
     /// By default, the scene's natural length.
@@ -27,10 +27,10 @@ struct ListenOptions {
 
 /// Renders a scene to a stereo WAV file, and returns its seconds. After Ctrl-C it throws, and
 /// leaves any old files.
-double render_scene(scene::Stage& stage, const std::filesystem::path& wav,
+double render_scene(scene::SceneWorld& scene_world, const std::filesystem::path& wav,
                     const ListenOptions& options = {}, const MixObserver& observe = {});
 
 /// Plays a scene on the sound card, until its end or Ctrl-C.
-void play_scene(scene::Stage& stage, const ListenOptions& options);
+void play_scene(scene::SceneWorld& scene_world, const ListenOptions& options);
 
 } // namespace atrium::cli

@@ -18,12 +18,13 @@ void write_picture(const std::filesystem::path& picture, const std::string& svg)
                                                                       : svg);
 }
 
-void write_map(scene::Stage& stage, const std::filesystem::path& picture, plan::PlanOptions options)
+void write_map(scene::SceneWorld& scene_world, const std::filesystem::path& picture,
+               plan::PlanOptions options)
 {
     OutputFile::require_writable(picture);
     Progress progress("Drawing");
     options.progress = [&](double share) { progress.set(share); };
-    write_picture(picture, plan::draw_plan(stage, options));
+    write_picture(picture, plan::draw_plan(scene_world, options));
 }
 
 } // namespace atrium::cli

@@ -13,7 +13,7 @@ namespace atrium::cli {
 void write_picture(const std::filesystem::path& picture, const std::string& svg);
 
 /// Writes the plan as PNG or SVG, by the file's extension.
-void write_map(scene::Stage& stage, const std::filesystem::path& picture,
+void write_map(scene::SceneWorld& scene_world, const std::filesystem::path& picture,
                plan::PlanOptions options);
 
 } // namespace atrium::cli

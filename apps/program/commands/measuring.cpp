@@ -14,14 +14,14 @@
 namespace atrium::cli {
 namespace {
 
-bench::Workload read_recording(scene::Stage& stage, const std::filesystem::path& path)
+bench::Workload read_recording(scene::SceneWorld& scene_world, const std::filesystem::path& path)
 {
     std::ifstream file(path, std::ios::binary);
     if (!file || std::filesystem::is_directory(path)) {
         throw Error("cannot read " + path.string() + ": " +
                     std::generic_category().message(!file ? errno : EISDIR));
     }
-    bench::Recorder recorder(stage, path.string());
+    bench::Recorder recorder(scene_world, path.string());
     for (RequestLines lines(file); lines.advance();) {
         try {
             recorder.add(lines.request(), lines.number());
@@ -73,10 +73,11 @@ bench::Trial prepare_trial(const Value& config, const std::filesystem::path& sce
                            const std::filesystem::path& requests)
 {
     const Progress progress("Loading");
-    scene::Stage stage(config, scene, [](const Warning& warning) { print_warning(warning.text); });
+    scene::SceneWorld scene_world(config, scene,
+                                  [](const Warning& warning) { print_warning(warning.text); });
     return {config, scene, bench::Inventory::of(config),
-            requests.empty() ? bench::sample_workload(stage.world())
-                             : read_recording(stage, requests)};
+            requests.empty() ? bench::sample_workload(scene_world.world())
+                             : read_recording(scene_world, requests)};
 }
 
 bench::Results run_trial(const bench::Trial& trial, bench::Options options)

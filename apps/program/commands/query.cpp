@@ -9,15 +9,15 @@
 
 namespace atrium::cli {
 
-bool answer_requests(scene::Stage& stage, std::istream& requests, std::ostream& answers,
+bool answer_requests(scene::SceneWorld& scene_world, std::istream& requests, std::ostream& answers,
                      std::ostream& messages)
 {
-    scene::Responder responder(stage);
+    scene::RequestHandler handler(scene_world);
     bool all_accepted = true;
     for (RequestLines lines(requests); lines.advance();) {
         Value answer;
         try {
-            answer = responder.answer(lines.request());
+            answer = handler.answer(lines.request());
         } catch (const std::exception& error) {
             answer = Value::map({{"error", error.what()}});
             messages << "atrium: request on line " << lines.number() << ": " << error.what()

@@ -51,12 +51,13 @@ Camera from_within(RayShooting& rays, const Region& room)
 
 } // namespace
 
-Camera listeners_camera(scene::Stage& stage, double seconds)
+Camera listeners_camera(scene::SceneWorld& scene_world, double seconds)
 {
-    if (const scene::Walk& listener = stage.scene().listener; !listener.stops().empty()) {
+    if (const scene::ListenerPath& listener = scene_world.content().listener;
+        !listener.stops().empty()) {
         return {listener.at(seconds).position, listener.at(seconds).facing};
     }
-    World& world = stage.world();
+    World& world = scene_world.world();
     if (world.service<Container>().is_bound("RegionLookup")) {
         auto rooms = world.query<RegionLookup>();
         auto rays = world.query<RayShooting>();
@@ -71,16 +72,16 @@ Camera listeners_camera(scene::Stage& stage, double seconds)
     return from_outside(world.snapshot().frame());
 }
 
-Picture render_view(scene::Stage& stage, const RenderOptions& options)
+Picture render_view(scene::SceneWorld& scene_world, const RenderOptions& options)
 {
-    World& world = stage.world();
+    World& world = scene_world.world();
     Progress progress("Rendering");
     auto& tracer = world.service<RayTracer>();
     if (options.marks_collisions) {
         world.service<CollisionHighlight>().mark(CollisionHighlight::Marks::all);
     }
     if (options.seconds) {
-        scene::Playhead(world, stage.scene()).advance_to(*options.seconds);
+        scene::TimelinePlayer(world, scene_world.content()).advance_to(*options.seconds);
     }
     // Highlights come with a build.
     world.build();
@@ -88,7 +89,7 @@ Picture render_view(scene::Stage& stage, const RenderOptions& options)
 
     Camera camera = options.position && options.facing
                         ? Camera()
-                        : listeners_camera(stage, options.seconds.value_or(0));
+                        : listeners_camera(scene_world, options.seconds.value_or(0));
     camera.position = options.position.value_or(camera.position);
     camera.facing = options.facing.value_or(camera.facing);
     camera.fov = options.fov;

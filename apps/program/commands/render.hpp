@@ -25,10 +25,10 @@ struct RenderOptions {
 
 /// The listener's view at a time. A scene with no listener is seen from within its largest room,
 /// or if it has none, from outside.
-[[nodiscard]] Camera listeners_camera(scene::Stage& stage, double seconds);
+[[nodiscard]] Camera listeners_camera(scene::SceneWorld& scene_world, double seconds);
 
 /// It leaves the world at `options.seconds`, if those are given.
-[[nodiscard]] Picture render_view(scene::Stage& stage, const RenderOptions& options);
+[[nodiscard]] Picture render_view(scene::SceneWorld& scene_world, const RenderOptions& options);
 
 /// The bytes of a PNG file.
 [[nodiscard]] std::string to_png(const Picture& picture);

@@ -61,15 +61,15 @@ bool has_been_simulated(const SourceState& state, const Vec3& ear)
 
 } // namespace
 
-TraceFile::TraceFile(const std::filesystem::path& path, scene::Stage& stage)
-    : scene_(stage.scene()), audio_(stage.world().service<Audio>()), output_(path),
+TraceFile::TraceFile(const std::filesystem::path& path, scene::SceneWorld& scene_world)
+    : scene_(scene_world.content()), audio_(scene_world.world().service<Audio>()), output_(path),
       file_(output_.draft(), std::ios::binary)
 {
     file_ << "time_s," << source_columns << ',' << listener_columns << '\n';
     require_written();
 }
 
-void TraceFile::observe(const Performance& performance, double seconds)
+void TraceFile::observe(const ScenePlayback& playback, double seconds)
 {
     const auto tick = static_cast<std::int64_t>(seconds * rows_per_second + 1e-6);
     if (tick == std::exchange(last_tick_, tick)) {
@@ -82,7 +82,7 @@ void TraceFile::observe(const Performance& performance, double seconds)
     };
     bool any_plays = false;
     for (std::size_t i = 0; i < scene_.sources.size(); ++i) {
-        if (const SourceState state = audio_.state(performance.source_id(i));
+        if (const SourceState state = audio_.state(playback.source_id(i));
             state.playback == Playback::playing && has_been_simulated(state, ear)) {
             add_row(source_cells(scene_.sources[i].name, state));
             any_plays = true;

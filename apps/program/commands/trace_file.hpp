@@ -14,10 +14,10 @@ class TraceFile {
 public:
     static constexpr int rows_per_second = 20;
 
-    TraceFile(const std::filesystem::path& path, scene::Stage& stage);
+    TraceFile(const std::filesystem::path& path, scene::SceneWorld& scene_world);
 
     /// Adds a row for each source that is playing, if that is due.
-    void observe(const Performance& performance, double seconds);
+    void observe(const ScenePlayback& playback, double seconds);
     /// Throws if the file is not whole.
     void close();
     void commit() { output_.commit(); }
@@ -25,7 +25,7 @@ public:
 private:
     void require_written() const;
 
-    const scene::Scene& scene_;
+    const scene::SceneContent& scene_;
     const Audio& audio_;
     OutputFile output_;
     std::ofstream file_;

@@ -197,7 +197,7 @@ void draw_changes(Sheet& sheet, const Moment& moment, const Survey& survey)
     const Style dashed{.stroke = change_colour, .width = 1.5F, .dashes = "5 4"};
     std::map<std::string, bool> marked;
     bool any_shown = false;
-    for (const scene::Event& event : moment.events_to_come) {
+    for (const scene::Event& event : moment.pending_events) {
         const auto* edit = std::get_if<scene::Edit>(&event.action);
         if (edit == nullptr) {
             continue;

@@ -32,35 +32,36 @@ std::vector<PlacedSource> Moment::sources_named(std::span<const std::string> nam
     return named;
 }
 
-Moment moment_of(scene::Stage& stage, std::optional<double> seconds)
+Moment moment_of(scene::SceneWorld& scene_world, std::optional<double> seconds)
 {
-    const scene::Scene& scene = stage.scene();
-    scene::Playhead playhead(stage.world(), scene);
+    const scene::SceneContent& scene = scene_world.content();
+    scene::TimelinePlayer timeline(scene_world.world(), scene);
     if (seconds) {
-        playhead.advance_to(*seconds);
+        timeline.advance_to(*seconds);
     }
-    Moment moment{.world = stage.world(),
+    Moment moment{.world = scene_world.world(),
                   .walk = scene.listener.stops(),
-                  .events_to_come = playhead.events_to_come()};
+                  .pending_events = timeline.pending_events()};
     if (!moment.walk.empty()) {
         moment.listener = seconds ? scene.listener.at(*seconds) : moment.walk.front();
     }
     std::vector<PlacedSource> sources;
     for (std::size_t i = 0; i < scene.sources.size(); ++i) {
-        const SourceSettings settings = playhead.in_world(i);
+        const SourceSettings settings = timeline.in_world(i);
         sources.push_back({scene.sources[i].name, settings, {settings.position}});
     }
-    for (const scene::Event& event : moment.events_to_come) {
+    for (const scene::Event& event : moment.pending_events) {
         if (const auto* update = std::get_if<scene::UpdateSource>(&event.action);
             update != nullptr && update->position) {
             sources[update->source].track.push_back(*update->position);
         }
     }
     for (const std::string& name : scene.fields) {
-        moment.fields.push_back({name, stage.world().service<SoundFields>().settings(name).area});
+        moment.fields.push_back(
+            {name, scene_world.world().service<SoundFields>().settings(name).area});
     }
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        const bool is_on = !seconds || playhead.is_on(i);
+        const bool is_on = !seconds || timeline.is_on(i);
         if (const auto field =
                 std::ranges::find(moment.fields, sources[i].settings.field, &PlacedField::name);
             field != moment.fields.end()) {

@@ -33,7 +33,7 @@ struct Moment {
     /// Nothing if the walk has no stops.
     std::optional<scene::Pose> listener{};
     std::span<const scene::Pose> walk{};
-    std::span<const scene::Event> events_to_come{};
+    std::span<const scene::Event> pending_events{};
     /// The sources that have not started by then, or have been removed.
     std::vector<std::string> absent{};
 
@@ -42,7 +42,7 @@ struct Moment {
 };
 
 /// Plays the timeline up to `seconds`. Without those it plays none of it, and has every source.
-[[nodiscard]] Moment moment_of(scene::Stage& stage, std::optional<double> seconds);
+[[nodiscard]] Moment moment_of(scene::SceneWorld& scene_world, std::optional<double> seconds);
 
 /// A handle whose rooms are ready, so that it answers the same every time.
 [[nodiscard]] Acoustics settled_acoustics(World& world);

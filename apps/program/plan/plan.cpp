@@ -150,10 +150,10 @@ struct Content {
     std::optional<Acoustics> loudness{};
 };
 
-Content content_of(scene::Stage& stage, const PlanOptions& options)
+Content content_of(scene::SceneWorld& scene_world, const PlanOptions& options)
 {
-    World& world = stage.world();
-    Content content{moment_of(stage, options.seconds)};
+    World& world = scene_world.world();
+    Content content{moment_of(scene_world, options.seconds)};
     Moment& moment = content.moment;
     if (options.loudness_of) {
         std::vector<std::string> shown = options.paths_of.value_or(std::vector<std::string>());
@@ -211,13 +211,13 @@ Point draw_storey(Canvas canvas, Content& content, const Survey& storey, const R
 
 } // namespace
 
-std::string draw_plan(scene::Stage& stage, const PlanOptions& options)
+std::string draw_plan(scene::SceneWorld& scene_world, const PlanOptions& options)
 {
-    Content content = content_of(stage, options);
+    Content content = content_of(scene_world, options);
     const Grid grid = grid_over(options.area ? *options.area : area_of_interest(content.moment));
-    Site site(stage.world(), grid, [&](double share) { options.progress(share / 3); });
+    Site site(scene_world.world(), grid, [&](double share) { options.progress(share / 3); });
     const std::vector<View> views = choose_views(site, content.moment, options);
-    RoomColours colours(stage.world());
+    RoomColours colours(scene_world.world());
 
     Page paper;
     Canvas page = paper.canvas();

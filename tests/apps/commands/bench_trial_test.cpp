@@ -68,7 +68,7 @@ TEST_F(Trials, AQueryDoesWithoutTheStoresThatItWishesFor)
     // Only with rooms does the override hold.
     scene = folder.write("room.yaml", "reverbs: [{name: a, point: [1, 1, 1], decay_s: 90}]\n"
                                       "objects:\n" +
-                                          testing::Staged::storey(0, 5));
+                                          testing::SceneFixture::storey(0, 5));
     const Trial trial =
         recorded(R"({"query": "Acoustics", "source": [1, 1, 1], "listener": [2, 1, 2]})"
                  "\n"
@@ -110,7 +110,7 @@ TEST_F(Trials, RoomsKeepTheResolutionThatTheConfigurationChose)
     queries: {all: coarse})",
                                       "config");
     const Trial trial = cli::prepare_trial(
-        config, folder.write("room.yaml", "objects:\n" + testing::Staged::storey(0, 5)),
+        config, folder.write("room.yaml", "objects:\n" + testing::SceneFixture::storey(0, 5)),
         folder.write("game.jsonl", ray + R"({"query": "RegionLookup", "point": [2, 1, 2]})"));
     const Results results = measure(trial, {.cap = no_cap, .compare_answers = true});
     EXPECT_FALSE(results.at("coarse").cells.at("RegionLookup").differs);

@@ -28,8 +28,10 @@ struct Replay {
 Replay replay(const std::string& text, const Value& config)
 {
     const ScratchFolder folder;
-    scene::Stage stage(config, folder.write("case.yaml", text), [](const Warning& /*warning*/) {});
-    Replay result{.objects = stage.world().snapshot().frame().object_count(), .last_answer = {}};
+    scene::SceneWorld scene_world(config, folder.write("case.yaml", text),
+                                  [](const Warning& /*warning*/) {});
+    Replay result{.objects = scene_world.world().snapshot().frame().object_count(),
+                  .last_answer = {}};
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
         if (!line.starts_with("#> ")) {
@@ -42,10 +44,10 @@ Replay replay(const std::string& text, const Value& config)
             for (const Value& entry : request.entries().subspan(1)) {
                 arguments.set(entry.key(), entry);
             }
-            result.last_answer = stage.world().query(query->text())(arguments);
+            result.last_answer = scene_world.world().query(query->text())(arguments);
         } else {
             Fields fields(request);
-            scene::apply_edit(stage.world(), stage.edits().read(fields));
+            scene::apply_edit(scene_world.world(), scene_world.edits().read(fields));
         }
     }
     return result;

@@ -12,7 +12,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using Commands = Staged;
+using Commands = SceneFixture;
 
 TEST_F(Commands, QuerySurvivesBadLinesAndWaitsForBuild)
 {
@@ -75,7 +75,7 @@ TEST_F(Commands, InfoListsRoomsAndTheirOpenWays)
     scene += "  - {name: a, box: {min: [7, 0, 0], max: [7.2, 2.8, 1.5]}}\n"
              "  - {name: b, box: {min: [7, 0, 2.5], max: [7.2, 2.8, 4]}}\n";
     for (const bool flat : {false, true}) {
-        scene::Stage& house =
+        scene::SceneWorld& house =
             load(scene, cli::configure({.bindings = {flat ? "all=quadtree" : "all=octree"}}));
         const Value info = cli::gather_info(house);
         EXPECT_EQ(*info.find("plan_height"), flat ? Value(1.5) : Value());

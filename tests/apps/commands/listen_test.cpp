@@ -9,7 +9,7 @@
 namespace atrium::testing {
 namespace {
 
-class Listen : public Staged {
+class Listen : public SceneFixture {
 public:
     /// A scene may name tone.wav, which lasts a second.
     Listen()
@@ -29,14 +29,14 @@ public:
         auto& audio = load(scene).world().service<Audio>();
         double energy = 0;
         return cli::render_scene(
-            *stage, folder.path() / "out.wav", {seconds, folder.path() / "out.csv"},
-            [&](const cli::Performance& performance, double time, std::span<const float> stereo) {
+            *scene_world, folder.path() / "out.wav", {seconds, folder.path() / "out.csv"},
+            [&](const cli::ScenePlayback& playback, double time, std::span<const float> stereo) {
                 for (const float sample : stereo) {
                     energy += sample * sample;
                 }
                 if (std::fmod(time, 0.5) == 0) {
                     levels.push_back(10 * std::log10(std::exchange(energy, 0) / 48000 + 1e-20));
-                    positions.push_back(audio.state(performance.source_id(0)).position);
+                    positions.push_back(audio.state(playback.source_id(0)).position);
                 }
             });
     }
@@ -75,7 +75,7 @@ TEST_F(Listen, LastsUntilTheLastSoundHasDiedAway)
 TEST_F(Listen, DoesNotWriteOverOneOfItsOwnSounds)
 {
     load("sources: [{name: a, sound: tone.wav, position: [0, 0, -1]}]");
-    EXPECT_THAT([&] { cli::render_scene(*stage, folder.path() / "tone.wav"); },
+    EXPECT_THAT([&] { cli::render_scene(*scene_world, folder.path() / "tone.wav"); },
                 refuses("tone.wav", "sound of \"a\""));
 }
 

@@ -9,7 +9,7 @@
 namespace atrium::testing {
 namespace {
 
-class OutdoorScenes : public Staged {
+class OutdoorScenes : public SceneFixture {
 public:
     OutdoorScenes()
     {
@@ -35,14 +35,14 @@ timeline:
   - {at: 3, op: update, name: <fire>, gain_db: -6}
 )")
                        .world();
-    const scene::Scene& scene = stage->scene();
+    const scene::SceneContent& scene = scene_world->content();
     EXPECT_EQ(scene.listener.at(2).position, Vec3(50, 11, 50));
-    scene::Playhead playhead(world, scene);
-    playhead.advance_to(3);
+    scene::TimelinePlayer timeline(world, scene);
+    timeline.advance_to(3);
     EXPECT_NEAR(world.query<Ambience>().painted("<fire>", whole), 100 + 6 * 4, 0.01);
     EXPECT_EQ(scene.listener.at(3).position, Vec3(75, 6.5F, 50));
-    EXPECT_EQ(playhead.settings(0).field, "<fire>");
-    EXPECT_EQ(playhead.settings(0).gain_db, -6);
+    EXPECT_EQ(timeline.settings(0).field, "<fire>");
+    EXPECT_EQ(timeline.settings(0).gain_db, -6);
 }
 
 TEST_F(OutdoorScenes, MistakesAreBlamedByLine)
@@ -73,7 +73,7 @@ TEST_F(OutdoorScenes, ABakeIsOnlyACache)
     cli::write_bake(load(baked + land), folder.path() / "fire.bake", 25);
     load(baked + land);
     EXPECT_THAT([&] { load(baked); }, refuses("scene.yaml:1", "fire.bake", "stale"));
-    scene::Stage stale(
+    scene::SceneWorld stale(
         default_config(), folder.path() / "scene.yaml", [](const Warning&) {}, scene::Bake::ignore);
     cli::write_bake(stale, folder.path() / "fire.bake", 25);
     load(baked);
@@ -87,7 +87,7 @@ TEST_F(OutdoorScenes, TheMapShowsReliefFieldsAndEmitters)
          "listener: {position: [90, 2, 50]}\n"
          "timeline: [{at: 1, op: paint, name: <fire>, center: [10, 50], radius: 5}]");
     const std::string svg = plan::draw_plan(
-        *stage, {.area = plan::Area(plan::Point(0, 45), plan::Point(100, 55)), .seconds = 1});
+        *scene_world, {.area = plan::Area(plan::Point(0, 45), plan::Point(100, 55)), .seconds = 1});
     for (const char* wanted :
          {"terrain at y = 9 m", "a contour each 0.5 m", "&lt;fire&gt;, −", "data:image/png"}) {
         EXPECT_THAT(svg, ::testing::HasSubstr(wanted));

@@ -15,7 +15,7 @@ objects:
   - {name: screen, box: {min: [0, 0, 0], max: [0.1, 12, 20]}}
 )";
 
-class PlanSound : public Staged {
+class PlanSound : public SceneFixture {
 public:
     static std::string source(const std::string& name, const std::string& keys)
     {
@@ -82,8 +82,8 @@ TEST_F(PlanSound, LoudnessIsWhatAListenerThereWouldHear)
     load(yard + ("sources:\n" + source("radio", "position: [-3, 1.6, 0], gain_db: 6, facing: "
                                                 "[1, 0, 0], cone: {inner_angle: 180, "
                                                 "outer_angle: 270, outer_loss_db: 20}")));
-    const SourceSettings& radio = stage->scene().sources[0].settings;
-    World& world = stage->world();
+    const SourceSettings& radio = scene_world->content().sources[0].settings;
+    World& world = scene_world->world();
     auto acoustics = world.query<Acoustics>();
     const plan::Survey survey =
         plan::Site(world, {{-8, -2.5F}, 0.05F, 280, 120}, [](double) {}).survey({}, [](double) {});

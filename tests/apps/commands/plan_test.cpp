@@ -52,11 +52,11 @@ Value rooms_from(const std::string& structure)
     return cli::configure({.bindings = {"RegionLookup=" + structure}});
 }
 
-class Plan : public Staged {
+class Plan : public SceneFixture {
 public:
     void survey(const std::optional<Vec3>& viewpoint = {})
     {
-        plan::Site site(stage->world(), {{-2, -2}, 0.1F, 140, 80}, [](double) {});
+        plan::Site site(scene_world->world(), {{-2, -2}, 0.1F, 140, 80}, [](double) {});
         storeys = site.storeys();
         result = site.survey(viewpoint, [](double) {});
     }
@@ -70,7 +70,7 @@ public:
     std::vector<std::pair<long, long>> openings(Opening::Kind kind)
     {
         std::vector<std::pair<long, long>> middles;
-        for (const Opening& opening : plan::find_openings(stage->world(), result)) {
+        for (const Opening& opening : plan::find_openings(scene_world->world(), result)) {
             plan::Area area;
             for (const plan::Point& point : opening.outline) {
                 area.extend(point);
@@ -116,7 +116,7 @@ TEST_F(Plan, MarksEachOpeningOnceAndNoPlainWall)
 
     survey(Vec3(5, 4.5F, 2));
     EXPECT_THAT(openings(Opening::Kind::stairwell), UnorderedElementsAre(Pair(0, 1)));
-    EXPECT_EQ(plan::find_openings(stage->world(), result).size(), 1U);
+    EXPECT_EQ(plan::find_openings(scene_world->world(), result).size(), 1U);
 }
 
 TEST_F(Plan, ANicheInAThickWallIsNoDoor)
@@ -125,7 +125,7 @@ TEST_F(Plan, ANicheInAThickWallIsNoDoor)
   - {name: a, box: {min: [4.6, 0, 0], max: [5, 2.8, 1.5]}}
   - {name: b, box: {min: [4.6, 0, 2.5], max: [5, 2.8, 4]}})");
     survey();
-    EXPECT_THAT(plan::find_openings(stage->world(), result), IsEmpty());
+    EXPECT_THAT(plan::find_openings(scene_world->world(), result), IsEmpty());
 }
 
 TEST_F(Plan, FindsADoorInADeepRevealOfItsOwnMaterial)
@@ -151,7 +151,7 @@ TEST_F(Plan, AStoreyShowsNothingOfABayAboveIt)
 
 TEST_F(Plan, ShowsThePlanOfAQuadtree)
 {
-    scene::Stage& flat = load(terrace, rooms_from("quadtree"));
+    scene::SceneWorld& flat = load(terrace, rooms_from("quadtree"));
     survey(Vec3(5, 4.5F, 2));
     EXPECT_EQ(storeys.size(), 1U);
     EXPECT_EQ(at(2.1F, 1).fill, Fill::wall);
@@ -194,9 +194,10 @@ TEST_F(Plan, NeighboursDifferInColourAmongManyRooms)
 
 TEST_F(Plan, DrawsAllStoreysWithEachSourceOnItsOwn)
 {
-    scene::Stage& house = load("sources: [{name: radio, sound: scene.yaml, position: [1, 4, 2]}]\n"
-                               "objects:\n" +
-                               storey(0, 3) + storey(3, 7));
+    scene::SceneWorld& house =
+        load("sources: [{name: radio, sound: scene.yaml, position: [1, 4, 2]}]\n"
+             "objects:\n" +
+             storey(0, 3) + storey(3, 7));
     const plan::Area strip(plan::Point(-1, 1), plan::Point(11, 3));
     pugi::xml_document svg;
     ASSERT_TRUE(svg.load_string(
@@ -248,12 +249,12 @@ TEST_F(Plan, NamesStayText)
 {
     load(R"(sources: [{name: "Tür <b>&\"\x01", sound: scene.yaml, position: [0, 0, 0]}])");
     const plan::Area strip(plan::Point(-20, -1), plan::Point(20, 1));
-    cli::write_map(*stage, folder.path() / "plan.svg", {.title = "a\xFF", .area = strip});
+    cli::write_map(*scene_world, folder.path() / "plan.svg", {.title = "a\xFF", .area = strip});
     pugi::xml_document svg;
     ASSERT_TRUE(svg.load_file((folder.path() / "plan.svg").c_str()));
     EXPECT_TRUE(svg.select_node(R"(//text[. = 'Tür <b>&" '])"));
 
-    cli::write_map(*stage, folder.path() / "plan.PNG", {.title = "a\xFF", .area = strip});
+    cli::write_map(*scene_world, folder.path() / "plan.PNG", {.title = "a\xFF", .area = strip});
     EXPECT_THAT(content_of(folder.path() / "plan.PNG"), ::testing::StartsWith("\x89PNG"));
 }
 

@@ -10,11 +10,12 @@
 
 namespace atrium::testing {
 
-class Staged : public ::testing::Test {
+class SceneFixture : public ::testing::Test {
 public:
-    scene::Stage& load(const std::string& scene, const Value& config = default_config())
+    scene::SceneWorld& load(const std::string& scene, const Value& config = default_config())
     {
-        return stage.emplace(config, folder.write("scene.yaml", scene), [](const Warning&) {});
+        return scene_world.emplace(config, folder.write("scene.yaml", scene),
+                                   [](const Warning&) {});
     }
 
     static std::string content_of(const std::filesystem::path& file)
@@ -43,7 +44,7 @@ public:
     }
 
     ScratchFolder folder;
-    std::optional<scene::Stage> stage;
+    std::optional<scene::SceneWorld> scene_world;
 };
 
 } // namespace atrium::testing

@@ -1,6 +1,6 @@
 #include <atrium/importers.hpp>
-#include <scene/timeline.hpp>
 #include <scene/scene_world.hpp>
+#include <scene/timeline.hpp>
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
@@ -11,12 +11,12 @@ namespace {
 class SceneFile : public ::testing::Test {
 public:
     /// A scene may name a.obj and a.wav.
-    scene::Stage& load(const std::string& text, std::string_view name = "scene.yaml")
+    scene::SceneWorld& load(const std::string& text, std::string_view name = "scene.yaml")
     {
         std::ignore = folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
         std::ignore = folder.write("a.wav", "");
-        return stage.emplace(default_config(), folder.write(name, text),
-                             [this](const Warning& warning) { warnings += warning.text; });
+        return scene_world.emplace(default_config(), folder.write(name, text),
+                                   [this](const Warning& warning) { warnings += warning.text; });
     }
 
     auto loading(const std::string& text)
@@ -26,7 +26,7 @@ public:
 
     ScratchFolder folder;
     std::string warnings;
-    std::optional<scene::Stage> stage;
+    std::optional<scene::SceneWorld> scene_world;
     const std::string wall =
         "objects:\n  - name: wall\n    box: {min: [0, 0, 0], max: [1, 2, 4]}\n";
     const std::string radio = "sources: [{name: radio, sound: a.wav, position: [1, 2, 3]}]\n";
@@ -41,7 +41,7 @@ TEST_F(SceneFile, PlacesObjects)
              .find("wall");
     EXPECT_TRUE(object.bounds.isApprox(Box(Vec3(10, 0, -2), Vec3(18, 4, 0)), 1e-4F));
     EXPECT_EQ(object.role, Role::prop);
-    EXPECT_EQ(object.material, stage->world().material_id("wood"));
+    EXPECT_EQ(object.material, scene_world->world().material_id("wood"));
     EXPECT_EQ(object.layers, 6);
     EXPECT_FALSE(object.solid);
 }
@@ -66,7 +66,7 @@ TEST_F(SceneFile, WarnsOfALevelThatLooksToBeInOtherUnitsOrOnItsSide)
 TEST_F(SceneFile, ReadsAsItWasSavedOrNamesWhatCannotBeSeen)
 {
     EXPECT_NE(load("# Old.\robjects:\r  - name: a\r    mesh: a.obj\r").world().find("a"), nullptr);
-    EXPECT_NO_THROW(stage->world().bind("all", "KdTree"));
+    EXPECT_NO_THROW(scene_world->world().bind("all", "KdTree"));
     EXPECT_THAT(loading("objects:\n\t- name: a\n\t  mesh: a.obj\n"),
                 refuses("scene.yaml:", "not tabs"));
     EXPECT_THAT(loading("version:\u00A01\nobjects:\n"), refuses("line 1 has a no-break space"));
@@ -159,7 +159,7 @@ TEST_F(SceneFile, TheTimelineSetsVoxelsOfOneObjectAlone)
         - {at: 4, op: set_voxel, name: wall, voxel: [-1, 0, 0], material: glass})")
                        .world();
     EXPECT_EQ(world.find("a")->mesh.identity(), world.find("b")->mesh.identity());
-    for (const scene::Event& event : stage->scene().timeline) {
+    for (const scene::Event& event : scene_world->content().timeline) {
         scene::apply_edit(world, std::get<scene::Edit>(event.action));
     }
     EXPECT_EQ(world.find("a")->bounds.sizes(), Vec3(1, 5, 1));
@@ -192,7 +192,7 @@ TEST_F(SceneFile, AnImporterBringsItsOwnKeys)
     const Value request =
         Value::load(folder.write("edit.yaml", "{op: add, name: h, hill: a.wav, size: [1, 2, 3]}"));
     Fields fields(request);
-    scene::apply_edit(world, stage->edits().read(fields));
+    scene::apply_edit(world, scene_world->edits().read(fields));
     EXPECT_EQ(world.find("h")->mesh.bounds().max(), Vec3(1, 2, 3));
     EXPECT_EQ(world.find("h")->role, Role::terrain);
 }
@@ -221,8 +221,8 @@ TEST_F(SceneFile, TheTimelineIsCheckedInOrderOfTimeAndLeavesTheWorldAlone)
 {
     const std::string removal = wall + "timeline:\n  - {at: 5, op: remove, name: wall}\n";
     load(removal + "  - {at: 4, op: update, name: wall, position: [1, 0, 0]}\n");
-    EXPECT_EQ(stage->scene().timeline.front().at, 4);
-    EXPECT_EQ(stage->world().find("wall")->position, Vec3::Zero());
+    EXPECT_EQ(scene_world->content().timeline.front().at, 4);
+    EXPECT_EQ(scene_world->world().find("wall")->position, Vec3::Zero());
 
     EXPECT_THAT(loading(removal + "  - {at: 6, op: update, name: wall, position: [1, 0, 0]}\n"),
                 refuses("scene.yaml:6", "wall"));
@@ -239,7 +239,7 @@ TEST_F(SceneFile, ASourceOnAnObjectIsPlacedInWorldSpace)
 sources:
   - {name: a, sound: a.wav, object: wall}
   - {name: b, sound: a.wav, object: wall, position: [10, 5, 0]})")
-                              .scene()
+                              .content()
                               .sources;
     EXPECT_EQ(sources[0].settings.position, Vec3(0.5F, 1, 2));
     EXPECT_EQ(sources[1].settings.position, Vec3(0, 5, 0));
@@ -252,7 +252,7 @@ TEST_F(SceneFile, ReadsConesAndPriorities)
     };
     const SourceSettings source =
         load(with("priority: -3, facing: [0, 4, 0], cone: {outer_angle: 90, outer_loss_db: 20}"))
-            .scene()
+            .content()
             .sources[0]
             .settings;
     EXPECT_EQ(source.priority, -3);
@@ -311,27 +311,27 @@ timeline:
   - {at: 1, op: update, name: wall, rotation: [0, 180, 0]}
   - {at: 2, op: update, source: a, facing: [0, 0, 1], over: 4}
   - {at: 5, op: remove, name: wall})");
-    scene::Playhead playhead(stage->world(), stage->scene());
+    scene::TimelinePlayer timeline(scene_world->world(), scene_world->content());
     const auto facing_at = [&](double seconds) {
-        playhead.advance_to(seconds);
-        return playhead.in_world(0).facing;
+        timeline.advance_to(seconds);
+        return timeline.in_world(0).facing;
     };
     EXPECT_TRUE(facing_at(0).isApprox(Vec3::UnitX(), 1e-4F));
     EXPECT_TRUE(facing_at(1).isApprox(-Vec3::UnitZ(), 1e-4F));
     EXPECT_NEAR(std::abs(facing_at(4).x()), 1, 1e-4) << "an about-turn stays level";
     EXPECT_TRUE(facing_at(6).isApprox(Vec3::UnitZ(), 1e-4F));
-    EXPECT_FALSE(playhead.settings(0).object);
+    EXPECT_FALSE(timeline.settings(0).object);
 }
 
 TEST_F(SceneFile, TheListenerWalksAndTurnsSteadily)
 {
-    const scene::Walk& walk = load(R"(listener:
+    const scene::ListenerPath& walk = load(R"(listener:
   path:
     - {at: 1, position: [2, 0, 0], facing: [0, 0, -5]}
     - {at: 3, position: [6, 0, 0], facing: [0, 0, 1]}
     - {at: 4})")
-                                  .scene()
-                                  .listener;
+                                          .content()
+                                          .listener;
     EXPECT_EQ(walk.at(0).position, Vec3(2, 0, 0));
     EXPECT_EQ(walk.at(2).position, Vec3(4, 0, 0));
     EXPECT_NEAR(std::abs(walk.at(2).facing.x()), 1, 1e-5);
@@ -341,13 +341,13 @@ TEST_F(SceneFile, TheListenerWalksAndTurnsSteadily)
 
 TEST_F(SceneFile, AListenerWhoLooksUpOrDownDoesNotTurnRound)
 {
-    const scene::Walk& walk = load(R"(listener:
+    const scene::ListenerPath& walk = load(R"(listener:
   path:
     - {at: 0, facing: [0, 1, 0]}
     - {at: 2, facing: [1, 0, 0]}
     - {at: 4, facing: [0, -1, 0]})")
-                                  .scene()
-                                  .listener;
+                                          .content()
+                                          .listener;
     EXPECT_TRUE(walk.at(1).facing.isApprox(Vec3(1, 1, 0).normalized(), 1e-4F));
     EXPECT_TRUE(walk.at(3).facing.isApprox(Vec3(1, -1, 0).normalized(), 1e-4F));
 }

@@ -186,7 +186,7 @@ TEST_F(Editing, AFieldIsPaintedErasedSavedAndBaked)
     EXPECT_THAT(say("bake 4"), HasSubstr("Baked"));
     say("bake save river.bake");
     say("save");
-    scene::Stage stored(default_config(), folder.path() / "scene.yaml", [](const Warning&) {});
+    scene::SceneWorld stored(default_config(), folder.path() / "scene.yaml", [](const Warning&) {});
     auto ambience = stored.world().query<Ambience>();
     EXPECT_FLOAT_EQ(ambience.painted(field, {MapPoint(-20, -20), MapPoint(20, 20)}), whole);
     EXPECT_TRUE(ambience.emitters({{-15, 1.5F, 0}}).front().baked);

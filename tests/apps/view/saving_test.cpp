@@ -1,5 +1,6 @@
 #include <regex>
 
+#include <atrium/scene.hpp>
 #include <view/changes.hpp>
 
 #include "viewing.hpp"
@@ -20,10 +21,10 @@ public:
         return std::filesystem::exists(folder.path() / name);
     }
     /// As another command would.
-    [[nodiscard]] std::unique_ptr<scene::Stage> load(const char* name = "scene.yaml") const
+    [[nodiscard]] std::unique_ptr<scene::SceneWorld> load(const char* name = "scene.yaml") const
     {
-        return std::make_unique<scene::Stage>(default_config(), folder.path() / name,
-                                              [](const Warning&) {});
+        return std::make_unique<scene::SceneWorld>(default_config(), folder.path() / name,
+                                                   [](const Warning&) {});
     }
 };
 
@@ -52,6 +53,27 @@ TEST_F(Saving, LeavesAnUneditedFileAsItWas)
     say("save");
     EXPECT_EQ(content_of(), commented);
     EXPECT_FALSE(has("scene.yaml.bak"));
+}
+
+TEST_F(Saving, GivesAFileThatAGameLoads)
+{
+    open(hall + divider + radio + listener);
+    move("divider");
+    session->editor.remove_object("roof");
+    say(R"({"op": "add", "name": "crate", "material": "wood",
+            "box": {"min": [3, 0, 1], "max": [4, 2, 3]}})");
+    say("save");
+
+    World game;
+    const Scene level(game, folder.path() / "scene.yaml");
+    EXPECT_EQ(level.objects().size(), 7);
+    EXPECT_EQ(game.find("roof"), nullptr);
+    EXPECT_EQ(game.find("divider")->position, Vec3(1, 0, 0.5F));
+    EXPECT_EQ(level.source("radio").settings.position, Vec3(8, 1, 0.7F));
+    const SceneListener start = level.listener().value();
+    const Hit hit = game.query<RayShooting>().closest(start.position, start.facing).value();
+    EXPECT_EQ(hit.object, game.find("crate")->id);
+    EXPECT_EQ(hit.material, game.material_id("wood"));
 }
 
 TEST_F(Saving, RewritesOnlyTheLinesThatChanged)
@@ -102,9 +124,9 @@ listener: {position: &up [0, 1, 0], facing: *up}
 )");
     move("a");
     say("save");
-    const auto stage = load();
-    EXPECT_EQ(stage->world().find("a")->position, Vec3(1, 0, 0.5F));
-    EXPECT_EQ(stage->world().find("b")->position, Vec3(5, 0, 0));
+    const auto scene_world = load();
+    EXPECT_EQ(scene_world->world().find("a")->position, Vec3(1, 0, 0.5F));
+    EXPECT_EQ(scene_world->world().find("b")->position, Vec3(5, 0, 0));
     EXPECT_THAT(content_of(), HasSubstr("# Twins."));
     EXPECT_THAT(content_of(), HasSubstr("facing: *up"));
 }
@@ -131,11 +153,11 @@ TEST_F(Saving, TheTimelineLosesOnlyWhatNamedADeletedThing)
     session->editor.remove_source("radio");
     EXPECT_THAT(log.lines().back().text, HasSubstr("2 of the timeline's events"));
     say("save");
-    EXPECT_EQ(load()->scene().timeline.size(), 1);
+    EXPECT_EQ(load()->content().timeline.size(), 1);
     say("undo");
     say("undo");
     say("save");
-    EXPECT_EQ(load()->scene().timeline.size(), 4);
+    EXPECT_EQ(load()->content().timeline.size(), 4);
 }
 
 TEST_F(Saving, AMeshGetsASceneBesideItAndTakesTheTestSoundAlong)
@@ -153,9 +175,9 @@ TEST_F(Saving, AMeshGetsASceneBesideItAndTakesTheTestSoundAlong)
     say("save deeper/copy.yaml");
     session.reset();
     for (const char* name : {"level-2.yaml", "deeper/copy.yaml"}) {
-        const auto stage = load(name);
-        EXPECT_EQ(stage->world().find("level")->mesh.triangle_count(), 1);
-        EXPECT_EQ(stage->scene().sources.size(), 1);
+        const auto scene_world = load(name);
+        EXPECT_EQ(scene_world->world().find("level")->mesh.triangle_count(), 1);
+        EXPECT_EQ(scene_world->content().sources.size(), 1);
     }
 }
 
