@@ -1,6 +1,6 @@
 #pragma once
 
-#include "draft.hpp"
+#include "editable_scene.hpp"
 
 // Changes to a draft that keep the rest of it right. Each throws if what it names is not there.
 

@@ -1,7 +1,7 @@
 #include "field_paint.hpp"
 
 #include "palette.hpp"
-#include "sketch.hpp"
+#include "debug_draw.hpp"
 
 namespace atrium::view {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <scene/scene_world.hpp>
 
-#include "draft.hpp"
+#include "editable_scene.hpp"
 #include "log.hpp"
-#include "players.hpp"
+#include "live_sources.hpp"
 
 namespace atrium::view {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "senses.hpp"
-#include "sketch.hpp"
-#include "sound_survey.hpp"
+#include "viewer_queries.hpp"
+#include "debug_draw.hpp"
+#include "sound_worker.hpp"
 #include "walker.hpp"
 
 // Each adds one overlay to a sketch.

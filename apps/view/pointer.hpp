@@ -2,7 +2,7 @@
 
 #include <atrium/camera.hpp>
 
-#include "senses.hpp"
+#include "viewer_queries.hpp"
 
 namespace atrium::view {
 

@@ -5,7 +5,7 @@
 
 #include <atrium/world.hpp>
 
-#include "draft.hpp"
+#include "editable_scene.hpp"
 
 namespace atrium::view {
 

@@ -8,7 +8,7 @@
 #include <scene/json.hpp>
 #include <scene/yaml.hpp>
 
-#include "draft.hpp"
+#include "editable_scene.hpp"
 
 namespace atrium::view {
 namespace {

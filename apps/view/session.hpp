@@ -2,10 +2,10 @@
 
 #include <atrium/collision_highlight.hpp>
 
-#include "cells.hpp"
+#include "cell_overlay.hpp"
 #include "field_paint.hpp"
-#include "film.hpp"
-#include "sound_survey.hpp"
+#include "progressive_renderer.hpp"
+#include "sound_worker.hpp"
 #include "tools.hpp"
 #include "walker.hpp"
 

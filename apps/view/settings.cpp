@@ -5,7 +5,7 @@
 #include <atrium/error.hpp>
 #include <commands/render.hpp>
 
-#include "draft.hpp"
+#include "editable_scene.hpp"
 
 namespace atrium::view {
 namespace {

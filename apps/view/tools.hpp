@@ -3,7 +3,7 @@
 #include "doors.hpp"
 #include "pointer.hpp"
 #include "preferences.hpp"
-#include "sketch.hpp"
+#include "debug_draw.hpp"
 #include "walls.hpp"
 
 namespace atrium::view {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "draft.hpp"
+#include "editable_scene.hpp"
 
 namespace atrium::view {
 namespace {

@@ -6,7 +6,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(atrium_peer_rows OBJECT
-    rows/builds.cpp rows/contest.cpp rows/cores.cpp rows/embree.cpp rows/frame.cpp rows/growth.cpp
+    rows/builds.cpp rows/benchmark.cpp rows/cores.cpp rows/embree.cpp rows/frame.cpp rows/growth.cpp
     rows/handle.cpp rows/mesh_collision.cpp rows/moves.cpp rows/nearest.cpp rows/rays.cpp rows/results.cpp
     rows/swarm.cpp)
 # FCL's headers take longer to compile than all the rest.
@@ -17,7 +17,7 @@ target_link_libraries(atrium_peer_rows PRIVATE
     nlohmann_json::nlohmann_json)
 
 add_executable(atrium-peers
-    fields.cpp main.cpp rooms.cpp scenes.cpp sound.cpp sound_doors.cpp structures.cpp terrain.cpp
+    fields.cpp main.cpp rooms.cpp ../scenes.cpp sound.cpp sound_doors.cpp structures.cpp terrain.cpp
     walk.cpp)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_include_directories(atrium-peers PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -2,9 +2,9 @@
 
 #include <atrium/world.hpp>
 
-#include "report.hpp"
+#include <measure/table.hpp>
 #include "rows.hpp"
-#include "timing.hpp"
+#include <measure/timing.hpp>
 #include <support/pixel_sum.hpp>
 
 namespace atrium::peers {

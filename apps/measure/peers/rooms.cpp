@@ -3,10 +3,10 @@
 #include <atrium/aperture_search.hpp>
 #include <atrium/container.hpp>
 
-#include "report.hpp"
+#include <measure/table.hpp>
 #include "rows.hpp"
-#include "scenes.hpp"
-#include "timing.hpp"
+#include <measure/scenes.hpp>
+#include <measure/timing.hpp>
 
 namespace atrium::peers {
 namespace {

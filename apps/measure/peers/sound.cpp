@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "report.hpp"
-#include "timing.hpp"
+#include <measure/table.hpp>
+#include <measure/timing.hpp>
 #include "walk.hpp"
 
 namespace atrium::peers {

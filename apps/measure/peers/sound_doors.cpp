@@ -1,7 +1,7 @@
 #include <atrium/aperture_search.hpp>
 
-#include "report.hpp"
-#include "timing.hpp"
+#include <measure/table.hpp>
+#include <measure/timing.hpp>
 #include "walk.hpp"
 
 namespace atrium::peers {

@@ -5,8 +5,8 @@
 #include <atrium/container.hpp>
 
 #include "rows.hpp"
-#include "scenes.hpp"
-#include "timing.hpp"
+#include <measure/scenes.hpp>
+#include <measure/timing.hpp>
 
 namespace atrium::peers {
 namespace {

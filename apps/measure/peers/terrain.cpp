@@ -6,10 +6,10 @@
 #include <atrium/terrains.hpp>
 #include <atrium/world.hpp>
 
-#include "report.hpp"
+#include <measure/table.hpp>
 #include "rows.hpp"
-#include "scenes.hpp"
-#include "timing.hpp"
+#include <measure/scenes.hpp>
+#include <measure/timing.hpp>
 #include <support/pixel_sum.hpp>
 
 namespace atrium::peers {

@@ -5,9 +5,9 @@
 #include <view/session.hpp>
 #include <view/window/window.hpp>
 
-#include "report.hpp"
+#include <measure/table.hpp>
 #include "rows.hpp"
-#include "timing.hpp"
+#include <measure/timing.hpp>
 
 namespace atrium::peers {
 namespace {

@@ -3,7 +3,7 @@
 #include <ctime>
 #include <numbers>
 
-#include "timing.hpp"
+#include <measure/timing.hpp>
 
 namespace atrium::peers {
 namespace {

@@ -1,7 +1,7 @@
 find_package(ZLIB REQUIRED)
 
 atrium_add_test(view
-    SOURCES editing_test.cpp film_test.cpp overlays_test.cpp saving_test.cpp walker_test.cpp
+    SOURCES editing_test.cpp progressive_renderer_test.cpp overlays_test.cpp saving_test.cpp walker_test.cpp
     LINK atrium_session ZLIB::ZLIB)
 
 add_test(NAME Window.IsDrivenByKeysAndTheMouse

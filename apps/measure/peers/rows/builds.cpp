@@ -1,4 +1,4 @@
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 #include "embree.hpp"
 
 namespace atrium::peers {

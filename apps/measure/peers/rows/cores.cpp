@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "../timing.hpp"
-#include "contest.hpp"
+#include <measure/timing.hpp>
+#include "benchmark.hpp"
 
 namespace atrium::peers {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 
 namespace atrium::peers {
 namespace {

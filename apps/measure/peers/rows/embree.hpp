@@ -8,7 +8,7 @@
 
 #include <atrium/ray_shooting.hpp>
 
-#include "contest.hpp"
+#include "benchmark.hpp"
 
 namespace atrium::peers {
 

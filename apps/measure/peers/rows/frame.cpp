@@ -1,6 +1,6 @@
 #include <BulletCollision/Gimpact/btBoxCollision.h>
 
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 #include "swarm_peers.hpp"
 
 namespace atrium::peers {

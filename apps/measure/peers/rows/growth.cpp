@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "../report.hpp"
-#include "../timing.hpp"
+#include <measure/table.hpp>
+#include <measure/timing.hpp>
 #include "embree.hpp"
 #include "swarm.hpp"
 

@@ -3,8 +3,8 @@
 #include <atrium/toolkit/internal/bound_structure.hpp>
 #include <bvh/traversal.hpp>
 
-#include "../timing.hpp"
-#include "contest.hpp"
+#include <measure/timing.hpp>
+#include "benchmark.hpp"
 
 namespace atrium::peers {
 namespace {

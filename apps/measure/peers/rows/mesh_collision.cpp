@@ -3,8 +3,8 @@
 
 #include <atrium/collision.hpp>
 
-#include "../timing.hpp"
-#include "contest.hpp"
+#include <measure/timing.hpp>
+#include "benchmark.hpp"
 #include "swarm.hpp"
 
 namespace atrium::peers {

@@ -1,4 +1,4 @@
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 #include "swarm_peers.hpp"
 
 namespace atrium::peers {

@@ -1,6 +1,6 @@
 #include <atrium/proximity.hpp>
 
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 #include "embree.hpp"
 
 namespace atrium::peers {

@@ -1,7 +1,7 @@
 #include <numeric>
 #include <set>
 
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 #include "embree.hpp"
 
 namespace atrium::peers {

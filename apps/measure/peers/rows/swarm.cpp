@@ -1,6 +1,6 @@
 #include "swarm.hpp"
 
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 
 namespace atrium::peers {
 

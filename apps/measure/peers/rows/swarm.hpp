@@ -4,7 +4,7 @@
 
 #include <atrium/collision.hpp>
 
-#include "contest.hpp"
+#include "benchmark.hpp"
 
 namespace atrium::peers {
 

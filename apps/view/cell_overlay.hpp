@@ -2,7 +2,7 @@
 
 #include <atrium/world.hpp>
 
-#include "sketch.hpp"
+#include "debug_draw.hpp"
 
 namespace atrium::view {
 

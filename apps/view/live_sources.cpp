@@ -1,4 +1,4 @@
-#include "players.hpp"
+#include "live_sources.hpp"
 
 #include <chrono>
 

@@ -1,4 +1,4 @@
-#include <view/film.hpp>
+#include <view/progressive_renderer.hpp>
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "film.hpp"
+#include "progressive_renderer.hpp"
 
 #include <algorithm>
 

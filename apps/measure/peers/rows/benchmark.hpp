@@ -8,7 +8,7 @@
 #include <atrium/world.hpp>
 
 #include "../rows.hpp"
-#include "../scenes.hpp"
+#include <measure/scenes.hpp>
 
 namespace atrium::peers {
 

@@ -1,4 +1,4 @@
-#include "sound_survey.hpp"
+#include "sound_worker.hpp"
 
 namespace atrium::view {
 

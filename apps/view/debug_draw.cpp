@@ -1,4 +1,4 @@
-#include "sketch.hpp"
+#include "debug_draw.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "cells.hpp"
+#include "cell_overlay.hpp"
 
 #include <atrium/toolkit/internal/bound_structure.hpp>
 #include <atrium/toolkit/search.hpp>

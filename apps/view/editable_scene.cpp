@@ -1,4 +1,4 @@
-#include "draft.hpp"
+#include "editable_scene.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,10 +1,10 @@
-#include "contest.hpp"
+#include "benchmark.hpp"
 
 #include <malloc.h>
 
 #include <fmt/format.h>
 
-#include "../timing.hpp"
+#include <measure/timing.hpp>
 
 namespace atrium::peers {
 
