@@ -1,4 +1,4 @@
-#include "scenes.hpp"
+#include <measure/scenes.hpp>
 
 #include <cmath>
 #include <random>
@@ -6,7 +6,7 @@
 #include <atrium/importers.hpp>
 #include <atrium/world.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 Mesh flattened(const Mesh& mesh)
@@ -71,17 +71,58 @@ Mesh hills(std::uint32_t side)
     });
 }
 
+std::vector<Mesh> walls_around(const Box& air, float thickness)
+{
+    std::vector<Mesh> walls;
+    for (int side = 0; side < 6; ++side) {
+        const int axis = side / 2;
+        Box wall(air.min().array() - thickness, air.max().array() + thickness);
+        if (side % 2 == 0) {
+            wall.max()[axis] = air.min()[axis];
+        } else {
+            wall.min()[axis] = air.max()[axis];
+        }
+        walls.push_back(box(wall.min(), wall.max()));
+    }
+    return walls;
+}
+
 std::vector<ObjectSettings> hut_walls()
 {
+    constexpr float thickness = 0.2F;
+    const Box air(Vec3::Constant(thickness), Vec3(5.4F, 3.4F, 4.4F).array() - thickness);
     std::vector<ObjectSettings> hut;
-    for (int side = 0; side < 6; ++side) {
-        Box wall(Vec3(0, 0, 0), Vec3(5.4F, 3.4F, 4.4F));
-        const int axis = side / 2;
-        wall.min()[axis] = side % 2 == 0 ? 0 : wall.max()[axis] - 0.2F;
-        wall.max()[axis] = wall.min()[axis] + 0.2F;
-        hut.push_back({.mesh = box(wall.min(), wall.max())});
+    for (const Mesh& wall : walls_around(air, thickness)) {
+        hut.push_back({.mesh = wall});
     }
     return hut;
+}
+
+Vec3 offset_of_copy(const Box& level, int copy)
+{
+    const Vec3 place = Eigen::Vector3i(copy % 5, 0, copy / 5).cast<float>();
+    return place.cwiseProduct(level.sizes() + Vec3::Ones());
+}
+
+std::vector<Ray> random_rays(const Box& bounds, std::size_t count, unsigned seed)
+{
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<float> share(0, 1);
+    std::normal_distribution<float> normal;
+    std::vector<Ray> rays(count);
+    for (Ray& ray : rays) {
+        ray.origin = bounds.min() +
+                     bounds.sizes().cwiseProduct(Vec3{share(random), share(random), share(random)});
+        ray.direction = Vec3{normal(random), normal(random), normal(random)}.normalized();
+    }
+    return rays;
+}
+
+Value config_with_threads(int threads)
+{
+    Value config = default_config();
+    config["plugins"]["cds_container"].set("threads", threads);
+    return config;
 }
 
 Value import_options(const std::filesystem::path& file)
@@ -96,13 +137,13 @@ Value import_options(const std::filesystem::path& file)
                        {"height_scale", fields.required("metres_per_value")}});
 }
 
-std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files)
+std::vector<TestScene> load_scenes(std::span<const std::filesystem::path> files)
 {
     if (files.empty()) {
         return {{"offices", offices()}, {"hills", hills(400)}};
     }
     World world;
-    std::vector<Scene> scenes;
+    std::vector<TestScene> scenes;
     for (const std::filesystem::path& file : files) {
         scenes.push_back({file.stem().string(),
                           flattened(world.service<Importers>().load(file, import_options(file)))});
@@ -113,4 +154,4 @@ std::vector<Scene> load_scenes(std::span<const std::filesystem::path> files)
     return scenes;
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

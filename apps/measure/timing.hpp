@@ -1,41 +1,20 @@
 #pragma once
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
-#include <random>
+#include <ctime>
 #include <vector>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/ray_shooting.hpp>
 
-namespace atrium::peers {
+// The clocks and memory gauges of the measuring programs.
 
-/// From anywhere in the bounds, in any direction.
-inline std::vector<Ray> random_rays(const Box& bounds, std::size_t count, unsigned seed = 1)
-{
-    std::mt19937 random(seed);
-    std::uniform_real_distribution<float> share(0, 1);
-    std::normal_distribution<float> normal;
-    std::vector<Ray> rays(count);
-    for (Ray& ray : rays) {
-        ray.origin = bounds.min() +
-                     bounds.sizes().cwiseProduct(Vec3{share(random), share(random), share(random)});
-        ray.direction = Vec3{normal(random), normal(random), normal(random)}.normalized();
-    }
-    return rays;
-}
+namespace atrium::measure {
 
-/// Fills `distances`, and returns the time for each ray.
-template <class Trace>
-double time_rays(const std::vector<Ray>& rays, std::vector<float>& distances, const Trace& trace)
-{
-    distances.resize(rays.size());
-    const auto start = std::chrono::steady_clock::now();
-    std::ranges::transform(rays, distances.begin(), trace);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    return taken.count() / static_cast<double>(rays.size());
-}
-
+/// The wall-clock time that `work` takes.
 inline double seconds_for(FunctionRef<void()> work)
 {
     const auto start = std::chrono::steady_clock::now();
@@ -48,16 +27,47 @@ inline double milliseconds_for(FunctionRef<void()> work)
     return 1e3 * seconds_for(work);
 }
 
-/// Of the whole process so far.
+/// The processor time that `work` takes, summed over all of the process's threads.
+inline double processor_seconds_for(FunctionRef<void()> work)
+{
+    const std::clock_t start = std::clock();
+    work();
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
+inline double processor_milliseconds_for(FunctionRef<void()> work)
+{
+    return 1e3 * processor_seconds_for(work);
+}
+
+/// Fills `distances` with `trace(ray)` for each ray, and returns the wall-clock seconds per ray.
+template <class Trace>
+double time_rays(const std::vector<Ray>& rays, std::vector<float>& distances, const Trace& trace)
+{
+    distances.resize(rays.size());
+    return seconds_for([&] { std::ranges::transform(rays, distances.begin(), trace); }) /
+           static_cast<double>(rays.size());
+}
+
+/// The most memory that the whole process has had resident so far.
 inline double peak_megabytes()
 {
     return static_cast<double>(platform::peak_resident_bytes()) / 1e6;
 }
 
+/// The bytes that the C++ and C allocators have handed out, and not yet had back.
+inline double heap_bytes()
+{
+    const auto heap = mallinfo2();
+    return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+/// Of an even count, it takes the higher of the middle two.
 inline double median(std::vector<double> samples)
 {
+    ATRIUM_ASSERT(!samples.empty());
     std::ranges::sort(samples);
     return samples[samples.size() / 2];
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

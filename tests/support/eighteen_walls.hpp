@@ -15,16 +15,19 @@ struct WallLine {
     const char* material = "concrete";
     float thickness = 0.4F;
 
-    /// It runs along x, and goes on for half its thickness at both ends, so that corners close.
+    /// The wall's box in its own space. It runs along x, and extends by half its thickness at both
+    /// ends, so that corners close.
     [[nodiscard]] Box local_box() const
     {
         const float half = thickness / 2;
         return {Vec3(-half, 0, -half), Vec3((to - from).norm() + half, 3, half)};
     }
+    /// The wall's rotation about y.
     [[nodiscard]] float degrees() const
     {
         return std::atan2(from.y() - to.y(), to.x() - from.x()) * 180 / std::numbers::pi_v<float>;
     }
+    /// The wall as an object, with the ground plan scaled by `scale`.
     [[nodiscard]] ObjectSettings object(float scale = 1) const
     {
         return {.mesh = box(local_box().min(), local_box().max()),
@@ -35,7 +38,8 @@ struct WallLine {
     }
 };
 
-/// Six rooms on 30 by 20 m. As in Irndorfer's test world, one wall is air and the rest concrete.
+/// The plan on which quadtree's room methods are tested and timed: six rooms on 30 by 20 m. As in
+/// Irndorfer's test world, one wall is air and the rest concrete.
 inline std::vector<WallLine> eighteen_walls()
 {
     return {// The outer walls.
@@ -49,7 +53,7 @@ inline std::vector<WallLine> eighteen_walls()
             {{0, 8}, {3, 8}},
             {{3, 8}, {5, 8}, "air"},
             {{5, 8}, {17, 8}},
-            // Walls that part no rooms.
+            // Walls that divide no room.
             {{11, 14}, {14, 14}},
             {{23, 5}, {25, 8}},
             {{4, 12}, {7, 13}},

@@ -1,13 +1,15 @@
-// Ambience on flat ground, against the sum over every pixel.
+// `atrium-peers --fields`: compares Ambience, on flat ground, with the exact sum over every pixel
+// of a field.
 
 #include <atrium/world.hpp>
-
+#include <measure/scenes.hpp>
 #include <measure/table.hpp>
-#include "rows.hpp"
 #include <measure/timing.hpp>
+
+#include "rows.hpp"
 #include <support/pixel_sum.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 constexpr std::array model_names{"sector", "grid", "polar", "gradient"};
@@ -36,7 +38,7 @@ std::vector<Vec3> random_ears(int side, std::size_t count)
     return ears;
 }
 
-void compare_models(Landscape landscape, const Effort& effort)
+void compare_models(Landscape landscape, const Effort& effort, const Table& table)
 {
     constexpr int side = 512;
     const Raster map = paint_landscape(landscape, side);
@@ -79,13 +81,15 @@ void compare_models(Landscape landscape, const Effort& effort)
             last_error_db = error_db;
         }
         std::ranges::sort(degrees);
-        fmt::print("| `{}` | {} | {:.1f}% | {:.2f} dB | {:.1f}° | {:.2f} dB |\n",
-                   model_names[model], landscape_names[static_cast<std::size_t>(landscape)],
-                   100 * aimed / places, worst_db, degrees[places * 95 / 100], worst_step_db);
+        table.print_row({fmt::format("`{}`", model_names[model]),
+                         landscape_names[static_cast<std::size_t>(landscape)],
+                         fixed(100 * aimed / places, 1) + "%", fixed(worst_db, 2) + " dB",
+                         fixed(degrees[places * 95 / 100], 1) + "°",
+                         fixed(worst_step_db, 2) + " dB"});
     }
 }
 
-void time_queries(Landscape landscape, const Effort& effort)
+void time_queries(Landscape landscape, const Effort& effort, const Table& table)
 {
     constexpr std::array sides{256, 4096};
     const Raster large = paint_landscape(landscape, sides[1]);
@@ -118,12 +122,13 @@ void time_queries(Landscape landscape, const Effort& effort)
             }));
         }
     }
-    fmt::print(
-        "| {} | {:.1f} µs | {:.1f} µs | {:.2f} | {:.1f} ms | {:.0f} | {:.0f} and {:.0f} µs |\n",
-        landscape_names[static_cast<std::size_t>(landscape)], median(query_ms[0]),
-        median(query_ms[1]), median(query_ms[1]) / median(query_ms[0]), median(sum_ms),
-        1000 * median(sum_ms) / median(query_ms[1]), 1000 * median(stroke_ms[0]),
-        1000 * median(stroke_ms[1]));
+    table.print_row({landscape_names[static_cast<std::size_t>(landscape)],
+                     fixed(median(query_ms[0]), 1) + " µs", fixed(median(query_ms[1]), 1) + " µs",
+                     fixed(median(query_ms[1]) / median(query_ms[0]), 2),
+                     fixed(median(sum_ms), 1) + " ms",
+                     fixed(1000 * median(sum_ms) / median(query_ms[1])),
+                     fixed(1000 * median(stroke_ms[0])) + " and " +
+                         fixed(1000 * median(stroke_ms[1])) + " µs"});
 }
 
 } // namespace
@@ -131,17 +136,18 @@ void time_queries(Landscape landscape, const Effort& effort)
 void time_fields(const Effort& effort)
 {
     constexpr std::array landscapes{Landscape::river, Landscape::coast, Landscape::woods};
-    fmt::print("| Model | Field | Within 1 dB and 10° | Worst level | Bearing, 95th percentile | "
-               "Worst step |\n|---|---|---|---|---|---|\n");
+    const Table accuracy = Table::markdown({"Model", "Field", "Within 1 dB and 10°", "Worst level",
+                                            "Bearing, 95th percentile", "Worst step"});
     for (const Landscape landscape : landscapes) {
-        compare_models(landscape, effort);
+        compare_models(landscape, effort, accuracy);
     }
-    fmt::print(
-        "\n| Field | Query on 256² | on 4096² | Ratio | Every pixel of 4096² | Times faster | "
-        "A dab and a build |\n|---|---|---|---|---|---|---|\n");
+    fmt::print("\n");
+    const Table speed =
+        Table::markdown({"Field", "Query on 256²", "on 4096²", "Ratio", "Every pixel of 4096²",
+                         "Times faster", "A dab and a build"});
     for (const Landscape landscape : landscapes) {
-        time_queries(landscape, effort);
+        time_queries(landscape, effort, speed);
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

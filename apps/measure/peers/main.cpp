@@ -1,3 +1,7 @@
+// atrium-peers: the benchmark. By default it prints a table that compares Atrium with Embree,
+// Bullet and FCL, whose rows are in the `rows` folder. Each other option prints a report on Atrium
+// alone, and rows.hpp lists those. The timers, tables and scenes are in the folder above.
+
 #include <CLI/CLI.hpp>
 
 #include "rows.hpp"
@@ -11,7 +15,7 @@ int run(int argc, char** argv)
         "Times Atrium and its peers on the same work, on one thread, and compares their answers.\n"
         "A ratio is the peer's time over Atrium's, so above 1 is a win.");
     std::vector<std::filesystem::path> files;
-    atrium::peers::Effort effort;
+    atrium::measure::Effort effort;
     bool json = false;
     std::string only;
     std::filesystem::path chart;
@@ -37,14 +41,14 @@ int run(int argc, char** argv)
     const auto* view =
         report.add_flag("--view")->description("Time the viewer, on a walk with sound");
     app.add_option("--only", only, "One part of --sound")
-        ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::sound_parts.begin(),
-                                                       atrium::peers::sound_parts.end())))
+        ->check(CLI::IsMember(std::vector<std::string>(atrium::measure::sound_parts.begin(),
+                                                       atrium::measure::sound_parts.end())))
         ->needs(sound);
     app.add_option("--row", rows, "Only these rows of the table, with commas between")
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->check(CLI::IsMember(std::vector<std::string>(atrium::peers::row_names.begin(),
-                                                       atrium::peers::row_names.end())));
+        ->check(CLI::IsMember(std::vector<std::string>(atrium::measure::row_names.begin(),
+                                                       atrium::measure::row_names.end())));
     app.add_option("-o", chart, "Also draw the table as a chart, PNG or SVG");
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
@@ -58,35 +62,35 @@ int run(int argc, char** argv)
         return app.exit(error) == 0 ? 0 : 2;
     }
     if (*growth) {
-        atrium::peers::time_growth(effort);
+        atrium::measure::time_growth(effort);
     } else if (*cores) {
-        atrium::peers::time_cores(files, effort);
+        atrium::measure::time_cores(files, effort);
     } else if (*handle) {
-        atrium::peers::time_handle(files, effort);
+        atrium::measure::time_handle(files, effort);
     } else if (*structures) {
-        atrium::peers::compare_structures(files, effort);
+        atrium::measure::compare_structures(files, effort);
     } else if (*rooms) {
-        atrium::peers::time_rooms(files, effort);
+        atrium::measure::time_rooms(files, effort);
     } else if (*sound) {
-        atrium::peers::time_sound(files, only, effort);
+        atrium::measure::time_sound(files, only, effort);
     } else if (*view) {
 #ifdef ATRIUM_VIEWER
-        atrium::peers::time_viewer(files, effort);
+        atrium::measure::time_viewer(files, effort);
 #else
         throw std::runtime_error("this was built with ATRIUM_VIEWER off");
 #endif
     } else if (*fields) {
-        atrium::peers::time_fields(effort);
+        atrium::measure::time_fields(effort);
     } else if (*terrain) {
         files.resize(std::max<std::size_t>(files.size(), 1));
         for (const std::filesystem::path& file : files) {
-            atrium::peers::time_terrain(file, effort);
+            atrium::measure::time_terrain(file, effort);
         }
     } else {
-        const auto results = atrium::peers::measure(files, rows, effort);
-        (json ? atrium::peers::print_json : atrium::peers::print_table)(results);
+        const auto results = atrium::measure::run_rows(files, rows, effort);
+        (json ? atrium::measure::print_json : atrium::measure::print_table)(results);
         if (!chart.empty()) {
-            atrium::peers::write_chart(results, chart);
+            atrium::measure::write_chart(results, chart);
         }
     }
     return 0;

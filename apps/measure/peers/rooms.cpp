@@ -1,20 +1,20 @@
-#include <fmt/format.h>
+// `atrium-peers --rooms`: what rooms cost to build, to update as doors come and go, and to look up.
 
 #include <atrium/aperture_search.hpp>
 #include <atrium/container.hpp>
-
-#include <measure/table.hpp>
-#include "rows.hpp"
 #include <measure/scenes.hpp>
+#include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-namespace atrium::peers {
+#include "rows.hpp"
+
+namespace atrium::measure {
 namespace {
 
 /// A world with the default bindings, and its rooms.
-struct Level {
-    explicit Level(std::span<const ObjectSettings> objects, int threads = 0)
-        : world(with_threads(threads))
+struct RoomsWorld {
+    explicit RoomsWorld(std::span<const ObjectSettings> objects, int threads = 0)
+        : world(config_with_threads(threads))
     {
         for (const ObjectSettings& object : objects) {
             world.add(object);
@@ -22,13 +22,6 @@ struct Level {
         world.build();
         build_ms = milliseconds_for([&] { search = world.query<ApertureSearch>(); });
         lookup = world.query<RegionLookup>();
-    }
-
-    static Value with_threads(int threads)
-    {
-        Value config = default_config();
-        config["plugins"]["cds_container"].set("threads", threads);
-        return config;
     }
 
     /// What the rooms and their structure hold.
@@ -64,7 +57,7 @@ struct Level {
 };
 
 /// A door for each of up to twenty of the doorways that a level has.
-std::vector<Box> doors_for(Level& level)
+std::vector<Box> doors_for(RoomsWorld& level)
 {
     std::vector<Box> doors;
     for (const Region& room : level.lookup->all()) {
@@ -82,7 +75,7 @@ std::vector<Box> doors_for(Level& level)
     return doors;
 }
 
-void time_lookups(Level& level, const Box& bounds, const Effort& effort)
+void time_lookups(RoomsWorld& level, const Box& bounds, const Effort& effort)
 {
     std::vector<Ray> rays = random_rays(bounds, effort.rays);
     std::erase_if(rays, [&](const Ray& ray) {
@@ -110,24 +103,21 @@ void time_lookups(Level& level, const Box& bounds, const Effort& effort)
     print_figure("... in rays from the same points", median(times[2]) / median(times[3]), 2);
 }
 
-void time_doors(const Scene& scene, const Effort& effort)
+void time_doors(const TestScene& scene, const Effort& effort)
 {
-    Level one(std::array{ObjectSettings{.mesh = scene.mesh}});
+    RoomsWorld one(std::array{ObjectSettings{.mesh = scene.mesh}});
     const std::vector<Box> doors = doors_for(one);
     if (doors.empty()) {
         return;
     }
     std::vector<ObjectSettings> copies;
     for (int i = 0; i < 10; ++i) {
-        const Vec3 place = Eigen::Vector3i(i % 5, 0, i / 5).cast<float>();
-        copies.push_back(
-            {.mesh = scene.mesh,
-             .position = place.cwiseProduct(scene.mesh.bounds().sizes() + Vec3::Ones())});
+        copies.push_back({.mesh = scene.mesh, .position = offset_of_copy(scene.mesh.bounds(), i)});
     }
-    Level ten(copies);
+    RoomsWorld ten(copies);
     for (std::size_t round = 0; round < (effort.rounds + 3) / 4; ++round) {
         for (const Box& door : doors) {
-            for (Level* level : {&one, &ten}) {
+            for (RoomsWorld* level : {&one, &ten}) {
                 ObjectId id;
                 const Vec3 nearby = door.min() - Vec3(0.3F, -0.5F, 0.3F);
                 level->time_edit(
@@ -144,15 +134,15 @@ void time_doors(const Scene& scene, const Effort& effort)
                  median(ten.settled_ms) / median(one.settled_ms), 2);
 }
 
-void time_level(const Scene& scene, const Effort& effort)
+void time_level(const TestScene& scene, const Effort& effort)
 {
     const std::array objects{ObjectSettings{.mesh = scene.mesh}};
     std::array<std::vector<double>, 2> build_ms;
     for (std::size_t round = 0; round < (effort.rounds + 3) / 4; ++round) {
-        build_ms[0].push_back(Level(objects).build_ms);
-        build_ms[1].push_back(Level(objects, 1).build_ms);
+        build_ms[0].push_back(RoomsWorld(objects).build_ms);
+        build_ms[1].push_back(RoomsWorld(objects, 1).build_ms);
     }
-    Level level(objects);
+    RoomsWorld level(objects);
     fmt::print("{}\n", scene.name);
     print_figure("Rooms", static_cast<double>(level.lookup->all().size() - 1));
     print_figure("Build with apertures, on all cores, ms", median(build_ms[0]));
@@ -169,14 +159,14 @@ void time_hut(const Effort& effort)
     on_ground.push_back({.mesh = box({-500, -1, -500}, {500, 0, 500})});
     std::array<std::vector<double>, 2> build_ms;
     for (std::size_t round = 0; round < effort.rounds; ++round) {
-        build_ms[0].push_back(Level(hut).build_ms);
-        build_ms[1].push_back(Level(on_ground).build_ms);
+        build_ms[0].push_back(RoomsWorld(hut).build_ms);
+        build_ms[1].push_back(RoomsWorld(on_ground).build_ms);
     }
     fmt::print("A hut of 5 x 3 x 4 m\n");
     print_figure("Build, ms", median(build_ms[0]), 1);
     print_figure("On 1 km of ground, against alone: time",
                  median(build_ms[1]) / median(build_ms[0]), 2);
-    print_figure("... memory", Level(on_ground).megabytes() / Level(hut).megabytes(), 2);
+    print_figure("... memory", RoomsWorld(on_ground).megabytes() / RoomsWorld(hut).megabytes(), 2);
 }
 
 } // namespace
@@ -184,14 +174,14 @@ void time_hut(const Effort& effort)
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort)
 {
     time_hut(effort);
-    const std::vector<Scene> scenes = load_scenes(files);
-    for (const Scene& scene : scenes) {
+    const std::vector<TestScene> scenes = load_scenes(files);
+    for (const TestScene& scene : scenes) {
         time_level(scene, effort);
     }
     // Last, since worlds of ten levels raise the process's peak.
-    for (const Scene& scene : scenes) {
+    for (const TestScene& scene : scenes) {
         time_doors(scene, effort);
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

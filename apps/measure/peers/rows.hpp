@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace atrium::peers {
+namespace atrium::measure {
 
 /// One kind of work on one scene, done by Atrium and by a peer.
 struct Row {
@@ -18,7 +18,7 @@ struct Row {
     double own_cost = 0;
     double peer_cost = 0;
 
-    /// Above 1 is a win.
+    /// Above 1, Atrium is the faster or the smaller.
     [[nodiscard]] double ratio() const { return peer_cost / own_cost; }
 };
 
@@ -27,6 +27,7 @@ inline constexpr std::array row_names{
     "build",      "refit",     "move_few",       "move_few_rays", "move_all",   "move_all_rays",
     "pairs_few",  "pairs_all", "mesh_collision", "frame",         "frame_bytes"};
 
+/// How much to measure: the rays in each round, and the rounds that each side takes.
 struct Effort {
     std::size_t rays = 100'000;
     std::size_t rounds = 21;
@@ -34,8 +35,9 @@ struct Effort {
 
 /// Runs the rows of these names, or all, on each file, or on generated scenes if there are none.
 /// Throws if the answers of the two sides differ by more than rounding explains.
-[[nodiscard]] std::vector<Row> measure(std::span<const std::filesystem::path> files,
-                                       const std::vector<std::string>& names, const Effort& effort);
+[[nodiscard]] std::vector<Row> run_rows(std::span<const std::filesystem::path> files,
+                                        const std::vector<std::string>& names,
+                                        const Effort& effort);
 
 /// Prints how costs grow with triangles and objects.
 void time_growth(const Effort& effort);
@@ -55,18 +57,18 @@ void time_rooms(std::span<const std::filesystem::path> files, const Effort& effo
 inline constexpr std::array sound_parts{"cold",  "walk",   "doors", "large",
                                         "props", "sealed", "memory"};
 
-/// Prints what following sound costs, and how steady and prompt it is, on walks among many sources.
-/// `only` is one of sound_parts, or empty for them all.
+/// Prints what simulating sound costs, how smoothly its results change and how soon it responds, on
+/// walks among many sources. `only` is one of sound_parts, or empty for them all.
 void time_sound(std::span<const std::filesystem::path> files, std::string_view only,
                 const Effort& effort);
 
 /// Prints the frame rate of `atrium view` on a walk through each file, or through generated rooms.
 void time_viewer(std::span<const std::filesystem::path> files, const Effort& effort);
 
-/// Prints tables of how near Ambience comes to the sum over every pixel, and how much sooner.
+/// Prints tables of how near Ambience comes to the sum over every pixel, and how much faster it is.
 void time_fields(const Effort& effort);
 
 /// Prints what paths, rooms, edits and fields cost on a height map, or with none on made-up hills.
 void time_terrain(const std::filesystem::path& file, const Effort& effort);
 
-} // namespace atrium::peers
+} // namespace atrium::measure

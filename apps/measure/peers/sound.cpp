@@ -1,18 +1,21 @@
-#include <malloc.h>
+// `atrium-peers --sound`: what Acoustics::follow costs as a listener walks among many sources, and
+// how smoothly its answers change.
 
 #include <numbers>
 
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
+
 #include "walk.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 constexpr int copies_in_a_large_world = 10;
 
-/// Counts the steps at which sources change little.
-class Steadiness {
+/// Counts the steps at which a source's level changes by under 2 dB, and its direction by under 5
+/// degrees.
+class SmoothnessCounter {
 public:
     void note(const Propagation& before, const Propagation& after)
     {
@@ -42,15 +45,16 @@ private:
 
 struct WalkFigures {
     double percent_of_a_core = 0;
-    /// Of single frames: any while the caches fill, and any after that.
+    /// The slowest frame while the caches fill, and the slowest after that.
     double slowest_cold_ms = 0;
     double slowest_ms = 0;
-    /// Of sources that have lost under 60 dB, though a faint one's answer stands still for a while.
-    Steadiness audible;
-    /// Of loud ones, and only at steps where the answer changed.
-    Steadiness loud;
+    /// For sources that have lost under 60 dB. A faint one is updated seldom, which flatters this
+    /// figure.
+    SmoothnessCounter audible;
+    /// For loud sources, and only at steps where the answer changed.
+    SmoothnessCounter loud;
 
-    void note_steps(const Walk& walk, std::span<const Propagation> before)
+    void note_steps(const SoundWalk& walk, std::span<const Propagation> before)
     {
         for (std::size_t i = 0; i < before.size(); ++i) {
             const Propagation& after = walk.heard[i];
@@ -77,8 +81,8 @@ struct WalkFigures {
     }
 };
 
-/// Half a second for each round fills the caches, and then two are measured.
-WalkFigures time_walk(Walk& walk, std::size_t rounds, FunctionRef<void()> before_each_frame)
+/// For each round, half a second of warm-up fills the caches, and then two seconds are measured.
+WalkFigures time_walk(SoundWalk& walk, std::size_t rounds, FunctionRef<void()> before_each_frame)
 {
     WalkFigures figures;
     const std::size_t warm_up = rounds * frames_per_second / 2;
@@ -99,19 +103,19 @@ WalkFigures time_walk(Walk& walk, std::size_t rounds, FunctionRef<void()> before
     return figures;
 }
 
-WalkFigures time_plain_walk(Site& site, std::size_t rounds)
+WalkFigures time_plain_walk(SoundScene& site, std::size_t rounds)
 {
-    Walk walk(site);
+    SoundWalk walk(site);
     return time_walk(walk, rounds, [] {});
 }
 
-void time_first_answers(const Scene& scene, const Effort& effort)
+void time_first_answers(const TestScene& scene, const Effort& effort)
 {
-    Site site(scene);
+    SoundScene site(scene);
     std::vector<double> times;
     for (std::size_t i = 0; i < std::min(effort.rounds, site.places.size() / 2); ++i) {
         auto acoustics = site.world.query<Acoustics>();
-        times.push_back(processor_ms_for([&] {
+        times.push_back(processor_milliseconds_for([&] {
             static_cast<void>(acoustics.propagate({site.places[2 * i]}, {site.places[2 * i + 1]}));
         }));
     }
@@ -119,22 +123,22 @@ void time_first_answers(const Scene& scene, const Effort& effort)
     print_figure("... slowest", std::ranges::max(times));
 }
 
-void time_walk_alone(const Scene& scene, const Effort& effort)
+void time_walk_alone(const TestScene& scene, const Effort& effort)
 {
-    Site site(scene);
+    SoundScene site(scene);
     time_plain_walk(site, effort.rounds).print("A walk among 256 sources, 32 moving");
 }
 
-void time_large_world(const Scene& scene, const Effort& effort)
+void time_large_world(const TestScene& scene, const Effort& effort)
 {
     // They take turns, so that whatever else the machine does falls on both.
-    Site small(scene);
-    Site large(scene, copies_in_a_large_world);
-    Walk in_small(small);
-    Walk in_large(large);
+    SoundScene small(scene);
+    SoundScene large(scene, copies_in_a_large_world);
+    SoundWalk in_small(small);
+    SoundWalk in_large(large);
     std::array<double, 2> ms{};
     for (std::size_t frame = 0; frame < effort.rounds * frames_per_second; ++frame) {
-        for (Walk* walk : {&in_small, &in_large}) {
+        for (SoundWalk* walk : {&in_small, &in_large}) {
             walk->move_sources();
             walk->move_listener();
             ms[walk == &in_large ? 1 : 0] += walk->listen();
@@ -144,19 +148,19 @@ void time_large_world(const Scene& scene, const Effort& effort)
 }
 
 /// Boxes the size of people walk about, and the world is built at each frame.
-void time_walk_with_props(const Scene& scene, const Effort& effort)
+void time_walk_with_props(const TestScene& scene, const Effort& effort)
 {
-    Site site(scene);
+    SoundScene site(scene);
     auto rays = site.world.query<RayShooting>();
     const Mesh body = box({-0.25F, -ear_height, -0.25F}, {0.25F, 0.3F, 0.25F});
-    std::vector<std::pair<Walker, ObjectId>> props;
+    std::vector<std::pair<RandomWalker, ObjectId>> props;
     for (std::size_t i = source_count + 1; props.size() < 16; ++i) {
         props.emplace_back(
-            Walker(site.places[i], i),
+            RandomWalker(site.places[i], i),
             site.world.add({.mesh = body, .position = site.places[i], .role = Role::prop}));
     }
     site.settle();
-    Walk walk(site);
+    SoundWalk walk(site);
     time_walk(walk, (effort.rounds + 1) / 2, [&] {
         for (auto& [walker, id] : props) {
             walker.step(rays, id);
@@ -168,22 +172,16 @@ void time_walk_with_props(const Scene& scene, const Effort& effort)
 
 void enclose(World& world, const Box& air)
 {
-    for (int side = 0; side < 6; ++side) {
-        const int axis = side / 2;
-        Box slab(air.min().array() - 0.05F, air.max().array() + 0.05F);
-        if (side % 2 == 0) {
-            slab.max()[axis] = air.min()[axis];
-        } else {
-            slab.min()[axis] = air.max()[axis];
-        }
-        world.add({.mesh = box(slab.min(), slab.max()), .role = Role::prop});
+    for (const Mesh& wall : walls_around(air, 0.05F)) {
+        world.add({.mesh = wall, .role = Role::prop});
     }
 }
 
-/// Some are in small cases where they stood, and as many in a hall under the level.
-void time_walk_with_sealed_sources(const Scene& scene, const Effort& effort)
+/// Sixteen sources are sealed in small boxes where they stand, and sixteen more in a hall under the
+/// level.
+void time_walk_with_sealed_sources(const TestScene& scene, const Effort& effort)
 {
-    Site site(scene);
+    SoundScene site(scene);
     const Vec3 corner(site.bounds.center().x() - 10, site.bounds.min().y() - 5,
                       site.bounds.center().z() - 10);
     enclose(site.world, {corner, corner + Vec3(20, 4, 20)});
@@ -197,34 +195,29 @@ void time_walk_with_sealed_sources(const Scene& scene, const Effort& effort)
     time_plain_walk(site, (effort.rounds + 1) / 2).print("With 32 of the sources sealed off");
 }
 
-double allocated_megabytes()
-{
-    const auto heap = mallinfo2();
-    return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e6;
-}
-
-/// Everyone is carried on to the next of ten levels every so often, so that there is always more
-/// to learn.
-void measure_memory(const Scene& scene, const Effort& effort)
+/// The listener and the sources jump to each of ten levels in turn, so that the caches keep
+/// filling.
+void measure_memory(const TestScene& scene, const Effort& effort)
 {
     constexpr int cache_mb = 16;
     Value config = default_config();
     config["plugins"].set("air_path", Value::map({{"cache_mb", cache_mb}}));
-    Site site(scene, copies_in_a_large_world, config);
-    const double before = allocated_megabytes();
+    SoundScene site(scene, copies_in_a_large_world, config);
+    const double before = heap_bytes();
     double peak = before;
-    Walk walk(site);
+    SoundWalk walk(site);
     for (int copy = 0; copy < copies_in_a_large_world; ++copy) {
-        walk.shift(site.offset_of(copy) - site.offset_of(std::max(copy - 1, 0)));
+        walk.shift(offset_of_copy(site.bounds, copy) -
+                   offset_of_copy(site.bounds, std::max(copy - 1, 0)));
         for (std::size_t frame = 0; frame < 4 * effort.rounds; ++frame) {
             walk.move_sources();
             walk.move_listener();
             walk.listen();
-            peak = std::max(peak, allocated_megabytes());
+            peak = std::max(peak, heap_bytes());
         }
     }
     print_figure(fmt::format("Through ten levels with cache_mb {}: most MB held", cache_mb),
-                 peak - before, 1);
+                 (peak - before) / 1e6, 1);
 }
 
 } // namespace
@@ -233,11 +226,11 @@ void time_sound(std::span<const std::filesystem::path> files, std::string_view o
                 const Effort& effort)
 {
     // In the order of sound_parts.
-    constexpr std::array<void (*)(const Scene&, const Effort&), sound_parts.size()> parts{
+    constexpr std::array<void (*)(const TestScene&, const Effort&), sound_parts.size()> parts{
         time_first_answers, time_walk_alone,      time_opening_doors,
         time_large_world,   time_walk_with_props, time_walk_with_sealed_sources,
         measure_memory};
-    for (const Scene& scene : load_scenes(files)) {
+    for (const TestScene& scene : load_scenes(files)) {
         fmt::print("{}\n", scene.name);
         for (std::size_t i = 0; i < parts.size(); ++i) {
             if (only.empty() || only == sound_parts[i]) {
@@ -247,4 +240,4 @@ void time_sound(std::span<const std::filesystem::path> files, std::string_view o
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

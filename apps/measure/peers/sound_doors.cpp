@@ -1,13 +1,17 @@
-#include <atrium/aperture_search.hpp>
+// `atrium-peers --sound --only doors`: shuts and opens a door in each doorway, and counts the
+// frames until the sources behind it are heard as an unhurried query hears them.
 
+#include <atrium/aperture_search.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
+
 #include "walk.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
-/// A door counts for a source that gains this much, and is heard when the rest is this small.
+/// A source counts if opening the door gains it at least the first figure. It is heard once its
+/// loss is within the second of its final value.
 constexpr float least_gain_db = 6;
 constexpr float heard_within_db = 3;
 constexpr std::size_t most_frames_waited = 2 * frames_per_second;
@@ -86,8 +90,8 @@ struct Delays {
 
 class DoorTrials {
 public:
-    explicit DoorTrials(Site& site)
-        : site_(site), walk_(site), judge_(site.world.query<Acoustics>())
+    explicit DoorTrials(SoundScene& site)
+        : site_(site), walk_(site), reference_(site.world.query<Acoustics>())
     {
     }
 
@@ -100,7 +104,7 @@ public:
         for (std::size_t i = moving_count; i < source_count; ++i) {
             const Endpoint& source = walk_.sources[i].place;
             if ((source.position - doorway.listener).norm() < 100) {
-                const Propagation heard = judge_.propagate(source, {doorway.listener});
+                const Propagation heard = reference_.propagate(source, {doorway.listener});
                 if (is_loud(heard, source.position, doorway.listener)) {
                     open.push_back({i, heard.loss_db[1]});
                 }
@@ -137,10 +141,10 @@ private:
         }
         std::erase_if(awaited, [&](const Expected& open) {
             const Propagation shut =
-                judge_.propagate(walk_.sources[open.source].place, {walk_.listener.position});
+                reference_.propagate(walk_.sources[open.source].place, {walk_.listener.position});
             return shut.loss_db[1] < open.loss_db + least_gain_db;
         });
-        double work_ms = processor_ms_for([&] {
+        double work_ms = processor_milliseconds_for([&] {
             site_.world.remove(id);
             site_.settle();
         });
@@ -163,9 +167,9 @@ private:
         }
     }
 
-    Site& site_;
-    Walk walk_;
-    Acoustics judge_;
+    SoundScene& site_;
+    SoundWalk walk_;
+    Acoustics reference_;
 };
 
 void print_delays(std::string_view role, const Delays& delays)
@@ -189,9 +193,9 @@ void print_delays(std::string_view role, const Delays& delays)
 
 } // namespace
 
-void time_opening_doors(const Scene& scene, const Effort& effort)
+void time_opening_doors(const TestScene& scene, const Effort& effort)
 {
-    Site site(scene);
+    SoundScene site(scene);
     std::vector<Doorway> doorways = doorways_of(site.world);
     doorways.resize(std::min(doorways.size(), effort.rounds));
     print_figure("Doorways tried", static_cast<double>(doorways.size()));
@@ -203,4 +207,4 @@ void time_opening_doors(const Scene& scene, const Effort& effort)
     print_delays("props", trials.delays[1]);
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

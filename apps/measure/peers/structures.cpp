@@ -1,21 +1,22 @@
+// `atrium-peers --structures`: compares Atrium's own structures, on rays and on moving objects.
+
 #include <list>
 
-#include <fmt/format.h>
-
 #include <atrium/container.hpp>
-
-#include "rows.hpp"
 #include <measure/scenes.hpp>
+#include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-namespace atrium::peers {
+#include "rows.hpp"
+
+namespace atrium::measure {
 namespace {
 
 constexpr std::array trees{"bvh", "kdtree", "octree", "quadtree"};
 
 /// A world whose rays one structure answers.
-struct Contender {
-    explicit Contender(const char* structure) : world(bound_to(structure)) {}
+struct StructureWorld {
+    explicit StructureWorld(const char* structure) : world(bound_to(structure)) {}
 
     static Value bound_to(const char* structure)
     {
@@ -29,10 +30,10 @@ struct Contender {
     std::vector<double> times;
 };
 
-void compare_rays(const Scene& scene, const Effort& effort)
+void compare_rays(const TestScene& scene, const Effort& effort, const Table& table)
 {
-    std::list<Contender> contenders(trees.begin(), trees.end());
-    for (Contender& each : contenders) {
+    std::list<StructureWorld> worlds(trees.begin(), trees.end());
+    for (StructureWorld& each : worlds) {
         each.world.add({.mesh = scene.mesh});
         each.world.build();
     }
@@ -40,7 +41,7 @@ void compare_rays(const Scene& scene, const Effort& effort)
     std::vector<float> agreed;
     std::vector<float> distances;
     for (std::size_t round = 0; round < effort.rounds; ++round) {
-        for (Contender& each : contenders) {
+        for (StructureWorld& each : worlds) {
             each.times.push_back(time_rays(rays, distances, [&](const Ray& ray) {
                 const auto hit = each.rays.closest(ray);
                 return hit ? hit->distance : infinity;
@@ -51,17 +52,18 @@ void compare_rays(const Scene& scene, const Effort& effort)
             agreed = distances;
         }
     }
-    fmt::print("{:<32}", scene.name);
-    for (const Contender& each : contenders) {
-        fmt::print("{:>10.2f}", median(contenders.front().times) / median(each.times));
+    std::vector<std::string> cells{scene.name};
+    for (const StructureWorld& each : worlds) {
+        cells.push_back(fixed(median(worlds.front().times) / median(each.times), 2));
     }
-    fmt::print("\n");
+    table.print_row(cells);
 }
 
 /// One-metre crates, one to every 64 cubic metres, that drift at 1 m/s and 60 frames a second.
-class Crates : public Contender {
+class Crates : public StructureWorld {
 public:
-    Crates(const char* structure, std::size_t count, float top_speed = 0) : Contender(structure)
+    Crates(const char* structure, std::size_t count, float top_speed = 0)
+        : StructureWorld(structure)
     {
         const Mesh crate = box({0, 0, 0}, {1, 1, 1});
         const Box space(Vec3::Zero(), Vec3::Constant(4 * std::cbrt(static_cast<float>(count))));
@@ -77,16 +79,15 @@ public:
     void frame(std::size_t moving)
     {
         constexpr float dt = 1.0F / 60;
-        const auto start = std::chrono::steady_clock::now();
-        for (std::size_t i = 0; i < moving; ++i) {
-            // A stride that shares no factor with the count visits all, in no useful order.
-            next_ = (next_ + 7919) % crates_.size();
-            const auto& [id, way] = crates_[next_];
-            world.update(id, {.position = world.find(id)->position + way * dt});
-        }
-        world.build(dt);
-        times.push_back(
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        times.push_back(seconds_for([&] {
+            for (std::size_t i = 0; i < moving; ++i) {
+                // A stride that shares no factor with the count visits all, in no useful order.
+                next_ = (next_ + 7919) % crates_.size();
+                const auto& [id, way] = crates_[next_];
+                world.update(id, {.position = world.find(id)->position + way * dt});
+            }
+            world.build(dt);
+        }));
     }
 
 private:
@@ -94,7 +95,7 @@ private:
     std::size_t next_ = 0;
 };
 
-void compare_growth(const char* structure, const Effort& effort)
+void compare_growth(const char* structure, const Effort& effort, const Table& table)
 {
     Crates few(structure, 10'000);
     Crates many(structure, 100'000);
@@ -105,11 +106,11 @@ void compare_growth(const char* structure, const Effort& effort)
             }
         }
     }
-    fmt::print("{:<32}{:>10.0f}{:>10.0f}{:>10.2f}\n", structure, median(few.times) * 1e6,
-               median(many.times) * 1e6, median(many.times) / median(few.times));
+    table.print_row({structure, fixed(median(few.times) * 1e6), fixed(median(many.times) * 1e6),
+                     fixed(median(many.times) / median(few.times), 2)});
 }
 
-void count_reinsertions(float top_speed, const Effort& effort)
+void count_reinsertions(float top_speed, const Effort& effort, const Table& table)
 {
     constexpr std::size_t count = 10'000;
     Crates crates("octree", count, top_speed);
@@ -118,29 +119,38 @@ void count_reinsertions(float top_speed, const Effort& effort)
     }
     Value counts = crates.world.service<Container>().report().front().statistics;
     const auto frames = static_cast<double>(crates.times.size());
-    fmt::print("{:<32}{:>14.0f}{:>17.1f}{:>10.2f}\n", top_speed > 0 ? "with top speeds" : "without",
-               counts["reinsertions"].number() / frames,
-               counts["changes_of_cell"].number() / frames, median(crates.times) * 1e3);
+    table.print_row({top_speed > 0 ? "with top speeds" : "without",
+                     fixed(counts["reinsertions"].number() / frames),
+                     fixed(counts["changes_of_cell"].number() / frames, 1),
+                     fixed(median(crates.times) * 1e3, 2)});
 }
 
 } // namespace
 
 void compare_structures(std::span<const std::filesystem::path> files, const Effort& effort)
 {
-    fmt::print("{:<32}{:>10}\n", "Single rays, against bvh's rate", fmt::join(trees, ""));
-    for (const Scene& scene : load_scenes(files)) {
-        compare_rays(scene, effort);
-    }
-    fmt::print("\n{:<32}{:>10}{:>10}{:>10}\n", "100 moves, us a frame, among", "10,000", "100,000",
-               "ratio");
+    std::vector<Table::Column> columns{{"Single rays, against bvh's rate", -32}};
     for (const char* structure : trees) {
-        compare_growth(structure, effort);
+        columns.push_back({structure, 10});
     }
-    fmt::print("\n{:<32}{:>14}{:>17}{:>10}\n", "10,000 moves in octree, a frame", "reinsertions",
-               "changes of cell", "ms");
+    const Table rays = Table::aligned(columns);
+    for (const TestScene& scene : load_scenes(files)) {
+        compare_rays(scene, effort, rays);
+    }
+    fmt::print("\n");
+    const Table growth = Table::aligned(
+        {{"100 moves, us a frame, among", -32}, {"10,000", 10}, {"100,000", 10}, {"ratio", 10}});
+    for (const char* structure : trees) {
+        compare_growth(structure, effort, growth);
+    }
+    fmt::print("\n");
+    const Table moves = Table::aligned({{"10,000 moves in octree, a frame", -32},
+                                        {"reinsertions", 14},
+                                        {"changes of cell", 17},
+                                        {"ms", 10}});
     for (const float top_speed : {0.0F, 1.0F}) {
-        count_reinsertions(top_speed, effort);
+        count_reinsertions(top_speed, effort, moves);
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -1,23 +1,23 @@
-// Paths, rooms, edits and sound on a height map.
+// `atrium-peers --terrain`: what paths, rooms, edits and fields cost on a height map.
 
 #include <atrium/aperture_search.hpp>
 #include <atrium/audio.hpp>
 #include <atrium/terrain_path.hpp>
 #include <atrium/terrains.hpp>
 #include <atrium/world.hpp>
-
-#include <measure/table.hpp>
-#include "rows.hpp"
 #include <measure/scenes.hpp>
+#include <measure/table.hpp>
 #include <measure/timing.hpp>
+
+#include "rows.hpp"
 #include <support/pixel_sum.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
-struct Land {
+struct TerrainWorld {
     /// With no file, it makes up hills.
-    explicit Land(const std::filesystem::path& file)
+    explicit TerrainWorld(const std::filesystem::path& file)
     {
         if (file.empty()) {
             Raster heights{257, 257};
@@ -51,7 +51,7 @@ struct Land {
 void time_walk_among_fields(const std::filesystem::path& file, const Effort& effort)
 {
     constexpr int sample_rate = 48000;
-    std::optional<Land> land;
+    std::optional<TerrainWorld> land;
     std::optional<TerrainPath> paths;
     const double load_ms = milliseconds_for([&] {
         land.emplace(file);
@@ -88,7 +88,7 @@ void time_walk_among_fields(const std::filesystem::path& file, const Effort& eff
     print_figure("... the process's peak, MB", peak_megabytes());
 }
 
-void time_paths(Land& land, const Effort& effort)
+void time_paths(TerrainWorld& land, const Effort& effort)
 {
     auto paths = land.world.query<TerrainPath>();
     const Vec3 half(land.bounds.sizes().x() / 4, 0, land.bounds.sizes().z() / 4);
@@ -110,8 +110,8 @@ void time_paths(Land& land, const Effort& effort)
     }
 }
 
-/// Against a TerrainPath to every pixel.
-void compare_muffling(Land& land, const Effort& effort)
+/// Compares how the terrain muffles a field with the exact sum of a TerrainPath to every pixel.
+void compare_muffling(TerrainWorld& land, const Effort& effort)
 {
     constexpr float pixel = 4;
     const Raster map = paint_landscape(Landscape::river, 256);
@@ -195,8 +195,8 @@ HutRooms time_rooms_of_hut(const Mesh& ground, const Vec3& place)
     return {ms, rooms.all().size() > 1};
 }
 
-/// Each has a corner on the ground, so it is dug into a slope or juts out from it.
-void time_huts(Land& land, const Effort& effort)
+/// Each hut has a corner on the ground, so it is dug into a slope or juts out from it.
+void time_huts(TerrainWorld& land, const Effort& effort)
 {
     auto paths = land.world.query<TerrainPath>();
     const Mesh ground = land.world.find(land.ground)->mesh;
@@ -228,7 +228,7 @@ void time_huts(Land& land, const Effort& effort)
     print_figure("... places where it has no room", without_rooms);
 }
 
-void time_edits(Land& land, const Effort& effort)
+void time_edits(TerrainWorld& land, const Effort& effort)
 {
     // Held, so that the edits reach its structure too.
     const auto apertures = land.world.query<ApertureSearch>();
@@ -249,13 +249,13 @@ void time_edits(Land& land, const Effort& effort)
 void time_terrain(const std::filesystem::path& file, const Effort& effort)
 {
     fmt::print("{}\n", file.empty() ? "hills" : file.stem().string());
-    // First, so that the peak is its own.
+    // This runs first, so that the process's peak memory is its own.
     time_walk_among_fields(file, effort);
-    Land land(file);
+    TerrainWorld land(file);
     time_huts(land, effort);
     time_paths(land, effort);
     compare_muffling(land, effort);
     time_edits(land, effort);
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -1,15 +1,18 @@
+// `atrium-peers --view`: the viewer's frame rate, as an autopilot walks through a level with sound.
+
 #include <numeric>
 #include <set>
 
 #include <commands/output_file.hpp>
+#include <measure/scenes.hpp>
+#include <measure/table.hpp>
+#include <measure/timing.hpp>
 #include <view/session.hpp>
 #include <view/window/window.hpp>
 
-#include <measure/table.hpp>
 #include "rows.hpp"
-#include <measure/timing.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 constexpr std::size_t viewer_sources = 32;
@@ -34,11 +37,11 @@ std::string corridor_scene()
     return text;
 }
 
-/// Runs toward whatever is most open, with the viewer's own legs, and keeps choosing another
+/// Runs toward whatever is most open, through the viewer's own controls, and keeps choosing another
 /// source.
-class Pilot {
+class Autopilot {
 public:
-    Pilot(double seconds, bool is_primary_only)
+    Autopilot(double seconds, bool is_primary_only)
         : seconds_(seconds), is_primary_only_(is_primary_only)
     {
     }
@@ -51,7 +54,7 @@ public:
             frame_seconds.push_back(since_last);
             pixels += static_cast<double>(session.picture().pixels.size());
         }
-        view::Walker& walker = session.walker;
+        view::RandomWalker& walker = session.walker;
         metres += std::min((walker.eye() - std::exchange(last_eye_, walker.eye())).norm(), 1.0F);
         if (const std::optional<Region> room = session.senses().rooms->at(walker.eye())) {
             rooms.insert(room->id);
@@ -60,7 +63,8 @@ public:
         // So that it sees the whole level, though its doors are shut.
         if (const auto leg = static_cast<std::size_t>(elapsed_ / 3);
             std::exchange(leg_, leg) != leg) {
-            walker.place(places_[leg % places_.size()] + Vec3(0, view::Walker::eye_height - 1, 0));
+            walker.place(places_[leg % places_.size()] +
+                         Vec3(0, view::RandomWalker::eye_height - 1, 0));
             last_eye_ = walker.eye();
         }
         session.tools.chosen_source =
@@ -83,7 +87,7 @@ private:
     /// In degrees to the right.
     static float most_open_bearing(view::Session& session)
     {
-        const view::Walker& walker = session.walker;
+        const view::RandomWalker& walker = session.walker;
         std::pair<float, int> best;
         for (int degrees = -60; degrees <= 60; degrees += 15) {
             const Vec3 way = rotation_from_degrees(Vec3::UnitY() * -degrees) * walker.forward();
@@ -138,8 +142,8 @@ private:
 
 void time_walk(const std::filesystem::path& file, const Effort& effort, bool is_primary_only)
 {
-    Pilot pilot(1.5 * static_cast<double>(effort.rounds), is_primary_only);
-    view::WindowOptions options{.pilot = std::bind_front(&Pilot::steer, &pilot)};
+    Autopilot pilot(1.5 * static_cast<double>(effort.rounds), is_primary_only);
+    view::WindowOptions options{.pilot = std::bind_front(&Autopilot::steer, &pilot)};
     if (is_primary_only) {
         options.columns = 640;
         options.rows = 360;
@@ -176,4 +180,4 @@ void time_viewer(std::span<const std::filesystem::path> files, const Effort& eff
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -1,11 +1,10 @@
 #include "walk.hpp"
 
-#include <ctime>
 #include <numbers>
 
 #include <measure/timing.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 constexpr float stride = 0.05F;
@@ -34,23 +33,16 @@ std::vector<Vec3> standing_places(World& world, const Box& bounds, std::size_t c
 
 } // namespace
 
-double processor_ms_for(FunctionRef<void()> work)
-{
-    const std::clock_t start = std::clock();
-    work();
-    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
-
 bool is_loud(const Propagation& heard, const Vec3& source, const Vec3& listener)
 {
     return heard.loss_db[1] + 20 * std::log10(std::max(1.0F, (source - listener).norm())) < 40;
 }
 
-Site::Site(const Scene& scene, int copies, const Value& config)
+SoundScene::SoundScene(const TestScene& scene, int copies, const Value& config)
     : world(config), bounds(scene.mesh.bounds())
 {
     for (int copy = 0; copy < copies; ++copy) {
-        world.add({.mesh = scene.mesh, .position = offset_of(copy)});
+        world.add({.mesh = scene.mesh, .position = offset_of_copy(bounds, copy)});
     }
     world.build();
     places = standing_places(world, bounds, 2 * (source_count + 1));
@@ -58,19 +50,13 @@ Site::Site(const Scene& scene, int copies, const Value& config)
     world.settle();
 }
 
-Vec3 Site::offset_of(int copy) const
-{
-    const Vec3 place = Eigen::Vector3i(copy % 5, 0, copy / 5).cast<float>();
-    return place.cwiseProduct(bounds.sizes() + Vec3::Ones());
-}
-
-void Site::settle()
+void SoundScene::settle()
 {
     world.build();
     world.settle();
 }
 
-void Walker::step(RayShooting& rays, ObjectId body)
+void RandomWalker::step(RayShooting& rays, ObjectId body)
 {
     const auto ray = [&](const Vec3& from, const Vec3& direction, float reach) {
         return Ray{.origin = from, .direction = direction, .max_distance = reach, .ignore = body};
@@ -86,14 +72,14 @@ void Walker::step(RayShooting& rays, ObjectId body)
     position = next + rise * Vec3::UnitY();
 }
 
-void Walker::turn()
+void RandomWalker::turn()
 {
     const float angle =
         std::uniform_real_distribution<float>(0, 2 * std::numbers::pi_v<float>)(random_);
     heading_ = {std::cos(angle), 0, std::sin(angle)};
 }
 
-Walk::Walk(Site& site)
+SoundWalk::SoundWalk(SoundScene& site)
     : listener(site.places[source_count], source_count), heard(source_count),
       rays_(site.world.query<RayShooting>()), acoustics_(site.world.query<Acoustics>())
 {
@@ -105,7 +91,7 @@ Walk::Walk(Site& site)
     }
 }
 
-void Walk::move_sources()
+void SoundWalk::move_sources()
 {
     for (std::size_t i = 0; i < moving_count; ++i) {
         walkers_[i].step(rays_);
@@ -113,10 +99,10 @@ void Walk::move_sources()
     }
 }
 
-void Walk::shift(const Vec3& by)
+void SoundWalk::shift(const Vec3& by)
 {
     listener.position += by;
-    for (Walker& walker : walkers_) {
+    for (RandomWalker& walker : walkers_) {
         walker.position += by;
     }
     for (FollowedSource& source : sources) {
@@ -124,12 +110,12 @@ void Walk::shift(const Vec3& by)
     }
 }
 
-double Walk::listen()
+double SoundWalk::listen()
 {
-    return processor_ms_for([&] {
+    return processor_milliseconds_for([&] {
         acoustics_.follow(sources, {listener.position}, frame_seconds, heard);
         static_cast<void>(acoustics_.followed_reverbs());
     });
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -1,29 +1,32 @@
-#include "benchmark.hpp"
+// Runs the rows of the comparison with peers. Both sides do the same work on one thread, and take
+// turns, so that a busy spell on the machine slows both. A row gives the median of each side's
+// times, against the peer's fastest method. Their answers are compared too, since a wrong answer's
+// time means nothing.
 
-#include <malloc.h>
+#include "benchmark.hpp"
 
 #include <fmt/format.h>
 
 #include <measure/timing.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 
-bool Contest::wants(std::string_view name) const
+bool Benchmark::wants(std::string_view name) const
 {
     return names_.empty() || std::ranges::find(names_, name) != names_.end();
 }
 
-void Contest::race(std::string_view name, std::string_view scene, const Turn& own,
-                   const std::vector<Rival>& ways)
+void Benchmark::compare(std::string_view name, std::string_view scene, const TimedRun& own,
+                        const std::vector<PeerMethod>& methods)
 {
-    std::vector<double> least(ways.size(), infinity);
-    const std::size_t trials = ways.size() > 1 ? std::min<std::size_t>(effort_.rounds, 3) : 0;
+    std::vector<double> least(methods.size(), infinity);
+    const std::size_t trials = methods.size() > 1 ? std::min<std::size_t>(effort_.rounds, 3) : 0;
     for (std::size_t trial = 0; trial < trials; ++trial) {
-        for (std::size_t way = 0; way < ways.size(); ++way) {
-            least[way] = std::min(least[way], ways[way].turn());
+        for (std::size_t method = 0; method < methods.size(); ++method) {
+            least[method] = std::min(least[method], methods[method].turn());
         }
     }
-    const Rival& fastest = ways[std::ranges::min_element(least) - least.begin()];
+    const PeerMethod& fastest = methods[std::ranges::min_element(least) - least.begin()];
     std::vector<double> own_times;
     std::vector<double> peer_times;
     for (std::size_t round = 0; round < effort_.rounds; ++round) {
@@ -34,8 +37,8 @@ void Contest::race(std::string_view name, std::string_view scene, const Turn& ow
          median(peer_times)});
 }
 
-void Contest::require_agreement(std::size_t differing, std::size_t answers,
-                                std::size_t allowed) const
+void Benchmark::require_agreement(std::size_t differing, std::size_t answers,
+                                  std::size_t allowed) const
 {
     if (differing > allowed) {
         const Row& row = rows_.back();
@@ -44,35 +47,22 @@ void Contest::require_agreement(std::size_t differing, std::size_t answers,
     }
 }
 
-Value config_with_threads(int threads)
+std::vector<Row> run_rows(std::span<const std::filesystem::path> files,
+                          const std::vector<std::string>& names, const Effort& effort)
 {
-    Value config = default_config();
-    config["plugins"]["cds_container"].set("threads", threads);
-    return config;
-}
-
-double heap_bytes()
-{
-    const auto heap = mallinfo2();
-    return static_cast<double>(heap.uordblks + heap.hblkhd);
-}
-
-std::vector<Row> measure(std::span<const std::filesystem::path> files,
-                         const std::vector<std::string>& names, const Effort& effort)
-{
-    Contest contest(effort, names);
-    for (const Scene& scene : load_scenes(files)) {
+    Benchmark benchmark(effort, names);
+    for (const TestScene& scene : load_scenes(files)) {
         for (const auto rows :
              {ray_rows, nearest_row, build_rows, mesh_collision_row, frame_rows}) {
-            rows(contest, scene);
+            rows(benchmark, scene);
         }
     }
-    move_rows(contest);
-    pair_rows(contest);
-    std::vector<Row> rows = contest.rows();
+    move_rows(benchmark);
+    pair_rows(benchmark);
+    std::vector<Row> rows = benchmark.rows();
     std::ranges::stable_sort(rows, {},
                              [](const Row& row) { return std::ranges::find(row_names, row.name); });
     return rows;
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -6,25 +6,26 @@
 #include <vector>
 
 #include <atrium/world.hpp>
-
-#include "../rows.hpp"
 #include <measure/scenes.hpp>
 
-namespace atrium::peers {
+#include "../rows.hpp"
+
+namespace atrium::measure {
 
 /// Does the work once, and returns the seconds that each unit of it took.
-using Turn = std::function<double()>;
+using TimedRun = std::function<double()>;
 
-struct Rival {
+/// One of a peer's ways to do a row's work, such as single rays or packets.
+struct PeerMethod {
     std::string name;
-    Turn turn;
+    TimedRun turn;
 };
 
 /// Runs the rows that were asked for, and keeps their results.
-class Contest {
+class Benchmark {
 public:
-    /// No names stand for all.
-    Contest(const Effort& effort, std::vector<std::string> names)
+    /// If `names` is empty, every row is run.
+    Benchmark(const Effort& effort, std::vector<std::string> names)
         : effort_(effort), names_(std::move(names))
     {
     }
@@ -32,10 +33,10 @@ public:
     [[nodiscard]] const Effort& effort() const { return effort_; }
     [[nodiscard]] bool wants(std::string_view name) const;
 
-    /// Tries each of a peer's ways to do the work. Atrium and the fastest then take turns, and the
-    /// row has their medians. That way is the last to have run.
-    void race(std::string_view name, std::string_view scene, const Turn& own,
-              const std::vector<Rival>& ways);
+    /// Tries each of a peer's methods. Atrium and the fastest one then take turns, and the row gets
+    /// their medians. The fastest method runs last, so its answers are the ones left to compare.
+    void compare(std::string_view name, std::string_view scene, const TimedRun& own,
+                 const std::vector<PeerMethod>& methods);
     void add(Row row) { rows_.push_back(std::move(row)); }
 
     /// Throws, naming the last row, if more than `allowed` answers differ.
@@ -49,18 +50,14 @@ private:
     std::vector<Row> rows_;
 };
 
-/// The default configuration, on this many threads; 0 for all.
-[[nodiscard]] Value config_with_threads(int threads);
+// Each of these runs the rows of its kind that were asked for.
 
-/// The bytes that the C++ and C allocators have handed out.
-[[nodiscard]] double heap_bytes();
+void ray_rows(Benchmark& benchmark, const TestScene& scene);
+void nearest_row(Benchmark& benchmark, const TestScene& scene);
+void build_rows(Benchmark& benchmark, const TestScene& scene);
+void mesh_collision_row(Benchmark& benchmark, const TestScene& scene);
+void frame_rows(Benchmark& benchmark, const TestScene& scene);
+void move_rows(Benchmark& benchmark);
+void pair_rows(Benchmark& benchmark);
 
-void ray_rows(Contest& contest, const Scene& scene);
-void nearest_row(Contest& contest, const Scene& scene);
-void build_rows(Contest& contest, const Scene& scene);
-void mesh_collision_row(Contest& contest, const Scene& scene);
-void frame_rows(Contest& contest, const Scene& scene);
-void move_rows(Contest& contest);
-void pair_rows(Contest& contest);
-
-} // namespace atrium::peers
+} // namespace atrium::measure

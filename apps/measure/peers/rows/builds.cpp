@@ -1,10 +1,11 @@
 #include <measure/timing.hpp>
+
 #include "embree.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
-void compare_trees(const Contest& contest, const Box& bounds, RayShooting shooting,
+void compare_trees(const Benchmark& benchmark, const Box& bounds, RayShooting shooting,
                    const EmbreeScene& embree)
 {
     const std::vector<Ray> rays = random_rays(bounds, 20'000);
@@ -12,11 +13,11 @@ void compare_trees(const Contest& contest, const Box& bounds, RayShooting shooti
     std::vector<float> peer;
     own_batches(shooting, rays, Wanted::closest, own)();
     time_rays(rays, peer, [&](const Ray& ray) { return embree_closest(embree.get(), ray); });
-    compare_distances(contest, bounds, own, peer);
+    compare_distances(benchmark, bounds, own, peer);
 }
 
 /// From arrays that the caller has to a world that answers. Atrium's time includes making the Mesh.
-void build_row(Contest& contest, const Scene& scene)
+void build_row(Benchmark& benchmark, const TestScene& scene)
 {
     const MeshPart& part = *scene.mesh.parts().front();
     const EmbreeDevice device;
@@ -38,8 +39,8 @@ void build_row(Contest& contest, const Scene& scene)
             embree->commit();
         });
     };
-    contest.race("build", scene.name, own, {{"Embree, medium quality", peer}});
-    compare_trees(contest, part.bounds, world->query<RayShooting>(), *embree);
+    benchmark.compare("build", scene.name, own, {{"Embree, medium quality", peer}});
+    compare_trees(benchmark, part.bounds, world->query<RayShooting>(), *embree);
 }
 
 /// A wave runs through the mesh, a hundredth of its size high.
@@ -53,7 +54,7 @@ void sway(const MeshPart& part, int frame, std::span<Vec3> vertices)
 }
 
 /// Atrium's time includes making the Mesh, with its own copy of the triangles.
-void refit_row(Contest& contest, const Scene& scene)
+void refit_row(Benchmark& benchmark, const TestScene& scene)
 {
     const MeshPart& part = *scene.mesh.parts().front();
     World world(config_with_threads(1));
@@ -84,20 +85,20 @@ void refit_row(Contest& contest, const Scene& scene)
             embree.commit();
         });
     };
-    contest.race("refit", scene.name, own, {{"Embree, refit", peer}});
-    compare_trees(contest, part.bounds, std::move(shooting), embree);
+    benchmark.compare("refit", scene.name, own, {{"Embree, refit", peer}});
+    compare_trees(benchmark, part.bounds, std::move(shooting), embree);
 }
 
 } // namespace
 
-void build_rows(Contest& contest, const Scene& scene)
+void build_rows(Benchmark& benchmark, const TestScene& scene)
 {
-    if (contest.wants("build")) {
-        build_row(contest, scene);
+    if (benchmark.wants("build")) {
+        build_row(benchmark, scene);
     }
-    if (contest.wants("refit")) {
-        refit_row(contest, scene);
+    if (benchmark.wants("refit")) {
+        refit_row(benchmark, scene);
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -4,7 +4,7 @@
 
 #include <measure/timing.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 /// Times `trace(count)` alone, between each batch's `load(rays)` and its `distance(i)`.
@@ -61,7 +61,7 @@ private:
     std::vector<Packet> packets_ = std::vector<Packet>(batch_size / size);
 };
 
-struct BatchWays {
+struct BatchMethods {
     /// `trace(context, packets)` makes the calls.
     template <unsigned size, class Packet, class Trace>
     void add(std::string_view name, const Trace& trace)
@@ -78,7 +78,8 @@ struct BatchWays {
                     [&](std::size_t count) { trace(&context, packets.first(count)); },
                     [&](std::size_t i) { return packets.distance(i); });
             };
-            ways.push_back({fmt::format("Embree, {}{}", coherent ? "coherent " : "", name), turn});
+            methods.push_back(
+                {fmt::format("Embree, {}{}", coherent ? "coherent " : "", name), turn});
         }
     }
 
@@ -114,7 +115,7 @@ struct BatchWays {
     std::span<const Ray> rays;
     bool any;
     std::vector<float>& distances;
-    std::vector<Rival> ways{};
+    std::vector<PeerMethod> methods{};
 };
 
 } // namespace
@@ -184,12 +185,12 @@ RTCGeometry EmbreeScene::attach(RTCGeometry geometry)
     return geometry;
 }
 
-std::vector<Rival> embree_batches(const EmbreeScene& scene, std::span<const Ray> rays,
-                                  Wanted wanted, std::vector<float>& distances)
+std::vector<PeerMethod> embree_batches(const EmbreeScene& scene, std::span<const Ray> rays,
+                                       Wanted wanted, std::vector<float>& distances)
 {
     const bool any = wanted == Wanted::any;
     RTCScene in = scene.get();
-    BatchWays all{in, rays, any, distances};
+    BatchMethods all{in, rays, any, distances};
     all.add<1, RTCRayHit>("single rays", [=](auto* context, std::span<RTCRayHit> batch) {
         for (RTCRayHit& each : batch) {
             any ? rtcOccluded1(in, context, &each.ray) : rtcIntersect1(in, context, &each);
@@ -205,11 +206,11 @@ std::vector<Rival> embree_batches(const EmbreeScene& scene, std::span<const Ray>
     all.add_packets<16, RTCRayHit16>(rtcIntersect16, rtcOccluded16);
     all.add_streams<8, RTCRayHit8>();
     all.add_streams<16, RTCRayHit16>();
-    return all.ways;
+    return all.methods;
 }
 
-Turn own_batches(RayShooting& shooting, std::span<const Ray> rays, Wanted wanted,
-                 std::vector<float>& distances)
+TimedRun own_batches(RayShooting& shooting, std::span<const Ray> rays, Wanted wanted,
+                     std::vector<float>& distances)
 {
     return [&shooting, rays, any = wanted == Wanted::any, &distances] {
         std::vector<Ray> batch;
@@ -226,7 +227,7 @@ Turn own_batches(RayShooting& shooting, std::span<const Ray> rays, Wanted wanted
     };
 }
 
-void compare_distances(const Contest& contest, const Box& space, const std::vector<float>& own,
+void compare_distances(const Benchmark& benchmark, const Box& space, const std::vector<float>& own,
                        const std::vector<float>& peer)
 {
     const float tolerance = 1e-5F * space.diagonal().norm();
@@ -234,7 +235,7 @@ void compare_distances(const Contest& contest, const Box& space, const std::vect
     for (std::size_t i = 0; i < own.size(); ++i) {
         differing += own[i] == peer[i] || std::abs(own[i] - peer[i]) <= tolerance ? 0 : 1;
     }
-    contest.require_agreement(differing, own.size(), own.size() / 5'000);
+    benchmark.require_agreement(differing, own.size(), own.size() / 5'000);
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

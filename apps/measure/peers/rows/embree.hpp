@@ -10,7 +10,7 @@
 
 #include "benchmark.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 
 /// Embree on one thread. It must outlive its scenes.
 class EmbreeDevice {
@@ -21,7 +21,7 @@ public:
     ~EmbreeDevice() { rtcReleaseDevice(device_); }
 
     [[nodiscard]] RTCDevice get() const { return device_; }
-    /// What it says that its trees take.
+    /// The memory of its trees, by Embree's own count.
     [[nodiscard]] double bytes() const { return static_cast<double>(bytes_); }
 
 private:
@@ -33,7 +33,7 @@ private:
 struct SharedArrays {
     explicit SharedArrays(const Mesh& mesh);
 
-    /// With one more at the end, since Embree reads 16 bytes of each.
+    /// Padded with one more vertex, since Embree reads 16 bytes of each.
     std::vector<Vec3> vertices;
     std::vector<Triangle> triangles;
 };
@@ -97,16 +97,17 @@ inline constexpr std::size_t batch_size = 4096;
 enum class Wanted : bool { any, closest };
 
 /// Each of Embree's calls for many rays: single, packets of 4, 8 and 16, and streams, coherent or
-/// not. A turn fills `distances`; for `any`, with 0 or infinity. The arguments must outlive them.
-[[nodiscard]] std::vector<Rival> embree_batches(const EmbreeScene& scene, std::span<const Ray> rays,
-                                                Wanted wanted, std::vector<float>& distances);
-/// The same turn for Atrium.
-[[nodiscard]] Turn own_batches(RayShooting& shooting, std::span<const Ray> rays, Wanted wanted,
-                               std::vector<float>& distances);
+/// not. A run fills `distances`; for `any`, with 0 or infinity. The arguments must outlive them.
+[[nodiscard]] std::vector<PeerMethod> embree_batches(const EmbreeScene& scene,
+                                                     std::span<const Ray> rays, Wanted wanted,
+                                                     std::vector<float>& distances);
+/// The same run for Atrium.
+[[nodiscard]] TimedRun own_batches(RayShooting& shooting, std::span<const Ray> rays, Wanted wanted,
+                                   std::vector<float>& distances);
 
 /// A ray that grazes an outline may pass it on one side and hit it on the other, so one in 5,000
 /// may differ outright.
-void compare_distances(const Contest& contest, const Box& space, const std::vector<float>& own,
+void compare_distances(const Benchmark& benchmark, const Box& space, const std::vector<float>& own,
                        const std::vector<float>& peer);
 
-} // namespace atrium::peers
+} // namespace atrium::measure

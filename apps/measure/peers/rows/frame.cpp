@@ -1,9 +1,10 @@
 #include <BulletCollision/Gimpact/btBoxCollision.h>
 
 #include <measure/timing.hpp>
+
 #include "swarm_peers.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 constexpr std::size_t prop_count = 1'000;
@@ -40,7 +41,7 @@ public:
             const btTransform placed = transform_of(cubes[i]);
             btAABB bounds = cube_;
             bounds.appy_transform(placed);
-            Toucher toucher(cube_, placed.inverse());
+            OverlapCallback toucher(cube_, placed.inverse());
             shape_.processAllTriangles(&toucher, bounds.m_min, bounds.m_max);
             if (toucher.touches) {
                 pairs_.emplace_back(i, cubes.size());
@@ -50,8 +51,10 @@ public:
     }
 
 private:
-    struct Toucher final : btTriangleCallback {
-        Toucher(const btAABB& shape, const btTransform& into) : cube(shape), to_cube(into) {}
+    struct OverlapCallback final : btTriangleCallback {
+        OverlapCallback(const btAABB& shape, const btTransform& into) : cube(shape), to_cube(into)
+        {
+        }
 
         void processTriangle(btVector3* corners, int /*part*/, int /*index*/) override
         {
@@ -100,9 +103,9 @@ double embree_bytes_apart(const SharedArrays& level, const Swarm& swarm)
 
 } // namespace
 
-void frame_rows(Contest& contest, const Scene& scene)
+void frame_rows(Benchmark& benchmark, const TestScene& scene)
 {
-    if (!contest.wants("frame") && !contest.wants("frame_bytes")) {
+    if (!benchmark.wants("frame") && !benchmark.wants("frame_bytes")) {
         return;
     }
     const MeshPart& level = *scene.mesh.parts().front();
@@ -121,7 +124,7 @@ void frame_rows(Contest& contest, const Scene& scene)
     own.world.add({.mesh = Mesh(level.vertices, level.triangles), .solid = false});
     auto shooting = own.world.query<RayShooting>();
     auto collision = own.world.query<Collision>();
-    const Turn own_rays = own_batches(shooting, rays, Wanted::closest, own_distances);
+    const TimedRun own_rays = own_batches(shooting, rays, Wanted::closest, own_distances);
     const auto own_frame = [&] {
         swarm.step();
         const double moving = seconds_for([&] {
@@ -135,7 +138,8 @@ void frame_rows(Contest& contest, const Scene& scene)
     }
     const double own_bytes = heap_bytes() - start;
 
-    // Embree maps its trees' memory past the allocator, so its own count stands for all of its.
+    // Embree maps its trees' memory without the allocator, so its own count is used for all its
+    // memory.
     start = heap_bytes();
     SharedArrays arrays(scene.mesh);
     BulletLevel bullet(arrays, swarm);
@@ -150,8 +154,9 @@ void frame_rows(Contest& contest, const Scene& scene)
         bullet_bytes + std::min(device.bytes(), embree_bytes_apart(arrays, swarm));
 
     const std::vector<CubePair>* peer_pairs = nullptr;
-    std::vector<Rival> ways = embree_batches(embree.scene(), rays, Wanted::closest, peer_distances);
-    for (Rival& way : ways) {
+    std::vector<PeerMethod> methods =
+        embree_batches(embree.scene(), rays, Wanted::closest, peer_distances);
+    for (PeerMethod& way : methods) {
         way.name = "Bullet and " + way.name;
         way.turn = [&, trace = way.turn] {
             const double moving = seconds_for([&] {
@@ -161,10 +166,10 @@ void frame_rows(Contest& contest, const Scene& scene)
             return moving + trace() * rays_a_frame;
         };
     }
-    contest.race("frame", scene.name, own_frame, ways);
-    compare_distances(contest, level.bounds, own_distances, peer_distances);
-    compare_pairs(contest, collision, {}, *peer_pairs);
-    contest.add({"frame_bytes", scene.name, "Bullet and Embree", own_bytes, peer_bytes});
+    benchmark.compare("frame", scene.name, own_frame, methods);
+    compare_distances(benchmark, level.bounds, own_distances, peer_distances);
+    compare_pairs(benchmark, collision, {}, *peer_pairs);
+    benchmark.add({"frame_bytes", scene.name, "Bullet and Embree", own_bytes, peer_bytes});
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -1,11 +1,10 @@
-#include <fmt/format.h>
-
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
+
 #include "embree.hpp"
 #include "swarm.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 /// From arrays to a world that answers rays.
@@ -30,8 +29,11 @@ double seconds_a_ray(World& world, const Box& space, const Effort& effort)
 
 void grow_triangles(const Effort& effort)
 {
-    fmt::print("{:>12}{:>12}{:>16}{:>14}{:>12}\n", "triangles", "build ms", "ns a triangle",
-               "bytes each", "ns a ray");
+    const Table table = Table::aligned({{"triangles", 12},
+                                        {"build ms", 12},
+                                        {"ns a triangle", 16},
+                                        {"bytes each", 14},
+                                        {"ns a ray", 12}});
     for (std::size_t count = 10'000; count <= 100 * effort.rays; count *= 10) {
         const Mesh mesh = hills(static_cast<std::uint32_t>(std::sqrt(count / 2)) + 1);
         const auto triangles = static_cast<double>(mesh.triangle_count());
@@ -44,16 +46,21 @@ void grow_triangles(const Effort& effort)
             time = seconds_to_build(*world, *mesh.parts().front());
             bytes = heap_bytes() - start;
         }
-        fmt::print("{:>12}{:>12.1f}{:>16.0f}{:>14.0f}{:>12.0f}\n", triangles, median(times) * 1e3,
-                   median(times) * 1e9 / triangles, bytes / triangles,
-                   seconds_a_ray(*world, mesh.bounds(), effort) * 1e9);
+        table.print_row({fmt::to_string(triangles), fixed(median(times) * 1e3, 1),
+                         fixed(median(times) * 1e9 / triangles), fixed(bytes / triangles),
+                         fixed(seconds_a_ray(*world, mesh.bounds(), effort) * 1e9)});
     }
 }
 
 void grow_objects(const Effort& effort)
 {
-    fmt::print("\n{:>12}{:>12}{:>16}{:>14}{:>12}{:>16}\n", "objects", "build ms", "ns an object",
-               "bytes each", "ns a ray", "100 moves, us");
+    fmt::print("\n");
+    const Table table = Table::aligned({{"objects", 12},
+                                        {"build ms", 12},
+                                        {"ns an object", 16},
+                                        {"bytes each", 14},
+                                        {"ns a ray", 12},
+                                        {"100 moves, us", 16}});
     for (std::size_t count = 1'000; count <= 10 * effort.rays; count *= 10) {
         Swarm swarm(count);
         const double start = heap_bytes();
@@ -67,9 +74,10 @@ void grow_objects(const Effort& effort)
         }
         const auto objects = static_cast<double>(count);
         const double bytes = heap_bytes() - start;
-        fmt::print("{:>12}{:>12.1f}{:>16.0f}{:>14.0f}{:>12.0f}{:>16.0f}\n", count, build * 1e3,
-                   build * 1e9 / objects, bytes / objects,
-                   seconds_a_ray(own->world, swarm.space, effort) * 1e9, median(frames) * 1e6);
+        table.print_row({std::to_string(count), fixed(build * 1e3, 1), fixed(build * 1e9 / objects),
+                         fixed(bytes / objects),
+                         fixed(seconds_a_ray(own->world, swarm.space, effort) * 1e9),
+                         fixed(median(frames) * 1e6)});
     }
 }
 
@@ -81,4 +89,4 @@ void time_growth(const Effort& effort)
     grow_objects(effort);
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -1,12 +1,11 @@
-#include <fmt/format.h>
-
 #include <atrium/toolkit/internal/bound_structure.hpp>
 #include <bvh/traversal.hpp>
-
+#include <measure/table.hpp>
 #include <measure/timing.hpp>
+
 #include "benchmark.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 constexpr std::string_view bound_trees_id = "BoundTrees/1";
@@ -54,9 +53,12 @@ double cost_of_handle(RayShooting& shooting, const bvh::Trees& trees, std::span<
 void time_handle(std::span<const std::filesystem::path> files, const Effort& effort)
 {
     constexpr std::array<std::size_t, 3> batches{1, 64, 4096};
-    fmt::print("{:<44}{:>10}\n",
-               "A handle's time over a direct call's; rays:", fmt::join(batches, ""));
-    for (const Scene& scene : load_scenes(files)) {
+    std::vector<Table::Column> columns{{"A handle's time over a direct call's; rays:", -44}};
+    for (const std::size_t batch : batches) {
+        columns.push_back({std::to_string(batch), 10});
+    }
+    const Table table = Table::aligned(columns);
+    for (const TestScene& scene : load_scenes(files)) {
         World world(config_with_threads(1));
         world.service<Container>().add_composed(prototype<BoundTrees::Answer>(),
                                                 {std::string(RayShooting::id)});
@@ -67,12 +69,12 @@ void time_handle(std::span<const std::filesystem::path> files, const Effort& eff
         const bvh::Trees& trees = static_cast<const bvh::BvhTraversal&>(bound.get()).trees();
         const std::vector<Ray> rays =
             random_rays(scene.mesh.bounds(), std::max(effort.rays, batches.back()));
-        fmt::print("  {:<42}", scene.name);
+        std::vector<std::string> cells{"  " + scene.name};
         for (const std::size_t batch : batches) {
-            fmt::print("{:>10.3f}", cost_of_handle(shooting, trees, rays, batch, effort));
+            cells.push_back(fixed(cost_of_handle(shooting, trees, rays, batch, effort), 3));
         }
-        fmt::print("\n");
+        table.print_row(cells);
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

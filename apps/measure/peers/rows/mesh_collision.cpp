@@ -2,12 +2,12 @@
 #include <fcl/narrowphase/collision.h>
 
 #include <atrium/collision.hpp>
-
 #include <measure/timing.hpp>
+
 #include "benchmark.hpp"
 #include "swarm.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 using Model = fcl::BVHModel<fcl::OBBRSSd>;
@@ -91,12 +91,12 @@ private:
 
 } // namespace
 
-void mesh_collision_row(Contest& contest, const Scene& scene)
+void mesh_collision_row(Benchmark& benchmark, const TestScene& scene)
 {
-    if (!contest.wants("mesh_collision")) {
+    if (!benchmark.wants("mesh_collision")) {
         return;
     }
-    const std::size_t count = contest.effort().rays / 100 + 1;
+    const std::size_t count = benchmark.effort().rays / 100 + 1;
     Poses poses(scene.mesh, count);
     const auto model = fcl_model(*scene.mesh.parts().front());
     const fcl::CollisionObjectd still(model);
@@ -121,11 +121,11 @@ void mesh_collision_row(Contest& contest, const Scene& scene)
                each;
     };
     const std::size_t per_cent = 100 * std::ranges::count(poses.collide(), true) / count;
-    contest.race("mesh_collision", scene.name, own_turn,
-                 {{"FCL, OBBRSS; " + std::to_string(per_cent) + "% touch", peer_turn}});
-    contest.require_agreement(std::transform_reduce(own.begin(), own.end(), peer.begin(), 0U,
-                                                    std::plus<>(), std::not_equal_to<>()),
-                              count, count / 1000);
+    benchmark.compare("mesh_collision", scene.name, own_turn,
+                      {{"FCL, OBBRSS; " + std::to_string(per_cent) + "% touch", peer_turn}});
+    benchmark.require_agreement(std::transform_reduce(own.begin(), own.end(), peer.begin(), 0U,
+                                                      std::plus<>(), std::not_equal_to<>()),
+                                count, count / 1000);
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

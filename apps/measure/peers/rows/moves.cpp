@@ -1,7 +1,8 @@
 #include <measure/timing.hpp>
+
 #include "swarm_peers.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 constexpr std::size_t cube_count = 10'000;
@@ -31,7 +32,7 @@ std::vector<double> drift(const Effort& effort, Swarm& swarm, std::size_t stride
     return means;
 }
 
-void move_row(Contest& contest, const std::string& name, std::size_t stride)
+void move_row(Benchmark& benchmark, const std::string& name, std::size_t stride)
 {
     Swarm swarm(cube_count);
     SwarmWorld own(swarm);
@@ -44,25 +45,25 @@ void move_row(Contest& contest, const std::string& name, std::size_t stride)
         static_cast<void>(shooting.any({}));
     };
     const auto means =
-        drift(contest.effort(), swarm, stride, {own_frame, [&] { embree.move(swarm, stride); }});
-    contest.add({name, std::string(swarm_name), "Embree, dynamic", means[0], means[1]});
+        drift(benchmark.effort(), swarm, stride, {own_frame, [&] { embree.move(swarm, stride); }});
+    benchmark.add({name, std::string(swarm_name), "Embree, dynamic", means[0], means[1]});
 
-    const std::vector<Ray> rays = random_rays(swarm.space, contest.effort().rays / 5 + 1);
+    const std::vector<Ray> rays = random_rays(swarm.space, benchmark.effort().rays / 5 + 1);
     std::vector<float> worn;
     std::vector<float> other;
     own_batches(shooting, rays, Wanted::closest, worn)();
     embree_batches(embree.scene(), rays, Wanted::closest, other).front().turn();
-    compare_distances(contest, swarm.space, worn, other);
+    compare_distances(benchmark, swarm.space, worn, other);
 
     SwarmWorld fresh(swarm);
     auto fresh_shooting = fresh.world.query<RayShooting>();
-    contest.race(
+    benchmark.compare(
         name + "_rays", swarm_name, own_batches(shooting, rays, Wanted::closest, worn),
         {{"Atrium, built afresh", own_batches(fresh_shooting, rays, Wanted::closest, other)}});
-    compare_distances(contest, swarm.space, worn, other);
+    compare_distances(benchmark, swarm.space, worn, other);
 }
 
-void pair_row(Contest& contest, const std::string& name, std::size_t stride)
+void pair_row(Benchmark& benchmark, const std::string& name, std::size_t stride)
 {
     Swarm swarm(cube_count);
     SwarmWorld own(swarm);
@@ -71,7 +72,7 @@ void pair_row(Contest& contest, const std::string& name, std::size_t stride)
     static_cast<void>(collision.pairs(search));
     BulletSwarm prompt(swarm, false);
     BulletSwarm deferred(swarm, true);
-    // Until Bullet has filed the boxes that rest in its tree for those.
+    // Bullet takes a few frames to move resting boxes into its static tree.
     for (int frame = 0; frame < 4; ++frame) {
         prompt.find_pairs();
         deferred.find_pairs();
@@ -81,34 +82,34 @@ void pair_row(Contest& contest, const std::string& name, std::size_t stride)
         static_cast<void>(collision.pairs(search));
     };
     const auto means = drift(
-        contest.effort(), swarm, stride,
+        benchmark.effort(), swarm, stride,
         {own_frame, [&] { prompt.move(swarm, stride); }, [&] { deferred.move(swarm, stride); }});
     const bool defers = means[2] < means[1];
-    contest.add({name, std::string(swarm_name), defers ? "Bullet, deferred" : "Bullet", means[0],
-                 means[defers ? 2 : 1]});
-    compare_pairs(contest, collision, search, (defers ? deferred : prompt).last_pairs());
+    benchmark.add({name, std::string(swarm_name), defers ? "Bullet, deferred" : "Bullet", means[0],
+                   means[defers ? 2 : 1]});
+    compare_pairs(benchmark, collision, search, (defers ? deferred : prompt).last_pairs());
 }
 
 } // namespace
 
-void move_rows(Contest& contest)
+void move_rows(Benchmark& benchmark)
 {
-    if (contest.wants("move_few") || contest.wants("move_few_rays")) {
-        move_row(contest, "move_few", 100);
+    if (benchmark.wants("move_few") || benchmark.wants("move_few_rays")) {
+        move_row(benchmark, "move_few", 100);
     }
-    if (contest.wants("move_all") || contest.wants("move_all_rays")) {
-        move_row(contest, "move_all", 1);
+    if (benchmark.wants("move_all") || benchmark.wants("move_all_rays")) {
+        move_row(benchmark, "move_all", 1);
     }
 }
 
-void pair_rows(Contest& contest)
+void pair_rows(Benchmark& benchmark)
 {
-    if (contest.wants("pairs_few")) {
-        pair_row(contest, "pairs_few", 100);
+    if (benchmark.wants("pairs_few")) {
+        pair_row(benchmark, "pairs_few", 100);
     }
-    if (contest.wants("pairs_all")) {
-        pair_row(contest, "pairs_all", 1);
+    if (benchmark.wants("pairs_all")) {
+        pair_row(benchmark, "pairs_all", 1);
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

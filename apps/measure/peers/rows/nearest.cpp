@@ -1,14 +1,14 @@
 #include <atrium/proximity.hpp>
-
 #include <measure/timing.hpp>
+
 #include "embree.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 /// The offset from a point to a triangle whose corners are given as offsets from it. Embree leaves
 /// this to its caller. It is the usual test of Voronoi regions, which leaves as soon as it can.
-Vec3 way_to_triangle(const Vec3& a, const Vec3& b, const Vec3& c)
+Vec3 offset_to_triangle(const Vec3& a, const Vec3& b, const Vec3& c)
 {
     const Vec3 ab = b - a;
     const Vec3 ac = c - a;
@@ -49,7 +49,7 @@ float embree_nearest(RTCScene scene, SharedArrays& mesh, const Vec3& point)
         const Vec3 from(query.x, query.y, query.z);
         const auto& [a, b, c] = triangles[found->primID];
         const float squared =
-            way_to_triangle(vertices[a] - from, vertices[b] - from, vertices[c] - from)
+            offset_to_triangle(vertices[a] - from, vertices[b] - from, vertices[c] - from)
                 .squaredNorm();
         const bool is_nearer = squared < query.radius * query.radius;
         if (is_nearer) {
@@ -66,9 +66,9 @@ float embree_nearest(RTCScene scene, SharedArrays& mesh, const Vec3& point)
 
 } // namespace
 
-void nearest_row(Contest& contest, const Scene& scene)
+void nearest_row(Benchmark& benchmark, const TestScene& scene)
 {
-    if (!contest.wants("nearest")) {
+    if (!benchmark.wants("nearest")) {
         return;
     }
     World world(config_with_threads(1));
@@ -81,7 +81,8 @@ void nearest_row(Contest& contest, const Scene& scene)
     embree.add(arrays);
     embree.commit();
 
-    const std::vector<Ray> points = random_rays(scene.mesh.bounds(), contest.effort().rays / 5 + 1);
+    const std::vector<Ray> points =
+        random_rays(scene.mesh.bounds(), benchmark.effort().rays / 5 + 1);
     std::vector<float> own;
     std::vector<float> peer;
     const auto own_turn = [&] {
@@ -94,8 +95,8 @@ void nearest_row(Contest& contest, const Scene& scene)
             return embree_nearest(embree.get(), arrays, at.origin);
         });
     };
-    contest.race("nearest", scene.name, own_turn, {{"Embree, point query", peer_turn}});
-    compare_distances(contest, scene.mesh.bounds(), own, peer);
+    benchmark.compare("nearest", scene.name, own_turn, {{"Embree, point query", peer_turn}});
+    compare_distances(benchmark, scene.mesh.bounds(), own, peer);
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -2,9 +2,10 @@
 #include <set>
 
 #include <measure/timing.hpp>
+
 #include "embree.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 /// Between two random points each.
@@ -81,8 +82,8 @@ struct Crossings : RTCIntersectContext {
 
 class RayRows {
 public:
-    RayRows(Contest& contest, const Scene& scene)
-        : contest_(contest), scene_(scene), arrays_(scene.mesh)
+    RayRows(Benchmark& benchmark, const TestScene& scene)
+        : contest_(benchmark), scene_(scene), arrays_(scene.mesh)
     {
         world_.add({.mesh = scene.mesh});
         world_.build();
@@ -102,7 +103,7 @@ public:
             return time_rays(rays, peer_,
                              [&](const Ray& ray) { return embree_closest(embree->get(), ray); });
         };
-        contest_.race("ray_single", scene_.name, own, {{"Embree, robust", peer}});
+        contest_.compare("ray_single", scene_.name, own, {{"Embree, robust", peer}});
         compare_distances(contest_, bounds(), own_, peer_);
     }
 
@@ -139,9 +140,9 @@ public:
                 });
             };
         };
-        contest_.race("ray_layers", scene_.name, own,
-                      {{"Embree, filtered occlusion", peer(Wanted::any)},
-                       {"Embree, filtered intersection", peer(Wanted::closest)}});
+        contest_.compare("ray_layers", scene_.name, own,
+                         {{"Embree, filtered occlusion", peer(Wanted::any)},
+                          {"Embree, filtered intersection", peer(Wanted::closest)}});
         const auto differing = std::ranges::count_if(rays, [&](const Ray& ray) {
             std::vector<float> found;
             for (const Hit& hit : shooting_.all(ray)) {
@@ -167,8 +168,8 @@ private:
     void in_batches(std::string_view name, const std::vector<Ray>& rays, Wanted wanted)
     {
         const auto embree = embree_with(RTC_SCENE_FLAG_NONE);
-        contest_.race(name, scene_.name, own_batches(shooting_, rays, wanted, own_),
-                      embree_batches(*embree, rays, wanted, peer_));
+        contest_.compare(name, scene_.name, own_batches(shooting_, rays, wanted, own_),
+                         embree_batches(*embree, rays, wanted, peer_));
         compare_distances(contest_, bounds(), own_, peer_);
     }
 
@@ -182,8 +183,8 @@ private:
         });
     }
 
-    Contest& contest_;
-    const Scene& scene_;
+    Benchmark& contest_;
+    const TestScene& scene_;
     World world_{config_with_threads(1)};
     RayShooting shooting_ = world_.query<RayShooting>();
     EmbreeDevice device_;
@@ -194,17 +195,17 @@ private:
 
 } // namespace
 
-void ray_rows(Contest& contest, const Scene& scene)
+void ray_rows(Benchmark& benchmark, const TestScene& scene)
 {
     std::optional<RayRows> rows;
     for (const auto& [name, row] :
          {std::pair("ray_single", &RayRows::single), std::pair("ray_batch", &RayRows::batch),
           std::pair("ray_camera", &RayRows::camera), std::pair("ray_any", &RayRows::any),
           std::pair("ray_layers", &RayRows::layers)}) {
-        if (contest.wants(name)) {
-            std::invoke(row, rows ? *rows : rows.emplace(contest, scene));
+        if (benchmark.wants(name)) {
+            std::invoke(row, rows ? *rows : rows.emplace(benchmark, scene));
         }
     }
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

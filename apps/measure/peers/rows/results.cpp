@@ -2,13 +2,13 @@
 
 #include <cmath>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <commands/map.hpp>
+#include <measure/table.hpp>
 #include <plan/chart.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 namespace {
 
 std::string with_unit(const Row& row, double cost)
@@ -57,15 +57,16 @@ void print_json(const std::vector<Row>& rows)
 
 void print_table(const std::vector<Row>& rows)
 {
-    static constexpr std::string_view line = "{:<16}{:<16}{:>11}{:>11}{:>8.2f}  {}\n";
-    fmt::print("{:<16}{:<16}{:>11}{:>11}{:>8}\n", "row", "scene", "Atrium", "peer", "ratio");
-    for_each_name(rows, [](const std::vector<Row>& scenes, double mean) {
+    const Table table = Table::aligned(
+        {{"row", -16}, {"scene", -16}, {"Atrium", 11}, {"peer", 11}, {"ratio", 8}, {"", 0}});
+    for_each_name(rows, [&](const std::vector<Row>& scenes, double mean) {
         for (const Row& row : scenes) {
-            fmt::print(line, row.name, row.scene, with_unit(row, row.own_cost),
-                       with_unit(row, row.peer_cost), row.ratio(), row.peer);
+            table.print_row({row.name, row.scene, with_unit(row, row.own_cost),
+                             with_unit(row, row.peer_cost), fixed(row.ratio(), 2),
+                             "  " + row.peer});
         }
         if (scenes.size() > 1) {
-            fmt::print(line, scenes.front().name, "geometric mean", "", "", mean, "");
+            table.print_row({scenes.front().name, "geometric mean", "", "", fixed(mean, 2), ""});
         }
     });
 }
@@ -78,8 +79,7 @@ void write_chart(const std::vector<Row>& rows, const std::filesystem::path& pict
         const std::string peer = row.peer.substr(0, row.peer.find(','));
         if (peer != "Atrium") {
             section.panels.push_back(
-                {row.name + ": " + peer,
-                 {{1, "1"}, {mean, fmt::format("{:.{}f}", mean, mean < 10 ? 2 : 0)}}});
+                {row.name + ": " + peer, {{1, "1"}, {mean, fixed(mean, mean < 10 ? 2 : 0)}}});
         }
     });
     cli::write_picture(
@@ -87,4 +87,4 @@ void write_chart(const std::vector<Row>& rows, const std::filesystem::path& pict
         plan::draw_chart({"Atrium against Embree, Bullet and FCL", {"peer", "Atrium"}, {section}}));
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

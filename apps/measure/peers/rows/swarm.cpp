@@ -2,7 +2,7 @@
 
 #include <measure/timing.hpp>
 
-namespace atrium::peers {
+namespace atrium::measure {
 
 std::vector<Rotation> random_rotations(std::size_t count)
 {
@@ -62,7 +62,7 @@ void SwarmWorld::move(const Swarm& swarm, std::size_t stride)
     world.build(Swarm::dt);
 }
 
-void compare_pairs(const Contest& contest, Collision& collision, const PairSearch& search,
+void compare_pairs(const Benchmark& benchmark, Collision& collision, const PairSearch& search,
                    std::vector<CubePair> peer)
 {
     std::vector<CubePair> listed;
@@ -91,7 +91,7 @@ void compare_pairs(const Contest& contest, Collision& collision, const PairSearc
             return meets(pair, 1.001F) && !meets(pair, 0.999F);
         });
     }
-    contest.require_agreement(differing.size(), peer.size(), 0);
+    benchmark.require_agreement(differing.size(), peer.size(), 0);
 }
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -6,7 +6,7 @@
 
 #include "benchmark.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 
 [[nodiscard]] std::vector<Rotation> random_rotations(std::size_t count);
 
@@ -22,7 +22,7 @@ struct Swarm {
     };
 
     Swarm(const Box& within, std::size_t count, float side);
-    /// Of one-metre cubes, one to every 27 cubic metres.
+    /// Makes one-metre cubes, one to every 27 cubic metres.
     explicit Swarm(std::size_t count);
 
     /// Moves every `stride`th cube on by a frame.
@@ -50,9 +50,9 @@ private:
 /// Two cubes by their numbers, the lower first.
 using CubePair = std::pair<std::uint32_t, std::uint32_t>;
 
-/// A pair may be on one list alone only if it grazes: if a thousandth of the first one's size, more
-/// or less, decides it.
-void compare_pairs(const Contest& contest, Collision& collision, const PairSearch& search,
+/// The two lists may differ only in pairs that barely touch: those for which scaling the first cube
+/// by a thousandth changes the answer.
+void compare_pairs(const Benchmark& benchmark, Collision& collision, const PairSearch& search,
                    std::vector<CubePair> peer);
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -5,7 +5,7 @@
 #include "embree.hpp"
 #include "swarm.hpp"
 
-namespace atrium::peers {
+namespace atrium::measure {
 
 /// A swarm as Embree's instances, in a dynamic scene of low quality.
 class EmbreeSwarm {
@@ -104,4 +104,4 @@ private:
     std::vector<CubePair> pairs_;
 };
 
-} // namespace atrium::peers
+} // namespace atrium::measure

@@ -1,45 +1,39 @@
-// Compares the ways in which quadtree can find rooms. See docs/irndorfer.md.
+// atrium-room-methods: times each of quadtree's methods of finding rooms on a plan of eighteen
+// walls, and prints the table of docs/irndorfer.md. Each time is processor time, and is the least
+// of many rounds, since other work on the machine can only add to it.
 
-#include <ctime>
 #include <iostream>
 #include <numeric>
 #include <random>
 
-#include <fmt/core.h>
-
 #include <atrium/aperture_search.hpp>
 #include <atrium/container.hpp>
-
+#include <measure/table.hpp>
+#include <measure/timing.hpp>
 #include <support/eighteen_walls.hpp>
 
-namespace atrium::room_methods {
+namespace atrium::measure {
 namespace {
+
+using room_methods::eighteen_walls;
+using room_methods::WallLine;
 
 constexpr std::array methods{"point_box", "aabb_aabb", "hybrid_1", "hybrid_2", "default"};
 constexpr std::array scales{0.5F, 1.0F, 1.5F};
-/// Each wall is edited in three of them.
+/// Each of the eighteen walls is edited in three rounds.
 constexpr std::size_t rounds = 54;
 constexpr std::size_t lookups = 20'000;
 
-/// Times are the least so far.
-struct Row {
+/// The figures of one method at one scale. Each time is the least seen so far.
+struct MethodFigures {
     double build_seconds = infinity;
-    /// By wall.
+    /// One for each wall.
     std::vector<double> edit_seconds = std::vector<double>(eighteen_walls().size(), infinity);
     double lookup_seconds = infinity;
     std::size_t rooms = 0;
     float area = 0;
     Value statistics{};
 };
-
-/// On all threads together.
-template <class Work>
-double processor_seconds(const Work& work)
-{
-    const std::clock_t start = std::clock();
-    work();
-    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
 
 Value config_for(std::string_view method)
 {
@@ -64,7 +58,8 @@ std::vector<Vec3> points_on_plan(float scale)
     return points;
 }
 
-/// Asks for every aperture, so that a method gains nothing by putting that work off.
+/// Builds, waits for the rooms, and asks for every aperture, so that a method gains nothing by
+/// putting that work off.
 void catch_up(World& world)
 {
     world.build();
@@ -76,14 +71,15 @@ void catch_up(World& world)
     }
 }
 
-void measure_once(std::string_view method, float scale, std::size_t round, Row& row)
+void measure_once(std::string_view method, float scale, std::size_t round, MethodFigures& row)
 {
     World world(config_for(method));
     std::vector<ObjectId> ids;
     for (const WallLine& wall : eighteen_walls()) {
         ids.push_back(world.add(wall.object(scale)));
     }
-    row.build_seconds = std::min(row.build_seconds, processor_seconds([&] { catch_up(world); }));
+    row.build_seconds =
+        std::min(row.build_seconds, processor_seconds_for([&] { catch_up(world); }));
 
     auto lookup = world.query<RegionLookup>();
     row.rooms = lookup.all().size() - 1;
@@ -95,12 +91,12 @@ void measure_once(std::string_view method, float scale, std::size_t round, Row& 
 
     const std::vector<Vec3> points = points_on_plan(scale);
     std::vector<RegionId> regions(points.size());
-    const double all_lookups = processor_seconds([&] { lookup.at(points, regions); });
+    const double all_lookups = processor_seconds_for([&] { lookup.at(points, regions); });
     row.lookup_seconds = std::min(row.lookup_seconds, all_lookups / lookups);
 
     const std::size_t edited = round % ids.size();
     const ObjectSettings wall = eighteen_walls()[edited].object(scale);
-    const double both_edits = processor_seconds([&] {
+    const double both_edits = processor_seconds_for([&] {
         world.remove(ids[edited]);
         catch_up(world);
         world.add(wall);
@@ -117,30 +113,29 @@ double mean(const std::vector<double>& numbers)
 std::string count_of(const Value& statistics, std::string_view key)
 {
     const Value* count = statistics.find(key);
-    return count != nullptr ? fmt::format("{:.0f}", count->number()) : "";
+    return count != nullptr ? fixed(count->number()) : "";
 }
 
 void print_table()
 {
-    fmt::print(
-        "| Scale | `room_method` | Rooms | Area, m² | Build, ms | Edit, ms | Lookup, ns | Leaves | "
-        "Cells | Bytes |\n|---|---|---|---|---|---|---|---|---|---|\n");
+    const Table table = Table::markdown({"Scale", "`room_method`", "Rooms", "Area, m²", "Build, ms",
+                                         "Edit, ms", "Lookup, ns", "Leaves", "Cells", "Bytes"});
     for (const float scale : scales) {
-        // In turn, so that a busy spell on the machine falls on all alike.
-        std::array<Row, methods.size()> rows;
+        // The methods take turns, so that a busy spell on the machine slows all alike.
+        std::array<MethodFigures, methods.size()> rows;
         for (std::size_t round = 0; round < rounds; ++round) {
             for (std::size_t i = 0; i < methods.size(); ++i) {
                 measure_once(methods[i], scale, round, rows[i]);
             }
         }
         for (std::size_t i = 0; i < methods.size(); ++i) {
-            const Row& row = rows[i];
-            fmt::print("| {} | `{}` | {} | {:.1f} | {:.2f} | {:.2f} | {:.0f} | {} | {} | {} |\n",
-                       scale, methods[i], row.rooms, row.area, row.build_seconds * 1e3,
-                       mean(row.edit_seconds) * 1e3, row.lookup_seconds * 1e9,
-                       count_of(row.statistics, "room_leaves"),
-                       count_of(row.statistics, "room_cells"),
-                       count_of(row.statistics, "room_bytes"));
+            const MethodFigures& row = rows[i];
+            table.print_row(
+                {fmt::to_string(scale), fmt::format("`{}`", methods[i]), std::to_string(row.rooms),
+                 fixed(row.area, 1), fixed(row.build_seconds * 1e3, 2),
+                 fixed(mean(row.edit_seconds) * 1e3, 2), fixed(row.lookup_seconds * 1e9),
+                 count_of(row.statistics, "room_leaves"), count_of(row.statistics, "room_cells"),
+                 count_of(row.statistics, "room_bytes")});
         }
     }
 }
@@ -161,16 +156,16 @@ void print_scene()
 }
 
 } // namespace
-} // namespace atrium::room_methods
+} // namespace atrium::measure
 
 int main(int argc, char** argv)
 {
     try {
         const std::string_view option = argc == 2 ? argv[1] : "";
         if (argc == 1) {
-            atrium::room_methods::print_table();
+            atrium::measure::print_table();
         } else if (option == "--scene") {
-            atrium::room_methods::print_scene();
+            atrium::measure::print_scene();
         } else {
             const bool asked = option == "--help" || option == "-h";
             (asked ? std::cout : std::cerr)

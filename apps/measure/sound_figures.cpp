@@ -1,26 +1,29 @@
-// Compares Acoustics with the textbook: plots a walk past a barrier, and tabulates rooms' decay.
+// atrium-sound-figures: compares Acoustics with textbook results, for the manual. It plots the
+// level on a walk past a barrier against Maekawa's curve, and tabulates the decay of three rooms
+// against reference values.
 
 #include <array>
 #include <cmath>
 #include <cstdio>
 #include <numbers>
 
-#include <fmt/core.h>
-
 #include <atrium/acoustics.hpp>
 #include <commands/map.hpp>
+#include <measure/scenes.hpp>
+#include <measure/table.hpp>
 #include <plan/chart.hpp>
 
-namespace atrium::figures {
+namespace atrium::measure {
 namespace {
 
-/// So that only the air carries sound.
+/// A material that lets no sound through, so that only the air carries it.
 Material opaque(float absorption)
 {
     return {.absorption = {absorption, absorption, absorption}, .loss_db = {120, 120, 120}};
 }
 
-/// Kurze and Anderson's formula for Maekawa's curve. The Fresnel number is negative in sight.
+/// Kurze and Anderson's formula for Maekawa's curve. The Fresnel number is negative where the
+/// source is in sight.
 float maekawa_db(float fresnel_number)
 {
     const float x =
@@ -81,17 +84,10 @@ struct Room {
 
 Reverb reverb_of(const Room& room)
 {
-    constexpr float thickness = 0.2F;
     World world;
     world.define("lining", opaque(room.absorption));
-    for (int axis = 0; axis < 3; ++axis) {
-        for (const float face : {-thickness, room.size[axis]}) {
-            Vec3 low = Vec3::Constant(-thickness);
-            Vec3 high = room.size + Vec3::Constant(thickness);
-            low[axis] = face;
-            high[axis] = face + thickness;
-            world.add({.mesh = box(low, high), .material = "lining"});
-        }
+    for (const Mesh& wall : walls_around({Vec3::Zero(), room.size}, 0.2F)) {
+        world.add({.mesh = wall, .material = "lining"});
     }
     world.build();
     auto acoustics = world.query<Acoustics>();
@@ -104,24 +100,27 @@ void print_decays()
     const std::array<Room, 3> rooms{{{"A padded booth", {4, 2.5F, 3}, 0.4F, 0.170F},
                                      {"A bare room", {5, 3, 4}, 0.05F, 2.02F},
                                      {"A corridor", {30, 3, 2}, 0.1F, 0.94F}}};
-    fmt::print("\n| Room | Length × height × width, m | Absorption | 250 Hz | 1 kHz | 5 kHz |\n"
-               "|---|---|---|---|---|---|\n");
+    fmt::print("\n");
+    const Table table = Table::markdown(
+        {"Room", "Length × height × width, m", "Absorption", "250 Hz", "1 kHz", "5 kHz"});
     for (const Room& room : rooms) {
-        fmt::print("| {} | {:g} × {:g} × {:g} | {:g} |", room.name, room.size.x(), room.size.y(),
-                   room.size.z(), room.absorption);
+        std::vector<std::string> cells{
+            room.name,
+            fmt::format("{:g} × {:g} × {:g}", room.size.x(), room.size.y(), room.size.z()),
+            fmt::format("{:g}", room.absorption)};
         const Bands decay = reverb_of(room).decay_s;
         for (std::size_t band = 0; band < decay.size(); ++band) {
             const float wanted =
                 1 / (1 / room.reference_s + air_db_per_metre[band] * speed_of_sound / 60);
-            fmt::print(" {:#.3g} s ({:#.3g}; {:+.0f}%) |", decay[band], wanted,
-                       std::round(100 * (decay[band] / wanted - 1)) + 0.0F);
+            cells.push_back(fmt::format("{:#.3g} s ({:#.3g}; {:+.0f}%)", decay[band], wanted,
+                                        std::round(100 * (decay[band] / wanted - 1)) + 0.0F));
         }
-        fmt::print("\n");
+        table.print_row(cells);
     }
 }
 
 } // namespace
-} // namespace atrium::figures
+} // namespace atrium::measure
 
 int main(int count, char** words)
 {
@@ -132,8 +131,8 @@ int main(int count, char** words)
         return 2;
     }
     try {
-        atrium::figures::plot_barrier(words[1]);
-        atrium::figures::print_decays();
+        atrium::measure::plot_barrier(words[1]);
+        atrium::measure::print_decays();
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "atrium-sound-figures: %s\n", error.what());
