@@ -26,9 +26,9 @@ const char* side_of(const Vec3& way, const scene::Pose& listener)
 } // namespace
 
 Commentary::Commentary(scene::SceneWorld& scene_world)
-    : scene_(scene_world.content()), audio_(scene_world.world().service<Audio>()),
+    : content_(scene_world.content()), audio_(scene_world.world().service<Audio>()),
       acoustics_(scene_world.world().query<Acoustics>()),
-      text_("   time    level   what is heard\n"), said_(scene_.sources.size())
+      text_("   time    level   what is heard\n"), reported_(content_.sources.size())
 {
 }
 
@@ -46,10 +46,10 @@ void Commentary::observe(const cli::ScenePlayback& playback, double seconds,
     energy_ = 0;
     samples_ = 0;
 
-    const scene::Pose pose = scene_.listener.at(seconds);
+    const scene::Pose pose = content_.listener.at(seconds);
     note_timeline(seconds);
     note_reverb(pose);
-    for (std::size_t i = 0; i < said_.size(); ++i) {
+    for (std::size_t i = 0; i < reported_.size(); ++i) {
         if (const SourceState state = audio_.state(playback.source_id(i));
             state.playback == Playback::playing) {
             note_source(i, state, pose);
@@ -65,12 +65,12 @@ void Commentary::observe(const cli::ScenePlayback& playback, double seconds,
 
 void Commentary::note_timeline(double seconds)
 {
-    for (; next_event_ < scene_.timeline.size() && scene_.timeline[next_event_].at < seconds;
+    for (; next_event_ < content_.timeline.size() && content_.timeline[next_event_].at < seconds;
          ++next_event_) {
-        const scene::Event& event = scene_.timeline[next_event_];
+        const scene::Event& event = content_.timeline[next_event_];
         if (const auto* edit = std::get_if<scene::Edit>(&event.action)) {
             const auto [name, verb] = scene::describe(*edit);
-            // The steps of one swing are one piece of news.
+            // The many small edits of one door's swing are reported once.
             if (name != last_edited_ || event.at > last_edit_time_ + 1) {
                 news_.push_back(fmt::format("* the {} {}", name, verb));
             }
@@ -78,38 +78,42 @@ void Commentary::note_timeline(double seconds)
             last_edit_time_ = event.at;
         } else if (const auto* update = std::get_if<scene::UpdateSource>(&event.action);
                    update != nullptr && update->facing) {
-            news_.push_back(fmt::format("* the {} turns", scene_.sources[update->source].name));
+            news_.push_back(fmt::format("* the {} turns", content_.sources[update->source].name));
         }
     }
 }
 
 void Commentary::note_source(std::size_t index, const SourceState& state, const scene::Pose& pose)
 {
+    // Losses at 1 kHz. A source is clear below the first and lost beyond the second. Between those,
+    // only a change of the third is reported.
     constexpr float clear_db = 3;
     constexpr float lost_db = 30;
     constexpr float marked_db = 10;
-    const scene::Source& source = scene_.sources[index];
+    const scene::Source& source = content_.sources[index];
     const Vec3 way = state.position - pose.position;
     const bool too_far = source.settings.distance_model == DistanceModel::linear &&
                          way.norm() >= source.settings.max_distance;
     const float loss = too_far ? silence_db : state.heard.loss_db[1];
-    const Hearing dimmed = loss < lost_db ? Hearing::hindered : Hearing::nothing;
-    const Hearing hearing = loss < clear_db ? Hearing::clear : dimmed;
-    Said& said = said_[index];
-    const bool stays_dim = hearing != Hearing::clear && said.hearing != Hearing::clear;
-    if (stays_dim ? std::abs(loss - said.loss_db) < marked_db ||
-                        (hearing == Hearing::nothing && said.hearing == Hearing::nothing)
-                  : hearing == said.hearing) {
+    const Audibility dimmed = loss < lost_db ? Audibility::hindered : Audibility::nothing;
+    const Audibility audibility = loss < clear_db ? Audibility::clear : dimmed;
+    LastReport& reported = reported_[index];
+    const bool stays_dim =
+        audibility != Audibility::clear && reported.audibility != Audibility::clear;
+    if (stays_dim
+            ? std::abs(loss - reported.loss_db) < marked_db ||
+                  (audibility == Audibility::nothing && reported.audibility == Audibility::nothing)
+            : audibility == reported.audibility) {
         return;
     }
-    said.hearing = hearing;
-    said.loss_db = loss;
-    if (hearing == Hearing::clear) {
+    reported.audibility = audibility;
+    reported.loss_db = loss;
+    if (audibility == Audibility::clear) {
         news_.push_back(
             fmt::format("{}: clear, {:.1f} m {}", source.name, way.norm(), side_of(way, pose)));
         note_other_room(state, pose);
-    } else if (hearing == Hearing::hindered) {
-        note_way(source.name, state, pose);
+    } else if (audibility == Audibility::hindered) {
+        note_path(source.name, state, pose);
     } else if (too_far) {
         news_.push_back(source.name + ": out of earshot");
     } else {
@@ -117,8 +121,8 @@ void Commentary::note_source(std::size_t index, const SourceState& state, const 
     }
 }
 
-void Commentary::note_way(const std::string& name, const SourceState& state,
-                          const scene::Pose& pose)
+void Commentary::note_path(const std::string& name, const SourceState& state,
+                           const scene::Pose& pose)
 {
     const auto paths = acoustics_.propagate({state.position}, {pose.position}).paths;
     const auto loudest =
@@ -132,11 +136,12 @@ void Commentary::note_way(const std::string& name, const SourceState& state,
 
 void Commentary::note_pitch(std::size_t index, float pitch)
 {
+    // A Doppler shift is reported beyond about a third of a semitone.
     constexpr float marked_cents = 30;
     const float cents = 1200 * std::log2(pitch);
     const int shift = static_cast<int>(std::clamp(cents / marked_cents, -1.0F, 1.0F));
-    if (shift != std::exchange(said_[index].shift, shift) && shift != 0) {
-        news_.push_back(fmt::format("{}: {}, {:.0f} cents {}", scene_.sources[index].name,
+    if (shift != std::exchange(reported_[index].shift, shift) && shift != 0) {
+        news_.push_back(fmt::format("{}: {}, {:.0f} cents {}", content_.sources[index].name,
                                     shift > 0 ? "comes" : "goes", std::abs(cents),
                                     shift > 0 ? "sharp" : "flat"));
     }

@@ -1,3 +1,8 @@
+// atrium-demo: writes two scenes and their sounds into a folder, renders a walk through each to a
+// WAV file, and draws their plans. The scenes are config/demo/house.yaml and valley.yaml.
+// sounds.cpp synthesises the sounds, valley.cpp generates the valley's maps, and commentary.cpp
+// describes what is heard.
+
 #include <cstdio>
 #include <future>
 

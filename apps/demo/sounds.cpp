@@ -1,3 +1,7 @@
+// Synthesises the demo's sounds, so that it needs no recordings. Most are made by modal synthesis:
+// a sum of decaying sine waves for each strike or bubble. Their figures are matters of taste. The
+// random numbers are seeded, so the files are the same every time.
+
 #include "sounds.hpp"
 
 #include <algorithm>
@@ -17,13 +21,13 @@ namespace {
 constexpr double rate = cli::wav_rate;
 constexpr double two_pi = 2 * std::numbers::pi;
 
-class Dice {
+class Random {
 public:
     double between(double low, double high)
     {
         return low + (high - low) * static_cast<double>(engine_()) / std::minstd_rand::max();
     }
-    /// Evenly over the octaves.
+    /// A random frequency, spread evenly over the octaves.
     double pitch(double low, double high) { return low * std::pow(high / low, between(0, 1)); }
 
 private:
@@ -32,7 +36,7 @@ private:
 
 /// One way in which a struck thing rings.
 struct Mode {
-    /// Of the note's frequency.
+    /// Its frequency, as a multiple of the note's.
     double ratio;
     double level;
     /// The time to fall by 60 dB.
@@ -127,7 +131,7 @@ Track music_box()
         std::to_array<Mode>({{1, 1, 2.4}, {2, 0.12, 0.9}, {3, 0.05, 0.5}, {6.27, 0.16, 0.3}});
     constexpr double beat = 0.4;
     Track track(beat * 3 * bars.size());
-    Dice dice;
+    Random dice;
     double time = 0;
     for (const Bar& bar : bars) {
         for (std::size_t i = 0; i < 3; ++i) {
@@ -148,7 +152,7 @@ Track fountain()
 {
     constexpr double seconds = 12;
     Track track(seconds);
-    Dice dice;
+    Random dice;
     for (int bubble = 0; bubble < 16'000; ++bubble) {
         const bool large = bubble % 16 == 0;
         const double hertz = large ? dice.pitch(350, 1600) : dice.pitch(700, 9000);
@@ -177,7 +181,7 @@ Track chimes()
         {{1, 1, 3.5}, {1.003, 0.4, 3.5}, {2.76, 0.45, 1.6}, {5.4, 0.2, 0.7}, {8.93, 0.08, 0.3}});
     constexpr std::array notes{67, 72, 64, 74, 69, 60, 76, 72, 67, 62, 69, 64};
     Track track(1.2 * notes.size());
-    Dice dice;
+    Random dice;
     double time = 0;
     for (const int note : notes) {
         track.strike(time, hertz_of(note), dice.between(0.7, 1), tube);
@@ -196,7 +200,7 @@ Track moped()
         {{1, 1, 0.05}, {2.3, 0.8, 0.03}, {4.4, 0.55, 0.02}, {8.1, 0.3, 0.01}, {15, 0.12, 0.005}});
     constexpr int firings_per_second = 120;
     Track track(1);
-    Dice dice;
+    Random dice;
     for (int firing = 0; firing < firings_per_second; ++firing) {
         track.strike(static_cast<double>(firing) / firings_per_second, 240, dice.between(0.85, 1),
                      pipe);
@@ -220,7 +224,7 @@ Track drips()
     constexpr int count = 12;
     constexpr double interval = 0.6;
     Track track(count * interval);
-    Dice dice;
+    Random dice;
     for (int drip = 0; drip < count; ++drip) {
         track.ring(interval * drip + dice.between(0, 0.1), dice.pitch(600, 1100),
                    dice.between(0.6, 1), 0.16, 0.8);
@@ -240,7 +244,7 @@ Track latch()
 Track rubble()
 {
     Track track(3);
-    Dice dice;
+    Random dice;
     for (int piece = 0; piece < 260; ++piece) {
         const double start = 2.2 * std::pow(dice.between(0, 1), 2);
         const double hertz = piece % 8 == 0 ? dice.pitch(70, 200) : dice.pitch(200, 1800);
@@ -255,7 +259,7 @@ Track river()
 {
     constexpr double seconds = 11;
     Track track(seconds);
-    Dice dice;
+    Random dice;
     for (int bubble = 0; bubble < 14'000; ++bubble) {
         const double hertz = bubble % 3 == 0 ? dice.pitch(150, 900) : dice.pitch(600, 7000);
         const double level = std::pow(dice.between(0.2, 1), 2) * std::pow(300 / hertz, 0.5);
@@ -270,7 +274,7 @@ Track birds()
 {
     constexpr double seconds = 23;
     Track track(seconds);
-    Dice dice;
+    Random dice;
     for (int call = 0; call < 22; ++call) {
         const double start = dice.between(0, seconds);
         const double hertz = dice.pitch(2000, 4800);
@@ -289,7 +293,7 @@ Track fire()
 {
     constexpr double seconds = 7;
     Track track(seconds);
-    Dice dice;
+    Random dice;
     for (int i = 0; i < 3000; ++i) {
         const bool roars = i % 3 == 0;
         const double start = dice.between(0, seconds);

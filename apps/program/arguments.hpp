@@ -49,14 +49,14 @@ void print(const std::string& text);
 /// Unlike CLI::Range, it refuses "nan".
 [[nodiscard]] CLI::Validator number_within(double min, double max, const std::string& wanted);
 [[nodiscard]] const CLI::Validator& not_empty();
-/// A name with no extension passes too, as a device's does.
+/// Accepts a file name with this extension, or with none, as a device has.
 [[nodiscard]] CLI::Validator ends_in(const std::string& wanted);
 [[nodiscard]] std::string picture_problem(const std::string& name);
 
-/// With the options of the configuration.
+/// Adds a command that takes the options which change the configuration.
 CLI::App& add_bare_command(CLI::App& program, Arguments& arguments, const std::string& name,
                            const std::string& purpose);
-/// With those, and a scene.
+/// Adds a command that takes those options and a scene.
 CLI::App& add_command(CLI::App& program, Arguments& arguments, const std::string& name,
                       const std::string& purpose);
 

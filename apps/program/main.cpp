@@ -1,3 +1,8 @@
+// The `atrium` program. The files beside this one only parse arguments. The commands themselves are
+// in `commands`, as a library that the demo, the viewer and the tests use too. They rely on `plan`,
+// which draws floor plans and charts; `bench`, which times structures; and `check`, which compares
+// a structure with brute_force.
+
 #include <iostream>
 
 #include "arguments.hpp"

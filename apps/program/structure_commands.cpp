@@ -25,12 +25,12 @@ void add_workload_options(CLI::App& command, Arguments& arguments)
 }
 
 /// Fails now, rather than after the work, if the output cannot be written.
-bench::Trial load_trial(const Arguments& arguments)
+bench::BenchSetup load_setup(const Arguments& arguments)
 {
     if (!arguments.output.empty()) {
         OutputFile::require_writable(arguments.output);
     }
-    return prepare_trial(config_from(arguments), arguments.scene, arguments.requests);
+    return prepare_setup(config_from(arguments), arguments.scene, arguments.requests);
 }
 
 void add_bench(CLI::App& program, Arguments& arguments)
@@ -54,7 +54,7 @@ void add_bench(CLI::App& program, Arguments& arguments)
   atrium bench level.obj -o chart.png
   atrium bench level.obj --requests game.jsonl --structures bvh,kdtree --json)");
     command.callback([&arguments] {
-        const bench::Results results = run_trial(load_trial(arguments), arguments.bench);
+        const bench::Results results = run_benchmark(load_setup(arguments), arguments.bench);
         print(arguments.json ? scene::to_json(bench::report_value(results)) + '\n'
                              : bench::report_text(results));
         if (!arguments.output.empty()) {
@@ -77,7 +77,7 @@ void add_tune(CLI::App& program, Arguments& arguments)
   atrium tune level.obj -o fast.yaml
   atrium tune level.obj --requests game.jsonl --config mine.yaml -o mine.yaml)");
     command.callback([&arguments] {
-        print(tune(load_trial(arguments), arguments.bench.cap, arguments.output));
+        print(tune(load_setup(arguments), arguments.bench.cap, arguments.output));
     });
 }
 

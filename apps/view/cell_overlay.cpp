@@ -23,7 +23,7 @@ public:
     }
 
     /// Returns false if more than `most_cells` are this many pixels wide.
-    bool draw(const Traversal& structure, float least_pixels, Sketch& sketch)
+    bool draw(const Traversal& structure, float least_pixels, DebugDraw& debug)
     {
         std::size_t count = 0;
         const Object* owner = nullptr;
@@ -37,7 +37,7 @@ public:
             ++count;
             const float opacity =
                 std::clamp(0.25F + 0.12F * std::log2(pixels / least_pixels), 0.25F, 0.8F);
-            sketch.box(
+            debug.box(
                 box, place,
                 {owner != nullptr ? palette::mesh_cell : palette::object_cell, 1, opacity, 0.12F});
             return true;
@@ -85,7 +85,7 @@ private:
 
 } // namespace
 
-Cells::Cells(World& world) : world_(world)
+CellOverlay::CellOverlay(World& world) : world_(world)
 {
     world.service<Container>().add_generic(
         [](Fields& /*settings*/, const StructureSetup& /*setup*/) {
@@ -93,21 +93,21 @@ Cells::Cells(World& world) : world_(world)
         });
 }
 
-void Cells::choose(const std::string& structure)
+void CellOverlay::choose(const std::string& structure)
 {
     world_.bind("Cells", structure);
     world_.build();
     chosen_ = structure;
 }
 
-void Cells::draw(const Camera& camera, int columns, int rows, Sketch& sketch)
+void CellOverlay::draw(const Camera& camera, int columns, int rows, DebugDraw& debug)
 {
     auto structure = world_.query<CellStructure>();
     CellSearch search(camera, columns, rows);
-    const std::size_t earlier = sketch.lines.size();
+    const std::size_t earlier = debug.lines.size();
     for (int doubling = 0; doubling < 16; ++doubling) {
-        sketch.lines.resize(earlier);
-        if (search.draw(structure.get(), std::ldexp(16.0F, doubling), sketch)) {
+        debug.lines.resize(earlier);
+        if (search.draw(structure.get(), std::ldexp(16.0F, doubling), debug)) {
             return;
         }
     }

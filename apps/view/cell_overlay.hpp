@@ -6,18 +6,19 @@
 
 namespace atrium::view {
 
-/// Draws any structure's cells. They are the boxes that it shows to a probe's filter, so a
-/// structure needs to know nothing of this.
-class Cells {
+/// Draws any structure's cells. It records the boxes that a traversal offers for pruning, so a
+/// structure needs no code of its own for this.
+class CellOverlay {
 public:
-    explicit Cells(World& world);
+    explicit CellOverlay(World& world);
 
     /// Builds the structure of this name if need be, and keeps it current until another is chosen.
     void choose(const std::string& structure);
     [[nodiscard]] const std::string& chosen() const { return chosen_; }
 
-    /// The largest on the screen, of the tree over objects and of those over triangles.
-    void draw(const Camera& camera, int columns, int rows, Sketch& sketch);
+    /// Draws the cells that are largest on the screen, from the tree of objects and from the
+    /// meshes' trees.
+    void draw(const Camera& camera, int columns, int rows, DebugDraw& debug);
 
 private:
     World& world_;

@@ -40,7 +40,7 @@ std::size_t drop_edits_of(Entries& edits, std::string_view object)
 
 } // namespace
 
-std::string free_name(const Draft& draft, const std::string& stem)
+std::string free_name(const EditableScene& edited, const std::string& stem)
 {
     for (int number = 1;; ++number) {
         std::string name = stem + ' ' + std::to_string(number);
@@ -48,31 +48,31 @@ std::string free_name(const Draft& draft, const std::string& stem)
             return find_named(*entries, name) != nullptr;
         };
         if (std::ranges::none_of(
-                std::array{&draft.objects, &draft.sources, &draft.fields, &draft.timeline},
+                std::array{&edited.objects, &edited.sources, &edited.fields, &edited.timeline},
                 holds_it)) {
             return name;
         }
     }
 }
 
-void add_object(Draft& draft, Value entry)
+void add_object(EditableScene& edited, Value entry)
 {
-    if (find_named(draft.objects, name_of(entry)) != nullptr) {
+    if (find_named(edited.objects, name_of(entry)) != nullptr) {
         throw Error("there is already an object named \"" + name_of(entry) + "\"");
     }
-    draft.objects.push_back(entry_of(std::move(entry)));
+    edited.objects.push_back(entry_of(std::move(entry)));
 }
 
-void update_object(Draft& draft, std::string_view name, const Value& keys)
+void update_object(EditableScene& edited, std::string_view name, const Value& keys)
 {
-    Entry& object = *existing(draft.objects, name);
+    Entry& object = *existing(edited.objects, name);
     const Entry before = std::exchange(object, entry_of(with(*object, keys)));
     if (placement_of(*before).matrix() == placement_of(*object).matrix()) {
         return;
     }
     // A carried source is written in world space.
     const Eigen::Affine3f move = placement_of(*object) * placement_of(*before).inverse();
-    for (Entry& source : draft.sources) {
+    for (Entry& source : edited.sources) {
         if (text_at(*source, "object") != name) {
             continue;
         }
@@ -87,12 +87,12 @@ void update_object(Draft& draft, std::string_view name, const Value& keys)
     }
 }
 
-std::size_t remove_object(Draft& draft, std::string_view name, const Vec3& centre)
+std::size_t remove_object(EditableScene& edited, std::string_view name, const Vec3& centre)
 {
-    const auto object = existing(draft.objects, name);
+    const auto object = existing(edited.objects, name);
     const Vec3 ahead = (placement_of(**object).linear() * -Vec3::UnitZ()).normalized();
-    draft.objects.erase(object);
-    for (Entry& source : draft.sources) {
+    edited.objects.erase(object);
+    for (Entry& source : edited.sources) {
         if (text_at(*source, "object") == name) {
             const Value position = rounded(vec3_at(*source, "position", centre));
             Value keys = Value::map({{"object", {}}, {"position", position}});
@@ -102,8 +102,8 @@ std::size_t remove_object(Draft& draft, std::string_view name, const Vec3& centr
             source = entry_of(with(*source, keys));
         }
     }
-    drop_edits_of(draft.edits, name);
-    return drop_edits_of(draft.timeline, name);
+    drop_edits_of(edited.edits, name);
+    return drop_edits_of(edited.timeline, name);
 }
 
 void update_entry(Entries& entries, std::string_view name, const Value& keys)
@@ -112,24 +112,24 @@ void update_entry(Entries& entries, std::string_view name, const Value& keys)
     entry = entry_of(with(*entry, keys));
 }
 
-std::size_t remove_source(Draft& draft, std::string_view name)
+std::size_t remove_source(EditableScene& edited, std::string_view name)
 {
-    draft.sources.erase(existing(draft.sources, name));
-    const bool is_shared = find_named(draft.objects, name) != nullptr;
-    return std::erase_if(draft.timeline,
+    edited.sources.erase(existing(edited.sources, name));
+    const bool is_shared = find_named(edited.objects, name) != nullptr;
+    return std::erase_if(edited.timeline,
                          [&](const Entry& event) { return text_at(*event, "source") == name; }) +
-           (is_shared ? 0 : drop_edits_of(draft.timeline, name));
+           (is_shared ? 0 : drop_edits_of(edited.timeline, name));
 }
 
-void update_material(Draft& draft, const std::string& name, const Value& keys)
+void update_material(EditableScene& edited, const std::string& name, const Value& keys)
 {
-    auto found = std::ranges::find(draft.materials, lower_case(name),
+    auto found = std::ranges::find(edited.materials, lower_case(name),
                                    [](const Entry& entry) { return lower_case(entry->key()); });
-    const bool is_new = found == draft.materials.end();
+    const bool is_new = found == edited.materials.end();
     // By way of a map, which gives it its key.
     Value keyed = Value::map();
     keyed.set(is_new ? name : (*found)->key(), is_new ? keys : with(**found, keys));
-    (is_new ? draft.materials.emplace_back() : *found) = entry_of(keyed.entries().front());
+    (is_new ? edited.materials.emplace_back() : *found) = entry_of(keyed.entries().front());
 }
 
 Value turned(const Value& object, const Vec3& pivot, float degrees)
@@ -146,7 +146,7 @@ Value turned(const Value& object, const Vec3& pivot, float degrees)
                        {"rotation", rounded(angles)}});
 }
 
-void record_request(Draft& draft, const Value& request)
+void record_request(EditableScene& edited, const Value& request)
 {
     const std::string op = op_of(request);
     const std::string name = name_of(request);
@@ -157,18 +157,18 @@ void record_request(Draft& draft, const Value& request)
         }
     }
     if (op == "add") {
-        add_object(draft, std::move(keys));
+        add_object(edited, std::move(keys));
     } else if (op == "update") {
-        update_object(draft, name, keys);
+        update_object(edited, name, keys);
     } else if (op == "rebuild") {
-        const Value old = geometry_of(**existing(draft.objects, name));
+        const Value old = geometry_of(**existing(edited.objects, name));
         for (const Value& entry : old.entries()) {
             std::ignore = keys[entry.key()];
         }
-        update_object(draft, name, keys);
-        drop_edits_of(draft.edits, name);
+        update_object(edited, name, keys);
+        drop_edits_of(edited.edits, name);
     } else {
-        draft.edits.push_back(entry_of(request));
+        edited.edits.push_back(entry_of(request));
     }
 }
 

@@ -122,7 +122,7 @@ void Console::request(const Value& given)
         scene::apply_edit(editor.world(), edit);
     } else {
         editor.change(text_at(given, "op") + ' ' + name_of(given),
-                      [&](Draft& draft) { record_request(draft, given); });
+                      [&](EditableScene& edited) { record_request(edited, given); });
     }
     log_.say(R"({"ok": true})");
 }
@@ -188,8 +188,8 @@ void Console::set(const std::string& rest)
     if (name == "material") {
         std::ignore = session_.editor.world().material_id(text);
     } else if (name == "sound") {
-        session_.editor.live().players().audio().load(changed.sound);
-    } else if (name == "field" && find_named(session_.editor.draft().fields, text) == nullptr) {
+        session_.editor.live().live_sources().audio().load(changed.sound);
+    } else if (name == "field" && find_named(session_.editor.edited().fields, text) == nullptr) {
         throw Error("there is no field named \"" + text + "\"");
     } else if (name == "cells" && std::ranges::find(structures, text) == structures.end()) {
         throw Error(unknown_name("structure", text, structures));
@@ -228,7 +228,7 @@ void Console::where(const std::string& rest)
     const Walker& walker = session_.walker;
     Value place =
         Value::map({{"position", rounded(walker.eye())}, {"facing", rounded(walker.facing())}});
-    if (session_.senses().rooms) {
+    if (session_.queries().rooms) {
         place.set("region",
                   session_.ask("RegionLookup", Value::map({{"point", walker.eye()}}))["region"]);
     }
@@ -238,15 +238,15 @@ void Console::where(const std::string& rest)
 void Console::start(const std::string& rest)
 {
     require_nothing(rest);
-    const Value* old = session_.editor.draft().rest->find("listener");
+    const Value* old = session_.editor.edited().rest->find("listener");
     if (old != nullptr && old->find("path") != nullptr) {
         throw Error(
             "the scene's listener has a `path`, which this would replace; edit the file instead");
     }
     const Value listener = Value::map({{"position", rounded(session_.walker.eye())},
                                        {"facing", rounded(session_.walker.facing())}});
-    session_.editor.change("start here", [&](Draft& draft) {
-        draft.rest = entry_of(with(*draft.rest, Value::map({{"listener", listener}})));
+    session_.editor.change("start here", [&](EditableScene& edited) {
+        edited.rest = entry_of(with(*edited.rest, Value::map({{"listener", listener}})));
     });
     log_.say("The listener now starts here");
 }
@@ -255,7 +255,7 @@ void Console::select(const std::string& rest)
 {
     if (session_.editor.world().find(rest) != nullptr) {
         session_.tools.selection = {Selection::Kind::object, rest};
-    } else if (find_named(session_.editor.draft().sources, rest) != nullptr) {
+    } else if (find_named(session_.editor.edited().sources, rest) != nullptr) {
         session_.tools.select_source(rest);
     } else {
         throw Error("there is no object or source named \"" + rest + "\"");
@@ -288,7 +288,7 @@ void Console::reload(const std::string& rest)
 void Console::bake(const std::string& rest)
 {
     Editor& editor = session_.editor;
-    if (editor.draft().fields.empty()) {
+    if (editor.edited().fields.empty()) {
         throw Error("the scene has no `fields`, and nothing else is baked");
     }
     auto& fields = editor.world().service<SoundFields>();
@@ -314,7 +314,7 @@ void Console::bake(const std::string& rest)
         }
         use_bake(calculated);
         cli::OutputFile output(file);
-        std::filesystem::copy_file(calculated, output.draft(),
+        std::filesystem::copy_file(calculated, output.edited(),
                                    std::filesystem::copy_options::overwrite_existing);
         output.commit();
     }
@@ -332,8 +332,8 @@ void Console::use_bake(const std::filesystem::path& file)
 
 void Console::name_bake(const std::filesystem::path& file)
 {
-    session_.editor.change("use a bake", [&](Draft& draft) {
-        draft.rest = entry_of(with(*draft.rest, Value::map({{"bake", path_text(file)}})));
+    session_.editor.change("use a bake", [&](EditableScene& edited) {
+        edited.rest = entry_of(with(*edited.rest, Value::map({{"bake", path_text(file)}})));
     });
 }
 

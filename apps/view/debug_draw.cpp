@@ -1,3 +1,6 @@
+// Rasterises overlay lines into a ray-traced picture, with a depth test against the picture's
+// depths.
+
 #include "debug_draw.hpp"
 
 #include <algorithm>
@@ -7,14 +10,13 @@ namespace {
 
 constexpr float nearest_depth = 0.1F;
 
-/// With room for a line that lies on a slanting surface.
+/// The depth test. It has a bias, so that a line which lies on a slanting surface is not hidden.
 bool is_behind(float depth, float surface, const Lens& lens)
 {
     return !lens.is_plan() && depth > surface + 0.03F + 6 * lens.pixel_metres(depth);
 }
 
-/// Narrows a span of shares of the way along a line to where a value, which changes evenly along
-/// it, is at least 0.
+/// Clips a line's parameter range to where a value, which is linear along it, is at least 0.
 void keep_positive(float at_start, float at_end, Eigen::Vector2f& span)
 {
     if (at_start < 0 && at_end < 0) {
@@ -35,7 +37,7 @@ bool cut_to(const Eigen::Vector2f& span, Vec3& from, Vec3& to)
     return span[0] < span[1];
 }
 
-void draw_line(Sketch::Line line, const Lens& lens, float scale, Picture& picture)
+void draw_line(DebugDraw::Line line, const Lens& lens, float scale, Picture& picture)
 {
     Eigen::Vector2f span(0, 1);
     if (!lens.is_plan()) {
@@ -95,14 +97,14 @@ void draw_line(Sketch::Line line, const Lens& lens, float scale, Picture& pictur
 
 } // namespace
 
-void Sketch::path(std::span<const Vec3> points, const Pen& pen)
+void DebugDraw::path(std::span<const Vec3> points, const Pen& pen)
 {
     for (std::size_t i = 1; i < points.size(); ++i) {
         lines.push_back({points[i - 1], points[i], pen});
     }
 }
 
-void Sketch::ring(std::span<const Vec3> points, const Pen& pen)
+void DebugDraw::ring(std::span<const Vec3> points, const Pen& pen)
 {
     path(points, pen);
     if (points.size() > 2) {
@@ -110,7 +112,7 @@ void Sketch::ring(std::span<const Vec3> points, const Pen& pen)
     }
 }
 
-void Sketch::box(const Box& box, const Eigen::Affine3f& place, const Pen& pen)
+void DebugDraw::box(const Box& box, const Eigen::Affine3f& place, const Pen& pen)
 {
     std::array<Vec3, 8> corners;
     for (int corner = 0; corner < 8; ++corner) {
@@ -143,10 +145,10 @@ bool is_hidden(const Vec3& point, const Lens& lens, const Picture& picture)
     return is_behind(lens.depth_of(point), picture.depths[at.y() * picture.columns + at.x()], lens);
 }
 
-void draw_lines(std::span<const Sketch::Line> lines, const Lens& lens, float scale,
+void draw_lines(std::span<const DebugDraw::Line> lines, const Lens& lens, float scale,
                 Picture& picture)
 {
-    for (const Sketch::Line& line : lines) {
+    for (const DebugDraw::Line& line : lines) {
         draw_line(line, lens, scale, picture);
     }
 }

@@ -8,14 +8,14 @@
 
 namespace atrium::view {
 
-/// What is drawn over the picture, in world space.
-struct Sketch {
+/// The lines and labels that are drawn over the picture, in world space.
+struct DebugDraw {
     struct Pen {
         Rgb colour = 0xFFFFFF;
         /// In the window's pixels.
         float width = 1.5F;
         float opacity = 1;
-        /// The share of that which is left behind a surface.
+        /// The share of that opacity which remains where a surface hides the line.
         float hidden = 0.3F;
 
         friend bool operator==(const Pen&, const Pen&) = default;
@@ -28,7 +28,7 @@ struct Sketch {
         friend bool operator==(const Line&, const Line&) = default;
     };
     enum class Marker : std::uint8_t { none, dot, bend, source, chosen_source, listener };
-    /// The earlier wins where two would overlap.
+    /// Where two labels would overlap, the earlier one is shown.
     struct Label {
         Vec3 point;
         std::string text;
@@ -59,7 +59,7 @@ struct Sketch {
 [[nodiscard]] bool is_hidden(const Vec3& point, const Lens& lens, const Picture& picture);
 
 /// `scale` is the picture's pixels to one of the window's.
-void draw_lines(std::span<const Sketch::Line> lines, const Lens& lens, float scale,
+void draw_lines(std::span<const DebugDraw::Line> lines, const Lens& lens, float scale,
                 Picture& picture);
 
 } // namespace atrium::view

@@ -34,7 +34,7 @@ bool can_swing(const Object& object)
 void Doors::toggle(Editor& editor, RayShooting& rays, const Object& object, const Vec3& pusher)
 {
     const std::string name = object.name;
-    const Value& entry = *find_named(editor.draft().objects, name);
+    const Value& entry = *find_named(editor.edited().objects, name);
     if (const auto known = doors_.find(name);
         known != doors_.end() && known->second.left == entry && known->second.turned > 0) {
         known->second.turns_on = !known->second.turns_on;
@@ -70,7 +70,8 @@ void Doors::toggle(Editor& editor, RayShooting& rays, const Object& object, cons
 void Doors::advance(Editor& editor, float dt)
 {
     if (is_swinging()) {
-        // If another edit comes between, it ends at once, and not in a step for each frame.
+        // If another edit interrupts the swing, the swing ends at once, or each frame would add a
+        // step to the undo history.
         swing(editor, editor.gesture() == gesture_ ? dt / seconds_to_swing : 1);
     }
 }
@@ -79,7 +80,7 @@ void Doors::swing(Editor& editor, float by)
 {
     const std::string name = std::exchange(swinging_, {});
     Door& door = doors_.at(name);
-    const Value* entry = find_named(editor.draft().objects, name);
+    const Value* entry = find_named(editor.edited().objects, name);
     if (entry == nullptr || *entry != door.left) {
         return;
     }
@@ -88,8 +89,8 @@ void Doors::swing(Editor& editor, float by)
     const Value keys = door.turned == 0 ? placing_of(door.start)
                                         : turned(door.start, door.hinge, door.degrees * eased);
     editor.change((door.turns_on != door.began_open ? "open " : "shut ") + name,
-                  [&](Draft& draft) { update_object(draft, name, keys); }, gesture_);
-    door.left = *find_named(editor.draft().objects, name);
+                  [&](EditableScene& edited) { update_object(edited, name, keys); }, gesture_);
+    door.left = *find_named(editor.edited().objects, name);
     if (door.turned > 0 && door.turned < 1) {
         swinging_ = name;
     }

@@ -15,8 +15,8 @@ namespace atrium::view {
 /// like any other.
 class Doors {
 public:
-    /// Turns it back if this has turned it. Otherwise it shuts into a doorway, or opens away from
-    /// `pusher`.
+    /// Swings a door back, if this class has swung it before. Otherwise the door shuts into a
+    /// doorway, or opens away from `pusher`.
     void toggle(Editor& editor, RayShooting& rays, const Object& object, const Vec3& pusher);
     void advance(Editor& editor, float dt);
     [[nodiscard]] bool is_swinging() const { return !swinging_.empty(); }
@@ -24,7 +24,7 @@ public:
 private:
     struct Door {
         Value start;
-        /// As this last left it.
+        /// Its entry after the last swing, which shows whether something else has edited it since.
         Value left;
         Vec3 hinge;
         float degrees;

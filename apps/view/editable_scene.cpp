@@ -7,20 +7,20 @@
 namespace atrium::view {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Entries Draft::*>, 6> listed_sections{{
-    {"materials", &Draft::materials},
-    {"objects", &Draft::objects},
-    {"sources", &Draft::sources},
-    {"fields", &Draft::fields},
-    {"edits", &Draft::edits},
-    {"timeline", &Draft::timeline},
+constexpr std::array<std::pair<std::string_view, Entries EditableScene::*>, 6> listed_sections{{
+    {"materials", &EditableScene::materials},
+    {"objects", &EditableScene::objects},
+    {"sources", &EditableScene::sources},
+    {"fields", &EditableScene::fields},
+    {"edits", &EditableScene::edits},
+    {"timeline", &EditableScene::timeline},
 }};
 
 } // namespace
 
-Draft Draft::of(const Value& document)
+EditableScene EditableScene::of(const Value& document)
 {
-    Draft draft;
+    EditableScene edited;
     Value rest = Value::map();
     for (const Value& given : document.entries()) {
         const auto* section = std::ranges::find(listed_sections, given.key(),
@@ -31,21 +31,22 @@ Draft Draft::of(const Value& document)
         }
         rest.set(given.key(), {});
         for (const Value& entry :
-             section->second == &Draft::materials ? given.entries() : given.items()) {
-            (draft.*section->second).push_back(entry_of(entry));
+             section->second == &EditableScene::materials ? given.entries() : given.items()) {
+            (edited.*section->second).push_back(entry_of(entry));
         }
     }
-    draft.rest = entry_of(std::move(rest));
-    return draft;
+    edited.rest = entry_of(std::move(rest));
+    return edited;
 }
 
-Value Draft::document() const
+Value EditableScene::document() const
 {
     Value filled = Value::map();
     for (const auto& [key, member] : listed_sections) {
         Value section;
         for (const Entry& entry : this->*member) {
-            member == &Draft::materials ? section.set(entry->key(), *entry) : section.push(*entry);
+            member == &EditableScene::materials ? section.set(entry->key(), *entry)
+                                                : section.push(*entry);
         }
         filled.set(key, std::move(section));
     }

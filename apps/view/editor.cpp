@@ -1,3 +1,8 @@
+// The viewer's document model. The truth is an EditableScene, which is the scene file's content,
+// and not the world. A change copies it, edits the copy, and has LiveScene bring the world from the
+// one to the other. Undo and redo do the same between the copies of the history, so no edit needs
+// an inverse. Copies share their unchanged entries, which keeps that cheap.
+
 #include "editor.hpp"
 
 #include <fmt/format.h>
@@ -9,12 +14,13 @@
 namespace atrium::view {
 namespace {
 
+/// The depth of the undo history.
 constexpr std::size_t most_steps = 500;
 
-Value before_timeline(Draft draft)
+Value before_timeline(EditableScene edited)
 {
-    draft.timeline.clear();
-    return draft.document();
+    edited.timeline.clear();
+    return edited.document();
 }
 
 } // namespace
@@ -23,20 +29,20 @@ Editor::Editor(Value config, const std::filesystem::path& file, Output output, L
     : config_(std::move(config)), output_(output), log_(log), file_(file)
 {
     reload();
-    if (live_->players().is_silent()) {
+    if (live_->live_sources().is_silent()) {
         log_.say("there is no sound card, so the viewer runs silently", Log::Kind::warning);
     }
 }
 
-void Editor::change(std::string what, FunctionRef<void(Draft&)> edit, Gesture gesture)
+void Editor::change(std::string what, FunctionRef<void(EditableScene&)> edit, Gesture gesture)
 {
-    Draft next = draft();
+    EditableScene next = edited();
     edit(next);
-    live_->follow(draft(), next);
+    live_->follow(edited(), next);
     if (gesture != 0 && steps_[now_].gesture == gesture && now_ + 1 == steps_.size()) {
-        steps_[now_].draft = std::move(next);
+        steps_[now_].edited = std::move(next);
     } else {
-        push({std::move(what), std::move(next), steps_[now_].reading, gesture});
+        push({std::move(what), std::move(next), steps_[now_].load, gesture});
     }
 }
 
@@ -47,14 +53,15 @@ void Editor::remove_object(const std::string& name)
         object != nullptr && !object->bounds.isEmpty() ? object->bounds.center() : Vec3(0, 0, 0);
     std::size_t events = 0;
     change("delete " + name,
-           [&](Draft& next) { events = view::remove_object(next, name, centre); });
+           [&](EditableScene& next) { events = view::remove_object(next, name, centre); });
     report_removal(name, events);
 }
 
 void Editor::remove_source(const std::string& name)
 {
     std::size_t events = 0;
-    change("delete " + name, [&](Draft& next) { events = view::remove_source(next, name); });
+    change("delete " + name,
+           [&](EditableScene& next) { events = view::remove_source(next, name); });
     report_removal(name, events);
 }
 
@@ -85,12 +92,13 @@ void Editor::redo()
 void Editor::save(const std::filesystem::path& target)
 {
     const std::filesystem::path file = target.empty() ? file_.default_target() : target;
-    Draft saving = draft();
+    EditableScene saving = edited();
     std::string bake_problem;
     try {
         bake_problem = try_loading(saving);
     } catch (const Error& error) {
-        // Neither the edits nor a file that loads may be lost.
+        // Neither the edits nor the file that still loads may be lost, so the scene is saved under
+        // another name.
         SceneFile aside = file_;
         aside.write(saving,
                     unused_path(file.parent_path() / (file.stem().string() + "-unfinished.yaml")),
@@ -101,20 +109,20 @@ void Editor::save(const std::filesystem::path& target)
     if (!bake_problem.empty()) {
         saving.rest = entry_of(without(*saving.rest, {"bake"}));
     }
-    const std::uint64_t reading = steps_[now_].reading;
+    const std::uint64_t load = steps_[now_].load;
     const auto backup =
-        file_.write(saving, file, world(), scratch_.folder(), reading != reading_on_disk_);
-    reading_on_disk_ = reading;
+        file_.write(saving, file, world(), scratch_.folder(), load != load_on_disk_);
+    load_on_disk_ = load;
     if (!bake_problem.empty()) {
         log_.say(bake_problem + "; so it is left out of the scene", Log::Kind::warning);
-        push({"leave out the bake", saving, reading});
+        push({"leave out the bake", saving, load});
     }
     saved_ = std::move(saving);
     log_.say("Saved " + path().string() +
              (backup ? "; the old file is kept as " + backup->string() : ""));
 }
 
-std::string Editor::try_loading(const Draft& saving) const
+std::string Editor::try_loading(const EditableScene& saving) const
 {
     scene::SceneWorld trial(
         config_, scene::Document{saving.document()}, [](const Warning&) {}, scene::Bake::ignore);
@@ -135,8 +143,8 @@ void Editor::reload()
     const Value document = file_.read(config_);
     make_world(config_, document);
     file_.accept();
-    saved_ = Draft::of(document);
-    reading_on_disk_ = loads_;
+    saved_ = EditableScene::of(document);
+    load_on_disk_ = loads_;
     push({"reload", saved_, loads_});
     log_.say("Loaded " + path().string() +
              (drops_edits ? "; undo brings back the edits that were not saved" : ""));
@@ -165,7 +173,7 @@ void Editor::configure(const std::string& setting)
     }
     Value config = config_;
     cli::apply_options(config, {}, {setting});
-    make_world(config, before_timeline(draft()));
+    make_world(config, before_timeline(edited()));
     config_ = std::move(config);
 }
 
@@ -187,10 +195,10 @@ void Editor::push(Step step)
 
 void Editor::go_to(std::size_t step)
 {
-    if (steps_[step].reading == steps_[now_].reading) {
-        live_->follow(draft(), steps_[step].draft);
+    if (steps_[step].load == steps_[now_].load) {
+        live_->follow(edited(), steps_[step].edited);
     } else {
-        make_world(config_, before_timeline(steps_[step].draft));
+        make_world(config_, before_timeline(steps_[step].edited));
     }
     now_ = step;
 }

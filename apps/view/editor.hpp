@@ -6,7 +6,8 @@
 
 namespace atrium::view {
 
-/// Changes with the same number, other than 0, are undone together.
+/// Names one drag or other continuous action. Changes with the same number, other than 0, are
+/// undone together.
 using Gesture = std::uint64_t;
 
 /// A scene that is edited as it plays: its file, its history and its world. A call that throws
@@ -15,9 +16,9 @@ class Editor {
 public:
     Editor(Value config, const std::filesystem::path& file, Output output, Log& log);
 
-    [[nodiscard]] const Draft& draft() const { return steps_[now_].draft; }
+    [[nodiscard]] const EditableScene& edited() const { return steps_[now_].edited; }
     [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
-    [[nodiscard]] bool is_modified() const { return draft() != saved_; }
+    [[nodiscard]] bool is_modified() const { return edited() != saved_; }
     [[nodiscard]] const Scratch& scratch() const { return scratch_; }
     [[nodiscard]] Log& log() const { return log_; }
 
@@ -28,10 +29,10 @@ public:
     [[nodiscard]] std::uint64_t loads() const { return loads_; }
 
     [[nodiscard]] Gesture new_gesture() { return ++gestures_; }
-    /// Of the step that stands.
+    /// The gesture of the present step.
     [[nodiscard]] Gesture gesture() const { return steps_[now_].gesture; }
     /// `what` names the step, as in "delete wall".
-    void change(std::string what, FunctionRef<void(Draft&)> edit, Gesture gesture = 0);
+    void change(std::string what, FunctionRef<void(EditableScene&)> edit, Gesture gesture = 0);
     void remove_object(const std::string& name);
     void remove_source(const std::string& name);
 
@@ -44,10 +45,10 @@ public:
     void undo();
     void redo();
 
-    /// With no name, to its own file. A scene that would not load is put beside that, and it
-    /// throws.
+    /// Saves to `target`, or by default to the scene's own file. If the scene would not load again,
+    /// it is saved under another name beside that, and this throws.
     void save(const std::filesystem::path& target = {});
-    /// It can be undone, so no edit is lost to it.
+    /// Reads the file again. That can be undone, so no edit is lost.
     void reload();
     /// Call it a few times a second.
     void reload_if_changed();
@@ -55,15 +56,16 @@ public:
     // The configuration is not part of the scene, and lasts until the viewer closes.
 
     void bind(const std::string& query, const std::string& structure);
-    /// As --set. It makes a new world.
+    /// Takes what --set does, and makes a new world.
     void configure(const std::string& setting);
 
 private:
     struct Step {
         std::string what;
-        Draft draft;
-        /// Which reading of the file it comes from. Going to another's makes a new world.
-        std::uint64_t reading = 0;
+        EditableScene edited;
+        /// Which load of the file it descends from. Going to a step of another load makes a new
+        /// world.
+        std::uint64_t load = 0;
         Gesture gesture = 0;
     };
 
@@ -71,7 +73,7 @@ private:
     void push(Step step);
     void go_to(std::size_t step);
     /// Throws if another command would refuse it. Returns what is wrong with its bake, if anything.
-    [[nodiscard]] std::string try_loading(const Draft& saving) const;
+    [[nodiscard]] std::string try_loading(const EditableScene& saving) const;
     void report_removal(const std::string& name, std::size_t events);
 
     Value config_;
@@ -83,8 +85,8 @@ private:
     std::uint64_t loads_ = 0;
     std::vector<Step> steps_;
     std::size_t now_ = 0;
-    Draft saved_;
-    std::uint64_t reading_on_disk_ = 0;
+    EditableScene saved_;
+    std::uint64_t load_on_disk_ = 0;
     Gesture gestures_ = 0;
 };
 

@@ -5,21 +5,21 @@
 
 namespace atrium::view {
 
-/// Shows where the fields are painted, as a wash of colour over the picture.
+/// Shows where the fields are painted, as a tint over the picture.
 class FieldPaint {
 public:
     /// It samples the fields again if they have changed.
     void tint(Ambience& ambience, const Lens& lens, Picture& picture);
 
 private:
-    struct Wash {
+    struct FieldImage {
         MapArea area;
         /// Row after row.
         std::vector<float> strengths;
     };
 
     std::optional<std::uint64_t> version_;
-    std::vector<Wash> washes_;
+    std::vector<FieldImage> images_;
 };
 
 } // namespace atrium::view

@@ -1,3 +1,7 @@
+// Keeps a world in step with a scene that is being edited. It compares two versions of the scene,
+// section by section, and applies only the difference. Entries are shared between versions, so they
+// are compared by address.
+
 #include "live_scene.hpp"
 
 #include <scene/entries.hpp>
@@ -50,15 +54,15 @@ LiveScene::LiveScene(const Value& config, const Value& document, Output output, 
           [&log](const Warning& warning) { log.say(warning.text, Log::Kind::warning); },
           // The viewer can make a new bake, so a bad one is no reason to refuse the scene.
           scene::Bake::lenient),
-      players_(scene_world_.world(), output),
+      sources_(scene_world_.world(), output),
       fields_(scene_world_.content().fields.begin(), scene_world_.content().fields.end())
 {
     for (const scene::Source& source : scene_world_.content().sources) {
-        players_.set(source, true);
+        sources_.set(source, true);
     }
 }
 
-void LiveScene::follow(const Draft& from, const Draft& to)
+void LiveScene::follow(const EditableScene& from, const EditableScene& to)
 {
     try {
         edit(from, to);
@@ -68,24 +72,25 @@ void LiveScene::follow(const Draft& from, const Draft& to)
     }
 }
 
-void LiveScene::edit(const Draft& from, const Draft& to)
+void LiveScene::edit(const EditableScene& from, const EditableScene& to)
 {
     edit_materials(from.materials, to.materials);
 
-    // An edit is taken back by starting again from the object's or the field's own entry.
+    // Digging and painting have no inverse. To undo one, the object or field is made again from its
+    // entry, and its remaining edits are applied again.
     const auto [first_undone, first_new] = std::ranges::mismatch(from.edits, to.edits);
-    Renewed renewed;
+    Recreated recreated;
     std::for_each(first_undone, from.edits.end(), [&](const Entry& undone) {
-        is_paint(*undone) ? renewed.fields.insert(lower_case(name_of(*undone)))
-                          : renewed.objects.insert(name_of(*undone));
+        is_paint(*undone) ? recreated.fields.insert(lower_case(name_of(*undone)))
+                          : recreated.objects.insert(name_of(*undone));
     });
-    edit_objects(from.objects, to.objects, renewed);
-    edit_fields(from.fields, to.fields, renewed);
+    edit_objects(from.objects, to.objects, recreated);
+    edit_fields(from.fields, to.fields, recreated);
     for (auto each = to.edits.begin(); each != to.edits.end(); ++each) {
         const Value& entry = **each;
         if (each >= first_new ||
-            (is_paint(entry) ? renewed.fields.contains(lower_case(name_of(entry)))
-                             : renewed.objects.contains(name_of(entry)))) {
+            (is_paint(entry) ? recreated.fields.contains(lower_case(name_of(entry)))
+                             : recreated.objects.contains(name_of(entry)))) {
             Fields fields(entry);
             scene::apply_edit(world(), scene_world_.edits().read(fields));
         }
@@ -108,7 +113,7 @@ void LiveScene::edit_materials(const Entries& from, const Entries& to)
     }
 }
 
-void LiveScene::edit_objects(const Entries& from, const Entries& to, Renewed& renewed)
+void LiveScene::edit_objects(const Entries& from, const Entries& to, Recreated& recreated)
 {
     for_each_difference(
         from, to, [&](const std::string& name, const Value* before, const Value* after) {
@@ -118,17 +123,17 @@ void LiveScene::edit_objects(const Entries& from, const Entries& to, Renewed& re
             } else if (after != nullptr) {
                 const bool is_new = object == nullptr || before == nullptr ||
                                     geometry_of(*before) != geometry_of(*after);
-                is_new ? void(renewed.objects.insert(name)) : put_object(*after, false);
+                is_new ? void(recreated.objects.insert(name)) : put_object(*after, false);
             }
         });
-    for (const std::string& name : renewed.objects) {
+    for (const std::string& name : recreated.objects) {
         if (const Value* entry = find_named(to, name)) {
             put_object(*entry, true);
         }
     }
 }
 
-void LiveScene::put_object(const Value& entry, bool renews)
+void LiveScene::put_object(const Value& entry, bool recreates)
 {
     Fields fields(entry);
     const scene::AddObject wanted = scene_world_.edits().read_object(fields);
@@ -150,23 +155,23 @@ void LiveScene::put_object(const Value& entry, bool renews)
                                 .scale = settings.scale,
                                 .layers = settings.layers,
                                 .top_speed = settings.top_speed});
-    if (renews) {
+    if (recreates) {
         scene::apply_edit(world(),
                           scene::RebuildObject{settings.name, settings.mesh, wanted.attach});
     }
 }
 
-void LiveScene::edit_fields(const Entries& from, const Entries& to, Renewed& renewed)
+void LiveScene::edit_fields(const Entries& from, const Entries& to, Recreated& recreated)
 {
     std::set<std::string> restarted;
     for_each_difference(from, to,
                         [&](const std::string& name, const Value* before, const Value* after) {
                             if (after == nullptr) {
                                 remove_field(name);
-                                players_.remove({true, name});
+                                sources_.remove({true, name});
                                 return;
                             }
-                            renewed.fields.insert(lower_case(name));
+                            recreated.fields.insert(lower_case(name));
                             if (before == nullptr ||
                                 without(*before, {"gain_db"}) != without(*after, {"gain_db"})) {
                                 restarted.insert(name);
@@ -174,12 +179,12 @@ void LiveScene::edit_fields(const Entries& from, const Entries& to, Renewed& ren
                         });
     for (const Entry& entry : to) {
         const std::string name = name_of(*entry);
-        if (renewed.fields.contains(lower_case(name))) {
+        if (recreated.fields.contains(lower_case(name))) {
             remove_field(name);
             const std::optional<scene::Source> source = scene::read_field(*entry, world());
             fields_.insert(name);
-            source ? players_.set(*source, restarted.contains(name))
-                   : players_.remove({true, name});
+            source ? sources_.set(*source, restarted.contains(name))
+                   : sources_.remove({true, name});
         }
     }
 }
@@ -199,9 +204,9 @@ void LiveScene::edit_sources(const Entries& from, const Entries& to)
     for_each_difference(
         from, to, [&](const std::string& name, const Value* before, const Value* after) {
             if (after == nullptr) {
-                players_.remove({false, name});
+                sources_.remove({false, name});
             } else {
-                players_.set(scene::read_source(*after, world()),
+                sources_.set(scene::read_source(*after, world()),
                              before == nullptr || unplaced(*before) != unplaced(*after));
             }
         });

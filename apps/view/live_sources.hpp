@@ -9,11 +9,11 @@ namespace atrium::view {
 
 enum class Output : std::uint8_t {
     sound_card, ///< Or, if there is none, a mix that nobody hears.
-    by_hand,    ///< Time passes only in Audio::mix.
+    manual,     ///< Time passes only in Audio::mix.
 };
 
 /// Keeps a scene's sources playing as they are edited.
-class Players {
+class LiveSources {
 public:
     /// A source and a field may have the same name.
     struct Key {
@@ -24,28 +24,30 @@ public:
         // NOLINTNEXTLINE(modernize-use-nullptr, readability-implicit-bool-conversion)
         friend auto operator<=>(const Key&, const Key&) = default;
     };
-    struct Player {
+    struct LiveSource {
         SourceSettings settings;
-        /// When one that does not loop is next to be played.
+        /// The time, in seconds, at which it is next to be started. It is infinite once it has
+        /// been.
         double due = 0;
         SourceId id{};
     };
 
-    Players(World& world, Output output);
+    LiveSources(World& world, Output output);
 
-    [[nodiscard]] bool is_silent() const { return unheard_mix_.joinable(); }
-    [[nodiscard]] const std::map<Key, Player>& all() const { return players_; }
+    [[nodiscard]] bool is_silent() const { return silent_mixer_.joinable(); }
+    [[nodiscard]] const std::map<Key, LiveSource>& all() const { return sources_; }
     [[nodiscard]] Audio& audio() const { return audio_; }
-    /// A source, or else a field; or the end.
-    [[nodiscard]] std::map<Key, Player>::const_iterator find(const std::string& name) const
+    /// Finds the source of this name, or else the field. Returns the end of all() if there is
+    /// neither.
+    [[nodiscard]] std::map<Key, LiveSource>::const_iterator find(const std::string& name) const
     {
-        const auto source = players_.find({false, name});
-        return source != players_.end() ? source : players_.find({true, name});
+        const auto source = sources_.find({false, name});
+        return source != sources_.end() ? source : sources_.find({true, name});
     }
-    /// Of one that is not a field, in world space.
-    [[nodiscard]] Vec3 position_of(const Player& player) const;
+    /// The position in world space of a source that is not a field.
+    [[nodiscard]] Vec3 position_of(const LiveSource& player) const;
 
-    /// Adds it, or changes the one of its name. That starts again only if `restarts`.
+    /// Adds a source, or changes the one of that name, whose sound starts again only if `restarts`.
     void set(const scene::Source& source, bool restarts);
     void remove(const Key& key);
     void replay(const Key& key);
@@ -55,9 +57,9 @@ public:
 private:
     World& world_;
     Audio& audio_;
-    std::map<Key, Player> players_;
+    std::map<Key, LiveSource> sources_;
     double seconds_ = 0;
-    std::jthread unheard_mix_;
+    std::jthread silent_mixer_;
 };
 
 } // namespace atrium::view

@@ -37,7 +37,7 @@ public:
         ++count_;
     }
 
-    /// Says what `action` throws, and returns whether it did not.
+    /// Runs `action`, and logs any exception. Returns whether it succeeded.
     bool attempt(FunctionRef<void()> action)
     {
         try {
@@ -50,7 +50,7 @@ public:
     }
 
     [[nodiscard]] const std::deque<Line>& lines() const { return lines_; }
-    /// Of all that it has ever said.
+    /// How many lines it has ever logged, including those that it has dropped.
     [[nodiscard]] std::size_t count() const { return count_; }
 
 private:

@@ -1,27 +1,28 @@
 #pragma once
 
-#include "viewer_queries.hpp"
 #include "debug_draw.hpp"
 #include "sound_worker.hpp"
+#include "viewer_queries.hpp"
 #include "walker.hpp"
 
-// Each adds one overlay to a sketch.
+// Each of these adds one overlay to a DebugDraw.
 
 namespace atrium::view {
 
 inline constexpr std::array path_names{"direct", "round edges", "through matter"};
 
-/// For a plan.
-void sketch_listener(const Walker& walker, const Camera& camera, Sketch& sketch);
+/// Marks the listener, in the plan view.
+void draw_listener(const Walker& walker, const Camera& camera, DebugDraw& debug);
 
-void sketch_rooms(Senses& senses, const Camera& camera, Sketch& sketch);
-/// All of the listener's room's, and the open ones of the others.
-void sketch_apertures(Senses& senses, const Vec3& listener, const Camera& camera, Sketch& sketch);
+void draw_rooms(ViewerQueries& queries, const Camera& camera, DebugDraw& debug);
+/// Draws every aperture of the listener's room, and the open ones of other rooms.
+void draw_apertures(ViewerQueries& queries, const Vec3& listener, const Camera& camera,
+                    DebugDraw& debug);
 
-/// All of the chosen source's, with their losses, and the loudest of each other's.
-void sketch_paths(const SoundSurvey::Findings& findings, const Vec3& listener, const Camera& camera,
-                  Sketch& sketch);
-void sketch_reverb(const SoundSurvey::Findings& findings, const Camera& camera, Sketch& sketch);
-void sketch_emitters(Senses& senses, const Vec3& listener, Sketch& sketch);
+/// Draws every path of the chosen source, with its loss, and the loudest path of each other source.
+void draw_paths(const SoundWorker::Result& result, const Vec3& listener, const Camera& camera,
+                DebugDraw& debug);
+void draw_reverb(const SoundWorker::Result& result, const Camera& camera, DebugDraw& debug);
+void draw_emitters(ViewerQueries& queries, const Vec3& listener, DebugDraw& debug);
 
 } // namespace atrium::view

@@ -8,13 +8,14 @@ namespace {
 constexpr float pick_pixels = 3;
 
 /// As the plan finds it: through the backs of faces, and from above all if there is none below.
-std::optional<Hit> floor_in_plan(Senses& senses, Ray ray)
+std::optional<Hit> floor_in_plan(ViewerQueries& queries, Ray ray)
 {
     Box world;
-    senses.rays.frame().for_each_object([&](const Object& object) { world.extend(object.bounds); });
+    queries.rays.frame().for_each_object(
+        [&](const Object& object) { world.extend(object.bounds); });
     for (const float height : {ray.origin.y(), world.max().y() + 1}) {
         ray.origin.y() = height;
-        for (const Hit& hit : senses.rays.all(ray)) {
+        for (const Hit& hit : queries.rays.all(ray)) {
             if (hit.normal.y() > 0) {
                 return hit;
             }
@@ -25,17 +26,17 @@ std::optional<Hit> floor_in_plan(Senses& senses, Ray ray)
 
 } // namespace
 
-std::optional<Hit> Pointer::hit(Senses& senses) const
+std::optional<Hit> Pointer::hit(ViewerQueries& queries) const
 {
     const Ray ray = lens.ray(pixel);
     if (!lens.is_plan()) {
-        return senses.rays.closest(ray);
+        return queries.rays.closest(ray);
     }
     std::optional<Hit> cut;
     float deepest = 0;
     for (const Contact& contact :
-         senses.collision.contacts({ray.origin, pick_pixels * lens.pixel_metres(0)})) {
-        const Object& object = *senses.collision.frame().find(contact.object);
+         queries.collision.contacts({ray.origin, pick_pixels * lens.pixel_metres(0)})) {
+        const Object& object = *queries.collision.frame().find(contact.object);
         if (contact.depth >= deepest && object.role != Role::terrain &&
             !object.mesh.faces_inward()) {
             deepest = contact.depth;
@@ -45,20 +46,20 @@ std::optional<Hit> Pointer::hit(Senses& senses) const
                    .material = contact.material};
         }
     }
-    return cut ? cut : floor_in_plan(senses, ray);
+    return cut ? cut : floor_in_plan(queries, ray);
 }
 
-std::optional<Vec3> Pointer::floor(Senses& senses) const
+std::optional<Vec3> Pointer::floor(ViewerQueries& queries) const
 {
     const Ray ray = lens.ray(pixel);
     std::optional<Hit> found =
-        lens.is_plan() ? floor_in_plan(senses, ray) : senses.rays.closest(ray);
+        lens.is_plan() ? floor_in_plan(queries, ray) : queries.rays.closest(ray);
     if (found && !lens.is_plan()) {
         const Vec3 out =
             found->normal.dot(ray.direction) < 0 ? found->normal : Vec3(-found->normal);
         if (out.y() < 0.5F) {
-            found = senses.rays.closest(found->point + out * 10 * toolkit::clearance(found->point),
-                                        -Vec3::UnitY());
+            found = queries.rays.closest(found->point + out * 10 * toolkit::clearance(found->point),
+                                         -Vec3::UnitY());
         }
     }
     // In an empty world, the first wall stands at y = 0.

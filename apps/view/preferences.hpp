@@ -46,7 +46,8 @@ inline constexpr float most_speed = 1000;
 /// What the panels and the console set, and no scene holds.
 struct Preferences {
     Overlays overlays;
-    /// Whose cells are shown; empty for RayShooting's.
+    /// The structure whose cells are shown. If it is empty, that is the one which answers
+    /// RayShooting.
     std::string cells;
     /// Whether architecture that collides is marked, as well as props.
     bool marks_walls = false;

@@ -1,3 +1,8 @@
+// Keeps a ray-traced view responsive on the processor alone. While the view changes, it uses
+// dynamic resolution: each frame has as many pixels as the last frames' speed allows. Once the view
+// is still, it uses progressive refinement: each frame renders one band of rows at a higher
+// resolution, and averages it with the earlier samples of those rows.
+
 #include "progressive_renderer.hpp"
 
 #include <algorithm>
@@ -5,6 +10,7 @@
 namespace atrium::view {
 namespace {
 
+/// However slow the rays are, a picture has this many pixels.
 constexpr double least_pixels = 256;
 /// The ray tracer's tiles are this high.
 constexpr int least_band = 8;
@@ -28,9 +34,9 @@ Rgb mean_of(std::uint64_t sum, int count)
 
 } // namespace
 
-bool Film::expose(const Subject& subject, Render render)
+bool ProgressiveRenderer::render_frame(const Inputs& inputs, Render render)
 {
-    const bool is_new = std::exchange(subject_, subject) != subject;
+    const bool is_new = std::exchange(inputs_, inputs) != inputs;
     if (is_new || (sample_ < 0 && blank(affordable_pixels()).columns > 1.5 * picture_.columns)) {
         draw_whole(render);
         return true;
@@ -45,47 +51,49 @@ bool Film::expose(const Subject& subject, Render render)
     return true;
 }
 
-Picture Film::blank(double pixels) const
+Picture ProgressiveRenderer::blank(double pixels) const
 {
-    const double scale = std::min(1.0, std::sqrt(pixels / subject_.columns / subject_.rows));
+    const double scale = std::min(1.0, std::sqrt(pixels / inputs_.columns / inputs_.rows));
     const auto scaled = [&](int side) {
         return std::max(1, static_cast<int>(std::lround(side * scale)));
     };
-    return {scaled(subject_.columns), scaled(subject_.rows)};
+    return {scaled(inputs_.columns), scaled(inputs_.rows)};
 }
 
-double Film::affordable_pixels() const
+double ProgressiveRenderer::affordable_pixels() const
 {
-    return subject_.adapts ? std::max(seconds_a_frame / seconds_a_pixel_, least_pixels) : infinity;
+    return inputs_.adapts ? std::max(seconds_per_frame / seconds_per_pixel_, least_pixels)
+                          : infinity;
 }
 
-void Film::draw_whole(Render render)
+void ProgressiveRenderer::draw_whole(Render render)
 {
     // It keeps its size through small changes of speed, which would make it shimmer.
     const Picture size = blank(affordable_pixels());
     const Picture same = blank(static_cast<double>(picture_.pixels.size()));
-    const bool stays = size.columns < subject_.columns &&
-                       std::abs(same.columns - size.columns) < size.columns / 10;
+    const bool stays =
+        size.columns < inputs_.columns && std::abs(same.columns - size.columns) < size.columns / 10;
     picture_.columns = stays ? same.columns : size.columns;
     picture_.rows = stays ? same.rows : size.rows;
 
-    RenderSettings quick = subject_.settings;
+    RenderSettings quick = inputs_.settings;
     quick.samples = 1;
     quick.occlusion_rays = 0;
     const double measured =
-        render(subject_.camera, quick, picture_) / picture_.columns / picture_.rows;
-    // One slow frame is mostly another thread's doing.
-    seconds_a_pixel_ =
-        measured < seconds_a_pixel_ / 4 ? measured : std::sqrt(measured * seconds_a_pixel_);
+        render(inputs_.camera, quick, picture_) / picture_.columns / picture_.rows;
+    // One slow frame is usually caused by another thread, so the estimate moves only half way, in
+    // its logarithm. A much faster frame is believed at once.
+    seconds_per_pixel_ =
+        measured < seconds_per_pixel_ / 4 ? measured : std::sqrt(measured * seconds_per_pixel_);
     sample_ = -1;
 }
 
-void Film::enlarge()
+void ProgressiveRenderer::enlarge()
 {
-    // No wider than lets the least band be drawn in a few frames' time.
+    // The width is limited so that the smallest band can be drawn in three frames' time.
     const double widest = 3 * affordable_pixels() / least_band / occlusion_cost;
-    band_ = blank(std::max<double>(widest * widest * subject_.rows / subject_.columns,
-                                   picture_.pixels.size()));
+    band_ = blank(
+        std::max<double>(widest * widest * inputs_.rows / inputs_.columns, picture_.pixels.size()));
     Picture large = band_;
     large.pixels.reserve(static_cast<std::size_t>(large.columns) * large.rows);
     large.depths.reserve(large.pixels.capacity());
@@ -101,22 +109,23 @@ void Film::enlarge()
     sums_.assign(picture_.pixels.size(), 0);
     sample_ = 0;
     row_ = 0;
-    seconds_a_row_ = seconds_a_pixel_ * picture_.columns;
+    seconds_per_row_ = seconds_per_pixel_ * picture_.columns;
 }
 
-void Film::refine_band(Render render)
+void ProgressiveRenderer::refine_band(Render render)
 {
     const double bands =
-        std::min(seconds_a_frame / seconds_a_row_, 1.0 * picture_.rows + least_band) / least_band;
-    RenderSettings settings = subject_.settings;
+        std::min(seconds_per_frame / seconds_per_row_, 1.0 * picture_.rows + least_band) /
+        least_band;
+    RenderSettings settings = inputs_.settings;
     settings.samples = 1;
     settings.first_sample = sample_;
     settings.first_row = row_;
     settings.end_row =
         std::min(picture_.rows, row_ + std::max(static_cast<int>(bands), 1) * least_band);
-    // The first only sharpens, so that no band of noise sweeps down the picture.
+    // The first sample has no ambient occlusion, so that no band of noise sweeps down the picture.
     settings.occlusion_rays = sample_ == 0 ? 0 : settings.occlusion_rays;
-    seconds_a_row_ = render(subject_.camera, settings, band_) / (settings.end_row - row_);
+    seconds_per_row_ = render(inputs_.camera, settings, band_) / (settings.end_row - row_);
 
     const std::size_t first = static_cast<std::size_t>(row_) * picture_.columns;
     const std::size_t end = static_cast<std::size_t>(settings.end_row) * picture_.columns;
@@ -128,7 +137,7 @@ void Film::refine_band(Render render)
     }
     row_ = settings.end_row % picture_.rows;
     if (row_ == 0 && sample_++ == 0) {
-        seconds_a_row_ *= occlusion_cost;
+        seconds_per_row_ *= occlusion_cost;
     }
 }
 

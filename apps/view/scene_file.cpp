@@ -98,8 +98,8 @@ bool SceneFile::has_changed()
     return std::exchange(seen_, now) == now && now != known_ && now != Stamp();
 }
 
-std::optional<fs::path> SceneFile::write(const Draft& draft, const fs::path& target, World& world,
-                                         const fs::path& scratch, bool is_older)
+std::optional<fs::path> SceneFile::write(const EditableScene& edited, const fs::path& target,
+                                         World& world, const fs::path& scratch, bool is_older)
 {
     if (!scene::is_scene_file(target)) {
         throw Error("a scene's name must end in .yaml, .yml or .json");
@@ -113,7 +113,7 @@ std::optional<fs::path> SceneFile::write(const Draft& draft, const fs::path& tar
     for (const Importer& importer : world.service<Importers>().all()) {
         relocation.keys.push_back(importer.key);
     }
-    Draft moved = draft;
+    EditableScene moved = edited;
     for (Entries* entries : {&moved.objects, &moved.sources, &moved.fields, &moved.timeline}) {
         for (Entry& entry : *entries) {
             entry = entry_of(relocation.of(*entry));
@@ -122,7 +122,7 @@ std::optional<fs::path> SceneFile::write(const Draft& draft, const fs::path& tar
     moved.rest = entry_of(relocation.of(*moved.rest));
     const std::string text = scene::extension_of(target) == ".json"
                                  ? scene_json(moved.document())
-                                 : revised_yaml(text_, moved.document());
+                                 : rewrite_yaml(text_, moved.document());
 
     std::optional<fs::path> backup;
     if (fs::is_regular_file(target) &&

@@ -9,22 +9,23 @@
 
 namespace atrium::view {
 
-/// Itself, or with a number before its extension.
+/// Returns `wanted` if no such file exists, and otherwise that name with a number before its
+/// extension.
 [[nodiscard]] std::filesystem::path unused_path(const std::filesystem::path& wanted);
 
-/// As the text of a new entry's path. It is relative, so that a save keeps it so.
+/// A file's path as a new entry should hold it. It is relative, so that saving keeps it relative.
 [[nodiscard]] inline std::string path_text(const std::filesystem::path& file)
 {
     return std::filesystem::proximate(file).string();
 }
 
-/// The file that a draft comes from and goes to.
+/// The file from which the viewer reads a scene, and to which it saves it.
 class SceneFile {
 public:
     explicit SceneFile(const std::filesystem::path& path) : path_(path) {}
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-    /// That, or for a geometry file a scene file beside it which does not exist yet.
+    /// Where to save by default: path(), or if that is a geometry file, a new scene file beside it.
     [[nodiscard]] std::filesystem::path default_target() const;
 
     /// A geometry file reads as a scene of one object. Call accept() once it has loaded.
@@ -34,10 +35,11 @@ public:
     /// same from one call to the next.
     [[nodiscard]] bool has_changed();
 
-    /// Replaces `target` all at once, and goes by that file from now on. Files of the draft's that
-    /// lie in `scratch` are copied beside it. Returns where the old file was kept, if it held
-    /// comments or changes that the new one lacks, as it does if the draft `is_older`.
-    std::optional<std::filesystem::path> write(const Draft& draft,
+    /// Replaces `target` atomically, and makes it this object's file. Files in `scratch` that the
+    /// scene names are copied beside it. If the old file held comments or changes that the new one
+    /// lacks, it is kept as a backup, whose path is returned. `is_older` says that the scene
+    /// descends from an earlier load than the file on disk, which then has such changes.
+    std::optional<std::filesystem::path> write(const EditableScene& edited,
                                                const std::filesystem::path& target, World& world,
                                                const std::filesystem::path& scratch, bool is_older);
 

@@ -1,3 +1,8 @@
+// Saves a scene without losing the comments and layout of the file that it came from. YAML parsers
+// drop those, so the old text is split into each entry's lines by their indents. The lines of an
+// unchanged entry are copied, and only the others are written anew. The result is parsed again, and
+// is used only if it says the same as the scene.
+
 #include "scene_text.hpp"
 
 #include <algorithm>
@@ -17,7 +22,7 @@ using Lines = std::span<const std::string>;
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-/// Without their ends.
+/// Splits text into lines, without their line endings.
 std::vector<std::string> lines_of(const std::string& text)
 {
     std::vector<std::string> lines;
@@ -40,7 +45,7 @@ bool has_content(const std::string& line)
            !line.starts_with("---") && !line.starts_with("...");
 }
 
-/// With the spaces before it; or nothing.
+/// A line's comment with the spaces before it, or an empty text.
 std::string comment_of(const std::string& line)
 {
     char quote = 0;
@@ -61,16 +66,16 @@ std::string comment_of(const std::string& line)
 }
 
 /// One entry's lines, and the comments and blank lines that lead up to it.
-struct Piece {
+struct EntryLines {
     Lines lead;
     Lines body;
 };
 
 /// A piece starts at each line with content that `starts` accepts. The last has no body.
 template <class Starts>
-std::vector<Piece> pieces_of(Lines lines, const Starts& starts)
+std::vector<EntryLines> pieces_of(Lines lines, const Starts& starts)
 {
-    std::vector<Piece> pieces;
+    std::vector<EntryLines> pieces;
     auto end = lines.begin();
     for (auto line = lines.begin(); line != lines.end(); ++line) {
         if (!has_content(*line)) {
@@ -94,7 +99,7 @@ std::span<const Value> children_of(const Value& value)
     return value.kind() == Value::Kind::list ? value.items() : std::span<const Value>();
 }
 
-/// Whether one is the other, changed.
+/// Whether both entries are versions of the same object, source or material.
 bool is_same_thing(const Value& old_entry, const Value& entry)
 {
     const auto name = [](const Value& each) {
@@ -104,12 +109,12 @@ bool is_same_thing(const Value& old_entry, const Value& entry)
     return old_entry.key() == entry.key() && name(old_entry) == name(entry);
 }
 
-class Reviser {
+class YamlRewriter {
 public:
-    /// Where whatever may hold an anchor or an alias is written out.
+    /// Where entries that may hold a YAML anchor or alias are written out in full, and not copied.
     enum class Expansion : std::uint8_t { nowhere, in_changed_sections, everywhere };
 
-    explicit Reviser(Expansion expansion) : expansion_(expansion) {}
+    explicit YamlRewriter(Expansion expansion) : expansion_(expansion) {}
 
     std::string revise(Lines lines, const Value& before, const Value& after)
     {
@@ -209,7 +214,7 @@ private:
     std::string text_;
 };
 
-/// Whatever the order of their sections.
+/// Whether the text parses to the document, ignoring the order of the sections.
 bool says_the_same(const std::string& text, const Value& document)
 {
     try {
@@ -248,7 +253,7 @@ std::string with_line_ends_of(const std::string& old_text, const std::string& te
 
 } // namespace
 
-std::string revised_yaml(const std::string& old_text, const Value& document)
+std::string rewrite_yaml(const std::string& old_text, const Value& document)
 {
     std::string fresh = scene::to_yaml(document);
     if (old_text.empty()) {
@@ -257,9 +262,10 @@ std::string revised_yaml(const std::string& old_text, const Value& document)
     const Value before = Value::parse(old_text, "");
     const Value after = Value::parse(fresh, "");
     // Lines are told apart by their indents alone, so the result counts only if it reads right.
-    using enum Reviser::Expansion;
-    for (const Reviser::Expansion expansion : {nowhere, in_changed_sections, everywhere}) {
-        const std::string revised = Reviser(expansion).revise(lines_of(old_text), before, after);
+    using enum YamlRewriter::Expansion;
+    for (const YamlRewriter::Expansion expansion : {nowhere, in_changed_sections, everywhere}) {
+        const std::string revised =
+            YamlRewriter(expansion).revise(lines_of(old_text), before, after);
         if (says_the_same(revised, after)) {
             return with_line_ends_of(old_text, revised);
         }

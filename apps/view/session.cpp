@@ -1,3 +1,15 @@
+// The viewer, `atrium view`, without its window, so that tests can drive it. Each frame, the window
+// calls step() to move the walker and the sound, and draw() to get a picture.
+//
+// - Editor owns the scene and its history, and keeps a world in step with it; see editor.cpp.
+// - Tools and Console turn the mouse and typed commands into the editor's changes.
+// - ProgressiveRenderer ray traces the picture. The overlays add lines and labels to a DebugDraw,
+//   which is drawn over it.
+// - The `window` folder has everything that needs SDL or Dear ImGui.
+//
+// All of this runs on the main thread, which is the world's writer. Only SoundWorker, and the
+// silent mixer of LiveSources, have threads of their own.
+
 #include "session.hpp"
 
 #include <boost/container_hash/hash.hpp>
@@ -12,18 +24,22 @@ namespace atrium::view {
 namespace {
 
 constexpr float seconds_between_file_checks = 0.2F;
-/// The chosen source, and the loudest others.
+/// Paths are drawn for this many sources: the chosen one, and the loudest others.
 constexpr std::size_t most_traced_sources = 6;
+/// Samples per pixel, with ambient occlusion. More would give less noise, and keep the processor
+/// busy for longer.
 constexpr int samples_at_rest = 32;
+/// Beyond this, finding rooms on brute_force would freeze the window.
 constexpr std::size_t most_triangles_for_oracle_rooms = 2000;
+/// Metres. In the plan view, the world is cut this far below the eye.
 constexpr float cut_below_eye = 0.3F;
 
 } // namespace
 
-Session::OfWorld::OfWorld(World& world)
-    : senses(world), cells(world), survey(world.query<Acoustics>())
+Session::WorldState::WorldState(World& world)
+    : queries(world), cells(world), sound(world.query<Acoustics>())
 {
-    // Now, so that it misses no highlight.
+    // The ray tracer is loaded now, so that it misses no highlight.
     std::ignore = world.service<RayTracer>();
 }
 
@@ -33,46 +49,47 @@ Session::Session(Value config, const std::filesystem::path& file, Output output,
     const Camera start = cli::listeners_camera(editor.live().scene_world(), 0);
     walker.place(start.position);
     walker.face(start.facing);
-    // One who is put in mid-air, as to look at a model, would otherwise fall from it.
-    preferences.fly = !senses().rays.any({start.position, -Vec3::UnitY(), 4});
-    if (!editor.draft().fields.empty()) {
+    // A camera that starts in mid-air, as when it looks at a model, flies so that it does not fall.
+    preferences.fly = !queries().rays.any({start.position, -Vec3::UnitY(), 4});
+    if (!editor.edited().fields.empty()) {
         preferences.plan_metres = 200;
     }
     step({}, 0);
 }
 
-Session::OfWorld& Session::current()
+Session::WorldState& Session::current()
 {
     if (loads_ != editor.loads()) {
-        of_world_.emplace(editor.world());
+        world_state_.emplace(editor.world());
         loads_ = editor.loads();
-        film_.forget_speed();
+        renderer_.reset_timing();
         list_bindings();
     }
-    return *of_world_;
+    return *world_state_;
 }
 
 void Session::list_bindings()
 {
     auto& container = editor.world().service<Container>();
     Value survey = container.survey();
-    of_world_->structures.clear();
+    world_state_->structures.clear();
     for (const Value& structure : survey["structures"].entries()) {
-        of_world_->structures.push_back(structure.key());
+        world_state_->structures.push_back(structure.key());
     }
-    of_world_->bindings.clear();
+    world_state_->bindings.clear();
     for (const QueryType& type : container.query_types()) {
         Value& query = survey["queries"][type.name];
         if (query["needs"].items().empty()) {
             const std::string structure = text_at(query, "structure");
-            of_world_->bindings.push_back({type.name, structure});
-            // Active, so that its structure is kept current, and what that costs can be shown.
+            world_state_->bindings.push_back({type.name, structure});
+            // The query is activated, so that its structure is kept current, and what that costs
+            // can be shown.
             if (!structure.empty()) {
                 std::ignore = editor.world().query(type.name);
             }
         }
     }
-    of_world_->senses.find_rooms(editor.world());
+    world_state_->queries.find_rooms(editor.world());
 }
 
 Camera Session::camera() const
@@ -95,10 +112,10 @@ void Session::step(const Controls& controls, float dt)
     log.attempt([&] { apply_preferences(); });
     walk(controls, dt);
 
-    Players& players = editor.live().players();
-    players.audio().set_listener(walker.eye(), walker.facing());
-    players.audio().set_bypass(!preferences.acoustics);
-    log.attempt([&] { players.advance(dt); });
+    LiveSources& live_sources = editor.live().live_sources();
+    live_sources.audio().set_listener(walker.eye(), walker.facing());
+    live_sources.audio().set_bypass(!preferences.acoustics);
+    log.attempt([&] { live_sources.advance(dt); });
     watch_rooms();
 }
 
@@ -114,7 +131,7 @@ void Session::walk(const Controls& controls, float dt)
         }
     } else {
         const Vec3 way = walker.right() * move.x() + walker.forward() * move.z();
-        walker.walk(senses().collision, way.normalized() * speed, move.y(), dt);
+        walker.walk(queries().collision, way.normalized() * speed, move.y(), dt);
     }
     if (!move.isZero(0)) {
         pan *= std::exp(-6 * dt);
@@ -124,7 +141,7 @@ void Session::walk(const Controls& controls, float dt)
 void Session::apply_preferences()
 {
     using Marks = CollisionHighlight::Marks;
-    Cells& cells = current().cells;
+    CellOverlay& cells = current().cells;
     World& world = editor.world();
     auto& highlight = world.service<CollisionHighlight>();
     const Marks shown = preferences.marks_walls ? Marks::all : Marks::props;
@@ -134,7 +151,7 @@ void Session::apply_preferences()
         world.build();
     }
 
-    // While they are hidden, no structure is kept for their sake.
+    // While the cells are hidden, no extra structure is kept current for them.
     const bool has_own = preferences.overlays.cells && !preferences.cells.empty();
     const std::string wanted =
         has_own ? preferences.cells
@@ -148,7 +165,7 @@ void Session::apply_preferences()
 
 void Session::watch_rooms()
 {
-    std::optional<RegionLookup>& rooms = senses().rooms;
+    std::optional<RegionLookup>& rooms = queries().rooms;
     std::size_t count = 0;
     std::size_t hash = 0;
     for (const Region& room : rooms ? rooms->all() : std::span<const Region>()) {
@@ -170,13 +187,13 @@ std::uint64_t Session::world_version(bool with_rooms)
     return hash;
 }
 
-Film::Subject Session::subject(int columns, int rows)
+ProgressiveRenderer::Inputs Session::inputs(int columns, int rows)
 {
     Colouring colouring = preferences.colouring;
     if (colouring == Colouring::natural && preferences.overlays.rooms) {
         colouring = Colouring::room;
     }
-    if (colouring == Colouring::room && !senses().rooms) {
+    if (colouring == Colouring::room && !queries().rooms) {
         colouring = Colouring::natural;
     }
     const auto scaled = [&](int side) {
@@ -200,18 +217,18 @@ Film::Subject Session::subject(int columns, int rows)
 bool Session::draw(int columns, int rows, const std::optional<Pointer>& pointer)
 {
     auto& tracer = editor.world().service<RayTracer>();
-    bool changed =
-        film_.expose(subject(columns, rows), [&](const Camera& view, const RenderSettings& settings,
-                                                 Picture& picture) {
+    bool changed = renderer_.render_frame(
+        inputs(columns, rows),
+        [&](const Camera& view, const RenderSettings& settings, Picture& picture) {
             const auto start = std::chrono::steady_clock::now();
             tracer.render(view, settings, picture);
             return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
         });
-    const Picture& plain = film_.picture();
+    const Picture& plain = renderer_.picture();
     const Lens lens(camera(), plain.columns, plain.rows);
 
-    Sketch drawn = sketch(columns, rows, pointer);
-    std::erase_if(drawn.labels, [&](const Sketch::Label& label) {
+    DebugDraw drawn = draw_overlays(columns, rows, pointer);
+    std::erase_if(drawn.labels, [&](const DebugDraw::Label& label) {
         return (!lens.is_plan() && lens.depth_of(label.point) < 0.3F) ||
                (!label.shows_through_walls && is_hidden(label.point, lens, plain));
     });
@@ -222,7 +239,7 @@ bool Session::draw(int columns, int rows, const std::optional<Pointer>& pointer)
         is_tinted_ = preferences.overlays.fields;
         picture_ = plain;
         if (is_tinted_) {
-            current().paint.tint(senses().ambience, lens, picture_);
+            current().paint.tint(queries().ambience, lens, picture_);
         }
         draw_lines(lines_, lens, static_cast<float>(plain.rows) / static_cast<float>(rows),
                    picture_);
@@ -230,40 +247,41 @@ bool Session::draw(int columns, int rows, const std::optional<Pointer>& pointer)
     return changed;
 }
 
-Sketch Session::sketch(int columns, int rows, const std::optional<Pointer>& pointer)
+DebugDraw Session::draw_overlays(int columns, int rows, const std::optional<Pointer>& pointer)
 {
     const Overlays& shown = preferences.overlays;
-    Sketch drawn;
+    DebugDraw drawn;
     if (shown.cells && !current().cells.chosen().empty()) {
         current().cells.draw(camera(), columns, rows, drawn);
     }
-    editor.log().attempt([&] { sketch_sound(drawn); });
+    editor.log().attempt([&] { draw_sound(drawn); });
     if (shown.emitters) {
-        sketch_emitters(senses(), walker.eye(), drawn);
+        draw_emitters(queries(), walker.eye(), drawn);
     }
-    if (shown.rooms && senses().rooms) {
-        sketch_rooms(senses(), camera(), drawn);
+    if (shown.rooms && queries().rooms) {
+        draw_rooms(queries(), camera(), drawn);
     }
-    if (shown.apertures && senses().rooms) {
-        sketch_apertures(senses(), walker.eye(), camera(), drawn);
+    if (shown.apertures && queries().rooms) {
+        draw_apertures(queries(), walker.eye(), camera(), drawn);
     }
-    tools.sketch(senses(), pointer, drawn);
+    tools.draw_overlay(queries(), pointer, drawn);
     if (preferences.plan) {
-        sketch_listener(walker, camera(), drawn);
+        draw_listener(walker, camera(), drawn);
     }
     return drawn;
 }
 
-void Session::sketch_sound(Sketch& sketch)
+void Session::draw_sound(DebugDraw& debug)
 {
-    const Players& players = editor.live().players();
-    std::vector<std::pair<float, const std::pair<const Players::Key, Players::Player>*>> loudest;
-    for (const auto& entry : players.all()) {
+    const LiveSources& live_sources = editor.live().live_sources();
+    std::vector<std::pair<float, const std::pair<const LiveSources::Key, LiveSources::LiveSource>*>>
+        loudest;
+    for (const auto& entry : live_sources.all()) {
         const auto& [key, player] = entry;
-        const SourceState state = players.audio().state(player.id);
+        const SourceState state = live_sources.audio().state(player.id);
         const float level_db =
             player.settings.gain_db - state.heard.loss_db[1] -
-            20 * std::log10(1 + (players.position_of(player) - walker.eye()).norm());
+            20 * std::log10(1 + (live_sources.position_of(player) - walker.eye()).norm());
         if (!key.is_field) {
             const float others_rank = state.has_voice ? level_db : -infinity;
             loudest.emplace_back(key.name == tools.chosen_source ? infinity : others_rank, &entry);
@@ -272,31 +290,32 @@ void Session::sketch_sound(Sketch& sketch)
     std::ranges::stable_sort(loudest, std::greater(), [](const auto& each) { return each.first; });
 
     const Overlays& shown = preferences.overlays;
-    SoundSurvey::Request request{
+    SoundWorker::Request request{
         walker.eye(), {}, shown.reverb && preferences.acoustics, false, world_version(true)};
     for (const auto& [rank, entry] : loudest) {
-        const Vec3 position = players.position_of(entry->second);
+        const Vec3 position = live_sources.position_of(entry->second);
         if (shown.paths && preferences.acoustics && rank > -infinity &&
             request.sources.size() < most_traced_sources) {
             request.has_chosen = request.has_chosen || rank == infinity;
             request.sources.push_back({position, entry->second.settings.object});
         }
         if (shown.sources) {
-            sketch.labels.push_back(
+            debug.labels.push_back(
                 {position, entry->first.name, rank > -infinity ? palette::source : 0xB0A8A4,
-                 rank == infinity ? Sketch::Marker::chosen_source : Sketch::Marker::source, true});
+                 rank == infinity ? DebugDraw::Marker::chosen_source : DebugDraw::Marker::source,
+                 true});
         }
     }
     const bool wants_any = request.wants_reverb || !request.sources.empty();
-    const SoundSurvey::Findings& findings =
-        current().survey.ask(wants_any ? request : SoundSurvey::Request());
-    sketch_reverb(findings, camera(), sketch);
-    sketch_paths(findings, walker.eye(), camera(), sketch);
+    const SoundWorker::Result& result =
+        current().sound.ask(wants_any ? request : SoundWorker::Request());
+    draw_reverb(result, camera(), debug);
+    draw_paths(result, walker.eye(), camera(), debug);
 }
 
 bool Session::is_at_rest()
 {
-    return film_.is_finished() && current().survey.is_current() && !tools.is_busy();
+    return renderer_.is_finished() && current().sound.is_current() && !tools.is_busy();
 }
 
 void Session::bind(const std::string& query, const std::string& structure)
@@ -317,7 +336,7 @@ void Session::bind(const std::string& query, const std::string& structure)
     }
     editor.bind(query, structure);
     current().cells.choose(current().cells.chosen());
-    film_.forget_speed();
+    renderer_.reset_timing();
     list_bindings();
 }
 
@@ -328,10 +347,10 @@ Value Session::ask(const std::string& query, const Value& arguments)
     return handle(arguments);
 }
 
-std::span<const SoundSurvey::Path> Session::chosen_paths()
+std::span<const SoundWorker::Path> Session::chosen_paths()
 {
-    const SoundSurvey::Findings& findings = current().survey.findings();
-    return findings.has_chosen ? findings.paths.front() : std::span<const SoundSurvey::Path>();
+    const SoundWorker::Result& result = current().sound.result();
+    return result.has_chosen ? result.paths.front() : std::span<const SoundWorker::Path>();
 }
 
 } // namespace atrium::view

@@ -34,18 +34,18 @@ public:
     /// Told the share of a long command that is done. It may throw, to cancel that.
     std::function<void(double)> show_progress;
 
-    [[nodiscard]] Senses& senses() { return current().senses; }
+    [[nodiscard]] ViewerQueries& queries() { return current().queries; }
     [[nodiscard]] Camera camera() const;
 
-    /// Walks, and has the sound and the world follow. What goes wrong is said in the log.
+    /// Walks, and has the sound and the world follow. Errors go to the log.
     void step(const Controls& controls, float dt);
 
     /// Draws a view of this size in the window. Returns whether picture() has changed.
     bool draw(int columns, int rows, const std::optional<Pointer>& pointer);
     /// It may have fewer pixels than the view.
     [[nodiscard]] const Picture& picture() const { return picture_; }
-    /// Those that are in sight.
-    [[nodiscard]] std::span<const Sketch::Label> labels() const { return labels_; }
+    /// The overlays' labels that are in sight.
+    [[nodiscard]] std::span<const DebugDraw::Label> labels() const { return labels_; }
     /// Whether nothing more would change unless the user did something.
     [[nodiscard]] bool is_at_rest();
 
@@ -60,46 +60,47 @@ public:
     };
     [[nodiscard]] const std::vector<Binding>& bindings() { return current().bindings; }
     [[nodiscard]] const std::vector<std::string>& structures() { return current().structures; }
-    /// Less the outside. None if they are not bound.
+    /// Not counting the outside. It is 0 if the rooms are not bound.
     [[nodiscard]] std::size_t room_count() const { return room_count_; }
-    /// Those of the chosen source, the loudest first, while their overlay is shown.
-    [[nodiscard]] std::span<const SoundSurvey::Path> chosen_paths();
+    /// The paths of the chosen source, the loudest first, while their overlay is shown.
+    [[nodiscard]] std::span<const SoundWorker::Path> chosen_paths();
 
 private:
-    /// What lasts as long as one of the editor's worlds.
-    struct OfWorld {
-        explicit OfWorld(World& world);
+    /// The handles and caches that belong to the editor's present world. A reload replaces them.
+    struct WorldState {
+        explicit WorldState(World& world);
 
-        Senses senses;
-        Cells cells;
+        ViewerQueries queries;
+        CellOverlay cells;
         FieldPaint paint;
-        SoundSurvey survey;
+        SoundWorker sound;
         std::optional<CollisionHighlight::Marks> marks;
         std::vector<Binding> bindings;
         std::vector<std::string> structures;
     };
 
-    OfWorld& current();
+    WorldState& current();
     void list_bindings();
     void walk(const Controls& controls, float dt);
     void apply_preferences();
     void watch_rooms();
     /// Changes with each build, and when the rooms catch up if `with_rooms`.
     [[nodiscard]] std::uint64_t world_version(bool with_rooms);
-    [[nodiscard]] Film::Subject subject(int columns, int rows);
-    [[nodiscard]] Sketch sketch(int columns, int rows, const std::optional<Pointer>& pointer);
-    void sketch_sound(Sketch& sketch);
+    [[nodiscard]] ProgressiveRenderer::Inputs inputs(int columns, int rows);
+    [[nodiscard]] DebugDraw draw_overlays(int columns, int rows,
+                                          const std::optional<Pointer>& pointer);
+    void draw_sound(DebugDraw& debug);
 
-    std::optional<OfWorld> of_world_;
+    std::optional<WorldState> world_state_;
     std::uint64_t loads_ = 0;
     float since_file_check_ = 0;
     std::size_t room_count_ = 0;
     std::uint64_t rooms_hash_ = 0;
 
-    Film film_;
-    std::vector<Sketch::Line> lines_;
+    ProgressiveRenderer renderer_;
+    std::vector<DebugDraw::Line> lines_;
     bool is_tinted_ = false;
-    std::vector<Sketch::Label> labels_;
+    std::vector<DebugDraw::Label> labels_;
     Picture picture_;
 };
 

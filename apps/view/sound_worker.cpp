@@ -2,23 +2,23 @@
 
 namespace atrium::view {
 
-const SoundSurvey::Findings& SoundSurvey::ask(const Request& request)
+const SoundWorker::Result& SoundWorker::ask(const Request& request)
 {
     if (search_.valid() && search_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-        findings_ = search_.get();
+        result_ = search_.get();
     }
-    if (!search_.valid() && request != asked_ && Clock::now() >= rests_until_) {
+    if (!search_.valid() && request != asked_ && Clock::now() >= idle_until_) {
         asked_ = request;
         search_ = std::async(std::launch::async, [this] { return search(asked_); });
     }
     is_current_ = !search_.valid() && request == asked_;
-    return findings_;
+    return result_;
 }
 
-SoundSurvey::Findings SoundSurvey::search(const Request& request)
+SoundWorker::Result SoundWorker::search(const Request& request)
 {
     const Clock::time_point start = Clock::now();
-    Findings found;
+    Result found;
     found.has_chosen = request.has_chosen;
     if (request.wants_reverb) {
         std::ignore = acoustics_.reverb({request.listener}, &found.reverb);
@@ -33,9 +33,9 @@ SoundSurvey::Findings SoundSurvey::search(const Request& request)
         }
         std::ranges::stable_sort(paths, {}, [](const Path& path) { return path.loss_db[1]; });
     }
-    // At most half of a core, so that the picture and the sound itself keep theirs.
-    rests_until_ = Clock::now() +
-                   std::min<Clock::duration>(Clock::now() - start, std::chrono::milliseconds(200));
+    // It idles for as long as it worked, up to 200 ms, to leave time for the picture and the sound.
+    idle_until_ = Clock::now() +
+                  std::min<Clock::duration>(Clock::now() - start, std::chrono::milliseconds(200));
     return found;
 }
 

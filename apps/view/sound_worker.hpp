@@ -8,7 +8,7 @@
 namespace atrium::view {
 
 /// Finds paths and reverb rays for the overlays on another thread, since that can take a while.
-class SoundSurvey {
+class SoundWorker {
 public:
     struct Request {
         Vec3 listener = Vec3::Zero();
@@ -27,33 +27,34 @@ public:
         Bands loss_db;
         std::vector<Vec3> points;
     };
-    struct Findings {
+    struct Result {
         /// For each source, the loudest first.
         std::vector<std::vector<Path>> paths;
         std::vector<ReverbRay> reverb;
         bool has_chosen = false;
     };
 
-    explicit SoundSurvey(Acoustics acoustics) : acoustics_(std::move(acoustics)) {}
+    explicit SoundWorker(Acoustics acoustics) : acoustics_(std::move(acoustics)) {}
 
-    /// Never waits, so these may be of an earlier request. Throws what the search for them threw.
-    const Findings& ask(const Request& request);
-    [[nodiscard]] const Findings& findings() const { return findings_; }
-    /// Whether they are of the last request.
+    /// Starts a search if the request has changed, and returns the latest result. It never waits,
+    /// so that may be for an earlier request. It throws whatever the search threw.
+    const Result& ask(const Request& request);
+    [[nodiscard]] const Result& result() const { return result_; }
+    /// Whether the result is for the last request.
     [[nodiscard]] bool is_current() const { return is_current_; }
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    Findings search(const Request& request);
+    Result search(const Request& request);
 
     Acoustics acoustics_;
     Request asked_;
-    Findings findings_;
+    Result result_;
     bool is_current_ = true;
-    Clock::time_point rests_until_;
-    /// Last, so that it is waited for before the rest goes.
-    std::future<Findings> search_;
+    Clock::time_point idle_until_;
+    /// This is the last member, so that the search has ended before the others are destroyed.
+    std::future<Result> search_;
 };
 
 } // namespace atrium::view

@@ -1,3 +1,6 @@
+// The viewer's mouse tools. Each turns a press, a drag and a release into changes of the Editor.
+// The changes of one drag share a Gesture, so that they are undone together.
+
 #include "tools.hpp"
 
 #include <scene/extension.hpp>
@@ -11,8 +14,9 @@ namespace {
 /// Less than this is a click, not a drag.
 constexpr float drag_pixels = 5;
 constexpr float marker_pixels = 12;
+/// Metres. A dragged position snaps to this grid.
 constexpr float drag_step = 0.05F;
-/// What is larger is the level itself, which nobody means to drag.
+/// Metres. A larger object is the level itself, which nobody means to drag.
 constexpr float largest_dragged = 40;
 constexpr float prop_side = 0.6F;
 
@@ -30,28 +34,28 @@ Vec3 outward(const Hit& hit, const Pointer& pointer)
 
 } // namespace
 
-void Tools::press(Senses& senses, const Pointer& pointer)
+void Tools::press(ViewerQueries& queries, const Pointer& pointer)
 {
-    stroke_.reset();
+    drag_.reset();
     switch (tool) {
     case Tool::select:
-        pick(senses, pointer);
+        pick(queries, pointer);
         break;
     case Tool::prop:
-        add_prop(senses, pointer);
+        add_prop(queries, pointer);
         break;
     case Tool::source:
-        add_source(senses, pointer);
+        add_source(queries, pointer);
         break;
     case Tool::dig:
     case Tool::place:
-        set_voxel(senses, pointer);
+        set_voxel(queries, pointer);
         break;
     case Tool::wall:
     case Tool::door:
     case Tool::paint:
-        if (const std::optional<Vec3> floor = pointer.floor(senses)) {
-            stroke_ = {editor_.new_gesture(), pointer.pixel, *floor};
+        if (const std::optional<Vec3> floor = pointer.floor(queries)) {
+            drag_ = {editor_.new_gesture(), pointer.pixel, *floor};
             if (tool == Tool::paint) {
                 paint(*floor, pointer.shift);
             }
@@ -60,28 +64,27 @@ void Tools::press(Senses& senses, const Pointer& pointer)
     }
 }
 
-void Tools::drag(Senses& senses, const Pointer& pointer)
+void Tools::drag(ViewerQueries& queries, const Pointer& pointer)
 {
-    if (!stroke_) {
+    if (!drag_) {
         return;
     }
-    stroke_->has_moved =
-        stroke_->has_moved || (pointer.pixel - stroke_->pixel).norm() >= drag_pixels;
-    if (tool == Tool::select && stroke_->has_moved) {
+    drag_->has_moved = drag_->has_moved || (pointer.pixel - drag_->pixel).norm() >= drag_pixels;
+    if (tool == Tool::select && drag_->has_moved) {
         move_selection(pointer);
     } else if (tool == Tool::paint) {
-        const std::optional<Vec3> floor = pointer.floor(senses);
-        if (floor && (*floor - stroke_->point).norm() > preferences_.brush / 2) {
+        const std::optional<Vec3> floor = pointer.floor(queries);
+        if (floor && (*floor - drag_->point).norm() > preferences_.brush / 2) {
             paint(*floor, pointer.shift);
         }
     }
 }
 
-void Tools::release(Senses& senses, const Pointer& pointer)
+void Tools::release(ViewerQueries& queries, const Pointer& pointer)
 {
-    drag(senses, pointer);
-    const std::optional<Slab> slab = stroke_ ? slab_at(senses, pointer) : std::nullopt;
-    stroke_.reset();
+    drag(queries, pointer);
+    const std::optional<Slab> slab = drag_ ? slab_at(queries, pointer) : std::nullopt;
+    drag_.reset();
     if (slab) {
         const bool is_door = tool == Tool::door;
         add(is_door ? "door" : "wall",
@@ -104,7 +107,7 @@ void Tools::delete_selection()
     selection.kind == Selection::Kind::object ? editor_.remove_object(selection.name)
                                               : editor_.remove_source(selection.name);
     selection = {};
-    stroke_.reset();
+    drag_.reset();
 }
 
 void Tools::turn_selection(float degrees)
@@ -114,17 +117,17 @@ void Tools::turn_selection(float degrees)
     if (object == nullptr || object->bounds.isEmpty()) {
         throw Error("select an object first");
     }
-    const Value keys = turned(*find_named(editor_.draft().objects, selection.name),
+    const Value keys = turned(*find_named(editor_.edited().objects, selection.name),
                               object->to_world(object->mesh.bounds().center()), degrees);
-    stroke_.reset();
+    drag_.reset();
     editor_.change("turn " + selection.name,
-                   [&](Draft& draft) { update_object(draft, selection.name, keys); });
+                   [&](EditableScene& edited) { update_object(edited, selection.name, keys); });
 }
 
-void Tools::toggle_door(Senses& senses, const Pointer& pointer, const Vec3& eye)
+void Tools::toggle_door(ViewerQueries& queries, const Pointer& pointer, const Vec3& eye)
 {
     constexpr float reach = 4;
-    const std::optional<Hit> hit = pointer.hit(senses);
+    const std::optional<Hit> hit = pointer.hit(queries);
     const Object* pointed = hit ? editor_.world().find(hit->object) : nullptr;
     const auto is_named_door = [](const Object& object) {
         const std::string name = lower_case(object.name);
@@ -134,7 +137,7 @@ void Tools::toggle_door(Senses& senses, const Pointer& pointer, const Vec3& eye)
     std::pair<float, const Object*> best{0, pointed != nullptr && can_swing(*pointed) ? pointed
                                                                                       : nullptr};
     if (best.second == nullptr || !is_named_door(*best.second)) {
-        for (const Contact& contact : senses.collision.contacts({eye, reach})) {
+        for (const Contact& contact : queries.collision.contacts({eye, reach})) {
             const Object* object = editor_.world().find(contact.object);
             if (contact.depth > best.first && is_named_door(*object) && can_swing(*object)) {
                 best = {contact.depth, object};
@@ -144,7 +147,7 @@ void Tools::toggle_door(Senses& senses, const Pointer& pointer, const Vec3& eye)
     if (best.second == nullptr) {
         throw Error("there is no door here; point at one, or add one with the Door tool");
     }
-    doors_.toggle(editor_, senses.rays, *best.second, eye);
+    doors_.toggle(editor_, queries.rays, *best.second, eye);
 }
 
 std::string Tools::add_field()
@@ -154,9 +157,9 @@ std::string Tools::add_field()
         [&](const Object& object) { world.extend(object.bounds); });
     const Vec3 pixels =
         (world.sizes() * 512 / std::max(world.sizes().x(), world.sizes().z())).array().ceil();
-    std::string name = free_name(editor_.draft(), "field");
-    editor_.change("add " + name, [&](Draft& draft) {
-        draft.fields.push_back(
+    std::string name = free_name(editor_.edited(), "field");
+    editor_.change("add " + name, [&](EditableScene& edited) {
+        edited.fields.push_back(
             entry_of(Value::map({{"name", name},
                                  {"size", map_point(pixels)},
                                  {"area", Value::map({{"min", map_point(world.min())},
@@ -169,65 +172,67 @@ std::string Tools::add_field()
 
 void Tools::advance(float dt)
 {
-    const Draft& draft = editor_.draft();
+    const EditableScene& edited = editor_.edited();
     const bool stands = selection.kind == Selection::Kind::object
                             ? editor_.world().find(selection.name) != nullptr
-                            : find_named(draft.sources, selection.name) != nullptr;
+                            : find_named(edited.sources, selection.name) != nullptr;
     if (!stands) {
         selection = {};
     }
-    if (const Players& players = editor_.live().players();
-        players.find(chosen_source) == players.all().end()) {
-        const auto loudest = std::ranges::max_element(players.all(), {}, [](const auto& entry) {
-            const SourceSettings& settings = entry.second.settings;
-            return std::tuple(!entry.first.is_field, settings.loop, settings.priority,
-                              settings.gain_db);
-        });
-        chosen_source = loudest != players.all().end() ? loudest->first.name : "";
+    if (const LiveSources& live_sources = editor_.live().live_sources();
+        live_sources.find(chosen_source) == live_sources.all().end()) {
+        const auto loudest =
+            std::ranges::max_element(live_sources.all(), {}, [](const auto& entry) {
+                const SourceSettings& settings = entry.second.settings;
+                return std::tuple(!entry.first.is_field, settings.loop, settings.priority,
+                                  settings.gain_db);
+            });
+        chosen_source = loudest != live_sources.all().end() ? loudest->first.name : "";
     }
     doors_.advance(editor_, dt);
 }
 
-void Tools::sketch(Senses& senses, const std::optional<Pointer>& pointer, Sketch& sketch) const
+void Tools::draw_overlay(ViewerQueries& queries, const std::optional<Pointer>& pointer,
+                         DebugDraw& debug) const
 {
-    const Sketch::Pen pen{palette::selection, 2.5F, 1, 0.4F};
+    const DebugDraw::Pen pen{palette::selection, 2.5F, 1, 0.4F};
     if (const Object* object = selection.kind == Selection::Kind::object
                                    ? editor_.world().find(selection.name)
                                    : nullptr;
         object != nullptr && !object->bounds.isEmpty()) {
-        sketch.box(object->mesh.bounds(), placement_of(*object), pen);
+        debug.box(object->mesh.bounds(), placement_of(*object), pen);
     }
     if (!pointer) {
         return;
     }
-    const Sketch::Pen ghost{0xFFFFFF, 2, 0.9F, 0.3F};
-    if (const std::optional<Slab> slab = slab_at(senses, *pointer)) {
-        sketch.box(slab->box(),
-                   Eigen::Translation3f(slab->from) *
-                       Eigen::Quaternionf(rotation_from_degrees({0, slab->degrees(), 0})),
-                   ghost);
-    } else if (const std::optional<VoxelPlace> place = voxel_at(senses, *pointer)) {
+    const DebugDraw::Pen ghost{0xFFFFFF, 2, 0.9F, 0.3F};
+    if (const std::optional<Slab> slab = slab_at(queries, *pointer)) {
+        debug.box(slab->box(),
+                  Eigen::Translation3f(slab->from) *
+                      Eigen::Quaternionf(rotation_from_degrees({0, slab->degrees(), 0})),
+                  ghost);
+    } else if (const std::optional<VoxelPlace> place = voxel_at(queries, *pointer)) {
         const Vec3 corner = place->voxel.cast<float>() * place->size;
-        sketch.box({corner, corner + Vec3::Constant(place->size)}, placement_of(*place->object),
-                   ghost);
-    } else if (const auto floor = tool == Tool::paint ? pointer->floor(senses) : std::nullopt) {
+        debug.box({corner, corner + Vec3::Constant(place->size)}, placement_of(*place->object),
+                  ghost);
+    } else if (const auto floor = tool == Tool::paint ? pointer->floor(queries) : std::nullopt) {
         std::vector<Vec3> rim;
         for (int degrees = 0; degrees < 360; degrees += 10) {
             rim.emplace_back(*floor + rotation_from_degrees(Vec3::UnitY() * degrees) *
                                           Vec3(preferences_.brush, 0.05F, 0));
         }
-        sketch.ring(rim, {0xFFFFFF, 2, 0.9F, 0.6F});
+        debug.ring(rim, {0xFFFFFF, 2, 0.9F, 0.6F});
     }
 }
 
-void Tools::pick(Senses& senses, const Pointer& pointer)
+void Tools::pick(ViewerQueries& queries, const Pointer& pointer)
 {
     selection = {};
-    const Players& players = editor_.live().players();
+    const LiveSources& live_sources = editor_.live().live_sources();
     float nearest = marker_pixels;
     Vec3 place = Vec3::Zero();
-    for (const auto& [key, player] : players.all()) {
-        const Vec3 point = players.position_of(player);
+    for (const auto& [key, player] : live_sources.all()) {
+        const Vec3 point = live_sources.position_of(player);
         const bool is_shown = preferences_.overlays.sources && !key.is_field &&
                               (pointer.lens.is_plan() || pointer.lens.depth_of(point) > 0);
         if (const float off = (pointer.lens.pixel_of(point) - pointer.pixel).norm();
@@ -239,7 +244,7 @@ void Tools::pick(Senses& senses, const Pointer& pointer)
     }
     if (selection.kind == Selection::Kind::source) {
         grab(pointer, place, place);
-    } else if (const std::optional<Hit> hit = pointer.hit(senses)) {
+    } else if (const std::optional<Hit> hit = pointer.hit(queries)) {
         const Object& object = *editor_.world().find(hit->object);
         selection = {Selection::Kind::object, object.name,
                      hit->material != object.material
@@ -251,82 +256,83 @@ void Tools::pick(Senses& senses, const Pointer& pointer)
     }
 }
 
-/// What is at eye level would slide off to the horizon, so it is held by a point below it.
+/// Dragging follows a level plane. Something at eye level would slide off to the horizon, so it is
+/// held by a point below it.
 void Tools::grab(const Pointer& pointer, const Vec3& point, const Vec3& position)
 {
     Vec3 held = point;
     held.y() = std::min(point.y(), pointer.lens.ray(pointer.pixel).origin.y() - 1.5F);
     if (pointer.lens.is_plan() || pointer.lens.depth_of(held) > 0.1F) {
-        stroke_ = {editor_.new_gesture(), pointer.pixel, held, position,
-                   pointer.lens.pixel_of(held) - pointer.pixel};
+        drag_ = {editor_.new_gesture(), pointer.pixel, held, position,
+                 pointer.lens.pixel_of(held) - pointer.pixel};
     }
 }
 
 void Tools::move_selection(const Pointer& pointer)
 {
     const std::optional<Vec3> held =
-        Pointer{pointer.lens, pointer.pixel + stroke_->grip}.at_height(stroke_->point.y());
+        Pointer{pointer.lens, pointer.pixel + drag_->grip}.at_height(drag_->point.y());
     if (selection.kind == Selection::Kind::none || (!held && !pointer.shift)) {
         return;
     }
-    const float rise = (stroke_->pixel.y() - pointer.pixel.y()) *
-                       pointer.lens.pixel_metres(pointer.lens.depth_of(stroke_->point));
-    const Vec3 move = pointer.shift ? Vec3(0, rise, 0) : Vec3(*held - stroke_->point);
+    const float rise = (drag_->pixel.y() - pointer.pixel.y()) *
+                       pointer.lens.pixel_metres(pointer.lens.depth_of(drag_->point));
+    const Vec3 move = pointer.shift ? Vec3(0, rise, 0) : Vec3(*held - drag_->point);
     const Value keys =
-        Value::map({{"position", rounded(stroke_->position +
+        Value::map({{"position", rounded(drag_->position +
                                          Vec3((move / drag_step).array().round() * drag_step))}});
     const bool is_object = selection.kind == Selection::Kind::object;
     const Value* entry =
-        find_named(is_object ? editor_.draft().objects : editor_.draft().sources, selection.name);
+        find_named(is_object ? editor_.edited().objects : editor_.edited().sources, selection.name);
     if (entry != nullptr && with(*entry, keys) != *entry) {
         editor_.change(
             "move " + selection.name,
-            [&](Draft& draft) {
-                is_object ? update_object(draft, selection.name, keys)
-                          : update_entry(draft.sources, selection.name, keys);
+            [&](EditableScene& edited) {
+                is_object ? update_object(edited, selection.name, keys)
+                          : update_entry(edited.sources, selection.name, keys);
             },
-            stroke_->gesture);
+            drag_->gesture);
     }
 }
 
-std::optional<Slab> Tools::slab_at(Senses& senses, const Pointer& pointer) const
+std::optional<Slab> Tools::slab_at(ViewerQueries& queries, const Pointer& pointer) const
 {
     if (tool != Tool::wall && tool != Tool::door) {
         return {};
     }
     const SlabKind& kind = tool == Tool::door ? door_kind : wall_kind;
-    if (stroke_ && stroke_->has_moved) {
-        const std::optional<Vec3> floor = pointer.floor(senses);
-        const std::optional<Vec3> to = floor ? floor : pointer.at_height(stroke_->point.y());
-        const Vec3 end = to ? Vec3(to->x(), stroke_->point.y(), to->z()) : stroke_->point;
-        return (end - stroke_->point).norm() < 0.2F
+    if (drag_ && drag_->has_moved) {
+        const std::optional<Vec3> floor = pointer.floor(queries);
+        const std::optional<Vec3> to = floor ? floor : pointer.at_height(drag_->point.y());
+        const Vec3 end = to ? Vec3(to->x(), drag_->point.y(), to->z()) : drag_->point;
+        return (end - drag_->point).norm() < 0.2F
                    ? std::nullopt
-                   : std::optional(slab_between(senses.rays, stroke_->point, end, kind));
+                   : std::optional(slab_between(queries.rays, drag_->point, end, kind));
     }
     const Ray ray = pointer.lens.ray(pointer.pixel);
     const Vec3 side =
         std::abs(ray.direction.x()) > std::abs(ray.direction.z()) ? Vec3::UnitZ() : Vec3::UnitX();
-    const std::optional<Vec3> floor = stroke_ ? stroke_->point : pointer.floor(senses);
-    return floor ? std::optional(slab_across(senses.rays, *floor, side, kind)) : std::nullopt;
+    const std::optional<Vec3> floor = drag_ ? drag_->point : pointer.floor(queries);
+    return floor ? std::optional(slab_across(queries.rays, *floor, side, kind)) : std::nullopt;
 }
 
 void Tools::add(const std::string& stem, const Value& keys)
 {
-    const std::string name = free_name(editor_.draft(), stem);
-    editor_.change("add " + name, [&](Draft& draft) {
-        add_object(draft, with(Value::map({{"name", name}}), keys));
+    const std::string name = free_name(editor_.edited(), stem);
+    editor_.change("add " + name, [&](EditableScene& edited) {
+        add_object(edited, with(Value::map({{"name", name}}), keys));
     });
     selection = {Selection::Kind::object, name};
     editor_.log().say("Added " + name);
 }
 
-void Tools::add_prop(Senses& senses, const Pointer& pointer)
+void Tools::add_prop(ViewerQueries& queries, const Pointer& pointer)
 {
-    std::optional<Vec3> floor = pointer.floor(senses);
+    std::optional<Vec3> floor = pointer.floor(queries);
     if (!floor) {
         return;
     }
-    if (const std::optional<Hit> hit = pointer.hit(senses);
+    if (const std::optional<Hit> hit = pointer.hit(queries);
         hit && std::abs(hit->normal.y()) < 0.5F) {
         *floor += outward(*hit, pointer).cwiseProduct(Vec3(prop_side, 0, prop_side));
     }
@@ -339,17 +345,17 @@ void Tools::add_prop(Senses& senses, const Pointer& pointer)
                              {"role", "prop"}}));
 }
 
-void Tools::add_source(Senses& senses, const Pointer& pointer)
+void Tools::add_source(ViewerQueries& queries, const Pointer& pointer)
 {
-    const std::optional<Hit> hit = pointer.hit(senses);
+    const std::optional<Hit> hit = pointer.hit(queries);
     const std::optional<Vec3> place = hit ? hit->point : pointer.at_height(0);
     if (!place) {
         return;
     }
     const Vec3 out = hit ? outward(*hit, pointer) : Vec3::UnitY();
-    const std::string name = free_name(editor_.draft(), "source");
-    editor_.change("add " + name, [&](Draft& draft) {
-        draft.sources.push_back(entry_of(
+    const std::string name = free_name(editor_.edited(), "source");
+    editor_.change("add " + name, [&](EditableScene& edited) {
+        edited.sources.push_back(entry_of(
             Value::map({{"name", name},
                         {"sound", sound_file()},
                         {"position", rounded(*place + out * (out.y() > 0.5F ? 1.0F : 0.3F))},
@@ -359,13 +365,14 @@ void Tools::add_source(Senses& senses, const Pointer& pointer)
     editor_.log().say("Added " + name);
 }
 
-std::optional<Tools::VoxelPlace> Tools::voxel_at(Senses& senses, const Pointer& pointer) const
+std::optional<Tools::VoxelPlace> Tools::voxel_at(ViewerQueries& queries,
+                                                 const Pointer& pointer) const
 {
     const std::optional<Hit> hit =
-        tool == Tool::dig || tool == Tool::place ? pointer.hit(senses) : std::nullopt;
+        tool == Tool::dig || tool == Tool::place ? pointer.hit(queries) : std::nullopt;
     const Object* object = hit ? editor_.world().find(hit->object) : nullptr;
     const Value* entry =
-        object != nullptr ? find_named(editor_.draft().objects, object->name) : nullptr;
+        object != nullptr ? find_named(editor_.edited().objects, object->name) : nullptr;
     if (entry == nullptr || entry->find("voxels") == nullptr) {
         return {};
     }
@@ -381,9 +388,9 @@ std::optional<Tools::VoxelPlace> Tools::voxel_at(Senses& senses, const Pointer& 
     return VoxelPlace{object, voxel, size};
 }
 
-void Tools::set_voxel(Senses& senses, const Pointer& pointer)
+void Tools::set_voxel(ViewerQueries& queries, const Pointer& pointer)
 {
-    const std::optional<VoxelPlace> place = voxel_at(senses, pointer);
+    const std::optional<VoxelPlace> place = voxel_at(queries, pointer);
     if (!place) {
         throw Error("point at an object made of voxels, from a .vox or .schem file");
     }
@@ -393,14 +400,14 @@ void Tools::set_voxel(Senses& senses, const Pointer& pointer)
                     {"voxel", Vec3(place->voxel.cast<float>())},
                     {"material", tool == Tool::dig ? "none" : preferences_.material}});
     editor_.change(tool == Tool::dig ? "dig a voxel" : "place a voxel",
-                   [&](Draft& draft) { record_request(draft, edit); });
+                   [&](EditableScene& edited) { record_request(edited, edit); });
 }
 
 void Tools::paint(const Vec3& to, bool erases)
 {
-    const Entries& fields = editor_.draft().fields;
+    const Entries& fields = editor_.edited().fields;
     if (fields.empty()) {
-        stroke_.reset();
+        drag_.reset();
         throw Error("the scene has no field to paint; add one with New field");
     }
     const std::string field = find_named(fields, preferences_.field) != nullptr
@@ -408,12 +415,13 @@ void Tools::paint(const Vec3& to, bool erases)
                                   : name_of(*fields.front());
     const Value edit = Value::map({{"op", "paint"},
                                    {"name", field},
-                                   {"center", map_point(std::exchange(stroke_->point, to))},
+                                   {"center", map_point(std::exchange(drag_->point, to))},
                                    {"to", map_point(to)},
                                    {"radius", rounded(preferences_.brush)},
                                    {"strength", rounded(erases ? 0 : preferences_.strength)}});
     editor_.change(
-        "paint " + field, [&](Draft& draft) { record_request(draft, edit); }, stroke_->gesture);
+        "paint " + field, [&](EditableScene& edited) { record_request(edited, edit); },
+        drag_->gesture);
 }
 
 std::string Tools::sound_file() const

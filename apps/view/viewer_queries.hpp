@@ -11,15 +11,15 @@
 namespace atrium::view {
 
 /// The queries that the viewer itself asks of one world.
-struct Senses {
-    explicit Senses(World& world)
+struct ViewerQueries {
+    explicit ViewerQueries(World& world)
         : rays(world.query<RayShooting>()), collision(world.query<Collision>()),
           ambience(world.query<Ambience>())
     {
         find_rooms(world);
     }
 
-    /// They may be bound later, or never.
+    /// Opens the queries for rooms if they are bound, which may happen later or never.
     void find_rooms(World& world)
     {
         if (!rooms && world.service<Container>().is_bound("RegionLookup")) {

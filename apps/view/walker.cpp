@@ -1,3 +1,8 @@
+// The viewer's kinematic character controller. The body is a capsule that floats one step's height
+// above the feet, so that it passes over stairs. Each frame it is pushed out of whatever it
+// overlaps, and moved by collide-and-slide. A narrow sphere is then swept down to find the ground.
+// Lengths are in metres and times in seconds, and describe an ordinary adult.
+
 #include "walker.hpp"
 
 #include <algorithm>
@@ -15,9 +20,10 @@ constexpr float skin = 0.01F;
 constexpr float foot_radius = 0.12F;
 constexpr float deepest_crouch = 0.58F;
 constexpr float gravity = 9.8F;
+/// This gives a jump of about 0.66 m.
 constexpr float jump_speed = 3.6F;
 constexpr float deepest_fall = 10'000;
-constexpr float radians_a_degree = std::numbers::pi_v<float> / 180;
+constexpr float radians_per_degree = std::numbers::pi_v<float> / 180;
 
 Vec3 level(const Vec3& vector)
 {
@@ -32,37 +38,37 @@ void Walker::place(const Vec3& eye)
         (eye - Vec3(0, eye_height, 0)).cwiseMax(-max_coordinate / 2).cwiseMin(max_coordinate / 2);
     eye_lag_ = 0;
     crouch_ = 0;
-    rising_ = 0;
+    vertical_speed_ = 0;
 }
 
 void Walker::face(const Vec3& facing)
 {
-    bearing_ = std::atan2(facing.x(), -facing.z());
-    tilt_ = std::atan2(facing.y(), level(facing).norm());
+    yaw_ = std::atan2(facing.x(), -facing.z());
+    pitch_ = std::atan2(facing.y(), level(facing).norm());
     turn(0, 0);
 }
 
 void Walker::turn(float right, float up)
 {
-    bearing_ = std::remainder(bearing_ + right * radians_a_degree, 360 * radians_a_degree);
-    tilt_ =
-        std::clamp(tilt_ + up * radians_a_degree, -89 * radians_a_degree, 89 * radians_a_degree);
+    yaw_ = std::remainder(yaw_ + right * radians_per_degree, 360 * radians_per_degree);
+    pitch_ = std::clamp(pitch_ + up * radians_per_degree, -89 * radians_per_degree,
+                        89 * radians_per_degree);
 }
 
 Vec3 Walker::facing() const
 {
-    return forward() * std::cos(tilt_) + Vec3::UnitY() * std::sin(tilt_);
+    return forward() * std::cos(pitch_) + Vec3::UnitY() * std::sin(pitch_);
 }
 
 Vec3 Walker::forward() const
 {
-    return {std::sin(bearing_), 0, -std::cos(bearing_)};
+    return {std::sin(yaw_), 0, -std::cos(yaw_)};
 }
 
 void Walker::walk(Collision& collision, const Vec3& velocity, float upward, float dt)
 {
     crouch(collision, upward < 0);
-    step_clear(collision);
+    depenetrate(collision);
     const Walker before = *this;
     slide(collision, velocity * dt);
     follow_ground(collision, upward > 0, dt);
@@ -90,8 +96,8 @@ void Walker::crouch(Collision& collision, bool crouches)
     eye_lag_ += before - crouch_;
 }
 
-/// Of whatever has been put in the way, such as a door that swings.
-void Walker::step_clear(Collision& collision)
+/// Pushes the body out of whatever has moved into it, such as a door that swings.
+void Walker::depenetrate(Collision& collision)
 {
     for (int attempt = 0; attempt < 4; ++attempt) {
         const auto contacts = collision.contacts(body());
@@ -120,7 +126,8 @@ void Walker::slide(Collision& collision, Vec3 move)
         }
         const Vec3 away = level(hit->normal).normalized();
         if (hit->distance == 0 && away.dot(way) >= 0) {
-            // What it touches hides the rest, so it goes no farther than step_clear can mend.
+            // A surface that it starts in contact with hides any other hit, so it moves no farther
+            // than depenetrate() can correct.
             feet_ += way * std::min(move.norm(), radius / 3);
             return;
         }
@@ -142,27 +149,28 @@ void Walker::follow_ground(Collision& collision, bool jumps, float dt)
                    : std::nullopt;
     };
     std::optional<float> drop = drop_within(step_height);
-    if (drop && rising_ == 0 && *drop <= step_height) {
-        // Rounding must not make one who stands still tremble.
+    if (drop && vertical_speed_ == 0 && *drop <= step_height) {
+        // A drop of under a millimetre is ignored, or rounding would make the view tremble.
         const float settled = std::abs(*drop) < 1e-3F ? 0 : *drop;
         feet_.y() -= settled;
         eye_lag_ -= settled;
-        rising_ = jumps ? jump_speed : 0;
+        vertical_speed_ = jumps ? jump_speed : 0;
         return;
     }
     drop = drop ? drop : drop_within(deepest_fall);
     if (!drop) {
-        rising_ = 0;
+        vertical_speed_ = 0;
         return;
     }
-    rising_ -= gravity * dt;
+    vertical_speed_ -= gravity * dt;
     const Capsule now = body();
-    if (rising_ > 0 && collision.sweep({now.center, now.center + Vec3(0, rising_ * dt + skin, 0),
-                                        radius, now.half_axis})) {
-        rising_ = -0.1F;
+    if (vertical_speed_ > 0 &&
+        collision.sweep({now.center, now.center + Vec3(0, vertical_speed_ * dt + skin, 0), radius,
+                         now.half_axis})) {
+        vertical_speed_ = -0.1F;
     }
-    feet_.y() += std::max(rising_ * dt, -*drop);
-    rising_ = rising_ * dt <= -*drop ? 0 : rising_;
+    feet_.y() += std::max(vertical_speed_ * dt, -*drop);
+    vertical_speed_ = vertical_speed_ * dt <= -*drop ? 0 : vertical_speed_;
 }
 
 bool Walker::is_cramped(Collision& collision) const

@@ -13,7 +13,7 @@ public:
     static constexpr float step_height = 0.55F;
 
     void place(const Vec3& eye);
-    /// Of any length but 0.
+    /// `facing` may have any length but 0.
     void face(const Vec3& facing);
     /// In degrees, to the right and upward.
     void turn(float right, float up);
@@ -32,20 +32,20 @@ public:
 private:
     [[nodiscard]] Capsule body() const;
     void crouch(Collision& collision, bool crouches);
-    void step_clear(Collision& collision);
+    void depenetrate(Collision& collision);
     void slide(Collision& collision, Vec3 move);
     void follow_ground(Collision& collision, bool jumps, float dt);
     [[nodiscard]] bool is_cramped(Collision& collision) const;
 
     Vec3 feet_ = Vec3(0, -eye_height, 0);
-    /// The eye follows a step smoothly.
+    /// How far the eye lags behind a step up or down, in metres. It decays, which smooths the view.
     float eye_lag_ = 0;
-    float rising_ = 0;
+    float vertical_speed_ = 0;
     /// How much lower the head is.
     float crouch_ = 0;
     /// In radians: clockwise from -Z, and upward.
-    float bearing_ = 0;
-    float tilt_ = 0;
+    float yaw_ = 0;
+    float pitch_ = 0;
 };
 
 } // namespace atrium::view

@@ -21,7 +21,7 @@ struct Slab {
 
 struct SlabKind {
     float thickness;
-    /// Where there is nothing for it to reach to.
+    /// Its size in metres where there is no wall or ceiling for it to reach.
     float length;
     float height;
     /// The most that it is stretched to, to fill a gap.

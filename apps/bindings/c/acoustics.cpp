@@ -53,10 +53,10 @@ atrium_status atrium_propagate(atrium_reader* reader, const atrium_endpoint* sou
 {
     return guarded([&] {
         const auto& ends =
-            given(reader, "reader")->converted(given(sources, count, "sources"), endpoint_of);
+            non_null(reader, "reader")->converted(non_null(sources, count, "sources"), endpoint_of);
         std::vector<Propagation>& found = reader->scratch<Propagation>(count);
         reader->query<Acoustics>().propagate(ends, endpoint_of(listener), found);
-        std::ranges::transform(found, given(heard, count, "heard").begin(), propagation_of);
+        std::ranges::transform(found, non_null(heard, count, "heard").begin(), propagation_of);
     });
 }
 
@@ -64,8 +64,9 @@ atrium_status atrium_reverb_at(atrium_reader* reader, atrium_endpoint listener,
                                atrium_reverb* reverb)
 {
     return guarded([&] {
-        *given(reverb, "reverb") = reverb_of(
-            {no_region, given(reader, "reader")->query<Acoustics>().reverb(endpoint_of(listener))});
+        *non_null(reverb, "reverb") = reverb_of(
+            {no_region,
+             non_null(reader, "reader")->query<Acoustics>().reverb(endpoint_of(listener))});
     });
 }
 
@@ -74,20 +75,20 @@ atrium_status atrium_follow(atrium_reader* reader, const atrium_followed* source
 {
     return guarded([&] {
         const auto& followed =
-            given(reader, "reader")
-                ->converted(given(sources, count, "sources"), [](const atrium_followed& source) {
+            non_null(reader, "reader")
+                ->converted(non_null(sources, count, "sources"), [](const atrium_followed& source) {
                     return FollowedSource{source.id, endpoint_of(source.place), source.gain_db};
                 });
         std::vector<Propagation>& found = reader->scratch<Propagation>(count);
         reader->query<Acoustics>().follow(followed, endpoint_of(listener), dt, found);
-        std::ranges::transform(found, given(heard, count, "heard").begin(), propagation_of);
+        std::ranges::transform(found, non_null(heard, count, "heard").begin(), propagation_of);
     });
 }
 
 atrium_status atrium_followed_reverbs(atrium_reader* reader, size_t most,
                                       const atrium_reverb** reverbs, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, reverbs, count,
         [&](atrium_reader& own) { return own.query<Acoustics>().followed_reverbs(most); },
         reverb_of);
@@ -100,12 +101,12 @@ atrium_status atrium_emitters(atrium_reader* reader, atrium_endpoint listener,
     std::span<const std::string> names;
     const auto ask = [&](atrium_reader& own) {
         found = own.query<Ambience>().emitters(endpoint_of(listener));
-        // Copies, which end in a zero.
+        // The names are copied, since C needs each to end in a zero.
         names =
             own.converted(found, [](const Emitter& emitter) { return std::string(emitter.field); });
         return found;
     };
-    return listed(reader, emitters, count, ask, [&](const Emitter& emitter) {
+    return answer_list(reader, emitters, count, ask, [&](const Emitter& emitter) {
         atrium_emitter result{names[&emitter - found.data()].c_str(),
                               emitter.bin,
                               to_c(emitter.position),
@@ -125,11 +126,11 @@ atrium_status atrium_emitter_heard(const atrium_emitter* emitter, atrium_vec3 li
                                    atrium_propagation* heard)
 {
     return guarded([&] {
-        const Emitter whole{.loss_db = std::to_array(given(emitter, "emitter")->loss_db),
+        const Emitter whole{.loss_db = std::to_array(non_null(emitter, "emitter")->loss_db),
                             .spread = emitter->spread,
                             .anchor = from_c(emitter->anchor),
                             .in_sight = emitter->in_sight};
-        const Propagation of_anchor{std::to_array(given(heard, "heard")->loss_db),
+        const Propagation of_anchor{std::to_array(non_null(heard, "heard")->loss_db),
                                     from_c(heard->direction),
                                     heard->width,
                                     from_c(heard->departure),

@@ -40,11 +40,11 @@ atrium_status atrium_audio_open_loopback(atrium_world* world, int32_t sample_rat
 atrium_status atrium_audio_mix(atrium_world* world, float* stereo, size_t frames)
 {
     return guarded([&] {
-        Audio* audio = given(world, "world")->loopback;
+        Audio* audio = non_null(world, "world")->loopback;
         if (audio == nullptr) {
             throw Error("call atrium_audio_open_loopback before atrium_audio_mix");
         }
-        audio->mix({given(stereo, frames, "stereo").data(), 2 * frames});
+        audio->mix({non_null(stereo, frames, "stereo").data(), 2 * frames});
     });
 }
 
@@ -52,8 +52,8 @@ atrium_status atrium_audio_define(atrium_world* world, const char* name, const f
                                   size_t frames, int32_t channels, int32_t sample_rate)
 {
     return with_audio(world, [&](Audio& audio) {
-        audio.define(given(name, "name"),
-                     {given(samples, frames, "samples").data(), frames * std::max(channels, 0)},
+        audio.define(non_null(name, "name"),
+                     {non_null(samples, frames, "samples").data(), frames * std::max(channels, 0)},
                      sample_rate, channels);
     });
 }
@@ -61,7 +61,7 @@ atrium_status atrium_audio_define(atrium_world* world, const char* name, const f
 atrium_status atrium_audio_load(atrium_world* world, const char* file, double* seconds)
 {
     return with_audio(world, [&](Audio& audio) {
-        const double length = audio.load(given(file, "file"));
+        const double length = audio.load(non_null(file, "file"));
         if (seconds != nullptr) {
             *seconds = length;
         }
@@ -70,7 +70,7 @@ atrium_status atrium_audio_load(atrium_world* world, const char* file, double* s
 
 atrium_status atrium_audio_forget(atrium_world* world, const char* sound)
 {
-    return with_audio(world, [&](Audio& audio) { audio.forget(given(sound, "sound")); });
+    return with_audio(world, [&](Audio& audio) { audio.forget(non_null(sound, "sound")); });
 }
 
 atrium_status atrium_audio_set_listener_body(atrium_world* world, atrium_object object)
@@ -91,15 +91,15 @@ atrium_status atrium_audio_play(atrium_world* world, const atrium_source_setting
                                 atrium_source* source)
 {
     return with_audio(world, [&](Audio& audio) {
-        const auto& [inner, outer, loss_db] = given(settings, "settings")->cone;
+        const auto& [inner, outer, loss_db] = non_null(settings, "settings")->cone;
         const SourceId id =
             audio.play({.sound = or_empty(settings->sound),
                         .position = from_c(settings->position),
                         .object = unpacked<ObjectId>(settings->object),
                         .loop = settings->loop,
                         .gain_db = settings->gain_db,
-                        .distance_model = chosen(settings->distance_model, DistanceModel::linear,
-                                                 "distance_model"),
+                        .distance_model = checked_enum(settings->distance_model,
+                                                       DistanceModel::linear, "distance_model"),
                         .reference_distance = settings->reference_distance,
                         .max_distance = settings->max_distance,
                         .facing = from_c(settings->facing),
@@ -153,7 +153,7 @@ atrium_status atrium_audio_stop(atrium_world* world, atrium_source source)
 atrium_status atrium_audio_has_ended(atrium_world* world, atrium_source source, bool* ended)
 {
     return with_audio(world, [&](Audio& audio) {
-        *given(ended, "ended") =
+        *non_null(ended, "ended") =
             audio.state(unpacked<SourceId>(source)).playback == Playback::ended;
     });
 }

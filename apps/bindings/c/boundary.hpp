@@ -8,7 +8,10 @@
 #include <atrium/internal/packed_id.hpp>
 #include <scene/requests.hpp>
 
-// What every function of the C interface shares: its handles, its guard and its conversions.
+// What every function of the C interface shares. Each is a thin wrapper that checks its pointers,
+// converts its arguments and calls the C++ interface inside `guarded`, so that no exception reaches
+// a C caller. world.cpp has the edits, queries.cpp and acoustics.cpp the queries, and audio.cpp the
+// sound.
 
 // NOLINTBEGIN(readability-identifier-naming): C names these.
 struct atrium_world {
@@ -20,8 +23,10 @@ struct atrium_world {
 
     atrium::scene::SceneWorld scene_world;
     atrium::scene::RequestHandler requests{scene_world};
+    /// The text that atrium_request last returned, which the caller may still be reading.
     std::string answer;
-    /// Once its loopback is open, so that another thread can mix without asking the world.
+    /// Set once the loopback output is open, so that another thread can mix without calling the
+    /// world.
     std::atomic<atrium::Audio*> loopback = nullptr;
 };
 
@@ -32,9 +37,11 @@ struct atrium_mesh {
 
 namespace atrium::c {
 
-/// For a `catch` block. Notes the message of the exception that is being handled.
-[[nodiscard]] atrium_status failure() noexcept;
+/// Call it in a `catch` block. It stores the exception's message for atrium_last_error, and returns
+/// the matching status.
+[[nodiscard]] atrium_status status_of_exception() noexcept;
 
+/// Runs `work`, and turns any exception into a status.
 template <class Work>
 [[nodiscard]] atrium_status guarded(const Work& work) noexcept
 {
@@ -42,12 +49,13 @@ template <class Work>
         work();
         return ATRIUM_OK;
     } catch (...) {
-        return failure();
+        return status_of_exception();
     }
 }
 
+/// Returns a pointer argument, or throws an error that names it if it is null.
 template <class Thing>
-[[nodiscard]] Thing* given(Thing* pointer, const char* name)
+[[nodiscard]] Thing* non_null(Thing* pointer, const char* name)
 {
     if (pointer == nullptr) {
         throw Error(std::string("`") + name + "` is null");
@@ -55,18 +63,20 @@ template <class Thing>
     return pointer;
 }
 
+/// The same for an array, which may be null if it is empty.
 template <class Item>
-[[nodiscard]] std::span<Item> given(Item* items, std::size_t count, const char* name)
+[[nodiscard]] std::span<Item> non_null(Item* items, std::size_t count, const char* name)
 {
-    // No array is so long that this could overflow, unless its count is wrong.
+    // So large a count must be a mistake, and multiplying it could overflow.
     if (count > std::numeric_limits<std::uint32_t>::max()) {
         throw Error(std::string("the count of `") + name + "` is beyond 32 bits");
     }
-    return {count > 0 ? given(items, name) : nullptr, count};
+    return {count > 0 ? non_null(items, name) : nullptr, count};
 }
 
+/// Converts a C constant to an enumerator from 0 to `last`, or throws.
 template <class Choice>
-[[nodiscard]] Choice chosen(std::uint32_t number, Choice last, const char* name)
+[[nodiscard]] Choice checked_enum(std::uint32_t number, Choice last, const char* name)
 {
     if (number > static_cast<std::uint32_t>(last)) {
         throw Error(std::string("`") + name + "` is none of its constants");
@@ -76,7 +86,7 @@ template <class Choice>
 
 [[nodiscard]] inline World& world_of(atrium_world* world)
 {
-    return given(world, "world")->scene_world.world();
+    return non_null(world, "world")->scene_world.world();
 }
 
 [[nodiscard]] inline const char* or_empty(const char* text)

@@ -1,3 +1,5 @@
+// The C interface's geometric queries. Each runs on the thread that owns its atrium_reader.
+
 #include <atrium/air_path.hpp>
 #include <atrium/aperture_search.hpp>
 #include <atrium/collision.hpp>
@@ -32,8 +34,8 @@ Ray ray_of(const atrium_ray& ray, const atrium_filter* filter)
 std::span<const Ray> rays_of(atrium_reader* reader, const atrium_ray* rays, size_t count,
                              const atrium_filter* filter)
 {
-    return given(reader, "reader")
-        ->converted(given(rays, count, "rays"),
+    return non_null(reader, "reader")
+        ->converted(non_null(rays, count, "rays"),
                     [&](const atrium_ray& ray) { return ray_of(ray, filter); });
 }
 
@@ -47,9 +49,9 @@ atrium_hit hit_of(const Hit& hit)
 atrium_status give_text(atrium_reader* reader, const char** text, FunctionRef<std::string()> make)
 {
     return guarded([&] {
-        *given(text, "the text to give out") = nullptr;
-        std::string& kept = given(reader, "reader")->text;
-        *text = (kept = make()).c_str();
+        *non_null(text, "the text to give out") = nullptr;
+        std::string& cached = non_null(reader, "reader")->text;
+        *text = (cached = make()).c_str();
     });
 }
 
@@ -58,7 +60,7 @@ atrium_status give_text(atrium_reader* reader, const char** text, FunctionRef<st
 atrium_status atrium_reader_create(atrium_world* world, atrium_reader** reader)
 {
     return guarded([&] {
-        *given(reader, "reader") = nullptr;
+        *non_null(reader, "reader") = nullptr;
         *reader = new atrium_reader(world_of(world));
     });
 }
@@ -71,7 +73,7 @@ void atrium_reader_destroy(atrium_reader* reader)
 atrium_status atrium_ask(atrium_reader* reader, const char* json, const char** answer)
 {
     return give_text(reader, answer, [&] {
-        const auto asked = scene::as_query(scene::from_json(given(json, "json")));
+        const auto asked = scene::as_query(scene::from_json(non_null(json, "json")));
         if (!asked) {
             throw Error("a reader cannot edit; give that to atrium_request");
         }
@@ -111,7 +113,7 @@ atrium_status atrium_closest(atrium_reader* reader, const atrium_ray* rays, size
         const std::span<const Ray> batch = rays_of(reader, rays, count, filter);
         std::vector<Hit>& found = reader->scratch<Hit>(count);
         reader->query<RayShooting>().closest(batch, found);
-        std::ranges::transform(found, given(hits, count, "hits").begin(), hit_of);
+        std::ranges::transform(found, non_null(hits, count, "hits").begin(), hit_of);
     });
 }
 
@@ -120,17 +122,17 @@ atrium_status atrium_any(atrium_reader* reader, const atrium_ray* rays, size_t c
 {
     return guarded([&] {
         const std::span<const Ray> batch = rays_of(reader, rays, count, filter);
-        reader->query<RayShooting>().any(batch, given(blocked, count, "blocked"));
+        reader->query<RayShooting>().any(batch, non_null(blocked, count, "blocked"));
     });
 }
 
 atrium_status atrium_all(atrium_reader* reader, const atrium_ray* ray, const atrium_filter* filter,
                          const atrium_hit** hits, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, hits, count,
         [&](atrium_reader& own) {
-            return own.query<RayShooting>().all(ray_of(*given(ray, "ray"), filter));
+            return own.query<RayShooting>().all(ray_of(*non_null(ray, "ray"), filter));
         },
         hit_of);
 }
@@ -138,7 +140,7 @@ atrium_status atrium_all(atrium_reader* reader, const atrium_ray* ray, const atr
 atrium_status atrium_layers(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
                             const atrium_filter* filter, const atrium_layer** layers, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, layers, count,
         [&](atrium_reader& own) {
             return own.query<OcclusionRay>().layers(
@@ -153,7 +155,7 @@ atrium_status atrium_layers(atrium_reader* reader, atrium_vec3 from, atrium_vec3
 atrium_status atrium_pairs(atrium_reader* reader, uint32_t layers, bool bounds_only,
                            const atrium_pair** pairs, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, pairs, count,
         [&](atrium_reader& own) {
             return own.query<Collision>().pairs({bounds_only, layers});
@@ -166,9 +168,9 @@ atrium_status atrium_pairs(atrium_reader* reader, uint32_t layers, bool bounds_o
 atrium_status atrium_collide(atrium_reader* reader, atrium_object a, atrium_object b, bool* collide)
 {
     return guarded([&] {
-        *given(collide, "collide") = given(reader, "reader")
-                                         ->query<Collision>()
-                                         .collide(unpacked<ObjectId>(a), unpacked<ObjectId>(b));
+        *non_null(collide, "collide") = non_null(reader, "reader")
+                                            ->query<Collision>()
+                                            .collide(unpacked<ObjectId>(a), unpacked<ObjectId>(b));
     });
 }
 
@@ -176,11 +178,11 @@ atrium_status atrium_sweep(atrium_reader* reader, const atrium_capsule* capsule,
                            const atrium_filter* filter, atrium_hit* hit)
 {
     return guarded([&] {
-        const auto& [center, radius, half_axis] = *given(capsule, "capsule");
+        const auto& [center, radius, half_axis] = *non_null(capsule, "capsule");
         const Sweep sweep =
             filtered(Sweep{from_c(center), from_c(to), radius, from_c(half_axis)}, filter);
-        *given(hit, "hit") =
-            hit_of(given(reader, "reader")->query<Collision>().sweep(sweep).value_or(Hit()));
+        *non_null(hit, "hit") =
+            hit_of(non_null(reader, "reader")->query<Collision>().sweep(sweep).value_or(Hit()));
     });
 }
 
@@ -189,11 +191,11 @@ atrium_status atrium_contacts(atrium_reader* reader, const atrium_capsule* capsu
                               size_t* count)
 {
     const auto ask = [&](atrium_reader& own) {
-        const auto& [center, radius, half_axis] = *given(capsule, "capsule");
+        const auto& [center, radius, half_axis] = *non_null(capsule, "capsule");
         return own.query<Collision>().contacts(
             filtered(Capsule{from_c(center), radius, from_c(half_axis)}, filter));
     };
-    return listed(reader, contacts, count, ask, [](const Contact& contact) {
+    return answer_list(reader, contacts, count, ask, [](const Contact& contact) {
         return atrium_contact{packed(contact.object), to_c(contact.point), to_c(contact.normal),
                               contact.depth, contact.material};
     });
@@ -204,17 +206,17 @@ atrium_status atrium_overlaps(atrium_reader* reader, const atrium_transform* box
                               size_t* count)
 {
     const auto ask = [&](atrium_reader& own) {
-        const auto& [center, rotation, half_size] = *given(box, "box");
+        const auto& [center, rotation, half_size] = *non_null(box, "box");
         return own.query<Collision>().overlaps(
             filtered(OrientedBox{from_c(center), from_c(half_size), from_c(rotation)}, filter));
     };
-    return listed(reader, objects, count, ask, packed<ObjectId>);
+    return answer_list(reader, objects, count, ask, packed<ObjectId>);
 }
 
 atrium_status atrium_nearby(atrium_reader* reader, atrium_vec3 point, size_t most, float radius,
                             const atrium_filter* filter, const atrium_hit** hits, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, hits, count,
         [&](atrium_reader& own) {
             return own.query<Proximity>().around(
@@ -228,28 +230,28 @@ atrium_status atrium_visible(atrium_reader* reader, const atrium_view* view, boo
                              size_t* count)
 {
     const auto ask = [&](atrium_reader& own) {
-        const auto& [position, facing, up, fov, aspect, depth] = *given(view, "view");
+        const auto& [position, facing, up, fov, aspect, depth] = *non_null(view, "view");
         const View wanted{from_c(position), from_c(facing), from_c(up), fov, aspect, depth};
         return own.query<Visibility>().visible(
             filtered(VisibilitySearch{wanted, occlusion}, filter));
     };
-    return listed(reader, objects, count, ask, packed<ObjectId>);
+    return answer_list(reader, objects, count, ask, packed<ObjectId>);
 }
 
 atrium_status atrium_region_at(atrium_reader* reader, atrium_vec3 point, atrium_region* region)
 {
     return guarded([&] {
         const Region found =
-            given(reader, "reader")->query<RegionLookup>().at(from_c(point)).value_or(Region());
-        *given(region, "region") = {found.id, found.outside, found.volume + found.area,
-                                    to_c(found.point)};
+            non_null(reader, "reader")->query<RegionLookup>().at(from_c(point)).value_or(Region());
+        *non_null(region, "region") = {found.id, found.outside, found.volume + found.area,
+                                       to_c(found.point)};
     });
 }
 
 atrium_status atrium_apertures(atrium_reader* reader, atrium_region_id region,
                                const atrium_aperture** apertures, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, apertures, count,
         [&](atrium_reader& own) { return own.query<ApertureSearch>().of(region); },
         [](const Aperture& aperture) {
@@ -261,7 +263,7 @@ atrium_status atrium_apertures(atrium_reader* reader, atrium_region_id region,
 atrium_status atrium_air_path(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
                               const atrium_vec3** points, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, points, count,
         [&](atrium_reader& own) {
             return own.query<AirPath>()
@@ -275,7 +277,7 @@ atrium_status atrium_air_path(atrium_reader* reader, atrium_vec3 from, atrium_ve
 atrium_status atrium_terrain_path(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
                                   const atrium_vec3** points, size_t* count)
 {
-    return listed(
+    return answer_list(
         reader, points, count,
         [&](atrium_reader& own) {
             return own.query<TerrainPath>().taut(from_c(from), from_c(to)).points;

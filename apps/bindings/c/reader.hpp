@@ -5,15 +5,16 @@
 
 #include "boundary.hpp"
 
+/// One thread's query handles, and the buffers in which it gets its answers.
 // NOLINTNEXTLINE(readability-identifier-naming): C names it.
 struct atrium_reader {
     explicit atrium_reader(atrium::World& owner) : world_(owner) {}
 
-    /// Opened when it is first wanted.
+    /// The handle for a query, which is opened on first use.
     template <class Type>
     [[nodiscard]] Type& query()
     {
-        return kept<Type>([&] { return world_.query<Type>(); });
+        return cached<Type>([&] { return world_.query<Type>(); });
     }
 
     [[nodiscard]] atrium::NamedQuery& query(const std::string& name)
@@ -25,16 +26,16 @@ struct atrium_reader {
 
     [[nodiscard]] atrium::Snapshot snapshot() const { return world_.snapshot(); }
 
-    /// One array for each type, which keeps its room.
+    /// A reused array of this type, resized to `count`. It allocates only as it grows.
     template <class Item>
     [[nodiscard]] std::vector<Item>& scratch(std::size_t count)
     {
-        auto& items = kept<std::vector<Item>>([] { return std::vector<Item>(); });
+        auto& items = cached<std::vector<Item>>([] { return std::vector<Item>(); });
         items.resize(count);
         return items;
     }
 
-    /// Converts each item, into such an array.
+    /// Converts each item, into the scratch array of the result's type.
     template <class Items, class Convert>
     [[nodiscard]] auto& converted(const Items& items, const Convert& convert)
     {
@@ -43,16 +44,16 @@ struct atrium_reader {
         return results;
     }
 
-    /// The last that was given out.
+    /// The text that was last returned to the caller.
     std::string text;
 
 private:
     template <class Thing, class Make>
-    [[nodiscard]] Thing& kept(const Make& make)
+    [[nodiscard]] Thing& cached(const Make& make)
     {
-        // An address of its own for each type.
+        // Each instantiation has its own variable, whose address stands for the type.
         static char key = 0;
-        std::shared_ptr<void>& thing = things_[&key];
+        std::shared_ptr<void>& thing = cache_[&key];
         if (!thing) {
             thing = std::make_shared<Thing>(make());
         }
@@ -60,22 +61,24 @@ private:
     }
 
     atrium::World& world_;
-    std::map<const void*, std::shared_ptr<void>> things_;
+    std::map<const void*, std::shared_ptr<void>> cache_;
     std::map<std::string, atrium::NamedQuery> named_;
 };
 
 namespace atrium::c {
 
-/// Answers a query whose result is an array. `ask(reader)` returns the C++ one.
+/// Answers a query whose result is an array. `ask(reader)` returns the C++ results, and `convert`
+/// turns each into its C struct.
 template <class Item, class Ask, class Convert>
-[[nodiscard]] atrium_status listed(atrium_reader* reader, const Item** items, std::size_t* count,
-                                   const Ask& ask, const Convert& convert) noexcept
+[[nodiscard]] atrium_status answer_list(atrium_reader* reader, const Item** items,
+                                        std::size_t* count, const Ask& ask,
+                                        const Convert& convert) noexcept
 {
     return guarded([&] {
-        *given(count, "count") = 0;
-        *given(items, "the array to give out") = nullptr;
+        *non_null(count, "count") = 0;
+        *non_null(items, "the array to give out") = nullptr;
         const std::vector<Item>& results =
-            given(reader, "reader")->converted(ask(*given(reader, "reader")), convert);
+            non_null(reader, "reader")->converted(ask(*non_null(reader, "reader")), convert);
         *items = results.data();
         *count = results.size();
     });

@@ -6,10 +6,10 @@
 namespace atrium::c {
 namespace {
 
-/// Of a fixed size, since it must also tell of a lack of memory.
+/// It has a fixed size, so that it can also report that memory has run out.
 thread_local std::array<char, 2048> last_error{};
 
-atrium_status noted(atrium_status status, const char* text)
+atrium_status record_error(atrium_status status, const char* text)
 {
     std::snprintf(last_error.data(), last_error.size(), "%s", text);
     return status;
@@ -17,18 +17,18 @@ atrium_status noted(atrium_status status, const char* text)
 
 } // namespace
 
-atrium_status failure() noexcept
+atrium_status status_of_exception() noexcept
 {
     try {
         throw;
     } catch (const NoSoundCard& error) {
-        return noted(ATRIUM_NO_SOUND_CARD, error.what());
+        return record_error(ATRIUM_NO_SOUND_CARD, error.what());
     } catch (const std::bad_alloc&) {
-        return noted(ATRIUM_OUT_OF_MEMORY, "there is not enough memory");
+        return record_error(ATRIUM_OUT_OF_MEMORY, "there is not enough memory");
     } catch (const std::exception& error) {
-        return noted(ATRIUM_ERROR, error.what());
+        return record_error(ATRIUM_ERROR, error.what());
     } catch (...) {
-        return noted(ATRIUM_ERROR, "a plugin threw something that is not a std::exception");
+        return record_error(ATRIUM_ERROR, "a plugin threw something that is not a std::exception");
     }
 }
 

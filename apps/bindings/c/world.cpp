@@ -12,7 +12,7 @@ namespace {
 atrium_status make_mesh(atrium_mesh** mesh, FunctionRef<Mesh()> make)
 {
     return guarded([&] {
-        *given(mesh, "mesh") = nullptr;
+        *non_null(mesh, "mesh") = nullptr;
         *mesh = new atrium_mesh{make()};
     });
 }
@@ -29,7 +29,7 @@ atrium_status atrium_world_create(const char* config_file, const char* scene_fil
                                   atrium_world** world)
 {
     return guarded([&] {
-        *given(world, "world") = nullptr;
+        *non_null(world, "world") = nullptr;
         *world =
             new atrium_world(config_file != nullptr ? Value::load(config_file) : default_config(),
                              or_empty(scene_file), [warn, context](const Warning& warning) {
@@ -53,9 +53,9 @@ void atrium_mesh_destroy(atrium_mesh* mesh)
 atrium_status atrium_request(atrium_world* world, const char* json, const char** answer)
 {
     return guarded([&] {
-        *given(answer, "answer") = nullptr;
+        *non_null(answer, "answer") = nullptr;
         std::string text = scene::to_json(
-            given(world, "world")->requests.answer(scene::from_json(given(json, "json"))));
+            non_null(world, "world")->requests.answer(scene::from_json(non_null(json, "json"))));
         *answer = (world->answer = std::move(text)).c_str();
     });
 }
@@ -66,10 +66,10 @@ atrium_status atrium_mesh_create(const atrium_vec3* vertices, size_t vertex_coun
 {
     return make_mesh(mesh, [&] {
         MeshPart part;
-        std::ranges::transform(given(vertices, vertex_count, "vertices"),
+        std::ranges::transform(non_null(vertices, vertex_count, "vertices"),
                                std::back_inserter(part.vertices),
                                [](const atrium_vec3& each) { return from_c(each); });
-        part.triangles.resize(given(indices, triangle_count, "indices").size());
+        part.triangles.resize(non_null(indices, triangle_count, "indices").size());
         for (Triangle& triangle : part.triangles) {
             std::copy_n(std::exchange(indices, indices + 3), 3, triangle.begin());
         }
@@ -90,7 +90,7 @@ atrium_status atrium_mesh_load(atrium_world* world, const char* file, const char
 {
     return make_mesh(mesh, [&] {
         return world_of(world).service<Importers>().load(
-            given(file, "file"), options != nullptr ? scene::from_json(options) : Value());
+            non_null(file, "file"), options != nullptr ? scene::from_json(options) : Value());
     });
 }
 
@@ -99,19 +99,20 @@ atrium_status atrium_define_material(atrium_world* world, const char* name,
 {
     return guarded([&] {
         const auto& [absorption, scattering, loss_db, thickness, falloff] =
-            *given(material, "material");
-        world_of(world).define(given(name, "name"),
+            *non_null(material, "material");
+        world_of(world).define(non_null(name, "name"),
                                Material{std::to_array(absorption), scattering,
                                         std::to_array(loss_db), thickness,
-                                        chosen(falloff, Falloff::linear, "falloff")});
+                                        checked_enum(falloff, Falloff::linear, "falloff")});
     });
 }
 
 atrium_status atrium_find_material(atrium_world* world, const char* name,
                                    atrium_material_id* material)
 {
-    return guarded(
-        [&] { *given(material, "material") = world_of(world).material_id(given(name, "name")); });
+    return guarded([&] {
+        *non_null(material, "material") = world_of(world).material_id(non_null(name, "name"));
+    });
 }
 
 atrium_object_settings atrium_default_object()
@@ -126,17 +127,18 @@ atrium_status atrium_add(atrium_world* world, const atrium_mesh* mesh,
     return guarded([&] {
         const atrium_object_settings wanted =
             settings != nullptr ? *settings : atrium_default_object();
-        const ObjectId id = world_of(world).add({.name = or_empty(wanted.name),
-                                                 .mesh = given(mesh, "mesh")->mesh,
-                                                 .material = or_empty(wanted.material),
-                                                 .position = from_c(wanted.transform.position),
-                                                 .rotation = from_c(wanted.transform.rotation),
-                                                 .scale = from_c(wanted.transform.scale),
-                                                 .role = chosen(wanted.role, Role::terrain, "role"),
-                                                 .solid = wanted.solid,
-                                                 .layers = wanted.layers,
-                                                 .user_data = wanted.user_data,
-                                                 .top_speed = wanted.top_speed});
+        const ObjectId id =
+            world_of(world).add({.name = or_empty(wanted.name),
+                                 .mesh = non_null(mesh, "mesh")->mesh,
+                                 .material = or_empty(wanted.material),
+                                 .position = from_c(wanted.transform.position),
+                                 .rotation = from_c(wanted.transform.rotation),
+                                 .scale = from_c(wanted.transform.scale),
+                                 .role = checked_enum(wanted.role, Role::terrain, "role"),
+                                 .solid = wanted.solid,
+                                 .layers = wanted.layers,
+                                 .user_data = wanted.user_data,
+                                 .top_speed = wanted.top_speed});
         if (object != nullptr) {
             *object = packed(id);
         }
@@ -152,7 +154,7 @@ atrium_status atrium_set_transform(atrium_world* world, atrium_object object,
                                    const atrium_transform* transform)
 {
     return update(world, object, [&] {
-        const auto& [position, rotation, scale] = *given(transform, "transform");
+        const auto& [position, rotation, scale] = *non_null(transform, "transform");
         return ObjectUpdate{
             .position = from_c(position), .rotation = from_c(rotation), .scale = from_c(scale)};
     });
@@ -161,7 +163,7 @@ atrium_status atrium_set_transform(atrium_world* world, atrium_object object,
 atrium_status atrium_set_material(atrium_world* world, atrium_object object, const char* material)
 {
     return update(world, object,
-                  [&] { return ObjectUpdate{.material = given(material, "material")}; });
+                  [&] { return ObjectUpdate{.material = non_null(material, "material")}; });
 }
 
 atrium_status atrium_set_layers(atrium_world* world, atrium_object object, uint32_t layers)
@@ -172,7 +174,7 @@ atrium_status atrium_set_layers(atrium_world* world, atrium_object object, uint3
 atrium_status atrium_rebuild(atrium_world* world, atrium_object object, const atrium_mesh* mesh)
 {
     return guarded(
-        [&] { world_of(world).rebuild(unpacked<ObjectId>(object), given(mesh, "mesh")->mesh); });
+        [&] { world_of(world).rebuild(unpacked<ObjectId>(object), non_null(mesh, "mesh")->mesh); });
 }
 
 atrium_status atrium_remove(atrium_world* world, atrium_object object)
@@ -183,15 +185,15 @@ atrium_status atrium_remove(atrium_world* world, atrium_object object)
 atrium_status atrium_find(atrium_world* world, const char* name, atrium_object* object)
 {
     return guarded([&] {
-        const Object* found = world_of(world).find(given(name, "name"));
-        *given(object, "object") = found != nullptr ? packed(found->id) : 0;
+        const Object* found = world_of(world).find(non_null(name, "name"));
+        *non_null(object, "object") = found != nullptr ? packed(found->id) : 0;
     });
 }
 
 atrium_status atrium_bind(atrium_world* world, const char* query, const char* structure)
 {
     return guarded(
-        [&] { world_of(world).bind(given(query, "query"), given(structure, "structure")); });
+        [&] { world_of(world).bind(non_null(query, "query"), non_null(structure, "structure")); });
 }
 
 atrium_status atrium_build(atrium_world* world, float dt)

@@ -1,3 +1,6 @@
+// The Python methods that take and return NumPy arrays, with one row for each question. Arguments
+// broadcast: each has a value for every row, or one value for them all.
+
 #include <pybind11/numpy.h>
 
 #include <atrium/internal/packed_id.hpp>
@@ -24,9 +27,9 @@ Array<Number> array_of(std::size_t count)
 
 /// An argument that has a value for each row of a batch, or one for them all.
 template <int Width>
-class Column {
+class BatchArgument {
 public:
-    Column(const Floats& array, const char* name)
+    BatchArgument(const Floats& array, const char* name)
         : values_(array.data()), is_shared_(array.ndim() == (Width > 1 ? 1 : 0)), name_(name)
     {
         const py::ssize_t wanted = Width > 1 ? 2 : 1;
@@ -37,13 +40,13 @@ public:
                                              : " must be a number, or have the shape (n,)"));
         }
         rows_ = is_shared_ ? 1 : array.shape(0);
-        // NumPy makes that of None, and every row would then miss.
+        // NumPy converts None to NaN, and every row would then miss.
         if (Width == 1 && is_shared_ && std::isnan(*values_)) {
             throw py::value_error(std::string(name) + " is not a number");
         }
     }
 
-    /// Sets the batch's count of rows, or throws if it has another.
+    /// Sets the batch's count of rows, or throws if an earlier argument had another count.
     void fit(std::optional<std::size_t>& rows) const
     {
         if (!is_shared_ && rows.value_or(rows_) != rows_) {
@@ -133,7 +136,7 @@ py::array whole_numbers(const py::object& given, const char* problem)
 
 Mesh make_mesh(const Floats& vertices, const py::object& triangles)
 {
-    const Column<3> points(vertices, "vertices");
+    const BatchArgument<3> points(vertices, "vertices");
     const char* const wanted = "triangles must be whole numbers, of the shape (n, 3)";
     const Array<std::int64_t> indices(whole_numbers(triangles, wanted));
     if (indices.ndim() != 2 || indices.shape(1) != 3) {
@@ -178,9 +181,9 @@ struct RayBatch {
         });
     }
 
-    Column<3> origins;
-    Column<3> directions;
-    Column<1> limits;
+    BatchArgument<3> origins;
+    BatchArgument<3> directions;
+    BatchArgument<1> limits;
     LayerMask layers;
     std::size_t count = rows_of(origins, directions, limits);
 };
@@ -231,9 +234,9 @@ Hits hit_each(World& world, std::size_t count, const Ask& ask)
 Hits sweep(SharedWorld& self, const Floats& starts, const Floats& ends, const Floats& radius,
            LayerMask layers)
 {
-    const Column<3> from(starts, "starts");
-    const Column<3> to(ends, "ends");
-    const Column<1> radii(radius, "radius");
+    const BatchArgument<3> from(starts, "starts");
+    const BatchArgument<3> to(ends, "ends");
+    const BatchArgument<1> radii(radius, "radius");
     return hit_each<Collision>(
         self.world(), rows_of(from, to, radii), [&](Collision& collision, std::size_t i) {
             return collision.sweep(
@@ -243,8 +246,8 @@ Hits sweep(SharedWorld& self, const Floats& starts, const Floats& ends, const Fl
 
 Hits nearest(SharedWorld& self, const Floats& points, const Floats& radius, LayerMask layers)
 {
-    const Column<3> places(points, "points");
-    const Column<1> radii(radius, "radius");
+    const BatchArgument<3> places(points, "points");
+    const BatchArgument<1> radii(radius, "radius");
     return hit_each<Proximity>(
         self.world(), rows_of(places, radii), [&](Proximity& proximity, std::size_t i) {
             const auto found = proximity.around({places[i], 1, radii[i], layers});
@@ -255,7 +258,7 @@ Hits nearest(SharedWorld& self, const Floats& points, const Floats& radius, Laye
 template <class Item>
 std::vector<Item> points_of(const Floats& array, const char* name)
 {
-    const Column<3> column(array, name);
+    const BatchArgument<3> column(array, name);
     std::vector<Item> items(rows_of(column));
     for (std::size_t i = 0; i < items.size(); ++i) {
         items[i] = Item{column[i]};
@@ -306,7 +309,7 @@ py::tuple propagate(SharedWorld& self, const Floats& sources, const Vec3& listen
 void move_all(SharedWorld& self, const py::object& which, const Floats& positions)
 {
     const Array<std::uint64_t> objects(whole_numbers(which, "objects must be ids"));
-    const Column<3> places(positions, "positions");
+    const BatchArgument<3> places(positions, "positions");
     std::optional<std::size_t> count = objects.size();
     places.fit(count);
     self.write([&, ids = std::span(objects.data(), *count)] {

@@ -1,3 +1,7 @@
+// The Python module. This file has the edits and the queries by name, and batches.cpp has the
+// queries on NumPy arrays. Every call converts its arguments while it holds the GIL, and then
+// releases it to work on the world; see SharedWorld.
+
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
@@ -12,10 +16,10 @@ namespace {
 
 using namespace py::literals;
 
-/// An id, or a name.
-using Which = std::variant<std::uint64_t, std::string>;
+/// Python names an object by its id or by its name.
+using ObjectRef = std::variant<std::uint64_t, std::string>;
 
-const Object& object_of(World& world, const Which& which)
+const Object& object_of(World& world, const ObjectRef& which)
 {
     const auto* name = std::get_if<std::string>(&which);
     const Object* object =
@@ -106,7 +110,7 @@ void add_edits(py::class_<SharedWorld>& world)
 
     world.def(
         "update",
-        [](SharedWorld& self, const Which& which, const std::optional<std::string>& material,
+        [](SharedWorld& self, const ObjectRef& which, const std::optional<std::string>& material,
            const std::optional<Vec3>& position, const std::optional<Vec3>& rotation,
            const std::optional<Scale>& scale, std::optional<LayerMask> layers) {
             const auto turn =
@@ -123,14 +127,14 @@ void add_edits(py::class_<SharedWorld>& world)
 
     world.def(
         "rebuild",
-        [](SharedWorld& self, const Which& which, const Mesh& mesh) {
+        [](SharedWorld& self, const ObjectRef& which, const Mesh& mesh) {
             self.write([&] { self.world().rebuild(object_of(self.world(), which).id, mesh); });
         },
         "object"_a, "mesh"_a, "Gives an object new geometry.");
 
     world.def(
         "remove",
-        [](SharedWorld& self, const Which& which) {
+        [](SharedWorld& self, const ObjectRef& which) {
             self.write([&] { self.world().remove(object_of(self.world(), which).id); });
         },
         "object"_a);
@@ -165,7 +169,7 @@ void add_edits(py::class_<SharedWorld>& world)
         "Has queries see the edits so far. To settle is to wait for the rooms.");
 }
 
-void add_questions(py::class_<SharedWorld>& world)
+void add_queries(py::class_<SharedWorld>& world)
 {
     world.def(
         "find",
@@ -179,7 +183,7 @@ void add_questions(py::class_<SharedWorld>& world)
 
     world.def(
         "name_of",
-        [](SharedWorld& self, const Which& which) {
+        [](SharedWorld& self, const ObjectRef& which) {
             return as_writer(self,
                              [&] { return std::string(object_of(self.world(), which).name); });
         },
@@ -248,5 +252,5 @@ PYBIND11_MODULE(_atrium, module) // NOLINT(readability-*): the macro's own code.
     world.def(py::init(&make_world), "scene"_a = py::none(), py::kw_only(), "config"_a = py::none(),
               "Empty, or of a scene or geometry file. The configuration is a file or a dict.");
     add_edits(world);
-    add_questions(world);
+    add_queries(world);
 }

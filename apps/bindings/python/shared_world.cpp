@@ -18,7 +18,8 @@ public:
         try {
             PyEval_RestoreThread(state_);
         } catch (...) {
-            // As Python exits, it ends a daemon thread here, by unwinding frames that need the GIL.
+            // As Python exits, it ends a daemon thread here by unwinding its stack. Those frames
+            // need the GIL, so the thread sleeps until the process ends instead.
             while (true) {
                 ::pause();
             }
@@ -71,7 +72,7 @@ World& SharedWorld::world()
 
 void SharedWorld::write(FunctionRef<void()> work)
 {
-    // Before the lock, which may have been held at the fork.
+    // This checks for a fork first, since the lock may have been held when the process forked.
     std::ignore = world();
     std::vector<std::string> texts;
     read([&] {

@@ -15,11 +15,11 @@ namespace atrium::python {
 
 namespace py = pybind11;
 
-/// By way of JSON, so that Python is given just what `atrium query` prints. Arrays are lists, and
-/// paths are text.
+/// These two convert through JSON, so that Python gets exactly what `atrium query` prints. Arrays
+/// become lists, and paths become text.
 [[nodiscard]] Value to_value(const py::handle& object);
 [[nodiscard]] py::object to_python(const Value& value);
-/// A message may quote a path that is not UTF-8.
+/// Makes a Python string, replacing bad bytes, since a message may quote a path that is not UTF-8.
 [[nodiscard]] py::object decoded(const std::string& text);
 
 /// A world that any of Python's threads may use, and that never holds the GIL as it works.
@@ -29,7 +29,7 @@ public:
 
     /// Runs `work` as the writer, and then passes on any warnings. It must not touch Python.
     void write(FunctionRef<void()> work);
-    /// Runs it beside other readers and the writer.
+    /// Runs `work` without the GIL or a lock, at the same time as other readers and the writer.
     static void read(FunctionRef<void()> work);
 
     [[nodiscard]] World& world();
@@ -43,7 +43,7 @@ public:
     // For the writer.
     scene::SceneWorld scene_world;
     scene::RequestHandler requests{scene_world};
-    /// These learn from one call to the next.
+    /// These handles are kept because their caches speed up later calls.
     std::optional<Collision> collision;
     std::optional<Acoustics> acoustics;
 };

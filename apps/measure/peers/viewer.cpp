@@ -56,7 +56,7 @@ public:
         }
         view::RandomWalker& walker = session.walker;
         metres += std::min((walker.eye() - std::exchange(last_eye_, walker.eye())).norm(), 1.0F);
-        if (const std::optional<Region> room = session.senses().rooms->at(walker.eye())) {
+        if (const std::optional<Region> room = session.queries().rooms->at(walker.eye())) {
             rooms.insert(room->id);
         }
         elapsed_ += frames_ > 2 ? since_last : 0;
@@ -92,7 +92,7 @@ private:
         for (int degrees = -60; degrees <= 60; degrees += 15) {
             const Vec3 way = rotation_from_degrees(Vec3::UnitY() * -degrees) * walker.forward();
             const Vec3 waist = walker.eye() - Vec3(0, 0.5F, 0);
-            const auto hit = session.senses().collision.sweep({waist, waist + 12 * way, 0.25F});
+            const auto hit = session.queries().collision.sweep({waist, waist + 12 * way, 0.25F});
             best =
                 std::max(best, {(hit ? hit->distance : 12) - std::abs(degrees) * 0.01F, degrees});
         }
@@ -104,24 +104,24 @@ private:
         view::Preferences& preferences = session.preferences;
         preferences.adaptive = preferences.shadows = preferences.reflections =
             preferences.occlusion = !is_primary_only_;
-        view::Senses& senses = session.senses();
+        view::ViewerQueries& queries = session.queries();
         Box bounds;
         session.editor.world().snapshot().frame().for_each_object(
             [&](const Object& object) { bounds.extend(object.bounds); });
         for (const Ray& ray : random_rays(bounds, 10'000)) {
-            const auto floor = senses.rays.closest(ray.origin, -Vec3::UnitY());
+            const auto floor = queries.rays.closest(ray.origin, -Vec3::UnitY());
             if (places_.size() < viewer_sources && floor && floor->normal.y() > 0.9F &&
-                senses.rays.any({ray.origin, Vec3::UnitY()})) {
+                queries.rays.any({ray.origin, Vec3::UnitY()})) {
                 places_.emplace_back(floor->point + Vec3::UnitY());
             }
         }
         if (places_.empty()) {
             throw Error("the scene has no floor with a roof over it");
         }
-        session.editor.change("add sources", [&](view::Draft& draft) {
+        session.editor.change("add sources", [&](view::EditableScene& edited) {
             for (const Vec3& place : places_) {
-                draft.sources.push_back(view::entry_of(
-                    Value::map({{"name", "source " + std::to_string(draft.sources.size() + 1)},
+                edited.sources.push_back(view::entry_of(
+                    Value::map({{"name", "source " + std::to_string(edited.sources.size() + 1)},
                                 {"sound", session.editor.scratch().test_sound().string()},
                                 {"position", place},
                                 {"gain_db", -12},

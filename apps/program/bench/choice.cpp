@@ -1,3 +1,8 @@
+// Chooses the bindings that make a workload cheapest. Each structure in use costs its upkeep once,
+// and each group of queries costs its time on its own structure. That is the uncapacitated facility
+// location problem. There are few structures, so it is solved exactly, by trying every subset of
+// them.
+
 #include <bench/choice.hpp>
 
 #include <algorithm>
@@ -7,6 +12,7 @@
 namespace atrium::bench {
 namespace {
 
+/// This bounds the search at 65,536 subsets.
 constexpr std::size_t max_structures = 16;
 
 std::set<Names> binding_groups(const Inventory& inventory,
@@ -30,7 +36,7 @@ std::set<Names> binding_groups(const Inventory& inventory,
 
 std::optional<double> query_seconds(const Inventory& inventory,
                                     const std::map<std::string, std::size_t>& counts,
-                                    const Names& group, const Column& column)
+                                    const Names& group, const StructureResults& column)
 {
     double seconds = 0;
     for (const auto& [query, count] : counts) {
@@ -49,7 +55,7 @@ std::optional<double> query_seconds(const Inventory& inventory,
     return seconds;
 }
 
-double store_seconds(const Names& group, const Column& column)
+double store_seconds(const Names& group, const StructureResults& column)
 {
     const auto member = std::ranges::find_if(
         group, [&](const std::string& query) { return column.stores.contains(query); });

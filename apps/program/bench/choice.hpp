@@ -14,7 +14,7 @@ struct Costs {
     };
 
     std::vector<Group> groups{};
-    /// Of keeping each structure current, paid once if any group uses it.
+    /// The cost of keeping each structure current, paid once if any group uses it.
     std::map<std::string, double> upkeep{};
 };
 
@@ -25,8 +25,8 @@ struct Choice {
 };
 
 /// Queries that share a store make one group, which pays for the store. A composed query's time is
-/// split evenly among those that it asks. A structure may not answer a group if any cell that this
-/// takes is missing or differs.
+/// split evenly among those that it asks. A structure may not answer a group if any measurement
+/// that the group needs is missing, or gave wrong answers.
 [[nodiscard]] Costs costs_of(const Inventory& inventory, const Workload& workload,
                              const Results& results);
 

@@ -17,7 +17,7 @@ struct Inventory {
     struct Structure {
         std::set<std::string> offers{};
         std::set<std::string> native{};
-        /// If its rooms are those of a plan.
+        /// Set if it finds rooms in two dimensions, at this height.
         std::optional<float> plan_height{};
     };
     struct Query {
@@ -35,7 +35,7 @@ struct Inventory {
     [[nodiscard]] static Inventory of(const Value& config);
 
     [[nodiscard]] bool can_answer(const std::string& structure, const std::string& query) const;
-    /// The stores that a query needs. Those that it only wishes for do not count.
+    /// The stores that a query needs. Its optional dependencies do not count.
     [[nodiscard]] std::set<std::string> stores_of(const std::string& query) const;
     /// Whether it is one of the rooms' queries, or asks one.
     [[nodiscard]] bool asks_for_rooms(const std::string& query) const;

@@ -1,3 +1,13 @@
+// Times each query on each structure, for `atrium bench` and `atrium tune`. It runs on the calling
+// thread, one measurement at a time.
+//
+// workload.cpp makes the requests and edits, and replay.cpp plays them in a new world in which one
+// structure answers everything. This file decides what to replay. Plain queries, which need no
+// store and ask no other query, go first, and show how slow each structure is. The others cannot be
+// interrupted once they start, so they go from the fastest structure to the slowest, and are left
+// out where they are predicted to take too long. choice.cpp then picks the cheapest bindings, and
+// report.cpp prints the results.
+
 #include <bench/measure.hpp>
 
 #include <algorithm>
@@ -35,7 +45,8 @@ void keep_lower(Upkeep& best, const Upkeep& other)
             std::min(best.update_seconds, other.update_seconds)};
 }
 
-/// The mean logarithm of the seconds of a request, so that each query has an equal say.
+/// The logarithm of the geometric mean of the seconds per request, so that each query counts
+/// equally.
 double log_slowness(const Replay& played)
 {
     double sum = 0;
@@ -45,14 +56,14 @@ double log_slowness(const Replay& played)
     return played.cells.empty() ? 0 : sum / played.cells.size();
 }
 
-class Session {
+class BenchRunner {
 public:
-    Session(const Trial& trial, const Options& options)
-        : trial_(trial), options_(options),
-          structures_(select("structure", trial.inventory.structures, options.structures))
+    BenchRunner(const BenchSetup& setup, const Options& options)
+        : setup_(setup), options_(options),
+          structures_(select("structure", setup.inventory.structures, options.structures))
     {
-        for (const std::string& query : select("query", trial.workload.counts(), options.queries)) {
-            const std::set<std::string> stores = trial.inventory.stores_of(query);
+        for (const std::string& query : select("query", setup.workload.counts(), options.queries)) {
+            const std::set<std::string> stores = setup.inventory.stores_of(query);
             (is_plain(query) ? plain_ : stored_[stores]).push_back(query);
         }
     }
@@ -81,7 +92,7 @@ private:
     /// Whether it has no store and asks no other query.
     [[nodiscard]] bool is_plain(const std::string& query) const
     {
-        const Inventory::Query& known = trial_.inventory.queries.at(query);
+        const Inventory::Query& known = setup_.inventory.queries.at(query);
         return known.store.empty() && known.answered_by.contains(query);
     }
 
@@ -90,9 +101,9 @@ private:
     [[nodiscard]] Names offered(const std::string& structure, Names queries) const
     {
         std::erase_if(queries, [&](const std::string& query) {
-            return !trial_.inventory.can_answer(structure, query) ||
-                   (options_.compare_answers && trial_.inventory.asks_for_rooms(query) &&
-                    !trial_.inventory.keeps_rooms(structure));
+            return !setup_.inventory.can_answer(structure, query) ||
+                   (options_.compare_answers && setup_.inventory.asks_for_rooms(query) &&
+                    !setup_.inventory.keeps_rooms(structure));
         });
         return queries;
     }
@@ -100,26 +111,26 @@ private:
     [[nodiscard]] std::optional<float> plan_height(const std::string& structure,
                                                    const std::string& query) const
     {
-        return trial_.inventory.asks_for_rooms(query)
-                   ? trial_.inventory.structures.at(structure).plan_height
+        return setup_.inventory.asks_for_rooms(query)
+                   ? setup_.inventory.structures.at(structure).plan_height
                    : std::nullopt;
     }
 
-    /// A short replay is at the mercy of the machine's other work, so it gets up to three tries.
+    /// The machine's other work can distort a short replay, so it takes the best of up to three.
     Replay best_replay(const std::string& structure, const Names& queries)
     {
         Options timing = options_;
         timing.count_visits = false;
-        Replay best = replay(trial_, structure, queries, timing);
+        Replay best = replay(setup_, structure, queries, timing);
         timing.compare_answers = false;
         const double allowed = options_.cap * queries.size();
         const double each = best.seconds + best.structure.build_seconds;
         for (int tries = 2; tries <= 3 && tries * each <= allowed; ++tries) {
-            const Replay again = replay(trial_, structure, queries, timing);
+            const Replay again = replay(setup_, structure, queries, timing);
             keep_lower(best.structure, again.structure);
             keep_lower(best.stores, again.stores);
             for (auto& [query, cell] : best.cells) {
-                cell = std::ranges::min(cell, again.cells.at(query), {}, &Cell::seconds);
+                cell = std::ranges::min(cell, again.cells.at(query), {}, &Measurement::seconds);
             }
         }
         for (auto [query, cell] : best.cells) {
@@ -138,7 +149,7 @@ private:
             return;
         }
         const Replay played = best_replay(structure, queries);
-        Column& column = results_[structure];
+        StructureResults& column = results_[structure];
         column.upkeep = played.structure;
         column.bytes = played.bytes;
         slowness_[structure] = log_slowness(played);
@@ -148,7 +159,7 @@ private:
     void count_visits(const std::string& structure, const Names& queries)
     {
         if (options_.count_visits) {
-            for (const auto& [query, cell] : replay(trial_, structure, queries, options_).cells) {
+            for (const auto& [query, cell] : replay(setup_, structure, queries, options_).cells) {
                 results_[structure].cells[query].visits = cell.visits;
             }
         }
@@ -157,9 +168,9 @@ private:
     /// Finds how slow each structure is from requests of its own, when the workload cannot tell.
     void calibrate()
     {
-        scene::SceneWorld scene_world(trial_.config, trial_.scene, [](const Warning&) {});
-        const Trial probe{trial_.config, trial_.scene, trial_.inventory,
-                          sample_workload(scene_world.world(), {.frames = 0})};
+        scene::SceneWorld scene_world(setup_.config, setup_.scene, [](const Warning&) {});
+        const BenchSetup probe{setup_.config, setup_.scene, setup_.inventory,
+                               sample_workload(scene_world.world(), {.frames = 0})};
         Names queries = select("query", probe.workload.counts(), {});
         std::erase_if(queries, [&](const std::string& query) { return !is_plain(query); });
         for (const std::string& structure : structures_) {
@@ -170,14 +181,15 @@ private:
         }
     }
 
-    /// Neither making a store nor a composed request, which may be a great many, can be
-    /// interrupted. So the fastest structure goes first, and its time, scaled by how much slower
-    /// each other one is, says whether to start that one.
+    /// Building a store cannot be interrupted, and nor can a composed request, which may ask a
+    /// great many others. So the fastest structure goes first, and its time, scaled by how much
+    /// slower each other one is, says whether to start that one.
     void run_stored(const Names& sharing)
     {
         std::optional<double> first_seconds;
         double first_slowness = 0;
-        // A plan is too quick to predict anything else from.
+        // Rooms in two dimensions are so quick that they predict nothing of the others, so they go
+        // last.
         Names order = structures_;
         std::ranges::stable_partition(order, [&](const std::string& structure) {
             return !plan_height(structure, sharing.front());
@@ -191,7 +203,7 @@ private:
             const double predicted =
                 first_seconds.value_or(0) * std::exp(slowness_[structure] - first_slowness);
             const bool is_needed = options_.compare_answers && structure != oracle &&
-                                   structure == judge_of(sharing.front());
+                                   structure == reference_for(sharing.front());
             if (!is_needed &&
                 predicted > std::max(40 * options_.cap, 10 * first_seconds.value_or(0))) {
                 for (const std::string& query : queries) {
@@ -208,23 +220,23 @@ private:
         }
     }
 
-    /// Returns the seconds that no cap could have saved.
+    /// Returns the seconds of work that could not be interrupted, and so could not be capped.
     double run_store(const std::string& structure, const Names& queries)
     {
         const Replay played = best_replay(structure, queries);
-        Column& column = results_[structure];
+        StructureResults& column = results_[structure];
         if (offered(structure, plain_).empty()) {
             column.upkeep = played.structure;
             column.bytes = played.bytes;
         }
         for (const std::string& query : queries) {
-            for (const std::string& asked : trial_.inventory.queries.at(query).answered_by) {
-                if (!trial_.inventory.queries.at(asked).store.empty()) {
+            for (const std::string& asked : setup_.inventory.queries.at(query).answered_by) {
+                if (!setup_.inventory.queries.at(asked).store.empty()) {
                     column.stores.try_emplace(asked, played.stores);
                 }
             }
         }
-        if (!trial_.inventory.stores_of(queries.front()).empty()) {
+        if (!setup_.inventory.stores_of(queries.front()).empty()) {
             return played.seconds;
         }
         count_visits(structure, queries);
@@ -236,11 +248,12 @@ private:
     }
 
     /// What a store answers depends on its structure's settings, such as the resolution of rooms.
-    /// So it is held to the structure that the configuration chose, and all else to the oracle.
-    [[nodiscard]] std::string judge_of(const std::string& query) const
+    /// So its answers are compared with those of the configured structure, and all other answers
+    /// with the oracle's.
+    [[nodiscard]] std::string reference_for(const std::string& query) const
     {
-        for (const std::string& name : trial_.inventory.queries.at(query).answered_by) {
-            const Inventory::Query& asked = trial_.inventory.queries.at(name);
+        for (const std::string& name : setup_.inventory.queries.at(query).answered_by) {
+            const Inventory::Query& asked = setup_.inventory.queries.at(name);
             if (!asked.store.empty() && !asked.structure.empty()) {
                 return asked.structure;
             }
@@ -248,20 +261,22 @@ private:
         return oracle;
     }
 
-    /// The judge's. If it was left out or has itself been wrong, the oracle's; failing that, those
-    /// of the same generic code on the fastest structure that has not been wrong.
-    [[nodiscard]] const Answers* right_answers(const std::string& query) const
+    /// The answers of the query's reference structure. If that was left out or has itself been
+    /// wrong, it takes the oracle's; failing that, those of the generic query on the fastest
+    /// structure that has not been wrong.
+    [[nodiscard]] const Answers* reference_answers(const std::string& query) const
     {
-        Names judges{judge_of(query), oracle};
-        std::ranges::copy_if(structures_, std::back_inserter(judges), [&](const std::string& name) {
-            return !trial_.inventory.structures.at(name).native.contains(query);
-        });
-        for (const std::string& judge : judges) {
-            if (answers_.at(query).contains(judge) &&
-                std::ranges::none_of(results_.at(judge).cells, [&](const auto& entry) {
-                    return entry.second.differs && judge_of(entry.first) == oracle;
+        Names references{reference_for(query), oracle};
+        std::ranges::copy_if(
+            structures_, std::back_inserter(references), [&](const std::string& name) {
+                return !setup_.inventory.structures.at(name).native.contains(query);
+            });
+        for (const std::string& reference : references) {
+            if (answers_.at(query).contains(reference) &&
+                std::ranges::none_of(results_.at(reference).cells, [&](const auto& entry) {
+                    return entry.second.differs && reference_for(entry.first) == oracle;
                 })) {
-                return &answers_.at(query).at(judge);
+                return &answers_.at(query).at(reference);
             }
         }
         return nullptr;
@@ -269,14 +284,14 @@ private:
 
     void compare()
     {
-        World world(trial_.config);
+        World world(setup_.config);
         std::vector<QueryType> types = world.service<Container>().query_types();
         std::erase_if(types, [&](const QueryType& type) { return !answers_.contains(type.name); });
         std::ranges::stable_partition(types, [&](const QueryType& type) {
-            return trial_.inventory.stores_of(type.name).empty();
+            return setup_.inventory.stores_of(type.name).empty();
         });
         for (const QueryType& type : types) {
-            const Answers* right = right_answers(type.name);
+            const Answers* right = reference_answers(type.name);
             const auto is_wrong = [&](const auto& answer) {
                 return right != nullptr && right->contains(answer.first) &&
                        !type.same(right->at(answer.first), answer.second);
@@ -288,7 +303,7 @@ private:
         }
     }
 
-    const Trial& trial_;
+    const BenchSetup& setup_;
     const Options& options_;
     Names structures_;
     Names plain_;
@@ -303,9 +318,9 @@ private:
 
 } // namespace
 
-Results measure(const Trial& trial, const Options& options)
+Results measure(const BenchSetup& setup, const Options& options)
 {
-    return Session(trial, options).run();
+    return BenchRunner(setup, options).run();
 }
 
 } // namespace atrium::bench

@@ -12,7 +12,8 @@ namespace atrium::bench {
 /// The structure whose answers are right by definition.
 inline constexpr const char* oracle = "brute_force";
 
-struct Trial {
+/// What is to be measured.
+struct BenchSetup {
     Value config;
     std::filesystem::path scene;
     Inventory inventory;
@@ -26,7 +27,8 @@ struct Options {
     Names structures{};
     Names queries{};
     bool count_visits = false;
-    /// This also leaves out the rooms of a structure that finds another sort of them.
+    /// Comparing also leaves out the rooms of a structure that finds a different kind of room, such
+    /// as those of a two-dimensional plan.
     bool compare_answers = false;
     /// Told the share of the work that is done.
     std::function<void(double)> progress = [](double) {};
@@ -39,40 +41,40 @@ struct Visits {
 };
 
 /// One query on one structure.
-struct Cell {
+struct Measurement {
     /// For one request.
     double seconds = 0;
     /// How many were timed.
     std::size_t requests = 0;
     std::optional<Visits> visits{};
-    /// Whether it answered unlike the structure that it is held to; false unless answers were
-    /// compared.
+    /// Whether its answers differed from those of its reference structure. It is false unless
+    /// answers were compared.
     bool differs = false;
     /// If it was answered from the rooms of a plan.
     std::optional<float> plan_height{};
 };
 
-/// Of a structure, or of a store on top of one.
+/// What it costs to build a structure, or a store on top of one, and to keep it current.
 struct Upkeep {
     double build_seconds = 0;
     /// For one frame.
     double update_seconds = 0;
 };
 
-struct Column {
+struct StructureResults {
     Upkeep upkeep{};
     std::size_t bytes = 0;
     /// These three are by query. Those that share a store have the same upkeep, paid once.
-    std::map<std::string, Cell> cells{};
+    std::map<std::string, Measurement> cells{};
     std::map<std::string, Upkeep> stores{};
-    /// The seconds that a cell was predicted to take, if that is why it was not run.
+    /// For each query that was skipped as too slow, the seconds that it was predicted to take.
     std::map<std::string, double> left_out{};
 };
 
 /// By structure.
-using Results = std::map<std::string, Column>;
+using Results = std::map<std::string, StructureResults>;
 
 /// Plays the workload on each structure, in worlds of its own.
-[[nodiscard]] Results measure(const Trial& trial, const Options& options);
+[[nodiscard]] Results measure(const BenchSetup& setup, const Options& options);
 
 } // namespace atrium::bench

@@ -1,3 +1,5 @@
+// Plays a workload on one structure, and times its builds and its requests within a cap on time.
+
 #include "replay.hpp"
 
 #include <algorithm>
@@ -8,8 +10,10 @@
 namespace atrium::bench {
 namespace {
 
-/// Enough that reading the clock costs nothing beside the quickest query.
+/// The most requests that are timed together. It is enough that reading the clock costs nothing
+/// beside the quickest query.
 constexpr std::size_t longest_run = 64;
+/// How many of a query's requests, evenly spread, are asked again for their answers or visits.
 constexpr std::size_t spot_checks = 128;
 
 template <class Work>
@@ -21,9 +25,9 @@ double seconds_of(const Work& work)
 }
 
 /// Asks one query's requests, phase by phase.
-class Asker {
+class QueryTimer {
 public:
-    Asker(QueryType::Reader read, std::size_t total, double cap, std::string source)
+    QueryTimer(QueryType::Reader read, std::size_t total, double cap, std::string source)
         : read_(std::move(read)), total_(total), cap_(cap), source_(std::move(source))
     {
     }
@@ -39,11 +43,11 @@ public:
             const auto run = requests.subspan(at, std::min(run_length(), requests.size() - at));
             questions.clear();
             for (const Request& request : run) {
-                with_location(request, [&] { questions.push_back(read_(request.arguments)); });
+                naming_line(request, [&] { questions.push_back(read_(request.arguments)); });
             }
             timed_seconds_ += seconds_of([&] {
                 for (std::size_t i = 0; i < run.size(); ++i) {
-                    with_location(run[i], [&] { questions[i](nullptr); });
+                    naming_line(run[i], [&] { questions[i](nullptr); });
                 }
             });
             timed_ += run.size();
@@ -61,8 +65,8 @@ public:
             if (within_cap(checked_seconds_, passed_ + at)) {
                 before = before ? *before : visits_so_far();
                 checked_seconds_ += seconds_of([&] {
-                    with_location(requests[at],
-                                  [&] { read_(requests[at].arguments)(&answers_[passed_ + at]); });
+                    naming_line(requests[at],
+                                [&] { read_(requests[at].arguments)(&answers_[passed_ + at]); });
                 });
             }
         }
@@ -77,9 +81,9 @@ public:
 
     [[nodiscard]] bool has_begun() const { return passed_ > 0; }
     [[nodiscard]] const Answers& answers() const { return answers_; }
-    [[nodiscard]] Cell cell() const
+    [[nodiscard]] Measurement cell() const
     {
-        Cell cell{timed_ > 0 ? std::max(timed_seconds_ / timed_, 1e-9) : 0, timed_};
+        Measurement cell{timed_ > 0 ? std::max(timed_seconds_ / timed_, 1e-9) : 0, timed_};
         if (const double count = answers_.size(); count > 0) {
             cell.visits = {visits_.nodes / count, visits_.triangles / count};
         }
@@ -87,8 +91,8 @@ public:
     }
 
 private:
-    /// Half of the time is there from the start. The rest comes in step with the workload, so that
-    /// a slow cell still samples all of it.
+    /// Half of the time budget is available from the start. The rest is released as the workload
+    /// goes on, so that even a slow query is sampled in every part of it.
     [[nodiscard]] bool within_cap(double spent, std::size_t place) const
     {
         return spent <= cap_ * (1 + static_cast<double>(place) / total_) / 2;
@@ -102,7 +106,7 @@ private:
     }
 
     template <class Work>
-    void with_location(const Request& request, const Work& work) const
+    void naming_line(const Request& request, const Work& work) const
     {
         try {
             work();
@@ -127,34 +131,35 @@ private:
     Visits visits_;
 };
 
-/// It leaves out the stores that these queries do not need, lest one that they wish for be made.
-Value config_for(const Trial& trial, const std::string& structure, const Names& queries,
+/// Binds everything to one structure, except the stores that these queries do not need, so that an
+/// optional dependency is not built.
+Value config_for(const BenchSetup& setup, const std::string& structure, const Names& queries,
                  bool count_visits)
 {
     std::set<std::string> stores{""};
     for (const std::string& query : queries) {
-        stores.merge(trial.inventory.stores_of(query));
+        stores.merge(setup.inventory.stores_of(query));
     }
     Value bindings = Value::map();
-    for (const auto& [name, query] : trial.inventory.queries) {
-        if (trial.inventory.structures.at(structure).offers.contains(name) &&
+    for (const auto& [name, query] : setup.inventory.queries) {
+        if (setup.inventory.structures.at(structure).offers.contains(name) &&
             stores.contains(query.store)) {
             bindings.set(name, structure);
         }
     }
-    Value config = trial.config;
+    Value config = setup.config;
     Value& container = config["plugins"]["cds_container"];
     container.set("queries", std::move(bindings));
     container.set("count_visits", count_visits);
     return config;
 }
 
-class Player {
+class Replayer {
 public:
-    Player(const Trial& trial, const std::string& structure, const Names& queries,
-           const Options& options)
-        : workload_(trial.workload), structure_(structure), options_(options),
-          scene_world_(config_for(trial, structure, queries, options.count_visits), trial.scene,
+    Replayer(const BenchSetup& setup, const std::string& structure, const Names& queries,
+             const Options& options)
+        : workload_(setup.workload), structure_(structure), options_(options),
+          scene_world_(config_for(setup, structure, queries, options.count_visits), setup.scene,
                        [](const Warning&) {})
     {
     }
@@ -166,9 +171,9 @@ public:
         result_.bytes = built.bytes;
         result_.stores.build_seconds = seconds_of([&] { open(queries); });
         result_.seconds = result_.stores.build_seconds + seconds_of([&] { play_phases(); });
-        for (const auto& [query, asker] : askers_) {
-            result_.cells[query] = asker.cell();
-            result_.answers[query] = asker.answers();
+        for (const auto& [query, timer] : timers_) {
+            result_.cells[query] = timer.cell();
+            result_.answers[query] = timer.answers();
         }
         return std::move(result_);
     }
@@ -200,7 +205,7 @@ private:
         const auto counts = workload_.counts();
         for (const QueryType& type : world.service<Container>().query_types()) {
             if (std::ranges::find(queries, type.name) != queries.end()) {
-                askers_.try_emplace(type.name, type.open(world), counts.at(type.name), options_.cap,
+                timers_.try_emplace(type.name, type.open(world), counts.at(type.name), options_.cap,
                                     workload_.source);
             }
         }
@@ -225,7 +230,7 @@ private:
             result_.structure.update_seconds = building / frames;
             result_.stores.update_seconds = settling / frames;
             ask(phase);
-            if (settling > options_.cap && std::ranges::all_of(askers_, [](const auto& entry) {
+            if (settling > options_.cap && std::ranges::all_of(timers_, [](const auto& entry) {
                     return entry.second.has_begun();
                 })) {
                 break;
@@ -235,18 +240,18 @@ private:
 
     void ask(const Phase& phase)
     {
-        for (auto& [query, asker] : askers_) {
+        for (auto& [query, timer] : timers_) {
             const auto requests = phase.requests.find(query);
             if (requests == phase.requests.end()) {
                 continue;
             }
             if (!options_.count_visits) {
-                asker.time(requests->second);
+                timer.time(requests->second);
             }
             if (options_.count_visits || options_.compare_answers) {
-                asker.spot_check(requests->second, [&] { return visits_so_far(); });
+                timer.spot_check(requests->second, [&] { return visits_so_far(); });
             }
-            asker.end_phase(requests->second.size());
+            timer.end_phase(requests->second.size());
         }
     }
 
@@ -254,16 +259,16 @@ private:
     std::string structure_;
     const Options& options_;
     scene::SceneWorld scene_world_;
-    std::map<std::string, Asker> askers_;
+    std::map<std::string, QueryTimer> timers_;
     Replay result_;
 };
 
 } // namespace
 
-Replay replay(const Trial& trial, const std::string& structure, const Names& queries,
+Replay replay(const BenchSetup& setup, const std::string& structure, const Names& queries,
               const Options& options)
 {
-    return Player(trial, structure, queries, options).play(queries);
+    return Replayer(setup, structure, queries, options).play(queries);
 }
 
 } // namespace atrium::bench

@@ -13,7 +13,7 @@ struct Replay {
     std::size_t bytes = 0;
     /// All of it but loading the scene.
     double seconds = 0;
-    std::map<std::string, Cell> cells{};
+    std::map<std::string, Measurement> cells{};
     std::map<std::string, Answers> answers{};
 };
 
@@ -21,7 +21,7 @@ struct Replay {
 /// answers everything. Each request is timed once, unless that would break the cap. A few, the same
 /// on every structure, are asked again for their answers or visits if the options want those.
 /// Counting visits spoils the times.
-[[nodiscard]] Replay replay(const Trial& trial, const std::string& structure, const Names& queries,
-                            const Options& options);
+[[nodiscard]] Replay replay(const BenchSetup& setup, const std::string& structure,
+                            const Names& queries, const Options& options);
 
 } // namespace atrium::bench

@@ -38,7 +38,7 @@ plan::Bar time_bar(double seconds)
 }
 
 plan::Panel panel_of(std::string title, const Results& results,
-                     FunctionRef<plan::Bar(const Column&)> bar_of)
+                     FunctionRef<plan::Bar(const StructureResults&)> bar_of)
 {
     plan::Panel panel{std::move(title)};
     for (const auto& entry : results) {
@@ -47,13 +47,13 @@ plan::Panel panel_of(std::string title, const Results& results,
     return panel;
 }
 
-plan::Bar no_bar(const Column& column, const std::string& query)
+plan::Bar no_bar(const StructureResults& column, const std::string& query)
 {
     return {0, column.left_out.contains(query) ? "left out" : "-"};
 }
 
 /// Marks a figure that is for the rooms of a plan, which are less work.
-plan::Bar marked(plan::Bar bar, const Column& column, const std::string& query)
+plan::Bar marked(plan::Bar bar, const StructureResults& column, const std::string& query)
 {
     if (column.cells.contains(query) && column.cells.at(query).plan_height) {
         bar.label += " (2D)";
@@ -71,13 +71,13 @@ void add_query_panels(const Results& results, plan::ChartSection& rates, plan::C
     }
     for (const auto& entry : has_visits) {
         const std::string& query = entry.first;
-        rates.panels.push_back(panel_of(query, results, [&](const Column& column) {
+        rates.panels.push_back(panel_of(query, results, [&](const StructureResults& column) {
             return column.cells.contains(query)
                        ? marked(count_bar(1 / column.cells.at(query).seconds), column, query)
                        : no_bar(column, query);
         }));
         if (entry.second) {
-            nodes.panels.push_back(panel_of(query, results, [&](const Column& column) {
+            nodes.panels.push_back(panel_of(query, results, [&](const StructureResults& column) {
                 return column.cells.contains(query) && column.cells.at(query).visits
                            ? count_bar(column.cells.at(query).visits->nodes)
                            : no_bar(column, query);
@@ -90,11 +90,13 @@ plan::ChartSection cost_section(const Results& results)
 {
     plan::ChartSection costs{
         "Costs",
-        {panel_of("build", results,
-                  [](const Column& column) { return time_bar(column.upkeep.build_seconds); }),
-         panel_of("update, a frame", results,
-                  [](const Column& column) { return time_bar(column.upkeep.update_seconds); }),
-         panel_of("memory", results, [](const Column& column) {
+        {panel_of(
+             "build", results,
+             [](const StructureResults& column) { return time_bar(column.upkeep.build_seconds); }),
+         panel_of(
+             "update, a frame", results,
+             [](const StructureResults& column) { return time_bar(column.upkeep.update_seconds); }),
+         panel_of("memory", results, [](const StructureResults& column) {
              const double bytes = column.bytes;
              return plan::Bar{bytes, with_prefix(bytes, {" B", " kB", " MB", " GB"})};
          })}};
@@ -107,11 +109,13 @@ plan::ChartSection cost_section(const Results& results)
     for (const std::string& query : stored) {
         for (const auto& part : {std::pair(" store, build", &Upkeep::build_seconds),
                                  std::pair(" store, update", &Upkeep::update_seconds)}) {
-            plan::Panel panel = panel_of(query + part.first, results, [&](const Column& column) {
-                return column.stores.contains(query)
-                           ? marked(time_bar(column.stores.at(query).*part.second), column, query)
-                           : no_bar(column, query);
-            });
+            plan::Panel panel =
+                panel_of(query + part.first, results, [&](const StructureResults& column) {
+                    return column.stores.contains(query)
+                               ? marked(time_bar(column.stores.at(query).*part.second), column,
+                                        query)
+                               : no_bar(column, query);
+                });
             // Queries that share a store share its figures.
             if (std::ranges::find(costs.panels, panel.bars, &plan::Panel::bars) ==
                 costs.panels.end()) {

@@ -82,7 +82,8 @@ Workload sample_workload(World& world, const Sampling& sampling)
     Workload workload;
     workload.phases.resize(sampling.frames + 1);
     for (const QueryType& type : world.service<Container>().query_types()) {
-        // Its own, so that installing one query does not change the requests of another.
+        // Each query has its own sampler, so that installing one query does not change the requests
+        // of another.
         Sampler sampler(snapshot.frame(), 1);
         for (Phase& phase : workload.phases) {
             for (std::size_t i = 0; type.sample && i < sampling.requests; ++i) {

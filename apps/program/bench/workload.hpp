@@ -9,9 +9,9 @@
 namespace atrium::bench {
 
 struct Request {
-    /// Less its `query` key.
+    /// The request without its `query` key.
     Value arguments;
-    /// In the recording; 0 if it was made up.
+    /// Its line in the recording, or 0 if it was generated.
     std::size_t line = 0;
 };
 
@@ -36,7 +36,7 @@ struct Workload {
 
 struct Sampling {
     std::size_t frames = 15;
-    /// Of each query, before the first frame and after each.
+    /// How many requests of each query are made before the first frame and after each.
     std::size_t requests = 256;
 };
 

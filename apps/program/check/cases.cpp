@@ -1,3 +1,6 @@
+// Generates the random edits of `atrium check`. One seed in four puts the world far from the
+// origin, where floats are coarse, and another scatters a few objects far from the rest.
+
 #include "cases.hpp"
 
 #include <random>
@@ -5,9 +8,9 @@
 namespace atrium::check {
 namespace {
 
-class HistoryMaker {
+class HistoryGenerator {
 public:
-    explicit HistoryMaker(unsigned seed)
+    explicit HistoryGenerator(unsigned seed)
         : random_(seed), site_(seed % 4 == 2 ? Vec3(20000, 500, -30000) : Vec3(0, 0, 0)),
           scatters_(seed % 4 == 3)
     {
@@ -30,7 +33,7 @@ private:
 
     unsigned below(unsigned count) { return random_() % count; }
 
-    /// Half the time on a grid, where faces coincide.
+    /// A random point. Half of them are snapped to a half-metre grid, so that faces coincide.
     Vec3 within(float reach)
     {
         std::uniform_real_distribution<float> each(-reach, reach);
@@ -96,7 +99,7 @@ private:
 
 History random_history(unsigned seed)
 {
-    return HistoryMaker(seed).make();
+    return HistoryGenerator(seed).make();
 }
 
 } // namespace atrium::check

@@ -1,3 +1,9 @@
+// `atrium check`: differential testing of a structure against brute_force, the oracle. Two worlds
+// get the same seeded history of edits, from cases.cpp. After each build, both are asked the same
+// random requests of every query type. At the first disagreement, the history is shrunk greedily,
+// by dropping edits, keys and triangles while the failure remains, and is written out as a scene
+// file that replays it.
+
 #include <check/check.hpp>
 
 #include <algorithm>
@@ -25,13 +31,14 @@ Value bound_to(Value config, const std::string& structure)
 }
 
 /// A world that is edited and asked as `atrium query` would.
-class Side {
+class TestWorld {
 public:
-    explicit Side(const Value& config) : world_(config) {}
+    explicit TestWorld(const Value& config) : world_(config) {}
 
     [[nodiscard]] World& world() { return world_; }
 
-    /// False if it was passed over. A build that fails shows in every later answer.
+    /// Returns false if the edit was skipped, because it adds a name that exists or changes one
+    /// that does not. A build that fails shows in every later answer.
     bool apply(const Value& edit)
     {
         const Value* name = edit.find("name");
@@ -53,7 +60,7 @@ public:
         try {
             if (!queries_.contains(query)) {
                 queries_.emplace(query, world_.query(query));
-                world_.settle(); // For what it only wishes for.
+                world_.settle(); // Its optional dependencies too.
             }
             return failure_.empty() ? queries_.at(query)(request)
                                     : Value::map({{"error", failure_}});
@@ -98,7 +105,7 @@ public:
                                                      ? world.query<RegionLookup>().plan_height()
                                                      : std::nullopt;
         if (plan_height && lists(structure, "native", "RegionLookup")) {
-            set_rooms_aside();
+            skip_room_queries();
         } else {
             match_oracle(plan_height);
         }
@@ -109,8 +116,8 @@ public:
     std::optional<Failure> play(unsigned seed, std::size_t& requests) const
     {
         const History whole = random_history(seed);
-        Side tested(tested_);
-        Side oracle(oracle_);
+        TestWorld tested(tested_);
+        TestWorld oracle(oracle_);
         History played;
         for (const Value& edit : whole) {
             if (oracle.apply(edit)) {
@@ -123,7 +130,7 @@ public:
             Sampler sampler(oracle.world().snapshot().frame(),
                             seed + static_cast<unsigned>(played.size()));
             for (const QueryType& type : types_) {
-                for (int left = share_of(type, &edit == &whole.back()); left > 0;
+                for (int left = requests_per_frame(type, &edit == &whole.back()); left > 0;
                      --left, ++requests) {
                     Failure trial{{}, &type, type.sample(sampler)};
                     if (disagree(tested, oracle, trial)) {
@@ -205,7 +212,7 @@ private:
         structures.set("brute_force", std::move(settings));
     }
 
-    void set_rooms_aside()
+    void skip_room_queries()
     {
         std::erase_if(types_, [&](const QueryType& type) {
             const bool aside = asks_for_rooms(type.name);
@@ -214,7 +221,8 @@ private:
             }
             return aside;
         });
-        // The rooms are left unbound, so that what wishes for them does without on both sides.
+        // The rooms are left unbound, so that a query for which they are optional does without them
+        // in both worlds.
         for (auto [config, name] : {std::pair(&tested_, structure_), {&oracle_, "brute_force"}}) {
             Value bindings = Value::map();
             for (const QueryType& type : types_) {
@@ -252,7 +260,7 @@ private:
         return scene::to_json(Value::list(failure.history)).size();
     }
 
-    static bool disagree(Side& tested, Side& oracle, Failure& trial)
+    static bool disagree(TestWorld& tested, TestWorld& oracle, Failure& trial)
     {
         trial.wanted = oracle.ask(trial.type->name, trial.request);
         trial.answer = tested.ask(trial.type->name, trial.request);
@@ -262,8 +270,9 @@ private:
                       : !trial.type->same(trial.answer, trial.wanted);
     }
 
-    /// Requests in a frame. Stores and composed queries are slow on the oracle.
-    [[nodiscard]] int share_of(const QueryType& type, bool is_last_frame) const
+    /// Stores and composed queries are slow on the oracle, so they get one request, in the last
+    /// frame.
+    [[nodiscard]] int requests_per_frame(const QueryType& type, bool is_last_frame) const
     {
         const Value& facts = *survey_.find("queries")->find(type.name);
         if (facts.find("store")->is_null() && facts.find("needs")->items().empty()) {
@@ -283,8 +292,8 @@ private:
         if (!is_op(*loaded, "build")) {
             return false;
         }
-        Side tested(tested_);
-        Side oracle(oracle_);
+        TestWorld tested(tested_);
+        TestWorld oracle(oracle_);
         for (const Value& edit : trial.history) {
             if (!oracle.apply(edit)) {
                 return false;

@@ -11,7 +11,8 @@
 namespace atrium::cli {
 namespace {
 
-/// Adds the open ways of each room, and counts the apertures. One between two rooms counts once.
+/// Adds each room's openings to the list, and counts the apertures. One between two rooms counts
+/// once.
 void add_apertures(World& world, std::span<const Region> rooms, std::vector<Value>& list,
                    Value& info)
 {

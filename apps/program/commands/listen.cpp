@@ -1,3 +1,6 @@
+// `atrium listen`: plays a scene on the sound card, or renders it to a WAV file. Rendering steps
+// the timeline and the mixer in lockstep, so the same scene always gives the same file.
+
 #include "listen.hpp"
 
 #include <algorithm>
@@ -24,7 +27,7 @@ public:
         noted() = 0;
         for (auto& [number, previous] : signals_) {
             previous = std::signal(number, [](int) { noted() = 1; });
-            // As under nohup.
+            // A hang-up that was being ignored, as under nohup, stays ignored.
             if (previous == SIG_IGN && number == SIGHUP) {
                 std::signal(number, SIG_IGN);
             }
@@ -91,6 +94,7 @@ double render_scene(scene::SceneWorld& scene_world, const std::filesystem::path&
     WavFile file(wav, 2);
     std::optional<TraceFile> trace = open_trace(options.trace, scene_world);
     Progress progress("Rendering");
+    // 5 ms, which is one step of the mixer.
     constexpr std::int64_t block_frames = wav_rate / 200;
     std::array<float, 2 * block_frames> block{};
     const std::int64_t frames = std::llround(length * wav_rate);
@@ -113,7 +117,7 @@ double render_scene(scene::SceneWorld& scene_world, const std::filesystem::path&
         }
         progress.set(static_cast<double>(done) / static_cast<double>(frames));
     }
-    // Neither old file goes until both new ones are whole.
+    // Neither old file is replaced until both new ones are complete.
     if (trace) {
         trace->close();
     }
@@ -141,7 +145,8 @@ void play_scene(scene::SceneWorld& scene_world, const ListenOptions& options)
     for (double now = 0; now < length && !Interruption::happened();) {
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
         now = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        // First, so that the mixer has had time for any source that was started.
+        // The trace comes first, so that the mixer has had time to simulate the sources that the
+        // last step started.
         if (trace) {
             trace->observe(playback, now);
         }

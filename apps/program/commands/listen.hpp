@@ -11,7 +11,7 @@
 
 namespace atrium::cli {
 
-/// A WAV file holds 4 GiB.
+/// A WAV file holds at most 4 GiB, which is just over three hours of stereo floats at 48 kHz.
 inline constexpr double max_wav_seconds = 3 * 3600;
 
 /// Sees each block of the mix, with the time at its end.

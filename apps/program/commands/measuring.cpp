@@ -69,8 +69,8 @@ std::string totals_text(const bench::Costs& costs, const bench::Choice& choice)
 
 } // namespace
 
-bench::Trial prepare_trial(const Value& config, const std::filesystem::path& scene,
-                           const std::filesystem::path& requests)
+bench::BenchSetup prepare_setup(const Value& config, const std::filesystem::path& scene,
+                                const std::filesystem::path& requests)
 {
     const Progress progress("Loading");
     scene::SceneWorld scene_world(config, scene,
@@ -80,11 +80,11 @@ bench::Trial prepare_trial(const Value& config, const std::filesystem::path& sce
                              : read_recording(scene_world, requests)};
 }
 
-bench::Results run_trial(const bench::Trial& trial, bench::Options options)
+bench::Results run_benchmark(const bench::BenchSetup& setup, bench::Options options)
 {
     Progress progress("Timing");
     options.progress = [&](double share) { progress.set(share); };
-    bench::Results results = bench::measure(trial, options);
+    bench::Results results = bench::measure(setup, options);
     for (const auto& [structure, column] : results) {
         for (const auto& [query, seconds] : column.left_out) {
             print_warning(fmt::format("{} on {} is left out, as it might take {:.0f} s; a higher "
@@ -101,14 +101,14 @@ bench::Results run_trial(const bench::Trial& trial, bench::Options options)
     return results;
 }
 
-std::string tune(const bench::Trial& trial, double cap, const std::filesystem::path& output)
+std::string tune(const bench::BenchSetup& setup, double cap, const std::filesystem::path& output)
 {
-    const bench::Results results = run_trial(trial, {.cap = cap, .compare_answers = true});
-    const bench::Costs costs = bench::costs_of(trial.inventory, trial.workload, results);
+    const bench::Results results = run_benchmark(setup, {.cap = cap, .compare_answers = true});
+    const bench::Costs costs = bench::costs_of(setup.inventory, setup.workload, results);
     const bench::Choice choice = bench::cheapest(costs);
     OutputFile(output).commit(
-        bench::tuned_config(trial.config, trial.inventory, choice, output.parent_path()));
-    return bindings_text(trial.workload, results, choice) + '\n' + totals_text(costs, choice);
+        bench::tuned_config(setup.config, setup.inventory, choice, output.parent_path()));
+    return bindings_text(setup.workload, results, choice) + '\n' + totals_text(costs, choice);
 }
 
 } // namespace atrium::cli

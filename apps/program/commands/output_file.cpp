@@ -9,7 +9,8 @@
 
 namespace atrium::cli {
 
-OutputFile::OutputFile(const std::filesystem::path& path) : name_(path), target_(path), draft_(path)
+OutputFile::OutputFile(const std::filesystem::path& path)
+    : name_(path), target_(path), temporary_(path)
 {
     std::error_code ignored;
     const auto status = std::filesystem::status(path, ignored);
@@ -19,36 +20,37 @@ OutputFile::OutputFile(const std::filesystem::path& path) : name_(path), target_
     if (std::filesystem::is_other(status)) {
         return; // A device or a pipe is written to, never replaced.
     }
-    // A link stays a link, even to a file that is not there yet. A ring of them has no status.
+    // Symbolic links are followed and kept, even one to a file that does not exist yet. A cycle of
+    // links has no known status, so this loop ends.
     while (std::filesystem::status_known(status) && std::filesystem::is_symlink(target_, ignored)) {
         target_ = target_.parent_path() / std::filesystem::read_symlink(target_);
     }
-    draft_ = target_.parent_path() / (".atrium-" + std::to_string(std::random_device()()));
-    if (!std::ofstream(draft_)) {
+    temporary_ = target_.parent_path() / (".atrium-" + std::to_string(std::random_device()()));
+    if (!std::ofstream(temporary_)) {
         fail(std::generic_category().message(errno));
     }
     if (std::filesystem::exists(status)) {
         std::filesystem::permissions(
-            draft_, status.permissions() | std::filesystem::perms::owner_write, ignored);
+            temporary_, status.permissions() | std::filesystem::perms::owner_write, ignored);
     }
 }
 
 OutputFile::~OutputFile()
 {
-    if (std::error_code ignored; draft_ != target_) {
-        std::filesystem::remove(draft_, ignored);
+    if (std::error_code ignored; temporary_ != target_) {
+        std::filesystem::remove(temporary_, ignored);
     }
 }
 
 void OutputFile::commit()
 {
-    if (draft_ == target_) {
+    if (temporary_ == target_) {
         return;
     }
-    // Or a power cut could leave the new name with none of its content.
-    std::error_code problem = platform::sync_file(draft_);
+    // Without this, a power cut could leave the new name with none of its content.
+    std::error_code problem = platform::sync_file(temporary_);
     if (!problem) {
-        std::filesystem::rename(draft_, target_, problem);
+        std::filesystem::rename(temporary_, target_, problem);
     }
     if (problem) {
         fail(problem.message());
@@ -57,7 +59,7 @@ void OutputFile::commit()
 
 void OutputFile::commit(std::string_view content)
 {
-    std::ofstream file(draft_, std::ios::binary);
+    std::ofstream file(temporary_, std::ios::binary);
     file << content;
     file.close();
     if (!file) {

@@ -5,7 +5,8 @@
 
 namespace atrium::cli {
 
-/// Replaces a file all at once, or not at all: write to draft(), then commit().
+/// Replaces a file all at once, or not at all: write to temporary_path(), and then commit() renames
+/// that over the file.
 class OutputFile {
 public:
     /// Throws if nothing can be written there, so make it before the long work.
@@ -14,13 +15,14 @@ public:
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
 
-    /// Throws as the constructor would, but leaves no draft behind if the work is interrupted.
+    /// Throws as the constructor would, but leaves no temporary file behind if the work is
+    /// interrupted.
     static void require_writable(const std::filesystem::path& path)
     {
-        const OutputFile trial(path);
+        const OutputFile setup(path);
     }
 
-    [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+    [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
     void commit();
     /// Writes the whole content, and commits it.
     void commit(std::string_view content);
@@ -31,7 +33,7 @@ public:
 private:
     std::filesystem::path name_;
     std::filesystem::path target_;
-    std::filesystem::path draft_;
+    std::filesystem::path temporary_;
 };
 
 } // namespace atrium::cli

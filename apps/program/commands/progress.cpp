@@ -36,6 +36,7 @@ Progress::Progress(std::string label)
         return;
     }
     painter_ = std::jthread([this, text = std::move(label)](const std::stop_token& stop) {
+        // Ticks are 100 ms apart. Work that ends within this many shows no bar.
         constexpr int quiet_ticks = 4;
         std::mutex mutex;
         std::unique_lock lock(mutex);

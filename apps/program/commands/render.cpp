@@ -22,7 +22,7 @@ Camera from_outside(const Frame& frame)
     return {bounds.center() - facing * bounds.diagonal().norm() * 0.85F, facing};
 }
 
-/// At eye height, with its back near a wall, toward where there is most to see.
+/// Places a camera in a room at eye height, with its back near a wall, facing the longest view.
 Camera from_within(RayShooting& rays, const Region& room)
 {
     const auto clear = [&](const Vec3& from, const Vec3& way) {
@@ -83,7 +83,7 @@ Picture render_view(scene::SceneWorld& scene_world, const RenderOptions& options
     if (options.seconds) {
         scene::TimelinePlayer(world, scene_world.content()).advance_to(*options.seconds);
     }
-    // Highlights come with a build.
+    // Highlights are computed by a build.
     world.build();
     world.settle();
 

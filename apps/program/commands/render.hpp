@@ -7,7 +7,7 @@
 
 namespace atrium::cli {
 
-/// By Colouring.
+/// Indexed by Colouring.
 inline constexpr std::array colouring_names{"natural", "material", "room", "nodes"};
 
 struct RenderOptions {
@@ -17,7 +17,7 @@ struct RenderOptions {
     RenderSettings settings{};
     /// The time of the timeline to show. By default, the scene as it stands before that.
     std::optional<double> seconds{};
-    /// In place of the listener's.
+    /// These replace the listener's position and facing.
     std::optional<Vec3> position{};
     std::optional<Vec3> facing{};
     bool marks_collisions = false;

@@ -15,8 +15,9 @@ constexpr std::string_view listener_columns =
     "listener_x,listener_y,listener_z,decay_250_s,decay_1000_s,decay_5000_s,wet_db,"
     "reflections_delay_s,late_delay_s,pan_x,pan_y,pan_z,echo_distance_m,echo_loss_db";
 
-/// Quoted. A spreadsheet runs a formula even so, unless an apostrophe comes first; and text that
-/// begins with one gets another, so that a reader may always drop the first.
+/// Quotes text for a CSV cell. A spreadsheet runs a formula even in quotes, unless an apostrophe
+/// comes first, so such text gets one. So does text that begins with an apostrophe, so that a
+/// reader may always drop the first.
 std::string text_cell(std::string_view text)
 {
     const bool guarded =
@@ -62,8 +63,8 @@ bool has_been_simulated(const SourceState& state, const Vec3& ear)
 } // namespace
 
 TraceFile::TraceFile(const std::filesystem::path& path, scene::SceneWorld& scene_world)
-    : scene_(scene_world.content()), audio_(scene_world.world().service<Audio>()), output_(path),
-      file_(output_.draft(), std::ios::binary)
+    : content_(scene_world.content()), audio_(scene_world.world().service<Audio>()), output_(path),
+      file_(output_.temporary_path(), std::ios::binary)
 {
     file_ << "time_s," << source_columns << ',' << listener_columns << '\n';
     require_written();
@@ -75,16 +76,16 @@ void TraceFile::observe(const ScenePlayback& playback, double seconds)
     if (tick == std::exchange(last_tick_, tick)) {
         return;
     }
-    const Vec3 ear = scene_.listener.at(seconds).position;
+    const Vec3 ear = content_.listener.at(seconds).position;
     const std::string listener = listener_cells(ear, audio_.reverb());
     const auto add_row = [&](const std::string& source) {
         file_ << fmt::format("{:.3f},{},{}\n", seconds, source, listener);
     };
     bool any_plays = false;
-    for (std::size_t i = 0; i < scene_.sources.size(); ++i) {
+    for (std::size_t i = 0; i < content_.sources.size(); ++i) {
         if (const SourceState state = audio_.state(playback.source_id(i));
             state.playback == Playback::playing && has_been_simulated(state, ear)) {
-            add_row(source_cells(scene_.sources[i].name, state));
+            add_row(source_cells(content_.sources[i].name, state));
             any_plays = true;
         }
     }

@@ -25,7 +25,7 @@ public:
 private:
     void require_written() const;
 
-    const scene::SceneContent& scene_;
+    const scene::SceneContent& content_;
     const Audio& audio_;
     OutputFile output_;
     std::ofstream file_;

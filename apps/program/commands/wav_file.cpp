@@ -8,7 +8,7 @@ WavFile::WavFile(const std::filesystem::path& path, int channels) : output_(path
     format.samplerate = wav_rate;
     format.channels = channels;
     format.format = SF_FORMAT_WAV | SF_FORMAT_FLOAT;
-    file_.reset(sf_open(output_.draft().string().c_str(), SFM_WRITE, &format));
+    file_.reset(sf_open(output_.temporary_path().string().c_str(), SFM_WRITE, &format));
     if (!file_) {
         output_.fail(sf_strerror(nullptr));
     }

@@ -18,7 +18,7 @@ class WavFile {
 public:
     WavFile(const std::filesystem::path& path, int channels);
 
-    /// The channels take turns.
+    /// The samples are interleaved.
     void write(std::span<const float> samples);
     void commit();
 

@@ -51,32 +51,32 @@ void draw_cone_symbol(Canvas& canvas, const Point& center, const Point& facing, 
     canvas.line(fan, {.fill = source_colour, .stroke = source_colour, .opacity = 0.3F});
 }
 
-void draw_cones(Sheet& sheet, const Moment& moment, const Survey& survey)
+void draw_cones(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
 {
     bool any_shown = false;
-    for (const PlacedSource& source : moment.sources) {
+    for (const PlacedSource& source : scene_state.sources) {
         const SourceSettings& settings = source.settings;
         const Point facing = from_above(settings.facing);
         if (settings.cone.inner_angle < Cone().inner_angle && facing.norm() > 0.1F &&
             !source.is_minor && is_on_storey(survey, settings.position)) {
-            draw_cone_symbol(sheet.canvas, survey.grid.to_cells(from_above(settings.position)),
+            draw_cone_symbol(drawing.canvas, survey.grid.to_cells(from_above(settings.position)),
                              facing.normalized(),
                              (settings.cone.inner_angle + settings.cone.outer_angle) / 2, 22);
             any_shown = true;
         }
     }
     if (any_shown) {
-        sheet.legend.add("its cone", [](Canvas& canvas, const Point& center) {
+        drawing.legend.add("its cone", [](Canvas& canvas, const Point& center) {
             draw_cone_symbol(canvas, center - Point(7, 0), {1, 0}, 80, 14);
         });
     }
 }
 
-void draw_sources(Sheet& sheet, const Moment& moment, const Survey& survey)
+void draw_sources(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
 {
     std::vector<Line> tracks;
     bool any_moves = false;
-    for (const PlacedSource& source : moment.sources) {
+    for (const PlacedSource& source : scene_state.sources) {
         Line& track = tracks.emplace_back();
         for (const Vec3& place : source.track) {
             track.push_back(survey.grid.to_cells(from_above(place)));
@@ -84,52 +84,53 @@ void draw_sources(Sheet& sheet, const Moment& moment, const Survey& survey)
         any_moves = any_moves || track.size() > 1;
     }
     if (!tracks.empty()) {
-        sheet.legend.add("source", draw_source_symbol);
+        drawing.legend.add("source", draw_source_symbol);
     }
-    if (std::ranges::any_of(moment.sources, &PlacedSource::is_minor)) {
-        sheet.legend.add("source with no path drawn", draw_minor_source_symbol);
+    if (std::ranges::any_of(scene_state.sources, &PlacedSource::is_minor)) {
+        drawing.legend.add("source with no path drawn", draw_minor_source_symbol);
     }
-    draw_cones(sheet, moment, survey);
+    draw_cones(drawing, scene_state, survey);
     if (any_moves) {
         const Style dotted{.stroke = source_colour, .width = 1.6F, .dashes = "1 5"};
-        sheet.canvas.lines(tracks, dotted);
-        sheet.legend.add_line("where it goes", dotted);
+        drawing.canvas.lines(tracks, dotted);
+        drawing.legend.add_line("where it goes", dotted);
     }
     bool any_hidden = false;
     const bool crowded = tracks.size() > 20;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
-        const bool is_here = is_on_storey(survey, moment.sources[i].settings.position);
-        if (moment.sources[i].is_minor) {
+        const bool is_here = is_on_storey(survey, scene_state.sources[i].settings.position);
+        if (scene_state.sources[i].is_minor) {
             if (is_here) {
-                draw_minor_source_symbol(sheet.canvas, tracks[i].front());
+                draw_minor_source_symbol(drawing.canvas, tracks[i].front());
             }
             continue;
         }
         if (!is_here) {
-            draw_hidden_source_symbol(sheet.canvas, tracks[i].front());
-            sheet.labels.add(tracks[i].front(), 9, moment.sources[i].name,
-                             {.size = 11, .colour = "#b9826b"});
+            draw_hidden_source_symbol(drawing.canvas, tracks[i].front());
+            drawing.labels.add(tracks[i].front(), 9, scene_state.sources[i].name,
+                               {.size = 11, .colour = "#b9826b"});
             if (!std::exchange(any_hidden, true)) {
-                sheet.legend.add("source above or below", draw_hidden_source_symbol);
+                drawing.legend.add("source above or below", draw_hidden_source_symbol);
             }
             continue;
         }
-        draw_source_symbol(sheet.canvas, tracks[i].front());
-        sheet.labels.keep_clear(tracks[i].front(), 8);
-        sheet.labels.add(tracks[i].front(), 12, moment.sources[i].name,
-                         {.size = crowded ? 11.0F : 14.0F, .colour = "#a63507", .bold = !crowded});
+        draw_source_symbol(drawing.canvas, tracks[i].front());
+        drawing.labels.keep_clear(tracks[i].front(), 8);
+        drawing.labels.add(
+            tracks[i].front(), 12, scene_state.sources[i].name,
+            {.size = crowded ? 11.0F : 14.0F, .colour = "#a63507", .bold = !crowded});
     }
 }
 
-void draw_walk(Sheet& sheet, std::span<const scene::Pose> stops, const Grid& grid)
+void draw_walk(Drawing& drawing, std::span<const scene::Pose> stops, const Grid& grid)
 {
     Line path;
     for (const scene::Pose& stop : stops) {
         path.push_back(grid.to_cells(from_above(stop.position)));
     }
     const Style solid{.stroke = listener_colour, .width = 2.2F};
-    sheet.canvas.line(path, solid);
-    sheet.legend.add_line("their walk, with times", solid);
+    drawing.canvas.line(path, solid);
+    drawing.legend.add_line("their walk, with times", solid);
 
     constexpr float least_apart = 45;
     Point last_marked = Point::Constant(infinity);
@@ -139,33 +140,33 @@ void draw_walk(Sheet& sheet, std::span<const scene::Pose> stops, const Grid& gri
         }
         if ((path[first] - last_marked).norm() >= least_apart) {
             last_marked = path[first];
-            sheet.canvas.circle(last_marked, 3.5F,
-                                {.fill = "#ffffff", .stroke = listener_colour, .width = 1.8F});
-            sheet.labels.keep_clear(last_marked, 4);
-            sheet.labels.add(last_marked, first == 0 ? 15 : 8,
-                             first == last
-                                 ? fmt::format("{:g} s", stops[first].at)
-                                 : fmt::format("{:g}–{:g} s", stops[first].at, stops[last].at),
-                             {.size = 11, .colour = listener_colour});
+            drawing.canvas.circle(last_marked, 3.5F,
+                                  {.fill = "#ffffff", .stroke = listener_colour, .width = 1.8F});
+            drawing.labels.keep_clear(last_marked, 4);
+            drawing.labels.add(last_marked, first == 0 ? 15 : 8,
+                               first == last
+                                   ? fmt::format("{:g} s", stops[first].at)
+                                   : fmt::format("{:g}–{:g} s", stops[first].at, stops[last].at),
+                               {.size = 11, .colour = listener_colour});
         }
     }
-    sheet.labels.keep_clear(path);
+    drawing.labels.keep_clear(path);
 }
 
-void draw_listener(Sheet& sheet, const Moment& moment, const Grid& grid)
+void draw_listener(Drawing& drawing, const SceneState& scene_state, const Grid& grid)
 {
-    const std::span<const scene::Pose> stops = moment.walk;
-    sheet.legend.add("listener", [](Canvas& canvas, const Point& center) {
+    const std::span<const scene::Pose> stops = scene_state.walk;
+    drawing.legend.add("listener", [](Canvas& canvas, const Point& center) {
         draw_listener_symbol(canvas, center, {1, 0});
     });
     if (stops.size() > 1) {
-        draw_walk(sheet, stops, grid);
+        draw_walk(drawing, stops, grid);
     }
-    const Point center = grid.to_cells(from_above(moment.listener->position));
-    const Point facing = from_above(moment.listener->facing);
-    draw_listener_symbol(sheet.canvas, center,
+    const Point center = grid.to_cells(from_above(scene_state.listener->position));
+    const Point facing = from_above(scene_state.listener->facing);
+    draw_listener_symbol(drawing.canvas, center,
                          facing.isZero() ? Point(0, -1) : Point(facing.normalized()));
-    sheet.labels.keep_clear(center, 11);
+    drawing.labels.keep_clear(center, 11);
 }
 
 /// A ring in cells, a little larger than the object. Empty if that has no triangles.
@@ -192,12 +193,12 @@ Line footprint(const ObjectSettings& object, const Grid& grid)
     return ring;
 }
 
-void draw_changes(Sheet& sheet, const Moment& moment, const Survey& survey)
+void draw_changes(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
 {
     const Style dashed{.stroke = change_colour, .width = 1.5F, .dashes = "5 4"};
     std::map<std::string, bool> marked;
     bool any_shown = false;
-    for (const scene::Event& event : moment.pending_events) {
+    for (const scene::Event& event : scene_state.pending_events) {
         const auto* edit = std::get_if<scene::Edit>(&event.action);
         if (edit == nullptr) {
             continue;
@@ -206,7 +207,7 @@ void draw_changes(Sheet& sheet, const Moment& moment, const Survey& survey)
         if (name.empty() || std::exchange(marked[name], true)) {
             continue;
         }
-        const Object* object = moment.world.find(name);
+        const Object* object = scene_state.world.find(name);
         const ObjectSettings placed = object == nullptr
                                           ? std::get<scene::AddObject>(*edit).settings
                                           : ObjectSettings{.mesh = object->mesh,
@@ -217,14 +218,14 @@ void draw_changes(Sheet& sheet, const Moment& moment, const Survey& survey)
         const Vec3 middle = placed.scale.cwiseProduct(placed.mesh.bounds().center());
         if (!ring.empty() && is_on_storey(survey, placed.rotation * middle + placed.position)) {
             any_shown = true;
-            sheet.canvas.line(ring, dashed);
-            sheet.labels.add((ring[0] + ring[2]) / 2, 16,
-                             fmt::format("{} {} at {:g} s", name, verb, event.at),
-                             {.colour = change_colour});
+            drawing.canvas.line(ring, dashed);
+            drawing.labels.add((ring[0] + ring[2]) / 2, 16,
+                               fmt::format("{} {} at {:g} s", name, verb, event.at),
+                               {.colour = change_colour});
         }
     }
     if (any_shown) {
-        sheet.legend.add_area("changed by the timeline", dashed);
+        drawing.legend.add_area("changed by the timeline", dashed);
     }
 }
 
@@ -242,15 +243,15 @@ bool is_on_storey(const Survey& survey, const Vec3& point)
     return point.y() >= cell.floor - slack && point.y() <= cell.ceiling + slack;
 }
 
-void draw_action(Sheet& sheet, const Moment& moment, const Survey& survey)
+void draw_action(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
 {
-    sheet.legend.add_space();
-    draw_sources(sheet, moment, survey);
-    draw_changes(sheet, moment, survey);
-    if (std::ranges::any_of(moment.walk, [&](const scene::Pose& stop) {
+    drawing.legend.add_space();
+    draw_sources(drawing, scene_state, survey);
+    draw_changes(drawing, scene_state, survey);
+    if (std::ranges::any_of(scene_state.walk, [&](const scene::Pose& stop) {
             return is_on_storey(survey, stop.position);
         })) {
-        draw_listener(sheet, moment, survey.grid);
+        draw_listener(drawing, scene_state, survey.grid);
     }
 }
 

@@ -15,7 +15,7 @@ struct Style {
     std::string stroke = "none";
     float width = 1;
     std::string dashes{};
-    /// Of the fill.
+    /// The opacity of the fill.
     float opacity = 1;
 };
 
@@ -66,7 +66,7 @@ private:
 class Page {
 public:
     [[nodiscard]] Canvas canvas() { return Canvas(root_); }
-    /// Its text. The size comes last, since it depends on what was drawn.
+    /// Returns the SVG text. The size is given last, since it depends on what was drawn.
     [[nodiscard]] std::string finish(const Point& size);
 
 private:
@@ -74,7 +74,7 @@ private:
     pugi::xml_node root_ = document_.append_child("svg");
 };
 
-/// A generous guess, since the viewer chooses the font.
+/// An overestimate, since whatever shows the SVG chooses the font.
 [[nodiscard]] float text_width(std::string_view text, float size);
 
 } // namespace atrium::plan

@@ -1,3 +1,7 @@
+// Samples a world as a heightfield of spans, as navigation-mesh builders do. One OcclusionRay runs
+// down through each cell of the grid. The matter that it crosses gives the solid spans, and the air
+// above each floor gives the open spans.
+
 #include "columns.hpp"
 
 #include <atrium/occlusion_ray.hpp>
@@ -5,15 +9,16 @@
 namespace atrium::plan {
 namespace {
 
-/// Air with less than this above its floor is a joint or a hollow, not a place.
+/// Metres. Air that is lower than this is a joint or a hollow, and makes no open span.
 constexpr float least_headroom = 0.5F;
 
-Slab::Kind slab_kind(const Object& object)
+SolidSpan::Kind slab_kind(const Object& object)
 {
     if (object.role == Role::prop) {
-        return Slab::Kind::prop;
+        return SolidSpan::Kind::prop;
     }
-    return object.solid && object.mesh.faces_inward() ? Slab::Kind::rock : Slab::Kind::built;
+    return object.solid && object.mesh.faces_inward() ? SolidSpan::Kind::rock
+                                                      : SolidSpan::Kind::built;
 }
 
 } // namespace
@@ -33,18 +38,19 @@ Columns::Columns(World& world, const Grid& grid, const std::function<void(double
         std::optional<float>& bare = bare_ground_.emplace_back();
         for (const Layer& layer : occlusion.layers({at.x(), sky, at.y()}, {at.x(), deep, at.y()})) {
             const Object& object = *frame.find(layer.object);
-            const Slab slab{sky - layer.exit, sky - layer.enter, layer.material, slab_kind(object)};
+            const SolidSpan slab{sky - layer.exit, sky - layer.enter, layer.material,
+                                 slab_kind(object)};
             if (ceiling == infinity && object.role == Role::terrain && !object.mesh.closed()) {
                 bare = ceiling = slab.top;
                 continue;
             }
             slabs_.push_back(slab);
-            if (slab.kind == Slab::Kind::prop) {
+            if (slab.kind == SolidSpan::Kind::prop) {
                 continue;
             }
             // Rock ends at its mesh's bounds, but nobody walks there.
             const bool has_face =
-                slab.kind != Slab::Kind::rock || slab.top < object.bounds.max().y() - 0.01F;
+                slab.kind != SolidSpan::Kind::rock || slab.top < object.bounds.max().y() - 0.01F;
             if (has_face && ceiling - slab.top >= least_headroom) {
                 gaps_.push_back({slab.top, ceiling, cell});
             }

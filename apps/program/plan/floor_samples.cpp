@@ -1,3 +1,8 @@
+// Adaptive sampling of a costly value, such as loudness, over a plan's floor. Each cell belongs to
+// its nearest sample by breadth-first distance, which never crosses a wall: a geodesic Voronoi
+// diagram. New samples go where neighbouring ones differ most. The result is smoothed by a
+// separable box blur, run twice, that also stops at walls.
+
 #include "floor_samples.hpp"
 
 #include <algorithm>
@@ -9,7 +14,7 @@
 namespace atrium::plan {
 namespace {
 
-/// Floors that differ by more are not blended, since a ledge casts a shadow.
+/// Metres. Floors whose heights differ by more are not blended, since a ledge casts a shadow.
 constexpr float tallest_blended_step = 1;
 
 void close_cells_along(const Line& line, const Grid& grid, std::vector<bool>& open)

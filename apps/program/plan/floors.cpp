@@ -112,7 +112,7 @@ std::string size_of(const Region& room)
 }
 
 /// Colours, labels and lists the zones that show.
-void present_zones(Sheet& sheet, const Grid& grid, const RoomColours& colours,
+void present_zones(Drawing& drawing, const Grid& grid, const RoomColours& colours,
                    std::vector<Zone>& zones)
 {
     std::size_t rooms = 0;
@@ -122,25 +122,26 @@ void present_zones(Sheet& sheet, const Grid& grid, const RoomColours& colours,
         }
         if (zone.region->outside) {
             zone.colour = {226, 237, 217};
-            sheet.rooms.add_area("outside", {.fill = css(zone.colour)});
+            drawing.rooms.add_area("outside", {.fill = css(zone.colour)});
             continue;
         }
         zone.colour = colours.of(zone.region->id);
         const std::string number = std::to_string(zone.region->id);
         const bool is_roomy = zone.clearance >= 36;
         if (zone.clearance >= 2) {
-            sheet.labels.add(grid.to_cells(grid.center(zone.roomiest_cell)),
-                             zone.clearance < 6 ? static_cast<float>(zone.clearance) + 6 : 0,
-                             is_roomy ? "room " + number : number,
-                             {.size = is_roomy ? 14.0F : 12.0F, .colour = "#3a4150", .bold = true});
+            drawing.labels.add(
+                grid.to_cells(grid.center(zone.roomiest_cell)),
+                zone.clearance < 6 ? static_cast<float>(zone.clearance) + 6 : 0,
+                is_roomy ? "room " + number : number,
+                {.size = is_roomy ? 14.0F : 12.0F, .colour = "#3a4150", .bold = true});
         }
         if (++rooms <= most_rooms_listed) {
-            sheet.rooms.add_area(fmt::format("room {}, {}", number, size_of(*zone.region)),
-                                 {.fill = css(zone.colour)});
+            drawing.rooms.add_area(fmt::format("room {}, {}", number, size_of(*zone.region)),
+                                   {.fill = css(zone.colour)});
         }
     }
     if (rooms > most_rooms_listed) {
-        sheet.rooms.add(fmt::format("and {} more", rooms - most_rooms_listed), {});
+        drawing.rooms.add(fmt::format("and {} more", rooms - most_rooms_listed), {});
     }
 }
 
@@ -152,13 +153,13 @@ std::string css(const Colour& colour)
     return fmt::format("#{:02x}{:02x}{:02x}", bytes[0], bytes[1], bytes[2]);
 }
 
-void draw_floors(Sheet& sheet, const Survey& survey, const RoomColours& colours)
+void draw_floors(Drawing& drawing, const Survey& survey, const RoomColours& colours)
 {
     std::vector<int> labels;
     std::vector<Zone> zones = find_zones(survey, labels);
-    present_zones(sheet, survey.grid, colours, zones);
+    present_zones(drawing, survey.grid, colours, zones);
     const Shading shading(survey);
-    shading.explain(sheet.legend);
+    shading.explain(drawing.legend);
     for (std::size_t cell = 0; cell < labels.size(); ++cell) {
         if (labels[cell] != 0) {
             labels[cell] = labels[cell] * shade_count + shading.shade(survey.cells[cell].floor);
@@ -168,7 +169,7 @@ void draw_floors(Sheet& sheet, const Survey& survey, const RoomColours& colours)
         const std::string colour =
             Shading::tint(zones[label / shade_count].colour, label % shade_count);
         // The stroke closes the seams between neighbours.
-        sheet.canvas.lines(rings, {.fill = colour, .stroke = colour, .width = 1.6F});
+        drawing.canvas.lines(rings, {.fill = colour, .stroke = colour, .width = 1.6F});
     }
 }
 

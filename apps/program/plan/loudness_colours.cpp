@@ -65,7 +65,7 @@ std::string signed_decibels(float level)
     return fmt::format("{}{} dB", whole < 0 ? "−" : plus, std::abs(whole));
 }
 
-void draw_loudness(Sheet& sheet, Acoustics& acoustics, const PlacedSource& source,
+void draw_loudness(Drawing& drawing, Acoustics& acoustics, const PlacedSource& source,
                    const Survey& survey, const Section& section,
                    const std::function<void(double)>& progress)
 {
@@ -79,13 +79,13 @@ void draw_loudness(Sheet& sheet, Acoustics& acoustics, const PlacedSource& sourc
     });
     for (const auto& [tone, rings] : outlines(survey.grid, tones)) {
         // The stroke closes the seams between neighbours.
-        sheet.canvas.lines(rings,
-                           {.fill = tone_colour(tone), .stroke = tone_colour(tone), .width = 2});
+        drawing.canvas.lines(rings,
+                             {.fill = tone_colour(tone), .stroke = tone_colour(tone), .width = 2});
     }
     if (std::ranges::max(tones) == 0) {
-        sheet.legend.add("there is no floor to paint", {});
+        drawing.legend.add("there is no floor to paint", {});
     } else {
-        explain_tones(sheet.legend, top_db);
+        explain_tones(drawing.legend, top_db);
     }
 }
 

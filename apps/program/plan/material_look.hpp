@@ -5,16 +5,17 @@
 
 namespace atrium::plan {
 
-enum class Look : std::uint8_t { masonry, joinery, glass };
+enum class Appearance : std::uint8_t { masonry, joinery, glass };
 
-/// A material says only what it does to sound, so this goes by its name.
-[[nodiscard]] inline Look look_of(const std::string& material)
+/// How to draw a material. It has only acoustic properties, so this is a guess from its name.
+[[nodiscard]] inline Appearance appearance_of(const std::string& material)
 {
     const auto holds = [&](const char* word) { return material.find(word) != std::string::npos; };
     if (holds("glass") || holds("glazing") || holds("window")) {
-        return Look::glass;
+        return Appearance::glass;
     }
-    return holds("wood") || holds("metal") || holds("door") ? Look::joinery : Look::masonry;
+    return holds("wood") || holds("metal") || holds("door") ? Appearance::joinery
+                                                            : Appearance::masonry;
 }
 
 } // namespace atrium::plan

@@ -6,7 +6,7 @@
 
 namespace atrium::plan {
 
-std::vector<PlacedSource> Moment::sources_named(std::span<const std::string> names) const
+std::vector<PlacedSource> SceneState::sources_named(std::span<const std::string> names) const
 {
     std::vector<PlacedSource> named;
     for (const std::string& name : names) {
@@ -32,50 +32,50 @@ std::vector<PlacedSource> Moment::sources_named(std::span<const std::string> nam
     return named;
 }
 
-Moment moment_of(scene::SceneWorld& scene_world, std::optional<double> seconds)
+SceneState scene_state_at(scene::SceneWorld& scene_world, std::optional<double> seconds)
 {
     const scene::SceneContent& scene = scene_world.content();
     scene::TimelinePlayer timeline(scene_world.world(), scene);
     if (seconds) {
         timeline.advance_to(*seconds);
     }
-    Moment moment{.world = scene_world.world(),
-                  .walk = scene.listener.stops(),
-                  .pending_events = timeline.pending_events()};
-    if (!moment.walk.empty()) {
-        moment.listener = seconds ? scene.listener.at(*seconds) : moment.walk.front();
+    SceneState scene_state{.world = scene_world.world(),
+                           .walk = scene.listener.stops(),
+                           .pending_events = timeline.pending_events()};
+    if (!scene_state.walk.empty()) {
+        scene_state.listener = seconds ? scene.listener.at(*seconds) : scene_state.walk.front();
     }
     std::vector<PlacedSource> sources;
     for (std::size_t i = 0; i < scene.sources.size(); ++i) {
         const SourceSettings settings = timeline.in_world(i);
         sources.push_back({scene.sources[i].name, settings, {settings.position}});
     }
-    for (const scene::Event& event : moment.pending_events) {
+    for (const scene::Event& event : scene_state.pending_events) {
         if (const auto* update = std::get_if<scene::UpdateSource>(&event.action);
             update != nullptr && update->position) {
             sources[update->source].track.push_back(*update->position);
         }
     }
     for (const std::string& name : scene.fields) {
-        moment.fields.push_back(
+        scene_state.fields.push_back(
             {name, scene_world.world().service<SoundFields>().settings(name).area});
     }
     for (std::size_t i = 0; i < sources.size(); ++i) {
         const bool is_on = !seconds || timeline.is_on(i);
-        if (const auto field =
-                std::ranges::find(moment.fields, sources[i].settings.field, &PlacedField::name);
-            field != moment.fields.end()) {
+        if (const auto field = std::ranges::find(scene_state.fields, sources[i].settings.field,
+                                                 &PlacedField::name);
+            field != scene_state.fields.end()) {
             field->gain_db = sources[i].settings.gain_db;
             if (!is_on) {
-                moment.fields.erase(field);
+                scene_state.fields.erase(field);
             }
         } else if (is_on) {
-            moment.sources.push_back(std::move(sources[i]));
+            scene_state.sources.push_back(std::move(sources[i]));
         } else {
-            moment.absent.push_back(sources[i].name);
+            scene_state.absent.push_back(sources[i].name);
         }
     }
-    return moment;
+    return scene_state;
 }
 
 Acoustics settled_acoustics(World& world)

@@ -25,24 +25,26 @@ struct PlacedField {
     float gain_db = 0;
 };
 
-/// A scene at the time that the plan shows.
-struct Moment {
+/// A scene's sources, fields and listener at the time that the plan shows.
+struct SceneState {
     World& world;
     std::vector<PlacedSource> sources{};
     std::vector<PlacedField> fields{};
-    /// Nothing if the walk has no stops.
+    /// Empty if the scene has no listener.
     std::optional<scene::Pose> listener{};
     std::span<const scene::Pose> walk{};
     std::span<const scene::Event> pending_events{};
     /// The sources that have not started by then, or have been removed.
     std::vector<std::string> absent{};
 
-    /// In that order, and each once. Throws for a name that none has.
+    /// The sources of these names, in that order and each once. Throws for an unknown name.
     [[nodiscard]] std::vector<PlacedSource> sources_named(std::span<const std::string> names) const;
 };
 
-/// Plays the timeline up to `seconds`. Without those it plays none of it, and has every source.
-[[nodiscard]] Moment moment_of(scene::SceneWorld& scene_world, std::optional<double> seconds);
+/// Plays the timeline up to `seconds`. Without a time it plays none of it, and includes every
+/// source.
+[[nodiscard]] SceneState scene_state_at(scene::SceneWorld& scene_world,
+                                        std::optional<double> seconds);
 
 /// A handle whose rooms are ready, so that it answers the same every time.
 [[nodiscard]] Acoustics settled_acoustics(World& world);

@@ -52,12 +52,12 @@ void draw_opening(Canvas& canvas, Opening::Kind kind, const Line& outline, float
 
 } // namespace
 
-void draw_openings(Sheet& sheet, std::span<const Opening> openings, const Grid& grid)
+void draw_openings(Drawing& drawing, std::span<const Opening> openings, const Grid& grid)
 {
     static constexpr std::array names{"shut window", "shut door", "stairwell or hatch",
                                       "open window", "open doorway"};
     const float weight = std::clamp(0.14F / grid.step, 3.0F, 5.0F);
-    sheet.legend.add_space();
+    drawing.legend.add_space();
     for (std::size_t index = 0; index < names.size(); ++index) {
         const auto kind = static_cast<Opening::Kind>(index);
         bool any = false;
@@ -69,14 +69,15 @@ void draw_openings(Sheet& sheet, std::span<const Opening> openings, const Grid& 
             for (const Point& point : opening.outline) {
                 outline.push_back(grid.to_cells(point));
             }
-            draw_opening(sheet.canvas, kind, outline, weight);
+            draw_opening(drawing.canvas, kind, outline, weight);
             for (const float share : {0.0F, 0.25F, 0.5F, 0.75F, 1.0F}) {
-                sheet.labels.keep_clear(outline[0] + share * (outline.back() - outline[0]), weight);
+                drawing.labels.keep_clear(outline[0] + share * (outline.back() - outline[0]),
+                                          weight);
             }
             any = true;
         }
         if (any) {
-            sheet.legend.add(names.at(index), [kind](Canvas& canvas, const Point& center) {
+            drawing.legend.add(names.at(index), [kind](Canvas& canvas, const Point& center) {
                 const Line ends{center - Point(11, 0), center + Point(11, 0)};
                 draw_opening(canvas, kind, kind == Opening::Kind::stairwell ? bar(ends, 7) : ends,
                              4);

@@ -1,3 +1,8 @@
+// Classifies the apertures between rooms as doorways, doors, windows and stairwells, for the plan's
+// symbols. The geometry has no labels, so these are heuristics on size, height above the floor,
+// material, and how a shut aperture compares with the wall beside it. Lengths are in metres, and
+// are judgements of ordinary buildings.
+
 #include <plan/openings.hpp>
 
 #include <algorithm>
@@ -14,6 +19,7 @@ namespace {
 
 /// An opening that starts higher above the floor is a window.
 constexpr float highest_threshold = 0.6F;
+/// A door's leaf is thinner than this, and a wall of 0.2 m is not.
 constexpr float thickest_leaf = 0.195F;
 
 /// An upright aperture, seen from its room.
@@ -73,7 +79,7 @@ public:
     std::vector<Opening> run()
     {
         for (const Region& room : survey_.regions) {
-            // The outside's apertures are all some room's too.
+            // Every aperture of the outside is also listed by a room.
             if (room.outside) {
                 continue;
             }
@@ -148,15 +154,15 @@ private:
         return nullptr;
     }
 
-    [[nodiscard]] Look look(MaterialId material)
+    [[nodiscard]] Appearance look(MaterialId material)
     {
-        return look_of(search_.frame().material_name(material));
+        return appearance_of(search_.frame().material_name(material));
     }
 
     [[nodiscard]] bool is_glazed(const Aperture& aperture)
     {
         return std::ranges::all_of(aperture.layers, [&](const ApertureLayer& layer) {
-            return look(layer.material) == Look::glass;
+            return look(layer.material) == Appearance::glass;
         });
     }
 
@@ -182,7 +188,7 @@ private:
         const float thickness = thickness_of(aperture);
         const Vec3 start = beside - depth * aperture.normal;
         const float length = 2 * depth + thickness;
-        const bool is_joinery = look(aperture.layers.front().material) == Look::joinery;
+        const bool is_joinery = look(aperture.layers.front().material) == Appearance::joinery;
         const bool is_a_leaf =
             thickness > 0.005F && thickness < thickest_leaf && face.width() < 2.6F;
         Flank result = Flank::no_heavier;
@@ -192,12 +198,13 @@ private:
             if (!is_in_line || occlusion_.frame().find(layer.object)->role == Role::prop) {
                 continue;
             }
-            // A wall that runs off behind a single leaf is its reveal.
+            // A wall that runs away behind a single door is the side of its doorway, and not a
+            // corner.
             const bool is_single = is_joinery && face.width() < 1.4F;
             const bool is_across =
                 layer.enter < 0.01F || (layer.exit > length - 0.01F && !is_single);
             const bool is_stouter = !is_across && is_a_leaf && layer.thickness > 1.8F * thickness;
-            if (is_stouter || (is_joinery && look(layer.material) == Look::masonry)) {
+            if (is_stouter || (is_joinery && look(layer.material) == Appearance::masonry)) {
                 return Flank::jamb;
             }
             result = is_across ? Flank::corner : result;
@@ -205,7 +212,8 @@ private:
         return result;
     }
 
-    /// Both of its rooms list an aperture, and a leaf may be several patches.
+    /// Merges duplicates: both of its rooms list an aperture, and one door may be several
+    /// apertures.
     void add(Opening opening)
     {
         constexpr float near = 0.35F;

@@ -1,3 +1,5 @@
+// Turns a grid of labels into polygons, by tracing the boundary of each label and simplifying it.
+
 #include "outlines.hpp"
 
 #include <algorithm>
@@ -5,9 +7,10 @@
 namespace atrium::plan {
 namespace {
 
-/// Douglas and Peucker's method.
-Line straightened(const Line& line)
+/// Simplifies a line by the Douglas-Peucker algorithm.
+Line simplified(const Line& line)
 {
+    // Just under one cell, so that the stairs of a slanting edge become straight.
     constexpr float tolerance = 0.99F;
     Line kept;
     std::vector<std::size_t> ends{line.size() - 1};
@@ -55,7 +58,7 @@ Line trace_ring(const Grid& grid, std::span<const int> labels, int cell, int sid
         }
     }
     ring.push_back(ring.front());
-    return straightened(ring);
+    return simplified(ring);
 }
 
 } // namespace

@@ -1,3 +1,15 @@
+// Draws a scene from above as an SVG floor plan, for `atrium map`. It uses only the world's
+// queries, so it works on any geometry. It runs on the world's writer.
+//
+// 1. columns.cpp casts a vertical line through each cell of a grid, and lists its solid and open
+//    spans.
+// 2. patches.cpp joins the open spans into patches of floor, and groups those into storeys.
+// 3. survey.cpp decides, for one storey, what each cell shows: floor, wall or nothing, and which
+//    room.
+// 4. section.cpp finds the exact lines of the walls, and openings.cpp the doors and windows.
+// 5. The functions of layers.hpp draw all that, with the sources and their paths, on a Canvas.
+//    png.cpp turns the SVG into PNG.
+
 #include <plan/plan.hpp>
 
 #include <algorithm>
@@ -11,7 +23,7 @@
 namespace atrium::plan {
 namespace {
 
-/// Along the plan's longer side. Each is one unit of the picture.
+/// The cells along the plan's longer side. Each cell is one unit of the picture.
 constexpr float most_cells = 960;
 
 Area area_of(const Box& box)
@@ -27,23 +39,23 @@ bool could_be_ground(const Object& object)
             10 * object.bounds.sizes().y() < area_of(object.bounds).sizes().minCoeff());
 }
 
-Area area_of_interest(const Moment& moment)
+Area area_of_interest(const SceneState& scene_state)
 {
     Area ground;
     Area rest;
-    moment.world.snapshot().frame().for_each_object([&](const Object& object) {
+    scene_state.world.snapshot().frame().for_each_object([&](const Object& object) {
         (could_be_ground(object) ? ground : rest).extend(area_of(object.bounds));
     });
     const bool only_ground = rest.isEmpty();
-    for (const PlacedField& field : moment.fields) {
+    for (const PlacedField& field : scene_state.fields) {
         rest.extend(field.area);
     }
-    for (const PlacedSource& source : moment.sources) {
+    for (const PlacedSource& source : scene_state.sources) {
         for (const Vec3& place : source.track) {
             rest.extend(from_above(place));
         }
     }
-    for (const scene::Pose& stop : moment.walk) {
+    for (const scene::Pose& stop : scene_state.walk) {
         rest.extend(from_above(stop.position));
     }
     if (only_ground || ground.sizes().maxCoeff() < 3 * rest.sizes().maxCoeff()) {
@@ -72,18 +84,20 @@ struct View {
     std::string caption{};
 };
 
-/// Off the plan, since under the open sky a point would choose the ground.
+/// A viewpoint that gives only a height. It lies off the plan, since a point under the open sky
+/// would choose the ground.
 Vec3 anywhere_at(float height)
 {
     return {-infinity, height, -infinity};
 }
 
-std::vector<View> choose_views(const Site& site, const Moment& moment, const PlanOptions& options)
+std::vector<View> choose_views(const PlanBuilder& builder, const SceneState& scene_state,
+                               const PlanOptions& options)
 {
     constexpr int most_storeys = 64;
-    const std::vector<float> floors = site.storeys();
+    const std::vector<float> floors = builder.storeys();
     const int count = static_cast<int>(floors.size());
-    if (const auto level = site.plan_height()) {
+    if (const auto level = builder.plan_height()) {
         if (options.height || options.storey > 1) {
             throw Error(fmt::format("the rooms are those of a plan at y = {:g} m; to see another "
                                     "storey, set their structure's plan_height",
@@ -96,9 +110,9 @@ std::vector<View> choose_views(const Site& site, const Moment& moment, const Pla
         if (options.height) {
             view.viewpoint = anywhere_at(*options.height);
         } else if (options.loudness_of) {
-            view.viewpoint = moment.sources.front().settings.position;
-        } else if (moment.listener) {
-            view.viewpoint = moment.listener->position;
+            view.viewpoint = scene_state.sources.front().settings.position;
+        } else if (scene_state.listener) {
+            view.viewpoint = scene_state.listener->position;
         }
         return {view};
     }
@@ -144,68 +158,69 @@ std::string caption_of(const View& view, const PlanOptions& options)
 
 /// What is drawn on every storey.
 struct Content {
-    Moment moment;
+    SceneState scene_state;
     SoundPaths paths{};
-    /// If the floor shows how loud the moment's first source is.
+    /// If the floor shows how loud the first source is.
     std::optional<Acoustics> loudness{};
 };
 
 Content content_of(scene::SceneWorld& scene_world, const PlanOptions& options)
 {
     World& world = scene_world.world();
-    Content content{moment_of(scene_world, options.seconds)};
-    Moment& moment = content.moment;
+    Content content{scene_state_at(scene_world, options.seconds)};
+    SceneState& scene_state = content.scene_state;
     if (options.loudness_of) {
         std::vector<std::string> shown = options.paths_of.value_or(std::vector<std::string>());
         shown.insert(shown.begin(), *options.loudness_of);
-        moment.sources = moment.sources_named(shown);
+        scene_state.sources = scene_state.sources_named(shown);
         content.loudness = settled_acoustics(world);
     }
     if (options.paths_of) {
-        if (!options.paths_of->empty() && !moment.listener) {
+        if (!options.paths_of->empty() && !scene_state.listener) {
             throw Error("the scene has no `listener` to draw paths to");
         }
-        content.paths = SoundPaths::of_all(moment, moment.sources_named(*options.paths_of));
+        content.paths =
+            SoundPaths::of_all(scene_state, scene_state.sources_named(*options.paths_of));
     } else {
-        content.paths = SoundPaths::of_loudest(moment);
+        content.paths = SoundPaths::of_loudest(scene_state);
     }
-    content.paths.thin_out(moment.sources);
+    content.paths.thin_out(scene_state.sources);
     return content;
 }
 
-/// With its rulers and legend. Returns its size.
+/// Draws one storey with its rulers and legend, and returns their size.
 Point draw_storey(Canvas canvas, Content& content, const Survey& storey, const RoomColours& colours,
                   const std::string& caption, const std::function<void(double)>& progress)
 {
-    World& world = content.moment.world;
+    World& world = content.scene_state.world;
     const Snapshot snapshot = world.snapshot();
     const Section section = cut_section(snapshot.frame(), storey);
     const Point corner(64, caption.empty() ? 8 : 32);
     const Point size = Eigen::Vector2i(storey.grid.columns, storey.grid.rows).cast<float>();
     canvas.text(corner - Point(0, 12), caption, {.size = 15});
-    Sheet sheet{canvas.viewport({corner, corner + size}), Labels(storey)};
+    Drawing drawing{canvas.viewport({corner, corner + size}), Labels(storey)};
     if (content.loudness) {
-        draw_loudness(sheet, *content.loudness, content.moment.sources.front(), storey, section,
-                      progress);
+        draw_loudness(drawing, *content.loudness, content.scene_state.sources.front(), storey,
+                      section, progress);
     } else {
-        draw_relief(sheet, storey);
-        draw_floors(sheet, storey, colours);
-        draw_fields(sheet, content.moment, storey.grid);
+        draw_relief(drawing, storey);
+        draw_floors(drawing, storey, colours);
+        draw_fields(drawing, content.scene_state, storey.grid);
     }
-    draw_walls(sheet, snapshot.frame(), storey, section);
-    draw_openings(sheet, find_openings(world, storey), storey.grid);
-    content.paths.draw(sheet, storey);
+    draw_walls(drawing, snapshot.frame(), storey, section);
+    draw_openings(drawing, find_openings(world, storey), storey.grid);
+    content.paths.draw(drawing, storey);
     if (!content.loudness) {
-        draw_emitters(sheet, content.moment, storey.grid);
+        draw_emitters(drawing, content.scene_state, storey.grid);
     }
-    draw_action(sheet, content.moment, storey);
-    content.paths.label(sheet, storey);
-    sheet.labels.draw(sheet.canvas);
+    draw_action(drawing, content.scene_state, storey);
+    content.paths.label(drawing, storey);
+    drawing.labels.draw(drawing.canvas);
     draw_rulers(canvas, corner, storey.grid);
 
-    sheet.legend.append(sheet.rooms);
-    const Point legend = sheet.legend.draw(canvas, corner + Point(size.x() + 24, 0),
-                                           std::max(size.y() + 50, 760.0F));
+    drawing.legend.append(drawing.rooms);
+    const Point legend = drawing.legend.draw(canvas, corner + Point(size.x() + 24, 0),
+                                             std::max(size.y() + 50, 760.0F));
     return corner + Point(size.x() + 24 + legend.x(), std::max(size.y() + 68, legend.y() + 16));
 }
 
@@ -214,9 +229,11 @@ Point draw_storey(Canvas canvas, Content& content, const Survey& storey, const R
 std::string draw_plan(scene::SceneWorld& scene_world, const PlanOptions& options)
 {
     Content content = content_of(scene_world, options);
-    const Grid grid = grid_over(options.area ? *options.area : area_of_interest(content.moment));
-    Site site(scene_world.world(), grid, [&](double share) { options.progress(share / 3); });
-    const std::vector<View> views = choose_views(site, content.moment, options);
+    const Grid grid =
+        grid_over(options.area ? *options.area : area_of_interest(content.scene_state));
+    PlanBuilder builder(scene_world.world(), grid,
+                        [&](double share) { options.progress(share / 3); });
+    const std::vector<View> views = choose_views(builder, content.scene_state, options);
     RoomColours colours(scene_world.world());
 
     Page paper;
@@ -235,7 +252,7 @@ std::string draw_plan(scene::SceneWorld& scene_world, const PlanOptions& options
                 options.progress((1 + (2 * i + half + share) / views.size()) / 3);
             };
         };
-        const Survey storey = site.survey(views[i].viewpoint, progress_of(0));
+        const Survey storey = builder.survey(views[i].viewpoint, progress_of(0));
         colours.add(storey);
         if (i % abreast == 0) {
             corner = {0, size.y()};

@@ -49,7 +49,7 @@ Point rise_at(const Survey& survey, int cell)
 
 } // namespace
 
-void draw_relief(Sheet& sheet, const Survey& survey)
+void draw_relief(Drawing& drawing, const Survey& survey)
 {
     Eigen::AlignedBox1f heights;
     for (const Cell& cell : survey.cells) {
@@ -77,18 +77,18 @@ void draw_relief(Sheet& sheet, const Survey& survey)
             pixels[index] << (shaded + ink * (contour - shaded)).min(255), 1;
         }
     }
-    sheet.canvas.picture(pixels, survey.grid.columns, 1);
+    drawing.canvas.picture(pixels, survey.grid.columns, 1);
 
-    sheet.legend.add_space();
+    drawing.legend.add_space();
     if (heights.sizes()[0] >= 1) {
-        sheet.legend.add_area(fmt::format("terrain at y = {:.0f} m", heights.max()[0]),
-                              {.fill = css(tint_at(1))});
+        drawing.legend.add_area(fmt::format("terrain at y = {:.0f} m", heights.max()[0]),
+                                {.fill = css(tint_at(1))});
     }
-    sheet.legend.add_area(fmt::format("terrain at y = {:.0f} m", low + 0.0F),
-                          {.fill = css(tint_at(0))});
+    drawing.legend.add_area(fmt::format("terrain at y = {:.0f} m", low + 0.0F),
+                            {.fill = css(tint_at(0))});
     if (heights.sizes()[0] >= interval) {
-        sheet.legend.add_line(fmt::format("a contour each {:g} m", interval),
-                              {.stroke = css(contour)});
+        drawing.legend.add_line(fmt::format("a contour each {:g} m", interval),
+                                {.stroke = css(contour)});
     }
 }
 

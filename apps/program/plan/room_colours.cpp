@@ -1,3 +1,6 @@
+// Colours the rooms of a plan by greedy graph colouring, in order of falling degree, so that
+// neighbouring rooms look different.
+
 #include <plan/room_colours.hpp>
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// Finds the exact lines of a plan's walls. Seen from above, each upright triangle is a line. It is
+// walked in steps of one cell, and a step is kept where the triangle spans the height of the cut.
+
 #include "section.hpp"
 
 #include <algorithm>

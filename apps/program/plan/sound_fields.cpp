@@ -46,7 +46,7 @@ void draw_emitter_symbol(Canvas& canvas, const Point& center, float radius,
 }
 
 /// Each is as large as its share of what is heard of its field.
-void draw_emitters(Sheet& sheet, std::span<const Emitter> emitters, const Point& ear,
+void draw_emitters(Drawing& drawing, std::span<const Emitter> emitters, const Point& ear,
                    const std::string& colour, const Grid& grid)
 {
     const auto energy_of = [](const Emitter& emitter) {
@@ -60,58 +60,58 @@ void draw_emitters(Sheet& sheet, std::span<const Emitter> emitters, const Point&
         const Point at = grid.to_cells(from_above(emitter.position));
         const float share = energy_of(emitter) / total;
         const bool muffled = emitter.loss_db[1] >= 6;
-        sheet.canvas.line(
+        drawing.canvas.line(
             {ear, at},
             {.stroke = colour, .width = 0.6F + 2 * share, .dashes = muffled ? "3 4" : ""});
-        draw_emitter_symbol(sheet.canvas, at, 3 + 7 * std::sqrt(share), colour);
-        sheet.labels.keep_clear(at, 6);
+        draw_emitter_symbol(drawing.canvas, at, 3 + 7 * std::sqrt(share), colour);
+        drawing.labels.keep_clear(at, 6);
     }
     if (!emitters.empty()) {
         const Emitter& loudest = *std::ranges::max_element(emitters, {}, energy_of);
-        sheet.labels.add(grid.to_cells(from_above(loudest.position)), 13,
-                         std::string(loudest.field) + ", " +
-                             signed_decibels(10 * std::log10(total)),
-                         {.colour = colour, .bold = true});
+        drawing.labels.add(grid.to_cells(from_above(loudest.position)), 13,
+                           std::string(loudest.field) + ", " +
+                               signed_decibels(10 * std::log10(total)),
+                           {.colour = colour, .bold = true});
     }
 }
 
 } // namespace
 
-void draw_fields(Sheet& sheet, const Moment& moment, const Grid& grid)
+void draw_fields(Drawing& drawing, const SceneState& scene_state, const Grid& grid)
 {
-    if (moment.fields.empty()) {
+    if (scene_state.fields.empty()) {
         return;
     }
-    auto ambience = moment.world.query<Ambience>();
-    sheet.legend.add_space();
-    for (std::size_t i = 0; i < moment.fields.size(); ++i) {
-        draw_paint(sheet.canvas, ambience, moment.fields[i].name, field_colour(i), grid);
-        sheet.legend.add_area(moment.fields[i].name,
-                              {.fill = css(field_colour(i)), .opacity = 0.6F});
+    auto ambience = scene_state.world.query<Ambience>();
+    drawing.legend.add_space();
+    for (std::size_t i = 0; i < scene_state.fields.size(); ++i) {
+        draw_paint(drawing.canvas, ambience, scene_state.fields[i].name, field_colour(i), grid);
+        drawing.legend.add_area(scene_state.fields[i].name,
+                                {.fill = css(field_colour(i)), .opacity = 0.6F});
     }
 }
 
-void draw_emitters(Sheet& sheet, const Moment& moment, const Grid& grid)
+void draw_emitters(Drawing& drawing, const SceneState& scene_state, const Grid& grid)
 {
-    if (!moment.listener || moment.fields.empty()) {
+    if (!scene_state.listener || scene_state.fields.empty()) {
         return;
     }
-    auto ambience = moment.world.query<Ambience>();
-    const Vec3& ear = moment.listener->position;
-    for (std::size_t i = 0; i < moment.fields.size(); ++i) {
-        const auto found = ambience.emitters({ear}, moment.fields[i].name);
+    auto ambience = scene_state.world.query<Ambience>();
+    const Vec3& ear = scene_state.listener->position;
+    for (std::size_t i = 0; i < scene_state.fields.size(); ++i) {
+        const auto found = ambience.emitters({ear}, scene_state.fields[i].name);
         std::vector<Emitter> emitters(found.begin(), found.end());
         for (Emitter& emitter : emitters) {
-            emitter.level_db += moment.fields[i].gain_db;
+            emitter.level_db += scene_state.fields[i].gain_db;
         }
-        draw_emitters(sheet, emitters, grid.to_cells(from_above(ear)), css(field_colour(i) * 0.75F),
-                      grid);
+        draw_emitters(drawing, emitters, grid.to_cells(from_above(ear)),
+                      css(field_colour(i) * 0.75F), grid);
     }
-    sheet.legend.add_space();
-    sheet.legend.add("emitter, larger if louder", [](Canvas& canvas, const Point& center) {
+    drawing.legend.add_space();
+    drawing.legend.add("emitter, larger if louder", [](Canvas& canvas, const Point& center) {
         draw_emitter_symbol(canvas, center, 6, "#444444");
     });
-    sheet.legend.add_line("muffled by the terrain", {.stroke = "#444444", .dashes = "3 4"});
+    drawing.legend.add_line("muffled by the terrain", {.stroke = "#444444", .dashes = "3 4"});
 }
 
 } // namespace atrium::plan

@@ -13,26 +13,26 @@ namespace atrium::plan {
 namespace {
 
 constexpr std::size_t most_sources_with_paths = 12;
-/// If there are more, each shows only its loudest way.
-constexpr std::size_t most_sources_with_lesser_ways = 6;
-constexpr std::size_t most_ways_of_a_source = 3;
-constexpr float lesser_ways_within_db = 10;
+/// If there are more, each shows only its loudest path.
+constexpr std::size_t most_sources_with_lesser_paths = 6;
+constexpr std::size_t most_paths_per_source = 3;
+constexpr float lesser_paths_within_db = 10;
 constexpr float least_labelled_db = 0.5F;
 
-struct PathLook {
+struct PathStyle {
     const char* meaning;
     const char* colour;
     const char* dashes;
 };
 /// By PathKind.
-constexpr std::array<PathLook, 3> path_looks{{{"sound, direct", "#15171c", ""},
-                                              {"sound, round edges", "#007c85", ""},
-                                              {"sound, through matter", "#b3123f", "6 5"}}};
+constexpr std::array<PathStyle, 3> path_styles{{{"sound, direct", "#15171c", ""},
+                                                {"sound, round edges", "#007c85", ""},
+                                                {"sound, through matter", "#b3123f", "6 5"}}};
 
 /// A fainter path is thinner.
-void draw_way(Canvas& canvas, const Line& line, PathKind kind, float loss_db)
+void draw_path(Canvas& canvas, const Line& line, PathKind kind, float loss_db)
 {
-    const PathLook& look = path_looks[static_cast<std::size_t>(kind)];
+    const PathStyle& look = path_styles[static_cast<std::size_t>(kind)];
     const float width = std::max(1.0F, 2.4F - loss_db / 40);
     canvas.line(line, {.stroke = "#ffffff", .width = width + 1.6F});
     canvas.line(line, {.stroke = look.colour, .width = width, .dashes = look.dashes});
@@ -85,46 +85,47 @@ bool lies_along(const Line& line, const Line& other)
 
 } // namespace
 
-SoundPaths SoundPaths::of_all(const Moment& moment, std::span<const PlacedSource> sources)
+SoundPaths SoundPaths::of_all(const SceneState& scene_state, std::span<const PlacedSource> sources)
 {
     SoundPaths paths;
-    if (sources.empty() || !moment.listener) {
+    if (sources.empty() || !scene_state.listener) {
         return paths;
     }
-    const Vec3& ear = moment.listener->position;
-    Acoustics acoustics = settled_acoustics(moment.world);
+    const Vec3& ear = scene_state.listener->position;
+    Acoustics acoustics = settled_acoustics(scene_state.world);
     for (const PlacedSource& source : sources) {
         const SourceSettings& settings = source.settings;
         const Propagation heard = acoustics.propagate({settings.position, settings.object}, {ear});
-        std::vector<Way> ways;
+        std::vector<Path> paths;
         for (const SoundPath& path : heard.paths) {
             if (path.loss_db[1] < silence_db && path.points.size() >= 2) {
-                ways.push_back(
+                paths.push_back(
                     {path.kind, path.loss_db[1], {path.points.begin(), path.points.end()}});
             }
         }
-        if (ways.empty()) {
+        if (paths.empty()) {
             ++paths.left_out_;
             continue;
         }
-        std::ranges::stable_sort(ways, {}, &Way::loss_db);
-        const float faintest = ways.front().loss_db + lesser_ways_within_db;
-        std::erase_if(ways, [&](const Way& way) { return way.loss_db > faintest; });
-        paths.sources_.push_back({source.name, level_db(settings, ear, heard), std::move(ways)});
+        std::ranges::stable_sort(paths, {}, &Path::loss_db);
+        const float faintest = paths.front().loss_db + lesser_paths_within_db;
+        std::erase_if(paths, [&](const Path& way) { return way.loss_db > faintest; });
+        paths.sources_.push_back({source.name, level_db(settings, ear, heard), std::move(paths)});
     }
-    std::ranges::stable_sort(paths.sources_, std::greater(), &Heard::level_db);
+    std::ranges::stable_sort(paths.sources_, std::greater(), &SourcePaths::level_db);
     return paths;
 }
 
-SoundPaths SoundPaths::of_loudest(const Moment& moment)
+SoundPaths SoundPaths::of_loudest(const SceneState& scene_state)
 {
     SoundPaths paths;
     try {
-        paths = of_all(moment, moment.sources);
+        paths = of_all(scene_state, scene_state.sources);
     } catch (const Error& error) {
-        moment.world.send(Warning{std::string("the plan has no sound paths: ") + error.what()});
+        scene_state.world.send(
+            Warning{std::string("the plan has no sound paths: ") + error.what()});
     }
-    std::vector<Heard>& heard = paths.sources_;
+    std::vector<SourcePaths>& heard = paths.sources_;
     while (!heard.empty() &&
            (heard.size() > most_sources_with_paths || heard.back().level_db < -silence_db)) {
         heard.pop_back();
@@ -138,19 +139,19 @@ void SoundPaths::thin_out(std::span<PlacedSource> sources) const
     constexpr std::size_t most_named = 40;
     if (sources.size() > most_named && !sources_.empty()) {
         for (PlacedSource& source : sources) {
-            source.is_minor = std::ranges::count(sources_, source.name, &Heard::name) == 0;
+            source.is_minor = std::ranges::count(sources_, source.name, &SourcePaths::name) == 0;
         }
     }
 }
 
-std::vector<const SoundPaths::Way*> SoundPaths::ways_on(const Survey& survey) const
+std::vector<const SoundPaths::Path*> SoundPaths::paths_on(const Survey& survey) const
 {
     const std::size_t each =
-        sources_.size() > most_sources_with_lesser_ways ? 1 : most_ways_of_a_source;
-    std::vector<const Way*> ways;
-    for (const Heard& source : sources_) {
+        sources_.size() > most_sources_with_lesser_paths ? 1 : most_paths_per_source;
+    std::vector<const Path*> paths;
+    for (const SourcePaths& source : sources_) {
         std::vector<Line> shown;
-        for (const Way& way : source.ways) {
+        for (const Path& way : source.paths) {
             Line line = seen_from_above(way.points, survey.grid);
             const auto hides = [&](const Line& louder) {
                 const Line& fainter = line;
@@ -159,60 +160,60 @@ std::vector<const SoundPaths::Way*> SoundPaths::ways_on(const Survey& survey) co
             if (shown.size() < each && is_on_storey(survey, way.points.front()) &&
                 std::ranges::none_of(shown, hides)) {
                 shown.push_back(std::move(line));
-                ways.push_back(&way);
+                paths.push_back(&way);
             }
         }
     }
-    return ways;
+    return paths;
 }
 
-void SoundPaths::draw(Sheet& sheet, const Survey& survey) const
+void SoundPaths::draw(Drawing& drawing, const Survey& survey) const
 {
-    const std::vector<const Way*> ways = ways_on(survey);
+    const std::vector<const Path*> paths = paths_on(survey);
     // The loudest come last, and lie on top.
-    std::for_each(ways.rbegin(), ways.rend(), [&](const Way* way) {
+    std::for_each(paths.rbegin(), paths.rend(), [&](const Path* way) {
         const Line line = seen_from_above(way->points, survey.grid);
-        draw_way(sheet.canvas, line, way->kind, way->loss_db);
-        sheet.labels.keep_clear(line);
+        draw_path(drawing.canvas, line, way->kind, way->loss_db);
+        drawing.labels.keep_clear(line);
     });
-    if (ways.empty()) {
+    if (paths.empty()) {
         return;
     }
-    sheet.legend.add_space();
+    drawing.legend.add_space();
     for (const PathKind kind : {PathKind::direct, PathKind::diffracted, PathKind::transmitted}) {
-        if (std::ranges::count(ways, kind, &Way::kind) > 0) {
-            sheet.legend.add(path_looks[static_cast<std::size_t>(kind)].meaning,
-                             [kind](Canvas& canvas, const Point& center) {
-                                 Line line{center - Point(12, 0), center + Point(12, 0)};
-                                 if (kind == PathKind::diffracted) {
-                                     line.insert(line.begin() + 1, center - Point(0, 6));
-                                 }
-                                 draw_way(canvas, line, kind, 10);
-                             });
+        if (std::ranges::count(paths, kind, &Path::kind) > 0) {
+            drawing.legend.add(path_styles[static_cast<std::size_t>(kind)].meaning,
+                               [kind](Canvas& canvas, const Point& center) {
+                                   Line line{center - Point(12, 0), center + Point(12, 0)};
+                                   if (kind == PathKind::diffracted) {
+                                       line.insert(line.begin() + 1, center - Point(0, 6));
+                                   }
+                                   draw_path(canvas, line, kind, 10);
+                               });
         }
     }
-    if (std::ranges::any_of(ways,
-                            [](const Way* way) { return way->loss_db >= least_labelled_db; })) {
-        sheet.legend.add("its loss at 1 kHz", [](Canvas& canvas, const Point& center) {
+    if (std::ranges::any_of(paths,
+                            [](const Path* way) { return way->loss_db >= least_labelled_db; })) {
+        drawing.legend.add("its loss at 1 kHz", [](Canvas& canvas, const Point& center) {
             canvas.text(center + Point(0, 4), "dB", {.size = 11, .bold = true, .anchor = "middle"});
         });
     }
     if (left_out_ > 0) {
-        sheet.legend.add(
+        drawing.legend.add(
             fmt::format("for the loudest {} of {}", sources_.size(), sources_.size() + left_out_),
             {});
     }
 }
 
-void SoundPaths::label(Sheet& sheet, const Survey& survey) const
+void SoundPaths::label(Drawing& drawing, const Survey& survey) const
 {
-    for (const Way* way : ways_on(survey)) {
+    for (const Path* way : paths_on(survey)) {
         if (way->loss_db >= least_labelled_db) {
-            sheet.labels.add(label_place(seen_from_above(way->points, survey.grid)), 3,
-                             signed_decibels(-way->loss_db),
-                             {.size = 11,
-                              .colour = path_looks[static_cast<std::size_t>(way->kind)].colour,
-                              .bold = true});
+            drawing.labels.add(label_place(seen_from_above(way->points, survey.grid)), 3,
+                               signed_decibels(-way->loss_db),
+                               {.size = 11,
+                                .colour = path_styles[static_cast<std::size_t>(way->kind)].colour,
+                                .bold = true});
         }
     }
 }

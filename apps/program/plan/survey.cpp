@@ -1,5 +1,7 @@
-// The patches of floor that make a storey are laid down first. The cut then spreads from them, and
-// meets the walls, sills and stairs.
+// Decides what each cell of one storey's plan shows. The plan is a cut through the world, at a
+// fixed height above the floor. The storey's floor patches seed the cells that they cover. A
+// breadth-first flood fill then carries the height of the cut outward from them, into the walls,
+// sills and stairs. Each cell is assigned once. Last, each floor cell's room is looked up.
 
 #include <plan/survey.hpp>
 
@@ -14,37 +16,41 @@
 namespace atrium::plan {
 namespace {
 
+/// Metres. The cut follows a floor up or down a step of this height, and no more.
 constexpr float tallest_stair = 0.55F;
+/// Metres. The cut spreads this far from open floor, over tables and the like, before the floor
+/// under them is seeded.
 constexpr float furniture_reach = 1.2F;
 
-/// Null if there is none.
-const Gap* gap_below(std::span<const Gap> gaps, float height)
+/// The highest span whose floor is at or below this height, or null.
+const OpenSpan* gap_below(std::span<const OpenSpan> gaps, float height)
 {
     const auto found =
-        std::ranges::find_if(gaps, [&](const Gap& gap) { return gap.floor <= height; });
+        std::ranges::find_if(gaps, [&](const OpenSpan& gap) { return gap.floor <= height; });
     return found != gaps.end() ? &*found : nullptr;
 }
 
-class Surveyor {
+class CutPropagator {
 public:
-    Surveyor(const Grid& grid, const Columns& columns)
+    CutPropagator(const Grid& grid, const Columns& columns)
         : grid_(grid), columns_(columns), cells_(grid.size()), done_(grid.size()),
-          held_(grid.size())
+          reserved_(grid.size())
     {
     }
 
     std::vector<Cell> cut_level(float height)
     {
         for (int cell = 0; cell < grid_.size(); ++cell) {
-            settle(cell, meet(cell, {.floor = height - cut_above_floor, .cut = height}));
+            assign(cell,
+                   cell_from_neighbour(cell, {.floor = height - cut_above_floor, .cut = height}));
             cells_[cell].cut = cells_[cell].bare ? cells_[cell].cut : height;
         }
         return std::move(cells_);
     }
 
     /// `storey` is the height of its floor, if it is one of several. The cut is then level wherever
-    /// it can be, lest it stray into the others.
-    std::vector<Cell> follow_floors(std::span<const Patch* const> patches,
+    /// it can be, so that it does not stray into the others.
+    std::vector<Cell> follow_floors(std::span<const FloorPatch* const> patches,
                                     std::optional<float> storey)
     {
         storey_ = storey;
@@ -55,15 +61,15 @@ public:
                                                          bounds.center().y()));
         }
         // Air too low for the cut comes later, so that a table is seen from above, not from under.
-        lay(patches, cut_above_floor);
-        spread(static_cast<int>(furniture_reach / grid_.step));
-        lay(patches, 0);
-        spread(grid_.size());
+        seed(patches, cut_above_floor);
+        flood_fill(static_cast<int>(furniture_reach / grid_.step));
+        seed(patches, 0);
+        flood_fill(grid_.size());
         return std::move(cells_);
     }
 
 private:
-    [[nodiscard]] float cut_in(const Gap& gap) const
+    [[nodiscard]] float cut_in(const OpenSpan& gap) const
     {
         const float floor = storey_ && is_seen_from(*storey_, gap) ? *storey_ : gap.floor;
         return std::min(floor + cut_above_floor, gap.ceiling - tallest_stair / 2);
@@ -75,14 +81,14 @@ private:
         return storey_ && cut > *storey_ - tallest_stair && cut <= *storey_ + cut_above_floor;
     }
 
-    void lay(std::span<const Patch* const> patches, float lowest_air)
+    void seed(std::span<const FloorPatch* const> patches, float lowest_air)
     {
-        for (const Patch* patch : patches) {
-            for (const Gap* gap : patch->gaps) {
+        for (const FloorPatch* patch : patches) {
+            for (const OpenSpan* gap : patch->gaps) {
                 if (gap->ceiling - gap->floor <= lowest_air) {
-                    held_[gap->cell] = true;
+                    reserved_[gap->cell] = true;
                 } else if (!done_[gap->cell]) {
-                    settle(gap->cell, {.fill = Fill::floor,
+                    assign(gap->cell, {.fill = Fill::floor,
                                        .floor = gap->floor,
                                        .ceiling = gap->ceiling,
                                        .cut = cut_in(*gap)});
@@ -91,7 +97,7 @@ private:
         }
     }
 
-    void spread(int steps)
+    void flood_fill(int steps)
     {
         for (; steps > 0 && !frontier_.empty(); --steps) {
             for (const int from : std::exchange(frontier_, {})) {
@@ -99,9 +105,9 @@ private:
                     if (cell < 0 || done_[cell]) {
                         continue;
                     }
-                    const Cell here = meet(cell, cells_[from]);
-                    if (!held_[cell] || (here.fill == Fill::floor && here.ceiling < infinity)) {
-                        settle(cell, here);
+                    const Cell here = cell_from_neighbour(cell, cells_[from]);
+                    if (!reserved_[cell] || (here.fill == Fill::floor && here.ceiling < infinity)) {
+                        assign(cell, here);
                     }
                 }
             }
@@ -109,20 +115,21 @@ private:
     }
 
     /// Carries the cut from a neighbour into a cell that no patch has claimed.
-    [[nodiscard]] Cell meet(int cell, const Cell& from) const
+    [[nodiscard]] Cell cell_from_neighbour(int cell, const Cell& from) const
     {
         const bool level = is_level(from.cut);
         Cell here{.floor = from.floor,
                   .ceiling = from.ceiling,
                   .cut = level ? *storey_ + cut_above_floor : from.cut};
-        const std::span<const Slab> slabs = columns_.slabs(cell);
-        const auto cut_through = std::ranges::find_if(slabs, [&](const Slab& slab) {
-            return slab.kind != Slab::Kind::prop && slab.bottom <= here.cut && here.cut < slab.top;
+        const std::span<const SolidSpan> slabs = columns_.slabs(cell);
+        const auto cut_through = std::ranges::find_if(slabs, [&](const SolidSpan& slab) {
+            return slab.kind != SolidSpan::Kind::prop && slab.bottom <= here.cut &&
+                   here.cut < slab.top;
         });
         if (cut_through != slabs.end()) {
-            here.fill = cut_through->kind == Slab::Kind::rock ? Fill::nothing : Fill::wall;
+            here.fill = cut_through->kind == SolidSpan::Kind::rock ? Fill::nothing : Fill::wall;
             here.material = cut_through->material;
-        } else if (const Gap* gap = gap_below(columns_.gaps(cell), here.cut)) {
+        } else if (const OpenSpan* gap = gap_below(columns_.gaps(cell), here.cut)) {
             here.fill = Fill::floor;
             here.floor = gap->floor;
             here.ceiling = gap->ceiling;
@@ -130,8 +137,8 @@ private:
             if (!level && std::abs(gap->floor - (from.cut - cut_above_floor)) <= tallest_stair) {
                 here.cut = cut_in(*gap);
             }
-        } else if (std::ranges::any_of(slabs, [&](const Slab& slab) {
-                       return slab.kind == Slab::Kind::built && slab.top <= here.cut;
+        } else if (std::ranges::any_of(slabs, [&](const SolidSpan& slab) {
+                       return slab.kind == SolidSpan::Kind::built && slab.top <= here.cut;
                    })) {
             here.fill = Fill::floor; // With too little headroom for a gap.
         }
@@ -144,7 +151,7 @@ private:
         return content.fill != Fill::nothing && content.cut < columns_.bare_ground(cell);
     }
 
-    void settle(int cell, Cell content)
+    void assign(int cell, Cell content)
     {
         if (const auto ground = columns_.bare_ground(cell);
             ground && !is_underground(cell, content)) {
@@ -153,8 +160,8 @@ private:
                        .floor = *ground,
                        .cut = *ground + cut_above_floor};
         }
-        content.under_prop = std::ranges::any_of(columns_.slabs(cell), [&](const Slab& slab) {
-            return slab.kind == Slab::Kind::prop && slab.top >= content.floor &&
+        content.under_prop = std::ranges::any_of(columns_.slabs(cell), [&](const SolidSpan& slab) {
+            return slab.kind == SolidSpan::Kind::prop && slab.top >= content.floor &&
                    slab.bottom <= content.cut + 1;
         });
         cells_[cell] = content;
@@ -168,7 +175,7 @@ private:
     std::vector<Cell> cells_;
     std::vector<bool> done_;
     /// Cells with low air over a chosen floor. Only another floor under a roof may take one.
-    std::vector<bool> held_;
+    std::vector<bool> reserved_;
     std::vector<int> frontier_;
 };
 
@@ -243,69 +250,71 @@ void find_regions(RegionLookup& lookup, Survey& survey, const std::function<void
 
 } // namespace
 
-struct Site::State {
+struct PlanBuilder::State {
     State(World& world, const Grid& cells, const std::function<void(double)>& progress)
         : grid(cells), columns(world, grid, progress), patches(find_patches(grid, columns)),
           floors(storey_floors(grid, patches))
     {
         if (world.service<Container>().is_bound("RegionLookup")) {
             lookup = world.query<RegionLookup>();
-            world.settle();
+            world.assign();
             plan_height = lookup->plan_height();
         }
     }
 
     Grid grid;
     Columns columns;
-    std::vector<Patch> patches;
+    std::vector<FloorPatch> patches;
     std::vector<float> floors;
     std::optional<RegionLookup> lookup;
     std::optional<float> plan_height;
 };
 
-Site::Site(World& world, const Grid& grid, const std::function<void(double)>& progress)
+PlanBuilder::PlanBuilder(World& world, const Grid& grid,
+                         const std::function<void(double)>& progress)
     : state_(std::make_unique<State>(world, grid, progress))
 {
 }
 
-Site::~Site() = default;
+PlanBuilder::~PlanBuilder() = default;
 
-std::optional<float> Site::plan_height() const
+std::optional<float> PlanBuilder::plan_height() const
 {
     return state_->plan_height;
 }
 
-std::vector<float> Site::storeys() const
+std::vector<float> PlanBuilder::storeys() const
 {
     return state_->plan_height ? std::vector{*state_->plan_height - cut_above_floor}
                                : state_->floors;
 }
 
-Survey Site::survey(const std::optional<Vec3>& viewpoint,
-                    const std::function<void(double)>& progress)
+Survey PlanBuilder::survey(const std::optional<Vec3>& viewpoint,
+                           const std::function<void(double)>& progress)
 {
     auto& [grid, columns, patches, floors, lookup, level] = *state_;
     Survey result{.grid = grid, .plan_height = level};
-    Surveyor surveyor(grid, columns);
+    CutPropagator propagator(grid, columns);
     if (level) {
-        result.cells = surveyor.cut_level(*level);
+        result.cells = propagator.cut_level(*level);
     } else {
         const float floor =
             viewpoint ? viewpoint->y() - cut_above_floor : lowest_large_floor(patches);
         const int cell = viewpoint ? grid.index(from_above(*viewpoint)) : -1;
-        const Gap* underfoot = cell >= 0 ? gap_below(columns.gaps(cell), viewpoint->y()) : nullptr;
+        const OpenSpan* underfoot =
+            cell >= 0 ? gap_below(columns.gaps(cell), viewpoint->y()) : nullptr;
         const float nearest =
             std::ranges::min(floors, {}, [&](float each) { return std::abs(each - floor); });
-        std::vector<Patch> candidates = patches;
+        std::vector<FloorPatch> candidates = patches;
         if (floors.size() > 1) {
-            std::erase_if(candidates, [&](const Patch& patch) {
+            std::erase_if(candidates, [&](const FloorPatch& patch) {
                 return !belongs_to_storey(patch, nearest, floors, columns, grid) &&
                        std::ranges::find(patch.gaps, underfoot) == patch.gaps.end();
             });
         }
         result.cells =
-            surveyor.follow_floors(choose_patches(grid, candidates, floor, underfoot),
-                                   floors.size() > 1 ? std::optional(nearest) : std::nullopt);
+            propagator.follow_floors(choose_patches(grid, candidates, floor, underfoot),
+                                     floors.size() > 1 ? std::optional(nearest) : std::nullopt);
     }
     if (lookup) {
         find_regions(*lookup, result, progress);

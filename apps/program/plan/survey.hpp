@@ -54,6 +54,7 @@ struct Grid {
     }
 };
 
+/// Metres. This is the usual height of an architect's cut: above window sills, and below lintels.
 inline constexpr float cut_above_floor = 1.2F;
 
 enum class Fill : std::uint8_t {
@@ -67,7 +68,7 @@ struct Cell {
     bool under_prop = false;
     /// Whether its floor is a height map, or such open terrain, with nothing built on it.
     bool bare = false;
-    /// Of a wall.
+    /// The material, if it is a wall.
     MaterialId material = 0;
     RegionId region = no_region;
     float floor = 0;
@@ -87,13 +88,14 @@ struct Survey {
     std::optional<float> plan_height{};
 };
 
-/// What stands on a grid, at every height. Each `progress` is told the share that is done.
-class Site {
+/// Samples what stands on a grid, at every height, and makes the plan of any storey from that. Each
+/// `progress` is told the share that is done.
+class PlanBuilder {
 public:
-    Site(World& world, const Grid& grid, const std::function<void(double)>& progress);
-    Site(const Site&) = delete;
-    Site& operator=(const Site&) = delete;
-    ~Site();
+    PlanBuilder(World& world, const Grid& grid, const std::function<void(double)>& progress);
+    PlanBuilder(const PlanBuilder&) = delete;
+    PlanBuilder& operator=(const PlanBuilder&) = delete;
+    ~PlanBuilder();
 
     [[nodiscard]] std::optional<float> plan_height() const;
 

@@ -4,7 +4,7 @@
 
 namespace atrium::plan {
 
-void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey, const Section& section)
+void draw_walls(Drawing& drawing, const Frame& frame, const Survey& survey, const Section& section)
 {
     constexpr const char* wall_colour = "#343a46";
     enum Kind : std::uint8_t { none, wall, wood, glass, prop };
@@ -15,9 +15,9 @@ void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey, const Se
         {prop, {"prop", {.fill = "#f6f1e7", .stroke = "#8a8272"}}}};
     std::vector<int> by_material;
     for (const std::string& name : frame.resource_names(material_resource)) {
-        const Look look = look_of(name);
-        const Kind opaque = look == Look::joinery ? wood : wall;
-        by_material.push_back(look == Look::glass ? glass : opaque);
+        const Appearance look = appearance_of(name);
+        const Kind opaque = look == Appearance::joinery ? wood : wall;
+        by_material.push_back(look == Appearance::glass ? glass : opaque);
     }
     std::vector<int> labels;
     for (const Cell& cell : survey.cells) {
@@ -27,20 +27,20 @@ void draw_walls(Sheet& sheet, const Frame& frame, const Survey& survey, const Se
 
     const auto draw_lines = [&](const char* meaning, const std::vector<Line>& lines,
                                 const Style& style, bool explain) {
-        sheet.canvas.lines(lines, style);
+        drawing.canvas.lines(lines, style);
         if (explain && !lines.empty()) {
-            sheet.legend.add_line(meaning, style);
+            drawing.legend.add_line(meaning, style);
         }
     };
     const auto filled = outlines(survey.grid, labels);
-    sheet.legend.add_space();
+    drawing.legend.add_space();
     draw_lines("step or ledge", section.steps, {.stroke = "#5d6779", .width = 0.7F}, true);
     draw_lines("air object", section.borders, {.stroke = "#1f9e89", .dashes = "4 4"}, true);
     draw_lines("wall", section.walls, {.stroke = wall_colour, .width = 2.2F},
                !filled.contains(wall));
     for (const auto& [kind, rings] : filled) {
-        sheet.canvas.lines(rings, kinds.at(kind).second);
-        sheet.legend.add_area(kinds.at(kind).first, kinds.at(kind).second);
+        drawing.canvas.lines(rings, kinds.at(kind).second);
+        drawing.legend.add_area(kinds.at(kind).first, kinds.at(kind).second);
     }
 }
 

@@ -32,35 +32,35 @@ void draw_tag(ImDrawList& canvas, const Point& corner, const std::string& text, 
 }
 
 /// Returns its radius.
-float draw_marker(ImDrawList& canvas, const Point& place, const Sketch::Label& label)
+float draw_marker(ImDrawList& canvas, const Point& place, const DebugDraw::Label& label)
 {
     // The listener is an arrow in the picture, which labels must keep clear of.
-    if (label.marker == Sketch::Marker::listener) {
+    if (label.marker == DebugDraw::Marker::listener) {
         return 14;
     }
     constexpr std::array radii{0.0F, 3.5F, 3.5F, 5.5F, 7.0F};
     const float radius = radii.at(static_cast<std::size_t>(label.marker));
-    if (label.marker == Sketch::Marker::chosen_source) {
+    if (label.marker == DebugDraw::Marker::chosen_source) {
         canvas.AddCircle(at(place), radius + 5, ink(label.colour), 0, 2);
     }
     if (radius > 0) {
         canvas.AddCircleFilled(at(place), radius + 1.5F, ink(0xFFFFFF));
         canvas.AddCircleFilled(at(place), radius, ink(label.colour));
     }
-    return label.marker == Sketch::Marker::chosen_source ? radius + 5 : radius;
+    return label.marker == DebugDraw::Marker::chosen_source ? radius + 5 : radius;
 }
 
-void draw_labels(ImDrawList& canvas, std::span<const Sketch::Label> labels, const Lens& lens,
+void draw_labels(ImDrawList& canvas, std::span<const DebugDraw::Label> labels, const Lens& lens,
                  const Area& view)
 {
     struct Placed {
-        const Sketch::Label* label;
+        const DebugDraw::Label* label;
         Point place;
         float radius;
     };
     std::vector<Placed> placed;
     std::vector<Area> taken;
-    for (const Sketch::Label& label : labels) {
+    for (const DebugDraw::Label& label : labels) {
         if (const Point place = view.min() + lens.pixel_of(label.point);
             view.contains(place) && placed.size() < most_markers) {
             const float radius = draw_marker(canvas, place, label);
@@ -71,8 +71,8 @@ void draw_labels(ImDrawList& canvas, std::span<const Sketch::Label> labels, cons
     std::erase_if(placed, [](const Placed& each) { return each.label->text.empty(); });
     // The chosen source and its paths have the first pick of places.
     std::ranges::stable_partition(placed, [](const Placed& each) {
-        return each.label->marker == Sketch::Marker::chosen_source ||
-               each.label->marker == Sketch::Marker::bend;
+        return each.label->marker == DebugDraw::Marker::chosen_source ||
+               each.label->marker == DebugDraw::Marker::bend;
     });
     placed.resize(std::min(placed.size(), most_labels));
     for (const auto& [label, place, radius] : placed) {

@@ -105,8 +105,8 @@ void Bars::show_status()
     const std::size_t rooms = session_.room_count();
     const std::string facts =
         fmt::format("{}{} room{}  ·  {:.1f}, {:.1f}, {:.1f}",
-                    session_.editor.live().players().is_silent() ? "no sound card  ·  " : "", rooms,
-                    rooms == 1 ? "" : "s", eye.x(), eye.y(), eye.z());
+                    session_.editor.live().live_sources().is_silent() ? "no sound card  ·  " : "",
+                    rooms, rooms == 1 ? "" : "s", eye.x(), eye.y(), eye.z());
     const ImVec2 corner = ImGui::GetWindowPos();
     const float facts_x =
         corner.x + ImGui::GetWindowWidth() - ImGui::CalcTextSize(facts.c_str()).x - 12;

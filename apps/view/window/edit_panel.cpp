@@ -33,7 +33,8 @@ std::string file_name_of(const std::string& path)
 
 } // namespace
 
-void Panels::change_if(bool changed, const std::string& what, FunctionRef<void(Draft&)> edit)
+void Panels::change_if(bool changed, const std::string& what,
+                       FunctionRef<void(EditableScene&)> edit)
 {
     if (ImGui::IsItemActivated() || !ImGui::IsAnyItemActive()) {
         gesture_ = editor_.new_gesture();
@@ -69,7 +70,7 @@ std::optional<std::string> Panels::choose_sound(const std::string& shown)
                 files[file_name_of(file.path())] = file;
             }
         }
-        for (const auto& entry : editor_.live().players().all()) {
+        for (const auto& entry : editor_.live().live_sources().all()) {
             files[file_name_of(entry.second.settings.sound)] = entry.second.settings.sound;
         }
         std::vector<std::string> names{test_sound_name};
@@ -113,7 +114,7 @@ void Panels::show_tool()
 
 void Panels::show_painting()
 {
-    if (const Entries& fields = editor_.draft().fields; !fields.empty()) {
+    if (const Entries& fields = editor_.edited().fields; !fields.empty()) {
         const bool is_chosen = find_named(fields, preferences_.field) != nullptr;
         row("Field");
         preferences_.field =
@@ -141,7 +142,7 @@ void Panels::show_selection()
     const Selection selection = session_.tools.selection;
     const bool is_object = selection.kind == Selection::Kind::object;
     const Value* entry =
-        find_named(is_object ? editor_.draft().objects : editor_.draft().sources, selection.name);
+        find_named(is_object ? editor_.edited().objects : editor_.edited().sources, selection.name);
     if (entry == nullptr) {
         if (session_.tools.tool == Tool::select) {
             heading("Nothing is selected");
@@ -171,8 +172,8 @@ void Panels::show_object(const Value& entry)
         Vec3 vector = vec3_at(entry, key, fallback);
         const bool changed = drag_vector(label, vector, speed, format);
         change_if(changed && (fallback.isZero(0) || (vector.array().abs() >= 0.001F).all()),
-                  "change " + name, [&](Draft& draft) {
-                      update_object(draft, name, Value::map({{key, rounded(vector)}}));
+                  "change " + name, [&](EditableScene& edited) {
+                      update_object(edited, name, Value::map({{key, rounded(vector)}}));
                   });
     };
     offer("Position", "position", Vec3::Zero(), 0.02F, "%.2f");
@@ -181,8 +182,8 @@ void Panels::show_object(const Value& entry)
     const Snapshot snapshot = editor_.world().snapshot();
     const auto material = choose_material(
         "Material", snapshot.frame().material_name(editor_.world().find(name)->material));
-    change_if(material.has_value(), "change " + name, [&](Draft& draft) {
-        update_object(draft, name, Value::map({{"material", *material}}));
+    change_if(material.has_value(), "change " + name, [&](EditableScene& edited) {
+        update_object(edited, name, Value::map({{"material", *material}}));
     });
     if (const std::string& own = session_.tools.selection.face_material; !own.empty()) {
         note("The face that was clicked keeps its own, " + own + ".");
@@ -203,8 +204,8 @@ void Panels::show_material(const std::string& name)
             ImGui::DragFloat3("", values.data(), most / 300, 0, most, format, clamped);
         ImGui::PopID();
         tip("At 250 Hz, 1 kHz and 5 kHz");
-        change_if(changed, "change " + name, [&](Draft& draft) {
-            update_material(draft, name, Value::map({{key, rounded(values)}}));
+        change_if(changed, "change " + name, [&](EditableScene& edited) {
+            update_material(edited, name, Value::map({{key, rounded(values)}}));
         });
     };
     offer("Absorption", "absorption", material.absorption, 1, "%.2f");
@@ -215,14 +216,14 @@ void Panels::show_material(const std::string& name)
 void Panels::show_source_keys(const Value& entry)
 {
     const std::string name = name_of(entry);
-    const Players& players = editor_.live().players();
-    const Players::Player player = players.all().at({false, name});
+    const LiveSources& live_sources = editor_.live().live_sources();
+    const LiveSources::LiveSource player = live_sources.all().at({false, name});
     const auto set_if = [&](bool changed, const char* key, const Value& value) {
-        change_if(changed, "change " + name, [&](Draft& draft) {
-            update_entry(draft.sources, name, Value::map({{key, value}}));
+        change_if(changed, "change " + name, [&](EditableScene& edited) {
+            update_entry(edited.sources, name, Value::map({{key, value}}));
         });
     };
-    Vec3 position = players.position_of(player);
+    Vec3 position = live_sources.position_of(player);
     const bool has_moved = drag_vector("Position", position, 0.02F, "%.2f");
     set_if(has_moved, "position", rounded(position));
 

@@ -6,8 +6,8 @@
 namespace atrium::view {
 namespace {
 
-constexpr float degrees_a_pixel = 0.18F;
-constexpr float degrees_a_second = 110;
+constexpr float degrees_per_pixel = 0.18F;
+constexpr float degrees_per_second = 110;
 
 /// Dear ImGui sees only the state at each frame, so it would miss one of these that was let go of
 /// within the same frame.
@@ -91,7 +91,7 @@ void Input::act(const SDL_Rect& view, float dt)
     }
     if (is_dragging_) {
         is_dragging_ =
-            log.attempt([&] { session_.tools.drag(session_.senses(), pointer_anywhere()); });
+            log.attempt([&] { session_.tools.drag(session_.queries(), pointer_anywhere()); });
     }
     read_held_keys(dt);
 
@@ -159,10 +159,10 @@ void Input::on_button(const SDL_MouseButtonEvent& button)
     if (button.button != SDL_BUTTON_LEFT) {
         is_looking_ = counts;
     } else if (counts) {
-        session_.tools.press(session_.senses(), pointer_anywhere());
+        session_.tools.press(session_.queries(), pointer_anywhere());
         is_dragging_ = true;
     } else if (!is_pressed && std::exchange(is_dragging_, false)) {
-        session_.tools.release(session_.senses(), pointer_anywhere());
+        session_.tools.release(session_.queries(), pointer_anywhere());
     }
 }
 
@@ -174,7 +174,7 @@ void Input::on_motion(const SDL_MouseMotionEvent& motion)
         session_.pan -= Vec3(move.x(), 0, move.y()) * pointer_anywhere().lens.pixel_metres(0);
     }
     if (!is_plan && (is_looking_ || is_locked_)) {
-        session_.walker.turn(move.x() * degrees_a_pixel, -move.y() * degrees_a_pixel);
+        session_.walker.turn(move.x() * degrees_per_pixel, -move.y() * degrees_per_pixel);
     }
 }
 
@@ -253,7 +253,7 @@ void Input::on_shortcut(const SDL_Keysym& key)
         go_to_pointer();
         break;
     case SDLK_e:
-        session_.tools.toggle_door(session_.senses(), pointer_anywhere(), session_.walker.eye());
+        session_.tools.toggle_door(session_.queries(), pointer_anywhere(), session_.walker.eye());
         break;
     case SDLK_r:
         session_.tools.turn_selection(shift ? -15 : 15);
@@ -299,13 +299,13 @@ void Input::read_held_keys(float dt)
     const float right = axis(SDL_SCANCODE_RIGHT, SDL_SCANCODE_LEFT);
     const float up = axis(SDL_SCANCODE_UP, SDL_SCANCODE_DOWN);
     if (right != 0 || up != 0) {
-        session_.walker.turn(right * degrees_a_second * dt, up * degrees_a_second * dt / 2);
+        session_.walker.turn(right * degrees_per_second * dt, up * degrees_per_second * dt / 2);
     }
 }
 
 void Input::go_to_pointer()
 {
-    if (const std::optional<Vec3> floor = pointer_anywhere().floor(session_.senses())) {
+    if (const std::optional<Vec3> floor = pointer_anywhere().floor(session_.queries())) {
         session_.walker.place(*floor + Vec3(0, Walker::eye_height, 0));
         session_.pan.setZero();
     }

@@ -39,7 +39,7 @@ private:
     [[nodiscard]] std::optional<std::string> choose_sound(const std::string& shown);
     void choose_new_sound();
     /// After a widget. All that it changes while it is held is undone together.
-    void change_if(bool changed, const std::string& what, FunctionRef<void(Draft&)> edit);
+    void change_if(bool changed, const std::string& what, FunctionRef<void(EditableScene&)> edit);
 
     Session& session_;
     Editor& editor_;

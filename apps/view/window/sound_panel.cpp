@@ -23,19 +23,19 @@ std::string bearing_text(const Walker& walker, const Vec3& direction)
 
 void Panels::show_source()
 {
-    Players& players = editor_.live().players();
-    const auto found = players.find(session_.tools.chosen_source);
-    if (found == players.all().end()) {
+    LiveSources& live_sources = editor_.live().live_sources();
+    const auto found = live_sources.find(session_.tools.chosen_source);
+    if (found == live_sources.all().end()) {
         heading("No sources");
         note("Choose the Source tool, and click where one should be.");
         return;
     }
-    const Players::Key& key = found->first;
+    const LiveSources::Key& key = found->first;
     ImGui::Spacing();
     ImGui::SetNextItemWidth(-58);
     const auto chosen = choose("source", key.name, [&] {
         std::vector<std::string> names;
-        std::ranges::transform(players.all(), std::back_inserter(names),
+        std::ranges::transform(live_sources.all(), std::back_inserter(names),
                                [](const auto& entry) { return entry.first.name; });
         return names;
     });
@@ -44,10 +44,10 @@ void Panels::show_source()
     }
     ImGui::SameLine();
     if (toggle("Play", false, "From its beginning")) {
-        players.replay(key);
+        live_sources.replay(key);
     }
 
-    const SourceState state = players.audio().state(found->second.id);
+    const SourceState state = live_sources.audio().state(found->second.id);
     if (state.playback == Playback::ended) {
         note("It is not playing.");
     } else {
@@ -60,7 +60,7 @@ void Panels::show_source()
              theme::text);
     }
     const auto paths = session_.chosen_paths();
-    for (const SoundSurvey::Path& path : paths.first(std::min<std::size_t>(paths.size(), 3))) {
+    for (const SoundWorker::Path& path : paths.first(std::min<std::size_t>(paths.size(), 3))) {
         const auto kind = static_cast<std::size_t>(path.kind);
         note(path_names.at(kind), palette::paths.at(kind));
         ImGui::SameLine(116);
@@ -72,7 +72,7 @@ void Panels::show_source()
 
 void Panels::show_room()
 {
-    std::optional<RegionLookup>& rooms = session_.senses().rooms;
+    std::optional<RegionLookup>& rooms = session_.queries().rooms;
     const std::optional<Region> room = rooms ? rooms->at(session_.walker.eye()) : std::nullopt;
     if (!room) {
         heading(rooms ? "In matter" : "Here");
@@ -82,7 +82,7 @@ void Panels::show_room()
         heading(fmt::format("Room {}, {:.0f} {}", room->id, room->volume + room->area,
                             room->area > 0 ? "m²" : "m³"));
     }
-    const Reverb reverb = editor_.live().players().audio().reverb();
+    const Reverb reverb = editor_.live().live_sources().audio().reverb();
     if (reverb.wet_db <= -silence_db) {
         note("No reverb.");
     } else {

@@ -1,3 +1,7 @@
+// The viewer's main loop: it reads input, steps the Session, and shows its picture among the
+// panels. When nothing changes, it waits for events, so that an idle viewer leaves the processor
+// alone.
+
 #include "window.hpp"
 
 #include <chrono>
@@ -13,8 +17,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A longer frame moves nobody farther, so a stall is not a leap.
+/// Seconds. A frame's time step is clamped to this, so that a stall does not make the walker leap.
 constexpr float longest_step = 0.1F;
+/// This caps the rate at about 60 frames a second.
 constexpr float shortest_frame_ms = 16;
 /// At rest, only the panels' numbers change.
 constexpr float resting_frame_ms = 100;

@@ -18,9 +18,9 @@ constexpr double no_cap = 3600;
 
 class Trials : public ::testing::Test {
 public:
-    Trial recorded(const std::string& requests) const
+    BenchSetup recorded(const std::string& requests) const
     {
-        return cli::prepare_trial(default_config(), scene, folder.write("game.jsonl", requests));
+        return cli::prepare_setup(default_config(), scene, folder.write("game.jsonl", requests));
     }
 
     testing::ScratchFolder folder;
@@ -33,15 +33,15 @@ public:
 
 TEST_F(Trials, ASampledWorkloadAsksEverythingAndMovesProps)
 {
-    const Trial trial = cli::prepare_trial(default_config(), scene, {});
-    EXPECT_EQ(trial.workload.counts().size(), trial.inventory.queries.size());
-    ASSERT_EQ(trial.workload.phases.back().edits.size(), 1U);
-    EXPECT_EQ(scene::describe(trial.workload.phases.back().edits[0]).first, "chair");
+    const BenchSetup setup = cli::prepare_setup(default_config(), scene, {});
+    EXPECT_EQ(setup.workload.counts().size(), setup.inventory.queries.size());
+    ASSERT_EQ(setup.workload.phases.back().edits.size(), 1U);
+    EXPECT_EQ(scene::describe(setup.workload.phases.back().edits[0]).first, "chair");
 }
 
 TEST_F(Trials, ARecordingIsReplayedInOrderOnEveryStructure)
 {
-    const Trial trial = recorded("\xEF\xBB\xBF" + ray + R"(
+    const BenchSetup setup = recorded("\xEF\xBB\xBF" + ray + R"(
 {"op": "add", "name": "late", "box": {"min": [0, 0, 0], "max": [1, 1, 1]}}
 {"op": "remove", "name": "chair"}
 {"query": "Collision", "a": "wall", "b": "chair"}
@@ -49,10 +49,10 @@ TEST_F(Trials, ARecordingIsReplayedInOrderOnEveryStructure)
 {"op": "build"}
 {"query": "Collision", "a": "wall", "b": "late"}
 )" + ray + ray);
-    EXPECT_EQ(trial.workload.frames(), 1U);
+    EXPECT_EQ(setup.workload.frames(), 1U);
     const Results results =
-        measure(trial, {.cap = no_cap, .count_visits = true, .compare_answers = true});
-    ASSERT_EQ(results.size(), trial.inventory.structures.size());
+        measure(setup, {.cap = no_cap, .count_visits = true, .compare_answers = true});
+    ASSERT_EQ(results.size(), setup.inventory.structures.size());
     for (const auto& [structure, column] : results) {
         SCOPED_TRACE(structure);
         EXPECT_EQ(column.cells.at("Collision").requests, 2U);
@@ -69,13 +69,13 @@ TEST_F(Trials, AQueryDoesWithoutTheStoresThatItWishesFor)
     scene = folder.write("room.yaml", "reverbs: [{name: a, point: [1, 1, 1], decay_s: 90}]\n"
                                       "objects:\n" +
                                           testing::SceneFixture::storey(0, 5));
-    const Trial trial =
+    const BenchSetup setup =
         recorded(R"({"query": "Acoustics", "source": [1, 1, 1], "listener": [2, 1, 2]})"
                  "\n"
                  R"({"query": "RegionLookup", "point": [1, 1, 1]})");
     const auto decay_with = [&](const Names& queries) {
         const Replay played =
-            replay(trial, "bvh", queries, {.cap = no_cap, .compare_answers = true});
+            replay(setup, "bvh", queries, {.cap = no_cap, .compare_answers = true});
         return played.answers.at("Acoustics").at(0).find("reverb")->find("decay_s")->vec3().y();
     };
     EXPECT_EQ(decay_with({"Acoustics", "RegionLookup"}), 90);
@@ -109,10 +109,10 @@ TEST_F(Trials, RoomsKeepTheResolutionThatTheConfigurationChose)
     structures: {coarse: {plugin: octree, cell_size: 0.7}}
     queries: {all: coarse})",
                                       "config");
-    const Trial trial = cli::prepare_trial(
+    const BenchSetup setup = cli::prepare_setup(
         config, folder.write("room.yaml", "objects:\n" + testing::SceneFixture::storey(0, 5)),
         folder.write("game.jsonl", ray + R"({"query": "RegionLookup", "point": [2, 1, 2]})"));
-    const Results results = measure(trial, {.cap = no_cap, .compare_answers = true});
+    const Results results = measure(setup, {.cap = no_cap, .compare_answers = true});
     EXPECT_FALSE(results.at("coarse").cells.at("RegionLookup").differs);
     EXPECT_TRUE(results.at("bvh").cells.at("RegionLookup").differs);
     EXPECT_FALSE(results.at("bvh").cells.at("RayShooting").differs);
@@ -124,16 +124,16 @@ TEST_F(Trials, APlanAndRoomsInSpaceAreNeverSwapped)
     const std::filesystem::path requests =
         folder.write("game.jsonl", R"({"query": "RegionLookup", "point": [0, 1, 0]})");
     const auto trial_with = [&](const std::string& bindings) {
-        return cli::prepare_trial(Value::parse(R"(plugins:
+        return cli::prepare_setup(Value::parse(R"(plugins:
   cds_container:
     structures: {flat: {plugin: bvh, plan_height: 1.5}, high: {plugin: quadtree, plan_height: 2}}
     queries: )" + bindings,
                                                "config"),
                                   scene, requests);
     };
-    const auto candidates = [&](const Trial& trial) {
-        const Results results = measure(trial, {.cap = no_cap, .compare_answers = true});
-        const Costs costs = costs_of(trial.inventory, trial.workload, results);
+    const auto candidates = [&](const BenchSetup& setup) {
+        const Results results = measure(setup, {.cap = no_cap, .compare_answers = true});
+        const Costs costs = costs_of(setup.inventory, setup.workload, results);
         Names names;
         for (const auto& entry : costs.groups.at(0).seconds) {
             names.push_back(entry.first);

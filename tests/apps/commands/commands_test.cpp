@@ -105,7 +105,7 @@ TEST_F(Commands, OutputIsReplacedWholeOrNotAtAll)
     const std::filesystem::path file = folder.write("out", "old");
     {
         const cli::OutputFile abandoned(file);
-        std::ofstream(abandoned.draft()) << "half";
+        std::ofstream(abandoned.temporary_path()) << "half";
     }
     EXPECT_EQ(content_of(file), "old");
     EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);

@@ -86,7 +86,8 @@ TEST_F(PlanSound, LoudnessIsWhatAListenerThereWouldHear)
     World& world = scene_world->world();
     auto acoustics = world.query<Acoustics>();
     const plan::Survey survey =
-        plan::Site(world, {{-8, -2.5F}, 0.05F, 280, 120}, [](double) {}).survey({}, [](double) {});
+        plan::PlanBuilder(world, {{-8, -2.5F}, 0.05F, 280, 120}, [](double) {
+        }).survey({}, [](double) {});
     const std::vector<float> levels = plan::loudness(acoustics, radio, survey, {}, [](double) {});
     const auto level_at = [&](float x, float z) { return levels[survey.grid.index({x, z})]; };
 

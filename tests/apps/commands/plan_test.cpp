@@ -56,7 +56,7 @@ class Plan : public SceneFixture {
 public:
     void survey(const std::optional<Vec3>& viewpoint = {})
     {
-        plan::Site site(scene_world->world(), {{-2, -2}, 0.1F, 140, 80}, [](double) {});
+        plan::PlanBuilder site(scene_world->world(), {{-2, -2}, 0.1F, 140, 80}, [](double) {});
         storeys = site.storeys();
         result = site.survey(viewpoint, [](double) {});
     }
@@ -175,7 +175,8 @@ TEST_F(Plan, NeighboursDifferInColourAmongManyRooms)
         }
     }
     world.build();
-    result = plan::Site(world, {{-1, -1}, 0.1F, 260, 230}, [](double) {}).survey({}, [](double) {});
+    result = plan::PlanBuilder(world, {{-1, -1}, 0.1F, 260, 230}, [](double) {
+             }).survey({}, [](double) {});
     ASSERT_EQ(result.regions.size(), 1U + 56);
     plan::RoomColours colours(world);
     colours.add(result);

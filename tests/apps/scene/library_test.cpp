@@ -56,7 +56,11 @@ public:
     {
         return world.snapshot().frame().resource<ReverbOverride>(0).decay_s.has_value();
     }
-    [[nodiscard]] std::size_t built_fields() { return world.query<Ambience>().fields().size(); }
+    [[nodiscard]] std::size_t built_fields()
+    {
+        auto ambience = world.query<Ambience>();
+        return ambience.fields().size();
+    }
     void add_own_field()
     {
         world.service<SoundFields>().add("rain", {{MapPoint(0, 0), MapPoint(8, 8)}}, {1, 1, {1}});
@@ -283,7 +287,8 @@ TEST_F(SceneInAGame, UsesItsBakeUnlessThatDoesNotFitTheWorld)
     Scene level = load(river);
     std::ignore = folder.write("level.bake", world.service<SoundFields>().bake(2));
     const auto is_baked = [&] {
-        const auto emitters = world.query<Ambience>().emitters({{7, 1.6F, 7}});
+        auto ambience = world.query<Ambience>();
+        const auto emitters = ambience.emitters({{7, 1.6F, 7}});
         return std::ranges::any_of(emitters, [](const auto& emitter) { return emitter.baked; });
     };
     level.unload();

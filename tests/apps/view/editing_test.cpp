@@ -49,7 +49,7 @@ TEST_F(Editing, ADoorFitsItsDoorwaySwingsAwayAndShutsExactly)
     const double shut_db = level_db();
 
     const auto toggle = [&] {
-        session->tools.toggle_door(session->senses(), at({3, 0, 2}), session->walker.eye());
+        session->tools.toggle_door(session->queries(), at({3, 0, 2}), session->walker.eye());
         run(25);
     };
     toggle();
@@ -72,9 +72,9 @@ TEST_F(Editing, ADoorFitsItsDoorwaySwingsAwayAndShutsExactly)
 TEST_F(Editing, WhatIsBeingDraggedMayBeRemoved)
 {
     open(hall + divider + listener);
-    session->tools.press(session->senses(), at({5, 1, 2}));
+    session->tools.press(session->queries(), at({5, 1, 2}));
     say(R"({"op": "remove", "name": "divider"})");
-    session->tools.release(session->senses(), at({5, 1, 1}));
+    session->tools.release(session->queries(), at({5, 1, 1}));
     EXPECT_EQ(session->editor.undoable(), "delete divider");
 }
 
@@ -86,7 +86,7 @@ TEST_F(Editing, ADragMovesAPropAndItsSourceInOneStep)
          "sources: [{name: radio, sound: tune.wav, object: case, position: [6.5, 1.9, 2.4], loop: "
          "true}]\n" +
          listener);
-    const auto source = [&] { return vec3_at(*session->editor.draft().sources[0], "position"); };
+    const auto source = [&] { return vec3_at(*session->editor.edited().sources[0], "position"); };
     // At eye level, where no floor is under the pointer.
     drag(Tool::select, {6, 1.6F, 1.7F}, {6, 1.6F, 0.7F});
     EXPECT_TRUE(world().find("case")->position.isApprox(Vec3(6, 0, 0.5F)));
@@ -100,8 +100,9 @@ TEST_F(Editing, ADragMovesAPropAndItsSourceInOneStep)
     session->tools.turn_selection(90);
     EXPECT_TRUE(world().find("case")->bounds.center().isApprox(Vec3(6.5F, 1, 2)));
     session->tools.delete_selection();
-    const Players& players = session->editor.live().players();
-    EXPECT_TRUE(players.position_of(players.all().begin()->second).isApprox(Vec3(6.9F, 1.9F, 2)));
+    const LiveSources& live_sources = session->editor.live().live_sources();
+    EXPECT_TRUE(
+        live_sources.position_of(live_sources.all().begin()->second).isApprox(Vec3(6.9F, 1.9F, 2)));
 }
 
 TEST_F(Editing, ASourceIsAddedHeardDraggedAndDeleted)
@@ -112,12 +113,12 @@ TEST_F(Editing, ASourceIsAddedHeardDraggedAndDeleted)
     EXPECT_GT(level_db(), -50);
     session->preferences.plan = true;
     drag(Tool::select, {6, 1, 2}, {8, 1, 3});
-    const SourceState state =
-        world().service<Audio>().state(session->editor.live().players().all().begin()->second.id);
+    const SourceState state = world().service<Audio>().state(
+        session->editor.live().live_sources().all().begin()->second.id);
     EXPECT_TRUE(state.position.isApprox(Vec3(8, 1, 3), 1e-3F));
     EXPECT_GT(state.seconds, 0.9) << "it goes on playing";
     session->tools.delete_selection();
-    EXPECT_TRUE(session->editor.live().players().all().empty());
+    EXPECT_TRUE(session->editor.live().live_sources().all().empty());
 }
 
 TEST_F(Editing, OneSwitchTakesTheAcousticsAway)
@@ -141,7 +142,7 @@ TEST_F(Editing, VoxelsAreDugPlacedAndTakenBack)
     open("objects: [{name: block, voxels: block.schem, voxel_size: 0.5, position: [4, 1, 1.5]}]\n" +
          listener);
     const auto distance = [&] {
-        return session->senses().rays.closest({2, 1.75F, 2.25F}, {1, 0, 0})->distance;
+        return session->queries().rays.closest({2, 1.75F, 2.25F}, {1, 0, 0})->distance;
     };
     click(Tool::dig, {4, 1.75F, 2.25F});
     EXPECT_FLOAT_EQ(distance(), 2.5);
@@ -155,7 +156,7 @@ TEST_F(Editing, VoxelsAreDugPlacedAndTakenBack)
     say("redo");
     say("save");
     say("reload");
-    EXPECT_EQ(session->senses().rays.closest({2, 1.75F, 2.25F}, {1, 0, 0})->material,
+    EXPECT_EQ(session->queries().rays.closest({2, 1.75F, 2.25F}, {1, 0, 0})->material,
               world().material_id("glass"));
     EXPECT_THAT([&] { click(Tool::dig, {4, 9, 2}); }, refuses("voxels"));
 }
@@ -167,7 +168,7 @@ TEST_F(Editing, AFieldIsPaintedErasedSavedAndBaked)
     EXPECT_THAT([&] { click(Tool::paint, {8, 0, 0}); }, refuses("no field"));
     const std::string field = session->tools.add_field();
     const auto painted = [&] {
-        return session->senses().ambience.painted(field, {MapPoint(-20, -20), MapPoint(20, 20)});
+        return session->queries().ambience.painted(field, {MapPoint(-20, -20), MapPoint(20, 20)});
     };
     session->preferences.brush = 1;
     drag(Tool::paint, {8, 0, -5}, {8, 0, 5});
@@ -204,8 +205,8 @@ TEST_F(Editing, AMaterialChangesAndComesBack)
     const auto concrete = [&] { return world().snapshot().frame().resource<Material>(0); };
     const Material built_in = concrete();
     for (const char* keys : {"{absorption: 0.5}", "{loss_db: 7}"}) {
-        session->editor.change("tune", [&](Draft& draft) {
-            update_material(draft, "Concrete", Value::parse(keys, ""));
+        session->editor.change("tune", [&](EditableScene& edited) {
+            update_material(edited, "Concrete", Value::parse(keys, ""));
         });
     }
     EXPECT_EQ(concrete().absorption[1], 0.5);
@@ -220,11 +221,11 @@ TEST_F(Editing, AChangeThatFailsHalfWayLeavesNothing)
 {
     open(hall + divider + listener);
     const auto change = [&] {
-        session->editor.change("both", [](Draft& draft) {
-            remove_object(draft, "divider", Vec3::Zero());
-            add_object(draft,
+        session->editor.change("both", [](EditableScene& edited) {
+            remove_object(edited, "divider", Vec3::Zero());
+            add_object(edited,
                        Value::parse("{name: crate, box: {min: [0, 0, 0], max: [1, 1, 1]}}", ""));
-            draft.sources.push_back(
+            edited.sources.push_back(
                 entry_of(Value::parse("{name: a, sound: missing.wav, position: [0, 0, 0]}", "")));
         });
     };

@@ -11,7 +11,8 @@ public:
     {
         draw_until_at_rest();
         std::vector<std::string> texts;
-        std::ranges::transform(session->labels(), std::back_inserter(texts), &Sketch::Label::text);
+        std::ranges::transform(session->labels(), std::back_inserter(texts),
+                               &DebugDraw::Label::text);
         return texts;
     }
 };
@@ -81,10 +82,10 @@ TEST(Lines, AreHiddenByNearerSurfacesAndCutAtTheEye)
     for (std::size_t i = 0; i < picture.depths.size(); ++i) {
         picture.depths[i] = i % 40 < 20 ? 2 : infinity;
     }
-    const Sketch::Pen pen{0xFFFFFF, 2, 1, 0};
-    const std::array<Sketch::Line, 3> lines{{{{-1e6F, 0, -5}, {1e6F, 0, -5}, pen},
-                                             {{0, -0.5F, 9}, {0, -0.5F, -1.5F}, pen},
-                                             {{1, 1, 1}, {2, 2, 2}, pen}}};
+    const DebugDraw::Pen pen{0xFFFFFF, 2, 1, 0};
+    const std::array<DebugDraw::Line, 3> lines{{{{-1e6F, 0, -5}, {1e6F, 0, -5}, pen},
+                                                {{0, -0.5F, 9}, {0, -0.5F, -1.5F}, pen},
+                                                {{1, 1, 1}, {2, 2, 2}, pen}}};
     draw_lines(lines, Lens({}, 40, 20), 1, picture);
     EXPECT_EQ(picture.pixels[10 * 40 + 5], 0);
     EXPECT_EQ(picture.pixels[10 * 40 + 35], 0xFFFFFF);

@@ -10,10 +10,10 @@ struct Timed {
     /// Returns the seconds that the frame would have taken.
     double frame(bool moves)
     {
-        subject.camera.position.x() += moves ? 1 : 0;
+        inputs.camera.position.x() += moves ? 1 : 0;
         double seconds = 0;
-        film.expose(subject, [&](const Camera& /*camera*/, const RenderSettings& settings,
-                                 Picture& picture) {
+        renderer.render_frame(inputs, [&](const Camera& /*camera*/, const RenderSettings& settings,
+                                          Picture& picture) {
             picture.pixels.assign(static_cast<std::size_t>(picture.columns) * picture.rows,
                                   0x020202 * settings.first_sample);
             picture.depths.resize(picture.pixels.size());
@@ -25,11 +25,11 @@ struct Timed {
     }
 
     double seconds_a_pixel;
-    Film::Subject subject{{}, {.samples = 5}, 320, 200};
-    Film film{};
+    ProgressiveRenderer::Inputs inputs{{}, {.samples = 5}, 320, 200};
+    ProgressiveRenderer renderer{};
 };
 
-TEST(Film, FindsTheResolutionThatFillsAFrame)
+TEST(ProgressiveRenderer, FindsTheResolutionThatFillsAFrame)
 {
     Timed timed{1e-6};
     for (const double slowdown : {1.0, 10.0, 0.1}) {
@@ -37,38 +37,40 @@ TEST(Film, FindsTheResolutionThatFillsAFrame)
         for (int frame = 0; frame < 12; ++frame) {
             timed.frame(true);
         }
-        EXPECT_NEAR(timed.frame(true), Film::seconds_a_frame, 0.25 * Film::seconds_a_frame);
-        EXPECT_NEAR(1.0 * timed.film.picture().columns / timed.film.picture().rows, 1.6, 0.05);
+        EXPECT_NEAR(timed.frame(true), ProgressiveRenderer::seconds_per_frame,
+                    0.25 * ProgressiveRenderer::seconds_per_frame);
+        EXPECT_NEAR(1.0 * timed.renderer.picture().columns / timed.renderer.picture().rows, 1.6,
+                    0.05);
     }
 }
 
-TEST(Film, KeepsItsSizeIfItIsNotToAdapt)
+TEST(ProgressiveRenderer, KeepsItsSizeIfItIsNotToAdapt)
 {
     Timed timed{1e-4};
-    timed.subject.adapts = false;
+    timed.inputs.adapts = false;
     timed.frame(true);
     timed.frame(true);
-    EXPECT_EQ(timed.film.picture().columns, 320);
+    EXPECT_EQ(timed.renderer.picture().columns, 320);
 }
 
-TEST(Film, AveragesItsSamplesAtFullSizeWhileAtRest)
+TEST(ProgressiveRenderer, AveragesItsSamplesAtFullSizeWhileAtRest)
 {
     Timed timed{1e-6};
     while (timed.frame(false) > 0) {
     }
-    EXPECT_TRUE(timed.film.is_finished());
-    EXPECT_EQ(timed.film.picture().pixels, std::vector<Rgb>(320 * 200, 0x040404));
+    EXPECT_TRUE(timed.renderer.is_finished());
+    EXPECT_EQ(timed.renderer.picture().pixels, std::vector<Rgb>(320 * 200, 0x040404));
 }
 
-TEST(Film, NeverStallsOnASlowStructure)
+TEST(ProgressiveRenderer, NeverStallsOnASlowStructure)
 {
     Timed timed{1e-8};
     timed.frame(true);
     timed.frame(true);
     timed.seconds_a_pixel = 3e-4;
-    timed.film.forget_speed();
+    timed.renderer.reset_timing();
     EXPECT_LT(timed.frame(true), 0.1);
-    while (!timed.film.is_finished()) {
+    while (!timed.renderer.is_finished()) {
         ASSERT_LT(timed.frame(false), 0.25);
     }
 }

@@ -12,8 +12,8 @@ class Saving : public Viewing {
 public:
     void move(const char* name)
     {
-        session->editor.change("move", [&](Draft& draft) {
-            update_object(draft, name, Value::map({{"position", Vec3(1, 0, 0.5F)}}));
+        session->editor.change("move", [&](EditableScene& edited) {
+            update_object(edited, name, Value::map({{"position", Vec3(1, 0, 0.5F)}}));
         });
     }
     [[nodiscard]] bool has(const char* name) const
@@ -137,7 +137,7 @@ TEST_F(Saving, JsonStaysJson)
          "scene.json");
     move("a");
     say("save");
-    EXPECT_EQ(scene::from_json(content_of("scene.json")), session->editor.draft().document());
+    EXPECT_EQ(scene::from_json(content_of("scene.json")), session->editor.edited().document());
 }
 
 TEST_F(Saving, TheTimelineLosesOnlyWhatNamedADeletedThing)

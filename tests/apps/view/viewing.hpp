@@ -46,7 +46,7 @@ public:
 
     Session& open(const std::string& text, const char* name = "scene.yaml")
     {
-        return session.emplace(default_config(), folder.write(name, text), Output::by_hand, log);
+        return session.emplace(default_config(), folder.write(name, text), Output::manual, log);
     }
     [[nodiscard]] World& world() { return session->editor.world(); }
 
@@ -89,9 +89,9 @@ public:
     void drag(Tool tool, const Vec3& from, const Vec3& to, bool shift = false)
     {
         session->tools.tool = tool;
-        session->tools.press(session->senses(), at(from, shift));
-        session->tools.drag(session->senses(), at((from + to) / 2, shift));
-        session->tools.release(session->senses(), at(to, shift));
+        session->tools.press(session->queries(), at(from, shift));
+        session->tools.drag(session->queries(), at((from + to) / 2, shift));
+        session->tools.release(session->queries(), at(to, shift));
     }
     void click(Tool tool, const Vec3& point) { drag(tool, point, point); }
 

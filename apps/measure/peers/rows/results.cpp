@@ -66,7 +66,7 @@ void print_table(const std::vector<Row>& rows)
                              "  " + row.peer});
         }
         if (scenes.size() > 1) {
-            table.print_row({scenes.front().name, "geometric mean", "", "", fixed(mean, 2), ""});
+            table.print_row({scenes.front().name, "geometric mean", "", "", fixed(mean, 2), "  "});
         }
     });
 }
