@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <atrium/detail/platform.hpp>
 #include <scene/errors.hpp>
 #include <scene/values.hpp>
 
@@ -27,6 +28,7 @@ TimelinePlayer::TimelinePlayer(World& world, const SceneContent& content)
 
 bool TimelinePlayer::apply_until(double seconds, FunctionRef<void(const Edit&)> apply)
 {
+    ATRIUM_ASSERT(seconds >= seconds_);
     seconds_ = seconds;
     bool edited = false;
     while (!pending_.empty() && pending_.front().at <= seconds) {
@@ -90,6 +92,7 @@ void TimelinePlayer::AnimatedSource::evaluate_at(double seconds)
 
 void TimelinePlayer::start_tweens(const UpdateSource& update, double seconds)
 {
+    ATRIUM_ASSERT(update.source < sources_.size());
     AnimatedSource& source = sources_[update.source];
     source.evaluate_at(seconds);
     const SourceSettings& now = source.settings;

@@ -314,7 +314,7 @@ void Console::bake(const std::string& rest)
         }
         use_bake(calculated);
         cli::OutputFile output(file);
-        std::filesystem::copy_file(calculated, output.edited(),
+        std::filesystem::copy_file(calculated, output.temporary_path(),
                                    std::filesystem::copy_options::overwrite_existing);
         output.commit();
     }

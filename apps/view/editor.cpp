@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <atrium/detail/platform.hpp>
 #include <commands/configure.hpp>
 
 #include "changes.hpp"
@@ -195,6 +196,7 @@ void Editor::push(Step step)
 
 void Editor::go_to(std::size_t step)
 {
+    ATRIUM_ASSERT(step < steps_.size() && now_ < steps_.size());
     if (steps_[step].load == steps_[now_].load) {
         live_->follow(edited(), steps_[step].edited);
     } else {

@@ -12,6 +12,8 @@
 namespace atrium::measure {
 namespace {
 
+using namespace peers; // For pixel_sum.hpp.
+
 constexpr std::array model_names{"sector", "grid", "polar", "gradient"};
 
 struct PaintedWorld {

@@ -3,6 +3,7 @@
 
 #include <numbers>
 
+#include <measure/scenes.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 

@@ -1,6 +1,8 @@
 // `atrium-peers --sound --only doors`: shuts and opens a door in each doorway, and counts the
 // frames until the sources behind it are heard as an unhurried query hears them.
 
+#include <random>
+
 #include <atrium/aperture_search.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>

@@ -1,5 +1,7 @@
 // `atrium-peers --terrain`: what paths, rooms, edits and fields cost on a height map.
 
+#include <random>
+
 #include <atrium/aperture_search.hpp>
 #include <atrium/audio.hpp>
 #include <atrium/terrain_path.hpp>
@@ -14,6 +16,8 @@
 
 namespace atrium::measure {
 namespace {
+
+using namespace peers; // For pixel_sum.hpp.
 
 struct TerrainWorld {
     /// With no file, it makes up hills.

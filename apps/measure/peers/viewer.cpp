@@ -54,7 +54,7 @@ public:
             frame_seconds.push_back(since_last);
             pixels += static_cast<double>(session.picture().pixels.size());
         }
-        view::RandomWalker& walker = session.walker;
+        view::Walker& walker = session.walker;
         metres += std::min((walker.eye() - std::exchange(last_eye_, walker.eye())).norm(), 1.0F);
         if (const std::optional<Region> room = session.queries().rooms->at(walker.eye())) {
             rooms.insert(room->id);
@@ -63,8 +63,7 @@ public:
         // So that it sees the whole level, though its doors are shut.
         if (const auto leg = static_cast<std::size_t>(elapsed_ / 3);
             std::exchange(leg_, leg) != leg) {
-            walker.place(places_[leg % places_.size()] +
-                         Vec3(0, view::RandomWalker::eye_height - 1, 0));
+            walker.place(places_[leg % places_.size()] + Vec3(0, view::Walker::eye_height - 1, 0));
             last_eye_ = walker.eye();
         }
         session.tools.chosen_source =
@@ -87,7 +86,7 @@ private:
     /// In degrees to the right.
     static float most_open_bearing(view::Session& session)
     {
-        const view::RandomWalker& walker = session.walker;
+        const view::Walker& walker = session.walker;
         std::pair<float, int> best;
         for (int degrees = -60; degrees <= 60; degrees += 15) {
             const Vec3 way = rotation_from_degrees(Vec3::UnitY() * -degrees) * walker.forward();

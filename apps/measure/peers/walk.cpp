@@ -1,7 +1,9 @@
 #include "walk.hpp"
 
 #include <numbers>
+#include <random>
 
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 namespace atrium::measure {

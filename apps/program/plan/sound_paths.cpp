@@ -87,9 +87,9 @@ bool lies_along(const Line& line, const Line& other)
 
 SoundPaths SoundPaths::of_all(const SceneState& scene_state, std::span<const PlacedSource> sources)
 {
-    SoundPaths paths;
+    SoundPaths result;
     if (sources.empty() || !scene_state.listener) {
-        return paths;
+        return result;
     }
     const Vec3& ear = scene_state.listener->position;
     Acoustics acoustics = settled_acoustics(scene_state.world);
@@ -104,16 +104,16 @@ SoundPaths SoundPaths::of_all(const SceneState& scene_state, std::span<const Pla
             }
         }
         if (paths.empty()) {
-            ++paths.left_out_;
+            ++result.left_out_;
             continue;
         }
         std::ranges::stable_sort(paths, {}, &Path::loss_db);
         const float faintest = paths.front().loss_db + lesser_paths_within_db;
-        std::erase_if(paths, [&](const Path& way) { return way.loss_db > faintest; });
-        paths.sources_.push_back({source.name, level_db(settings, ear, heard), std::move(paths)});
+        std::erase_if(paths, [&](const Path& path) { return path.loss_db > faintest; });
+        result.sources_.push_back({source.name, level_db(settings, ear, heard), std::move(paths)});
     }
-    std::ranges::stable_sort(paths.sources_, std::greater(), &SourcePaths::level_db);
-    return paths;
+    std::ranges::stable_sort(result.sources_, std::greater(), &SourcePaths::level_db);
+    return result;
 }
 
 SoundPaths SoundPaths::of_loudest(const SceneState& scene_state)
@@ -151,16 +151,16 @@ std::vector<const SoundPaths::Path*> SoundPaths::paths_on(const Survey& survey) 
     std::vector<const Path*> paths;
     for (const SourcePaths& source : sources_) {
         std::vector<Line> shown;
-        for (const Path& way : source.paths) {
-            Line line = seen_from_above(way.points, survey.grid);
+        for (const Path& path : source.paths) {
+            Line line = seen_from_above(path.points, survey.grid);
             const auto hides = [&](const Line& louder) {
                 const Line& fainter = line;
                 return lies_along(fainter, louder) && lies_along(louder, fainter);
             };
-            if (shown.size() < each && is_on_storey(survey, way.points.front()) &&
+            if (shown.size() < each && is_on_storey(survey, path.points.front()) &&
                 std::ranges::none_of(shown, hides)) {
                 shown.push_back(std::move(line));
-                paths.push_back(&way);
+                paths.push_back(&path);
             }
         }
     }
@@ -171,9 +171,9 @@ void SoundPaths::draw(Drawing& drawing, const Survey& survey) const
 {
     const std::vector<const Path*> paths = paths_on(survey);
     // The loudest come last, and lie on top.
-    std::for_each(paths.rbegin(), paths.rend(), [&](const Path* way) {
-        const Line line = seen_from_above(way->points, survey.grid);
-        draw_path(drawing.canvas, line, way->kind, way->loss_db);
+    std::for_each(paths.rbegin(), paths.rend(), [&](const Path* path) {
+        const Line line = seen_from_above(path->points, survey.grid);
+        draw_path(drawing.canvas, line, path->kind, path->loss_db);
         drawing.labels.keep_clear(line);
     });
     if (paths.empty()) {
@@ -193,7 +193,7 @@ void SoundPaths::draw(Drawing& drawing, const Survey& survey) const
         }
     }
     if (std::ranges::any_of(paths,
-                            [](const Path* way) { return way->loss_db >= least_labelled_db; })) {
+                            [](const Path* path) { return path->loss_db >= least_labelled_db; })) {
         drawing.legend.add("its loss at 1 kHz", [](Canvas& canvas, const Point& center) {
             canvas.text(center + Point(0, 4), "dB", {.size = 11, .bold = true, .anchor = "middle"});
         });
@@ -207,12 +207,12 @@ void SoundPaths::draw(Drawing& drawing, const Survey& survey) const
 
 void SoundPaths::label(Drawing& drawing, const Survey& survey) const
 {
-    for (const Path* way : paths_on(survey)) {
-        if (way->loss_db >= least_labelled_db) {
-            drawing.labels.add(label_place(seen_from_above(way->points, survey.grid)), 3,
-                               signed_decibels(-way->loss_db),
+    for (const Path* path : paths_on(survey)) {
+        if (path->loss_db >= least_labelled_db) {
+            drawing.labels.add(label_place(seen_from_above(path->points, survey.grid)), 3,
+                               signed_decibels(-path->loss_db),
                                {.size = 11,
-                                .colour = path_styles[static_cast<std::size_t>(way->kind)].colour,
+                                .colour = path_styles[static_cast<std::size_t>(path->kind)].colour,
                                 .bold = true});
         }
     }

@@ -257,7 +257,7 @@ struct PlanBuilder::State {
     {
         if (world.service<Container>().is_bound("RegionLookup")) {
             lookup = world.query<RegionLookup>();
-            world.assign();
+            world.settle();
             plan_height = lookup->plan_height();
         }
     }

@@ -77,7 +77,7 @@ public:
     const std::string door =
         "objects: [{name: door, box: {min: [2, 0, 0], max: [2.1, 2, 1]}, material: wood}]\n";
     const std::string river =
-        "fields: [{name: river, size: [4, 4], area: {min: [0, 0], max: [8, 8]}}]\n"
+        "fields: [{name: river, size: [32, 32], area: {min: [0, 0], max: [64, 64]}}]\n"
         "edits: [{op: paint, name: river, center: [2, 2], radius: 2}]\n";
     /// Five lines, with something of every kind that goes into a world.
     const std::string everything = door + river +
@@ -285,10 +285,10 @@ TEST_F(SceneInAGame, TheTimelineGoesOnAfterAnEntryThatTheWorldRefuses)
 TEST_F(SceneInAGame, UsesItsBakeUnlessThatDoesNotFitTheWorld)
 {
     Scene level = load(river);
-    std::ignore = folder.write("level.bake", world.service<SoundFields>().bake(2));
+    std::ignore = folder.write("level.bake", world.service<SoundFields>().bake(4));
     const auto is_baked = [&] {
         auto ambience = world.query<Ambience>();
-        const auto emitters = ambience.emitters({{7, 1.6F, 7}});
+        const auto emitters = ambience.emitters({{50, 1.6F, 40}});
         return std::ranges::any_of(emitters, [](const auto& emitter) { return emitter.baked; });
     };
     level.unload();

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 namespace atrium::measure {

@@ -1,3 +1,4 @@
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 #include "embree.hpp"

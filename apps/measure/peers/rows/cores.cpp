@@ -2,6 +2,7 @@
 #include <list>
 #include <thread>
 
+#include <measure/scenes.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 

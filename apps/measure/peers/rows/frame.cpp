@@ -1,5 +1,6 @@
 #include <BulletCollision/Gimpact/btBoxCollision.h>
 
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 #include "swarm_peers.hpp"

@@ -1,3 +1,4 @@
+#include <measure/scenes.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 

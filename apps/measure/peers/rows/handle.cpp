@@ -1,5 +1,6 @@
 #include <atrium/toolkit/internal/bound_structure.hpp>
 #include <bvh/traversal.hpp>
+#include <measure/scenes.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 

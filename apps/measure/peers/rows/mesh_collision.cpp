@@ -1,7 +1,11 @@
+#include <numeric>
+#include <random>
+
 #include <fcl/geometry/bvh/BVH_model.h>
 #include <fcl/narrowphase/collision.h>
 
 #include <atrium/collision.hpp>
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 #include "benchmark.hpp"

@@ -1,4 +1,5 @@
 #include <atrium/proximity.hpp>
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 #include "embree.hpp"

@@ -1,6 +1,7 @@
 #include <numeric>
 #include <set>
 
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 #include "embree.hpp"

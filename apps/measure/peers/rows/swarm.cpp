@@ -1,5 +1,8 @@
 #include "swarm.hpp"
 
+#include <random>
+
+#include <measure/scenes.hpp>
 #include <measure/timing.hpp>
 
 namespace atrium::measure {
