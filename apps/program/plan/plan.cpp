@@ -1,5 +1,5 @@
-// Draws a scene from above as an SVG floor plan, for `atrium map`. It uses only the world's
-// queries, so it works on any geometry. It runs on the world's writer.
+// Draws a scene from above as an SVG floor plan, for `atrium map`. It finds floors, walls and doors
+// from the geometry alone. It runs on the world's writer.
 //
 // 1. columns.cpp casts a vertical line through each cell of a grid, and lists its solid and open
 //    spans.
