@@ -49,10 +49,15 @@ std::string to_flow_yaml(const Value& value)
         return yaml_scalar(value);
     }
     std::string inner;
-    for (const Value& each : is_map ? value.entries() : value.items()) {
+    const auto append = [&](const Value& each) {
         inner += inner.empty() ? "" : ", ";
         inner += is_map ? yaml_text(each.key()) + ": " : "";
         inner += to_flow_yaml(each);
+    };
+    if (is_map) {
+        std::ranges::for_each(value.entries(), append);
+    } else {
+        std::ranges::for_each(value.items(), append);
     }
     return is_map ? '{' + inner + '}' : '[' + inner + ']';
 }

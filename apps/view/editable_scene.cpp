@@ -30,9 +30,13 @@ EditableScene EditableScene::of(const Value& document)
             continue;
         }
         rest.set(given.key(), {});
-        for (const Value& entry :
-             section->second == &EditableScene::materials ? given.entries() : given.items()) {
+        const auto append = [&](const Value& entry) {
             (edited.*section->second).push_back(entry_of(entry));
+        };
+        if (section->second == &EditableScene::materials) {
+            std::ranges::for_each(given.entries(), append);
+        } else {
+            std::ranges::for_each(given.items(), append);
         }
     }
     edited.rest = entry_of(std::move(rest));

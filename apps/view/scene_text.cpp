@@ -91,12 +91,15 @@ std::vector<EntryLines> pieces_of(Lines lines, const Starts& starts)
     return pieces;
 }
 
-std::span<const Value> children_of(const Value& value)
+std::vector<Value> children_of(const Value& value)
 {
     if (value.kind() == Value::Kind::map) {
-        return value.entries();
+        return {value.entries().begin(), value.entries().end()};
     }
-    return value.kind() == Value::Kind::list ? value.items() : std::span<const Value>();
+    if (value.kind() == Value::Kind::list) {
+        return {value.items().begin(), value.items().end()};
+    }
+    return {};
 }
 
 /// Whether both entries are versions of the same object, source or material.
@@ -175,7 +178,7 @@ private:
         const std::size_t indent = first != body.end() ? indent_of(*first) : 0;
         const auto pieces = pieces_of(
             body.subspan(1), [&](const std::string& line) { return indent_of(line) == indent; });
-        const std::span<const Value> old_entries = children_of(before);
+        const std::vector<Value> old_entries = children_of(before);
         if (before.kind() != after.kind() || old_entries.empty() ||
             pieces.size() != old_entries.size() + 1) {
             write_section(after);
@@ -195,7 +198,8 @@ private:
             text_ += std::string(indent, ' ') + head + scene::to_flow_yaml(entry) + comment + '\n';
         };
         copy(body.first(1));
-        std::span<const Value> left = children_of(after);
+        const std::vector<Value> new_entries = children_of(after);
+        std::span<const Value> left = new_entries;
         for (std::size_t i = 0; i < old_entries.size(); ++i) {
             const auto& [lead, lines] = pieces[i];
             copy(lead);

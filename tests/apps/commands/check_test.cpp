@@ -41,8 +41,10 @@ Replay replay(const std::string& text, const Value& config)
         const Value request = scene::from_json(line.substr(3));
         if (const Value* query = request.find("query")) {
             Value arguments;
-            for (const Value& entry : request.entries().subspan(1)) {
-                arguments.set(entry.key(), entry);
+            for (const Value& entry : request.entries()) {
+                if (entry.key() != "query") {
+                    arguments.set(entry.key(), entry);
+                }
             }
             result.last_answer = scene_world.world().query(query->text())(arguments);
         } else {

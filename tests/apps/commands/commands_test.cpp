@@ -53,6 +53,17 @@ TEST_F(Commands, ASettingGoesToAStructureIfOneHasThatName)
               R"("structures": {"c": {"size": 0.5}}}, "audio": {"hrtf": false}})");
 }
 
+TEST_F(Commands, OptionsChangeTheDefaultsOfAConfigurationWithoutQueries)
+{
+    Value config = cli::configure({.file = folder.write("c.yaml", "plugins: {audio: {voices: 8}}"),
+                                   .bindings = {"RayShooting=kdtree"},
+                                   .settings = {"octree.cell_size=0.5"}});
+    Value& container = config["plugins"]["cds_container"];
+    EXPECT_EQ(container["queries"]["RayShooting"], Value("kdtree"));
+    EXPECT_EQ(container["queries"]["Collision"], Value("bvh"));
+    EXPECT_EQ(container["structures"]["octree"]["cell_size"], Value(0.5));
+}
+
 TEST_F(Commands, InfoCountsRoomsOnlyIfTheyAreBound)
 {
     const std::string scene = "objects:\n" + storey(0, 5);
