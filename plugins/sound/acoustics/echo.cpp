@@ -2,7 +2,9 @@
 
 #include <vector>
 
-#include <sound/directions.hpp>
+#include <sound/spectrum.hpp>
+
+#include "sphere_sampling.hpp"
 
 namespace atrium::acoustics {
 namespace {
@@ -29,7 +31,7 @@ std::vector<Hit> look_around(RayShooting& rays, const Endpoint& listener, std::s
 
 float reflected_by(const Frame& frame, const Hit& hit)
 {
-    return hit ? 1 - frame.resource<Material>(hit.material).absorption[mid_band] : 0;
+    return hit ? 1 - frame.resource<Material>(hit.material).absorption[sound::mid_band] : 0;
 }
 
 } // namespace

@@ -186,13 +186,14 @@ void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
     for (Track* track : listed_) {
         const Endpoint& source = track->now.source;
         const float length = length_through(opening.bounds, ear.position, source.position);
-        const float least_db = to_loss_db(bent_energy(length, track->distance))[mid_band];
+        const float least_db =
+            sound::to_loss_db(sound::diffracted_energy(length, track->distance))[sound::mid_band];
         // What only moves on seldom lets much in.
         const float least_gain_db = opening.sudden ? least_hope_db : 4 * least_hope_db;
         const auto is_loud = [&](float extra_db) {
             return least_db + extra_db + track->faintness_db < faintest_hope_db;
         };
-        if (least_db + least_gain_db > track->trail.heard.loss_db[mid_band] ||
+        if (least_db + least_gain_db > track->trail.heard.loss_db[sound::mid_band] ||
             !is_loud(listeners_db)) {
             continue;
         }
@@ -204,7 +205,7 @@ void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
         const bool is_led = opening.sudden && lead_through(*track, opening.bounds.center(), ear);
         if (opening.sudden && (!is_led || extra_db != 0)) {
             track->hope.raise({searches_when_let_in, least_db + extra_db, true, time_});
-        } else if (least_db + least_hope_db < track->trail.heard.loss_db[mid_band]) {
+        } else if (least_db + least_hope_db < track->trail.heard.loss_db[sound::mid_band]) {
             // After those that are not heard at all yet.
             track->hope.raise({1, least_db + 2 * out_of_sight_db, false, time_});
         }
@@ -213,11 +214,11 @@ void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
 
 bool Follower::lead_through(Track& track, const Vec3& point, const Endpoint& ear)
 {
-    const float before_db = track.trail.heard.loss_db[mid_band];
+    const float before_db = track.trail.heard.loss_db[sound::mid_band];
     track.searched_at = track.searched_at.value_or(-1);
     track.trail.through_air.push_back({ear.position, {{point}}, track.now.source.position});
     update(track, RouteEffort::follow);
-    return track.trail.heard.loss_db[mid_band] + least_hope_db < before_db &&
+    return track.trail.heard.loss_db[sound::mid_band] + least_hope_db < before_db &&
            !track.trail.through_air.empty();
 }
 
@@ -267,7 +268,7 @@ void Follower::update(Track& track, RouteEffort effort)
     if (effort == RouteEffort::glance) {
         track.searched_at = time_;
     }
-    const float before_db = track.trail.heard.loss_db[mid_band];
+    const float before_db = track.trail.heard.loss_db[sound::mid_band];
     const bool has_routes = !track.culled && track.searched_at;
     const bool knows = hearing_.update(track.trail, track.now.source, track.now.listener,
                                        has_routes ? std::optional(effort) : std::nullopt);
@@ -278,7 +279,8 @@ void Follower::update(Track& track, RouteEffort effort)
         track.hope.searches = knows ? 0 : track.hope.searches;
     } else if (track.culled) {
         track.searched.reset();
-    } else if (has_routes && track.trail.heard.loss_db[mid_band] > before_db + 3 * least_hope_db &&
+    } else if (has_routes &&
+               track.trail.heard.loss_db[sound::mid_band] > before_db + 3 * least_hope_db &&
                before_db + track.faintness_db < faintest_hope_db) {
         // Its way has been blocked, and there may be another.
         track.hope.raise({1, before_db + least_hope_db, false, time_});

@@ -32,7 +32,7 @@ Vec3 blended_direction(std::span<const Route> routes, float distance)
     // A gap counts as the detour that would cost as much.
     std::vector<std::pair<float, Vec3>> arrivals;
     for (const Route& route : routes) {
-        const float half = half_energy_detour()[mid_band];
+        const float half = sound::half_energy_detour()[sound::mid_band];
         arrivals.emplace_back((std::max(0.0F, route.length - distance) + half) / route.openness -
                                   half,
                               first_leg(route));
@@ -99,10 +99,10 @@ bool Hearing::update_near(Trail& trail, Endpoint source, Endpoint listener,
     const Arrival air = hear_through_air(trail);
     const Arrival matter =
         hear_through_matter(trail, air, {source.object, listener.object}, effort.has_value());
-    const Energy energy = air.energy + (1 - air.energy) * matter.energy;
-    trail.heard.loss_db = to_loss_db(energy);
+    const sound::Spectrum energy = air.energy + (1 - air.energy) * matter.energy;
+    trail.heard.loss_db = sound::to_loss_db(energy);
     combine(air, matter, trail.heard);
-    trail.heard.send_loss_db = to_loss_db(send_of(trail, energy));
+    trail.heard.send_loss_db = sound::to_loss_db(send_of(trail, energy));
     point_paths_at_their_points(trail);
     return knows;
 }
@@ -158,12 +158,13 @@ void Hearing::lead_on(Trail& trail, const Route& overland, float skipped)
 {
     const Propagation& there = trail.at_source->heard;
     const SoundPath& way_out = *std::ranges::min_element(
-        there.paths, {}, [](const SoundPath& path) { return path.loss_db[mid_band]; });
+        there.paths, {}, [](const SoundPath& path) { return path.loss_db[sound::mid_band]; });
     const float distance = (overland.source - overland.listener).norm();
-    const Energy onward = from_loss_db(Energy(there.loss_db.data())) *
-                          bent_energy(overland.length, distance).pow(scales_.diffraction);
-    const auto less = [](const Bands& loss_db, const Energy& kept) {
-        return to_loss_db(from_loss_db(Energy(loss_db.data())) * kept);
+    const sound::Spectrum onward =
+        sound::from_loss_db(sound::to_spectrum(there.loss_db)) *
+        sound::diffracted_energy(overland.length, distance).pow(scales_.diffraction);
+    const auto less = [](const Bands& loss_db, const sound::Spectrum& kept) {
+        return sound::to_loss_db(sound::from_loss_db(sound::to_spectrum(loss_db)) * kept);
     };
 
     std::vector<Vec3> points;
@@ -218,17 +219,18 @@ Endpoint Hearing::listener_in_air(const Endpoint& listener)
     return {known_listener_->second, listener.object};
 }
 
-void Hearing::Arrival::add(const Route& route, const Energy& heard)
+void Hearing::Arrival::add(const Route& route, const sound::Spectrum& heard)
 {
-    if (heard[mid_band] > energy[mid_band]) {
+    if (heard[sound::mid_band] > energy[sound::mid_band]) {
         loudest = &route;
     }
     energy = energy.max(heard);
 }
 
-void Hearing::add_path(Trail& trail, PathKind kind, const Route& route, const Energy& energy)
+void Hearing::add_path(Trail& trail, PathKind kind, const Route& route,
+                       const sound::Spectrum& energy)
 {
-    trail.paths.push_back({kind, route.length, first_leg(route), to_loss_db(energy)});
+    trail.paths.push_back({kind, route.length, first_leg(route), sound::to_loss_db(energy)});
     point_counts_.push_back(route.bends.size() + 2);
     for (std::size_t i = 0; i < point_counts_.back(); ++i) {
         trail.points.push_back(route.point(i));
@@ -239,8 +241,9 @@ Hearing::Arrival Hearing::hear_through_air(Trail& trail)
 {
     Arrival arrival;
     for (const Route& route : trail.through_air) {
-        const Energy energy =
-            (bent_energy(route.length, straight_.length) * route.openness).pow(scales_.diffraction);
+        const sound::Spectrum energy =
+            (sound::diffracted_energy(route.length, straight_.length) * route.openness)
+                .pow(scales_.diffraction);
         arrival.add(route, energy);
         add_path(trail, route.bends.empty() ? PathKind::direct : PathKind::diffracted, route,
                  energy);
@@ -260,18 +263,21 @@ Hearing::Arrival Hearing::hear_through_matter(Trail& trail, const Arrival& air,
         return arrival;
     }
     // What bends round a wall does not also go through it, or clipped corners would leak.
-    const Energy unbent =
+    const sound::Spectrum unbent =
         trail.through_air.empty()
-            ? Energy(Energy::Ones())
-            : Energy(1 - bent_energy(trail.through_air.front().length, straight_.length));
+            ? sound::Spectrum(sound::Spectrum::Ones())
+            : sound::Spectrum(
+                  1 - sound::diffracted_energy(trail.through_air.front().length, straight_.length));
     Vec3 pull = Vec3::Zero();
     const auto add = [&](const Route& route) {
-        const Energy energy =
-            from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * scales_.transmission) *
-            unbent * bent_energy(route.length, straight_.length).pow(scales_.diffraction);
+        const sound::Spectrum energy =
+            sound::from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) *
+                                scales_.transmission) *
+            unbent *
+            sound::diffracted_energy(route.length, straight_.length).pow(scales_.diffraction);
         arrival.add(route, energy);
         add_path(trail, PathKind::transmitted, route, energy);
-        pull += first_leg(route) * energy[mid_band];
+        pull += first_leg(route) * energy[sound::mid_band];
     };
     const auto add_each = [&](std::span<const Route> routes) {
         for (const Route& route : routes) {
@@ -298,7 +304,7 @@ Hearing::Arrival Hearing::hear_through_matter(Trail& trail, const Arrival& air,
 void Hearing::combine(const Arrival& air, Arrival matter, Propagation& heard)
 {
     matter.energy *= 1 - air.energy;
-    const float total = air.energy[mid_band] + matter.energy[mid_band];
+    const float total = air.energy[sound::mid_band] + matter.energy[sound::mid_band];
     if (total < 1e-30F) {
         heard.direction = first_leg(straight_);
         heard.departure = departure_of(straight_);
@@ -310,13 +316,13 @@ void Hearing::combine(const Arrival& air, Arrival matter, Propagation& heard)
     Vec3 departure = Vec3::Zero();
     heard.length = heard.width = 0;
     for (const Arrival* arrival : {&air, &std::as_const(matter)}) {
-        if (const float share = arrival->energy[mid_band] / total; share > 1e-4F) {
+        if (const float share = arrival->energy[sound::mid_band] / total; share > 1e-4F) {
             direction += share * arrival->direction;
             departure += share * departure_of(*arrival->loudest);
             heard.length += share * arrival->loudest->length;
             // What comes in a straight line through a doorway is as narrow as the source.
-            if (air.energy[mid_band] < 1) {
-                heard.width += share * (1 - air.energy[mid_band]) *
+            if (air.energy[sound::mid_band] < 1) {
+                heard.width += share * (1 - air.energy[sound::mid_band]) *
                                surroundings_.width_along(*arrival->loudest);
             }
         }
@@ -325,7 +331,7 @@ void Hearing::combine(const Arrival& air, Arrival matter, Propagation& heard)
     heard.departure = direction_of(departure);
 }
 
-Energy Hearing::send_of(const Trail& trail, const Energy& energy) const
+sound::Spectrum Hearing::send_of(const Trail& trail, const sound::Spectrum& energy) const
 {
     const RoomFlow& flow = surroundings_.flow();
     const RegionId room = trail.heard.room;

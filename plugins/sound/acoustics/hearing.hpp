@@ -51,13 +51,13 @@ private:
     /// counts and not their sum.
     struct Arrival {
         /// Against free field.
-        Energy energy = Energy::Zero();
+        sound::Spectrum energy = sound::Spectrum::Zero();
         /// A unit vector.
         Vec3 direction = Vec3::Zero();
         /// At 1 kHz.
         const Route* loudest = nullptr;
 
-        void add(const Route& route, const Energy& heard);
+        void add(const Route& route, const sound::Spectrum& heard);
     };
 
     /// Whose surroundings a trail leads through.
@@ -76,7 +76,7 @@ private:
     void lead_on(Trail& trail, const Route& overland, float skipped);
     void point_paths_at_their_points(Trail& trail) const;
 
-    void add_path(Trail& trail, PathKind kind, const Route& route, const Energy& energy);
+    void add_path(Trail& trail, PathKind kind, const Route& route, const sound::Spectrum& energy);
     [[nodiscard]] Arrival hear_through_air(Trail& trail);
     /// `walls_` holds those on the straight line.
     [[nodiscard]] Arrival hear_through_matter(Trail& trail, const Arrival& air,
@@ -84,7 +84,7 @@ private:
                                               bool off_the_line);
     void combine(const Arrival& air, Arrival matter, Propagation& heard);
     /// See Propagation::send_loss_db.
-    [[nodiscard]] Energy send_of(const Trail& trail, const Energy& energy) const;
+    [[nodiscard]] sound::Spectrum send_of(const Trail& trail, const sound::Spectrum& energy) const;
 
     Geometry& geometry_;
     Surroundings& surroundings_;

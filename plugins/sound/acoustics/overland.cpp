@@ -1,6 +1,6 @@
 #include "overland.hpp"
 
-#include <sound/transmission.hpp>
+#include <atrium/toolkit/bounds.hpp>
 
 namespace atrium::acoustics {
 namespace {

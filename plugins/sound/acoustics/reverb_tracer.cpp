@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include <sound/transmission.hpp>
+#include <atrium/toolkit/bounds.hpp>
+
+#include "sphere_sampling.hpp"
 
 namespace atrium::acoustics {
 namespace {
@@ -74,7 +76,7 @@ void ReverbTracer::launch(RayShooting& rays)
                          .normal = Vec3::Zero(),
                          .material = nullptr,
                          .arrival = 0,
-                         .energy = Energy::Constant(1 / count),
+                         .energy = sound::Spectrum::Constant(1 / count),
                          .bounces = 0};
         flying_.push_back(&particles_[i]);
     }
@@ -118,7 +120,7 @@ void ReverbTracer::advance_to(RayShooting& rays, float flown)
 
 void ReverbTracer::bounce(Particle& particle)
 {
-    particle.energy *= 1 - Energy(particle.material->absorption.data());
+    particle.energy *= 1 - sound::to_spectrum(particle.material->absorption);
     ++particle.bounces;
     particle.unseen += particle.bounces > 1 ? 1 : 0;
 
@@ -129,9 +131,9 @@ void ReverbTracer::bounce(Particle& particle)
         // Lambert's law, against a source at 1 m. One bounce at the very ear must not outweigh all.
         const float softened = std::max(distance, mean_free_path() / 16);
         const float share = 4 * (height / distance) / (softened * softened);
-        const float air = left_by_air(mid_band, particle.arrival + distance);
+        const float air = left_by_air(sound::mid_band, particle.arrival + distance);
         returns_.push_back(
-            {particle.energy[mid_band] * share * air, particle.bounces == 2, &particle});
+            {particle.energy[sound::mid_band] * share * air, particle.bounces == 2, &particle});
         return_rays_.push_back({.origin = particle.point,
                                 .direction = way_back / distance,
                                 .max_distance = distance,
@@ -187,7 +189,7 @@ void ReverbTracer::log_flights() const
 {
     for (std::size_t i = 0; i < hits_.size(); ++i) {
         const Particle& particle = *flying_[i];
-        const float left = particle.energy[mid_band] * static_cast<float>(particles_.size());
+        const float left = particle.energy[sound::mid_band] * static_cast<float>(particles_.size());
         log_->push_back({.from = particle.point,
                          .to = hits_[i] ? hits_[i].point : particle.point + particle.direction,
                          .escapes = !hits_[i],
@@ -213,7 +215,7 @@ void ReverbTracer::gather(RayShooting& rays)
 
 void ReverbTracer::record(float flown)
 {
-    Energy total = Energy::Zero();
+    sound::Spectrum total = sound::Spectrum::Zero();
     for (const Particle& particle : particles_) {
         total += particle.energy * (particle.unseen < bounces_to_leave ? 1 : share_elsewhere);
     }
@@ -228,7 +230,7 @@ void ReverbTracer::record(float flown)
 void ReverbTracer::resample_if_uneven()
 {
     // A particle's worth is its share of each band whose curve is still being measured.
-    Energy per_energy = total_energy().max(1e-30F).inverse();
+    sound::Spectrum per_energy = total_energy().max(1e-30F).inverse();
     for (std::size_t band = 0; band < curves_.size(); ++band) {
         if (curves_[band].complete()) {
             per_energy[band] = 0;
@@ -274,8 +276,8 @@ Reverb ReverbTracer::summary(float first_distance) const
 {
     const Progress& middle = progress_[(progress_.size() - 1) / 2];
     const float still_to_come = (gathered_.energy - middle.gathered) *
-                                curves_[mid_band].remainder_over_that_since(middle.seconds);
-    const float wet = gathered_.energy + (curves_[mid_band].complete() ? 0 : still_to_come);
+                                curves_[sound::mid_band].remainder_over_that_since(middle.seconds);
+    const float wet = gathered_.energy + (curves_[sound::mid_band].complete() ? 0 : still_to_come);
     const float wet_db = 10 * std::log10(wet);
     if (wet_db <= -silence_db) {
         return {};
@@ -290,9 +292,9 @@ Reverb ReverbTracer::summary(float first_distance) const
             .mean_free_path = mean_free_path()};
 }
 
-Energy ReverbTracer::total_energy() const
+sound::Spectrum ReverbTracer::total_energy() const
 {
-    Energy total = Energy::Zero();
+    sound::Spectrum total = sound::Spectrum::Zero();
     for (const Particle& particle : particles_) {
         total += particle.energy;
     }

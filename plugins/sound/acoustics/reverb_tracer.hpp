@@ -7,9 +7,9 @@
 
 #include <atrium/acoustics.hpp>
 #include <atrium/ray_shooting.hpp>
+#include <sound/spectrum.hpp>
 
 #include "decay_curve.hpp"
-#include <sound/directions.hpp>
 
 namespace atrium::acoustics {
 
@@ -34,7 +34,7 @@ private:
         /// The metres that it will have flown by then; infinite once it has escaped.
         float arrival;
         /// Without air absorption, which is the same for all.
-        Energy energy;
+        sound::Spectrum energy;
         int bounces;
         /// How many of those, up to the last, the listener did not see.
         int unseen = 0;
@@ -67,7 +67,7 @@ private:
     [[nodiscard]] bool finished() const;
     [[nodiscard]] Reverb summary(float first_distance) const;
 
-    [[nodiscard]] Energy total_energy() const;
+    [[nodiscard]] sound::Spectrum total_energy() const;
     [[nodiscard]] float mean_free_path() const;
     [[nodiscard]] float uniform();
 

@@ -124,13 +124,13 @@ std::span<const RoomReverb> Reverbs::followed(std::size_t most)
             continue;
         }
         const RoomFlow::Leak leak = surroundings_.flow().leak_of(room->id);
-        const Bands loss_db = to_loss_db(leak.energy);
+        const Bands loss_db = sound::to_loss_db(leak.energy);
         RoomReverb& heard = heard_.emplace_back(RoomReverb{room->id, *within});
-        heard.reverb.wet_db = std::max(-silence_db, within->wet_db - loss_db[mid_band]);
-        heard.reverb.pan = leak.pull / std::max(leak.energy[mid_band], 1e-30F);
+        heard.reverb.wet_db = std::max(-silence_db, within->wet_db - loss_db[sound::mid_band]);
+        heard.reverb.pan = leak.pull / std::max(leak.energy[sound::mid_band], 1e-30F);
         heard.reverb.echo = {};
         std::ranges::transform(loss_db, heard.tilt_db.begin(),
-                               [&](float loss) { return loss - loss_db[mid_band]; });
+                               [&](float loss) { return loss - loss_db[sound::mid_band]; });
         excited_[room->id].listed = true;
     }
     return heard_;

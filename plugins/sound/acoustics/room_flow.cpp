@@ -43,7 +43,7 @@ RoomFlow::Leak leak_to_ear(RoomGraph& graph, const Border& border, const Endpoin
     const float share = seen * std::max(solid_angle_per_area(border, listener.position) / (4 * pi),
                                         hidden_share * (1 - narrowness) / 2 / border.area);
     const Vec3 toward = (way + border.normal * radius / 2).normalized();
-    return {Energy::Constant(share), toward * share * (1 + narrowness) / 2};
+    return {sound::Spectrum::Constant(share), toward * share * (1 + narrowness) / 2};
 }
 
 } // namespace
@@ -71,29 +71,30 @@ void RoomFlow::spread(RoomGraph& graph, RegionId from, const Endpoint& listener,
         if (strength < least_share || std::exchange(room.done, true)) {
             continue;
         }
-        const Energy onward = room.absorption.inverse();
+        const sound::Spectrum onward = room.absorption.inverse();
         for (Border* each : graph.borders_of(id)) {
             Border& border = *each;
             if (rooms_[border.to].done || border.area <= 0) {
                 continue;
             }
-            const Energy& passed = graph.passed_by(border, transmission_scale);
-            const Energy share =
-                id == from
-                    ? Energy(Energy::Constant(nearness((border.center - listener.position).norm())))
-                    : room.diffuse_share();
-            const Leak leak =
-                id == from ? leak_to_ear(graph, border, listener)
-                           : Leak{room.leak.energy * onward, room.leak.pull * onward[mid_band]};
-            const Room& beyond = add_exit(graph, border, share * passed,
-                                          {leak.energy * passed, leak.pull * passed[mid_band]});
+            const sound::Spectrum& passed = graph.passed_by(border, transmission_scale);
+            const sound::Spectrum share =
+                id == from ? sound::Spectrum(sound::Spectrum::Constant(
+                                 nearness((border.center - listener.position).norm())))
+                           : room.diffuse_share();
+            const Leak leak = id == from ? leak_to_ear(graph, border, listener)
+                                         : Leak{room.leak.energy * onward,
+                                                room.leak.pull * onward[sound::mid_band]};
+            const Room& beyond =
+                add_exit(graph, border, share * passed,
+                         {leak.energy * passed, leak.pull * passed[sound::mid_band]});
             open.emplace(beyond.diffuse_share().maxCoeff(), border.to);
         }
     }
 }
 
-RoomFlow::Room& RoomFlow::add_exit(RoomGraph& graph, const Border& border, const Energy& share,
-                                   const Leak& leak)
+RoomFlow::Room& RoomFlow::add_exit(RoomGraph& graph, const Border& border,
+                                   const sound::Spectrum& share, const Leak& leak)
 {
     Room& room = rooms_[border.to];
     const Exit exit{border.center + border.normal * border.depth, border.normal, border.area,
@@ -102,7 +103,7 @@ RoomFlow::Room& RoomFlow::add_exit(RoomGraph& graph, const Border& border, const
     room.weight += exit.weight;
     room.leak.energy += leak.energy * border.area;
     room.leak.pull += leak.pull * border.area;
-    const auto rank = [](const Exit& each) { return -each.weight[mid_band]; };
+    const auto rank = [](const Exit& each) { return -each.weight[sound::mid_band]; };
     room.exits.insert(std::ranges::upper_bound(room.exits, rank(exit), {}, rank), exit);
     if (room.exits.size() > most_exits) {
         room.exits.pop_back();
@@ -116,14 +117,14 @@ RoomFlow::Leak RoomFlow::leak_of(RegionId room) const
     return found != rooms_.end() ? found->second.leak : Leak{};
 }
 
-Energy RoomFlow::share_from(RegionId room, const Vec3& source) const
+sound::Spectrum RoomFlow::share_from(RegionId room, const Vec3& source) const
 {
     const auto found = rooms_.find(room);
     if (found == rooms_.end()) {
-        return Energy::Zero();
+        return sound::Spectrum::Zero();
     }
     // Besides the diffuse field, some falls straight on the exits.
-    Energy share = found->second.diffuse_share();
+    sound::Spectrum share = found->second.diffuse_share();
     for (const Exit& exit : found->second.exits) {
         share += exit.weight / exit.area *
                  share_falling_on(exit.area, exit.normal, source - exit.center);

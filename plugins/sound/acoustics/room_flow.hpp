@@ -15,7 +15,7 @@ public:
     /// A room's diffuse field, as it comes through the borders of the listener's room.
     struct Leak {
         /// Against that field itself.
-        Energy energy = Energy::Zero();
+        sound::Spectrum energy = sound::Spectrum::Zero();
         /// Toward where it comes from, as Reverb::pan, times that energy at 1 kHz.
         Vec3 pull = Vec3::Zero();
     };
@@ -25,7 +25,7 @@ public:
 
     [[nodiscard]] Leak leak_of(RegionId room) const;
     /// The share of a source's power that gets from another room into the listener's.
-    [[nodiscard]] Energy share_from(RegionId room, const Vec3& source) const;
+    [[nodiscard]] sound::Spectrum share_from(RegionId room, const Vec3& source) const;
     /// How much of the power that is put into the listener's room so far away excites their reverb.
     [[nodiscard]] float nearness(float distance) const;
 
@@ -36,23 +36,24 @@ private:
         Vec3 normal;
         float area;
         /// Its area, times the share of what falls on it that gets into the listener's room.
-        Energy weight;
+        sound::Spectrum weight;
     };
     struct Room {
         /// Of all its exits.
-        Energy weight = Energy::Zero();
+        sound::Spectrum weight = sound::Spectrum::Zero();
         Leak leak;
-        Energy absorption = Energy::Ones();
+        sound::Spectrum absorption = sound::Spectrum::Ones();
         /// The weightiest.
         std::vector<Exit> exits;
         bool done = false;
 
-        [[nodiscard]] Energy diffuse_share() const { return (weight / absorption).min(1); }
+        [[nodiscard]] sound::Spectrum diffuse_share() const { return (weight / absorption).min(1); }
     };
 
     /// Adds to the room beyond `border` the way out that it is. `share` and `leak` are those of
     /// each square metre.
-    Room& add_exit(RoomGraph& graph, const Border& border, const Energy& share, const Leak& leak);
+    Room& add_exit(RoomGraph& graph, const Border& border, const sound::Spectrum& share,
+                   const Leak& leak);
 
     std::unordered_map<RegionId, Room> rooms_;
     float reach_ = 0;

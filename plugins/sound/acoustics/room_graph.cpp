@@ -149,7 +149,7 @@ Border RoomGraph::border_of(const Aperture& aperture) const
                   aperture.normal,
                   0,
                   {aperture.outline.begin(), aperture.outline.end()},
-                  Energy::Zero()};
+                  sound::Spectrum::Zero()};
     for (const ApertureLayer& layer : aperture.layers) {
         const auto& material = handles_->apertures.frame().resource<Material>(layer.material);
         border.depth += layer.thickness;
@@ -167,19 +167,20 @@ Border RoomGraph::border_of(const Aperture& aperture) const
     return border;
 }
 
-const Energy& RoomGraph::passed_by(Border& border, float transmission_scale)
+const sound::Spectrum& RoomGraph::passed_by(Border& border, float transmission_scale)
 {
     if (border.passed) {
         return *border.passed;
     }
     if (!border.open) {
-        return border.passed.emplace(from_loss_db(border.wall_db * transmission_scale));
+        return border.passed.emplace(sound::from_loss_db(border.wall_db * transmission_scale));
     }
-    Energy sum = Energy::Zero();
+    sound::Spectrum sum = sound::Spectrum::Zero();
     const Vec3 step = border.normal * doorway_depth;
     for (const Vec3& sample : samples_of(border)) {
         walls_.find(geometry_.occlusion, {sample - step}, {sample + step});
-        sum += from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * transmission_scale);
+        sum +=
+            sound::from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * transmission_scale);
     }
     return border.passed.emplace(sum / sample_count);
 }
@@ -200,7 +201,7 @@ float RoomGraph::seen_of(const Border& border, const Endpoint& eye)
     return seen / sample_count;
 }
 
-Energy RoomGraph::absorption_of(RegionId room)
+sound::Spectrum RoomGraph::absorption_of(RegionId room)
 {
     constexpr std::size_t ray_count = 16;
     // A cube has 6, and most rooms are flatter.
@@ -211,17 +212,18 @@ Energy RoomGraph::absorption_of(RegionId room)
     }
     const std::optional<Region> region = find(room);
     if (!region || region->outside) {
-        return absorption.emplace(Energy::Constant(infinity));
+        return absorption.emplace(sound::Spectrum::Constant(infinity));
     }
-    Energy share = Energy::Zero();
+    sound::Spectrum share = sound::Spectrum::Zero();
     for (std::size_t i = 0; i < ray_count; ++i) {
         const auto hit = geometry_.rays.closest(region->point, fibonacci_direction(i, ray_count));
-        share +=
-            hit ? Energy(geometry_.rays.frame().resource<Material>(hit->material).absorption.data())
-                : Energy(Energy::Ones());
+        share += hit ? sound::to_spectrum(
+                           geometry_.rays.frame().resource<Material>(hit->material).absorption)
+                     : sound::Spectrum(sound::Spectrum::Ones());
     }
     share = (share / ray_count).max(0.01F).min(0.99F);
-    Energy area = surface_of_unit_volume * std::pow(region->volume, 2.0F / 3) * share / (1 - share);
+    sound::Spectrum area =
+        surface_of_unit_volume * std::pow(region->volume, 2.0F / 3) * share / (1 - share);
     for (const Border& border : all_borders_of(room)) {
         area += border.open ? border.area : 0;
     }

@@ -22,9 +22,9 @@ struct Border {
     float depth;
     std::vector<Vec3> outline;
     /// Of its architecture.
-    Energy wall_db;
+    sound::Spectrum wall_db;
     /// See RoomGraph::passed_by.
-    std::optional<Energy> passed{};
+    std::optional<sound::Spectrum> passed{};
 
     /// Of a disc that is as large.
     [[nodiscard]] float radius() const;
@@ -57,17 +57,17 @@ public:
     [[nodiscard]] std::span<Border* const> borders_of(RegionId room);
 
     /// The share that passes a border of what falls on it, and on any prop that stands in it.
-    [[nodiscard]] const Energy& passed_by(Border& border, float transmission_scale);
+    [[nodiscard]] const sound::Spectrum& passed_by(Border& border, float transmission_scale);
     /// The share of a border that can be seen from a point.
     [[nodiscard]] float seen_of(const Border& border, const Endpoint& eye);
     /// The room constant in square metres, roughly; infinite for the outside.
-    [[nodiscard]] Energy absorption_of(RegionId room);
+    [[nodiscard]] sound::Spectrum absorption_of(RegionId room);
 
 private:
     struct Room {
         std::optional<std::vector<Border>> borders;
         std::optional<std::vector<Border*>> in_focus;
-        std::optional<Energy> absorption;
+        std::optional<sound::Spectrum> absorption;
     };
     struct Handles {
         RegionLookup lookup;

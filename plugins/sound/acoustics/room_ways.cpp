@@ -24,7 +24,7 @@ void RoomWays::spread(RoomGraph& graph, RegionId from, const Vec3& listener,
     std::priority_queue<Open, std::vector<Open>, std::greater<>> open;
     const auto enter = [&](RegionId id, int by) {
         rooms_[id].best = by;
-        const Step last = by == none ? Step{nullptr, none, Energy::Zero(), 0} : steps_[by];
+        const Step last = by == none ? Step{nullptr, none, sound::Spectrum::Zero(), 0} : steps_[by];
         const Vec3& here = by == none ? listener : last.border->center;
         const RegionId behind = last.parent == none ? from : steps_[last.parent].border->to;
         for (const Border* each : graph.borders_of(id)) {
@@ -59,7 +59,7 @@ void RoomWays::note_entry(Room& room, int step)
         return;
     }
     const auto rank = [&](int each) {
-        return steps_[each].wall_db[mid_band] + 10 * db_per_metre * steps_[each].length;
+        return steps_[each].wall_db[sound::mid_band] + 10 * db_per_metre * steps_[each].length;
     };
     room.entries.insert(std::ranges::upper_bound(room.entries, rank(step), {}, rank), step);
     room.entries.resize(std::min(room.entries.size(), most_entries));
@@ -76,7 +76,7 @@ float RoomWays::least_db(RegionId room) const
 }
 
 void RoomWays::propose(RegionId room, const Vec3& listener, const Vec3& source,
-                       const Energy& to_beat, std::vector<Route>& routes) const
+                       const sound::Spectrum& to_beat, std::vector<Route>& routes) const
 {
     routes.clear();
     const auto found = rooms_.find(room);
@@ -85,12 +85,12 @@ void RoomWays::propose(RegionId room, const Vec3& listener, const Vec3& source,
     }
     std::vector<std::pair<float, Route>> hopeful;
     for (const int step : found->second.entries) {
-        Energy energy = from_loss_db(steps_[step].wall_db);
+        sound::Spectrum energy = sound::from_loss_db(steps_[step].wall_db);
         if ((energy > to_beat).any()) {
             Route route = route_along(step, listener, source);
-            energy *= bent_energy(route.length, (source - listener).norm());
+            energy *= sound::diffracted_energy(route.length, (source - listener).norm());
             if ((energy > to_beat).any()) {
-                hopeful.emplace_back(-energy[mid_band], std::move(route));
+                hopeful.emplace_back(-energy[sound::mid_band], std::move(route));
             }
         }
     }

@@ -16,8 +16,8 @@ public:
 
     /// The likeliest routes through walls to a source in `room` that may keep more than `to_beat`
     /// of its energy in some band.
-    void propose(RegionId room, const Vec3& listener, const Vec3& source, const Energy& to_beat,
-                 std::vector<Route>& routes) const;
+    void propose(RegionId room, const Vec3& listener, const Vec3& source,
+                 const sound::Spectrum& to_beat, std::vector<Route>& routes) const;
 
 private:
     static constexpr int none = -1;
@@ -27,7 +27,7 @@ private:
         /// The one before it, toward the listener.
         int parent;
         /// So far.
-        Energy wall_db;
+        sound::Spectrum wall_db;
         float length;
     };
     struct Room {

@@ -66,12 +66,12 @@ std::pair<RegionId, float> Surroundings::next_room_of(const Vec3& source)
 {
     std::pair<RegionId, float> best(no_region, 0);
     for (Border* border : wide_borders_) {
-        if (!border->open || graph_.absorption_of(border->to)[mid_band] == infinity) {
+        if (!border->open || graph_.absorption_of(border->to)[sound::mid_band] == infinity) {
             continue;
         }
         const float share =
             share_falling_on(border->area, border->normal, border->center - source) *
-            graph_.passed_by(*border, transmission_scale_)[mid_band];
+            graph_.passed_by(*border, transmission_scale_)[sound::mid_band];
         if (share > best.second) {
             best = {border->to, share};
         }

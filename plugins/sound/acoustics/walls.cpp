@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atrium/toolkit/bounds.hpp>
 #include <sound/transmission.hpp>
 
 namespace atrium::acoustics {
@@ -87,9 +88,9 @@ void Walls::add(const Layer& layer, float touching)
     wall->thickness = std::max({wall->thickness, layer.thickness, wall->exit - wall->enter});
 }
 
-Energy Walls::loss_db(const Frame& frame) const
+sound::Spectrum Walls::loss_db(const Frame& frame) const
 {
-    Energy total = Energy::Zero();
+    sound::Spectrum total = sound::Spectrum::Zero();
     for (const Wall& wall : walls_) {
         // Nothing says what lies between faces of two materials, so it takes their mean.
         for (const MaterialId face : wall.faces) {

@@ -8,8 +8,9 @@
 #include <atrium/ray_shooting.hpp>
 #include <atrium/terrain_path.hpp>
 #include <sound/air_routes.hpp>
+#include <sound/diffraction.hpp>
 
-#include <sound/directions.hpp>
+#include "sphere_sampling.hpp"
 
 namespace atrium::acoustics {
 
@@ -61,7 +62,7 @@ public:
 
     [[nodiscard]] bool empty() const { return walls_.empty(); }
     /// Not capped at silence.
-    [[nodiscard]] Energy loss_db(const Frame& frame) const;
+    [[nodiscard]] sound::Spectrum loss_db(const Frame& frame) const;
 
 private:
     /// Touching or overlapping layers of one material.

@@ -1,7 +1,6 @@
 #include "nearest_air.hpp"
 
 #include <atrium/toolkit/bounds.hpp>
-#include <sound/transmission.hpp>
 
 namespace atrium::air {
 namespace {

@@ -1,7 +1,7 @@
 #include <atrium/container.hpp>
-#include <sound/path_requests.hpp>
-
 #include <atrium/detail/require.hpp>
+#include <atrium/toolkit/internal/changed_materials.hpp>
+#include <sound/path_requests.hpp>
 
 #include "nearest_air.hpp"
 #include "router.hpp"

@@ -6,6 +6,7 @@
 #include <atrium/material.hpp>
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/search.hpp>
+#include <sound/transmission.hpp>
 
 namespace atrium::air {
 namespace {
@@ -21,7 +22,7 @@ bool is_light(const Frame& frame, const Object& object, MaterialId id)
         object.mesh.closed() && !object.mesh.faces_inward()) {
         thickness = object.mesh.bounds().sizes().cwiseProduct(object.scale).cwiseAbs().minCoeff();
     }
-    return sound::wall_loss_db(material, 1, thickness) < light_db;
+    return sound::wall_loss_db(material, sound::mid_band, thickness) < light_db;
 }
 
 /// From just after one end to just before the other.

@@ -5,10 +5,11 @@
 #include <vector>
 
 #include <atrium/ray_shooting.hpp>
+#include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 #include <atrium/traversal.hpp>
 #include <sound/air_routes.hpp>
-#include <sound/transmission.hpp>
+#include <sound/diffraction.hpp>
 
 namespace atrium::air {
 

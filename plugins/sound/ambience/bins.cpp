@@ -134,7 +134,7 @@ float Binner::reach() const
 Bin Binner::over_the_ground(const Patch& patch)
 {
     Vec3 direction = patch.mean_direction();
-    sound::Energy kept = sound::Energy::Ones();
+    sound::Spectrum kept = sound::Spectrum::Ones();
     if (!ground_.is_flat()) {
         const MapPoint level = from_above(direction);
         const MapPoint place = from_above(listener_) +
@@ -143,12 +143,12 @@ Bin Binner::over_the_ground(const Patch& patch)
         const Vec3 probe = ground_.above(place, std::max(field_->settings.height, sounding_height));
         if (const auto path = ground_.taut(listener_, probe); path.points.size() > 2) {
             const Vec3 straight = probe - listener_;
-            kept = sound::bent_energy(path.length, straight.norm());
+            kept = sound::diffracted_energy(path.length, straight.norm());
             direction += direction.norm() *
                          ((path.points[1] - listener_).normalized() - straight.normalized());
         }
     }
-    const sound::Energy heard = kept * patch.sums[Patch::loudness];
+    const sound::Spectrum heard = kept * patch.sums[Patch::loudness];
     Bin bin;
     bin.sums << heard, heard[1] * direction.array(), heard[1] * patch.log_distance(),
         patch.sums.head<Patch::depth>();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sound/spectrum.hpp>
+#include <sound/diffraction.hpp>
 
 #include "patches.hpp"
 

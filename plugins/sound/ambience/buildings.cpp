@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include <sound/transmission.hpp>
+#include <atrium/toolkit/bounds.hpp>
 
 namespace atrium::ambience {
 namespace {

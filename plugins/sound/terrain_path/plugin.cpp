@@ -3,7 +3,6 @@
 #include <atrium/terrain_path.hpp>
 #include <sound/path_requests.hpp>
 #include <sound/terrain.hpp>
-#include <sound/transmission.hpp>
 
 #include <atrium/detail/require.hpp>
 

@@ -4,7 +4,7 @@
 
 #include <atrium/ray_shooting.hpp>
 #include <atrium/terrain_path.hpp>
-#include <sound/transmission.hpp>
+#include <atrium/toolkit/bounds.hpp>
 
 namespace atrium::sound {
 

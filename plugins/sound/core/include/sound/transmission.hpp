@@ -1,29 +1,27 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <cstddef>
 
 #include <atrium/material.hpp>
-#include <atrium/toolkit/bounds.hpp>
-#include <atrium/toolkit/internal/changed_materials.hpp>
+#include <sound/spectrum.hpp>
 
-// What the plugins that follow sound must agree on.
+// The transmission law: what sound loses by going through a wall.
 
 namespace atrium::sound {
 
-/// No way that is this many metres longer than another is heard beside it.
-inline constexpr float audible_excess = 3;
-
-/// Through a wall of any thickness. It is not capped at silence.
+/// Scales a material's loss from the thickness at which it was measured to `thickness`, in metres.
+/// Under the mass law, each doubling adds 6 dB. Otherwise the amplitude falls linearly with depth.
+/// The result may exceed silence_db.
 [[nodiscard]] inline float wall_loss_db(const Material& material, std::size_t band, float thickness)
 {
     const float loss_db = material.loss_db[band];
     const float ratio = thickness / material.thickness;
     if (material.falloff == Falloff::mass_law) {
-        return std::max(0.0F, loss_db + 20 * std::log10(ratio));
+        return std::max(0.0F, loss_db + db_from_amplitude(ratio));
     }
-    const float amplitude = 1 - (1 - std::pow(10.0F, -loss_db / 20)) * ratio;
-    return amplitude > 0 ? -20 * std::log10(amplitude) : silence_db;
+    const float amplitude = 1 - (1 - amplitude_from_db(-loss_db)) * ratio;
+    return amplitude > 0 ? -db_from_amplitude(amplitude) : silence_db;
 }
 
 } // namespace atrium::sound

@@ -1,19 +1,13 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <numbers>
 
-#include <sound/spectrum.hpp>
+#include <atrium/math.hpp>
 
 namespace atrium::acoustics {
 
-using sound::bent_energy;
-using sound::Energy;
-using sound::from_loss_db;
-using sound::half_energy_detour;
-using sound::to_loss_db;
-
-inline constexpr int mid_band = 1;
 inline constexpr float pi = std::numbers::pi_v<float>;
 
 /// Covers the sphere evenly as `height` and `turns` cover 0 to 1.
