@@ -6,8 +6,8 @@
 #include <atrium/detail/require.hpp>
 #include <sound/path_requests.hpp>
 
-#include "follower.hpp"
-#include "reverbs.hpp"
+#include "source_scheduler.hpp"
+#include "reverb_scheduler.hpp"
 
 namespace atrium::acoustics {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <atrium/aperture_search.hpp>
 
-#include "walls.hpp"
+#include "wall_stack.hpp"
 
 namespace atrium::acoustics {
 

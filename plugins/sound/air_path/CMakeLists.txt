@@ -1,4 +1,4 @@
 atrium_add_plugin(air_path FOLDER standard
-    SOURCES cells.cpp creases.cpp medium.cpp nearest_air.cpp plugin.cpp router.cpp search.cpp
-            slide.cpp space.cpp taut.cpp waypoints.cpp
+    SOURCES bend_optimizer.cpp diffraction_edges.cpp free_space.cpp obstacles.cpp path_search.cpp
+            plugin.cpp router.cpp string_pulling.cpp waypoint_graph.cpp waypoint_placement.cpp
     LINK atrium_sound_core)

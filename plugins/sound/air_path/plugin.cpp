@@ -3,7 +3,7 @@
 #include <atrium/toolkit/internal/changed_materials.hpp>
 #include <sound/path_requests.hpp>
 
-#include "nearest_air.hpp"
+#include <sound/nearest_air.hpp>
 #include "router.hpp"
 
 namespace atrium::air {

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <utility>
 
-#include "slide.hpp"
+#include "bend_optimizer.hpp"
 
 namespace atrium::air {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "search.hpp"
-#include "taut.hpp"
+#include "path_search.hpp"
+#include "string_pulling.hpp"
 
 namespace atrium::air {
 

@@ -2,7 +2,7 @@
 
 #include <sound/diffraction.hpp>
 
-#include "patches.hpp"
+#include "shell_grid.hpp"
 
 namespace atrium::ambience {
 

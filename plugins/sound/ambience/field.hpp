@@ -5,7 +5,7 @@
 
 #include <atrium/frame.hpp>
 
-#include "paint.hpp"
+#include "strength_map.hpp"
 
 namespace atrium::ambience {
 

@@ -4,7 +4,7 @@
 
 #include <atrium/sound_fields.hpp>
 #include <atrium/terrain_path.hpp>
-#include <sound/terrain.hpp>
+#include <sound/terrain_tracker.hpp>
 
 namespace atrium::ambience {
 

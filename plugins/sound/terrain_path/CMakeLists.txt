@@ -1,2 +1,3 @@
-atrium_add_plugin(terrain_path FOLDER standard SOURCES crawl.cpp ground.cpp plugin.cpp skyline.cpp
+atrium_add_plugin(terrain_path FOLDER standard
+    SOURCES ground_height.cpp ground_search.cpp plugin.cpp upper_hull.cpp
     LINK atrium_sound_core)

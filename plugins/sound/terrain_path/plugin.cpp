@@ -2,12 +2,12 @@
 #include <atrium/ray_shooting.hpp>
 #include <atrium/terrain_path.hpp>
 #include <sound/path_requests.hpp>
-#include <sound/terrain.hpp>
+#include <sound/terrain_tracker.hpp>
 
 #include <atrium/detail/require.hpp>
 
-#include "crawl.hpp"
-#include "ground.hpp"
+#include "ground_search.hpp"
+#include "ground_height.hpp"
 
 namespace atrium::terrain {
 namespace {

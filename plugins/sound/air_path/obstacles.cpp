@@ -1,0 +1,239 @@
+#include "obstacles.hpp"
+
+#include <algorithm>
+
+#include <atrium/detail/platform.hpp>
+#include <atrium/material.hpp>
+#include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/search.hpp>
+#include <sound/transmission.hpp>
+
+namespace atrium::air {
+namespace {
+
+constexpr float light_db = 35;
+constexpr std::size_t triangles_of_a_box = 12;
+
+bool is_light(const Frame& frame, const Object& object, MaterialId id)
+{
+    const auto& material = frame.resource<Material>(id);
+    float thickness = material.thickness;
+    if (object.solid && object.mesh.triangle_count() == triangles_of_a_box &&
+        object.mesh.closed() && !object.mesh.faces_inward()) {
+        thickness = object.mesh.bounds().sizes().cwiseProduct(object.scale).cwiseAbs().minCoeff();
+    }
+    return sound::wall_loss_db(material, sound::mid_band, thickness) < light_db;
+}
+
+/// From just after one end to just before the other.
+ATRIUM_FLATTEN Ray ray_between(const Vec3& from, const Vec3& to)
+{
+    const float length = (to - from).norm();
+    const float margin = std::min(toolkit::clearance(from) / 8, length / 4);
+    const Vec3 direction = (to - from) / length;
+    return {from + direction * margin, direction, length - 2 * margin};
+}
+
+/// Tells what may meet a triangle, by its plane and those upright on its edges.
+class TriangleFilter {
+public:
+    TriangleFilter(const std::array<Vec3, 3>& corners, float margin)
+    {
+        const Vec3 normal = (precise(corners[1]) - precise(corners[0]))
+                                .cross(precise(corners[2]) - precise(corners[0]))
+                                .normalized()
+                                .cast<float>();
+        std::array<Vec3, 5> planes{normal, -normal};
+        for (int i = 0; i < 3; ++i) {
+            planes[2 + i] = (corners[(i + 1) % 3] - corners[i]).cross(normal).normalized();
+        }
+        for (int i = 0; i < 5; ++i) {
+            const Vec3& n = planes[i];
+            for (int axis = 0; axis < 3; ++axis) {
+                normals_[axis][i] = n[axis];
+            }
+            limits_[i] =
+                std::max({n.dot(corners[0]), n.dot(corners[1]), n.dot(corners[2])}) + margin;
+        }
+    }
+
+    bool operator()(const Box& box) const
+    {
+        return passes([&](const Lanes& x, const Lanes& y, const Lanes& z) -> Lanes {
+            return (x * box.min().x()).min(x * box.max().x()) +
+                   (y * box.min().y()).min(y * box.max().y()) +
+                   (z * box.min().z()).min(z * box.max().z());
+        });
+    }
+
+    bool operator()(const std::array<Vec3, 3>& corners) const
+    {
+        return passes([&](const Lanes& x, const Lanes& y, const Lanes& z) -> Lanes {
+            const auto height = [&](const Vec3& point) -> Lanes {
+                return x * point.x() + y * point.y() + z * point.z();
+            };
+            return height(corners[0]).min(height(corners[1])).min(height(corners[2]));
+        });
+    }
+
+private:
+    /// One for each of the five planes.
+    using Lanes = Eigen::Array<float, 8, 1>;
+
+    template <class Lowest>
+    bool passes(const Lowest& lowest) const
+    {
+        return (lowest(normals_[0], normals_[1], normals_[2]) - limits_).maxCoeff() <= 0;
+    }
+
+    std::array<Lanes, 3> normals_{Lanes::Zero(), Lanes::Zero(), Lanes::Zero()};
+    Lanes limits_ = Lanes::Zero();
+};
+
+} // namespace
+
+bool has_light_faces(const Frame& frame, const Object& object)
+{
+    std::optional<MaterialId> last;
+    for (const auto& part : object.mesh.parts()) {
+        for (std::uint32_t i = 0; i < std::max<std::size_t>(part->materials.size(), 1); ++i) {
+            const MaterialId material = object.material_of(*part, i);
+            if (material != last && material != air_material && is_light(frame, object, material)) {
+                return true;
+            }
+            last = material;
+        }
+    }
+    return false;
+}
+
+bool Space::blocks(const Object& object, MaterialId material) const
+{
+    return material != air_material &&
+           (passage_ == Passage::air || !is_light(geometry_->frame(), object, material));
+}
+
+bool Space::blocks(const Hit& hit, const Ignored& ignored) const
+{
+    return hit.object != ignored[0] && hit.object != ignored[1] &&
+           (passage_ == Passage::air || blocks(*geometry_->frame().find(hit.object), hit.material));
+}
+
+bool Space::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
+{
+    if (passage_ == Passage::air && (!ignored[0] || !ignored[1])) {
+        Ray ray = ray_between(from, to);
+        ray.ignore = std::max(ignored[0], ignored[1], [](auto a, auto b) { return !a && b; });
+        ++work_;
+        return !rays_.any(ray);
+    }
+    return !first_hit(from, to, ignored);
+}
+
+std::optional<Hit> Space::first_hit(const Vec3& from, const Vec3& to, const Ignored& ignored)
+{
+    const Ray ray = ray_between(from, to);
+    work_ += 2;
+    if (auto hit = rays_.closest(ray); !hit || blocks(*hit, ignored)) {
+        return hit;
+    }
+    for (const Hit& hit : rays_.all(ray)) {
+        if (blocks(hit, ignored)) {
+            return hit;
+        }
+    }
+    return std::nullopt;
+}
+
+bool Space::is_behind_a_face(const Vec3& point, const Vec3& toward)
+{
+    const auto hit = first_hit(point, point + (toward - point) * 1.01F);
+    if (!hit || hit->normal.dot(toward - point) <= 0) {
+        return false;
+    }
+    const Object& object = *geometry_->frame().find(hit->object);
+    return object.solid && object.mesh.closed() && passage_ == Passage::air;
+}
+
+bool Space::any_touches(const Box& box) const
+{
+    const Probe probe = Probe::around(box);
+    return geometry_->visit_objects(probe, [&](const Object& object) {
+        const auto visit = [&](std::uint32_t index, std::span<const std::uint32_t> triangles) {
+            const MeshPart& part = *object.mesh.parts()[index];
+            const auto touches = [&](std::uint32_t triangle) {
+                return toolkit::triangle_touches_box(
+                           toolkit::world_triangle(object, part, triangle), box) &&
+                       blocks(object, object.material_of(part, triangle));
+            };
+            return std::ranges::any_of(triangles, touches) ? Visit::stop : Visit::more;
+        };
+        return geometry_->visit_triangles(object, toolkit::local_probe(object, probe), visit);
+    }) == Visit::stop;
+}
+
+void Space::find_facets(const Box& box, std::vector<Facet>& facets)
+{
+    facets.clear();
+    std::vector<const Object*> objects;
+    std::vector<toolkit::WorldTriangle> triangles;
+    toolkit::find_objects(*geometry_, Probe::around(box), objects);
+    for (const Object* object : objects) {
+        triangles.clear();
+        toolkit::find_triangles(*geometry_, *object, box, triangles);
+        const bool one_sided = object->solid && object->mesh.closed();
+        for (const toolkit::WorldTriangle& triangle : triangles) {
+            const auto& [a, b, c] = triangle.corners;
+            const Corners corners{precise(a), precise(b), precise(c)};
+            const Point normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+            if (normal.squaredNorm() > 0 && blocks(*object, triangle.material)) {
+                facets.push_back({corners, normal.normalized(), one_sided,
+                                  toolkit::bounds_of(triangle.corners)});
+            }
+        }
+    }
+    // With what is then made of them.
+    work_ += 20 + 5 * facets.size();
+}
+
+void Space::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
+                       FunctionRef<void(const Corners&)> visit) const
+{
+    const float touching = toolkit::clearance(triangle[1]) / 10;
+    const auto search = [](const std::array<Vec3, 3>& corners, float least_margin,
+                           const auto& traverse) {
+        const Box bounds = toolkit::bounds_of(corners);
+        const float margin = 1e-5F * toolkit::magnitudes(bounds).maxCoeff() + least_margin;
+        const TriangleFilter filter(corners, margin);
+        const FunctionRef<bool(const Box&)> wanted(filter);
+        Probe probe = Probe::around(toolkit::grown(bounds, Vec3::Constant(margin)));
+        probe.wanted = &wanted;
+        return traverse(probe, filter);
+    };
+    const auto visit_object = [&](const Object& object) {
+        if (object.id == ignored[0] || object.id == ignored[1]) {
+            return Visit::more;
+        }
+        const auto visit_mesh = [&](const Probe& probe, const TriangleFilter& filter) {
+            const auto visit_part = [&](std::uint32_t index, std::span<const std::uint32_t> found) {
+                const MeshPart& part = *object.mesh.parts()[index];
+                for (const std::uint32_t each : found) {
+                    if (filter(part.corners(each)) &&
+                        blocks(object, object.material_of(part, each))) {
+                        visit(toolkit::world_triangle(object, part, each));
+                    }
+                }
+                return Visit::more;
+            };
+            return geometry_->visit_triangles(object, probe, visit_part);
+        };
+        return search({object.to_local(triangle[0]), object.to_local(triangle[1]),
+                       object.to_local(triangle[2])},
+                      touching / object.scale.cwiseAbs().minCoeff(), visit_mesh);
+    };
+    search(triangle, touching, [&](const Probe& probe, const TriangleFilter& /*filter*/) {
+        return geometry_->visit_objects(probe, visit_object);
+    });
+}
+
+} // namespace atrium::air
