@@ -7,15 +7,16 @@
 
 #include <atrium/ambience.hpp>
 
-// Made-up fields, and what every one of their pixels adds up to. The tests use these too.
+// Generated sound fields, and the exact sum over their pixels that emitters are checked against.
+// The tests and the benchmark share them.
 
 namespace atrium::peers {
 
 enum class Landscape : std::uint8_t { river, coast, woods };
 inline constexpr std::array landscape_names{"a winding river", "a coast", "scattered woods"};
 
-/// Of `side` pixels each way, at least 256. Whatever the side, bends and woods are the same number
-/// of pixels.
+/// Paints a square map of `side` pixels, which must be at least 256. Bends and woods measure the
+/// same number of pixels on a map of any size.
 inline Raster paint_landscape(Landscape landscape, int side)
 {
     Raster map{side, side, std::vector<float>(static_cast<std::size_t>(side) * side)};
@@ -26,7 +27,7 @@ inline Raster paint_landscape(Landscape landscape, int side)
         waves[i] = 0.7F * std::sin(x / 37) + 0.3F * std::sin(x / 13 + 1);
         others[i] = 0.6F * std::sin(x / 19 + 2) + 0.4F * std::sin(x / 47);
     }
-    // They repeat, so that a map of any size is as thickly wooded.
+    // The woods repeat, so that a map of any size is as thickly wooded.
     const auto is_wood = [&](int x, int z) {
         return waves[x] * others[z] + 0.5F * others[(x + z) / 2] > 0.2F;
     };
@@ -48,7 +49,8 @@ inline Raster paint_landscape(Landscape landscape, int side)
     return map;
 }
 
-/// Energy against a source at 1 m, and the sum of each part's energy times its unit vector.
+/// What is heard in total: the energy relative to a source at 1 m, and the sum of each part's
+/// energy times the unit vector toward it.
 struct HeardSum {
     double energy = 0;
     Eigen::Vector3d pull = Eigen::Vector3d::Zero();
@@ -61,7 +63,7 @@ struct HeardSum {
         pull += (way * (part * std::sqrt(inverse))).cast<double>();
     }
     [[nodiscard]] double level_db() const { return 10 * std::log10(energy); }
-    /// As seen from above.
+    /// The angle between the two directions, as seen from above.
     [[nodiscard]] double degrees_from(const HeardSum& other) const
     {
         const double turn =
@@ -70,8 +72,8 @@ struct HeardSum {
     }
 };
 
-/// Of a map at y = 0, from the origin on, with pixels of 1 m. Four pixels are taken at a time, and
-/// passed over if they are blank.
+/// Sums every pixel of a map that lies at y = 0, starts at the origin, and has pixels of 1 m. It
+/// takes four pixels at a time, and skips those that are blank.
 inline HeardSum sum_of_pixels(const Raster& map, const Vec3& ear)
 {
     HeardSum sum;
@@ -98,7 +100,7 @@ inline HeardSum sum_of_pixels(const Raster& map, const Vec3& ear)
     return sum;
 }
 
-/// Of emitters as plain point sources, by their positions and shares alone.
+/// Sums emitters as plain point sources, by their positions and shares alone.
 inline HeardSum sum_of_emitters(std::span<const Emitter> emitters, float painted, const Vec3& ear)
 {
     HeardSum sum;
@@ -108,7 +110,7 @@ inline HeardSum sum_of_emitters(std::span<const Emitter> emitters, float painted
     return sum;
 }
 
-/// At 1 kHz, with what the terrain takes.
+/// The total level at 1 kHz, less what the terrain takes.
 inline double level_db_of(std::span<const Emitter> emitters)
 {
     double energy = 0;

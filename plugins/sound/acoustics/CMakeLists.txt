@@ -1,5 +1,6 @@
 atrium_add_plugin(acoustics FOLDER standard
-    SOURCES acoustics_plugin.cpp decay_curve.cpp echo.cpp edit_tracker.cpp listener_rooms.cpp
-            long_range.cpp propagation_solver.cpp reverb_flow.cpp reverb_scheduler.cpp
-            reverb_tracer.cpp room_graph.cpp room_routes.cpp source_scheduler.cpp wall_stack.cpp
+    SOURCES acoustics_plugin.cpp air_path_adapter.cpp decay_curve.cpp echo.cpp edit_tracker.cpp
+            listener_rooms.cpp long_range.cpp propagation_solver.cpp reverb_flow.cpp
+            reverb_scheduler.cpp reverb_tracer.cpp room_graph.cpp room_routes.cpp
+            source_scheduler.cpp wall_stack.cpp
     LINK atrium_sound_core)

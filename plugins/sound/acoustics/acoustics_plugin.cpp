@@ -5,17 +5,46 @@
 #include <atrium/container.hpp>
 #include <atrium/detail/require.hpp>
 #include <sound/path_requests.hpp>
+#include <sound/spectrum.hpp>
 
-#include "source_scheduler.hpp"
+#include "air_path_adapter.hpp"
 #include "reverb_scheduler.hpp"
+#include "source_scheduler.hpp"
+#include "spare_capacity.hpp"
 
-namespace atrium::acoustics {
+// The acoustics plugin turns geometry and materials into plain numbers: for each source a loss per
+// band, a direction and a reverb send, and for each room a reverb. It answers the Acoustics query,
+// and links no audio library.
+//
+// For a source:
+//
+// - propagation_solver gets routes from the air_path plugin and walls from wall_stack, and turns
+//   them into what is heard. long_range takes over for sources too far away to search for.
+// - source_scheduler decides which sources are updated, and which are searched for, in each call of
+//   `follow`. edit_tracker tells it where an edit may have opened a path.
+//
+// For the rooms, if they are bound:
+//
+// - room_graph reads rooms and the portals between them, and listener_rooms arranges them around
+//   the listener. From there, room_routes finds weak spots in heavy walls, and reverb_flow finds
+//   how much of each room's reverb reaches the listener.
+//
+// For reverb:
+//
+// - reverb_tracer measures it by ray tracing, with decay_curve, and echo finds one distinct echo
+//   outdoors. reverb_scheduler decides when to trace again.
+//
+// Threads: each Acoustics handle owns one of each of these, and works on the thread that calls it,
+// from one snapshot at a time. Handles share nothing, take no lock, and never wait for the rooms'
+// worker. The folder `simulation` holds the service that calls such a handle from a worker thread.
+
+namespace atrium::sound::acoustics {
 namespace {
 
 struct Settings {
     LossScales scales;
     float reverb_scale;
-    Follower::Budget budget;
+    SourceScheduler::Budget budget;
     std::size_t reverb_rays;
     bool uses_rooms;
 };
@@ -31,9 +60,9 @@ public:
             parts_.emplace(snapshot, settings_);
         }
         parts_->geometry.pin(snapshot);
-        parts_->hearing.forget();
-        parts_->follower.note(snapshot);
-        parts_->surroundings.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
+        parts_->solver.forget();
+        parts_->scheduler.note(snapshot);
+        parts_->listener_rooms.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
     }
 
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
@@ -45,12 +74,14 @@ public:
             bounds.extend(source.position);
         }
         require_in_range(listener.position, "the listener's position");
-        parts_->surroundings.centre_on(parts_->hearing.listener_in_air(listener), bounds);
-        trails_.clear();
-        trails_.resize(sources.size());
+        parts_->scheduler.release_old_snapshot();
+        parts_->listener_rooms.centre_on(parts_->solver.listener_in_air(listener), bounds);
+        settled_.clear();
+        settled_.resize(sources.size());
+        release_spare_capacity(settled_);
         for (std::size_t i = 0; i < sources.size(); ++i) {
-            parts_->hearing.update(trails_[i], sources[i], listener, RouteEffort::settle);
-            heard[i] = trails_[i].heard;
+            parts_->solver.update(settled_[i], sources[i], listener, RouteEffort::settle);
+            heard[i] = settled_[i].heard;
         }
     }
 
@@ -67,8 +98,8 @@ public:
         if (!std::isfinite(dt) || dt < 0) {
             throw Error("dt must be finite and not negative");
         }
-        parts_->follower.follow(sources, listener, dt, heard);
-        parts_->reverbs.note(parts_->hearing.listener_in_air(listener), sources, heard, dt);
+        parts_->scheduler.follow(sources, listener, dt, heard);
+        parts_->reverbs.note(parts_->solver.listener_in_air(listener), sources, heard, dt);
         parts_->reverbs.limit_sends(sources, heard);
         has_followed_ = true;
     }
@@ -84,37 +115,40 @@ public:
     Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) override
     {
         require_in_range(listener.position, "the listener's position");
-        const Endpoint ear = parts_->hearing.listener_in_air(listener);
-        parts_->surroundings.centre_on(ear, {});
-        return parts_->reverbs.trace(ear, parts_->surroundings.listeners_room(), rays);
+        const Endpoint ear = parts_->solver.listener_in_air(listener);
+        parts_->scheduler.release_old_snapshot();
+        parts_->listener_rooms.centre_on(ear, {});
+        return parts_->reverbs.trace(ear, parts_->listener_rooms.listeners_room(), rays);
     }
 
 private:
+    /// These need a snapshot, so they are made at the first `attach`.
     struct Parts {
         Parts(const Snapshot& snapshot, const Settings& settings)
-            : geometry(snapshot), surroundings(geometry, settings.scales.transmission),
-              hearing(geometry, surroundings, settings.scales),
-              follower(geometry, surroundings, hearing, settings.budget),
-              reverbs(geometry, surroundings, settings.reverb_rays, settings.reverb_scale)
+            : geometry(snapshot), listener_rooms(geometry, settings.scales.transmission),
+              solver(geometry, listener_rooms, settings.scales),
+              scheduler(geometry, listener_rooms, solver, settings.budget),
+              reverbs(geometry, listener_rooms, settings.reverb_rays, settings.reverb_scale)
         {
         }
 
-        Geometry geometry;
-        Surroundings surroundings;
-        Hearing hearing;
-        Follower follower;
-        Reverbs reverbs;
+        GeometryQueries geometry;
+        ListenerRooms listener_rooms;
+        PropagationSolver solver;
+        SourceScheduler scheduler;
+        ReverbScheduler reverbs;
     };
 
     Settings settings_;
     std::optional<Parts> parts_;
     bool has_followed_ = false;
-    std::vector<Trail> trails_;
+    /// What the answers of the last `propagate` point into.
+    std::vector<SourcePaths> settled_;
 };
 
 Value to_value(const Bands& bands)
 {
-    return Value::list({bands[0], bands[1], bands[2]});
+    return Value::list({bands[low_band], bands[mid_band], bands[high_band]});
 }
 
 Value to_value(const Echo& echo)
@@ -149,7 +183,7 @@ Value answer_value(const std::pair<Reverb, Propagation>& answer)
                                {"delay_s", path.delay_s()},
                                {"direction", path.direction},
                                {"loss_db", to_value(path.loss_db)},
-                               {"points", sound::points_value(path.points)}}));
+                               {"points", points_value(path.points)}}));
     }
     return Value::map({{"loss_db", to_value(heard.loss_db)},
                        {"direction", heard.direction},
@@ -167,7 +201,7 @@ Question read_request(Acoustics& acoustics, Fields& request)
     const Endpoint listener{request.required("listener").vec3()};
     return question(
         [&acoustics, source, listener] {
-            // First, since the paths last only until the next query.
+            // The reverb comes first, since the paths last only until the next query.
             const Reverb reverb = acoustics.reverb(listener);
             return std::pair(reverb, acoustics.propagate(source, listener));
         },
@@ -198,13 +232,29 @@ public:
         auto& container = world.service<Container>();
         container.add_composed(prototype<AcousticsQuery>(settings),
                                {std::string(RayShooting::id), std::string(OcclusionRay::id),
-                                std::string(AirPath::id), std::string(TerrainPath::id)},
+                                std::string(AirPath::id), std::string(AirRoutes::id),
+                                std::string(TerrainPath::id)},
                                wishes);
         container.add_query_type(make_query_type(read_request, sample_request));
+        container_ = &container;
     }
+
+    /// If a host has replaced the air_path plugin, nothing answers AirRoutes. That is known only
+    /// once every plugin has registered its queries, so it cannot be done in the constructor.
+    void start() override
+    {
+        if (!container_->is_bound(AirRoutes::name)) {
+            container_->add_composed(prototype<AirPathAdapter>(),
+                                     {std::string(RayShooting::id), std::string(OcclusionRay::id),
+                                      std::string(AirPath::id)});
+        }
+    }
+
+private:
+    Container* container_ = nullptr;
 };
 
 } // namespace
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics
 
-ATRIUM_PLUGIN(atrium::acoustics::AcousticsPlugin)
+ATRIUM_PLUGIN(atrium::sound::acoustics::AcousticsPlugin)

@@ -3,21 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
-namespace atrium::acoustics {
+#include <atrium/detail/platform.hpp>
+#include <sound/spectrum.hpp>
+
+namespace atrium::sound::acoustics {
 
 void DecayCurve::add(float seconds, float energy)
 {
     if (points_.empty()) {
         first_energy_ = energy;
     }
-    points_.push_back({seconds, 10 * std::log10(std::max(energy / first_energy_, 1e-12F))});
+    points_.push_back({seconds, db_from_energy(std::max(energy / first_energy_, 1e-12F))});
 }
 
 float DecayCurve::final_db_per_second() const
 {
+    ATRIUM_ASSERT(points_.size() >= 2);
     const Point& middle = points_[(points_.size() - 1) / 2];
     const Point& last = points_.back();
-    // The air alone takes more than this, so only rounding could make the slope gentler.
+    // Decibels per second. The air alone absorbs more than this, so only rounding could make the
+    // slope gentler.
     constexpr float gentlest = -0.1F;
     return std::min(gentlest, (last.db - middle.db) / (last.seconds - middle.seconds));
 }
@@ -44,7 +49,8 @@ float DecayCurve::time_of(float db) const
 
 float DecayCurve::decay_s() const
 {
-    // Least squares over even samples, with time counted from their middle in units of their span.
+    // Fit a line by least squares to evenly spaced samples. Time is counted from their middle, in
+    // units of their span.
     constexpr int samples = 64;
     const float start = time_of(fit_from_db);
     const float span = time_of(fit_to_db) - start;
@@ -64,4 +70,4 @@ float DecayCurve::remainder_over_that_since(float seconds) const
     return 1 / std::expm1(-fall_db * std::log(10.0F) / 10);
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

@@ -2,26 +2,27 @@
 
 #include <vector>
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 
-/// One band's energy over time, in straight pieces of dB. Past its end, it goes on as its last
-/// half.
+/// One band's energy over time, as straight pieces in decibels. Beyond its last point, it continues
+/// with the slope of its second half.
 class DecayCurve {
 public:
-    /// The decay is fitted between these levels, below that of the first point.
+    /// The decay is fitted between these levels, relative to the first point. This is the usual
+    /// T30.
     static constexpr float fit_from_db = -5;
     static constexpr float fit_to_db = -35;
 
     void clear() { points_.clear(); }
-    /// Times rise from 0, and energy falls from above 0.
+    /// The first point must be at time 0, with positive energy. Times must increase.
     void add(float seconds, float energy);
 
     /// Whether it has passed the end of the fit.
     [[nodiscard]] bool complete() const { return points_.back().db <= fit_to_db; }
 
-    // These need two points.
+    // The next two need at least two points.
 
-    /// The time to fall by 60 dB.
+    /// The seconds that it takes to fall by 60 dB.
     [[nodiscard]] float decay_s() const;
     /// All the energy still to come, as a multiple of what came since `seconds`.
     [[nodiscard]] float remainder_over_that_since(float seconds) const;
@@ -40,4 +41,4 @@ private:
     float first_energy_ = 0;
 };
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

@@ -3,18 +3,33 @@
 #include <algorithm>
 #include <utility>
 
-namespace atrium::acoustics {
+#include "spare_capacity.hpp"
+
+namespace atrium::sound::acoustics {
 namespace {
 
-constexpr std::size_t most_openings = 4;
-/// An object moves on if it was edited within so many seconds, and goes less than so many metres.
-constexpr double longest_halt = 0.5;
-constexpr float longest_step = 0.3F;
+/// Each opening costs a ray and perhaps a route for every source, so only this many are kept.
+constexpr std::size_t max_openings = 4;
+/// An object is in steady motion if it was last edited within this many seconds, and has moved less
+/// than this many metres since.
+constexpr double max_steady_pause = 0.5;
+constexpr float max_steady_step = 0.3F;
+
+/// How many seconds after the last restart an edit at `distance` metres needs the next. A sudden
+/// edit nearby, such as a door, is heard within 80 ms, and nothing waits longer than 0.8 s.
+float restart_delay(float distance, bool is_steady)
+{
+    return is_steady ? std::clamp(distance / 20, 0.25F, 0.8F)
+                     : std::clamp(distance / 150, 0.08F, 0.8F);
+}
 
 } // namespace
 
-void Edits::catch_up(double time, const Vec3& listener)
+void EditTracker::catch_up(double time, const Vec3& listener)
 {
+    std::erase_if(edited_at_,
+                  [&](const auto& entry) { return time - entry.second >= max_steady_pause; });
+    release_spare_capacity(edited_at_);
     if (!latest_) {
         return;
     }
@@ -27,33 +42,34 @@ void Edits::catch_up(double time, const Vec3& listener)
     seen_ = std::exchange(latest_, std::nullopt);
 }
 
-void Edits::note_change(double time, const Vec3& listener, const Object* before,
-                        const Object* after)
+void EditTracker::note_change(double time, const Vec3& listener, const Object* before,
+                              const Object* after)
 {
     const Object& object = before != nullptr ? *before : *after;
     const Box bounds = after != nullptr ? object.bounds.merged(after->bounds) : object.bounds;
+    if (after == nullptr) {
+        edited_at_.erase(object.id.slot);
+    }
     if (bounds.isEmpty()) {
         return;
     }
-    if (edited_at_.size() <= object.id.slot) {
-        edited_at_.resize(object.id.slot + 1, -infinity);
-    }
-    const bool moves_on = time - std::exchange(edited_at_[object.id.slot], time) < longest_halt &&
-                          before != nullptr && after != nullptr && before->id == after->id &&
-                          before->mesh.identity() == after->mesh.identity() &&
-                          (before->bounds.min() - after->bounds.min()).norm() < longest_step &&
-                          (before->bounds.max() - after->bounds.max()).norm() < longest_step;
+    const bool was_just_edited =
+        after != nullptr && !edited_at_.insert_or_assign(object.id.slot, time).second;
+    const bool is_steady = was_just_edited && before != nullptr && before->id == after->id &&
+                           before->mesh.identity() == after->mesh.identity() &&
+                           (before->bounds.min() - after->bounds.min()).norm() < max_steady_step &&
+                           (before->bounds.max() - after->bounds.max()).norm() < max_steady_step;
     const float distance = bounds.exteriorDistance(listener);
-    const double due_at = moves_on ? taken_at_ + std::clamp(distance / 20, 0.25F, 0.8F)
-                                   : sudden_taken_at_ + std::clamp(distance / 150, 0.08F, 0.8F);
+    const double due_at =
+        (is_steady ? taken_at_ : sudden_taken_at_) + restart_delay(distance, is_steady);
     due_at_ = std::min(due_at_.value_or(due_at), due_at);
-    any_sudden_ = any_sudden_ || !moves_on;
+    any_sudden_ = any_sudden_ || !is_steady;
     if (before != nullptr && !before->bounds.isEmpty()) {
-        add({before->bounds, before->id, !moves_on, distance});
+        add({before->bounds, before->id, !is_steady, distance});
     }
 }
 
-void Edits::add(const Opening& opening)
+void EditTracker::add(const Opening& opening)
 {
     if (const auto known = std::ranges::find(openings_, opening.object, &Opening::object);
         known != openings_.end()) {
@@ -64,12 +80,12 @@ void Edits::add(const Opening& opening)
     }
     const auto rank = [](const Opening& each) { return std::pair(!each.sudden, each.distance); };
     openings_.insert(std::ranges::upper_bound(openings_, rank(opening), {}, rank), opening);
-    if (openings_.size() > most_openings) {
+    if (openings_.size() > max_openings) {
         openings_.pop_back();
     }
 }
 
-std::vector<Edits::Opening> Edits::take(double time)
+std::vector<EditTracker::Opening> EditTracker::take(double time)
 {
     taken_at_ = time;
     sudden_taken_at_ = std::exchange(any_sudden_, false) ? time : sudden_taken_at_;
@@ -77,4 +93,4 @@ std::vector<Edits::Opening> Edits::take(double time)
     return std::exchange(openings_, {});
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

@@ -1,8 +1,14 @@
 #include "listener_rooms.hpp"
 
-namespace atrium::acoustics {
+#include <algorithm>
+#include <cmath>
+#include <iterator>
 
-void Surroundings::centre_on(const Endpoint& listener, const Box& sources)
+#include "sphere_sampling.hpp"
+
+namespace atrium::sound::acoustics {
+
+void ListenerRooms::centre_on(const Endpoint& listener, const Box& sources)
 {
     const bool refocused = graph_.focus_on(sources.merged(Box(listener.position)));
     if (pending_) {
@@ -14,42 +20,45 @@ void Surroundings::centre_on(const Endpoint& listener, const Box& sources)
     listener_ = listener;
     ++version_;
     room_ = graph_.room_near(listener.position);
-    ways_.spread(graph_, room_, listener.position, transmission_scale_);
-    flow_.spread(graph_, room_, listener, transmission_scale_);
-    wide_borders_.clear();
+    routes_.compute(graph_, room_, listener.position, transmission_scale_);
+    flow_.compute(graph_, room_, listener, transmission_scale_);
+    wide_portals_.clear();
     std::ranges::copy_if(
-        graph_.borders_of(room_), std::back_inserter(wide_borders_), [&](const Border* border) {
-            return 40 * border->radius() > (border->center - listener.position).norm();
+        graph_.portals_of(room_), std::back_inserter(wide_portals_), [&](const Portal* portal) {
+            return 40 * portal->radius() > (portal->center - listener.position).norm();
         });
 }
 
-float Surroundings::width_along(const Route& route)
+float ListenerRooms::width_along(const Route& route)
 {
-    // A taut route touches the jamb, which may lie this far outside the outline.
+    // Metres. A tight route touches the door jamb, which may lie this far outside the portal's
+    // outline.
     constexpr float slack = 0.3F;
-    // Wider than this, a wall's sound would have too little of a direction.
+    // Degrees. If it were wider, sound through a wall would have too little direction.
     constexpr float widest = 90;
-    // Within this distance the width closes again, since beyond the border it no longer counts.
+    // Metres. Within this distance of the portal the width falls to zero, so that it does not jump
+    // as the listener steps through.
     constexpr float threshold = 0.5F;
 
     float travelled = 0;
     for (std::size_t leg = 0; leg <= route.bends.size(); ++leg) {
         const Vec3& from = route.point(leg);
         const Vec3 way = route.point(leg + 1) - from;
-        const Border* crossed = nullptr;
+        const Portal* crossed = nullptr;
         float distance = 0;
-        for (const Border* each : wide_borders_) {
-            const Border& border = *each;
-            const float ahead = border.normal.dot(border.center - from);
-            const float pace = border.normal.dot(way);
-            // The outline of a wall may take in a door, so the smallest counts.
+        for (const Portal* each : wide_portals_) {
+            const Portal& portal = *each;
+            const float ahead = portal.normal.dot(portal.center - from);
+            const float pace = portal.normal.dot(way);
+            // The outline of a wall may enclose a door, so the smallest portal that is crossed
+            // counts.
             if (ahead < 0 || ahead >= pace ||
-                (crossed != nullptr && border.area >= crossed->area)) {
+                (crossed != nullptr && portal.area >= crossed->area)) {
                 continue;
             }
             const Vec3 point = from + way * ahead / pace;
-            if (border.clamped(point, -slack).isApprox(point)) {
-                crossed = &border;
+            if (portal.clamped(point, -slack).isApprox(point)) {
+                crossed = &portal;
                 distance = travelled + (point - from).norm();
             }
         }
@@ -62,21 +71,21 @@ float Surroundings::width_along(const Route& route)
     return 0;
 }
 
-std::pair<RegionId, float> Surroundings::next_room_of(const Vec3& source)
+std::pair<RegionId, float> ListenerRooms::next_room_of(const Vec3& source)
 {
     std::pair<RegionId, float> best(no_region, 0);
-    for (Border* border : wide_borders_) {
-        if (!border->open || graph_.absorption_of(border->to)[sound::mid_band] == infinity) {
+    for (Portal* portal : wide_portals_) {
+        if (!portal->open || graph_.absorption_of(portal->to)[mid_band] == infinity) {
             continue;
         }
         const float share =
-            share_falling_on(border->area, border->normal, border->center - source) *
-            graph_.passed_by(*border, transmission_scale_)[sound::mid_band];
+            share_falling_on(portal->area, portal->normal, portal->center - source) *
+            graph_.transmittance_of(*portal, transmission_scale_)[mid_band];
         if (share > best.second) {
-            best = {border->to, share};
+            best = {portal->to, share};
         }
     }
     return best;
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

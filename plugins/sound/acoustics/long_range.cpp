@@ -1,19 +1,24 @@
 #include "long_range.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <atrium/toolkit/bounds.hpp>
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 namespace {
 
-/// Metres. Ground that is not flat makes a search costly sooner.
-constexpr float longest_over_terrain = 64;
-constexpr float longest_search = 256;
+/// The horizontal metres up to which a source is searched for, on terrain and off it. Rough ground
+/// has edges everywhere, so a search over it becomes costly sooner.
+constexpr float max_search_over_terrain = 64;
+constexpr float max_search = 256;
 
-float level_length(const Vec3& way)
+float horizontal_length(const Vec3& way)
 {
     return std::hypot(way.x(), way.z());
 }
 
+/// The bends are lifted just clear of the ground.
 Route route_along(const TerrainPath::Path& path)
 {
     Route route{
@@ -25,12 +30,12 @@ Route route_along(const TerrainPath::Path& path)
 }
 
 /// Whether architecture stands on a route, away from its ends.
-bool meets_a_building(Geometry& geometry, const Route& route)
+bool meets_a_building(GeometryQueries& geometry, const Route& route)
 {
     const auto is_midway = [&](const Hit& hit) {
         return geometry.rays.frame().find(hit.object)->role == Role::architecture &&
-               level_length(hit.point - route.listener) > searched_reach &&
-               level_length(hit.point - route.source) > searched_reach;
+               horizontal_length(hit.point - route.listener) > end_search_distance &&
+               horizontal_length(hit.point - route.source) > end_search_distance;
     };
     for (std::size_t i = 0; i <= route.bends.size(); ++i) {
         const Vec3 leg = route.point(i + 1) - route.point(i);
@@ -44,10 +49,10 @@ bool meets_a_building(Geometry& geometry, const Route& route)
 
 } // namespace
 
-bool is_overland(Geometry& geometry, const Vec3& listener, const Vec3& source)
+bool is_long_range(GeometryQueries& geometry, const Vec3& listener, const Vec3& source)
 {
-    const float distance = level_length(source - listener);
-    if (distance <= longest_over_terrain) {
+    const float distance = horizontal_length(source - listener);
+    if (distance <= max_search_over_terrain) {
         return false;
     }
     const auto is_on_terrain = [&](const Vec3& end) {
@@ -57,13 +62,13 @@ bool is_overland(Geometry& geometry, const Vec3& listener, const Vec3& source)
         return geometry.rays.any({end, Vec3::UnitY()});
     };
     const bool on_terrain = is_on_terrain(listener) || is_on_terrain(source);
-    const bool is_long = distance > longest_search;
+    const bool is_long = distance > max_search;
     // Two ends that are both under cover may be in one building.
     return (on_terrain && is_long) ||
            ((on_terrain || is_long) && !(is_covered(listener) && is_covered(source)));
 }
 
-std::optional<Route> route_over_terrain(Geometry& geometry, const Endpoint& listener,
+std::optional<Route> route_over_terrain(GeometryQueries& geometry, const Endpoint& listener,
                                         const Endpoint& source)
 {
     const TerrainPath::Path path = geometry.terrain.taut(listener.position, source.position);
@@ -85,19 +90,19 @@ std::optional<Route> route_over_terrain(Geometry& geometry, const Endpoint& list
     return route;
 }
 
-Route route_overland(Geometry& geometry, const Vec3& listener, const Vec3& source)
+Route long_range_route(GeometryQueries& geometry, const Vec3& listener, const Vec3& source)
 {
     Route route = route_along(geometry.terrain.taut(listener, source));
     if (meets_a_building(geometry, route)) {
-        route = route_along(geometry.terrain.taut(listener, source, searched_reach));
+        route = route_along(geometry.terrain.taut(listener, source, end_search_distance));
     }
     return route;
 }
 
-Vec3 gate_of(const Vec3& end, const Vec3& next)
+Vec3 handover_point(const Vec3& end, const Vec3& next)
 {
     const Vec3 way = (next - end).normalized();
-    return end + way * searched_reach / std::max(level_length(way), 0.5F);
+    return end + way * end_search_distance / std::max(horizontal_length(way), 0.5F);
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

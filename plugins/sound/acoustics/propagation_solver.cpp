@@ -2,19 +2,39 @@
 
 #include <algorithm>
 
-#include <sound/terrain_tracker.hpp>
+#include <atrium/detail/platform.hpp>
+#include <sound/diffraction.hpp>
+#include <sound/nearest_air.hpp>
 
 #include "long_range.hpp"
+#include "sphere_sampling.hpp"
 
-namespace atrium::acoustics {
+// Works out how one source is heard: its loss in each band, its direction, and its reverb send. All
+// energies are relative to free field at the straight distance.
+//
+// 1. An end that lies inside matter is moved to the nearest air.
+// 2. AirRoutes gives the routes through the air. Each keeps the energy that the diffraction law
+//    gives for its detour, times its openness. The loudest, A, counts.
+// 3. If the straight line is blocked, sound also comes through matter: along that line, along
+//    routes that may cross light matter such as a shut door, and along routes that room_routes
+//    proposes. Each is charged for the walls that it really crosses, and for its detour. The
+//    loudest, E, counts.
+// 4. The total is A + (1 - A) E. The direction blends the routes' first legs, with weights that
+//    fall to zero before a route is dropped, so that it does not jump.
+// 5. The reverb send is the share of the source's power that reaches the listener's room.
+//
+// For a far source, these steps run once for each end, and long_range.cpp supplies the middle.
+
+namespace atrium::sound::acoustics {
 namespace {
 
-/// A route that arrives within this angle of a better one counts for less.
+/// Radians. A route that arrives within this angle of a better one counts for less, so that a
+/// doorway does not weigh more for having had several routes found through it.
 constexpr float distinct_angle = 10 * pi / 180;
 
 Vec3 direction_of(const Vec3& way)
 {
-    // Ways that are weighted by energy may be too short to square.
+    // A vector that is weighted by energy may be so short that its square underflows.
     const float longest = way.cwiseAbs().maxCoeff();
     return longest > 1e-30F ? Vec3((way / longest).normalized()) : Vec3(-Vec3::UnitZ());
 }
@@ -25,20 +45,20 @@ Vec3 first_leg(const Route& route)
                         route.listener);
 }
 
-/// A blend of first legs, in which no route has any weight as it comes or goes. Those count that
-/// are within three times the best one's detour.
+/// Blends the routes' first legs. A route's weight falls to zero as its detour exceeds the best
+/// one's by three times that detour, or by audible_excess if that is less.
 Vec3 blended_direction(std::span<const Route> routes, float distance)
 {
-    // A gap counts as the detour that would cost as much.
+    // A narrow gap counts as the extra detour that would cost as much in the mid band.
     std::vector<std::pair<float, Vec3>> arrivals;
     for (const Route& route : routes) {
-        const float half = sound::half_energy_detour()[sound::mid_band];
+        const float half = half_energy_detour()[mid_band];
         arrivals.emplace_back((std::max(0.0F, route.length - distance) + half) / route.openness -
                                   half,
                               first_leg(route));
     }
     std::ranges::stable_sort(arrivals, {}, &std::pair<float, Vec3>::first);
-    const float window = std::min(sound::audible_excess, 3 * arrivals.front().first);
+    const float window = std::min(audible_excess, 3 * arrivals.front().first);
     Vec3 sum = arrivals.front().second;
     for (std::size_t i = 1;
          i < arrivals.size() && arrivals[i].first - arrivals.front().first < window; ++i) {
@@ -59,20 +79,20 @@ Vec3 departure_of(const Route& route)
 
 } // namespace
 
-bool Hearing::update(Trail& trail, const Endpoint& source, const Endpoint& listener,
-                     std::optional<RouteEffort> effort)
+bool PropagationSolver::update(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
+                               std::optional<RouteEffort> effort)
 {
-    if (is_overland(geometry_, listener.position, source.position)) {
-        return update_overland(trail, in_air(source), listener_in_air(listener), effort);
+    if (is_long_range(geometry_, listener.position, source.position)) {
+        return update_long_range(paths, in_air(source), listener_in_air(listener), effort);
     }
-    return update_near(trail, source, listener, effort, Side::listeners);
+    return update_short_range(paths, source, listener, effort, Side::listeners);
 }
 
-bool Hearing::update_near(Trail& trail, Endpoint source, Endpoint listener,
-                          std::optional<RouteEffort> effort, Side side)
+bool PropagationSolver::update_short_range(SourcePaths& paths, Endpoint source, Endpoint listener,
+                                           std::optional<RouteEffort> effort, Side side)
 {
     walls_.find(geometry_.occlusion, source, listener);
-    // Looking for air costs several lines, and an end that the other can see needs none.
+    // The test for matter costs several queries, and ends that see each other do not need it.
     if (!walls_.empty()) {
         const std::pair before(source.position, listener.position);
         source = in_air(source);
@@ -84,36 +104,37 @@ bool Hearing::update_near(Trail& trail, Endpoint source, Endpoint listener,
     straight_ = {.listener = listener.position,
                  .source = source.position,
                  .length = (source.position - listener.position).norm()};
-    const bool knows = update_routes(trail, source, listener, effort, side);
+    const bool knows = update_routes(paths, source, listener, effort, side);
 
-    trail.paths.clear();
-    trail.points.clear();
+    paths.sound_paths.clear();
+    paths.points.clear();
     point_counts_.clear();
-    trail.heard.room =
-        side == Side::listeners ? surroundings_.graph().room_near(source.position) : no_region;
-    const auto [next_room, share] = trail.heard.room == surroundings_.listeners_room()
-                                        ? surroundings_.next_room_of(source.position)
+    paths.heard.room =
+        side == Side::listeners ? listener_rooms_.graph().room_near(source.position) : no_region;
+    const auto [next_room, share] = paths.heard.room == listener_rooms_.listeners_room()
+                                        ? listener_rooms_.next_room_of(source.position)
                                         : std::pair(no_region, 0.0F);
-    trail.heard.next_room = next_room;
-    trail.heard.next_room_loss_db = std::min(silence_db, -10 * std::log10(share));
-    const Arrival air = hear_through_air(trail);
+    paths.heard.next_room = next_room;
+    paths.heard.next_room_loss_db = std::min(silence_db, -db_from_energy(share));
+    const Arrival air = air_arrival(paths);
     const Arrival matter =
-        hear_through_matter(trail, air, {source.object, listener.object}, effort.has_value());
-    const sound::Spectrum energy = air.energy + (1 - air.energy) * matter.energy;
-    trail.heard.loss_db = sound::to_loss_db(energy);
-    combine(air, matter, trail.heard);
-    trail.heard.send_loss_db = sound::to_loss_db(send_of(trail, energy));
-    point_paths_at_their_points(trail);
+        matter_arrival(paths, air, {source.object, listener.object}, effort.has_value());
+    const Spectrum energy = air.energy + (1 - air.energy) * matter.energy;
+    paths.heard.loss_db = to_loss_db(energy);
+    combine(air, matter, paths.heard);
+    paths.heard.send_loss_db = to_loss_db(reverb_send(paths, energy));
+    link_spans(paths);
     return knows;
 }
 
-bool Hearing::update_routes(Trail& trail, const Endpoint& source, const Endpoint& listener,
-                            std::optional<RouteEffort> effort, Side side)
+bool PropagationSolver::update_routes(SourcePaths& paths, const Endpoint& source,
+                                      const Endpoint& listener, std::optional<RouteEffort> effort,
+                                      Side side)
 {
-    // A search from each far source is made only if it has to be.
+    // Each far source needs a search of its own, so none is made if its way out is clear.
     effort = side == Side::sources && walls_.empty() ? std::nullopt : effort;
     AirRoutes& air = side == Side::sources && effort ? geometry_.air_at_sources() : geometry_.air;
-    if (side == Side::sources && effort == RouteEffort::glance) {
+    if (side == Side::sources && effort == RouteEffort::budgeted) {
         air.restart(listener);
     }
     bool knows = true;
@@ -124,9 +145,9 @@ bool Hearing::update_routes(Trail& trail, const Endpoint& source, const Endpoint
             knows = false;
         }
     };
-    std::vector<Route>& routes = trail.through_air;
+    std::vector<Route>& routes = paths.through_air;
     update_some(Passage::air, effort.has_value(), routes);
-    update_some(Passage::light_matter, effort && !walls_.empty(), trail.through_light);
+    update_some(Passage::light_matter, effort && !walls_.empty(), paths.through_light);
     if (walls_.empty()) {
         if (routes.empty()) {
             routes.push_back(straight_);
@@ -138,80 +159,86 @@ bool Hearing::update_routes(Trail& trail, const Endpoint& source, const Endpoint
     return knows;
 }
 
-bool Hearing::update_overland(Trail& trail, const Endpoint& source, const Endpoint& listener,
-                              std::optional<RouteEffort> effort)
+bool PropagationSolver::update_long_range(SourcePaths& paths, const Endpoint& source,
+                                          const Endpoint& listener,
+                                          std::optional<RouteEffort> effort)
 {
-    const Route route = route_overland(geometry_, listener.position, source.position);
-    const Vec3 near_gate = gate_of(route.listener, route.point(1));
-    const Vec3 far_gate = gate_of(route.source, route.point(route.bends.size()));
-    if (!trail.at_source) {
-        trail.at_source = std::make_unique<Trail>();
+    const Route route = long_range_route(geometry_, listener.position, source.position);
+    const Vec3 near_handover = handover_point(route.listener, route.point(1));
+    const Vec3 far_handover = handover_point(route.source, route.point(route.bends.size()));
+    if (!paths.at_source) {
+        paths.at_source = std::make_unique<SourcePaths>();
     }
     const bool knows_there =
-        update_near(*trail.at_source, {far_gate}, source, effort, Side::sources);
-    const bool knows_here = update_near(trail, {near_gate}, listener, effort, Side::listeners);
-    lead_on(trail, route, (near_gate - route.listener).norm() + (far_gate - route.source).norm());
+        update_short_range(*paths.at_source, {far_handover}, source, effort, Side::sources);
+    const bool knows_here =
+        update_short_range(paths, {near_handover}, listener, effort, Side::listeners);
+    extend_to_far_source(paths, route,
+                         (near_handover - route.listener).norm() +
+                             (far_handover - route.source).norm());
     return knows_there && knows_here;
 }
 
-void Hearing::lead_on(Trail& trail, const Route& overland, float skipped)
+void PropagationSolver::extend_to_far_source(SourcePaths& paths, const Route& long_route,
+                                             float skipped)
 {
-    const Propagation& there = trail.at_source->heard;
-    const SoundPath& way_out = *std::ranges::min_element(
-        there.paths, {}, [](const SoundPath& path) { return path.loss_db[sound::mid_band]; });
-    const float distance = (overland.source - overland.listener).norm();
-    const sound::Spectrum onward =
-        sound::from_loss_db(sound::to_spectrum(there.loss_db)) *
-        sound::diffracted_energy(overland.length, distance).pow(scales_.diffraction);
-    const auto less = [](const Bands& loss_db, const sound::Spectrum& kept) {
-        return sound::to_loss_db(sound::from_loss_db(sound::to_spectrum(loss_db)) * kept);
+    const Propagation& there = paths.at_source->heard;
+    const SoundPath& exit_path = *std::ranges::min_element(
+        there.paths, {}, [](const SoundPath& path) { return path.loss_db[mid_band]; });
+    const float distance = (long_route.source - long_route.listener).norm();
+    const Spectrum onward = from_loss_db(to_spectrum(there.loss_db)) *
+                            diffracted_energy(long_route.length, distance).pow(scales_.diffraction);
+    const auto less = [](const Bands& loss_db, const Spectrum& kept) {
+        return to_loss_db(from_loss_db(to_spectrum(loss_db)) * kept);
     };
 
     std::vector<Vec3> points;
     point_counts_.clear();
-    for (SoundPath& path : trail.paths) {
+    for (SoundPath& path : paths.sound_paths) {
         const std::size_t before = points.size();
         points.insert(points.end(), path.points.begin(), path.points.end() - 1);
-        std::ranges::transform(overland.bends, std::back_inserter(points), &Bend::point);
-        points.insert(points.end(), way_out.points.rbegin() + 1, way_out.points.rend());
+        std::ranges::transform(long_route.bends, std::back_inserter(points), &Bend::point);
+        points.insert(points.end(), exit_path.points.rbegin() + 1, exit_path.points.rend());
         point_counts_.push_back(points.size() - before);
-        path.kind = std::max({path.kind, way_out.kind,
-                              overland.bends.empty() ? PathKind::direct : PathKind::diffracted});
-        path.length += overland.length + way_out.length - skipped;
+        path.kind = std::max({path.kind, exit_path.kind,
+                              long_route.bends.empty() ? PathKind::direct : PathKind::diffracted});
+        path.length += long_route.length + exit_path.length - skipped;
         path.loss_db = less(path.loss_db, onward);
     }
-    trail.points = std::move(points);
-    point_paths_at_their_points(trail);
+    paths.points = std::move(points);
+    link_spans(paths);
 
-    Propagation& heard = trail.heard;
+    Propagation& heard = paths.heard;
     heard.loss_db = less(heard.loss_db, onward);
     heard.send_loss_db =
         less(heard.send_loss_db, onward * std::pow(straight_.length / distance, 2.0F));
-    heard.length += overland.length + there.length - skipped;
+    heard.length += long_route.length + there.length - skipped;
     heard.departure = there.direction;
-    heard.room = surroundings_.graph().room_near(overland.source);
+    heard.room = listener_rooms_.graph().room_near(long_route.source);
     heard.next_room = no_region;
     heard.next_room_loss_db = silence_db;
 }
 
-void Hearing::point_paths_at_their_points(Trail& trail) const
+void PropagationSolver::link_spans(SourcePaths& paths) const
 {
-    std::span<const Vec3> points = trail.points;
-    for (std::size_t i = 0; i < trail.paths.size(); ++i) {
-        trail.paths[i].points = points.first(point_counts_[i]);
+    ATRIUM_ASSERT(point_counts_.size() == paths.sound_paths.size());
+    std::span<const Vec3> points = paths.points;
+    for (std::size_t i = 0; i < paths.sound_paths.size(); ++i) {
+        paths.sound_paths[i].points = points.first(point_counts_[i]);
         points = points.subspan(point_counts_[i]);
     }
-    trail.heard.paths = trail.paths;
+    ATRIUM_ASSERT(points.empty());
+    paths.heard.paths = paths.sound_paths;
 }
 
-Endpoint Hearing::in_air(const Endpoint& end)
+Endpoint PropagationSolver::in_air(const Endpoint& end)
 {
     const Vec3 above =
-        sound::surfaced(geometry_.terrain, geometry_.rays, end.position).value_or(end.position);
+        lift_onto_terrain(geometry_.terrain, geometry_.rays, end.position).value_or(end.position);
     return {geometry_.air.nearest_air({above, end.object}), end.object};
 }
 
-Endpoint Hearing::listener_in_air(const Endpoint& listener)
+Endpoint PropagationSolver::listener_in_air(const Endpoint& listener)
 {
     if (!known_listener_ || known_listener_->first != listener) {
         known_listener_.emplace(listener, in_air(listener).position);
@@ -219,65 +246,63 @@ Endpoint Hearing::listener_in_air(const Endpoint& listener)
     return {known_listener_->second, listener.object};
 }
 
-void Hearing::Arrival::add(const Route& route, const sound::Spectrum& heard)
+void PropagationSolver::Arrival::add(const Route& route, const Spectrum& heard)
 {
-    if (heard[sound::mid_band] > energy[sound::mid_band]) {
+    if (heard[mid_band] > energy[mid_band]) {
         loudest = &route;
     }
     energy = energy.max(heard);
 }
 
-void Hearing::add_path(Trail& trail, PathKind kind, const Route& route,
-                       const sound::Spectrum& energy)
+void PropagationSolver::add_path(SourcePaths& paths, PathKind kind, const Route& route,
+                                 const Spectrum& energy)
 {
-    trail.paths.push_back({kind, route.length, first_leg(route), sound::to_loss_db(energy)});
+    paths.sound_paths.push_back({kind, route.length, first_leg(route), to_loss_db(energy)});
     point_counts_.push_back(route.bends.size() + 2);
     for (std::size_t i = 0; i < point_counts_.back(); ++i) {
-        trail.points.push_back(route.point(i));
+        paths.points.push_back(route.point(i));
     }
 }
 
-Hearing::Arrival Hearing::hear_through_air(Trail& trail)
+PropagationSolver::Arrival PropagationSolver::air_arrival(SourcePaths& paths)
 {
     Arrival arrival;
-    for (const Route& route : trail.through_air) {
-        const sound::Spectrum energy =
-            (sound::diffracted_energy(route.length, straight_.length) * route.openness)
-                .pow(scales_.diffraction);
+    for (const Route& route : paths.through_air) {
+        const Spectrum energy = (diffracted_energy(route.length, straight_.length) * route.openness)
+                                    .pow(scales_.diffraction);
         arrival.add(route, energy);
-        add_path(trail, route.bends.empty() ? PathKind::direct : PathKind::diffracted, route,
+        add_path(paths, route.bends.empty() ? PathKind::direct : PathKind::diffracted, route,
                  energy);
     }
-    if (!trail.through_air.empty()) {
-        arrival.direction = blended_direction(trail.through_air, straight_.length);
+    if (!paths.through_air.empty()) {
+        arrival.direction = blended_direction(paths.through_air, straight_.length);
     }
     return arrival;
 }
 
-Hearing::Arrival Hearing::hear_through_matter(Trail& trail, const Arrival& air,
-                                              const std::array<ObjectId, 2>& ignored,
-                                              bool off_the_line)
+PropagationSolver::Arrival PropagationSolver::matter_arrival(SourcePaths& paths, const Arrival& air,
+                                                             const std::array<ObjectId, 2>& ignored,
+                                                             bool off_the_line)
 {
     Arrival arrival;
     if (walls_.empty()) {
         return arrival;
     }
-    // What bends round a wall does not also go through it, or clipped corners would leak.
-    const sound::Spectrum unbent =
-        trail.through_air.empty()
-            ? sound::Spectrum(sound::Spectrum::Ones())
-            : sound::Spectrum(
-                  1 - sound::diffracted_energy(trail.through_air.front().length, straight_.length));
-    Vec3 pull = Vec3::Zero();
+    // Energy that bends round a wall does not also pass through it. Otherwise a line that only
+    // clips a corner, and so crosses little matter, would be too loud.
+    const Spectrum undiffracted =
+        paths.through_air.empty()
+            ? Spectrum(Spectrum::Ones())
+            : Spectrum(1 - diffracted_energy(paths.through_air.front().length, straight_.length));
+    Vec3 weighted_direction = Vec3::Zero();
     const auto add = [&](const Route& route) {
-        const sound::Spectrum energy =
-            sound::from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) *
-                                scales_.transmission) *
-            unbent *
-            sound::diffracted_energy(route.length, straight_.length).pow(scales_.diffraction);
+        const Spectrum energy =
+            from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * scales_.transmission) *
+            undiffracted *
+            diffracted_energy(route.length, straight_.length).pow(scales_.diffraction);
         arrival.add(route, energy);
-        add_path(trail, PathKind::transmitted, route, energy);
-        pull += first_leg(route) * energy[sound::mid_band];
+        add_path(paths, PathKind::transmitted, route, energy);
+        weighted_direction += first_leg(route) * energy[mid_band];
     };
     const auto add_each = [&](std::span<const Route> routes) {
         for (const Route& route : routes) {
@@ -290,21 +315,21 @@ Hearing::Arrival Hearing::hear_through_matter(Trail& trail, const Arrival& air,
         }
     };
     add(straight_);
-    add_each(trail.through_light);
+    add_each(paths.through_light);
     if (off_the_line) {
-        // Beside the air, one that is 20 dB fainter makes no difference.
-        surroundings_.ways().propose(trail.heard.room, straight_.listener, straight_.source,
-                                     arrival.energy.max(air.energy / 100), through_rooms_);
+        // A route that is 20 dB fainter than what comes through the air makes no difference.
+        listener_rooms_.routes().propose(paths.heard.room, straight_.listener, straight_.source,
+                                         arrival.energy.max(air.energy / 100), through_rooms_);
         add_each(through_rooms_);
     }
-    arrival.direction = direction_of(pull);
+    arrival.direction = direction_of(weighted_direction);
     return arrival;
 }
 
-void Hearing::combine(const Arrival& air, Arrival matter, Propagation& heard)
+void PropagationSolver::combine(const Arrival& air, Arrival matter, Propagation& heard)
 {
     matter.energy *= 1 - air.energy;
-    const float total = air.energy[sound::mid_band] + matter.energy[sound::mid_band];
+    const float total = air.energy[mid_band] + matter.energy[mid_band];
     if (total < 1e-30F) {
         heard.direction = first_leg(straight_);
         heard.departure = departure_of(straight_);
@@ -316,14 +341,14 @@ void Hearing::combine(const Arrival& air, Arrival matter, Propagation& heard)
     Vec3 departure = Vec3::Zero();
     heard.length = heard.width = 0;
     for (const Arrival* arrival : {&air, &std::as_const(matter)}) {
-        if (const float share = arrival->energy[sound::mid_band] / total; share > 1e-4F) {
+        if (const float share = arrival->energy[mid_band] / total; share > 1e-4F) {
             direction += share * arrival->direction;
             departure += share * departure_of(*arrival->loudest);
             heard.length += share * arrival->loudest->length;
-            // What comes in a straight line through a doorway is as narrow as the source.
-            if (air.energy[sound::mid_band] < 1) {
-                heard.width += share * (1 - air.energy[sound::mid_band]) *
-                               surroundings_.width_along(*arrival->loudest);
+            // Sound that comes straight through a doorway is as narrow as its source.
+            if (air.energy[mid_band] < 1) {
+                heard.width += share * (1 - air.energy[mid_band]) *
+                               listener_rooms_.width_along(*arrival->loudest);
             }
         }
     }
@@ -331,27 +356,27 @@ void Hearing::combine(const Arrival& air, Arrival matter, Propagation& heard)
     heard.departure = direction_of(departure);
 }
 
-sound::Spectrum Hearing::send_of(const Trail& trail, const sound::Spectrum& energy) const
+Spectrum PropagationSolver::reverb_send(const SourcePaths& paths, const Spectrum& energy) const
 {
-    const RoomFlow& flow = surroundings_.flow();
-    const RegionId room = trail.heard.room;
-    if (room == no_region || surroundings_.listeners_room() == no_region) {
+    const ReverbFlow& flow = listener_rooms_.flow();
+    const RegionId room = paths.heard.room;
+    if (room == no_region || listener_rooms_.listeners_room() == no_region) {
         return energy * flow.nearness(straight_.length);
     }
-    if (room == surroundings_.listeners_room()) {
+    if (room == listener_rooms_.listeners_room()) {
         // An obstacle hides the source, but not its reverb, unless it shuts the source in.
         float openness = 0;
-        for (const Route& route : trail.through_air) {
+        for (const Route& route : paths.through_air) {
             openness = std::max(openness, route.openness);
         }
-        return energy.max(openness) * flow.nearness(trail.heard.length);
+        return energy.max(openness) * flow.nearness(paths.heard.length);
     }
-    // The rooms do not know of every way in, so at least a doorway's worth of what is heard gets
-    // in.
+    // The rooms may miss a way in. So the send is at least the share of the audible sound that
+    // would fall on a doorway of this many square metres.
     constexpr float doorway_area = 2;
     const float on_a_doorway =
         doorway_area / (4 * pi * straight_.length * straight_.length + 2 * doorway_area);
     return flow.share_from(room, straight_.source).max(energy * on_a_doorway);
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

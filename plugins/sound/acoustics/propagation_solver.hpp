@@ -1,101 +1,113 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
+
+#include <atrium/acoustics.hpp>
 
 #include "listener_rooms.hpp"
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 
-/// What the designer multiplies each kind of loss by.
+/// The settings that multiply each kind of loss, in decibels.
 struct LossScales {
     float transmission;
     float diffraction;
 };
 
-/// The ways of one source to the listener, and what is heard along them.
-struct Trail {
-    Trail() = default;
-    /// `heard` points into `paths`, and those into `points`.
-    Trail(const Trail&) = delete;
-    Trail(Trail&&) = default;
+/// The routes from one source to the listener, and what is heard along them.
+struct SourcePaths {
+    SourcePaths() = default;
+    /// It cannot be copied, because `heard` points into `sound_paths`, and those point into
+    /// `points`.
+    SourcePaths(const SourcePaths&) = delete;
+    SourcePaths(SourcePaths&&) = default;
 
     std::vector<Route> through_air;
     std::vector<Route> through_light;
     std::vector<Vec3> points;
-    std::vector<SoundPath> paths;
+    std::vector<SoundPath> sound_paths;
     Propagation heard;
-    /// For a far source, how sound gets from it into the open.
-    std::unique_ptr<Trail> at_source;
+    /// For a far source, the paths by which its sound gets out into the open.
+    std::unique_ptr<SourcePaths> at_source;
 };
 
-/// Turns routes and walls into what is heard.
-class Hearing {
+/// Turns routes and walls into what is heard. See propagation_solver.cpp.
+class PropagationSolver {
 public:
-    Hearing(Geometry& geometry, Surroundings& surroundings, const LossScales& scales)
-        : geometry_(geometry), surroundings_(surroundings), scales_(scales)
+    PropagationSolver(GeometryQueries& geometry, ListenerRooms& listener_rooms,
+                      const LossScales& scales)
+        : geometry_(geometry), listener_rooms_(listener_rooms), scales_(scales)
     {
     }
 
-    /// Brings a trail up to these ends; with no `effort`, along the straight line alone. False if a
-    /// search paused before it knew.
-    bool update(Trail& trail, const Endpoint& source, const Endpoint& listener,
+    /// Updates a source's paths for these ends. With no `effort`, only the straight line is
+    /// considered. Returns false if a search paused before it knew the answer.
+    bool update(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                 std::optional<RouteEffort> effort);
 
-    /// Remembers its last answer, until `forget`.
+    /// The listener, moved into the air if need be. The answer is cached until `forget`, which must
+    /// be called for each new snapshot.
     [[nodiscard]] Endpoint listener_in_air(const Endpoint& listener);
     void forget() { known_listener_.reset(); }
 
 private:
-    /// What comes through the air, or through matter. Lesser routes come and go, so the loudest
-    /// counts and not their sum.
+    /// All that arrives through the air, or all that arrives through matter. Each band takes its
+    /// loudest route and not the sum, since lesser routes come and go from search to search.
     struct Arrival {
-        /// Against free field.
-        sound::Spectrum energy = sound::Spectrum::Zero();
-        /// A unit vector.
+        /// Relative to free field.
+        Spectrum energy = Spectrum::Zero();
+        /// A unit vector from the listener.
         Vec3 direction = Vec3::Zero();
-        /// At 1 kHz.
+        /// The route with the most energy in the mid band.
         const Route* loudest = nullptr;
 
-        void add(const Route& route, const sound::Spectrum& heard);
+        void add(const Route& route, const Spectrum& heard);
     };
 
-    /// Whose surroundings a trail leads through.
+    /// Which end of a long-range path is being solved. A short path is all on the listener's side.
     enum class Side : bool { listeners, sources };
 
     [[nodiscard]] Endpoint in_air(const Endpoint& end);
-    /// For a source's side, `listener` is the source.
-    bool update_near(Trail& trail, Endpoint source, Endpoint listener,
-                     std::optional<RouteEffort> effort, Side side);
-    bool update_routes(Trail& trail, const Endpoint& source, const Endpoint& listener,
+    /// On the source's side the roles are swapped: `listener` is the source, and `source` is its
+    /// handover point.
+    bool update_short_range(SourcePaths& paths, Endpoint source, Endpoint listener,
+                            std::optional<RouteEffort> effort, Side side);
+    bool update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                        std::optional<RouteEffort> effort, Side side);
-    bool update_overland(Trail& trail, const Endpoint& source, const Endpoint& listener,
-                         std::optional<RouteEffort> effort);
-    /// Carries a trail that ends at the listener's gate on to the source. `skipped` is how far the
-    /// two gates are from their ends.
-    void lead_on(Trail& trail, const Route& overland, float skipped);
-    void point_paths_at_their_points(Trail& trail) const;
+    bool update_long_range(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
+                           std::optional<RouteEffort> effort);
+    /// Extends paths that end at the listener's handover point all the way to the source. `skipped`
+    /// is the distance from each end to its handover point, summed, which would otherwise count
+    /// twice.
+    void extend_to_far_source(SourcePaths& paths, const Route& long_route, float skipped);
+    /// Points the public spans at their storage, once that has stopped growing.
+    void link_spans(SourcePaths& paths) const;
 
-    void add_path(Trail& trail, PathKind kind, const Route& route, const sound::Spectrum& energy);
-    [[nodiscard]] Arrival hear_through_air(Trail& trail);
-    /// `walls_` holds those on the straight line.
-    [[nodiscard]] Arrival hear_through_matter(Trail& trail, const Arrival& air,
-                                              const std::array<ObjectId, 2>& ignored,
-                                              bool off_the_line);
+    void add_path(SourcePaths& paths, PathKind kind, const Route& route, const Spectrum& energy);
+    [[nodiscard]] Arrival air_arrival(SourcePaths& paths);
+    /// `walls_` must hold the walls on the straight line. Routes through the rooms are tried only
+    /// with `off_the_line`.
+    [[nodiscard]] Arrival matter_arrival(SourcePaths& paths, const Arrival& air,
+                                         const std::array<ObjectId, 2>& ignored, bool off_the_line);
+    /// Sets the direction, departure, length and width, weighting the two arrivals by their energy.
     void combine(const Arrival& air, Arrival matter, Propagation& heard);
     /// See Propagation::send_loss_db.
-    [[nodiscard]] sound::Spectrum send_of(const Trail& trail, const sound::Spectrum& energy) const;
+    [[nodiscard]] Spectrum reverb_send(const SourcePaths& paths, const Spectrum& energy) const;
 
-    Geometry& geometry_;
-    Surroundings& surroundings_;
+    GeometryQueries& geometry_;
+    ListenerRooms& listener_rooms_;
     LossScales scales_;
     std::optional<std::pair<Endpoint, Vec3>> known_listener_;
 
-    // Of the source in hand.
+    // Scratch space for the source that is being solved.
     Route straight_;
-    Walls walls_;
+    WallStack walls_;
     std::vector<Route> through_rooms_;
     std::vector<std::size_t> point_counts_;
 };
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

@@ -1,62 +1,65 @@
 #pragma once
 
+#include <unordered_map>
+#include <vector>
+
 #include "room_graph.hpp"
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 
-/// The share of a source's power that falls on an opening: half, from right in it. `way` is between
-/// them, in the sense of the `normal`.
+/// The share of a source's power that falls on an opening. It is a half for a source right in the
+/// opening. `way` joins the two, and points to the same side as `normal`.
 [[nodiscard]] float share_falling_on(float area, const Vec3& normal, const Vec3& way);
 
-/// How the reverberant sound of each room flows to a listener. A room's diffuse field leaves by
-/// each border in proportion to that border's area and to what it passes.
-class RoomFlow {
+/// How much of each room's reverberant sound reaches one listener. See reverb_flow.cpp.
+class ReverbFlow {
 public:
-    /// A room's diffuse field, as it comes through the borders of the listener's room.
+    /// Another room's diffuse field, as it is heard through the portals of the listener's room.
     struct Leak {
-        /// Against that field itself.
-        sound::Spectrum energy = sound::Spectrum::Zero();
-        /// Toward where it comes from, as Reverb::pan, times that energy at 1 kHz.
-        Vec3 pull = Vec3::Zero();
+        /// Relative to that field inside its own room.
+        Spectrum energy = Spectrum::Zero();
+        /// Points toward where it comes from, as Reverb::pan does, and is scaled by the energy in
+        /// the mid band.
+        Vec3 weighted_direction = Vec3::Zero();
     };
 
-    void spread(RoomGraph& graph, RegionId from, const Endpoint& listener,
-                float transmission_scale);
+    void compute(RoomGraph& graph, RegionId from, const Endpoint& listener,
+                 float transmission_scale);
 
     [[nodiscard]] Leak leak_of(RegionId room) const;
     /// The share of a source's power that gets from another room into the listener's.
-    [[nodiscard]] sound::Spectrum share_from(RegionId room, const Vec3& source) const;
-    /// How much of the power that is put into the listener's room so far away excites their reverb.
+    [[nodiscard]] Spectrum share_from(RegionId room, const Vec3& source) const;
+    /// How much a source in the listener's room, at this distance, excites the reverb that they
+    /// hear. It is 1 unless the room is long or is the outside.
     [[nodiscard]] float nearness(float distance) const;
 
 private:
-    /// A border on the way to the listener.
+    /// A portal by which sound leaves a room toward the listener.
     struct Exit {
         Vec3 center;
         Vec3 normal;
         float area;
-        /// Its area, times the share of what falls on it that gets into the listener's room.
-        sound::Spectrum weight;
+        /// Its area, times the share of the incident energy that reaches the listener's room.
+        Spectrum weight;
     };
     struct Room {
-        /// Of all its exits.
-        sound::Spectrum weight = sound::Spectrum::Zero();
+        /// The sum over all its exits.
+        Spectrum weight = Spectrum::Zero();
         Leak leak;
-        sound::Spectrum absorption = sound::Spectrum::Ones();
-        /// The weightiest.
+        Spectrum absorption = Spectrum::Ones();
+        /// The exits with the largest weights, in descending order.
         std::vector<Exit> exits;
         bool done = false;
 
-        [[nodiscard]] sound::Spectrum diffuse_share() const { return (weight / absorption).min(1); }
+        [[nodiscard]] Spectrum diffuse_share() const { return (weight / absorption).min(1); }
     };
 
-    /// Adds to the room beyond `border` the way out that it is. `share` and `leak` are those of
-    /// each square metre.
-    Room& add_exit(RoomGraph& graph, const Border& border, const sound::Spectrum& share,
-                   const Leak& leak);
+    /// Records `portal` as an exit of the room beyond it. `share` and `leak` are per square metre.
+    Room& add_exit(RoomGraph& graph, const Portal& portal, const Spectrum& share, const Leak& leak);
 
     std::unordered_map<RegionId, Room> rooms_;
+    /// The metres within which `nearness` is 1: about the size of the listener's room.
     float reach_ = 0;
 };
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

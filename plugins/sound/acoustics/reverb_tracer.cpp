@@ -7,14 +7,32 @@
 
 #include "sphere_sampling.hpp"
 
-namespace atrium::acoustics {
+// Measures the reverb at a point, by stochastic ray tracing with resampling, as in a particle
+// filter.
+//
+// 1. Particles leave the point in all directions at once. All bands share them.
+// 2. They advance together, in steps of half a mean free path. At each hit a particle loses what
+//    the material absorbs, and is mirrored or scattered. One that escapes loses everything.
+// 3. After each step their total energy, less air absorption, is a point on the decay curve. The
+//    decay time is fitted to that curve.
+// 4. Each bounce that can see the listener sends energy back by Lambert's law, which is known as
+//    diffuse rain. The sum gives the wet level and the pan.
+// 5. When a few particles hold most of the energy, weak ones are replaced with copies of strong
+//    ones. The total is kept on average, and the tail is far less noisy.
+//
+// The random numbers restart with each trace, so the same place in the same world gives the same
+// answer.
+
+namespace atrium::sound::acoustics {
 namespace {
 
+/// A trace ends after this many bounces a particle, on average, or this many steps. That bounds the
+/// cost of a very live room, whose curve is then extrapolated.
 constexpr std::size_t bounces_per_particle = 32;
 constexpr std::size_t max_steps = 1024;
-/// A particle that bounces this often within half a mean free path is lost in a crack.
+/// A particle that bounces this often within one step is trapped in a crack, and is dropped.
 constexpr int max_bounces_per_step = 24;
-/// Resampling starts when the particles are worth less than this share of as many equal ones.
+/// Resampling starts when the effective sample size falls below this share of the particles.
 constexpr float least_effective_share = 0.7F;
 
 /// A particle that has bounced this often out of sight is in another space, and counts for this
@@ -24,7 +42,7 @@ constexpr float share_elsewhere = 0.02F;
 
 float left_by_air(std::size_t band, float metres)
 {
-    return std::pow(10.0F, -air_db_per_metre[band] * metres / 10);
+    return energy_from_db(-air_db_per_metre[band] * metres);
 }
 
 } // namespace
@@ -76,14 +94,15 @@ void ReverbTracer::launch(RayShooting& rays)
                          .normal = Vec3::Zero(),
                          .material = nullptr,
                          .arrival = 0,
-                         .energy = sound::Spectrum::Constant(1 / count),
+                         .energy = Spectrum::Constant(1 / count),
                          .bounces = 0};
         flying_.push_back(&particles_[i]);
     }
     fly(rays);
 }
 
-/// The lower quartile, so that the floor alone does not set the delay of the first reflections.
+/// Returns the lower quartile of the first hits' distances, so that the floor alone does not set
+/// the delay of the first reflections.
 float ReverbTracer::distance_to_near_surfaces()
 {
     values_.clear();
@@ -120,7 +139,7 @@ void ReverbTracer::advance_to(RayShooting& rays, float flown)
 
 void ReverbTracer::bounce(Particle& particle)
 {
-    particle.energy *= 1 - sound::to_spectrum(particle.material->absorption);
+    particle.energy *= 1 - to_spectrum(particle.material->absorption);
     ++particle.bounces;
     particle.unseen += particle.bounces > 1 ? 1 : 0;
 
@@ -128,12 +147,13 @@ void ReverbTracer::bounce(Particle& particle)
     const Vec3 way_back = listener_.position - particle.point;
     if (const float height = way_back.dot(particle.normal); particle.bounces > 1 && height > 0) {
         const float distance = way_back.norm();
-        // Lambert's law, against a source at 1 m. One bounce at the very ear must not outweigh all.
+        // Lambert's law, relative to a source at 1 m. The distance has a floor, so that one bounce
+        // right at the ear does not outweigh all the others.
         const float softened = std::max(distance, mean_free_path() / 16);
         const float share = 4 * (height / distance) / (softened * softened);
-        const float air = left_by_air(sound::mid_band, particle.arrival + distance);
+        const float air = left_by_air(mid_band, particle.arrival + distance);
         returns_.push_back(
-            {particle.energy[sound::mid_band] * share * air, particle.bounces == 2, &particle});
+            {particle.energy[mid_band] * share * air, particle.bounces == 2, &particle});
         return_rays_.push_back({.origin = particle.point,
                                 .direction = way_back / distance,
                                 .max_distance = distance,
@@ -142,7 +162,8 @@ void ReverbTracer::bounce(Particle& particle)
 
     if (uniform() < particle.material->scattering) {
         const float height = uniform();
-        // The longer normal keeps the sum from vanishing.
+        // A normal plus a random unit vector has a cosine distribution. The slightly longer normal
+        // keeps the sum from being zero.
         particle.direction = (1.001F * particle.normal + on_sphere(height, uniform())).normalized();
     } else {
         particle.direction -= 2 * particle.direction.dot(particle.normal) * particle.normal;
@@ -175,7 +196,7 @@ void ReverbTracer::fly(RayShooting& rays)
         const float gap = toolkit::clearance(hit.point);
         const float metres = std::max(hit.distance, gap);
         particle.normal = hit.normal.dot(particle.direction) > 0 ? Vec3(-hit.normal) : hit.normal;
-        // Backing along the ray as well keeps it out of the next wall at a corner.
+        // Stepping back along the ray too keeps the particle out of the other wall at a corner.
         particle.point = hit.point + gap / 2 * particle.normal -
                          std::min(gap, hit.distance) * particle.direction;
         particle.material = &frame.resource<Material>(hit.material);
@@ -189,12 +210,12 @@ void ReverbTracer::log_flights() const
 {
     for (std::size_t i = 0; i < hits_.size(); ++i) {
         const Particle& particle = *flying_[i];
-        const float left = particle.energy[sound::mid_band] * static_cast<float>(particles_.size());
+        const float left = particle.energy[mid_band] * static_cast<float>(particles_.size());
         log_->push_back({.from = particle.point,
                          .to = hits_[i] ? hits_[i].point : particle.point + particle.direction,
                          .escapes = !hits_[i],
                          .bounces = particle.bounces,
-                         .loss_db = std::clamp(-10 * std::log10(left), 0.0F, silence_db)});
+                         .loss_db = std::clamp(-db_from_energy(left), 0.0F, silence_db)});
     }
 }
 
@@ -215,7 +236,7 @@ void ReverbTracer::gather(RayShooting& rays)
 
 void ReverbTracer::record(float flown)
 {
-    sound::Spectrum total = sound::Spectrum::Zero();
+    Spectrum total = Spectrum::Zero();
     for (const Particle& particle : particles_) {
         total += particle.energy * (particle.unseen < bounces_to_leave ? 1 : share_elsewhere);
     }
@@ -230,7 +251,7 @@ void ReverbTracer::record(float flown)
 void ReverbTracer::resample_if_uneven()
 {
     // A particle's worth is its share of each band whose curve is still being measured.
-    sound::Spectrum per_energy = total_energy().max(1e-30F).inverse();
+    Spectrum per_energy = total_energy().max(1e-30F).inverse();
     for (std::size_t band = 0; band < curves_.size(); ++band) {
         if (curves_[band].complete()) {
             per_energy[band] = 0;
@@ -252,7 +273,8 @@ void ReverbTracer::resample_if_uneven()
         return;
     }
 
-    // Systematic resampling: one copy for each tooth of a comb that lands on a particle's worth.
+    // Systematic resampling: lay the worths end to end, and copy a particle once for each tooth of
+    // an evenly spaced comb that lands on it.
     const float spacing = sum / count;
     float tooth = spacing * uniform();
     survivors_.clear();
@@ -276,14 +298,15 @@ Reverb ReverbTracer::summary(float first_distance) const
 {
     const Progress& middle = progress_[(progress_.size() - 1) / 2];
     const float still_to_come = (gathered_.energy - middle.gathered) *
-                                curves_[sound::mid_band].remainder_over_that_since(middle.seconds);
-    const float wet = gathered_.energy + (curves_[sound::mid_band].complete() ? 0 : still_to_come);
-    const float wet_db = 10 * std::log10(wet);
+                                curves_[mid_band].remainder_over_that_since(middle.seconds);
+    const float wet = gathered_.energy + (curves_[mid_band].complete() ? 0 : still_to_come);
+    const float wet_db = db_from_energy(wet);
     if (wet_db <= -silence_db) {
         return {};
     }
     const float reflections_delay = 2 * first_distance / speed_of_sound;
-    return {.decay_s = {curves_[0].decay_s(), curves_[1].decay_s(), curves_[2].decay_s()},
+    return {.decay_s = {curves_[low_band].decay_s(), curves_[mid_band].decay_s(),
+                        curves_[high_band].decay_s()},
             .reflections_delay_s = reflections_delay,
             .late_delay_s = reflections_delay + mean_free_path() / speed_of_sound,
             .wet_db = wet_db,
@@ -292,9 +315,9 @@ Reverb ReverbTracer::summary(float first_distance) const
             .mean_free_path = mean_free_path()};
 }
 
-sound::Spectrum ReverbTracer::total_energy() const
+Spectrum ReverbTracer::total_energy() const
 {
-    sound::Spectrum total = sound::Spectrum::Zero();
+    Spectrum total = Spectrum::Zero();
     for (const Particle& particle : particles_) {
         total += particle.energy;
     }
@@ -306,10 +329,11 @@ float ReverbTracer::mean_free_path() const
     return static_cast<float>(flight_metres_ / static_cast<double>(flights_));
 }
 
-/// From 0 to below 1. The standard distributions differ from one library to the next.
+/// Returns a number from 0 to below 1. The standard distributions differ between libraries, so they
+/// would not repeat.
 float ReverbTracer::uniform()
 {
     return static_cast<float>(random_() >> 8U) * 0x1p-24F;
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

@@ -11,11 +11,13 @@
 
 #include "decay_curve.hpp"
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 
-/// Measures the reverb at a point, by following particles of sound that all set out from there at
-/// once. Their summed energy is the decay curve, and what they send back as they bounce is the wet
-/// level. The bands share the particles.
+/// Returns the loudest distinct echo, if the listener is under the open sky. Indoors, the reverb
+/// stands for it. It is defined in echo.cpp.
+[[nodiscard]] Echo find_echo(RayShooting& rays, const Endpoint& listener);
+
+/// Measures the reverb at a point by ray tracing. See reverb_tracer.cpp.
 class ReverbTracer {
 public:
     explicit ReverbTracer(std::size_t particle_count);
@@ -27,24 +29,26 @@ public:
 private:
     struct Particle {
         Vec3 direction;
-        /// Where it will bounce next, with the normal on its own side.
+        /// Where it will bounce next, and the normal there, turned to the side that it comes from.
         Vec3 point;
         Vec3 normal;
         const Material* material;
         /// The metres that it will have flown by then; infinite once it has escaped.
         float arrival;
-        /// Without air absorption, which is the same for all.
-        sound::Spectrum energy;
+        /// It leaves out air absorption, which is the same for all particles at one time.
+        Spectrum energy;
         int bounces;
-        /// How many of those, up to the last, the listener did not see.
+        /// How many bounces in a row, up to the last, were out of the listener's sight.
         int unseen = 0;
     };
-    /// Energy at 1 kHz on its way back to the listener.
+    /// Energy in the mid band that a bounce sends toward the listener. It counts if nothing is in
+    /// the way.
     struct Return {
         float energy;
         bool early;
         Particle* from;
     };
+    /// The sum of the returns that reached the listener.
     struct Gathered {
         float energy = 0;
         float early = 0;
@@ -55,19 +59,22 @@ private:
         float gathered;
     };
 
+    /// Resets the tracer, and sends every particle to its first surface.
     void launch(RayShooting& rays);
     [[nodiscard]] float distance_to_near_surfaces();
+    /// Bounces each particle until its next hit is more than `flown` metres from the start.
     void advance_to(RayShooting& rays, float flown);
     void bounce(Particle& particle);
     void fly(RayShooting& rays);
     void log_flights() const;
     void gather(RayShooting& rays);
+    /// Adds a point to each band's decay curve.
     void record(float flown);
     void resample_if_uneven();
     [[nodiscard]] bool finished() const;
     [[nodiscard]] Reverb summary(float first_distance) const;
 
-    [[nodiscard]] sound::Spectrum total_energy() const;
+    [[nodiscard]] Spectrum total_energy() const;
     [[nodiscard]] float mean_free_path() const;
     [[nodiscard]] float uniform();
 
@@ -75,7 +82,7 @@ private:
     std::vector<ReverbRay>* log_ = nullptr;
     std::mt19937 random_;
     std::vector<Particle> particles_;
-    std::array<DecayCurve, 3> curves_;
+    std::array<DecayCurve, band_count> curves_;
     std::vector<Progress> progress_;
     Gathered gathered_;
     std::size_t flights_ = 0;
@@ -92,4 +99,4 @@ private:
     std::vector<Particle> survivors_;
 };
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

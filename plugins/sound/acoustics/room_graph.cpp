@@ -2,43 +2,49 @@
 
 #include <sound/transmission.hpp>
 
-namespace atrium::acoustics {
+#include "spare_capacity.hpp"
+#include "sphere_sampling.hpp"
+
+namespace atrium::sound::acoustics {
 namespace {
 
-/// What the rooms and the borders of a plan are taken to measure upright.
+/// Metres. A plan has no heights, so its rooms and portals are taken to be one ordinary storey
+/// high.
 constexpr float storey_height = 2.5F;
-/// A prop within this distance of a doorway stands in it.
+/// Metres. A prop within this distance of a doorway's plane counts as standing in it.
 constexpr float doorway_depth = 0.4F;
+/// The rays that measure how much of a portal is blocked. More would make it change in finer steps.
 constexpr std::size_t sample_count = 8;
-/// The focus moves in steps of so many metres. A wall counts within the first of these distances
-/// from it, and an opening within the second.
+/// Metres. The focus snaps to a grid of this size, so that it seldom changes as the ends move.
 constexpr float focus_step = 4;
+/// Metres from the focus within which a wall counts, and an opening. Sound through a wall is faint
+/// already, so a long detour to reach one is not heard.
 constexpr float walls_reach = 4;
 constexpr float openings_reach = 32;
 
-/// Spread over a border, and clear of its rim.
-std::array<Vec3, sample_count> samples_of(const Border& border)
+/// Returns points that are spread evenly over a portal, and 10 cm clear of its rim.
+std::array<Vec3, sample_count> samples_of(const Portal& portal)
 {
-    const Vec3 across = border.normal.unitOrthogonal();
-    const Vec3 along = border.normal.cross(across);
+    const Vec3 across = portal.normal.unitOrthogonal();
+    const Vec3 along = portal.normal.cross(across);
     std::array<Vec3, sample_count> samples;
     for (std::size_t i = 0; i < sample_count; ++i) {
         const Vec3 turn = fibonacci_direction(i, sample_count);
         const Vec3 way = (turn.x() * across + turn.z() * along).normalized();
-        const Vec3 rim = border.clamped(border.center + way * 10 * border.radius(), 0.1F);
-        samples[i] = border.center + (rim - border.center) * std::sqrt((1 - turn.y()) / 2);
+        const Vec3 rim = portal.clamped(portal.center + way * 10 * portal.radius(), 0.1F);
+        samples[i] = portal.center + (rim - portal.center) * std::sqrt((1 - turn.y()) / 2);
     }
     return samples;
 }
 
 } // namespace
 
-float Border::radius() const
+float Portal::radius() const
 {
     return std::sqrt(area / pi);
 }
 
-Vec3 Border::clamped(const Vec3& point, float margin) const
+Vec3 Portal::clamped(const Vec3& point, float margin) const
 {
     const Vec3 offset = point - center;
     float share = 1;
@@ -55,8 +61,9 @@ Vec3 Border::clamped(const Vec3& point, float margin) const
 
 void RoomGraph::pin(const Snapshot& snapshot, bool has_rooms)
 {
+    release_spare_capacity(rooms_);
     rooms_.clear();
-    ++edition_;
+    ++version_;
     if (!has_rooms) {
         handles_.reset();
     } else if (!handles_) {
@@ -107,88 +114,87 @@ std::optional<Region> RoomGraph::find(RegionId room)
     return region;
 }
 
-std::span<Border* const> RoomGraph::borders_of(RegionId room)
+std::span<Portal* const> RoomGraph::portals_of(RegionId room)
 {
     auto& near = rooms_[room].in_focus;
     if (!near) {
         near.emplace();
-        for (Border& border : all_borders_of(room)) {
-            Box bounds(border.center);
-            for (const Vec3& corner : border.outline) {
+        for (Portal& portal : all_portals_of(room)) {
+            Box bounds(portal.center);
+            for (const Vec3& corner : portal.outline) {
                 bounds.extend(corner);
             }
-            if (focus_.exteriorDistance(bounds) <= (border.open ? openings_reach : walls_reach)) {
-                near->push_back(&border);
+            if (focus_.exteriorDistance(bounds) <= (portal.open ? openings_reach : walls_reach)) {
+                near->push_back(&portal);
             }
         }
     }
     return *near;
 }
 
-std::span<Border> RoomGraph::all_borders_of(RegionId room)
+std::span<Portal> RoomGraph::all_portals_of(RegionId room)
 {
     if (!handles_) {
         return {};
     }
-    auto& borders = rooms_[room].borders;
-    if (!borders) {
-        borders.emplace();
+    auto& portals = rooms_[room].portals;
+    if (!portals) {
+        portals.emplace();
         for (const Aperture& aperture : handles_->apertures.of(room)) {
-            borders->push_back(border_of(aperture));
+            portals->push_back(portal_of(aperture));
         }
     }
-    return *borders;
+    return *portals;
 }
 
-Border RoomGraph::border_of(const Aperture& aperture) const
+Portal RoomGraph::portal_of(const Aperture& aperture) const
 {
-    Border border{aperture.to,
+    Portal portal{aperture.to,
                   aperture.open,
                   aperture.area,
                   aperture.center,
                   aperture.normal,
                   0,
                   {aperture.outline.begin(), aperture.outline.end()},
-                  sound::Spectrum::Zero()};
+                  Spectrum::Zero()};
     for (const ApertureLayer& layer : aperture.layers) {
         const auto& material = handles_->apertures.frame().resource<Material>(layer.material);
-        border.depth += layer.thickness;
-        for (int band = 0; band < border.wall_db.size(); ++band) {
-            border.wall_db[band] += sound::wall_loss_db(material, band, layer.thickness);
+        portal.depth += layer.thickness;
+        for (int band = 0; band < band_count; ++band) {
+            portal.wall_db[band] += wall_loss_db(material, band, layer.thickness);
         }
     }
     if (plan_) {
         const Vec3 up = Vec3::UnitY() * storey_height / 2;
-        const Vec3 side = Vec3::UnitY().cross(border.normal) * aperture.area / 2;
-        border.outline = {border.center - side - up, border.center + side - up,
-                          border.center + side + up, border.center - side + up};
-        border.area *= storey_height;
+        const Vec3 side = Vec3::UnitY().cross(portal.normal) * aperture.area / 2;
+        portal.outline = {portal.center - side - up, portal.center + side - up,
+                          portal.center + side + up, portal.center - side + up};
+        portal.area *= storey_height;
     }
-    return border;
+    return portal;
 }
 
-const sound::Spectrum& RoomGraph::passed_by(Border& border, float transmission_scale)
+const Spectrum& RoomGraph::transmittance_of(Portal& portal, float transmission_scale)
 {
-    if (border.passed) {
-        return *border.passed;
+    if (portal.transmittance) {
+        return *portal.transmittance;
     }
-    if (!border.open) {
-        return border.passed.emplace(sound::from_loss_db(border.wall_db * transmission_scale));
+    if (!portal.open) {
+        return portal.transmittance.emplace(from_loss_db(portal.wall_db * transmission_scale));
     }
-    sound::Spectrum sum = sound::Spectrum::Zero();
-    const Vec3 step = border.normal * doorway_depth;
-    for (const Vec3& sample : samples_of(border)) {
+    Spectrum sum = Spectrum::Zero();
+    const Vec3 step = portal.normal * doorway_depth;
+    for (const Vec3& sample : samples_of(portal)) {
         walls_.find(geometry_.occlusion, {sample - step}, {sample + step});
-        sum +=
-            sound::from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * transmission_scale);
+        sum += from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * transmission_scale);
     }
-    return border.passed.emplace(sum / sample_count);
+    return portal.transmittance.emplace(sum / sample_count);
 }
 
-float RoomGraph::seen_of(const Border& border, const Endpoint& eye)
+float RoomGraph::visible_share(const Portal& portal, const Endpoint& eye)
 {
     float seen = 0;
-    for (const Vec3& sample : samples_of(border)) {
+    for (const Vec3& sample : samples_of(portal)) {
         const Vec3 way = sample - eye.position;
         const float clear = way.norm() - doorway_depth;
         if (clear <= 0 || !geometry_.rays.any({.origin = eye.position,
@@ -201,10 +207,13 @@ float RoomGraph::seen_of(const Border& border, const Endpoint& eye)
     return seen / sample_count;
 }
 
-sound::Spectrum RoomGraph::absorption_of(RegionId room)
+Spectrum RoomGraph::absorption_of(RegionId room)
 {
+    // The mean absorption is sampled by rays from a point in the room. A ray that escapes is
+    // absorbed.
     constexpr std::size_t ray_count = 16;
-    // A cube has 6, and most rooms are flatter.
+    // The surface is estimated from the volume. A cube of unit volume has 6, and most rooms are
+    // flatter.
     constexpr float surface_of_unit_volume = 6.5F;
     auto& absorption = rooms_[room].absorption;
     if (absorption) {
@@ -212,22 +221,22 @@ sound::Spectrum RoomGraph::absorption_of(RegionId room)
     }
     const std::optional<Region> region = find(room);
     if (!region || region->outside) {
-        return absorption.emplace(sound::Spectrum::Constant(infinity));
+        return absorption.emplace(Spectrum::Constant(infinity));
     }
-    sound::Spectrum share = sound::Spectrum::Zero();
+    Spectrum share = Spectrum::Zero();
     for (std::size_t i = 0; i < ray_count; ++i) {
         const auto hit = geometry_.rays.closest(region->point, fibonacci_direction(i, ray_count));
-        share += hit ? sound::to_spectrum(
-                           geometry_.rays.frame().resource<Material>(hit->material).absorption)
-                     : sound::Spectrum(sound::Spectrum::Ones());
+        share +=
+            hit ? to_spectrum(geometry_.rays.frame().resource<Material>(hit->material).absorption)
+                : Spectrum(Spectrum::Ones());
     }
     share = (share / ray_count).max(0.01F).min(0.99F);
-    sound::Spectrum area =
+    Spectrum area =
         surface_of_unit_volume * std::pow(region->volume, 2.0F / 3) * share / (1 - share);
-    for (const Border& border : all_borders_of(room)) {
-        area += border.open ? border.area : 0;
+    for (const Portal& portal : all_portals_of(room)) {
+        area += portal.open ? portal.area : 0;
     }
     return absorption.emplace(area);
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

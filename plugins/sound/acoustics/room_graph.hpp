@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -8,82 +10,85 @@
 
 #include "wall_stack.hpp"
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 
-/// An aperture, as sound sees it from one side.
-struct Border {
+/// An aperture between two rooms, as sound sees it from one side. It is either an opening, such as
+/// a doorway, or a wall that is thin enough to pass sound.
+struct Portal {
     RegionId to;
     bool open;
     float area;
     Vec3 center;
-    /// Out of the room whose border it is.
+    /// A unit vector out of the room that it is seen from.
     Vec3 normal;
-    /// To the air on the other side.
+    /// Metres to the air on the other side.
     float depth;
     std::vector<Vec3> outline;
-    /// Of its architecture.
-    sound::Spectrum wall_db;
-    /// See RoomGraph::passed_by.
-    std::optional<sound::Spectrum> passed{};
+    /// The loss through its own layers, not counting props.
+    Spectrum wall_db;
+    /// Cached by RoomGraph::transmittance_of.
+    std::optional<Spectrum> transmittance{};
 
-    /// Of a disc that is as large.
+    /// The radius of a disc of the same area.
     [[nodiscard]] float radius() const;
-    /// The point that is nearest to this one, on the way to it from the centre, and lies `margin`
-    /// metres within the outline. Both are in its plane.
+    /// Moves a point in the portal's plane toward the centre, until it is `margin` metres within
+    /// the outline.
     [[nodiscard]] Vec3 clamped(const Vec3& point, float margin) const;
 };
 
-/// The rooms of one snapshot and their borders, read as they are asked for. Without rooms, every
-/// point is in no_region.
+/// The rooms of one snapshot and the portals between them, read and cached on demand. If rooms are
+/// not available, every point is in no_region.
 class RoomGraph {
 public:
-    explicit RoomGraph(Geometry& geometry) : geometry_(geometry) {}
+    explicit RoomGraph(GeometryQueries& geometry) : geometry_(geometry) {}
 
-    /// Forgets the last snapshot, and with it every Border.
+    /// Moves to a new snapshot. This frees every Portal.
     void pin(const Snapshot& snapshot, bool has_rooms);
-    /// Rises with each snapshot.
-    [[nodiscard]] std::uint64_t edition() const { return edition_; }
-    /// Leaves out the borders that no audible way between points of `ends` would cross, so that
-    /// the rest of a large world costs nothing. Returns whether that may change which.
+    /// Increases with each `pin`.
+    [[nodiscard]] std::uint64_t version() const { return version_; }
+    /// Hides the portals that no audible route between points in `ends` would cross, so that the
+    /// rest of a large world costs nothing. Returns whether the visible set may have changed.
     bool focus_on(const Box& ends);
 
-    /// For a point in matter, a room within about a metre.
+    /// The room at a point. For a point in matter, it is a room within about a metre.
     [[nodiscard]] RegionId room_near(const Vec3& point);
-    /// The rooms of a plan are given a storey's height.
+    /// A room of a two-dimensional plan is given the volume of one storey.
     [[nodiscard]] std::optional<Region> find(RegionId room);
-    /// If so, sound may also pass over and under their walls.
+    /// Whether the rooms come from a two-dimensional plan. Sound may then pass over and under their
+    /// walls.
     [[nodiscard]] bool is_a_plan() const { return plan_; }
-    /// Those near the focus.
-    [[nodiscard]] std::span<Border* const> borders_of(RegionId room);
+    /// The portals of a room that are near the focus. They last until the next `pin`.
+    [[nodiscard]] std::span<Portal* const> portals_of(RegionId room);
 
-    /// The share that passes a border of what falls on it, and on any prop that stands in it.
-    [[nodiscard]] const sound::Spectrum& passed_by(Border& border, float transmission_scale);
-    /// The share of a border that can be seen from a point.
-    [[nodiscard]] float seen_of(const Border& border, const Endpoint& eye);
-    /// The room constant in square metres, roughly; infinite for the outside.
-    [[nodiscard]] sound::Spectrum absorption_of(RegionId room);
+    /// The share of the incident energy that passes a portal, and any prop that stands in it.
+    [[nodiscard]] const Spectrum& transmittance_of(Portal& portal, float transmission_scale);
+    /// The share of a portal that can be seen from a point.
+    [[nodiscard]] float visible_share(const Portal& portal, const Endpoint& eye);
+    /// An estimate of the room constant, S a / (1 - a), plus the area of the room's openings, in
+    /// square metres. It is infinite for the outside.
+    [[nodiscard]] Spectrum absorption_of(RegionId room);
 
 private:
     struct Room {
-        std::optional<std::vector<Border>> borders;
-        std::optional<std::vector<Border*>> in_focus;
-        std::optional<sound::Spectrum> absorption;
+        std::optional<std::vector<Portal>> portals;
+        std::optional<std::vector<Portal*>> in_focus;
+        std::optional<Spectrum> absorption;
     };
     struct Handles {
         RegionLookup lookup;
         ApertureSearch apertures;
     };
 
-    [[nodiscard]] std::span<Border> all_borders_of(RegionId room);
-    [[nodiscard]] Border border_of(const Aperture& aperture) const;
+    [[nodiscard]] std::span<Portal> all_portals_of(RegionId room);
+    [[nodiscard]] Portal portal_of(const Aperture& aperture) const;
 
-    Geometry& geometry_;
+    GeometryQueries& geometry_;
     std::optional<Handles> handles_;
     bool plan_ = false;
-    std::uint64_t edition_ = 0;
+    std::uint64_t version_ = 0;
     Box focus_;
     std::unordered_map<RegionId, Room> rooms_;
-    Walls walls_;
+    WallStack walls_;
 };
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

@@ -1,39 +1,44 @@
 #pragma once
 
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
 #include "room_graph.hpp"
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 
-/// The least-occluded ways from a listener through the graph of rooms. They go by the borders'
-/// own layers, so they are proposals, whose real loss has to be measured.
-class RoomWays {
+/// The least occluded routes from a listener through the room graph. See room_routes.cpp.
+class RoomRoutes {
 public:
-    /// Lasts until the graph is pinned again.
-    void spread(RoomGraph& graph, RegionId from, const Vec3& listener, float transmission_scale);
+    /// Searches outward from the room `from`. The result lasts until the graph is pinned again.
+    void compute(RoomGraph& graph, RegionId from, const Vec3& listener, float transmission_scale);
 
-    /// The least that any band loses to walls on its way from a room; infinite if there is no way.
+    /// The loss to walls on the best route from a room, in the band that loses least. It is
+    /// infinite if there is no route.
     [[nodiscard]] float least_db(RegionId room) const;
 
-    /// The likeliest routes through walls to a source in `room` that may keep more than `to_beat`
-    /// of its energy in some band.
-    void propose(RegionId room, const Vec3& listener, const Vec3& source,
-                 const sound::Spectrum& to_beat, std::vector<Route>& routes) const;
+    /// Sets `routes` to the most promising routes through walls to a source in `room`. Only those
+    /// count that may keep more energy than `to_beat` in some band.
+    void propose(RegionId room, const Vec3& listener, const Vec3& source, const Spectrum& to_beat,
+                 std::vector<Route>& routes) const;
 
 private:
     static constexpr int none = -1;
 
+    /// One crossing of a portal, on a route outward from the listener.
     struct Step {
-        const Border* border;
-        /// The one before it, toward the listener.
+        const Portal* portal;
+        /// The index of the previous step, or `none` in the listener's room.
         int parent;
-        /// So far.
-        sound::Spectrum wall_db;
+        /// The totals from the listener up to and including this portal.
+        Spectrum wall_db;
         float length;
     };
     struct Room {
-        /// The best way in, once it is known.
+        /// The step by which the room is best entered, once that is known.
         std::optional<int> best;
-        /// The ways in that have crossed a wall, the likeliest first.
+        /// The steps into the room whose routes have crossed a wall, the most promising first.
         std::vector<int> entries;
     };
 
@@ -44,4 +49,4 @@ private:
     std::unordered_map<RegionId, Room> rooms_;
 };
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

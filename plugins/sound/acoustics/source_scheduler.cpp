@@ -3,37 +3,69 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
+#include <sound/diffraction.hpp>
 
-namespace atrium::acoustics {
+#include "spare_capacity.hpp"
+
+// Shares a fixed budget of path searches among many sources. Moving a known route takes
+// microseconds, but searching for a new one takes milliseconds. So each call of `follow` does this:
+//
+// 1. It culls the sources whose rooms are inaudible. They get only the straight line.
+// 2. If the world has changed or the listener has moved, it restarts the search that all sources
+//    share.
+// 3. It runs priority searches: for new sources, for those that an edit may have uncovered, and for
+//    those whose route has just been blocked.
+// 4. It runs regular searches, for the sources that are nearest and have waited longest.
+// 5. It moves the routes of the other sources, the loud ones more often than the faint.
+//
+// The budget is a token bucket that fills at `searches_per_second`. Priority searches borrow from a
+// reserve, which is repaid from at most half of the income, so regular searches never starve. The
+// budget counts searches and never reads a clock, so the same calls give the same answers.
+
+namespace atrium::sound::acoustics {
 namespace {
 
-/// Seconds. A world that never stops changing would otherwise be searched afresh at every call.
-constexpr double least_between_restarts = 0.08;
-constexpr double least_between_searches = 0.05;
-constexpr double least_between_centrings = 0.05;
-/// Seconds' worth of searches that may be saved, for those in turn and for those out of turn.
-constexpr float saving_time = 0.05F;
-constexpr float reserve_time = 0.6F;
-/// Out of turn: in one call, for a new source, and for one that an edit may have let in.
-constexpr int most_urgent_searches = 10;
+/// The least seconds between restarts of the search. A world that never stops changing would
+/// otherwise restart it at every call, and no long search would finish.
+constexpr double restart_interval = 0.08;
+/// The least seconds between regular searches for one source, so that a few sources do not use up a
+/// budget that is meant for many.
+constexpr double search_interval = 0.05;
+/// The least seconds between walks of the room graph while the listener stays in one room.
+constexpr double recentre_interval = 0.05;
+/// How many seconds of income may be saved for regular searches, and borrowed for priority ones.
+/// More would answer a burst of edits sooner, and make the slowest frame slower.
+constexpr float max_saved_seconds = 0.05F;
+constexpr float reserve_seconds = 0.6F;
+/// Seconds. A long frame may spend its whole income, up to this much.
+constexpr float max_frame_seconds = 0.15F;
+/// The most priority searches in one call, which bounds the slowest frame.
+constexpr int max_priority_searches = 10;
+/// How many a new source gets, and one that an edit may have uncovered. A search pauses after about
+/// 2 ms, so a hard one needs several turns.
 constexpr int searches_when_new = 2;
-constexpr int searches_when_let_in = 4;
-/// A source has no searches out of turn for a gain of less, or if it would still be this faint.
-constexpr float least_hope_db = 3;
-constexpr float faintest_hope_db = 55;
-/// An end that cannot see an opening has some way farther to go.
+constexpr int searches_after_opening = 4;
+/// A source gets no priority for a possible gain of fewer decibels than the first, or if it would
+/// still be more decibels than the second below a source at 1 m. Such unlikely sources would use up
+/// the reserve that is meant for doors.
+constexpr float min_gain_db = 3;
+constexpr float max_priority_loss_db = 55;
+/// The extra loss that is assumed for an end that cannot see an opening, since its route is longer.
 constexpr float out_of_sight_db = 6;
-/// After so many seconds a source waits for its turn, so that the reserve fills again.
-constexpr double longest_hope = 0.09;
+/// After this many seconds a request lapses and the source waits for its turn, so that the reserve
+/// can fill again.
+constexpr double priority_lifetime = 0.09;
 
-/// The fainter a source, the longer its routes may lag.
-double seconds_between_updates(float faintness_db)
+/// The fainter a source, the longer its routes may lag. Down to 30 dB below a source at 1 m they
+/// are moved every 20 ms. The interval then doubles with each 8 dB, up to 0.64 s.
+double seconds_between_updates(float total_loss_db)
 {
-    return 0.0199 * std::exp2(std::clamp((faintness_db - 30) / 8, 0.0F, 5.0F));
+    return 0.0199 * std::exp2(std::clamp((total_loss_db - 30) / 8, 0.0F, 5.0F));
 }
 
-/// About that of the shortest way from one point to another that touches a box.
+/// Estimates the length of the shortest line from one point to another that touches a box.
 float length_through(const Box& box, const Vec3& from, const Vec3& to)
 {
     Vec3 point = box.center();
@@ -47,129 +79,140 @@ float length_through(const Box& box, const Vec3& from, const Vec3& to)
 
 } // namespace
 
-void Follower::follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
-                      std::span<Propagation> heard)
+void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endpoint& listener,
+                             float dt, std::span<Propagation> heard)
 {
     time_ += dt;
     ++calls_;
-    earn(dt);
-    const Endpoint ear = hearing_.listener_in_air(listener);
+    add_budget(dt);
+    const Endpoint ear = solver_.listener_in_air(listener);
+    listener_ = ear.position;
     centre_on(ear, sources);
     edits_.catch_up(time_, ear.position);
-    list(sources, listener);
+    list_sources(sources, listener);
     if (!sources.empty()) {
         restart_search(ear);
     }
-    search_out_of_turn();
-    search_in_turn();
-    for (Track* track : listed_) {
-        const float level_db = track->faintness_db + std::ranges::min(track->trail.heard.loss_db);
-        if (!track->followed || (track->followed != track->now &&
-                                 time_ - track->followed_at >= seconds_between_updates(level_db))) {
-            update(*track, RouteEffort::follow);
+    run_priority_searches();
+    run_regular_searches();
+    for (SourceState* state : listed_) {
+        const float total_loss_db =
+            state->free_field_loss_db + std::ranges::min(state->paths.heard.loss_db);
+        if (!state->followed ||
+            (state->followed != state->now &&
+             time_ - state->followed_at >= seconds_between_updates(total_loss_db))) {
+            update(*state, RouteEffort::follow);
         }
     }
     std::ranges::transform(listed_, heard.begin(),
-                           [](const Track* track) { return track->trail.heard; });
+                           [](const SourceState* state) { return state->paths.heard; });
 }
 
-void Follower::Hope::raise(const Hope& other)
+void SourceScheduler::PrioritySearch::merge(const PrioritySearch& other)
 {
-    if (searches == 0 || other.pressing || !pressing) {
+    if (searches == 0 || other.urgent || !urgent) {
         *this = other;
     }
 }
 
-// Half is always left for those in turn.
-void Follower::earn(float dt)
+// At most half of the income repays the reserve, so that regular searches go on.
+void SourceScheduler::add_budget(float dt)
 {
     const float earned = dt * budget_.searches_per_second;
     const float repaid = std::min(debt_, earned / 2);
     debt_ -= repaid;
-    credit_ = std::min(credit_ + earned - repaid, 1 + std::max(saving_time, std::min(dt, 0.15F)) *
-                                                          budget_.searches_per_second);
+    credit_ = std::min(credit_ + earned - repaid,
+                       1 + std::max(max_saved_seconds, std::min(dt, max_frame_seconds)) *
+                               budget_.searches_per_second);
 }
 
-void Follower::centre_on(const Endpoint& ear, std::span<const FollowedSource> sources)
+void SourceScheduler::centre_on(const Endpoint& ear, std::span<const FollowedSource> sources)
 {
     Box bounds;
     for (const FollowedSource& source : sources) {
         bounds.extend(source.place.position);
     }
-    // Another call of the same handle may have centred them elsewhere.
+    // A call of `propagate` or `reverb` on the same handle may have centred the rooms elsewhere.
     const bool is_elsewhere =
-        surroundings_.version() != centred_version_ ||
+        listener_rooms_.version() != centred_version_ ||
         (!sources.empty() && !toolkit::grown(centred_sources_, Vec3::Ones()).contains(bounds)) ||
-        surroundings_.graph().room_near(ear.position) != surroundings_.listeners_room();
-    if (is_elsewhere || time_ - centred_at_ >= least_between_centrings) {
-        surroundings_.centre_on(ear, bounds);
+        listener_rooms_.graph().room_near(ear.position) != listener_rooms_.listeners_room();
+    if (is_elsewhere || time_ - centred_at_ >= recentre_interval) {
+        listener_rooms_.centre_on(ear, bounds);
         centred_sources_ = bounds;
-        centred_at_ = surroundings_.version() != centred_version_ ? time_ : centred_at_;
-        centred_version_ = surroundings_.version();
+        centred_at_ = listener_rooms_.version() != centred_version_ ? time_ : centred_at_;
+        centred_version_ = listener_rooms_.version();
     }
 }
 
-void Follower::list(std::span<const FollowedSource> sources, const Endpoint& listener)
+void SourceScheduler::list_sources(std::span<const FollowedSource> sources,
+                                   const Endpoint& listener)
 {
     listed_.clear();
     for (const FollowedSource& source : sources) {
-        Track& track = *listed_.emplace_back(&tracks_[source.id]);
-        track.call = calls_;
-        track.now = {source.place, listener, geometry_.rays.frame().number(),
-                     surroundings_.version()};
-        track.distance = (source.place.position - listener.position).norm();
-        track.faintness_db = 20 * std::log10(std::max(track.distance, 1.0F)) - source.gain_db;
-        track.culled = is_culled(track);
-        // Rooms may yet learn of the edit, so the hope of a source that is culled keeps.
-        if (track.culled) {
-            track.hope.since = time_;
-        } else if (time_ - track.hope.since > longest_hope) {
-            track.hope.searches = 0;
+        SourceState& state = *listed_.emplace_back(&states_[source.id]);
+        state.call = calls_;
+        state.now = {source.place, listener, geometry_.rays.frame().number(),
+                     listener_rooms_.version()};
+        state.distance = (source.place.position - listener.position).norm();
+        state.free_field_loss_db =
+            db_from_amplitude(std::max(state.distance, 1.0F)) - source.gain_db;
+        state.culled = is_culled(state);
+        // The rooms lag behind an edit and may yet show a way in, so a culled source's request does
+        // not lapse.
+        if (state.culled) {
+            state.priority.since = time_;
+        } else if (time_ - state.priority.since > priority_lifetime) {
+            state.priority.searches = 0;
         }
-        if (!track.followed) {
-            track.hope.raise({searches_when_new, 0, true, time_});
+        if (!state.followed) {
+            state.priority.merge({searches_when_new, 0, true, time_});
         }
     }
-    std::erase_if(tracks_, [&](const auto& entry) { return entry.second.call != calls_; });
+    std::erase_if(states_, [&](const auto& entry) { return entry.second.call != calls_; });
+    ATRIUM_ASSERT(states_.size() <= listed_.size());
+    release_spare_capacity(listed_);
 }
 
-bool Follower::is_culled(Track& track)
+bool SourceScheduler::is_culled(SourceState& state)
 {
-    const std::pair as_of(track.now.source.position, surroundings_.graph().edition());
-    if (std::exchange(track.room_as_of, as_of) != as_of) {
-        track.room = surroundings_.graph().room_near(as_of.first);
+    const std::pair as_of(state.now.source.position, listener_rooms_.graph().version());
+    if (std::exchange(state.room_as_of, as_of) != as_of) {
+        state.room = listener_rooms_.graph().room_near(as_of.first);
     }
-    if (track.room == no_region || surroundings_.listeners_room() == no_region ||
-        surroundings_.graph().is_a_plan()) {
+    // The rooms of a plan say nothing about paths over and under their walls.
+    if (state.room == no_region || listener_rooms_.listeners_room() == no_region ||
+        listener_rooms_.graph().is_a_plan()) {
         return false;
     }
-    const float wall_db = surroundings_.ways().least_db(track.room);
-    return wall_db > 0 && wall_db + track.faintness_db > budget_.audible_db;
+    const float wall_db = listener_rooms_.routes().least_db(state.room);
+    return wall_db > 0 && wall_db + state.free_field_loss_db > budget_.audible_db;
 }
 
-void Follower::restart_search(const Endpoint& ear)
+void SourceScheduler::restart_search(const Endpoint& ear)
 {
-    const bool has_strayed = (ear.position - restarted_from_).norm() > 1;
-    if (!edits_.are_due(time_) && (time_ - restarted_at_ < least_between_restarts ||
-                                   (edits_.can_wait(time_) && !has_strayed))) {
+    const bool has_moved_away = (ear.position - restarted_from_).norm() > 1;
+    if (!edits_.are_due(time_) &&
+        (time_ - restarted_at_ < restart_interval || (edits_.can_wait(time_) && !has_moved_away))) {
         return;
     }
     if (geometry_.air.restart(ear)) {
         restarted_at_ = time_;
         restarted_from_ = ear.position;
-        for (Track* track : listed_) {
-            track->searched.reset();
+        for (SourceState* state : listed_) {
+            state->searched.reset();
         }
     } else if (!edits_.are_due(time_)) {
         return;
     }
-    for (const Edits::Opening& opening : edits_.take(time_)) {
-        hope_through(opening, ear);
+    for (const EditTracker::Opening& opening : edits_.take(time_)) {
+        prioritize_through(opening, ear);
     }
 }
 
-// No way through an opening is shorter than the straight lines to it and on from it.
-void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
+// No route through an opening is shorter than the straight lines to it and on from it. That gives
+// the least loss that a search could find, and so rules out most sources without one.
+void SourceScheduler::prioritize_through(const EditTracker::Opening& opening, const Endpoint& ear)
 {
     const auto hidden_db = [&](const Endpoint& end) {
         const Vec3 way = opening.bounds.center() - end.position;
@@ -183,17 +226,16 @@ void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
         return opening.sudden ? out_of_sight_db : silence_db;
     };
     const float listeners_db = hidden_db(ear);
-    for (Track* track : listed_) {
-        const Endpoint& source = track->now.source;
+    for (SourceState* state : listed_) {
+        const Endpoint& source = state->now.source;
         const float length = length_through(opening.bounds, ear.position, source.position);
-        const float least_db =
-            sound::to_loss_db(sound::diffracted_energy(length, track->distance))[sound::mid_band];
-        // What only moves on seldom lets much in.
-        const float least_gain_db = opening.sudden ? least_hope_db : 4 * least_hope_db;
+        const float least_db = to_loss_db(diffracted_energy(length, state->distance))[mid_band];
+        // An object in steady motion rarely opens a new path, so require 12 dB of gain, not 3.
+        const float required_gain_db = opening.sudden ? min_gain_db : 4 * min_gain_db;
         const auto is_loud = [&](float extra_db) {
-            return least_db + extra_db + track->faintness_db < faintest_hope_db;
+            return least_db + extra_db + state->free_field_loss_db < max_priority_loss_db;
         };
-        if (least_db + least_gain_db > track->trail.heard.loss_db[sound::mid_band] ||
+        if (least_db + required_gain_db > state->paths.heard.loss_db[mid_band] ||
             !is_loud(listeners_db)) {
             continue;
         }
@@ -201,90 +243,93 @@ void Follower::hope_through(const Edits::Opening& opening, const Endpoint& ear)
         if (!is_loud(extra_db)) {
             continue;
         }
-        // Even if that route is blocked, a straight line that has come free is noticed.
-        const bool is_led = opening.sudden && lead_through(*track, opening.bounds.center(), ear);
-        if (opening.sudden && (!is_led || extra_db != 0)) {
-            track->hope.raise({searches_when_let_in, least_db + extra_db, true, time_});
-        } else if (least_db + least_hope_db < track->trail.heard.loss_db[sound::mid_band]) {
-            // After those that are not heard at all yet.
-            track->hope.raise({1, least_db + 2 * out_of_sight_db, false, time_});
+        // Even if that route is blocked, the update notices a straight line that has become free.
+        const bool was_routed =
+            opening.sudden && route_through(*state, opening.bounds.center(), ear);
+        if (opening.sudden && (!was_routed || extra_db != 0)) {
+            state->priority.merge({searches_after_opening, least_db + extra_db, true, time_});
+        } else if (least_db + min_gain_db < state->paths.heard.loss_db[mid_band]) {
+            // The added loss ranks it after the sources that have no route yet.
+            state->priority.merge({1, least_db + 2 * out_of_sight_db, false, time_});
         }
     }
 }
 
-bool Follower::lead_through(Track& track, const Vec3& point, const Endpoint& ear)
+bool SourceScheduler::route_through(SourceState& state, const Vec3& point, const Endpoint& ear)
 {
-    const float before_db = track.trail.heard.loss_db[sound::mid_band];
-    track.searched_at = track.searched_at.value_or(-1);
-    track.trail.through_air.push_back({ear.position, {{point}}, track.now.source.position});
-    update(track, RouteEffort::follow);
-    return track.trail.heard.loss_db[sound::mid_band] + least_hope_db < before_db &&
-           !track.trail.through_air.empty();
+    const float before_db = state.paths.heard.loss_db[mid_band];
+    state.searched_at = state.searched_at.value_or(-1);
+    state.paths.through_air.push_back({ear.position, {{point}}, state.now.source.position});
+    update(state, RouteEffort::follow);
+    return state.paths.heard.loss_db[mid_band] + min_gain_db < before_db &&
+           !state.paths.through_air.empty();
 }
 
-void Follower::search_out_of_turn()
+void SourceScheduler::run_priority_searches()
 {
     waiting_.clear();
     for (std::size_t i = 0; i < listed_.size(); ++i) {
-        if (const Track& track = *listed_[i]; track.hope.searches > 0 && !track.culled) {
-            waiting_.emplace_back(track.hope.loss_db + track.faintness_db, i);
+        if (const SourceState& state = *listed_[i]; state.priority.searches > 0 && !state.culled) {
+            waiting_.emplace_back(state.priority.loss_db + state.free_field_loss_db, i);
         }
     }
     std::ranges::sort(waiting_);
-    const float reserve = std::max(1.0F, reserve_time * budget_.searches_per_second);
-    int turns = most_urgent_searches;
+    const float reserve = std::max(1.0F, reserve_seconds * budget_.searches_per_second);
+    int turns = max_priority_searches;
     for (const auto& [rank, i] : waiting_) {
-        Track& track = *listed_[i];
-        const float most_debt = track.hope.pressing ? reserve : reserve / 2;
-        for (; track.hope.searches > 0 && turns > 0 && debt_ + 1 <= most_debt; --turns) {
-            --track.hope.searches;
+        SourceState& state = *listed_[i];
+        const float max_debt = state.priority.urgent ? reserve : reserve / 2;
+        for (; state.priority.searches > 0 && turns > 0 && debt_ + 1 <= max_debt; --turns) {
+            --state.priority.searches;
             ++debt_;
-            update(track, RouteEffort::glance);
+            update(state, RouteEffort::budgeted);
         }
     }
 }
 
-void Follower::search_in_turn()
+void SourceScheduler::run_regular_searches()
 {
     waiting_.clear();
     for (std::size_t i = 0; i < listed_.size(); ++i) {
-        const Track& track = *listed_[i];
-        const double age = time_ - track.searched_at.value_or(-1);
-        if (!track.culled && track.searched != track.now && age >= least_between_searches) {
-            // Nearness counts, and not loudness, since a way may have opened.
-            waiting_.emplace_back(std::pow(track.distance + 3, 2) / age, i);
+        const SourceState& state = *listed_[i];
+        const double age = time_ - state.searched_at.value_or(-1);
+        if (!state.culled && state.searched != state.now && age >= search_interval) {
+            // Rank by distance and not by loudness, since a silent source may have gained a path.
+            // The 3 m keep the very nearest from taking every turn.
+            waiting_.emplace_back(std::pow(state.distance + 3, 2) / age, i);
         }
     }
     const auto turns = std::min(waiting_.size(), static_cast<std::size_t>(credit_));
     std::ranges::partial_sort(waiting_, waiting_.begin() + static_cast<std::ptrdiff_t>(turns));
     credit_ -= static_cast<float>(turns);
+    ATRIUM_ASSERT(credit_ >= 0 && debt_ >= 0);
+    release_spare_capacity(waiting_);
     for (const auto& [rank, i] : std::span(waiting_).first(turns)) {
-        update(*listed_[i], RouteEffort::glance);
+        update(*listed_[i], RouteEffort::budgeted);
     }
 }
 
-void Follower::update(Track& track, RouteEffort effort)
+void SourceScheduler::update(SourceState& state, RouteEffort effort)
 {
-    if (effort == RouteEffort::glance) {
-        track.searched_at = time_;
+    if (effort == RouteEffort::budgeted) {
+        state.searched_at = time_;
     }
-    const float before_db = track.trail.heard.loss_db[sound::mid_band];
-    const bool has_routes = !track.culled && track.searched_at;
-    const bool knows = hearing_.update(track.trail, track.now.source, track.now.listener,
-                                       has_routes ? std::optional(effort) : std::nullopt);
-    track.followed = track.now;
-    track.followed_at = time_;
-    if (effort == RouteEffort::glance) {
-        track.searched = knows ? track.followed : std::nullopt;
-        track.hope.searches = knows ? 0 : track.hope.searches;
-    } else if (track.culled) {
-        track.searched.reset();
-    } else if (has_routes &&
-               track.trail.heard.loss_db[sound::mid_band] > before_db + 3 * least_hope_db &&
-               before_db + track.faintness_db < faintest_hope_db) {
-        // Its way has been blocked, and there may be another.
-        track.hope.raise({1, before_db + least_hope_db, false, time_});
+    const float before_db = state.paths.heard.loss_db[mid_band];
+    const bool has_routes = !state.culled && state.searched_at;
+    const bool knows = solver_.update(state.paths, state.now.source, state.now.listener,
+                                      has_routes ? std::optional(effort) : std::nullopt);
+    state.followed = state.now;
+    state.followed_at = time_;
+    if (effort == RouteEffort::budgeted) {
+        state.searched = knows ? state.followed : std::nullopt;
+        state.priority.searches = knows ? 0 : state.priority.searches;
+    } else if (state.culled) {
+        state.searched.reset();
+    } else if (has_routes && state.paths.heard.loss_db[mid_band] > before_db + 3 * min_gain_db &&
+               before_db + state.free_field_loss_db < max_priority_loss_db) {
+        // It has become much fainter, so its route was blocked, and there may be another.
+        state.priority.merge({1, before_db + min_gain_db, false, time_});
     }
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

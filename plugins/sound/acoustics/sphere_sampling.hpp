@@ -6,11 +6,11 @@
 
 #include <atrium/math.hpp>
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 
 inline constexpr float pi = std::numbers::pi_v<float>;
 
-/// Covers the sphere evenly as `height` and `turns` cover 0 to 1.
+/// Maps the unit square onto the unit sphere, preserving area.
 [[nodiscard]] inline Vec3 on_sphere(float height, float turns)
 {
     const float y = 1 - 2 * height;
@@ -18,7 +18,7 @@ inline constexpr float pi = std::numbers::pi_v<float>;
     return {radius * std::cos(2 * pi * turns), y, radius * std::sin(2 * pi * turns)};
 }
 
-/// One of `count` directions on a Fibonacci sphere.
+/// One of `count` nearly evenly spread directions, on a Fibonacci spiral.
 [[nodiscard]] inline Vec3 fibonacci_direction(std::size_t index, std::size_t count)
 {
     return on_sphere(
@@ -26,4 +26,4 @@ inline constexpr float pi = std::numbers::pi_v<float>;
         static_cast<float>(std::fmod(static_cast<double>(index) * std::numbers::phi, 1.0)));
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

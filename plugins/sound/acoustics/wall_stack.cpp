@@ -6,14 +6,16 @@
 #include <atrium/toolkit/bounds.hpp>
 #include <sound/transmission.hpp>
 
-namespace atrium::acoustics {
+namespace atrium::sound::acoustics {
 namespace {
 
 using toolkit::clearance;
 
-/// Of the wall that a line enters at a point, straight through it; 0 if it enters none there.
-float thickness_behind(Geometry& geometry, const Vec3& point, const Vec3& direction)
+/// Returns the thickness, along its normal, of the wall that a line enters at a point. Returns 0 if
+/// it enters none there.
+float thickness_behind(GeometryQueries& geometry, const Vec3& point, const Vec3& direction)
 {
+    // Metres. A thicker wall counts as this thick.
     constexpr float thickest = 1;
     const float margin = 2 * clearance(point);
     const auto face = geometry.rays.closest(point - direction * margin, direction, 2 * margin);
@@ -28,7 +30,7 @@ float thickness_behind(Geometry& geometry, const Vec3& point, const Vec3& direct
 
 } // namespace
 
-void Walls::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
+void WallStack::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
 {
     walls_.clear();
     const float length = (b.position - a.position).norm();
@@ -40,7 +42,7 @@ void Walls::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
                                                       b.position.begin(), b.position.end());
     for (const Layer& layer : forward ? occlusion.layers(a.position, b.position)
                                       : occlusion.layers(b.position, a.position)) {
-        // What stands on a sheet is heard on both sides of it.
+        // An end that stands on a sheet is heard on both sides of it.
         const bool underfoot = layer.exit < touching || layer.enter > length - touching;
         if (!underfoot && layer.object != a.object && layer.object != b.object) {
             add(layer, touching);
@@ -48,8 +50,8 @@ void Walls::find(OcclusionRay& occlusion, const Endpoint& a, const Endpoint& b)
     }
 }
 
-void Walls::find_along(Geometry& geometry, const Route& route,
-                       const std::array<ObjectId, 2>& ignored)
+void WallStack::find_along(GeometryQueries& geometry, const Route& route,
+                           const std::array<ObjectId, 2>& ignored)
 {
     walls_.clear();
     float travelled = 0;
@@ -74,7 +76,7 @@ void Walls::find_along(Geometry& geometry, const Route& route,
     }
 }
 
-void Walls::add(const Layer& layer, float touching)
+void WallStack::add(const Layer& layer, float touching)
 {
     const std::array faces{std::min(layer.material, layer.exit_material),
                            std::max(layer.material, layer.exit_material)};
@@ -88,19 +90,20 @@ void Walls::add(const Layer& layer, float touching)
     wall->thickness = std::max({wall->thickness, layer.thickness, wall->exit - wall->enter});
 }
 
-sound::Spectrum Walls::loss_db(const Frame& frame) const
+Spectrum WallStack::loss_db(const Frame& frame) const
 {
-    sound::Spectrum total = sound::Spectrum::Zero();
+    Spectrum total = Spectrum::Zero();
     for (const Wall& wall : walls_) {
-        // Nothing says what lies between faces of two materials, so it takes their mean.
+        // Nothing says what lies between faces of two materials, so the wall takes the mean of
+        // their losses.
         for (const MaterialId face : wall.faces) {
             const auto& material = frame.resource<Material>(face);
-            for (int band = 0; band < total.size(); ++band) {
-                total[band] += sound::wall_loss_db(material, band, wall.thickness) / 2;
+            for (int band = 0; band < band_count; ++band) {
+                total[band] += wall_loss_db(material, band, wall.thickness) / 2;
             }
         }
     }
     return total;
 }
 
-} // namespace atrium::acoustics
+} // namespace atrium::sound::acoustics

@@ -1,49 +1,59 @@
-#include "bend_optimizer.hpp"
-
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include "string_pulling.hpp"
+
+// Finds where each bend should lie on its edge for a route to be shortest.
+//
+// The length is a convex function of the bends' offsets along their edges, and is minimized by
+// Newton's method with a backtracking line search. Each leg joins only two bends, so the Hessian is
+// tridiagonal, and a step takes linear time by the Thomas algorithm. Offsets always stay within
+// each bend's slack, and no step makes the route longer.
 
 namespace atrium::air {
 namespace {
 
-/// Rounds off the length of a leg that vanishes, as it does where two edges meet.
+/// Metres. It keeps the length differentiable where a leg shrinks to nothing, as one does where two
+/// edges meet.
 constexpr double softening = 3e-4;
-constexpr int most_steps = 16;
+/// Newton's method stops after this many steps, or after one that gains fewer metres than this.
+constexpr int max_steps = 16;
+constexpr double min_gain = 1e-7;
 
-/// Newton's method. Each leg joins two bends, so the second derivatives are tridiagonal.
-class Slider {
+class BendOptimizer {
 public:
-    explicit Slider(const Route& route)
-        : route_(route), count_(route.bends.size()), slides_(count_), trial_(count_), step_(count_),
-          diagonal_(count_), upper_(count_)
+    explicit BendOptimizer(const Route& route)
+        : route_(route), count_(route.bends.size()), offsets_(count_), trial_(count_),
+          step_(count_), diagonal_(count_), upper_(count_)
     {
     }
 
     std::vector<double> run()
     {
-        double length = length_at(slides_);
-        for (int steps = 0; steps < most_steps; ++steps) {
+        double length = length_at(offsets_);
+        for (int steps = 0; steps < max_steps; ++steps) {
             find_step();
             const double shorter = take_step(length);
-            if (std::exchange(length, shorter) - shorter < 1e-7) {
+            if (std::exchange(length, shorter) - shorter < min_gain) {
                 break;
             }
         }
-        return std::move(slides_);
+        return std::move(offsets_);
     }
 
 private:
     [[nodiscard]] Point edge(std::size_t bend) const { return precise(route_.bends[bend].edge); }
 
-    /// From point `i` of the route to the next.
-    [[nodiscard]] Point leg(const std::vector<double>& slides, std::size_t i) const
+    /// The vector from point `i` of the route to the next, once the bends have moved by `offsets`.
+    [[nodiscard]] Point leg(const std::vector<double>& offsets, std::size_t i) const
     {
         Point way = precise(route_.point(i + 1)) - precise(route_.point(i));
         if (i < count_) {
-            way += edge(i) * slides[i];
+            way += edge(i) * offsets[i];
         }
         if (i > 0) {
-            way -= edge(i - 1) * slides[i - 1];
+            way -= edge(i - 1) * offsets[i - 1];
         }
         return way;
     }
@@ -53,21 +63,23 @@ private:
         return std::sqrt(way.squaredNorm() + softening * softening);
     }
 
-    [[nodiscard]] double length_at(const std::vector<double>& slides) const
+    [[nodiscard]] double length_at(const std::vector<double>& offsets) const
     {
         double length = 0;
         for (std::size_t i = 0; i <= count_; ++i) {
-            length += soft_length(leg(slides, i));
+            length += soft_length(leg(offsets, i));
         }
         return length;
     }
 
+    /// Sets `step_` to the Newton step. It first holds the negative gradient, while `diagonal_` and
+    /// `upper_` hold the Hessian.
     void find_step()
     {
         std::ranges::fill(step_, 0);
         std::ranges::fill(diagonal_, 1e-9);
         for (std::size_t i = 0; i <= count_; ++i) {
-            const Point way = leg(slides_, i);
+            const Point way = leg(offsets_, i);
             const double length = soft_length(way);
             const double start = i > 0 ? edge(i - 1).dot(way) / length : 0;
             const double end = i < count_ ? edge(i).dot(way) / length : 0;
@@ -81,9 +93,11 @@ private:
                 diagonal_[i] += (1 - end * end) / length;
             }
         }
+        // A bend that presses against the end of its slack is held still.
         for (std::size_t i = 0; i < count_; ++i) {
             const Bend& bend = route_.bends[i];
-            if (step_[i] > 0 ? slides_[i] >= bend.slack_ahead : slides_[i] <= -bend.slack_behind) {
+            if (step_[i] > 0 ? offsets_[i] >= bend.slack_ahead
+                             : offsets_[i] <= -bend.slack_behind) {
                 step_[i] = upper_[i] = upper_[i > 0 ? i - 1 : 0] = 0;
             }
         }
@@ -97,17 +111,17 @@ private:
         }
     }
 
-    /// Returns the new length.
+    /// Takes the step, halving it until the route gets no longer. Returns the new length.
     double take_step(double length)
     {
         for (int halvings = 0; halvings < 20; ++halvings) {
             for (std::size_t i = 0; i < count_; ++i) {
                 const Bend& bend = route_.bends[i];
-                trial_[i] = std::clamp<double>(slides_[i] + std::ldexp(step_[i], -halvings),
+                trial_[i] = std::clamp<double>(offsets_[i] + std::ldexp(step_[i], -halvings),
                                                -bend.slack_behind, bend.slack_ahead);
             }
             if (const double shorter = length_at(trial_); shorter <= length) {
-                slides_.swap(trial_);
+                offsets_.swap(trial_);
                 return shorter;
             }
         }
@@ -116,7 +130,7 @@ private:
 
     const Route& route_;
     std::size_t count_;
-    std::vector<double> slides_;
+    std::vector<double> offsets_;
     std::vector<double> trial_;
     std::vector<double> step_;
     std::vector<double> diagonal_;
@@ -134,9 +148,9 @@ double length_of(const Route& route)
     return length;
 }
 
-std::vector<double> best_slides(const Route& route)
+std::vector<double> optimal_offsets(const Route& route)
 {
-    return Slider(route).run();
+    return BendOptimizer(route).run();
 }
 
 } // namespace atrium::air

@@ -1,22 +1,27 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "obstacles.hpp"
 
 namespace atrium::air {
 
-/// A gap at least this wide takes nothing from a sound.
+/// Metres. A gap at least this wide, about that of a doorway, costs a sound nothing. A narrower one
+/// passes energy in proportion to its width, which is a design choice and not physics.
 inline constexpr float open_width = 0.8F;
 
-/// A quad across a narrow gap, from a crease to the nearest surface.
-struct Gate {
+/// A rectangle that spans a narrow gap, from a diffraction edge to the nearest surface. `along`
+/// runs along the edge from `start`, and `across` reaches that surface.
+struct Gap {
     Point start;
     Point along;
     Point across;
 
     [[nodiscard]] double width() const { return across.norm(); }
-    /// Where a segment crosses it, as a share of the segment.
+    /// Where a segment crosses the rectangle, from 0 at `from` to 1 at `to`.
     [[nodiscard]] std::optional<double> crossing(const Point& from, const Point& to) const;
     [[nodiscard]] std::array<Corners, 2> triangles() const
     {
@@ -25,17 +30,18 @@ struct Gate {
     }
 };
 
-/// A stretch of a convex edge or a rim, with air all round it.
-struct Crease {
-    /// A point in that air: amid its gate, or else a little way out.
-    Vec3 lookout;
-    /// A unit vector into the middle of that air.
+/// A piece of a convex edge, or of the rim of a sheet, that sound can bend round.
+struct DiffractionEdge {
+    /// A point in the air beside it: in the middle of its gap, or else a little way out.
+    Vec3 waypoint;
+    /// A unit vector along the bisector of the air around it.
     Vec3 outward;
-    std::optional<Gate> gate;
+    std::optional<Gap> gap;
 };
 
-/// The longest and sharpest creases in `box`, in that order. `facets` are all that lie within
-/// open_width of it.
-[[nodiscard]] std::vector<Crease> find_creases(const Box& box, std::span<const Facet> facets);
+/// Returns the diffraction edges in `box`, the longest and sharpest first. `facets` must hold every
+/// triangle within open_width of the box.
+[[nodiscard]] std::vector<DiffractionEdge> find_diffraction_edges(const Box& box,
+                                                                  std::span<const Facet> facets);
 
 } // namespace atrium::air

@@ -5,18 +5,19 @@
 namespace atrium::air {
 namespace {
 
-/// A gap counts for less within this distance of an end, so that stepping through it is smooth.
+/// Metres. A gap counts for less within this distance of either end, so that the level does not
+/// jump as the listener steps through it.
 constexpr double fade_length = 0.5;
 
 } // namespace
 
-const std::vector<Waypoint::Link>& Medium::links_of(Waypoint& waypoint) const
+const std::vector<Waypoint::Link>& FreeSpace::links_of(Waypoint& waypoint) const
 {
-    if (!shuts_cracks_) {
-        return cells_.links_of(waypoint);
+    if (!blocks_cracks_) {
+        return graph_.links_of(waypoint);
     }
     if (!waypoint.links[1]) {
-        std::vector<Waypoint::Link> links = cells_.links_of(waypoint);
+        std::vector<Waypoint::Link> links = graph_.links_of(waypoint);
         std::erase_if(links, [&](const auto& link) {
             return crosses_a_crack(waypoint.position, link.to->position);
         });
@@ -25,18 +26,17 @@ const std::vector<Waypoint::Link>& Medium::links_of(Waypoint& waypoint) const
     return *waypoint.links[1];
 }
 
-void Medium::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
-                        FunctionRef<void(const Corners&)> visit) const
+void FreeSpace::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
+                           FunctionRef<void(const Corners&)> visit) const
 {
-    space_.visit_near(triangle, ignored, visit);
-    if (shuts_cracks_) {
-        cells_.visit_gates(
-            triangle[0], triangle[2], crack_width, crack_width,
-            [&](const Gate& gate) { std::ranges::for_each(gate.triangles(), visit); });
+    obstacles_.visit_near(triangle, ignored, visit);
+    if (blocks_cracks_) {
+        graph_.visit_gaps(triangle[0], triangle[2], crack_width, crack_width,
+                          [&](const Gap& gap) { std::ranges::for_each(gap.triangles(), visit); });
     }
 }
 
-float Medium::openness_of(const Route& route) const
+float FreeSpace::openness_of(const Route& route) const
 {
     double openness = 1;
     double travelled = 0;
@@ -44,15 +44,15 @@ float Medium::openness_of(const Route& route) const
         const Point from = precise(route.point(i));
         const Point to = precise(route.point(i + 1));
         const double length = (to - from).norm();
-        // Only a narrower gate can make a difference.
+        // Only a gap that is narrower than the narrowest so far can make a difference.
         const auto width = static_cast<float>(openness * open_width);
-        cells_.visit_gates(route.point(i), route.point(i + 1), width, 0, [&](const Gate& gate) {
-            if (const auto share = gate.crossing(from, to)) {
+        graph_.visit_gaps(route.point(i), route.point(i + 1), width, 0, [&](const Gap& gap) {
+            if (const auto share = gap.crossing(from, to)) {
                 const double place = travelled + *share * length;
                 const double fade =
                     std::clamp(std::min(place, route.length - place) / fade_length, 0.0, 1.0);
-                // In decibels, which is how it is heard.
-                openness = std::min(openness, std::pow(gate.width() / open_width, fade));
+                // The power makes the fade linear in decibels, which is how it is heard.
+                openness = std::min(openness, std::pow(gap.width() / open_width, fade));
             }
         });
         travelled += length;
@@ -60,11 +60,11 @@ float Medium::openness_of(const Route& route) const
     return static_cast<float>(openness);
 }
 
-bool Medium::crosses_a_crack(const Vec3& from, const Vec3& to) const
+bool FreeSpace::crosses_a_crack(const Vec3& from, const Vec3& to) const
 {
     bool crosses = false;
-    cells_.visit_gates(from, to, crack_width, 0, [&](const Gate& gate) {
-        crosses = crosses || gate.crossing(precise(from), precise(to));
+    graph_.visit_gaps(from, to, crack_width, 0, [&](const Gap& gap) {
+        crosses = crosses || gap.crossing(precise(from), precise(to));
     });
     return crosses;
 }

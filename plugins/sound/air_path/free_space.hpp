@@ -4,28 +4,31 @@
 
 namespace atrium::air {
 
-/// A gap narrower than this is a crack, which must not hide a wider way.
+/// Metres. A narrower gap is a crack. It costs over 3 dB, so a longer route round it may be louder.
 inline constexpr float crack_width = 0.4F;
 
-/// What one kind of route can pass through: a space, with or without its cracks.
-class Medium {
+/// The space that a search may use: all that the obstacles leave free, or that with the cracks
+/// closed. Both kinds share one waypoint graph.
+class FreeSpace {
 public:
-    Medium(Space& space, Cells& cells, bool shuts_cracks)
-        : space_(space), cells_(cells), shuts_cracks_(shuts_cracks)
+    FreeSpace(Obstacles& obstacles, WaypointGraph& graph, bool blocks_cracks)
+        : obstacles_(obstacles), graph_(graph), blocks_cracks_(blocks_cracks)
     {
     }
 
-    [[nodiscard]] Space& space() const { return space_; }
-    [[nodiscard]] Cells& cells() const { return cells_; }
-    /// Which of a waypoint's links and marks are this medium's.
-    [[nodiscard]] int slot() const { return shuts_cracks_ ? 1 : 0; }
+    [[nodiscard]] Obstacles& obstacles() const { return obstacles_; }
+    [[nodiscard]] WaypointGraph& graph() const { return graph_; }
+    /// The index of this space's entry in Waypoint::links and Waypoint::marks.
+    [[nodiscard]] int slot() const { return blocks_cracks_ ? 1 : 0; }
 
     [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {}) const
     {
-        return space_.is_free(from, to, ignored) && !(shuts_cracks_ && crosses_a_crack(from, to));
+        return obstacles_.is_free(from, to, ignored) &&
+               !(blocks_cracks_ && crosses_a_crack(from, to));
     }
     [[nodiscard]] const std::vector<Waypoint::Link>& links_of(Waypoint& waypoint) const;
-    /// Visits whatever may block the way within a triangle whose first and last corners are joined.
+    /// Visits the triangles that may intersect `triangle`. If cracks are closed, it also visits the
+    /// quads across the cracks near the line from its first corner to its last.
     void visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
                     FunctionRef<void(const Corners&)> visit) const;
 
@@ -35,9 +38,9 @@ public:
 private:
     [[nodiscard]] bool crosses_a_crack(const Vec3& from, const Vec3& to) const;
 
-    Space& space_;
-    Cells& cells_;
-    bool shuts_cracks_;
+    Obstacles& obstacles_;
+    WaypointGraph& graph_;
+    bool blocks_cracks_;
 };
 
 } // namespace atrium::air

@@ -11,6 +11,8 @@
 namespace atrium::air {
 namespace {
 
+/// Matter that loses fewer decibels than this at 1 kHz is light. That takes in the built-in doors
+/// and single glass, and leaves out the built-in walls.
 constexpr float light_db = 35;
 constexpr std::size_t triangles_of_a_box = 12;
 
@@ -25,7 +27,7 @@ bool is_light(const Frame& frame, const Object& object, MaterialId id)
     return sound::wall_loss_db(material, sound::mid_band, thickness) < light_db;
 }
 
-/// From just after one end to just before the other.
+/// A ray from just after one end to just before the other.
 ATRIUM_FLATTEN Ray ray_between(const Vec3& from, const Vec3& to)
 {
     const float length = (to - from).norm();
@@ -34,7 +36,8 @@ ATRIUM_FLATTEN Ray ray_between(const Vec3& from, const Vec3& to)
     return {from + direction * margin, direction, length - 2 * margin};
 }
 
-/// Tells what may meet a triangle, by its plane and those upright on its edges.
+/// Rejects boxes and triangles that cannot intersect a given triangle. It tests them against five
+/// planes: both sides of the triangle's own, and one perpendicular plane through each edge.
 class TriangleFilter {
 public:
     TriangleFilter(const std::array<Vec3, 3>& corners, float margin)
@@ -77,7 +80,7 @@ public:
     }
 
 private:
-    /// One for each of the five planes.
+    /// One lane for each of the five planes, padded to eight.
     using Lanes = Eigen::Array<float, 8, 1>;
 
     template <class Lowest>
@@ -107,19 +110,19 @@ bool has_light_faces(const Frame& frame, const Object& object)
     return false;
 }
 
-bool Space::blocks(const Object& object, MaterialId material) const
+bool Obstacles::blocks(const Object& object, MaterialId material) const
 {
     return material != air_material &&
            (passage_ == Passage::air || !is_light(geometry_->frame(), object, material));
 }
 
-bool Space::blocks(const Hit& hit, const Ignored& ignored) const
+bool Obstacles::blocks(const Hit& hit, const Ignored& ignored) const
 {
     return hit.object != ignored[0] && hit.object != ignored[1] &&
            (passage_ == Passage::air || blocks(*geometry_->frame().find(hit.object), hit.material));
 }
 
-bool Space::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
+bool Obstacles::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
 {
     if (passage_ == Passage::air && (!ignored[0] || !ignored[1])) {
         Ray ray = ray_between(from, to);
@@ -130,7 +133,7 @@ bool Space::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
     return !first_hit(from, to, ignored);
 }
 
-std::optional<Hit> Space::first_hit(const Vec3& from, const Vec3& to, const Ignored& ignored)
+std::optional<Hit> Obstacles::first_hit(const Vec3& from, const Vec3& to, const Ignored& ignored)
 {
     const Ray ray = ray_between(from, to);
     work_ += 2;
@@ -145,7 +148,7 @@ std::optional<Hit> Space::first_hit(const Vec3& from, const Vec3& to, const Igno
     return std::nullopt;
 }
 
-bool Space::is_behind_a_face(const Vec3& point, const Vec3& toward)
+bool Obstacles::is_behind_a_face(const Vec3& point, const Vec3& toward)
 {
     const auto hit = first_hit(point, point + (toward - point) * 1.01F);
     if (!hit || hit->normal.dot(toward - point) <= 0) {
@@ -155,7 +158,7 @@ bool Space::is_behind_a_face(const Vec3& point, const Vec3& toward)
     return object.solid && object.mesh.closed() && passage_ == Passage::air;
 }
 
-bool Space::any_touches(const Box& box) const
+bool Obstacles::any_touches(const Box& box) const
 {
     const Probe probe = Probe::around(box);
     return geometry_->visit_objects(probe, [&](const Object& object) {
@@ -172,7 +175,7 @@ bool Space::any_touches(const Box& box) const
     }) == Visit::stop;
 }
 
-void Space::find_facets(const Box& box, std::vector<Facet>& facets)
+void Obstacles::find_facets(const Box& box, std::vector<Facet>& facets)
 {
     facets.clear();
     std::vector<const Object*> objects;
@@ -192,12 +195,12 @@ void Space::find_facets(const Box& box, std::vector<Facet>& facets)
             }
         }
     }
-    // With what is then made of them.
+    // This also charges for finding edges and waypoints among the facets.
     work_ += 20 + 5 * facets.size();
 }
 
-void Space::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
-                       FunctionRef<void(const Corners&)> visit) const
+void Obstacles::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
+                           FunctionRef<void(const Corners&)> visit) const
 {
     const float touching = toolkit::clearance(triangle[1]) / 10;
     const auto search = [](const std::array<Vec3, 3>& corners, float least_margin,

@@ -9,10 +9,13 @@
 #include <atrium/toolkit/triangle_geometry.hpp>
 #include <atrium/traversal.hpp>
 #include <sound/air_routes.hpp>
-#include <sound/diffraction.hpp>
 
 namespace atrium::air {
 
+using sound::Bend;
+using sound::Passage;
+using sound::Route;
+using sound::RouteEffort;
 using toolkit::Point;
 using Corners = toolkit::PreciseTriangle;
 
@@ -21,44 +24,50 @@ using Corners = toolkit::PreciseTriangle;
     return point.cast<double>();
 }
 
-/// The objects of a route's two ends, which do not block it.
+/// The objects that belong to a route's two ends. They do not block it.
 using Ignored = std::array<ObjectId, 2>;
 
-/// Whether any of an object is light; see Passage.
+/// Whether any face of an object is light matter; see Passage.
 [[nodiscard]] bool has_light_faces(const Frame& frame, const Object& object);
 
+/// A triangle that blocks sound, in world space.
 struct Facet {
     Corners corners;
-    /// A unit vector out of its front.
+    /// A unit vector out of its front side.
     Point normal;
-    /// Whether there is matter behind it, and so no air.
+    /// Whether it bounds a solid, so that there is no air behind it.
     bool one_sided;
     Box bounds;
 };
 
-/// The faces that block one Passage, as of one snapshot.
-class Space {
+/// The triangles that block one Passage in one snapshot. The rest of the plugin reads geometry only
+/// through this class.
+class Obstacles {
 public:
-    Space(RayShooting& rays, Passage passage) : rays_(rays), passage_(passage) {}
+    Obstacles(RayShooting& rays, Passage passage) : rays_(rays), passage_(passage) {}
 
     void attach(const Traversal& geometry) { geometry_ = &geometry; }
 
-    /// Counts what has been done in it, in units of about one ray. Budgets go by this and not by
-    /// time, so that the same calls give the same answers.
+    /// The work done so far, in units of about one ray. Budgets count this and not time, so that
+    /// the same calls give the same answers.
     [[nodiscard]] std::uint64_t work() const { return work_; }
     void add_work(std::uint64_t rays) { work_ += rays; }
 
-    /// A face that either end only touches does not count.
+    /// Whether nothing blocks a segment. A face that an end only touches does not count.
     [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {});
     [[nodiscard]] std::optional<Hit> first_hit(const Vec3& from, const Vec3& to,
                                                const Ignored& ignored = {});
-    /// Whether the first face on the way from `point` to `toward` shows that it is in matter.
+    /// Whether `point` is inside a solid, judging by the first face that is met on the way to
+    /// `toward`.
     [[nodiscard]] bool is_behind_a_face(const Vec3& point, const Vec3& toward);
 
+    /// Whether any blocking triangle touches a box.
     [[nodiscard]] bool any_touches(const Box& box) const;
-    /// Those that touch `box`, in the same order on every structure.
+    /// Sets `facets` to the blocking triangles that touch a box, in the same order on every
+    /// structure.
     void find_facets(const Box& box, std::vector<Facet>& facets);
-    /// Visits those that may meet a triangle, in any order and perhaps more than once.
+    /// Visits the blocking triangles that may intersect `triangle`, in any order and perhaps more
+    /// than once.
     void visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
                     FunctionRef<void(const Corners&)> visit) const;
 

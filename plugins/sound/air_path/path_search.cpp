@@ -3,95 +3,130 @@
 #include <algorithm>
 #include <utility>
 
+#include <atrium/detail/platform.hpp>
+#include <sound/diffraction.hpp>
+
+// Finds candidate routes over the waypoint graph, from one listener to many sources.
+//
+// The method is Theta* (Nash, Daniel, Koenig and Felner, "Theta*: Any-Angle Path Planning on
+// Grids", 2007). It is A*, except that a new label takes its grandparent as its parent whenever a
+// ray between them is free. So routes have few bends, and nearly their true lengths. There are
+// three additions:
+//
+// - A waypoint keeps up to three labels, whose first legs point different ways. That lets a source
+//   be heard through two doors at once.
+// - One search serves every source. For each new source the open list is sorted again by the
+//   distance to it, and all labels are kept. The search stops once no open label can lead to a
+//   route that would be heard beside the best.
+// - While no route is known, a flood fill spreads from the source. If it ends without meeting the
+//   search, the source is sealed off. Without it, a source in a closed hut would make the search
+//   cover all outdoors. Sealed regions are remembered until an edit touches them.
+//
+// Invariants: label 0 is the listener. Every other label has an expanded parent with a lower index,
+// and the leg between them was free when the label was made. A node fills its label slots in order.
+
 namespace atrium::air {
 namespace {
 
-/// First legs within 30 degrees are the same way.
-constexpr float same_heading = 0.866F;
+/// The cosine of 30 degrees. Labels whose first legs are closer than that compete for one slot.
+constexpr float same_direction_cosine = 0.866F;
+/// In rays. After each such amount of search, the flood fill gets a quarter as much. Most sources
+/// are reachable, so most of the work should go to the search.
 constexpr std::uint64_t work_between_floods = 2000;
-/// Looking over so many links costs about as much as a ray.
+/// Looking at this many links costs about as much as one ray.
 constexpr std::size_t links_per_ray = 10;
-constexpr std::size_t most_proposals = 8;
-constexpr std::size_t most_of_one_heading = 3;
+/// Pulling a candidate tight costs more than finding it, so only this many are returned for a
+/// source.
+constexpr std::size_t max_candidates = 8;
+/// This keeps the routes through one door from crowding out those through another.
+constexpr std::size_t max_candidates_per_direction = 3;
+/// Metres. Two candidates whose last bends are this near, see each other and share a parent would
+/// most likely pull tight onto the same route.
+constexpr float same_bend_distance = 1.5F;
 
 } // namespace
 
-void Search::reset()
+void PathSearch::reset()
 {
     ++number_;
     origin_.reset();
     labels_.clear();
-    stops_.clear();
+    nodes_.clear();
     open_.clear();
     goals_.clear();
 }
 
-void Search::forget(const Box& box)
+void PathSearch::forget(const Box& box)
 {
-    std::erase_if(pockets_, [&](const auto& pocket) { return pocket.second.intersects(box); });
+    std::erase_if(sealed_regions_,
+                  [&](const auto& region) { return region.second.intersects(box); });
 }
 
-void Search::clear()
+void PathSearch::clear()
 {
     reset();
-    pockets_.clear();
+    sealed_regions_.clear();
     flood_.clear();
     flood_.shrink_to_fit();
     labels_.shrink_to_fit();
-    stops_.shrink_to_fit();
+    nodes_.shrink_to_fit();
     open_.shrink_to_fit();
 }
 
-std::size_t Search::bytes() const
+std::size_t PathSearch::bytes() const
 {
-    return labels_.capacity() * sizeof(Label) + stops_.capacity() * sizeof(Stop) +
-           open_.capacity() * sizeof(Open) + flood_.capacity() * sizeof(std::uint32_t);
+    return labels_.capacity() * sizeof(Label) + nodes_.capacity() * sizeof(Node) +
+           open_.capacity() * sizeof(OpenEntry) + flood_.capacity() * sizeof(std::uint32_t);
 }
 
-void Search::begin(const Endpoint& listener)
+void PathSearch::begin(const Endpoint& listener)
 {
     reset();
     origin_ = listener;
     labels_.push_back({listener.position, Vec3::Zero(), 0, none, none, Label::State::expanded});
     nearby_waypoints_.clear();
-    medium_.cells().find_waypoints_around(listener.position, nearby_waypoints_);
+    space_.graph().find_waypoints_around(listener.position, nearby_waypoints_);
     for (Waypoint* waypoint : nearby_waypoints_) {
         if (sees(0, waypoint->position)) {
-            pockets_.erase(pocket_of(*waypoint));
+            sealed_regions_.erase(sealed_region_of(*waypoint));
             const Vec3 way = waypoint->position - listener.position;
-            const std::uint32_t stop = stop_of(*waypoint);
-            add_label(stops_[stop].labels[0],
-                      {waypoint->position, way.normalized(), way.norm(), 0, stop});
+            const std::uint32_t node = node_of(*waypoint);
+            add_label(nodes_[node].labels[0],
+                      {waypoint->position, way.normalized(), way.norm(), 0, node});
         }
     }
 }
 
-Search::Outcome Search::reach(const Endpoint& source, std::optional<std::uint64_t> deadline)
+PathSearch::Outcome PathSearch::reach(const Endpoint& source, std::optional<std::uint64_t> deadline)
 {
-    float best = aim_at(source);
+    float best = set_target(source);
     const auto is_sealed_off = [&](std::uint32_t goal) {
-        return stops_[goal].sealed || (deadline && best == infinity &&
-                                       pockets_.contains(pocket_of(*stops_[goal].waypoint)));
+        return nodes_[goal].sealed ||
+               (deadline && best == infinity &&
+                sealed_regions_.contains(sealed_region_of(*nodes_[goal].waypoint)));
     };
     if (std::ranges::all_of(goals_, is_sealed_off)) {
         return Outcome::done;
     }
     const float straight = (target_ - origin_->position).norm();
-    const auto horizon = [&] {
+    // A route matters less beside a short detour than beside a long one. The extra half metre
+    // allows for candidates that are not yet tight.
+    const auto cutoff = [&] {
         return best + std::min(sound::audible_excess, 0.5F + 3 * (best - straight));
     };
-    for (Open& each : open_) {
+    for (OpenEntry& each : open_) {
         each.estimate =
             labels_[each.label].length + (labels_[each.label].position - target_).norm();
     }
-    std::erase_if(
-        open_, [&](const Open& each) { return labels_[each.label].state != Label::State::open; });
+    std::erase_if(open_, [&](const OpenEntry& each) {
+        return labels_[each.label].state != Label::State::open;
+    });
     std::make_heap(open_.begin(), open_.end());
 
-    const Space& space = medium_.space();
-    std::uint64_t next_flood = space.work() + work_between_floods;
-    while (!open_.empty() && open_.front().estimate <= horizon()) {
-        if ((deadline && space.work() >= *deadline) || labels_.size() >= label_limit) {
+    const Obstacles& obstacles = space_.obstacles();
+    std::uint64_t next_flood = obstacles.work() + work_between_floods;
+    while (!open_.empty() && open_.front().estimate <= cutoff()) {
+        if ((deadline && obstacles.work() >= *deadline) || labels_.size() >= label_limit) {
             return Outcome::paused;
         }
         std::pop_heap(open_.begin(), open_.end());
@@ -100,47 +135,48 @@ Search::Outcome Search::reach(const Endpoint& source, std::optional<std::uint64_
         if (labels_[label].state != Label::State::open) {
             continue;
         }
-        if (stops_[labels_[label].stop].goal_of == source_number_) {
+        if (nodes_[labels_[label].node].goal_of == source_number_) {
             best = std::min(best, estimate);
         }
         expand(label);
-        if (best == infinity && space.work() >= next_flood) {
+        if (best == infinity && obstacles.work() >= next_flood) {
             if (is_sealed(work_between_floods / 4)) {
                 break;
             }
-            next_flood = space.work() + work_between_floods;
+            next_flood = obstacles.work() + work_between_floods;
         }
     }
     return Outcome::done;
 }
 
-std::uint32_t Search::stop_of(Waypoint& waypoint)
+std::uint32_t PathSearch::node_of(Waypoint& waypoint)
 {
-    Waypoint::Mark& mark = waypoint.marks[medium_.slot()];
+    Waypoint::Mark& mark = waypoint.marks[space_.slot()];
     if (mark.search != number_) {
         mark.search = number_;
-        mark.stop = stops_.size();
-        stops_.push_back({&waypoint});
+        mark.node = nodes_.size();
+        nodes_.push_back({&waypoint});
     }
-    return mark.stop;
+    ATRIUM_ASSERT(mark.node < nodes_.size() && nodes_[mark.node].waypoint == &waypoint);
+    return mark.node;
 }
 
-float Search::aim_at(const Endpoint& source)
+float PathSearch::set_target(const Endpoint& source)
 {
     ++source_number_;
     target_ = source.position;
     goals_.clear();
     nearby_waypoints_.clear();
-    medium_.cells().find_waypoints_around(target_, nearby_waypoints_);
+    space_.graph().find_waypoints_around(target_, nearby_waypoints_);
     float best = infinity;
     for (Waypoint* waypoint : nearby_waypoints_) {
-        if (!medium_.is_free(waypoint->position, target_, {origin_->object, source.object})) {
+        if (!space_.is_free(waypoint->position, target_, {origin_->object, source.object})) {
             continue;
         }
-        goals_.push_back(stop_of(*waypoint));
-        Stop& stop = stops_[goals_.back()];
-        stop.goal_of = stop.flood_of = source_number_;
-        for (const std::uint32_t label : stop.labels) {
+        goals_.push_back(node_of(*waypoint));
+        Node& node = nodes_[goals_.back()];
+        node.goal_of = node.flood_of = source_number_;
+        for (const std::uint32_t label : node.labels) {
             if (label != none) {
                 best =
                     std::min(best, labels_[label].length + (waypoint->position - target_).norm());
@@ -149,52 +185,56 @@ float Search::aim_at(const Endpoint& source)
     }
     flood_ = goals_;
     flooded_ = 0;
-    floods_met_ = false;
+    flood_met_search_ = false;
     return best;
 }
 
-void Search::expand(std::uint32_t index)
+void PathSearch::expand(std::uint32_t index)
 {
+    ATRIUM_ASSERT(labels_[index].state == Label::State::open);
     labels_[index].state = Label::State::expanded;
     const Label label = labels_[index];
     const Label parent = labels_[label.parent];
-    const auto& links = medium_.links_of(*stops_[label.stop].waypoint);
-    medium_.space().add_work(1 + 2 * links.size() / links_per_ray);
+    const auto& links = space_.links_of(*nodes_[label.node].waypoint);
+    space_.obstacles().add_work(1 + 2 * links.size() / links_per_ray);
     for (const auto& [next, link_length] : links) {
-        const std::uint32_t stop = stop_of(*next);
+        const std::uint32_t node = node_of(*next);
         const Vec3 way = next->position - parent.position;
         const float distance = way.norm();
-        const Vec3 heading =
-            label.parent == 0 ? Vec3(way / std::max(distance, 1e-9F)) : parent.heading;
-        std::uint32_t* place = place_for(stop, heading, parent.length + distance);
+        const Vec3 first_leg =
+            label.parent == 0 ? Vec3(way / std::max(distance, 1e-9F)) : parent.first_leg;
+        std::uint32_t* place = slot_for(node, first_leg, parent.length + distance);
         if (place == nullptr) {
             continue;
         }
+        // This is the step of Theta*: skip the label itself if its parent can see the next
+        // waypoint.
         if (sees(label.parent, next->position)) {
             add_label(*place,
-                      {next->position, heading, parent.length + distance, label.parent, stop});
-        } else if (place = place_for(stop, label.heading, label.length + link_length);
+                      {next->position, first_leg, parent.length + distance, label.parent, node});
+        } else if (place = slot_for(node, label.first_leg, label.length + link_length);
                    place != nullptr) {
             add_label(*place,
-                      {next->position, label.heading, label.length + link_length, index, stop});
+                      {next->position, label.first_leg, label.length + link_length, index, node});
         }
     }
 }
 
-std::uint32_t* Search::place_for(std::uint32_t stop, const Vec3& heading, float length)
+std::uint32_t* PathSearch::slot_for(std::uint32_t node, const Vec3& first_leg, float length)
 {
     std::uint32_t* worst = nullptr;
     float worst_length = length;
-    for (std::uint32_t& place : stops_[stop].labels) {
+    for (std::uint32_t& place : nodes_[node].labels) {
         if (place == none) {
             return &place;
         }
         const Label& known = labels_[place];
-        if (known.heading.dot(heading) > same_heading) {
+        if (known.first_leg.dot(first_leg) > same_direction_cosine) {
             return known.state == Label::State::open && length < known.length - 1e-3F ? &place
                                                                                       : nullptr;
         }
-        // A waypoint that is in the listener's sight is reached no other way.
+        // A waypoint that the listener can see needs no other label, and nor does one that already
+        // has a much shorter one.
         if (known.parent == 0 || length > known.length + sound::audible_excess) {
             return nullptr;
         }
@@ -206,9 +246,13 @@ std::uint32_t* Search::place_for(std::uint32_t stop, const Vec3& heading, float 
     return worst;
 }
 
-void Search::add_label(std::uint32_t& place, const Label& label)
+void PathSearch::add_label(std::uint32_t& place, const Label& label)
 {
+    ATRIUM_ASSERT(label.parent < labels_.size() &&
+                  labels_[label.parent].state == Label::State::expanded);
     if (place != none) {
+        // An expanded label may be the parent of others, so only an open one is replaced.
+        ATRIUM_ASSERT(labels_[place].state == Label::State::open);
         labels_[place].state = Label::State::superseded;
     }
     place = labels_.size();
@@ -217,52 +261,54 @@ void Search::add_label(std::uint32_t& place, const Label& label)
     std::push_heap(open_.begin(), open_.end());
 }
 
-bool Search::is_sealed(std::uint64_t allowance)
+bool PathSearch::is_sealed(std::uint64_t allowance)
 {
-    Space& space = medium_.space();
-    const std::uint64_t deadline = space.work() + allowance;
-    while (space.work() < deadline && !floods_met_ && flooded_ < flood_.size()) {
-        const Stop here = stops_[flood_[flooded_++]];
-        floods_met_ = here.labels[0] != none;
-        const auto& links = medium_.links_of(*here.waypoint);
-        space.add_work(1 + links.size() / links_per_ray);
+    Obstacles& obstacles = space_.obstacles();
+    const std::uint64_t deadline = obstacles.work() + allowance;
+    while (obstacles.work() < deadline && !flood_met_search_ && flooded_ < flood_.size()) {
+        const Node here = nodes_[flood_[flooded_++]];
+        flood_met_search_ = here.labels[0] != none;
+        const auto& links = space_.links_of(*here.waypoint);
+        obstacles.add_work(1 + links.size() / links_per_ray);
         for (const Waypoint::Link& link : links) {
-            const std::uint32_t stop = stop_of(*link.to);
-            if (std::exchange(stops_[stop].flood_of, source_number_) != source_number_) {
-                flood_.push_back(stop);
+            const std::uint32_t node = node_of(*link.to);
+            if (std::exchange(nodes_[node].flood_of, source_number_) != source_number_) {
+                flood_.push_back(node);
             }
         }
     }
-    floods_met_ = floods_met_ || (flooded_ == flood_.size() &&
-                                  std::ranges::any_of(flood_, [&](std::uint32_t stop) {
-                                      return stops_[stop].labels[0] != none;
-                                  }));
-    if (floods_met_ || flooded_ < flood_.size()) {
+    flood_met_search_ = flood_met_search_ || (flooded_ == flood_.size() &&
+                                              std::ranges::any_of(flood_, [&](std::uint32_t node) {
+                                                  return nodes_[node].labels[0] != none;
+                                              }));
+    if (flood_met_search_ || flooded_ < flood_.size()) {
         return false;
     }
-    Box& bounds = pockets_[++last_pocket_];
-    for (const std::uint32_t stop : flood_) {
-        Waypoint& waypoint = *stops_[stop].waypoint;
-        stops_[stop].sealed = true;
-        pockets_.erase(std::exchange(pocket_of(waypoint), last_pocket_));
-        for (const Leaf* leaf : waypoint.leaf->neighbours) {
+    Box& bounds = sealed_regions_[++last_region_];
+    for (const std::uint32_t node : flood_) {
+        Waypoint& waypoint = *nodes_[node].waypoint;
+        nodes_[node].sealed = true;
+        sealed_regions_.erase(std::exchange(sealed_region_of(waypoint), last_region_));
+        for (const GraphCell* leaf : waypoint.leaf->neighbours) {
             bounds.extend(leaf->box);
         }
     }
     return true;
 }
 
-bool Search::sees(std::uint32_t label, const Vec3& point, ObjectId ignored) const
+bool PathSearch::sees(std::uint32_t label, const Vec3& point, ObjectId ignored) const
 {
-    return medium_.is_free(labels_[label].position, point,
-                           {label == 0 ? origin_->object : ObjectId(), ignored});
+    return space_.is_free(labels_[label].position, point,
+                          {label == 0 ? origin_->object : ObjectId(), ignored});
 }
 
-std::vector<Route> Search::proposals(const Endpoint& source)
+std::vector<Route> PathSearch::candidates(const Endpoint& source)
 {
+    // For each label at a goal, walk back for as long as the source stays in sight. What is left is
+    // that route's last bend.
     std::vector<std::pair<float, std::uint32_t>> ends;
     for (const std::uint32_t goal : goals_) {
-        for (std::uint32_t label : stops_[goal].labels) {
+        for (std::uint32_t label : nodes_[goal].labels) {
             if (label == none) {
                 continue;
             }
@@ -288,18 +334,19 @@ std::vector<Route> Search::proposals(const Endpoint& source)
     for (const auto& [length, last] : ends) {
         const Label& label = labels_[last];
         const auto is_alike = [&](const Label* other) {
-            return other->heading.dot(label.heading) > same_heading;
+            return other->first_leg.dot(label.first_leg) > same_direction_cosine;
         };
         const auto is_the_same = [&](const Label* other) {
             return other->parent == label.parent &&
-                   (other->position - label.position).norm() < 1.5F &&
-                   medium_.is_free(other->position, label.position);
+                   (other->position - label.position).norm() < same_bend_distance &&
+                   space_.is_free(other->position, label.position);
         };
-        if (routes.size() == most_proposals ||
+        if (routes.size() == max_candidates ||
             length > ends.front().first + sound::audible_excess + 1) {
             break;
         }
-        if (std::ranges::count_if(taken, is_alike) >= std::ptrdiff_t{most_of_one_heading} ||
+        if (std::ranges::count_if(taken, is_alike) >=
+                std::ptrdiff_t{max_candidates_per_direction} ||
             std::ranges::any_of(taken, is_the_same)) {
             continue;
         }

@@ -1,111 +1,130 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
 #include "free_space.hpp"
 
 namespace atrium::air {
 
-/// One search outward from a listener, which is steered toward each source in turn.
-///
-/// It is Theta*: a label skips its parent where a ray allows. A waypoint keeps up to three labels
-/// whose first legs differ, so that sound can be heard through two doors at once.
-class Search {
+/// One Theta* search outward from a listener, which is steered toward each source in turn. See
+/// path_search.cpp.
+class PathSearch {
 public:
     enum class Outcome : std::uint8_t {
-        /// It has found the ways there, or that there are none.
+        /// The search has found the routes to the source, or that there are none.
         done,
-        /// It has done all the work that it was allowed.
+        /// The search has used up its budget, or reached label_limit.
         paused,
     };
 
-    /// A search holds this many labels at most.
+    /// The most labels that a search holds. It bounds the memory and time that an unreachable
+    /// source in a large world can cost.
     static constexpr std::size_t label_limit = 1'000'000;
 
-    explicit Search(const Medium& medium) : medium_(medium) {}
+    explicit PathSearch(const FreeSpace& space) : space_(space) {}
 
-    /// Must be called before the cells forget anything.
+    /// Discards the search. Call it before the graph frees any waypoint, since the search points to
+    /// them.
     void reset();
-    /// Notes an edit, which may have opened a sealed space.
+    /// Forgets the sealed regions that an edit within `box` may have opened.
     void forget(const Box& box);
-    /// Resets it, forgets all sealed spaces and frees its memory.
+    /// Discards the search and all sealed regions, and frees their memory.
     void clear();
     [[nodiscard]] std::size_t bytes() const;
 
-    /// Nothing before `begin`.
+    /// Where the search began. It is empty until `begin` is called.
     [[nodiscard]] const std::optional<Endpoint>& origin() const { return origin_; }
     void begin(const Endpoint& listener);
 
-    /// Goes on until the ways to `source` are known, or Space::work comes to `deadline`. With one,
-    /// it trusts what earlier searches found to be sealed.
+    /// Continues until the routes to `source` are known, or Obstacles::work reaches `deadline`.
+    /// Only with a deadline does it trust the sealed regions that earlier searches found.
     [[nodiscard]] Outcome reach(const Endpoint& source, std::optional<std::uint64_t> deadline);
-    /// The likeliest of the ways that are known to the last source, loose, and shortest first.
-    [[nodiscard]] std::vector<Route> proposals(const Endpoint& source);
+    /// The best known routes to the source of the last `reach`, shortest first. Their bends are
+    /// loose.
+    [[nodiscard]] std::vector<Route> candidates(const Endpoint& source);
 
 private:
     static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
+    /// One way to reach a waypoint. Following `parent` leads back to label 0, the listener.
     struct Label {
         Vec3 position;
-        /// A unit vector along the first leg.
-        Vec3 heading;
+        /// A unit vector along the leg that leaves the listener.
+        Vec3 first_leg;
         float length;
         std::uint32_t parent;
-        std::uint32_t stop;
+        std::uint32_t node;
         enum class State : std::uint8_t { open, expanded, superseded } state = State::open;
     };
-    /// What this search knows of one waypoint.
-    struct Stop {
+    /// What this search knows about one waypoint.
+    struct Node {
         Waypoint* waypoint;
         std::array<std::uint32_t, 3> labels{none, none, none};
-        /// The last sources that it was in sight of, and that were flooded through it.
+        /// The number of the last source that could see it, and of the last whose flood fill
+        /// reached it.
         std::uint32_t goal_of = 0;
         std::uint32_t flood_of = 0;
-        /// Whether it is known that the listener cannot reach it.
+        /// Whether the listener is known to be unable to reach it.
         bool sealed = false;
     };
-    struct Open {
+    /// An entry of the open list. The order is reversed so that a standard heap has the least
+    /// estimate on top, and ties go to the older label.
+    struct OpenEntry {
         float estimate;
         std::uint32_t label;
 
-        friend bool operator<(const Open& a, const Open& b)
+        friend bool operator<(const OpenEntry& a, const OpenEntry& b)
         {
             return std::tie(b.estimate, b.label) < std::tie(a.estimate, a.label);
         }
     };
 
-    [[nodiscard]] std::uint32_t stop_of(Waypoint& waypoint);
-    /// Returns the shortest way that is known.
-    [[nodiscard]] float aim_at(const Endpoint& source);
+    [[nodiscard]] std::uint32_t node_of(Waypoint& waypoint);
+    /// Finds the goals for a new source. Returns the length of the shortest route that is already
+    /// known, or infinity.
+    [[nodiscard]] float set_target(const Endpoint& source);
     void expand(std::uint32_t index);
-    /// Where a stop would keep such a label; null if it has better.
-    [[nodiscard]] std::uint32_t* place_for(std::uint32_t stop, const Vec3& heading, float length);
+    /// Returns the slot in which a node would store such a label, or null if it already has better
+    /// ones.
+    [[nodiscard]] std::uint32_t* slot_for(std::uint32_t node, const Vec3& first_leg, float length);
     void add_label(std::uint32_t& place, const Label& label);
-    /// Floods outward from the source, for so much work. True if it has nowhere left to go.
+    /// Continues the flood fill from the source for `allowance` units of work. Returns true if the
+    /// fill has ended without meeting the search.
     [[nodiscard]] bool is_sealed(std::uint64_t allowance);
-    [[nodiscard]] std::uint32_t& pocket_of(Waypoint& waypoint) const
+    [[nodiscard]] std::uint32_t& sealed_region_of(Waypoint& waypoint) const
     {
-        return waypoint.marks[medium_.slot()].pocket;
+        return waypoint.marks[space_.slot()].region;
     }
     [[nodiscard]] bool sees(std::uint32_t label, const Vec3& point, ObjectId ignored = {}) const;
 
-    const Medium& medium_;
+    const FreeSpace& space_;
     std::uint64_t number_ = 0;
     std::optional<Endpoint> origin_;
     std::vector<Label> labels_;
-    std::vector<Stop> stops_;
-    /// A heap.
-    std::vector<Open> open_;
+    std::vector<Node> nodes_;
+    /// The open list, as a binary heap.
+    std::vector<OpenEntry> open_;
 
+    /// Counts the sources that have been asked for. This and the members below describe the current
+    /// one.
     std::uint32_t source_number_ = 0;
     Vec3 target_ = Vec3::Zero();
+    /// The nodes near the source that can see it.
     std::vector<std::uint32_t> goals_;
+    /// The queue of the flood fill. The first `flooded_` nodes have been expanded.
     std::vector<std::uint32_t> flood_;
     std::size_t flooded_ = 0;
-    bool floods_met_ = false;
+    bool flood_met_search_ = false;
     std::vector<Waypoint*> nearby_waypoints_;
 
-    /// The bounds of the spaces that are known to be sealed, by number.
-    std::map<std::uint32_t, Box> pockets_;
-    std::uint32_t last_pocket_ = 0;
+    /// The bounds of each region that is known to be sealed, by its number.
+    std::map<std::uint32_t, Box> sealed_regions_;
+    std::uint32_t last_region_ = 0;
 };
 
 } // namespace atrium::air

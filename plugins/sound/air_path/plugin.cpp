@@ -1,18 +1,46 @@
 #include <atrium/container.hpp>
+#include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
 #include <atrium/toolkit/internal/changed_materials.hpp>
-#include <sound/path_requests.hpp>
-
 #include <sound/nearest_air.hpp>
+#include <sound/path_requests.hpp>
+#include <sound/world_bounds.hpp>
+
+#include "in_air_cache.hpp"
 #include "router.hpp"
+
+// The air_path plugin finds the shortest ways through the air between two points, in a world that
+// may change in every frame. It answers the public AirPath and the private AirRoutes.
+//
+// A full visibility graph of the world's edges would be exact, but takes seconds to build. So a
+// coarse graph proposes routes, and each is then pulled tight against the real triangles:
+//
+// 1. waypoint_graph divides space into an octree, only where a search goes.
+// 2. In each cell that holds triangles, diffraction_edges finds the edges that sound can bend
+//    round, and measures the narrow gaps beside them. waypoint_placement puts a few waypoints next
+//    to those edges, and the graph links each waypoint to nearby ones that it can see.
+// 3. path_search runs Theta*, an any-angle A*, from the listener. It gives a few candidate routes
+//    to each source, whose bends are still at waypoints.
+// 4. string_pulling wraps each candidate round the edges that really block it, and bend_optimizer
+//    slides the bends along those edges until the route is shortest.
+// 5. router runs steps 3 and 4, keeps the best routes, and discards what an edit has made stale.
+//
+// All geometry is read through obstacles, which knows which triangles block sound, and free_space,
+// which can also treat cracks as closed.
+//
+// Threads: there is no worker, lock or shared state. Each handle owns all of the above, and works
+// on the thread that asks it. Budgets count rays and not time, so the same calls give the same
+// answers.
 
 namespace atrium::air {
 namespace {
 
-/// How far a listener may stray from where glances began.
-constexpr float anchor_tolerance = 1;
+/// Metres that the listener may move before the budgeted search restarts. Until then, candidates
+/// from the old place are moved to the new one, which is far cheaper than a new search.
+constexpr float restart_distance = 1;
 
-/// Visits where two states of one slot differ, which for a model that was edited is a few parts.
+/// Visits boxes that cover the difference between two states of an object's slot. If an object
+/// stayed in place and only some of its mesh parts were replaced, only those parts count.
 void visit_differences(const Object* before, const Object* after,
                        FunctionRef<void(const Box&)> visit)
 {
@@ -36,9 +64,10 @@ void visit_differences(const Object* before, const Object* after,
     }
 }
 
-class AirPathQuery final : public AirRoutes::Interface {
+/// Owns one router for each Passage, and tells them what changes from snapshot to snapshot.
+class AirRoutesQuery final : public sound::AirRoutes::Interface {
 public:
-    explicit AirPathQuery(const RouterSettings& settings) : settings_(settings) {}
+    explicit AirRoutesQuery(const RouterSettings& settings) : settings_(settings) {}
 
     void attach(const QueryInputs& inputs)
     {
@@ -54,14 +83,15 @@ public:
         seen_ = inputs.snapshot;
     }
 
-    std::optional<AirPath::Path> shortest(const Vec3& from, const Vec3& to) override
+    /// See AirPath::shortest.
+    std::optional<AirPath::Path> shortest(const Vec3& from, const Vec3& to)
     {
         // An end that only touches matter is moved just clear of it.
         std::array<Endpoint, 2> ends{Endpoint{from}, Endpoint{to}};
         for (Endpoint& end : ends) {
             const Vec3 in_air = nearest_air(end);
             if ((in_air - end.position).norm() > 4 * toolkit::clearance(in_air) ||
-                in_matter(state_->occlusion, in_air, {})) {
+                sound::in_matter(state_->occlusion, in_air, {})) {
                 return std::nullopt;
             }
             end.position = in_air;
@@ -69,7 +99,8 @@ public:
         std::vector<Route> routes;
         if (!state_->through_air.update(ends[0], ends[1], RouteEffort::settle, false, routes) &&
             routes.empty()) {
-            throw Error("AirPath: no way was found within " + std::to_string(Search::label_limit) +
+            throw Error("AirPath: no way was found within " +
+                        std::to_string(PathSearch::label_limit) +
                         " steps; raise air_path.cell_size");
         }
         if (routes.empty()) {
@@ -101,20 +132,20 @@ public:
     bool restart(const Endpoint& listener) override
     {
         require_in_range(listener.position, "the end of a path");
-        const bool light = state_->through_light.restart(listener, anchor_tolerance);
-        return state_->through_air.restart(listener, anchor_tolerance) || light;
+        const bool light = state_->through_light.restart(listener, restart_distance);
+        return state_->through_air.restart(listener, restart_distance) || light;
     }
 
     Vec3 nearest_air(const Endpoint& end) override
     {
         require_in_range(end.position, "the end of a path");
-        if (airy_ends_.contains(end)) {
+        if (in_air_.contains(end)) {
             return end.position;
         }
-        if (in_matter(state_->occlusion, end.position, end.object)) {
-            return air::nearest_air(state_->rays, state_->occlusion, end);
+        if (sound::in_matter(state_->occlusion, end.position, end.object)) {
+            return sound::nearest_air(state_->rays, state_->occlusion, end);
         }
-        airy_ends_.add(end);
+        in_air_.add(end);
         return end.position;
     }
 
@@ -135,12 +166,31 @@ private:
 
     void catch_up(const Frame& frame)
     {
+        const bool had_light_objects = light_objects_ > 0;
+        const bool was_empty = bounds_.box().isEmpty();
+        note_changes(frame);
+        ATRIUM_ASSERT(light_objects_ >= 0);
+        bounds_.finish(frame);
+        state_->through_air.set_world_bounds(bounds_.box());
+        state_->through_light.set_world_bounds(bounds_.box());
+        // A router drops stale cells when it next searches, and these two may never do so.
+        if (had_light_objects && light_objects_ == 0) {
+            state_->through_light.clear();
+        }
+        if (!was_empty && bounds_.box().isEmpty()) {
+            state_->through_air.clear();
+        }
+    }
+
+    void note_changes(const Frame& frame)
+    {
         const auto note = [&](const Object* before, const Object* after) {
             const bool was_light = before != nullptr && has_light_faces(seen_->frame(), *before);
             const bool is_light = after != nullptr && has_light_faces(frame, *after);
             light_objects_ += (is_light ? 1 : 0) - (was_light ? 1 : 0);
+            bounds_.note_change(before, after);
             if (after != nullptr) {
-                airy_ends_.forget(after->bounds);
+                in_air_.forget(after->bounds);
             }
             visit_differences(before, after, [&](const Box& box) {
                 state_->through_air.note_change(box);
@@ -151,9 +201,11 @@ private:
             frame.for_each_change(seen_->frame(), note);
             return;
         }
-        // A material may have become light, or heavy.
+        // This is the first snapshot, or a material was defined, which may have made any object
+        // light or heavy.
         light_objects_ = 0;
-        airy_ends_.clear();
+        bounds_ = {};
+        in_air_.clear();
         state_->through_air.note_change_everywhere();
         state_->through_light.note_change_everywhere();
         frame.for_each_object([&](const Object& object) { note(nullptr, &object); });
@@ -162,9 +214,26 @@ private:
     RouterSettings settings_;
     std::optional<State> state_;
     std::optional<Snapshot> seen_;
+    sound::WorldBounds bounds_;
+    /// How many objects have a light face. With none, the second router is not needed.
     std::ptrdiff_t light_objects_ = 0;
-    AiryEnds airy_ends_;
+    InAirCache in_air_;
     std::vector<Vec3> points_;
+};
+
+class AirPathQuery final : public AirPath::Interface {
+public:
+    explicit AirPathQuery(const RouterSettings& settings) : routes_(settings) {}
+
+    void attach(const QueryInputs& inputs) { routes_.attach(inputs); }
+
+    std::optional<AirPath::Path> shortest(const Vec3& from, const Vec3& to) override
+    {
+        return routes_.shortest(from, to);
+    }
+
+private:
+    AirRoutesQuery routes_;
 };
 
 Value path_value(const std::optional<AirPath::Path>& path)
@@ -183,13 +252,15 @@ class AirPathPlugin final : public Plugin {
 public:
     AirPathPlugin(World& world, Fields& fields)
     {
-        // Half of the cache is for each Passage.
+        // Each of the two routers gets half of the cache.
         const RouterSettings settings{
             fields.number("cell_size", 2, {0.1, 1000}),
             static_cast<std::size_t>(fields.integer("cache_mb", 128, {1, 100'000})) * 500'000};
         auto& container = world.service<Container>();
-        container.add_composed(prototype<AirPathQuery>(settings),
-                               {std::string(RayShooting::id), std::string(OcclusionRay::id)});
+        const std::vector<std::string> needs{std::string(RayShooting::id),
+                                             std::string(OcclusionRay::id)};
+        container.add_composed(prototype<AirPathQuery>(settings), needs);
+        container.add_composed(prototype<AirRoutesQuery>(settings), needs);
         container.add_query_type(make_query_type(read_path, sound::sample_ends));
     }
 };

@@ -1,31 +1,48 @@
 #include "string_pulling.hpp"
 
 #include <algorithm>
+#include <span>
+#include <tuple>
 #include <utility>
 
-#include "bend_optimizer.hpp"
+// Turns a loose route into a locally shortest one, as if pulling on a string. It is string pulling
+// in three dimensions, without a navigation mesh. Two steps alternate until the route stops getting
+// shorter:
+//
+// 1. Pull. A bend whose neighbours see each other is dropped. Any other forms a triangle with its
+//    neighbours, and is replaced by the convex hull of the points where edges of the world cross
+//    that triangle. The new bends lie on real edges.
+// 2. Slide. All bends move along their edges at once, to where the route is shortest; see
+//    bend_optimizer.cpp. A leg that sweeps into an obstacle is led back through its old ends, and
+//    pulled again.
+//
+// Invariant: a route that is free stays free. Every change is checked with rays before it is
+// accepted, and bends keep a small clearance from their edges.
 
 namespace atrium::air {
 namespace {
 
-constexpr int most_rounds = 12;
-/// A straight edge is often made of many, so a bend may slide this far past the end of its own.
+/// It bounds the time spent on a route that creeps round a curved surface.
+constexpr int max_rounds = 12;
+/// Metres that a bend may slide past the end of its edge, since a straight edge is often made of
+/// many short ones.
 constexpr double overshoot = 1;
-/// A route with this many is wrapped no further.
-constexpr std::size_t most_bends = 256;
+/// A route with this many bends is wrapped no further, which bounds the cost on finely curved
+/// surfaces.
+constexpr std::size_t max_bends = 256;
 
 bool is_loose(const Bend& bend)
 {
     return bend.edge.isZero();
 }
 
-/// Whether they would turn no leg by as much as a tenth of a degree.
-bool are_slight(std::span<const double> slides, const Route& route)
+/// Whether these offsets would turn no leg by as much as a tenth of a degree, or 0.0017 radians.
+bool are_negligible(std::span<const double> offsets, const Route& route)
 {
-    for (std::size_t i = 0; i <= slides.size(); ++i) {
+    for (std::size_t i = 0; i <= offsets.size(); ++i) {
         const auto shift = [&](std::size_t bend) {
-            return bend < slides.size() ? Vec3(route.bends[bend].edge * slides[bend])
-                                        : Vec3(Vec3::Zero());
+            return bend < offsets.size() ? Vec3(route.bends[bend].edge * offsets[bend])
+                                         : Vec3(Vec3::Zero());
         };
         if ((shift(i) - shift(i - 1)).norm() >
             0.0017F * (route.point(i + 1) - route.point(i)).norm()) {
@@ -35,29 +52,29 @@ bool are_slight(std::span<const double> slides, const Route& route)
     return true;
 }
 
-/// Lets the ends of a leg go only a quarter as far as they tried to. Otherwise a route that is
-/// wedged in a corner would try the same slide at every frame.
-void hold_back(Route& route, std::span<const double> slides, std::size_t leg)
+/// Limits the two ends of a blocked leg to a quarter of the slide that they tried. Otherwise a
+/// route that is wedged in a corner would try the same slide in every frame.
+void reduce_slack(Route& route, std::span<const double> offsets, std::size_t leg)
 {
     for (const std::size_t i : {leg - 1, leg}) {
-        if (i < slides.size() && slides[i] != 0) {
+        if (i < offsets.size() && offsets[i] != 0) {
             Bend& bend = route.bends[i];
-            (slides[i] > 0 ? bend.slack_ahead : bend.slack_behind) =
-                static_cast<float>(std::abs(slides[i]) / 4);
+            (offsets[i] > 0 ? bend.slack_ahead : bend.slack_behind) =
+                static_cast<float>(std::abs(offsets[i]) / 4);
         }
     }
 }
 
 } // namespace
 
-void Tightener::tighten(Route& route, FunctionRef<bool(double gain)> is_enough)
+void StringPuller::tighten(Route& route, FunctionRef<bool(double gain)> is_enough)
 {
     double length = length_of(route);
     route.length = static_cast<float>(length);
-    for (int round = 0; round < most_rounds && !route.bends.empty(); ++round) {
+    for (int round = 0; round < max_rounds && !route.bends.empty(); ++round) {
         pull(route, Which::all_bends);
-        if (!slide(route)) {
-            slide(route);
+        if (!optimize_bends(route)) {
+            optimize_bends(route);
         }
         const double before = std::exchange(length, length_of(route));
         route.length = static_cast<float>(length);
@@ -68,9 +85,9 @@ void Tightener::tighten(Route& route, FunctionRef<bool(double gain)> is_enough)
     }
 }
 
-bool Tightener::follow(Route& route, const Vec3& listener, const Vec3& source)
+bool StringPuller::follow(Route& route, const Vec3& listener, const Vec3& source)
 {
-    // Where a new end is hidden, the route is led through the old one.
+    // If a new end cannot see the route, the route is led through the old end.
     if (route.bends.empty() && !is_free(listener, source)) {
         route.bends = {{route.listener}, {route.source}};
     }
@@ -96,29 +113,30 @@ bool Tightener::follow(Route& route, const Vec3& listener, const Vec3& source)
         }
     }
     pull(route, Which::loose_bends);
-    slide(route);
+    optimize_bends(route);
     route.length = static_cast<float>(length_of(route));
     return true;
 }
 
-void Tightener::pull(Route& route, Which which)
+void StringPuller::pull(Route& route, Which which)
 {
     auto& bends = route.bends;
     for (std::size_t i = 0; i < bends.size();) {
         const std::array points{route.point(i), route.point(i + 1), route.point(i + 2)};
         const auto place = bends.begin() + static_cast<std::ptrdiff_t>(i);
-        // A loose neighbour goes first, or the bend that it leads to would seem needless.
+        // A loose neighbour is pulled first. Otherwise this bend, whose edge is known, might be
+        // dropped in its place.
         const bool waits =
             which == Which::loose_bends && !is_loose(*place) &&
             ((i > 0 && is_loose(place[-1])) || (i + 1 < bends.size() && is_loose(place[1])));
         if (!waits && is_free(points[0], points[2])) {
             bends.erase(place);
-            // The one before may be needless now.
+            // The previous bend may have become needless.
             i -= i > 0 ? 1 : 0;
             continue;
         }
         const bool wanted =
-            (which == Which::all_bends || is_loose(*place)) && bends.size() < most_bends;
+            (which == Which::all_bends || is_loose(*place)) && bends.size() < max_bends;
         if (const auto wrapped = wanted ? wrap(points) : std::nullopt) {
             bends.insert(bends.erase(place), wrapped->begin(), wrapped->end());
             i += wrapped->size();
@@ -128,7 +146,7 @@ void Tightener::pull(Route& route, Which which)
     }
 }
 
-std::optional<std::vector<Bend>> Tightener::wrap(const std::array<Vec3, 3>& points)
+std::optional<std::vector<Bend>> StringPuller::wrap(const std::array<Vec3, 3>& points)
 {
     const Point start = precise(points[0]);
     const Point x = (precise(points[2]) - start).normalized();
@@ -137,7 +155,7 @@ std::optional<std::vector<Bend>> Tightener::wrap(const std::array<Vec3, 3>& poin
     if (hull_.size() <= 2) {
         return std::nullopt;
     }
-    // In a tight corner there may be room only for less.
+    // A tight corner may have no room for the full clearance, so a quarter of it is tried too.
     for (const double share : {1.0, 0.25}) {
         std::vector<Bend> bends;
         for (std::size_t i = 1; i + 1 < hull_.size(); ++i) {
@@ -162,8 +180,9 @@ std::optional<std::vector<Bend>> Tightener::wrap(const std::array<Vec3, 3>& poin
     return std::nullopt;
 }
 
-// Flat and hollow edges fall within the hull, so any edge of any triangle will do.
-void Tightener::find_hull(const std::array<Vec3, 3>& points, const Point& x, const Point& y)
+// Flat and concave edges fall inside the hull, so every edge of every triangle can be offered to
+// it.
+void StringPuller::find_hull(const std::array<Vec3, 3>& points, const Point& x, const Point& y)
 {
     const Point start = precise(points[0]);
     const Point normal = x.cross(y);
@@ -171,10 +190,11 @@ void Tightener::find_hull(const std::array<Vec3, 3>& points, const Point& x, con
     const Eigen::Vector2d apex((precise(points[1]) - start).dot(x),
                                (precise(points[1]) - start).dot(y));
     const double tolerance = toolkit::clearance(points[1]) / 100;
-    piercings_.clear();
-    medium_.visit_near(points, ignored_, [&](const Corners& corners) {
+    crossings_.clear();
+    space_.visit_near(points, ignored_, [&](const Corners& corners) {
         for (int i = 0; i < 3; ++i) {
-            // In one order, so that the triangles on both sides of an edge agree.
+            // The ends are put in a fixed order, so that the two triangles of an edge compute the
+            // same point.
             const Point* from = &corners[i];
             const Point* to = &corners[(i + 1) % 3];
             double low = normal.dot(*from - start);
@@ -188,32 +208,34 @@ void Tightener::find_hull(const std::array<Vec3, 3>& points, const Point& x, con
             }
             const Point point = *from + (*to - *from) * (low / (low - high));
             const double u = x.dot(point - start);
-            // Raised a little, since an edge that only touches the base blocks it too.
+            // The point is raised a little, since an edge that only touches the base blocks it too.
             const double v = y.dot(point - start) + 3 * tolerance;
             if (v > 0 && u * apex.y() >= v * apex.x() &&
                 (u - width) * apex.y() <= v * (apex.x() - width)) {
-                piercings_.push_back(
+                crossings_.push_back(
                     {u, v, point, *from, *to, (u - apex.x()) / std::max(apex.y() - v, 1e-12)});
             }
         }
     });
 
-    const auto ties = [](const Piercing& p) {
+    // This is a Graham scan about the apex. Ties are broken by the edges themselves, so that every
+    // structure gives the same hull.
+    const auto ties = [](const EdgeCrossing& p) {
         return std::tie(p.y, p.edge_start.x(), p.edge_start.y(), p.edge_start.z(), p.edge_end.x(),
                         p.edge_end.y(), p.edge_end.z());
     };
-    std::ranges::sort(piercings_, [&](const Piercing& a, const Piercing& b) {
+    std::ranges::sort(crossings_, [&](const EdgeCrossing& a, const EdgeCrossing& b) {
         return a.bearing != b.bearing ? a.bearing < b.bearing : ties(a) < ties(b);
     });
-    piercings_.push_back({width, 0, precise(points[2]), Point::Zero(), Point::Zero()});
-    const auto stands_out = [&](const Piercing& before, const Piercing& corner,
-                                const Piercing& after) {
+    crossings_.push_back({width, 0, precise(points[2]), Point::Zero(), Point::Zero()});
+    const auto stands_out = [&](const EdgeCrossing& before, const EdgeCrossing& corner,
+                                const EdgeCrossing& after) {
         const Eigen::Vector2d chord(after.x - before.x, after.y - before.y);
         return chord.x() * (corner.y - before.y) - chord.y() * (corner.x - before.x) >
                tolerance * chord.norm();
     };
     hull_.assign(1, {0, 0, start, Point::Zero(), Point::Zero()});
-    for (const Piercing& next : piercings_) {
+    for (const EdgeCrossing& next : crossings_) {
         while (hull_.size() > 1 && !stands_out(hull_[hull_.size() - 2], hull_.back(), next)) {
             hull_.pop_back();
         }
@@ -221,40 +243,40 @@ void Tightener::find_hull(const std::array<Vec3, 3>& points, const Point& x, con
     }
 }
 
-void Tightener::measure_slack(Bend& bend, const Piercing& piercing) const
+void StringPuller::measure_slack(Bend& bend, const EdgeCrossing& crossing) const
 {
-    bend.edge = (piercing.edge_end - piercing.edge_start).normalized().cast<float>();
+    bend.edge = (crossing.edge_end - crossing.edge_start).normalized().cast<float>();
     const auto slack_toward = [&](const Point& end, float sign) {
-        const auto reach = static_cast<float>((end - piercing.point).norm() + overshoot);
-        const auto hit = medium_.space().first_hit(
+        const auto reach = static_cast<float>((end - crossing.point).norm() + overshoot);
+        const auto hit = space_.obstacles().first_hit(
             bend.point, bend.point + bend.edge * (sign * reach), ignored_);
         return hit ? std::max(0.0F, hit->distance - toolkit::clearance(bend.point)) : reach;
     };
-    bend.slack_behind = slack_toward(piercing.edge_start, -1);
-    bend.slack_ahead = slack_toward(piercing.edge_end, 1);
+    bend.slack_behind = slack_toward(crossing.edge_start, -1);
+    bend.slack_ahead = slack_toward(crossing.edge_end, 1);
 }
 
-bool Tightener::slide(Route& route)
+bool StringPuller::optimize_bends(Route& route)
 {
     if (route.bends.empty()) {
         return true;
     }
-    const std::vector<double> slides = best_slides(route);
-    if (are_slight(slides, route)) {
+    const std::vector<double> offsets = optimal_offsets(route);
+    if (are_negligible(offsets, route)) {
         return true;
     }
     Route moved = route;
-    for (std::size_t i = 0; i < slides.size(); ++i) {
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
         Bend& bend = moved.bends[i];
-        const auto slide = static_cast<float>(slides[i]);
-        bend.point += bend.edge * slide;
-        bend.slack_behind = std::max(0.0F, bend.slack_behind + slide);
-        bend.slack_ahead = std::max(0.0F, bend.slack_ahead - slide);
+        const auto optimize_bends = static_cast<float>(offsets[i]);
+        bend.point += bend.edge * optimize_bends;
+        bend.slack_behind = std::max(0.0F, bend.slack_behind + optimize_bends);
+        bend.slack_ahead = std::max(0.0F, bend.slack_ahead - optimize_bends);
     }
     // A leg that has swept into something is led through its old ends, and pulled again.
     bool is_open = true;
     std::vector<std::size_t> swept;
-    for (std::size_t i = slides.size() + 1; i-- > 0 && is_open;) {
+    for (std::size_t i = offsets.size() + 1; i-- > 0 && is_open;) {
         const Vec3 from = moved.point(i);
         const Vec3 to = moved.point(i + 1);
         const Vec3& old_from = route.point(i);
@@ -276,7 +298,7 @@ bool Tightener::slide(Route& route)
         return true;
     }
     for (const std::size_t leg : swept) {
-        hold_back(route, slides, leg);
+        reduce_slack(route, offsets, leg);
     }
     return false;
 }

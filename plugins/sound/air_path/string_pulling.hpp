@@ -1,50 +1,69 @@
 #pragma once
 
+#include <array>
+#include <optional>
+#include <vector>
+
 #include "free_space.hpp"
 
 namespace atrium::air {
 
-/// Pulls routes taut. Every change keeps a route free and makes it shorter.
-class Tightener {
-public:
-    Tightener(const Medium& medium, const Ignored& ignored) : medium_(medium), ignored_(ignored) {}
+/// The sum of a route's legs, in double precision.
+[[nodiscard]] double length_of(const Route& route);
 
-    /// Until it is as short as it can get without jumping over anything, or `is_enough` after a
-    /// round that gained so many metres. Sets its length.
+/// Returns how many metres each bend should move along its edge, within its slack, to make the
+/// route shortest. It ignores obstacles. It is defined in bend_optimizer.cpp.
+[[nodiscard]] std::vector<double> optimal_offsets(const Route& route);
+
+/// Pulls routes tight round the real edges. See string_pulling.cpp.
+class StringPuller {
+public:
+    StringPuller(const FreeSpace& space, const Ignored& ignored) : space_(space), ignored_(ignored)
+    {
+    }
+
+    /// Shortens a route as far as it can without jumping over an obstacle, and sets its length.
+    /// After each round, `is_enough` is given the metres gained, and may end the work early.
     void tighten(Route& route, FunctionRef<bool(double gain)> is_enough);
-    /// Moves its ends, and trusts the edges that it has. False if it is blocked.
+    /// Moves a route to new ends, keeping the edges that it already lies on. Returns false if it is
+    /// blocked.
     [[nodiscard]] bool follow(Route& route, const Vec3& listener, const Vec3& source);
 
 private:
-    /// Where an edge passes through a plane, in that plane's own axes too.
-    struct Piercing {
+    /// Where a triangle's edge crosses the plane of a bend. `x` and `y` are in that plane's axes.
+    struct EdgeCrossing {
         double x;
         double y;
         Point point;
         Point edge_start;
         Point edge_end;
-        /// Grows from one side of a triangle to the other, as seen from its apex.
+        /// Orders the crossings from one side to the other, as seen from the bend.
         double bearing = 0;
     };
     enum class Which : bool { loose_bends, all_bends };
 
     [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to) const
     {
-        return medium_.is_free(from, to, ignored_);
+        return space_.is_free(from, to, ignored_);
     }
-    /// Drops each bend whose neighbours see each other, and wraps the others round what is between.
+    /// Drops each bend whose neighbours see each other, and wraps the others round what lies
+    /// between those neighbours.
     void pull(Route& route, Which which);
-    /// The bends that take the place of the middle one of three points; nothing if that fails.
+    /// Returns the bends that replace the middle one of three points, or nothing if no free
+    /// replacement was found.
     [[nodiscard]] std::optional<std::vector<Bend>> wrap(const std::array<Vec3, 3>& points);
+    /// Sets `hull_` to the convex hull of the edges that cross the triangle of these points. `x`
+    /// runs along the triangle's base, and `y` toward its apex.
     void find_hull(const std::array<Vec3, 3>& points, const Point& x, const Point& y);
-    void measure_slack(Bend& bend, const Piercing& piercing) const;
-    /// False if something was in the way, and the bends stayed.
-    bool slide(Route& route);
+    /// Puts a bend on the crossing's edge, and finds how far it can slide each way.
+    void measure_slack(Bend& bend, const EdgeCrossing& crossing) const;
+    /// Slides the bends along their edges. Returns false if an obstacle kept them where they were.
+    bool optimize_bends(Route& route);
 
-    const Medium& medium_;
+    const FreeSpace& space_;
     Ignored ignored_;
-    std::vector<Piercing> piercings_;
-    std::vector<Piercing> hull_;
+    std::vector<EdgeCrossing> crossings_;
+    std::vector<EdgeCrossing> hull_;
 };
 
 } // namespace atrium::air

@@ -3,18 +3,48 @@
 #include <algorithm>
 #include <bit>
 
+#include <atrium/detail/platform.hpp>
+
 #include "octants.hpp"
-#include "waypoint_placement.hpp"
+
+// A sparse visibility graph over the air of a world, which costs only as much as is searched.
+//
+// Space is a fixed lattice of cubes, each the root of an octree. A node is split when it is first
+// visited, if a triangle touches it, down to the size of a leaf. So open air has large cells with
+// one waypoint at the centre, and cells near surfaces are small and have several. A waypoint is
+// linked to the nearest visible one in each of 54 cones, which makes this a Yao graph: it has few
+// links, and keeps a link in every direction that has one.
+//
+// Invariants:
+//
+// - A cell depends only on the triangles within open_width of it, so an edit frees only nearby
+//   cells.
+// - Links join only cells that touch. Before a cell is freed, every cell that touches it loses its
+//   links, so that no link dangles.
+// - `bytes_` is the sum over all that the roots hold.
 
 namespace atrium::air {
 namespace {
 
+/// The side of a root, in leaves: 32 m by default. Larger roots cross open air in fewer steps, and
+/// take more splits to reach a wall.
 constexpr int leaves_per_root = 16;
-/// Gates are looked for in stretches of this many leaves, and only so many from each end.
-constexpr float leaves_per_stretch = 16;
-constexpr int stretches_per_end = 4;
+/// A long segment is searched for gaps in pieces of this many leaves, and only in so many pieces
+/// from each end: 128 m by default. That bounds the cells that one segment can cause to be built.
+constexpr float leaves_per_piece = 16;
+constexpr int pieces_per_end = 4;
 
-/// In leaves. It keeps cells off the round numbers where people put walls.
+/// In leaves, the room that is left around the world, for routes over and round everything.
+constexpr float world_margin = 4;
+/// In leaves. Only when the margin has become wider than this are the outer cells freed. The
+/// difference keeps an object that moves at the edge of the world from resizing it again and again.
+constexpr float max_world_margin = 16;
+/// An estimate of what the allocator adds to each block, and of one entry in the map of roots.
+constexpr std::size_t allocation_overhead = 16;
+constexpr std::size_t bytes_per_root = 80;
+
+/// The offset of the lattice, in leaves. It keeps the cells' faces off the round numbers where
+/// people put walls.
 const Point lattice_origin(0.2137, 0.1783, 0.3519);
 
 Box grown_by(const Box& box, float margin)
@@ -22,7 +52,8 @@ Box grown_by(const Box& box, float margin)
     return toolkit::grown(box, Vec3::Constant(margin));
 }
 
-/// One of nine on each side of a cube.
+/// The cone that holds a direction, from 0 to 53. Each face of a cube is divided into three by
+/// three.
 int cone_of(const Vec3& way)
 {
     int axis = 0;
@@ -34,50 +65,51 @@ int cone_of(const Vec3& way)
     return (2 * axis + (way[axis] > 0 ? 1 : 0)) * 9 + third(1) * 3 + third(2);
 }
 
-/// With what the allocator adds.
 template <class Element>
 std::size_t bytes_of(const std::vector<Element>& list)
 {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): some lists are of pointers.
-    return list.capacity() * sizeof(Element) + (list.capacity() > 0 ? 16 : 0);
+    return list.capacity() * sizeof(Element) + (list.capacity() > 0 ? allocation_overhead : 0);
 }
 
-std::size_t bytes_of(const Leaf& leaf)
+std::size_t bytes_of(const GraphCell& leaf)
 {
-    return sizeof(Leaf) + 16 + bytes_of(leaf.gates) + bytes_of(leaf.waypoints);
+    return sizeof(GraphCell) + allocation_overhead + bytes_of(leaf.gaps) + bytes_of(leaf.waypoints);
 }
 
-/// Twice, since the other medium may keep as many.
+/// The links count twice, since the space with closed cracks may keep a copy of them.
 std::size_t bytes_of_links(const Waypoint& waypoint)
 {
     return waypoint.links[0] ? 2 * bytes_of(*waypoint.links[0]) : 0;
 }
 
-void add_gates(Leaf& leaf, std::span<const Crease> creases)
+void add_gaps(GraphCell& leaf, std::span<const DiffractionEdge> edges)
 {
-    for (const Crease& crease : creases) {
-        if (const auto& gate = crease.gate) {
+    for (const DiffractionEdge& edge : edges) {
+        if (const auto& gap = edge.gap) {
             Box bounds;
-            for (const Corners& triangle : gate->triangles()) {
+            for (const Corners& triangle : gap->triangles()) {
                 for (const Point& corner : triangle) {
                     bounds.extend(corner.cast<float>());
                 }
             }
             bounds = grown_by(bounds, 4 * toolkit::clearance(bounds.center()));
-            leaf.gates.push_back({bounds, static_cast<float>(gate->width()), *gate});
-            leaf.gate_bounds.extend(bounds);
+            leaf.gaps.push_back({bounds, static_cast<float>(gap->width()), *gap});
+            leaf.gap_bounds.extend(bounds);
         }
     }
-    std::ranges::stable_sort(leaf.gates, {}, &Leaf::BoxedGate::width);
-    leaf.gates.shrink_to_fit();
+    std::ranges::stable_sort(leaf.gaps, {}, &GraphCell::BoxedGap::width);
+    leaf.gaps.shrink_to_fit();
 }
 
 } // namespace
 
 template <class Shape, class Visitor>
-void Cells::visit_nodes(const Box& box, Growth growth, const Shape& shape, const Visitor& visit)
+void WaypointGraph::visit_nodes(const Box& box, Growth growth, const Shape& shape,
+                                const Visitor& visit)
 {
-    const Box searched = box.intersection(bounds_);
+    // A cell may reach beyond the bounds, and an edit there must still find it.
+    const Box searched = growth == Growth::none ? box : box.intersection(bounds_);
     if (searched.isEmpty()) {
         return;
     }
@@ -105,7 +137,7 @@ void Cells::visit_nodes(const Box& box, Growth growth, const Shape& shape, const
         for (std::int64_t y = first[1]; y <= last[1]; ++y) {
             for (std::int64_t z = first[2]; z <= last[2]; ++z) {
                 if (const Box cell = cell_of({x, y, z}); shape.touches(cell)) {
-                    descend(roots_[{x, y, z}], cell, growth, choose, visit);
+                    descend(root_at({x, y, z}), cell, growth, choose, visit);
                 }
             }
         }
@@ -113,9 +145,10 @@ void Cells::visit_nodes(const Box& box, Growth growth, const Shape& shape, const
 }
 
 template <class Choose, class Visitor>
-void Cells::descend(Node& node, const Box& cell, Growth growth, const Choose& choose,
-                    const Visitor& visit)
+void WaypointGraph::descend(OctreeNode& node, const Box& cell, Growth growth, const Choose& choose,
+                            const Visitor& visit)
 {
+    ATRIUM_ASSERT(!node.leaf || !node.children);
     if (!node.leaf && !node.children && growth == Growth::on_demand) {
         grow(node, cell);
     }
@@ -125,7 +158,7 @@ void Cells::descend(Node& node, const Box& cell, Growth growth, const Choose& ch
         const Vec3 middle = cell.center();
         for (Octants left = choose(cell, middle); left != 0; left &= left - 1) {
             const int octant = std::countr_zero(left);
-            if (Node& child = (*node.children)[octant]; child.leaf) {
+            if (OctreeNode& child = (*node.children)[octant]; child.leaf) {
                 visit(child);
             } else {
                 descend(child, octant_of(cell, middle, octant), growth, choose, visit);
@@ -134,63 +167,82 @@ void Cells::descend(Node& node, const Box& cell, Growth growth, const Choose& ch
     }
 }
 
-Box Cells::cell_of(const Key& root) const
+WaypointGraph::OctreeNode& WaypointGraph::root_at(const Key& key)
+{
+    const auto [root, is_new] = roots_.try_emplace(key);
+    bytes_ += is_new ? bytes_per_root : 0;
+    return root->second;
+}
+
+Box WaypointGraph::cell_of(const Key& root) const
 {
     const Point low = Point(root[0], root[1], root[2]) * leaves_per_root + lattice_origin;
     return {(low * leaf_size_).cast<float>(),
             ((low.array() + leaves_per_root) * leaf_size_).cast<float>()};
 }
 
-bool Cells::cover(const Box& box)
+bool WaypointGraph::fit_to(const Box& world)
 {
-    if (box.isEmpty() || bounds_.contains(grown_by(box, leaf_size_))) {
+    const Box old = bounds_;
+    if (world.isEmpty()) {
+        clear();
+        bounds_.setEmpty();
+        return !old.isEmpty();
+    }
+    const Box wanted = grown_by(world, world_margin * leaf_size_);
+    if (!old.isEmpty() && !grown_by(world, max_world_margin * leaf_size_).contains(old)) {
+        bounds_ = wanted;
+    } else if (!old.contains(grown_by(world, leaf_size_))) {
+        bounds_.extend(wanted);
+    } else {
         return false;
     }
-    // Links end at the bounds, so those that were made near them are too few now.
-    visit_nodes(bounds_, Growth::none, Everywhere(), [&](Node& node) {
-        if (!bounds_.contains(grown_by(node.leaf->box, leaf_size_ / 50))) {
+    // Links end at the bounds, so a cell near the old or the new bounds has too few or too many.
+    const Box unaffected = old.intersection(bounds_);
+    visit_nodes(old, Growth::none, Everywhere(), [&](OctreeNode& node) {
+        if (!unaffected.contains(grown_by(node.leaf->box, leaf_size_ / 50))) {
             unlink(*node.leaf);
         }
     });
-    bounds_.extend(grown_by(box, 4 * leaf_size_));
+    erase_roots_out_of_bounds();
     return true;
 }
 
-void Cells::forget(const Box& box)
+void WaypointGraph::forget(const Box& box)
 {
     drop_leaves(grown_by(box, open_width));
 }
 
-void Cells::drop_leaves(const Box& box)
+void WaypointGraph::drop_leaves(const Box& box)
 {
     Box dropped = box;
-    visit_nodes(box, Growth::none, Everywhere(), [&](Node& node) {
+    visit_nodes(box, Growth::none, Everywhere(), [&](OctreeNode& node) {
         dropped.extend(node.leaf->box);
         unlink(*node.leaf);
         bytes_ -= bytes_of(*node.leaf);
         node.leaf.reset();
     });
     const Box touching = grown_by(dropped, leaf_size_ / 50);
-    // A link may pass through the box from a leaf that does not touch it.
-    visit_nodes(grown_by(touching, leaf_size_), Growth::none, Everywhere(), [&](Node& node) {
-        if (node.leaf->box.intersects(touching) || node.leaf->reach.intersects(box)) {
+    // A link between two cells that do not touch the box may still pass through it.
+    visit_nodes(grown_by(touching, leaf_size_), Growth::none, Everywhere(), [&](OctreeNode& node) {
+        if (node.leaf->box.intersects(touching) || node.leaf->waypoint_bounds.intersects(box)) {
             unlink(*node.leaf);
         }
     });
 }
 
-void Cells::unlink(Leaf& leaf)
+void WaypointGraph::unlink(GraphCell& leaf)
 {
     for (Waypoint& waypoint : leaf.waypoints) {
         bytes_ -= bytes_of_links(waypoint);
         waypoint.links = {};
     }
     bytes_ -= bytes_of(leaf.neighbours);
-    leaf.neighbours = std::vector<Leaf*>();
-    leaf.reach.setEmpty();
+    leaf.neighbours = std::vector<GraphCell*>();
+    leaf.waypoint_bounds.setEmpty();
 }
 
-void Cells::trim(const Vec3& point, std::size_t bytes)
+void WaypointGraph::trim(const Vec3& point, std::size_t bytes)
 {
     std::vector<std::pair<float, Key>> by_distance;
     by_distance.reserve(roots_.size());
@@ -201,51 +253,78 @@ void Cells::trim(const Vec3& point, std::size_t bytes)
     for (; bytes_ > bytes && !by_distance.empty(); by_distance.pop_back()) {
         const Key& key = by_distance.back().second;
         drop_leaves(cell_of(key));
-        bytes_ -= bytes_of_children(roots_[key]);
+        bytes_ -= bytes_per_root + bytes_under(roots_[key]);
         roots_.erase(key);
     }
+    ATRIUM_ASSERT(is_byte_count_right());
 }
 
-std::size_t Cells::bytes_of_children(const Node& node)
+void WaypointGraph::erase_roots_out_of_bounds()
 {
-    if (!node.children) {
-        return 0;
-    }
-    std::size_t bytes = sizeof(*node.children);
-    for (const Node& child : *node.children) {
-        bytes += bytes_of_children(child);
+    std::erase_if(roots_, [&](const auto& root) {
+        const bool erased = !cell_of(root.first).intersects(bounds_);
+        bytes_ -= erased ? bytes_per_root + bytes_under(root.second) : 0;
+        return erased;
+    });
+    ATRIUM_ASSERT(is_byte_count_right());
+}
+
+std::size_t WaypointGraph::bytes_under(const OctreeNode& node)
+{
+    std::size_t bytes = 0;
+    if (node.leaf) {
+        bytes = bytes_of(*node.leaf) + bytes_of(node.leaf->neighbours);
+        for (const Waypoint& waypoint : node.leaf->waypoints) {
+            bytes += bytes_of_links(waypoint);
+        }
+    } else if (node.children) {
+        bytes = sizeof(*node.children);
+        for (const OctreeNode& child : *node.children) {
+            bytes += bytes_under(child);
+        }
     }
     return bytes;
 }
 
-void Cells::clear()
+bool WaypointGraph::is_byte_count_right() const
+{
+    std::size_t bytes = 0;
+    for (const auto& [key, root] : roots_) {
+        bytes += bytes_per_root + bytes_under(root);
+    }
+    return bytes == bytes_;
+}
+
+void WaypointGraph::clear()
 {
     roots_.clear();
+    facets_ = std::vector<Facet>();
     bytes_ = 0;
 }
 
-void Cells::find_waypoints_around(const Vec3& point, std::vector<Waypoint*>& found)
+void WaypointGraph::find_waypoints_around(const Vec3& point, std::vector<Waypoint*>& found)
 {
     if (bounds_.isEmpty()) {
         return;
     }
-    Leaf* home = nullptr;
+    GraphCell* home = nullptr;
     visit_nodes(Box(Vec3(point.cwiseMax(bounds_.min()).cwiseMin(bounds_.max()))), Growth::on_demand,
-                Everywhere(), [&](Node& node) { home = node.leaf.get(); });
-    for (Leaf* leaf : neighbours_of(*home)) {
+                Everywhere(), [&](OctreeNode& node) { home = node.leaf.get(); });
+    ATRIUM_ASSERT(home != nullptr);
+    for (GraphCell* leaf : neighbours_of(*home)) {
         for (Waypoint& waypoint : leaf->waypoints) {
             found.push_back(&waypoint);
         }
     }
 }
 
-const std::vector<Leaf*>& Cells::neighbours_of(Leaf& leaf)
+const std::vector<GraphCell*>& WaypointGraph::neighbours_of(GraphCell& leaf)
 {
     if (leaf.neighbours.empty()) {
-        const auto note = [&](Node& node) {
+        const auto note = [&](OctreeNode& node) {
             leaf.neighbours.push_back(node.leaf.get());
             for (const Waypoint& waypoint : node.leaf->waypoints) {
-                leaf.reach.extend(waypoint.position);
+                leaf.waypoint_bounds.extend(waypoint.position);
             }
         };
         visit_nodes(grown_by(leaf.box, leaf_size_ / 100), Growth::on_demand, Everywhere(), note);
@@ -254,29 +333,29 @@ const std::vector<Leaf*>& Cells::neighbours_of(Leaf& leaf)
     return leaf.neighbours;
 }
 
-const std::vector<Waypoint::Link>& Cells::links_of(Waypoint& waypoint)
+const std::vector<Waypoint::Link>& WaypointGraph::links_of(Waypoint& waypoint)
 {
     if (waypoint.links[0]) {
         return *waypoint.links[0];
     }
     std::vector<Waypoint::Link>& links = candidates_;
     links.clear();
-    for (Leaf* leaf : neighbours_of(*waypoint.leaf)) {
+    for (GraphCell* leaf : neighbours_of(*waypoint.leaf)) {
         for (Waypoint& other : leaf->waypoints) {
             if (&other != &waypoint) {
                 links.push_back({&other, (other.position - waypoint.position).norm()});
             }
         }
     }
-    space_.add_work(links.size() / 4);
+    obstacles_.add_work(links.size() / 4);
     std::ranges::stable_sort(links, {}, &Waypoint::Link::length);
-    std::uint64_t served = 0;
+    std::uint64_t linked_cones = 0;
     std::erase_if(links, [&](const Waypoint::Link& link) {
         const std::uint64_t cone = std::uint64_t{1}
                                    << cone_of(link.to->position - waypoint.position);
         const bool kept =
-            (served & cone) == 0 && space_.is_free(waypoint.position, link.to->position);
-        served |= kept ? cone : 0;
+            (linked_cones & cone) == 0 && obstacles_.is_free(waypoint.position, link.to->position);
+        linked_cones |= kept ? cone : 0;
         return !kept;
     });
     waypoint.links[0].emplace(links.begin(), links.end());
@@ -284,53 +363,54 @@ const std::vector<Waypoint::Link>& Cells::links_of(Waypoint& waypoint)
     return *waypoint.links[0];
 }
 
-void Cells::visit_gates(const Vec3& from, const Vec3& to, float width, float margin,
-                        FunctionRef<void(const Gate&)> visit)
+void WaypointGraph::visit_gaps(const Vec3& from, const Vec3& to, float width, float margin,
+                               FunctionRef<void(const Gap&)> visit)
 {
-    space_.add_work(3);
+    obstacles_.add_work(3);
     const Beam line(from, to, margin);
-    const auto visit_leaf = [&](const Node& node) {
-        const Leaf& leaf = *node.leaf;
-        if (leaf.gates.empty() || !line.touches(leaf.gate_bounds)) {
+    const auto visit_leaf = [&](const OctreeNode& node) {
+        const GraphCell& leaf = *node.leaf;
+        if (leaf.gaps.empty() || !line.touches(leaf.gap_bounds)) {
             return;
         }
-        for (auto each = leaf.gates.begin(); each != leaf.gates.end() && each->width < width;
+        for (auto each = leaf.gaps.begin(); each != leaf.gaps.end() && each->width < width;
              ++each) {
             if (line.touches(each->bounds)) {
-                visit(each->gate);
+                visit(each->gap);
             }
         }
     };
-    // A gate reaches out of its leaf by no more than its width.
-    const auto visit_stretch = [&](const Vec3& start, const Vec3& end) {
+    // A gap reaches out of its cell by no more than its width.
+    const auto visit_piece = [&](const Vec3& start, const Vec3& end) {
         visit_nodes(grown_by(Box(start).extend(end), width + margin), Growth::on_demand,
                     Beam(start, end, width + margin), visit_leaf);
     };
-    const float stretches = std::ceil((to - from).norm() / (leaves_per_stretch * leaf_size_));
-    const Vec3 step = (to - from) / std::max(stretches, 1.0F);
-    for (int i = 0; i < 2 * stretches_per_end && static_cast<float>(i) < stretches; ++i) {
+    const float pieces = std::ceil((to - from).norm() / (leaves_per_piece * leaf_size_));
+    const Vec3 step = (to - from) / std::max(pieces, 1.0F);
+    for (int i = 0; i < 2 * pieces_per_end && static_cast<float>(i) < pieces; ++i) {
         const int pair = i / 2;
         const Vec3 start = i % 2 == 0 ? Vec3(from + step * pair) : Vec3(to - step * (pair + 1));
-        visit_stretch(start, start + step);
+        visit_piece(start, start + step);
     }
 }
 
-void Cells::grow(Node& node, const Box& cell)
+void WaypointGraph::grow(OctreeNode& node, const Box& cell)
 {
-    const bool touched = space_.any_touches(cell);
+    const bool touched = obstacles_.any_touches(cell);
+    // The second size test stops the splitting far from the origin, where floats are coarse.
     if (touched && cell.sizes().maxCoeff() > 1.5F * leaf_size_ &&
         cell.sizes().minCoeff() > 100 * toolkit::clearance(cell.center())) {
-        node.children = std::make_unique<std::array<Node, 8>>();
+        node.children = std::make_unique<std::array<OctreeNode, 8>>();
         bytes_ += sizeof(*node.children);
         return;
     }
-    auto leaf = std::make_unique<Leaf>(Leaf{cell});
+    auto leaf = std::make_unique<GraphCell>(GraphCell{cell});
     std::vector<Vec3> points{cell.center()};
     if (touched) {
-        space_.find_facets(grown_by(cell, open_width), facets_);
-        const std::vector<Crease> creases = find_creases(cell, facets_);
-        points = choose_waypoints(space_, cell, facets_, creases);
-        add_gates(*leaf, creases);
+        obstacles_.find_facets(grown_by(cell, open_width), facets_);
+        const std::vector<DiffractionEdge> edges = find_diffraction_edges(cell, facets_);
+        points = choose_waypoints(obstacles_, cell, facets_, edges);
+        add_gaps(*leaf, edges);
     }
     leaf->waypoints.reserve(points.size());
     for (const Vec3& point : points) {

@@ -1,107 +1,132 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "diffraction_edges.hpp"
 
 namespace atrium::air {
 
-struct Leaf;
+struct GraphCell;
 
-/// A point that searches pass through.
+/// A vertex of the graph: a point in the air.
 struct Waypoint {
     struct Link {
         Waypoint* to;
         float length;
     };
-    /// What one search has noted. It means nothing unless `search` is that search's number.
+    /// A search's note on this waypoint. `node` is valid only if `search` is that search's number,
+    /// so starting a new search needs no pass over the graph.
     struct Mark {
         std::uint64_t search = 0;
-        std::uint32_t stop = 0;
-        /// The sealed space that it was last found to be in, which outlasts that search.
-        std::uint32_t pocket = 0;
+        std::uint32_t node = 0;
+        /// The number of the sealed region that it was last found in. This outlasts the search.
+        std::uint32_t region = 0;
     };
 
     Vec3 position;
-    Leaf* leaf;
-    /// One of each for a medium that lets routes through cracks, and one for a medium that does
-    /// not.
+    GraphCell* leaf;
+    /// These two are indexed by FreeSpace::slot. Links are found when they are first asked for.
     std::array<std::optional<std::vector<Link>>, 2> links{};
     std::array<Mark, 2> marks{};
 };
 
-struct Leaf {
-    struct BoxedGate {
+/// A leaf of the octree.
+struct GraphCell {
+    struct BoxedGap {
         Box bounds;
         float width;
-        Gate gate;
+        Gap gap;
     };
 
     Box box;
-    /// The narrowest first, and a box around them all.
-    std::vector<BoxedGate> gates{};
-    Box gate_bounds{};
+    /// The gaps beside this cell's edges, narrowest first, and a box around them all.
+    std::vector<BoxedGap> gaps{};
+    Box gap_bounds{};
     std::vector<Waypoint> waypoints{};
-    /// Once any of those has links: the leaves that touch this one, and itself, and a box around
-    /// all their waypoints.
-    std::vector<Leaf*> neighbours{};
-    Box reach{};
+    /// The cells that touch this one, itself included, and a box around all their waypoints. Both
+    /// are empty until they are first needed.
+    std::vector<GraphCell*> neighbours{};
+    Box waypoint_bounds{};
 };
 
-/// An octree that is fixed in the world and made as it is visited. A cell is divided wherever a
-/// face touches it, from sixteen times the size of a leaf.
-class Cells {
+/// Chooses a few points in the air that together can see most of the air in a cell. It is defined
+/// in waypoint_placement.cpp.
+[[nodiscard]] std::vector<Vec3> choose_waypoints(Obstacles& obstacles, const Box& box,
+                                                 std::span<const Facet> facets,
+                                                 std::span<const DiffractionEdge> edges);
+
+/// The graph that searches run on, built on demand in an octree. See waypoint_graph.cpp.
+class WaypointGraph {
 public:
-    Cells(Space& space, float leaf_size) : space_(space), leaf_size_(leaf_size) {}
+    WaypointGraph(Obstacles& obstacles, float leaf_size)
+        : obstacles_(obstacles), leaf_size_(leaf_size)
+    {
+    }
 
-    /// Widens the space that has cells, to leave room around `box`. Returns whether it had to.
-    bool cover(const Box& box);
+    /// Grows or shrinks the space that has cells, so that it leaves some room around `world`.
+    /// Returns whether it changed, in which case waypoints may have been freed.
+    bool fit_to(const Box& world);
 
-    /// Forgets what an edit within `box` may have changed, which frees waypoints.
+    /// Frees the cells and links that an edit within `box` may have changed.
     void forget(const Box& box);
-    /// Forgets the cells farthest from `point`, until no more than `bytes` are held.
+    /// Frees the cells farthest from `point`, until no more than `bytes` are held.
     void trim(const Vec3& point, std::size_t bytes);
     void clear();
-    /// About what the leaves and their links hold.
+    /// An estimate of the memory that the octree, its cells and their links hold.
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-    /// Appends the waypoints of the leaf at or nearest to a point, and of those that touch it.
+    /// Appends the waypoints of the cell at or nearest to a point, and of the cells that touch it.
     void find_waypoints_around(const Vec3& point, std::vector<Waypoint*>& found);
-    /// To the nearest waypoint in sight in each of 54 directions, among the leaves that touch.
+    /// The links to the nearest visible waypoint in each of 54 cones, among the touching cells.
     [[nodiscard]] const std::vector<Waypoint::Link>& links_of(Waypoint& waypoint);
 
-    /// Visits those narrower than `width` that a segment may cross, or pass within `margin` of.
-    void visit_gates(const Vec3& from, const Vec3& to, float width, float margin,
-                     FunctionRef<void(const Gate&)> visit);
+    /// Visits the gaps narrower than `width` that a segment may cross, or pass within `margin` of.
+    void visit_gaps(const Vec3& from, const Vec3& to, float width, float margin,
+                    FunctionRef<void(const Gap&)> visit);
 
 private:
-    struct Node {
-        /// Neither, until it is visited.
-        std::unique_ptr<std::array<Node, 8>> children;
-        std::unique_ptr<Leaf> leaf;
+    struct OctreeNode {
+        /// A node has children or is a leaf. Until it is visited it is neither.
+        std::unique_ptr<std::array<OctreeNode, 8>> children;
+        std::unique_ptr<GraphCell> leaf;
     };
+    /// The position of a root in the lattice of roots.
     using Key = std::array<std::int64_t, 3>;
     enum class Growth : bool { none, on_demand };
 
+    /// Adds the root if it does not exist yet.
+    [[nodiscard]] OctreeNode& root_at(const Key& key);
     [[nodiscard]] Box cell_of(const Key& root) const;
-    /// Visits the nodes with leaves that touch `box`, and `shape` too; see octants.hpp.
+    /// Visits the leaves that touch both `box` and `shape`. octants.hpp has the shapes.
     template <class Shape, class Visitor>
     void visit_nodes(const Box& box, Growth growth, const Shape& shape, const Visitor& visit);
     template <class Choose, class Visitor>
-    void descend(Node& node, const Box& cell, Growth growth, const Choose& choose,
+    void descend(OctreeNode& node, const Box& cell, Growth growth, const Choose& choose,
                  const Visitor& visit);
-    void grow(Node& node, const Box& cell);
-    /// Frees the leaves that touch `box`, and the links that lead to them or pass through it.
+    /// Splits an unvisited node, or makes it a leaf with its waypoints and gaps.
+    void grow(OctreeNode& node, const Box& cell);
+    /// Frees the leaves that touch `box`, and the links that lead to them or pass through the box.
     void drop_leaves(const Box& box);
-    void unlink(Leaf& leaf);
-    const std::vector<Leaf*>& neighbours_of(Leaf& leaf);
-    [[nodiscard]] static std::size_t bytes_of_children(const Node& node);
+    void unlink(GraphCell& leaf);
+    const std::vector<GraphCell*>& neighbours_of(GraphCell& leaf);
+    /// The caller must first unlink every cell that touches them.
+    void erase_roots_out_of_bounds();
+    /// The memory that hangs from a node, links included.
+    [[nodiscard]] static std::size_t bytes_under(const OctreeNode& node);
+    /// Whether `bytes_` is right. It looks at the whole octree, so it is only for assertions.
+    [[nodiscard]] bool is_byte_count_right() const;
 
-    Space& space_;
+    Obstacles& obstacles_;
     float leaf_size_;
+    /// Cells are made only where they touch this box.
     Box bounds_;
-    std::map<Key, Node> roots_;
+    std::map<Key, OctreeNode> roots_;
     std::size_t bytes_ = 0;
     std::vector<Facet> facets_;
     std::vector<Waypoint::Link> candidates_;

@@ -1,18 +1,18 @@
 #include "ambience_query.hpp"
 
-#include <sound/path_requests.hpp>
-
 #include <atrium/detail/require.hpp>
+#include <sound/nearest_air.hpp>
 
 #include "buildings.hpp"
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 namespace {
 
-/// Above the ground, so that no floor or step holds it.
+/// The least metres from the ground to an anchor, so that it is not inside a floor or a step.
 constexpr float anchor_height = 1;
 
-/// Of an even arc whose mean direction is this long, in degrees.
+/// The angle, in degrees, of a uniform arc whose mean unit vector has this length. It approximates
+/// the inverse of sin(x) / x.
 float spread_of(float mean_length)
 {
     const float lost = std::clamp(1 - mean_length, 0.0F, 1.0F);
@@ -33,7 +33,7 @@ void AmbienceQuery::attach(const QueryInputs& inputs)
     }
     parts_->rays.pin(inputs.snapshot);
     if (parts_->ground.pin(inputs.snapshot)) {
-        terrain_.reset();
+        checked_terrain_.reset();
     }
 }
 
@@ -41,17 +41,17 @@ std::span<const Emitter> AmbienceQuery::emitters(const Endpoint& listener, std::
 {
     require_in_range(listener.position, "the listener's position");
     Endpoint ear = listener;
-    if (const auto lifted = sound::surfaced(parts_->ground.paths(), parts_->rays, ear.position)) {
+    if (const auto lifted = lift_onto_terrain(parts_->ground.paths(), parts_->rays, ear.position)) {
         ear.position = *lifted;
     }
     emitters_.clear();
-    for_each_field(parts_->rays.frame(), [&](const std::string& name, const Field& field) {
+    for_each_field(parts_->rays.frame(), [&](const std::string& name, const FieldResource& field) {
         if (!only.empty() && !same_name(name, only)) {
             return;
         }
-        const bool baked = look_up(field, ear.position);
+        const bool baked = read_from_bake(field, ear.position);
         const std::span<const Bin> bins =
-            baked ? baked_ : parts_->binner.bins_of(field, ear.position);
+            baked ? baked_ : parts_->bin_builder.bins_of(field, ear.position);
         for (std::size_t i = 0; i < bins.size(); ++i) {
             if (!bins[i].empty()) {
                 Emitter& emitter = emitters_.emplace_back(emitter_of(field, bins[i], ear));
@@ -64,81 +64,87 @@ std::span<const Emitter> AmbienceQuery::emitters(const Endpoint& listener, std::
     return emitters_;
 }
 
-bool AmbienceQuery::look_up(const Field& field, const Vec3& listener)
+bool AmbienceQuery::read_from_bake(const FieldResource& field, const Vec3& listener)
 {
     if (!field.bake) {
         return false;
     }
-    if (!terrain_) {
-        terrain_.emplace(parts_->rays.frame());
+    if (checked_terrain_ != field.bake->terrain) {
+        checked_terrain_ = field.bake->terrain;
+        terrain_matches_ = *checked_terrain_ == TerrainState(parts_->rays.frame());
     }
-    return *terrain_ == *field.bake->terrain &&
-           field.bake->blend(from_above(listener),
-                             listener.y() - parts_->ground.height(from_above(listener)), baked_);
+    return terrain_matches_ &&
+           field.bake->blend(to_map(listener),
+                             listener.y() - parts_->ground.height(to_map(listener)), baked_);
 }
 
-Emitter AmbienceQuery::emitter_of(const Field& field, const Bin& bin, const Endpoint& listener)
+Emitter AmbienceQuery::emitter_of(const FieldResource& field, const Bin& bin,
+                                  const Endpoint& listener)
 {
     const Vec3& ear = listener.position;
-    const float strength = bin.of(Patch::strength);
-    const float rise = bin.of(Patch::rise) / strength;
-    const float away =
-        std::sqrt(std::max(strength / bin.of(Patch::energy) - std::max(rise * rise, 1.0F), 0.0F));
-    const Vec3 pull = bin.sums.segment<3>(int{Bin::patch} + int{Patch::pull});
+    const float strength = bin.of(PixelSums::strength);
+    const float rise = bin.of(PixelSums::rise) / strength;
+    // The horizontal distance at which all of the bin's strength would be as loud as it really is.
+    const float away = std::sqrt(
+        std::max(strength / bin.of(PixelSums::energy) - std::max(rise * rise, 1.0F), 0.0F));
+    const Vec3 direction = bin.sums.segment<3>(int{Bin::pixels} + int{PixelSums::direction});
 
     Emitter emitter;
     emitter.position = parts_->ground.above(
-        within_the_world(from_above(ear) + away * bearing_toward(from_above(pull))),
+        within_the_world(to_map(ear) + away * bearing_toward(to_map(direction))),
         field.settings.height);
     emitter.share = strength / (field.paint.total() * field.pixel_size().prod());
     emitter.length = parts_->ground.taut(ear, emitter.position).length;
-    emitter.level_db = 10 * std::log10(bin.of(Patch::loudness) / SoundFields::area_of_a_source);
-    emitter.loss_db = sound::to_loss_db(bin.sums.segment<3>(Bin::heard) / bin.of(Patch::loudness));
+    emitter.level_db = db_from_energy(bin.of(PixelSums::loudness) / SoundFields::area_of_a_source);
+    emitter.loss_db =
+        to_loss_db(bin.sums.segment<band_count>(Bin::heard) / bin.of(PixelSums::loudness));
     emitter.spread =
         spread_of((bin.sums.segment<3>(Bin::arrival) / bin.heard_at_1_khz()).matrix().norm());
     emitter.anchor = anchor_of(field, bin, ear);
     if (!has_buildings()) {
         return emitter;
     }
-    // Raised over a ridge, the anchor of a hearth would leave its hut, or miss its door.
-    const Vec3 hearth = lifted(field, from_above(emitter.position));
-    const bool is_held = (is_shut_off(parts_->rays, hearth, ear) ||
-                          is_shut_off(parts_->rays, hearth, emitter.anchor)) &&
-                         is_indoors(field);
-    if (is_held) {
-        emitter.anchor = hearth;
+    // An anchor is raised to clear the terrain. That of an indoor field, such as a fire in a hut,
+    // would then leave its hut or miss its door. So it stays indoors, and Acoustics counts the
+    // terrain's loss.
+    const Vec3 indoor_anchor = lifted(field, to_map(emitter.position));
+    const bool is_kept_indoors = (is_shut_off(parts_->rays, indoor_anchor, ear) ||
+                                  is_shut_off(parts_->rays, indoor_anchor, emitter.anchor)) &&
+                                 is_indoors(field);
+    if (is_kept_indoors) {
+        emitter.anchor = indoor_anchor;
         emitter.loss_db = {};
     }
-    emitter.in_sight = share_in_sight(parts_->rays, listener, emitter, is_held);
+    emitter.in_sight = share_in_sight(parts_->rays, listener, emitter, is_kept_indoors);
     return emitter;
 }
 
-Vec3 AmbienceQuery::lifted(const Field& field, const MapPoint& place)
+Vec3 AmbienceQuery::lifted(const FieldResource& field, const MapPoint& place)
 {
     return parts_->ground.above(within_the_world(place),
                                 std::max(field.settings.height, anchor_height));
 }
 
-bool AmbienceQuery::is_indoors(const Field& field)
+bool AmbienceQuery::is_indoors(const FieldResource& field)
 {
     return is_mostly_covered(parts_->rays, field,
                              [&](const MapPoint& place) { return lifted(field, place); });
 }
 
-Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& listener)
+Vec3 AmbienceQuery::anchor_of(const FieldResource& field, const Bin& bin, const Vec3& listener)
 {
     Ground& ground = parts_->ground;
     const Vec3 arrival = bin.sums.segment<3>(Bin::arrival) / bin.heard_at_1_khz();
-    const float distance = std::exp2(bin.sums[Bin::depth] / bin.heard_at_1_khz());
+    const float distance = std::exp2(bin.sums[Bin::weighted_log_distance] / bin.heard_at_1_khz());
     const float sine = std::clamp(arrival.y(), -1.0F, 1.0F);
     const auto at = [&](float away) {
-        Vec3 anchor =
-            lifted(field, from_above(listener) + away * bearing_toward(from_above(arrival)));
+        Vec3 anchor = lifted(field, to_map(listener) + away * bearing_toward(to_map(arrival)));
         anchor.y() = std::max(anchor.y(), listener.y() + sine * distance);
         if (const auto path = ground.taut(listener, anchor); path.points.size() > 2) {
-            // A little above the line over the first crest, though not out of all proportion.
+            // Raise it a little above the line over the first crest, with a limit on that line's
+            // slope.
             const Vec3 leg = path.points[1] - listener;
-            const float slope = leg.y() / std::max(from_above(leg).norm(), 1e-3F);
+            const float slope = leg.y() / std::max(to_map(leg).norm(), 1e-3F);
             anchor.y() =
                 std::max(anchor.y(), listener.y() + away * (std::min(slope, 3.0F) + 0.002F));
         }
@@ -149,7 +155,8 @@ Vec3 AmbienceQuery::anchor_of(const Field& field, const Bin& bin, const Vec3& li
     if (!has_buildings() || !is_covered(parts_->rays, anchor) || is_indoors(field)) {
         return anchor;
     }
-    // A wood is painted right over the hut that stands in it.
+    // An outdoor field may be painted right over a hut, so move the anchor outward until it is
+    // under the sky. Each two steps double its distance.
     for (int step = 1; step <= 20; ++step) {
         const float away = nearest * std::exp2(static_cast<float>(step) / 2);
         if (Vec3 farther = at(away); !is_covered(parts_->rays, farther)) {
@@ -167,7 +174,7 @@ bool AmbienceQuery::has_buildings() const
 std::span<const Ambience::Field> AmbienceQuery::fields()
 {
     fields_.clear();
-    for_each_field(parts_->rays.frame(), [&](const std::string& name, const Field& field) {
+    for_each_field(parts_->rays.frame(), [&](const std::string& name, const FieldResource& field) {
         fields_.push_back({name, field.settings});
     });
     return fields_;
@@ -176,12 +183,12 @@ std::span<const Ambience::Field> AmbienceQuery::fields()
 float AmbienceQuery::painted(std::string_view name, const MapArea& area)
 {
     double sum = 0;
-    for_each_field(parts_->rays.frame(), [&](const std::string& each, const Field& field) {
+    for_each_field(parts_->rays.frame(), [&](const std::string& each, const FieldResource& field) {
         if (!same_name(each, name)) {
             return;
         }
         const MapArea pixels(field.to_pixels(area.min()), field.to_pixels(area.max()));
-        field.paint.descend([&](const Square& square, const Moments& moments) {
+        field.paint.descend([&](const PixelSquare& square, const Moments& moments) {
             const float share = square.area().intersection(pixels).sizes().cwiseMax(0).prod() /
                                 (square.side * square.side);
             if (share > 0 && share < 1 && square.side > 1) {
@@ -194,4 +201,4 @@ float AmbienceQuery::painted(std::string_view name, const MapArea& area)
     return static_cast<float>(sum);
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -6,8 +6,9 @@
 
 #include "bake.hpp"
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 
+/// Turns each bin of each field into an emitter.
 class AmbienceQuery final : public Ambience::Interface {
 public:
     void attach(const QueryInputs& inputs);
@@ -19,30 +20,32 @@ public:
 private:
     struct Parts {
         explicit Parts(const Snapshot& snapshot)
-            : rays(snapshot.query<RayShooting>()), ground(snapshot), binner(ground)
+            : rays(snapshot.query<RayShooting>()), ground(snapshot), bin_builder(ground)
         {
         }
 
         RayShooting rays;
         Ground ground;
-        Binner binner;
+        BinBuilder bin_builder;
     };
 
-    /// Whether the field's bake has filled `baked_`.
-    bool look_up(const Field& field, const Vec3& listener);
-    [[nodiscard]] Emitter emitter_of(const Field& field, const Bin& bin, const Endpoint& listener);
-    [[nodiscard]] Vec3 anchor_of(const Field& field, const Bin& bin, const Vec3& listener);
-    /// Where an anchor stands at a place, unless terrain hides it.
-    [[nodiscard]] Vec3 lifted(const Field& field, const MapPoint& place);
-    [[nodiscard]] bool is_indoors(const Field& field);
+    /// Fills `baked_` from the field's bake. Returns false if there is none that holds here.
+    bool read_from_bake(const FieldResource& field, const Vec3& listener);
+    [[nodiscard]] Emitter emitter_of(const FieldResource& field, const Bin& bin,
+                                     const Endpoint& listener);
+    [[nodiscard]] Vec3 anchor_of(const FieldResource& field, const Bin& bin, const Vec3& listener);
+    /// Where an anchor at this place stands, unless the terrain hides it.
+    [[nodiscard]] Vec3 lifted(const FieldResource& field, const MapPoint& place);
+    [[nodiscard]] bool is_indoors(const FieldResource& field);
     [[nodiscard]] bool has_buildings() const;
 
     std::optional<Parts> parts_;
-    /// Found when a bake asks for it.
-    std::optional<TerrainState> terrain_;
+    /// The terrain of the bake that was last checked against this snapshot's, and the result.
+    std::shared_ptr<const TerrainState> checked_terrain_;
+    bool terrain_matches_ = false;
     std::vector<Bin> baked_;
     std::vector<Emitter> emitters_;
     std::vector<Ambience::Field> fields_;
 };
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -2,15 +2,29 @@
 
 #include <boost/crc.hpp>
 
-namespace atrium::ambience {
+#include <atrium/detail/platform.hpp>
+
+// A bake caches a field's bins at the points of a lattice, and interpolates bilinearly between
+// them.
+//
+// Interpolation fails near a narrow river or a ridge, where the bins change quickly. So each cell
+// is tested against the live answer as it is baked, and is used only if it passes. Everywhere else
+// the field is summed as usual, so a bake is never required.
+
+namespace atrium::sound::ambience {
 namespace {
 
+/// The cells along the longer side of a field, unless a spacing is given.
 constexpr float default_samples = 64;
-/// An ear may be so much higher or lower than those of the bake.
+/// A cell is used only if no more than this share of the energy is misplaced. A stricter limit
+/// makes more of the map fall back to the live sum.
+constexpr float max_misplaced_share = 0.12F;
+/// The metres by which a listener may be higher or lower than the samples.
 constexpr float ear_slack = 0.5F;
 
-/// Whether little energy is missing, extra or in the wrong bin.
-bool is_true_to(std::span<const Bin> live, std::span<const Bin> blended)
+/// Whether the interpolated bins match the live ones, with little energy missing, extra or in the
+/// wrong bin.
+bool is_accurate(std::span<const Bin> live, std::span<const Bin> blended)
 {
     float total = 0;
     float misplaced = 0;
@@ -18,7 +32,7 @@ bool is_true_to(std::span<const Bin> live, std::span<const Bin> blended)
         total += live[i].heard_at_1_khz();
         misplaced += std::abs(live[i].heard_at_1_khz() - blended[i].heard_at_1_khz());
     }
-    return misplaced <= 0.12F * total;
+    return misplaced <= max_misplaced_share * total;
 }
 
 } // namespace
@@ -27,16 +41,21 @@ TerrainState::TerrainState(const Frame& frame)
 {
     frame.for_each_object([&](const Object& object) {
         if (object.role == Role::terrain) {
-            objects_.push_back(object);
+            for (const auto& part : object.mesh.parts()) {
+                parts_.push_back({part, object.position, object.linear});
+            }
         }
     });
 }
 
-std::uint32_t TerrainState::checksum() const
+std::uint32_t checksum_of_terrain(const Frame& frame)
 {
-    // Summed, so that the order of the objects does not count.
+    // The checksums are summed, so that the order of the objects does not matter.
     std::uint32_t sum = 0;
-    for (const Object& object : objects_) {
+    frame.for_each_object([&](const Object& object) {
+        if (object.role != Role::terrain) {
+            return;
+        }
         boost::crc_32_type crc;
         crc.process_bytes(object.position.data(), sizeof object.position);
         crc.process_bytes(object.linear.data(), sizeof object.linear);
@@ -45,19 +64,18 @@ std::uint32_t TerrainState::checksum() const
             crc.process_bytes(part->triangles.data(), std::span(part->triangles).size_bytes());
         }
         sum += crc.checksum();
-    }
+    });
     return sum;
 }
 
 bool TerrainState::operator==(const TerrainState& other) const
 {
-    return std::ranges::equal(objects_, other.objects_, [](const Object& a, const Object& b) {
-        return a.mesh.identity() == b.mesh.identity() && a.position == b.position &&
-               a.linear == b.linear;
+    return std::ranges::equal(parts_, other.parts_, [](const PlacedPart& a, const PlacedPart& b) {
+        return a.part.lock() == b.part.lock() && a.position == b.position && a.linear == b.linear;
     });
 }
 
-std::uint32_t checksum_of(const Field& field)
+std::uint32_t checksum_of(const FieldResource& field)
 {
     const FieldSettings& settings = field.settings;
     const std::array numbers{settings.area.min().x(),
@@ -71,12 +89,12 @@ std::uint32_t checksum_of(const Field& field)
                              settings.height};
     boost::crc_32_type crc;
     crc.process_bytes(numbers.data(), sizeof numbers);
-    field.paint.spell_out(
+    field.paint.serialize(
         [&](const void* bytes, std::size_t size) { crc.process_bytes(bytes, size); });
     return crc.checksum();
 }
 
-FieldBake FieldBake::make(const Field& field, Ground& ground, float spacing,
+FieldBake FieldBake::make(const FieldResource& field, Ground& ground, float spacing,
                           const std::function<void(double)>& progress)
 {
     const MapArea& area = field.settings.area;
@@ -86,20 +104,20 @@ FieldBake FieldBake::make(const Field& field, Ground& ground, float spacing,
     bake.spacing = spacing > 0 ? spacing : area.sizes().maxCoeff() / default_samples;
     bake.voices = field.settings.voices;
     const Eigen::Array2f samples = (area.sizes() / bake.spacing).array().ceil().max(1) + 1;
-    if (samples.prod() * static_cast<float>(bake.voices) > most_bins) {
-        throw Error("its samples times its voices would be over " + std::to_string(most_bins) +
+    if (samples.prod() * static_cast<float>(bake.voices) > max_bins) {
+        throw Error("its samples times its voices would be over " + std::to_string(max_bins) +
                     ", which is the limit; choose a wider spacing");
     }
     bake.columns = static_cast<int>(samples.x());
     bake.rows = static_cast<int>(samples.y());
 
-    Binner binner(ground);
+    BinBuilder bin_builder(ground);
     const auto place_of = [&](int sample, const MapPoint& offset) -> MapPoint {
         const Eigen::Vector2i corner(sample % bake.columns, sample / bake.columns);
         return bake.origin + bake.spacing * (corner.cast<float>() + offset);
     };
     const auto live_at = [&](const MapPoint& place) {
-        return binner.bins_of(field, ground.above(place, ear_height));
+        return bin_builder.bins_of(field, ground.above(place, ear_height));
     };
     const int count = bake.columns * bake.rows;
     for (int sample = 0; sample < count; ++sample) {
@@ -107,14 +125,14 @@ FieldBake FieldBake::make(const Field& field, Ground& ground, float spacing,
                           std::back_inserter(bake.bins));
         progress(0.3 * sample / count);
     }
-    // Not on one line, so that a narrow river or a ridge is likely to show.
+    // The trial points are not on one line, so that a narrow river or a ridge is likely to show.
     const std::array<MapPoint, 3> trials{MapPoint(0.5F, 0.5F), {0.2F, 0.7F}, {0.75F, 0.25F}};
     bake.trusted.assign(count, true);
     std::vector<Bin> blended;
     for (int sample = 0; sample < count; ++sample) {
         bake.trusted[sample] = std::ranges::all_of(trials, [&](const MapPoint& offset) {
             const MapPoint place = place_of(sample, offset);
-            return bake.blend(place, ear_height, blended) && is_true_to(live_at(place), blended);
+            return bake.blend(place, ear_height, blended) && is_accurate(live_at(place), blended);
         });
         progress(0.3 + 0.7 * sample / count);
     }
@@ -130,6 +148,8 @@ bool FieldBake::blend(const MapPoint& place, float height, std::vector<Bin>& ble
     }
     const Eigen::Array2f within = cells - cells.floor();
     const int first = static_cast<int>(cells.y()) * columns + static_cast<int>(cells.x());
+    ATRIUM_ASSERT(std::ssize(trusted) == std::ptrdiff_t{columns} * rows &&
+                  bins.size() == trusted.size() * voices);
     if (!trusted[first]) {
         return false;
     }
@@ -145,8 +165,9 @@ bool FieldBake::blend(const MapPoint& place, float height, std::vector<Bin>& ble
         }
         silent += std::ranges::all_of(there, &Bin::empty) ? 1 : 0;
     }
-    // A small pond may be in range of the middle alone, and where the range ends is not known.
+    // A silent corner means that the field's range ends somewhere in this cell, and the bake does
+    // not know where.
     return silent == 0;
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

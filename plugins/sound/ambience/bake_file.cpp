@@ -1,4 +1,4 @@
-#include "bake_file.hpp"
+
 
 #include <bit>
 #include <cstring>
@@ -6,7 +6,11 @@
 
 #include <boost/crc.hpp>
 
-namespace atrium::ambience {
+#include <atrium/detail/require.hpp>
+
+#include "bake.hpp"
+
+namespace atrium::sound::ambience {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -24,8 +28,8 @@ std::uint32_t crc_of(std::string_view bytes)
 template <class Number>
 void put(std::string& bytes, Number number)
 {
-    const auto spelt = std::bit_cast<std::array<char, sizeof number>>(number);
-    bytes.append(spelt.data(), spelt.size());
+    const auto raw = std::bit_cast<std::array<char, sizeof number>>(number);
+    bytes.append(raw.data(), raw.size());
 }
 
 void put_field(std::string& bytes, const std::string& name, const FieldBake& bake)
@@ -50,20 +54,16 @@ void put_field(std::string& bytes, const std::string& name, const FieldBake& bak
     }
 }
 
+/// Reads numbers from the front of a bake, and throws if they run out or make no sense.
 class BakeReader {
 public:
     explicit BakeReader(std::string_view bytes) : rest_(bytes) {}
 
-    static void require(bool holds)
-    {
-        if (!holds) {
-            throw Error("the bake is damaged");
-        }
-    }
+    static void require_intact(bool holds) { require(holds, "the bake is damaged"); }
 
     std::string_view take(std::size_t count)
     {
-        require(count <= rest_.size());
+        require_intact(count <= rest_.size());
         return std::exchange(rest_, rest_.substr(count)).substr(0, count);
     }
 
@@ -72,7 +72,7 @@ public:
     {
         Number number{};
         std::memcpy(&number, take(sizeof number).data(), sizeof number);
-        require(std::isfinite(static_cast<double>(number)));
+        require_intact(std::isfinite(static_cast<double>(number)));
         return number;
     }
 
@@ -85,10 +85,10 @@ public:
         }
         for (int* number : {&bake.columns, &bake.rows, &bake.voices}) {
             *number = take<std::int32_t>();
-            require(*number >= 1);
+            require_intact(*number >= 1);
         }
-        require(bake.spacing > 0 &&
-                1.0 * bake.columns * bake.rows * bake.voices <= FieldBake::most_bins);
+        require_intact(bake.spacing > 0 &&
+                       1.0 * bake.columns * bake.rows * bake.voices <= FieldBake::max_bins);
         for (int sample = 0; sample < bake.columns * bake.rows; ++sample) {
             bake.trusted.push_back(take<std::uint8_t>() != 0);
             for (int voice = 0; voice < bake.voices; ++voice) {
@@ -105,8 +105,8 @@ private:
         for (float& sum : bin.sums) {
             sum = take<float>();
         }
-        require(!bin.empty() && bin.of(Patch::strength) > 0 && bin.of(Patch::energy) > 0 &&
-                bin.of(Patch::loudness) > 0);
+        require_intact(!bin.empty() && bin.of(PixelSums::strength) > 0 &&
+                       bin.of(PixelSums::energy) > 0 && bin.of(PixelSums::loudness) > 0);
         return bin;
     }
 
@@ -125,7 +125,7 @@ std::string BakeFile::to_bytes() const
         put_field(bytes, name, bake);
     }
     put(bytes, crc_of(bytes));
-    if (bytes.size() > most_bytes) {
+    if (bytes.size() > max_bytes) {
         throw Error("the bake would be over 1 GiB, which is the limit; choose a wider spacing");
     }
     return bytes;
@@ -135,7 +135,7 @@ BakeFile BakeFile::read(const std::filesystem::path& file)
 {
     std::error_code problem;
     const std::uintmax_t size = std::filesystem::file_size(file, problem);
-    if (problem || size > most_bytes) {
+    if (problem || size > max_bytes) {
         throw Error(problem ? "cannot open it: " + problem.message()
                             : "it is over 1 GiB, which is the limit for a bake");
     }
@@ -154,8 +154,8 @@ BakeFile BakeFile::read(const std::filesystem::path& file)
     }
     const std::string_view all = bytes;
     const std::size_t covered = size - sizeof(std::uint32_t);
-    BakeReader::require(BakeReader(all.substr(covered)).take<std::uint32_t>() ==
-                        crc_of(all.substr(0, covered)));
+    BakeReader::require_intact(BakeReader(all.substr(covered)).take<std::uint32_t>() ==
+                               crc_of(all.substr(0, covered)));
 
     BakeFile content{reader.take<std::uint32_t>(), {}};
     for (auto count = reader.take<std::uint32_t>(); count > 0; --count) {
@@ -165,4 +165,4 @@ BakeFile BakeFile::read(const std::filesystem::path& file)
     return content;
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -4,64 +4,69 @@
 
 #include "shell_grid.hpp"
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 
-/// What one emitter stands for. All of it is sums, so bins may be added and blended.
+/// The part of a field that one emitter stands for. Every part is a plain sum, so bins can be added
+/// and blended. A bake stores these numbers in this order, so they must not change.
 struct Bin {
     enum Part : std::uint8_t {
-        /// Three: Patch::loudness in each band, less what the terrain takes.
+        /// One number for each band: PixelSums::loudness, less what the terrain takes.
         heard,
-        /// Three: that at 1 kHz, times the unit vector from which it arrives.
-        arrival = heard + 3,
-        /// That, times the logarithm to base 2 of its distance.
-        depth = arrival + 3,
-        /// Seven: all of a Patch before its depth.
-        patch,
+        /// Three numbers: what is heard in the mid band, times the unit vector from which it
+        /// arrives.
+        arrival = heard + band_count,
+        /// What is heard in the mid band, times the base-2 logarithm of its distance.
+        weighted_log_distance = arrival + 3,
+        /// Seven numbers: all of PixelSums before its weighted_log_distance.
+        pixels,
     };
-    using Sums = Eigen::Array<float, int{patch} + int{Patch::depth}, 1>;
+    using Sums = Eigen::Array<float, int{pixels} + int{PixelSums::weighted_log_distance}, 1>;
 
     Sums sums = Sums::Zero();
 
-    [[nodiscard]] float of(Patch::Part part) const { return sums[int{patch} + int{part}]; }
-    [[nodiscard]] float heard_at_1_khz() const { return sums[heard + 1]; }
+    [[nodiscard]] float of(PixelSums::Part part) const { return sums[int{pixels} + int{part}]; }
+    [[nodiscard]] float heard_at_1_khz() const { return sums[heard + mid_band]; }
     [[nodiscard]] bool empty() const { return heard_at_1_khz() < 1e-30F; }
 };
 
-/// Shares a field out among bins, as its model has it.
-class Binner {
+/// Shares a field among its voices, in the way that its FieldModel says.
+class BinBuilder {
 public:
-    explicit Binner(Ground& ground) : ground_(ground) {}
+    explicit BinBuilder(Ground& ground) : ground_(ground) {}
 
-    /// As many as the field has voices. They last until the next call.
-    [[nodiscard]] std::span<const Bin> bins_of(const Field& field, const Vec3& listener);
+    /// Returns one bin for each of the field's voices. They last until the next call.
+    [[nodiscard]] std::span<const Bin> bins_of(const FieldResource& field, const Vec3& listener);
 
 private:
-    /// Each sector is `merged` cells, and `ring_of` places a logarithm of distance among its rings.
+    /// Adds one sector, which is `merged` cells wide, to its rings. `ring_of` maps the logarithm of
+    /// a distance to a place among the rings, from 0 to 1.
     void fill_rings(std::size_t sector, std::size_t merged, int rings,
                     FunctionRef<float(float)> ring_of);
     void bin_by_sector();
     void bin_by_ring();
     void bin_by_square();
     void bin_by_gradient();
-    /// Gathers at least eight cells, so that the terrain is probed all round. Returns how many make
-    /// a sector.
+    /// Sums the field into at least eight cells, so that the terrain is probed in all directions.
+    /// Returns how many cells make one of the `count` sectors.
     std::size_t gather_sectors(int count);
-    /// How far its models look, in metres.
+    /// How far the grid and the rings extend, in metres.
     [[nodiscard]] float reach() const;
-    [[nodiscard]] Bin over_the_ground(const Patch& patch);
+    /// Applies the diffraction loss of one terrain path to a shell, and turns its direction toward
+    /// the crest.
+    [[nodiscard]] Bin attenuate_by_terrain(const PixelSums& pixels);
 
     Ground& ground_;
-    Patches patches_;
+    ShellGrid shells_;
     std::vector<Bin> bins_;
-    // Of the call in hand.
-    const Field* field_ = nullptr;
+    // The arguments of the current call.
+    const FieldResource* field_ = nullptr;
     Vec3 listener_ = Vec3::Zero();
 };
 
-/// A unit vector, even for a way with no length.
+/// Normalizes a vector. A zero vector gives +x.
 [[nodiscard]] inline MapPoint bearing_toward(const MapPoint& way)
 {
     return way.isZero(0) ? MapPoint(MapPoint::UnitX()) : MapPoint(way.stableNormalized());
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

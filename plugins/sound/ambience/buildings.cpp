@@ -5,7 +5,7 @@
 
 #include <atrium/toolkit/bounds.hpp>
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 namespace {
 
 bool is_on_terrain(RayShooting& rays, const Hit& hit)
@@ -13,7 +13,7 @@ bool is_on_terrain(RayShooting& rays, const Hit& hit)
     return rays.frame().find(hit.object)->role == Role::terrain;
 }
 
-/// Unlike is_covered, it takes no tree for a hut.
+/// Whether architecture is overhead. Unlike is_covered, it does not count props such as trees.
 bool is_roofed(RayShooting& rays, const Vec3& point)
 {
     return std::ranges::any_of(rays.all({point, Vec3::UnitY()}), [&](const Hit& hit) {
@@ -21,14 +21,14 @@ bool is_roofed(RayShooting& rays, const Vec3& point)
     });
 }
 
-/// Whether a ray toward a sound is stopped by more than the open ground.
+/// Whether a ray toward a sound is stopped by anything other than open ground.
 bool is_hidden(RayShooting& rays, const Ray& ray, bool from_indoors)
 {
     const auto hit = rays.closest(ray);
     if (!hit || !is_on_terrain(rays, *hit)) {
         return hit.has_value();
     }
-    // The ground that rises within a hut comes before its wall.
+    // In a hut that is dug into a slope, the ray meets the ground before it meets the wall.
     return !from_indoors &&
            is_roofed(rays, hit->point + 2 * toolkit::clearance(hit->point) * Vec3::UnitY());
 }
@@ -51,14 +51,15 @@ bool is_shut_off(RayShooting& rays, const Vec3& inside, const Vec3& other)
     return (hit && !is_on_terrain(rays, *hit)) || !is_roofed(rays, other);
 }
 
-bool is_mostly_covered(RayShooting& rays, const Field& field,
+bool is_mostly_covered(RayShooting& rays, const FieldResource& field,
                        FunctionRef<Vec3(const MapPoint&)> lift)
 {
+    // The samples are spread evenly over the field's strength, and an odd number cannot tie.
     constexpr int count = 15;
     const double stride = field.paint.total() / count;
     double to_next = stride / 2;
     int covered = 0;
-    field.paint.descend([&](const Square& square, const Moments& moments) {
+    field.paint.descend([&](const PixelSquare& square, const Moments& moments) {
         if (to_next < moments.sum && square.side > 1) {
             return true;
         }
@@ -73,8 +74,9 @@ bool is_mostly_covered(RayShooting& rays, const Field& field,
 }
 
 float share_in_sight(RayShooting& rays, const Endpoint& listener, const Emitter& emitter,
-                     bool is_held)
+                     bool is_kept_indoors)
 {
+    // The rays fan out across the emitter's spread, so that a post does not hide a whole sector.
     constexpr int count = 12;
     const Vec3 way = emitter.anchor - listener.position;
     const bool from_indoors = is_covered(rays, emitter.anchor);
@@ -86,16 +88,16 @@ float share_in_sight(RayShooting& rays, const Endpoint& listener, const Emitter&
                 .direction = Eigen::AngleAxisf(turn, Vec3::UnitY()) * way,
                 .max_distance = way.norm(),
                 .ignore = listener.object};
-        // Turned aside, a ray may end on the other side of a wall from the anchor.
+        // A ray that is turned aside may end on the other side of a wall from the anchor.
         const bool ends_indoors = is_covered(rays, ray.origin + ray.direction);
         if (ends_indoors && !from_indoors) {
             ray.max_distance = infinity;
         }
         if (ends_indoors || !from_indoors) {
-            seen += (is_held ? rays.any(ray) : is_hidden(rays, ray, from_indoors)) ? 0 : 1;
+            seen += (is_kept_indoors ? rays.any(ray) : is_hidden(rays, ray, from_indoors)) ? 0 : 1;
         }
     }
     return static_cast<float>(seen) / count;
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -1,29 +1,34 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
+#include <memory>
+#include <string>
+#include <string_view>
 
 #include <atrium/frame.hpp>
 
 #include "strength_map.hpp"
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 
 class FieldBake;
 
-inline constexpr int most_voices = 64;
+inline constexpr int max_voices = 64;
 
 /// A sound field, as snapshots hold it.
-struct Field {
+struct FieldResource {
     static constexpr std::string_view resource_type = "SoundField/1";
 
     FieldSettings settings;
-    Paint paint;
+    StrengthMap paint;
     std::shared_ptr<const FieldBake> bake{};
-    /// A resource's name stays for good.
+    /// A world cannot drop a resource. So a removed field stays as a blank one with this flag,
+    /// until another field takes its place.
     bool removed = false;
+    /// The resource itself is named by its number, so that it can be reused under another name.
+    std::shared_ptr<const std::string> name{};
 
-    /// In metres.
+    /// The size of one pixel, in metres.
     [[nodiscard]] MapPoint pixel_size() const
     {
         return settings.area.sizes().cwiseQuotient(paint.size().cast<float>());
@@ -36,6 +41,7 @@ struct Field {
     void validate() const;
 };
 
+/// Field names ignore case.
 [[nodiscard]] inline bool same_name(std::string_view a, std::string_view b)
 {
     const auto lower = [](char letter) {
@@ -44,16 +50,16 @@ struct Field {
     return std::ranges::equal(a, b, {}, lower, lower);
 }
 
-/// Calls `visit(name, field)`.
+/// Calls `visit(name, field)` for each field that has not been removed.
 template <class Visitor>
 void for_each_field(const Frame& frame, const Visitor& visit)
 {
-    const std::span<const std::string> names = frame.resource_names(Field::resource_type);
-    for (std::size_t id = 0; id < names.size(); ++id) {
-        if (const auto& field = frame.resource<Field>(id); !field.removed) {
-            visit(names[id], field);
+    const std::size_t count = frame.resource_names(FieldResource::resource_type).size();
+    for (std::size_t id = 0; id < count; ++id) {
+        if (const auto& field = frame.resource<FieldResource>(id); !field.removed) {
+            visit(*field.name, field);
         }
     }
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -1,16 +1,17 @@
 #include "field_service.hpp"
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
 
-#include "bake_file.hpp"
+#include "bake.hpp"
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 namespace {
 
-Paint::Pixel pixel_of(float strength)
+StrengthMap::Pixel pixel_of(float strength)
 {
     require(strength >= 0 && strength <= 1, "a field's strength must be from 0 to 1");
-    return static_cast<Paint::Pixel>(std::lrint(strength * Paint::full_strength));
+    return static_cast<StrengthMap::Pixel>(std::lrint(strength * StrengthMap::full_strength));
 }
 
 MapPoint centre_of(int column, int row)
@@ -18,15 +19,15 @@ MapPoint centre_of(int column, int row)
     return Eigen::Vector2i(column, row).cast<float>().array() + 0.5F;
 }
 
-Paint pasted(const Paint& paint, int column, int row, const Raster& strength)
+StrengthMap pasted(const StrengthMap& paint, int column, int row, const Raster& strength)
 {
     using Pixels = Eigen::AlignedBox<std::int64_t, 2>;
     const Pixels::VectorType first(column, row);
     const Pixels covered(first,
                          first + Pixels::VectorType(strength.columns - 1, strength.rows - 1));
     return paint.edited(
-        [&](const Square& square) { return square.area().intersects(covered.cast<float>()); },
-        [&](int x, int z, Paint::Pixel old) {
+        [&](const PixelSquare& square) { return square.area().intersects(covered.cast<float>()); },
+        [&](int x, int z, StrengthMap::Pixel old) {
             return covered.contains(Pixels::VectorType(x, z))
                        ? pixel_of(strength.at(x - column, z - row))
                        : old;
@@ -35,7 +36,7 @@ Paint pasted(const Paint& paint, int column, int row, const Raster& strength)
 
 } // namespace
 
-void Field::validate() const
+void FieldResource::validate() const
 {
     require(is_in_range(settings.area.min()) && is_in_range(settings.area.max()) &&
                 settings.area.sizes().minCoeff() >= 0.01F,
@@ -43,7 +44,7 @@ void Field::validate() const
     require(pixel_size().maxCoeff() <= 100 * pixel_size().minCoeff(),
             "a field's area may stretch a pixel to at most 100 times as long as it is wide");
     require(settings.model <= FieldModel::gradient, "a field's model is not one of the four");
-    require(settings.voices >= 1 && settings.voices <= most_voices,
+    require(settings.voices >= 1 && settings.voices <= max_voices,
             "a field's voices must be from 1 to 64");
     require(settings.rings >= 0 && settings.rings <= settings.voices,
             "a field cannot have more rings than voices, nor fewer than 0");
@@ -60,13 +61,14 @@ void FieldService::add(std::string_view name, const FieldSettings& settings, con
     require(std::max(strength.columns, strength.rows) <= max_side,
             "a field's map may be at most 8192 pixels wide and high");
     strength.validate();
-    define(name, {settings, pasted(Paint(strength.columns, strength.rows), 0, 0, strength)});
+    define(name, {settings, pasted(StrengthMap(strength.columns, strength.rows), 0, 0, strength)});
 }
 
 void FieldService::remove(std::string_view name)
 {
-    const Field& field = named(name);
-    define(name, {field.settings, Paint(field.paint.size().x(), field.paint.size().y()), {}, true});
+    const FieldResource& field = named(name);
+    define(name,
+           {field.settings, StrengthMap(field.paint.size().x(), field.paint.size().y()), {}, true});
 }
 
 void FieldService::configure(std::string_view name, const FieldSettings& settings)
@@ -83,42 +85,47 @@ void FieldService::paint(std::string_view name, const Stroke& stroke, float stre
 {
     require(is_in_range(stroke.from) && is_in_range(stroke.to) && stroke.radius >= 0,
             "a stroke's ends must be finite, and its radius a number that is not negative");
-    const Field& field = named(name);
-    const Paint::Pixel value = pixel_of(strength);
+    const FieldResource& field = named(name);
+    const StrengthMap::Pixel value = pixel_of(strength);
     const MapPoint pixel = field.pixel_size();
     const MapPoint start = stroke.from - field.settings.area.min();
     const MapPoint along = stroke.to - stroke.from;
+    // A thinner stroke could pass between the centres of the pixels, and paint none.
     const float radius = std::max(stroke.radius, pixel.norm() / 2);
     const auto distance = [&](const MapPoint& in_pixels) {
         const MapPoint way = in_pixels.cwiseProduct(pixel) - start;
         const float share = way.dot(along) / std::max(along.squaredNorm(), 1e-30F);
         return (way - std::clamp(share, 0.0F, 1.0F) * along).norm();
     };
-    const auto touches = [&](const Square& square) {
+    const auto touches = [&](const PixelSquare& square) {
         return distance(square.area().center()) <= radius + square.side * pixel.norm() / 2;
     };
-    define(name, {field.settings, field.paint.edited(touches, [&](int x, int z, Paint::Pixel old) {
-                      return distance(centre_of(x, z)) <= radius ? value : old;
-                  })});
+    define(name,
+           {field.settings, field.paint.edited(touches, [&](int x, int z, StrengthMap::Pixel old) {
+                return distance(centre_of(x, z)) <= radius ? value : old;
+            })});
 }
 
 void FieldService::fill(std::string_view name, const MapArea& area, float strength)
 {
     require(is_in_range(area.min()) && is_in_range(area.max()) && !area.isEmpty(),
             "an area must be finite, and its max not below its min");
-    const Field& field = named(name);
-    const Paint::Pixel value = pixel_of(strength);
+    const FieldResource& field = named(name);
+    const StrengthMap::Pixel value = pixel_of(strength);
     const MapArea pixels(field.to_pixels(area.min()), field.to_pixels(area.max()));
-    const auto touches = [&](const Square& square) { return square.area().intersects(pixels); };
-    define(name, {field.settings, field.paint.edited(touches, [&](int x, int z, Paint::Pixel old) {
-                      return pixels.contains(centre_of(x, z)) ? value : old;
-                  })});
+    const auto touches = [&](const PixelSquare& square) {
+        return square.area().intersects(pixels);
+    };
+    define(name,
+           {field.settings, field.paint.edited(touches, [&](int x, int z, StrengthMap::Pixel old) {
+                return pixels.contains(centre_of(x, z)) ? value : old;
+            })});
 }
 
 void FieldService::paste(std::string_view name, int column, int row, const Raster& strength)
 {
     strength.validate();
-    const Field& field = named(name);
+    const FieldResource& field = named(name);
     define(name, {field.settings, pasted(field.paint, column, row, strength)});
 }
 
@@ -132,13 +139,13 @@ std::string FieldService::bake(float spacing, const std::function<void(double)>&
     double count = 0;
     for_each_field(snapshot.frame(), [&](const auto& /*name*/, const auto& /*field*/) { ++count; });
 
-    BakeFile file{TerrainState(snapshot.frame()).checksum(), {}};
+    BakeFile file{checksum_of_terrain(snapshot.frame()), {}};
     const auto report = [&](double share) {
         if (progress) {
             progress((static_cast<double>(file.fields.size()) + share) / count);
         }
     };
-    for_each_field(snapshot.frame(), [&](const std::string& name, const Field& field) {
+    for_each_field(snapshot.frame(), [&](const std::string& name, const FieldResource& field) {
         try {
             file.fields.emplace_back(name, FieldBake::make(field, ground, spacing, report));
         } catch (const Error& error) {
@@ -160,62 +167,76 @@ void FieldService::load_bake(const std::filesystem::path& file)
 void FieldService::attach_bake(const std::filesystem::path& file)
 {
     BakeFile content = BakeFile::read(file);
-    const auto terrain = std::make_shared<const TerrainState>(world_.snapshot().frame());
-    require(content.terrain_checksum == terrain->checksum(),
+    const Snapshot snapshot = world_.snapshot();
+    const auto terrain = std::make_shared<const TerrainState>(snapshot.frame());
+    require(content.terrain_checksum == checksum_of_terrain(snapshot.frame()),
             "the bake is stale, as the terrain has changed");
-    std::vector<std::pair<std::string, Field>> baked;
-    for (const auto& [name, field] : fields_) {
+    std::vector<std::pair<std::string, FieldResource>> baked;
+    for (const FieldResource& field : fields_) {
         if (field.removed) {
             continue;
         }
+        const std::string& name = *field.name;
         const auto found = std::ranges::find_if(
-            content.fields, [&own = name](const auto& each) { return same_name(each.first, own); });
+            content.fields, [&](const auto& each) { return same_name(each.first, name); });
         if (found == content.fields.end() || found->second.field_checksum != checksum_of(field) ||
             found->second.voices != field.settings.voices) {
             throw Error("the bake is stale, as the field \"" + name + "\" " +
                         (found == content.fields.end() ? "is new" : "has changed"));
         }
         found->second.terrain = terrain;
-        baked.emplace_back(name,
-                           Field{field.settings, field.paint,
-                                 std::make_shared<const FieldBake>(std::move(found->second))});
+        baked.emplace_back(
+            name, FieldResource{field.settings, field.paint,
+                                std::make_shared<const FieldBake>(std::move(found->second))});
     }
     for (const auto& [name, field] : baked) {
         define(name, field);
     }
 }
 
-const Field* FieldService::find(std::string_view name) const
+const FieldResource* FieldService::find(std::string_view name) const
 {
-    const auto found = std::ranges::find_if(fields_, [&](const auto& entry) {
-        return !entry.second.removed && same_name(entry.first, name);
-    });
-    return found != fields_.end() ? &found->second : nullptr;
+    const std::size_t slot = slot_for(name);
+    return slot < fields_.size() && !fields_[slot].removed ? &fields_[slot] : nullptr;
 }
 
-const Field& FieldService::named(std::string_view name) const
+const FieldResource& FieldService::named(std::string_view name) const
 {
-    if (const Field* field = find(name)) {
+    if (const FieldResource* field = find(name)) {
         return *field;
     }
     std::vector<std::string> known;
-    for (const auto& [each, field] : fields_) {
+    for (const FieldResource& field : fields_) {
         if (!field.removed) {
-            known.push_back(each);
+            known.push_back(*field.name);
         }
     }
     throw Error(known.empty() ? "there are no fields, so none is \"" + std::string(name) + "\""
                               : unknown_name("field", name, known));
 }
 
-void FieldService::define(std::string_view name, const Field& field)
+std::size_t FieldService::slot_for(std::string_view name) const
 {
-    const std::size_t resource = world_.define(name, field);
-    if (resource == fields_.size()) {
-        fields_.emplace_back(name, field);
+    auto slot = std::ranges::find_if(
+        fields_, [&](const FieldResource& field) { return same_name(*field.name, name); });
+    if (slot == fields_.end()) {
+        slot = std::ranges::find(fields_, true, &FieldResource::removed);
+    }
+    return slot - fields_.begin();
+}
+
+void FieldService::define(std::string_view name, FieldResource field)
+{
+    const FieldResource* old = find(name);
+    field.name = old != nullptr ? old->name : std::make_shared<const std::string>(name);
+    const std::size_t slot = slot_for(name);
+    const std::size_t resource = world_.define(std::to_string(slot), field);
+    ATRIUM_ASSERT(resource == slot);
+    if (slot == fields_.size()) {
+        fields_.push_back(std::move(field));
     } else {
-        fields_[resource].second = field;
+        fields_[slot] = std::move(field);
     }
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -4,8 +4,10 @@
 
 #include "field.hpp"
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 
+/// Edits fields, on the writer's thread. Each edit defines a new version of the field's resource,
+/// which shares the untouched pixels with the old one.
 class FieldService final : public SoundFields {
 public:
     explicit FieldService(World& world) : world_(world) {}
@@ -24,15 +26,17 @@ public:
     void load_bake(const std::filesystem::path& file) override;
 
 private:
-    /// Null if there is none.
-    [[nodiscard]] const Field* find(std::string_view name) const;
-    [[nodiscard]] const Field& named(std::string_view name) const;
-    void define(std::string_view name, const Field& field);
+    /// Returns null if there is no such field, whereas `named` throws.
+    [[nodiscard]] const FieldResource* find(std::string_view name) const;
+    [[nodiscard]] const FieldResource& named(std::string_view name) const;
+    /// The resource id that a field of this name has, or would get.
+    [[nodiscard]] std::size_t slot_for(std::string_view name) const;
+    void define(std::string_view name, FieldResource field);
     void attach_bake(const std::filesystem::path& file);
 
     World& world_;
-    /// With pending edits, by resource id.
-    std::vector<std::pair<std::string, Field>> fields_;
+    /// Every field by its resource id, including the edits that await the next build.
+    std::vector<FieldResource> fields_;
 };
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

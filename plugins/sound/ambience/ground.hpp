@@ -6,30 +6,33 @@
 #include <atrium/terrain_path.hpp>
 #include <sound/terrain_tracker.hpp>
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 
-[[nodiscard]] inline MapPoint from_above(const Vec3& point)
+/// The x and z of a point.
+[[nodiscard]] inline MapPoint to_map(const Vec3& point)
 {
     return {point.x(), point.z()};
 }
 
-/// What fields lie on: the terrain of one snapshot, and y = 0 beyond it.
+/// The surface that fields lie on: the terrain of one snapshot, and y = 0 where there is none.
 class Ground {
 public:
     explicit Ground(const Snapshot& snapshot) : paths_(snapshot.query<TerrainPath>()) {}
 
-    /// Call it before any use. Returns whether the terrain may have changed.
+    /// Moves to a snapshot, and must be called before any other use. Returns whether the terrain
+    /// may have changed.
     bool pin(const Snapshot& snapshot);
 
-    [[nodiscard]] bool is_flat() const { return watch_.count() == 0; }
-    [[nodiscard]] std::size_t object_count() const { return watch_.count(); }
+    [[nodiscard]] bool is_flat() const { return terrain_.count() == 0; }
+    /// The number of terrain objects.
+    [[nodiscard]] std::size_t object_count() const { return terrain_.count(); }
 
     [[nodiscard]] float height(const MapPoint& place)
     {
         return is_flat() ? 0 : paths_.height(place.x(), place.y()).value_or(0);
     }
-    /// For places that are asked for again and again, unless it is flat.
-    [[nodiscard]] float remembered_height(const MapPoint& place);
+    /// Like `height`, for places that are asked for again and again. The ground must not be flat.
+    [[nodiscard]] float cached_height(const MapPoint& place);
     [[nodiscard]] Vec3 above(const MapPoint& place, float metres)
     {
         return {place.x(), height(place) + metres, place.y()};
@@ -42,9 +45,9 @@ public:
 
 private:
     TerrainPath paths_;
-    sound::TerrainWatch watch_;
-    /// By a hash of x and z.
-    std::vector<Vec3> known_;
+    TerrainTracker terrain_;
+    /// A direct-mapped cache of points on the ground, indexed by a hash of x and z.
+    std::vector<Vec3> height_cache_;
 };
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -1,7 +1,23 @@
 #include "ambience_query.hpp"
 #include "field_service.hpp"
 
-namespace atrium::ambience {
+// The ambience plugin makes sounds that are painted over the ground, such as a river or a wood, and
+// gives a listener a few emitters that stand for all of a field's pixels.
+//
+// field_service edits fields. Each field is a resource of the world, so edits appear at the next
+// build, and its pixels are in an immutable quadtree, strength_map. To find the emitters:
+//
+// 1. shell_grid sums the pixels by direction and distance from the listener. It takes far pixels in
+//    large clusters, so the cost grows with the logarithm of the map's size.
+// 2. bins takes off what the terrain hides, and shares those sums among the field's voices.
+// 3. ambience_query turns each bin into an emitter, and buildings finds how much of it is in sight.
+//
+// bake can store the result of steps 1 and 2 on a lattice, and bake_file reads and writes that.
+//
+// Threads: the SoundFields service is for the writer's thread. An Ambience handle works on the
+// thread that asks it, reads only its snapshot, and shares nothing that changes.
+
+namespace atrium::sound::ambience {
 namespace {
 
 Value emitters_value(std::span<const Emitter> emitters)
@@ -50,6 +66,6 @@ private:
 };
 
 } // namespace
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience
 
-ATRIUM_PLUGIN(atrium::ambience::AmbiencePlugin)
+ATRIUM_PLUGIN(atrium::sound::ambience::AmbiencePlugin)

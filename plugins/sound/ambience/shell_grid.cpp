@@ -5,23 +5,36 @@
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::ambience {
+// Sums the inverse-square energy of every pixel of a field, without visiting every pixel.
+//
+// The method is that of Barnes and Hut. The quadtree is descended until a square looks small from
+// the listener, and that square is then taken as one cluster. A cluster's energy and direction are
+// those of its centre of strength, with the second-order correction that its covariance gives.
+//
+// Each cluster is split between the cells that it covers, and between the two nearest shells, in
+// shares that add up to 1. So no energy is lost, and it passes smoothly from cell to cell as the
+// listener moves.
+
+namespace atrium::sound::ambience {
 namespace {
 
 constexpr float half_turn = std::numbers::pi_v<float>;
-/// A square is taken whole if its side is less than this share of its distance.
-constexpr float widest_square = 0.85F;
-/// A pixel is no louder than it is from this far above, as a source is no louder than at 1 m.
-constexpr float least_height = 1;
+/// A square is one cluster if its side is less than this share of its distance. A smaller share is
+/// more exact and visits more nodes. docs/fields.md has the errors at this one.
+constexpr float opening_ratio = 0.85F;
+/// Metres. A pixel is never louder than it is from this far above, just as a source is never louder
+/// than at 1 m.
+constexpr float min_height = 1;
+/// A field fades out over this last share of its range, so that it does not end with a step.
 constexpr float fading_share = 0.2F;
 
-/// Half the width of an even spread with this variance.
+/// Half the width of a uniform distribution with this variance.
 float half_width(float variance)
 {
     return std::sqrt(3 * std::max(variance, 1e-12F));
 }
 
-/// Within 0.005 radians, and continuous.
+/// A fast atan2(z, x). It is continuous, and within 0.005 radians.
 float bearing_of(const MapPoint& way)
 {
     const MapPoint size = way.cwiseAbs();
@@ -31,10 +44,11 @@ float bearing_of(const MapPoint& way)
     return std::copysign(way.x() < 0 ? half_turn - quadrant : quadrant, way.y());
 }
 
-/// Calls `take(cell, share, offset)` for each cell, 1 wide, that an even spread reaches. `offset`
-/// is from `middle` to that of the part in the cell. All are above 0.
+/// Spreads a uniform interval, `middle` plus or minus `half`, over cells of width 1. Calls
+/// `take(cell, share, offset)` for each cell that it reaches, where `offset` goes from `middle` to
+/// the centre of the part in that cell. The whole interval must lie above 0.
 template <class Take>
-void share_out(float middle, float half, const Take& take)
+void distribute(float middle, float half, const Take& take)
 {
     const float end = middle + half;
     auto cell = static_cast<int>(middle - half);
@@ -49,37 +63,40 @@ void share_out(float middle, float half, const Take& take)
     }
 }
 
-/// One square of pixels, in metres from the listener.
-class Clump {
+/// One square of pixels that is taken as a whole. Its position is in metres from the listener.
+class Cluster {
 public:
-    Clump(const MapPoint& level_way, float rise, float strength, const Eigen::Matrix2f& spread,
-          float range)
+    Cluster(const MapPoint& level_way, float rise, float strength, const Eigen::Matrix2f& spread,
+            float range)
         : way(level_way), covariance(spread), level_squared(std::max(way.squaredNorm(), 1e-12F))
     {
         const MapPoint leaning = covariance * way;
-        lengthwise = way.dot(leaning);
-        const float squared = level_squared + std::max(rise * rise, least_height * least_height);
+        radial_variance = way.dot(leaning);
+        const float squared = level_squared + std::max(rise * rise, min_height * min_height);
         const float inverse = 1 / squared;
-        // The means of 1 / r² and of its direction, to the second order.
+        // The means of 1 / r² and of the direction over the square, by a second-order Taylor
+        // expansion.
         const float width = covariance.trace() * inverse;
-        const float length = lengthwise * inverse * inverse;
+        const float length = radial_variance * inverse * inverse;
         const float fade = cut_to_range(range, strength);
         const float energy = strength * inverse * std::max(1 - width + 4 * length, 0.1F);
         per_metre_ = strength * fade * inverse * std::sqrt(inverse);
         const float toward = per_metre_ * (1 - 1.5F * width + 7.5F * length);
-        const MapPoint pull = toward * way - 3 * per_metre_ * inverse * leaning;
+        const MapPoint direction = toward * way - 3 * per_metre_ * inverse * leaning;
         const float log_distance = std::log2(squared) / 2;
         amounts_ = {strength, strength * rise, energy, energy * fade};
-        bearings_ = {pull.x(), toward * rise, pull.y(), energy * fade * log_distance};
+        bearings_ = {direction.x(), toward * rise, direction.y(), energy * fade * log_distance};
 
-        const float shell = std::clamp((log_distance - 1) / 2, 0.0F, Patches::shells - 1.001F);
+        const float shell = std::clamp((log_distance - 1) / 2, 0.0F, ShellGrid::shells - 1.001F);
         shell_ = static_cast<int>(shell);
         outer_share_ = shell - static_cast<float>(shell_);
     }
 
-    /// Adds a share of it, which lies `aside` from the line to its middle, to a cell's shells.
-    void add_to(Patch* cell, float share, const MapPoint& aside) const
+    /// Adds a share of the cluster to a cell's shells. That share lies `aside` metres from the line
+    /// to the cluster's centre.
+    void add_to(PixelSums* cell, float share, const MapPoint& aside) const
     {
+        ATRIUM_ASSERT(shell_ >= 0 && shell_ + 1 < static_cast<int>(ShellGrid::shells));
         const Eigen::Array4f bearings =
             bearings_ + per_metre_ * Eigen::Array4f(aside.x(), 0, aside.y(), 0);
         const float outer = share * outer_share_;
@@ -93,16 +110,17 @@ public:
     Eigen::Matrix2f covariance;
     float level_squared;
     /// The variance along `way`, times `level_squared`.
-    float lengthwise;
+    float radial_variance;
 
 private:
-    /// Leaves the strength that is in range, and returns how much of its energy is heard.
+    /// Reduces `strength` to the part that is within range, and returns the fade to apply to that
+    /// part.
     float cut_to_range(float range, float& strength) const
     {
         if (4 * (level_squared + covariance.trace()) < range * range) {
             return 1;
         }
-        const float half = half_width(lengthwise / level_squared);
+        const float half = half_width(radial_variance / level_squared);
         const float nearest = std::sqrt(level_squared) - half;
         const float within = std::clamp((range - nearest) / (2 * half), 0.0F, 1.0F);
         strength *= within;
@@ -111,31 +129,33 @@ private:
         return left * left * (3 - 2 * left);
     }
 
-    /// The halves of Patch::Sums.
+    /// The first and the second half of PixelSums::Sums.
     Eigen::Array4f amounts_;
     Eigen::Array4f bearings_;
-    /// How its pull changes as it moves aside.
+    /// How its direction sum changes for each metre that a share lies aside.
     float per_metre_;
     int shell_;
     float outer_share_;
 };
 
-/// Decides which squares of a field are taken whole, and hands each to `take` as a Clump.
+/// Chooses the cut through the quadtree. It is called for each square, and returns true to descend,
+/// or else passes the square to `take` as a Cluster.
 template <class Take>
-class Cut {
+class TreeCut {
 public:
-    Cut(const Field& field, const Vec3& listener, Ground& ground, const Take& take)
+    TreeCut(const FieldResource& field, const Vec3& listener, Ground& ground, const Take& take)
         : settings_(field.settings), ground_(ground), take_(take), pixel_(field.pixel_size()),
-          corner_(settings_.area.min() - from_above(listener)),
-          above_(listener.y() - settings_.height), slight_(field.paint.total() / 32)
+          corner_(settings_.area.min() - to_map(listener)), above_(listener.y() - settings_.height),
+          negligible_strength_(field.paint.total() / 32)
     {
-        // Over rough ground, some pixels are nearer than those underfoot.
+        // Over rough ground some pixels are nearer than those underfoot, so only half the height
+        // counts.
         const float height =
-            std::abs(above_ - ground.height(from_above(listener))) / (ground.is_flat() ? 1 : 2);
-        height_squared_ = std::max(height * height, least_height * least_height);
+            std::abs(above_ - ground.height(to_map(listener))) / (ground.is_flat() ? 1 : 2);
+        height_squared_ = std::max(height * height, min_height * min_height);
     }
 
-    ATRIUM_FLATTEN ATRIUM_NOINLINE bool operator()(const Square& square,
+    ATRIUM_FLATTEN ATRIUM_NOINLINE bool operator()(const PixelSquare& square,
                                                    const Moments& moments) const
     {
         const MapPoint half = pixel_ * (square.side / 2);
@@ -146,14 +166,14 @@ public:
             if ((middle - half).cwiseMax(0).squaredNorm() >= range * range) {
                 return false;
             }
-            if ((side > range / 4 && square.side > least_side) ||
-                (moments.sum > slight_ && square.side > 1)) {
+            if ((side > range / 4 && square.side > min_side) ||
+                (moments.sum > negligible_strength_ && square.side > 1)) {
                 return true;
             }
         }
         if (side * side >
-                widest_square * widest_square * (middle.squaredNorm() + height_squared_) &&
-            square.side > least_side) {
+                opening_ratio * opening_ratio * (middle.squaredNorm() + height_squared_) &&
+            square.side > min_side) {
             return true;
         }
         const MapPoint place =
@@ -163,77 +183,84 @@ public:
         spread << moments.xx * pixel_.x() * pixel_.x(), skew, skew,
             moments.zz * pixel_.y() * pixel_.y();
         const float floor =
-            ground_.is_flat() ? 0 : ground_.remembered_height(settings_.area.min() + place);
-        take_(Clump(corner_ + place, floor - above_, moments.sum * pixel_.prod(), spread,
-                    settings_.range));
+            ground_.is_flat() ? 0 : ground_.cached_height(settings_.area.min() + place);
+        take_(Cluster(corner_ + place, floor - above_, moments.sum * pixel_.prod(), spread,
+                      settings_.range));
         return false;
     }
 
 private:
-    /// Floats tell a pixel's parts apart down to this.
-    static constexpr float least_side = 1.0F / 1024;
+    /// In pixels. Floats cannot place a smaller square exactly in the largest map.
+    static constexpr float min_side = 1.0F / 1024;
 
     const FieldSettings& settings_;
     Ground& ground_;
     const Take& take_;
     MapPoint pixel_;
-    /// The field's, from the listener.
+    /// The field's corner, relative to the listener.
     MapPoint corner_;
+    /// The listener's height, less the field's height above the ground.
     float above_;
-    /// With less strength, a square that the range cuts through is not worth opening.
-    float slight_;
+    /// A square that the end of the range cuts through is not worth opening if it has less
+    /// strength.
+    float negligible_strength_;
     float height_squared_;
 };
 
 template <class Take>
-void visit_clumps(const Field& field, const Vec3& listener, Ground& ground, const Take& take)
+void visit_clusters(const FieldResource& field, const Vec3& listener, Ground& ground,
+                    const Take& take)
 {
-    field.paint.descend(Cut(field, listener, ground, take));
+    field.paint.descend(TreeCut(field, listener, ground, take));
 }
 
 } // namespace
 
-void Patches::gather(const Field& field, const Vec3& listener, Ground& ground, const Sectors& cells)
+void ShellGrid::gather(const FieldResource& field, const Vec3& listener, Ground& ground,
+                       const Sectors& cells)
 {
-    patches_.assign(cells.count * shells, {});
+    shells_.assign(cells.count * shells, {});
     const float per_radian = static_cast<float>(cells.count) / (2 * half_turn);
-    visit_clumps(field, listener, ground, [&](const Clump& clump) {
-        const float inverse = 1 / clump.level_squared;
+    visit_clusters(field, listener, ground, [&](const Cluster& cluster) {
+        const float inverse = 1 / cluster.level_squared;
         const float half =
-            half_width((clump.covariance.trace() - clump.lengthwise * inverse) * inverse);
-        // What is underfoot lies all round, and pulls no way.
+            half_width((cluster.covariance.trace() - cluster.radial_variance * inverse) * inverse);
+        // A cluster underfoot lies all round the listener, so it adds to no direction.
         const MapPoint aside =
-            MapPoint(-clump.way.y(), clump.way.x()) / per_radian / (1 + half * half);
-        share_out((bearing_of(clump.way) + 2 * half_turn) * per_radian + 0.5F,
-                  std::min(half, half_turn) * per_radian, [&](int cell, float share, float offset) {
-                      clump.add_to(&patches_[cell % cells.count * shells], share, offset * aside);
-                  });
+            MapPoint(-cluster.way.y(), cluster.way.x()) / per_radian / (1 + half * half);
+        distribute((bearing_of(cluster.way) + 2 * half_turn) * per_radian + 0.5F,
+                   std::min(half, half_turn) * per_radian,
+                   [&](int cell, float share, float offset) {
+                       cluster.add_to(&shells_[cell % cells.count * shells], share, offset * aside);
+                   });
     });
 }
 
-void Patches::gather(const Field& field, const Vec3& listener, Ground& ground, const Squares& cells)
+void ShellGrid::gather(const FieldResource& field, const Vec3& listener, Ground& ground,
+                       const Squares& cells)
 {
-    patches_.assign(shells * cells.columns * cells.rows, {});
+    shells_.assign(shells * cells.columns * cells.rows, {});
     const Eigen::Array2i counts(cells.columns, cells.rows);
     const Eigen::Array2f sides = 2 * cells.reach / counts.cast<float>();
-    visit_clumps(field, listener, ground, [&](const Clump& clump) {
-        // Counted from two cells before the first, so that all is above 0.
+    visit_clusters(field, listener, ground, [&](const Cluster& cluster) {
+        // Count from two cells before the first, so that every coordinate is positive.
         const Eigen::Array2f middle =
-            ((clump.way.array() + cells.reach) / sides).max(-1).min(counts.cast<float>() + 1) + 2;
+            ((cluster.way.array() + cells.reach) / sides).max(-1).min(counts.cast<float>() + 1) + 2;
         const Eigen::Array2f half =
-            ((3 * clump.covariance.diagonal().array()).sqrt() / sides).min(1);
+            ((3 * cluster.covariance.diagonal().array()).sqrt() / sides).min(1);
         const auto index = [&](int axis, int cell) {
             return std::clamp(cell - 2, 0, counts[axis] - 1);
         };
-        share_out(middle.y(), half.y(), [&](int row, float row_share, float down) {
-            share_out(middle.x(), half.x(), [&](int column, float share, float across) {
+        distribute(middle.y(), half.y(), [&](int row, float row_share, float down) {
+            distribute(middle.x(), half.x(), [&](int column, float share, float across) {
                 const MapPoint offset = sides * Eigen::Array2f(across, down);
-                clump.add_to(&patches_[(index(1, row) * cells.columns + index(0, column)) * shells],
-                             row_share * share,
-                             offset - clump.way * clump.way.dot(offset) / clump.level_squared);
+                cluster.add_to(
+                    &shells_[(index(1, row) * cells.columns + index(0, column)) * shells],
+                    row_share * share,
+                    offset - cluster.way * cluster.way.dot(offset) / cluster.level_squared);
             });
         });
     });
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace atrium::ambience {
+namespace atrium::sound::ambience {
 
 Moments Moments::of_quarters(const std::array<Moments, 4>& quarters, float side)
 {
@@ -11,7 +11,7 @@ Moments Moments::of_quarters(const std::array<Moments, 4>& quarters, float side)
     std::array<MapPoint, 4> places;
     MapPoint mean = MapPoint::Zero();
     for (std::size_t i = 0; i < 4; ++i) {
-        const Square quarter = Square{0, 0, side}.quarter(i);
+        const PixelSquare quarter = PixelSquare{0, 0, side}.quarter(i);
         places[i] = {quarter.x + quarters[i].x, quarter.z + quarters[i].z};
         all.sum += quarters[i].sum;
         mean += quarters[i].sum * places[i];
@@ -32,7 +32,7 @@ Moments Moments::of_quarters(const std::array<Moments, 4>& quarters, float side)
     return all;
 }
 
-Moments Paint::Tile::moments_at(int x, int z) const
+Moments StrengthMap::Tile::moments_at(int x, int z) const
 {
     const float corner = strength(x + 1, z + 1);
     const float right = strength(x + 1, z) + corner;
@@ -51,15 +51,15 @@ Moments Paint::Tile::moments_at(int x, int z) const
             1.0F / 12 + down * (1 - down)};
 }
 
-class Paint::Editor {
+class StrengthMap::Editor {
 public:
-    Editor(const Eigen::Vector2i& size, FunctionRef<bool(const Square&)> touches,
+    Editor(const Eigen::Vector2i& size, FunctionRef<bool(const PixelSquare&)> touches,
            FunctionRef<Pixel(int, int, Pixel)> change)
         : size_(size), touches_(touches), change_(change)
     {
     }
 
-    [[nodiscard]] Link edit(const Link& node, const Square& square) const
+    [[nodiscard]] Link edit(const Link& node, const PixelSquare& square) const
     {
         if (square.x >= size_.x() || square.z >= size_.y() || !touches_(square)) {
             return node;
@@ -68,28 +68,29 @@ public:
     }
 
 private:
-    static Link even(Pixel pixel, float side)
+    static Link uniform(Pixel pixel, float side)
     {
         return pixel == 0 ? nullptr
-                          : std::make_shared<const Node>(
-                                Node{Moments::even(static_cast<float>(pixel) / full_strength, side),
-                                     Node::Kind::even, pixel});
+                          : std::make_shared<const Node>(Node{
+                                Moments::uniform(static_cast<float>(pixel) / full_strength, side),
+                                Node::Kind::uniform, pixel});
     }
-    /// -1 unless it is the same all over.
-    static int evenly(const Link& node)
+    /// The value of a node that is the same all over, and otherwise -1.
+    static int uniform_pixel(const Link& node)
     {
         if (!node) {
             return 0;
         }
-        return node->kind == Node::Kind::even ? node->pixel : -1;
+        return node->kind == Node::Kind::uniform ? node->pixel : -1;
     }
 
-    [[nodiscard]] Link edit_branch(const Link& node, const Square& square) const
+    [[nodiscard]] Link edit_branch(const Link& node, const PixelSquare& square) const
     {
         Branch branch{{.moments = {}, .kind = Node::Kind::branch}, {}};
-        if (const int pixel = evenly(node); pixel >= 0) {
-            branch.children.fill(even(pixel, square.side / 2));
+        if (const int pixel = uniform_pixel(node); pixel >= 0) {
+            branch.children.fill(uniform(pixel, square.side / 2));
         } else {
+            ATRIUM_ASSERT(node->kind == Node::Kind::branch);
             branch.children = static_cast<const Branch&>(*node).children;
         }
         std::array<Moments, 4> quarters;
@@ -98,20 +99,21 @@ private:
             child = edit(child, square.quarter(i));
             quarters[i] = child ? child->moments : Moments{};
         }
-        if (const int pixel = evenly(branch.children[0]);
-            pixel >= 0 && std::ranges::count(branch.children, pixel, evenly) == 4) {
-            return even(pixel, square.side);
+        if (const int pixel = uniform_pixel(branch.children[0]);
+            pixel >= 0 && std::ranges::count(branch.children, pixel, uniform_pixel) == 4) {
+            return uniform(pixel, square.side);
         }
         branch.moments = Moments::of_quarters(quarters, square.side);
         return std::make_shared<const Branch>(std::move(branch));
     }
 
-    [[nodiscard]] Link edit_tile(const Link& node, const Square& square) const
+    [[nodiscard]] Link edit_tile(const Link& node, const PixelSquare& square) const
     {
         Tile tile{{.moments = {}, .kind = Node::Kind::tile}, {}, {}};
-        if (const int pixel = evenly(node); pixel >= 0) {
+        if (const int pixel = uniform_pixel(node); pixel >= 0) {
             tile.pixels.fill(pixel);
         } else {
+            ATRIUM_ASSERT(node->kind == Node::Kind::tile);
             tile.pixels = static_cast<const Tile&>(*node).pixels;
         }
         const auto left = static_cast<int>(square.x);
@@ -123,18 +125,19 @@ private:
             }
         }
         if (std::ranges::count(tile.pixels, tile.pixels[0]) == std::ssize(tile.pixels)) {
-            return even(tile.pixels[0], square.side);
+            return uniform(tile.pixels[0], square.side);
         }
         tile.moments = sum_up(tile, 0, square);
         return std::make_shared<const Tile>(tile);
     }
 
-    /// `first` is where the square's quarters are in Tile::blocks, if they are stored.
-    static Moments sum_up(Tile& tile, std::size_t first, const Square& square)
+    /// Computes and stores the moments within a square of a tile. `first` is the index of its first
+    /// quarter in Tile::blocks.
+    static Moments sum_up(Tile& tile, std::size_t first, const PixelSquare& square)
     {
         std::array<Moments, 4> quarters;
         for (std::size_t i = 0; i < 4; ++i) {
-            const Square quarter = square.quarter(i);
+            const PixelSquare quarter = square.quarter(i);
             if (quarter.side == 2) {
                 quarters[i] =
                     tile.moments_at(static_cast<int>(quarter.x), static_cast<int>(quarter.z));
@@ -146,43 +149,43 @@ private:
     }
 
     Eigen::Vector2i size_;
-    FunctionRef<bool(const Square&)> touches_;
+    FunctionRef<bool(const PixelSquare&)> touches_;
     FunctionRef<Pixel(int, int, Pixel)> change_;
 };
 
-Paint::Paint(int columns, int rows)
+StrengthMap::StrengthMap(int columns, int rows)
     : size_(columns, rows),
       side_(static_cast<float>(std::bit_ceil<unsigned>(std::max({columns, rows, tile_side}))))
 {
 }
 
-Paint Paint::edited(FunctionRef<bool(const Square&)> touches,
-                    FunctionRef<Pixel(int, int, Pixel)> change) const
+StrengthMap StrengthMap::edited(FunctionRef<bool(const PixelSquare&)> touches,
+                                FunctionRef<Pixel(int, int, Pixel)> change) const
 {
-    Paint paint = *this;
+    StrengthMap paint = *this;
     paint.root_ = Editor(size_, touches, change).edit(root_, {0, 0, side_});
     return paint;
 }
 
-void Paint::spell_out(FunctionRef<void(const void*, std::size_t)> take) const
+void StrengthMap::serialize(FunctionRef<void(const void*, std::size_t)> take) const
 {
     take(size_.data(), sizeof size_);
-    spell_out(root_.get(), take);
+    serialize(root_.get(), take);
 }
 
-void Paint::spell_out(const Node* node, FunctionRef<void(const void*, std::size_t)> take)
+void StrengthMap::serialize(const Node* node, FunctionRef<void(const void*, std::size_t)> take)
 {
     const Node head = node != nullptr ? *node : Node{};
     take(&head.kind, sizeof head.kind);
-    if (head.kind == Node::Kind::even) {
+    if (head.kind == Node::Kind::uniform) {
         take(&head.pixel, sizeof head.pixel);
     } else if (head.kind == Node::Kind::tile) {
         take(static_cast<const Tile*>(node)->pixels.data(), sizeof(Pixels));
     } else {
         for (const Link& child : static_cast<const Branch*>(node)->children) {
-            spell_out(child.get(), take);
+            serialize(child.get(), take);
         }
     }
 }
 
-} // namespace atrium::ambience
+} // namespace atrium::sound::ambience

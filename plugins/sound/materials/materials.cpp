@@ -1,6 +1,9 @@
 #include <atrium/material.hpp>
 #include <atrium/world.hpp>
 
+// The materials plugin defines the built-in materials in every world. Concrete comes first, which
+// makes it the default, and air must have the id air_material.
+
 namespace atrium {
 namespace {
 
@@ -9,12 +12,13 @@ struct NamedMaterial {
     Material material;
 };
 
-// Absorption, scattering, loss in dB, and the thickness at which that loss holds.
+// Each row gives the absorption in each band, the scattering, the transmission loss in dB in each
+// band, and the thickness in metres at which that loss holds.
 //
 // Absorption follows the tables in Vorlaender, Auralization (2008), and losses are typical
-// laboratory values for such constructions; figures for 4 kHz stand in for the 5 kHz band. What is
-// marked "estimated" is our own guess, and so is each thickness but concrete's, brick's and
-// glass's.
+// laboratory values for such constructions. Figures for 4 kHz stand in for the 5 kHz band. What is
+// marked "estimated" is our own guess, and so is every thickness except those of concrete, brick
+// and glass.
 constexpr std::array<NamedMaterial, 17> library{{
     {"concrete", {{0.03F, 0.02F, 0.02F}, 0.5F, {38, 52, 63}, 0.2F}},
     {"air", {{0, 0, 0}, 0, {0, 0, 0}, 0.1F}},

@@ -1,12 +1,15 @@
-#include "ground_height.hpp"
+
 
 #include <atrium/toolkit/search.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 
-namespace atrium::terrain {
+#include "ground_search.hpp"
+
+namespace atrium::sound::terrain {
 namespace {
 
-/// Nothing if the triangle is upright, or does not lie over or under the place.
+/// The height of a triangle at a place, by barycentric weights. It is empty if the triangle is
+/// vertical, or does not lie over or under that place.
 std::optional<double> height_of(const toolkit::PreciseTriangle& corners, double x, double z)
 {
     Eigen::Array3d weights;
@@ -24,14 +27,14 @@ std::optional<double> height_of(const toolkit::PreciseTriangle& corners, double 
 
 } // namespace
 
-std::optional<float> ground_height(const Traversal& geometry, const Box& reach, float x, float z)
+std::optional<float> ground_height(const Traversal& geometry, const Box& world, float x, float z)
 {
-    const float margin = 1 + 1e-5F * reach.sizes().y();
-    const Probe plumb{.origin = {x, reach.max().y() + margin, z},
-                      .direction = -Vec3::UnitY(),
-                      .limit = reach.sizes().y() + 2 * margin};
+    const float margin = 1 + 1e-5F * world.sizes().y();
+    const Probe downward{.origin = {x, world.max().y() + margin, z},
+                         .direction = -Vec3::UnitY(),
+                         .limit = world.sizes().y() + 2 * margin};
     std::optional<double> highest;
-    geometry.visit_objects(plumb, [&](const Object& object) {
+    geometry.visit_objects(downward, [&](const Object& object) {
         const auto visit_part = [&](std::uint32_t index, std::span<const std::uint32_t> triangles) {
             const MeshPart& part = *object.mesh.parts()[index];
             for (const std::uint32_t triangle : triangles) {
@@ -44,10 +47,10 @@ std::optional<float> ground_height(const Traversal& geometry, const Box& reach, 
         };
         return object.role != Role::terrain
                    ? Visit::more
-                   : geometry.visit_triangles(object, toolkit::local_probe(object, plumb),
+                   : geometry.visit_triangles(object, toolkit::local_probe(object, downward),
                                               visit_part);
     });
     return highest ? std::optional(static_cast<float>(*highest)) : std::nullopt;
 }
 
-} // namespace atrium::terrain
+} // namespace atrium::sound::terrain

@@ -1,30 +1,34 @@
 #pragma once
 
+#include <optional>
+
 #include <atrium/traversal.hpp>
 
 #include "upper_hull.hpp"
 
-namespace atrium::terrain {
+namespace atrium::sound::terrain {
 
-/// The vertical plane between two points, which lie apart as seen from above.
-struct Section {
-    Section(const Vec3& from, const Vec3& to);
+/// The vertical plane through two points, which must differ in x or z.
+struct VerticalSection {
+    VerticalSection(const Vec3& from, const Vec3& to);
 
-    [[nodiscard]] Vec3 place_of(const Skyline::Point& point) const;
+    [[nodiscard]] Vec3 place_of(const UpperHull::Point& point) const;
 
     /// The first end, at y = 0.
     Eigen::Vector3d origin;
-    /// A level unit vector toward the other end, and how far that is.
+    /// A horizontal unit vector toward the other end, and the horizontal distance to it.
     Eigen::Vector3d ahead;
     double length;
 };
 
-/// Raises a skyline over all the ground in a section, which lies below `top`. See TerrainPath::taut
-/// for `architecture_beyond`.
-///
-/// Carlson's crawl steps through every cell. This one looks only into the boxes of a structure that
-/// reach above the skyline so far, and finds the high points first, so that few do.
-void crawl(const Traversal& geometry, const Section& section, float top, float architecture_beyond,
-           Skyline& skyline);
+/// Raises a hull over all the ground in a section. No ground may lie above the height `top`. See
+/// TerrainPath::taut for `architecture_beyond`.
+void raise_hull_over_ground(const Traversal& geometry, const VerticalSection& section, float top,
+                            float architecture_beyond, UpperHull& hull);
 
-} // namespace atrium::terrain
+/// See TerrainPath::height. The box `world` must hold all the terrain. It is defined in
+/// ground_height.cpp.
+[[nodiscard]] std::optional<float> ground_height(const Traversal& geometry, const Box& world,
+                                                 float x, float z);
+
+} // namespace atrium::sound::terrain

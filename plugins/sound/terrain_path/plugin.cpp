@@ -1,15 +1,23 @@
 #include <atrium/container.hpp>
+#include <atrium/detail/require.hpp>
 #include <atrium/ray_shooting.hpp>
 #include <atrium/terrain_path.hpp>
+#include <atrium/toolkit/bounds.hpp>
 #include <sound/path_requests.hpp>
 #include <sound/terrain_tracker.hpp>
 
-#include <atrium/detail/require.hpp>
-
 #include "ground_search.hpp"
-#include "ground_height.hpp"
 
-namespace atrium::terrain {
+// The terrain_path plugin answers TerrainPath: the shortest line between two points that passes
+// over the ground and stays in their vertical plane, like a string pulled tight over the hills.
+//
+// That line is the upper convex hull of the ground in that plane. upper_hull holds the hull, and
+// ground_search finds the points that raise it. ground_height gives the height at one place.
+//
+// Threads: nothing is cached or shared. A handle reads the structure of RayShooting, on the thread
+// that asks it.
+
+namespace atrium::sound::terrain {
 namespace {
 
 class TerrainPathQuery final : public TerrainPath::Interface {
@@ -17,7 +25,7 @@ public:
     void attach(const QueryInputs& inputs)
     {
         geometry_ = inputs.structure;
-        watch_.catch_up(inputs.snapshot);
+        terrain_.catch_up(inputs.snapshot);
     }
 
     TerrainPath::Path taut(const Vec3& from, const Vec3& to, float architecture_beyond) override
@@ -28,7 +36,7 @@ public:
             throw Error("architecture_beyond must be a number, and not negative");
         }
         points_.assign(1, from);
-        if ((watch_.count() > 0 || architecture_beyond < infinity) &&
+        if ((terrain_.count() > 0 || architecture_beyond < infinity) &&
             (from.x() != to.x() || from.z() != to.z())) {
             add_corners(from, to, architecture_beyond);
         }
@@ -43,31 +51,32 @@ public:
     std::optional<float> height(float x, float z) override
     {
         require_in_range({x, 0, z}, "a place on the ground");
-        return watch_.count() > 0 && !watch_.reach().isEmpty()
-                   ? ground_height(*geometry_, watch_.reach(), x, z)
+        return terrain_.count() > 0 && !terrain_.world_bounds().isEmpty()
+                   ? ground_height(*geometry_, terrain_.world_bounds(), x, z)
                    : std::nullopt;
     }
 
 private:
     void add_corners(const Vec3& from, const Vec3& to, float architecture_beyond)
     {
-        const Section section(from, to);
-        skyline_.reset(from.y(), {section.length, to.y()});
-        crawl(*geometry_, section, watch_.reach().max().y(), architecture_beyond, skyline_);
-        // An end that was put on the ground may have been rounded to just under it.
+        const VerticalSection section(from, to);
+        hull_.reset(from.y(), {section.length, to.y()});
+        raise_hull_over_ground(*geometry_, section, terrain_.world_bounds().max().y(),
+                               architecture_beyond, hull_);
+        // An end that was placed on the ground may have been rounded to just under it.
         const float tolerance = std::max(toolkit::clearance(from), toolkit::clearance(to)) / 4;
-        skyline_.simplify(tolerance);
-        std::span<const Skyline::Point> corners = skyline_.points();
+        hull_.simplify(tolerance);
+        std::span<const UpperHull::Point> corners = hull_.points();
         corners = corners.subspan(corners.front().y > from.y() + tolerance ? 0 : 1);
         corners = corners.first(corners.size() - (corners.back().y > to.y() + tolerance ? 0 : 1));
-        for (const Skyline::Point& corner : corners) {
+        for (const UpperHull::Point& corner : corners) {
             points_.push_back(section.place_of(corner));
         }
     }
 
     const Traversal* geometry_ = nullptr;
-    sound::TerrainWatch watch_;
-    Skyline skyline_;
+    TerrainTracker terrain_;
+    UpperHull hull_;
     std::vector<Vec3> points_;
 };
 
@@ -77,7 +86,7 @@ Question read_ends(TerrainPath& paths, Fields& request)
         [&paths, from = request.required("from").vec3(), to = request.required("to").vec3()] {
             return paths.taut(from, to);
         },
-        [](const TerrainPath::Path& path) { return sound::path_answer(path.length, path.points); });
+        [](const TerrainPath::Path& path) { return path_answer(path.length, path.points); });
 }
 
 class TerrainPathPlugin final : public Plugin {
@@ -86,11 +95,11 @@ public:
     {
         auto& container = world.service<Container>();
         container.add_composed(prototype<TerrainPathQuery>(), {std::string(RayShooting::id)});
-        container.add_query_type(make_query_type(read_ends, sound::sample_ends));
+        container.add_query_type(make_query_type(read_ends, sample_ends));
     }
 };
 
 } // namespace
-} // namespace atrium::terrain
+} // namespace atrium::sound::terrain
 
-ATRIUM_PLUGIN(atrium::terrain::TerrainPathPlugin)
+ATRIUM_PLUGIN(atrium::sound::terrain::TerrainPathPlugin)

@@ -1,11 +1,14 @@
 #include "upper_hull.hpp"
 
 #include <algorithm>
+#include <functional>
 
-namespace atrium::terrain {
+#include <atrium/detail/platform.hpp>
+
+namespace atrium::sound::terrain {
 namespace {
 
-using Corner = Skyline::Point;
+using Corner = UpperHull::Point;
 
 double height_between(const Corner& a, const Corner& b, double along)
 {
@@ -17,8 +20,8 @@ double rise_over(const Corner& a, const Corner& b, const Corner& corner)
     return corner.y - height_between(a, b, corner.along);
 }
 
-/// Moves the corners that count, after the first, to `kept`. Returns where they end.
-Corner* keep_salient(std::span<const Corner> corners, double tolerance, Corner* kept)
+/// Copies the significant corners after the first to `kept`, and returns the end of the copy.
+Corner* keep_significant(std::span<const Corner> corners, double tolerance, Corner* kept)
 {
     const auto rise = [&](const Corner& each) {
         return rise_over(corners.front(), corners.back(), each);
@@ -28,13 +31,13 @@ Corner* keep_salient(std::span<const Corner> corners, double tolerance, Corner* 
         *kept = corners.back();
         return kept + 1;
     }
-    return keep_salient({top, corners.end()}, tolerance,
-                        keep_salient({corners.begin(), top + 1}, tolerance, kept));
+    return keep_significant({top, corners.end()}, tolerance,
+                            keep_significant({corners.begin(), top + 1}, tolerance, kept));
 }
 
 } // namespace
 
-double Skyline::height(double along) const
+double UpperHull::height(double along) const
 {
     const auto next = std::ranges::upper_bound(points_, along, {}, &Point::along);
     if (next == points_.begin() || next == points_.end()) {
@@ -43,17 +46,19 @@ double Skyline::height(double along) const
     return height_between(next[-1], *next, along);
 }
 
-bool Skyline::raise(const Point& point)
+bool UpperHull::raise(const Point& point)
 {
     if (point.y <= height(point.along)) {
         return false;
     }
     auto place = std::ranges::lower_bound(points_, point.along, {}, &Point::along);
+    ATRIUM_ASSERT(point.along >= 0 && place != points_.end());
     if (place->along == point.along) {
         *place = point;
     } else {
         place = points_.insert(place, point);
     }
+    // Remove the corners on each side that the new one has put under the hull.
     auto after = place + 1;
     while (points_.end() - after > 1 && rise_over(point, after[1], *after) <= 0) {
         ++after;
@@ -67,9 +72,11 @@ bool Skyline::raise(const Point& point)
     return true;
 }
 
-void Skyline::simplify(double tolerance)
+void UpperHull::simplify(double tolerance)
 {
-    points_.resize(keep_salient(points_, tolerance, points_.data() + 1) - points_.data());
+    ATRIUM_ASSERT(std::ranges::adjacent_find(points_, std::greater_equal(), &Point::along) ==
+                  points_.end());
+    points_.resize(keep_significant(points_, tolerance, points_.data() + 1) - points_.data());
 }
 
-} // namespace atrium::terrain
+} // namespace atrium::sound::terrain

@@ -1,19 +1,27 @@
-#include <malloc.h>
-
 #include <random>
 
 #include <atrium/acoustics.hpp>
+#include <atrium/container.hpp>
 #include <atrium/occlusion_ray.hpp>
 #include <sound/air_routes.hpp>
+#include <sound/world_bounds.hpp>
 
 #include "scenes.hpp"
 #include "support/errors.hpp"
+#include "support/memory.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
 
-/// Of a path that is shown to join its ends through the air; infinite if there is none.
-float free_length(World& world, AirRoutes& paths, const Vec3& from, const Vec3& to)
+using sound::AirRoutes;
+using sound::Passage;
+using sound::Route;
+using sound::RouteEffort;
+
+/// Returns the length of the shortest path, or infinity if there is none. It also checks that the
+/// path joins its ends through the air.
+float free_length(World& world, AirPath& paths, const Vec3& from, const Vec3& to)
 {
     const auto path = paths.shortest(from, to);
     if (!path) {
@@ -36,23 +44,24 @@ public:
         return free_length(world, paths, from, to);
     }
 
-    /// How many it takes to know, up to 200.
-    int glances(const Vec3& listener, const Vec3& source, std::vector<Route>& routes)
+    /// Returns how many budgeted searches it takes to know the routes, up to 200.
+    int searches(const Vec3& listener, const Vec3& source, std::vector<Route>& routes)
     {
         world.build();
-        paths.restart({listener});
+        router.restart({listener});
         routes.clear();
         int count = 1;
-        while (
-            !paths.update_routes({listener}, {source}, Passage::air, RouteEffort::glance, routes) &&
-            count < 200) {
+        while (!router.update_routes({listener}, {source}, Passage::air, RouteEffort::budgeted,
+                                     routes) &&
+               count < 200) {
             ++count;
         }
         return count;
     }
 
     World world;
-    AirRoutes paths = world.query<AirRoutes>();
+    AirPath paths = world.query<AirPath>();
+    AirRoutes router = world.query<AirRoutes>();
 };
 
 TEST_F(AirPaths, AreStraightInAnEmptyWorld)
@@ -109,38 +118,38 @@ TEST_F(AirPaths, KnowThatAHutIsSealedWithoutSearchingAllOutdoors)
     EXPECT_LT(length({-20, 1, 2}, {20, 1, 2}), 41);
 }
 
-TEST_F(AirPaths, AGlancePausesAndGoesOnWhereItStopped)
+TEST_F(AirPaths, ABudgetedSearchPausesAndGoesOnWhereItStopped)
 {
     world.add({.mesh = box({-60, -1, -60}, {60, 0, 60})});
     world.add({.mesh = box({0, 0, -58}, {0.2F, 58, 58})});
     std::vector<Route> routes;
-    EXPECT_GT(glances({-3, 1, 0}, {3, 1, 0}, routes), 1);
+    EXPECT_GT(searches({-3, 1, 0}, {3, 1, 0}, routes), 1);
     ASSERT_FALSE(routes.empty());
     EXPECT_NEAR(routes[0].length, std::hypot(3.0F, 57.0F) + 0.2F + std::hypot(2.8F, 57.0F), 0.02F);
 }
 
-TEST_F(AirPaths, GlancesRememberASealedHallUntilItIsOpenedOrEntered)
+TEST_F(AirPaths, BudgetedSearchesRememberASealedHallUntilItIsOpenedOrEntered)
 {
     const auto slabs = add_room(world, {16, 3, 16}, {});
     world.add({.mesh = box({-900, -2, -900}, {900, -0.2F, 900})});
     world.add({.mesh = box({8, 0, 5}, {8.2F, 3, 11})});
     const Vec3 source(4, 1, 8);
     std::vector<Route> routes;
-    const int at_first = glances({-9, 1, 8}, source, routes);
+    const int at_first = searches({-9, 1, 8}, source, routes);
     EXPECT_GT(at_first, 1);
     EXPECT_LT(at_first, 100);
     // From somewhere new, and after an edit elsewhere.
     world.add({.mesh = box({50, 0, 50}, {51, 1, 51})});
-    EXPECT_EQ(glances({-40, 1, 8}, {5, 1, 9}, routes), 1);
+    EXPECT_EQ(searches({-40, 1, 8}, {5, 1, 9}, routes), 1);
     EXPECT_TRUE(routes.empty());
 
-    glances({14, 1, 8}, source, routes);
+    searches({14, 1, 8}, source, routes);
     EXPECT_FALSE(routes.empty());
 
-    glances({-9, 1, 8}, source, routes);
+    searches({-9, 1, 8}, source, routes);
     EXPECT_TRUE(routes.empty());
     world.remove(slabs[4]);
-    glances({-9, 1, 8}, source, routes);
+    searches({-9, 1, 8}, source, routes);
     EXPECT_FALSE(routes.empty());
 }
 
@@ -155,10 +164,10 @@ TEST_F(AirPaths, GoRoundAWallThatHasGrownBeyondEverything)
 TEST_F(AirPaths, NoticeThatAnEndHasBeenBuried)
 {
     const Vec3 end(0.1F, 0, 0);
-    EXPECT_EQ(paths.nearest_air({end}), end);
+    EXPECT_EQ(router.nearest_air({end}), end);
     world.add({.mesh = box({0, -1, -1}, {1, 1, 1})});
     world.build();
-    EXPECT_LT(paths.nearest_air({end}).x(), 0);
+    EXPECT_LT(router.nearest_air({end}).x(), 0);
 }
 
 /// A room with turned slabs in it, which it returns.
@@ -193,7 +202,7 @@ TEST(AirPathsInClutter, AreAlikeBothWaysAndOnEveryStructureAndAfterEdits)
         const auto slabs = add_clutter(edited, seed);
         add_clutter(fresh, seed);
         fresh.build();
-        auto edited_paths = edited.query<AirRoutes>();
+        auto edited_paths = edited.query<AirPath>();
         std::mt19937 random(seed);
         std::uniform_real_distribution<float> share(0.02F, 0.98F);
         const auto place = [&] {
@@ -209,7 +218,7 @@ TEST(AirPathsInClutter, AreAlikeBothWaysAndOnEveryStructureAndAfterEdits)
             edited.update(slab, {.position = home});
             edited.build();
 
-            auto fresh_paths = fresh.query<AirRoutes>();
+            auto fresh_paths = fresh.query<AirPath>();
             const float length = free_length(fresh, fresh_paths, from, to);
             EXPECT_EQ(free_length(edited, edited_paths, from, to), length);
             if (length < infinity) {
@@ -221,13 +230,7 @@ TEST(AirPathsInClutter, AreAlikeBothWaysAndOnEveryStructureAndAfterEdits)
     EXPECT_GE(bent, 10);
 }
 
-double allocated_megabytes()
-{
-    const auto heap = mallinfo2();
-    return static_cast<double>(heap.uordblks + heap.hblkhd) / 1e6;
-}
-
-/// The most that a handle holds as it glances round each of a long row of barriers in turn.
+/// The most that a handle holds as it searches round each of a long row of barriers in turn.
 double megabytes_on_a_long_walk(int cache_mb)
 {
     World world(bound_to("bvh", cache_mb));
@@ -237,30 +240,200 @@ double megabytes_on_a_long_walk(int cache_mb)
     }
     world.build();
     auto paths = world.query<AirRoutes>();
-    const double before = allocated_megabytes();
+    const double before = megabytes_in_use();
     double most = 0;
     for (int x = 0; x < 1200; x += 10) {
         const Endpoint listener{Vec3(x - 3, 1, 0)};
         std::vector<Route> routes;
         paths.restart(listener);
-        for (int glance = 0; glance < 5; ++glance) {
-            paths.update_routes(listener, {Vec3(x + 3, 1, 0)}, Passage::air, RouteEffort::glance,
+        for (int search = 0; search < 5; ++search) {
+            paths.update_routes(listener, {Vec3(x + 3, 1, 0)}, Passage::air, RouteEffort::budgeted,
                                 routes);
         }
         EXPECT_FALSE(routes.empty()) << x;
-        most = std::max(most, allocated_megabytes() - before);
+        most = std::max(most, megabytes_in_use() - before);
     }
     return most;
 }
 
 TEST(AirPathsOnALongWalk, StayWithinTheirCacheAndStillFindTheWay)
 {
-    const double held = megabytes_on_a_long_walk(4);
-    if (held <= 0) {
-        GTEST_SKIP() << "a sanitizer's allocations are not counted";
-    }
-    EXPECT_LT(held, 4);
+    EXPECT_LT(megabytes_on_a_long_walk(4), 4);
     EXPECT_GT(megabytes_on_a_long_walk(128), 8);
+}
+
+/// A floor of 200 by 60 m with a row of doors on it, which are light matter. Returns them all.
+std::vector<ObjectId> add_row_of_doors(World& world)
+{
+    std::vector<ObjectId> objects{world.add({.mesh = box({-20, -1, -30}, {180, 0, 30})})};
+    for (int x = 0; x < 160; x += 10) {
+        objects.push_back(world.add({.mesh = box({0, 0, -1}, {0.04F, 3, 1}),
+                                     .material = "wood",
+                                     .position = Vec3(x, 0, 0)}));
+        objects.push_back(
+            world.add({.mesh = box({1, 0, -6}, {1.2F, 9, 6}), .position = Vec3(x, 0, 0)}));
+    }
+    world.build();
+    return objects;
+}
+
+TEST_F(AirPaths, GiveBackTheirCacheWhenTheWorldIsEmptied)
+{
+    const auto objects = add_row_of_doors(world);
+    const double before = megabytes_in_use();
+    for (const Passage passage : {Passage::air, Passage::light_matter}) {
+        std::vector<Route> routes;
+        router.update_routes({{-3, 1, 0}}, {{155, 1, 0}}, passage, RouteEffort::settle, routes);
+        EXPECT_FALSE(routes.empty());
+    }
+    const double held = megabytes_in_use() - before;
+    EXPECT_GT(held, 1);
+    for (const ObjectId object : objects) {
+        world.remove(object);
+    }
+    world.build();
+    // Any call moves the handle to the new snapshot. This one starts no search.
+    (void)router.nearest_air({});
+    EXPECT_LT(megabytes_in_use() - before, held / 20);
+}
+
+// A search steps through cells only within the world's bounds, and crosses the rest in one leg.
+TEST_F(AirPaths, CostNoMoreAfterFarObjectsHaveGoneThanBeforeTheyCame)
+{
+    world.add({.mesh = box({0, -5, -5}, {0.2F, 5, 5})});
+    const auto cost = [&] {
+        std::vector<Route> routes;
+        const int count = searches({-3000, 0, 0}, {3000, 0, 0}, routes);
+        EXPECT_FALSE(routes.empty());
+        return count;
+    };
+    const int at_first = cost();
+    const ObjectId removed = world.add({.mesh = cube(), .position = Vec3::Constant(-4000)});
+    const ObjectId returning = world.add({.mesh = cube(), .position = Vec3::Constant(4000)});
+    EXPECT_GT(cost(), 3 * at_first);
+    world.remove(removed);
+    world.update(returning, {.position = Vec3(0, 5, 5)});
+    EXPECT_LE(cost(), at_first);
+}
+
+TEST(WorldBounds, HoldEveryObjectAndLittleMoreThroughRandomEdits)
+{
+    World world;
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> any(-1, 1);
+    std::vector<ObjectId> objects;
+    sound::WorldBounds bounds;
+    Snapshot seen = world.snapshot();
+    for (int step = 0; step < 600; ++step) {
+        const float reach = step % 7 == 0 ? 1000 : 30;
+        const Vec3 place = reach * Vec3{any(random), any(random), any(random)};
+        const std::size_t chosen = random() % 8;
+        if (chosen >= objects.size()) {
+            objects.push_back(world.add({.mesh = cube(), .position = place}));
+        } else if (step % 2 == 0) {
+            world.update(objects[chosen], {.position = place});
+        } else {
+            world.remove(std::exchange(objects[chosen], objects.back()));
+            objects.pop_back();
+        }
+        // Some frames hold several edits, so that a slot may pass to another object.
+        if (step % 3 == 0) {
+            continue;
+        }
+        world.build();
+        const Snapshot now = world.snapshot();
+        now.frame().for_each_change(seen.frame(), [&](const Object* before, const Object* after) {
+            bounds.note_change(before, after);
+        });
+        bounds.finish(now.frame());
+        seen = now;
+
+        Box exact;
+        now.frame().for_each_object([&](const Object& object) { exact.extend(object.bounds); });
+        ASSERT_EQ(bounds.box().isEmpty(), exact.isEmpty()) << step;
+        const Box loose(exact.min().array() - 16.01F, exact.max().array() + 16.01F);
+        ASSERT_TRUE(bounds.box().contains(exact) && loose.contains(bounds.box())) << step;
+    }
+}
+
+/// A host's own AirPath, which leads every path by way of one point.
+class PathByOnePoint final : public AirPath::Interface {
+public:
+    explicit PathByOnePoint(const Vec3& by) : points_{by, by, by} {}
+
+    void attach(const QueryInputs& /*inputs*/) {}
+
+    std::optional<AirPath::Path> shortest(const Vec3& from, const Vec3& to) override
+    {
+        points_.front() = from;
+        points_.back() = to;
+        return AirPath::Path{(points_[1] - from).norm() + (to - points_[1]).norm(), points_};
+    }
+
+private:
+    std::array<Vec3, 3> points_;
+};
+
+/// Takes the place of the air_path plugin. It answers AirPath only if it is given a point.
+LinkedPlugin replacement_air_path(const std::optional<Vec3>& by)
+{
+    return {"air_path", [by](World& world, atrium::Fields& /*settings*/) {
+                if (by) {
+                    world.service<Container>().add_composed(prototype<PathByOnePoint>(*by), {});
+                }
+                return std::make_unique<Plugin>();
+            }};
+}
+
+TEST(AReplacementAirPath, GivesAcousticsItsPaths)
+{
+    // The built-in plugin would go over the top, which is far shorter.
+    const Vec3 by(0, 0, 9);
+    World world(default_config(), {replacement_air_path(by)});
+    world.add({.mesh = box({-0.1F, -20, -8}, {0.1F, 1, 8})});
+    world.build();
+    auto acoustics = world.query<Acoustics>();
+    const auto expect_the_detour = [&](const Propagation& heard, const Vec3& listener) {
+        ASSERT_FALSE(heard.paths.empty());
+        const SoundPath& path = heard.paths.front();
+        EXPECT_EQ(path.kind, PathKind::diffracted);
+        EXPECT_THAT(std::vector(path.points.begin(), path.points.end()),
+                    ::testing::ElementsAre(listener, by, Vec3(4, 0, 0)));
+        EXPECT_NEAR(path.length, (by - listener).norm() + std::hypot(4.0F, 9.0F), 1e-4F);
+    };
+    const FollowedSource source{1, {{4, 0, 0}}};
+    expect_the_detour(acoustics.propagate(source.place, {{-4, 0, 0}}), {-4, 0, 0});
+
+    // The route stays with the listener in the frames between searches too.
+    Propagation heard;
+    for (int frame = 0; frame < 20; ++frame) {
+        const Vec3 listener(-4, 0, 0.05F * static_cast<float>(frame));
+        acoustics.follow({&source, 1}, {listener}, frame < 10 ? 0.7F : 0.01F, {&heard, 1});
+        if (frame < 10) {
+            expect_the_detour(heard, listener);
+        }
+        EXPECT_EQ(heard.paths.front().kind, PathKind::diffracted) << frame;
+    }
+    // A source in sight needs no path, and one in the wall is moved out of it.
+    EXPECT_EQ(acoustics.propagate({{-2, 0, 0}}, {{-4, 0, 0}}).loss_db, Bands{});
+    EXPECT_EQ(acoustics.propagate({{-0.05F, 0, 0}}, {{-4, 0, 0}}).loss_db, Bands{});
+}
+
+TEST(AReplacementAirPath, ThatAnswersNothingIsNamedWhenAcousticsIsAskedFor)
+{
+    World world(default_config(), {replacement_air_path(std::nullopt)});
+    EXPECT_THAT([&] { (void)world.query<Acoustics>(); }, refuses("Acoustics", "AirPath"));
+}
+
+TEST(ThePrivateRoutesQuery, IsInNoListing)
+{
+    World world;
+    const Value queries = *world.service<Container>().survey().find("queries");
+    EXPECT_NE(queries.find("AirPath"), nullptr);
+    EXPECT_EQ(queries.find(AirRoutes::name), nullptr);
+    for (const Value& need : queries.find("Acoustics")->find("needs")->items()) {
+        EXPECT_NE(need.text(), AirRoutes::name);
+    }
 }
 
 /// Two rooms with a doorway, and a listener far from it.
@@ -311,6 +484,39 @@ TEST_F(ACrowd, OfSealedSourcesDoesNotHoldUpAnother)
     add_source({1, 1.5F, 4});
     EXPECT_LT(error_after(4), 1);
     EXPECT_GT(heard.front().loss_db[1], heard.back().loss_db[1] + 10);
+}
+
+TEST_F(ACrowd, ThatIsNoLongerFollowedKeepsNoRemovedMeshAlive)
+{
+    const ObjectId prop = world.add({.mesh = cube({2, 1, 8}), .role = Role::prop});
+    const std::weak_ptr<const MeshPart> part = world.find(prop)->mesh.parts().front();
+    add_source({1, 1.5F, 4});
+
+    EXPECT_LT(error_after(4), 1);
+    world.remove(prop);
+    // The rooms hold a snapshot of their own, so architecture is added to make them move on.
+    for (int frame = 0; frame < 8; ++frame) {
+        world.add({.mesh = cube({2, 1, 8}, 0.5F)});
+        world.build();
+        world.settle();
+        (void)acoustics.propagate(sources.back().place, listener);
+    }
+    EXPECT_TRUE(part.expired());
+}
+
+TEST_F(ACrowd, GivesBackItsMemoryOnceItHasGone)
+{
+    world.build();
+    world.settle();
+    const std::vector<Endpoint> crowd(5000, {{10, 1.5F, 4}});
+    heard.resize(crowd.size());
+    (void)acoustics.propagate(crowd.front(), listener);
+    const double before = megabytes_in_use();
+    acoustics.propagate(crowd, listener, heard);
+    const double held = megabytes_in_use() - before;
+    EXPECT_GT(held, 1);
+    (void)acoustics.propagate(crowd.front(), listener);
+    EXPECT_LT(megabytes_in_use() - before, held / 10);
 }
 
 } // namespace

@@ -26,7 +26,7 @@ struct House {
         world.settle();
     }
 
-    /// After half a second.
+    /// Follows the sources for half a second.
     Propagation follow(const Vec3& source, const Vec3& listener, float gain_db = 0)
     {
         const FollowedSource followed{1, {source}, gain_db};

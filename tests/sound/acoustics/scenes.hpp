@@ -22,7 +22,8 @@ inline Value config_with(std::string_view plugin, Value settings)
     return config;
 }
 
-/// Six slabs round the air from the origin to `size`: low x, high x, floor, ceiling, low z, high z.
+/// Adds six slabs round the air from the origin to `size`. Returns them in the order low x, high x,
+/// floor, ceiling, low z, high z.
 inline std::array<ObjectId, 6> add_room(World& world, const Vec3& size, const Material& lining)
 {
     world.define("lining", lining);
@@ -92,7 +93,7 @@ inline void add_den_and_hall(World& world)
     }
 }
 
-/// Shuts that doorway. It turns about its edge at z = 1.
+/// Adds a door that shuts the doorway of add_den_and_hall. It turns about its edge at z = 1.
 inline ObjectId add_door(World& world, const Bands& loss_db, Role role = Role::architecture)
 {
     world.define("door", Material{.loss_db = loss_db, .thickness = 0.06F});

@@ -29,7 +29,7 @@ public:
     Bands loss(const Endpoint& source = {{-5, 0, 0}}, const Endpoint& listener = {{5, 0, 0}})
     {
         world.build();
-        // The straight line's own, since these walls have ends for sound to go round.
+        // Take the straight line's own loss, since these walls have ends for sound to go round.
         const auto paths = acoustics.propagate(source, listener).paths;
         const auto straight = std::ranges::find(paths, PathKind::transmitted, &SoundPath::kind);
         return (straight != paths.end() ? *straight : paths.front()).loss_db;

@@ -314,6 +314,27 @@ TEST_F(Fields, TreetopsMakeNoHutOfTheGroundUnderThem)
     EXPECT_EQ(heard_at(90, 128).at(0).loss_db[1], bare);
 }
 
+TEST_F(Fields, ThatComeAndGoUnderNewNamesLeaveNothingBehind)
+{
+    const auto add = [&](const std::string& name) {
+        fields.add(name, {.area = whole}, {1, 1, {1}});
+    };
+    add("River");
+    add("fire 0");
+    for (int i = 1; i <= 100; ++i) {
+        fields.remove("fire " + std::to_string(i - 1));
+        add("fire " + std::to_string(i));
+    }
+    fields.fill("RIVER", whole, 0.5F);
+    world.build();
+    EXPECT_EQ(world.snapshot().frame().resource_names("SoundField/1").size(), 2);
+    const auto listed = ambience.fields();
+    ASSERT_EQ(listed.size(), 2);
+    EXPECT_EQ(listed[0].name, "River");
+    EXPECT_EQ(listed[1].name, "fire 100");
+    EXPECT_THAT([&] { fields.remove("fire 99"); }, refuses("fire 99"));
+}
+
 TEST_F(Fields, BadInputIsRefusedAndChangesNothing)
 {
     add_field(world, "river").fill("river", whole, 1);

@@ -77,6 +77,19 @@ TEST_F(Bakes, AreSetAsideByAnEditOfTheirFieldOrTheTerrain)
     EXPECT_TRUE(valley.is_baked());
 }
 
+TEST_F(Bakes, KeepNoRemovedTerrainAlive)
+{
+    Valley valley;
+    valley.load(file);
+    EXPECT_TRUE(valley.is_baked());
+    const std::weak_ptr<const MeshPart> part = valley.world.find(valley.land)->mesh.parts().front();
+    valley.world.remove(valley.land);
+    for (int frame = 0; frame < 8; ++frame) {
+        EXPECT_FALSE(valley.is_baked());
+    }
+    EXPECT_TRUE(part.expired());
+}
+
 TEST_F(Bakes, ThatAreStaleOrDamagedAreRefusedByName)
 {
     EXPECT_THAT([&] { Valley(13).load(file); }, refuses("valley.bake", "stale", "terrain"));

@@ -34,7 +34,7 @@ inline ObjectId add_ridge(World& world, float height)
     return world.service<Terrains>().add({}, raster_of(65, 65, profile), {4, 4});
 }
 
-/// A blank field over that land, with pixels of 1 m.
+/// Adds a blank field over the land of add_ridge, with pixels of 1 m.
 inline SoundFields& add_field(World& world, const char* name, FieldSettings settings = {})
 {
     auto& fields = world.service<SoundFields>();
@@ -43,8 +43,8 @@ inline SoundFields& add_field(World& world, const char* name, FieldSettings sett
     return fields;
 }
 
-/// Round 4 by 2.5 by 4 m of air, of which `corner` is the lowest point. Its doorway is 1 m wide, in
-/// the middle of the wall toward -z. Returns the door that shuts that.
+/// Adds a hut round 4 by 2.5 by 4 m of air, whose lowest point is `corner`. Its doorway is 1 m
+/// wide, in the middle of the wall toward -z. Returns the door in that doorway.
 inline ObjectId add_hut(World& world, const Vec3& corner)
 {
     const auto add = [&](const Vec3& min, const Vec3& max, const char* material = "concrete") {

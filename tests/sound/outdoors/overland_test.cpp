@@ -13,7 +13,7 @@ public:
         return acoustics.propagate({source}, {listener});
     }
 
-    /// At 1 kHz, by way of one point.
+    /// The diffraction loss at 1 kHz of a route that bends at one point.
     static double barrier_db(const Vec3& source, const Vec3& edge, const Vec3& listener)
     {
         const double length = (source - edge).norm() + (listener - edge).norm();

@@ -1,16 +1,18 @@
 #include <sound/nearest_air.hpp>
 
+#include <algorithm>
+
 #include <atrium/toolkit/bounds.hpp>
 
-namespace atrium::air {
+namespace atrium::sound {
 namespace {
 
 using toolkit::clearance;
 
-constexpr float deepest_burial = 1000;
-constexpr std::size_t most_airy_ends = 4096;
+/// Metres. It bounds the cost for a point that lies deep in matter, or in endless matter.
+constexpr float max_depth = 1000;
 
-/// How far matter goes on unbroken from an end, up to `reach`.
+/// Returns how far matter continues without a break from `end`, up to `reach` metres.
 float depth_along(OcclusionRay& occlusion, const Endpoint& end, const Vec3& direction, float reach)
 {
     const Segment segment{
@@ -43,9 +45,9 @@ bool in_matter(OcclusionRay& occlusion, const Vec3& point, ObjectId ignore)
 Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end)
 {
     Vec3 nearest = end.position;
-    float least_depth = deepest_burial;
+    float least_depth = max_depth;
     const float margin = 2 * clearance(end.position);
-    const auto try_way_out = [&](const Vec3& direction) {
+    const auto try_exit = [&](const Vec3& direction) {
         const float depth = depth_along(occlusion, end, direction, least_depth + margin);
         const Vec3 outside = end.position + (depth + margin) * direction;
         if (depth < least_depth && !in_matter(occlusion, outside, end.object)) {
@@ -66,32 +68,25 @@ Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end
                                             .direction = direction,
                                             .max_distance = 2 * least_depth + margin,
                                             .ignore = end.object})) {
-            try_way_out(face->normal);
+            try_exit(face->normal);
         }
-        try_way_out(direction);
+        try_exit(direction);
     }
     return nearest;
 }
 
-void AiryEnds::add(const Endpoint& end)
+std::optional<Vec3> lift_onto_terrain(TerrainPath& terrain, RayShooting& rays, const Vec3& point)
 {
-    if (ends_.size() == most_airy_ends) {
-        ends_.clear();
+    if (terrain.height(point.x(), point.z()).value_or(-infinity) <= point.y()) {
+        return std::nullopt;
     }
-    ends_.insert(key_of(end));
+    const auto above = rays.closest(point, Vec3::UnitY());
+    const Object* object = above ? rays.frame().find(above->object) : nullptr;
+    if (object == nullptr || above->normal.y() <= 0 || object->role != Role::terrain ||
+        object->mesh.closed()) {
+        return std::nullopt;
+    }
+    return above->point + 2 * clearance(point) * Vec3::UnitY();
 }
 
-void AiryEnds::forget(const Box& bounds)
-{
-    if (bounds.isEmpty()) {
-        return;
-    }
-    const Box near = toolkit::grown(bounds, Vec3::Constant(clearance(toolkit::magnitudes(bounds))));
-    for (auto end = ends_.lower_bound({near.min().x(), -infinity, -infinity, {}});
-         end != ends_.end() && std::get<0>(*end) <= near.max().x();) {
-        const auto& [x, y, z, object] = *end;
-        end = near.contains(Vec3(x, y, z)) ? ends_.erase(end) : std::next(end);
-    }
-}
-
-} // namespace atrium::air
+} // namespace atrium::sound

@@ -1,38 +1,27 @@
 #pragma once
 
-#include <set>
-#include <tuple>
+#include <optional>
 
+#include <atrium/air_path.hpp>
 #include <atrium/occlusion_ray.hpp>
 #include <atrium/ray_shooting.hpp>
-#include <sound/air_routes.hpp>
+#include <atrium/terrain_path.hpp>
 
-namespace atrium::air {
+// Games often place a source or a listener slightly inside a wall or under the ground. These
+// functions move such a point into the air, so that it is not silenced by accident.
 
-/// A point on the surface of matter counts as in it.
+namespace atrium::sound {
+
+/// Whether a point is inside matter or on its surface. The object `ignore` does not count.
 [[nodiscard]] bool in_matter(OcclusionRay& occlusion, const Vec3& point, ObjectId ignore);
 
-/// See AirRoutes::nearest_air.
+/// Returns a point just outside the matter that holds `end`, in the direction that is shortest of
+/// those tried. Returns the end's own position if no air is within a kilometre.
 [[nodiscard]] Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end);
 
-/// Ends that were found to be in the air. Most sources stand still, and are asked about often.
-class AiryEnds {
-public:
-    [[nodiscard]] bool contains(const Endpoint& end) const { return ends_.contains(key_of(end)); }
-    void add(const Endpoint& end);
-    /// Forgets those that an object with these bounds may bury.
-    void forget(const Box& bounds);
-    void clear() { ends_.clear(); }
+/// If a point is under terrain that is only a surface, as a height map is, returns the place on the
+/// ground above it. A point in a cave or a cellar has a ceiling overhead, and is left alone.
+[[nodiscard]] std::optional<Vec3> lift_onto_terrain(TerrainPath& terrain, RayShooting& rays,
+                                                    const Vec3& point);
 
-private:
-    using Key = std::tuple<float, float, float, ObjectId>;
-
-    [[nodiscard]] static Key key_of(const Endpoint& end)
-    {
-        return {end.position.x(), end.position.y(), end.position.z(), end.object};
-    }
-
-    std::set<Key> ends_;
-};
-
-} // namespace atrium::air
+} // namespace atrium::sound

@@ -5,7 +5,8 @@
 
 #include <atrium/query_type.hpp>
 
-// What the queries about paths have in common, in their requests and answers.
+// The parts of requests and answers that the path queries share, for `atrium query` and the
+// bindings.
 
 namespace atrium::sound {
 
@@ -20,6 +21,7 @@ namespace atrium::sound {
         {{"path", Value::map({{"length", length}, {"points", points_value(points)}})}});
 }
 
+/// Makes a random request with two ends, for `atrium bench` and `atrium check`.
 [[nodiscard]] inline Value sample_ends(Sampler& sampler)
 {
     return Value::map({{"from", sampler.point()}, {"to", sampler.point()}});

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <atrium/container.hpp>
+#include <atrium/occlusion_ray.hpp>
+#include <atrium/ray_shooting.hpp>
+#include <sound/air_routes.hpp>
+
+namespace atrium::sound::acoustics {
+
+/// Answers AirRoutes from the public AirPath, for a host that has replaced the air_path plugin.
+/// Sound then takes the host's own paths.
+///
+/// AirPath gives less than the built-in router does. A source has one route through the air, which
+/// counts as fully open. There are no routes through light matter, and a search cannot be paused.
+class AirPathAdapter final : public AirRoutes::Interface {
+public:
+    void attach(const QueryInputs& inputs);
+
+    bool update_routes(const Endpoint& listener, const Endpoint& source, Passage passage,
+                       RouteEffort effort, std::vector<Route>& routes) override;
+    bool restart(const Endpoint& listener) override;
+    Vec3 nearest_air(const Endpoint& end) override;
+
+private:
+    struct Handles {
+        AirPath paths;
+        RayShooting rays;
+        OcclusionRay occlusion;
+    };
+
+    /// Moves a route to new ends. Returns whether it is free there.
+    [[nodiscard]] bool move_to(const Endpoint& listener, const Endpoint& source, Route& route);
+    /// Replaces `routes` with AirPath's answer. Returns false if AirPath gave up.
+    bool search(const Vec3& listener, const Vec3& source, std::vector<Route>& routes);
+
+    std::optional<Handles> handles_;
+    bool has_new_snapshot_ = false;
+};
+
+} // namespace atrium::sound::acoustics
