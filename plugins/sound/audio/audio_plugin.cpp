@@ -5,7 +5,7 @@
 #include <atrium/detail/require.hpp>
 #include <atrium/world.hpp>
 
-#include "output.hpp"
+#include "renderer.hpp"
 
 namespace atrium::audio {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "stage.hpp"
+#include "shared_state.hpp"
 #include "voice_pool.hpp"
 
 namespace atrium::audio {

@@ -5,9 +5,9 @@
 
 #include "echo_effect.hpp"
 #include "field_voices.hpp"
-#include "motion.hpp"
+#include "velocity_estimator.hpp"
 #include "reverb_bank.hpp"
-#include "stage.hpp"
+#include "shared_state.hpp"
 #include "voice_pool.hpp"
 
 namespace atrium::audio {

@@ -5,7 +5,7 @@
 #include <atrium/math.hpp>
 
 #include "band_filter.hpp"
-#include "reel.hpp"
+#include "buffer_queue.hpp"
 #include "smoothing.hpp"
 
 namespace atrium::audio {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cue.hpp"
+#include "source.hpp"
 #include "voice.hpp"
 
 namespace atrium::audio {

@@ -1,4 +1,4 @@
-#include "cue.hpp"
+#include "source.hpp"
 
 #include <algorithm>
 #include <numbers>

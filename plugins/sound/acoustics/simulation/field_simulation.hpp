@@ -2,7 +2,7 @@
 
 #include <atrium/ambience.hpp>
 
-#include "stage.hpp"
+#include "shared_state.hpp"
 
 namespace atrium::audio {
 

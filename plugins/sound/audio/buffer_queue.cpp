@@ -1,4 +1,4 @@
-#include "reel.hpp"
+#include "buffer_queue.hpp"
 
 #include <algorithm>
 #include <cmath>

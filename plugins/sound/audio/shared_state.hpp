@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cue.hpp"
+#include "source.hpp"
 
 namespace atrium::audio {
 

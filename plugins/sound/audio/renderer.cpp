@@ -1,4 +1,4 @@
-#include "output.hpp"
+#include "renderer.hpp"
 
 #include <chrono>
 

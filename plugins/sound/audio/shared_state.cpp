@@ -1,4 +1,4 @@
-#include "stage.hpp"
+#include "shared_state.hpp"
 
 #include <limits>
 #include <utility>
