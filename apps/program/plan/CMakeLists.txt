@@ -12,4 +12,4 @@ add_library(atrium_plan STATIC
 target_include_directories(atrium_plan PUBLIC ..)
 target_link_libraries(atrium_plan
     PUBLIC atrium_scene
-    PRIVATE atrium::plugin fmt::fmt pugixml::pugixml PkgConfig::rsvg)
+    PRIVATE atrium::plugin atrium_sound_core fmt::fmt pugixml::pugixml PkgConfig::rsvg)

@@ -1,37 +1,22 @@
+// The loudness map of a plan: one source's level at ear height, all over the floor.
+//
+// Asking Acoustics about every cell would take too long. The level is therefore split into the part
+// that the open air gives, which is computed for each cell, and the shadow that the geometry casts,
+// which is sampled adaptively and interpolated. It runs on the caller's thread.
+
 #include <plan/loudness.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
+
+#include <sound/attenuation.hpp>
+#include <sound/spectrum.hpp>
 
 #include "floor_samples.hpp"
 
 namespace atrium::plan {
 namespace {
-
-constexpr std::size_t middle_band = 1;
-
-float distance_loss_db(const SourceSettings& source, float distance)
-{
-    const float beyond = std::max(distance, source.reference_distance);
-    const float amplitude =
-        source.distance_model == DistanceModel::inverse
-            ? source.reference_distance / beyond
-            : (source.max_distance - beyond) / (source.max_distance - source.reference_distance);
-    return -20 * std::log10(std::max(amplitude, 1e-12F));
-}
-
-float cone_loss_db(const SourceSettings& source, const Vec3& departure)
-{
-    const Cone& cone = source.cone;
-    const float across =
-        std::atan2(source.facing.cross(departure).norm(), source.facing.dot(departure)) * 360 /
-        std::numbers::pi_v<float>;
-    const float share =
-        (across - cone.inner_angle) / std::max(cone.outer_angle - cone.inner_angle, 1e-3F);
-    return std::clamp(share, 0.0F, 1.0F) * cone.outer_loss_db[middle_band];
-}
 
 /// What the level would be with nothing in the way.
 float open_air_level_db(const SourceSettings& source, const Vec3& ear)
@@ -42,6 +27,7 @@ float open_air_level_db(const SourceSettings& source, const Vec3& ear)
 
 Vec3 ear_over(const Survey& survey, int index)
 {
+    // In metres. Under a low ceiling the ear is lowered, so that it stays in the air.
     constexpr float below_ceiling = 0.2F;
     const Cell& cell = survey.cells[index];
     const Point at = survey.grid.center(index);
@@ -53,13 +39,16 @@ Vec3 ear_over(const Survey& survey, int index)
 /// How far the world puts the level below that of the open air.
 float shadow_db(Acoustics& acoustics, const SourceSettings& source, const Vec3& ear)
 {
-    // Deeper shadows all look alike, so their borders are not worth finding.
-    const float lowest = source.gain_db - loudness_range_db - 6;
+    // Levels below the colour scale all look alike, so their borders are not worth finding. The
+    // margin keeps interpolation from lifting such a level back onto the scale.
+    constexpr float margin_db = 6;
+    const float lowest = source.gain_db - loudness_range_db - margin_db;
     const float open_air = open_air_level_db(source, ear);
     if (open_air <= lowest) {
         return 0;
     }
-    // One search serves one listener, so the ends are swapped, which keeps the loss.
+    // Acoustics shares one search among all the sources of a listener. Swapping the two ends lets
+    // every sample share a search, and the loss is about the same in both directions.
     Propagation heard = acoustics.propagate({ear}, {source.position, source.object});
     heard.departure = heard.direction;
     return open_air - std::max(level_db(source, ear, heard), lowest);
@@ -69,15 +58,25 @@ float shadow_db(Acoustics& acoustics, const SourceSettings& source, const Vec3& 
 
 float level_db(const SourceSettings& source, const Vec3& ear, const Propagation& heard)
 {
-    return source.gain_db - distance_loss_db(source, (ear - source.position).norm()) -
-           cone_loss_db(source, heard.departure) - heard.loss_db[middle_band] -
-           air_db_per_metre[middle_band] * heard.length;
+    // An amplitude that keeps the level finite where the linear model is silent.
+    constexpr float faintest = 1e-12F;
+    const sound::DistanceLaw law{source.distance_model, source.reference_distance,
+                                 source.max_distance};
+    const float distance_gain = std::max(law.gain((ear - source.position).norm()), faintest);
+    // Neither vector need have a length of 1.
+    const float off_axis =
+        std::atan2(source.facing.cross(heard.departure).norm(), source.facing.dot(heard.departure));
+    return source.gain_db + sound::db_from_amplitude(distance_gain) -
+           sound::cone_loss_db(source.cone, off_axis)[sound::mid_band] -
+           heard.loss_db[sound::mid_band] - air_db_per_metre[sound::mid_band] * heard.length;
 }
 
 std::vector<float> loudness(Acoustics& acoustics, const SourceSettings& source,
                             const Survey& survey, std::span<const std::vector<Point>> walls,
                             const std::function<void(double)>& progress)
 {
+    // Spacings are in cells. Each round adds samples where neighbours differ by more than the
+    // tolerance. The figures trade the time that a map takes against how sharp its shadows are.
     constexpr int first_spacing = 24;
     constexpr std::array finer_spacings{11, 8, 5, 3};
     constexpr std::size_t most_in_a_round = 700;
