@@ -1,59 +1,61 @@
 #include "field_simulation.hpp"
 
-namespace atrium::audio {
+#include <algorithm>
+
+#include <atrium/detail/platform.hpp>
+#include <sound/spectrum.hpp>
+
+namespace atrium::simulation {
 namespace {
 
-constexpr double seconds_between_renewals = 0.0499;
+/// Emitters are refreshed twenty times a second, which trades the cost of Ambience against lag. It
+/// is just under 0.05 s so that ten steps of 5 ms reach it despite rounding.
+constexpr double emitter_refresh_s = 0.0499;
 
 } // namespace
 
-void FieldSimulation::list(const Script& script, double dt, std::vector<FollowedSource>& followed)
+void FieldSimulation::append_anchors(const SourceTable& table, double dt,
+                                     std::vector<FollowedSource>& followed)
 {
     time_ += dt;
-    playing_.resize(script.cues.size());
-    for (std::size_t slot = 0; slot < script.cues.size(); ++slot) {
-        const Cue& cue = script.cues[slot];
-        Playing& field = playing_[slot];
-        if (cue.field.empty() || field.generation != cue.generation) {
-            field = {.generation = cue.generation};
+    cache_.resize(table.slots().size());
+    for (std::size_t slot = 0; slot < cache_.size(); ++slot) {
+        const sound::SourceBase& source = table.slots()[slot];
+        CachedEmitters& cached = cache_[slot];
+        if (cached.source != source.id) {
+            cached = {.source = source.id};
         }
-        if (!cue.field.empty() && time_ - field.renewed_at >= seconds_between_renewals) {
-            const auto emitters = ambience_.emitters(script.listener, cue.field);
-            field.emitters.assign(emitters.begin(), emitters.end());
-            field.listener = script.listener.position;
-            field.renewed_at = time_;
+        if (!source.field.empty() && time_ - cached.time >= emitter_refresh_s) {
+            const auto emitters = ambience_.emitters(table.listener, source.field);
+            cached.emitters.assign(emitters.begin(), emitters.end());
+            cached.listener = table.listener.position;
+            cached.time = time_;
         }
-        for (const Emitter& emitter : field.emitters) {
-            const float distance = std::max(1.0F, (emitter.anchor - field.listener).norm());
-            const float gain_db = 20 * std::log10(cue.paused ? 0 : cue.gain * distance) +
+        for (const Emitter& emitter : cached.emitters) {
+            // The gain of a point source at the anchor that would be as loud at the listener.
+            const float distance = std::max(1.0F, (emitter.anchor - cached.listener).norm());
+            const float gain_db = sound::db_from_amplitude(source.gain * distance) +
                                   emitter.level_db - std::ranges::min(emitter.loss_db);
-            followed.push_back({followed_id(slot, cue.generation, emitter.bin + 1),
+            followed.push_back({followed_id(source.id, emitter.bin + 1),
                                 {emitter.anchor},
                                 std::clamp(gain_db, -silence_db, silence_db)});
         }
     }
 }
 
-void FieldSimulation::report(const Script& script, std::span<const Propagation> heard,
-                             Findings& findings) const
+void FieldSimulation::append_emitters(SourceId source, std::span<const Propagation> anchors,
+                                      bool bypass, std::vector<HeardEmitter>& heard) const
 {
-    auto next = heard.begin();
-    for (std::size_t slot = 0; slot < script.cues.size(); ++slot) {
-        if (script.cues[slot].field.empty()) {
-            continue;
+    const CachedEmitters& cached = cache_[source.slot];
+    ATRIUM_ASSERT(cached.source == source && cached.emitters.size() <= anchors.size());
+    auto anchor = anchors.begin();
+    for (Emitter emitter : cached.emitters) {
+        if (bypass) {
+            emitter.loss_db = {};
         }
-        const Playing& field = playing_[slot];
-        Finding& finding = findings.sources[slot];
-        finding.generation = field.generation;
-        for (Emitter emitter : field.emitters) {
-            if (script.bypass) {
-                emitter.loss_db = {};
-            }
-            finding.emitters.push_back({static_cast<std::size_t>(emitter.bin), emitter.anchor,
-                                        emitter.level_db, emitter.heard(field.listener, *next++)});
-            finding.emitters.back().heard.paths = {};
-        }
+        heard.push_back({emitter.bin, emitter.anchor, emitter.level_db,
+                         emitter.heard(cached.listener, *anchor++)});
     }
 }
 
-} // namespace atrium::audio
+} // namespace atrium::simulation

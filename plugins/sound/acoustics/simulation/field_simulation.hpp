@@ -1,33 +1,43 @@
 #pragma once
 
+#include <span>
+#include <utility>
+#include <vector>
+
 #include <atrium/ambience.hpp>
 
-#include "shared_state.hpp"
+#include "source_table.hpp"
 
-namespace atrium::audio {
+namespace atrium::simulation {
 
-/// Keeps the emitters of the fields that are playing, and has Acoustics follow their anchors.
+/// The part of a step that deals with sound fields. Ambience reduces a field to a few emitters and
+/// accounts for the terrain. Acoustics then follows each emitter's anchor like a point source, to
+/// account for buildings. It belongs to the stepping thread.
 class FieldSimulation {
 public:
     explicit FieldSimulation(Ambience ambience) : ambience_(std::move(ambience)) {}
 
-    /// Appends a source for each emitter.
-    void list(const Script& script, double dt, std::vector<FollowedSource>& followed);
-    /// `heard` is for the sources that were appended.
-    void report(const Script& script, std::span<const Propagation> heard, Findings& findings) const;
+    /// Refreshes the emitters that are due, and appends the anchors of all emitters for Acoustics.
+    void append_anchors(const SourceTable& table, double dt, std::vector<FollowedSource>& followed);
+    /// Appends the emitters of one source. `anchors` starts with how its anchors are heard.
+    void append_emitters(SourceId source, std::span<const Propagation> anchors, bool bypass,
+                         std::vector<HeardEmitter>& heard) const;
 
 private:
-    struct Playing {
-        std::uint32_t generation = 0;
-        double renewed_at = -infinity;
+    /// What Ambience last said about one source's field.
+    struct CachedEmitters {
+        SourceId source{};
+        /// When it was asked, and where the listener was then.
+        double time = -infinity;
         Vec3 listener = Vec3::Zero();
         std::vector<Emitter> emitters{};
     };
 
     Ambience ambience_;
-    /// By slot.
-    std::vector<Playing> playing_;
+    /// Indexed by slot.
+    std::vector<CachedEmitters> cache_;
+    /// The sum of every `dt` so far.
     double time_ = 0;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::simulation

@@ -1,53 +1,292 @@
+// The sound simulation as a service.
+//
+// Acoustics and Ambience can take too long for a game's frame or an audio callback. A simulation
+// therefore asks them on a thread of its own, and passes data one way:
+//
+//   game thread             stepping thread                           reading thread
+//   add, move, ...  ---->   copies the SourceTable, asks the  ---->   fetch
+//                   mutex   queries, fills a SimulationResult TripleBuffer
+//
+// The stepping thread is a worker that a TimeBudget keeps to its share of a core or, in lockstep,
+// whichever thread calls step(). It holds the mutex only while it copies the table, so an edit
+// never waits for a search. It sees the geometry through query handles, which follow the latest
+// snapshot without a lock. The reading thread takes no lock at all.
+//
+// Point sources go straight to Acoustics::follow. FieldSimulation turns each sound field into a few
+// emitters, whose anchors go into the same call, so that one budget of searches covers everything.
+
 #include "simulation.hpp"
 
-namespace atrium::audio {
+#include <algorithm>
+#include <limits>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <atrium/detail/platform.hpp>
+#include <atrium/detail/require.hpp>
+#include <sound/periodic_thread.hpp>
+#include <sound/source_base.hpp>
+
+#include "field_simulation.hpp"
+#include "source_table.hpp"
+#include "time_budget.hpp"
+#include "triple_buffer.hpp"
+
+namespace atrium::simulation {
 namespace {
 
+using sound::PeriodicThread;
+using sound::SourceBase;
+
+/// The seconds between the worker's steps. A new sound cannot start until a step has seen it, so a
+/// longer period would add latency.
+constexpr double worker_period_s = 0.005;
+/// The most seconds that one of the worker's steps accounts for. Acoustics does work in proportion
+/// to `dt`, so catching up in full after a rest would undo that rest.
+constexpr double longest_worker_step_s = 3 * worker_period_s;
+
+/// How a source is heard when there is no geometry.
 Propagation in_free_field(const Vec3& source, const Vec3& listener)
 {
-    const Vec3 way = source - listener;
-    const Vec3 direction = way.isZero(0) ? Propagation().direction : Vec3(way.stableNormalized());
+    const Vec3 offset = source - listener;
+    const Vec3 direction =
+        offset.isZero(0) ? Propagation().direction : Vec3(offset.stableNormalized());
     return {.direction = direction,
             .departure = -direction,
-            .length = way.norm(),
+            .length = offset.norm(),
             .send_loss_db = {silence_db, silence_db, silence_db}};
 }
 
-} // namespace
-
-void Simulation::step(double dt)
+FollowedSource followed_point(const SourceBase& source, const Vec3& listener)
 {
-    stage_.copy_script(script_);
-    followed_.clear();
-    for (std::size_t slot = 0; slot < script_.cues.size(); ++slot) {
-        if (const Cue& cue = script_.cues[slot]; cue.sound && cue.field.empty()) {
-            // Acoustics reckons with a sound that falls from its gain at 1 m.
-            const float distance =
-                std::max(1.0F, (cue.place.position - script_.listener.position).norm());
-            const float gain = cue.paused ? 0 : cue.gain * cue.distance_gain(distance) * distance;
-            followed_.push_back({followed_id(slot, cue.generation), cue.place,
-                                 std::clamp(20 * std::log10(gain), -silence_db, silence_db)});
-        }
-    }
-    const std::size_t points = followed_.size();
-    fields_.list(script_, dt, followed_);
-    heard_.resize(followed_.size());
-    acoustics_.follow(followed_, script_.listener, static_cast<float>(dt), heard_);
-    // Sources are followed all the same, so that the way back needs no search.
-    for (std::size_t i = 0; script_.bypass && i < heard_.size(); ++i) {
-        heard_[i] = in_free_field(followed_[i].place.position, script_.listener.position);
-    }
-
-    findings_.sources.assign(script_.cues.size(), {});
-    for (std::size_t i = 0; i < points; ++i) {
-        const std::size_t slot = followed_[i].id % Stage::max_sources;
-        heard_[i].paths = {};
-        findings_.sources[slot] = {script_.cues[slot].generation, heard_[i]};
-    }
-    fields_.report(script_, std::span(heard_).subspan(points), findings_);
-    const auto reverbs = acoustics_.followed_reverbs(script_.bypass ? 0 : reverbs_);
-    findings_.reverbs.assign(reverbs.begin(), reverbs.end());
-    stage_.publish(findings_);
+    // Acoustics assumes the inverse law from 1 m. This is the gain with which such a source would
+    // be as loud at the listener as this one is under its own law.
+    const float distance = std::max(1.0F, (source.place.position - listener).norm());
+    const float gain = source.gain * source.distance_law.gain(distance) * distance;
+    return {followed_id(source.id), source.place,
+            std::clamp(sound::db_from_amplitude(gain), -silence_db, silence_db)};
 }
 
-} // namespace atrium::audio
+/// Turns a table of sources into a result. It belongs to the stepping thread.
+class Stepper {
+public:
+    Stepper(World& world, std::size_t reverbs)
+        : acoustics_(world.query<Acoustics>()), fields_(world.query<Ambience>()), reverbs_(reverbs)
+    {
+    }
+
+    /// Overwrites all of `result`, and reuses its memory.
+    void step(const SourceTable& table, double dt, SimulationResult& result)
+    {
+        followed_.clear();
+        for (const SourceBase& source : table.slots()) {
+            if (source.id && source.field.empty()) {
+                followed_.push_back(followed_point(source, table.listener.position));
+            }
+        }
+        const std::size_t point_count = followed_.size();
+        fields_.append_anchors(table, dt, followed_);
+
+        heard_.resize(followed_.size());
+        acoustics_.follow(followed_, table.listener, static_cast<float>(dt), heard_);
+        for (std::size_t i = 0; i < heard_.size(); ++i) {
+            // Sources are followed even while bypassed, so that switching back needs no search.
+            if (table.bypass) {
+                heard_[i] = in_free_field(followed_[i].place.position, table.listener.position);
+            }
+            // The paths belong to the query handle, and would not outlive the next step.
+            heard_[i].paths = {};
+        }
+
+        result.listener = table.listener.position;
+        write_sources(table, point_count, result.sources);
+        const auto reverbs = acoustics_.followed_reverbs(table.bypass ? 0 : reverbs_);
+        result.reverbs.assign(reverbs.begin(), reverbs.end());
+    }
+
+private:
+    void write_sources(const SourceTable& table, std::size_t point_count,
+                       std::vector<HeardSource>& sources) const
+    {
+        std::span<const Propagation> points = std::span(heard_).first(point_count);
+        std::span<const Propagation> anchors = std::span(heard_).subspan(point_count);
+        sources.resize(table.source_count());
+        auto next = sources.begin();
+        for (const SourceBase& source : table.slots()) {
+            if (!source.id) {
+                continue;
+            }
+            ATRIUM_ASSERT(next != sources.end());
+            HeardSource& entry = *next++;
+            entry.id = source.id;
+            entry.position = source.place.position;
+            entry.emitters.clear();
+            if (source.field.empty()) {
+                entry.heard = points.front();
+                points = points.subspan(1);
+            } else {
+                entry.heard = {};
+                fields_.append_emitters(source.id, anchors, table.bypass, entry.emitters);
+                anchors = anchors.subspan(entry.emitters.size());
+            }
+        }
+        ATRIUM_ASSERT(next == sources.end() && points.empty() && anchors.empty());
+    }
+
+    Acoustics acoustics_;
+    FieldSimulation fields_;
+    std::size_t reverbs_;
+
+    /// The point sources, then the anchors of the fields' emitters, each in the order of slots.
+    std::vector<FollowedSource> followed_;
+    /// One for each of `followed_`.
+    std::vector<Propagation> heard_;
+};
+
+class Simulation final : public SoundSimulation {
+public:
+    Simulation(World& world, const SimulationSettings& settings)
+        : world_(world), stepper_(world, settings.reverbs), lockstep_(settings.lockstep),
+          built_(world.subscribe<Built>([this](const Built& built) { on_built(built.frame); }))
+    {
+        if (lockstep_) {
+            return;
+        }
+        worker_.emplace(worker_period_s,
+                        [this, budget = TimeBudget(settings.core_share)](double elapsed) mutable {
+                            const auto start = PeriodicThread::Clock::now();
+                            take_step(std::min(elapsed, longest_worker_step_s));
+                            const PeriodicThread::Seconds busy =
+                                PeriodicThread::Clock::now() - start;
+                            return budget.rest_after(elapsed, busy.count());
+                        });
+    }
+
+    SourceId add(const SimulatedSource& settings) override
+    {
+        SourceBase source;
+        source.configure(world_, settings);
+        const std::scoped_lock lock(mutex_);
+        return table_.add(std::move(source));
+    }
+
+    void move(SourceId id, const Vec3& position) override
+    {
+        require_in_range(position, "a position");
+        edit(id, [&](SourceBase& source) {
+            source.local_position = position;
+            source.apply_local_change(world_);
+        });
+    }
+
+    void attach(SourceId id, ObjectId object, const Vec3& position) override
+    {
+        require_in_range(position, "a position");
+        const Object* parent = sound::checked_parent(world_, object);
+        edit(id, [&](SourceBase& source) { source.attach(parent, position); });
+    }
+
+    void set_gain(SourceId id, float gain_db) override
+    {
+        const float gain = sound::checked_gain(gain_db);
+        edit(id, [&](SourceBase& source) { source.gain = gain; });
+    }
+
+    void remove(SourceId id) override
+    {
+        const std::scoped_lock lock(mutex_);
+        table_.remove(id);
+    }
+
+    void set_listener(const Endpoint& listener) override
+    {
+        require_in_range(listener.position, "the listener's position");
+        {
+            const std::scoped_lock lock(mutex_);
+            table_.listener = listener;
+        }
+        // A world that stands still is never built, so failures are reported here too.
+        report_failure();
+    }
+
+    void set_bypass(bool bypass) override
+    {
+        const std::scoped_lock lock(mutex_);
+        table_.bypass = bypass;
+    }
+
+    void step(double dt) override
+    {
+        require(lockstep_, "step() needs a simulation that was created with lockstep set to true");
+        require(dt >= 0 && dt <= std::numeric_limits<float>::max(),
+                "dt must be finite and not negative");
+        take_step(dt);
+    }
+
+    bool fetch(SimulationResult& result) noexcept override { return results_.fetch(result); }
+
+private:
+    void edit(SourceId id, FunctionRef<void(SourceBase&)> change)
+    {
+        const std::scoped_lock lock(mutex_);
+        if (SourceBase* source = table_.find(id)) {
+            change(*source);
+        }
+    }
+
+    void on_built(const Frame& frame)
+    {
+        {
+            const std::scoped_lock lock(mutex_);
+            table_.follow_parents(frame);
+        }
+        report_failure();
+    }
+
+    /// Call it without the lock, because a subscriber may edit this simulation.
+    void report_failure()
+    {
+        if (const std::string failure = worker_ ? worker_->take_failure() : ""; !failure.empty()) {
+            world_.send(Warning{"sound simulation: " + failure});
+        }
+    }
+
+    void take_step(double dt)
+    {
+        {
+            const std::scoped_lock lock(mutex_);
+            table_copy_ = table_;
+        }
+        stepper_.step(table_copy_, dt, results_.back());
+        results_.publish();
+    }
+
+    World& world_;
+    std::mutex mutex_;
+    /// Guarded by `mutex_`.
+    SourceTable table_;
+
+    // These two belong to the stepping thread.
+    SourceTable table_copy_;
+    Stepper stepper_;
+
+    TripleBuffer<SimulationResult> results_;
+    bool lockstep_;
+    Subscription built_;
+    /// Declared last, so that it stops before what it uses is destroyed.
+    std::optional<PeriodicThread> worker_;
+};
+
+} // namespace
+
+std::unique_ptr<SoundSimulation> Simulator::create(const SimulationSettings& settings)
+{
+    require(settings.core_share >= 0.01F && settings.core_share <= 1,
+            "core_share must be from 0.01 to 1");
+    return std::make_unique<Simulation>(world_, settings);
+}
+
+} // namespace atrium::simulation

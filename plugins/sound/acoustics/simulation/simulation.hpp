@@ -1,34 +1,23 @@
 #pragma once
 
+#include <memory>
+
+#include <atrium/sound_simulation.hpp>
 #include <atrium/world.hpp>
 
-#include "field_simulation.hpp"
+namespace atrium::simulation {
 
-namespace atrium::audio {
-
-/// Asks Acoustics and Ambience about what is on the stage, and leaves its findings there. It
-/// belongs to one thread at a time, which need not be the mixer's.
-class Simulation {
+/// The SoundSimulator service. Every world has one, so it holds nothing but that world: threads,
+/// queries and subscriptions belong to the simulations that it makes.
+class Simulator final : public SoundSimulator {
 public:
-    Simulation(Stage& stage, World& world, std::size_t reverbs)
-        : stage_(stage), acoustics_(world.query<Acoustics>()), fields_(world.query<Ambience>()),
-          reverbs_(reverbs)
-    {
-    }
+    explicit Simulator(World& world) : world_(world) {}
 
-    void step(double dt);
+    [[nodiscard]] std::unique_ptr<SoundSimulation>
+    create(const SimulationSettings& settings) override;
 
 private:
-    Stage& stage_;
-    Acoustics acoustics_;
-    FieldSimulation fields_;
-    std::size_t reverbs_;
-
-    // Scratch space.
-    Script script_;
-    std::vector<FollowedSource> followed_;
-    std::vector<Propagation> heard_;
-    Findings findings_;
+    World& world_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::simulation

@@ -2,28 +2,30 @@
 
 #include <algorithm>
 
-namespace atrium::audio {
+namespace atrium::simulation {
 
-/// Keeps repeated work to a share of the time, over the long run. All is in seconds.
+/// Keeps repeated work to a share of the time, over the long run. It is a token bucket: passing
+/// time earns credit, work spends it, and the worker rests while it is in debt. Times are seconds.
 class TimeBudget {
 public:
     explicit TimeBudget(double share) : share_(share) {}
 
-    /// Notes that `elapsed` has passed, with `busy` of work. Returns how long to rest now.
+    /// Notes that `elapsed` has passed, of which `busy` was work. Returns how long to rest.
     [[nodiscard]] double rest_after(double elapsed, double busy)
     {
-        saved_ = std::clamp(saved_ + elapsed * share_ - busy, -longest_rest * share_, most_saved);
-        return std::max(0.0, -saved_ / share_);
+        credit_ =
+            std::clamp(credit_ + elapsed * share_ - busy, -longest_rest * share_, most_credit);
+        return std::max(0.0, -credit_ / share_);
     }
 
 private:
-    /// Enough for a first look at a world.
-    static constexpr double most_saved = 1;
-    /// A new sound waits for the simulation, so any more debt is forgiven.
+    /// The first searches in a world can take a large part of a second, and should not be slowed.
+    static constexpr double most_credit = 1;
+    /// A new sound cannot start during a rest, so debt that would need a longer one is forgiven.
     static constexpr double longest_rest = 0.05;
 
     double share_;
-    double saved_ = most_saved;
+    double credit_ = most_credit;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::simulation
