@@ -1,7 +1,38 @@
+// The Audio service, which plays a world's sounds through OpenAL Soft.
+//
+// On a sound card, four threads take part:
+//
+//   game        Calls this file. Each edit goes to SharedState, for the mixer, and to the plugin's
+//               own SoundSimulation, which the acoustics plugin provides.
+//   simulation  That simulation's worker. It finds how each source is heard and each room rings.
+//   mixer       Every 5 ms, it fetches the newest SimulationResult, copies the game's requests from
+//               SharedState, and sets OpenAL's sources and effects to match. It reports back
+//               through SharedState, and removes the sources that have ended from both.
+//   OpenAL's    Mixes the samples. It runs none of our code.
+//
+// The simulation and the mixer have a thread each so that a long path search never delays a fade.
+// On the loopback device, the caller of mix() does the work of the mixer's thread and of OpenAL's.
+// In lockstep, which is the default there, it steps the simulation too, and the output repeats.
+//
+// The files, from the top down:
+//
+//   renderer       owns the device and the mixer, and decides which thread steps what
+//   mixer          turns each source's propagation into a VoiceTarget: gains, filters, direction
+//   field_voices   plays a sound field as one virtual voice for each emitter
+//   voice_pool     gives the limited real voices to the most important virtual ones
+//   voice          glides OpenAL sources to a target, with band_filter and buffer_queue
+//   reverb_bank    gives each room that is heard a reverb_effect; echo_effect plays the echo
+//   reverb_model   predicts what OpenAL's reverb does with its settings, as reverb_probe measures
+//   device, sound  wrap OpenAL's device and libsndfile
+
+#include <algorithm>
 #include <atomic>
 #include <map>
+#include <memory>
+#include <optional>
 
 #include <atrium/audio.hpp>
+#include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
 #include <atrium/world.hpp>
 
@@ -10,23 +41,11 @@
 namespace atrium::audio {
 namespace {
 
-const Vec3& checked_position(const Vec3& position)
-{
-    require_in_range(position, "a position");
-    return position;
-}
-
 Vec3 checked_direction(const Vec3& direction)
 {
     require(direction.allFinite() && !direction.isZero(0),
             "facing and up must be finite, and not zero");
     return direction.cast<double>().normalized().cast<float>();
-}
-
-float checked_gain(float gain_db)
-{
-    require(gain_db <= 60, "gain_db must be a number, and at most 60");
-    return amplitude(gain_db);
 }
 
 const Cone& checked_cone(const Cone& cone)
@@ -53,26 +72,30 @@ MixerSettings read_settings(Fields& fields)
             .travel_time = fields.boolean("travel_time", true)};
 }
 
-/// Opens no device until it has to, so that a configuration may name it on any machine.
+/// Opens no device until it has to, so that a configuration may name it on any machine. There are
+/// no sources until then, so a source that is live implies that there is a renderer.
 class AudioPlugin final : public Plugin, public Audio {
 public:
     AudioPlugin(World& world, Fields& fields)
         : world_(world), settings_(read_settings(fields)),
           simulation_share_(fields.number("simulation_share", 0.3F, {0.01, 1})),
-          built_(world.subscribe<Built>([this](const Built& built) { catch_up(built.frame); }))
+          loopback_lockstep_(fields.boolean("lockstep", true)),
+          built_(world.subscribe<Built>([this](const Built& built) { on_built(built.frame); }))
     {
         world.provide<Audio>(*this);
     }
 
-    void open_sound_card() override { open(std::nullopt); }
+    void open_sound_card() override { open(std::nullopt, false); }
 
     void open_loopback(int sample_rate) override
     {
         require(sample_rate >= 16000 && sample_rate <= 192000,
                 "the output's sample rate must be from 16000 to 192000");
-        open(sample_rate);
-        // Rooms would otherwise arrive at a different sample in each run.
-        world_.settle();
+        open(sample_rate, loopback_lockstep_);
+        if (loopback_lockstep_) {
+            // Rooms would otherwise arrive at a different sample in each run.
+            world_.settle();
+        }
         is_loopback_ = true;
     }
 
@@ -80,7 +103,7 @@ public:
     {
         require(is_loopback_, "call open_loopback() before mix()");
         require(stereo.size() % 2 == 0, "mix() needs room for as many right samples as left");
-        output_->mix(stereo);
+        renderer_->mix(stereo);
     }
 
     double load(const std::filesystem::path& sound) override
@@ -101,109 +124,145 @@ public:
 
     SourceId play(const SourceSettings& settings) override
     {
-        require(settings.reference_distance > 0 && settings.reference_distance < infinity,
-                "reference_distance must be finite and above 0");
-        require(settings.distance_model != DistanceModel::linear ||
-                    (settings.max_distance > settings.reference_distance &&
-                     settings.max_distance < infinity),
-                "max_distance must be finite and above reference_distance");
-        Cue cue{.offset = checked_position(settings.position),
-                .own_facing = checked_direction(settings.facing),
-                .loop = settings.loop || !settings.field.empty(),
-                .gain = checked_gain(settings.gain_db),
-                .distance_model = settings.distance_model,
-                .reference_distance = settings.reference_distance,
-                .max_distance = settings.max_distance,
-                .cone = checked_cone(settings.cone),
-                .priority = settings.priority,
-                .field = settings.field};
-        if (!cue.field.empty()) {
-            std::ignore = world_.service<SoundFields>().settings(cue.field);
-        }
-        cue.put_on(carrier(settings.object));
-        cue.sound = find_sound(settings.sound);
-        if (!output_) {
+        const SimulatedSource simulated{.position = settings.position,
+                                        .object = settings.object,
+                                        .gain_db = settings.gain_db,
+                                        .distance_model = settings.distance_model,
+                                        .reference_distance = settings.reference_distance,
+                                        .max_distance = settings.max_distance,
+                                        .field = settings.field};
+        Source source;
+        source.local_facing = checked_direction(settings.facing);
+        source.configure(world_, simulated);
+        source.loop = settings.loop || !settings.field.empty();
+        source.gain_db = settings.gain_db;
+        source.cone = checked_cone(settings.cone);
+        source.priority = settings.priority;
+        source.sound = find_sound(settings.sound);
+        if (!renderer_) {
             open_sound_card();
         }
-        return stage_.add(std::move(cue));
+        const SourceId source_id = simulation().add(simulated);
+        source.id = source_id;
+        try {
+            shared_.add(std::move(source));
+        } catch (...) {
+            simulation().remove(source_id);
+            throw;
+        }
+        return source_id;
     }
 
-    void move(SourceId source, const Vec3& position) override
+    void move(SourceId source_id, const Vec3& position) override
     {
-        checked_position(position);
-        adjust(source, [&](Cue& cue) { cue.offset = position; });
+        require_in_range(position, "a position");
+        edit_local(source_id, [&](Source& source) { source.local_position = position; });
     }
 
-    void turn(SourceId source, const Vec3& facing) override
+    void turn(SourceId source_id, const Vec3& facing) override
     {
-        adjust(source, [unit = checked_direction(facing)](Cue& cue) { cue.own_facing = unit; });
+        const Vec3 unit = checked_direction(facing);
+        edit_local(source_id, [&](Source& source) { source.local_facing = unit; });
     }
 
-    void attach(SourceId source, ObjectId object, const Vec3& position) override
+    void attach(SourceId source_id, ObjectId object, const Vec3& position) override
     {
-        checked_position(position);
-        stage_.edit(source, [&, found = carrier(object)](Cue& cue) {
-            cue.offset = position;
-            cue.put_on(found);
+        require_in_range(position, "a position");
+        const Object* parent = sound::checked_parent(world_, object);
+        if (shared_.edit(source_id, [&](Source& source) { source.attach(parent, position); })) {
+            simulation().attach(source_id, object, position);
+        }
+    }
+
+    void set_gain(SourceId source_id, float gain_db) override
+    {
+        const float gain = sound::checked_gain(gain_db);
+        edit_level(source_id, [&](Source& source) {
+            source.gain = gain;
+            source.gain_db = gain_db;
         });
     }
 
-    void set_gain(SourceId source, float gain_db) override
+    void pause(SourceId source_id) override
     {
-        stage_.edit(source, [gain = checked_gain(gain_db)](Cue& cue) { cue.gain = gain; });
+        edit_level(source_id, [](Source& source) { source.paused = true; });
     }
 
-    void pause(SourceId source) override
+    void resume(SourceId source_id) override
     {
-        stage_.edit(source, [](Cue& cue) { cue.paused = true; });
+        edit_level(source_id, [](Source& source) { source.paused = false; });
     }
 
-    void resume(SourceId source) override
+    void stop(SourceId source_id) override
     {
-        stage_.edit(source, [](Cue& cue) { cue.paused = false; });
+        if (shared_.remove(source_id)) {
+            simulation().remove(source_id);
+        }
     }
 
-    void stop(SourceId source) override { stage_.remove(source); }
-
-    [[nodiscard]] SourceState state(SourceId source) const override { return stage_.state(source); }
+    [[nodiscard]] SourceState state(SourceId source_id) const override
+    {
+        return shared_.state(source_id);
+    }
 
     void set_listener(const Vec3& position, const Vec3& facing, const Vec3& up) override
     {
-        checked_position(position);
+        require_in_range(position, "a position");
         const Vec3 back = -checked_direction(facing);
         const Vec3 across = checked_direction(up).cross(back);
-        stage_.edit([&](Script& script) {
+        shared_.edit([&](MixerInput& input) {
             // Looking straight up or down, the ears stay as near as they can to where they were.
-            Vec3 right = across.norm() > 1e-4F ? across : Vec3(script.to_listener.row(0));
+            Vec3 right = across.norm() > 1e-4F ? across : Vec3(input.to_listener.row(0));
             right -= right.dot(back) * back;
             right = right.norm() > 1e-5F ? right.normalized() : back.unitOrthogonal();
-            script.to_listener.row(0) = right;
-            script.to_listener.row(1) = back.cross(right);
-            script.to_listener.row(2) = back;
-            script.listener.position = position;
+            input.to_listener.row(0) = right;
+            input.to_listener.row(1) = back.cross(right);
+            input.to_listener.row(2) = back;
+            input.listener = position;
         });
-        // Also here, since a world that stands still is not built.
+        listener_.position = position;
+        update_simulated_listener();
+        // A world that stands still is never built, so failures are reported here too.
         report_failure();
     }
 
     void set_listener_body(ObjectId object) override
     {
-        stage_.edit([&](Script& script) { script.listener.object = object; });
+        listener_.object = object;
+        update_simulated_listener();
     }
 
-    [[nodiscard]] Reverb reverb() const override { return stage_.reverb(); }
+    [[nodiscard]] Reverb reverb() const override { return shared_.reverb(); }
 
     void set_bypass(bool bypass) override
     {
-        stage_.edit([&](Script& script) { script.bypass = bypass; });
+        bypass_ = bypass;
+        update_simulated_listener();
     }
 
 private:
-    void open(std::optional<int> loopback_rate)
+    void open(std::optional<int> loopback_rate, bool lockstep)
     {
-        require(!output_, "the audio output is already open");
-        output_.emplace(stage_, Simulation(stage_, world_, settings_.reverbs), settings_,
-                        simulation_share_, loopback_rate);
+        require(!renderer_, "the audio output is already open");
+        auto simulation = world_.service<SoundSimulator>().create(
+            {.lockstep = lockstep, .core_share = simulation_share_, .reverbs = settings_.reverbs});
+        simulation->set_bypass(bypass_);
+        simulation->set_listener(listener_);
+        renderer_.emplace(shared_, std::move(simulation), lockstep, settings_, loopback_rate);
+    }
+
+    [[nodiscard]] SoundSimulation& simulation()
+    {
+        ATRIUM_ASSERT(renderer_.has_value());
+        return renderer_->simulation();
+    }
+
+    void update_simulated_listener()
+    {
+        if (renderer_) {
+            simulation().set_bypass(bypass_);
+            simulation().set_listener(listener_);
+        }
     }
 
     const std::shared_ptr<const Sound>& find_sound(const std::filesystem::path& name)
@@ -216,37 +275,38 @@ private:
         return known->second;
     }
 
-    /// Null for a null id.
-    [[nodiscard]] const Object* carrier(ObjectId object_id) const
+    /// Changes a source's position or facing within the space of its object.
+    void edit_local(SourceId source_id, FunctionRef<void(Source&)> change)
     {
-        const Object* object = world_.find(object_id);
-        require(!object_id || object != nullptr,
-                "a source cannot follow an object that is not in the world");
-        return object;
-    }
-
-    /// Changes a cue within its own space. If its object is about to go, it stays where it is.
-    void adjust(SourceId source, FunctionRef<void(Cue&)> change)
-    {
-        stage_.edit(source, [&](Cue& cue) {
-            change(cue);
-            if (const Object* object = world_.find(cue.place.object);
-                object != nullptr || !cue.place.object) {
-                cue.put_on(object);
-            }
+        Vec3 position = Vec3::Zero();
+        const bool is_live = shared_.edit(source_id, [&](Source& source) {
+            change(source);
+            source.apply_local_change(world_);
+            position = source.local_position;
         });
+        if (is_live) {
+            simulation().move(source_id, position);
+        }
     }
 
-    void catch_up(const Frame& frame)
+    /// Changes how loud a source is. To the simulation, a paused source is a silent one.
+    void edit_level(SourceId source_id, FunctionRef<void(Source&)> change)
     {
-        stage_.edit([&](Script& script) {
-            for (Cue& cue : script.cues) {
-                const Object* object = frame.find(cue.place.object);
-                if (object == nullptr) {
-                    cue.offset = cue.place.position;
-                    cue.own_facing = cue.facing;
-                }
-                cue.put_on(object);
+        float gain_db = 0;
+        const bool is_live = shared_.edit(source_id, [&](Source& source) {
+            change(source);
+            gain_db = source.paused ? -infinity : source.gain_db;
+        });
+        if (is_live) {
+            simulation().set_gain(source_id, gain_db);
+        }
+    }
+
+    void on_built(const Frame& frame)
+    {
+        shared_.edit([&](MixerInput& input) {
+            for (Source& source : input.sources) {
+                source.follow_parent(frame);
             }
         });
         report_failure();
@@ -254,7 +314,8 @@ private:
 
     void report_failure()
     {
-        if (const std::string failure = stage_.take_failure(); !failure.empty()) {
+        if (const std::string failure = renderer_ ? renderer_->take_failure() : "";
+            !failure.empty()) {
             world_.send(Warning{"audio: " + failure});
         }
     }
@@ -262,9 +323,14 @@ private:
     World& world_;
     MixerSettings settings_;
     float simulation_share_;
+    bool loopback_lockstep_;
     std::map<std::filesystem::path, std::shared_ptr<const Sound>> sounds_;
-    Stage stage_;
-    std::optional<Output> output_;
+    /// These two are kept for the simulation, which does not exist until the output is opened.
+    Endpoint listener_;
+    bool bypass_ = false;
+    SharedState shared_;
+    std::optional<Renderer> renderer_;
+    /// Atomic, because mix() may be called from another thread than open_loopback().
     std::atomic<bool> is_loopback_ = false;
     Subscription built_;
 };

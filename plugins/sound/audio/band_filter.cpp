@@ -1,27 +1,41 @@
+// Fits OpenAL's shelf filters to a loss in three bands.
+//
+// The shelves are wide, so each also changes the bands next to its own, and there is no closed form
+// for their settings. This file models their complex response, and finds the settings by damped
+// fixed-point iteration. It runs on the mixer's thread, whenever a voice starts.
+
 #include "band_filter.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
 
-#include "smoothing.hpp"
+#include <sound/spectrum.hpp>
 
 namespace atrium::audio {
 namespace {
 
-/// A treble shelf this deep is a low-pass filter at 280 Hz.
+/// An amplitude. A treble shelf this deep acts as a low-pass filter at 280 Hz.
 constexpr float bass_shelf = 0.003F;
 /// Less bass than this is not worth playing the sound twice for.
 constexpr float least_bass_lift_db = 1;
 
-// How far the filters' slopes can take a band from 1 kHz.
+// The furthest that the filters' slopes can take a band from the level at 1 kHz.
 constexpr float most_bass_lift_db = 18;
 constexpr float most_bass_cut_db = 22;
 constexpr float most_treble_cut_db = 26;
 /// A deeper shelf would cut 1 kHz as much as its own band.
 constexpr float deepest_shelf_db = -31;
+/// The most gain that the iteration may give the bass layer, so that it cannot run away.
+constexpr float loudest_bass_layer_db = 30;
 
-/// OpenAL's second-order treble shelf, at `ratio` times the frequency where it gives `gain`.
+// The iteration corrects this share of the error in each round. Less than all of it avoids
+// overshooting where the two controls affect each other's band, but takes more rounds.
+constexpr float filter_fit_damping = 0.7F;
+constexpr int filter_fit_rounds = 24;
+
+/// The response of OpenAL's second-order treble shelf, at `ratio` times the frequency where it
+/// gives `gain`.
 std::complex<float> shelf(float gain, float ratio)
 {
     const float damping = std::sqrt(2 * gain) * ratio;
@@ -33,42 +47,50 @@ float response_db(const FilterPair& filters, float hertz)
 {
     std::complex<float> sum = 0;
     for (const BandFilter& filter : filters) {
-        sum += filter.gain * shelf(filter.high, hertz / band_hertz[2]) *
-               std::conj(shelf(filter.low, band_hertz[0] / hertz));
+        sum += filter.gain * shelf(filter.high, hertz / band_hertz[sound::high_band]) *
+               std::conj(shelf(filter.low, band_hertz[sound::low_band] / hertz));
     }
-    return 10 * std::log10(std::norm(sum));
+    return sound::db_from_energy(std::norm(sum));
 }
 
 } // namespace
 
 FilterPair fit_filters(const Bands& loss_db)
 {
-    // Nothing lifts the treble above 1 kHz, so those two share the error.
-    const float mid_db = -std::min(loss_db[1], (loss_db[1] + loss_db[2]) / 2);
+    // No filter can make 5 kHz louder than 1 kHz. If that is asked for, both get their mean.
+    const float mid_db = -std::min(loss_db[sound::mid_band],
+                                   (loss_db[sound::mid_band] + loss_db[sound::high_band]) / 2);
     const float wanted_bass_db =
-        std::clamp(-loss_db[0] - mid_db, -most_bass_cut_db, most_bass_lift_db);
-    const float wanted_treble_db = std::clamp(-loss_db[2] - mid_db, -most_treble_cut_db, 0.0F);
-    const float highest_bass_db = wanted_bass_db < least_bass_lift_db ? 0 : 30;
+        std::clamp(-loss_db[sound::low_band] - mid_db, -most_bass_cut_db, most_bass_lift_db);
+    const float wanted_treble_db =
+        std::clamp(-loss_db[sound::high_band] - mid_db, -most_treble_cut_db, 0.0F);
+    const float highest_bass_db = wanted_bass_db < least_bass_lift_db ? 0 : loudest_bass_layer_db;
 
     FilterPair filters;
     float bass_db = 0;
     float treble_db = 0;
     float at_mid = 0;
     // Each control mainly moves its own band, so correcting each by that band's error converges.
-    for (int round = 0; round < 24; ++round) {
-        filters = {{{.low = std::min(amplitude(bass_db), 1.0F), .high = amplitude(treble_db)},
-                    {.gain = std::max(amplitude(bass_db) - 1, 0.0F), .high = bass_shelf}}};
-        at_mid = response_db(filters, band_hertz[1]);
-        const float bass_error = response_db(filters, band_hertz[0]) - at_mid - wanted_bass_db;
-        const float treble_error = response_db(filters, band_hertz[2]) - at_mid - wanted_treble_db;
-        bass_db = std::clamp(bass_db - 0.7F * bass_error, deepest_shelf_db, highest_bass_db);
-        treble_db = std::clamp(treble_db - 0.7F * treble_error, deepest_shelf_db, 0.0F);
+    for (int round = 0; round < filter_fit_rounds; ++round) {
+        filters = {
+            {{.low = std::min(sound::amplitude_from_db(bass_db), 1.0F),
+              .high = sound::amplitude_from_db(treble_db)},
+             {.gain = std::max(sound::amplitude_from_db(bass_db) - 1, 0.0F), .high = bass_shelf}}};
+        at_mid = response_db(filters, band_hertz[sound::mid_band]);
+        const float bass_error =
+            response_db(filters, band_hertz[sound::low_band]) - at_mid - wanted_bass_db;
+        const float treble_error =
+            response_db(filters, band_hertz[sound::high_band]) - at_mid - wanted_treble_db;
+        bass_db = std::clamp(bass_db - filter_fit_damping * bass_error, deepest_shelf_db,
+                             highest_bass_db);
+        treble_db =
+            std::clamp(treble_db - filter_fit_damping * treble_error, deepest_shelf_db, 0.0F);
     }
 
     // Where the slopes fall short, the error goes to the quieter bands.
-    const float level_db = std::max(mid_db, -loss_db[0] - most_bass_lift_db);
+    const float level_db = std::max(mid_db, -loss_db[sound::low_band] - most_bass_lift_db);
     for (BandFilter& filter : filters) {
-        filter.gain *= amplitude(level_db - at_mid);
+        filter.gain *= sound::amplitude_from_db(level_db - at_mid);
     }
     return filters;
 }

@@ -1,19 +1,22 @@
 #pragma once
 
+#include <array>
+
 #include <atrium/material.hpp>
 
 namespace atrium::audio {
 
 /// The settings of one of OpenAL's band-pass filters, as amplitudes: a gain, and two shelves that
-/// only cut. A shelf's figure is its gain at 250 Hz or at 5 kHz.
+/// only cut. `low` is the gain at 250 Hz, and `high` the gain at 5 kHz.
 struct BandFilter {
     float gain = 1;
     float low = 1;
     float high = 1;
 };
 
-/// No shelf parts 250 Hz from a quieter 1 kHz, as nearly every wall does. So a sound may be played
-/// twice: through the first filter, and through the second, which adds bass or has no gain.
+/// Nearly every wall leaves 1 kHz quieter than 250 Hz, which neither shelf can do. A sound is
+/// therefore played twice: through the first filter, and through the second, a low-pass that adds
+/// bass. Where no bass has to be added, the second has a gain of 0 and is not played.
 using FilterPair = std::array<BandFilter, 2>;
 
 /// The pair whose summed response is nearest to these losses.

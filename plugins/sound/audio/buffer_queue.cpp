@@ -2,25 +2,29 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::audio {
 namespace {
 
+/// A stream's chunk lasts a third of a second, so this many outlast a stall of a second.
 constexpr std::size_t chunks_ahead = 4;
 
 } // namespace
 
-Reel::Reel(Device& device, std::vector<ALuint> sources, std::shared_ptr<const Sound> sound,
-           double seconds, bool loop)
+BufferQueue::BufferQueue(Device& device, std::vector<ALuint> sources,
+                         std::shared_ptr<const Sound> sound, double seconds, bool loop)
     : sources_(std::move(sources)), sound_(std::move(sound)), loop_(loop)
 {
+    ATRIUM_ASSERT(!sources_.empty() && seconds >= 0);
     const auto frame =
         std::min<std::int64_t>(std::llround(seconds * sound_->sample_rate), sound_->frames - 1);
     first_chunk_ = frame / sound_->chunk_frames;
     // All are read before any is queued, so that a damaged file leaves the sources empty.
     while (queued_.size() < chunks_ahead && has_more()) {
-        queued_.push_back(
-            device.buffer(sound_, (first_chunk_ + std::ssize(queued_)) % sound_->chunk_count()));
+        queued_.push_back(device.buffer(sound_, next_chunk()));
     }
     for (const ALuint source : sources_) {
         for (const Device::Buffer& buffer : queued_) {
@@ -33,14 +37,13 @@ Reel::Reel(Device& device, std::vector<ALuint> sources, std::shared_ptr<const So
     alSourcePlayv(static_cast<ALsizei>(sources_.size()), sources_.data());
 }
 
-void Reel::feed(Device& device)
+void BufferQueue::refill(Device& device)
 {
-    // The last source is the last to be mixed, so the others have finished with what it has.
-    if (!has_more() || ask(AL_BUFFERS_PROCESSED) == 0 || has_starved()) {
+    // OpenAL mixes the last source last, so once it has finished a chunk, all of them have.
+    if (!has_more() || source_property(AL_BUFFERS_PROCESSED) == 0 || has_starved()) {
         return;
     }
-    const Device::Buffer next =
-        device.buffer(sound_, (first_chunk_ + std::ssize(queued_)) % sound_->chunk_count());
+    const Device::Buffer next = device.buffer(sound_, next_chunk());
     for (const ALuint source : sources_) {
         ALuint played = 0;
         alSourceUnqueueBuffers(source, 1, &played);
@@ -51,7 +54,7 @@ void Reel::feed(Device& device)
     ++first_chunk_;
 }
 
-void Reel::stop()
+void BufferQueue::stop()
 {
     for (const ALuint source : sources_) {
         alSourceStop(source);
@@ -59,31 +62,37 @@ void Reel::stop()
     }
 }
 
-std::optional<double> Reel::seconds() const
+std::optional<double> BufferQueue::seconds() const
 {
-    // In this order, a sound that ends between the two calls does not seem to be at its start.
-    std::int64_t frame =
-        first_chunk_ % sound_->chunk_count() * sound_->chunk_frames + ask(AL_SAMPLE_OFFSET);
-    if (ask(AL_SOURCE_STATE) != AL_PLAYING) {
+    // The offset is read before the state. The other way round, a sound that ended between the two
+    // calls would seem to be playing at its start.
+    std::int64_t frame = first_chunk_ % sound_->chunk_count() * sound_->chunk_frames +
+                         source_property(AL_SAMPLE_OFFSET);
+    if (source_property(AL_SOURCE_STATE) != AL_PLAYING) {
         if (!has_more()) {
             return std::nullopt;
         }
-        frame = (first_chunk_ + std::ssize(queued_)) % sound_->chunk_count() * sound_->chunk_frames;
+        frame = next_chunk() * sound_->chunk_frames;
     }
     return static_cast<double>(frame % sound_->frames) / sound_->sample_rate;
 }
 
-bool Reel::has_starved() const
+bool BufferQueue::has_starved() const
 {
-    return has_more() && ask(AL_SOURCE_STATE) != AL_PLAYING;
+    return has_more() && source_property(AL_SOURCE_STATE) != AL_PLAYING;
 }
 
-bool Reel::has_more() const
+std::int64_t BufferQueue::next_chunk() const
+{
+    return (first_chunk_ + std::ssize(queued_)) % sound_->chunk_count();
+}
+
+bool BufferQueue::has_more() const
 {
     return (loop_ && sound_->stream) || first_chunk_ + std::ssize(queued_) < sound_->chunk_count();
 }
 
-ALint Reel::ask(ALenum key) const
+ALint BufferQueue::source_property(ALenum key) const
 {
     ALint answer = 0;
     alGetSourcei(sources_.back(), key, &answer);

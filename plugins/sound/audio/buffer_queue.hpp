@@ -1,37 +1,45 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
 
 #include "device.hpp"
 
 namespace atrium::audio {
 
-/// Feeds one sound to OpenAL sources that play it in step. Every call needs a Device::Current.
-class Reel {
+/// Queues the chunks of one sound on the OpenAL sources of a voice, which play it in step. A sound
+/// in memory is a single chunk, and a stream is refilled as it plays. Every call needs a
+/// Device::Current.
+class BufferQueue {
 public:
     /// Starts the sources, which must have no buffers.
-    Reel(Device& device, std::vector<ALuint> sources, std::shared_ptr<const Sound> sound,
-         double seconds, bool loop);
+    BufferQueue(Device& device, std::vector<ALuint> sources, std::shared_ptr<const Sound> sound,
+                double seconds, bool loop);
 
-    /// Keeps a stream's next chunks queued.
-    void feed(Device& device);
+    /// Replaces a chunk that has been played with the stream's next one. Call it in each step.
+    void refill(Device& device);
     /// Stops the sources and takes their buffers away.
     void stop();
 
-    /// How far into its sound it is, unless that has ended.
+    /// How far into its sound it is, or nothing if the sound has ended.
     [[nodiscard]] std::optional<double> seconds() const;
-    /// Whether a stream has stopped for want of being fed.
+    /// Whether a stream has stopped because it was not refilled in time.
     [[nodiscard]] bool has_starved() const;
 
 private:
+    /// The index in the sound of the chunk after the last one that is queued.
+    [[nodiscard]] std::int64_t next_chunk() const;
     [[nodiscard]] bool has_more() const;
-    [[nodiscard]] ALint ask(ALenum key) const;
+    [[nodiscard]] ALint source_property(ALenum key) const;
 
     std::vector<ALuint> sources_;
     std::shared_ptr<const Sound> sound_;
     bool loop_;
     std::deque<Device::Buffer> queued_;
-    /// The first of those. In a loop it counts on past the sound's last.
+    /// The index of the first chunk in the queue. In a loop it counts on past the sound's end.
     std::int64_t first_chunk_;
 };
 

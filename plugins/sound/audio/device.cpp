@@ -13,19 +13,20 @@ Device::Device(std::optional<int> loopback_rate, bool hrtf, int sources)
       context_(nullptr, alcDestroyContext)
 {
     std::vector<ALCint> attributes;
-    const auto ask = [&](ALCint key, ALCint value) {
+    const auto request = [&](ALCint key, ALCint value) {
         attributes.insert(attributes.end(), {key, value});
     };
-    ask(ALC_HRTF_SOFT, hrtf ? ALC_TRUE : ALC_FALSE);
-    ask(ALC_OUTPUT_LIMITER_SOFT, ALC_TRUE);
-    ask(ALC_MONO_SOURCES, sources);
-    ask(ALC_MAX_AUXILIARY_SENDS, sends);
+    request(ALC_HRTF_SOFT, hrtf ? ALC_TRUE : ALC_FALSE);
+    request(ALC_OUTPUT_LIMITER_SOFT, ALC_TRUE);
+    request(ALC_MONO_SOURCES, sources);
+    request(ALC_MAX_AUXILIARY_SENDS, sends);
     if (loopback_rate) {
-        ask(ALC_FREQUENCY, *loopback_rate);
-        ask(ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT);
-        ask(ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT);
+        request(ALC_FREQUENCY, *loopback_rate);
+        request(ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT);
+        request(ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT);
     } else {
-        ask(ALC_REFRESH, 100);
+        // Periods of 10 ms trade the risk of a dropout against latency.
+        request(ALC_REFRESH, 100);
     }
     attributes.push_back(0);
 

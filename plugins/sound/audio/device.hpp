@@ -13,15 +13,16 @@
 
 namespace atrium::audio {
 
-/// An OpenAL device with one context. Whatever was made in it goes with it.
+/// An OpenAL device with one context. Destroying it frees every source, buffer and effect that was
+/// made in it, so the classes that wrap those have no destructors.
 class Device {
 public:
-    /// Of each source.
+    /// The effect sends of each source: the listener's reverb, another room's, and the echo.
     static constexpr int sends = 3;
-    /// A stream's chunk is kept while one of these is held.
+    /// The name of an OpenAL buffer. A stream's chunk stays uploaded while one of these is held.
     using Buffer = std::shared_ptr<const ALuint>;
 
-    /// A loopback device if there is a `loopback_rate`, and else the sound card.
+    /// Opens a loopback device if there is a `loopback_rate`, and otherwise the sound card.
     Device(std::optional<int> loopback_rate, bool hrtf, int sources);
 
     /// While it lives, this thread's OpenAL calls go to the device. The host's own use of OpenAL is
@@ -39,16 +40,16 @@ public:
 
     /// OpenAL may refuse HRTF, at some sample rates and on some speakers.
     [[nodiscard]] bool uses_hrtf() const;
-    /// False for good once the sound card has been unplugged, or its server has ended.
+    /// Once the sound card has been unplugged or its server has ended, this stays false.
     [[nodiscard]] bool is_connected() const;
-    /// For a loopback device.
+    /// Mixes the next samples. It is only for a loopback device.
     void render(std::span<float> stereo);
 
     // These need a Current.
 
     /// Uploads the chunk, unless it is there already.
     [[nodiscard]] Buffer buffer(const std::shared_ptr<const Sound>& sound, std::int64_t chunk);
-    /// Frees the chunks that no one holds, but for those of sounds that are still in memory.
+    /// Frees the chunks that no voice holds, except those of sounds that are still kept in memory.
     void free_unused_buffers();
     /// Throws if any call since the last check has failed.
     static void check(const char* doing);

@@ -1,5 +1,7 @@
 #include "echo_effect.hpp"
 
+#include <algorithm>
+#include <memory>
 #include <numbers>
 
 #include "voice.hpp"
@@ -7,9 +9,13 @@
 namespace atrium::audio {
 namespace {
 
-constexpr float echo_lag = 0.01F;
-/// The delay is held until it is this many times too long or too short.
-constexpr float delay_slack = 1.15F;
+/// The time constant of the fades round a change of delay. It is short, to keep the gap short.
+constexpr float echo_fade_s = 0.01F;
+/// An amplitude of -60 dB, below which the delay can change without an audible click.
+constexpr float echo_faded_out = 1e-3F;
+/// Each change of delay interrupts the echo, so the delay is held until it is this many times too
+/// long or too short.
+constexpr float echo_delay_tolerance = 1.15F;
 
 float delay_of(const Echo& echo)
 {
@@ -24,7 +30,7 @@ float EchoEffect::measure_gain(bool hrtf)
     Device device(rate, hrtf, 1);
     const Device::Current current(device);
     EchoEffect effect(1);
-    effect.follow({.distance = 0.05F * speed_of_sound, .loss_db = 0}, 0);
+    effect.update({.distance = 0.05F * speed_of_sound, .loss_db = 0}, 0);
 
     // Ten cycles at 1 kHz, which come back after 0.1 s.
     const Eigen::ArrayXf pulse =
@@ -55,23 +61,24 @@ bool EchoEffect::can_play(const Echo& echo)
     return echo.loss_db < silence_db && delay_of(echo) <= AL_ECHO_MAX_DELAY;
 }
 
-void EchoEffect::follow(const Echo& echo, float dt)
+void EchoEffect::update(const Echo& echo, float dt)
 {
-    // A new delay would click, so it waits for a moment of silence.
+    // Changing the delay would click, so the echo fades out first, and then fades back in.
     const float wanted = can_play(echo) ? delay_of(echo) : 0;
-    const bool fits = wanted <= delay_ * delay_slack && delay_ <= wanted * delay_slack;
+    const bool fits =
+        wanted <= delay_ * echo_delay_tolerance && delay_ <= wanted * echo_delay_tolerance;
     if (fits && delay_ == 0) {
         return;
     }
-    if (!fits && level_.value() < 1e-3F) {
-        // One that was off has nothing in its line, and needs no fade.
+    if (!fits && level_.value() < echo_faded_out) {
+        // An echo that was off has nothing in its delay line, and needs no fade in.
         level_ = Smoothed<float>(delay_ == 0 ? 1 : 0);
         delay_ = wanted;
         alEffectf(effect_, AL_ECHO_DELAY, delay_);
         alAuxiliaryEffectSloti(slot_, AL_EFFECTSLOT_EFFECT,
                                delay_ > 0 ? static_cast<ALint>(effect_) : AL_EFFECT_NULL);
     } else {
-        level_.follow(fits ? 1 : 0, approach(dt, echo_lag));
+        level_.follow(fits ? 1 : 0, smoothing_factor(dt, echo_fade_s));
     }
     alAuxiliaryEffectSlotf(slot_, AL_EFFECTSLOT_GAIN, std::min(1.0F, gain_ * level_.value()));
 }

@@ -1,42 +1,49 @@
 #pragma once
 
+#include <span>
 #include <vector>
+
+#include <atrium/sound_simulation.hpp>
 
 #include "shared_state.hpp"
 #include "voice_pool.hpp"
 
 namespace atrium::audio {
 
-/// The playheads of one field, one for each bin. Each is at another place in the sound, so that
-/// together they are heard as a spread, and add by their energy.
+/// Plays one sound field, with a virtual voice for each bin. Each voice is at a different place in
+/// the sound, which decorrelates them: together they are heard as one wide source, and add by their
+/// energy instead of interfering. It belongs to the mixer's thread.
 class FieldVoices {
 public:
-    struct Part {
-        Playhead playhead{};
-        /// As last found, but gliding.
-        FoundEmitter emitter{};
+    struct EmitterVoice {
+        VirtualVoice voice{};
+        /// The bin's latest emitter, with its level, losses, direction and width smoothed.
+        HeardEmitter smoothed{};
 
     private:
         friend class FieldVoices;
-        /// The amplitude in the open and in each band, the direction, and the width.
-        using State = Eigen::Vector<float, 8>;
+        /// What is smoothed, in this order: the amplitude over open ground, the amplitude in each
+        /// of the three bands, the direction, and the width.
+        using Parameters = Eigen::Vector<float, 8>;
 
-        State target_ = State::Zero();
-        Smoothed<State> state_{State::Zero()};
+        Parameters target_ = Parameters::Zero();
+        Smoothed<Parameters> parameters_{Parameters::Zero()};
     };
 
-    /// `played` is the time since the last call, and `glide` how far changes may go.
-    void follow(const Cue& cue, std::size_t slot, std::span<const FoundEmitter> found,
-                double played, float glide);
-    /// Once the playheads are aimed: has those with voices make up for those without.
-    void make_up_for_the_voiceless();
+    /// `dt` is the time played since the last call, and `glide` the time by which smoothed values
+    /// advance. A bin that `heard` leaves out fades to silence.
+    void update(const Source& source, std::span<const HeardEmitter> heard, double dt, float glide);
+    /// Turns up the emitters that have real voices, so that the field keeps its loudness when
+    /// voices run short. Call it after their targets have been set.
+    void compensate_for_missing_voices();
 
-    [[nodiscard]] std::vector<Part>& parts() { return parts_; }
-    /// Of the loudest part.
-    [[nodiscard]] Progress progress() const;
+    /// Indexed by bin.
+    [[nodiscard]] std::span<EmitterVoice> emitters() { return emitters_; }
+    /// That of the loudest emitter, without an id.
+    [[nodiscard]] SourceStatus status() const;
 
 private:
-    std::vector<Part> parts_;
+    std::vector<EmitterVoice> emitters_;
     bool has_begun_ = false;
 };
 

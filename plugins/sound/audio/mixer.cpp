@@ -1,43 +1,65 @@
+// The mixer's step, which runs 200 times a second on the mixer's thread or inside Audio::mix. It
+// touches no samples: it sets parameters, and OpenAL does the mixing.
+//
+// Each source has a Channel with one or more virtual voices, whose time runs whether or not they
+// are heard. A step advances them, and computes for each a VoiceTarget from the distance law, the
+// cone, the air's absorption and the simulation's result. A target has four feeds: to the ears, to
+// the listener's reverb, to one other room's reverb, and to the echo. VoicePool then decides which
+// virtual voices get real ones.
+//
+// A source does not start until the simulation has a result for it, so one behind a wall is muffled
+// from its first sample. The result may be older than the game's requests, so it is looked up by
+// id. The distance law and the Doppler effect always use the latest positions.
+
 #include "mixer.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include <atrium/detail/platform.hpp>
+#include <sound/attenuation.hpp>
+
 namespace atrium::audio {
 namespace {
 
-/// Leaves room for HRTF and reverb, so that one sound at full scale does not work the limiter.
-constexpr float headroom_db = 6;
-/// A source below this gain needs no voice.
-constexpr float inaudible = 1e-5F;
-/// Nearer than this, a source has less and less of a direction.
-constexpr float head_radius = 0.2F;
-constexpr float pitch_lag = 0.04F;
-/// In seconds. A reflection that comes sooner is not heard apart.
-constexpr float shortest_echo = 0.04F;
+using sound::amplitude_from_db;
+using sound::Spectrum;
+using sound::to_spectrum;
 
-/// Which of VoiceTarget::feeds goes where.
+/// Leaves room for HRTF and reverb, so that one sound at full scale does not trigger the limiter.
+constexpr float headroom_db = 6;
+/// An amplitude of -100 dB. A source below it needs no voice.
+constexpr float inaudible = 1e-5F;
+/// In metres. Nearer than this a source loses its direction, so that it can pass through the head
+/// without jumping from one ear to the other.
+constexpr float head_radius = 0.2F;
+/// The time constant of the Doppler shift. It hides the jitter of velocities that are estimated
+/// from a game's frames, at the cost of some lag.
+constexpr float pitch_smoothing_s = 0.04F;
+/// A reflection that comes sooner than this is not heard as a separate sound.
+constexpr float shortest_echo_s = 0.04F;
+/// An echo's voice has a fixed delay. It is restarted once the true delay differs by this share,
+/// which trades the error in the delay against how often it cross-fades.
+constexpr double echo_restart_share = 0.2;
+
+/// The indices of VoiceTarget::feeds.
 enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_other_room, to_echo };
 
-Eigen::Array3f array_of(const Bands& bands)
+/// Splits a loss into a gain, which can glide, and a tilt, which needs a filter.
+Feed make_feed(float gain, const Spectrum& loss_db, ALuint slot = AL_EFFECTSLOT_NULL)
 {
-    return Eigen::Array3f(bands.data());
-}
-
-Feed feed_of(float gain, const Eigen::Array3f& loss_db, ALuint slot = AL_EFFECTSLOT_NULL)
-{
+    // A smaller tilt cannot be heard, and is not worth a filter.
+    constexpr float least_tilt_db = 0.1F;
     const float least_db = loss_db.minCoeff();
-    const Eigen::Array3f tilt_db = loss_db - least_db;
-    // So slight a tilt is not worth a filter.
-    const Bands tilt =
-        tilt_db.maxCoeff() < 0.1F ? Bands{} : Bands{tilt_db[0], tilt_db[1], tilt_db[2]};
-    return {least_db < silence_db ? gain * amplitude(-least_db) : 0, tilt, slot};
+    const Spectrum tilt_db = loss_db - least_db;
+    const Bands tilt = tilt_db.maxCoeff() < least_tilt_db ? Bands{} : sound::to_bands(tilt_db);
+    return {least_db < silence_db ? gain * amplitude_from_db(-least_db) : 0, tilt, slot};
 }
 
-/// Of a VoiceTarget's direction. OpenAL spreads a sound by its radius over its distance, and those
-/// add up to 1.
-float length_for(float width)
+/// The length of VoiceTarget::direction that makes a sound `width` degrees wide. OpenAL spreads a
+/// sound by its radius over its distance, and Voice makes those two add up to 1.
+float direction_length(float width)
 {
     if (width > 180) {
         return (360 - width) / (540 - width);
@@ -45,12 +67,19 @@ float length_for(float width)
     return 1 / (1 + std::sin(width * std::numbers::pi_v<float> / 360));
 }
 
-float loudness_of(float gain, const Cue& cue)
+/// `departure` is a unit vector in world space.
+Spectrum cone_loss_toward(const Source& source, const Vec3& departure)
 {
-    return gain < inaudible ? 0 : gain * cue.sound->rms;
+    return sound::cone_loss_db(source.cone,
+                               std::acos(std::clamp(source.facing.dot(departure), -1.0F, 1.0F)));
 }
 
-/// Rounded down, so that a sound starts on one with its attack whole.
+float loudness_of(float gain, const Source& source)
+{
+    return gain < inaudible ? 0 : gain * source.sound->rms;
+}
+
+/// Rounds a delay down to whole steps, so that a sound starts on a step and keeps all its attack.
 double in_whole_steps(double seconds)
 {
     return std::floor(seconds * Mixer::steps_per_second) / Mixer::steps_per_second;
@@ -58,12 +87,13 @@ double in_whole_steps(double seconds)
 
 } // namespace
 
-Mixer::Mixer(Stage& stage, Device& device, const MixerSettings& settings)
-    : stage_(stage), device_(device), settings_(settings)
+Mixer::Mixer(SharedState& shared, SoundSimulation& simulation, Device& device,
+             const MixerSettings& settings)
+    : shared_(shared), simulation_(simulation), device_(device), settings_(settings)
 {
     const Device::Current current(device_);
     alDistanceModel(AL_NONE);
-    alListenerf(AL_GAIN, amplitude(settings.gain_db - headroom_db));
+    alListenerf(AL_GAIN, amplitude_from_db(settings.gain_db - headroom_db));
     if (settings.reverbs > 0) {
         effects_.emplace(Effects{{settings.reverbs, device_.uses_hrtf(), settings.reverb_gain_db},
                                  EchoEffect(EchoEffect::measure_gain(device_.uses_hrtf()))});
@@ -75,227 +105,261 @@ Mixer::Mixer(Stage& stage, Device& device, const MixerSettings& settings)
 void Mixer::step(double dt)
 {
     const Device::Current current(device_);
-    stage_.copy_findings(findings_);
-    stage_.copy_script(script_);
-    tracks_.resize(script_.cues.size());
-    findings_.sources.resize(script_.cues.size());
-    findings_.reverbs.resize(std::max<std::size_t>(findings_.reverbs.size(), 1));
-    listener_motion_.follow(script_.listener.position, static_cast<float>(dt));
+    // In this order, a source that has been removed from the result is gone from the input too.
+    simulation_.fetch(result_);
+    shared_.copy_input(input_);
+    ATRIUM_ASSERT(channels_.size() <= input_.sources.size());
+    channels_.resize(input_.sources.size());
+    result_.reverbs.resize(std::max<std::size_t>(result_.reverbs.size(), 1));
+    listener_velocity_.update(input_.listener, static_cast<float>(dt));
 
-    // After a stall, changes glide on from where they were and do not jump to catch up.
+    // After a stall, smoothed values glide on from where they were and do not jump to catch up.
     const float glide = std::min(static_cast<float>(dt), 2.0F / steps_per_second);
-    // Not deferred, since OpenAL Soft 1.21 loses such changes to an effect.
+    // Effects are set before updates are deferred, because OpenAL Soft 1.21 would lose the changes.
     if (effects_) {
-        effects_->reverbs.follow(findings_.reverbs, script_.to_listener, glide);
-        effects_->echo.follow(findings_.reverbs.front().reverb.echo, glide);
+        effects_->reverbs.update(result_.reverbs, input_.to_listener, glide);
+        effects_->echo.update(result_.reverbs.front().reverb.echo, glide);
     }
     alDeferUpdatesSOFT();
-    claims_.clear();
-    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        Track& track = tracks_[slot];
-        const Cue& cue = script_.cues[slot];
-        const Finding& finding = findings_.sources[slot];
-        advance(track, cue, finding, dt);
-        if (track.field) {
-            track.field->follow(cue, slot, finding.emitters, dt, glide);
-            aim_field(*track.field, cue);
+    candidates_.clear();
+    for (std::size_t slot = 0; slot < channels_.size(); ++slot) {
+        const Source& source = input_.sources[slot];
+        if (channels_[slot].source != source.id) {
+            reset(channels_[slot], source.id);
         }
-        if (!track.direct) {
-            continue;
-        }
-        aim(*track.direct, cue, finding.heard);
-        track.direct->target.pitch = pitch_of(track, finding.heard, glide);
-        aim_echo(track, cue, finding.heard);
-        claims_.push_back({&*track.direct, &cue});
-        if (track.echo) {
-            claims_.push_back({&*track.echo, &cue});
+        if (source.id) {
+            ATRIUM_ASSERT(source.id.slot == slot && source.sound != nullptr);
+            update(channels_[slot], source, dt, glide);
         }
     }
-    const std::optional<Error> failure = voices_->steer(claims_, glide);
+    const std::optional<Error> failure = voices_->update(candidates_, glide);
     alProcessUpdatesSOFT();
     device_.free_unused_buffers();
 
-    report();
+    publish_status();
     Device::check("mixing");
     if (failure) {
         throw Error(*failure);
     }
 }
 
-void Mixer::advance(Track& track, const Cue& cue, const Finding& finding, double dt)
+/// Fades out whatever the channel was playing, and gives it to another source, or to none.
+void Mixer::reset(Channel& channel, SourceId source)
 {
-    if (!cue.sound || cue.generation != track.generation) {
-        drop(track.direct);
-        drop(track.echo);
-        for (std::size_t i = 0; track.field && i < track.field->parts().size(); ++i) {
-            voices_->release(track.field->parts()[i].playhead);
+    drop(channel.direct);
+    drop(channel.echo);
+    if (channel.field) {
+        for (FieldVoices::EmitterVoice& emitter : channel.field->emitters()) {
+            voices_->release(emitter.voice);
         }
-        track = {};
-        track.generation = cue.generation;
     }
-    if (!cue.sound) {
+    channel = {};
+    channel.source = source;
+}
+
+void Mixer::update(Channel& channel, const Source& source, double dt, float glide)
+{
+    channel.velocity.update(source.place.position, static_cast<float>(dt));
+    const HeardSource* result = result_.find(source.id);
+    if (result == nullptr) {
+        ATRIUM_ASSERT(!channel.direct && !channel.field);
         return;
     }
-    if (!cue.field.empty()) {
-        if (!track.field && finding.generation == cue.generation) {
-            track.field = std::make_unique<FieldVoices>();
-        }
+    if (!source.field.empty()) {
+        update_field(channel, source, *result, dt, glide);
         return;
     }
-    track.motion.follow(cue.place.position, static_cast<float>(dt));
-    if (!track.direct && finding.generation == cue.generation) {
-        // A loop has always been playing, as far as anyone can tell.
-        const bool travels = settings_.travel_time && !cue.loop;
-        track.direct.emplace().seconds =
-            travels ? -in_whole_steps(finding.heard.length / speed_of_sound) : 0;
+
+    const Propagation& heard = result->heard;
+    if (!channel.direct) {
+        // A loop is not delayed, because as far as anyone can tell it has always been playing.
+        const bool travels = settings_.travel_time && !source.loop;
+        channel.direct.emplace().seconds =
+            travels ? -in_whole_steps(heard.length / speed_of_sound) : 0;
     }
-    for (std::optional<Playhead>* playhead : {&track.direct, &track.echo}) {
-        if (*playhead) {
-            (*playhead)->advance(cue, dt);
-        }
+    channel.direct->advance(source, dt);
+    if (channel.echo) {
+        channel.echo->advance(source, dt);
+    }
+    set_target(*channel.direct, source, heard);
+    channel.direct->target.pitch = doppler_pitch(channel, heard, glide);
+    update_echo(channel, source, heard);
+    candidates_.push_back({&*channel.direct, &source});
+    if (channel.echo) {
+        candidates_.push_back({&*channel.echo, &source});
     }
 }
 
-float Mixer::pitch_of(Track& track, const Propagation& heard, float dt) const
+/// The Doppler factor, from the speeds of both ends along the path that the sound takes.
+float Mixer::doppler_pitch(Channel& channel, const Propagation& heard, float dt) const
 {
-    const auto closing = [&](const Motion& motion, const Vec3& way) {
-        return std::clamp(settings_.doppler_scale * motion.velocity().dot(way) / speed_of_sound,
-                          -0.5F, 0.5F);
+    // As a share of the speed of sound. It keeps the factor between a third and three.
+    constexpr float fastest = 0.5F;
+    // A smaller shift cannot be heard, and a pitch of exactly 1 spares OpenAL the resampling.
+    constexpr float least_shift = 1e-4F;
+    const auto closing_speed = [&](const VelocityEstimator& end, const Vec3& along) {
+        return std::clamp(settings_.doppler_scale * end.velocity().dot(along) / speed_of_sound,
+                          -fastest, fastest);
     };
-    const float wanted = (1 + closing(listener_motion_, heard.direction)) /
-                         (1 - closing(track.motion, heard.departure));
-    const float shift = track.pitch_shift.follow(wanted - 1, approach(dt, pitch_lag));
-    return std::abs(shift) < 1e-4F ? 1 : 1 + shift;
+    const float wanted = (1 + closing_speed(listener_velocity_, heard.direction)) /
+                         (1 - closing_speed(channel.velocity, heard.departure));
+    const float shift =
+        channel.pitch_shift.follow(wanted - 1, smoothing_factor(dt, pitch_smoothing_s));
+    return std::abs(shift) < least_shift ? 1 : 1 + shift;
 }
 
-void Mixer::aim(Playhead& playhead, const Cue& cue, const Propagation& heard) const
+/// Sets a voice's direction, its loudness, and its feeds to the ears and to the reverbs.
+void Mixer::set_target(VirtualVoice& voice, const Source& source, const Propagation& heard) const
 {
-    const float distance = (cue.place.position - script_.listener.position).norm();
-    const float direct = cue.distance_gain(distance);
-    auto& feeds = playhead.target.feeds;
-    feeds = {feed_of(cue.gain * direct, array_of(heard.loss_db) + air_loss_db(heard.length) +
-                                            cue.cone_loss_db(heard.departure))};
-    playhead.target.direction = script_.to_listener * heard.direction *
-                                std::min(length_for(heard.width), distance / head_radius);
+    const sound::DistanceLaw& law = source.distance_law;
+    const float distance = (source.place.position - input_.listener).norm();
+    const float direct = law.gain(distance);
+    auto& feeds = voice.target.feeds;
+    feeds = {make_feed(source.gain * direct, to_spectrum(heard.loss_db) +
+                                                 air_loss_db(heard.length) +
+                                                 cone_loss_toward(source, heard.departure))};
+    voice.target.direction = input_.to_listener * heard.direction *
+                             std::min(direction_length(heard.width), distance / head_radius);
 
     float power = std::pow(feeds[to_ears].gain, 2.0F);
     if (effects_) {
-        const Eigen::Array3f cone_db = cue.mean_cone_loss_db();
-        const auto send = [&](FeedIndex index, RegionId room, const Eigen::Array3f& loss_db) {
-            if (const ReverbBank::Input input = effects_->reverbs.input_of(room);
-                input.slot != AL_EFFECTSLOT_NULL) {
-                // Under the linear model, all of a source must be silent at its greatest distance.
-                const float reach =
-                    cue.distance_model == DistanceModel::linear
-                        ? direct
-                        : std::min(1.0F, cue.reference_distance * amplitude(-loss_db.minCoeff())) *
-                              amplitude(loss_db.minCoeff());
-                feeds[index] =
-                    feed_of(cue.gain * reach,
-                            loss_db + cone_db - Eigen::Array3f(input.bass_db, 0, 0), input.slot);
-                power += std::pow(feeds[index].gain * input.wet, 2.0F);
+        const Spectrum cone_db = sound::mean_cone_loss_db(source.cone);
+        const auto send = [&](FeedIndex index, RegionId room, const Spectrum& loss_db) {
+            const ReverbBank::Input reverb = effects_->reverbs.input_of(room);
+            if (reverb.slot == AL_EFFECTSLOT_NULL) {
+                return;
             }
+            // Under the linear model the reverb fades with the direct sound, so that the source is
+            // wholly silent at its greatest distance. Under the inverse one, the reference distance
+            // scales the source's power, but the send never rises above the source's own gain.
+            const float least_db = loss_db.minCoeff();
+            const float scale =
+                law.model == DistanceModel::linear
+                    ? direct
+                    : std::min(1.0F, law.reference_distance * amplitude_from_db(-least_db)) *
+                          amplitude_from_db(least_db);
+            feeds[index] =
+                make_feed(source.gain * scale, loss_db + cone_db - Spectrum(reverb.bass_db, 0, 0),
+                          reverb.slot);
+            power += std::pow(feeds[index].gain * reverb.wet, 2.0F);
         };
-        const RegionId listeners_room = findings_.reverbs.front().room;
-        send(to_listeners_room, listeners_room, array_of(heard.send_loss_db));
+        const RegionId listeners_room = result_.reverbs.front().room;
+        send(to_listeners_room, listeners_room, to_spectrum(heard.send_loss_db));
         if (heard.room != listeners_room) {
-            send(to_other_room, heard.room, Eigen::Array3f::Zero());
+            send(to_other_room, heard.room, Spectrum::Zero());
         } else if (heard.next_room != no_region) {
-            send(to_other_room, heard.next_room, Eigen::Array3f::Constant(heard.next_room_loss_db));
+            send(to_other_room, heard.next_room, Spectrum::Constant(heard.next_room_loss_db));
         }
     }
-    playhead.loudness = loudness_of(std::sqrt(power), cue);
+    voice.loudness = loudness_of(std::sqrt(power), source);
 }
 
-void Mixer::aim_field(FieldVoices& field, const Cue& cue)
+void Mixer::update_field(Channel& channel, const Source& source, const HeardSource& result,
+                         double dt, float glide)
 {
-    Cue point{.sound = cue.sound};
-    for (FieldVoices::Part& part : field.parts()) {
-        // A source at its anchor that is as loud.
-        point.place = {part.emitter.anchor};
-        point.gain = cue.gain * amplitude(part.emitter.level_db) /
-                     point.distance_gain((part.emitter.anchor - script_.listener.position).norm());
-        aim(part.playhead, point, part.emitter.heard);
-        claims_.push_back({&part.playhead, &cue});
+    if (!channel.field) {
+        channel.field = std::make_unique<FieldVoices>();
     }
-    field.make_up_for_the_voiceless();
+    channel.field->update(source, result.emitters, dt, glide);
+    // Each emitter is played as a point source at its anchor, with the gain that gives its level.
+    Source point;
+    point.sound = source.sound;
+    for (FieldVoices::EmitterVoice& emitter : channel.field->emitters()) {
+        const HeardEmitter& smoothed = emitter.smoothed;
+        point.place = {smoothed.anchor};
+        point.gain = source.gain * amplitude_from_db(smoothed.level_db) /
+                     point.distance_law.gain((smoothed.anchor - input_.listener).norm());
+        set_target(emitter.voice, point, smoothed.heard);
+        candidates_.push_back({&emitter.voice, &source});
+    }
+    channel.field->compensate_for_missing_voices();
 }
 
-void Mixer::aim_echo(Track& track, const Cue& cue, const Propagation& heard)
+/// Plays a source's reflection in the far surface, by the image source method. A near one goes
+/// through the shared EFX echo. One whose delay is too long for that gets a voice of its own.
+void Mixer::update_echo(Channel& channel, const Source& source, const Propagation& heard)
 {
-    const Echo& echo = findings_.reverbs.front().reverb.echo;
+    const Echo& echo = result_.reverbs.front().reverb.echo;
     if (echo.loss_db >= silence_db) {
-        drop(track.echo);
+        drop(channel.echo);
         return;
     }
-    const Vec3 way = cue.place.position - script_.listener.position;
-    const float depth = echo.distance - echo.direction.dot(way);
-    const Vec3 image = way + 2 * depth * echo.direction;
-    const float delay = (image.norm() - way.norm()) / speed_of_sound;
-    // What hinders the source is taken to hinder its echo as much.
-    const Feed feed =
-        feed_of(delay >= shortest_echo ? cue.gain * cue.distance_gain(image.norm()) : 0,
-                array_of(heard.loss_db) + echo.loss_db + air_loss_db(image.norm()) +
-                    cue.cone_loss_db(echo.direction));
-    Playhead& direct = *track.direct;
+    // Both the source and its image are relative to the listener.
+    const Vec3 offset = source.place.position - input_.listener;
+    const float depth = echo.distance - echo.direction.dot(offset);
+    const Vec3 image = offset + 2 * depth * echo.direction;
+    const float delay = (image.norm() - offset.norm()) / speed_of_sound;
+    // The echo's own path is not traced: it is taken to be obstructed as much as the direct sound.
+    const Feed feed = make_feed(
+        delay >= shortest_echo_s ? source.gain * source.distance_law.gain(image.norm()) : 0,
+        to_spectrum(heard.loss_db) + echo.loss_db + air_loss_db(image.norm()) +
+            cone_loss_toward(source, echo.direction));
+    VirtualVoice& direct = *channel.direct;
     if (EchoEffect::can_play(echo) || feed.gain < inaudible) {
-        drop(track.echo);
+        drop(channel.echo);
         if (const ALuint slot = effects_->echo.slot(); slot != AL_EFFECTSLOT_NULL) {
             direct.target.feeds[to_echo] = {feed.gain, feed.tilt_db, slot};
         }
         return;
     }
 
-    if (!direct.ended && (!track.echo || std::abs(delay - track.echo_delay) > 0.2 * delay)) {
-        drop(track.echo);
-        track.echo_delay = delay;
-        Playhead& playhead = track.echo.emplace();
-        playhead.seconds = direct.seconds - in_whole_steps(delay);
-        playhead.running = direct.running;
-        if (cue.loop && direct.has_run && playhead.seconds < 0) {
-            playhead.seconds =
-                cue.sound->seconds() + std::fmod(playhead.seconds, cue.sound->seconds());
+    if (!direct.ended &&
+        (!channel.echo || std::abs(delay - channel.echo_delay) > echo_restart_share * delay)) {
+        drop(channel.echo);
+        channel.echo_delay = delay;
+        VirtualVoice& voice = channel.echo.emplace();
+        voice.seconds = direct.seconds - in_whole_steps(delay);
+        voice.running = direct.running;
+        if (source.loop && direct.has_run && voice.seconds < 0) {
+            voice.seconds =
+                source.sound->seconds() + std::fmod(voice.seconds, source.sound->seconds());
         }
-        playhead.has_run = playhead.seconds > 0;
+        voice.has_run = voice.seconds > 0;
     }
-    if (track.echo) {
-        track.echo->target = {
-            {feed}, script_.to_listener * image.normalized(), direct.target.pitch};
-        track.echo->loudness = loudness_of(feed.gain, cue);
-    }
-}
-
-void Mixer::drop(std::optional<Playhead>& playhead)
-{
-    if (playhead) {
-        voices_->release(*playhead);
-        playhead.reset();
+    if (channel.echo) {
+        channel.echo->target = {
+            {feed}, input_.to_listener * image.normalized(), direct.target.pitch};
+        channel.echo->loudness = loudness_of(feed.gain, source);
     }
 }
 
-Eigen::Array3f Mixer::air_loss_db(float metres) const
+void Mixer::drop(std::optional<VirtualVoice>& voice)
 {
-    return array_of(air_db_per_metre) * metres * settings_.air_absorption_scale;
+    if (voice) {
+        voices_->release(*voice);
+        voice.reset();
+    }
 }
 
-void Mixer::report()
+Spectrum Mixer::air_loss_db(float metres) const
 {
-    report_.assign(tracks_.size(), {});
-    for (std::size_t slot = 0; slot < tracks_.size(); ++slot) {
-        const Track& track = tracks_[slot];
-        if (track.field) {
-            report_[slot] = track.field->progress();
-            report_[slot].generation = track.generation;
-        } else if (const std::optional<Playhead>& direct = track.direct) {
-            report_[slot] = {.generation = track.generation,
-                             .ended = direct->ended && (!track.echo || track.echo->ended),
-                             .has_voice = direct->voice.has_value(),
-                             .seconds = std::max(0.0, direct->seconds),
-                             .pitch = direct->target.pitch,
-                             .heard = findings_.sources[slot].heard};
+    return to_spectrum(air_db_per_metre) * metres * settings_.air_absorption_scale;
+}
+
+void Mixer::publish_status()
+{
+    status_.reverb = result_.reverbs.front().reverb;
+    status_.sources.assign(channels_.size(), {});
+    for (std::size_t slot = 0; slot < channels_.size(); ++slot) {
+        const Channel& channel = channels_[slot];
+        SourceStatus& status = status_.sources[slot];
+        if (channel.field) {
+            status = channel.field->status();
+        } else if (const std::optional<VirtualVoice>& direct = channel.direct) {
+            status = {.ended = direct->ended && (!channel.echo || channel.echo->ended),
+                      .has_voice = direct->real_voice.has_value(),
+                      .seconds = std::max(0.0, direct->seconds),
+                      .pitch = direct->target.pitch,
+                      .heard = result_.find(channel.source)->heard};
+        }
+        status.id = channel.source;
+    }
+    shared_.publish(status_);
+    for (const SourceStatus& status : status_.sources) {
+        if (status.ended) {
+            simulation_.remove(status.id);
         }
     }
-    stage_.publish(report_);
 }
 
 } // namespace atrium::audio

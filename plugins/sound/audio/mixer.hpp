@@ -1,21 +1,26 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include <atrium/sound_simulation.hpp>
+#include <sound/spectrum.hpp>
+
 #include "echo_effect.hpp"
 #include "field_voices.hpp"
-#include "velocity_estimator.hpp"
 #include "reverb_bank.hpp"
 #include "shared_state.hpp"
+#include "velocity_estimator.hpp"
 #include "voice_pool.hpp"
 
 namespace atrium::audio {
 
+/// The plugin's settings of the same names.
 struct MixerSettings {
     std::size_t voices;
     bool hrtf;
-    /// How many rooms ring at once; 0 for no reverb and no echo.
+    /// How many rooms ring at once. With 0 there is no reverb and no echo.
     std::size_t reverbs;
     float gain_db;
     float reverb_gain_db;
@@ -24,30 +29,33 @@ struct MixerSettings {
     bool travel_time;
 };
 
-/// Turns what is on the stage, and what the simulation has found of it, into voices and effects. It
+/// Sets OpenAL's sources and effects from the game's requests and the simulation's results. It
 /// belongs to one thread at a time.
 class Mixer {
 public:
+    /// The control rate. It trades the cost of OpenAL's calls against latency and coarser fades.
     static constexpr int steps_per_second = 200;
 
-    Mixer(Stage& stage, Device& device, const MixerSettings& settings);
+    Mixer(SharedState& shared, SoundSimulation& simulation, Device& device,
+          const MixerSettings& settings);
 
-    /// `dt` is the time that has been played since the last step. If it throws, the step stands.
+    /// `dt` is the time that has been played since the last step. Errors are thrown only once the
+    /// step is complete, so the next one can carry on.
     void step(double dt);
 
 private:
-    /// The mixer's side of a cue.
-    struct Track {
-        std::uint32_t generation = 0;
-        /// Nothing until the simulation has heard of it.
-        std::optional<Playhead> direct;
-        Motion motion;
-        /// Less 1.
+    /// The mixer's own state for one source.
+    struct Channel {
+        SourceId source{};
+        /// Empty until the simulation has a result for the source.
+        std::optional<VirtualVoice> direct;
+        VelocityEstimator velocity;
+        /// The Doppler factor, less 1.
         Smoothed<float> pitch_shift{0};
         /// The source's mirror image in a far surface, and the seconds by which that lags.
-        std::optional<Playhead> echo;
+        std::optional<VirtualVoice> echo;
         double echo_delay = 0;
-        /// In place of all that.
+        /// A field uses this in place of all of the above.
         std::unique_ptr<FieldVoices> field;
     };
     struct Effects {
@@ -55,29 +63,34 @@ private:
         EchoEffect echo;
     };
 
-    void advance(Track& track, const Cue& cue, const Finding& finding, double dt);
-    [[nodiscard]] float pitch_of(Track& track, const Propagation& heard, float dt) const;
-    void aim(Playhead& playhead, const Cue& cue, const Propagation& heard) const;
-    void aim_field(FieldVoices& field, const Cue& cue);
-    void aim_echo(Track& track, const Cue& cue, const Propagation& heard);
-    void drop(std::optional<Playhead>& playhead);
-    [[nodiscard]] Eigen::Array3f air_loss_db(float metres) const;
-    void report();
+    void reset(Channel& channel, SourceId source);
+    void update(Channel& channel, const Source& source, double dt, float glide);
+    void update_field(Channel& channel, const Source& source, const HeardSource& result, double dt,
+                      float glide);
+    void update_echo(Channel& channel, const Source& source, const Propagation& heard);
+    void set_target(VirtualVoice& voice, const Source& source, const Propagation& heard) const;
+    [[nodiscard]] float doppler_pitch(Channel& channel, const Propagation& heard, float dt) const;
+    [[nodiscard]] sound::Spectrum air_loss_db(float metres) const;
+    void drop(std::optional<VirtualVoice>& voice);
+    void publish_status();
 
-    Stage& stage_;
+    SharedState& shared_;
+    SoundSimulation& simulation_;
     Device& device_;
     MixerSettings settings_;
     std::optional<Effects> effects_;
     std::optional<VoicePool> voices_;
 
-    Script script_;
-    Findings findings_;
-    std::vector<Track> tracks_;
-    Motion listener_motion_;
+    MixerInput input_;
+    /// During a step it has at least one reverb, the listener's.
+    SimulationResult result_;
+    /// Indexed by slot.
+    std::vector<Channel> channels_;
+    VelocityEstimator listener_velocity_;
 
     // Scratch space.
-    std::vector<VoicePool::Claim> claims_;
-    Report report_;
+    std::vector<VoicePool::Candidate> candidates_;
+    MixerStatus status_;
 };
 
 } // namespace atrium::audio

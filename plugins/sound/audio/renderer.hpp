@@ -1,40 +1,52 @@
 #pragma once
 
-#include <thread>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <atrium/sound_simulation.hpp>
+#include <sound/periodic_thread.hpp>
 
 #include "mixer.hpp"
-#include "simulation.hpp"
 
 namespace atrium::audio {
 
-/// A device, with the simulation and the mixer that drive it. On a sound card each of those has a
-/// thread, so that a long search delays no fade. On the loopback device they step inside mix().
-class Output {
+/// An open output: a device, the mixer that drives it, and the simulation that the mixer reads. On
+/// a sound card the mixer has a thread of its own. On the loopback device it steps inside mix().
+class Renderer {
 public:
-    /// Plays on the sound card unless there is a `loopback_rate`. There the simulation takes about
-    /// `simulation_share` of a core at most.
-    Output(Stage& stage, Simulation simulation, const MixerSettings& settings,
-           float simulation_share, std::optional<int> loopback_rate);
+    /// Plays on the sound card unless there is a `loopback_rate`. `lockstep` says that the
+    /// simulation has no worker, so that mix() has to step it.
+    Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulation, bool lockstep,
+             const MixerSettings& settings, std::optional<int> loopback_rate);
 
-    /// For the loopback device.
+    [[nodiscard]] SoundSimulation& simulation() { return *simulation_; }
+
+    /// Only for the loopback device. It always renders whole steps, and keeps what is left over for
+    /// the next call, so the output does not depend on the sizes of the host's buffers.
     void mix(std::span<float> stereo);
 
-private:
-    /// Calls `step` with the seconds since its last call, and then waits for as many as it returns.
-    [[nodiscard]] std::jthread repeat(std::function<double(double)> step);
+    /// What has gone wrong on the mixer's thread since the last call, or an empty string.
+    [[nodiscard]] std::string take_failure() { return thread_ ? thread_->take_failure() : ""; }
 
-    Stage& stage_;
+private:
+    void step_sound_card(double dt);
+
+    std::unique_ptr<SoundSimulation> simulation_;
+    bool lockstep_;
     Device device_;
-    Simulation simulation_;
     Mixer mixer_;
 
-    /// The loopback device's latest block, and what the host has not yet taken of it.
+    /// The loopback device's latest block, and the part of it that the host has not yet taken.
     std::vector<float> block_;
     std::span<const float> unread_;
     double block_seconds_ = 0;
 
-    /// Last, so that they stop before the rest goes.
-    std::array<std::jthread, 2> threads_;
+    bool was_connected_ = true;
+    /// Declared last, so that it stops before what it uses is destroyed.
+    std::optional<sound::PeriodicThread> thread_;
 };
 
 } // namespace atrium::audio

@@ -12,34 +12,38 @@ namespace atrium::audio {
 /// Device::Current.
 class ReverbBank {
 public:
-    /// Where to send a room's sound, and the amplitude that comes back of it.
+    /// Where to send the sound that excites a room.
     struct Input {
         ALuint slot = AL_EFFECTSLOT_NULL;
+        /// The amplitude that the listener hears of a send at full gain.
         float wet = 0;
         /// What the sender has to add at 250 Hz, since the effect's shelves only cut.
         float bass_db = 0;
     };
 
-    /// For `rooms` at once.
+    /// Up to `rooms` can take sound at once.
     ReverbBank(std::size_t rooms, bool hrtf, float gain_db);
 
-    void follow(std::span<const RoomReverb> heard, const Eigen::Matrix3f& to_listener, float dt);
+    /// `heard` lists the rooms that should take sound. The others ring out.
+    void update(std::span<const RoomReverb> heard, const Eigen::Matrix3f& to_listener, float dt);
+    /// The slot is null if the room has no reverb.
     [[nodiscard]] Input input_of(RegionId room) const;
 
 private:
+    /// One reverb of the pool. An active one takes sound, and a ringing one plays out its tail.
     struct Unit {
-        enum class State : std::uint8_t { free, fed, ringing };
+        enum class State : std::uint8_t { free, active, ringing };
 
         ReverbEffect effect;
         State state = State::free;
         RoomReverb target{};
-        /// The seconds until one that is ringing is free.
-        float rings_for = 0;
+        /// The time until a ringing unit is free.
+        float ringing_s = 0;
 
         void ring_out();
     };
 
-    void seat(const RoomReverb& room);
+    void assign(const RoomReverb& room);
     [[nodiscard]] std::ptrdiff_t free_count() const;
 
     std::vector<Unit> units_;

@@ -1,26 +1,42 @@
+// Drives one EAX reverb toward a Reverb from the simulation, without clicks. It runs on the mixer's
+// thread.
+//
+// The effect's settings fall into three kinds. Levels and pan can change freely, and are smoothed.
+// Filters click in proportion to each change, and are slew-limited. The lengths of the delay lines
+// disturb the tail whenever they change, and are held with hysteresis; ReverbBank asks can_glide_to
+// beforehand, and moves the room to another effect if it can. ReverbModel converts the wanted decay
+// and level into the settings that really give them.
+
 #include "reverb_effect.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "reverb_probe.hpp"
+#include <sound/spectrum.hpp>
 
 namespace atrium::audio {
 namespace {
 
-// In seconds.
-constexpr float room_lag = 0.08F;
-constexpr float wet_lag = 0.04F;
-/// By then OpenAL has dropped a tail that it set aside, or it is faint.
-constexpr float longest_aside_s = 3;
+// The time constants of the decay and pan, and of the level. They hide the steps between the
+// simulation's traces. The level's is the shorter, so that a door is heard to shut promptly.
+constexpr float room_smoothing_s = 0.08F;
+constexpr float wet_smoothing_s = 0.04F;
+/// After this long, OpenAL has dropped the tail from before a jump, or that tail is faint.
+constexpr float longest_old_tail_s = 3;
+// Up to that limit, the old tail is given this many decay times, a fall of 96 dB, and a margin.
+constexpr float old_tail_decays = 1.6F;
+constexpr float old_tail_margin_s = 0.2F;
 
-// Changing a delay line disturbs the tail, so each is held until it is off by more than this.
-constexpr float line_slack = 1.5F;
-constexpr float delay_slack_s = 0.01F;
-/// Likewise for a decay that cannot glide. Listeners just notice 5% when they compare two.
-constexpr float decay_slack = 1.1F;
+// Changing a delay line disturbs the tail, so each is held until it is off by more than this ratio.
+// The two pre-delays are allowed a further margin, since they may be near zero.
+constexpr float line_tolerance = 1.5F;
+constexpr float delay_tolerance_s = 0.01F;
+/// The same ratio for a decay that cannot glide. Listeners just notice 5% when they compare two.
+constexpr float decay_tolerance = 1.1F;
 
-// A filter clicks in proportion to each change, so these are the most in a second.
+// A filter clicks in proportion to each change, so these limit the change in a second: of the
+// input shelves in dB, and of the inverse of the treble's decay ratio.
 constexpr float fastest_tilt_db = 12;
 constexpr float fastest_inverse_ratio = 0.7F;
 
@@ -31,11 +47,7 @@ int current_sample_rate()
     return rate;
 }
 
-bool is_dry(const Reverb& reverb)
-{
-    return reverb.wet_db <= -silence_db;
-}
-
+/// Decay times are smoothed as logarithms, because the ear judges them by their ratios.
 Vec3 log_decay(const Reverb& room)
 {
     return Vec3(room.decay_s.data())
@@ -47,13 +59,14 @@ Vec3 log_decay(const Reverb& room)
 
 Bands decay_of(const Vec3& logs)
 {
-    return {std::exp(logs[0]), std::exp(logs[1]), std::exp(logs[2])};
+    return {std::exp(logs[sound::low_band]), std::exp(logs[sound::mid_band]),
+            std::exp(logs[sound::high_band])};
 }
 
-/// Lines of this size give a tail that neither rings nor flutters.
+/// Delay lines of this size give a tail that neither rings nor flutters.
 float size_for(const Bands& decay_s)
 {
-    return std::clamp(10 * decay_s[1], smallest_reverb_size, largest_reverb_size);
+    return std::clamp(10 * decay_s[sound::mid_band], smallest_reverb_size, largest_reverb_size);
 }
 
 float late_delay(const Reverb& room)
@@ -61,14 +74,14 @@ float late_delay(const Reverb& room)
     return std::max(0.0F, room.late_delay_s - room.reflections_delay_s);
 }
 
-bool line_suits(float held, float wanted, float slack = 0)
+bool is_close_enough(float held, float wanted, float margin = 0)
 {
-    return std::max(held, wanted) <= line_slack * std::min(held, wanted) + slack;
+    return std::max(held, wanted) <= line_tolerance * std::min(held, wanted) + margin;
 }
 
-void hold_or_move(float& held, float wanted, float slack = 0)
+void hold_or_move(float& held, float wanted, float margin = 0)
 {
-    if (!line_suits(held, wanted, slack)) {
+    if (!is_close_enough(held, wanted, margin)) {
         held = wanted;
     }
 }
@@ -81,60 +94,63 @@ float step_toward(float value, float target, float longest_step)
 } // namespace
 
 ReverbEffect::ReverbEffect(bool hrtf, float gain_db)
-    : model_(measure_reverb(current_sample_rate(), hrtf)), gain_(amplitude(gain_db))
+    : model_(measure_reverb(current_sample_rate(), hrtf)), gain_(sound::amplitude_from_db(gain_db))
 {
 }
 
-void ReverbEffect::follow(const Reverb& target, const Bands& tilt_db,
+void ReverbEffect::update(const Reverb& target, const Bands& tilt_db,
                           const Eigen::Matrix3f& to_listener, float dt)
 {
     const Eigen::Vector2f shares(target.reflections_share, 1 - target.reflections_share);
-    const float wet = is_dry(target) ? 0 : amplitude(target.wet_db);
+    const float wet = is_dry(target) ? 0 : sound::amplitude_from_db(target.wet_db);
     levels_.follow(wet * shares.cwiseMax(0).cwiseSqrt(),
-                   std::exchange(started_, true) ? approach(dt, wet_lag) : 1);
+                   std::exchange(started_, true) ? smoothing_factor(dt, wet_smoothing_s) : 1);
 
-    const bool at_rest = !room_;
+    const bool was_stopped = !room_;
     if (!is_dry(target)) {
         room_ = target;
     }
     if (!room_) {
         return;
     }
-    aside_s_ = at_rest ? 0 : aside_s_ - dt;
-    if (at_rest) {
+    old_tail_s_ = was_stopped ? 0 : old_tail_s_ - dt;
+    if (was_stopped) {
         jump_to_room();
     } else if (model_.decay_glides) {
         glide_to_room(dt);
-    } else if (aside_s_ <= 0 && !suits(target)) {
-        // Another jump would put the new lines under the tail that this one sets aside.
-        aside_s_ = std::min(0.2F + 1.6F * settings_.tail.decay_s, longest_aside_s);
+    } else if (old_tail_s_ <= 0 && !can_glide_to(target)) {
+        // OpenAL keeps only one old tail, and a second jump would disturb it. So none is made until
+        // that tail has died away.
+        old_tail_s_ = std::min(old_tail_margin_s + old_tail_decays * settings_.tail.decay_s,
+                               longest_old_tail_s);
         jump_to_room();
     }
-    pan_.follow(room_->pan, at_rest ? 1 : approach(dt, room_lag));
-    follow_tilt(tilt_db, at_rest ? infinity : dt);
+    pan_.follow(room_->pan, was_stopped ? 1 : smoothing_factor(dt, room_smoothing_s));
+    update_tilt(tilt_db, was_stopped ? infinity : dt);
     set_pan_and_gains(to_listener);
     slot_.play(settings_);
 }
 
-bool ReverbEffect::suits(const Reverb& target) const
+bool ReverbEffect::can_glide_to(const Reverb& target) const
 {
     if (!room_ || is_dry(target)) {
         return true;
     }
     const float decay_change = (log_decay(target) - log_decay_.value()).cwiseAbs().maxCoeff();
-    return (model_.decay_glides || decay_change <= std::log(decay_slack)) &&
-           line_suits(settings_.tail.size, size_for(target.decay_s)) &&
-           line_suits(settings_.reflections_delay_s, target.reflections_delay_s, delay_slack_s) &&
-           line_suits(settings_.late_delay_s, late_delay(target), delay_slack_s);
+    return (model_.decay_glides || decay_change <= std::log(decay_tolerance)) &&
+           is_close_enough(settings_.tail.size, size_for(target.decay_s)) &&
+           is_close_enough(settings_.reflections_delay_s, target.reflections_delay_s,
+                           delay_tolerance_s) &&
+           is_close_enough(settings_.late_delay_s, late_delay(target), delay_tolerance_s);
 }
 
 void ReverbEffect::reset()
 {
-    rest();
+    stop();
     started_ = false;
 }
 
-void ReverbEffect::rest()
+void ReverbEffect::stop()
 {
     slot_.clear();
     room_.reset();
@@ -152,12 +168,13 @@ void ReverbEffect::jump_to_room()
 void ReverbEffect::glide_to_room(float dt)
 {
     const Vec3 before = log_decay_.value();
-    const Bands decay_s = decay_of(log_decay_.follow(log_decay(*room_), approach(dt, room_lag)));
+    const Bands decay_s =
+        decay_of(log_decay_.follow(log_decay(*room_), smoothing_factor(dt, room_smoothing_s)));
     float size = fitted_.size;
-    if (!suits(*room_)) {
+    if (!can_glide_to(*room_)) {
         hold_or_move(size, size_for(decay_s));
-        hold_or_move(settings_.reflections_delay_s, room_->reflections_delay_s, delay_slack_s);
-        hold_or_move(settings_.late_delay_s, late_delay(*room_), delay_slack_s);
+        hold_or_move(settings_.reflections_delay_s, room_->reflections_delay_s, delay_tolerance_s);
+        hold_or_move(settings_.late_delay_s, late_delay(*room_), delay_tolerance_s);
     }
     if (log_decay_.value() != before || size != fitted_.size) {
         fitted_ = model_.fit_tail(size, decay_s);
@@ -168,11 +185,13 @@ void ReverbEffect::glide_to_room(float dt)
     settings_.tail.treble_ratio = 1 / inverse_ratio;
 }
 
-void ReverbEffect::follow_tilt(const Bands& tilt_db, float dt)
+void ReverbEffect::update_tilt(const Bands& tilt_db, float dt)
 {
-    // The shelves reach no further, and the way back from beyond would only take time.
-    const Eigen::Vector2f wanted(std::clamp(tilt_db[0], 0.0F, 15.0F),
-                                 std::clamp(tilt_db[2], 0.0F, 27.0F));
+    // The shelves cannot cut more than this, and gliding back from further would only take time.
+    constexpr float deepest_bass_db = 15;
+    constexpr float deepest_treble_db = 27;
+    const Eigen::Vector2f wanted(std::clamp(tilt_db[sound::low_band], 0.0F, deepest_bass_db),
+                                 std::clamp(tilt_db[sound::high_band], 0.0F, deepest_treble_db));
     if (wanted != tilt_db_) {
         for (const int shelf : {0, 1}) {
             tilt_db_[shelf] = step_toward(tilt_db_[shelf], wanted[shelf], fastest_tilt_db * dt);
@@ -185,17 +204,18 @@ void ReverbEffect::set_pan_and_gains(const Eigen::Matrix3f& to_listener)
 {
     Vec3& pan = settings_.pan;
     pan = to_listener * pan_.value();
+    // The effect's pan is left-handed.
     pan.z() = -pan.z();
     pan *= model_.panning.longest / std::max(model_.panning.longest, pan.norm());
 
     const float gain = gain_ * settings_.tilt.gain / std::sqrt(model_.panning.energy(pan));
     const Eigen::Vector2f levels = gain * levels_.value();
-    const float early_unit = amplitude(model_.early_db(settings_.tail));
+    const float early_unit = sound::amplitude_from_db(model_.early_db(settings_.tail));
     // The reflections reach their greatest gain first, and then the tail takes what is left over.
     const float early = std::min(levels[0], early_unit * ReverbSettings::most_early_gain);
     const float late = std::sqrt(levels[1] * levels[1] + (levels[0] - early) * (levels[0] + early));
     settings_.early_gain = early / early_unit;
-    settings_.late_gain = late / amplitude(model_.late_db(settings_.tail));
+    settings_.late_gain = late / sound::amplitude_from_db(model_.late_db(settings_.tail));
 }
 
 } // namespace atrium::audio

@@ -1,10 +1,18 @@
+// A model of OpenAL Soft's EAX reverb, and its inverse.
+//
+// The effect is a feedback delay network, with two shelf filters in the loop. Its settings do not
+// mean quite what they say: each shelf spills into the next band, and the level depends on the
+// decay time and on the length of the lines. The model predicts the loss in one pass through the
+// lines at any frequency, and from that each octave's decay time and the level. The fit functions
+// invert it by damped fixed-point iteration. Everything here is a pure function, for any thread.
+
 #include "reverb_model.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "smoothing.hpp"
+#include <sound/spectrum.hpp>
 
 namespace atrium::audio {
 namespace {
@@ -13,15 +21,15 @@ namespace {
 constexpr float shortest_decay_s = 0.1F;
 constexpr float longest_decay_s = 20;
 constexpr float least_decay_ratio = 0.1F;
-/// At 2, what lies beyond a shelf never decays.
+/// The effect allows 2, but the frequencies beyond the shelf would then never decay.
 constexpr float greatest_decay_ratio = 1.8F;
 
 /// What a second-order shelf that is set to lose `loss_db` loses at `ratio` times its frequency.
 float shelf_loss_db(float loss_db, float ratio)
 {
-    const float energy = amplitude(-2 * loss_db);
+    const float energy = sound::amplitude_from_db(-2 * loss_db);
     const float fourth = ratio * ratio * ratio * ratio;
-    return loss_db + 10 * std::log10((energy + fourth) / (1 + energy * fourth));
+    return loss_db + sound::db_from_energy((energy + fourth) / (1 + energy * fourth));
 }
 
 float shelves_loss_db(float bass_db, float treble_db, float hertz)
@@ -30,15 +38,17 @@ float shelves_loss_db(float bass_db, float treble_db, float hertz)
            shelf_loss_db(treble_db, hertz / treble_shelf_hertz);
 }
 
-/// What an octave seems to lose in each pass. Its slowest part outlasts the rest, so counts most.
+/// The loss per pass that a measurement of one octave would show. The frequencies that decay the
+/// slowest outlast the rest, so this is a power mean that weights them the most.
 float octave_pass_db(const Tail& tail, float treble_leak_db, float centre_hertz)
 {
+    // Frequencies about a third of an octave apart, as ratios to the centre.
     constexpr std::array parts{0.62F, 0.79F, 1.0F, 1.27F, 1.61F};
     const float mid_db = tail.pass_db();
     float sum = 0;
     for (const float part : parts) {
         const float hertz = part * centre_hertz;
-        const float treble = hertz / band_hertz[2];
+        const float treble = hertz / band_hertz[sound::high_band];
         const float db = mid_db + treble_leak_db * treble * treble +
                          shelves_loss_db(mid_db / tail.bass_ratio - mid_db,
                                          mid_db / tail.treble_ratio - mid_db, hertz);
@@ -62,16 +72,20 @@ Tilt fit_tilt(float bass_db, float treble_db)
     constexpr float deepest_treble_db = 31;
     float bass = 0;
     float treble = 0;
-    for (int round = 0; round < 8; ++round) {
-        const float mid_db = shelves_loss_db(bass, treble, band_hertz[1]);
-        const float bass_error = bass_db + mid_db - shelves_loss_db(bass, treble, band_hertz[0]);
+    // The bass shelf acts on 250 Hz by up to twice its setting, so its correction is damped.
+    constexpr float bass_damping = 0.6F;
+    constexpr int rounds = 8;
+    for (int round = 0; round < rounds; ++round) {
+        const float mid_db = shelves_loss_db(bass, treble, band_hertz[sound::mid_band]);
+        const float bass_error =
+            bass_db + mid_db - shelves_loss_db(bass, treble, band_hertz[sound::low_band]);
         const float treble_error =
-            treble_db + mid_db - shelves_loss_db(bass, treble, band_hertz[2]);
-        bass = std::clamp(bass + 0.6F * bass_error, 0.0F, deepest_bass_db);
+            treble_db + mid_db - shelves_loss_db(bass, treble, band_hertz[sound::high_band]);
+        bass = std::clamp(bass + bass_damping * bass_error, 0.0F, deepest_bass_db);
         treble = std::clamp(treble + treble_error, 0.0F, deepest_treble_db);
     }
-    return {amplitude(-bass), amplitude(-treble),
-            amplitude(shelves_loss_db(bass, treble, band_hertz[1]))};
+    return {sound::amplitude_from_db(-bass), sound::amplitude_from_db(-treble),
+            sound::amplitude_from_db(shelves_loss_db(bass, treble, band_hertz[sound::mid_band]))};
 }
 
 float ReverbModel::PanResponse::energy(const Vec3& pan) const
@@ -83,7 +97,7 @@ float ReverbModel::PanResponse::energy(const Vec3& pan) const
 
 Tail ReverbModel::fit_tail(float size, const Bands& decay_s) const
 {
-    Tail tail{size, std::clamp(decay_s[1], shortest_decay_s, longest_decay_s)};
+    Tail tail{size, std::clamp(decay_s[sound::mid_band], shortest_decay_s, longest_decay_s)};
     const auto excess = [&](std::size_t band) {
         return 60 * reverb_pass_s * size / std::max(decay_s[band], shortest_decay_s) -
                octave_pass_db(tail, treble_leak_db, band_hertz[band]);
@@ -93,11 +107,17 @@ Tail ReverbModel::fit_tail(float size, const Bands& decay_s) const
         const float inverse = std::max(1 / ratio + db / tail.pass_db(), 1 / greatest_decay_ratio);
         return allowed_ratio(1 / inverse, tail.decay_s);
     };
-    for (int round = 0; round < 10; ++round) {
-        const float mid_scale = std::max(1 + 0.8F * excess(1) / tail.pass_db(), 0.5F);
+    // The corrections are damped, the bass's the most, since its shelf acts on 250 Hz by up to
+    // twice its setting. One round may at most double the decay time.
+    constexpr float mid_damping = 0.8F;
+    constexpr float bass_damping = 0.5F;
+    constexpr int rounds = 10;
+    for (int round = 0; round < rounds; ++round) {
+        const float mid_scale =
+            std::max(1 + mid_damping * excess(sound::mid_band) / tail.pass_db(), 0.5F);
         tail.decay_s = std::clamp(tail.decay_s / mid_scale, shortest_decay_s, longest_decay_s);
-        tail.bass_ratio = corrected(tail.bass_ratio, 0.5F * excess(0));
-        tail.treble_ratio = corrected(tail.treble_ratio, excess(2));
+        tail.bass_ratio = corrected(tail.bass_ratio, bass_damping * excess(sound::low_band));
+        tail.treble_ratio = corrected(tail.treble_ratio, excess(sound::high_band));
     }
     return tail;
 }
@@ -115,10 +135,10 @@ float ReverbModel::late_db(const Tail& tail) const
     constexpr float treble_share = 1 - treble_shelf_hertz / 20000;
     const float mean_ratio =
         1 + bass_share * (tail.bass_ratio - 1) + treble_share * (tail.treble_ratio - 1);
-    const auto lost_share = [](float db) { return 1 - amplitude(-2 * db); };
-    const float pass_db = octave_pass_db(tail, treble_leak_db, band_hertz[1]);
+    const auto lost_share = [](float db) { return 1 - sound::amplitude_from_db(-2 * db); };
+    const float pass_db = octave_pass_db(tail, treble_leak_db, band_hertz[sound::mid_band]);
     return late.db - late.passes * pass_db +
-           10 * std::log10(lost_share(tail.pass_db() / mean_ratio) / lost_share(pass_db));
+           sound::db_from_energy(lost_share(tail.pass_db() / mean_ratio) / lost_share(pass_db));
 }
 
 } // namespace atrium::audio

@@ -1,4 +1,9 @@
-#include "reverb_probe.hpp"
+// Calibrates ReverbModel against whichever OpenAL Soft is loaded, since releases differ in their
+// reverb's level, treble decay and pan by up to 6 dB.
+//
+// It plays tone bursts through a reverb on a private loopback device, and measures the energy that
+// comes out. Each window of time is long enough for what it measures and no longer, because this
+// runs on the game's thread, when the first output of each sample rate is opened.
 
 #include <algorithm>
 #include <cmath>
@@ -7,17 +12,20 @@
 #include <numbers>
 #include <vector>
 
+#include <sound/spectrum.hpp>
+
+#include "reverb_model.hpp"
 #include "reverb_slot.hpp"
 
 namespace atrium::audio {
 namespace {
 
-/// In the left and the right channel.
+/// The energies of the left and of the right channel.
 using Energies = Eigen::Vector2f;
 
 float energy_ratio_db(float energy, float reference)
 {
-    return 10 * std::log10(energy / reference);
+    return sound::db_from_energy(energy / reference);
 }
 
 /// One source ahead of the listener, and one reverb.
@@ -52,8 +60,8 @@ public:
     }
 
 private:
-    /// A tone under a bell curve, too faint for the limiter. The fewer `cycles`, the wider its
-    /// band.
+    /// A tone burst with a Gaussian envelope, too faint to trigger the limiter. `cycles` is the
+    /// envelope's standard deviation: the fewer, the wider the burst's band.
     [[nodiscard]] ALuint make_pulse(float hertz, float cycles) const
     {
         const int half = static_cast<int>(5 * cycles * rate_ / hertz);
@@ -70,6 +78,7 @@ private:
         return buffer;
     }
 
+    /// Renders the next stretch of time, and measures it.
     Energies listen(float seconds)
     {
         Eigen::Matrix2Xf stereo(2, std::lround(seconds * rate_));
@@ -87,6 +96,7 @@ private:
         alSourcePlay(source_);
     }
 
+    /// Compares two windows of a 5 kHz tail, to find how much faster it decays than it was set to.
     float treble_leak_db()
     {
         const Tail tail{.decay_s = 2};
@@ -98,7 +108,8 @@ private:
         return std::max(0.0F, db_per_second * reverb_pass_s * tail.size - tail.pass_db());
     }
 
-    /// The line through what `expected_db` leaves unexplained of a short tail and of a longer one.
+    /// Measures a short tail and a longer one, and fits a straight line, against the loss per pass,
+    /// to what `expected_db` leaves unexplained of their levels.
     template <class Expected>
     ReverbModel::Level level(float early_gain, float late_gain, const Expected& expected_db)
     {
@@ -120,6 +131,7 @@ private:
         return listen(0.14F);
     }
 
+    /// Solves for the terms of PanResponse from pans along each axis and one diagonal.
     ReverbModel::PanResponse pan_response()
     {
         ReverbModel::PanResponse response;
@@ -166,11 +178,13 @@ private:
     Device device_;
     Device::Current current_{device_};
     ReverbSlot slot_;
-    ALuint octave_ = make_pulse(band_hertz[1], 0.55F);
-    ALuint treble_ = make_pulse(band_hertz[2], 1.2F);
+    /// About an octave round 1 kHz, and a narrower band round 5 kHz.
+    ALuint octave_ = make_pulse(band_hertz[sound::mid_band], 0.55F);
+    ALuint treble_ = make_pulse(band_hertz[sound::high_band], 1.2F);
     ALuint source_ = 0;
     ALuint mute_ = 0;
     Tail typical_{.size = 8, .decay_s = 0.8F};
+    /// The energy of `octave_` when it is heard directly, which the levels are measured against.
     float direct_ = 0;
 };
 

@@ -38,8 +38,9 @@ void ReverbSlot::play(const ReverbSettings& settings)
     alEffectfv(effect_, AL_EAXREVERB_REFLECTIONS_PAN, settings.pan.data());
     alEffectfv(effect_, AL_EAXREVERB_LATE_REVERB_PAN, settings.pan.data());
 
-    // The slot does the cutting, since the lower the effect's own gains, the sooner it drops a tail
-    // that it has set aside.
+    // The effect's own gains are kept as high as they go, and the slot's gain brings the level
+    // down. The lower those gains are, the sooner OpenAL drops the old tail after a change of
+    // decay.
     const float level = std::clamp(std::max(settings.early_gain / ReverbSettings::most_early_gain,
                                             settings.late_gain / ReverbSettings::most_late_gain),
                                    1e-12F, 1.0F);

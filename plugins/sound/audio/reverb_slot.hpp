@@ -10,9 +10,9 @@ struct ReverbSettings {
     Tail tail{};
     Tilt tilt{};
     float reflections_delay_s = 0;
-    /// After the reflections.
+    /// Counted from the reflections.
     float late_delay_s = 0;
-    /// Amplitudes, each held to its `most_` figure.
+    /// Amplitudes, which are clamped to `most_early_gain` and `most_late_gain`.
     float early_gain = 0;
     float late_gain = 0;
     /// Left-handed: x is to the listener's right, y up and z ahead.

@@ -1,128 +1,86 @@
 #include "shared_state.hpp"
 
-#include <limits>
 #include <utility>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::audio {
 
-SourceId Stage::add(Cue cue)
+void SharedState::add(Source source)
 {
     const std::scoped_lock lock(mutex_);
-    if (free_slots_.empty()) {
-        if (script_.cues.size() == max_sources) {
-            throw Error("too many sources at once; the limit is " + std::to_string(max_sources));
-        }
-        script_.cues.emplace_back();
-        free_slots_.push_back(static_cast<std::uint32_t>(script_.cues.size() - 1));
+    const std::size_t slot = source.id.slot;
+    if (slot >= input_.sources.size()) {
+        input_.sources.resize(slot + 1);
     }
-    const SourceId source{free_slots_.back(), script_.cues[free_slots_.back()].generation + 1};
-    free_slots_.pop_back();
-    cue.generation = source.generation;
-    script_.cues[source.slot] = std::move(cue);
-    return source;
+    ATRIUM_ASSERT(source.id && source.sound != nullptr && !input_.sources[slot].id);
+    input_.sources[slot] = std::move(source);
 }
 
-void Stage::remove(SourceId source)
+bool SharedState::remove(SourceId id)
+{
+    return edit(id, [](Source& source) { source = {}; });
+}
+
+bool SharedState::edit(SourceId id, FunctionRef<void(Source&)> change)
 {
     const std::scoped_lock lock(mutex_);
-    if (is_live(source)) {
-        free_slot(source.slot);
+    if (!is_live(id)) {
+        return false;
     }
+    change(input_.sources[id.slot]);
+    return true;
 }
 
-void Stage::edit(SourceId source, FunctionRef<void(Cue&)> change)
+void SharedState::edit(FunctionRef<void(MixerInput&)> change)
 {
     const std::scoped_lock lock(mutex_);
-    if (is_live(source)) {
-        change(script_.cues[source.slot]);
-    }
+    change(input_);
 }
 
-void Stage::edit(FunctionRef<void(Script&)> change)
+SourceState SharedState::state(SourceId id) const
 {
     const std::scoped_lock lock(mutex_);
-    change(script_);
-}
-
-SourceState Stage::state(SourceId source) const
-{
-    const std::scoped_lock lock(mutex_);
-    if (!is_live(source)) {
+    if (!is_live(id)) {
         return {};
     }
-    const Cue& cue = script_.cues[source.slot];
-    const bool reported =
-        source.slot < report_.size() && report_[source.slot].generation == source.generation;
-    const Progress progress = reported ? report_[source.slot] : Progress{};
-    return {.playback = cue.paused ? Playback::paused : Playback::playing,
-            .has_voice = progress.has_voice,
-            .seconds = progress.seconds,
-            .position = progress.place.value_or(cue.place.position),
-            .heard = progress.heard,
-            .pitch = progress.pitch};
+    const Source& source = input_.sources[id.slot];
+    const bool reported = id.slot < status_.sources.size() && status_.sources[id.slot].id == id;
+    const SourceStatus status = reported ? status_.sources[id.slot] : SourceStatus{};
+    return {.playback = source.paused ? Playback::paused : Playback::playing,
+            .has_voice = status.has_voice,
+            .seconds = status.seconds,
+            .position = status.position.value_or(source.place.position),
+            .heard = status.heard,
+            .pitch = status.pitch};
 }
 
-Reverb Stage::reverb() const
+Reverb SharedState::reverb() const
 {
     const std::scoped_lock lock(mutex_);
-    return findings_.reverbs.empty() ? Reverb{} : findings_.reverbs.front().reverb;
+    return status_.reverb;
 }
 
-std::string Stage::take_failure()
+void SharedState::copy_input(MixerInput& input) const
 {
     const std::scoped_lock lock(mutex_);
-    return std::exchange(failure_, {});
+    input = input_;
 }
 
-void Stage::copy_script(Script& script) const
+void SharedState::publish(const MixerStatus& status)
 {
     const std::scoped_lock lock(mutex_);
-    script = script_;
-}
-
-void Stage::publish(const Findings& findings)
-{
-    const std::scoped_lock lock(mutex_);
-    findings_ = findings;
-}
-
-void Stage::copy_findings(Findings& findings) const
-{
-    const std::scoped_lock lock(mutex_);
-    findings = findings_;
-}
-
-void Stage::note_failure(std::string text)
-{
-    const std::scoped_lock lock(mutex_);
-    failure_ = std::move(text);
-}
-
-void Stage::publish(const Report& report)
-{
-    const std::scoped_lock lock(mutex_);
-    report_ = report;
-    for (std::uint32_t slot = 0; slot < report.size(); ++slot) {
-        if (report[slot].ended && is_live({slot, report[slot].generation})) {
-            free_slot(slot);
+    status_ = status;
+    for (const SourceStatus& source : status.sources) {
+        if (source.ended && is_live(source.id)) {
+            input_.sources[source.id.slot] = {};
         }
     }
 }
 
-bool Stage::is_live(SourceId source) const
+bool SharedState::is_live(SourceId id) const
 {
-    return source.slot < script_.cues.size() && script_.cues[source.slot].sound != nullptr &&
-           script_.cues[source.slot].generation == source.generation;
-}
-
-void Stage::free_slot(std::uint32_t slot)
-{
-    Cue& cue = script_.cues[slot];
-    cue = {.generation = cue.generation};
-    // A slot whose generations have run out is retired, so that no old id comes back to life.
-    if (cue.generation < std::numeric_limits<std::uint32_t>::max()) {
-        free_slots_.push_back(slot);
-    }
+    return id && id.slot < input_.sources.size() && input_.sources[id.slot].id == id;
 }
 
 } // namespace atrium::audio

@@ -4,34 +4,31 @@
 
 namespace atrium::audio {
 
-[[nodiscard]] inline float amplitude(float db)
-{
-    return std::pow(10.0F, db / 20);
-}
-
-/// How much of the way to its target a value with this time constant goes in `dt`.
-[[nodiscard]] inline float approach(float dt, float time_constant)
+/// The share of the way to its target that a one-pole low-pass filter covers in `dt`.
+[[nodiscard]] inline float smoothing_factor(float dt, float time_constant)
 {
     return 1 - std::exp(-dt / time_constant);
 }
 
-/// Follows a target through two lags in series, so that even its rate of change never jumps.
+/// Follows a target through two one-pole low-pass filters in series. With two, neither the value
+/// nor its rate of change ever jumps.
 template <class Type>
 class Smoothed {
 public:
-    explicit Smoothed(const Type& start) : halfway_(start), value_(start) {}
+    explicit Smoothed(const Type& start) : first_stage_(start), value_(start) {}
 
-    const Type& follow(const Type& target, float share)
+    /// `factor` comes from smoothing_factor. With 1, the value jumps to the target.
+    const Type& follow(const Type& target, float factor)
     {
-        halfway_ += share * (target - halfway_);
-        value_ += share * (halfway_ - value_);
+        first_stage_ += factor * (target - first_stage_);
+        value_ += factor * (first_stage_ - value_);
         return value_;
     }
 
     [[nodiscard]] const Type& value() const { return value_; }
 
 private:
-    Type halfway_;
+    Type first_stage_;
     Type value_;
 };
 

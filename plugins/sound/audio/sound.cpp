@@ -1,17 +1,21 @@
 #include "sound.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <sndfile.h>
 
 #include <atrium/audio.hpp>
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::audio {
 namespace {
 
-/// Far above full scale, yet no gain can take it beyond a float.
+/// This is far above full scale, yet so small that no allowed gain makes it overflow a float.
 constexpr float largest_sample = 1e6F;
+/// In hertz. A higher rate is taken for a mistake or a damaged header.
 constexpr int highest_sample_rate = 768000;
 /// A file with more frames is streamed. That is 22 s at 48 kHz.
 constexpr sf_count_t most_frames_kept = 1 << 20;
@@ -63,6 +67,7 @@ Sound keep_in_memory(const std::string& name, std::vector<float> mono, int sampl
 
 } // namespace
 
+/// An open file, which libsndfile decodes and which is mixed down as it is read.
 class SoundFile {
 public:
     // As an absolute path, a file called "-" is not taken for standard input.
@@ -77,7 +82,7 @@ public:
 
     [[nodiscard]] const SF_INFO& info() const { return info_; }
 
-    /// Fewer than `count` where the file ends.
+    /// Returns fewer than `count` frames where the file ends.
     std::vector<float>& read(sf_count_t first, sf_count_t count)
     {
         if (first != position_) {
@@ -113,13 +118,14 @@ private:
 
 std::span<const float> Sound::chunk(std::int64_t index) const
 {
+    ATRIUM_ASSERT(index >= 0 && index < chunk_count());
     if (!stream) {
         return samples;
     }
     const std::int64_t first = index * chunk_frames;
     const std::int64_t count = std::min(chunk_frames, frames - first);
     std::vector<float>& read = stream->read(first, count);
-    // A header may promise more than there is.
+    // A header may promise more frames than the file has. The rest is then silence.
     read.resize(count);
     return read;
 }
@@ -146,17 +152,20 @@ Sound read_sound(const std::filesystem::path& file)
         return keep_in_memory(file.string(), std::move(reader->read(0, SF_COUNT_MAX)),
                               info.samplerate);
     }
+    // A chunk lasts a third of a second, which trades the time that one read holds up the mixer
+    // against the stall that the queue can outlast.
     Sound sound{.frames = info.frames,
                 .chunk_frames = (info.samplerate + 2) / 3,
                 .sample_rate = info.samplerate,
                 .stream = std::move(reader)};
-    // The last is among them, so that a file that was cut short is refused now.
+    // The level is estimated from this many chunks. The last chunk is among them, so that a file
+    // that was cut short is refused here and not while it plays.
     constexpr int probes = 12;
     double sum = 0;
     for (int i = 0; i < probes; ++i) {
         sum += mean_square(sound.chunk((sound.chunk_count() - 1) * i / (probes - 1)));
     }
-    // It may be loud between them, so it never counts as silent.
+    // The sound may be loud between those chunks, so it never counts as fainter than -60 dB.
     sound.rms = std::max(1e-3F, static_cast<float>(std::sqrt(sum / probes)));
     return sound;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -10,15 +11,16 @@ namespace atrium::audio {
 
 class SoundFile;
 
-/// One channel of samples, never empty, in chunks. A sound in memory is a single chunk.
+/// One channel of samples, never empty, which is read in chunks. A sound in memory is a single
+/// chunk. The game's thread makes a sound, and after that only the mixer reads its chunks.
 struct Sound {
     std::int64_t frames = 0;
-    /// Of each chunk but the last.
+    /// The length of each chunk but the last.
     std::int64_t chunk_frames = 0;
     int sample_rate = 0;
-    /// For a stream, that of a few chunks.
+    /// The level by which voices are ranked. For a stream it is estimated from a few chunks.
     float rms = 0;
-    /// One or the other.
+    /// Exactly one of these two is set.
     std::vector<float> samples{};
     std::shared_ptr<SoundFile> stream{};
 
@@ -27,16 +29,16 @@ struct Sound {
     {
         return (frames + chunk_frames - 1) / chunk_frames;
     }
-    /// It lasts until the next call, and is for one thread at a time. Throws if a stream is
-    /// damaged.
+    /// The samples last until the next call. It is for one thread at a time, and throws if a stream
+    /// is damaged.
     [[nodiscard]] std::span<const float> chunk(std::int64_t index) const;
 };
 
-/// Mixes interleaved samples down. Errors call them `name`.
+/// Mixes interleaved samples down to one channel. `name` is used in errors.
 [[nodiscard]] Sound make_sound(const std::string& name, std::span<const float> samples,
                                int sample_rate, int channels);
 
-/// A long file stays open, as a stream.
+/// Reads a short file into memory. A long one stays open, as a stream.
 [[nodiscard]] Sound read_sound(const std::filesystem::path& file);
 
 } // namespace atrium::audio

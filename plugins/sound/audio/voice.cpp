@@ -1,19 +1,27 @@
 #include "voice.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::audio {
 namespace {
 
-// In seconds.
-constexpr float gain_lag = 0.01F;
-constexpr float direction_lag = 0.02F;
-constexpr float shortest_turn = 0.05F;
-/// By then a fade is below -90 dB.
-constexpr float fade_out_seconds = 14 * gain_lag;
+// The time constants of the glides. Shorter ones respond sooner, but let the steps be heard.
+constexpr float gain_smoothing_s = 0.01F;
+constexpr float direction_smoothing_s = 0.02F;
+/// A voice plays at least this long before it is replaced, which bounds how many spare voices a
+/// tilt that keeps changing can use up.
+constexpr float shortest_life_s = 0.05F;
+/// After this long, a fade is below -90 dB.
+constexpr float fade_out_s = 14 * gain_smoothing_s;
 
+// How far a tilt may drift before the voice is replaced. An error is harder to hear in a reverb
+// than in the direct sound, so the sends are allowed more.
 constexpr float audible_tilt_change_db = 0.5F;
 constexpr float audible_send_change_db = 2;
+/// An amplitude of 80 dB. It lifts OpenAL's own limit on a source's gain, which is 1.
 constexpr float largest_gain = 1e4F;
 
 } // namespace
@@ -32,9 +40,10 @@ Voice::Voice()
     alFilteri(filter_object_, AL_FILTER_TYPE, AL_FILTER_BANDPASS);
 }
 
-void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Entry& entry,
+void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const StartOptions& options,
                   const VoiceTarget& target)
 {
+    ATRIUM_ASSERT(!queue_);
     playing_for_ = 0;
     fading_for_ = 0;
     feeds_ = target.feeds;
@@ -44,41 +53,42 @@ void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Entr
         filters_[i] = flat ? FilterPair{{{}, {.gain = 0}}} : fit_filters(feeds_[i].tilt_db);
         sources_in_use_ = filters_[i][1].gain > 0 ? 2 : sources_in_use_;
     }
-    gains_ = Smoothed<Gains>(gains_of(target) * (entry.fade_in ? 0 : 1));
+    gains_ = Smoothed<Gains>(gains_of(target) * (options.fade_in ? 0 : 1));
     direction_ = Smoothed<Vec3>(target.direction);
     pitch_ = target.pitch;
     apply();
-    reel_.emplace(device, std::vector(sources_.begin(), sources_.begin() + sources_in_use_),
-                  std::move(sound), entry.seconds, entry.loop);
+    queue_.emplace(device, std::vector(sources_.begin(), sources_.begin() + sources_in_use_),
+                   std::move(sound), options.seconds, options.loop);
 }
 
-void Voice::follow(Device& device, const VoiceTarget& target, float dt)
+void Voice::update(Device& device, const VoiceTarget& target, float dt)
 {
-    gains_.follow(gains_of(target), approach(dt, gain_lag));
+    ATRIUM_ASSERT(queue_.has_value());
+    gains_.follow(gains_of(target), smoothing_factor(dt, gain_smoothing_s));
     playing_for_ += dt;
-    direction_.follow(target.direction, approach(dt, direction_lag));
+    direction_.follow(target.direction, smoothing_factor(dt, direction_smoothing_s));
     pitch_ = target.pitch;
     apply();
-    reel_->feed(device);
+    queue_->refill(device);
 }
 
 bool Voice::fade_out(float dt)
 {
-    if (!reel_) {
+    if (!queue_) {
         return true;
     }
-    if (fading_for_ < fade_out_seconds && seconds()) {
+    if (fading_for_ < fade_out_s && seconds()) {
         fading_for_ += dt;
-        gains_.follow(Gains::Zero(), approach(dt, gain_lag));
+        gains_.follow(Gains::Zero(), smoothing_factor(dt, gain_smoothing_s));
         apply();
         return false;
     }
-    reel_->stop();
-    reel_.reset();
+    queue_->stop();
+    queue_.reset();
     return true;
 }
 
-bool Voice::is_stale(const VoiceTarget& target) const
+bool Voice::needs_restart(const VoiceTarget& target) const
 {
     bool stale = false;
     for (std::size_t i = 0; i < feed_count; ++i) {
@@ -89,10 +99,11 @@ bool Voice::is_stale(const VoiceTarget& target) const
                           (wanted.slot != feeds_[i].slot ||
                            change_db > (i == 0 ? audible_tilt_change_db : audible_send_change_db)));
     }
-    return (stale && playing_for_ >= shortest_turn) || reel_->has_starved();
+    return (stale && playing_for_ >= shortest_life_s) || queue_->has_starved();
 }
 
-/// What is meant for another slot is not sent to this voice's.
+/// A feed whose target has moved to another slot keeps its old gain until the voice is replaced,
+/// because the new gain was not meant for the old slot.
 Voice::Gains Voice::gains_of(const VoiceTarget& target) const
 {
     Gains gains = gains_.value();
@@ -131,7 +142,7 @@ void Voice::apply() const
                            static_cast<ALint>(i - 1), filter);
             }
         }
-        // OpenAL's own listener stays at the origin.
+        // OpenAL's own listener stays at the origin, so a direction serves as a position.
         alSourcefv(source, AL_POSITION, direction.data());
         alSourcef(source, AL_SOURCE_RADIUS, std::max(0.0F, 0.999F - direction.norm()));
         alSourcef(source, AL_PITCH, pitch_);

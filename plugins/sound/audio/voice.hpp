@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <optional>
 
 #include <atrium/math.hpp>
 
@@ -10,11 +12,11 @@
 
 namespace atrium::audio {
 
-/// What a voice gives to the ears, or to one effect.
+/// One output of a voice: the dry path to the ears, or a send to one effect.
 struct Feed {
     /// The amplitude of its loudest band.
     float gain = 0;
-    /// How far each band is below that one.
+    /// How far each band is below the loudest.
     Bands tilt_db{};
     ALuint slot = AL_EFFECTSLOT_NULL;
 };
@@ -23,38 +25,40 @@ struct Feed {
 struct VoiceTarget {
     /// The first goes to the ears, and the rest to their slots.
     std::array<Feed, 1 + Device::sends> feeds{};
-    /// In the listener's space. Below a length of 1, the sound spreads until it is all round.
+    /// In the listener's space. A length of 1 is a point. The shorter it is, the wider the sound,
+    /// which at 0 comes from all round.
     Vec3 direction = Vec3::Zero();
     float pitch = 1;
 };
 
-/// Where and how a voice comes in.
-struct Entry {
+/// Where in its sound a voice starts, and how.
+struct StartOptions {
     double seconds = 0;
     bool loop = false;
-    /// If not, the sound keeps its attack.
+    /// Without a fade the sound keeps its attack, but would click if it started in the middle.
     bool fade_in = false;
 };
 
-/// Plays one sound, with gains and a direction that glide to whatever it is asked. Its tilts and
-/// slots stay as it starts, because OpenAL clicks when one changes: fade over to another voice for
-/// new ones. Every call needs a Device::Current.
+/// A real voice: the one or two OpenAL sources that play one sound. Its gains and direction glide
+/// toward a target. Its tilts and slots stay as they were at its start, because OpenAL clicks when
+/// one changes; to change those, cross-fade to another voice. Every call needs a Device::Current.
 class Voice {
 public:
     static constexpr std::size_t openal_sources = std::tuple_size_v<FilterPair>;
 
     Voice();
 
-    void start(Device& device, std::shared_ptr<const Sound> sound, const Entry& entry,
+    void start(Device& device, std::shared_ptr<const Sound> sound, const StartOptions& options,
                const VoiceTarget& target);
-    void follow(Device& device, const VoiceTarget& target, float dt);
-    /// Mirrors a fade in. Call it in each step until it returns true, and the voice is free.
+    void update(Device& device, const VoiceTarget& target, float dt);
+    /// Call it in each step until it returns true, which means that the voice is free. The fade is
+    /// the complement of a fade in, so a cross-fade keeps its level.
     [[nodiscard]] bool fade_out(float dt);
 
     /// Whether only a new voice can play the target as it should sound.
-    [[nodiscard]] bool is_stale(const VoiceTarget& target) const;
-    /// How far into its sound it is, unless that has ended.
-    [[nodiscard]] std::optional<double> seconds() const { return reel_->seconds(); }
+    [[nodiscard]] bool needs_restart(const VoiceTarget& target) const;
+    /// How far into its sound it is, or nothing if the sound has ended.
+    [[nodiscard]] std::optional<double> seconds() const { return queue_->seconds(); }
 
 private:
     static constexpr std::size_t feed_count = 1 + Device::sends;
@@ -63,13 +67,13 @@ private:
     [[nodiscard]] Gains gains_of(const VoiceTarget& target) const;
     void apply() const;
 
-    /// One for each filter of a pair.
+    /// One for each filter of a FilterPair.
     std::array<ALuint, openal_sources> sources_{};
     std::size_t sources_in_use_ = 0;
     /// A source copies a filter when it is attached, so one object serves for all.
     ALuint filter_object_ = 0;
-    std::optional<Reel> reel_;
-    /// As it started.
+    std::optional<BufferQueue> queue_;
+    /// The feeds as they were at the start, and the filters that were fitted to them.
     std::array<Feed, feed_count> feeds_{};
     std::array<FilterPair, feed_count> filters_{};
     Smoothed<Gains> gains_{Gains::Zero()};

@@ -1,44 +1,63 @@
+// Voice virtualization. There may be far more sounds than OpenAL can afford to mix, so in each step
+// the virtual voices are ranked by priority and then by loudness, and only the first `limit` are
+// heard. The rest keep time silently, and fade in at the right place if they rise in rank.
+//
+// Every real voice is in one of three places: the free list, the list of those that are fading out,
+// or a virtual voice. All of this runs on the mixer's thread.
+
 #include "voice_pool.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <tuple>
+#include <utility>
+
+#include <atrium/detail/platform.hpp>
 
 namespace atrium::audio {
 namespace {
 
-/// A playhead keeps its voice until another is this much louder, so that two do not keep swapping.
-constexpr float holder_advantage = 1.25F;
+/// An amplitude ratio of about 2 dB. A virtual voice keeps its real one until another is this much
+/// louder, so that two of the same loudness do not keep swapping.
+constexpr float steal_hysteresis = 1.25F;
 
-/// Voices that are fading out do not count against the limit, so there are spare ones.
-std::size_t with_spares(std::size_t voices)
+/// How many real voices a pool has. Those that are fading out do not count against the limit. So
+/// there is one set that plays, one for it to cross-fade to when its filters change, and one in
+/// reserve for new sounds. The constant term leaves a very small pool room for its fades.
+std::size_t with_spares(std::size_t limit)
 {
-    return 3 * voices + 8;
+    return 3 * limit + 8;
 }
 
-std::tuple<bool, int, float> merit_of(const VoicePool::Claim& claim)
+/// Whether it can be heard at all, then its priority, then its loudness. Higher ranks win.
+std::tuple<bool, int, float> rank_of(const VoicePool::Candidate& candidate)
 {
-    const Playhead& playhead = *claim.playhead;
-    return {playhead.running && playhead.seconds >= 0 && playhead.loudness > 0, claim.cue->priority,
-            playhead.loudness * (playhead.voice ? holder_advantage : 1)};
+    const VirtualVoice& voice = *candidate.voice;
+    return {voice.running && voice.seconds >= 0 && voice.loudness > 0, candidate.source->priority,
+            voice.loudness * (voice.real_voice ? steal_hysteresis : 1)};
 }
 
 } // namespace
 
-void Playhead::advance(const Cue& cue, double dt)
+void VirtualVoice::advance(const Source& source, double dt)
 {
-    if (voice) {
-        const std::optional<double> played = voice->seconds();
+    const double length = source.sound->seconds();
+    if (real_voice) {
+        const std::optional<double> played = real_voice->seconds();
         ended = !played;
-        seconds = played.value_or(cue.sound->seconds());
+        seconds = played.value_or(length);
         has_run = true;
     } else if (running && seconds < 0) {
+        // A sound on its way arrives at the nearest step, and starts from its very first sample.
         seconds = seconds + 1.5 * dt > 0 ? 0 : seconds + dt;
     } else if (running) {
         seconds += dt * target.pitch;
-        ended = !cue.loop && seconds >= cue.sound->seconds();
-        seconds = ended ? cue.sound->seconds() : std::fmod(seconds, cue.sound->seconds());
+        ended = !source.loop && seconds >= length;
+        seconds = ended ? length : std::fmod(seconds, length);
         has_run = true;
     }
-    running = !cue.paused && !ended;
+    running = !source.paused && !ended;
 }
 
 int VoicePool::openal_sources(std::size_t limit)
@@ -51,7 +70,7 @@ VoicePool::VoicePool(Device& device, std::size_t limit)
 {
 }
 
-std::optional<Error> VoicePool::steer(std::span<Claim> claims, float dt)
+std::optional<Error> VoicePool::update(std::span<Candidate> candidates, float dt)
 {
     for (auto voice = fading_.begin(); voice != fading_.end();) {
         if (voice->fade_out(dt)) {
@@ -61,60 +80,65 @@ std::optional<Error> VoicePool::steer(std::span<Claim> claims, float dt)
             ++voice;
         }
     }
-    std::ranges::stable_sort(claims, std::greater<>(), merit_of);
+    std::ranges::stable_sort(candidates, std::greater<>(), rank_of);
     std::optional<Error> failure;
-    for (std::size_t rank = 0; rank < claims.size(); ++rank) {
-        const Claim& claim = claims[rank];
+    std::size_t playing = 0;
+    for (std::size_t place = 0; place < candidates.size(); ++place) {
+        const Candidate& candidate = candidates[place];
         try {
-            if (rank < limit_ && std::get<bool>(merit_of(claim))) {
-                keep_playing(claim, dt);
+            if (place < limit_ && std::get<bool>(rank_of(candidate))) {
+                keep_playing(candidate, dt);
             } else {
-                release(*claim.playhead);
+                release(*candidate.voice);
             }
         } catch (const Error& error) {
-            release(*claim.playhead);
-            claim.playhead->ended = true;
-            claim.playhead->running = false;
+            release(*candidate.voice);
+            candidate.voice->ended = true;
+            candidate.voice->running = false;
             failure = error;
         }
+        playing += candidate.voice->real_voice ? 1 : 0;
     }
+    ATRIUM_ASSERT(playing <= limit_);
+    ATRIUM_ASSERT(playing + fading_.size() + free_.size() == with_spares(limit_));
     return failure;
 }
 
-void VoicePool::keep_playing(const Claim& claim, float dt)
+void VoicePool::keep_playing(const Candidate& candidate, float dt)
 {
-    Playhead& playhead = *claim.playhead;
-    if (!playhead.voice) {
-        start(claim, playhead.seconds);
+    VirtualVoice& voice = *candidate.voice;
+    if (!voice.real_voice) {
+        start(candidate, voice.seconds);
         return;
     }
-    // New sounds come first for the spare voices. A sound card plays on during a step, so the time
-    // is asked again.
-    const bool hands_over = free_.size() > limit_ && playhead.voice->is_stale(playhead.target);
-    if (const auto seconds = hands_over ? playhead.voice->seconds() : std::nullopt) {
-        release(playhead);
-        start(claim, *seconds);
+    // A cross-fade to new filters can wait, so it must leave enough free voices for new sounds.
+    const bool cross_fades = free_.size() > limit_ && voice.real_voice->needs_restart(voice.target);
+    // A sound card plays on during a step, so the position in the sound is read again.
+    if (const auto seconds = cross_fades ? voice.real_voice->seconds() : std::nullopt) {
+        release(voice);
+        start(candidate, *seconds);
     } else {
-        playhead.voice->follow(device_, playhead.target, dt);
+        voice.real_voice->update(device_, voice.target, dt);
     }
 }
 
-void VoicePool::start(const Claim& claim, double seconds)
+void VoicePool::start(const Candidate& candidate, double seconds)
 {
+    VirtualVoice& voice = *candidate.voice;
+    ATRIUM_ASSERT(!voice.real_voice);
     if (!free_.empty()) {
-        Playhead& playhead = *claim.playhead;
-        playhead.voice = std::move(free_.back());
+        voice.real_voice = std::move(free_.back());
         free_.pop_back();
-        playhead.voice->start(device_, claim.cue->sound,
-                              {seconds, claim.cue->loop, playhead.has_run}, playhead.target);
+        voice.real_voice->start(device_, candidate.source->sound,
+                                {seconds, candidate.source->loop, voice.has_run}, voice.target);
     }
 }
 
-void VoicePool::release(Playhead& playhead)
+void VoicePool::release(VirtualVoice& voice)
 {
-    if (playhead.voice) {
-        fading_.push_back(std::move(*playhead.voice));
-        playhead.voice.reset();
+    if (voice.real_voice) {
+        fading_.push_back(std::move(*voice.real_voice));
+        voice.real_voice.reset();
     }
 }
 

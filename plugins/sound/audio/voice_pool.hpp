@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "source.hpp"
@@ -7,46 +9,49 @@
 
 namespace atrium::audio {
 
-/// One pass of a sound to the ears, whose time runs whether or not it has a voice.
-struct Playhead {
-    /// Below 0 while the sound is still on its way.
+/// One playing of a sound, whose time runs whether or not it has a real voice to be heard through.
+struct VirtualVoice {
+    /// How far into the sound it is. It is negative while the sound is still on its way.
     double seconds = 0;
     bool ended = false;
-    /// Whether its time has been running since the last step, and whether it ever had before.
+    /// Whether its time has been running since the last step.
     bool running = false;
+    /// Whether any of the sound has passed. If so, a new real voice has to fade in.
     bool has_run = false;
 
     VoiceTarget target{};
-    /// At the listener; 0 if it needs no voice.
+    /// The RMS amplitude at the listener, or 0 if it is too faint to need a real voice.
     float loudness = 0;
-    std::optional<Voice> voice{};
+    std::optional<Voice> real_voice{};
 
-    /// `dt` has been played since the last step.
-    void advance(const Cue& cue, double dt);
+    /// `dt` is the time that has been played since the last step.
+    void advance(const Source& source, double dt);
 };
 
-/// Shares a limited number of voices among playheads. Every call needs a Device::Current.
+/// Shares a limited number of real voices among virtual ones. Every call needs a Device::Current.
 class VoicePool {
 public:
-    struct Claim {
-        Playhead* playhead;
-        const Cue* cue;
+    /// A virtual voice that competes for a real one in this step.
+    struct Candidate {
+        VirtualVoice* voice;
+        const Source* source;
     };
 
-    /// How many OpenAL sources a pool of this limit makes.
+    /// How many OpenAL sources a pool with this limit makes.
     [[nodiscard]] static int openal_sources(std::size_t limit);
 
     VoicePool(Device& device, std::size_t limit);
 
-    /// Gives voices to the most deserving, takes them from the rest, and steers them. A playhead
-    /// whose file turns out to be damaged ends, and that error is returned.
-    [[nodiscard]] std::optional<Error> steer(std::span<Claim> claims, float dt);
-    /// Fades its voice out, if it has one.
-    void release(Playhead& playhead);
+    /// Gives real voices to the highest-ranked candidates, takes them from the rest, and moves each
+    /// toward its target. Every virtual voice that holds a real one must be among the candidates.
+    /// One whose file turns out to be damaged ends, and that error is returned.
+    [[nodiscard]] std::optional<Error> update(std::span<Candidate> candidates, float dt);
+    /// Takes away its real voice, if it has one, and fades that out.
+    void release(VirtualVoice& voice);
 
 private:
-    void keep_playing(const Claim& claim, float dt);
-    void start(const Claim& claim, double seconds);
+    void keep_playing(const Candidate& candidate, float dt);
+    void start(const Candidate& candidate, double seconds);
 
     Device& device_;
     std::size_t limit_;
