@@ -31,6 +31,7 @@ atrium_add_test(audio
         audio/output_test.cpp
         audio/reverb_effect_test.cpp
         audio/room_sound_test.cpp
+        audio/simulation_test.cpp
         audio/sounds_test.cpp
         audio/sources_test.cpp
     LINK atrium_sound_core OpenAL::OpenAL PkgConfig::SndFile)

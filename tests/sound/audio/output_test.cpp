@@ -1,6 +1,5 @@
 #include <cstdlib>
 
-#include "audio/time_budget.hpp"
 #include "studio.hpp"
 
 namespace atrium::testing {
@@ -109,20 +108,6 @@ TEST(Output, SaysWhenThereIsNoSoundCard)
         // NOLINTEND(concurrency-mt-unsafe)
     };
     EXPECT_EXIT(play_without_drivers(), ::testing::ExitedWithCode(0), "no sound card");
-}
-
-TEST(TimeBudget, KeepsWorkToItsShareOnceItsSavingsAreSpent)
-{
-    audio::TimeBudget budget(0.25);
-    EXPECT_EQ(budget.rest_after(0.5, 0.5), 0);
-    double elapsed = 0;
-    double rest = 0;
-    for (int step = 0; step < 2000; ++step) {
-        rest = budget.rest_after(0.005 + rest, 0.005);
-        elapsed += step >= 1000 ? 0.005 + rest : 0;
-    }
-    EXPECT_NEAR(5 / elapsed, 0.25, 0.01);
-    EXPECT_LE(budget.rest_after(10, 10), 0.05);
 }
 
 } // namespace

@@ -64,7 +64,7 @@ public:
         Recording recording{Samples(block * std::lround(seconds / step_s))};
         for (std::size_t done = 0; done < recording.samples.size(); done += block) {
             if (following) {
-                effect.follow(target, tilt_db, to_listener, step_s);
+                effect.update(target, tilt_db, to_listener, step_s);
             }
             device_.render(std::span(recording.samples).subspan(done, block));
         }
@@ -159,7 +159,7 @@ TEST(ReverbEffect, SetsTheLevelOfARingingTailWhileTheDecayWanders)
         ReverbRig rig(room_of({4, 4, 3}));
         rig.impulse_response(0.3);
         rig.target = room_of({decay_s, decay_s, 3}, wet_db);
-        EXPECT_TRUE(rig.effect.suits(rig.target));
+        EXPECT_TRUE(rig.effect.can_glide_to(rig.target));
         return rig.record(1).from(0.8).energy_db();
     };
     const double untouched_db = later_db(0, 4);
@@ -193,7 +193,7 @@ void expect_no_click_above(double most_db, const Change& change)
     rig.play(tones({250}), true);
     Recording all = rig.record(1.5).from(1.4);
     change(rig);
-    EXPECT_TRUE(rig.effect.suits(rig.target));
+    EXPECT_TRUE(rig.effect.can_glide_to(rig.target));
     all += rig.record(2);
     EXPECT_LT(all.click_db(), most_db + (is_release_1_24_3() ? 8 : 0));
 }
@@ -217,12 +217,12 @@ TEST(ReverbEffect, GetsToARoomThatDoesNotSuitIt)
     Reverb further = rig.target;
     further.reflections_delay_s += 0.05F;
     further.late_delay_s += 0.05F;
-    EXPECT_FALSE(rig.effect.suits(further));
+    EXPECT_FALSE(rig.effect.can_glide_to(further));
 
     rig.target = room_of({0.5F, 0.5F, 0.5F}, -6);
-    EXPECT_FALSE(rig.effect.suits(rig.target));
+    EXPECT_FALSE(rig.effect.can_glide_to(rig.target));
     rig.record(1);
-    EXPECT_TRUE(rig.effect.suits(rig.target));
+    EXPECT_TRUE(rig.effect.can_glide_to(rig.target));
     EXPECT_NEAR(rig.impulse_response(0.6).octave(1000).decay_s(), 0.5, 0.05);
     EXPECT_NEAR(rig.wet_db(), -6, 1);
 }
@@ -232,14 +232,14 @@ TEST(ReverbEffect, IsSilentAtRestAndAsNewAfterAReset)
     ReverbRig rig(room_of({4, 4, 4}, 0, Vec3::UnitX()));
     rig.tilt_db = {0, 0, 20};
     rig.impulse_response(0.2);
-    rig.effect.rest();
+    rig.effect.stop();
     EXPECT_LT(rig.record(0.1, false).from(0.05).peak(), 1e-6F);
 
     rig.tilt_db = {};
     rig.impulse_response(0.2);
     rig.effect.reset();
     rig.target = room_of({0.4F, 0.4F, 0.3F}, -10);
-    EXPECT_TRUE(rig.effect.suits(rig.target));
+    EXPECT_TRUE(rig.effect.can_glide_to(rig.target));
     rig.record(0.02);
     Recording difference = rig.impulse_response(0.3);
     const Recording fresh = ReverbRig(rig.target).impulse_response(0.3);
