@@ -9,6 +9,7 @@
 
 #include "air_path_adapter.hpp"
 #include "reverb_scheduler.hpp"
+#include "simulation/simulation.hpp"
 #include "source_scheduler.hpp"
 #include "spare_capacity.hpp"
 
@@ -62,7 +63,7 @@ public:
         parts_->geometry.pin(snapshot);
         parts_->solver.forget();
         parts_->scheduler.note(snapshot);
-        parts_->listener_rooms.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
+        parts_->listener_rooms.note(snapshot, settings_.uses_rooms && inputs.has_optional_needs);
     }
 
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
@@ -215,7 +216,7 @@ Value sample_request(Sampler& sampler)
 
 class AcousticsPlugin final : public Plugin {
 public:
-    AcousticsPlugin(World& world, Fields& fields)
+    AcousticsPlugin(World& world, Fields& fields) : simulator_(world)
     {
         const Settings settings{
             {fields.number("transmission_scale", 1, {0, 100}),
@@ -225,9 +226,9 @@ public:
              fields.number("audible_db", 90, {0, 1000})},
             static_cast<std::size_t>(fields.integer("reverb_rays", 256, {16, 65536})),
             fields.boolean("rooms", true)};
-        std::vector<std::string> wishes;
+        std::vector<std::string> optional_needs;
         if (settings.uses_rooms) {
-            wishes = {std::string(RegionLookup::id), std::string(ApertureSearch::id)};
+            optional_needs = {std::string(RegionLookup::id), std::string(ApertureSearch::id)};
         }
         auto& container = world.service<Container>();
         container.add_composed(prototype<AcousticsQuery>(settings),
@@ -237,6 +238,7 @@ public:
                                wishes);
         container.add_query_type(make_query_type(read_request, sample_request));
         container_ = &container;
+        world.provide<SoundSimulator>(simulator_);
     }
 
     /// If a host has replaced the air_path plugin, nothing answers AirRoutes. That is known only
@@ -252,6 +254,7 @@ public:
 
 private:
     Container* container_ = nullptr;
+    simulation::Simulator simulator_;
 };
 
 } // namespace
