@@ -1,5 +1,5 @@
 // atrium-room-methods: times each of quadtree's methods of finding rooms on a plan of eighteen
-// walls, and prints the table of docs/irndorfer.md. Each time is processor time, and is the least
+// walls, and prints the table of docs/methods/irndorfer.md. Each time is processor time, and is the least
 // of many rounds, since other work on the machine can only add to it.
 
 #include <iostream>

@@ -6,9 +6,9 @@ pkg_check_modules(rsvg REQUIRED IMPORTED_TARGET librsvg-2.0)
 
 add_library(atrium_plan STATIC
     action.cpp canvas.cpp chart.cpp columns.cpp floor_samples.cpp floors.cpp labels.cpp legend.cpp
-    loudness.cpp loudness_colours.cpp moment.cpp opening_symbols.cpp openings.cpp outlines.cpp
+    loudness.cpp loudness_colours.cpp scene_state.cpp opening_symbols.cpp openings.cpp outlines.cpp
     patches.cpp plan.cpp plot.cpp png.cpp relief.cpp room_colours.cpp section.cpp
-    sound_fields.cpp sound_paths.cpp survey.cpp walls.cpp)
+    sound_fields.cpp sound_paths.cpp floor_plan.cpp walls.cpp)
 target_include_directories(atrium_plan PUBLIC ..)
 target_link_libraries(atrium_plan
     PUBLIC atrium_scene

@@ -51,15 +51,16 @@ void draw_cone_symbol(Canvas& canvas, const Point& center, const Point& facing, 
     canvas.line(fan, {.fill = source_colour, .stroke = source_colour, .opacity = 0.3F});
 }
 
-void draw_cones(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
+void draw_cones(Drawing& drawing, const SceneState& scene_state, const FloorPlan& floor_plan)
 {
     bool any_shown = false;
     for (const PlacedSource& source : scene_state.sources) {
         const SourceSettings& settings = source.settings;
         const Point facing = from_above(settings.facing);
         if (settings.cone.inner_angle < Cone().inner_angle && facing.norm() > 0.1F &&
-            !source.is_minor && is_on_storey(survey, settings.position)) {
-            draw_cone_symbol(drawing.canvas, survey.grid.to_cells(from_above(settings.position)),
+            !source.is_minor && is_on_storey(floor_plan, settings.position)) {
+            draw_cone_symbol(drawing.canvas,
+                             floor_plan.grid.to_cells(from_above(settings.position)),
                              facing.normalized(),
                              (settings.cone.inner_angle + settings.cone.outer_angle) / 2, 22);
             any_shown = true;
@@ -72,14 +73,14 @@ void draw_cones(Drawing& drawing, const SceneState& scene_state, const Survey& s
     }
 }
 
-void draw_sources(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
+void draw_sources(Drawing& drawing, const SceneState& scene_state, const FloorPlan& floor_plan)
 {
     std::vector<Line> tracks;
     bool any_moves = false;
     for (const PlacedSource& source : scene_state.sources) {
         Line& track = tracks.emplace_back();
         for (const Vec3& place : source.track) {
-            track.push_back(survey.grid.to_cells(from_above(place)));
+            track.push_back(floor_plan.grid.to_cells(from_above(place)));
         }
         any_moves = any_moves || track.size() > 1;
     }
@@ -89,7 +90,7 @@ void draw_sources(Drawing& drawing, const SceneState& scene_state, const Survey&
     if (std::ranges::any_of(scene_state.sources, &PlacedSource::is_minor)) {
         drawing.legend.add("source with no path drawn", draw_minor_source_symbol);
     }
-    draw_cones(drawing, scene_state, survey);
+    draw_cones(drawing, scene_state, floor_plan);
     if (any_moves) {
         const Style dotted{.stroke = source_colour, .width = 1.6F, .dashes = "1 5"};
         drawing.canvas.lines(tracks, dotted);
@@ -98,7 +99,7 @@ void draw_sources(Drawing& drawing, const SceneState& scene_state, const Survey&
     bool any_hidden = false;
     const bool crowded = tracks.size() > 20;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
-        const bool is_here = is_on_storey(survey, scene_state.sources[i].settings.position);
+        const bool is_here = is_on_storey(floor_plan, scene_state.sources[i].settings.position);
         if (scene_state.sources[i].is_minor) {
             if (is_here) {
                 draw_minor_source_symbol(drawing.canvas, tracks[i].front());
@@ -193,7 +194,7 @@ Line footprint(const ObjectSettings& object, const Grid& grid)
     return ring;
 }
 
-void draw_changes(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
+void draw_changes(Drawing& drawing, const SceneState& scene_state, const FloorPlan& floor_plan)
 {
     const Style dashed{.stroke = change_colour, .width = 1.5F, .dashes = "5 4"};
     std::map<std::string, bool> marked;
@@ -214,9 +215,9 @@ void draw_changes(Drawing& drawing, const SceneState& scene_state, const Survey&
                                                            .position = object->position,
                                                            .rotation = object->rotation,
                                                            .scale = object->scale};
-        const Line ring = footprint(placed, survey.grid);
+        const Line ring = footprint(placed, floor_plan.grid);
         const Vec3 middle = placed.scale.cwiseProduct(placed.mesh.bounds().center());
-        if (!ring.empty() && is_on_storey(survey, placed.rotation * middle + placed.position)) {
+        if (!ring.empty() && is_on_storey(floor_plan, placed.rotation * middle + placed.position)) {
             any_shown = true;
             drawing.canvas.line(ring, dashed);
             drawing.labels.add((ring[0] + ring[2]) / 2, 16,
@@ -231,27 +232,27 @@ void draw_changes(Drawing& drawing, const SceneState& scene_state, const Survey&
 
 } // namespace
 
-bool is_on_storey(const Survey& survey, const Vec3& point)
+bool is_on_storey(const FloorPlan& floor_plan, const Vec3& point)
 {
     constexpr float slack = 0.15F;
-    const int index = survey.grid.index(from_above(point));
-    if (index < 0 || survey.plan_height || survey.cells[index].fill == Fill::nothing ||
-        survey.cells[index].bare) {
+    const int index = floor_plan.grid.index(from_above(point));
+    if (index < 0 || floor_plan.plan_height || floor_plan.cells[index].fill == Fill::nothing ||
+        floor_plan.cells[index].bare) {
         return true;
     }
-    const Cell& cell = survey.cells[index];
+    const Cell& cell = floor_plan.cells[index];
     return point.y() >= cell.floor - slack && point.y() <= cell.ceiling + slack;
 }
 
-void draw_action(Drawing& drawing, const SceneState& scene_state, const Survey& survey)
+void draw_action(Drawing& drawing, const SceneState& scene_state, const FloorPlan& floor_plan)
 {
     drawing.legend.add_space();
-    draw_sources(drawing, scene_state, survey);
-    draw_changes(drawing, scene_state, survey);
+    draw_sources(drawing, scene_state, floor_plan);
+    draw_changes(drawing, scene_state, floor_plan);
     if (std::ranges::any_of(scene_state.walk, [&](const scene::Pose& stop) {
-            return is_on_storey(survey, stop.position);
+            return is_on_storey(floor_plan, stop.position);
         })) {
-        draw_listener(drawing, scene_state, survey.grid);
+        draw_listener(drawing, scene_state, floor_plan.grid);
     }
 }
 

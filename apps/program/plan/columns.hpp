@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <plan/survey.hpp>
+#include <plan/floor_plan.hpp>
 
 namespace atrium::plan {
 

@@ -34,12 +34,12 @@ void close_cells_along(const Line& line, const Grid& grid, std::vector<bool>& op
 
 } // namespace
 
-FloorSamples::FloorSamples(const Survey& survey, std::span<const Line> walls, int spacing)
-    : survey_(survey), nearest_(survey.cells.size(), -1),
-      steps_(survey.cells.size(), std::numeric_limits<int>::max())
+FloorSamples::FloorSamples(const FloorPlan& floor_plan, std::span<const Line> walls, int spacing)
+    : floor_plan_(floor_plan), nearest_(floor_plan.cells.size(), -1),
+      steps_(floor_plan.cells.size(), std::numeric_limits<int>::max())
 {
-    const Grid& grid = survey.grid;
-    for (const Cell& cell : survey.cells) {
+    const Grid& grid = floor_plan.grid;
+    for (const Cell& cell : floor_plan.cells) {
         open_.push_back(cell.fill == Fill::floor);
     }
     for (const Line& wall : walls) {
@@ -73,8 +73,8 @@ FloorSamples::FloorSamples(const Survey& survey, std::span<const Line> walls, in
 bool FloorSamples::are_joined(int cell, int other) const
 {
     return other >= 0 && open_[cell] && open_[other] &&
-           ((survey_.cells[cell].bare && survey_.cells[other].bare) ||
-            std::abs(survey_.cells[cell].floor - survey_.cells[other].floor) <=
+           ((floor_plan_.cells[cell].bare && floor_plan_.cells[other].bare) ||
+            std::abs(floor_plan_.cells[cell].floor - floor_plan_.cells[other].floor) <=
                 tallest_blended_step);
 }
 
@@ -87,7 +87,7 @@ void FloorSamples::add(int cell, int reach)
     std::vector<int> queue{cell};
     for (std::size_t next = 0; next < queue.size() && steps_[queue[next]] < reach; ++next) {
         const int from = queue[next];
-        for (const int to : survey_.grid.neighbours(from)) {
+        for (const int to : floor_plan_.grid.neighbours(from)) {
             if (are_joined(from, to) && steps_[from] + 1 < steps_[to]) {
                 steps_[to] = steps_[from] + 1;
                 nearest_[to] = sample;
@@ -100,7 +100,7 @@ void FloorSamples::add(int cell, int reach)
 /// A sliver along a wall is not worth a sample of its own.
 void FloorSamples::adopt(int cell)
 {
-    for (const int other : survey_.grid.neighbours(cell)) {
+    for (const int other : floor_plan_.grid.neighbours(cell)) {
         if (are_joined(cell, other) && steps_[other] < steps_[cell] - 1) {
             steps_[cell] = steps_[other] + 1;
             nearest_[cell] = nearest_[other];
@@ -112,12 +112,12 @@ void FloorSamples::refine(std::span<const float> values, float tolerance, int sp
                           std::size_t most)
 {
     std::vector<std::pair<float, int>> candidates;
-    for (int cell = 0; cell < survey_.grid.size(); ++cell) {
+    for (int cell = 0; cell < floor_plan_.grid.size(); ++cell) {
         if (nearest_[cell] < 0 || steps_[cell] < spacing) {
             continue;
         }
         float difference = 0;
-        for (const int other : survey_.grid.neighbours(cell)) {
+        for (const int other : floor_plan_.grid.neighbours(cell)) {
             if (are_joined(cell, other) && nearest_[other] >= 0) {
                 difference = std::max(difference,
                                       std::abs(values[nearest_[cell]] - values[nearest_[other]]));
@@ -161,7 +161,7 @@ std::vector<float> FloorSamples::blend(std::span<const float> values) const
 
 void FloorSamples::blur(std::vector<float>& field, std::span<const int> radii, int side) const
 {
-    const Grid& grid = survey_.grid;
+    const Grid& grid = floor_plan_.grid;
     const auto leads_to = [&](int cell, int other) {
         return are_joined(cell, other) && nearest_[other] >= 0;
     };

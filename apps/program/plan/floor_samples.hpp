@@ -7,12 +7,12 @@
 
 namespace atrium::plan {
 
-/// Cells of a survey's floor at which something costly is measured. Every other cell goes by the
+/// Cells of a plan's floor at which something costly is measured. Every other cell goes by the
 /// sample that is the fewest steps away, and no step crosses a wall.
 class FloorSamples {
 public:
     /// Starts with samples about `spacing` cells apart, and one in every nook.
-    FloorSamples(const Survey& survey, std::span<const Line> walls, int spacing);
+    FloorSamples(const FloorPlan& floor_plan, std::span<const Line> walls, int spacing);
 
     /// The samples' cells, in the order in which they were added.
     [[nodiscard]] std::span<const int> cells() const { return samples_; }
@@ -31,7 +31,7 @@ private:
     /// Along the rows if `side` is 0, and down the columns if it is 1.
     void blur(std::vector<float>& field, std::span<const int> radii, int side) const;
 
-    const Survey& survey_;
+    const FloorPlan& floor_plan_;
     std::vector<bool> open_;
     std::vector<int> samples_;
     /// For each cell, its sample's index, and the steps to that.

@@ -25,10 +25,10 @@ struct Zone {
 /// Higher floors are darker.
 class Shading {
 public:
-    explicit Shading(const Survey& survey)
+    explicit Shading(const FloorPlan& floor_plan)
     {
         std::vector<float> floors;
-        for (const Cell& cell : survey.cells) {
+        for (const Cell& cell : floor_plan.cells) {
             if (cell.fill == Fill::floor && !cell.bare) {
                 floors.push_back(cell.floor);
             }
@@ -78,23 +78,23 @@ private:
 };
 
 /// Numbers the zones from 1, in `labels`. Entry 0 stands for what is not floor.
-std::vector<Zone> find_zones(const Survey& survey, std::vector<int>& labels)
+std::vector<Zone> find_zones(const FloorPlan& floor_plan, std::vector<int>& labels)
 {
     std::vector<Zone> zones(2);
     std::map<RegionId, int> numbers;
-    for (const Region& region : survey.regions) {
+    for (const Region& region : floor_plan.regions) {
         numbers[region.id] = static_cast<int>(zones.size());
         zones.push_back({.region = &region});
     }
-    for (const Cell& cell : survey.cells) {
+    for (const Cell& cell : floor_plan.cells) {
         const auto found = numbers.find(cell.region);
         const int number = found != numbers.end() ? found->second : 1;
         // The relief shows bare ground, unless it is in a room.
         const bool is_relief = cell.bare && (number == 1 || zones[number].region->outside);
         labels.push_back(cell.fill == Fill::floor && !is_relief ? number : 0);
     }
-    const std::vector<int> clearance = clearances(survey.grid, labels);
-    for (int cell = 0; cell < survey.grid.size(); ++cell) {
+    const std::vector<int> clearance = clearances(floor_plan.grid, labels);
+    for (int cell = 0; cell < floor_plan.grid.size(); ++cell) {
         Zone& zone = zones[labels[cell]];
         ++zone.cells;
         if (clearance[cell] > zone.clearance) {
@@ -153,19 +153,19 @@ std::string css(const Colour& colour)
     return fmt::format("#{:02x}{:02x}{:02x}", bytes[0], bytes[1], bytes[2]);
 }
 
-void draw_floors(Drawing& drawing, const Survey& survey, const RoomColours& colours)
+void draw_floors(Drawing& drawing, const FloorPlan& floor_plan, const RoomColours& colours)
 {
     std::vector<int> labels;
-    std::vector<Zone> zones = find_zones(survey, labels);
-    present_zones(drawing, survey.grid, colours, zones);
-    const Shading shading(survey);
+    std::vector<Zone> zones = find_zones(floor_plan, labels);
+    present_zones(drawing, floor_plan.grid, colours, zones);
+    const Shading shading(floor_plan);
     shading.explain(drawing.legend);
     for (std::size_t cell = 0; cell < labels.size(); ++cell) {
         if (labels[cell] != 0) {
-            labels[cell] = labels[cell] * shade_count + shading.shade(survey.cells[cell].floor);
+            labels[cell] = labels[cell] * shade_count + shading.shade(floor_plan.cells[cell].floor);
         }
     }
-    for (const auto& [label, rings] : outlines(survey.grid, labels)) {
+    for (const auto& [label, rings] : outlines(floor_plan.grid, labels)) {
         const std::string colour =
             Shading::tint(zones[label / shade_count].colour, label % shade_count);
         // The stroke closes the seams between neighbours.

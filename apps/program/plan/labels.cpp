@@ -12,9 +12,10 @@ float shared_area(const Area& one, const Area& other)
 
 } // namespace
 
-Labels::Labels(const Survey& survey)
-    : survey_(&survey),
-      page_(Point::Zero(), Eigen::Vector2i(survey.grid.columns, survey.grid.rows).cast<float>())
+Labels::Labels(const FloorPlan& floor_plan)
+    : floor_plan_(&floor_plan),
+      page_(Point::Zero(),
+            Eigen::Vector2i(floor_plan.grid.columns, floor_plan.grid.rows).cast<float>())
 {
 }
 
@@ -64,8 +65,8 @@ float Labels::wall_under(const Area& place) const
     float area = 0;
     for (int row = cells.min().y(); row <= cells.max().y(); ++row) {
         for (int column = cells.min().x(); column <= cells.max().x(); ++column) {
-            const int cell = survey_->grid.index(column, row);
-            area += cell >= 0 && survey_->cells[cell].fill == Fill::wall ? 1.0F : 0.0F;
+            const int cell = floor_plan_->grid.index(column, row);
+            area += cell >= 0 && floor_plan_->cells[cell].fill == Fill::wall ? 1.0F : 0.0F;
         }
     }
     return area;

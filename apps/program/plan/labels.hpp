@@ -10,7 +10,7 @@ namespace atrium::plan {
 /// Places each label beside its point, as clear of the symbols, walls and earlier labels as can be.
 class Labels {
 public:
-    explicit Labels(const Survey& survey);
+    explicit Labels(const FloorPlan& floor_plan);
 
     void keep_clear(const Point& center, float radius);
     void keep_clear(const Line& path);
@@ -30,7 +30,7 @@ private:
 
     [[nodiscard]] float wall_under(const Area& place) const;
 
-    const Survey* survey_;
+    const FloorPlan* floor_plan_;
     Area page_;
     std::vector<Area> taken_;
     std::vector<Label> labels_;

@@ -25,14 +25,15 @@ float open_air_level_db(const SourceSettings& source, const Vec3& ear)
     return level_db(source, ear, {.departure = way, .length = way.norm()});
 }
 
-Vec3 ear_over(const Survey& survey, int index)
+Vec3 ear_over(const FloorPlan& floor_plan, int index)
 {
     // In metres. Under a low ceiling the ear is lowered, so that it stays in the air.
     constexpr float below_ceiling = 0.2F;
-    const Cell& cell = survey.cells[index];
-    const Point at = survey.grid.center(index);
+    const Cell& cell = floor_plan.cells[index];
+    const Point at = floor_plan.grid.center(index);
     const float highest = std::max(cell.ceiling - below_ceiling, (cell.floor + cell.ceiling) / 2);
-    return {at.x(), survey.plan_height.value_or(std::min(cell.floor + ear_above_floor, highest)),
+    return {at.x(),
+            floor_plan.plan_height.value_or(std::min(cell.floor + ear_above_floor, highest)),
             at.y()};
 }
 
@@ -72,7 +73,7 @@ float level_db(const SourceSettings& source, const Vec3& ear, const Propagation&
 }
 
 std::vector<float> loudness(Acoustics& acoustics, const SourceSettings& source,
-                            const Survey& survey, std::span<const std::vector<Point>> walls,
+                            const FloorPlan& floor_plan, std::span<const std::vector<Point>> walls,
                             const std::function<void(double)>& progress)
 {
     // Spacings are in cells. Each round adds samples where neighbours differ by more than the
@@ -82,12 +83,12 @@ std::vector<float> loudness(Acoustics& acoustics, const SourceSettings& source,
     constexpr std::size_t most_in_a_round = 700;
     constexpr float tolerance_db = 2;
 
-    FloorSamples samples(survey, walls, first_spacing);
+    FloorSamples samples(floor_plan, walls, first_spacing);
     std::vector<float> shadows;
     const auto measure_new = [&](std::size_t round) {
         const std::span<const int> cells = samples.cells().subspan(shadows.size());
         for (std::size_t i = 0; i < cells.size(); ++i) {
-            shadows.push_back(shadow_db(acoustics, source, ear_over(survey, cells[i])));
+            shadows.push_back(shadow_db(acoustics, source, ear_over(floor_plan, cells[i])));
             progress((round + static_cast<double>(i) / cells.size()) / (finer_spacings.size() + 1));
         }
     };
@@ -98,9 +99,9 @@ std::vector<float> loudness(Acoustics& acoustics, const SourceSettings& source,
     }
 
     std::vector<float> levels = samples.blend(shadows);
-    for (int cell = 0; cell < survey.grid.size(); ++cell) {
+    for (int cell = 0; cell < floor_plan.grid.size(); ++cell) {
         if (!std::isnan(levels[cell])) {
-            levels[cell] = open_air_level_db(source, ear_over(survey, cell)) - levels[cell];
+            levels[cell] = open_air_level_db(source, ear_over(floor_plan, cell)) - levels[cell];
         }
     }
     return levels;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <atrium/audio.hpp>
-#include <plan/survey.hpp>
+#include <plan/floor_plan.hpp>
 
 namespace atrium::plan {
 
@@ -18,11 +18,11 @@ inline constexpr float loudness_range_db = 72;
 [[nodiscard]] float level_db(const SourceSettings& source, const Vec3& ear,
                              const Propagation& heard);
 
-/// That level in each cell of a survey's floor, and NaN in the others. It asks for the loss at a
+/// That level in each cell of a plan's floor, and NaN in the others. It asks for the loss at a
 /// few thousand places, most densely where it changes, and blends those, though never across
 /// `walls`, which are lines in cells.
 [[nodiscard]] std::vector<float> loudness(Acoustics& acoustics, const SourceSettings& source,
-                                          const Survey& survey,
+                                          const FloorPlan& floor_plan,
                                           std::span<const std::vector<Point>> walls,
                                           const std::function<void(double)>& progress);
 

@@ -66,18 +66,18 @@ std::string signed_decibels(float level)
 }
 
 void draw_loudness(Drawing& drawing, Acoustics& acoustics, const PlacedSource& source,
-                   const Survey& survey, const Section& section,
+                   const FloorPlan& floor_plan, const Section& section,
                    const std::function<void(double)>& progress)
 {
     const float top_db = 2 * db_per_tone * std::ceil(source.settings.gain_db / (2 * db_per_tone));
     const std::vector<float> levels =
-        loudness(acoustics, source.settings, survey, section.walls, progress);
+        loudness(acoustics, source.settings, floor_plan, section.walls, progress);
     std::vector<int> tones(levels.size());
     std::ranges::transform(levels, tones.begin(), [&](float level) {
         const float below = std::clamp<float>((top_db - level) / db_per_tone, 0, tone_count);
         return std::isnan(level) ? 0 : 1 + static_cast<int>(below);
     });
-    for (const auto& [tone, rings] : outlines(survey.grid, tones)) {
+    for (const auto& [tone, rings] : outlines(floor_plan.grid, tones)) {
         // The stroke closes the seams between neighbours.
         drawing.canvas.lines(rings,
                              {.fill = tone_colour(tone), .stroke = tone_colour(tone), .width = 2});

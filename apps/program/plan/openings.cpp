@@ -69,8 +69,8 @@ Area bounds_of(const Opening& opening)
 
 class OpeningFinder {
 public:
-    OpeningFinder(World& world, const Survey& survey)
-        : survey_(survey), search_(world.query<ApertureSearch>()),
+    OpeningFinder(World& world, const FloorPlan& floor_plan)
+        : floor_plan_(floor_plan), search_(world.query<ApertureSearch>()),
           occlusion_(world.query<OcclusionRay>())
     {
         world.settle();
@@ -78,15 +78,16 @@ public:
 
     std::vector<Opening> run()
     {
-        for (const Region& room : survey_.regions) {
+        for (const Region& room : floor_plan_.regions) {
             // Every aperture of the outside is also listed by a room.
             if (room.outside) {
                 continue;
             }
             for (const Aperture& aperture : search_.of(room.id)) {
-                if (std::ranges::binary_search(survey_.regions.begin() + 1, survey_.regions.end(),
-                                               aperture.to, {}, &Region::id) ||
-                    aperture.to == survey_.regions.front().id) {
+                if (std::ranges::binary_search(floor_plan_.regions.begin() + 1,
+                                               floor_plan_.regions.end(), aperture.to, {},
+                                               &Region::id) ||
+                    aperture.to == floor_plan_.regions.front().id) {
                     consider(room.id, aperture);
                 }
             }
@@ -113,7 +114,7 @@ private:
         }
         const Elevation face(aperture);
         const bool has_sill =
-            !survey_.plan_height && face.bottom > before->floor + highest_threshold;
+            !floor_plan_.plan_height && face.bottom > before->floor + highest_threshold;
         const Vec3 inward = aperture.normal * thickness_of(aperture) / 2;
         const std::vector<Point> ends{from_above(face.left + inward),
                                       from_above(face.right + inward)};
@@ -141,8 +142,8 @@ private:
             points.emplace_back(corner + 0.4F * (corner - aperture.center).normalized());
         }
         for (const Vec3& point : points) {
-            if (const int index = survey_.grid.index(from_above(point)); index >= 0) {
-                const Cell& cell = survey_.cells[index];
+            if (const int index = floor_plan_.grid.index(from_above(point)); index >= 0) {
+                const Cell& cell = floor_plan_.cells[index];
                 // Over a hall, what lies far below the cut is the lower storey's.
                 const float floor = std::max(cell.floor, cell.cut - cut_above_floor);
                 if (cell.fill == Fill::floor && cell.region == room && y >= floor - reach &&
@@ -170,7 +171,7 @@ private:
     [[nodiscard]] bool is_door(const Aperture& aperture, const Elevation& face)
     {
         if (face.width() < 0.45F || face.width() > 4.5F ||
-            (!survey_.plan_height && face.top - face.bottom < 1.3F)) {
+            (!floor_plan_.plan_height && face.top - face.bottom < 1.3F)) {
             return false;
         }
         constexpr float beyond_frame = 0.3F;
@@ -240,7 +241,7 @@ private:
         found_.push_back(std::move(opening));
     }
 
-    const Survey& survey_;
+    const FloorPlan& floor_plan_;
     ApertureSearch search_;
     OcclusionRay occlusion_;
     std::vector<Opening> found_;
@@ -248,10 +249,10 @@ private:
 
 } // namespace
 
-std::vector<Opening> find_openings(World& world, const Survey& survey)
+std::vector<Opening> find_openings(World& world, const FloorPlan& floor_plan)
 {
     return world.service<Container>().is_bound("ApertureSearch")
-               ? OpeningFinder(world, survey).run()
+               ? OpeningFinder(world, floor_plan).run()
                : std::vector<Opening>();
 }
 

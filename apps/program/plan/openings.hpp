@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <plan/survey.hpp>
+#include <plan/floor_plan.hpp>
 
 namespace atrium::plan {
 
@@ -16,7 +16,7 @@ struct Opening {
     std::vector<Point> outline;
 };
 
-/// Those that belong to the surveyed storey, each once. None if ApertureSearch is unbound.
-[[nodiscard]] std::vector<Opening> find_openings(World& world, const Survey& survey);
+/// Those that belong to the plan's storey, each once. None if ApertureSearch is unbound.
+[[nodiscard]] std::vector<Opening> find_openings(World& world, const FloorPlan& floor_plan);
 
 } // namespace atrium::plan

@@ -4,7 +4,8 @@
 // 1. columns.cpp casts a vertical line through each cell of a grid, and lists its solid and open
 //    spans.
 // 2. patches.cpp joins the open spans into patches of floor, and groups those into storeys.
-// 3. survey.cpp decides, for one storey, what each cell shows: floor, wall or nothing, and which
+// 3. floor_plan.cpp decides, for one storey, what each cell shows: floor, wall or nothing, and
+// which
 //    room.
 // 4. section.cpp finds the exact lines of the walls, and openings.cpp the doors and windows.
 // 5. The functions of layers.hpp draw all that, with the sources and their paths, on a Canvas.
@@ -189,8 +190,9 @@ Content content_of(scene::SceneWorld& scene_world, const PlanOptions& options)
 }
 
 /// Draws one storey with its rulers and legend, and returns their size.
-Point draw_storey(Canvas canvas, Content& content, const Survey& storey, const RoomColours& colours,
-                  const std::string& caption, const std::function<void(double)>& progress)
+Point draw_storey(Canvas canvas, Content& content, const FloorPlan& storey,
+                  const RoomColours& colours, const std::string& caption,
+                  const std::function<void(double)>& progress)
 {
     World& world = content.scene_state.world;
     const Snapshot snapshot = world.snapshot();
@@ -246,13 +248,13 @@ std::string draw_plan(scene::SceneWorld& scene_world, const PlanOptions& options
     Point corner(0, 52);
     Point size = corner;
     for (std::size_t i = 0; i < views.size(); ++i) {
-        // A storey is surveyed, and then perhaps painted.
+        // A storey is sampled, and then perhaps painted.
         const auto progress_of = [&](int half) {
             return [&, half](double share) {
                 options.progress((1 + (2 * i + half + share) / views.size()) / 3);
             };
         };
-        const Survey storey = builder.survey(views[i].viewpoint, progress_of(0));
+        const FloorPlan storey = builder.build_plan(views[i].viewpoint, progress_of(0));
         colours.add(storey);
         if (i % abreast == 0) {
             corner = {0, size.y()};

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <plan/survey.hpp>
+#include <plan/floor_plan.hpp>
 #include <scene/scene_world.hpp>
 
 namespace atrium::plan {

@@ -31,17 +31,17 @@ float contour_interval(float range)
 }
 
 /// The rise in metres from one cell to the next, along x and along z.
-Point rise_at(const Survey& survey, int cell)
+Point rise_at(const FloorPlan& floor_plan, int cell)
 {
-    const std::array<int, 4> around = survey.grid.neighbours(cell);
+    const std::array<int, 4> around = floor_plan.grid.neighbours(cell);
     Point rise;
     for (const int axis : {0, 1}) {
         const auto or_self = [&](int other) {
-            return other >= 0 && survey.cells[other].bare ? other : cell;
+            return other >= 0 && floor_plan.cells[other].bare ? other : cell;
         };
         const int after = or_self(around[axis]);
         const int before = or_self(around[axis + 2]);
-        rise[axis] = (survey.cells[after].floor - survey.cells[before].floor) /
+        rise[axis] = (floor_plan.cells[after].floor - floor_plan.cells[before].floor) /
                      (after != cell && before != cell ? 2 : 1);
     }
     return rise;
@@ -49,10 +49,10 @@ Point rise_at(const Survey& survey, int cell)
 
 } // namespace
 
-void draw_relief(Drawing& drawing, const Survey& survey)
+void draw_relief(Drawing& drawing, const FloorPlan& floor_plan)
 {
     Eigen::AlignedBox1f heights;
-    for (const Cell& cell : survey.cells) {
+    for (const Cell& cell : floor_plan.cells) {
         if (cell.bare) {
             heights.extend(Eigen::Vector<float, 1>(cell.floor));
         }
@@ -65,11 +65,11 @@ void draw_relief(Drawing& drawing, const Survey& survey)
     const float interval = contour_interval(range);
     const Colour contour(120, 96, 64);
     const Vec3 light = Vec3(-1, 1.6F, -1).normalized();
-    std::vector<Pixel> pixels(survey.cells.size(), Pixel::Zero());
-    for (int index = 0; index < survey.grid.size(); ++index) {
-        if (const Cell& cell = survey.cells[index]; cell.bare) {
-            const Point rise = rise_at(survey, index);
-            const Vec3 normal = Vec3(-rise.x(), survey.grid.step, -rise.y()).normalized();
+    std::vector<Pixel> pixels(floor_plan.cells.size(), Pixel::Zero());
+    for (int index = 0; index < floor_plan.grid.size(); ++index) {
+        if (const Cell& cell = floor_plan.cells[index]; cell.bare) {
+            const Point rise = rise_at(floor_plan, index);
+            const Vec3 normal = Vec3(-rise.x(), floor_plan.grid.step, -rise.y()).normalized();
             const Colour shaded = tint_at((cell.floor - low) / range) *
                                   (0.62F + 0.38F * normal.dot(light) / light.y());
             const float cells_off = std::abs(std::remainder(cell.floor, interval)) / rise.norm();
@@ -77,7 +77,7 @@ void draw_relief(Drawing& drawing, const Survey& survey)
             pixels[index] << (shaded + ink * (contour - shaded)).min(255), 1;
         }
     }
-    drawing.canvas.picture(pixels, survey.grid.columns, 1);
+    drawing.canvas.picture(pixels, floor_plan.grid.columns, 1);
 
     drawing.legend.add_space();
     if (heights.sizes()[0] >= 1) {

@@ -31,22 +31,23 @@ const std::array<Colour, 12>& palette()
 }
 
 /// Each cell's nearest room, or the outside.
-std::vector<RegionId> nearest_regions(const Survey& survey)
+std::vector<RegionId> nearest_regions(const FloorPlan& floor_plan)
 {
     std::set<RegionId> listed;
-    for (const Region& region : survey.regions) {
+    for (const Region& region : floor_plan.regions) {
         listed.insert(region.id);
     }
-    std::vector<RegionId> nearest(survey.cells.size(), no_region);
+    std::vector<RegionId> nearest(floor_plan.cells.size(), no_region);
     std::queue<int> frontier;
-    for (int cell = 0; cell < survey.grid.size(); ++cell) {
-        if (survey.cells[cell].fill == Fill::floor && listed.contains(survey.cells[cell].region)) {
-            nearest[cell] = survey.cells[cell].region;
+    for (int cell = 0; cell < floor_plan.grid.size(); ++cell) {
+        if (floor_plan.cells[cell].fill == Fill::floor &&
+            listed.contains(floor_plan.cells[cell].region)) {
+            nearest[cell] = floor_plan.cells[cell].region;
             frontier.push(cell);
         }
     }
     for (; !frontier.empty(); frontier.pop()) {
-        for (const int cell : survey.grid.neighbours(frontier.front())) {
+        for (const int cell : floor_plan.grid.neighbours(frontier.front())) {
             if (cell >= 0 && nearest[cell] == no_region) {
                 nearest[cell] = nearest[frontier.front()];
                 frontier.push(cell);
@@ -73,20 +74,20 @@ RoomColours::RoomColours(World& world)
     }
 }
 
-void RoomColours::add(const Survey& survey)
+void RoomColours::add(const FloorPlan& floor_plan)
 {
-    const std::vector<RegionId> nearest = nearest_regions(survey);
+    const std::vector<RegionId> nearest = nearest_regions(floor_plan);
     std::set<RegionId> shown;
-    for (int cell = 0; cell < survey.grid.size(); ++cell) {
+    for (int cell = 0; cell < floor_plan.grid.size(); ++cell) {
         shown.insert(nearest[cell]);
-        for (const int other : survey.grid.neighbours(cell)) {
+        for (const int other : floor_plan.grid.neighbours(cell)) {
             if (other > cell && nearest[other] != nearest[cell]) {
                 join(nearest[cell], nearest[other]);
             }
         }
     }
     std::vector<RegionId> rooms;
-    for (const Region& region : survey.regions) {
+    for (const Region& region : floor_plan.regions) {
         if (!region.outside && shown.contains(region.id) && !chosen_.contains(region.id)) {
             rooms.push_back(region.id);
         }

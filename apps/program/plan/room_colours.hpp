@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include <plan/survey.hpp>
+#include <plan/floor_plan.hpp>
 
 namespace atrium::plan {
 
@@ -18,7 +18,7 @@ public:
 
     /// Colours the rooms that this storey is the first to show. Those that lie next to each other
     /// on it are neighbours too, however thick the wall.
-    void add(const Survey& survey);
+    void add(const FloorPlan& floor_plan);
 
     [[nodiscard]] Colour of(RegionId room) const;
 

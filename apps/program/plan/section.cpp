@@ -50,7 +50,10 @@ private:
 
 class SectionCutter {
 public:
-    explicit SectionCutter(const Survey& survey) : survey_(survey), grid_(survey.grid) {}
+    explicit SectionCutter(const FloorPlan& floor_plan)
+        : floor_plan_(floor_plan), grid_(floor_plan.grid)
+    {
+    }
 
     void add(const std::array<Vec3, 3>& corners, bool air)
     {
@@ -96,8 +99,8 @@ private:
         if (left < 0 || right < 0) {
             return nullptr;
         }
-        const Cell& one = survey_.cells[left];
-        const Cell& other = survey_.cells[right];
+        const Cell& one = floor_plan_.cells[left];
+        const Cell& other = floor_plan_.cells[right];
         if (one.fill == Fill::wall && other.fill == Fill::wall) {
             return nullptr;
         }
@@ -111,16 +114,16 @@ private:
                                                                                    : nullptr;
     }
 
-    const Survey& survey_;
+    const FloorPlan& floor_plan_;
     const Grid& grid_;
     Section section_;
 };
 
 } // namespace
 
-Section cut_section(const Frame& frame, const Survey& survey)
+Section cut_section(const Frame& frame, const FloorPlan& floor_plan)
 {
-    SectionCutter cutter(survey);
+    SectionCutter cutter(floor_plan);
     frame.for_each_object([&](const Object& object) {
         if (object.role == Role::prop || (object.role == Role::terrain && !object.mesh.closed())) {
             return;

@@ -2,13 +2,13 @@
 
 #include <vector>
 
-#include <plan/survey.hpp>
+#include <plan/floor_plan.hpp>
 
 namespace atrium::plan {
 
 using Line = std::vector<Point>;
 
-/// Upright faces as a survey's cut meets them, in cells. They come from the triangles, so they are
+/// Upright faces as a plan's cut meets them, in cells. They come from the triangles, so they are
 /// exact, and include the sheets that no vertical line would find.
 struct Section {
     std::vector<Line> walls;
@@ -18,6 +18,6 @@ struct Section {
     std::vector<Line> borders;
 };
 
-[[nodiscard]] Section cut_section(const Frame& frame, const Survey& survey);
+[[nodiscard]] Section cut_section(const Frame& frame, const FloorPlan& floor_plan);
 
 } // namespace atrium::plan

@@ -144,7 +144,7 @@ void SoundPaths::thin_out(std::span<PlacedSource> sources) const
     }
 }
 
-std::vector<const SoundPaths::Path*> SoundPaths::paths_on(const Survey& survey) const
+std::vector<const SoundPaths::Path*> SoundPaths::paths_on(const FloorPlan& floor_plan) const
 {
     const std::size_t each =
         sources_.size() > most_sources_with_lesser_paths ? 1 : most_paths_per_source;
@@ -152,12 +152,12 @@ std::vector<const SoundPaths::Path*> SoundPaths::paths_on(const Survey& survey) 
     for (const SourcePaths& source : sources_) {
         std::vector<Line> shown;
         for (const Path& path : source.paths) {
-            Line line = seen_from_above(path.points, survey.grid);
+            Line line = seen_from_above(path.points, floor_plan.grid);
             const auto hides = [&](const Line& louder) {
                 const Line& fainter = line;
                 return lies_along(fainter, louder) && lies_along(louder, fainter);
             };
-            if (shown.size() < each && is_on_storey(survey, path.points.front()) &&
+            if (shown.size() < each && is_on_storey(floor_plan, path.points.front()) &&
                 std::ranges::none_of(shown, hides)) {
                 shown.push_back(std::move(line));
                 paths.push_back(&path);
@@ -167,12 +167,12 @@ std::vector<const SoundPaths::Path*> SoundPaths::paths_on(const Survey& survey) 
     return paths;
 }
 
-void SoundPaths::draw(Drawing& drawing, const Survey& survey) const
+void SoundPaths::draw(Drawing& drawing, const FloorPlan& floor_plan) const
 {
-    const std::vector<const Path*> paths = paths_on(survey);
+    const std::vector<const Path*> paths = paths_on(floor_plan);
     // The loudest come last, and lie on top.
     std::for_each(paths.rbegin(), paths.rend(), [&](const Path* path) {
-        const Line line = seen_from_above(path->points, survey.grid);
+        const Line line = seen_from_above(path->points, floor_plan.grid);
         draw_path(drawing.canvas, line, path->kind, path->loss_db);
         drawing.labels.keep_clear(line);
     });
@@ -205,11 +205,11 @@ void SoundPaths::draw(Drawing& drawing, const Survey& survey) const
     }
 }
 
-void SoundPaths::label(Drawing& drawing, const Survey& survey) const
+void SoundPaths::label(Drawing& drawing, const FloorPlan& floor_plan) const
 {
-    for (const Path* path : paths_on(survey)) {
+    for (const Path* path : paths_on(floor_plan)) {
         if (path->loss_db >= least_labelled_db) {
-            drawing.labels.add(label_place(seen_from_above(path->points, survey.grid)), 3,
+            drawing.labels.add(label_place(seen_from_above(path->points, floor_plan.grid)), 3,
                                signed_decibels(-path->loss_db),
                                {.size = 11,
                                 .colour = path_styles[static_cast<std::size_t>(path->kind)].colour,

@@ -21,8 +21,8 @@ public:
 
     /// These draw only on the listener's storey. Labelling is a separate call, so that other labels
     /// may choose their places first.
-    void draw(Drawing& drawing, const Survey& survey) const;
-    void label(Drawing& drawing, const Survey& survey) const;
+    void draw(Drawing& drawing, const FloorPlan& floor_plan) const;
+    void label(Drawing& drawing, const FloorPlan& floor_plan) const;
 
 private:
     struct Path {
@@ -39,7 +39,7 @@ private:
         std::vector<Path> paths{};
     };
 
-    [[nodiscard]] std::vector<const Path*> paths_on(const Survey& survey) const;
+    [[nodiscard]] std::vector<const Path*> paths_on(const FloorPlan& floor_plan) const;
 
     /// The loudest first.
     std::vector<SourcePaths> sources_;

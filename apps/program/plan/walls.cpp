@@ -4,7 +4,8 @@
 
 namespace atrium::plan {
 
-void draw_walls(Drawing& drawing, const Frame& frame, const Survey& survey, const Section& section)
+void draw_walls(Drawing& drawing, const Frame& frame, const FloorPlan& floor_plan,
+                const Section& section)
 {
     constexpr const char* wall_colour = "#343a46";
     enum Kind : std::uint8_t { none, wall, wood, glass, prop };
@@ -20,7 +21,7 @@ void draw_walls(Drawing& drawing, const Frame& frame, const Survey& survey, cons
         by_material.push_back(look == Appearance::glass ? glass : opaque);
     }
     std::vector<int> labels;
-    for (const Cell& cell : survey.cells) {
+    for (const Cell& cell : floor_plan.cells) {
         const Kind open = cell.under_prop ? prop : none;
         labels.push_back(cell.fill == Fill::wall ? by_material[cell.material] : open);
     }
@@ -32,7 +33,7 @@ void draw_walls(Drawing& drawing, const Frame& frame, const Survey& survey, cons
             drawing.legend.add_line(meaning, style);
         }
     };
-    const auto filled = outlines(survey.grid, labels);
+    const auto filled = outlines(floor_plan.grid, labels);
     drawing.legend.add_space();
     draw_lines("step or ledge", section.steps, {.stroke = "#5d6779", .width = 0.7F}, true);
     draw_lines("air object", section.borders, {.stroke = "#1f9e89", .dashes = "4 4"}, true);

@@ -85,11 +85,12 @@ TEST_F(PlanSound, LoudnessIsWhatAListenerThereWouldHear)
     const SourceSettings& radio = scene_world->content().sources[0].settings;
     World& world = scene_world->world();
     auto acoustics = world.query<Acoustics>();
-    const plan::Survey survey =
+    const plan::FloorPlan floor_plan =
         plan::PlanBuilder(world, {{-8, -2.5F}, 0.05F, 280, 120}, [](double) {
-        }).survey({}, [](double) {});
-    const std::vector<float> levels = plan::loudness(acoustics, radio, survey, {}, [](double) {});
-    const auto level_at = [&](float x, float z) { return levels[survey.grid.index({x, z})]; };
+        }).build_plan({}, [](double) {});
+    const std::vector<float> levels =
+        plan::loudness(acoustics, radio, floor_plan, {}, [](double) {});
+    const auto level_at = [&](float x, float z) { return levels[floor_plan.grid.index({x, z})]; };
 
     EXPECT_NEAR(level_at(-1, -1), 6 - 20 * std::log10(std::sqrt(5.0)), 0.5);
     EXPECT_NEAR(level_at(-7, 0), 6 - 12 - 20, 0.5) << "4 m behind it";

@@ -54,11 +54,11 @@ Value rooms_from(const std::string& structure)
 
 class Plan : public SceneFixture {
 public:
-    void survey(const std::optional<Vec3>& viewpoint = {})
+    void build_plan(const std::optional<Vec3>& viewpoint = {})
     {
         plan::PlanBuilder site(scene_world->world(), {{-2, -2}, 0.1F, 140, 80}, [](double) {});
         storeys = site.storeys();
-        result = site.survey(viewpoint, [](double) {});
+        result = site.build_plan(viewpoint, [](double) {});
     }
 
     [[nodiscard]] const plan::Cell& at(float x, float z) const
@@ -84,20 +84,20 @@ public:
     }
 
     std::vector<float> storeys;
-    plan::Survey result;
+    plan::FloorPlan result;
 };
 
 TEST_F(Plan, ShowsOneStoreyAndNoRoof)
 {
     load("objects:\n" + storey(0, 3) + storey(3, 7));
-    survey();
+    build_plan();
     EXPECT_EQ(at(3.1F, 2).fill, Fill::wall);
     EXPECT_EQ(at(7.1F, 2).fill, Fill::floor);
     EXPECT_EQ(at(-1, 2).fill, Fill::nothing);
     EXPECT_NE(at(1, 2).region, at(5, 2).region);
     EXPECT_EQ(at(5, 2).region, at(9, 2).region);
 
-    survey(Vec3(1, 4.5F, 1));
+    build_plan(Vec3(1, 4.5F, 1));
     EXPECT_EQ(at(3.1F, 2).fill, Fill::floor);
     EXPECT_EQ(at(7.1F, 2).fill, Fill::wall);
     EXPECT_NEAR(at(1, 2).floor, 3, 1e-3);
@@ -107,14 +107,14 @@ TEST_F(Plan, ShowsOneStoreyAndNoRoof)
 TEST_F(Plan, MarksEachOpeningOnceAndNoPlainWall)
 {
     load(terrace);
-    survey();
+    build_plan();
     EXPECT_THAT(openings(Opening::Kind::doorway), UnorderedElementsAre(Pair(2, 3)));
     EXPECT_THAT(openings(Opening::Kind::shut_door), UnorderedElementsAre(Pair(5, 2)));
     EXPECT_THAT(openings(Opening::Kind::shut_window), UnorderedElementsAre(Pair(8, 2)));
     EXPECT_THAT(openings(Opening::Kind::open_window), UnorderedElementsAre(Pair(11, 2)));
     EXPECT_THAT(openings(Opening::Kind::stairwell), UnorderedElementsAre(Pair(0, 1)));
 
-    survey(Vec3(5, 4.5F, 2));
+    build_plan(Vec3(5, 4.5F, 2));
     EXPECT_THAT(openings(Opening::Kind::stairwell), UnorderedElementsAre(Pair(0, 1)));
     EXPECT_EQ(plan::find_openings(scene_world->world(), result).size(), 1U);
 }
@@ -124,7 +124,7 @@ TEST_F(Plan, ANicheInAThickWallIsNoDoor)
     load("objects:\n" + storey(0, 5) + R"(
   - {name: a, box: {min: [4.6, 0, 0], max: [5, 2.8, 1.5]}}
   - {name: b, box: {min: [4.6, 0, 2.5], max: [5, 2.8, 4]}})");
-    survey();
+    build_plan();
     EXPECT_THAT(plan::find_openings(scene_world->world(), result), IsEmpty());
 }
 
@@ -134,7 +134,7 @@ TEST_F(Plan, FindsADoorInADeepRevealOfItsOwnMaterial)
   - {name: a, box: {min: [5, 0, 0], max: [7, 2.8, 1.5]}, material: wood}
   - {name: b, box: {min: [5, 0, 2.5], max: [7, 2.8, 4]}, material: wood}
   - {name: leaf, box: {min: [5, 0, 1.5], max: [5.18, 2.8, 2.5]}, material: wood})");
-    survey();
+    build_plan();
     EXPECT_THAT(openings(Opening::Kind::shut_door), UnorderedElementsAre(Pair(5, 2)));
 }
 
@@ -143,16 +143,16 @@ TEST_F(Plan, AStoreyShowsNothingOfABayAboveIt)
     load("objects:\n" + storey(0, 3) + storey(3, 7) + R"(
   - {name: buttress, box: {min: [10.2, 0, 1], max: [11.2, 4, 3]}}
   - {name: canopy, box: {min: [10.2, 5.8, 1], max: [11.2, 6, 3]}})");
-    survey();
+    build_plan();
     EXPECT_EQ(at(10.7F, 2).fill, Fill::wall);
-    survey(Vec3(1, 4.5F, 1));
+    build_plan(Vec3(1, 4.5F, 1));
     EXPECT_EQ(at(10.7F, 2).fill, Fill::floor);
 }
 
 TEST_F(Plan, ShowsThePlanOfAQuadtree)
 {
     scene::SceneWorld& flat = load(terrace, rooms_from("quadtree"));
-    survey(Vec3(5, 4.5F, 2));
+    build_plan(Vec3(5, 4.5F, 2));
     EXPECT_EQ(storeys.size(), 1U);
     EXPECT_EQ(at(2.1F, 1).fill, Fill::wall);
     EXPECT_NE(at(1, 2).region, at(3, 2).region);
@@ -176,7 +176,7 @@ TEST_F(Plan, NeighboursDifferInColourAmongManyRooms)
     }
     world.build();
     result = plan::PlanBuilder(world, {{-1, -1}, 0.1F, 260, 230}, [](double) {
-             }).survey({}, [](double) {});
+             }).build_plan({}, [](double) {});
     ASSERT_EQ(result.regions.size(), 1U + 56);
     plan::RoomColours colours(world);
     colours.add(result);
@@ -224,7 +224,7 @@ TEST_F(Plan, ShowsFloorsAtEveryHeightOfALevel)
     world.add({.mesh = Mesh::join(
                    std::array{add_cave({0, -9, 0}, {4, -6, 4}), add_cave({6, 5, 0}, {10, 8, 4})})});
     world.build();
-    survey();
+    build_plan();
     EXPECT_EQ(at(2, 2).fill, Fill::floor);
     EXPECT_NEAR(at(2, 2).floor, -9, 1e-3);
     EXPECT_EQ(at(8, 2).fill, Fill::floor);
@@ -239,7 +239,7 @@ TEST_F(Plan, TheTopOfAWallIsNoFloor)
   - {name: ground, box: {min: [0, -1, 0], max: [10, 0, 4]}}
   - {name: wall, box: {min: [5, 0, 0], max: [5.4, 3, 4]}}
   - {name: crate, box: {min: [1, 0, 1], max: [2, 1, 2]}, role: prop})");
-    survey();
+    build_plan();
     EXPECT_EQ(at(5.2F, 2).fill, Fill::wall);
     EXPECT_EQ(at(1.5F, 1.5F).fill, Fill::floor);
     EXPECT_TRUE(at(1.5F, 1.5F).under_prop);

@@ -1,4 +1,4 @@
-#include "moment.hpp"
+#include "scene_state.hpp"
 
 #include <algorithm>
 

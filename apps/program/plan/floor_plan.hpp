@@ -79,7 +79,7 @@ struct Cell {
 
 /// One storey from above. An architect's plan cuts a building at one height; this cut follows the
 /// floor, so it shows the whole of a level whose floors lie at many heights.
-struct Survey {
+struct FloorPlan {
     Grid grid;
     std::vector<Cell> cells{};
     /// The outside, then the rooms by id. Empty if RegionLookup is unbound.
@@ -105,8 +105,8 @@ public:
 
     /// Where floors lie above one another, it shows the one below `viewpoint`, or without that the
     /// lowest large one.
-    [[nodiscard]] Survey survey(const std::optional<Vec3>& viewpoint,
-                                const std::function<void(double)>& progress);
+    [[nodiscard]] FloorPlan build_plan(const std::optional<Vec3>& viewpoint,
+                                       const std::function<void(double)>& progress);
 
 private:
     struct State;

@@ -3,7 +3,7 @@
 // breadth-first flood fill then carries the height of the cut outward from them, into the walls,
 // sills and stairs. Each cell is assigned once. Last, each floor cell's room is looked up.
 
-#include <plan/survey.hpp>
+#include <plan/floor_plan.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -183,22 +183,22 @@ private:
 /// look-up near detailed geometry is slow.
 class RegionSampler {
 public:
-    RegionSampler(RegionLookup& lookup, const Survey& survey)
-        : lookup_(lookup), survey_(survey), known_(survey.cells.size())
+    RegionSampler(RegionLookup& lookup, const FloorPlan& floor_plan)
+        : lookup_(lookup), floor_plan_(floor_plan), known_(floor_plan.cells.size())
     {
     }
 
     RegionId of(int cell)
     {
         constexpr int block = 4;
-        const Grid& grid = survey_.grid;
+        const Grid& grid = floor_plan_.grid;
         const int column = cell % grid.columns / block * block;
         const int row = cell / grid.columns / block * block;
         std::optional<RegionId> agreed;
         for (const int corner :
              {grid.index(column, row), grid.index(column + block, row),
               grid.index(column, row + block), grid.index(column + block, row + block)}) {
-            if (corner < 0 || survey_.cells[corner].fill != survey_.cells[cell].fill ||
+            if (corner < 0 || floor_plan_.cells[corner].fill != floor_plan_.cells[cell].fill ||
                 exact(corner) != agreed.value_or(exact(corner))) {
                 return exact(cell);
             }
@@ -211,34 +211,35 @@ private:
     RegionId exact(int cell)
     {
         if (!known_[cell]) {
-            const Point at = survey_.grid.center(cell);
-            const Vec3 point(at.x(), survey_.cells[cell].cut, at.y());
+            const Point at = floor_plan_.grid.center(cell);
+            const Vec3 point(at.x(), floor_plan_.cells[cell].cut, at.y());
             lookup_.at({&point, 1}, {&known_[cell].emplace(), 1});
         }
         return *known_[cell];
     }
 
     RegionLookup& lookup_;
-    const Survey& survey_;
+    const FloorPlan& floor_plan_;
     std::vector<std::optional<RegionId>> known_;
 };
 
-void find_regions(RegionLookup& lookup, Survey& survey, const std::function<void(double)>& progress)
+void find_regions(RegionLookup& lookup, FloorPlan& floor_plan,
+                  const std::function<void(double)>& progress)
 {
     const std::span<const Region> regions = lookup.all();
-    survey.regions.assign(regions.begin(), regions.end());
-    RegionSampler sampler(lookup, survey);
-    for (int index = 0; index < survey.grid.size(); ++index) {
+    floor_plan.regions.assign(regions.begin(), regions.end());
+    RegionSampler sampler(lookup, floor_plan);
+    for (int index = 0; index < floor_plan.grid.size(); ++index) {
         // The rooms of a plan need no floor.
-        if (Cell& cell = survey.cells[index];
-            cell.fill == Fill::floor || (survey.plan_height && cell.fill == Fill::nothing)) {
+        if (Cell& cell = floor_plan.cells[index];
+            cell.fill == Fill::floor || (floor_plan.plan_height && cell.fill == Fill::nothing)) {
             cell.region = sampler.of(index);
         }
-        if (index % survey.grid.columns == 0) {
-            progress(static_cast<double>(index) / survey.grid.size());
+        if (index % floor_plan.grid.columns == 0) {
+            progress(static_cast<double>(index) / floor_plan.grid.size());
         }
     }
-    for (Cell& cell : survey.cells) {
+    for (Cell& cell : floor_plan.cells) {
         if (cell.region == no_region) {
             // A vertical line cannot tell that it is inside a wall that has no top or bottom.
             cell.fill = cell.fill == Fill::floor && !cell.bare ? Fill::wall : cell.fill;
@@ -289,11 +290,11 @@ std::vector<float> PlanBuilder::storeys() const
                                : state_->floors;
 }
 
-Survey PlanBuilder::survey(const std::optional<Vec3>& viewpoint,
-                           const std::function<void(double)>& progress)
+FloorPlan PlanBuilder::build_plan(const std::optional<Vec3>& viewpoint,
+                                  const std::function<void(double)>& progress)
 {
     auto& [grid, columns, patches, floors, lookup, level] = *state_;
-    Survey result{.grid = grid, .plan_height = level};
+    FloorPlan result{.grid = grid, .plan_height = level};
     CutPropagator propagator(grid, columns);
     if (level) {
         result.cells = propagator.cut_level(*level);
