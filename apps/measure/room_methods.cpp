@@ -1,6 +1,6 @@
 // atrium-room-methods: times each of quadtree's methods of finding rooms on a plan of eighteen
-// walls, and prints the table of docs/methods/irndorfer.md. Each time is processor time, and is the least
-// of many rounds, since other work on the machine can only add to it.
+// walls, and prints the table of docs/methods/irndorfer.md. Each time is processor time, and is the
+// least of many rounds, since other work on the machine can only add to it.
 
 #include <iostream>
 #include <numeric>

@@ -1,6 +1,7 @@
 // The public Scene: the loader, the timeline and the source player behind one small interface.
 // loader.cpp says how the files of this folder fit together.
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/scene.hpp>
 
 #include <algorithm>
@@ -45,8 +46,9 @@ struct Scene::State {
 };
 
 Scene::Scene(World& world, const std::filesystem::path& file)
-    : state_(std::make_unique<State>(world, file))
 {
+    const platform::MaskedFloatTraps masked;
+    state_ = std::make_unique<State>(world, file);
 }
 
 Scene::~Scene() = default;
@@ -60,6 +62,7 @@ std::vector<ObjectId> Scene::objects() const
 
 std::vector<SceneSource> Scene::sources() const
 {
+    const platform::MaskedFloatTraps masked;
     std::vector<SceneSource> all;
     for (std::size_t i = 0; state_ && i < state_->content.sources.size(); ++i) {
         all.push_back(state_->source(i));
@@ -69,6 +72,7 @@ std::vector<SceneSource> Scene::sources() const
 
 SceneSource Scene::source(std::string_view name) const
 {
+    const platform::MaskedFloatTraps masked;
     for (std::size_t i = 0; state_ && i < state_->content.sources.size(); ++i) {
         if (state_->content.sources[i].name == name) {
             return state_->source(i);
@@ -82,6 +86,7 @@ SceneSource Scene::source(std::string_view name) const
 
 std::optional<SceneListener> Scene::listener() const
 {
+    const platform::MaskedFloatTraps masked;
     if (!state_ || state_->content.listener.stops().empty()) {
         return std::nullopt;
     }
@@ -91,6 +96,7 @@ std::optional<SceneListener> Scene::listener() const
 
 void Scene::play()
 {
+    const platform::MaskedFloatTraps masked;
     if (!state_ || state_->player) {
         return;
     }
@@ -106,6 +112,7 @@ void Scene::play()
 
 void Scene::advance(float dt)
 {
+    const platform::MaskedFloatTraps masked;
     require(std::isfinite(dt) && dt >= 0, "dt must be finite and not negative");
     if (!state_) {
         return;
@@ -120,6 +127,7 @@ void Scene::advance(float dt)
 
 void Scene::unload()
 {
+    const platform::MaskedFloatTraps masked;
     if (!state_) {
         return;
     }

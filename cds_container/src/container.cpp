@@ -167,6 +167,7 @@ private:
 
     std::vector<StructureReport> report() override
     {
+        const platform::MaskedFloatTraps masked;
         const std::scoped_lock lock(mutex_);
         std::vector<StructureReport> reports;
         registry_.for_each_structure([&](StructureInstance& structure) {
@@ -218,6 +219,7 @@ private:
             throw Error(unknown_name("query", name, names));
         }
         return [read = found->second.open(world_)](const Value& request) {
+            const platform::MaskedFloatTraps masked;
             Value answer;
             read(request)(&answer);
             return answer;

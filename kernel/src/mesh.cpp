@@ -134,6 +134,7 @@ void check_mesh(const MeshPart& part)
 Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
            std::vector<MaterialId> materials)
 {
+    const platform::MaskedFloatTraps masked;
     MeshPart part{std::move(vertices), std::move(triangles), std::move(materials), {}};
     check_mesh(part);
     if (part.triangles.empty()) {
@@ -166,6 +167,7 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
 
 Mesh Mesh::join(std::span<const Mesh> meshes)
 {
+    const platform::MaskedFloatTraps masked;
     Data sum;
     std::size_t part_count = 0;
     for (const Mesh& mesh : meshes) {
@@ -228,6 +230,7 @@ bool Mesh::faces_inward() const
 
 Mesh box(const Vec3& min, const Vec3& max)
 {
+    const platform::MaskedFloatTraps masked;
     if ((max.array() < min.array()).any()) {
         throw Error("a box's max must not be below its min along any axis");
     }

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 #include <atrium/internal/snapshot_feed.hpp>
 
@@ -55,6 +56,7 @@ void QueryHandle::require_one_each(std::size_t questions, std::size_t answers)
 
 void QueryHandle::attach(const Snapshot& snapshot)
 {
+    const platform::MaskedFloatTraps masked;
     snapshot.publication_->attach(id_, snapshot, prototype_, query_);
     publication_ = snapshot.publication_;
 }

@@ -144,6 +144,7 @@ bool Value::boolean() const
 
 double Value::number(Range range) const
 {
+    const platform::MaskedFloatTraps masked;
     expect(Kind::number);
     if (!std::isfinite(number_)) {
         fail("must be a finite number");
@@ -159,6 +160,7 @@ double Value::number(Range range) const
 
 std::int64_t Value::integer(Range range) const
 {
+    const platform::MaskedFloatTraps masked;
     constexpr double largest_exact = 9007199254740992.0; // 2^53; doubles skip integers beyond it.
     range = {std::max(range.min, -largest_exact), std::min(range.max, largest_exact)};
     const double value = number(range);

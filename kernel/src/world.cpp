@@ -6,6 +6,7 @@
 // other, updates the structures and publishes them with the frame on the SnapshotFeed, from which
 // queries on any thread read.
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/world.hpp>
 
 #include <cmath>
@@ -102,6 +103,7 @@ Value with_default_bindings(Value config)
 World::World(const Value& config, std::vector<LinkedPlugin> linked)
     : kernel_(std::make_unique<Kernel>(*this, config, std::move(linked)))
 {
+    const platform::MaskedFloatTraps masked;
     try {
         provide<KernelServices>(*kernel_);
         kernel_->queries = &service<QueryProvider>();
@@ -124,11 +126,13 @@ World World::from_config(const std::filesystem::path& yaml_file)
 
 World::~World()
 {
+    const platform::MaskedFloatTraps masked;
     kernel_->plugins.unload_all();
 }
 
 ObjectId World::add(const ObjectSettings& settings)
 {
+    const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
     const Object& object = kernel_->pending.add(settings);
     send(ObjectAdded{object});
@@ -137,6 +141,7 @@ ObjectId World::add(const ObjectSettings& settings)
 
 void World::update(ObjectId id, const ObjectUpdate& update)
 {
+    const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
     const auto [before, after] = kernel_->pending.update(id, update);
     send(ObjectUpdated{before, after});
@@ -144,6 +149,7 @@ void World::update(ObjectId id, const ObjectUpdate& update)
 
 void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
 {
+    const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
     if (changed && (changed->min().hasNaN() || changed->max().hasNaN())) {
         throw Error("the changed box must not hold a NaN");
@@ -156,12 +162,14 @@ void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
 
 void World::remove(ObjectId id)
 {
+    const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
     send(ObjectRemoved{kernel_->pending.remove(id)});
 }
 
 void World::bind(std::string_view query, std::string_view structure)
 {
+    const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
     kernel_->queries->bind(query, structure);
 }
@@ -175,6 +183,7 @@ std::size_t World::define_resource(std::string_view type, std::string_view name,
 
 void World::build(float dt)
 {
+    const platform::MaskedFloatTraps masked;
     if (!std::isfinite(dt) || dt < 0) {
         throw Error("dt must be finite and not negative");
     }
@@ -192,6 +201,7 @@ void World::build(float dt)
 
 void World::settle()
 {
+    const platform::MaskedFloatTraps masked;
     kernel_->queries->settle();
     kernel_->pending.trim();
 }
@@ -213,6 +223,7 @@ MaterialId World::material_id(std::string_view name) const
 
 QueryHandle World::open_query(std::string_view id)
 {
+    const platform::MaskedFloatTraps masked;
     if (!snapshot().publication_->is_active(id)) {
         kernel_->queries->activate(id);
     }
@@ -221,6 +232,7 @@ QueryHandle World::open_query(std::string_view id)
 
 NamedQuery World::query(std::string_view name)
 {
+    const platform::MaskedFloatTraps masked;
     return kernel_->queries->open(name);
 }
 
@@ -242,6 +254,7 @@ void World::deliver(std::string_view topic, const void* message)
 
 void* World::find_service(std::string_view id, std::string_view plugin)
 {
+    const platform::MaskedFloatTraps masked;
     return kernel_->plugins.service(id, plugin);
 }
 

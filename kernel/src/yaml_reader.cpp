@@ -12,6 +12,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 #include <atrium/value.hpp>
 
@@ -294,6 +295,7 @@ private:
 
 Value Value::parse(std::string_view yaml, std::string source)
 {
+    const platform::MaskedFloatTraps masked;
     return YamlReader({std::move(source)}).read(yaml);
 }
 

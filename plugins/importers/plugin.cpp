@@ -15,6 +15,7 @@
 
 #include <algorithm>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/importers.hpp>
 #include <atrium/sound_fields.hpp>
 #include <atrium/world.hpp>
@@ -44,11 +45,13 @@ public:
 
     Mesh load(const std::filesystem::path& file, const Value& options) override
     {
+        const platform::MaskedFloatTraps masked;
         return import_file(for_file(file), file, options).mesh;
     }
 
     Raster load_field_map(const std::filesystem::path& file) override
     {
+        const platform::MaskedFloatTraps masked;
         Raster map;
         ImportContext(world_, file, {}).with_file_name([&] {
             map = decode_picture(read_bytes(file), PixelValue::strength,

@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <cstdlib>
 #include <random>
 #include <thread>
@@ -11,21 +9,11 @@
 #include <atrium/ray_shooting.hpp>
 #include <atrium/sound_fields.hpp>
 
+#include "support/memory.hpp"
 #include "support/worlds.hpp"
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): a sanitizer's own.
-extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
 
 namespace atrium::testing {
 namespace {
-
-double megabytes_in_use()
-{
-    const std::size_t bytes = __sanitizer_get_current_allocated_bytes != nullptr
-                                  ? __sanitizer_get_current_allocated_bytes()
-                                  : mallinfo2().uordblks + mallinfo2().hblkhd;
-    return static_cast<double>(bytes) / 1e6;
-}
 
 /// Edits 200 places for objects, of which one in ten shapes rooms, within 8 m.
 class Churn {

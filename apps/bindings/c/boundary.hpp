@@ -5,6 +5,7 @@
 #include <string>
 
 #include <atrium/atrium.h>
+#include <atrium/detail/platform.hpp>
 #include <atrium/internal/packed_id.hpp>
 #include <scene/requests.hpp>
 
@@ -45,6 +46,7 @@ namespace atrium::c {
 template <class Work>
 [[nodiscard]] atrium_status guarded(const Work& work) noexcept
 {
+    const platform::MaskedFloatTraps masked;
     try {
         work();
         return ATRIUM_OK;

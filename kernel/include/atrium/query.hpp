@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/frame.hpp>
 #include <atrium/value.hpp>
 
@@ -125,8 +126,11 @@ public:
 protected:
     /// Returns the implementation that should answer. Unless the handle is pinned, it first catches
     /// up with the latest build.
+    ///
+    /// The default argument masks the host's floating-point exceptions until the end of the calling
+    /// statement, so call the implementation in that same statement.
     template <class Interface>
-    [[nodiscard]] Interface& current()
+    [[nodiscard]] Interface& current(const platform::MaskedFloatTraps& /*masked*/ = {})
     {
         if (latest_ != nullptr && latest_->load(std::memory_order_relaxed) != publication_.get()) {
             catch_up();

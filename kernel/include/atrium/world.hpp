@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 #include <atrium/messages.hpp>
 #include <atrium/object.hpp>
@@ -68,6 +69,7 @@ public:
     template <class Resource>
     std::size_t define(std::string_view name, Resource resource)
     {
+        const platform::MaskedFloatTraps masked;
         resource.validate();
         return define_resource(Resource::resource_type, name,
                                std::make_shared<const Resource>(std::move(resource)));

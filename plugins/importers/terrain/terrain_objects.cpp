@@ -3,6 +3,8 @@
 #include <cmath>
 #include <optional>
 
+#include <atrium/detail/platform.hpp>
+
 #include "bytes.hpp"
 #include "import_context.hpp"
 #include "picture.hpp"
@@ -127,12 +129,14 @@ Importer TerrainObjects::importer() const
 ObjectId TerrainObjects::add(ObjectSettings settings, const std::filesystem::path& file,
                              const Value& options)
 {
+    const platform::MaskedFloatTraps masked;
     return add(std::move(settings), import_file(importer(), file, options));
 }
 
 ObjectId TerrainObjects::add(ObjectSettings settings, const Raster& heights,
                              const Eigen::Vector2f& spacing)
 {
+    const platform::MaskedFloatTraps masked;
     heights.validate();
     return add(std::move(settings), imported({heights, spacing}));
 }
@@ -148,6 +152,7 @@ ObjectId TerrainObjects::add(ObjectSettings settings, const Imported& ground)
 
 void TerrainObjects::set(ObjectId object, int column, int row, const Raster& heights)
 {
+    const platform::MaskedFloatTraps masked;
     models_.edit(object, [&](HeightMap& model, Publish publish) {
         model.set(column, row, heights, publish);
     });

@@ -1,5 +1,7 @@
 #include "voxel_objects.hpp"
 
+#include <atrium/detail/platform.hpp>
+
 #include "bytes.hpp"
 #include "import_context.hpp"
 
@@ -39,6 +41,7 @@ Importer VoxelObjects::importer() const
 ObjectId VoxelObjects::add(ObjectSettings settings, const std::filesystem::path& file,
                            const Value& options)
 {
+    const platform::MaskedFloatTraps masked;
     const Imported imported = import_file(importer(), file, options);
     settings.mesh = imported.mesh;
     const ObjectId object = world_->add(settings);
@@ -48,6 +51,7 @@ ObjectId VoxelObjects::add(ObjectSettings settings, const std::filesystem::path&
 
 void VoxelObjects::set(ObjectId object, std::span<const VoxelChange> changes)
 {
+    const platform::MaskedFloatTraps masked;
     models_.edit(object,
                  [&](VoxelModel& model, Publish publish) { model.change(changes, publish); });
 }

@@ -12,6 +12,7 @@
 #include <map>
 #include <mutex>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
 #include <atrium/ray_shooting.hpp>
 #include <atrium/toolkit/internal/bound_structure.hpp>
@@ -66,6 +67,7 @@ private:
 
     void render(const Camera& camera, const RenderSettings& settings, Picture& picture) override
     {
+        const platform::MaskedFloatTraps masked;
         check(camera, settings, picture);
         auto structure = world_.query<RayStructure>();
         RenderContext context{Lens(camera, picture.columns, picture.rows), settings};
@@ -106,6 +108,7 @@ private:
 
     [[nodiscard]] Rgb key_colour(Colouring colouring, std::uint32_t value) const override
     {
+        const platform::MaskedFloatTraps masked;
         if (colouring == Colouring::natural) {
             const Snapshot snapshot = world_.snapshot();
             const auto names = snapshot.frame().resource_names(material_resource);

@@ -11,7 +11,7 @@
 // tridiagonal, and a step takes linear time by the Thomas algorithm. Offsets always stay within
 // each bend's slack, and no step makes the route longer.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// Metres. It keeps the length differentiable where a leg shrinks to nothing, as one does where two
@@ -153,4 +153,4 @@ std::vector<double> optimal_offsets(const Route& route)
     return BendOptimizer(route).run();
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

@@ -15,7 +15,7 @@
 // 3. The nearby triangles are sliced at the middle of each piece. If the slice shows a surface
 //    within open_width, opposite the edge, the piece gets a Gap.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 using Flat = Eigen::Vector2d;
@@ -347,4 +347,4 @@ std::vector<DiffractionEdge> find_diffraction_edges(const Box& box, std::span<co
     return edges;
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

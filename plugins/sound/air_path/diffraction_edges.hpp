@@ -7,7 +7,7 @@
 
 #include "obstacles.hpp"
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 /// Metres. A gap at least this wide, about that of a doorway, costs a sound nothing. A narrower one
 /// passes energy in proportion to its width, which is a design choice and not physics.
@@ -44,4 +44,4 @@ struct DiffractionEdge {
 [[nodiscard]] std::vector<DiffractionEdge> find_diffraction_edges(const Box& box,
                                                                   std::span<const Facet> facets);
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// Metres. A gap counts for less within this distance of either end, so that the level does not
@@ -69,4 +69,4 @@ bool FreeSpace::crosses_a_crack(const Vec3& from, const Vec3& to) const
     return crosses;
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

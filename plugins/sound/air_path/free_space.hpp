@@ -2,7 +2,7 @@
 
 #include "waypoint_graph.hpp"
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 /// Metres. A narrower gap is a crack. It costs over 3 dB, so a longer route round it may be louder.
 inline constexpr float crack_width = 0.4F;
@@ -43,4 +43,4 @@ private:
     bool blocks_cracks_;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

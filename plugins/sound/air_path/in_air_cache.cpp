@@ -2,7 +2,7 @@
 
 #include <atrium/toolkit/bounds.hpp>
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// A moving source adds an entry at every step, so the cache starts again when it holds this many.
@@ -32,4 +32,4 @@ void InAirCache::forget(const Box& bounds)
     }
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

@@ -5,7 +5,7 @@
 
 #include <atrium/air_path.hpp>
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 /// Remembers endpoints that were found to be in the air. The test takes three occlusion queries,
 /// and most sources stand still and are asked about often.
@@ -29,4 +29,4 @@ private:
     std::set<Key> ends_;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

@@ -8,7 +8,7 @@
 #include <atrium/toolkit/search.hpp>
 #include <sound/transmission.hpp>
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// Matter that loses fewer decibels than this at 1 kHz is light. That takes in the built-in doors
@@ -239,4 +239,4 @@ void Obstacles::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& i
     });
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

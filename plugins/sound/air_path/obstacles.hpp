@@ -10,7 +10,7 @@
 #include <atrium/traversal.hpp>
 #include <sound/air_routes.hpp>
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 using sound::Bend;
 using sound::Passage;
@@ -81,4 +81,4 @@ private:
     std::uint64_t work_ = 0;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

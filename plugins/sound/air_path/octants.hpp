@@ -6,7 +6,7 @@
 // Shapes that tell at once which of a cell's eight children they touch, with a bit for each. The
 // bits of a child's number say whether it is the upper half in x, y and z.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 using Octants = unsigned;
 
@@ -100,4 +100,4 @@ private:
     simd::Float4 slack_;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

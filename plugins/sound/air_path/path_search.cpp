@@ -25,7 +25,7 @@
 // Invariants: label 0 is the listener. Every other label has an expanded parent with a lower index,
 // and the leg between them was free when the label was made. A node fills its label slots in order.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// The cosine of 30 degrees. Labels whose first legs are closer than that compete for one slot.
@@ -361,4 +361,4 @@ std::vector<Route> PathSearch::candidates(const Endpoint& source)
     return routes;
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

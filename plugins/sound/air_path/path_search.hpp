@@ -9,7 +9,7 @@
 
 #include "free_space.hpp"
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 /// One Theta* search outward from a listener, which is steered toward each source in turn. See
 /// path_search.cpp.
@@ -127,4 +127,4 @@ private:
     std::uint32_t last_region_ = 0;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

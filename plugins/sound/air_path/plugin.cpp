@@ -32,7 +32,7 @@
 // on the thread that asks it. Budgets count rays and not time, so the same calls give the same
 // answers.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// Metres that the listener may move before the budgeted search restarts. Until then, candidates
@@ -266,6 +266,6 @@ public:
 };
 
 } // namespace
-} // namespace atrium::air
+} // namespace atrium::sound::air
 
-ATRIUM_PLUGIN(atrium::air::AirPathPlugin)
+ATRIUM_PLUGIN(atrium::sound::air::AirPathPlugin)

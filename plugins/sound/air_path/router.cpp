@@ -19,7 +19,7 @@
 // Every route that is returned is free in the current snapshot, even if the search that proposed it
 // began in an older one. Routes are sorted by length.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// In rays; see Obstacles::work. It takes about two milliseconds, so that a source which is sealed
@@ -283,4 +283,4 @@ void Router::measure_openness(const Request& request, Route& route) const
     route.openness = request.measures_gaps ? with_cracks_.openness_of(route) : 1;
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

@@ -7,7 +7,7 @@
 #include "path_search.hpp"
 #include "string_pulling.hpp"
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 struct RouterSettings {
     /// The side of the smallest octree cell, in metres.
@@ -95,4 +95,4 @@ private:
     bool stale_everywhere_ = false;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

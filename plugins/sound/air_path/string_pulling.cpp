@@ -19,7 +19,7 @@
 // Invariant: a route that is free stays free. Every change is checked with rays before it is
 // accepted, and bends keep a small clearance from their edges.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// It bounds the time spent on a route that creeps round a curved surface.
@@ -303,4 +303,4 @@ bool StringPuller::optimize_bends(Route& route)
     return false;
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

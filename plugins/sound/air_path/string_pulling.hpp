@@ -6,7 +6,7 @@
 
 #include "free_space.hpp"
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 /// The sum of a route's legs, in double precision.
 [[nodiscard]] double length_of(const Route& route);
@@ -66,4 +66,4 @@ private:
     std::vector<EdgeCrossing> hull_;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

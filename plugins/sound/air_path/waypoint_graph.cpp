@@ -23,7 +23,7 @@
 //   links, so that no link dangles.
 // - `bytes_` is the sum over all that the roots hold.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// The side of a root, in leaves: 32 m by default. Larger roots cross open air in fewer steps, and
@@ -420,4 +420,4 @@ void WaypointGraph::grow(OctreeNode& node, const Box& cell)
     node.leaf = std::move(leaf);
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

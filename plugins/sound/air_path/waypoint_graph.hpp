@@ -10,7 +10,7 @@
 
 #include "diffraction_edges.hpp"
 
-namespace atrium::air {
+namespace atrium::sound::air {
 
 struct GraphCell;
 
@@ -132,4 +132,4 @@ private:
     std::vector<Waypoint::Link> candidates_;
 };
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

@@ -8,7 +8,7 @@
 // More are then added wherever none of those is in sight, as guards are in a visibility roadmap, so
 // that separate pockets of air in the cell each get one.
 
-namespace atrium::air {
+namespace atrium::sound::air {
 namespace {
 
 /// The most waypoints beside edges, and in all, in one cell. More would find more shortcuts among
@@ -93,4 +93,4 @@ std::vector<Vec3> choose_waypoints(Obstacles& obstacles, const Box& box,
     return points;
 }
 
-} // namespace atrium::air
+} // namespace atrium::sound::air

@@ -67,7 +67,7 @@ public:
     std::shared_ptr<const TerrainState> terrain;
 };
 
-/// The content of a bake file. docs/fields.md has the layout, and bake_file.cpp the code.
+/// The content of a bake file. docs/methods/fields.md has the layout, and bake_file.cpp the code.
 struct BakeFile {
     static constexpr std::size_t max_bytes = std::size_t{1} << 30U;
 

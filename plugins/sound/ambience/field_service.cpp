@@ -54,6 +54,7 @@ void FieldResource::validate() const
 
 void FieldService::add(std::string_view name, const FieldSettings& settings, const Raster& strength)
 {
+    const platform::MaskedFloatTraps masked;
     require(!name.empty(), "a field needs a name");
     if (find(name) != nullptr) {
         throw Error("there is already a field named \"" + std::string(name) + "\"");
@@ -73,6 +74,7 @@ void FieldService::remove(std::string_view name)
 
 void FieldService::configure(std::string_view name, const FieldSettings& settings)
 {
+    const platform::MaskedFloatTraps masked;
     define(name, {settings, named(name).paint});
 }
 
@@ -83,6 +85,7 @@ FieldSettings FieldService::settings(std::string_view name) const
 
 void FieldService::paint(std::string_view name, const Stroke& stroke, float strength)
 {
+    const platform::MaskedFloatTraps masked;
     require(is_in_range(stroke.from) && is_in_range(stroke.to) && stroke.radius >= 0,
             "a stroke's ends must be finite, and its radius a number that is not negative");
     const FieldResource& field = named(name);
@@ -108,6 +111,7 @@ void FieldService::paint(std::string_view name, const Stroke& stroke, float stre
 
 void FieldService::fill(std::string_view name, const MapArea& area, float strength)
 {
+    const platform::MaskedFloatTraps masked;
     require(is_in_range(area.min()) && is_in_range(area.max()) && !area.isEmpty(),
             "an area must be finite, and its max not below its min");
     const FieldResource& field = named(name);
@@ -124,6 +128,7 @@ void FieldService::fill(std::string_view name, const MapArea& area, float streng
 
 void FieldService::paste(std::string_view name, int column, int row, const Raster& strength)
 {
+    const platform::MaskedFloatTraps masked;
     strength.validate();
     const FieldResource& field = named(name);
     define(name, {field.settings, pasted(field.paint, column, row, strength)});
@@ -131,6 +136,7 @@ void FieldService::paste(std::string_view name, int column, int row, const Raste
 
 std::string FieldService::bake(float spacing, const std::function<void(double)>& progress)
 {
+    const platform::MaskedFloatTraps masked;
     require(spacing >= 0 && spacing <= max_coordinate, "a bake's spacing must be from 0 to 1e9");
     std::ignore = world_.query<TerrainPath>();
     const Snapshot snapshot = world_.snapshot();
@@ -157,6 +163,7 @@ std::string FieldService::bake(float spacing, const std::function<void(double)>&
 
 void FieldService::load_bake(const std::filesystem::path& file)
 {
+    const platform::MaskedFloatTraps masked;
     try {
         attach_bake(file);
     } catch (const Error& error) {

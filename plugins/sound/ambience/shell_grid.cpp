@@ -20,7 +20,7 @@ namespace {
 
 constexpr float half_turn = std::numbers::pi_v<float>;
 /// A square is one cluster if its side is less than this share of its distance. A smaller share is
-/// more exact and visits more nodes. docs/fields.md has the errors at this one.
+/// more exact and visits more nodes. docs/methods/fields.md has the errors at this one.
 constexpr float opening_ratio = 0.85F;
 /// Metres. A pixel is never louder than it is from this far above, just as a source is never louder
 /// than at 1 m.

@@ -38,7 +38,7 @@
 
 #include "renderer.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 Vec3 checked_direction(const Vec3& direction)
@@ -85,10 +85,15 @@ public:
         world.provide<Audio>(*this);
     }
 
-    void open_sound_card() override { open(std::nullopt, false); }
+    void open_sound_card() override
+    {
+        const platform::MaskedFloatTraps masked;
+        open(std::nullopt, false);
+    }
 
     void open_loopback(int sample_rate) override
     {
+        const platform::MaskedFloatTraps masked;
         require(sample_rate >= 16000 && sample_rate <= 192000,
                 "the output's sample rate must be from 16000 to 192000");
         open(sample_rate, loopback_lockstep_);
@@ -101,6 +106,7 @@ public:
 
     void mix(std::span<float> stereo) override
     {
+        const platform::MaskedFloatTraps masked;
         require(is_loopback_, "call open_loopback() before mix()");
         require(stereo.size() % 2 == 0, "mix() needs room for as many right samples as left");
         renderer_->mix(stereo);
@@ -108,12 +114,14 @@ public:
 
     double load(const std::filesystem::path& sound) override
     {
+        const platform::MaskedFloatTraps masked;
         return find_sound(sound)->seconds();
     }
 
     void define(std::string_view name, std::span<const float> samples, int sample_rate,
                 int channels) override
     {
+        const platform::MaskedFloatTraps masked;
         require(!name.empty(), "a sound needs a name");
         auto sound = std::make_shared<const Sound>(
             make_sound(std::string(name), samples, sample_rate, channels));
@@ -124,6 +132,7 @@ public:
 
     SourceId play(const SourceSettings& settings) override
     {
+        const platform::MaskedFloatTraps masked;
         const SimulatedSource simulated{.position = settings.position,
                                         .object = settings.object,
                                         .gain_db = settings.gain_db,
@@ -155,18 +164,21 @@ public:
 
     void move(SourceId source_id, const Vec3& position) override
     {
+        const platform::MaskedFloatTraps masked;
         require_in_range(position, "a position");
         edit_local(source_id, [&](Source& source) { source.local_position = position; });
     }
 
     void turn(SourceId source_id, const Vec3& facing) override
     {
+        const platform::MaskedFloatTraps masked;
         const Vec3 unit = checked_direction(facing);
         edit_local(source_id, [&](Source& source) { source.local_facing = unit; });
     }
 
     void attach(SourceId source_id, ObjectId object, const Vec3& position) override
     {
+        const platform::MaskedFloatTraps masked;
         require_in_range(position, "a position");
         const Object* parent = sound::checked_parent(world_, object);
         if (shared_.edit(source_id, [&](Source& source) { source.attach(parent, position); })) {
@@ -176,6 +188,7 @@ public:
 
     void set_gain(SourceId source_id, float gain_db) override
     {
+        const platform::MaskedFloatTraps masked;
         const float gain = sound::checked_gain(gain_db);
         edit_level(source_id, [&](Source& source) {
             source.gain = gain;
@@ -185,11 +198,13 @@ public:
 
     void pause(SourceId source_id) override
     {
+        const platform::MaskedFloatTraps masked;
         edit_level(source_id, [](Source& source) { source.paused = true; });
     }
 
     void resume(SourceId source_id) override
     {
+        const platform::MaskedFloatTraps masked;
         edit_level(source_id, [](Source& source) { source.paused = false; });
     }
 
@@ -207,6 +222,7 @@ public:
 
     void set_listener(const Vec3& position, const Vec3& facing, const Vec3& up) override
     {
+        const platform::MaskedFloatTraps masked;
         require_in_range(position, "a position");
         const Vec3 back = -checked_direction(facing);
         const Vec3 across = checked_direction(up).cross(back);
@@ -336,6 +352,6 @@ private:
 };
 
 } // namespace
-} // namespace atrium::audio
+} // namespace atrium::sound::audio
 
-ATRIUM_PLUGIN(atrium::audio::AudioPlugin)
+ATRIUM_PLUGIN(atrium::sound::audio::AudioPlugin)

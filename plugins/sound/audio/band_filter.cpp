@@ -12,7 +12,7 @@
 
 #include <sound/spectrum.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// An amplitude. A treble shelf this deep acts as a low-pass filter at 280 Hz.
@@ -95,4 +95,4 @@ FilterPair fit_filters(const Bands& loss_db)
     return filters;
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

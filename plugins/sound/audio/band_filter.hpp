@@ -4,7 +4,7 @@
 
 #include <atrium/material.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// The settings of one of OpenAL's band-pass filters, as amplitudes: a gain, and two shelves that
 /// only cut. `low` is the gain at 250 Hz, and `high` the gain at 5 kHz.
@@ -22,4 +22,4 @@ using FilterPair = std::array<BandFilter, 2>;
 /// The pair whose summed response is nearest to these losses.
 [[nodiscard]] FilterPair fit_filters(const Bands& loss_db);
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

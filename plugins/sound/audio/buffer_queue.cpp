@@ -6,7 +6,7 @@
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// A stream's chunk lasts a third of a second, so this many outlast a stall of a second.
@@ -99,4 +99,4 @@ ALint BufferQueue::source_property(ALenum key) const
     return answer;
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -8,7 +8,7 @@
 
 #include "device.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// Queues the chunks of one sound on the OpenAL sources of a voice, which play it in step. A sound
 /// in memory is a single chunk, and a stream is refilled as it plays. Every call needs a
@@ -43,4 +43,4 @@ private:
     std::int64_t first_chunk_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

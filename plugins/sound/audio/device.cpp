@@ -5,7 +5,7 @@
 
 #include <atrium/audio.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 Device::Device(std::optional<int> loopback_rate, bool hrtf, int sources)
     : device_(loopback_rate ? alcLoopbackOpenDeviceSOFT(nullptr) : alcOpenDevice(nullptr),
@@ -113,4 +113,4 @@ void Device::check(const char* doing)
     }
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

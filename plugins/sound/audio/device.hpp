@@ -11,7 +11,7 @@
 
 #include "sound.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// An OpenAL device with one context. Destroying it frees every source, buffer and effect that was
 /// made in it, so the classes that wrap those have no destructors.
@@ -61,4 +61,4 @@ private:
         buffers_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -6,7 +6,7 @@
 
 #include "voice.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// The time constant of the fades round a change of delay. It is short, to keep the gap short.
@@ -83,4 +83,4 @@ void EchoEffect::update(const Echo& echo, float dt)
     alAuxiliaryEffectSlotf(slot_, AL_EFFECTSLOT_GAIN, std::min(1.0F, gain_ * level_.value()));
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

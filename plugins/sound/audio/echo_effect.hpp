@@ -5,7 +5,7 @@
 #include "device.hpp"
 #include "smoothing.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// An EFX echo that repeats once what is sent to it, at the same level. It serves any number of
 /// sources, but has no direction, and no delay beyond 0.207 s. Every call needs a Device::Current.
@@ -30,4 +30,4 @@ private:
     Smoothed<float> level_{0};
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -7,7 +7,7 @@
 #include <atrium/detail/platform.hpp>
 #include <sound/spectrum.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// The simulation refreshes emitters every 0.05 s, and this time constant hides those steps.
@@ -108,4 +108,4 @@ SourceStatus FieldVoices::status() const
             .position = loudest.smoothed.anchor};
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -8,7 +8,7 @@
 #include "shared_state.hpp"
 #include "voice_pool.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// Plays one sound field, with a virtual voice for each bin. Each voice is at a different place in
 /// the sound, which decorrelates them: together they are heard as one wide source, and add by their
@@ -47,4 +47,4 @@ private:
     bool has_begun_ = false;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

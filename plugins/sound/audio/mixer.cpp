@@ -20,7 +20,7 @@
 #include <atrium/detail/platform.hpp>
 #include <sound/attenuation.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 using sound::amplitude_from_db;
@@ -362,4 +362,4 @@ void Mixer::publish_status()
     }
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -14,7 +14,7 @@
 #include "velocity_estimator.hpp"
 #include "voice_pool.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// The plugin's settings of the same names.
 struct MixerSettings {
@@ -93,4 +93,4 @@ private:
     MixerStatus status_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

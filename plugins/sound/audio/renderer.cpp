@@ -5,7 +5,7 @@
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 Renderer::Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulation, bool lockstep,
                    const MixerSettings& settings, std::optional<int> loopback_rate)
@@ -62,4 +62,4 @@ void Renderer::mix(std::span<float> stereo)
     }
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -11,7 +11,7 @@
 
 #include "mixer.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// An open output: a device, the mixer that drives it, and the simulation that the mixer reads. On
 /// a sound card the mixer has a thread of its own. On the loopback device it steps inside mix().
@@ -49,4 +49,4 @@ private:
     std::optional<sound::PeriodicThread> thread_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

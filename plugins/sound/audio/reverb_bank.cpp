@@ -11,7 +11,7 @@
 #include <atrium/detail/platform.hpp>
 #include <sound/spectrum.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// Extra units for tails that are ringing out. With fewer, tails are cut short more often.
@@ -133,4 +133,4 @@ ReverbBank::Input ReverbBank::input_of(RegionId room) const
                : Input{};
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -5,7 +5,7 @@
 
 #include "reverb_effect.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// Gives each room that is heard a reverb of its own. A reverb stays with its room, so as the
 /// listener walks on, the sends cross-fade and the old tail rings out. Every call needs a
@@ -49,4 +49,4 @@ private:
     std::vector<Unit> units_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

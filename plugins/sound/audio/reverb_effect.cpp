@@ -15,7 +15,7 @@
 
 #include <sound/spectrum.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 // The time constants of the decay and pan, and of the level. They hide the steps between the
@@ -218,4 +218,4 @@ void ReverbEffect::set_pan_and_gains(const Eigen::Matrix3f& to_listener)
     settings_.late_gain = late / sound::amplitude_from_db(model_.late_db(settings_.tail));
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

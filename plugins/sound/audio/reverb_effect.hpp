@@ -7,7 +7,7 @@
 #include "reverb_slot.hpp"
 #include "smoothing.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 [[nodiscard]] inline bool is_dry(const Reverb& reverb)
 {
@@ -65,4 +65,4 @@ private:
     Eigen::Vector2f tilt_db_ = Eigen::Vector2f::Zero();
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -14,7 +14,7 @@
 
 #include <sound/spectrum.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 // The ranges that the effect allows.
@@ -141,4 +141,4 @@ float ReverbModel::late_db(const Tail& tail) const
            sound::db_from_energy(lost_share(tail.pass_db() / mean_ratio) / lost_share(pass_db));
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -3,7 +3,7 @@
 #include <atrium/material.hpp>
 #include <atrium/math.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// The reference frequencies of the effect's shelves, for decay and for gain alike. Beyond its
 /// reference, a shelf goes on to twice its setting in dB. The bass shelf levels out before 250 Hz,
@@ -85,4 +85,4 @@ struct ReverbModel {
 /// device of its own. The answer is kept for later calls. Thread: any.
 [[nodiscard]] ReverbModel measure_reverb(int sample_rate, bool hrtf);
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -17,7 +17,7 @@
 #include "reverb_model.hpp"
 #include "reverb_slot.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// The energies of the left and of the right channel.
@@ -203,4 +203,4 @@ ReverbModel measure_reverb(int sample_rate, bool hrtf)
     return known.at(key);
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

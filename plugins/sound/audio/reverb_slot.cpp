@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 ReverbSlot::ReverbSlot()
 {
@@ -59,4 +59,4 @@ void ReverbSlot::clear()
     }
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

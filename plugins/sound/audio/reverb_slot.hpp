@@ -3,7 +3,7 @@
 #include "device.hpp"
 #include "reverb_model.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// Everything that is set on an EAX reverb.
 struct ReverbSettings {
@@ -39,4 +39,4 @@ private:
     bool playing_ = false;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

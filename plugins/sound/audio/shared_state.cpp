@@ -4,7 +4,7 @@
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 void SharedState::add(Source source)
 {
@@ -83,4 +83,4 @@ bool SharedState::is_live(SourceId id) const
     return id && id.slot < input_.sources.size() && input_.sources[id.slot].id == id;
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -8,7 +8,7 @@
 
 #include "source.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// All that the game has asked of the mixer.
 struct MixerInput {
@@ -71,4 +71,4 @@ private:
     MixerStatus status_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// The share of the way to its target that a one-pole low-pass filter covers in `dt`.
 [[nodiscard]] inline float smoothing_factor(float dt, float time_constant)
@@ -32,4 +32,4 @@ private:
     Type value_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

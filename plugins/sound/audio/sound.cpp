@@ -10,7 +10,7 @@
 #include <atrium/audio.hpp>
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// This is far above full scale, yet so small that no allowed gain makes it overflow a float.
@@ -170,4 +170,4 @@ Sound read_sound(const std::filesystem::path& file)
     return sound;
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 class SoundFile;
 
@@ -41,4 +41,4 @@ struct Sound {
 /// Reads a short file into memory. A long one stays open, as a stream.
 [[nodiscard]] Sound read_sound(const std::filesystem::path& file);
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

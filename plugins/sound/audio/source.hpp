@@ -7,7 +7,7 @@
 
 #include "sound.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// What the game has asked of one source. Its id is the one that the simulation gave it.
 struct Source : sound::SourceBase {
@@ -21,4 +21,4 @@ struct Source : sound::SourceBase {
     int priority = 0;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -5,7 +5,7 @@
 
 #include <atrium/math.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// Estimates a velocity, for the Doppler effect, from positions that a game sets at its own frame
 /// rate. It takes the finite difference between two changes of position, and holds it until the
@@ -53,4 +53,4 @@ private:
     Vec3 velocity_ = Vec3::Zero();
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

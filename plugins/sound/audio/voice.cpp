@@ -5,7 +5,7 @@
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 // The time constants of the glides. Shorter ones respond sooner, but let the steps be heard.
@@ -149,4 +149,4 @@ void Voice::apply() const
     }
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -10,7 +10,7 @@
 #include "buffer_queue.hpp"
 #include "smoothing.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// One output of a voice: the dry path to the ears, or a send to one effect.
 struct Feed {
@@ -83,4 +83,4 @@ private:
     float fading_for_ = 0;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

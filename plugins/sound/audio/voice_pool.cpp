@@ -15,7 +15,7 @@
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 namespace {
 
 /// An amplitude ratio of about 2 dB. A virtual voice keeps its real one until another is this much
@@ -142,4 +142,4 @@ void VoicePool::release(VirtualVoice& voice)
     }
 }
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

@@ -7,7 +7,7 @@
 #include "source.hpp"
 #include "voice.hpp"
 
-namespace atrium::audio {
+namespace atrium::sound::audio {
 
 /// One playing of a sound, whose time runs whether or not it has a real voice to be heard through.
 struct VirtualVoice {
@@ -59,4 +59,4 @@ private:
     std::vector<Voice> fading_;
 };
 
-} // namespace atrium::audio
+} // namespace atrium::sound::audio

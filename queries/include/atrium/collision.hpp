@@ -178,7 +178,8 @@ public:
     void contacts(std::span<const Capsule> capsules,
                   FunctionRef<void(std::size_t, std::span<const Contact>)> visit)
     {
-        auto& query = current<Interface>();
+        const platform::MaskedFloatTraps masked;
+        auto& query = current<Interface>(masked);
         for (std::size_t i = 0; i < capsules.size(); ++i) {
             visit(i, query.contacts(capsules[i]));
         }
@@ -189,7 +190,8 @@ public:
     void overlaps(std::span<const OrientedBox> boxes,
                   FunctionRef<void(std::size_t, std::span<const ObjectId>)> visit)
     {
-        auto& query = current<Interface>();
+        const platform::MaskedFloatTraps masked;
+        auto& query = current<Interface>(masked);
         for (std::size_t i = 0; i < boxes.size(); ++i) {
             visit(i, query.overlaps(boxes[i]));
         }

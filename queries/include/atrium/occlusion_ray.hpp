@@ -75,7 +75,8 @@ public:
     void layers(std::span<const Segment> segments,
                 FunctionRef<void(std::size_t, std::span<const Layer>)> visit)
     {
-        auto& query = current<Interface>();
+        const platform::MaskedFloatTraps masked;
+        auto& query = current<Interface>(masked);
         for (std::size_t i = 0; i < segments.size(); ++i) {
             visit(i, query.layers(segments[i]));
         }

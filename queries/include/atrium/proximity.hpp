@@ -64,7 +64,8 @@ public:
     void around(std::span<const NearSearch> searches,
                 FunctionRef<void(std::size_t, std::span<const Hit>)> visit)
     {
-        auto& query = current<Interface>();
+        const platform::MaskedFloatTraps masked;
+        auto& query = current<Interface>(masked);
         for (std::size_t i = 0; i < searches.size(); ++i) {
             visit(i, query.around(searches[i]));
         }

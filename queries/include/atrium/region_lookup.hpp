@@ -107,7 +107,8 @@ public:
     /// Returns the region at a point, or nothing if the point is in matter.
     [[nodiscard]] std::optional<Region> at(const Vec3& point)
     {
-        auto& query = current<Interface>();
+        const platform::MaskedFloatTraps masked;
+        auto& query = current<Interface>(masked);
         RegionId region = no_region;
         query.at({&point, 1}, {&region, 1});
         return copy(query.find(region));

@@ -70,7 +70,8 @@ public:
     void visible(std::span<const VisibilitySearch> searches,
                  FunctionRef<void(std::size_t, std::span<const ObjectId>)> visit)
     {
-        auto& query = current<Interface>();
+        const platform::MaskedFloatTraps masked;
+        auto& query = current<Interface>(masked);
         for (std::size_t i = 0; i < searches.size(); ++i) {
             visit(i, query.visible(searches[i]));
         }

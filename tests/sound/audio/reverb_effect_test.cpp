@@ -68,7 +68,7 @@ public:
             }
             device_.render(std::span(recording.samples).subspan(done, block));
         }
-        audio::Device::check("testing");
+        sound::audio::Device::check("testing");
         return recording;
     }
 
@@ -94,11 +94,11 @@ public:
 
 private:
     int sample_rate_;
-    audio::Device device_;
-    audio::Device::Current current_{device_};
+    sound::audio::Device device_;
+    sound::audio::Device::Current current_{device_};
 
 public:
-    audio::ReverbEffect effect{device_.uses_hrtf(), 0};
+    sound::audio::ReverbEffect effect{device_.uses_hrtf(), 0};
 };
 
 TEST(ReverbEffect, HasTheDecayOfEachBand)

@@ -236,7 +236,7 @@ TEST(SoundSimulation, NeitherDisturbsNorIsDisturbedByAudio)
 
 TEST(TripleBuffer, GivesOnlyTheNewestValueAndOnlyOnce)
 {
-    simulation::TripleBuffer<int> buffer;
+    sound::simulation::TripleBuffer<int> buffer;
     int written = 0;
     int fetched = 0;
     for (const int writes : {0, 1, 1, 2, 0, 3, 4, 1, 0}) {
@@ -251,7 +251,7 @@ TEST(TripleBuffer, GivesOnlyTheNewestValueAndOnlyOnce)
 
 TEST(TimeBudget, KeepsWorkToItsShareOnceItsSavingsAreSpent)
 {
-    simulation::TimeBudget budget(0.25);
+    sound::simulation::TimeBudget budget(0.25);
     EXPECT_EQ(budget.rest_after(0.5, 0.5), 0);
     double elapsed = 0;
     double rest = 0;

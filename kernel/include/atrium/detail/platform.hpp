@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfenv>
 #include <cstddef>
 #include <filesystem>
 #include <system_error>
@@ -61,6 +62,44 @@ ATRIUM_ALWAYS_INLINE inline void prefetch_whole(const Item& item)
         prefetch(reinterpret_cast<const char*>(&item) + offset);
     }
 }
+
+/// While one lives, a floating-point exception on this thread raises no signal. Engines unmask
+/// those exceptions in debug builds, but Atrium relies on IEEE arithmetic: a ray along an axis
+/// divides by zero, and unused SIMD lanes hold anything. So every call from the host that computes
+/// holds one. Threads that are started meanwhile inherit the mask.
+class MaskedFloatTraps {
+public:
+    MaskedFloatTraps() : restores_(may_trap())
+    {
+        if (restores_) [[unlikely]] {
+            std::feholdexcept(&host_);
+        }
+    }
+    /// Also restores the host's flags, so that nothing raised meanwhile can trap later.
+    ~MaskedFloatTraps()
+    {
+        if (restores_) [[unlikely]] {
+            std::fesetenv(&host_);
+        }
+    }
+    MaskedFloatTraps(const MaskedFloatTraps&) = delete;
+    MaskedFloatTraps& operator=(const MaskedFloatTraps&) = delete;
+
+private:
+    /// One instruction on x86-64, where saving the whole environment would take as long as a ray.
+    static bool may_trap()
+    {
+#ifdef __SSE__
+        constexpr unsigned all_masked = 0x1F80; // the six mask bits of MXCSR
+        return (__builtin_ia32_stmxcsr() & all_masked) != all_masked;
+#else
+        return true;
+#endif
+    }
+
+    bool restores_;
+    std::fenv_t host_;
+};
 
 /// Asks the system to back as much of this memory as it can with large pages. It is only a hint.
 ATRIUM_API void advise_large_pages(void* start, std::size_t bytes);

@@ -5,7 +5,7 @@
 #include <atrium/detail/platform.hpp>
 #include <sound/spectrum.hpp>
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 namespace {
 
 /// Emitters are refreshed twenty times a second, which trades the cost of Ambience against lag. It
@@ -58,4 +58,4 @@ void FieldSimulation::append_emitters(SourceId source, std::span<const Propagati
     }
 }
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

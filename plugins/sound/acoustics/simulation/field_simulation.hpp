@@ -8,7 +8,7 @@
 
 #include "source_table.hpp"
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 
 /// The part of a step that deals with sound fields. Ambience reduces a field to a few emitters and
 /// accounts for the terrain. Acoustics then follows each emitter's anchor like a point source, to
@@ -40,4 +40,4 @@ private:
     double time_ = 0;
 };
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

@@ -35,7 +35,7 @@
 #include "time_budget.hpp"
 #include "triple_buffer.hpp"
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 namespace {
 
 using sound::PeriodicThread;
@@ -167,6 +167,7 @@ public:
 
     SourceId add(const SimulatedSource& settings) override
     {
+        const platform::MaskedFloatTraps masked;
         SourceBase source;
         source.configure(world_, settings);
         const std::scoped_lock lock(mutex_);
@@ -175,6 +176,7 @@ public:
 
     void move(SourceId id, const Vec3& position) override
     {
+        const platform::MaskedFloatTraps masked;
         require_in_range(position, "a position");
         edit(id, [&](SourceBase& source) {
             source.local_position = position;
@@ -184,6 +186,7 @@ public:
 
     void attach(SourceId id, ObjectId object, const Vec3& position) override
     {
+        const platform::MaskedFloatTraps masked;
         require_in_range(position, "a position");
         const Object* parent = sound::checked_parent(world_, object);
         edit(id, [&](SourceBase& source) { source.attach(parent, position); });
@@ -191,6 +194,7 @@ public:
 
     void set_gain(SourceId id, float gain_db) override
     {
+        const platform::MaskedFloatTraps masked;
         const float gain = sound::checked_gain(gain_db);
         edit(id, [&](SourceBase& source) { source.gain = gain; });
     }
@@ -203,6 +207,7 @@ public:
 
     void set_listener(const Endpoint& listener) override
     {
+        const platform::MaskedFloatTraps masked;
         require_in_range(listener.position, "the listener's position");
         {
             const std::scoped_lock lock(mutex_);
@@ -220,6 +225,7 @@ public:
 
     void step(double dt) override
     {
+        const platform::MaskedFloatTraps masked;
         require(lockstep_, "step() needs a simulation that was created with lockstep set to true");
         require(dt >= 0 && dt <= std::numeric_limits<float>::max(),
                 "dt must be finite and not negative");
@@ -284,9 +290,10 @@ private:
 
 std::unique_ptr<SoundSimulation> Simulator::create(const SimulationSettings& settings)
 {
+    const platform::MaskedFloatTraps masked;
     require(settings.core_share >= 0.01F && settings.core_share <= 1,
             "core_share must be from 0.01 to 1");
     return std::make_unique<Simulation>(world_, settings);
 }
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

@@ -5,7 +5,7 @@
 #include <atrium/sound_simulation.hpp>
 #include <atrium/world.hpp>
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 
 /// The SoundSimulator service. Every world has one, so it holds nothing but that world: threads,
 /// queries and subscriptions belong to the simulations that it makes.
@@ -20,4 +20,4 @@ private:
     World& world_;
 };
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

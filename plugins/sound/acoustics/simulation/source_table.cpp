@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 
 SourceId SourceTable::add(sound::SourceBase source)
 {
@@ -53,4 +53,4 @@ void SourceTable::follow_parents(const Frame& frame)
     }
 }
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

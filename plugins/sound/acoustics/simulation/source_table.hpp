@@ -9,7 +9,7 @@
 #include <atrium/sound_simulation.hpp>
 #include <sound/source_base.hpp>
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 
 /// All that the game has told a simulation: its sources, in a pool with generation-checked ids, and
 /// its listener. It has no lock of its own.
@@ -49,4 +49,4 @@ private:
     return (std::uint64_t{source.generation} << 32U) + index;
 }
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

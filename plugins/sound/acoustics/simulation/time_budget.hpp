@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 
 /// Keeps repeated work to a share of the time, over the long run. It is a token bucket: passing
 /// time earns credit, work spends it, and the worker rests while it is in debt. Times are seconds.
@@ -28,4 +28,4 @@ private:
     double credit_ = most_credit;
 };
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

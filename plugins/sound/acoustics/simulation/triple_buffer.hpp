@@ -6,7 +6,7 @@
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::simulation {
+namespace atrium::sound::simulation {
 
 /// Passes the newest of a series of values from one thread to another, and neither ever waits.
 ///
@@ -51,4 +51,4 @@ private:
     unsigned front_ = 2;
 };
 
-} // namespace atrium::simulation
+} // namespace atrium::sound::simulation

@@ -1,7 +1,7 @@
 // Finds rooms and apertures on a floor plan by chapter 4 of Stefan Irndorfer's thesis, "Geometry
 // Middleware for Audio Engines in Games with Dynamic Worlds" (Hagenberg, 2014). Comments in this
-// folder give the thesis's numbers for its algorithms, and docs/methods/irndorfer.md lists where they
-// differ. Start reading here.
+// folder give the thesis's numbers for its algorithms, and docs/methods/irndorfer.md lists where
+// they differ. Start reading here.
 //
 // The method is connected-component labelling of a region quadtree. Unlike the default method, it
 // does not find doorways: only a door or an `air` object divides two rooms.
