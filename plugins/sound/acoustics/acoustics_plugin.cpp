@@ -63,7 +63,7 @@ public:
         parts_->geometry.pin(snapshot);
         parts_->solver.forget();
         parts_->scheduler.note(snapshot);
-        parts_->listener_rooms.note(snapshot, settings_.uses_rooms && inputs.has_optional_needs);
+        parts_->listener_rooms.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
     }
 
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
@@ -235,7 +235,7 @@ public:
                                {std::string(RayShooting::id), std::string(OcclusionRay::id),
                                 std::string(AirPath::id), std::string(AirRoutes::id),
                                 std::string(TerrainPath::id)},
-                               wishes);
+                               optional_needs);
         container.add_query_type(make_query_type(read_request, sample_request));
         container_ = &container;
         world.provide<SoundSimulator>(simulator_);
