@@ -20,15 +20,17 @@
 // For a source:
 //
 // - propagation_solver gets routes from the air_path plugin and walls from wall_stack, and turns
-//   them into what is heard. long_range takes over for sources too far away to search for.
+//   them into what is heard. long_range takes over for sources too far away to search for. If a
+//   host has replaced that plugin, air_path_adapter makes routes of the replacement's paths.
 // - source_scheduler decides which sources are updated, and which are searched for, in each call of
 //   `follow`. edit_tracker tells it where an edit may have opened a path.
 //
 // For the rooms, if they are bound:
 //
-// - room_graph reads rooms and the portals between them, and listener_rooms arranges them around
-//   the listener. From there, room_routes finds weak spots in heavy walls, and reverb_flow finds
-//   how much of each room's reverb reaches the listener.
+// - room_graph reads rooms and the portals between them, which are their apertures, both open and
+//   closed. listener_rooms arranges them around the listener. From there, room_routes finds weak
+//   spots in heavy walls, and reverb_flow finds how much of each room's reverb reaches the
+//   listener.
 //
 // For reverb:
 //

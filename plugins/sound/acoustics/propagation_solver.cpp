@@ -14,7 +14,8 @@
 //
 // 1. An end that lies inside matter is moved to the nearest air.
 // 2. AirRoutes gives the routes through the air. Each keeps the energy that the diffraction law
-//    gives for its detour, times its openness. The loudest, A, counts.
+//    gives for its detour, times its openness, which is the share that its narrowest gap lets
+//    through. The loudest, A, counts.
 // 3. If the straight line is blocked, sound also comes through matter: along that line, along
 //    routes that may cross light matter such as a shut door, and along routes that room_routes
 //    proposes. Each is charged for the walls that it really crosses, and for its detour. The

@@ -9,9 +9,10 @@
 // Finds candidate routes over the waypoint graph, from one listener to many sources.
 //
 // The method is Theta* (Nash, Daniel, Koenig and Felner, "Theta*: Any-Angle Path Planning on
-// Grids", 2007). It is A*, except that a new label takes its grandparent as its parent whenever a
-// ray between them is free. So routes have few bends, and nearly their true lengths. There are
-// three additions:
+// Grids", 2007). A label records one way of reaching a waypoint: its length so far, and its parent,
+// which is the label before it. Theta* is A*, except that a new label takes its grandparent as its
+// parent whenever a ray between them is free. So routes have few bends, and nearly their true
+// lengths. There are three additions:
 //
 // - A waypoint keeps up to three labels, whose first legs point different ways. That lets a source
 //   be heard through two doors at once.

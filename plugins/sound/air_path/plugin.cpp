@@ -9,24 +9,30 @@
 #include "in_air_cache.hpp"
 #include "router.hpp"
 
-// The air_path plugin finds the shortest ways through the air between two points, in a world that
+// The air_path plugin finds the shortest paths through the air between two points, in a world that
 // may change in every frame. It answers the public AirPath and the private AirRoutes.
 //
 // A full visibility graph of the world's edges would be exact, but takes seconds to build. So a
-// coarse graph proposes routes, and each is then pulled tight against the real triangles:
+// coarse graph proposes routes, and each is then pulled taut against the real triangles. A route is
+// a polyline from the listener to a source, whose corners are bends and whose straight pieces are
+// legs. docs/methods/paths.md has the same steps, with a drawing.
 //
-// 1. waypoint_graph divides space into an octree, only where a search goes.
+// 1. waypoint_graph divides space into an octree of cells, only where a search goes.
 // 2. In each cell that holds triangles, diffraction_edges finds the edges that sound can bend
 //    round, and measures the narrow gaps beside them. waypoint_placement puts a few waypoints next
-//    to those edges, and the graph links each waypoint to nearby ones that it can see.
-// 3. path_search runs Theta*, an any-angle A*, from the listener. It gives a few candidate routes
+//    to those edges.
+// 3. waypoint_graph links each waypoint to nearby ones that it can see.
+// 4. path_search runs Theta*, an any-angle A*, from the listener. It gives a few candidate routes
 //    to each source, whose bends are still at waypoints.
-// 4. string_pulling wraps each candidate round the edges that really block it, and bend_optimizer
+// 5. string_pulling wraps each candidate round the edges that really block it, and bend_optimizer
 //    slides the bends along those edges until the route is shortest.
-// 5. router runs steps 3 and 4, keeps the best routes, and discards what an edit has made stale.
+// 6. If the shortest route passes through a crack, which is a gap narrower than crack_width, steps
+//    4 and 5 run again with all cracks closed.
 //
-// All geometry is read through obstacles, which knows which triangles block sound, and free_space,
-// which can also treat cracks as closed.
+// router runs steps 4 to 6, keeps the best routes, and discards what an edit has made stale. There
+// are two routers: one through the air, and one that may also pass through light matter, such as a
+// shut door. All geometry is read through obstacles, which knows which triangles block sound, and
+// free_space, which can also treat cracks as closed.
 //
 // Threads: there is no worker, lock or shared state. Each handle owns all of the above, and works
 // on the thread that asks it. Budgets count rays and not time, so the same calls give the same

@@ -11,7 +11,7 @@
 //
 // 1. Pull. A bend whose neighbours see each other is dropped. Any other forms a triangle with its
 //    neighbours, and is replaced by the convex hull of the points where edges of the world cross
-//    that triangle. The new bends lie on real edges.
+//    that triangle. That wraps the route round them, so the new bends lie on real edges.
 // 2. Slide. All bends move along their edges at once, to where the route is shortest; see
 //    bend_optimizer.cpp. A leg that sweeps into an obstacle is led back through its old ends, and
 //    pulled again.

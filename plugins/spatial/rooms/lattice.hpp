@@ -5,6 +5,7 @@
 // - A cell stands for the point at its centre, which is either in air or in matter.
 // - A link is the segment between the centres of two neighbouring cells. A wall cuts links, and
 //   need not fill any cell.
+// - A crossing is the place where a face cuts a link that leaves a cell of air.
 // - A brick is a cube of 16 x 16 x 16 cells, and is the unit of storage and of work. A cell's index
 //   in its brick is x + 16 * y + 256 * z. A row is 16 cells along x.
 // - A brick's reach is the space in which geometry can affect it: its cells, and the links that

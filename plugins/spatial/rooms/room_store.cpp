@@ -1,8 +1,8 @@
 // Finds rooms and the apertures between them from triangles alone, and keeps them current as the
-// world is edited. Start reading here.
+// world is edited. Start reading here. docs/methods/rooms.md has the same steps, with a drawing.
 //
 // Rooms are a watershed of a distance field. Each cell of air gets its clearance, which is its
-// distance to the nearest wall. Clearance has a peak in the middle of a room and a saddle in a
+// distance to the nearest face. Clearance has a peak in the middle of a room and a saddle in a
 // doorway. Climbing it from every cell divides the air into basins, one for each peak, and basins
 // are then merged wherever nothing narrows the way between them.
 //
@@ -11,15 +11,17 @@
 //
 // 1. voxelize/footprint.cpp decides which bricks exist: only those that might hold enclosed air.
 // 2. voxelize/brick_builder.cpp finds which cells are air, and where faces cut the links between
-//    neighbouring cells.
+//    neighbouring cells. Each such place is a crossing.
 // 3. segment/distance_field.cpp measures each cell's clearance.
 // 4. segment/ascent_field.cpp points each cell uphill, and segment/basins.cpp follows those steps
 //    to a peak. This is the watershed.
 // 5. segment/basin_summary.cpp reduces each brick to a small graph: its basins, their sizes, and
 //    where they touch.
-// 6. segment/merging.cpp merges that graph into rooms and the outside.
-// 7. segment/room_ids.cpp passes the old rooms' ids on to the new rooms.
-// 8. portals/apertures.cpp lists the openings and the walls between regions.
+// 6. segment/merging.cpp merges that graph into segments. A segment is a room, a sealed pocket, or
+//    a connected piece of the outside.
+// 7. segment/room_ids.cpp passes the old rooms' ids on. A segment that has its id is a RegionPart,
+//    or part for short, which has nothing to do with the parts of a mesh.
+// 8. portals/apertures.cpp lists the apertures: the openings and the walls between regions.
 //
 // An edit arrives as boxes in which geometry has changed. The first build is the same thing, with
 // one box around all the architecture. Steps 1 to 5 redo only the bricks that depend on something

@@ -1,9 +1,10 @@
 // Confines merging (step 6 in room_store.cpp) to the rooms that an edit can affect.
 //
-// The parts that own a touched brick are dissolved into their basins and merged again, together
-// with their direct neighbours. If every neighbour comes out as it was, the change ends there. A
-// neighbour that does not is replaced too, its own neighbours are added, and the merge is repeated.
-// The set only grows, so this ends.
+// A part is a room, a pocket or a connected piece of the outside; see RegionPart. The parts that
+// have air in a touched brick are dissolved into their basins and merged again, together with their
+// direct neighbours. If every neighbour comes out as it was, the change ends there. A neighbour
+// that does not is replaced too, its own neighbours are added, and the merge is repeated. The set
+// only grows, so this ends.
 //
 // The result is that of merging the whole world, because whether two clusters merge depends on
 // those two alone. It runs on the store's worker.

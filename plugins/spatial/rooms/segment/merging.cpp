@@ -7,10 +7,12 @@
 // passes of greedy region merging correct that:
 //
 // 1. By clearance. Contacts are taken widest first, as in Kruskal's algorithm. Two sides merge if
-//    the neck between them is nearly as wide as the lower of their peaks.
+//    their neck, which is the greatest clearance on their boundary, is nearly as wide as the lower
+//    of their peaks. The groups of basins that this leaves are called clusters.
 // 2. By area. Clusters merge, the most open first, if their shared opening is a large part of
 //    either one's cross-section. This keeps corridors and pillared halls whole. Small nooks, and
-//    the insides of `air` objects, join a neighbour last.
+//    the insides of `air` objects, join a neighbour last. The clusters that remain are the
+//    segments.
 //
 // Whether and when two clusters merge depends on those two alone. The basins of some segments
 // therefore give the same segments without the rest of the world, and local_merge.cpp relies on
