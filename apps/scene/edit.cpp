@@ -103,7 +103,8 @@ ObjectId id_of(const World& world, const std::string& name)
     const Object* object = world.find(name);
     if (object == nullptr) {
         std::vector<std::string> names;
-        world.snapshot().frame().for_each_object([&](const Object& each) {
+        const Snapshot latest = world.snapshot();
+        latest.frame().for_each_object([&](const Object& each) {
             if (world.find(each.name) != nullptr) {
                 names.push_back(each.name);
             }

@@ -339,7 +339,8 @@ SceneContent load_or_undo(WorldChanges& changes, Bake bake,
     } catch (...) {
         // The first error is the one to report, so any from a subscriber is dropped.
         std::ignore = changes.undo(before);
-        if (world.snapshot().frame().number() != before.frame().number()) {
+        const Snapshot latest = world.snapshot();
+        if (latest.frame().number() != before.frame().number()) {
             world.build();
         }
         throw;

@@ -183,7 +183,8 @@ std::uint64_t Session::world_version(bool with_rooms)
 {
     std::size_t hash = with_rooms ? rooms_hash_ : 0;
     boost::hash_combine(hash, editor.loads());
-    boost::hash_combine(hash, editor.world().snapshot().frame().number());
+    const Snapshot latest = editor.world().snapshot();
+    boost::hash_combine(hash, latest.frame().number());
     return hash;
 }
 
@@ -327,7 +328,8 @@ void Session::bind(const std::string& query, const std::string& structure)
         throw Error(unknown_name("query with a structure", query, names));
     }
     std::size_t triangles = 0;
-    editor.world().snapshot().frame().for_each_object(
+    const Snapshot latest = editor.world().snapshot();
+    latest.frame().for_each_object(
         [&](const Object& object) { triangles += object.mesh.triangle_count(); });
     if (structure == "brute_force" && triangles > most_triangles_for_oracle_rooms &&
         (query == "all" || query == "RegionLookup" || query == "ApertureSearch")) {

@@ -153,8 +153,8 @@ void Tools::toggle_door(ViewerQueries& queries, const Pointer& pointer, const Ve
 std::string Tools::add_field()
 {
     Box world(Vec3(-10, 0, -10), Vec3(10, 0, 10));
-    editor_.world().snapshot().frame().for_each_object(
-        [&](const Object& object) { world.extend(object.bounds); });
+    const Snapshot latest = editor_.world().snapshot();
+    latest.frame().for_each_object([&](const Object& object) { world.extend(object.bounds); });
     const Vec3 pixels =
         (world.sizes() * 512 / std::max(world.sizes().x(), world.sizes().z())).array().ceil();
     std::string name = free_name(editor_.edited(), "field");
@@ -246,10 +246,10 @@ void Tools::pick(ViewerQueries& queries, const Pointer& pointer)
         grab(pointer, place, place);
     } else if (const std::optional<Hit> hit = pointer.hit(queries)) {
         const Object& object = *editor_.world().find(hit->object);
+        const Snapshot latest = editor_.world().snapshot();
         selection = {Selection::Kind::object, object.name,
-                     hit->material != object.material
-                         ? editor_.world().snapshot().frame().material_name(hit->material)
-                         : ""};
+                     hit->material != object.material ? latest.frame().material_name(hit->material)
+                                                      : ""};
         if (object.bounds.sizes().maxCoeff() <= largest_dragged) {
             grab(pointer, hit->point, object.position);
         }

@@ -1,26 +1,10 @@
 #include <atrium/query.hpp>
 
-#include <tuple>
-
 #include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 #include <atrium/internal/snapshot_feed.hpp>
 
-#include "frame_data.hpp"
-
 namespace atrium {
-
-// The base class only borrows the data, which the publication's own frame owns. Holding the
-// publication, and not just that frame, means that it is still freed on the writer's thread.
-SharedFrame::SharedFrame(std::shared_ptr<const Publication> owner)
-    : Frame(std::unique_ptr<const Data>(owner->frame().data_.get())), owner_(std::move(owner))
-{
-}
-
-SharedFrame::~SharedFrame()
-{
-    std::ignore = data_.release();
-}
 
 QueryHandle::QueryHandle(std::string_view id, const Snapshot& snapshot,
                          std::shared_ptr<const SnapshotFeed> feed)
@@ -32,11 +16,6 @@ QueryHandle::QueryHandle(std::string_view id, const Snapshot& snapshot,
 const Frame& QueryHandle::frame() const&
 {
     return publication_->frame();
-}
-
-SharedFrame QueryHandle::frame() const&&
-{
-    return SharedFrame(publication_);
 }
 
 void QueryHandle::pin(const Snapshot& snapshot)
@@ -69,11 +48,6 @@ void QueryHandle::catch_up()
 const Frame& Snapshot::frame() const&
 {
     return publication_->frame();
-}
-
-SharedFrame Snapshot::frame() const&&
-{
-    return SharedFrame(publication_);
 }
 
 } // namespace atrium

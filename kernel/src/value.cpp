@@ -225,13 +225,13 @@ void Value::anchor_paths(const std::filesystem::path& folder)
     }
 }
 
-std::span<const Value> Value::items() const
+std::span<const Value> Value::items() const&
 {
     expect(Kind::list);
     return items_;
 }
 
-Value::Entries Value::entries() const
+Value::Entries Value::entries() const&
 {
     expect(Kind::map);
     return Entries(entries_);

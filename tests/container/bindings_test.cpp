@@ -86,7 +86,7 @@ TEST(Container, AFailedBuildLeavesTheLastSnapshotAndItsEditsPending)
     spy.structure_fails = true;
     EXPECT_THAT([&] { world.build(); }, refuses("structure \"spy\"", "bad_alloc"));
     EXPECT_EQ(collision.pairs().size(), 0U);
-    EXPECT_EQ(world.snapshot().frame().number(), 1U);
+    EXPECT_EQ(frame_of(world.snapshot()).number(), 1U);
 
     spy.structure_fails = false;
     world.add({.mesh = cube()});

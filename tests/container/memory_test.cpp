@@ -75,7 +75,7 @@ TEST_F(WorldMemory, IsGivenBackAroundScatteredSurvivors)
     remove_all_but_every(1000);
     world.build();
     EXPECT_LT(megabytes(), full / 10);
-    EXPECT_EQ(world.snapshot().frame().object_count(), 30U);
+    EXPECT_EQ(frame_of(world.snapshot()).object_count(), 30U);
     EXPECT_EQ(world.find("a prop with a long name, 999")->id, ids[999]);
 }
 

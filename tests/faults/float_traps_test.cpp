@@ -66,7 +66,7 @@ TEST_F(FloatTraps, EveryQueryAnswersOnEveryStructure)
     for (const char* structure : {"bvh", "kdtree", "octree", "quadtree", "brute_force"}) {
         World world(all_on(structure));
         const ObjectId crate = furnish(world);
-        Sampler sampler(world.snapshot().frame(), 1);
+        Sampler sampler(frame_of(world.snapshot()), 1);
         for (const QueryType& type : world.service<Container>().query_types()) {
             const NamedQuery ask = world.query(type.name);
             for (int i = 0; i < 5; ++i) {

@@ -12,6 +12,7 @@
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/worlds.hpp"
 
 // Writes tile maps and voxel files, and looks at what comes of them.
 
@@ -131,7 +132,7 @@ public:
     {
         std::vector<std::string> names;
         for (const Layer& layer : occlusion.layers(from, to)) {
-            names.push_back(world.snapshot().frame().material_name(layer.material));
+            names.push_back(frame_of(world.snapshot()).material_name(layer.material));
         }
         return names;
     }

@@ -4,6 +4,7 @@
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -35,7 +36,7 @@ public:
         for (const auto& part : object.mesh.parts()) {
             for (std::uint32_t i = 0; i < part->triangles.size(); ++i) {
                 names.push_back(
-                    world.snapshot().frame().material_name(object.material_of(*part, i)));
+                    frame_of(world.snapshot()).material_name(object.material_of(*part, i)));
             }
         }
         return names;

@@ -96,7 +96,7 @@ TEST(Messages, EditsWaitUntilBuilt)
         world.subscribe<Built>([&](const Built& /*built*/) { world.add({.name = "next"}); });
     world.build();
     EXPECT_NE(world.find("next"), nullptr);
-    EXPECT_EQ(world.snapshot().frame().object_count(), 0U);
+    EXPECT_EQ(frame_of(world.snapshot()).object_count(), 0U);
 }
 
 TEST(Messages, WhatIsAlreadyDoneStandsIfASubscriberThrows)
@@ -107,7 +107,7 @@ TEST(Messages, WhatIsAlreadyDoneStandsIfASubscriberThrows)
     const auto on_built = world.subscribe<Built>([](const auto& /*built*/) { throw Error("no"); });
     EXPECT_THAT([&] { world.add({.name = "a"}); }, refuses("no"));
     EXPECT_THAT([&] { world.build(); }, refuses("no"));
-    EXPECT_NE(world.snapshot().frame().find("a"), nullptr);
+    EXPECT_NE(frame_of(world.snapshot()).find("a"), nullptr);
 }
 
 } // namespace

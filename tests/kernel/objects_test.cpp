@@ -66,10 +66,10 @@ TEST(Objects, AFrameListsWhatDiffersFromAnother)
     const auto id_of = [](const Object* object) {
         return object != nullptr ? object->id : ObjectId();
     };
-    world.snapshot().frame().for_each_change(earlier.frame(),
-                                             [&](const Object* before, const Object* after) {
-                                                 changes.emplace_back(id_of(before), id_of(after));
-                                             });
+    frame_of(world.snapshot())
+        .for_each_change(earlier.frame(), [&](const Object* before, const Object* after) {
+            changes.emplace_back(id_of(before), id_of(after));
+        });
     EXPECT_THAT(changes, ::testing::ElementsAre(std::pair(ids[40], ids[40]),
                                                 std::pair(ids[1100], ObjectId()),
                                                 std::pair(ObjectId(), added)));
@@ -192,7 +192,7 @@ TEST(Objects, MaterialsIgnoreCaseAndChangeAtBuild)
     EXPECT_EQ(wood, world.material_id("wood"));
     world.build();
     EXPECT_LT(before.frame().resource<Material>(wood).thickness, 1);
-    EXPECT_EQ(world.snapshot().frame().resource<Material>(wood).thickness, 3);
+    EXPECT_EQ(frame_of(world.snapshot()).resource<Material>(wood).thickness, 3);
     EXPECT_THAT(
         [&] {
             world.define("foam", Material{.absorption = {0, 0, 90}});

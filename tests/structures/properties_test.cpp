@@ -8,6 +8,7 @@
 
 #include "on_each.hpp"
 #include "shapes.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -87,7 +88,7 @@ private:
     void build_and_ask()
     {
         world_.build(0.05F);
-        Sampler sampler(world_.snapshot().frame(), static_cast<unsigned>(answers_.size()));
+        Sampler sampler(frame_of(world_.snapshot()), static_cast<unsigned>(answers_.size()));
         for (const auto& [type, ask] : queries_) {
             for (int i = 0; i < 3; ++i) {
                 answers_.push_back(ask(type.sample(sampler)));

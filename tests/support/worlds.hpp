@@ -13,6 +13,12 @@ inline Value all_on(const std::string& structure)
     return Value::parse("plugins: {cds_container: {queries: {all: " + structure + "}}}", "test");
 }
 
+/// Lets a test look into a temporary snapshot, within one statement.
+inline const Frame& frame_of(const Snapshot& snapshot)
+{
+    return snapshot.frame();
+}
+
 inline Mesh cube(const Vec3& centre = Vec3::Zero(), float size = 1)
 {
     return box(centre.array() - size / 2, centre.array() + size / 2);

@@ -105,8 +105,8 @@ private:
             preferences.occlusion = !is_primary_only_;
         view::ViewerQueries& queries = session.queries();
         Box bounds;
-        session.editor.world().snapshot().frame().for_each_object(
-            [&](const Object& object) { bounds.extend(object.bounds); });
+        const Snapshot latest = session.editor.world().snapshot();
+        latest.frame().for_each_object([&](const Object& object) { bounds.extend(object.bounds); });
         for (const Ray& ray : random_rays(bounds, 10'000)) {
             const auto floor = queries.rays.closest(ray.origin, -Vec3::UnitY());
             if (places_.size() < viewer_sources && floor && floor->normal.y() > 0.9F &&

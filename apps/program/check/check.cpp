@@ -127,8 +127,8 @@ public:
             if (!is_op(edit, "build")) {
                 continue;
             }
-            Sampler sampler(oracle.world().snapshot().frame(),
-                            seed + static_cast<unsigned>(played.size()));
+            const Snapshot latest = oracle.world().snapshot();
+            Sampler sampler(latest.frame(), seed + static_cast<unsigned>(played.size()));
             for (const QueryType& type : types_) {
                 for (int left = requests_per_frame(type, &edit == &whole.back()); left > 0;
                      --left, ++requests) {

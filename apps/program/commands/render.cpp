@@ -69,7 +69,8 @@ Camera listeners_camera(scene::SceneWorld& scene_world, double seconds)
             return from_within(rays, *largest);
         }
     }
-    return from_outside(world.snapshot().frame());
+    const Snapshot latest = world.snapshot();
+    return from_outside(latest.frame());
 }
 
 Picture render_view(scene::SceneWorld& scene_world, const RenderOptions& options)

@@ -44,7 +44,8 @@ Area area_of_interest(const SceneState& scene_state)
 {
     Area ground;
     Area rest;
-    scene_state.world.snapshot().frame().for_each_object([&](const Object& object) {
+    const Snapshot latest = scene_state.world.snapshot();
+    latest.frame().for_each_object([&](const Object& object) {
         (could_be_ground(object) ? ground : rest).extend(area_of(object.bounds));
     });
     const bool only_ground = rest.isEmpty();

@@ -192,8 +192,8 @@ void Panels::show_object(const Value& entry)
 
 void Panels::show_material(const std::string& name)
 {
-    const Material material =
-        editor_.world().snapshot().frame().resource<Material>(editor_.world().material_id(name));
+    const Snapshot latest = editor_.world().snapshot();
+    const Material material = latest.frame().resource<Material>(editor_.world().material_id(name));
     heading("Everything of " + name);
     const auto offer = [&](const char* label, const char* key, const Bands& bands, float most,
                            const char* format) {

@@ -70,8 +70,6 @@ public:
     }
 
 private:
-    friend class SharedFrame;
-
     [[nodiscard]] const void* find_resource(std::string_view type, std::size_t id) const;
 
     std::unique_ptr<const Data> data_;

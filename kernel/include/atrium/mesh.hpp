@@ -61,12 +61,8 @@ public:
     /// Returns the parts, each of which has at least one triangle. The span lasts as long as this
     /// mesh or a copy of it.
     [[nodiscard]] std::span<const std::shared_ptr<const MeshPart>> parts() const&;
-    /// On a temporary, returns a copy of the list, which keeps the parts alive.
-    [[nodiscard]] std::vector<std::shared_ptr<const MeshPart>> parts() const&&
-    {
-        const auto all = parts();
-        return {all.begin(), all.end()};
-    }
+    /// Name the mesh first, since the parts could go with a temporary one.
+    std::span<const std::shared_ptr<const MeshPart>> parts() const&& = delete;
     /// The number of triangles in all parts together.
     [[nodiscard]] std::size_t triangle_count() const;
     /// The bounding box in the mesh's own space. It is empty if there are no triangles.

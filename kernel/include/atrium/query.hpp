@@ -6,10 +6,8 @@
 #include <atomic>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/frame.hpp>
@@ -20,76 +18,6 @@ namespace atrium {
 class Publication;
 class SnapshotFeed;
 class Snapshot;
-
-/// A Frame that keeps its snapshot alive. You get one when you call `frame()` on a temporary, so
-/// that both of these are safe, however many builds follow:
-///
-///     const atrium::Frame& frame = world.snapshot().frame();
-///     const auto door = world.snapshot().frame().find("door");
-///
-/// As the second line shows, one that is itself a temporary returns copies and owning pointers in
-/// place of references. A function that is given a temporary one must not keep its address.
-class ATRIUM_API SharedFrame final : public Frame {
-public:
-    /// Lets go of the snapshot.
-    ~SharedFrame();
-
-    /// Does what Frame::find does, with an id or a name.
-    template <class Key = ObjectId>
-    [[nodiscard]] const Object* find(const Key& key) const&
-    {
-        return Frame::find(key);
-    }
-    /// On a temporary, returns a pointer that keeps the snapshot alive. It is null if there is no
-    /// such object.
-    template <class Key = ObjectId>
-    [[nodiscard]] std::shared_ptr<const Object> find(const Key& key) const&&
-    {
-        const Object* found = find(key);
-        return found != nullptr ? std::shared_ptr<const Object>(owner_, found) : nullptr;
-    }
-
-    /// Does what Frame::resource_names does.
-    [[nodiscard]] std::span<const std::string> resource_names(std::string_view type) const&
-    {
-        return Frame::resource_names(type);
-    }
-    /// On a temporary, returns a copy of the names.
-    [[nodiscard]] std::vector<std::string> resource_names(std::string_view type) const&&
-    {
-        const auto names = resource_names(type);
-        return {names.begin(), names.end()};
-    }
-
-    /// Does what Frame::resource does.
-    template <class Resource>
-    [[nodiscard]] const Resource& resource(std::size_t id) const&
-    {
-        return Frame::resource<Resource>(id);
-    }
-    /// On a temporary, returns a copy of the resource.
-    template <class Resource>
-    [[nodiscard]] Resource resource(std::size_t id) const&&
-    {
-        return resource<Resource>(id);
-    }
-
-    /// Does what Frame::material_name does.
-    [[nodiscard]] const std::string& material_name(MaterialId id) const&
-    {
-        return Frame::material_name(id);
-    }
-    /// On a temporary, returns a copy of the name.
-    [[nodiscard]] std::string material_name(MaterialId id) const&& { return material_name(id); }
-
-private:
-    friend class QueryHandle;
-    friend class Snapshot;
-
-    explicit SharedFrame(std::shared_ptr<const Publication> owner);
-
-    std::shared_ptr<const Publication> owner_;
-};
 
 /// The base class of everything that answers a query; only plugins need it. Each handle has one of
 /// its own, so an implementation may keep scratch space and caches without a lock.
@@ -116,8 +44,8 @@ public:
     /// Returns the frame that the last answer came from, in which that answer's ids can be looked
     /// up. The reference lasts until the handle's next query or pin().
     [[nodiscard]] const Frame& frame() const&;
-    /// On a temporary handle, returns a frame that keeps its snapshot alive.
-    [[nodiscard]] SharedFrame frame() const&&;
+    /// Name the handle first, since the frame could go with a temporary one.
+    const Frame& frame() const&& = delete;
 
     /// Makes the handle answer from this snapshot, and stop following builds. It keeps its scratch
     /// space and caches. Throws if the query is not active in that snapshot.
@@ -170,8 +98,8 @@ public:
     /// Returns its objects and resources. The reference lasts as long as this snapshot or a copy of
     /// it.
     [[nodiscard]] const Frame& frame() const&;
-    /// On a temporary, returns a frame that keeps the snapshot alive.
-    [[nodiscard]] SharedFrame frame() const&&;
+    /// Name the snapshot first, since the frame could go with a temporary one.
+    const Frame& frame() const&& = delete;
 
     /// Returns a handle that stays on this snapshot, and keeps it alive. Throws unless World::query
     /// had been asked for this type before the snapshot was taken.

@@ -117,10 +117,14 @@ public:
     /// folder, and the result is absolute, so a later change of the working folder does not matter.
     [[nodiscard]] std::filesystem::path path() const;
     /// Reads a list's items. The span lasts until the list is changed.
-    [[nodiscard]] std::span<const Value> items() const;
+    [[nodiscard]] std::span<const Value> items() const&;
+    /// Name the value first, since a loop over the items of a temporary would outlive it.
+    std::span<const Value> items() const&& = delete;
     /// Reads a map's values in their written order, each with its key(). The view lasts until the
     /// map is changed.
-    [[nodiscard]] Entries entries() const;
+    [[nodiscard]] Entries entries() const&;
+    /// Name the value first, as for items().
+    Entries entries() const&& = delete;
     /// Looks a key up in a map, and returns null if it is missing. The pointer lasts as long as a
     /// reference from operator[] does.
     [[nodiscard]] const Value* find(std::string_view key) const;

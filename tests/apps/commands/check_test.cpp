@@ -6,6 +6,7 @@
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -30,7 +31,7 @@ Replay replay(const std::string& text, const Value& config)
     const ScratchFolder folder;
     scene::SceneWorld scene_world(config, folder.write("case.yaml", text),
                                   [](const Warning& /*warning*/) {});
-    Replay result{.objects = scene_world.world().snapshot().frame().object_count(),
+    Replay result{.objects = frame_of(scene_world.world().snapshot()).object_count(),
                   .last_answer = {}};
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {

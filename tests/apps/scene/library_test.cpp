@@ -12,6 +12,7 @@
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -46,15 +47,15 @@ public:
 
     [[nodiscard]] Material material(const char* name) const
     {
-        return world.snapshot().frame().resource<Material>(world.material_id(name));
+        return frame_of(world.snapshot()).resource<Material>(world.material_id(name));
     }
     [[nodiscard]] std::size_t built_objects() const
     {
-        return world.snapshot().frame().object_count();
+        return frame_of(world.snapshot()).object_count();
     }
     [[nodiscard]] bool has_reverb() const
     {
-        return world.snapshot().frame().resource<ReverbOverride>(0).decay_s.has_value();
+        return frame_of(world.snapshot()).resource<ReverbOverride>(0).decay_s.has_value();
     }
     [[nodiscard]] std::size_t built_fields()
     {
@@ -199,7 +200,7 @@ TEST_F(SceneInAGame, UnloadingTakesOutOnlyTheScene)
     EXPECT_THAT(level.objects(), IsEmpty());
     world.remove(own_door);
     load(everything);
-    EXPECT_NE(world.snapshot().frame().find("door"), nullptr) << "destruction unloads nothing";
+    EXPECT_NE(frame_of(world.snapshot()).find("door"), nullptr) << "destruction unloads nothing";
 }
 
 TEST_F(SceneInAGame, ScenesThatShareAMaterialMayBeUnloadedInEitherOrder)

@@ -4,6 +4,7 @@
 
 #include "support/errors.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -93,7 +94,7 @@ TEST_F(SceneFile, AnAccentMayBeALetterOfItsOwn)
                        .world();
     ASSERT_NE(world.find(one), nullptr);
     EXPECT_EQ(world.find(one)->name, two);
-    EXPECT_NE(world.snapshot().frame().find(one), nullptr);
+    EXPECT_NE(frame_of(world.snapshot()).find(one), nullptr);
     world.remove(world.find(two)->id);
     EXPECT_NO_THROW(world.add({.name = one}));
 }
@@ -120,7 +121,7 @@ TEST_F(SceneFile, WarnsOfARangeThatTheDistanceModelIgnores)
 TEST_F(SceneFile, AReplacedMaterialKeepsWhatIsLeftOut)
 {
     const auto brick_in = [](const World& world) {
-        return world.snapshot().frame().resource<Material>(world.material_id("brick"));
+        return frame_of(world.snapshot()).resource<Material>(world.material_id("brick"));
     };
     const Material before = brick_in(load("").world());
     const Material after = brick_in(load("materials: {Brick: {absorption: 0.75}}").world());
@@ -141,7 +142,7 @@ TEST_F(SceneFile, AFileUsedTwiceIsOneMesh)
 TEST_F(SceneFile, AMeshFileIsASceneOfOneObject)
 {
     const World& world = load("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "Level 1.OBJ").world();
-    EXPECT_NE(world.snapshot().frame().find("Level 1"), nullptr);
+    EXPECT_NE(frame_of(world.snapshot()).find("Level 1"), nullptr);
 }
 
 TEST_F(SceneFile, TheTimelineSetsVoxelsOfOneObjectAlone)

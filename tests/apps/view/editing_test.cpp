@@ -2,6 +2,7 @@
 #include <view/settings.hpp>
 
 #include "importers/grid_files.hpp"
+#include "support/worlds.hpp"
 #include "viewing.hpp"
 
 namespace atrium::view {
@@ -202,7 +203,7 @@ TEST_F(Editing, AFieldIsPaintedErasedSavedAndBaked)
 TEST_F(Editing, AMaterialChangesAndComesBack)
 {
     open(hall + listener);
-    const auto concrete = [&] { return world().snapshot().frame().resource<Material>(0); };
+    const auto concrete = [&] { return frame_of(world().snapshot()).resource<Material>(0); };
     const Material built_in = concrete();
     for (const char* keys : {"{absorption: 0.5}", "{loss_db: 7}"}) {
         session->editor.change("tune", [&](EditableScene& edited) {

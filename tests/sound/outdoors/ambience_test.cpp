@@ -3,6 +3,7 @@
 #include "support/pixel_sum.hpp"
 
 #include "land.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -327,7 +328,7 @@ TEST_F(Fields, ThatComeAndGoUnderNewNamesLeaveNothingBehind)
     }
     fields.fill("RIVER", whole, 0.5F);
     world.build();
-    EXPECT_EQ(world.snapshot().frame().resource_names("SoundField/1").size(), 2);
+    EXPECT_EQ(frame_of(world.snapshot()).resource_names("SoundField/1").size(), 2);
     const auto listed = ambience.fields();
     ASSERT_EQ(listed.size(), 2);
     EXPECT_EQ(listed[0].name, "River");
