@@ -190,6 +190,7 @@ std::size_t Value::choice(std::initializer_list<std::string_view> choices) const
 
 Vec3 Value::vec3(Range range) const
 {
+    const platform::MaskedFloatTraps masked;
     if (kind_ != Kind::list) {
         fail("expected three numbers, such as [1, 0.5, 2]");
     }

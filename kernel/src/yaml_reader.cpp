@@ -301,6 +301,7 @@ Value Value::parse(std::string_view yaml, std::string source)
 
 Value Value::load(const std::filesystem::path& yaml_file)
 {
+    const platform::MaskedFloatTraps masked;
     const auto unreadable = [&] {
         return Error(yaml_file.string() + ": " + std::generic_category().message(errno));
     };

@@ -26,7 +26,7 @@ namespace {
 
 class FloatTraps : public ::testing::Test {
 protected:
-    static constexpr int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+    static constexpr int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW;
 
     void SetUp() override
     {
@@ -104,6 +104,7 @@ TEST_F(FloatTraps, BadNumbersGetOrdinaryErrors)
     EXPECT_THROW(world.update(crate, {.position = nowhere}), Error);
     EXPECT_THROW(world.define("odd", Material{.scattering = nan}), Error);
     EXPECT_THROW((void)Value::parse("1e999", "test").number(), Error);
+    EXPECT_EQ(Value::parse("[1e-50, 2, 3]", "test").vec3(), Vec3(0, 2, 3));
     EXPECT_THROW(world.service<Audio>().set_listener(nowhere, {0, 0, -1}), Error);
     EXPECT_THROW(world.service<SoundFields>().fill("brook", {}, nan), Error);
     EXPECT_FALSE(world.query<RayShooting>().closest(nowhere, {0, 0, 0}));
