@@ -9,8 +9,9 @@ namespace atrium::scene {
 SourcePlayer::SourcePlayer(Audio& audio, const SceneContent& content) : audio_(audio)
 {
     for (const Source& source : content.sources) {
-        sources_.push_back(
-            {with_location(source.sound, [&] { return audio_.load(source.settings.sound); })});
+        sources_.push_back({source.sound, with_location(source.sound, [&] {
+                                return audio_.load(source.settings.sound);
+                            })});
     }
 }
 
@@ -22,9 +23,8 @@ void SourcePlayer::update(const TimelinePlayer& timeline)
             audio_.stop(source.id);
         } else if (source.id) {
             send_changes(source, timeline.settings(i));
-        } else {
-            source.id = audio_.play(timeline.settings(i));
-            source.sent = timeline.settings(i);
+        } else if (!source.refused) {
+            start(source, timeline.settings(i));
         }
     }
 }
@@ -33,6 +33,20 @@ void SourcePlayer::stop_all()
 {
     for (const Playing& source : sources_) {
         audio_.stop(source.id);
+    }
+}
+
+void SourcePlayer::start(Playing& source, const SourceSettings& settings)
+{
+    try {
+        source.id = audio_.play(settings);
+        source.sent = settings;
+    } catch (const NoSoundCard&) {
+        source.refused = true;
+        throw;
+    } catch (const Error& error) {
+        source.refused = true;
+        source.location.fail(error.what());
     }
 }
 

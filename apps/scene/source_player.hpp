@@ -13,7 +13,8 @@ public:
     /// Reads every sound, so that a bad one is refused, with its line, before anything plays.
     SourcePlayer(Audio& audio, const SceneContent& content);
 
-    /// Starts, changes and stops sources to match the timeline's present time.
+    /// Starts, changes and stops sources to match the timeline's present time. If a source cannot
+    /// start, it throws once, and the next call goes on with the rest.
     void update(const TimelinePlayer& timeline);
     void stop_all();
 
@@ -26,12 +27,17 @@ public:
 
 private:
     struct Playing {
+        /// Its `sound` key, for an error to point at.
+        Value location;
         double seconds = 0;
+        /// Whether Audio has refused it, in which case it is not tried again.
+        bool refused = false;
         SourceId id{};
         /// The settings that Audio was last given.
         SourceSettings sent{};
     };
 
+    void start(Playing& source, const SourceSettings& settings);
     void send_changes(Playing& source, const SourceSettings& settings);
 
     Audio& audio_;

@@ -269,6 +269,20 @@ TEST_F(SceneInAGame, ABadSoundIsRefusedBeforeAnythingPlays)
     EXPECT_FALSE(level.source("a").id);
 }
 
+TEST_F(SceneInAGame, TheSourcesGoOnAfterOneThatCannotStart)
+{
+    world.service<Audio>().open_loopback();
+    Scene level = load(R"(fields:
+  - {name: river, sound: buzz.wav, start: 1, size: [8, 8], area: {min: [0, 0], max: [8, 8]}}
+sources:
+  - {name: bell, sound: buzz.wav, position: [0, 0, 2], start: 2})");
+    level.play();
+    world.service<SoundFields>().remove("river");
+    EXPECT_THAT([&] { level.advance(1); }, refuses("level.yaml:2", "river"));
+    level.advance(1);
+    EXPECT_TRUE(level.source("bell").id);
+}
+
 TEST_F(SceneInAGame, TheTimelineGoesOnAfterAnEntryThatTheWorldRefuses)
 {
     Scene level = load(door + R"(timeline:

@@ -84,18 +84,22 @@ public:
     /// Plays the active sources on the world's Audio. From then on, advance() starts, changes and
     /// stops sources as the file says. A second call restarts nothing.
     ///
-    /// It reads every sound first, so a bad one throws before anything plays. It opens the sound
-    /// card if no output is open, and so may throw NoSoundCard.
+    /// It reads every sound first, so a bad one throws before anything plays. If no output is open,
+    /// the first source to start opens the sound card, here or in advance(), and may throw
+    /// NoSoundCard. To find that out while loading, call Audio::open_sound_card first.
     void play();
 
     /// Moves the scene's time on by `dt` seconds, and applies the timeline's entries that have come
     /// due. Call it once a frame, before World::build. Without it, the scene's time stays at 0.
     ///
-    /// Throws if the world refuses an entry, as when the game has removed the object that it names.
-    /// That entry is dropped, and the next call goes on with those after it.
+    /// Throws if the world refuses an entry or a source that is due to start, as when the game has
+    /// removed the object or field that it names. That one is dropped, and the next call goes on
+    /// with the rest.
     void advance(float dt);
 
     /// Stops the scene's sounds, removes its objects, fields and reverbs, and builds the world.
+    /// Fields and reverbs go by name, so one that the game has put in place of the scene's goes
+    /// too.
     ///
     /// Each of its materials goes back to what it would be without this scene, unless the game has
     /// defined it again since. A material's id never changes, so a name that only this scene
