@@ -42,7 +42,8 @@ bool AirPathAdapter::update_routes(const Endpoint& listener, const Endpoint& sou
     std::ranges::stable_sort(moved, {}, &Route::length);
     moved.resize(std::min<std::size_t>(moved.size(), 1));
     routes = std::move(moved);
-    return effort == RouteEffort::follow || search(listener.position, source.position, routes);
+    return effort == RouteEffort::follow ||
+           search(listener.position, source.position, effort, routes);
 }
 
 bool AirPathAdapter::restart(const Endpoint& /*listener*/)
@@ -77,13 +78,18 @@ bool AirPathAdapter::move_to(const Endpoint& listener, const Endpoint& source, R
     return true;
 }
 
-bool AirPathAdapter::search(const Vec3& listener, const Vec3& source, std::vector<Route>& routes)
+bool AirPathAdapter::search(const Vec3& listener, const Vec3& source, RouteEffort effort,
+                            std::vector<Route>& routes)
 {
     std::optional<AirPath::Path> path;
     try {
         path = handles_->paths.shortest(listener, source);
     } catch (const Error&) {
-        // The ends are valid, so this is AirPath's way to say that its search passed its limit.
+        // A settled answer would be wrong without its path. One that may lag keeps its last path,
+        // so that a search that passes its limit does not hold up the other sources.
+        if (effort == RouteEffort::settle) {
+            throw;
+        }
         return false;
     }
     routes.clear();

@@ -34,7 +34,8 @@ private:
     /// Moves a route to new ends. Returns whether it is free there.
     [[nodiscard]] bool move_to(const Endpoint& listener, const Endpoint& source, Route& route);
     /// Replaces `routes` with AirPath's answer. Returns false if AirPath gave up.
-    bool search(const Vec3& listener, const Vec3& source, std::vector<Route>& routes);
+    bool search(const Vec3& listener, const Vec3& source, RouteEffort effort,
+                std::vector<Route>& routes);
 
     std::optional<Handles> handles_;
     bool has_new_snapshot_ = false;

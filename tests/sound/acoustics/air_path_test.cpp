@@ -365,6 +365,9 @@ public:
 
     std::optional<AirPath::Path> shortest(const Vec3& from, const Vec3& to) override
     {
+        if (to.y() < -10) {
+            throw Error("too deep for this map");
+        }
         points_.front() = from;
         points_.back() = to;
         return AirPath::Path{(points_[1] - from).norm() + (to - points_[1]).norm(), points_};
@@ -417,6 +420,20 @@ TEST(AReplacementAirPath, GivesAcousticsItsPaths)
     // A source in sight needs no path, and one in the wall is moved out of it.
     EXPECT_EQ(acoustics.propagate({{-2, 0, 0}}, {{-4, 0, 0}}).loss_db, Bands{});
     EXPECT_EQ(acoustics.propagate({{-0.05F, 0, 0}}, {{-4, 0, 0}}).loss_db, Bands{});
+}
+
+TEST(AReplacementAirPath, ThatThrowsFailsASettledAnswerButNotAFrame)
+{
+    World world(default_config(), {replacement_air_path(Vec3(0, 0, 9))});
+    world.add({.mesh = box({-0.1F, -20, -8}, {0.1F, 1, 8})});
+    world.build();
+    auto acoustics = world.query<Acoustics>();
+    const FollowedSource source{1, {{4, -11, 0}}};
+    const Endpoint listener{{-4, -11, 0}};
+    Propagation heard;
+    acoustics.follow({&source, 1}, listener, 0.1F, {&heard, 1});
+    EXPECT_GT(heard.loss_db[1], 10);
+    EXPECT_THAT([&] { (void)acoustics.propagate(source.place, listener); }, refuses("too deep"));
 }
 
 TEST(AReplacementAirPath, ThatAnswersNothingIsNamedWhenAcousticsIsAskedFor)
