@@ -295,13 +295,18 @@ private:
     void edit_local(SourceId source_id, FunctionRef<void(Source&)> change)
     {
         Vec3 position = Vec3::Zero();
+        bool is_attached = false;
         const bool is_live = shared_.edit(source_id, [&](Source& source) {
             change(source);
             source.apply_local_change(world_);
             position = source.local_position;
+            is_attached = static_cast<bool>(source.place.object);
         });
-        if (is_live) {
+        if (is_attached) {
             simulation().move(source_id, position);
+        } else if (is_live) {
+            // Within a Built message, the simulation may not yet know that the object has gone.
+            simulation().attach(source_id, {}, position);
         }
     }
 

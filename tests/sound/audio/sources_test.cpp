@@ -114,6 +114,29 @@ TEST(Sources, FollowTheirObjectAndAreNotOccludedByIt)
     EXPECT_THAT([&] { studio.audio.attach(source, radio); }, refuses("not in the world"));
 }
 
+TEST(Sources, CanBeMovedInTheBuildThatRemovesTheirObject)
+{
+    World world;
+    auto& audio = world.service<Audio>();
+    SourceId source;
+    // Between Audio's subscription and that of its simulation, which comes with the output.
+    const auto moving = world.subscribe<Built>([&](const Built& built) {
+        if (built.frame.object_count() == 0) {
+            audio.move(source, {-5, 0, 0});
+        }
+    });
+    const ObjectId radio = world.add({.mesh = box({4, 0, 0}, {5, 1, 1})});
+    world.build();
+    audio.open_loopback();
+    audio.define("buzz", std::array{0.5F, -0.5F}, 8000);
+    source = audio.play({.sound = "buzz", .position = {5, 0, 0}, .object = radio, .loop = true});
+    world.remove(radio);
+    world.build();
+    std::vector<float> stereo(9600);
+    audio.mix(stereo);
+    EXPECT_LT(audio.state(source).heard.direction.x(), -0.99F);
+}
+
 TEST(Sources, AreHeardThroughTheListenersBody)
 {
     Studio studio;
