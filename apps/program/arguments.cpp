@@ -68,7 +68,7 @@ CLI::App& add_bare_command(CLI::App& program, Arguments& arguments, const std::s
 {
     CLI::App& command = *program.add_subcommand(name, purpose);
     const std::string group = "Configuration";
-    command.add_option("--config", arguments.config, "Use this in place of the default")
+    command.add_option("--config", arguments.config, "Read settings and bindings from this file")
         ->type_name("FILE")
         ->check(not_empty())
         ->group(group);

@@ -51,7 +51,7 @@ std::vector<std::string> about_query(const Value& query)
     if (const auto needs = texts_of(field_of(query, "needs")); !needs.empty()) {
         std::vector lines{fmt::format("asks {}", fmt::join(needs, ", "))};
         if (const auto wishes = texts_of(field_of(query, "wishes")); !wishes.empty()) {
-            lines.push_back(fmt::format("wishes for {}, and does without until they are ready",
+            lines.push_back(fmt::format("also uses {}, and does without until they are ready",
                                         fmt::join(wishes, ", ")));
         }
         return lines;

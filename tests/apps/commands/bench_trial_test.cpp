@@ -180,7 +180,7 @@ TEST(Plugins, AreListedWithTheirDefaults)
     EXPECT_THAT(text, HasSubstr("kdtree"));
     EXPECT_THAT(text, HasSubstr("cell_size: 0.25"));
     EXPECT_THAT(text, ::testing::ContainsRegex("RayShooting +bound to bvh"));
-    EXPECT_THAT(text, HasSubstr("wishes for RegionLookup"));
+    EXPECT_THAT(text, HasSubstr("also uses RegionLookup"));
 }
 
 TEST(Plugins, ALibraryStandsForItsNameAndFolder)
