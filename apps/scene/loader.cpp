@@ -56,7 +56,9 @@ public:
     {
         if (has_same_plugins_) {
             apply_edit(world_, edit);
-        } else if (const auto* added = std::get_if<AddObject>(&edit)) {
+            return;
+        }
+        if (const auto* added = std::get_if<AddObject>(&edit)) {
             attach(added->attach, world_.add(added->settings));
         } else if (const auto* rebuilt = std::get_if<RebuildObject>(&edit)) {
             apply_edit(world_, RebuildObject{rebuilt->name, rebuilt->mesh});

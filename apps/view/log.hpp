@@ -28,7 +28,7 @@ public:
         constexpr std::array heads{"", "warning: ", "error: ", "> "};
         text.insert(0, heads.at(static_cast<std::size_t>(kind)));
         if (echo_ != nullptr) {
-            *echo_ << text << std::endl;
+            *echo_ << text << '\n' << std::flush;
         }
         if (lines_.size() == most_lines) {
             lines_.pop_front();

@@ -154,7 +154,7 @@ void BlockPool::reclaim(std::list<Batch> batches, std::list<PinnedEpoch>::iterat
             if (i >= reclaim_lookahead && is_unseen(batch[i - reclaim_lookahead])) {
                 // These are what freeing it touches: the link, the name and the end of the mesh.
                 const Block& soon = *batch[i - reclaim_lookahead].block;
-                platform::prefetch(&soon.next);
+                platform::prefetch(static_cast<const void*>(&soon.next));
                 platform::prefetch(&soon.bytes[offsetof(Object, name)]);
                 platform::prefetch(&soon.bytes[offsetof(Object, user_data) - 1]);
             }

@@ -79,7 +79,8 @@ TEST_F(SetVoxel, RedoesOnlyTheChunksThatItTouches)
     const auto new_parts = [&](const Voxel& voxel) {
         const Mesh before = mesh_of(rock);
         voxels.set(rock, voxel, std::nullopt);
-        return std::ranges::count_if(mesh_of(rock).parts(), [&](const auto& part) {
+        const Mesh after = mesh_of(rock);
+        return std::ranges::count_if(after.parts(), [&](const auto& part) {
             return std::ranges::count(before.parts(), part) == 0;
         });
     };

@@ -36,7 +36,7 @@ TEST(Plugins, ALibraryWithoutTheEntryPointIsRefused)
 TEST(Plugins, ThePathIsTakenFromTheFileAndComesBeforeTheInstalledOnes)
 {
     const ScratchFolder folder;
-    const auto fake = folder.write("libbvh.so", "not a library");
+    std::ignore = folder.write("libbvh.so", "not a library");
     const auto config = folder.write(
         "config.yaml", "plugin_path: [.]\nplugins: {cds_container: {structures: {bvh: {}}}}");
     EXPECT_THAT([&] { const World world = World::from_config(config); },

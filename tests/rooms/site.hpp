@@ -10,6 +10,8 @@
 #include <atrium/aperture_search.hpp>
 #include <atrium/world.hpp>
 
+#include "support/worlds.hpp"
+
 namespace atrium::testing {
 
 /// Answers every query from `structure`, whose `settings` are a YAML map.
@@ -23,7 +25,7 @@ inline Value rooms_config(const std::string& structure, const std::string& setti
 
 inline Mesh inward_box(const Vec3& low, const Vec3& high)
 {
-    MeshPart part = *box(low, high).parts()[0];
+    MeshPart part = part_of(box(low, high));
     for (Triangle& triangle : part.triangles) {
         std::swap(triangle[1], triangle[2]);
     }

@@ -3,6 +3,7 @@
 
 #include "on_each.hpp"
 #include "shapes.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -92,7 +93,7 @@ TEST_P(Layers, SolidsOfOneMeshThatTouchOrOverlapAreOneLayer)
 
 TEST_P(Layers, AChangeOfMaterialStartsANewLayer)
 {
-    const MeshPart lining = *slab(2, 3).parts()[0];
+    const MeshPart lining = part_of(slab(2, 3));
     const std::vector brick(12, world.material_id("brick"));
     place({.mesh = joined({slab(1, 2), Mesh(lining.vertices, lining.triangles, brick)})});
     expect_ends({0, 0.3F, 0.1F}, {9, 0.3F, 0.1F}, {1, 2, 2, 3});

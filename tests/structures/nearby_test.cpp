@@ -172,7 +172,7 @@ void expect_scratch_to_shrink(const Ask& ask)
     EXPECT_TRUE(part.expired());
 
     // A second handle keeps the snapshot, so that only the first one's own memory is counted.
-    const Handle other = world.query<Handle>();
+    const auto other = world.query<Handle>();
     const double with_handle = megabytes_in_use();
     handle.reset();
     EXPECT_LT(with_handle - megabytes_in_use(), 0.004);

@@ -24,10 +24,16 @@ inline Mesh cube(const Vec3& centre = Vec3::Zero(), float size = 1)
     return box(centre.array() - size / 2, centre.array() + size / 2);
 }
 
+/// A copy of the first part of a mesh, to be changed.
+inline MeshPart part_of(const Mesh& mesh)
+{
+    return *mesh.parts().front();
+}
+
 /// The same faces, looking the other way.
 inline Mesh inside_out(const Mesh& mesh)
 {
-    MeshPart part = *mesh.parts().front();
+    MeshPart part = part_of(mesh);
     for (Triangle& triangle : part.triangles) {
         std::swap(triangle[1], triangle[2]);
     }

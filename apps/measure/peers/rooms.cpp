@@ -111,6 +111,7 @@ void time_doors(const TestScene& scene, const Effort& effort)
         return;
     }
     std::vector<ObjectSettings> copies;
+    copies.reserve(10);
     for (int i = 0; i < 10; ++i) {
         copies.push_back({.mesh = scene.mesh, .position = offset_of_copy(scene.mesh.bounds(), i)});
     }

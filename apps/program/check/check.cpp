@@ -223,7 +223,8 @@ private:
         });
         // The rooms are left unbound, so that a query for which they are optional does without them
         // in both worlds.
-        for (auto [config, name] : {std::pair(&tested_, structure_), {&oracle_, "brute_force"}}) {
+        for (const auto& [config, name] :
+             {std::pair(&tested_, structure_), {&oracle_, "brute_force"}}) {
             Value bindings = Value::map();
             for (const QueryType& type : types_) {
                 if (lists(name, "queries", type.name)) {

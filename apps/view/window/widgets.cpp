@@ -31,7 +31,7 @@ void heading(const std::string& text)
 
 void note(const std::string& text, Rgb colour)
 {
-    ImGui::PushStyleColor(ImGuiCol_Text, ImU32(ink(colour)));
+    ImGui::PushStyleColor(ImGuiCol_Text, static_cast<ImU32>(ink(colour)));
     ImGui::PushTextWrapPos();
     ImGui::TextUnformatted(text.c_str());
     ImGui::PopTextWrapPos();
@@ -55,7 +55,8 @@ void tip(const std::string& text)
 
 bool toggle(const char* label, bool is_on, const std::string& hint)
 {
-    ImGui::PushStyleColor(ImGuiCol_Button, ImU32(ink(is_on ? theme::accent : theme::well)));
+    ImGui::PushStyleColor(ImGuiCol_Button,
+                          static_cast<ImU32>(ink(is_on ? theme::accent : theme::well)));
     ImGui::PushStyleColor(
         ImGuiCol_ButtonHovered,
         ImGui::GetColorU32(is_on ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));

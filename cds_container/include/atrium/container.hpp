@@ -47,7 +47,9 @@ template <class Implementation, class... Arguments>
 [[nodiscard]] QueryPrototype prototype(Arguments... arguments)
 {
     return {std::string(Implementation::Type::id),
-            [arguments...] { return std::make_unique<Implementation>(arguments...); },
+            [... arguments = std::move(arguments)] {
+                return std::make_unique<Implementation>(arguments...);
+            },
             [](Query& query, const QueryInputs& inputs) {
                 static_cast<Implementation&>(query).attach(inputs);
             }};

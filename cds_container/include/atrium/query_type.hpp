@@ -21,7 +21,7 @@ using Question = std::function<void(Value* answer)>;
 template <class Ask, class Describe>
 [[nodiscard]] Question question(Ask ask, Describe describe)
 {
-    return [ask, describe](Value* answer) {
+    return [ask = std::move(ask), describe = std::move(describe)](Value* answer) {
         const auto result = ask();
         if (answer != nullptr) {
             *answer = describe(result);

@@ -5,6 +5,7 @@
 /// and -Z forward.
 
 #include <limits>
+#include <numbers>
 
 #include <Eigen/Geometry>
 
@@ -31,7 +32,7 @@ inline constexpr float max_coordinate = 1e9F;
 [[nodiscard]] inline Rotation rotation_from_degrees(const Vec3& degrees)
 {
     const auto about = [&](int axis) {
-        constexpr double radians_per_degree = static_cast<double>(EIGEN_PI) / 180;
+        constexpr double radians_per_degree = std::numbers::pi / 180;
         return Eigen::AngleAxisd(degrees[axis] * radians_per_degree, Eigen::Vector3d::Unit(axis));
     };
     return (about(2) * about(1) * about(0)).cast<float>();

@@ -47,7 +47,7 @@ inline constexpr std::uint32_t plugin_abi_version = 2;
 /// Identifies how the C++ standard library lays out its types. It is equal for builds that can
 /// share those types, whatever their compilers.
 inline constexpr std::uint32_t standard_library_abi =
-#if defined(_LIBCPP_ABI_VERSION)
+#ifdef _LIBCPP_ABI_VERSION
     0x200 + _LIBCPP_ABI_VERSION;
 #elif defined(_GLIBCXX_DEBUG)
     0x110 + _GLIBCXX_USE_CXX11_ABI;

@@ -17,7 +17,7 @@ void Section::start(int columns, int first_row, int end_row, const Lens::Pixel& 
 
 void Section::scan(std::size_t line, const Lens& lens, OcclusionRay& occlusion)
 {
-    const int axis = static_cast<int>(line) < rows_ ? 0 : 1;
+    const int axis = std::cmp_less(line, rows_) ? 0 : 1;
     const int index = static_cast<int>(line) - axis * rows_;
     const int count = axis == 0 ? columns_ : rows_;
     const std::span cuts = std::span(scans_[axis]).subspan(index * count, count);

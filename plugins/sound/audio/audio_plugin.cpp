@@ -48,7 +48,7 @@ Vec3 checked_direction(const Vec3& direction)
     return direction.cast<double>().normalized().cast<float>();
 }
 
-const Cone& checked_cone(const Cone& cone)
+Cone checked_cone(const Cone& cone)
 {
     require(cone.inner_angle >= 0 && cone.inner_angle <= cone.outer_angle &&
                 cone.outer_angle <= 360,

@@ -87,7 +87,7 @@ Box read_range(Fields& keys)
 template <class Ask>
 Question keyed_question(std::string_view key, const QueryHandle& query, Ask ask)
 {
-    return question(ask, [key, &query](const auto& result) {
+    return question(std::move(ask), [key, &query](const auto& result) {
         return Value::map({{key, value_of(query.frame(), result)}});
     });
 }

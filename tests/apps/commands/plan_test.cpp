@@ -6,6 +6,7 @@
 #include <plan/room_colours.hpp>
 
 #include "scene_fixture.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -215,7 +216,7 @@ TEST_F(Plan, ShowsFloorsAtEveryHeightOfALevel)
 {
     World& world = load("").world();
     const auto add_cave = [&](const Vec3& min, const Vec3& max) {
-        MeshPart cave = *box(min, max).parts()[0];
+        MeshPart cave = part_of(box(min, max));
         for (Triangle& triangle : cave.triangles) {
             std::swap(triangle[1], triangle[2]);
         }

@@ -203,7 +203,9 @@ TEST_F(Editing, AFieldIsPaintedErasedSavedAndBaked)
 TEST_F(Editing, AMaterialChangesAndComesBack)
 {
     open(hall + listener);
-    const auto concrete = [&] { return frame_of(world().snapshot()).resource<Material>(0); };
+    const auto concrete = [&] {
+        return testing::frame_of(world().snapshot()).resource<Material>(0);
+    };
     const Material built_in = concrete();
     for (const char* keys : {"{absorption: 0.5}", "{loss_db: 7}"}) {
         session->editor.change("tune", [&](EditableScene& edited) {

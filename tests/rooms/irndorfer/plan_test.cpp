@@ -70,7 +70,7 @@ TEST_P(PaperPlan, SolidsThatTouchInOneMeshKeepTheirMaterials)
 {
     Floor fine(GetParam(), "cell_size: 0.125");
     const auto slab = [&](float x, const char* material) {
-        const MeshPart part = *box({x, 0, 0}, {x + 0.5F, 3, 4}).parts()[0];
+        const MeshPart part = part_of(box({x, 0, 0}, {x + 0.5F, 3, 4}));
         return Mesh(part.vertices, part.triangles,
                     std::vector(part.triangles.size(), fine.world.material_id(material)));
     };
@@ -134,7 +134,7 @@ TEST_P(PaperPlan, EveryKindOfMeshSealsARoomAtAnyAngle)
         return joined({box({-wall, 0, -1}, {0, 3, 5}), box({6, 0, -1}, {6 + wall, 3, 5}),
                        box({-1, 0, -wall}, {7, 3, 0}), box({-1, 0, 4}, {7, 3, 4 + wall})});
     };
-    MeshPart roofless = *inside_out(block).parts()[0];
+    MeshPart roofless = part_of(inside_out(block));
     std::erase_if(roofless.triangles, [&](const Triangle& triangle) {
         return std::ranges::all_of(triangle, [&](auto i) { return roofless.vertices[i].y() == 3; });
     });

@@ -21,7 +21,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#ifdef __GNUC__
 /** Marks the functions that the library exports. */
 #define ATRIUM_C_API __attribute__((visibility("default")))
 #else
