@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What .ci/run and .ci/release share. They source it from the project's root.
+# What the scripts of CI share. They source it from the project's root.
 
 # shellcheck source=cmake/packages.sh
 source cmake/packages.sh
@@ -17,9 +17,14 @@ configure_strictly() {
         -DATRIUM_PYTHON=ON >/dev/null
 }
 
-# test_preset PRESET [CMAKE_OPTION...]
-test_preset() {
-    cmake --preset "$1" "${@:2}" >/dev/null
+# build_preset PRESET
+build_preset() {
+    cmake --preset "$1" >/dev/null
     cmake --build --preset "$1" --parallel "$(nproc)"
+}
+
+# test_preset PRESET
+test_preset() {
+    build_preset "$1"
     ctest --preset "$1" --parallel "$(nproc)"
 }
