@@ -13,7 +13,10 @@ cmake_dependent_option(ATRIUM_VIEWER "`atrium view`, which needs SDL2 and Dear I
     ON ATRIUM_PROGRAM OFF)
 cmake_dependent_option(ATRIUM_PEERS "The benchmark, which needs Embree, Bullet and FCL"
     OFF ATRIUM_PROGRAM OFF)
-cmake_dependent_option(ATRIUM_TESTS "The tests" ${PROJECT_IS_TOP_LEVEL}
+if(PROJECT_IS_TOP_LEVEL AND ATRIUM_PROGRAM)
+    set(tests_by_default ON)
+endif()
+cmake_dependent_option(ATRIUM_TESTS "The tests" "${tests_by_default}"
     "ATRIUM_AUDIO;ATRIUM_IMPORTERS" OFF)
 option(ATRIUM_FUZZ "The fuzzer, which needs Clang; see the `fuzz` preset" OFF)
 

@@ -63,7 +63,7 @@ foreach(plugin IN LISTS plugins)
     install(TARGETS ${plugin} LIBRARY DESTINATION ${destination})
 endforeach()
 install(FILES config/default.yaml DESTINATION lib/atrium)
-install(FILES LICENSE README.md CONTRIBUTING.md DESTINATION share/doc/atrium)
+install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/atrium)
 install(FILES cmake/packages.sh DESTINATION share/doc/atrium/cmake)
 install(DIRECTORY config docs examples DESTINATION share/doc/atrium PATTERN build EXCLUDE)
 
