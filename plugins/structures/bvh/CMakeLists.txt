@@ -26,5 +26,5 @@ set_source_files_properties(rays.cpp PROPERTIES COMPILE_OPTIONS "-fno-tree-slp-v
 # With a sanitizer's checks inlined, each instruction set takes minutes to compile.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     set_property(SOURCE rays.cpp searches.cpp APPEND PROPERTY COMPILE_OPTIONS
-        -march=native -DHWY_COMPILE_ONLY_STATIC -fno-peel-loops)
+        -march=native -DHWY_COMPILE_ONLY_STATIC $<$<CXX_COMPILER_ID:GNU>:-fno-peel-loops>)
 endif()
