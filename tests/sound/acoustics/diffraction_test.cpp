@@ -1,5 +1,7 @@
 #include <numbers>
 
+#include <gmock/gmock.h>
+
 #include <atrium/acoustics.hpp>
 
 #include "scenes.hpp"
