@@ -44,6 +44,33 @@ function(atrium_add_plugin name)
     add_dependencies(atrium_plugins atrium_${name})
 endfunction()
 
+option(ATRIUM_NATIVE_SIMD "Compile SIMD code for this processor alone, which builds faster" OFF)
+
+# atrium_simd_sources(TARGET file...)
+# Marks sources of TARGET that Highway includes again for each instruction set.
+function(atrium_simd_sources target)
+    find_package(hwy 1.0 REQUIRED)
+    target_link_libraries(${target} PRIVATE hwy::hwy)
+    target_include_directories(${target} PRIVATE .)
+    # Vectors of no fixed size cannot be members of a struct, and SSSE3 and AVX3_DL would add only
+    # to the time that this takes to compile. No wide vector is passed to a function that is not
+    # inlined, so the warning about their ABI does not apply.
+    set_source_files_properties(${ARGN} PROPERTIES
+        SKIP_UNITY_BUILD_INCLUSION ON
+        COMPILE_OPTIONS -Wno-psabi
+        COMPILE_DEFINITIONS
+        "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+    # With a sanitizer's checks inlined, each instruction set takes minutes to compile.
+    if(ATRIUM_NATIVE_SIMD OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+        set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS
+            -march=native -DHWY_COMPILE_ONLY_STATIC)
+    endif()
+    if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+        set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS
+            $<$<CXX_COMPILER_ID:GNU>:-fno-peel-loops>)
+    endif()
+endfunction()
+
 # atrium_add_folders(PARENT)
 # Adds each folder of PARENT that has a CMakeLists.txt, so a new plugin edits no other file.
 function(atrium_add_folders parent)

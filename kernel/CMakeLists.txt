@@ -14,6 +14,7 @@ add_library(atrium_kernel SHARED
     src/pending_frame.cpp
     src/platform.cpp
     src/plugin_host.cpp
+    src/primitives.cpp
     src/query.cpp
     src/resources.cpp
     src/snapshot_feed.cpp

@@ -33,7 +33,7 @@ inline Vec3 read_direction(const Value& value)
 /// Converts a direction in world space to a unit vector in the space of an object's mesh.
 inline Vec3 facing_in_object(const Object& carrier, const Vec3& facing)
 {
-    return (carrier.inverse_linear * facing.cast<double>()).normalized().cast<float>();
+    return (carrier.inverse_linear() * facing.cast<double>()).normalized().cast<float>();
 }
 
 /// The frame's resource of this name, ignoring case, or a default one if it has none.

@@ -12,6 +12,7 @@
 
 #include <atrium/mesh.hpp>
 
+#include <atomic>
 #include <bit>
 #include <string>
 
@@ -129,6 +130,40 @@ void check_mesh(const MeshPart& part)
     }
 }
 
+/// Whether every vertex that a triangle uses lies behind the plane of every triangle.
+bool is_behind_all_faces(const Mesh& mesh)
+{
+    std::vector<std::array<float, 3>> points;
+    for (const auto& part : mesh.parts()) {
+        for (const Triangle& triangle : part->triangles) {
+            for (const std::uint32_t index : triangle) {
+                const Vec3& point = part->vertices[index];
+                points.push_back({point.x(), point.y(), point.z()});
+            }
+        }
+    }
+    std::ranges::sort(points);
+    points.erase(std::ranges::unique(points).begin(), points.end());
+    const Box& bounds = mesh.bounds();
+    const double tolerance = 1e-5 * bounds.diagonal().cast<double>().norm() +
+                             2 * std::numeric_limits<float>::epsilon() *
+                                 std::max(bounds.max().maxCoeff(), -bounds.min().minCoeff());
+    return std::ranges::all_of(mesh.parts(), [&](const auto& part) {
+        return std::ranges::all_of(part->triangles, [&](const Triangle& triangle) {
+            const auto corner = [&](std::size_t i) -> Eigen::Vector3d {
+                return part->vertices[triangle[i]].template cast<double>();
+            };
+            const Eigen::Vector3d normal =
+                (corner(1) - corner(0)).cross(corner(2) - corner(0)).normalized();
+            const double limit = normal.dot(corner(0)) + tolerance;
+            return std::ranges::all_of(points, [&](const auto& point) {
+                return normal.x() * point[0] + normal.y() * point[1] + normal.z() * point[2] <=
+                       limit;
+            });
+        });
+    });
+}
+
 } // namespace
 
 Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
@@ -228,27 +263,19 @@ bool Mesh::faces_inward() const
     return closed() && data_->volume < -data_->volume_error;
 }
 
-Mesh box(const Vec3& min, const Vec3& max)
+bool Mesh::convex() const
 {
-    const platform::MaskedFloatTraps masked;
-    if ((max.array() < min.array()).any()) {
-        throw Error("a box's max must not be below its min along any axis");
+    if (!closed() || data_->triangle_count > max_convex_triangles ||
+        data_->volume <= data_->volume_error) {
+        return false;
     }
-    // Bits 0, 1 and 2 of a corner's index choose the high side in x, y and z.
-    std::vector<Vec3> corners;
-    corners.reserve(8);
-    for (int i = 0; i < 8; ++i) {
-        corners.push_back(Box(min, max).corner(static_cast<Box::CornerType>(i)));
+    const std::atomic_ref known(data_->convexity);
+    if (known.load(std::memory_order_relaxed) == Data::Convexity::unknown) {
+        const platform::MaskedFloatTraps masked;
+        known.store(is_behind_all_faces(*this) ? Data::Convexity::convex : Data::Convexity::other,
+                    std::memory_order_relaxed);
     }
-    constexpr std::array<std::array<std::uint32_t, 4>, 6> faces{
-        {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}}};
-    std::vector<Triangle> triangles;
-    triangles.reserve(12);
-    for (const auto& [a, b, c, d] : faces) {
-        triangles.push_back({a, b, c});
-        triangles.push_back({a, c, d});
-    }
-    return {std::move(corners), std::move(triangles)};
+    return known.load(std::memory_order_relaxed) == Data::Convexity::convex;
 }
 
 } // namespace atrium

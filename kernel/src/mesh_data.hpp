@@ -6,7 +6,7 @@
 
 namespace atrium {
 
-/// Every field adds up over parts, so joining meshes looks at no triangle.
+/// Every field but `convexity` adds up over parts, so joining meshes looks at no triangle.
 struct Mesh::Data {
     std::vector<std::shared_ptr<const MeshPart>> parts;
     Box bounds;
@@ -24,6 +24,10 @@ struct Mesh::Data {
     /// Twice the sum of the triangles' vector areas. With it, `volume` can be moved to another
     /// apex.
     Eigen::Vector3d area = Eigen::Vector3d::Zero();
+
+    enum class Convexity : std::uint8_t { unknown, convex, other };
+    /// Worked out on first use, by any thread, so it is accessed through std::atomic_ref.
+    mutable Convexity convexity = Convexity::unknown;
 };
 
 /// Lets the rest of the kernel read what Mesh keeps private.

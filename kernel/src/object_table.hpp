@@ -61,7 +61,7 @@ private:
     /// One edit copies a page and a directory, so smaller nodes make sparse edits cheaper. Larger
     /// ones shorten the vector that every freeze copies. Each must fit a block of the pool.
     static constexpr std::uint32_t slots_per_page = 16;
-    static constexpr std::uint32_t slots_per_directory = 32 * slots_per_page;
+    static constexpr std::uint32_t slots_per_directory = 16 * slots_per_page;
     using Page = std::array<const Object*, slots_per_page>;
     using Directory = std::array<Page*, slots_per_directory / slots_per_page>;
 

@@ -36,7 +36,6 @@ void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale
     object.rotation = rotation;
     object.scale = scale;
     object.linear = turn * scale.asDiagonal();
-    object.inverse_linear = object.linear.cast<double>().inverse();
     object.only_moved = object.linear == Eigen::Matrix3f::Identity();
 }
 

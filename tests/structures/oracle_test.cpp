@@ -139,8 +139,12 @@ private:
         EXPECT_EQ(facts(tested_.occlusion.layers(segment)),
                   facts(oracle_.occlusion.layers(segment)));
         if (with_sphere) {
-            const Sweep sphere{segment.from,        segment.to, 0.25F * dice_.below(4),
-                               dice_.on_grid(0.6F), ray.layers, ray.ignore};
+            const Sweep sphere{.from = segment.from,
+                               .to = segment.to,
+                               .radius = 0.25F * dice_.below(4),
+                               .half_axis = dice_.on_grid(0.6F),
+                               .layers = ray.layers,
+                               .ignore = ray.ignore};
             EXPECT_EQ(facts(tested_.collision.sweep(sphere).value_or(Hit{})),
                       facts(oracle_.collision.sweep(sphere).value_or(Hit{})));
         }

@@ -20,6 +20,9 @@ using MaterialId = std::uint16_t;
 /// Gives a triangle whichever material its object has.
 inline constexpr MaterialId object_material = 0xFFFF;
 
+/// The most triangles that a mesh may have and still count as convex.
+inline constexpr std::size_t max_convex_triangles = 2048;
+
 /// Three indices of vertices, in counter-clockwise order as seen from the front.
 using Triangle = std::array<std::uint32_t, 3>;
 
@@ -75,6 +78,10 @@ public:
     /// Whether it is closed and its faces look inward, like those of a level that is carved out of
     /// rock.
     [[nodiscard]] bool faces_inward() const;
+    /// Whether it is one convex solid of at most max_convex_triangles: it is closed, its faces look
+    /// outward, and no vertex lies in front of a face by more than a 100,000th of its size, beside
+    /// the rounding of its coordinates. The first call works this out.
+    [[nodiscard]] bool convex() const;
     /// A key for caches. It is equal among copies, and no other mesh has it while one of them
     /// lives. It is null for a mesh with no triangles.
     [[nodiscard]] const void* identity() const { return data_.get(); }
@@ -88,5 +95,16 @@ private:
 /// Makes a closed, axis-aligned box of twelve triangles. Throws if `max` is below `min` along an
 /// axis.
 [[nodiscard]] ATRIUM_API Mesh box(const Vec3& min, const Vec3& max);
+
+/// Makes a closed, convex sphere round the origin. Its vertices lie on the true surface, and its
+/// faces within 3% of the radius of it. Throws unless the radius is above 0.
+[[nodiscard]] ATRIUM_API Mesh sphere(float radius);
+
+/// Makes a capsule, as sphere() makes a sphere. Its ends are round `-half_axis` and `half_axis`.
+[[nodiscard]] ATRIUM_API Mesh capsule(float radius, const Vec3& half_axis);
+
+/// Makes a cylinder, as sphere() makes a sphere. The centres of its flat ends are `-half_axis` and
+/// `half_axis`. Throws if that is zero.
+[[nodiscard]] ATRIUM_API Mesh cylinder(float radius, const Vec3& half_axis);
 
 } // namespace atrium

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/mesh.hpp>
 
 namespace atrium {
@@ -116,9 +117,6 @@ struct Object {
     std::uint64_t user_data = 0;
     /// Its rotation and scale as one matrix, from the mesh's space to the world's.
     Eigen::Matrix3f linear;
-    /// The inverse of `linear`, in double precision so that a point on a face comes back to that
-    /// face.
-    Eigen::Matrix3d inverse_linear;
     /// The speed that it has promised not to exceed, in metres per second, or 0 for no promise.
     float top_speed = 0;
     /// Its scale, as it was given.
@@ -128,12 +126,18 @@ struct Object {
     /// Its name, which may be empty.
     std::string name;
 
+    /// Computes the inverse of `linear`, in double precision so that a point on a face comes back
+    /// to that face. Keep the result if you need it more than once.
+    [[nodiscard]] ATRIUM_FLATTEN Eigen::Matrix3d inverse_linear() const
+    {
+        return linear.cast<double>().inverse();
+    }
     /// Transforms a point from the mesh's space to the world's.
     [[nodiscard]] Vec3 to_world(const Vec3& local) const { return linear * local + position; }
     /// Transforms a point from the world's space to the mesh's.
     [[nodiscard]] Vec3 to_local(const Vec3& world) const
     {
-        return (inverse_linear * (world - position).cast<double>()).cast<float>();
+        return (inverse_linear() * (world - position).cast<double>()).cast<float>();
     }
     /// Whether its scale mirrors it. If so, its triangles wind clockwise once they are in world
     /// space.

@@ -53,15 +53,15 @@ public:
         }
     }
 
-    std::span<const Contact> contacts(const Capsule& capsule) override
+    std::span<const Contact> contacts(const Shape& shape, ContactMode /*mode*/) override
     {
-        find_contacts(*geometry_, capsule, matter_, near_, contacts_);
+        find_contacts(*geometry_, std::get<Capsule>(shape), matter_, near_, contacts_);
         return contacts_;
     }
 
-    std::span<const ObjectId> overlaps(const OrientedBox& box) override
+    std::span<const ObjectId> overlaps(const Shape& shape) override
     {
-        find_overlaps(*geometry_, box, matter_, near_, overlaps_);
+        find_overlaps(*geometry_, std::get<OrientedBox>(shape), matter_, near_, overlaps_);
         return overlaps_;
     }
 

@@ -145,7 +145,7 @@ bool search_nearest_first(const Traversal& geometry, const Object& object, Neare
         return Visit::more;
     };
     const Vec3 local = toolkit::rounded(
-        toolkit::times(object.inverse_linear, nearest.from - toolkit::precise(object.position)));
+        toolkit::times(object.inverse_linear(), nearest.from - toolkit::precise(object.position)));
     return geometry.visit_nearest(object, local, radius, solid_faces_to(object, offer)).has_value();
 }
 

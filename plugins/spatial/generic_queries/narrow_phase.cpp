@@ -163,7 +163,7 @@ void NarrowPhase::sample_within_bounds(const Traversal& geometry, const Object& 
     const Box& outer_bounds = outer.mesh.bounds();
     const auto sample = [&](const toolkit::TriangleRef& which, toolkit::PreciseTriangle triangle) {
         for (toolkit::Point& corner : triangle) {
-            corner = outer.inverse_linear * (corner - outer.position.cast<double>());
+            corner = outer.inverse_linear() * (corner - outer.position.cast<double>());
         }
         if (!toolkit::triangle_touches_box(triangle, outer_bounds)) {
             return Visit::more;

@@ -139,12 +139,12 @@ Question read_collision(Collision& collision, Fields& request)
     const Frame& frame = collision.frame();
     if (const Value* map = request.optional("sweep")) {
         const Sweep sweep = read_nested(*map, [&](Fields& keys) {
-            return Sweep{keys.required("from").vec3(),
-                         keys.required("to").vec3(),
-                         read_radius(keys),
-                         vec3_or_zero(keys, "half_axis"),
-                         read_layers(request),
-                         read_ignored(frame, request)};
+            return Sweep{.from = keys.required("from").vec3(),
+                         .to = keys.required("to").vec3(),
+                         .radius = read_radius(keys),
+                         .half_axis = vec3_or_zero(keys, "half_axis"),
+                         .layers = read_layers(request),
+                         .ignore = read_ignored(frame, request)};
         });
         return keyed_question("hit", collision,
                               [&collision, sweep] { return collision.sweep(sweep); });

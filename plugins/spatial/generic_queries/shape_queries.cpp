@@ -168,7 +168,7 @@ Vec3 point_within_bounds(const OrientedBox& box, const Eigen::Matrix3d& axes, co
         return box.center;
     }
     const auto to_local = [&](const toolkit::Point& corner) -> toolkit::Point {
-        return object.inverse_linear *
+        return object.inverse_linear() *
                (axes * corner + box.center.cast<double>() - object.position.cast<double>());
     };
     for (const toolkit::Outline& side : box_faces({-box.half_size, box.half_size}, to_local)) {
@@ -200,7 +200,7 @@ Hit sweep_shape(const Traversal& geometry, const Sweep& sweep)
     toolkit::TriangleRef first;
     double first_travel = 0;
     geometry.visit_objects(probe, [&](const Object& object) {
-        if (!toolkit::sees(sweep.layers, sweep.ignore, object)) {
+        if (!(toolkit::sees(sweep.layers, {}, object) && !sweep.ignore.contains((object).id))) {
             return Visit::more;
         }
         Probe local = toolkit::local_probe(object, probe);
@@ -240,7 +240,8 @@ void find_contacts(const Traversal& geometry, const Capsule& capsule, toolkit::M
     }
     toolkit::find_objects(geometry, {.origin = capsule.center, .half_size = shape.half_size}, near);
     for (const Object* object : near) {
-        if (toolkit::sees(capsule.layers, capsule.ignore, *object)) {
+        if ((toolkit::sees(capsule.layers, {}, *object) &&
+             !capsule.ignore.contains((*object).id))) {
             if (const auto contact = contact_with(geometry, *object, shape, matter)) {
                 found.push_back(*contact);
             }
@@ -269,7 +270,7 @@ void find_overlaps(const Traversal& geometry, const OrientedBox& box, toolkit::M
     };
     toolkit::find_objects(geometry, probe, near);
     for (const Object* object : near) {
-        if (toolkit::sees(box.layers, box.ignore, *object) &&
+        if ((toolkit::sees(box.layers, {}, *object) && !box.ignore.contains((*object).id)) &&
             (visit_solid_faces(geometry, *object, toolkit::local_probe(*object, probe),
                                stop_if_touching) == Visit::stop ||
              matter.contains(geometry, *object, point_within_bounds(box, axes, *object)))) {

@@ -107,7 +107,7 @@ public:
     /// their limits. Which side of an edge a ray passes is linear in its shear, so the whole beam
     /// is tested against eight triangles at once, and then each ray by six multiply-adds.
     template <class Visitor>
-    HWY_INLINE void visit_triangles(const Leaf& leaf, const Visitor& visit) const
+    HWY_INLINE void visit_triangles(const TrianglePacket& leaf, const Visitor& visit) const
     {
         const auto [a, b, c] = project_leaf(leaf, shear_);
         const Float8 deepest = max(abs(a.z), abs(b.z), abs(c.z));

@@ -2,8 +2,9 @@
 // SIMD.
 //
 // It has three levels, all made of the same Node (node.hpp). The top is a tree over objects. Each
-// mesh has a tree over its parts, and each part has a tree over its triangles, whose leaves are in
-// leaf.hpp. The lower two are in the mesh's own space, and are shared by every object that uses it.
+// mesh has a tree over its parts, and each part has a tree over its triangles, whose leaves are
+// TrianglePackets. The lower two are in the mesh's own space, and are shared by every object that
+// uses it.
 //
 // Building runs during World::build, with the workers' help:
 // - triangle_pairs.cpp pairs triangles that share an edge;

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "float8-inl.hpp"
+#include "intersect-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {

@@ -1,5 +1,5 @@
-// Tests of one probe against a node's eight boxes, by the slab method, or against a leaf's eight
-// triangles. All are conservative: they pass whatever the exact test would accept.
+// Tests of one probe against a node's eight boxes, by the slab method. They are conservative: they
+// pass whatever the exact test would accept.
 #if defined(ATRIUM_BVH_INTERSECT) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_INTERSECT
 #undef ATRIUM_BVH_INTERSECT
@@ -7,14 +7,14 @@
 #define ATRIUM_BVH_INTERSECT
 #endif
 
-#include <atrium/toolkit/internal/ray_triangle.hpp>
+#include <atrium/toolkit/internal/triangle8-inl.hpp>
 
-#include "float8-inl.hpp"
-#include "leaf.hpp"
 #include "packed_box.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
+
+using namespace wide::HWY_NAMESPACE;
 
 /// How far along a probe it enters and leaves each of eight boxes.
 struct SlabHits {
@@ -115,111 +115,6 @@ private:
     Float4 far_offset_;
     Int4 near_planes_;
 };
-
-HWY_INLINE LaneMask used_lanes(const Leaf& leaf)
-{
-    return top_bits(leaf.triangles.data()) ^ all_lanes;
-}
-
-/// A leaf's bases or its tips, with their axes in this order.
-HWY_INLINE Vec3x8 corners_at(const Leaf& leaf, std::size_t first, std::size_t x = 0,
-                             std::size_t y = 1, std::size_t z = 2)
-{
-    return {Float8::load(&leaf.coordinates[x][first]), Float8::load(&leaf.coordinates[y][first]),
-            Float8::load(&leaf.coordinates[z][first])};
-}
-
-struct Triangle8 {
-    HWY_INLINE Triangle8(const Vec3x8& bases, const Vec3x8& tips)
-        : a(bases), b(tips), c(halves_swapped(bases))
-    {
-    }
-
-    [[nodiscard]] HWY_INLINE Vec3x8 low() const
-    {
-        return {min(a.x, b.x, c.x), min(a.y, b.y, c.y), min(a.z, b.z, c.z)};
-    }
-    [[nodiscard]] HWY_INLINE Vec3x8 high() const
-    {
-        return {max(a.x, b.x, c.x), max(a.y, b.y, c.y), max(a.z, b.z, c.z)};
-    }
-    [[nodiscard]] HWY_INLINE Vec3x8 normal() const { return cross(b - a, c - a); }
-
-    Vec3x8 a;
-    Vec3x8 b;
-    Vec3x8 c;
-};
-
-HWY_INLINE Triangle8 triangles_of(const Leaf& leaf)
-{
-    return {corners_at(leaf, Leaf::bases), corners_at(leaf, Leaf::tips)};
-}
-
-/// A toolkit::ShearedRay in SIMD registers. The lanes are in the order of its own x, y and z.
-struct Shear {
-    HWY_INLINE void set(Float4 from, Float4 along)
-    {
-        const Float4 size = simd::max(along, -along);
-        const Float4 x = ATRIUM_SHUFFLE(size, size, 0, 0, 0, 0);
-        const Float4 y = ATRIUM_SHUFFLE(size, size, 1, 1, 1, 1);
-        const Float4 z = ATRIUM_SHUFFLE(size, size, 2, 2, 2, 2);
-        const auto ordered = [&](auto values) ATRIUM_HWY_LAMBDA {
-            const auto if_y = ATRIUM_SHUFFLE(values, values, 2, 0, 1, 3);
-            const auto if_x = ATRIUM_SHUFFLE(values, values, 1, 2, 0, 3);
-            const auto if_not_z = y > x ? if_y : if_x;
-            return z > simd::max(x, y) ? values : if_not_z;
-        };
-        const Float4 direction = ordered(along);
-        origin = ordered(from);
-        slopes = direction / ATRIUM_SHUFFLE(direction, direction, 2, 2, 2, 2);
-        axes = ordered(Int4{0, 1, 2, 0});
-    }
-
-    Float4 origin;
-    Float4 slopes;
-    Int4 axes;
-};
-
-/// Projects a leaf's triangles along a ray, with exactly the arithmetic of
-/// toolkit::ShearedRay::project. The depth is z.
-HWY_INLINE Triangle8 project_leaf(const Leaf& leaf, const Shear& ray)
-{
-    const Vec3x8 origin{ray.origin[0], ray.origin[1], ray.origin[2]};
-    const auto project = [&](std::size_t first) HWY_ATTR {
-        const Vec3x8 offset =
-            corners_at(leaf, first, ray.axes[0], ray.axes[1], ray.axes[2]) - origin;
-        return Vec3x8{offset.x - ray.slopes[0] * offset.z, offset.y - ray.slopes[1] * offset.z,
-                      offset.z};
-    };
-    return {project(Leaf::bases), project(Leaf::tips)};
-}
-
-/// The triangles that a ray's line may touch. Rounding can turn an edge function to zero but never
-/// change its sign, so this passes all that the exact test accepts.
-HWY_INLINE LaneMask candidate_triangles(const Leaf& leaf, const Shear& ray)
-{
-    const auto [a, b, c] = project_leaf(leaf, ray);
-    const Float8 u = c.x * b.y - c.y * b.x;
-    const Float8 v = a.x * c.y - a.y * c.x;
-    const Float8 w = b.x * a.y - b.y * a.x;
-    return ((Float8(0) <= min(u, v, w)) | (max(u, v, w) <= 0)) & used_lanes(leaf);
-}
-
-/// The padded bounds of each triangle, laid out as a node's are.
-HWY_INLINE Planes triangle_bounds(const Leaf& leaf)
-{
-    const Triangle8 triangles = triangles_of(leaf);
-    const Vec3x8 low = triangles.low();
-    const Vec3x8 high = triangles.high();
-    const Vec3x8 size = high - low;
-    const Float8 common = max(size.x, size.y, size.z) * toolkit::size_margin;
-    const auto margin = [&](Float8 side) HWY_ATTR {
-        return mul_add(abs(side), toolkit::position_margin, common);
-    };
-    return {(low.x - margin(low.x)).row(), (high.x + margin(high.x)).row(),
-            (low.y - margin(low.y)).row(), (high.y + margin(high.y)).row(),
-            (low.z - margin(low.z)).row(), (high.z + margin(high.z)).row()};
-}
 
 /// The low corners of a node's boxes, or with 1 the high ones.
 HWY_INLINE Vec3x8 box_corners(const Node& node, std::size_t side)

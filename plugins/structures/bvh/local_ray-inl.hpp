@@ -65,7 +65,8 @@ public:
     /// the object and the part.
     template <class Collector>
     HWY_INLINE Visit intersect(const toolkit::WorldRay& world, const toolkit::TriangleRef& which,
-                               const Leaf& leaf, std::size_t lane, Collector& collector) const
+                               const TrianglePacket& leaf, std::size_t lane,
+                               Collector& collector) const
     {
         const std::array<std::size_t, 3> indices = leaf.corner_indices(lane);
         const auto corner = [&](std::size_t i) HWY_ATTR {
@@ -97,7 +98,7 @@ public:
         if (std::min(distance, collector.limit - distance) < 0) {
             return Visit::more;
         }
-        const std::uint32_t triangle = triangle_of(leaf.triangles[lane]);
+        const std::uint32_t triangle = TrianglePacket::triangle_of(leaf.triangles[lane]);
         const MaterialId material = which.object->material_of(*which.mesh, triangle);
         if (material == air_material) {
             return Visit::more;
@@ -125,7 +126,7 @@ private:
     {
         const auto turned = [&](Double4 vector) ATRIUM_HWY_LAMBDA {
             const auto column = [&](int i) HWY_ATTR {
-                const auto entries = object.inverse_linear.col(i);
+                const Eigen::Vector3d entries = object.inverse_linear().col(i);
                 return Double4{entries[0], entries[1], entries[2], 0} * vector[i];
             };
             return column(0) + column(1) + column(2);
@@ -142,7 +143,7 @@ private:
     }
 
     /// The edge functions from each corner to the next, as in toolkit::Projection::side.
-    [[nodiscard]] HWY_INLINE Double4 sides_of(const Leaf& leaf,
+    [[nodiscard]] HWY_INLINE Double4 sides_of(const TrianglePacket& leaf,
                                               const std::array<std::size_t, 3>& indices) const
     {
         const auto offsets = [&](int axis) HWY_ATTR {
@@ -159,10 +160,10 @@ private:
     template <class Collector>
     ATRIUM_COLD static HWY_NOINLINE Visit intersect_scalar(const toolkit::WorldRay& world,
                                                            toolkit::TriangleRef which,
-                                                           const Leaf& leaf, std::size_t lane,
-                                                           Collector& collector)
+                                                           const TrianglePacket& leaf,
+                                                           std::size_t lane, Collector& collector)
     {
-        which.triangle = triangle_of(leaf.triangles[lane]);
+        which.triangle = TrianglePacket::triangle_of(leaf.triangles[lane]);
         const auto contact = toolkit::RayContact::find(world, world.in(*which.object), which,
                                                        leaf.corners(lane), collector.limit);
         return contact ? toolkit::take(*contact, collector) : Visit::more;

@@ -31,27 +31,29 @@ constexpr float max_refit_cost_ratio = 1.5F;
 /// The vertex indices of a leaf's entry: its base, its tip, and its partner's base.
 Triangle rotated_triangle(const MeshPart& part, std::uint32_t entry)
 {
-    const Triangle& indices = part.triangles[triangle_of(entry)];
-    const std::uint32_t base = entry >> rotation_shift;
+    const Triangle& indices = part.triangles[TrianglePacket::triangle_of(entry)];
+    const std::uint32_t base = entry >> TrianglePacket::rotation_shift;
     const std::uint32_t tip = 1U << base & 3U;
     return {indices[base], indices[tip], indices[3 - base - tip]};
 }
 
 /// Copies the corners of a leaf's triangles from the mesh, and returns their bounds.
-ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
+ATRIUM_FLATTEN PackedBox fill_corners(TrianglePacket& leaf, const MeshPart& part)
 {
     const Vec3* const vertices = part.vertices.data();
     // Corners go four at a time, so that they can be transposed in registers.
-    std::array<std::array<Float4, Leaf::pairs>, 4> corners;
+    std::array<std::array<Float4, TrianglePacket::pairs>, 4> corners;
     PackedBox bounds;
     ATRIUM_UNROLL(4)
-    for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
+    for (std::size_t lane = 0; lane < TrianglePacket::pairs; ++lane) {
         // An unused lane repeats other corners of the leaf, so it is finite and does not enlarge
         // the bounds.
-        const std::uint32_t own = leaf.triangles[leaf.triangles[lane] == no_triangle ? 0 : lane];
-        const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
+        const std::uint32_t own =
+            leaf.triangles[leaf.triangles[lane] == TrianglePacket::no_triangle ? 0 : lane];
+        const std::uint32_t partner = leaf.triangles[lane + TrianglePacket::pairs];
         const Triangle indices = rotated_triangle(part, own);
-        const Triangle others = rotated_triangle(part, partner == no_triangle ? own : partner);
+        const Triangle others =
+            rotated_triangle(part, partner == TrianglePacket::no_triangle ? own : partner);
         corners[0][lane] = to_float4(vertices[indices[0]]);
         corners[1][lane] = to_float4(vertices[indices[2]]);
         corners[2][lane] = to_float4(vertices[indices[1]]);
@@ -64,7 +66,7 @@ ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
                        simd::max(simd::max(a, b), simd::max(c, d))});
         const std::array<Float4, 4> rows = simd::transposed(corners[quarter]);
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            simd::store(&leaf.coordinates[axis][quarter * Leaf::pairs], rows[axis]);
+            simd::store(&leaf.coordinates[axis][quarter * TrianglePacket::pairs], rows[axis]);
         }
     }
     return bounds;
@@ -72,14 +74,14 @@ ATRIUM_FLATTEN PackedBox fill_corners(Leaf& leaf, const MeshPart& part)
 
 /// Whether each pair in a leaf still shares its edge. Vertices that only coincided may have moved
 /// apart.
-ATRIUM_FLATTEN bool pairs_share_edges(const Leaf& leaf, const MeshPart& part)
+ATRIUM_FLATTEN bool pairs_share_edges(const TrianglePacket& leaf, const MeshPart& part)
 {
     const auto same = [&](std::uint32_t a, std::uint32_t b) {
         return a == b || part.vertices[a] == part.vertices[b];
     };
-    for (std::size_t lane = 0; lane < Leaf::pairs; ++lane) {
-        if (const std::uint32_t partner = leaf.triangles[lane + Leaf::pairs];
-            partner != no_triangle) {
+    for (std::size_t lane = 0; lane < TrianglePacket::pairs; ++lane) {
+        if (const std::uint32_t partner = leaf.triangles[lane + TrianglePacket::pairs];
+            partner != TrianglePacket::no_triangle) {
             const Triangle own = rotated_triangle(part, leaf.triangles[lane]);
             const Triangle other = rotated_triangle(part, partner);
             if (!same(own[0], other[2]) || !same(own[2], other[0])) {
@@ -121,23 +123,23 @@ MeshTree::MeshTree(const MeshPart& part, const MeshTree* earlier, Workers& worke
 void MeshTree::build(const MeshPart& part, Workers& workers)
 {
     std::vector<BuildItem> items = pair_triangles(part, workers);
-    const auto expect = [&](std::size_t count) { leaves = large_array<Leaf>(count); };
+    const auto expect = [&](std::size_t count) { leaves = large_array<TrianglePacket>(count); };
     const auto take = [&](std::uint32_t index, std::span<const BuildItem> pairs) {
-        Leaf& leaf = leaves[index];
-        leaf.triangles.fill(no_triangle);
+        TrianglePacket& leaf = leaves[index];
+        leaf.triangles.fill(TrianglePacket::no_triangle);
         for (std::size_t lane = 0; const BuildItem& item : pairs) {
             leaf.triangles[lane] = item.first();
-            leaf.triangles[lane++ + Leaf::pairs] = item.second();
+            leaf.triangles[lane++ + TrianglePacket::pairs] = item.second();
         }
         fill_corners(leaf, part);
     };
-    nodes = wide_tree(items, Leaf::pairs, &workers, {expect, take});
+    nodes = wide_tree(items, TrianglePacket::pairs, &workers, {expect, take});
     built_cost_ = sah_cost(nodes);
 }
 
 bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers)
 {
-    leaves = large_array<Leaf>(earlier.leaves.size());
+    leaves = large_array<TrianglePacket>(earlier.leaves.size());
     std::vector<PackedBox> bounds(leaves.size());
     std::atomic<bool> torn = false;
     toolkit::share_slices(workers, leaves.size(), leaves_per_job,
@@ -164,10 +166,10 @@ void MeshTree::check_invariants(const MeshPart& part) const
 {
     std::vector<int> uses(part.triangles.size());
     const std::size_t found = check_tree(nodes, [&](std::uint32_t index, const Box& box) {
-        const Leaf& leaf = leaves[index];
+        const TrianglePacket& leaf = leaves[index];
         for (std::size_t lane = 0; lane < width; ++lane) {
-            if (leaf.triangles[lane] != no_triangle) {
-                const std::uint32_t triangle = triangle_of(leaf.triangles[lane]);
+            if (leaf.triangles[lane] != TrianglePacket::no_triangle) {
+                const std::uint32_t triangle = TrianglePacket::triangle_of(leaf.triangles[lane]);
                 ATRIUM_ASSERT(leaf.corners(lane) == part.corners(triangle));
                 ATRIUM_ASSERT(box.contains(toolkit::bounds_of(part.corners(triangle))));
                 ++uses[triangle];

@@ -5,13 +5,12 @@
 #include <atrium/container.hpp>
 
 #include "binned_sah.hpp"
-#include "leaf.hpp"
 
 namespace atrium::bvh {
 
 /// Returns an item for each two triangles that share an edge and gain by sharing a box, and one for
-/// each triangle that is left over. An item's two numbers are entries of a Leaf. Edges are matched
-/// by position, not by vertex index.
+/// each triangle that is left over. An item's two numbers are entries of a TrianglePacket. Edges
+/// are matched by position, not by vertex index.
 [[nodiscard]] std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers);
 
 /// The tree over one mesh part's triangles, in its own space.
@@ -23,11 +22,11 @@ public:
 
     [[nodiscard]] std::size_t bytes() const
     {
-        return nodes.capacity() * sizeof(Node) + leaves.capacity() * sizeof(Leaf);
+        return nodes.capacity() * sizeof(Node) + leaves.capacity() * sizeof(TrianglePacket);
     }
 
     std::vector<Node> nodes;
-    std::vector<Leaf> leaves;
+    std::vector<TrianglePacket> leaves;
 
 private:
     void build(const MeshPart& part, Workers& workers);

@@ -14,39 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
 
-/// A tight lower bound on the distance from zero to each triangle. The gap along any axis is such a
-/// bound, however the axis was rounded. One of two axes is almost the best: the normal, or the
-/// direction to the nearest point of the outline.
-HWY_INLINE Float8 least_distances(const Triangle8& triangles)
-{
-    constexpr float tiny = 1e-35F;
-    const auto gap_along = [&](const Vec3x8& axis) ATRIUM_HWY_LAMBDA {
-        const Float8 a = dot(axis, triangles.a);
-        const Float8 b = dot(axis, triangles.b);
-        const Float8 c = dot(axis, triangles.c);
-        return max(min(a, b, c), Float8(0) - max(a, b, c)) / sqrt(dot(axis, axis) + tiny);
-    };
-    const auto on_edge = [](const Vec3x8& from, const Vec3x8& to) ATRIUM_HWY_LAMBDA {
-        const Vec3x8 back = from - to;
-        const Float8 share = min(max(dot(from, back) / (dot(back, back) + tiny), 0), 1);
-        return from - Vec3x8{back.x * share, back.y * share, back.z * share};
-    };
-    const auto nearer = [](const Vec3x8& one, const Vec3x8& other) ATRIUM_HWY_LAMBDA {
-        const Float8 a = dot(one, one);
-        const Float8 b = dot(other, other);
-        return Vec3x8{where_less(a, b, one.x, other.x), where_less(a, b, one.y, other.y),
-                      where_less(a, b, one.z, other.z)};
-    };
-    const Vec3x8 to_outline =
-        nearer(nearer(on_edge(triangles.a, triangles.b), on_edge(triangles.b, triangles.c)),
-               on_edge(triangles.c, triangles.a));
-    const Vec3x8 low = triangles.low();
-    const Vec3x8 high = triangles.high();
-    const Float8 reach = max(max(high.x, high.y, high.z), Float8(0) - min(low.x, low.y, low.z));
-    return max(gap_along(to_outline), gap_along(triangles.normal())) -
-           reach * toolkit::position_margin;
-}
-
 class NearestSearch {
 public:
     HWY_INLINE NearestSearch(const Vec3& point, const float& radius,
@@ -91,17 +58,17 @@ private:
     HWY_NOINLINE HWY_FLATTEN Visit search_part(const MeshTree& tree, std::uint32_t part)
     {
         return traverse_near(tree.nodes.data(), [&](std::uint32_t index) HWY_ATTR {
-            const Leaf& leaf = tree.leaves[index];
+            const TrianglePacket& leaf = tree.leaves[index];
             const auto point = Vec3x8::all(point_);
-            const Float8 least = least_distances(
-                {corners_at(leaf, Leaf::bases) - point, corners_at(leaf, Leaf::tips) - point});
+            const Float8 least = least_distances({corners_at(leaf, TrianglePacket::bases) - point,
+                                                  corners_at(leaf, TrianglePacket::tips) - point});
             // The test is negated so that a NaN, from an overflow, rules nothing out.
             const auto within = [&]() HWY_ATTR {
                 return ~(Float8(radius_ + margin_ + std::numeric_limits<float>::min()) <= least);
             };
             for (LaneMask near = used_lanes(leaf) & within(); near != 0; near &= within()) {
                 const std::size_t nearest = take_least(near, least.row());
-                const std::uint32_t triangle = triangle_of(leaf.triangles[nearest]);
+                const std::uint32_t triangle = TrianglePacket::triangle_of(leaf.triangles[nearest]);
                 if (visit_(part, {&triangle, 1}) == Visit::stop) {
                     return Visit::stop;
                 }

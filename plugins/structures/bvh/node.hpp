@@ -13,14 +13,14 @@
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/math.hpp>
+#include <atrium/toolkit/internal/wide.hpp>
 
 namespace atrium::bvh {
 
-/// The most children of a node, and triangles of a leaf. Eight floats fill an AVX register.
-inline constexpr std::size_t width = 8;
-using Row = std::array<float, width>;
-/// Low x, high x, low y, and so on.
-using Planes = std::array<Row, 6>;
+using wide::Planes;
+using wide::Row;
+/// The most children of a node, and triangles of a leaf.
+using wide::width;
 
 /// No path from a root has more nodes than this, which sizes the traversal stack.
 inline constexpr int max_depth = 64;

@@ -226,7 +226,7 @@ private:
             ATRIUM_UNROLL(3)
             for (int axis = 0; axis < 3; ++axis) {
                 const Doubles local =
-                    object.only_moved ? world[axis] : dot(object.inverse_linear.row(axis), world);
+                    object.only_moved ? world[axis] : dot(object.inverse_linear().row(axis), world);
                 hn::Store(local, PreciseTag(), &precise_local_[axis][first]);
                 hn::Store(hn::DemoteTo(NarrowTag(), local), NarrowTag(), &local_[axis][first]);
             }
@@ -249,12 +249,13 @@ private:
             if (--leaves_left_ < 0 || face_count_ + width > max_faces) {
                 return Visit::stop;
             }
-            const Leaf& leaf = part.tree->leaves[leaf_index];
+            const TrianglePacket& leaf = part.tree->leaves[leaf_index];
             const std::size_t faces_before = face_count_;
             beam.visit_triangles(leaf, [&](std::size_t lane, RayMask rays) HWY_ATTR {
-                intersect_triangle(
-                    beam, {&object, part.mesh.get(), index, triangle_of(leaf.triangles[lane])},
-                    leaf.corners(lane), rays);
+                intersect_triangle(beam,
+                                   {&object, part.mesh.get(), index,
+                                    TrianglePacket::triangle_of(leaf.triangles[lane])},
+                                   leaf.corners(lane), rays);
             });
             if (face_count_ != faces_before) {
                 beam.set_limits(limit_);

@@ -43,6 +43,7 @@ struct SearchRoutines {
 
     Visit (*objects)(const Trees&, const Probe&, Traversal::ObjectVisitor);
     Visit (*triangles)(const Instances::Shape&, const Probe&, Traversal::TriangleVisitor);
+    Visit (*packets)(const Instances::Shape&, const Probe&, Traversal::PacketVisitor);
     Visit (*nearest)(const Instances::Shape&, const Vec3& point, const float& radius,
                      Traversal::TriangleVisitor);
     Visit (*object_pairs)(const Trees&, Traversal::ObjectPairVisitor);

@@ -93,13 +93,13 @@ HWY_NOINLINE HWY_FLATTEN Visit triangles_of_part(const MeshTree& tree, std::uint
 {
     return traverse_probe(
         tree.nodes.data(), probe, [&](std::uint32_t index, const BoxTest& boxes) HWY_ATTR {
-            const Leaf& leaf = tree.leaves[index];
+            const TrianglePacket& leaf = tree.leaves[index];
             const SlabHits slab_hits =
                 boxes.broadcast().intersect(triangle_bounds(leaf), probe.limit);
             std::array<std::uint32_t, width> found;
             std::size_t count = 0;
             for (LaneMask near = slab_hits.touched() & used_lanes(leaf); near != 0;) {
-                found[count++] = triangle_of(leaf.triangles[take_first(near)]);
+                found[count++] = TrianglePacket::triangle_of(leaf.triangles[take_first(near)]);
             }
             return count == 0 ? Visit::more : visit(part, {found.data(), count});
         });
@@ -110,6 +110,24 @@ HWY_FLATTEN Visit triangles(const Instances::Shape& shape, const Probe& probe,
 {
     const auto each = [&](std::uint32_t part, const BoxTest& /*boxes*/ = {}) HWY_ATTR {
         return triangles_of_part(*shape.parts[part]->tree, part, probe, visit);
+    };
+    return shape.index.nodes.empty() ? each(0)
+                                     : traverse_probe(shape.index.nodes.data(), probe, each);
+}
+
+HWY_NOINLINE HWY_FLATTEN Visit packets_of_part(const MeshTree& tree, std::uint32_t part,
+                                               const Probe& probe, Traversal::PacketVisitor visit)
+{
+    return traverse_probe(tree.nodes.data(), probe,
+                          [&](std::uint32_t index, const BoxTest& /*boxes*/)
+                              HWY_ATTR { return visit(part, tree.leaves[index]); });
+}
+
+HWY_FLATTEN Visit packets(const Instances::Shape& shape, const Probe& probe,
+                          Traversal::PacketVisitor visit)
+{
+    const auto each = [&](std::uint32_t part, const BoxTest& /*boxes*/ = {}) HWY_ATTR {
+        return packets_of_part(*shape.parts[part]->tree, part, probe, visit);
     };
     return shape.index.nodes.empty() ? each(0)
                                      : traverse_probe(shape.index.nodes.data(), probe, each);
@@ -134,7 +152,7 @@ HWY_FLATTEN Visit triangle_pairs(const Trees& trees, const Object& a, const Obje
 
 SearchRoutines search_routines()
 {
-    return {objects, triangles, nearest, object_pairs, triangle_pairs};
+    return {objects, triangles, packets, nearest, object_pairs, triangle_pairs};
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

@@ -64,7 +64,7 @@ private:
                                               std::uint32_t index, const LocalRay& local)
     {
         const auto test_leaf = [&](std::uint32_t leaf_index) HWY_ATTR {
-            const Leaf& leaf = part.tree->leaves[leaf_index];
+            const TrianglePacket& leaf = part.tree->leaves[leaf_index];
             for (LaneMask near = candidate_triangles(leaf, local.shear); near != 0;) {
                 if (local.intersect(ray_, {&object, part.mesh.get(), index}, leaf, take_first(near),
                                     collector_) == Visit::stop) {
@@ -126,7 +126,7 @@ private:
     HWY_INLINE void trace_part(const Object& object, const Instances::Part& part,
                                std::uint32_t index, const LocalRay& local)
     {
-        const Leaf* const leaves = part.tree->leaves.data();
+        const TrianglePacket* const leaves = part.tree->leaves.data();
         const std::span<std::uint32_t> met = leaves_of(part.tree->nodes.data(), local.boxes, 2);
         LaneMask* const near = scratch_.nodes.data();
         std::size_t count = 0;

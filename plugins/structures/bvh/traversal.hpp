@@ -26,6 +26,14 @@ public:
                    : routines_.triangles(trees_.instances.shape(object.id.slot), probe, visit);
     }
 
+    Visit visit_packets(const Object& object, const Probe& probe,
+                        PacketVisitor visit) const override
+    {
+        return object.bounds.isEmpty()
+                   ? Visit::more
+                   : routines_.packets(trees_.instances.shape(object.id.slot), probe, visit);
+    }
+
     std::optional<Visit> visit_nearest(const Object& object, const Vec3& point, const float& radius,
                                        TriangleVisitor visit) const override
     {

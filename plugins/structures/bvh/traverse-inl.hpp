@@ -79,7 +79,7 @@ private:
 /// `visit_leaf(index)` may lower. In a tree of triangles, pass `leaves` to have them prefetched.
 template <class Test, class Visitor>
 HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& test,
-                          const Visitor& visit_leaf, const Leaf* leaves = nullptr)
+                          const Visitor& visit_leaf, const TrianglePacket* leaves = nullptr)
 {
     TraversalStack::Storage storage;
     TraversalStack stack(storage);
@@ -91,7 +91,7 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
             if (leaves != nullptr) {
                 // The prefetch comes before the branches, so that it proceeds while one is
                 // mispredicted.
-                static_assert(sizeof(Node) == sizeof(Leaf));
+                static_assert(sizeof(Node) == sizeof(TrianglePacket));
                 const std::uint32_t first =
                     nodes[current].children[std::countr_zero(touched) % width];
                 const auto* const blocks =
@@ -113,7 +113,7 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
 /// Like traverse, with the slab test.
 template <class Visitor>
 HWY_INLINE Visit traverse_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
-                                const Visitor& visit_leaf, const Leaf* leaves = nullptr)
+                                const Visitor& visit_leaf, const TrianglePacket* leaves = nullptr)
 {
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
         const SlabHits slab_hits = slabs.intersect(node.planes, limit);

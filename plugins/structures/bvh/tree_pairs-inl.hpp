@@ -178,10 +178,10 @@ private:
         {
             for (int axis = 0; axis < 3; ++axis) {
                 linear.col(axis) = toolkit::rounded(
-                    toolkit::times(own.inverse_linear, toolkit::precise(other.linear.col(axis))));
+                    toolkit::times(own.inverse_linear(), toolkit::precise(other.linear.col(axis))));
             }
             translation = toolkit::rounded(
-                toolkit::times(own.inverse_linear,
+                toolkit::times(own.inverse_linear(),
                                toolkit::precise(other.position) - toolkit::precise(own.position)));
             abs_linear = linear.cwiseAbs();
             const Vec3 reach = abs_linear.lazyProduct(toolkit::magnitudes(other.mesh.bounds())) +
@@ -311,10 +311,11 @@ private:
     HWY_NOINLINE HWY_FLATTEN Visit test_leaves(const Subtree& first, const Subtree& second)
     {
         const PairedObject& side = sides_[1];
-        const Leaf& moved_leaf = first.tree->leaves[index_of(first.child)];
-        const Leaf& fixed_leaf = second.tree->leaves[index_of(second.child)];
-        const Triangle8 moved_triangles(side.from_other(corners_at(moved_leaf, Leaf::bases)),
-                                        side.from_other(corners_at(moved_leaf, Leaf::tips)));
+        const TrianglePacket& moved_leaf = first.tree->leaves[index_of(first.child)];
+        const TrianglePacket& fixed_leaf = second.tree->leaves[index_of(second.child)];
+        const Triangle8 moved_triangles(
+            side.from_other(corners_at(moved_leaf, TrianglePacket::bases)),
+            side.from_other(corners_at(moved_leaf, TrianglePacket::tips)));
         const auto centre = Vec3x8::all(second.centre);
         const auto half = Vec3x8::all(second.half_size);
         const Extents moved(moved_triangles, side.slack);
@@ -334,8 +335,10 @@ private:
             const std::size_t lane = take_first(near);
             for (LaneMask met = near_one(moved, lane, fixed, side.slack) & used_lanes(fixed_leaf);
                  met != 0;) {
-                if (visit_(first.part, triangle_of(moved_leaf.triangles[lane]), second.part,
-                           triangle_of(fixed_leaf.triangles[take_first(met)])) == Visit::stop) {
+                if (visit_(first.part, TrianglePacket::triangle_of(moved_leaf.triangles[lane]),
+                           second.part,
+                           TrianglePacket::triangle_of(fixed_leaf.triangles[take_first(met)])) ==
+                    Visit::stop) {
                     return Visit::stop;
                 }
             }

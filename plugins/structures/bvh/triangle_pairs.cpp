@@ -61,7 +61,7 @@ private:
         float least = 1.2F;
         for (std::uint32_t base = 0; base < 3; ++base) {
             const std::uint32_t noted = entry(hashes[base], hashes[before(base)]);
-            if (noted == 0 || items_[noted / 4].second() != no_triangle) {
+            if (noted == 0 || items_[noted / 4].second() != TrianglePacket::no_triangle) {
                 continue;
             }
             BuildItem& other = items_[noted / 4];
@@ -74,8 +74,8 @@ private:
                 part_.vertices[indices[before(other_base)]] == corners[base]) {
                 least = share;
                 best = &other;
-                joined = {both, other.first() | other_base << rotation_shift,
-                          triangle | base << rotation_shift};
+                joined = {both, other.first() | other_base << TrianglePacket::rotation_shift,
+                          triangle | base << TrianglePacket::rotation_shift};
             }
         }
         if (best != nullptr) {
@@ -85,7 +85,7 @@ private:
         for (std::uint32_t base = 0; base < 3; ++base) {
             entry(hashes[before(base)], hashes[base]) = 4 * count_ + base + 1;
         }
-        items_[count_++] = {box, triangle, no_triangle};
+        items_[count_++] = {box, triangle, TrianglePacket::no_triangle};
     }
 
     /// An edge's entry in the table: four times its item's index, plus one more than the edge's

@@ -93,7 +93,7 @@ private:
         // What every step needs comes first and together, to touch few cache lines. `nodes` has the
         // tree that the ray is in at each level.
         std::array<const Node*, 3> nodes;
-        const Leaf* leaves;
+        const TrianglePacket* leaves;
         /// The stack starts at entry eight, so that a whole vector can always be read below its
         /// top.
         std::size_t top = width;
@@ -250,7 +250,7 @@ private:
     HWY_NOINLINE HWY_FLATTEN void step_leaves()
     {
         const std::size_t count = at_leaves_.size;
-        std::array<const Leaf*, rays_in_flight> leaves;
+        std::array<const TrianglePacket*, rays_in_flight> leaves;
         for (std::size_t i = 0; i < count; ++i) {
             leaves[i] = prefetch(state_in(at_leaves_, i).leaves[index_of(at_leaves_.children[i])]);
         }
@@ -267,7 +267,7 @@ private:
         for (std::size_t next = 0; next < near_count; ++next) {
             std::uint32_t entry = near[next];
             RayState& state = state_in(at_leaves_, entry >> width);
-            const Leaf& leaf = *leaves[entry >> width];
+            const TrianglePacket& leaf = *leaves[entry >> width];
             if (state.local.intersect(state.ray, state.part, leaf, take_first(entry),
                                       state.collector) == Visit::stop) {
                 state.top = width;

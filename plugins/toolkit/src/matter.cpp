@@ -26,7 +26,7 @@ bool crosses_when_nudged(const Object& object, const ShearedRay& line, const Pro
         double side = seen.weights[corner];
         for (std::size_t i = 0; i < 3 && side == 0; ++i) {
             const Eigen::Vector2f nudge =
-                line.project(object.inverse_linear.col(up_first[i]).cast<float>(), Vec3::Zero());
+                line.project(object.inverse_linear().col(up_first[i]).cast<float>(), Vec3::Zero());
             side = nudge.x() * edge.y() - nudge.y() * edge.x();
         }
         if (side * seen.total() <= 0) {
@@ -278,7 +278,7 @@ void MatterFinder::follow_segment(const Traversal& geometry, const Object& objec
     // Likewise, an end that is within rounding of a face is on it.
     for (Crossing& crossing : crossings_) {
         const double slack =
-            (object.inverse_linear.transpose() * crossing.normal).cwiseAbs().dot(error);
+            (object.inverse_linear().transpose() * crossing.normal).cwiseAbs().dot(error);
         const double end = crossing.distance < length / 2 ? 0 : length;
         if (std::abs((crossing.distance - end) * crossing.normal.dot(local.direction)) < slack) {
             crossing.distance = end;

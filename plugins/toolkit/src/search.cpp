@@ -22,7 +22,7 @@ bool is_air(const Object& object)
 
 ATRIUM_FLATTEN Probe local_probe(const Object& object, const Probe& world)
 {
-    const Eigen::Matrix3d& inverse = object.inverse_linear;
+    const Eigen::Matrix3d inverse = object.inverse_linear();
     const Eigen::Vector3d offset = world.origin.cast<double>() - object.position.cast<double>();
     // A caller's corners in world space are rounded, by more the farther out all of this lies.
     const float rounding =

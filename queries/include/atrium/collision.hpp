@@ -4,11 +4,13 @@
 /// The query for colliding pairs, shape sweeps, contacts and overlaps.
 
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string_view>
 
 #include <atrium/hit.hpp>
 #include <atrium/query.hpp>
+#include <atrium/shapes.hpp>
 #include <atrium/visibility.hpp>
 
 namespace atrium {
@@ -37,53 +39,7 @@ struct PairSearch {
     std::optional<View> view{};
 };
 
-/// A sphere or a capsule whose centre moves in a straight line.
-struct Sweep {
-    /// Where the centre starts, in world space.
-    Vec3 from = Vec3::Zero();
-    /// Where the centre would end if nothing were in the way.
-    Vec3 to = Vec3::Zero();
-    /// The radius of the sphere, or of the capsule's ends, in metres.
-    float radius = 0;
-    /// The vector from a capsule's centre to the centre of one of its ends. It is zero for a
-    /// sphere.
-    Vec3 half_axis = Vec3::Zero();
-    /// It sees only the objects that are on one of these layers.
-    LayerMask layers = all_layers;
-    /// An object that it passes through, such as the one that it stands for.
-    ObjectId ignore{};
-};
-
-/// A sphere or a capsule at rest.
-struct Capsule {
-    /// The shape's middle, in world space.
-    Vec3 center = Vec3::Zero();
-    /// The radius of the sphere, or of the capsule's ends, in metres.
-    float radius = 0;
-    /// The vector from a capsule's centre to the centre of one of its ends. It is zero for a
-    /// sphere.
-    Vec3 half_axis = Vec3::Zero();
-    /// It sees only the objects that are on one of these layers.
-    LayerMask layers = all_layers;
-    /// An object to leave out, such as the one that the shape stands for.
-    ObjectId ignore{};
-};
-
-/// A box that may be rotated, such as a trigger volume.
-struct OrientedBox {
-    /// The box's middle, in world space.
-    Vec3 center = Vec3::Zero();
-    /// Half of its length along each of its own axes, in metres.
-    Vec3 half_size = Vec3::Zero();
-    /// Its rotation about its middle.
-    Rotation rotation = Rotation::Identity();
-    /// It sees only the objects that are on one of these layers.
-    LayerMask layers = all_layers;
-    /// An object to leave out, such as the one that the box stands for.
-    ObjectId ignore{};
-};
-
-/// Where a sphere or a capsule presses into an object.
+/// Where a shape presses into an object.
 struct Contact {
     /// The object that the shape touches or lies in.
     ObjectId object{};
@@ -100,13 +56,22 @@ struct Contact {
     MaterialId material = 0;
 };
 
+/// Which contacts Collision::contacts gives.
+enum class ContactMode : std::uint8_t {
+    /// The deepest one for each object.
+    deepest,
+    /// One for each distinct normal of each object, such as the floor and both walls of a corner.
+    all,
+};
+
 /// Finds what touches what, exact to the triangle. Two objects collide when their surfaces touch,
 /// or when one lies inside the other's matter. A shape that is not finite, or whose size is
-/// negative, touches nothing.
+/// negative, touches nothing. One that is of two kinds at once, or a hull whose mesh is not
+/// convex, throws an Error.
 class Collision : public QueryHandle {
 public:
     /// The query's name, and the version of its interface.
-    static constexpr std::string_view id = "Collision/1";
+    static constexpr std::string_view id = "Collision/2";
 
     /// What a plugin implements in order to answer Collision. A span that it returns must last
     /// until its next call.
@@ -121,9 +86,9 @@ public:
         /// Writes the first touch of `sweeps[i]`, or a null hit, to `hits[i]`. The sizes are equal.
         virtual void sweep(std::span<const Sweep> sweeps, std::span<Hit> hits) = 0;
         /// Answers Collision::contacts, with the oldest object first.
-        virtual std::span<const Contact> contacts(const Capsule& capsule) = 0;
+        virtual std::span<const Contact> contacts(const Shape& shape, ContactMode mode) = 0;
         /// Answers Collision::overlaps, with the oldest object first.
-        virtual std::span<const ObjectId> overlaps(const OrientedBox& box) = 0;
+        virtual std::span<const ObjectId> overlaps(const Shape& shape) = 0;
     };
 
     /// Returns every colliding pair, ordered by the age of `a` and then of `b`. Without a range or
@@ -143,9 +108,9 @@ public:
     /// Writes the first surface that `sweeps[i]` touches to `hits[i]`; a miss has a null object.
     /// Throws if the sizes differ.
     ///
-    /// A hit's `distance` is how far the centre travelled, which is 0 if the shape touches from the
-    /// start. Its `point` is on the surface, and its `normal` points from there to the shape's
-    /// axis.
+    /// A shape that only touches a surface, and moves along it or away from it, does not hit it.
+    /// One that already cuts a face hits at once. A hit's `distance` is how far the centre
+    /// travelled. Its `point` is on the surface, and its `normal` leads from there into the shape.
     void sweep(std::span<const Sweep> sweeps, std::span<Hit> hits)
     {
         require_one_each(sweeps.size(), hits.size());
@@ -160,40 +125,82 @@ public:
         return hit ? std::optional(hit) : std::nullopt;
     }
 
-    /// Returns one contact for each object that the shape touches or lies in, the oldest first.
-    /// Each is at that object's nearest face, so in a corner, move the shape out and ask again.
-    [[nodiscard]] std::span<const Contact> contacts(const Capsule& capsule) &
+    /// Returns the contacts with the objects that a sphere or a capsule touches or lies in, the
+    /// oldest object first, and the deepest first within each. No normal comes from a face that is
+    /// buried in matter, such as one between two floor tiles.
+    [[nodiscard]] std::span<const Contact> contacts(const Capsule& capsule,
+                                                    ContactMode mode = ContactMode::deepest) &
     {
-        return current<Interface>().contacts(capsule);
+        return current<Interface>().contacts(capsule, mode);
+    }
+    /// The same for a box.
+    [[nodiscard]] std::span<const Contact> contacts(const OrientedBox& box,
+                                                    ContactMode mode = ContactMode::deepest) &
+    {
+        return current<Interface>().contacts(box, mode);
+    }
+    /// The same for a convex hull.
+    [[nodiscard]] std::span<const Contact> contacts(const Hull& hull,
+                                                    ContactMode mode = ContactMode::deepest) &
+    {
+        return current<Interface>().contacts(hull, mode);
+    }
+    /// The same for a Shape, whose kind is known only at run time.
+    template <std::same_as<Shape> AnyShape>
+    [[nodiscard]] std::span<const Contact> contacts(const AnyShape& shape,
+                                                    ContactMode mode = ContactMode::deepest) &
+    {
+        return current<Interface>().contacts(shape, mode);
     }
 
-    /// Returns the objects that the box touches, holds or lies in, the oldest first.
+    /// Returns the objects that a sphere or a capsule touches, holds or lies in, the oldest first.
+    [[nodiscard]] std::span<const ObjectId> overlaps(const Capsule& capsule) &
+    {
+        return current<Interface>().overlaps(capsule);
+    }
+    /// The same for a box.
     [[nodiscard]] std::span<const ObjectId> overlaps(const OrientedBox& box) &
     {
         return current<Interface>().overlaps(box);
     }
+    /// The same for a convex hull.
+    [[nodiscard]] std::span<const ObjectId> overlaps(const Hull& hull) &
+    {
+        return current<Interface>().overlaps(hull);
+    }
+    /// The same for a Shape, whose kind is known only at run time.
+    template <std::same_as<Shape> AnyShape>
+    [[nodiscard]] std::span<const ObjectId> overlaps(const AnyShape& shape) &
+    {
+        return current<Interface>().overlaps(shape);
+    }
 
-    /// Calls `visit` with the index and the answer of each capsule, all from one snapshot. Each
-    /// span lasts only for that call.
-    void contacts(std::span<const Capsule> capsules,
-                  FunctionRef<void(std::size_t, std::span<const Contact>)> visit)
+    /// Calls `visit` with the index and the contacts of each of a range of shapes, all from one
+    /// snapshot. Each span lasts only for that call.
+    template <std::ranges::range Shapes>
+    void contacts(const Shapes& shapes,
+                  FunctionRef<void(std::size_t, std::span<const Contact>)> visit,
+                  ContactMode mode = ContactMode::deepest)
     {
         const platform::MaskedFloatTraps masked;
         auto& query = current<Interface>(masked);
-        for (std::size_t i = 0; i < capsules.size(); ++i) {
-            visit(i, query.contacts(capsules[i]));
+        std::size_t index = 0;
+        for (const auto& shape : shapes) {
+            visit(index++, query.contacts(shape, mode));
         }
     }
 
-    /// Calls `visit` with the index and the answer of each box, all from one snapshot. Each span
-    /// lasts only for that call.
-    void overlaps(std::span<const OrientedBox> boxes,
+    /// Calls `visit` with the index and the overlaps of each of a range of shapes, all from one
+    /// snapshot. Each span lasts only for that call.
+    template <std::ranges::range Shapes>
+    void overlaps(const Shapes& shapes,
                   FunctionRef<void(std::size_t, std::span<const ObjectId>)> visit)
     {
         const platform::MaskedFloatTraps masked;
         auto& query = current<Interface>(masked);
-        for (std::size_t i = 0; i < boxes.size(); ++i) {
-            visit(i, query.overlaps(boxes[i]));
+        std::size_t index = 0;
+        for (const auto& shape : shapes) {
+            visit(index++, query.overlaps(shape));
         }
     }
 };

@@ -4,6 +4,7 @@
 /// The interface between structures and queries. A structure that implements it gets every generic
 /// query, and a query that is written against it runs on every structure.
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 
 #include <atrium/frame.hpp>
 #include <atrium/function_ref.hpp>
+#include <atrium/triangle_packet.hpp>
 #include <atrium/value.hpp>
 
 namespace atrium {
@@ -64,6 +66,9 @@ public:
     /// only for the call.
     using TriangleVisitor =
         FunctionRef<Visit(std::uint32_t part, std::span<const std::uint32_t> triangles)>;
+    /// Takes the index of a mesh part, and a packet of candidate triangles in it. The packet lasts
+    /// only for the call.
+    using PacketVisitor = FunctionRef<Visit(std::uint32_t part, const TrianglePacket& packet)>;
     /// Takes two candidate objects, in either order.
     using ObjectPairVisitor = FunctionRef<Visit(const Object&, const Object&)>;
     /// Takes the indices of a part and a triangle of one object, and then those of the other.
@@ -87,6 +92,30 @@ public:
     /// the space of the object's mesh.
     virtual Visit visit_triangles(const Object& object, const Probe& probe,
                                   TriangleVisitor visit) const = 0;
+
+    /// Like visit_triangles(), for queries that test eight triangles at once. The default copies
+    /// that function's candidates into packets. A structure that stores packets saves the copy.
+    virtual Visit visit_packets(const Object& object, const Probe& probe, PacketVisitor visit) const
+    {
+        const auto parts = object.mesh.parts();
+        const auto pack = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
+            for (std::size_t first = 0; first < triangles.size(); first += TrianglePacket::pairs) {
+                TrianglePacket packet;
+                for (std::size_t lane = 0; lane < TrianglePacket::pairs; ++lane) {
+                    const std::size_t at = first + lane;
+                    const std::uint32_t triangle = triangles[std::min(at, triangles.size() - 1)];
+                    packet.set_alone(lane,
+                                     at < triangles.size() ? triangle : TrianglePacket::no_triangle,
+                                     parts[part]->corners(triangle));
+                }
+                if (visit(part, packet) == Visit::stop) {
+                    return Visit::stop;
+                }
+            }
+            return Visit::more;
+        };
+        return visit_triangles(object, probe, pack);
+    }
 
     /// An optional shortcut: visits an object's triangles that are within a radius of a point,
     /// roughly the nearest first. Both are in the mesh's space, and a visitor may lower the radius.

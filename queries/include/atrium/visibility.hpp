@@ -39,6 +39,9 @@ struct VisibilitySearch {
     LayerMask occluders = all_layers;
     /// An object that is neither listed nor hides anything, such as the viewer's own body.
     ObjectId ignore{};
+    /// Whether to list each object whose bounding box is in the view, without looking at its faces.
+    /// This is much faster, and may list an object that lies just outside.
+    bool bounds_only = false;
 };
 
 /// Finds the objects that have a face within a view. Occlusion culling is conservative: whatever
@@ -47,7 +50,7 @@ struct VisibilitySearch {
 class Visibility : public QueryHandle {
 public:
     /// The query's name, and the version of its interface.
-    static constexpr std::string_view id = "Visibility/1";
+    static constexpr std::string_view id = "Visibility/2";
 
     /// What a plugin implements in order to answer Visibility.
     class Interface : public Query {

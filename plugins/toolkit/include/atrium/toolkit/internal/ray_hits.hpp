@@ -79,7 +79,7 @@ inline void describe_face(const TriangleRef& which, const Eigen::Vector3d& norma
 {
     const Object& object = *which.object;
     const Eigen::Vector3d outward =
-        object.only_moved ? normal : times(object.inverse_linear.transpose(), normal);
+        object.only_moved ? normal : times(object.inverse_linear().transpose(), normal);
     const double scale = 1 / std::sqrt(dot(outward, outward));
     hit.object = object.id;
     hit.user_data = object.user_data;

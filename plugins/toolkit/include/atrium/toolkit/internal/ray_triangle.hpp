@@ -80,9 +80,9 @@ struct Line {
         if (object.only_moved) {
             return {offset, direction};
         }
-        const Eigen::Vector3d local = times(object.inverse_linear, offset);
+        const Eigen::Vector3d local = times(object.inverse_linear(), offset);
         return {{snapped(local.x()), snapped(local.y()), snapped(local.z())},
-                times(object.inverse_linear, direction)};
+                times(object.inverse_linear(), direction)};
     }
 
     [[nodiscard]] Vec3 point_at(double steps) const

@@ -1,10 +1,10 @@
 // Eight floats at once, in as many Highway vectors as that takes. Highway includes each -inl file
 // once for each instruction set, which is why its guard toggles.
-#if defined(ATRIUM_BVH_FLOAT8) == defined(HWY_TARGET_TOGGLE)
-#ifdef ATRIUM_BVH_FLOAT8
-#undef ATRIUM_BVH_FLOAT8
+#if defined(ATRIUM_WIDE_FLOAT8) == defined(HWY_TARGET_TOGGLE)
+#ifdef ATRIUM_WIDE_FLOAT8
+#undef ATRIUM_WIDE_FLOAT8
 #else
-#define ATRIUM_BVH_FLOAT8
+#define ATRIUM_WIDE_FLOAT8
 #endif
 
 #include <bit>
@@ -12,14 +12,13 @@
 #include <hwy/highway.h>
 
 #include <atrium/toolkit/detail/simd.hpp>
-
-#include "node.hpp"
+#include <atrium/toolkit/internal/wide.hpp>
 
 /// For a lambda that is called more than once, which the compiler would rather not inline.
 #define ATRIUM_HWY_LAMBDA HWY_ATTR ATRIUM_INLINE_LAMBDA
 
 HWY_BEFORE_NAMESPACE();
-namespace atrium::bvh::HWY_NAMESPACE {
+namespace atrium::wide::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -259,7 +258,7 @@ HWY_INLINE Vec3x8 cross(const Vec3x8& a, const Vec3x8& b)
             mul_sub(a.x, b.y, a.y * b.x)};
 }
 
-} // namespace atrium::bvh::HWY_NAMESPACE
+} // namespace atrium::wide::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif
