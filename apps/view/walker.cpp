@@ -126,7 +126,7 @@ void Walker::slide(Collision& collision, Vec3 move)
         }
         const Vec3 away = level(hit->normal).normalized();
         if (hit->distance == 0 && away.dot(way) >= 0) {
-            // A surface that it starts in contact with hides any other hit, so it moves no farther
+            // A surface that it starts inside hides any other hit, so it moves no farther
             // than depenetrate() can correct.
             feet_ += way * std::min(move.norm(), radius / 3);
             return;

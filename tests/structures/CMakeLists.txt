@@ -10,6 +10,7 @@ atrium_add_test(structures
         properties_test.cpp
         rays_test.cpp
         settings_test.cpp
+        shape_queries_test.cpp
         shrinking_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)

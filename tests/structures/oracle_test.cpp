@@ -127,7 +127,7 @@ private:
         return ray;
     }
 
-    void compare_along(const Ray& ray, bool with_sphere)
+    void compare_along(const Ray& ray, bool with_sweep)
     {
         const Hit wanted = oracle_.rays.closest(ray).value_or(Hit{});
         hits_ += wanted ? 1 : 0;
@@ -138,15 +138,22 @@ private:
         const Segment segment{ray.origin, ray.origin + 2 * ray.direction, ray.layers, ray.ignore};
         EXPECT_EQ(facts(tested_.occlusion.layers(segment)),
                   facts(oracle_.occlusion.layers(segment)));
-        if (with_sphere) {
-            const Sweep sphere{.from = segment.from,
-                               .to = segment.to,
-                               .radius = 0.25F * dice_.below(4),
-                               .half_axis = dice_.on_grid(0.6F),
-                               .layers = ray.layers,
-                               .ignore = ray.ignore};
-            EXPECT_EQ(facts(tested_.collision.sweep(sphere).value_or(Hit{})),
-                      facts(oracle_.collision.sweep(sphere).value_or(Hit{})));
+        if (with_sweep) {
+            Sweep sweep{.from = segment.from,
+                        .to = segment.to,
+                        .rotation = rotation_from_degrees(dice_.on_grid(1) * 90),
+                        .layers = ray.layers,
+                        .ignore = ray.ignore};
+            if (dice_.one_in(4)) {
+                sweep.hull = cylinder(0.5F, {0, 0.5F, 0});
+            } else if (dice_.one_in(3)) {
+                sweep.half_size = dice_.on_grid(1).cwiseAbs();
+            } else {
+                sweep.radius = 0.25F * dice_.below(4);
+                sweep.half_axis = dice_.on_grid(0.6F);
+            }
+            EXPECT_EQ(facts(tested_.collision.sweep(sweep).value_or(Hit{})),
+                      facts(oracle_.collision.sweep(sweep).value_or(Hit{})));
         }
     }
 
@@ -179,6 +186,8 @@ private:
         const OrientedBox box{ray.origin, dice_.on_grid(3).cwiseAbs(),
                               rotation_from_degrees(dice_.on_grid(1) * 90)};
         compare([&](Answerer& side) { return side.collision.overlaps(box); });
+        compare([&](Answerer& side) { return side.collision.overlaps(capsule); });
+        compare([&](Answerer& side) { return side.collision.contacts(box, ContactMode::all); });
         const PairSearch in_range{.bounds_only = true,
                                   .range = Box(ray.origin.array() - 3, ray.origin.array() + 3)};
         compare([&](Answerer& side) { return side.collision.pairs(in_range); });

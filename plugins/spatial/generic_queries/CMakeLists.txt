@@ -4,6 +4,8 @@ atrium_add_plugin(generic_queries FOLDER standard
     SOURCES
         answers.cpp
         broad_phase.cpp
+        contact_finder.cpp
+        convex_shape.cpp
         frustum.cpp
         generic_collision.cpp
         generic_proximity.cpp
@@ -12,6 +14,11 @@ atrium_add_plugin(generic_queries FOLDER standard
         mesh_components.cpp
         narrow_phase.cpp
         plugin.cpp
+        polytope.cpp
         requests.cpp
+        shape_filter.cpp
         shape_queries.cpp
+        shape_search.cpp
+        shape_triangle.cpp
     LINK atrium::toolkit Boost::headers)
+atrium_simd_sources(atrium_generic_queries shape_filter.cpp)

@@ -12,6 +12,7 @@
 #include "frustum.hpp"
 #include "generic_queries.hpp"
 #include "narrow_phase.hpp"
+#include "shape_queries.hpp"
 
 namespace atrium::generic {
 namespace {
@@ -21,8 +22,8 @@ public:
     void attach(const QueryInputs& inputs)
     {
         geometry_ = inputs.structure;
-        trimmer_.trim(geometry_->frame(), matter_, narrow_phase_, broad_phase_, by_age_, near_,
-                      pairs_, contacts_, overlaps_);
+        trimmer_.trim(geometry_->frame(), shapes_, narrow_phase_, broad_phase_, by_age_, near_,
+                      pairs_);
         broad_phase_.follow(inputs.snapshot);
     }
 
@@ -49,20 +50,18 @@ public:
     void sweep(std::span<const Sweep> sweeps, std::span<Hit> hits) override
     {
         for (std::size_t i = 0; i < sweeps.size(); ++i) {
-            hits[i] = sweep_shape(*geometry_, sweeps[i]);
+            hits[i] = shapes_.sweep(*geometry_, sweeps[i]);
         }
     }
 
-    std::span<const Contact> contacts(const Shape& shape, ContactMode /*mode*/) override
+    std::span<const Contact> contacts(const Shape& shape, ContactMode mode) override
     {
-        find_contacts(*geometry_, std::get<Capsule>(shape), matter_, near_, contacts_);
-        return contacts_;
+        return shapes_.contacts(*geometry_, shape, mode);
     }
 
     std::span<const ObjectId> overlaps(const Shape& shape) override
     {
-        find_overlaps(*geometry_, std::get<OrientedBox>(shape), matter_, near_, overlaps_);
-        return overlaps_;
+        return shapes_.overlaps(*geometry_, shape);
     }
 
 private:
@@ -129,14 +128,12 @@ private:
 
     const Traversal* geometry_ = nullptr;
     ScratchTrimmer trimmer_;
-    toolkit::MatterFinder matter_;
+    ShapeQueries shapes_;
     NarrowPhase narrow_phase_;
     BroadPhase broad_phase_;
     std::vector<const Object*> by_age_;
     std::vector<const Object*> near_;
     std::vector<ObjectPair> pairs_;
-    std::vector<Contact> contacts_;
-    std::vector<ObjectId> overlaps_;
 };
 
 } // namespace

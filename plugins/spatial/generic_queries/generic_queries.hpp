@@ -46,18 +46,6 @@ private:
 [[nodiscard]] std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object,
                                               const Vec3& point, float radius);
 
-/// Returns the first surface that a moving sphere or capsule touches, or a null hit.
-[[nodiscard]] Hit sweep_shape(const Traversal& geometry, const Sweep& sweep);
-
-/// Replaces `found` with one contact for each object that the capsule touches or lies in. `near` is
-/// scratch space.
-void find_contacts(const Traversal& geometry, const Capsule& capsule, toolkit::MatterFinder& matter,
-                   std::vector<const Object*>& near, std::vector<Contact>& found);
-
-/// Replaces `found` with the objects that the box touches or lies in. `near` is scratch space.
-void find_overlaps(const Traversal& geometry, const OrientedBox& box, toolkit::MatterFinder& matter,
-                   std::vector<const Object*>& near, std::vector<ObjectId>& found);
-
 /// Registers the five queries by name, each with its request parser and its sample workload.
 void add_query_types(Container& container);
 

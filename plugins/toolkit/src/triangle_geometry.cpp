@@ -1,5 +1,4 @@
-// Tests for overlap use the separating axis theorem. A swept sphere is tested against the
-// triangle's face, edges and corners in turn, and a swept capsule is reduced to a swept sphere.
+// Tests for overlap use the separating axis theorem.
 
 #include <atrium/toolkit/triangle_geometry.hpp>
 
@@ -29,36 +28,6 @@ std::pair<double, double> projected_interval(const PreciseTriangle& triangle, co
     const std::array heights{height(0), height(1), height(2)};
     return {std::min(std::min(heights[0], heights[1]), heights[2]),
             std::max(std::max(heights[0], heights[1]), heights[2])};
-}
-
-/// The first `t` at which `offset + t * velocity` reaches a ball round zero. It must start outside.
-std::optional<double> time_to_ball(const Eigen::Vector3d& offset, const Eigen::Vector3d& velocity,
-                                   double radius)
-{
-    const double approach = -offset.dot(velocity);
-    if (approach <= 0) {
-        return {};
-    }
-    // From the point of closest approach, which keeps its precision for small balls far away.
-    const double speed_squared = velocity.squaredNorm();
-    const double closest = approach / speed_squared;
-    const double slack = radius * radius - (offset + closest * velocity).squaredNorm();
-    if (slack < 0) {
-        return {};
-    }
-    return std::max(0.0, closest - std::sqrt(slack / speed_squared));
-}
-
-bool lies_over_face(const PreciseTriangle& triangle, const Eigen::Vector3d& normal,
-                    const Point& point)
-{
-    const auto edges = edges_of(triangle);
-    for (std::size_t i = 0; i < 3; ++i) {
-        if (edges[i].cross(point - triangle[i]).dot(normal) < 0) {
-            return false;
-        }
-    }
-    return true;
 }
 
 ATRIUM_NOINLINE bool an_edge_is_within(const PreciseTriangle& own, const PreciseTriangle& other,
@@ -210,44 +179,6 @@ ATRIUM_FLATTEN Eigen::Vector3d nearest_weights(const PreciseTriangle& triangle, 
                               : Eigen::Vector3d(along[2], 0, 1 - along[2]);
 }
 
-std::optional<double> sweep_sphere(const PreciseTriangle& triangle, const Point& centre,
-                                   const Eigen::Vector3d& direction, double radius)
-{
-    const auto edges = edges_of(triangle);
-    const Eigen::Vector3d normal = edges[0].cross(edges[1]).normalized();
-    const double height = normal.dot(centre - triangle[0]);
-    if (std::abs(height) > radius) {
-        const double closing = height > 0 ? -normal.dot(direction) : normal.dot(direction);
-        if (closing <= 0) {
-            return {};
-        }
-        const double travel = (std::abs(height) - radius) / closing;
-        if (lies_over_face(triangle, normal, centre + travel * direction)) {
-            return travel;
-        }
-    } else if ((point_at(triangle, nearest_weights(triangle, centre)) - centre).norm() <= radius) {
-        return 0.0;
-    }
-
-    std::optional<double> first;
-    const auto keep = [&](double travel) { first = std::min(travel, first.value_or(travel)); };
-    for (std::size_t i = 0; i < 3; ++i) {
-        const Eigen::Vector3d offset = centre - triangle[i];
-        if (const auto to_corner = time_to_ball(offset, direction, radius)) {
-            keep(*to_corner);
-        }
-        const double length = edges[i].norm();
-        const Eigen::Vector3d axis = edges[i] / length;
-        if (const auto to_line = time_to_ball(offset.cross(axis), direction.cross(axis), radius)) {
-            const double along = (offset + *to_line * direction).dot(axis);
-            if (along >= 0 && along <= length) {
-                keep(*to_line);
-            }
-        }
-    }
-    return first;
-}
-
 std::pair<Point, double> nearest_on_axis(const PreciseTriangle& triangle, const Point& centre,
                                          const Eigen::Vector3d& half_axis)
 {
@@ -280,39 +211,6 @@ std::pair<Point, double> nearest_on_axis(const PreciseTriangle& triangle, const 
         consider_plane(triangle[i], edges[i].cross(edges[i].cross(half_axis)));
     }
     return nearest;
-}
-
-std::optional<double> sweep_capsule(const PreciseTriangle& triangle, const Point& centre,
-                                    const Eigen::Vector3d& half_axis,
-                                    const Eigen::Vector3d& direction, double radius)
-{
-    if (half_axis.isZero(0)) {
-        return sweep_sphere(triangle, centre, direction, radius);
-    }
-    if (nearest_on_axis(triangle, centre, half_axis).second <= radius) {
-        return 0.0;
-    }
-    // This equals sweeping a sphere against the prism that the triangle makes when extruded along
-    // the axis.
-    std::optional<double> first;
-    const auto meet = [&](const PreciseTriangle& face) {
-        if (const auto travel = sweep_sphere(face, centre, direction, radius)) {
-            first = std::min(*travel, first.value_or(*travel));
-        }
-    };
-    const auto edges = edges_of(triangle);
-    for (const Eigen::Vector3d& end : {half_axis, Eigen::Vector3d(-half_axis)}) {
-        meet({triangle[0] + end, triangle[1] + end, triangle[2] + end});
-    }
-    for (std::size_t i = 0; i < 3; ++i) {
-        // A side without area lies along edges of the other faces.
-        if (edges[i].cross(half_axis).norm() > 1e-9 * edges[i].norm() * half_axis.norm()) {
-            const Point& next = triangle[(i + 1) % 3];
-            meet({triangle[i] - half_axis, triangle[i] + half_axis, next + half_axis});
-            meet({triangle[i] - half_axis, next + half_axis, next - half_axis});
-        }
-    }
-    return first;
 }
 
 } // namespace atrium::toolkit

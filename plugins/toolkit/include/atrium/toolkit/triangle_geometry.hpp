@@ -1,5 +1,5 @@
 /// @file
-/// Tests of a triangle against triangles, boxes, points, spheres and capsules, in double precision.
+/// Tests of a triangle against triangles, boxes, points and segments, in double precision.
 ///
 /// Any thread may call them. "A triangle with area" is one whose corners are not on one line.
 
@@ -56,23 +56,10 @@ using Outline = std::vector<Point>;
     return weights[0] * triangle[0] + weights[1] * triangle[1] + weights[2] * triangle[2];
 }
 
-/// How far a sphere travels along a unit direction until it touches a triangle with area. The
-/// answer is 0 if it touches already, and nothing if it never does.
-[[nodiscard]] std::optional<double> sweep_sphere(const PreciseTriangle& triangle,
-                                                 const Point& centre,
-                                                 const Eigen::Vector3d& direction, double radius);
-
 /// The point of the segment from `centre - half_axis` to `centre + half_axis` that is nearest to a
 /// triangle with area, and its distance.
 [[nodiscard]] std::pair<Point, double> nearest_on_axis(const PreciseTriangle& triangle,
                                                        const Point& centre,
                                                        const Eigen::Vector3d& half_axis);
-
-/// Like sweep_sphere(), for the capsule round the segment from `centre - half_axis` to `centre +
-/// half_axis`.
-[[nodiscard]] std::optional<double> sweep_capsule(const PreciseTriangle& triangle,
-                                                  const Point& centre,
-                                                  const Eigen::Vector3d& half_axis,
-                                                  const Eigen::Vector3d& direction, double radius);
 
 } // namespace atrium::toolkit

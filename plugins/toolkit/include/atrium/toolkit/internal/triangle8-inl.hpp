@@ -122,6 +122,14 @@ HWY_INLINE Planes triangle_bounds(const TrianglePacket& leaf)
             (low.z - margin(low.z)).row(), (high.z + margin(high.z)).row()};
 }
 
+HWY_INLINE Vec3x8 shorter(const Vec3x8& one, const Vec3x8& other)
+{
+    const Float8 a = dot(one, one);
+    const Float8 b = dot(other, other);
+    return {where_less(a, b, one.x, other.x), where_less(a, b, one.y, other.y),
+            where_less(a, b, one.z, other.z)};
+}
+
 /// A tight lower bound on the distance from zero to each triangle. The gap along any axis is such a
 /// bound, however the axis was rounded. One of two axes is almost the best: the normal, or the
 /// direction to the nearest point of the outline.
@@ -139,15 +147,9 @@ HWY_INLINE Float8 least_distances(const Triangle8& triangles)
         const Float8 share = min(max(dot(from, back) / (dot(back, back) + tiny), 0), 1);
         return from - Vec3x8{back.x * share, back.y * share, back.z * share};
     };
-    const auto nearer = [](const Vec3x8& one, const Vec3x8& other) ATRIUM_HWY_LAMBDA {
-        const Float8 a = dot(one, one);
-        const Float8 b = dot(other, other);
-        return Vec3x8{where_less(a, b, one.x, other.x), where_less(a, b, one.y, other.y),
-                      where_less(a, b, one.z, other.z)};
-    };
     const Vec3x8 to_outline =
-        nearer(nearer(on_edge(triangles.a, triangles.b), on_edge(triangles.b, triangles.c)),
-               on_edge(triangles.c, triangles.a));
+        shorter(shorter(on_edge(triangles.a, triangles.b), on_edge(triangles.b, triangles.c)),
+                on_edge(triangles.c, triangles.a));
     const Vec3x8 low = triangles.low();
     const Vec3x8 high = triangles.high();
     const Float8 reach = max(max(high.x, high.y, high.z), Float8(0) - min(low.x, low.y, low.z));
