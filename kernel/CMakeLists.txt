@@ -26,6 +26,8 @@ set_target_properties(atrium_kernel PROPERTIES OUTPUT_NAME atrium)
 atrium_set_version(atrium_kernel)
 target_compile_features(atrium_kernel PUBLIC cxx_std_20)
 target_compile_definitions(atrium_kernel PRIVATE BOOST_DLL_USE_STD_FS)
+# Lets the kernel inline its own exported functions, such as those of Value.
+target_compile_options(atrium_kernel PRIVATE -fno-semantic-interposition)
 target_include_directories(atrium_kernel PUBLIC include PRIVATE internal)
 target_link_libraries(atrium_kernel
     PUBLIC Eigen3::Eigen Threads::Threads

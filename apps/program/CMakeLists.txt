@@ -7,8 +7,9 @@ add_executable(atrium_program
 add_executable(atrium::program ALIAS atrium_program)
 set_target_properties(atrium_program PROPERTIES OUTPUT_NAME atrium)
 target_compile_definitions(atrium_program PRIVATE ATRIUM_VERSION="${PROJECT_VERSION}")
-# Optimising the parser of arguments would only slow the build.
-target_compile_options(atrium_program PRIVATE -O0)
+# The parser of arguments needs no speed, and is slow to optimise. But the whole process uses its
+# copies of the standard library's templates, so it must not go unoptimised.
+target_compile_options(atrium_program PRIVATE -O1)
 target_link_libraries(atrium_program PRIVATE atrium_check atrium_commands CLI11::CLI11)
 if(ATRIUM_VIEWER)
     target_link_libraries(atrium_program PRIVATE atrium_window)

@@ -1,5 +1,6 @@
 #include <scene/json.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -13,7 +14,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t max_json_depth = 64;
 constexpr std::size_t max_json_keys = 4096;
 
 /// Makes a Value from the parser's events, so that a limit stops the parse at once.
@@ -95,35 +95,35 @@ private:
     Value result_;
 };
 
-std::string json_text(const std::string& text)
+void append_text(std::string& line, const std::string& text)
 {
-    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+    const auto is_plain = [](char letter) {
+        return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+    };
+    if (std::ranges::all_of(text, is_plain)) {
+        ((line += '"') += text) += '"';
+    } else {
+        line += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+    }
 }
 
-std::string json_number(const Value& value)
+void append_number(std::string& line, const Value& value)
 {
-    double number = 0;
-    try {
-        number = value.number(
-            {std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max()});
-    } catch (const Error&) {
-        return "null"; // JSON has no infinity.
+    const std::optional<JsonNumber> number = json_number(value);
+    if (!number) {
+        line += "null";
+        return;
     }
-    if (number == std::trunc(number) && std::abs(number) < 0x1p53) {
-        return std::to_string(static_cast<std::int64_t>(number));
-    }
-    const bool is_float = std::abs(number) <= std::numeric_limits<float>::max() &&
-                          static_cast<float>(number) == number;
     std::array<char, 32> digits{};
-    char* const first = digits.data();
-    char* const last = first + digits.size();
-    return {first, is_float ? std::to_chars(first, last, static_cast<float>(number)).ptr
-                            : std::to_chars(first, last, number).ptr};
+    const auto write = [&](auto narrowest) {
+        return std::to_chars(digits.data(), digits.data() + digits.size(), narrowest).ptr;
+    };
+    line.append(digits.data(), std::visit(write, *number) - digits.data());
 }
 
 void append_json(std::string& line, const Value& value)
 {
-    const char* separator = "";
+    std::string_view separator;
     switch (value.kind()) {
     case Value::Kind::null:
         line += "null";
@@ -132,10 +132,10 @@ void append_json(std::string& line, const Value& value)
         line += value.boolean() ? "true" : "false";
         break;
     case Value::Kind::number:
-        line += json_number(value);
+        append_number(line, value);
         break;
     case Value::Kind::text:
-        line += json_text(value.text());
+        append_text(line, value.text());
         break;
     case Value::Kind::list:
         line += '[';
@@ -148,7 +148,9 @@ void append_json(std::string& line, const Value& value)
     case Value::Kind::map:
         line += '{';
         for (const Value& entry : value.entries()) {
-            line += std::exchange(separator, ", ") + json_text(entry.key()) + ": ";
+            line += std::exchange(separator, ", ");
+            append_text(line, entry.key());
+            line += ": ";
             append_json(line, entry);
         }
         line += '}';
@@ -157,6 +159,23 @@ void append_json(std::string& line, const Value& value)
 }
 
 } // namespace
+
+std::optional<JsonNumber> json_number(const Value& value)
+{
+    double number = 0;
+    try {
+        number = value.number(
+            {std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max()});
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+    if (number == std::trunc(number) && std::abs(number) < 0x1p53) {
+        return static_cast<std::int64_t>(number);
+    }
+    const bool is_float = std::abs(number) <= std::numeric_limits<float>::max() &&
+                          static_cast<float>(number) == number;
+    return is_float ? JsonNumber(static_cast<float>(number)) : JsonNumber(number);
+}
 
 Value from_json(std::string_view text)
 {
@@ -167,7 +186,9 @@ Value from_json(std::string_view text)
 
 std::string to_json(const Value& value)
 {
+    constexpr std::size_t usual_bytes = 256;
     std::string line;
+    line.reserve(usual_bytes);
     append_json(line, value);
     return line;
 }

@@ -11,6 +11,10 @@ namespace atrium {
 Fields::Fields(const Value& map) : map_(&map)
 {
     static_cast<void>(map.entries()); // Throws unless it is a map.
+    // Few readers ask for more keys, so most allocate each array once.
+    constexpr std::size_t usual_keys = 8;
+    asked_.reserve(usual_keys);
+    fallbacks_.reserve(usual_keys);
 }
 
 const Value* Fields::optional(std::string_view key)

@@ -15,6 +15,10 @@ namespace {
 
 constexpr const char* comma_advice = "; decimals take a point, not a comma";
 
+/// The room that a list or a map starts with, so that a vector or a hit takes one allocation.
+constexpr std::size_t first_items = 3;
+constexpr std::size_t first_entries = 8;
+
 /// Writes a number in its shortest form. Limits are mostly floats, and a float's shortest form is
 /// the one that its author wrote: 0.1, not 0.10000000149.
 std::string number_text(double number)
@@ -48,7 +52,7 @@ std::string kind_text(Value::Kind kind)
 
 } // namespace
 
-Value::Value(const Vec3& vector) : Value(list({vector.x(), vector.y(), vector.z()})) {}
+Value::Value(const Vec3& vector) : kind_(Kind::list), items_(vector.begin(), vector.end()) {}
 
 Value::Value(const Value& other)
     : kind_(other.kind_), line_(other.line_), number_(other.number_), text_(other.text_),
@@ -61,9 +65,15 @@ Value::Value(const Value& other)
 }
 
 Value::Value(Value&& other) noexcept
+    : kind_(std::exchange(other.kind_, Kind::null)), line_(std::exchange(other.line_, 0)),
+      number_(std::exchange(other.number_, 0)), text_(std::move(other.text_)),
+      key_(other.is_entry_ ? other.key_ : nullptr), items_(std::move(other.items_)),
+      entries_(std::move(other.entries_)), origin_(std::move(other.origin_))
 {
-    key_ = other.is_entry_ ? other.key_ : std::move(other.key_);
-    swap_content(other);
+    other.text_.clear();
+    if (!other.is_entry_) {
+        key_.swap(other.key_);
+    }
 }
 
 Value& Value::operator=(const Value& other)
@@ -180,6 +190,9 @@ const std::string& Value::text() const
 
 std::size_t Value::choice(std::initializer_list<std::string_view> choices) const
 {
+    if (const auto* exact = std::ranges::find(choices, text()); exact != choices.end()) {
+        return static_cast<std::size_t>(exact - choices.begin());
+    }
     const std::vector<std::string> names(choices.begin(), choices.end());
     const auto found = std::ranges::find(names, lower_case(text()), lower_case);
     if (found == names.end()) {
@@ -240,8 +253,10 @@ Value::Entries Value::entries() const&
 
 const Value* Value::find(std::string_view key) const
 {
-    const auto found = std::ranges::find(entries(), key, &Value::key);
-    return found == entries().end() ? nullptr : &*found;
+    expect(Kind::map);
+    const auto found =
+        std::ranges::find_if(entries_, [&](const auto& entry) { return *entry->key_ == key; });
+    return found == entries_.end() ? nullptr : found->get();
 }
 
 void Value::set_key(const std::shared_ptr<const std::string>& key) noexcept
@@ -255,6 +270,9 @@ void Value::set_key(const std::shared_ptr<const std::string>& key) noexcept
 Value& Value::append_entry(Value value)
 {
     ATRIUM_ASSERT(value.key_ != nullptr && items_.empty());
+    if (entries_.capacity() == 0) {
+        entries_.reserve(first_entries);
+    }
     Value& entry = *entries_.emplace_back(std::make_unique<Value>(std::move(value)));
     entry.is_entry_ = true;
     kind_ = Kind::map;
@@ -265,13 +283,20 @@ void Value::push(Value item)
 {
     expect(Kind::list);
     item.set_key(key_);
+    items_.reserve(first_items);
     items_.push_back(std::move(item));
     kind_ = Kind::list;
 }
 
 void Value::set(std::string_view key, Value value)
 {
-    Value& entry = (*this)[key];
+    const Value* old = find(key);
+    if (old == nullptr) {
+        value.set_key(std::make_shared<const std::string>(key));
+        append_entry(std::move(value));
+        return;
+    }
+    auto& entry = const_cast<Value&>(*old);
     entry.swap_content(value);
     entry.set_key(entry.key_);
     const auto place = std::ranges::find(entries_, &entry, [](auto& node) { return node.get(); });
