@@ -2,10 +2,52 @@
 
 #include <algorithm>
 
+#include <atrium/hulls.hpp>
 #include <scene/errors.hpp>
 
 namespace atrium::scene {
 namespace {
+
+/// How many distinct shapes are remembered for sharing. A scene repeats a few, while requests may
+/// make new ones without end.
+constexpr std::size_t shared_shapes = 64;
+
+template <class Service>
+Service& service_for(const Value& cause, World& world)
+{
+    return *with_location(cause, [&] { return &world.service<Service>(); });
+}
+
+std::vector<Vec3> read_points(const Value& list)
+{
+    std::vector<Vec3> points;
+    for (const Value& point : list.items()) {
+        points.push_back(point.vec3());
+    }
+    return points;
+}
+
+/// Reads a `sphere`, a `capsule` or a `cylinder`.
+Mesh read_round(const Value& shape)
+{
+    Fields fields(shape);
+    const auto radius = static_cast<float>(fields.required("radius").number());
+    const Vec3 half_axis =
+        shape.key() == "sphere" ? Vec3::Zero() : fields.required("half_axis").vec3();
+    fields.reject_unknown();
+    return with_location(shape, [&] {
+        return shape.key() == "cylinder" ? cylinder(radius, half_axis) : capsule(radius, half_axis);
+    });
+}
+
+Mesh read_hull(const Value& list, World& world)
+{
+    if (list.kind() != Value::Kind::list) {
+        list.fail("expected a list of points, or the path of a mesh file");
+    }
+    const std::vector<Vec3> points = read_points(list);
+    return with_location(list, [&] { return world.service<Hulls>().of(points); });
+}
 
 Mesh read_box(const Value& corners)
 {
@@ -18,10 +60,7 @@ Mesh read_box(const Value& corners)
 
 Mesh read_triangles(const Value& vertex_list, const Value& triangle_list)
 {
-    std::vector<Vec3> vertices;
-    for (const Value& vertex : vertex_list.items()) {
-        vertices.push_back(vertex.vec3());
-    }
+    std::vector<Vec3> vertices = read_points(vertex_list);
     std::vector<Triangle> triangles;
     for (const Value& item : triangle_list.items()) {
         if (item.items().size() != 3) {
@@ -41,9 +80,13 @@ Mesh read_triangles(const Value& vertex_list, const Value& triangle_list)
     return {std::move(vertices), std::move(triangles)};
 }
 
-[[noreturn]] void fail_second_geometry(const Value& second, const Value& first)
+/// Sets `chosen` to `given`, unless that is null. An object may have only one geometry.
+void choose_geometry(const Value*& chosen, const Value* given)
 {
-    second.fail("this object already has its geometry from `" + first.key() + "`");
+    if (given != nullptr && chosen != nullptr) {
+        given->fail("this object already has its geometry from `" + chosen->key() + "`");
+    }
+    chosen = given != nullptr ? given : chosen;
 }
 
 Geometry read_with(const Importer& importer, const std::filesystem::path& file,
@@ -57,21 +100,53 @@ Geometry read_with(const Importer& importer, const std::filesystem::path& file,
 
 Geometry GeometryReader::read(Fields& object)
 {
-    const Value* corners = object.optional("box");
+    const Value* given = nullptr;
+    for (const char* key : {"box", "sphere", "capsule", "cylinder", "hull"}) {
+        choose_geometry(given, object.optional(key));
+    }
     const Value* vertices = object.optional("vertices");
     const Value* triangles = object.optional("triangles");
-    const Value* listed = vertices != nullptr ? vertices : triangles;
-    if (corners == nullptr && listed == nullptr) {
+    choose_geometry(given, vertices != nullptr ? vertices : triangles);
+    if (given == nullptr) {
         return read_imported(object);
     }
-    if (corners != nullptr && listed != nullptr) {
-        fail_second_geometry(*listed, *corners);
+    if (given->key() == "hull" && given->kind() == Value::Kind::text) {
+        return {read_hull_of_file(*given, object)};
     }
     object.reject_unknown();
-    if (corners != nullptr) {
-        return {read_box(*corners)};
+    if (given == vertices || given == triangles) {
+        return {read_triangles(object.required("vertices"), object.required("triangles"))};
     }
-    return {read_triangles(object.required("vertices"), object.required("triangles"))};
+    return {given->key() == "box" ? read_box(*given) : read_shared(*given)};
+}
+
+Mesh GeometryReader::read_shared(const Value& shape)
+{
+    const auto found = std::ranges::find_if(made_, [&](const Made& made) {
+        return made.shape.key() == shape.key() && made.shape == shape;
+    });
+    if (found != made_.end()) {
+        return found->mesh;
+    }
+    Mesh mesh = shape.key() == "hull" ? read_hull(shape, *world_) : read_round(shape);
+    if (made_.size() == shared_shapes) {
+        made_.erase(made_.begin());
+    }
+    made_.push_back({shape, mesh});
+    return mesh;
+}
+
+Mesh GeometryReader::read_hull_of_file(const Value& file, Fields& object)
+{
+    const Importers& importers = service_for<Importers>(file, *world_);
+    const std::filesystem::path path = file.path();
+    Loaded& loaded =
+        load(*with_location(file, [&] { return &importers.for_file(path); }), file, object);
+    if (loaded.hull.triangle_count() == 0) {
+        loaded.hull =
+            with_location(file, [&] { return world_->service<Hulls>().of(loaded.geometry.mesh); });
+    }
+    return loaded.hull;
 }
 
 Geometry GeometryReader::read_file(const std::filesystem::path& file)
@@ -84,34 +159,31 @@ Geometry GeometryReader::read_imported(Fields& object)
     const Importer* chosen = nullptr;
     const Value* file = nullptr;
     std::string keys;
-    const Importers* importers =
-        with_location(object.map(), [&] { return &world_->service<Importers>(); });
-    for (const Importer& importer : importers->all()) {
+    for (const Importer& importer : service_for<Importers>(object.map(), *world_).all()) {
         keys += ", `" + importer.key + "`";
         if (const Value* named = object.optional(importer.key)) {
-            if (file != nullptr) {
-                fail_second_geometry(*named, *file);
-            }
+            choose_geometry(file, named);
             chosen = &importer;
-            file = named;
         }
     }
     if (chosen == nullptr) {
         object.reject_unknown();
-        object.map().fail("an object needs `box`" + keys + ", or `vertices` and `triangles`");
+        object.map().fail("an object needs `box`, `sphere`, `capsule`, `cylinder`, `hull`" + keys +
+                          ", or `vertices` and `triangles`");
     }
+    return load(*chosen, *file, object).geometry;
+}
+
+GeometryReader::Loaded& GeometryReader::load(const Importer& importer, const Value& file,
+                                             Fields& object)
+{
     Value options = Value::map();
-    for (const std::string& key : chosen->options) {
+    for (const std::string& key : importer.options) {
         if (const Value* option = object.optional(key)) {
             options.set(key, *option);
         }
     }
     object.reject_unknown();
-    return load(*chosen, *file, options);
-}
-
-Geometry GeometryReader::load(const Importer& importer, const Value& file, const Value& options)
-{
     const std::filesystem::path path = file.path();
     std::error_code problem;
     const auto written = std::filesystem::last_write_time(path, problem);
@@ -124,12 +196,11 @@ Geometry GeometryReader::load(const Importer& importer, const Value& file, const
     std::erase_if(versions, [&](const Loaded& each) { return each.written != written; });
     if (const auto found = std::ranges::find(versions, options, &Loaded::options);
         found != versions.end()) {
-        return found->geometry;
+        return *found;
     }
     try {
-        Geometry geometry = read_with(importer, path, options);
-        versions.push_back({options, written, geometry});
-        return geometry;
+        versions.push_back({options, written, read_with(importer, path, options)});
+        return versions.back();
     } catch (const Error& error) {
         // An error in the imported file starts with that file's name, and needs the scene's line
         // added. An error in an option has its line already.

@@ -19,8 +19,9 @@ struct Geometry {
     ObjectAction attach{};
 };
 
-/// Reads an object's `box`, its `vertices` and `triangles`, or whichever key an importer has
-/// registered. Objects made from one file with the same options share a mesh.
+/// Reads an object's shape, its `vertices` and `triangles`, or whichever key an importer has
+/// registered. Objects made from one file with the same options share a mesh, and so do equal round
+/// shapes and hulls.
 class GeometryReader {
 public:
     explicit GeometryReader(World& world) : world_(&world) {}
@@ -37,14 +38,27 @@ private:
         Value options;
         std::filesystem::file_time_type written;
         Geometry geometry;
+        /// Its convex hull, once that has been asked for.
+        Mesh hull{};
+    };
+    /// The mesh of a round shape, or of the hull of some points.
+    struct Made {
+        /// The shape's entry, with its key.
+        Value shape;
+        Mesh mesh;
     };
 
+    Mesh read_shared(const Value& shape);
+    Mesh read_hull_of_file(const Value& file, Fields& object);
     Geometry read_imported(Fields& object);
-    Geometry load(const Importer& importer, const Value& file, const Value& options);
+    /// Reads the importer's options from `object`, and rejects the keys that are left over.
+    Loaded& load(const Importer& importer, const Value& file, Fields& object);
 
     World* world_;
     /// By the importer's key and the file's canonical path.
     std::map<std::pair<std::string, std::filesystem::path>, std::vector<Loaded>> loaded_;
+    /// The shapes that were made last, the oldest first.
+    std::vector<Made> made_;
 };
 
 } // namespace atrium::scene

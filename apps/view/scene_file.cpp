@@ -26,7 +26,9 @@ struct Relocation {
     {
         Value changes = Value::map();
         for (const std::string& key : keys) {
-            if (const Value* file = entry.find(key); file != nullptr && !file->is_null()) {
+            // A hull may have a list of points in place of a path.
+            if (const Value* file = entry.find(key);
+                file != nullptr && !file->is_null() && file->kind() != Value::Kind::list) {
                 changes.set(key, path_to(*file));
             }
         }
@@ -51,7 +53,7 @@ struct Relocation {
 
     fs::path folder;
     fs::path scratch;
-    std::vector<std::string> keys{"sound", "map", "bake"};
+    std::vector<std::string> keys{"sound", "map", "bake", "hull"};
 };
 
 } // namespace

@@ -111,7 +111,9 @@ Mesh capsule(float radius, const Vec3& half_axis)
 {
     const platform::MaskedFloatTraps masked;
     check_size(radius, half_axis);
-    const double half_length = half_axis.cast<double>().norm();
+    // A shorter barrel would be lost in the rounding of its vertices, and its faces would tilt.
+    const double length = half_axis.cast<double>().norm();
+    const double half_length = length > 1e-5 * radius ? length : 0;
     std::vector<Ring> outline;
     for (int step = -quarter_turn; step <= 0; ++step) {
         outline.push_back({radius * sine_of(step) - half_length, radius * cosine_of(step)});

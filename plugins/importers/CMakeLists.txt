@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_package(nlohmann_json REQUIRED)
@@ -8,13 +9,16 @@ find_package(ZLIB REQUIRED)
 
 atrium_add_plugin(importers
     SOURCES
-        bytes.cpp import_context.cpp mesh_file.cpp obj_text.cpp picture.cpp plugin.cpp surfaces.cpp
+        bytes.cpp convex_hulls.cpp import_context.cpp mesh_file.cpp obj_text.cpp picture.cpp
+        plugin.cpp surfaces.cpp
         terrain/height_map.cpp terrain/terrain_objects.cpp
         tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
         tiled/tmx_file.cpp
         voxels/block_names.cpp voxels/block_shapes.cpp voxels/chunk_mesh.cpp voxels/nbt.cpp
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
     LINK
-        atrium::importers PkgConfig::assimp PkgConfig::stb PkgConfig::zstd
+        atrium::importers PkgConfig::assimp PkgConfig::qhull PkgConfig::stb PkgConfig::zstd
         nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 target_include_directories(atrium_importers PRIVATE .)
+# Qhull's headers define macros with everyday names, such as `True` and `boolT`.
+set_source_files_properties(convex_hulls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

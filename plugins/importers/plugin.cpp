@@ -1,11 +1,12 @@
-// The importers plugin turns files into meshes, and provides the Importers, Voxels and Terrains
-// services. All of it runs on the writer's thread.
+// The importers plugin turns files into meshes, and provides the Importers, Voxels, Terrains and
+// Hulls services. All but the last run on the writer's thread.
 //
 // - mesh_file.cpp and obj_text.cpp read mesh files, through assimp.
 // - tiled/ reads Tiled maps and extrudes their walls.
 // - voxels/ reads MagicaVoxel files and Minecraft schematics into a grid that can be edited, and
 //   meshes it.
 // - terrain/ does the same for height maps.
+// - convex_hulls.cpp makes convex hulls, through Qhull.
 // - The rest is shared. surfaces.cpp maps a file's names to materials, import_context.cpp names the
 //   file in errors, bytes.cpp and picture.cpp decode, and object_models.hpp keeps the grid behind
 //   each editable object.
@@ -21,6 +22,7 @@
 #include <atrium/world.hpp>
 
 #include "bytes.hpp"
+#include "convex_hulls.hpp"
 #include "import_context.hpp"
 #include "mesh_file.hpp"
 #include "picture.hpp"
@@ -40,6 +42,7 @@ public:
     {
         world.provide<Voxels>(voxels_);
         world.provide<Terrains>(terrains_);
+        world.provide<Hulls>(hulls_);
         world.provide<Importers>(*this);
     }
 
@@ -98,6 +101,7 @@ private:
     World& world_;
     VoxelObjects voxels_;
     TerrainObjects terrains_;
+    ConvexHulls hulls_;
     std::vector<Importer> importers_;
 };
 

@@ -4,6 +4,7 @@ atrium_add_test(kernel
         messages_test.cpp
         objects_test.cpp
         plugins_test.cpp
+        primitives_test.cpp
         temporaries_test.cpp
         value_test.cpp
         versions_test.cpp)

@@ -10,8 +10,10 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_rays.cpp
         generic_visibility.cpp
         mesh_components.cpp
+        name_index.cpp
         narrow_phase.cpp
         plugin.cpp
         requests.cpp
+        samples.cpp
         shape_queries.cpp
     LINK atrium::toolkit Boost::headers)

@@ -25,11 +25,12 @@ namespace atrium::generic {
 template <class Item>
 [[nodiscard]] Value value_of(const Frame& frame, std::span<const Item> items)
 {
-    Value list = Value::list();
+    std::vector<Value> values;
+    values.reserve(items.size());
     for (const Item& item : items) {
-        list.push(value_of(frame, item));
+        values.push_back(value_of(frame, item));
     }
-    return list;
+    return Value::list(std::move(values));
 }
 
 } // namespace atrium::generic

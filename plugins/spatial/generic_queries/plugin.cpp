@@ -7,7 +7,8 @@
 // - Collision finds candidate pairs in broad_phase.cpp and tests them in narrow_phase.cpp, which
 //   uses mesh_components.cpp. Its spheres, capsules and boxes are in shape_queries.cpp.
 // - frustum.cpp and solid_faces.hpp hold the geometry that several of them share.
-// - requests.cpp and answers.cpp translate the requests and answers of `atrium query`.
+// - requests.cpp and answers.cpp translate the requests and answers of `atrium query`, with
+//   name_index.cpp. samples.cpp makes requests up.
 //
 // Each handle has a query object of its own, which runs on the caller's thread and reads an
 // immutable snapshot, so nothing here locks. Only batches of rays are spread over the workers.

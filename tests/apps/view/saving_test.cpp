@@ -181,6 +181,24 @@ TEST_F(Saving, AMeshGetsASceneBesideItAndTakesTheTestSoundAlong)
     }
 }
 
+TEST_F(Saving, ShapesAndHullsGoToAnotherFolder)
+{
+    std::ignore =
+        folder.write("rock.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 2 4\n");
+    open(R"(objects:
+  - {name: rock, hull: rock.obj}
+  - {name: wedge, hull: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]}
+  - {name: post, sphere: {radius: 1}}
+)" + listener);
+    say(R"({"op": "rebuild", "name": "post", "cylinder": {"radius": 1, "half_axis": [0, 1, 0]}})");
+    std::filesystem::create_directory(folder.path() / "deeper");
+    say("save deeper/copy.yaml");
+    const auto scene_world = load("deeper/copy.yaml");
+    for (const auto& [name, triangles] : {std::pair("rock", 4), {"wedge", 4}, {"post", 80}}) {
+        EXPECT_EQ(scene_world->world().find(name)->mesh.triangle_count(), triangles);
+    }
+}
+
 TEST_F(Saving, ASceneThatWouldNotLoadGoesBesideTheGoodOne)
 {
     const std::string late = R"("name": "late", "box": {"min": [0, 0, 0], "max": [1, 1, 1]}})";
