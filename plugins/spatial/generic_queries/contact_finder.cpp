@@ -70,6 +70,9 @@ std::span<const FaceContact> ContactFinder::find(const Traversal& geometry,
         gather(*object, search);
     }
     choose(mode);
+    if (found_.size() < 2) {
+        return found_;
+    }
 
     std::ranges::sort(found_, {}, [](const FaceContact& each) {
         return std::tuple(object_of(each).order, -each.pressed.depth, each.face.which.rank());
@@ -96,19 +99,31 @@ std::span<const FaceContact> ContactFinder::find(const Traversal& geometry,
 
 void ContactFinder::gather(const Object& object, ShapeSearch& search)
 {
+    if (!search.enter(object)) {
+        return;
+    }
     const std::size_t before = candidates_.size();
-    bool faces_centre = false;
-    search.visit_faces(object, [&](const ShapeFace& face) {
+    bool touches_front = false;
+    bool touches_back = false;
+    search.visit_faces([&](const ShapeFace& face) {
         if (const auto pressed = penetration(*shape_, face.triangle)) {
-            candidates_.push_back({face, *pressed});
+            const FaceContact& added = candidates_.emplace_back(FaceContact{face, *pressed});
             is_deep_ = is_deep_ || pressed->is_deep;
-            faces_centre = faces_centre || dot(face.triangle.normal, face.triangle.corners[0]) < 0;
+            const bool is_front = dot(face.triangle.normal, face.triangle.corners[0]) < 0;
+            touches_front = touches_front || is_front;
+            touches_back = touches_back || (!is_front && (pressed->is_deep || is_on_face(added)));
         }
         return Visit::more;
     });
     objects_touched_ += candidates_.size() > before ? 1 : 0;
-    if (!(faces_centre && object.mesh.convex()) &&
-        matter_.contains(*geometry_, object, shape_->centre.rounded())) {
+    if (!search.bounds_hold_centre() || (touches_front && object.mesh.convex())) {
+        return;
+    }
+    // A shape that stands in front of all the faces that it touches is in the air, unless they are
+    // buried. One line through an open mesh tells that, and a level one would cross a whole level.
+    using Axes = toolkit::MatterFinder::Axes;
+    if (matter_.contains(*geometry_, object, shape_->centre.rounded(),
+                         touches_front && !touches_back ? Axes::only_y : Axes::all)) {
         is_deep_ = true;
         add_exit(object);
     }

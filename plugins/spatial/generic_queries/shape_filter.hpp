@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atrium/toolkit/detail/simd.hpp>
 #include <atrium/toolkit/internal/wide.hpp>
 
 namespace atrium::generic {
@@ -7,7 +8,8 @@ namespace atrium::generic {
 /// A moving shape and one object, in single precision, in the shape's frame. That frame is centred
 /// on the shape's start. It has the world's axes for a sphere or a capsule, and a box's own.
 struct FilterInput {
-    using Triple = std::array<float, 3>;
+    /// The fourth lane is spare.
+    using Triple = simd::Float4;
 
     /// The transform from the object's mesh: the columns of its matrix, and where its origin lies.
     std::array<Triple, 3> columns;

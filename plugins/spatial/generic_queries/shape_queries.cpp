@@ -15,6 +15,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "solid_faces.hpp"
+
 namespace atrium::generic {
 
 Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
@@ -45,7 +47,7 @@ Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
         }
         return Visit::more;
     };
-    search.visit_objects([&](const Object& object) { return search.visit_faces(object, test); });
+    search.visit_objects([&](const Object& object) { return search.enter(object) ? search.visit_faces(test) : Visit::more; });
     if (!first) {
         return {};
     }
@@ -57,9 +59,17 @@ Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
             }
         }
     }
-    const Double3 point =
-        contact_point(shape_, first->triangle, impact.travel * motion.direction, clipped_);
-    Hit hit = describe(*first, point, impact.normal);
+    const Double3 shift = impact.travel * motion.direction;
+    Hit hit;
+    if (shape_.is_round()) {
+        // The cast's normal is from its last step but one. A shape with no thickness keeps that,
+        // since its offset is mostly rounding.
+        const auto [point, offset] = closest_points(first->triangle, shift, shape_.half_axes[0]);
+        const Double3 normal = normalized(offset);
+        hit = describe(*first, point, dot(normal, impact.normal) > 0.9999 ? normal : impact.normal);
+    } else {
+        hit = describe(*first, contact_point(shape_, first->triangle, shift, clipped_), impact.normal);
+    }
     hit.distance = static_cast<float>(impact.travel);
     return hit;
 }
@@ -113,27 +123,51 @@ std::span<const ObjectId> ShapeQueries::overlaps(const Traversal& geometry, cons
     ShapeSearch search(geometry, shape_, filters_);
     search.find_objects(objects_);
     for (const Object* object : objects_) {
-        if (touches(*object, search) || lies_in(geometry, *object)) {
+        if (search.enter(*object) &&
+ (holds_a_corner(*object) || touches(search) || lies_in(geometry, *object, search))) {
             overlaps_.push_back(object->id);
         }
     }
     return overlaps_;
 }
 
-bool ShapeQueries::touches(const Object& object, ShapeSearch& search) const
+/// A shortcut for a small object in a large shape, which tries one corner of one face.
+bool ShapeQueries::holds_a_corner(const Object& object) const
 {
-    return search.visit_faces(object, [&](const ShapeFace& face) {
+    if ((object.bounds.sizes().array() > 4 * shape_.half_size.array()).any()) {
+        return false;
+    }
+    const MeshPart& part = *object.mesh.parts().front();
+    const Vec3& own = part.vertices[part.triangles.front()[0]];
+    const Double3 corner = Double3::of(object.to_world(own)) - shape_.centre;
+    // It must be inside by more than the rounding of that transform.
+    const double margin =
+        toolkit::position_margin *
+        (magnitude(shape_.centre) + magnitude(corner) + magnitude(Double3::of(object.position)));
+    const bool is_inside =
+        shape_.is_round() ? length(corner) + margin < shape_.radius
+                          : std::ranges::all_of(shape_.core.slabs, [&](const Polytope::Slab& slab) {
+                                const double along = dot(slab.normal, corner);
+                                return along - margin > slab.covered.low &&
+                                       along + margin < slab.covered.high;
+                            });
+    return is_inside && is_solid_face(object, part, 0);
+}
+
+bool ShapeQueries::touches(ShapeSearch& search) const
+{
+    return search.visit_faces([&](const ShapeFace& face) {
         return penetration(shape_, face.triangle) ? Visit::stop : Visit::more;
     }) == Visit::stop;
 }
 
 /// For a shape that touches none of the object's faces. Its centre then speaks for all of it,
 /// unless it reaches in from outside the mesh's bounds, where matter may end without a surface.
-bool ShapeQueries::lies_in(const Traversal& geometry, const Object& object)
+bool ShapeQueries::lies_in(const Traversal& geometry, const Object& object, const ShapeSearch& search)
 {
     const Vec3 centre = shape_.centre.rounded();
     if (!object.solid || (object.mesh.closed() && !object.mesh.faces_inward())) {
-        return matter_.contains(geometry, object, centre);
+        return search.bounds_hold_centre() && matter_.contains(geometry, object, centre);
     }
     const Box& bounds = object.mesh.bounds();
     const Vec3 local = object.to_local(centre);

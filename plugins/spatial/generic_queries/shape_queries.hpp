@@ -15,8 +15,9 @@ public:
 
 private:
     [[nodiscard]] Hit describe(const ShapeFace& face, Double3 point, Double3 normal) const;
-    [[nodiscard]] bool touches(const Object& object, ShapeSearch& search) const;
-    [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& object);
+    [[nodiscard]] bool holds_a_corner(const Object& object) const;
+    [[nodiscard]] bool touches(ShapeSearch& search) const;
+    [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& object, const ShapeSearch& search);
 
     ShapeFilters filters_ = ShapeFilters::best();
     ConvexShape shape_;

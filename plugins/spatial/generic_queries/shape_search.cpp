@@ -12,14 +12,23 @@ Double3 column_of(const Object& object, int index)
     return {object.linear(0, index), object.linear(1, index), object.linear(2, index)};
 }
 
-FilterInput::Triple triple_of(Double3 v)
+using simd::Float4;
+
+Float4 lanes_of(Double3 v)
 {
-    return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+    return Float4{static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z), 0};
 }
 
-Double3 in_frame(const std::array<Double3, 3>& axes, Double3 v)
+Float4 sizes_of(Float4 v)
 {
-    return {dot(axes[0], v), dot(axes[1], v), dot(axes[2], v)};
+    return simd::max(v, -v);
+}
+
+/// A matrix, given by its columns, times a vector.
+template <class Columns>
+Float4 times(const Columns& columns, Float4 v)
+{
+    return columns[0] * v[0] + columns[1] * v[1] + columns[2] * v[2];
 }
 
 } // namespace
@@ -60,24 +69,28 @@ ATRIUM_FLATTEN std::optional<ShapeFace> ShapeFace::of(const toolkit::TriangleRef
 
 ATRIUM_FLATTEN ShapeSearch::ShapeSearch(const Traversal& geometry, const ConvexShape& shape,
                                         const ShapeFilters& filters, const Motion& motion)
-    : geometry_(geometry), shape_(shape), direction_(motion.direction),
+    : geometry_(geometry), shape_(shape), direction_(lanes_of(motion.direction)),
       probe_{shape.centre.rounded(), motion.direction.rounded(), static_cast<float>(motion.length),
              shape.half_size}
 {
     local_.limit = probe_.limit;
     const auto& [x, y, z] = shape.half_axes;
+    input_.half_axis = half_axes_[0] = lanes_of(x);
+    input_.radius = static_cast<float>(shape.radius);
     if (shape.is_round()) {
         filter_ = shape.kind == ConvexShape::Kind::sphere ? filters.sphere : filters.capsule;
-        input_.direction = triple_of(direction_);
-        input_.half_size = triple_of(Double3::of(shape.half_size));
-    } else {
-        filter_ = filters.box;
-        axes_ = {normalized(x), normalized(y), normalized(z)};
-        input_.direction = triple_of(in_frame(axes_, direction_));
-        input_.half_size = triple_of({dot(axes_[0], x), dot(axes_[1], y), dot(axes_[2], z)});
+        input_.direction = direction_;
+        input_.half_size = simd::to_float4(shape.half_size);
+        return;
     }
-    input_.half_axis = triple_of(x);
-    input_.radius = static_cast<float>(shape.radius);
+    filter_ = filters.box;
+    half_axes_ = {lanes_of(x), lanes_of(y), lanes_of(z)};
+    const Double3 size{length(x), length(y), length(z)};
+    const auto rows = simd::transposed(
+        {lanes_of(1 / size.x * x), lanes_of(1 / size.y * y), lanes_of(1 / size.z * z), Float4{}});
+    to_frame_ = {rows[0], rows[1], rows[2]};
+    input_.direction = times(to_frame_, direction_);
+    input_.half_size = lanes_of(size);
 }
 
 void ShapeSearch::find_objects(std::vector<const Object*>& found)
@@ -91,39 +104,55 @@ void ShapeSearch::find_objects(std::vector<const Object*>& found)
     found.erase(std::unique(found.begin(), found.end()), found.end());
 }
 
-/// Sets `input_` and `local_` for an object.
-ATRIUM_FLATTEN void ShapeSearch::enter(const Object& object)
+ATRIUM_FLATTEN bool ShapeSearch::enter(const Object& object)
 {
-    const Double3 origin = Double3::of(object.position) - shape_.centre;
-    const double reach = magnitude(origin) + magnitude(Double3::of(shape_.half_size));
-    const auto for_filter = [&](Double3 v) {
-        return triple_of(shape_.is_round() ? v : in_frame(axes_, v));
+    const Float4 origin = lanes_of(Double3::of(object.position) - shape_.centre);
+    const auto column = [&](int i) {
+        return Float4{object.linear(0, i), object.linear(1, i), object.linear(2, i), 0};
     };
-    input_.origin = for_filter(origin);
-    input_.reach = static_cast<float>(reach);
+    const std::array columns{column(0), column(1), column(2), Float4{}};
+    const auto rows = simd::transposed(columns);
 
-    // The matrix's columns are at right angles, so each row of its inverse is a column over its
-    // squared length. That holds to the rounding of a float, over the way to the object.
-    const double way =
-        reach + std::max(magnitude(Double3::of(object.bounds.min()) - shape_.centre),
-                         magnitude(Double3::of(object.bounds.max()) - shape_.centre));
-    const double radius = shape_.radius + toolkit::position_margin * way;
-    ATRIUM_UNROLL(3)
-    for (int axis = 0; axis < 3; ++axis) {
-        const Double3 column = column_of(object, axis);
-        input_.columns[axis] = for_filter(column);
-        const double scale = std::abs(object.scale[axis]);
-        const double inverse = 1 / (scale * scale);
-        local_.origin[axis] = static_cast<float>(-dot(column, origin) * inverse);
-        local_.direction[axis] = static_cast<float>(dot(column, direction_) * inverse);
-        local_.half_size[axis] = static_cast<float>(
-            std::min((shape_.span_along(column) + radius * scale) * inverse, 1e19));
+    // The matrix's columns are at right angles, so its inverse is its transpose over their squared
+    // lengths. That holds to the rounding of a float, over the way to the object's far side.
+    const Box& bounds = object.mesh.bounds();
+    const Float4 low = simd::to_float4(bounds.min());
+    const Float4 high = simd::to_float4(bounds.max());
+    const Float4 scale = sizes_of(simd::to_float4(object.scale)) + Float4{0, 0, 0, 1};
+    const Float4 inverse = 1 / (scale * scale);
+    const float reach = simd::max_xyz(sizes_of(origin) + simd::to_float4(shape_.half_size))[0];
+    const float rounding =
+        2 * toolkit::position_margin * (reach + simd::max_xyz(simd::max(-low, high) * scale)[0]);
+    const Float4 start = -times(rows, origin) * inverse;
+    const Float4 direction = times(rows, direction_) * inverse;
+    Float4 span = sizes_of(times(rows, half_axes_[0]));
+    if (!shape_.is_round()) {
+        span += sizes_of(times(rows, half_axes_[1])) + sizes_of(times(rows, half_axes_[2]));
     }
+    const Float4 half_size =
+        simd::min((span + (input_.radius + rounding) * scale) * inverse, Float4{} + 1e19F);
+
+    const Float4 end = start + direction * probe_.limit;
+    const Float4 gap = simd::max(low - simd::max(start, end), simd::min(start, end) - high);
+    if ((simd::lane_bits(gap > half_size) & 7U) != 0) {
+        return false;
+    }
+    bounds_hold_centre_ = simd::all_xyz(simd::max(low - start, start - high) * scale <=
+                                        rounding + toolkit::position_margin * probe_.origin.cwiseAbs().maxCoeff());
+    object_ = &object;
+    local_.origin = {start[0], start[1], start[2]};
+    local_.direction = {direction[0], direction[1], direction[2]};
+    local_.half_size = {half_size[0], half_size[1], half_size[2]};
+    const auto in_frame = [&](Float4 v) { return shape_.is_round() ? v : times(to_frame_, v); };
+    input_.columns = {in_frame(columns[0]), in_frame(columns[1]), in_frame(columns[2])};
+    input_.origin = in_frame(origin);
+    input_.reach = reach;
+    return true;
 }
 
-Visit ShapeSearch::visit_faces(const Object& object, FaceVisitor visit)
+Visit ShapeSearch::visit_faces(FaceVisitor visit)
 {
-    enter(object);
+    const Object& object = *object_;
     const auto test = [&](std::uint32_t part, const TrianglePacket& packet) {
         wide::Row travels;
         std::uint32_t lanes = filter_(input_, packet, probe_.limit, travels);

@@ -51,26 +51,33 @@ public:
     }
     /// Replaces `found` with those objects, each once, the oldest first.
     void find_objects(std::vector<const Object*>& found);
-    /// Visits the faces of an object that the shape may touch, perhaps more than once.
-    Visit visit_faces(const Object& object, FaceVisitor visit);
+
+    /// Turns the search to one object. Returns false if the shape misses the bounds of its mesh.
+    [[nodiscard]] bool enter(const Object& object);
+    /// Whether the shape's centre starts within those bounds, give or take rounding.
+    [[nodiscard]] bool bounds_hold_centre() const { return bounds_hold_centre_; }
+    /// Visits the faces of that object that the shape may touch, perhaps more than once.
+    Visit visit_faces(FaceVisitor visit);
 
     /// In metres of travel. Whatever the shape meets later is skipped.
     [[nodiscard]] float limit() const { return probe_.limit; }
     void lower_limit(float limit) { probe_.limit = local_.limit = limit; }
 
 private:
-    void enter(const Object& object);
-
     const Traversal& geometry_;
     const ConvexShape& shape_;
     ShapeFilters::Filter filter_;
-    /// The axes of the filter's frame.
-    std::array<Double3, 3> axes_;
-    Double3 direction_;
+    /// The columns of the rotation into a box's frame.
+    std::array<simd::Float4, 3> to_frame_{};
+    /// The shape's own.
+    std::array<simd::Float4, 3> half_axes_{};
+    simd::Float4 direction_{};
     FilterInput input_;
     Probe probe_;
-    /// In the space of the object that is being searched.
+    const Object* object_ = nullptr;
+    /// In the space of that object's mesh.
     Probe local_;
+    bool bounds_hold_centre_ = false;
 };
 
 } // namespace atrium::generic

@@ -77,7 +77,7 @@ bool for_each_axis(const ConvexShape& shape, const ExactTriangle& triangle, cons
     return true;
 }
 
-std::optional<Penetration> deep_penetration(const ConvexShape& shape, const ExactTriangle& triangle)
+ATRIUM_NOINLINE ATRIUM_FLATTEN std::optional<Penetration> deep_penetration(const ConvexShape& shape, const ExactTriangle& triangle)
 {
     const Double3 facing = triangle.normal_to_centre(shape.tolerance);
     Penetration least{facing, shape.depth_at(triangle.corners[0], facing), true, {}};
@@ -98,10 +98,10 @@ std::optional<Penetration> deep_penetration(const ConvexShape& shape, const Exac
 }
 
 /// Moves a round shape on from `travel` until its axis is within `radius` of the triangle.
-std::optional<Impact> advance(const ConvexShape& shape, const ExactTriangle& triangle,
+ATRIUM_NOINLINE ATRIUM_FLATTEN std::optional<Impact> advance(const ConvexShape& shape, const ExactTriangle& triangle,
                               Double3 direction, double radius, double travel, double limit)
 {
-    const double precision = 1e-3 * shape.tolerance;
+    const double precision = 1e-2 * shape.tolerance;
     for (int step = 0; travel <= limit; ++step) {
         const Double3 offset =
             closest_points(triangle, travel * direction, shape.half_axes[0]).offset;
@@ -115,8 +115,10 @@ std::optional<Impact> advance(const ConvexShape& shape, const ExactTriangle& tri
         if (closing <= 0) {
             break;
         }
-        travel += (gap - radius) / closing;
-        if (gap - radius <= precision * closing && travel <= limit) {
+        // The distance curves no more than that to a point does, which bounds the next step.
+        const double step_length = (gap - radius) / closing;
+        travel += step_length;
+        if (step_length * step_length <= 2 * radius * precision * closing && travel <= limit) {
             return Impact{travel, 0, normal};
         }
     }
@@ -285,7 +287,7 @@ ATRIUM_FLATTEN ClosestPoints closest_points(const ExactTriangle& triangle, Doubl
     return {nearest - offset, offset};
 }
 
-std::optional<Penetration> penetration(const ConvexShape& shape, const ExactTriangle& triangle)
+ATRIUM_FLATTEN std::optional<Penetration> penetration(const ConvexShape& shape, const ExactTriangle& triangle)
 {
     if (shape.is_round()) {
         const auto [point, offset] = closest_points(triangle, {}, shape.half_axes[0]);
@@ -300,7 +302,7 @@ std::optional<Penetration> penetration(const ConvexShape& shape, const ExactTria
     return deep_penetration(shape, triangle);
 }
 
-std::optional<Impact> cast(const ConvexShape& shape, const ExactTriangle& triangle,
+ATRIUM_FLATTEN std::optional<Impact> cast(const ConvexShape& shape, const ExactTriangle& triangle,
                            const Motion& motion, double limit)
 {
     return shape.is_round() ? cast_round(shape, triangle, motion, limit)

@@ -1,6 +1,7 @@
 #include <atrium/toolkit/internal/matter.hpp>
 
 #include <algorithm>
+#include <bit>
 
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 #include <atrium/toolkit/search.hpp>
@@ -50,6 +51,39 @@ bool back_to_back(const Eigen::Vector3d& a, const Eigen::Vector3d& b)
     return a.dot(b) <= -0.999 * a.norm() * b.norm();
 }
 
+/// One bit for each lane of a packet that may_touch() would pass, unless the whole triangle is more
+/// than `margin` behind the ray's origin. `sign` is -1 to look the other way.
+std::uint32_t lanes_crossed(const ShearedRay& ray, float sign, float margin,
+                            const TrianglePacket& packet)
+{
+    using simd::Float4;
+    struct Corner {
+        Float4 x, y, z;
+    };
+    const auto project = [&](std::size_t first) {
+        const auto offset = [&](Eigen::Index axis) {
+            return simd::load<Float4>(&packet.coordinates[axis][first]) - ray.origin[axis];
+        };
+        const Float4 depth = offset(ray.z);
+        return Corner{offset(ray.x) - ray.shear_x * depth, offset(ray.y) - ray.shear_y * depth,
+                      depth * std::copysign(1.0F, sign * ray.direction[ray.z])};
+    };
+    const auto crossed = [&](const Corner& a, const Corner& b, const Corner& c, std::size_t first) {
+        const Float4 u = c.x * b.y - c.y * b.x;
+        const Float4 v = a.x * c.y - a.y * c.x;
+        const Float4 w = b.x * a.y - b.y * a.x;
+        return simd::lane_bits(
+            ((simd::min(simd::min(u, v), w) >= 0) | (simd::max(simd::max(u, v), w) <= 0)) &
+            (simd::max(simd::max(a.z, b.z), c.z) >= -margin) &
+            (simd::load<simd::Int4>(&packet.triangles[first]) >= 0));
+    };
+    constexpr std::size_t half = TrianglePacket::pairs;
+    const Corner one = project(TrianglePacket::bases);
+    const Corner other = project(TrianglePacket::bases + half);
+    return crossed(one, project(TrianglePacket::tips), other, 0) |
+           crossed(other, project(TrianglePacket::tips + half), one, half) << half;
+}
+
 bool is_ground(const Object& object)
 {
     return object.role == Role::terrain && !object.mesh.closed();
@@ -96,7 +130,8 @@ std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Seg
     return layers_;
 }
 
-bool MatterFinder::contains(const Traversal& geometry, const Object& object, const Vec3& point)
+bool MatterFinder::contains(const Traversal& geometry, const Object& object, const Vec3& point,
+ Axes axes)
 {
     // Lifted, so that a point on top of a floor is in the air however the floor was placed.
     const Eigen::Vector3d up = Eigen::Vector3d::UnitY();
@@ -115,20 +150,37 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
             return object.mesh.faces_inward() ? depth >= 0 && !is_air(object) : depth > 0;
         }
     }
-    if (is_ground(object) && is_above_ground(geometry, object, local)) {
+    const std::size_t count = closed || axes == Axes::only_y ? 1 : 3;
+    if (count > 1 && is_ground(object) && is_above_ground(geometry, object, local)) {
         return false;
     }
-    return std::ranges::any_of(std::span(up_first).first(closed ? 1 : 3), [&](int axis) {
+    return std::ranges::any_of(std::span(up_first).first(count), [&](int axis) {
         const Line line{local, Eigen::Vector3d::Unit(axis)};
-        if (is_ground(object)) {
+        if (is_ground(object) && count > 1) {
             collect_from_ground(geometry, object, line, 0);
-        } else {
+        } else if (closed || leaves_matter_ahead(geometry, object, line)) {
             collect(geometry, object, line);
+        } else {
+            return false;
         }
         find_intervals(object, line);
         return std::ranges::any_of(intervals_, [](const MatterInterval& each) {
             return each.enter <= 0 && each.exit > 0;
         });
+    });
+}
+
+bool MatterFinder::leaves_matter_ahead(const Traversal& geometry, const Object& object,
+                                       const Line& line)
+{
+    collect(geometry, object, line, 0);
+    if (crossings_.size() > 1) {
+        sort_crossings(object, line);
+    }
+    int depth = 0;
+    return std::ranges::any_of(crossings_, [&](const Crossing& each) {
+        depth += each.distance <= 0 ? 0 : (each.front ? 1 : -1);
+        return depth < 0;
     });
 }
 
@@ -145,18 +197,26 @@ void MatterFinder::add_crossings(const Traversal& geometry, const Object& object
     const auto parts = object.mesh.parts();
     const ShearedRay ray(line);
     Probe probe{ray.origin, sign * ray.direction, static_cast<float>(overshoot * reach)};
-    const auto keep_crossed = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
-        for (const std::uint32_t triangle : triangles) {
-            if (!may_touch(ray, *parts[part], triangle)) {
-                continue;
-            }
-            const Corners corners = parts[part]->corners(triangle);
+    const Box& bounds = object.mesh.bounds();
+    const float margin = 2 * padding(bounds).maxCoeff() +
+                         position_margin * ray.origin.cwiseAbs().maxCoeff();
+    if (enough == infinity && reach == infinity && ray.shear_x == 0 && ray.shear_y == 0) {
+        // Along an axis the line is a thin box, which a structure searches without sorting.
+        Vec3 end = ray.origin;
+        end[ray.z] = (probe.direction[ray.z] > 0 ? bounds.max() : bounds.min())[ray.z];
+        probe = Probe::around(Box(ray.origin).extend(end));
+    }
+    const auto keep_crossed = [&](std::uint32_t part, const TrianglePacket& packet) {
+        for (auto lanes = lanes_crossed(ray, sign, margin, packet); lanes != 0; lanes &= lanes - 1) {
+            const int lane = std::countr_zero(lanes);
+            const Corners corners = packet.corners(lane);
             const Projection seen(ray, corners);
             if (!seen.touches() || (seen.on_edge() && !crosses_when_nudged(object, ray, seen))) {
                 continue;
             }
             const Eigen::Vector3d normal = area_normal(corners);
             const double distance = distance_to(line, corners, normal, seen);
+            const std::uint32_t triangle = TrianglePacket::triangle_of(packet.triangles[lane]);
             crossings_.push_back({distance, normal, part, triangle,
                                   object.material_of(*parts[part], triangle),
                                   seen.meets_front(ray)});
@@ -167,13 +227,16 @@ void MatterFinder::add_crossings(const Traversal& geometry, const Object& object
         }
         return Visit::more;
     };
-    geometry.visit_triangles(object, probe, keep_crossed);
+    geometry.visit_packets(object, probe, keep_crossed);
 }
 
 void MatterFinder::keep_crossings(double from, double to)
 {
     std::erase_if(crossings_,
                   [&](const Crossing& each) { return each.distance < from || each.distance > to; });
+    if (crossings_.size() < 2) {
+        return;
+    }
     const auto name = [](const Crossing& each) { return std::pair(each.part, each.triangle); };
     std::ranges::sort(crossings_, {}, name);
     crossings_.erase(std::ranges::unique(crossings_, {}, name).begin(), crossings_.end());

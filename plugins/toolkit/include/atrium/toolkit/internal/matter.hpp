@@ -24,6 +24,9 @@ class MatterFinder {
 public:
     using ObjectFilter = FunctionRef<bool(const Object&)>;
 
+    /// Which of an open mesh's own axes to look along.
+    enum class Axes : std::uint8_t { all, only_y };
+
     /// OcclusionRay's answer, among the objects that the segment sees and `counts` accepts.
     ///
     /// `starts_in_air` is a promise that saves searching far beyond the segment's ends, in terrain
@@ -34,7 +37,7 @@ public:
 
     /// Whether a point is in this object's matter. In an open mesh it is if it lies between a
     /// matching front and back face along one of the mesh's own axes.
-    [[nodiscard]] bool contains(const Traversal& geometry, const Object& object, const Vec3& point);
+    [[nodiscard]] bool contains(const Traversal& geometry, const Object& object, const Vec3& point, Axes axes = Axes::all);
 
     /// Whether a point is in the matter of any object that `counts` accepts.
     [[nodiscard]] bool in_matter(const Traversal& geometry, const Vec3& point, ObjectFilter counts);
@@ -80,6 +83,9 @@ private:
     /// them.
     void collect_from_ground(const Traversal& geometry, const Object& object, const Line& line,
                              double length);
+    /// Whether a back face ahead of the line's origin has no front face before it to match. If not,
+    /// the origin is in the air, and the line behind it need not be searched.
+    [[nodiscard]] bool leaves_matter_ahead(const Traversal& geometry, const Object& object, const Line& line);
     /// Whether a point in the mesh's space has the front of a face below it, and none above.
     [[nodiscard]] bool is_above_ground(const Traversal& geometry, const Object& object,
                                        const Eigen::Vector3d& local);
