@@ -62,9 +62,15 @@ public:
             rounding_share;
         half_size = {margin + input.half_size[0], margin + input.half_size[1],
                      margin + input.half_size[2]};
-        narrow(low.x, high.x, half_size.x, input.direction[0]);
-        narrow(low.y, high.y, half_size.y, input.direction[1]);
-        narrow(low.z, high.z, half_size.z, input.direction[2]);
+        const auto clip = [&](Float8 from, Float8 to, Float8 half, float pace) ATRIUM_HWY_LAMBDA {
+            const Float8 one = (from - half) * pace;
+            const Float8 other = (to + half) * pace;
+            enter = max(enter, min(one, other));
+            leave_ = min(leave_, max(one, other));
+        };
+        clip(low.x, high.x, half_size.x, input.pace[0]);
+        clip(low.y, high.y, half_size.y, input.pace[1]);
+        clip(low.z, high.z, half_size.z, input.pace[2]);
     }
 
     /// Along some axis, the triangles cover `low` to `high`, and the shape covers `half` on either

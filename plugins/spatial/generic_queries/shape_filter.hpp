@@ -16,6 +16,8 @@ struct FilterInput {
     Triple origin;
     /// A unit vector, or zero for a shape at rest.
     Triple direction;
+    /// One over each of its components, which is finite even for zero.
+    Triple pace;
     /// Half the size of the shape's bounding box in this frame.
     Triple half_size;
     Triple half_axis;

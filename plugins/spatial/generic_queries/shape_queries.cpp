@@ -47,7 +47,9 @@ Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
         }
         return Visit::more;
     };
-    search.visit_objects([&](const Object& object) { return search.enter(object) ? search.visit_faces(test) : Visit::more; });
+    search.visit_objects([&](const Object& object) {
+        return search.enter(object) ? search.visit_faces(test) : Visit::more;
+    });
     if (!first) {
         return {};
     }
@@ -68,7 +70,8 @@ Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
         const Double3 normal = normalized(offset);
         hit = describe(*first, point, dot(normal, impact.normal) > 0.9999 ? normal : impact.normal);
     } else {
-        hit = describe(*first, contact_point(shape_, first->triangle, shift, clipped_), impact.normal);
+        hit = describe(*first, contact_point(shape_, first->triangle, shift, clipped_),
+                       impact.normal);
     }
     hit.distance = static_cast<float>(impact.travel);
     return hit;
@@ -124,7 +127,7 @@ std::span<const ObjectId> ShapeQueries::overlaps(const Traversal& geometry, cons
     search.find_objects(objects_);
     for (const Object* object : objects_) {
         if (search.enter(*object) &&
- (holds_a_corner(*object) || touches(search) || lies_in(geometry, *object, search))) {
+            (holds_a_corner(*object) || touches(search) || lies_in(geometry, *object, search))) {
             overlaps_.push_back(object->id);
         }
     }
@@ -141,16 +144,15 @@ bool ShapeQueries::holds_a_corner(const Object& object) const
     const Vec3& own = part.vertices[part.triangles.front()[0]];
     const Double3 corner = Double3::of(object.to_world(own)) - shape_.centre;
     // It must be inside by more than the rounding of that transform.
-    const double margin =
-        toolkit::position_margin *
-        (magnitude(shape_.centre) + magnitude(corner) + magnitude(Double3::of(object.position)));
+    const double margin = toolkit::position_margin * (magnitude(shape_.centre) + magnitude(corner) +
+                                                      magnitude(Double3::of(object.position)));
     const bool is_inside =
-        shape_.is_round() ? length(corner) + margin < shape_.radius
-                          : std::ranges::all_of(shape_.core.slabs, [&](const Polytope::Slab& slab) {
-                                const double along = dot(slab.normal, corner);
-                                return along - margin > slab.covered.low &&
-                                       along + margin < slab.covered.high;
-                            });
+        shape_.is_round()
+            ? length(corner) + margin < shape_.radius
+            : std::ranges::all_of(shape_.core.slabs, [&](const Polytope::Slab& slab) {
+                  const double along = dot(slab.normal, corner);
+                  return along - margin > slab.covered.low && along + margin < slab.covered.high;
+              });
     return is_inside && is_solid_face(object, part, 0);
 }
 
@@ -163,7 +165,8 @@ bool ShapeQueries::touches(ShapeSearch& search) const
 
 /// For a shape that touches none of the object's faces. Its centre then speaks for all of it,
 /// unless it reaches in from outside the mesh's bounds, where matter may end without a surface.
-bool ShapeQueries::lies_in(const Traversal& geometry, const Object& object, const ShapeSearch& search)
+bool ShapeQueries::lies_in(const Traversal& geometry, const Object& object,
+                           const ShapeSearch& search)
 {
     const Vec3 centre = shape_.centre.rounded();
     if (!object.solid || (object.mesh.closed() && !object.mesh.faces_inward())) {

@@ -17,7 +17,8 @@ private:
     [[nodiscard]] Hit describe(const ShapeFace& face, Double3 point, Double3 normal) const;
     [[nodiscard]] bool holds_a_corner(const Object& object) const;
     [[nodiscard]] bool touches(ShapeSearch& search) const;
-    [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& object, const ShapeSearch& search);
+    [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& object,
+                               const ShapeSearch& search);
 
     ShapeFilters filters_ = ShapeFilters::best();
     ConvexShape shape_;

@@ -81,16 +81,18 @@ ATRIUM_FLATTEN ShapeSearch::ShapeSearch(const Traversal& geometry, const ConvexS
         filter_ = shape.kind == ConvexShape::Kind::sphere ? filters.sphere : filters.capsule;
         input_.direction = direction_;
         input_.half_size = simd::to_float4(shape.half_size);
-        return;
+    } else {
+        filter_ = filters.box;
+        half_axes_ = {lanes_of(x), lanes_of(y), lanes_of(z)};
+        const Double3 size{length(x), length(y), length(z)};
+        const auto rows = simd::transposed({lanes_of(1 / size.x * x), lanes_of(1 / size.y * y),
+                                            lanes_of(1 / size.z * z), Float4{}});
+        to_frame_ = {rows[0], rows[1], rows[2]};
+        input_.direction = times(to_frame_, direction_);
+        input_.half_size = lanes_of(size);
     }
-    filter_ = filters.box;
-    half_axes_ = {lanes_of(x), lanes_of(y), lanes_of(z)};
-    const Double3 size{length(x), length(y), length(z)};
-    const auto rows = simd::transposed(
-        {lanes_of(1 / size.x * x), lanes_of(1 / size.y * y), lanes_of(1 / size.z * z), Float4{}});
-    to_frame_ = {rows[0], rows[1], rows[2]};
-    input_.direction = times(to_frame_, direction_);
-    input_.half_size = lanes_of(size);
+    const Float4 least = Float4{} + toolkit::least_speed;
+    input_.pace = 1 / (sizes_of(input_.direction) < least ? least : input_.direction);
 }
 
 void ShapeSearch::find_objects(std::vector<const Object*>& found)
@@ -137,8 +139,9 @@ ATRIUM_FLATTEN bool ShapeSearch::enter(const Object& object)
     if ((simd::lane_bits(gap > half_size) & 7U) != 0) {
         return false;
     }
-    bounds_hold_centre_ = simd::all_xyz(simd::max(low - start, start - high) * scale <=
-                                        rounding + toolkit::position_margin * probe_.origin.cwiseAbs().maxCoeff());
+    bounds_hold_centre_ =
+        simd::all_xyz(simd::max(low - start, start - high) * scale <=
+                      rounding + toolkit::position_margin * probe_.origin.cwiseAbs().maxCoeff());
     object_ = &object;
     local_.origin = {start[0], start[1], start[2]};
     local_.direction = {direction[0], direction[1], direction[2]};

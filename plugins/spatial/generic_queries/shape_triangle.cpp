@@ -77,7 +77,8 @@ bool for_each_axis(const ConvexShape& shape, const ExactTriangle& triangle, cons
     return true;
 }
 
-ATRIUM_NOINLINE ATRIUM_FLATTEN std::optional<Penetration> deep_penetration(const ConvexShape& shape, const ExactTriangle& triangle)
+ATRIUM_NOINLINE ATRIUM_FLATTEN std::optional<Penetration>
+deep_penetration(const ConvexShape& shape, const ExactTriangle& triangle)
 {
     const Double3 facing = triangle.normal_to_centre(shape.tolerance);
     Penetration least{facing, shape.depth_at(triangle.corners[0], facing), true, {}};
@@ -98,8 +99,10 @@ ATRIUM_NOINLINE ATRIUM_FLATTEN std::optional<Penetration> deep_penetration(const
 }
 
 /// Moves a round shape on from `travel` until its axis is within `radius` of the triangle.
-ATRIUM_NOINLINE ATRIUM_FLATTEN std::optional<Impact> advance(const ConvexShape& shape, const ExactTriangle& triangle,
-                              Double3 direction, double radius, double travel, double limit)
+ATRIUM_NOINLINE ATRIUM_FLATTEN std::optional<Impact> advance(const ConvexShape& shape,
+                                                             const ExactTriangle& triangle,
+                                                             Double3 direction, double radius,
+                                                             double travel, double limit)
 {
     const double precision = 1e-2 * shape.tolerance;
     for (int step = 0; travel <= limit; ++step) {
@@ -287,7 +290,8 @@ ATRIUM_FLATTEN ClosestPoints closest_points(const ExactTriangle& triangle, Doubl
     return {nearest - offset, offset};
 }
 
-ATRIUM_FLATTEN std::optional<Penetration> penetration(const ConvexShape& shape, const ExactTriangle& triangle)
+ATRIUM_FLATTEN std::optional<Penetration> penetration(const ConvexShape& shape,
+                                                      const ExactTriangle& triangle)
 {
     if (shape.is_round()) {
         const auto [point, offset] = closest_points(triangle, {}, shape.half_axes[0]);
@@ -303,7 +307,7 @@ ATRIUM_FLATTEN std::optional<Penetration> penetration(const ConvexShape& shape, 
 }
 
 ATRIUM_FLATTEN std::optional<Impact> cast(const ConvexShape& shape, const ExactTriangle& triangle,
-                           const Motion& motion, double limit)
+                                          const Motion& motion, double limit)
 {
     return shape.is_round() ? cast_round(shape, triangle, motion, limit)
                             : cast_polytope(shape, triangle, motion, limit);

@@ -131,22 +131,24 @@ std::span<const Layer> MatterFinder::layers(const Traversal& geometry, const Seg
 }
 
 bool MatterFinder::contains(const Traversal& geometry, const Object& object, const Vec3& point,
- Axes axes)
+                            Axes axes)
 {
     // Lifted, so that a point on top of a floor is in the air however the floor was placed.
     const Eigen::Vector3d up = Eigen::Vector3d::UnitY();
     const Eigen::Vector3d local =
         Line{precise(point) + rounding_error(object, point).y() * up, up}.in(object).origin;
-    if (!object.solid || !object.mesh.bounds().cast<double>().contains(local)) {
+    const Box& bounds = object.mesh.bounds();
+    if (!object.solid || !bounds.cast<double>().contains(local)) {
         return false;
     }
     const bool closed = object.mesh.closed();
+    // Either half of a line through a closed mesh tells, so a hurried caller gets the shorter.
+    const float sign = axes == Axes::only_y && local.y() < bounds.center().y() ? -1 : 1;
     if (closed) {
-        collect(geometry, object, Line{local, Eigen::Vector3d::UnitY()}, 0);
-        std::erase_if(crossings_, [](const Crossing& each) { return each.distance <= 0; });
+        collect_half(geometry, object, Line{local, up}, sign);
         if (std::ranges::find(crossings_, air_material, &Crossing::material) == crossings_.end()) {
-            const auto fronts = std::ranges::count(crossings_, true, &Crossing::front);
-            const auto depth = std::ssize(crossings_) - 2 * fronts;
+            const auto entries = std::ranges::count(crossings_, sign > 0, &Crossing::front);
+            const auto depth = std::ssize(crossings_) - 2 * entries;
             return object.mesh.faces_inward() ? depth >= 0 && !is_air(object) : depth > 0;
         }
     }
@@ -158,7 +160,7 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
         const Line line{local, Eigen::Vector3d::Unit(axis)};
         if (is_ground(object) && count > 1) {
             collect_from_ground(geometry, object, line, 0);
-        } else if (closed || leaves_matter_ahead(geometry, object, line)) {
+        } else if (closed || leaves_matter(geometry, object, line, sign)) {
             collect(geometry, object, line);
         } else {
             return false;
@@ -170,16 +172,30 @@ bool MatterFinder::contains(const Traversal& geometry, const Object& object, con
     });
 }
 
-bool MatterFinder::leaves_matter_ahead(const Traversal& geometry, const Object& object,
-                                       const Line& line)
+void MatterFinder::collect_half(const Traversal& geometry, const Object& object, const Line& line,
+                                float sign)
 {
-    collect(geometry, object, line, 0);
+    crossings_.clear();
+    double reach = infinity;
+    add_crossings(geometry, object, line, sign, reach);
+    // A face at the origin itself counts as behind it.
+    sign > 0 ? keep_crossings(std::numeric_limits<double>::min(), reach)
+             : keep_crossings(-reach, 0);
+}
+
+bool MatterFinder::leaves_matter(const Traversal& geometry, const Object& object, const Line& line,
+                                 float sign)
+{
+    collect_half(geometry, object, line, sign);
     if (crossings_.size() > 1) {
         sort_crossings(object, line);
     }
+    if (sign < 0) {
+        std::ranges::reverse(crossings_);
+    }
     int depth = 0;
     return std::ranges::any_of(crossings_, [&](const Crossing& each) {
-        depth += each.distance <= 0 ? 0 : (each.front ? 1 : -1);
+        depth += each.front == (sign > 0) ? 1 : -1;
         return depth < 0;
     });
 }
@@ -198,8 +214,8 @@ void MatterFinder::add_crossings(const Traversal& geometry, const Object& object
     const ShearedRay ray(line);
     Probe probe{ray.origin, sign * ray.direction, static_cast<float>(overshoot * reach)};
     const Box& bounds = object.mesh.bounds();
-    const float margin = 2 * padding(bounds).maxCoeff() +
-                         position_margin * ray.origin.cwiseAbs().maxCoeff();
+    const float margin =
+        2 * padding(bounds).maxCoeff() + position_margin * ray.origin.cwiseAbs().maxCoeff();
     if (enough == infinity && reach == infinity && ray.shear_x == 0 && ray.shear_y == 0) {
         // Along an axis the line is a thin box, which a structure searches without sorting.
         Vec3 end = ray.origin;
@@ -207,7 +223,8 @@ void MatterFinder::add_crossings(const Traversal& geometry, const Object& object
         probe = Probe::around(Box(ray.origin).extend(end));
     }
     const auto keep_crossed = [&](std::uint32_t part, const TrianglePacket& packet) {
-        for (auto lanes = lanes_crossed(ray, sign, margin, packet); lanes != 0; lanes &= lanes - 1) {
+        for (auto lanes = lanes_crossed(ray, sign, margin, packet); lanes != 0;
+             lanes &= lanes - 1) {
             const int lane = std::countr_zero(lanes);
             const Corners corners = packet.corners(lane);
             const Projection seen(ray, corners);

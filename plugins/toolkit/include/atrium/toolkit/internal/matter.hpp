@@ -37,7 +37,8 @@ public:
 
     /// Whether a point is in this object's matter. In an open mesh it is if it lies between a
     /// matching front and back face along one of the mesh's own axes.
-    [[nodiscard]] bool contains(const Traversal& geometry, const Object& object, const Vec3& point, Axes axes = Axes::all);
+    [[nodiscard]] bool contains(const Traversal& geometry, const Object& object, const Vec3& point,
+                                Axes axes = Axes::all);
 
     /// Whether a point is in the matter of any object that `counts` accepts.
     [[nodiscard]] bool in_matter(const Traversal& geometry, const Vec3& point, ObjectFilter counts);
@@ -83,9 +84,14 @@ private:
     /// them.
     void collect_from_ground(const Traversal& geometry, const Object& object, const Line& line,
                              double length);
-    /// Whether a back face ahead of the line's origin has no front face before it to match. If not,
-    /// the origin is in the air, and the line behind it need not be searched.
-    [[nodiscard]] bool leaves_matter_ahead(const Traversal& geometry, const Object& object, const Line& line);
+    /// Replaces `crossings_` with all those ahead of the line's origin, or behind it if `sign` is
+    /// -1.
+    void collect_half(const Traversal& geometry, const Object& object, const Line& line,
+                      float sign);
+    /// Whether that half of the line leaves matter that it has not entered. If not, the origin is
+    /// in the air, and the other half need not be searched.
+    [[nodiscard]] bool leaves_matter(const Traversal& geometry, const Object& object,
+                                     const Line& line, float sign);
     /// Whether a point in the mesh's space has the front of a face below it, and none above.
     [[nodiscard]] bool is_above_ground(const Traversal& geometry, const Object& object,
                                        const Eigen::Vector3d& local);
