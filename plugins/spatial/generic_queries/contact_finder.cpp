@@ -53,6 +53,11 @@ const Object& object_of(const FaceContact& contact)
     return *contact.face.which.object;
 }
 
+auto deepest_first(const FaceContact& contact)
+{
+    return std::pair(-contact.pressed.depth, contact.face.which.rank());
+}
+
 } // namespace
 
 std::span<const FaceContact> ContactFinder::find(const Traversal& geometry,
@@ -69,13 +74,14 @@ std::span<const FaceContact> ContactFinder::find(const Traversal& geometry,
     for (const Object* object : objects_) {
         gather(*object, search);
     }
-    choose(mode);
-    if (found_.size() < 2) {
-        return found_;
+    if (!is_deep_ &&
+        (candidates_.size() == 1 || (mode == ContactMode::deepest && objects_touched_ == 1))) {
+        return {&*std::ranges::min_element(candidates_, {}, deepest_first), 1};
     }
+    choose(mode);
 
     std::ranges::sort(found_, {}, [](const FaceContact& each) {
-        return std::tuple(object_of(each).order, -each.pressed.depth, each.face.which.rank());
+        return std::pair(object_of(each).order, deepest_first(each));
     });
     auto kept = found_.begin();
     for (auto each = found_.begin(); each != found_.end(); ++each) {
@@ -107,7 +113,7 @@ void ContactFinder::gather(const Object& object, ShapeSearch& search)
     bool touches_back = false;
     search.visit_faces([&](const ShapeFace& face) {
         if (const auto pressed = penetration(*shape_, face.triangle)) {
-            const FaceContact& added = candidates_.emplace_back(FaceContact{face, *pressed});
+            const FaceContact& added = candidates_.emplace_back(face, *pressed);
             is_deep_ = is_deep_ || pressed->is_deep;
             const bool is_front = dot(face.triangle.normal, face.triangle.corners[0]) < 0;
             touches_front = touches_front || is_front;
@@ -163,7 +169,8 @@ std::optional<FaceContact> ContactFinder::exit_within(const Object& object, doub
         const Double3 normal =
             distance > shape_->tolerance ? 1 / distance * point : face.triangle.normal;
         if (distance <= reach) {
-            exits_.push_back({face, {normal, shape_->depth_at(point, normal), true, point}});
+            exits_.emplace_back(face,
+                                Penetration{normal, shape_->depth_at(point, normal), true, point});
         }
         return Visit::more;
     });
@@ -189,13 +196,7 @@ void ContactFinder::choose(ContactMode mode)
     for (FaceContact& candidate : candidates_) {
         order_.push_back(&candidate);
     }
-    const auto key = [](const FaceContact* each) {
-        return std::pair(-each->pressed.depth, each->face.which.rank());
-    };
-    if (mode == ContactMode::deepest && !is_deep_ && objects_touched_ == 1) {
-        found_.push_back(**std::ranges::min_element(order_, {}, key));
-        return;
-    }
+    const auto key = [](const FaceContact* each) { return deepest_first(*each); };
     std::ranges::sort(order_, {}, key);
     order_.erase(std::ranges::unique(order_, {}, key).begin(), order_.end());
 

@@ -8,6 +8,8 @@ namespace atrium::generic {
 
 /// A contact with one face, relative to the shape's centre.
 struct FaceContact {
+    FaceContact(const ShapeFace& touched, const Penetration& how) : face(touched), pressed(how) {}
+
     ShapeFace face;
     Penetration pressed;
 };

@@ -53,7 +53,7 @@ public:
     HWY_INLINE SweptPacket(const FilterInput& input, const TrianglePacket& packet, float limit)
         : triangles(placed(input, corners_at(packet, TrianglePacket::bases)),
                     placed(input, corners_at(packet, TrianglePacket::tips))),
-          leave_(limit), used_(used_lanes(packet))
+          leave_(limit), is_still_(limit == 0), used_(used_lanes(packet))
     {
         const Vec3x8 low = triangles.low();
         const Vec3x8 high = triangles.high();
@@ -77,8 +77,12 @@ public:
     /// side of a centre that moves at `speed`. A NaN, from an overflow, rules nothing out.
     HWY_INLINE void narrow(Float8 low, Float8 high, Float8 half, Float8 speed)
     {
-        // With these floors, an axis of no length allows any travel up to 1e12.
+        // With this floor and that of the speed, an axis of no length allows any travel up to 1e12.
         const Float8 reach = half + 1e-20F;
+        if (is_still_) {
+            used_ &= ~((reach <= low) | (high <= Float8(0) - reach));
+            return;
+        }
         const Float8 pace = Float8(1) / where_less(abs(speed), 1e-32F, 1e-32F, speed);
         const Float8 one = (low - reach) * pace;
         const Float8 other = (high + reach) * pace;
@@ -113,6 +117,7 @@ private:
     }
 
     Float8 leave_;
+    bool is_still_;
     LaneMask used_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 #include <atrium/toolkit/search.hpp>
 
@@ -207,8 +208,9 @@ bool MatterFinder::in_matter(const Traversal& geometry, const Vec3& point, Objec
     }) == Visit::stop;
 }
 
-void MatterFinder::add_crossings(const Traversal& geometry, const Object& object, const Line& line,
-                                 float sign, double& reach, double enough)
+ATRIUM_FLATTEN void MatterFinder::add_crossings(const Traversal& geometry, const Object& object,
+                                                const Line& line, float sign, double& reach,
+                                                double enough)
 {
     const auto parts = object.mesh.parts();
     const ShearedRay ray(line);
@@ -218,9 +220,11 @@ void MatterFinder::add_crossings(const Traversal& geometry, const Object& object
         2 * padding(bounds).maxCoeff() + position_margin * ray.origin.cwiseAbs().maxCoeff();
     if (enough == infinity && reach == infinity && ray.shear_x == 0 && ray.shear_y == 0) {
         // Along an axis the line is a thin box, which a structure searches without sorting.
-        Vec3 end = ray.origin;
-        end[ray.z] = (probe.direction[ray.z] > 0 ? bounds.max() : bounds.min())[ray.z];
-        probe = Probe::around(Box(ray.origin).extend(end));
+        const float end = (probe.direction[ray.z] > 0 ? bounds.max() : bounds.min())[ray.z];
+        probe.direction.setZero();
+        probe.limit = 0;
+        probe.origin[ray.z] = (ray.origin[ray.z] + end) / 2;
+        probe.half_size[ray.z] = std::abs(end - ray.origin[ray.z]) / 2;
     }
     const auto keep_crossed = [&](std::uint32_t part, const TrianglePacket& packet) {
         for (auto lanes = lanes_crossed(ray, sign, margin, packet); lanes != 0;
