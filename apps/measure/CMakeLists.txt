@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 
-# The timer, the table printer and the scenes that the three measuring programs share.
-add_library(atrium_measure STATIC scenes.cpp table.cpp)
+# The timer, the table printer and the scenes that the measuring programs share.
+add_library(atrium_measure STATIC models.cpp motion.cpp scenes.cpp table.cpp)
 target_include_directories(atrium_measure PUBLIC .. ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(atrium_measure PUBLIC atrium::plugin fmt::fmt)
 

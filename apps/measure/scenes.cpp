@@ -7,10 +7,10 @@
 #include <atrium/world.hpp>
 
 namespace atrium::measure {
-namespace {
 
-Mesh flattened(const Mesh& mesh)
+Mesh flattened(std::span<const Mesh> meshes)
 {
+    const Mesh mesh = Mesh::join(meshes);
     std::vector<Vec3> vertices;
     std::vector<Triangle> triangles;
     for (const auto& part : mesh.parts()) {
@@ -40,7 +40,6 @@ Mesh grid(std::uint32_t columns, std::uint32_t rows,
     return {std::move(vertices), std::move(triangles)};
 }
 
-/// Four storeys of rooms, with furniture.
 Mesh offices()
 {
     std::mt19937 random(1);
@@ -57,10 +56,8 @@ Mesh offices()
             boxes.push_back(box(foot, foot + Vec3{share(random), share(random), share(random)}));
         }
     }
-    return flattened(Mesh::join(boxes));
+    return flattened(boxes);
 }
-
-} // namespace
 
 Mesh hills(std::uint32_t side)
 {
@@ -145,8 +142,8 @@ std::vector<TestScene> load_scenes(std::span<const std::filesystem::path> files)
     World world;
     std::vector<TestScene> scenes;
     for (const std::filesystem::path& file : files) {
-        scenes.push_back({file.stem().string(),
-                          flattened(world.service<Importers>().load(file, import_options(file)))});
+        const Mesh mesh = world.service<Importers>().load(file, import_options(file));
+        scenes.push_back({file.stem().string(), flattened({&mesh, 1})});
         if (scenes.back().mesh.triangle_count() == 0) {
             throw Error(file.string() + " has no triangles");
         }

@@ -13,11 +13,35 @@
 
 namespace atrium::measure {
 
-/// A named mesh of one part, so that Atrium and a peer get the same flat list of triangles.
+/// An instance of one of a scene's `prop_meshes`.
+struct Prop {
+    std::uint32_t mesh = 0;
+    Vec3 position = Vec3::Zero();
+    Rotation rotation = Rotation::Identity();
+    /// In metres per second, for when it is made to move.
+    Vec3 velocity = Vec3::Zero();
+    /// In radians per second about the vertical, likewise.
+    float spin = 0;
+};
+
+/// A level and its props, either of which may be empty. Each mesh has one part, so that Atrium and
+/// a peer get the same flat lists of triangles. The props are numbered from 0, and the level last.
 struct TestScene {
     std::string name;
-    Mesh mesh;
+    Mesh mesh{};
+    std::vector<Mesh> prop_meshes{};
+    std::vector<Prop> props{};
 };
+
+/// Copies the parts of these meshes into one.
+[[nodiscard]] Mesh flattened(std::span<const Mesh> meshes);
+
+/// A surface of `columns` by `rows` vertices.
+[[nodiscard]] Mesh grid(std::uint32_t columns, std::uint32_t rows,
+                        FunctionRef<Vec3(std::uint32_t, std::uint32_t)> vertex);
+
+/// Four storeys of rooms, with furniture.
+[[nodiscard]] Mesh offices();
 
 /// Loads each file. If there are none, it generates an office block and some hills.
 [[nodiscard]] std::vector<TestScene> load_scenes(std::span<const std::filesystem::path> files);

@@ -27,12 +27,17 @@ inline double milliseconds_for(FunctionRef<void()> work)
     return 1e3 * seconds_for(work);
 }
 
-/// The processor time that `work` takes, summed over all of the process's threads.
-inline double processor_seconds_for(FunctionRef<void()> work)
+/// The processor time that `work` takes, by default summed over all of the process's threads.
+inline double processor_seconds_for(FunctionRef<void()> work,
+                                    clockid_t clock = CLOCK_PROCESS_CPUTIME_ID)
 {
-    const std::clock_t start = std::clock();
+    timespec start{};
+    timespec end{};
+    clock_gettime(clock, &start);
     work();
-    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    clock_gettime(clock, &end);
+    return static_cast<double>(end.tv_sec - start.tv_sec) +
+           1e-9 * static_cast<double>(end.tv_nsec - start.tv_nsec);
 }
 
 inline double processor_milliseconds_for(FunctionRef<void()> work)
@@ -40,12 +45,12 @@ inline double processor_milliseconds_for(FunctionRef<void()> work)
     return 1e3 * processor_seconds_for(work);
 }
 
-/// Fills `distances` with `trace(ray)` for each ray, and returns the wall-clock seconds per ray.
+/// Fills `distances` with `trace(ray)` for each ray, and returns the processor seconds per ray.
 template <class Trace>
 double time_rays(const std::vector<Ray>& rays, std::vector<float>& distances, const Trace& trace)
 {
     distances.resize(rays.size());
-    return seconds_for([&] { std::ranges::transform(rays, distances.begin(), trace); }) /
+    return processor_seconds_for([&] { std::ranges::transform(rays, distances.begin(), trace); }) /
            static_cast<double>(rays.size());
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <filesystem>
-#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
+
+// What the command line needs of the benchmark.
 
 namespace atrium::measure {
 
@@ -13,62 +15,57 @@ namespace atrium::measure {
 struct Row {
     std::string name;
     std::string scene;
-    std::string peer;
+    /// Tells apart the cases of a row that has several, such as long and short rays.
+    std::string work{};
+    /// The peer's name, and after a comma the method that was its fastest.
+    std::string peer{};
     /// Seconds for one unit of the work, or bytes.
     double own_cost = 0;
     double peer_cost = 0;
+    /// Other results by name. Those that end in "seconds" are times.
+    std::vector<std::pair<std::string, double>> figures{};
+    /// Why the row failed. It is empty if the row did not.
+    std::string error{};
 
     /// Above 1, Atrium is the faster or the smaller.
     [[nodiscard]] double ratio() const { return peer_cost / own_cost; }
 };
 
-inline constexpr std::array row_names{
-    "ray_single", "ray_batch", "ray_camera",     "ray_any",       "ray_layers", "nearest",
-    "build",      "refit",     "move_few",       "move_few_rays", "move_all",   "move_all_rays",
-    "pairs_few",  "pairs_all", "mesh_collision", "frame",         "frame_bytes"};
-
-/// How much to measure: the rays in each round, and the rounds that each side takes.
-struct Effort {
+struct Options {
+    /// Meshes and height maps, to run beside the props.
+    std::vector<std::string> files;
+    /// If there are any, only these scenes are run. Each is a file or a generated scene's name.
+    std::vector<std::string> scenes;
+    /// If there are any, only these rows are run.
+    std::vector<std::string> rows;
+    /// The rays in each round. Slower requests number a fixed share of this.
     std::size_t rays = 100'000;
-    std::size_t rounds = 21;
+    /// The turns that each side takes.
+    std::size_t rounds = 11;
+    /// The frames of a row in which props move. Slower rows take a fixed share of this.
+    std::size_t frames = 1'000;
+    /// Whether to keep both sides from using AVX-512.
+    bool avx2 = false;
 };
 
-/// Runs the rows of these names, or all, on each file, or on generated scenes if there are none.
-/// Throws if the answers of the two sides differ by more than rounding explains.
-[[nodiscard]] std::vector<Row> run_rows(std::span<const std::filesystem::path> files,
-                                        const std::vector<std::string>& names,
-                                        const Effort& effort);
+[[nodiscard]] std::vector<std::string> row_names();
 
-/// Prints how costs grow with triangles and objects.
-void time_growth(const Effort& effort);
+/// Returns the name of the instruction set that SIMD code runs in. Call it before making a world.
+[[nodiscard]] std::string choose_instruction_set(const Options& options);
 
-/// Prints how much faster builds and batches are on all cores than on one.
-void time_cores(std::span<const std::filesystem::path> files, const Effort& effort);
+/// Runs the rows, and returns them in the order of row_names(). One that throws, or whose two sides
+/// differ by more than rounding explains, has an error and does not stop the rest.
+[[nodiscard]] std::vector<Row> run_rows(const Options& options);
 
-/// Prints what a batch costs through a handle, against calling bvh's tree directly.
-void time_handle(std::span<const std::filesystem::path> files, const Effort& effort);
+/// Prints how uneven `build` is among 100,000 props, and the bytes that each of them takes.
+void print_spikes(const Options& options);
 
-/// Prints tables of Atrium's own structures against each other: on rays, and on objects that move.
-void compare_structures(std::span<const std::filesystem::path> files, const Effort& effort);
-
-/// Prints what rooms cost: to build, to keep current as doors come and go, and to look up.
-void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort);
-
-inline constexpr std::array sound_parts{"cold",  "walk",   "doors", "large",
-                                        "props", "sealed", "memory"};
-
-/// Prints what simulating sound costs, how smoothly its results change and how soon it responds, on
-/// walks among many sources. `only` is one of sound_parts, or empty for them all.
-void time_sound(std::span<const std::filesystem::path> files, std::string_view only,
-                const Effort& effort);
-
-/// Prints the frame rate of `atrium view` on a walk through each file, or through generated rooms.
-void time_viewer(std::span<const std::filesystem::path> files, const Effort& effort);
-
-/// Prints tables of how near Ambience comes to the sum over every pixel, and how much faster it is.
-void time_fields(const Effort& effort);
-
-/// Prints what paths, rooms, edits and fields cost on a height map, or with none on made-up hills.
-void time_terrain(const std::filesystem::path& file, const Effort& effort);
+void print_json(const std::vector<Row>& rows, std::string_view instruction_set);
+/// With the geometric mean and the worst ratio of each row that has several.
+void print_table(const std::vector<Row>& rows);
+/// One line for each name, with a column for each scene.
+void print_markdown(const std::vector<Row>& rows);
+/// Of the means and the worst ratios, as PNG or SVG by the file's extension.
+void write_chart(const std::vector<Row>& rows, const std::filesystem::path& picture);
 
 } // namespace atrium::measure

@@ -1,5 +1,6 @@
 #include "map.hpp"
 
+#include <plan/png.hpp>
 #include <scene/extension.hpp>
 
 #include "output_file.hpp"

@@ -33,7 +33,4 @@ struct PlanOptions {
 /// The scene from above, as SVG. It leaves the world at `options.seconds`, if those are given.
 [[nodiscard]] std::string draw_plan(scene::SceneWorld& scene_world, const PlanOptions& options);
 
-/// The bytes of a PNG file.
-[[nodiscard]] std::string svg_to_png(const std::string& svg);
-
 } // namespace atrium::plan

@@ -1,4 +1,4 @@
-#include <plan/plan.hpp>
+#include <plan/png.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,15 +1,11 @@
 #include <numeric>
-#include <random>
 
 #include <fcl/geometry/bvh/BVH_model.h>
 #include <fcl/narrowphase/collision.h>
 
 #include <atrium/collision.hpp>
-#include <measure/scenes.hpp>
-#include <measure/timing.hpp>
 
 #include "benchmark.hpp"
-#include "swarm.hpp"
 
 namespace atrium::measure {
 namespace {
@@ -40,9 +36,11 @@ class Poses {
 public:
     Poses(const Mesh& mesh, std::size_t count)
         : bounds_(mesh.bounds()), still_(world_.add({.mesh = mesh, .solid = false})),
-          ways_(random_rays(Box(Vec3::Zero(), Vec3::Ones()), count))
+          ways_(random_rays(Box(Vec3::Zero(), Vec3::Ones()), count)), positions_(count)
     {
-        for (const Rotation& turn : random_rotations(count)) {
+        Random random(2);
+        for (std::size_t i = 0; i < count; ++i) {
+            const Rotation& turn = turns_.emplace_back(random.rotation());
             posed_.push_back(world_.add({.mesh = mesh, .rotation = turn, .solid = false}));
         }
         // By bisection, so far apart that about half touch.
@@ -68,8 +66,8 @@ public:
     {
         std::vector<fcl::Transform3d> all(posed_.size(), fcl::Transform3d::Identity());
         for (std::size_t i = 0; i < all.size(); ++i) {
-            all[i].linear() = world_.find(posed_[i])->linear.cast<double>();
-            all[i].translation() = world_.find(posed_[i])->position.cast<double>();
+            all[i].linear() = turns_[i].toRotationMatrix().cast<double>();
+            all[i].translation() = positions_[i].cast<double>();
         }
         return all;
     }
@@ -79,8 +77,8 @@ private:
     {
         for (std::size_t i = 0; i < posed_.size(); ++i) {
             const Vec3 centre = bounds_.center() + ways_[i].direction * ways_[i].origin.x() * reach;
-            world_.update(posed_[i],
-                          {.position = centre - world_.find(posed_[i])->linear * bounds_.center()});
+            positions_[i] = centre - turns_[i] * bounds_.center();
+            world_.update(posed_[i], {.position = positions_[i]});
         }
         world_.build();
     }
@@ -90,19 +88,22 @@ private:
     Collision collision_ = world_.query<Collision>();
     ObjectId still_;
     std::vector<Ray> ways_;
+    std::vector<Vec3> positions_;
+    std::vector<Rotation> turns_;
     std::vector<ObjectId> posed_;
 };
 
 } // namespace
 
-void mesh_collision_row(Benchmark& benchmark, const TestScene& scene)
+void mesh_collision_row(Benchmark& benchmark, Stage& stage)
 {
-    if (!benchmark.wants("mesh_collision")) {
-        return;
-    }
-    const std::size_t count = benchmark.effort().rays / 100 + 1;
-    Poses poses(scene.mesh, count);
-    const auto model = fcl_model(*scene.mesh.parts().front());
+    const TestScene& scene = stage.scene;
+    const Mesh mesh = scene.props.empty()
+                          ? scene.mesh
+                          : std::ranges::max(scene.prop_meshes, {}, &Mesh::triangle_count);
+    const std::size_t count = benchmark.requests(100);
+    Poses poses(mesh, count);
+    const auto model = fcl_model(*mesh.parts().front());
     const fcl::CollisionObjectd still(model);
     std::vector<fcl::CollisionObjectd> posed(count, still);
     const auto transforms = poses.transforms();
@@ -112,24 +113,20 @@ void mesh_collision_row(Benchmark& benchmark, const TestScene& scene)
 
     std::vector<bool> own;
     std::vector<bool> peer(count);
-    const auto each = static_cast<double>(count);
-    const auto own_turn = [&] { return seconds_for([&] { own = poses.collide(); }) / each; };
-    const auto peer_turn = [&] {
+    const auto peer_turn = timed(count, [&] {
         const fcl::CollisionRequestd first_contact;
-        return seconds_for([&] {
-                   for (std::size_t i = 0; i < count; ++i) {
-                       fcl::CollisionResultd result;
-                       peer[i] = fcl::collide(&still, &posed[i], first_contact, result) > 0;
-                   }
-               }) /
-               each;
-    };
-    const std::size_t per_cent = 100 * std::ranges::count(poses.collide(), true) / count;
-    benchmark.compare("mesh_collision", scene.name, own_turn,
-                      {{"FCL, OBBRSS; " + std::to_string(per_cent) + "% touch", peer_turn}});
+        for (std::size_t i = 0; i < count; ++i) {
+            fcl::CollisionResultd result;
+            peer[i] = fcl::collide(&still, &posed[i], first_contact, result) > 0;
+        }
+    });
+    benchmark.compare("", timed(count, [&] { own = poses.collide(); }),
+                      {{"FCL, OBBRSS", peer_turn}});
+    benchmark.add_figure("share_touching",
+                         static_cast<double>(std::ranges::count(own, true)) / count);
     benchmark.require_agreement(std::transform_reduce(own.begin(), own.end(), peer.begin(), 0U,
                                                       std::plus<>(), std::not_equal_to<>()),
-                                count, count / 1000);
+                                count, 1e-3);
 }
 
 } // namespace atrium::measure
