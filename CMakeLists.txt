@@ -11,7 +11,7 @@ cmake_dependent_option(ATRIUM_PROGRAM "`atrium` and the demo, which need CLI11, 
     ${PROJECT_IS_TOP_LEVEL} "ATRIUM_AUDIO;ATRIUM_IMPORTERS" OFF)
 cmake_dependent_option(ATRIUM_VIEWER "`atrium view`, which needs SDL2 and Dear ImGui"
     ON ATRIUM_PROGRAM OFF)
-cmake_dependent_option(ATRIUM_PEERS "The benchmark, which needs Embree, Bullet and FCL"
+cmake_dependent_option(ATRIUM_PEERS "The benchmark, which needs Bullet and FCL"
     OFF ATRIUM_PROGRAM OFF)
 if(PROJECT_IS_TOP_LEVEL AND ATRIUM_PROGRAM)
     set(tests_by_default ON)

@@ -15,4 +15,5 @@ add_dependencies(atrium-sound-figures atrium_plugins)
 
 if(ATRIUM_PEERS)
     add_subdirectory(peers)
+    add_subdirectory(reports)
 endif()

@@ -24,15 +24,31 @@ Edits moved(const TestScene& scene, std::size_t stride, float seconds)
     return edits;
 }
 
+/// A copy that shares no mesh with the scene, so that its memory is counted.
+TestScene with_new_meshes(TestScene scene)
+{
+    const auto renew = [](Mesh& mesh) {
+        mesh = Mesh(mesh.parts().front()->vertices, mesh.parts().front()->triangles);
+    };
+    renew(scene.mesh);
+    std::ranges::for_each(scene.prop_meshes, renew);
+    return scene;
+}
+
 } // namespace
 
-Motion drift(const TestScene& scene, std::size_t stride)
+Box space_of_props(const TestScene& scene)
 {
     Box space;
     for (const Prop& prop : scene.props) {
         space.extend(prop.position);
     }
-    return [&scene, stride, space](std::size_t frame) {
+    return space;
+}
+
+Motion drift(const TestScene& scene, std::size_t stride)
+{
+    return [&scene, stride, space = space_of_props(scene)](std::size_t frame) {
         Edits edits = moved(scene, stride, frame_seconds * (frame + 1));
         for (auto& [number, prop] : edits.props) {
             for (int axis = 0; axis < 3; ++axis) {
@@ -124,6 +140,11 @@ void TestWorld::add(std::uint32_t number, const Prop& prop)
                  .user_data = number});
 }
 
+double TestWorld::numbering_bytes() const
+{
+    return static_cast<double>(std::span(ids_).size_bytes() + std::span(numbers_).size_bytes());
+}
+
 double world_bytes(const TestScene& scene)
 {
     // A process loads each plugin once, which is no part of a world.
@@ -134,18 +155,7 @@ double world_bytes(const TestScene& scene)
     const Box& bounds = scene.mesh.bounds();
     static_cast<void>(own.shooting.closest(bounds.max(), -bounds.sizes()));
     static_cast<void>(collision.sweep({.from = bounds.max(), .to = bounds.min(), .radius = 0.2F}));
-    const std::size_t numbering = scene.props.size() * (sizeof(ObjectId) + sizeof(std::uint32_t));
-    return heap_bytes() - start - static_cast<double>(numbering);
-}
-
-TestScene with_new_meshes(TestScene scene)
-{
-    const auto renew = [](Mesh& mesh) {
-        mesh = Mesh(mesh.parts().front()->vertices, mesh.parts().front()->triangles);
-    };
-    renew(scene.mesh);
-    std::ranges::for_each(scene.prop_meshes, renew);
-    return scene;
+    return heap_bytes() - start - own.numbering_bytes();
 }
 
 } // namespace atrium::measure

@@ -28,7 +28,10 @@ struct Edits {
 /// through the same frames at its own pace. Its scene must outlive it.
 using Motion = std::function<Edits(std::size_t)>;
 
-/// Every `stride`th prop keeps its velocity, and bounces off the bounds of all their positions.
+/// The bounds of the props' positions.
+[[nodiscard]] Box space_of_props(const TestScene& scene);
+
+/// Every `stride`th prop keeps its velocity, and bounces off the walls of that space.
 [[nodiscard]] Motion drift(const TestScene& scene, std::size_t stride);
 /// Every `stride`th prop swings 30 cm to either side of its place, so that heaps stay heaps.
 [[nodiscard]] Motion swing(const TestScene& scene, std::size_t stride);
@@ -56,6 +59,8 @@ public:
 
     /// The number of an object that is in the world.
     [[nodiscard]] std::uint32_t number(ObjectId id) const { return numbers_[id.slot]; }
+    /// The memory that the numbers take, which is no part of the world's.
+    [[nodiscard]] double numbering_bytes() const;
 
     World world{config_with_threads(1)};
     RayShooting shooting = world.query<RayShooting>();
@@ -72,8 +77,5 @@ private:
 /// The bytes that a world of this scene allocates, its meshes included, once it has answered a ray
 /// and a sweep.
 [[nodiscard]] double world_bytes(const TestScene& scene);
-
-/// A scene whose meshes are new copies, for which no structure has a tree.
-[[nodiscard]] TestScene with_new_meshes(TestScene scene);
 
 } // namespace atrium::measure

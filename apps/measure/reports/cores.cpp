@@ -2,11 +2,12 @@
 #include <list>
 #include <thread>
 
+#include <atrium/world.hpp>
 #include <measure/scenes.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-#include "benchmark.hpp"
+#include "reports.hpp"
 
 namespace atrium::measure {
 namespace {

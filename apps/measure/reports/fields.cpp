@@ -1,4 +1,4 @@
-// `atrium-peers --fields`: compares Ambience, on flat ground, with the exact sum over every pixel
+// `atrium-reports --fields`: compares Ambience, on flat ground, with the exact sum over every pixel
 // of a field.
 
 #include <atrium/world.hpp>
@@ -6,7 +6,7 @@
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-#include "rows.hpp"
+#include "reports.hpp"
 #include <support/pixel_sum.hpp>
 
 namespace atrium::measure {

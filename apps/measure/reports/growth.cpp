@@ -1,9 +1,9 @@
-#include <measure/scenes.hpp>
+#include <measure/models.hpp>
+#include <measure/motion.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-#include "embree.hpp"
-#include "swarm.hpp"
+#include "reports.hpp"
 
 namespace atrium::measure {
 namespace {
@@ -22,9 +22,16 @@ double seconds_a_ray(World& world, const Box& space, const Effort& effort)
 {
     auto shooting = world.query<RayShooting>();
     const std::vector<Ray> rays = random_rays(space, effort.rays);
-    std::vector<float> distances;
+    // A batch is small enough to stay in the cache.
+    std::vector<Hit> hits(4096);
+    const auto trace = [&] {
+        for (std::size_t first = 0; first < rays.size(); first += hits.size()) {
+            const std::size_t count = std::min(hits.size(), rays.size() - first);
+            shooting.closest(std::span(rays).subspan(first, count), std::span(hits).first(count));
+        }
+    };
     std::vector<double> times(std::min<std::size_t>(effort.rounds, 5));
-    std::ranges::generate(times, own_batches(shooting, rays, Wanted::closest, distances));
+    std::ranges::generate(times, [&] { return seconds_for(trace) / rays.size(); });
     return median(times);
 }
 
@@ -63,21 +70,21 @@ void grow_objects(const Effort& effort)
                                         {"ns a ray", 12},
                                         {"100 moves, us", 16}});
     for (std::size_t count = 1'000; count <= 10 * effort.rays; count *= 10) {
-        Swarm swarm(count);
+        const TestScene scene = cloud_of_cubes(count);
         const double start = heap_bytes();
-        std::optional<SwarmWorld> own;
-        const double build =
-            seconds_for([&] { static_cast<void>(own.emplace(swarm).world.query<RayShooting>()); });
+        TestWorld own;
+        const double build = seconds_for([&] { own.fill(scene); });
+        const Motion motion = drift(scene, count / 100);
         std::vector<double> frames(50 * effort.rounds);
-        for (double& frame : frames) {
-            swarm.step(count / 100);
-            frame = seconds_for([&] { own->move(swarm, count / 100); });
+        for (std::size_t frame = 0; frame < frames.size(); ++frame) {
+            const Edits edits = motion(frame);
+            frames[frame] = seconds_for([&] { own.apply(edits); });
         }
         const auto objects = static_cast<double>(count);
-        const double bytes = heap_bytes() - start;
+        const double bytes = heap_bytes() - start - own.numbering_bytes();
         table.print_row({std::to_string(count), fixed(build * 1e3, 1), fixed(build * 1e9 / objects),
                          fixed(bytes / objects),
-                         fixed(seconds_a_ray(own->world, swarm.space, effort) * 1e9),
+                         fixed(seconds_a_ray(own.world, space_of_props(scene), effort) * 1e9),
                          fixed(median(frames) * 1e6)});
     }
 }

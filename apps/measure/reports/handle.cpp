@@ -1,10 +1,11 @@
 #include <atrium/toolkit/internal/bound_structure.hpp>
+#include <atrium/world.hpp>
 #include <bvh/traversal.hpp>
 #include <measure/scenes.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-#include "benchmark.hpp"
+#include "reports.hpp"
 
 namespace atrium::measure {
 namespace {

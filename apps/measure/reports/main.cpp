@@ -1,29 +1,21 @@
-// atrium-peers: the benchmark. By default it prints a table that compares Atrium with Embree,
-// Bullet and FCL, whose rows are in the `rows` folder. Each other option prints a report on Atrium
-// alone, and rows.hpp lists those. The timers, tables and scenes are in the folder above.
+// atrium-reports: times Atrium alone. Each option prints one report, and reports.hpp lists those.
+// The timers, tables and scenes are in the folder above.
 
 #include <CLI/CLI.hpp>
 
-#include "rows.hpp"
-#include "rows/results.hpp"
+#include "reports.hpp"
 
 namespace {
 
 int run(int argc, char** argv)
 {
-    CLI::App app(
-        "Times Atrium and its peers on the same work, on one thread, and compares their answers.\n"
-        "A ratio is the peer's time over Atrium's, so above 1 is a win.");
+    CLI::App app("Prints one report on what Atrium's own work costs.");
     std::vector<std::filesystem::path> files;
     atrium::measure::Effort effort;
-    bool json = false;
     std::string only;
-    std::filesystem::path chart;
-    std::vector<std::string> rows;
     app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
-    CLI::Option_group& report = *app.add_option_group("In place of the table");
-    report.require_option(0, 1);
-    report.add_flag("--json", json, "Print it as JSON");
+    CLI::Option_group& report = *app.add_option_group("Reports");
+    report.require_option(1);
     const auto* growth =
         report.add_flag("--growth")->description("Time Atrium as triangles and objects grow");
     const auto* cores =
@@ -44,12 +36,6 @@ int run(int argc, char** argv)
         ->check(CLI::IsMember(std::vector<std::string>(atrium::measure::sound_parts.begin(),
                                                        atrium::measure::sound_parts.end())))
         ->needs(sound);
-    app.add_option("--row", rows, "Only these rows of the table, with commas between")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(CLI::IsMember(std::vector<std::string>(atrium::measure::row_names.begin(),
-                                                       atrium::measure::row_names.end())));
-    app.add_option("-o", chart, "Also draw the table as a chart, PNG or SVG");
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))
         ->capture_default_str();
@@ -86,12 +72,6 @@ int run(int argc, char** argv)
         for (const std::filesystem::path& file : files) {
             atrium::measure::time_terrain(file, effort);
         }
-    } else {
-        const auto results = atrium::measure::run_rows(files, rows, effort);
-        (json ? atrium::measure::print_json : atrium::measure::print_table)(results);
-        if (!chart.empty()) {
-            atrium::measure::write_chart(results, chart);
-        }
     }
     return 0;
 }
@@ -103,7 +83,7 @@ int main(int argc, char** argv)
     try {
         return run(argc, argv);
     } catch (const std::exception& error) {
-        std::cerr << "atrium-peers: " << error.what() << '\n';
+        std::cerr << "atrium-reports: " << error.what() << '\n';
         return 1;
     }
 }

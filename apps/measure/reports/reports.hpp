@@ -4,40 +4,15 @@
 #include <cstddef>
 #include <filesystem>
 #include <span>
-#include <string>
-#include <vector>
+#include <string_view>
 
 namespace atrium::measure {
-
-/// One kind of work on one scene, done by Atrium and by a peer.
-struct Row {
-    std::string name;
-    std::string scene;
-    std::string peer;
-    /// Seconds for one unit of the work, or bytes.
-    double own_cost = 0;
-    double peer_cost = 0;
-
-    /// Above 1, Atrium is the faster or the smaller.
-    [[nodiscard]] double ratio() const { return peer_cost / own_cost; }
-};
-
-inline constexpr std::array row_names{
-    "ray_single", "ray_batch", "ray_camera",     "ray_any",       "ray_layers", "nearest",
-    "build",      "refit",     "move_few",       "move_few_rays", "move_all",   "move_all_rays",
-    "pairs_few",  "pairs_all", "mesh_collision", "frame",         "frame_bytes"};
 
 /// How much to measure: the rays in each round, and the rounds that each side takes.
 struct Effort {
     std::size_t rays = 100'000;
     std::size_t rounds = 21;
 };
-
-/// Runs the rows of these names, or all, on each file, or on generated scenes if there are none.
-/// Throws if the answers of the two sides differ by more than rounding explains.
-[[nodiscard]] std::vector<Row> run_rows(std::span<const std::filesystem::path> files,
-                                        const std::vector<std::string>& names,
-                                        const Effort& effort);
 
 /// Prints how costs grow with triangles and objects.
 void time_growth(const Effort& effort);

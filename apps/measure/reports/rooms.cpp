@@ -1,4 +1,5 @@
-// `atrium-peers --rooms`: what rooms cost to build, to update as doors come and go, and to look up.
+// `atrium-reports --rooms`: what rooms cost to build, to update as doors come and go, and to look
+// up.
 
 #include <atrium/aperture_search.hpp>
 #include <atrium/container.hpp>
@@ -6,7 +7,7 @@
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-#include "rows.hpp"
+#include "reports.hpp"
 
 namespace atrium::measure {
 namespace {

@@ -1,5 +1,5 @@
-// `atrium-peers --sound`: what Acoustics::follow costs as a listener walks among many sources, and
-// how smoothly its answers change.
+// `atrium-reports --sound`: what Acoustics::follow costs as a listener walks among many sources,
+// and how smoothly its answers change.
 
 #include <numbers>
 

@@ -1,4 +1,4 @@
-// `atrium-peers --sound --only doors`: shuts and opens a door in each doorway, and counts the
+// `atrium-reports --sound --only doors`: shuts and opens a door in each doorway, and counts the
 // frames until the sources behind it are heard as an unhurried query hears them.
 
 #include <random>

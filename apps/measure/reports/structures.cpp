@@ -1,4 +1,4 @@
-// `atrium-peers --structures`: compares Atrium's own structures, on rays and on moving objects.
+// `atrium-reports --structures`: compares Atrium's own structures, on rays and on moving objects.
 
 #include <list>
 
@@ -7,7 +7,7 @@
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-#include "rows.hpp"
+#include "reports.hpp"
 
 namespace atrium::measure {
 namespace {

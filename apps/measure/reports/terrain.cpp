@@ -1,4 +1,4 @@
-// `atrium-peers --terrain`: what paths, rooms, edits and fields cost on a height map.
+// `atrium-reports --terrain`: what paths, rooms, edits and fields cost on a height map.
 
 #include <random>
 
@@ -11,7 +11,7 @@
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
 
-#include "rows.hpp"
+#include "reports.hpp"
 #include <support/pixel_sum.hpp>
 
 namespace atrium::measure {

@@ -1,4 +1,5 @@
-// `atrium-peers --view`: the viewer's frame rate, as an autopilot walks through a level with sound.
+// `atrium-reports --view`: the viewer's frame rate, as an autopilot walks through a level with
+// sound.
 
 #include <numeric>
 #include <set>
@@ -10,7 +11,7 @@
 #include <view/session.hpp>
 #include <view/window/window.hpp>
 
-#include "rows.hpp"
+#include "reports.hpp"
 
 namespace atrium::measure {
 namespace {

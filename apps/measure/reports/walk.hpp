@@ -8,7 +8,7 @@
 #include <atrium/world.hpp>
 #include <measure/scenes.hpp>
 
-#include "rows.hpp"
+#include "reports.hpp"
 
 namespace atrium::measure {
 
