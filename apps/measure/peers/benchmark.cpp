@@ -186,7 +186,9 @@ void Benchmark::add(std::string work, std::string peer, double own_cost, double 
 
 void Benchmark::add_figure(std::string name, double value)
 {
-    rows_.back().figures.emplace_back(std::move(name), value);
+    auto& figures = rows_.back().figures;
+    std::erase_if(figures, [&](const auto& figure) { return figure.first == name; });
+    figures.emplace_back(std::move(name), value);
 }
 
 void Benchmark::require_agreement(std::size_t differing, std::size_t answers, double allowed_share)

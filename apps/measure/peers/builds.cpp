@@ -19,7 +19,7 @@ void sway(const MeshPart& part, int frame, std::span<Vec3> vertices)
 /// What each library takes to hold a stage's scene.
 struct WorldBytes {
     explicit WorldBytes(Stage& stage)
-        : own(world_bytes(stage.scene)), jolt(stage.peer<JoltStage>().world.bytes())
+        : own(world_bytes(stage.scene)), jolt(stage.peer<JoltWorlds>().worlds.front().bytes())
     {
     }
 

@@ -74,7 +74,12 @@ JoltShape created(const JPH::ShapeSettings& settings)
     return result.Get().GetPtr();
 }
 
-JoltShape mesh_shape(const MeshPart& part)
+float rounding_of(JoltSettings settings)
+{
+    return settings.tuned ? 0 : JoltWorld::convex_radius;
+}
+
+JoltShape mesh_shape(const MeshPart& part, JoltSettings settings)
 {
     JPH::VertexList vertices;
     JPH::IndexedTriangleList triangles;
@@ -84,34 +89,40 @@ JoltShape mesh_shape(const MeshPart& part)
     for (const auto& [a, b, c] : part.triangles) {
         triangles.emplace_back(a, b, c, 0);
     }
-    return created(JPH::MeshShapeSettings(std::move(vertices), std::move(triangles)));
+    JPH::MeshShapeSettings mesh(std::move(vertices), std::move(triangles));
+    if (settings.tuned) {
+        mesh.mMaxTrianglesPerLeaf = 4;
+    }
+    return created(mesh);
 }
 
-JoltShape prop_shape(const Mesh& mesh)
+JoltShape box_shape(const Vec3& half_size, JoltSettings settings)
+{
+    return new JPH::BoxShape(to_jolt(half_size), rounding_of(settings));
+}
+
+JoltShape prop_shape(const Mesh& mesh, JoltSettings settings)
 {
     const MeshPart& part = *mesh.parts().front();
     if (!mesh.convex()) {
-        return mesh_shape(part);
+        return mesh_shape(part, settings);
     }
     const auto is_corner = [&](const Vec3& vertex) {
         return vertex.cwiseAbs() == part.bounds.max();
     };
     if (part.triangles.size() == 12 && std::ranges::all_of(part.vertices, is_corner)) {
-        return new JPH::BoxShape(to_jolt(part.bounds.max()));
+        return box_shape(part.bounds.max(), settings);
     }
     JPH::Array<JPH::Vec3> points;
     for (const Vec3& vertex : part.vertices) {
         points.push_back(to_jolt(vertex));
     }
-    return created(JPH::ConvexHullShapeSettings(points));
+    return created(JPH::ConvexHullShapeSettings(points, rounding_of(settings)));
 }
 
-/// A capsule must be upright.
-JoltShape query_shape(float radius, const Vec3& half_axis, const Vec3& half_size = Vec3::Zero())
+/// It must be a sphere, or upright.
+JoltShape capsule_shape(float radius, const Vec3& half_axis)
 {
-    if (radius == 0) {
-        return new JPH::BoxShape(to_jolt(half_size));
-    }
     if (half_axis.y() == 0) {
         return new JPH::SphereShape(radius);
     }
@@ -248,7 +259,7 @@ private:
 } // namespace
 
 struct JoltWorld::Parts {
-    Parts(const TestScene& scene, Props kind) : props(kind), ids(scene.props.size())
+    Parts(const TestScene& scene, JoltSettings chosen) : set_up(chosen), ids(scene.props.size())
     {
         layers.MapObjectToBroadPhaseLayer(level_layer, JPH::BroadPhaseLayer(level_layer));
         layers.MapObjectToBroadPhaseLayer(prop_layer, JPH::BroadPhaseLayer(prop_layer));
@@ -258,7 +269,7 @@ struct JoltWorld::Parts {
         broad_phase.Init(&bodies, layers);
         narrow_phase.Init(no_locks, broad_phase);
         for (const Mesh& mesh : scene.prop_meshes) {
-            shapes.push_back(prop_shape(mesh));
+            shapes.push_back(prop_shape(mesh, set_up));
         }
         std::vector<JPH::BodyID> added;
         for (std::uint32_t number = 0; number < count; ++number) {
@@ -266,11 +277,11 @@ struct JoltWorld::Parts {
         }
         if (scene.mesh.triangle_count() > 0) {
             added.push_back(
-                create(count, {mesh_shape(*scene.mesh.parts().front()), JPH::Vec3::sZero(),
+                create(count, {mesh_shape(*scene.mesh.parts().front(), set_up), JPH::Vec3::sZero(),
                                JPH::Quat::sIdentity(), JPH::EMotionType::Static, level_layer}));
         }
         insert(added);
-        if (props == Props::active) {
+        if (set_up.active) {
             bodies.ActivateBodies(ids.data(), static_cast<int>(count));
         }
         broad_phase.Optimize();
@@ -288,8 +299,7 @@ struct JoltWorld::Parts {
     {
         JPH::BodyCreationSettings settings(
             shapes[prop.mesh], to_jolt(prop.position), to_jolt(prop.rotation),
-            props == Props::active ? JPH::EMotionType::Dynamic : JPH::EMotionType::Static,
-            prop_layer);
+            set_up.active ? JPH::EMotionType::Dynamic : JPH::EMotionType::Static, prop_layer);
         return ids[number] = create(number, std::move(settings));
     }
 
@@ -305,7 +315,7 @@ struct JoltWorld::Parts {
         return static_cast<std::uint32_t>(bodies.GetBody(id).GetUserData());
     }
 
-    Props props;
+    JoltSettings set_up;
     JPH::BroadPhaseLayerInterfaceTable layers{2, 2};
     JPH::BodyManager bodies;
     JPH::BroadPhaseQuadTree broad_phase;
@@ -317,15 +327,20 @@ struct JoltWorld::Parts {
     std::vector<JPH::BodyID> batch;
 };
 
-JoltWorld::JoltWorld(const TestScene& scene, Props props)
+JoltWorld::JoltWorld(const TestScene& scene, JoltSettings settings)
 {
     static const Library library;
     const double start = heap_bytes();
-    parts_ = std::make_unique<Parts>(scene, props);
+    parts_ = std::make_unique<Parts>(scene, settings);
     bytes_ = heap_bytes() - start - static_cast<double>(std::span(parts_->ids).size_bytes());
 }
 
 JoltWorld::~JoltWorld() = default;
+
+std::string JoltWorld::name() const
+{
+    return parts_->set_up.tuned ? "Jolt, tuned" : "Jolt, defaults";
+}
 
 void JoltWorld::apply(const Edits& edits)
 {
@@ -370,8 +385,9 @@ void JoltWorld::closest(std::span<const Ray> rays, std::span<float> distances) c
 void JoltWorld::sweep(std::span<const Sweep> sweeps, JoltMethod method,
                       std::span<float> distances) const
 {
-    const JoltShape shape =
-        query_shape(sweeps.front().radius, sweeps.front().half_axis, sweeps.front().half_size);
+    const Sweep& model = sweeps.front();
+    const JoltShape shape = model.radius > 0 ? capsule_shape(model.radius, model.half_axis)
+                                             : box_shape(model.half_size, parts_->set_up);
     JPH::ShapeCastSettings settings;
     settings.mActiveEdgeMode = JPH::EActiveEdgeMode::CollideWithAll;
     settings.mBackFaceModeTriangles = back_faces(method);
@@ -394,7 +410,7 @@ void JoltWorld::sweep(std::span<const Sweep> sweeps, JoltMethod method,
 void JoltWorld::contacts(std::span<const Capsule> capsules, JoltMethod method,
                          std::vector<Touch>& found) const
 {
-    const JoltShape shape = query_shape(capsules.front().radius, capsules.front().half_axis);
+    const JoltShape shape = capsule_shape(capsules.front().radius, capsules.front().half_axis);
     const JPH::CollideShapeSettings settings = collide_settings(method);
     JPH::ClosestHitPerBodyCollisionCollector<JPH::CollideShapeCollector> deepest;
     found.clear();
@@ -415,8 +431,8 @@ void JoltWorld::overlaps(std::span<const Shape> shapes, JoltMethod method,
     const auto* sphere = std::get_if<Capsule>(&shapes.front());
     const JoltShape shape =
         sphere != nullptr
-            ? query_shape(sphere->radius, sphere->half_axis)
-            : query_shape(0, Vec3::Zero(), std::get<OrientedBox>(shapes.front()).half_size);
+            ? capsule_shape(sphere->radius, sphere->half_axis)
+            : box_shape(std::get<OrientedBox>(shapes.front()).half_size, parts_->set_up);
     found.clear();
     for (std::uint32_t i = 0; i < shapes.size(); ++i) {
         const auto* box = std::get_if<OrientedBox>(&shapes[i]);

@@ -17,7 +17,16 @@ struct Touch {
     float depth = 0;
 };
 
-/// The choices that may make Jolt faster.
+/// How a scene is given to Jolt.
+struct JoltSettings {
+    /// Whether a mesh has four triangles to a leaf, and a box or a hull has no convex radius. That
+    /// is often faster than Jolt's defaults, and takes more memory.
+    bool tuned = false;
+    /// Only active props can be listed in pairs. They take more memory.
+    bool active = false;
+};
+
+/// The choices that may make one of Jolt's queries faster.
 struct JoltMethod {
     /// Whether to skip the backs of triangles, which Atrium cannot do.
     bool culls = false;
@@ -30,17 +39,15 @@ struct JoltMethod {
 /// a box or a convex hull wherever it can be, and otherwise a mesh.
 class JoltWorld {
 public:
-    /// Only active props can be listed in pairs. They take more memory.
-    enum class Props : bool { fixed, active };
-
-    /// Jolt rounds the edges of boxes and hulls, by up to this many metres.
+    /// By default, Jolt rounds the edges of boxes and hulls, by up to this many metres.
     static constexpr float convex_radius = 0.05F;
 
-    explicit JoltWorld(const TestScene& scene, Props props = Props::fixed);
+    explicit JoltWorld(const TestScene& scene, JoltSettings settings = {});
     JoltWorld(const JoltWorld&) = delete;
     JoltWorld& operator=(const JoltWorld&) = delete;
     ~JoltWorld();
 
+    [[nodiscard]] std::string name() const;
     /// What it had allocated once it was made.
     [[nodiscard]] double bytes() const { return bytes_; }
 

@@ -5,11 +5,14 @@
 
 namespace atrium::measure {
 
-/// A stage's scene in Jolt, which no row may change.
-struct JoltStage {
-    explicit JoltStage(const Stage& stage) : world(stage.scene) {}
+/// A stage's scene in Jolt, with its defaults and tuned.
+struct JoltWorlds {
+    explicit JoltWorlds(const Stage& stage)
+        : worlds{JoltWorld(stage.scene), JoltWorld(stage.scene, {.tuned = true})}
+    {
+    }
 
-    JoltWorld world;
+    std::array<JoltWorld, 2> worlds;
 };
 
 /// Compares the distances that Jolt has found along rays with Atrium's.

@@ -82,7 +82,7 @@ void pairs_exact_row(Benchmark& benchmark, Stage& stage)
         own.apply(edits);
         found = collision.pairs();
     };
-    JoltWorld jolt(scene, JoltWorld::Props::active);
+    JoltWorld jolt(scene, {.tuned = true, .active = true});
     std::vector<PropPair> peer;
     const auto peer_frame = [&](const Edits& edits, std::size_t) {
         jolt.apply(edits);

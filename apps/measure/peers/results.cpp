@@ -92,7 +92,7 @@ std::string remarks(const Row& row)
             name.ends_with(unit)
                 ? fmt::format("; {} {}", name.substr(0, name.size() - unit.size()), as_time(value))
                 : fmt::format("; {} {}", name,
-                              value < 100 ? fmt::format("{:.2g}", value) : fixed(value));
+                              value < 10 ? fmt::format("{:.2g}", value) : fixed(value));
     }
     return text;
 }

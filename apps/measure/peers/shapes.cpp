@@ -4,6 +4,8 @@
 // a small error into a large one. So Jolt's answer need not equal Atrium's. It must lie between
 // Atrium's answers for a slightly larger shape and for a slightly smaller one.
 
+#include <set>
+
 #include <atrium/collision.hpp>
 
 #include "frames.hpp"
@@ -19,30 +21,25 @@ constexpr float sunk = 0.05F;
 
 /// How far Jolt's surfaces may lie from the true ones, in metres.
 struct Slack {
-    explicit Slack(const Stage& stage)
-        : rounding(2e-3F + 1e-6F * stage.reach()), props(stage.scene.props.size())
-    {
-    }
-
-    /// An object is never larger than it should be by more than `rounding`, but may be this much
-    /// smaller.
-    [[nodiscard]] float smaller(std::size_t object) const
-    {
-        return rounding + (object < props ? JoltWorld::convex_radius : 0);
-    }
-
     /// A mesh has 21 bits for each coordinate, and a hull may leave out a vertex by a millimetre.
+    /// A convex radius takes the corners off a prop and off a swept box, and can make a hull bulge.
+    explicit Slack(const Stage& stage, float convex_radius = 0)
+        : rounding(2e-3F + 1e-6F * stage.reach()), outward(rounding + convex_radius / 5),
+          inward(rounding + 1.5F * convex_radius)
+    {
+    }
+
     float rounding;
-    std::size_t props;
+    float outward;
+    float inward;
 };
 
-/// A box that is made smaller also gives up the corners that Jolt rounds off.
 template <class AnyShape>
 AnyShape grown(AnyShape shape, float metres)
 {
     if constexpr (requires { shape.half_size; }) {
         if (shape.half_size.x() > 0) {
-            shape.half_size.array() += metres < 0 ? metres - JoltWorld::convex_radius / 2 : metres;
+            shape.half_size.array() += metres;
             return shape;
         }
     }
@@ -52,43 +49,66 @@ AnyShape grown(AnyShape shape, float metres)
     return shape;
 }
 
-/// Jolt's ways to do some work. `run` does it, and `digest` lists the answers. Back faces are
-/// skipped only where that changes no answer.
-std::vector<JoltMethod> jolt_methods(bool has_alternative, FunctionRef<void(JoltMethod)> run,
-                                     FunctionRef<std::vector<float>()> digest)
+/// One of Jolt's ways to do some work.
+struct JoltWay {
+    std::string name;
+    JoltWorld* world;
+    JoltMethod method;
+};
+
+/// `run` does the work, and `digest` lists its answers. Back faces are skipped only where that
+/// changes hardly any. `alternative` names JoltMethod::alternative, or is empty if there is none.
+/// The last way is a tuned one.
+std::vector<JoltWay> jolt_ways(JoltWorlds& jolt, const std::string& alternative,
+                               FunctionRef<void(const JoltWay&)> run,
+                               FunctionRef<std::vector<float>()> digest)
 {
-    run({.culls = false});
+    run({"", &jolt.worlds.back(), {.culls = false}});
     const std::vector<float> two_sided = digest();
-    run({.culls = true});
+    run({"", &jolt.worlds.back(), {.culls = true}});
     const std::vector<float> one_sided = digest();
     std::size_t changed = 0;
     for (std::size_t i = 0; i < two_sided.size(); ++i) {
         changed += std::abs(two_sided[i] - one_sided[i]) > 1e-3F ? 1 : 0;
     }
     const bool culls = static_cast<double>(changed) <= outright_share / 2 * two_sided.size();
-    std::vector<JoltMethod> methods{{culls, false}};
-    if (has_alternative) {
-        methods.push_back({culls, true});
+    std::vector<JoltWay> ways;
+    for (JoltWorld& world : jolt.worlds) {
+        const std::string name = world.name() + (culls ? ", one-sided" : ", two-sided");
+        ways.push_back({name, &world, {culls, false}});
+        if (!alternative.empty()) {
+            ways.push_back({name + alternative, &world, {culls, true}});
+        }
     }
-    return methods;
+    return ways;
 }
 
-std::string name_of(JoltMethod method, std::string_view alternative)
-{
-    return std::string(method.culls ? "Jolt, one-sided" : "Jolt, two-sided") +
-           (method.alternative ? ", " + std::string(alternative) : "");
-}
+/// A row's requests, as Jolt answers them.
+struct JoltWork {
+    /// As for jolt_ways.
+    std::string alternative;
+    std::function<void(const JoltWay&)> run;
+    std::function<std::vector<float>()> digest;
+    /// Compares the answers of the last run with Atrium's.
+    std::function<void(const Slack&)> check;
+};
 
-/// `alternative` is the name of JoltMethod::alternative, or is empty if the work has none.
-std::vector<PeerMethod> timed_methods(std::size_t count, std::string_view alternative,
-                                      const std::function<void(JoltMethod)>& run,
-                                      FunctionRef<std::vector<float>()> digest)
+/// Times `own` against Jolt's fastest way. That may have a convex radius, so the answers are also
+/// compared, more strictly, with those of a way that has none.
+void compare_with_jolt(Benchmark& benchmark, Stage& stage, const std::string& work,
+                       std::size_t count, std::function<void()> own, const JoltWork& jolt)
 {
+    const std::vector<JoltWay> ways =
+        jolt_ways(stage.peer<JoltWorlds>(), jolt.alternative, jolt.run, jolt.digest);
     std::vector<PeerMethod> methods;
-    for (const JoltMethod method : jolt_methods(!alternative.empty(), run, digest)) {
-        methods.push_back({name_of(method, alternative), timed(count, [=] { run(method); })});
+    methods.reserve(ways.size());
+    for (const JoltWay& way : ways) {
+        methods.push_back({way.name, timed(count, [&] { jolt.run(way); })});
     }
-    return methods;
+    benchmark.compare(work, timed(count, std::move(own)), methods);
+    jolt.check(Slack(stage, JoltWorld::convex_radius));
+    jolt.run(ways.back());
+    jolt.check(Slack(stage));
 }
 
 /// A number for each shape, which changes with the objects that it touches and with their depths.
@@ -110,11 +130,10 @@ void compare_sweeps(Benchmark& benchmark, const Slack& slack, Collision& collisi
         const auto distance = [&](float growth) {
             return collision.sweep(grown(sweeps[i], growth)).value_or(Hit{}).distance;
         };
-        const bool agrees =
-            own[i].distance == peer[i] || std::abs(own[i].distance - peer[i]) <= slack.rounding ||
-            (own[i].distance > peer[i]
-                 ? distance(slack.rounding) <= peer[i] + slack.rounding
-                 : distance(-slack.smaller(own[i].user_data)) >= peer[i] - slack.rounding);
+        const float ours = own[i].distance;
+        const bool agrees = ours == peer[i] || std::abs(ours - peer[i]) <= slack.rounding ||
+                            (ours > peer[i] ? distance(slack.outward) <= peer[i] + slack.rounding
+                                            : distance(-slack.inward) >= peer[i] - slack.rounding);
         differing += agrees ? 0 : 1;
     }
     benchmark.require_agreement(differing, sweeps.size(), outright_share);
@@ -131,7 +150,7 @@ void compare_contacts(Benchmark& benchmark, const Slack& slack, const std::vecto
         }
     }
     const auto differing = std::ranges::count_if(deeper, [&](const auto& each) {
-        return each.second < -slack.rounding || each.second > slack.smaller(each.first.second);
+        return each.second < -slack.outward || each.second > slack.inward;
     });
     // Jolt takes contacts from faces that are buried in other matter, and Atrium does not.
     constexpr double buried_share = 0.01;
@@ -155,21 +174,23 @@ void time_sweeps(Benchmark& benchmark, Stage& stage, const std::string& work,
                  const std::vector<Sweep>& sweeps)
 {
     auto collision = stage.own().world.query<Collision>();
-    const JoltWorld& jolt = stage.peer<JoltStage>().world;
     std::vector<Hit> own(sweeps.size());
     std::vector<float> peer(sweeps.size());
-    const auto own_turn = timed(sweeps.size(), [&] {
+    const auto own_turn = [&] {
         for (std::size_t i = 0; i < sweeps.size(); ++i) {
             collision.sweep({&sweeps[i], 1}, {&own[i], 1});
         }
-    });
-    const auto run = [&](JoltMethod method) { jolt.sweep(sweeps, method, peer); };
-    benchmark.compare(work, own_turn,
-                      timed_methods(sweeps.size(), "shrunken", run, [&] { return peer; }));
+    };
+    compare_with_jolt(benchmark, stage, work, sweeps.size(), own_turn,
+                      {", shrunken",
+                       [&](const JoltWay& way) { way.world->sweep(sweeps, way.method, peer); },
+                       [&] { return peer; },
+                       [&](const Slack& slack) {
+                           compare_sweeps(benchmark, slack, collision, sweeps, own, peer);
+                       }});
     const auto hits =
         std::ranges::count_if(peer, [](float distance) { return distance < infinity; });
     benchmark.add_figure("share_hit", static_cast<double>(hits) / sweeps.size());
-    compare_sweeps(benchmark, Slack(stage), collision, sweeps, own, peer);
 }
 
 /// Sweeps shapes from where they start, on level headings.
@@ -184,53 +205,50 @@ void time_walks(Benchmark& benchmark, Stage& stage, std::vector<Sweep> sweeps)
     }
 }
 
-std::vector<std::uint32_t> numbers_in(TestWorld& own, Collision& collision, const Shape& shape,
-                                      float growth)
+void compare_overlaps(Benchmark& benchmark, const Slack& slack, TestWorld& own,
+                      const std::vector<Shape>& shapes, const std::vector<Touch>& peer)
 {
-    const Shape changed =
-        std::visit([&](const auto& kind) { return Shape(grown(kind, growth)); }, shape);
-    std::vector<std::uint32_t> numbers;
-    for (const ObjectId id : collision.overlaps(changed)) {
-        numbers.push_back(own.number(id));
+    auto collision = own.world.query<Collision>();
+    std::vector<std::set<std::uint32_t>> listed(shapes.size());
+    for (const Touch& touch : peer) {
+        listed[touch.shape].insert(touch.object);
     }
-    std::ranges::sort(numbers);
-    return numbers;
+    std::size_t differing = 0;
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+        const auto within = [&](float growth) {
+            const auto grow = [&](const auto& shape) { return Shape(grown(shape, growth)); };
+            std::set<std::uint32_t> numbers;
+            for (const ObjectId id : collision.overlaps(std::visit(grow, shapes[i]))) {
+                numbers.insert(own.number(id));
+            }
+            return numbers;
+        };
+        const bool agrees =
+            within(0) == listed[i] || (std::ranges::includes(within(slack.outward), listed[i]) &&
+                                       std::ranges::includes(listed[i], within(-slack.inward)));
+        differing += agrees ? 0 : 1;
+    }
+    benchmark.require_agreement(differing, shapes.size(), outright_share);
 }
 
 void time_overlaps(Benchmark& benchmark, Stage& stage, const std::string& work,
                    const std::vector<Shape>& shapes)
 {
     auto collision = stage.own().world.query<Collision>();
-    const JoltWorld& jolt = stage.peer<JoltStage>().world;
     std::vector<Touch> peer;
-    const auto own_turn = timed(shapes.size(), [&] {
+    const auto own_turn = [&] {
         for (const Shape& shape : shapes) {
             static_cast<void>(collision.overlaps(shape));
         }
-    });
-    const auto run = [&](JoltMethod method) { jolt.overlaps(shapes, method, peer); };
-    benchmark.compare(work, own_turn, timed_methods(shapes.size(), "GJK on triangles", run, [&] {
-                          return digest_of(peer, shapes.size());
-                      }));
-
-    std::vector<std::vector<std::uint32_t>> listed(shapes.size());
-    for (const Touch& touch : peer) {
-        listed[touch.shape].push_back(touch.object);
-    }
-    const float rounding = Slack(stage).rounding;
-    std::size_t differing = 0;
-    for (std::size_t i = 0; i < shapes.size(); ++i) {
-        const auto within = [&](float growth) {
-            return numbers_in(stage.own(), collision, shapes[i], growth);
-        };
-        std::ranges::sort(listed[i]);
-        const bool agrees =
-            within(0) == listed[i] || (std::ranges::includes(within(rounding), listed[i]) &&
-                                       std::ranges::includes(listed[i], within(-rounding)));
-        differing += agrees ? 0 : 1;
-    }
+    };
+    compare_with_jolt(benchmark, stage, work, shapes.size(), own_turn,
+                      {", GJK on triangles",
+                       [&](const JoltWay& way) { way.world->overlaps(shapes, way.method, peer); },
+                       [&] { return digest_of(peer, shapes.size()); },
+                       [&](const Slack& slack) {
+                           compare_overlaps(benchmark, slack, stage.own(), shapes, peer);
+                       }});
     benchmark.add_figure("listed", static_cast<double>(peer.size()) / shapes.size());
-    benchmark.require_agreement(differing, shapes.size(), outright_share);
 }
 
 /// What 100 characters ask in one frame. Each keeps its place, and faces a new way.
@@ -257,22 +275,18 @@ struct FrameRequests {
     std::vector<Ray> rays;
 };
 
-/// One of Jolt's ways to play the frames, and its answers in the last.
-struct JoltPlayer {
-    JoltPlayer(const TestScene& scene, JoltMethod chosen) : world(scene), method(chosen) {}
-
-    void play(const Edits& edits, const FrameRequests& asked)
+/// Jolt's answers in one frame.
+struct JoltAnswers {
+    void play(const JoltWay& way, const Edits& edits, const FrameRequests& asked)
     {
-        world.apply(edits);
+        way.world->apply(edits);
         sweeps.resize(asked.sweeps.size());
         rays.resize(asked.rays.size());
-        world.sweep(asked.sweeps, method, sweeps);
-        world.contacts(asked.capsules, method, contacts);
-        world.closest(asked.rays, rays);
+        way.world->sweep(asked.sweeps, way.method, sweeps);
+        way.world->contacts(asked.capsules, way.method, contacts);
+        way.world->closest(asked.rays, rays);
     }
 
-    JoltWorld world;
-    JoltMethod method;
     std::vector<float> sweeps;
     std::vector<Touch> contacts;
     std::vector<float> rays;
@@ -344,20 +358,19 @@ void contacts_row(Benchmark& benchmark, Stage& stage)
         capsules[i] = stage.place(i).character(-sunk);
     }
     auto collision = stage.own().world.query<Collision>();
-    const JoltWorld& jolt = stage.peer<JoltStage>().world;
     std::vector<Touch> own;
     std::vector<Touch> peer;
-    const auto own_turn = timed(capsules.size(), [&] {
+    const auto own_turn = [&] {
         own.clear();
         for (std::size_t i = 0; i < capsules.size(); ++i) {
             add_touches(i, collision.contacts(capsules[i]), own);
         }
-    });
-    const auto run = [&](JoltMethod method) { jolt.contacts(capsules, method, peer); };
-    benchmark.compare("", own_turn, timed_methods(capsules.size(), "", run, [&] {
-                          return digest_of(peer, capsules.size());
-                      }));
-    compare_contacts(benchmark, Slack(stage), own, peer);
+    };
+    compare_with_jolt(benchmark, stage, "", capsules.size(), own_turn,
+                      {"",
+                       [&](const JoltWay& way) { way.world->contacts(capsules, way.method, peer); },
+                       [&] { return digest_of(peer, capsules.size()); },
+                       [&](const Slack& slack) { compare_contacts(benchmark, slack, own, peer); }});
 }
 
 void overlap_row(Benchmark& benchmark, Stage& stage)
@@ -410,22 +423,18 @@ void frame_row(Benchmark& benchmark, Stage& stage)
     // it, so whether that changes an answer is judged on the last frame.
     const Motion motion = swing(scene, 10);
     const FrameRequests& last = asked_in(frames - 1);
-    JoltPlayer jolt(scene, {});
-    const auto try_out = [&](JoltMethod method) {
-        jolt.method = method;
-        jolt.play(motion(frames - 1), last);
-    };
+    JoltWorlds worlds(furnished);
+    JoltAnswers jolt;
+    const auto try_out = [&](const JoltWay& way) { jolt.play(way, motion(frames - 1), last); };
     const auto digest = [&] {
         std::vector<float> all = digest_of(jolt.contacts, last.capsules.size());
         all.insert(all.end(), jolt.sweeps.begin(), jolt.sweeps.end());
         return all;
     };
-    for (const JoltMethod method : jolt_methods(true, try_out, digest)) {
-        sides.push_back(
-            {name_of(method, "shrunken"), [&, method](const Edits& edits, std::size_t frame) {
-                 jolt.method = method;
-                 jolt.play(edits, asked_in(frame));
-             }});
+    for (const JoltWay& way : jolt_ways(worlds, ", shrunken", try_out, digest)) {
+        sides.push_back({way.name, [&, way](const Edits& edits, std::size_t frame) {
+                             jolt.play(way, edits, asked_in(frame));
+                         }});
     }
     add_frames(benchmark, time_frames(motion, frames, sides));
 
