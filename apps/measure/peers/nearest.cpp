@@ -40,7 +40,9 @@ Vec3 offset_to_triangle(const Vec3& a, const Vec3& b, const Vec3& c)
     if (share_a <= 0 && past_b >= 0 && before_c >= 0) {
         return b + (c - b) * (past_b / (past_b + before_c));
     }
-    return a + (ab * share_b + ac * share_c) / (share_a + share_b + share_c);
+    // On a long, thin triangle the shares are too coarse to place the point by.
+    const Vec3 normal = ab.cross(ac);
+    return normal * (normal.dot(a) / normal.squaredNorm());
 }
 
 /// Returns the radius that the search ends with.

@@ -75,7 +75,7 @@ std::string as_cost(const Row& row, double cost)
 
 std::string as_ratio(double ratio)
 {
-    return std::isnan(ratio) ? "" : fixed(ratio, ratio < 10 ? 2 : 0);
+    return std::isnan(ratio) ? "" : fixed(ratio, ratio < 0.1 ? 3 : ratio < 10 ? 2 : 0);
 }
 
 std::string scene_and_work(const Row& row)
