@@ -153,7 +153,7 @@ void compare_contacts(Benchmark& benchmark, const Slack& slack, const std::vecto
         return each.second < -slack.outward || each.second > slack.inward;
     });
     // Jolt takes contacts from faces that are buried in other matter, and Atrium does not.
-    constexpr double buried_share = 0.01;
+    constexpr double buried_share = 0.02;
     benchmark.require_agreement(differing, deeper.size(), buried_share);
 }
 

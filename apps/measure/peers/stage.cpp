@@ -11,16 +11,19 @@ constexpr float character_height = 1.7F;
 /// The cosine of the steepest slope that a character stands on, which is 45 degrees.
 constexpr float steepest_floor = 0.7071F;
 
-/// Picks points evenly over those faces of a mesh that are not too steep.
+/// Picks points evenly over those faces of a mesh that reach into a region, and are not too steep.
 class Floors {
 public:
-    explicit Floors(const MeshPart& part) : part_(part)
+    Floors(const MeshPart& part, const Box& region) : part_(part)
     {
         double area = 0;
         for (std::uint32_t triangle = 0; triangle < part.triangles.size(); ++triangle) {
             const auto [a, b, c] = part.corners(triangle);
             const Vec3 normal = (b - a).cross(c - a);
-            area += normal.y() > steepest_floor * normal.norm() ? normal.norm() / 2 : 0;
+            if (normal.y() > steepest_floor * normal.norm() &&
+                region.intersects(Box(a).extend(b).extend(c))) {
+                area += normal.norm() / 2;
+            }
             running_area_.push_back(area);
         }
     }
@@ -83,7 +86,7 @@ const Place& Stage::place(std::size_t number)
 void Stage::find_places()
 {
     const std::size_t wanted = std::max<std::size_t>(options.rays / 10, 1'000);
-    const Floors floors(*scene.mesh.parts().front());
+    const Floors floors(*scene.mesh.parts().front(), scene.mesh.bounds());
     auto collision = own().world.query<Collision>();
     Random random(4);
     std::size_t tries = 0;
@@ -110,11 +113,17 @@ Stage& Stage::furnished()
     if (!furnished_) {
         TestScene filled{scene.name, scene.mesh, prop_meshes()};
         Random random(5);
-        do {
-            const Vec3 position = place(filled.props.size()).at_height(0.4F);
-            filled.props.push_back({random.below(filled.prop_meshes.size()), position,
-                                    random.rotation(), random.heading(), random.between(-1, 1)});
-        } while (filled.props.size() < std::min(floor_area_ / 10, 1'000.0));
+        // Spread over a whole landscape, hardly any would be in view at once.
+        const Vec3 middle = place(0).foot;
+        const Floors nearby(*scene.mesh.parts().front(),
+                            {middle.array() - 50, middle.array() + 50});
+        const bool is_vast = floor_area_ > 20'000;
+        filled.props.resize(static_cast<std::size_t>(std::clamp(floor_area_ / 10, 1.0, 1'000.0)));
+        for (std::size_t i = 0; i < filled.props.size(); ++i) {
+            const Vec3 position = (is_vast ? nearby.pick(random) : place(i)).at_height(0.4F);
+            filled.props[i] = {random.below(filled.prop_meshes.size()), position, random.rotation(),
+                               random.heading(), random.between(-1, 1)};
+        }
         furnished_ = std::make_unique<Stage>(std::move(filled), options);
     }
     return *furnished_;

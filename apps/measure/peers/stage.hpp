@@ -51,7 +51,7 @@ public:
     /// Where there are props, each is within 3 m of one. Throws if there is no such place.
     [[nodiscard]] const Place& place(std::size_t number);
     /// This stage if it has props. Otherwise its level, with a prop for every 10 square metres of
-    /// floor, up to 1,000.
+    /// floor, up to 1,000. On a vast level they are kept to a square of about 100 m.
     [[nodiscard]] Stage& furnished();
 
     /// From the characters' bodies, in any direction.
