@@ -9,6 +9,8 @@
 namespace atrium::measure {
 namespace {
 
+constexpr float frame_seconds = 1.0F / 60;
+
 /// Every `stride`th prop, after so many seconds of its velocity and spin.
 Edits moved(const TestScene& scene, std::size_t stride, float seconds)
 {

@@ -9,9 +9,6 @@
 
 namespace atrium::measure {
 
-/// The length of a frame, in seconds.
-inline constexpr float frame_seconds = 1.0F / 60;
-
 /// What one frame does to a scene.
 struct Edits {
     struct Edit {

@@ -170,7 +170,7 @@ std::string choose_instruction_set(const Options& options)
         disable_avx512();
     }
     // This is Highway's name for AVX-512.
-    const std::string name = FrustumLoop::best().instruction_set;
+    std::string name = FrustumLoop::best().instruction_set;
     if (!name.starts_with("AVX3")) {
         return name;
     }

@@ -69,7 +69,7 @@ JoltShape created(const JPH::ShapeSettings& settings)
 {
     const JPH::ShapeSettings::ShapeResult result = settings.Create();
     if (result.HasError()) {
-        throw Error(std::string("Jolt refuses a shape: ") + result.GetError().c_str());
+        throw Error(std::string("Jolt refuses a shape: ").append(result.GetError()));
     }
     return result.Get().GetPtr();
 }
@@ -272,6 +272,7 @@ struct JoltWorld::Parts {
             shapes.push_back(prop_shape(mesh, set_up));
         }
         std::vector<JPH::BodyID> added;
+        added.reserve(count + 1);
         for (std::uint32_t number = 0; number < count; ++number) {
             added.push_back(create(number, scene.props[number]));
         }
