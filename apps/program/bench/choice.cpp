@@ -2,10 +2,14 @@
 // and each group of queries costs its time on its own structure. That is the uncapacitated facility
 // location problem. There are few structures, so it is solved exactly, by trying every subset of
 // them.
+//
+// The costs are measured, so the least of many sums is often the least by luck. The best choice of
+// each size is therefore taken in turn, and replaces a smaller one only if it is clearly better.
 
 #include <bench/choice.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -14,6 +18,25 @@ namespace {
 
 /// This bounds the search at 65,536 subsets.
 constexpr std::size_t max_structures = 16;
+
+/// As a share of the workload's time. Runs on one machine differ by about this much, even when the
+/// few that were made happen to agree.
+constexpr double least_noise = 0.1;
+/// The share of the time that must be saved, besides, for the structures' memory to double.
+constexpr double saving_per_doubling = 0.1;
+/// In bytes. Memory is weighed against at least this, since doubling a few bytes costs nothing.
+constexpr double least_bytes = 1e6;
+
+/// The requests of each query, without those that were idle everywhere and cost no upkeep.
+std::map<std::string, std::size_t> working_counts(const Inventory& inventory,
+                                                  const Workload& workload, const Results& results)
+{
+    auto counts = workload.counts();
+    std::erase_if(counts, [&](const auto& entry) {
+        return inventory.stores_of(entry.first).empty() && is_idle(results, entry.first);
+    });
+    return counts;
+}
 
 std::set<Names> binding_groups(const Inventory& inventory,
                                const std::map<std::string, std::size_t>& counts)
@@ -34,9 +57,11 @@ std::set<Names> binding_groups(const Inventory& inventory,
     return groups;
 }
 
+/// Sums `per_request`, which is a Measurement's seconds or its spread, over the group's requests.
 std::optional<double> query_seconds(const Inventory& inventory,
                                     const std::map<std::string, std::size_t>& counts,
-                                    const Names& group, const StructureResults& column)
+                                    const Names& group, const StructureResults& column,
+                                    double Measurement::*per_request)
 {
     double seconds = 0;
     for (const auto& [query, count] : counts) {
@@ -50,7 +75,8 @@ std::optional<double> query_seconds(const Inventory& inventory,
         if (cell == column.cells.end() || cell->second.differs) {
             return std::nullopt;
         }
-        seconds += cell->second.seconds * count * within / asked.size();
+        seconds +=
+            cell->second.is_idle ? 0 : cell->second.*per_request * count * within / asked.size();
     }
     return seconds;
 }
@@ -88,21 +114,64 @@ std::optional<Choice> cheapest_among(const Costs& costs, const Names& structures
     return choice;
 }
 
+template <class Cost>
+Cost cost_on(const std::map<std::string, Cost>& costs, const std::string& structure)
+{
+    return costs.contains(structure) ? costs.at(structure) : Cost();
+}
+
+Costs::Outlay outlay_of(const Costs& costs, const Choice& choice)
+{
+    std::set<std::string> used;
+    Costs::Outlay sum;
+    for (const auto& binding : choice.bindings) {
+        if (used.insert(binding.second).second) {
+            sum.build_seconds += cost_on(costs.outlay, binding.second).build_seconds;
+            sum.bytes += cost_on(costs.outlay, binding.second).bytes;
+        }
+    }
+    return sum;
+}
+
+/// Whether `larger`, which uses more structures, is worth having in place of `smaller`.
+bool is_clearly_better(const Costs& costs, const Choice& larger, const Choice& smaller)
+{
+    double spread = 0;
+    for (const Costs::Group& group : costs.groups) {
+        const std::string& from = smaller.bindings.at(group.queries.front());
+        const std::string& to = larger.bindings.at(group.queries.front());
+        spread += from != to ? cost_on(group.spread, from) + cost_on(group.spread, to) : 0;
+    }
+    const Costs::Outlay before = outlay_of(costs, smaller);
+    const Costs::Outlay after = outlay_of(costs, larger);
+    const double growth =
+        std::max<double>(after.bytes, least_bytes) / std::max<double>(before.bytes, least_bytes);
+    const double noise = std::max(spread, least_noise * smaller.seconds);
+    const double memory = saving_per_doubling * std::max(std::log2(growth), 0.0) * smaller.seconds;
+    const double building = std::max(after.build_seconds - before.build_seconds, 0.0);
+    return smaller.seconds - larger.seconds > noise + memory + building;
+}
+
 } // namespace
 
 Costs costs_of(const Inventory& inventory, const Workload& workload, const Results& results)
 {
-    const auto counts = workload.counts();
+    const auto counts = working_counts(inventory, workload, results);
     Costs costs;
     for (const auto& [structure, column] : results) {
         costs.upkeep[structure] = column.upkeep.update_seconds * workload.frames();
+        costs.outlay[structure] = {column.upkeep.build_seconds, column.bytes};
     }
     for (const Names& queries : binding_groups(inventory, counts)) {
         Costs::Group& group = costs.groups.emplace_back(Costs::Group{queries});
         for (const auto& [structure, column] : results) {
-            if (const auto seconds = query_seconds(inventory, counts, queries, column)) {
+            const auto total = [&, &measured = column](double Measurement::*per_request) {
+                return query_seconds(inventory, counts, queries, measured, per_request);
+            };
+            if (const auto seconds = total(&Measurement::seconds)) {
                 group.seconds[structure] =
                     *seconds + store_seconds(queries, column) * workload.frames();
+                group.spread[structure] = *total(&Measurement::spread);
             }
         }
     }
@@ -120,8 +189,7 @@ Choice cheapest(const Costs& costs)
                                     fmt::join(group.queries, " and ")));
         }
     }
-    std::optional<Choice> best;
-    std::size_t best_count = 0;
+    std::map<std::size_t, Choice> best_by_size;
     for (unsigned subset = 0; subset < 1U << costs.upkeep.size(); ++subset) {
         Names structures;
         unsigned bit = 0;
@@ -130,14 +198,16 @@ Choice cheapest(const Costs& costs)
                 structures.push_back(entry.first);
             }
         }
-        std::optional<Choice> choice = cheapest_among(costs, structures);
-        if (choice && (!best || std::pair(choice->seconds, structures.size()) <
-                                    std::pair(best->seconds, best_count))) {
-            best = std::move(choice);
-            best_count = structures.size();
+        if (const std::optional<Choice> choice = cheapest_among(costs, structures)) {
+            Choice& best = best_by_size.try_emplace(structures.size(), *choice).first->second;
+            best = choice->seconds < best.seconds ? *choice : best;
         }
     }
-    return best.value();
+    const Choice* chosen = &best_by_size.begin()->second;
+    for (const auto& entry : best_by_size) {
+        chosen = is_clearly_better(costs, entry.second, *chosen) ? &entry.second : chosen;
+    }
+    return *chosen;
 }
 
 } // namespace atrium::bench

@@ -5,8 +5,8 @@
 // structure answers everything. This file decides what to replay. Plain queries, which need no
 // store and ask no other query, go first, and show how slow each structure is. The others cannot be
 // interrupted once they start, so they go from the fastest structure to the slowest, and are left
-// out where they are predicted to take too long. choice.cpp then picks the cheapest bindings, and
-// report.cpp prints the results.
+// out where they are predicted to take too long. idle.cpp finds the queries that have nothing to
+// work on. choice.cpp then picks the bindings, and report.cpp prints the results.
 
 #include <bench/measure.hpp>
 
@@ -15,10 +15,14 @@
 
 #include <atrium/container.hpp>
 
+#include "idle.hpp"
 #include "replay.hpp"
 
 namespace atrium::bench {
 namespace {
+
+/// A structure that is sure to count the nodes that it visits, as some others do not.
+constexpr const char* node_counter = "bvh";
 
 /// Those of `known` that are wanted, or all if none is.
 template <class Entry>
@@ -43,6 +47,13 @@ void keep_lower(Upkeep& best, const Upkeep& other)
 {
     best = {std::min(best.build_seconds, other.build_seconds),
             std::min(best.update_seconds, other.update_seconds)};
+}
+
+void keep_faster(Measurement& best, const Measurement& other)
+{
+    const double slowest = std::max(best.seconds + best.spread, other.seconds);
+    best = other.seconds < best.seconds ? other : best;
+    best.spread = slowest - best.seconds;
 }
 
 /// The logarithm of the geometric mean of the seconds per request, so that each query counts
@@ -116,6 +127,25 @@ private:
                    : std::nullopt;
     }
 
+    /// A query is idle on every structure or on none, so this is found once. Only a plan is asked
+    /// apart, since it can have rooms where there are none in three dimensions.
+    const std::set<std::string>& idle_among(const std::string& structure, const Names& queries)
+    {
+        const auto [known, is_new] =
+            idle_.try_emplace({queries, plan_height(structure, queries.front())});
+        if (is_new) {
+            // A store is too slow to build on a structure that nobody asked for.
+            const bool needs_own = std::ranges::any_of(queries, [&](const std::string& query) {
+                return !setup_.inventory.stores_of(query).empty() ||
+                       !setup_.inventory.structures.contains(node_counter) ||
+                       !setup_.inventory.can_answer(node_counter, query);
+            });
+            known->second = idle_queries(setup_, needs_own ? structure : node_counter, queries,
+                                         options_.cap / 10);
+        }
+        return known->second;
+    }
+
     /// The machine's other work can distort a short replay, so it takes the best of up to three.
     Replay best_replay(const std::string& structure, const Names& queries)
     {
@@ -130,12 +160,13 @@ private:
             keep_lower(best.structure, again.structure);
             keep_lower(best.stores, again.stores);
             for (auto& [query, cell] : best.cells) {
-                cell = std::ranges::min(cell, again.cells.at(query), {}, &Measurement::seconds);
+                keep_faster(cell, again.cells.at(query));
             }
         }
         for (auto [query, cell] : best.cells) {
             cell.visits.reset();
             cell.plan_height = plan_height(structure, query);
+            cell.is_idle = idle_among(structure, queries).contains(query);
             results_[structure].cells[query] = cell;
             answers_[query][structure] = std::move(best.answers[query]);
         }
@@ -312,11 +343,24 @@ private:
     std::map<std::string, double> slowness_;
     /// By query, then structure.
     std::map<std::string, std::map<std::string, Answers>> answers_;
+    /// By the queries that were replayed together, and the height of their plan.
+    std::map<std::pair<Names, std::optional<float>>, std::set<std::string>> idle_;
     double steps_ = 0;
     Results results_;
 };
 
 } // namespace
+
+bool is_idle(const Results& results, const std::string& query)
+{
+    std::set<bool> seen;
+    for (const auto& entry : results) {
+        if (entry.second.cells.contains(query)) {
+            seen.insert(entry.second.cells.at(query).is_idle);
+        }
+    }
+    return seen == std::set{true};
+}
 
 Results measure(const BenchSetup& setup, const Options& options)
 {

@@ -52,6 +52,10 @@ struct Measurement {
     bool differs = false;
     /// If it was answered from the rooms of a plan.
     std::optional<float> plan_height{};
+    /// How much longer than `seconds` a request took in the slowest run.
+    double spread = 0;
+    /// Whether the query had nothing to work on. `seconds` is then no measure of speed.
+    bool is_idle = false;
 };
 
 /// What it costs to build a structure, or a store on top of one, and to keep it current.
@@ -73,6 +77,9 @@ struct StructureResults {
 
 /// By structure.
 using Results = std::map<std::string, StructureResults>;
+
+/// Whether a query was measured, and had nothing to work on wherever it was.
+[[nodiscard]] bool is_idle(const Results& results, const std::string& query);
 
 /// Plays the workload on each structure, in worlds of its own.
 [[nodiscard]] Results measure(const BenchSetup& setup, const Options& options);

@@ -52,6 +52,11 @@ plan::Bar no_bar(const StructureResults& column, const std::string& query)
     return {0, column.left_out.contains(query) ? "left out" : "-"};
 }
 
+plan::Bar rate_bar(const Measurement& cell)
+{
+    return cell.is_idle ? plan::Bar{0, "no work"} : count_bar(1 / cell.seconds);
+}
+
 /// Marks a figure that is for the rooms of a plan, which are less work.
 plan::Bar marked(plan::Bar bar, const StructureResults& column, const std::string& query)
 {
@@ -66,14 +71,14 @@ void add_query_panels(const Results& results, plan::ChartSection& rates, plan::C
     std::map<std::string, bool> has_visits;
     for (const auto& entry : results) {
         for (const auto& [query, cell] : entry.second.cells) {
-            has_visits[query] |= cell.visits.has_value();
+            has_visits[query] |= cell.visits && !cell.is_idle;
         }
     }
     for (const auto& entry : has_visits) {
         const std::string& query = entry.first;
         rates.panels.push_back(panel_of(query, results, [&](const StructureResults& column) {
             return column.cells.contains(query)
-                       ? marked(count_bar(1 / column.cells.at(query).seconds), column, query)
+                       ? marked(rate_bar(column.cells.at(query)), column, query)
                        : no_bar(column, query);
         }));
         if (entry.second) {
@@ -152,8 +157,16 @@ Value report_value(const Results& results)
     Value rows = Value::list();
     Value structures = Value::map();
     Value left_out = Value::list();
+    Value no_work = Value::list();
     for (const auto& [structure, column] : results) {
         for (const auto& [query, cell] : column.cells) {
+            const Value store =
+                column.stores.contains(query) ? upkeep_value(column.stores.at(query)) : Value();
+            if (cell.is_idle) {
+                no_work.push(
+                    Value::map({{"query", query}, {"structure", structure}, {"store", store}}));
+                continue;
+            }
             rows.push(Value::map(
                 {{"query", query},
                  {"structure", structure},
@@ -162,8 +175,7 @@ Value report_value(const Results& results)
                  {"nodes_visited", cell.visits ? rounded(cell.visits->nodes) : Value()},
                  {"triangles_offered", cell.visits ? rounded(cell.visits->triangles) : Value()},
                  {"plan_height", cell.plan_height ? Value(*cell.plan_height) : Value()},
-                 {"store", column.stores.contains(query) ? upkeep_value(column.stores.at(query))
-                                                         : Value()}}));
+                 {"store", store}}));
         }
         for (const auto& [query, seconds] : column.left_out) {
             left_out.push(Value::map(
@@ -173,7 +185,8 @@ Value report_value(const Results& results)
         costs.set("bytes", column.bytes);
         structures.set(structure, std::move(costs));
     }
-    return Value::map({{"rows", rows}, {"structures", structures}, {"left_out", left_out}});
+    return Value::map(
+        {{"rows", rows}, {"structures", structures}, {"left_out", left_out}, {"no_work", no_work}});
 }
 
 std::string report_text(const Results& results)

@@ -46,6 +46,11 @@ std::string bindings_text(const bench::Workload& workload, const bench::Results&
         }
         text += '\n';
     }
+    for (const auto& entry : counts) {
+        if (bench::is_idle(results, entry.first)) {
+            text += entry.first + " had nothing to work on, so its requests were not counted\n";
+        }
+    }
     return text;
 }
 
