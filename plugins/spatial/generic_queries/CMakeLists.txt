@@ -14,4 +14,4 @@ atrium_add_plugin(generic_queries FOLDER standard
         plugin.cpp
         requests.cpp
         shape_queries.cpp
-    LINK atrium::toolkit Boost::headers)
+    LINK atrium_packet_trees Boost::headers)

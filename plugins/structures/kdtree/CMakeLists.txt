@@ -4,4 +4,4 @@ atrium_add_plugin(kdtree FOLDER structures
         object_kd_tree.cpp
         sah_sweep.cpp
         triangle_kd_tree.cpp
-    LINK atrium::toolkit)
+    LINK atrium_packet_trees)

@@ -18,27 +18,6 @@
 
 namespace atrium::kdtree {
 
-Visit ObjectKdTree::View::visit(const Probe& probe, FunctionRef<Visit(std::uint32_t)> visitor) const
-{
-    return root == none ? Visit::more : descend(root, toolkit::ProbeTest(probe), visitor);
-}
-
-Visit ObjectKdTree::View::descend(std::uint32_t node, const toolkit::ProbeTest& test,
-                                  FunctionRef<Visit(std::uint32_t)> visitor) const
-{
-    const ObjectNode& current = (*nodes)[node];
-    if (!test.touches(current.bounds)) {
-        return Visit::more;
-    }
-    if (current.is_leaf()) {
-        return visitor(current.children[0]);
-    }
-    const auto first = static_cast<std::size_t>(test.descends(current.axis));
-    return descend(current.children[first], test, visitor) == Visit::stop
-               ? Visit::stop
-               : descend(current.children[1 - first], test, visitor);
-}
-
 void ObjectKdTree::insert(std::uint32_t slot, const Box& bounds)
 {
     ATRIUM_ASSERT(!leaves_.contains(slot));

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/internal/nearest_first.hpp>
 #include <atrium/toolkit/internal/node_pool.hpp>
 #include <atrium/toolkit/internal/slot_map.hpp>
 
@@ -27,13 +27,37 @@ class ObjectKdTree {
 
 public:
     /// The tree as of one build.
-    struct View {
-        Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
-        Visit descend(std::uint32_t node, const toolkit::ProbeTest& test,
-                      FunctionRef<Visit(std::uint32_t)> visitor) const;
+    class View : public toolkit::ObjectSearches<View> {
+    public:
+        View(toolkit::SnapshotArray<ObjectNode>::Published nodes, std::uint32_t root)
+            : nodes_(std::move(nodes)), root_(root)
+        {
+        }
 
-        toolkit::SnapshotArray<ObjectNode>::Published nodes;
-        std::uint32_t root;
+        [[nodiscard]] std::uint32_t root() const { return root_ == none ? no_child : child(root_); }
+
+        /// Offers a node's grandchildren, since four boxes are tested at once.
+        template <class Offer>
+        void for_each_child(std::uint32_t node, const Offer& offer) const
+        {
+            for (const std::uint32_t half : (*nodes_)[node].children) {
+                if (const ObjectNode& inner = (*nodes_)[half]; inner.is_leaf()) {
+                    offer(inner.bounds, child(half));
+                } else {
+                    offer((*nodes_)[inner.children[0]].bounds, child(inner.children[0]));
+                    offer((*nodes_)[inner.children[1]].bounds, child(inner.children[1]));
+                }
+            }
+        }
+
+    private:
+        [[nodiscard]] std::uint32_t child(std::uint32_t node) const
+        {
+            return (*nodes_)[node].is_leaf() ? (*nodes_)[node].children[0] | object_bit : node;
+        }
+
+        toolkit::SnapshotArray<ObjectNode>::Published nodes_;
+        std::uint32_t root_;
     };
 
     void insert(std::uint32_t slot, const Box& bounds);

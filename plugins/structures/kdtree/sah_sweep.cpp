@@ -1,11 +1,11 @@
 // Builds a kd-tree over a mesh part's triangles, by the surface area heuristic (SAH).
 //
-// The best plane lies where some triangle's bounds start or end. A sweep over those events, in
-// order, finds it. The events are sorted once, and dividing them between two children keeps their
-// order. See Wald and Havran, "On building fast kd-trees for ray tracing, and on doing that in O(N
-// log N)" (2006).
+// It sorts pairs of triangles, four of which fill a packet. The best plane lies where some pair's
+// bounds start or end. A sweep over those events, in order, finds it. The events are sorted once,
+// and dividing them between two children keeps their order. See Wald and Havran, "On building fast
+// kd-trees for ray tracing, and on doing that in O(N log N)" (2006).
 //
-// A triangle is referenced by each leaf whose cell it reaches into, so by at least one. No leaf is
+// A pair is copied into each leaf whose cell it reaches into, so into at least one. No leaf is
 // deeper than max_depth. One thread builds a whole tree.
 
 #include <algorithm>
@@ -14,6 +14,7 @@
 #include <atrium/detail/platform.hpp>
 #include <atrium/error.hpp>
 #include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/packets.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 
 #include "triangle_kd_tree.hpp"
@@ -21,26 +22,26 @@
 namespace atrium::kdtree {
 namespace {
 
-/// The cost of a step down the tree, where one more triangle in a leaf costs 1. It is high because
-/// most triangles cost only one lane of a SIMD box test.
-constexpr float traversal_cost = 10;
+/// The cost of a step down the tree, where the test of a packet costs 1. Half of this makes a tree
+/// that is up to a third larger, and no faster.
+constexpr float traversal_cost = 1;
 /// A split that cuts off empty space has its cost multiplied by this, since rays cross that space
 /// for nothing.
 constexpr float empty_side_factor = 0.85F;
-/// The most leaves that may refer to a triangle, on average. It bounds the memory that long or
-/// piled-up triangles can take.
-constexpr double max_references_per_triangle = 48;
+/// The most leaves that may hold a pair, on average. It bounds the memory that long or piled-up
+/// triangles can take.
+constexpr double max_references_per_pair = 12;
 
-/// Where a triangle's bounds start or end along an axis.
+/// Where a pair's bounds start or end along an axis.
 struct Event {
     enum Kind : std::uint8_t { ends, lies_flat, starts };
 
     float position;
-    std::uint32_t triangle : 30;
+    std::uint32_t pair : 30;
     std::uint32_t kind : 2;
 };
 
-/// The triangles in a cell: their sorted events along each axis, and their number.
+/// The pairs in a cell: their sorted events along each axis, and their number.
 struct EventLists {
     std::array<std::vector<Event>, 3> events;
     std::size_t count = 0;
@@ -50,7 +51,7 @@ struct SplitPlane {
     float cost = infinity;
     int axis = 0;
     float position = 0;
-    /// Which side gets the triangles that lie in the plane.
+    /// Which side gets the pairs that lie in the plane.
     bool flat_go_lower = true;
     std::size_t references = 0;
 };
@@ -62,8 +63,9 @@ void sweep(const Box& cell, int axis, const EventLists& content, SplitPlane& bes
     const auto consider = [&](float position, std::size_t below, std::size_t above,
                               bool flat_go_lower) {
         const auto [lower, upper] = halves(cell, axis, position);
-        float cost = traversal_cost +
-                     (toolkit::half_area(lower) * below + toolkit::half_area(upper) * above) / area;
+        float cost = traversal_cost + (toolkit::half_area(lower) * toolkit::packet_count(below) +
+                                       toolkit::half_area(upper) * toolkit::packet_count(above)) /
+                                          area;
         const bool frees_space = (below == 0 && position > cell.min()[axis]) ||
                                  (above == 0 && position < cell.max()[axis]);
         cost *= frees_space ? empty_side_factor : 1;
@@ -95,19 +97,23 @@ void sweep(const Box& cell, int axis, const EventLists& content, SplitPlane& bes
 
 class SahBuilder {
 public:
-    explicit SahBuilder(const MeshPart& part) : part_(part), sides_(part.triangles.size()) {}
+    explicit SahBuilder(const MeshPart& part)
+        : part_(part), pairs_(toolkit::pair_triangles(part)), sides_(pairs_.size())
+    {
+    }
 
     SahTree build()
     {
-        EventLists all{.events = {}, .count = part_.triangles.size()};
-        for (std::uint32_t triangle = 0; triangle < all.count; ++triangle) {
-            const Box bounds = toolkit::bounds_of(part_.corners(triangle));
+        EventLists all{.events = {}, .count = pairs_.size()};
+        for (std::uint32_t pair = 0; pair < all.count; ++pair) {
+            const Box& bounds = pairs_[pair].bounds;
+            tree_.padding = tree_.padding.cwiseMax(toolkit::padding(bounds));
             for (int axis = 0; axis < 3; ++axis) {
                 const bool flat = bounds.min()[axis] == bounds.max()[axis];
                 all.events[axis].push_back(
-                    {bounds.min()[axis], triangle, flat ? Event::lies_flat : Event::starts});
+                    {bounds.min()[axis], pair, flat ? Event::lies_flat : Event::starts});
                 if (!flat) {
-                    all.events[axis].push_back({bounds.max()[axis], triangle, Event::ends});
+                    all.events[axis].push_back({bounds.max()[axis], pair, Event::ends});
                 }
             }
         }
@@ -115,11 +121,11 @@ public:
             std::ranges::sort(events, {}, &Event::position);
         }
         const auto count = static_cast<double>(all.count);
-        // The usual limit on depth grows with the logarithm of the number of triangles.
+        // The usual limit on depth grows with the logarithm of the number of pairs.
         const int depth = std::min(max_depth, static_cast<int>(10 + 1.3 * std::log2(count)));
-        add_node(part_.bounds, std::move(all), depth, count * max_references_per_triangle);
+        add_node(part_.bounds, std::move(all), depth, count * max_references_per_pair);
         tree_.nodes.shrink_to_fit();
-        tree_.references.shrink_to_fit();
+        tree_.packets.shrink_to_fit();
 #ifndef NDEBUG
         check_invariants();
 #endif
@@ -147,18 +153,9 @@ private:
         for (int axis = 0; axis < 3 && levels_left > 0; ++axis) {
             sweep(cell, axis, content, plane);
         }
-        if (plane.cost >= static_cast<float>(content.count) ||
+        if (plane.cost >= static_cast<float>(toolkit::packet_count(content.count)) ||
             static_cast<double>(plane.references) > budget) {
-            tree_.nodes[index].bits = packed(tree_.references.size(), Node::leaf);
-            tree_.nodes[index].count = static_cast<std::uint32_t>(content.count);
-            for (const Event& event : content.events[0]) {
-                if (event.kind != Event::ends) {
-                    tree_.references.push_back(event.triangle);
-                }
-            }
-            while (tree_.references.size() % block_size != 0) {
-                tree_.references.push_back(tree_.references.back());
-            }
+            fill_leaf(tree_.nodes[index], content);
             return;
         }
 
@@ -172,23 +169,47 @@ private:
         add_node(cells[1], std::move(upper), levels_left - 1, budget - lower_budget);
     }
 
-    [[nodiscard]] std::uint8_t sides_of(std::uint32_t triangle, const SplitPlane& plane,
+    void fill_leaf(Node& leaf, const EventLists& content)
+    {
+        leaf_pairs_.clear();
+        for (const Event& event : content.events[0]) {
+            if (event.kind != Event::ends) {
+                leaf_pairs_.push_back(pairs_[event.pair]);
+            }
+        }
+        leaf.bits = packed(tree_.packets.size(), Node::leaf);
+        leaf.count = static_cast<std::uint32_t>(toolkit::packet_count(leaf_pairs_.size()));
+        toolkit::append_packets(part_, leaf_pairs_, tree_.packets);
+    }
+
+    [[nodiscard]] bool touches(const toolkit::TrianglePair& pair, const Box& cell) const
+    {
+        return std::ranges::any_of(pair.entries, [&](std::uint32_t entry) {
+            if (entry == TrianglePacket::no_triangle) {
+                return false;
+            }
+            const auto corners = part_.corners(TrianglePacket::triangle_of(entry));
+            return std::ranges::any_of(corners,
+                                       [&](const Vec3& at) { return cell.contains(at); }) ||
+                   toolkit::triangle_touches_box({corners[0].cast<double>(),
+                                                  corners[1].cast<double>(),
+                                                  corners[2].cast<double>()},
+                                                 toolkit::padded(cell));
+        });
+    }
+
+    [[nodiscard]] std::uint8_t sides_of(const toolkit::TrianglePair& pair, const SplitPlane& plane,
                                         const std::array<Box, 2>& cells) const
     {
-        const auto corners = part_.corners(triangle);
-        const auto [low, high] =
-            std::minmax({corners[0][plane.axis], corners[1][plane.axis], corners[2][plane.axis]});
+        const float low = pair.bounds.min()[plane.axis];
+        const float high = pair.bounds.max()[plane.axis];
         if (low >= plane.position || high <= plane.position) {
             const bool flat = low == plane.position && high == plane.position;
             return (flat ? plane.flat_go_lower : high <= plane.position) ? lower_side : upper_side;
         }
-        // Its bounds straddle the plane, but within this cell the triangle itself may not.
-        const toolkit::PreciseTriangle precise{corners[0].cast<double>(), corners[1].cast<double>(),
-                                               corners[2].cast<double>()};
-        const auto touches = [&](const Box& cell) {
-            return toolkit::triangle_touches_box(precise, toolkit::padded(cell));
-        };
-        return (touches(cells[0]) ? lower_side : 0) | (touches(cells[1]) ? upper_side : 0);
+        // Its bounds straddle the plane, but within this cell the triangles themselves may not.
+        return (touches(pair, cells[0]) ? lower_side : 0) |
+               (touches(pair, cells[1]) ? upper_side : 0);
     }
 
     std::array<EventLists, 2> divide(EventLists content, const SplitPlane& plane,
@@ -197,8 +218,8 @@ private:
         std::array<EventLists, 2> shares;
         for (const Event& event : content.events[0]) {
             if (event.kind != Event::ends) {
-                const std::uint8_t sides = sides_[event.triangle] =
-                    sides_of(event.triangle, plane, cells);
+                const std::uint8_t sides = sides_[event.pair] =
+                    sides_of(pairs_[event.pair], plane, cells);
                 shares[0].count += sides & lower_side;
                 shares[1].count += sides / upper_side;
             }
@@ -209,7 +230,7 @@ private:
                 kept.reserve(2 * shares[side].count);
                 std::ranges::copy_if(
                     content.events[axis], std::back_inserter(kept),
-                    [&](const Event& event) { return (sides_[event.triangle] >> side & 1U) != 0; });
+                    [&](const Event& event) { return (sides_[event.pair] >> side & 1U) != 0; });
             }
         }
         return shares;
@@ -224,17 +245,23 @@ private:
                 ATRIUM_ASSERT(node.index() > index + 1 && node.index() < tree_.nodes.size());
                 continue;
             }
-            ATRIUM_ASSERT(node.index() % block_size == 0);
-            ATRIUM_ASSERT(node.index() + node.count <= tree_.references.size());
-            for (std::uint32_t i = 0; i < node.count; ++i) {
-                is_referenced[tree_.references[node.index() + i]] = true;
+            ATRIUM_ASSERT(node.index() + node.count <= tree_.packets.size());
+        }
+        for (const TrianglePacket& packet : tree_.packets) {
+            for (const std::uint32_t entry : packet.triangles) {
+                if (entry != TrianglePacket::no_triangle) {
+                    is_referenced[TrianglePacket::triangle_of(entry)] = true;
+                }
             }
         }
         ATRIUM_ASSERT(std::ranges::count(is_referenced, false) == 0);
     }
 
     const MeshPart& part_;
-    /// For each triangle, which sides of the current plane it reaches.
+    std::vector<toolkit::TrianglePair> pairs_;
+    /// Scratch space for fill_leaf.
+    std::vector<toolkit::TrianglePair> leaf_pairs_;
+    /// For each pair, which sides of the current plane it reaches.
     std::vector<std::uint8_t> sides_;
     SahTree tree_;
 };

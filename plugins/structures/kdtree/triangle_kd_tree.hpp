@@ -2,14 +2,12 @@
 
 #include <vector>
 
-#include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/internal/four_boxes.hpp>
 
 namespace atrium::kdtree {
 
 /// In levels. It sizes the traversal stack.
 inline constexpr int max_depth = 48;
-/// A leaf's triangles are tested this many at a time.
-inline constexpr std::uint32_t block_size = 4;
 
 struct Node {
     static constexpr std::uint32_t leaf = 3;
@@ -17,12 +15,13 @@ struct Node {
     /// An axis, or `leaf`.
     [[nodiscard]] std::uint32_t axis() const { return bits & 3U; }
     /// For an inner node, its upper child; the lower is the next node. For a leaf, its first
-    /// reference.
+    /// packet.
     [[nodiscard]] std::uint32_t index() const { return bits >> 2U; }
 
     std::uint32_t bits = leaf;
     union {
         float split;
+        /// Of packets.
         std::uint32_t count = 0;
     };
 };
@@ -36,9 +35,11 @@ struct Node {
 
 struct SahTree {
     std::vector<Node> nodes;
-    /// The indices of each leaf's triangles, leaf after leaf. A cell includes its sides. Each leaf
-    /// is filled up to a multiple of block_size with copies, which its count leaves out.
-    std::vector<std::uint32_t> references;
+    /// Each leaf's triangles, leaf after leaf. A cell includes its sides.
+    std::vector<TrianglePacket> packets;
+    /// The largest padding of any triangle. Planes lie exactly on vertices, so it is the probe that
+    /// is padded.
+    Vec3 padding = Vec3::Zero();
 };
 
 /// Builds by the surface area heuristic, in O(n log n).
@@ -49,39 +50,30 @@ class TriangleKdTree {
 public:
     explicit TriangleKdTree(const MeshPart& part);
 
-    /// Offers the candidates for a probe, front to back.
     Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const;
+    Visit visit_packets(std::uint32_t part, const Probe& probe,
+                        Traversal::PacketVisitor visitor) const;
+    Visit visit_nearest(std::uint32_t part, const Vec3& point, const float& radius,
+                        Traversal::TriangleVisitor visitor) const;
 
     [[nodiscard]] std::size_t bytes() const
     {
-        return nodes_.capacity() * sizeof(Node) + blocks_.capacity() * sizeof(TriangleBlock);
+        return tree_.nodes.capacity() * sizeof(Node) +
+               tree_.packets.capacity() * sizeof(TrianglePacket);
     }
 
 private:
-    /// Four triangles in one cache line, with their bounds quantised to steps of `step_` from the
-    /// mesh's lowest corner. Most candidates fail on these, which saves fetching vertices from all
-    /// over memory.
-    struct alignas(64) TriangleBlock {
-        /// Low x, high x, low y, and so on.
-        std::array<std::array<std::uint16_t, block_size>, 6> sides;
-        std::array<std::uint32_t, block_size> triangles;
-    };
-    class BlockTest;
-
-    Visit visit_leaf(const Node& leaf, const BlockTest& test, std::uint32_t part,
-                     Traversal::TriangleVisitor visitor) const;
-
+    /// Visits the packets of the leaves that a probe reaches, front to back.
+    template <class Visitor>
+    Visit descend(const Probe& probe, toolkit::SlabTest& test, const Visitor& visit_packet) const;
+    template <class Visitor>
+    Visit visit_leaf(const Node& leaf, const Visitor& visit_packet) const;
     /// The slower search for a probe with a Probe::wanted, which has to be shown each cell's box.
     Visit visit_cells(std::uint32_t index, const Box& cell, const toolkit::ProbeTest& test,
-                      FunctionRef<Visit(const Node&)> visit_found) const;
+                      FunctionRef<Visit(const TrianglePacket&)> visit_packet) const;
 
-    std::vector<Node> nodes_;
-    std::vector<TriangleBlock> blocks_;
-    Vec3 step_;
+    SahTree tree_;
     Box bounds_;
-    /// The largest padding of any triangle. Planes lie exactly on vertices, so it is the probe that
-    /// is padded.
-    Vec3 padding_ = Vec3::Zero();
 };
 
 } // namespace atrium::kdtree

@@ -3,5 +3,4 @@ atrium_add_plugin(octree FOLDER structures
         loose_octree.cpp
         octree.cpp
         temporal_octree.cpp
-        triangle_octree.cpp
-    LINK atrium::toolkit)
+    LINK atrium_packet_trees)

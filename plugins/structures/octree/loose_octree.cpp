@@ -5,6 +5,9 @@
 // octree, a moved object is reinserted from the nearest cell above it that still holds it, cells
 // merge as they empty, and the root grows and shrinks with the world.
 //
+// Most of a loose cell is empty, above all in a flat world. So a search tests only the part of each
+// that has been occupied. That box grows and never shrinks, which spares a move any refitting.
+//
 // Each object is in the linked list of exactly one cell, within that cell's loose bounds. A cell's
 // population counts the objects in it and below it. Edits run during World::build. Any thread may
 // search a published View.
@@ -50,34 +53,10 @@ LooseOctree::CellCube LooseOctree::CellCube::child(unsigned octant) const
 {
     CellCube inner{centre, half / 2};
     for (int axis = 0; axis < 3; ++axis) {
-        inner.centre[axis] += is_high(octant, axis) ? inner.half : -inner.half;
+        inner.centre[axis] +=
+            (octant >> static_cast<unsigned>(axis) & 1U) != 0 ? inner.half : -inner.half;
     }
     return inner;
-}
-
-Visit LooseOctree::View::visit(const Probe& probe, FunctionRef<Visit(std::uint32_t)> visitor) const
-{
-    return root_ == none ? Visit::more
-                         : descend((*cells_)[root_], toolkit::ProbeTest(probe), visitor);
-}
-
-Visit LooseOctree::View::descend(const Cell& cell, const toolkit::ProbeTest& test,
-                                 FunctionRef<Visit(std::uint32_t)> visitor) const
-{
-    for (std::uint32_t slot = cell.first_entry; slot != none; slot = (*entries_)[slot].next) {
-        if (test.touches((*entries_)[slot].bounds) && visitor(slot) == Visit::stop) {
-            return Visit::stop;
-        }
-    }
-    const unsigned first = first_octant(test);
-    for (unsigned turn = 0; turn < octant_count; ++turn) {
-        const std::uint32_t child = cell.children[turn ^ first];
-        if (child != none && test.touches((*cells_)[child].loose_bounds) &&
-            descend((*cells_)[child], test, visitor) == Visit::stop) {
-            return Visit::stop;
-        }
-    }
-    return Visit::more;
 }
 
 void LooseOctree::insert(std::uint32_t slot, const Box& bounds)
@@ -93,13 +72,14 @@ bool LooseOctree::move(std::uint32_t slot, const Box& bounds)
 {
     entries_.edit(slot).bounds = bounds;
     const std::uint32_t home = entry_states_[slot].cell;
-    if (cells_[home].loose_bounds.contains(bounds) && octant_for(home, bounds) == none) {
+    if (cell_states_[home].loose_bounds.contains(bounds) && octant_for(home, bounds) == none) {
+        occupy(home, bounds);
         return false;
     }
     grow_to_hold(bounds);
     unlink(slot);
     std::uint32_t ancestor = home;
-    for (; !cells_[ancestor].loose_bounds.contains(bounds);
+    for (; !cell_states_[ancestor].loose_bounds.contains(bounds);
          ancestor = cell_states_[ancestor].parent) {
         --cell_states_[ancestor].population;
     }
@@ -129,11 +109,7 @@ LooseOctree::View LooseOctree::publish()
     }
     shrink_root();
     entries_.trim([](const Entry& entry) { return entry.bounds.isEmpty(); });
-    View view;
-    view.cells_ = cells_.publish();
-    view.entries_ = entries_.publish();
-    view.root_ = root_;
-    return view;
+    return {cells_.publish(), entries_.publish(), root_};
 }
 
 std::size_t LooseOctree::bytes() const
@@ -144,9 +120,9 @@ std::size_t LooseOctree::bytes() const
 
 std::uint32_t LooseOctree::add_cell(const CellCube& cube, std::uint32_t parent)
 {
-    const std::uint32_t cell = cells_.add({cube.loose_bounds()});
+    const std::uint32_t cell = cells_.add({});
     cell_states_.resize(cells_.size());
-    cell_states_[cell] = {cube, parent};
+    cell_states_[cell] = {cube, cube.loose_bounds(), parent};
     return cell;
 }
 
@@ -174,6 +150,7 @@ void LooseOctree::grow_to_hold(const Box& bounds)
         cell_states_[root_].population = cell_states_[old_root].population;
         cell_states_[root_].is_split = true;
         cells_.edit(root_).children[outer.octant_of(inner.centre)] = old_root;
+        cells_.edit(root_).occupied = cells_[old_root].occupied;
     }
 }
 
@@ -199,10 +176,19 @@ void LooseOctree::insert_below(std::uint32_t slot, std::uint32_t cell)
         ++cell_states_[cell].population;
     }
     link(slot, cell);
+    occupy(cell, bounds);
     const CellState& state = cell_states_[cell];
     if (!state.is_split && state.population > split_above &&
         state.cube.half > smallest_half(state.cube.centre)) {
         split(cell);
+    }
+}
+
+void LooseOctree::occupy(std::uint32_t cell, const Box& bounds)
+{
+    for (; cell != none && !cells_[cell].occupied.contains(bounds);
+         cell = cell_states_[cell].parent) {
+        cells_.edit(cell).occupied.extend(bounds);
     }
 }
 
@@ -308,14 +294,16 @@ std::size_t LooseOctree::check_subtree(std::uint32_t cell, std::uint32_t parent)
     for (std::uint32_t previous = none, slot = cells_[cell].first_entry; slot != none;
          previous = std::exchange(slot, entries_[slot].next)) {
         ATRIUM_ASSERT(entry_states_[slot].cell == cell && entry_states_[slot].previous == previous);
-        ATRIUM_ASSERT(cells_[cell].loose_bounds.contains(entries_[slot].bounds));
+        ATRIUM_ASSERT(cell_states_[cell].loose_bounds.contains(entries_[slot].bounds));
+        ATRIUM_ASSERT(cells_[cell].occupied.contains(entries_[slot].bounds));
         ++population;
     }
     std::size_t reached = 1;
     for (const std::uint32_t child : cells_[cell].children) {
         if (child != none) {
-            ATRIUM_ASSERT(state.is_split &&
-                          cells_[cell].loose_bounds.contains(cells_[child].loose_bounds));
+            ATRIUM_ASSERT(state.is_split && cell_states_[cell].loose_bounds.contains(
+                                                cell_states_[child].loose_bounds));
+            ATRIUM_ASSERT(cells_[cell].occupied.contains(cells_[child].occupied));
             population += cell_states_[child].population;
             reached += check_subtree(child, cell);
         }

@@ -2,20 +2,21 @@
 
 #include <vector>
 
+#include <atrium/toolkit/internal/nearest_first.hpp>
 #include <atrium/toolkit/internal/node_pool.hpp>
 #include <atrium/toolkit/internal/slot_map.hpp>
-
-#include "octants.hpp"
 
 namespace atrium::octree {
 
 /// The top level, over object slots.
 class LooseOctree {
     static constexpr std::uint32_t none = 0xFFFFFFFF;
+    /// Bits 0, 1 and 2 of an octant's number choose the high side in x, y and z.
+    static constexpr unsigned octant_count = 8;
 
     struct Cell {
-        /// Twice as wide as the cell.
-        Box loose_bounds;
+        /// The part of its loose bounds that objects have ever been in, here or below.
+        Box occupied;
         std::uint32_t first_entry = none;
         std::array<std::uint32_t, octant_count> children{none, none, none, none,
                                                          none, none, none, none};
@@ -29,19 +30,35 @@ class LooseOctree {
 
 public:
     /// The tree as of one build.
-    class View {
+    class View : public toolkit::ObjectSearches<View> {
     public:
-        Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
+        View(toolkit::SnapshotArray<Cell>::Published cells,
+             toolkit::SnapshotArray<Entry>::Published entries, std::uint32_t root)
+            : cells_(std::move(cells)), entries_(std::move(entries)), root_(root)
+        {
+        }
+
+        [[nodiscard]] std::uint32_t root() const { return root_ == none ? no_child : root_; }
+
+        /// Offers both the objects in a cell and the cells below it.
+        template <class Offer>
+        void for_each_child(std::uint32_t cell, const Offer& offer) const
+        {
+            const Cell& current = (*cells_)[cell];
+            for (auto slot = current.first_entry; slot != none; slot = (*entries_)[slot].next) {
+                offer((*entries_)[slot].bounds, slot | object_bit);
+            }
+            for (const std::uint32_t child : current.children) {
+                if (child != none) {
+                    offer((*cells_)[child].occupied, child);
+                }
+            }
+        }
 
     private:
-        friend class LooseOctree;
-
-        [[nodiscard]] Visit descend(const Cell& cell, const toolkit::ProbeTest& test,
-                                    FunctionRef<Visit(std::uint32_t)> visitor) const;
-
         toolkit::SnapshotArray<Cell>::Published cells_;
         toolkit::SnapshotArray<Entry>::Published entries_;
-        std::uint32_t root_ = none;
+        std::uint32_t root_;
     };
 
     void insert(std::uint32_t slot, const Box& bounds);
@@ -67,6 +84,8 @@ private:
     /// What only the writer needs to know of a cell.
     struct CellState {
         CellCube cube;
+        /// Twice as wide as the cell.
+        Box loose_bounds;
         std::uint32_t parent = none;
         /// How many objects are in this cell and below it.
         std::uint32_t population = 0;
@@ -84,6 +103,8 @@ private:
     [[nodiscard]] std::uint32_t octant_for(std::uint32_t cell, const Box& bounds) const;
     /// Puts an object in or below a cell whose population counts it already.
     void insert_below(std::uint32_t slot, std::uint32_t cell);
+    /// Extends the occupied boxes of a cell and of those above it.
+    void occupy(std::uint32_t cell, const Box& bounds);
     void split(std::uint32_t cell);
     /// After an object has left a cell, merges the highest subtree above it that has few objects
     /// left.

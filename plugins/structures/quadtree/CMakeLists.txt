@@ -16,5 +16,4 @@ atrium_add_plugin(quadtree FOLDER structures
     SOURCES
         object_quadtree.cpp
         quadtree.cpp
-        triangle_quadtree.cpp
-    LINK atrium::toolkit atrium_irndorfer)
+    LINK atrium_packet_trees atrium_irndorfer)

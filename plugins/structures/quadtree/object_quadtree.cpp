@@ -18,26 +18,6 @@
 
 namespace atrium::quadtree {
 
-Visit ObjectQuadtree::View::visit(const Probe& probe,
-                                  FunctionRef<Visit(std::uint32_t)> visitor) const
-{
-    return root == none ? Visit::more : descend((*cells)[root], toolkit::ProbeTest(probe), visitor);
-}
-
-Visit ObjectQuadtree::View::descend(const Cell& cell, const toolkit::ProbeTest& test,
-                                    FunctionRef<Visit(std::uint32_t)> visitor) const
-{
-    if (!test.touches(cell.bounds)) {
-        return Visit::more;
-    }
-    if (cell.slot != none) {
-        return visitor(cell.slot);
-    }
-    return visit_quadrants(cell.children, test, [&](std::uint32_t child) {
-        return descend((*cells)[child], test, visitor);
-    });
-}
-
 void ObjectQuadtree::insert(std::uint32_t slot, const Box& bounds)
 {
     const Address address = address_of(slot, bounds);

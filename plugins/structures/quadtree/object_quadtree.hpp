@@ -2,22 +2,25 @@
 
 #include <array>
 
+#include <atrium/toolkit/internal/nearest_first.hpp>
 #include <atrium/toolkit/internal/node_pool.hpp>
 #include <atrium/toolkit/internal/slot_map.hpp>
-
-#include "quadrants.hpp"
 
 namespace atrium::quadtree {
 
 /// The top level: a compressed quadtree of the objects' centres on the ground plan.
 class ObjectQuadtree {
+    static constexpr std::uint32_t none = 0xFFFFFFFF;
+    /// Bits 0 and 1 of a quadrant's number choose the high side in x and in z.
+    static constexpr unsigned quadrant_count = 4;
+
     /// Fixed-point x and z. The lowest bits hold the slot, so no two objects have one address.
     using Address = std::array<std::uint64_t, 2>;
 
     struct Cell {
         /// The extent on the plan of the objects in it, and their range of heights.
         Box bounds;
-        Quadrants children = no_quadrants;
+        std::array<std::uint32_t, quadrant_count> children{none, none, none, none};
         /// A leaf's object. It is `none` in an inner cell.
         std::uint32_t slot = none;
         std::uint32_t parent = none;
@@ -28,13 +31,33 @@ class ObjectQuadtree {
 
 public:
     /// The tree as of one build.
-    struct View {
-        Visit visit(const Probe& probe, FunctionRef<Visit(std::uint32_t slot)> visitor) const;
-        Visit descend(const Cell& cell, const toolkit::ProbeTest& test,
-                      FunctionRef<Visit(std::uint32_t)> visitor) const;
+    class View : public toolkit::ObjectSearches<View> {
+    public:
+        View(toolkit::SnapshotArray<Cell>::Published cells, std::uint32_t root)
+            : cells_(std::move(cells)), root_(root)
+        {
+        }
 
-        toolkit::SnapshotArray<Cell>::Published cells;
-        std::uint32_t root;
+        [[nodiscard]] std::uint32_t root() const { return root_ == none ? no_child : child(root_); }
+
+        template <class Offer>
+        void for_each_child(std::uint32_t cell, const Offer& offer) const
+        {
+            for (const std::uint32_t quadrant : (*cells_)[cell].children) {
+                if (quadrant != none) {
+                    offer((*cells_)[quadrant].bounds, child(quadrant));
+                }
+            }
+        }
+
+    private:
+        [[nodiscard]] std::uint32_t child(std::uint32_t cell) const
+        {
+            return (*cells_)[cell].slot != none ? (*cells_)[cell].slot | object_bit : cell;
+        }
+
+        toolkit::SnapshotArray<Cell>::Published cells_;
+        std::uint32_t root_;
     };
 
     void insert(std::uint32_t slot, const Box& bounds);

@@ -2,18 +2,19 @@
 // range of heights within it, so answers are exact in three dimensions.
 //
 // toolkit::TwoLevel joins its two levels: a compressed quadtree over objects (object_quadtree.cpp),
-// and a quadtree over each mesh part's triangles (triangle_quadtree.cpp). The irndorfer folder has
+// and a quadtree over each mesh part's triangles (toolkit::Orthtree). The irndorfer folder has
 // other ways to find the rooms of a plan, which the setting `room_method` chooses.
 
+#include <atrium/toolkit/internal/orthtree.hpp>
 #include <atrium/toolkit/two_level.hpp>
 
 #include "irndorfer/queries.hpp"
 #include "object_quadtree.hpp"
-#include "triangle_quadtree.hpp"
 
 namespace atrium::quadtree {
 namespace {
 
+using TriangleQuadtree = toolkit::OrthtreeOver<toolkit::Orthtree::Axes::xz>;
 using Quadtree = toolkit::TwoLevel<ObjectQuadtree, TriangleQuadtree>;
 
 class QuadtreePlugin final : public Plugin {

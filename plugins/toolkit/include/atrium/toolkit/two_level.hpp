@@ -9,6 +9,7 @@
 #include <atrium/container.hpp>
 #include <atrium/toolkit/detail/deferred_tree.hpp>
 #include <atrium/toolkit/detail/instances.hpp>
+#include <atrium/toolkit/detail/shortcuts.hpp>
 
 namespace atrium::toolkit {
 
@@ -33,6 +34,10 @@ namespace atrium::toolkit {
 ///   constructor from a `const MeshPart&`, `visit(part, probe, triangle_visitor)` and `bytes()`.
 ///   Several may be constructed at once, on any threads. Where terrain has many parts, a part gets
 ///   its tree only once queries keep coming near it, and on the thread of such a query.
+///
+///   It may also have these, which do for one part what Traversal's do for an object:
+///   - `visit_packets(part, probe, packet_visitor)`;
+///   - `visit_nearest(part, point, radius, triangle_visitor)`.
 ///
 /// @tparam Settings Optional. It is constructed from a `Fields&`, and reads the structure's own
 ///   keys from that. A key that nothing reads is an error. Each tree that wants the result takes a
@@ -141,6 +146,27 @@ private:
                                        [&](std::uint32_t part, const LazyTree& tree) {
                                            return tree.visit(part, probe, visit);
                                        });
+        }
+
+        Visit visit_packets(const Object& object, const Probe& probe,
+                            PacketVisitor visit) const override
+        {
+            if constexpr (HasPackets<MeshTree>) {
+                if (const auto state = visit_stored_packets(meshes_, object, probe, visit)) {
+                    return *state;
+                }
+            }
+            return Traversal::visit_packets(object, probe, visit);
+        }
+
+        std::optional<Visit> visit_nearest(const Object& object, const Vec3& point,
+                                           const float& radius,
+                                           TriangleVisitor visit) const override
+        {
+            if constexpr (HasNearest<MeshTree>) {
+                return visit_nearest_parts(meshes_, object, point, radius, visit);
+            }
+            return Traversal::visit_nearest(object, point, radius, visit);
         }
 
         [[nodiscard]] std::size_t bytes() const override { return top_bytes_ + meshes_.bytes(); }

@@ -51,6 +51,9 @@ public:
                                : visit_without_tree(part, probe, visitor);
     }
 
+    /// The tree, or null while it is put off.
+    [[nodiscard]] const Tree* built() const { return tree_.load(std::memory_order_acquire); }
+
     [[nodiscard]] std::size_t bytes() const
     {
         const auto bytes_of = [](const auto* made) {
