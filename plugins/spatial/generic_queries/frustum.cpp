@@ -3,9 +3,8 @@
 #include <numbers>
 
 #include <atrium/detail/require.hpp>
+#include <atrium/toolkit/internal/ray_triangle.hpp>
 #include <atrium/toolkit/search.hpp>
-
-#include "solid_faces.hpp"
 
 namespace atrium::generic {
 namespace {
@@ -26,31 +25,17 @@ void check_view(const View& view)
     require(view.depth >= 0, "a view's depth must not be negative");
 }
 
-/// Conservatively tests a box against the frustum's planes. The planes are moved into the box's own
-/// space once, by the transform `linear * point + shift` from there to the camera.
-class BoxFilter {
-public:
-    BoxFilter(const std::array<toolkit::HalfSpace, 5>& sides, const Eigen::Matrix3d& linear,
-              const toolkit::Point& shift)
-    {
-        std::ranges::transform(sides, sides_.begin(), [&](const toolkit::HalfSpace& side) {
-            return toolkit::HalfSpace(linear.transpose() * side.normal(),
-                                      side.signedDistance(shift));
-        });
-    }
+/// A convex polygon in camera space. Each of a frustum's planes adds at most one corner to a
+/// triangle. The rest of the room is for corners that rounding adds.
+struct ClippedFace {
+    std::array<toolkit::Point, 24> corners;
+    std::size_t count = 0;
 
-    bool operator()(const Box& box) const
+    void add(const toolkit::Point& corner)
     {
-        const Eigen::AlignedBox3d exact = box.cast<double>();
-        return std::ranges::all_of(sides_, [&](const toolkit::HalfSpace& side) {
-            return side.signedDistance(exact.center()) +
-                       side.normal().cwiseAbs().dot(exact.sizes()) / 2 >=
-                   0;
-        });
+        corners[count] = corner;
+        count = std::min(count + 1, corners.size() - 1);
     }
-
-private:
-    std::array<toolkit::HalfSpace, 5> sides_;
 };
 
 } // namespace
@@ -68,60 +53,74 @@ Frustum::Frustum(const View& view) : eye_(view.position.cast<double>())
     }
     right.normalize();
     const double half_height = std::tan(view.fov * std::numbers::pi / 360);
-    from_camera_ << right * half_height * view.aspect, right.cross(ahead) * half_height, ahead;
-    to_camera_ = from_camera_.inverse();
-
+    const double half_width = half_height * view.aspect;
+    const Eigen::Vector3d upward = right.cross(ahead);
+    from_camera_ << right * half_width, upward * half_height, ahead;
+    to_camera_ << right.transpose() / half_width, upward.transpose() / half_height,
+        ahead.transpose();
     // No two valid points are farther apart than this, so it stands in for an infinite depth.
-    const double depth = std::min(view.depth, 4 * max_coordinate);
-    sides_ = {{{Eigen::Vector3d(1, 0, 1), 0.0},
-               {Eigen::Vector3d(-1, 0, 1), 0.0},
-               {Eigen::Vector3d(0, 1, 1), 0.0},
-               {Eigen::Vector3d(0, -1, 1), 0.0},
-               {Eigen::Vector3d(0, 0, -1), depth}}};
-    bounds_.extend(view.position);
-    for (const double x : {-1, 1}) {
-        for (const double y : {-1, 1}) {
-            const toolkit::Point corner = eye_ + direction_of({x, y, 1}) * depth;
-            bounds_.extend(
-                corner.cwiseMax(-max_coordinate).cwiseMin(max_coordinate).cast<float>().eval());
+    depth_ = std::min(view.depth, 4 * max_coordinate);
+
+    const double across = 1 / std::sqrt(1 + half_width * half_width);
+    const double along = 1 / std::sqrt(1 + half_height * half_height);
+    const std::array<Eigen::Vector3d, plane_count> normals{
+        (ahead * half_width + right) * across, (ahead * half_width - right) * across,
+        (ahead * half_height + upward) * along, (ahead * half_height - upward) * along, -ahead};
+    for (std::size_t lane = 0; lane < wide::width; ++lane) {
+        const std::size_t plane = std::min(lane, plane_count - 1);
+        for (int axis = 0; axis < 3; ++axis) {
+            planes_.normals[axis][lane] = static_cast<float>(normals[plane][axis]);
         }
+        planes_.offsets[lane] = plane == plane_count - 1 ? depth_ : 0;
     }
 }
 
-toolkit::Outline Frustum::clipped(toolkit::Outline outline) const
+bool Frustum::touches(const toolkit::PreciseTriangle& face) const
 {
-    for (const toolkit::HalfSpace& side : sides_) {
-        outline = toolkit::clipped(outline, side);
+    // This is Sutherland-Hodgman clipping, to each plane in turn.
+    std::array<ClippedFace, 2> stages;
+    for (const toolkit::Point& corner : face) {
+        stages[0].add(toolkit::times(to_camera_, toolkit::difference(corner, eye_)));
     }
-    return outline;
+    for (std::size_t plane = 0; plane < plane_count; ++plane) {
+        const auto height = [&](const toolkit::Point& point) {
+            return plane == plane_count - 1
+                       ? depth_ - point.z()
+                       : point.z() + (plane % 2 == 0 ? 1 : -1) * (plane < 2 ? point.x() : point.y());
+        };
+        const ClippedFace& whole = stages[plane % 2];
+        ClippedFace& inside = stages[1 - plane % 2];
+        inside.count = 0;
+        for (std::size_t i = 0, last = whole.count - 1; i < whole.count; last = i++) {
+            const toolkit::Point& from = whole.corners[last];
+            const double start = height(from);
+            const double end = height(whole.corners[i]);
+            if (start * end < 0) {
+                inside.add(from + (whole.corners[i] - from) * (start / (start - end)));
+            }
+            if (end >= 0) {
+                inside.add(whole.corners[i]);
+            }
+        }
+    }
+    return stages[plane_count % 2].count > 0;
 }
 
 void Frustum::find_objects(const Traversal& geometry, std::vector<const Object*>& found) const
 {
-    const BoxFilter filter(sides_, to_camera_, to_camera(toolkit::Point::Zero()));
-    const FunctionRef<bool(const Box&)> wanted = filter;
-    Probe probe = Probe::around(bounds_);
+    Box bounds(toolkit::rounded(eye_));
+    for (const double x : {-1, 1}) {
+        for (const double y : {-1, 1}) {
+            const toolkit::Point corner = eye_ + from_camera_ * toolkit::Point(x, y, 1) * depth_;
+            bounds.extend(
+                toolkit::rounded(corner.cwiseMax(-max_coordinate).cwiseMin(max_coordinate)));
+        }
+    }
+    const auto in_view = [&](const Box& box) { return may_touch(box); };
+    const FunctionRef<bool(const Box&)> wanted = in_view;
+    Probe probe = Probe::around(bounds);
     probe.wanted = &wanted;
     toolkit::find_objects(geometry, probe, found);
-}
-
-bool Frustum::contains_a_face_of(const Traversal& geometry, const Object& object) const
-{
-    const BoxFilter filter(sides_, to_camera_ * object.linear.cast<double>(),
-                           to_camera(object.position.cast<double>()));
-    if (!filter(toolkit::padded(object.mesh.bounds()))) {
-        return false;
-    }
-    const FunctionRef<bool(const Box&)> wanted = filter;
-    Probe probe = Probe::around(object.mesh.bounds());
-    probe.wanted = &wanted;
-    const auto stop_if_within = [&](const toolkit::TriangleRef& /*which*/,
-                                    const toolkit::PreciseTriangle& face) {
-        return clipped({to_camera(face[0]), to_camera(face[1]), to_camera(face[2])}).empty()
-                   ? Visit::more
-                   : Visit::stop;
-    };
-    return visit_solid_faces(geometry, object, probe, stop_if_within) == Visit::stop;
 }
 
 } // namespace atrium::generic

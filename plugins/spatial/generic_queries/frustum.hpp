@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atrium/toolkit/internal/wide.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 #include <atrium/traversal.hpp>
 #include <atrium/visibility.hpp>
@@ -10,24 +11,36 @@ namespace atrium::generic {
 /// ahead, and the sides are the planes where |x| or |y| equals z.
 class Frustum {
 public:
+    /// The four sides and the far plane. There is no near plane.
+    static constexpr std::size_t plane_count = 5;
+
+    /// One plane to a lane, with the last repeated. A point is inside if, for each of them,
+    /// `normal.dot(point - eye) + offset` is not negative. The normals have length 1.
+    struct Planes {
+        std::array<wide::Row, 3> normals;
+        wide::Row offsets;
+    };
+
     /// Throws an Error that names the field if the view is not valid.
     explicit Frustum(const View& view);
 
-    [[nodiscard]] toolkit::Point to_camera(const toolkit::Point& world) const
-    {
-        return to_camera_ * (world - eye_);
-    }
-    /// Returns the world-space direction from the eye to a point in camera space.
-    [[nodiscard]] Eigen::Vector3d direction_of(const toolkit::Point& in_camera) const
-    {
-        return from_camera_ * in_camera;
-    }
+    [[nodiscard]] const toolkit::Point& eye() const { return eye_; }
+    [[nodiscard]] const Planes& planes() const { return planes_; }
+    /// Takes a direction from world space to camera space.
+    [[nodiscard]] const Eigen::Matrix3d& to_camera() const { return to_camera_; }
+    /// Takes a direction from camera space to world space.
+    [[nodiscard]] const Eigen::Matrix3d& from_camera() const { return from_camera_; }
 
-    /// Clips a polygon in camera space to the frustum.
-    [[nodiscard]] toolkit::Outline clipped(toolkit::Outline outline) const;
-
-    /// Replaces `found` with the objects whose bounds may touch the frustum, the oldest first.
+    /// Whether any part of a triangle in world space is inside. This test is exact.
+    [[nodiscard]] bool touches(const toolkit::PreciseTriangle& face) const;
+    /// Replaces `found` with the objects whose bounds may touch the frustum, the oldest first. It
+    /// asks the structure, for a caller that keeps no BoundsTable.
     void find_objects(const Traversal& geometry, std::vector<const Object*>& found) const;
+
+    // These two are in frustum_culling.cpp, with the other wide tests.
+
+    /// Whether a box in world space may be partly inside.
+    [[nodiscard]] bool may_touch(const Box& box) const;
     /// Whether any part of a solid face of the object is inside. This test is exact.
     [[nodiscard]] bool contains_a_face_of(const Traversal& geometry, const Object& object) const;
 
@@ -35,9 +48,8 @@ private:
     toolkit::Point eye_;
     Eigen::Matrix3d to_camera_;
     Eigen::Matrix3d from_camera_;
-    /// The four sides and the far plane, in camera space. There is no near plane.
-    std::array<toolkit::HalfSpace, 5> sides_;
-    Box bounds_;
+    float depth_;
+    Planes planes_;
 };
 
 } // namespace atrium::generic

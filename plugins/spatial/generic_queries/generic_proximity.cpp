@@ -1,10 +1,10 @@
 // Proximity: the k nearest objects to a point, each with its nearest surface point.
 //
-// It is a branch-and-bound search inside an expanding box. The objects in the box are sorted by a
-// lower bound on their distance, and their faces are searched in that order until the bound exceeds
-// the k-th best distance. If there are fewer than k, the box grows and the search repeats. Results
-// are sorted by distance and then by age, and the size of the first box never changes them. It runs
-// on the thread that holds the handle.
+// It is a branch-and-bound search on two levels. Objects come roughly the nearest first, and each
+// one's faces are searched within the k-th best distance so far. A structure that cannot offer its
+// objects or faces in that order is searched with ever larger boxes instead. Results are sorted by
+// distance and then by age, and the order of the search never changes them. It runs on the thread
+// that holds the handle.
 
 #include <algorithm>
 
@@ -37,76 +37,6 @@ float distance_lower_bound(const Object& object, const Vec3& point)
                                       toolkit::padded_half_size(point, Vec3::Zero()));
     return bounds.exteriorDistance(point);
 }
-
-class GenericProximity final : public Proximity::Interface {
-public:
-    void attach(const QueryInputs& inputs)
-    {
-        geometry_ = inputs.structure;
-        trimmer_.trim(geometry_->frame(), objects_, candidates_, found_);
-    }
-
-    std::span<const Hit> around(const NearSearch& search) override
-    {
-        found_.clear();
-        const bool valid = is_in_range(search.point) && search.radius >= 0;
-        if (!valid || search.count == 0) {
-            return {};
-        }
-        const float radius = std::min(search.radius, max_distance);
-        const bool wants_all = search.count >= geometry_->frame().object_count();
-        for (float reach = wants_all ? radius : std::min(initial_reach_, radius);;
-             reach = std::min(reach * growth_factor, radius)) {
-            gather(search, reach);
-            if (found_.size() == search.count) {
-                initial_reach_ = std::max(found_.back().distance, min_initial_reach);
-                return found_;
-            }
-            if (reach == radius) {
-                return found_;
-            }
-        }
-    }
-
-private:
-    /// Fills `found_` with the nearest objects within `reach`.
-    void gather(const NearSearch& search, float reach)
-    {
-        found_.clear();
-        toolkit::find_objects(
-            *geometry_, {.origin = search.point, .half_size = Vec3::Constant(reach)}, objects_);
-        candidates_.clear();
-        for (const Object* object : objects_) {
-            if (toolkit::sees(search.layers, search.ignore, *object)) {
-                candidates_.emplace_back(distance_lower_bound(*object, search.point), object);
-            }
-        }
-        std::ranges::sort(candidates_);
-        const auto rank = [&](const Hit& hit) {
-            return std::pair(hit.distance, geometry_->frame().find(hit.object)->order);
-        };
-        for (const auto& [lower_bound, object] : candidates_) {
-            if (lower_bound > reach) {
-                break;
-            }
-            if (const auto hit = nearest_face(*geometry_, *object, search.point, reach)) {
-                found_.insert(std::ranges::upper_bound(found_, rank(*hit), {}, rank), *hit);
-                if (found_.size() >= search.count) {
-                    found_.resize(search.count);
-                    reach = found_.back().distance;
-                }
-            }
-        }
-    }
-
-    const Traversal* geometry_ = nullptr;
-    ScratchTrimmer trimmer_;
-    /// In metres. The next search starts with the reach that the last one needed.
-    float initial_reach_ = 1;
-    std::vector<const Object*> objects_;
-    std::vector<std::pair<float, const Object*>> candidates_;
-    std::vector<Hit> found_;
-};
 
 /// Keeps the nearest of the faces that it is offered, among those within `reach` metres of `from`.
 /// Ties go to the lower triangle.
@@ -177,15 +107,123 @@ void search_growing_boxes(const Traversal& geometry, const Object& object, const
     } while (nearest.face.object == nullptr && nearest.reach < radius);
 }
 
-} // namespace
-
-std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object, const Vec3& point,
-                                float radius)
+/// Its `face` has no object if none is within the radius.
+NearestFace search_faces(const Traversal& geometry, const Object& object, const Vec3& point,
+                         float radius)
 {
     NearestFace nearest{toolkit::precise(point), radius};
     if (!search_nearest_first(geometry, object, nearest)) {
         search_growing_boxes(geometry, object, point, nearest);
     }
+    return nearest;
+}
+
+class GenericProximity final : public Proximity::Interface {
+public:
+    void attach(const QueryInputs& inputs)
+    {
+        geometry_ = inputs.structure;
+        trimmer_.trim(geometry_->frame(), candidates_, nearest_, found_);
+    }
+
+    std::span<const Hit> around(const NearSearch& search) override
+    {
+        const bool valid = is_in_range(search.point) && search.radius >= 0;
+        if (!valid || search.count == 0) {
+            return {};
+        }
+        nearest_.clear();
+        radius_ = std::min(search.radius, max_distance);
+        const auto offer_each = [&](const Object& object) {
+            offer(search, object);
+            return Visit::more;
+        };
+        if (!geometry_->visit_nearest_objects(search.point, radius_, offer_each)) {
+            offer_in_growing_boxes(search);
+        }
+        found_.clear();
+        for (const NearestFace& each : nearest_) {
+            found_.push_back(nearest_on(each.face, each.from));
+        }
+        return found_;
+    }
+
+private:
+    /// Keeps an object if it is among the nearest so far. Each may be offered only once.
+    void offer(const NearSearch& search, const Object& object)
+    {
+        if (!toolkit::sees(search.layers, search.ignore, object)) {
+            return;
+        }
+        const NearestFace nearest = search_faces(*geometry_, object, search.point, radius_);
+        if (nearest.face.object == nullptr) {
+            return;
+        }
+        const auto rank = [](const NearestFace& each) {
+            return std::pair(each.reach, each.face.object->order);
+        };
+        nearest_.insert(std::ranges::upper_bound(nearest_, rank(nearest), {}, rank), nearest);
+        if (nearest_.size() > search.count) {
+            nearest_.pop_back();
+        }
+        if (nearest_.size() == search.count) {
+            radius_ = nearest_.back().reach;
+        }
+    }
+
+    /// The fallback for any structure. Each round offers the objects that no earlier round has, in
+    /// the order of their lower bounds.
+    void offer_in_growing_boxes(const NearSearch& search)
+    {
+        candidates_.clear();
+        float reach = search.count >= geometry_->frame().object_count() ? radius_ : initial_reach_;
+        for (float searched = -1; searched < radius_; reach *= growth_factor) {
+            searched = std::min(reach, radius_);
+            std::ranges::sort(candidates_);
+            const auto earlier = static_cast<std::ptrdiff_t>(candidates_.size());
+            const auto collect = [&](const Object& object) {
+                const std::pair candidate(distance_lower_bound(object, search.point), &object);
+                if (candidate.first <= searched &&
+                    !std::binary_search(candidates_.begin(), candidates_.begin() + earlier,
+                                        candidate)) {
+                    candidates_.push_back(candidate);
+                }
+                return Visit::more;
+            };
+            geometry_->visit_objects(
+                {.origin = search.point, .half_size = Vec3::Constant(searched)}, collect);
+            std::sort(candidates_.begin() + earlier, candidates_.end());
+            candidates_.erase(std::unique(candidates_.begin() + earlier, candidates_.end()),
+                              candidates_.end());
+            for (const auto& [lower_bound, object] : std::span(candidates_).subspan(earlier)) {
+                if (lower_bound <= radius_) {
+                    offer(search, *object);
+                }
+            }
+        }
+        if (nearest_.size() == search.count) {
+            initial_reach_ = std::max(radius_, min_initial_reach);
+        }
+    }
+
+    const Traversal* geometry_ = nullptr;
+    ScratchTrimmer trimmer_;
+    /// In metres. The next search by boxes starts with the reach that the last one needed.
+    float initial_reach_ = 1;
+    /// In metres. An object that is farther cannot be in the answer.
+    float radius_ = 0;
+    std::vector<std::pair<float, const Object*>> candidates_;
+    /// The best objects so far, in order.
+    std::vector<NearestFace> nearest_;
+    std::vector<Hit> found_;
+};
+
+} // namespace
+
+std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object, const Vec3& point,
+                                float radius)
+{
+    const NearestFace nearest = search_faces(geometry, object, point, radius);
     if (nearest.face.object == nullptr) {
         return {};
     }

@@ -46,6 +46,8 @@ struct SearchRoutines {
     Visit (*packets)(const Instances::Shape&, const Probe&, Traversal::PacketVisitor);
     Visit (*nearest)(const Instances::Shape&, const Vec3& point, const float& radius,
                      Traversal::TriangleVisitor);
+    Visit (*nearest_objects)(const Trees&, const Vec3& point, const float& radius,
+                             Traversal::ObjectVisitor);
     Visit (*object_pairs)(const Trees&, Traversal::ObjectPairVisitor);
     Visit (*triangle_pairs)(const Trees&, const Object&, const Object&, float margin,
                             Traversal::TrianglePairVisitor);

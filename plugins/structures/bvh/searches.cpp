@@ -152,7 +152,7 @@ HWY_FLATTEN Visit triangle_pairs(const Trees& trees, const Object& a, const Obje
 
 SearchRoutines search_routines()
 {
-    return {objects, triangles, packets, nearest, object_pairs, triangle_pairs};
+    return {objects, triangles, packets, nearest, nearest_objects, object_pairs, triangle_pairs};
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

@@ -34,6 +34,12 @@ public:
                    : routines_.packets(trees_.instances.shape(object.id.slot), probe, visit);
     }
 
+    std::optional<Visit> visit_nearest_objects(const Vec3& point, const float& radius,
+                                               ObjectVisitor visit) const override
+    {
+        return routines_.nearest_objects(trees_, point, radius, visit);
+    }
+
     std::optional<Visit> visit_nearest(const Object& object, const Vec3& point, const float& radius,
                                        TriangleVisitor visit) const override
     {

@@ -117,6 +117,15 @@ public:
         return visit_triangles(object, probe, pack);
     }
 
+    /// An optional shortcut: visits the objects that may be within a radius of a point, each once,
+    /// roughly the nearest first. A visitor may lower the radius. The default returns nothing, and
+    /// queries then use visit_objects().
+    virtual std::optional<Visit> visit_nearest_objects(const Vec3& /*point*/,
+                                                       const float& /*radius*/,
+                                                       ObjectVisitor /*visit*/) const
+    {
+        return std::nullopt;
+    }
     /// An optional shortcut: visits an object's triangles that are within a radius of a point,
     /// roughly the nearest first. Both are in the mesh's space, and a visitor may lower the radius.
     /// The default returns nothing, and queries then use visit_triangles().

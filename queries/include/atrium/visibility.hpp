@@ -40,13 +40,13 @@ struct VisibilitySearch {
     /// An object that is neither listed nor hides anything, such as the viewer's own body.
     ObjectId ignore{};
     /// Whether to list each object whose bounding box is in the view, without looking at its faces.
-    /// This is much faster, and may list an object that lies just outside.
+    /// This is faster, and may list an object that lies just outside. It combines with `occlusion`.
     bool bounds_only = false;
 };
 
 /// Finds the objects that have a face within a view. Occlusion culling is conservative: whatever
 /// can be seen, through however thin a slit, is listed. A View with a member out of range throws an
-/// Error.
+/// Error. A handle keeps a table of all objects' bounds, so keep the handle from frame to frame.
 class Visibility : public QueryHandle {
 public:
     /// The query's name, and the version of its interface.
