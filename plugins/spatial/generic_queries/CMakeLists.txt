@@ -3,16 +3,20 @@ find_package(Boost 1.74 REQUIRED)
 atrium_add_plugin(generic_queries FOLDER standard
     SOURCES
         answers.cpp
+        bounds_table.cpp
         broad_phase.cpp
         contact_finder.cpp
         convex_shape.cpp
+        cover_proof.cpp
         frustum.cpp
+        frustum_culling.cpp
         generic_collision.cpp
         generic_proximity.cpp
         generic_rays.cpp
         generic_visibility.cpp
         mesh_components.cpp
         narrow_phase.cpp
+        occlusion.cpp
         plugin.cpp
         polytope.cpp
         requests.cpp
@@ -21,4 +25,4 @@ atrium_add_plugin(generic_queries FOLDER standard
         shape_search.cpp
         shape_triangle.cpp
     LINK atrium_packet_trees Boost::headers)
-atrium_simd_sources(atrium_generic_queries shape_filter.cpp)
+atrium_simd_sources(atrium_generic_queries frustum_culling.cpp occlusion.cpp shape_filter.cpp)
