@@ -26,6 +26,8 @@ public:
                    : routines_.triangles(trees_.instances.shape(object.id.slot), probe, visit);
     }
 
+    [[nodiscard]] bool stores_packets() const override { return true; }
+
     Visit visit_packets(const Object& object, const Probe& probe,
                         PacketVisitor visit) const override
     {

@@ -72,7 +72,7 @@ void PartIndex::build(std::span<Node> leaves)
     build(leaves.subspan(half));
 }
 
-Visit PartIndex::descend(std::uint32_t index, const ProbeTest& test,
+Visit PartIndex::descend(std::uint32_t index, const Probe& probe, const ProbeTest& test,
                          FunctionRef<Visit(std::uint32_t)> visit_part) const
 {
     const Node& node = nodes_[index];
@@ -83,12 +83,15 @@ Visit PartIndex::descend(std::uint32_t index, const ProbeTest& test,
         return visit_part(node.part);
     }
     std::array children{index + 1, node.upper_child};
-    if (test.descends(node.axis)) {
+    // A box that stands still may be shrinking round its centre, so it starts on its own side.
+    if (probe.direction[node.axis] != 0
+            ? test.descends(node.axis)
+            : probe.origin[node.axis] > node.bounds.center()[node.axis]) {
         std::swap(children[0], children[1]);
     }
-    return descend(children[0], test, visit_part) == Visit::stop
+    return descend(children[0], probe, test, visit_part) == Visit::stop
                ? Visit::stop
-               : descend(children[1], test, visit_part);
+               : descend(children[1], probe, test, visit_part);
 }
 
 } // namespace atrium::toolkit

@@ -93,6 +93,10 @@ public:
     virtual Visit visit_triangles(const Object& object, const Probe& probe,
                                   TriangleVisitor visit) const = 0;
 
+    /// Whether the structure stores packets. If not, a query whose test of one triangle is cheap
+    /// does better with visit_triangles() than with visit_packets().
+    [[nodiscard]] virtual bool stores_packets() const { return false; }
+
     /// Like visit_triangles(), for queries that test eight triangles at once. The default copies
     /// that function's candidates into packets. A structure that stores packets saves the copy.
     virtual Visit visit_packets(const Object& object, const Probe& probe, PacketVisitor visit) const

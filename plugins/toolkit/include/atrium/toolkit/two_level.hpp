@@ -26,6 +26,8 @@ namespace atrium::toolkit {
 ///
 ///   It may also have:
 ///   - `prepare(changes, dt)`, which is shown a build's changes before the edits;
+///   - `visit_nearest(point, radius, slot_visitor)` on its `View`, which becomes
+///     Traversal::visit_nearest_objects;
 ///   - `statistics()` on its `View`, which becomes Traversal::statistics;
 ///   - `check_invariants()`. Without NDEBUG this is called after `publish()`, whenever there have
 ///     been as many changes as there are objects.
@@ -148,6 +150,8 @@ private:
                                        });
         }
 
+        [[nodiscard]] bool stores_packets() const override { return HasPackets<MeshTree>; }
+
         Visit visit_packets(const Object& object, const Probe& probe,
                             PacketVisitor visit) const override
         {
@@ -157,6 +161,16 @@ private:
                 }
             }
             return Traversal::visit_packets(object, probe, visit);
+        }
+
+        std::optional<Visit> visit_nearest_objects(const Vec3& point, const float& radius,
+                                                   ObjectVisitor visit) const override
+        {
+            if constexpr (HasNearestObjects<typename ObjectTree::View>) {
+                return top_.visit_nearest(
+                    point, radius, [&](std::uint32_t slot) { return visit(meshes_.object(slot)); });
+            }
+            return Traversal::visit_nearest_objects(point, radius, visit);
         }
 
         std::optional<Visit> visit_nearest(const Object& object, const Vec3& point,

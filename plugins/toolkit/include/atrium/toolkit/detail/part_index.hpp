@@ -22,7 +22,7 @@ public:
     template <class Visitor>
     Visit visit(const Probe& probe, const Visitor& visit_part) const
     {
-        return nodes_.empty() ? visit_part(0U) : descend(0, ProbeTest(probe), visit_part);
+        return nodes_.empty() ? visit_part(0U) : descend(0, probe, ProbeTest(probe), visit_part);
     }
 
     [[nodiscard]] std::size_t bytes() const { return nodes_.capacity() * sizeof(Node); }
@@ -38,7 +38,7 @@ private:
     };
 
     void build(std::span<Node> leaves);
-    [[nodiscard]] Visit descend(std::uint32_t index, const ProbeTest& test,
+    [[nodiscard]] Visit descend(std::uint32_t index, const Probe& probe, const ProbeTest& test,
                                 FunctionRef<Visit(std::uint32_t)> visit_part) const;
 
     std::vector<Node> nodes_;

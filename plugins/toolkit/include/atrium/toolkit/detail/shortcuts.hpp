@@ -19,6 +19,12 @@ concept HasNearest = requires(const Tree& tree, Vec3 point, Traversal::TriangleV
     tree.visit_nearest(0U, point, 0.0F, visit);
 };
 
+template <class View>
+concept HasNearestObjects =
+    requires(const View& view, Vec3 point, FunctionRef<Visit(std::uint32_t)> visit) {
+        view.visit_nearest(point, 0.0F, visit);
+    };
+
 /// Returns nothing if it comes to a part that has no tree yet. The search must then start again by
 /// way of Traversal::visit_triangles, which counts toward building that tree.
 template <class Meshes>

@@ -70,14 +70,20 @@ using Double4 = Vector<double, 4>;
     return max(values, yzx(max(values, yzx(values))));
 }
 
+/// One bit for each lane in which a comparison held.
+[[nodiscard]] ATRIUM_ALWAYS_INLINE inline unsigned lane_bits(Int4 mask)
+{
+#ifdef __SSE__
+    return __builtin_ia32_movmskps(reinterpret_cast<Float4>(mask));
+#else
+    return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
+#endif
+}
+
 /// Whether a comparison held in all of the first three lanes.
 [[nodiscard]] ATRIUM_ALWAYS_INLINE inline bool all_xyz(Int4 mask)
 {
-#ifdef __SSE__
-    return (__builtin_ia32_movmskps(reinterpret_cast<Float4>(mask)) & 7) == 7;
-#else
-    return (mask[0] & mask[1] & mask[2]) != 0;
-#endif
+    return (lane_bits(mask) & 7U) == 7U;
 }
 
 [[nodiscard]] inline std::array<Float4, 4> transposed(const std::array<Float4, 4>& rows)

@@ -8,12 +8,6 @@
 #include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
 
-namespace atrium::simd {
-inline unsigned lane_bits(Int4 m)
-{
-    return __builtin_ia32_movmskps(reinterpret_cast<Float4>(m));
-}
-} // namespace atrium::simd
 namespace atrium::toolkit {
 
 /// Four boxes, one to a lane. An unused lane is inside out, so that nothing touches it.

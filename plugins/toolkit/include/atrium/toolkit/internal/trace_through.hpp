@@ -61,8 +61,8 @@ struct TraceThrough {
             return Visit::more;
         };
         // Packing triangles for one ray would cost more than the wide test saves.
-        return true /*TEMP*/ ? geometry->visit_packets(object, probe, test_packet)
-                             : geometry->visit_triangles(object, probe, test_each);
+        return geometry->stores_packets() ? geometry->visit_packets(object, probe, test_packet)
+                                          : geometry->visit_triangles(object, probe, test_each);
     }
 
     const Traversal* geometry = nullptr;
