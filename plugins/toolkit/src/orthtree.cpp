@@ -154,27 +154,31 @@ template <class Test, class Visitor>
 Visit Orthtree::descend(Test& test, const Probe& probe, const Visitor& visit_packet) const
 {
     // Each level leaves at most seven children waiting.
-    NearestFirst<Cell, 7 * levels + 1> stack;
-    Cell cell = root_;
-    do {
+    NearestFirst<7 * levels + 1> stack;
+    const Quad* const quads = quads_.data();
+    for (Cell cell = root_;;) {
         if (cell.is_leaf == 0) {
             count_node(probe);
             stack.start_siblings();
-            for (const Quad& quad : std::span(quads_).subspan(cell.first, cell.count)) {
-                for_each_reached(quad.bounds, test, probe, [&](int lane, float distance) {
-                    stack.push(quad.cells[lane], distance);
+            for (std::uint32_t quad = cell.first; quad < cell.first + cell.count; ++quad) {
+                for_each_reached(quads[quad].bounds, test, probe, [&](int lane, float distance) {
+                    stack.push(4 * quad + lane, distance);
                 });
             }
-            continue;
-        }
-        for (const auto& packet : std::span(packets_).subspan(cell.first, cell.count)) {
-            if (visit_packet(packet) == Visit::stop) {
-                return Visit::stop;
+        } else {
+            for (const auto& packet : std::span(packets_).subspan(cell.first, cell.count)) {
+                if (visit_packet(packet) == Visit::stop) {
+                    return Visit::stop;
+                }
             }
+            test.refresh();
         }
-        test.refresh();
-    } while (stack.pop(test.limit(), cell));
-    return Visit::more;
+        std::uint32_t next = 0;
+        if (!stack.pop(test.limit(), next)) {
+            return Visit::more;
+        }
+        cell = quads[next / 4].cells[next % 4];
+    }
 }
 
 ATRIUM_FLATTEN Visit Orthtree::visit(std::uint32_t part, const Probe& probe,

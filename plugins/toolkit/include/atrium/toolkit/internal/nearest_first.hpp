@@ -10,7 +10,7 @@
 namespace atrium::toolkit {
 
 /// The children that are still to be entered.
-template <class Child, std::size_t capacity>
+template <std::size_t capacity>
 class NearestFirst {
 public:
     /// Those that are pushed from here on are sorted among themselves, above all earlier ones.
@@ -18,22 +18,29 @@ public:
 
     [[nodiscard]] bool is_full() const { return count_ == capacity; }
 
-    void push(const Child& child, float distance)
+    /// Of siblings at one distance, the highest `child` is entered first.
+    void push(std::uint32_t child, float distance)
     {
-        ATRIUM_ASSERT(!is_full());
-        std::size_t at = count_++;
-        for (; at > first_sibling_ && entries_[at - 1].distance < distance; --at) {
-            entries_[at] = entries_[at - 1];
+        ATRIUM_ASSERT(!is_full() && !std::signbit(distance));
+        std::uint64_t nearest =
+            std::uint64_t{std::bit_cast<std::uint32_t>(distance)} << 32U | ~child;
+        // Which is the nearer cannot be predicted, so this sorts without a branch on it.
+        for (unsigned at = first_sibling_; at < count_; ++at) {
+            const std::uint64_t other = entries_[at];
+            const std::uint64_t lower = other < nearest ? other : nearest;
+            entries_[at] = other ^ nearest ^ lower;
+            nearest = lower;
         }
-        entries_[at] = {child, distance};
+        entries_[count_++] = nearest;
     }
 
     /// Takes the next child that is within `limit`. Returns false if there is none.
-    [[nodiscard]] bool pop(float limit, Child& child)
+    [[nodiscard]] bool pop(float limit, std::uint32_t& child)
     {
         while (count_ > 0) {
-            if (entries_[--count_].distance <= limit) {
-                child = entries_[count_].child;
+            const std::uint64_t entry = entries_[--count_];
+            if (std::bit_cast<float>(static_cast<std::uint32_t>(entry >> 32U)) <= limit) {
+                child = ~static_cast<std::uint32_t>(entry);
                 return true;
             }
         }
@@ -41,14 +48,10 @@ public:
     }
 
 private:
-    struct Entry {
-        Child child;
-        float distance;
-    };
-
-    std::size_t count_ = 0;
-    std::size_t first_sibling_ = 0;
-    std::array<Entry, capacity> entries_;
+    unsigned count_ = 0;
+    unsigned first_sibling_ = 0;
+    /// Each has the bits of a distance above those of a child, and so sorts by the distance.
+    std::array<std::uint64_t, capacity> entries_;
 };
 
 /// Calls `reach(lane, distance)` for each of the boxes that passes the test, and that `probe`
@@ -99,12 +102,13 @@ private:
     /// In children. These trees have no limit on their depth, so a search that fills its stack goes
     /// on by recursion.
     static constexpr std::size_t stack_size = 64;
-    using Stack = NearestFirst<std::uint32_t, stack_size>;
+    using Stack = NearestFirst<stack_size>;
 
     [[nodiscard]] const Tree& tree() const { return static_cast<const Tree&>(*this); }
 
     template <class Test>
-    Visit search(std::uint32_t child, Test& test, const Probe& probe, SlotVisitor visitor) const
+    ATRIUM_FLATTEN ATRIUM_NOINLINE Visit search(std::uint32_t child, Test& test, const Probe& probe,
+                                                SlotVisitor visitor) const
     {
         Stack stack;
         for (bool goes_on = child != no_child; goes_on; goes_on = stack.pop(test.limit(), child)) {
@@ -121,11 +125,15 @@ private:
     }
 
     template <class Test>
-    ATRIUM_ALWAYS_INLINE inline Visit push_children(std::uint32_t node, Stack& stack, Test& test,
-                                                    const Probe& probe, SlotVisitor visitor) const
+    Visit push_children(std::uint32_t node, Stack& stack, Test& test, const Probe& probe,
+                        SlotVisitor visitor) const
     {
         count_node(probe);
-        stack.start_siblings();
+        // A ball starts with no limit, and searching a far object then is slow. So its stack is
+        // sorted as a whole, which makes the search best first.
+        if constexpr (!std::is_same_v<Test, BallTest>) {
+            stack.start_siblings();
+        }
         Visit state = Visit::more;
         std::array<const Box*, 4> boxes;
         std::array<std::uint32_t, 4> children;
@@ -140,7 +148,7 @@ private:
         const auto test_gathered = [&] {
             for_each_reached(FourBoxes(boxes, std::exchange(count, 0)), test, probe, push);
         };
-        tree().for_each_child(node, [&](const Box& box, std::uint32_t child) ATRIUM_INLINE_LAMBDA {
+        tree().for_each_child(node, [&](const Box& box, std::uint32_t child) {
             if (count == boxes.size()) {
                 test_gathered();
             }
