@@ -1,0 +1,86 @@
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include <atrium/acoustics.hpp>
+#include <atrium/ray_shooting.hpp>
+#include <atrium/world.hpp>
+#include <measure/scenes.hpp>
+
+#include "reports.hpp"
+
+namespace atrium::measure {
+
+/// At this rate a walker at 1.5 m/s takes steps of 5 cm.
+inline constexpr std::size_t frames_per_second = 30;
+inline constexpr float frame_seconds = 1.0F / frames_per_second;
+inline constexpr float ear_height = 1.5F;
+inline constexpr std::size_t source_count = 256;
+inline constexpr std::size_t moving_count = 32;
+
+/// Whether a source is within 40 dB, at 1 kHz, of what it would be at 1 m.
+[[nodiscard]] bool is_loud(const Propagation& heard, const Vec3& source, const Vec3& listener);
+
+/// Copies of a scene, side by side in rows of five, with their rooms settled.
+class SoundScene {
+public:
+    explicit SoundScene(const TestScene& scene, int copies = 1,
+                        const Value& config = default_config());
+
+    /// Builds, and waits for the rooms.
+    void settle();
+
+    World world;
+    /// The bounds of the first copy.
+    Box bounds;
+    /// Random points of the first copy at ear height over a floor, with something overhead if it
+    /// has such places: one for each source, one for the listener, and as many again.
+    std::vector<Vec3> places;
+};
+
+/// Goes straight on at ear height, and turns away from whatever it comes within half a metre of.
+class RandomWalker {
+public:
+    RandomWalker(const Vec3& start, unsigned seed) : position(start), random_(seed) { turn(); }
+
+    /// Takes one step. Its rays ignore `body`, which is its own object, if it has one.
+    void step(RayShooting& rays, ObjectId body = {});
+
+    Vec3 position;
+
+private:
+    void turn();
+
+    Vec3 heading_;
+    std::mt19937 random_;
+};
+
+/// A listener who walks among a scene's sources, of which the first few walk too. It has an
+/// Acoustics handle of its own.
+class SoundWalk {
+public:
+    explicit SoundWalk(SoundScene& site);
+
+    /// Moves the sources that walk by a step.
+    void move_sources();
+    void move_listener() { listener.step(rays_); }
+    /// Moves the listener and every source by this offset.
+    void shift(const Vec3& by);
+    /// Simulates one frame, with its reverbs. Returns the processor's milliseconds.
+    double listen();
+
+    RandomWalker listener;
+    std::vector<FollowedSource> sources;
+    std::vector<Propagation> heard;
+
+private:
+    RayShooting rays_;
+    Acoustics acoustics_;
+    std::vector<RandomWalker> walkers_;
+};
+
+/// Prints how soon a door that opens is heard, over the doorways that a scene has.
+void time_opening_doors(const TestScene& scene, const Effort& effort);
+
+} // namespace atrium::measure
