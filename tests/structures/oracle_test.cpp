@@ -234,6 +234,7 @@ TEST_P(SimdTarget, AgreesWithTheOracle)
 {
     hwy::SetSupportedTargetsForTest(GetParam());
     Trial("bvh", 99, Vec3::Zero()).run(60);
+    Trial("octree", 98, Vec3::Zero()).run(20);
 }
 
 /// Those that this processor has, but for those that bvh is not built for.

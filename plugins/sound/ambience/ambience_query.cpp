@@ -40,21 +40,23 @@ void AmbienceQuery::attach(const QueryInputs& inputs)
 std::span<const Emitter> AmbienceQuery::emitters(const Endpoint& listener, std::string_view only)
 {
     require_in_range(listener.position, "the listener's position");
-    Endpoint ear = listener;
-    if (const auto lifted = lift_onto_terrain(parts_->ground.paths(), parts_->rays, ear.position)) {
-        ear.position = *lifted;
-    }
+    std::optional<Endpoint> ear;
     emitters_.clear();
     for_each_field(parts_->rays.frame(), [&](const std::string& name, const FieldResource& field) {
         if (!only.empty() && !same_name(name, only)) {
             return;
         }
-        const bool baked = read_from_bake(field, ear.position);
+        if (!ear) {
+            ear = listener;
+            ear->position = lift_onto_terrain(parts_->ground.paths(), parts_->rays, ear->position)
+                                .value_or(ear->position);
+        }
+        const bool baked = read_from_bake(field, ear->position);
         const std::span<const Bin> bins =
-            baked ? baked_ : parts_->bin_builder.bins_of(field, ear.position);
+            baked ? baked_ : parts_->bin_builder.bins_of(field, ear->position);
         for (std::size_t i = 0; i < bins.size(); ++i) {
             if (!bins[i].empty()) {
-                Emitter& emitter = emitters_.emplace_back(emitter_of(field, bins[i], ear));
+                Emitter& emitter = emitters_.emplace_back(emitter_of(field, bins[i], *ear));
                 emitter.field = name;
                 emitter.bin = static_cast<int>(i);
                 emitter.baked = baked;

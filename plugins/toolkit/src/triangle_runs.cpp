@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <atrium/detail/platform.hpp>
+#include <atrium/toolkit/internal/nearest_first.hpp>
 
 namespace atrium::toolkit {
 
@@ -26,16 +27,54 @@ ATRIUM_FLATTEN TriangleRuns::TriangleRuns(const MeshPart& part)
     }
 }
 
+template <class Test>
+Visit TriangleRuns::descend(Test& test, const Probe& probe, std::uint32_t part,
+                            Traversal::TriangleVisitor visitor) const
+{
+    // A run is named by its number, above its height. Runs of triangles have a height of 0.
+    constexpr std::uint32_t heights = 16;
+    NearestFirst<heights * run_length> stack;
+    auto next = static_cast<std::uint32_t>(levels_.size());
+    do {
+        const std::uint32_t height = next % heights;
+        const std::uint32_t first = next / heights * run_length;
+        if (height == 0) {
+            std::array<std::uint32_t, run_length> triangles{};
+            std::iota(triangles.begin(), triangles.end(), first);
+            const std::uint32_t count = std::min(run_length, triangle_count_ - first);
+            if (visitor(part, std::span(triangles).first(count)) == Visit::stop) {
+                return Visit::stop;
+            }
+            test.refresh();
+            continue;
+        }
+        count_node(probe);
+        stack.start_siblings();
+        const std::vector<Box>& boxes = levels_[height - 1];
+        const std::size_t end = std::min<std::size_t>(boxes.size(), first + run_length);
+        for (std::uint32_t at = first; at < end; at += 4) {
+            const auto box = [&](std::size_t lane) { return &boxes[std::min(at + lane, end - 1)]; };
+            const FourBoxes four({box(0), box(1), box(2), box(3)}, end - at);
+            for_each_reached(four, test, probe, [&](int lane, float distance) {
+                stack.push((at + lane) * heights + height - 1, distance);
+            });
+        }
+    } while (stack.pop(test.limit(), next));
+    return Visit::more;
+}
+
 Visit TriangleRuns::visit(std::uint32_t part, const Probe& probe,
                           Traversal::TriangleVisitor visitor) const
 {
-    return descend(levels_.size() - 1, 0, ProbeTest(probe), [&](std::uint32_t run) {
-        const std::uint32_t first = run * run_length;
-        std::array<std::uint32_t, run_length> triangles{};
-        std::iota(triangles.begin(), triangles.end(), first);
-        return visitor(part,
-                       std::span(triangles).first(std::min(run_length, triangle_count_ - first)));
-    });
+    SlabTest test(probe);
+    return descend(test, probe, part, visitor);
+}
+
+Visit TriangleRuns::visit_nearest(std::uint32_t part, const Vec3& point, const float& radius,
+                                  Traversal::TriangleVisitor visitor) const
+{
+    BallTest test(point, radius);
+    return descend(test, Probe(), part, visitor);
 }
 
 std::size_t TriangleRuns::bytes() const
@@ -43,22 +82,6 @@ std::size_t TriangleRuns::bytes() const
     return std::transform_reduce(
         levels_.begin(), levels_.end(), std::size_t{0}, std::plus<>(),
         [](const auto& boxes) { return sizeof boxes + boxes.capacity() * sizeof(Box); });
-}
-
-Visit TriangleRuns::descend(std::size_t level, std::uint32_t run, const ProbeTest& test,
-                            FunctionRef<Visit(std::uint32_t)> visit_run) const
-{
-    const std::vector<Box>& boxes = levels_[level];
-    const std::size_t end =
-        std::min<std::size_t>(boxes.size(), (run + std::size_t{1}) * run_length);
-    for (std::uint32_t box = run * run_length; box < end; ++box) {
-        if (test.touches(boxes[box]) &&
-            (level == 0 ? visit_run(box) : descend(level - 1, box, test, visit_run)) ==
-                Visit::stop) {
-            return Visit::stop;
-        }
-    }
-    return Visit::more;
 }
 
 } // namespace atrium::toolkit

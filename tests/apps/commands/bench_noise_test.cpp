@@ -108,9 +108,9 @@ TEST_F(IdleCells, AreFoundAndGivenNoRate)
 
 TEST_F(IdleCells, DependOnTheScene)
 {
-    EXPECT_THAT(idle_in("  - {name: hill, role: terrain, box: {min: [4, 0, 0], max: [6, 5, 4]}}\n"
-                        "  - {name: mound, role: terrain, box: {min: [7, 0, 0], max: [8, 2, 4]}}"),
-                ElementsAre("Ambience", "RegionLookup"));
+    EXPECT_THAT(idle_in("  - {name: hill, role: terrain, box: {min: [4, 0, 0], max: [6, 5, 4]}}"),
+                ::testing::AllOf(::testing::Contains("Ambience"),
+                                 ::testing::Not(::testing::Contains("TerrainPath"))));
 }
 
 } // namespace

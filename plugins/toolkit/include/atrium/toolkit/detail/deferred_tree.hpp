@@ -44,15 +44,28 @@ public:
         delete runs_.load();
     }
 
-    Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const
-    {
-        const Tree* tree = tree_.load(std::memory_order_acquire);
-        return tree != nullptr ? tree->visit(part, probe, visitor)
-                               : visit_without_tree(part, probe, visitor);
-    }
-
     /// The tree, or null while it is put off.
     [[nodiscard]] const Tree* built() const { return tree_.load(std::memory_order_acquire); }
+
+    /// Only for a `Tree` that has this search.
+    Visit visit_nearest(std::uint32_t part, const Vec3& point, const float& radius,
+                        Traversal::TriangleVisitor visitor) const
+    {
+        const Tree* tree = built();
+        const auto search = [&](const auto& index, Traversal::TriangleVisitor each) {
+            return index.visit_nearest(part, point, radius, each);
+        };
+        return tree != nullptr ? search(*tree, visitor) : visit_without_tree(search, visitor);
+    }
+
+    Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const
+    {
+        const Tree* tree = built();
+        const auto search = [&](const auto& index, Traversal::TriangleVisitor each) {
+            return index.visit(part, probe, each);
+        };
+        return tree != nullptr ? search(*tree, visitor) : visit_without_tree(search, visitor);
+    }
 
     [[nodiscard]] std::size_t bytes() const
     {
@@ -78,12 +91,12 @@ private:
         }
     }
 
-    Visit visit_without_tree(std::uint32_t part, const Probe& probe,
-                             Traversal::TriangleVisitor visitor) const
+    template <class Search>
+    Visit visit_without_tree(const Search& search, Traversal::TriangleVisitor visitor) const
     {
         std::uint64_t work = work_per_visit;
-        const Visit result = runs().visit(
-            part, probe, [&](std::uint32_t index, std::span<const std::uint32_t> triangles) {
+        const Visit result =
+            search(runs(), [&](std::uint32_t index, std::span<const std::uint32_t> triangles) {
                 work += triangles.size();
                 return visitor(index, triangles);
             });

@@ -41,25 +41,16 @@ std::optional<Visit> visit_stored_packets(const Meshes& meshes, const Object& ob
     return has_trees ? std::optional(state) : std::nullopt;
 }
 
-/// The parts, and the triangles of a part that has no tree yet, are found with a cube that shrinks
-/// with the radius.
+/// The parts are found with a cube that shrinks with the radius.
 template <class Meshes>
 Visit visit_nearest_parts(const Meshes& meshes, const Object& object, const Vec3& point,
                           const float& radius, Traversal::TriangleVisitor visit)
 {
     Probe cube{.origin = point, .half_size = Vec3::Constant(radius)};
-    const auto shrinking = [&](Visit state) {
+    return meshes.visit_parts(object, cube, [&](std::uint32_t part, const auto& lazy) {
+        const Visit state = lazy.visit_nearest(part, point, radius, visit);
         cube.half_size.setConstant(radius);
         return state;
-    };
-    return meshes.visit_parts(object, cube, [&](std::uint32_t part, const auto& lazy) {
-        if (const auto* tree = lazy.built()) {
-            return shrinking(tree->visit_nearest(part, point, radius, visit));
-        }
-        return lazy.visit(part, cube,
-                          [&](std::uint32_t index, std::span<const std::uint32_t> found) {
-                              return shrinking(visit(index, found));
-                          });
     });
 }
 

@@ -15,15 +15,17 @@ public:
     explicit TriangleRuns(const MeshPart& part);
 
     Visit visit(std::uint32_t part, const Probe& probe, Traversal::TriangleVisitor visitor) const;
+    Visit visit_nearest(std::uint32_t part, const Vec3& point, const float& radius,
+                        Traversal::TriangleVisitor visitor) const;
 
     [[nodiscard]] std::size_t bytes() const;
 
 private:
     static constexpr std::uint32_t run_length = 8;
 
-    /// Visits one run of a level's boxes.
-    Visit descend(std::size_t level, std::uint32_t run, const ProbeTest& test,
-                  FunctionRef<Visit(std::uint32_t)> visit_run) const;
+    template <class Test>
+    Visit descend(Test& test, const Probe& probe, std::uint32_t part,
+                  Traversal::TriangleVisitor visitor) const;
 
     std::uint32_t triangle_count_;
     /// Each box holds a run of the level before, or of triangles. The last level is a single run.
