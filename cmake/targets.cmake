@@ -60,10 +60,11 @@ function(atrium_simd_sources target)
         COMPILE_OPTIONS -Wno-psabi
         COMPILE_DEFINITIONS
         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-    # With a sanitizer's checks inlined, each instruction set takes minutes to compile.
+    # With a sanitizer's checks inlined, each instruction set takes minutes to compile. The tuning
+    # stays that of other builds: tuned for Zen 3, g++ 12 copies structs of vectors in pieces.
     if(ATRIUM_NATIVE_SIMD OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
         set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS
-            -march=native -DHWY_COMPILE_ONLY_STATIC)
+            -march=native -mtune=generic -DHWY_COMPILE_ONLY_STATIC)
     endif()
     if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
         set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS
