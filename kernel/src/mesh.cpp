@@ -7,13 +7,15 @@
 // Whether it faces inward: the sign of its volume, which is the sum of the signed tetrahedra from
 // one vertex to every triangle (the divergence theorem).
 //
-// Both sums add up over parts, so join() reads no triangle. A mesh is immutable once it is made,
-// and any thread may make or read one.
+// Both sums add up over parts, so join() reads no triangle. The volume matters only for a closed
+// mesh, and not to rays, so each part sums its share when that is first wanted. Otherwise a mesh is
+// immutable once it is made. Any thread may make or read one, and none waits for another.
 
 #include <atrium/mesh.hpp>
 
 #include <atomic>
 #include <bit>
+#include <cstring>
 #include <string>
 
 #include <atrium/detail/platform.hpp>
@@ -42,14 +44,15 @@ std::uint64_t position_hash(const Vec3& position)
     return mix_bits(mix_bits((bits(0) << 32U | bits(1)) + 0x9E3779B97F4A7C15U) + bits(2));
 }
 
-/// Changes sign when the ends are swapped.
-std::uint64_t edge_hash(std::uint64_t from, std::uint64_t to)
+/// The sum of the hashes of a triangle's edges, given those of its corners. An edge's is
+/// `from * turned(to) - to * turned(from)`, which changes sign when the ends are swapped.
+std::uint64_t edge_hashes(std::uint64_t a, std::uint64_t b, std::uint64_t c)
 {
-    return from * std::rotl(to, 29) - to * std::rotl(from, 29);
+    const auto turned = [](std::uint64_t hash) { return std::rotl(hash, 29); };
+    return (b - a) * (turned(c) - turned(a)) - (c - a) * (turned(b) - turned(a));
 }
 
-/// The sums over a part's triangles that Mesh::Data keeps. A mesh that deforms pays for them in
-/// each frame, so they are plain doubles, which stay in registers.
+/// Sums over a part's triangles. They are plain doubles, which stay in registers.
 struct VolumeSums {
     using Triple = std::array<double, 3>;
 
@@ -80,30 +83,112 @@ struct VolumeSums {
         volume_error += 3 * double_area * unevenness;
     }
 
-    Vec3 apex;
+    /// A vertex, to keep precision far from the origin.
+    Vec3 apex = Vec3::Zero();
+    /// Twice the sum of the triangles' vector areas. With it, `volume` can be moved to another
+    /// apex.
     Triple area{};
+    /// Six times the signed volume of the cones from `apex` to the triangles, which for a closed
+    /// mesh is the same from any apex.
     double volume = 0;
+    /// How much of `volume` the rounding of the vertices could account for.
     double volume_error = 0;
 };
 
-/// The bounds of the vertices that triangles use.
-ATRIUM_FLATTEN Box bounds_of(const MeshPart& part)
-{
-    std::vector<std::uint8_t> is_used(part.vertices.size());
-    std::uint8_t* const flags = is_used.data();
-    for (const auto [a, b, c] : part.triangles) {
-        flags[a] = flags[b] = flags[c] = 1;
-    }
-    Box bounds;
-    for (std::size_t i = 0; i < is_used.size(); ++i) {
-        if (flags[i] != 0) {
-            bounds.extend(part.vertices[i]);
+/// Every part of a Mesh is one of these.
+class SummedPart : public MeshPart {
+public:
+    explicit SummedPart(MeshPart&& part) : MeshPart(std::move(part)) {}
+
+    /// Threads that ask at once each do the sums, and the first to finish keeps them.
+    [[nodiscard]] VolumeSums sums() const
+    {
+        if (is_known_.load(std::memory_order_acquire)) {
+            return sums_;
         }
+        VolumeSums found{corners(0)[0]};
+        for (const auto [a, b, c] : triangles) {
+            found.add(vertices[a], vertices[b], vertices[c]);
+        }
+        if (!is_claimed_.exchange(true, std::memory_order_relaxed)) {
+            sums_ = found;
+            is_known_.store(true, std::memory_order_release);
+        }
+        return found;
+    }
+
+private:
+    mutable VolumeSums sums_;
+    mutable std::atomic<bool> is_claimed_ = false;
+    mutable std::atomic<bool> is_known_ = false;
+};
+
+/// The bounds of all the vertices. Throws if one is out of range.
+ATRIUM_FLATTEN Box checked_bounds(std::span<const Vec3> vertices)
+{
+    // Four vertices fill three SIMD registers.
+    using Four = Eigen::Array<float, 3, 4>;
+    Four low = Four::Constant(infinity);
+    Four high = -low;
+    // Minima and maxima may drop a NaN, but a sum keeps it.
+    Four sum = Four::Zero();
+    std::size_t next = 0;
+    for (; next + 4 <= vertices.size(); next += 4) {
+        const Eigen::Map<const Four> some(vertices[next].data());
+        low = low.min(some);
+        high = high.max(some);
+        sum += some;
+    }
+    Box bounds(Vec3(low.rowwise().minCoeff()), Vec3(high.rowwise().maxCoeff()));
+    const bool all_in_range =
+        !sum.hasNaN() && is_in_range(bounds.min()) && is_in_range(bounds.max());
+    for (next = all_in_range ? next : 0; next < vertices.size(); ++next) {
+        if (!is_in_range(vertices[next])) {
+            throw Error("vertex " + std::to_string(next) + " is not finite, or lies beyond 1e9");
+        }
+        bounds.extend(vertices[next]);
     }
     return bounds;
 }
 
-void check_mesh(const MeshPart& part)
+[[noreturn]] ATRIUM_COLD void refuse_triangle(const MeshPart& part, const Triangle& triangle)
+{
+    throw Error("triangle " + std::to_string(&triangle - part.triangles.data()) + " uses vertex " +
+                std::to_string(std::ranges::max(triangle)) + ", but there are only " +
+                std::to_string(part.vertices.size()) + ", counted from 0");
+}
+
+/// Checks a part's vertices and indices, sets its bounds, and returns the sum of its edges' hashes.
+/// A mesh that deforms pays for this in each frame, so it reads the triangles only once.
+std::uint64_t survey(MeshPart& part)
+{
+    part.bounds = checked_bounds(part.vertices);
+    const std::size_t count = part.vertices.size();
+    std::vector<std::uint64_t> hashes(count);
+    std::ranges::transform(part.vertices, hashes.begin(), position_hash);
+    std::vector<std::uint8_t> is_used(count + 1);
+    std::uint8_t* const flags = is_used.data();
+    std::uint64_t edges = 0;
+    for (const Triangle& triangle : part.triangles) {
+        const auto [a, b, c] = triangle;
+        if (a >= count || b >= count || c >= count) {
+            refuse_triangle(part, triangle);
+        }
+        flags[a] = flags[b] = flags[c] = 1;
+        edges += edge_hashes(hashes[a], hashes[b], hashes[c]);
+    }
+    if (std::memchr(flags, 0, count) != nullptr) {
+        part.bounds.setEmpty();
+        for (std::size_t i = 0; i < count; ++i) {
+            if (flags[i] != 0) {
+                part.bounds.extend(part.vertices[i]);
+            }
+        }
+    }
+    return edges;
+}
+
+void check_sizes(const MeshPart& part)
 {
     // This leaves structures five spare bits beside a triangle's index in a 32-bit word.
     constexpr std::size_t max_triangles = 1U << 27U;
@@ -113,20 +198,6 @@ void check_mesh(const MeshPart& part)
     if (!part.materials.empty() && part.materials.size() != part.triangles.size()) {
         throw Error("a mesh of " + std::to_string(part.triangles.size()) + " triangles was given " +
                     std::to_string(part.materials.size()) + " materials; give one each, or none");
-    }
-    for (std::size_t i = 0; i < part.vertices.size(); ++i) {
-        if (!is_in_range(part.vertices[i])) {
-            throw Error("vertex " + std::to_string(i) + " is not finite, or lies beyond 1e9");
-        }
-    }
-    for (std::size_t i = 0; i < part.triangles.size(); ++i) {
-        const std::uint32_t highest =
-            std::max(std::max(part.triangles[i][0], part.triangles[i][1]), part.triangles[i][2]);
-        if (highest >= part.vertices.size()) {
-            throw Error("triangle " + std::to_string(i) + " uses vertex " +
-                        std::to_string(highest) + ", but there are only " +
-                        std::to_string(part.vertices.size()) + ", counted from 0");
-        }
     }
 }
 
@@ -171,32 +242,20 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
 {
     const platform::MaskedFloatTraps masked;
     MeshPart part{std::move(vertices), std::move(triangles), std::move(materials), {}};
-    check_mesh(part);
+    check_sizes(part);
+    Data data;
+    data.unmatched_edges = survey(part);
     if (part.triangles.empty()) {
         return;
     }
-
-    Data data;
     data.triangle_count = part.triangles.size();
-    std::vector<std::uint64_t> hashes(part.vertices.size());
-    std::ranges::transform(part.vertices, hashes.begin(), position_hash);
-    VolumeSums sums{part.corners(0)[0]};
-    for (const auto [a, b, c] : part.triangles) {
-        sums.add(part.vertices[a], part.vertices[b], part.vertices[c]);
-        data.unmatched_edges += edge_hash(hashes[a], hashes[b]) + edge_hash(hashes[b], hashes[c]) +
-                                edge_hash(hashes[c], hashes[a]);
-    }
-    data.apex = sums.apex.cast<double>();
-    data.area = {sums.area[0], sums.area[1], sums.area[2]};
-    data.volume = sums.volume;
-    data.volume_error = sums.volume_error;
+    data.bounds = part.bounds;
     for (const MaterialId material : part.materials) {
         if (material != object_material) {
             data.materials_needed = std::max<std::size_t>(data.materials_needed, material + 1U);
         }
     }
-    data.bounds = part.bounds = bounds_of(part);
-    data.parts = {std::make_shared<const MeshPart>(std::move(part))};
+    data.parts = {std::make_shared<const SummedPart>(std::move(part))};
     data_ = std::make_shared<const Data>(std::move(data));
 }
 
@@ -214,17 +273,11 @@ Mesh Mesh::join(std::span<const Mesh> meshes)
             continue;
         }
         const Data& data = *mesh.data_;
-        if (sum.parts.empty()) {
-            sum.apex = data.apex;
-        }
         sum.parts.insert(sum.parts.end(), data.parts.begin(), data.parts.end());
         sum.bounds.extend(data.bounds);
         sum.triangle_count += data.triangle_count;
         sum.materials_needed = std::max(sum.materials_needed, data.materials_needed);
         sum.unmatched_edges += data.unmatched_edges;
-        sum.volume += data.volume + data.area.dot(data.apex - sum.apex);
-        sum.volume_error += data.volume_error;
-        sum.area += data.area;
     }
     Mesh joined;
     if (!sum.parts.empty()) {
@@ -257,16 +310,39 @@ bool Mesh::closed() const
     return data_ && data_->unmatched_edges == 0;
 }
 
+Mesh::Data::Facing Mesh::Data::find_facing() const
+{
+    const std::atomic_ref known(facing);
+    if (known.load(std::memory_order_relaxed) == Facing::unknown) {
+        const platform::MaskedFloatTraps masked;
+        const Eigen::Vector3d apex = parts.front()->corners(0)[0].cast<double>();
+        double volume = 0;
+        double error = 0;
+        for (const auto& part : parts) {
+            const VolumeSums sums = static_cast<const SummedPart&>(*part).sums();
+            volume += sums.volume +
+                      Eigen::Vector3d(sums.area.data()).dot(sums.apex.cast<double>() - apex);
+            error += sums.volume_error;
+        }
+        // A sheet with faces on both sides is closed too, and rounding gives its volume either
+        // sign.
+        known.store(volume > error    ? Facing::outward
+                    : volume < -error ? Facing::inward
+                                      : Facing::neither,
+                    std::memory_order_relaxed);
+    }
+    return known.load(std::memory_order_relaxed);
+}
+
 bool Mesh::faces_inward() const
 {
-    // A sheet with faces on both sides is closed too, and rounding gives its volume either sign.
-    return closed() && data_->volume < -data_->volume_error;
+    return closed() && data_->find_facing() == Data::Facing::inward;
 }
 
 bool Mesh::convex() const
 {
     if (!closed() || data_->triangle_count > max_convex_triangles ||
-        data_->volume <= data_->volume_error) {
+        data_->find_facing() != Data::Facing::outward) {
         return false;
     }
     const std::atomic_ref known(data_->convexity);
