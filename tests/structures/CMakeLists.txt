@@ -11,5 +11,6 @@ atrium_add_test(structures
         rays_test.cpp
         settings_test.cpp
         shrinking_test.cpp
+        slanted_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)

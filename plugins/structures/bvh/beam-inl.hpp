@@ -86,6 +86,8 @@ public:
     /// The ray in the middle of the beam, which has the beam's origin and axes.
     [[nodiscard]] const toolkit::ShearedRay& middle() const { return middle_; }
     [[nodiscard]] HWY_INLINE Slabs slabs() const { return fastest_.broadcast(slowest_); }
+    /// The largest absolute coordinate of the origin.
+    [[nodiscard]] float origin_size() const { return origin_size_; }
     /// The greatest of its rays' limits.
     [[nodiscard]] const float& limit() const { return limit_; }
 
@@ -130,7 +132,8 @@ public:
             lowest = max(lowest, edge.z - range);
         }
         const Float8 ahead = std::copysign(1.0F, middle_.direction[middle_.z]);
-        const Float8 margin = mul_add(deepest + widest, 4 * toolkit::size_margin, origin_margin_);
+        const Float8 margin = mul_add(deepest + widest, 4 * toolkit::size_margin,
+                                      origin_size_ * toolkit::position_margin);
         const Float8 nearest = min(a.z * ahead, b.z * ahead, c.z * ahead) - margin;
         const Float8 farthest = max(a.z * ahead, b.z * ahead, c.z * ahead) + margin;
         LaneMask near = ((Float8(0) <= highest) | (lowest <= 0)) & (Float8(0) <= farthest) &
@@ -201,7 +204,7 @@ private:
         shear_.slopes = Float4{middle_.shear_x, middle_.shear_y, 1, 0};
         fastest_ = box_test(std::ranges::max);
         slowest_ = box_test(std::ranges::min);
-        origin_margin_ = middle_.origin.cwiseAbs().maxCoeff() * toolkit::position_margin;
+        origin_size_ = middle_.origin.cwiseAbs().maxCoeff();
         for (std::size_t ray = 0; ray < packet_size; ++ray) {
             off_middle_x_[ray] = shear_x[ray] - middle_.shear_x;
             off_middle_y_[ray] = shear_y[ray] - middle_.shear_y;
@@ -239,7 +242,7 @@ private:
     toolkit::ShearedRay middle_;
     RayMask members_;
     Eigen::Vector2f half_spread_;
-    float origin_margin_ = 0;
+    float origin_size_ = 0;
     float limit_ = 0;
 };
 

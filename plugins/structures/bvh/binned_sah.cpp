@@ -26,8 +26,6 @@ constexpr int last_sah_depth = max_depth - 31;
 /// In items. A larger range's split is chosen from a sample of about this many, to save time near
 /// the root.
 constexpr std::size_t sample_size = 4096;
-/// A leaf is split only if that leaves less than this share of its area, since leaves cost memory.
-constexpr float leaf_split_area_ratio = 0.6F;
 
 /// An item's four keys: twice its centre, and its longest side. Splitting by size keeps a wall's
 /// few large triangles from swelling the boxes of the small ones near their middles.
@@ -178,6 +176,15 @@ BuildRange::BuildRange(std::span<BuildItem> members, int levels_above)
     keys = key_bounds;
 }
 
+float mean_half_area(std::span<const BuildItem> items)
+{
+    double total = 0;
+    for (const BuildItem& item : items) {
+        total += item.box().half_area();
+    }
+    return static_cast<float>(total / static_cast<double>(items.size()));
+}
+
 std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range, std::size_t leaf_size)
 {
     const std::size_t lower = partition(range, leaf_size);
@@ -185,9 +192,10 @@ std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range, std::si
     return {range.items.first(lower), range.items.subspan(lower)};
 }
 
-std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range, std::size_t leaf_size)
+std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range, std::size_t leaf_size,
+                                                    float least_saving)
 {
-    const float worthwhile = leaf_split_area_ratio * range.bounds.half_area();
+    const float worthwhile = range.bounds.half_area() - least_saving;
     float area = 0;
     for (const BuildItem& item : range.items) {
         area += item.box().half_area();

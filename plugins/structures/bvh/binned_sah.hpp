@@ -51,8 +51,11 @@ struct BuildRange {
                                                               std::size_t leaf_size);
 
 /// Like split_range, for a range that would fit in one leaf. It returns nothing unless a split
-/// would save much area.
-[[nodiscard]] std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range,
-                                                                  std::size_t leaf_size);
+/// would save this much half area.
+[[nodiscard]] std::optional<std::array<BuildRange, 2>>
+split_leaf(const BuildRange& range, std::size_t leaf_size, float least_saving);
+
+/// The mean of the half areas of one or more items.
+[[nodiscard]] float mean_half_area(std::span<const BuildItem> items);
 
 } // namespace atrium::bvh

@@ -28,7 +28,7 @@ MeshTree build_mesh_tree(const Instances::Request& request, Workers& workers)
 {
     const Instances::Part* earlier = request.earlier;
     const bool only_deformed =
-        earlier != nullptr && earlier->mesh->triangles == request.part.triangles;
+        earlier != nullptr && have_same_triangles(*earlier->mesh, request.part);
     return {request.part, only_deformed ? &*earlier->tree : nullptr, workers};
 }
 

@@ -17,26 +17,17 @@ namespace atrium::bvh::HWY_NAMESPACE {
 /// Only AVX-512 has an instruction for it. Elsewhere a table is faster than Highway's Compress.
 inline constexpr bool compresses_at_once = HWY_TARGET == HWY_AVX3;
 
-/// For each LaneMask, its lanes in order, four bits each.
+/// For each LaneMask, its lanes in order.
 inline constexpr auto lanes_in_order = [] {
-    std::array<std::int32_t, all_lanes + 1> table{};
+    std::array<std::array<std::uint8_t, width>, all_lanes + 1> table{};
     for (LaneMask set = 0; set <= all_lanes; ++set) {
-        for (int lane = width; lane-- > 0;) {
-            table[set] = (set >> lane & 1U) != 0 ? table[set] << 4 | lane : table[set];
+        for (std::size_t lane = 0, count = 0; lane < width; ++lane) {
+            table[set][count] = static_cast<std::uint8_t>(lane);
+            count += set >> lane & 1U;
         }
     }
     return table;
 }();
-
-template <class Words, class Order>
-HWY_INLINE void store_children(Words tag, const std::uint32_t* from, Order order, std::uint32_t* to,
-                               std::uint32_t label)
-{
-    const auto children = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(from));
-    const auto indices = hn::IndicesFromVec(tag, hn::And(order, hn::Set(tag, width - 1)));
-    hn::StoreU(hn::Or(hn::TableLookupLanes(children, indices), hn::Set(tag, label)), tag,
-               reinterpret_cast<std::int32_t*>(to));
-}
 
 /// Lists the chosen words of `from` in order, with the bits of `label` set in each.
 template <class Words = WordTag>
@@ -49,10 +40,12 @@ HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneMask chosen,
         hn::StoreU(hn::Or(hn::Compress(children, mask_of(tag, chosen)), hn::Set(tag, label)), tag,
                    reinterpret_cast<std::int32_t*>(to));
     } else if constexpr (hn::MaxLanes(Words()) == width) {
-        const hn::RebindToUnsigned<Words> bits;
-        const auto order = hn::Shr(hn::BitCast(bits, hn::Set(tag, lanes_in_order[chosen])),
-                                   hn::ShiftLeft<2>(hn::Iota(bits, 0)));
-        store_children(tag, from, hn::BitCast(tag, order), to, label);
+        const auto order = hn::PromoteTo(
+            tag, hn::LoadU(hn::Rebind<std::uint8_t, Words>(), lanes_in_order[chosen].data()));
+        const auto children = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(from));
+        hn::StoreU(hn::Or(hn::TableLookupLanes(children, hn::IndicesFromVec(tag, order)),
+                          hn::Set(tag, label)),
+                   tag, reinterpret_cast<std::int32_t*>(to));
     } else {
         while (chosen != 0) {
             *to++ = from[take_first(chosen)] | label;
@@ -61,63 +54,76 @@ HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneMask chosen,
     return count;
 }
 
-/// Sorts eight keys, the greatest first, with Batcher's bitonic network.
-template <class Words, class Keys>
-HWY_INLINE Keys descending(Words tag, Keys keys)
+/// The lanes of eight words that are greater than a bound, as signed numbers.
+HWY_INLINE LaneMask keys_above(const std::uint32_t* keys, hn::Vec<WordTag> bound)
 {
-    const hn::RepartitionToWide<Words> twos;
-    const auto by_ones = [&]() HWY_ATTR {
-        const Keys other = Shuffle2301(keys);
-        keys = hn::OddEven(hn::Min(keys, other), hn::Max(keys, other));
-    };
-    const auto by_twos = [&](Keys other) HWY_ATTR {
-        keys = hn::BitCast(tag, hn::OddEven(hn::BitCast(twos, hn::Min(keys, other)),
-                                            hn::BitCast(twos, hn::Max(keys, other))));
-    };
-    by_ones();
-    by_twos(Shuffle0123(keys));
-    by_ones();
-    const Keys reversed = hn::Reverse(tag, keys);
-    keys = ConcatUpperLower(tag, hn::Min(keys, reversed), hn::Max(keys, reversed));
-    by_twos(Shuffle1032(keys));
-    by_ones();
-    return keys;
+    LaneMask set = 0;
+    for (std::size_t first = 0; first < width; first += lanes) {
+        const auto some = hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(keys + first));
+        set |= bits_of(WordTag(), hn::Gt(some, bound)) << first;
+    }
+    return set;
 }
 
-/// Lists the children with `enter <= leave`, the farthest first. Each gets its `enter` as its
-/// distance, perhaps rounded down. No `enter` may be negative.
-template <class Words = WordTag>
-HWY_INLINE std::size_t list_far_to_near(const Node& node, Float8 enter, Float8 leave,
-                                        std::uint32_t* children, float* distances,
-                                        std::uint32_t label)
-{
-    // A positive float's bits sort as it does, and its lowest three make room for the lane. Among
-    // boxes that the ray starts in, the last has the largest faces, so that counts as the nearest.
-    constexpr std::int32_t distance_bits = 0x7FFFFFF8;
-    LaneMask chosen = enter <= leave;
-    const auto count = static_cast<std::size_t>(std::popcount(chosen));
-    if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
-        const auto named = hn::OrAnd(hn::Reverse(tag, hn::Iota(tag, 0)),
-                                     hn::BitCast(tag, enter.parts[0]), hn::Set(tag, distance_bits));
-        const auto is_chosen = hn::RebindMask(tag, hn::Le(enter.parts[0], leave.parts[0]));
-        const auto keys = descending(tag, hn::IfThenElse(is_chosen, named, hn::Set(tag, -1)));
-        store_children(tag, node.children.data(), hn::Not(keys), children, label);
-        hn::StoreU(hn::BitCast(Tag(), hn::And(keys, hn::Set(tag, distance_bits))), Tag(),
-                   distances);
-    } else {
-        const Row row = enter.row();
-        for (std::size_t listed = 0; chosen != 0; ++listed) {
-            const std::size_t lane = take_first(chosen);
-            std::size_t at = listed;
-            for (; at > 0 && distances[at - 1] < row[lane]; --at) {
-                distances[at] = distances[at - 1];
-                children[at] = children[at - 1];
-            }
-            distances[at] = row[lane];
-            children[at] = node.children[lane] | label;
+/// The children of a node that a probe touches, with the nearest told apart. Sorting the others
+/// would cost more than it saves.
+///
+/// A child's key is the bits of its distance, which sort as it does, with its lane in the lowest
+/// three. Among boxes that the probe starts in, the last has the largest faces, so that counts as
+/// the nearest.
+struct TouchedChildren {
+    static constexpr std::uint32_t lane_bits = width - 1;
+
+    /// No `enter` may be negative.
+    HWY_INLINE explicit TouchedChildren(const SlabHits& hits)
+    {
+        const hn::RebindToUnsigned<Tag> tag;
+        static constexpr std::array<std::uint32_t, width> reversed_lanes{7, 6, 5, 4, 3, 2, 1, 0};
+        auto least = hn::Zero(tag);
+        for (std::size_t i = 0; i < chunks; ++i) {
+            const auto enter = hits.enter.parts[i];
+            const auto named = hn::OrAnd(hn::LoadU(tag, &reversed_lanes[i * lanes]),
+                                         hn::BitCast(tag, enter), hn::Set(tag, ~lane_bits));
+            const auto touched = hn::VecFromMask(Tag(), hn::Le(enter, hits.leave.parts[i]));
+            const auto some = hn::Or(named, hn::Not(hn::BitCast(tag, touched)));
+            hn::StoreU(some, tag, &keys[i * lanes]);
+            least = i == 0 ? some : hn::Min(least, some);
         }
+        least = hn::MinOfLanes(tag, least);
+        nearest = hn::GetLane(least);
+        others = keys_above(keys.data(), hn::BitCast(WordTag(), least));
     }
-    return count;
+
+    [[nodiscard]] HWY_INLINE std::size_t nearest_lane() const { return ~nearest & lane_bits; }
+
+    std::array<std::uint32_t, width> keys;
+    /// The least key, which has all its bits set if no child is touched.
+    std::uint32_t nearest;
+    LaneMask others;
+};
+
+[[nodiscard]] HWY_INLINE LaneMask first_lanes(std::size_t count)
+{
+    return (1U << std::min(count, width)) - 1;
+}
+
+/// Drops from a list of children and their keys those that lie beyond a distance, and
+/// returns how many are left. It may touch seven entries past the end.
+HWY_INLINE std::size_t keep_within(std::uint32_t* children, std::uint32_t* keys, std::size_t count,
+                                   float distance)
+{
+    // Adding zero turns -0 into 0.
+    const auto last_key = hn::Set(WordTag(), std::bit_cast<std::uint32_t>(distance + 0.0F) |
+                                                 TouchedChildren::lane_bits);
+    std::size_t kept = 0;
+    std::size_t first = 0;
+    do {
+        const LaneMask live = first_lanes(count - first) & ~keys_above(keys + first, last_key);
+        list_children(children + first, live, children + kept);
+        kept += list_children(keys + first, live, keys + kept);
+        first += width;
+    } while (first < count);
+    return kept;
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

@@ -16,6 +16,11 @@ namespace atrium::bvh::HWY_NAMESPACE {
 
 using namespace wide::HWY_NAMESPACE;
 
+HWY_INLINE Float4 magnitude(Float4 values)
+{
+    return reinterpret_cast<Float4>(reinterpret_cast<Int4>(values) & 0x7FFFFFFF);
+}
+
 /// How far along a probe it enters and leaves each of eight boxes.
 struct SlabHits {
     [[nodiscard]] HWY_INLINE LaneMask touched() const { return enter <= leave; }
@@ -66,22 +71,21 @@ public:
     /// toolkit::ProbeTest.
     HWY_INLINE void set(Float4 origin, Float4 direction, Float4 half_size, float scale)
     {
-        const Int4 signs = reinterpret_cast<Int4>(direction) & sign_bit;
-        const Float4 size = simd::max(flipped(direction, signs), Float4{} + toolkit::least_speed);
-        scale_ = flipped(1 / size, signs) * scale;
-        near_planes_ = (Int4{0, 2, 4, 0} - (signs >> 31)) * row_bytes;
+        aim(direction, scale);
         start_at(origin, half_size);
+    }
+
+    /// The same with no size.
+    HWY_INLINE void set_ray(Float4 origin, Float4 direction, float scale)
+    {
+        aim(direction, scale);
+        set_offsets(origin, margin_at(origin));
     }
 
     HWY_INLINE void start_at(Float4 start, Float4 half_size)
     {
-        const Float4 reach =
-            simd::min(half_size * (1 + toolkit::position_margin) +
-                          simd::max_xyz(simd::max(start, -start)) * toolkit::position_margin,
-                      Float4{} + 1e19F);
-        const Float4 lead = flipped(reach, reinterpret_cast<Int4>(scale_) & sign_bit);
-        near_offset_ = (start + lead) * scale_;
-        far_offset_ = (start - lead) * scale_;
+        set_offsets(start, simd::min(half_size * (1 + toolkit::position_margin) + margin_at(start),
+                                     Float4{} + 1e19F));
     }
 
     /// Slabs for a whole beam: every ray from this origin whose direction lies between this one's
@@ -93,8 +97,8 @@ public:
                                near_offset_[axis]};
         };
         const auto far = [&](int axis) HWY_ATTR {
-            return Slabs::Side{static_cast<std::uint32_t>(near_planes_[axis] ^ row_bytes),
-                               slowest.scale_[axis], slowest.far_offset_[axis]};
+            return Slabs::Side{static_cast<std::uint32_t>(far_planes_[axis]), slowest.scale_[axis],
+                               slowest.far_offset_[axis]};
         };
         return {{near(0), near(1), near(2)}, {far(0), far(1), far(2)}};
     }
@@ -110,10 +114,34 @@ private:
         return reinterpret_cast<Float4>(reinterpret_cast<Int4>(values) ^ signs);
     }
 
+    static HWY_INLINE Float4 margin_at(Float4 start)
+    {
+        return simd::max_xyz(magnitude(start)) * toolkit::position_margin;
+    }
+
+    HWY_INLINE void aim(Float4 direction, float scale)
+    {
+        const Int4 signs = reinterpret_cast<Int4>(direction) & sign_bit;
+        // As integers, since the compiler makes a float's maximum with a constant two instructions.
+        const auto size = reinterpret_cast<Int4>(magnitude(direction));
+        constexpr Int4 least = Int4{} + std::bit_cast<std::int32_t>(toolkit::least_speed);
+        scale_ = scale / flipped(reinterpret_cast<Float4>(size > least ? size : least), signs);
+        near_planes_ = (Int4{0, 2, 4, 0} - (signs >> 31)) * row_bytes;
+        far_planes_ = near_planes_ ^ row_bytes;
+    }
+
+    HWY_INLINE void set_offsets(Float4 start, Float4 reach)
+    {
+        const Float4 lead = flipped(reach, reinterpret_cast<Int4>(scale_) & sign_bit);
+        near_offset_ = (start + lead) * scale_;
+        far_offset_ = (start - lead) * scale_;
+    }
+
     Float4 near_offset_;
     Float4 scale_;
     Float4 far_offset_;
     Int4 near_planes_;
+    Int4 far_planes_;
 };
 
 /// The low corners of a node's boxes, or with 1 the high ones.

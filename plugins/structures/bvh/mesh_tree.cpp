@@ -4,13 +4,15 @@
 // boxes are recomputed from the leaves up. That is much faster than a build, but the tree gets
 // worse as the mesh deforms, so it is built anew once its SAH cost has grown too far.
 //
-// Every triangle is in exactly one lane of one leaf, with the mesh's own coordinates, and inside
-// the padded box that the leaf's parent has for it.
+// Every triangle is in a lane of a leaf, with the mesh's own coordinates, and inside the padded box
+// that the leaf's parent has for it. One that split_clipping.cpp has cut is in several leaves,
+// whose boxes cover it together. A refit gives each of those the whole triangle's bounds again, so
+// a mesh that deforms is not cut when it is built anew.
 
 #include "mesh_tree.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <cstring>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/detail/part_index.hpp>
@@ -37,59 +39,46 @@ Triangle rotated_triangle(const MeshPart& part, std::uint32_t entry)
     return {indices[base], indices[tip], indices[3 - base - tip]};
 }
 
-/// Copies the corners of a leaf's triangles from the mesh, and returns their bounds.
-ATRIUM_FLATTEN PackedBox fill_corners(TrianglePacket& leaf, const MeshPart& part)
+/// The vertex for each column of a leaf's coordinates.
+using LeafCorners = std::array<std::uint32_t, 2 * width>;
+
+LeafCorners corners_of_leaf(const TrianglePacket& leaf, const MeshPart& part)
 {
-    const Vec3* const vertices = part.vertices.data();
-    // Corners go four at a time, so that they can be transposed in registers.
-    std::array<std::array<Float4, TrianglePacket::pairs>, 4> corners;
-    PackedBox bounds;
-    ATRIUM_UNROLL(4)
+    LeafCorners corners;
     for (std::size_t lane = 0; lane < TrianglePacket::pairs; ++lane) {
         // An unused lane repeats other corners of the leaf, so it is finite and does not enlarge
         // the bounds.
-        const std::uint32_t own =
-            leaf.triangles[leaf.triangles[lane] == TrianglePacket::no_triangle ? 0 : lane];
-        const std::uint32_t partner = leaf.triangles[lane + TrianglePacket::pairs];
-        const Triangle indices = rotated_triangle(part, own);
-        const Triangle others =
-            rotated_triangle(part, partner == TrianglePacket::no_triangle ? own : partner);
-        corners[0][lane] = to_float4(vertices[indices[0]]);
-        corners[1][lane] = to_float4(vertices[indices[2]]);
-        corners[2][lane] = to_float4(vertices[indices[1]]);
-        corners[3][lane] = to_float4(vertices[others[1]]);
+        const std::size_t own = leaf.triangles[lane] == TrianglePacket::no_triangle ? 0 : lane;
+        const auto four = corners_of_pair(part, leaf.triangles[own],
+                                          leaf.triangles[lane + TrianglePacket::pairs]);
+        for (std::size_t quarter = 0; quarter < 4; ++quarter) {
+            corners[quarter * TrianglePacket::pairs + lane] = four[quarter];
+        }
     }
+    return corners;
+}
+
+/// Copies the corners of a leaf's triangles from the mesh, and returns their bounds.
+ATRIUM_FLATTEN PackedBox fill_corners(TrianglePacket& leaf, const LeafCorners& corners,
+                                      const Vec3* vertices)
+{
+    PackedBox bounds;
+    // Corners go four at a time, so that they can be transposed in registers.
     ATRIUM_UNROLL(4)
     for (std::size_t quarter = 0; quarter < 4; ++quarter) {
-        const auto& [a, b, c, d] = corners[quarter];
+        const auto corner = [&](std::size_t lane) {
+            return to_float4(vertices[corners[quarter * TrianglePacket::pairs + lane]]);
+        };
+        const std::array four{corner(0), corner(1), corner(2), corner(3)};
+        const auto& [a, b, c, d] = four;
         bounds.extend({simd::min(simd::min(a, b), simd::min(c, d)),
                        simd::max(simd::max(a, b), simd::max(c, d))});
-        const std::array<Float4, 4> rows = simd::transposed(corners[quarter]);
+        const std::array<Float4, 4> rows = simd::transposed(four);
         for (std::size_t axis = 0; axis < 3; ++axis) {
             simd::store(&leaf.coordinates[axis][quarter * TrianglePacket::pairs], rows[axis]);
         }
     }
     return bounds;
-}
-
-/// Whether each pair in a leaf still shares its edge. Vertices that only coincided may have moved
-/// apart.
-ATRIUM_FLATTEN bool pairs_share_edges(const TrianglePacket& leaf, const MeshPart& part)
-{
-    const auto same = [&](std::uint32_t a, std::uint32_t b) {
-        return a == b || part.vertices[a] == part.vertices[b];
-    };
-    for (std::size_t lane = 0; lane < TrianglePacket::pairs; ++lane) {
-        if (const std::uint32_t partner = leaf.triangles[lane + TrianglePacket::pairs];
-            partner != TrianglePacket::no_triangle) {
-            const Triangle own = rotated_triangle(part, leaf.triangles[lane]);
-            const Triangle other = rotated_triangle(part, partner);
-            if (!same(own[0], other[2]) || !same(own[2], other[0])) {
-                return false;
-            }
-        }
-    }
-    return true;
 }
 
 /// The SAH cost: how many boxes a random line through the root is expected to meet.
@@ -110,51 +99,119 @@ float sah_cost(const std::vector<Node>& nodes)
 
 } // namespace
 
+std::array<std::uint32_t, 4> corners_of_pair(const MeshPart& part, std::uint32_t first,
+                                             std::uint32_t second)
+{
+    const Triangle own = rotated_triangle(part, first);
+    const Triangle other =
+        rotated_triangle(part, second == TrianglePacket::no_triangle ? first : second);
+    return {own[0], own[2], own[1], other[1]};
+}
+
+bool have_same_triangles(const MeshPart& one, const MeshPart& other)
+{
+    // Comparing the vectors would call memcmp for each triangle.
+    return one.triangles.size() == other.triangles.size() &&
+           std::memcmp(one.triangles.data(), other.triangles.data(),
+                       one.triangles.size() * sizeof(Triangle)) == 0;
+}
+
+/// What every refit of one topology would otherwise look up in the mesh's triangles.
+struct MeshTree::RefitPlan {
+    RefitPlan(std::span<const TrianglePacket> packets, const MeshPart& part)
+    {
+        corners.reserve(packets.size());
+        for (const TrianglePacket& leaf : packets) {
+            const LeafCorners& own = corners.emplace_back(corners_of_leaf(leaf, part));
+            for (std::size_t lane = TrianglePacket::pairs; lane < width; ++lane) {
+                if (leaf.triangles[lane] != TrianglePacket::no_triangle) {
+                    const Triangle partner = rotated_triangle(part, leaf.triangles[lane]);
+                    weld(partner[0], own[lane]);
+                    weld(partner[2], own[lane - TrianglePacket::pairs]);
+                }
+            }
+        }
+        welds.shrink_to_fit();
+    }
+
+    void weld(std::uint32_t a, std::uint32_t b)
+    {
+        if (a != b) {
+            welds.emplace_back(a, b);
+        }
+    }
+
+    /// Whether each pair still shares its edge.
+    [[nodiscard]] bool fits(const MeshPart& part) const
+    {
+        return std::ranges::all_of(welds, [&](const auto& two) {
+            return part.vertices[two.first] == part.vertices[two.second];
+        });
+    }
+
+    std::vector<LeafCorners> corners;
+    /// Vertices that a pair takes for one, since they coincided.
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> welds;
+};
+
 MeshTree::MeshTree(const MeshPart& part, const MeshTree* earlier, Workers& workers)
 {
     if (earlier == nullptr || !refit_from(*earlier, part, workers)) {
-        build(part, workers);
+        build(part, earlier == nullptr, workers);
     }
 #ifndef NDEBUG
     check_invariants(part);
 #endif
 }
 
-void MeshTree::build(const MeshPart& part, Workers& workers)
+std::size_t MeshTree::bytes() const
+{
+    const auto bytes_of = [](const auto& items) { return items.capacity() * sizeof(items[0]); };
+    return bytes_of(nodes) + bytes_of(leaves) +
+           (plan_ ? bytes_of(plan_->corners) + bytes_of(plan_->welds) : 0);
+}
+
+void MeshTree::build(const MeshPart& part, bool may_clip, Workers& workers)
 {
     std::vector<BuildItem> items = pair_triangles(part, workers);
+    if (may_clip) {
+        clip_large_pairs(part, items);
+    }
     const auto expect = [&](std::size_t count) { leaves = large_array<TrianglePacket>(count); };
     const auto take = [&](std::uint32_t index, std::span<const BuildItem> pairs) {
         TrianglePacket& leaf = leaves[index];
         leaf.triangles.fill(TrianglePacket::no_triangle);
         for (std::size_t lane = 0; const BuildItem& item : pairs) {
-            leaf.triangles[lane] = item.first();
-            leaf.triangles[lane++ + TrianglePacket::pairs] = item.second();
+            // Two pieces of one pair may have come together again.
+            if (std::ranges::count(std::span(leaf.triangles).first(lane), item.first()) == 0) {
+                leaf.triangles[lane] = item.first();
+                leaf.triangles[lane++ + TrianglePacket::pairs] = item.second();
+            }
         }
-        fill_corners(leaf, part);
+        fill_corners(leaf, corners_of_leaf(leaf, part), part.vertices.data());
     };
     nodes = wide_tree(items, TrianglePacket::pairs, &workers, {expect, take});
     built_cost_ = sah_cost(nodes);
+    plan_ = nullptr;
 }
 
 bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers)
 {
-    leaves = large_array<TrianglePacket>(earlier.leaves.size());
-    std::vector<PackedBox> bounds(leaves.size());
-    std::atomic<bool> torn = false;
-    toolkit::share_slices(workers, leaves.size(), leaves_per_job,
-                          [&](std::size_t first, std::size_t end) {
-                              for (std::size_t index = first; index < end; ++index) {
-                                  leaves[index].triangles = earlier.leaves[index].triangles;
-                                  bounds[index] = fill_corners(leaves[index], part).padded();
-                                  if (!pairs_share_edges(leaves[index], part)) {
-                                      torn = true;
-                                  }
-                              }
-                          });
-    if (torn) {
+    plan_ = earlier.plan_ ? earlier.plan_ : std::make_shared<const RefitPlan>(earlier.leaves, part);
+    if (!plan_->fits(part)) {
         return false;
     }
+    leaves = large_array<TrianglePacket>(earlier.leaves.size());
+    std::vector<PackedBox> bounds(leaves.size());
+    toolkit::share_slices(
+        workers, leaves.size(), leaves_per_job, [&](std::size_t first, std::size_t end) {
+            for (std::size_t index = first; index < end; ++index) {
+                leaves[index].triangles = earlier.leaves[index].triangles;
+                bounds[index] =
+                    fill_corners(leaves[index], plan_->corners[index], part.vertices.data())
+                        .padded();
+            }
+        });
     reserve_large(nodes, earlier.nodes.size());
     nodes = earlier.nodes;
     refit(nodes, [&](std::uint32_t leaf) { return bounds[leaf].unpacked(); });
@@ -164,20 +221,21 @@ bool MeshTree::refit_from(const MeshTree& earlier, const MeshPart& part, Workers
 
 void MeshTree::check_invariants(const MeshPart& part) const
 {
-    std::vector<int> uses(part.triangles.size());
+    std::vector<Box> covered(part.triangles.size());
     const std::size_t found = check_tree(nodes, [&](std::uint32_t index, const Box& box) {
         const TrianglePacket& leaf = leaves[index];
         for (std::size_t lane = 0; lane < width; ++lane) {
             if (leaf.triangles[lane] != TrianglePacket::no_triangle) {
                 const std::uint32_t triangle = TrianglePacket::triangle_of(leaf.triangles[lane]);
                 ATRIUM_ASSERT(leaf.corners(lane) == part.corners(triangle));
-                ATRIUM_ASSERT(box.contains(toolkit::bounds_of(part.corners(triangle))));
-                ++uses[triangle];
+                covered[triangle].extend(box);
             }
         }
     });
     ATRIUM_ASSERT(found == leaves.size());
-    ATRIUM_ASSERT(std::ranges::count(uses, 1) == std::ssize(uses));
+    for (std::uint32_t triangle = 0; triangle < covered.size(); ++triangle) {
+        ATRIUM_ASSERT(covered[triangle].contains(toolkit::bounds_of(part.corners(triangle))));
+    }
 }
 
 PartTree::PartTree(const Mesh& mesh)

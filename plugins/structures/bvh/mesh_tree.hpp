@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include <atrium/container.hpp>
@@ -13,6 +14,16 @@ namespace atrium::bvh {
 /// are matched by position, not by vertex index.
 [[nodiscard]] std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers);
 
+/// The vertices of a pair, given its two entries: the first's base, the second's base, and their
+/// tips. With no second triangle, the first's tip comes twice.
+[[nodiscard]] std::array<std::uint32_t, 4>
+corners_of_pair(const MeshPart& part, std::uint32_t first, std::uint32_t second);
+
+/// Replaces each of pair_triangles' items that fills little of a large box by several tighter ones.
+void clip_large_pairs(const MeshPart& part, std::vector<BuildItem>& items);
+
+[[nodiscard]] bool have_same_triangles(const MeshPart& one, const MeshPart& other);
+
 /// The tree over one mesh part's triangles, in its own space.
 class MeshTree {
 public:
@@ -20,21 +31,22 @@ public:
     /// unless the result would be much slower than a new tree.
     MeshTree(const MeshPart& part, const MeshTree* earlier, Workers& workers);
 
-    [[nodiscard]] std::size_t bytes() const
-    {
-        return nodes.capacity() * sizeof(Node) + leaves.capacity() * sizeof(TrianglePacket);
-    }
+    [[nodiscard]] std::size_t bytes() const;
 
     std::vector<Node> nodes;
     std::vector<TrianglePacket> leaves;
 
 private:
-    void build(const MeshPart& part, Workers& workers);
+    struct RefitPlan;
+
+    void build(const MeshPart& part, bool may_clip, Workers& workers);
     [[nodiscard]] bool refit_from(const MeshTree& earlier, const MeshPart& part, Workers& workers);
     void check_invariants(const MeshPart& part) const;
 
     /// The SAH cost when the topology was built, before any refit.
     float built_cost_ = 0;
+    /// Made by the first refit, and handed on to the later ones.
+    std::shared_ptr<const RefitPlan> plan_;
 };
 
 /// The tree over a mesh's parts, whose leaves are instances. A mesh of one part has no nodes.

@@ -84,8 +84,9 @@ private:
         MaterialId material;
         Eigen::Vector3d normal;
         double height;
-        PackedBox bounds;
-        float tolerance;
+        /// The least width, and the sum of depth and origin, for toolkit::inside_margin.
+        float least_width;
+        float reach;
         /// Its index in `faces_`, or zero until a ray hits it.
         std::uint32_t face = 0;
     };
@@ -221,12 +222,14 @@ private:
         }
         const toolkit::WorldRay model(first_ray_);
         local_origin_ = model.line().in(object).origin;
+        const toolkit::InverseLinear inverse(object);
         for (std::size_t first = 0; first < packet_size; first += precise_lanes) {
             const std::array<Doubles, 3> world = world_directions(first);
             ATRIUM_UNROLL(3)
             for (int axis = 0; axis < 3; ++axis) {
-                const Doubles local =
-                    object.only_moved ? world[axis] : dot(object.inverse_linear().row(axis), world);
+                const Doubles local = object.only_moved ? world[axis]
+                                                        : dot(inverse.rows[axis], world) *
+                                                              hn::Set(PreciseTag(), inverse.scale);
                 hn::Store(local, PreciseTag(), &precise_local_[axis][first]);
                 hn::Store(hn::DemoteTo(NarrowTag(), local), NarrowTag(), &local_[axis][first]);
             }
@@ -282,18 +285,17 @@ private:
             return;
         }
         const Eigen::Vector3d normal = toolkit::area_normal(corners);
-        PackedBox bounds;
-        for (const Vec3& corner : corners) {
-            bounds.extend({to_float4(corner), to_float4(corner)});
-        }
+        const toolkit::ShearedRay& middle = beam.middle();
+        const auto depth = [&](int i) { return corners[i][middle.z] - middle.origin[middle.z]; };
+        const float least = std::min(std::min(depth(0), depth(1)), depth(2));
+        const float most = std::max(std::max(depth(0), depth(1)), depth(2));
         PacketTriangle triangle{which,
                                 corners,
                                 material,
                                 normal,
                                 toolkit::height_of(corners[0], normal, local_origin_),
-                                bounds,
-                                simd::max_xyz(bounds.high - bounds.low)[0] *
-                                    (toolkit::size_margin / 2)};
+                                (most - least) * toolkit::least_width,
+                                std::max(most, -least) + beam.origin_size()};
         while (rays != 0) {
             const std::size_t first = std::countr_zero(rays) / precise_lanes * precise_lanes;
             const RayMask some = rays >> first & ((1U << precise_lanes) - 1);
@@ -312,15 +314,13 @@ private:
                                HWY_ATTR { return hn::Load(tag, &precise_local_[axis][first]); };
         const Doubles steps =
             hn::Set(tag, triangle.height) / dot(triangle.normal, {along(0), along(1), along(2)});
-        const auto within = [&](int axis) HWY_ATTR {
-            const Floats point =
-                hn::DemoteTo(narrow, hn::Set(tag, local_origin_[axis]) + steps * along(axis));
-            return hn::Le(hn::Max(hn::Set(narrow, triangle.bounds.low[axis]) - point,
-                                  point - hn::Set(narrow, triangle.bounds.high[axis])),
-                          hn::Set(narrow, triangle.tolerance));
-        };
-        const RayMask ordinary = bits_of(narrow, hn::And(hn::And(within(0), within(1)), within(2)));
-        for (RayMask odd = rays & ~ordinary; odd != 0;) {
+        const auto [u, v, w, margin] = weights(beam, triangle, first);
+        const Doubles least = hn::Min(hn::Min(u, v), w);
+        const Doubles most = hn::Max(hn::Max(u, v), w);
+        const Doubles inside = hn::Max(least, hn::Neg(most));
+        const RayMask ordinary = bits_of(tag, hn::Gt(inside, margin));
+        for (RayMask odd = rays & ~ordinary & bits_of(tag, hn::Ge(inside, hn::Zero(tag)));
+             odd != 0;) {
             intersect_scalar(triangle, first + take_first(odd));
         }
 
@@ -333,13 +333,6 @@ private:
             const std::size_t lane = take_first(tied);
             rays ^= static_cast<RayMask>(!wins_tie(triangle, first + lane)) << lane;
         }
-        if (rays == 0) {
-            return;
-        }
-
-        const auto [u, v, w] = weights(beam, triangle.corners, first);
-        rays &= bits_of(tag, hn::Lt(hn::Min(hn::Min(u, v), w), hn::Zero(tag))) ^
-                bits_of(tag, hn::Gt(hn::Max(hn::Max(u, v), w), hn::Zero(tag)));
         if (rays == 0) {
             return;
         }
@@ -366,32 +359,34 @@ private:
                   numbers, &face_[first]);
     }
 
-    /// The edge functions, as in toolkit::Projection.
-    [[nodiscard]] static HWY_INLINE std::array<Doubles, 3>
-    weights(const RayBeam& beam, const toolkit::Corners& corners, std::size_t first)
+    /// The edge functions, as in toolkit::Projection, and what they must exceed for a ray to be
+    /// well inside.
+    [[nodiscard]] static HWY_INLINE std::array<Doubles, 4>
+    weights(const RayBeam& beam, const PacketTriangle& triangle, std::size_t first)
     {
         const NarrowTag narrow;
         const toolkit::ShearedRay& ray = beam.middle();
+        Floats widths = hn::Set(narrow, triangle.least_width);
         const auto project = [&](const Vec3& corner) HWY_ATTR {
             const auto offset = [&](Eigen::Index axis) HWY_ATTR {
                 return hn::Set(narrow, corner[axis]) - hn::Set(narrow, ray.origin[axis]);
             };
-            return std::array{
-                hn::PromoteTo(PreciseTag(), offset(ray.x) - hn::Load(narrow, &beam.shear_x[first]) *
-                                                                offset(ray.z)),
-                hn::PromoteTo(PreciseTag(), offset(ray.y) - hn::Load(narrow, &beam.shear_y[first]) *
-                                                                offset(ray.z))};
+            const Floats x = offset(ray.x) - hn::Load(narrow, &beam.shear_x[first]) * offset(ray.z);
+            const Floats y = offset(ray.y) - hn::Load(narrow, &beam.shear_y[first]) * offset(ray.z);
+            widths = hn::Max(widths, hn::Max(hn::Abs(x), hn::Abs(y)));
+            return std::array{hn::PromoteTo(PreciseTag(), x), hn::PromoteTo(PreciseTag(), y)};
         };
         const auto side = [](const auto& from, const auto& to)
                               HWY_ATTR { return to[0] * from[1] - to[1] * from[0]; };
-        const auto a = project(corners[0]);
-        const auto b = project(corners[1]);
-        const auto c = project(corners[2]);
-        return {side(b, c), side(c, a), side(a, b)};
+        const auto a = project(triangle.corners[0]);
+        const auto b = project(triangle.corners[1]);
+        const auto c = project(triangle.corners[2]);
+        const Floats margin = widths * hn::Set(narrow, toolkit::inside_margin) *
+                              (widths + hn::Set(narrow, triangle.reach));
+        return {side(b, c), side(c, a), side(a, b), hn::PromoteTo(PreciseTag(), margin)};
     }
 
-    /// The slow path, for a ray that almost lies in the triangle's plane, or passes outside its
-    /// bounds.
+    /// The slow path, for a ray that passes near an edge.
     HWY_NOINLINE void intersect_scalar(PacketTriangle& triangle, std::size_t i)
     {
         const toolkit::WorldRay ray(

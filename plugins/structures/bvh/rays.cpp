@@ -19,16 +19,6 @@ namespace atrium::bvh::HWY_NAMESPACE {
 /// In rays. A smaller batch is faster one ray at a time.
 constexpr std::size_t min_wavefront_rays = 8;
 
-struct TraceSingleRay {
-    template <class Collector>
-    void operator()(const Ray& ray, const toolkit::WorldRay& world, Collector& collector) const
-    {
-        Tracer(trees, ray, world, collector).trace();
-    }
-
-    const Trees& trees;
-};
-
 HWY_NOINLINE HWY_FLATTEN void closest_of_many(const Trees& trees, std::span<const Ray> rays,
                                               std::span<Hit> hits)
 {
@@ -58,14 +48,29 @@ HWY_NOINLINE HWY_FLATTEN void any_of_many(const Trees& trees, std::span<const Ra
 
 HWY_FLATTEN void closest(const Trees& trees, std::span<const Ray> rays, std::span<Hit> hits)
 {
-    rays.size() < min_wavefront_rays ? toolkit::closest_hits(rays, hits, TraceSingleRay{trees})
-                                     : closest_of_many(trees, rays, hits);
+    if (rays.size() >= min_wavefront_rays) {
+        closest_of_many(trees, rays, hits);
+        return;
+    }
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+        Winner<toolkit::ClosestContact> winner(rays[i]);
+        Tracer tracer(trees, rays[i], winner);
+        tracer.trace();
+        tracer.answer(hits[i]);
+    }
 }
 
 HWY_FLATTEN void any(const Trees& trees, std::span<const Ray> rays, std::span<bool> blocked)
 {
-    rays.size() < min_wavefront_rays ? toolkit::any_hits(rays, blocked, TraceSingleRay{trees})
-                                     : any_of_many(trees, rays, blocked);
+    if (rays.size() >= min_wavefront_rays) {
+        any_of_many(trees, rays, blocked);
+        return;
+    }
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+        Winner<toolkit::AnyContact> winner(rays[i]);
+        Tracer(trees, rays[i], winner).trace();
+        blocked[i] = winner.collector.found;
+    }
 }
 
 HWY_FLATTEN std::span<const Hit> all(const Trees& trees, const Ray& ray, AllHitsScratch& scratch)

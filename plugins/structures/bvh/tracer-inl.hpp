@@ -10,9 +10,9 @@
 #include <atrium/toolkit/search.hpp>
 
 #include "children-inl.hpp"
-#include "local_ray-inl.hpp"
 #include "routines.hpp"
 #include "traverse-inl.hpp"
+#include "winner-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace atrium::bvh::HWY_NAMESPACE {
@@ -22,65 +22,88 @@ namespace atrium::bvh::HWY_NAMESPACE {
 template <class Collector>
 class Tracer {
 public:
-    Tracer(const Trees& trees, const Ray& asked, const toolkit::WorldRay& ray, Collector& collector)
-        : trees_(trees), asked_(asked), ray_(ray), collector_(collector)
+    Tracer(const Trees& trees, const Ray& asked, Winner<Collector>& winner)
+        : trees_(trees), asked_(asked), winner_(winner)
     {
     }
 
-    HWY_INLINE void trace() { trees_.only != nullptr ? trace_object(*trees_.only) : trace_top(); }
+    /// Offers the winner all that the ray may hit.
+    HWY_INLINE void trace()
+    {
+        if (winner_.ray.valid) {
+            trees_.only != nullptr ? trace_object(*trees_.only, trees_.only->id.slot) : trace_top();
+        }
+    }
+
+    /// Writes the closest hit, after trace().
+    HWY_INLINE void answer(Hit& hit)
+    {
+        if (!winner_.has_leader()) {
+            winner_.collector.answer(winner_.ray, hit);
+            return;
+        }
+        const Candidate leader = winner_.leader(local_, part_.object);
+        PlaneHit of_leader;
+        local_.meet(*leader.leaf, leader.lane, of_leader);
+        winner_.answer(of_leader, hit);
+    }
 
 private:
     HWY_NOINLINE HWY_FLATTEN Visit trace_top()
     {
         BoxTest boxes;
-        set_in_world(boxes, ray_);
-        return traverse_slabs(trees_.top->data(), boxes.broadcast(), collector_.limit,
-                              [&](std::uint32_t slot)
-                                  HWY_ATTR { return trace_object(trees_.instances.object(slot)); });
+        set_in_world(boxes, winner_.ray);
+        return traverse_slabs(trees_.top->data(), boxes.broadcast(), winner_.limit,
+                              [&](std::uint32_t slot) HWY_ATTR {
+                                  return trace_object(trees_.instances.object(slot), slot);
+                              });
     }
 
-    HWY_INLINE Visit trace_object(const Object& object)
+    HWY_INLINE Visit trace_object(const Object& object, std::uint32_t slot)
     {
         if (!toolkit::sees(asked_.layers, asked_.ignore, object)) {
             return Visit::more;
         }
-        const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
-        LocalRay local;
-        local.set(ray_, object);
-        return shape.index.nodes.empty() ? trace_part(object, *shape.parts[0], 0, local)
-                                         : trace_parts(object, shape, local);
+        const Instances::Shape& shape = trees_.instances.shape(slot);
+        local_.set(winner_.ray, object);
+        part_.object = &object;
+        return shape.index.nodes.empty() ? trace_part(*shape.parts[0], 0) : trace_parts(shape);
     }
 
-    HWY_NOINLINE HWY_FLATTEN Visit trace_parts(const Object& object, const Instances::Shape& shape,
-                                               const LocalRay& local)
+    HWY_NOINLINE HWY_FLATTEN Visit trace_parts(const Instances::Shape& shape)
     {
-        return traverse_slabs(shape.index.nodes.data(), local.boxes.broadcast(), collector_.limit,
-                              [&](std::uint32_t part) HWY_ATTR {
-                                  return trace_part(object, *shape.parts[part], part, local);
-                              });
+        return traverse_slabs(shape.index.nodes.data(), local_.boxes.broadcast(), winner_.limit,
+                              [&](std::uint32_t part)
+                                  HWY_ATTR { return trace_part(*shape.parts[part], part); });
     }
 
-    HWY_NOINLINE HWY_FLATTEN Visit trace_part(const Object& object, const Instances::Part& part,
-                                              std::uint32_t index, const LocalRay& local)
+    HWY_NOINLINE HWY_FLATTEN Visit trace_part(const Instances::Part& part, std::uint32_t index)
     {
+        part_.mesh = part.mesh.get();
+        part_.index = index;
+        const TrianglePacket* const leaves = part.tree->leaves.data();
         const auto test_leaf = [&](std::uint32_t leaf_index) HWY_ATTR {
-            const TrianglePacket& leaf = part.tree->leaves[leaf_index];
-            for (LaneMask near = candidate_triangles(leaf, local.shear); near != 0;) {
-                if (local.intersect(ray_, {&object, part.mesh.get(), index}, leaf, take_first(near),
-                                    collector_) == Visit::stop) {
+            const TrianglePacket& leaf = leaves[leaf_index];
+            Crossings crossings;
+            local_.cross(leaf, winner_.limit, crossings);
+            for (LaneMask left = crossings.possible; left != 0;) {
+                if (winner_.offer(local_, part_, leaf, crossings, take_first(left)) ==
+                    Visit::stop) {
                     return Visit::stop;
                 }
             }
             return Visit::more;
         };
-        return traverse_slabs(part.tree->nodes.data(), local.boxes.broadcast(), collector_.limit,
-                              test_leaf, part.tree->leaves.data());
+        return traverse_slabs(part.tree->nodes.data(), local_.boxes.broadcast(), winner_.limit,
+                              test_leaf, leaves);
     }
 
     const Trees& trees_;
     const Ray& asked_;
-    const toolkit::WorldRay& ray_;
-    Collector& collector_;
+    Winner<Collector>& winner_;
+    /// These two are for the object that the ray entered last.
+    LocalRay local_;
+    PartRef part_{};
 };
 
 /// Finds all of a ray's contacts. Their order does not matter, so it goes breadth first, in loops
@@ -96,23 +119,27 @@ public:
     HWY_INLINE void trace()
     {
         if (trees_.only != nullptr) {
-            trace_object(*trees_.only);
+            trace_object(*trees_.only, trees_.only->id.slot);
             return;
         }
         BoxTest boxes;
         set_in_world(boxes, ray_);
-        for (const std::uint32_t child : leaves_of(trees_.top->data(), boxes, 0)) {
-            trace_object(trees_.instances.object(index_of(child)));
+        const std::span<std::uint32_t> objects = leaves_of(trees_.top->data(), boxes, 0);
+        for (const std::uint32_t child : objects) {
+            prefetch(trees_.instances.object(index_of(child)));
+        }
+        for (const std::uint32_t child : objects) {
+            trace_object(trees_.instances.object(index_of(child)), index_of(child));
         }
     }
 
 private:
-    HWY_NOINLINE HWY_FLATTEN void trace_object(const Object& object)
+    HWY_NOINLINE HWY_FLATTEN void trace_object(const Object& object, std::uint32_t slot)
     {
         if (!toolkit::sees(asked_.layers, asked_.ignore, object)) {
             return;
         }
-        const Instances::Shape& shape = trees_.instances.shape(object.id.slot);
+        const Instances::Shape& shape = trees_.instances.shape(slot);
         LocalRay local;
         local.set(ray_, object);
         std::uint32_t lone = 0;
@@ -135,9 +162,31 @@ private:
             near[count] = candidate_triangles(leaves[index_of(child)], local.shear);
             count += static_cast<std::size_t>(near[count] != 0);
         }
-        for (std::size_t i = 0; i < count; i += static_cast<std::size_t>(near[i] == 0)) {
-            local.intersect(ray_, {&object, part.mesh.get(), index}, leaves[met[i]],
-                            take_first(near[i]), scratch_.contacts);
+        const PartRef which{&object, part.mesh.get(), index};
+        for (std::size_t next = 0; next < count;) {
+            // Past the last candidate, the lanes repeat it.
+            std::array<Candidate, FourContacts::size> four;
+            std::size_t used = 0;
+            ATRIUM_UNROLL(4)
+            for (Candidate& candidate : four) {
+                const std::size_t at = std::min(next, count - 1);
+                const LaneMask rest = near[at] & (near[at] - 1);
+                candidate = {&local, &leaves[met[at]],
+                             static_cast<std::size_t>(std::countr_zero(near[at]))};
+                used += static_cast<std::size_t>(next < count);
+                next += static_cast<std::size_t>(rest == 0);
+                near[at] = rest != 0 ? rest : near[at];
+            }
+            FourContacts contacts;
+            contacts.find([&](std::size_t i) HWY_ATTR {
+                return Candidate{&local, four[i].leaf, four[i].lane};
+            });
+            for (std::size_t i = 0; i < used; ++i) {
+                contacts.is_well_inside(i)
+                    ? which.offer(ray_, *four[i].leaf, four[i].lane, contacts[i], scratch_.contacts)
+                    : LocalRay::intersect_scalar(ray_, which, *four[i].leaf, four[i].lane,
+                                                 scratch_.contacts);
+            }
         }
     }
 

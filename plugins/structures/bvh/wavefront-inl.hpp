@@ -50,65 +50,45 @@ public:
     }
 
 private:
-    static constexpr bool wants_closest = std::is_same_v<Collector, toolkit::ClosestContact>;
+    static constexpr bool wants_closest = Winner<Collector>::wants_closest;
     /// More rays hide more latency, but all their states must fit in the cache.
     static constexpr std::size_t rays_in_flight = 48;
     /// In entries. A ray that needs a deeper stack is traced alone.
     static constexpr std::size_t stack_size = 64;
 
-    /// A child on a stack is labelled with its tree's level, in the two bits above its index.
-    enum Level : std::uint8_t { triangles, parts, objects };
-    static constexpr std::uint32_t label_bits = 3 * index_limit;
+    // Below leaf_bit, a child on a stack has bits that say which level it is in. The two upper
+    // levels' leaves are instances, which have the first of them already.
+    static constexpr std::uint32_t upper_bit = instance_bits ^ leaf_bit;
+    static constexpr std::uint32_t top_level_bit = index_limit;
     /// A sentinel at the bottom of each stack. No child has its three top bits set.
     static constexpr std::uint32_t ray_done = 0xFFFFFFFF;
 
-    static HWY_INLINE std::size_t level_of(std::uint32_t child) { return child / index_limit % 4; }
-    static HWY_INLINE std::uint32_t root_at(Level level) { return level * index_limit; }
-
     struct RayState {
         HWY_INLINE RayState(const Ray& asked, std::size_t number)
-            : limit(asked.max_distance), ray(asked), index(number), collector{asked.max_distance}
+            : limit(asked.max_distance), index(number), winner(asked)
         {
-            Float8(0).store(distances.data());
-            children[width - 1] = ray_done;
+            children[0] = ray_done;
+            keys[0] = 0;
         }
 
-        /// The top of the stack, after dropping up to eight entries that lie beyond the nearest hit
-        /// so far.
-        [[nodiscard]] HWY_INLINE std::size_t live_top() const
-        {
-            if constexpr (wants_closest) {
-                const LaneMask live = Float8::load(&distances[top - width]) <= limit;
-                return top - width + (std::countl_zero(2 * live + 1) ^ 31);
-            }
-            return top;
-        }
+        HWY_INLINE std::uint32_t pop() { return children[--top]; }
 
-        HWY_INLINE std::uint32_t pop()
-        {
-            top = live_top() - 1;
-            return children[top];
-        }
-
-        // What every step needs comes first and together, to touch few cache lines. `nodes` has the
-        // tree that the ray is in at each level.
-        std::array<const Node*, 3> nodes;
+        // What every step needs comes first and together, to touch few cache lines.
+        const Node* nodes;
         const TrianglePacket* leaves;
-        /// The stack starts at entry eight, so that a whole vector can always be read below its
-        /// top.
-        std::size_t top = width;
-        /// A copy of the collector's limit.
+        std::size_t top = 1;
+        /// A copy of the winner's limit.
         float limit;
-        alignas(64) BoxTest in_world;
         /// These three are for the object that the ray entered last.
         LocalRay local;
+        PartRef part;
         const Instances::Shape* shape;
-        toolkit::TriangleRef part;
-        toolkit::WorldRay ray;
         std::size_t index;
-        Collector collector;
+        Winner<Collector> winner;
+        BoxTest in_world;
         alignas(64) std::array<std::uint32_t, stack_size> children;
-        std::array<float, stack_size> distances;
+        /// Each child's key from TouchedChildren, if the closest hit is wanted.
+        std::array<std::uint32_t, stack_size> keys;
     };
 
     /// Storage for a ray's state, which `start` constructs.
@@ -122,11 +102,12 @@ private:
 
     /// Rays by their slots, and the child that each has come to.
     struct RayQueue {
-        HWY_INLINE void take(const std::uint32_t* slots_from, const std::uint32_t* children_from,
-                             LaneMask chosen)
+        /// Appends the chosen ones of eight rays of another queue.
+        HWY_INLINE void take(const RayQueue& from, std::size_t first, LaneMask chosen,
+                             std::size_t& end)
         {
-            list_children(slots_from, chosen, &slots[size]);
-            size += list_children(children_from, chosen, &children[size]);
+            list_children(&from.slots[first], chosen, &slots[end]);
+            end += list_children(&from.children[first], chosen, &children[end]);
         }
 
         std::size_t size = 0;
@@ -150,49 +131,71 @@ private:
     HWY_NOINLINE HWY_FLATTEN std::size_t start(std::size_t first, std::size_t end)
     {
         const Object* const only = trees_.only;
+        const Instances::Shape* const shape =
+            only != nullptr ? &trees_.instances.shape(only->id.slot) : nullptr;
+        RayQueue& queue =
+            only != nullptr && shape->index.nodes.empty() ? at_nodes_ : at_upper_nodes_;
+        std::size_t size = queue.size;
+        std::size_t idle = idle_count_;
         for (std::size_t index = first; index < end; ++index) {
-            const std::uint32_t slot = idle_[idle_count_ - 1];
-            RayState& state = *new (&state_at(slot)) RayState(rays_[index], index);
-            if (!state.ray.valid || (only != nullptr && !sees(state, *only))) {
+            const std::uint32_t slot = idle_[idle - 1];
+            const Ray& ray = rays_[index];
+            RayState& state = *new (&state_at(slot)) RayState(ray, index);
+            if (!state.winner.ray.valid ||
+                (only != nullptr && !toolkit::sees(ray.layers, ray.ignore, *only))) [[unlikely]] {
                 answers_[index] = {};
                 continue;
             }
-            --idle_count_;
-            at_nodes_.slots[at_nodes_.size] = slot;
-            at_nodes_.children[at_nodes_.size++] =
-                only != nullptr ? enter(state, *only) : enter_top(state);
+            --idle;
+            const std::uint32_t root =
+                only != nullptr ? enter(state, *only, *shape) : enter_top(state);
+            queue.slots[size] = slot;
+            queue.children[size++] = root;
         }
+        queue.size = size;
+        idle_count_ = idle;
         return end;
     }
 
     /// Moves each ray of a queue to the queue for its next step, by the kind of child that it has
     /// come to.
-    HWY_INLINE void requeue(RayQueue& queue)
+    HWY_NOINLINE HWY_FLATTEN void requeue(RayQueue& queue)
     {
         const std::size_t count = std::exchange(queue.size, 0);
+        std::size_t nodes = at_nodes_.size;
+        std::size_t leaves = at_leaves_.size;
+        std::size_t done = done_.size;
         for (std::size_t first = 0; first < count; first += width) {
-            const auto slots = simd::load<std::array<std::uint32_t, width>>(&queue.slots[first]);
-            const auto children =
-                simd::load<std::array<std::uint32_t, width>>(&queue.children[first]);
-            const LaneMask used = all_lanes >> (width - std::min(count - first, width));
-            const LaneMask not_inner = used & top_bits(children.data());
-            const LaneMask instances = not_inner & top_bits<1>(children.data());
-            const LaneMask done = instances & top_bits<2>(children.data());
-            at_nodes_.take(slots.data(), children.data(), used ^ not_inner);
-            at_leaves_.take(slots.data(), children.data(), not_inner ^ instances);
-            at_instances_.take(slots.data(), children.data(), instances ^ done);
-            done_.size += list_children(slots.data(), done, &done_.slots[done_.size]);
+            const std::uint32_t* const children = &stepped_.children[first];
+            const LaneMask used = first_lanes(count - first);
+            const LaneMask ends = top_bits(children);
+            const LaneMask lower = used & ~top_bits<1>(children);
+            const LaneMask finished = used & top_bits<2>(children);
+            at_nodes_.take(stepped_, first, lower & ~ends, nodes);
+            at_leaves_.take(stepped_, first, lower & ends, leaves);
+            done += list_children(&stepped_.slots[first], finished, &done_.slots[done]);
+            if (const LaneMask upper = used ^ lower ^ finished; upper != 0) {
+                at_upper_nodes_.take(stepped_, first, upper & ~ends, at_upper_nodes_.size);
+                at_instances_.take(stepped_, first, upper & ends, at_instances_.size);
+            }
         }
+        at_nodes_.size = nodes;
+        at_leaves_.size = leaves;
+        done_.size = done;
     }
 
     HWY_NOINLINE void step_all()
     {
-        step_nodes();
-        step_nodes();
-        step_leaves();
+        // A ray tests about twice as many nodes as leaves.
+        for (int i = 0; i < 2 && at_upper_nodes_.size > 0; ++i) {
+            step_upper_nodes();
+        }
         if (at_instances_.size > 0) {
             step_instances();
         }
+        step_nodes();
+        step_nodes();
+        step_leaves();
         write_answers();
     }
 
@@ -200,51 +203,55 @@ private:
     {
         const std::size_t count = at_nodes_.size;
         std::array<const Node*, rays_in_flight> nodes;
-        std::array<Float8, rays_in_flight> enters;
-        std::array<Float8, rays_in_flight> leaves;
         for (std::size_t i = 0; i < count; ++i) {
-            const std::uint32_t child = at_nodes_.children[i];
-            nodes[i] = prefetch(state_in(at_nodes_, i).nodes[level_of(child)][index_of(child)]);
+            nodes[i] = prefetch(state_in(at_nodes_, i).nodes[at_nodes_.children[i]]);
         }
         for (std::size_t i = 0; i < count; ++i) {
-            RayState& state = state_in(at_nodes_, i);
-            const std::uint32_t child = at_nodes_.children[i];
-            const BoxTest* const boxes =
-                level_of(child) == objects ? &state.in_world : &state.local.boxes;
-            const SlabHits slab_hits = boxes->broadcast().intersect(nodes[i]->planes, state.limit);
-            if constexpr (wants_closest) {
-                enters[i] = slab_hits.enter;
-                leaves[i] = slab_hits.leave;
-                state.top = state.live_top();
-            } else {
-                const std::size_t top = state.top;
-                set_top(state, top + list_children(nodes[i]->children.data(), slab_hits.touched(),
-                                                   &state.children[top], child & label_bits));
-            }
-        }
-        for (std::size_t i = 0; wants_closest && i < count; ++i) {
-            RayState& state = state_in(at_nodes_, i);
-            const std::uint32_t child = at_nodes_.children[i];
-            const std::size_t top = state.top;
-            set_top(state,
-                    top + list_far_to_near(*nodes[i], enters[i], leaves[i], &state.children[top],
-                                           &state.distances[top], child & label_bits));
-        }
-        // This is a loop of its own, since reading what a vector has just written may stall.
-        for (std::size_t i = 0; i < count; ++i) {
-            RayState& state = state_in(at_nodes_, i);
-            at_nodes_.children[i] = state.children[--state.top];
+            RayState& state = state_at(stepped_.slots[i] = at_nodes_.slots[i]);
+            stepped_.children[i] = descend(state, *nodes[i], state.local.boxes, 0);
         }
         requeue(at_nodes_);
     }
 
-    /// A ray whose stack has no room for another node's children is finished alone.
-    HWY_INLINE void set_top(RayState& state, std::size_t top) const
+    HWY_NOINLINE HWY_FLATTEN void step_upper_nodes()
     {
-        state.top = top;
-        if (top > stack_size - width) [[unlikely]] {
-            trace_single(state);
+        const std::size_t count = at_upper_nodes_.size;
+        const Node* const top_level = trees_.top->data();
+        for (std::size_t i = 0; i < count; ++i) {
+            RayState& state = state_at(stepped_.slots[i] = at_upper_nodes_.slots[i]);
+            const std::uint32_t child = at_upper_nodes_.children[i];
+            const bool is_top = (child & top_level_bit) != 0;
+            const Node* const nodes = is_top ? top_level : state.shape->index.nodes.data();
+            stepped_.children[i] =
+                descend(state, nodes[index_of(child)], is_top ? state.in_world : state.local.boxes,
+                        child & (upper_bit | top_level_bit));
         }
+        requeue(at_upper_nodes_);
+    }
+
+    /// Tests a node, and returns the ray's next child. `label` has the bits of the node's level.
+    HWY_INLINE std::uint32_t descend(RayState& state, const Node& node, const BoxTest& boxes,
+                                     std::uint32_t label) const
+    {
+        const SlabHits slab_hits = boxes.broadcast().intersect(node.planes, state.limit);
+        std::size_t top = state.top;
+        std::uint32_t next = 0;
+        if constexpr (wants_closest) {
+            const TouchedChildren touched(slab_hits);
+            // It is -1 if no child is touched, which pops one without a branch.
+            const auto none = static_cast<std::int32_t>(touched.nearest) >> 31;
+            const std::uint32_t nearest = node.children[touched.nearest_lane()] | label;
+            next = nearest ^ ((nearest ^ state.children[top - 1]) & none);
+            list_children(node.children.data(), touched.others, &state.children[top], label);
+            top += list_children(touched.keys.data(), touched.others, &state.keys[top]) + none;
+        } else {
+            top += list_children(node.children.data(), slab_hits.touched(), &state.children[top],
+                                 label);
+            next = state.children[--top];
+        }
+        state.top = top;
+        // A ray whose stack has no room for another node's children is finished alone.
+        return top > stack_size - width ? trace_single(state) : next;
     }
 
     HWY_NOINLINE HWY_FLATTEN void step_leaves()
@@ -254,31 +261,38 @@ private:
         for (std::size_t i = 0; i < count; ++i) {
             leaves[i] = prefetch(state_in(at_leaves_, i).leaves[index_of(at_leaves_.children[i])]);
         }
+        std::array<Crossings, rays_in_flight> crossings;
         // Each entry is a position in the queue, above a mask of the lanes that are still to be
-        // tested.
+        // offered.
         std::array<std::uint32_t, rays_in_flight * width + 1> near;
         std::size_t near_count = 0;
         for (std::size_t i = 0; i < count; ++i) {
-            const LaneMask touched =
-                candidate_triangles(*leaves[i], state_in(at_leaves_, i).local.shear);
-            near[near_count] = i << width | touched;
-            near_count += static_cast<std::size_t>(touched != 0);
+            const RayState& state = state_in(at_leaves_, i);
+            state.local.cross(*leaves[i], state.limit, crossings[i]);
+            near[near_count] = i << width | crossings[i].possible;
+            near_count += static_cast<std::size_t>(crossings[i].possible != 0);
         }
+        const std::size_t met = near_count;
         for (std::size_t next = 0; next < near_count; ++next) {
             std::uint32_t entry = near[next];
-            RayState& state = state_in(at_leaves_, entry >> width);
-            const TrianglePacket& leaf = *leaves[entry >> width];
-            if (state.local.intersect(state.ray, state.part, leaf, take_first(entry),
-                                      state.collector) == Visit::stop) {
-                state.top = width;
+            const std::size_t i = entry >> width;
+            RayState& state = state_in(at_leaves_, i);
+            if (state.winner.offer(state.local, state.part, *leaves[i], crossings[i],
+                                   take_first(entry)) == Visit::stop) {
+                state.top = 1;
                 continue;
             }
-            state.limit = state.collector.limit;
             near[near_count] = entry;
             near_count += static_cast<std::size_t>((entry & all_lanes) != 0);
         }
+        for (std::size_t next = 0; wants_closest && next < met; ++next) {
+            RayState& state = state_in(at_leaves_, near[next] >> width);
+            state.limit = state.winner.limit;
+            state.top =
+                keep_within(state.children.data(), state.keys.data(), state.top, state.limit);
+        }
         for (std::size_t i = 0; i < count; ++i) {
-            at_leaves_.children[i] = state_in(at_leaves_, i).pop();
+            stepped_.children[i] = state_at(stepped_.slots[i] = at_leaves_.slots[i]).pop();
         }
         requeue(at_leaves_);
     }
@@ -287,13 +301,13 @@ private:
     {
         const std::size_t count = at_instances_.size;
         for (const std::uint32_t instance : std::span(at_instances_.children.data(), count)) {
-            if (level_of(instance) == objects) {
+            if ((instance & top_level_bit) != 0) {
                 prefetch(trees_.instances.object(index_of(instance)));
             }
         }
         for (std::size_t i = 0; i < count; ++i) {
-            at_instances_.children[i] =
-                enter_instance(state_in(at_instances_, i), at_instances_.children[i]);
+            RayState& state = state_at(stepped_.slots[i] = at_instances_.slots[i]);
+            stepped_.children[i] = enter_instance(state, at_instances_.children[i]);
         }
         requeue(at_instances_);
     }
@@ -301,80 +315,104 @@ private:
     /// This and the other `enter` functions return the ray's next child.
     HWY_INLINE std::uint32_t enter_instance(RayState& state, std::uint32_t instance) const
     {
-        if (level_of(instance) == parts) {
-            return enter_part(state, index_of(instance));
+        const std::uint32_t index = index_of(instance);
+        if ((instance & top_level_bit) == 0) {
+            return enter_part(state, *state.shape, index);
         }
-        const Object& object = trees_.instances.object(index_of(instance));
-        return sees(state, object) ? enter(state, object) : state.pop();
+        const Object& object = trees_.instances.object(index);
+        const Ray& ray = rays_[state.index];
+        return toolkit::sees(ray.layers, ray.ignore, object)
+                   ? enter(state, object, trees_.instances.shape(index))
+                   : state.pop();
     }
 
     HWY_NOINLINE HWY_FLATTEN void write_answers()
     {
-        std::array<const RayState*, rays_in_flight + 1> hitting;
-        std::size_t hit_count = 0;
+        std::array<RayState*, rays_in_flight + 1> led;
+        std::size_t led_count = 0;
+        std::size_t idle = idle_count_;
         for (const std::uint32_t slot :
              std::span(done_.slots.data(), std::exchange(done_.size, 0))) {
-            const RayState& state = state_at(slot);
-            idle_[idle_count_++] = slot;
+            RayState& state = state_at(slot);
+            idle_[idle++] = slot;
             if constexpr (wants_closest) {
-                toolkit::copy(toolkit::miss, answers_[state.index]);
-                hitting[hit_count] = &state;
-                hit_count += static_cast<std::size_t>(state.collector.found);
+                // Few rays have a contact yet, so this most often writes a miss.
+                state.winner.collector.answer(state.winner.ray, answers_[state.index]);
+                led[led_count] = &state;
+                led_count += static_cast<std::size_t>(state.winner.has_leader());
             } else {
-                answers_[state.index] = state.collector.found;
+                answers_[state.index] = state.winner.collector.found;
             }
         }
+        idle_count_ = idle;
         if constexpr (wants_closest) {
-            for (const RayState* state : std::span(hitting.data(), hit_count)) {
-                state->collector.best.describe(state->ray, answers_[state->index]);
-            }
+            answer_leaders({led.data(), led_count});
         }
     }
 
-    [[nodiscard]] HWY_INLINE bool sees(const RayState& state, const Object& object) const
+    HWY_INLINE void answer_leaders(std::span<RayState* const> states)
     {
-        return toolkit::sees(rays_[state.index].layers, rays_[state.index].ignore, object);
+        std::array<Candidate, rays_in_flight> leaders;
+        for (std::size_t i = 0; i < states.size(); ++i) {
+            leaders[i] = states[i]->winner.leader(states[i]->local, states[i]->part.object);
+        }
+        constexpr std::size_t four = FourContacts::size;
+        std::array<FourContacts, rays_in_flight / four> contacts;
+        for (std::size_t first = 0; first < states.size(); first += four) {
+            contacts[first / four].find([&](std::size_t i) HWY_ATTR {
+                return leaders[std::min(first + i, states.size() - 1)];
+            });
+        }
+        for (std::size_t i = 0; i < states.size(); ++i) {
+            states[i]->winner.answer(contacts[i / four][i % four], answers_[states[i]->index]);
+        }
     }
 
-    HWY_INLINE std::uint32_t enter_top(RayState& state) const
+    static HWY_INLINE std::uint32_t enter_top(RayState& state)
     {
-        set_in_world(state.in_world, state.ray);
-        state.nodes[objects] = trees_.top->data();
-        return root_at(objects);
+        set_in_world(state.in_world, state.winner.ray);
+        return upper_bit | top_level_bit;
     }
 
-    HWY_INLINE std::uint32_t enter(RayState& state, const Object& object) const
+    static HWY_INLINE std::uint32_t enter(RayState& state, const Object& object,
+                                          const Instances::Shape& shape)
     {
-        state.local.set(state.ray, object);
+        state.local.set(state.winner.ray, object);
         state.part.object = &object;
-        state.shape = &trees_.instances.shape(object.id.slot);
-        state.nodes[parts] = state.shape->index.nodes.data();
-        return state.shape->index.nodes.empty() ? enter_part(state, 0) : root_at(parts);
+        state.shape = &shape;
+        return shape.index.nodes.empty() ? enter_part(state, shape, 0) : upper_bit;
     }
 
-    static HWY_INLINE std::uint32_t enter_part(RayState& state, std::uint32_t index)
+    static HWY_INLINE std::uint32_t enter_part(RayState& state, const Instances::Shape& shape,
+                                               std::uint32_t index)
     {
-        const Instances::Part& part = *state.shape->parts[index];
-        state.part.part = index;
+        const Instances::Part& part = *shape.parts[index];
+        state.part.index = index;
         state.part.mesh = part.mesh.get();
-        state.nodes[triangles] = part.tree->nodes.data();
+        state.nodes = part.tree->nodes.data();
         state.leaves = part.tree->leaves.data();
-        return root_at(triangles);
+        return 0;
     }
 
-    ATRIUM_COLD HWY_NOINLINE void trace_single(RayState& state) const
+    ATRIUM_COLD HWY_NOINLINE std::uint32_t trace_single(RayState& state) const
     {
-        Tracer(trees_, rays_[state.index], state.ray, state.collector).trace();
-        state.top = width;
+        Tracer(trees_, rays_[state.index], state.winner).trace();
+        // The leader may be in an object that `local` was never set for.
+        state.part.object = nullptr;
+        return ray_done;
     }
 
     const Trees& trees_;
     std::span<const Ray> rays_;
     std::span<Answer> answers_;
+    /// For nodes over triangles, and for those over objects or parts.
     RayQueue at_nodes_;
+    RayQueue at_upper_nodes_;
     RayQueue at_leaves_;
     RayQueue at_instances_;
     RayQueue done_;
+    /// The rays that have just taken a step, in the order of their queue.
+    RayQueue stepped_;
     std::size_t idle_count_ = rays_in_flight;
     std::array<std::uint32_t, rays_in_flight> idle_;
     std::array<RaySlot, rays_in_flight> slots_;

@@ -205,8 +205,8 @@ HWY_INLINE Float8 halves_swapped(Float8 a)
 template <int below = 0>
 HWY_INLINE LaneMask top_bits(const std::uint32_t* words)
 {
-#if HWY_TARGET == HWY_AVX3
-    // This avoids a mask register, which the compiler spills in a way that stalls.
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+    // This avoids a comparison and a mask register, which the compiler spills in a way that stalls.
     const auto all = hn::LoadU(WordTag(), reinterpret_cast<const std::int32_t*>(words));
     return _mm256_movemask_ps(hn::BitCast(Tag(), hn::ShiftLeft<below>(all)).raw);
 #else

@@ -24,15 +24,23 @@ struct WorldRay {
           direction(ray.direction.x(), ray.direction.y(), ray.direction.z()),
           length(ray.direction.norm())
     {
-        if (length < 1e-3F || length > 1e3F) [[unlikely]] {
+        valid = ray.max_distance >= 0 &&
+                ray.origin.squaredNorm() <= 3 * max_coordinate * max_coordinate;
+        if (length < 1e-3F || length > 1e3F || std::isnan(length)) [[unlikely]] {
             direction = rounded(precise(direction) / precise(direction).norm());
             length = direction.norm();
+            valid = valid && length > 0;
         }
-        valid = length > 0 && ray.max_distance >= 0 &&
-                ray.origin.squaredNorm() <= 3 * max_coordinate * max_coordinate;
     }
 
     [[nodiscard]] Line line() const { return {precise(origin), precise(direction)}; }
+
+    /// A distance, given in multiples of the direction. Adding zero turns -0 into 0.
+    [[nodiscard]] float metres(double steps) const
+    {
+        return static_cast<float>(steps * std::sqrt(dot(precise(direction), precise(direction)))) +
+               0.0F;
+    }
 
     [[nodiscard]] ShearedRay in(const Object& object) const
     {
@@ -79,7 +87,7 @@ inline void describe_face(const TriangleRef& which, const Eigen::Vector3d& norma
 {
     const Object& object = *which.object;
     const Eigen::Vector3d outward =
-        object.only_moved ? normal : times(object.inverse_linear().transpose(), normal);
+        object.only_moved ? normal : InverseLinear(object).normal_to_world(normal);
     const double scale = 1 / std::sqrt(dot(outward, outward));
     hit.object = object.id;
     hit.user_data = object.user_data;
@@ -106,10 +114,8 @@ struct RayContact {
             return {};
         }
         const Eigen::Vector3d normal = area_normal(corners);
-        const Line line = world.line();
-        const double steps = distance_to(line.in(*which.object), corners, normal, seen);
-        const auto distance =
-            static_cast<float>(steps * std::sqrt(dot(line.direction, line.direction)));
+        const double steps = distance_to(world.line().in(*which.object), corners, normal, seen);
+        const float distance = world.metres(steps);
         if (distance < 0 || distance > limit || dot(normal, normal) == 0) {
             return {};
         }
@@ -117,7 +123,7 @@ struct RayContact {
         if (material == air_material) {
             return {};
         }
-        return RayContact{which, normal, seen.weights, steps, distance + 0.0F, material};
+        return RayContact{which, normal, seen.weights, steps, distance, material};
     }
 
     /// Writes the hit in place, since copying values that were just written stalls the processor.

@@ -71,6 +71,39 @@ template <class Matrix>
     return std::abs(coordinate - nearest) < 1e-15 * std::abs(coordinate) ? nearest : coordinate;
 }
 
+/// The inverse of an object's `linear`, as the rows of its adjugate and one over its determinant.
+/// Products of floats are exact in a double, so each entry is rounded only once.
+struct InverseLinear {
+    explicit InverseLinear(const Object& object)
+    {
+        const auto column = [&](int i) {
+            return Eigen::Vector3d(object.linear(0, i), object.linear(1, i), object.linear(2, i));
+        };
+        rows = {cross(column(1), column(2)), cross(column(2), column(0)),
+                cross(column(0), column(1))};
+        scale = 1 / dot(rows[0], column(0));
+    }
+
+    /// Transforms a direction from world space to the object's.
+    [[nodiscard]] Eigen::Vector3d operator*(const Eigen::Vector3d& vector) const
+    {
+        return {dot(rows[0], vector) * scale, dot(rows[1], vector) * scale,
+                dot(rows[2], vector) * scale};
+    }
+
+    /// Transforms a normal from the object's space to the world's. Its length changes.
+    [[nodiscard]] Eigen::Vector3d normal_to_world(const Eigen::Vector3d& normal) const
+    {
+        const auto along = [&](int axis) {
+            return dot({rows[0][axis], rows[1][axis], rows[2][axis]}, normal) * scale;
+        };
+        return {along(0), along(1), along(2)};
+    }
+
+    std::array<Eigen::Vector3d, 3> rows;
+    double scale;
+};
+
 struct Line {
     /// Transforms this line from world space to an object's. A given multiple of the direction
     /// leads to the same point in both.
@@ -80,9 +113,9 @@ struct Line {
         if (object.only_moved) {
             return {offset, direction};
         }
-        const Eigen::Vector3d local = times(object.inverse_linear(), offset);
-        return {{snapped(local.x()), snapped(local.y()), snapped(local.z())},
-                times(object.inverse_linear(), direction)};
+        const InverseLinear inverse(object);
+        const Eigen::Vector3d local = inverse * offset;
+        return {{snapped(local.x()), snapped(local.y()), snapped(local.z())}, inverse * direction};
     }
 
     [[nodiscard]] Vec3 point_at(double steps) const
@@ -214,20 +247,42 @@ struct Projection {
     return dot(normal, difference(precise(on_plane), point));
 }
 
-/// Whether a point lies in a triangle's bounds, give or take half their margin.
-[[nodiscard]] inline bool is_in_padded_bounds(const Vec3& point, const Corners& triangle)
+/// Whether a line's point at `steps` is on a triangle, give or take half the triangle's margin. It
+/// must be in the triangle's plane, and `normal` is the area_normal.
+[[nodiscard]] inline bool is_on_triangle(const Line& line, double steps, const Corners& triangle,
+                                         const Eigen::Vector3d& normal)
 {
-    const simd::Float4 a = simd::to_float4(triangle[0]);
-    const simd::Float4 b = simd::to_float4(triangle[1]);
-    const simd::Float4 c = simd::to_float4(triangle[2]);
-    const simd::Float4 low = simd::min(simd::min(a, b), c);
-    const simd::Float4 high = simd::max(simd::max(a, b), c);
-    const simd::Float4 size = high - low;
-    const float margin = std::max(std::max(size[0], size[1]), size[2]) * (size_margin / 2);
-    const auto within =
-        simd::max(low - simd::to_float4(point), simd::to_float4(point) - high) <= margin;
-    return (within[0] & within[1] & within[2]) != 0;
+    const auto offset = [&](const Vec3& corner) {
+        const auto along = [&](int axis) {
+            return (corner[axis] - line.origin[axis]) - steps * line.direction[axis];
+        };
+        return Eigen::Vector3d(along(0), along(1), along(2));
+    };
+    const Eigen::Vector3d a = offset(triangle[0]);
+    const Eigen::Vector3d b = offset(triangle[1]);
+    const Eigen::Vector3d c = offset(triangle[2]);
+    // No weight is negative, so they give a point of the triangle however they were rounded.
+    const Eigen::Vector3d weights(std::max(dot(normal, cross(b, c)), 0.0),
+                                  std::max(dot(normal, cross(c, a)), 0.0),
+                                  std::max(dot(normal, cross(a, b)), 0.0));
+    const auto gap = [&](int axis) { return std::abs(dot(weights, {a[axis], b[axis], c[axis]})); };
+    const double margin = bounds_of(triangle).sizes().maxCoeff() * (size_margin / 2);
+    return gap(0) + gap(1) + gap(2) < margin * (weights.x() + weights.y() + weights.z());
 }
+
+// A ray is well inside a triangle if each edge function is larger than
+//
+//     inside_margin * width * (width + depth + origin).
+//
+// There `width` bounds the projected coordinates of the edge's ends, and is no less than
+// `least_width` of their difference in depth. `depth` bounds their depths, and `origin` the
+// coordinates of the ray's origin. The ray then meets the triangle before rounding too, and
+// is_on_triangle holds, so SIMD code skips that test.
+
+/// About 33 roundings of a float. Each projected corner is off by at most six of them.
+inline constexpr float inside_margin = 2e-6F;
+/// It keeps out needles that are seen end on, whose planes even doubles cannot place.
+inline constexpr float least_width = 1.0F / 128;
 
 /// The distance to a triangle that the ray's line touches, in multiples of the ray's direction. It
 /// is negative if the triangle is behind the origin.
@@ -235,12 +290,12 @@ struct Projection {
 /// It comes from the triangle's plane, in double precision, so that large triangles lose no
 /// accuracy and coplanar ones tie. A ray that almost lies in the plane may meet it far from the
 /// triangle. Then the barycentric coordinates decide, so a hit always lies within the triangle's
-/// padded bounds.
+/// margin of the triangle itself, and a structure may clip the triangle's bounds.
 [[nodiscard]] inline double distance_to(const Line& ray, const Corners& triangle,
                                         const Eigen::Vector3d& normal, const Projection& seen)
 {
     const double to_plane = height_of(triangle[0], normal, ray.origin) / dot(normal, ray.direction);
-    if (is_in_padded_bounds(ray.point_at(to_plane), triangle)) [[likely]] {
+    if (is_on_triangle(ray, to_plane, triangle, normal)) [[likely]] {
         return to_plane;
     }
     Eigen::Vector3d met = Eigen::Vector3d::Zero();

@@ -95,14 +95,18 @@ HWY_INLINE Triangle8 project_leaf(const TrianglePacket& leaf, const Shear& ray)
     return {project(TrianglePacket::bases), project(TrianglePacket::tips)};
 }
 
+/// The edge functions of projected triangles, in single precision: the weights of a, b and c.
+HWY_INLINE std::array<Float8, 3> edge_functions(const Triangle8& seen)
+{
+    const auto& [a, b, c] = seen;
+    return {c.x * b.y - c.y * b.x, a.x * c.y - a.y * c.x, b.x * a.y - b.y * a.x};
+}
+
 /// The triangles that a ray's line may touch. Rounding can turn an edge function to zero but never
 /// change its sign, so this passes all that the exact test accepts.
 HWY_INLINE LaneMask candidate_triangles(const TrianglePacket& leaf, const Shear& ray)
 {
-    const auto [a, b, c] = project_leaf(leaf, ray);
-    const Float8 u = c.x * b.y - c.y * b.x;
-    const Float8 v = a.x * c.y - a.y * c.x;
-    const Float8 w = b.x * a.y - b.y * a.x;
+    const auto [u, v, w] = edge_functions(project_leaf(leaf, ray));
     return ((Float8(0) <= min(u, v, w)) | (max(u, v, w) <= 0)) & used_lanes(leaf);
 }
 
