@@ -13,5 +13,6 @@ atrium_add_test(structures
         settings_test.cpp
         shape_queries_test.cpp
         shrinking_test.cpp
+        slanted_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)
