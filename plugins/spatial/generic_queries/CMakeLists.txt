@@ -15,11 +15,13 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_rays.cpp
         generic_visibility.cpp
         mesh_components.cpp
+        name_index.cpp
         narrow_phase.cpp
         occlusion.cpp
         plugin.cpp
         polytope.cpp
         requests.cpp
+        samples.cpp
         shape_filter.cpp
         shape_queries.cpp
         shape_search.cpp

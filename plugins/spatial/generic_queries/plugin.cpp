@@ -9,7 +9,8 @@
 // - Visibility finds the objects in view with bounds_table.cpp and frustum_culling.cpp, and the hidden
 //   ones with occlusion.cpp, depth_buffer-inl.hpp and cover_proof.cpp.
 // - frustum.cpp and solid_faces.hpp hold the geometry that several of them share.
-// - requests.cpp and answers.cpp translate the requests and answers of `atrium query`.
+// - requests.cpp and answers.cpp translate the requests and answers of `atrium query`, with
+//   name_index.cpp. samples.cpp makes requests up.
 //
 // Each handle has a query object of its own, which runs on the caller's thread and reads an
 // immutable snapshot, so nothing here locks. Only batches of rays are spread over the workers.
