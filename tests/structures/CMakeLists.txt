@@ -7,10 +7,12 @@ atrium_add_test(structures
         layers_test.cpp
         nearby_test.cpp
         oracle_test.cpp
+        packets_test.cpp
         properties_test.cpp
         rays_test.cpp
         settings_test.cpp
         shape_queries_test.cpp
         shrinking_test.cpp
+        slanted_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)

@@ -26,12 +26,20 @@ public:
                    : routines_.triangles(trees_.instances.shape(object.id.slot), probe, visit);
     }
 
+    [[nodiscard]] bool stores_packets() const override { return true; }
+
     Visit visit_packets(const Object& object, const Probe& probe,
                         PacketVisitor visit) const override
     {
         return object.bounds.isEmpty()
                    ? Visit::more
                    : routines_.packets(trees_.instances.shape(object.id.slot), probe, visit);
+    }
+
+    std::optional<Visit> visit_nearest_objects(const Vec3& point, const float& radius,
+                                               ObjectVisitor visit) const override
+    {
+        return routines_.nearest_objects(trees_, point, radius, visit);
     }
 
     std::optional<Visit> visit_nearest(const Object& object, const Vec3& point, const float& radius,

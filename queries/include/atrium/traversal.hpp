@@ -93,6 +93,10 @@ public:
     virtual Visit visit_triangles(const Object& object, const Probe& probe,
                                   TriangleVisitor visit) const = 0;
 
+    /// Whether the structure stores packets. If not, a query whose test of one triangle is cheap
+    /// does better with visit_triangles() than with visit_packets().
+    [[nodiscard]] virtual bool stores_packets() const { return false; }
+
     /// Like visit_triangles(), for queries that test eight triangles at once. The default copies
     /// that function's candidates into packets. A structure that stores packets saves the copy.
     virtual Visit visit_packets(const Object& object, const Probe& probe, PacketVisitor visit) const
@@ -117,6 +121,15 @@ public:
         return visit_triangles(object, probe, pack);
     }
 
+    /// An optional shortcut: visits the objects that may be within a radius of a point, each once,
+    /// roughly the nearest first. A visitor may lower the radius. The default returns nothing, and
+    /// queries then use visit_objects().
+    virtual std::optional<Visit> visit_nearest_objects(const Vec3& /*point*/,
+                                                       const float& /*radius*/,
+                                                       ObjectVisitor /*visit*/) const
+    {
+        return std::nullopt;
+    }
     /// An optional shortcut: visits an object's triangles that are within a radius of a point,
     /// roughly the nearest first. Both are in the mesh's space, and a visitor may lower the radius.
     /// The default returns nothing, and queries then use visit_triangles().
