@@ -11,6 +11,7 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_visibility.cpp
         mesh_components.cpp
         narrow_phase.cpp
+        pair_finder.cpp
         plugin.cpp
         requests.cpp
         shape_queries.cpp
