@@ -4,6 +4,7 @@ atrium_add_plugin(generic_queries FOLDER standard
     SOURCES
         answers.cpp
         broad_phase.cpp
+        compare_hulls.cpp
         frustum.cpp
         generic_collision.cpp
         generic_proximity.cpp
@@ -11,8 +12,11 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_visibility.cpp
         mesh_components.cpp
         narrow_phase.cpp
+        ordered_pairs.cpp
         pair_finder.cpp
+        vertex_hull.cpp
         plugin.cpp
         requests.cpp
         shape_queries.cpp
     LINK atrium::toolkit Boost::headers)
+atrium_simd_sources(atrium_generic_queries compare_hulls.cpp)

@@ -1,278 +1,385 @@
-// The broad phase of collision detection, as a persistent pair cache.
+// The broad phase of collision detection, as a persistent graph of neighbours (a Verlet list).
 //
-// The first search asks the structure for all overlapping pairs. After that, a diff of the frames
-// tells which objects have changed. Their pairs are marked stale, the structure is searched around
-// each of them, and what is found is merged into the sorted list in place. If many objects have
-// changed, it starts again from nothing. It runs on the thread that holds the handle.
+// Problem: to list the pairs whose bounds touch, in order, at a cost that follows what changed.
 //
-// Invariants, after each merge:
-// - The pairs are strictly ascending by their objects' orders, so none is listed twice.
-// - Each pair has one state in the pool, and every other state is on the free list.
-// - `is_changed_` has an entry for the slot of every object in the list.
+// Method: each object has a proxy with a fat box, which is its bounds with room for the way that it
+// is moving. Objects whose fat boxes touch are linked. A diff of the frames tells which objects
+// have changed. The structure is searched only around those that have escaped their fat boxes; for
+// the others it is enough to test their links again. A pair whose answer has changed is then
+// toggled in the ordered list. If too many objects move too fast for that, the structure is asked
+// for all pairs at once, and the fat boxes are the bare bounds.
+//
+// Invariants, after each update:
+// - A fat box contains its object's bounds, and exceeds them by at most `thickest_skin_`. So a
+//   search that is wider by that much finds the neighbours' fat boxes, though the structure holds
+//   only their bounds.
+// - Two objects have one link if their fat boxes touch, and none otherwise.
+// - A listing has a pair, counting its toggles, exactly if the link has that listing's bit.
+//
+// Fat boxes affect the cost and never the answer. It runs on the thread that holds the handle.
 
 #include "broad_phase.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <bit>
+#include <cmath>
 #include <utility>
-
-#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/search.hpp>
 
-#include "narrow_phase.hpp"
-
 namespace atrium::generic {
 namespace {
 
-/// Once more than one object in this many has changed, one search for all pairs is faster than a
-/// search around each of them.
-constexpr std::size_t objects_per_change = 6;
+/// Once more than one object in this many needs a search, one search for all pairs is faster.
+constexpr float objects_per_search = 4;
+/// Once more than one object in this many has changed, a pass over all links is faster than
+/// following the links of each.
+constexpr std::size_t objects_per_change = 4;
+/// A handle that is not asked for pairs stops following after this many changes for each object.
+constexpr std::size_t max_unasked_changes = 4;
 
-/// How many pairs are queued between the prefetch of their objects and their use. It only has to
-/// be enough work to hide a cache miss.
-constexpr std::size_t prefetch_distance = 8;
+/// The skin is thick enough for at most this many moves like the last, so a slow object has a thin
+/// one. An object that would cross it in fewer than the least gets none.
+constexpr float most_moves_ahead = 64;
+constexpr float least_moves_ahead = 4;
 
-/// An eighth more, so that a few new pairs do not make a large array reallocate and double.
-std::size_t with_headroom(std::size_t count)
+/// The size class of a box whose longest side is from 1 to 2 metres.
+constexpr int unit_size_class = 32;
+
+std::uint8_t size_class_of(const Extent& box)
 {
-    return count + count / 8;
-}
-
-/// Computes `a.orders < b.orders` without a branch that the sort would mispredict.
-bool is_older(const BroadPhase::PairState& a, const BroadPhase::PairState& b)
-{
-    return a.orders[0] < b.orders[0] + static_cast<std::uint64_t>(a.orders[1] < b.orders[1]);
+    const auto bits = std::bit_cast<std::uint32_t>(simd::max_xyz(box.high - box.low)[0]);
+    const int exponent = static_cast<int>(bits >> 23U & 255U) - 127;
+    return std::clamp(exponent + unit_size_class, 0, 2 * unit_size_class - 1);
 }
 
 } // namespace
 
+template <class Visitor>
+void BroadPhase::for_each_link(std::uint32_t slot, const Visitor& visit) const
+{
+    for (End end = proxies_[slot].first; end != no_end;) {
+        const Link& link = links_[end / 2];
+        const End here = std::exchange(end, link.next[end % 2]);
+        visit(here / 2, link.slots[1 - here % 2]);
+    }
+}
+
 void BroadPhase::follow(const Snapshot& snapshot)
 {
     const std::optional<Snapshot> earlier = std::exchange(followed_, snapshot);
+    version_ = std::max(version_ + 1, 1U);
     if (!std::exchange(is_usable_, false)) {
         return;
     }
     const Frame& frame = snapshot.frame();
-    const std::size_t most = frame.object_count() / objects_per_change;
     frame.for_each_change(earlier->frame(), [&](const Object* before, const Object* after) {
-        if (changed_.size() <= most) {
-            changed_.push_back((after != nullptr ? after : before)->id);
-        }
+        note((after != nullptr ? after : before)->id.slot, after);
     });
-    is_usable_ = changed_.size() <= most;
+    is_usable_ = changed_.size() <= max_unasked_changes * frame.object_count();
 }
 
-BroadPhase::PairList& BroadPhase::current(const Traversal& geometry)
+std::span<const ObjectPair> BroadPhase::list(const Traversal& geometry, LayerMask layers,
+                                             const PairTest* test)
 {
     ATRIUM_ASSERT(followed_.has_value());
-    found_.clear();
-    stale_.clear();
-    if (!std::exchange(is_usable_, false)) {
-        found_.reserve(with_headroom(list_.ids.size()));
-        list_.ids.clear();
-        list_.state_indices.clear();
-        list_.states.clear();
-        free_states_.clear();
-        find_all(geometry);
-        if (found_.size() > list_.states.capacity()) {
-            list_.states.reserve(with_headroom(found_.size()));
+    update(geometry, std::exchange(is_usable_, false));
+    const std::size_t listing = listing_for(layers, test != nullptr);
+    revise(listing, test);
+    const auto pairs = listings_[listing].pairs.apply();
+    is_usable_ = true;
+    return pairs;
+}
+
+/// Brings a slot's proxy up to date with its object, which is null if it has none.
+void BroadPhase::note(std::uint32_t slot, const Object* object)
+{
+    if (slot >= proxies_.size()) {
+        proxies_.resize(slot + 1);
+    }
+    Proxy& proxy = proxies_[slot];
+    const bool can_collide = object != nullptr && object->layers != 0 && !toolkit::is_air(*object);
+    if (proxy.layers != 0 && (!can_collide || proxy.id != object->id)) {
+        for_each_link(slot,
+                      [&](std::uint32_t link, std::uint32_t /*other*/) { remove_link(link); });
+        proxy.layers = 0;
+        --proxy_count_;
+        --size_counts_[proxy.size_class];
+    }
+    if (!can_collide) {
+        return;
+    }
+    const Extent earlier = std::exchange(proxy.bounds, Extent::of(object->bounds));
+    proxy.version = version_;
+    changed_.push_back(slot);
+    const std::uint8_t size_class = size_class_of(proxy.bounds);
+    if (std::exchange(proxy.layers, object->layers) == 0) {
+        proxy.id = object->id;
+        proxy.order = object->order;
+        ++proxy_count_;
+        ++size_counts_[proxy.size_class = size_class];
+        fatten(slot, proxy.bounds);
+    } else if (!fits(proxy)) {
+        --size_counts_[proxy.size_class];
+        ++size_counts_[proxy.size_class = size_class];
+        fatten(slot, earlier);
+    }
+}
+
+bool BroadPhase::fits(const Proxy& proxy) const
+{
+    const simd::Float4 below = proxy.bounds.low - proxy.fat.low;
+    const simd::Float4 above = proxy.fat.high - proxy.bounds.high;
+    return simd::all_xyz((simd::min(below, above) >= 0) &
+                         (simd::max(below, above) <= thickest_skin_));
+}
+
+/// Gives a proxy a new fat box, for more moves like the one from `earlier`.
+void BroadPhase::fatten(std::uint32_t slot, const Extent& earlier)
+{
+    Proxy& proxy = proxies_[slot];
+    if (!std::exchange(proxy.has_escaped, true)) {
+        escaped_.push_back(slot);
+    }
+    const auto& [low, high] = proxy.bounds;
+    const simd::Float4 down = earlier.low - low;
+    const simd::Float4 up = high - earlier.high;
+    const float step = simd::max_xyz(simd::max(simd::max(down, -down), simd::max(up, -up)))[0];
+    // From 0.6 to 1, by Fibonacci hashing, so that objects which start to move together do not all
+    // escape in the same frame.
+    const float stagger = 1 - 0.4F * 0x1p-32F * static_cast<float>(slot * 0x9E3779B9U);
+    const float moves = std::min(skin_ / step, most_moves_ahead) * stagger;
+    if (step > 0 && moves >= least_moves_ahead) {
+        // A sixth of the skin goes on every side, and two thirds ahead. That leaves no more than
+        // the whole skin behind the object by the time that it escapes.
+        const simd::Float4 around = simd::Float4{1, 1, 1, 0} * (step * moves / 6);
+        const float ahead = moves * 2 / 3;
+        proxy.fat = {low - around - simd::max(down, simd::Float4{}) * ahead,
+                     high + around + simd::max(up, simd::Float4{}) * ahead};
+        thickest_skin_ = std::max(thickest_skin_, skin_);
+        if (fits(proxy)) {
+            // Few objects keep to a straight line for all of those moves.
+            searches_expected_ += 2 / moves;
+            return;
         }
-        merge();
-        // A full search's candidates take more memory than the list itself, so free them.
-        found_ = std::vector<Candidate>();
-    } else if (!changed_.empty()) {
-        find_changed(geometry);
-        merge();
+    }
+    proxy.fat = proxy.bounds;
+    searches_expected_ += 1;
+}
+
+/// The skin is from a quarter to a half of the size of a small object: that which the square root
+/// of their number are below. Every search is wider by the skin, and even if those few all find
+/// each other in vain, that makes only one visit for each object in the world.
+void BroadPhase::choose_skin()
+{
+    int size_class = 0;
+    for (std::size_t smaller = size_counts_[0]; smaller * smaller < proxy_count_;) {
+        smaller += size_counts_[++size_class];
+    }
+    skin_ = std::ldexp(0.5F, size_class - unit_size_class);
+}
+
+void BroadPhase::update(const Traversal& geometry, bool is_usable)
+{
+    if (!is_usable) {
+        proxies_.clear();
+        proxies_.reserve(geometry.frame().object_count());
+        proxy_count_ = 0;
+        size_counts_ = {};
+        geometry.frame().for_each_object(
+            [&](const Object& object) { note(object.id.slot, &object); });
+    }
+    choose_skin();
+    if (!is_usable || thickest_skin_ > 2 * skin_ ||
+        searches_expected_ * objects_per_search > static_cast<float>(proxy_count_)) {
+        link_all(geometry);
+    } else {
+        for (const std::uint32_t slot : escaped_) {
+            link_around(geometry, slot);
+        }
+    }
+    for (Listing& listing : listings_) {
+        listing.is_stale =
+            listing.is_stale ||
+            (listing.changed.size() + changed_.size()) * objects_per_change > proxy_count_;
+        if (!listing.is_stale) {
+            listing.changed.insert(listing.changed.end(), changed_.begin(), changed_.end());
+        }
     }
     changed_.clear();
-    is_usable_ = true;
-    return list_;
+    escaped_.clear();
+    searches_expected_ = 0;
 }
 
-void BroadPhase::find_all(const Traversal& geometry)
+void BroadPhase::link_all(const Traversal& geometry)
 {
-    std::array<std::pair<const Object*, const Object*>, prefetch_distance> queue{};
-    std::size_t count = 0;
-    const auto consider_queued = [&](const auto& pair) {
-        if (pair.first != nullptr) {
-            consider(*pair.first, *pair.second);
+    links_.clear();
+    free_links_.clear();
+    for (Listing& listing : listings_) {
+        listing.pairs.clear();
+        listing.is_stale = true;
+    }
+    for (Proxy& proxy : proxies_) {
+        proxy.fat = proxy.bounds;
+        proxy.first = no_end;
+        proxy.has_escaped = false;
+    }
+    thickest_skin_ = 0;
+    const auto consider = [&](const Object& a, const Object& b) {
+        const Proxy& one = proxies_[a.id.slot];
+        const Proxy& other = proxies_[b.id.slot];
+        if (one.layers != 0 && other.layers != 0 && extents_touch(one.bounds, other.bounds)) {
+            add_link(a.id.slot, b.id.slot);
         }
-    };
-    const auto each = [&](const Object& a, const Object& b) {
-        // Each pair waits in the queue while its objects are fetched into the cache.
-        for (const Object* object : {&a, &b}) {
-            platform::prefetch(object);
-            platform::prefetch(&object->mesh);
-        }
-        consider_queued(std::exchange(queue[count++ % queue.size()], {&a, &b}));
         return Visit::more;
     };
-    if (geometry.visit_object_pairs(each)) {
-        std::ranges::for_each(queue, consider_queued);
-    } else {
-        geometry.frame().for_each_object([&](const Object& object) {
-            find_neighbours(geometry, object,
-                            [&](const Object& other) { return other.order > object.order; });
-        });
+    if (!geometry.visit_object_pairs(consider)) {
+        for (std::uint32_t slot = 0; slot < proxies_.size(); ++slot) {
+            link_around(geometry, slot);
+        }
     }
 }
 
-void BroadPhase::find_changed(const Traversal& geometry)
+/// Gives a slot the links that its fat box calls for.
+void BroadPhase::link_around(const Traversal& geometry, std::uint32_t slot)
 {
-    for (const ObjectId id : changed_) {
-        if (const Object* object = geometry.frame().find(id)) {
-            find_neighbours(geometry, *object,
-                            [&](const Object& other) { return &other != object; });
-        }
+    Proxy& own = proxies_[slot];
+    own.has_escaped = false;
+    if (own.layers == 0) {
+        return;
     }
-    const auto mark = [&](std::uint8_t changed) {
-        for (const ObjectId id : changed_) {
-            if (id.slot < is_changed_.size()) {
-                is_changed_[id.slot] = changed;
-            }
-        }
-    };
-    stale_.reserve(list_.ids.size());
-    mark(1);
-    const std::uint8_t* const marks = is_changed_.data();
-    const std::span<const ObjectPair> ids = list_.ids;
-    ATRIUM_UNROLL(4)
-    for (const ObjectPair& pair : ids) {
-        if ((marks[pair.a.slot] | marks[pair.b.slot]) != 0) [[unlikely]] {
-            stale_.push_back(&pair - ids.data());
-        }
-    }
-    mark(0);
-}
-
-void BroadPhase::merge()
-{
-    boost::sort::pdqsort_branchless(
-        found_.begin(), found_.end(),
-        [](const Candidate& a, const Candidate& b) { return is_older(a.state, b.state); });
-    found_.erase(std::ranges::unique(found_, {}, &Candidate::ids).begin(), found_.end());
-    // The merge is in place, since a copy of the list would push the trees out of the cache. Most
-    // pairs that were found are in the list already, and only need a fresh state. This pass leaves
-    // the pairs that have separated in `stale_`, and the new ones in `found_`.
-    auto stale = stale_.begin();
-    auto parted = stale_.begin();
-    auto arrived = found_.begin();
-    for (const Candidate& each : found_) {
-        while (stale != stale_.end() && is_older(list_.state_of(*stale), each.state)) {
-            *parted++ = *stale++;
-        }
-        if (stale != stale_.end() && list_.ids[*stale] == each.ids) {
-            list_.state_of(*stale++) = each.state;
+    own.is_linked = true;
+    for_each_link(slot, [&](std::uint32_t link, std::uint32_t other) {
+        if (extents_touch(own.fat, proxies_[other].fat)) {
+            proxies_[other].is_linked = true;
         } else {
-            *arrived++ = each;
+            remove_link(link);
+        }
+    });
+    const auto& [low, high] = own.fat;
+    const Box reach =
+        toolkit::grown({Vec3(low[0], low[1], low[2]), Vec3(high[0], high[1], high[2])},
+                       Vec3::Constant(thickest_skin_));
+    const float rounding = toolkit::magnitudes(reach).maxCoeff() * toolkit::position_margin;
+    const Probe probe = Probe::around(toolkit::grown(reach, Vec3::Constant(rounding)));
+    geometry.visit_objects(probe, [&](const Object& object) {
+        Proxy& other = proxies_[object.id.slot];
+        if (!other.is_linked && other.layers != 0 && extents_touch(own.fat, other.fat)) {
+            add_link(slot, object.id.slot);
+            other.is_linked = true;
+        }
+        return Visit::more;
+    });
+    own.is_linked = false;
+    for_each_link(slot, [&](std::uint32_t /*link*/, std::uint32_t other) {
+        proxies_[other].is_linked = false;
+    });
+}
+
+void BroadPhase::add_link(std::uint32_t one, std::uint32_t other)
+{
+    std::uint32_t index = links_.size();
+    if (free_links_.empty()) {
+        links_.emplace_back();
+    } else {
+        index = free_links_.back();
+        free_links_.pop_back();
+    }
+    const bool is_older = proxies_[one].order < proxies_[other].order;
+    Link& link = links_[index];
+    link = {{is_older ? one : other, is_older ? other : one}, {}, {no_end, no_end}, 0};
+    for (const End side : {0U, 1U}) {
+        const End next = std::exchange(proxies_[link.slots[side]].first, 2 * index + side);
+        link.next[side] = next;
+        if (next != no_end) {
+            links_[next / 2].previous[next % 2] = 2 * index + side;
         }
     }
-    stale_.erase(parted, stale);
-    found_.erase(arrived, found_.end());
-    drop_stale();
-    insert_found();
-    ATRIUM_ASSERT(is_consistent());
 }
 
-bool BroadPhase::is_consistent() const
+void BroadPhase::remove_link(std::uint32_t index)
 {
-    const auto in_order = [&](std::uint32_t a, std::uint32_t b) {
-        return is_older(list_.states[a], list_.states[b]);
-    };
-    const auto is_covered = [&](const ObjectPair& pair) {
-        return std::max(pair.a.slot, pair.b.slot) < is_changed_.size();
-    };
-    return list_.state_indices.size() == list_.ids.size() &&
-           list_.states.size() == list_.ids.size() + free_states_.size() &&
-           std::ranges::adjacent_find(list_.state_indices, std::not_fn(in_order)) ==
-               list_.state_indices.end() &&
-           std::ranges::all_of(list_.ids, is_covered);
-}
-
-void BroadPhase::drop_stale()
-{
-    const auto drop_from = [&](auto& column) {
-        for (std::size_t i = 0; i < stale_.size(); ++i) {
-            const std::size_t end = i + 1 < stale_.size() ? stale_[i + 1] : column.size();
-            std::copy(column.data() + stale_[i] + 1, column.data() + end,
-                      column.data() + stale_[i] - i);
+    Link& link = links_[index];
+    while (link.listed != 0) {
+        toggle(link, std::countr_zero(link.listed));
+    }
+    for (const End side : {0U, 1U}) {
+        const End next = link.next[side];
+        const End previous = link.previous[side];
+        End& leading_here = previous == no_end ? proxies_[link.slots[side]].first
+                                               : links_[previous / 2].next[previous % 2];
+        ATRIUM_ASSERT(leading_here == 2 * index + side);
+        leading_here = next;
+        if (next != no_end) {
+            links_[next / 2].previous[next % 2] = previous;
         }
-        column.resize(column.size() - stale_.size());
-    };
-    for (const std::uint32_t pair : stale_) {
-        free_states_.push_back(list_.state_indices[pair]);
     }
-    drop_from(list_.ids);
-    drop_from(list_.state_indices);
+    link.slots[1] = link.slots[0];
+    free_links_.push_back(index);
 }
 
-std::uint32_t BroadPhase::store_state(const PairState& state)
+std::size_t BroadPhase::listing_for(LayerMask layers, bool is_tested)
 {
-    if (free_states_.empty()) {
-        list_.states.push_back(state);
-        return list_.states.size() - 1;
+    const auto index_of = [&](auto found) -> std::size_t { return found - listings_.begin(); };
+    std::size_t index = index_of(std::ranges::find_if(listings_, [&](const Listing& each) {
+        return each.layers == layers && each.is_tested == is_tested;
+    }));
+    if (index == listings_.size()) {
+        index = index_of(std::ranges::min_element(listings_, {}, &Listing::asked_at));
+        Listing& listing = listings_[index];
+        listing.layers = layers;
+        listing.is_tested = is_tested;
+        listing.is_stale = true;
+        listing.pairs.clear();
+        for (Link& link : links_) {
+            link.listed &= ~(1U << index);
+        }
     }
-    const std::uint32_t index = free_states_.back();
-    free_states_.pop_back();
-    list_.states[index] = state;
+    listings_[index].asked_at = ++calls_;
     return index;
 }
 
-void BroadPhase::insert_found()
+/// Toggles each pair whose place in a listing has changed.
+ATRIUM_FLATTEN void BroadPhase::revise(std::size_t listing, const PairTest* test)
 {
-    std::vector<ObjectPair>& ids = list_.ids;
-    std::vector<std::uint32_t>& state_indices = list_.state_indices;
-    std::size_t end = ids.size();
-    ids.resize(end + found_.size());
-    state_indices.resize(ids.size());
-    // Going from the back, each run of old pairs moves only once.
-    for (std::size_t earlier = found_.size(); earlier-- > 0;) {
-        const Candidate& each = found_[earlier];
-        const auto goes_before = [&](std::uint32_t index) {
-            return is_older(list_.states[index], each.state);
-        };
-        const std::size_t at =
-            std::partition_point(state_indices.data(), state_indices.data() + end, goes_before) -
-            state_indices.data();
-        std::copy_backward(ids.data() + at, ids.data() + end, ids.data() + end + earlier + 1);
-        std::copy_backward(state_indices.data() + at, state_indices.data() + end,
-                           state_indices.data() + end + earlier + 1);
-        ids[at + earlier] = each.ids;
-        state_indices[at + earlier] = store_state(each.state);
-        end = at;
-        if (const std::size_t slot = std::max(each.ids.a.slot, each.ids.b.slot);
-            slot >= is_changed_.size()) {
-            is_changed_.resize(slot + 1);
+    Listing& revised = listings_[listing];
+    const auto revise_link = [&, layers = revised.layers](std::uint32_t index) {
+        Link& link = links_[index];
+        const Proxy& a = proxies_[link.slots[0]];
+        const Proxy& b = proxies_[link.slots[1]];
+        bool belongs = (a.layers & layers) != 0 && (b.layers & layers) != 0 &&
+                       extents_touch(a.bounds, b.bounds);
+        if (test != nullptr && belongs) {
+            belongs = (*test)({index, {a.id, b.id}, {a.version, b.version}});
+        }
+        if (static_cast<std::uint32_t>(belongs) != (link.listed >> listing & 1U)) {
+            toggle(link, listing);
+        }
+    };
+    if (revised.is_stale) {
+        for (std::uint32_t index = 0; index < links_.size(); ++index) {
+            if (links_[index].slots[0] != links_[index].slots[1]) {
+                revise_link(index);
+            }
+        }
+    } else {
+        for (const std::uint32_t slot : revised.changed) {
+            for_each_link(slot,
+                          [&](std::uint32_t link, std::uint32_t /*other*/) { revise_link(link); });
         }
     }
+    revised.is_stale = false;
+    revised.changed.clear();
 }
 
-ATRIUM_FLATTEN void BroadPhase::find_neighbours(const Traversal& geometry, const Object& object,
-                                                FunctionRef<bool(const Object&)> accepts)
+void BroadPhase::toggle(Link& link, std::size_t listing)
 {
-    if (object.bounds.isEmpty()) {
-        return;
-    }
-    geometry.visit_objects(Probe::around(toolkit::padded_bounds(object)), [&](const Object& other) {
-        if (accepts(other)) {
-            consider(object, other);
-        }
-        return Visit::more;
-    });
-}
-
-void BroadPhase::consider(const Object& a, const Object& b)
-{
-    const Object& older = a.order < b.order ? a : b;
-    const Object& newer = a.order < b.order ? b : a;
-    if (bounds_touch(older, newer) && a.layers != 0 && b.layers != 0 && !toolkit::is_air(a) &&
-        !toolkit::is_air(b)) {
-        found_.push_back(
-            {{{older.order, newer.order}, {older.layers, newer.layers}, {}}, {older.id, newer.id}});
-    }
+    const Proxy& a = proxies_[link.slots[0]];
+    const Proxy& b = proxies_[link.slots[1]];
+    listings_[listing].pairs.toggle({a.order, b.order}, {a.id, b.id});
+    link.listed ^= 1U << listing;
 }
 
 } // namespace atrium::generic

@@ -4,74 +4,123 @@
 #include <optional>
 #include <vector>
 
-#include <atrium/collision.hpp>
 #include <atrium/traversal.hpp>
+
+#include "extent.hpp"
+#include "ordered_pairs.hpp"
 
 namespace atrium::generic {
 
-/// Lists the pairs of objects whose bounding boxes touch. It leaves out objects that are on no
-/// layer or are wholly of air. The list is kept from one snapshot to the next, and is updated only
-/// around the objects that have changed.
+/// Two objects whose bounds touch, the older first.
+struct NearPair {
+    /// A small number, fit to index a cache. It tends to stay the same while they stay close.
+    std::uint32_t index;
+    std::array<ObjectId, 2> ids;
+    /// A number for each object, which is never 0 and changes whenever the object does.
+    std::array<std::uint32_t, 2> versions;
+};
+
+/// Lists the pairs of objects whose bounding boxes touch, or those of them that pass a further
+/// test. It leaves out objects that are on no layer or are wholly of air. The lists are kept from
+/// one snapshot to the next, and are revised only around the objects that have changed.
 class BroadPhase {
 public:
-    /// What is known about one pair. The older object comes first in each array.
-    struct PairState {
-        /// Each object's Object::order, which is the list's sort key.
-        std::array<std::uint64_t, 2> orders;
-        std::array<LayerMask, 2> layers;
-        /// The narrow phase's result, which the caller caches here. It is reset when either object
-        /// changes.
-        std::optional<bool> collide;
-    };
-    /// The pairs, sorted by age. The ids have an array of their own so that a query can return them
-    /// without a copy.
-    struct PairList {
-        std::vector<ObjectPair> ids;
-        /// For each pair, an index into `states`. That is a pool, so the larger records stay in
-        /// place as pairs come and go.
-        std::vector<std::uint32_t> state_indices;
-        std::vector<PairState> states;
+    using PairTest = FunctionRef<bool(const NearPair&)>;
 
-        [[nodiscard]] PairState& state_of(std::size_t pair) { return states[state_indices[pair]]; }
-    };
-
-    /// Notes which objects differ in a new snapshot. The search itself waits for current().
+    /// Notes which objects differ in a new snapshot. The search itself waits for list().
     void follow(const Snapshot& snapshot);
-    /// Brings the list up to date. `geometry` must belong to the snapshot that was last followed.
-    [[nodiscard]] PairList& current(const Traversal& geometry);
+    /// Returns the pairs whose objects are both on one of `layers`. `geometry` must belong to the
+    /// snapshot that was last followed. `test` is null, or a function of the two objects alone that
+    /// is the same in every call.
+    [[nodiscard]] std::span<const ObjectPair> list(const Traversal& geometry, LayerMask layers,
+                                                   const PairTest* test);
 
 private:
-    struct Candidate {
-        PairState state;
-        ObjectPair ids;
+    /// One end of a link: twice the link's index, plus 1 for the end at the newer object.
+    using End = std::uint32_t;
+    static constexpr End no_end = 0xFFFFFFFF;
+
+    /// What is known of the object in one slot.
+    struct Proxy {
+        Extent bounds{};
+        /// It is 0 if the slot has no object that can collide.
+        LayerMask layers = 0;
+        std::uint32_t version = 0;
+        ObjectId id;
+        std::uint64_t order = 0;
+        /// The head of the list of its links.
+        End first = no_end;
+        /// Its place in `size_counts_`.
+        std::uint8_t size_class = 0;
+        bool has_escaped = false;
+        /// A scratch mark, which is false between searches.
+        bool is_linked = false;
+        Extent fat{};
     };
 
-    void find_all(const Traversal& geometry);
-    void find_changed(const Traversal& geometry);
-    void find_neighbours(const Traversal& geometry, const Object& object,
-                         FunctionRef<bool(const Object&)> accepts);
-    void consider(const Object& a, const Object& b);
-    /// Merges `found_` into the list, and drops those pairs at `stale_` that were not found again.
-    void merge();
-    void drop_stale();
-    [[nodiscard]] std::uint32_t store_state(const PairState& state);
-    void insert_found();
-    /// Checks the invariants that broad_phase.cpp lists.
-    [[nodiscard]] bool is_consistent() const;
+    /// Two objects whose fat boxes touch, the older first. A link that is free has equal slots.
+    struct Link {
+        std::array<std::uint32_t, 2> slots;
+        std::array<End, 2> next;
+        std::array<End, 2> previous;
+        /// A bit for each listing that has this pair.
+        std::uint32_t listed;
+    };
+
+    /// The answer to one kind of search.
+    struct Listing {
+        LayerMask layers = 0;
+        bool is_tested = false;
+        /// When it was last asked for, as a count of calls. It is 0 if the listing is not in use.
+        std::uint64_t asked_at = 0;
+        /// Whether every link needs revising. If not, only those of the slots in `changed` do.
+        bool is_stale = true;
+        std::vector<std::uint32_t> changed;
+        OrderedPairs pairs;
+    };
+
+    void note(std::uint32_t slot, const Object* object);
+    void fatten(std::uint32_t slot, const Extent& earlier);
+    [[nodiscard]] bool fits(const Proxy& proxy) const;
+    void update(const Traversal& geometry, bool is_usable);
+    void choose_skin();
+    void link_all(const Traversal& geometry);
+    void link_around(const Traversal& geometry, std::uint32_t slot);
+    void add_link(std::uint32_t one, std::uint32_t other);
+    void remove_link(std::uint32_t index);
+    /// Calls `visit(link's index, other slot)` for each link of a slot. It may remove that link.
+    template <class Visitor>
+    void for_each_link(std::uint32_t slot, const Visitor& visit) const;
+    [[nodiscard]] std::size_t listing_for(LayerMask layers, bool is_tested);
+    void revise(std::size_t listing, const PairTest* test);
+    void toggle(Link& link, std::size_t listing);
 
     std::optional<Snapshot> followed_;
-    /// Whether `list_` is right except for pairs with an object in `changed_`. It is false during
-    /// an update, so that an exception leads to a full search next time.
+    /// Whether the proxies match that snapshot. It is false during an update, so that an exception
+    /// leads to a fresh start next time.
     bool is_usable_ = false;
-    PairList list_;
-    std::vector<ObjectId> changed_;
-    /// Scratch marks by object slot. They are all zero between updates.
-    std::vector<std::uint8_t> is_changed_;
-    /// The positions in the list, ascending, of the pairs with a changed object.
-    std::vector<std::uint32_t> stale_;
-    std::vector<Candidate> found_;
-    /// The unused indices of `list_.states`.
-    std::vector<std::uint32_t> free_states_;
+    std::uint32_t version_ = 0;
+    std::uint64_t calls_ = 0;
+
+    std::vector<Proxy> proxies_;
+    /// How many proxies are in use, in all and by the binary exponent of their longest side.
+    std::size_t proxy_count_ = 0;
+    std::array<std::uint32_t, 64> size_counts_{};
+    /// The most, in metres, by which a new fat box may exceed the bounds on one side.
+    float skin_ = 0;
+    /// The most by which any fat box does.
+    float thickest_skin_ = 0;
+
+    /// The slots that have changed since the last update, and those whose fat boxes have.
+    std::vector<std::uint32_t> changed_;
+    std::vector<std::uint32_t> escaped_;
+    /// How many searches a frame the escaped objects are expected to need, if they keep moving.
+    float searches_expected_ = 0;
+
+    std::vector<Link> links_;
+    std::vector<std::uint32_t> free_links_;
+    /// A search of a further kind replaces the one that has waited longest.
+    std::array<Listing, 8> listings_;
 };
 
 } // namespace atrium::generic

@@ -2,22 +2,17 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
-#include <atrium/detail/platform.hpp>
 #include <atrium/material.hpp>
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 
 namespace atrium::generic {
-namespace {
-
-/// The cache drops its dead entries whenever it has doubled, and has grown by this many triangles
-/// besides, so that a small cache is not scanned for every new part.
-constexpr std::size_t min_sweep_triangles = 1024;
 
 /// Union-find over the vertices: it first welds those at equal positions, and then joins the
 /// corners of each solid triangle.
-ComponentCache::Components find_components(const MeshPart& part)
+MeshComponents find_components(const MeshPart& part)
 {
     toolkit::DisjointSets joined(part.vertices.size());
     std::vector<std::uint32_t> by_position(part.vertices.size());
@@ -43,7 +38,7 @@ ComponentCache::Components find_components(const MeshPart& part)
         }
     }
 
-    ComponentCache::Components components{{}, std::vector<std::uint32_t>(part.triangles.size())};
+    MeshComponents components{{}, std::vector<std::uint32_t>(part.triangles.size())};
     components.has_air = std::ranges::find(part.materials, air_material) != part.materials.end();
     std::unordered_map<std::uint32_t, std::uint32_t> component_of_root;
     for (const std::uint32_t triangle : solid) {
@@ -55,27 +50,6 @@ ComponentCache::Components find_components(const MeshPart& part)
         }
     }
     return components;
-}
-
-} // namespace
-
-const ComponentCache::Components& ComponentCache::of(const std::shared_ptr<const MeshPart>& part)
-{
-    if (triangles_ >= sweep_at_) {
-        triangles_ = 0;
-        std::erase_if(entries_, [](const auto& entry) { return entry.second.part.expired(); });
-        for (const auto& [address, entry] : entries_) {
-            triangles_ += entry.components.of_triangle.size();
-        }
-        sweep_at_ = 2 * triangles_ + min_sweep_triangles;
-    }
-    Entry& entry = entries_[part.get()];
-    if (entry.part.expired()) {
-        entry = {part, find_components(*part)};
-        triangles_ += part->triangles.size();
-    }
-    ATRIUM_ASSERT(entry.components.of_triangle.size() == part->triangles.size());
-    return entry.components;
 }
 
 } // namespace atrium::generic

@@ -6,8 +6,12 @@
 // triangles touch, no connected component of one mesh crosses the other's surface, so one
 // point-in-mesh test for each component decides the rest.
 //
-// The answer never depends on the order in which a structure visits triangles. It runs on the
-// thread that holds the handle.
+// Two small meshes are first compared by their convex hulls (compare_hulls.cpp), which settles all
+// but the pairs that are within rounding of touching, or that are not convex and lie close. That
+// only ever gives the answer that the triangles would.
+//
+// The answer never depends on earlier tests, or on the order in which a structure visits triangles.
+// It runs on the thread that holds the handle.
 
 #include "narrow_phase.hpp"
 
@@ -24,16 +28,6 @@ namespace {
 /// A ratio of triangle counts. Up to it, testing a point of every component of the inner mesh costs
 /// less than first searching for the components that are near the outer one.
 constexpr std::size_t comparable_detail = 8;
-
-/// The gap, in metres, within which surfaces count as touching. It is the rounding error of single
-/// precision where the objects meet. Each object's padded bounds allow for it.
-float contact_tolerance(const Object& a, const Object& b)
-{
-    const auto reach = [](const Object& object) {
-        return toolkit::magnitudes(object.bounds).maxCoeff();
-    };
-    return std::min(reach(a), reach(b)) * std::numeric_limits<float>::epsilon();
-}
 
 /// Whether all of `inner`'s bounds lie within those of `outer`'s mesh.
 bool within_bounds(const Object& inner, const Object& outer)
@@ -71,7 +65,7 @@ Visit look_up_each(const Traversal& geometry, const Object& few, const Object& m
 bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& many,
                     const Box& overlap)
 {
-    const float tolerance = contact_tolerance(few, many);
+    const float tolerance = contact_tolerance(Extent::of(few.bounds), Extent::of(many.bounds));
     const auto few_parts = few.mesh.parts();
     const auto many_parts = many.mesh.parts();
     const auto test = [&](std::uint32_t part, std::uint32_t triangle, std::uint32_t other_part,
@@ -92,23 +86,94 @@ bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& 
 
 } // namespace
 
-ATRIUM_FLATTEN bool bounds_touch(const Object& a, const Object& b)
-{
-    const float gap =
-        (a.bounds.min() - b.bounds.max()).cwiseMax(b.bounds.min() - a.bounds.max()).maxCoeff();
-    return gap <= 0 || gap <= 2 * contact_tolerance(a, b);
-}
-
 bool NarrowPhase::touch(const Traversal& geometry, const Object& a, const Object& b)
 {
-    ATRIUM_ASSERT(a.order < b.order);
-    if (a.bounds.isEmpty() || b.bounds.isEmpty() || !bounds_touch(a, b)) {
+    if (a.bounds.isEmpty() || b.bounds.isEmpty() ||
+        !extents_touch(Extent::of(a.bounds), Extent::of(b.bounds))) {
         return false;
     }
+    const PlacedHull a_hull = hull_of(a);
+    const PlacedHull b_hull = hull_of(b);
+    HullHint hint;
+    const HullVerdict verdict = compare(a_hull, b_hull, hint);
+    return verdict == HullVerdict::unknown ? touch_exactly(geometry, a, b, a_hull, b_hull)
+                                           : verdict == HullVerdict::overlapping;
+}
+
+bool NarrowPhase::touch(const Traversal& geometry, const NearPair& pair)
+{
+    const std::array slots{pair.ids[0].slot, pair.ids[1].slot};
+    if (pair.index >= records_.size()) {
+        records_.resize(pair.index + 1);
+    }
+    PairRecord& record = records_[pair.index];
+    if (record.slots[0] != slots[0] || record.slots[1] != slots[1]) {
+        record = {.slots = slots, .hint = {}};
+    } else if (record.versions[0] == pair.versions[0] && record.versions[1] == pair.versions[1]) {
+        return record.touches;
+    }
+    if (const std::size_t last = std::max(slots[0], slots[1]); last >= slot_hulls_.size()) {
+        slot_hulls_.resize(last + 1);
+    }
+    const auto object = [&](std::size_t side) -> const Object& {
+        return *geometry.frame().find(pair.ids[side]);
+    };
+    const auto placed = [&](std::size_t side) -> const PlacedHull& {
+        SlotHull& known = slot_hulls_[slots[side]];
+        if (known.version != pair.versions[side]) {
+            known = {hull_of(object(side)), pair.versions[side]};
+        }
+        return known.placed;
+    };
+    const PlacedHull& a = placed(0);
+    const PlacedHull& b = placed(1);
+    const HullVerdict verdict = compare(a, b, record.hint);
+    record.touches = verdict == HullVerdict::unknown
+                         ? touch_exactly(geometry, object(0), object(1), a, b)
+                         : verdict == HullVerdict::overlapping;
+    record.versions = pair.versions;
+    return record.touches;
+}
+
+PlacedHull NarrowPhase::hull_of(const Object& object)
+{
+    const Mesh& mesh = object.mesh;
+    if (!VertexHull::suits(mesh)) {
+        return {};
+    }
+    return {hulls_.of(mesh.parts().front(), [&] { return VertexHull::of(mesh); }), object};
+}
+
+HullVerdict NarrowPhase::compare(const PlacedHull& a, const PlacedHull& b, HullHint& hint) const
+{
+    return a.hull != nullptr && b.hull != nullptr ? compare_hulls_(a, b, hint)
+                                                  : HullVerdict::unknown;
+}
+
+bool NarrowPhase::touch_exactly(const Traversal& geometry, const Object& a, const Object& b,
+                                const PlacedHull& a_hull, const PlacedHull& b_hull)
+{
+    ATRIUM_ASSERT(a.order < b.order);
     const Box overlap = toolkit::padded_bounds(a).intersection(toolkit::padded_bounds(b));
     const bool a_is_simpler = a.mesh.triangle_count() <= b.mesh.triangle_count();
-    return surfaces_touch(geometry, a_is_simpler ? a : b, a_is_simpler ? b : a, overlap) ||
-           lies_in(geometry, a, b, overlap) || lies_in(geometry, b, a, overlap);
+    if (surfaces_touch(geometry, a_is_simpler ? a : b, a_is_simpler ? b : a, overlap)) {
+        return true;
+    }
+    if (!have_cores(a_hull, b_hull)) {
+        return lies_in(geometry, a, b, overlap) || lies_in(geometry, b, a, overlap);
+    }
+    // A vertex may lie so close under the other's surface that rounding takes it out. The centre of
+    // a core cannot.
+    const auto holds = [&](const Object& outer, const PlacedHull& inner) {
+        return matter_.contains(geometry, outer,
+                                {inner.centre[0], inner.centre[1], inner.centre[2]});
+    };
+    return holds(a, b_hull) || holds(b, a_hull);
+}
+
+const MeshComponents& NarrowPhase::components_of(const std::shared_ptr<const MeshPart>& part)
+{
+    return components_.of(part, [&] { return find_components(*part); });
 }
 
 /// For objects whose surfaces do not touch, so that one point speaks for each component of `inner`.
@@ -135,7 +200,7 @@ bool NarrowPhase::is_sealed(const Object& object)
 {
     return object.mesh.closed() && !object.mesh.faces_inward() && object.material != air_material &&
            std::ranges::none_of(object.mesh.parts(), [&](const auto& part) {
-               return !part->materials.empty() && components_.of(part).has_air;
+               return !part->materials.empty() && components_of(part).has_air;
            });
 }
 
@@ -145,7 +210,7 @@ bool NarrowPhase::a_component_lies_in(const Traversal& geometry, const Object& i
     const Box outer_bounds = toolkit::padded(outer.mesh.bounds());
     return std::ranges::any_of(inner.mesh.parts(), [&](const auto& part) {
         return std::ranges::any_of(
-            components_.of(part).first_triangles, [&](std::uint32_t component) {
+            components_of(part).first_triangles, [&](std::uint32_t component) {
                 const Vec3 point = inner.to_world(part->corners(component)[0]);
                 return outer_bounds.contains(outer.to_local(point)) &&
                        matter_.contains(geometry, outer, point);
@@ -169,7 +234,7 @@ void NarrowPhase::sample_within_bounds(const Traversal& geometry, const Object& 
             return Visit::more;
         }
         const std::pair component(
-            which.part, components_.of(inner.mesh.parts()[which.part]).of_triangle[which.triangle]);
+            which.part, components_of(inner.mesh.parts()[which.part]).of_triangle[which.triangle]);
         if (const auto known = samples_.find(component);
             known != samples_.end() && known->second.triangle <= which.triangle) {
             return Visit::more;

@@ -1,7 +1,7 @@
 // Collision detection in two phases: BroadPhase lists the pairs whose bounding boxes touch, and
-// NarrowPhase tests their triangles. A search of the whole world reuses both results for objects
-// that have not changed. Pairs are always ordered by the ages of their objects, so every structure
-// gives the same list. It runs on the thread that holds the handle.
+// NarrowPhase tests their hulls and their triangles. A search of the whole world reuses both
+// results for objects that have not changed. Pairs are always ordered by the ages of their objects,
+// so every structure gives the same list. It runs on the thread that holds the handle.
 
 #include "pair_finder.hpp"
 
@@ -22,12 +22,15 @@ void PairFinder::attach(const QueryInputs& inputs)
 
 std::span<const ObjectPair> PairFinder::pairs(const PairSearch& search)
 {
-    if (search.bounds_only && search.layers == all_layers && !search.range && !search.view) {
-        return broad_phase_.current(*geometry_).ids;
+    if (search.range || search.view) {
+        find_pairs_in_region(search);
+        return pairs_;
     }
-    pairs_.clear();
-    search.range || search.view ? find_pairs_in_region(search) : find_pairs(search);
-    return pairs_;
+    const auto collides = [&](const NearPair& pair) {
+        return narrow_phase_.touch(*geometry_, pair);
+    };
+    const BroadPhase::PairTest test = collides;
+    return broad_phase_.list(*geometry_, search.layers, search.bounds_only ? nullptr : &test);
 }
 
 bool PairFinder::collide(ObjectId a, ObjectId b)
@@ -45,36 +48,20 @@ bool PairFinder::touch(const Object& older, const Object& newer)
     return narrow_phase_.touch(*geometry_, older, newer);
 }
 
-void PairFinder::find_pairs(const PairSearch& search)
-{
-    const Frame& frame = geometry_->frame();
-    BroadPhase::PairList& near = broad_phase_.current(*geometry_);
-    const std::vector<ObjectPair>& ids = near.ids;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        auto& [orders, layers, collide] = near.state_of(i);
-        if ((layers[0] & search.layers) == 0 || (layers[1] & search.layers) == 0) {
-            continue;
-        }
-        if (!search.bounds_only && !collide) {
-            collide = touch(*frame.find(ids[i].a), *frame.find(ids[i].b));
-        }
-        if (search.bounds_only || *collide) {
-            pairs_.push_back(ids[i]);
-        }
-    }
-}
-
 /// Bypasses the cached list, so that the cost depends on what is in the range or the view and
 /// not on the size of the world.
 void PairFinder::find_pairs_in_region(const PairSearch& search)
 {
+    pairs_.clear();
     choose_objects(search);
     for (const Object* older : by_age_) {
         toolkit::find_objects(*geometry_, Probe::around(toolkit::padded_bounds(*older)), near_);
         for (const Object* newer : near_) {
             if (newer->order > older->order &&
                 std::ranges::binary_search(by_age_, newer->order, {}, &Object::order) &&
-                (search.bounds_only ? bounds_touch(*older, *newer) : touch(*older, *newer))) {
+                (search.bounds_only
+                     ? extents_touch(Extent::of(older->bounds), Extent::of(newer->bounds))
+                     : touch(*older, *newer))) {
                 pairs_.push_back({older->id, newer->id});
             }
         }

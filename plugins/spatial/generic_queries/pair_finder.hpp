@@ -19,7 +19,6 @@ public:
 
 private:
     [[nodiscard]] bool touch(const Object& older, const Object& newer);
-    void find_pairs(const PairSearch& search);
     void find_pairs_in_region(const PairSearch& search);
     void choose_objects(const PairSearch& search);
 
