@@ -94,10 +94,11 @@ std::span<const ObjectPair> BroadPhase::list(const Traversal& geometry, LayerMas
 }
 
 /// Brings a slot's proxy up to date with its object, which is null if it has none.
-void BroadPhase::note(std::uint32_t slot, const Object* object)
+ATRIUM_FLATTEN void BroadPhase::note(std::uint32_t slot, const Object* object)
 {
     if (slot >= proxies_.size()) {
         proxies_.resize(slot + 1);
+        bounds_.resize(slot + 1);
     }
     Proxy& proxy = proxies_[slot];
     const bool can_collide = object != nullptr && object->layers != 0 && !toolkit::is_air(*object);
@@ -111,39 +112,38 @@ void BroadPhase::note(std::uint32_t slot, const Object* object)
     if (!can_collide) {
         return;
     }
-    const Extent earlier = std::exchange(proxy.bounds, Extent::of(object->bounds));
+    const Extent earlier = std::exchange(bounds_[slot], Extent::of(object->bounds));
     proxy.version = version_;
     changed_.push_back(slot);
-    const std::uint8_t size_class = size_class_of(proxy.bounds);
     if (std::exchange(proxy.layers, object->layers) == 0) {
         proxy.id = object->id;
         proxy.order = object->order;
         ++proxy_count_;
-        ++size_counts_[proxy.size_class = size_class];
-        fatten(slot, proxy.bounds);
-    } else if (!fits(proxy)) {
+        fatten(slot, bounds_[slot]);
+    } else if (!fits(slot)) {
         --size_counts_[proxy.size_class];
-        ++size_counts_[proxy.size_class = size_class];
         fatten(slot, earlier);
     }
 }
 
-bool BroadPhase::fits(const Proxy& proxy) const
+bool BroadPhase::fits(std::uint32_t slot) const
 {
-    const simd::Float4 below = proxy.bounds.low - proxy.fat.low;
-    const simd::Float4 above = proxy.fat.high - proxy.bounds.high;
+    const simd::Float4 below = bounds_[slot].low - proxies_[slot].fat.low;
+    const simd::Float4 above = proxies_[slot].fat.high - bounds_[slot].high;
     return simd::all_xyz((simd::min(below, above) >= 0) &
                          (simd::max(below, above) <= thickest_skin_));
 }
 
-/// Gives a proxy a new fat box, for more moves like the one from `earlier`.
+/// Gives a proxy a new fat box, for more moves like the one from `earlier`, and counts its size.
 void BroadPhase::fatten(std::uint32_t slot, const Extent& earlier)
 {
     Proxy& proxy = proxies_[slot];
     if (!std::exchange(proxy.has_escaped, true)) {
         escaped_.push_back(slot);
     }
-    const auto& [low, high] = proxy.bounds;
+    proxy.size_class = size_class_of(bounds_[slot]);
+    ++size_counts_[proxy.size_class];
+    const auto& [low, high] = bounds_[slot];
     const simd::Float4 down = earlier.low - low;
     const simd::Float4 up = high - earlier.high;
     const float step = simd::max_xyz(simd::max(simd::max(down, -down), simd::max(up, -up)))[0];
@@ -159,13 +159,13 @@ void BroadPhase::fatten(std::uint32_t slot, const Extent& earlier)
         proxy.fat = {low - around - simd::max(down, simd::Float4{}) * ahead,
                      high + around + simd::max(up, simd::Float4{}) * ahead};
         thickest_skin_ = std::max(thickest_skin_, skin_);
-        if (fits(proxy)) {
+        if (fits(slot)) {
             // Few objects keep to a straight line for all of those moves.
             searches_expected_ += 2 / moves;
             return;
         }
     }
-    proxy.fat = proxy.bounds;
+    proxy.fat = bounds_[slot];
     searches_expected_ += 1;
 }
 
@@ -186,6 +186,7 @@ void BroadPhase::update(const Traversal& geometry, bool is_usable)
     if (!is_usable) {
         proxies_.clear();
         proxies_.reserve(geometry.frame().object_count());
+        bounds_.reserve(proxies_.capacity());
         proxy_count_ = 0;
         size_counts_ = {};
         geometry.frame().for_each_object(
@@ -221,29 +222,41 @@ void BroadPhase::link_all(const Traversal& geometry)
         listing.pairs.clear();
         listing.is_stale = true;
     }
-    for (Proxy& proxy : proxies_) {
-        proxy.fat = proxy.bounds;
+    for (std::size_t slot = 0; slot < proxies_.size(); ++slot) {
+        Proxy& proxy = proxies_[slot];
+        proxy.fat = bounds_[slot];
         proxy.first = no_end;
         proxy.has_escaped = false;
     }
     thickest_skin_ = 0;
-    const auto consider = [&](const Object& a, const Object& b) {
-        const Proxy& one = proxies_[a.id.slot];
-        const Proxy& other = proxies_[b.id.slot];
-        if (one.layers != 0 && other.layers != 0 && extents_touch(one.bounds, other.bounds)) {
-            add_link(a.id.slot, b.id.slot);
-        }
+    found_.clear();
+    const auto gather = [&](const Object& a, const Object& b) {
+        found_.push_back(a.id.slot);
+        found_.push_back(b.id.slot);
         return Visit::more;
     };
-    if (!geometry.visit_object_pairs(consider)) {
+    if (!geometry.visit_object_pairs(gather)) {
         for (std::uint32_t slot = 0; slot < proxies_.size(); ++slot) {
             link_around(geometry, slot);
+        }
+        return;
+    }
+    // This is a pass of its own because it has no branch to mispredict.
+    std::size_t touching = 0;
+    for (std::size_t i = 0; i < found_.size(); i += 2) {
+        const std::uint32_t a = found_[touching] = found_[i];
+        const std::uint32_t b = found_[touching + 1] = found_[i + 1];
+        touching += 2 * static_cast<std::size_t>(extents_touch(bounds_[a], bounds_[b]));
+    }
+    for (std::size_t i = 0; i < touching; i += 2) {
+        if (proxies_[found_[i]].layers != 0 && proxies_[found_[i + 1]].layers != 0) {
+            add_link(found_[i], found_[i + 1]);
         }
     }
 }
 
 /// Gives a slot the links that its fat box calls for.
-void BroadPhase::link_around(const Traversal& geometry, std::uint32_t slot)
+ATRIUM_FLATTEN void BroadPhase::link_around(const Traversal& geometry, std::uint32_t slot)
 {
     Proxy& own = proxies_[slot];
     own.has_escaped = false;
@@ -264,14 +277,19 @@ void BroadPhase::link_around(const Traversal& geometry, std::uint32_t slot)
                        Vec3::Constant(thickest_skin_));
     const float rounding = toolkit::magnitudes(reach).maxCoeff() * toolkit::position_margin;
     const Probe probe = Probe::around(toolkit::grown(reach, Vec3::Constant(rounding)));
+    found_.clear();
     geometry.visit_objects(probe, [&](const Object& object) {
-        Proxy& other = proxies_[object.id.slot];
-        if (!other.is_linked && other.layers != 0 && extents_touch(own.fat, other.fat)) {
-            add_link(slot, object.id.slot);
-            other.is_linked = true;
-        }
+        found_.push_back(object.id.slot);
+        platform::prefetch(&proxies_[object.id.slot]);
         return Visit::more;
     });
+    for (const std::uint32_t found : found_) {
+        Proxy& other = proxies_[found];
+        if (!other.is_linked && other.layers != 0 && extents_touch(own.fat, other.fat)) {
+            add_link(slot, found);
+            other.is_linked = true;
+        }
+    }
     own.is_linked = false;
     for_each_link(slot, [&](std::uint32_t /*link*/, std::uint32_t other) {
         proxies_[other].is_linked = false;
@@ -287,9 +305,10 @@ void BroadPhase::add_link(std::uint32_t one, std::uint32_t other)
         index = free_links_.back();
         free_links_.pop_back();
     }
-    const bool is_older = proxies_[one].order < proxies_[other].order;
+    const std::array slots{one, other};
+    const auto older = static_cast<std::size_t>(proxies_[other].order < proxies_[one].order);
     Link& link = links_[index];
-    link = {{is_older ? one : other, is_older ? other : one}, {}, {no_end, no_end}, 0};
+    link = {{slots[older], slots[1 - older]}, {}, {no_end, no_end}, 0};
     for (const End side : {0U, 1U}) {
         const End next = std::exchange(proxies_[link.slots[side]].first, 2 * index + side);
         link.next[side] = next;
@@ -349,8 +368,9 @@ ATRIUM_FLATTEN void BroadPhase::revise(std::size_t listing, const PairTest* test
         Link& link = links_[index];
         const Proxy& a = proxies_[link.slots[0]];
         const Proxy& b = proxies_[link.slots[1]];
-        bool belongs = (a.layers & layers) != 0 && (b.layers & layers) != 0 &&
-                       extents_touch(a.bounds, b.bounds);
+        bool belongs =
+            (layers == all_layers || ((a.layers & layers) != 0 && (b.layers & layers) != 0)) &&
+            extents_touch(bounds_[link.slots[0]], bounds_[link.slots[1]]);
         if (test != nullptr && belongs) {
             belongs = (*test)({index, {a.id, b.id}, {a.version, b.version}});
         }

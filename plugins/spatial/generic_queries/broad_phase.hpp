@@ -41,8 +41,8 @@ private:
     static constexpr End no_end = 0xFFFFFFFF;
 
     /// What is known of the object in one slot.
-    struct Proxy {
-        Extent bounds{};
+    struct alignas(platform::cache_line) Proxy {
+        Extent fat{};
         /// It is 0 if the slot has no object that can collide.
         LayerMask layers = 0;
         std::uint32_t version = 0;
@@ -55,7 +55,6 @@ private:
         bool has_escaped = false;
         /// A scratch mark, which is false between searches.
         bool is_linked = false;
-        Extent fat{};
     };
 
     /// Two objects whose fat boxes touch, the older first. A link that is free has equal slots.
@@ -81,7 +80,7 @@ private:
 
     void note(std::uint32_t slot, const Object* object);
     void fatten(std::uint32_t slot, const Extent& earlier);
-    [[nodiscard]] bool fits(const Proxy& proxy) const;
+    [[nodiscard]] bool fits(std::uint32_t slot) const;
     void update(const Traversal& geometry, bool is_usable);
     void choose_skin();
     void link_all(const Traversal& geometry);
@@ -102,7 +101,9 @@ private:
     std::uint32_t version_ = 0;
     std::uint64_t calls_ = 0;
 
+    /// Both are by slot. The bounds are apart, since most links need nothing else.
     std::vector<Proxy> proxies_;
+    std::vector<Extent> bounds_;
     /// How many proxies are in use, in all and by the binary exponent of their longest side.
     std::size_t proxy_count_ = 0;
     std::array<std::uint32_t, 64> size_counts_{};
@@ -117,6 +118,9 @@ private:
     /// How many searches a frame the escaped objects are expected to need, if they keep moving.
     float searches_expected_ = 0;
 
+    /// The slots that a search has found. They are gathered first, so that their cache misses
+    /// overlap.
+    std::vector<std::uint32_t> found_;
     std::vector<Link> links_;
     std::vector<std::uint32_t> free_links_;
     /// A search of a further kind replaces the one that has waited longest.

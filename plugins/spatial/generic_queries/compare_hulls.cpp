@@ -61,16 +61,6 @@ HWY_INLINE Float4 combined(const std::array<Float4, count>& vectors, Float4 weig
     return vectors[0] * weights[0] + vectors[1] * weights[1] + vectors[2] * weights[2];
 }
 
-/// The greatest lane, copied to all lanes.
-HWY_INLINE Float8 greatest(Float8 values)
-{
-    for (std::size_t i = 1; i < chunks; ++i) {
-        values.parts[0] = hn::Max(values.parts[0], values.parts[i]);
-    }
-    values.parts.fill(hn::MaxOfLanes(Tag(), values.parts[0]));
-    return values;
-}
-
 /// The support function of one placed hull.
 class HullSupport {
 public:
@@ -89,24 +79,24 @@ public:
     [[nodiscard]] HWY_INLINE Furthest along(Float4 direction) const
     {
         static constexpr wide::Row lane_numbers{0, 1, 2, 3, 4, 5, 6, 7};
-        const Float4 local = combined(rows_, direction);
+        const Float4 local = combined(rows_, -direction);
         const Vec3x8 axis{local[0], local[1], local[2]};
-        const auto heights_in = [&](const auto& block) ATRIUM_HWY_LAMBDA {
+        const auto depths_in = [&](const auto& block) ATRIUM_HWY_LAMBDA {
             return dot(axis, {Float8::load(block[0].data()), Float8::load(block[1].data()),
                               Float8::load(block[2].data())});
         };
         Float8 numbers = Float8::load(lane_numbers.data());
         Float8 vertices = numbers;
-        Float8 highest = heights_in(blocks_[0]);
+        Float8 least = depths_in(blocks_[0]);
         for (const auto& block : blocks_.subspan(1)) {
-            const Float8 heights = heights_in(block);
+            const Float8 depths = depths_in(block);
             numbers = numbers + wide::width;
-            vertices = where_less(highest, heights, numbers, vertices);
-            highest = max(highest, heights);
+            vertices = where_less(depths, least, numbers, vertices);
+            least = min(least, depths);
         }
-        const Float8 top = greatest(highest);
-        const auto lane = static_cast<std::size_t>(std::countr_zero(top <= highest)) % wide::width;
-        return {hn::GetLane(top.parts[0]), static_cast<std::uint16_t>(vertices.row()[lane])};
+        const Float8 top = least_lane(least);
+        const auto lane = static_cast<std::size_t>(std::countr_zero(least <= top)) % wide::width;
+        return {-hn::GetLane(top.parts[0]), static_cast<std::uint16_t>(vertices.row()[lane])};
     }
 
     /// A vertex, from the centre and along the world's axes. Any number gives one of them.

@@ -25,9 +25,17 @@
 namespace atrium::generic {
 namespace {
 
-/// A ratio of triangle counts. Up to it, testing a point of every component of the inner mesh costs
-/// less than first searching for the components that are near the outer one.
+/// A ratio of triangle counts. Up to it, or for any small mesh, testing a point of every component
+/// of the inner mesh costs less than first searching for those that are near the outer one.
 constexpr std::size_t comparable_detail = 8;
+
+/// Without a hint or cores, hulls of more blocks than this together cost more than they save.
+constexpr std::size_t max_unhinted_blocks = 32;
+
+Box overlap_of(const Object& a, const Object& b)
+{
+    return toolkit::padded_bounds(a).intersection(toolkit::padded_bounds(b));
+}
 
 /// Whether all of `inner`'s bounds lie within those of `outer`'s mesh.
 bool within_bounds(const Object& inner, const Object& outer)
@@ -40,8 +48,9 @@ bool within_bounds(const Object& inner, const Object& outer)
 /// Looks up each triangle of `few` that is in the overlap in the tree of `many`. Returns `stop` if
 /// two triangles touch.
 Visit look_up_each(const Traversal& geometry, const Object& few, const Object& many,
-                   const Box& overlap, float tolerance)
+                   float tolerance)
 {
+    const Box overlap = overlap_of(few, many);
     const auto look_up = [&](const toolkit::TriangleRef& /*which*/,
                              const toolkit::PreciseTriangle& triangle) {
         const Box bounds = toolkit::bounds_of(
@@ -62,8 +71,7 @@ Visit look_up_each(const Traversal& geometry, const Object& few, const Object& m
                              look_up);
 }
 
-bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& many,
-                    const Box& overlap)
+bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& many)
 {
     const float tolerance = contact_tolerance(Extent::of(few.bounds), Extent::of(many.bounds));
     const auto few_parts = few.mesh.parts();
@@ -81,7 +89,7 @@ bool surfaces_touch(const Traversal& geometry, const Object& few, const Object& 
                    : Visit::more;
     };
     const auto state = geometry.visit_triangle_pairs(few, many, 2 * tolerance, test);
-    return (state ? *state : look_up_each(geometry, few, many, overlap, tolerance)) == Visit::stop;
+    return (state ? *state : look_up_each(geometry, few, many, tolerance)) == Visit::stop;
 }
 
 } // namespace
@@ -95,7 +103,13 @@ bool NarrowPhase::touch(const Traversal& geometry, const Object& a, const Object
     const PlacedHull a_hull = hull_of(a);
     const PlacedHull b_hull = hull_of(b);
     HullHint hint;
-    const HullVerdict verdict = compare(a_hull, b_hull, hint);
+    const auto blocks = [](const PlacedHull& each) {
+        return each.hull != nullptr ? each.hull->blocks.size() : 0;
+    };
+    const HullVerdict verdict =
+        have_cores(a_hull, b_hull) || blocks(a_hull) + blocks(b_hull) <= max_unhinted_blocks
+            ? compare(a_hull, b_hull, hint)
+            : HullVerdict::unknown;
     return verdict == HullVerdict::unknown ? touch_exactly(geometry, a, b, a_hull, b_hull)
                                            : verdict == HullVerdict::overlapping;
 }
@@ -154,13 +168,12 @@ bool NarrowPhase::touch_exactly(const Traversal& geometry, const Object& a, cons
                                 const PlacedHull& a_hull, const PlacedHull& b_hull)
 {
     ATRIUM_ASSERT(a.order < b.order);
-    const Box overlap = toolkit::padded_bounds(a).intersection(toolkit::padded_bounds(b));
     const bool a_is_simpler = a.mesh.triangle_count() <= b.mesh.triangle_count();
-    if (surfaces_touch(geometry, a_is_simpler ? a : b, a_is_simpler ? b : a, overlap)) {
+    if (surfaces_touch(geometry, a_is_simpler ? a : b, a_is_simpler ? b : a)) {
         return true;
     }
     if (!have_cores(a_hull, b_hull)) {
-        return lies_in(geometry, a, b, overlap) || lies_in(geometry, b, a, overlap);
+        return lies_in(geometry, a, b) || lies_in(geometry, b, a);
     }
     // A vertex may lie so close under the other's surface that rounding takes it out. The centre of
     // a core cannot.
@@ -177,20 +190,20 @@ const MeshComponents& NarrowPhase::components_of(const std::shared_ptr<const Mes
 }
 
 /// For objects whose surfaces do not touch, so that one point speaks for each component of `inner`.
-bool NarrowPhase::lies_in(const Traversal& geometry, const Object& inner, const Object& outer,
-                          const Box& overlap)
+bool NarrowPhase::lies_in(const Traversal& geometry, const Object& inner, const Object& outer)
 {
     if (!outer.solid) {
         return false;
     }
     if (inner.material != air_material) {
         const bool is_simple =
-            inner.mesh.triangle_count() <= comparable_detail * outer.mesh.triangle_count();
+            inner.mesh.triangle_count() <=
+            std::max(comparable_detail * outer.mesh.triangle_count(), max_convex_triangles);
         if ((is_simple && is_sealed(outer)) || within_bounds(inner, outer)) {
             return a_component_lies_in(geometry, inner, outer);
         }
     }
-    sample_within_bounds(geometry, inner, outer, overlap);
+    sample_within_bounds(geometry, inner, outer);
     return std::ranges::any_of(samples_, [&](const auto& sample) {
         return matter_.contains(geometry, outer, sample.second.point);
     });
@@ -222,29 +235,44 @@ bool NarrowPhase::a_component_lies_in(const Traversal& geometry, const Object& i
 /// outside, and must be sampled within those bounds. The sample is on the lowest-numbered triangle
 /// there, whatever the order of the traversal.
 void NarrowPhase::sample_within_bounds(const Traversal& geometry, const Object& inner,
-                                       const Object& outer, const Box& overlap)
+                                       const Object& outer)
 {
     samples_.clear();
     const Box& outer_bounds = outer.mesh.bounds();
-    const auto sample = [&](const toolkit::TriangleRef& which, toolkit::PreciseTriangle triangle) {
-        for (toolkit::Point& corner : triangle) {
-            corner = outer.inverse_linear() * (corner - outer.position.cast<double>());
-        }
-        if (!toolkit::triangle_touches_box(triangle, outer_bounds)) {
-            return Visit::more;
-        }
-        const std::pair component(
-            which.part, components_of(inner.mesh.parts()[which.part]).of_triangle[which.triangle]);
-        if (const auto known = samples_.find(component);
-            known != samples_.end() && known->second.triangle <= which.triangle) {
-            return Visit::more;
-        }
-        if (const auto point = toolkit::point_in_box(triangle, outer_bounds)) {
-            samples_[component] = {which.triangle, outer.to_world(point->cast<float>())};
+    const Eigen::Matrix3d to_outer = outer.inverse_linear();
+    const auto parts = inner.mesh.parts();
+    const auto sample = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
+        const MeshComponents& components = components_of(parts[part]);
+        for (const std::uint32_t triangle : triangles) {
+            const std::pair component(part, components.of_triangle[triangle]);
+            const auto known = samples_.find(component);
+            if ((known != samples_.end() && known->second.triangle <= triangle) ||
+                !is_solid_face(inner, *parts[part], triangle)) {
+                continue;
+            }
+            auto corners = toolkit::world_triangle(inner, *parts[part], triangle);
+            for (toolkit::Point& corner : corners) {
+                corner = to_outer * (corner - outer.position.cast<double>());
+            }
+            if (!toolkit::triangle_touches_box(corners, outer_bounds)) {
+                continue;
+            }
+            if (const auto point = toolkit::point_in_box(corners, outer_bounds)) {
+                samples_[component] = {triangle, outer.to_world(point->cast<float>())};
+            }
         }
         return Visit::more;
     };
-    visit_solid_faces(geometry, inner, toolkit::local_probe(inner, Probe::around(overlap)), sample);
+    // A prop on the ground mostly has its first triangles within the ground's bounds.
+    if (parts.size() == 1 && inner.mesh.triangle_count() <= max_convex_triangles) {
+        const std::vector<std::uint32_t>& firsts = components_of(parts[0]).first_triangles;
+        sample(0, firsts);
+        if (samples_.size() == firsts.size()) {
+            return;
+        }
+    }
+    geometry.visit_triangles(
+        inner, toolkit::local_probe(inner, Probe::around(overlap_of(inner, outer))), sample);
 }
 
 } // namespace atrium::generic

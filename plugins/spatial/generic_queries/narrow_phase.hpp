@@ -45,15 +45,13 @@ private:
                                      const PlacedHull& a_hull, const PlacedHull& b_hull);
     [[nodiscard]] const MeshComponents& components_of(const std::shared_ptr<const MeshPart>& part);
     /// Whether any of `inner` is in `outer`'s matter, given that their surfaces do not touch.
-    [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& inner, const Object& outer,
-                               const Box& overlap);
+    [[nodiscard]] bool lies_in(const Traversal& geometry, const Object& inner, const Object& outer);
     /// Whether the object's matter ends only at solid faces. A component that touches none of those
     /// is then wholly inside it or wholly outside.
     [[nodiscard]] bool is_sealed(const Object& object);
     [[nodiscard]] bool a_component_lies_in(const Traversal& geometry, const Object& inner,
                                            const Object& outer);
-    void sample_within_bounds(const Traversal& geometry, const Object& inner, const Object& outer,
-                              const Box& overlap);
+    void sample_within_bounds(const Traversal& geometry, const Object& inner, const Object& outer);
 
     /// The key is the index of the mesh part, and the component's first triangle.
     std::map<std::pair<std::uint32_t, std::uint32_t>, Sample> samples_;

@@ -158,68 +158,129 @@ public:
     {
     }
 
-    HWY_INLINE Visit search() { return descend({sides_[0].root(), sides_[1].root()}); }
+    HWY_INLINE Visit search()
+    {
+        const auto root = [&](std::size_t side) HWY_ATTR {
+            const Box bounds = toolkit::padded(sides_[side].shape.mesh.bounds());
+            return Children(Vec3x8::all(bounds.min()), Vec3x8::all(bounds.max()), sides_[side],
+                            sides_[1 - side]);
+        };
+        std::array roots{root(0), root(1)};
+        for (const std::size_t side : {0, 1}) {
+            const Instances::Shape& shape = sides_[side].shape;
+            roots[side].tree =
+                shape.index.nodes.empty() ? tree_of(shape, 0) : Tree{shape.index.nodes.data()};
+        }
+        return descend(0, {&roots[0], 0, 0}, {&roots[1], 0, 0});
+    }
 
 private:
-    /// A child in one of an object's trees.
-    struct Subtree {
-        Vec3 centre;
-        Vec3 half_size;
-        std::uint32_t child;
-        std::uint32_t part;
-        /// It is null while the child is in the tree over parts.
-        const MeshTree* tree;
-    };
-
     struct PairedObject {
         HWY_INLINE PairedObject(const Trees& trees, const Object& own, const Object& other,
                                 float margin)
             : shape(trees.instances.shape(own.id.slot)), scale(own.scale.cwiseAbs().maxCoeff())
         {
+            using simd::Double4;
+            const auto precise = [](const auto& vector) HWY_ATTR {
+                return ATRIUM_CONVERT(to_float4(vector), Double4);
+            };
+            const Eigen::Matrix3d inverse = own.inverse_linear();
+            const auto to_own = [&](const Double4& vector) ATRIUM_HWY_LAMBDA {
+                const auto term = [&](int i) HWY_ATTR {
+                    return Double4{inverse(0, i), inverse(1, i), inverse(2, i), 0} * vector[i];
+                };
+                return ATRIUM_CONVERT(term(0) + term(1) + term(2), Float4);
+            };
+            translation = to_own(precise(other.position) - precise(own.position));
+            const Vec3 magnitudes = toolkit::magnitudes(other.mesh.bounds());
+            Float4 reach = simd::max(translation, -translation) +
+                           to_float4(toolkit::magnitudes(own.mesh.bounds()));
+            ATRIUM_UNROLL(3)
             for (int axis = 0; axis < 3; ++axis) {
-                linear.col(axis) = toolkit::rounded(
-                    toolkit::times(own.inverse_linear(), toolkit::precise(other.linear.col(axis))));
+                linear[axis] = to_own(precise(other.linear.col(axis)));
+                abs_linear[axis] = simd::max(linear[axis], -linear[axis]);
+                reach += abs_linear[axis] * magnitudes[axis];
             }
-            translation = toolkit::rounded(
-                toolkit::times(own.inverse_linear(),
-                               toolkit::precise(other.position) - toolkit::precise(own.position)));
-            abs_linear = linear.cwiseAbs();
-            const Vec3 reach = abs_linear.lazyProduct(toolkit::magnitudes(other.mesh.bounds())) +
-                               translation.cwiseAbs() + toolkit::magnitudes(own.mesh.bounds());
             slack = margin / own.scale.cwiseAbs().minCoeff() * 1.001F +
-                    reach.maxCoeff() * toolkit::position_margin;
-        }
-
-        [[nodiscard]] HWY_INLINE Subtree root() const
-        {
-            const Box bounds = toolkit::padded(shape.mesh.bounds());
-            return {bounds.center(), bounds.sizes() / 2, 0, 0,
-                    shape.index.nodes.empty() ? &*shape.parts[0]->tree : nullptr};
+                    simd::max_xyz(reach)[0] * toolkit::position_margin;
         }
 
         [[nodiscard]] HWY_INLINE Vec3x8 from_other(const Vec3x8& points) const
         {
             const Vec3x8 turned = times(linear, points);
-            return {turned.x + translation.x(), turned.y + translation.y(),
-                    turned.z + translation.z()};
+            return {turned.x + translation[0], turned.y + translation[1],
+                    turned.z + translation[2]};
         }
 
         const Instances::Shape& shape;
         float scale;
-        /// This and `translation` lead from the other object's space to this one's.
-        Eigen::Matrix3f linear;
-        Eigen::Matrix3f abs_linear;
-        Vec3 translation;
+        /// These columns and `translation` lead from the other object's space to this one's.
+        std::array<Float4, 3> linear;
+        std::array<Float4, 3> abs_linear;
+        Float4 translation;
         /// The margin in this space, with all that rounding may add.
         float slack;
     };
 
-    static HWY_INLINE Vec3x8 times(const Eigen::Matrix3f& matrix, const Vec3x8& vectors)
+    /// The tree over one part's triangles or, with no leaves, that over the parts.
+    struct Tree {
+        const Node* nodes = nullptr;
+        const TrianglePacket* leaves = nullptr;
+        std::uint32_t part = 0;
+    };
+
+    static HWY_INLINE Tree tree_of(const Instances::Shape& shape, std::uint32_t part)
+    {
+        const MeshTree& tree = *shape.parts[part]->tree;
+        return {tree.nodes.data(), tree.leaves.data(), part};
+    }
+
+    /// The boxes of a node's children. They stay on the stack while the search is below them, which
+    /// reads single lanes from there.
+    struct Children {
+        HWY_INLINE Children(const Vec3x8& low, const Vec3x8& high, const PairedObject& own,
+                            const PairedObject& other)
+            : halves{(high.x - low.x) * 0.5F, (high.y - low.y) * 0.5F, (high.z - low.z) * 0.5F},
+              centres{low.x + halves.x, low.y + halves.y, low.z + halves.z},
+              halves_in_other(times(other.abs_linear, halves)),
+              centres_in_other(other.from_other(centres)),
+              sizes((halves.x + halves.y + halves.z) * own.scale)
+        {
+        }
+
+        Vec3x8 halves;
+        Vec3x8 centres;
+        /// The boxes that contain these in the other object's space.
+        Vec3x8 halves_in_other;
+        Vec3x8 centres_in_other;
+        /// In world space.
+        Float8 sizes;
+        Tree tree;
+    };
+
+    /// One of those children. It fits two registers.
+    struct Subtree {
+        const Children* among;
+        std::uint32_t lane;
+        std::uint32_t child;
+    };
+
+    static HWY_INLINE Vec3x8 times(const std::array<Float4, 3>& columns, const Vec3x8& vectors)
     {
         const auto row = [&](int i) HWY_ATTR {
-            return dot({matrix(i, 0), matrix(i, 1), matrix(i, 2)}, vectors);
+            return dot({columns[0][i], columns[1][i], columns[2][i]}, vectors);
         };
         return {row(0), row(1), row(2)};
+    }
+
+    static HWY_INLINE float pick(const Float8& values, std::size_t lane)
+    {
+        return reinterpret_cast<const float*>(&values)[lane];
+    }
+
+    static HWY_INLINE Vec3x8 pick(const Vec3x8& vectors, std::size_t lane)
+    {
+        return {pick(vectors.x, lane), pick(vectors.y, lane), pick(vectors.z, lane)};
     }
 
     /// How far apart boxes are along the axis that separates them most, given their half sizes.
@@ -229,50 +290,54 @@ private:
         return max(gaps.x, gaps.y, gaps.z);
     }
 
-    /// Opens the larger of two subtrees, and goes on with each child that no axis of either space
-    /// separates from the other subtree. The nearest go first, as they are the likeliest to touch.
-    HWY_NOINLINE HWY_FLATTEN Visit descend(std::array<Subtree, 2> subtrees)
+    /// Goes on with a subtree of one side and a subtree of the other, by opening the larger.
+    HWY_INLINE Visit descend(std::size_t side, Subtree one, Subtree other)
     {
-        const auto size = [&](int side) HWY_ATTR {
-            return is_leaf(subtrees[side].child)
-                       ? -1
-                       : subtrees[side].half_size.sum() * sides_[side].scale;
+        const auto size = [](const Subtree& each) HWY_ATTR {
+            return is_leaf(each.child) ? -1 : pick(each.among->sizes, each.lane);
         };
-        if (is_leaf(subtrees[0].child & subtrees[1].child)) {
-            return test_leaves(subtrees[0], subtrees[1]);
+        const std::array both{one, other};
+        if (is_leaf(one.child & other.child)) {
+            return test_leaves(both[side], both[1 - side]);
         }
-        const auto opened = static_cast<std::size_t>(size(1) > size(0));
-        const PairedObject& own = sides_[opened];
-        const PairedObject& other = sides_[1 - opened];
-        const Subtree parent = subtrees[opened];
-        const Subtree& kept = subtrees[1 - opened];
-        const Node& node =
-            (parent.tree != nullptr ? parent.tree->nodes : own.shape.index.nodes)[parent.child];
+        const auto larger = static_cast<std::size_t>(size(other) > size(one));
+        return open(side ^ larger, both[larger], both[1 - larger]);
+    }
 
-        const Vec3x8 low = box_corners(node, 0);
-        const Vec3x8 sizes = box_corners(node, 1) - low;
-        const Vec3x8 halves{sizes.x * 0.5F, sizes.y * 0.5F, sizes.z * 0.5F};
-        const Vec3x8 centres{low.x + halves.x, low.y + halves.y, low.z + halves.z};
-        const auto kept_centre = Vec3x8::all(kept.centre);
-        const auto kept_half = Vec3x8::all(kept.half_size);
-        const Vec3x8 between = own.from_other(kept_centre) - centres;
-        // An unused lane's centre is a NaN, but the first test rejects it.
-        LaneMask near = (Float8(0) <= sizes.x) &
-                        (gap(between, halves, times(own.abs_linear, kept_half)) <= own.slack) &
-                        (gap(other.from_other(centres) - kept_centre, kept_half,
-                             times(other.abs_linear, halves)) <= other.slack);
-        const Row distances = dot(between, between).row();
-        while (near != 0) {
-            const std::size_t lane = take_least(near, distances);
-            const Box box = node.box(lane);
-            Subtree& next = subtrees[opened] = {box.center(), box.sizes() / 2, node.children[lane],
-                                                parent.part, parent.tree};
-            if (next.child >= instance_bits) {
-                next.part = index_of(next.child);
-                next.tree = &*own.shape.parts[next.part]->tree;
-                next.child = 0;
+    /// Goes on with each child of `opened` that no axis of either space separates from `kept`.
+    /// Those that are large and overlap it deeply go first, as they are the likeliest to touch.
+    HWY_NOINLINE HWY_FLATTEN Visit open(std::size_t side, Subtree opened, Subtree kept)
+    {
+        const PairedObject& own = sides_[side];
+        const PairedObject& other = sides_[1 - side];
+        const Node& node = opened.among->tree.nodes[opened.child];
+        Children children(box_corners(node, 0), box_corners(node, 1), own, other);
+        children.tree = opened.among->tree;
+
+        const Children& beside = *kept.among;
+        const Float8 own_gaps = gap(pick(beside.centres_in_other, kept.lane) - children.centres,
+                                    children.halves, pick(beside.halves_in_other, kept.lane));
+        const Float8 other_gaps = gap(children.centres_in_other - pick(beside.centres, kept.lane),
+                                      children.halves_in_other, pick(beside.halves, kept.lane));
+        const Float8 widest =
+            max((own_gaps - own.slack) * own.scale, (other_gaps - other.slack) * other.scale);
+        // A child that may touch has a rank of 0 or less. An unused lane's box is inside out.
+        Float8 ranks = where_less(children.halves.x, 0, infinity, widest * children.sizes);
+        for (LaneMask near = ranks <= 0; near != 0; near = ranks <= 0) {
+            static constexpr Row lane_numbers{0, 1, 2, 3, 4, 5, 6, 7};
+            const LaneMask best = (ranks <= least_lane(ranks)) | std::bit_floor(near);
+            const auto lane = static_cast<std::uint32_t>(std::countr_zero(best));
+            const Float8 lanes_away = abs(Float8::load(lane_numbers.data()) - lane);
+            ranks = where_less(0, lanes_away, ranks, infinity);
+            std::uint32_t child = node.children[lane];
+            if (child >= instance_bits) {
+                children.tree = tree_of(own.shape, index_of(std::exchange(child, 0)));
             }
-            if (descend(subtrees) == Visit::stop) {
+            static_assert(sizeof(Node) == sizeof(TrianglePacket));
+            const Tree& tree = children.tree;
+            prefetch((is_leaf(child) ? reinterpret_cast<const Node*>(tree.leaves)
+                                     : tree.nodes)[index_of(child)]);
+            if (descend(side, {&children, lane, child}, kept) == Visit::stop) {
                 return Visit::stop;
             }
         }
@@ -281,8 +346,9 @@ private:
 
     /// Triangles, with how far each reaches along the axes and along its own normal.
     struct Extents {
-        HWY_INLINE Extents(const Triangle8& eight, float slack)
-            : triangles(eight), low(eight.low()), high(eight.high()), normal(eight.normal())
+        HWY_INLINE Extents(const Vec3x8& bases, const Vec3x8& tips, float slack)
+            : triangles(bases, tips), low(triangles.low()), high(triangles.high()),
+              normal(triangles.normal())
         {
             const Vec3x8 size = abs(normal);
             const Float8 margin = (size.x + size.y + size.z) * slack;
@@ -308,17 +374,16 @@ private:
     }
 
     /// Tests two leaves' triangles against each other, in the second object's space.
-    HWY_NOINLINE HWY_FLATTEN Visit test_leaves(const Subtree& first, const Subtree& second)
+    HWY_NOINLINE HWY_FLATTEN Visit test_leaves(Subtree first, Subtree second)
     {
         const PairedObject& side = sides_[1];
-        const TrianglePacket& moved_leaf = first.tree->leaves[index_of(first.child)];
-        const TrianglePacket& fixed_leaf = second.tree->leaves[index_of(second.child)];
-        const Triangle8 moved_triangles(
-            side.from_other(corners_at(moved_leaf, TrianglePacket::bases)),
-            side.from_other(corners_at(moved_leaf, TrianglePacket::tips)));
-        const auto centre = Vec3x8::all(second.centre);
-        const auto half = Vec3x8::all(second.half_size);
-        const Extents moved(moved_triangles, side.slack);
+        const TrianglePacket& moved_leaf = first.among->tree.leaves[index_of(first.child)];
+        const TrianglePacket& fixed_leaf = second.among->tree.leaves[index_of(second.child)];
+        const Vec3x8 centre = pick(second.among->centres, second.lane);
+        const Vec3x8 half = pick(second.among->halves, second.lane);
+        const Extents moved(side.from_other(corners_at(moved_leaf, TrianglePacket::bases)),
+                            side.from_other(corners_at(moved_leaf, TrianglePacket::tips)),
+                            side.slack);
         const Vec3x8 before = moved.low - centre - half;
         const Vec3x8 after = centre - moved.high - half;
         const Float8 middle = dot(moved.normal, centre);
@@ -330,13 +395,18 @@ private:
         if (near == 0) {
             return Visit::more;
         }
-        const Extents fixed(triangles_of(fixed_leaf), side.slack);
+        const Extents fixed(corners_at(fixed_leaf, TrianglePacket::bases),
+                            corners_at(fixed_leaf, TrianglePacket::tips), side.slack);
         while (near != 0) {
             const std::size_t lane = take_first(near);
-            for (LaneMask met = near_one(moved, lane, fixed, side.slack) & used_lanes(fixed_leaf);
-                 met != 0;) {
-                if (visit_(first.part, TrianglePacket::triangle_of(moved_leaf.triangles[lane]),
-                           second.part,
+            LaneMask met = near_one(moved, lane, fixed, side.slack) & used_lanes(fixed_leaf);
+            if (met != 0) {
+                met &= unparted_by_edges(moved, lane, fixed, side.slack);
+            }
+            while (met != 0) {
+                if (visit_(first.among->tree.part,
+                           TrianglePacket::triangle_of(moved_leaf.triangles[lane]),
+                           second.among->tree.part,
                            TrianglePacket::triangle_of(fixed_leaf.triangles[take_first(met)])) ==
                     Visit::stop) {
                     return Visit::stop;
@@ -351,12 +421,7 @@ private:
     static HWY_INLINE LaneMask near_one(const Extents& one, std::size_t lane, const Extents& many,
                                         float slack)
     {
-        const auto pick = [&](const Float8& values) HWY_ATTR {
-            return Float8(reinterpret_cast<const float*>(&values)[lane]);
-        };
-        const auto picked = [&](const Vec3x8& vectors) HWY_ATTR {
-            return Vec3x8{pick(vectors.x), pick(vectors.y), pick(vectors.z)};
-        };
+        const auto picked = [&](const Vec3x8& vectors) HWY_ATTR { return pick(vectors, lane); };
         const Vec3x8 before = picked(one.low) - many.high;
         const Vec3x8 after = many.low - picked(one.high);
         const auto [least, most] = projected_interval(
@@ -365,8 +430,56 @@ private:
                                                           many.triangles.b, many.triangles.c);
         return (max(max(before.x, before.y, before.z), max(after.x, after.y, after.z)) <= slack) &
                (max(max(least - many.above, many.below - most),
-                    max(lowest - pick(one.above), pick(one.below) - highest)) <= 0);
+                    max(lowest - pick(one.above, lane), Float8(pick(one.below, lane)) - highest)) <=
+                0);
     }
+
+    /// The triangles of `many` that no axis across two edges separates from one lane of `one`.
+    ///
+    /// Along the axis e x f, each triangle has its edge at one height and its third corner at
+    /// another. The step between the two edges comes from their Plucker coordinates, and the step
+    /// to each third corner from that triangle's normal, so no axis has to be formed.
+    static HWY_INLINE LaneMask unparted_by_edges(const Extents& one, std::size_t lane,
+                                                 const Extents& many, float slack)
+    {
+        struct Edge {
+            Vec3x8 along;
+            Vec3x8 moment;
+            /// Half the step to the other triangle's third corner.
+            Float8 rise;
+        };
+        const Vec3x8 origin = pick(one.triangles.a, lane);
+        const auto edges_of = [&](const Vec3x8& a, const Vec3x8& b, const Vec3x8& c,
+                                  const Vec3x8& other_normal) ATRIUM_HWY_LAMBDA {
+            const auto edge = [&](const Vec3x8& from, const Vec3x8& to) ATRIUM_HWY_LAMBDA {
+                const Vec3x8 along = to - from;
+                return Edge{along, cross(along, from - origin), dot(along, other_normal) * 0.5F};
+            };
+            return std::array{edge(a, b), edge(b, c), edge(c, a)};
+        };
+        const auto own =
+            edges_of(origin, pick(one.triangles.b, lane), pick(one.triangles.c, lane), many.normal);
+        const auto others =
+            edges_of(many.triangles.a, many.triangles.b, many.triangles.c, pick(one.normal, lane));
+        Float8 widest = 0;
+        ATRIUM_UNROLL(3)
+        for (const Edge& e : own) {
+            ATRIUM_UNROLL(3)
+            for (const Edge& f : others) {
+                const Float8 between = dot(e.along, f.moment) + dot(f.along, e.moment);
+                widest = max(widest, abs(between + e.rise + f.rise) - abs(e.rise) - abs(f.rise));
+            }
+        }
+        // No edge is longer than the sum of its box's sides, and those boxes touch.
+        const auto length = [](const Vec3x8& size) HWY_ATTR { return size.x + size.y + size.z; };
+        const Float8 own_length = length(pick(one.high, lane) - pick(one.low, lane));
+        const Float8 other_length = length(many.high - many.low);
+        const Float8 rounding = (own_length + other_length) * toolkit::position_margin;
+        return widest <= mul_add(own_length * other_length, rounding + slack, underflow_margin);
+    }
+
+    /// More than underflow can do to a product of three lengths.
+    static constexpr float underflow_margin = 1e-36F;
 
     std::array<PairedObject, 2> sides_;
     Traversal::TrianglePairVisitor visit_;
