@@ -5,6 +5,8 @@ atrium_add_plugin(generic_queries FOLDER standard
         answers.cpp
         broad_phase.cpp
         compare_hulls.cpp
+        contact_finder.cpp
+        convex_shape.cpp
         frustum.cpp
         generic_collision.cpp
         generic_proximity.cpp
@@ -14,9 +16,13 @@ atrium_add_plugin(generic_queries FOLDER standard
         narrow_phase.cpp
         ordered_pairs.cpp
         pair_finder.cpp
-        vertex_hull.cpp
         plugin.cpp
+        polytope.cpp
         requests.cpp
+        shape_filter.cpp
         shape_queries.cpp
+        shape_search.cpp
+        shape_triangle.cpp
+        vertex_hull.cpp
     LINK atrium::toolkit Boost::headers)
-atrium_simd_sources(atrium_generic_queries compare_hulls.cpp)
+atrium_simd_sources(atrium_generic_queries compare_hulls.cpp shape_filter.cpp)

@@ -3,6 +3,7 @@
 
 #include "generic_queries.hpp"
 #include "pair_finder.hpp"
+#include "shape_queries.hpp"
 
 namespace atrium::generic {
 namespace {
@@ -12,7 +13,7 @@ public:
     void attach(const QueryInputs& inputs)
     {
         geometry_ = inputs.structure;
-        trimmer_.trim(geometry_->frame(), matter_, pairs_, near_, contacts_, overlaps_);
+        trimmer_.trim(geometry_->frame(), shapes_, pairs_);
         pairs_.attach(inputs);
     }
 
@@ -26,30 +27,25 @@ public:
     void sweep(std::span<const Sweep> sweeps, std::span<Hit> hits) override
     {
         for (std::size_t i = 0; i < sweeps.size(); ++i) {
-            hits[i] = sweep_shape(*geometry_, sweeps[i]);
+            hits[i] = shapes_.sweep(*geometry_, sweeps[i]);
         }
     }
 
-    std::span<const Contact> contacts(const Shape& shape, ContactMode /*mode*/) override
+    std::span<const Contact> contacts(const Shape& shape, ContactMode mode) override
     {
-        find_contacts(*geometry_, std::get<Capsule>(shape), matter_, near_, contacts_);
-        return contacts_;
+        return shapes_.contacts(*geometry_, shape, mode);
     }
 
     std::span<const ObjectId> overlaps(const Shape& shape) override
     {
-        find_overlaps(*geometry_, std::get<OrientedBox>(shape), matter_, near_, overlaps_);
-        return overlaps_;
+        return shapes_.overlaps(*geometry_, shape);
     }
 
 private:
     const Traversal* geometry_ = nullptr;
     ScratchTrimmer trimmer_;
-    toolkit::MatterFinder matter_;
     PairFinder pairs_;
-    std::vector<const Object*> near_;
-    std::vector<Contact> contacts_;
-    std::vector<ObjectId> overlaps_;
+    ShapeQueries shapes_;
 };
 
 } // namespace
