@@ -7,6 +7,7 @@ atrium_add_test(structures
         layers_test.cpp
         nearby_test.cpp
         oracle_test.cpp
+        pairs_test.cpp
         properties_test.cpp
         rays_test.cpp
         settings_test.cpp

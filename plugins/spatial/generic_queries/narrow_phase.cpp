@@ -169,19 +169,17 @@ bool NarrowPhase::touch_exactly(const Traversal& geometry, const Object& a, cons
 {
     ATRIUM_ASSERT(a.order < b.order);
     const bool a_is_simpler = a.mesh.triangle_count() <= b.mesh.triangle_count();
-    if (surfaces_touch(geometry, a_is_simpler ? a : b, a_is_simpler ? b : a)) {
+    if (surfaces_touch(geometry, a_is_simpler ? a : b, a_is_simpler ? b : a) ||
+        lies_in(geometry, a, b) || lies_in(geometry, b, a)) {
         return true;
     }
-    if (!have_cores(a_hull, b_hull)) {
-        return lies_in(geometry, a, b) || lies_in(geometry, b, a);
-    }
     // A vertex may lie so close under the other's surface that rounding takes it out. The centre of
-    // a core cannot.
+    // a core cannot, so this agrees with every overlap that the hulls can prove.
     const auto holds = [&](const Object& outer, const PlacedHull& inner) {
         return matter_.contains(geometry, outer,
                                 {inner.centre[0], inner.centre[1], inner.centre[2]});
     };
-    return holds(a, b_hull) || holds(b, a_hull);
+    return have_cores(a_hull, b_hull) && (holds(a, b_hull) || holds(b, a_hull));
 }
 
 const MeshComponents& NarrowPhase::components_of(const std::shared_ptr<const MeshPart>& part)

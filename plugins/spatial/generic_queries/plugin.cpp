@@ -5,7 +5,7 @@
 // - generic_rays.cpp, generic_collision.cpp, generic_proximity.cpp and generic_visibility.cpp
 //   implement the five interfaces.
 // - Collision finds candidate pairs in broad_phase.cpp and tests them in narrow_phase.cpp, which
-//   uses mesh_components.cpp. Its shapes start from shape_queries.cpp.
+//   uses compare_hulls.cpp and mesh_components.cpp. Its shapes start from shape_queries.cpp.
 // - frustum.cpp and solid_faces.hpp hold the geometry that several of them share.
 // - requests.cpp and answers.cpp translate the requests and answers of `atrium query`.
 //

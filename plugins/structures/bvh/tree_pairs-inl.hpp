@@ -1,6 +1,7 @@
 // Finds what may collide, by simultaneous traversal of two trees. ObjectPairs is the broad phase,
 // which runs the top level against itself. TrianglePairs is the mid phase, which runs two objects'
-// trees against each other. Both may report pairs that do not touch, and never miss one that does.
+// trees against each other, depth first, and ends with a separating axis test of eight triangles at
+// once. Both may report pairs that do not touch, and never miss one that does.
 #if defined(ATRIUM_BVH_TREE_PAIRS) == defined(HWY_TARGET_TOGGLE)
 #ifdef ATRIUM_BVH_TREE_PAIRS
 #undef ATRIUM_BVH_TREE_PAIRS
