@@ -9,18 +9,10 @@
 namespace atrium::testing {
 namespace {
 
-/// The same triangles in two parts. Only a mesh of one part is compared by its hull.
-Mesh in_two_parts(const Mesh& mesh)
+/// The same faces, and a second part that has none with area. Only a mesh of one part has a hull.
+Mesh without_a_hull(const Mesh& mesh)
 {
-    const MeshPart part = part_of(mesh);
-    const auto half = [&](bool is_first) {
-        const auto of = [&](const auto& all) {
-            const auto middle = all.begin() + all.size() / 2;
-            return is_first ? std::vector(all.begin(), middle) : std::vector(middle, all.end());
-        };
-        return Mesh(part.vertices, of(part.triangles), of(part.materials));
-    };
-    return joined({half(true), half(false)});
+    return joined({mesh, Mesh({mesh.parts().front()->corners(0)[0]}, {{0, 0, 0}})});
 }
 
 Mesh cube_with_a_face_of_air()
@@ -39,7 +31,7 @@ public:
     {
         for (ObjectSettings each : {still, mover}) {
             fast_ids_.push_back(fast_.add(each));
-            each.mesh = in_two_parts(each.mesh);
+            each.mesh = without_a_hull(each.mesh);
             plain_ids_.push_back(plain_.add(each));
         }
     }
