@@ -45,6 +45,10 @@ constexpr std::size_t max_unasked_changes = 4;
 constexpr float most_moves_ahead = 64;
 constexpr float least_moves_ahead = 4;
 
+/// How many links lie between a prefetch and its use. It only has to be enough work to
+/// hide a cache miss.
+constexpr std::size_t prefetch_distance = 16;
+
 /// The size class of a box whose longest side is from 1 to 2 metres.
 constexpr int unit_size_class = 32;
 
@@ -372,7 +376,7 @@ ATRIUM_FLATTEN void BroadPhase::revise(std::size_t listing, const PairTest* test
             (layers == all_layers || ((a.layers & layers) != 0 && (b.layers & layers) != 0)) &&
             extents_touch(bounds_[link.slots[0]], bounds_[link.slots[1]]);
         if (test != nullptr && belongs) {
-            belongs = (*test)({index, {a.id, b.id}, {a.version, b.version}});
+            belongs = (*test)({{a.id, b.id}, {a.version, b.version}, index});
         }
         if (static_cast<std::uint32_t>(belongs) != (link.listed >> listing & 1U)) {
             toggle(link, listing);
@@ -380,6 +384,8 @@ ATRIUM_FLATTEN void BroadPhase::revise(std::size_t listing, const PairTest* test
     };
     if (revised.is_stale) {
         for (std::uint32_t index = 0; index < links_.size(); ++index) {
+            prefetch_ends(links_[std::min(index + prefetch_distance, links_.size() - 1)],
+                          test != nullptr);
             if (links_[index].slots[0] != links_[index].slots[1]) {
                 revise_link(index);
             }
@@ -392,6 +398,16 @@ ATRIUM_FLATTEN void BroadPhase::revise(std::size_t listing, const PairTest* test
     }
     revised.is_stale = false;
     revised.changed.clear();
+}
+
+void BroadPhase::prefetch_ends(const Link& link, bool with_proxies) const
+{
+    for (const std::uint32_t slot : link.slots) {
+        platform::prefetch(&bounds_[slot]);
+        if (with_proxies) {
+            platform::prefetch(&proxies_[slot]);
+        }
+    }
 }
 
 void BroadPhase::toggle(Link& link, std::size_t listing)

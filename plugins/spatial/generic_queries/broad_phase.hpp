@@ -13,11 +13,11 @@ namespace atrium::generic {
 
 /// Two objects whose bounds touch, the older first.
 struct NearPair {
-    /// A small number, fit to index a cache. It tends to stay the same while they stay close.
-    std::uint32_t index;
     std::array<ObjectId, 2> ids;
     /// A number for each object, which is never 0 and changes whenever the object does.
     std::array<std::uint32_t, 2> versions;
+    /// A small number, fit to index a cache. It tends to stay the same while they stay close.
+    std::uint32_t index;
 };
 
 /// Lists the pairs of objects whose bounding boxes touch, or those of them that pass a further
@@ -92,6 +92,7 @@ private:
     void for_each_link(std::uint32_t slot, const Visitor& visit) const;
     [[nodiscard]] std::size_t listing_for(LayerMask layers, bool is_tested);
     void revise(std::size_t listing, const PairTest* test);
+    void prefetch_ends(const Link& link, bool with_proxies) const;
     void toggle(Link& link, std::size_t listing);
 
     std::optional<Snapshot> followed_;
