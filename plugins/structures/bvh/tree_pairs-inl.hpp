@@ -172,7 +172,7 @@ public:
             roots[side].tree =
                 shape.index.nodes.empty() ? tree_of(shape, 0) : Tree{shape.index.nodes.data()};
         }
-        return descend(0, {&roots[0], 0, 0}, {&roots[1], 0, 0});
+        return descend(0, {&roots.front(), 0, 0}, {&roots.back(), 0, 0});
     }
 
 private:
