@@ -8,6 +8,7 @@ atrium_add_test(structures
         nearby_test.cpp
         oracle_test.cpp
         packets_test.cpp
+        pairs_test.cpp
         properties_test.cpp
         rays_test.cpp
         settings_test.cpp

@@ -5,6 +5,7 @@ atrium_add_plugin(generic_queries FOLDER standard
         answers.cpp
         bounds_table.cpp
         broad_phase.cpp
+        compare_hulls.cpp
         contact_finder.cpp
         convex_shape.cpp
         cover_proof.cpp
@@ -18,6 +19,8 @@ atrium_add_plugin(generic_queries FOLDER standard
         name_index.cpp
         narrow_phase.cpp
         occlusion.cpp
+        ordered_pairs.cpp
+        pair_finder.cpp
         plugin.cpp
         polytope.cpp
         requests.cpp
@@ -26,5 +29,7 @@ atrium_add_plugin(generic_queries FOLDER standard
         shape_queries.cpp
         shape_search.cpp
         shape_triangle.cpp
+        vertex_hull.cpp
     LINK atrium_packet_trees Boost::headers)
-atrium_simd_sources(atrium_generic_queries frustum_culling.cpp occlusion.cpp shape_filter.cpp)
+atrium_simd_sources(atrium_generic_queries
+    compare_hulls.cpp frustum_culling.cpp occlusion.cpp shape_filter.cpp)

@@ -5,7 +5,7 @@
 // - generic_rays.cpp, generic_collision.cpp, generic_proximity.cpp and generic_visibility.cpp
 //   implement the five interfaces.
 // - Collision finds candidate pairs in broad_phase.cpp and tests them in narrow_phase.cpp, which
-//   uses mesh_components.cpp. Its shapes start from shape_queries.cpp.
+//   uses compare_hulls.cpp and mesh_components.cpp. Its shapes start from shape_queries.cpp.
 // - Visibility finds the objects in view with bounds_table.cpp and frustum_culling.cpp, and the hidden
 //   ones with occlusion.cpp, depth_buffer-inl.hpp and cover_proof.cpp.
 // - frustum.cpp and solid_faces.hpp hold the geometry that several of them share.
