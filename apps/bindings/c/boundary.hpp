@@ -11,8 +11,8 @@
 
 // What every function of the C interface shares. Each is a thin wrapper that checks its pointers,
 // converts its arguments and calls the C++ interface inside `guarded`, so that no exception reaches
-// a C caller. world.cpp has the edits, queries.cpp and acoustics.cpp the queries, and audio.cpp the
-// sound.
+// a C caller. world.cpp has the edits, audio.cpp the sound, and queries.cpp, shapes.cpp and
+// acoustics.cpp the queries.
 
 // NOLINTBEGIN(readability-identifier-naming): C names these.
 struct atrium_world {
@@ -37,6 +37,9 @@ struct atrium_mesh {
 // NOLINTEND(readability-identifier-naming)
 
 namespace atrium::c {
+
+/// A larger count must be a mistake, and multiplying it could overflow.
+inline constexpr std::size_t max_count = std::numeric_limits<std::uint32_t>::max();
 
 /// Call it in a `catch` block. It stores the exception's message for atrium_last_error, and returns
 /// the matching status.
@@ -69,11 +72,16 @@ template <class Thing>
 template <class Item>
 [[nodiscard]] std::span<Item> non_null(Item* items, std::size_t count, const char* name)
 {
-    // So large a count must be a mistake, and multiplying it could overflow.
-    if (count > std::numeric_limits<std::uint32_t>::max()) {
+    if (count > max_count) {
         throw Error(std::string("the count of `") + name + "` is beyond 32 bits");
     }
     return {count > 0 ? non_null(items, name) : nullptr, count};
+}
+
+/// Fails as a call does whose argument of this name is null.
+[[nodiscard]] inline atrium_status refuse_null(const char* name) noexcept
+{
+    return guarded([&] { std::ignore = non_null<const void>(nullptr, name); });
 }
 
 /// Converts a C constant to an enumerator from 0 to `last`, or throws.

@@ -39,11 +39,15 @@ std::span<const Ray> rays_of(atrium_reader* reader, const atrium_ray* rays, size
                     [&](const atrium_ray& ray) { return ray_of(ray, filter); });
 }
 
-atrium_hit hit_of(const Hit& hit)
+View view_of(const atrium_view& view)
 {
-    return {packed(hit.object), hit.user_data, hit.distance, to_c(hit.point),
-            to_c(hit.normal),   hit.u,         hit.v,        hit.part,
-            hit.triangle,       hit.material};
+    const auto& [position, facing, up, fov, aspect, depth] = view;
+    return {from_c(position), from_c(facing), from_c(up), fov, aspect, depth};
+}
+
+atrium_filter or_everything(const atrium_filter* filter)
+{
+    return filter != nullptr ? *filter : atrium_filter{ATRIUM_ALL_LAYERS, 0};
 }
 
 atrium_status give_text(atrium_reader* reader, const char** text, FunctionRef<std::string()> make)
@@ -155,10 +159,24 @@ atrium_status atrium_layers(atrium_reader* reader, atrium_vec3 from, atrium_vec3
 atrium_status atrium_pairs(atrium_reader* reader, uint32_t layers, bool bounds_only,
                            const atrium_pair** pairs, size_t* count)
 {
+    return atrium_pairs_within(reader, layers, bounds_only, nullptr, nullptr, pairs, count);
+}
+
+atrium_status atrium_pairs_within(atrium_reader* reader, uint32_t layers, bool bounds_only,
+                                  const atrium_bounds* range, const atrium_view* view,
+                                  const atrium_pair** pairs, size_t* count)
+{
     return answer_list(
         reader, pairs, count,
         [&](atrium_reader& own) {
-            return own.query<Collision>().pairs({bounds_only, layers});
+            PairSearch search{bounds_only, layers};
+            if (range != nullptr) {
+                search.range.emplace(from_c(range->min), from_c(range->max));
+            }
+            if (view != nullptr) {
+                search.view = view_of(*view);
+            }
+            return own.query<Collision>().pairs(search);
         },
         [](const ObjectPair& pair) {
             return atrium_pair{packed(pair.a), packed(pair.b)};
@@ -174,68 +192,53 @@ atrium_status atrium_collide(atrium_reader* reader, atrium_object a, atrium_obje
     });
 }
 
-atrium_status atrium_sweep(atrium_reader* reader, const atrium_capsule* capsule, atrium_vec3 to,
-                           const atrium_filter* filter, atrium_hit* hit)
-{
-    return guarded([&] {
-        const auto& [center, radius, half_axis] = *non_null(capsule, "capsule");
-        const Sweep sweep =
-            filtered(Sweep{from_c(center), from_c(to), radius, from_c(half_axis)}, filter);
-        *non_null(hit, "hit") =
-            hit_of(non_null(reader, "reader")->query<Collision>().sweep(sweep).value_or(Hit()));
-    });
-}
-
-atrium_status atrium_contacts(atrium_reader* reader, const atrium_capsule* capsule,
-                              const atrium_filter* filter, const atrium_contact** contacts,
-                              size_t* count)
-{
-    const auto ask = [&](atrium_reader& own) {
-        const auto& [center, radius, half_axis] = *non_null(capsule, "capsule");
-        return own.query<Collision>().contacts(
-            filtered(Capsule{from_c(center), radius, from_c(half_axis)}, filter));
-    };
-    return answer_list(reader, contacts, count, ask, [](const Contact& contact) {
-        return atrium_contact{packed(contact.object), to_c(contact.point), to_c(contact.normal),
-                              contact.depth, contact.material};
-    });
-}
-
-atrium_status atrium_overlaps(atrium_reader* reader, const atrium_transform* box,
-                              const atrium_filter* filter, const atrium_object** objects,
-                              size_t* count)
-{
-    const auto ask = [&](atrium_reader& own) {
-        const auto& [center, rotation, half_size] = *non_null(box, "box");
-        return own.query<Collision>().overlaps(
-            filtered(OrientedBox{from_c(center), from_c(half_size), from_c(rotation)}, filter));
-    };
-    return answer_list(reader, objects, count, ask, packed<ObjectId>);
-}
-
 atrium_status atrium_nearby(atrium_reader* reader, atrium_vec3 point, size_t most, float radius,
                             const atrium_filter* filter, const atrium_hit** hits, size_t* count)
 {
-    return answer_list(
-        reader, hits, count,
-        [&](atrium_reader& own) {
-            return own.query<Proximity>().around(
-                filtered(NearSearch{from_c(point), most, radius}, filter));
-        },
-        hit_of);
+    const atrium_near_search search{point, radius, most, or_everything(filter)};
+    return atrium_nearby_batch(reader, &search, 1, hits, count);
+}
+
+atrium_status atrium_nearby_batch(atrium_reader* reader, const atrium_near_search* searches,
+                                  size_t count, const atrium_hit** hits, size_t* ends)
+{
+    const auto convert = [](const atrium_near_search& search) {
+        return filtered(NearSearch{from_c(search.point), search.most, search.radius},
+                        &search.filter);
+    };
+    const auto ask = [&](const auto& visit) {
+        reader->query<Proximity>().around(
+            reader->converted(non_null(searches, count, "searches"), convert), visit);
+    };
+    return answer_lists(reader, count, hits, ends, ask, hit_of);
 }
 
 atrium_status atrium_visible(atrium_reader* reader, const atrium_view* view, bool occlusion,
                              const atrium_filter* filter, const atrium_object** objects,
                              size_t* count)
 {
-    const auto ask = [&](atrium_reader& own) {
-        const auto& [position, facing, up, fov, aspect, depth] = *non_null(view, "view");
-        const View wanted{from_c(position), from_c(facing), from_c(up), fov, aspect, depth};
-        return own.query<Visibility>().visible(
-            filtered(VisibilitySearch{wanted, occlusion}, filter));
+    return answer_one(view, "view", objects, count, [&] {
+        const atrium_visibility_search search{*view, or_everything(filter), ATRIUM_ALL_LAYERS,
+                                              occlusion, false};
+        return atrium_visible_batch(reader, &search, 1, objects, count);
+    });
+}
+
+atrium_status atrium_visible_batch(atrium_reader* reader, const atrium_visibility_search* searches,
+                                   size_t count, const atrium_object** objects, size_t* ends)
+{
+    const auto convert = [](const atrium_visibility_search& search) {
+        return filtered(VisibilitySearch{.view = view_of(search.view),
+                                         .occlusion = search.occlusion,
+                                         .occluders = search.occluders,
+                                         .bounds_only = search.bounds_only},
+                        &search.filter);
     };
-    return answer_list(reader, objects, count, ask, packed<ObjectId>);
+    const auto ask = [&](const auto& visit) {
+        reader->query<Visibility>().visible(
+            reader->converted(non_null(searches, count, "searches"), convert), visit);
+    };
+    return answer_lists(reader, count, objects, ends, ask, packed<ObjectId>);
 }
 
 atrium_status atrium_region_at(atrium_reader* reader, atrium_vec3 point, atrium_region* region)

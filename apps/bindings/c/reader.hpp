@@ -3,6 +3,8 @@
 #include <map>
 #include <vector>
 
+#include <atrium/hit.hpp>
+
 #include "boundary.hpp"
 
 /// One thread's query handles, and the buffers in which it gets its answers.
@@ -26,11 +28,18 @@ struct atrium_reader {
 
     [[nodiscard]] atrium::Snapshot snapshot() const { return world_.snapshot(); }
 
-    /// A reused array of this type, resized to `count`. It allocates only as it grows.
+    /// A reused array of this type, which allocates only as it grows.
+    template <class Item>
+    [[nodiscard]] std::vector<Item>& scratch()
+    {
+        return cached<std::vector<Item>>([] { return std::vector<Item>(); });
+    }
+
+    /// The same, resized to `count`.
     template <class Item>
     [[nodiscard]] std::vector<Item>& scratch(std::size_t count)
     {
-        auto& items = cached<std::vector<Item>>([] { return std::vector<Item>(); });
+        std::vector<Item>& items = scratch<Item>();
         items.resize(count);
         return items;
     }
@@ -67,21 +76,68 @@ private:
 
 namespace atrium::c {
 
-/// Answers a query whose result is an array. `ask(reader)` returns the C++ results, and `convert`
-/// turns each into its C struct.
+[[nodiscard]] inline atrium_hit hit_of(const Hit& hit)
+{
+    return {packed(hit.object), hit.user_data, hit.distance, to_c(hit.point),
+            to_c(hit.normal),   hit.u,         hit.v,        hit.part,
+            hit.triangle,       hit.material};
+}
+
+/// Leaves empty lists, as a call that fails does. Either pointer may be null.
+template <class Item>
+void give_nothing(const Item** items, std::size_t* ends, std::size_t count) noexcept
+{
+    if (items != nullptr) {
+        *items = nullptr;
+    }
+    if (ends != nullptr && count <= max_count) {
+        std::fill_n(ends, count, 0);
+    }
+}
+
+/// Answers a batch of `count` queries whose results are arrays, and joins those. `ask(visit)` calls
+/// `visit` with the index and the C++ results of each, and `convert` turns one into its C struct.
+template <class Item, class Ask, class Convert>
+[[nodiscard]] atrium_status answer_lists(atrium_reader* reader, std::size_t count,
+                                         const Item** items, std::size_t* ends, const Ask& ask,
+                                         const Convert& convert) noexcept
+{
+    const atrium_status status = guarded([&] {
+        std::ignore = non_null(ends, count, "the counts to give out");
+        std::ignore = non_null(items, "the array to give out");
+        // The last answer stays whole until the first of this one comes, since the questions may
+        // point into it.
+        std::vector<Item>& results = non_null(reader, "reader")->scratch<Item>();
+        ask([&](std::size_t index, const auto& found) {
+            results.resize(index == 0 ? 0 : results.size());
+            std::ranges::transform(found, std::back_inserter(results), convert);
+            ends[index] = results.size();
+        });
+        *items = results.data();
+    });
+    if (status != ATRIUM_OK) {
+        give_nothing(items, ends, count);
+    }
+    return status;
+}
+
+/// The same for one query. `ask(reader)` returns its results.
 template <class Item, class Ask, class Convert>
 [[nodiscard]] atrium_status answer_list(atrium_reader* reader, const Item** items,
                                         std::size_t* count, const Ask& ask,
                                         const Convert& convert) noexcept
 {
-    return guarded([&] {
-        *non_null(count, "count") = 0;
-        *non_null(items, "the array to give out") = nullptr;
-        const std::vector<Item>& results =
-            non_null(reader, "reader")->converted(ask(*non_null(reader, "reader")), convert);
-        *items = results.data();
-        *count = results.size();
-    });
+    return answer_lists(
+        reader, 1, items, count, [&](const auto& visit) { visit(0, ask(*reader)); }, convert);
+}
+
+/// Calls `ask`, which makes a batch of one from `argument`, unless that is null.
+template <class Item, class Ask>
+[[nodiscard]] atrium_status answer_one(const void* argument, const char* name, const Item** items,
+                                       std::size_t* count, const Ask& ask) noexcept
+{
+    give_nothing(items, count, 1);
+    return argument != nullptr ? ask() : refuse_null(name);
 }
 
 } // namespace atrium::c

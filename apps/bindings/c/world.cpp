@@ -1,3 +1,4 @@
+#include <atrium/hulls.hpp>
 #include <scene/json.hpp>
 
 #include "boundary.hpp"
@@ -15,6 +16,14 @@ atrium_status make_mesh(atrium_mesh** mesh, FunctionRef<Mesh()> make)
         *non_null(mesh, "mesh") = nullptr;
         *mesh = new atrium_mesh{make()};
     });
+}
+
+std::vector<Vec3> points_of(std::span<const atrium_vec3> given)
+{
+    std::vector<Vec3> points(given.size());
+    std::ranges::transform(given, points.begin(),
+                           [](const atrium_vec3& each) { return from_c(each); });
+    return points;
 }
 
 atrium_status update(atrium_world* world, atrium_object object, FunctionRef<ObjectUpdate()> change)
@@ -66,9 +75,7 @@ atrium_status atrium_mesh_create(const atrium_vec3* vertices, size_t vertex_coun
 {
     return make_mesh(mesh, [&] {
         MeshPart part;
-        std::ranges::transform(non_null(vertices, vertex_count, "vertices"),
-                               std::back_inserter(part.vertices),
-                               [](const atrium_vec3& each) { return from_c(each); });
+        part.vertices = points_of(non_null(vertices, vertex_count, "vertices"));
         part.triangles.resize(non_null(indices, triangle_count, "indices").size());
         for (Triangle& triangle : part.triangles) {
             std::copy_n(std::exchange(indices, indices + 3), 3, triangle.begin());
@@ -83,6 +90,37 @@ atrium_status atrium_mesh_create(const atrium_vec3* vertices, size_t vertex_coun
 atrium_status atrium_mesh_box(atrium_vec3 min, atrium_vec3 max, atrium_mesh** mesh)
 {
     return make_mesh(mesh, [&] { return box(from_c(min), from_c(max)); });
+}
+
+atrium_status atrium_mesh_sphere(float radius, atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] { return sphere(radius); });
+}
+
+atrium_status atrium_mesh_capsule(float radius, atrium_vec3 half_axis, atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] { return capsule(radius, from_c(half_axis)); });
+}
+
+atrium_status atrium_mesh_cylinder(float radius, atrium_vec3 half_axis, atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] { return cylinder(radius, from_c(half_axis)); });
+}
+
+atrium_status atrium_mesh_hull(atrium_world* world, const atrium_vec3* points, size_t count,
+                               atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] {
+        return world_of(world).service<Hulls>().of(points_of(non_null(points, count, "points")));
+    });
+}
+
+atrium_status atrium_mesh_hull_of(atrium_world* world, const atrium_mesh* source,
+                                  atrium_mesh** mesh)
+{
+    return make_mesh(mesh, [&] {
+        return world_of(world).service<Hulls>().of(non_null(source, "source")->mesh);
+    });
 }
 
 atrium_status atrium_mesh_load(atrium_world* world, const char* file, const char* options,

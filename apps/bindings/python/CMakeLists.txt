@@ -5,7 +5,9 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 2.10 REQUIRED)
 
 set(package lib/python3/dist-packages/atrium)
-pybind11_add_module(atrium_python NO_EXTRAS batches.cpp module.cpp shared_world.cpp)
+pybind11_add_module(atrium_python NO_EXTRAS
+    batch_arguments.cpp batches.cpp meshes.cpp method.cpp module.cpp results.cpp shapes.cpp
+    shared_world.cpp values.cpp)
 target_compile_definitions(atrium_python PRIVATE ATRIUM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(atrium_python PRIVATE atrium_scene atrium::plugin)
 # The kernel is beside the module in a wheel, and otherwise in the tree's own lib.

@@ -1,6 +1,6 @@
-// The Python module. This file has the edits and the queries by name, and batches.cpp has the
-// queries on NumPy arrays. Every call converts its arguments while it holds the GIL, and then
-// releases it to work on the world; see SharedWorld.
+// The Python module. This file has the edits and the queries by name, and batches.cpp and
+// shapes.cpp have the queries on NumPy arrays. Every call converts its arguments while it holds the
+// GIL, and then releases it to work on the world; see SharedWorld.
 
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
@@ -9,7 +9,7 @@
 #include <atrium/internal/packed_id.hpp>
 #include <scene/entries.hpp>
 
-#include "shared_world.hpp"
+#include "results.hpp"
 
 namespace atrium::python {
 namespace {
@@ -46,6 +46,20 @@ auto as_writer(SharedWorld& self, const Work& work)
     decltype(work()) result{};
     self.write([&] { result = work(); });
     return result;
+}
+
+/// The entries of a mapping or of None, with `keys` in place of any of the same names.
+py::dict merged(const py::object& mapping, const py::dict& keys)
+{
+    if (mapping.is_none()) {
+        return keys;
+    }
+    if (keys.empty() && py::isinstance<py::dict>(mapping)) {
+        return mapping;
+    }
+    py::dict all(mapping.attr("items")());
+    all.attr("update")(keys);
+    return all;
 }
 
 std::unique_ptr<SharedWorld> make_world(const std::optional<std::filesystem::path>& scene,
@@ -158,6 +172,7 @@ void add_edits(py::class_<SharedWorld>& world)
     world.def(
         "build",
         [](SharedWorld& self, float dt, bool settle) {
+            self.drop_unused_handles();
             self.write([&] {
                 self.world().build(dt);
                 if (settle) {
@@ -216,11 +231,8 @@ void add_queries(py::class_<SharedWorld>& world)
         "query",
         [](SharedWorld& self, const std::string& name, const py::object& request,
            const py::kwargs& keys) {
-            py::dict all = request.is_none() ? py::dict() : py::dict(request.attr("items")());
-            all.attr("update")(keys);
-            return to_python(as_writer(self, [&, arguments = to_value(all)] {
-                return self.requests.ask(name, arguments);
-            }));
+            const Value arguments = to_value(merged(request, keys));
+            return to_python(as_writer(self, [&] { return self.requests.ask(name, arguments); }));
         },
         "name"_a, "request"_a = py::none(), py::pos_only(),
         "Asks any query, with the keys and the answer of `atrium query`.");
@@ -232,6 +244,7 @@ void add_queries(py::class_<SharedWorld>& world)
 PYBIND11_MODULE(_atrium, module) // NOLINT(readability-*): the macro's own code.
 {
     using namespace atrium::python;
+    using namespace py::literals;
     module.attr("__version__") = ATRIUM_VERSION;
     module.attr("Error") = py::reinterpret_steal<py::object>(
         PyErr_NewException("atrium.Error", PyExc_RuntimeError, nullptr));
@@ -239,16 +252,22 @@ PYBIND11_MODULE(_atrium, module) // NOLINT(readability-*): the macro's own code.
         try {
             std::rethrow_exception(std::move(thrown));
         } catch (const atrium::Error& error) {
-            PyErr_SetObject(py::module_::import("atrium").attr("Error").ptr(),
-                            decoded(error.what()).ptr());
+            set_python_error(error);
         }
     });
     module.attr("AtriumWarning") = py::reinterpret_steal<py::object>(
         PyErr_NewException("atrium.AtriumWarning", PyExc_UserWarning, nullptr));
 
+    if (const py::module_ os = py::module_::import("os"); py::hasattr(os, "register_at_fork")) {
+        os.attr("register_at_fork")("after_in_child"_a = py::cpp_function(SharedWorld::note_fork));
+    }
+
     py::class_<SharedWorld> world(module, "World",
                                   "One copy of a world's geometry. Any thread may use it.");
-    add_batches(module, world);
+    add_results(module);
+    add_meshes(module, world);
+    add_batches(world);
+    add_shapes(module, world);
     world.def(py::init(&make_world), "scene"_a = py::none(), py::kw_only(), "config"_a = py::none(),
               "Empty, or of a scene or geometry file. The configuration is a file or a dict.");
     add_edits(world);

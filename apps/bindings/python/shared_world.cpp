@@ -1,9 +1,5 @@
 #include "shared_world.hpp"
 
-#include <scene/json.hpp>
-
-#include <atrium/detail/platform.hpp>
-
 namespace atrium::python {
 namespace {
 
@@ -32,30 +28,6 @@ private:
 
 } // namespace
 
-Value to_value(const py::handle& object)
-{
-    const py::cpp_function plain([](const py::object& other) {
-        if (py::hasattr(other, "tolist")) {
-            return other.attr("tolist")();
-        }
-        return py::hasattr(other, "keys") ? py::dict(other)
-                                          : py::module_::import("os").attr("fspath")(other);
-    });
-    const py::object text = py::module_::import("json").attr("dumps")(
-        object, py::arg("default") = plain, py::arg("allow_nan") = false);
-    return scene::from_json(text.cast<std::string>());
-}
-
-py::object to_python(const Value& value)
-{
-    return py::module_::import("json").attr("loads")(scene::to_json(value));
-}
-
-py::object decoded(const std::string& text)
-{
-    return py::bytes(text).attr("decode")("utf-8", "replace");
-}
-
 SharedWorld::SharedWorld(const Value& config, const std::filesystem::path& scene)
     : scene_world(config, scene,
                   [this](const Warning& warning) { warnings_.push_back(warning.text); })
@@ -64,10 +36,31 @@ SharedWorld::SharedWorld(const Value& config, const std::filesystem::path& scene
 
 World& SharedWorld::world()
 {
-    if (platform::process_id() != process_) {
+    if (forks != forks_at_birth_) {
         throw Error("a world's threads do not survive a fork; make it in the process that uses it");
     }
     return scene_world.world();
+}
+
+void SharedWorld::note_fork()
+{
+    ++forks;
+}
+
+Collision& SharedWorld::collision()
+{
+    if (!collision_) {
+        collision_ = world().query<Collision>();
+    }
+    return *collision_;
+}
+
+void SharedWorld::drop_unused_handles()
+{
+    std::erase_if(idle_, [](const IdleHandle& idle) { return !idle.is_recent; });
+    for (IdleHandle& idle : idle_) {
+        idle.is_recent = false;
+    }
 }
 
 void SharedWorld::write(FunctionRef<void()> work)

@@ -42,6 +42,13 @@ public:
                 names_.push_back(object.name);
             }
         });
+        frame.for_each_object([&](const Object& object) {
+            if (hulls_.size() < most_hulls && !object.name.empty() &&
+                4 * object.bounds.diagonal().norm() < bounds_.diagonal().norm() &&
+                object.mesh.convex()) {
+                hulls_.emplace_back(object.name);
+            }
+        });
         if (bounds_.isEmpty()) {
             bounds_ = {Vec3(-1, -1, -1), Vec3(1, 1, 1)};
         }
@@ -73,15 +80,24 @@ public:
         return between(0, share) * bounds_.diagonal().norm();
     }
     /// The name of a random object, or an empty text if no object has a name.
-    [[nodiscard]] std::string object_name()
-    {
-        return names_.empty() ? std::string() : names_[random_() % names_.size()];
-    }
+    [[nodiscard]] std::string object_name() { return one_of(names_); }
+    /// The name of a random convex object that is small beside the world, or an empty text if there
+    /// is none.
+    [[nodiscard]] std::string hull_name() { return one_of(hulls_); }
 
 private:
+    /// Finding out that a mesh is convex takes time, so no more than this many are looked for.
+    static constexpr std::size_t most_hulls = 32;
+
+    [[nodiscard]] std::string one_of(const std::vector<std::string>& names)
+    {
+        return names.empty() ? std::string() : names[random_() % names.size()];
+    }
+
     std::mt19937 random_;
     Box bounds_;
     std::vector<std::string> names_;
+    std::vector<std::string> hulls_;
 };
 
 /// All that `atrium query`, `bench` and `check` know of a type of query.

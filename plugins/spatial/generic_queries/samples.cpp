@@ -3,9 +3,12 @@
 namespace atrium::generic {
 namespace {
 
-/// The keys of a shape that is about `size` metres from its middle to its surface.
+/// The keys of a shape. Unless it is a hull, its surface is about `size` metres from its middle.
 Value sample_shape(Sampler& sampler, float size)
 {
+    if (const std::string hull = sampler.one_in(8) ? sampler.hull_name() : ""; !hull.empty()) {
+        return Value::map({{"hull", hull}, {"rotation", Vec3(sampler.direction() * 90)}});
+    }
     if (sampler.one_in(4)) {
         return Value::map({{"half_size", Vec3(size, size / 2, size)},
                            {"rotation", Vec3(sampler.direction() * 90)}});

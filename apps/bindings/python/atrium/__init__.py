@@ -3,6 +3,7 @@
 Units are metres, seconds and degrees. Y is up, and -Z is forward.
 """
 
-from ._atrium import AtriumWarning, Error, Hits, Mesh, World, __version__
+from ._atrium import AtriumWarning, Contacts, Error, Hits, Mesh, Objects, View, World, __version__
 
-__all__ = ["AtriumWarning", "Error", "Hits", "Mesh", "World", "__version__"]
+__all__ = ["AtriumWarning", "Contacts", "Error", "Hits", "Mesh", "Objects", "View", "World",
+           "__version__"]

@@ -132,6 +132,25 @@ ATRIUM_C_API atrium_status atrium_mesh_create(const atrium_vec3* vertices, size_
 /** Creates a closed, axis-aligned box, which the caller must destroy. It fails if `max` is below
  * `min` along an axis. */
 ATRIUM_C_API atrium_status atrium_mesh_box(atrium_vec3 min, atrium_vec3 max, atrium_mesh** mesh);
+/** Creates a closed, convex sphere round the origin, which the caller must destroy. Its vertices
+ * lie on the true surface, and its faces within 3% of the radius of it. The radius must be above 0.
+ */
+ATRIUM_C_API atrium_status atrium_mesh_sphere(float radius, atrium_mesh** mesh);
+/** The same for a capsule, whose ends are round `-half_axis` and `half_axis`. */
+ATRIUM_C_API atrium_status atrium_mesh_capsule(float radius, atrium_vec3 half_axis,
+                                               atrium_mesh** mesh);
+/** The same for a cylinder, whose flat ends are at `-half_axis` and `half_axis`. That must not be
+ * zero. */
+ATRIUM_C_API atrium_status atrium_mesh_cylinder(float radius, atrium_vec3 half_axis,
+                                                atrium_mesh** mesh);
+/** Creates the convex hull of some points, which the caller must destroy. Any world may use it. It
+ * keeps at most 1,026 corners, those that stand out farthest. It fails if there are fewer than four
+ * points, or if they lie in one plane. */
+ATRIUM_C_API atrium_status atrium_mesh_hull(atrium_world* world, const atrium_vec3* points,
+                                            size_t count, atrium_mesh** mesh);
+/** The same for the vertices of another mesh, such as one from atrium_mesh_load(). */
+ATRIUM_C_API atrium_status atrium_mesh_hull_of(atrium_world* world, const atrium_mesh* source,
+                                               atrium_mesh** mesh);
 /** Reads a geometry file into a mesh, which the caller must destroy. The mesh may hold this world's
  * material ids. `options`, unless it is null, is a JSON object of the importer's keys, such as
  * {"units": "cm"}. */
@@ -367,7 +386,7 @@ typedef struct atrium_capsule {
     atrium_vec3 half_axis;
 } atrium_capsule;
 
-/** Where a sphere or a capsule presses into an object. */
+/** Where a shape presses into an object. */
 typedef struct atrium_contact {
     /** The object that the shape touches or lies in. */
     atrium_object object;
@@ -404,11 +423,110 @@ ATRIUM_C_API atrium_status atrium_overlaps(atrium_reader* reader, const atrium_t
                                            const atrium_filter* filter,
                                            const atrium_object** objects, size_t* count);
 
+/** The kinds of shape, for atrium_shape::kind. */
+enum {
+    /** A capsule, or a sphere. */
+    ATRIUM_CAPSULE = 0,
+    /** A box that may be rotated. */
+    ATRIUM_BOX = 1,
+    /** A convex mesh. */
+    ATRIUM_HULL = 2
+};
+
+/** A shape of any kind, and the objects that it sees. Start from atrium_sphere_shape() or one of
+ * its like. Members that belong to another kind are not read. A shape that is not finite, or whose
+ * size is negative, touches nothing. */
+typedef struct atrium_shape {
+    /** ATRIUM_CAPSULE, ATRIUM_BOX or ATRIUM_HULL. */
+    uint32_t kind;
+    /** Its middle, in world space. For a hull, it is where the mesh's origin lies. */
+    atrium_vec3 center;
+    /** The radius of a sphere, or of a capsule's ends. */
+    float radius;
+    /** The vector from a capsule's middle to the centre of one of its ends. It is zero for a
+     * sphere. */
+    atrium_vec3 half_axis;
+    /** Half of a box's length along each of its own axes. */
+    atrium_vec3 half_size;
+    /** A hull's mesh. It must be one convex solid of at most 2,048 triangles, as boxes, round
+     * shapes and hulls are. */
+    const atrium_mesh* hull;
+    /** The rotation of a box or a hull about `center`. */
+    atrium_quaternion rotation;
+    /** A factor along each of a hull's own axes, other than 0. */
+    atrium_vec3 scale;
+    /** It sees only the objects that are on one of these layers. */
+    uint32_t layers;
+    /** The objects that it does not see. For more than a few dozen, use layers. */
+    const atrium_object* ignore;
+    /** How many of those there are. */
+    size_t ignore_count;
+} atrium_shape;
+
+/** Returns a sphere that sees every object. */
+ATRIUM_C_API atrium_shape atrium_sphere_shape(atrium_vec3 center, float radius);
+/** Returns a capsule that sees every object. */
+ATRIUM_C_API atrium_shape atrium_capsule_shape(atrium_vec3 center, float radius,
+                                               atrium_vec3 half_axis);
+/** Returns a box that sees every object. */
+ATRIUM_C_API atrium_shape atrium_box_shape(atrium_vec3 center, atrium_vec3 half_size,
+                                           atrium_quaternion rotation);
+/** Returns a hull that sees every object, placed as an object would be. It only points to the mesh,
+ * which must not be destroyed while the shape is in use. */
+ATRIUM_C_API atrium_shape atrium_hull_shape(const atrium_mesh* mesh, atrium_transform transform);
+
+/** Which contacts atrium_contacts_batch() gives. */
+enum {
+    /** The deepest one for each object. */
+    ATRIUM_DEEPEST_CONTACTS = 0,
+    /** One for each distinct normal of each object, such as a corner's floor and both its walls. */
+    ATRIUM_ALL_CONTACTS = 1
+};
+
+/** Moves the centre of each of `count` shapes in a straight line toward its entry of `to`, and
+ * writes the first surface that it touches to the caller's array `hits`. A shape that only touches
+ * a surface, and moves along it or away from it, does not hit it. */
+ATRIUM_C_API atrium_status atrium_sweep_batch(atrium_reader* reader, const atrium_shape* shapes,
+                                              const atrium_vec3* to, size_t count,
+                                              atrium_hit* hits);
+/** Gives the contacts of `count` shapes in one array, shape after shape, with the oldest object
+ * first for each. `mode` is ATRIUM_DEEPEST_CONTACTS or ATRIUM_ALL_CONTACTS.
+ *
+ * `ends` is the caller's array of `count` entries. Those of shape `i` end before the index
+ * `ends[i]`, and begin where the previous shape's end. For one shape, `*ends` is thus their
+ * count. */
+ATRIUM_C_API atrium_status atrium_contacts_batch(atrium_reader* reader, const atrium_shape* shapes,
+                                                 size_t count, uint32_t mode,
+                                                 const atrium_contact** contacts, size_t* ends);
+/** Gives the objects that each of `count` shapes touches, holds or lies in, the oldest first.
+ * `ends` is as for atrium_contacts_batch(). */
+ATRIUM_C_API atrium_status atrium_overlaps_batch(atrium_reader* reader, const atrium_shape* shapes,
+                                                 size_t count, const atrium_object** objects,
+                                                 size_t* ends);
+
 /** Gives the nearest point on each of up to `most` objects within `radius` of a point, nearest
  * first. The radius may be INFINITY. */
 ATRIUM_C_API atrium_status atrium_nearby(atrium_reader* reader, atrium_vec3 point, size_t most,
                                          float radius, const atrium_filter* filter,
                                          const atrium_hit** hits, size_t* count);
+
+/** The arguments of one atrium_nearby(). */
+typedef struct atrium_near_search {
+    /** The centre of the search, in world space. */
+    atrium_vec3 point;
+    /** Objects whose surfaces are farther away than this are left out. It may be INFINITY. */
+    float radius;
+    /** The most objects to give. The nearest are kept. */
+    size_t most;
+    /** The objects that it sees. */
+    atrium_filter filter;
+} atrium_near_search;
+
+/** Gives what atrium_nearby() does for each of `count` searches. `ends` is as for
+ * atrium_contacts_batch(). */
+ATRIUM_C_API atrium_status atrium_nearby_batch(atrium_reader* reader,
+                                               const atrium_near_search* searches, size_t count,
+                                               const atrium_hit** hits, size_t* ends);
 
 /** A view frustum: the pyramid from a camera's position to a far plane. */
 typedef struct atrium_view {
@@ -432,6 +550,43 @@ typedef struct atrium_view {
 ATRIUM_C_API atrium_status atrium_visible(atrium_reader* reader, const atrium_view* view,
                                           bool occlusion, const atrium_filter* filter,
                                           const atrium_object** objects, size_t* count);
+
+/** What atrium_visible_batch() looks for. */
+typedef struct atrium_visibility_search {
+    /** The frustum that an object must be in. */
+    atrium_view view;
+    /** The objects that are listed. The one that it ignores hides nothing either. */
+    atrium_filter filter;
+    /** The layers that can hide things. Leave glass and foliage out of them. */
+    uint32_t occluders;
+    /** Whether to leave out objects whose bounds are wholly hidden behind others. */
+    bool occlusion;
+    /** Whether to list each object whose bounding box is in the view, without looking at its faces.
+     * This is much faster, and may list an object that lies just outside. */
+    bool bounds_only;
+} atrium_visibility_search;
+
+/** Gives the objects that may be seen in each of `count` searches, the oldest first. `ends` is as
+ * for atrium_contacts_batch(). */
+ATRIUM_C_API atrium_status atrium_visible_batch(atrium_reader* reader,
+                                                const atrium_visibility_search* searches,
+                                                size_t count, const atrium_object** objects,
+                                                size_t* ends);
+
+/** An axis-aligned box in world space. */
+typedef struct atrium_bounds {
+    /** Its lowest corner. */
+    atrium_vec3 min;
+    /** Its highest corner. */
+    atrium_vec3 max;
+} atrium_bounds;
+
+/** Gives those of atrium_pairs() whose objects both have bounds that touch `range`, and both have a
+ * face in `view`. Either may be null for no such limit. */
+ATRIUM_C_API atrium_status atrium_pairs_within(atrium_reader* reader, uint32_t layers,
+                                               bool bounds_only, const atrium_bounds* range,
+                                               const atrium_view* view, const atrium_pair** pairs,
+                                               size_t* count);
 
 /** A connected space of air: a room, or the outside. */
 typedef struct atrium_region {
