@@ -7,29 +7,38 @@
 #include "text.hpp"
 
 namespace atrium {
+namespace {
+
+/// Few readers ask for more keys, so most allocate each array once.
+constexpr std::size_t usual_keys = 8;
+
+} // namespace
 
 Fields::Fields(const Value& map) : map_(&map)
 {
     static_cast<void>(map.entries()); // Throws unless it is a map.
-    // Few readers ask for more keys, so most allocate each array once.
-    constexpr std::size_t usual_keys = 8;
     asked_.reserve(usual_keys);
-    fallbacks_.reserve(usual_keys);
 }
 
 const Value* Fields::optional(std::string_view key)
 {
-    return optional(key, {});
+    if (std::ranges::find(asked_, key) == asked_.end()) {
+        asked_.emplace_back(key);
+    }
+    const Value* value = map_->find(key);
+    return value == nullptr || value->is_null() ? nullptr : value;
 }
 
 const Value* Fields::optional(std::string_view key, Value fallback)
 {
-    if (std::ranges::find(asked_, key) == asked_.end()) {
-        asked_.emplace_back(key);
+    const std::size_t index = asked_.size();
+    const Value* value = optional(key);
+    if (asked_.size() > index) {
+        fallbacks_.reserve(usual_keys);
+        fallbacks_.resize(index);
         fallbacks_.push_back(std::move(fallback));
     }
-    const Value* value = map_->find(key);
-    return value == nullptr || value->is_null() ? nullptr : value;
+    return value;
 }
 
 const Value& Fields::required(std::string_view key)
@@ -72,7 +81,7 @@ Value Fields::defaults() const
 {
     Value all = Value::map();
     for (std::size_t i = 0; i < asked_.size(); ++i) {
-        all.set(asked_[i], fallbacks_[i]);
+        all.set(asked_[i], i < fallbacks_.size() ? fallbacks_[i] : Value());
     }
     return all;
 }

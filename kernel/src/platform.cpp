@@ -33,11 +33,6 @@ std::size_t peak_resident_bytes()
     return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
 }
 
-long process_id()
-{
-    return getpid();
-}
-
 std::error_code sync_file(const std::filesystem::path& file)
 {
     const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);

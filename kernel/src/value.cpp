@@ -60,7 +60,7 @@ Value::Value(const Value& other)
 {
     entries_.reserve(other.entries_.size());
     for (const auto& entry : other.entries_) {
-        append_entry(*entry);
+        append_entry(Value(*entry));
     }
 }
 
@@ -253,10 +253,17 @@ Value::Entries Value::entries() const&
 
 const Value* Value::find(std::string_view key) const
 {
-    expect(Kind::map);
-    const auto found =
-        std::ranges::find_if(entries_, [&](const auto& entry) { return *entry->key_ == key; });
-    return found == entries_.end() ? nullptr : found->get();
+    if (kind_ != Kind::map) {
+        expect(Kind::map);
+    }
+    for (const auto& entry : entries_) {
+        // Keys of one length seldom share their first letter, so few reach the call of memcmp.
+        const std::string& own = *entry->key_;
+        if (own.size() == key.size() && (key.empty() || own[0] == key[0]) && own == key) {
+            return entry.get();
+        }
+    }
+    return nullptr;
 }
 
 void Value::set_key(const std::shared_ptr<const std::string>& key) noexcept
@@ -267,7 +274,7 @@ void Value::set_key(const std::shared_ptr<const std::string>& key) noexcept
     }
 }
 
-Value& Value::append_entry(Value value)
+Value& Value::append_entry(Value&& value)
 {
     ATRIUM_ASSERT(value.key_ != nullptr && items_.empty());
     if (entries_.capacity() == 0) {
@@ -292,7 +299,10 @@ void Value::set(std::string_view key, Value value)
 {
     const Value* old = find(key);
     if (old == nullptr) {
-        value.set_key(std::make_shared<const std::string>(key));
+        value.key_ = std::make_shared<const std::string>(key);
+        for (Value& item : value.items_) {
+            item.set_key(value.key_);
+        }
         append_entry(std::move(value));
         return;
     }

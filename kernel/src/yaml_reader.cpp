@@ -234,7 +234,7 @@ private:
         for (const Value& other : done.merged) {
             for (const Value& entry : other.entries()) {
                 if (done.keys.insert(entry.key()).second) {
-                    done.value.append_entry(entry);
+                    done.value.append_entry(Value(entry));
                 }
             }
         }

@@ -163,7 +163,7 @@ private:
     /// Exchanges everything but the keys.
     void swap_content(Value& other) noexcept;
     /// Appends an entry under the key that `value` has, which must be new to this map.
-    Value& append_entry(Value value);
+    Value& append_entry(Value&& value);
     /// Takes relative paths from `folder` in this value and those within it, unless they already
     /// have a folder.
     void anchor_paths(const std::filesystem::path& folder);

@@ -2,19 +2,10 @@
 
 #include <atrium/internal/packed_id.hpp>
 
+// Values are set and pushed one by one, since an initialiser list would copy each.
+
 namespace atrium::generic {
 namespace {
-
-/// Like Value::map, but it moves the values, which an initialiser list would copy.
-template <std::size_t Count>
-Value map_of(std::pair<std::string_view, Value> (&&entries)[Count]) // NOLINT(*-c-arrays)
-{
-    Value map;
-    for (auto& [key, value] : entries) {
-        map.set(key, std::move(value));
-    }
-    return map;
-}
 
 Value list_of(Value first, Value second)
 {
@@ -37,32 +28,38 @@ Value value_of(const Frame& frame, const std::optional<Hit>& hit)
     if (!hit) {
         return {};
     }
-    return map_of({{"object", value_of(frame, hit->object)},
-                   {"distance", hit->distance},
-                   {"point", hit->point},
-                   {"normal", hit->normal},
-                   {"material", frame.material_name(hit->material)},
-                   {"part", hit->part},
-                   {"triangle", hit->triangle},
-                   {"barycentric", list_of(hit->u + 0.0F, hit->v + 0.0F)}});
+    Value map;
+    map.set("object", value_of(frame, hit->object));
+    map.set("distance", hit->distance);
+    map.set("point", hit->point);
+    map.set("normal", hit->normal);
+    map.set("material", frame.material_name(hit->material));
+    map.set("part", hit->part);
+    map.set("triangle", hit->triangle);
+    map.set("barycentric", list_of(hit->u + 0.0F, hit->v + 0.0F));
+    return map;
 }
 
 Value value_of(const Frame& frame, const Layer& layer)
 {
-    return map_of({{"object", value_of(frame, layer.object)},
-                   {"material", frame.material_name(layer.material)},
-                   {"enter", layer.enter},
-                   {"exit", layer.exit},
-                   {"thickness", layer.thickness}});
+    Value map;
+    map.set("object", value_of(frame, layer.object));
+    map.set("material", frame.material_name(layer.material));
+    map.set("enter", layer.enter);
+    map.set("exit", layer.exit);
+    map.set("thickness", layer.thickness);
+    return map;
 }
 
 Value value_of(const Frame& frame, const Contact& contact)
 {
-    return map_of({{"object", value_of(frame, contact.object)},
-                   {"point", contact.point},
-                   {"normal", contact.normal},
-                   {"depth", contact.depth},
-                   {"material", frame.material_name(contact.material)}});
+    Value map;
+    map.set("object", value_of(frame, contact.object));
+    map.set("point", contact.point);
+    map.set("normal", contact.normal);
+    map.set("depth", contact.depth);
+    map.set("material", frame.material_name(contact.material));
+    return map;
 }
 
 Value value_of(const Frame& frame, const ObjectPair& pair)

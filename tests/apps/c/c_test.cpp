@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 #include <thread>
 
@@ -246,6 +247,114 @@ TEST_F(C, RequestsFilesAndWarnings)
     ASSERT_OK(atrium_mesh_load(world, file.c_str(), R"({"surfaces": {"oak": "wood"}})", &mesh));
     atrium_mesh_destroy(mesh);
     EXPECT_THAT(warning, HasSubstr("oak"));
+}
+
+TEST_F(C, MeshesAreMadeAsShapes)
+{
+    const std::array<atrium_vec3, 4> points{{{-0.5F, 0, 0}, {1, 1, 0}, {1, -1, 1}, {1, -1, -1}}};
+    std::array<atrium_mesh*, 5> meshes{};
+    ASSERT_OK(atrium_mesh_sphere(0.5F, meshes.data()));
+    ASSERT_OK(atrium_mesh_capsule(0.25F, {0.25F, 0, 0}, &meshes[1]));
+    ASSERT_OK(atrium_mesh_cylinder(2, {0.5F, 0, 0}, &meshes[2]));
+    ASSERT_OK(atrium_mesh_hull(world, points.data(), points.size(), &meshes[3]));
+    ASSERT_OK(atrium_mesh_hull_of(world, meshes[1], &meshes[4]));
+    ASSERT_OK(atrium_move(world, crate, {2.5F, 0.5F, 1.5F}));
+    for (atrium_mesh* mesh : meshes) {
+        ASSERT_OK(atrium_rebuild(world, crate, mesh));
+        atrium_mesh_destroy(mesh);
+        EXPECT_NEAR(ahead().distance, 1, 0.015);
+    }
+    EXPECT_EQ(atrium_mesh_hull(world, points.data(), 3, meshes.data()), ATRIUM_ERROR);
+    EXPECT_EQ(meshes[0], nullptr);
+}
+
+TEST_F(C, ABatchMixesShapesAndTheirFilters)
+{
+    const atrium_vec3 start{1, 0.5F, 1.5F};
+    const atrium_quaternion quarter_turn{0, std::sqrt(0.5F), 0, std::sqrt(0.5F)};
+    std::array shapes{atrium_sphere_shape(start, 0.25F),
+                      atrium_capsule_shape(start, 0.25F, {0.25F, 0, 0}),
+                      atrium_box_shape(start, {0.1F, 0.1F, 0.75F}, quarter_turn),
+                      atrium_hull_shape(cube, {start, {0, 0, 0, 1}, {0.125F, 1, 1}})};
+    const std::array ignored{crate, east};
+    std::array<atrium_vec3, 4> to{};
+    to.fill({9, 0.5F, 1.5F});
+    const auto distances = [&] {
+        std::array<atrium_hit, 4> hits{};
+        EXPECT_EQ(atrium_sweep_batch(reader, shapes.data(), to.data(), 4, hits.data()), ATRIUM_OK);
+        return std::array{hits[0].distance, hits[1].distance, hits[2].distance, hits[3].distance};
+    };
+    const auto are = [](const std::array<float, 4>& wanted) {
+        return ::testing::Pointwise(::testing::FloatNear(1e-3F), wanted);
+    };
+    EXPECT_THAT(distances(), are({0.75F, 0.5F, 0.25F, 0.875F}));
+    shapes[0].layers = 1;
+    shapes[1].ignore = shapes[3].ignore = ignored.data();
+    shapes[1].ignore_count = 2;
+    shapes[3].ignore_count = 1;
+    EXPECT_THAT(distances(), are({2.75F, INFINITY, 0.25F, 2.875F}));
+}
+
+TEST_F(C, ABatchOfListsSaysWhereEachEnds)
+{
+    using ::testing::ElementsAre;
+    std::array shapes{atrium_sphere_shape({3.8F, 0.2F, 2}, 0.25F),
+                      atrium_sphere_shape({1, 2, 1}, 0),
+                      atrium_box_shape({3.9F, 2, 2}, {0.2F, 0.2F, 0.2F}, {0, 0, 0, 1})};
+    std::array<std::size_t, 3> ends{};
+    const atrium_contact* contacts = nullptr;
+    ASSERT_OK(atrium_contacts_batch(reader, shapes.data(), 3, ATRIUM_ALL_CONTACTS, &contacts,
+                                    ends.data()));
+    ASSERT_THAT(ends, ElementsAre(2, 2, 3));
+    EXPECT_NEAR(contacts[2].depth, 0.1, 1e-3);
+    const atrium_object* objects = nullptr;
+    ASSERT_OK(atrium_overlaps_batch(reader, shapes.data(), 3, &objects, ends.data()));
+    ASSERT_THAT(ends, ElementsAre(2, 2, 3));
+    EXPECT_EQ(objects[2], east);
+    // The last answer may be the next question's list.
+    shapes[0].ignore = &objects[2];
+    shapes[0].ignore_count = 1;
+    ASSERT_OK(atrium_overlaps_batch(reader, shapes.data(), 3, &objects, ends.data()));
+    EXPECT_THAT(ends, ElementsAre(1, 1, 2));
+    ASSERT_OK(atrium_overlaps_batch(reader, nullptr, 0, &objects, nullptr));
+
+    shapes[2] = atrium_hull_shape(nullptr, {});
+    EXPECT_EQ(atrium_overlaps_batch(reader, shapes.data(), 3, &objects, ends.data()), ATRIUM_ERROR);
+    EXPECT_THAT(atrium_last_error(), HasSubstr("`hull` is null"));
+    EXPECT_THAT(ends, ElementsAre(0, 0, 0));
+    EXPECT_EQ(atrium_overlaps(reader, nullptr, nullptr, &objects, &count), ATRIUM_ERROR);
+    EXPECT_THAT(atrium_last_error(), HasSubstr("`box` is null"));
+}
+
+TEST_F(C, SearchesComeInBatches)
+{
+    const atrium_filter everything{ATRIUM_ALL_LAYERS, 0};
+    std::array<std::size_t, 2> ends{};
+    const std::array<atrium_near_search, 2> near{
+        {{{3.5F, 2, 2}, INFINITY, 2, everything}, {{3.5F, 2, 2}, 9, 9, {2, 0}}}};
+    const atrium_hit* hits = nullptr;
+    ASSERT_OK(atrium_nearby_batch(reader, near.data(), 2, &hits, ends.data()));
+    ASSERT_THAT(ends, ::testing::ElementsAre(2, 3));
+    EXPECT_EQ(hits[0].object, east);
+    EXPECT_EQ(hits[2].object, crate);
+
+    // From outside, the east wall hides the crate, unless its layer hides nothing.
+    const atrium_view view{{4.5F, 0.5F, 1.5F}, {-1, 0, 0}, {0, 1, 0}, 10, 1, 2};
+    const std::array<atrium_visibility_search, 2> sights{
+        {{view, everything, ATRIUM_ALL_LAYERS, true, false}, {view, everything, 2, true, false}}};
+    const atrium_object* objects = nullptr;
+    ASSERT_OK(atrium_visible_batch(reader, sights.data(), 2, &objects, ends.data()));
+    EXPECT_THAT(std::vector(objects, objects + ends[1]), ::testing::ElementsAre(east, east, crate));
+
+    const atrium_bounds under_crate{{2.4F, -0.1F, 1.4F}, {2.6F, 0.1F, 1.6F}};
+    const atrium_pair* pairs = nullptr;
+    ASSERT_OK(atrium_pairs_within(reader, ATRIUM_ALL_LAYERS, false, &under_crate, nullptr, &pairs,
+                                  &count));
+    ASSERT_EQ(count, 1);
+    EXPECT_EQ(pairs[0].b, crate);
+    ASSERT_OK(
+        atrium_pairs_within(reader, ATRIUM_ALL_LAYERS, false, &under_crate, &view, &pairs, &count));
+    EXPECT_EQ(count, 0);
 }
 
 TEST_F(C, Audio)

@@ -107,8 +107,6 @@ ATRIUM_API void advise_large_pages(void* start, std::size_t bytes);
 /// The most memory that this process has had resident at one time.
 [[nodiscard]] ATRIUM_API std::size_t peak_resident_bytes();
 
-[[nodiscard]] ATRIUM_API long process_id();
-
 /// Waits until the file's content is on the disk.
 [[nodiscard]] ATRIUM_API std::error_code sync_file(const std::filesystem::path& file);
 
