@@ -27,7 +27,7 @@ public:
     /// Returns the convex hull of the points. Its corners are among them, and Mesh::convex is true
     /// of it. If the true hull has more than max_corners, those that stand out farthest are kept,
     /// and the result lies just inside it. Throws if there are fewer than four points, if they lie
-    /// in one plane, or if one is not finite or lies beyond max_coordinate.
+    /// in one plane or very nearly so, or if one is not finite or lies beyond max_coordinate.
     [[nodiscard]] virtual Mesh of(std::span<const Vec3> points) const = 0;
     /// The same for the corners of a mesh's triangles. Their materials are not kept.
     [[nodiscard]] virtual Mesh of(const Mesh& mesh) const = 0;

@@ -78,7 +78,8 @@ def test_filters(world):
 
     assert swept() == swept(ignore=[]) == swept(ignore=None) == [screen]
     assert swept(layers=1) == swept(ignore=screen) == swept(ignore="screen") == [wall]
-    assert swept(ignore=["screen", np.uint64(wall)]) == swept(ignore=np.array([wall, screen])) == [0]
+    assert swept(ignore=["screen", np.uint64(wall)]) == [0]
+    assert swept(ignore=np.array([wall, screen])) == [0]
     assert swept(ignore=[[wall, 0], [screen, 0], [wall, screen]]) == [screen, wall, 0]
 
     each = np.array([wall, screen])[:, None]
@@ -103,7 +104,8 @@ def test_visible(world):
     assert listed(world, world.visible([up, ahead], occlusion=True)) == [(1, "screen")]
     assert listed(world, world.visible([up, ahead], occlusion=True, occluders=1)) == both
     assert listed(world, world.visible(ahead, occlusion=True, ignore="screen")) == [(0, "wall")]
-    assert listed(world, world.visible(View([0, 2, 0], [1, 0, 0], fov=10, far=3))) == [(0, "screen")]
+    short = View([0, 2, 0], [1, 0, 0], fov=10, far=3)
+    assert listed(world, world.visible(short)) == [(0, "screen")]
 
 
 def test_visible_by_bounds_alone():
