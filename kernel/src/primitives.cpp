@@ -69,7 +69,7 @@ Mesh revolved(const std::vector<Ring>& outline, const Vec3& axis)
 
 void check_size(float radius, const Vec3& half_axis)
 {
-    if (!(radius > 0 && radius <= max_coordinate)) {
+    if (std::isnan(radius) || radius <= 0 || radius > max_coordinate) {
         throw Error("radius must be above 0, and at most 1e9");
     }
     if (!is_in_range(half_axis)) {

@@ -42,8 +42,8 @@ template <class Number, class Item, class Member>
                                 py::handle owner)
 {
     const void* const first = items.empty() ? nullptr : &(items.front().*member);
-    constexpr std::size_t width = sizeof(Member) / sizeof(Number);
-    if constexpr (width > 1) {
+    if constexpr (sizeof(Member) > sizeof(Number)) {
+        constexpr std::size_t width = sizeof(Member) / sizeof(Number);
         return {py::dtype::of<Number>(),
                 {items.size(), width},
                 {sizeof(Item), sizeof(Number)},
