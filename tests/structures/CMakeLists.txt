@@ -4,8 +4,10 @@ find_package(rapidcheck REQUIRED)
 atrium_add_test(structures
     SOURCES
         collision_test.cpp
+        culling_test.cpp
         layers_test.cpp
         nearby_test.cpp
+        nearest_test.cpp
         oracle_test.cpp
         properties_test.cpp
         rays_test.cpp

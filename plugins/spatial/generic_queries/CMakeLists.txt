@@ -12,6 +12,7 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_proximity.cpp
         generic_rays.cpp
         generic_visibility.cpp
+        large_faces.cpp
         mesh_components.cpp
         narrow_phase.cpp
         occlusion.cpp

@@ -6,8 +6,9 @@
 // Method: the objects are cut by age into blocks of up to 4,096. Each block has an implicit 8-wide
 // tree over its boxes, built by median splits. A search marks the ranks that it finds, and reads
 // the marks back in order. A moved object only enlarges the boxes above it, a new one takes the
-// next place in the last block, and a removed one leaves a gap. A block that has decayed is rebuilt,
-// together with any neighbours that fit in it. Blocks are small, so no frame rebuilds much.
+// next place in the last block, and a removed one leaves a gap. A block that has decayed is
+// rebuilt, together with any neighbours that fit in it. Blocks are small, so no frame rebuilds
+// much.
 //
 // Invariants:
 // - Blocks, and the ranks within each, are in order of age.
@@ -155,8 +156,7 @@ bool BoundsTable::apply_changes(const Frame& frame, const Frame& earlier)
         const auto& soon = changes_[std::min(i + change_lookahead, changes_.size() - 1)];
         for (const Object* object : {soon.first, soon.second}) {
             if (object != nullptr) {
-                platform::prefetch(object);
-                platform::prefetch(&object->mesh);
+                platform::prefetch_whole(*object);
             }
         }
         const auto [before, after] = changes_[i];

@@ -27,19 +27,46 @@ constexpr int max_subtractions = 256;
 /// A cover must be nearer by this factor, which allows for the rounding of its nearness to a float.
 constexpr double nearness_margin = 1 + 1e-6;
 
-/// Returns the largest occluder that is nearer than `nearness` at a point, or null.
-const Occluder* largest_at(double x, double y, float nearness,
-                           std::span<const Occluder* const> occluders)
+/// Whether all four lanes of a comparison held.
+bool all_of(simd::Int4 mask)
+{
+    return simd::all_xyz(mask & ATRIUM_SHUFFLE(mask, mask, 3, 3, 3, 3));
+}
+
+} // namespace
+
+void CoverProof::choose_useful(const ScreenRectangle& region, float nearness,
+                               std::span<const Occluder* const> occluders)
+{
+    useful_.resize(std::max(useful_.size(), occluders.size()));
+    const simd::Float4 least{0, 0, 0, nearness};
+    const auto left = static_cast<float>(region.left);
+    const auto right = static_cast<float>(region.right);
+    const auto bottom = static_cast<float>(region.bottom);
+    const auto top = static_cast<float>(region.top);
+    const simd::Float4 limits{right, top, -left, -bottom};
+    std::size_t count = 0;
+    for (const Occluder* each : occluders) {
+        const simd::Float4 highest = simd::max(each->a * left, each->a * right) +
+                                     simd::max(each->b * bottom, each->b * top) + each->c;
+        // It is written in any case, since a branch could not be predicted.
+        useful_[count] = each;
+        count += all_of((highest >= least) & (each->sides <= limits)) ? 1 : 0;
+    }
+    useful_count_ = count;
+}
+
+const Occluder* CoverProof::largest_at(double x, double y, float nearness) const
 {
     const simd::Float4 least{0, 0, 0, nearness};
     const auto rough_x = static_cast<float>(x);
     const auto rough_y = static_cast<float>(y);
+    // Ties go by content, and of two copies the one with the longer range wins.
     const Occluder* best = nullptr;
-    for (const Occluder* each : occluders) {
-        const simd::Int4 passes = each->a * rough_x + each->b * rough_y + each->c >= least;
-        if (!simd::all_xyz(passes) || passes[3] == 0 ||
-            (best != nullptr && std::tie(each->size, each->lines, each->least_nearness) <=
-                                    std::tie(best->size, best->lines, best->least_nearness))) {
+    for (const Occluder* each : std::span(useful_).first(useful_count_)) {
+        if (!all_of(each->a * rough_x + each->b * rough_y + each->c >= least) ||
+            (best != nullptr && std::tie(each->size, each->lines, best->least_nearness) <=
+                                    std::tie(best->size, best->lines, each->least_nearness))) {
             continue;
         }
         const auto& [one, two, three, plane] = each->lines;
@@ -51,11 +78,10 @@ const Occluder* largest_at(double x, double y, float nearness,
     return best;
 }
 
-} // namespace
-
 float CoverProof::nearness_of_cover(const ScreenRectangle& region, float nearness,
                                     std::span<const Occluder* const> occluders)
 {
+    choose_useful(region, nearness, occluders);
     uncovered_.clear();
     Piece piece;
     piece.add(region.left, region.bottom);
@@ -71,7 +97,7 @@ float CoverProof::nearness_of_cover(const ScreenRectangle& region, float nearnes
             y += piece.y[i];
         }
         const double share = 1 / static_cast<double>(piece.count);
-        const Occluder* const occluder = largest_at(x * share, y * share, nearness, occluders);
+        const Occluder* const occluder = largest_at(x * share, y * share, nearness);
         if (occluder == nullptr) {
             return 0;
         }

@@ -44,11 +44,11 @@ HWY_INLINE float least_lane(Float8 values)
     return hn::GetLane(hn::MinOfLanes(Tag(), values.parts[0]));
 }
 
-    HWY_INLINE Float4 sides_of(const ScreenRectangle& sides)
-    {
-        return Float4{static_cast<float>(sides.left), static_cast<float>(sides.bottom),
-                      static_cast<float>(sides.right), static_cast<float>(sides.top)};
-    }
+HWY_INLINE Float4 sides_of(const ScreenRectangle& sides)
+{
+    return Float4{static_cast<float>(sides.left), static_cast<float>(sides.bottom),
+                  static_cast<float>(sides.right), static_cast<float>(sides.top)};
+}
 
 /// The part of the screen that the convex hull of some points in camera space may cover, given that
 /// each may be off by `slack` sideways. The points may lie behind the eye.
@@ -60,7 +60,8 @@ HWY_NOINLINE ScreenRectangle hull_on_screen(const std::array<Eigen::Vector3d, co
     const auto least_slope = [&](int axis, double sign) {
         double slope = 2;
         for (const Eigen::Vector3d& point : points) {
-            slope = point.z() > 0 ? std::min(slope, (sign * point[axis] - slack) / point.z()) : slope;
+            slope =
+                point.z() > 0 ? std::min(slope, (sign * point[axis] - slack) / point.z()) : slope;
         }
         for (const Eigen::Vector3d& point : points) {
             if (point.z() <= 0 && sign * point[axis] - slack < slope * point.z()) {
@@ -102,7 +103,7 @@ public:
     }
 
     /// On the screen.
-    [[nodiscard]] HWY_INLINE double pixel_height() const { return pixel_height_; }
+    [[nodiscard]] HWY_INLINE double pixel_area() const { return pixel_width_ * pixel_height_; }
 
     /// The pixels that a rectangle touches, once it has been widened by a margin. The default is
     /// for a box: its footprint then has every sample that a triangle in it can reach.
@@ -165,9 +166,10 @@ public:
             return;
         }
         const double nearest = std::min(std::min(p.z(), q.z()), r.z());
-        const Float4 sides = nearest > 0 ? sides_in_front(corners) : sides_of(hull_on_screen(corners, 0));
-        const Footprint area =
-            footprint(sides, nearest > 0 ? static_cast<float>(1 / nearest) : infinity, 0, edge_margin);
+        const Float4 sides =
+            nearest > 0 ? sides_in_front(corners) : sides_of(hull_on_screen(corners, 0));
+        const Footprint area = footprint(
+            sides, nearest > 0 ? static_cast<float>(1 / nearest) : infinity, 0, edge_margin);
         // Rounding decides which side of a triangle is seen, if it is a sliver or is edge on.
         const double bulk = toolkit::dot(first, first) + toolkit::dot(second, second);
         if (area.nearest < least_nearness || !may_show(area) ||
@@ -185,6 +187,7 @@ public:
         occluder.lines = {edge(p, first), edge(q, second), edge(r, toolkit::difference(p, r)),
                           ScreenLine{normal.x() * scale, normal.y() * scale, normal.z() * scale}};
         occluder.least_nearness = least_nearness;
+        occluder.sides = sides * Float4{1, 1, -1, -1} - edge_margin;
         occluder.size = (sides[2] - sides[0]) * (sides[3] - sides[1]);
         rasterise(occluder, sides, area);
     }
@@ -202,8 +205,8 @@ public:
 private:
     /// With 7 pixels to a tile's side, a wide view gets 224 by 126.
     static constexpr int tile_count = 576;
-    /// On the screen. Edges are moved out by this much for sampling, so that no sample falls through
-    /// a seam. It is far above the rounding of floats, and about a hundredth of a pixel.
+    /// On the screen. Edges are moved out by this much for sampling, so that no sample falls
+    /// through a seam. It is far above the rounding of floats, and about a hundredth of a pixel.
     static constexpr float edge_margin = 1e-4F;
     /// A tile's cutoff is this share of its farthest sample's nearness, since a corner that lies
     /// between samples may be farther than any of them.
@@ -261,7 +264,7 @@ private:
         return Float8::load(numbers.data());
     }
 
-    HWY_INLINE void rasterise(Occluder& occluder, Float4 sides, const Footprint& area)
+    HWY_NOINLINE void rasterise(Occluder& occluder, Float4 sides, const Footprint& area)
     {
         const auto rounded = [&](double ScreenLine::*coefficient) ATRIUM_HWY_LAMBDA {
             const auto& lines = occluder.lines;
@@ -300,15 +303,19 @@ private:
             Tile& tile = storage_.tiles[row * columns_ + column];
             storage_.fragments.push_back({index, nearness, tile.last_fragment});
             tile.last_fragment = static_cast<std::uint32_t>(storage_.fragments.size());
+            const int first = std::max(first_line - row * tile_pixels, 0);
+            const int last = std::min(last_line - row * tile_pixels, tile_pixels);
+            if (first > last) {
+                return false;
+            }
 
             const Float8 xs = mul_add(lane_numbers(), width, x);
-            const Float8 in_columns = min(xs - (sides[0] - edge_margin), sides[2] + edge_margin - xs);
+            const Float8 in_columns =
+                min(xs - (sides[0] - edge_margin), sides[2] + edge_margin - xs);
             const auto along = [&](int line) ATRIUM_HWY_LAMBDA {
                 return mul_add(xs, a[line], for_samples[line]);
             };
             const std::array starts{along(0), along(1), along(2), along(3)};
-            const int first = std::max(first_line - row * tile_pixels, 0);
-            const int last = std::min(last_line - row * tile_pixels, tile_pixels);
             for (int line = first; line <= last; ++line) {
                 const Float8 ys = y + static_cast<float>(line) * height;
                 const Float8 depth = mul_add(ys, b[3], starts[3]);

@@ -84,9 +84,9 @@ bool Frustum::touches(const toolkit::PreciseTriangle& face) const
     }
     for (std::size_t plane = 0; plane < plane_count; ++plane) {
         const auto height = [&](const toolkit::Point& point) {
-            return plane == plane_count - 1
-                       ? depth_ - point.z()
-                       : point.z() + (plane % 2 == 0 ? 1 : -1) * (plane < 2 ? point.x() : point.y());
+            return plane == plane_count - 1 ? depth_ - point.z()
+                                            : point.z() + (plane % 2 == 0 ? 1 : -1) *
+                                                              (plane < 2 ? point.x() : point.y());
         };
         const ClippedFace& whole = stages[plane % 2];
         ClippedFace& inside = stages[1 - plane % 2];

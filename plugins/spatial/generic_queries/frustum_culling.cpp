@@ -32,10 +32,7 @@ using wide::width;
 class WidePlanes {
 public:
     /// For boxes in world space that have their own padding.
-    explicit HWY_INLINE WidePlanes(const Frustum& frustum)
-        : WidePlanes(frustum, Vec3::Zero(), 0)
-    {
-    }
+    explicit HWY_INLINE WidePlanes(const Frustum& frustum) : WidePlanes(frustum, Vec3::Zero(), 0) {}
 
     /// For the space of an object's mesh.
     HWY_INLINE WidePlanes(const Frustum& frustum, const Object& object, const Box& bounds)
@@ -43,8 +40,8 @@ public:
                      toolkit::magnitudes(bounds).dot(object.scale.cwiseAbs()))
     {
         const auto along = [&](int axis) ATRIUM_HWY_LAMBDA {
-            return dot(normals, {object.linear(0, axis), object.linear(1, axis),
-                                 object.linear(2, axis)});
+            return dot(normals,
+                       {object.linear(0, axis), object.linear(1, axis), object.linear(2, axis)});
         };
         normals = {along(0), along(1), along(2)};
     }
@@ -362,7 +359,8 @@ private:
         ATRIUM_UNROLL(4)
         for (std::size_t i = 0; i < BoundsBlock::ranks_per_word; i += hn::MaxLanes(bytes)) {
             std::array<std::uint8_t, 8> bits{};
-            hn::StoreMaskBits(bytes, hn::Eq(hn::LoadU(bytes, &marks_[first + i]), hn::Set(bytes, 1)),
+            hn::StoreMaskBits(bytes,
+                              hn::Eq(hn::LoadU(bytes, &marks_[first + i]), hn::Set(bytes, 1)),
                               bits.data());
             word |= std::bit_cast<std::uint64_t>(bits) << i;
             hn::StoreU(hn::Zero(bytes), bytes, &marks_[first + i]);

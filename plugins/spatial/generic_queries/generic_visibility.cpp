@@ -1,7 +1,7 @@
 // Visibility: frustum culling, and optionally conservative occlusion culling.
 //
-// Each handle keeps a BoundsTable, which follows the snapshots that it answers from. Frustum culling
-// searches that, and asks the structure only about the faces of objects that cross a plane.
+// Each handle keeps a BoundsTable, which follows the snapshots that it answers from. Frustum
+// culling searches that, and asks the structure only about the faces of objects that cross a plane.
 // Occlusion culling starts from the objects whose bounds are in view. It runs on the thread that
 // holds the handle.
 

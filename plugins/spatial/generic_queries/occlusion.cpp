@@ -1,12 +1,13 @@
 // Occlusion culling.
 //
 // Each object in view is projected to a footprint on the screen. Those that can occlude are drawn
-// into a depth buffer (depth_buffer-inl.hpp), roughly from front to back, and each object's oriented
-// box is then tested against that. In any doubt, the object is listed.
+// into a depth buffer (depth_buffer-inl.hpp), roughly from front to back, and each object's
+// oriented box is then tested against that. In any doubt, the object is listed.
 //
 // A mesh occludes only within a range, beyond which its triangles would be too small on the screen
-// to pay for their drawing. That range depends on the mesh and the view alone. A structure serves
-// only to skip triangles that would change nothing, so every structure gives the same list.
+// to pay for their drawing. Those of its triangles that are far larger than the rest occlude beyond
+// it too. These choices depend on the mesh and the view alone. A structure serves only to skip
+// triangles that would change nothing, so every structure gives the same list.
 
 #include "occlusion.hpp"
 
@@ -26,10 +27,12 @@ using Candidate = OcclusionCuller::Candidate;
 
 /// In pixels, how large a mesh's typical triangle must appear. A mesh that fills much of the screen
 /// hides much, and is worth more triangles than a prop.
-constexpr double least_pixels_in_a_prop = 3;
-constexpr double least_pixels_in_a_wall = 0.75;
+constexpr double least_pixels_in_a_prop = 4;
+constexpr double least_pixels_in_a_wall = 1.5;
 /// In pixels. An object whose footprint has a side this long counts as a wall.
 constexpr int wall_pixels = 96;
+/// In pixels. An object whose footprint has no side this long is not searched for large faces.
+constexpr int large_face_pixels = 16;
 /// A mesh of up to this many triangles is drawn whole, which is faster than a search of its tree.
 constexpr std::size_t few_triangles = 64;
 /// How many objects ahead one is prefetched.
@@ -39,16 +42,17 @@ constexpr std::size_t object_lookahead = 8;
 class Placement {
 public:
     HWY_INLINE Placement(const Frustum& frustum, const Object& object)
-        : shift_(toolkit::times(frustum.to_camera(),
-                                toolkit::difference(toolkit::precise(object.position), frustum.eye())))
+        : shift_(
+              toolkit::times(frustum.to_camera(),
+                             toolkit::difference(toolkit::precise(object.position), frustum.eye())))
     {
         const Box& bounds = object.mesh.bounds();
         Eigen::Vector3d reach = shift_.cwiseAbs();
         ATRIUM_UNROLL(3)
         for (int axis = 0; axis < 3; ++axis) {
-            const Eigen::Vector3d column = toolkit::times(
-                frustum.to_camera(),
-                {object.linear(0, axis), object.linear(1, axis), object.linear(2, axis)});
+            const Eigen::Vector3d column =
+                toolkit::times(frustum.to_camera(), {object.linear(0, axis), object.linear(1, axis),
+                                                     object.linear(2, axis)});
             const double magnitude = std::max(-bounds.min()[axis], bounds.max()[axis]);
             ATRIUM_UNROLL(3)
             for (int row = 0; row < 3; ++row) {
@@ -82,9 +86,9 @@ public:
         };
         const Vec3x8 local{corners(0), corners(1), corners(2)};
         const auto in_camera = [&](int row) ATRIUM_HWY_LAMBDA {
-            return dot(local, {static_cast<float>(linear_(row, 0)),
-                               static_cast<float>(linear_(row, 1)),
-                               static_cast<float>(linear_(row, 2))}) +
+            return dot(local,
+                       {static_cast<float>(linear_(row, 0)), static_cast<float>(linear_(row, 1)),
+                        static_cast<float>(linear_(row, 2))}) +
                    static_cast<float>(shift_[row]);
         };
         const Vec3x8 seen{in_camera(0), in_camera(1), in_camera(2)};
@@ -126,8 +130,8 @@ private:
 HWY_NOINLINE std::optional<FrontPlanes> front_planes(const Frustum& frustum, const Object& object)
 {
     const Eigen::Matrix3d inverse = object.inverse_linear();
-    const Eigen::Vector3d eye =
-        toolkit::times(inverse, toolkit::difference(frustum.eye(), toolkit::precise(object.position)));
+    const Eigen::Vector3d eye = toolkit::times(
+        inverse, toolkit::difference(frustum.eye(), toolkit::precise(object.position)));
     const Box bounds = toolkit::padded(object.mesh.bounds());
     std::optional<FrontPlanes> front;
     for (int axis = 0; axis < 3; ++axis) {
@@ -136,9 +140,9 @@ HWY_NOINLINE std::optional<FrontPlanes> front_planes(const Frustum& frustum, con
         if (gap == 0) {
             continue;
         }
-        const Vec3 plane = toolkit::rounded(
-            toolkit::times(frustum.from_camera().transpose(),
-                           {inverse(axis, 0) / gap, inverse(axis, 1) / gap, inverse(axis, 2) / gap}));
+        const Vec3 plane = toolkit::rounded(toolkit::times(
+            frustum.from_camera().transpose(),
+            {inverse(axis, 0) / gap, inverse(axis, 1) / gap, inverse(axis, 2) / gap}));
         front = front.value_or(FrontPlanes());
         front->a[axis] = plane.x();
         front->b[axis] = plane.y();
@@ -150,10 +154,8 @@ HWY_NOINLINE std::optional<FrontPlanes> front_planes(const Frustum& frustum, con
 /// Draws one object's triangles.
 class MeshDrawer {
 public:
-    HWY_INLINE MeshDrawer(DepthBuffer& buffer, const Frustum& frustum, const Object& object,
-                          float least_nearness)
-        : buffer_(buffer), frustum_(frustum), object_(object), place_(frustum, object),
-          least_nearness_(least_nearness)
+    HWY_INLINE MeshDrawer(DepthBuffer& buffer, const Frustum& frustum, const Object& object)
+        : buffer_(buffer), frustum_(frustum), object_(object), place_(frustum, object)
     {
         // From outside, the front faces of a closed mesh hide all that its back faces do.
         if (object.mesh.closed() && !object.bounds.contains(toolkit::rounded(frustum.eye()))) {
@@ -161,8 +163,30 @@ public:
         }
     }
 
-    HWY_INLINE void draw(const Traversal& geometry)
+    /// Draws the large faces of the parts that reach beyond a nearness. `least_size` is the size
+    /// that a face must have at a depth of one metre.
+    HWY_INLINE void draw_large(LargeFaces& large_faces, float nearness, double least_size)
     {
+        least_nearness_ = 0;
+        const float scale = object_.scale.cwiseAbs().maxCoeff();
+        for (const auto& part : object_.mesh.parts()) {
+            const Footprint area = place_.project(part->bounds, buffer_);
+            if (area.farthest >= nearness || !buffer_.may_show(area)) {
+                continue;
+            }
+            for (const auto [size, triangle] : large_faces.of(part)) {
+                if (size * scale * std::min(area.nearest, nearness) < least_size) {
+                    break;
+                }
+                draw(*part, triangle);
+            }
+        }
+    }
+
+    /// Draws all that is nearer than `least_nearness`.
+    HWY_INLINE void draw_near(const Traversal& geometry, float least_nearness)
+    {
+        least_nearness_ = least_nearness;
         const auto parts = object_.mesh.parts();
         if (object_.mesh.triangle_count() <= few_triangles) {
             for (const auto& part : parts) {
@@ -179,14 +203,14 @@ public:
         const FunctionRef<bool(const Box&)> wanted = may_show;
         Probe probe = front_to_back();
         probe.wanted = &wanted;
-        geometry.visit_triangles(
-            object_, probe,
-            [&](std::uint32_t part, std::span<const std::uint32_t> triangles) HWY_ATTR {
-                for (const std::uint32_t triangle : triangles) {
-                    draw(*parts[part], triangle);
-                }
-                return Visit::more;
-            });
+        geometry.visit_triangles(object_, probe,
+                                 [&](std::uint32_t part, std::span<const std::uint32_t> triangles)
+                                     HWY_ATTR {
+                                         for (const std::uint32_t triangle : triangles) {
+                                             draw(*parts[part], triangle);
+                                         }
+                                         return Visit::more;
+                                     });
     }
 
 private:
@@ -218,7 +242,7 @@ private:
     const Frustum& frustum_;
     const Object& object_;
     Placement place_;
-    float least_nearness_;
+    float least_nearness_ = 0;
     int side_ = 0;
 };
 
@@ -228,7 +252,8 @@ public:
                              const VisibilitySearch& search, OcclusionCuller::Scratch& scratch)
         : geometry_(geometry), frustum_(frustum), search_(search), scratch_(scratch),
           buffer_(scratch.depth, search.view.aspect),
-          pixel_size_(buffer_.pixel_height() * frustum.from_camera().col(1).norm())
+          pixel_size_(std::sqrt(buffer_.pixel_area() * frustum.from_camera().col(0).norm() *
+                                frustum.from_camera().col(1).norm()))
     {
     }
 
@@ -256,7 +281,8 @@ public:
                 }
             }
             if ((object.layers & search_.occluders) != 0 &&
-                candidate.footprint.nearest >= least_nearness(candidate)) {
+                (candidate.footprint.longest_side() >= large_face_pixels ||
+                 candidate.footprint.nearest >= least_nearness(candidate))) {
                 scratch_.occluders.push_back(candidate);
             }
         }
@@ -267,9 +293,14 @@ public:
         std::ranges::sort(scratch_.occluders, std::greater(),
                           [](const Candidate& each) { return each.footprint.nearest; });
         for (const Candidate& occluder : scratch_.occluders) {
-            if (buffer_.may_show(occluder.footprint)) {
-                MeshDrawer(buffer_, frustum_, *occluder.object, least_nearness(occluder))
-                    .draw(geometry_);
+            if (!buffer_.may_show(occluder.footprint)) {
+                continue;
+            }
+            MeshDrawer drawer(buffer_, frustum_, *occluder.object);
+            const float least = least_nearness(occluder);
+            drawer.draw_large(scratch_.large_faces, least, least_pixels_in_a_prop * pixel_size_);
+            if (occluder.footprint.nearest >= least) {
+                drawer.draw_near(geometry_, least);
             }
         }
     }
@@ -293,11 +324,9 @@ private:
         // The triangles are supposed to cover about half of the box's surface, evenly.
         const Object& object = *occluder.object;
         const Vec3 size = object.mesh.bounds().sizes().cwiseProduct(object.scale.cwiseAbs());
-        const double triangle_size =
-            std::sqrt(2 * toolkit::half_area({Vec3::Zero(), size}) /
-                      static_cast<float>(object.mesh.triangle_count()));
-        const Footprint& area = occluder.footprint;
-        const bool is_wall = std::max(area.right - area.left, area.top - area.bottom) >= wall_pixels;
+        const double triangle_size = std::sqrt(2 * toolkit::half_area({Vec3::Zero(), size}) /
+                                               static_cast<float>(object.mesh.triangle_count()));
+        const bool is_wall = occluder.footprint.longest_side() >= wall_pixels;
         return static_cast<float>((is_wall ? least_pixels_in_a_wall : least_pixels_in_a_prop) *
                                   pixel_size_ / triangle_size);
     }

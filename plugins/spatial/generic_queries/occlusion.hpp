@@ -4,6 +4,7 @@
 
 #include "cover_proof.hpp"
 #include "frustum.hpp"
+#include "large_faces.hpp"
 
 namespace atrium::generic {
 
@@ -35,8 +36,8 @@ struct DepthStorage {
     };
 
     std::vector<Tile> tiles;
-    /// For each tile, the nearness below which occluders are ignored. It is infinite if the tile has
-    /// nothing to hide.
+    /// For each tile, the nearness below which occluders are ignored. It is infinite if the tile
+    /// has nothing to hide.
     std::vector<float> cutoffs;
     std::vector<Occluder> occluders;
     std::vector<Fragment> fragments;
@@ -57,6 +58,7 @@ struct Footprint {
     float farthest;
 
     [[nodiscard]] bool is_empty() const { return left > right || bottom > top; }
+    [[nodiscard]] int longest_side() const { return std::max(right - left, top - bottom) + 1; }
 };
 
 /// Leaves out the objects that others hide. occlusion.cpp has the method.
@@ -68,6 +70,7 @@ public:
     };
     struct Scratch {
         DepthStorage depth;
+        LargeFaces large_faces;
         std::vector<const Object*> objects;
         std::vector<Candidate> occludees;
         std::vector<Candidate> occluders;

@@ -6,8 +6,9 @@
 //   implement the five interfaces.
 // - Collision finds candidate pairs in broad_phase.cpp and tests them in narrow_phase.cpp, which
 //   uses mesh_components.cpp. Its spheres, capsules and boxes are in shape_queries.cpp.
-// - Visibility finds the objects in view with bounds_table.cpp and frustum_culling.cpp, and the hidden
-//   ones with occlusion.cpp, depth_buffer-inl.hpp and cover_proof.cpp.
+// - Visibility finds the objects in view with bounds_table.cpp and frustum_culling.cpp, and the
+// hidden
+//   ones with occlusion.cpp, depth_buffer-inl.hpp, cover_proof.cpp and large_faces.cpp.
 // - frustum.cpp and solid_faces.hpp hold the geometry that several of them share.
 // - requests.cpp and answers.cpp translate the requests and answers of `atrium query`.
 //

@@ -133,12 +133,6 @@ HWY_FLATTEN Visit packets(const Instances::Shape& shape, const Probe& probe,
                                      : traverse_probe(shape.index.nodes.data(), probe, each);
 }
 
-HWY_FLATTEN Visit nearest(const Instances::Shape& shape, const Vec3& point, const float& radius,
-                          Traversal::TriangleVisitor visit)
-{
-    return NearestSearch(point, radius, visit).search(shape);
-}
-
 HWY_FLATTEN Visit object_pairs(const Trees& trees, Traversal::ObjectPairVisitor visit)
 {
     return ObjectPairs(trees, visit).search();
