@@ -269,6 +269,21 @@ struct IndexList {
     std::array<std::uint16_t, capacity + width> indices;
 };
 
+constexpr std::size_t ids_per_vector = width * sizeof(std::int32_t) / sizeof(ObjectId);
+
+/// For each choice among a vector's ids, the lanes that bring them to its front.
+[[maybe_unused]] alignas(sizeof(wide::Row)) constexpr auto id_packings = [] {
+    std::array<std::array<std::int32_t, width>, 1U << ids_per_vector> table{};
+    for (std::size_t set = 0; set < table.size(); ++set) {
+        std::size_t at = 0;
+        for (std::size_t left = set; left != 0; left &= left - 1) {
+            table[set][at++] = 2 * std::countr_zero(left);
+            table[set][at++] = 2 * std::countr_zero(left) + 1;
+        }
+    }
+    return table;
+}();
+
 class BlockSearch {
 public:
     HWY_INLINE BlockSearch(const Traversal& geometry, const Frustum& frustum,
@@ -316,12 +331,14 @@ private:
                 whole_leaves.add(i * width + take_first(left), all_lanes);
             }
         }
+        prefetch_nodes(block.nodes[1], crossing_nodes.all());
         for (const std::size_t i : crossing_nodes.all()) {
             const LaneMask touched = test_.touched(block.nodes[1][i]);
             const LaneMask inside = touched & test_.inside(block.nodes[1][i]);
             crossing_leaves.add(i, touched ^ inside);
             whole_leaves.add(i, inside);
         }
+        prefetch_nodes(block.nodes[0], crossing_leaves.all());
         const std::uint16_t* const ranks = block.ranks.data();
         for (const std::size_t i : whole_leaves.all()) {
             mark_lanes(ranks + i * width, all_lanes);
@@ -334,13 +351,35 @@ private:
             mark_lanes(ranks + i * width, accepted);
             crossing.add(i, touched ^ accepted);
         }
-        for (const std::size_t place : crossing.all()) {
-            const std::size_t rank = ranks[place];
-            marks_[rank] = static_cast<std::uint8_t>(
-                (block.layers[rank] & search_.layers) != 0 &&
-                has_face_in(frustum_, geometry_, *geometry_.frame().find(block.ids[rank])));
-        }
+        mark_by_faces(block, crossing.all());
         return whole_leaves.count + crossing_leaves.count > 0;
+    }
+
+    static HWY_INLINE void prefetch_nodes(const std::vector<BoundsBlock::Node>& nodes,
+                                          std::span<const std::uint16_t> indices)
+    {
+        for (const std::size_t i : indices) {
+            platform::prefetch_whole(nodes[i]);
+        }
+    }
+
+    /// It looks several objects up before it tests any, so that their cache misses overlap.
+    HWY_INLINE void mark_by_faces(const BoundsBlock& block, std::span<const std::uint16_t> places)
+    {
+        std::array<const Object*, 32> objects;
+        while (!places.empty()) {
+            const std::size_t count = std::min(places.size(), objects.size());
+            for (std::size_t i = 0; i < count; ++i) {
+                objects[i] = geometry_.frame().find(block.ids[block.ranks[places[i]]]);
+                platform::prefetch_whole(*objects[i]);
+            }
+            for (std::size_t i = 0; i < count; ++i) {
+                marks_[block.ranks[places[i]]] =
+                    static_cast<std::uint8_t>((objects[i]->layers & search_.layers) != 0 &&
+                                              has_face_in(frustum_, geometry_, *objects[i]));
+            }
+            places = places.subspan(count);
+        }
     }
 
     HWY_INLINE void mark_lanes(const std::uint16_t* ranks, LaneMask chosen)
@@ -368,10 +407,27 @@ private:
         return word;
     }
 
-    /// Copies `spare` ids in each round, so that there are fewer branches to mispredict.
+    /// Copies the ids whose bits are set, and returns the end of the copies.
+    template <class Words = WordTag>
     static HWY_INLINE ObjectId* copy_chosen(const ObjectId* ids, std::uint64_t word, ObjectId* to)
     {
         ObjectId* const end = to + std::popcount(word);
+        if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
+            // Where many are chosen, a shuffle packs four at a time.
+            if (end > to + spare) {
+                ATRIUM_UNROLL(16)
+                for (std::size_t i = 0; i < BoundsBlock::ranks_per_word; i += ids_per_vector) {
+                    const std::size_t chosen = word >> i & (id_packings.size() - 1);
+                    const auto order = hn::Load(tag, id_packings[chosen].data());
+                    const auto all = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(ids + i));
+                    hn::StoreU(hn::TableLookupLanes(all, hn::IndicesFromVec(tag, order)), tag,
+                               reinterpret_cast<std::int32_t*>(to));
+                    to += std::popcount(chosen);
+                }
+                return end;
+            }
+        }
+        // Each round copies `spare`, so that there are fewer branches to mispredict.
         for (; to < end; to += spare) {
             ATRIUM_UNROLL(8)
             for (std::size_t i = 0; i < spare; ++i) {
