@@ -113,7 +113,7 @@ public:
         const Float4 pixels =
             (sides + Float4{1 - margin, 1 - margin, 1 + margin, 1 + margin}) * 0.5F * pixels_;
         // A NaN becomes the edge of the screen. Adding 1 makes the conversion round down.
-        const Float4 low = Float4{0, 0, -1, -1};
+        const Float4 low{0, 0, -1, -1};
         const Float4 high = pixels_ + low;
         const Float4 from = simd::min(simd::max(pixels, low), high);
         const Float4 to = simd::max(simd::min(pixels, high), low);

@@ -237,27 +237,45 @@ private:
     std::array<Plane, Frustum::plane_count> planes_;
 };
 
-/// A list of up to `capacity` indices.
+/// For each LaneMask, its lanes in order.
+alignas(platform::cache_line) constexpr auto lanes_of = [] {
+    std::array<std::array<std::uint16_t, width>, all_lanes + 1> table{};
+    for (LaneMask set = 0; set <= all_lanes; ++set) {
+        std::size_t at = 0;
+        for (LaneMask left = set; left != 0; left &= left - 1) {
+            table[set][at++] = static_cast<std::uint16_t>(std::countr_zero(left));
+        }
+    }
+    return table;
+}();
+
+/// A list of up to `capacity` indices. It writes eight at a time, and counts only those that are
+/// chosen, because a branch on each could not be predicted.
 template <std::size_t capacity>
 struct IndexList {
+    using Indices = simd::Vector<std::uint16_t, width>;
+
     /// Adds the children of a node that are in a mask.
     HWY_INLINE void add(std::size_t node, LaneMask chosen)
     {
-        // It writes all eight, because a branch on each could not be predicted.
-        static constexpr auto lanes_of = [] {
-            std::array<std::array<std::uint16_t, width>, all_lanes + 1> table{};
-            for (LaneMask set = 0; set <= all_lanes; ++set) {
-                std::size_t at = 0;
-                for (LaneMask left = set; left != 0; left &= left - 1) {
-                    table[set][at++] = static_cast<std::uint16_t>(std::countr_zero(left));
-                }
-            }
-            return table;
-        }();
-        using Indices = simd::Vector<std::uint16_t, width>;
         simd::store(&indices[count], simd::load<Indices>(&lanes_of[chosen]) +
                                          static_cast<std::uint16_t>(node * width));
         count += std::popcount(chosen);
+    }
+
+    /// Adds `first` plus the index of each bit that is set.
+    HWY_INLINE void add_word(std::size_t first, std::uint64_t word)
+    {
+        Indices base = Indices{} + static_cast<std::uint16_t>(first);
+        std::size_t end = count;
+        ATRIUM_UNROLL(8)
+        for (std::size_t shift = 0; shift < BoundsBlock::ranks_per_word; shift += width) {
+            const std::size_t chosen = word >> shift & all_lanes;
+            simd::store(&indices[end], simd::load<Indices>(&lanes_of[chosen]) + base);
+            end += std::popcount(chosen);
+            base += static_cast<std::uint16_t>(width);
+        }
+        count = end;
     }
 
     [[nodiscard]] HWY_INLINE std::span<const std::uint16_t> all() const
@@ -269,21 +287,6 @@ struct IndexList {
     std::array<std::uint16_t, capacity + width> indices;
 };
 
-constexpr std::size_t ids_per_vector = width * sizeof(std::int32_t) / sizeof(ObjectId);
-
-/// For each choice among a vector's ids, the lanes that bring them to its front.
-[[maybe_unused]] alignas(sizeof(wide::Row)) constexpr auto id_packings = [] {
-    std::array<std::array<std::int32_t, width>, 1U << ids_per_vector> table{};
-    for (std::size_t set = 0; set < table.size(); ++set) {
-        std::size_t at = 0;
-        for (std::size_t left = set; left != 0; left &= left - 1) {
-            table[set][at++] = 2 * std::countr_zero(left);
-            table[set][at++] = 2 * std::countr_zero(left) + 1;
-        }
-    }
-    return table;
-}();
-
 class BlockSearch {
 public:
     HWY_INLINE BlockSearch(const Traversal& geometry, const Frustum& frustum,
@@ -293,27 +296,35 @@ public:
         marks_.fill(0);
     }
 
-    /// Writes the objects that are found, and returns how many. It may write `spare` more.
+    /// Writes the objects that are found, and returns how many.
     HWY_INLINE std::size_t list(const BoundsBlock& block, ObjectId* found)
     {
         if (!mark(block)) {
             return 0;
         }
-        const bool filters = (block.common_layers & search_.layers) == 0;
-        ObjectId* next = found;
+        IndexList<BoundsBlock::capacity> chosen;
         for (std::size_t first = 0; first < block.used; first += BoundsBlock::ranks_per_word) {
-            std::uint64_t word =
+            const std::uint64_t word =
                 take_marks(first) & block.solid[first / BoundsBlock::ranks_per_word];
-            for (std::uint64_t left = filters ? word : 0; left != 0;) {
-                const std::size_t bit = take_first(left);
-                word ^= std::uint64_t{(block.layers[first + bit] & search_.layers) == 0} << bit;
+            if (word != 0) {
+                chosen.add_word(first, word);
             }
-            next = copy_chosen(&block.ids[first], word, next);
         }
-        return static_cast<std::size_t>(next - found);
+        const ObjectId* const ids = block.ids.data();
+        std::size_t count = 0;
+        if ((block.common_layers & search_.layers) != 0) {
+            ATRIUM_UNROLL(8)
+            for (const std::size_t rank : chosen.all()) {
+                found[count++] = ids[rank];
+            }
+            return count;
+        }
+        for (const std::size_t rank : chosen.all()) {
+            found[count] = ids[rank];
+            count += (block.layers[rank] & search_.layers) != 0 ? 1 : 0;
+        }
+        return count;
     }
-
-    static constexpr std::size_t spare = 8;
 
 private:
     /// Returns false if nothing can have been marked.
@@ -407,37 +418,6 @@ private:
         return word;
     }
 
-    /// Copies the ids whose bits are set, and returns the end of the copies.
-    template <class Words = WordTag>
-    static HWY_INLINE ObjectId* copy_chosen(const ObjectId* ids, std::uint64_t word, ObjectId* to)
-    {
-        ObjectId* const end = to + std::popcount(word);
-        if constexpr (const Words tag; hn::MaxLanes(Words()) == width) {
-            // Where many are chosen, a shuffle packs four at a time.
-            if (end > to + spare) {
-                ATRIUM_UNROLL(16)
-                for (std::size_t i = 0; i < BoundsBlock::ranks_per_word; i += ids_per_vector) {
-                    const std::size_t chosen = word >> i & (id_packings.size() - 1);
-                    const auto order = hn::Load(tag, id_packings[chosen].data());
-                    const auto all = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(ids + i));
-                    hn::StoreU(hn::TableLookupLanes(all, hn::IndicesFromVec(tag, order)), tag,
-                               reinterpret_cast<std::int32_t*>(to));
-                    to += std::popcount(chosen);
-                }
-                return end;
-            }
-        }
-        // Each round copies `spare`, so that there are fewer branches to mispredict.
-        for (; to < end; to += spare) {
-            ATRIUM_UNROLL(8)
-            for (std::size_t i = 0; i < spare; ++i) {
-                to[i] = ids[std::countr_zero(word) % BoundsBlock::ranks_per_word];
-                word &= word - 1;
-            }
-        }
-        return end;
-    }
-
     const Traversal& geometry_;
     const Frustum& frustum_;
     const VisibilitySearch& search_;
@@ -453,8 +433,7 @@ HWY_FLATTEN std::size_t list_in_view(const Traversal& geometry, const BoundsTabl
     BlockSearch blocks(geometry, frustum, search);
     std::size_t count = 0;
     for (const BoundsBlock& block : table.blocks()) {
-        if (const std::size_t room = count + block.living + BlockSearch::spare;
-            found.size() < room) {
+        if (const std::size_t room = count + block.living; found.size() < room) {
             found.resize(room);
         }
         count += blocks.list(block, found.data() + count);
