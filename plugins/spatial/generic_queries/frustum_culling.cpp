@@ -307,6 +307,7 @@ public:
             const std::uint64_t word =
                 take_marks(first) & block.solid[first / BoundsBlock::ranks_per_word];
             if (word != 0) {
+                prefetch_word(&block.ids[first]);
                 chosen.add_word(first, word);
             }
         }
@@ -338,6 +339,9 @@ private:
             const LaneMask touched = test_.touched(block.nodes[2][i]);
             const LaneMask inside = touched & test_.inside(block.nodes[2][i]);
             crossing_nodes.add(i, touched ^ inside);
+            for (LaneMask left = touched; left != 0;) {
+                prefetch_word(&block.ranks[(i * width + take_first(left)) * width * width]);
+            }
             for (LaneMask left = inside; left != 0;) {
                 whole_leaves.add(i * width + take_first(left), all_lanes);
             }
@@ -364,6 +368,17 @@ private:
         }
         mark_by_faces(block, crossing.all());
         return whole_leaves.count + crossing_leaves.count > 0;
+    }
+
+    /// Prefetches what an array has for a word of ranks or places.
+    template <class Item>
+    static HWY_INLINE void prefetch_word(const Item* first)
+    {
+        ATRIUM_UNROLL(8)
+        for (std::size_t i = 0; i < BoundsBlock::ranks_per_word;
+             i += platform::cache_line / sizeof(Item)) {
+            platform::prefetch(first + i);
+        }
     }
 
     static HWY_INLINE void prefetch_nodes(const std::vector<BoundsBlock::Node>& nodes,
