@@ -5,6 +5,8 @@ atrium_add_plugin(generic_queries FOLDER standard
         answers.cpp
         bounds_table.cpp
         broad_phase.cpp
+        contact_finder.cpp
+        convex_shape.cpp
         cover_proof.cpp
         frustum.cpp
         frustum_culling.cpp
@@ -14,10 +16,16 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_visibility.cpp
         large_faces.cpp
         mesh_components.cpp
+        name_index.cpp
         narrow_phase.cpp
         occlusion.cpp
         plugin.cpp
+        polytope.cpp
         requests.cpp
+        samples.cpp
+        shape_filter.cpp
         shape_queries.cpp
+        shape_search.cpp
+        shape_triangle.cpp
     LINK atrium::toolkit Boost::headers)
-atrium_simd_sources(atrium_generic_queries frustum_culling.cpp occlusion.cpp)
+atrium_simd_sources(atrium_generic_queries frustum_culling.cpp occlusion.cpp shape_filter.cpp)

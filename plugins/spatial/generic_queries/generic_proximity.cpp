@@ -220,16 +220,6 @@ private:
 
 } // namespace
 
-std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object, const Vec3& point,
-                                float radius)
-{
-    const NearestFace nearest = search_faces(geometry, object, point, radius);
-    if (nearest.face.object == nullptr) {
-        return {};
-    }
-    return nearest_on(nearest.face, nearest.from);
-}
-
 QueryPrototype proximity()
 {
     return prototype<GenericProximity>();

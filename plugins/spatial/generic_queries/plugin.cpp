@@ -5,12 +5,12 @@
 // - generic_rays.cpp, generic_collision.cpp, generic_proximity.cpp and generic_visibility.cpp
 //   implement the five interfaces.
 // - Collision finds candidate pairs in broad_phase.cpp and tests them in narrow_phase.cpp, which
-//   uses mesh_components.cpp. Its spheres, capsules and boxes are in shape_queries.cpp.
-// - Visibility finds the objects in view with bounds_table.cpp and frustum_culling.cpp, and the
-// hidden
-//   ones with occlusion.cpp, depth_buffer-inl.hpp, cover_proof.cpp and large_faces.cpp.
+//   uses mesh_components.cpp. Its shapes start from shape_queries.cpp.
+// - Visibility finds the objects in view with bounds_table.cpp and frustum_culling.cpp. It finds
+//   the hidden ones with occlusion.cpp, depth_buffer-inl.hpp, cover_proof.cpp and large_faces.cpp.
 // - frustum.cpp and solid_faces.hpp hold the geometry that several of them share.
-// - requests.cpp and answers.cpp translate the requests and answers of `atrium query`.
+// - requests.cpp and answers.cpp translate the requests and answers of `atrium query`, with
+//   name_index.cpp. samples.cpp makes requests up.
 //
 // Each handle has a query object of its own, which runs on the caller's thread and reads an
 // immutable snapshot, so nothing here locks. Only batches of rays are spread over the workers.
