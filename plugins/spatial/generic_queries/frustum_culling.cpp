@@ -32,10 +32,7 @@ using wide::width;
 class WidePlanes {
 public:
     /// For boxes in world space that have their own padding.
-    explicit HWY_INLINE WidePlanes(const Frustum& frustum)
-        : WidePlanes(frustum, Vec3::Zero(), 0)
-    {
-    }
+    explicit HWY_INLINE WidePlanes(const Frustum& frustum) : WidePlanes(frustum, Vec3::Zero(), 0) {}
 
     /// For the space of an object's mesh.
     HWY_INLINE WidePlanes(const Frustum& frustum, const Object& object, const Box& bounds)
@@ -43,8 +40,8 @@ public:
                      toolkit::magnitudes(bounds).dot(object.scale.cwiseAbs()))
     {
         const auto along = [&](int axis) ATRIUM_HWY_LAMBDA {
-            return dot(normals, {object.linear(0, axis), object.linear(1, axis),
-                                 object.linear(2, axis)});
+            return dot(normals,
+                       {object.linear(0, axis), object.linear(1, axis), object.linear(2, axis)});
         };
         normals = {along(0), along(1), along(2)};
     }
@@ -240,27 +237,45 @@ private:
     std::array<Plane, Frustum::plane_count> planes_;
 };
 
-/// A list of up to `capacity` indices.
+/// For each LaneMask, its lanes in order.
+alignas(platform::cache_line) constexpr auto lanes_of = [] {
+    std::array<std::array<std::uint16_t, width>, all_lanes + 1> table{};
+    for (LaneMask set = 0; set <= all_lanes; ++set) {
+        std::size_t at = 0;
+        for (LaneMask left = set; left != 0; left &= left - 1) {
+            table[set][at++] = static_cast<std::uint16_t>(std::countr_zero(left));
+        }
+    }
+    return table;
+}();
+
+/// A list of up to `capacity` indices. It writes eight at a time, and counts only those that are
+/// chosen, because a branch on each could not be predicted.
 template <std::size_t capacity>
 struct IndexList {
+    using Indices = simd::Vector<std::uint16_t, width>;
+
     /// Adds the children of a node that are in a mask.
     HWY_INLINE void add(std::size_t node, LaneMask chosen)
     {
-        // It writes all eight, because a branch on each could not be predicted.
-        static constexpr auto lanes_of = [] {
-            std::array<std::array<std::uint16_t, width>, all_lanes + 1> table{};
-            for (LaneMask set = 0; set <= all_lanes; ++set) {
-                std::size_t at = 0;
-                for (LaneMask left = set; left != 0; left &= left - 1) {
-                    table[set][at++] = static_cast<std::uint16_t>(std::countr_zero(left));
-                }
-            }
-            return table;
-        }();
-        using Indices = simd::Vector<std::uint16_t, width>;
         simd::store(&indices[count], simd::load<Indices>(&lanes_of[chosen]) +
                                          static_cast<std::uint16_t>(node * width));
         count += std::popcount(chosen);
+    }
+
+    /// Adds `first` plus the index of each bit that is set.
+    HWY_INLINE void add_word(std::size_t first, std::uint64_t word)
+    {
+        Indices base = Indices{} + static_cast<std::uint16_t>(first);
+        std::size_t end = count;
+        ATRIUM_UNROLL(8)
+        for (std::size_t shift = 0; shift < BoundsBlock::ranks_per_word; shift += width) {
+            const std::size_t chosen = word >> shift & all_lanes;
+            simd::store(&indices[end], simd::load<Indices>(&lanes_of[chosen]) + base);
+            end += std::popcount(chosen);
+            base += static_cast<std::uint16_t>(width);
+        }
+        count = end;
     }
 
     [[nodiscard]] HWY_INLINE std::span<const std::uint16_t> all() const
@@ -281,27 +296,36 @@ public:
         marks_.fill(0);
     }
 
-    /// Writes the objects that are found, and returns how many. It may write `spare` more.
+    /// Writes the objects that are found, and returns how many.
     HWY_INLINE std::size_t list(const BoundsBlock& block, ObjectId* found)
     {
         if (!mark(block)) {
             return 0;
         }
-        const bool filters = (block.common_layers & search_.layers) == 0;
-        ObjectId* next = found;
+        IndexList<BoundsBlock::capacity> chosen;
         for (std::size_t first = 0; first < block.used; first += BoundsBlock::ranks_per_word) {
-            std::uint64_t word =
+            const std::uint64_t word =
                 take_marks(first) & block.solid[first / BoundsBlock::ranks_per_word];
-            for (std::uint64_t left = filters ? word : 0; left != 0;) {
-                const std::size_t bit = take_first(left);
-                word ^= std::uint64_t{(block.layers[first + bit] & search_.layers) == 0} << bit;
+            if (word != 0) {
+                prefetch_word(&block.ids[first]);
+                chosen.add_word(first, word);
             }
-            next = copy_chosen(&block.ids[first], word, next);
         }
-        return static_cast<std::size_t>(next - found);
+        const ObjectId* const ids = block.ids.data();
+        std::size_t count = 0;
+        if ((block.common_layers & search_.layers) != 0) {
+            ATRIUM_UNROLL(8)
+            for (const std::size_t rank : chosen.all()) {
+                found[count++] = ids[rank];
+            }
+            return count;
+        }
+        for (const std::size_t rank : chosen.all()) {
+            found[count] = ids[rank];
+            count += (block.layers[rank] & search_.layers) != 0 ? 1 : 0;
+        }
+        return count;
     }
-
-    static constexpr std::size_t spare = 8;
 
 private:
     /// Returns false if nothing can have been marked.
@@ -315,16 +339,21 @@ private:
             const LaneMask touched = test_.touched(block.nodes[2][i]);
             const LaneMask inside = touched & test_.inside(block.nodes[2][i]);
             crossing_nodes.add(i, touched ^ inside);
+            for (LaneMask left = touched; left != 0;) {
+                prefetch_word(&block.ranks[(i * width + take_first(left)) * width * width]);
+            }
             for (LaneMask left = inside; left != 0;) {
                 whole_leaves.add(i * width + take_first(left), all_lanes);
             }
         }
+        prefetch_nodes(block.nodes[1], crossing_nodes.all());
         for (const std::size_t i : crossing_nodes.all()) {
             const LaneMask touched = test_.touched(block.nodes[1][i]);
             const LaneMask inside = touched & test_.inside(block.nodes[1][i]);
             crossing_leaves.add(i, touched ^ inside);
             whole_leaves.add(i, inside);
         }
+        prefetch_nodes(block.nodes[0], crossing_leaves.all());
         const std::uint16_t* const ranks = block.ranks.data();
         for (const std::size_t i : whole_leaves.all()) {
             mark_lanes(ranks + i * width, all_lanes);
@@ -337,13 +366,46 @@ private:
             mark_lanes(ranks + i * width, accepted);
             crossing.add(i, touched ^ accepted);
         }
-        for (const std::size_t place : crossing.all()) {
-            const std::size_t rank = ranks[place];
-            marks_[rank] = static_cast<std::uint8_t>(
-                (block.layers[rank] & search_.layers) != 0 &&
-                has_face_in(frustum_, geometry_, *geometry_.frame().find(block.ids[rank])));
-        }
+        mark_by_faces(block, crossing.all());
         return whole_leaves.count + crossing_leaves.count > 0;
+    }
+
+    /// Prefetches what an array has for a word of ranks or places.
+    template <class Item>
+    static HWY_INLINE void prefetch_word(const Item* first)
+    {
+        ATRIUM_UNROLL(8)
+        for (std::size_t i = 0; i < BoundsBlock::ranks_per_word;
+             i += platform::cache_line / sizeof(Item)) {
+            platform::prefetch(first + i);
+        }
+    }
+
+    static HWY_INLINE void prefetch_nodes(const std::vector<BoundsBlock::Node>& nodes,
+                                          std::span<const std::uint16_t> indices)
+    {
+        for (const std::size_t i : indices) {
+            platform::prefetch_whole(nodes[i]);
+        }
+    }
+
+    /// It looks several objects up before it tests any, so that their cache misses overlap.
+    HWY_INLINE void mark_by_faces(const BoundsBlock& block, std::span<const std::uint16_t> places)
+    {
+        std::array<const Object*, 32> objects;
+        while (!places.empty()) {
+            const std::size_t count = std::min(places.size(), objects.size());
+            for (std::size_t i = 0; i < count; ++i) {
+                objects[i] = geometry_.frame().find(block.ids[block.ranks[places[i]]]);
+                platform::prefetch_whole(*objects[i]);
+            }
+            for (std::size_t i = 0; i < count; ++i) {
+                marks_[block.ranks[places[i]]] =
+                    static_cast<std::uint8_t>((objects[i]->layers & search_.layers) != 0 &&
+                                              has_face_in(frustum_, geometry_, *objects[i]));
+            }
+            places = places.subspan(count);
+        }
     }
 
     HWY_INLINE void mark_lanes(const std::uint16_t* ranks, LaneMask chosen)
@@ -362,26 +424,13 @@ private:
         ATRIUM_UNROLL(4)
         for (std::size_t i = 0; i < BoundsBlock::ranks_per_word; i += hn::MaxLanes(bytes)) {
             std::array<std::uint8_t, 8> bits{};
-            hn::StoreMaskBits(bytes, hn::Eq(hn::LoadU(bytes, &marks_[first + i]), hn::Set(bytes, 1)),
+            hn::StoreMaskBits(bytes,
+                              hn::Eq(hn::LoadU(bytes, &marks_[first + i]), hn::Set(bytes, 1)),
                               bits.data());
             word |= std::bit_cast<std::uint64_t>(bits) << i;
             hn::StoreU(hn::Zero(bytes), bytes, &marks_[first + i]);
         }
         return word;
-    }
-
-    /// Copies `spare` ids in each round, so that there are fewer branches to mispredict.
-    static HWY_INLINE ObjectId* copy_chosen(const ObjectId* ids, std::uint64_t word, ObjectId* to)
-    {
-        ObjectId* const end = to + std::popcount(word);
-        for (; to < end; to += spare) {
-            ATRIUM_UNROLL(8)
-            for (std::size_t i = 0; i < spare; ++i) {
-                to[i] = ids[std::countr_zero(word) % BoundsBlock::ranks_per_word];
-                word &= word - 1;
-            }
-        }
-        return end;
     }
 
     const Traversal& geometry_;
@@ -399,8 +448,7 @@ HWY_FLATTEN std::size_t list_in_view(const Traversal& geometry, const BoundsTabl
     BlockSearch blocks(geometry, frustum, search);
     std::size_t count = 0;
     for (const BoundsBlock& block : table.blocks()) {
-        if (const std::size_t room = count + block.living + BlockSearch::spare;
-            found.size() < room) {
+        if (const std::size_t room = count + block.living; found.size() < room) {
             found.resize(room);
         }
         count += blocks.list(block, found.data() + count);

@@ -42,9 +42,6 @@ private:
 [[nodiscard]] QueryPrototype proximity();
 [[nodiscard]] QueryPrototype visibility();
 
-/// Returns the nearest point on an object's faces, if it is within `radius` metres of `point`.
-[[nodiscard]] std::optional<Hit> nearest_face(const Traversal& geometry, const Object& object,
-                                              const Vec3& point, float radius);
 
 /// Registers the five queries by name, each with its request parser and its sample workload.
 void add_query_types(Container& container);
