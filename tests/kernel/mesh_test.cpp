@@ -44,6 +44,26 @@ TEST(Mesh, ASheetWithTwoSidesDoesNotFaceInward)
     EXPECT_TRUE(inside_out(box({0, 0, 0}, {1000, 3, 1000})).faces_inward());
 }
 
+TEST(Mesh, EveryVertexIsCheckedButOnlyThoseInUseAreBounded)
+{
+    for (std::uint32_t odd = 1; odd < 10; ++odd) {
+        std::vector<Vec3> vertices(10, Vec3::Zero());
+        std::vector<Triangle> triangles;
+        for (std::uint32_t i = 0; i < 10; ++i) {
+            triangles.push_back({0, 0, i});
+        }
+        for (const float bad : {std::nanf(""), -infinity, 2e9F}) {
+            vertices[odd][odd % 3] = bad;
+            EXPECT_THAT([&] { Mesh(vertices, triangles); },
+                        refuses("vertex " + std::to_string(odd), "finite"));
+        }
+        vertices[odd] = {1, -2, 3};
+        EXPECT_EQ(Mesh(vertices, triangles).bounds().sizes(), Vec3(1, 2, 3));
+        triangles[odd] = {0, 0, 0};
+        EXPECT_EQ(Mesh(vertices, triangles).bounds().sizes(), Vec3::Zero());
+    }
+}
+
 TEST(Mesh, BadDataIsNamed)
 {
     EXPECT_THAT([] { Mesh({{0, 0, 0}}, {{0, 0, 3}}); }, refuses("triangle 0", "vertex 3"));

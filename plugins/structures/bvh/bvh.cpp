@@ -8,6 +8,7 @@
 //
 // Building runs during World::build, with the workers' help:
 // - triangle_pairs.cpp pairs triangles that share an edge;
+// - split_clipping.cpp cuts large, slanted pairs into pieces with tighter boxes;
 // - binned_sah.cpp splits items by the surface area heuristic (SAH);
 // - wide_tree.cpp collapses that binary tree into wide nodes;
 // - mesh_tree.cpp builds or refits the two lower levels, and object_tree.cpp keeps the top current.

@@ -116,13 +116,13 @@ struct PartRef {
 
 /// What single precision can tell of a ray and the triangles of a leaf.
 struct Crossings {
-    /// Bounds on the distance of each hit, in metres. They may be NaNs.
+    /// A lower bound on the distance of each hit, in metres. It may be a NaN.
     Row near;
+    /// An upper bound, if the ray is certain to cross the triangle ahead of its origin. Otherwise
+    /// it is infinite or a NaN.
     Row far;
     /// The triangles that the ray may hit within its limit.
     LaneMask possible;
-    /// Of those, the ones that it is well inside of, and that are ahead of its origin.
-    LaneMask certain;
 };
 
 /// A ray in one object's space. It is set in place, since copying values that were just written
@@ -175,11 +175,10 @@ public:
         const Float8 near = mul_sub(depth, metres_per_depth(), error);
         const Float8 far = mul_add(depth, metres_per_depth(), error);
         near.store(crossings.near.data());
-        far.store(crossings.far.data());
+        where_less(0, min(inside - margin, near), far, infinity).store(crossings.far.data());
         // The tests of distance are negated, so that a NaN rules nothing out.
         crossings.possible =
             (Float8(0) <= inside) & used_lanes(leaf) & ~((Float8(limit) <= near) | (far <= 0));
-        crossings.certain = (margin <= inside) & (Float8(0) <= near);
     }
 
     /// Tests the triangle in one lane of a leaf, and gives the collector any contact. The triangle

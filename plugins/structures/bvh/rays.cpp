@@ -2,7 +2,7 @@
 // - A few rays go one at a time (tracer-inl.hpp).
 // - 64 rays from one point that run almost alike go as a packet (packet-inl.hpp).
 // - Other batches go as a wavefront (wavefront-inl.hpp).
-// - All the hits of one ray are found breadth first (tracer-inl.hpp).
+// - All the hits of one ray are found breadth first (all_hits-inl.hpp).
 
 #include "routines.hpp"
 
@@ -10,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "rays.cpp"
 #include <hwy/foreach_target.h>
 
+#include "all_hits-inl.hpp"
 #include "packet-inl.hpp"
 #include "wavefront-inl.hpp"
 

@@ -77,9 +77,9 @@ private:
 
 /// Visits the leaves that `test(node, distances)` lets through, near to far, up to `limit`, which
 /// `visit_leaf(index)` may lower. In a tree of triangles, pass `leaves` to have them prefetched.
-template <class Test, class Visitor>
+template <class Test, class Visitor, class Leaves = std::nullptr_t>
 HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& test,
-                          const Visitor& visit_leaf, const TrianglePacket* leaves = nullptr)
+                          const Visitor& visit_leaf, Leaves leaves = nullptr)
 {
     TraversalStack::Storage storage;
     TraversalStack stack(storage);
@@ -88,7 +88,7 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
         if (!is_leaf(current)) {
             Row distances;
             const LaneMask touched = test(nodes[current], distances);
-            if (leaves != nullptr) {
+            if constexpr (std::is_pointer_v<Leaves>) {
                 // The prefetch comes before the branches, so that it proceeds while one is
                 // mispredicted.
                 static_assert(sizeof(Node) == sizeof(TrianglePacket));
@@ -111,9 +111,9 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
 }
 
 /// Like traverse, with the slab test.
-template <class Visitor>
+template <class Visitor, class Leaves = std::nullptr_t>
 HWY_INLINE Visit traverse_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
-                                const Visitor& visit_leaf, const TrianglePacket* leaves = nullptr)
+                                const Visitor& visit_leaf, Leaves leaves = nullptr)
 {
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
         const SlabHits slab_hits = slabs.intersect(node.planes, limit);

@@ -2,7 +2,8 @@
 //
 // One ray alone spends most of its time on mispredicted branches and on waiting for memory. So this
 // keeps many rays in flight, each with a stack of its own. There is a queue for each kind of step:
-// test a node, test a leaf, enter an instance, and write the answer. Every ray in a queue takes
+// test a node of a mesh, or one of an upper level; test a leaf; enter an instance; and write the
+// answer. Every ray in a queue takes
 // that one step, without a branch, and then joins the queue for its next. The processor overlaps
 // the steps of several rays.
 //
@@ -14,6 +15,7 @@
 #define ATRIUM_BVH_WAVEFRONT
 #endif
 
+#include "children-inl.hpp"
 #include "tracer-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -33,8 +33,8 @@ public:
     HWY_INLINE Visit offer(const LocalRay& local, const PartRef& part, const TrianglePacket& leaf,
                            const Crossings& crossings, std::size_t lane)
     {
-        if ((crossings.certain >> lane & 1U) != 0 && crossings.far[lane] < floor_ &&
-            part.material_of(leaf, lane) != air_material) [[likely]] {
+        if (crossings.far[lane] < floor_ && part.material_of(leaf, lane) != air_material)
+            [[likely]] {
             if constexpr (!wants_closest) {
                 return collector.take();
             }

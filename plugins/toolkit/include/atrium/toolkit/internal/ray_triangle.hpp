@@ -8,7 +8,8 @@
 // Two facts make it watertight. A vertex is projected to the same point whichever triangle it
 // belongs to, and the edge functions' signs are exact. Both hold only if no multiply and add is
 // fused, so compile it with -ffp-contract=off. The BVH repeats this arithmetic in SIMD, in
-// local_ray-inl.hpp and packet-inl.hpp, so a change here needs the same change there.
+// local_ray-inl.hpp, four_contacts-inl.hpp and packet-inl.hpp, so a change here needs the same
+// change there.
 
 #pragma once
 
