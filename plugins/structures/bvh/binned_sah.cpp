@@ -1,9 +1,9 @@
 // Chooses where to split a range of boxes in two, by the binned surface area heuristic (SAH).
 //
-// A child costs its surface area times the number of leaves that it needs. Rather than try every
-// split, this sorts the items into up to 32 bins and tries the boundaries between those. See Wald,
-// "On fast Construction of SAH-based Bounding Volume Hierarchies" (2007). It bins by four keys at
-// once, one to a SIMD lane: the centre's x, y and z, and the box's size.
+// A child costs its surface area, plus a price for memory, for each leaf that it needs. Rather than
+// try every split, this sorts the items into up to 32 bins and tries the boundaries between those.
+// See Wald, "On fast Construction of SAH-based Bounding Volume Hierarchies" (2007). It bins by four
+// keys at once, one to a SIMD lane: the centre's x, y and z, and the box's size.
 //
 // Neither side of a split is ever empty, and no tree gets deeper than max_depth. A split depends
 // only on the range's own items, so disjoint ranges may be split on different threads.
@@ -78,7 +78,7 @@ struct Bin {
 using Bins = std::array<Bin, 4>;
 
 /// Adds a bin to one side of a split, and returns that side's SAH cost for each key.
-Float4 accumulate_bin(Bins& side, const Bins& bin, std::size_t leaf_size)
+Float4 accumulate_bin(Bins& side, const Bins& bin, LeafCost leaf)
 {
     std::array<Float4, 4> sizes{};
     for (std::size_t key = 0; key < 4; ++key) {
@@ -91,9 +91,9 @@ Float4 accumulate_bin(Bins& side, const Bins& bin, std::size_t leaf_size)
     const auto count = [&](int key) { return static_cast<std::int32_t>(side[key].count); };
     const Int4 counts{count(0), count(1), count(2), count(3)};
     const Int4 leaves =
-        (counts + static_cast<std::int32_t>(leaf_size - 1)) >> std::countr_zero(leaf_size);
+        (counts + static_cast<std::int32_t>(leaf.size - 1)) >> std::countr_zero(leaf.size);
     const Float4 area = along(0) * along(1) + along(2) * (along(0) + along(1));
-    return counts > 0 ? area * ATRIUM_CONVERT(leaves, Float4) : infinity;
+    return counts > 0 ? (area + leaf.price) * ATRIUM_CONVERT(leaves, Float4) : infinity;
 }
 
 struct BinSplit {
@@ -102,7 +102,7 @@ struct BinSplit {
     int bin = 0;
 };
 
-BinSplit cheapest_split(const BuildRange& range, const Binning& binning, std::size_t leaf_size)
+BinSplit cheapest_split(const BuildRange& range, const Binning& binning, LeafCost leaf)
 {
     constexpr auto no_items = [] {
         return Bins{Bin::empty(), Bin::empty(), Bin::empty(), Bin::empty()};
@@ -122,13 +122,13 @@ BinSplit cheapest_split(const BuildRange& range, const Binning& binning, std::si
     std::array<Float4, max_bins> upper_costs;
     Bins side = no_items();
     for (int bin = binning.count() - 1; bin > 0; --bin) {
-        upper_costs[bin] = accumulate_bin(side, bins[bin], leaf_size);
+        upper_costs[bin] = accumulate_bin(side, bins[bin], leaf);
     }
     side = no_items();
     Float4 least = Float4{} + infinity;
     Int4 best{};
     for (int bin = 1; bin < binning.count(); ++bin) {
-        const Float4 cost = accumulate_bin(side, bins[bin - 1], leaf_size) + upper_costs[bin];
+        const Float4 cost = accumulate_bin(side, bins[bin - 1], leaf) + upper_costs[bin];
         best = cost < least ? bin : best;
         least = simd::min(cost, least);
     }
@@ -140,14 +140,16 @@ BinSplit cheapest_split(const BuildRange& range, const Binning& binning, std::si
 }
 
 /// Partitions a range at its cheapest split, and returns the size of the lower side.
-std::size_t partition(const BuildRange& range, std::size_t leaf_size)
+std::size_t partition(const BuildRange& range, LeafCost leaf)
 {
     const std::span<BuildItem> items = range.items;
     if (items.size() == 2 || range.depth >= last_sah_depth) {
         return items.size() / 2;
     }
     const Binning binning(range);
-    const BinSplit split = cheapest_split(range, binning, leaf_size);
+    // A price far above the range's area would round the areas away.
+    leaf.price = std::min(leaf.price, range.bounds.half_area());
+    const BinSplit split = cheapest_split(range, binning, leaf);
     if (split.bin == 0) {
         return items.size() / 2;
     }
@@ -185,17 +187,16 @@ float mean_half_area(std::span<const BuildItem> items)
     return static_cast<float>(total / static_cast<double>(items.size()));
 }
 
-std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range, std::size_t leaf_size)
+std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range, LeafCost leaf)
 {
-    const std::size_t lower = partition(range, leaf_size);
+    const std::size_t lower = partition(range, leaf);
     ATRIUM_ASSERT(lower > 0 && lower < range.items.size());
     return {range.items.first(lower), range.items.subspan(lower)};
 }
 
-std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range, std::size_t leaf_size,
-                                                    float least_saving)
+std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range, LeafCost leaf)
 {
-    const float worthwhile = range.bounds.half_area() - least_saving;
+    const float worthwhile = range.bounds.half_area() - leaf.price;
     float area = 0;
     for (const BuildItem& item : range.items) {
         area += item.box().half_area();
@@ -203,7 +204,7 @@ std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range, std
     if (range.items.size() == 1 || area >= worthwhile) {
         return {};
     }
-    const auto [lower, upper] = split_range(range, leaf_size);
+    const auto [lower, upper] = split_range(range, leaf);
     const std::array halves{BuildRange(lower, range.depth + 1), BuildRange(upper, range.depth + 1)};
     if (halves[0].bounds.half_area() + halves[1].bounds.half_area() >= worthwhile) {
         return {};

@@ -45,15 +45,22 @@ struct BuildRange {
     int depth;
 };
 
-/// Reorders a range of two or more items and splits it in two, by the surface area heuristic. A
-/// leaf of up to `leaf_size` items costs the same however full it is.
+/// A leaf costs the same however full it is.
+struct LeafCost {
+    /// The most items that one holds. It is a power of two.
+    std::size_t size;
+    /// The half area that its memory is worth.
+    float price;
+};
+
+/// Reorders a range of two or more items and splits it in two, by the surface area heuristic.
 [[nodiscard]] std::array<std::span<BuildItem>, 2> split_range(const BuildRange& range,
-                                                              std::size_t leaf_size);
+                                                              LeafCost leaf);
 
 /// Like split_range, for a range that would fit in one leaf. It returns nothing unless a split
-/// would save this much half area.
-[[nodiscard]] std::optional<std::array<BuildRange, 2>>
-split_leaf(const BuildRange& range, std::size_t leaf_size, float least_saving);
+/// would save a leaf's price.
+[[nodiscard]] std::optional<std::array<BuildRange, 2>> split_leaf(const BuildRange& range,
+                                                                  LeafCost leaf);
 
 /// The mean of the half areas of one or more items.
 [[nodiscard]] float mean_half_area(std::span<const BuildItem> items);

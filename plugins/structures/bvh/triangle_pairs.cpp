@@ -23,7 +23,7 @@ constexpr std::size_t longest_run = 16384;
 class TrianglePairer {
 public:
     TrianglePairer(const MeshPart& part, std::uint32_t first, std::span<BuildItem> items)
-        : part_(part), first_(first), items_(items), open_edges_(std::bit_ceil(4 * items.size()))
+        : part_(part), first_(first), items_(items), open_edges_(std::bit_ceil(8 * items.size()))
     {
     }
 
@@ -110,7 +110,7 @@ private:
 std::vector<BuildItem> pair_triangles(const MeshPart& part, Workers& workers)
 {
     auto items = large_array<BuildItem>(part.triangles.size());
-    const std::size_t run_length = std::clamp(items.size() / 8 + 1, shortest_run, longest_run);
+    const std::size_t run_length = std::clamp(items.size() / 4 + 1, shortest_run, longest_run);
     std::vector<std::span<BuildItem>> runs((items.size() + run_length - 1) / run_length);
     workers.share(runs.size(), [&](std::size_t run) {
         const std::size_t first = run * run_length;

@@ -27,9 +27,9 @@ constexpr float leaf_cost = 1.3F;
 /// A node also costs this many times the mean area of its items, for its memory and its refits.
 /// More gives fewer and fuller nodes.
 constexpr float node_overhead = 8;
-/// A leaf is split if that saves this many times the mean area of all items. Less gives tighter
-/// leaves, in more memory.
-constexpr float leaf_overhead = 1;
+/// A leaf's memory is worth this many times the mean area of all items. At 1, a level's tree is a
+/// twentieth faster and a twentieth larger.
+constexpr float leaf_overhead = 3;
 /// In items. If both halves of a split have this many, they are built in parallel.
 constexpr std::size_t min_job_items = 128;
 
@@ -110,23 +110,20 @@ struct WideChildren {
 /// Builds the binary tree, and owns its nodes. Each thread has a builder of its own.
 class BinaryTreeBuilder {
 public:
-    BinaryTreeBuilder(std::size_t leaf_size, float leaf_price, Workers* workers)
-        : leaf_size_(leaf_size), leaf_price_(leaf_price), workers_(workers)
-    {
-    }
+    BinaryTreeBuilder(LeafCost leaf, Workers* workers) : leaf_(leaf), workers_(workers) {}
 
     void build(const BuildRange& range, BinaryNode& binary)
     {
         binary.bounds = range.bounds;
         binary.items = range.items;
-        if (range.items.size() > leaf_size_) {
+        if (range.items.size() > leaf_.size) {
             build_halves(range, split(binary));
-        } else if (const auto halves = split_leaf(range, leaf_size_, leaf_price_)) {
+        } else if (const auto halves = split_leaf(range, leaf_)) {
             BinaryNode* const binaries = split(binary);
             build((*halves)[0], binaries[0]);
             build((*halves)[1], binaries[1]);
         }
-        binary.find_costs(leaf_size_);
+        binary.find_costs(leaf_.size);
         if (!binary.is_leaf) {
             const WideChildren children(binary);
             binary.leaf_count = 0;
@@ -148,12 +145,12 @@ private:
 
     void build_halves(const BuildRange& range, BinaryNode* binaries)
     {
-        const auto halves = split_range(range, leaf_size_);
+        const auto halves = split_range(range, leaf_);
         const auto build_half = [&](BinaryTreeBuilder& builder, std::size_t i) {
             builder.build(BuildRange(halves[i], range.depth + 1), binaries[i]);
         };
         if (workers_ != nullptr && std::min(halves[0].size(), halves[1].size()) >= min_job_items) {
-            BinaryTreeBuilder& helper = helpers_.emplace_front(leaf_size_, leaf_price_, workers_);
+            BinaryTreeBuilder& helper = helpers_.emplace_front(leaf_, workers_);
             workers_->share(2, [&](std::size_t i) { build_half(i == 0 ? *this : helper, i); });
         } else {
             build_half(*this, 0);
@@ -161,9 +158,7 @@ private:
         }
     }
 
-    std::size_t leaf_size_;
-    /// The half area that one more leaf must save.
-    float leaf_price_;
+    LeafCost leaf_;
     Workers* workers_;
     /// Holds the binary nodes, which need no destructor.
     std::pmr::monotonic_buffer_resource memory_{min_job_items * sizeof(BinaryNode)};
@@ -234,7 +229,7 @@ std::vector<Node> wide_tree(std::span<BuildItem> items, std::size_t leaf_size, W
         return {Node()};
     }
     const bool is_shared = workers != nullptr && workers->count() > 1;
-    BinaryTreeBuilder builder(leaf_size, leaf_overhead * mean_half_area(items),
+    BinaryTreeBuilder builder({leaf_size, leaf_overhead * mean_half_area(items)},
                               is_shared ? workers : nullptr);
     BinaryNode root;
     builder.build(BuildRange(items, 0), root);
