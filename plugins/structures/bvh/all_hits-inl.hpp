@@ -195,8 +195,7 @@ private:
             for (; next < queued && queued + found <= room; ++next) {
                 const std::uint32_t label = trees > 1 ? inner[next] & tree_bits : 0;
                 const auto [node, boxes] = find(inner[next]);
-                const LaneMask touched =
-                    boxes->broadcast().intersect(node->planes, limit).touched();
+                const LaneMask touched = boxes->intersect(node->planes, limit).touched();
                 const LaneMask ends = top_bits(node->children.data());
                 queued +=
                     list_children(node->children.data(), touched & ~ends, inner + queued, label);

@@ -105,6 +105,11 @@ public:
 
     [[nodiscard]] HWY_INLINE Slabs broadcast() const { return broadcast(*this); }
 
+    [[nodiscard]] HWY_INLINE SlabHits intersect(const Planes& planes, float limit) const
+    {
+        return broadcast().intersect(planes, limit);
+    }
+
 private:
     static constexpr std::int32_t row_bytes = sizeof(Row);
     static constexpr std::int32_t sign_bit = std::numeric_limits<std::int32_t>::min();

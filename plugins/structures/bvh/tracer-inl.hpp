@@ -51,7 +51,7 @@ private:
     {
         BoxTest boxes;
         set_in_world(boxes, winner_.ray);
-        return traverse_slabs(trees_.top->data(), boxes.broadcast(), winner_.limit,
+        return traverse_slabs(trees_.top->data(), boxes, winner_.limit,
                               [&](std::uint32_t slot) HWY_ATTR {
                                   return trace_object(trees_.instances.object(slot), slot);
                               });
@@ -70,7 +70,7 @@ private:
 
     HWY_NOINLINE HWY_FLATTEN Visit trace_parts(const Instances::Shape& shape)
     {
-        return traverse_slabs(shape.index.nodes.data(), local_.boxes.broadcast(), winner_.limit,
+        return traverse_slabs(shape.index.nodes.data(), local_.boxes, winner_.limit,
                               [&](std::uint32_t part)
                                   HWY_ATTR { return trace_part(*shape.parts[part], part); });
     }
@@ -92,8 +92,8 @@ private:
             }
             return Visit::more;
         };
-        return traverse_slabs(part.tree->nodes.data(), local_.boxes.broadcast(), winner_.limit,
-                              test_leaf, leaves);
+        return traverse_slabs(part.tree->nodes.data(), local_.boxes, winner_.limit, test_leaf,
+                              leaves);
     }
 
     const Trees& trees_;

@@ -110,9 +110,9 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
     return Visit::more;
 }
 
-/// Like traverse, with the slab test.
-template <class Visitor, class Leaves = std::nullptr_t>
-HWY_INLINE Visit traverse_slabs(const Node* nodes, const Slabs& slabs, const float& limit,
+/// Like traverse, with Slabs or a BoxTest.
+template <class SlabTest, class Visitor, class Leaves = std::nullptr_t>
+HWY_INLINE Visit traverse_slabs(const Node* nodes, const SlabTest& slabs, const float& limit,
                                 const Visitor& visit_leaf, Leaves leaves = nullptr)
 {
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {

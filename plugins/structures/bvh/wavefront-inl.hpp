@@ -235,7 +235,7 @@ private:
     HWY_INLINE std::uint32_t descend(RayState& state, const Node& node, const BoxTest& boxes,
                                      std::uint32_t label) const
     {
-        const SlabHits slab_hits = boxes.broadcast().intersect(node.planes, state.limit);
+        const SlabHits slab_hits = boxes.intersect(node.planes, state.limit);
         std::size_t top = state.top;
         std::uint32_t next = 0;
         if constexpr (wants_closest) {
