@@ -134,23 +134,21 @@ private:
     HWY_INLINE void test_exactly(std::span<const std::uint32_t> leaves, LaneMask* near)
     {
         for (std::size_t next = 0; next < leaves.size();) {
-            // Past the last candidate, the lanes repeat it.
             std::array<Candidate, FourContacts::size> four;
             std::array<const PartRef*, FourContacts::size> parts;
             std::size_t used = 0;
-            ATRIUM_UNROLL(4)
-            for (std::size_t i = 0; i < four.size(); ++i) {
-                const std::size_t at = std::min(next, leaves.size() - 1);
-                const Entered& owner = owner_of<alone>(leaves[at]);
-                LaneMask rest = near[at];
-                four[i] = {&owner.local, &owner.leaves[index_of(leaves[at])], take_first(rest)};
-                parts[i] = &owner.part;
-                used += static_cast<std::size_t>(next < leaves.size());
-                next += static_cast<std::size_t>(rest == 0);
-                near[at] = rest | (near[at] & -static_cast<LaneMask>(rest == 0));
-            }
+            do {
+                const Entered& owner = owner_of<alone>(leaves[next]);
+                four[used] = {&owner.local, &owner.leaves[index_of(leaves[next])],
+                              take_first(near[next])};
+                parts[used++] = &owner.part;
+                next += static_cast<std::size_t>(near[next] == 0);
+            } while (used < four.size() && next < leaves.size());
             FourContacts contacts;
-            contacts.find([&](std::size_t i) HWY_ATTR { return four[i]; });
+            contacts.find([&](std::size_t i) HWY_ATTR {
+                const Candidate& one = four[std::min(i, used - 1)];
+                return Candidate{alone ? &entered_[0].local : one.ray, one.leaf, one.lane};
+            });
             for (std::size_t i = 0; i < used; ++i) {
                 const auto& [local, leaf, lane] = four[i];
                 contacts.is_well_inside(i)
