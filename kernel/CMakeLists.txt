@@ -11,6 +11,7 @@ add_library(atrium_kernel SHARED
     src/frame.cpp
     src/mesh.cpp
     src/message_bus.cpp
+    src/object.cpp
     src/pending_frame.cpp
     src/platform.cpp
     src/plugin_host.cpp

@@ -3,7 +3,8 @@
 //
 // How the files fit together:
 // - Registry (registry.*, survey.cpp) holds what plugins have registered, and resolves names.
-// - StructureInstance turns two frames into a list of changes, and builds one structure from it.
+// - ChangeList says what differs between two frames, and StructureInstance builds one structure
+//   from that.
 // - EditLog says which boxes changed, and StoreWorker passes those to a store on its own thread.
 // - BoundQueries is what a snapshot holds, and Workforce is the thread pool.
 //
@@ -19,6 +20,7 @@
 //
 // Threads: the writer edits, builds and settles. Any thread may activate a query, and a store's
 // worker publishes each version that it finishes. One mutex orders all three. Readers take no lock.
+// A thread that prepares a mesh holds the mutex only to learn which structures there are.
 
 #include <atrium/container.hpp>
 
@@ -54,22 +56,8 @@ public:
         if (const Value* queries = settings.optional("queries")) {
             query_settings_ = *queries;
         }
-        subscriptions_ = {world.subscribe<ObjectAdded>([this](const auto& added) {
-                              edits_.note(added.object.id);
-                              edits_.note_triangles(added.object.mesh);
-                          }),
-                          world.subscribe<ObjectUpdated>([this](const auto& moved) {
-                              collect_snapshots_early();
-                              edits_.note(moved.after.id);
-                          }),
-                          world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
-                              edits_.note_rebuild(rebuilt.after.id, rebuilt.changed);
-                              edits_.note_triangles(rebuilt.after.mesh);
-                              dropped_a_mesh_ = true;
-                          }),
-                          world.subscribe<ObjectRemoved>([this](const auto& gone) {
-                              edits_.note(gone.object.id);
-                              dropped_a_mesh_ = true;
+        subscriptions_ = {world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
+                              edits_.note_rebuild(rebuilt.after, rebuilt.changed);
                           }),
                           world.subscribe<Build>([this](const Build& build) { stage(build); }),
                           world.subscribe<Built>([this](const Built& /*built*/) {
@@ -294,14 +282,32 @@ private:
         slot->frame = frame;
     }
 
-    /// Frees the snapshots that readers have let go of since the last build. It acts on a frame's
-    /// first update, so that the remaining updates reuse that memory. It never waits for the lock.
-    void collect_snapshots_early()
+    std::shared_ptr<const void> prepare(const Mesh& mesh) override
     {
-        if (edits_.empty()) {
-            if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
-                feed_.collect();
-            }
+        std::vector<std::pair<std::string, std::shared_ptr<Structure>>> structures;
+        {
+            const std::scoped_lock lock(mutex_);
+            registry_.for_each_structure([&](const StructureInstance& instance) {
+                if (instance.structure()) {
+                    structures.emplace_back(instance.name(), instance.structure());
+                }
+            });
+        }
+        // The pool is left to the writer, which could otherwise have to wait for a place in it.
+        Workforce this_thread(1);
+        auto kept = std::make_shared<std::pair<Mesh, std::vector<std::shared_ptr<const void>>>>();
+        kept->first = mesh;
+        for (const auto& each : structures) {
+            kept->second.push_back(call_plugin(
+                "structure", each.first, [&] { return each.second->prepare(mesh, this_thread); }));
+        }
+        return kept;
+    }
+
+    void collect() override
+    {
+        if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+            feed_.collect();
         }
     }
 
@@ -315,16 +321,35 @@ private:
 
     void advance_structures()
     {
-        std::vector<StructureInstance*> behind;
+        struct Job {
+            StructureInstance* structure;
+            bool serves_only_stores = true;
+        };
+        std::vector<Job> jobs;
         for (const std::string& query_id : active_) {
-            StructureInstance* structure = next_bindings_.at(query_id)->structure;
-            if (structure != nullptr && !structure->has_reached(*staged_frame_) &&
-                std::ranges::find(behind, structure) == behind.end()) {
-                behind.push_back(structure);
+            const QueryImplementation& implementation = *next_bindings_.at(query_id);
+            StructureInstance* structure = implementation.structure;
+            if (structure != nullptr && !structure->has_reached(*staged_frame_)) {
+                const auto known = std::ranges::find(jobs, structure, &Job::structure);
+                Job& job = known != jobs.end() ? *known : jobs.emplace_back(Job{structure});
+                // A store that is yet to start would not have its structure catch up.
+                job.serves_only_stores = job.serves_only_stores &&
+                                         implementation.store != nullptr &&
+                                         implementation.store->worker;
             }
         }
-        workforce_->share(behind.size(), rebinding_ || edits_.is_heavy(),
-                          [&](std::size_t i) { behind[i]->advance(staged_frame_, staged_dt_); });
+        if (jobs.empty()) {
+            return;
+        }
+        changes_.find(*frame_, *staged_frame_);
+        const bool several_build_trees =
+            std::ranges::count(jobs, false, &Job::serves_only_stores) > 1;
+        const bool is_heavy = rebinding_ || changes_.all().size() >= Workers::worth_waking ||
+                              (several_build_trees && changes_.new_triangles() >= Workers::worth_waking);
+        workforce_->share(jobs.size(), is_heavy, [&](std::size_t i) {
+            jobs[i].structure->advance(staged_frame_, changes_, staged_dt_, jobs[i].serves_only_stores);
+        });
+        changes_.trim(staged_frame_->object_count());
     }
 
     void commit() override
@@ -355,8 +380,7 @@ private:
         for (const std::string& query_id : active_) {
             commit_binding(*bindings_.at(query_id));
         }
-        edits_.clear(frame_->object_count());
-        dropped_a_mesh_ = false;
+        edits_.clear();
         stopping = release_unused();
         publish();
         feed_.collect();
@@ -372,12 +396,12 @@ private:
         if (store == nullptr || store->frame == frame_) {
             return;
         }
-        const auto boxes = edits_.changed_boxes(*store->frame, *frame_, *store->worker->store());
+        const auto [boxes, drops_a_mesh] = edits_.difference(*store->frame, *frame_, *store->worker->store());
         // A version may keep the snapshot that it came from, and with it every mesh of that frame.
         // So when one is dropped, even a store that does not depend on it gets a new snapshot.
-        if (!boxes.empty() || dropped_a_mesh_ ||
+        if (!boxes.empty() || drops_a_mesh ||
             store->frame->resource_version() != frame_->resource_version()) {
-            store->worker->submit(implementation.structure->view(), boxes);
+            store->worker->submit(implementation.structure->view(), boxes, implementation.structure->structure());
         }
         store->frame = frame_;
     }
@@ -508,10 +532,9 @@ private:
     World& world_;
     Value structure_settings_;
     Value query_settings_;
-    /// Only the writer uses this, so it needs no lock.
+    /// Only the writer uses these, so they need no lock.
     EditLog edits_;
-    /// Whether one of those edits removed an object or replaced its mesh.
-    bool dropped_a_mesh_ = false;
+    ChangeList changes_;
 
     /// Guards everything below. It is recursive because binding a structure may load a plugin,
     /// whose constructor registers with the container.

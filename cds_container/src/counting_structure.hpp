@@ -20,6 +20,13 @@ public:
         return view ? std::make_shared<const View>(frame, std::move(view), totals_) : nullptr;
     }
 
+    std::shared_ptr<const void> prepare(const Mesh& mesh, Workers& workers) override
+    {
+        return counted_->prepare(mesh, workers);
+    }
+    void allow_postponing(bool allowed) override { counted_->allow_postponing(allowed); }
+    void catch_up(Workers& workers) override { counted_->catch_up(workers); }
+
 private:
     struct Totals {
         std::atomic<std::uint64_t> nodes{0};

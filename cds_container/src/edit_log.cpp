@@ -19,73 +19,58 @@ bool matter_changes_locally(Role role, const Mesh& before, const Mesh& after)
 
 } // namespace
 
-EditLog::Entry& EditLog::entry(ObjectId id) noexcept
+void EditLog::note_rebuild(const Object& after, const Box& changed) noexcept
 try {
-    if (id.slot >= latest_entry_.size()) {
-        latest_entry_.resize(id.slot + 1);
-    }
-    std::uint32_t& index = latest_entry_[id.slot];
-    if (index >= entries_.size() || entries_[index].id != id) {
-        index = static_cast<std::uint32_t>(entries_.size());
-        entries_.emplace_back().id = id;
-    }
-    return entries_[index];
+    const Traits traits(after);
+    Rebuilds& rebuilds = rebuilds_.try_emplace(after.id, Rebuilds{traits}).first->second;
+    rebuilds.box.extend(changed);
+    rebuilds.traits_held = rebuilds.traits_held && rebuilds.traits == traits;
 } catch (const std::bad_alloc&) {
-    return overflow_.emplace(Entry{});
+    is_complete_ = false;
 }
 
-void EditLog::note(ObjectId id)
+void EditLog::clear()
 {
-    entry(id).only_rebuilt = false;
+    rebuilds_.clear();
+    is_complete_ = true;
 }
 
-void EditLog::note_rebuild(ObjectId id, const Box& changed)
+const Box* EditLog::local_change(const Object& before, const Object& after) const
 {
-    entry(id).rebuilt.extend(changed);
-}
-
-void EditLog::clear(std::size_t object_count)
-{
-    most_entries_.note(entries_.size());
-    if (most_entries_.should_trim(object_count)) {
-        entries_ = std::vector<Entry>();
-        latest_entry_ = std::vector<std::uint32_t>();
+    const auto found = rebuilds_.find(after.id);
+    if (!is_complete_ || found == rebuilds_.end() || before.id != after.id) {
+        return nullptr;
     }
-    entries_.clear();
-    overflow_.reset();
-    triangles_ = 0;
+    const Rebuilds& rebuilds = found->second;
+    const bool only_rebuilt = rebuilds.traits_held && rebuilds.traits == Traits(before) &&
+                              rebuilds.traits == Traits(after);
+    return only_rebuilt && matter_changes_locally(after.role, before.mesh, after.mesh)
+               ? &rebuilds.box
+               : nullptr;
 }
 
-std::vector<Box> EditLog::changed_boxes(const Frame& from, const Frame& to,
+EditLog::Difference EditLog::difference(const Frame& from, const Frame& to,
                                         const Store& store) const
 {
-    std::vector<Box> boxes;
-    if (overflow_) {
-        to.for_each_change(from, [&](const Object* before, const Object* after) {
-            for (const Object* object : {before, after}) {
-                if (object != nullptr && !object->bounds.isEmpty() && store.depends_on(*object)) {
-                    boxes.push_back(object->bounds);
-                }
-            }
-        });
-        return boxes;
-    }
-    for (const Entry& edited : entries_) {
-        const Object* before = from.find(edited.id);
-        const Object* after = to.find(edited.id);
-        const bool local = edited.only_rebuilt && before != nullptr && after != nullptr &&
-                           matter_changes_locally(after->role, before->mesh, after->mesh);
+    Difference found;
+    std::vector<Box>& boxes = found.boxes;
+    to.for_each_change(from, [&](const Object* before, const Object* after) {
+        const bool has_both = before != nullptr && after != nullptr;
+        if (has_both ? before->mesh.identity() != after->mesh.identity() : before != nullptr) {
+            found.drops_a_mesh = true;
+        }
+        const Box* const local = has_both ? local_change(*before, *after) : nullptr;
         for (const Object* object : {before, after}) {
             if (object == nullptr || !store.depends_on(*object)) {
                 continue;
             }
-            const Box& box = local ? edited.rebuilt : object->bounds;
+            const Box& box = local != nullptr ? *local : object->bounds;
             if (!box.isEmpty() && (boxes.empty() || !boxes.back().contains(box))) {
                 boxes.push_back(box);
             }
         }
-    }
-    return boxes;
+    });
+    return found;
 }
 
 } // namespace atrium::cds

@@ -89,11 +89,12 @@ void StoreWorker::require_a_version()
     }
 }
 
-void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed)
+void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed, std::weak_ptr<Structure> structure)
 {
     const std::scoped_lock lock(mutex_);
     add_to_backlog(waiting_changes_, changed);
     waiting_geometry_ = std::move(geometry);
+    waiting_structure_ = std::move(structure);
     wake_.notify_all();
 }
 
@@ -140,6 +141,7 @@ void StoreWorker::run(const std::stop_token& stop)
            !stop.stop_requested()) {
         auto geometry = std::exchange(waiting_geometry_, nullptr);
         const std::vector<Box> submitted = std::exchange(waiting_changes_, {});
+        const auto source = std::exchange(waiting_structure_, {});
         const bool first = !version_;
         working_ = true;
         lock.unlock();
@@ -147,6 +149,9 @@ void StoreWorker::run(const std::stop_token& stop)
         std::optional<std::string> failure;
         try {
             add_to_backlog(changed, submitted);
+            if (const auto structure = source.lock()) {
+                call_plugin("query", name_, [&] { structure->catch_up(workforce_); });
+            }
             auto version =
                 update(geometry, std::span(changed).first(first ? 0 : changed.size()), stop);
             changed = std::vector<Box>();

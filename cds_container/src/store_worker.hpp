@@ -31,8 +31,10 @@ public:
     void require_a_version();
 
     /// Gives the store a newer snapshot, and the boxes in which that differs from the one submitted
-    /// before. There may be none. It never waits for the store.
-    void submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed);
+    /// before. There may be none. `structure` made the snapshot, and gets to catch up before the
+    /// store reads it. This never waits for either.
+    void submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed,
+                std::weak_ptr<Structure> structure);
     /// Waits until every submitted snapshot has led to a published version or to a failure.
     void wait();
     /// Why the latest update failed, if it did.
@@ -58,6 +60,7 @@ private:
     /// What has been submitted since the worker last looked. The geometry is null if nothing has.
     std::shared_ptr<const Traversal> waiting_geometry_;
     std::vector<Box> waiting_changes_;
+    std::weak_ptr<Structure> waiting_structure_;
     bool working_ = false;
     std::optional<std::string> failure_;
     bool failure_reported_ = false;

@@ -1,63 +1,27 @@
 #include "structure_instance.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <utility>
 
-#include <atrium/detail/platform.hpp>
 #include <atrium/internal/plugin_call.hpp>
 
 namespace atrium::cds {
-namespace {
 
-/// In changes: how far ahead find_changes() prefetches. It does little with each, so it takes this
-/// many to hide a cache miss.
-constexpr std::size_t change_lookahead = 12;
-
-/// Lists what differs between two frames: first the removals, then the rest in the order of slots.
-void find_changes(const Frame& from, const Frame& to, std::vector<Change>& changes)
-{
-    // The pairs are all listed before any object is read, so that objects can be prefetched.
-    changes.clear();
-    to.for_each_change(from, [&](const Object* before, const Object* after) {
-        changes.push_back({Change::Kind::add, before, after});
-    });
-    std::vector<Change> removals;
-    for (std::size_t i = 0; i < changes.size(); ++i) {
-        const Change& soon = changes[std::min(i + change_lookahead, changes.size() - 1)];
-        for (const Object* object : {soon.before, soon.after}) {
-            if (object != nullptr) {
-                platform::prefetch(object);
-                platform::prefetch(&object->mesh);
-            }
-        }
-        auto& [kind, before, after] = changes[i];
-        if (before != nullptr && (after == nullptr || after->id != before->id)) {
-            removals.push_back({Change::Kind::remove, std::exchange(before, nullptr), nullptr});
-        } else if (before != nullptr) {
-            kind = before->mesh.identity() == after->mesh.identity() ? Change::Kind::update
-                                                                     : Change::Kind::rebuild;
-        }
-    }
-    if (!removals.empty()) {
-        std::erase_if(changes, [](const Change& change) { return change.after == nullptr; });
-        changes.insert(changes.begin(), removals.begin(), removals.end());
-    }
-}
-
-} // namespace
-
-void StructureInstance::advance(const std::shared_ptr<const Frame>& frame, float dt)
+void StructureInstance::advance(const std::shared_ptr<const Frame>& frame, const ChangeList& changes,
+                                float dt, bool may_postpone)
 {
     if (!view_) {
         start(frame);
+        return;
+    }
+    call_plugin("structure", name_, [&] { structure_->allow_postponing(may_postpone); });
+    if (changes.starts_at(view_->frame())) {
+        build(frame, changes.all(), dt);
     } else {
-        find_changes(view_->frame(), *frame, changes_);
-        most_changes_.note(changes_.size());
-        build(frame, changes_, dt);
-        if (most_changes_.should_trim(frame->object_count())) {
-            changes_ = std::vector<Change>();
-        }
+        // It has reached a frame that was never published.
+        ChangeList own;
+        own.find(view_->frame(), *frame);
+        build(frame, own.all(), dt);
     }
 }
 
@@ -74,7 +38,6 @@ StructureInstance::view_of(const std::shared_ptr<const Frame>& published)
 void StructureInstance::release()
 {
     structure_.reset();
-    changes_ = std::vector<Change>();
     view_.reset();
     published_view_.reset();
 }

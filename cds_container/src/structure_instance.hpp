@@ -3,10 +3,8 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include <atrium/internal/high_water_mark.hpp>
-#include <atrium/structure.hpp>
+#include "change_list.hpp"
 
 namespace atrium::cds {
 
@@ -26,8 +24,10 @@ public:
     {
         return view_ && &view_->frame() == &frame;
     }
-    /// Builds the structure for a frame that is about to be published.
-    void advance(const std::shared_ptr<const Frame>& frame, float dt);
+    /// Builds the structure for a frame that is about to be published, and that `changes` leads to.
+    /// For `may_postpone`, see Structure::allow_postponing.
+    void advance(const std::shared_ptr<const Frame>& frame, const ChangeList& changes, float dt,
+                 bool may_postpone);
     /// Returns its view of the published frame, and first builds it from nothing if it has none.
     const std::shared_ptr<const Traversal>& view_of(const std::shared_ptr<const Frame>& published);
     /// Notes that the frame of the last advance() has been published.
@@ -37,6 +37,8 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::shared_ptr<const Traversal>& view() const { return view_; }
+    /// Null unless it is built. A copy may be used without the lock, as far as Structure allows.
+    [[nodiscard]] const std::shared_ptr<Structure>& structure() const { return structure_; }
     [[nodiscard]] double build_ms() const { return build_ms_; }
 
 private:
@@ -46,14 +48,11 @@ private:
 
     std::string name_;
     std::function<std::unique_ptr<Structure>()> make_;
-    std::unique_ptr<Structure> structure_;
+    std::shared_ptr<Structure> structure_;
     /// The latest view, and the one in the snapshot. They differ between advance() and commit(),
     /// and after a build that failed.
     std::shared_ptr<const Traversal> view_;
     std::shared_ptr<const Traversal> published_view_;
-    /// Kept between frames only for its capacity.
-    std::vector<Change> changes_;
-    HighWaterMark most_changes_;
     double build_ms_ = 0;
 };
 

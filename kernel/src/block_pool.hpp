@@ -13,7 +13,7 @@
 // holds only the blocks that it can see.
 //
 // Invariants:
-// - A block is in one place: in use, retired, abandoned, or on one of the two free lists.
+// - A block is in one place: in use, retired, or on one of the two free lists.
 // - `is_free` is true exactly on the free lists, whose lengths are `free_count_` and
 //   `reclaimed_count_`.
 // - `epochs_` is sorted, oldest first, and each epoch can see every block that is listed under it.
@@ -25,6 +25,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -45,44 +46,51 @@ public:
     BlockPool() = default;
     BlockPool(const BlockPool&) = delete;
     BlockPool& operator=(const BlockPool&) = delete;
-    /// Every block must have been retired or abandoned.
+    /// Destroys the items that are left.
     ~BlockPool();
 
-    /// Constructs an Object, or anything no larger that needs no destructor.
+    /// Constructs an Object, or anything no larger that needs no destructor. The constructor must
+    /// not throw.
     template <class Item, class... Arguments>
     [[nodiscard]] Item* make(const Arguments&... arguments)
     {
         static_assert(sizeof(Item) <= sizeof(Block::bytes));
         static_assert(alignof(Item) <= alignof(Block));
-        Block& block = next_free();
-        Item* const item = new (block.bytes.data()) Item(arguments...);
-        free_ = block.next;
+        if (free_ == nullptr) {
+            refill();
+        }
+        Block& block = *free_;
+        ATRIUM_ASSERT(block.state.is_free && free_count_ > 0);
+        set_usable(block, true);
+        free_ = block.next();
         --free_count_;
         if (free_ != nullptr) {
             platform::prefetch_whole(*free_);
         }
-        block.epoch = epoch_;
-        block.is_object = std::is_same_v<Item, Object>;
-        block.is_free = false;
-        return item;
+        block.state = {epoch_, std::is_same_v<Item, Object>, false};
+        return new (block.bytes.data()) Item(arguments...);
     }
 
     /// Whether the item was made since the last freeze(), so that it may be changed in place.
-    [[nodiscard]] bool is_new(const void* item) const { return block_of(item).epoch == epoch_; }
+    [[nodiscard]] bool is_new(const void* item) const { return block_of(item).state.epoch == epoch_; }
 
     /// Leaves an item out of all later frames. It stays readable at least until the next retire()
     /// or freeze(). This cannot throw for a new item, or for the first after prepare_to_retire().
-    void retire(const void* item);
+    void retire(const void* item)
+    {
+        Block& block = block_of(item);
+        ATRIUM_ASSERT(!block.state.is_free && &block != unseen_);
+        if (block.state.epoch != epoch_) {
+            retired_.push_back({&block, block.state.epoch});
+        } else {
+            retire_unseen(block);
+        }
+    }
     void prepare_to_retire()
     {
         if (retired_.size() == retired_.capacity()) {
             retired_.reserve(2 * retired_.size() + 16);
         }
-    }
-    /// Leaves an item to be destroyed with the pool. It is for when there will be no more frames.
-    void abandon(const void* item) noexcept
-    {
-        block_of(item).next = std::exchange(abandoned_, &block_of(item));
     }
 
     /// Ends the epoch. Every item that is not yet retired lives as long as the returned pin.
@@ -93,13 +101,32 @@ public:
 
 private:
     struct Block {
+        struct State {
+            /// The epoch in which its item was made.
+            std::uint64_t epoch : 62 = 0;
+            bool is_object : 1 = false;
+            bool is_free : 1 = true;
+        };
+
+        /// A free block has its link in the place of an item.
+        [[nodiscard]] Block* next() const
+        {
+            void* link = nullptr;
+            std::memcpy(static_cast<void*>(&link), bytes.data(), sizeof link);
+            return static_cast<Block*>(link);
+        }
+        void push_onto(Block*& list)
+        {
+            const void* const link = std::exchange(list, this);
+            std::memcpy(bytes.data(), static_cast<const void*>(&link), sizeof link);
+        }
+
+        State state;
         alignas(Object) std::array<std::byte, sizeof(Object)> bytes;
-        Block* next;
-        /// The epoch in which its item was made.
-        std::uint64_t epoch : 62;
-        bool is_object : 1;
-        bool is_free : 1;
     };
+    /// That is about 8 kB. Larger slabs mean fewer allocations, but one surviving object holds more.
+    static constexpr std::size_t blocks_per_slab = 48;
+    using Slab = std::array<Block, blocks_per_slab>;
     /// It repeats the block's epoch, so that deciding what to free reads no block.
     struct RetiredBlock {
         Block* block;
@@ -114,19 +141,21 @@ private:
 
     [[nodiscard]] static Block& block_of(const void* item)
     {
-        return *static_cast<Block*>(const_cast<void*>(item));
+        return *reinterpret_cast<Block*>(static_cast<std::byte*>(const_cast<void*>(item)) - offsetof(Block, bytes));
     }
 
-    [[nodiscard]] Block& next_free();
+    void retire_unseen(Block& block) noexcept;
+    /// Takes over the reclaimed blocks, or adds a slab.
+    void refill();
+    static void set_usable(Block& block, bool usable);
     /// Puts the free blocks of a slab at the head of the writer's free list, in address order.
-    void add_to_free_list(std::vector<Block>& slab) noexcept;
+    void add_to_free_list(Slab& slab) noexcept;
     /// Lists under the epoch before `later` the blocks that it can see, and frees the others.
     void reclaim(std::list<Batch> batches, std::list<PinnedEpoch>::iterator later) noexcept;
-    [[nodiscard]] static bool is_all_free(const std::vector<Block>& slab);
     static void destroy(Block& block) noexcept;
 
     std::uint64_t epoch_ = 0;
-    std::vector<std::vector<Block>> slabs_;
+    std::vector<std::unique_ptr<Slab>> slabs_;
     HighWaterMark blocks_in_use_;
     Block* free_ = nullptr;
     std::size_t free_count_ = 0;
@@ -134,7 +163,6 @@ private:
     Batch retired_;
     /// The last retired block that no frame has seen. It is freed when the next such block comes.
     Block* unseen_ = nullptr;
-    Block* abandoned_ = nullptr;
 
     std::mutex mutex_;
     std::list<PinnedEpoch> epochs_;

@@ -197,7 +197,7 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
     }
     data.bounds = part.bounds = bounds_of(part);
     data.parts = {std::make_shared<const MeshPart>(std::move(part))};
-    data_ = std::make_shared<const Data>(std::move(data));
+    data_ = detail::SharedValue<Data>(std::move(data));
 }
 
 Mesh Mesh::join(std::span<const Mesh> meshes)
@@ -228,7 +228,7 @@ Mesh Mesh::join(std::span<const Mesh> meshes)
     }
     Mesh joined;
     if (!sum.parts.empty()) {
-        joined.data_ = std::make_shared<const Data>(std::move(sum));
+        joined.data_ = detail::SharedValue<Data>(std::move(sum));
     }
     return joined;
 }

@@ -12,20 +12,19 @@ std::shared_ptr<void> MessageBus::subscribe(std::string_view topic, Receiver rec
     }
     auto owned = std::make_shared<Receiver>(std::move(receiver));
     entry.receivers.push_back(owned);
+    last_id_ = {};
     return owned;
 }
 
-void MessageBus::deliver(std::string_view topic, const void* message)
+void MessageBus::look_up(std::string_view topic)
 {
-    if (topic.data() != last_id_.data() || topic.size() != last_id_.size()) {
-        const auto found = topics_.find(topic);
-        if (found == topics_.end()) {
-            return;
-        }
-        last_id_ = topic;
-        last_ = &found->second;
-    }
-    Topic& entry = *last_;
+    const auto found = topics_.find(topic);
+    last_id_ = topic;
+    last_ = found != topics_.end() ? &found->second : nullptr;
+}
+
+void MessageBus::call_receivers(Topic& entry, const void* message)
+{
     std::exception_ptr first_failure;
     ++entry.deliveries_under_way;
     // NOLINTNEXTLINE(modernize-loop-convert): a receiver may add to the list.

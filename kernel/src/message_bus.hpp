@@ -19,7 +19,15 @@ public:
 
     /// Calls every receiver, and then throws what the first to throw did. Receivers may send,
     /// subscribe and unsubscribe.
-    void deliver(std::string_view topic, const void* message);
+    void deliver(std::string_view topic, const void* message)
+    {
+        if (topic.data() != last_id_.data() || topic.size() != last_id_.size()) {
+            look_up(topic);
+        }
+        if (last_ != nullptr) {
+            call_receivers(*last_, message);
+        }
+    }
 
 private:
     struct Topic {
@@ -28,10 +36,13 @@ private:
         int deliveries_under_way = 0;
     };
 
+    void look_up(std::string_view topic);
+    static void call_receivers(Topic& entry, const void* message);
+
     std::map<std::string, Topic, std::less<>> topics_;
     /// The last topic is cached, since edits come in long runs of one kind. A message's id is a
-    /// constant, so comparing addresses is enough.
-    std::string_view last_id_ = "no message";
+    /// constant, so comparing addresses is enough. `last_` is null if it has no subscribers.
+    std::string_view last_id_;
     Topic* last_ = nullptr;
 };
 

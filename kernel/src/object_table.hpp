@@ -59,9 +59,9 @@ private:
     friend class ObjectTableEditor;
 
     /// One edit copies a page and a directory, so smaller nodes make sparse edits cheaper. Larger
-    /// ones shorten the vector that every freeze copies. Each must fit a block of the pool.
-    static constexpr std::uint32_t slots_per_page = 16;
-    static constexpr std::uint32_t slots_per_directory = 16 * slots_per_page;
+    /// ones shorten the vector that every freeze copies. Each fills a block of the pool.
+    static constexpr std::uint32_t slots_per_page = sizeof(Object) / sizeof(void*);
+    static constexpr std::uint32_t slots_per_directory = slots_per_page * slots_per_page;
     using Page = std::array<const Object*, slots_per_page>;
     using Directory = std::array<Page*, slots_per_directory / slots_per_page>;
 
@@ -118,23 +118,6 @@ public:
     ObjectTableEditor(const ObjectTableEditor&) = delete;
     ObjectTableEditor& operator=(const ObjectTableEditor&) = delete;
 
-    ~ObjectTableEditor()
-    {
-        const auto abandon_each = [&](const auto& entries, const auto& descend) {
-            for (const auto* entry : entries) {
-                if (entry != nullptr) {
-                    descend(*entry);
-                    pool_->abandon(entry);
-                }
-            }
-        };
-        abandon_each(table_.directories_, [&](const auto& directory) {
-            abandon_each(directory, [&](const auto& page) {
-                abandon_each(page, [](const Object& /*object*/) {});
-            });
-        });
-    }
-
     [[nodiscard]] const ObjectTable& table() const { return table_; }
 
     template <class... Arguments>
@@ -143,20 +126,31 @@ public:
         return {pool_->make<Object>(arguments...), {pool_.get()}};
     }
 
+    [[nodiscard]] const Object* find(ObjectId id) const
+    {
+        const Object* object = is_open(id.slot) ? (*open_page_)[id.slot - open_slot_] : table_.at(id.slot);
+        return object != nullptr && object->id == id ? object : nullptr;
+    }
+
+    /// Starts to fetch an object that is likely to be edited soon after this slot's.
+    void prefetch_after(std::uint32_t slot) const
+    {
+        if (const std::uint32_t soon = slot + lookahead; is_open(soon)) {
+            if (const Object* object = (*open_page_)[soon - open_slot_]) {
+                platform::prefetch_whole(*object);
+            }
+        }
+    }
+
     /// Makes a slot writable. After this, put() and erase() cannot throw for it until the next
     /// edit.
     const Object*& prepare(std::uint32_t slot)
     {
-        constexpr std::uint32_t slots_per_page = ObjectTable::slots_per_page;
-        constexpr std::uint32_t slots_per_directory = ObjectTable::slots_per_directory;
-        const std::uint32_t directory = slot / slots_per_directory;
-        if (directory >= table_.directories_.size()) {
-            table_.directories_.resize(directory + 1);
+        if (!is_open(slot)) {
+            open(slot);
         }
-        ObjectTable::Page& page = make_writable(make_writable(
-            table_.directories_[directory])[slot % slots_per_directory / slots_per_page]);
         pool_->prepare_to_retire();
-        return page[slot % slots_per_page];
+        return (*open_page_)[slot - open_slot_];
     }
 
     /// Returns the object that was in its slot, or null. That lasts until the next edit or
@@ -181,6 +175,7 @@ public:
         ObjectTable::Directory*& directory = table_.directories_[slot / slots_per_directory];
         if (retire_if_empty(
                 (*directory)[slot % slots_per_directory / ObjectTable::slots_per_page])) {
+            open_page_ = nullptr;
             retire_if_empty(directory);
         }
         while (!table_.directories_.empty() && table_.directories_.back() == nullptr) {
@@ -199,10 +194,33 @@ public:
     {
         ObjectTable frozen = table_;
         frozen.pin_ = pool_->freeze();
+        open_page_ = nullptr;
         return frozen;
     }
 
 private:
+    /// In slots. Applications often move objects in the order in which they added them, and a few
+    /// updates take about as long as a cache miss.
+    static constexpr std::uint32_t lookahead = 3;
+
+    [[nodiscard]] bool is_open(std::uint32_t slot) const
+    {
+        return open_page_ != nullptr && slot - open_slot_ < ObjectTable::slots_per_page;
+    }
+
+    ATRIUM_NOINLINE void open(std::uint32_t slot)
+    {
+        constexpr std::uint32_t slots_per_page = ObjectTable::slots_per_page;
+        constexpr std::uint32_t slots_per_directory = ObjectTable::slots_per_directory;
+        const std::uint32_t directory = slot / slots_per_directory;
+        if (directory >= table_.directories_.size()) {
+            table_.directories_.resize(directory + 1);
+        }
+        open_page_ = &make_writable(make_writable(
+            table_.directories_[directory])[slot % slots_per_directory / slots_per_page]);
+        open_slot_ = slot - slot % slots_per_page;
+    }
+
     /// `level` must be writable, so that retiring it cannot throw.
     template <class Level>
     bool retire_if_empty(Level*& level)
@@ -231,6 +249,10 @@ private:
 
     std::shared_ptr<BlockPool> pool_ = std::make_shared<BlockPool>();
     ObjectTable table_;
+    /// The page that was last made writable, or null, and its first slot. It spares a run of edits
+    /// the walk down the tree.
+    ObjectTable::Page* open_page_ = nullptr;
+    std::uint32_t open_slot_ = 0;
 };
 
 } // namespace atrium

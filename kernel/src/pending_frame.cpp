@@ -15,11 +15,7 @@
 namespace atrium {
 namespace {
 
-/// In slots: how far ahead update() prefetches. Applications often move objects in the order in
-/// which they added them, and a few updates take about as long as a cache miss.
-constexpr std::uint32_t update_lookahead = 3;
-
-void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
+ATRIUM_NOINLINE ATRIUM_FLATTEN void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
 {
     const Eigen::Array3f factors = scale.array().abs();
     if (!(factors >= 1e-9F && factors <= 1e9F).all()) {
@@ -88,14 +84,13 @@ Box world_bounds(const Object& object, const Box& local)
 
 const Object& PendingFrame::add(const ObjectSettings& settings)
 {
-    if (find(settings.name) != nullptr) {
+    if (!settings.name.empty() && find(settings.name) != nullptr) {
         throw Error("there is already an object named " + in_quotes(settings.name));
     }
     check_materials(settings.mesh);
-    auto object = objects_.make_object();
+    auto object = objects_.make_object(Named(settings.name));
     object->id = free_ids_.empty() ? ObjectId{slots_used_, first_generation_} : free_ids_.back();
     object->order = added_;
-    object->name = settings.name;
     object->mesh = settings.mesh;
     object->material = settings.material.empty() ? 0 : material_id(settings.material);
     object->role = settings.role;
@@ -124,11 +119,9 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     return added;
 }
 
-PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
+ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
 {
-    if (const Object* soon = objects_.table().at(id.slot + update_lookahead)) {
-        platform::prefetch_whole(*soon);
-    }
+    objects_.prefetch_after(id.slot);
     auto object = objects_.make_object(existing(id));
     if (update.material) {
         object->material = material_id(*update.material);
@@ -137,8 +130,12 @@ PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& 
         set_orientation(*object, update.rotation.value_or(object->rotation),
                         update.scale.value_or(object->scale));
     }
-    object->position = update.position.value_or(object->position);
-    object->top_speed = checked_speed(update.top_speed.value_or(object->top_speed));
+    if (update.position) {
+        object->position = *update.position;
+    }
+    if (update.top_speed) {
+        object->top_speed = checked_speed(*update.top_speed);
+    }
     object->layers = update.layers.value_or(object->layers);
     object->user_data = update.user_data.value_or(object->user_data);
     set_bounds(*object);
@@ -156,13 +153,16 @@ PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
 
 const Object& PendingFrame::remove(ObjectId id)
 {
-    const std::string name = to_nfc(existing(id).name);
+    const std::string& name = existing(id).name;
+    const auto entry = name.empty() ? names_.end() : names_.find(to_nfc(name));
     objects_.prepare(id.slot);
     // A slot whose generations have run out is never used again.
     if (id.generation + 1 != 0) {
         free_ids_.push_back({id.slot, id.generation + 1});
     }
-    names_.erase(name);
+    if (entry != names_.end()) {
+        names_.erase(entry);
+    }
     --count_;
     return objects_.erase(id.slot);
 }
@@ -173,7 +173,7 @@ const Object* PendingFrame::find(std::string_view name) const
     return find(found != names_.end() ? found->second : id_in(name));
 }
 
-MaterialId PendingFrame::material_id(std::string_view name) const
+ATRIUM_NOINLINE MaterialId PendingFrame::material_id(std::string_view name) const
 {
     const auto id = resources_.id_of(material_resource, name);
     if (!id) {
@@ -216,7 +216,7 @@ void PendingFrame::trim()
 
 const Object& PendingFrame::existing(ObjectId id) const
 {
-    const Object* object = find(id);
+    const Object* object = objects_.find(id);
     if (object == nullptr) {
         throw Error("no object has this id; it may have been removed");
     }

@@ -10,6 +10,7 @@
 #include <atrium/world.hpp>
 
 #include <cmath>
+#include <utility>
 
 #include <atrium/internal/query_provider.hpp>
 
@@ -69,6 +70,14 @@ struct World::Kernel final : KernelServices {
     }
     [[nodiscard]] std::string caller() const override { return plugins.caller(); }
 
+    PendingFrame& to_edit()
+    {
+        if (!std::exchange(is_edited, true)) {
+            queries->collect();
+        }
+        return pending;
+    }
+
     PendingFrame pending;
     MessageBus messages;
     std::shared_ptr<SnapshotFeed> snapshots = std::make_shared<SnapshotFeed>();
@@ -76,6 +85,8 @@ struct World::Kernel final : KernelServices {
     QueryProvider* queries = nullptr;
     std::uint64_t next_frame = 0;
     bool busy = false;
+    /// Whether an object has been edited since the last build.
+    bool is_edited = false;
 };
 
 Value default_config()
@@ -134,7 +145,7 @@ ObjectId World::add(const ObjectSettings& settings)
 {
     const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
-    const Object& object = kernel_->pending.add(settings);
+    const Object& object = kernel_->to_edit().add(settings);
     send(ObjectAdded{object});
     return object.id;
 }
@@ -143,8 +154,9 @@ void World::update(ObjectId id, const ObjectUpdate& update)
 {
     const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
-    const auto [before, after] = kernel_->pending.update(id, update);
-    send(ObjectUpdated{before, after});
+    const auto [before, after] = kernel_->to_edit().update(id, update);
+    const ObjectUpdated message{before, after};
+    kernel_->messages.deliver(ObjectUpdated::id, &message);
 }
 
 void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
@@ -154,7 +166,7 @@ void World::rebuild(ObjectId id, Mesh mesh, const std::optional<Box>& changed)
     if (changed && (changed->min().hasNaN() || changed->max().hasNaN())) {
         throw Error("the changed box must not hold a NaN");
     }
-    const auto [before, after] = kernel_->pending.rebuild(id, std::move(mesh));
+    const auto [before, after] = kernel_->to_edit().rebuild(id, std::move(mesh));
     const Box whole = before.mesh.bounds().merged(after.mesh.bounds());
     send(ObjectRebuilt{before, after,
                        world_bounds(after, whole.intersection(changed.value_or(whole)))});
@@ -164,7 +176,7 @@ void World::remove(ObjectId id)
 {
     const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
-    send(ObjectRemoved{kernel_->pending.remove(id)});
+    send(ObjectRemoved{kernel_->to_edit().remove(id)});
 }
 
 void World::bind(std::string_view query, std::string_view structure)
@@ -172,6 +184,12 @@ void World::bind(std::string_view query, std::string_view structure)
     const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
     kernel_->queries->bind(query, structure);
+}
+
+PreparedMesh World::prepare(const Mesh& mesh) const
+{
+    const platform::MaskedFloatTraps masked;
+    return PreparedMesh(kernel_->queries->prepare(mesh));
 }
 
 std::size_t World::define_resource(std::string_view type, std::string_view name,
@@ -194,6 +212,7 @@ void World::build(float dt)
         send(Build{frame, dt});
         kernel_->queries->commit();
         ++kernel_->next_frame;
+        kernel_->is_edited = false;
         kernel_->pending.trim();
     }
     send(Built{*frame, dt});

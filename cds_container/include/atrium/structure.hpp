@@ -11,6 +11,8 @@
 
 namespace atrium {
 
+class Workers;
+
 /// What became of one object between two builds, however many edits that took. Removals come first,
 /// so a slot is free before it is used again.
 struct Change {
@@ -32,7 +34,7 @@ struct Change {
 };
 
 /// A spatial structure's working state, on the writer's side. Structures build in parallel, so a
-/// call may come on any thread, but never two at once.
+/// call may come on any thread, but never two at once unless its comment says so.
 class Structure {
 public:
     Structure() = default;
@@ -47,6 +49,22 @@ public:
     /// throws is discarded, and a new one starts afresh at the next build.
     [[nodiscard]] virtual std::shared_ptr<const Traversal>
     build(const std::shared_ptr<const Frame>& frame, std::span<const Change> changes, float dt) = 0;
+
+    /// Optional: makes whatever build() would make for this mesh, and returns something that keeps
+    /// it alive. It serves World::prepare, so any number of threads may call it, even during
+    /// build(). It should use no threads but those of `workers`.
+    [[nodiscard]] virtual std::shared_ptr<const void> prepare(const Mesh& /*mesh*/,
+                                                              Workers& /*workers*/)
+    {
+        return nullptr;
+    }
+
+    /// Optional: says whether only stores read the results of the builds that follow. If so, those
+    /// may leave slow work to catch_up(), as long as their answers are right without it.
+    virtual void allow_postponing(bool /*allowed*/) {}
+    /// Optional: does the work that builds have postponed. A store's thread calls it before each
+    /// update, so calls may come at once, and during build().
+    virtual void catch_up(Workers& /*workers*/) {}
 };
 
 } // namespace atrium

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include <atrium/detail/shared_value.hpp>
 #include <atrium/export.hpp>
 #include <atrium/math.hpp>
 
@@ -84,12 +85,12 @@ public:
     [[nodiscard]] bool convex() const;
     /// A key for caches. It is equal among copies, and no other mesh has it while one of them
     /// lives. It is null for a mesh with no triangles.
-    [[nodiscard]] const void* identity() const { return data_.get(); }
+    [[nodiscard]] const void* identity() const { return data_.identity(); }
 
 private:
     friend struct MeshAccess;
     struct Data;
-    std::shared_ptr<const Data> data_;
+    detail::SharedValue<Data> data_;
 };
 
 /// Makes a closed, axis-aligned box of twelve triangles. Throws if `max` is below `min` along an

@@ -5,8 +5,10 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/mesh.hpp>
@@ -90,13 +92,61 @@ struct ObjectUpdate {
     std::optional<float> top_speed{};
 };
 
+/// The part of an Object that holds its name. Copies share the text, so an object that moves copies
+/// no string, and one without a name pays for a pointer only.
+class Named {
+public:
+    /// Keeps a copy of the text.
+    ATRIUM_API explicit Named(std::string_view text = {});
+    /// Shares the other's text.
+    Named(const Named& other) noexcept : name(other.name)
+    {
+        if (!name.empty()) {
+            static_cast<const SharedText&>(name).retain();
+        }
+    }
+    Named& operator=(const Named&) = delete;
+    ~Named()
+    {
+        if (!name.empty()) {
+            static_cast<const SharedText&>(name).release();
+        }
+    }
+
+    /// The name, which may be empty.
+    const std::string& name;
+
+private:
+    /// Every name but the empty one is one of these.
+    struct SharedText final : detail::Counted, std::string {
+        explicit SharedText(std::string_view text) : std::string(text) {}
+    };
+};
+
 /// An object at one moment. It never changes, since an edit makes a new one, and it lives as long
-/// as any frame that holds it.
-struct Object {
+/// as any frame that holds it. A copy needs no frame.
+struct Object : Named {
+    Object() = default;
+    /// Makes an object that has nothing but a name.
+    explicit Object(const Named& named) : Named(named) {}
+    Object(const Object&) = default;
+    /// Becomes a copy of the other, name included.
+    Object& operator=(const Object& other)
+    {
+        if (this != &other) {
+            std::destroy_at(this);
+            std::construct_at(this, other);
+        }
+        return *this;
+    }
+    ~Object() = default;
+
+    // What a build or a ray reads comes first, and there is no padding.
+
+    /// Its geometry, in its own space.
+    Mesh mesh;
     /// Its id, which edits do not change.
     ObjectId id;
-    /// Counts up as objects are added. The object with the lower one is the "older", and wins ties.
-    std::uint64_t order = 0;
     /// The layers that it is on.
     LayerMask layers = 0;
     /// The material of the triangles that have none of their own.
@@ -104,27 +154,25 @@ struct Object {
     /// Whether it shapes rooms.
     Role role = Role::architecture;
     /// If it is false, every face is a sheet with nothing behind it.
-    bool solid = true;
+    bool solid : 1 = true;
+    /// Whether it is neither rotated nor scaled, so that `linear` is the identity.
+    bool only_moved : 1 = true;
     /// A bounding box in world space. It is empty if the mesh is.
     Box bounds;
     /// Where the mesh's origin lies in the world.
     Vec3 position;
-    /// Whether it is neither rotated nor scaled, so that `linear` is the identity.
-    bool only_moved = true;
-    /// Its geometry, in its own space.
-    Mesh mesh;
-    /// The application's own number for it.
-    std::uint64_t user_data = 0;
     /// Its rotation and scale as one matrix, from the mesh's space to the world's.
     Eigen::Matrix3f linear;
-    /// The speed that it has promised not to exceed, in metres per second, or 0 for no promise.
-    float top_speed = 0;
+    /// Counts up as objects are added. The object with the lower one is the "older", and wins ties.
+    std::uint64_t order = 0;
+    /// The application's own number for it.
+    std::uint64_t user_data = 0;
     /// Its scale, as it was given.
     Vec3 scale;
     /// Its rotation as it was given, which may not be normalised.
     Rotation rotation;
-    /// Its name, which may be empty.
-    std::string name;
+    /// The speed that it has promised not to exceed, in metres per second, or 0 for no promise.
+    float top_speed = 0;
 
     /// Computes the inverse of `linear`, in double precision so that a point on a face comes back
     /// to that face. Keep the result if you need it more than once.

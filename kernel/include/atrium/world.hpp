@@ -27,10 +27,24 @@ namespace atrium {
 /// as it is, since that section is the whole list of bindings.
 [[nodiscard]] ATRIUM_API Value with_default_bindings(Value config);
 
+/// What World::prepare returns. It keeps a mesh and its trees alive for as long as it, or a copy of
+/// it, lives. It may outlive its world, and any thread may destroy it.
+class [[nodiscard]] PreparedMesh {
+public:
+    /// Keeps nothing. Assign one of these to let go of a mesh.
+    PreparedMesh() = default;
+
+private:
+    friend class World;
+    explicit PreparedMesh(std::shared_ptr<const void> trees) : trees_(std::move(trees)) {}
+
+    std::shared_ptr<const void> trees_;
+};
+
 /// One copy of a world's geometry, and the plugins that answer questions about it.
 ///
-/// Any thread may call query() and snapshot(). Everything else is for one thread at a time, which
-/// is called the writer.
+/// Any thread may call query(), snapshot() and prepare(). Everything else is for one thread at a
+/// time, which is called the writer.
 ///
 /// A call that refuses its arguments throws Error and changes nothing. The edit messages and Built
 /// report what is already done, so if a subscriber throws from one of them, the call throws but its
@@ -63,6 +77,11 @@ public:
     /// Makes `structure` answer `query` from the next build on. If `query` is "all", it answers
     /// every query that it can. A structure that is not configured is loaded with its defaults.
     void bind(std::string_view query, std::string_view structure);
+
+    /// Builds a mesh's trees on the calling thread, for each structure that a query is using. Keep
+    /// the result until the build() that first has the mesh, which then need not make them. Any
+    /// thread may call it, and the writer goes on meanwhile.
+    PreparedMesh prepare(const Mesh& mesh) const;
 
     /// Adds a resource, such as a Material, or replaces the one of that name, whatever its case.
     /// Returns its id, which never changes.

@@ -6,6 +6,7 @@ atrium_simd_sources(atrium_bvh_routines rays.cpp searches.cpp)
 
 atrium_add_plugin(bvh FOLDER structures
     SOURCES binned_sah.cpp bvh.cpp mesh_tree.cpp object_tree.cpp triangle_pairs.cpp wide_tree.cpp
+        object_treelets.cpp
     LINK atrium_bvh_routines)
 
 # Loops over the three axes, or a node's few sides, keep their values in registers once unrolled.

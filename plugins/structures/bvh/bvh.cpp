@@ -6,7 +6,7 @@
 // TrianglePackets. The lower two are in the mesh's own space, and are shared by every object that
 // uses it.
 //
-// Building runs during World::build, with the workers' help:
+// Building runs during World::build, with the workers' help, or in World::prepare:
 // - triangle_pairs.cpp pairs triangles that share an edge;
 // - binned_sah.cpp splits items by the surface area heuristic (SAH);
 // - wide_tree.cpp collapses that binary tree into wide nodes;
@@ -24,20 +24,18 @@
 namespace atrium::bvh {
 namespace {
 
-MeshTree build_mesh_tree(const Instances::Request& request, Workers& workers)
+MeshTree build_mesh_tree(const Instances::Request& request)
 {
     const Instances::Part* earlier = request.earlier;
     const bool only_deformed =
         earlier != nullptr && earlier->mesh->triangles == request.part.triangles;
-    return {request.part, only_deformed ? &*earlier->tree : nullptr, workers};
+    return {request.part, only_deformed ? &*earlier->tree : nullptr, request.workers};
 }
 
 class Bvh final : public Structure {
 public:
     explicit Bvh(const std::shared_ptr<Workers>& workers)
-        : top_(workers), instances_(workers, [workers](const Instances::Request& request) {
-              return build_mesh_tree(request, *workers);
-          })
+        : top_(workers), instances_(workers, build_mesh_tree)
     {
     }
 
@@ -45,10 +43,15 @@ public:
                                            std::span<const Change> changes, float /*dt*/) override
     {
         Trees trees{top_.apply(*frame, changes), instances_.apply(changes)};
-        if (const auto slot = top_.only_slot()) {
+        if (const auto slot = ObjectTree::only_slot(trees.top)) {
             trees.only = &trees.instances.object(*slot);
         }
         return std::make_shared<const BvhTraversal>(frame, std::move(trees), top_.bytes());
+    }
+
+    std::shared_ptr<const void> prepare(const Mesh& mesh, Workers& workers) override
+    {
+        return instances_.prepare(mesh, workers);
     }
 
 private:

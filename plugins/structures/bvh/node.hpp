@@ -1,7 +1,8 @@
 // The node of all three levels of the BVH.
 //
 // A tree is an array of nodes, with the root first. These always hold:
-// - A child's index is higher than its parent's, so a refit is one pass backward.
+// - A child's index is higher than its parent's, so a refit is one pass backward. The top level,
+//   which is edited in place, has its nodes in any order.
 // - The box that a node has for a child contains everything below that child, with its padding.
 // - An unused lane has `no_child`, and a box that is inside out, which no probe touches.
 // - No path from the root has more than max_depth nodes.

@@ -1,14 +1,19 @@
-// Keeps the tree over objects current, at a cost that depends on what changed. It is a dynamic BVH
-// with fattened boxes, refits, and a full rebuild now and then.
-// - A moving object's box is fattened in the direction of its motion. While the object stays
-//   inside, a move costs nothing more. When it leaves, the boxes above it are refitted.
-// - A new object goes down the path that adds the least surface area. If few objects changed in the
-//   frame, one that has strayed from its node is reinserted in the same way.
-// - The tree is rebuilt once its nodes have grown too much, or once half as many objects as it was
-//   built with have come, gone or been reinserted. A rebuild also gives back unused memory.
+// Keeps the tree over objects current, at a cost that follows what changed in each frame, and not
+// only on average. It is a dynamic BVH, and a frame takes four steps:
+// 1. Each object that moved has its box rewritten, and each that went has its lane cleared. Its
+//    node is marked, unless the box that the parent has for that node still serves.
+// 2. The marked nodes are refitted, from the bottom up. One that motion has swollen gives up the
+//    object that strayed, and one whose children would fit in its parent is dissolved into it.
+// 3. New objects and strays go down the path that adds the least surface area. Those that end at
+//    the same taken lane become one subtree with what was there.
+// 4. The treelets that insertions have worn most are rebuilt; see object_treelets.cpp.
 //
-// Besides the invariants of node.hpp, each object with triangles has one leaf and one LeafRecord,
-// which names that leaf's lane. All of this runs during World::build; readers see published copies.
+// The tree is built afresh only if most of its objects would have to be inserted anyway.
+//
+// Besides the invariants of node.hpp: each object with triangles has one leaf, whose box is its
+// padded bounds; every node but the root has two children or more; and `leaves_` and `states_` say
+// where each object and node hangs. All of this runs during World::build, and readers see published
+// copies.
 
 #include "object_tree.hpp"
 
@@ -16,66 +21,37 @@
 #include <bit>
 
 #include <atrium/detail/platform.hpp>
-#include <atrium/toolkit/detail/instances.hpp>
 
+#include "node_lanes.hpp"
 #include "wide_tree.hpp"
 
 namespace atrium::bvh {
 namespace {
 
-/// A node's degradation reaches 1 at this multiple of the area that it was built with. The cap
-/// keeps a few nodes that have grown hugely from forcing a rebuild.
-constexpr float full_degradation_growth = 4;
-/// The tree is rebuilt above this mean degradation, which is a growth in area of about a third.
-/// Less would keep queries faster, and rebuild more often.
-constexpr double max_mean_degradation = 0.1;
+/// A node whose area grows by this factor in one frame holds an object that has jumped.
+constexpr float jump_growth = 2;
+/// A node gives up an object each time that its sides have moved out by this share of its area, over
+/// the square root of its objects. Less keeps queries faster, and reinserts objects more often.
+const float spread_per_stray = knob("PEEL", 1.7); //KNOB
+/// To stay out of a full node, an object may enlarge another by this share of the full one's area.
+/// More saves nodes, and leaves them overlapping more.
+const float detour_share = knob("DETOUR", 1); //KNOB
+const float base_n = knob("BASEN", 6); //KNOB
 
-/// A box is fattened for this many more moves like the last, but by no more than this share of its
-/// size. Fatter boxes need fewer refits, and are hit by more rays.
-constexpr float moves_ahead = 16;
-constexpr float max_fattening = 0.15F;
+/// In changes: how far ahead an object's link is prefetched, and then the node that it names.
+constexpr std::size_t link_lookahead = 10;
+constexpr std::size_t node_lookahead = 5;
+/// A tree of no more nodes takes half a megabyte, and prefetching in it costs more than it saves.
+constexpr std::size_t cached_nodes = 2300;
 
-/// Strays are reinserted only in a frame that changes under one in this many objects. When more
-/// move, refitting them all and rebuilding now and then is the cheaper way.
-constexpr std::size_t reinsertion_divisor = 8;
-
-PackedBox fattened(const PackedBox& box, Float4 move)
+/// Empties scratch space, and frees it if this frame needed little of it.
+template <class Item>
+void recycle(std::vector<Item>& scratch, std::size_t changes)
 {
-    const Float4 most = (box.high - box.low) * max_fattening;
-    const Float4 room = simd::max(simd::min(move * moves_ahead, most), -most);
-    return {box.low + simd::min(room, Float4{}), box.high + simd::max(room, Float4{})};
-}
-
-/// Whether `stored` contains `box`, and is not much larger.
-bool still_fits(const PackedBox& stored, const PackedBox& box)
-{
-    const Float4 spare = (box.high - box.low) * (2 * max_fattening) - (box.low - stored.low) -
-                         (stored.high - box.high);
-    return simd::max_xyz(
-               simd::max(simd::max(stored.low - box.low, box.high - stored.high), -spare))[0] <= 0;
-}
-
-/// The lane in which `box` would add the least surface area.
-std::uint32_t cheapest_lane(const Node& node, const Box& box)
-{
-    std::uint32_t cheapest = 0;
-    std::pair least(infinity, infinity);
-    for (std::uint32_t lane = 0; lane < width; ++lane) {
-        const float own_area = toolkit::half_area(box);
-        std::pair cost(own_area, 0.0F);
-        if (node.children[lane] != no_child) {
-            const float area = toolkit::half_area(node.box(lane));
-            const float merged = toolkit::half_area(node.box(lane).merged(box));
-            // Pairing with a leaf makes a new node.
-            cost = {is_leaf(node.children[lane]) ? merged + own_area : merged - area + own_area,
-                    area};
-        }
-        if (cost < least) {
-            least = cost;
-            cheapest = lane;
-        }
+    scratch.clear();
+    if (scratch.capacity() > 4 * changes + 512) {
+        scratch.shrink_to_fit();
     }
-    return cheapest;
 }
 
 } // namespace
@@ -85,77 +61,27 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     if (frame.object_count() > index_limit) {
         throw Error("bvh holds at most " + std::to_string(index_limit) + " objects");
     }
-    bool usable = nodes_.size() > 0;
-    for (std::size_t i = 0; i < changes.size() && usable; ++i) {
-        toolkit::prefetch_ahead(changes, i);
-        // A record is found through its object, so it is prefetched after the object has arrived.
-        leaves_.prefetch(toolkit::slot_of(changes[std::min(i + 6, changes.size() - 1)]));
-        usable = apply(changes[i], changes.size() < built_count_ / reinsertion_divisor);
-    }
-    refit();
-    if (!usable || total_degradation_ > max_mean_degradation * nodes_.size()) {
-        // The loop above may have stopped short of some removals.
-        for (const Change& change : changes) {
-            if (!toolkit::in_structure(change.after)) {
-                leaves_.erase(toolkit::slot_of(change));
-            }
-        }
+    if (states_.empty() || !follow(frame, changes)) {
         rebuild(frame);
     }
+    recycle(strays_, changes.size());
+    recycle(arrivals_, changes.size());
+    recycle(overflow_, changes.size());
+    recycle(items_, changes.size());
+    recycle(free_nodes_, changes.size());
     Nodes published = nodes_.publish();
 #ifndef NDEBUG
     if (checks_.is_due(frame, changes)) {
         check_invariants(*published, frame);
     }
 #endif
+    if (static const bool stats = knob("STATS", 0); stats && frame.number() % 250 == 1) { double a = 0; for (auto& n : *published) a += packed_bounds(n).half_area(); std::printf("  [f%d nodes/obj %.3f cap %.3f sah %.4g h %d ins %d]\n", int(frame.number()), double(published->size()) / frame.object_count(), double(published->capacity()) / frame.object_count(), a, states_[0].height, int(total_)); } //KNOB
     return published;
 }
 
-ATRIUM_FLATTEN bool ObjectTree::apply(const Change& change, bool may_reinsert)
+std::optional<std::uint32_t> ObjectTree::only_slot(const Nodes& nodes)
 {
-    const std::uint32_t slot = toolkit::slot_of(change);
-    const bool is_in = toolkit::in_structure(change.after);
-    // An update keeps the mesh.
-    const bool was_in =
-        change.kind == Change::Kind::update ? is_in : toolkit::in_structure(change.before);
-    if (was_in != is_in && ++churn_ > built_count_ / 2) {
-        return false;
-    }
-    if (!was_in) {
-        return !is_in || insert(slot, toolkit::padded_bounds(*change.after));
-    }
-    LeafRecord& record = leaves_[slot];
-    const PackedBox tight =
-        is_in ? PackedBox::of(toolkit::padded_bounds(*change.after)) : PackedBox();
-    if (is_in && still_fits(PackedBox::of(record.box), tight)) {
-        return true;
-    }
-    const ChildRef link = record.link;
-    ATRIUM_ASSERT(nodes_[link.node].children[link.lane] == (instance_bits | slot));
-    Node& node = nodes_.edit(link.node);
-    schedule_refit(link.node);
-    node.clear(link.lane);
-    if (!is_in) {
-        leaves_.erase(slot);
-        return true;
-    }
-    const Box box =
-        fattened(tight, to_float4(change.after->position) - to_float4(change.before->position))
-            .unpacked();
-    // It has strayed if it has moved by half its node's side since it was inserted. A cube's half
-    // area is three times its side squared, hence the 12.
-    if (may_reinsert &&
-        12 * (box.min() - record.inserted_at).squaredNorm() > states_[link.node].built_area) {
-        return ++churn_ <= built_count_ / 2 && insert(slot, box);
-    }
-    node.children[link.lane] = instance_bits | slot;
-    node.set_box(link.lane, record.box = box);
-    return true;
-}
-
-std::optional<std::uint32_t> ObjectTree::only_slot() const
-{
-    const auto& children = nodes_[0].children;
+    const auto& children = nodes->front().children;
     const std::uint32_t child = std::ranges::max(children);
     if (std::ranges::count(children, no_child) == width - 1 && is_leaf(child)) {
         return index_of(child);
@@ -168,133 +94,342 @@ std::size_t ObjectTree::bytes() const
     return nodes_.bytes() + states_.capacity() * sizeof(NodeState) + leaves_.bytes();
 }
 
-void ObjectTree::rebuild(const Frame& frame)
+bool ObjectTree::follow(const Frame& frame, std::span<const Change> changes)
 {
-    std::vector<BuildItem> items;
-    items.reserve(frame.object_count());
-    frame.for_each_object([&](const Object& object) {
-        if (toolkit::in_structure(&object)) {
-            items.emplace_back(PackedBox::of(toolkit::padded_bounds(object)), object.id.slot);
+    if (changes.empty()) {
+        return true;
+    }
+    const std::size_t most = frame.object_count() / 2;
+    if (changes.size() > most &&
+        std::cmp_greater(std::ranges::count(changes, Change::Kind::add, &Change::kind), most)) {
+        return false;
+    }
+    const auto slot_at = [&](std::size_t i) {
+        return toolkit::slot_of(changes[std::min(i, changes.size() - 1)]);
+    };
+    const bool is_cached = states_.size() <= cached_nodes;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        if (!is_cached) {
+            toolkit::prefetch_ahead(changes, i);
+            leaves_.prefetch(slot_at(i + link_lookahead));
+            if (const Link* const soon = leaves_.find(slot_at(i + node_lookahead))) {
+                prefetch(nodes_[*soon / width]);
+                platform::prefetch(&states_[*soon / width]);
+            }
         }
+        follow(changes[i]);
+    }
+    static_cast<void>(refit(0));
+    for (const std::uint32_t slot : strays_) {
+        // It may have been chosen twice.
+        if (const Link link = leaves_[slot];
+            nodes_[link / width].children[link % width] == (instance_bits | slot)) {
+            evict(link);
+            mark(link / width);
+        }
+    }
+    static_cast<void>(refit(0));
+    total_ += arrivals_.size(); //KNOB
+    if (arrivals_.size() > most) {
+        return false;
+    }
+    for (const BuildItem& item : arrivals_) {
+        insert(item);
+    }
+    place_overflow();
+    repair(changes.size(), arrivals_.size());
+    close_gaps();
+    return states_[0].height <= max_depth;
+}
+
+ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change& change)
+{
+    const std::uint32_t slot = toolkit::slot_of(change);
+    const Link* const link = leaves_.find(slot);
+    // An update keeps the mesh.
+    const bool is_in =
+        change.kind == Change::Kind::update ? link != nullptr : toolkit::in_structure(change.after);
+    if (link == nullptr) {
+        if (is_in) {
+            arrivals_.push_back(item_for(instance_bits | slot, leaf_box(*change.after)));
+        }
+        return;
+    }
+    const std::uint32_t node = *link / width;
+    ATRIUM_ASSERT(nodes_[node].children[*link % width] == (instance_bits | slot));
+    if (!is_in) {
+        take_out(*link);
+        leaves_.erase(slot);
+        mark(node);
+        return;
+    }
+    const PackedBox box = leaf_box(*change.after);
+    set_lane_box(nodes_.edit(node), *link % width, box);
+    const NodeState& state = states_[node];
+    if (node != 0 && !state.needs_refit &&
+        (change.kind == Change::Kind::rebuild ||
+         !encloses(lane_box(nodes_[state.link / width], state.link % width), box))) {
+        mark(node);
+    }
+}
+
+/// Clears an object's lane.
+ATRIUM_NOINLINE void ObjectTree::take_out(Link link)
+{
+    std::uint32_t node = link / width;
+    nodes_.edit(node).clear(link % width);
+    states_[node].lost_a_child = true;
+    for (; node != 0; node = states_[node].link / width) {
+        --states_[node].objects;
+    }
+    --states_[0].objects;
+}
+
+/// Has refit() recompute a node's box, and marks the path to it.
+void ObjectTree::mark(std::uint32_t node)
+{
+    states_[node].needs_refit = true;
+    while (node != 0) {
+        const Link link = states_[node].link;
+        node = link / width;
+        std::uint8_t& lanes = states_[node].marked_lanes;
+        if (std::exchange(lanes, lanes | 1U << link % width) != 0) {
+            return;
+        }
+    }
+}
+
+/// Returns the node's new box, or nothing if the old one stands.
+ATRIUM_FLATTEN std::optional<PackedBox> ObjectTree::refit(std::uint32_t node)
+{
+    NodeState& state = states_[node];
+    for (std::uint32_t lanes = std::exchange(state.marked_lanes, 0); lanes != 0; lanes &= lanes - 1) {
+        const int lane = std::countr_zero(lanes);
+        const std::uint32_t child = nodes_[node].children[lane];
+        std::optional<PackedBox> box = refit(child);
+        if (!box) {
+            continue;
+        }
+        const PackedBox old = lane_box(nodes_[node], lane);
+        if (!encloses(old, *box)) {
+            if (const float most = jump_growth * old.half_area(); box->half_area() > most) {
+                box = evict_jumpers(child, most);
+            }
+            note_spread(child, old, *box);
+        }
+        if (states_[child].lost_a_child && dissolve(child)) {
+            state.needs_refit = state.lost_a_child = true;
+        } else if (!simd::all_xyz((old.low == box->low) & (old.high == box->high))) {
+            set_lane_box(nodes_.edit(node), lane, *box);
+            state.needs_refit = true;
+        }
+    }
+    if (!state.needs_refit || node == 0) {
+        return {};
+    }
+    state.needs_refit = false;
+    if (state.lost_a_child) {
+        dissolve_children(node);
+    }
+    return packed_bounds(nodes_[node]);
+}
+
+/// Takes a node's own objects out, the outermost first, until it is small enough. Returns its box.
+ATRIUM_NOINLINE PackedBox ObjectTree::evict_jumpers(std::uint32_t node, float most_area)
+{
+    PackedBox bounds = packed_bounds(nodes_[node]);
+    for (int children = width - std::popcount(free_lanes(nodes_[node]));
+         children > 1 && bounds.half_area() > most_area; --children) {
+        const std::uint32_t lane = outermost_lane(nodes_[node]);
+        if (!is_leaf(nodes_[node].children[lane])) {
+            break;
+        }
+        evict(node * width + lane);
+        bounds = packed_bounds(nodes_[node]);
+    }
+    return bounds;
+}
+
+/// Objects that drift push a node's sides out into its neighbours. Now and then, this picks the
+/// object that leads the fastest side, however deep it lies. All nodes add to one count, so each
+/// gets its share of the picks and needs no count of its own.
+void ObjectTree::note_spread(std::uint32_t node, const PackedBox& before, const PackedBox& after)
+{
+    const Float4 size = after.high - after.low;
+    const Float4 rims = yzx(size) + yzx(yzx(size));
+    const Float4 lower = simd::max(before.low - after.low, Float4{}) * rims;
+    const Float4 upper = simd::max(after.high - before.high, Float4{}) * rims;
+    const Float4 both = lower + upper;
+    spread_ += (both[0] + both[1] + both[2]) * (states_[node].objects + base_n) /
+               (spread_per_stray * after.half_area());
+    if (spread_ < 1) {
+        return;
+    }
+    spread_ = 0;
+    const std::array growth{lower[0], upper[0], lower[1], upper[1], lower[2], upper[2]};
+    const auto side = std::ranges::max_element(growth) - growth.begin();
+    while (!is_leaf(node)) {
+        const Row& row = nodes_[node].planes[side];
+        const auto* const leader = side % 2 == 0 ? std::ranges::min_element(row) : std::ranges::max_element(row);
+        node = nodes_[node].children[leader - row.begin()];
+    }
+    strays_.push_back(index_of(node));
+}
+
+void ObjectTree::evict(Link link)
+{
+    const Node& node = nodes_[link / width];
+    arrivals_.push_back(item_for(node.children[link % width], lane_box(node, link % width)));
+    take_out(link);
+}
+
+/// Gives the room that a node has gained to a child that is small enough.
+ATRIUM_NOINLINE void ObjectTree::dissolve_children(std::uint32_t node)
+{
+    const auto room = static_cast<std::uint32_t>(std::popcount(free_lanes(nodes_[node])));
+    for (const std::uint32_t child : nodes_[node].children) {
+        if (child != no_child && !is_leaf(child) && states_[child].objects <= room + 1 && dissolve(child)) {
+            return;
+        }
+    }
+}
+
+/// Hands a node's children to its parent if that has room for them, which saves a test and a node.
+ATRIUM_NOINLINE bool ObjectTree::dissolve(std::uint32_t node)
+{
+    states_[node].lost_a_child = false;
+    const Link link = states_[node].link;
+    const std::uint32_t parent = link / width;
+    std::uint32_t room = free_lanes(nodes_[parent]) | 1U << link % width;
+    std::uint32_t used = ~free_lanes(nodes_[node]) & ((1U << width) - 1);
+    if (std::popcount(used) > std::popcount(room)) {
+        return false;
+    }
+    nodes_.edit(parent).clear(link % width);
+    for (; used != 0; used &= used - 1, room &= room - 1) {
+        const int lane = std::countr_zero(used);
+        put(parent * width + std::countr_zero(room), nodes_[node].children[lane],
+            lane_box(nodes_[node], lane));
+    }
+    free_node(node);
+    update_heights(parent);
+    return true;
+}
+
+/// The lane of a full node that a box should go down. Near the leaves it prefers a child with room.
+std::uint32_t ObjectTree::choose_lane(std::uint32_t node, const PackedBox& box) const
+{
+    const Node& parent = nodes_[node];
+    LaneCosts costs = insertion_costs(parent, box);
+    const std::uint32_t cheapest = cheapest_lane(costs);
+    const auto objects_in = [&](std::uint32_t lane) {
+        // A leaf counts as full. It reads the root's state, which saves a branch.
+        const std::uint32_t child = parent.children[lane];
+        const std::uint32_t objects = states_[is_leaf(child) ? 0 : child].objects;
+        return is_leaf(child) ? std::uint32_t{width} : objects;
+    };
+    if (objects_in(cheapest) != width) {
+        return cheapest;
+    }
+    const float penalty = detour_share * union_of(lane_box(parent, cheapest), box).half_area();
+    for (std::uint32_t half = 0; half < 2; ++half) {
+        const auto count = [&](std::uint32_t i) { return static_cast<std::int32_t>(objects_in(4 * half + i)); };
+        costs[half] += Int4{count(0), count(1), count(2), count(3)} == int{width} ? penalty : Float4{};
+    }
+    return cheapest_lane(costs);
+}
+
+/// Enlarges the boxes on an object's way down, and puts it in a free lane or in `overflow_`.
+ATRIUM_FLATTEN void ObjectTree::insert(const BuildItem& item)
+{
+    const PackedBox box = item.box();
+    for (std::uint32_t node = 0;;) {
+        ++states_[node].objects;
+        add_wear(node, 1);
+        if (const std::uint32_t room = free_lanes(nodes_[node]); room != 0) {
+            put(node * width + std::countr_zero(room), instance_bits | item.first(), box);
+            return;
+        }
+        const std::uint32_t lane = choose_lane(node, box);
+        const std::uint32_t child = nodes_[node].children[lane];
+        const PackedBox old = lane_box(nodes_[node], lane);
+        const PackedBox merged = union_of(old, box);
+        // Going on down would add the growth here, and as much again at the next level. A new node
+        // adds the merged area once.
+        if (is_leaf(child) || merged.half_area() > 2 * old.half_area()) {
+            overflow_.push_back({item, static_cast<Link>(node * width + lane)});
+            return;
+        }
+        prefetch(nodes_[child]);
+        if (!encloses(old, box)) {
+            set_lane_box(nodes_.edit(node), lane, merged);
+        }
+        node = child;
+    }
+}
+
+/// Builds a subtree in each lane that has overflowed. A chunk of the world that arrives in one
+/// frame so gets a proper tree, where pairing its objects one by one would make a long chain.
+void ObjectTree::place_overflow()
+{
+    std::ranges::sort(overflow_, {}, [](const Overflow& each) {
+        return std::uint64_t{each.link} << 32U | each.item.first();
     });
-    nodes_.assign(instance_tree(items, workers_.get()));
-    states_ = std::vector<NodeState>(nodes_.size());
-    needs_refit_ = std::vector<std::uint64_t>();
-    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
-        states_[node].built_area = toolkit::half_area(nodes_[node].bounds());
-        for (std::uint32_t lane = 0; lane < width; ++lane) {
-            record_link({node, lane}, nodes_[node].children[lane]);
+    for (auto next = overflow_.begin(); next != overflow_.end();) {
+        const Link link = next->link;
+        const Node& parent = nodes_[link / width];
+        items_.assign(1, item_for(parent.children[link % width], lane_box(parent, link % width)));
+        for (; next != overflow_.end() && next->link == link; ++next) {
+            items_.push_back(next->item);
         }
+        const std::uint32_t subtree = new_node();
+        graft(subtree);
+        put(link, subtree, packed_bounds(nodes_[subtree]));
+        update_heights(link / width);
     }
-    total_degradation_ = 0;
-    built_count_ = items.size();
-    churn_ = 0;
 }
 
-bool ObjectTree::insert(std::uint32_t slot, const Box& box)
+void ObjectTree::put(Link link, std::uint32_t child, const PackedBox& box)
 {
-    ChildRef link;
-    for (int depth = 1; depth < max_depth; ++depth) {
-        link.lane = cheapest_lane(nodes_[link.node], box);
-        const std::uint32_t child = nodes_[link.node].children[link.lane];
-        const Box occupied = nodes_[link.node].box(link.lane);
-        if (child == no_child) {
-            put(link, instance_bits | slot, box);
-            return true;
-        }
-        if (is_leaf(child)) {
-            const std::uint32_t pair = nodes_.size();
-            states_.push_back(
-                {.link = link, .built_area = toolkit::half_area(occupied.merged(box))});
-            put({pair, 0}, child, occupied);
-            put({pair, 1}, instance_bits | slot, box);
-            put(link, pair, occupied.merged(box));
-            return true;
-        }
-        // The box is enlarged at once, so that the frame's next insertion sees it.
-        put(link, child, occupied.merged(box));
-        link.node = child;
-    }
-    return false;
-}
-
-void ObjectTree::put(ChildRef link, std::uint32_t child, const Box& box)
-{
-    Node& node = nodes_.edit(link.node);
-    node.children[link.lane] = child;
-    node.set_box(link.lane, box);
+    Node& node = nodes_.edit(link / width);
+    node.children[link % width] = child;
+    set_lane_box(node, link % width, box);
     record_link(link, child);
-    schedule_refit(link.node);
 }
 
-void ObjectTree::record_link(ChildRef link, std::uint32_t child)
+void ObjectTree::record_link(Link link, std::uint32_t child)
 {
     if (is_leaf(child)) {
-        const Box box = nodes_[link.node].box(link.lane);
-        leaves_.insert(index_of(child)) = {link, box, box.min()};
+        leaves_.insert(index_of(child)) = link;
     } else if (child != no_child) {
         states_[child].link = link;
     }
 }
 
-void ObjectTree::schedule_refit(std::uint32_t node)
-{
-    if (node / 64 >= needs_refit_.size()) {
-        needs_refit_.resize(node / 64 + 1);
-    }
-    needs_refit_[node / 64] |= std::uint64_t{1} << node % 64;
-}
-
-ATRIUM_FLATTEN void ObjectTree::refit()
-{
-    for (std::size_t word = needs_refit_.size(); word-- > 0;) {
-        while (needs_refit_[word] != 0) {
-            const int bit = 63 - std::countl_zero(needs_refit_[word]);
-            needs_refit_[word] ^= std::uint64_t{1} << bit;
-            refit(static_cast<std::uint32_t>(64 * word + bit));
-        }
-    }
-}
-
-void ObjectTree::refit(std::uint32_t node)
-{
-    NodeState& state = states_[node];
-    const Box bounds = nodes_[node].bounds();
-    const float area = bounds.isEmpty() ? 0 : toolkit::half_area(bounds);
-    const float degradation =
-        area > state.built_area
-            ? std::min((area / state.built_area - 1) / (full_degradation_growth - 1), 1.0F)
-            : 0;
-    total_degradation_ += degradation - std::exchange(state.degradation, degradation);
-    if (node == 0) {
-        return;
-    }
-
-    const auto [parent, lane] = state.link;
-    ATRIUM_ASSERT(parent < node && nodes_[parent].children[lane] == node);
-    const Box stored = nodes_[parent].box(lane);
-    if (bounds.isEmpty()) {
-        // The empty node stays in the array until the next rebuild.
-        nodes_.edit(parent).clear(lane);
-        schedule_refit(parent);
-    } else if (stored.min() != bounds.min() || stored.max() != bounds.max()) {
-        nodes_.edit(parent).set_box(lane, bounds);
-        schedule_refit(parent);
-    }
-}
-
 void ObjectTree::check_invariants(std::span<const Node> nodes, const Frame& frame) const
 {
-    const std::size_t found = check_tree(nodes, [&](std::uint32_t slot, const Box& box) {
-        const LeafRecord& record = leaves_[slot];
-        ATRIUM_ASSERT(nodes[record.link.node].children[record.link.lane] == (instance_bits | slot));
-        ATRIUM_ASSERT(box.contains(record.box));
-    });
+    const std::size_t found = check_tree(nodes, [](std::uint32_t /*slot*/, const Box& /*box*/) {});
     ATRIUM_ASSERT(found == leaves_.count() && states_.size() == nodes.size());
+    for (std::uint32_t node = 0; node < nodes.size(); ++node) {
+        const NodeState& state = states_[node];
+        std::uint32_t objects = 0;
+        for (const std::uint32_t child : nodes[node].children) {
+            const bool is_node = child != no_child && !is_leaf(child);
+            objects += is_node ? states_[child].objects : static_cast<std::uint32_t>(is_leaf(child));
+            ATRIUM_ASSERT(!is_node || states_[child].height < state.height);
+        }
+        ATRIUM_ASSERT(state.objects == objects && state.marked_lanes == 0);
+        ATRIUM_ASSERT(node == 0 || (nodes[state.link / width].children[state.link % width] == node &&
+                                    std::popcount(free_lanes(nodes[node])) <= int{width} - 2));
+    }
     frame.for_each_object([&](const Object& object) {
-        ATRIUM_ASSERT(toolkit::in_structure(&object)
-                          ? leaves_[object.id.slot].box.contains(object.bounds)
-                          : !leaves_.contains(object.id.slot));
+        const Link* const link = leaves_.find(object.id.slot);
+        ATRIUM_ASSERT(toolkit::in_structure(&object) == (link != nullptr));
+        if (link != nullptr) {
+            const Node& node = nodes[*link / width];
+            ATRIUM_ASSERT(node.children[*link % width] == (instance_bits | object.id.slot));
+            ATRIUM_ASSERT(node.box(*link % width).contains(object.bounds));
+        }
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
@@ -9,11 +10,12 @@
 #include <atrium/toolkit/internal/slot_map.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
-#include "node.hpp"
+#include "binned_sah.hpp"
 
 namespace atrium::bvh {
 
-/// The top level, whose leaves are object slots. object_tree.cpp says how it is kept current.
+/// The top level, whose leaves are object slots. object_tree.cpp follows a frame's changes, and
+/// object_treelets.cpp keeps the tree good. Every node of the array is in the tree.
 class ObjectTree {
 public:
     using Nodes = toolkit::SnapshotArray<Node>::Published;
@@ -23,52 +25,91 @@ public:
     /// Takes a build's changes, and publishes the tree.
     [[nodiscard]] Nodes apply(const Frame& frame, std::span<const Change> changes);
     /// The slot of the root's only child, if it has just one and that is an object.
-    [[nodiscard]] std::optional<std::uint32_t> only_slot() const;
+    [[nodiscard]] static std::optional<std::uint32_t> only_slot(const Nodes& nodes);
     [[nodiscard]] std::size_t bytes() const;
 
 private:
-    /// Where a node or an object is linked into its parent.
-    struct ChildRef {
-        std::uint32_t node = 0;
-        std::uint32_t lane = 0;
-    };
-    struct LeafRecord {
-        ChildRef link;
-        /// The fattened box that its node holds.
-        Box box;
-        /// The lowest corner of that box when the object was last inserted.
-        Vec3 inserted_at = Vec3::Zero();
-    };
+    /// Where a node or an object hangs: its parent's index times the width, plus its lane.
+    using Link = std::uint32_t;
+
     struct NodeState {
-        ChildRef link;
-        float built_area = 0;
-        /// How much its area has grown since it was built, from 0 to 1.
-        float degradation = 0;
+        Link link = 0;
+        /// How many objects are below it.
+        std::uint32_t objects = 0;
+        /// How many have been inserted below it since it was built, or as much harm by other means.
+        std::uint32_t wear = 0;
+        /// The number of nodes on its longest path down, itself included.
+        std::uint8_t height = 0;
+        /// A bit for each lane whose node refit() must visit.
+        std::uint8_t marked_lanes = 0;
+        bool needs_refit : 1 = false;
+        bool lost_a_child : 1 = false;
+        /// Whether it is in `worn_`.
+        bool is_queued : 1 = false;
     };
 
-    /// Returns false if it is time to rebuild the tree.
-    [[nodiscard]] bool apply(const Change& change, bool may_reinsert);
-    void rebuild(const Frame& frame);
-    /// Returns false if the tree would get too deep.
-    [[nodiscard]] bool insert(std::uint32_t slot, const Box& box);
-    void put(ChildRef link, std::uint32_t child, const Box& box);
-    void record_link(ChildRef link, std::uint32_t child);
-    void schedule_refit(std::uint32_t node);
-    void refit();
-    void refit(std::uint32_t node);
+    /// An object that is bound for a lane that is taken.
+    struct Overflow {
+        BuildItem item;
+        Link link;
+    };
+
+    // object_tree.cpp
+
+    /// Returns false if the tree should be built afresh instead.
+    [[nodiscard]] bool follow(const Frame& frame, std::span<const Change> changes);
+    void follow(const Change& change);
+    void take_out(Link link);
+    void mark(std::uint32_t node);
+    [[nodiscard]] std::optional<PackedBox> refit(std::uint32_t node);
+    [[nodiscard]] PackedBox evict_jumpers(std::uint32_t node, float most_area);
+    void note_spread(std::uint32_t node, const PackedBox& before, const PackedBox& after);
+    void evict(Link link);
+    void dissolve_children(std::uint32_t node);
+    [[nodiscard]] bool dissolve(std::uint32_t node);
+    [[nodiscard]] std::uint32_t choose_lane(std::uint32_t node, const PackedBox& box) const;
+    void insert(const BuildItem& item);
+    void place_overflow();
+    void put(Link link, std::uint32_t child, const PackedBox& box);
+    void record_link(Link link, std::uint32_t child);
     void check_invariants(std::span<const Node> nodes, const Frame& frame) const;
+
+    // object_treelets.cpp
+
+    /// An item for a tree that graft() will take. `child` is an object or a node.
+    [[nodiscard]] static BuildItem item_for(std::uint32_t child, const PackedBox& box);
+    void rebuild(const Frame& frame);
+    void add_wear(std::uint32_t node, std::uint32_t wear);
+    void repair(std::size_t changes, std::size_t insertions);
+    [[nodiscard]] std::size_t rebuild_treelet(std::uint32_t root);
+    void graft(std::uint32_t root);
+    void adopt(std::uint32_t node, const Node& content);
+    void update_heights(std::uint32_t node);
+    [[nodiscard]] std::uint32_t new_node();
+    void free_node(std::uint32_t node);
+    void close_gaps();
 
     std::shared_ptr<Workers> workers_;
     toolkit::SnapshotArray<Node> nodes_;
     std::vector<NodeState> states_;
-    toolkit::SlotMap<LeafRecord> leaves_;
-    /// A bit for each node. Children have higher indices than their parents.
-    std::vector<std::uint64_t> needs_refit_;
-    double total_degradation_ = 0;
-    /// How many objects the last rebuild had.
-    std::size_t built_count_ = 0;
-    /// How many have been added, removed or reinserted since.
-    std::size_t churn_ = 0;
+    toolkit::SlotMap<Link> leaves_;
+    /// The treelets that are due to be rebuilt, by their roots. An entry counts if that is queued.
+    std::deque<std::uint32_t> worn_;
+    /// In items: how far the rebuilding of treelets has overrun its budget.
+    std::size_t debt_ = 0; std::size_t total_ = 0; //KNOB
+    /// How far nodes have spread since the last stray was chosen, where 1 earns the next.
+    float spread_ = 0;
+
+    // These are empty between builds.
+    /// The slots of the objects that are to be taken out and inserted again.
+    std::vector<std::uint32_t> strays_;
+    /// The objects that wait to be inserted.
+    std::vector<BuildItem> arrivals_;
+    std::vector<Overflow> overflow_;
+    /// What graft() builds a tree over.
+    std::vector<BuildItem> items_;
+    std::vector<std::uint32_t> free_nodes_;
+
     toolkit::CheckSchedule checks_;
 };
 

@@ -280,7 +280,7 @@ std::size_t check_tree(std::span<const Node> nodes,
             check_leaf(index_of(child), box);
             ++leaves;
         } else if (child != no_child) {
-            ATRIUM_ASSERT(child > root && child < nodes.size());
+            ATRIUM_ASSERT(child < nodes.size());
             ATRIUM_ASSERT(box.contains(nodes[child].bounds()));
             leaves += check_tree(nodes, check_leaf, child, depth + 1);
         }

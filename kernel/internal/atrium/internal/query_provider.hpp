@@ -11,19 +11,24 @@ namespace atrium {
 /// The service to which the kernel leaves everything about queries. The container provides it.
 class QueryProvider {
 public:
-    static constexpr std::string_view id = "QueryProvider/1";
+    static constexpr std::string_view id = "QueryProvider/2";
     static constexpr std::string_view plugin = "cds_container";
 
+    /// Frees the snapshots that readers have let go of since the last build. It comes before a
+    /// frame's first edit, so that the edits reuse that memory. It never waits.
+    virtual void collect() = 0;
     /// Publishes the frame of the last Build message, which every subscriber has accepted.
     virtual void commit() = 0;
     virtual void settle() = 0;
     virtual void bind(std::string_view query, std::string_view structure) = 0;
 
-    // Any thread may call these two.
+    // Any thread may call these three.
 
     /// Builds what a query needs, and publishes a snapshot that can answer it.
     virtual void activate(std::string_view query_id) = 0;
     [[nodiscard]] virtual NamedQuery open(std::string_view name) = 0;
+    /// See World::prepare.
+    [[nodiscard]] virtual std::shared_ptr<const void> prepare(const Mesh& mesh) = 0;
 
 protected:
     ~QueryProvider() = default;

@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 #include <atrium/detail/platform.hpp>
@@ -15,9 +18,10 @@ namespace atrium::toolkit {
 
 /// An array that the writer edits, and publishes as flat, immutable copies.
 ///
-/// The array logs which items are edited. Once readers have let go of a copy, that copy is brought
-/// up to date by replaying the log, and is published again. So publishing costs what changed, not
-/// what exists. In steady use there are three arrays: the writer's, the latest copy and a spare.
+/// The writer edits a copy that no reader holds, and publishes that very copy. It then takes
+/// another that readers have let go of, and brings it up to date by copying the items that were
+/// edited meanwhile. So publishing costs what changed, not what exists. In steady use there are two
+/// copies, and one more for each older version that a reader holds.
 ///
 /// One thread at a time may call its methods. Any thread may read a published copy, or let it go.
 template <class Item>
@@ -27,36 +31,45 @@ public:
     using Published = std::shared_ptr<const std::vector<Item>>;
 
     /// The number of items in the writer's array.
-    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(items_.size()); }
+    [[nodiscard]] std::uint32_t size() const { return size_; }
 
-    /// Reads an item of the writer's array. `index` must be below size().
+    /// Reads an item of the writer's array. `index` must be below size(). The reference lasts until
+    /// the array is next published or resized.
     [[nodiscard]] const Item& operator[](std::uint32_t index) const
     {
-        ATRIUM_ASSERT(index < items_.size());
-        return items_[index];
+        ATRIUM_ASSERT(index < size_);
+        return draft()[index];
     }
 
     /// Gives an item to change, until the next publish(). An index beyond the end grows the array
     /// with default items, which invalidates all references into it.
     [[nodiscard]] Item& edit(std::uint32_t index)
     {
-        if (index >= items_.size()) {
-            resize(items_, index + 1);
-            is_edited_.resize(std::max(is_edited_.size(), items_.size()));
+        if (index >= size_) [[unlikely]] {
+            set_size(index + 1);
         }
-        if (is_edited_[index] == 0) {
-            is_edited_[index] = 1;
-            edited_.push_back(index);
-        }
-        return items_[index];
+        note_edit(index);
+        ++edit_count_;
+        return draft()[index];
     }
 
-    /// Replaces all the items, and frees the old ones. Readers keep the copies that they hold.
+    /// Replaces all the items, and frees the old ones. Readers keep the copies that they hold. The
+    /// vector's capacity is kept as room to grow.
     void assign(std::vector<Item> items)
     {
         *this = SnapshotArray();
-        items_ = std::move(items);
-        is_edited_.resize(items_.size());
+        draft() = std::move(items);
+        set_size(static_cast<std::uint32_t>(draft().size()));
+    }
+
+    /// Drops the items from `size` on, which must not be above size().
+    void truncate(std::uint32_t size)
+    {
+        ATRIUM_ASSERT(size <= size_);
+        if (size < size_) {
+            set_size(size);
+            ++edit_count_;
+        }
     }
 
     /// Drops the items at the end for which `is_unused(item)` holds, so that an array indexed by
@@ -67,52 +80,43 @@ public:
     template <class Predicate>
     void trim(const Predicate& is_unused)
     {
-        std::size_t end = items_.size();
-        trim_credit_ += trimmed_per_edit * edited_.size();
-        for (; end > 0 && trim_credit_ > 0 && is_unused(items_[end - 1]); --trim_credit_) {
+        if (edit_count_ == 0) {
+            return;
+        }
+        std::uint32_t end = size_;
+        trim_credit_ += trimmed_per_edit * edit_count_;
+        for (; end > 0 && trim_credit_ > 0 && is_unused(draft()[end - 1]); --trim_credit_) {
             --end;
         }
-        trim_credit_ = std::min(trim_credit_, end);
-        if (end < items_.size()) {
-            resize(items_, end);
-        }
+        trim_credit_ = std::min<std::size_t>(trim_credit_, end);
+        truncate(end);
     }
 
     /// Returns the items as they are. If nothing was edited, that is the same copy as last time.
     /// Call it at every build all the same, since that is when old copies let go of removed items.
     [[nodiscard]] Published publish()
     {
+        ++publications_;
+        if (edit_count_ > 0 || !latest_) {
+            publish_draft();
+        }
+        while (copies_.size() > 2 && (copies_.size() > max_copies ||
+                                      copies_.front().published + max_idle < publications_)) {
+            copies_.erase(copies_.begin());
+        }
         for (KeptCopy& kept : copies_) {
-            kept.stale.insert(kept.stale.end(), edited_.begin(), edited_.end());
-            shrink_if_oversized(kept.stale);
+            if (is_free(kept) && (!std::is_trivially_destructible_v<Item> ||
+                                  is_oversized(kept.copy->items.capacity(), size_))) {
+                refresh(kept);
+            }
         }
-        std::shared_ptr<Copy> copy = refresh_spare();
-        const bool is_unchanged = latest_ && edited_.empty();
-        for (const std::uint32_t index : edited_) {
-            is_edited_[index] = 0;
-        }
-        shrink_if_oversized(edited_);
-        edited_.clear();
-        if (is_unchanged) {
-            return latest_;
-        }
-        resize(is_edited_, items_.size());
-        if (!copy) {
-            copy = std::make_shared<Copy>(items_);
-            copies_.push_back({copy});
-        }
-        ATRIUM_ASSERT(copy->items.size() == items_.size());
-        copy->in_use.store(true, std::memory_order_relaxed);
-        latest_ = Published(&copy->items, [copy](const auto* /*items*/) {
-            copy->in_use.store(false, std::memory_order_release);
-        });
         return latest_;
     }
 
-    /// The memory of the writer's array, and of the copies that it keeps for reuse.
+    /// The memory of the copies that it keeps.
     [[nodiscard]] std::size_t bytes() const
     {
-        std::size_t capacity = items_.capacity();
+        std::size_t capacity = draft_ ? draft_->items.capacity() : 0;
         for (const KeptCopy& kept : copies_) {
             capacity += kept.copy->items.capacity();
         }
@@ -120,32 +124,36 @@ public:
     }
 
 private:
-    struct Copy {
-        explicit Copy(std::vector<Item> current) : items(std::move(current)) {}
+    /// A bit for each item.
+    using Bits = std::vector<std::uint64_t>;
 
+    struct Copy {
         std::vector<Item> items;
         std::atomic<bool> in_use{false};
     };
 
-    /// The log is not part of the copy, so that a reader who holds on to one does not keep it
-    /// alive.
+    /// The bits are not part of the copy, so that a reader who holds on to one does not keep them.
     struct KeptCopy {
         std::shared_ptr<Copy> copy;
-        /// The indices that have been edited since the copy was last brought up to date.
-        std::vector<std::uint32_t> stale{};
+        /// The value of `publications_` when it was last published.
+        std::uint64_t published;
+        /// The items that have been edited since the copy was last brought up to date.
+        Bits stale{};
     };
 
     /// In items. More would free sparse arrays sooner, and let a frame do more work for one edit.
     static constexpr std::size_t trimmed_per_edit = 16;
+    /// In calls of publish(). A third copy is kept for so long, since a worker that held a version
+    /// once is likely to again, and a new copy costs as much as the whole array.
+    static constexpr std::uint64_t max_idle = 256;
+    /// Each copy that is kept adds to the cost of publishing.
+    static constexpr std::size_t max_copies = 8;
 
     /// Memory is given back once under a quarter of it is in use. That margin keeps an array whose
     /// size wavers from being reallocated again and again.
-    template <class Element>
-    static void shrink_if_oversized(std::vector<Element>& elements)
+    [[nodiscard]] static bool is_oversized(std::size_t capacity, std::size_t size)
     {
-        if (elements.capacity() > 4 * elements.size() + 64) {
-            elements.shrink_to_fit();
-        }
+        return capacity > 4 * size + 64;
     }
 
     /// Leaves an eighth to spare, since one item more would otherwise double a whole tree.
@@ -156,49 +164,109 @@ private:
             elements.reserve(size + size / 8 + 8);
         }
         elements.resize(size);
-        shrink_if_oversized(elements);
+        if (is_oversized(elements.capacity(), size)) {
+            elements.shrink_to_fit();
+        }
     }
 
-    /// Returns a copy that no reader holds, brought up to date; or null if there is none. It drops
-    /// other free copies, and those that a reader has held so long that a new one would be cheaper.
-    std::shared_ptr<Copy> refresh_spare()
+    [[nodiscard]] static bool is_free(const KeptCopy& kept)
     {
-        std::shared_ptr<Copy> spare;
-        std::erase_if(copies_, [&](const KeptCopy& kept) {
-            if (kept.copy->in_use.load(std::memory_order_acquire)) {
-                return kept.stale.size() > 2 * items_.size();
-            }
-            if (!spare) {
-                spare = kept.copy;
-            }
-            return spare != kept.copy;
-        });
-        if (!spare) {
-            return nullptr;
+        return !kept.copy->in_use.load(std::memory_order_acquire);
+    }
+
+    void note_edit(std::uint32_t index) { edited_[index / 64] |= std::uint64_t{1} << index % 64; }
+
+    ATRIUM_NOINLINE void set_size(std::uint32_t size)
+    {
+        resize(edited_, std::max<std::size_t>(edited_.size(), size / 64 + 1));
+        resize(draft(), size);
+        for (std::uint32_t added = size_; added < size; ++added) {
+            note_edit(added);
         }
-        std::vector<std::uint32_t>& stale =
-            std::ranges::find(copies_, spare, &KeptCopy::copy)->stale;
-        resize(spare->items, items_.size());
-        if (stale.size() > items_.size() / 2) {
-            spare->items = items_;
-        } else {
-            for (const std::uint32_t index : stale) {
-                if (index < items_.size()) {
-                    spare->items[index] = items_[index];
+        size_ = size;
+    }
+
+    /// The writer's array. It is chosen as late as can be, when readers have had time to move on.
+    [[nodiscard]] std::vector<Item>& draft() const
+    {
+        if (!draft_) [[unlikely]] {
+            begin_draft();
+        }
+        return draft_->items;
+    }
+
+    ATRIUM_NOINLINE void begin_draft() const
+    {
+        const auto spare = std::find_if(copies_.rbegin(), copies_.rend(), is_free);
+        if (spare == copies_.rend()) {
+            draft_ = copy_of_latest();
+            return;
+        }
+        refresh(*spare);
+        draft_ = std::move(spare->copy);
+        copies_.erase(std::prev(spare.base()));
+    }
+
+    [[nodiscard]] std::shared_ptr<Copy> copy_of_latest() const
+    {
+        auto copy = std::make_shared<Copy>();
+        if (latest_) {
+            copy->items.reserve(latest_->capacity());
+            copy->items = *latest_;
+        }
+        return copy;
+    }
+
+    /// Makes a free copy equal to the latest.
+    void refresh(KeptCopy& kept) const
+    {
+        const std::vector<Item>& latest = *latest_;
+        std::vector<Item>& items = kept.copy->items;
+        resize(items, latest.size());
+        for (std::size_t word = 0; word < kept.stale.size(); ++word) {
+            for (std::uint64_t bits = kept.stale[word]; bits != 0; bits &= bits - 1) {
+                if (const std::size_t index = 64 * word + std::countr_zero(bits);
+                    index < latest.size()) {
+                    items[index] = latest[index];
                 }
             }
         }
-        stale.clear();
-        return spare;
+        kept.stale.clear();
     }
 
-    std::vector<Item> items_;
-    /// Whether each index is in `edited_`.
-    std::vector<std::uint8_t> is_edited_;
-    /// The indices edited since the last publish(), each once. Some may have been trimmed since.
-    std::vector<std::uint32_t> edited_;
-    std::vector<KeptCopy> copies_;
+    void publish_draft()
+    {
+        const std::vector<Item>& items = draft();
+        std::erase_if(copies_,
+                      [&](const KeptCopy& kept) { return kept.copy->items.capacity() < size_; });
+        for (KeptCopy& kept : copies_) {
+            kept.stale.resize(std::max(kept.stale.size(), edited_.size()));
+            std::ranges::transform(edited_, kept.stale, kept.stale.begin(), std::bit_or());
+        }
+        copies_.push_back({draft_, publications_});
+        draft_->in_use.store(true, std::memory_order_relaxed);
+        latest_ = Published(&items, [copy = std::move(draft_)](const auto* /*items*/) {
+            copy->in_use.store(false, std::memory_order_release);
+        });
+        resize(edited_, size_ / 64 + 1);
+        std::ranges::fill(edited_, 0);
+        edit_count_ = 0;
+        // The build that fills the array pays for the second copy, and not the small one after it.
+        if (copies_.size() == 1) {
+            copies_.insert(copies_.begin(), {copy_of_latest(), publications_});
+        }
+    }
+
+    /// Null from publish() until an item is next read or edited.
+    mutable std::shared_ptr<Copy> draft_;
+    /// The other copies, in the order in which they were published. The last is `latest_`.
+    mutable std::vector<KeptCopy> copies_;
     Published latest_;
+    std::uint32_t size_ = 0;
+    /// The items that have been edited since the last publish(), and how many edits that took.
+    Bits edited_;
+    std::size_t edit_count_ = 0;
+    std::uint64_t publications_ = 0;
     /// How many items trim() may still drop.
     std::size_t trim_credit_ = 0;
 };

@@ -15,7 +15,8 @@ namespace atrium::toolkit {
 /// A whole structure, given a tree over objects and a tree over one mesh part's triangles.
 ///
 /// It passes each edit to the tree over objects, builds one tree for each mesh part however many
-/// objects use it, and publishes both levels as a Traversal.
+/// objects use it, and publishes both levels as a Traversal. It serves World::prepare, and if only
+/// stores read it, it builds the trees of new meshes on a store's thread.
 ///
 /// @tparam ObjectTree The top level, over the objects' padded bounds in world space. It needs:
 ///   - `insert(slot, box)`, `move(slot, box)` and `remove(slot)`;
@@ -71,7 +72,7 @@ public:
                       std::shared_ptr<const Settings> settings = std::make_shared<const Settings>())
         : settings_(std::move(settings)), top_(make_top(*settings_)),
           meshes_(std::move(workers), [this](const auto& request) {
-              return LazyTree(request.part, settings_, request.is_terrain_chunk);
+              return LazyTree(request.part, settings_, request.is_terrain_chunk || request.is_postponed);
           })
     {
     }
@@ -95,7 +96,7 @@ public:
                 top_.remove(slot_of(change));
             }
         }
-        auto view = std::make_shared<const View>(frame, settings_, top_, meshes_.apply(changes));
+        auto view = std::make_shared<const View>(frame, settings_, top_, meshes_.apply(changes, may_postpone_));
 #ifndef NDEBUG
         if constexpr (requires { top_.check_invariants(); }) {
             if (checks_.is_due(*frame, changes)) {
@@ -104,6 +105,26 @@ public:
         }
 #endif
         return view;
+    }
+
+    /// Builds the trees of a mesh's parts. See Structure::prepare.
+    std::shared_ptr<const void> prepare(const Mesh& mesh, Workers& workers) override
+    {
+        return meshes_.prepare(mesh, workers);
+    }
+
+    /// Lets builds leave out the trees of new parts. See Structure::allow_postponing.
+    void allow_postponing(bool allowed) override { may_postpone_ = allowed; }
+
+    /// Builds the trees that were left out. See Structure::catch_up.
+    void catch_up(Workers& workers) override
+    {
+        const auto parts = meshes_.take_postponed();
+        workers.share(parts.size(), [&](std::size_t i) {
+            if (const auto part = parts[i].lock()) {
+                part->tree->build();
+            }
+        });
     }
 
 private:
@@ -164,6 +185,7 @@ private:
     std::shared_ptr<const Settings> settings_;
     ObjectTree top_;
     Instances<LazyTree> meshes_;
+    bool may_postpone_ = false;
     CheckSchedule checks_;
 };
 

@@ -51,6 +51,18 @@ public:
                                : visit_without_tree(part, probe, visitor);
     }
 
+    /// Builds the tree, unless there is one. Any thread may call it.
+    void build() const
+    {
+        const Tree* known = tree_.load();
+        if (known == nullptr) {
+            const Tree* const made = new_tree();
+            if (!tree_.compare_exchange_strong(known, made)) {
+                delete made;
+            }
+        }
+    }
+
     [[nodiscard]] std::size_t bytes() const
     {
         const auto bytes_of = [](const auto* made) {
@@ -87,7 +99,7 @@ private:
         const std::uint64_t build_cost = work_to_build_per_triangle * part_->triangles.size();
         if (const std::uint64_t before = work_.fetch_add(work, std::memory_order_relaxed);
             before < build_cost && before + work >= build_cost) {
-            tree_ = new_tree();
+            build();
         }
         return result;
     }

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 #include <atrium/container.hpp>
 #include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/detail/part_index.hpp>
+#include <atrium/toolkit/detail/shared_cache.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
 namespace atrium::toolkit {
@@ -26,8 +28,8 @@ namespace atrium::toolkit {
 ATRIUM_ALWAYS_INLINE inline void prefetch_ahead(std::span<const Change> changes, std::size_t now)
 {
     if (const Object* soon = changes[std::min(now + 16, changes.size() - 1)].after) {
-        platform::prefetch(soon);
-        platform::prefetch(&soon->only_moved);
+        platform::prefetch(&soon->id);
+        platform::prefetch(&soon->position.z());
     }
 }
 
@@ -55,48 +57,13 @@ private:
     std::size_t unchecked_ = 0;
 };
 
-/// Makes one `Made` for each key, and shares it for as long as anything uses it. A `Made` must keep
-/// what its key points to alive, so that no other key can have that address.
-template <class Made>
-class SharedCache {
-public:
-    template <class Make>
-    [[nodiscard]] std::shared_ptr<Made> get(const void* key, const Make& make)
-    {
-        std::weak_ptr<Made>& known = entries_[key];
-        std::shared_ptr<Made> made = known.lock();
-        if (!made) {
-            const auto counted = std::make_shared<Counted>(Counted{make(), token_});
-            known = made = std::shared_ptr<Made>(counted, &counted->made);
-        }
-        return made;
-    }
-
-    /// Frees the entries that nothing uses, once those are the majority and so pay for the search.
-    void sweep()
-    {
-        if (entries_.size() > 2 * static_cast<std::size_t>(token_.use_count()) + 64) {
-            std::erase_if(entries_, [](const auto& entry) { return entry.second.expired(); });
-            entries_.rehash(0);
-        }
-    }
-
-private:
-    struct Counted {
-        Made made;
-        std::shared_ptr<const char> token;
-    };
-
-    std::unordered_map<const void*, std::weak_ptr<Made>> entries_;
-    /// Each living `Made` holds a copy, so its use count says how many there are.
-    std::shared_ptr<const char> token_ = std::make_shared<const char>();
-};
-
 /// The lower level of a two-level structure. It keeps a `Tree` for each mesh part, which is built
 /// once however many objects and snapshots use it, and is freed with the last of them.
 ///
 /// A `Tree` is movable and has `bytes()`. An `Index` finds a mesh's parts, and has the constructors
 /// of a PartIndex.
+///
+/// One thread at a time may call apply(). Any thread may call the rest, even meanwhile.
 template <class Tree, class Index = PartIndex>
 class Instances {
 public:
@@ -105,6 +72,8 @@ public:
         std::shared_ptr<const MeshPart> mesh;
         /// Empty only during the build that makes it.
         std::optional<Tree> tree{};
+        /// Whether that build has listed it.
+        bool is_requested = false;
     };
 
     /// A mesh, with the trees of its parts. All objects that use the mesh share it.
@@ -126,8 +95,8 @@ public:
 
         [[nodiscard]] const Shape& shape(std::uint32_t slot) const
         {
-            ATRIUM_ASSERT(slot < shapes_->size() && (*shapes_)[slot] != nullptr);
-            return *(*shapes_)[slot];
+            ATRIUM_ASSERT(slot < shape_numbers_->size() && (*shape_numbers_)[slot] != no_shape);
+            return *(*shapes_)[(*shape_numbers_)[slot]];
         }
 
         /// Calls `visit(part_index, tree)` for the parts of an object that a local probe touches.
@@ -163,6 +132,7 @@ public:
         friend class Instances;
 
         SnapshotArray<const Object*>::Published objects_;
+        SnapshotArray<std::uint32_t>::Published shape_numbers_;
         typename SnapshotArray<std::shared_ptr<const Shape>>::Published shapes_;
         std::size_t table_bytes_ = 0;
     };
@@ -174,6 +144,10 @@ public:
         const Part* earlier;
         /// Whether it is one of many chunks of terrain, most of which no query may ever come near.
         bool is_terrain_chunk;
+        /// Whether the part will be among take_postponed(), so that slow work may wait until then.
+        bool is_postponed;
+        /// The threads that may help.
+        Workers& workers;
     };
     /// Several threads may call it at once.
     using TreeBuilder = std::function<Tree(const Request&)>;
@@ -184,50 +158,138 @@ public:
     }
 
     /// Takes a build's changes, and builds the trees of any new parts.
-    [[nodiscard]] View apply(std::span<const Change> changes)
+    [[nodiscard]] View apply(std::span<const Change> changes, bool postpones = false)
     {
-        // Held until the end, so that a mesh that passes from one object to another keeps its
-        // trees.
-        std::vector<std::shared_ptr<const Shape>> replaced;
-        for (std::size_t i = 0; i < changes.size(); ++i) {
-            prefetch_ahead(changes, i);
-            const Change& change = changes[i];
-            const std::uint32_t slot = slot_of(change);
-            objects_.edit(slot) = change.after;
-            if (change.kind != Change::Kind::update) {
-                auto shape = in_structure(change.after)
-                                 ? shape_of(*change.after, shapes_.edit(slot).get())
-                                 : nullptr;
-                replaced.push_back(std::exchange(shapes_.edit(slot), std::move(shape)));
+        if (!changes.empty()) {
+            // Changes are in the order of their slots, so this grows each table once.
+            const std::uint32_t last = slot_of(changes.back());
+            if (last >= shape_numbers_.size()) {
+                static_cast<void>(objects_.edit(last));
+                static_cast<void>(shape_numbers_.edit(last));
             }
         }
-        build_pending_trees();
-        shape_cache_.sweep();
-        part_cache_.sweep();
+        NewParts new_parts{.workers = *workers_, .postpones = postpones};
+        for (std::size_t i = 0; i < changes.size(); ++i) {
+            prefetch_ahead(changes, i);
+            objects_.edit(slot_of(changes[i])) = changes[i].after;
+            if (changes[i].kind != Change::Kind::update) {
+                change_shape(changes[i], new_parts);
+            }
+        }
+        build_trees(new_parts);
+        // This comes last, so that a mesh that passes from one object to another keeps its trees.
+        drop_unused_shapes();
         objects_.trim([](const Object* object) { return object == nullptr; });
-        shapes_.trim([](const auto& shape) { return shape == nullptr; });
+        shape_numbers_.trim([](std::uint32_t number) { return number == no_shape; });
         View view;
         view.objects_ = objects_.publish();
+        view.shape_numbers_ = shape_numbers_.publish();
         view.shapes_ = shapes_.publish();
-        view.table_bytes_ = objects_.bytes() + shapes_.bytes();
+        view.table_bytes_ = objects_.bytes() + shape_numbers_.bytes() + shapes_.bytes();
         return view;
     }
 
+    /// Builds the trees of a mesh. While the result lives, apply() finds them ready.
+    [[nodiscard]] std::shared_ptr<const void> prepare(const Mesh& mesh, Workers& workers)
+    {
+        if (mesh.parts().empty()) {
+            return nullptr;
+        }
+        return shape_cache_.get(mesh.identity(), [&] {
+            Shape shape{mesh, {}, Index(mesh)};
+            shape.parts.reserve(mesh.parts().size());
+            for (const auto& part : mesh.parts()) {
+                shape.parts.push_back(part_cache_.get(part.get(), [&] {
+                    return Part{part, build_tree_({*part, nullptr, false, false, workers})};
+                }));
+            }
+            return shape;
+        });
+    }
+
+    /// Returns the parts that have been postponed since the last call.
+    [[nodiscard]] std::vector<std::weak_ptr<const Part>> take_postponed()
+    {
+        const std::scoped_lock lock(postponed_mutex_);
+        return std::exchange(postponed_, {});
+    }
+
 private:
-    struct PendingTree {
-        Part* owner;
-        Request request;
+    /// The parts that one call of apply() has yet to build trees for.
+    struct NewParts {
+        Workers& workers;
+        bool postpones;
+        std::vector<std::pair<std::shared_ptr<Part>, Request>> requests{};
     };
 
+    /// A shape's index in `shapes_`, and how many objects have it.
+    struct ShapeUse {
+        std::uint32_t number = no_shape;
+        std::uint32_t objects = 0;
+    };
+
+    /// This entry of `shapes_` is always null.
+    static constexpr std::uint32_t no_shape = 0;
     /// Terrain of more parts than this counts as chunked. For fewer, putting off trees saves
     /// little.
     static constexpr std::size_t few_chunks = 16;
 
+    void change_shape(const Change& change, NewParts& new_parts)
+    {
+        std::uint32_t& number = shape_numbers_.edit(slot_of(change));
+        const std::uint32_t earlier = std::exchange(number, no_shape);
+        if (earlier != no_shape && --uses_.at(change.before->mesh.identity()).objects == 0) {
+            unused_.push_back(change.before->mesh.identity());
+        }
+        if (!in_structure(change.after)) {
+            return;
+        }
+        ShapeUse& use = uses_[change.after->mesh.identity()];
+        if (use.number == no_shape) {
+            auto shape = shape_of(*change.after,
+                                  earlier != no_shape ? shapes_[earlier].get() : nullptr, new_parts);
+            use.number = take_free_number();
+            shapes_.edit(use.number) = std::move(shape);
+        }
+        ++use.objects;
+        number = use.number;
+    }
+
+    [[nodiscard]] std::uint32_t take_free_number()
+    {
+        while (!free_numbers_.empty()) {
+            const std::uint32_t number = free_numbers_.back();
+            free_numbers_.pop_back();
+            if (number < shapes_.size()) {
+                return number;
+            }
+        }
+        return std::max(shapes_.size(), no_shape + 1);
+    }
+
+    void drop_unused_shapes()
+    {
+        for (const void* identity : std::exchange(unused_, {})) {
+            if (const auto use = uses_.find(identity); use != uses_.end() && use->second.objects == 0) {
+                shapes_.edit(use->second.number) = nullptr;
+                free_numbers_.push_back(use->second.number);
+                uses_.erase(use);
+            }
+        }
+        shapes_.trim([](const auto& shape) { return shape == nullptr; });
+        if (free_numbers_.size() > 2 * shapes_.size() + 64) {
+            std::erase_if(free_numbers_, [&](std::uint32_t each) { return each >= shapes_.size(); });
+            free_numbers_.shrink_to_fit();
+        }
+    }
+
     /// `earlier` is the shape that the object had before, or null. An edited model keeps most of
     /// its parts, and those need no look-up in the cache.
-    std::shared_ptr<const Shape> shape_of(const Object& object, const Shape* earlier)
+    std::shared_ptr<const Shape> shape_of(const Object& object, const Shape* earlier,
+                                          NewParts& new_parts)
     {
         const Mesh& mesh = object.mesh;
+        const bool is_chunked = object.role == Role::terrain && mesh.parts().size() > few_chunks;
         return shape_cache_.get(mesh.identity(), [&] {
             const Mesh before = earlier != nullptr ? earlier->mesh : Mesh();
             const auto old_parts = before.parts();
@@ -240,16 +302,12 @@ private:
                     shape.parts.push_back(earlier->parts[at]);
                     continue;
                 }
-                bool is_new = false;
-                auto made = part_cache_.get(part.get(), [&] {
-                    is_new = true;
-                    return Part{part};
-                });
-                if (is_new) {
-                    pending_.push_back(
-                        {made.get(),
-                         {*part, at < old_parts.size() ? earlier->parts[at].get() : nullptr,
-                          object.role == Role::terrain && mesh.parts().size() > few_chunks}});
+                auto made = part_cache_.get(part.get(), [&] { return Part{part}; });
+                if (!made->tree && !std::exchange(made->is_requested, true)) {
+                    const Part* const old = at < old_parts.size() ? earlier->parts[at].get() : nullptr;
+                    new_parts.requests.emplace_back(
+                        made, Request{*part, old, is_chunked, new_parts.postpones && !is_chunked,
+                                      new_parts.workers});
                 }
                 shape.parts.push_back(std::move(made));
             }
@@ -257,32 +315,49 @@ private:
         });
     }
 
-    void build_pending_trees()
+    void build_trees(const NewParts& new_parts)
     {
-        const std::vector<PendingTree> pending = std::exchange(pending_, {});
+        const auto& requests = new_parts.requests;
         const auto build = [&](std::size_t i) {
-            pending[i].owner->tree.emplace(build_tree_(pending[i].request));
+            requests[i].first->tree.emplace(build_tree_(requests[i].second));
         };
         std::size_t triangles = 0;
-        for (const PendingTree& each : pending) {
-            triangles += each.request.part.triangles.size();
+        for (const auto& [part, request] : requests) {
+            triangles += request.is_postponed ? 0 : request.part.triangles.size();
         }
         if (triangles >= Workers::worth_waking) {
-            workers_->share(pending.size(), build);
+            workers_->share(requests.size(), build);
         } else {
-            for (std::size_t i = 0; i < pending.size(); ++i) {
+            for (std::size_t i = 0; i < requests.size(); ++i) {
                 build(i);
+            }
+        }
+        for (const auto& [part, request] : requests) {
+            if (request.is_postponed) {
+                const std::scoped_lock lock(postponed_mutex_);
+                postponed_.push_back(part);
             }
         }
     }
 
     std::shared_ptr<Workers> workers_;
     TreeBuilder build_tree_;
-    std::vector<PendingTree> pending_;
-    SnapshotArray<const Object*> objects_;
-    SnapshotArray<std::shared_ptr<const Shape>> shapes_;
     SharedCache<Shape> shape_cache_;
     SharedCache<Part> part_cache_;
+    std::mutex postponed_mutex_;
+    std::vector<std::weak_ptr<const Part>> postponed_;
+
+    /// By slot. A number takes a quarter of the room of a shared pointer, and no atomic count.
+    SnapshotArray<const Object*> objects_;
+    SnapshotArray<std::uint32_t> shape_numbers_;
+    /// By number.
+    SnapshotArray<std::shared_ptr<const Shape>> shapes_;
+    /// By the mesh's identity.
+    std::map<const void*, ShapeUse> uses_;
+    /// The meshes that have lost their last object in this build. They may have found another.
+    std::vector<const void*> unused_;
+    /// The null entries of `shapes_`, and perhaps some that it has since been trimmed of.
+    std::vector<std::uint32_t> free_numbers_;
 };
 
 } // namespace atrium::toolkit

@@ -22,6 +22,12 @@ public:
         return has_page(slot) && pages_[slot / page_size]->used[slot % page_size];
     }
 
+    /// Returns null if the slot is empty.
+    [[nodiscard]] const Item* find(std::uint32_t slot) const
+    {
+        return contains(slot) ? &pages_[slot / page_size]->items[slot % page_size] : nullptr;
+    }
+
     [[nodiscard]] const Item& operator[](std::uint32_t slot) const
     {
         ATRIUM_ASSERT(contains(slot));
