@@ -10,6 +10,7 @@ from pathlib import Path
 
 # What the blocks take for granted.
 GIVEN = """
+#include <future>
 struct Given {
     atrium::World world;
     atrium::ObjectId door = world.add({.mesh = atrium::box({0, 0, 0}, {1, 2, 0.05})});

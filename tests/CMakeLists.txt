@@ -24,6 +24,7 @@ atrium_add_folders(${CMAKE_CURRENT_SOURCE_DIR})
 # ThreadSanitizer runs.
 atrium_add_test(concurrent
     SOURCES
+        container/prepare_test.cpp
         faults/soak_test.cpp
         rooms/concurrent_test.cpp
         sound/audio/live_test.cpp

@@ -1,6 +1,8 @@
 #include "pending_frame.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <functional>
 
 #include <atrium/detail/platform.hpp>
@@ -21,18 +23,33 @@ ATRIUM_NOINLINE ATRIUM_FLATTEN void set_orientation(Object& object, const Rotati
     if (!(factors >= 1e-9F && factors <= 1e9F).all()) {
         throw Error("scale must be from 1e-9 to 1e9 in size along every axis");
     }
-    const Eigen::Quaterniond exact = rotation.cast<double>();
-    if (!exact.coeffs().allFinite() || exact.squaredNorm() == 0) {
+    // Stored bakes hold a checksum of `linear`, so its rounding must never change. It is in plain
+    // doubles, since Eigen passes these through memory, which stalls.
+    const auto square = [](double value) { return value * value; };
+    const double norm = std::sqrt((square(rotation.x()) + square(rotation.z())) +
+                                  (square(rotation.y()) + square(rotation.w())));
+    if (!std::isfinite(norm) || norm == 0) {
         throw Error("rotation must be finite, and not all zeros");
     }
-    // Entries that are zero but for rounding become zero. Quarter turns are then exact, so that
-    // rotated boxes still meet.
-    const Eigen::Matrix3f turn = exact.normalized().toRotationMatrix().unaryExpr(
-        [](double entry) { return std::abs(entry) < 1e-9 ? 0.0F : static_cast<float>(entry); });
+    const double w = rotation.w() / norm;
+    const double x = rotation.x() / norm;
+    const double y = rotation.y() / norm;
+    const double z = rotation.z() / norm;
+    const std::array columns{1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w),
+                             2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w),
+                             2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)};
+    bool is_identity = true;
+    ATRIUM_UNROLL(9)
+    for (int i = 0; i < 9; ++i) {
+        // Entries that are zero but for rounding become zero. Quarter turns are then exact, so that
+        // rotated boxes still meet.
+        const float turn = std::abs(columns[i]) < 1e-9 ? 0.0F : static_cast<float>(columns[i]);
+        object.linear(i) = turn * scale[i / 3];
+        is_identity = is_identity && object.linear(i) == (i % 4 == 0 ? 1.0F : 0.0F);
+    }
     object.rotation = rotation;
     object.scale = scale;
-    object.linear = turn * scale.asDiagonal();
-    object.only_moved = object.linear == Eigen::Matrix3f::Identity();
+    object.only_moved = is_identity;
 }
 
 float checked_speed(float top_speed)
@@ -122,13 +139,14 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
 ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
 {
     objects_.prefetch_after(id.slot);
-    auto object = objects_.make_object(existing(id));
+    const Object& before = existing(id);
+    auto object = objects_.make_object(before);
     if (update.material) {
         object->material = material_id(*update.material);
     }
     if (update.rotation || update.scale) {
-        set_orientation(*object, update.rotation.value_or(object->rotation),
-                        update.scale.value_or(object->scale));
+        set_orientation(*object, update.rotation ? *update.rotation : before.rotation,
+                        update.scale ? *update.scale : before.scale);
     }
     if (update.position) {
         object->position = *update.position;

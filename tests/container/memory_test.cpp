@@ -92,9 +92,22 @@ TEST_F(WorldMemory, IsHeldByASnapshotOnlyWhileThatLives)
     EXPECT_LT(megabytes(), 0.1);
 }
 
+TEST_F(WorldMemory, IsHeldByACopyOfAnObjectOnlyForItsNameAndMesh)
+{
+    fill();
+    Object copy = *world.find(ids[7]);
+    const Object first = copy;
+    copy = *world.find(ids[8]);
+    remove_all();
+    world.build();
+    EXPECT_LT(megabytes(), 0.1);
+    EXPECT_EQ(first.name, "a prop with a long name, 7");
+    EXPECT_EQ(copy.name, "a prop with a long name, 8");
+    EXPECT_EQ(copy.mesh.triangle_count(), 12U);
+}
+
 TEST_F(WorldMemory, IsKeptForFramesThatMoveEverything)
 {
-    // They have no names, since each copy of an object allocates its name.
     std::ranges::generate(ids, [&] { return world.add({.mesh = mesh}); });
     world.build();
     const double still = megabytes();

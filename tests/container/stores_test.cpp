@@ -61,6 +61,28 @@ TEST(Stores, HearOnlyOfWhatMattersToThem)
     EXPECT_EQ(spy.store_changes[1].min().y(), 5);
 }
 
+TEST(Stores, HearOfTheWholeObjectIfMoreThanItsMeshChanged)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    const Mesh mesh = box({0, 0, 0}, {9, 1, 1});
+    const ObjectId wall = world.add({.mesh = mesh});
+    world.build();
+    static_cast<void>(world.query<Census>());
+    const auto expect_whole_after = [&](const ObjectUpdate& first, const ObjectUpdate& last) {
+        world.update(wall, first);
+        world.rebuild(wall, box({0, 0, 0}, {9, 1, 1}), Box(Vec3(8, 0, 0), Vec3(9, 1, 1)));
+        world.update(wall, last);
+        world.build();
+        world.settle();
+        ASSERT_EQ(spy.store_changes.size(), 1U);
+        EXPECT_TRUE(spy.store_changes[0].isApprox(mesh.bounds()));
+    };
+    expect_whole_after({.material = "wood"}, {});
+    expect_whole_after({}, {.layers = 2});
+    expect_whole_after({.position = Vec3(0, 5, 0)}, {.position = Vec3::Zero()});
+}
+
 TEST(Stores, GetANewSnapshotWhenAMeshIsDroppedButNotWhenAPropMoves)
 {
     Spy spy;

@@ -200,5 +200,23 @@ TEST(Objects, MaterialsIgnoreCaseAndChangeAtBuild)
         refuses("absorption"));
 }
 
+TEST(Objects, RoundTheirMatricesAsStoredBakesExpect)
+{
+    World world;
+    const ObjectId id = world.add({});
+    for (int i = 0; i < 20'000; ++i) {
+        // Quarter turns leave entries that are all rounding, which shows any change in it.
+        const Vec3 degrees = Eigen::Vector3i(i % 24 * 15, i / 24 % 8 * 45, i / 192 * 5).cast<float>();
+        const Rotation rotation = rotation_from_degrees(degrees);
+        const Vec3 scale(1, -3, 0.7F);
+        world.update(id, {.rotation = rotation, .scale = scale});
+        const Eigen::Quaterniond exact = rotation.cast<double>();
+        const Eigen::Matrix3f turn = exact.normalized().toRotationMatrix().unaryExpr(
+            [](double entry) { return std::abs(entry) < 1e-9 ? 0.0F : static_cast<float>(entry); });
+        const Eigen::Matrix3f linear = turn * scale.asDiagonal();
+        ASSERT_EQ(world.find(id)->linear, linear) << i;
+    }
+}
+
 } // namespace
 } // namespace atrium::testing

@@ -6,6 +6,7 @@ atrium_add_test(structures
         collision_test.cpp
         layers_test.cpp
         nearby_test.cpp
+        object_tree_test.cpp
         oracle_test.cpp
         properties_test.cpp
         rays_test.cpp

@@ -33,6 +33,7 @@ struct atrium_world {
 
 struct atrium_mesh {
     atrium::Mesh mesh;
+    std::vector<atrium::PreparedMesh> prepared{};
 };
 // NOLINTEND(readability-identifier-naming)
 

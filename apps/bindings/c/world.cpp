@@ -94,6 +94,14 @@ atrium_status atrium_mesh_load(atrium_world* world, const char* file, const char
     });
 }
 
+atrium_status atrium_mesh_prepare(atrium_world* world, atrium_mesh* mesh)
+{
+    return guarded([&] {
+        atrium_mesh& own = *non_null(mesh, "mesh");
+        own.prepared.push_back(world_of(world).prepare(own.mesh));
+    });
+}
+
 atrium_status atrium_define_material(atrium_world* world, const char* name,
                                      const atrium_material* material)
 {

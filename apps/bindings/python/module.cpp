@@ -132,6 +132,16 @@ void add_edits(py::class_<SharedWorld>& world)
         },
         "object"_a, "mesh"_a, "Gives an object new geometry.");
 
+    const py::class_<PreparedMesh> prepared(world, "Prepared", "Keeps a mesh's trees alive.");
+    world.def(
+        "prepare",
+        [](SharedWorld& self, const Mesh& mesh) {
+            PreparedMesh ready;
+            SharedWorld::read([&] { ready = self.world().prepare(mesh); });
+            return ready;
+        },
+        "mesh"_a, "Builds a mesh's trees on this thread. Keep the result until the mesh is built in.");
+
     world.def(
         "remove",
         [](SharedWorld& self, const ObjectRef& which) {

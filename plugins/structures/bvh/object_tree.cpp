@@ -35,7 +35,7 @@ constexpr float jump_growth = 2;
 const float spread_per_stray = knob("PEEL", 1.7); //KNOB
 /// To stay out of a full node, an object may enlarge another by this share of the full one's area.
 /// More saves nodes, and leaves them overlapping more.
-const float detour_share = knob("DETOUR", 1); //KNOB
+const float detour_share = knob("DETOUR", 1.5); //KNOB
 const float base_n = knob("BASEN", 6); //KNOB
 
 /// In changes: how far ahead an object's link is prefetched, and then the node that it names.
@@ -158,7 +158,7 @@ ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change&
     const std::uint32_t node = *link / width;
     ATRIUM_ASSERT(nodes_[node].children[*link % width] == (instance_bits | slot));
     if (!is_in) {
-        take_out(*link);
+        take_out(*link, removal_refund);
         leaves_.erase(slot);
         mark(node);
         return;
@@ -174,15 +174,19 @@ ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change&
 }
 
 /// Clears an object's lane.
-ATRIUM_NOINLINE void ObjectTree::take_out(Link link)
+ATRIUM_NOINLINE void ObjectTree::take_out(Link link, std::uint32_t refund)
 {
     std::uint32_t node = link / width;
     nodes_.edit(node).clear(link % width);
     states_[node].lost_a_child = true;
-    for (; node != 0; node = states_[node].link / width) {
-        --states_[node].objects;
+    for (;; node = states_[node].link / width) {
+        NodeState& state = states_[node];
+        --state.objects;
+        state.wear -= std::min(state.wear, refund);
+        if (node == 0) {
+            return;
+        }
     }
-    --states_[0].objects;
 }
 
 /// Has refit() recompute a node's box, and marks the path to it.
@@ -280,7 +284,7 @@ void ObjectTree::evict(Link link)
 {
     const Node& node = nodes_[link / width];
     arrivals_.push_back(item_for(node.children[link % width], lane_box(node, link % width)));
-    take_out(link);
+    take_out(link, eviction_refund);
 }
 
 /// Gives the room that a node has gained to a child that is small enough.
@@ -344,8 +348,11 @@ ATRIUM_FLATTEN void ObjectTree::insert(const BuildItem& item)
 {
     const PackedBox box = item.box();
     for (std::uint32_t node = 0;;) {
-        ++states_[node].objects;
-        add_wear(node, 1);
+        NodeState& state = states_[node];
+        state.wear += insertion_wear;
+        if (state.wear > max_wear_per_object * ++state.objects + width * insertion_wear) {
+            queue(node);
+        }
         if (const std::uint32_t room = free_lanes(nodes_[node]); room != 0) {
             put(node * width + std::countr_zero(room), instance_bits | item.first(), box);
             return;

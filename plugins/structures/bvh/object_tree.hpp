@@ -36,7 +36,7 @@ private:
         Link link = 0;
         /// How many objects are below it.
         std::uint32_t objects = 0;
-        /// How many have been inserted below it since it was built, or as much harm by other means.
+        /// The harm that edits below it have done since it was built.
         std::uint32_t wear = 0;
         /// The number of nodes on its longest path down, itself included.
         std::uint8_t height = 0;
@@ -54,12 +54,20 @@ private:
         Link link;
     };
 
+    /// Each insertion adds this to the wear of the nodes above it, and taking an object out gives
+    /// some back. So a subtree is worn once it has doubled, once each of its objects has strayed, or
+    /// once each has been replaced three times, which does the least harm.
+    static constexpr std::uint32_t insertion_wear = 6;
+    static inline const std::uint32_t removal_refund = std::getenv("RR") ? atoi(std::getenv("RR")) : 5; //KNOB
+    static inline const std::uint32_t eviction_refund = std::getenv("ER") ? atoi(std::getenv("ER")) : 3; //KNOB
+    static constexpr std::uint32_t max_wear_per_object = 3;
+
     // object_tree.cpp
 
     /// Returns false if the tree should be built afresh instead.
     [[nodiscard]] bool follow(const Frame& frame, std::span<const Change> changes);
     void follow(const Change& change);
-    void take_out(Link link);
+    void take_out(Link link, std::uint32_t refund);
     void mark(std::uint32_t node);
     [[nodiscard]] std::optional<PackedBox> refit(std::uint32_t node);
     [[nodiscard]] PackedBox evict_jumpers(std::uint32_t node, float most_area);
@@ -79,7 +87,7 @@ private:
     /// An item for a tree that graft() will take. `child` is an object or a node.
     [[nodiscard]] static BuildItem item_for(std::uint32_t child, const PackedBox& box);
     void rebuild(const Frame& frame);
-    void add_wear(std::uint32_t node, std::uint32_t wear);
+    void queue(std::uint32_t node);
     void repair(std::size_t changes, std::size_t insertions);
     [[nodiscard]] std::size_t rebuild_treelet(std::uint32_t root);
     void graft(std::uint32_t root);

@@ -23,15 +23,13 @@ namespace {
 
 /// In items. Larger treelets give a better tree, and each holds up its frame for longer.
 const std::size_t treelet_size = knob("K", 256); //KNOB
-/// A treelet is worn after this many insertions for each object below it.
-const float max_wear = knob("T", 1); //KNOB
 /// A frame may rebuild treelets of this many items for each insertion, and one more for each so
 /// many changes. That is a little more than wear calls for, so the queue drains.
 const float items_per_insertion = knob("IPI", 1.5); //KNOB
 constexpr std::size_t changes_per_item = 16;
 /// A new array of nodes has room for this share more, which a worn tree needs. Growing it would
 /// copy it all in one frame.
-const float spare_nodes = knob("SPARE", 0.25); //KNOB
+const float spare_nodes = knob("SPARE", 0.1); //KNOB
 
 /// Marks an item whose number is a node's index, and not an object's slot.
 constexpr std::uint32_t subtree_bit = index_limit;
@@ -70,13 +68,11 @@ void ObjectTree::rebuild(const Frame& frame)
     nodes_.assign(std::move(nodes));
 }
 
-void ObjectTree::add_wear(std::uint32_t node, std::uint32_t wear)
+ATRIUM_NOINLINE void ObjectTree::queue(std::uint32_t node)
 {
     NodeState& state = states_[node];
-    state.wear += wear;
     // A node whose parent's treelet reaches all the way down leaves it to that.
-    if (state.wear > max_wear * state.objects + width && !state.is_queued &&
-        (node == 0 || states_[state.link / width].objects > treelet_size)) {
+    if (!state.is_queued && (node == 0 || states_[state.link / width].objects > treelet_size)) {
         state.is_queued = true;
         worn_.push_back(node);
     }

@@ -107,6 +107,18 @@ TEST_F(C, Edits)
     EXPECT_EQ(ahead().object, 0);
 }
 
+TEST_F(C, PreparesAMeshOnAnotherThread)
+{
+    atrium_mesh* chunk = nullptr;
+    ASSERT_OK(atrium_mesh_box({9, 0, 0}, {10, 1, 1}, &chunk));
+    std::thread([&] { ASSERT_OK(atrium_mesh_prepare(world, chunk)); }).join();
+    ASSERT_OK(atrium_add(world, chunk, nullptr, nullptr));
+    ASSERT_OK(atrium_build(world, 0));
+    atrium_mesh_destroy(chunk);
+    EXPECT_NE(atrium_mesh_prepare(world, nullptr), ATRIUM_OK);
+    EXPECT_THAT(atrium_last_error(), HasSubstr("mesh"));
+}
+
 TEST_F(C, Rays)
 {
     const atrium_filter first_layer{1, 0};

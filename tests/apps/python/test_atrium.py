@@ -37,6 +37,18 @@ def test_edits_are_seen_at_the_next_build(world):
     assert distance() == np.inf and world.find("wall") is None
 
 
+def test_a_mesh_is_prepared_on_another_thread(world):
+    world.closest([0, 0.5, 0.5], [1, 0, 0])
+    ready = []
+    loader = threading.Thread(target=lambda: ready.append(world.prepare(CUBE)))
+    loader.start()
+    loader.join()
+    assert isinstance(ready[0], World.Prepared)
+    world.add(CUBE)
+    world.build()
+    assert world.closest([-1, 0.5, 0.5], [1, 0, 0]).distance[0] == 1
+
+
 def test_a_batch_has_a_row_for_each_ray_and_outlives_its_world():
     world = World()
     crate = world.add(CUBE, material="wood", position=(2, 0, 0), rotation=(0, 90, 0))

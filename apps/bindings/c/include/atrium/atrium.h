@@ -14,8 +14,9 @@
  * parameters. No exception leaves it. A pointer may be null only where that is said, or where its
  * count is 0. Text and arrays that you pass in are not kept after the call.
  *
- * A world's functions are for one thread at a time, the writer, except for atrium_reader_create()
- * and atrium_audio_mix(). A reader is for one thread at a time, which may be any. */
+ * A world's functions are for one thread at a time, the writer, except for atrium_reader_create(),
+ * atrium_mesh_prepare() and atrium_audio_mix(). A reader is for one thread at a time, which may be
+ * any. */
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -137,6 +138,10 @@ ATRIUM_C_API atrium_status atrium_mesh_box(atrium_vec3 min, atrium_vec3 max, atr
  * {"units": "cm"}. */
 ATRIUM_C_API atrium_status atrium_mesh_load(atrium_world* world, const char* file,
                                             const char* options, atrium_mesh** mesh);
+/** Builds a mesh's trees on the calling thread, so that the atrium_build() that first has the mesh
+ * need not. They are kept at least until atrium_mesh_destroy(). Any thread may call it while the
+ * writer works, but only one at a time for each mesh. */
+ATRIUM_C_API atrium_status atrium_mesh_prepare(atrium_world* world, atrium_mesh* mesh);
 
 /** How the loss through a wall grows with its thickness, for atrium_material::falloff. */
 enum {
