@@ -16,14 +16,17 @@ constexpr std::size_t few_changes = 256;
 
 } // namespace
 
-void ChangeList::find(const Frame& from, const Frame& to)
+void ChangeList::find(const Frame& from, const Frame& to, bool only_updates)
 {
     // The pairs are all listed before any object is read, so that objects can be prefetched.
     from_ = &from;
     changes_.clear();
     to.for_each_change(from, [&](const Object* before, const Object* after) {
-        changes_.push_back({Change::Kind::add, before, after});
+        changes_.emplace_back() = {Change::Kind::update, before, after};
     });
+    if (only_updates) {
+        return;
+    }
     std::vector<Change> removals;
     for (std::size_t i = 0; i < changes_.size(); ++i) {
         const Change& soon = changes_[std::min(i + change_lookahead, changes_.size() - 1)];
@@ -35,9 +38,11 @@ void ChangeList::find(const Frame& from, const Frame& to)
         auto& [kind, before, after] = changes_[i];
         if (before != nullptr && (after == nullptr || after->id != before->id)) {
             removals.push_back({Change::Kind::remove, std::exchange(before, nullptr), nullptr});
-        } else if (before != nullptr) {
-            kind = before->mesh.identity() == after->mesh.identity() ? Change::Kind::update
-                                                                     : Change::Kind::rebuild;
+        }
+        if (before == nullptr) {
+            kind = Change::Kind::add;
+        } else if (before->mesh.identity() != after->mesh.identity()) {
+            kind = Change::Kind::rebuild;
         }
     }
     if (!removals.empty()) {

@@ -10,8 +10,9 @@ namespace atrium::cds {
 /// What differs between two frames. It is found once, and given to every structure.
 class ChangeList {
 public:
-    /// The list lasts as long as both frames.
-    void find(const Frame& from, const Frame& to);
+    /// The list lasts as long as both frames. If it is known that there are `only_updates`, no
+    /// object need be read.
+    void find(const Frame& from, const Frame& to, bool only_updates = false);
     /// Ends the list. It keeps its memory only if later frames are likely to need as much.
     void trim(std::size_t object_count);
 

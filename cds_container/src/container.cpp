@@ -45,8 +45,8 @@ constexpr int max_threads = 1024;
 class ContainerPlugin final : public Plugin, Container, QueryProvider {
 public:
     ContainerPlugin(World& world, Fields& settings)
-        : world_(world), feed_(world.service<KernelServices>().feed()),
-          registry_(world.service<KernelServices>(), settings.boolean("count_visits", false)),
+        : world_(world), kernel_(world.service<KernelServices>()), feed_(kernel_.feed()),
+          registry_(kernel_, settings.boolean("count_visits", false)),
           workforce_(std::make_shared<Workforce>(
               static_cast<int>(settings.integer("threads", 0, {0, max_threads}))))
     {
@@ -341,7 +341,7 @@ private:
         if (jobs.empty()) {
             return;
         }
-        changes_.find(*frame_, *staged_frame_);
+        changes_.find(*frame_, *staged_frame_, kernel_.has_only_updates());
         const bool several_build_trees =
             std::ranges::count(jobs, false, &Job::serves_only_stores) > 1;
         const bool is_heavy = rebinding_ || changes_.all().size() >= Workers::worth_waking ||
@@ -530,6 +530,7 @@ private:
     }
 
     World& world_;
+    KernelServices& kernel_;
     Value structure_settings_;
     Value query_settings_;
     /// Only the writer uses these, so they need no lock.

@@ -12,15 +12,15 @@ std::shared_ptr<void> MessageBus::subscribe(std::string_view topic, Receiver rec
     }
     auto owned = std::make_shared<Receiver>(std::move(receiver));
     entry.receivers.push_back(owned);
-    last_id_ = {};
+    recent_ = {};
     return owned;
 }
 
-void MessageBus::look_up(std::string_view topic)
+MessageBus::Topic* MessageBus::look_up(std::string_view topic)
 {
     const auto found = topics_.find(topic);
-    last_id_ = topic;
-    last_ = found != topics_.end() ? &found->second : nullptr;
+    recent_ = {Recent{topic, found != topics_.end() ? &found->second : nullptr}, recent_[0]};
+    return recent_[0].topic;
 }
 
 void MessageBus::call_receivers(Topic& entry, const void* message)

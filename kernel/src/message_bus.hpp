@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -21,11 +22,14 @@ public:
     /// subscribe and unsubscribe.
     void deliver(std::string_view topic, const void* message)
     {
-        if (topic.data() != last_id_.data() || topic.size() != last_id_.size()) {
-            look_up(topic);
-        }
-        if (last_ != nullptr) {
-            call_receivers(*last_, message);
+        const auto is_it = [&](const Recent& recent) {
+            return topic.data() == recent.id.data() && topic.size() == recent.id.size();
+        };
+        Topic* const entry = is_it(recent_[0])   ? recent_[0].topic
+                             : is_it(recent_[1]) ? recent_[1].topic
+                                                 : look_up(topic);
+        if (entry != nullptr) {
+            call_receivers(*entry, message);
         }
     }
 
@@ -36,14 +40,19 @@ private:
         int deliveries_under_way = 0;
     };
 
-    void look_up(std::string_view topic);
+    struct Recent {
+        std::string_view id;
+        /// Null if it has never had a subscriber.
+        Topic* topic = nullptr;
+    };
+
+    [[nodiscard]] Topic* look_up(std::string_view topic);
     static void call_receivers(Topic& entry, const void* message);
 
     std::map<std::string, Topic, std::less<>> topics_;
-    /// The last topic is cached, since edits come in long runs of one kind. A message's id is a
-    /// constant, so comparing addresses is enough. `last_` is null if it has no subscribers.
-    std::string_view last_id_;
-    Topic* last_ = nullptr;
+    /// The last topics are cached, since edits come in long runs of one or two kinds. A message's id
+    /// is a constant, so comparing addresses is enough.
+    std::array<Recent, 2> recent_;
 };
 
 } // namespace atrium

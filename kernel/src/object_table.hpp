@@ -128,17 +128,16 @@ public:
 
     [[nodiscard]] const Object* find(ObjectId id) const
     {
-        const Object* object = is_open(id.slot) ? (*open_page_)[id.slot - open_slot_] : table_.at(id.slot);
+        const Object* object = at(id.slot);
         return object != nullptr && object->id == id ? object : nullptr;
     }
 
     /// Starts to fetch an object that is likely to be edited soon after this slot's.
     void prefetch_after(std::uint32_t slot) const
     {
-        if (const std::uint32_t soon = slot + lookahead; is_open(soon)) {
-            if (const Object* object = (*open_page_)[soon - open_slot_]) {
-                platform::prefetch_whole(*object);
-            }
+        // Only a run of edits gets as far as an open page.
+        if (const Object* soon = is_open(slot) ? at(slot + lookahead) : nullptr) {
+            platform::prefetch_whole(*soon);
         }
     }
 
@@ -206,6 +205,11 @@ private:
     [[nodiscard]] bool is_open(std::uint32_t slot) const
     {
         return open_page_ != nullptr && slot - open_slot_ < ObjectTable::slots_per_page;
+    }
+
+    [[nodiscard]] const Object* at(std::uint32_t slot) const
+    {
+        return is_open(slot) ? (*open_page_)[slot - open_slot_] : table_.at(slot);
     }
 
     ATRIUM_NOINLINE void open(std::uint32_t slot)

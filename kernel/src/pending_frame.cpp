@@ -10,6 +10,7 @@
 #include <atrium/error.hpp>
 #include <atrium/internal/packed_id.hpp>
 
+#include "float4.hpp"
 #include "frame_data.hpp"
 #include "mesh_data.hpp"
 #include "text.hpp"
@@ -17,12 +18,52 @@
 namespace atrium {
 namespace {
 
-ATRIUM_NOINLINE ATRIUM_FLATTEN void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
+using platform::Float4;
+/// A matrix as three SIMD registers. Eigen would fill them through memory, which stalls.
+using Columns = std::array<Float4, 3>;
+
+Float4 in_lanes(const Vec3& vector)
+{
+    return Float4{vector.x(), vector.y(), vector.z(), 0};
+}
+
+Columns columns_of(const Eigen::Matrix3f& matrix)
+{
+    return {in_lanes(matrix.col(0)), in_lanes(matrix.col(1)), in_lanes(matrix.col(2))};
+}
+
+/// Each row takes the lower and the higher product along each axis, so no corner is transformed.
+Box placed_bounds(const Columns& linear, const Vec3& position, const Box& local)
+{
+    if (local.isEmpty()) {
+        return {};
+    }
+    Float4 low{};
+    Float4 high{};
+    ATRIUM_UNROLL(3)
+    for (int axis = 0; axis < 3; ++axis) {
+        const Float4 one = linear[axis] * local.min()[axis];
+        const Float4 other = linear[axis] * local.max()[axis];
+        low += other < one ? other : one;
+        high += one < other ? other : one;
+    }
+    low += in_lanes(position);
+    high += in_lanes(position);
+    return {Vec3(low[0], low[1], low[2]), Vec3(high[0], high[1], high[2])};
+}
+
+const Vec3& checked_scale(const Vec3& scale)
 {
     const Eigen::Array3f factors = scale.array().abs();
     if (!(factors >= 1e-9F && factors <= 1e9F).all()) {
         throw Error("scale must be from 1e-9 to 1e9 in size along every axis");
     }
+    return scale;
+}
+
+/// Returns the new `linear`.
+Columns set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
+{
     // Stored bakes hold a checksum of `linear`, so its rounding must never change. It is in plain
     // doubles, since Eigen passes these through memory, which stalls.
     const auto square = [](double value) { return value * value; };
@@ -35,21 +76,23 @@ ATRIUM_NOINLINE ATRIUM_FLATTEN void set_orientation(Object& object, const Rotati
     const double x = rotation.x() / norm;
     const double y = rotation.y() / norm;
     const double z = rotation.z() / norm;
-    const std::array columns{1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w),
-                             2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w),
-                             2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)};
-    bool is_identity = true;
-    ATRIUM_UNROLL(9)
-    for (int i = 0; i < 9; ++i) {
+    const auto column = [&](int axis, double first, double second, double third) {
+        const Float4 turn{static_cast<float>(first), static_cast<float>(second),
+                          static_cast<float>(third), 0};
         // Entries that are zero but for rounding become zero. Quarter turns are then exact, so that
         // rotated boxes still meet.
-        const float turn = std::abs(columns[i]) < 1e-9 ? 0.0F : static_cast<float>(columns[i]);
-        object.linear(i) = turn * scale[i / 3];
-        is_identity = is_identity && object.linear(i) == (i % 4 == 0 ? 1.0F : 0.0F);
-    }
+        const Float4 scaled = (((turn <= 1e-9F) & (turn >= -1e-9F)) != 0 ? 0 : turn) * scale[axis];
+        object.linear.col(axis) = Vec3(scaled[0], scaled[1], scaled[2]);
+        return scaled;
+    };
+    const Columns linear{
+        column(0, 1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        column(1, 2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        column(2, 2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y))};
     object.rotation = rotation;
     object.scale = scale;
-    object.only_moved = is_identity;
+    object.only_moved = linear[0][0] == 1 && object.linear == Eigen::Matrix3f::Identity();
+    return linear;
 }
 
 float checked_speed(float top_speed)
@@ -60,9 +103,9 @@ float checked_speed(float top_speed)
     return top_speed;
 }
 
-ATRIUM_FLATTEN void set_bounds(Object& object)
+void set_bounds(Object& object, const Columns& linear)
 {
-    object.bounds = world_bounds(object, object.mesh.bounds());
+    object.bounds = placed_bounds(linear, object.position, object.mesh.bounds());
     const float reach = std::max(object.bounds.max().maxCoeff(), -object.bounds.min().minCoeff());
     if (is_in_range(object.position) && reach <= max_coordinate) {
         return;
@@ -75,28 +118,9 @@ ATRIUM_FLATTEN void set_bounds(Object& object)
 
 } // namespace
 
-/// Each row takes the lower and the higher product along each axis, so no corner is transformed.
 Box world_bounds(const Object& object, const Box& local)
 {
-    if (local.isEmpty()) {
-        return {};
-    }
-    Box bounds;
-    ATRIUM_UNROLL(3)
-    for (int row = 0; row < 3; ++row) {
-        float low = 0;
-        float high = 0;
-        ATRIUM_UNROLL(3)
-        for (int axis = 0; axis < 3; ++axis) {
-            const float one = object.linear(row, axis) * local.min()[axis];
-            const float other = object.linear(row, axis) * local.max()[axis];
-            low += std::min(one, other);
-            high += std::max(one, other);
-        }
-        bounds.min()[row] = low + object.position[row];
-        bounds.max()[row] = high + object.position[row];
-    }
-    return bounds;
+    return placed_bounds(columns_of(object.linear), object.position, local);
 }
 
 const Object& PendingFrame::add(const ObjectSettings& settings)
@@ -116,8 +140,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     object->user_data = settings.user_data;
     object->top_speed = checked_speed(settings.top_speed);
     object->position = settings.position;
-    set_orientation(*object, settings.rotation, settings.scale);
-    set_bounds(*object);
+    set_bounds(*object, set_orientation(*object, settings.rotation, checked_scale(settings.scale)));
 
     ATRIUM_ASSERT(objects_.table().at(object->id.slot) == nullptr);
     objects_.prepare(object->id.slot);
@@ -144,10 +167,11 @@ ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id, const
     if (update.material) {
         object->material = material_id(*update.material);
     }
-    if (update.rotation || update.scale) {
-        set_orientation(*object, update.rotation ? *update.rotation : before.rotation,
-                        update.scale ? *update.scale : before.scale);
-    }
+    const Columns linear =
+        update.rotation || update.scale
+            ? set_orientation(*object, update.rotation ? *update.rotation : before.rotation,
+                              update.scale ? checked_scale(*update.scale) : before.scale)
+            : columns_of(before.linear);
     if (update.position) {
         object->position = *update.position;
     }
@@ -156,7 +180,7 @@ ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id, const
     }
     object->layers = update.layers.value_or(object->layers);
     object->user_data = update.user_data.value_or(object->user_data);
-    set_bounds(*object);
+    set_bounds(*object, linear);
     return replace(std::move(object));
 }
 
@@ -165,12 +189,13 @@ PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
     check_materials(mesh);
     auto object = objects_.make_object(existing(id));
     object->mesh = std::move(mesh);
-    set_bounds(*object);
+    set_bounds(*object, columns_of(object->linear));
     return replace(std::move(object));
 }
 
 const Object& PendingFrame::remove(ObjectId id)
 {
+    objects_.prefetch_after(id.slot);
     const std::string& name = existing(id).name;
     const auto entry = name.empty() ? names_.end() : names_.find(to_nfc(name));
     objects_.prepare(id.slot);

@@ -55,6 +55,7 @@ struct World::Kernel final : KernelServices {
     }
 
     SnapshotFeed& feed() override { return *snapshots; }
+    [[nodiscard]] bool has_only_updates() const override { return only_updates; }
     bool load_plugin(std::string_view name) override { return plugins.load(name); }
     [[nodiscard]] std::vector<std::string> installed(std::string_view folder) const override
     {
@@ -70,8 +71,9 @@ struct World::Kernel final : KernelServices {
     }
     [[nodiscard]] std::string caller() const override { return plugins.caller(); }
 
-    PendingFrame& to_edit()
+    PendingFrame& to_edit(bool is_update = false)
     {
+        only_updates = only_updates && is_update;
         if (!std::exchange(is_edited, true)) {
             queries->collect();
         }
@@ -87,6 +89,7 @@ struct World::Kernel final : KernelServices {
     bool busy = false;
     /// Whether an object has been edited since the last build.
     bool is_edited = false;
+    bool only_updates = true;
 };
 
 Value default_config()
@@ -154,7 +157,7 @@ void World::update(ObjectId id, const ObjectUpdate& update)
 {
     const platform::MaskedFloatTraps masked;
     const EditGuard edit(kernel_->busy);
-    const auto [before, after] = kernel_->to_edit().update(id, update);
+    const auto [before, after] = kernel_->to_edit(true).update(id, update);
     const ObjectUpdated message{before, after};
     kernel_->messages.deliver(ObjectUpdated::id, &message);
 }
@@ -213,6 +216,7 @@ void World::build(float dt)
         kernel_->queries->commit();
         ++kernel_->next_frame;
         kernel_->is_edited = false;
+        kernel_->only_updates = true;
         kernel_->pending.trim();
     }
     send(Built{*frame, dt});

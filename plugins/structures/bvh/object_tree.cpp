@@ -66,6 +66,7 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     }
     recycle(strays_, changes.size());
     recycle(arrivals_, changes.size());
+    recycle(arrival_nodes_, changes.size());
     recycle(overflow_, changes.size());
     recycle(items_, changes.size());
     recycle(free_nodes_, changes.size());
@@ -107,17 +108,23 @@ bool ObjectTree::follow(const Frame& frame, std::span<const Change> changes)
     const auto slot_at = [&](std::size_t i) {
         return toolkit::slot_of(changes[std::min(i, changes.size() - 1)]);
     };
+    // With several changes to a node, finding out which nodes to refit costs more than it saves.
+    const bool marks_all = changes.size() > 2 * states_.size();
+    for (std::uint32_t node = 1; marks_all && node < states_.size(); ++node) {
+        states_[node].needs_refit = true;
+        states_[states_[node].link / width].marked_lanes |= 1U << states_[node].link % width;
+    }
     const bool is_cached = states_.size() <= cached_nodes;
     for (std::size_t i = 0; i < changes.size(); ++i) {
+        toolkit::prefetch_ahead(changes, i);
         if (!is_cached) {
-            toolkit::prefetch_ahead(changes, i);
             leaves_.prefetch(slot_at(i + link_lookahead));
             if (const Link* const soon = leaves_.find(slot_at(i + node_lookahead))) {
                 prefetch(nodes_[*soon / width]);
                 platform::prefetch(&states_[*soon / width]);
             }
         }
-        follow(changes[i]);
+        follow(changes[i], marks_all);
     }
     static_cast<void>(refit(0));
     for (const std::uint32_t slot : strays_) {
@@ -133,16 +140,15 @@ bool ObjectTree::follow(const Frame& frame, std::span<const Change> changes)
     if (arrivals_.size() > most) {
         return false;
     }
-    for (const BuildItem& item : arrivals_) {
-        insert(item);
-    }
+    const std::size_t insertions = arrivals_.size();
+    insert_arrivals();
     place_overflow();
-    repair(changes.size(), arrivals_.size());
+    repair(changes.size(), insertions);
     close_gaps();
     return states_[0].height <= max_depth;
 }
 
-ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change& change)
+ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change& change, bool all_are_marked)
 {
     const std::uint32_t slot = toolkit::slot_of(change);
     const Link* const link = leaves_.find(slot);
@@ -166,7 +172,7 @@ ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change&
     const PackedBox box = leaf_box(*change.after);
     set_lane_box(nodes_.edit(node), *link % width, box);
     const NodeState& state = states_[node];
-    if (node != 0 && !state.needs_refit &&
+    if (!all_are_marked && node != 0 && !state.needs_refit &&
         (change.kind == Change::Kind::rebuild ||
          !encloses(lane_box(nodes_[state.link / width], state.link % width), box))) {
         mark(node);
@@ -343,36 +349,52 @@ std::uint32_t ObjectTree::choose_lane(std::uint32_t node, const PackedBox& box) 
     return cheapest_lane(costs);
 }
 
-/// Enlarges the boxes on an object's way down, and puts it in a free lane or in `overflow_`.
-ATRIUM_FLATTEN void ObjectTree::insert(const BuildItem& item)
+/// All go down a level before any goes down the next, so the processor can overlap their steps.
+ATRIUM_FLATTEN void ObjectTree::insert_arrivals()
 {
-    const PackedBox box = item.box();
-    for (std::uint32_t node = 0;;) {
-        NodeState& state = states_[node];
-        state.wear += insertion_wear;
-        if (state.wear > max_wear_per_object * ++state.objects + width * insertion_wear) {
-            queue(node);
+    arrival_nodes_.assign(arrivals_.size(), 0);
+    while (!arrivals_.empty()) {
+        std::size_t left = 0;
+        for (std::size_t i = 0; i < arrivals_.size(); ++i) {
+            if (std::uint32_t node = arrival_nodes_[i]; descend(arrivals_[i], node)) {
+                arrivals_[left] = arrivals_[i];
+                arrival_nodes_[left++] = node;
+            }
         }
-        if (const std::uint32_t room = free_lanes(nodes_[node]); room != 0) {
-            put(node * width + std::countr_zero(room), instance_bits | item.first(), box);
-            return;
-        }
-        const std::uint32_t lane = choose_lane(node, box);
-        const std::uint32_t child = nodes_[node].children[lane];
-        const PackedBox old = lane_box(nodes_[node], lane);
-        const PackedBox merged = union_of(old, box);
-        // Going on down would add the growth here, and as much again at the next level. A new node
-        // adds the merged area once.
-        if (is_leaf(child) || merged.half_area() > 2 * old.half_area()) {
-            overflow_.push_back({item, static_cast<Link>(node * width + lane)});
-            return;
-        }
-        prefetch(nodes_[child]);
-        if (!encloses(old, box)) {
-            set_lane_box(nodes_.edit(node), lane, merged);
-        }
-        node = child;
+        arrivals_.resize(left);
     }
+}
+
+/// Takes an object on to a child of `node`, whose box it enlarges. Returns false if the object has
+/// gone into a free lane instead, or into `overflow_`.
+bool ObjectTree::descend(const BuildItem& item, std::uint32_t& node)
+{
+    NodeState& state = states_[node];
+    state.wear += insertion_wear;
+    if (state.wear > max_wear_per_object * ++state.objects + width * insertion_wear) {
+        queue(node);
+    }
+    const PackedBox box = item.box();
+    if (const std::uint32_t room = free_lanes(nodes_[node]); room != 0) {
+        put(node * width + std::countr_zero(room), instance_bits | item.first(), box);
+        return false;
+    }
+    const std::uint32_t lane = choose_lane(node, box);
+    const std::uint32_t child = nodes_[node].children[lane];
+    const PackedBox old = lane_box(nodes_[node], lane);
+    const PackedBox merged = union_of(old, box);
+    // Going on down would add the growth here, and as much again at the next level. A new node adds
+    // the merged area once.
+    if (is_leaf(child) || merged.half_area() > 2 * old.half_area()) {
+        overflow_.push_back({item, static_cast<Link>(node * width + lane)});
+        return false;
+    }
+    prefetch(nodes_[child]);
+    if (!encloses(old, box)) {
+        set_lane_box(nodes_.edit(node), lane, merged);
+    }
+    node = child;
+    return true;
 }
 
 /// Builds a subtree in each lane that has overflowed. A chunk of the world that arrives in one

@@ -66,7 +66,7 @@ private:
 
     /// Returns false if the tree should be built afresh instead.
     [[nodiscard]] bool follow(const Frame& frame, std::span<const Change> changes);
-    void follow(const Change& change);
+    void follow(const Change& change, bool all_are_marked);
     void take_out(Link link, std::uint32_t refund);
     void mark(std::uint32_t node);
     [[nodiscard]] std::optional<PackedBox> refit(std::uint32_t node);
@@ -76,7 +76,8 @@ private:
     void dissolve_children(std::uint32_t node);
     [[nodiscard]] bool dissolve(std::uint32_t node);
     [[nodiscard]] std::uint32_t choose_lane(std::uint32_t node, const PackedBox& box) const;
-    void insert(const BuildItem& item);
+    void insert_arrivals();
+    [[nodiscard]] bool descend(const BuildItem& item, std::uint32_t& node);
     void place_overflow();
     void put(Link link, std::uint32_t child, const PackedBox& box);
     void record_link(Link link, std::uint32_t child);
@@ -113,6 +114,8 @@ private:
     std::vector<std::uint32_t> strays_;
     /// The objects that wait to be inserted.
     std::vector<BuildItem> arrivals_;
+    /// The node that each has come to.
+    std::vector<std::uint32_t> arrival_nodes_;
     std::vector<Overflow> overflow_;
     /// What graft() builds a tree over.
     std::vector<BuildItem> items_;

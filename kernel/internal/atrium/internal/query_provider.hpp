@@ -37,10 +37,12 @@ protected:
 /// The service that the kernel offers to the container in return.
 class KernelServices {
 public:
-    static constexpr std::string_view id = "KernelServices/1";
+    static constexpr std::string_view id = "KernelServices/2";
     static constexpr std::string_view plugin{};
 
     [[nodiscard]] virtual SnapshotFeed& feed() = 0;
+    /// Whether every edit of an object since the last build has been an update.
+    [[nodiscard]] virtual bool has_only_updates() const = 0;
     /// Loads a plugin unless it is loaded. Returns false if there is no plugin of that name.
     virtual bool load_plugin(std::string_view name) = 0;
     /// The names of the plugins in one subfolder of the installed ones.

@@ -222,12 +222,6 @@ private:
         std::vector<std::pair<std::shared_ptr<Part>, Request>> requests{};
     };
 
-    /// A shape's index in `shapes_`, and how many objects have it.
-    struct ShapeUse {
-        std::uint32_t number = no_shape;
-        std::uint32_t objects = 0;
-    };
-
     /// This entry of `shapes_` is always null.
     static constexpr std::uint32_t no_shape = 0;
     /// Terrain of more parts than this counts as chunked. For fewer, putting off trees saves
@@ -238,21 +232,22 @@ private:
     {
         std::uint32_t& number = shape_numbers_.edit(slot_of(change));
         const std::uint32_t earlier = std::exchange(number, no_shape);
-        if (earlier != no_shape && --uses_.at(change.before->mesh.identity()).objects == 0) {
-            unused_.push_back(change.before->mesh.identity());
+        if (earlier != no_shape && --users_[earlier] == 0) {
+            unused_.push_back(earlier);
         }
         if (!in_structure(change.after)) {
             return;
         }
-        ShapeUse& use = uses_[change.after->mesh.identity()];
-        if (use.number == no_shape) {
+        std::uint32_t& known = numbers_[change.after->mesh.identity()];
+        if (known == no_shape) {
             auto shape = shape_of(*change.after,
                                   earlier != no_shape ? shapes_[earlier].get() : nullptr, new_parts);
-            use.number = take_free_number();
-            shapes_.edit(use.number) = std::move(shape);
+            known = take_free_number();
+            shapes_.edit(known) = std::move(shape);
+            users_.resize(shapes_.size());
         }
-        ++use.objects;
-        number = use.number;
+        number = known;
+        ++users_[number];
     }
 
     [[nodiscard]] std::uint32_t take_free_number()
@@ -269,17 +264,19 @@ private:
 
     void drop_unused_shapes()
     {
-        for (const void* identity : std::exchange(unused_, {})) {
-            if (const auto use = uses_.find(identity); use != uses_.end() && use->second.objects == 0) {
-                shapes_.edit(use->second.number) = nullptr;
-                free_numbers_.push_back(use->second.number);
-                uses_.erase(use);
+        for (const std::uint32_t number : std::exchange(unused_, {})) {
+            if (users_[number] == 0 && shapes_[number]) {
+                numbers_.erase(shapes_[number]->mesh.identity());
+                shapes_.edit(number) = nullptr;
+                free_numbers_.push_back(number);
             }
         }
         shapes_.trim([](const auto& shape) { return shape == nullptr; });
         if (free_numbers_.size() > 2 * shapes_.size() + 64) {
             std::erase_if(free_numbers_, [&](std::uint32_t each) { return each >= shapes_.size(); });
             free_numbers_.shrink_to_fit();
+            users_.resize(shapes_.size());
+            users_.shrink_to_fit();
         }
     }
 
@@ -352,10 +349,12 @@ private:
     SnapshotArray<std::uint32_t> shape_numbers_;
     /// By number.
     SnapshotArray<std::shared_ptr<const Shape>> shapes_;
-    /// By the mesh's identity.
-    std::map<const void*, ShapeUse> uses_;
-    /// The meshes that have lost their last object in this build. They may have found another.
-    std::vector<const void*> unused_;
+    /// How many objects have each.
+    std::vector<std::uint32_t> users_;
+    /// The number of each shape, by its mesh's identity.
+    std::map<const void*, std::uint32_t> numbers_;
+    /// The shapes that have lost their last object in this build. They may have found another.
+    std::vector<std::uint32_t> unused_;
     /// The null entries of `shapes_`, and perhaps some that it has since been trimmed of.
     std::vector<std::uint32_t> free_numbers_;
 };
