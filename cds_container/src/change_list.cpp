@@ -54,7 +54,8 @@ void ChangeList::find(const Frame& from, const Frame& to, bool only_updates)
 void ChangeList::trim(std::size_t object_count)
 {
     const std::size_t count_before = from_->object_count();
-    const bool loads_or_unloads = object_count > 2 * count_before || count_before > 2 * object_count;
+    const bool loads_or_unloads =
+        object_count > 2 * count_before || count_before > 2 * object_count;
     if (changes_.capacity() > few_changes &&
         (loads_or_unloads || changes_.capacity() > 8 * changes_.size())) {
         changes_ = std::vector<Change>();

@@ -344,10 +344,12 @@ private:
         changes_.find(*frame_, *staged_frame_, kernel_.has_only_updates());
         const bool several_build_trees =
             std::ranges::count(jobs, false, &Job::serves_only_stores) > 1;
-        const bool is_heavy = rebinding_ || changes_.all().size() >= Workers::worth_waking ||
-                              (several_build_trees && changes_.new_triangles() >= Workers::worth_waking);
+        const bool is_heavy =
+            rebinding_ || changes_.all().size() >= Workers::worth_waking ||
+            (several_build_trees && changes_.new_triangles() >= Workers::worth_waking);
         workforce_->share(jobs.size(), is_heavy, [&](std::size_t i) {
-            jobs[i].structure->advance(staged_frame_, changes_, staged_dt_, jobs[i].serves_only_stores);
+            jobs[i].structure->advance(staged_frame_, changes_, staged_dt_,
+                                       jobs[i].serves_only_stores);
         });
         changes_.trim(staged_frame_->object_count());
     }
@@ -396,12 +398,14 @@ private:
         if (store == nullptr || store->frame == frame_) {
             return;
         }
-        const auto [boxes, drops_a_mesh] = edits_.difference(*store->frame, *frame_, *store->worker->store());
+        const auto [boxes, drops_a_mesh] =
+            edits_.difference(*store->frame, *frame_, *store->worker->store());
         // A version may keep the snapshot that it came from, and with it every mesh of that frame.
         // So when one is dropped, even a store that does not depend on it gets a new snapshot.
         if (!boxes.empty() || drops_a_mesh ||
             store->frame->resource_version() != frame_->resource_version()) {
-            store->worker->submit(implementation.structure->view(), boxes, implementation.structure->structure());
+            store->worker->submit(implementation.structure->view(), boxes,
+                                  implementation.structure->structure());
         }
         store->frame = frame_;
     }

@@ -89,7 +89,8 @@ void StoreWorker::require_a_version()
     }
 }
 
-void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed, std::weak_ptr<Structure> structure)
+void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed,
+                         std::weak_ptr<Structure> structure)
 {
     const std::scoped_lock lock(mutex_);
     add_to_backlog(waiting_changes_, changed);

@@ -7,8 +7,8 @@
 
 namespace atrium::cds {
 
-void StructureInstance::advance(const std::shared_ptr<const Frame>& frame, const ChangeList& changes,
-                                float dt, bool may_postpone)
+void StructureInstance::advance(const std::shared_ptr<const Frame>& frame,
+                                const ChangeList& changes, float dt, bool may_postpone)
 {
     if (!view_) {
         start(frame);

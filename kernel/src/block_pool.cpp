@@ -116,7 +116,8 @@ ATRIUM_NOINLINE void BlockPool::refill()
 void BlockPool::set_usable([[maybe_unused]] Block& block, [[maybe_unused]] bool usable)
 {
 #ifdef __SANITIZE_ADDRESS__
-    (usable ? __asan_unpoison_memory_region : __asan_poison_memory_region)(&block.bytes[sizeof(void*)], sizeof(Object) - sizeof(void*));
+    (usable ? __asan_unpoison_memory_region : __asan_poison_memory_region)(
+        &block.bytes[sizeof(void*)], sizeof(Object) - sizeof(void*));
 #endif
 }
 
@@ -130,7 +131,8 @@ void BlockPool::add_to_free_list(Slab& slab) noexcept
     }
 }
 
-ATRIUM_FLATTEN void BlockPool::reclaim(std::list<Batch> batches, std::list<PinnedEpoch>::iterator later) noexcept
+ATRIUM_FLATTEN void BlockPool::reclaim(std::list<Batch> batches,
+                                       std::list<PinnedEpoch>::iterator later) noexcept
 {
     PinnedEpoch* const earlier = later != epochs_.begin() ? &*std::prev(later) : nullptr;
     const auto is_unseen = [&](const RetiredBlock& retired) {

@@ -72,7 +72,10 @@ public:
     }
 
     /// Whether the item was made since the last freeze(), so that it may be changed in place.
-    [[nodiscard]] bool is_new(const void* item) const { return block_of(item).state.epoch == epoch_; }
+    [[nodiscard]] bool is_new(const void* item) const
+    {
+        return block_of(item).state.epoch == epoch_;
+    }
 
     /// Leaves an item out of all later frames. It stays readable at least until the next retire()
     /// or freeze(). This cannot throw for a new item, or for the first after prepare_to_retire().
@@ -124,7 +127,8 @@ private:
         State state;
         alignas(Object) std::array<std::byte, sizeof(Object)> bytes;
     };
-    /// That is about 8 kB. Larger slabs mean fewer allocations, but one surviving object holds more.
+    /// That is about 8 kB. Larger slabs mean fewer allocations, but one surviving object holds
+    /// more.
     static constexpr std::size_t blocks_per_slab = 48;
     using Slab = std::array<Block, blocks_per_slab>;
     /// It repeats the block's epoch, so that deciding what to free reads no block.
@@ -141,7 +145,8 @@ private:
 
     [[nodiscard]] static Block& block_of(const void* item)
     {
-        return *reinterpret_cast<Block*>(static_cast<std::byte*>(const_cast<void*>(item)) - offsetof(Block, bytes));
+        return *reinterpret_cast<Block*>(static_cast<std::byte*>(const_cast<void*>(item)) -
+                                         offsetof(Block, bytes));
     }
 
     void retire_unseen(Block& block) noexcept;

@@ -50,8 +50,8 @@ private:
     static void call_receivers(Topic& entry, const void* message);
 
     std::map<std::string, Topic, std::less<>> topics_;
-    /// The last topics are cached, since edits come in long runs of one or two kinds. A message's id
-    /// is a constant, so comparing addresses is enough.
+    /// The last topics are cached, since edits come in long runs of one or two kinds. A message's
+    /// id is a constant, so comparing addresses is enough.
     std::array<Recent, 2> recent_;
 };
 

@@ -133,7 +133,7 @@ public:
     }
 
     /// Starts to fetch an object that is likely to be edited soon after this slot's.
-    void prefetch_after(std::uint32_t slot) const
+    ATRIUM_ALWAYS_INLINE void prefetch_after(std::uint32_t slot) const
     {
         // Only a run of edits gets as far as an open page.
         if (const Object* soon = is_open(slot) ? at(slot + lookahead) : nullptr) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <optional>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
@@ -61,21 +62,28 @@ const Vec3& checked_scale(const Vec3& scale)
     return scale;
 }
 
-/// Returns the new `linear`.
-Columns set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
-{
-    // Stored bakes hold a checksum of `linear`, so its rounding must never change. It is in plain
-    // doubles, since Eigen passes these through memory, which stalls.
-    const auto square = [](double value) { return value * value; };
-    const double norm = std::sqrt((square(rotation.x()) + square(rotation.z())) +
-                                  (square(rotation.y()) + square(rotation.w())));
-    if (!std::isfinite(norm) || norm == 0) {
-        throw Error("rotation must be finite, and not all zeros");
+/// Stored bakes hold a checksum of an object's `linear`, so the rounding here and in
+/// set_orientation() must never change.
+struct UnitRotation {
+    explicit UnitRotation(const Rotation& rotation) : given(rotation)
+    {
+        const auto square = [](double value) { return value * value; };
+        const double norm = std::sqrt((square(given.x()) + square(given.z())) +
+                                      (square(given.y()) + square(given.w())));
+        if (!std::isfinite(norm) || norm == 0) {
+            throw Error("rotation must be finite, and not all zeros");
+        }
+        wxyz = {given.w() / norm, given.x() / norm, given.y() / norm, given.z() / norm};
     }
-    const double w = rotation.w() / norm;
-    const double x = rotation.x() / norm;
-    const double y = rotation.y() / norm;
-    const double z = rotation.z() / norm;
+
+    const Rotation& given;
+    std::array<double, 4> wxyz{};
+};
+
+/// Returns the new `linear`.
+Columns set_orientation(Object& object, const UnitRotation& rotation, const Vec3& scale)
+{
+    const auto [w, x, y, z] = rotation.wxyz;
     const auto column = [&](int axis, double first, double second, double third) {
         const Float4 turn{static_cast<float>(first), static_cast<float>(second),
                           static_cast<float>(third), 0};
@@ -89,7 +97,7 @@ Columns set_orientation(Object& object, const Rotation& rotation, const Vec3& sc
         column(0, 1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
         column(1, 2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
         column(2, 2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y))};
-    object.rotation = rotation;
+    object.rotation = rotation.given;
     object.scale = scale;
     object.only_moved = linear[0][0] == 1 && object.linear == Eigen::Matrix3f::Identity();
     return linear;
@@ -140,7 +148,8 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     object->user_data = settings.user_data;
     object->top_speed = checked_speed(settings.top_speed);
     object->position = settings.position;
-    set_bounds(*object, set_orientation(*object, settings.rotation, checked_scale(settings.scale)));
+    set_bounds(*object, set_orientation(*object, UnitRotation(settings.rotation),
+                                        checked_scale(settings.scale)));
 
     ATRIUM_ASSERT(objects_.table().at(object->id.slot) == nullptr);
     objects_.prepare(object->id.slot);
@@ -159,19 +168,25 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     return added;
 }
 
-ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
+ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id,
+                                                              const ObjectUpdate& update)
 {
-    objects_.prefetch_after(id.slot);
     const Object& before = existing(id);
+    // The square root is started first, so that the table's work overlaps it.
+    std::optional<UnitRotation> rotation;
+    if (update.rotation || update.scale) {
+        rotation.emplace(update.rotation ? *update.rotation : before.rotation);
+    }
+    objects_.prefetch_after(id.slot);
+    objects_.prepare(id.slot);
     auto object = objects_.make_object(before);
     if (update.material) {
         object->material = material_id(*update.material);
     }
     const Columns linear =
-        update.rotation || update.scale
-            ? set_orientation(*object, update.rotation ? *update.rotation : before.rotation,
-                              update.scale ? checked_scale(*update.scale) : before.scale)
-            : columns_of(before.linear);
+        rotation ? set_orientation(*object, *rotation,
+                                   update.scale ? checked_scale(*update.scale) : before.scale)
+                 : columns_of(before.linear);
     if (update.position) {
         object->position = *update.position;
     }

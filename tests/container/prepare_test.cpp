@@ -47,7 +47,8 @@ public:
     NotedTree& operator=(const NotedTree&) = delete;
     ~NotedTree() { --tree_notes->alive; }
 
-    Visit visit(std::uint32_t part, const Probe& /*probe*/, Traversal::TriangleVisitor visitor) const
+    Visit visit(std::uint32_t part, const Probe& /*probe*/,
+                Traversal::TriangleVisitor visitor) const
     {
         for (std::uint32_t triangle = 0; triangle < count_; ++triangle) {
             if (visitor(part, {&triangle, 1}) == Visit::stop) {

@@ -206,7 +206,8 @@ TEST(Objects, RoundTheirMatricesAsStoredBakesExpect)
     const ObjectId id = world.add({});
     for (int i = 0; i < 20'000; ++i) {
         // Quarter turns leave entries that are all rounding, which shows any change in it.
-        const Vec3 degrees = Eigen::Vector3i(i % 24 * 15, i / 24 % 8 * 45, i / 192 * 5).cast<float>();
+        const Vec3 degrees =
+            Eigen::Vector3i(i % 24 * 15, i / 24 % 8 * 45, i / 192 * 5).cast<float>();
         const Rotation rotation = rotation_from_degrees(degrees);
         const Vec3 scale(1, -3, 0.7F);
         world.update(id, {.rotation = rotation, .scale = scale});

@@ -54,7 +54,8 @@ public:
     {
         for (std::size_t i = 0; i < props_.size(); i += stride) {
             auto& [position, step, id] = props_[i];
-            step = (position.array().abs() > reach && position.array() * step.array() > 0).select(-step, step);
+            step = (position.array().abs() > reach && position.array() * step.array() > 0)
+                       .select(-step, step);
             position = jumps ? dice_.within(reach) : Vec3(position + step);
             for (World* world : worlds_) {
                 world->update(id, {.position = position});
@@ -113,7 +114,9 @@ TEST(ObjectTree, AnswersAsBruteForceThroughEveryKindOfPlay)
             play.add({static_cast<float>(30 + 60 * frame + i), 0, 0});
         }
     });
-    frames(100, [&](int frame) { play.add({0, 0, 30 * std::pow(1.1F, static_cast<float>(frame))}); });
+    frames(100, [&](int frame) {
+        play.add({0, 0, 30 * std::pow(1.1F, static_cast<float>(frame))});
+    });
     frames(70, [&](int) {
         play.move(3);
         play.remove(play.count() / 10 + static_cast<std::size_t>(play.count() > 1));
@@ -187,6 +190,26 @@ TEST(SnapshotArray, HasTwoCopiesAndAThirdOnlyWhileAReaderNeedsIt)
     EXPECT_EQ((*held)[9], 0);
     held.reset();
     EXPECT_EQ(frames(300), 2000U);
+}
+
+TEST(SnapshotArray, GrowsAheadOfItsItemsAndStaysRight)
+{
+    toolkit::SnapshotArray<int> array;
+    std::vector<int> model(4000);
+    array.edit(3999) = 0;
+    auto latest = array.publish();
+    Dice dice(8);
+    for (int frame = 1; frame < 1500; ++frame) {
+        for (int i = 0; i < 400; ++i) {
+            const auto index = static_cast<std::uint32_t>(dice.below(model.size()));
+            array.edit(index) = model[index] = frame;
+        }
+        const int* const first = &array[0];
+        array.edit(array.size()) = model.emplace_back(frame);
+        ASSERT_EQ(&array[0], first) << "it was reallocated in frame " << frame;
+        latest = array.publish();
+        ASSERT_EQ(*latest, model);
+    }
 }
 
 } // namespace

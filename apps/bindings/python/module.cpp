@@ -140,7 +140,8 @@ void add_edits(py::class_<SharedWorld>& world)
             SharedWorld::read([&] { ready = self.world().prepare(mesh); });
             return ready;
         },
-        "mesh"_a, "Builds a mesh's trees on this thread. Keep the result until the mesh is built in.");
+        "mesh"_a,
+        "Builds a mesh's trees on this thread. Keep the result until the mesh is built in.");
 
     world.def(
         "remove",

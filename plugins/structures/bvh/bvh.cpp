@@ -10,7 +10,8 @@
 // - triangle_pairs.cpp pairs triangles that share an edge;
 // - binned_sah.cpp splits items by the surface area heuristic (SAH);
 // - wide_tree.cpp collapses that binary tree into wide nodes;
-// - mesh_tree.cpp builds or refits the two lower levels, and object_tree.cpp keeps the top current.
+// - mesh_tree.cpp builds or refits the two lower levels, and object_tree.cpp and
+//   object_treelets.cpp keep the top current.
 //
 // Searching runs on any thread, and reads only published trees, which never change. rays.cpp
 // answers RayShooting natively, and searches.cpp implements Traversal, which every other query

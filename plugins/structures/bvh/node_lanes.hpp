@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <algorithm>
+#include <array>
 
 #include "packed_box.hpp"
 
@@ -13,8 +13,8 @@ namespace atrium::bvh {
 {
     const PackedBox box = PackedBox::of(object.bounds);
     const Float4 position = to_float4(object.position);
-    const Float4 reach =
-        simd::max_xyz(simd::max(-box.low, box.high)) + simd::max_xyz(simd::max(-position, position));
+    const Float4 reach = simd::max_xyz(simd::max(-box.low, box.high)) +
+                         simd::max_xyz(simd::max(-position, position));
     const Float4 margin =
         simd::max_xyz(box.high - box.low) * toolkit::size_margin + reach * toolkit::position_margin;
     return {box.low - margin, box.high + margin};
@@ -73,29 +73,11 @@ inline void set_lane_box(Node& node, std::size_t lane, const PackedBox& box)
     return static_cast<std::uint32_t>((bits[0] | bits[1]) | (bits[2] | bits[3]));
 }
 
-/// The lane without which a node of two or more children would have the least area.
-[[nodiscard]] inline std::uint32_t outermost_lane(const Node& node)
-{
-    std::array<PackedBox, width + 1> later;
-    for (std::size_t lane = width; lane-- > 0;) {
-        later[lane] = union_of(later[lane + 1], lane_box(node, lane));
-    }
-    PackedBox earlier;
-    Row areas{};
-    for (std::uint32_t lane = 0; lane < width; ++lane) {
-        areas[lane] = node.children[lane] != no_child
-                               ? union_of(earlier, later[lane + 1]).half_area()
-                               : infinity;
-        earlier.extend(lane_box(node, lane));
-    }
-    return static_cast<std::uint32_t>(std::ranges::min_element(areas) - areas.begin());
-}
-
-inline float knob(const char* name, float usual) { const char* text = std::getenv(name); return text ? std::atof(text) : usual; } //KNOB
 using LaneCosts = std::array<Float4, 2>;
 
 /// For each lane of a full node, the surface area that `box` would add there. Of several lanes that
-/// contain it, the one in which it is most central costs least, so siblings that overlap draw apart.
+/// contain it, the one in which it is most central costs least, so siblings that overlap draw
+/// apart.
 [[nodiscard]] inline LaneCosts insertion_costs(const Node& node, const PackedBox& box)
 {
     const auto half_areas = [](const std::array<Float4, 3>& size) {
@@ -112,8 +94,8 @@ using LaneCosts = std::array<Float4, 2>;
             const Float4 low = four_sides(node, 2 * axis, first);
             const Float4 high = four_sides(node, 2 * axis + 1, first);
             size[axis] = high - low;
-            merged[axis] =
-                simd::max(high, box.high[axis] - Float4{}) - simd::min(low, box.low[axis] - Float4{});
+            merged[axis] = simd::max(high, box.high[axis] - Float4{}) -
+                           simd::min(low, box.low[axis] - Float4{});
             const Float4 apart = (low + high) - (box.low[axis] + box.high[axis]);
             offset += apart * apart;
         }
@@ -130,7 +112,8 @@ using LaneCosts = std::array<Float4, 2>;
     const auto labelled = [](Float4 four, Int4 lanes) {
         return reinterpret_cast<Float4>((reinterpret_cast<Int4>(four) & ~7) | lanes);
     };
-    Float4 least = simd::min(labelled(costs[0], Int4{0, 1, 2, 3}), labelled(costs[1], Int4{4, 5, 6, 7}));
+    Float4 least =
+        simd::min(labelled(costs[0], Int4{0, 1, 2, 3}), labelled(costs[1], Int4{4, 5, 6, 7}));
     least = simd::min(least, ATRIUM_SHUFFLE(least, least, 2, 3, 0, 1));
     least = simd::min(least, ATRIUM_SHUFFLE(least, least, 1, 0, 3, 2));
     return static_cast<std::uint32_t>(reinterpret_cast<Int4>(least)[0] & 7);

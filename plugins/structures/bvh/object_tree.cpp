@@ -1,11 +1,11 @@
 // Keeps the tree over objects current, at a cost that follows what changed in each frame, and not
 // only on average. It is a dynamic BVH, and a frame takes four steps:
-// 1. Each object that moved has its box rewritten, and each that went has its lane cleared. Its
-//    node is marked, unless the box that the parent has for that node still serves.
-// 2. The marked nodes are refitted, from the bottom up. One that motion has swollen gives up the
-//    object that strayed, and one whose children would fit in its parent is dissolved into it.
-// 3. New objects and strays go down the path that adds the least surface area. Those that end at
-//    the same taken lane become one subtree with what was there.
+// 1. Each object that moved has its box rewritten. Each that went, or jumped far, has its lane
+//    cleared. Its node is marked, unless the box that the parent has for that node still serves.
+// 2. The marked nodes are refitted, from the bottom up. One whose children would fit in its parent
+//    is dissolved into it. As nodes spread, the objects that lead them are taken out as strays.
+// 3. New objects, and those that were taken out, go down the path that adds the least surface area.
+//    Those that end at the same taken lane become one subtree with what was there.
 // 4. The treelets that insertions have worn most are rebuilt; see object_treelets.cpp.
 //
 // The tree is built afresh only if most of its objects would have to be inserted anyway.
@@ -28,21 +28,37 @@
 namespace atrium::bvh {
 namespace {
 
-/// A node whose area grows by this factor in one frame holds an object that has jumped.
-constexpr float jump_growth = 2;
-/// A node gives up an object each time that its sides have moved out by this share of its area, over
-/// the square root of its objects. Less keeps queries faster, and reinserts objects more often.
-const float spread_per_stray = knob("PEEL", 1.7); //KNOB
-/// To stay out of a full node, an object may enlarge another by this share of the full one's area.
-/// More saves nodes, and leaves them overlapping more.
-const float detour_share = knob("DETOUR", 1.5); //KNOB
-const float base_n = knob("BASEN", 6); //KNOB
+/// A node whose area grows by some share has pushed about that share of its objects across its old
+/// sides. One stray is chosen for this many of those. Fewer keep queries faster, and cost more
+/// insertions.
+constexpr float crossings_per_stray = 1.4F;
+/// A node counts as having this many more objects, since rays feel the growth of small ones most.
+constexpr std::uint32_t small_node_bias = 6;
+/// To stay out of a full node, an object may enlarge another by this multiple of the full one's
+/// area. More saves nodes, and leaves them overlapping more.
+constexpr float max_detour = 1.5F;
+/// A node any higher than this seldom has a child that holds only objects.
+constexpr int max_detour_height = 3;
 
 /// In changes: how far ahead an object's link is prefetched, and then the node that it names.
 constexpr std::size_t link_lookahead = 10;
 constexpr std::size_t node_lookahead = 5;
-/// A tree of no more nodes takes half a megabyte, and prefetching in it costs more than it saves.
+/// A tree of no more nodes takes half a megabyte, so a pass over all of it needs no prefetching.
 constexpr std::size_t cached_nodes = 2300;
+
+/// Whether an object has moved by more than its own size, and by more than the usual distance
+/// between the objects below its node.
+bool has_jumped(const Node& node, std::uint32_t objects, const PackedBox& before,
+                const PackedBox& after)
+{
+    const Float4 step = after.low - before.low;
+    const Float4 reach = simd::max(step, -step);
+    if (simd::all_xyz(reach <= simd::max_xyz(after.high - after.low))) {
+        return false;
+    }
+    const float distance = simd::max_xyz(reach)[0];
+    return distance * distance * static_cast<float>(objects) > packed_bounds(node).half_area();
+}
 
 /// Empties scratch space, and frees it if this frame needed little of it.
 template <class Item>
@@ -76,7 +92,6 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
         check_invariants(*published, frame);
     }
 #endif
-    if (static const bool stats = knob("STATS", 0); stats && frame.number() % 250 == 1) { double a = 0; for (auto& n : *published) a += packed_bounds(n).half_area(); std::printf("  [f%d nodes/obj %.3f cap %.3f sah %.4g h %d ins %d]\n", int(frame.number()), double(published->size()) / frame.object_count(), double(published->capacity()) / frame.object_count(), a, states_[0].height, int(total_)); } //KNOB
     return published;
 }
 
@@ -105,38 +120,10 @@ bool ObjectTree::follow(const Frame& frame, std::span<const Change> changes)
         std::cmp_greater(std::ranges::count(changes, Change::Kind::add, &Change::kind), most)) {
         return false;
     }
-    const auto slot_at = [&](std::size_t i) {
-        return toolkit::slot_of(changes[std::min(i, changes.size() - 1)]);
-    };
-    // With several changes to a node, finding out which nodes to refit costs more than it saves.
-    const bool marks_all = changes.size() > 2 * states_.size();
-    for (std::uint32_t node = 1; marks_all && node < states_.size(); ++node) {
-        states_[node].needs_refit = true;
-        states_[states_[node].link / width].marked_lanes |= 1U << states_[node].link % width;
-    }
-    const bool is_cached = states_.size() <= cached_nodes;
-    for (std::size_t i = 0; i < changes.size(); ++i) {
-        toolkit::prefetch_ahead(changes, i);
-        if (!is_cached) {
-            leaves_.prefetch(slot_at(i + link_lookahead));
-            if (const Link* const soon = leaves_.find(slot_at(i + node_lookahead))) {
-                prefetch(nodes_[*soon / width]);
-                platform::prefetch(&states_[*soon / width]);
-            }
-        }
-        follow(changes[i], marks_all);
-    }
+    edit_leaves(changes);
     static_cast<void>(refit(0));
-    for (const std::uint32_t slot : strays_) {
-        // It may have been chosen twice.
-        if (const Link link = leaves_[slot];
-            nodes_[link / width].children[link % width] == (instance_bits | slot)) {
-            evict(link);
-            mark(link / width);
-        }
-    }
+    take_out_strays();
     static_cast<void>(refit(0));
-    total_ += arrivals_.size(); //KNOB
     if (arrivals_.size() > most) {
         return false;
     }
@@ -148,7 +135,32 @@ bool ObjectTree::follow(const Frame& frame, std::span<const Change> changes)
     return states_[0].height <= max_depth;
 }
 
-ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change& change, bool all_are_marked)
+ATRIUM_FLATTEN void ObjectTree::edit_leaves(std::span<const Change> changes)
+{
+    // With several changes to a node, finding out which nodes to refit costs more than it saves.
+    const bool marks_all = changes.size() > 2 * states_.size();
+    for (std::uint32_t node = 1; marks_all && node < states_.size(); ++node) {
+        states_[node].needs_refit = true;
+        states_[states_[node].link / width].marked_lanes |= 1U << states_[node].link % width;
+    }
+    const bool is_cached = marks_all && states_.size() <= cached_nodes;
+    const auto slot_at = [&](std::size_t i) {
+        return toolkit::slot_of(changes[std::min(i, changes.size() - 1)]);
+    };
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        toolkit::prefetch_ahead(changes, i);
+        if (!is_cached) {
+            leaves_.prefetch(slot_at(i + link_lookahead));
+            if (const Link* const soon = leaves_.find(slot_at(i + node_lookahead))) {
+                prefetch(nodes_[*soon / width]);
+                platform::prefetch(&states_[*soon / width]);
+            }
+        }
+        edit_leaf(changes[i], marks_all);
+    }
+}
+
+void ObjectTree::edit_leaf(const Change& change, bool all_are_marked)
 {
     const std::uint32_t slot = toolkit::slot_of(change);
     const Link* const link = leaves_.find(slot);
@@ -157,7 +169,7 @@ ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change&
         change.kind == Change::Kind::update ? link != nullptr : toolkit::in_structure(change.after);
     if (link == nullptr) {
         if (is_in) {
-            arrivals_.push_back(item_for(instance_bits | slot, leaf_box(*change.after)));
+            arrivals_.emplace_back(leaf_box(*change.after), slot);
         }
         return;
     }
@@ -170,8 +182,16 @@ ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change&
         return;
     }
     const PackedBox box = leaf_box(*change.after);
-    set_lane_box(nodes_.edit(node), *link % width, box);
     const NodeState& state = states_[node];
+    Node& content = nodes_.edit(node);
+    if (!all_are_marked &&
+        has_jumped(content, state.objects, lane_box(content, *link % width), box)) [[unlikely]] {
+        arrivals_.emplace_back(box, slot);
+        take_out(*link, removal_refund);
+        mark(node);
+        return;
+    }
+    set_lane_box(content, *link % width, box);
     if (!all_are_marked && node != 0 && !state.needs_refit &&
         (change.kind == Change::Kind::rebuild ||
          !encloses(lane_box(nodes_[state.link / width], state.link % width), box))) {
@@ -179,7 +199,7 @@ ATRIUM_ALWAYS_INLINE ATRIUM_FLATTEN inline void ObjectTree::follow(const Change&
     }
 }
 
-/// Clears an object's lane.
+/// Clears an object's lane, and takes `refund` off the wear of the nodes above.
 ATRIUM_NOINLINE void ObjectTree::take_out(Link link, std::uint32_t refund)
 {
     std::uint32_t node = link / width;
@@ -213,18 +233,16 @@ void ObjectTree::mark(std::uint32_t node)
 ATRIUM_FLATTEN std::optional<PackedBox> ObjectTree::refit(std::uint32_t node)
 {
     NodeState& state = states_[node];
-    for (std::uint32_t lanes = std::exchange(state.marked_lanes, 0); lanes != 0; lanes &= lanes - 1) {
+    for (std::uint32_t lanes = std::exchange(state.marked_lanes, 0); lanes != 0;
+         lanes &= lanes - 1) {
         const int lane = std::countr_zero(lanes);
         const std::uint32_t child = nodes_[node].children[lane];
-        std::optional<PackedBox> box = refit(child);
+        const std::optional<PackedBox> box = refit(child);
         if (!box) {
             continue;
         }
         const PackedBox old = lane_box(nodes_[node], lane);
         if (!encloses(old, *box)) {
-            if (const float most = jump_growth * old.half_area(); box->half_area() > most) {
-                box = evict_jumpers(child, most);
-            }
             note_spread(child, old, *box);
         }
         if (states_[child].lost_a_child && dissolve(child)) {
@@ -244,34 +262,27 @@ ATRIUM_FLATTEN std::optional<PackedBox> ObjectTree::refit(std::uint32_t node)
     return packed_bounds(nodes_[node]);
 }
 
-/// Takes a node's own objects out, the outermost first, until it is small enough. Returns its box.
-ATRIUM_NOINLINE PackedBox ObjectTree::evict_jumpers(std::uint32_t node, float most_area)
-{
-    PackedBox bounds = packed_bounds(nodes_[node]);
-    for (int children = width - std::popcount(free_lanes(nodes_[node]));
-         children > 1 && bounds.half_area() > most_area; --children) {
-        const std::uint32_t lane = outermost_lane(nodes_[node]);
-        if (!is_leaf(nodes_[node].children[lane])) {
-            break;
-        }
-        evict(node * width + lane);
-        bounds = packed_bounds(nodes_[node]);
-    }
-    return bounds;
-}
-
 /// Objects that drift push a node's sides out into its neighbours. Now and then, this picks the
 /// object that leads the fastest side, however deep it lies. All nodes add to one count, so each
 /// gets its share of the picks and needs no count of its own.
 void ObjectTree::note_spread(std::uint32_t node, const PackedBox& before, const PackedBox& after)
 {
+    // A frame that moves most objects looks for no jumps, so this is where they show.
+    if (after.half_area() > 2 * before.half_area()) {
+        for (const std::uint32_t child : nodes_[node].children) {
+            if (is_leaf(child)) {
+                strays_.push_back(index_of(child));
+            }
+        }
+    }
     const Float4 size = after.high - after.low;
     const Float4 rims = yzx(size) + yzx(yzx(size));
     const Float4 lower = simd::max(before.low - after.low, Float4{}) * rims;
     const Float4 upper = simd::max(after.high - before.high, Float4{}) * rims;
     const Float4 both = lower + upper;
-    spread_ += (both[0] + both[1] + both[2]) * (states_[node].objects + base_n) /
-               (spread_per_stray * after.half_area());
+    spread_ += (both[0] + both[1] + both[2]) *
+               static_cast<float>(states_[node].objects + small_node_bias) /
+               (crossings_per_stray * after.half_area());
     if (spread_ < 1) {
         return;
     }
@@ -280,17 +291,25 @@ void ObjectTree::note_spread(std::uint32_t node, const PackedBox& before, const 
     const auto side = std::ranges::max_element(growth) - growth.begin();
     while (!is_leaf(node)) {
         const Row& row = nodes_[node].planes[side];
-        const auto* const leader = side % 2 == 0 ? std::ranges::min_element(row) : std::ranges::max_element(row);
+        const auto* const leader =
+            side % 2 == 0 ? std::ranges::min_element(row) : std::ranges::max_element(row);
         node = nodes_[node].children[leader - row.begin()];
     }
     strays_.push_back(index_of(node));
 }
 
-void ObjectTree::evict(Link link)
+void ObjectTree::take_out_strays()
 {
-    const Node& node = nodes_[link / width];
-    arrivals_.push_back(item_for(node.children[link % width], lane_box(node, link % width)));
-    take_out(link, eviction_refund);
+    for (const std::uint32_t slot : strays_) {
+        const Link link = leaves_[slot];
+        const Node& node = nodes_[link / width];
+        // It may have been chosen twice.
+        if (node.children[link % width] == (instance_bits | slot)) {
+            arrivals_.emplace_back(lane_box(node, link % width), slot);
+            take_out(link, stray_refund);
+            mark(link / width);
+        }
+    }
 }
 
 /// Gives the room that a node has gained to a child that is small enough.
@@ -298,7 +317,8 @@ ATRIUM_NOINLINE void ObjectTree::dissolve_children(std::uint32_t node)
 {
     const auto room = static_cast<std::uint32_t>(std::popcount(free_lanes(nodes_[node])));
     for (const std::uint32_t child : nodes_[node].children) {
-        if (child != no_child && !is_leaf(child) && states_[child].objects <= room + 1 && dissolve(child)) {
+        if (child != no_child && !is_leaf(child) && states_[child].objects <= room + 1 &&
+            dissolve(child)) {
             return;
         }
     }
@@ -338,13 +358,16 @@ std::uint32_t ObjectTree::choose_lane(std::uint32_t node, const PackedBox& box) 
         const std::uint32_t objects = states_[is_leaf(child) ? 0 : child].objects;
         return is_leaf(child) ? std::uint32_t{width} : objects;
     };
-    if (objects_in(cheapest) != width) {
+    if (states_[node].height > max_detour_height || objects_in(cheapest) != width) {
         return cheapest;
     }
-    const float penalty = detour_share * union_of(lane_box(parent, cheapest), box).half_area();
+    const float penalty = max_detour * union_of(lane_box(parent, cheapest), box).half_area();
     for (std::uint32_t half = 0; half < 2; ++half) {
-        const auto count = [&](std::uint32_t i) { return static_cast<std::int32_t>(objects_in(4 * half + i)); };
-        costs[half] += Int4{count(0), count(1), count(2), count(3)} == int{width} ? penalty : Float4{};
+        const auto count = [&](std::uint32_t i) {
+            return static_cast<std::int32_t>(objects_in(4 * half + i));
+        };
+        costs[half] +=
+            Int4{count(0), count(1), count(2), count(3)} == int{width} ? penalty : Float4{};
     }
     return cheapest_lane(costs);
 }
@@ -383,14 +406,15 @@ bool ObjectTree::descend(const BuildItem& item, std::uint32_t& node)
     const std::uint32_t child = nodes_[node].children[lane];
     const PackedBox old = lane_box(nodes_[node], lane);
     const PackedBox merged = union_of(old, box);
+    const bool grows = !encloses(old, box);
     // Going on down would add the growth here, and as much again at the next level. A new node adds
     // the merged area once.
-    if (is_leaf(child) || merged.half_area() > 2 * old.half_area()) {
+    if (is_leaf(child) || (grows && merged.half_area() > 2 * old.half_area())) {
         overflow_.push_back({item, static_cast<Link>(node * width + lane)});
         return false;
     }
     prefetch(nodes_[child]);
-    if (!encloses(old, box)) {
+    if (grows) {
         set_lane_box(nodes_.edit(node), lane, merged);
     }
     node = child;
@@ -444,12 +468,14 @@ void ObjectTree::check_invariants(std::span<const Node> nodes, const Frame& fram
         std::uint32_t objects = 0;
         for (const std::uint32_t child : nodes[node].children) {
             const bool is_node = child != no_child && !is_leaf(child);
-            objects += is_node ? states_[child].objects : static_cast<std::uint32_t>(is_leaf(child));
+            objects +=
+                is_node ? states_[child].objects : static_cast<std::uint32_t>(is_leaf(child));
             ATRIUM_ASSERT(!is_node || states_[child].height < state.height);
         }
         ATRIUM_ASSERT(state.objects == objects && state.marked_lanes == 0);
-        ATRIUM_ASSERT(node == 0 || (nodes[state.link / width].children[state.link % width] == node &&
-                                    std::popcount(free_lanes(nodes[node])) <= int{width} - 2));
+        ATRIUM_ASSERT(node == 0 ||
+                      (nodes[state.link / width].children[state.link % width] == node &&
+                       std::popcount(free_lanes(nodes[node])) <= int{width} - 2));
     }
     frame.for_each_object([&](const Object& object) {
         const Link* const link = leaves_.find(object.id.slot);

@@ -55,24 +55,24 @@ private:
     };
 
     /// Each insertion adds this to the wear of the nodes above it, and taking an object out gives
-    /// some back. So a subtree is worn once it has doubled, once each of its objects has strayed, or
-    /// once each has been replaced three times, which does the least harm.
-    static constexpr std::uint32_t insertion_wear = 6;
-    static inline const std::uint32_t removal_refund = std::getenv("RR") ? atoi(std::getenv("RR")) : 5; //KNOB
-    static inline const std::uint32_t eviction_refund = std::getenv("ER") ? atoi(std::getenv("ER")) : 3; //KNOB
-    static constexpr std::uint32_t max_wear_per_object = 3;
+    /// some back. So a subtree is worn once it has doubled, once each of its objects has strayed,
+    /// or once each has been replaced five times, which does the least harm.
+    static constexpr std::uint32_t insertion_wear = 10;
+    static constexpr std::uint32_t removal_refund = 9;
+    static constexpr std::uint32_t stray_refund = 5;
+    static constexpr std::uint32_t max_wear_per_object = 5;
 
     // object_tree.cpp
 
     /// Returns false if the tree should be built afresh instead.
     [[nodiscard]] bool follow(const Frame& frame, std::span<const Change> changes);
-    void follow(const Change& change, bool all_are_marked);
+    void edit_leaves(std::span<const Change> changes);
+    void edit_leaf(const Change& change, bool all_are_marked);
     void take_out(Link link, std::uint32_t refund);
     void mark(std::uint32_t node);
     [[nodiscard]] std::optional<PackedBox> refit(std::uint32_t node);
-    [[nodiscard]] PackedBox evict_jumpers(std::uint32_t node, float most_area);
     void note_spread(std::uint32_t node, const PackedBox& before, const PackedBox& after);
-    void evict(Link link);
+    void take_out_strays();
     void dissolve_children(std::uint32_t node);
     [[nodiscard]] bool dissolve(std::uint32_t node);
     [[nodiscard]] std::uint32_t choose_lane(std::uint32_t node, const PackedBox& box) const;
@@ -105,7 +105,7 @@ private:
     /// The treelets that are due to be rebuilt, by their roots. An entry counts if that is queued.
     std::deque<std::uint32_t> worn_;
     /// In items: how far the rebuilding of treelets has overrun its budget.
-    std::size_t debt_ = 0; std::size_t total_ = 0; //KNOB
+    std::size_t debt_ = 0;
     /// How far nodes have spread since the last stray was chosen, where 1 earns the next.
     float spread_ = 0;
 

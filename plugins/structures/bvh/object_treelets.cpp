@@ -22,14 +22,13 @@ namespace atrium::bvh {
 namespace {
 
 /// In items. Larger treelets give a better tree, and each holds up its frame for longer.
-const std::size_t treelet_size = knob("K", 256); //KNOB
+constexpr std::size_t treelet_size = 256;
 /// A frame may rebuild treelets of this many items for each insertion, and one more for each so
-/// many changes. That is a little more than wear calls for, so the queue drains.
-const float items_per_insertion = knob("IPI", 1.5); //KNOB
+/// many changes. That is as much as wear ever calls for, so the queue drains.
+constexpr std::size_t items_per_insertion = 2;
 constexpr std::size_t changes_per_item = 16;
-/// A new array of nodes has room for this share more, which a worn tree needs. Growing it would
-/// copy it all in one frame.
-const float spare_nodes = knob("SPARE", 0.1); //KNOB
+/// A new array has room for one more node for each so many, which is about what a worn tree needs.
+constexpr std::size_t nodes_per_spare = 10;
 
 /// Marks an item whose number is a node's index, and not an object's slot.
 constexpr std::uint32_t subtree_bit = index_limit;
@@ -56,7 +55,7 @@ void ObjectTree::rebuild(const Frame& frame)
         }
     });
     std::vector<Node> nodes = instance_tree(items, workers_.get());
-    nodes.reserve(nodes.size() + static_cast<std::size_t>(spare_nodes * nodes.size()));
+    nodes.reserve(nodes.size() + nodes.size() / nodes_per_spare);
     states_ = std::vector<NodeState>();
     states_.reserve(nodes.capacity());
     states_.resize(nodes.size());
@@ -80,10 +79,10 @@ ATRIUM_NOINLINE void ObjectTree::queue(std::uint32_t node)
 
 void ObjectTree::repair(std::size_t changes, std::size_t insertions)
 {
-    const std::size_t budget =
-        1 + changes / changes_per_item + static_cast<std::size_t>(items_per_insertion * insertions);
+    const std::size_t budget = 1 + changes / changes_per_item + items_per_insertion * insertions;
     for (; debt_ < budget && !worn_.empty(); worn_.pop_front()) {
-        if (const std::uint32_t root = worn_.front(); root < states_.size() && states_[root].is_queued) {
+        if (const std::uint32_t root = worn_.front();
+            root < states_.size() && states_[root].is_queued) {
             debt_ += rebuild_treelet(root);
         }
     }
@@ -137,7 +136,8 @@ void ObjectTree::graft(std::uint32_t root)
         adopt(root, node);
         return;
     }
-    std::vector<Node> fresh = instance_tree(items_, items_.size() >= Workers::worth_waking ? workers_.get() : nullptr);
+    std::vector<Node> fresh =
+        instance_tree(items_, items_.size() >= Workers::worth_waking ? workers_.get() : nullptr);
     std::vector<std::uint32_t> places(fresh.size(), root);
     std::generate(places.begin() + 1, places.end(), [&] { return new_node(); });
     for (std::size_t i = fresh.size(); i-- > 0;) {
@@ -153,8 +153,7 @@ void ObjectTree::graft(std::uint32_t root)
 /// Sets up the state of a node that has just been built, and links its children to it.
 void ObjectTree::adopt(std::uint32_t node, const Node& content)
 {
-    NodeState state{.link = states_[node].link,
-                    .height = 1};
+    NodeState state{.link = states_[node].link, .height = 1};
     for (std::uint32_t lane = 0; lane < width; ++lane) {
         const std::uint32_t child = content.children[lane];
         record_link(node * width + lane, child);
@@ -178,7 +177,8 @@ void ObjectTree::update_heights(std::uint32_t node)
         std::uint8_t below = 0;
         for (const std::uint32_t child : nodes_[node].children) {
             const bool is_node = static_cast<std::int32_t>(child) > 0;
-            below = std::max<std::uint8_t>(below, states_[is_node ? child : 0].height * static_cast<int>(is_node));
+            below = std::max<std::uint8_t>(below, states_[is_node ? child : 0].height *
+                                                      static_cast<int>(is_node));
         }
         if (std::exchange(states_[node].height, below + 1) == below + 1 || node == 0) {
             return;

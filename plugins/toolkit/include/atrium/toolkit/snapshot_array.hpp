@@ -10,6 +10,7 @@
 #include <functional>
 #include <memory>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <atrium/detail/platform.hpp>
@@ -21,7 +22,8 @@ namespace atrium::toolkit {
 /// The writer edits a copy that no reader holds, and publishes that very copy. It then takes
 /// another that readers have let go of, and brings it up to date by copying the items that were
 /// edited meanwhile. So publishing costs what changed, not what exists. In steady use there are two
-/// copies, and one more for each older version that a reader holds.
+/// copies, and one more for each older version that a reader holds. As an array nears its capacity,
+/// larger copies are filled a slice at a time, so that slow growth never stalls a frame.
 ///
 /// One thread at a time may call its methods. Any thread may read a published copy, or let it go.
 template <class Item>
@@ -107,7 +109,7 @@ public:
         for (KeptCopy& kept : copies_) {
             if (is_free(kept) && (!std::is_trivially_destructible_v<Item> ||
                                   is_oversized(kept.copy->items.capacity(), size_))) {
-                refresh(kept);
+                refresh(kept, size_);
             }
         }
         return latest_;
@@ -117,6 +119,7 @@ public:
     [[nodiscard]] std::size_t bytes() const
     {
         std::size_t capacity = draft_ ? draft_->items.capacity() : 0;
+        capacity += larger_.copy ? next_capacity_ : 0;
         for (const KeptCopy& kept : copies_) {
             capacity += kept.copy->items.capacity();
         }
@@ -136,7 +139,7 @@ private:
     struct KeptCopy {
         std::shared_ptr<Copy> copy;
         /// The value of `publications_` when it was last published.
-        std::uint64_t published;
+        std::uint64_t published = 0;
         /// The items that have been edited since the copy was last brought up to date.
         Bits stale{};
     };
@@ -146,6 +149,9 @@ private:
     /// In calls of publish(). A third copy is kept for so long, since a worker that held a version
     /// once is likely to again, and a new copy costs as much as the whole array.
     static constexpr std::uint64_t max_idle = 256;
+    /// A larger copy gains an item for this many edits. Fewer would finish it sooner, and slow the
+    /// frames that work on it.
+    static constexpr std::size_t edits_per_item_ahead = 2;
     /// Each copy that is kept adds to the cost of publishing.
     static constexpr std::size_t max_copies = 8;
 
@@ -202,7 +208,7 @@ private:
             draft_ = copy_of_latest();
             return;
         }
-        refresh(*spare);
+        refresh(*spare, size_);
         draft_ = std::move(spare->copy);
         copies_.erase(std::prev(spare.base()));
     }
@@ -217,21 +223,61 @@ private:
         return copy;
     }
 
-    /// Makes a free copy equal to the latest.
-    void refresh(KeptCopy& kept) const
+    /// Makes a free copy equal to the first `size` items of the latest.
+    void refresh(KeptCopy& kept, std::size_t size) const
     {
         const std::vector<Item>& latest = *latest_;
         std::vector<Item>& items = kept.copy->items;
-        resize(items, latest.size());
+        if (const std::size_t had = items.size(); had < size) {
+            items.insert(items.end(), latest.begin() + had, latest.begin() + size);
+        } else {
+            resize(items, size);
+        }
         for (std::size_t word = 0; word < kept.stale.size(); ++word) {
             for (std::uint64_t bits = kept.stale[word]; bits != 0; bits &= bits - 1) {
-                if (const std::size_t index = 64 * word + std::countr_zero(bits);
-                    index < latest.size()) {
+                if (const std::size_t index = 64 * word + std::countr_zero(bits); index < size) {
                     items[index] = latest[index];
                 }
             }
         }
         kept.stale.clear();
+    }
+
+    void note_stale(KeptCopy& kept) const
+    {
+        kept.stale.resize(std::max(kept.stale.size(), edited_.size()));
+        std::ranges::transform(edited_, kept.stale, kept.stale.begin(), std::bit_or());
+    }
+
+    /// Works on two copies of `next_capacity_`, one after the other, and then drops the smaller.
+    void grow_ahead(bool has_grown)
+    {
+        const std::size_t capacity = latest_->capacity();
+        if (next_capacity_ == 0 && has_grown && size_ > capacity - capacity / 64) {
+            next_capacity_ = capacity + capacity / 8;
+        }
+        const auto is_smaller = [&](const KeptCopy& kept) {
+            return kept.copy->items.capacity() < next_capacity_;
+        };
+        if (size_ > next_capacity_ || size_ < next_capacity_ / 2) {
+            next_capacity_ = 0;
+            larger_ = {};
+        } else if (std::ranges::count_if(copies_, std::not_fn(is_smaller)) >= 2) {
+            std::erase_if(copies_, is_smaller);
+            next_capacity_ = 0;
+        } else if (next_capacity_ > 0) {
+            if (!larger_.copy) {
+                larger_ = {std::make_shared<Copy>(), publications_};
+                larger_.copy->items.reserve(next_capacity_);
+            }
+            note_stale(larger_);
+            const std::size_t end =
+                larger_.copy->items.size() + edit_count_ / edits_per_item_ahead + 1;
+            refresh(larger_, std::min<std::size_t>(end, size_));
+            if (end >= size_) {
+                copies_.insert(std::prev(copies_.end()), std::exchange(larger_, {}));
+            }
+        }
     }
 
     void publish_draft()
@@ -240,14 +286,15 @@ private:
         std::erase_if(copies_,
                       [&](const KeptCopy& kept) { return kept.copy->items.capacity() < size_; });
         for (KeptCopy& kept : copies_) {
-            kept.stale.resize(std::max(kept.stale.size(), edited_.size()));
-            std::ranges::transform(edited_, kept.stale, kept.stale.begin(), std::bit_or());
+            note_stale(kept);
         }
+        const bool has_grown = latest_ && size_ > latest_->size();
         copies_.push_back({draft_, publications_});
         draft_->in_use.store(true, std::memory_order_relaxed);
         latest_ = Published(&items, [copy = std::move(draft_)](const auto* /*items*/) {
             copy->in_use.store(false, std::memory_order_release);
         });
+        grow_ahead(has_grown);
         resize(edited_, size_ / 64 + 1);
         std::ranges::fill(edited_, 0);
         edit_count_ = 0;
@@ -259,9 +306,12 @@ private:
 
     /// Null from publish() until an item is next read or edited.
     mutable std::shared_ptr<Copy> draft_;
-    /// The other copies, in the order in which they were published. The last is `latest_`.
+    /// The other copies, in the order in which they were published.
     mutable std::vector<KeptCopy> copies_;
     Published latest_;
+    /// The copy that grow_ahead() is filling, and its capacity, which is 0 if there is no need.
+    KeptCopy larger_;
+    std::size_t next_capacity_ = 0;
     std::uint32_t size_ = 0;
     /// The items that have been edited since the last publish(), and how many edits that took.
     Bits edited_;

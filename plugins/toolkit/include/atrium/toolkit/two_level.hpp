@@ -72,7 +72,8 @@ public:
                       std::shared_ptr<const Settings> settings = std::make_shared<const Settings>())
         : settings_(std::move(settings)), top_(make_top(*settings_)),
           meshes_(std::move(workers), [this](const auto& request) {
-              return LazyTree(request.part, settings_, request.is_terrain_chunk || request.is_postponed);
+              return LazyTree(request.part, settings_,
+                              request.is_terrain_chunk || request.is_postponed);
           })
     {
     }
@@ -96,7 +97,8 @@ public:
                 top_.remove(slot_of(change));
             }
         }
-        auto view = std::make_shared<const View>(frame, settings_, top_, meshes_.apply(changes, may_postpone_));
+        auto view = std::make_shared<const View>(frame, settings_, top_,
+                                                 meshes_.apply(changes, may_postpone_));
 #ifndef NDEBUG
         if constexpr (requires { top_.check_invariants(); }) {
             if (checks_.is_due(*frame, changes)) {

@@ -240,8 +240,8 @@ private:
         }
         std::uint32_t& known = numbers_[change.after->mesh.identity()];
         if (known == no_shape) {
-            auto shape = shape_of(*change.after,
-                                  earlier != no_shape ? shapes_[earlier].get() : nullptr, new_parts);
+            auto shape = shape_of(
+                *change.after, earlier != no_shape ? shapes_[earlier].get() : nullptr, new_parts);
             known = take_free_number();
             shapes_.edit(known) = std::move(shape);
             users_.resize(shapes_.size());
@@ -273,7 +273,8 @@ private:
         }
         shapes_.trim([](const auto& shape) { return shape == nullptr; });
         if (free_numbers_.size() > 2 * shapes_.size() + 64) {
-            std::erase_if(free_numbers_, [&](std::uint32_t each) { return each >= shapes_.size(); });
+            std::erase_if(free_numbers_,
+                          [&](std::uint32_t each) { return each >= shapes_.size(); });
             free_numbers_.shrink_to_fit();
             users_.resize(shapes_.size());
             users_.shrink_to_fit();
@@ -301,7 +302,8 @@ private:
                 }
                 auto made = part_cache_.get(part.get(), [&] { return Part{part}; });
                 if (!made->tree && !std::exchange(made->is_requested, true)) {
-                    const Part* const old = at < old_parts.size() ? earlier->parts[at].get() : nullptr;
+                    const Part* const old =
+                        at < old_parts.size() ? earlier->parts[at].get() : nullptr;
                     new_parts.requests.emplace_back(
                         made, Request{*part, old, is_chunked, new_parts.postpones && !is_chunked,
                                       new_parts.workers});
