@@ -11,7 +11,6 @@
 #include <atrium/error.hpp>
 #include <atrium/internal/packed_id.hpp>
 
-#include "float4.hpp"
 #include "frame_data.hpp"
 #include "mesh_data.hpp"
 #include "text.hpp"

@@ -102,8 +102,10 @@ TEST(ObjectTree, AnswersAsBruteForceThroughEveryKindOfPlay)
             EXPECT_EQ(facts(tested.rays.all(ray)), facts(oracle.rays.all(ray)));
         }
         // New handles remember no pairs, so they go through every node.
-        EXPECT_EQ(facts(tested.world.query<Collision>().pairs({.bounds_only = true})),
-                  facts(oracle.world.query<Collision>().pairs({.bounds_only = true})));
+        auto found = tested.world.query<Collision>();
+        auto expected = oracle.world.query<Collision>();
+        EXPECT_EQ(facts(found.pairs({.bounds_only = true})),
+                  facts(expected.pairs({.bounds_only = true})));
     };
     frames(100, [&](int) { play.move(1); });
     frames(60, [&](int) { play.replace(30); });
@@ -158,7 +160,8 @@ TEST(ObjectTree, StaysNearlyAsGoodAsANewOne)
 
 TEST(ObjectTree, AndTheKernelTakeUnder300BytesAnObject)
 {
-    World world;
+    // A thread pool would add its own memory.
+    World world(Value::parse("plugins: {cds_container: {threads: 1}}", "test"));
     auto rays = world.query<RayShooting>();
     const Mesh mesh = cube();
     Dice dice(2);

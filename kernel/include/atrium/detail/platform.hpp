@@ -47,6 +47,9 @@ ATRIUM_ALWAYS_INLINE constexpr void check_invariant(bool holds, const char* cond
 /// In bytes, on x86-64 and on most arm64 processors.
 inline constexpr std::size_t cache_line = 64;
 
+/// Four floats in one SIMD register, for the kernel, which cannot include the toolkit's vectors.
+using Float4 [[gnu::vector_size(4 * sizeof(float))]] = float;
+
 /// Starts to fetch the cache line that holds `address`, which need not be valid.
 ATRIUM_ALWAYS_INLINE inline void prefetch(const void* address)
 {
