@@ -27,8 +27,10 @@ constexpr std::size_t treelet_size = 256;
 /// many changes. That is as much as wear ever calls for, so the queue drains.
 constexpr std::size_t items_per_insertion = 2;
 constexpr std::size_t changes_per_item = 16;
-/// A new array has room for one more node for each so many, which is about what a worn tree needs.
-constexpr std::size_t nodes_per_spare = 10;
+/// A worn tree has at most about one node for this many objects, so a new array has room for that.
+constexpr std::size_t objects_per_node = 5;
+/// It also has room for one more node for each so many, so that it can grow ahead of need.
+constexpr std::size_t nodes_per_spare = 40;
 
 /// Marks an item whose number is a node's index, and not an object's slot.
 constexpr std::uint32_t subtree_bit = index_limit;
@@ -55,7 +57,8 @@ void ObjectTree::rebuild(const Frame& frame)
         }
     });
     std::vector<Node> nodes = instance_tree(items, workers_.get());
-    nodes.reserve(nodes.size() + nodes.size() / nodes_per_spare);
+    nodes.reserve(
+        std::max(items.size() / objects_per_node, nodes.size() + nodes.size() / nodes_per_spare));
     states_ = std::vector<NodeState>();
     states_.reserve(nodes.capacity());
     states_.resize(nodes.size());
