@@ -52,13 +52,12 @@ Box placed_bounds(const Columns& linear, const Vec3& position, const Box& local)
     return {Vec3(low[0], low[1], low[2]), Vec3(high[0], high[1], high[2])};
 }
 
-const Vec3& checked_scale(const Vec3& scale)
+void check_scale(const Vec3& scale)
 {
     const Eigen::Array3f factors = scale.array().abs();
     if (!(factors >= 1e-9F && factors <= 1e9F).all()) {
         throw Error("scale must be from 1e-9 to 1e9 in size along every axis");
     }
-    return scale;
 }
 
 /// Stored bakes hold a checksum of an object's `linear`, so the rounding here and in
@@ -136,6 +135,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
         throw Error("there is already an object named " + in_quotes(settings.name));
     }
     check_materials(settings.mesh);
+    check_scale(settings.scale);
     auto object = objects_.make_object(Named(settings.name));
     object->id = free_ids_.empty() ? ObjectId{slots_used_, first_generation_} : free_ids_.back();
     object->order = added_;
@@ -147,8 +147,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     object->user_data = settings.user_data;
     object->top_speed = checked_speed(settings.top_speed);
     object->position = settings.position;
-    set_bounds(*object, set_orientation(*object, UnitRotation(settings.rotation),
-                                        checked_scale(settings.scale)));
+    set_bounds(*object, set_orientation(*object, UnitRotation(settings.rotation), settings.scale));
 
     ATRIUM_ASSERT(objects_.table().at(object->id.slot) == nullptr);
     objects_.prepare(object->id.slot);
@@ -171,6 +170,9 @@ ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id,
                                                               const ObjectUpdate& update)
 {
     const Object& before = existing(id);
+    if (update.scale) {
+        check_scale(*update.scale);
+    }
     // The square root is started first, so that the table's work overlaps it.
     std::optional<UnitRotation> rotation;
     if (update.rotation || update.scale) {
@@ -183,8 +185,7 @@ ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id,
         object->material = material_id(*update.material);
     }
     const Columns linear =
-        rotation ? set_orientation(*object, *rotation,
-                                   update.scale ? checked_scale(*update.scale) : before.scale)
+        rotation ? set_orientation(*object, *rotation, update.scale ? *update.scale : before.scale)
                  : columns_of(before.linear);
     if (update.position) {
         object->position = *update.position;
