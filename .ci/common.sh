@@ -14,7 +14,7 @@ step() {
 # Gives the build that ./run makes every part, and warnings as errors.
 configure_strictly() {
     cmake --preset release -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DATRIUM_PEERS=ON \
-        -DATRIUM_PYTHON=ON >/dev/null
+        -DATRIUM_PEERS_PREFIX="$peers_prefix" -DATRIUM_PYTHON=ON >/dev/null
 }
 
 # build_preset PRESET

@@ -256,7 +256,7 @@ Mesh::Mesh(std::vector<Vec3> vertices, std::vector<Triangle> triangles,
         }
     }
     data.parts = {std::make_shared<const SummedPart>(std::move(part))};
-    data_ = std::make_shared<const Data>(std::move(data));
+    data_ = detail::SharedValue<Data>(std::move(data));
 }
 
 Mesh Mesh::join(std::span<const Mesh> meshes)
@@ -281,7 +281,7 @@ Mesh Mesh::join(std::span<const Mesh> meshes)
     }
     Mesh joined;
     if (!sum.parts.empty()) {
-        joined.data_ = std::make_shared<const Data>(std::move(sum));
+        joined.data_ = detail::SharedValue<Data>(std::move(sum));
     }
     return joined;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -19,7 +20,18 @@ public:
 
     /// Calls every receiver, and then throws what the first to throw did. Receivers may send,
     /// subscribe and unsubscribe.
-    void deliver(std::string_view topic, const void* message);
+    void deliver(std::string_view topic, const void* message)
+    {
+        const auto is_it = [&](const Recent& recent) {
+            return topic.data() == recent.id.data() && topic.size() == recent.id.size();
+        };
+        Topic* const entry = is_it(recent_[0])   ? recent_[0].topic
+                             : is_it(recent_[1]) ? recent_[1].topic
+                                                 : look_up(topic);
+        if (entry != nullptr) {
+            call_receivers(*entry, message);
+        }
+    }
 
 private:
     struct Topic {
@@ -28,11 +40,19 @@ private:
         int deliveries_under_way = 0;
     };
 
+    struct Recent {
+        std::string_view id;
+        /// Null if it has never had a subscriber.
+        Topic* topic = nullptr;
+    };
+
+    [[nodiscard]] Topic* look_up(std::string_view topic);
+    static void call_receivers(Topic& entry, const void* message);
+
     std::map<std::string, Topic, std::less<>> topics_;
-    /// The last topic is cached, since edits come in long runs of one kind. A message's id is a
-    /// constant, so comparing addresses is enough.
-    std::string_view last_id_ = "no message";
-    Topic* last_ = nullptr;
+    /// The last topics are cached, since edits come in long runs of one or two kinds. A message's
+    /// id is a constant, so comparing addresses is enough.
+    std::array<Recent, 2> recent_;
 };
 
 } // namespace atrium

@@ -1,7 +1,10 @@
 #include "pending_frame.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <functional>
+#include <optional>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
@@ -15,28 +18,87 @@
 namespace atrium {
 namespace {
 
-/// In slots: how far ahead update() prefetches. Applications often move objects in the order in
-/// which they added them, and a few updates take about as long as a cache miss.
-constexpr std::uint32_t update_lookahead = 3;
+using platform::Float4;
+/// A matrix as three SIMD registers. Eigen would fill them through memory, which stalls.
+using Columns = std::array<Float4, 3>;
 
-void set_orientation(Object& object, const Rotation& rotation, const Vec3& scale)
+Float4 in_lanes(const Vec3& vector)
+{
+    return Float4{vector.x(), vector.y(), vector.z(), 0};
+}
+
+Columns columns_of(const Eigen::Matrix3f& matrix)
+{
+    return {in_lanes(matrix.col(0)), in_lanes(matrix.col(1)), in_lanes(matrix.col(2))};
+}
+
+/// Each row takes the lower and the higher product along each axis, so no corner is transformed.
+Box placed_bounds(const Columns& linear, const Vec3& position, const Box& local)
+{
+    if (local.isEmpty()) {
+        return {};
+    }
+    Float4 low{};
+    Float4 high{};
+    ATRIUM_UNROLL(3)
+    for (int axis = 0; axis < 3; ++axis) {
+        const Float4 one = linear[axis] * local.min()[axis];
+        const Float4 other = linear[axis] * local.max()[axis];
+        low += other < one ? other : one;
+        high += one < other ? other : one;
+    }
+    low += in_lanes(position);
+    high += in_lanes(position);
+    return {Vec3(low[0], low[1], low[2]), Vec3(high[0], high[1], high[2])};
+}
+
+void check_scale(const Vec3& scale)
 {
     const Eigen::Array3f factors = scale.array().abs();
     if (!(factors >= 1e-9F && factors <= 1e9F).all()) {
         throw Error("scale must be from 1e-9 to 1e9 in size along every axis");
     }
-    const Eigen::Quaterniond exact = rotation.cast<double>();
-    if (!exact.coeffs().allFinite() || exact.squaredNorm() == 0) {
-        throw Error("rotation must be finite, and not all zeros");
+}
+
+/// Stored bakes hold a checksum of an object's `linear`, so the rounding here and in
+/// set_orientation() must never change.
+struct UnitRotation {
+    explicit UnitRotation(const Rotation& rotation) : given(rotation)
+    {
+        const auto square = [](double value) { return value * value; };
+        const double norm = std::sqrt((square(given.x()) + square(given.z())) +
+                                      (square(given.y()) + square(given.w())));
+        if (!std::isfinite(norm) || norm == 0) {
+            throw Error("rotation must be finite, and not all zeros");
+        }
+        wxyz = {given.w() / norm, given.x() / norm, given.y() / norm, given.z() / norm};
     }
-    // Entries that are zero but for rounding become zero. Quarter turns are then exact, so that
-    // rotated boxes still meet.
-    const Eigen::Matrix3f turn = exact.normalized().toRotationMatrix().unaryExpr(
-        [](double entry) { return std::abs(entry) < 1e-9 ? 0.0F : static_cast<float>(entry); });
-    object.rotation = rotation;
+
+    const Rotation& given;
+    std::array<double, 4> wxyz{};
+};
+
+/// Returns the new `linear`.
+Columns set_orientation(Object& object, const UnitRotation& rotation, const Vec3& scale)
+{
+    const auto [w, x, y, z] = rotation.wxyz;
+    const auto column = [&](int axis, double first, double second, double third) {
+        const Float4 turn{static_cast<float>(first), static_cast<float>(second),
+                          static_cast<float>(third), 0};
+        // Entries that are zero but for rounding become zero. Quarter turns are then exact, so that
+        // rotated boxes still meet.
+        const Float4 scaled = (((turn <= 1e-9F) & (turn >= -1e-9F)) != 0 ? 0 : turn) * scale[axis];
+        object.linear.col(axis) = Vec3(scaled[0], scaled[1], scaled[2]);
+        return scaled;
+    };
+    const Columns linear{
+        column(0, 1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        column(1, 2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        column(2, 2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y))};
+    object.rotation = rotation.given;
     object.scale = scale;
-    object.linear = turn * scale.asDiagonal();
-    object.only_moved = object.linear == Eigen::Matrix3f::Identity();
+    object.only_moved = linear[0][0] == 1 && object.linear == Eigen::Matrix3f::Identity();
+    return linear;
 }
 
 float checked_speed(float top_speed)
@@ -47,9 +109,9 @@ float checked_speed(float top_speed)
     return top_speed;
 }
 
-ATRIUM_FLATTEN void set_bounds(Object& object)
+void set_bounds(Object& object, const Columns& linear)
 {
-    object.bounds = world_bounds(object, object.mesh.bounds());
+    object.bounds = placed_bounds(linear, object.position, object.mesh.bounds());
     const float reach = std::max(object.bounds.max().maxCoeff(), -object.bounds.min().minCoeff());
     if (is_in_range(object.position) && reach <= max_coordinate) {
         return;
@@ -62,40 +124,21 @@ ATRIUM_FLATTEN void set_bounds(Object& object)
 
 } // namespace
 
-/// Each row takes the lower and the higher product along each axis, so no corner is transformed.
 Box world_bounds(const Object& object, const Box& local)
 {
-    if (local.isEmpty()) {
-        return {};
-    }
-    Box bounds;
-    ATRIUM_UNROLL(3)
-    for (int row = 0; row < 3; ++row) {
-        float low = 0;
-        float high = 0;
-        ATRIUM_UNROLL(3)
-        for (int axis = 0; axis < 3; ++axis) {
-            const float one = object.linear(row, axis) * local.min()[axis];
-            const float other = object.linear(row, axis) * local.max()[axis];
-            low += std::min(one, other);
-            high += std::max(one, other);
-        }
-        bounds.min()[row] = low + object.position[row];
-        bounds.max()[row] = high + object.position[row];
-    }
-    return bounds;
+    return placed_bounds(columns_of(object.linear), object.position, local);
 }
 
 const Object& PendingFrame::add(const ObjectSettings& settings)
 {
-    if (find(settings.name) != nullptr) {
+    if (!settings.name.empty() && find(settings.name) != nullptr) {
         throw Error("there is already an object named " + in_quotes(settings.name));
     }
     check_materials(settings.mesh);
-    auto object = objects_.make_object();
+    check_scale(settings.scale);
+    auto object = objects_.make_object(Named(settings.name));
     object->id = free_ids_.empty() ? ObjectId{slots_used_, first_generation_} : free_ids_.back();
     object->order = added_;
-    object->name = settings.name;
     object->mesh = settings.mesh;
     object->material = settings.material.empty() ? 0 : material_id(settings.material);
     object->role = settings.role;
@@ -104,8 +147,7 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     object->user_data = settings.user_data;
     object->top_speed = checked_speed(settings.top_speed);
     object->position = settings.position;
-    set_orientation(*object, settings.rotation, settings.scale);
-    set_bounds(*object);
+    set_bounds(*object, set_orientation(*object, UnitRotation(settings.rotation), settings.scale));
 
     ATRIUM_ASSERT(objects_.table().at(object->id.slot) == nullptr);
     objects_.prepare(object->id.slot);
@@ -124,24 +166,36 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     return added;
 }
 
-PendingFrame::Replacement PendingFrame::update(ObjectId id, const ObjectUpdate& update)
+ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id,
+                                                              const ObjectUpdate& update)
 {
-    if (const Object* soon = objects_.table().at(id.slot + update_lookahead)) {
-        platform::prefetch_whole(*soon);
+    const Object& before = existing(id);
+    if (update.scale) {
+        check_scale(*update.scale);
     }
-    auto object = objects_.make_object(existing(id));
+    // The square root is started first, so that the table's work overlaps it.
+    std::optional<UnitRotation> rotation;
+    if (update.rotation || update.scale) {
+        rotation.emplace(update.rotation ? *update.rotation : before.rotation);
+    }
+    objects_.prefetch_after(id.slot);
+    objects_.prepare(id.slot);
+    auto object = objects_.make_object(before);
     if (update.material) {
         object->material = material_id(*update.material);
     }
-    if (update.rotation || update.scale) {
-        set_orientation(*object, update.rotation.value_or(object->rotation),
-                        update.scale.value_or(object->scale));
+    const Columns linear =
+        rotation ? set_orientation(*object, *rotation, update.scale ? *update.scale : before.scale)
+                 : columns_of(before.linear);
+    if (update.position) {
+        object->position = *update.position;
     }
-    object->position = update.position.value_or(object->position);
-    object->top_speed = checked_speed(update.top_speed.value_or(object->top_speed));
+    if (update.top_speed) {
+        object->top_speed = checked_speed(*update.top_speed);
+    }
     object->layers = update.layers.value_or(object->layers);
     object->user_data = update.user_data.value_or(object->user_data);
-    set_bounds(*object);
+    set_bounds(*object, linear);
     return replace(std::move(object));
 }
 
@@ -150,19 +204,23 @@ PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
     check_materials(mesh);
     auto object = objects_.make_object(existing(id));
     object->mesh = std::move(mesh);
-    set_bounds(*object);
+    set_bounds(*object, columns_of(object->linear));
     return replace(std::move(object));
 }
 
 const Object& PendingFrame::remove(ObjectId id)
 {
-    const std::string name = to_nfc(existing(id).name);
+    objects_.prefetch_after(id.slot);
+    const std::string& name = existing(id).name;
+    const auto entry = name.empty() ? names_.end() : names_.find(to_nfc(name));
     objects_.prepare(id.slot);
     // A slot whose generations have run out is never used again.
     if (id.generation + 1 != 0) {
         free_ids_.push_back({id.slot, id.generation + 1});
     }
-    names_.erase(name);
+    if (entry != names_.end()) {
+        names_.erase(entry);
+    }
     --count_;
     return objects_.erase(id.slot);
 }
@@ -173,7 +231,7 @@ const Object* PendingFrame::find(std::string_view name) const
     return find(found != names_.end() ? found->second : id_in(name));
 }
 
-MaterialId PendingFrame::material_id(std::string_view name) const
+ATRIUM_NOINLINE MaterialId PendingFrame::material_id(std::string_view name) const
 {
     const auto id = resources_.id_of(material_resource, name);
     if (!id) {
@@ -216,7 +274,7 @@ void PendingFrame::trim()
 
 const Object& PendingFrame::existing(ObjectId id) const
 {
-    const Object* object = find(id);
+    const Object* object = objects_.find(id);
     if (object == nullptr) {
         throw Error("no object has this id; it may have been removed");
     }

@@ -8,6 +8,7 @@ atrium_add_test(structures
         layers_test.cpp
         nearby_test.cpp
         nearest_test.cpp
+        object_tree_test.cpp
         oracle_test.cpp
         packets_test.cpp
         pairs_test.cpp

@@ -6,12 +6,13 @@
 // TrianglePackets. The lower two are in the mesh's own space, and are shared by every object that
 // uses it.
 //
-// Building runs during World::build, with the workers' help:
+// Building runs during World::build, with the workers' help, or in World::prepare:
 // - triangle_pairs.cpp pairs triangles that share an edge;
 // - split_clipping.cpp cuts large, slanted pairs into pieces with tighter boxes;
 // - binned_sah.cpp splits items by the surface area heuristic (SAH);
 // - wide_tree.cpp collapses that binary tree into wide nodes;
-// - mesh_tree.cpp builds or refits the two lower levels, and object_tree.cpp keeps the top current.
+// - mesh_tree.cpp builds or refits the two lower levels, and object_tree.cpp and
+//   object_treelets.cpp keep the top current.
 //
 // Searching runs on any thread, and reads only published trees, which never change. rays.cpp
 // answers RayShooting natively, and searches.cpp implements Traversal, which every other query
@@ -25,20 +26,18 @@
 namespace atrium::bvh {
 namespace {
 
-MeshTree build_mesh_tree(const Instances::Request& request, Workers& workers)
+MeshTree build_mesh_tree(const Instances::Request& request)
 {
     const Instances::Part* earlier = request.earlier;
     const bool only_deformed =
         earlier != nullptr && have_same_triangles(*earlier->mesh, request.part);
-    return {request.part, only_deformed ? &*earlier->tree : nullptr, workers};
+    return {request.part, only_deformed ? &*earlier->tree : nullptr, request.workers};
 }
 
 class Bvh final : public Structure {
 public:
     explicit Bvh(const std::shared_ptr<Workers>& workers)
-        : top_(workers), instances_(workers, [workers](const Instances::Request& request) {
-              return build_mesh_tree(request, *workers);
-          })
+        : top_(workers), instances_(workers, build_mesh_tree)
     {
     }
 
@@ -46,10 +45,15 @@ public:
                                            std::span<const Change> changes, float /*dt*/) override
     {
         Trees trees{top_.apply(*frame, changes), instances_.apply(changes)};
-        if (const auto slot = top_.only_slot()) {
+        if (const auto slot = ObjectTree::only_slot(trees.top)) {
             trees.only = &trees.instances.object(*slot);
         }
         return std::make_shared<const BvhTraversal>(frame, std::move(trees), top_.bytes());
+    }
+
+    std::shared_ptr<const void> prepare(const Mesh& mesh, Workers& workers) override
+    {
+        return instances_.prepare(mesh, workers);
     }
 
 private:
