@@ -261,6 +261,34 @@ TEST_P(Shapes, AThinWallAndWhatLiesBehindItPushOneWay)
     EXPECT_THAT(contacts[1].normal, IsNear(Vec3(-1, 0, 0)));
 }
 
+TEST_P(Shapes, AWallThatStandsOnAFloorPushesOnlySideways)
+{
+    place({.mesh = box({0, -1, 0}, {9, 0, 9})});
+    const ObjectId wall = place({.mesh = box({4, 0, 0}, {4.2F, 3, 4})});
+    for (const Shape& shape : {Shape(Capsule{{3.9F, 0.1F, 2}, 0.25F}),
+                               Shape(OrientedBox{{3.9F, 0.2F, 2}, Vec3::Constant(0.25F)})}) {
+        const auto contacts = collision.contacts(shape, ContactMode::all);
+        ASSERT_EQ(contacts.size(), 2U);
+        EXPECT_THAT(contacts[0].normal, IsNear(Vec3(0, 1, 0)));
+        EXPECT_EQ(contacts[1].object, wall);
+        EXPECT_THAT(contacts[1].depth * contacts[1].normal, IsNear(Vec3(-0.15F, 0, 0)));
+    }
+}
+
+TEST_P(Shapes, AShapeDeepInOverlappingSolidsIsNotPushedByABuriedFace)
+{
+    MeshPart bottomless = part_of(box({0.2F, -4, -1}, {2, -1, 1}));
+    const Mesh closed(bottomless.vertices, bottomless.triangles);
+    bottomless.triangles.erase(bottomless.triangles.begin() + 4, bottomless.triangles.begin() + 6);
+    for (const Mesh& inner : {closed, Mesh(bottomless.vertices, bottomless.triangles)}) {
+        const ObjectId id = place({.mesh = joined({box({-9, -9, -9}, {9, 0, 9}), inner})});
+        const auto contacts = collision.contacts({{0, -2, 0}, 0.3F}, ContactMode::all);
+        ASSERT_EQ(contacts.size(), 1U);
+        EXPECT_THAT(contacts[0].depth * contacts[0].normal, IsNear(Vec3(0, 2.3F, 0)));
+        world.remove(id);
+    }
+}
+
 TEST_P(Shapes, ABoxRestsOnThePeakOfARoundThing)
 {
     place({.mesh = sphere(1)});

@@ -329,19 +329,27 @@ bool ContactFinder::lies_behind(const FaceContact& contact, const FaceContact& o
 }
 
 /// Adds a covered contact, with the normal of a real one: one that it lies behind if there is any,
-/// and of those, the one whose normal is most like its own.
+/// and of those, the one whose normal is most like its own. An object with a real contact of its
+/// own gets this only for a face in front of that, such as a floor under a carpet beside a wall.
 void ContactFinder::add_covered(FaceContact contact, std::size_t real_count)
 {
-    const FaceContact& cover = *std::ranges::max_element(
-        std::span(found_).first(real_count), {}, [&](const FaceContact& real) {
-            return std::pair(lies_behind(contact, real),
-                             dot(real.pressed.normal, contact.pressed.normal));
-        });
-    if (&object_of(cover) != &object_of(contact)) {
-        contact.pressed.normal = cover.pressed.normal;
-        contact.pressed.depth = shape_->depth_at(contact.pressed.point, cover.pressed.normal);
-        found_.push_back(contact);
+    const auto reals = std::span(found_).first(real_count);
+    if (std::ranges::any_of(reals, [&](const FaceContact& real) {
+            return &object_of(real) == &object_of(contact) &&
+                   (!is_on_face(contact) || lies_behind(contact, real));
+        })) {
+        return;
     }
+    const FaceContact& cover = *std::ranges::max_element(reals, {}, [&](const FaceContact& real) {
+        return std::pair(lies_behind(contact, real),
+                         dot(real.pressed.normal, contact.pressed.normal));
+    });
+    if (&object_of(cover) == &object_of(contact)) {
+        return;
+    }
+    contact.pressed.normal = cover.pressed.normal;
+    contact.pressed.depth = shape_->depth_at(contact.pressed.point, cover.pressed.normal);
+    found_.push_back(contact);
 }
 
 } // namespace atrium::generic
