@@ -42,7 +42,6 @@ private:
 [[nodiscard]] QueryPrototype proximity();
 [[nodiscard]] QueryPrototype visibility();
 
-
 /// Registers the five queries by name, each with its request parser and its sample workload.
 void add_query_types(Container& container);
 
