@@ -289,12 +289,13 @@ private:
         const auto depth = [&](int i) { return corners[i][middle.z] - middle.origin[middle.z]; };
         const float least = std::min(std::min(depth(0), depth(1)), depth(2));
         const float most = std::max(std::max(depth(0), depth(1)), depth(2));
+        // The floor of the width keeps the margin from underflowing.
         PacketTriangle triangle{which,
                                 corners,
                                 material,
                                 normal,
                                 toolkit::height_of(corners[0], normal, local_origin_),
-                                (most - least) * toolkit::least_width,
+                                (most - least) * toolkit::least_width + 1e-15F,
                                 std::max(most, -least) + beam.origin_size()};
         while (rays != 0) {
             const std::size_t first = std::countr_zero(rays) / precise_lanes * precise_lanes;

@@ -359,6 +359,7 @@ private:
             leaders[i] = states[i]->winner.leader(states[i]->local, states[i]->part.object);
         }
         constexpr std::size_t four = FourContacts::size;
+        static_assert(rays_in_flight % four == 0);
         std::array<FourContacts, rays_in_flight / four> contacts;
         for (std::size_t first = 0; first < states.size(); first += four) {
             contacts[first / four].find([&](std::size_t i) HWY_ATTR {
