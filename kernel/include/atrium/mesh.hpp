@@ -76,7 +76,7 @@ public:
     /// by index, so a T-junction leaves a mesh open.
     [[nodiscard]] bool closed() const;
     /// Whether it is closed and its faces look inward, like those of a level that is carved out of
-    /// rock.
+    /// rock. The first call works this out.
     [[nodiscard]] bool faces_inward() const;
     /// Whether it is one convex solid of at most max_convex_triangles: it is closed, its faces look
     /// outward, and no vertex lies in front of a face by more than a 100,000th of its size, beside

@@ -151,8 +151,10 @@ public:
                   Float4{along[0], along[1], along[2], world.length});
     }
 
-    /// A wrong edge function moves a hit along the triangle by its share of their total. Each is
-    /// off by less than toolkit::inside_margin allows, which bounds the error in depth.
+    /// The wide test. A hit's depth is the mean of the corners' depths, weighted by the edge
+    /// functions. Each of those is off by less than `margin` (see toolkit::inside_margin), which
+    /// moves the mean by less than 6 * margin * rise over their total. Four times `blur` covers the
+    /// rounding of the depths, and how far off its triangle a hit may lie.
     HWY_INLINE void cross(const TrianglePacket& leaf, float limit, Crossings& crossings) const
     {
         const Triangle8 seen = project_leaf(leaf, shear);

@@ -3,9 +3,8 @@
 // One ray alone spends most of its time on mispredicted branches and on waiting for memory. So this
 // keeps many rays in flight, each with a stack of its own. There is a queue for each kind of step:
 // test a node of a mesh, or one of an upper level; test a leaf; enter an instance; and write the
-// answer. Every ray in a queue takes
-// that one step, without a branch, and then joins the queue for its next. The processor overlaps
-// the steps of several rays.
+// answer. Every ray in a queue takes that one step, without a branch, and then joins the queue for
+// its next. The processor overlaps the steps of several rays.
 //
 // Between steps, each ray state is either idle or in exactly one queue. It all runs on one thread.
 #if defined(ATRIUM_BVH_WAVEFRONT) == defined(HWY_TARGET_TOGGLE)
