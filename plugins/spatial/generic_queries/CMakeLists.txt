@@ -12,10 +12,12 @@ atrium_add_plugin(generic_queries FOLDER standard
         generic_rays.cpp
         generic_visibility.cpp
         mesh_components.cpp
+        name_index.cpp
         narrow_phase.cpp
         plugin.cpp
         polytope.cpp
         requests.cpp
+        samples.cpp
         shape_filter.cpp
         shape_queries.cpp
         shape_search.cpp
