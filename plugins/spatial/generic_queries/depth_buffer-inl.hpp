@@ -36,14 +36,6 @@ namespace atrium::generic::HWY_NAMESPACE {
 using namespace wide::HWY_NAMESPACE;
 using simd::Float4;
 
-HWY_INLINE float least_lane(Float8 values)
-{
-    for (std::size_t i = 1; i < chunks; ++i) {
-        values.parts[0] = hn::Min(values.parts[0], values.parts[i]);
-    }
-    return hn::GetLane(hn::MinOfLanes(Tag(), values.parts[0]));
-}
-
 HWY_INLINE Float4 sides_of(const ScreenRectangle& sides)
 {
     return Float4{static_cast<float>(sides.left), static_cast<float>(sides.bottom),

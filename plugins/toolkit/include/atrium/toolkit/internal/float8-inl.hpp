@@ -158,14 +158,12 @@ HWY_INLINE Float8 sqrt(Float8 a)
     return lanewise([](auto x) HWY_ATTR { return hn::Sqrt(x); }, a);
 }
 
-/// The least lane, copied to all lanes.
-HWY_INLINE Float8 least_lane(Float8 a)
+HWY_INLINE float least_lane(Float8 a)
 {
     for (std::size_t i = 1; i < chunks; ++i) {
         a.parts[0] = hn::Min(a.parts[0], a.parts[i]);
     }
-    a.parts.fill(hn::MinOfLanes(Tag(), a.parts[0]));
-    return a;
+    return hn::GetLane(hn::MinOfLanes(Tag(), a.parts[0]));
 }
 
 /// It is fused only on some processors, so use it only where a margin covers the difference.
