@@ -26,10 +26,10 @@ namespace {
 constexpr float leaf_cost = 1.3F;
 /// A node also costs this many times the mean area of its items, for its memory and its refits.
 /// More gives fewer and fuller nodes.
-constexpr float node_overhead = 8;
+constexpr float node_overhead = 20;
 /// A leaf's memory is worth this many times the mean area of all items. At 1, a level's tree is a
-/// twentieth faster and a twentieth larger.
-constexpr float leaf_overhead = 3;
+/// little faster and a twentieth larger.
+constexpr float leaf_overhead = 6;
 /// In items. If both halves of a split have this many, they are built in parallel.
 constexpr std::size_t min_job_items = 128;
 
