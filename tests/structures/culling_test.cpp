@@ -60,9 +60,9 @@ Mesh tessellated_sheet(std::uint32_t side)
 }
 
 /// A world of several of the table's blocks, whose objects are edited at random.
-class Crowd {
+class MovingProps {
 public:
-    Crowd()
+    MovingProps()
     {
         while (ids.size() < 9000) {
             add();
@@ -143,7 +143,7 @@ public:
 
 TEST(BoundsCulling, FollowsEveryKindOfEditAndListsTheOldestFirst)
 {
-    Crowd crowd;
+    MovingProps crowd;
     auto visibility = crowd.world.query<Visibility>();
     for (int frame = 0; frame < 30; ++frame) {
         // The world churns, dwindles so that blocks merge, and grows again.
@@ -158,13 +158,13 @@ TEST(BoundsCulling, FollowsEveryKindOfEditAndListsTheOldestFirst)
 
 TEST(BoundsCulling, APinnedHandleGoesBackInTimeAndToAnotherWorld)
 {
-    Crowd crowd;
+    MovingProps crowd;
     auto visibility = crowd.world.query<Visibility>();
     const Snapshot first = crowd.world.snapshot();
     crowd.edit(0, 0, 500);
     const Snapshot moved = crowd.world.snapshot();
     crowd.edit(500, 500, 0);
-    Crowd other;
+    MovingProps other;
     other.edit(100, 4000, 0);
     static_cast<void>(other.world.query<Visibility>());
     for (const Snapshot& snapshot :

@@ -148,9 +148,9 @@ TEST_P(PairMemory, ASolidJustUnderAnothersTopLiesInIt)
 }
 
 /// Objects that drift, turn, jump, change and are replaced.
-class Crowd {
+class PairCrowd {
 public:
-    explicit Crowd(World& world) : world_(world) {}
+    explicit PairCrowd(World& world) : world_(world) {}
 
     void add(std::size_t count, float size)
     {
@@ -220,7 +220,7 @@ std::size_t expect_as_afresh(Collision& collision, PairSearch search)
 
 TEST_P(PairMemory, ListsWhatAFreshSearchFindsHoweverObjectsMove)
 {
-    Crowd crowd(world);
+    PairCrowd crowd(world);
     crowd.add(90, 1);
     auto collision = world.query<Collision>();
     Dice dice(8);
@@ -242,7 +242,7 @@ TEST_P(PairMemory, ListsWhatAFreshSearchFindsHoweverObjectsMove)
 
 TEST_P(PairMemory, SurvivesFramesWithoutASearchAndStepsBackInTime)
 {
-    Crowd crowd(world);
+    PairCrowd crowd(world);
     crowd.add(90, 1);
     auto collision = world.query<Collision>();
     std::vector<Snapshot> snapshots;
