@@ -49,10 +49,12 @@ const QueryImplementation& Registry::add_composed(QueryPrototype prototype,
 void Registry::add_query_type(QueryType type)
 {
     // Hosts call it directly, with no handle to mask their floating-point exceptions.
-    type.sample = [sample = std::move(type.sample)](Sampler& sampler) {
-        const platform::MaskedFloatTraps masked;
-        return sample(sampler);
-    };
+    if (type.sample) {
+        type.sample = [sample = std::move(type.sample)](Sampler& sampler) {
+            const platform::MaskedFloatTraps masked;
+            return sample(sampler);
+        };
+    }
     query_types_.insert_or_assign(std::string(type.name), std::move(type));
 }
 

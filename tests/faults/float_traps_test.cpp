@@ -93,6 +93,15 @@ TEST_F(FloatTraps, EveryQueryAnswersOnEveryStructure)
     }
 }
 
+TEST_F(FloatTraps, AQueryTypeThatHasNoSamplesIsNotGivenAny)
+{
+    World world;
+    auto& container = world.service<Container>();
+    container.add_query_type({.name = "Bare", .open = {}, .sample = {}});
+    const std::vector<QueryType> types = container.query_types();
+    EXPECT_FALSE(std::ranges::find(types, "Bare", &QueryType::name)->sample);
+}
+
 TEST_F(FloatTraps, BadNumbersGetOrdinaryErrors)
 {
     const float nan = std::numeric_limits<float>::quiet_NaN();

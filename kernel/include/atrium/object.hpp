@@ -129,7 +129,7 @@ struct Object : Named {
     Object() = default;
     /// Makes an object that has nothing but a name.
     explicit Object(const Named& named) : Named(named) {}
-    Object(const Object&) = default;
+    Object(const Object&) = default; ///< Shares the other's mesh and name.
     /// Becomes a copy of the other, name included.
     Object& operator=(const Object& other)
     {
