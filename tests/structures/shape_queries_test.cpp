@@ -233,6 +233,90 @@ TEST_P(Shapes, TheSeamsOfATiledFloorPushStraightUp)
     }
 }
 
+TEST_P(Shapes, ABoxThatRestsAgainstASeamIsStoppedByTheFloor)
+{
+    for (const bool as_one : {false, true}) {
+        const Vec3 origin(as_one ? 20 : 0, 0, 0);
+        lay_tiles(as_one, origin, Rotation::Identity(), 0);
+        for (Sweep sweep :
+             {Sweep{.half_size = Vec3::Constant(0.25F)}, Sweep{.hull = cube({0, 0, 0}, 0.5F)}}) {
+            for (const float fall : {0.001F, 0.1F, 1.0F, 10.0F}) {
+                sweep.from = origin + Vec3(-0.25F, 0.25F, 0.5F);
+                sweep.to = sweep.from + Vec3(1, -fall, 0);
+                EXPECT_THAT(collision.sweep(sweep).value().normal, IsNear(Vec3(0, 1, 0))) << fall;
+            }
+        }
+    }
+}
+
+TEST_P(Shapes, ABallWhoseCentreIsJustUnderASeamIsPushedStraightUp)
+{
+    for (const bool as_one : {false, true}) {
+        const Vec3 origin(as_one ? 20 : 0, 0, 0);
+        lay_tiles(as_one, origin, Rotation::Identity(), 0);
+        for (const float under : {5e-4F, 1e-3F, 2e-3F, -0.299F, -0.1F}) {
+            for (const float beside : {0.0F, 1e-4F, -3e-4F, 1e-3F}) {
+                const Vec3 centre = origin + Vec3(beside, -under, 0.5F);
+                SCOPED_TRACE(std::to_string(under) + " " + std::to_string(beside));
+                const auto contacts = collision.contacts({centre, 0.3F}, ContactMode::all);
+                ASSERT_FALSE(contacts.empty());
+                for (const Contact& contact : contacts) {
+                    EXPECT_LT((contact.normal - Vec3::UnitY()).norm(), 5e-3F);
+                }
+                const Sweep along{.from = centre, .to = centre + Vec3::UnitX(), .radius = 0.3F};
+                EXPECT_LT((collision.sweep(along).value().normal - Vec3::UnitY()).norm(), 5e-3F);
+            }
+        }
+    }
+}
+
+TEST_P(Shapes, AShapeThatBarelyEntersAnotherHasAShallowContact)
+{
+    Dice dice(4);
+    constexpr float entered = 0.002F;
+    for (const Mesh& mesh : {sphere(1), cylinder(1, {0, 1, 0}), cube({0, 0, 0}, 2)}) {
+        const ObjectId id = place({.mesh = mesh});
+        for (int i = 0; i < 150; ++i) {
+            Sweep sweep = any_shape(dice, 1.5F);
+            sweep.from = 5 * dice.within(1).normalized();
+            sweep.to = dice.within(0.5F);
+            const Vec3 heading = (sweep.to - sweep.from).normalized();
+            const float travel = collision.sweep(sweep).value().distance + entered;
+            const auto contacts =
+                collision.contacts(resting(sweep, sweep.from + travel * heading), ContactMode::all);
+            ASSERT_FALSE(contacts.empty());
+            for (const Contact& contact : contacts) {
+                EXPECT_LT(contact.depth, 10 * entered) << i;
+            }
+        }
+        world.remove(id);
+    }
+}
+
+TEST_P(Shapes, SlidingWhereverSweepsAreClearNeverTrapsAShape)
+{
+    Dice dice(5);
+    const Vec3 origin(30, 2, -20);
+    const Rotation turn = rotation_from_degrees({7, 20, -11});
+    const Vec3 up = turn * Vec3::UnitY();
+    lay_tiles(false, origin, turn, 0);
+    for (int i = 0; i < 20; ++i) {
+        Sweep sweep = any_shape(dice, 0.8F);
+        sweep.from = origin + 2 * up;
+        sweep.to = origin;
+        sweep.from -= collision.sweep(sweep).value().distance * up;
+        for (int step = 0; step < 200; ++step) {
+            const Vec3 along = turn * dice.within(0.03F).cwiseProduct(Vec3(1, 0, 1));
+            sweep.to = sweep.from + along - dice.between(0, 4e-6F) * up;
+            if (!collision.sweep(sweep)) {
+                sweep.from = sweep.to;
+            }
+            sweep.to = sweep.from + up;
+            ASSERT_FALSE(collision.sweep(sweep)) << i << " " << step;
+        }
+    }
+}
+
 TEST_P(Shapes, ACornerGivesAContactForEachFace)
 {
     place({.mesh = inside_out(box({0, 0, 0}, {5, 3, 5}))});

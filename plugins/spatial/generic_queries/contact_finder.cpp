@@ -48,6 +48,12 @@ bool is_on_face(const FaceContact& contact)
     return std::abs(dot(contact.pressed.normal, contact.face.triangle.normal)) > 1 - 1e-12;
 }
 
+/// Whether a way out of matter leads straight through the front of its triangle.
+bool is_through_face(const FaceContact& exit)
+{
+    return are_alike(exit.pressed.normal, exit.face.triangle.normal);
+}
+
 const Object& object_of(const FaceContact& contact)
 {
     return *contact.face.which.object;
@@ -179,9 +185,12 @@ std::optional<FaceContact> ContactFinder::exit_within(const Object& object, doub
     });
     std::optional<FaceContact> best;
     for (const FaceContact& exit : exits_) {
-        const bool is_better =
-            !best ||
-            (is_on_face(exit) && exit.pressed.depth < best->pressed.depth - shape_->tolerance);
+        // The rim of a buried face can pass for exposed, so a face that is almost as near wins.
+        const double to_beat =
+            !best ? infinity
+                  : best->pressed.depth +
+                        (is_through_face(*best) ? -shape_->tolerance : 2 * burial_distance(*best));
+        const bool is_better = !best || (is_through_face(exit) && exit.pressed.depth < to_beat);
         if (is_better && !(must_be_exposed && is_buried(exit))) {
             best = exit;
         }
@@ -230,8 +239,12 @@ void ContactFinder::add_any_exit()
 {
     std::optional<FaceContact> nearest;
     for (const Object* object : objects_) {
+        if (!object->solid || !object->mesh.closed()) {
+            continue;
+        }
         const auto exit = exit_within(*object, shape_->half_size.norm(), true);
-        if (exit && (!nearest || length(exit->pressed.point) < length(nearest->pressed.point))) {
+        if (exit && is_through_face(*exit) &&
+            (!nearest || length(exit->pressed.point) < length(nearest->pressed.point))) {
             nearest = exit;
         }
     }
@@ -259,13 +272,36 @@ bool ContactFinder::is_real(FaceContact& contact)
                 return false;
             }
             pressed.normal = triangle.normal_to_centre(shape_->tolerance);
-            pressed.depth = shape_->depth_at(pressed.point, pressed.normal);
+            pressed.depth = depth_along(pressed.normal, pressed.point);
+            if (pressed.depth <= shape_->tolerance) {
+                return false;
+            }
         }
     }
     const bool repeats = std::ranges::any_of(found_, [&](const FaceContact& real) {
         return are_alike(pressed.normal, real.pressed.normal) && lies_behind(contact, real);
     });
     return !repeats && !((is_deep_ || is_behind_another()) && is_buried(contact));
+}
+
+/// How far the shape must move along the normal of a face through `point` to clear the surface. The
+/// face's plane overstates that where the surface curves away, so the shape is lifted clear of the
+/// plane and swept back.
+double ContactFinder::depth_along(Double3 normal, Double3 point) const
+{
+    const double lift = shape_->depth_at(point, normal);
+    double fall = std::max(lift, 0.0);
+    for (const FaceContact& candidate : candidates_) {
+        ExactTriangle lowered = candidate.face.triangle;
+        for (Double3& corner : lowered.corners) {
+            corner = corner - lift * normal;
+        }
+        const auto met = cast(*shape_, lowered, {-normal, fall}, fall);
+        if (met && !shape_->cuts(met->depth)) {
+            fall = std::min(fall, met->travel);
+        }
+    }
+    return lift - fall;
 }
 
 /// Whether another face shares the edge where it is touched, and goes on in front of the contact's
@@ -306,13 +342,19 @@ Visit ContactFinder::visit_faces(const Object& object, const Probe& probe,
     return geometry_->visit_triangles(object, toolkit::local_probe(object, probe), each);
 }
 
+/// In metres: how far off its face a contact is tested for burial.
+double ContactFinder::burial_distance(const FaceContact& contact) const
+{
+    return burial_offset * shape_->tolerance +
+           toolkit::position_margin *
+               (magnitude(shape_->centre) + magnitude(contact.pressed.point) +
+                magnitude(Double3::of(object_of(contact).position)));
+}
+
 bool ContactFinder::is_buried(const FaceContact& contact)
 {
     const auto& [a, b, c] = contact.face.triangle.corners;
-    const double offset =
-        burial_offset * shape_->tolerance +
-        toolkit::position_margin * (magnitude(shape_->centre) + magnitude(contact.pressed.point) +
-                                    magnitude(Double3::of(object_of(contact).position)));
+    const double offset = burial_distance(contact);
     // The point also moves into its triangle, since the rim of a buried face is often exposed.
     const Double3 inward = 1.0 / 3 * (a + b + c) - contact.pressed.point;
     const double share = std::min(1.0, offset / (2 * length(inward)));

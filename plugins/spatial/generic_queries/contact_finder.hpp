@@ -30,9 +30,11 @@ private:
     void choose(ContactMode mode);
     void add_any_exit();
     [[nodiscard]] bool is_real(FaceContact& contact);
+    [[nodiscard]] double depth_along(Double3 normal, Double3 point) const;
     [[nodiscard]] bool is_internal_edge(const FaceContact& contact) const;
     Visit visit_faces(const Object& object, const Probe& probe,
                       ShapeSearch::FaceVisitor visit) const;
+    [[nodiscard]] double burial_distance(const FaceContact& contact) const;
     [[nodiscard]] bool is_buried(const FaceContact& contact);
     [[nodiscard]] bool lies_behind(const FaceContact& contact, const FaceContact& other) const;
     void add_covered(FaceContact contact, std::size_t real_count);

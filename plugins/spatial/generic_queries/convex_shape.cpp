@@ -130,7 +130,7 @@ double ConvexShape::least_thickness(double size) const
 bool ConvexShape::finish(double thickness)
 {
     const double rounding = 2 * std::numeric_limits<float>::epsilon() * magnitude(centre);
-    tolerance = std::min(touching_share * thickness + rounding, thickness / 2);
+    tolerance = std::min(touching_share * thickness + rounding, thickness / 4);
     half_size = Double3{radius + span_along({1, 0, 0}), radius + span_along({0, 1, 0}),
                         radius + span_along({0, 0, 1})}
                     .rounded();

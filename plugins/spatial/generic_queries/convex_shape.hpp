@@ -54,6 +54,10 @@ public:
         return radius + dot(normal, point) - core_along(normal).low;
     }
 
+    /// Whether a shape that is this deep in a face cuts it. Sweeps let it sink no deeper than its
+    /// tolerance, so wherever they leave it, rounding cannot trap it there.
+    [[nodiscard]] bool cuts(double depth) const { return depth > 2 * tolerance; }
+
     Kind kind = Kind::sphere;
     /// In world space.
     Double3 centre;
@@ -65,7 +69,7 @@ public:
     Polytope core;
     /// Half the size of the shape's bounding box in world space.
     Vec3 half_size;
-    /// In metres. A shape that is no deeper than this in a face only touches it.
+    /// In metres. A moving shape hits a face only if it sinks deeper than this into it.
     double tolerance = 0;
 
 private:

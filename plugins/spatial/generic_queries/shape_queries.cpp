@@ -30,6 +30,7 @@ Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
     ShapeSearch search(geometry, shape_, filters_, motion);
     std::optional<ShapeFace> first;
     Impact impact;
+    bool cuts = false;
     // Of the faces of one object that the shape starts on, the deepest has the truest normal.
     const auto rank = [](const ShapeFace& face, const Impact& met) {
         return std::tuple(static_cast<float>(met.order), face.which.object->order, -met.depth,
@@ -39,6 +40,7 @@ Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
         // Travels are compared as floats, so whatever rounds to the limit still counts.
         const double limit = search.limit() * (1.0 + std::numeric_limits<float>::epsilon());
         const auto met = cast(shape_, face.triangle, motion, limit);
+        cuts = cuts || (met && shape_.cuts(met->depth));
         if (met && static_cast<float>(met->travel) <= search.limit() &&
             (!first || rank(face, *met) < rank(*first, impact))) {
             first = face;
@@ -53,7 +55,7 @@ Hit ShapeQueries::sweep(const Traversal& geometry, const Sweep& sweep)
     if (!first) {
         return {};
     }
-    if (impact.depth > shape_.tolerance) {
+    if (cuts) {
         // The face that it cuts may be a buried one, so the way out comes from the contacts.
         for (const auto& [face, pressed] : finder_.find(geometry, shape_, ContactMode::deepest)) {
             if (face.which.object == first->which.object) {

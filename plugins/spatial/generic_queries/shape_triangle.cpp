@@ -10,8 +10,8 @@
 // edges. Those are all the face normals of the Minkowski difference, so the test is exact, for the
 // time of impact as for the depth.
 //
-// A moving shape hits a triangle only if it gets deeper into it than its tolerance. The travel that
-// is reported is still that to the first touch.
+// A moving shape hits a triangle only if it gets deeper into it than its tolerance, and than it
+// started. The travel that is reported is still that to the first touch.
 
 #include "shape_triangle.hpp"
 
@@ -27,6 +27,12 @@ constexpr double look_ahead = 64;
 /// Newton's method doubles its digits with each step, and still halves the error when the shape
 /// grazes the triangle, so this many steps reach the precision of a double.
 constexpr int max_steps = 64;
+
+/// How deep a shape may sink without hitting, given how deep it starts.
+double allowed_depth(const ConvexShape& shape, double start)
+{
+    return shape.cuts(start) ? shape.tolerance : std::max(shape.tolerance, start * (1 + 1e-6));
+}
 
 double clamped(double value, double low, double high)
 {
@@ -152,7 +158,7 @@ std::optional<Impact> cast_round(const ConvexShape& shape, const ExactTriangle& 
         return {};
     }
     // The shape sinks at least as deep as it would into the point of contact alone.
-    const double inner = shape.radius - shape.tolerance;
+    const double inner = shape.radius - allowed_depth(shape, touch->depth);
     const double gap = shape.radius - touch->depth;
     const double toward = -gap * dot(touch->normal, direction);
     const double further = clamped(toward, 0, end - touch->travel);
@@ -162,43 +168,48 @@ std::optional<Impact> cast_round(const ConvexShape& shape, const ExactTriangle& 
                : std::nullopt;
 }
 
-/// Clips the move to the times at which the two overlap along every axis.
+/// Clips the move to the times at which the two overlap along every axis by more than `allowed`.
+/// The normal comes from those times, so that a box that rests on a floor does not catch on the
+/// edges of its triangles.
 std::optional<Impact> cast_polytope(const ConvexShape& shape, const ExactTriangle& triangle,
-                                    const Motion& motion, double limit)
+                                    const Motion& motion, double limit, double allowed)
 {
-    Impact impact{0, infinity, triangle.normal_to_centre(shape.tolerance)};
-    // The times between which they overlap by more than the tolerance. The normal comes from these,
-    // so that a box that rests on a floor does not catch on the edges of its triangles.
+    const Double3 up = triangle.normal_to_centre(shape.tolerance);
+    Impact impact{0, infinity, up};
     double& sinks = impact.order;
     double leaves = motion.length + look_ahead * shape.tolerance;
-    const bool hits =
-        for_each_axis(shape, triangle, [&](Double3 axis, Interval core, Interval face) {
-            const double speed = dot(axis, motion.direction);
-            const double forward = face.high - core.low;
-            const double backward = core.high - face.low;
-            const double ahead = speed >= 0 ? backward : forward;
-            const double behind = speed >= 0 ? forward : backward;
-            impact.depth = std::min(impact.depth, std::min(ahead, behind));
-            if (speed == 0) {
-                return std::min(ahead, behind) >= shape.tolerance;
-            }
-            const double pace = 1 / std::abs(speed);
-            impact.travel = std::max(impact.travel, -ahead * pace);
-            leaves = std::min(leaves, (behind - shape.tolerance) * pace);
-            if (const double time = (shape.tolerance - ahead) * pace; time > sinks) {
-                sinks = time;
-                impact.normal = speed > 0 ? -axis : axis;
-            }
-            return sinks <= leaves && impact.travel <= limit;
-        });
-    if (!hits) {
+    const auto clip_to = [&](Double3 axis, Interval core, Interval face) {
+        const double speed = dot(axis, motion.direction);
+        const double forward = face.high - core.low;
+        const double backward = core.high - face.low;
+        const double ahead = speed >= 0 ? backward : forward;
+        const double behind = speed >= 0 ? forward : backward;
+        impact.depth = std::min(impact.depth, std::min(ahead, behind));
+        // A rim must be passed by more than a face, so a floor is hit before the faces buried in
+        // it.
+        const double overlap = allowed * (1.5 - std::abs(dot(axis, up)) / 2);
+        if (speed == 0) {
+            return std::min(ahead, behind) >= overlap;
+        }
+        const double pace = 1 / std::abs(speed);
+        impact.travel = std::max(impact.travel, -ahead * pace);
+        leaves = std::min(leaves, (behind - overlap) * pace);
+        if (const double time = (overlap - ahead) * pace; time > sinks) {
+            sinks = time;
+            impact.normal = speed > 0 ? -axis : axis;
+        }
+        return sinks <= leaves && impact.travel <= limit;
+    };
+    if (!for_each_axis(shape, triangle, clip_to)) {
         return {};
     }
     impact.depth = std::max(impact.depth, 0.0);
+    if (const double deeper = allowed_depth(shape, impact.depth); deeper > allowed) {
+        return cast_polytope(shape, triangle, motion, limit, deeper);
+    }
     // A corner that comes down on an edge has barely passed the plane, and takes the face's normal.
-    const Double3 up = triangle.normal_to_centre(shape.tolerance);
-    if (dot(up, motion.direction) < 0 &&
-        shape.depth_at(triangle.corners[0] - sinks * motion.direction, up) < 4 * shape.tolerance) {
+    if (dot(up, impact.normal) > 0.1 && dot(up, motion.direction) < 0 &&
+        shape.depth_at(triangle.corners[0] - sinks * motion.direction, up) < 4 * allowed) {
         impact.normal = up;
     }
     return impact;
@@ -310,7 +321,7 @@ ATRIUM_FLATTEN std::optional<Impact> cast(const ConvexShape& shape, const ExactT
                                           const Motion& motion, double limit)
 {
     return shape.is_round() ? cast_round(shape, triangle, motion, limit)
-                            : cast_polytope(shape, triangle, motion, limit);
+                            : cast_polytope(shape, triangle, motion, limit, shape.tolerance);
 }
 
 Double3 contact_point(const ConvexShape& shape, const ExactTriangle& triangle, Double3 shift,

@@ -68,16 +68,16 @@ struct Impact {
     double travel = 0;
     /// How deep the shape is in the triangle there. It is 0 unless `travel` is.
     double depth = 0;
-    /// A unit vector from the triangle into the shape. It means nothing if `depth` is above the
-    /// shape's tolerance.
+    /// A unit vector from the triangle into the shape. It means nothing if the shape cuts the
+    /// triangle from the start.
     Double3 normal;
     /// The travel by which impacts are ordered. For a box or a hull, it is that at which it gets
     /// deeper than its tolerance, since a face that it only grazes at first has no true normal.
     double order = travel;
 };
 
-/// Returns nothing if they do not meet within `limit` metres, or if the shape never gets deeper
-/// than its tolerance.
+/// Returns nothing if they do not meet within `limit` metres, or if the shape neither cuts the
+/// triangle, nor gets deeper than both its tolerance and its start.
 [[nodiscard]] std::optional<Impact> cast(const ConvexShape& shape, const ExactTriangle& triangle,
                                          const Motion& motion, double limit);
 
