@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include <atrium/query.hpp>
 #include <atrium/toolkit/internal/wide.hpp>
 
@@ -18,9 +20,12 @@ struct BoundsBlock {
     static constexpr std::size_t capacity = 4096;
     static constexpr std::size_t ranks_per_word = 64;
 
-    struct alignas(sizeof(wide::Row)) Node {
+    struct alignas(platform::cache_line) Node {
         wide::Planes planes;
     };
+    template <class Item>
+    using AlignedVector =
+        std::vector<Item, boost::alignment::aligned_allocator<Item, platform::cache_line>>;
 
     /// Its objects have an Object::order from this up, and those of earlier blocks are below it.
     std::uint64_t first_order = 0;
@@ -28,9 +33,9 @@ struct BoundsBlock {
     /// `i` of the level below. A box with nothing in it is inside out.
     std::array<std::vector<Node>, levels> nodes;
     /// The rank at each place. It is padded, to a whole word, with ranks that are not in use.
-    std::vector<std::uint16_t> ranks;
+    AlignedVector<std::uint16_t> ranks;
     /// By rank, and padded likewise. The id of a removed object is null.
-    std::vector<ObjectId> ids;
+    AlignedVector<ObjectId> ids;
     std::vector<LayerMask> layers;
     /// A bit for each rank, which is set if its object has a solid face.
     std::array<std::uint64_t, capacity / ranks_per_word> solid{};

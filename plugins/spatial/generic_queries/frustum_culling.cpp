@@ -263,21 +263,6 @@ struct IndexList {
         count += std::popcount(chosen);
     }
 
-    /// Adds `first` plus the index of each bit that is set.
-    HWY_INLINE void add_word(std::size_t first, std::uint64_t word)
-    {
-        Indices base = Indices{} + static_cast<std::uint16_t>(first);
-        std::size_t end = count;
-        ATRIUM_UNROLL(8)
-        for (std::size_t shift = 0; shift < BoundsBlock::ranks_per_word; shift += width) {
-            const std::size_t chosen = word >> shift & all_lanes;
-            simd::store(&indices[end], simd::load<Indices>(&lanes_of[chosen]) + base);
-            end += std::popcount(chosen);
-            base += static_cast<std::uint16_t>(width);
-        }
-        count = end;
-    }
-
     [[nodiscard]] HWY_INLINE std::span<const std::uint16_t> all() const
     {
         return {indices.data(), count};
@@ -286,6 +271,43 @@ struct IndexList {
     std::size_t count = 0;
     std::array<std::uint16_t, capacity + width> indices;
 };
+
+/// For each LaneMask, the 32-bit halves of its ids in order. GCC copies the table of Highway's own
+/// Compress to the stack at each call.
+alignas(platform::cache_line) constexpr auto halves_of = [] {
+    std::array<std::array<std::uint8_t, 2 * width>, all_lanes + 1> table{};
+    for (LaneMask set = 0; set <= all_lanes; ++set) {
+        for (std::size_t half = 0; half < 2 * width; ++half) {
+            table[set][half] = static_cast<std::uint8_t>(2 * lanes_of[set][half / 2] + half % 2);
+        }
+    }
+    return table;
+}();
+
+/// Copies those of 64 ids whose bits are set, and returns their end.
+template <class Halves = hn::CappedTag<std::uint32_t, 2 * width>>
+HWY_INLINE ObjectId* copy_chosen(const ObjectId* ids, std::uint64_t word, ObjectId* to)
+{
+    static_assert(sizeof(ObjectId) == 2 * sizeof(std::uint32_t));
+    if constexpr (constexpr std::size_t step = hn::MaxLanes(Halves()) / 2; step >= 4) {
+        const Halves tag;
+        ATRIUM_UNROLL(16)
+        for (std::size_t i = 0; i < BoundsBlock::ranks_per_word; i += step) {
+            const std::uint64_t bits = word >> i & ((1U << step) - 1);
+            const auto order = hn::PromoteTo(
+                tag, hn::LoadU(hn::Rebind<std::uint8_t, Halves>(), halves_of[bits].data()));
+            const auto some = hn::LoadU(tag, reinterpret_cast<const std::uint32_t*>(ids + i));
+            hn::StoreU(hn::TableLookupLanes(some, hn::IndicesFromVec(tag, order)), tag,
+                       reinterpret_cast<std::uint32_t*>(to));
+            to += std::popcount(bits);
+        }
+    } else {
+        while (word != 0) {
+            *to++ = ids[take_first(word)];
+        }
+    }
+    return to;
+}
 
 class BlockSearch {
 public:
@@ -296,35 +318,27 @@ public:
         marks_.fill(0);
     }
 
-    /// Writes the objects that are found, and returns how many.
-    HWY_INLINE std::size_t list(const BoundsBlock& block, ObjectId* found)
+    /// Writes the objects that are found, and returns their end. It may write up to eight more.
+    HWY_INLINE ObjectId* list(const BoundsBlock& block, ObjectId* found)
     {
         if (!mark(block)) {
-            return 0;
+            return found;
         }
-        IndexList<BoundsBlock::capacity> chosen;
-        for (std::size_t first = 0; first < block.used; first += BoundsBlock::ranks_per_word) {
-            const std::uint64_t word =
-                take_marks(first) & block.solid[first / BoundsBlock::ranks_per_word];
-            if (word != 0) {
-                prefetch_word(&block.ids[first]);
-                chosen.add_word(first, word);
-            }
-        }
+        const bool all_are_wanted = (block.common_layers & search_.layers) != 0;
         const ObjectId* const ids = block.ids.data();
-        std::size_t count = 0;
-        if ((block.common_layers & search_.layers) != 0) {
-            ATRIUM_UNROLL(8)
-            for (const std::size_t rank : chosen.all()) {
-                found[count++] = ids[rank];
+        for (std::size_t first = 0, end = block.used; first < end;
+             first += BoundsBlock::ranks_per_word) {
+            std::uint64_t word =
+                take_marks(first) & block.solid[first / BoundsBlock::ranks_per_word];
+            for (std::uint64_t left = all_are_wanted ? 0 : word; left != 0;) {
+                const std::size_t bit = take_first(left);
+                word ^=
+                    static_cast<std::uint64_t>((block.layers[first + bit] & search_.layers) == 0)
+                    << bit;
             }
-            return count;
+            found = word == 0 ? found : copy_chosen(ids + first, word, found);
         }
-        for (const std::size_t rank : chosen.all()) {
-            found[count] = ids[rank];
-            count += (block.layers[rank] & search_.layers) != 0 ? 1 : 0;
-        }
-        return count;
+        return found;
     }
 
 private:
@@ -448,10 +462,10 @@ HWY_FLATTEN std::size_t list_in_view(const Traversal& geometry, const BoundsTabl
     BlockSearch blocks(geometry, frustum, search);
     std::size_t count = 0;
     for (const BoundsBlock& block : table.blocks()) {
-        if (const std::size_t room = count + block.living; found.size() < room) {
+        if (const std::size_t room = count + block.living + width; found.size() < room) {
             found.resize(room);
         }
-        count += blocks.list(block, found.data() + count);
+        count = static_cast<std::size_t>(blocks.list(block, found.data() + count) - found.data());
     }
     return count;
 }
