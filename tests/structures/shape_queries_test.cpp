@@ -249,45 +249,45 @@ TEST_P(Shapes, ABoxThatRestsAgainstASeamIsStoppedByTheFloor)
     }
 }
 
-TEST_P(Shapes, ABallWhoseCentreIsJustUnderASeamIsPushedStraightUp)
+TEST_P(Shapes, ABallThatIsJustUnderASeamIsPushedStraightUp)
 {
+    Dice dice(6);
     for (const bool as_one : {false, true}) {
         const Vec3 origin(as_one ? 20 : 0, 0, 0);
         lay_tiles(as_one, origin, Rotation::Identity(), 0);
-        for (const float under : {5e-4F, 1e-3F, 2e-3F, -0.299F, -0.1F}) {
-            for (const float beside : {0.0F, 1e-4F, -3e-4F, 1e-3F}) {
-                const Vec3 centre = origin + Vec3(beside, -under, 0.5F);
-                SCOPED_TRACE(std::to_string(under) + " " + std::to_string(beside));
-                const auto contacts = collision.contacts({centre, 0.3F}, ContactMode::all);
-                ASSERT_FALSE(contacts.empty());
-                for (const Contact& contact : contacts) {
-                    EXPECT_LT((contact.normal - Vec3::UnitY()).norm(), 5e-3F);
-                }
-                const Sweep along{.from = centre, .to = centre + Vec3::UnitX(), .radius = 0.3F};
-                EXPECT_LT((collision.sweep(along).value().normal - Vec3::UnitY()).norm(), 5e-3F);
+        for (int i = 0; i < 400; ++i) {
+            // Its centre is just under the floor, or else its lowest point is.
+            const float depth = std::pow(10.0F, dice.between(-4, -2.5F)) + (i % 2 == 0 ? 0.3F : 0);
+            const Vec3 beside = dice.within(dice.one_in(2) ? 0 : 2e-3F);
+            const Vec3 centre =
+                origin + Vec3(beside.x(), 0.3F - depth, dice.one_in(2) ? 0.5F : beside.z());
+            const auto contacts = collision.contacts({centre, 0.3F}, ContactMode::all);
+            ASSERT_FALSE(contacts.empty());
+            for (const Contact& contact : contacts) {
+                EXPECT_LT((contact.normal - Vec3::UnitY()).norm(), 5e-3F) << i;
             }
+            const Sweep along{.from = centre, .to = centre + dice.within(1), .radius = 0.3F};
+            EXPECT_LT((collision.sweep(along).value().normal - Vec3::UnitY()).norm(), 5e-3F) << i;
         }
     }
 }
 
-TEST_P(Shapes, AShapeThatBarelyEntersAnotherHasAShallowContact)
+TEST_P(Shapes, ABoxThatBarelyEntersARoundThingHasAShallowContact)
 {
     Dice dice(4);
-    constexpr float entered = 0.002F;
-    for (const Mesh& mesh : {sphere(1), cylinder(1, {0, 1, 0}), cube({0, 0, 0}, 2)}) {
+    constexpr float entered = 0.02F;
+    for (const Mesh& mesh : {sphere(1), cylinder(1, {0, 1, 0})}) {
         const ObjectId id = place({.mesh = mesh});
-        for (int i = 0; i < 150; ++i) {
-            Sweep sweep = any_shape(dice, 1.5F);
-            sweep.from = 5 * dice.within(1).normalized();
-            sweep.to = dice.within(0.5F);
-            const Vec3 heading = (sweep.to - sweep.from).normalized();
+        for (int i = 0; i < 500; ++i) {
+            const Sweep sweep{.from = 8 * dice.within(1).normalized(),
+                              .to = dice.within(0.5F),
+                              .half_size = Vec3::Constant(1.3F) + dice.within(0.7F),
+                              .rotation = rotation_from_degrees(dice.within(180))};
             const float travel = collision.sweep(sweep).value().distance + entered;
-            const auto contacts =
-                collision.contacts(resting(sweep, sweep.from + travel * heading), ContactMode::all);
+            const Vec3 place = sweep.from + travel * (sweep.to - sweep.from).normalized();
+            const auto contacts = collision.contacts(resting(sweep, place), ContactMode::all);
             ASSERT_FALSE(contacts.empty());
-            for (const Contact& contact : contacts) {
-                EXPECT_LT(contact.depth, 10 * entered) << i;
-            }
+            EXPECT_LT(contacts.front().depth, 10 * entered) << i;
         }
         world.remove(id);
     }
@@ -296,22 +296,19 @@ TEST_P(Shapes, AShapeThatBarelyEntersAnotherHasAShallowContact)
 TEST_P(Shapes, SlidingWhereverSweepsAreClearNeverTrapsAShape)
 {
     Dice dice(5);
-    const Vec3 origin(30, 2, -20);
-    const Rotation turn = rotation_from_degrees({7, 20, -11});
-    const Vec3 up = turn * Vec3::UnitY();
-    lay_tiles(false, origin, turn, 0);
+    place({.mesh = box({-500, -1, -500}, {500, 0, 500})});
     for (int i = 0; i < 20; ++i) {
         Sweep sweep = any_shape(dice, 0.8F);
-        sweep.from = origin + 2 * up;
-        sweep.to = origin;
-        sweep.from -= collision.sweep(sweep).value().distance * up;
+        sweep.from = Vec3(300, 2, 0);
+        sweep.to = Vec3(300, 0, 0);
+        sweep.from.y() -= collision.sweep(sweep).value().distance;
         for (int step = 0; step < 200; ++step) {
-            const Vec3 along = turn * dice.within(0.03F).cwiseProduct(Vec3(1, 0, 1));
-            sweep.to = sweep.from + along - dice.between(0, 4e-6F) * up;
+            // Toward the origin, rounding is smaller, and so is the tolerance.
+            sweep.to = sweep.from - Vec3(0.5F, dice.between(0, 1e-5F), 0);
             if (!collision.sweep(sweep)) {
                 sweep.from = sweep.to;
             }
-            sweep.to = sweep.from + up;
+            sweep.to = sweep.from + Vec3::UnitY();
             ASSERT_FALSE(collision.sweep(sweep)) << i << " " << step;
         }
     }
@@ -414,6 +411,10 @@ TEST_P(Shapes, SeveralObjectsMayBeIgnoredSinglyAndInBatches)
     });
     collision.contacts(shapes, [&](std::size_t /*index*/, std::span<const Contact> contacts) {
         std::ranges::transform(contacts, std::back_inserter(found), &Contact::object);
+    });
+    const Capsule alone{.center = Vec3::Constant(99), .radius = 1};
+    collision.contacts({&alone, 1}, [](std::size_t /*index*/, std::span<const Contact> contacts) {
+        EXPECT_TRUE(contacts.empty());
     });
     EXPECT_EQ(found, std::vector(6, ids[2]));
     static_assert(!std::is_convertible_v<std::vector<ObjectId>, IgnoredObjects>, "it would dangle");

@@ -177,7 +177,7 @@ public:
 
     /// Calls `visit` with the index and the contacts of each of a range of shapes, all from one
     /// snapshot. Each span lasts only for that call.
-    template <std::ranges::range Shapes>
+    template <std::ranges::range Shapes = std::span<const Capsule>>
     void contacts(const Shapes& shapes,
                   FunctionRef<void(std::size_t, std::span<const Contact>)> visit,
                   ContactMode mode = ContactMode::deepest)
@@ -192,7 +192,7 @@ public:
 
     /// Calls `visit` with the index and the overlaps of each of a range of shapes, all from one
     /// snapshot. Each span lasts only for that call.
-    template <std::ranges::range Shapes>
+    template <std::ranges::range Shapes = std::span<const OrientedBox>>
     void overlaps(const Shapes& shapes,
                   FunctionRef<void(std::size_t, std::span<const ObjectId>)> visit)
     {
