@@ -18,5 +18,6 @@ atrium_add_test(structures
         shape_queries_test.cpp
         shrinking_test.cpp
         slanted_test.cpp
+        snapshot_array_test.cpp
         top_speed_test.cpp
     LINK atrium::toolkit hwy::hwy rapidcheck)

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <atrium/container.hpp>
-#include <atrium/toolkit/snapshot_array.hpp>
 
 #include "answers.hpp"
 #include "shapes.hpp"
@@ -173,46 +172,6 @@ TEST(ObjectTree, AndTheKernelTakeUnder300BytesAnObject)
     world.build();
     EXPECT_TRUE(rays.any({{0, 0, 0}, {1, 0.1F, 0}}) || rays.any({{0, 0, 0}, {0.1F, 1, 0}}));
     EXPECT_LT((megabytes_in_use() - before) * 1e6 / count, 300);
-}
-
-TEST(SnapshotArray, HasTwoCopiesAndAThirdOnlyWhileAReaderNeedsIt)
-{
-    toolkit::SnapshotArray<int> array;
-    array.assign(std::vector<int>(1000));
-    auto latest = array.publish();
-    const auto frames = [&](int count) {
-        for (int frame = 1; frame <= count; ++frame) {
-            array.edit(frame) = frame;
-            latest = array.publish();
-        }
-        return array.bytes() / sizeof(int);
-    };
-    EXPECT_EQ(frames(5), 2000U);
-    auto held = latest;
-    EXPECT_EQ(frames(9), 3000U);
-    EXPECT_EQ((*held)[9], 0);
-    held.reset();
-    EXPECT_EQ(frames(300), 2000U);
-}
-
-TEST(SnapshotArray, GrowsAheadOfItsItemsAndStaysRight)
-{
-    toolkit::SnapshotArray<int> array;
-    std::vector<int> model(4000);
-    array.edit(3999) = 0;
-    auto latest = array.publish();
-    Dice dice(8);
-    for (int frame = 1; frame < 1500; ++frame) {
-        for (int i = 0; i < 400; ++i) {
-            const auto index = static_cast<std::uint32_t>(dice.below(model.size()));
-            array.edit(index) = model[index] = frame;
-        }
-        const int* const first = &array[0];
-        array.edit(array.size()) = model.emplace_back(frame);
-        ASSERT_EQ(&array[0], first) << "it was reallocated in frame " << frame;
-        latest = array.publish();
-        ASSERT_EQ(*latest, model);
-    }
 }
 
 } // namespace

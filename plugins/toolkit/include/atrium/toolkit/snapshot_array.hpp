@@ -265,6 +265,7 @@ private:
         } else if (std::ranges::count_if(copies_, std::not_fn(is_smaller)) >= 2) {
             std::erase_if(copies_, is_smaller);
             next_capacity_ = 0;
+            larger_ = {};
         } else if (next_capacity_ > 0) {
             if (!larger_.copy) {
                 larger_ = {std::make_shared<Copy>(), publications_};
@@ -309,7 +310,8 @@ private:
     /// The other copies, in the order in which they were published.
     mutable std::vector<KeptCopy> copies_;
     Published latest_;
-    /// The copy that grow_ahead() is filling, and its capacity, which is 0 if there is no need.
+    /// The copy that grow_ahead() is filling, and its capacity. If there is no need, that is 0 and
+    /// there is no copy, since it would miss the edits.
     KeptCopy larger_;
     std::size_t next_capacity_ = 0;
     std::uint32_t size_ = 0;
