@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <numbers>
 
 #include <atrium/container.hpp>
 
@@ -58,11 +60,9 @@ public:
     /// Asks those that are spot checks. `visits_so_far` is called on either side of them.
     void spot_check(std::span<const Request> requests, FunctionRef<Visits()> visits_so_far)
     {
-        const std::size_t stride = (total_ + spot_checks - 1) / spot_checks;
         std::optional<Visits> before;
-        for (std::size_t at = (stride - passed_ % stride) % stride; at < requests.size();
-             at += stride) {
-            if (within_cap(checked_seconds_, passed_ + at)) {
+        for (std::size_t at = 0; at < requests.size(); ++at) {
+            if (is_spot_check(passed_ + at) && within_cap(checked_seconds_, passed_ + at)) {
                 before = before ? *before : visits_so_far();
                 checked_seconds_ += seconds_of([&] {
                     naming_line(requests[at],
@@ -91,6 +91,16 @@ public:
     }
 
 private:
+    /// One request of each stride is. Its place there follows the golden ratio, since a fixed one
+    /// could meet the same kind of request in every frame of a game.
+    [[nodiscard]] bool is_spot_check(std::size_t place) const
+    {
+        const std::size_t stride = (total_ + spot_checks - 1) / spot_checks;
+        const std::size_t strides = place / stride;
+        const double share = std::fmod(strides * std::numbers::phi, 1);
+        return place % stride == static_cast<std::size_t>(share * stride);
+    }
+
     /// Half of the time budget is available from the start. The rest is released as the workload
     /// goes on, so that even a slow query is sampled in every part of it.
     [[nodiscard]] bool within_cap(double spent, std::size_t place) const

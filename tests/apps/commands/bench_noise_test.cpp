@@ -1,6 +1,7 @@
 // `atrium bench` and `atrium tune` report and act on only what they have really measured.
 
 #include <bench/choice.hpp>
+#include <bench/replay.hpp>
 #include <bench/report.hpp>
 #include <commands/measuring.hpp>
 
@@ -104,6 +105,26 @@ TEST_F(IdleCells, AreFoundAndGivenNoRate)
     for (const Value& row : report.find("rows")->items()) {
         EXPECT_THAT(row.find("query")->text(), ::testing::AnyOf("RayShooting", "RegionLookup"));
     }
+}
+
+TEST_F(IdleCells, AreJudgedByEachKindOfRequestInAFrame)
+{
+    constexpr std::size_t per_frame = 10;
+    std::string game;
+    for (std::size_t i = 0; i < 128 * per_frame; ++i) {
+        game += R"({"query": "RayShooting", "origin": [1, 1, 1], "direction": [0, 1, 0]})"
+                "\n";
+    }
+    const BenchSetup setup = cli::prepare_setup(
+        default_config(), folder.write("scene.yaml", "objects:\n" + storey(0, 5)),
+        folder.write("game.jsonl", game));
+    const Replay played =
+        replay(setup, "kdtree", {"RayShooting"}, {.cap = 3600, .count_visits = true});
+    std::set<std::size_t> places;
+    for (const auto& [place, answer] : played.answers.at("RayShooting")) {
+        places.insert(place % per_frame);
+    }
+    EXPECT_EQ(places.size(), per_frame);
 }
 
 TEST_F(IdleCells, DependOnTheScene)
