@@ -30,7 +30,8 @@ struct Argument {
         }
         try {
             return value.cast<Type>();
-        } catch (const py::cast_error&) {
+        } catch (const py::builtin_exception&) {
+            // That is a cast_error, or a reference_cast_error for a None in a list.
             throw py::type_error(std::string(name) + " must be " + wanted);
         }
     }

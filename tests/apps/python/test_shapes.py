@@ -194,6 +194,7 @@ LOOP.append(LOOP)
     (lambda w: w.collide([1, 2], [1, 2, 3]), ValueError, "as long"),
     (lambda w: w.nearby(ZERO, count=-1), TypeError, "count must be"),
     (lambda w: w.visible(ZERO), TypeError, "View"),
+    (lambda w: w.visible([None]), TypeError, "View"),
     (lambda w: w.visible(View(ZERO, ZERO)), atrium.Error, "facing"),
     (lambda w: w.hull(np.eye(3)), atrium.Error, "at least 4"),
     (lambda w: w.query("RegionLookup", point=LOOP), atrium.Error, "nested"),
