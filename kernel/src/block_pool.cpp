@@ -42,7 +42,7 @@ BlockPool::~BlockPool()
 {
     for (const auto& slab : slabs_) {
         for (Block& block : *slab) {
-            if (!block.state.is_free) {
+            if (!block.state.is_free()) {
                 destroy(block);
             }
         }
@@ -85,7 +85,7 @@ void BlockPool::trim() noexcept
         return;
     }
     std::erase_if(slabs_, [](const auto& slab) {
-        return std::ranges::all_of(*slab, [](const Block& block) { return block.state.is_free; });
+        return std::ranges::all_of(*slab, [](const Block& block) { return block.state.is_free(); });
     });
     free_ = reclaimed_ = nullptr;
     free_count_ = reclaimed_count_ = 0;
@@ -124,7 +124,7 @@ void BlockPool::set_usable([[maybe_unused]] Block& block, [[maybe_unused]] bool 
 void BlockPool::add_to_free_list(Slab& slab) noexcept
 {
     for (std::size_t i = slab.size(); i-- > 0;) {
-        if (slab[i].state.is_free) {
+        if (slab[i].state.is_free()) {
             slab[i].push_onto(free_);
             ++free_count_;
         }
@@ -170,8 +170,8 @@ ATRIUM_FLATTEN void BlockPool::reclaim(std::list<Batch> batches,
 
 void BlockPool::destroy(Block& block) noexcept
 {
-    ATRIUM_ASSERT(!block.state.is_free);
-    if (block.state.is_object) {
+    ATRIUM_ASSERT(!block.state.is_free());
+    if (block.state.is_owner()) {
         std::launder(reinterpret_cast<Object*>(block.bytes.data()))->~Object();
     }
     block.state = {};

@@ -12,9 +12,13 @@
 // epoch before, or is freed if that one is older than the block. So a frame that is kept for long
 // holds only the blocks that it can see.
 //
+// The versions of a moving object share one count of its mesh and name, since two atomic operations
+// would be a fifth of a move's cost. The newest version owns that count. When it is retired, it is
+// treated as visible to every frame that can see one of the others.
+//
 // Invariants:
 // - A block is in one place: in use, retired, or on one of the two free lists.
-// - `is_free` is true exactly on the free lists, whose lengths are `free_count_` and
+// - is_free() is true exactly on the free lists, whose lengths are `free_count_` and
 //   `reclaimed_count_`.
 // - `epochs_` is sorted, oldest first, and each epoch can see every block that is listed under it.
 // - A block never moves, so a slab is released only when all its blocks are free.
@@ -56,35 +60,45 @@ public:
     {
         static_assert(sizeof(Item) <= sizeof(Block::bytes));
         static_assert(alignof(Item) <= alignof(Block));
-        if (free_ == nullptr) {
-            refill();
+        return new (allocate(std::is_same_v<Item, Object>)) Item(arguments...);
+    }
+
+    /// Copies an object whose mesh and name are to stay as they are. Either hand_over() or the
+    /// copy's retirement must come before the original is retired.
+    [[nodiscard]] Object* make_version(const Object& original)
+    {
+        if (epoch_ - block_of(&original).state.first_epoch() > max_inherited) [[unlikely]] {
+            return make<Object>(original);
         }
-        Block& block = *free_;
-        ATRIUM_ASSERT(block.state.is_free && free_count_ > 0);
-        set_usable(block, true);
-        free_ = block.next();
-        --free_count_;
-        if (free_ != nullptr) {
-            platform::prefetch_whole(*free_);
+        return std::launder(static_cast<Object*>(
+            std::memcpy(allocate(false), static_cast<const void*>(&original), sizeof(Object))));
+    }
+
+    /// Makes a new object the owner of the mesh and name, unless it has counts of its own.
+    void hand_over(const Object& original, const Object& successor)
+    {
+        Block::State& from = block_of(&original).state;
+        if (Block::State& to = block_of(&successor).state; !to.is_owner()) {
+            to = {epoch_, from.first_epoch(), true};
+            from = {from.epoch(), from.epoch(), false};
         }
-        block.state = {epoch_, std::is_same_v<Item, Object>, false};
-        return new (block.bytes.data()) Item(arguments...);
     }
 
     /// Whether the item was made since the last freeze(), so that it may be changed in place.
     [[nodiscard]] bool is_new(const void* item) const
     {
-        return block_of(item).state.epoch == epoch_;
+        return block_of(item).state.epoch() == epoch_;
     }
 
     /// Leaves an item out of all later frames. It stays readable at least until the next retire()
-    /// or freeze(). This cannot throw for a new item, or for the first after prepare_to_retire().
+    /// or freeze(). This cannot throw for the first item after prepare_to_retire(), or for a new
+    /// one that has had nothing handed over.
     void retire(const void* item)
     {
         Block& block = block_of(item);
-        ATRIUM_ASSERT(!block.state.is_free && &block != unseen_);
-        if (block.state.epoch != epoch_) {
-            retired_.push_back({&block, block.state.epoch});
+        ATRIUM_ASSERT(!block.state.is_free() && &block != unseen_);
+        if (block.state.first_epoch() != epoch_) {
+            retired_.push_back({&block, block.state.first_epoch()});
         } else {
             retire_unseen(block);
         }
@@ -103,12 +117,34 @@ public:
     void trim() noexcept;
 
 private:
+    /// In epochs. An object whose counts are older than this takes new ones when it next moves.
+    static constexpr std::uint64_t max_inherited = 255;
+
     struct Block {
-        struct State {
+        /// It is always written whole. Bit fields would be written in parts, and reading the whole
+        /// just after that stalls the processor.
+        class State {
+        public:
+            /// That of a free block.
+            State() = default;
+            State(std::uint64_t epoch, std::uint64_t first_epoch, bool is_owner)
+                : bits_(epoch << 10U | (epoch - first_epoch) << 2U | (is_owner ? 2U : 0U))
+            {
+            }
+
             /// The epoch in which its item was made.
-            std::uint64_t epoch : 62 = 0;
-            bool is_object : 1 = false;
-            bool is_free : 1 = true;
+            [[nodiscard]] std::uint64_t epoch() const { return bits_ >> 10U; }
+            /// The first epoch in which a version of its object relied on the counts that it owns.
+            [[nodiscard]] std::uint64_t first_epoch() const
+            {
+                return epoch() - (bits_ >> 2U & max_inherited);
+            }
+            /// Whether its item is an Object whose destructor must run.
+            [[nodiscard]] bool is_owner() const { return (bits_ & 2U) != 0; }
+            [[nodiscard]] bool is_free() const { return (bits_ & 1U) != 0; }
+
+        private:
+            std::uint64_t bits_ = 1;
         };
 
         /// A free block has its link in the place of an item.
@@ -131,7 +167,7 @@ private:
     /// more.
     static constexpr std::size_t blocks_per_slab = 48;
     using Slab = std::array<Block, blocks_per_slab>;
-    /// It repeats the block's epoch, so that deciding what to free reads no block.
+    /// It repeats the block's first epoch, so that deciding what to free reads no block.
     struct RetiredBlock {
         Block* block;
         std::uint64_t epoch;
@@ -147,6 +183,23 @@ private:
     {
         return *reinterpret_cast<Block*>(static_cast<std::byte*>(const_cast<void*>(item)) -
                                          offsetof(Block, bytes));
+    }
+
+    [[nodiscard]] void* allocate(bool is_owner)
+    {
+        if (free_ == nullptr) {
+            refill();
+        }
+        Block& block = *free_;
+        ATRIUM_ASSERT(block.state.is_free() && free_count_ > 0);
+        set_usable(block, true);
+        free_ = block.next();
+        --free_count_;
+        if (free_ != nullptr) {
+            platform::prefetch_whole(*free_);
+        }
+        block.state = {epoch_, epoch_, is_owner};
+        return block.bytes.data();
     }
 
     void retire_unseen(Block& block) noexcept;

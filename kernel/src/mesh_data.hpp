@@ -33,6 +33,11 @@ struct MeshAccess {
     {
         return mesh.data_ ? mesh.data_->materials_needed : 0;
     }
+    /// Mesh::bounds() without the call, across which no value would stay in a SIMD register.
+    [[nodiscard]] static const Box& bounds(const Mesh& mesh)
+    {
+        return mesh.data_ ? mesh.data_->bounds : mesh.bounds();
+    }
 };
 
 } // namespace atrium

@@ -126,6 +126,12 @@ public:
         return {pool_->make<Object>(arguments...), {pool_.get()}};
     }
 
+    /// A cheaper copy, for an edit that keeps the mesh. It must replace the original or be dropped.
+    [[nodiscard]] NewObject make_version(const Object& original)
+    {
+        return {pool_->make_version(original), {pool_.get()}};
+    }
+
     [[nodiscard]] const Object* find(ObjectId id) const
     {
         const Object* object = at(id.slot);
@@ -160,6 +166,7 @@ public:
         const Object* const before = std::exchange(entry, object.release());
         if (before != nullptr) {
             ATRIUM_ASSERT(before->id == entry->id);
+            pool_->hand_over(*before, *entry);
             pool_->retire(before);
         }
         return before;

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <functional>
+#include <limits>
 #include <optional>
 
 #include <atrium/detail/platform.hpp>
@@ -32,12 +35,36 @@ Columns columns_of(const Eigen::Matrix3f& matrix)
     return {in_lanes(matrix.col(0)), in_lanes(matrix.col(1)), in_lanes(matrix.col(2))};
 }
 
-/// Each row takes the lower and the higher product along each axis, so no corner is transformed.
-Box placed_bounds(const Columns& linear, const Vec3& position, const Box& local)
+using Double2 = double __attribute__((vector_size(16)));
+using Int4 = std::int32_t __attribute__((vector_size(16)));
+
+Float4 magnitude(Float4 values)
 {
-    if (local.isEmpty()) {
-        return {};
-    }
+    return std::bit_cast<Float4>(std::bit_cast<Int4>(values) & 0x7FFFFFFF);
+}
+
+/// Whether a comparison held in all four lanes.
+bool all_lanes(Int4 mask)
+{
+#ifdef __SSE__
+    return __builtin_ia32_movmskps(std::bit_cast<Float4>(mask)) == 15;
+#else
+    return (mask[0] & mask[1] & mask[2] & mask[3]) != 0;
+#endif
+}
+
+void store_columns(Eigen::Matrix3f& matrix, const Columns& columns)
+{
+    // The next column overwrites the spare lane.
+    std::memcpy(matrix.col(0).data(), &columns[0], sizeof(Float4));
+    std::memcpy(matrix.col(1).data(), &columns[1], sizeof(Float4));
+    matrix.col(2) = Vec3(columns[2][0], columns[2][1], columns[2][2]);
+}
+
+/// The lowest and highest corners of a box that is not empty, once it is placed. Each row takes the
+/// lower and the higher product along each axis, so no corner is transformed.
+std::array<Float4, 2> placed_corners(const Columns& linear, Float4 position, const Box& local)
+{
     Float4 low{};
     Float4 high{};
     ATRIUM_UNROLL(3)
@@ -47,8 +74,12 @@ Box placed_bounds(const Columns& linear, const Vec3& position, const Box& local)
         low += other < one ? other : one;
         high += one < other ? other : one;
     }
-    low += in_lanes(position);
-    high += in_lanes(position);
+    return {low + position, high + position};
+}
+
+Box box_of(const std::array<Float4, 2>& corners)
+{
+    const auto& [low, high] = corners;
     return {Vec3(low[0], low[1], low[2]), Vec3(high[0], high[1], high[2])};
 }
 
@@ -65,36 +96,48 @@ void check_scale(const Vec3& scale)
 struct UnitRotation {
     explicit UnitRotation(const Rotation& rotation) : given(rotation)
     {
-        const auto square = [](double value) { return value * value; };
-        const double norm = std::sqrt((square(given.x()) + square(given.z())) +
-                                      (square(given.y()) + square(given.w())));
-        if (!std::isfinite(norm) || norm == 0) {
+        const Eigen::Vector4d given_xyzw = given.coeffs().cast<double>();
+        std::memcpy(&xy, &given_xyzw[0], sizeof xy);
+        std::memcpy(&zw, &given_xyzw[2], sizeof zw);
+        const Double2 squares = xy * xy + zw * zw;
+        const double sum = squares[0] + squares[1];
+        if (!(sum > 0 && sum < std::numeric_limits<double>::infinity())) {
             throw Error("rotation must be finite, and not all zeros");
         }
-        wxyz = {given.w() / norm, given.x() / norm, given.y() / norm, given.z() / norm};
+        const double norm = std::sqrt(sum);
+        xy /= norm;
+        zw /= norm;
     }
 
     const Rotation& given;
-    std::array<double, 4> wxyz{};
+    Double2 xy{};
+    Double2 zw{};
 };
 
 /// Returns the new `linear`.
 Columns set_orientation(Object& object, const UnitRotation& rotation, const Vec3& scale)
 {
-    const auto [w, x, y, z] = rotation.wxyz;
-    const auto column = [&](int axis, double first, double second, double third) {
-        const Float4 turn{static_cast<float>(first), static_cast<float>(second),
-                          static_cast<float>(third), 0};
+    // The entries are found in pairs, each named by its row and column.
+    const Double2 xy = rotation.xy;
+    const Double2 yx{xy[1], xy[0]};
+    const Double2 z{rotation.zw[0], rotation.zw[0]};
+    const Double2 w = Double2{rotation.zw[1], rotation.zw[1]} * Double2{-1, 1};
+    const Double2 m00_m11 = 1 - 2 * (yx * yx + z * z);
+    const Double2 m10_m01 = 2 * (xy * yx - z * w);
+    const Double2 m20_m21 = 2 * (xy * z + yx * w);
+    const Double2 m02_m12 = 2 * (xy * z - yx * w);
+    const Double2 m22 = 1 - 2 * (xy * xy + yx * yx);
+    const auto column = [&](int axis, Double2 upper, double lowest) {
+        const Float4 turn = __builtin_convertvector(
+            __builtin_shufflevector(upper, Double2{lowest, 0}, 0, 1, 2, 3), Float4);
         // Entries that are zero but for rounding become zero. Quarter turns are then exact, so that
         // rotated boxes still meet.
-        const Float4 scaled = (((turn <= 1e-9F) & (turn >= -1e-9F)) != 0 ? 0 : turn) * scale[axis];
-        object.linear.col(axis) = Vec3(scaled[0], scaled[1], scaled[2]);
-        return scaled;
+        return (magnitude(turn) > 1e-9F ? turn : 0) * scale[axis];
     };
-    const Columns linear{
-        column(0, 1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
-        column(1, 2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
-        column(2, 2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y))};
+    const Columns linear{column(0, Double2{m00_m11[0], m10_m01[0]}, m20_m21[0]),
+                         column(1, Double2{m10_m01[1], m00_m11[1]}, m20_m21[1]),
+                         column(2, m02_m12, m22[0])};
+    store_columns(object.linear, linear);
     object.rotation = rotation.given;
     object.scale = scale;
     object.only_moved = linear[0][0] == 1 && object.linear == Eigen::Matrix3f::Identity();
@@ -111,9 +154,17 @@ float checked_speed(float top_speed)
 
 void set_bounds(Object& object, const Columns& linear)
 {
-    object.bounds = placed_bounds(linear, object.position, object.mesh.bounds());
-    const float reach = std::max(object.bounds.max().maxCoeff(), -object.bounds.min().minCoeff());
-    if (is_in_range(object.position) && reach <= max_coordinate) {
+    const Box& local = MeshAccess::bounds(object.mesh);
+    const Float4 position = in_lanes(object.position);
+    Int4 fits = magnitude(position) <= max_coordinate;
+    if (local.isEmpty()) {
+        object.bounds.setEmpty();
+    } else {
+        const auto corners = placed_corners(linear, position, local);
+        object.bounds = box_of(corners);
+        fits &= (corners[0] >= -max_coordinate) & (corners[1] <= max_coordinate);
+    }
+    if (all_lanes(fits)) {
         return;
     }
     if (!object.position.allFinite()) {
@@ -126,14 +177,18 @@ void set_bounds(Object& object, const Columns& linear)
 
 Box world_bounds(const Object& object, const Box& local)
 {
-    return placed_bounds(columns_of(object.linear), object.position, local);
+    return local.isEmpty() ? Box()
+                           : box_of(placed_corners(columns_of(object.linear),
+                                                   in_lanes(object.position), local));
 }
 
-const Object& PendingFrame::add(const ObjectSettings& settings)
+ATRIUM_FLATTEN const Object& PendingFrame::add(const ObjectSettings& settings)
 {
     if (!settings.name.empty() && find(settings.name) != nullptr) {
         throw Error("there is already an object named " + in_quotes(settings.name));
     }
+    // The square root is started first, so that the other work overlaps it.
+    const UnitRotation rotation(settings.rotation);
     check_materials(settings.mesh);
     check_scale(settings.scale);
     auto object = objects_.make_object(Named(settings.name));
@@ -147,10 +202,10 @@ const Object& PendingFrame::add(const ObjectSettings& settings)
     object->user_data = settings.user_data;
     object->top_speed = checked_speed(settings.top_speed);
     object->position = settings.position;
-    set_bounds(*object, set_orientation(*object, UnitRotation(settings.rotation), settings.scale));
+    objects_.prepare(object->id.slot);
+    set_bounds(*object, set_orientation(*object, rotation, settings.scale));
 
     ATRIUM_ASSERT(objects_.table().at(object->id.slot) == nullptr);
-    objects_.prepare(object->id.slot);
     if (!object->name.empty()) {
         names_.emplace(to_nfc(object->name), object->id);
     }
@@ -180,7 +235,7 @@ ATRIUM_FLATTEN PendingFrame::Replacement PendingFrame::update(ObjectId id,
     }
     objects_.prefetch_after(id.slot);
     objects_.prepare(id.slot);
-    auto object = objects_.make_object(before);
+    auto object = objects_.make_version(before);
     if (update.material) {
         object->material = material_id(*update.material);
     }
@@ -208,7 +263,7 @@ PendingFrame::Replacement PendingFrame::rebuild(ObjectId id, Mesh mesh)
     return replace(std::move(object));
 }
 
-const Object& PendingFrame::remove(ObjectId id)
+ATRIUM_FLATTEN const Object& PendingFrame::remove(ObjectId id)
 {
     objects_.prefetch_after(id.slot);
     const std::string& name = existing(id).name;
@@ -225,7 +280,7 @@ const Object& PendingFrame::remove(ObjectId id)
     return objects_.erase(id.slot);
 }
 
-const Object* PendingFrame::find(std::string_view name) const
+ATRIUM_NOINLINE const Object* PendingFrame::find(std::string_view name) const
 {
     const auto found = names_.find(to_nfc(name));
     return find(found != names_.end() ? found->second : id_in(name));

@@ -167,6 +167,9 @@ TEST(Objects, OneLastsJustAsLongAsAFrameThatHasIt)
             world->rebuild(ids[i], mesh);
             world->update(ids[i], {.user_data = marks[i]});
         }
+        for (std::size_t moves = random() % 40; moves > 0; --moves) {
+            world->update(ids[random() % ids.size()], {.position = Vec3::Ones()});
+        }
         if (kept.size() > 3) {
             kept.erase(kept.begin() + static_cast<int>(random() % kept.size()));
         }
@@ -180,6 +183,30 @@ TEST(Objects, OneLastsJustAsLongAsAFrameThatHasIt)
     EXPECT_EQ(kept.front().snapshot.frame().find(ids[0])->user_data, kept.front().marks[0]);
     kept.clear();
     expect_only_what_is_held({});
+}
+
+TEST(Objects, AFrameKeepsTheMeshAndNameOfOneThatMovedOnAndWent)
+{
+    for (const int frames : {0, 1, 255, 256, 600}) {
+        World world;
+        const ObjectId id = world.add({.name = "crate", .mesh = box(Vec3::Zero(), Vec3::Ones())});
+        const std::weak_ptr<const MeshPart> mesh = world.find(id)->mesh.parts().front();
+        world.build();
+        std::optional<Snapshot> first = world.snapshot();
+        for (int frame = 0; frame < frames; ++frame) {
+            world.update(id, {.position = Vec3::Ones()});
+            world.build();
+        }
+        world.update(id, {.position = Vec3::Zero()});
+        world.remove(id);
+        world.build();
+        world.build();
+        ASSERT_FALSE(mesh.expired()) << frames;
+        EXPECT_EQ(first->frame().find(id)->name, "crate");
+        first.reset();
+        world.build();
+        EXPECT_TRUE(mesh.expired()) << frames;
+    }
 }
 
 TEST(Objects, MaterialsIgnoreCaseAndChangeAtBuild)
