@@ -1,8 +1,8 @@
 # Apart from the plugin, so that the benchmark can also call them with no container in between.
-add_library(atrium_bvh_routines STATIC rays.cpp searches.cpp)
+add_library(atrium_bvh_routines STATIC lane_choice.cpp rays.cpp searches.cpp)
 target_link_libraries(atrium_bvh_routines PUBLIC atrium::toolkit)
 target_include_directories(atrium_bvh_routines INTERFACE ..)
-atrium_simd_sources(atrium_bvh_routines rays.cpp searches.cpp)
+atrium_simd_sources(atrium_bvh_routines lane_choice.cpp rays.cpp searches.cpp)
 
 atrium_add_plugin(bvh FOLDER structures
     SOURCES

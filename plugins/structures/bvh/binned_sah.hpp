@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <optional>
 #include <span>
 
@@ -26,6 +27,8 @@ public:
         constexpr Int4 axes{-1, -1, -1, 0};
         return {reinterpret_cast<Float4>(low_ & axes), reinterpret_cast<Float4>(high_ & axes)};
     }
+    [[nodiscard]] float low(std::size_t axis) const { return std::bit_cast<float>(low_[axis]); }
+    [[nodiscard]] float high(std::size_t axis) const { return std::bit_cast<float>(high_[axis]); }
     [[nodiscard]] std::uint32_t first() const { return low_[3]; }
     [[nodiscard]] std::uint32_t second() const { return high_[3]; }
 

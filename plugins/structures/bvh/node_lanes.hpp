@@ -68,43 +68,19 @@ inline void set_lane_box(Node& node, std::size_t lane, const PackedBox& box)
 /// A bit for each lane that has no child.
 [[nodiscard]] inline std::uint32_t free_lanes(const Node& node)
 {
-    const Int4 bits = ((simd::load<Int4>(node.children.data()) == 0) & Int4{1, 2, 4, 8}) |
-                      ((simd::load<Int4>(&node.children[4]) == 0) & Int4{16, 32, 64, 128});
-    return static_cast<std::uint32_t>((bits[0] | bits[1]) | (bits[2] | bits[3]));
+    return simd::lane_bits(simd::load<Int4>(node.children.data()) == 0) |
+           simd::lane_bits(simd::load<Int4>(&node.children[4]) == 0) << 4U;
+}
+
+/// The number of bits in a set of lanes. For baseline x86-64, std::popcount is a library call.
+[[nodiscard]] inline int count_lanes(std::uint32_t lanes)
+{
+    static constexpr std::array<std::uint8_t, 16> counts{0, 1, 1, 2, 1, 2, 2, 3,
+                                                         1, 2, 2, 3, 2, 3, 3, 4};
+    return counts[lanes % 16] + counts[lanes / 16];
 }
 
 using LaneCosts = std::array<Float4, 2>;
-
-/// For each lane of a full node, the surface area that `box` would add there. Of several lanes that
-/// contain it, the one in which it is most central costs least, so siblings that overlap draw
-/// apart.
-[[nodiscard]] inline LaneCosts insertion_costs(const Node& node, const PackedBox& box)
-{
-    const auto half_areas = [](const std::array<Float4, 3>& size) {
-        return size[0] * size[1] + size[2] * (size[0] + size[1]);
-    };
-    // Small enough only to break ties.
-    constexpr float offset_weight = 1e-3F;
-    LaneCosts costs{};
-    for (std::size_t first = 0; first < width; first += 4) {
-        std::array<Float4, 3> size{};
-        std::array<Float4, 3> merged{};
-        Float4 offset{};
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const Float4 low = four_sides(node, 2 * axis, first);
-            const Float4 high = four_sides(node, 2 * axis + 1, first);
-            size[axis] = high - low;
-            merged[axis] = simd::max(high, box.high[axis] - Float4{}) -
-                           simd::min(low, box.low[axis] - Float4{});
-            const Float4 apart = (low + high) - (box.low[axis] + box.high[axis]);
-            offset += apart * apart;
-        }
-        // Pairing with a leaf makes a new node, so all of the merged area is added.
-        const Float4 had = simd::load<Int4>(&node.children[first]) < 0 ? 0 : half_areas(size);
-        costs[first / 4] = half_areas(merged) - had + offset_weight * offset;
-    }
-    return costs;
-}
 
 /// Each cost carries its lane in its lowest bits, so the least of them names it.
 [[nodiscard]] inline std::uint32_t cheapest_lane(const LaneCosts& costs)

@@ -1,11 +1,12 @@
 // Keeps the tree over objects current, at a cost that follows what changed in each frame, and not
 // only on average. It is a dynamic BVH, and a frame takes four steps:
 // 1. Each object that moved has its box rewritten. Each that went, or jumped far, has its lane
-//    cleared. Its node is marked, unless the box that the parent has for that node still serves.
+//    cleared. A node is marked if an object sticks out of it, or if it is left nearly empty.
 // 2. The marked nodes are refitted, from the bottom up. One whose children would fit in its parent
 //    is dissolved into it. As nodes spread, the objects that lead them are taken out as strays.
 // 3. New objects, and those that were taken out, go down the path that adds the least surface area.
-//    Those that end at the same taken lane become one subtree with what was there.
+//    Those that end at the same taken lane become one subtree with what was there. Nodes that they
+//    have enlarged much are refitted.
 // 4. The treelets that insertions have worn most are rebuilt; see object_treelets.cpp.
 //
 // The tree is built afresh only if most of its objects would have to be inserted anyway.
@@ -36,14 +37,18 @@ constexpr float crossings_per_stray = 1.4F;
 constexpr std::uint32_t small_node_bias = 6;
 /// To stay out of a full node, an object may enlarge another by this multiple of the full one's
 /// area. More saves nodes, and leaves them overlapping more.
-constexpr float max_detour = 1.5F;
-/// A node any higher than this seldom has a child that holds only objects.
-constexpr int max_detour_height = 3;
+constexpr float max_detour = 1;
+/// A node that loses an object keeps its box and its place, since an arrival often fills the lane
+/// again. It is refitted, and merged if it can be, once it has this many free lanes.
+constexpr int room_to_merge = 5;
+/// It is also refitted if an arrival multiplies its area by more than this, so that a box does not
+/// keep all the space in which objects have been. Less costs refits, and speeds queries.
+constexpr float growth_to_refit = 1.1F;
 
 /// In changes: how far ahead an object's link is prefetched, and then the node that it names.
 constexpr std::size_t link_lookahead = 10;
 constexpr std::size_t node_lookahead = 5;
-/// A tree of no more nodes takes half a megabyte, so a pass over all of it needs no prefetching.
+/// A tree of no more nodes takes half a megabyte, so it needs no prefetching.
 constexpr std::size_t cached_nodes = 2300;
 
 /// Whether an object has moved by more than its own size, and by more than the usual distance
@@ -82,7 +87,13 @@ ObjectTree::Nodes ObjectTree::apply(const Frame& frame, std::span<const Change> 
     }
     recycle(strays_, changes.size());
     recycle(arrivals_, changes.size());
-    recycle(arrival_nodes_, changes.size());
+    recycle(descents_, changes.size());
+    recycle(choices_, changes.size());
+    recycle(set_aside_, changes.size());
+    recycle(vacated_, changes.size());
+    for (std::vector<std::uint32_t>& level : marked_) {
+        recycle(level, changes.size());
+    }
     recycle(overflow_, changes.size());
     recycle(items_, changes.size());
     recycle(free_nodes_, changes.size());
@@ -120,17 +131,22 @@ bool ObjectTree::follow(const Frame& frame, std::span<const Change> changes)
         std::cmp_greater(std::ranges::count(changes, Change::Kind::add, &Change::kind), most)) {
         return false;
     }
+    marked_.resize(states_[0].height + 1);
     edit_leaves(changes);
-    static_cast<void>(refit(0));
+    mark_vacated();
+    count_departures(removal_refund);
+    refit();
     take_out_strays();
-    static_cast<void>(refit(0));
+    count_departures(stray_refund);
+    refit();
     if (arrivals_.size() > most) {
         return false;
     }
-    const std::size_t insertions = arrivals_.size();
     insert_arrivals();
     place_overflow();
-    repair(changes.size(), insertions);
+    marked_.resize(states_[0].height + 1);
+    refit();
+    repair(changes.size(), arrivals_.size());
     close_gaps();
     return states_[0].height <= max_depth;
 }
@@ -140,10 +156,9 @@ ATRIUM_FLATTEN void ObjectTree::edit_leaves(std::span<const Change> changes)
     // With several changes to a node, finding out which nodes to refit costs more than it saves.
     const bool marks_all = changes.size() > 2 * states_.size();
     for (std::uint32_t node = 1; marks_all && node < states_.size(); ++node) {
-        states_[node].needs_refit = true;
-        states_[states_[node].link / width].marked_lanes |= 1U << states_[node].link % width;
+        mark(node);
     }
-    const bool is_cached = marks_all && states_.size() <= cached_nodes;
+    const bool is_cached = states_.size() <= cached_nodes;
     const auto slot_at = [&](std::size_t i) {
         return toolkit::slot_of(changes[std::min(i, changes.size() - 1)]);
     };
@@ -176,9 +191,8 @@ void ObjectTree::edit_leaf(const Change& change, bool all_are_marked)
     const std::uint32_t node = *link / width;
     ATRIUM_ASSERT(nodes_[node].children[*link % width] == (instance_bits | slot));
     if (!is_in) {
-        take_out(*link, removal_refund);
+        take_out(*link);
         leaves_.erase(slot);
-        mark(node);
         return;
     }
     const PackedBox box = leaf_box(*change.after);
@@ -187,8 +201,7 @@ void ObjectTree::edit_leaf(const Change& change, bool all_are_marked)
     if (!all_are_marked &&
         has_jumped(content, state.objects, lane_box(content, *link % width), box)) [[unlikely]] {
         arrivals_.emplace_back(box, slot);
-        take_out(*link, removal_refund);
-        mark(node);
+        take_out(*link);
         return;
     }
     set_lane_box(content, *link % width, box);
@@ -199,67 +212,97 @@ void ObjectTree::edit_leaf(const Change& change, bool all_are_marked)
     }
 }
 
-/// Clears an object's lane, and takes `refund` off the wear of the nodes above.
-ATRIUM_NOINLINE void ObjectTree::take_out(Link link, std::uint32_t refund)
+/// Clears an object's lane. count_departures() must follow.
+void ObjectTree::take_out(Link link)
 {
-    std::uint32_t node = link / width;
-    nodes_.edit(node).clear(link % width);
-    states_[node].lost_a_child = true;
-    for (;; node = states_[node].link / width) {
-        NodeState& state = states_[node];
-        --state.objects;
-        state.wear -= std::min(state.wear, refund);
-        if (node == 0) {
-            return;
+    nodes_.edit(link / width).clear(link % width);
+    vacated_.push_back(link / width);
+}
+
+/// Marks those of the vacated nodes that have much to gain from a refit.
+ATRIUM_FLATTEN void ObjectTree::mark_vacated()
+{
+    for (const std::uint32_t node : vacated_) {
+        if (count_lanes(free_lanes(nodes_[node])) >= room_to_merge) {
+            mark_loss(node);
         }
     }
 }
 
-/// Has refit() recompute a node's box, and marks the path to it.
+/// Takes the objects that have left off the counts of the nodes above, and `refund` off their wear.
+/// All go up a level together, since the length of each one's path cannot be predicted.
+void ObjectTree::count_departures(std::uint32_t refund)
+{
+    while (!vacated_.empty()) {
+        std::size_t left = 0;
+        for (const std::uint32_t node : vacated_) {
+            NodeState& state = states_[node];
+            --state.objects;
+            state.wear -= std::min(state.wear, refund);
+            vacated_[left] = state.link / width;
+            left += static_cast<std::size_t>(node != 0);
+        }
+        vacated_.resize(left);
+    }
+}
+
+/// Has refit() recompute a node's box.
 void ObjectTree::mark(std::uint32_t node)
 {
-    states_[node].needs_refit = true;
-    while (node != 0) {
-        const Link link = states_[node].link;
-        node = link / width;
-        std::uint8_t& lanes = states_[node].marked_lanes;
-        if (std::exchange(lanes, lanes | 1U << link % width) != 0) {
-            return;
-        }
+    if (NodeState& state = states_[node]; !state.needs_refit) {
+        state.needs_refit = true;
+        marked_[state.height].push_back(node);
     }
 }
 
-/// Returns the node's new box, or nothing if the old one stands.
-ATRIUM_FLATTEN std::optional<PackedBox> ObjectTree::refit(std::uint32_t node)
+void ObjectTree::mark_loss(std::uint32_t node)
+{
+    states_[node].lost_a_child = true;
+    mark(node);
+}
+
+/// A node's height changes only in its own turn, so each comes after all that lie below it.
+ATRIUM_FLATTEN void ObjectTree::refit()
+{
+    for (std::vector<std::uint32_t>& level : marked_) {
+        for (const std::uint32_t node : level) {
+            refit_node(node);
+        }
+        level.clear();
+    }
+}
+
+/// Gives a node's new box to its parent, and marks that if anything has changed there.
+void ObjectTree::refit_node(std::uint32_t node)
 {
     NodeState& state = states_[node];
-    for (std::uint32_t lanes = std::exchange(state.marked_lanes, 0); lanes != 0;
-         lanes &= lanes - 1) {
-        const int lane = std::countr_zero(lanes);
-        const std::uint32_t child = nodes_[node].children[lane];
-        const std::optional<PackedBox> box = refit(child);
-        if (!box) {
-            continue;
-        }
-        const PackedBox old = lane_box(nodes_[node], lane);
-        if (!encloses(old, *box)) {
-            note_spread(child, old, *box);
-        }
-        if (states_[child].lost_a_child && dissolve(child)) {
-            state.needs_refit = state.lost_a_child = true;
-        } else if (!simd::all_xyz((old.low == box->low) & (old.high == box->high))) {
-            set_lane_box(nodes_.edit(node), lane, *box);
-            state.needs_refit = true;
-        }
-    }
-    if (!state.needs_refit || node == 0) {
-        return {};
-    }
-    state.needs_refit = false;
-    if (state.lost_a_child) {
+    const bool lost_a_child = state.lost_a_child;
+    state.needs_refit = state.lost_a_child = false;
+    bool is_lower = false;
+    if (lost_a_child && state.height > 1) {
         dissolve_children(node);
+        is_lower = update_height(node);
     }
-    return packed_bounds(nodes_[node]);
+    if (node == 0) {
+        return;
+    }
+    const std::uint32_t parent = state.link / width;
+    const PackedBox box = packed_bounds(nodes_[node]);
+    const PackedBox old = lane_box(nodes_[parent], state.link % width);
+    if (!encloses(old, box)) {
+        note_spread(node, old, box);
+    }
+    if (lost_a_child && dissolve(node)) {
+        mark_loss(parent);
+        return;
+    }
+    if (!simd::all_xyz((old.low == box.low) & (old.high == box.high))) {
+        set_lane_box(nodes_.edit(parent), state.link % width, box);
+        mark(parent);
+    }
+    if (is_lower) {
+        mark_loss(parent);
+    }
 }
 
 /// Objects that drift push a node's sides out into its neighbours. Now and then, this picks the
@@ -306,8 +349,8 @@ void ObjectTree::take_out_strays()
         // It may have been chosen twice.
         if (node.children[link % width] == (instance_bits | slot)) {
             arrivals_.emplace_back(lane_box(node, link % width), slot);
-            take_out(link, stray_refund);
-            mark(link / width);
+            take_out(link);
+            mark_loss(link / width);
         }
     }
 }
@@ -315,7 +358,7 @@ void ObjectTree::take_out_strays()
 /// Gives the room that a node has gained to a child that is small enough.
 ATRIUM_NOINLINE void ObjectTree::dissolve_children(std::uint32_t node)
 {
-    const auto room = static_cast<std::uint32_t>(std::popcount(free_lanes(nodes_[node])));
+    const auto room = static_cast<std::uint32_t>(count_lanes(free_lanes(nodes_[node])));
     for (const std::uint32_t child : nodes_[node].children) {
         if (child != no_child && !is_leaf(child) && states_[child].objects <= room + 1 &&
             dissolve(child)) {
@@ -327,12 +370,11 @@ ATRIUM_NOINLINE void ObjectTree::dissolve_children(std::uint32_t node)
 /// Hands a node's children to its parent if that has room for them, which saves a test and a node.
 ATRIUM_NOINLINE bool ObjectTree::dissolve(std::uint32_t node)
 {
-    states_[node].lost_a_child = false;
     const Link link = states_[node].link;
     const std::uint32_t parent = link / width;
     std::uint32_t room = free_lanes(nodes_[parent]) | 1U << link % width;
     std::uint32_t used = ~free_lanes(nodes_[node]) & ((1U << width) - 1);
-    if (std::popcount(used) > std::popcount(room)) {
+    if (count_lanes(used) > count_lanes(room)) {
         return false;
     }
     nodes_.edit(parent).clear(link % width);
@@ -342,83 +384,131 @@ ATRIUM_NOINLINE bool ObjectTree::dissolve(std::uint32_t node)
             lane_box(nodes_[node], lane));
     }
     free_node(node);
-    update_heights(parent);
     return true;
 }
 
-/// The lane of a full node that a box should go down. Near the leaves it prefers a child with room.
-std::uint32_t ObjectTree::choose_lane(std::uint32_t node, const PackedBox& box) const
+/// All go down a level before any goes down the next. Each step has a loop with no branch for the
+/// common case, in which the processor overlaps many objects, and a second loop for the rest.
+ATRIUM_FLATTEN void ObjectTree::insert_arrivals()
+{
+    descents_.resize(arrivals_.size());
+    choices_.resize(arrivals_.size());
+    set_aside_.resize(arrivals_.size());
+    for (std::uint32_t i = 0; i < descents_.size(); ++i) {
+        descents_[i] = {i, 0};
+    }
+    while (!descents_.empty()) {
+        enter_nodes();
+        choose_lanes(&nodes_[0], arrivals_, descents_, choices_);
+        leave_nodes();
+    }
+}
+
+/// Counts each object in the node that it has come to, and ends its descent if a lane is free.
+void ObjectTree::enter_nodes()
+{
+    const Node* const nodes = &nodes_[0];
+    std::size_t with_room = 0;
+    for (std::uint32_t i = 0; i < descents_.size(); ++i) {
+        const std::uint32_t node = descents_[i].node;
+        NodeState& state = states_[node];
+        state.wear += insertion_wear;
+        if (state.wear > max_wear_per_object * ++state.objects + width * insertion_wear)
+            [[unlikely]] {
+            queue(node);
+        }
+        set_aside_[with_room] = i;
+        with_room += static_cast<std::size_t>(free_lanes(nodes[node]) != 0);
+    }
+    // Going backward lets the last descent take the place of one that ends.
+    while (with_room > 0) {
+        Descent& descent = descents_[set_aside_[--with_room]];
+        if (const std::uint32_t room = free_lanes(nodes[descent.node]); room != 0) {
+            const BuildItem& item = arrivals_[descent.arrival];
+            put(descent.node * width + std::countr_zero(room), instance_bits | item.first(),
+                item.box());
+            descent = descents_.back();
+            descents_.pop_back();
+        }
+    }
+}
+
+/// Takes each object on to a child of its node. Most often the cheapest contains it already.
+void ObjectTree::leave_nodes()
+{
+    const Node* const nodes = &nodes_[0];
+    std::size_t hard = 0;
+    for (std::uint32_t i = 0; i < descents_.size(); ++i) {
+        const LaneChoice& choice = choices_[i];
+        std::uint32_t& node = descents_[i].node;
+        const std::uint32_t child = nodes[node].children[choice.cheapest];
+        const std::uint32_t is_hard = (~choice.enclosing >> choice.cheapest & 1U) |
+                                      static_cast<std::uint32_t>(is_full(child));
+        set_aside_[hard] = i;
+        hard += is_hard;
+        // A product, since the compiler would turn a choice into a branch.
+        node = child + (node - child) * is_hard;
+    }
+    while (hard > 0) {
+        const std::uint32_t i = set_aside_[--hard];
+        descents_[i].node = descend(descents_[i], choices_[i]);
+        if (descents_[i].node == no_child) {
+            descents_[i] = descents_.back();
+            descents_.pop_back();
+        }
+    }
+}
+
+/// Whether a child is a leaf, or a node that has as many objects below it as it has lanes.
+bool ObjectTree::is_full(std::uint32_t child) const
+{
+    // A leaf reads the root's state, which saves a branch.
+    const auto leaf = static_cast<std::uint32_t>(is_leaf(child));
+    return (leaf | static_cast<std::uint32_t>(states_[child & (leaf - 1)].objects == width)) != 0;
+}
+
+/// The lane that a box should go down if the cheapest child is full.
+std::uint32_t ObjectTree::avoid_full_child(std::uint32_t node, const LaneChoice& choice,
+                                           const PackedBox& box) const
 {
     const Node& parent = nodes_[node];
-    LaneCosts costs = insertion_costs(parent, box);
-    const std::uint32_t cheapest = cheapest_lane(costs);
-    const auto objects_in = [&](std::uint32_t lane) {
-        // A leaf counts as full. It reads the root's state, which saves a branch.
-        const std::uint32_t child = parent.children[lane];
-        const std::uint32_t objects = states_[is_leaf(child) ? 0 : child].objects;
-        return is_leaf(child) ? std::uint32_t{width} : objects;
-    };
-    if (states_[node].height > max_detour_height || objects_in(cheapest) != width) {
-        return cheapest;
-    }
-    const float penalty = max_detour * union_of(lane_box(parent, cheapest), box).half_area();
+    const float penalty = max_detour * union_of(lane_box(parent, choice.cheapest), box).half_area();
+    auto costs = std::bit_cast<LaneCosts>(choice.costs);
     for (std::uint32_t half = 0; half < 2; ++half) {
-        const auto count = [&](std::uint32_t i) {
-            return static_cast<std::int32_t>(objects_in(4 * half + i));
+        const auto full = [&](std::uint32_t i) {
+            return static_cast<std::int32_t>(is_full(parent.children[4 * half + i]));
         };
-        costs[half] +=
-            Int4{count(0), count(1), count(2), count(3)} == int{width} ? penalty : Float4{};
+        costs[half] += Int4{full(0), full(1), full(2), full(3)} != 0 ? penalty : Float4{};
     }
     return cheapest_lane(costs);
 }
 
-/// All go down a level before any goes down the next, so the processor can overlap their steps.
-ATRIUM_FLATTEN void ObjectTree::insert_arrivals()
+/// Returns the child that an object goes on to, whose box it enlarges, or no_child if the object
+/// has gone into `overflow_` instead. Just above the lowest nodes it prefers a child with room.
+std::uint32_t ObjectTree::descend(Descent descent, const LaneChoice& choice)
 {
-    arrival_nodes_.assign(arrivals_.size(), 0);
-    while (!arrivals_.empty()) {
-        std::size_t left = 0;
-        for (std::size_t i = 0; i < arrivals_.size(); ++i) {
-            if (std::uint32_t node = arrival_nodes_[i]; descend(arrivals_[i], node)) {
-                arrivals_[left] = arrivals_[i];
-                arrival_nodes_[left++] = node;
-            }
-        }
-        arrivals_.resize(left);
-    }
-}
-
-/// Takes an object on to a child of `node`, whose box it enlarges. Returns false if the object has
-/// gone into a free lane instead, or into `overflow_`.
-bool ObjectTree::descend(const BuildItem& item, std::uint32_t& node)
-{
-    NodeState& state = states_[node];
-    state.wear += insertion_wear;
-    if (state.wear > max_wear_per_object * ++state.objects + width * insertion_wear) {
-        queue(node);
-    }
-    const PackedBox box = item.box();
-    if (const std::uint32_t room = free_lanes(nodes_[node]); room != 0) {
-        put(node * width + std::countr_zero(room), instance_bits | item.first(), box);
-        return false;
-    }
-    const std::uint32_t lane = choose_lane(node, box);
+    const auto [arrival, node] = descent;
+    const PackedBox box = arrivals_[arrival].box();
+    const bool may_detour =
+        states_[node].height == 2 && is_full(nodes_[node].children[choice.cheapest]);
+    const std::uint32_t lane = may_detour ? avoid_full_child(node, choice, box) : choice.cheapest;
     const std::uint32_t child = nodes_[node].children[lane];
     const PackedBox old = lane_box(nodes_[node], lane);
     const PackedBox merged = union_of(old, box);
-    const bool grows = !encloses(old, box);
     // Going on down would add the growth here, and as much again at the next level. A new node adds
     // the merged area once.
-    if (is_leaf(child) || (grows && merged.half_area() > 2 * old.half_area())) {
-        overflow_.push_back({item, static_cast<Link>(node * width + lane)});
-        return false;
+    if (is_leaf(child) || merged.half_area() > 2 * old.half_area()) {
+        overflow_.push_back({arrivals_[arrival], static_cast<Link>(node * width + lane)});
+        return no_child;
     }
     prefetch(nodes_[child]);
-    if (grows) {
+    if ((choice.enclosing >> lane & 1U) == 0) {
         set_lane_box(nodes_.edit(node), lane, merged);
     }
-    node = child;
-    return true;
+    if (merged.half_area() > growth_to_refit * old.half_area()) {
+        mark(child);
+    }
+    return child;
 }
 
 /// Builds a subtree in each lane that has overflowed. A chunk of the world that arrives in one
@@ -472,10 +562,10 @@ void ObjectTree::check_invariants(std::span<const Node> nodes, const Frame& fram
                 is_node ? states_[child].objects : static_cast<std::uint32_t>(is_leaf(child));
             ATRIUM_ASSERT(!is_node || states_[child].height < state.height);
         }
-        ATRIUM_ASSERT(state.objects == objects && state.marked_lanes == 0);
+        ATRIUM_ASSERT(state.objects == objects && !state.needs_refit && !state.lost_a_child);
         ATRIUM_ASSERT(node == 0 ||
                       (nodes[state.link / width].children[state.link % width] == node &&
-                       std::popcount(free_lanes(nodes[node])) <= int{width} - 2));
+                       count_lanes(free_lanes(nodes[node])) <= int{width} - 2));
     }
     frame.for_each_object([&](const Object& object) {
         const Link* const link = leaves_.find(object.id.slot);

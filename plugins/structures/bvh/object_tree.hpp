@@ -10,7 +10,7 @@
 #include <atrium/toolkit/internal/slot_map.hpp>
 #include <atrium/toolkit/snapshot_array.hpp>
 
-#include "binned_sah.hpp"
+#include "lane_choice.hpp"
 
 namespace atrium::bvh {
 
@@ -40,9 +40,9 @@ private:
         std::uint32_t wear = 0;
         /// The number of nodes on its longest path down, itself included.
         std::uint8_t height = 0;
-        /// A bit for each lane whose node refit() must visit.
-        std::uint8_t marked_lanes = 0;
+        /// Whether it is in `marked_`.
         bool needs_refit : 1 = false;
+        /// Whether refit() must also see if it can be merged, and recompute its height.
         bool lost_a_child : 1 = false;
         /// Whether it is in `worn_`.
         bool is_queued : 1 = false;
@@ -55,12 +55,12 @@ private:
     };
 
     /// Each insertion adds this to the wear of the nodes above it, and taking an object out gives
-    /// some back. So a subtree is worn once it has doubled, once each of its objects has strayed,
-    /// or once each has been replaced five times, which does the least harm.
-    static constexpr std::uint32_t insertion_wear = 10;
-    static constexpr std::uint32_t removal_refund = 9;
-    static constexpr std::uint32_t stray_refund = 5;
-    static constexpr std::uint32_t max_wear_per_object = 5;
+    /// some back. So a subtree is worn once it has doubled, once most of its objects have
+    /// strayed, or once each has been replaced ten times, which does the least harm.
+    static constexpr std::uint32_t insertion_wear = 20;
+    static constexpr std::uint32_t removal_refund = 19;
+    static constexpr std::uint32_t stray_refund = 6;
+    static constexpr std::uint32_t max_wear_per_object = 10;
 
     // object_tree.cpp
 
@@ -68,16 +68,24 @@ private:
     [[nodiscard]] bool follow(const Frame& frame, std::span<const Change> changes);
     void edit_leaves(std::span<const Change> changes);
     void edit_leaf(const Change& change, bool all_are_marked);
-    void take_out(Link link, std::uint32_t refund);
+    void take_out(Link link);
+    void mark_vacated();
+    void count_departures(std::uint32_t refund);
     void mark(std::uint32_t node);
-    [[nodiscard]] std::optional<PackedBox> refit(std::uint32_t node);
+    void mark_loss(std::uint32_t node);
+    void refit();
+    void refit_node(std::uint32_t node);
     void note_spread(std::uint32_t node, const PackedBox& before, const PackedBox& after);
     void take_out_strays();
     void dissolve_children(std::uint32_t node);
     [[nodiscard]] bool dissolve(std::uint32_t node);
-    [[nodiscard]] std::uint32_t choose_lane(std::uint32_t node, const PackedBox& box) const;
     void insert_arrivals();
-    [[nodiscard]] bool descend(const BuildItem& item, std::uint32_t& node);
+    void enter_nodes();
+    void leave_nodes();
+    [[nodiscard]] bool is_full(std::uint32_t child) const;
+    [[nodiscard]] std::uint32_t avoid_full_child(std::uint32_t node, const LaneChoice& choice,
+                                                 const PackedBox& box) const;
+    [[nodiscard]] std::uint32_t descend(Descent descent, const LaneChoice& choice);
     void place_overflow();
     void put(Link link, std::uint32_t child, const PackedBox& box);
     void record_link(Link link, std::uint32_t child);
@@ -93,6 +101,7 @@ private:
     [[nodiscard]] std::size_t rebuild_treelet(std::uint32_t root);
     void graft(std::uint32_t root);
     void adopt(std::uint32_t node, const Node& content);
+    [[nodiscard]] bool update_height(std::uint32_t node);
     void update_heights(std::uint32_t node);
     [[nodiscard]] std::uint32_t new_node();
     void free_node(std::uint32_t node);
@@ -110,12 +119,19 @@ private:
     float spread_ = 0;
 
     // These are empty between builds.
+    /// The nodes that are to be refitted, by their heights.
+    std::vector<std::vector<std::uint32_t>> marked_;
+    /// For each object that has been taken out, the lowest node that still counts it.
+    std::vector<std::uint32_t> vacated_;
     /// The slots of the objects that are to be taken out and inserted again.
     std::vector<std::uint32_t> strays_;
     /// The objects that wait to be inserted.
     std::vector<BuildItem> arrivals_;
-    /// The node that each has come to.
-    std::vector<std::uint32_t> arrival_nodes_;
+    std::vector<Descent> descents_;
+    /// One for each descent.
+    std::vector<LaneChoice> choices_;
+    /// The indices of the descents that a step has left for its second loop.
+    std::vector<std::uint32_t> set_aside_;
     std::vector<Overflow> overflow_;
     /// What graft() builds a tree over.
     std::vector<BuildItem> items_;

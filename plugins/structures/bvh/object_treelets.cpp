@@ -173,19 +173,23 @@ void ObjectTree::adopt(std::uint32_t node, const Node& content)
     states_[node] = state;
 }
 
+/// Returns whether the node's height has changed.
+bool ObjectTree::update_height(std::uint32_t node)
+{
+    std::uint8_t below = 0;
+    for (const std::uint32_t child : nodes_[node].children) {
+        const bool is_node = static_cast<std::int32_t>(child) > 0;
+        below = std::max<std::uint8_t>(below, states_[is_node ? child : 0].height *
+                                                  static_cast<int>(is_node));
+    }
+    return std::exchange(states_[node].height, below + 1) != below + 1;
+}
+
 /// Recomputes the heights from this node up.
 void ObjectTree::update_heights(std::uint32_t node)
 {
-    for (;; node = states_[node].link / width) {
-        std::uint8_t below = 0;
-        for (const std::uint32_t child : nodes_[node].children) {
-            const bool is_node = static_cast<std::int32_t>(child) > 0;
-            below = std::max<std::uint8_t>(below, states_[is_node ? child : 0].height *
-                                                      static_cast<int>(is_node));
-        }
-        if (std::exchange(states_[node].height, below + 1) == below + 1 || node == 0) {
-            return;
-        }
+    while (update_height(node) && node != 0) {
+        node = states_[node].link / width;
     }
 }
 
