@@ -45,25 +45,44 @@ struct NearestFace {
     ATRIUM_FLATTEN bool offer(const toolkit::TriangleRef& which,
                               const toolkit::PreciseTriangle& triangle)
     {
-        const auto distance = static_cast<float>(
-            (toolkit::point_at(triangle, toolkit::nearest_weights(triangle, from)) - from).norm());
+        const Eigen::Vector3d shares = toolkit::nearest_weights(triangle, from);
+        const toolkit::Point on_face = toolkit::point_at(triangle, shares);
+        const auto distance = static_cast<float>((on_face - from).norm());
         const bool is_nearest =
             distance < reach ||
             (distance == reach && (face.object == nullptr || which.rank() < face.rank()));
         if (is_nearest) {
             face = which;
             reach = distance;
+            point = toolkit::rounded(on_face);
+            u = static_cast<float>(shares[1]);
+            v = static_cast<float>(shares[2]);
         }
         return is_nearest;
+    }
+
+    ATRIUM_FLATTEN void describe(Hit& hit) const
+    {
+        toolkit::describe_face(face, toolkit::area_normal(face.mesh->corners(face.triangle)),
+                               face.object->material_of(*face.mesh, face.triangle), hit);
+        hit.distance = reach;
+        hit.point = point;
+        hit.u = u;
+        hit.v = v;
     }
 
     toolkit::Point from;
     float reach;
     toolkit::TriangleRef face{};
+    /// The nearest point of that face, and its barycentric coordinates.
+    Vec3 point = Vec3::Zero();
+    float u = 0;
+    float v = 0;
 };
 
 /// Uses Traversal::visit_nearest. Returns false if the structure does not offer it.
-bool search_nearest_first(const Traversal& geometry, const Object& object, NearestFace& nearest)
+ATRIUM_FLATTEN bool search_nearest_first(const Traversal& geometry, const Object& object,
+                                         NearestFace& nearest)
 {
     const float stretch = (1 + toolkit::size_margin) / object.scale.cwiseAbs().minCoeff();
     // This allows for the rounding error of moving a vertex to world space in double precision.
@@ -74,8 +93,10 @@ bool search_nearest_first(const Traversal& geometry, const Object& object, Neare
         radius = (nearest.reach + rounding) * stretch;
         return Visit::more;
     };
-    const Vec3 local = toolkit::rounded(
-        toolkit::times(object.inverse_linear(), nearest.from - toolkit::precise(object.position)));
+    const toolkit::Point offset =
+        toolkit::difference(nearest.from, toolkit::precise(object.position));
+    const Vec3 local =
+        toolkit::rounded(object.only_moved ? offset : toolkit::InverseLinear(object) * offset);
     return geometry.visit_nearest(object, local, radius, solid_faces_to(object, offer)).has_value();
 }
 
@@ -143,7 +164,7 @@ public:
         }
         found_.clear();
         for (const NearestFace& each : nearest_) {
-            found_.push_back(nearest_on(each.face, each.from));
+            each.describe(found_.emplace_back());
         }
         return found_;
     }

@@ -42,21 +42,4 @@ Visit visit_solid_faces(const Traversal& geometry, const Object& object, const P
     return geometry.visit_triangles(object, probe, solid_faces_to(object, visit));
 }
 
-/// Describes the point of a face that is nearest to `from`.
-[[nodiscard]] inline Hit nearest_on(const toolkit::TriangleRef& which, const toolkit::Point& from)
-{
-    const Object& object = *which.object;
-    const auto triangle = toolkit::world_triangle(object, *which.mesh, which.triangle);
-    const Eigen::Vector3d weights = toolkit::nearest_weights(triangle, from);
-    const toolkit::Point point = toolkit::point_at(triangle, weights);
-    Hit hit;
-    toolkit::describe_face(which, toolkit::area_normal(which.mesh->corners(which.triangle)),
-                           object.material_of(*which.mesh, which.triangle), hit);
-    hit.distance = static_cast<float>((point - from).norm());
-    hit.point = point.cast<float>();
-    hit.u = static_cast<float>(weights[1]);
-    hit.v = static_cast<float>(weights[2]);
-    return hit;
-}
-
 } // namespace atrium::generic

@@ -20,10 +20,20 @@ namespace atrium::bvh::HWY_NAMESPACE {
 
 /// A priority queue that takes a whole node's or leaf's lanes at once, as a row. Nothing is sorted:
 /// a few SIMD minimums find the least, with no branch to mispredict.
+///
+/// Nothing is removed either. A key that is pushed is raised above the last that was popped, so the
+/// keys come out in rising order, and those up to the last are spent. The scan for the least of the
+/// others therefore runs while the next row is still being computed.
 class NearestQueue {
 public:
     /// More rows would slow every scan, and most searches need fewer.
     static constexpr std::size_t room = 32;
+
+    /// It is a separate object, so that the queue's own members can live in registers.
+    struct alignas(sizeof(Row)) Storage {
+        std::array<std::uint32_t, room * width> keys;
+        std::array<std::uint32_t, room * width> words;
+    };
 
     struct Entry {
         /// A node's child, or an entry of a TrianglePacket.
@@ -31,67 +41,78 @@ public:
         bool is_triangle;
     };
 
+    HWY_INLINE explicit NearestQueue(Storage& storage)
+        : storage_(storage), least_(hn::Set(KeyTag(), no_key)), last_(hn::Zero(KeyTag()))
+    {
+    }
+
     [[nodiscard]] HWY_INLINE bool is_full() const { return count_ == room; }
 
-    /// `squared` has each lane's squared distance, which is infinite if the lane is unused.
+    /// `squared` has each lane's squared distance, which is infinite if the lane is unused. The
+    /// lanes must lie inside the entry that was popped last, so that its bound holds for them too.
     HWY_INLINE void push(Float8 squared, const std::uint32_t* words, bool are_triangles)
     {
-        const WordTag tag;
+        const KeyTag tag;
+        const std::size_t first = count_ * width;
         if (count_ % rows_per_scan == 0) {
             for (std::size_t i = 0; i < rows_per_scan * width; i += lanes) {
-                hn::Store(hn::Set(tag, taken), tag, &keys_[count_ * width + i]);
+                hn::Store(hn::Set(tag, no_key), tag, &storage_.keys[first + i]);
             }
         }
-        // Later rows get lower positions, so that a tie goes deeper into the tree.
-        const auto first = static_cast<std::int32_t>((room - 1 - count_) * width);
         for (std::size_t i = 0; i < chunks; ++i) {
-            const auto distances =
-                hn::And(hn::BitCast(tag, squared.parts[i]), hn::Set(tag, distance_bits));
-            const auto positions = hn::Add(
-                hn::Iota(tag, 0), hn::Set(tag, first + static_cast<std::int32_t>(i * lanes)));
-            hn::Store(hn::Or(distances, positions), tag, &keys_[count_ * width + i * lanes]);
+            const std::size_t at = first + i * lanes;
+            const auto positions =
+                hn::Add(hn::Iota(tag, 0), hn::Set(tag, static_cast<std::uint32_t>(at)));
+            const auto keys =
+                hn::OrAnd(positions, hn::Max(hn::BitCast(tag, squared.parts[i]), last_),
+                          hn::Set(tag, distance_bits));
+            least_ = hn::Min(least_, keys);
+            hn::Store(keys, tag, &storage_.keys[at]);
+            hn::Store(hn::LoadU(tag, words + i * lanes), tag, &storage_.words[at]);
         }
-        words_[count_] = words;
         triangle_rows_ |= static_cast<std::uint32_t>(are_triangles) << count_++;
     }
 
-    /// Removes the nearest entry, unless it is farther than a finite limit.
+    /// Takes the nearest entry, unless it is farther than a finite limit.
     HWY_INLINE std::optional<Entry> pop(float squared_limit)
     {
-        const WordTag tag;
-        auto least = hn::Set(tag, taken);
-        for (std::size_t row = 0; row < count_; row += rows_per_scan) {
-            ATRIUM_UNROLL(16)
-            for (std::size_t i = 0; i < rows_per_scan * width; i += lanes) {
-                least = hn::Min(least, hn::Load(tag, &keys_[row * width + i]));
-            }
-        }
-        least = hn::MinOfLanes(tag, least);
-        const std::int32_t key = hn::GetLane(least);
-        if ((key & distance_bits) > std::bit_cast<std::int32_t>(squared_limit)) {
+        const KeyTag tag;
+        last_ = hn::MinOfLanes(tag, least_);
+        const std::uint32_t key = hn::GetLane(last_);
+        if ((key & distance_bits) > std::bit_cast<std::uint32_t>(squared_limit)) {
             return std::nullopt;
         }
-        const auto position = static_cast<std::size_t>(key & ~distance_bits);
-        const std::size_t row = room - 1 - position / width;
-        // The whole row is stored, since a load of it would otherwise stall.
-        for (std::size_t i = row * width; i < (row + 1) * width; i += lanes) {
-            const auto keys = hn::Load(tag, &keys_[i]);
-            hn::Store(hn::IfThenElse(hn::Eq(keys, least), hn::Set(tag, taken), keys), tag,
-                      &keys_[i]);
-        }
-        return Entry{words_[row][position % width], (triangle_rows_ >> row & 1U) != 0};
+        // Measured from the next key up, the spent ones wrap around and become the greatest.
+        const auto next = hn::Add(last_, hn::Set(tag, 1));
+        auto ahead = hn::Sub(hn::Set(tag, no_key), next);
+        std::size_t row = 0;
+        do {
+            ATRIUM_UNROLL(16)
+            for (std::size_t i = 0; i < rows_per_scan * width; i += lanes) {
+                ahead =
+                    hn::Min(ahead, hn::Sub(hn::Load(tag, &storage_.keys[row * width + i]), next));
+            }
+            row += rows_per_scan;
+        } while (row < count_);
+        least_ = hn::Add(ahead, next);
+        const std::size_t position = key % (room * width);
+        return Entry{storage_.words[position], (triangle_rows_ >> position / width & 1U) != 0};
     }
 
 private:
+    using KeyTag = hn::RebindToUnsigned<Tag>;
+
     static constexpr std::size_t rows_per_scan = 8;
     /// A key has a distance's bits, which sort as it does, rounded down to make room for a
     /// position.
-    static constexpr std::int32_t distance_bits = 0x7FFFFF00;
-    static constexpr std::int32_t taken = std::numeric_limits<std::int32_t>::max();
+    static constexpr std::uint32_t distance_bits = 0x7FFFFF00;
+    static constexpr std::uint32_t no_key = 0x7FFFFFFF;
     static_assert(room * width == 0x100);
 
-    alignas(sizeof(Row)) std::array<std::int32_t, room * width> keys_;
-    std::array<const std::uint32_t*, room> words_;
+    Storage& storage_;
+    /// For each lane, the least key that is not spent.
+    hn::Vec<KeyTag> least_;
+    hn::Vec<KeyTag> last_;
     std::uint32_t triangle_rows_ = 0;
     std::size_t count_ = 0;
 };
@@ -110,7 +131,8 @@ public:
                                           FunctionRef<Visit(std::uint32_t)> visit,
                                           std::uint32_t root = 0) const
     {
-        NearestQueue queue;
+        NearestQueue::Storage storage;
+        NearestQueue queue(storage);
         float limit = squared_limit();
         for (std::optional next = NearestQueue::Entry{root, false}; next; next = queue.pop(limit)) {
             const std::uint32_t child = next->word;
@@ -177,6 +199,9 @@ private:
 inline Visit nearest_objects(const Trees& trees, const Vec3& point, const float& radius,
                              Traversal::ObjectVisitor visit)
 {
+    if (trees.only != nullptr) {
+        return visit(*trees.only);
+    }
     return NearestSearch(point, radius).search(trees.top->data(), nullptr, [&](std::uint32_t slot) {
         return visit(trees.instances.object(slot));
     });
