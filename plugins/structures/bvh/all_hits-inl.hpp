@@ -191,13 +191,12 @@ private:
                 inner[tree] = tree * index_limit;
             }
             for (; next < queued && queued + found <= room; ++next) {
-                const std::uint32_t label = trees > 1 ? inner[next] & tree_bits : 0;
                 const auto [node, boxes] = find(inner[next]);
-                const LaneMask touched = boxes->intersect(node->planes, limit).touched();
-                const LaneMask ends = top_bits(node->children.data());
-                queued +=
-                    list_children(node->children.data(), touched & ~ends, inner + queued, label);
-                found += list_children(node->children.data(), touched & ends, outer + found, label);
+                const auto [nodes, ends] =
+                    split_children(*node, boxes->intersect(node->planes, limit), inner + queued,
+                                   outer + found, trees > 1 ? inner[next] & tree_bits : 0);
+                queued += nodes;
+                found += ends;
             }
         }
         return {leaves.data(), found};

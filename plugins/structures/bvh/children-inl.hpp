@@ -54,6 +54,33 @@ HWY_INLINE std::size_t list_children(const std::uint32_t* from, LaneMask chosen,
     return count;
 }
 
+/// Like list_children, for the children that a probe touches. It lists nodes and leaves apart.
+template <class Words = WordTag>
+HWY_INLINE std::pair<std::size_t, std::size_t>
+split_children(const Node& node, const SlabHits& hits, std::uint32_t* inner, std::uint32_t* leaves,
+               std::uint32_t label = 0)
+{
+    if constexpr (const Words tag; compresses_at_once && hn::MaxLanes(Words()) == width) {
+        // The masks stay in their registers, since the next node waits for this list.
+        const auto children =
+            hn::Or(hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(node.children.data())),
+                   hn::Set(tag, label));
+        const auto touched = hn::RebindMask(tag, hn::Le(hits.enter.parts[0], hits.leave.parts[0]));
+        const auto list = [&](auto kind, std::uint32_t* to) ATRIUM_HWY_LAMBDA {
+            const auto chosen = hn::And(touched, kind);
+            hn::StoreU(hn::Compress(children, chosen), tag, reinterpret_cast<std::int32_t*>(to));
+            return hn::CountTrue(tag, chosen);
+        };
+        return {list(hn::Gt(children, hn::Set(tag, -1)), inner),
+                list(hn::Lt(children, hn::Zero(tag)), leaves)};
+    } else {
+        const LaneMask touched = hits.touched();
+        const LaneMask ends = top_bits(node.children.data());
+        return {list_children(node.children.data(), touched & ~ends, inner, label),
+                list_children(node.children.data(), touched & ends, leaves, label)};
+    }
+}
+
 /// The lanes of eight words that are greater than a bound, as signed numbers.
 HWY_INLINE LaneMask keys_above(const std::uint32_t* keys, hn::Vec<WordTag> bound)
 {

@@ -21,6 +21,17 @@ HWY_INLINE Float4 magnitude(Float4 values)
     return reinterpret_cast<Float4>(reinterpret_cast<Int4>(values) & 0x7FFFFFFF);
 }
 
+/// Puts the greatest magnitude of the first three lanes in each of them. They are compared as
+/// integers, since the compiler would make each float's maximum two instructions.
+HWY_INLINE Float4 max_magnitude(Float4 values)
+{
+    const auto greater = [](Int4 a, Int4 b) HWY_ATTR { return a > b ? a : b; };
+    const auto sizes = reinterpret_cast<Int4>(magnitude(values));
+    return reinterpret_cast<Float4>(
+        greater(greater(sizes, ATRIUM_SHUFFLE(sizes, sizes, 1, 2, 0, 3)),
+                ATRIUM_SHUFFLE(sizes, sizes, 2, 0, 1, 3)));
+}
+
 /// How far along a probe it enters and leaves each of eight boxes.
 struct SlabHits {
     [[nodiscard]] HWY_INLINE LaneMask touched() const { return enter <= leave; }
@@ -121,7 +132,7 @@ private:
 
     static HWY_INLINE Float4 margin_at(Float4 start)
     {
-        return simd::max_xyz(magnitude(start)) * toolkit::position_margin;
+        return max_magnitude(start) * toolkit::position_margin;
     }
 
     HWY_INLINE void aim(Float4 direction, float scale)
@@ -130,7 +141,8 @@ private:
         // As integers, since the compiler makes a float's maximum with a constant two instructions.
         const auto size = reinterpret_cast<Int4>(magnitude(direction));
         constexpr Int4 least = Int4{} + std::bit_cast<std::int32_t>(toolkit::least_speed);
-        scale_ = scale / flipped(reinterpret_cast<Float4>(size > least ? size : least), signs);
+        // The division need not wait for `scale`, which is a square root.
+        scale_ = 1 / flipped(reinterpret_cast<Float4>(size > least ? size : least), signs) * scale;
         near_planes_ = (Int4{0, 2, 4, 0} - (signs >> 31)) * row_bytes;
         far_planes_ = near_planes_ ^ row_bytes;
     }

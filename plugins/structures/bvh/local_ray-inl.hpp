@@ -145,8 +145,7 @@ public:
         boxes.set_ray(from, along, world.length);
         // The origin's rounding counts a third as much as a depth's, in units of 2^-24. The floor
         // keeps the margins from underflowing.
-        const Float4 origin_size =
-            simd::max_xyz(magnitude(rounded(origin - precise(from)))) * 6e6F + 1e-12F;
+        const Float4 origin_size = max_magnitude(rounded(origin - precise(from))) * 6e6F + 1e-12F;
         shear.set(ATRIUM_SHUFFLE(from, origin_size, 0, 1, 2, 4),
                   Float4{along[0], along[1], along[2], world.length});
     }
@@ -170,12 +169,13 @@ public:
                     max(max(abs(b.x), abs(b.y)), of_bases, halves_swapped(of_bases)));
         const Float8 blur = (abs(a.z) + origin_size() + rise + widths) * toolkit::inside_margin;
         const Float8 margin = widths * blur;
-        const Float8 share = Float8(1) / (u + v + w);
-        const Float8 depth = mul_add(v * share, to_b, mul_add(w * share, to_c, a.z));
-        const Float8 error =
-            mul_add(margin * (rise * 1.5F), abs(share), blur) * abs(Float8(metres_per_depth()) * 4);
-        const Float8 near = mul_sub(depth, metres_per_depth(), error);
-        const Float8 far = mul_add(depth, metres_per_depth(), error);
+        // Little is left to do after the division, since the traversal waits for the result.
+        const Float8 metres = metres_per_depth();
+        const Float8 share = metres / (u + v + w);
+        const Float8 depth = mul_add(mul_add(v, to_b, w * to_c), share, a.z * metres);
+        const Float8 error = mul_add(margin * (rise * 6), abs(share), blur * (abs(metres) * 4));
+        const Float8 near = depth - error;
+        const Float8 far = depth + error;
         near.store(crossings.near.data());
         where_less(0, min(inside - margin, near), far, infinity).store(crossings.far.data());
         // The tests of distance are negated, so that a NaN rules nothing out.

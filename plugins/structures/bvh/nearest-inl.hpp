@@ -49,7 +49,8 @@ public:
     [[nodiscard]] HWY_INLINE bool is_full() const { return count_ == room; }
 
     /// `squared` has each lane's squared distance, which is infinite if the lane is unused. The
-    /// lanes must lie inside the entry that was popped last, so that its bound holds for them too.
+    /// lanes belong to the entry that was popped last, so its bound holds for them too. A triangle
+    /// that was cut may be nearer, but then another leaf has the nearer piece.
     HWY_INLINE void push(Float8 squared, const std::uint32_t* words, bool are_triangles)
     {
         const KeyTag tag;
@@ -119,8 +120,9 @@ private:
 
 class NearestSearch {
 public:
-    HWY_INLINE NearestSearch(const Vec3& point, const float& radius)
-        : point_(point), radius_(radius),
+    /// For a tree of triangles, `part` is the one that they are in.
+    HWY_INLINE NearestSearch(const Vec3& point, const float& radius, const MeshPart* part = nullptr)
+        : point_(point), radius_(radius), part_(part),
           margin_(point.cwiseAbs().maxCoeff() * toolkit::position_margin)
     {
     }
@@ -147,6 +149,7 @@ public:
                 limit = squared_limit();
             } else if (is_leaf(child)) {
                 const TrianglePacket& leaf = *prefetch(leaves[index_of(child)]);
+                prefetch_triangles(leaf);
                 queue.push(squared_distances(leaf), leaf.triangles.data(), true);
             } else {
                 const Node& node = *prefetch(nodes[child]);
@@ -157,6 +160,15 @@ public:
     }
 
 private:
+    /// The visitor will read the winner from the mesh, which is seldom in the cache.
+    HWY_INLINE void prefetch_triangles(const TrianglePacket& leaf) const
+    {
+        for (const std::uint32_t entry : std::span(leaf.triangles).first<TrianglePacket::pairs>()) {
+            platform::prefetch(&part_->triangles[std::min<std::size_t>(
+                TrianglePacket::triangle_of(entry), part_->triangles.size() - 1)]);
+        }
+    }
+
     [[nodiscard]] HWY_INLINE float squared_limit() const
     {
         const float reach = radius_ * (1 + toolkit::position_margin) + margin_;
@@ -193,6 +205,7 @@ private:
 
     Vec3 point_;
     const float& radius_;
+    const MeshPart* part_;
     float margin_;
 };
 
@@ -210,15 +223,16 @@ inline Visit nearest_objects(const Trees& trees, const Vec3& point, const float&
 inline Visit nearest(const Instances::Shape& shape, const Vec3& point, const float& radius,
                      Traversal::TriangleVisitor visit)
 {
-    const NearestSearch ball(point, radius);
     const auto search_part = [&](std::uint32_t part) HWY_ATTR {
         const MeshTree& tree = *shape.parts[part]->tree;
+        const NearestSearch ball(point, radius, shape.parts[part]->mesh.get());
         return ball.search(tree.nodes.data(), tree.leaves.data(), [&](std::uint32_t triangle) {
             return visit(part, {&triangle, 1});
         });
     };
     return shape.index.nodes.empty() ? search_part(0)
-                                     : ball.search(shape.index.nodes.data(), nullptr, search_part);
+                                     : NearestSearch(point, radius)
+                                           .search(shape.index.nodes.data(), nullptr, search_part);
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE

@@ -32,10 +32,10 @@ HWY_NOINLINE Visit visit_overlaps(const Node* nodes, std::uint32_t root, const P
     for (; next < queued && queued + found <= room; ++next) {
         toolkit::count_node(probe);
         const Node& node = nodes[inner[next]];
-        const LaneMask touched = slabs.intersect(node.planes, 0).touched();
-        const LaneMask ends = top_bits(node.children.data());
-        queued += list_children(node.children.data(), touched & ~ends, &inner[queued]);
-        found += list_children(node.children.data(), touched & ends, &leaves[found]);
+        const auto [more, ends] =
+            split_children(node, slabs.intersect(node.planes, 0), &inner[queued], &leaves[found]);
+        queued += more;
+        found += ends;
     }
     for (const std::uint32_t leaf : std::span(leaves).first(found)) {
         if (visit_leaf(index_of(leaf), boxes) == Visit::stop) {

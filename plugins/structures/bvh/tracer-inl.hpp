@@ -92,8 +92,7 @@ private:
             }
             return Visit::more;
         };
-        return traverse_slabs(part.tree->nodes.data(), local_.boxes, winner_.limit, test_leaf,
-                              leaves);
+        return traverse_slabs(part.tree->nodes.data(), local_.boxes, winner_.limit, test_leaf);
     }
 
     const Trees& trees_;

@@ -23,30 +23,39 @@ public:
     explicit TraversalStack(Storage& storage) : base_(storage.data()), top_(storage.data()) {}
 
     /// Pushes all of the touched children but the nearest, and returns that.
-    HWY_INLINE std::uint32_t choose(const Node& node, LaneMask touched, const Row& distances)
+    HWY_INLINE std::size_t choose(const Node& node, LaneMask touched, const Row& distances)
     {
-        const std::size_t first = take_first(touched);
-        if (touched == 0) {
-            return node.children[first];
-        }
-        const auto entry = [&](std::size_t lane) {
-            return std::uint64_t{std::bit_cast<std::uint32_t>(distances[lane])} << 32U |
-                   node.children[lane];
+        const auto key = [&](std::size_t lane) {
+            return std::bit_cast<std::uint32_t>(distances[lane]);
         };
+        const auto entry = [&](std::size_t lane) {
+            return std::uint64_t{key(lane)} << 32U | node.children[lane];
+        };
+        if (std::popcount(touched) <= 2) [[likely]] {
+            // One child and two take the same path, since the choice could not be predicted.
+            const std::size_t first = static_cast<unsigned>(std::countr_zero(touched));
+            const std::size_t last = static_cast<unsigned>(std::countl_zero(touched)) ^ 31U;
+            const std::size_t one = node.children[first];
+            const std::size_t other = node.children[last];
+            const std::size_t nearer = key(last) < key(first) ? other : one;
+            *top_ = std::uint64_t{std::max(key(first), key(last))} << 32U | (one ^ other ^ nearer);
+            top_ += static_cast<std::size_t>(first != last);
+            return nearer;
+        }
         // An insertion sort whose comparisons are not branches, since they cannot be predicted.
         std::uint64_t* const bottom = top_;
-        std::uint64_t nearest = entry(first);
+        std::uint64_t nearest = entry(take_first(touched));
         std::uint64_t second = entry(take_first(touched));
         order(nearest, second);
         *top_++ = second;
-        while (touched != 0) {
+        do {
             std::uint64_t next = entry(take_first(touched));
             for (std::uint64_t* above = bottom; above != top_; ++above) {
                 order(next, *above);
             }
             order(nearest, next);
             *top_++ = next;
-        }
+        } while (touched != 0);
         return static_cast<std::uint32_t>(nearest);
     }
 
@@ -65,10 +74,9 @@ public:
 private:
     static HWY_INLINE void order(std::uint64_t& lower, std::uint64_t& higher)
     {
-        const std::uint64_t difference =
-            (lower ^ higher) & -static_cast<std::uint64_t>(higher < lower);
-        lower ^= difference;
-        higher ^= difference;
+        const std::uint64_t least = std::min(lower, higher);
+        higher ^= lower ^ least;
+        lower = least;
     }
 
     const std::uint64_t* base_;
@@ -76,28 +84,20 @@ private:
 };
 
 /// Visits the leaves that `test(node, distances)` lets through, near to far, up to `limit`, which
-/// `visit_leaf(index)` may lower. In a tree of triangles, pass `leaves` to have them prefetched.
-template <class Test, class Visitor, class Leaves = std::nullptr_t>
+/// `visit_leaf(index)` may lower.
+template <class Test, class Visitor>
 HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& test,
-                          const Visitor& visit_leaf, Leaves leaves = nullptr)
+                          const Visitor& visit_leaf)
 {
     TraversalStack::Storage storage;
     TraversalStack stack(storage);
-    std::uint32_t current = 0;
+    std::size_t current = 0;
     do {
         if (!is_leaf(current)) {
+            // The children may be in a cache line that the test does not read.
+            platform::prefetch(&nodes[current].children);
             Row distances;
             const LaneMask touched = test(nodes[current], distances);
-            if constexpr (std::is_pointer_v<Leaves>) {
-                // The prefetch comes before the branches, so that it proceeds while one is
-                // mispredicted.
-                static_assert(sizeof(Node) == sizeof(TrianglePacket));
-                const std::uint32_t first =
-                    nodes[current].children[std::countr_zero(touched) % width];
-                const auto* const blocks =
-                    is_leaf(first) ? reinterpret_cast<const Node*>(leaves) : nodes;
-                prefetch(blocks[index_of(first)]);
-            }
             if (touched != 0) {
                 current = stack.choose(nodes[current], touched, distances);
                 continue;
@@ -111,16 +111,16 @@ HWY_INLINE Visit traverse(const Node* nodes, const float& limit, const Test& tes
 }
 
 /// Like traverse, with Slabs or a BoxTest.
-template <class SlabTest, class Visitor, class Leaves = std::nullptr_t>
+template <class SlabTest, class Visitor>
 HWY_INLINE Visit traverse_slabs(const Node* nodes, const SlabTest& slabs, const float& limit,
-                                const Visitor& visit_leaf, Leaves leaves = nullptr)
+                                const Visitor& visit_leaf)
 {
     const auto test = [&](const Node& node, Row& distances) HWY_ATTR {
         const SlabHits slab_hits = slabs.intersect(node.planes, limit);
         slab_hits.enter.store(distances.data());
         return slab_hits.touched();
     };
-    return traverse(nodes, limit, test, visit_leaf, leaves);
+    return traverse(nodes, limit, test, visit_leaf);
 }
 
 } // namespace atrium::bvh::HWY_NAMESPACE
