@@ -6,7 +6,6 @@
 #include <sound/diffraction.hpp>
 #include <sound/nearest_air.hpp>
 
-#include "long_range.hpp"
 #include "sphere_sampling.hpp"
 
 // Works out how one source is heard: its loss in each band, its direction, and its reverb send. All
@@ -23,8 +22,6 @@
 // 4. The total is A + (1 - A) E. The direction blends the routes' first legs, with weights that
 //    fall to zero before a route is dropped, so that it does not jump.
 // 5. The reverb send is the share of the source's power that reaches the listener's room.
-//
-// For a far source, these steps run once for each end, and long_range.cpp supplies the middle.
 
 namespace atrium::sound::acoustics {
 namespace {
@@ -80,24 +77,15 @@ Vec3 departure_of(const Route& route)
 
 } // namespace
 
-bool PropagationSolver::update(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
+bool PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint listener,
                                std::optional<RouteEffort> effort)
-{
-    if (is_long_range(geometry_, listener.position, source.position)) {
-        return update_long_range(paths, in_air(source), listener_in_air(listener), effort);
-    }
-    return update_short_range(paths, source, listener, effort, Side::listeners);
-}
-
-bool PropagationSolver::update_short_range(SourcePaths& paths, Endpoint source, Endpoint listener,
-                                           std::optional<RouteEffort> effort, Side side)
 {
     walls_.find(geometry_.occlusion, source, listener);
     // The test for matter costs several queries, and ends that see each other do not need it.
     if (!walls_.empty()) {
         const std::pair before(source.position, listener.position);
         source = in_air(source);
-        listener = side == Side::listeners ? listener_in_air(listener) : listener;
+        listener = listener_in_air(listener);
         if (before != std::pair(source.position, listener.position)) {
             walls_.find(geometry_.occlusion, source, listener);
         }
@@ -105,13 +93,12 @@ bool PropagationSolver::update_short_range(SourcePaths& paths, Endpoint source, 
     straight_ = {.listener = listener.position,
                  .source = source.position,
                  .length = (source.position - listener.position).norm()};
-    const bool knows = update_routes(paths, source, listener, effort, side);
+    const bool knows = update_routes(paths, source, listener, effort);
 
     paths.sound_paths.clear();
     paths.points.clear();
     point_counts_.clear();
-    paths.heard.room =
-        side == Side::listeners ? listener_rooms_.graph().room_near(source.position) : no_region;
+    paths.heard.room = listener_rooms_.graph().room_near(source.position);
     const auto [next_room, share] = paths.heard.room == listener_rooms_.listeners_room()
                                         ? listener_rooms_.next_room_of(source.position)
                                         : std::pair(no_region, 0.0F);
@@ -129,95 +116,23 @@ bool PropagationSolver::update_short_range(SourcePaths& paths, Endpoint source, 
 }
 
 bool PropagationSolver::update_routes(SourcePaths& paths, const Endpoint& source,
-                                      const Endpoint& listener, std::optional<RouteEffort> effort,
-                                      Side side)
+                                      const Endpoint& listener, std::optional<RouteEffort> effort)
 {
-    // Each far source needs a search of its own, so none is made if its way out is clear.
-    effort = side == Side::sources && walls_.empty() ? std::nullopt : effort;
-    AirRoutes& air = side == Side::sources && effort ? geometry_.air_at_sources() : geometry_.air;
-    if (side == Side::sources && effort == RouteEffort::budgeted) {
-        air.restart(listener);
-    }
     bool knows = true;
     const auto update_some = [&](Passage passage, bool wanted, std::vector<Route>& routes) {
         if (!wanted) {
             routes.clear();
-        } else if (!air.update_routes(listener, source, passage, *effort, routes)) {
+        } else if (!geometry_.air.update_routes(listener, source, passage, *effort, routes)) {
             knows = false;
         }
     };
     std::vector<Route>& routes = paths.through_air;
     update_some(Passage::air, effort.has_value(), routes);
     update_some(Passage::light_matter, effort && !walls_.empty(), paths.through_light);
-    if (walls_.empty()) {
-        if (routes.empty()) {
-            routes.push_back(straight_);
-        }
-    } else if (auto over = route_over_terrain(geometry_, listener, source);
-               over && (routes.empty() || over->length + 0.01F < routes.front().length)) {
-        routes.insert(routes.begin(), std::move(*over));
+    if (walls_.empty() && routes.empty()) {
+        routes.push_back(straight_);
     }
     return knows;
-}
-
-bool PropagationSolver::update_long_range(SourcePaths& paths, const Endpoint& source,
-                                          const Endpoint& listener,
-                                          std::optional<RouteEffort> effort)
-{
-    const Route route = long_range_route(geometry_, listener.position, source.position);
-    const Vec3 near_handover = handover_point(route.listener, route.point(1));
-    const Vec3 far_handover = handover_point(route.source, route.point(route.bends.size()));
-    if (!paths.at_source) {
-        paths.at_source = std::make_unique<SourcePaths>();
-    }
-    const bool knows_there =
-        update_short_range(*paths.at_source, {far_handover}, source, effort, Side::sources);
-    const bool knows_here =
-        update_short_range(paths, {near_handover}, listener, effort, Side::listeners);
-    extend_to_far_source(paths, route,
-                         (near_handover - route.listener).norm() +
-                             (far_handover - route.source).norm());
-    return knows_there && knows_here;
-}
-
-void PropagationSolver::extend_to_far_source(SourcePaths& paths, const Route& long_route,
-                                             float skipped)
-{
-    const Propagation& there = paths.at_source->heard;
-    const SoundPath& exit_path = *std::ranges::min_element(
-        there.paths, {}, [](const SoundPath& path) { return path.loss_db[mid_band]; });
-    const float distance = (long_route.source - long_route.listener).norm();
-    const Spectrum onward = from_loss_db(to_spectrum(there.loss_db)) *
-                            diffracted_energy(long_route.length, distance).pow(scales_.diffraction);
-    const auto less = [](const Bands& loss_db, const Spectrum& kept) {
-        return to_loss_db(from_loss_db(to_spectrum(loss_db)) * kept);
-    };
-
-    std::vector<Vec3> points;
-    point_counts_.clear();
-    for (SoundPath& path : paths.sound_paths) {
-        const std::size_t before = points.size();
-        points.insert(points.end(), path.points.begin(), path.points.end() - 1);
-        std::ranges::transform(long_route.bends, std::back_inserter(points), &Bend::point);
-        points.insert(points.end(), exit_path.points.rbegin() + 1, exit_path.points.rend());
-        point_counts_.push_back(points.size() - before);
-        path.kind = std::max({path.kind, exit_path.kind,
-                              long_route.bends.empty() ? PathKind::direct : PathKind::diffracted});
-        path.length += long_route.length + exit_path.length - skipped;
-        path.loss_db = less(path.loss_db, onward);
-    }
-    paths.points = std::move(points);
-    link_spans(paths);
-
-    Propagation& heard = paths.heard;
-    heard.loss_db = less(heard.loss_db, onward);
-    heard.send_loss_db =
-        less(heard.send_loss_db, onward * std::pow(straight_.length / distance, 2.0F));
-    heard.length += long_route.length + there.length - skipped;
-    heard.departure = there.direction;
-    heard.room = listener_rooms_.graph().room_near(long_route.source);
-    heard.next_room = no_region;
-    heard.next_room_loss_db = silence_db;
 }
 
 void PropagationSolver::link_spans(SourcePaths& paths) const

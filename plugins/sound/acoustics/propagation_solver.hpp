@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -31,8 +30,6 @@ struct SourcePaths {
     std::vector<Vec3> points;
     std::vector<SoundPath> sound_paths;
     Propagation heard;
-    /// For a far source, the paths by which its sound gets out into the open.
-    std::unique_ptr<SourcePaths> at_source;
 };
 
 /// Turns routes and walls into what is heard. See propagation_solver.cpp.
@@ -46,7 +43,7 @@ public:
 
     /// Updates a source's paths for these ends. With no `effort`, only the straight line is
     /// considered. Returns false if a search paused before it knew the answer.
-    bool update(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
+    bool update(SourcePaths& paths, Endpoint source, Endpoint listener,
                 std::optional<RouteEffort> effort);
 
     /// The listener, moved into the air if need be. The answer is cached until `forget`, which must
@@ -68,22 +65,9 @@ private:
         void add(const Route& route, const Spectrum& heard);
     };
 
-    /// Which end of a long-range path is being solved. A short path is all on the listener's side.
-    enum class Side : bool { listeners, sources };
-
     [[nodiscard]] Endpoint in_air(const Endpoint& end);
-    /// On the source's side the roles are swapped: `listener` is the source, and `source` is its
-    /// handover point.
-    bool update_short_range(SourcePaths& paths, Endpoint source, Endpoint listener,
-                            std::optional<RouteEffort> effort, Side side);
     bool update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
-                       std::optional<RouteEffort> effort, Side side);
-    bool update_long_range(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
-                           std::optional<RouteEffort> effort);
-    /// Extends paths that end at the listener's handover point all the way to the source. `skipped`
-    /// is the distance from each end to its handover point, summed, which would otherwise count
-    /// twice.
-    void extend_to_far_source(SourcePaths& paths, const Route& long_route, float skipped);
+                       std::optional<RouteEffort> effort);
     /// Points the public spans at their storage, once that has stopped growing.
     void link_spans(SourcePaths& paths) const;
 
