@@ -12,8 +12,10 @@ int run(int argc, char** argv)
     CLI::App app("Prints one report on what Atrium's own work costs.");
     std::vector<std::filesystem::path> files;
     atrium::measure::Effort effort;
-    std::string only;
-    app.add_option("MESH", files, "Meshes or height maps; without any, scenes are generated");
+    std::vector<std::string> only;
+    app.add_option("MESH", files,
+                   "Meshes or height maps; without any, scenes are generated. --sound also takes "
+                   "the names of its own: town, forest, cave and tower");
     CLI::Option_group& report = *app.add_option_group("Reports");
     report.require_option(1);
     const auto* growth =
@@ -32,9 +34,25 @@ int run(int argc, char** argv)
         report.add_flag("--terrain")->description("Time paths, rooms and fields on height maps");
     const auto* view =
         report.add_flag("--view")->description("Time the viewer, on a walk with sound");
-    app.add_option("--only", only, "One part of --sound")
+    app.add_option("--only", only,
+                   "Parts of --sound, with commas between them:\n"
+                   "cold: the first answer of a new handle\n"
+                   "walk: the cost and smoothness of follow, for 2 s a round\n"
+                   "settled: the smoothness of propagate, and how far follow is from it\n"
+                   "slices: a simulation's steps, as its worker takes them, for 1 s a round\n"
+                   "mix: Audio::mix on a host's audio thread, for 1 s of real time a round\n"
+                   "doors: how soon a door that opens is heard\n"
+                   "large: the walk in a world ten times as large\n"
+                   "props: the walk and the slices among 16 walking props\n"
+                   "sealed: the walk with 32 sources sealed off\n"
+                   "memory: what the caches hold on a walk through ten copies of a mesh")
+        ->delimiter(',')
+        ->allow_extra_args(false)
         ->check(CLI::IsMember(std::vector<std::string>(atrium::measure::sound_parts.begin(),
                                                        atrium::measure::sound_parts.end())))
+        ->needs(sound);
+    app.add_option("--scale", effort.scale, "How many times as large the levels of --sound are")
+        ->check(CLI::Range(1, 20))
         ->needs(sound);
     app.add_option("--rays", effort.rays, "Rays in each round")
         ->check(CLI::Range(1, 10'000'000))

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <span>
-#include <string_view>
+#include <string>
 
 namespace atrium::measure {
 
@@ -12,6 +12,8 @@ namespace atrium::measure {
 struct Effort {
     std::size_t rays = 100'000;
     std::size_t rounds = 21;
+    /// How many times as large the levels of the report on sound are.
+    int scale = 1;
 };
 
 /// Prints how costs grow with triangles and objects.
@@ -29,12 +31,12 @@ void compare_structures(std::span<const std::filesystem::path> files, const Effo
 /// Prints what rooms cost: to build, to keep current as doors come and go, and to look up.
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort);
 
-inline constexpr std::array sound_parts{"cold",  "walk",   "doors", "large",
-                                        "props", "sealed", "memory"};
+inline constexpr std::array sound_parts{"cold",  "walk",  "settled", "slices", "mix",
+                                        "doors", "large", "props",   "sealed", "memory"};
 
 /// Prints what simulating sound costs, how smoothly its results change and how soon it responds, on
-/// walks among many sources. `only` is one of sound_parts, or empty for them all.
-void time_sound(std::span<const std::filesystem::path> files, std::string_view only,
+/// walks among many sources. `only` names some of sound_parts, or is empty for them all.
+void time_sound(std::span<const std::filesystem::path> files, std::span<const std::string> only,
                 const Effort& effort);
 
 /// Prints the frame rate of `atrium view` on a walk through each file, or through generated rooms.

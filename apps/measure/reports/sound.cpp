@@ -12,35 +12,57 @@
 namespace atrium::measure {
 namespace {
 
-constexpr int copies_in_a_large_world = 10;
+constexpr int large_world_scale = 10;
+
+/// The largest difference in any band.
+float difference_db(const Propagation& a, const Propagation& b)
+{
+    float most = 0;
+    for (std::size_t band = 0; band < band_hertz.size(); ++band) {
+        most = std::max(most, std::abs(a.loss_db[band] - b.loss_db[band]));
+    }
+    return most;
+}
+
+bool is_silent(const Propagation& heard)
+{
+    return std::ranges::min(heard.loss_db) >= silence_db;
+}
 
 /// Counts the steps at which a source's level changes by under 2 dB, and its direction by under 5
-/// degrees.
+/// degrees. It leaves out those at which the source stays silent.
 class SmoothnessCounter {
 public:
     void note(const Propagation& before, const Propagation& after)
     {
-        float change = 0;
-        for (std::size_t band = 0; band < band_hertz.size(); ++band) {
-            change = std::max(change, std::abs(after.loss_db[band] - before.loss_db[band]));
+        if (is_silent(before) && is_silent(after)) {
+            return;
         }
+        const float change = difference_db(before, after);
         const float five_degrees = std::cos(std::numbers::pi_v<float> / 36);
         steps_ += 1;
         level_ += change < 2 ? 1 : 0;
+        jumps_ += change > 6 ? 1 : 0;
+        largest_db_ = std::max(largest_db_, change);
         direction_ += after.direction.dot(before.direction) > five_degrees ? 1 : 0;
     }
 
     void print(std::string_view which) const
     {
+        print_figure(which, steps_);
         if (steps_ > 0) {
-            print_figure(fmt::format("... {}: under 2 dB, %", which), 100 * level_ / steps_, 2);
-            print_figure("... and under 5 degrees, %", 100 * direction_ / steps_, 2);
+            print_figure("... under 2 dB in every band, %", 100 * level_ / steps_, 3);
+            print_figure("... over 6 dB", jumps_);
+            print_figure("... largest, dB", largest_db_, 1);
+            print_figure("... under 5 degrees, %", 100 * direction_ / steps_, 2);
         }
     }
 
 private:
     double steps_ = 0;
     double level_ = 0;
+    double jumps_ = 0;
+    float largest_db_ = 0;
     double direction_ = 0;
 };
 
@@ -49,9 +71,8 @@ struct WalkFigures {
     /// The slowest frame while the caches fill, and the slowest after that.
     double slowest_cold_ms = 0;
     double slowest_ms = 0;
-    /// For sources that have lost under 60 dB. A faint one is updated seldom, which flatters this
-    /// figure.
-    SmoothnessCounter audible;
+    /// A faint source is updated seldom, which flatters this figure.
+    SmoothnessCounter all;
     /// For loud sources, and only at steps where the answer changed.
     SmoothnessCounter loud;
 
@@ -62,9 +83,7 @@ struct WalkFigures {
             const auto was_loud = [&](const Propagation& heard) {
                 return is_loud(heard, walk.sources[i].place.position, walk.listener.position);
             };
-            if (std::min(before[i].loss_db[1], after.loss_db[1]) <= 60) {
-                audible.note(before[i], after);
-            }
+            all.note(before[i], after);
             if ((was_loud(before[i]) || was_loud(after)) &&
                 (before[i].loss_db != after.loss_db || before[i].direction != after.direction)) {
                 loud.note(before[i], after);
@@ -75,10 +94,10 @@ struct WalkFigures {
     void print(std::string_view walk) const
     {
         print_figure(fmt::format("{}: % of a core", walk), percent_of_a_core, 1);
-        print_figure("... slowest frame, ms", slowest_ms);
-        print_figure("... slowest from cold", slowest_cold_ms);
-        audible.print("steps of audible sources");
-        loud.print("updates of loud sources");
+        print_figure("... slowest frame, ms", slowest_ms, 1);
+        print_figure("... slowest from cold", slowest_cold_ms, 1);
+        all.print("Steps of sources that are not silent");
+        loud.print("Updates of loud sources");
     }
 };
 
@@ -110,9 +129,9 @@ WalkFigures time_plain_walk(SoundScene& site, std::size_t rounds)
     return time_walk(walk, rounds, [] {});
 }
 
-void time_first_answers(const TestScene& scene, const Effort& effort)
+void time_first_answers(const SoundLevel& level, const Effort& effort)
 {
-    SoundScene site(scene);
+    SoundScene site(level, effort.scale);
     std::vector<double> times;
     for (std::size_t i = 0; i < std::min(effort.rounds, site.places.size() / 2); ++i) {
         auto acoustics = site.world.query<Acoustics>();
@@ -124,17 +143,64 @@ void time_first_answers(const TestScene& scene, const Effort& effort)
     print_figure("... slowest", std::ranges::max(times));
 }
 
-void time_walk_alone(const TestScene& scene, const Effort& effort)
+void time_walk_alone(const SoundLevel& level, const Effort& effort)
 {
-    SoundScene site(scene);
+    SoundScene site(level, effort.scale);
     time_plain_walk(site, effort.rounds).print("A walk among 256 sources, 32 moving");
 }
 
-void time_large_world(const TestScene& scene, const Effort& effort)
+/// Once a second, eight more of the sources that stand still are also asked of `propagate`, for
+/// six frames in a row.
+void compare_with_settled_answers(const SoundLevel& level, const Effort& effort)
+{
+    constexpr std::size_t sample_size = 8;
+    constexpr std::size_t sampled_frames = 6;
+    SoundScene site(level, effort.scale);
+    SoundWalk walk(site);
+    auto reference = site.world.query<Acoustics>();
+    SmoothnessCounter steps;
+    std::vector<double> errors_db;
+    std::array<Propagation, sample_size> settled;
+    for (std::size_t frame = 0; frame < (2 + 2 * effort.rounds) * frames_per_second; ++frame) {
+        walk.move_sources();
+        walk.move_listener();
+        walk.listen();
+        const std::size_t second = frame / frames_per_second;
+        if (second < 2 || frame % frames_per_second >= sampled_frames) {
+            continue;
+        }
+        for (std::size_t k = 0; k < sample_size; ++k) {
+            const std::size_t i =
+                moving_count + (second * sample_size + k) % (source_count - moving_count);
+            const Propagation heard =
+                reference.propagate(walk.sources[i].place, {walk.listener.position});
+            if (frame % frames_per_second > 0) {
+                steps.note(settled[k], heard);
+            }
+            if (!is_silent(heard) || !is_silent(walk.heard[i])) {
+                errors_db.push_back(difference_db(heard, walk.heard[i]));
+            }
+            settled[k] = heard;
+        }
+    }
+    steps.print("Steps of settled answers");
+    if (!errors_db.empty()) {
+        print_figure("From follow to the settled answer: median dB", median(errors_db), 2);
+        print_figure("... 95th percentile", percentile(errors_db, 95), 2);
+    }
+}
+
+void time_slices_alone(const SoundLevel& level, const Effort& effort)
+{
+    SoundScene site(level, effort.scale);
+    time_slices(site, effort, [] {});
+}
+
+void time_large_world(const SoundLevel& level, const Effort& effort)
 {
     // They take turns, so that whatever else the machine does falls on both.
-    SoundScene small(scene);
-    SoundScene large(scene, copies_in_a_large_world);
+    SoundScene small(level, effort.scale);
+    SoundScene large(level, large_world_scale * effort.scale);
     SoundWalk in_small(small);
     SoundWalk in_large(large);
     std::array<double, 2> ms{};
@@ -145,13 +211,13 @@ void time_large_world(const TestScene& scene, const Effort& effort)
             ms[walk == &in_large ? 1 : 0] += walk->listen();
         }
     }
-    print_figure("The same walk among ten such levels, against one", ms[1] / ms[0], 2);
+    print_figure("The walk in a world ten times as large, relative cost", ms[1] / ms[0], 2);
 }
 
 /// Boxes the size of people walk about, and the world is built at each frame.
-void time_walk_with_props(const TestScene& scene, const Effort& effort)
+void time_walk_with_props(const SoundLevel& level, const Effort& effort)
 {
-    SoundScene site(scene);
+    SoundScene site(level, effort.scale);
     auto rays = site.world.query<RayShooting>();
     const Mesh body = box({-0.25F, -ear_height, -0.25F}, {0.25F, 0.3F, 0.25F});
     std::vector<std::pair<RandomWalker, ObjectId>> props;
@@ -161,14 +227,18 @@ void time_walk_with_props(const TestScene& scene, const Effort& effort)
             site.world.add({.mesh = body, .position = site.places[i], .role = Role::prop}));
     }
     site.settle();
-    SoundWalk walk(site);
-    time_walk(walk, (effort.rounds + 1) / 2, [&] {
+    const auto move_props = [&] {
         for (auto& [walker, id] : props) {
             walker.step(rays, id);
             site.world.update(id, {.position = walker.position});
         }
         site.world.build(frame_seconds);
-    }).print("With 16 props that walk too");
+    };
+    SoundWalk walk(site);
+    Effort half = effort;
+    half.rounds = (effort.rounds + 1) / 2;
+    time_walk(walk, half.rounds, move_props).print("With 16 props that walk too");
+    time_slices(site, half, move_props);
 }
 
 void enclose(World& world, const Box& air)
@@ -180,11 +250,15 @@ void enclose(World& world, const Box& air)
 
 /// Sixteen sources are sealed in small boxes where they stand, and sixteen more in a hall under the
 /// level.
-void time_walk_with_sealed_sources(const TestScene& scene, const Effort& effort)
+void time_walk_with_sealed_sources(const SoundLevel& level, const Effort& effort)
 {
-    SoundScene site(scene);
-    const Vec3 corner(site.bounds.center().x() - 10, site.bounds.min().y() - 5,
-                      site.bounds.center().z() - 10);
+    SoundScene site(level, effort.scale);
+    Box bounds = level.copied_bounds;
+    if (bounds.isEmpty()) {
+        std::ranges::for_each(site.places, [&](const Vec3& place) { bounds.extend(place); });
+        bounds.min().y() -= ear_height + 1;
+    }
+    const Vec3 corner(bounds.center().x() - 10, bounds.min().y() - 5, bounds.center().z() - 10);
     enclose(site.world, {corner, corner + Vec3(20, 4, 20)});
     for (int i = 0; i < 16; ++i) {
         const Vec3& place = site.places[moving_count + i];
@@ -197,19 +271,22 @@ void time_walk_with_sealed_sources(const TestScene& scene, const Effort& effort)
 }
 
 /// The listener and the sources jump to each of ten levels in turn, so that the caches keep
-/// filling.
-void measure_memory(const TestScene& scene, const Effort& effort)
+/// filling. It needs a level that is copied.
+void measure_memory(const SoundLevel& level, const Effort& effort)
 {
     constexpr int cache_mb = 16;
+    if (level.copied_bounds.isEmpty()) {
+        return;
+    }
     Value config = default_config();
     config["plugins"].set("air_path", Value::map({{"cache_mb", cache_mb}}));
-    SoundScene site(scene, copies_in_a_large_world, config);
+    SoundScene site(level, large_world_scale, config);
     const double before = heap_bytes();
     double peak = before;
     SoundWalk walk(site);
-    for (int copy = 0; copy < copies_in_a_large_world; ++copy) {
-        walk.shift(offset_of_copy(site.bounds, copy) -
-                   offset_of_copy(site.bounds, std::max(copy - 1, 0)));
+    for (int copy = 0; copy < large_world_scale; ++copy) {
+        walk.shift(offset_of_copy(level.copied_bounds, copy) -
+                   offset_of_copy(level.copied_bounds, std::max(copy - 1, 0)));
         for (std::size_t frame = 0; frame < 4 * effort.rounds; ++frame) {
             walk.move_sources();
             walk.move_listener();
@@ -223,19 +300,20 @@ void measure_memory(const TestScene& scene, const Effort& effort)
 
 } // namespace
 
-void time_sound(std::span<const std::filesystem::path> files, std::string_view only,
+void time_sound(std::span<const std::filesystem::path> files, std::span<const std::string> only,
                 const Effort& effort)
 {
     // In the order of sound_parts.
-    constexpr std::array<void (*)(const TestScene&, const Effort&), sound_parts.size()> parts{
-        time_first_answers, time_walk_alone,      time_opening_doors,
+    constexpr std::array<void (*)(const SoundLevel&, const Effort&), sound_parts.size()> parts{
+        time_first_answers, time_walk_alone,      compare_with_settled_answers,
+        time_slices_alone,  time_mixing,          time_opening_doors,
         time_large_world,   time_walk_with_props, time_walk_with_sealed_sources,
         measure_memory};
-    for (const TestScene& scene : load_scenes(files)) {
-        fmt::print("{}\n", scene.name);
+    for (const SoundLevel& level : sound_levels(files)) {
+        fmt::print("{}\n", level.name);
         for (std::size_t i = 0; i < parts.size(); ++i) {
-            if (only.empty() || only == sound_parts[i]) {
-                parts[i](scene, effort);
+            if (only.empty() || std::ranges::find(only, sound_parts[i]) != only.end()) {
+                parts[i](level, effort);
             }
         }
     }

@@ -195,9 +195,9 @@ void print_delays(std::string_view role, const Delays& delays)
 
 } // namespace
 
-void time_opening_doors(const TestScene& scene, const Effort& effort)
+void time_opening_doors(const SoundLevel& level, const Effort& effort)
 {
-    SoundScene site(scene);
+    SoundScene site(level, effort.scale);
     std::vector<Doorway> doorways = doorways_of(site.world);
     doorways.resize(std::min(doorways.size(), effort.rounds));
     print_figure("Doorways tried", static_cast<double>(doorways.size()));

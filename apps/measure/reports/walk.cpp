@@ -11,43 +11,23 @@ namespace {
 
 constexpr float stride = 0.05F;
 
-std::vector<Vec3> standing_places(World& world, const Box& bounds, std::size_t count)
-{
-    auto rays = world.query<RayShooting>();
-    std::array<std::vector<Vec3>, 2> places;
-    for (const Ray& ray : random_rays(bounds, 50 * count)) {
-        const auto floor = rays.closest(ray.origin, -Vec3::UnitY());
-        if (!floor || floor->normal.y() < 0.7F) {
-            continue;
-        }
-        const auto roof = rays.closest(floor->point + 0.01F * Vec3::UnitY(), Vec3::UnitY());
-        if (!roof || (roof->distance > ear_height + 0.3F && roof->normal.y() < 0)) {
-            places[roof ? 0 : 1].emplace_back(floor->point + ear_height * Vec3::UnitY());
-        }
-    }
-    places[0].insert(places[0].end(), places[1].begin(), places[1].end());
-    if (places[0].size() < count) {
-        throw Error("the scene has too little floor to stand on");
-    }
-    places[0].resize(count);
-    return places[0];
-}
-
 } // namespace
+
+double percentile(std::vector<double> samples, std::size_t percent)
+{
+    ATRIUM_ASSERT(!samples.empty() && percent < 100);
+    std::ranges::sort(samples);
+    return samples[samples.size() * percent / 100];
+}
 
 bool is_loud(const Propagation& heard, const Vec3& source, const Vec3& listener)
 {
     return heard.loss_db[1] + 20 * std::log10(std::max(1.0F, (source - listener).norm())) < 40;
 }
 
-SoundScene::SoundScene(const TestScene& scene, int copies, const Value& config)
-    : world(config), bounds(scene.mesh.bounds())
+SoundScene::SoundScene(const SoundLevel& level, int scale, const Value& config)
+    : world(config), places(level.build(world, scale))
 {
-    for (int copy = 0; copy < copies; ++copy) {
-        world.add({.mesh = scene.mesh, .position = offset_of_copy(bounds, copy)});
-    }
-    world.build();
-    places = standing_places(world, bounds, 2 * (source_count + 1));
     static_cast<void>(world.query<Acoustics>());
     world.settle();
 }

@@ -9,33 +9,28 @@
 #include <measure/scenes.hpp>
 
 #include "reports.hpp"
+#include "sound_levels.hpp"
 
 namespace atrium::measure {
 
 /// At this rate a walker at 1.5 m/s takes steps of 5 cm.
 inline constexpr std::size_t frames_per_second = 30;
 inline constexpr float frame_seconds = 1.0F / frames_per_second;
-inline constexpr float ear_height = 1.5F;
-inline constexpr std::size_t source_count = 256;
 inline constexpr std::size_t moving_count = 32;
 
 /// Whether a source is within 40 dB, at 1 kHz, of what it would be at 1 m.
 [[nodiscard]] bool is_loud(const Propagation& heard, const Vec3& source, const Vec3& listener);
 
-/// Copies of a scene, side by side in rows of five, with their rooms settled.
+/// A level in a world, with its rooms settled.
 class SoundScene {
 public:
-    explicit SoundScene(const TestScene& scene, int copies = 1,
-                        const Value& config = default_config());
+    SoundScene(const SoundLevel& level, int scale, const Value& config = default_config());
 
     /// Builds, and waits for the rooms.
     void settle();
 
     World world;
-    /// The bounds of the first copy.
-    Box bounds;
-    /// Random points of the first copy at ear height over a floor, with something overhead if it
-    /// has such places: one for each source, one for the listener, and as many again.
+    /// What SoundLevel::build returned.
     std::vector<Vec3> places;
 };
 
@@ -81,6 +76,15 @@ private:
 };
 
 /// Prints how soon a door that opens is heard, over the doorways that a scene has.
-void time_opening_doors(const TestScene& scene, const Effort& effort);
+void time_opening_doors(const SoundLevel& level, const Effort& effort);
+
+/// Prints what the slices of a SoundSimulation cost on a walk, when they come as its worker's do.
+void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> before_each_frame);
+
+/// Prints what Audio::mix costs a host's audio thread on a walk. It runs in real time.
+void time_mixing(const SoundLevel& level, const Effort& effort);
+
+/// The sample that so many percent of the samples come before, in rising order.
+[[nodiscard]] double percentile(std::vector<double> samples, std::size_t percent);
 
 } // namespace atrium::measure

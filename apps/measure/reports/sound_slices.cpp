@@ -1,0 +1,119 @@
+// `atrium-reports --sound --only slices,mix`: the longest that the simulation and the mixer hold a
+// thread. All times are the calling thread's processor time.
+
+#include <numeric>
+#include <thread>
+
+#include <atrium/audio.hpp>
+#include <measure/random.hpp>
+#include <measure/table.hpp>
+#include <measure/timing.hpp>
+
+#include "walk.hpp"
+
+namespace atrium::measure {
+namespace {
+
+double thread_milliseconds_for(FunctionRef<void()> work)
+{
+    return 1e3 * processor_seconds_for(work, CLOCK_THREAD_CPUTIME_ID);
+}
+
+/// The times of calls that each account for `period` seconds. Those of the first second are cold.
+class CallTimes {
+public:
+    explicit CallTimes(double period) : period_(period) {}
+
+    void note(double ms) { (seconds() < 1 ? cold_ : warm_).push_back(ms); }
+    [[nodiscard]] double seconds() const
+    {
+        return period_ * static_cast<double>(cold_.size() + warm_.size());
+    }
+
+    void print(std::string_view what) const
+    {
+        const double mean =
+            std::accumulate(warm_.begin(), warm_.end(), 0.0) / static_cast<double>(warm_.size());
+        print_figure(fmt::format("{}: % of a core", what), mean / 10 / period_, 1);
+        print_figure("... 99th percentile, ms", percentile(warm_, 99), 2);
+        print_figure("... slowest", std::ranges::max(warm_), 2);
+        print_figure("... slowest in the first second", std::ranges::max(cold_), 2);
+    }
+
+private:
+    double period_;
+    std::vector<double> cold_;
+    std::vector<double> warm_;
+};
+
+} // namespace
+
+void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> before_each_frame)
+{
+    // The worker steps every 5 ms, and a step accounts for up to 15 ms after it has had to rest.
+    for (const double dt : {0.005, 0.015}) {
+        SoundWalk walk(site);
+        const auto simulation = site.world.service<SoundSimulator>().create({.lockstep = true});
+        site.world.settle();
+        std::vector<SourceId> ids;
+        for (const FollowedSource& source : walk.sources) {
+            ids.push_back(simulation->add({.position = source.place.position}));
+        }
+        CallTimes times(dt);
+        for (std::size_t frame = 1; frame <= (1 + effort.rounds) * frames_per_second; ++frame) {
+            before_each_frame();
+            walk.move_sources();
+            walk.move_listener();
+            for (std::size_t i = 0; i < moving_count; ++i) {
+                simulation->move(ids[i], walk.sources[i].place.position);
+            }
+            simulation->set_listener({walk.listener.position});
+            while (times.seconds() < static_cast<double>(frame) * frame_seconds) {
+                times.note(thread_milliseconds_for([&] { simulation->step(dt); }));
+            }
+        }
+        times.print(fmt::format("Slices every {} ms", 1000 * dt));
+    }
+}
+
+void time_mixing(const SoundLevel& level, const Effort& effort)
+{
+    constexpr int sample_rate = 48000;
+    constexpr double block_s = 0.01;
+    Value config = default_config();
+    config["plugins"].set("audio", Value::map({{"lockstep", false}}));
+    SoundScene site(level, effort.scale, config);
+    SoundWalk walk(site);
+    auto& audio = site.world.service<Audio>();
+    audio.open_loopback(sample_rate);
+    site.world.settle();
+    Random random(1);
+    std::vector<float> noise(std::size_t{2} * sample_rate);
+    std::ranges::generate(noise, [&] { return random.between(-0.1F, 0.1F); });
+    audio.define("noise", noise, sample_rate);
+    std::vector<SourceId> ids;
+    for (const FollowedSource& source : walk.sources) {
+        ids.push_back(
+            audio.play({.sound = "noise", .position = source.place.position, .loop = true}));
+    }
+
+    CallTimes times(block_s);
+    std::vector<float> block(2 * static_cast<std::size_t>(block_s * sample_rate));
+    const auto start = std::chrono::steady_clock::now();
+    for (std::size_t frame = 1; frame <= (1 + effort.rounds) * frames_per_second; ++frame) {
+        walk.move_sources();
+        walk.move_listener();
+        for (std::size_t i = 0; i < moving_count; ++i) {
+            audio.move(ids[i], walk.sources[i].place.position);
+        }
+        audio.set_listener(walk.listener.position, -Vec3::UnitZ());
+        while (times.seconds() < static_cast<double>(frame) * frame_seconds) {
+            // The worker follows the real clock, so the mix is taken at the pace of a sound card.
+            std::this_thread::sleep_until(start + std::chrono::duration<double>(times.seconds()));
+            times.note(thread_milliseconds_for([&] { audio.mix(block); }));
+        }
+    }
+    times.print("A mix() of 10 ms, with 256 sources");
+}
+
+} // namespace atrium::measure
