@@ -19,4 +19,4 @@ add_dependencies(demo_programs atrium-demo atrium_program)
 add_dependencies(atrium-demo
     atrium_acoustics atrium_air_path atrium_ambience atrium_audio atrium_bvh atrium_cds_container
     atrium_collision_highlight atrium_generic_queries atrium_importers atrium_materials
-    atrium_octree atrium_ray_tracer atrium_rooms atrium_terrain_path)
+    atrium_octree atrium_ray_tracer atrium_rooms atrium_sound_geometry atrium_terrain_path)

@@ -359,7 +359,7 @@ Material read_material(const Value& entry, Material material)
     material.loss_db = read_bands(fields.optional("loss_db"), material.loss_db, {.min = 0});
     material.thickness = fields.number("thickness", material.thickness, {.min = 0});
     if (const Value* falloff = fields.optional("falloff")) {
-        material.falloff = static_cast<Falloff>(falloff->choice({"mass_law", "linear"}));
+        material.falloff = static_cast<Falloff>(falloff->choice({"mass_law", "linear", "foliage"}));
     }
     fields.reject_unknown();
     return material;

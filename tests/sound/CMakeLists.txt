@@ -7,6 +7,7 @@ atrium_add_test(sound
     SOURCES
         acoustics/air_path_test.cpp
         acoustics/diffraction_test.cpp
+        acoustics/layers_test.cpp
         acoustics/reverb_test.cpp
         acoustics/rooms_test.cpp
         acoustics/transmission_test.cpp

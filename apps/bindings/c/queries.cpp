@@ -266,11 +266,17 @@ atrium_status atrium_apertures(atrium_reader* reader, atrium_region_id region,
 atrium_status atrium_air_path(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
                               const atrium_vec3** points, size_t* count)
 {
+    return atrium_air_path_on_layers(reader, from, to, all_layers, points, count);
+}
+
+atrium_status atrium_air_path_on_layers(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
+                                        uint32_t layers, const atrium_vec3** points, size_t* count)
+{
     return answer_list(
         reader, points, count,
         [&](atrium_reader& own) {
             return own.query<AirPath>()
-                .shortest(from_c(from), from_c(to))
+                .shortest(from_c(from), from_c(to), layers)
                 .value_or(AirPath::Path())
                 .points;
         },

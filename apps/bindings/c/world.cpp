@@ -149,7 +149,7 @@ atrium_status atrium_define_material(atrium_world* world, const char* name,
         world_of(world).define(non_null(name, "name"),
                                Material{std::to_array(absorption), scattering,
                                         std::to_array(loss_db), thickness,
-                                        checked_enum(falloff, Falloff::linear, "falloff")});
+                                        checked_enum(falloff, Falloff::foliage, "falloff")});
     });
 }
 

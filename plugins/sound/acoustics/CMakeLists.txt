@@ -4,4 +4,5 @@ atrium_add_plugin(acoustics FOLDER standard
             reverb_scheduler.cpp reverb_tracer.cpp room_graph.cpp room_routes.cpp
             source_scheduler.cpp wall_stack.cpp
             simulation/field_simulation.cpp simulation/simulation.cpp simulation/source_table.cpp
+            barriers.cpp
     LINK atrium_sound_core)

@@ -4,6 +4,7 @@
 #include <atrium/acoustics.hpp>
 #include <atrium/container.hpp>
 #include <atrium/detail/require.hpp>
+#include <sound/heeded.hpp>
 #include <sound/path_requests.hpp>
 #include <sound/spectrum.hpp>
 
@@ -228,13 +229,15 @@ public:
              fields.number("audible_db", 90, {0, 1000})},
             static_cast<std::size_t>(fields.integer("reverb_rays", 256, {16, 65536})),
             fields.boolean("rooms", true)};
+        const auto layers = fields.integer("layers", all_layers, {0, all_layers});
+        world.define("acoustics", SoundLayers{static_cast<LayerMask>(layers)});
         std::vector<std::string> optional_needs;
         if (settings.uses_rooms) {
             optional_needs = {std::string(RegionLookup::id), std::string(ApertureSearch::id)};
         }
         auto& container = world.service<Container>();
         container.add_composed(prototype<AcousticsQuery>(settings),
-                               {std::string(RayShooting::id), std::string(OcclusionRay::id),
+                               {std::string(SoundRays::id), std::string(SoundOcclusion::id),
                                 std::string(AirPath::id), std::string(AirRoutes::id),
                                 std::string(TerrainPath::id)},
                                optional_needs);
@@ -249,7 +252,7 @@ public:
     {
         if (!container_->is_bound(AirRoutes::name)) {
             container_->add_composed(prototype<AirPathAdapter>(),
-                                     {std::string(RayShooting::id), std::string(OcclusionRay::id),
+                                     {std::string(SoundRays::id), std::string(SoundOcclusion::id),
                                       std::string(AirPath::id)});
         }
     }

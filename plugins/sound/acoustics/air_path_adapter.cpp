@@ -13,12 +13,13 @@ void AirPathAdapter::attach(const QueryInputs& inputs)
 {
     const Snapshot& snapshot = inputs.snapshot;
     if (!handles_) {
-        handles_.emplace(Handles{snapshot.query<AirPath>(), snapshot.query<RayShooting>(),
-                                 snapshot.query<OcclusionRay>()});
+        handles_.emplace(Handles{snapshot.query<AirPath>(), snapshot.query<SoundRays>(),
+                                 snapshot.query<SoundOcclusion>()});
     }
     handles_->paths.pin(snapshot);
     handles_->rays.pin(snapshot);
     handles_->occlusion.pin(snapshot);
+    heeded_.read(snapshot.frame());
     has_new_snapshot_ = true;
 }
 
@@ -83,7 +84,7 @@ bool AirPathAdapter::search(const Vec3& listener, const Vec3& source, RouteEffor
 {
     std::optional<AirPath::Path> path;
     try {
-        path = handles_->paths.shortest(listener, source);
+        path = handles_->paths.shortest(listener, source, heeded_.layers());
     } catch (const Error&) {
         // A settled answer would be wrong without its path. One that may lag keeps its last path,
         // so that a search that passes its limit does not hold up the other sources.

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include <atrium/container.hpp>
-#include <atrium/occlusion_ray.hpp>
-#include <atrium/ray_shooting.hpp>
 #include <sound/air_routes.hpp>
+#include <sound/heeded.hpp>
+#include <sound/sound_geometry.hpp>
 
 namespace atrium::sound::acoustics {
 
@@ -27,8 +27,8 @@ public:
 private:
     struct Handles {
         AirPath paths;
-        RayShooting rays;
-        OcclusionRay occlusion;
+        SoundRays rays;
+        SoundOcclusion occlusion;
     };
 
     /// Moves a route to new ends. Returns whether it is free there.
@@ -38,6 +38,7 @@ private:
                 std::vector<Route>& routes);
 
     std::optional<Handles> handles_;
+    Heeded heeded_;
     bool has_new_snapshot_ = false;
 };
 

@@ -33,11 +33,12 @@ void EditTracker::catch_up(double time, const Vec3& listener)
     if (!latest_) {
         return;
     }
+    heeded_.read(latest_->frame());
     if (seen_) {
-        latest_->frame().for_each_change(seen_->frame(),
-                                         [&](const Object* before, const Object* after) {
-                                             note_change(time, listener, before, after);
-                                         });
+        heeded_.for_each_change(latest_->frame(), &seen_->frame(),
+                                [&](const Object* before, const Object* after) {
+                                    note_change(time, listener, before, after);
+                                });
     }
     seen_ = std::exchange(latest_, std::nullopt);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <atrium/query.hpp>
+#include <sound/heeded.hpp>
 
 namespace atrium::sound::acoustics {
 
@@ -39,6 +40,7 @@ private:
     void note_change(double time, const Vec3& listener, const Object* before, const Object* after);
     void add(const Opening& opening);
 
+    Heeded heeded_;
     /// The snapshot that `catch_up` will look at next, and the one that it looked at last.
     std::optional<Snapshot> latest_;
     std::optional<Snapshot> seen_;

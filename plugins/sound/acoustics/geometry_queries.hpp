@@ -2,10 +2,9 @@
 
 #include <array>
 
-#include <atrium/occlusion_ray.hpp>
-#include <atrium/ray_shooting.hpp>
 #include <atrium/terrain_path.hpp>
 #include <sound/air_routes.hpp>
+#include <sound/sound_geometry.hpp>
 
 namespace atrium::sound::acoustics {
 
@@ -13,7 +12,7 @@ namespace atrium::sound::acoustics {
 class GeometryQueries {
 public:
     explicit GeometryQueries(const Snapshot& snapshot)
-        : rays(snapshot.query<RayShooting>()), occlusion(snapshot.query<OcclusionRay>()),
+        : rays(snapshot.query<SoundRays>()), occlusion(snapshot.query<SoundOcclusion>()),
           air(snapshot.query<AirRoutes>()), terrain(snapshot.query<TerrainPath>())
     {
     }
@@ -25,8 +24,8 @@ public:
         }
     }
 
-    RayShooting rays;
-    OcclusionRay occlusion;
+    SoundRays rays;
+    SoundOcclusion occlusion;
     AirRoutes air;
     TerrainPath terrain;
 };

@@ -1,5 +1,6 @@
 #include "room_graph.hpp"
 
+#include <atrium/toolkit/bounds.hpp>
 #include <sound/transmission.hpp>
 
 #include "spare_capacity.hpp"
@@ -73,6 +74,17 @@ void RoomGraph::pin(const Snapshot& snapshot, bool has_rooms)
         handles_->apertures.pin(snapshot);
     }
     plan_ = handles_ && handles_->lookup.plan_height();
+    barriers_.pin(snapshot);
+    has_barriers_.reset();
+}
+
+bool RoomGraph::has_barriers()
+{
+    if (!has_barriers_) {
+        has_barriers_ =
+            barriers_.any_touches(toolkit::grown(focus_, Vec3::Constant(openings_reach)));
+    }
+    return *has_barriers_;
 }
 
 bool RoomGraph::focus_on(const Box& ends)
@@ -83,6 +95,7 @@ bool RoomGraph::focus_on(const Box& ends)
         return false;
     }
     focus_ = focus;
+    has_barriers_.reset();
     for (auto& [id, room] : rooms_) {
         room.in_focus.reset();
     }
@@ -143,6 +156,7 @@ std::span<Portal> RoomGraph::all_portals_of(RegionId room)
         for (const Aperture& aperture : handles_->apertures.of(room)) {
             portals->push_back(portal_of(aperture));
         }
+        barriers_.open_up(*portals);
     }
     return *portals;
 }

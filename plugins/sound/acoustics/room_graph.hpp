@@ -8,6 +8,7 @@
 
 #include <atrium/aperture_search.hpp>
 
+#include "barriers.hpp"
 #include "wall_stack.hpp"
 
 namespace atrium::sound::acoustics {
@@ -57,6 +58,9 @@ public:
     /// Whether the rooms come from a two-dimensional plan. Sound may then pass over and under their
     /// walls.
     [[nodiscard]] bool is_a_plan() const { return plan_; }
+    /// Whether a barrier is near the focus. One that is too thick to make a portal lets sound into
+    /// rooms that the graph does not connect.
+    [[nodiscard]] bool has_barriers();
     /// The portals of a room that are near the focus. They last until the next `pin`.
     [[nodiscard]] std::span<Portal* const> portals_of(RegionId room);
 
@@ -88,6 +92,8 @@ private:
     std::uint64_t version_ = 0;
     Box focus_;
     std::unordered_map<RegionId, Room> rooms_;
+    Barriers barriers_;
+    std::optional<bool> has_barriers_;
     WallStack walls_;
 };
 

@@ -182,7 +182,7 @@ bool SourceScheduler::is_culled(SourceState& state)
     }
     // The rooms of a plan say nothing about paths over and under their walls.
     if (state.room == no_region || listener_rooms_.listeners_room() == no_region ||
-        listener_rooms_.graph().is_a_plan()) {
+        listener_rooms_.graph().is_a_plan() || listener_rooms_.graph().has_barriers()) {
         return false;
     }
     const float wall_db = listener_rooms_.routes().least_db(state.room);

@@ -2,8 +2,10 @@
 #include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
 #include <atrium/toolkit/internal/changed_materials.hpp>
+#include <sound/heeded.hpp>
 #include <sound/nearest_air.hpp>
 #include <sound/path_requests.hpp>
+#include <sound/sound_geometry.hpp>
 #include <sound/world_bounds.hpp>
 
 #include "in_air_cache.hpp"
@@ -73,18 +75,29 @@ void visit_differences(const Object* before, const Object* after,
 /// Owns one router for each Passage, and tells them what changes from snapshot to snapshot.
 class AirRoutesQuery final : public sound::AirRoutes::Interface {
 public:
-    explicit AirRoutesQuery(const RouterSettings& settings) : settings_(settings) {}
+    /// With no `layers`, it heeds those of the setting `acoustics.layers`.
+    explicit AirRoutesQuery(const RouterSettings& settings, std::optional<LayerMask> layers = {})
+        : settings_(settings), layers_(layers)
+    {
+    }
 
     void attach(const QueryInputs& inputs)
     {
         if (!state_) {
             state_.emplace(inputs.snapshot, settings_);
+            if (layers_) {
+                heeded_.set_layers(*layers_);
+                state_->rays.set_layers(*layers_);
+                state_->occlusion.set_layers(*layers_);
+            }
         }
         State& state = *state_;
         state.rays.pin(inputs.snapshot);
         state.occlusion.pin(inputs.snapshot);
-        state.through_air.attach(*inputs.structure);
-        state.through_light.attach(*inputs.structure);
+        heeded_.read(inputs.snapshot.frame());
+        geometry_.emplace(*inputs.structure, heeded_);
+        state.through_air.attach(*geometry_);
+        state.through_light.attach(*geometry_);
         catch_up(inputs.snapshot.frame());
         seen_ = inputs.snapshot;
     }
@@ -158,14 +171,14 @@ public:
 private:
     struct State {
         State(const Snapshot& snapshot, const RouterSettings& settings)
-            : rays(snapshot.query<RayShooting>()), occlusion(snapshot.query<OcclusionRay>()),
+            : rays(snapshot.query<SoundRays>()), occlusion(snapshot.query<SoundOcclusion>()),
               through_air(rays, Passage::air, settings),
               through_light(rays, Passage::light_matter, settings)
         {
         }
 
-        RayShooting rays;
-        OcclusionRay occlusion;
+        SoundRays rays;
+        SoundOcclusion occlusion;
         Router through_air;
         Router through_light;
     };
@@ -176,7 +189,7 @@ private:
         const bool was_empty = bounds_.box().isEmpty();
         note_changes(frame);
         ATRIUM_ASSERT(light_objects_ >= 0);
-        bounds_.finish(frame);
+        bounds_.finish(frame, heeded_);
         state_->through_air.set_world_bounds(bounds_.box());
         state_->through_light.set_world_bounds(bounds_.box());
         // A router drops stale cells when it next searches, and these two may never do so.
@@ -204,7 +217,7 @@ private:
             });
         };
         if (seen_ && toolkit::have_same_materials(seen_->frame(), frame)) {
-            frame.for_each_change(seen_->frame(), note);
+            heeded_.for_each_change(frame, &seen_->frame(), note);
             return;
         }
         // This is the first snapshot, or a material was defined, which may have made any object
@@ -214,10 +227,13 @@ private:
         in_air_.clear();
         state_->through_air.note_change_everywhere();
         state_->through_light.note_change_everywhere();
-        frame.for_each_object([&](const Object& object) { note(nullptr, &object); });
+        heeded_.for_each_change(frame, nullptr, note);
     }
 
     RouterSettings settings_;
+    std::optional<LayerMask> layers_;
+    Heeded heeded_;
+    std::optional<HeededGeometry> geometry_;
     std::optional<State> state_;
     std::optional<Snapshot> seen_;
     sound::WorldBounds bounds_;
@@ -229,17 +245,36 @@ private:
 
 class AirPathQuery final : public AirPath::Interface {
 public:
-    explicit AirPathQuery(const RouterSettings& settings) : routes_(settings) {}
+    explicit AirPathQuery(const RouterSettings& settings) : settings_(settings) {}
 
-    void attach(const QueryInputs& inputs) { routes_.attach(inputs); }
+    void attach(const QueryInputs& inputs)
+    {
+        snapshot_ = inputs.snapshot;
+        structure_ = inputs.structure;
+        if (routes_) {
+            routes_->attach(inputs);
+        }
+    }
+
+    void set_layers(LayerMask layers) override
+    {
+        if (!routes_ || layers != layers_) {
+            layers_ = layers;
+            routes_.emplace(settings_, layers).attach({*snapshot_, structure_, nullptr, false});
+        }
+    }
 
     std::optional<AirPath::Path> shortest(const Vec3& from, const Vec3& to) override
     {
-        return routes_.shortest(from, to);
+        return routes_->shortest(from, to);
     }
 
 private:
-    AirRoutesQuery routes_;
+    RouterSettings settings_;
+    std::optional<Snapshot> snapshot_;
+    const Traversal* structure_ = nullptr;
+    LayerMask layers_ = all_layers;
+    std::optional<AirRoutesQuery> routes_;
 };
 
 Value path_value(const std::optional<AirPath::Path>& path)
@@ -249,8 +284,11 @@ Value path_value(const std::optional<AirPath::Path>& path)
 
 Question read_path(AirPath& paths, Fields& request)
 {
-    return question([&paths, from = request.required("from").vec3(),
-                     to = request.required("to").vec3()] { return paths.shortest(from, to); },
+    const Vec3 from = request.required("from").vec3();
+    const Vec3 to = request.required("to").vec3();
+    const auto layers =
+        static_cast<LayerMask>(request.integer("layers", all_layers, {0, all_layers}));
+    return question([&paths, from, to, layers] { return paths.shortest(from, to, layers); },
                     path_value);
 }
 
@@ -264,7 +302,8 @@ public:
             static_cast<std::size_t>(fields.integer("cache_mb", 128, {1, 100'000})) * 500'000};
         auto& container = world.service<Container>();
         const std::vector<std::string> needs{std::string(RayShooting::id),
-                                             std::string(OcclusionRay::id)};
+                                             std::string(SoundRays::id),
+                                             std::string(SoundOcclusion::id)};
         container.add_composed(prototype<AirPathQuery>(settings), needs);
         container.add_composed(prototype<AirRoutesQuery>(settings), needs);
         container.add_query_type(make_query_type(read_path, sound::sample_ends));

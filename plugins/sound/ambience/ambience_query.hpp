@@ -2,7 +2,7 @@
 
 #include <atrium/ambience.hpp>
 #include <atrium/container.hpp>
-#include <atrium/ray_shooting.hpp>
+#include <sound/sound_geometry.hpp>
 
 #include "bake.hpp"
 
@@ -20,11 +20,11 @@ public:
 private:
     struct Parts {
         explicit Parts(const Snapshot& snapshot)
-            : rays(snapshot.query<RayShooting>()), ground(snapshot), bin_builder(ground)
+            : rays(snapshot.query<SoundRays>()), ground(snapshot), bin_builder(ground)
         {
         }
 
-        RayShooting rays;
+        SoundRays rays;
         Ground ground;
         BinBuilder bin_builder;
     };

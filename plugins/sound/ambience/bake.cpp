@@ -35,15 +35,24 @@ bool is_accurate(std::span<const Bin> live, std::span<const Bin> blended)
     return misplaced <= max_misplaced_share * total;
 }
 
+void for_each_terrain(const Frame& frame, FunctionRef<void(const Object&)> visit)
+{
+    Heeded heeded;
+    heeded.read(frame);
+    frame.for_each_object([&](const Object& object) {
+        if (object.role == Role::terrain && heeded.includes(object)) {
+            visit(object);
+        }
+    });
+}
+
 } // namespace
 
 TerrainState::TerrainState(const Frame& frame)
 {
-    frame.for_each_object([&](const Object& object) {
-        if (object.role == Role::terrain) {
-            for (const auto& part : object.mesh.parts()) {
-                parts_.push_back({part, object.position, object.linear});
-            }
+    for_each_terrain(frame, [&](const Object& object) {
+        for (const auto& part : object.mesh.parts()) {
+            parts_.push_back({part, object.position, object.linear});
         }
     });
 }
@@ -52,10 +61,7 @@ std::uint32_t checksum_of_terrain(const Frame& frame)
 {
     // The checksums are summed, so that the order of the objects does not matter.
     std::uint32_t sum = 0;
-    frame.for_each_object([&](const Object& object) {
-        if (object.role != Role::terrain) {
-            return;
-        }
+    for_each_terrain(frame, [&](const Object& object) {
         boost::crc_32_type crc;
         crc.process_bytes(object.position.data(), sizeof object.position);
         crc.process_bytes(object.linear.data(), sizeof object.linear);

@@ -56,7 +56,7 @@ public:
     {
         auto& container = world.service<Container>();
         container.add_composed(prototype<AmbienceQuery>(),
-                               {std::string(RayShooting::id), std::string(TerrainPath::id)});
+                               {std::string(SoundRays::id), std::string(TerrainPath::id)});
         container.add_query_type(make_query_type(read_listener, sample_listener));
         world.provide<SoundFields>(fields_);
     }

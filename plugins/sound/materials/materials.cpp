@@ -19,7 +19,7 @@ struct NamedMaterial {
 // laboratory values for such constructions. Figures for 4 kHz stand in for the 5 kHz band. What is
 // marked "estimated" is our own guess, and so is every thickness except those of concrete, brick
 // and glass.
-constexpr std::array<NamedMaterial, 17> library{{
+constexpr std::array<NamedMaterial, 18> library{{
     {"concrete", {{0.03F, 0.02F, 0.02F}, 0.5F, {38, 52, 63}, 0.2F}},
     {"air", {{0, 0, 0}, 0, {0, 0, 0}, 0.1F}},
     {"brick", {{0.03F, 0.04F, 0.07F}, 0.5F, {34, 47, 61}, 0.1F}},
@@ -45,6 +45,9 @@ constexpr std::array<NamedMaterial, 17> library{{
     {"soil", {{0.25F, 0.55F, 0.60F}, 0.5F, {40, 52, 63}, 0.3F}},
     {"grass", {{0.25F, 0.70F, 0.90F}, 0.5F, {40, 52, 63}, 0.3F}},
     {"water", {{0.01F, 0.01F, 0.02F}, 0.5F, {35, 47, 60}, 0.3F}},
+    // Dense foliage, from table A.1 of ISO 9613-2, in dB per metre. The figure for 5 kHz lies
+    // between those for 4 and 8 kHz.
+    {"foliage", {{0, 0, 0}, 1, {0.04F, 0.06F, 0.10F}, 1, Falloff::foliage}},
 }};
 static_assert(library[air_material].name == "air");
 

@@ -24,8 +24,8 @@ class TerrainPathQuery final : public TerrainPath::Interface {
 public:
     void attach(const QueryInputs& inputs)
     {
-        geometry_ = inputs.structure;
         terrain_.catch_up(inputs.snapshot);
+        geometry_.emplace(*inputs.structure, terrain_.heeded());
     }
 
     TerrainPath::Path taut(const Vec3& from, const Vec3& to, float architecture_beyond) override
@@ -74,8 +74,8 @@ private:
         }
     }
 
-    const Traversal* geometry_ = nullptr;
     TerrainTracker terrain_;
+    std::optional<HeededGeometry> geometry_;
     UpperHull hull_;
     std::vector<Vec3> points_;
 };

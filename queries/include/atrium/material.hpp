@@ -31,6 +31,9 @@ enum class Falloff : std::uint8_t {
     mass_law,
     /// The amplitude falls in a straight line from 1, through `loss_db`, to 0.
     linear,
+    /// The material is no wall. Sound passes straight through it and is not reflected, and loses
+    /// `loss_db` for each `thickness` of the way inside.
+    foliage,
 };
 
 /// What a surface does to sound. Add one with World::define, and read one with Frame::resource.

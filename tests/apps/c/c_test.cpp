@@ -192,6 +192,8 @@ TEST_F(C, RoomsPathsAndNumbers)
     EXPECT_EQ(count, 4);
     ASSERT_OK(atrium_air_path(reader, ear.position, {9, 1, 1}, &points, &count));
     EXPECT_EQ(count, 0);
+    ASSERT_OK(atrium_air_path_on_layers(reader, ear.position, {9, 1, 1}, 0, &points, &count));
+    EXPECT_EQ(count, 2);
     ASSERT_OK(atrium_terrain_path(reader, ear.position, {9, 1, 1}, &points, &count));
     EXPECT_EQ(points[count - 1].x, 9);
 

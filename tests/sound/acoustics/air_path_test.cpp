@@ -323,6 +323,7 @@ TEST(WorldBounds, HoldEveryObjectAndLittleMoreThroughRandomEdits)
     std::uniform_real_distribution<float> any(-1, 1);
     std::vector<ObjectId> objects;
     sound::WorldBounds bounds;
+    sound::Heeded heeded;
     Snapshot seen = world.snapshot();
     for (int step = 0; step < 600; ++step) {
         const float reach = step % 7 == 0 ? 1000 : 30;
@@ -345,7 +346,8 @@ TEST(WorldBounds, HoldEveryObjectAndLittleMoreThroughRandomEdits)
         now.frame().for_each_change(seen.frame(), [&](const Object* before, const Object* after) {
             bounds.note_change(before, after);
         });
-        bounds.finish(now.frame());
+        heeded.read(now.frame());
+        bounds.finish(now.frame(), heeded);
         seen = now;
 
         Box exact;

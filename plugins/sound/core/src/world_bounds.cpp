@@ -25,13 +25,15 @@ void WorldBounds::note_change(const Object* before, const Object* after)
     }
 }
 
-void WorldBounds::finish(const Frame& frame)
+void WorldBounds::finish(const Frame& frame, const Heeded& heeded)
 {
     if (frames_to_wait_ > 0 && frame.object_count() >= objects_per_frame) {
         --frames_to_wait_;
     } else if (may_shrink_) {
         *this = {};
-        frame.for_each_object([&](const Object& object) { extend(object); });
+        heeded.for_each_change(frame, nullptr, [&](const Object* /*before*/, const Object* object) {
+            extend(*object);
+        });
         frames_to_wait_ = frame.object_count() / objects_per_frame;
     }
 }

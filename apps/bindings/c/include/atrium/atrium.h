@@ -167,7 +167,9 @@ enum {
     /** It grows by 6.02 dB for each doubling, and is never below 0. */
     ATRIUM_MASS_LAW = 0,
     /** The amplitude falls in a straight line from 1, through `loss_db`, to 0. */
-    ATRIUM_LINEAR_LOSS = 1
+    ATRIUM_LINEAR_LOSS = 1,
+    /** It is no wall. Sound passes straight through, and loses `loss_db` for each `thickness`. */
+    ATRIUM_FOLIAGE = 2
 };
 
 /** What a surface does to sound. Here and elsewhere, an array of three has the bands of 250 Hz, 1
@@ -182,7 +184,7 @@ typedef struct atrium_material {
     /** The thickness at which `loss_db` holds. A face with nothing behind it counts as this
      * thick. */
     float thickness;
-    /** ATRIUM_MASS_LAW or ATRIUM_LINEAR_LOSS. */
+    /** ATRIUM_MASS_LAW, ATRIUM_LINEAR_LOSS or ATRIUM_FOLIAGE. */
     uint32_t falloff;
 } atrium_material;
 
@@ -631,6 +633,11 @@ ATRIUM_C_API atrium_status atrium_apertures(atrium_reader* reader, atrium_region
  * is no way, or if an end is inside matter. */
 ATRIUM_C_API atrium_status atrium_air_path(atrium_reader* reader, atrium_vec3 from, atrium_vec3 to,
                                            const atrium_vec3** points, size_t* count);
+/** Like atrium_air_path(), among only the objects that are on one of `layers`. A reader's caches
+ * hold for one mask, and start over when it changes. */
+ATRIUM_C_API atrium_status atrium_air_path_on_layers(atrium_reader* reader, atrium_vec3 from,
+                                                     atrium_vec3 to, uint32_t layers,
+                                                     const atrium_vec3** points, size_t* count);
 /** Gives the corners of a string that is pulled tight over the terrain, with both ends. */
 ATRIUM_C_API atrium_status atrium_terrain_path(atrium_reader* reader, atrium_vec3 from,
                                                atrium_vec3 to, const atrium_vec3** points,

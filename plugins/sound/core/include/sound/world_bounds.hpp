@@ -3,11 +3,11 @@
 #include <array>
 #include <cstddef>
 
-#include <atrium/frame.hpp>
+#include <sound/heeded.hpp>
 
 namespace atrium::sound {
 
-/// Keeps a box around all of a world's objects, at about the cost of what has changed.
+/// Keeps a box around all the objects that sound heeds, at about the cost of what has changed.
 ///
 /// The box grows at once. To shrink it takes a look at every object, so each of its six faces
 /// remembers the object that pushed it out, and the box is measured again only after such an object
@@ -17,9 +17,9 @@ public:
     /// Call this for every change since the last frame. Either object may be null.
     void note_change(const Object* before, const Object* after);
     /// Call this after those changes, with the frame that they lead to.
-    void finish(const Frame& frame);
+    void finish(const Frame& frame, const Heeded& heeded);
 
-    /// It always holds every object. It may be too large by some metres, or for some frames.
+    /// It always holds every heeded object. It may be too large by some metres, or for some frames.
     [[nodiscard]] const Box& box() const { return box_; }
 
 private:

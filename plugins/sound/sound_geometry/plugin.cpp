@@ -1,0 +1,25 @@
+#include "heeded_queries.hpp"
+
+// The sound_geometry plugin shows the other sound plugins the world as sound meets it: without the
+// objects on layers that it does not heed, and with foliage as no obstacle. The rule is in
+// <sound/heeded.hpp>. Its queries are private.
+//
+// Threads: each handle works on the thread that asks it, and shares nothing.
+
+namespace atrium::sound::geometry {
+namespace {
+
+class SoundGeometryPlugin final : public Plugin {
+public:
+    SoundGeometryPlugin(World& world, Fields& /*settings*/)
+    {
+        auto& container = world.service<Container>();
+        container.add_composed(prototype<HeededRays>(), {std::string(RayShooting::id)});
+        container.add_composed(prototype<HeededOcclusion>(), {std::string(OcclusionRay::id)});
+    }
+};
+
+} // namespace
+} // namespace atrium::sound::geometry
+
+ATRIUM_PLUGIN(atrium::sound::geometry::SoundGeometryPlugin)
