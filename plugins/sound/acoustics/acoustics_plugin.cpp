@@ -9,6 +9,7 @@
 #include <sound/spectrum.hpp>
 
 #include "air_path_adapter.hpp"
+#include "hearing_query.hpp"
 #include "reverb_scheduler.hpp"
 #include "simulation/simulation.hpp"
 #include "source_scheduler.hpp"
@@ -236,11 +237,13 @@ public:
             optional_needs = {std::string(RegionLookup::id), std::string(ApertureSearch::id)};
         }
         auto& container = world.service<Container>();
-        container.add_composed(prototype<AcousticsQuery>(settings),
-                               {std::string(SoundRays::id), std::string(SoundOcclusion::id),
+        const std::vector needs{std::string(SoundRays::id), std::string(SoundOcclusion::id),
                                 std::string(AirPath::id), std::string(AirRoutes::id),
-                                std::string(TerrainPath::id)},
+                                std::string(TerrainPath::id)};
+        container.add_composed(prototype<AcousticsQuery>(settings), needs, optional_needs);
+        container.add_composed(prototype<HearingQuery>(settings.scales, settings.uses_rooms), needs,
                                optional_needs);
+        container.add_query_type(HearingQuery::query_type());
         container.add_query_type(make_query_type(read_request, sample_request));
         container_ = &container;
         world.provide<SoundSimulator>(simulator_);

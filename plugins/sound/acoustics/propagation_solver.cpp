@@ -80,6 +80,33 @@ Vec3 departure_of(const Route& route)
 bool PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint listener,
                                std::optional<RouteEffort> effort)
 {
+    place_ends(source, listener);
+    const bool knows = update_routes(paths, source, listener, effort);
+    evaluate(paths, source, listener, effort.has_value(), {});
+    return knows;
+}
+
+void PropagationSolver::estimate(SourcePaths& paths, Endpoint source, Endpoint listener)
+{
+    place_ends(source, listener);
+    update_routes(paths, source, listener, std::nullopt);
+    std::span<const EstimatedRoute> routes;
+    if (!walls_.empty()) {
+        routes = estimator_.estimate(listener, source);
+    }
+    const bool has_air = !routes.empty() && routes.front().wall_db.isZero(0);
+    if (has_air) {
+        paths.through_air.push_back(routes.front().route);
+    }
+    evaluate(paths, source, listener, false, routes.subspan(has_air ? 1 : 0));
+    // A rough route is heard, but it is no path to draw.
+    if (has_air && routes.front().rough) {
+        paths.heard.paths = paths.heard.paths.subspan(1);
+    }
+}
+
+void PropagationSolver::place_ends(Endpoint& source, Endpoint& listener)
+{
     walls_.find(geometry_.occlusion, source, listener);
     // The test for matter costs several queries, and ends that see each other do not need it.
     if (!walls_.empty()) {
@@ -93,8 +120,12 @@ bool PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint lis
     straight_ = {.listener = listener.position,
                  .source = source.position,
                  .length = (source.position - listener.position).norm()};
-    const bool knows = update_routes(paths, source, listener, effort);
+}
 
+void PropagationSolver::evaluate(SourcePaths& paths, const Endpoint& source,
+                                 const Endpoint& listener, bool off_the_line,
+                                 std::span<const EstimatedRoute> estimated)
+{
     paths.sound_paths.clear();
     paths.points.clear();
     point_counts_.clear();
@@ -106,13 +137,12 @@ bool PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint lis
     paths.heard.next_room_loss_db = std::min(silence_db, -db_from_energy(share));
     const Arrival air = air_arrival(paths);
     const Arrival matter =
-        matter_arrival(paths, air, {source.object, listener.object}, effort.has_value());
+        matter_arrival(paths, air, {source.object, listener.object}, off_the_line, estimated);
     const Spectrum energy = air.energy + (1 - air.energy) * matter.energy;
     paths.heard.loss_db = to_loss_db(energy);
     combine(air, matter, paths.heard);
     paths.heard.send_loss_db = to_loss_db(reverb_send(paths, energy));
     link_spans(paths);
-    return knows;
 }
 
 bool PropagationSolver::update_routes(SourcePaths& paths, const Endpoint& source,
@@ -196,9 +226,10 @@ PropagationSolver::Arrival PropagationSolver::air_arrival(SourcePaths& paths)
     return arrival;
 }
 
-PropagationSolver::Arrival PropagationSolver::matter_arrival(SourcePaths& paths, const Arrival& air,
-                                                             const std::array<ObjectId, 2>& ignored,
-                                                             bool off_the_line)
+PropagationSolver::Arrival
+PropagationSolver::matter_arrival(SourcePaths& paths, const Arrival& air,
+                                  const std::array<ObjectId, 2>& ignored, bool off_the_line,
+                                  std::span<const EstimatedRoute> estimated)
 {
     Arrival arrival;
     if (walls_.empty()) {
@@ -211,10 +242,9 @@ PropagationSolver::Arrival PropagationSolver::matter_arrival(SourcePaths& paths,
             ? Spectrum(Spectrum::Ones())
             : Spectrum(1 - diffracted_energy(paths.through_air.front().length, straight_.length));
     Vec3 weighted_direction = Vec3::Zero();
-    const auto add = [&](const Route& route) {
+    const auto add = [&](const Route& route, const Spectrum& wall_db) {
         const Spectrum energy =
-            from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * scales_.transmission) *
-            undiffracted *
+            from_loss_db(wall_db * scales_.transmission) * undiffracted *
             diffracted_energy(route.length, straight_.length).pow(scales_.diffraction);
         arrival.add(route, energy);
         add_path(paths, PathKind::transmitted, route, energy);
@@ -225,12 +255,15 @@ PropagationSolver::Arrival PropagationSolver::matter_arrival(SourcePaths& paths,
             if (!route.bends.empty()) {
                 walls_.find_along(geometry_, route, ignored);
                 if (!walls_.empty()) {
-                    add(route);
+                    add(route, walls_.loss_db(geometry_.occlusion.frame()));
                 }
             }
         }
     };
-    add(straight_);
+    add(straight_, walls_.loss_db(geometry_.occlusion.frame()));
+    for (const EstimatedRoute& each : estimated) {
+        add(each.route, each.wall_db);
+    }
     add_each(paths.through_light);
     if (off_the_line) {
         // A route that is 20 dB fainter than what comes through the air makes no difference.

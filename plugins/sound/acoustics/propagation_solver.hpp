@@ -8,6 +8,7 @@
 #include <atrium/acoustics.hpp>
 
 #include "listener_rooms.hpp"
+#include "route_estimator.hpp"
 
 namespace atrium::sound::acoustics {
 
@@ -37,7 +38,8 @@ class PropagationSolver {
 public:
     PropagationSolver(GeometryQueries& geometry, ListenerRooms& listener_rooms,
                       const LossScales& scales)
-        : geometry_(geometry), listener_rooms_(listener_rooms), scales_(scales)
+        : geometry_(geometry), listener_rooms_(listener_rooms), scales_(scales),
+          estimator_(geometry, listener_rooms.graph(), scales.transmission)
     {
     }
 
@@ -45,11 +47,18 @@ public:
     /// considered. Returns false if a search paused before it knew the answer.
     bool update(SourcePaths& paths, Endpoint source, Endpoint listener,
                 std::optional<RouteEffort> effort);
+    /// Replaces a source's paths with a quick estimate, which needs no search of the air. One
+    /// search of the rooms serves all calls for one listener, until `forget`.
+    void estimate(SourcePaths& paths, Endpoint source, Endpoint listener);
 
     /// The listener, moved into the air if need be. The answer is cached until `forget`, which must
     /// be called for each new snapshot.
     [[nodiscard]] Endpoint listener_in_air(const Endpoint& listener);
-    void forget() { known_listener_.reset(); }
+    void forget()
+    {
+        known_listener_.reset();
+        estimator_.forget();
+    }
 
 private:
     /// All that arrives through the air, or all that arrives through matter. Each band takes its
@@ -66,6 +75,11 @@ private:
     };
 
     [[nodiscard]] Endpoint in_air(const Endpoint& end);
+    /// Moves the ends into the air, and sets `straight_` and the `walls_` on it.
+    void place_ends(Endpoint& source, Endpoint& listener);
+    /// Sets what is heard along the routes of `paths`, and through the walls of `estimated`.
+    void evaluate(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
+                  bool off_the_line, std::span<const EstimatedRoute> estimated);
     bool update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                        std::optional<RouteEffort> effort);
     /// Points the public spans at their storage, once that has stopped growing.
@@ -76,7 +90,8 @@ private:
     /// `walls_` must hold the walls on the straight line. Routes through the rooms are tried only
     /// with `off_the_line`.
     [[nodiscard]] Arrival matter_arrival(SourcePaths& paths, const Arrival& air,
-                                         const std::array<ObjectId, 2>& ignored, bool off_the_line);
+                                         const std::array<ObjectId, 2>& ignored, bool off_the_line,
+                                         std::span<const EstimatedRoute> estimated);
     /// Sets the direction, departure, length and width, weighting the two arrivals by their energy.
     void combine(const Arrival& air, Arrival matter, Propagation& heard);
     /// See Propagation::send_loss_db.
@@ -85,6 +100,7 @@ private:
     GeometryQueries& geometry_;
     ListenerRooms& listener_rooms_;
     LossScales scales_;
+    RouteEstimator estimator_;
     std::optional<std::pair<Endpoint, Vec3>> known_listener_;
 
     // Scratch space for the source that is being solved.

@@ -12,8 +12,6 @@ namespace {
 /// Metres. A plan has no heights, so its rooms and portals are taken to be one ordinary storey
 /// high.
 constexpr float storey_height = 2.5F;
-/// Metres. A prop within this distance of a doorway's plane counts as standing in it.
-constexpr float doorway_depth = 0.4F;
 /// The rays that measure how much of a portal is blocked. More would make it change in finer steps.
 constexpr std::size_t sample_count = 8;
 /// Metres. The focus snaps to a grid of this size, so that it seldom changes as the ends move.

@@ -13,6 +13,9 @@
 
 namespace atrium::sound::acoustics {
 
+/// Metres. A prop within this distance of a doorway's plane counts as standing in it.
+inline constexpr float doorway_depth = 0.4F;
+
 /// An aperture between two rooms, as sound sees it from one side. It is either an opening, such as
 /// a doorway, or a wall that is thin enough to pass sound.
 struct Portal {

@@ -34,6 +34,30 @@ constexpr float wall_clearance = 0.02F;
 
 } // namespace
 
+std::vector<Vec3> straighten_through(std::span<const Portal* const> portals, const Vec3& listener,
+                                     const Vec3& source)
+{
+    std::vector<Vec3> points{listener};
+    for (const Portal* portal : portals) {
+        points.push_back(portal->center);
+    }
+    points.push_back(source);
+
+    // Each crossing moves toward the line between its neighbours, within its portal.
+    for (int sweep = 0; sweep < 3; ++sweep) {
+        for (std::size_t i = 0; i < portals.size(); ++i) {
+            const Portal& portal = *portals[i];
+            const float before = std::abs(portal.normal.dot(points[i] - portal.center)) + 1e-3F;
+            const float after = std::abs(portal.normal.dot(points[i + 2] - portal.center)) + 1e-3F;
+            const Vec3 between = (points[i] * after + points[i + 2] * before) / (before + after);
+            points[i + 1] =
+                portal.clamped(between - portal.normal * portal.normal.dot(between - portal.center),
+                               outline_margin);
+        }
+    }
+    return points;
+}
+
 void RoomRoutes::compute(RoomGraph& graph, RegionId from, const Vec3& listener,
                          float transmission_scale)
 {
@@ -130,26 +154,7 @@ Route RoomRoutes::route_along(int last, const Vec3& listener, const Vec3& source
         portals.push_back(steps_[step].portal);
     }
     std::ranges::reverse(portals);
-    std::vector<Vec3> points{listener};
-    for (const Portal* portal : portals) {
-        points.push_back(portal->center);
-    }
-    points.push_back(source);
-
-    // Straighten the route: each crossing moves toward the line between its neighbours, within its
-    // portal.
-    for (int sweep = 0; sweep < 3; ++sweep) {
-        for (std::size_t i = 0; i < portals.size(); ++i) {
-            const Portal& portal = *portals[i];
-            const float before = std::abs(portal.normal.dot(points[i] - portal.center)) + 1e-3F;
-            const float after = std::abs(portal.normal.dot(points[i + 2] - portal.center)) + 1e-3F;
-            const Vec3 between = (points[i] * after + points[i + 2] * before) / (before + after);
-            points[i + 1] =
-                portal.clamped(between - portal.normal * portal.normal.dot(between - portal.center),
-                               outline_margin);
-        }
-    }
-
+    const std::vector<Vec3> points = straighten_through(portals, listener, source);
     Route route{.listener = listener, .source = source};
     for (std::size_t i = 0; i < portals.size(); ++i) {
         const Portal& portal = *portals[i];

@@ -8,6 +8,11 @@
 
 namespace atrium::sound::acoustics {
 
+/// Returns a nearly shortest polyline that crosses these portals in turn: the listener, a point in
+/// each portal, and the source. It ignores all else.
+[[nodiscard]] std::vector<Vec3> straighten_through(std::span<const Portal* const> portals,
+                                                   const Vec3& listener, const Vec3& source);
+
 /// The least occluded routes from a listener through the room graph. See room_routes.cpp.
 class RoomRoutes {
 public:

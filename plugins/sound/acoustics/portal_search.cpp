@@ -1,0 +1,139 @@
+#include "portal_search.hpp"
+
+#include <algorithm>
+#include <functional>
+
+// Finds by which doorways, or doors and walls, sound gets from one point to others.
+//
+// It is Dijkstra's algorithm over the ways into rooms. A room accepts its few cheapest entries, and
+// not only one, because the nearest door of a hall is not the best for all of that hall. The search
+// goes only as far as each target needs, and resumes for the next. The rooms know nothing of props,
+// so a ray inspects each opening when the search gets to it.
+//
+// Invariants: entries are accepted in order of cost, so an answer does not depend on which targets
+// came before. An entry's parent has a lower index.
+
+namespace atrium::sound::acoustics {
+namespace {
+
+/// How many entries a room accepts. Each one costs a pass over the room's portals.
+constexpr std::size_t entries_per_room = 4;
+/// The detour that is worth a decibel of wall. A door of 25 dB then counts as a long corridor.
+constexpr float metres_per_db = 1;
+/// An opening is shut if it passes less than this share of the energy at 1 kHz. That is less than
+/// one of the rays of RoomGraph::transmittance_of stands for.
+constexpr float shut_share = 0.1F;
+
+/// Returns a point of a portal that is near `from`.
+Vec3 nearest_point(const Portal& portal, const Vec3& from)
+{
+    Box bounds(portal.center);
+    for (const Vec3& corner : portal.outline) {
+        bounds.extend(corner);
+    }
+    return from.cwiseMax(bounds.min()).cwiseMin(bounds.max());
+}
+
+} // namespace
+
+void PortalSearch::begin(RegionId room, const Vec3& origin)
+{
+    home_ = room;
+    entries_.assign(1, {nullptr, none, origin, 0});
+    queue_.clear();
+    accepted_.clear();
+}
+
+bool PortalSearch::reach(RegionId room, const Vec3& target, std::vector<Crossing>& chain)
+{
+    chain.clear();
+    if (room == home_) {
+        return true;
+    }
+    if (accepted_.empty()) {
+        accept(home_, 0);
+    }
+    const std::vector<int>& ways = accepted_[room];
+    int best = none;
+    float least = infinity;
+    for (std::size_t seen = 0; seen < entries_per_room;) {
+        if (seen < ways.size()) {
+            const Entry& entry = entries_[ways[seen]];
+            if (const float cost = entry.cost + (target - entry.point).norm(); cost < least) {
+                least = cost;
+                best = ways[seen];
+            }
+            ++seen;
+        } else if (!queue_.empty() && queue_.front().first < least) {
+            step();
+        } else {
+            break;
+        }
+    }
+    for (int index = best; index > 0; index = entries_[index].parent) {
+        chain.push_back({entries_[index].portal, entries_[index].shut});
+    }
+    std::ranges::reverse(chain);
+    return best != none;
+}
+
+void PortalSearch::step()
+{
+    std::ranges::pop_heap(queue_, std::greater());
+    const int index = queue_.back().second;
+    queue_.pop_back();
+    Entry& entry = entries_[index];
+    const std::vector<int>& rivals = accepted_[entry.portal->to];
+    const auto is_the_same = [&](int rival) { return entries_[rival].portal == entry.portal; };
+    if (rivals.size() == entries_per_room || std::ranges::any_of(rivals, is_the_same)) {
+        return;
+    }
+    if (entry.inspected) {
+        accept(entry.portal->to, index);
+        return;
+    }
+    inspect(entry);
+    if (!entry.shut || through_ == Through::walls_too) {
+        enqueue(index);
+    }
+}
+
+void PortalSearch::inspect(Entry& entry)
+{
+    entry.inspected = true;
+    Portal& portal = *entry.portal;
+    entry.shut = !portal.open;
+    if (portal.open && geometry_.rays.any({portal.center - doorway_depth * portal.normal,
+                                           portal.normal, 2 * doorway_depth})) {
+        const float share = graph_.transmittance_of(portal, transmission_scale_)[mid_band];
+        entry.shut = share < shut_share;
+        entry.cost += entry.shut ? metres_per_db * std::min(silence_db, -db_from_energy(share)) : 0;
+    }
+}
+
+void PortalSearch::accept(RegionId room, int index)
+{
+    accepted_[room].push_back(index);
+    const Entry from = entries_[index];
+    const Portal* before = from.parent == none ? nullptr : entries_[from.parent].portal;
+    const RegionId behind = before == nullptr ? home_ : before->to;
+    for (Portal* portal : graph_.portals_of(room)) {
+        if (portal->to == home_ || portal->to == behind ||
+            (!portal->open && through_ == Through::openings)) {
+            continue;
+        }
+        const float wall_db = portal->wall_db[mid_band] * transmission_scale_;
+        const Vec3 point = nearest_point(*portal, from.point);
+        entries_.push_back({portal, index, point,
+                            from.cost + (point - from.point).norm() + metres_per_db * wall_db});
+        enqueue(static_cast<int>(entries_.size()) - 1);
+    }
+}
+
+void PortalSearch::enqueue(int index)
+{
+    queue_.emplace_back(entries_[index].cost, index);
+    std::ranges::push_heap(queue_, std::greater());
+}
+
+} // namespace atrium::sound::acoustics

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "room_graph.hpp"
+
+namespace atrium::sound::acoustics {
+
+/// A portal on a way through the rooms.
+struct Crossing {
+    const Portal* portal;
+    /// Whether it is a wall, or an opening that something fills.
+    bool shut;
+};
+
+/// Finds the chains of portals from one point to many. See portal_search.cpp.
+class PortalSearch {
+public:
+    /// Which portals a chain may cross.
+    enum class Through : bool { openings, walls_too };
+
+    PortalSearch(GeometryQueries& geometry, RoomGraph& graph, Through through,
+                 float transmission_scale)
+        : geometry_(geometry), graph_(graph), through_(through),
+          transmission_scale_(transmission_scale)
+    {
+    }
+
+    /// Starts again from a point in `room`. This must also be called after the graph has been
+    /// pinned or refocused.
+    void begin(RegionId room, const Vec3& origin);
+    /// Sets `chain` to the best portals from the origin to a point in `room`, and leaves it empty
+    /// if that is the origin's room. Returns false if there is no way.
+    bool reach(RegionId room, const Vec3& target, std::vector<Crossing>& chain);
+
+private:
+    static constexpr int none = -1;
+
+    /// One way into a room. The first is the origin, and has no portal.
+    struct Entry {
+        Portal* portal;
+        int parent;
+        /// Where it crosses the portal.
+        Vec3 point;
+        /// Metres from the origin, with the walls converted to metres.
+        float cost;
+        bool shut = false;
+        /// Whether rays have looked at its portal.
+        bool inspected = false;
+    };
+
+    /// Takes the cheapest entry from the queue, and accepts it if it is still wanted.
+    void step();
+    /// Sets `shut`, and adds to the cost whatever only rays can show.
+    void inspect(Entry& entry);
+    void accept(RegionId room, int index);
+    void enqueue(int index);
+
+    GeometryQueries& geometry_;
+    RoomGraph& graph_;
+    Through through_;
+    float transmission_scale_;
+    RegionId home_ = no_region;
+    std::vector<Entry> entries_;
+    /// A heap of costs and indices into `entries_`, the cheapest first.
+    std::vector<std::pair<float, int>> queue_;
+    /// The entries that each room has accepted, the cheapest first.
+    std::unordered_map<RegionId, std::vector<int>> accepted_;
+};
+
+} // namespace atrium::sound::acoustics
