@@ -1,4 +1,5 @@
 #include <atrium/ambience.hpp>
+#include <atrium/hearing.hpp>
 
 #include "reader.hpp"
 
@@ -25,6 +26,13 @@ atrium_propagation propagation_of(const Propagation& heard)
                               {}};
     std::ranges::copy(heard.loss_db, std::begin(result.loss_db));
     std::ranges::copy(heard.send_loss_db, std::begin(result.send_loss_db));
+    return result;
+}
+
+atrium_heard_sound heard_sound_of(const HeardSound& heard)
+{
+    atrium_heard_sound result{{}, to_c(heard.direction), heard.length};
+    std::ranges::copy(heard.loss_db, std::begin(result.loss_db));
     return result;
 }
 
@@ -57,6 +65,18 @@ atrium_status atrium_propagate(atrium_reader* reader, const atrium_endpoint* sou
         std::vector<Propagation>& found = reader->scratch<Propagation>(count);
         reader->query<Acoustics>().propagate(ends, endpoint_of(listener), found);
         std::ranges::transform(found, non_null(heard, count, "heard").begin(), propagation_of);
+    });
+}
+
+atrium_status atrium_hear(atrium_reader* reader, atrium_endpoint source,
+                          const atrium_endpoint* listeners, size_t count, atrium_heard_sound* heard)
+{
+    return guarded([&] {
+        const auto& ends = non_null(reader, "reader")
+                               ->converted(non_null(listeners, count, "listeners"), endpoint_of);
+        std::vector<HeardSound>& found = reader->scratch<HeardSound>(count);
+        reader->query<Hearing>().hear(endpoint_of(source), ends, found);
+        std::ranges::transform(found, non_null(heard, count, "heard").begin(), heard_sound_of);
     });
 }
 

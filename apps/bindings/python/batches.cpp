@@ -79,6 +79,22 @@ py::tuple propagate(SharedWorld& self, const py::object& sources, const Vec3& li
                           strided<float>(heard, &Propagation::direction, {}));
 }
 
+py::tuple hear(SharedWorld& self, const Vec3& source, const py::object& listeners)
+{
+    const auto ends = items_of<Endpoint>(Vectors({listeners, "listeners"}));
+    std::vector<HeardSound> heard(ends.size());
+    self.write([&] {
+        if (!self.hearing) {
+            self.hearing = self.world().query<Hearing>();
+            self.world().settle();
+        }
+        self.hearing->hear({source}, ends, heard);
+    });
+    return py::make_tuple(strided<float>(heard, &HeardSound::loss_db, {}),
+                          strided<float>(heard, &HeardSound::direction, {}),
+                          strided<float>(heard, &HeardSound::length, {}));
+}
+
 void move_all(SharedWorld& self, const py::object& which, const py::object& positions)
 {
     const Array<std::uint64_t> objects(whole_numbers(which, "objects must be ids"));
@@ -118,6 +134,8 @@ void add_batches(py::class_<SharedWorld>& world)
     world.def("regions", &regions, "points"_a, "The id of each point's room, or 0 in matter.")
         .def("propagate", &propagate, "sources"_a, "listener"_a,
              "Each source's loss in the three bands, and the direction that it comes from.")
+        .def("hear", &hear, "source"_a, "listeners"_a,
+             "Quickly estimates each listener's loss, the sound's direction there, and its length.")
         .def("move", &move_all, "objects"_a, "positions"_a,
              "Gives many objects new positions; or if one is refused, none.");
 }

@@ -6,6 +6,7 @@
 
 #include <atrium/collision.hpp>
 #include <atrium/detail/platform.hpp>
+#include <atrium/hearing.hpp>
 #include <scene/requests.hpp>
 
 #include "values.hpp"
@@ -78,8 +79,9 @@ public:
     // For the writer.
     scene::SceneWorld scene_world;
     scene::RequestHandler requests{scene_world};
-    /// It is kept because its caches speed up later calls.
+    /// These are kept because their caches speed up later calls.
     std::optional<Acoustics> acoustics;
+    std::optional<Hearing> hearing;
 };
 
 // Each adds a file's classes, and its methods of World.

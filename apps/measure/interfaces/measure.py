@@ -18,6 +18,8 @@ import atrium
 
 PROPS = 2000
 REQUESTS = 4000
+# A shot takes a thousand times as long as a ray.
+SHOTS = 100
 PASSES = 5
 CONFIG = {"plugins": {"cds_container": {"threads": 1}}}
 CHARACTER = {"radius": 0.3, "half_axis": [0, 0.55, 0]}
@@ -30,6 +32,7 @@ ROWS: dict[str, tuple[str, dict[str, Any]]] = {
     "box sweep": ("sweep", {"half_size": [0.3, 0.3, 0.3]}),
     "capsule contacts": ("contacts", CHARACTER),
     "sphere overlaps": ("overlaps", {"radius": 2}),
+    "shot for 20 listeners": ("hear", {}),
 }
 
 
@@ -44,21 +47,23 @@ def crates(random: np.random.Generator) -> dict[str, Any]:
     return {"objects": objects}
 
 
-def request_for(method: str, keys: dict[str, Any], points: list[list[float]]) -> dict[str, Any]:
+def request_for(method: str, keys: dict[str, Any], points: list[Any]) -> dict[str, Any]:
     if method == "closest":
         return {"origin": points[0], "direction": points[1], **keys}
+    if method == "hear":
+        return {"source": points[0], "listeners": points[1]}
     return {method: {**dict(zip(("from", "to") if method == "sweep" else ("center",), points)),
                      **keys}}
 
 
 def best_of(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
-    """The nanoseconds for each request, in the fastest of several passes."""
+    """The nanoseconds that the work takes, in the fastest of several passes."""
     times = []
     for _ in range(PASSES):
         start = clock()
         work()
         times.append(clock() - start)
-    return min(times) * 1e9 / REQUESTS
+    return min(times) * 1e9
 
 
 def drain(answers: Iterable[object]) -> None:
@@ -82,22 +87,28 @@ def time_row(build: Path, config: Path, scene: Path, method: str,
     ways = random.normal(0, [1, 0.1, 1], (REQUESTS, 3)).round(3)
     columns = {"closest": [starts, ways],
                "sweep": [starts + [0, 0.1, 0], (starts + ways).round(3)]}.get(method, [starts])
+    if method == "hear":
+        around = random.normal(0, [10, 0, 10], (SHOTS, 20, 3))
+        columns = [starts[:SHOTS] + [0, 0.8, 0], starts[:SHOTS, None] + around]
     rows = [list(row) for row in zip(*(column.round(3).tolist() for column in columns))]
-    query = "RayShooting" if method == "closest" else "Collision"
+    query = {"closest": "RayShooting", "hear": "Hearing"}.get(method, "Collision")
     requests = [request_for(method, keys, row) for row in rows]
     lines = "".join(json.dumps({"query": query, **request}) + "\n" for request in requests)
 
-    times: dict[str, float] = json.loads(subprocess.check_output(
+    native: dict[str, float] = json.loads(subprocess.check_output(
         [build / "bin/atrium-interfaces", config, scene], input=lines, text=True))
     world = atrium.World(scene, config=config)
     call = getattr(world, method)
     by_id = {key: world.find(value) if key == "ignore" else value for key, value in keys.items()}
+    times: dict[str, float] = {}
     times["Python"] = best_of(lambda: drain(call(*row, **by_id) for row in rows))
-    times["Python batch"] = best_of(lambda: call(*columns, **by_id))
+    # A shot is a batch already, so it differs only in being given arrays and not lists.
+    times["Python batch"] = best_of(
+        lambda: drain(map(call, *columns)) if method == "hear" else call(*columns, **by_id))
     times["Python by name"] = best_of(lambda: drain(world.query(query, each) for each in requests))
     times["`atrium query`"] = time_program(
         [build / "bin/atrium", "query", scene, "--config", config], lines)
-    return times
+    return native | {way: total / len(rows) for way, total in times.items()}
 
 
 def main(build: Path, rows: list[str]) -> None:

@@ -8,6 +8,7 @@
 #include <atrium/atrium.h>
 #include <atrium/collision.hpp>
 #include <atrium/detail/require.hpp>
+#include <atrium/hearing.hpp>
 #include <atrium/internal/packed_id.hpp>
 #include <atrium/internal/sweep_of.hpp>
 #include <atrium/ray_shooting.hpp>
@@ -130,6 +131,36 @@ Value time_shapes(World& world, atrium_reader* reader, const std::vector<Value>&
                 });
 }
 
+Value time_shots(World& world, atrium_reader* reader, const std::vector<Value>& requests)
+{
+    struct Shot {
+        Vec3 source;
+        std::vector<Endpoint> listeners{};
+        std::vector<atrium_endpoint> c_listeners{};
+    };
+    std::vector<Shot> shots;
+    for (const Value& request : requests) {
+        Shot& shot = shots.emplace_back(Shot{vector_at(request, "source")});
+        for (const Value& place : request.find("listeners")->items()) {
+            shot.listeners.push_back({place.vec3()});
+            shot.c_listeners.push_back({c_vector(place.vec3()), 0});
+        }
+    }
+    auto hearing = world.query<Hearing>();
+    world.settle();
+    std::vector<HeardSound> heard(shots.front().listeners.size());
+    std::vector<atrium_heard_sound> c_heard(heard.size());
+    const auto in_cpp = [&](const Shot& shot) {
+        hearing.hear({shot.source}, shot.listeners, heard);
+    };
+    const auto in_c = [&](const Shot& shot) {
+        succeed(atrium_hear(reader, {c_vector(shot.source), 0}, shot.c_listeners.data(),
+                            c_heard.size(), c_heard.data()));
+    };
+    return Value::map(
+        {{"C++", nanoseconds_each(shots, in_cpp)}, {"C", nanoseconds_each(shots, in_c)}});
+}
+
 Value time_requests(const char* config, const char* scene)
 {
     std::string query;
@@ -147,7 +178,8 @@ Value time_requests(const char* config, const char* scene)
     atrium_reader* reader = nullptr;
     succeed(atrium_world_create(config, scene, nullptr, nullptr, &c_world));
     succeed(atrium_reader_create(c_world, &reader));
-    Value times = (query == "RayShooting" ? time_rays : time_shapes)(world, reader, requests);
+    const auto time_others = query == "Hearing" ? time_shots : time_shapes;
+    Value times = (query == "RayShooting" ? time_rays : time_others)(world, reader, requests);
     times.set("C++ by name", nanoseconds_each(requests, world.query(query)));
     atrium_reader_destroy(reader);
     atrium_world_destroy(c_world);

@@ -45,7 +45,9 @@ int run(int argc, char** argv)
                    "large: the walk in a world ten times as large\n"
                    "props: the walk and the slices among 16 walking props\n"
                    "sealed: the walk with 32 sources sealed off\n"
-                   "memory: what the caches hold on a walk through ten copies of a mesh")
+                   "memory: what the caches hold on a walk through ten copies of a mesh\n"
+                   "hearing: the cost and the error of Hearing, for one shot a round\n"
+                   "clicks: the share of short sounds that are heard, of up to 20 a round")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember(std::vector<std::string>(atrium::measure::sound_parts.begin(),

@@ -84,6 +84,12 @@ void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> bef
 /// Prints what Audio::mix costs a host's audio thread on a walk. It runs in real time.
 void time_mixing(const SoundLevel& level, const Effort& effort);
 
+/// Prints what Hearing costs for a shot at a new place, and how far it is from the settled answers.
+void time_hearing(const SoundLevel& level, const Effort& effort);
+
+/// Renders clicks at new places out of sight, and prints the share that are heard.
+void count_heard_clicks(const SoundLevel& level, const Effort& effort);
+
 /// The sample that so many percent of the samples come before, in rising order.
 [[nodiscard]] double percentile(std::vector<double> samples, std::size_t percent);
 

@@ -206,6 +206,10 @@ TEST_F(C, RoomsPathsAndNumbers)
     }
     EXPECT_GT(settled.loss_db[2], settled.loss_db[0] + 3);
     EXPECT_NEAR(followed.loss_db[1], settled.loss_db[1], 1);
+    atrium_heard_sound estimated{};
+    ASSERT_OK(atrium_hear(reader, beyond, &ear, 1, &estimated));
+    EXPECT_NEAR(estimated.loss_db[1], settled.loss_db[1], 1);
+    EXPECT_NEAR(estimated.length, settled.length, 0.1);
     atrium_reverb reverb{};
     const atrium_reverb* reverbs = nullptr;
     ASSERT_OK(atrium_reverb_at(reader, ear, &reverb));

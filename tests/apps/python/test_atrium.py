@@ -73,6 +73,9 @@ def test_the_other_batches(world):
     assert inside == 0 and outside != 0
     loss, direction = world.propagate([[4, 1.5, 0], [-4, 1.5, 0]], [0, 1.5, 0])
     assert loss[0, 1] > 5 and loss[1].tolist() == [0, 0, 0] and direction[1].tolist() == [-1, 0, 0]
+    heard, toward, length = world.hear([0, 1.5, 0], [[4, 1.5, 0], [-4, 1.5, 0]])
+    assert np.allclose(heard, loss, atol=1) and toward[1].tolist() == [1, 0, 0]
+    assert length[0] > 4 and length[1] == 4
 
     crates = [world.add(CUBE, role="prop", position=(9 * i, 9, 0)) for i in range(2)]
     world.move(crates, [[2, 0, 0], [30, 0, 0]])

@@ -689,6 +689,17 @@ typedef struct atrium_propagation {
     float send_loss_db[3];
 } atrium_propagation;
 
+/** How one listener hears a sound, as atrium_hear() estimates it. */
+typedef struct atrium_heard_sound {
+    /** The loss in each band, relative to open air at the straight distance. 120 stands for
+     * silence. */
+    float loss_db[3];
+    /** A unit vector from the listener toward where the sound seems to come from. */
+    atrium_vec3 direction;
+    /** How far the sound has travelled. */
+    float length;
+} atrium_heard_sound;
+
 /** A reflection from a distant surface out of doors, which is heard apart from the sound itself. */
 typedef struct atrium_echo {
     /** A unit vector toward that surface. */
@@ -757,6 +768,11 @@ typedef struct atrium_emitter {
 ATRIUM_C_API atrium_status atrium_propagate(atrium_reader* reader, const atrium_endpoint* sources,
                                             size_t count, atrium_endpoint listener,
                                             atrium_propagation* heard);
+/** Estimates how each of `count` listeners hears one source, and writes that to the caller's array
+ * `heard`. It is quick enough to ask for each gunshot. */
+ATRIUM_C_API atrium_status atrium_hear(atrium_reader* reader, atrium_endpoint source,
+                                       const atrium_endpoint* listeners, size_t count,
+                                       atrium_heard_sound* heard);
 /** Traces the full reverb at one place, which takes milliseconds. Its `room` is 0. */
 ATRIUM_C_API atrium_status atrium_reverb_at(atrium_reader* reader, atrium_endpoint listener,
                                             atrium_reverb* reverb);
