@@ -100,17 +100,21 @@ bool RoomGraph::focus_on(const Box& ends)
     return true;
 }
 
+RegionId RoomGraph::room_at(const Vec3& point)
+{
+    RegionId room = no_region;
+    if (handles_) {
+        handles_->lookup.at({&point, 1}, {&room, 1});
+    }
+    return room;
+}
+
 RegionId RoomGraph::room_near(const Vec3& point)
 {
-    if (!handles_) {
-        return no_region;
-    }
-    RegionId room = no_region;
-    handles_->lookup.at({&point, 1}, {&room, 1});
+    RegionId room = room_at(point);
     for (const float reach : {0.05F, 0.4F, 1.2F}) {
         for (int side = 0; side < 6 && room == no_region; ++side) {
-            const Vec3 beside = point + Vec3::Unit(side / 2) * (side % 2 == 0 ? reach : -reach);
-            handles_->lookup.at({&beside, 1}, {&room, 1});
+            room = room_at(point + Vec3::Unit(side / 2) * (side % 2 == 0 ? reach : -reach));
         }
     }
     return room;

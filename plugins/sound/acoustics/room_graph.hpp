@@ -54,6 +54,8 @@ public:
     /// rest of a large world costs nothing. Returns whether the visible set may have changed.
     bool focus_on(const Box& ends);
 
+    /// The room at a point, or no_region in matter and in a nook that is too small for the rooms.
+    [[nodiscard]] RegionId room_at(const Vec3& point);
     /// The room at a point. For a point in matter, it is a room within about a metre.
     [[nodiscard]] RegionId room_near(const Vec3& point);
     /// A room of a two-dimensional plan is given the volume of one storey.
