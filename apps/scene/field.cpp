@@ -4,6 +4,7 @@
 
 #include <scene/entries.hpp>
 #include <scene/errors.hpp>
+#include <scene/values.hpp>
 
 namespace atrium::scene {
 namespace {
@@ -42,6 +43,29 @@ Raster blank_map(const Value& size)
             std::vector<float>(static_cast<std::size_t>(sides.prod()))};
 }
 
+FieldFoliage read_foliage(const Value& value)
+{
+    Fields fields(value);
+    FieldFoliage foliage;
+    foliage.height = fields.number("height", foliage.height, {0.01, 1e6});
+    foliage.db_per_metre =
+        read_bands(fields.optional("db_per_metre"), foliage.db_per_metre, {0, silence_db});
+    fields.reject_unknown();
+    return foliage;
+}
+
+FieldReverb read_field_reverb(const Value& value)
+{
+    Fields fields(value);
+    FieldReverb reverb;
+    reverb.decay_s = read_bands(fields.optional("decay_s"), reverb.decay_s, {0.01, 100});
+    reverb.wet_db = fields.number("wet_db", reverb.wet_db, {-silence_db, 40});
+    reverb.fade = fields.number("fade", reverb.fade, {0.1, 1e6});
+    reverb.height = fields.number("height", reverb.height, {0.01, 1e6});
+    fields.reject_unknown();
+    return reverb;
+}
+
 } // namespace
 
 std::optional<Source> read_field(const Value& entry, World& world)
@@ -57,6 +81,12 @@ std::optional<Source> read_field(const Value& entry, World& world)
     settings.rings = static_cast<int>(fields.integer("rings", 0, {1, 1.0 * settings.voices}));
     settings.range = fields.number("range", settings.range, {.min = 0.01});
     settings.height = fields.number("height", settings.height, {-1e6, 1e6});
+    if (const Value* foliage = fields.optional("foliage")) {
+        settings.foliage = read_foliage(*foliage);
+    }
+    if (const Value* reverb = fields.optional("reverb")) {
+        settings.reverb = read_field_reverb(*reverb);
+    }
     const Value* map = fields.optional("map");
     const Value* size = fields.optional("size");
     std::optional<Source> source;

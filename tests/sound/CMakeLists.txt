@@ -13,6 +13,8 @@ atrium_add_test(sound
         acoustics/transmission_test.cpp
         outdoors/ambience_test.cpp
         outdoors/bake_test.cpp
+        outdoors/foliage_test.cpp
+        outdoors/reverb_map_test.cpp
         outdoors/overland_test.cpp
         outdoors/terrain_path_test.cpp
         outdoors/terrain_test.cpp

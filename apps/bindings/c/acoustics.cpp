@@ -136,7 +136,9 @@ atrium_status atrium_emitters(atrium_reader* reader, atrium_endpoint listener,
                               {},
                               emitter.spread,
                               to_c(emitter.anchor),
-                              emitter.in_sight};
+                              emitter.in_sight,
+                              {}};
+        std::ranges::copy(emitter.foliage_db, std::begin(result.foliage_db));
         std::ranges::copy(emitter.loss_db, std::begin(result.loss_db));
         return result;
     });
@@ -149,7 +151,8 @@ atrium_status atrium_emitter_heard(const atrium_emitter* emitter, atrium_vec3 li
         const Emitter whole{.loss_db = std::to_array(non_null(emitter, "emitter")->loss_db),
                             .spread = emitter->spread,
                             .anchor = from_c(emitter->anchor),
-                            .in_sight = emitter->in_sight};
+                            .in_sight = emitter->in_sight,
+                            .foliage_db = std::to_array(emitter->foliage_db)};
         const Propagation of_anchor{std::to_array(non_null(heard, "heard")->loss_db),
                                     from_c(heard->direction),
                                     heard->width,

@@ -5,5 +5,5 @@ atrium_add_plugin(acoustics FOLDER standard
             hearing_query.cpp portal_search.cpp route_estimator.cpp
             source_scheduler.cpp wall_stack.cpp
             simulation/field_simulation.cpp simulation/simulation.cpp simulation/source_table.cpp
-            barriers.cpp
+            barriers.cpp painted_reverb.cpp
     LINK atrium_sound_core)

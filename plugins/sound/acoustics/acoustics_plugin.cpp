@@ -10,6 +10,7 @@
 
 #include "air_path_adapter.hpp"
 #include "hearing_query.hpp"
+#include "painted_reverb.hpp"
 #include "reverb_scheduler.hpp"
 #include "simulation/simulation.hpp"
 #include "source_scheduler.hpp"
@@ -123,7 +124,10 @@ public:
         const Endpoint ear = parts_->solver.listener_in_air(listener);
         parts_->scheduler.release_old_snapshot();
         parts_->listener_rooms.centre_on(ear, {});
-        return parts_->reverbs.trace(ear, parts_->listener_rooms.listeners_room(), rays);
+        const RegionId room = parts_->listener_rooms.listeners_room();
+        return with_painted_reverbs(parts_->reverbs.trace(ear, room, rays), ear.position,
+                                    parts_->listener_rooms.graph().find(room),
+                                    parts_->geometry.terrain);
     }
 
 private:
@@ -237,9 +241,9 @@ public:
             optional_needs = {std::string(RegionLookup::id), std::string(ApertureSearch::id)};
         }
         auto& container = world.service<Container>();
-        const std::vector needs{std::string(SoundRays::id), std::string(SoundOcclusion::id),
-                                std::string(AirPath::id), std::string(AirRoutes::id),
-                                std::string(TerrainPath::id)};
+        const std::vector needs{std::string(SoundRays::id),   std::string(SoundOcclusion::id),
+                                std::string(AirPath::id),     std::string(AirRoutes::id),
+                                std::string(TerrainPath::id), std::string(SoundFoliage::id)};
         container.add_composed(prototype<AcousticsQuery>(settings), needs, optional_needs);
         container.add_composed(prototype<HearingQuery>(settings.scales, settings.uses_rooms), needs,
                                optional_needs);

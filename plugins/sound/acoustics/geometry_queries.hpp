@@ -4,6 +4,7 @@
 
 #include <atrium/terrain_path.hpp>
 #include <sound/air_routes.hpp>
+#include <sound/sound_foliage.hpp>
 #include <sound/sound_geometry.hpp>
 
 namespace atrium::sound::acoustics {
@@ -13,13 +14,15 @@ class GeometryQueries {
 public:
     explicit GeometryQueries(const Snapshot& snapshot)
         : rays(snapshot.query<SoundRays>()), occlusion(snapshot.query<SoundOcclusion>()),
-          air(snapshot.query<AirRoutes>()), terrain(snapshot.query<TerrainPath>())
+          air(snapshot.query<AirRoutes>()), terrain(snapshot.query<TerrainPath>()),
+          foliage(snapshot.query<SoundFoliage>())
     {
     }
 
     void pin(const Snapshot& snapshot)
     {
-        for (QueryHandle* handle : std::array<QueryHandle*, 4>{&rays, &occlusion, &air, &terrain}) {
+        for (QueryHandle* handle :
+             std::array<QueryHandle*, 5>{&rays, &occlusion, &air, &terrain, &foliage}) {
             handle->pin(snapshot);
         }
     }
@@ -28,6 +31,7 @@ public:
     SoundOcclusion occlusion;
     AirRoutes air;
     TerrainPath terrain;
+    SoundFoliage foliage;
 };
 
 } // namespace atrium::sound::acoustics

@@ -215,7 +215,8 @@ PropagationSolver::Arrival PropagationSolver::air_arrival(SourcePaths& paths)
     Arrival arrival;
     for (const Route& route : paths.through_air) {
         const Spectrum energy = (diffracted_energy(route.length, straight_.length) * route.openness)
-                                    .pow(scales_.diffraction);
+                                    .pow(scales_.diffraction) *
+                                geometry_.foliage.energy_left(route);
         arrival.add(route, energy);
         add_path(paths, route.bends.empty() ? PathKind::direct : PathKind::diffracted, route,
                  energy);
@@ -245,7 +246,8 @@ PropagationSolver::matter_arrival(SourcePaths& paths, const Arrival& air,
     const auto add = [&](const Route& route, const Spectrum& wall_db) {
         const Spectrum energy =
             from_loss_db(wall_db * scales_.transmission) * undiffracted *
-            diffracted_energy(route.length, straight_.length).pow(scales_.diffraction);
+            diffracted_energy(route.length, straight_.length).pow(scales_.diffraction) *
+            geometry_.foliage.energy_left(route);
         arrival.add(route, energy);
         add_path(paths, PathKind::transmitted, route, energy);
         weighted_direction += first_leg(route) * energy[mid_band];

@@ -6,6 +6,8 @@
 
 #include <atrium/detail/platform.hpp>
 
+#include "painted_reverb.hpp"
+
 namespace atrium::sound::acoustics {
 namespace {
 
@@ -105,7 +107,7 @@ void ReverbScheduler::limit_sends(std::span<const FollowedSource> sources,
     if (!listeners_ || (room && !room->outside)) {
         return;
     }
-    const Reverb& reverb = listeners_->reverb;
+    const Reverb reverb = listeners_reverb();
     const float size = std::max(2 * reverb.mean_free_path, 1.0F);
     for (std::size_t i = 0; i < sources.size(); ++i) {
         const float distance =
@@ -127,7 +129,7 @@ std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
         return heard_;
     }
     renew_listeners();
-    heard_.push_back({listeners_room_, listeners_->reverb});
+    heard_.push_back({listeners_room_, listeners_reverb()});
 
     std::vector<std::pair<float, RegionId>> others;
     for (auto& [room, excited] : excited_) {
@@ -155,6 +157,12 @@ std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
         excited_[room->id].listed = true;
     }
     return heard_;
+}
+
+Reverb ReverbScheduler::listeners_reverb() const
+{
+    return with_painted_reverbs(listeners_->reverb, listener_.position,
+                                listener_rooms_.graph().find(listeners_room_), geometry_.terrain);
 }
 
 bool ReverbScheduler::is_due(const Traced& traced, const Endpoint& place, double seconds) const

@@ -58,6 +58,8 @@ private:
     [[nodiscard]] Traced trace_now(const Endpoint& place, RegionId room);
     void forget_vanished_rooms();
     void renew_listeners();
+    /// The last trace at the listener, with what is painted where the listener is now.
+    [[nodiscard]] Reverb listeners_reverb() const;
     /// Returns null if the room has not been traced, and there is no budget to trace it now.
     [[nodiscard]] const Reverb* reverb_within(const Region& room);
 

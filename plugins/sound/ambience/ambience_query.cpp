@@ -32,6 +32,7 @@ void AmbienceQuery::attach(const QueryInputs& inputs)
         parts_.emplace(inputs.snapshot);
     }
     parts_->rays.pin(inputs.snapshot);
+    parts_->foliage.pin(inputs.snapshot);
     if (parts_->ground.pin(inputs.snapshot)) {
         checked_terrain_.reset();
     }
@@ -60,6 +61,7 @@ std::span<const Emitter> AmbienceQuery::emitters(const Endpoint& listener, std::
                 emitter.field = name;
                 emitter.bin = static_cast<int>(i);
                 emitter.baked = baked;
+                add_foliage(emitter, ear->position);
             }
         }
     });
@@ -119,6 +121,14 @@ Emitter AmbienceQuery::emitter_of(const FieldResource& field, const Bin& bin,
     }
     emitter.in_sight = share_in_sight(parts_->rays, listener, emitter, is_kept_indoors);
     return emitter;
+}
+
+void AmbienceQuery::add_foliage(Emitter& emitter, const Vec3& listener)
+{
+    emitter.foliage_db =
+        to_loss_db(parts_->foliage.energy_left({.listener = listener, .source = emitter.anchor}));
+    emitter.loss_db =
+        to_bands((to_spectrum(emitter.loss_db) + to_spectrum(emitter.foliage_db)).min(silence_db));
 }
 
 Vec3 AmbienceQuery::lifted(const FieldResource& field, const MapPoint& place)
@@ -186,19 +196,7 @@ float AmbienceQuery::painted(std::string_view name, const MapArea& area)
 {
     double sum = 0;
     for_each_field(parts_->rays.frame(), [&](const std::string& each, const FieldResource& field) {
-        if (!same_name(each, name)) {
-            return;
-        }
-        const MapArea pixels(field.to_pixels(area.min()), field.to_pixels(area.max()));
-        field.paint.descend([&](const PixelSquare& square, const Moments& moments) {
-            const float share = square.area().intersection(pixels).sizes().cwiseMax(0).prod() /
-                                (square.side * square.side);
-            if (share > 0 && share < 1 && square.side > 1) {
-                return true;
-            }
-            sum += share > 0 ? share * moments.sum * field.pixel_size().prod() : 0;
-            return false;
-        });
+        sum += same_name(each, name) ? field.painted_in(area) : 0;
     });
     return static_cast<float>(sum);
 }

@@ -2,6 +2,7 @@
 
 #include <atrium/ambience.hpp>
 #include <atrium/container.hpp>
+#include <sound/sound_foliage.hpp>
 #include <sound/sound_geometry.hpp>
 
 #include "bake.hpp"
@@ -20,11 +21,13 @@ public:
 private:
     struct Parts {
         explicit Parts(const Snapshot& snapshot)
-            : rays(snapshot.query<SoundRays>()), ground(snapshot), bin_builder(ground)
+            : rays(snapshot.query<SoundRays>()), foliage(snapshot.query<SoundFoliage>()),
+              ground(snapshot), bin_builder(ground)
         {
         }
 
         SoundRays rays;
+        SoundFoliage foliage;
         Ground ground;
         BinBuilder bin_builder;
     };
@@ -34,6 +37,7 @@ private:
     [[nodiscard]] Emitter emitter_of(const FieldResource& field, const Bin& bin,
                                      const Endpoint& listener);
     [[nodiscard]] Vec3 anchor_of(const FieldResource& field, const Bin& bin, const Vec3& listener);
+    void add_foliage(Emitter& emitter, const Vec3& listener);
     /// Where an anchor at this place stands, unless the terrain hides it.
     [[nodiscard]] Vec3 lifted(const FieldResource& field, const MapPoint& place);
     [[nodiscard]] bool is_indoors(const FieldResource& field);

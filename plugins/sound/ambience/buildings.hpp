@@ -3,8 +3,8 @@
 #include <atrium/ambience.hpp>
 #include <atrium/ray_shooting.hpp>
 
-#include "field.hpp"
-#include "ground.hpp"
+#include <sound/field.hpp>
+#include <sound/ground.hpp>
 
 // Ray tests that keep a field on the right side of a building's walls. A field is a flat map that
 // knows nothing of buildings, so a wood is painted right through the hut that stands in it.

@@ -36,22 +36,6 @@ StrengthMap pasted(const StrengthMap& paint, int column, int row, const Raster& 
 
 } // namespace
 
-void FieldResource::validate() const
-{
-    require(is_in_range(settings.area.min()) && is_in_range(settings.area.max()) &&
-                settings.area.sizes().minCoeff() >= 0.01F,
-            "a field's area must be finite, with its max at least 0.01 above its min in x and z");
-    require(pixel_size().maxCoeff() <= 100 * pixel_size().minCoeff(),
-            "a field's area may stretch a pixel to at most 100 times as long as it is wide");
-    require(settings.model <= FieldModel::gradient, "a field's model is not one of the four");
-    require(settings.voices >= 1 && settings.voices <= max_voices,
-            "a field's voices must be from 1 to 64");
-    require(settings.rings >= 0 && settings.rings <= settings.voices,
-            "a field cannot have more rings than voices, nor fewer than 0");
-    require(settings.range >= 0.01F, "a field's range must be at least 0.01");
-    require(std::abs(settings.height) <= 1e6F, "a field's height must be within 1e6 m");
-}
-
 void FieldService::add(std::string_view name, const FieldSettings& settings, const Raster& strength)
 {
     const platform::MaskedFloatTraps masked;

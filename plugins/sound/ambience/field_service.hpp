@@ -2,7 +2,7 @@
 
 #include <atrium/world.hpp>
 
-#include "field.hpp"
+#include <sound/field.hpp>
 
 namespace atrium::sound::ambience {
 

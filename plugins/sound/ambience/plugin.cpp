@@ -5,7 +5,8 @@
 // gives a listener a few emitters that stand for all of a field's pixels.
 //
 // field_service edits fields. Each field is a resource of the world, so edits appear at the next
-// build, and its pixels are in an immutable quadtree, strength_map. To find the emitters:
+// build, and its pixels are in an immutable quadtree, <sound/strength_map.hpp>. To find the
+// emitters:
 //
 // 1. shell_grid sums the pixels by direction and distance from the listener. It takes far pixels in
 //    large clusters, so the cost grows with the logarithm of the map's size.
@@ -34,7 +35,8 @@ Value emitters_value(std::span<const Emitter> emitters)
                               {"spread", emitter.spread},
                               {"anchor", emitter.anchor},
                               {"in_sight", emitter.in_sight},
-                              {"baked", emitter.baked}}));
+                              {"baked", emitter.baked},
+                              {"foliage_db", Vec3(emitter.foliage_db.data())}}));
     }
     return Value::map({{"emitters", list}});
 }
@@ -56,7 +58,8 @@ public:
     {
         auto& container = world.service<Container>();
         container.add_composed(prototype<AmbienceQuery>(),
-                               {std::string(SoundRays::id), std::string(TerrainPath::id)});
+                               {std::string(SoundRays::id), std::string(TerrainPath::id),
+                                std::string(SoundFoliage::id)});
         container.add_query_type(make_query_type(read_listener, sample_listener));
         world.provide<SoundFields>(fields_);
     }

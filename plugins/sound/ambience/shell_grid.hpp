@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "field.hpp"
-#include "ground.hpp"
+#include <sound/field.hpp>
+#include <sound/ground.hpp>
 
 namespace atrium::sound::ambience {
 

@@ -1,4 +1,5 @@
 #include <atrium/material.hpp>
+#include <atrium/sound_fields.hpp>
 #include <atrium/world.hpp>
 
 // The materials plugin defines the built-in materials in every world. Concrete comes first, which
@@ -45,9 +46,7 @@ constexpr std::array<NamedMaterial, 18> library{{
     {"soil", {{0.25F, 0.55F, 0.60F}, 0.5F, {40, 52, 63}, 0.3F}},
     {"grass", {{0.25F, 0.70F, 0.90F}, 0.5F, {40, 52, 63}, 0.3F}},
     {"water", {{0.01F, 0.01F, 0.02F}, 0.5F, {35, 47, 60}, 0.3F}},
-    // Dense foliage, from table A.1 of ISO 9613-2, in dB per metre. The figure for 5 kHz lies
-    // between those for 4 and 8 kHz.
-    {"foliage", {{0, 0, 0}, 1, {0.04F, 0.06F, 0.10F}, 1, Falloff::foliage}},
+    {"foliage", {{0, 0, 0}, 1, dense_foliage_db_per_metre, 1, Falloff::foliage}},
 }};
 static_assert(library[air_material].name == "air");
 

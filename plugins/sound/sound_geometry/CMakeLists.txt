@@ -1,3 +1,3 @@
 atrium_add_plugin(sound_geometry FOLDER standard
-    SOURCES foliage_count.cpp heeded_queries.cpp plugin.cpp
+    SOURCES foliage_count.cpp foliage_loss.cpp heeded_queries.cpp plugin.cpp
     LINK atrium_sound_core)

@@ -31,7 +31,8 @@ struct Emitter {
     /// The level of all its pixels together at the listener, as on flat and open ground. It is in
     /// decibels relative to a source at 1 m.
     float level_db = -silence_db;
-    /// What the terrain takes from that level. It is zero if the anchor is held under a roof.
+    /// What the terrain and foliage take from that level. The terrain's part is left out if the
+    /// anchor is held under a roof.
     Bands loss_db{};
     /// How wide the part sounds, in degrees. It is 360 if the part is all round the listener.
     float spread = 0;
@@ -44,11 +45,20 @@ struct Emitter {
     float in_sight = 1;
     /// Whether it was read from a bake, and not computed.
     bool baked = false;
+    /// The part of `loss_db` that foliage takes, along the straight line to `anchor`.
+    Bands foliage_db{};
 
     /// Returns what terrain and buildings together do to `level_db`. `of_anchor` is what Acoustics
     /// says of a source at `anchor`, and the result shares its paths.
     [[nodiscard]] Propagation heard(const Vec3& listener, Propagation of_anchor) const
     {
+        // Acoustics has counted the foliage too.
+        for (Bands* anchors_db : {&of_anchor.loss_db, &of_anchor.send_loss_db}) {
+            for (std::size_t band = 0; band < foliage_db.size(); ++band) {
+                float& db = (*anchors_db)[band];
+                db = db < silence_db ? std::max(0.0F, db - foliage_db[band]) : db;
+            }
+        }
         // Most of a wide emitter may be hidden although its anchor is not.
         const float most_hidden = std::lerp(1.0F, 0.1F, std::min(spread / 30, 1.0F));
         const auto hidden = [&](std::size_t band) {
@@ -75,7 +85,7 @@ struct Emitter {
 class Ambience : public QueryHandle {
 public:
     /// The query's name, and the version of its interface.
-    static constexpr std::string_view id = "Ambience/1";
+    static constexpr std::string_view id = "Ambience/2";
 
     /// One sound field of the handle's snapshot.
     struct Field {

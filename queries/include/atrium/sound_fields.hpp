@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include <atrium/material.hpp>
 #include <atrium/math.hpp>
 #include <atrium/raster.hpp>
 
@@ -18,6 +20,10 @@ namespace atrium {
 using MapPoint = Eigen::Vector2f;
 /// A rectangle as seen from above, in the world's x and z.
 using MapArea = Eigen::AlignedBox2f;
+
+/// What dense foliage takes from sound, in decibels for each metre, by table A.1 of ISO 9613-2. The
+/// figure for 5 kHz lies between those for 4 and 8 kHz.
+inline constexpr Bands dense_foliage_db_per_metre{0.04F, 0.06F, 0.10F};
 
 /// How a field's pixels are sorted into bins, each of which is played by one emitter. The bins are
 /// centred on the listener, but do not turn with the listener.
@@ -33,7 +39,29 @@ enum class FieldModel : std::uint8_t {
     gradient,
 };
 
-/// Where a sound field lies, and how it is played.
+/// Makes a field a vegetation map, which muffles every sound that passes through it. A pixel's
+/// strength is how dense the foliage is there.
+struct FieldFoliage {
+    /// How many metres it reaches above the terrain, or above y = 0 where there is no terrain.
+    float height = 15;
+    /// The loss for each metre at full strength. The default is that of the material `foliage`.
+    Bands db_per_metre = dense_foliage_db_per_metre;
+};
+
+/// Makes a field a reverb map. Out of doors, its reverb takes the place of the traced one, as far
+/// as the field is painted round the listener.
+struct FieldReverb {
+    /// Reverb::decay_s at full strength. Each time must be from 0.01 to 100 seconds.
+    Bands decay_s{1, 1, 1};
+    /// Reverb::wet_db at full strength. It must be from -120 to 40.
+    float wet_db = -20;
+    /// Over how many metres it fades at an edge of the paint. It must be at least 0.1.
+    float fade = 10;
+    /// How many metres it reaches above the terrain, or above y = 0 where there is no terrain.
+    float height = 30;
+};
+
+/// Where a sound field lies, how it is played, and what it does to other sounds.
 struct FieldSettings {
     /// The rectangle that its map is stretched over. Row 0 is at the lowest z.
     MapArea area{};
@@ -49,6 +77,10 @@ struct FieldSettings {
     float range = infinity;
     /// How many metres above the terrain the sound is, or above y = 0 where there is no terrain.
     float height = 0;
+    /// If it is set, the painted ground is covered in foliage.
+    std::optional<FieldFoliage> foliage{};
+    /// If it is set, the painted ground has this reverb.
+    std::optional<FieldReverb> reverb{};
 };
 
 /// A brush stroke. It covers every pixel whose centre is within `radius` of a line, and at least
@@ -72,7 +104,7 @@ struct Stroke {
 class SoundFields {
 public:
     /// The service's name, and the version of its interface.
-    static constexpr std::string_view id = "SoundFields/1";
+    static constexpr std::string_view id = "SoundFields/2";
     /// The plugin that World::service loads if nothing provides the service yet.
     static constexpr std::string_view plugin = "ambience";
 

@@ -752,7 +752,7 @@ typedef struct atrium_emitter {
     float length;
     /** Its level at the listener on flat and open ground, relative to a source at 1 m. */
     float level_db;
-    /** What the terrain takes from that level, in each band. */
+    /** What the terrain and foliage take from that level, in each band. */
     float loss_db[3];
     /** How wide it sounds, up to 360 degrees if it is all round the listener. */
     float spread;
@@ -761,6 +761,8 @@ typedef struct atrium_emitter {
     atrium_vec3 anchor;
     /** The share of its spread that no building hides, from 0 to 1. */
     float in_sight;
+    /** The part of `loss_db` that foliage takes, along the straight line to `anchor`. */
+    float foliage_db[3];
 } atrium_emitter;
 
 /** Writes how each of `count` sources is heard to the caller's array `heard`. It searches until it

@@ -7,11 +7,13 @@
 
 #include <atrium/frame.hpp>
 
-#include "strength_map.hpp"
+#include <sound/strength_map.hpp>
 
-namespace atrium::sound::ambience {
+namespace atrium::sound {
 
+namespace ambience {
 class FieldBake;
+}
 
 inline constexpr int max_voices = 64;
 
@@ -21,7 +23,7 @@ struct FieldResource {
 
     FieldSettings settings;
     StrengthMap paint;
-    std::shared_ptr<const FieldBake> bake{};
+    std::shared_ptr<const ambience::FieldBake> bake{};
     /// A world cannot drop a resource. So a removed field stays as a blank one with this flag,
     /// until another field takes its place.
     bool removed = false;
@@ -38,8 +40,18 @@ struct FieldResource {
         return (place - settings.area.min()).cwiseQuotient(pixel_size());
     }
 
+    /// The strength within an area, in square metres at full strength. Detail that is finer than
+    /// `finest` metres is blurred.
+    [[nodiscard]] double painted_in(const MapArea& area, float finest = 0) const;
+    /// The mean strength in a square of `width` metres, which is continuous in its centre `place`.
+    [[nodiscard]] float mean_near(const MapPoint& place, float width, float finest) const;
+
     void validate() const;
 };
+
+/// How far a point is within a layer from the ground up to `height`, from 0 to 1. It fades at the
+/// top, and under the ground.
+[[nodiscard]] float share_in_layer(float above_ground, float height);
 
 /// Field names ignore case.
 [[nodiscard]] inline bool same_name(std::string_view a, std::string_view b)
@@ -62,4 +74,4 @@ void for_each_field(const Frame& frame, const Visitor& visit)
     }
 }
 
-} // namespace atrium::sound::ambience
+} // namespace atrium::sound

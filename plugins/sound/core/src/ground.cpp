@@ -1,10 +1,10 @@
-#include "ground.hpp"
+#include <sound/ground.hpp>
 
 #include <bit>
 
 #include <atrium/detail/platform.hpp>
 
-namespace atrium::sound::ambience {
+namespace atrium::sound {
 namespace {
 
 /// The cache has 8,192 entries, which take 96 KiB. A query asks for the height of each cluster, and
@@ -37,4 +37,4 @@ float Ground::cached_height(const MapPoint& place)
     return known.y();
 }
 
-} // namespace atrium::sound::ambience
+} // namespace atrium::sound

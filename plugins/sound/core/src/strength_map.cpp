@@ -1,9 +1,9 @@
-#include "strength_map.hpp"
+#include <sound/strength_map.hpp>
 
 #include <algorithm>
 #include <bit>
 
-namespace atrium::sound::ambience {
+namespace atrium::sound {
 
 Moments Moments::of_quarters(const std::array<Moments, 4>& quarters, float side)
 {
@@ -188,4 +188,4 @@ void StrengthMap::serialize(const Node* node, FunctionRef<void(const void*, std:
     }
 }
 
-} // namespace atrium::sound::ambience
+} // namespace atrium::sound

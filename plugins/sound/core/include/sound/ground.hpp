@@ -6,7 +6,7 @@
 #include <atrium/terrain_path.hpp>
 #include <sound/terrain_tracker.hpp>
 
-namespace atrium::sound::ambience {
+namespace atrium::sound {
 
 /// The x and z of a point.
 [[nodiscard]] inline MapPoint to_map(const Vec3& point)
@@ -50,4 +50,4 @@ private:
     std::vector<Vec3> height_cache_;
 };
 
-} // namespace atrium::sound::ambience
+} // namespace atrium::sound

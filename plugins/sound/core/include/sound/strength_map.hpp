@@ -8,7 +8,7 @@
 #include <atrium/function_ref.hpp>
 #include <atrium/sound_fields.hpp>
 
-namespace atrium::sound::ambience {
+namespace atrium::sound {
 
 /// The total strength in a square of pixels, with the mean and the covariance of its position, in
 /// pixels from the square's corner. A pixel's strength is spread uniformly over it.
@@ -168,4 +168,4 @@ private:
     Link root_;
 };
 
-} // namespace atrium::sound::ambience
+} // namespace atrium::sound
