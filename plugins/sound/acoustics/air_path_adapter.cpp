@@ -23,16 +23,20 @@ void AirPathAdapter::attach(const QueryInputs& inputs)
     has_new_snapshot_ = true;
 }
 
-bool AirPathAdapter::update_routes(const Endpoint& listener, const Endpoint& source,
+void AirPathAdapter::update_routes(const Endpoint& listener, const Endpoint& source,
                                    Passage passage, RouteEffort effort, std::vector<Route>& routes)
 {
     if (passage != Passage::air) {
         routes.clear();
-        return true;
+        return;
     }
     if (Route straight; move_to(listener, source, straight)) {
         routes = {straight};
-        return true;
+        return;
+    }
+    if (effort == RouteEffort::settle) {
+        search(listener.position, source.position, routes);
+        return;
     }
     std::vector<Route> moved;
     for (Route& route : routes) {
@@ -43,8 +47,30 @@ bool AirPathAdapter::update_routes(const Endpoint& listener, const Endpoint& sou
     std::ranges::stable_sort(moved, {}, &Route::length);
     moved.resize(std::min<std::size_t>(moved.size(), 1));
     routes = std::move(moved);
-    return effort == RouteEffort::follow ||
-           search(listener.position, source.position, effort, routes);
+}
+
+bool AirPathAdapter::go_round(Route& route, const std::array<ObjectId, 2>& ignored,
+                              std::uint64_t /*work*/)
+{
+    return move_to({route.listener, ignored[0]}, {route.source, ignored[1]}, route);
+}
+
+void AirPathAdapter::begin_search(const Endpoint& listener, const Endpoint& source, Passage passage,
+                                  std::span<const Route> /*known*/)
+{
+    // A search that passes AirPath's limit must not hold up the other sources, so the source keeps
+    // its last path.
+    try {
+        update_routes(listener, source, passage, RouteEffort::settle, found_.emplace());
+    } catch (const Error&) {
+        found_.reset();
+    }
+}
+
+SearchState AirPathAdapter::continue_search(std::vector<Route>& found)
+{
+    found = found_.value_or(std::vector<Route>());
+    return found_ ? SearchState::ended : SearchState::abandoned;
 }
 
 bool AirPathAdapter::restart(const Endpoint& /*listener*/)
@@ -79,20 +105,11 @@ bool AirPathAdapter::move_to(const Endpoint& listener, const Endpoint& source, R
     return true;
 }
 
-bool AirPathAdapter::search(const Vec3& listener, const Vec3& source, RouteEffort effort,
-                            std::vector<Route>& routes)
+void AirPathAdapter::search(const Vec3& listener, const Vec3& source, std::vector<Route>& routes)
 {
-    std::optional<AirPath::Path> path;
-    try {
-        path = handles_->paths.shortest(listener, source, heeded_.layers());
-    } catch (const Error&) {
-        // A settled answer would be wrong without its path. One that may lag keeps its last path,
-        // so that a search that passes its limit does not hold up the other sources.
-        if (effort == RouteEffort::settle) {
-            throw;
-        }
-        return false;
-    }
+    // The cost of a host's search is unknown, so it is charged as an ordinary one.
+    work_ += work_per_search;
+    const auto path = handles_->paths.shortest(listener, source, heeded_.layers());
     routes.clear();
     if (path) {
         require(path->points.size() >= 2 &&
@@ -105,7 +122,6 @@ bool AirPathAdapter::search(const Vec3& listener, const Vec3& source, RouteEffor
         }
         route.measure_length();
     }
-    return true;
 }
 
 } // namespace atrium::sound::acoustics

@@ -8,35 +8,74 @@ namespace {
 /// Metres. A gap counts for less within this distance of either end, so that the level does not
 /// jump as the listener steps through it.
 constexpr double fade_length = 0.5;
+/// Metres. Under anything higher, such as a sky box, there is room to pass over what is below.
+constexpr float highest_roof = 24;
 
 } // namespace
 
-const std::vector<Waypoint::Link>& FreeSpace::links_of(Waypoint& waypoint) const
+std::optional<Obstruction> FreeSpace::first_obstruction(const Vec3& from, const Vec3& to,
+                                                        const Ignored& ignored) const
 {
-    if (!blocks_cracks_) {
-        return graph_.links_of(waypoint);
+    std::optional<Obstruction> first;
+    Vec3 end = to;
+    if (const auto hit = obstacles_.first_hit(from, to, ignored)) {
+        end = hit->point;
+        first = {obstacles_.corners_of(*hit), (precise(end) - precise(from)).norm()};
+    }
+    if (!blocks_cracks_ || end == from) {
+        return first;
+    }
+    const Point way = precise(end) - precise(from);
+    graph_.visit_gaps(from, end, crack_width, 0, [&](const Gap& gap) {
+        const auto share = gap.crossing(precise(from), precise(end));
+        if (share && (!first || *share * way.norm() < first->distance)) {
+            const Point within = precise(from) + way * *share - gap.start;
+            const bool is_upper = within.dot(gap.across) / gap.across.squaredNorm() >
+                                  within.dot(gap.along) / gap.along.squaredNorm();
+            first = {gap.triangles()[is_upper ? 1 : 0], *share * way.norm()};
+        }
+    });
+    return first;
+}
+
+bool FreeSpace::is_covered(const Vec3& point, const Ignored& ignored) const
+{
+    return !obstacles_.is_free(point, point + highest_roof * Vec3::UnitY(), ignored);
+}
+
+const std::vector<Waypoint::Link>* FreeSpace::links_of(Waypoint& waypoint) const
+{
+    const std::vector<Waypoint::Link>* all = graph_.links_of(waypoint);
+    if (!blocks_cracks_ || all == nullptr) {
+        return all;
     }
     if (!waypoint.links[1]) {
-        std::vector<Waypoint::Link> links = graph_.links_of(waypoint);
-        std::erase_if(links, [&](const auto& link) {
-            return crosses_a_crack(waypoint.position, link.to->position);
-        });
+        std::vector<Waypoint::Link> links;
+        for (const Waypoint::Link& link : *all) {
+            const auto crosses = crosses_a_crack(waypoint.position, link.to->position);
+            if (!crosses) {
+                return nullptr;
+            }
+            if (!*crosses) {
+                links.push_back(link);
+            }
+        }
         waypoint.links[1] = std::move(links);
     }
-    return *waypoint.links[1];
+    return &*waypoint.links[1];
 }
 
 void FreeSpace::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
                            FunctionRef<void(const Corners&)> visit) const
 {
-    obstacles_.visit_near(triangle, ignored, visit);
+    obstacles_.visit_near(triangle, 0, ignored, visit);
     if (blocks_cracks_) {
         graph_.visit_gaps(triangle[0], triangle[2], crack_width, crack_width,
                           [&](const Gap& gap) { std::ranges::for_each(gap.triangles(), visit); });
     }
 }
 
-float FreeSpace::openness_of(const Route& route) const
+bool FreeSpace::measure_openness(Route& route) const
 {
     double openness = 1;
     double travelled = 0;
@@ -46,7 +85,7 @@ float FreeSpace::openness_of(const Route& route) const
         const double length = (to - from).norm();
         // Only a gap that is narrower than the narrowest so far can make a difference.
         const auto width = static_cast<float>(openness * open_width);
-        graph_.visit_gaps(route.point(i), route.point(i + 1), width, 0, [&](const Gap& gap) {
+        const auto narrow = [&](const Gap& gap) {
             if (const auto share = gap.crossing(from, to)) {
                 const double place = travelled + *share * length;
                 const double fade =
@@ -54,19 +93,23 @@ float FreeSpace::openness_of(const Route& route) const
                 // The power makes the fade linear in decibels, which is how it is heard.
                 openness = std::min(openness, std::pow(gap.width() / open_width, fade));
             }
-        });
+        };
+        if (!graph_.visit_gaps(route.point(i), route.point(i + 1), width, 0, narrow)) {
+            return false;
+        }
         travelled += length;
     }
-    return static_cast<float>(openness);
+    route.openness = static_cast<float>(openness);
+    return true;
 }
 
-bool FreeSpace::crosses_a_crack(const Vec3& from, const Vec3& to) const
+std::optional<bool> FreeSpace::crosses_a_crack(const Vec3& from, const Vec3& to) const
 {
     bool crosses = false;
-    graph_.visit_gaps(from, to, crack_width, 0, [&](const Gap& gap) {
+    const bool is_complete = graph_.visit_gaps(from, to, crack_width, 0, [&](const Gap& gap) {
         crosses = crosses || gap.crossing(precise(from), precise(to));
     });
-    return crosses;
+    return crosses || is_complete ? std::optional(crosses) : std::nullopt;
 }
 
 } // namespace atrium::sound::air

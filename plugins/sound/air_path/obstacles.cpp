@@ -199,10 +199,16 @@ void Obstacles::find_facets(const Box& box, std::vector<Facet>& facets)
     work_ += 20 + 5 * facets.size();
 }
 
-void Obstacles::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
+Corners Obstacles::corners_of(const Hit& hit) const
+{
+    const Object& object = *geometry_->frame().find(hit.object);
+    return toolkit::world_triangle(object, *object.mesh.parts()[hit.part], hit.triangle);
+}
+
+void Obstacles::visit_near(const std::array<Vec3, 3>& triangle, float reach, const Ignored& ignored,
                            FunctionRef<void(const Corners&)> visit) const
 {
-    const float touching = toolkit::clearance(triangle[1]) / 10;
+    const float touching = reach + toolkit::clearance(triangle[1]) / 10;
     const auto search = [](const std::array<Vec3, 3>& corners, float least_margin,
                            const auto& traverse) {
         const Box bounds = toolkit::bounds_of(corners);

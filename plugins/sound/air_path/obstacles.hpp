@@ -15,7 +15,6 @@ namespace atrium::sound::air {
 using sound::Bend;
 using sound::Passage;
 using sound::Route;
-using sound::RouteEffort;
 using toolkit::Point;
 using Corners = toolkit::PreciseTriangle;
 
@@ -66,9 +65,11 @@ public:
     /// Sets `facets` to the blocking triangles that touch a box, in the same order on every
     /// structure.
     void find_facets(const Box& box, std::vector<Facet>& facets);
-    /// Visits the blocking triangles that may intersect `triangle`, in any order and perhaps more
-    /// than once.
-    void visit_near(const std::array<Vec3, 3>& triangle, const Ignored& ignored,
+    /// The triangle that a ray has hit.
+    [[nodiscard]] Corners corners_of(const Hit& hit) const;
+    /// Visits the blocking triangles that may come within `reach` metres of `triangle`, in any
+    /// order and perhaps more than once.
+    void visit_near(const std::array<Vec3, 3>& triangle, float reach, const Ignored& ignored,
                     FunctionRef<void(const Corners&)> visit) const;
 
 private:

@@ -12,7 +12,7 @@
 // Grids", 2007). A label records one way of reaching a waypoint: its length so far, and its parent,
 // which is the label before it. Theta* is A*, except that a new label takes its grandparent as its
 // parent whenever a ray between them is free. So routes have few bends, and nearly their true
-// lengths. There are three additions:
+// lengths. There are four additions:
 //
 // - A waypoint keeps up to three labels, whose first legs point different ways. That lets a source
 //   be heard through two doors at once.
@@ -22,6 +22,8 @@
 // - While no route is known, a flood fill spreads from the source. If it ends without meeting the
 //   search, the source is sealed off. Without it, a source in a closed hut would make the search
 //   cover all outdoors. Sealed regions are remembered until an edit touches them.
+// - A waypoint that is under the open sky, and not near the listener, is not expanded. It becomes
+//   an exit, from which a cheaper search goes on; see route_search.cpp.
 //
 // Invariants: label 0 is the listener. Every other label has an expanded parent with a lower index,
 // and the leg between them was free when the label was made. A node fills its label slots in order.
@@ -44,6 +46,8 @@ constexpr std::size_t max_candidates_per_direction = 3;
 /// Metres. Two candidates whose last bends are this near, see each other and share a parent would
 /// most likely pull tight onto the same route.
 constexpr float same_bend_distance = 1.5F;
+/// Each exit is joined to each of the other end's, so the cost grows as the square of this.
+constexpr std::size_t max_exits = 3;
 
 } // namespace
 
@@ -54,6 +58,7 @@ void PathSearch::reset()
     labels_.clear();
     nodes_.clear();
     open_.clear();
+    exits_.clear();
     goals_.clear();
 }
 
@@ -72,21 +77,23 @@ void PathSearch::clear()
     labels_.shrink_to_fit();
     nodes_.shrink_to_fit();
     open_.shrink_to_fit();
+    exits_.shrink_to_fit();
 }
 
 std::size_t PathSearch::bytes() const
 {
     return labels_.capacity() * sizeof(Label) + nodes_.capacity() * sizeof(Node) +
-           open_.capacity() * sizeof(OpenEntry) + flood_.capacity() * sizeof(std::uint32_t);
+           open_.capacity() * sizeof(OpenEntry) + (flood_.capacity() + exits_.capacity()) * sizeof(std::uint32_t);
 }
 
-void PathSearch::begin(const Endpoint& listener)
+bool PathSearch::begin(const Endpoint& listener)
 {
     reset();
+    if (!space_.graph().find_waypoints_around(listener.position, nearby_waypoints_)) {
+        return false;
+    }
     origin_ = listener;
     labels_.push_back({listener.position, Vec3::Zero(), 0, none, none, Label::State::expanded});
-    nearby_waypoints_.clear();
-    space_.graph().find_waypoints_around(listener.position, nearby_waypoints_);
     for (Waypoint* waypoint : nearby_waypoints_) {
         if (sees(0, waypoint->position)) {
             sealed_regions_.erase(sealed_region_of(*waypoint));
@@ -96,55 +103,93 @@ void PathSearch::begin(const Endpoint& listener)
                       {waypoint->position, way.normalized(), way.norm(), 0, node});
         }
     }
+    return true;
 }
 
-PathSearch::Outcome PathSearch::reach(const Endpoint& source, std::optional<std::uint64_t> deadline)
+bool PathSearch::aim_at(const Endpoint& source, Scope scope, bool trusts_seals)
 {
-    float best = set_target(source);
-    const auto is_sealed_off = [&](std::uint32_t goal) {
-        return nodes_[goal].sealed ||
-               (deadline && best == infinity &&
-                sealed_regions_.contains(sealed_region_of(*nodes_[goal].waypoint)));
-    };
-    if (std::ranges::all_of(goals_, is_sealed_off)) {
-        return Outcome::done;
+    if (!space_.graph().find_waypoints_around(source.position, nearby_waypoints_)) {
+        return false;
     }
-    const float straight = (target_ - origin_->position).norm();
-    // A route matters less beside a short detour than beside a long one. The extra half metre
-    // allows for candidates that are not yet tight.
-    const auto cutoff = [&] {
-        return best + std::min(sound::audible_excess, 0.5F + 3 * (best - straight));
-    };
-    for (OpenEntry& each : open_) {
-        each.estimate =
-            labels_[each.label].length + (labels_[each.label].position - target_).norm();
+    set_target(source);
+    scope_ = scope;
+    is_sealed_off_ = std::ranges::all_of(goals_, [&](std::uint32_t goal) {
+        return nodes_[goal].sealed ||
+               (trusts_seals && best_ == infinity &&
+                sealed_regions_.contains(sealed_region_of(*nodes_[goal].waypoint)));
+    });
+    if (is_sealed_off_) {
+        return true;
+    }
+    if (scope == Scope::everywhere) {
+        for (const std::uint32_t label : std::exchange(exits_, {})) {
+            labels_[label].state = Label::State::open;
+            open_.push_back({0, label});
+        }
+    }
+    best_exit_ = infinity;
+    for (const std::uint32_t label : exits_) {
+        best_exit_ = std::min(best_exit_, estimate_of(label));
     }
     std::erase_if(open_, [&](const OpenEntry& each) {
         return labels_[each.label].state != Label::State::open;
     });
+    for (OpenEntry& each : open_) {
+        each.estimate = estimate_of(each.label);
+    }
     std::make_heap(open_.begin(), open_.end());
+    space_.obstacles().add_work((open_.size() + exits_.size()) / links_per_ray);
+    next_flood_ = space_.obstacles().work() + work_between_floods;
+    return true;
+}
 
+// A route matters less beside a short detour than beside a long one. The extra half metre allows
+// for candidates that are not yet tight.
+float PathSearch::cutoff_for(float length) const
+{
+    const float detour = length - (target_ - origin_->position).norm();
+    return length + std::min(sound::audible_excess, 0.5F + 3 * detour);
+}
+
+PathSearch::Outcome PathSearch::advance(float bound)
+{
     const Obstacles& obstacles = space_.obstacles();
-    std::uint64_t next_flood = obstacles.work() + work_between_floods;
-    while (!open_.empty() && open_.front().estimate <= cutoff()) {
-        if ((deadline && obstacles.work() >= *deadline) || labels_.size() >= label_limit) {
-            return Outcome::paused;
+    while (!is_sealed_off_ && !open_.empty()) {
+        const float best = std::min(best_, bound);
+        const auto [estimate, label] = open_.front();
+        if (estimate > cutoff_for(best < infinity ? best : best_exit_)) {
+            break;
+        }
+        if (labels_.size() >= label_limit) {
+            return Outcome::gave_up;
+        }
+        Label& next = labels_[label];
+        const std::vector<Waypoint::Link>* links = nullptr;
+        if (next.state == Label::State::open) {
+            if (nodes_[next.node].goal_of == source_number_) {
+                best_ = std::min(best_, estimate);
+            }
+            if (scope_ == Scope::near_or_covered &&
+                (next.position - origin_->position).norm() > near_an_end &&
+                !space_.is_covered(next.position)) {
+                next.state = Label::State::exit;
+                exits_.push_back(label);
+                best_exit_ = std::min(best_exit_, estimate);
+            } else if (links = space_.links_of(*nodes_[next.node].waypoint); links == nullptr) {
+                return Outcome::paused;
+            }
         }
         std::pop_heap(open_.begin(), open_.end());
-        const auto [estimate, label] = open_.back();
         open_.pop_back();
-        if (labels_[label].state != Label::State::open) {
-            continue;
+        if (links != nullptr) {
+            expand(label, *links);
         }
-        if (nodes_[labels_[label].node].goal_of == source_number_) {
-            best = std::min(best, estimate);
+        if (best == infinity && best_ == infinity && obstacles.work() >= next_flood_) {
+            is_sealed_off_ = is_sealed(work_between_floods / 4);
+            next_flood_ = obstacles.work() + work_between_floods;
         }
-        expand(label);
-        if (best == infinity && obstacles.work() >= next_flood) {
-            if (is_sealed(work_between_floods / 4)) {
-                break;
-            }
-            next_flood = obstacles.work() + work_between_floods;
+        if (space_.graph().is_allowance_spent()) {
+            return Outcome::paused;
         }
     }
     return Outcome::done;
@@ -152,7 +197,7 @@ PathSearch::Outcome PathSearch::reach(const Endpoint& source, std::optional<std:
 
 std::uint32_t PathSearch::node_of(Waypoint& waypoint)
 {
-    Waypoint::Mark& mark = waypoint.marks[space_.slot()];
+    Waypoint::Mark& mark = waypoint.marks[slot_];
     if (mark.search != number_) {
         mark.search = number_;
         mark.node = nodes_.size();
@@ -162,14 +207,12 @@ std::uint32_t PathSearch::node_of(Waypoint& waypoint)
     return mark.node;
 }
 
-float PathSearch::set_target(const Endpoint& source)
+void PathSearch::set_target(const Endpoint& source)
 {
     ++source_number_;
     target_ = source.position;
     goals_.clear();
-    nearby_waypoints_.clear();
-    space_.graph().find_waypoints_around(target_, nearby_waypoints_);
-    float best = infinity;
+    best_ = infinity;
     for (Waypoint* waypoint : nearby_waypoints_) {
         if (!space_.is_free(waypoint->position, target_, {origin_->object, source.object})) {
             continue;
@@ -179,24 +222,21 @@ float PathSearch::set_target(const Endpoint& source)
         node.goal_of = node.flood_of = source_number_;
         for (const std::uint32_t label : node.labels) {
             if (label != none) {
-                best =
-                    std::min(best, labels_[label].length + (waypoint->position - target_).norm());
+                best_ = std::min(best_, estimate_of(label));
             }
         }
     }
     flood_ = goals_;
     flooded_ = 0;
     flood_met_search_ = false;
-    return best;
 }
 
-void PathSearch::expand(std::uint32_t index)
+void PathSearch::expand(std::uint32_t index, const std::vector<Waypoint::Link>& links)
 {
     ATRIUM_ASSERT(labels_[index].state == Label::State::open);
     labels_[index].state = Label::State::expanded;
     const Label label = labels_[index];
     const Label parent = labels_[label.parent];
-    const auto& links = space_.links_of(*nodes_[label.node].waypoint);
     space_.obstacles().add_work(1 + 2 * links.size() / links_per_ray);
     for (const auto& [next, link_length] : links) {
         const std::uint32_t node = node_of(*next);
@@ -267,11 +307,15 @@ bool PathSearch::is_sealed(std::uint64_t allowance)
     Obstacles& obstacles = space_.obstacles();
     const std::uint64_t deadline = obstacles.work() + allowance;
     while (obstacles.work() < deadline && !flood_met_search_ && flooded_ < flood_.size()) {
-        const Node here = nodes_[flood_[flooded_++]];
+        const Node here = nodes_[flood_[flooded_]];
+        const auto* links = space_.links_of(*here.waypoint);
+        if (links == nullptr) {
+            return false;
+        }
+        ++flooded_;
         flood_met_search_ = here.labels[0] != none;
-        const auto& links = space_.links_of(*here.waypoint);
-        obstacles.add_work(1 + links.size() / links_per_ray);
-        for (const Waypoint::Link& link : links) {
+        obstacles.add_work(1 + links->size() / links_per_ray);
+        for (const Waypoint::Link& link : *links) {
             const std::uint32_t node = node_of(*link.to);
             if (std::exchange(nodes_[node].flood_of, source_number_) != source_number_) {
                 flood_.push_back(node);
@@ -285,16 +329,31 @@ bool PathSearch::is_sealed(std::uint64_t allowance)
     if (flood_met_search_ || flooded_ < flood_.size()) {
         return false;
     }
-    Box& bounds = sealed_regions_[++last_region_];
+    ++last_region_;
     for (const std::uint32_t node : flood_) {
-        Waypoint& waypoint = *nodes_[node].waypoint;
-        nodes_[node].sealed = true;
-        sealed_regions_.erase(std::exchange(sealed_region_of(waypoint), last_region_));
-        for (const GraphCell* leaf : waypoint.leaf->neighbours) {
-            bounds.extend(leaf->box);
-        }
+        seal(*nodes_[node].waypoint);
     }
     return true;
+}
+
+void PathSearch::seal_all_reached_by(const PathSearch& other)
+{
+    ++last_region_;
+    for (const Node& node : other.nodes_) {
+        if (node.labels[0] != none) {
+            seal(*node.waypoint);
+        }
+    }
+}
+
+void PathSearch::seal(Waypoint& waypoint)
+{
+    nodes_[node_of(waypoint)].sealed = true;
+    sealed_regions_.erase(std::exchange(sealed_region_of(waypoint), last_region_));
+    Box& bounds = sealed_regions_[last_region_];
+    for (const GraphCell* leaf : waypoint.leaf->neighbours) {
+        bounds.extend(leaf->box);
+    }
 }
 
 bool PathSearch::sees(std::uint32_t label, const Vec3& point, ObjectId ignored) const
@@ -323,8 +382,7 @@ std::vector<Route> PathSearch::candidates(const Endpoint& source)
                 label = labels_[label].parent;
             }
             if (!is_known(label)) {
-                ends.emplace_back(
-                    labels_[label].length + (labels_[label].position - target_).norm(), label);
+                ends.emplace_back(estimate_of(label), label);
             }
         }
     }
@@ -352,14 +410,43 @@ std::vector<Route> PathSearch::candidates(const Endpoint& source)
             continue;
         }
         taken.push_back(&label);
-        Route& route = routes.emplace_back(
-            Route{.listener = origin_->position, .source = target_, .length = length});
-        for (std::uint32_t each = last; each != 0; each = labels_[each].parent) {
-            route.bends.push_back({labels_[each].position});
-        }
-        std::ranges::reverse(route.bends);
+        routes.push_back(route_through(last, target_, length));
     }
     return routes;
+}
+
+std::vector<Route> PathSearch::exits(float bound) const
+{
+    const float cutoff = is_sealed_off_ ? 0 : cutoff_for(std::min(best_, bound));
+    std::vector<std::pair<float, std::uint32_t>> promising;
+    for (const std::uint32_t label : exits_) {
+        if (const float estimate = estimate_of(label); estimate <= cutoff) {
+            promising.emplace_back(estimate, label);
+        }
+    }
+    std::ranges::sort(promising);
+    std::vector<Route> routes;
+    for (auto next = promising.begin(); next != promising.end() && routes.size() < max_exits;
+         ++next) {
+        const Label& exit = labels_[next->second];
+        if (std::ranges::none_of(routes, [&](const Route& route) {
+                return (route.point(route.bends.size()) - labels_[exit.parent].position).norm() <
+                       same_bend_distance;
+            })) {
+            routes.push_back(route_through(exit.parent, exit.position, exit.length));
+        }
+    }
+    return routes;
+}
+
+Route PathSearch::route_through(std::uint32_t last_bend, const Vec3& end, float length) const
+{
+    Route route{.listener = origin_->position, .source = end, .length = length};
+    for (std::uint32_t each = last_bend; each != 0; each = labels_[each].parent) {
+        route.bends.push_back({labels_[each].position});
+    }
+    std::ranges::reverse(route.bends);
+    return route;
 }
 
 } // namespace atrium::sound::air

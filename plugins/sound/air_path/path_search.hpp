@@ -11,22 +11,31 @@
 
 namespace atrium::sound::air {
 
-/// One Theta* search outward from a listener, which is steered toward each source in turn. See
-/// path_search.cpp.
+/// Metres. Within this distance of its origin, a search covers open space too. It should reach
+/// round the building that an end is in, and every metre more makes the search costlier.
+inline constexpr float near_an_end = 12;
+
+/// One Theta* search outward from a listener, which is steered toward each source in turn. It may
+/// equally start at a source. See path_search.cpp.
 class PathSearch {
 public:
     enum class Outcome : std::uint8_t {
         /// The search has found the routes to the source, or that there are none.
         done,
-        /// The search has used up its budget, or reached label_limit.
+        /// The graph's allowance is spent.
         paused,
+        /// The search has reached label_limit.
+        gave_up,
     };
+    /// Which waypoints are expanded. Any other that the search reaches is an exit.
+    enum class Scope : bool { near_or_covered, everywhere };
 
     /// The most labels that a search holds. It bounds the memory and time that an unreachable
     /// source in a large world can cost.
     static constexpr std::size_t label_limit = 1'000'000;
 
-    explicit PathSearch(const FreeSpace& space) : space_(space) {}
+    /// `end` is 0 or 1. Two searches in one space must differ in it.
+    PathSearch(const FreeSpace& space, int end) : space_(space), slot_(2 * end + space.slot()) {}
 
     /// Discards the search. Call it before the graph frees any waypoint, since the search points to
     /// them.
@@ -39,14 +48,22 @@ public:
 
     /// Where the search began. It is empty until `begin` is called.
     [[nodiscard]] const std::optional<Endpoint>& origin() const { return origin_; }
-    void begin(const Endpoint& listener);
+    /// This and `aim_at` return false if the graph's allowance ran out, and must then be repeated.
+    [[nodiscard]] bool begin(const Endpoint& listener);
+    /// Steers the search toward a source. With `trusts_seals`, it believes the sealed regions that
+    /// earlier searches found.
+    [[nodiscard]] bool aim_at(const Endpoint& source, Scope scope, bool trusts_seals);
 
-    /// Continues until the routes to `source` are known, or Obstacles::work reaches `deadline`.
-    /// Only with a deadline does it trust the sealed regions that earlier searches found.
-    [[nodiscard]] Outcome reach(const Endpoint& source, std::optional<std::uint64_t> deadline);
-    /// The best known routes to the source of the last `reach`, shortest first. Their bends are
-    /// loose.
+    /// Continues until the routes to the source are known, as far as they could be heard beside one
+    /// that is `bound` metres long. With no bound and no route, it stops at the first exits.
+    [[nodiscard]] Outcome advance(float bound);
+    /// The best known routes to the source, shortest first. Their bends are loose.
     [[nodiscard]] std::vector<Route> candidates(const Endpoint& source);
+    /// The few most promising ways out into the open, for a route of up to about `bound` metres.
+    /// Each ends at its exit, and no two have the same last bend.
+    [[nodiscard]] std::vector<Route> exits(float bound) const;
+    /// Remembers that this search cannot reach any waypoint that another has reached.
+    void seal_all_reached_by(const PathSearch& other);
 
 private:
     static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
@@ -59,7 +76,7 @@ private:
         float length;
         std::uint32_t parent;
         std::uint32_t node;
-        enum class State : std::uint8_t { open, expanded, superseded } state = State::open;
+        enum class State : std::uint8_t { open, expanded, superseded, exit } state = State::open;
     };
     /// What this search knows about one waypoint.
     struct Node {
@@ -85,10 +102,16 @@ private:
     };
 
     [[nodiscard]] std::uint32_t node_of(Waypoint& waypoint);
-    /// Finds the goals for a new source. Returns the length of the shortest route that is already
-    /// known, or infinity.
-    [[nodiscard]] float set_target(const Endpoint& source);
-    void expand(std::uint32_t index);
+    /// Finds the goals for a new source among `nearby_waypoints_`, and sets `best_`.
+    void set_target(const Endpoint& source);
+    [[nodiscard]] float estimate_of(std::uint32_t label) const
+    {
+        return labels_[label].length + (labels_[label].position - target_).norm();
+    }
+    /// The longest route that could be heard beside one of `length` metres.
+    [[nodiscard]] float cutoff_for(float length) const;
+    [[nodiscard]] Route route_through(std::uint32_t last_bend, const Vec3& end, float length) const;
+    void expand(std::uint32_t index, const std::vector<Waypoint::Link>& links);
     /// Returns the slot in which a node would store such a label, or null if it already has better
     /// ones.
     [[nodiscard]] std::uint32_t* slot_for(std::uint32_t node, const Vec3& first_leg, float length);
@@ -96,24 +119,37 @@ private:
     /// Continues the flood fill from the source for `allowance` units of work. Returns true if the
     /// fill has ended without meeting the search.
     [[nodiscard]] bool is_sealed(std::uint64_t allowance);
+    /// Adds a waypoint to the newest sealed region.
+    void seal(Waypoint& waypoint);
     [[nodiscard]] std::uint32_t& sealed_region_of(Waypoint& waypoint) const
     {
-        return waypoint.marks[space_.slot()].region;
+        return waypoint.marks[slot_].region;
     }
     [[nodiscard]] bool sees(std::uint32_t label, const Vec3& point, ObjectId ignored = {}) const;
 
     const FreeSpace& space_;
+    /// The index of this search's entry in Waypoint::marks.
+    int slot_;
     std::uint64_t number_ = 0;
     std::optional<Endpoint> origin_;
     std::vector<Label> labels_;
     std::vector<Node> nodes_;
     /// The open list, as a binary heap.
     std::vector<OpenEntry> open_;
+    /// The labels that are out of scope.
+    std::vector<std::uint32_t> exits_;
 
     /// Counts the sources that have been asked for. This and the members below describe the current
     /// one.
     std::uint32_t source_number_ = 0;
     Vec3 target_ = Vec3::Zero();
+    Scope scope_ = Scope::near_or_covered;
+    bool is_sealed_off_ = false;
+    /// The length of the shortest route so far, and the least estimate of any exit.
+    float best_ = infinity;
+    float best_exit_ = infinity;
+    /// The value of Obstacles::work at which the flood fill has its next turn.
+    std::uint64_t next_flood_ = 0;
     /// The nodes near the source that can see it.
     std::vector<std::uint32_t> goals_;
     /// The queue of the flood fill. The first `flooded_` nodes have been expanded.

@@ -24,17 +24,18 @@
 //    round, and measures the narrow gaps beside them. waypoint_placement puts a few waypoints next
 //    to those edges.
 // 3. waypoint_graph links each waypoint to nearby ones that it can see.
-// 4. path_search runs Theta*, an any-angle A*, from the listener. It gives a few candidate routes
-//    to each source, whose bends are still at waypoints.
+// 4. path_search runs Theta*, an any-angle A*, over the waypoints indoors and near each end.
+//    silhouette_search crosses open space with rays alone. route_search joins what they find into
+//    a few candidate routes, whose bends are still loose.
 // 5. string_pulling wraps each candidate round the edges that really block it, and bend_optimizer
 //    slides the bends along those edges until the route is shortest.
 // 6. If the shortest route passes through a crack, which is a gap narrower than crack_width, steps
 //    4 and 5 run again with all cracks closed.
 //
-// router runs steps 4 to 6, keeps the best routes, and discards what an edit has made stale. There
-// are two routers: one through the air, and one that may also pass through light matter, such as a
-// shut door. All geometry is read through obstacles, which knows which triangles block sound, and
-// free_space, which can also treat cracks as closed.
+// router moves known routes along, starts the searches, and discards what an edit has made stale.
+// There are two routers: one through the air, and one that may also pass through light matter, such
+// as a shut door. All geometry is read through obstacles, which knows which triangles block sound,
+// and free_space, which can also treat cracks as closed.
 //
 // Threads: there is no worker, lock or shared state. Each handle owns all of the above, and works
 // on the thread that asks it. Budgets count rays and not time, so the same calls give the same
@@ -116,7 +117,7 @@ public:
             end.position = in_air;
         }
         std::vector<Route> routes;
-        if (!state_->through_air.update(ends[0], ends[1], RouteEffort::settle, false, routes) &&
+        if (!state_->through_air.settle(ends[0], ends[1], false, routes) &&
             routes.empty()) {
             throw Error("AirPath: no way was found within " +
                         std::to_string(PathSearch::label_limit) +
@@ -133,19 +134,58 @@ public:
         return AirPath::Path{routes.front().length, points_};
     }
 
-    bool update_routes(const Endpoint& listener, const Endpoint& source, Passage passage,
+    void allow(std::uint64_t allowance) override { deadline_ = work() + allowance; }
+
+    [[nodiscard]] std::uint64_t work() const override
+    {
+        return state_->through_air.work() + state_->through_light.work();
+    }
+
+    void update_routes(const Endpoint& listener, const Endpoint& source, Passage passage,
                        RouteEffort effort, std::vector<Route>& routes) override
     {
         require_in_range(listener.position, "the end of a path");
         require_in_range(source.position, "the end of a path");
-        if (passage == Passage::air) {
-            return state_->through_air.update(listener, source, effort, true, routes);
-        }
-        if (light_objects_ == 0) {
+        const bool is_air = passage == Passage::air;
+        if (!is_air && light_objects_ == 0) {
             routes.clear();
-            return true;
+        } else if (effort == RouteEffort::settle) {
+            allowed(passage).settle_both_ways(listener, source, is_air, routes);
+        } else {
+            allowed(passage).follow(listener, source, is_air, routes);
         }
-        return state_->through_light.update(listener, source, effort, false, routes);
+    }
+
+    bool go_round(Route& route, const Ignored& ignored, std::uint64_t work) override
+    {
+        return allowed(Passage::air).go_round(route, ignored, work);
+    }
+
+    void begin_search(const Endpoint& listener, const Endpoint& source, Passage passage,
+                      std::span<const Route> known) override
+    {
+        require_in_range(listener.position, "the end of a path");
+        require_in_range(source.position, "the end of a path");
+        state_->through_air.search().reset();
+        state_->through_light.search().reset();
+        searched_ = passage;
+        if (passage == Passage::air || light_objects_ > 0) {
+            allowed(passage).begin_search(listener, source, passage == Passage::air,
+                                          {known.begin(), known.end()});
+        }
+    }
+
+    SearchState continue_search(std::vector<Route>& found) override
+    {
+        std::optional<RouteSearch>& search = allowed(searched_).search();
+        if (!search) {
+            found.clear();
+            return searched_ != Passage::air && light_objects_ == 0 ? SearchState::ended
+                                                                    : SearchState::abandoned;
+        }
+        const bool has_ended = search->resume();
+        found = search->routes();
+        return has_ended ? SearchState::ended : SearchState::paused;
     }
 
     bool restart(const Endpoint& listener) override
@@ -182,6 +222,14 @@ private:
         Router through_air;
         Router through_light;
     };
+
+    /// Returns a passage's router, with what is left of the allowance.
+    Router& allowed(Passage passage)
+    {
+        Router& router = passage == Passage::air ? state_->through_air : state_->through_light;
+        router.allow(deadline_ - std::min(deadline_, work()));
+        return router;
+    }
 
     void catch_up(const Frame& frame)
     {
@@ -239,6 +287,10 @@ private:
     sound::WorldBounds bounds_;
     /// How many objects have a light face. With none, the second router is not needed.
     std::ptrdiff_t light_objects_ = 0;
+    /// The value of `work` at which the allowance is spent.
+    std::uint64_t deadline_ = unlimited_work;
+    /// The passage of the last search that was begun.
+    Passage searched_ = Passage::air;
     InAirCache in_air_;
     std::vector<Vec3> points_;
 };

@@ -1,80 +1,30 @@
 #include "router.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <utility>
 
-#include <sound/diffraction.hpp>
+#include "route_list.hpp"
+#include "silhouette_search.hpp"
+#include "string_pulling.hpp"
 
-// Updates the routes between one listener and one source:
+// Keeps the routes of one Passage current, in two ways:
 //
-// 1. If the straight line is free and passes no crack, it is the only route.
-// 2. Otherwise the routes of the last call are moved to the new ends. Keeping them makes the sound
-//    change smoothly, since a fresh search does not always find the same ones.
-// 3. If the effort allows, new candidates come from probes round the obstacle on the straight line,
-//    and from the graph search. Each is pulled tight.
-// 4. If the shortest route passes a crack, a second search runs with all cracks closed. Otherwise
-//    the gap under a door would hide the open window beside it.
+// - Following moves known routes to new ends, in microseconds. If the straight line is free and
+//   passes no crack, it is the only route. A route that something has stepped into is led round it.
+// - A search finds new routes, in milliseconds; see route_search.cpp. It starts from the known
+//   ones, which makes the sound change smoothly, since it does not always find the same ones.
 //
-// Every route that is returned is free in the current snapshot, even if the search that proposed it
-// began in an older one. Routes are sorted by length.
+// Every route that `follow` returns is free in the current snapshot, even if the search that
+// proposed it began in an older one. Routes are sorted by length.
 
 namespace atrium::sound::air {
 namespace {
 
-/// In rays; see Obstacles::work. It takes about two milliseconds, so that a source which is sealed
-/// off does not stall the others.
-constexpr std::uint64_t work_per_budgeted_search = 10'000;
 /// With more changed boxes than this, it is quicker to drop the whole cache.
 constexpr std::size_t max_stale_boxes = 4096;
-/// Beyond this many routes to a source, one is kept only if it is the most open. Each route is
-/// updated in every frame.
-constexpr std::size_t max_routes = 6;
-/// Metres along the straight line. A deeper obstacle is left to the graph search.
-constexpr float max_probed_depth = 4;
-/// A probe passes this many metres beside the obstacle, and then twice as far each time, up to
-/// 1.6 m. The narrowest that is free is the likeliest to pull tight onto the shortest route.
-constexpr float first_probe_offset = 0.05F;
-constexpr int widenings = 6;
-
-bool is_crack(const Route& route)
-{
-    return route.openness < crack_width / open_width;
-}
-
-/// Whether two routes sound the same: within 1 cm in length, and 3 cm at their first and last
-/// bends.
-bool coincide(const Route& a, const Route& b)
-{
-    const auto near = [](const Vec3& one, const Vec3& other) {
-        return (one - other).norm() < 0.03F;
-    };
-    return std::abs(a.length - b.length) < 0.01F && near(a.point(1), b.point(1)) &&
-           near(a.point(a.bends.size()), b.point(b.bends.size()));
-}
-
-/// Sorts routes by length. Drops duplicates, and routes that a much shorter and no less open one
-/// masks.
-void prune(std::vector<Route>& routes)
-{
-    std::ranges::stable_sort(routes, {}, &Route::length);
-    std::vector<Route> kept;
-    for (Route& route : routes) {
-        const auto masks = [&](const Route& better) {
-            return coincide(better, route) ||
-                   (better.openness >= route.openness &&
-                    route.length > better.length + sound::audible_excess);
-        };
-        const auto is_as_open = [&](const Route& better) {
-            return better.openness >= route.openness;
-        };
-        if (std::ranges::none_of(kept, masks) &&
-            (kept.size() < max_routes || std::ranges::none_of(kept, is_as_open))) {
-            kept.push_back(std::move(route));
-        }
-    }
-    routes = std::move(kept);
-}
+/// The work that following may spend on leading one route round something that blocks it. It is
+/// enough for a few props.
+constexpr std::uint64_t work_for_mending = 300;
 
 } // namespace
 
@@ -106,8 +56,8 @@ void Router::note_change(const Box& box)
 
 void Router::clear()
 {
-    search_.clear();
-    wide_search_.clear();
+    search_.reset();
+    std::ranges::for_each(path_searches(), &PathSearch::clear);
     graph_.clear();
     origin_.reset();
     stale_ = std::vector<Box>();
@@ -125,11 +75,12 @@ bool Router::restart(const Endpoint& listener, float tolerance)
         obstacles_.is_free(origin_->position, listener.position, {listener.object})) {
         return false;
     }
+    search_.reset();
     if (stale_everywhere_) {
         graph_.clear();
     }
     const bool was_resized = graph_.fit_to(world_bounds_);
-    for (PathSearch* search : {&search_, &wide_search_}) {
+    for (PathSearch* search : path_searches()) {
         search->reset();
         if (is_full || was_resized || stale_everywhere_) {
             search->clear();
@@ -137,8 +88,9 @@ bool Router::restart(const Endpoint& listener, float tolerance)
     }
     for (const Box& box : stale_) {
         graph_.forget(box);
-        search_.forget(box);
-        wide_search_.forget(box);
+        for (PathSearch* search : path_searches()) {
+            search->forget(box);
+        }
     }
     stale_.clear();
     stale_everywhere_ = false;
@@ -149,40 +101,32 @@ bool Router::restart(const Endpoint& listener, float tolerance)
     return true;
 }
 
-bool Router::update(const Endpoint& listener, const Endpoint& source, RouteEffort effort,
-                    bool measures_gaps, std::vector<Route>& routes)
+std::size_t Router::bytes()
 {
-    if (effort == RouteEffort::settle || !origin_) {
-        restart(listener, 0);
+    std::size_t sum = graph_.bytes();
+    for (const PathSearch* search : path_searches()) {
+        sum += search->bytes();
     }
-    const Request request{listener, source, effort, measures_gaps};
-    carry_over(request, routes);
-    bool knows = true;
-    if (effort != RouteEffort::follow) {
-        if (routes.empty() || !routes.front().bends.empty()) {
-            StringPuller puller(with_cracks_, request.ignored());
-            for (Route& route : probe_obstacle(request)) {
-                tighten_and_add(request, puller, std::move(route), routes);
-            }
-            knows = add_searched_routes(request, with_cracks_, search_, routes);
-        }
-        if (!routes.empty() && is_crack(routes.front())) {
-            knows = add_searched_routes(request, without_cracks_, wide_search_, routes) && knows;
-        }
-    }
-    return knows;
+    return sum;
 }
 
-void Router::carry_over(const Request& request, std::vector<Route>& routes)
+void Router::follow(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                    std::vector<Route>& routes)
 {
-    const Vec3& listener = request.listener.position;
-    const Vec3& source = request.source.position;
+    const Ignored ignored{listener.object, source.object};
     std::vector<Route> carried;
-    if (obstacles_.is_free(listener, source, request.ignored())) {
-        measure_openness(request,
-                         carried.emplace_back(Route{.listener = listener,
-                                                    .source = source,
-                                                    .length = (source - listener).norm()}));
+    // If the allowance does not stretch to the cells on its way, a route keeps its last openness.
+    const auto carry = [&](Route route) {
+        if (measures_gaps) {
+            with_cracks_.measure_openness(route);
+        }
+        carried.push_back(std::move(route));
+    };
+    if (obstacles_.is_free(listener.position, source.position, ignored)) {
+        carry({.listener = listener.position,
+               .source = source.position,
+               .length = (source.position - listener.position).norm(),
+               .openness = routes.empty() ? 1 : routes.front().openness});
         if (!is_crack(carried.front())) {
             routes = std::move(carried);
             return;
@@ -192,95 +136,82 @@ void Router::carry_over(const Request& request, std::vector<Route>& routes)
     // crack.
     const bool avoids_a_crack = !carried.empty() || (!routes.empty() && is_crack(routes.front()));
     for (Route& route : routes) {
-        StringPuller puller(avoids_a_crack && !is_crack(route) ? without_cracks_ : with_cracks_,
-                            request.ignored());
-        if (puller.follow(route, listener, source)) {
-            if (request.effort != RouteEffort::follow) {
-                puller.tighten(route,
-                               [&](double gain) { return request.is_negligible(gain, route); });
-            }
-            measure_openness(request, carried.emplace_back(std::move(route)));
+        const FreeSpace& space =
+            avoids_a_crack && !is_crack(route) ? without_cracks_ : with_cracks_;
+        StringPuller puller(space, ignored);
+        if (puller.follow(route, listener.position, source.position) ||
+            (mend(space, ignored, route, work_for_mending) &&
+             puller.follow(route, listener.position, source.position))) {
+            carry(std::move(route));
         }
     }
     routes = std::move(carried);
     prune(routes);
 }
 
-bool Router::add_searched_routes(const Request& request, const FreeSpace& space, PathSearch& search,
-                                 std::vector<Route>& routes)
+bool Router::go_round(Route& route, const Ignored& ignored, std::uint64_t work)
 {
-    std::optional<std::uint64_t> deadline;
-    if (request.effort == RouteEffort::budgeted) {
-        deadline = obstacles_.work() + (bytes() < cache_bytes_ ? work_per_budgeted_search : 0);
+    const std::uint64_t deadline = obstacles_.work() + work;
+    if (!mend(with_cracks_, ignored, route, work)) {
+        return false;
     }
-    if (!search.origin()) {
-        search.begin(*origin_);
+    // A round that gains under a tenth of the detour leaves less than half a decibel to gain.
+    const float straight = (route.source - route.listener).norm();
+    StringPuller puller(with_cracks_, ignored);
+    while (puller.shorten(route) > 0.1 * (route.length - straight) + 1e-3 &&
+           obstacles_.work() < deadline) {
     }
-    const PathSearch::Outcome outcome = search.reach(request.source, deadline);
-    StringPuller puller(space, request.ignored());
-    for (Route& route : search.candidates(request.source)) {
-        // The search may have begun in an older snapshot, and where the listener was then.
-        if (puller.follow(route, request.listener.position, request.source.position)) {
-            tighten_and_add(request, puller, std::move(route), routes);
-        }
-    }
-    prune(routes);
-    return outcome == PathSearch::Outcome::done;
+    return true;
 }
 
-std::vector<Route> Router::probe_obstacle(const Request& request)
+void Router::begin_search(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                          std::vector<Route> known, bool is_exact)
 {
-    const Vec3& listener = request.listener.position;
-    const Vec3& source = request.source.position;
-    const auto front = obstacles_.first_hit(listener, source, request.ignored());
-    const auto back = obstacles_.first_hit(source, listener, request.ignored());
-    std::vector<Route> routes;
-    if (!front || !back || (front->point - back->point).norm() > max_probed_depth) {
-        return routes;
+    if (!origin_) {
+        restart(listener, 0);
     }
-    const Vec3 way = (source - listener).normalized();
-    const Vec3 level =
-        std::abs(way.y()) < 0.99F ? way.cross(Vec3::UnitY()).normalized() : way.unitOrthogonal();
-    for (int turn = 0; turn < 8; ++turn) {
-        const Vec3 aside =
-            Eigen::AngleAxisf(static_cast<float>(turn) * std::numbers::pi_v<float> / 4, way) *
-            level;
-        for (int widening = 0; widening < widenings; ++widening) {
-            const float offset = std::ldexp(first_probe_offset, widening);
-            const Vec3 first =
-                front->point + aside * offset - way * std::min(offset, front->distance);
-            const Vec3 last = back->point + aside * offset + way * std::min(offset, back->distance);
-            if (obstacles_.is_free(first, last, request.ignored()) &&
-                obstacles_.is_free(listener, first, request.ignored()) &&
-                obstacles_.is_free(last, source, request.ignored())) {
-                routes.push_back({listener, {{first}, {last}}, source});
-                break;
-            }
-        }
+    if (obstacles_.is_free(listener.position, source.position, {listener.object, source.object})) {
+        known.insert(known.begin(), {.listener = listener.position, .source = source.position});
     }
-    return routes;
+    search_.emplace(searches_, wide_searches_,
+                    RouteSearch::Request{listener, source, *origin_, measures_gaps, is_exact},
+                    std::move(known));
 }
 
-void Router::tighten_and_add(const Request& request, StringPuller& puller, Route route,
-                             std::vector<Route>& routes) const
+bool Router::settle(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                    std::vector<Route>& routes)
 {
-    const auto is_known = [&] {
-        return std::ranges::any_of(routes, [&](const Route& known) {
-            return coincide(known, route) && route.length > known.length - 1e-3F;
-        });
-    };
-    if (!is_known()) {
-        puller.tighten(
-            route, [&](double gain) { return request.is_negligible(gain, route) || is_known(); });
+    restart(listener, 0);
+    begin_search(listener, source, measures_gaps, std::move(routes), true);
+    graph_.allow(unlimited_work);
+    while (!search_->resume()) {
     }
-    if (!is_known()) {
-        measure_openness(request, routes.emplace_back(std::move(route)));
-    }
+    routes = std::move(search_->routes());
+    const bool knows = !search_->has_given_up();
+    search_.reset();
+    return knows;
 }
 
-void Router::measure_openness(const Request& request, Route& route) const
+void Router::settle_both_ways(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                              std::vector<Route>& routes)
 {
-    route.openness = request.measures_gaps ? with_cracks_.openness_of(route) : 1;
+    const bool is_swapped = std::lexicographical_compare(
+        source.position.begin(), source.position.end(), listener.position.begin(),
+        listener.position.end());
+    const Endpoint& first = is_swapped ? source : listener;
+    const Endpoint& second = is_swapped ? listener : source;
+    routes.clear();
+    origin_.reset();
+    settle(first, second, measures_gaps, routes);
+    if (!routes.empty() && (!routes.front().bends.empty() || routes.size() > 1)) {
+        std::ranges::for_each(routes, &Route::reverse);
+        settle(second, first, measures_gaps, routes);
+        std::ranges::for_each(routes, &Route::reverse);
+    }
+    if (is_swapped) {
+        std::ranges::for_each(routes, &Route::reverse);
+    }
+    origin_.reset();
 }
 
 } // namespace atrium::sound::air

@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "path_search.hpp"
-#include "string_pulling.hpp"
+#include "route_search.hpp"
 
 namespace atrium::sound::air {
 
@@ -35,58 +34,54 @@ public:
     /// Frees the whole cache at once.
     void clear();
 
-    /// Applies the noted changes, and begins the searches again from the listener. It does nothing
-    /// if the world is unchanged, the cache has room, and the searches began in sight of the
-    /// listener and within `tolerance` metres. Returns whether it restarted.
+    /// Applies the noted changes, and makes the next search begin afresh from the listener. That
+    /// abandons the current one. It does nothing if the world is unchanged, the cache has room, and
+    /// the searches began in sight of the listener and within `tolerance` metres. Returns whether
+    /// it restarted.
     bool restart(const Endpoint& listener, float tolerance);
 
-    /// See AirRoutes::update_routes. Without `measures_gaps`, every route counts as fully open, and
-    /// so no route is sought round a crack.
-    bool update(const Endpoint& listener, const Endpoint& source, RouteEffort effort,
-                bool measures_gaps, std::vector<Route>& routes);
+    [[nodiscard]] std::uint64_t work() const { return obstacles_.work(); }
+    /// Sets the work that the next calls may do; see WaypointGraph::allow.
+    void allow(std::uint64_t work) { graph_.allow(bytes() < cache_bytes_ ? work : 0); }
+
+    /// Moves routes to new ends. One that has become blocked is mended, or else dropped. Without
+    /// `measures_gaps`, every route counts as fully open.
+    void follow(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                std::vector<Route>& routes);
+    /// See AirRoutes::go_round.
+    bool go_round(Route& route, const Ignored& ignored, std::uint64_t work);
+
+    /// Begins a search that builds on these routes, and abandons any other.
+    void begin_search(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                      std::vector<Route> known, bool is_exact = false);
+    /// The current search, if there is one.
+    [[nodiscard]] std::optional<RouteSearch>& search() { return search_; }
+    /// Searches the current world to the end, and improves `routes`. Returns false if the search
+    /// gave up. It may build on what an earlier search from the same listener has found.
+    bool settle(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                std::vector<Route>& routes);
+    /// Searches from each end in turn, with no memory of earlier searches. So the routes are the
+    /// same whichever end is the listener, and whatever was asked before.
+    void settle_both_ways(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
+                          std::vector<Route>& routes);
 
 private:
-    struct Request {
-        const Endpoint& listener;
-        const Endpoint& source;
-        RouteEffort effort;
-        bool measures_gaps;
-
-        [[nodiscard]] Ignored ignored() const { return {listener.object, source.object}; }
-        /// Whether a budgeted search may stop shortening a route after a round that gained `gain`
-        /// metres. Two percent of the detour changes the loss by too little to hear.
-        [[nodiscard]] bool is_negligible(double gain, const Route& route) const
-        {
-            return effort == RouteEffort::budgeted &&
-                   gain < 0.02 * (route.length - (route.source - route.listener).norm());
-        }
-    };
-
-    /// Moves the known routes to the request's ends, and drops those that are blocked.
-    void carry_over(const Request& request, std::vector<Route>& routes);
-    /// Runs a search, and adds the routes that it finds. Returns false if it paused.
-    bool add_searched_routes(const Request& request, const FreeSpace& space, PathSearch& search,
-                             std::vector<Route>& routes);
-    /// Returns loose routes round the sides of whatever blocks the straight line, if that is small.
-    /// The waypoints are too sparse to show every side of a pillar or a crate.
-    [[nodiscard]] std::vector<Route> probe_obstacle(const Request& request);
-    /// Pulls a route tight and adds it to `routes`, unless it turns out to be one of them.
-    void tighten_and_add(const Request& request, StringPuller& puller, Route route,
-                         std::vector<Route>& routes) const;
-    void measure_openness(const Request& request, Route& route) const;
-    [[nodiscard]] std::size_t bytes() const
+    [[nodiscard]] std::array<PathSearch*, 4> path_searches()
     {
-        return graph_.bytes() + search_.bytes() + wide_search_.bytes();
+        return {&searches_.from_listener, &searches_.from_source, &wide_searches_.from_listener,
+                &wide_searches_.from_source};
     }
+    [[nodiscard]] std::size_t bytes();
 
     Obstacles obstacles_;
     WaypointGraph graph_;
     std::size_t cache_bytes_;
     FreeSpace with_cracks_{obstacles_, graph_, false};
     FreeSpace without_cracks_{obstacles_, graph_, true};
-    PathSearch search_{with_cracks_};
-    PathSearch wide_search_{without_cracks_};
-    /// Where both searches begin: the listener, as of the last restart.
+    EndSearches searches_{with_cracks_};
+    EndSearches wide_searches_{without_cracks_};
+    std::optional<RouteSearch> search_;
+    /// Where the shared searches begin: the listener, as of the last restart.
     std::optional<Endpoint> origin_;
 
     Box world_bounds_;

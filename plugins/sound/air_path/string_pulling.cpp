@@ -22,8 +22,6 @@
 namespace atrium::sound::air {
 namespace {
 
-/// It bounds the time spent on a route that creeps round a curved surface.
-constexpr int max_rounds = 12;
 /// Metres that a bend may slide past the end of its edge, since a straight edge is often made of
 /// many short ones.
 constexpr double overshoot = 1;
@@ -67,50 +65,43 @@ void reduce_slack(Route& route, std::span<const double> offsets, std::size_t leg
 
 } // namespace
 
-void StringPuller::tighten(Route& route, FunctionRef<bool(double gain)> is_enough)
+double StringPuller::shorten(Route& route)
 {
-    double length = length_of(route);
-    route.length = static_cast<float>(length);
-    for (int round = 0; round < max_rounds && !route.bends.empty(); ++round) {
-        pull(route, Which::all_bends);
-        if (!optimize_bends(route)) {
-            optimize_bends(route);
-        }
-        const double before = std::exchange(length, length_of(route));
-        route.length = static_cast<float>(length);
-        if (before - length < toolkit::clearance(route.listener) / 5 ||
-            is_enough(before - length)) {
-            break;
-        }
+    const double before = length_of(route);
+    pull(route, Which::all_bends);
+    if (!optimize_bends(route)) {
+        optimize_bends(route);
     }
+    const double after = length_of(route);
+    route.length = static_cast<float>(after);
+    return before - after;
 }
 
 bool StringPuller::follow(Route& route, const Vec3& listener, const Vec3& source)
 {
-    // If a new end cannot see the route, the route is led through the old end.
+    // If a new end cannot see the route, the route is led through the old end. A route that is
+    // blocked keeps such bends, so that it can be mended.
     if (route.bends.empty() && !is_free(listener, source)) {
         route.bends = {{route.listener}, {route.source}};
     }
+    bool is_open = true;
     if (!route.bends.empty()) {
         if (!is_free(listener, route.bends.front().point)) {
+            is_open = is_free(listener, route.listener);
             route.bends.insert(route.bends.begin(), {route.listener});
-            if (!is_free(listener, route.listener)) {
-                return false;
-            }
         }
         if (!is_free(route.bends.back().point, source)) {
+            is_open = is_open && is_free(route.source, source);
             route.bends.push_back({route.source});
-            if (!is_free(route.source, source)) {
-                return false;
-            }
         }
     }
     route.listener = listener;
     route.source = source;
-    for (std::size_t i = 1; i < route.bends.size(); ++i) {
-        if (!is_free(route.point(i), route.point(i + 1))) {
-            return false;
-        }
+    for (std::size_t i = 1; i < route.bends.size() && is_open; ++i) {
+        is_open = is_free(route.point(i), route.point(i + 1));
+    }
+    if (!is_open) {
+        return false;
     }
     pull(route, Which::loose_bends);
     optimize_bends(route);
@@ -191,7 +182,9 @@ void StringPuller::find_hull(const std::array<Vec3, 3>& points, const Point& x, 
                                (precise(points[1]) - start).dot(y));
     const double tolerance = toolkit::clearance(points[1]) / 100;
     crossings_.clear();
+    space_.obstacles().add_work(12);
     space_.visit_near(points, ignored_, [&](const Corners& corners) {
+        space_.obstacles().add_work(1);
         for (int i = 0; i < 3; ++i) {
             // The ends are put in a fixed order, so that the two triangles of an edge compute the
             // same point.
@@ -261,6 +254,7 @@ bool StringPuller::optimize_bends(Route& route)
     if (route.bends.empty()) {
         return true;
     }
+    space_.obstacles().add_work(3 * route.bends.size());
     const std::vector<double> offsets = optimal_offsets(route);
     if (are_negligible(offsets, route)) {
         return true;

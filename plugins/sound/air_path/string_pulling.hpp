@@ -22,9 +22,9 @@ public:
     {
     }
 
-    /// Shortens a route as far as it can without jumping over an obstacle, and sets its length.
-    /// After each round, `is_enough` is given the metres gained, and may end the work early.
-    void tighten(Route& route, FunctionRef<bool(double gain)> is_enough);
+    /// Does one round of pulling and sliding, which never jumps over an obstacle, and sets the
+    /// route's length. Returns the metres gained.
+    double shorten(Route& route);
     /// Moves a route to new ends, keeping the edges that it already lies on. Returns false if it is
     /// blocked.
     [[nodiscard]] bool follow(Route& route, const Vec3& listener, const Vec3& source);

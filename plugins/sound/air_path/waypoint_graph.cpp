@@ -29,10 +29,9 @@ namespace {
 /// The side of a root, in leaves: 32 m by default. Larger roots cross open air in fewer steps, and
 /// take more splits to reach a wall.
 constexpr int leaves_per_root = 16;
-/// A long segment is searched for gaps in pieces of this many leaves, and only in so many pieces
-/// from each end: 128 m by default. That bounds the cells that one segment can cause to be built.
-constexpr float leaves_per_piece = 16;
-constexpr int pieces_per_end = 4;
+/// A segment of more leaves than this is searched for gaps only where it passes near an edge. That
+/// takes a search of the triangles, but builds no cells along the open ground.
+constexpr float leaves_in_a_long_segment = 12;
 
 /// In leaves, the room that is left around the world, for routes over and round everything.
 constexpr float world_margin = 4;
@@ -105,14 +104,15 @@ void add_gaps(GraphCell& leaf, std::span<const DiffractionEdge> edges)
 } // namespace
 
 template <class Shape, class Visitor>
-void WaypointGraph::visit_nodes(const Box& box, Growth growth, const Shape& shape,
+bool WaypointGraph::visit_nodes(const Box& box, Growth growth, const Shape& shape,
                                 const Visitor& visit)
 {
     // A cell may reach beyond the bounds, and an edit there must still find it.
     const Box searched = growth == Growth::none ? box : box.intersection(bounds_);
     if (searched.isEmpty()) {
-        return;
+        return true;
     }
+    const std::uint64_t unbuilt_before = unbuilt_;
     const auto choose = [&](const Box& cell, const Vec3& middle) {
         return octants_in(searched, middle) & shape.octants(cell, middle);
     };
@@ -131,7 +131,7 @@ void WaypointGraph::visit_nodes(const Box& box, Growth growth, const Shape& shap
                 descend(root->second, cell, growth, choose, visit);
             }
         }
-        return;
+        return true;
     }
     for (std::int64_t x = first[0]; x <= last[0]; ++x) {
         for (std::int64_t y = first[1]; y <= last[1]; ++y) {
@@ -142,6 +142,7 @@ void WaypointGraph::visit_nodes(const Box& box, Growth growth, const Shape& shap
             }
         }
     }
+    return unbuilt_ == unbuilt_before;
 }
 
 template <class Choose, class Visitor>
@@ -150,6 +151,10 @@ void WaypointGraph::descend(OctreeNode& node, const Box& cell, Growth growth, co
 {
     ATRIUM_ASSERT(!node.leaf || !node.children);
     if (!node.leaf && !node.children && growth == Growth::on_demand) {
+        if (is_allowance_spent() && !owes_a_cell_) {
+            ++unbuilt_;
+            return;
+        }
         grow(node, cell);
     }
     if (node.leaf) {
@@ -302,45 +307,65 @@ void WaypointGraph::clear()
     bytes_ = 0;
 }
 
-void WaypointGraph::find_waypoints_around(const Vec3& point, std::vector<Waypoint*>& found)
+void WaypointGraph::allow(std::uint64_t work)
 {
+    deadline_ = obstacles_.work() + work;
+    owes_a_cell_ = work > 0;
+}
+
+bool WaypointGraph::find_waypoints_around(const Vec3& point, std::vector<Waypoint*>& found)
+{
+    found.clear();
     if (bounds_.isEmpty()) {
-        return;
+        return true;
     }
     GraphCell* home = nullptr;
-    visit_nodes(Box(Vec3(point.cwiseMax(bounds_.min()).cwiseMin(bounds_.max()))), Growth::on_demand,
-                Everywhere(), [&](OctreeNode& node) { home = node.leaf.get(); });
-    ATRIUM_ASSERT(home != nullptr);
-    for (GraphCell* leaf : neighbours_of(*home)) {
+    if (!visit_nodes(Box(Vec3(point.cwiseMax(bounds_.min()).cwiseMin(bounds_.max()))),
+                     Growth::on_demand, Everywhere(),
+                     [&](OctreeNode& node) { home = node.leaf.get(); }) ||
+        !find_neighbours(*home)) {
+        return false;
+    }
+    for (GraphCell* leaf : home->neighbours) {
         for (Waypoint& waypoint : leaf->waypoints) {
             found.push_back(&waypoint);
         }
     }
+    return true;
 }
 
-const std::vector<GraphCell*>& WaypointGraph::neighbours_of(GraphCell& leaf)
+bool WaypointGraph::find_neighbours(GraphCell& leaf)
 {
-    if (leaf.neighbours.empty()) {
-        const auto note = [&](OctreeNode& node) {
-            leaf.neighbours.push_back(node.leaf.get());
-            for (const Waypoint& waypoint : node.leaf->waypoints) {
-                leaf.waypoint_bounds.extend(waypoint.position);
-            }
-        };
-        visit_nodes(grown_by(leaf.box, leaf_size_ / 100), Growth::on_demand, Everywhere(), note);
-        bytes_ += bytes_of(leaf.neighbours);
+    if (!leaf.neighbours.empty()) {
+        return true;
     }
-    return leaf.neighbours;
+    std::vector<GraphCell*> neighbours;
+    if (!visit_nodes(grown_by(leaf.box, leaf_size_ / 100), Growth::on_demand, Everywhere(),
+                     [&](OctreeNode& node) { neighbours.push_back(node.leaf.get()); })) {
+        return false;
+    }
+    for (const GraphCell* neighbour : neighbours) {
+        for (const Waypoint& waypoint : neighbour->waypoints) {
+            leaf.waypoint_bounds.extend(waypoint.position);
+        }
+    }
+    obstacles_.add_work(neighbours.size() / 2);
+    leaf.neighbours = std::move(neighbours);
+    bytes_ += bytes_of(leaf.neighbours);
+    return true;
 }
 
-const std::vector<Waypoint::Link>& WaypointGraph::links_of(Waypoint& waypoint)
+const std::vector<Waypoint::Link>* WaypointGraph::links_of(Waypoint& waypoint)
 {
     if (waypoint.links[0]) {
-        return *waypoint.links[0];
+        return &*waypoint.links[0];
+    }
+    if (!find_neighbours(*waypoint.leaf)) {
+        return nullptr;
     }
     std::vector<Waypoint::Link>& links = candidates_;
     links.clear();
-    for (GraphCell* leaf : neighbours_of(*waypoint.leaf)) {
+    for (GraphCell* leaf : waypoint.leaf->neighbours) {
         for (Waypoint& other : leaf->waypoints) {
             if (&other != &waypoint) {
                 links.push_back({&other, (other.position - waypoint.position).norm()});
@@ -360,13 +385,46 @@ const std::vector<Waypoint::Link>& WaypointGraph::links_of(Waypoint& waypoint)
     });
     waypoint.links[0].emplace(links.begin(), links.end());
     bytes_ += bytes_of_links(waypoint);
-    return *waypoint.links[0];
+    return &*waypoint.links[0];
 }
 
-void WaypointGraph::visit_gaps(const Vec3& from, const Vec3& to, float width, float margin,
+void WaypointGraph::find_stretches_near_edges(const Vec3& from, const Vec3& to, float reach)
+{
+    const Point start = precise(from);
+    const double length = (precise(to) - start).norm();
+    const Point x = (precise(to) - start) / length;
+    const Point y = x.unitOrthogonal();
+    const Point z = x.cross(y);
+    const auto note_edges = [&](const Corners& corners) {
+        obstacles_.add_work(1);
+        for (int i = 0; i < 3; ++i) {
+            // Clip the edge to a square tube round the segment.
+            const Point a = corners[i] - start;
+            const Point run = corners[(i + 1) % 3] - corners[i];
+            double enter = 0;
+            double exit = 1;
+            for (const Point& axis : {y, z}) {
+                const double speed = axis.dot(run) == 0 ? 1e-30 : axis.dot(run);
+                const auto [low, high] =
+                    std::minmax({(-reach - axis.dot(a)) / speed, (reach - axis.dot(a)) / speed});
+                enter = std::max(enter, low);
+                exit = std::min(exit, high);
+            }
+            if (enter <= exit) {
+                const auto [low, high] = std::minmax({x.dot(a + run * enter), x.dot(a + run * exit)});
+                stretches_.emplace_back(std::clamp((low - reach) / length, 0.0, 1.0),
+                                        std::clamp((high + reach) / length, 0.0, 1.0));
+            }
+        }
+    };
+    obstacles_.add_work(15);
+    obstacles_.visit_near({from, (from + to) / 2 + y.cast<float>() / 16, to}, reach, {}, note_edges);
+    std::ranges::sort(stretches_);
+}
+
+bool WaypointGraph::visit_gaps(const Vec3& from, const Vec3& to, float width, float margin,
                                FunctionRef<void(const Gap&)> visit)
 {
-    obstacles_.add_work(3);
     const Beam line(from, to, margin);
     const auto visit_leaf = [&](const OctreeNode& node) {
         const GraphCell& leaf = *node.leaf;
@@ -381,21 +439,32 @@ void WaypointGraph::visit_gaps(const Vec3& from, const Vec3& to, float width, fl
         }
     };
     // A gap reaches out of its cell by no more than its width.
-    const auto visit_piece = [&](const Vec3& start, const Vec3& end) {
-        visit_nodes(grown_by(Box(start).extend(end), width + margin), Growth::on_demand,
-                    Beam(start, end, width + margin), visit_leaf);
-    };
-    const float pieces = std::ceil((to - from).norm() / (leaves_per_piece * leaf_size_));
-    const Vec3 step = (to - from) / std::max(pieces, 1.0F);
-    for (int i = 0; i < 2 * pieces_per_end && static_cast<float>(i) < pieces; ++i) {
-        const int pair = i / 2;
-        const Vec3 start = i % 2 == 0 ? Vec3(from + step * pair) : Vec3(to - step * (pair + 1));
-        visit_piece(start, start + step);
+    const float reach = width + margin;
+    stretches_.clear();
+    if ((to - from).norm() > leaves_in_a_long_segment * leaf_size_) {
+        find_stretches_near_edges(from, to, reach);
+    } else {
+        stretches_.emplace_back(0, 1);
     }
+    for (auto next = stretches_.begin(); next != stretches_.end();) {
+        auto [first, last] = *next;
+        for (; next != stretches_.end() && next->first <= last; ++next) {
+            last = std::max(last, next->second);
+        }
+        const Vec3 start = from + (to - from) * first;
+        const Vec3 end = from + (to - from) * last;
+        obstacles_.add_work(3);
+        if (!visit_nodes(grown_by(Box(start).extend(end), reach), Growth::on_demand,
+                         Beam(start, end, reach), visit_leaf)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void WaypointGraph::grow(OctreeNode& node, const Box& cell)
 {
+    obstacles_.add_work(5);
     const bool touched = obstacles_.any_touches(cell);
     // The second size test stops the splitting far from the origin, where floats are coarse.
     if (touched && cell.sizes().maxCoeff() > 1.5F * leaf_size_ &&
@@ -404,6 +473,7 @@ void WaypointGraph::grow(OctreeNode& node, const Box& cell)
         bytes_ += sizeof(*node.children);
         return;
     }
+    owes_a_cell_ = false;
     auto leaf = std::make_unique<GraphCell>(GraphCell{cell});
     std::vector<Vec3> points{cell.center()};
     if (touched) {

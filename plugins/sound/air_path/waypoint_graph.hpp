@@ -31,9 +31,10 @@ struct Waypoint {
 
     Vec3 position;
     GraphCell* leaf;
-    /// These two are indexed by FreeSpace::slot. Links are found when they are first asked for.
+    /// Indexed by FreeSpace::slot. Links are found when they are first asked for.
     std::array<std::optional<std::vector<Link>>, 2> links{};
-    std::array<Mark, 2> marks{};
+    /// Each FreeSpace has a search from the listener, and one from a source.
+    std::array<Mark, 4> marks{};
 };
 
 /// A leaf of the octree.
@@ -81,13 +82,22 @@ public:
     /// An estimate of the memory that the octree, its cells and their links hold.
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-    /// Appends the waypoints of the cell at or nearest to a point, and of the cells that touch it.
-    void find_waypoints_around(const Vec3& point, std::vector<Waypoint*>& found);
+    /// Allows this much more work; see Obstacles::work. Once it is spent, no more cells are built,
+    /// and the calls below that need one fail. Any allowance but 0 builds at least one cell, so a
+    /// call that is repeated with new allowances succeeds in the end.
+    void allow(std::uint64_t work);
+    [[nodiscard]] bool is_allowance_spent() const { return obstacles_.work() >= deadline_; }
+
+    /// Sets `found` to the waypoints of the cell at or nearest to a point, and of the cells that
+    /// touch it. Returns whether it succeeded.
+    [[nodiscard]] bool find_waypoints_around(const Vec3& point, std::vector<Waypoint*>& found);
     /// The links to the nearest visible waypoint in each of 54 cones, among the touching cells.
-    [[nodiscard]] const std::vector<Waypoint::Link>& links_of(Waypoint& waypoint);
+    /// Returns null if it failed.
+    [[nodiscard]] const std::vector<Waypoint::Link>* links_of(Waypoint& waypoint);
 
     /// Visits the gaps narrower than `width` that a segment may cross, or pass within `margin` of.
-    void visit_gaps(const Vec3& from, const Vec3& to, float width, float margin,
+    /// Returns false if it failed, and so may have missed some.
+    bool visit_gaps(const Vec3& from, const Vec3& to, float width, float margin,
                     FunctionRef<void(const Gap&)> visit);
 
 private:
@@ -103,9 +113,10 @@ private:
     /// Adds the root if it does not exist yet.
     [[nodiscard]] OctreeNode& root_at(const Key& key);
     [[nodiscard]] Box cell_of(const Key& root) const;
-    /// Visits the leaves that touch both `box` and `shape`. octants.hpp has the shapes.
+    /// Visits the leaves that touch both `box` and `shape`. octants.hpp has the shapes. Returns
+    /// false if the allowance ran out before they were all built.
     template <class Shape, class Visitor>
-    void visit_nodes(const Box& box, Growth growth, const Shape& shape, const Visitor& visit);
+    bool visit_nodes(const Box& box, Growth growth, const Shape& shape, const Visitor& visit);
     template <class Choose, class Visitor>
     void descend(OctreeNode& node, const Box& cell, Growth growth, const Choose& choose,
                  const Visitor& visit);
@@ -114,7 +125,10 @@ private:
     /// Frees the leaves that touch `box`, and the links that lead to them or pass through the box.
     void drop_leaves(const Box& box);
     void unlink(GraphCell& leaf);
-    const std::vector<GraphCell*>& neighbours_of(GraphCell& leaf);
+    /// Sets the leaf's neighbours, if it has none yet. Returns whether it succeeded.
+    [[nodiscard]] bool find_neighbours(GraphCell& leaf);
+    /// Sets `stretches_` to the parts of a segment that pass within `reach` of an edge.
+    void find_stretches_near_edges(const Vec3& from, const Vec3& to, float reach);
     /// The caller must first unlink every cell that touches them.
     void erase_roots_out_of_bounds();
     /// The memory that hangs from a node, links included.
@@ -128,6 +142,13 @@ private:
     Box bounds_;
     std::map<Key, OctreeNode> roots_;
     std::size_t bytes_ = 0;
+    /// The value of Obstacles::work at which the allowance is spent.
+    std::uint64_t deadline_ = 0;
+    bool owes_a_cell_ = false;
+    /// Counts the nodes that were left unbuilt for want of an allowance.
+    std::uint64_t unbuilt_ = 0;
+    /// Each begins and ends at a share of the segment's length.
+    std::vector<std::pair<float, float>> stretches_;
     std::vector<Facet> facets_;
     std::vector<Waypoint::Link> candidates_;
 };

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <atrium/air_path.hpp>
@@ -43,6 +47,13 @@ struct Route {
         return i <= bends.size() ? bends[i - 1].point : source;
     }
 
+    /// Swaps the two ends.
+    void reverse()
+    {
+        std::swap(listener, source);
+        std::ranges::reverse(bends);
+    }
+
     /// Sets `length` to the sum of the legs.
     void measure_length()
     {
@@ -61,47 +72,96 @@ enum class Passage : std::uint8_t {
     light_matter,
 };
 
-/// How much work AirRoutes::update_routes may do.
+/// How much work AirRoutes::update_routes does.
 enum class RouteEffort : std::uint8_t {
-    /// Moves the given routes to the new ends, and drops those that are blocked. This takes
-    /// microseconds.
+    /// Moves the given routes to the new ends, and drops those that are blocked for good. This
+    /// takes microseconds.
     follow,
-    /// Also searches for new routes, for a few milliseconds at most. The search resumes where it
-    /// paused, and ignores edits and the listener's movement until AirRoutes::restart.
-    budgeted,
-    /// Searches the current world until the answer is known.
+    /// Searches the current world until the answer is known. The answer depends on nothing but the
+    /// world and the two ends, in either order.
     settle,
 };
 
-/// Finds the routes from one listener to many sources. One search serves them all, so ask for a
-/// listener's sources in a row. Keep their order fixed, since it can affect which routes are found.
+/// How far AirRoutes::continue_search has got.
+enum class SearchState : std::uint8_t {
+    /// The allowance is spent.
+    paused,
+    ended,
+    /// A restart, or a request with RouteEffort::settle, has made the search worthless.
+    abandoned,
+};
+
+/// Work is counted in units of about one ray, or 0.15 microseconds. Budgets count this and not
+/// time, so that the same calls give the same answers.
+inline constexpr std::uint64_t unlimited_work = std::uint64_t{1} << 62;
+/// What an ordinary search costs, in the terms of the setting `searches_per_second`.
+inline constexpr std::uint64_t work_per_search = 3500;
+
+/// Finds the routes from one listener to many sources. The searches that `begin_search` starts
+/// share their work, so ask for a listener's sources in a row.
 class AirRoutes : public QueryHandle {
 public:
     /// No query type is registered under this name, which keeps it out of every listing.
     static constexpr std::string_view name = "AirRoutes";
-    static constexpr std::string_view id = "AirRoutes/1";
+    static constexpr std::string_view id = "AirRoutes/2";
 
     class Interface : public Query {
     public:
         using Type = AirRoutes;
-        virtual bool update_routes(const Endpoint& listener, const Endpoint& source,
+        virtual void allow(std::uint64_t work) = 0;
+        [[nodiscard]] virtual std::uint64_t work() const = 0;
+        virtual void update_routes(const Endpoint& listener, const Endpoint& source,
                                    Passage passage, RouteEffort effort,
                                    std::vector<Route>& routes) = 0;
+        virtual bool go_round(Route& route, const std::array<ObjectId, 2>& ignored,
+                              std::uint64_t work) = 0;
+        virtual void begin_search(const Endpoint& listener, const Endpoint& source, Passage passage,
+                                  std::span<const Route> known) = 0;
+        virtual SearchState continue_search(std::vector<Route>& found) = 0;
         virtual bool restart(const Endpoint& listener) = 0;
         virtual Vec3 nearest_air(const Endpoint& end) = 0;
     };
 
+    /// Allows this much more work. Once it is spent, a search pauses, and a route that is followed
+    /// into new places keeps its last openness. At first there is no limit.
+    void allow(std::uint64_t work) { current<Interface>().allow(work); }
+    /// The work that this handle has done so far.
+    [[nodiscard]] std::uint64_t work() { return current<Interface>().work(); }
+
     /// Updates `routes`, which may be empty, for these ends. The shortest comes first, followed by
-    /// any that are nearly as short or more open. Both ends must be in the air. Returns false if
-    /// the search paused before it knew the answer.
-    bool update_routes(const Endpoint& listener, const Endpoint& source, Passage passage,
+    /// any that are nearly as short or more open. Both ends must be in the air.
+    void update_routes(const Endpoint& listener, const Endpoint& source, Passage passage,
                        RouteEffort effort, std::vector<Route>& routes)
     {
-        return current<Interface>().update_routes(listener, source, passage, effort, routes);
+        current<Interface>().update_routes(listener, source, passage, effort, routes);
     }
 
-    /// Restarts the budgeted search if the world has changed, or if the listener has moved a metre
-    /// from where the search began, or out of sight of that place. Returns whether it did.
+    /// Leads the blocked legs of a rough route round what blocks them, through the air, and pulls
+    /// it roughly taut. It needs no cache, and measures no gaps. Returns false, and leaves the route
+    /// as it was, if about `work` is not enough.
+    [[nodiscard]] bool go_round(Route& route, const std::array<ObjectId, 2>& ignored,
+                                std::uint64_t work)
+    {
+        return current<Interface>().go_round(route, ignored, work);
+    }
+
+    /// Begins a search for better routes than those that are known, and abandons any other. It may
+    /// ignore edits, and the listener's movement, since the last `restart`.
+    void begin_search(const Endpoint& listener, const Endpoint& source, Passage passage,
+                      std::span<const Route> known)
+    {
+        current<Interface>().begin_search(listener, source, passage, known);
+    }
+
+    /// Continues that search, and sets `found` to its best routes so far. They may have become
+    /// blocked, so pass them through `update_routes`.
+    [[nodiscard]] SearchState continue_search(std::vector<Route>& found)
+    {
+        return current<Interface>().continue_search(found);
+    }
+
+    /// Discards what searches have learnt if the world has changed, or if the listener has moved a
+    /// metre since the last restart, or out of sight of that place. Returns whether it did.
     bool restart(const Endpoint& listener) { return current<Interface>().restart(listener); }
 
     /// Returns the end's own position if that is in the air, or if no air is within a kilometre.
