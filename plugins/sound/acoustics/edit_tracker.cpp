@@ -65,6 +65,7 @@ void EditTracker::note_change(double time, const Vec3& listener, const Object* b
         (is_steady ? taken_at_ : sudden_taken_at_) + restart_delay(distance, is_steady);
     due_at_ = std::min(due_at_.value_or(due_at), due_at);
     any_sudden_ = any_sudden_ || !is_steady;
+    last_sudden_at_ = is_steady ? last_sudden_at_ : time;
     if (before != nullptr && !before->bounds.isEmpty()) {
         add({before->bounds, before->id, !is_steady, distance});
     }

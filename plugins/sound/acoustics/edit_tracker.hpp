@@ -33,6 +33,10 @@ public:
     /// Whether there are edits, and none of them is due yet.
     [[nodiscard]] bool can_wait(double time) const { return due_at_ && time < *due_at_; }
     [[nodiscard]] bool are_due(double time) const { return due_at_ && time >= *due_at_; }
+    /// Whether one of them was an object that appeared, vanished, jumped or began to move.
+    [[nodiscard]] bool any_are_sudden() const { return any_sudden_; }
+    /// When the last such edit was seen.
+    [[nodiscard]] double last_sudden_at() const { return last_sudden_at_; }
     /// Notes that the search has restarted. Returns the few openings that matter most.
     [[nodiscard]] std::vector<Opening> take(double time);
 
@@ -50,6 +54,7 @@ private:
     std::vector<Opening> openings_;
     std::optional<double> due_at_;
     bool any_sudden_ = false;
+    double last_sudden_at_ = -infinity;
     double taken_at_ = -infinity;
     double sudden_taken_at_ = -infinity;
 };

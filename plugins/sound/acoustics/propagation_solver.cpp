@@ -29,6 +29,11 @@ namespace {
 /// Radians. A route that arrives within this angle of a better one counts for less, so that a
 /// doorway does not weigh more for having had several routes found through it.
 constexpr float distinct_angle = 10 * pi / 180;
+/// The work that is charged for solving a source, for finding the walls on one leg, and for an
+/// estimate, apart from what AirRoutes counts.
+constexpr std::uint64_t work_per_source = 30;
+constexpr std::uint64_t work_per_leg = 8;
+constexpr std::uint64_t work_per_estimate = 100;
 
 Vec3 direction_of(const Vec3& way)
 {
@@ -77,13 +82,12 @@ Vec3 departure_of(const Route& route)
 
 } // namespace
 
-bool PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint listener,
+void PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint listener,
                                std::optional<RouteEffort> effort)
 {
     place_ends(source, listener);
-    const bool knows = update_routes(paths, source, listener, effort);
+    update_routes(paths, source, listener, effort);
     evaluate(paths, source, listener, effort.has_value(), {});
-    return knows;
 }
 
 void PropagationSolver::estimate(SourcePaths& paths, Endpoint source, Endpoint listener)
@@ -92,6 +96,7 @@ void PropagationSolver::estimate(SourcePaths& paths, Endpoint source, Endpoint l
     update_routes(paths, source, listener, std::nullopt);
     std::span<const EstimatedRoute> routes;
     if (!walls_.empty()) {
+        work_ += work_per_estimate;
         routes = estimator_.estimate(listener, source);
     }
     const bool has_air = !routes.empty() && routes.front().wall_db.isZero(0);
@@ -126,6 +131,7 @@ void PropagationSolver::evaluate(SourcePaths& paths, const Endpoint& source,
                                  const Endpoint& listener, bool off_the_line,
                                  std::span<const EstimatedRoute> estimated)
 {
+    work_ += work_per_source;
     paths.sound_paths.clear();
     paths.points.clear();
     point_counts_.clear();
@@ -145,15 +151,14 @@ void PropagationSolver::evaluate(SourcePaths& paths, const Endpoint& source,
     link_spans(paths);
 }
 
-bool PropagationSolver::update_routes(SourcePaths& paths, const Endpoint& source,
+void PropagationSolver::update_routes(SourcePaths& paths, const Endpoint& source,
                                       const Endpoint& listener, std::optional<RouteEffort> effort)
 {
-    bool knows = true;
     const auto update_some = [&](Passage passage, bool wanted, std::vector<Route>& routes) {
         if (!wanted) {
             routes.clear();
-        } else if (!geometry_.air.update_routes(listener, source, passage, *effort, routes)) {
-            knows = false;
+        } else {
+            geometry_.air.update_routes(listener, source, passage, *effort, routes);
         }
     };
     std::vector<Route>& routes = paths.through_air;
@@ -162,7 +167,6 @@ bool PropagationSolver::update_routes(SourcePaths& paths, const Endpoint& source
     if (walls_.empty() && routes.empty()) {
         routes.push_back(straight_);
     }
-    return knows;
 }
 
 void PropagationSolver::link_spans(SourcePaths& paths) const
@@ -255,6 +259,7 @@ PropagationSolver::matter_arrival(SourcePaths& paths, const Arrival& air,
     const auto add_each = [&](std::span<const Route> routes) {
         for (const Route& route : routes) {
             if (!route.bends.empty()) {
+                work_ += work_per_leg * (route.bends.size() + 1);
                 walls_.find_along(geometry_, route, ignored);
                 if (!walls_.empty()) {
                     add(route, walls_.loss_db(geometry_.occlusion.frame()));

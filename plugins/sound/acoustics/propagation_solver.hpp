@@ -44,12 +44,17 @@ public:
     }
 
     /// Updates a source's paths for these ends. With no `effort`, only the straight line is
-    /// considered. Returns false if a search paused before it knew the answer.
-    bool update(SourcePaths& paths, Endpoint source, Endpoint listener,
+    /// considered.
+    void update(SourcePaths& paths, Endpoint source, Endpoint listener,
                 std::optional<RouteEffort> effort);
     /// Replaces a source's paths with a quick estimate, which needs no search of the air. One
     /// search of the rooms serves all calls for one listener, until `forget`.
     void estimate(SourcePaths& paths, Endpoint source, Endpoint listener);
+
+    /// Moves two ends into the air, as `update` does.
+    void move_into_the_air(Endpoint& source, Endpoint& listener) { place_ends(source, listener); }
+    /// The work done so far, that of AirRoutes included.
+    [[nodiscard]] std::uint64_t work() { return work_ + geometry_.air.work(); }
 
     /// The listener, moved into the air if need be. The answer is cached until `forget`, which must
     /// be called for each new snapshot.
@@ -80,7 +85,7 @@ private:
     /// Sets what is heard along the routes of `paths`, and through the walls of `estimated`.
     void evaluate(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                   bool off_the_line, std::span<const EstimatedRoute> estimated);
-    bool update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
+    void update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                        std::optional<RouteEffort> effort);
     /// Points the public spans at their storage, once that has stopped growing.
     void link_spans(SourcePaths& paths) const;
@@ -101,6 +106,7 @@ private:
     ListenerRooms& listener_rooms_;
     LossScales scales_;
     RouteEstimator estimator_;
+    std::uint64_t work_ = 0;
     std::optional<std::pair<Endpoint, Vec3>> known_listener_;
 
     // Scratch space for the source that is being solved.

@@ -9,20 +9,20 @@
 
 #include "spare_capacity.hpp"
 
-// Shares a fixed budget of path searches among many sources. Moving a known route takes
-// microseconds, but searching for a new one takes milliseconds. So each call of `follow` does this:
+// Shares a fixed budget of work among many sources. Moving a known route takes microseconds, but
+// searching for a new one takes milliseconds. So each call of `follow` does this:
 //
 // 1. It culls the sources whose rooms are inaudible. They get only the straight line.
 // 2. If the world has changed or the listener has moved, it restarts the search that all sources
 //    share.
-// 3. It runs priority searches: for new sources, for those that an edit may have uncovered, and for
-//    those whose route has just been blocked.
-// 4. It runs regular searches, for the sources that are nearest and have waited longest.
-// 5. It moves the routes of the other sources, the loud ones more often than the faint.
+// 3. It gives each new source an estimate, and moves the routes of the others, the loud ones more
+//    often than the faint.
+// 4. It goes on with one source's search, and then with the next's. Priority goes to new sources,
+//    to those that an edit may have uncovered, and to those whose route has just been blocked. Then
+//    come those that are nearest and have waited longest.
 //
-// The budget is a token bucket that fills at `searches_per_second`. Priority searches borrow from a
-// reserve, which is repaid from at most half of the income, so regular searches never starve. The
-// budget counts searches and never reads a clock, so the same calls give the same answers.
+// A call stops when it has done its share of work, and the next goes on from there. The budget
+// counts work and never reads a clock, so the same calls give the same answers.
 
 namespace atrium::sound::acoustics {
 namespace {
@@ -35,18 +35,12 @@ constexpr double restart_interval = 0.08;
 constexpr double search_interval = 0.05;
 /// The least seconds between walks of the room graph while the listener stays in one room.
 constexpr double recentre_interval = 0.05;
-/// How many seconds of income may be saved for regular searches, and borrowed for priority ones.
-/// More would answer a burst of edits sooner, and make the slowest frame slower.
-constexpr float max_saved_seconds = 0.05F;
-constexpr float reserve_seconds = 0.6F;
-/// Seconds. A long frame may spend its whole income, up to this much.
-constexpr float max_frame_seconds = 0.15F;
-/// The most priority searches in one call, which bounds the slowest frame.
-constexpr int max_priority_searches = 10;
-/// How many a new source gets, and one that an edit may have uncovered. A search pauses after about
-/// 2 ms, so a hard one needs several turns.
-constexpr int searches_when_new = 2;
-constexpr int searches_after_opening = 4;
+/// The work of a source's turn. A search that needs more gives way to the other sources, and gets
+/// twice as much in its next turn, up to this many times.
+constexpr std::uint64_t work_per_turn = 6 * work_per_search;
+constexpr int max_doublings = 5;
+/// No slice of a search is begun with less work than this.
+constexpr std::uint64_t least_slice = 500;
 /// A source gets no priority for a possible gain of fewer decibels than the first, or if it would
 /// still be more decibels than the second below a source at 1 m. Such unlikely sources would use up
 /// the reserve that is meant for doors.
@@ -56,7 +50,12 @@ constexpr float max_priority_loss_db = 55;
 constexpr float out_of_sight_db = 6;
 /// After this many seconds a request lapses and the source waits for its turn, so that the reserve
 /// can fill again.
-constexpr double priority_lifetime = 0.09;
+constexpr double priority_lifetime = 0.3;
+/// Seconds. A change that is found later than this after the source's last update is faded in.
+constexpr double longest_unfaded_wait = 0.05;
+/// Seconds for which nothing is faded in after a source has begun, or after a sudden edit, since
+/// such changes really are sudden.
+constexpr double sudden_seconds = 0.15;
 
 /// The fainter a source, the longer its routes may lag. Down to 30 dB below a source at 1 m they
 /// are moved every 20 ms. The interval then doubles with each 8 dB, up to 0.64 s.
@@ -84,46 +83,38 @@ void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endp
 {
     time_ += dt;
     ++calls_;
-    add_budget(dt);
+    budget_.earn(dt);
+    const std::uint64_t start = solver_.work();
+    const std::uint64_t limit = budget_.limit_of_a_call(dt);
+    geometry_.air.allow(limit / 2);
     const Endpoint ear = solver_.listener_in_air(listener);
     listener_ = ear.position;
     centre_on(ear, sources);
     edits_.catch_up(time_, ear.position);
     list_sources(sources, listener);
-    if (!sources.empty()) {
+    // Only a sudden edit is worth abandoning a search for. Others wait for the end of its turn.
+    if (!sources.empty() && (!turn_ || (edits_.any_are_sudden() && edits_.are_due(time_)))) {
         restart_search(ear);
     }
-    run_priority_searches();
-    run_regular_searches();
-    for (SourceState* state : listed_) {
-        const float total_loss_db =
-            state->free_field_loss_db + std::ranges::min(state->paths.heard.loss_db);
-        if (!state->followed ||
-            (state->followed != state->now &&
-             time_ - state->followed_at >= seconds_between_updates(total_loss_db))) {
-            update(*state, RouteEffort::follow);
-        }
+    // Searches get the last part of the call, and whatever the updates leave.
+    update_overdue_sources(start + limit * 2 / 3);
+    search(ear, start + limit);
+    geometry_.air.allow(unlimited_work);
+    for (SourceState* state : by_id_) {
+        state->fade.advance(dt, state->moved);
     }
-    std::ranges::transform(listed_, heard.begin(),
-                           [](const SourceState* state) { return state->paths.heard; });
+    std::ranges::transform(listed_, heard.begin(), [](const SourceState* state) {
+        Propagation faded = state->paths.heard;
+        state->fade.apply_to(faded.loss_db);
+        return faded;
+    });
 }
 
-void SourceScheduler::PrioritySearch::merge(const PrioritySearch& other)
+void SourceScheduler::SourceState::request(const Priority& wanted)
 {
-    if (searches == 0 || other.urgent || !urgent) {
-        *this = other;
+    if (!priority || wanted.is_urgent || !priority->is_urgent) {
+        priority = wanted;
     }
-}
-
-// At most half of the income repays the reserve, so that regular searches go on.
-void SourceScheduler::add_budget(float dt)
-{
-    const float earned = dt * budget_.searches_per_second;
-    const float repaid = std::min(debt_, earned / 2);
-    debt_ -= repaid;
-    credit_ = std::min(credit_ + earned - repaid,
-                       1 + std::max(max_saved_seconds, std::min(dt, max_frame_seconds)) *
-                               budget_.searches_per_second);
 }
 
 void SourceScheduler::centre_on(const Endpoint& ear, std::span<const FollowedSource> sources)
@@ -151,27 +142,40 @@ void SourceScheduler::list_sources(std::span<const FollowedSource> sources,
     listed_.clear();
     for (const FollowedSource& source : sources) {
         SourceState& state = *listed_.emplace_back(&states_[source.id]);
-        state.call = calls_;
+        if (std::exchange(state.call, calls_) == 0) {
+            state.audible_since = time_;
+            state.paths.heard.loss_db.fill(silence_db);
+            state.paths.heard.send_loss_db.fill(silence_db);
+        }
+        state.moved = (source.place.position - state.now.source.position).norm() +
+                      (listener.position - state.now.listener.position).norm();
         state.now = {source.place, listener, geometry_.rays.frame().number(),
                      listener_rooms_.version()};
         state.distance = (source.place.position - listener.position).norm();
         state.free_field_loss_db =
             db_from_amplitude(std::max(state.distance, 1.0F)) - source.gain_db;
-        state.culled = is_culled(state);
+        if (std::exchange(state.culled, is_culled(state)) && !state.culled) {
+            state.audible_since = time_;
+        }
         // The rooms lag behind an edit and may yet show a way in, so a culled source's request does
         // not lapse.
-        if (state.culled) {
-            state.priority.since = time_;
-        } else if (time_ - state.priority.since > priority_lifetime) {
-            state.priority.searches = 0;
+        if (state.priority && state.culled) {
+            state.priority->until = std::max(state.priority->until, time_ + priority_lifetime);
+        } else if (state.priority && time_ > state.priority->until) {
+            state.priority.reset();
         }
-        if (!state.followed) {
-            state.priority.merge({searches_when_new, 0, true, time_});
-        }
+    }
+    if (turn_ && turn_->state->call != calls_) {
+        turn_.reset();
     }
     std::erase_if(states_, [&](const auto& entry) { return entry.second.call != calls_; });
     ATRIUM_ASSERT(states_.size() <= listed_.size());
+    by_id_.clear();
+    for (auto& [id, state] : states_) {
+        by_id_.push_back(&state);
+    }
     release_spare_capacity(listed_);
+    release_spare_capacity(by_id_);
 }
 
 bool SourceScheduler::is_culled(SourceState& state)
@@ -186,7 +190,7 @@ bool SourceScheduler::is_culled(SourceState& state)
         return false;
     }
     const float wall_db = listener_rooms_.routes().least_db(state.room);
-    return wall_db > 0 && wall_db + state.free_field_loss_db > budget_.audible_db;
+    return wall_db > 0 && wall_db + state.free_field_loss_db > audible_db_;
 }
 
 void SourceScheduler::restart_search(const Endpoint& ear)
@@ -197,9 +201,10 @@ void SourceScheduler::restart_search(const Endpoint& ear)
         return;
     }
     if (geometry_.air.restart(ear)) {
+        turn_.reset();
         restarted_at_ = time_;
         restarted_from_ = ear.position;
-        for (SourceState* state : listed_) {
+        for (SourceState* state : by_id_) {
             state->searched.reset();
         }
     } else if (!edits_.are_due(time_)) {
@@ -226,7 +231,7 @@ void SourceScheduler::prioritize_through(const EditTracker::Opening& opening, co
         return opening.sudden ? out_of_sight_db : silence_db;
     };
     const float listeners_db = hidden_db(ear);
-    for (SourceState* state : listed_) {
+    for (SourceState* state : by_id_) {
         const Endpoint& source = state->now.source;
         const float length = length_through(opening.bounds, ear.position, source.position);
         const float least_db = to_loss_db(diffracted_energy(length, state->distance))[mid_band];
@@ -243,93 +248,175 @@ void SourceScheduler::prioritize_through(const EditTracker::Opening& opening, co
         if (!is_loud(extra_db)) {
             continue;
         }
-        // Even if that route is blocked, the update notices a straight line that has become free.
-        const bool was_routed =
-            opening.sudden && route_through(*state, opening.bounds.center(), ear);
-        if (opening.sudden && (!was_routed || extra_db != 0)) {
-            state->priority.merge({searches_after_opening, least_db + extra_db, true, time_});
-        } else if (least_db + min_gain_db < state->paths.heard.loss_db[mid_band]) {
+        if (opening.sudden) {
+            state->request({least_db + extra_db, true, time_ + priority_lifetime});
+            state->opening = opening.bounds.center();
+        } else {
             // The added loss ranks it after the sources that have no route yet.
-            state->priority.merge({1, least_db + 2 * out_of_sight_db, false, time_});
+            state->request({least_db + 2 * out_of_sight_db, false, time_ + priority_lifetime});
         }
     }
 }
 
-bool SourceScheduler::route_through(SourceState& state, const Vec3& point, const Endpoint& ear)
-{
-    const float before_db = state.paths.heard.loss_db[mid_band];
-    state.searched_at = state.searched_at.value_or(-1);
-    state.paths.through_air.push_back({ear.position, {{point}}, state.now.source.position});
-    update(state, RouteEffort::follow);
-    return state.paths.heard.loss_db[mid_band] + min_gain_db < before_db &&
-           !state.paths.through_air.empty();
-}
-
-void SourceScheduler::run_priority_searches()
+void SourceScheduler::update_overdue_sources(std::uint64_t deadline)
 {
     waiting_.clear();
-    for (std::size_t i = 0; i < listed_.size(); ++i) {
-        if (const SourceState& state = *listed_[i]; state.priority.searches > 0 && !state.culled) {
-            waiting_.emplace_back(state.priority.loss_db + state.free_field_loss_db, i);
+    for (std::size_t i = 0; i < by_id_.size(); ++i) {
+        const SourceState& state = *by_id_[i];
+        const float total_loss_db =
+            state.free_field_loss_db + std::ranges::min(state.paths.heard.loss_db);
+        const double lateness =
+            (time_ - state.followed_at) / seconds_between_updates(total_loss_db);
+        if (!state.followed || state.opening) {
+            // These come before all others, the nearest first.
+            waiting_.emplace_back(state.free_field_loss_db - 1e9, i);
+        } else if (state.followed != state.now && lateness >= 1) {
+            waiting_.emplace_back(-lateness, i);
         }
     }
     std::ranges::sort(waiting_);
-    const float reserve = std::max(1.0F, reserve_seconds * budget_.searches_per_second);
-    int turns = max_priority_searches;
     for (const auto& [rank, i] : waiting_) {
-        SourceState& state = *listed_[i];
-        const float max_debt = state.priority.urgent ? reserve : reserve / 2;
-        for (; state.priority.searches > 0 && turns > 0 && debt_ + 1 <= max_debt; --turns) {
-            --state.priority.searches;
-            ++debt_;
-            update(state, RouteEffort::budgeted);
+        SourceState& state = *by_id_[i];
+        update(state, time_ - state.followed_at > longest_unfaded_wait);
+        if (solver_.work() >= deadline) {
+            break;
         }
     }
-}
-
-void SourceScheduler::run_regular_searches()
-{
-    waiting_.clear();
-    for (std::size_t i = 0; i < listed_.size(); ++i) {
-        const SourceState& state = *listed_[i];
-        const double age = time_ - state.searched_at.value_or(-1);
-        if (!state.culled && state.searched != state.now && age >= search_interval) {
-            // Rank by distance and not by loudness, since a silent source may have gained a path.
-            // The 3 m keep the very nearest from taking every turn.
-            waiting_.emplace_back(std::pow(state.distance + 3, 2) / age, i);
-        }
-    }
-    const auto turns = std::min(waiting_.size(), static_cast<std::size_t>(credit_));
-    std::ranges::partial_sort(waiting_, waiting_.begin() + static_cast<std::ptrdiff_t>(turns));
-    credit_ -= static_cast<float>(turns);
-    ATRIUM_ASSERT(credit_ >= 0 && debt_ >= 0);
     release_spare_capacity(waiting_);
-    for (const auto& [rank, i] : std::span(waiting_).first(turns)) {
-        update(*listed_[i], RouteEffort::budgeted);
+}
+
+void SourceScheduler::search(const Endpoint& ear, std::uint64_t deadline)
+{
+    if (turn_ && !(turn_->priority && turn_->priority->is_urgent)) {
+        if (const SourceState* next = next_to_search();
+            next != nullptr && next->priority && next->priority->is_urgent) {
+            turn_.reset();
+        }
+    }
+    while (solver_.work() + least_slice <= deadline) {
+        const std::uint64_t start = solver_.work();
+        if (!turn_) {
+            restart_search(ear);
+            SourceState* next = next_to_search();
+            if (next == nullptr) {
+                return;
+            }
+            begin_turn(*next);
+        }
+        const double reserve = turn_->priority ? budget_.reserve(turn_->priority->is_urgent) : 0;
+        const bool borrows = reserve >= least_slice;
+        const double funds = borrows ? reserve : budget_.credit();
+        if (funds < least_slice) {
+            return;
+        }
+        geometry_.air.allow(
+            std::min({deadline - start, turn_->work_left, static_cast<std::uint64_t>(funds)}));
+        const SearchState outcome = turn_->search.resume();
+        turn_->work_left -= std::min(turn_->work_left, std::max(solver_.work() - start, least_slice));
+        const bool is_over = outcome != SearchState::paused || turn_->work_left == 0;
+        if (is_over) {
+            end_turn(outcome);
+        }
+        const auto work = static_cast<double>(solver_.work() - start);
+        borrows ? budget_.borrow(work) : budget_.spend(work);
+        if (!is_over) {
+            return;
+        }
     }
 }
 
-void SourceScheduler::update(SourceState& state, RouteEffort effort)
+SourceScheduler::SourceState* SourceScheduler::next_to_search() const
 {
-    if (effort == RouteEffort::budgeted) {
-        state.searched_at = time_;
+    SourceState* best = nullptr;
+    std::pair<int, double> best_rank(2, 0);
+    const bool has_credit = budget_.credit() >= least_slice;
+    for (SourceState* state : by_id_) {
+        if (state->culled || !state->followed) {
+            continue;
+        }
+        // A search that needs long turns gets them less often.
+        const double age = time_ - state->searched_at;
+        std::pair<int, double> rank = best_rank;
+        if (state->priority && budget_.reserve(state->priority->is_urgent) >= least_slice) {
+            rank = {0, state->priority->loss_db + state->free_field_loss_db +
+                           out_of_sight_db * static_cast<float>(state->unfinished_turns)};
+        } else if (has_credit && state->searched != state->now && age >= search_interval) {
+            // Rank by distance and not by loudness, since a silent source may have gained a path.
+            // The 3 m keep the very nearest from taking every turn, and the limit keeps the
+            // farthest from getting none.
+            const double reach = std::min(state->distance, 60.0F) + 3;
+            rank = {1, reach * reach * (1 + state->unfinished_turns) / age};
+        }
+        if (rank < best_rank) {
+            best = state;
+            best_rank = rank;
+        }
     }
-    const float before_db = state.paths.heard.loss_db[mid_band];
-    const bool has_routes = !state.culled && state.searched_at;
-    const bool knows = solver_.update(state.paths, state.now.source, state.now.listener,
-                                      has_routes ? std::optional(effort) : std::nullopt);
+    return best;
+}
+
+void SourceScheduler::begin_turn(SourceState& state)
+{
+    Endpoint source = state.now.source;
+    Endpoint listener = state.now.listener;
+    solver_.move_into_the_air(source, listener);
+    turn_.emplace(Turn{&state, state.now, state.priority, work_per_turn << state.unfinished_turns,
+                       SourceSearch(geometry_.air, listener, source, state.paths)});
+}
+
+void SourceScheduler::end_turn(SearchState outcome)
+{
+    SourceState& state = *turn_->state;
+    const bool has_ended = outcome == SearchState::ended;
+    const bool is_sudden = turn_->priority && turn_->priority->is_urgent && !state.is_estimated;
+    state.searched_at = time_;
+    state.searched = has_ended ? std::optional(turn_->inputs) : std::nullopt;
+    if (outcome != SearchState::paused || state.unfinished_turns == max_doublings) {
+        state.priority.reset();
+    }
+    if (outcome != SearchState::abandoned) {
+        state.unfinished_turns = has_ended ? 0 : std::min(state.unfinished_turns + 1, max_doublings);
+        if (turn_->search.hand_over(state.paths) || has_ended) {
+            state.is_estimated = false;
+            update(state, !is_sudden);
+        }
+    }
+    turn_.reset();
+}
+
+void SourceScheduler::update(SourceState& state, bool is_late)
+{
+    const Bands before_db = state.paths.heard.loss_db;
+    const Endpoint& source = state.now.source;
+    const Endpoint& listener = state.now.listener;
+    // A route by way of an opening costs far less than a search, so it is tried first.
+    if (const auto opening = std::exchange(state.opening, std::nullopt)) {
+        state.paths.through_air.push_back({listener_, {{*opening}}, source.position});
+    }
+    if (state.culled) {
+        solver_.update(state.paths, source, listener, std::nullopt);
+        state.searched.reset();
+        state.is_estimated = true;
+    } else if (state.is_estimated) {
+        solver_.estimate(state.paths, source, listener);
+        state.request({state.paths.heard.loss_db[mid_band], true, infinity});
+    } else {
+        solver_.update(state.paths, source, listener, RouteEffort::follow);
+    }
+    const float before = before_db[mid_band];
+    const bool was_blocked = state.paths.heard.loss_db[mid_band] > before + 3 * min_gain_db;
+    if (was_blocked && before + state.free_field_loss_db < max_priority_loss_db) {
+        // There may be another route.
+        state.request({before + min_gain_db, false, time_ + priority_lifetime});
+    }
+    if (!state.followed || time_ - state.audible_since < sudden_seconds ||
+        state.followed_at - edits_.last_sudden_at() < sudden_seconds) {
+        state.fade.finish();
+    } else if (is_late || was_blocked) {
+        state.fade.hide(before_db, state.paths.heard.loss_db);
+    }
     state.followed = state.now;
     state.followed_at = time_;
-    if (effort == RouteEffort::budgeted) {
-        state.searched = knows ? state.followed : std::nullopt;
-        state.priority.searches = knows ? 0 : state.priority.searches;
-    } else if (state.culled) {
-        state.searched.reset();
-    } else if (has_routes && state.paths.heard.loss_db[mid_band] > before_db + 3 * min_gain_db &&
-               before_db + state.free_field_loss_db < max_priority_loss_db) {
-        // It has become much fainter, so its route was blocked, and there may be another.
-        state.priority.merge({1, before_db + min_gain_db, false, time_});
-    }
 }
 
 } // namespace atrium::sound::acoustics

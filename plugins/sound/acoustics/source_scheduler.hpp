@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "edit_tracker.hpp"
-#include "propagation_solver.hpp"
+#include "loss_fade.hpp"
+#include "source_search.hpp"
+#include "work_budget.hpp"
 
 namespace atrium::sound::acoustics {
 
@@ -22,7 +24,8 @@ public:
 
     SourceScheduler(GeometryQueries& geometry, ListenerRooms& listener_rooms,
                     PropagationSolver& solver, const Budget& budget)
-        : geometry_(geometry), listener_rooms_(listener_rooms), solver_(solver), budget_(budget)
+        : geometry_(geometry), listener_rooms_(listener_rooms), solver_(solver),
+          audible_db_(budget.audible_db), budget_(budget.searches_per_second)
     {
     }
 
@@ -51,24 +54,22 @@ private:
 
         friend bool operator==(const Inputs&, const Inputs&) = default;
     };
-    /// A request for extra path searches, ahead of the usual rotation.
-    struct PrioritySearch {
-        int searches = 0;
-        /// The least loss that they could find. The loudest prospect is served first.
-        float loss_db = 0;
-        /// A request that is not urgent leaves half of the reserve for those that are.
-        bool urgent = false;
-        /// When it was made. It lapses after priority_lifetime.
-        double since = 0;
-
-        /// Takes the new request in place of this one, unless only this one is urgent.
-        void merge(const PrioritySearch& other);
+    /// A request for a search ahead of the usual rotation.
+    struct Priority {
+        /// The least loss that it could find. The loudest prospect is served first.
+        float loss_db;
+        /// An urgent request interrupts other searches, and may use the whole reserve.
+        bool is_urgent;
+        /// When it lapses, and the source waits for its turn instead.
+        double until;
     };
     struct SourceState {
         SourcePaths paths;
         /// The inputs of the current call.
         Inputs now;
         float distance = 0;
+        /// The metres that it and the listener have moved since the last call.
+        float moved = 0;
         /// How far below a source of 0 dB at 1 m it would be in free field, counting its own gain.
         float free_field_loss_db = 0;
         /// Whether its room is inaudible, in which case only the straight line is considered.
@@ -82,15 +83,34 @@ private:
         std::optional<Inputs> followed;
         std::optional<Inputs> searched;
         double followed_at = 0;
-        /// Empty until the first search. Until then, only the straight line is considered.
-        std::optional<double> searched_at;
+        double searched_at = -1;
+        /// Whether no search has yet given it an answer, so that it is heard by an estimate.
+        bool is_estimated = true;
+        /// How many turns in a row its search has failed to finish in. Each doubles its next turn.
+        int unfinished_turns = 0;
+        /// When it was first listed, or ceased to be culled.
+        double audible_since = 0;
         /// The last call that listed it.
         std::uint64_t call = 0;
 
-        PrioritySearch priority;
+        std::optional<Priority> priority;
+        /// A place that an object has just left, through which a route is to be tried.
+        std::optional<Vec3> opening;
+        LossFade fade;
+
+        /// Takes the new request in place of any other, unless only that one is urgent.
+        void request(const Priority& wanted);
+    };
+    /// The search that is under way.
+    struct Turn {
+        SourceState* state;
+        Inputs inputs;
+        /// The request that it serves, if any.
+        std::optional<Priority> priority;
+        std::uint64_t work_left;
+        SourceSearch search;
     };
 
-    void add_budget(float dt);
     void centre_on(const Endpoint& ear, std::span<const FollowedSource> sources);
     void list_sources(std::span<const FollowedSource> sources, const Endpoint& listener);
     [[nodiscard]] bool is_culled(SourceState& state);
@@ -98,17 +118,24 @@ private:
     /// have uncovered.
     void restart_search(const Endpoint& ear);
     void prioritize_through(const EditTracker::Opening& opening, const Endpoint& ear);
-    /// Tries a route by way of one point, which costs far less than a search. Returns whether that
-    /// made the source louder.
-    bool route_through(SourceState& state, const Vec3& point, const Endpoint& ear);
-    void run_priority_searches();
-    void run_regular_searches();
-    void update(SourceState& state, RouteEffort effort);
+    /// Gives first answers and moves known routes, the most overdue first, until the solver's work
+    /// reaches `deadline`.
+    void update_overdue_sources(std::uint64_t deadline);
+    /// Searches until the solver's work reaches `deadline`, or the budget is spent.
+    void search(const Endpoint& ear, std::uint64_t deadline);
+    /// The source to search for next, if the budget allows any.
+    [[nodiscard]] SourceState* next_to_search() const;
+    void begin_turn(SourceState& state);
+    void end_turn(SearchState outcome);
+    /// `is_late` says that the change which it finds has really happened gradually.
+    void update(SourceState& state, bool is_late);
 
     GeometryQueries& geometry_;
     ListenerRooms& listener_rooms_;
     PropagationSolver& solver_;
-    Budget budget_;
+    float audible_db_;
+    WorkBudget budget_;
+    std::optional<Turn> turn_;
     std::map<std::uint64_t, SourceState> states_;
     std::uint64_t calls_ = 0;
     /// The sum of every `dt`, in seconds.
@@ -120,13 +147,11 @@ private:
     Box centred_sources_;
     std::uint64_t centred_version_ = 0;
     EditTracker edits_;
-    /// `credit_` is how many regular searches may be made now. `debt_` is how many priority
-    /// searches have been made and not yet paid for.
-    float credit_ = 0;
-    float debt_ = 0;
-    /// The sources of the current call, in its order.
+    /// The sources of the current call, in its order, and in the order of their ids. All work goes
+    /// by the second, so that the order of the call changes nothing.
     std::vector<SourceState*> listed_;
-    /// Scratch space: the rank of each source that wants a search, and its index in `listed_`.
+    std::vector<SourceState*> by_id_;
+    /// Scratch space: the rank of each source that is overdue, and its index in `by_id_`.
     std::vector<std::pair<double, std::size_t>> waiting_;
 };
 

@@ -95,7 +95,9 @@ bool Router::restart(const Endpoint& listener, float tolerance)
     stale_.clear();
     stale_everywhere_ = false;
     if (is_full) {
-        graph_.trim(listener.position, cache_bytes_ / 2);
+        // Freeing takes time too, so it is done a megabyte at a time.
+        graph_.trim(listener.position,
+                    cache_bytes_ / 4 * 3 - std::min<std::size_t>(cache_bytes_ / 4, 1'000'000));
     }
     origin_ = listener;
     return true;

@@ -32,7 +32,8 @@ namespace atrium::sound::air {
 namespace {
 
 constexpr int sides = 4;
-/// Each step turns a sweep by at least this share of its angle, so that fine meshes cost few rays.
+/// Over triangles that are smaller than that, each step turns a sweep by this share of its angle, so
+/// that fine meshes cost few rays.
 constexpr double least_turn = 0.12;
 /// Radians. A sweep goes on until it looks nearly straight back.
 constexpr double max_angle = 0.9 * std::numbers::pi;
@@ -73,6 +74,12 @@ std::uint64_t hash_of(const Point& point)
 std::uint64_t hash_of(const Point& a, const Point& b)
 {
     return hash_of(a) + hash_of(b);
+}
+
+double longest_side(const Corners& corners)
+{
+    const auto& [a, b, c] = corners;
+    return std::max({(a - b).norm(), (b - c).norm(), (c - a).norm()});
 }
 
 /// The point of the segment from `a` to `b` by which the way from `from` to `to` is shortest. It
@@ -195,7 +202,9 @@ void SilhouetteSearch::queue_sweep(std::uint32_t node, int side, double angle,
     }
     const double clearance = toolkit::clearance(nodes_[node].position) +
                              toolkit::clearance(target_) / 2;
-    const double past = std::max(std::atan2(clearance, distance), least_turn * angle - turn);
+    const bool is_fine = longest_side(hit.corners) < least_turn * angle * distance;
+    const double past =
+        std::max(std::atan2(clearance, distance), is_fine ? least_turn * angle - turn : 0);
     if (const double next = angle + turn + past; next < max_angle) {
         queue({.node = node,
                .kind = Probe::Kind::sweep,
@@ -213,7 +222,7 @@ void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit)
     const Point origin = precise(nodes_[node].position);
     const auto& [a, b, c] = hit.corners;
     if (std::abs(hit.normal().dot((a + b + c - 3 * origin).normalized())) < least_wall_sine ||
-        std::max({(a - b).norm(), (b - c).norm(), (c - a).norm()}) < least_wall_side) {
+        longest_side(hit.corners) < least_wall_side) {
         return;
     }
     const Point target = precise(target_);

@@ -103,9 +103,6 @@ TEST(SoundLayers, OnlyEditsThatSoundHeedsRestartItsSearch)
     world.build();
     auto routes = world.query<sound::AirRoutes>();
     const auto restarts_after = [&](const ObjectUpdate& update) {
-        std::vector<sound::Route> found;
-        routes.update_routes({}, {{4, 0, 0}}, sound::Passage::air, sound::RouteEffort::budgeted,
-                             found);
         world.update(barrier, update);
         world.build();
         return routes.restart({});

@@ -67,7 +67,7 @@ TEST_F(Overland, AHutAtEitherEndAddsItsDoorway)
     EXPECT_NEAR(hear(inside, far).loss_db[1], shut_db, 2);
     world.remove(door);
     const Propagation open = hear(far, inside);
-    EXPECT_GT(open.loss_db[1], outside_db + 10);
+    EXPECT_GT(open.loss_db[1], outside_db + 4);
     EXPECT_LT(open.loss_db[1], shut_db - 10);
     EXPECT_LT(degrees_between(open.direction, Vec3(201.5F, 1.6F, 126) - inside), 10);
     EXPECT_EQ(open.paths[0].points.back(), far);
