@@ -45,6 +45,18 @@ timeline:
     EXPECT_EQ(timeline.settings(0).gain_db, -6);
 }
 
+TEST_F(OutdoorScenes, AFieldMayHaveFoliageAndAReverb)
+{
+    const std::string start = "fields: [{name: a, area: {min: [0, 0], max: [9, 9]}, size: [9, 9], ";
+    World& world =
+        load(start + "foliage: {db_per_metre: 1}, reverb: {wet_db: -9, fade: 3}}]").world();
+    const FieldSettings settings = world.service<SoundFields>().settings("a");
+    EXPECT_EQ(settings.foliage.value().db_per_metre, (Bands{1, 1, 1}));
+    EXPECT_EQ(settings.reverb.value().wet_db, -9);
+    EXPECT_EQ(settings.reverb.value().fade, 3);
+    EXPECT_THAT([&] { load(start + "foliage: {hieght: 3}}]"); }, refuses(":1", "height"));
+}
+
 TEST_F(OutdoorScenes, MistakesAreBlamedByLine)
 {
     const auto loading = [&](const std::string& text) { return [this, text] { load(text); }; };
