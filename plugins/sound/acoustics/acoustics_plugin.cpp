@@ -125,9 +125,10 @@ public:
         parts_->scheduler.release_old_snapshot();
         parts_->listener_rooms.centre_on(ear, {});
         const RegionId room = parts_->listener_rooms.listeners_room();
-        return with_painted_reverbs(parts_->reverbs.trace(ear, room, rays), ear.position,
-                                    parts_->listener_rooms.graph().find(room),
-                                    parts_->geometry.terrain);
+        const Reverb traced = parts_->reverbs.trace(ear, room, rays);
+        return parts_->listener_rooms.graph().is_outdoors(room)
+                   ? with_painted_reverbs(traced, ear.position, parts_->geometry.terrain)
+                   : traced;
     }
 
 private:

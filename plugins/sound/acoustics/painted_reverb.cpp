@@ -67,12 +67,8 @@ Reverb whole_reverb_of(const FieldReverb& painted)
 
 } // namespace
 
-Reverb with_painted_reverbs(const Reverb& traced, const Vec3& place,
-                            const std::optional<Region>& room, TerrainPath& terrain)
+Reverb with_painted_reverbs(const Reverb& traced, const Vec3& place, TerrainPath& terrain)
 {
-    if (room && !room->outside) {
-        return traced;
-    }
     // The mean of the paint is taken from squares this many times smaller than its width, which
     // bounds the cost on a fine map.
     constexpr float squares_across = 8;

@@ -103,8 +103,7 @@ void ReverbScheduler::forget_vanished_rooms()
 void ReverbScheduler::limit_sends(std::span<const FollowedSource> sources,
                                   std::span<Propagation> heard) const
 {
-    const std::optional<Region> room = listener_rooms_.graph().find(listeners_room_);
-    if (!listeners_ || (room && !room->outside)) {
+    if (!listeners_ || !listener_rooms_.graph().is_outdoors(listeners_room_)) {
         return;
     }
     const Reverb reverb = listeners_reverb();
@@ -161,8 +160,9 @@ std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
 
 Reverb ReverbScheduler::listeners_reverb() const
 {
-    return with_painted_reverbs(listeners_->reverb, listener_.position,
-                                listener_rooms_.graph().find(listeners_room_), geometry_.terrain);
+    return listener_rooms_.graph().is_outdoors(listeners_room_)
+               ? with_painted_reverbs(listeners_->reverb, listener_.position, geometry_.terrain)
+               : listeners_->reverb;
 }
 
 bool ReverbScheduler::is_due(const Traced& traced, const Endpoint& place, double seconds) const

@@ -85,6 +85,19 @@ bool RoomGraph::has_barriers()
     return *has_barriers_;
 }
 
+bool RoomGraph::is_outdoors(RegionId room)
+{
+    const std::optional<Region> region = find(room);
+    if (!region || region->outside) {
+        return true;
+    }
+    const auto is_a_roof = [&](const Hit& hit) {
+        return geometry_.rays.frame().find(hit.object)->role != Role::prop;
+    };
+    return barriers_.any_touches(toolkit::grown(region->bounds, Vec3::Ones())) &&
+           std::ranges::none_of(geometry_.rays.all({region->point, Vec3::UnitY()}), is_a_roof);
+}
+
 bool RoomGraph::focus_on(const Box& ends)
 {
     const Box focus((ends.min() / focus_step).array().floor() * focus_step,

@@ -66,6 +66,8 @@ public:
     /// Whether a barrier is near the focus. One that is too thick to make a portal lets sound into
     /// rooms that the graph does not connect.
     [[nodiscard]] bool has_barriers();
+    /// Whether a region is the outside, is unknown, or is a room only because barriers close it in.
+    [[nodiscard]] bool is_outdoors(RegionId room);
     /// The portals of a room that are near the focus. They last until the next `pin`.
     [[nodiscard]] std::span<Portal* const> portals_of(RegionId room);
 

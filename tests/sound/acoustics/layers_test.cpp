@@ -77,6 +77,17 @@ TEST(SoundLayers, ABarrierInADoorwayChangesNothing)
     }
 }
 
+TEST(SoundLayers, FoliageThatIsArchitectureOnlyTakesItsToll)
+{
+    const Vec3 den(2, 1.5F, 6);
+    const Vec3 hall(9, 1.5F, 6);
+    World world = world_heeding_one_layer();
+    add_den_and_hall(world);
+    const Propagation open = followed(world, hall, den);
+    world.add({.mesh = box({4, -1, -1}, {16, 4, 11}), .material = "foliage"});
+    EXPECT_NEAR(followed(world, hall, den).loss_db[1], open.loss_db[1] + 0.5F, 0.1F);
+}
+
 TEST(SoundLayers, ABarrierNeitherReflectsNorHoldsASource)
 {
     World world = world_heeding_one_layer();

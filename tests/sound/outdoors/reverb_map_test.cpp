@@ -77,6 +77,15 @@ TEST_F(ReverbMap, LeavesRoomsAlone)
     EXPECT_NEAR(at({160, 1.6F, 100}).decay_s[1], 2, 1e-3F);
 }
 
+TEST_F(ReverbMap, IsHeardWithinInvisibleWalls)
+{
+    for (const ObjectId slab : add_room(world, {12, 6, 12}, {})) {
+        world.update(slab, {.position = Vec3(144, 0, 94), .layers = 0});
+    }
+    paint("glade", glade, 0);
+    EXPECT_NEAR(at(middle).wet_db, -12, 0.01F);
+}
+
 TEST_F(ReverbMap, RefusesSettingsOutOfRange)
 {
     EXPECT_THAT([&] { paint("a", {.decay_s = {1, 0, 1}}, 0); }, refuses("decay_s"));
