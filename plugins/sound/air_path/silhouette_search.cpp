@@ -102,7 +102,7 @@ SilhouetteSearch::SilhouetteSearch(const FreeSpace& space, const Vec3& from, con
                                    const Ignored& ignored, std::size_t wanted, double limit)
     : space_(space), target_(to), ignored_(ignored), wanted_(wanted),
       straight_((precise(to) - precise(from)).norm()), limit_(limit),
-      next_inflation_(work_per_inflation), nodes_{{from, 0, none, 0}}
+      next_inflation_(work_per_inflation), nodes_{{from, 0, none, 0, 0}}
 {
     queue({.point = precise(from)});
 }
@@ -272,7 +272,10 @@ void SilhouetteSearch::cast(const Probe& probe)
     const bool continues = hit && std::abs(hit->normal().dot(probe.point - hit->corners[0])) <
                                       least_step + probe.offset;
     if (!hit || (!continues && hit->distance > distance)) {
-        add_node(probe, probe.point.cast<float>(), probe.edge);
+        // A ray that grazes a face passes beside its edge, so the node is put a little beyond it.
+        const double beyond = std::min(4.0 * toolkit::clearance(origin),
+                                       hit ? (hit->distance - distance) / 2 : 1.0);
+        add_node(probe, (probe.point + way * (beyond / distance)).cast<float>(), probe.edge);
     } else if (!continues && probe.kind == Probe::Kind::sweep) {
         // Something nearer hides the edge. The sweep goes on round its far side, and a node on the
         // last ray, level with it, looks round its near side.
@@ -294,6 +297,8 @@ void SilhouetteSearch::add_node(const Probe& probe, const Vec3& position, std::u
     std::uint32_t parent = probe.node;
     const int first_side = parent == 0 ? probe.side : nodes_[parent].first_side;
     key = mixed(key, first_side);
+    // It may take two nodes to get round a sharp edge.
+    key += key == nodes_[parent].key ? 1 : 0;
     const auto sees = [&](std::uint32_t node) {
         return space_.is_free(nodes_[node].position, position, ignored_);
     };
@@ -305,7 +310,7 @@ void SilhouetteSearch::add_node(const Probe& probe, const Vec3& position, std::u
         parent = nodes_[parent].parent;
     }
     const double leg = (precise(position) - precise(nodes_[parent].position)).norm();
-    nodes_.push_back({position, nodes_[parent].length + leg, parent, first_side});
+    nodes_.push_back({position, nodes_[parent].length + leg, parent, first_side, key});
     queue({.node = static_cast<std::uint32_t>(nodes_.size() - 1), .point = precise(position)});
 }
 

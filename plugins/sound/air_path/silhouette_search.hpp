@@ -37,6 +37,8 @@ private:
         std::uint32_t parent;
         /// The side on which its route passes the first obstacle.
         int first_side;
+        /// Its entry in `visited_`.
+        std::uint64_t key;
     };
     /// A ray that a node has yet to cast, just past an edge.
     struct Probe {
