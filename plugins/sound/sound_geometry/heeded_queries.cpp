@@ -32,7 +32,8 @@ void HeededRays::any(std::span<const Ray> rays, std::span<bool> blocked)
     }
     hits_.resize(rays.size());
     closest(rays, hits_);
-    std::ranges::transform(hits_, blocked.begin(), [](const Hit& hit) { return bool(hit); });
+    std::ranges::transform(hits_, blocked.begin(),
+                           [](const Hit& hit) { return static_cast<bool>(hit); });
 }
 
 std::span<const Hit> HeededRays::all(const Ray& ray)
