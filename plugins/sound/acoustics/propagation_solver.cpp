@@ -11,7 +11,7 @@
 // Works out how one source is heard: its loss in each band, its direction, and its reverb send. All
 // energies are relative to free field at the straight distance.
 //
-// 1. An end that lies inside matter is moved to the nearest air.
+// 1. An end that lies inside matter is moved to the nearest air, or to both sides of a thin solid.
 // 2. AirRoutes gives the routes through the air. Each keeps the energy that the diffraction law
 //    gives for its detour, times its openness, which is the share that its narrowest gap lets
 //    through. The loudest, A, counts.
@@ -85,14 +85,29 @@ Vec3 departure_of(const Route& route)
 void PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint listener,
                                std::optional<RouteEffort> effort)
 {
-    place_ends(source, listener);
-    update_routes(paths, source, listener, effort);
-    evaluate(paths, source, listener, effort.has_value(), {});
+    const auto solve = [&](SourcePaths& side, const Endpoint& from, const Endpoint& to) {
+        // Following needs routes from a search, and only the near side of a thin solid gets those.
+        if (&side != &paths && effort == RouteEffort::follow) {
+            estimate_placed(side, from, to);
+            return;
+        }
+        update_routes(side, from, to, effort);
+        evaluate(side, from, to, effort.has_value(), {});
+    };
+    solve_each_side(paths, source, listener, solve);
 }
 
 void PropagationSolver::estimate(SourcePaths& paths, Endpoint source, Endpoint listener)
 {
-    place_ends(source, listener);
+    const auto solve = [&](SourcePaths& side, const Endpoint& from, const Endpoint& to) {
+        estimate_placed(side, from, to);
+    };
+    solve_each_side(paths, source, listener, solve);
+}
+
+void PropagationSolver::estimate_placed(SourcePaths& paths, const Endpoint& source,
+                                        const Endpoint& listener)
+{
     update_routes(paths, source, listener, std::nullopt);
     std::span<const EstimatedRoute> routes;
     if (!walls_.empty()) {
@@ -112,16 +127,21 @@ void PropagationSolver::estimate(SourcePaths& paths, Endpoint source, Endpoint l
 
 void PropagationSolver::place_ends(Endpoint& source, Endpoint& listener)
 {
-    walls_.find(geometry_.occlusion, source, listener);
+    lay_straight_line(source, listener);
     // The test for matter costs several queries, and ends that see each other do not need it.
     if (!walls_.empty()) {
         const std::pair before(source.position, listener.position);
         source = in_air(source);
         listener = listener_in_air(listener);
         if (before != std::pair(source.position, listener.position)) {
-            walls_.find(geometry_.occlusion, source, listener);
+            lay_straight_line(source, listener);
         }
     }
+}
+
+void PropagationSolver::lay_straight_line(const Endpoint& source, const Endpoint& listener)
+{
+    walls_.find(geometry_, source, listener);
     straight_ = {.listener = listener.position,
                  .source = source.position,
                  .length = (source.position - listener.position).norm()};
@@ -218,9 +238,9 @@ PropagationSolver::Arrival PropagationSolver::air_arrival(SourcePaths& paths)
 {
     Arrival arrival;
     for (const Route& route : paths.through_air) {
-        const Spectrum energy = (diffracted_energy(route.length, straight_.length) * route.openness)
-                                    .pow(scales_.diffraction) *
-                                geometry_.foliage.energy_left(route);
+        const Spectrum energy =
+            (diffracted_energy(route) * route.openness).pow(scales_.diffraction) *
+            geometry_.foliage.energy_left(route);
         arrival.add(route, energy);
         add_path(paths, route.bends.empty() ? PathKind::direct : PathKind::diffracted, route,
                  energy);
@@ -242,16 +262,14 @@ PropagationSolver::matter_arrival(SourcePaths& paths, const Arrival& air,
     }
     // Energy that bends round a wall does not also pass through it. Otherwise a line that only
     // clips a corner, and so crosses little matter, would be too loud.
-    const Spectrum undiffracted =
-        paths.through_air.empty()
-            ? Spectrum(Spectrum::Ones())
-            : Spectrum(1 - diffracted_energy(paths.through_air.front().length, straight_.length));
+    const Spectrum undiffracted = paths.through_air.empty()
+                                      ? Spectrum(Spectrum::Ones())
+                                      : Spectrum(1 - diffracted_energy(paths.through_air.front()));
     Vec3 weighted_direction = Vec3::Zero();
     const auto add = [&](const Route& route, const Spectrum& wall_db) {
-        const Spectrum energy =
-            from_loss_db(wall_db * scales_.transmission) * undiffracted *
-            diffracted_energy(route.length, straight_.length).pow(scales_.diffraction) *
-            geometry_.foliage.energy_left(route);
+        const Spectrum energy = from_loss_db(wall_db * scales_.transmission) * undiffracted *
+                                diffracted_energy(route).pow(scales_.diffraction) *
+                                geometry_.foliage.energy_left(route);
         arrival.add(route, energy);
         add_path(paths, PathKind::transmitted, route, energy);
         weighted_direction += first_leg(route) * energy[mid_band];

@@ -31,6 +31,8 @@ struct SourcePaths {
     std::vector<Vec3> points;
     std::vector<SoundPath> sound_paths;
     Propagation heard;
+    /// The routes from the far sides of the thin solids that the ends are in. It is mostly empty.
+    std::vector<SourcePaths> far_sides;
 };
 
 /// Turns routes and walls into what is heard. See propagation_solver.cpp.
@@ -80,8 +82,17 @@ private:
     };
 
     [[nodiscard]] Endpoint in_air(const Endpoint& end);
-    /// Moves the ends into the air, and sets `straight_` and the `walls_` on it.
+    /// Sets `straight_`, and the `walls_` on it.
+    void lay_straight_line(const Endpoint& source, const Endpoint& listener);
+    /// Moves the ends into the air, and lays the straight line between them.
     void place_ends(Endpoint& source, Endpoint& listener);
+    /// Places the ends, and calls `solve` to fill `paths` for them. If an end is inside a thin
+    /// solid, that is done for both of its sides, and the louder is heard. It is defined in
+    /// thin_solids.cpp.
+    void solve_each_side(
+        SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
+        FunctionRef<void(SourcePaths&, const Endpoint& source, const Endpoint& listener)> solve);
+    void estimate_placed(SourcePaths& paths, const Endpoint& source, const Endpoint& listener);
     /// Sets what is heard along the routes of `paths`, and through the walls of `estimated`.
     void evaluate(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                   bool off_the_line, std::span<const EstimatedRoute> estimated);

@@ -214,7 +214,7 @@ const Spectrum& RoomGraph::transmittance_of(Portal& portal, float transmission_s
     Spectrum sum = Spectrum::Zero();
     const Vec3 step = portal.normal * doorway_depth;
     for (const Vec3& sample : samples_of(portal)) {
-        walls_.find(geometry_.occlusion, {sample - step}, {sample + step});
+        walls_.find(geometry_, {sample - step}, {sample + step});
         sum += from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * transmission_scale);
     }
     return portal.transmittance.emplace(sum / sample_count);

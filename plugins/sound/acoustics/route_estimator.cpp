@@ -167,7 +167,7 @@ bool RouteEstimator::charge_leg(const Vec3& from, const Vec3& to, EstimatedRoute
         if (go_round(past, work_per_prop)) {
             is_blocked = true;
         } else {
-            walls_.find(geometry_.occlusion, {past.listener, listener_->object},
+            walls_.find(geometry_, {past.listener, listener_->object},
                         {past.source, source_.object});
             estimated.wall_db += walls_.loss_db(frame);
         }

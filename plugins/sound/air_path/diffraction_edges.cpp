@@ -3,141 +3,38 @@
 #include <algorithm>
 #include <numbers>
 
-#include <atrium/toolkit/bounds.hpp>
+#include "facet_index.hpp"
+#include "grating.hpp"
+#include "wedges.hpp"
 
-// Finds the edges in one cell that sound can bend round, and the narrow gaps beside them. It needs
-// no mesh connectivity, so it works across objects and on triangle soup.
+// Finds the edges in one cell that sound can bend round, and the narrow gaps beside them.
 //
-// 1. Triangle sides with the same two ends are grouped. A group is a wedge if more than half a turn
-//    around it is empty. Flat and concave edges fail that test.
-// 2. Each wedge is cut where other triangles begin or cease to touch it. A piece that is touched is
-//    a seam, such as the foot of a wall on a floor, and is dropped.
+// 1. The cell's convex edges and rims are taken in order of importance; see wedges.cpp.
+// 2. Each is cut where other triangles begin or cease to touch it. A piece that is touched is a
+//    seam, such as the foot of a wall on a floor, and is dropped.
 // 3. The nearby triangles are sliced at the middle of each piece. If the slice shows a surface
 //    within open_width, opposite the edge, the piece gets a Gap.
+// 4. If that gap is one of a row, one Gap spans the whole row; see grating.cpp. The edges of the
+//    row's other bars are then passed over, so a fence takes only a few of the cell's edges.
 
 namespace atrium::sound::air {
 namespace {
 
-using Flat = Eigen::Vector2d;
-using Extent = Eigen::AlignedBox3d;
-
 constexpr double degree = std::numbers::pi / 180;
-/// A cell stops looking once it has this many edges. It bounds the cost of a finely detailed cell,
-/// in which a small hole may then be missed.
+/// A cell stops looking once it has this many edges, or has spent this much work on them, in rays.
+/// That bounds the cost of a finely detailed cell, in which a small hole may then be missed.
 constexpr std::size_t max_edges = 24;
+constexpr std::uint64_t max_work_on_edges = 1200;
 /// Metres from an edge to its waypoint. It is far enough to see past the edge, and near enough that
 /// the search's lengths are close to the true ones.
 constexpr double waypoint_offset = 0.2;
 /// Metres. An edge shorter than long_edge is a detail, such as a step or a moulding, and the space
-/// beside it is a gap only if it is narrower than slit_width.
+/// beside it is a gap only if it is narrower than slit_width, or is one of a row.
 constexpr double long_edge = 0.99;
 constexpr double slit_width = 0.1;
-
-/// One side of a facet, with its ends in lexicographic order so that shared sides compare equal.
-struct TriangleSide {
-    Point low;
-    Point high;
-    const Facet* facet;
-    /// The facet's third corner.
-    Point apex;
-    /// The part that lies within the box, from 0 at `low` to 1 at `high`.
-    double enter;
-    double exit;
-};
-
-/// An edge with more than half a turn of empty space around it.
-struct Wedge {
-    Point start;
-    /// Unit vectors: along the edge, across one face, and from that face into the empty space.
-    Point along;
-    Point x;
-    Point y;
-    double length;
-    /// The angle of the empty space, in radians.
-    double angle;
-    bool is_long;
-    std::span<const TriangleSide> sides;
-
-    [[nodiscard]] double importance() const
-    {
-        return length * std::min(angle - 180 * degree, 90 * degree);
-    }
-    [[nodiscard]] Point toward(const Flat& way) const { return x * way.x() + y * way.y(); }
-};
-
-auto ends_of(const TriangleSide& side)
-{
-    return std::tie(side.low.x(), side.low.y(), side.low.z(), side.high.x(), side.high.y(),
-                    side.high.z());
-}
-
-std::vector<TriangleSide> sides_in(const Extent& box, std::span<const Facet> facets)
-{
-    std::vector<TriangleSide> sides;
-    const Box rough = box.cast<float>();
-    for (const Facet& facet : facets) {
-        for (int i = 0; i < 3 && facet.bounds.intersects(rough); ++i) {
-            TriangleSide side{facet.corners[i],
-                              facet.corners[(i + 1) % 3],
-                              &facet,
-                              facet.corners[(i + 2) % 3],
-                              0,
-                              1};
-            if (std::ranges::lexicographical_compare(std::span(side.high.data(), 3),
-                                                     std::span(side.low.data(), 3))) {
-                std::swap(side.low, side.high);
-            }
-            for (int axis = 0; axis < 3; ++axis) {
-                const double run = side.high[axis] - side.low[axis];
-                const double speed = std::copysign(std::max(std::abs(run), 1e-30), run);
-                const auto [enter, exit] =
-                    std::minmax({(box.min()[axis] - side.low[axis]) / speed,
-                                 (box.max()[axis] - side.low[axis]) / speed});
-                side.enter = std::max(side.enter, enter);
-                side.exit = std::min(side.exit, exit);
-            }
-            if (side.enter < side.exit) {
-                sides.push_back(side);
-            }
-        }
-    }
-    std::ranges::stable_sort(sides, [](const TriangleSide& a, const TriangleSide& b) {
-        return ends_of(a) < ends_of(b);
-    });
-    return sides;
-}
-
-/// Returns the wedge that these coincident sides form, if any. Winding is used only to tell the
-/// inside of a solid, so sheets and rims need no cases of their own.
-std::optional<Wedge> wedge_of(std::span<const TriangleSide> sides)
-{
-    const TriangleSide& any = sides.front();
-    const double whole = (any.high - any.low).norm();
-    const Point along = (any.high - any.low) / whole;
-    for (const TriangleSide& side : sides) {
-        const Point y = along.cross(side.apex - side.low).normalized();
-        const Point x = y.cross(along);
-        double angle = 360 * degree;
-        for (const TriangleSide& other : sides) {
-            const Point way = other.apex - other.low;
-            const double turn = std::atan2(-way.dot(y), -way.dot(x)) + 180 * degree;
-            // A face that lies on this one does not end the empty space.
-            angle = turn > 0.01 * degree ? std::min(angle, turn) : angle;
-        }
-        // A fold of under 5 degrees counts as flat.
-        if (angle > 185 * degree && (!side.facet->one_sided || side.facet->normal.dot(y) > 0)) {
-            return Wedge{any.low + along * (any.enter * whole),
-                         along,
-                         x,
-                         y,
-                         (any.exit - any.enter) * whole,
-                         angle,
-                         whole >= long_edge,
-                         sides};
-        }
-    }
-    return std::nullopt;
-}
+/// Metres. Shorter pieces are left out. A gap is longer than its piece by as much at each end, so
+/// that a bend in its very corner is still within it.
+constexpr double shortest_piece = 0.005;
 
 Flat at_angle(double angle)
 {
@@ -163,136 +60,170 @@ std::pair<double, double> clip_to_half_planes(const std::array<Flat, 2>& inward,
     return {enter, exit};
 }
 
-/// The triangles near one wedge, in the wedge's own axes, with z along it.
-class WedgeNeighbourhood {
-public:
-    WedgeNeighbourhood(const Wedge& wedge, std::span<const Facet> facets)
-        : wedge_(wedge), touching_(0.3 * toolkit::clearance(wedge.start.cast<float>()))
-    {
-        Eigen::Matrix3d axes;
-        axes << wedge.x.transpose(), wedge.y.transpose(), wedge.along.transpose();
-        // Nothing farther away can change its gap or its waypoint.
-        const double reach = wedge.is_long ? open_width : 2 * waypoint_offset;
-        const Extent near(Point(-reach, -reach, 0), Point(reach, reach, wedge.length));
-        const Box around = toolkit::grown(
-            Extent(wedge.start).extend(wedge.start + wedge.along * wedge.length).cast<float>(),
-            Vec3::Constant(static_cast<float>(reach + touching_)));
-        for (const Facet& facet : facets) {
-            if (!facet.bounds.intersects(around)) {
-                continue;
-            }
-            Corners local;
-            Extent bounds;
-            for (int i = 0; i < 3; ++i) {
-                local[i] = axes * (facet.corners[i] - wedge.start);
-                bounds.extend(local[i]);
-            }
-            if (bounds.intersects(near) &&
-                std::ranges::find(wedge.sides, &facet, &TriangleSide::facet) == wedge.sides.end()) {
-                facets_.push_back(local);
+/// Returns the point of a slice that is nearest to a wedge and within its empty space, leaving out
+/// `margin` radians next to each face. If there is none, it returns a point beyond open_width.
+Flat nearest_within(const Wedge& wedge, std::span<const Cut> cuts, double margin, double touching)
+{
+    Flat nearest(2 * open_width, 0);
+    // The empty space is not convex, but each half of it is.
+    for (const auto& [first, last] :
+         {std::pair(margin, wedge.angle / 2), std::pair(wedge.angle / 2, wedge.angle - margin)}) {
+        const std::array inward{at_angle(first + 90 * degree), at_angle(last - 90 * degree)};
+        for (const auto& [a, b] : cuts) {
+            const auto [enter, exit] = clip_to_half_planes(inward, a, b);
+            // A face that only ends at the edge takes up none of the space.
+            if (exit > enter && (exit - enter) * (b - a).norm() > touching) {
+                const Flat point =
+                    a + (b - a) * std::clamp(-a.dot(b - a) / (b - a).squaredNorm(), enter, exit);
+                nearest = point.squaredNorm() < nearest.squaredNorm() ? point : nearest;
             }
         }
     }
+    return nearest;
+}
 
-    /// Returns the distances along the wedge at which other faces cross it, and its two ends, in
-    /// order.
-    [[nodiscard]] std::vector<double> contact_points() const
+class EdgeFinder {
+public:
+    EdgeFinder(Obstacles& obstacles, const Box& box, std::span<const Facet> facets)
+        : obstacles_(obstacles), wedges_(obstacles, box, facets), index_(obstacles, facets),
+          touching_(0.3 * toolkit::clearance(box.center())),
+          last_work_(obstacles.work() + max_work_on_edges)
     {
-        std::vector<double> depths{0, wedge_.length};
-        for (const Corners& corners : facets_) {
-            const Point normal =
-                (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalized();
-            if (std::abs(normal.z()) < 0.01) {
+    }
+
+    std::vector<DiffractionEdge> run()
+    {
+        for (std::optional<Wedge> wedge; has_room() && (wedge = wedges_.pop());) {
+            const Point& start = wedge->plane.origin;
+            const Point way = wedge->plane.normal * wedge->length;
+            if (is_in_a_grating(start + way / 10) && is_in_a_grating(start + way * 0.9)) {
                 continue;
             }
-            const Point point(0, 0, normal.dot(corners[0]) / normal.z());
-            if (point.z() > 0 && point.z() < wedge_.length &&
+            const std::vector<double> contacts = contact_points(*wedge);
+            for (std::size_t i = 0; i + 1 < contacts.size() && has_room(); ++i) {
+                if (contacts[i + 1] - contacts[i] >= shortest_piece) {
+                    add_piece(*wedge, contacts[i], contacts[i + 1]);
+                }
+            }
+        }
+        return std::move(edges_);
+    }
+
+private:
+    [[nodiscard]] bool has_room() const
+    {
+        return edges_.size() < max_edges && obstacles_.work() < last_work_;
+    }
+
+    [[nodiscard]] bool is_in_a_grating(const Point& point) const
+    {
+        return std::ranges::any_of(gratings_,
+                                   [&](const Grating& each) { return each.contains(point); });
+    }
+
+    /// Returns the distances along a wedge at which other faces cross it, and its two ends, in
+    /// order. It sets `touching_facets_` to the facets that may touch it.
+    std::vector<double> contact_points(const Wedge& wedge)
+    {
+        const SectionPlane& plane = wedge.plane;
+        index_.find(plane,
+                    {Point(-touching_, -touching_, 0), Point(touching_, touching_, wedge.length)},
+                    touching_facets_);
+        std::vector<double> depths{0, wedge.length};
+        for (const Facet* facet : touching_facets_) {
+            const Corners corners = facet->precise_corners();
+            const Point normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+            const double slope = normal.dot(plane.normal);
+            if (slope * slope < 1e-4 * normal.squaredNorm()) {
+                continue;
+            }
+            const double depth = normal.dot(corners[0] - plane.origin) / slope;
+            const Point point = plane.origin + plane.normal * depth;
+            if (depth > shortest_piece && depth < wedge.length - shortest_piece &&
                 (toolkit::point_at(corners, toolkit::nearest_weights(corners, point)) - point)
                         .norm() < touching_) {
-                depths.push_back(point.z());
+                depths.push_back(depth);
             }
         }
         std::ranges::sort(depths);
         return depths;
     }
 
-    /// Returns the edge between two distances along the wedge, or nothing if a face touches it
-    /// there, which makes it a seam.
-    [[nodiscard]] std::optional<DiffractionEdge> edge(double from, double to)
+    /// Whether a face touches a wedge, in a plane across it.
+    bool is_seam(const Wedge& wedge, const SectionPlane& plane)
     {
-        slice((from + to) / 2);
-        const double free_radius = nearest_within(2 * degree).norm();
-        if (free_radius < touching_) {
-            return std::nullopt;
+        obstacles_.add_work(2 + touching_facets_.size() / 8);
+        cuts_.clear();
+        for (const Facet* facet : touching_facets_) {
+            if (const auto cut = plane.cut(facet->precise_corners())) {
+                cuts_.push_back(*cut);
+            }
         }
-        const Point middle = wedge_.start + wedge_.along * ((from + to) / 2);
-        const Vec3 outward = wedge_.toward(at_angle(wedge_.angle / 2)).cast<float>();
+        return nearest_within(wedge, cuts_, 2 * degree, touching_).norm() < touching_;
+    }
+
+    /// Adds the edge between two distances along a wedge, unless it is a seam.
+    void add_piece(const Wedge& wedge, double from, double to)
+    {
+        SectionPlane plane = wedge.plane;
+        plane.origin += plane.normal * ((from + to) / 2);
+        if (is_in_a_grating(plane.origin) || is_seam(wedge, plane)) {
+            return;
+        }
+        // Nothing farther away can change its gap or its waypoint.
+        const bool is_long = wedge.whole_length >= long_edge;
+        const double reach = is_long ? open_width : 2 * waypoint_offset;
+        index_.slice(plane, Flat::Constant(reach), cuts_);
+        const Flat bisector = at_angle(wedge.angle / 2);
+        const Vec3 outward = (plane.point_at(bisector) - plane.origin).cast<float>();
         // Only a surface that is roughly opposite the edge makes a gap: between the two face
         // normals, or up to 20 degrees outside them.
-        const Flat across = nearest_within(70 * degree);
-        if (across.norm() >= (wedge_.is_long ? open_width : slit_width)) {
-            const Flat out =
-                at_angle(wedge_.angle / 2) * std::min(waypoint_offset, free_radius / 2);
-            return DiffractionEdge{(middle + wedge_.toward(out)).cast<float>(), outward,
-                                   std::nullopt};
+        const Flat across = nearest_within(wedge, cuts_, 70 * degree, touching_);
+        const double width = across.norm();
+        if (width < reach) {
+            const Gap gap{wedge.plane.origin + plane.normal * (from - shortest_piece),
+                          plane.normal * (to - from + 2 * shortest_piece),
+                          plane.point_at(across) - plane.origin};
+            if (const auto grating = find_grating(index_, gap)) {
+                add_grating(*grating, static_cast<float>(width));
+                return;
+            }
+            if (is_long || width < slit_width) {
+                edges_.push_back({plane.point_at(across / 2).cast<float>(), outward, gap,
+                                  static_cast<float>(width)});
+                return;
+            }
         }
-        // Metres. The gap is made a little longer, so that a bend in its very corner is still
-        // within it.
-        constexpr double overlap = 0.005;
-        return DiffractionEdge{(middle + wedge_.toward(across / 2)).cast<float>(), outward,
-                               Gap{wedge_.start + wedge_.along * (from - overlap),
-                                   wedge_.along * (to - from + 2 * overlap),
-                                   wedge_.toward(across)}};
+        const double free_radius = nearest_within(wedge, cuts_, 2 * degree, touching_).norm();
+        const Flat out = bisector * std::min(waypoint_offset, free_radius / 2);
+        edges_.push_back({plane.point_at(out).cast<float>(), outward, std::nullopt});
     }
 
-private:
-    /// Sets `slices_` to the segments in which the plane z = `depth` cuts the triangles.
-    void slice(double depth)
+    void add_grating(const Grating& grating, float passage)
     {
-        slices_.clear();
-        for (const Corners& corners : facets_) {
-            std::array<Flat, 2> ends;
-            std::size_t count = 0;
-            for (int i = 0; i < 3; ++i) {
-                const Point& a = corners[i];
-                const Point& b = corners[(i + 1) % 3];
-                if ((a.z() < depth) != (b.z() < depth)) {
-                    ends[count++] = (a + (b - a) * ((depth - a.z()) / (b.z() - a.z()))).head<2>();
-                }
-            }
-            if (count == 2) {
-                slices_.push_back(ends);
-            }
-        }
+        // Some edges of a round bar give gaps that lie askew, and were taken to stand alone.
+        std::erase_if(edges_, [&](const DiffractionEdge& edge) {
+            return edge.gap && edge.gap->opening < grating.gap.opening &&
+                   edge.gap->across.norm() < 2 * passage &&
+                   grating.contains(edge.gap->start + edge.gap->along / 2);
+        });
+        gratings_.push_back(grating);
+        const auto& [front, back] = grating.mouths;
+        const Vec3 through = (back - front).normalized().cast<float>();
+        edges_.push_back({front.cast<float>(), -through, grating.gap, passage});
+        edges_.push_back({back.cast<float>(), through, std::nullopt, passage});
     }
 
-    /// Returns the nearest point of the slice within the empty space, leaving out `margin` radians
-    /// next to each face. If there is none, it returns a point beyond open_width.
-    [[nodiscard]] Flat nearest_within(double margin) const
-    {
-        Flat nearest(2 * open_width, 0);
-        // The empty space is not convex, but each half of it is.
-        for (const auto& [first, last] : {std::pair(margin, wedge_.angle / 2),
-                                          std::pair(wedge_.angle / 2, wedge_.angle - margin)}) {
-            const std::array inward{at_angle(first + 90 * degree), at_angle(last - 90 * degree)};
-            for (const auto& [a, b] : slices_) {
-                const auto [enter, exit] = clip_to_half_planes(inward, a, b);
-                // A face that only ends at the edge takes up none of the space.
-                if ((exit - enter) * (b - a).norm() > touching_) {
-                    const Flat point =
-                        a +
-                        (b - a) * std::clamp(-a.dot(b - a) / (b - a).squaredNorm(), enter, exit);
-                    nearest = point.squaredNorm() < nearest.squaredNorm() ? point : nearest;
-                }
-            }
-        }
-        return nearest;
-    }
-
-    const Wedge& wedge_;
+    Obstacles& obstacles_;
+    WedgeQueue wedges_;
+    FacetIndex index_;
+    /// Metres. A face that is nearer to an edge than this touches it.
     double touching_;
-    std::vector<Corners> facets_;
-    std::vector<std::array<Flat, 2>> slices_;
+    std::uint64_t last_work_;
+    std::vector<DiffractionEdge> edges_;
+    std::vector<Grating> gratings_;
+    std::vector<const Facet*> touching_facets_;
+    std::vector<Cut> cuts_;
 };
 
 } // namespace
@@ -313,38 +244,10 @@ std::optional<double> Gap::crossing(const Point& from, const Point& to) const
     return spans(along) && spans(across) ? std::optional(share) : std::nullopt;
 }
 
-std::vector<DiffractionEdge> find_diffraction_edges(const Box& box, std::span<const Facet> facets)
+std::vector<DiffractionEdge> find_diffraction_edges(Obstacles& obstacles, const Box& box,
+                                                    std::span<const Facet> facets)
 {
-    const std::vector<TriangleSide> sides = sides_in(box.cast<double>(), facets);
-    std::vector<Wedge> wedges;
-    for (auto first = sides.begin(); first != sides.end();) {
-        const auto end = std::find_if(first, sides.end(), [&](const TriangleSide& side) {
-            return ends_of(side) != ends_of(*first);
-        });
-        if (const auto wedge = wedge_of({first, end})) {
-            wedges.push_back(*wedge);
-        }
-        first = end;
-    }
-    std::ranges::stable_sort(wedges, std::greater(), &Wedge::importance);
-
-    std::vector<DiffractionEdge> edges;
-    // Abutting solids make many seams, so up to three times as many wedges are tried as edges are
-    // kept.
-    for (std::size_t i = 0; i < std::min(wedges.size(), 3 * max_edges) && edges.size() < max_edges;
-         ++i) {
-        WedgeNeighbourhood neighbourhood(wedges[i], facets);
-        const std::vector<double> contact_points = neighbourhood.contact_points();
-        for (std::size_t k = 0; k + 1 < contact_points.size(); ++k) {
-            if (contact_points[k + 1] - contact_points[k] < 0.005) {
-                continue;
-            }
-            if (const auto edge = neighbourhood.edge(contact_points[k], contact_points[k + 1])) {
-                edges.push_back(*edge);
-            }
-        }
-    }
-    return edges;
+    return EdgeFinder(obstacles, box, facets).run();
 }
 
 } // namespace atrium::sound::air

@@ -19,8 +19,10 @@ struct Gap {
     Point start;
     Point along;
     Point across;
+    /// How many metres are open. That is all of `across`, unless the rectangle spans a Grating.
+    double opening = across.norm();
 
-    [[nodiscard]] double width() const { return across.norm(); }
+    [[nodiscard]] double width() const { return opening; }
     /// Where a segment crosses the rectangle, from 0 at `from` to 1 at `to`.
     [[nodiscard]] std::optional<double> crossing(const Point& from, const Point& to) const;
     [[nodiscard]] std::array<Corners, 2> triangles() const
@@ -37,11 +39,13 @@ struct DiffractionEdge {
     /// A unit vector along the bisector of the air around it.
     Vec3 outward;
     std::optional<Gap> gap;
+    /// Metres. If the waypoint is in a gap, this is how wide the air is there. Otherwise it is 0.
+    float passage = 0;
 };
 
 /// Returns the diffraction edges in `box`, the longest and sharpest first. `facets` must hold every
-/// triangle within open_width of the box.
-[[nodiscard]] std::vector<DiffractionEdge> find_diffraction_edges(const Box& box,
-                                                                  std::span<const Facet> facets);
+/// triangle within open_width of the box. The work is charged to `obstacles`.
+[[nodiscard]] std::vector<DiffractionEdge>
+find_diffraction_edges(Obstacles& obstacles, const Box& box, std::span<const Facet> facets);
 
 } // namespace atrium::sound::air

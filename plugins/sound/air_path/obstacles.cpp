@@ -1,6 +1,7 @@
 #include "obstacles.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/material.hpp>
@@ -93,6 +94,43 @@ private:
     Lanes limits_ = Lanes::Zero();
 };
 
+/// Sorts numbers, and drops those that repeat. A mesh's nearby triangles have nearby numbers, and
+/// then marking them in a bitmap is several times faster than comparing them.
+void sort_without_repeats(std::vector<std::uint64_t>& numbers)
+{
+    if (numbers.empty()) {
+        return;
+    }
+    const auto [least, most] = std::ranges::minmax(numbers);
+    const std::uint64_t words = (most - least) / 64 + 1;
+    if (words > 16 * numbers.size()) {
+        std::ranges::sort(numbers);
+        numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+        return;
+    }
+    std::vector<std::uint64_t> marks(words);
+    for (const std::uint64_t number : numbers) {
+        marks[(number - least) / 64] |= std::uint64_t{1} << (number - least) % 64;
+    }
+    numbers.clear();
+    for (std::uint64_t word = 0; word < words; ++word) {
+        for (std::uint64_t left = marks[word]; left != 0; left &= left - 1) {
+            numbers.push_back(least + 64 * word + std::countr_zero(left));
+        }
+    }
+}
+
+bool has_area_in(const Facet& facet, const Box& box)
+{
+    if (!box.intersects(facet.bounds)) {
+        return false;
+    }
+    const Corners corners = facet.precise_corners();
+    return !(corners[1] - corners[0]).cross(corners[2] - corners[0]).isZero(0) &&
+           (std::ranges::any_of(facet.corners, [&](const Vec3& at) { return box.contains(at); }) ||
+            toolkit::triangle_touches_box(corners, box));
+}
+
 } // namespace
 
 bool has_light_faces(const Frame& frame, const Object& object)
@@ -175,28 +213,47 @@ bool Obstacles::any_touches(const Box& box) const
     }) == Visit::stop;
 }
 
-void Obstacles::find_facets(const Box& box, std::vector<Facet>& facets)
+ATRIUM_FLATTEN void Obstacles::find_facets(const Box& box, std::vector<Facet>& facets)
 {
     facets.clear();
     std::vector<const Object*> objects;
-    std::vector<toolkit::WorldTriangle> triangles;
+    std::vector<std::uint64_t> names;
     toolkit::find_objects(*geometry_, Probe::around(box), objects);
     for (const Object* object : objects) {
-        triangles.clear();
-        toolkit::find_triangles(*geometry_, *object, box, triangles);
+        names.clear();
+        const auto note = [&](std::uint32_t part, std::span<const std::uint32_t> triangles) {
+            for (const std::uint32_t triangle : triangles) {
+                names.push_back(std::uint64_t{part} << 32U | triangle);
+            }
+            return Visit::more;
+        };
+        geometry_->visit_triangles(*object, toolkit::local_probe(*object, Probe::around(box)),
+                                   note);
+        sort_without_repeats(names);
+
         const bool one_sided = object->solid && object->mesh.closed();
-        for (const toolkit::WorldTriangle& triangle : triangles) {
-            const auto& [a, b, c] = triangle.corners;
-            const Corners corners{precise(a), precise(b), precise(c)};
-            const Point normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-            if (normal.squaredNorm() > 0 && blocks(*object, triangle.material)) {
-                facets.push_back({corners, normal.normalized(), one_sided,
-                                  toolkit::bounds_of(triangle.corners)});
+        const bool mirrored = object->mirrored();
+        const auto parts = object->mesh.parts();
+        std::optional<MaterialId> judged;
+        bool is_blocking = false;
+        for (const std::uint64_t name : names) {
+            const MeshPart& part = *parts[name >> 32U];
+            const auto triangle = static_cast<std::uint32_t>(name);
+            if (const MaterialId material = object->material_of(part, triangle);
+                material != judged) {
+                judged = material;
+                is_blocking = blocks(*object, material);
+            }
+            const auto [a, b, c] = part.corners(triangle);
+            const std::array corners{object->to_world(a), object->to_world(mirrored ? c : b),
+                                     object->to_world(mirrored ? b : c)};
+            const Facet facet{corners, toolkit::bounds_of(corners), one_sided};
+            if (is_blocking && has_area_in(facet, box)) {
+                facets.push_back(facet);
             }
         }
     }
-    // This also charges for finding edges and waypoints among the facets.
-    work_ += 20 + 5 * facets.size();
+    work_ += 10 + facets.size() / 3;
 }
 
 Corners Obstacles::corners_of(const Hit& hit) const

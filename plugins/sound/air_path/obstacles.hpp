@@ -6,6 +6,7 @@
 
 #include <atrium/ray_shooting.hpp>
 #include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 #include <atrium/toolkit/triangle_geometry.hpp>
 #include <atrium/traversal.hpp>
 #include <sound/air_routes.hpp>
@@ -31,12 +32,16 @@ using Ignored = std::array<ObjectId, 2>;
 
 /// A triangle that blocks sound, in world space.
 struct Facet {
-    Corners corners;
-    /// A unit vector out of its front side.
-    Point normal;
+    /// They run counter-clockwise, seen from its front.
+    std::array<Vec3, 3> corners;
+    Box bounds;
     /// Whether it bounds a solid, so that there is no air behind it.
     bool one_sided;
-    Box bounds;
+
+    [[nodiscard]] Corners precise_corners() const
+    {
+        return {precise(corners[0]), precise(corners[1]), precise(corners[2])};
+    }
 };
 
 /// The triangles that block one Passage in one snapshot. The rest of the plugin reads geometry only
@@ -56,6 +61,10 @@ public:
     [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {});
     [[nodiscard]] std::optional<Hit> first_hit(const Vec3& from, const Vec3& to,
                                                const Ignored& ignored = {});
+    /// Whether a free segment only slips through where two solids touch.
+    [[nodiscard]] bool passes_a_seam(const Vec3& from, const Vec3& to, const Ignored& ignored);
+    /// Whether a route whose legs are free really stays in the air. See leaks.cpp.
+    [[nodiscard]] bool is_airtight(const Route& route, const Ignored& ignored);
     /// Whether `point` is inside a solid, judging by the first face that is met on the way to
     /// `toward`.
     [[nodiscard]] bool is_behind_a_face(const Vec3& point, const Vec3& toward);
@@ -75,10 +84,13 @@ public:
 private:
     [[nodiscard]] bool blocks(const Object& object, MaterialId material) const;
     [[nodiscard]] bool blocks(const Hit& hit, const Ignored& ignored) const;
+    [[nodiscard]] bool runs_in_an_open_mesh(const Vec3& from, const Vec3& to,
+                                            const Ignored& ignored);
 
     RayShooting& rays_;
     Passage passage_;
     const Traversal* geometry_ = nullptr;
+    toolkit::MatterFinder matter_;
     std::uint64_t work_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include <sound/diffraction.hpp>
 
+#include "obstacle_width.hpp"
 #include "route_list.hpp"
 #include "silhouette_search.hpp"
 #include "string_pulling.hpp"
@@ -236,7 +237,8 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
         if (!puller.follow(route, request_.listener.position, request_.source.position)) {
             continue;
         }
-        for (int round = 0; round < max_pulling_rounds && !route.bends.empty() && !is_among(routes_, route);
+        for (int round = 0;
+             round < max_pulling_rounds && !route.bends.empty() && !is_among(routes_, route);
              ++round) {
             if (space.graph().is_allowance_spent()) {
                 co_await Task::pause;
@@ -248,8 +250,11 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
                 break;
             }
         }
-        if (is_among(routes_, route)) {
+        if (is_among(routes_, route) || !space.obstacles().is_airtight(route, ignored())) {
             continue;
+        }
+        if (request_.measures_gaps) {
+            measure_widths(space.obstacles(), ignored(), route);
         }
         route.openness = 1;
         while (request_.measures_gaps && !with_cracks_.space.measure_openness(route)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "obstacle_width.hpp"
 #include "route_list.hpp"
 #include "silhouette_search.hpp"
 #include "string_pulling.hpp"
@@ -120,11 +121,13 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
     // If the allowance does not stretch to the cells on its way, a route keeps its last openness.
     const auto carry = [&](Route route) {
         if (measures_gaps) {
+            measure_widths(obstacles_, ignored, route);
             with_cracks_.measure_openness(route);
         }
         carried.push_back(std::move(route));
     };
-    if (obstacles_.is_free(listener.position, source.position, ignored)) {
+    if (obstacles_.is_free(listener.position, source.position, ignored) &&
+        !obstacles_.passes_a_seam(listener.position, source.position, ignored)) {
         carry({.listener = listener.position,
                .source = source.position,
                .length = (source.position - listener.position).norm(),
@@ -141,9 +144,14 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
         const FreeSpace& space =
             avoids_a_crack && !is_crack(route) ? without_cracks_ : with_cracks_;
         StringPuller puller(space, ignored);
-        if (puller.follow(route, listener.position, source.position) ||
-            (mend(space, ignored, route, work_for_mending) &&
-             puller.follow(route, listener.position, source.position))) {
+        // A loose bend may lie anywhere, so a route that has one may leak.
+        const bool is_loose =
+            std::ranges::any_of(route.bends, [](const Bend& bend) { return bend.edge.isZero(); });
+        const bool is_free = puller.follow(route, listener.position, source.position);
+        if ((is_free || (mend(space, ignored, route, work_for_mending) &&
+                         puller.follow(route, listener.position, source.position))) &&
+            ((is_free && !is_loose && !route.bends.empty()) ||
+             obstacles_.is_airtight(route, ignored))) {
             carry(std::move(route));
         }
     }
@@ -163,7 +171,8 @@ bool Router::go_round(Route& route, const Ignored& ignored, std::uint64_t work)
     while (puller.shorten(route) > 0.1 * (route.length - straight) + 1e-3 &&
            obstacles_.work() < deadline) {
     }
-    return true;
+    measure_widths(obstacles_, ignored, route);
+    return obstacles_.is_airtight(route, ignored);
 }
 
 void Router::begin_search(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
@@ -197,9 +206,9 @@ bool Router::settle(const Endpoint& listener, const Endpoint& source, bool measu
 void Router::settle_both_ways(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
                               std::vector<Route>& routes)
 {
-    const bool is_swapped = std::lexicographical_compare(
-        source.position.begin(), source.position.end(), listener.position.begin(),
-        listener.position.end());
+    const bool is_swapped =
+        std::lexicographical_compare(source.position.begin(), source.position.end(),
+                                     listener.position.begin(), listener.position.end());
     const Endpoint& first = is_swapped ? source : listener;
     const Endpoint& second = is_swapped ? listener : source;
     routes.clear();

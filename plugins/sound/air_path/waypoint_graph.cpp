@@ -411,14 +411,16 @@ void WaypointGraph::find_stretches_near_edges(const Vec3& from, const Vec3& to, 
                 exit = std::min(exit, high);
             }
             if (enter <= exit) {
-                const auto [low, high] = std::minmax({x.dot(a + run * enter), x.dot(a + run * exit)});
+                const auto [low, high] =
+                    std::minmax({x.dot(a + run * enter), x.dot(a + run * exit)});
                 stretches_.emplace_back(std::clamp((low - reach) / length, 0.0, 1.0),
                                         std::clamp((high + reach) / length, 0.0, 1.0));
             }
         }
     };
     obstacles_.add_work(15);
-    obstacles_.visit_near({from, (from + to) / 2 + y.cast<float>() / 16, to}, reach, {}, note_edges);
+    obstacles_.visit_near({from, (from + to) / 2 + y.cast<float>() / 16, to}, reach, {},
+                          note_edges);
     std::ranges::sort(stretches_);
 }
 
@@ -478,7 +480,8 @@ void WaypointGraph::grow(OctreeNode& node, const Box& cell)
     std::vector<Vec3> points{cell.center()};
     if (touched) {
         obstacles_.find_facets(grown_by(cell, open_width), facets_);
-        const std::vector<DiffractionEdge> edges = find_diffraction_edges(cell, facets_);
+        const std::vector<DiffractionEdge> edges =
+            find_diffraction_edges(obstacles_, cell, facets_);
         points = choose_waypoints(obstacles_, cell, facets_, edges);
         add_gaps(*leaf, edges);
     }

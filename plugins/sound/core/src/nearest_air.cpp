@@ -11,6 +11,8 @@ using toolkit::clearance;
 
 /// Metres. It bounds the cost for a point that lies deep in matter, or in endless matter.
 constexpr float max_depth = 1000;
+/// Metres. Doors, panes and partitions are thinner than this, and walls of masonry are thicker.
+constexpr float thin_solid = 0.15F;
 
 /// Returns how far matter continues without a break from `end`, up to `reach` metres.
 float depth_along(OcclusionRay& occlusion, const Endpoint& end, const Vec3& direction, float reach)
@@ -73,6 +75,24 @@ Vec3 nearest_air(RayShooting& rays, OcclusionRay& occlusion, const Endpoint& end
         try_exit(direction);
     }
     return nearest;
+}
+
+std::optional<FarSide> far_side(OcclusionRay& occlusion, const Endpoint& end, const Vec3& nearest)
+{
+    const float margin = 2 * clearance(end.position);
+    const float near_depth = (nearest - end.position).norm() - margin;
+    if (nearest == end.position || near_depth > thin_solid / 2 + margin) {
+        return std::nullopt;
+    }
+    const Vec3 direction = (end.position - nearest).normalized();
+    const float far_depth = depth_along(occlusion, end, direction, 2 * thin_solid);
+    const float thickness = near_depth + far_depth;
+    const Vec3 point = end.position + (far_depth + margin) * direction;
+    if (far_depth == 0 || thickness > thin_solid + margin ||
+        in_matter(occlusion, point, end.object)) {
+        return std::nullopt;
+    }
+    return FarSide{point, std::clamp(1 - 4 * near_depth / thickness, 0.0F, 1.0F)};
 }
 
 std::optional<Vec3> lift_onto_terrain(TerrainPath& terrain, RayShooting& rays, const Vec3& point)

@@ -26,6 +26,9 @@ struct Bend {
     /// How many metres the bend may slide against the direction of `edge`, and with it.
     float slack_behind = 0;
     float slack_ahead = 0;
+    /// How wide the obstacle is across its edge, in metres, if sound can pass its other side too.
+    /// It is infinite for a barrier, and 0 until it has been measured.
+    float width = 0;
 };
 
 /// A polyline from a listener to a source. Its straight pieces are called legs.
@@ -103,7 +106,7 @@ class AirRoutes : public QueryHandle {
 public:
     /// No query type is registered under this name, which keeps it out of every listing.
     static constexpr std::string_view name = "AirRoutes";
-    static constexpr std::string_view id = "AirRoutes/2";
+    static constexpr std::string_view id = "AirRoutes/3";
 
     class Interface : public Query {
     public:
@@ -137,8 +140,8 @@ public:
     }
 
     /// Leads the blocked legs of a rough route round what blocks them, through the air, and pulls
-    /// it roughly taut. It needs no cache, and measures no gaps. Returns false, and leaves the route
-    /// as it was, if about `work` is not enough.
+    /// it roughly taut. It needs no cache, and measures no gaps. Returns false, and leaves the
+    /// route as it was, if about `work` is not enough.
     [[nodiscard]] bool go_round(Route& route, const std::array<ObjectId, 2>& ignored,
                                 std::uint64_t work)
     {

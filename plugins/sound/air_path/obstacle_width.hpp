@@ -1,0 +1,10 @@
+#pragma once
+
+#include "obstacles.hpp"
+
+namespace atrium::sound::air {
+
+/// Sets Bend::width for each of a route's bends that lies on an edge, and has not been measured.
+void measure_widths(Obstacles& obstacles, const Ignored& ignored, Route& route);
+
+} // namespace atrium::sound::air

@@ -1,0 +1,43 @@
+#include <sound/diffraction.hpp>
+
+#include <algorithm>
+
+// Maekawa's curve is for a barrier that goes on for ever. A wave passes a post on both sides, and
+// closes behind it if the post is narrower than the wavelength.
+//
+// So each bend on a narrow obstacle answers for a part of the detour, and that part is scaled by
+// x² / (1 + x²), where x is the width in wavelengths. The part is bounded by what the route would
+// gain if the obstacle were not there. A rail on top of a wall thus cannot excuse the wall, though
+// all of the route's turn is on the rail.
+
+namespace atrium::sound {
+
+Spectrum diffracted_energy(const Route& route)
+{
+    const float distance = (route.source - route.listener).norm();
+    const Spectrum wavelength = speed_of_sound / to_spectrum(band_hertz);
+    float answerable = 0;
+    Spectrum spared = Spectrum::Zero();
+    for (std::size_t i = 0; i < route.bends.size(); ++i) {
+        const Bend& bend = route.bends[i];
+        if (bend.width > 0 && bend.width < barrier_width) {
+            // Moving a bend inward shortens the route by this many metres for each metre.
+            const float gain = ((bend.point - route.point(i)).normalized() -
+                                (route.point(i + 2) - bend.point).normalized())
+                                   .norm();
+            // The effect fades out toward barrier_width, so that there is no step there.
+            const float fade = std::min(1.0F, 2 * (1 - bend.width / barrier_width));
+            const float part = gain * fade * bend.width / 2;
+            answerable += part;
+            spared += part / (1 + (bend.width / wavelength).square());
+        }
+    }
+    if (answerable == 0) {
+        return diffracted_energy(route.length, distance);
+    }
+    const float detour = std::max(0.0F, route.length - distance);
+    const Spectrum left = (detour - spared * std::min(1.0F, detour / answerable)).max(0);
+    return (distance / (distance + left)).square() / (1 + left / half_energy_detour());
+}
+
+} // namespace atrium::sound
