@@ -46,6 +46,7 @@ int run(int argc, char** argv)
                    "props: the walk and the slices among 16 walking props\n"
                    "sealed: the walk with 32 sources sealed off\n"
                    "memory: what the caches hold on a walk through ten copies of a mesh\n"
+                   "reverb: the smoothness of the decay time, and the cost of reverb\n"
                    "hearing: the cost and the error of Hearing, for one shot a round\n"
                    "clicks: the share of short sounds that are heard, of up to 20 a round")
         ->delimiter(',')

@@ -31,8 +31,9 @@ void compare_structures(std::span<const std::filesystem::path> files, const Effo
 /// Prints what rooms cost: to build, to keep current as doors come and go, and to look up.
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort);
 
-inline constexpr std::array sound_parts{"cold",  "walk",  "settled", "slices", "mix",     "doors",
-                                        "large", "props", "sealed",  "memory", "hearing", "clicks"};
+inline constexpr std::array sound_parts{"cold",   "walk",    "settled", "slices", "mix",
+                                        "doors",  "large",   "props",   "sealed", "memory",
+                                        "reverb", "hearing", "clicks"};
 
 /// Prints what simulating sound costs, how smoothly its results change and how soon it responds, on
 /// walks among many sources. `only` names some of sound_parts, or is empty for them all.

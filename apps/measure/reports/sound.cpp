@@ -308,7 +308,8 @@ void time_sound(std::span<const std::filesystem::path> files, std::span<const st
         time_first_answers, time_walk_alone,      compare_with_settled_answers,
         time_slices_alone,  time_mixing,          time_opening_doors,
         time_large_world,   time_walk_with_props, time_walk_with_sealed_sources,
-        measure_memory,     time_hearing,         count_heard_clicks};
+        measure_memory,     measure_reverb,       time_hearing,
+        count_heard_clicks};
     for (const SoundLevel& level : sound_levels(files)) {
         fmt::print("{}\n", level.name);
         for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -90,6 +90,9 @@ void time_hearing(const SoundLevel& level, const Effort& effort);
 /// Renders clicks at new places out of sight, and prints the share that are heard.
 void count_heard_clicks(const SoundLevel& level, const Effort& effort);
 
+/// Prints how smoothly the decay time changes on short walks, and what reverb costs.
+void measure_reverb(const SoundLevel& level, const Effort& effort);
+
 /// The sample that so many percent of the samples come before, in rising order.
 [[nodiscard]] double percentile(std::vector<double> samples, std::size_t percent);
 

@@ -38,7 +38,8 @@
 // For reverb:
 //
 // - reverb_tracer measures it by ray tracing, with decay_curve, and echo finds one distinct echo
-//   outdoors. reverb_scheduler decides when to trace again.
+//   outdoors. decay_lattice makes a single answer's decay time smooth, and reverb_scheduler decides
+//   when to trace again.
 //
 // Threads: each Acoustics handle owns one of each of these, and works on the thread that calls it,
 // from one snapshot at a time. Handles share nothing, take no lock, and never wait for the rooms'
@@ -68,6 +69,7 @@ public:
         parts_->geometry.pin(snapshot);
         parts_->solver.forget();
         parts_->scheduler.note(snapshot);
+        parts_->reverbs.note(snapshot);
         parts_->listener_rooms.note(snapshot, settings_.uses_rooms && inputs.has_wishes);
     }
 
@@ -81,6 +83,7 @@ public:
         }
         require_in_range(listener.position, "the listener's position");
         parts_->scheduler.release_old_snapshot();
+        parts_->reverbs.release_old_snapshot();
         parts_->listener_rooms.centre_on(parts_->solver.listener_in_air(listener), bounds);
         settled_.clear();
         settled_.resize(sources.size());
@@ -123,6 +126,7 @@ public:
         require_in_range(listener.position, "the listener's position");
         const Endpoint ear = parts_->solver.listener_in_air(listener);
         parts_->scheduler.release_old_snapshot();
+        parts_->reverbs.release_old_snapshot();
         parts_->listener_rooms.centre_on(ear, {});
         const RegionId room = parts_->listener_rooms.listeners_room();
         const Reverb traced = parts_->reverbs.trace(ear, room, rays);

@@ -1,73 +1,67 @@
 #include "decay_curve.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
-#include <atrium/detail/platform.hpp>
 #include <sound/spectrum.hpp>
 
 namespace atrium::sound::acoustics {
 
-void DecayCurve::add(float seconds, float energy)
+void DecayCurve::add(float seconds, float energy, float kept)
 {
+    const auto level_of = [](float share) {
+        return share > 0 ? std::max(db_from_energy(share), -silence_db) : -silence_db;
+    };
     if (points_.empty()) {
         first_energy_ = energy;
+        points_.push_back({seconds, energy > 0 ? 0 : -silence_db, 0});
+    } else if (!complete()) {
+        points_.push_back({seconds, level_of(energy / first_energy_),
+                           points_.back().absorbed_db - level_of(kept)});
     }
-    points_.push_back({seconds, db_from_energy(std::max(energy / first_energy_, 1e-12F))});
 }
 
-float DecayCurve::final_db_per_second() const
+float DecayCurve::seconds_above(float db) const
 {
-    ATRIUM_ASSERT(points_.size() >= 2);
-    const Point& middle = points_[(points_.size() - 1) / 2];
-    const Point& last = points_.back();
+    float seconds = 0;
+    for (std::size_t i = 1; i < points_.size(); ++i) {
+        const auto [low, high] = std::minmax(points_[i - 1].db, points_[i].db);
+        if (high > db) {
+            seconds += (points_[i].seconds - points_[i - 1].seconds) *
+                       (low >= db ? 1 : (high - db) / (high - low));
+        }
+    }
     // Decibels per second. The air alone absorbs more than this, so only rounding could make the
     // slope gentler.
-    constexpr float gentlest = -0.1F;
-    return std::min(gentlest, (last.db - middle.db) / (last.seconds - middle.seconds));
+    constexpr float gentlest = 0.1F;
+    const Point& middle = points_[(points_.size() - 1) / 2];
+    const Point& last = points_.back();
+    const float slope = (last.absorbed_db - middle.absorbed_db) / (last.seconds - middle.seconds);
+    return seconds + std::max(last.db - db, 0.0F) / std::max(slope, gentlest);
 }
 
-float DecayCurve::db_at(float seconds) const
-{
-    const auto after = std::ranges::upper_bound(points_, seconds, {}, &Point::seconds);
-    const Point& before = *(after - 1);
-    const float slope = after == points_.end()
-                            ? final_db_per_second()
-                            : (after->db - before.db) / (after->seconds - before.seconds);
-    return before.db + slope * (seconds - before.seconds);
-}
-
-float DecayCurve::time_of(float db) const
-{
-    const auto after = std::ranges::find_if(points_, [&](const Point& at) { return at.db <= db; });
-    const Point& before = *(after - 1);
-    const float slope = after == points_.end()
-                            ? final_db_per_second()
-                            : (after->db - before.db) / (after->seconds - before.seconds);
-    return before.seconds + (db - before.db) / slope;
-}
-
+// The line is Theil and Sen's: its slope is the median of the slopes between all pairs of points.
+// That ignores a different slope over the first or last quarter of the levels, such as the faint
+// tail of a hall next door. A fit by least squares would swing from one slope to the other.
 float DecayCurve::decay_s() const
 {
-    // Fit a line by least squares to evenly spaced samples. Time is counted from their middle, in
-    // units of their span.
-    constexpr int samples = 64;
-    const float start = time_of(fit_from_db);
-    const float span = time_of(fit_to_db) - start;
-    float moment = 0;
-    float spread = 0;
-    for (int i = 0; i < samples; ++i) {
-        const float along = (static_cast<float>(i) + 0.5F) / samples;
-        moment += (along - 0.5F) * db_at(start + along * span);
-        spread += (along - 0.5F) * (along - 0.5F);
+    if (points_.size() < 2) {
+        return 0;
     }
-    return moment < 0 ? -60 * span * spread / moment : 0;
-}
-
-float DecayCurve::remainder_over_that_since(float seconds) const
-{
-    const float fall_db = final_db_per_second() * (points_.back().seconds - seconds);
-    return 1 / std::expm1(-fall_db * std::log(10.0F) / 10);
+    constexpr std::size_t levels = 11;
+    constexpr float spacing_db = (fit_from_db - fit_to_db) / (levels - 1);
+    std::array<float, levels> seconds{};
+    std::array<float, levels*(levels - 1) / 2> seconds_per_db{};
+    std::size_t pairs = 0;
+    for (std::size_t i = 0; i < levels; ++i) {
+        seconds[i] = seconds_above(fit_from_db - spacing_db * static_cast<float>(i));
+        for (std::size_t above = 0; above < i; ++above) {
+            seconds_per_db[pairs++] =
+                (seconds[i] - seconds[above]) / (spacing_db * static_cast<float>(i - above));
+        }
+    }
+    std::ranges::sort(seconds_per_db);
+    return 60 * seconds_per_db[pairs / 2];
 }
 
 } // namespace atrium::sound::acoustics

@@ -1,9 +1,10 @@
+#include "echo.hpp"
+
 #include <algorithm>
-#include <vector>
+#include <utility>
 
 #include <sound/spectrum.hpp>
 
-#include "reverb_tracer.hpp"
 #include "sphere_sampling.hpp"
 
 // Finds the one echo that a listener outdoors would notice, such as that of a cliff or a large
@@ -26,21 +27,10 @@ constexpr float echo_depth = 1.5F;
 /// The listener is outdoors if an eighth of these rays reach the sky.
 constexpr std::size_t sky_ray_count = 32;
 constexpr std::ptrdiff_t min_sky_rays = 4;
-
-std::vector<Hit> cast_in_all_directions(RayShooting& rays, const Endpoint& listener,
-                                        std::size_t count)
-{
-    std::vector<Ray> shot;
-    shot.reserve(count);
-    for (std::size_t i = 0; i < count; ++i) {
-        shot.push_back({.origin = listener.position,
-                        .direction = fibonacci_direction(i, count),
-                        .ignore = listener.object});
-    }
-    std::vector<Hit> hits(count);
-    rays.closest(shot, hits);
-    return hits;
-}
+/// The rays of one step.
+constexpr std::size_t echo_batch_size = 128;
+/// Testing this many reflections against a cluster takes about as long as casting one ray.
+constexpr std::size_t reflections_per_ray = 32;
 
 float reflected_by(const Frame& frame, const Hit& hit)
 {
@@ -49,56 +39,89 @@ float reflected_by(const Frame& frame, const Hit& hit)
 
 } // namespace
 
-Echo find_echo(RayShooting& rays, const Endpoint& listener)
+void EchoFinder::start(const Endpoint& listener, std::size_t ray_count)
 {
-    // A game level's sky is often a face that reflects nothing.
-    const auto is_sky = [&](const Hit& hit) { return reflected_by(rays.frame(), hit) < 0.02F; };
-    if (std::ranges::count_if(cast_in_all_directions(rays, listener, sky_ray_count), is_sky) <
-        min_sky_rays) {
-        return {};
-    }
+    listener_ = listener;
+    ray_count_ = ray_count;
+    sky_checked_ = false;
+    cast_ = 0;
+    tried_ = 0;
+    reflections_.clear();
+    loudest_ = {};
+    loudest_energy_ = 0;
+}
 
-    struct Reflection {
-        Vec3 direction;
-        float distance;
-        float energy;
-    };
-    // The rays are about 6 degrees apart. More would find smaller walls, at a higher cost.
-    constexpr std::size_t ray_count = 1024;
-    std::vector<Reflection> reflections;
-    for (const Hit& hit : cast_in_all_directions(rays, listener, ray_count)) {
+std::size_t EchoFinder::step(RayShooting& rays)
+{
+    if (!std::exchange(sky_checked_, true)) {
+        cast(rays, 0, sky_ray_count, sky_ray_count);
+        // A game level's sky is often a face that reflects nothing.
+        const auto is_sky = [&](const Hit& hit) { return reflected_by(rays.frame(), hit) < 0.02F; };
+        if (std::ranges::count_if(hits_, is_sky) < min_sky_rays) {
+            ray_count_ = 0;
+        }
+        return hits_.size();
+    }
+    if (cast_ < ray_count_) {
+        cast(rays, cast_, std::min(echo_batch_size, ray_count_ - cast_), ray_count_);
+        cast_ += hits_.size();
+        collect_reflections(rays.frame());
+        return hits_.size();
+    }
+    try_cluster(reflections_[tried_++]);
+    return 1 + reflections_.size() / reflections_per_ray;
+}
+
+Echo EchoFinder::result() const
+{
+    return loudest_.loss_db < max_echo_loss_db ? loudest_ : Echo{};
+}
+
+void EchoFinder::cast(RayShooting& rays, std::size_t first, std::size_t count, std::size_t total)
+{
+    rays_.clear();
+    for (std::size_t i = first; i < first + count; ++i) {
+        rays_.push_back({.origin = listener_.position,
+                         .direction = fibonacci_direction(i, total),
+                         .ignore = listener_.object});
+    }
+    hits_.resize(count);
+    rays.closest(rays_, hits_);
+}
+
+void EchoFinder::collect_reflections(const Frame& frame)
+{
+    for (const Hit& hit : hits_) {
         if (hit && hit.distance >= min_echo_distance) {
-            const Vec3 direction = (hit.point - listener.position) / hit.distance;
+            const Vec3 direction = (hit.point - listener_.position) / hit.distance;
             // Lambert's law, scaled so that a whole wall gives what a mirror would. It serves for
             // rough rock too. Grazing hits are left out, or flat ground would echo.
             if (const float facing = std::abs(direction.dot(hit.normal)); facing > 0.5F) {
-                reflections.push_back({direction, hit.distance,
-                                       2.5F * facing * reflected_by(rays.frame(), hit) /
-                                           (ray_count * hit.distance * hit.distance)});
+                const float spread = static_cast<float>(ray_count_) * hit.distance * hit.distance;
+                reflections_.push_back(
+                    {direction, hit.distance, 2.5F * facing * reflected_by(frame, hit) / spread});
             }
         }
     }
+}
 
-    Echo echo;
-    float loudest = 0;
-    for (const Reflection& first : reflections) {
-        float energy = 0;
-        Vec3 weighted_direction = Vec3::Zero();
-        for (const Reflection& other : reflections) {
-            if (other.distance >= first.distance && other.distance <= echo_depth * first.distance &&
-                other.direction.dot(first.direction) > 0.5F) {
-                energy += other.energy;
-                weighted_direction += other.energy * other.direction;
-            }
-        }
-        if (energy > loudest) {
-            loudest = energy;
-            const float mirrored = 1 / (4 * first.distance * first.distance);
-            echo = {(weighted_direction / energy).normalized(), first.distance,
-                    std::max(0.0F, db_from_energy(mirrored / energy))};
+void EchoFinder::try_cluster(const Reflection& first)
+{
+    float energy = 0;
+    Vec3 weighted_direction = Vec3::Zero();
+    for (const Reflection& other : reflections_) {
+        if (other.distance >= first.distance && other.distance <= echo_depth * first.distance &&
+            other.direction.dot(first.direction) > 0.5F) {
+            energy += other.energy;
+            weighted_direction += other.energy * other.direction;
         }
     }
-    return echo.loss_db < max_echo_loss_db ? echo : Echo{};
+    if (energy > loudest_energy_) {
+        loudest_energy_ = energy;
+        const float mirrored = 1 / (4 * first.distance * first.distance);
+        loudest_ = {(weighted_direction / energy).normalized(), first.distance,
+                    std::max(0.0F, db_from_energy(mirrored / energy))};
+    }
 }
 
 } // namespace atrium::sound::acoustics

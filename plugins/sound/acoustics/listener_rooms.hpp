@@ -32,6 +32,7 @@ public:
     [[nodiscard]] RoomGraph& graph() { return graph_; }
     [[nodiscard]] const RoomRoutes& routes() const { return routes_; }
     [[nodiscard]] const ReverbFlow& flow() const { return flow_; }
+    [[nodiscard]] const std::vector<Portal*>& wide_portals() const { return wide_portals_; }
 
     /// The apparent width, in degrees, of the portal by which a route leaves the listener's room.
     /// It is 0 if the route does not leave.

@@ -4,22 +4,47 @@
 #include <cmath>
 #include <utility>
 
-#include <atrium/detail/platform.hpp>
-
 #include "painted_reverb.hpp"
+
+// A trace takes milliseconds, which no frame can spare. So results are cached, and are renewed only
+// when the world or the place has changed, by one job at a time that is spread over many calls. The
+// listener and the other rooms take turns at it.
+//
+// A place that has no reverb yet cannot wait for that, or a short sound would be dry. It gets a
+// rough trace, which fits in one call.
+//
+// All work is counted in rays, and is paid for from a credit that grows with `dt` and cannot be
+// saved up. No clock is read, so the same calls give the same answers.
 
 namespace atrium::sound::acoustics {
 namespace {
 
-// The least seconds between traces: at the listener, in any one other room, and in all other rooms
-// together. The listener moves, so theirs goes stale soonest. Shorter times cost more traces.
+/// Rays a second. That is under 1% of a core indoors, and 2% in a forest, where rays are slowest.
+constexpr double reverb_work_per_second = 54'000;
+/// A rough trace follows few particles for about a dozen bounces.
+constexpr ReverbTracer::Effort rough_effort{.particles = 32, .work_per_particle = 20};
+constexpr auto rough_work =
+    static_cast<double>(rough_effort.particles * rough_effort.work_per_particle);
+/// One rough trace in each call may overdraw the credit, until this much is owed.
+constexpr double max_overdraft = 8 * rough_work;
+/// The rays that look for an echo. They are about 6 degrees apart, or 18 in a rough trace. More
+/// would find smaller walls, at a higher cost.
+constexpr std::size_t full_echo_rays = 1024;
+constexpr std::size_t rough_echo_rays = 128;
+
+// The least seconds between traces: at the listener, and in any one other room. The listener moves,
+// so theirs goes stale soonest. Shorter times cost more traces.
 constexpr double listener_trace_interval = 0.25;
 constexpr double room_trace_interval = 2;
-constexpr double seconds_per_room_trace = 0.3;
-/// Seconds. The budget for four traces may be saved up, since a new sound needs its room at once.
-constexpr double max_saved_trace_time = 4 * seconds_per_room_trace;
+/// Each trace has an error of its own, so the listener's decay times glide to a new trace's over
+/// this many seconds. A change by more than this factor is no error, and is made at once.
+constexpr double decay_glide_s = 0.4;
+constexpr float largest_glide = 1.5F;
+/// A listener who moves farther in one call than a metre, and this many metres a second, has been
+/// put somewhere else.
+constexpr float fastest_listener = 50;
 
-/// Beyond this many rooms, the oldest trace is forgotten.
+/// Beyond this many rooms, the traces of those that are not heard are forgotten.
 constexpr std::size_t max_cached_rooms = 256;
 /// A room is taken to ring for at least this many seconds, to -60 dB, whether or not it has been
 /// traced.
@@ -49,8 +74,17 @@ void apply_override(const ReverbOverride& wanted, Reverb& reverb)
 
 Reverb ReverbScheduler::trace(const Endpoint& place, RegionId room, std::vector<ReverbRay>* rays)
 {
-    Reverb reverb = tracer_.trace(geometry_.rays, place, rays);
-    reverb.echo = find_echo(geometry_.rays, place);
+    immediate_job_.start({.listener = place, .effort = {particles_}, .log = rays}, full_echo_rays);
+    immediate_job_.run(geometry_.rays);
+    Reverb reverb = immediate_job_.result();
+    if (reverb.wet_db > -silence_db) {
+        reverb.decay_s = lattice_.decay_at(geometry_.rays, place).value_or(reverb.decay_s);
+    }
+    return adjusted(reverb, room);
+}
+
+Reverb ReverbScheduler::adjusted(Reverb reverb, RegionId room)
+{
     for (float& seconds : reverb.decay_s) {
         seconds *= decay_scale_;
     }
@@ -69,18 +103,20 @@ void ReverbScheduler::note(const Endpoint& listener, std::span<const FollowedSou
                            std::span<const Propagation> heard, float dt)
 {
     time_ += dt;
+    credit_ = std::min(credit_, 0.0) + reverb_work_per_second * dt;
+    teleported_ |= (listener.position - listener_.position).norm() > 1 + fastest_listener * dt;
     listener_ = listener;
-    for (auto& [room, excited] : excited_) {
+    for (auto& [room, power] : excited_) {
         const auto traced = rooms_.find(room);
         const float decay =
             traced != rooms_.end() ? std::ranges::max(traced->second.reverb.decay_s) : 0;
-        excited.power *= std::pow(1e-6F, dt / std::max(decay, assumed_decay));
+        power *= std::pow(1e-6F, dt / std::max(decay, assumed_decay));
     }
-    std::erase_if(excited_, [](const auto& entry) { return entry.second.power < min_power; });
+    std::erase_if(excited_, [](const auto& entry) { return entry.second < min_power; });
     forget_vanished_rooms();
     const auto excite = [&](RegionId room, float level_db) {
         if (room != no_region) {
-            float& power = excited_[room].power;
+            float& power = excited_[room];
             power = std::max(power, energy_from_db(level_db));
         }
     };
@@ -103,7 +139,7 @@ void ReverbScheduler::forget_vanished_rooms()
 void ReverbScheduler::limit_sends(std::span<const FollowedSource> sources,
                                   std::span<Propagation> heard) const
 {
-    if (!listeners_ || !listener_rooms_.graph().is_outdoors(listeners_room_)) {
+    if (!listeners_ || !listener_rooms_.graph().is_outdoors(listener_rooms_.listeners_room())) {
         return;
     }
     const Reverb reverb = listeners_reverb();
@@ -127,87 +163,185 @@ std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
     if (most == 0) {
         return heard_;
     }
-    renew_listeners();
-    heard_.push_back({listeners_room_, listeners_reverb()});
-
-    std::vector<std::pair<float, RegionId>> others;
-    for (auto& [room, excited] : excited_) {
-        const float power = excited.power * listener_rooms_.flow().leak_of(room).energy.maxCoeff();
-        const float advantage = std::exchange(excited.listed, false) ? hysteresis : 1;
-        if (room != listeners_room_ && power >= min_power) {
-            others.emplace_back(power * advantage, room);
-        }
+    const RegionId listeners_room = listener_rooms_.listeners_room();
+    plays_other_rooms_ = most > 1;
+    may_overdraw_ = credit_ > -max_overdraft;
+    if (!listeners_ || (teleported_ && may_overdraw_)) {
+        listeners_ =
+            trace_roughly(listeners_request(rough_effort), listeners_room, rough_echo_rays);
+        teleported_ = false;
+        glide_start_ = -infinity;
+        renewal_.reset();
+        renews_listeners_ = false;
     }
-    std::ranges::sort(others, std::greater<>());
-    for (auto other = others.begin(); other != others.end() && heard_.size() < most; ++other) {
-        const std::optional<Region> room = listener_rooms_.graph().find(other->second);
-        const Reverb* within = room && !room->outside ? reverb_within(*room) : nullptr;
-        if (within == nullptr) {
-            continue;
-        }
-        const ReverbFlow::Leak leak = listener_rooms_.flow().leak_of(room->id);
+    list_other_rooms(most - 1);
+    while (credit_ > 0 && (renewal_ || start_renewal())) {
+        advance_renewal(credit_);
+    }
+
+    heard_.push_back({listeners_room, listeners_reverb()});
+    for (const RegionId room : listed_) {
+        const ReverbFlow::Leak leak = listener_rooms_.flow().leak_of(room);
         const Bands loss_db = to_loss_db(leak.energy);
-        RoomReverb& heard = heard_.emplace_back(RoomReverb{room->id, *within});
-        heard.reverb.wet_db = std::max(-silence_db, within->wet_db - loss_db[mid_band]);
+        RoomReverb& heard = heard_.emplace_back(RoomReverb{room, rooms_.at(room).reverb});
+        heard.reverb.wet_db = std::max(-silence_db, heard.reverb.wet_db - loss_db[mid_band]);
         heard.reverb.pan = leak.weighted_direction / std::max(leak.energy[mid_band], 1e-30F);
-        heard.reverb.echo = {};
         std::ranges::transform(loss_db, heard.tilt_db.begin(),
                                [&](float loss) { return loss - loss_db[mid_band]; });
-        excited_[room->id].listed = true;
+    }
+    if (rooms_.size() > max_cached_rooms) {
+        std::erase_if(rooms_, [&](const auto& entry) {
+            return std::ranges::find(listed_, entry.first) == listed_.end();
+        });
     }
     return heard_;
 }
 
-Reverb ReverbScheduler::listeners_reverb() const
+void ReverbScheduler::list_other_rooms(std::size_t most)
 {
-    return listener_rooms_.graph().is_outdoors(listeners_room_)
-               ? with_painted_reverbs(listeners_->reverb, listener_.position, geometry_.terrain)
-               : listeners_->reverb;
+    std::vector<std::pair<float, RegionId>> others;
+    for (const auto& [room, excited] : excited_) {
+        const float power = excited * listener_rooms_.flow().leak_of(room).energy.maxCoeff();
+        const float advantage = std::ranges::find(listed_, room) != listed_.end() ? hysteresis : 1;
+        if (room != listener_rooms_.listeners_room() && power >= min_power) {
+            others.emplace_back(power * advantage, room);
+        }
+    }
+    std::ranges::sort(others, std::greater<>());
+    listed_.clear();
+    for (auto other = others.begin(); other != others.end() && listed_.size() < most; ++other) {
+        const std::optional<Region> room = listener_rooms_.graph().find(other->second);
+        if (room && !room->outside && ensure_traced(*room)) {
+            listed_.push_back(room->id);
+        }
+    }
+}
+
+bool ReverbScheduler::ensure_traced(const Region& room)
+{
+    if (!rooms_.contains(room.id) && (may_overdraw_ || credit_ >= rough_work)) {
+        rooms_[room.id] =
+            trace_roughly({{geometry_.air.nearest_air({room.point})}, rough_effort}, room.id, 0);
+    }
+    return rooms_.contains(room.id);
+}
+
+// What is heard of another room through its doorway is played by that room's reverb. The listener's
+// leaves it out, or that tail would be heard twice.
+ReverbTracer::Request ReverbScheduler::listeners_request(ReverbTracer::Effort effort) const
+{
+    ReverbTracer::Request request{listener_, effort};
+    for (const Portal* portal : listener_rooms_.wide_portals()) {
+        if (plays_other_rooms_ && portal->open &&
+            !listener_rooms_.graph().is_outdoors(portal->to)) {
+            float radius = 0;
+            for (const Vec3& corner : portal->outline) {
+                radius = std::max(radius, (corner - portal->center).norm());
+            }
+            request.doorways.push_back({portal->center, portal->normal, radius});
+        }
+    }
+    return request;
+}
+
+ReverbScheduler::Traced ReverbScheduler::trace_roughly(const ReverbTracer::Request& request,
+                                                       RegionId room, std::size_t echo_rays)
+{
+    immediate_job_.start(request, echo_rays);
+    credit_ -= immediate_job_.run(geometry_.rays);
+    may_overdraw_ = false;
+    return {.place = request.listener,
+            .room = room,
+            .time = time_,
+            .rough = true,
+            .reverb = adjusted(immediate_job_.result(), room)};
 }
 
 bool ReverbScheduler::is_due(const Traced& traced, const Endpoint& place, double seconds) const
 {
-    return time_ - traced.time >= seconds &&
-           (traced.place != place || traced.frame != geometry_.rays.frame().number());
+    return traced.rough ||
+           (time_ - traced.time >= seconds &&
+            (traced.place != place || traced.frame != geometry_.rays.frame().number()));
 }
 
-ReverbScheduler::Traced ReverbScheduler::trace_now(const Endpoint& place, RegionId room)
+bool ReverbScheduler::start_renewal()
 {
-    return {trace(place, room), place, geometry_.rays.frame().number(), time_};
-}
-
-void ReverbScheduler::renew_listeners()
-{
-    const RegionId room = listener_rooms_.listeners_room();
-    if (!listeners_ || is_due(*listeners_, listener_, listener_trace_interval) ||
-        (room != listeners_room_ && time_ - listeners_->time >= listener_trace_interval / 4)) {
-        listeners_ = trace_now(listener_, room);
-        listeners_room_ = room;
-    }
-}
-
-const Reverb* ReverbScheduler::reverb_within(const Region& room)
-{
-    auto known = rooms_.find(room.id);
-    spent_until_ = std::max(spent_until_, time_ - max_saved_trace_time);
-    // A renewal waits for a nearly full budget, which leaves most of it to rooms that are new.
-    const bool wanted =
-        known == rooms_.end()
-            ? spent_until_ <= time_
-            : spent_until_ <= time_ - max_saved_trace_time + seconds_per_room_trace &&
-                  is_due(known->second, {room.point}, room_trace_interval);
-    if (wanted) {
-        spent_until_ += seconds_per_room_trace;
-        if (rooms_.size() >= max_cached_rooms) {
-            rooms_.erase(std::ranges::min_element(
-                rooms_, {}, [](const auto& entry) { return entry.second.time; }));
+    const Traced* oldest = nullptr;
+    for (const RegionId room : listed_) {
+        const Traced& traced = rooms_.at(room);
+        if (is_due(traced, traced.place, room_trace_interval) &&
+            (oldest == nullptr || traced.time < oldest->time)) {
+            oldest = &traced;
         }
-        Traced traced = trace_now({geometry_.air.nearest_air({room.point})}, room.id);
-        traced.place = {room.point};
-        known = rooms_.insert_or_assign(room.id, traced).first;
-        ATRIUM_ASSERT(rooms_.size() <= max_cached_rooms);
     }
-    return known != rooms_.end() ? &known->second.reverb : nullptr;
+    RegionId room = listener_rooms_.listeners_room();
+    const bool listener_is_due =
+        listeners_->room != room || is_due(*listeners_, listener_, listener_trace_interval);
+    if (!listener_is_due && oldest == nullptr) {
+        return false;
+    }
+    renews_listeners_ = listener_is_due && (oldest == nullptr || !renews_listeners_);
+    Endpoint place = listener_;
+    if (renews_listeners_) {
+        renewal_job_.start(listeners_request({particles_}), full_echo_rays);
+    } else {
+        room = oldest->room;
+        place = {geometry_.air.nearest_air(oldest->place)};
+        renewal_job_.start({place, {particles_}}, 0);
+    }
+    renewal_.emplace(Traced{place, room, geometry_.rays.frame().number(), time_},
+                     snapshot_->query<SoundRays>());
+    return true;
+}
+
+void ReverbScheduler::advance_renewal(double work)
+{
+    credit_ -= renewal_job_.run(renewal_->rays, work);
+    if (!renewal_job_.finished()) {
+        return;
+    }
+    Traced traced = renewal_->traced;
+    renewal_.reset();
+    traced.reverb = adjusted(renewal_job_.result(), traced.room);
+    if (renews_listeners_) {
+        glide_from_ = glided_reverb().decay_s;
+        const float change = traced.reverb.decay_s[mid_band] / glide_from_[mid_band];
+        const bool glides =
+            !listeners_->rough && change < largest_glide && change > 1 / largest_glide;
+        glide_start_ = glides ? time_ : -infinity;
+        listeners_ = traced;
+    } else {
+        rooms_[traced.room] = traced;
+    }
+}
+
+void ReverbScheduler::release_old_snapshot()
+{
+    if (renewal_ && renewal_->traced.frame != geometry_.rays.frame().number()) {
+        const double credit = credit_;
+        advance_renewal(infinity);
+        credit_ = credit;
+    }
+}
+
+Reverb ReverbScheduler::listeners_reverb() const
+{
+    return listener_rooms_.graph().is_outdoors(listener_rooms_.listeners_room())
+               ? with_painted_reverbs(glided_reverb(), listener_.position, geometry_.terrain)
+               : glided_reverb();
+}
+
+Reverb ReverbScheduler::glided_reverb() const
+{
+    Reverb reverb = listeners_->reverb;
+    const auto left = static_cast<float>(1 - (time_ - glide_start_) / decay_glide_s);
+    for (std::size_t band = 0; band < glide_from_.size(); ++band) {
+        if (float& seconds = reverb.decay_s[band];
+            left > 0 && seconds > 0 && glide_from_[band] > 0) {
+            seconds *= std::pow(glide_from_[band] / seconds, left);
+        }
+    }
+    return reverb;
 }
 
 } // namespace atrium::sound::acoustics

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <atrium/detail/platform.hpp>
 #include <atrium/toolkit/bounds.hpp>
 
 #include "sphere_sampling.hpp"
@@ -11,34 +12,39 @@
 // filter.
 //
 // 1. Particles leave the point in all directions at once. All bands share them.
-// 2. They advance together, in steps of half a mean free path. At each hit a particle loses what
-//    the material absorbs, and is mirrored or scattered. One that escapes loses everything.
-// 3. After each step their total energy, less air absorption, is a point on the decay curve. The
-//    decay time is fitted to that curve.
-// 4. Each bounce that can see the listener sends energy back by Lambert's law, which is known as
+// 2. They advance together, in intervals of half a mean free path. At each hit a particle loses
+//    what the material absorbs, and is mirrored or scattered. One that escapes loses everything.
+// 3. Each bounce that can see the listener sends energy back by Lambert's law, which is known as
 //    diffuse rain. The sum gives the wet level and the pan.
+// 4. After each interval, the energy that is on its way to such bounces is a point on the decay
+//    curve. A particle is weighted by what its next bounce returns, so one that is bound for far,
+//    flat ground or is in another room counts for next to nothing. The weight has a ceiling, which
+//    nearly every surface of a room reaches. There the curve is the room's total energy, and does
+//    not depend on the few particles that happen to pass the ear.
 // 5. When a few particles hold most of the energy, weak ones are replaced with copies of strong
 //    ones. The total is kept on average, and the tail is far less noisy.
 //
-// The random numbers restart with each trace, so the same place in the same world gives the same
-// answer.
+// The random numbers restart with each trace, and the steps have a fixed size. So the same place in
+// the same world gives the same answer, however the steps are spread over time.
 
 namespace atrium::sound::acoustics {
 namespace {
 
-/// A trace ends after this many bounces a particle, on average, or this many steps. That bounds the
-/// cost of a very live room, whose curve is then extrapolated.
-constexpr std::size_t bounces_per_particle = 32;
-constexpr std::size_t max_steps = 1024;
-/// A particle that bounces this often within one step is trapped in a crack, and is dropped.
-constexpr int max_bounces_per_step = 24;
+/// Metres. A bounce has full weight if it returns as much as one that faces the listener from this
+/// far. With less, the far end of a corridor would count for too little.
+constexpr float full_weight_distance = 40;
+/// Each bounce out of the listener's sight multiplies a particle's weight by this. It is not 0,
+/// because a particle behind a pillar is still in the room.
+constexpr float unseen_fade = 0.5F;
+/// No weight is less than this, -120 dB, which keeps every ratio of weights finite.
+constexpr float least_weight = 1e-12F;
+
+/// A particle that bounces this often within one interval is trapped in a crack, and is dropped.
+constexpr int max_bounces_per_interval = 24;
 /// Resampling starts when the effective sample size falls below this share of the particles.
 constexpr float least_effective_share = 0.7F;
-
-/// A particle that has bounced this often out of sight is in another space, and counts for this
-/// share. Otherwise a dead room would ring as long as the hall beyond its door.
-constexpr int bounces_to_leave = 4;
-constexpr float share_elsewhere = 0.02F;
+/// Ending an interval takes about as long for this many particles as casting one ray does.
+constexpr std::size_t particles_per_ray = 8;
 
 float left_by_air(std::size_t band, float metres)
 {
@@ -47,58 +53,223 @@ float left_by_air(std::size_t band, float metres)
 
 } // namespace
 
-ReverbTracer::ReverbTracer(std::size_t particle_count)
-    : particles_(particle_count),
-      // NOLINTNEXTLINE(modernize-avoid-c-arrays): vector<bool> has no span.
-      blocked_(std::make_unique<bool[]>(particle_count))
+Reverb ReverbTracer::trace(RayShooting& rays, Request request)
 {
+    start(std::move(request));
+    while (!finished_) {
+        step(rays);
+    }
+    return result();
 }
 
-Reverb ReverbTracer::trace(RayShooting& rays, const Endpoint& listener, std::vector<ReverbRay>* log)
+void ReverbTracer::start(Request request)
 {
-    listener_ = listener;
-    log_ = log;
-    if (log != nullptr) {
-        log->clear();
+    const Effort effort = request.effort;
+    listener_ = request.listener;
+    doorways_ = std::move(request.doorways);
+    log_ = request.log;
+    if (log_ != nullptr) {
+        log_->clear();
     }
-    launch(rays);
-    if (flights_ == 0) {
-        return {};
-    }
-    const float first_distance = distance_to_near_surfaces();
-    float flown = 0;
-    record(flown);
-    do {
-        resample_if_uneven();
-        flown += mean_free_path() / 2;
-        advance_to(rays, flown);
-        record(flown);
-    } while (!finished());
-    return summary(first_distance);
-}
-
-void ReverbTracer::launch(RayShooting& rays)
-{
     random_.seed();
+    work_ = 0;
+    most_work_ = effort.particles * effort.work_per_particle;
+    finished_ = false;
+    flown_ = 0;
     std::ranges::for_each(curves_, &DecayCurve::clear);
-    progress_.clear();
-    gathered_ = {};
+    returned_ = {};
+    history_.clear();
     flights_ = 0;
     flight_metres_ = 0;
-    flying_.clear();
 
-    const auto count = static_cast<float>(particles_.size());
-    for (std::size_t i = 0; i < particles_.size(); ++i) {
-        particles_[i] = {.direction = fibonacci_direction(i, particles_.size()),
-                         .point = listener_.position,
-                         .normal = Vec3::Zero(),
-                         .material = nullptr,
-                         .arrival = 0,
-                         .energy = Spectrum::Constant(1 / count),
-                         .bounces = 0};
-        flying_.push_back(&particles_[i]);
+    particles_.clear();
+    due_.clear();
+    for (std::size_t i = 0; i < effort.particles; ++i) {
+        particles_.push_back(
+            {.direction = fibonacci_direction(i, effort.particles),
+             .point = listener_.position,
+             .energy = Spectrum::Constant(1 / static_cast<float>(effort.particles))});
+        due_.push_back(i);
     }
-    fly(rays);
+}
+
+std::size_t ReverbTracer::step(RayShooting& rays)
+{
+    ATRIUM_ASSERT(!finished_);
+    const std::size_t before = work_;
+    if (due_.empty()) {
+        work_ += 1 + particles_.size() / particles_per_ray;
+        end_interval();
+        return work_ - before;
+    }
+    const std::size_t left = due_.size() - std::min(due_.size(), batch_size);
+    batch_.assign(due_.begin() + static_cast<std::ptrdiff_t>(left), due_.end());
+    due_.resize(left);
+    work_ += fly(rays);
+    work_ += look_back(rays);
+    for (const std::size_t index : batch_) {
+        if (particles_[index].arrival <= flown_) {
+            due_.push_back(index);
+        }
+    }
+    return work_ - before;
+}
+
+std::size_t ReverbTracer::fly(RayShooting& rays)
+{
+    rays_.clear();
+    for (const std::size_t index : batch_) {
+        Particle& particle = particles_[index];
+        if (particle.flights > 0) {
+            bounce(particle);
+        }
+        rays_.push_back({.origin = particle.point,
+                         .direction = particle.direction,
+                         .ignore = listener_.object});
+    }
+    hits_.resize(rays_.size());
+    rays.closest(rays_, hits_);
+
+    const Frame& frame = rays.frame();
+    for (std::size_t i = 0; i < hits_.size(); ++i) {
+        const Hit& hit = hits_[i];
+        Particle& particle = particles_[batch_[i]];
+        if (log_ != nullptr) {
+            const float left = particle.energy[mid_band] * static_cast<float>(particles_.size());
+            log_->push_back({.from = particle.point,
+                             .to = hit ? hit.point : particle.point + particle.direction,
+                             .escapes = !hit,
+                             .bounces = particle.flights,
+                             .loss_db = std::clamp(-db_from_energy(left), 0.0F, silence_db)});
+        }
+        if (hit && ++particle.flights - particle.recorded_flights <= max_bounces_per_interval) {
+            land(particle, hit, frame.resource<Material>(hit.material));
+        } else {
+            particle.energy.setZero();
+            particle.arrival = infinity;
+        }
+    }
+    return hits_.size();
+}
+
+void ReverbTracer::bounce(Particle& particle)
+{
+    // The first bounce is left out: it would be loud beside any wall, and over bare ground.
+    if (particle.flights > 1 && particle.return_share > 0) {
+        const Vec3 away = particle.point - listener_.position;
+        const float distance = away.norm();
+        const float energy = particle.energy[mid_band] * particle.return_share *
+                             left_by_air(mid_band, particle.arrival + distance);
+        returned_.energy += energy;
+        returned_.early += particle.flights == 2 ? energy : 0;
+        returned_.toward += energy / distance * away;
+    }
+
+    if (uniform() < particle.scattering) {
+        const float height = uniform();
+        // A normal plus a random unit vector has a cosine distribution. The slightly longer normal
+        // keeps the sum from being zero.
+        particle.direction = (1.001F * particle.normal + on_sphere(height, uniform())).normalized();
+    } else {
+        particle.direction -= 2 * particle.direction.dot(particle.normal) * particle.normal;
+    }
+}
+
+void ReverbTracer::land(Particle& particle, const Hit& hit, const Material& material)
+{
+    const float gap = toolkit::clearance(hit.point);
+    const float metres = std::max(hit.distance, gap);
+    particle.normal = hit.normal.dot(particle.direction) > 0 ? Vec3(-hit.normal) : hit.normal;
+    // Stepping back along the ray too keeps the particle out of the other wall at a corner.
+    particle.point =
+        hit.point + gap / 2 * particle.normal - std::min(gap, hit.distance) * particle.direction;
+    particle.scattering = material.scattering;
+    particle.arrival += metres;
+    particle.energy *= 1 - to_spectrum(material.absorption);
+
+    const Vec3 way_back = listener_.position - particle.point;
+    const float distance = std::max(way_back.norm(), gap);
+    const float cosine = way_back.dot(particle.normal) / distance;
+    const float nearness = full_weight_distance / distance;
+    particle.weight = std::clamp(std::abs(cosine) * nearness * nearness, least_weight, 1.0F);
+    flights_ += particle.weight;
+    flight_metres_ += particle.weight * metres;
+    // Lambert's law. The distance has a floor, so that one bounce right at the ear does not
+    // outweigh all the others.
+    const float softened = std::max(distance, mean_free_path() / 16);
+    particle.return_share = 4 * std::max(cosine, 0.0F) / (softened * softened);
+}
+
+std::size_t ReverbTracer::look_back(RayShooting& rays)
+{
+    std::erase_if(batch_, [&](std::size_t index) { return particles_[index].arrival == infinity; });
+    // A first flight ends in sight.
+    const auto needs_ray = [](const Particle& particle) {
+        return particle.return_share > 0 && particle.flights > 1;
+    };
+    rays_.clear();
+    for (const std::size_t index : batch_) {
+        if (const Particle& particle = particles_[index]; needs_ray(particle)) {
+            const Vec3 way_back = listener_.position - particle.point;
+            rays_.push_back({.origin = particle.point,
+                             .direction = way_back,
+                             .max_distance = way_back.norm(),
+                             .ignore = listener_.object});
+        }
+    }
+    std::array<bool, batch_size> blocked{};
+    rays.any(rays_, std::span(blocked).first(rays_.size()));
+
+    std::size_t ray = 0;
+    for (const std::size_t index : batch_) {
+        Particle& particle = particles_[index];
+        const bool in_sight = needs_ray(particle) ? !blocked[ray++] : particle.return_share > 0;
+        if (in_sight && is_beyond_a_doorway(particle.point)) {
+            particle.sight = 0;
+            particle.return_share = 0;
+        } else if (in_sight) {
+            particle.sight = 1;
+        } else {
+            particle.sight *= unseen_fade;
+            particle.return_share = 0;
+        }
+        particle.sight = std::max(particle.sight, least_weight);
+        particle.weight = std::max(particle.weight * particle.sight, least_weight);
+    }
+    return rays_.size();
+}
+
+bool ReverbTracer::is_beyond_a_doorway(const Vec3& point) const
+{
+    const Vec3 way = point - listener_.position;
+    return std::ranges::any_of(doorways_, [&](const Doorway& doorway) {
+        const Vec3 to_center = doorway.center - listener_.position;
+        const float ahead = doorway.normal.dot(to_center);
+        const float pace = doorway.normal.dot(way);
+        // The wall round the opening lies in its plane, and is not beyond it.
+        constexpr float margin = 0.3F;
+        return ahead >= 0 && pace > ahead + margin &&
+               (way * (ahead / pace) - to_center).norm() < doorway.radius;
+    });
+}
+
+void ReverbTracer::end_interval()
+{
+    if (history_.empty()) {
+        first_distance_ = distance_to_near_surfaces();
+    }
+    record();
+    finished_ = work_ >= most_work_ || std::ranges::all_of(curves_, &DecayCurve::complete);
+    if (finished_) {
+        return;
+    }
+    resample_if_uneven();
+    flown_ += mean_free_path() / 2;
+    for (std::size_t i = 0; i < particles_.size(); ++i) {
+        if (particles_[i].arrival <= flown_) {
+            due_.push_back(i);
+        }
+    }
 }
 
 /// Returns the lower quartile of the first hits' distances, so that the floor alone does not set
@@ -109,149 +280,44 @@ float ReverbTracer::distance_to_near_surfaces()
     for (const Particle& particle : particles_) {
         values_.push_back(particle.arrival);
     }
-    const auto quartile = values_.begin() + static_cast<std::ptrdiff_t>(flights_ / 4);
+    const auto hits =
+        std::ranges::count_if(values_, [](float metres) { return metres < infinity; });
+    const auto quartile = values_.begin() + hits / 4;
     std::ranges::nth_element(values_, quartile);
     return *quartile;
 }
 
-void ReverbTracer::advance_to(RayShooting& rays, float flown)
+void ReverbTracer::record()
 {
-    flying_.clear();
-    for (Particle& particle : particles_) {
-        flying_.push_back(&particle);
-    }
-    for (int round = 0;; ++round) {
-        std::erase_if(flying_, [&](const Particle* particle) { return particle->arrival > flown; });
-        if (flying_.empty() || round == max_bounces_per_step) {
-            break;
-        }
-        for (Particle* particle : flying_) {
-            bounce(*particle);
-        }
-        gather(rays);
-        fly(rays);
-    }
-    for (Particle* lost : flying_) {
-        lost->energy.setZero();
-        lost->arrival = infinity;
-    }
-}
-
-void ReverbTracer::bounce(Particle& particle)
-{
-    particle.energy *= 1 - to_spectrum(particle.material->absorption);
-    ++particle.bounces;
-    particle.unseen += particle.bounces > 1 ? 1 : 0;
-
-    // The first bounce is left out: it would be loud beside any wall, and over bare ground.
-    const Vec3 way_back = listener_.position - particle.point;
-    if (const float height = way_back.dot(particle.normal); particle.bounces > 1 && height > 0) {
-        const float distance = way_back.norm();
-        // Lambert's law, relative to a source at 1 m. The distance has a floor, so that one bounce
-        // right at the ear does not outweigh all the others.
-        const float softened = std::max(distance, mean_free_path() / 16);
-        const float share = 4 * (height / distance) / (softened * softened);
-        const float air = left_by_air(mid_band, particle.arrival + distance);
-        returns_.push_back(
-            {particle.energy[mid_band] * share * air, particle.bounces == 2, &particle});
-        return_rays_.push_back({.origin = particle.point,
-                                .direction = way_back / distance,
-                                .max_distance = distance,
-                                .ignore = listener_.object});
-    }
-
-    if (uniform() < particle.material->scattering) {
-        const float height = uniform();
-        // A normal plus a random unit vector has a cosine distribution. The slightly longer normal
-        // keeps the sum from being zero.
-        particle.direction = (1.001F * particle.normal + on_sphere(height, uniform())).normalized();
-    } else {
-        particle.direction -= 2 * particle.direction.dot(particle.normal) * particle.normal;
-    }
-}
-
-void ReverbTracer::fly(RayShooting& rays)
-{
-    flight_rays_.clear();
-    for (const Particle* particle : flying_) {
-        flight_rays_.push_back({.origin = particle->point,
-                                .direction = particle->direction,
-                                .ignore = listener_.object});
-    }
-    hits_.resize(flight_rays_.size());
-    rays.closest(flight_rays_, hits_);
-    if (log_ != nullptr) {
-        log_flights();
-    }
-
-    const Frame& frame = rays.frame();
-    for (std::size_t i = 0; i < hits_.size(); ++i) {
-        const Hit& hit = hits_[i];
-        Particle& particle = *flying_[i];
-        if (!hit) {
-            particle.energy.setZero();
-            particle.arrival = infinity;
-            continue;
-        }
-        const float gap = toolkit::clearance(hit.point);
-        const float metres = std::max(hit.distance, gap);
-        particle.normal = hit.normal.dot(particle.direction) > 0 ? Vec3(-hit.normal) : hit.normal;
-        // Stepping back along the ray too keeps the particle out of the other wall at a corner.
-        particle.point = hit.point + gap / 2 * particle.normal -
-                         std::min(gap, hit.distance) * particle.direction;
-        particle.material = &frame.resource<Material>(hit.material);
-        particle.arrival += metres;
-        flight_metres_ += metres;
-        ++flights_;
-    }
-}
-
-void ReverbTracer::log_flights() const
-{
-    for (std::size_t i = 0; i < hits_.size(); ++i) {
-        const Particle& particle = *flying_[i];
-        const float left = particle.energy[mid_band] * static_cast<float>(particles_.size());
-        log_->push_back({.from = particle.point,
-                         .to = hits_[i] ? hits_[i].point : particle.point + particle.direction,
-                         .escapes = !hits_[i],
-                         .bounces = particle.bounces,
-                         .loss_db = std::clamp(-db_from_energy(left), 0.0F, silence_db)});
-    }
-}
-
-void ReverbTracer::gather(RayShooting& rays)
-{
-    rays.any(return_rays_, {blocked_.get(), return_rays_.size()});
-    for (std::size_t i = 0; i < returns_.size(); ++i) {
-        if (!blocked_[i]) {
-            returns_[i].from->unseen = 0;
-            gathered_.energy += returns_[i].energy;
-            gathered_.early += returns_[i].early ? returns_[i].energy : 0;
-            gathered_.toward -= returns_[i].energy * return_rays_[i].direction;
-        }
-    }
-    returns_.clear();
-    return_rays_.clear();
-}
-
-void ReverbTracer::record(float flown)
-{
+    // Under the old weights, only absorption and escape can have changed the sum. That ratio has
+    // none of the noise of particles that pass in and out of sight, so it suits extrapolation.
     Spectrum total = Spectrum::Zero();
-    for (const Particle& particle : particles_) {
-        total += particle.energy * (particle.unseen < bounces_to_leave ? 1 : share_elsewhere);
+    Spectrum under_old_weights = Spectrum::Zero();
+    for (Particle& particle : particles_) {
+        total += particle.energy * particle.weight;
+        under_old_weights += particle.energy * particle.recorded_weight;
+        particle.recorded_weight = particle.weight;
+        particle.recorded_flights = particle.flights;
     }
-    const float seconds = flown / speed_of_sound;
+    const Spectrum kept = under_old_weights / recorded_.max(1e-30F);
+    recorded_ = total;
+
+    const float seconds = flown_ / speed_of_sound;
+    const float interval_metres = (seconds - returned_.seconds) * speed_of_sound;
     for (std::size_t band = 0; band < curves_.size(); ++band) {
-        curves_[band].add(seconds, total[band] * left_by_air(band, flown));
+        curves_[band].add(seconds, total[band] * left_by_air(band, flown_),
+                          kept[band] * left_by_air(band, interval_metres));
     }
-    progress_.push_back({seconds, gathered_.energy});
+    returned_.seconds = seconds;
+    history_.push_back(returned_);
 }
 
 /// Replaces weak particles with copies of strong ones, so that a few do not carry the whole tail.
 void ReverbTracer::resample_if_uneven()
 {
-    // A particle's worth is its share of each band whose curve is still being measured.
-    Spectrum per_energy = total_energy().max(1e-30F).inverse();
+    // A particle's worth is its share of each band whose curve is still being measured. One of
+    // little weight may yet come back, so the weight counts only by its root.
+    Spectrum per_energy = recorded_.max(1e-30F).inverse();
     for (std::size_t band = 0; band < curves_.size(); ++band) {
         if (curves_[band].complete()) {
             per_energy[band] = 0;
@@ -262,7 +328,7 @@ void ReverbTracer::resample_if_uneven()
     float sum_of_squares = 0;
     std::size_t last_alive = 0;
     for (const Particle& particle : particles_) {
-        const float worth = (particle.energy * per_energy).sum();
+        const float worth = (particle.energy * per_energy).sum() * std::sqrt(particle.weight);
         last_alive = worth > 0 ? values_.size() : last_alive;
         values_.push_back(worth);
         sum += worth;
@@ -278,55 +344,50 @@ void ReverbTracer::resample_if_uneven()
     const float spacing = sum / count;
     float tooth = spacing * uniform();
     survivors_.clear();
+    recorded_.setZero();
     for (std::size_t i = 0; survivors_.size() < particles_.size(); tooth += spacing) {
         while (i < last_alive && tooth >= values_[i]) {
             tooth -= values_[i++];
         }
-        survivors_.push_back(particles_[i]);
-        survivors_.back().energy *= spacing / values_[i];
+        Particle& copy = survivors_.emplace_back(particles_[i]);
+        copy.energy *= spacing / values_[i];
+        recorded_ += copy.energy * copy.weight;
     }
     particles_.swap(survivors_);
 }
 
-bool ReverbTracer::finished() const
+Reverb ReverbTracer::result() const
 {
-    return std::ranges::all_of(curves_, &DecayCurve::complete) ||
-           flights_ >= bounces_per_particle * particles_.size() || progress_.size() > max_steps;
-}
-
-Reverb ReverbTracer::summary(float first_distance) const
-{
-    const Progress& middle = progress_[(progress_.size() - 1) / 2];
-    const float still_to_come = (gathered_.energy - middle.gathered) *
-                                curves_[mid_band].remainder_over_that_since(middle.seconds);
-    const float wet = gathered_.energy + (curves_[mid_band].complete() ? 0 : still_to_come);
+    ATRIUM_ASSERT(finished_);
+    const float decay_s = curves_[mid_band].decay_s();
+    if (decay_s == 0) {
+        return {};
+    }
+    // What returns after this reverb has died away is the slower tail of some other space.
+    const auto end = std::ranges::upper_bound(history_, decay_s, {}, &Returned::seconds);
+    const Returned& last = *std::max(end - 1, history_.begin() + 1);
+    // What is still to come continues the second half of what came, at the rate of the decay.
+    const Returned& middle = history_[static_cast<std::size_t>(&last - history_.data()) / 2];
+    const float fall = energy_from_db(-60 * (last.seconds - middle.seconds) / decay_s);
+    const float wet =
+        last.energy + (last.energy - middle.energy) * fall / std::max(1 - fall, 1e-6F);
     const float wet_db = db_from_energy(wet);
     if (wet_db <= -silence_db) {
         return {};
     }
-    const float reflections_delay = 2 * first_distance / speed_of_sound;
-    return {.decay_s = {curves_[low_band].decay_s(), curves_[mid_band].decay_s(),
-                        curves_[high_band].decay_s()},
+    const float reflections_delay = 2 * first_distance_ / speed_of_sound;
+    return {.decay_s = {curves_[low_band].decay_s(), decay_s, curves_[high_band].decay_s()},
             .reflections_delay_s = reflections_delay,
             .late_delay_s = reflections_delay + mean_free_path() / speed_of_sound,
             .wet_db = wet_db,
-            .reflections_share = gathered_.early / wet,
-            .pan = gathered_.toward / gathered_.energy,
+            .reflections_share = last.early / wet,
+            .pan = last.toward / last.energy,
             .mean_free_path = mean_free_path()};
-}
-
-Spectrum ReverbTracer::total_energy() const
-{
-    Spectrum total = Spectrum::Zero();
-    for (const Particle& particle : particles_) {
-        total += particle.energy;
-    }
-    return total;
 }
 
 float ReverbTracer::mean_free_path() const
 {
-    return static_cast<float>(flight_metres_ / static_cast<double>(flights_));
+    return static_cast<float>(flight_metres_ / flights_);
 }
 
 /// Returns a number from 0 to below 1. The standard distributions differ between libraries, so they

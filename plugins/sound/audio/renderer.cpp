@@ -7,6 +7,10 @@
 
 namespace atrium::sound::audio {
 
+/// The seconds of work that an offline render gives the simulation before its first block. That is
+/// enough to trace the reverbs of the listener and three other rooms in full.
+constexpr double pre_roll_s = 1.25;
+
 Renderer::Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulation, bool lockstep,
                    const MixerSettings& settings, std::optional<int> loopback_rate)
     : simulation_(std::move(simulation)), lockstep_(lockstep),
@@ -49,7 +53,7 @@ void Renderer::mix(std::span<float> stereo)
     while (!stereo.empty()) {
         if (unread_.empty()) {
             if (lockstep_) {
-                simulation_->step(block_seconds_);
+                simulation_->step(std::exchange(has_stepped_, true) ? block_seconds_ : pre_roll_s);
             }
             mixer_.step(block_seconds_);
             device_.render(block_);

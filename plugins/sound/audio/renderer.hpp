@@ -44,6 +44,7 @@ private:
     std::span<const float> unread_;
     double block_seconds_ = 0;
 
+    bool has_stepped_ = false;
     bool was_connected_ = true;
     /// Declared last, so that it stops before what it uses is destroyed.
     std::optional<sound::PeriodicThread> thread_;

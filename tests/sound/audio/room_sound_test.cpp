@@ -101,7 +101,9 @@ TEST(RoomSound, GetsFromOutdoorsOnlyWhatFallsOnTheDoorway)
         return studio.record(0.6).from(0.15).energy_db();
     };
     const double indoors = tail_db(4);
-    EXPECT_NEAR(tail_db(0.7F), indoors, 0.5);
+    EXPECT_NEAR(tail_db(2.3F), indoors, 0.1);
+    // OpenAL's reverb is a little louder for a source on one side than for one on the other.
+    EXPECT_NEAR(tail_db(0.7F), indoors, 1);
     EXPECT_NEAR(tail_db(4, 0), indoors, 0.5);
     EXPECT_NEAR(tail_db(-6, 0), tail_db(-6), 0.5);
     for (const float metres : {3.0F, 6.0F, 20.0F}) {
