@@ -14,6 +14,7 @@ atrium_add_test(sound
         acoustics/transmission_test.cpp
         outdoors/ambience_test.cpp
         outdoors/bake_test.cpp
+        outdoors/far_sound_test.cpp
         outdoors/foliage_test.cpp
         outdoors/reverb_map_test.cpp
         outdoors/overland_test.cpp

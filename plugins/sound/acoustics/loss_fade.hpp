@@ -20,10 +20,15 @@ public:
     /// The two ends have moved by `metres` in `dt` seconds.
     void advance(float dt, float metres)
     {
-        // These rates are about those at which a walker enters the shadow of a corner.
-        constexpr float db_per_second = 30;
-        constexpr float db_per_metre = 20;
-        const float step = std::max(db_per_second * dt, db_per_metre * metres);
+        // The slowest rate is below that at which a walker enters the shadow of a nearby corner. A
+        // large change goes faster, since the wrong level would be worse than the quick fade.
+        constexpr float slowest_db_per_second = 25;
+        constexpr float fastest_db_per_second = 120;
+        constexpr float time_constant = 0.4F;
+        constexpr float db_per_metre = 10;
+        const Spectrum rate =
+            (offset_db_.abs() / time_constant).max(slowest_db_per_second).min(fastest_db_per_second);
+        const Spectrum step = (rate * dt).max(db_per_metre * metres);
         offset_db_ -= offset_db_.max(-step).min(step);
     }
 

@@ -345,7 +345,11 @@ SourceScheduler::SourceState* SourceScheduler::next_to_search() const
             // The 3 m keep the very nearest from taking every turn, and the limit keeps the
             // farthest from getting none.
             const double reach = std::min(state->distance, 60.0F) + 3;
-            rank = {1, reach * reach * (1 + state->unfinished_turns) / age};
+            // A route that has been dragged into a shadow has probably been overtaken by another.
+            const double rise_db =
+                std::max(0.0F, state->paths.heard.loss_db[mid_band] - state->least_loss_db);
+            rank = {1, reach * reach * (1 + state->unfinished_turns) /
+                           (age * (1 + rise_db * rise_db))};
         }
         if (rank < best_rank) {
             best = state;
@@ -380,6 +384,7 @@ void SourceScheduler::end_turn(SearchState outcome)
             state.is_estimated = false;
             update(state, !is_sudden);
         }
+        state.least_loss_db = state.paths.heard.loss_db[mid_band];
     }
     turn_.reset();
 }
@@ -415,6 +420,7 @@ void SourceScheduler::update(SourceState& state, bool is_late)
     } else if (is_late || was_blocked) {
         state.fade.hide(before_db, state.paths.heard.loss_db);
     }
+    state.least_loss_db = std::min(state.least_loss_db, state.paths.heard.loss_db[mid_band]);
     state.followed = state.now;
     state.followed_at = time_;
 }

@@ -84,6 +84,8 @@ private:
         std::optional<Inputs> searched;
         double followed_at = 0;
         double searched_at = -1;
+        /// The least that it has lost in the mid band since then.
+        float least_loss_db = silence_db;
         /// Whether no search has yet given it an answer, so that it is heard by an estimate.
         bool is_estimated = true;
         /// How many turns in a row its search has failed to finish in. Each doubles its next turn.

@@ -12,8 +12,8 @@ namespace atrium::sound::air {
     return route.openness < crack_width / open_width;
 }
 
-/// Whether two routes sound the same: within 1 cm in length, and 3 cm at their first and last
-/// bends.
+/// Whether two routes sound the same: their lengths are within 1 cm, and their first and last
+/// bends within about half a degree as seen from the ends.
 [[nodiscard]] bool coincide(const Route& a, const Route& b);
 
 /// Sorts routes by length. Drops duplicates, and routes that a much shorter and no less open one

@@ -32,9 +32,11 @@
 namespace atrium::sound::air {
 namespace {
 
-/// The most work for the silhouette search of step 2, and for each one of step 5.
+/// The most work for a silhouette search: from under a roof, where the waypoints do better; to
+/// better a known route; and to find the first.
 constexpr std::uint64_t work_for_a_glance = 400;
-constexpr std::uint64_t work_for_a_join = 40'000;
+constexpr std::uint64_t work_for_a_better_route = 5000;
+constexpr std::uint64_t work_for_a_first_route = 40'000;
 /// How many routes a silhouette search proposes: enough for each side of a pillar, and the top.
 constexpr std::size_t routes_per_silhouette_search = 3;
 /// The most rounds of pulling. It bounds the time spent on a route that creeps round a curved
@@ -115,7 +117,7 @@ Task RouteSearch::search_in(EndSearches& searches)
                             bound_in(space) + audible_excess);
     const bool is_under_the_sky =
         !space.is_covered(listener, ignored()) && !space.is_covered(source, ignored());
-    while (!direct.run(is_under_the_sky ? work_for_a_join : work_for_a_glance)) {
+    while (!direct.run(is_under_the_sky ? silhouette_work_in(space) : work_for_a_glance)) {
         co_await Task::pause;
     }
     for (Task step = add(space, direct.take_routes()); !step.resume();) {
@@ -210,7 +212,7 @@ Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
     const float at_the_ends = length_to_last_corner(out) + length_to_last_corner(in);
     SilhouetteSearch search(space, last_corner(out), last_corner(in), ignored(),
                             routes_per_silhouette_search, bound_in(space) + 1 - at_the_ends);
-    while (!search.run(work_for_a_join)) {
+    while (!search.run(silhouette_work_in(space))) {
         co_await Task::pause;
     }
     std::vector<Route> candidates = search.take_routes();
@@ -278,6 +280,11 @@ float RouteSearch::bound_in(const FreeSpace& space) const
     // A loose route is a little longer than it will be once it is tight.
     const Route* best = best_in(space);
     return best != nullptr ? best->length + 0.1F * (best->length - straight_) : infinity;
+}
+
+std::uint64_t RouteSearch::silhouette_work_in(const FreeSpace& space) const
+{
+    return best_in(space) != nullptr ? work_for_a_better_route : work_for_a_first_route;
 }
 
 bool RouteSearch::is_in_the_open(const FreeSpace& space, bool is_at_source) const

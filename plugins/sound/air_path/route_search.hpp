@@ -63,6 +63,7 @@ private:
     [[nodiscard]] const Route* best_in(const FreeSpace& space) const;
     /// A length above which a loose route in this space is not worth looking at.
     [[nodiscard]] float bound_in(const FreeSpace& space) const;
+    [[nodiscard]] std::uint64_t silhouette_work_in(const FreeSpace& space) const;
     /// Whether an end stands under the open sky, and the best route leaves it with no bend nearby.
     [[nodiscard]] bool is_in_the_open(const FreeSpace& space, bool is_at_source) const;
     [[nodiscard]] Ignored ignored() const
