@@ -17,7 +17,8 @@
 //    triangle of the obstacle to the next, always just past an edge, so it misses no hole on its
 //    way. Where the ray jumps to something farther off, that edge is a silhouette, and gets a node.
 // 3. A large wall may have a hole that no sweep crosses. So once the detours under trial have grown
-//    large, the node also floods over the wall's triangles, and looks past each edge.
+//    large, the node also floods over the wall's triangles, and looks past each edge. So does a node
+//    in the reveal of such a hole, whose sweeps may all end in its corner.
 // 4. As in Theta*, a new node takes its grandparent as its parent if that can see it.
 //
 // Every ray waits in the open list, under the length of a route through its edge. A sweep that
@@ -221,14 +222,20 @@ void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit)
 {
     const Point origin = precise(nodes_[node].position);
     const auto& [a, b, c] = hit.corners;
-    if (std::abs(hit.normal().dot((a + b + c - 3 * origin).normalized())) < least_wall_sine ||
-        longest_side(hit.corners) < least_wall_side) {
+    const bool is_a_wall =
+        std::abs(hit.normal().dot((a + b + c - 3 * origin).normalized())) >= least_wall_sine;
+    const bool is_a_reveal = node != 0 && hit.distance < flood_offset;
+    if (!(is_a_wall || is_a_reveal) || longest_side(hit.corners) < least_wall_side) {
         return;
     }
+    // The sweeps get the first try.
     const Point target = precise(target_);
+    const double remaining = (target - origin).norm();
+    const double through_the_node = nodes_[node].length + remaining;
     const double least_length =
-        nodes_[node].length + std::hypot(hit.distance, flood_offset) +
-        std::hypot((target - origin).norm() - hit.distance, flood_offset);
+        is_a_reveal ? through_the_node + (through_the_node - straight_) / 2
+                    : nodes_[node].length + std::hypot(hit.distance, flood_offset) +
+                          std::hypot(remaining - hit.distance, flood_offset);
     const double offset = 2 * toolkit::clearance(a.cast<float>());
     for (int i = 0; i < 3; ++i) {
         const Point& from = hit.corners[i];
@@ -237,10 +244,12 @@ void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit)
         if (!visited_.insert(mixed(edge, sides + node)).second) {
             continue;
         }
-        const Point outward = (to - from).cross(hit.normal()).normalized();
+        const Point point = best_point_on(from, to, origin, target);
+        Point outward = (to - from).cross(point - origin).normalized();
+        outward *= outward.dot(hit.corners[(i + 2) % 3] - point) > 0 ? -1 : 1;
         queue({.node = node,
                .kind = Probe::Kind::flood,
-               .point = best_point_on(from, to, origin, target) + outward * offset,
+               .point = point + outward * offset,
                .offset = offset,
                .edge = edge},
               least_length);

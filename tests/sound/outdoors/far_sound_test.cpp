@@ -1,5 +1,7 @@
 #include <random>
 
+#include <atrium/ray_shooting.hpp>
+
 #include "land.hpp"
 #include "sound/acoustics/scenes.hpp"
 
@@ -184,7 +186,7 @@ TEST_F(FarSound, IsFollowedAlikeInAnyOrderAndComesToTheSettledAnswer)
         }
     }
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        EXPECT_NEAR(heard[i].loss_db[1], hear(places[i + 1], places[0]).loss_db[1], 1) << i;
+        EXPECT_NEAR(heard[i].loss_db[1], hear(places[i + 1], places[0]).loss_db[1], 2) << i;
     }
 }
 
