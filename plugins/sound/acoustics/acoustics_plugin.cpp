@@ -9,6 +9,7 @@
 #include <sound/spectrum.hpp>
 
 #include "air_path_adapter.hpp"
+#include "echo_occlusion.hpp"
 #include "hearing_query.hpp"
 #include "painted_reverb.hpp"
 #include "reverb_scheduler.hpp"
@@ -39,7 +40,7 @@
 //
 // - reverb_tracer measures it by ray tracing, with decay_curve, and echo finds one distinct echo
 //   outdoors. decay_lattice makes a single answer's decay time smooth, and reverb_scheduler decides
-//   when to trace again.
+//   when to trace again. echo_occlusion finds what stands between each source and that echo.
 //
 // Threads: each Acoustics handle owns one of each of these, and works on the thread that calls it,
 // from one snapshot at a time. Handles share nothing, take no lock, and never wait for the rooms'
@@ -110,6 +111,7 @@ public:
         parts_->scheduler.follow(sources, listener, dt, heard);
         parts_->reverbs.note(parts_->solver.listener_in_air(listener), sources, heard, dt);
         parts_->reverbs.limit_sends(sources, heard);
+        parts_->echoes.apply(parts_->geometry, parts_->reverbs.echo_points(), sources, heard, dt);
         has_followed_ = true;
     }
 
@@ -151,6 +153,7 @@ private:
         PropagationSolver solver;
         SourceScheduler scheduler;
         ReverbScheduler reverbs;
+        EchoOcclusion echoes;
     };
 
     Settings settings_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <atrium/detail/platform.hpp>
 #include <sound/spectrum.hpp>
 
 #include "sphere_sampling.hpp"
@@ -38,6 +39,12 @@ float reflected_by(const Frame& frame, const Hit& hit)
 }
 
 } // namespace
+
+bool EchoFinder::Reflection::joins(const Reflection& first) const
+{
+    return distance >= first.distance && distance <= echo_depth * first.distance &&
+           direction.dot(first.direction) > 0.5F;
+}
 
 void EchoFinder::start(const Endpoint& listener, std::size_t ray_count)
 {
@@ -77,6 +84,27 @@ Echo EchoFinder::result() const
     return loudest_.loss_db < max_echo_loss_db ? loudest_ : Echo{};
 }
 
+std::vector<Vec3> EchoFinder::points() const
+{
+    std::vector<Vec3> points;
+    if (loudest_.loss_db >= max_echo_loss_db) {
+        return points;
+    }
+    // They stand this share of the way back to the listener, to be clear of a rough surface.
+    constexpr float clear_of_surface = 0.05F;
+    const float spacing = loudest_energy_ / point_count;
+    float until_next = spacing / 2;
+    for (const Reflection& each : reflections_) {
+        for (until_next -= each.joins(front_) ? each.energy : 0; until_next < 0;
+             until_next += spacing) {
+            points.emplace_back(listener_.position +
+                                (1 - clear_of_surface) * each.distance * each.direction);
+        }
+    }
+    ATRIUM_ASSERT(points.size() == point_count);
+    return points;
+}
+
 void EchoFinder::cast(RayShooting& rays, std::size_t first, std::size_t count, std::size_t total)
 {
     rays_.clear();
@@ -110,14 +138,14 @@ void EchoFinder::try_cluster(const Reflection& first)
     float energy = 0;
     Vec3 weighted_direction = Vec3::Zero();
     for (const Reflection& other : reflections_) {
-        if (other.distance >= first.distance && other.distance <= echo_depth * first.distance &&
-            other.direction.dot(first.direction) > 0.5F) {
+        if (other.joins(first)) {
             energy += other.energy;
             weighted_direction += other.energy * other.direction;
         }
     }
     if (energy > loudest_energy_) {
         loudest_energy_ = energy;
+        front_ = first;
         const float mirrored = 1 / (4 * first.distance * first.distance);
         loudest_ = {(weighted_direction / energy).normalized(), first.distance,
                     std::max(0.0F, db_from_energy(mirrored / energy))};

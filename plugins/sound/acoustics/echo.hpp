@@ -11,6 +11,8 @@ namespace atrium::sound::acoustics {
 /// Indoors, the reverb stands for it. See echo.cpp.
 class EchoFinder {
 public:
+    static constexpr std::size_t point_count = 8;
+
     /// Drops any search in progress, and begins one with this many rays. With none, it is finished
     /// at once, and finds nothing.
     void start(const Endpoint& listener, std::size_t ray_count);
@@ -21,12 +23,18 @@ public:
         return cast_ == ray_count_ && tried_ == reflections_.size();
     }
     [[nodiscard]] Echo result() const;
+    /// Returns `point_count` points just before the surface that echoes, each of which stands for
+    /// an equal share of its energy. It is empty if there is no echo.
+    [[nodiscard]] std::vector<Vec3> points() const;
 
 private:
     struct Reflection {
         Vec3 direction;
         float distance;
         float energy;
+
+        /// Whether it is heard as part of the echo that begins with `first`.
+        [[nodiscard]] bool joins(const Reflection& first) const;
     };
 
     /// Casts some of `total` rays that cover the sphere, into `hits_`.
@@ -41,7 +49,9 @@ private:
     std::size_t cast_ = 0;
     std::size_t tried_ = 0;
     std::vector<Reflection> reflections_;
+    /// The loudest cluster so far, and its front.
     Echo loudest_;
+    Reflection front_{};
     float loudest_energy_ = 0;
 
     // Scratch space.

@@ -34,6 +34,8 @@ public:
         return reverb;
     }
 
+    [[nodiscard]] std::vector<Vec3> echo_points() const { return echo_.points(); }
+
 private:
     ReverbTracer tracer_;
     EchoFinder echo_;

@@ -254,7 +254,8 @@ ReverbScheduler::Traced ReverbScheduler::trace_roughly(const ReverbTracer::Reque
             .room = room,
             .time = time_,
             .rough = true,
-            .reverb = adjusted(immediate_job_.result(), room)};
+            .reverb = adjusted(immediate_job_.result(), room),
+            .echo_points = immediate_job_.echo_points()};
 }
 
 bool ReverbScheduler::is_due(const Traced& traced, const Endpoint& place, double seconds) const
@@ -303,6 +304,7 @@ void ReverbScheduler::advance_renewal(double work)
     Traced traced = renewal_->traced;
     renewal_.reset();
     traced.reverb = adjusted(renewal_job_.result(), traced.room);
+    traced.echo_points = renewal_job_.echo_points();
     if (renews_listeners_) {
         glide_from_ = glided_reverb().decay_s;
         const float change = traced.reverb.decay_s[mid_band] / glide_from_[mid_band];

@@ -41,6 +41,11 @@ public:
     /// loss of a source that is well outside such a space, so that its reverb is at most half as
     /// strong as its direct sound.
     void limit_sends(std::span<const FollowedSource> sources, std::span<Propagation> heard) const;
+    /// Points on the surface that gives the listener's echo, if there is one.
+    [[nodiscard]] std::span<const Vec3> echo_points() const
+    {
+        return listeners_ ? listeners_->echo_points : std::span<const Vec3>();
+    }
     /// See Acoustics::followed_reverbs.
     [[nodiscard]] std::span<const RoomReverb> followed(std::size_t most);
 
@@ -54,6 +59,7 @@ private:
         /// Whether it had few rays, and stands in for a full trace.
         bool rough = false;
         Reverb reverb{};
+        std::vector<Vec3> echo_points{};
     };
     /// The full trace in progress. Its rays stay on the snapshot in which it began, or the walls of
     /// a moving lift would pass over its particles.

@@ -289,11 +289,10 @@ void Mixer::update_echo(Channel& channel, const Source& source, const Propagatio
     const float depth = echo.distance - echo.direction.dot(offset);
     const Vec3 image = offset + 2 * depth * echo.direction;
     const float delay = (image.norm() - offset.norm()) / speed_of_sound;
-    // The echo's own path is not traced: it is taken to be obstructed as much as the direct sound.
     const Feed feed = make_feed(
         delay >= shortest_echo_s ? source.gain * source.distance_law.gain(image.norm()) : 0,
-        to_spectrum(heard.loss_db) + echo.loss_db + air_loss_db(image.norm()) +
-            cone_loss_toward(source, echo.direction));
+        to_spectrum(heard.loss_db) + to_spectrum(heard.echo_extra_loss_db) + echo.loss_db +
+            air_loss_db(image.norm()) + cone_loss_toward(source, echo.direction));
     VirtualVoice& direct = *channel.direct;
     if (EchoEffect::can_play(echo) || feed.gain < inaudible) {
         drop(channel.echo);

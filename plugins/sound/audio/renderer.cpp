@@ -53,7 +53,10 @@ void Renderer::mix(std::span<float> stereo)
     while (!stereo.empty()) {
         if (unread_.empty()) {
             if (lockstep_) {
-                simulation_->step(std::exchange(has_stepped_, true) ? block_seconds_ : pre_roll_s);
+                if (!std::exchange(has_stepped_, true)) {
+                    simulation_->step(pre_roll_s);
+                }
+                simulation_->step(block_seconds_);
             }
             mixer_.step(block_seconds_);
             device_.render(block_);

@@ -78,6 +78,10 @@ struct Propagation {
     Bands send_loss_db{};
     /// The paths that make it up. The span lasts until the handle's next query.
     std::span<const SoundPath> paths{};
+    /// How many decibels more than `loss_db` its echo loses to obstacles. It is negative if the
+    /// echo has the clearer way. Only Acoustics::follow sets it, for the echo of the listener's
+    /// reverb.
+    Bands echo_extra_loss_db{};
 };
 
 /// A source that Acoustics::follow recognises from one call to the next.
@@ -176,7 +180,7 @@ struct ReverbOverride {
     }
 };
 
-/// Computes how a world sounds, as plain numbers that are not smoothed over time. A source or a
+/// Computes how a world sounds, as plain numbers that the caller smooths over time. A source or a
 /// listener inside matter counts as being in the nearest air. A position that is not finite throws
 /// an Error.
 ///
@@ -185,7 +189,7 @@ struct ReverbOverride {
 class Acoustics : public QueryHandle {
 public:
     /// The query's name, and the version of its interface.
-    static constexpr std::string_view id = "Acoustics/1";
+    static constexpr std::string_view id = "Acoustics/2";
 
     /// What a plugin implements in order to answer Acoustics. Spans that it gives out must last
     /// until its next call.
@@ -237,8 +241,9 @@ public:
     }
 
     /// Returns the reverbs to play after follow(): the listener's first, and then the loudest of
-    /// the other rooms that hold sources, up to `most` in all. They are traced a few times a
-    /// second.
+    /// the other rooms that hold sources, up to `most` in all. Each call traces a little, in
+    /// proportion to follow()'s `dt`. A new place has a rough reverb at once, and the listener's
+    /// decay times glide from one trace to the next.
     [[nodiscard]] std::span<const RoomReverb> followed_reverbs(std::size_t most = 4) &
     {
         return current<Interface>().followed_reverbs(most);

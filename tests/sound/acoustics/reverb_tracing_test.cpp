@@ -138,5 +138,38 @@ TEST(ReverbTracing, TheTailOfTheRoomNextDoorIsLeftToThatRoomsReverb)
     EXPECT_GT(followed_reverb(alone, ear, 1, 1).decay_s[1], 1);
 }
 
+/// The loss at 1 kHz of the direct sound and of the echo, where a wall stands before a cliff.
+std::pair<float, float> losses_before_a_cliff(const Vec3& source, const Vec3& listener,
+                                              const Box& wall)
+{
+    World world(config_with("acoustics", Value::parse("{rooms: false}", "settings")));
+    add_cliff(world, 100);
+    world.add({.mesh = box(wall.min(), wall.max())});
+    world.build();
+    auto acoustics = world.query<Acoustics>();
+    const FollowedSource followed{1, {source}};
+    Propagation heard;
+    for (int step = 0; step < 5; ++step) {
+        acoustics.follow({&followed, 1}, {listener}, 0.2F, {&heard, 1});
+        EXPECT_NEAR(acoustics.followed_reverbs().front().reverb.echo.distance, 100, 5);
+    }
+    return {heard.loss_db[1], heard.loss_db[1] + heard.echo_extra_loss_db[1]};
+}
+
+TEST(EchoOcclusion, FollowsTheWayToTheCliffAndNotTheDirectOne)
+{
+    const Vec3 source(0, 1.5F, 30);
+    const Vec3 listener(0, 1.5F, 0);
+    const auto [hidden, its_echo] =
+        losses_before_a_cliff(source, listener, {Vec3(-2, 0, 28), Vec3(0.5F, 4, 28.3F)});
+    EXPECT_GT(hidden, 5);
+    EXPECT_LT(its_echo, 1);
+
+    const auto [in_sight, screened] =
+        losses_before_a_cliff(source, listener, {Vec3(0.5F, 0, 28), Vec3(0.8F, 4, 32)});
+    EXPECT_EQ(in_sight, 0);
+    EXPECT_GT(screened, 15);
+}
+
 } // namespace
 } // namespace atrium::testing
