@@ -24,7 +24,7 @@ atrium_add_test(sound
 
 # The renderer. Its reverb is also tested by itself, built from the plugin's own sources.
 set(reverb_sources device.cpp reverb_effect.cpp reverb_model.cpp reverb_probe.cpp reverb_slot.cpp
-                   sound.cpp)
+                   sound.cpp stream_reader.cpp)
 list(TRANSFORM reverb_sources PREPEND ${PROJECT_SOURCE_DIR}/plugins/sound/audio/)
 atrium_add_test(audio
     SOURCES
@@ -34,6 +34,7 @@ atrium_add_test(audio
         audio/field_sound_test.cpp
         audio/open_air_test.cpp
         audio/output_test.cpp
+        audio/real_time_test.cpp
         audio/reverb_effect_test.cpp
         audio/room_sound_test.cpp
         audio/simulation_test.cpp

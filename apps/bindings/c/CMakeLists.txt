@@ -1,4 +1,5 @@
-add_library(atrium_c SHARED acoustics.cpp audio.cpp queries.cpp shapes.cpp status.cpp world.cpp)
+add_library(atrium_c SHARED
+    acoustics.cpp audio.cpp queries.cpp shapes.cpp simulation.cpp status.cpp world.cpp)
 add_library(atrium::c ALIAS atrium_c)
 atrium_set_version(atrium_c)
 target_compile_definitions(atrium_c PRIVATE ATRIUM_VERSION="${PROJECT_VERSION}")

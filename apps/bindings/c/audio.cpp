@@ -26,25 +26,42 @@ atrium_source_settings atrium_default_source()
 
 atrium_status atrium_audio_open_sound_card(atrium_world* world)
 {
-    return with_audio(world, [](Audio& audio) { audio.open_sound_card(); });
+    return with_audio(world, [&](Audio& audio) {
+        audio.open_sound_card();
+        world->audio = &audio;
+    });
 }
 
 atrium_status atrium_audio_open_loopback(atrium_world* world, int32_t sample_rate)
 {
     return with_audio(world, [&](Audio& audio) {
         audio.open_loopback(sample_rate);
-        world->loopback = &audio;
+        world->audio = &audio;
     });
 }
 
 atrium_status atrium_audio_mix(atrium_world* world, float* stereo, size_t frames)
 {
     return guarded([&] {
-        Audio* audio = non_null(world, "world")->loopback;
+        Audio* audio = non_null(world, "world")->audio;
         if (audio == nullptr) {
             throw Error("call atrium_audio_open_loopback before atrium_audio_mix");
         }
         audio->mix({non_null(stereo, frames, "stereo").data(), 2 * frames});
+    });
+}
+
+atrium_status atrium_audio_run_slice(atrium_world* world, double* wait)
+{
+    return guarded([&] {
+        Audio* audio = non_null(world, "world")->audio;
+        if (audio == nullptr) {
+            throw Error("open an audio output before atrium_audio_run_slice");
+        }
+        const double seconds = audio->run_slice();
+        if (wait != nullptr) {
+            *wait = seconds;
+        }
     });
 }
 
@@ -106,6 +123,7 @@ atrium_status atrium_audio_play(atrium_world* world, const atrium_source_setting
                         .cone = {inner, outer, std::to_array(loss_db)},
                         .priority = settings->priority,
                         .field = or_empty(settings->field)});
+        world->audio = &audio;
         if (source != nullptr) {
             *source = packed(id);
         }

@@ -11,8 +11,8 @@
 
 // What every function of the C interface shares. Each is a thin wrapper that checks its pointers,
 // converts its arguments and calls the C++ interface inside `guarded`, so that no exception reaches
-// a C caller. world.cpp has the edits, audio.cpp the sound, and queries.cpp, shapes.cpp and
-// acoustics.cpp the queries.
+// a C caller. world.cpp has the edits, audio.cpp and simulation.cpp the sound, and queries.cpp,
+// shapes.cpp and acoustics.cpp the queries.
 
 // NOLINTBEGIN(readability-identifier-naming): C names these.
 struct atrium_world {
@@ -26,9 +26,8 @@ struct atrium_world {
     atrium::scene::RequestHandler requests{scene_world};
     /// The text that atrium_request last returned, which the caller may still be reading.
     std::string answer;
-    /// Set once the loopback output is open, so that another thread can mix without calling the
-    /// world.
-    std::atomic<atrium::Audio*> loopback = nullptr;
+    /// Set once an output is open, so that other threads can reach it without calling the world.
+    std::atomic<atrium::Audio*> audio = nullptr;
 };
 
 struct atrium_mesh {

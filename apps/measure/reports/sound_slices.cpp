@@ -50,8 +50,8 @@ private:
 
 void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> before_each_frame)
 {
-    // The worker steps every 5 ms, and a step accounts for up to 15 ms after it has had to rest.
-    for (const double dt : {0.005, 0.015}) {
+    // The worker steps every 5 ms, and a step accounts for up to 16 ms after it has had to rest.
+    for (const double dt : {0.005, 0.016}) {
         SoundWalk walk(site);
         const auto simulation = site.world.service<SoundSimulator>().create({.lockstep = true});
         site.world.settle();

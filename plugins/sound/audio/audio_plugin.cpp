@@ -1,6 +1,6 @@
 // The Audio service, which plays a world's sounds through OpenAL Soft.
 //
-// On a sound card, four threads take part:
+// On a sound card, five threads take part:
 //
 //   game        Calls this file. Each edit goes to SharedState, for the mixer, and to the plugin's
 //               own SoundSimulation, which the acoustics plugin provides.
@@ -8,11 +8,13 @@
 //   mixer       Every 5 ms, it fetches the newest SimulationResult, copies the game's requests from
 //               SharedState, and sets OpenAL's sources and effects to match. It reports back
 //               through SharedState, and removes the sources that have ended from both.
+//   reader      Decodes streamed files ahead of the mixer.
 //   OpenAL's    Mixes the samples. It runs none of our code.
 //
 // The simulation and the mixer have a thread each so that a long path search never delays a fade.
 // On the loopback device, the caller of mix() does the work of the mixer's thread and of OpenAL's.
-// In lockstep, which is the default there, it steps the simulation too, and the output repeats.
+// In lockstep it does the simulation's and the reader's too, and the output repeats. By default,
+// that lasts until another thread than the game's mixes a short block, as an audio thread does.
 //
 // The files, from the top down:
 //
@@ -23,13 +25,15 @@
 //   voice          glides OpenAL sources to a target, with band_filter and buffer_queue
 //   reverb_bank    gives each room that is heard a reverb_effect; echo_effect plays the echo
 //   reverb_model   predicts what OpenAL's reverb does with its settings, as reverb_probe measures
-//   device, sound  wrap OpenAL's device and libsndfile
+//   device, sound  wrap OpenAL's device and libsndfile; stream_reader reads files on its own thread
 
 #include <algorithm>
 #include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
+#include <thread>
+#include <vector>
 
 #include <atrium/audio.hpp>
 #include <atrium/detail/platform.hpp>
@@ -72,6 +76,25 @@ MixerSettings read_settings(Fields& fields)
             .travel_time = fields.boolean("travel_time", true)};
 }
 
+bool starts_in_lockstep(Stepping stepping)
+{
+    return stepping == Stepping::lockstep || stepping == Stepping::lockstep_at_first;
+}
+
+Stepping read_loopback_stepping(Fields& fields)
+{
+    const bool is_given = fields.optional("lockstep") != nullptr;
+    const bool lockstep = fields.boolean("lockstep", false);
+    if (fields.boolean("host_jobs", false)) {
+        require(!lockstep, "audio.lockstep and audio.host_jobs cannot both be true");
+        return Stepping::host_jobs;
+    }
+    if (!is_given) {
+        return Stepping::lockstep_at_first;
+    }
+    return lockstep ? Stepping::lockstep : Stepping::worker;
+}
+
 /// Opens no device until it has to, so that a configuration may name it on any machine. There are
 /// no sources until then, so a source that is live implies that there is a renderer.
 class AudioPlugin final : public Plugin, public Audio {
@@ -79,7 +102,7 @@ public:
     AudioPlugin(World& world, Fields& fields)
         : world_(world), settings_(read_settings(fields)),
           simulation_share_(fields.number("simulation_share", 0.3F, {0.01, 1})),
-          loopback_lockstep_(fields.boolean("lockstep", true)),
+          loopback_stepping_(read_loopback_stepping(fields)),
           built_(world.subscribe<Built>([this](const Built& built) { on_built(built.frame); }))
     {
         world.provide<Audio>(*this);
@@ -88,7 +111,7 @@ public:
     void open_sound_card() override
     {
         const platform::MaskedFloatTraps masked;
-        open(std::nullopt, false);
+        open(std::nullopt, has_host_jobs() ? Stepping::host_jobs : Stepping::worker);
     }
 
     void open_loopback(int sample_rate) override
@@ -96,20 +119,32 @@ public:
         const platform::MaskedFloatTraps masked;
         require(sample_rate >= 16000 && sample_rate <= 192000,
                 "the output's sample rate must be from 16000 to 192000");
-        open(sample_rate, loopback_lockstep_);
-        if (loopback_lockstep_) {
+        open(sample_rate, loopback_stepping_);
+        game_thread_ = std::this_thread::get_id();
+        if (starts_in_lockstep(loopback_stepping_)) {
             // Rooms would otherwise arrive at a different sample in each run.
             world_.settle();
         }
-        is_loopback_ = true;
+        loopback_rate_ = static_cast<std::size_t>(sample_rate);
     }
 
     void mix(std::span<float> stereo) override
     {
         const platform::MaskedFloatTraps masked;
-        require(is_loopback_, "call open_loopback() before mix()");
+        require(loopback_rate_ > 0, "call open_loopback() before mix()");
         require(stereo.size() % 2 == 0, "mix() needs room for as many right samples as left");
+        // No audio callback asks for a tenth of a second, so that is an offline render in a job.
+        const bool is_short = !stereo.empty() && stereo.size() / 2 < loopback_rate_ / 10;
+        if (is_short && std::this_thread::get_id() != game_thread_) {
+            renderer_->enter_real_time();
+        }
         renderer_->mix(stereo);
+    }
+
+    double run_slice() override
+    {
+        require(has_host_jobs(), "run_slice() needs the setting audio.host_jobs");
+        return is_open_ ? simulation().run_slice() : 1.0 / Mixer::steps_per_second;
     }
 
     double load(const std::filesystem::path& sound) override
@@ -125,10 +160,18 @@ public:
         require(!name.empty(), "a sound needs a name");
         auto sound = std::make_shared<const Sound>(
             make_sound(std::string(name), samples, sample_rate, channels));
+        forget(name);
         sounds_[name] = std::move(sound);
     }
 
-    void forget(const std::filesystem::path& sound) override { sounds_.erase(sound); }
+    void forget(const std::filesystem::path& sound) override
+    {
+        if (const auto known = sounds_.find(sound); known != sounds_.end()) {
+            forgotten_.push_back(std::move(known->second));
+            sounds_.erase(known);
+        }
+        free_forgotten_sounds();
+    }
 
     SourceId play(const SourceSettings& settings) override
     {
@@ -151,6 +194,8 @@ public:
         if (!renderer_) {
             open_sound_card();
         }
+        game_thread_ = std::this_thread::get_id();
+        free_forgotten_sounds();
         const SourceId source_id = simulation().add(simulated);
         source.id = source_id;
         try {
@@ -238,7 +283,8 @@ public:
         });
         listener_.position = position;
         update_simulated_listener();
-        // A world that stands still is never built, so failures are reported here too.
+        // A world that stands still is never built, so these two are done here too.
+        free_forgotten_sounds();
         report_failure();
     }
 
@@ -257,14 +303,27 @@ public:
     }
 
 private:
-    void open(std::optional<int> loopback_rate, bool lockstep)
+    [[nodiscard]] bool has_host_jobs() const { return loopback_stepping_ == Stepping::host_jobs; }
+
+    void open(std::optional<int> loopback_rate, Stepping stepping)
     {
         require(!renderer_, "the audio output is already open");
         auto simulation = world_.service<SoundSimulator>().create(
-            {.lockstep = lockstep, .core_share = simulation_share_, .reverbs = settings_.reverbs});
+            {.lockstep = starts_in_lockstep(stepping),
+             .host_jobs =
+                 stepping == Stepping::host_jobs || stepping == Stepping::lockstep_at_first,
+             .core_share = simulation_share_,
+             .reverbs = settings_.reverbs});
         simulation->set_bypass(bypass_);
         simulation->set_listener(listener_);
-        renderer_.emplace(shared_, std::move(simulation), lockstep, settings_, loopback_rate);
+        renderer_.emplace(shared_, std::move(simulation), stepping, settings_, loopback_rate);
+        is_open_ = true;
+    }
+
+    /// A long sound takes milliseconds to free, so the mixer must never be the last to hold one.
+    void free_forgotten_sounds()
+    {
+        std::erase_if(forgotten_, [](const auto& sound) { return sound.use_count() == 1; });
     }
 
     [[nodiscard]] SoundSimulation& simulation()
@@ -330,6 +389,7 @@ private:
                 source.follow_parent(frame);
             }
         });
+        free_forgotten_sounds();
         report_failure();
     }
 
@@ -344,15 +404,20 @@ private:
     World& world_;
     MixerSettings settings_;
     float simulation_share_;
-    bool loopback_lockstep_;
+    Stepping loopback_stepping_;
     std::map<std::filesystem::path, std::shared_ptr<const Sound>> sounds_;
+    /// Those that have been forgotten or replaced, and may still be playing.
+    std::vector<std::shared_ptr<const Sound>> forgotten_;
     /// These two are kept for the simulation, which does not exist until the output is opened.
     Endpoint listener_;
     bool bypass_ = false;
     SharedState shared_;
     std::optional<Renderer> renderer_;
-    /// Atomic, because mix() may be called from another thread than open_loopback().
-    std::atomic<bool> is_loopback_ = false;
+    // Atomic, because mix() and run_slice() read them on other threads than the game's.
+    std::atomic<bool> is_open_ = false;
+    /// 0 unless the loopback is open.
+    std::atomic<std::size_t> loopback_rate_ = 0;
+    std::atomic<std::thread::id> game_thread_;
     Subscription built_;
 };
 

@@ -10,23 +10,29 @@
 
 namespace atrium::sound::audio {
 
-/// Queues the chunks of one sound on the OpenAL sources of a voice, which play it in step. A sound
-/// in memory is a single chunk, and a stream is refilled as it plays. Every call needs a
+/// Queues the chunks of one sound on the OpenAL sources of a voice, which play it in step. A short
+/// sound is a single chunk, and a longer one is refilled as it plays. Every call needs a
 /// Device::Current.
 class BufferQueue {
 public:
-    /// Starts the sources, which must have no buffers.
+    /// Uploads the chunks that a queue would start with. Returns false if some have to wait for a
+    /// later step, and throws if the sound's file is damaged.
+    [[nodiscard]] static bool prepare(Device& device, const std::shared_ptr<const Sound>& sound,
+                                      double seconds, bool loop);
+
+    /// Starts the sources, which must have no buffers. `prepare` must have succeeded, or else the
+    /// device must have no limit on uploads.
     BufferQueue(Device& device, std::vector<ALuint> sources, std::shared_ptr<const Sound> sound,
                 double seconds, bool loop);
 
-    /// Replaces a chunk that has been played with the stream's next one. Call it in each step.
+    /// Replaces a chunk that has been played with the sound's next one. Call it in each step.
     void refill(Device& device);
     /// Stops the sources and takes their buffers away.
     void stop();
 
     /// How far into its sound it is, or nothing if the sound has ended.
     [[nodiscard]] std::optional<double> seconds() const;
-    /// Whether a stream has stopped because it was not refilled in time.
+    /// Whether it has stopped because it was not refilled in time.
     [[nodiscard]] bool has_starved() const;
 
 private:

@@ -75,33 +75,60 @@ void Device::render(std::span<float> stereo)
     }
 }
 
+void Device::limit_uploads(StreamReader& reader, std::size_t per_step)
+{
+    reader_ = &reader;
+    uploads_per_step_ = per_step;
+}
+
 Device::Buffer Device::buffer(const std::shared_ptr<const Sound>& sound, std::int64_t chunk)
 {
     auto& chunks = buffers_[sound];
-    if (!chunks.contains(chunk)) {
-        const std::span<const float> samples = sound->chunk(chunk);
+    const auto upload = [&](std::span<const float> samples) {
         ALuint name = 0;
         alGenBuffers(1, &name);
         alBufferData(name, AL_FORMAT_MONO_FLOAT32, samples.data(),
                      static_cast<ALsizei>(samples.size_bytes()), sound->sample_rate);
-        chunks[chunk] = std::make_shared<const ALuint>(name);
+        chunks[chunk].buffer = std::make_shared<const ALuint>(name);
+        ++uploads_;
+    };
+    if (!chunks.contains(chunk) && uploads_ < uploads_per_step_) {
+        if (reader_ != nullptr && sound->stream) {
+            reader_->take(sound, chunk, upload);
+        } else {
+            upload(sound->chunk(chunk));
+        }
     }
-    return chunks[chunk];
+    const auto found = chunks.find(chunk);
+    if (found == chunks.end()) {
+        return nullptr;
+    }
+    found->second.steps_unused = 0;
+    return found->second.buffer;
 }
 
 void Device::free_unused_buffers()
 {
-    for (auto& [weak_sound, chunks] : buffers_) {
-        if (const auto sound = weak_sound.lock(); sound && !sound->stream) {
-            continue;
-        }
-        std::erase_if(chunks, [](const auto& chunk) {
-            const bool unused = chunk.second.use_count() == 1;
-            if (unused) {
-                alDeleteBuffers(1, chunk.second.get());
+    // A second. A sound that is played often, or a short loop, is then uploaded only once.
+    constexpr int most_steps_unused = 200;
+    // When many voices end together, their chunks are freed over several steps.
+    std::size_t deletions = 0;
+    for (auto& [sound, chunks] : buffers_) {
+        for (auto chunk = chunks.begin(); chunk != chunks.end();) {
+            Upload& upload = chunk->second;
+            upload.steps_unused = upload.buffer.use_count() == 1 ? upload.steps_unused + 1 : 0;
+            if (upload.steps_unused > most_steps_unused && deletions < uploads_per_step_) {
+                alDeleteBuffers(1, upload.buffer.get());
+                ++deletions;
+                chunk = chunks.erase(chunk);
+            } else {
+                ++chunk;
             }
-            return unused;
-        });
+        }
+    }
+    uploads_ = 0;
+    if (reader_ != nullptr) {
+        reader_->drop_abandoned();
     }
     std::erase_if(buffers_, [](const auto& entry) { return entry.second.empty(); });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,7 +10,7 @@
 #include <alc.h>
 #include <alext.h>
 
-#include "sound.hpp"
+#include "stream_reader.hpp"
 
 namespace atrium::sound::audio {
 
@@ -19,7 +20,7 @@ class Device {
 public:
     /// The effect sends of each source: the listener's reverb, another room's, and the echo.
     static constexpr int sends = 3;
-    /// The name of an OpenAL buffer. A stream's chunk stays uploaded while one of these is held.
+    /// The name of an OpenAL buffer. A chunk stays uploaded while one of these is held.
     using Buffer = std::shared_ptr<const ALuint>;
 
     /// Opens a loopback device if there is a `loopback_rate`, and otherwise the sound card.
@@ -45,20 +46,32 @@ public:
     /// Mixes the next samples. It is only for a loopback device.
     void render(std::span<float> stereo);
 
+    /// From now on, `reader` reads the streams, and at most so many chunks are uploaded in a step.
+    void limit_uploads(StreamReader& reader, std::size_t per_step);
+
     // These need a Current.
 
-    /// Uploads the chunk, unless it is there already.
+    /// Uploads the chunk, unless it is there already. After `limit_uploads`, it returns null if the
+    /// chunk has to wait for a later step.
     [[nodiscard]] Buffer buffer(const std::shared_ptr<const Sound>& sound, std::int64_t chunk);
-    /// Frees the chunks that no voice holds, except those of sounds that are still kept in memory.
+    /// Call it at the end of each step. It frees the chunks that no voice has held for a while.
     void free_unused_buffers();
     /// Throws if any call since the last check has failed.
     static void check(const char* doing);
 
 private:
+    struct Upload {
+        Buffer buffer;
+        int steps_unused = 0;
+    };
+
     std::unique_ptr<ALCdevice, decltype(&alcCloseDevice)> device_;
     std::unique_ptr<ALCcontext, decltype(&alcDestroyContext)> context_;
-    std::map<std::weak_ptr<const Sound>, std::map<std::int64_t, Buffer>, std::owner_less<>>
+    std::map<std::weak_ptr<const Sound>, std::map<std::int64_t, Upload>, std::owner_less<>>
         buffers_;
+    StreamReader* reader_ = nullptr;
+    std::size_t uploads_per_step_ = std::numeric_limits<std::size_t>::max();
+    std::size_t uploads_ = 0;
 };
 
 } // namespace atrium::sound::audio

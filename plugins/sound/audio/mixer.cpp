@@ -102,12 +102,22 @@ Mixer::Mixer(SharedState& shared, SoundSimulation& simulation, Device& device,
     Device::check("making its voices");
 }
 
+void Mixer::enter_real_time(StreamReader& reader)
+{
+    // Four uploads start any sound. A voice needs three a second, so the rest is ample to refill.
+    device_.limit_uploads(reader, 4 + settings_.voices / 32);
+    shared_.stop_waiting();
+    voices_->bound_work();
+}
+
 void Mixer::step(double dt)
 {
     const Device::Current current(device_);
-    // In this order, a source that has been removed from the result is gone from the input too.
-    simulation_.fetch(result_);
-    shared_.copy_input(input_);
+    // Both or neither, so that a source that has left the result is gone from the input too.
+    shared_.read([&](const MixerInput& input) {
+        simulation_.fetch(result_);
+        input_ = input;
+    });
     ATRIUM_ASSERT(channels_.size() <= input_.sources.size());
     channels_.resize(input_.sources.size());
     result_.reverbs.resize(std::max<std::size_t>(result_.reverbs.size(), 1));
@@ -353,7 +363,9 @@ void Mixer::publish_status()
         }
         status.id = channel.source;
     }
-    shared_.publish(status_);
+    if (!shared_.publish(status_)) {
+        return;
+    }
     for (const SourceStatus& status : status_.sources) {
         if (status.ended) {
             simulation_.remove(status.id);

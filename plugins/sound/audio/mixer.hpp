@@ -39,6 +39,9 @@ public:
     Mixer(SharedState& shared, SoundSimulation& simulation, Device& device,
           const MixerSettings& settings);
 
+    /// From now on, a step waits for no other thread, reads no file, and has a bounded cost.
+    void enter_real_time(StreamReader& reader);
+
     /// `dt` is the time that has been played since the last step. Errors are thrown only once the
     /// step is complete, so the next one can carry on.
     void step(double dt);

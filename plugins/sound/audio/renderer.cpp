@@ -11,12 +11,27 @@ namespace atrium::sound::audio {
 /// enough to trace the reverbs of the listener and three other rooms in full.
 constexpr double pre_roll_s = 1.25;
 
-Renderer::Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulation, bool lockstep,
-                   const MixerSettings& settings, std::optional<int> loopback_rate)
-    : simulation_(std::move(simulation)), lockstep_(lockstep),
+Renderer::Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulation,
+                   Stepping stepping, const MixerSettings& settings,
+                   std::optional<int> loopback_rate)
+    : simulation_(std::move(simulation)), stepping_(stepping),
       device_(loopback_rate, settings.hrtf, VoicePool::openal_sources(settings.voices)),
       mixer_(shared, *simulation_, device_, settings)
 {
+    constexpr double period = 1.0 / Mixer::steps_per_second;
+    if (stepping != Stepping::lockstep) {
+        reader_thread_.emplace(period, [this](double /*elapsed*/) {
+            streams_.read_pending();
+            return 0.0;
+        });
+    }
+    if (stepping == Stepping::lockstep_at_first) {
+        simulation_thread_.emplace(0, [this](double /*elapsed*/) {
+            return is_real_time_ ? simulation_->run_slice() : double{period};
+        });
+    } else {
+        enter_real_time();
+    }
     if (loopback_rate) {
         // The reverb of OpenAL Soft 1.19 crashes on a short block that is not a multiple of four.
         const int frames = *loopback_rate / Mixer::steps_per_second / 4 * 4;
@@ -24,11 +39,18 @@ Renderer::Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulat
         block_seconds_ = static_cast<double>(frames) / *loopback_rate;
         return;
     }
-    ATRIUM_ASSERT(!lockstep);
-    thread_.emplace(1.0 / Mixer::steps_per_second, [this](double dt) {
+    ATRIUM_ASSERT(is_real_time_);
+    thread_.emplace(period, [this](double dt) {
         step_sound_card(dt);
         return 0.0;
     });
+}
+
+void Renderer::enter_real_time()
+{
+    if (stepping_ != Stepping::lockstep && !is_real_time_.exchange(true)) {
+        mixer_.enter_real_time(streams_);
+    }
 }
 
 void Renderer::step_sound_card(double dt)
@@ -52,7 +74,7 @@ void Renderer::mix(std::span<float> stereo)
     ATRIUM_ASSERT(!block_.empty());
     while (!stereo.empty()) {
         if (unread_.empty()) {
-            if (lockstep_) {
+            if (!is_real_time_) {
                 if (!std::exchange(has_stepped_, true)) {
                     simulation_->step(pre_roll_s);
                 }

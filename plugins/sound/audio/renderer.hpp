@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,14 +14,28 @@
 
 namespace atrium::sound::audio {
 
+/// Who steps an output's simulation.
+enum class Stepping : std::uint8_t {
+    /// mix() does.
+    lockstep,
+    /// mix() does, until `enter_real_time` hands it to a worker.
+    lockstep_at_first,
+    worker,
+    host_jobs,
+};
+
 /// An open output: a device, the mixer that drives it, and the simulation that the mixer reads. On
 /// a sound card the mixer has a thread of its own. On the loopback device it steps inside mix().
 class Renderer {
 public:
-    /// Plays on the sound card unless there is a `loopback_rate`. `lockstep` says that the
-    /// simulation has no worker, so that mix() has to step it.
-    Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulation, bool lockstep,
+    /// Plays on the sound card unless there is a `loopback_rate`. The simulation must allow the
+    /// calls that `stepping` needs.
+    Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulation, Stepping stepping,
              const MixerSettings& settings, std::optional<int> loopback_rate);
+
+    /// Leaves the simulation and the reading of files to other threads, for good. It does nothing
+    /// with Stepping::lockstep. It is for the mixing thread, between steps.
+    void enter_real_time();
 
     [[nodiscard]] SoundSimulation& simulation() { return *simulation_; }
 
@@ -35,7 +50,9 @@ private:
     void step_sound_card(double dt);
 
     std::unique_ptr<SoundSimulation> simulation_;
-    bool lockstep_;
+    Stepping stepping_;
+    std::atomic<bool> is_real_time_ = false;
+    StreamReader streams_;
     Device device_;
     Mixer mixer_;
 
@@ -46,7 +63,10 @@ private:
 
     bool has_stepped_ = false;
     bool was_connected_ = true;
-    /// Declared last, so that it stops before what it uses is destroyed.
+    // Declared last, so that they stop before what they use is destroyed. None is started by the
+    // host's audio thread, whose priority it would inherit.
+    std::optional<sound::PeriodicThread> reader_thread_;
+    std::optional<sound::PeriodicThread> simulation_thread_;
     std::optional<sound::PeriodicThread> thread_;
 };
 

@@ -61,21 +61,31 @@ Reverb SharedState::reverb() const
     return status_.reverb;
 }
 
-void SharedState::copy_input(MixerInput& input) const
+std::unique_lock<std::mutex> SharedState::lock_for_mixer() const
 {
-    const std::scoped_lock lock(mutex_);
-    input = input_;
+    return mixer_waits_ ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
 }
 
-void SharedState::publish(const MixerStatus& status)
+void SharedState::read(FunctionRef<void(const MixerInput&)> use) const
 {
-    const std::scoped_lock lock(mutex_);
+    if (const auto lock = lock_for_mixer()) {
+        use(input_);
+    }
+}
+
+bool SharedState::publish(const MixerStatus& status)
+{
+    const auto lock = lock_for_mixer();
+    if (!lock) {
+        return false;
+    }
     status_ = status;
     for (const SourceStatus& source : status.sources) {
         if (source.ended && is_live(source.id)) {
             input_.sources[source.id.slot] = {};
         }
     }
+    return true;
 }
 
 bool SharedState::is_live(SourceId id) const

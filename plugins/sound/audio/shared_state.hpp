@@ -59,16 +59,22 @@ public:
 
     // For the mixer's thread.
 
-    void copy_input(MixerInput& input) const;
-    /// Also removes the sources that have ended.
-    void publish(const MixerStatus& status);
+    /// From now on, the next two calls give up if the game's thread holds the lock.
+    void stop_waiting() { mixer_waits_ = false; }
+    /// Calls `use` under the lock, unless it gives up.
+    void read(FunctionRef<void(const MixerInput&)> use) const;
+    /// Also removes the sources that have ended. Returns false if it gives up.
+    [[nodiscard]] bool publish(const MixerStatus& status);
 
 private:
     [[nodiscard]] bool is_live(SourceId id) const;
+    [[nodiscard]] std::unique_lock<std::mutex> lock_for_mixer() const;
 
     mutable std::mutex mutex_;
     MixerInput input_;
     MixerStatus status_;
+    /// It belongs to the mixer's thread.
+    bool mixer_waits_ = true;
 };
 
 } // namespace atrium::sound::audio

@@ -58,11 +58,22 @@ double mean_square(std::span<const float> samples)
            static_cast<double>(samples.size());
 }
 
+/// A chunk lasts a third of a second, which trades the time that it takes to read and upload one
+/// against the stall that a voice's queue can outlast.
+std::int64_t chunk_frames_at(int sample_rate)
+{
+    return (sample_rate + 2) / 3;
+}
+
 Sound keep_in_memory(const std::string& name, std::vector<float> mono, int sample_rate)
 {
     require_of(name, !mono.empty(), "the sound has no samples");
     const auto rms = static_cast<float>(std::sqrt(mean_square(mono)));
-    return {std::ssize(mono), std::ssize(mono), sample_rate, rms, std::move(mono)};
+    // A sound of up to two chunks is left whole, and OpenAL loops it by itself.
+    const std::int64_t frames = std::ssize(mono);
+    const std::int64_t chunk_frames = chunk_frames_at(sample_rate);
+    return {frames, frames <= 2 * chunk_frames ? frames : chunk_frames, sample_rate, rms,
+            std::move(mono)};
 }
 
 } // namespace
@@ -119,11 +130,11 @@ private:
 std::span<const float> Sound::chunk(std::int64_t index) const
 {
     ATRIUM_ASSERT(index >= 0 && index < chunk_count());
-    if (!stream) {
-        return samples;
-    }
     const std::int64_t first = index * chunk_frames;
     const std::int64_t count = std::min(chunk_frames, frames - first);
+    if (!stream) {
+        return std::span(samples).subspan(first, count);
+    }
     std::vector<float>& read = stream->read(first, count);
     // A header may promise more frames than the file has. The rest is then silence.
     read.resize(count);
@@ -152,10 +163,8 @@ Sound read_sound(const std::filesystem::path& file)
         return keep_in_memory(file.string(), std::move(reader->read(0, SF_COUNT_MAX)),
                               info.samplerate);
     }
-    // A chunk lasts a third of a second, which trades the time that one read holds up the mixer
-    // against the stall that the queue can outlast.
     Sound sound{.frames = info.frames,
-                .chunk_frames = (info.samplerate + 2) / 3,
+                .chunk_frames = chunk_frames_at(info.samplerate),
                 .sample_rate = info.samplerate,
                 .stream = std::move(reader)};
     // The level is estimated from this many chunks. The last chunk is among them, so that a file

@@ -11,8 +11,9 @@ namespace atrium::sound::audio {
 
 class SoundFile;
 
-/// One channel of samples, never empty, which is read in chunks. A sound in memory is a single
-/// chunk. The game's thread makes a sound, and after that only the mixer reads its chunks.
+/// One channel of samples, never empty, which is handed to OpenAL in chunks, so that starting a
+/// long sound takes no longer than starting a short one. The game's thread makes a sound and frees
+/// it. In between, only the mixer or its StreamReader reads its chunks.
 struct Sound {
     std::int64_t frames = 0;
     /// The length of each chunk but the last.

@@ -16,11 +16,14 @@ constexpr float direction_smoothing_s = 0.02F;
 constexpr float shortest_life_s = 0.05F;
 /// After this long, a fade is below -90 dB.
 constexpr float fade_out_s = 14 * gain_smoothing_s;
+/// A coarse voice's fade ends at -52 dB.
+constexpr float coarse_fade_out_s = 6 * gain_smoothing_s;
 
 // How far a tilt may drift before the voice is replaced. An error is harder to hear in a reverb
 // than in the direct sound, so the sends are allowed more.
 constexpr float audible_tilt_change_db = 0.5F;
 constexpr float audible_send_change_db = 2;
+constexpr float coarse_tilt_change_db = 4;
 /// An amplitude of 80 dB. It lifts OpenAL's own limit on a source's gain, which is 1.
 constexpr float largest_gain = 1e4F;
 
@@ -33,8 +36,6 @@ Voice::Voice()
         alSourcef(source, AL_MAX_GAIN, largest_gain);
         // Distance is already in the gains. With no rolloff, OpenAL leaves the sends alone as well.
         alSourcef(source, AL_ROLLOFF_FACTOR, 0);
-        // The last resampler is the best, and a sound at the device's own rate uses none.
-        alSourcei(source, AL_SOURCE_RESAMPLER_SOFT, alGetInteger(AL_NUM_RESAMPLERS_SOFT) - 1);
     }
     alGenFilters(1, &filter_object_);
     alFilteri(filter_object_, AL_FILTER_TYPE, AL_FILTER_BANDPASS);
@@ -47,15 +48,27 @@ void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Star
     playing_for_ = 0;
     fading_for_ = 0;
     feeds_ = target.feeds;
+    coarse_ = options.coarse;
     sources_in_use_ = 1;
     for (std::size_t i = 0; i < feed_count; ++i) {
         const bool flat = feeds_[i].tilt_db == Bands{};
-        filters_[i] = flat ? FilterPair{{{}, {.gain = 0}}} : fit_filters(feeds_[i].tilt_db);
+        filters_[i] = {{{}, {.gain = 0}}};
+        if (!flat && coarse_) {
+            filters_[i][0] = fit_one_filter(feeds_[i].tilt_db);
+        } else if (!flat) {
+            filters_[i] = fit_filters(feeds_[i].tilt_db);
+        }
         sources_in_use_ = filters_[i][1].gain > 0 ? 2 : sources_in_use_;
     }
     gains_ = Smoothed<Gains>(gains_of(target) * (options.fade_in ? 0 : 1));
     direction_ = Smoothed<Vec3>(target.direction);
     pitch_ = target.pitch;
+    // The last resampler is the best, and the third is cubic. A sound at the device's own rate uses
+    // none.
+    const ALint best = alGetInteger(AL_NUM_RESAMPLERS_SOFT) - 1;
+    for (const ALuint source : sources_) {
+        alSourcei(source, AL_SOURCE_RESAMPLER_SOFT, coarse_ ? std::min(best, 2) : best);
+    }
     apply();
     queue_.emplace(device, std::vector(sources_.begin(), sources_.begin() + sources_in_use_),
                    std::move(sound), options.seconds, options.loop);
@@ -68,7 +81,9 @@ void Voice::update(Device& device, const VoiceTarget& target, float dt)
     playing_for_ += dt;
     direction_.follow(target.direction, smoothing_factor(dt, direction_smoothing_s));
     pitch_ = target.pitch;
-    apply();
+    if (!coarse_ || !is_near_applied()) {
+        apply();
+    }
     queue_->refill(device);
 }
 
@@ -77,7 +92,7 @@ bool Voice::fade_out(float dt)
     if (!queue_) {
         return true;
     }
-    if (fading_for_ < fade_out_s && seconds()) {
+    if (fading_for_ < (coarse_ ? coarse_fade_out_s : fade_out_s) && seconds()) {
         fading_for_ += dt;
         gains_.follow(Gains::Zero(), smoothing_factor(dt, gain_smoothing_s));
         apply();
@@ -95,9 +110,10 @@ bool Voice::needs_restart(const VoiceTarget& target) const
         const Feed& wanted = target.feeds[i];
         const float change_db =
             (Vec3(wanted.tilt_db.data()) - Vec3(feeds_[i].tilt_db.data())).cwiseAbs().maxCoeff();
-        stale = stale || (wanted.gain > 0 &&
-                          (wanted.slot != feeds_[i].slot ||
-                           change_db > (i == 0 ? audible_tilt_change_db : audible_send_change_db)));
+        const float audible_db = i == 0 ? audible_tilt_change_db : audible_send_change_db;
+        stale = stale ||
+                (wanted.gain > 0 && (wanted.slot != feeds_[i].slot ||
+                                     change_db > (coarse_ ? coarse_tilt_change_db : audible_db)));
     }
     return (stale && playing_for_ >= shortest_life_s) || queue_->has_starved();
 }
@@ -115,8 +131,21 @@ Voice::Gains Voice::gains_of(const VoiceTarget& target) const
     return gains;
 }
 
-void Voice::apply() const
+/// Whether OpenAL has its gains to within 0.25 dB, its direction to within 2 degrees, and its pitch
+/// to within a cent.
+bool Voice::is_near_applied() const
 {
+    return ((gains_.value() - applied_gains_).array().abs() <= 0.03F * applied_gains_.array())
+               .all() &&
+           (direction_.value() - applied_direction_).norm() < 0.035F &&
+           std::abs(pitch_ - applied_pitch_) < 5e-4F;
+}
+
+void Voice::apply()
+{
+    applied_gains_ = gains_.value();
+    applied_direction_ = direction_.value();
+    applied_pitch_ = pitch_;
     const Vec3& direction = direction_.value();
     const auto filter = static_cast<ALint>(filter_object_);
     for (std::size_t half = 0; half < sources_in_use_; ++half) {
@@ -130,6 +159,10 @@ void Voice::apply() const
         const float gain = std::max(std::ranges::max(gains), 1e-12F);
         alSourcef(source, AL_GAIN, gain);
         for (std::size_t i = 0; i < feed_count; ++i) {
+            // A send that leads nowhere is set only at the start.
+            if (i > 0 && feeds_[i].slot == AL_EFFECTSLOT_NULL && queue_) {
+                continue;
+            }
             alFilterf(filter_object_, AL_BANDPASS_GAINLF, filters_[i][half].low);
             alFilterf(filter_object_, AL_BANDPASS_GAINHF, filters_[i][half].high);
             alFilterf(filter_object_, AL_BANDPASS_GAIN, gains[i] / gain);

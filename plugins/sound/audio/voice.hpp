@@ -37,6 +37,9 @@ struct StartOptions {
     bool loop = false;
     /// Without a fade the sound keeps its attack, but would click if it started in the middle.
     bool fade_in = false;
+    /// A coarse voice costs under half as much. It has one OpenAL source, a simpler resampler, and
+    /// wider tolerances. It is for a sound that many louder ones mask.
+    bool coarse = false;
 };
 
 /// A real voice: the one or two OpenAL sources that play one sound. Its gains and direction glide
@@ -57,6 +60,9 @@ public:
 
     /// Whether only a new voice can play the target as it should sound.
     [[nodiscard]] bool needs_restart(const VoiceTarget& target) const;
+    [[nodiscard]] bool is_coarse() const { return coarse_; }
+    /// The seconds since it started.
+    [[nodiscard]] float age() const { return playing_for_; }
     /// How far into its sound it is, or nothing if the sound has ended.
     [[nodiscard]] std::optional<double> seconds() const { return queue_->seconds(); }
 
@@ -65,7 +71,8 @@ private:
     using Gains = Eigen::Vector<float, feed_count>;
 
     [[nodiscard]] Gains gains_of(const VoiceTarget& target) const;
-    void apply() const;
+    [[nodiscard]] bool is_near_applied() const;
+    void apply();
 
     /// One for each filter of a FilterPair.
     std::array<ALuint, openal_sources> sources_{};
@@ -79,6 +86,11 @@ private:
     Smoothed<Gains> gains_{Gains::Zero()};
     Smoothed<Vec3> direction_{Vec3::Zero()};
     float pitch_ = 1;
+    bool coarse_ = false;
+    /// What OpenAL was last given.
+    Gains applied_gains_ = Gains::Zero();
+    Vec3 applied_direction_ = Vec3::Zero();
+    float applied_pitch_ = 1;
     float playing_for_ = 0;
     float fading_for_ = 0;
 };

@@ -42,6 +42,9 @@ public:
 
     VoicePool(Device& device, std::size_t limit);
 
+    /// From now on, it bounds the work of a step and of the mix that follows. See voice_pool.cpp.
+    void bound_work() { is_bounded_ = true; }
+
     /// Gives real voices to the highest-ranked candidates, takes them from the rest, and moves each
     /// toward its target. Every virtual voice that holds a real one must be among the candidates.
     /// One whose file turns out to be damaged ends, and that error is returned.
@@ -50,13 +53,26 @@ public:
     void release(VirtualVoice& voice);
 
 private:
-    void keep_playing(const Candidate& candidate, float dt);
-    void start(const Candidate& candidate, double seconds);
+    void admit(std::span<Candidate> ranked, std::size_t place);
+    void cross_fade(std::span<Candidate> ranked, float dt);
+    [[nodiscard]] bool needs_restart(const VirtualVoice& voice, std::size_t place) const;
+    [[nodiscard]] bool may_start(bool is_new_sound) const;
+    [[nodiscard]] bool prepare(const Candidate& candidate, double seconds);
+    void start(const Candidate& candidate, std::size_t place, double seconds);
+    void try_on(VirtualVoice& voice, FunctionRef<void()> work);
+    [[nodiscard]] std::size_t playing() const;
 
     Device& device_;
     std::size_t limit_;
     std::vector<Voice> free_;
     std::vector<Voice> fading_;
+    bool is_bounded_ = false;
+
+    // These hold for one step.
+    std::size_t starts_ = 0;
+    std::optional<Error> failure_;
+    /// The voices that need a restart: how urgent that is, and their place in the ranking.
+    std::vector<std::pair<float, std::size_t>> stale_;
 };
 
 } // namespace atrium::sound::audio

@@ -87,10 +87,10 @@ struct SourceState {
 
 /// Plays a world's sounds as its geometry shapes them. Get it from World::service.
 ///
-/// mix() is for any one thread at a time. All other calls are for the world's writer, and never
-/// wait for the simulation. Changes are heard from the mixer's next step, of 5 ms, and are
-/// smoothed. A call that refuses its arguments throws Error and changes nothing. The id of a source
-/// that has ended is harmless.
+/// mix() is for any one thread at a time, and run_slice() for any threads. All other calls are for
+/// the world's writer, and never wait for the simulation. Changes are heard from the mixer's next
+/// step, of 5 ms, and are smoothed. A call that refuses its arguments throws Error and changes
+/// nothing. The id of a source that has ended is harmless.
 ///
 /// The output is chosen once, by open_sound_card() or open_loopback(). If neither has been called,
 /// the first play() opens the sound card.
@@ -100,7 +100,7 @@ struct SourceState {
 class Audio {
 public:
     /// The versioned id by which World::service finds it.
-    static constexpr std::string_view id = "Audio/1";
+    static constexpr std::string_view id = "Audio/2";
     /// The plugin that provides it.
     static constexpr std::string_view plugin = "audio";
 
@@ -115,11 +115,17 @@ public:
     virtual void open_loopback(int sample_rate = 48000) = 0;
     /// Fills `stereo` with the next samples, left and right in turn, limited to below 1.
     ///
-    /// By default the simulation steps inside this call. The same calls at the same sample counts
-    /// then give the same bits, however the mix is cut into blocks, if the world is settled after
-    /// each build. To call it from an audio thread, set `audio.lockstep` to false: the simulation
-    /// then runs on a worker, and this call uses its latest result.
+    /// On the thread that last called open_loopback() or play(), it renders offline: the simulation
+    /// steps inside this call. The same calls at the same sample counts then give the same bits,
+    /// however the mix is cut into blocks, if the world is settled after each build.
+    ///
+    /// Once another thread asks for under 0.1 s of sound, that counts as your audio thread. From
+    /// then on this call uses the latest result of a worker, reads no file, and waits for no other
+    /// thread. The setting `audio.lockstep` chooses one of the two ways for every thread.
     virtual void mix(std::span<float> stereo) = 0;
+    /// With the setting `audio.host_jobs`, the simulation has no worker, and your jobs call this as
+    /// they would SoundSimulation::run_slice. It throws without that setting.
+    virtual double run_slice() = 0;
 
     /// Reads a file ahead of play(), unless it is known already. Returns its length in seconds.
     virtual double load(const std::filesystem::path& sound) = 0;

@@ -1,7 +1,8 @@
 #pragma once
 
 /// @file
-/// Runs the sound simulation on a worker thread, for a game that has a mixer of its own.
+/// Runs the sound simulation on a worker thread or on the host's jobs, for a game that has a mixer
+/// of its own.
 
 #include <algorithm>
 #include <cstddef>
@@ -109,8 +110,10 @@ struct SimulationResult {
 struct SimulationSettings {
     /// If true there is no worker thread, and time passes only in SoundSimulation::step.
     bool lockstep = false;
-    /// The share of one core that the worker may use over the long run, from 0.01 to 1. When it
-    /// needs more, its results lag.
+    /// If true there is no worker thread, and your own jobs call SoundSimulation::run_slice.
+    bool host_jobs = false;
+    /// The share of one core that the worker or your jobs may use over the long run, from 0.01
+    /// to 1. When the simulation needs more, its results lag.
     float core_share = 0.3F;
     /// The most reverbs in a result. With 0, none is traced.
     std::size_t reverbs = 4;
@@ -119,18 +122,19 @@ struct SimulationSettings {
 /// A set of sources and a listener, for which Acoustics and Ambience are asked again and again.
 ///
 /// Three threads may use it at once. The world's writer makes the edits, and never waits for a step
-/// to finish. The worker, or in lockstep any one thread, takes the steps. Any one thread, usually
-/// the audio thread, fetches the results.
+/// to finish. The worker, your jobs, or in lockstep any one thread, take the steps. Any one thread,
+/// usually the audio thread, fetches the results.
 ///
 /// An edit counts from the next step. A call that refuses its arguments throws Error and changes
-/// nothing. The id of a source that has been removed is harmless. If a step fails on the worker,
-/// the last result stays, and the next build or set_listener() sends a Warning.
+/// nothing. The id of a source that has been removed is harmless. If a step fails on the worker or
+/// in a job, the last result stays, and the next build or set_listener() sends a Warning.
 class SoundSimulation {
 public:
     /// The most sources that one simulation can hold.
     static constexpr std::size_t max_sources = 65536;
 
-    /// Waits for the worker's current step. Destroy a simulation on the writer's thread.
+    /// Waits for the worker's current step. Destroy a simulation on the writer's thread, once no
+    /// job is in run_slice().
     virtual ~SoundSimulation() = default;
 
     /// Adds a source, which stays until it is removed.
@@ -142,7 +146,7 @@ public:
     /// Changes SimulatedSource::gain_db.
     virtual void set_gain(SourceId source, float gain_db) = 0;
     /// Removes a source. Unlike the other edits this is for any thread, so that a mixer can remove
-    /// a sound that has ended. It takes a lock, which no thread holds for the length of a step.
+    /// a sound that has ended. It never locks, waits or allocates.
     virtual void remove(SourceId source) = 0;
 
     /// Moves the listener, who starts at the origin. Directions in the results are in world space,
@@ -156,6 +160,13 @@ public:
     /// is settled after SoundSimulator::create and after each build.
     virtual void step(double dt) = 0;
 
+    /// Takes one step by the real clock, if one is due and the time budget allows it. Returns the
+    /// seconds until the next is due, which is 0 if the simulation is behind.
+    ///
+    /// Any threads may call it, even at once, and none waits: if a slice is running already, it
+    /// returns. It throws unless the simulation was created with `host_jobs`.
+    virtual double run_slice() = 0;
+
     /// If a step has finished since the last call, replaces `result` with the newest result and
     /// returns true. Otherwise it leaves `result` as it is, so keep one from call to call. It never
     /// locks, waits, allocates or frees.
@@ -166,7 +177,7 @@ public:
 class SoundSimulator {
 public:
     /// The versioned id by which World::service finds it.
-    static constexpr std::string_view id = "SoundSimulator/1";
+    static constexpr std::string_view id = "SoundSimulator/2";
     /// The plugin that provides it.
     static constexpr std::string_view plugin = "acoustics";
 

@@ -446,4 +446,42 @@ TEST_F(C, AFailureIsAStatusWithAMessageForItsOwnThread)
     EXPECT_EQ(ahead().object, crate);
 }
 
+TEST_F(C, SimulatesSoundOnTheHostsJobs)
+{
+    atrium_simulation_settings settings = atrium_default_simulation();
+    settings.host_jobs = true;
+    atrium_simulation* simulation = nullptr;
+    ASSERT_OK(atrium_simulation_create(world, &settings, &simulation));
+    atrium_source_settings source = atrium_default_source();
+    atrium_source radio = 0;
+    atrium_source river = 0;
+    ASSERT_OK(atrium_simulation_add(simulation, &source, &radio));
+    ASSERT_OK(atrium_simulation_move(simulation, radio, {6, 1.5F, 3}));
+    source.field = "river";
+    ASSERT_OK(atrium_simulation_add(simulation, &source, &river));
+    ASSERT_OK(atrium_simulation_set_listener(simulation, {{1, 1.5F, 3}, 0}));
+    EXPECT_EQ(atrium_simulation_step(simulation, 0.01), ATRIUM_ERROR);
+
+    atrium_propagation heard{};
+    bool found = true;
+    ASSERT_OK(atrium_simulation_heard(simulation, radio, &heard, &found));
+    EXPECT_FALSE(found);
+    std::thread([&] {
+        EXPECT_EQ(atrium_simulation_run_slice(simulation, nullptr), ATRIUM_OK);
+    }).join();
+    ASSERT_OK(atrium_simulation_fetch(simulation, nullptr));
+    ASSERT_OK(atrium_simulation_heard(simulation, radio, &heard, &found));
+    EXPECT_TRUE(found);
+    EXPECT_GT(heard.loss_db[1], 10);
+    std::array<atrium_heard_emitter, 2> emitters{};
+    std::size_t count = 0;
+    ASSERT_OK(atrium_simulation_emitters(simulation, river, emitters.data(), 2, &count));
+    EXPECT_EQ(count, 1);
+    EXPECT_GT(emitters[0].anchor.x, 40);
+    atrium_reverb reverb{};
+    ASSERT_OK(atrium_simulation_reverbs(simulation, &reverb, 1, &count));
+    EXPECT_EQ(count, 1);
+    atrium_simulation_destroy(simulation);
+}
+
 } // namespace

@@ -94,9 +94,9 @@ TEST_F(LiveAudio, IsPulledOnAnotherThreadThanTheGames)
     expect_to_be_pulled_on_another_thread("{}");
 }
 
-TEST_F(LiveAudio, IsPulledOnAnotherThreadWhileTheWorkerSimulates)
+TEST_F(LiveAudio, IsPulledOnAnotherThreadInLockstep)
 {
-    expect_to_be_pulled_on_another_thread("{lockstep: false}");
+    expect_to_be_pulled_on_another_thread("{lockstep: true}");
 }
 
 /// Stands in for the ambience plugin, so that a test can run code inside a simulation's step. Every
@@ -144,7 +144,7 @@ private:
     // NOLINTEND(readability-named-parameter)
 };
 
-TEST_F(LiveAudio, StepsTheSimulationInsideMixByDefault)
+TEST_F(LiveAudio, StepsTheSimulationInsideMixOnTheGamesThread)
 {
     std::vector<std::thread::id> steppers;
     World world =
@@ -156,6 +156,23 @@ TEST_F(LiveAudio, StepsTheSimulationInsideMixByDefault)
     Samples stereo(2);
     audio.mix(stereo);
     EXPECT_THAT(steppers, ::testing::ElementsAre(std::this_thread::get_id()));
+}
+
+TEST_F(LiveAudio, NeverStepsTheSimulationOnAnAudioThreadByDefault)
+{
+    std::atomic<std::thread::id> stepper;
+    World world = HookedAmbience::make_world("{}", [&] { stepper = std::this_thread::get_id(); });
+    auto& audio = world.service<Audio>();
+    audio.open_loopback();
+    audio.define("hiss", noise(1), rate);
+    audio.play({.sound = "hiss", .field = "any"});
+    const std::jthread host([&](const std::stop_token& stop) {
+        for (Samples stereo(960); !stop.stop_requested(); std::this_thread::yield()) {
+            audio.mix(stereo);
+        }
+    });
+    EXPECT_TRUE(eventually(world, [&] { return stepper != std::thread::id(); }));
+    EXPECT_NE(stepper, host.get_id());
 }
 
 TEST_F(LiveAudio, MixesOnWithoutLockstepWhileTheSimulationIsStuck)

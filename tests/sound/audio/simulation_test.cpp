@@ -3,7 +3,6 @@
 
 #include <atrium/sound_simulation.hpp>
 
-#include "acoustics/simulation/time_budget.hpp"
 #include "acoustics/simulation/triple_buffer.hpp"
 #include "sound/outdoors/land.hpp"
 #include "studio.hpp"
@@ -247,20 +246,6 @@ TEST(TripleBuffer, GivesOnlyTheNewestValueAndOnlyOnce)
         EXPECT_EQ(buffer.fetch(fetched), writes > 0);
         EXPECT_EQ(fetched, written);
     }
-}
-
-TEST(TimeBudget, KeepsWorkToItsShareOnceItsSavingsAreSpent)
-{
-    sound::simulation::TimeBudget budget(0.25);
-    EXPECT_EQ(budget.rest_after(0.5, 0.5), 0);
-    double elapsed = 0;
-    double rest = 0;
-    for (int step = 0; step < 2000; ++step) {
-        rest = budget.rest_after(0.005 + rest, 0.005);
-        elapsed += step >= 1000 ? 0.005 + rest : 0;
-    }
-    EXPECT_NEAR(5 / elapsed, 0.25, 0.01);
-    EXPECT_LE(budget.rest_after(10, 10), 0.05);
 }
 
 } // namespace

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "studio.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -117,6 +119,30 @@ TEST(Sounds, AStreamSoundsLikeItsSamplesThroughLoopsWallsAndStolenVoices)
     };
     EXPECT_THAT(perform(true).samples,
                 ::testing::Pointwise(::testing::FloatNear(1e-5F), perform(false).samples));
+}
+
+TEST(Sounds, AStreamThatIsReadOnAnotherThreadLosesNoSample)
+{
+    Samples samples = noise(22.03);
+    for (float& sample : samples) {
+        sample = std::round(sample * 32768) / 32768;
+    }
+    const ScratchFolder folder;
+    const auto file = folder.write("long.wav", wav(samples, rate, 1, samples.size()));
+    const auto perform = [&](std::string_view settings) {
+        Studio studio(settings);
+        const SourceId source = studio.audio.play({.sound = file, .position = {2, 0, 0}});
+        Recording all = studio.record(0.005);
+        while (!studio.audio.state(source).has_voice) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+            all = studio.record(0.005);
+        }
+        // The first chunks are there by now, so the rest does not depend on the reader's pace.
+        return all += studio.record(1);
+    };
+    EXPECT_THAT(perform("{reverb: false, hrtf: false, lockstep: false}").samples,
+                ::testing::Pointwise(::testing::FloatNear(1e-5F),
+                                     perform("{reverb: false, hrtf: false}").samples));
 }
 
 TEST(Sounds, AStreamThatIsCutShortAsItPlaysFallsSilentAndTheRestGoOn)

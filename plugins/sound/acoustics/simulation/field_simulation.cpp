@@ -1,6 +1,7 @@
 #include "field_simulation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <atrium/detail/platform.hpp>
 #include <sound/spectrum.hpp>
@@ -11,14 +12,16 @@ namespace {
 /// Emitters are refreshed twenty times a second, which trades the cost of Ambience against lag. It
 /// is just under 0.05 s so that ten steps of 5 ms reach it despite rounding.
 constexpr double emitter_refresh_s = 0.0499;
+/// A refresh takes up to about 0.1 ms on terrain. A step makes two for each 16 ms or part of that,
+/// so that it stays short. With many fields, each is then refreshed less often.
+constexpr double refreshes_per_turn = 2;
+constexpr double turn_s = 0.016;
 
 } // namespace
 
-void FieldSimulation::append_anchors(const SourceTable& table, double dt,
-                                     std::vector<FollowedSource>& followed)
+void FieldSimulation::refresh_stalest(const SourceTable& table, double dt)
 {
-    time_ += dt;
-    cache_.resize(table.slots().size());
+    due_.clear();
     for (std::size_t slot = 0; slot < cache_.size(); ++slot) {
         const sound::SourceBase& source = table.slots()[slot];
         CachedEmitters& cached = cache_[slot];
@@ -26,11 +29,30 @@ void FieldSimulation::append_anchors(const SourceTable& table, double dt,
             cached = {.source = source.id};
         }
         if (!source.field.empty() && time_ - cached.time >= emitter_refresh_s) {
-            const auto emitters = ambience_.emitters(table.listener, source.field);
-            cached.emitters.assign(emitters.begin(), emitters.end());
-            cached.listener = table.listener.position;
-            cached.time = time_;
+            due_.emplace_back(cached.time, slot);
         }
+    }
+    std::ranges::sort(due_);
+    const double allowed = refreshes_per_turn * std::max(1.0, std::ceil(dt / turn_s));
+    due_.resize(static_cast<std::size_t>(std::min(allowed, static_cast<double>(due_.size()))));
+    for (const auto& [time, slot] : due_) {
+        const auto emitters = ambience_.emitters(table.listener, table.slots()[slot].field);
+        CachedEmitters& cached = cache_[slot];
+        cached.emitters.assign(emitters.begin(), emitters.end());
+        cached.listener = table.listener.position;
+        cached.time = time_;
+    }
+}
+
+void FieldSimulation::append_anchors(const SourceTable& table, double dt,
+                                     std::vector<FollowedSource>& followed)
+{
+    time_ += dt;
+    cache_.resize(table.slots().size());
+    refresh_stalest(table, dt);
+    for (std::size_t slot = 0; slot < cache_.size(); ++slot) {
+        const sound::SourceBase& source = table.slots()[slot];
+        const CachedEmitters& cached = cache_[slot];
         for (const Emitter& emitter : cached.emitters) {
             // The gain of a point source at the anchor that would be as loud at the listener.
             const float distance = std::max(1.0F, (emitter.anchor - cached.listener).norm());

@@ -17,7 +17,8 @@ class FieldSimulation {
 public:
     explicit FieldSimulation(Ambience ambience) : ambience_(std::move(ambience)) {}
 
-    /// Refreshes the emitters that are due, and appends the anchors of all emitters for Acoustics.
+    /// Refreshes a few of the fields that are due, and appends the anchors of all emitters for
+    /// Acoustics.
     void append_anchors(const SourceTable& table, double dt, std::vector<FollowedSource>& followed);
     /// Appends the emitters of one source. `anchors` starts with how its anchors are heard.
     void append_emitters(SourceId source, std::span<const Propagation> anchors, bool bypass,
@@ -33,9 +34,13 @@ private:
         std::vector<Emitter> emitters{};
     };
 
+    void refresh_stalest(const SourceTable& table, double dt);
+
     Ambience ambience_;
     /// Indexed by slot.
     std::vector<CachedEmitters> cache_;
+    /// Scratch space: the time of the last refresh and the slot, for each field that is due.
+    std::vector<std::pair<double, std::size_t>> due_;
     /// The sum of every `dt` so far.
     double time_ = 0;
 };

@@ -7,10 +7,11 @@
 //   add, move, ...  ---->   copies the SourceTable, asks the  ---->   fetch
 //                   mutex   queries, fills a SimulationResult TripleBuffer
 //
-// The stepping thread is a worker that a TimeBudget keeps to its share of a core or, in lockstep,
-// whichever thread calls step(). It holds the mutex only while it copies the table, so an edit
-// never waits for a search. It sees the geometry through query handles, which follow the latest
-// snapshot without a lock. The reading thread takes no lock at all.
+// The stepping thread is whichever calls run_slice(): a worker, or one of the host's jobs. A
+// TimeBudget says when a slice is due. In lockstep, it is whichever thread calls step(). It holds
+// the mutex only while it copies the table, so an edit never waits for a search. It sees the
+// geometry through query handles, which follow the latest snapshot without a lock. The reading
+// thread takes no lock at all, even to remove a source.
 //
 // Point sources go straight to Acoustics::follow. FieldSimulation turns each sound field into a few
 // emitters, whose anchors go into the same call, so that one budget of searches covers everything.
@@ -31,6 +32,7 @@
 #include <sound/source_base.hpp>
 
 #include "field_simulation.hpp"
+#include "removal_queue.hpp"
 #include "source_table.hpp"
 #include "time_budget.hpp"
 #include "triple_buffer.hpp"
@@ -41,12 +43,10 @@ namespace {
 using sound::PeriodicThread;
 using sound::SourceBase;
 
-/// The seconds between the worker's steps. A new sound cannot start until a step has seen it, so a
-/// longer period would add latency.
-constexpr double worker_period_s = 0.005;
-/// The most seconds that one of the worker's steps accounts for. Acoustics does work in proportion
-/// to `dt`, so catching up in full after a rest would undo that rest.
-constexpr double longest_worker_step_s = 3 * worker_period_s;
+double seconds_now()
+{
+    return PeriodicThread::Seconds(PeriodicThread::Clock::now().time_since_epoch()).count();
+}
 
 /// How a source is heard when there is no geometry.
 Propagation in_free_field(const Vec3& source, const Vec3& listener)
@@ -149,20 +149,14 @@ private:
 class Simulation final : public SoundSimulation {
 public:
     Simulation(World& world, const SimulationSettings& settings)
-        : world_(world), stepper_(world, settings.reverbs), lockstep_(settings.lockstep),
+        : world_(world), stepper_(world, settings.reverbs),
+          budget_(settings.core_share, seconds_now()), lockstep_(settings.lockstep),
+          host_jobs_(settings.host_jobs),
           built_(world.subscribe<Built>([this](const Built& built) { on_built(built.frame); }))
     {
-        if (lockstep_) {
-            return;
+        if (!lockstep_ && !host_jobs_) {
+            worker_.emplace(0, [this](double /*elapsed*/) { return take_slice(); });
         }
-        worker_.emplace(worker_period_s,
-                        [this, budget = TimeBudget(settings.core_share)](double elapsed) mutable {
-                            const auto start = PeriodicThread::Clock::now();
-                            take_step(std::min(elapsed, longest_worker_step_s));
-                            const PeriodicThread::Seconds busy =
-                                PeriodicThread::Clock::now() - start;
-                            return budget.rest_after(elapsed, busy.count());
-                        });
     }
 
     SourceId add(const SimulatedSource& settings) override
@@ -171,7 +165,10 @@ public:
         SourceBase source;
         source.configure(world_, settings);
         const std::scoped_lock lock(mutex_);
-        return table_.add(std::move(source));
+        apply_removals();
+        const SourceId id = table_.add(std::move(source));
+        removals_.note_added(id);
+        return id;
     }
 
     void move(SourceId id, const Vec3& position) override
@@ -199,11 +196,7 @@ public:
         edit(id, [&](SourceBase& source) { source.gain = gain; });
     }
 
-    void remove(SourceId id) override
-    {
-        const std::scoped_lock lock(mutex_);
-        table_.remove(id);
-    }
+    void remove(SourceId id) override { removals_.request(id); }
 
     void set_listener(const Endpoint& listener) override
     {
@@ -229,7 +222,16 @@ public:
         require(lockstep_, "step() needs a simulation that was created with lockstep set to true");
         require(dt >= 0 && dt <= std::numeric_limits<float>::max(),
                 "dt must be finite and not negative");
+        const std::scoped_lock turn(slice_mutex_);
         take_step(dt);
+    }
+
+    double run_slice() override
+    {
+        const platform::MaskedFloatTraps masked;
+        require(host_jobs_,
+                "run_slice() needs a simulation that was created with host_jobs set to true");
+        return take_slice();
     }
 
     bool fetch(SimulationResult& result) noexcept override { return results_.fetch(result); }
@@ -255,15 +257,43 @@ private:
     /// Call it without the lock, because a subscriber may edit this simulation.
     void report_failure()
     {
-        if (const std::string failure = worker_ ? worker_->take_failure() : ""; !failure.empty()) {
+        std::unique_lock lock(mutex_);
+        const std::string failure = std::exchange(failure_, {});
+        lock.unlock();
+        if (!failure.empty()) {
             world_.send(Warning{"sound simulation: " + failure});
         }
+    }
+
+    /// Call it with the lock.
+    void apply_removals()
+    {
+        removals_.drain([&](SourceId id) { table_.remove(id); });
+    }
+
+    double take_slice()
+    {
+        const std::unique_lock turn(slice_mutex_, std::try_to_lock);
+        if (!turn) {
+            return TimeBudget::period;
+        }
+        if (const std::optional<double> dt = budget_.begin_slice(seconds_now())) {
+            try {
+                take_step(*dt);
+            } catch (const std::exception& error) {
+                const std::scoped_lock lock(mutex_);
+                failure_ = error.what();
+            }
+            budget_.end_slice(seconds_now());
+        }
+        return budget_.wait();
     }
 
     void take_step(double dt)
     {
         {
             const std::scoped_lock lock(mutex_);
+            apply_removals();
             table_copy_ = table_;
         }
         stepper_.step(table_copy_, dt, results_.back());
@@ -272,15 +302,21 @@ private:
 
     World& world_;
     std::mutex mutex_;
-    /// Guarded by `mutex_`.
+    // These two are guarded by `mutex_`.
     SourceTable table_;
+    /// The latest error of a slice, until the game's thread has reported it.
+    std::string failure_;
+    RemovalQueue removals_;
 
-    // These two belong to the stepping thread.
+    /// The stepping thread holds it, and so owns the three members after it.
+    std::mutex slice_mutex_;
     SourceTable table_copy_;
     Stepper stepper_;
+    TimeBudget budget_;
 
     TripleBuffer<SimulationResult> results_;
     bool lockstep_;
+    bool host_jobs_;
     Subscription built_;
     /// Declared last, so that it stops before what it uses is destroyed.
     std::optional<PeriodicThread> worker_;

@@ -14,7 +14,7 @@ SourceId SourceTable::add(sound::SourceBase source)
                         std::to_string(SoundSimulation::max_sources));
         }
         slots_.emplace_back();
-        // With room for every slot, remove() does not allocate on a mixer's thread.
+        // With room for every slot, remove() cannot fail.
         free_ids_.reserve(slots_.capacity());
         free_ids_.push_back({static_cast<std::uint32_t>(slots_.size() - 1), 1});
     }

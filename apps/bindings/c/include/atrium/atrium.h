@@ -15,8 +15,8 @@
  * count is 0. Text and arrays that you pass in are not kept after the call.
  *
  * A world's functions are for one thread at a time, the writer, except for atrium_reader_create(),
- * atrium_mesh_prepare() and atrium_audio_mix(). A reader is for one thread at a time, which may be
- * any. */
+ * atrium_mesh_prepare(), atrium_audio_mix() and atrium_audio_run_slice(). A reader is for one
+ * thread at a time, which may be any. */
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -857,8 +857,13 @@ ATRIUM_C_API atrium_status atrium_audio_open_sound_card(atrium_world* world);
  * call. */
 ATRIUM_C_API atrium_status atrium_audio_open_loopback(atrium_world* world, int32_t sample_rate);
 /** Writes the next `frames` pairs of left and right samples, so `stereo` must have room for twice
- * that many floats. It needs the loopback, and may be called on any one thread at a time. */
+ * that many floats. It needs the loopback, and may be called on any one thread at a time. On the
+ * writer's thread it renders offline. Once another thread asks for under 0.1 s, the simulation
+ * moves to a worker, and this call never waits for it. */
 ATRIUM_C_API atrium_status atrium_audio_mix(atrium_world* world, float* stereo, size_t frames);
+/** With the setting `audio.host_jobs`, your jobs call this as they would
+ * atrium_simulation_run_slice(), once an output is open. */
+ATRIUM_C_API atrium_status atrium_audio_run_slice(atrium_world* world, double* wait);
 
 /** Copies `frames * channels` interleaved samples, to be played by this name. They are mixed down
  * to one channel. */
@@ -905,6 +910,96 @@ ATRIUM_C_API atrium_status atrium_audio_stop(atrium_world* world, atrium_source 
 /** Gives whether a source has finished or been stopped. A paused one has not. */
 ATRIUM_C_API atrium_status atrium_audio_has_ended(atrium_world* world, atrium_source source,
                                                   bool* ended);
+
+/* ---- Simulating sound for a mixer of your own ---- */
+
+/** A listener and sources whose propagation is kept up to date in the background, within a time
+ * budget. Its functions are for the world's writer, unless they say otherwise. */
+typedef struct atrium_simulation atrium_simulation;
+
+/** What atrium_simulation_create() takes. Start from atrium_default_simulation(). */
+typedef struct atrium_simulation_settings {
+    /** The most reverbs in a result. With 0, none is traced. */
+    size_t reverbs;
+    /** The share of one core that it may use over the long run, from 0.01 to 1. */
+    float core_share;
+    /** If true there is no worker thread, and you call atrium_simulation_step(). */
+    bool lockstep;
+    /** If true there is no worker thread, and your jobs call atrium_simulation_run_slice(). */
+    bool host_jobs;
+} atrium_simulation_settings;
+
+/** One part of a sound field, to be played as a voice of its own. */
+typedef struct atrium_heard_emitter {
+    /** Identifies it within its field from one result to the next. */
+    int32_t bin;
+    /** Where it is. */
+    atrium_vec3 anchor;
+    /** Its level at the listener over open ground, against a source at 1 m. */
+    float level_db;
+    /** What terrain and buildings do to that level. */
+    atrium_propagation heard;
+} atrium_heard_emitter;
+
+/** Returns the settings of a simulation that runs on a worker of its own. */
+ATRIUM_C_API atrium_simulation_settings atrium_default_simulation(void);
+/** Creates a simulation, which the caller must destroy before its world. `settings` may be null for
+ * the defaults. The first call builds what sound needs, so make it while loading. */
+ATRIUM_C_API atrium_status atrium_simulation_create(atrium_world* world,
+                                                    const atrium_simulation_settings* settings,
+                                                    atrium_simulation** simulation);
+/** Destroys a simulation that no other thread is using, or does nothing with null. */
+ATRIUM_C_API void atrium_simulation_destroy(atrium_simulation* simulation);
+
+/** Adds a source, which stays until it is removed. The settings `sound`, `facing`, `cone`,
+ * `priority` and `loop` do not count, and the gain only decides how often it is updated. */
+ATRIUM_C_API atrium_status atrium_simulation_add(atrium_simulation* simulation,
+                                                 const atrium_source_settings* settings,
+                                                 atrium_source* source);
+/** Moves a source. `position` is in the space of its object, if it has one. */
+ATRIUM_C_API atrium_status atrium_simulation_move(atrium_simulation* simulation,
+                                                  atrium_source source, atrium_vec3 position);
+/** Puts a source at `position` in an object's space or, with 0, in world space. */
+ATRIUM_C_API atrium_status atrium_simulation_attach(atrium_simulation* simulation,
+                                                    atrium_source source, atrium_object object,
+                                                    atrium_vec3 position);
+/** Replaces a source's gain, which may be from minus infinity to 60 dB. */
+ATRIUM_C_API atrium_status atrium_simulation_set_gain(atrium_simulation* simulation,
+                                                      atrium_source source, float gain_db);
+/** Removes a source. Any thread may call this, and it never locks or allocates. */
+ATRIUM_C_API atrium_status atrium_simulation_remove(atrium_simulation* simulation,
+                                                    atrium_source source);
+/** Moves the listener, who starts at the origin. */
+ATRIUM_C_API atrium_status atrium_simulation_set_listener(atrium_simulation* simulation,
+                                                          atrium_endpoint listener);
+
+/** With `lockstep`, takes one step on any one thread, `dt` seconds after the last. */
+ATRIUM_C_API atrium_status atrium_simulation_step(atrium_simulation* simulation, double dt);
+/** With `host_jobs`, takes one short step if one is due. Unless `wait` is null, it gives the
+ * seconds until the next is due, which is 0 if the simulation is behind. Any threads may call this,
+ * even at once, and none waits. */
+ATRIUM_C_API atrium_status atrium_simulation_run_slice(atrium_simulation* simulation, double* wait);
+
+/** Takes over the newest result, for the next three functions to read. Unless `is_new` is null, it
+ * gives whether a step has finished since the last call. These four are for any one thread, such as
+ * the audio thread, and never lock or allocate. */
+ATRIUM_C_API atrium_status atrium_simulation_fetch(atrium_simulation* simulation, bool* is_new);
+/** Gives how a point source is heard. `*found` is false if no step had seen the source yet. Hold
+ * such a sound back, or it will start unmuffled. */
+ATRIUM_C_API atrium_status atrium_simulation_heard(const atrium_simulation* simulation,
+                                                   atrium_source source, atrium_propagation* heard,
+                                                   bool* found);
+/** Writes up to `most` emitters of a source that is a sound field to the caller's array, and gives
+ * how many it wrote. */
+ATRIUM_C_API atrium_status atrium_simulation_emitters(const atrium_simulation* simulation,
+                                                      atrium_source source,
+                                                      atrium_heard_emitter* emitters, size_t most,
+                                                      size_t* count);
+/** Writes up to `most` reverbs to the caller's array, the listener's first, and gives how many it
+ * wrote. */
+ATRIUM_C_API atrium_status atrium_simulation_reverbs(const atrium_simulation* simulation,
+                                                     atrium_reverb* reverbs, size_t most,
+                                                     size_t* count);
 
 /* NOLINTEND(modernize-*,readability-identifier-naming) */
 
