@@ -19,7 +19,8 @@
 namespace atrium::sound::acoustics {
 namespace {
 
-/// Rays a second. That is under 1% of a core indoors, and 2% in a forest, where rays are slowest.
+/// Rays a second. That is about 1% of a core in a forest, where rays are slowest, and 0.4 ms
+/// of a frame at 60 Hz.
 constexpr double reverb_work_per_second = 54'000;
 /// A rough trace follows few particles for about a dozen bounces.
 constexpr ReverbTracer::Effort rough_effort{.particles = 32, .work_per_particle = 20};
