@@ -10,6 +10,7 @@ atrium_add_test(sound
         acoustics/layers_test.cpp
         acoustics/reverb_test.cpp
         acoustics/reverb_tracing_test.cpp
+        acoustics/room_routes_test.cpp
         acoustics/rooms_test.cpp
         acoustics/transmission_test.cpp
         outdoors/ambience_test.cpp

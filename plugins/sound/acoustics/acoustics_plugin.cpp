@@ -77,15 +77,13 @@ public:
     void propagate(std::span<const Endpoint> sources, const Endpoint& listener,
                    std::span<Propagation> heard) override
     {
-        Box bounds;
         for (const Endpoint& source : sources) {
             require_in_range(source.position, "a source's position");
-            bounds.extend(source.position);
         }
         require_in_range(listener.position, "the listener's position");
         parts_->scheduler.release_old_snapshot();
         parts_->reverbs.release_old_snapshot();
-        parts_->listener_rooms.centre_on(parts_->solver.listener_in_air(listener), bounds);
+        parts_->listener_rooms.centre_on(parts_->solver.listener_in_air(listener));
         settled_.clear();
         settled_.resize(sources.size());
         release_spare_capacity(settled_);
@@ -129,7 +127,7 @@ public:
         const Endpoint ear = parts_->solver.listener_in_air(listener);
         parts_->scheduler.release_old_snapshot();
         parts_->reverbs.release_old_snapshot();
-        parts_->listener_rooms.centre_on(ear, {});
+        parts_->listener_rooms.centre_on(ear);
         const RegionId room = parts_->listener_rooms.listeners_room();
         const Reverb traced = parts_->reverbs.trace(ear, room, rays);
         return parts_->listener_rooms.graph().is_outdoors(room)

@@ -89,18 +89,21 @@ Portal opening_in(const Portal& portal, const PortalPlane& plane, const Eigen::A
 
 } // namespace
 
-void Barriers::pin(const Snapshot& snapshot)
+bool Barriers::pin(const Snapshot& snapshot)
 {
     const Frame& frame = snapshot.frame();
+    bool has_changed = false;
     const auto note = [&](const Object* before, const Object* after) {
-        if (before != nullptr) {
-            bounds_.erase(before->id);
+        if (before != nullptr && bounds_.erase(before->id) > 0) {
+            has_changed = true;
         }
         if (after != nullptr && is_barrier(*after)) {
             bounds_.emplace(after->id, after->bounds);
+            has_changed = true;
         }
     };
     if (heeded_.read(frame) || !seen_) {
+        has_changed = true;
         bounds_.clear();
         frame.for_each_object([&](const Object& object) { note(nullptr, &object); });
     } else {
@@ -111,6 +114,7 @@ void Barriers::pin(const Snapshot& snapshot)
         occlusion_.emplace(snapshot.query<OcclusionRay>());
     }
     occlusion_->pin(snapshot);
+    return has_changed;
 }
 
 bool Barriers::is_barrier(const Object& object) const

@@ -15,8 +15,8 @@ struct Portal;
 /// or a hedge. The rooms are shared with other users, so sound corrects their portals.
 class Barriers {
 public:
-    /// Moves to a snapshot, at the cost of what has changed.
-    void pin(const Snapshot& snapshot);
+    /// Moves to a snapshot, at the cost of what has changed. Returns whether a barrier has.
+    [[nodiscard]] bool pin(const Snapshot& snapshot);
 
     [[nodiscard]] bool any_touches(const Box& box) const;
     /// Measures again each closed portal of one room that has a barrier in it. Where nothing else

@@ -56,12 +56,9 @@ void HearingQuery::hear(const Endpoint& source, std::span<const Endpoint> listen
                         std::span<HeardSound> heard)
 {
     require_in_range(source.position, "the source's position");
-    Box bounds(source.position);
     for (const Endpoint& listener : listeners) {
         require_in_range(listener.position, "a listener's position");
-        bounds.extend(listener.position);
     }
-    parts_->rooms.graph().focus_on(bounds);
     parts_->solver.forget();
     for (std::size_t i = 0; i < listeners.size(); ++i) {
         parts_->solver.estimate(paths_, listeners[i], source);

@@ -8,7 +8,8 @@
 // It is Dijkstra's algorithm over the ways into rooms. A room accepts its few cheapest entries, and
 // not only one, because the nearest door of a hall is not the best for all of that hall. The search
 // goes only as far as each target needs, and resumes for the next. The rooms know nothing of props,
-// so a ray inspects each opening when the search gets to it.
+// so a ray inspects each opening when the search gets to it. From the outside, it enters only the
+// buildings of the origin and of the targets.
 //
 // Invariants: entries are accepted in order of cost, so an answer does not depend on which targets
 // came before. An entry's parent has a lower index.
@@ -42,6 +43,7 @@ void PortalSearch::begin(RegionId room, const Vec3& origin)
     entries_.assign(1, {nullptr, none, origin, 0});
     queue_.clear();
     accepted_.clear();
+    buildings_.clear();
 }
 
 bool PortalSearch::reach(RegionId room, const Vec3& target, std::vector<Crossing>& chain)
@@ -50,9 +52,11 @@ bool PortalSearch::reach(RegionId room, const Vec3& target, std::vector<Crossing
     if (room == home_) {
         return true;
     }
+    target_ = room;
     if (accepted_.empty()) {
         accept(home_, 0);
     }
+    open_building_of(room);
     const std::vector<int>& ways = accepted_[room];
     int best = none;
     float least = infinity;
@@ -114,20 +118,58 @@ void PortalSearch::inspect(Entry& entry)
 void PortalSearch::accept(RegionId room, int index)
 {
     accepted_[room].push_back(index);
+    if (!graph_.is_outside(room)) {
+        for (Portal& portal : graph_.portals_of(room)) {
+            extend(index, portal);
+        }
+        return;
+    }
+    entries_[index].has_been_outside = true;
+    for (const auto& building : buildings_) {
+        for (Portal* portal : building->facade) {
+            extend(index, *portal);
+        }
+    }
+    open_building_of(home_);
+    open_building_of(target_);
+}
+
+void PortalSearch::open_building_of(RegionId room)
+{
+    const auto ways_out = accepted_.find(graph_.outside());
+    if (graph_.is_outside(room) || ways_out == accepted_.end() || ways_out->second.empty()) {
+        return;
+    }
+    auto building = graph_.building_of(room);
+    if (std::ranges::find(buildings_, building) != buildings_.end()) {
+        return;
+    }
+    for (const int index : ways_out->second) {
+        for (Portal* portal : building->facade) {
+            extend(index, *portal);
+        }
+    }
+    buildings_.push_back(std::move(building));
+}
+
+void PortalSearch::extend(int index, Portal& portal)
+{
     const Entry from = entries_[index];
     const Portal* before = from.parent == none ? nullptr : entries_[from.parent].portal;
     const RegionId behind = before == nullptr ? home_ : before->to;
-    for (Portal* portal : graph_.portals_of(room)) {
-        if (portal->to == home_ || portal->to == behind ||
-            (!portal->open && through_ == Through::openings)) {
-            continue;
-        }
-        const float wall_db = portal->wall_db[mid_band] * transmission_scale_;
-        const Vec3 point = nearest_point(*portal, from.point);
-        entries_.push_back({portal, index, point,
-                            from.cost + (point - from.point).norm() + metres_per_db * wall_db});
-        enqueue(static_cast<int>(entries_.size()) - 1);
+    if (portal.to == home_ || portal.to == behind ||
+        (!portal.open && through_ == Through::openings) ||
+        (from.has_been_outside && graph_.is_outside(portal.to))) {
+        return;
     }
+    const float wall_db = portal.wall_db[mid_band] * transmission_scale_;
+    const Vec3 point = nearest_point(portal, from.point);
+    entries_.push_back({.portal = &portal,
+                        .parent = index,
+                        .point = point,
+                        .cost = from.cost + (point - from.point).norm() + metres_per_db * wall_db,
+                        .has_been_outside = from.has_been_outside});
+    enqueue(static_cast<int>(entries_.size()) - 1);
 }
 
 void PortalSearch::enqueue(int index)

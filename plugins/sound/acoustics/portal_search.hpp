@@ -30,7 +30,7 @@ public:
     }
 
     /// Starts again from a point in `room`. This must also be called after the graph has been
-    /// pinned or refocused.
+    /// pinned.
     void begin(RegionId room, const Vec3& origin);
     /// Sets `chain` to the best portals from the origin to a point in `room`, and leaves it empty
     /// if that is the origin's room. Returns false if there is no way.
@@ -50,6 +50,8 @@ private:
         bool shut = false;
         /// Whether rays have looked at its portal.
         bool inspected = false;
+        /// Whether its chain has been outside. Such a chain never goes out again.
+        bool has_been_outside = false;
     };
 
     /// Takes the cheapest entry from the queue, and accepts it if it is still wanted.
@@ -57,6 +59,10 @@ private:
     /// Sets `shut`, and adds to the cost whatever only rays can show.
     void inspect(Entry& entry);
     void accept(RegionId room, int index);
+    /// Lets the search go from the outside into the building that `room` is part of.
+    void open_building_of(RegionId room);
+    /// Queues the way on from an entry, through one portal.
+    void extend(int index, Portal& portal);
     void enqueue(int index);
 
     GeometryQueries& geometry_;
@@ -64,6 +70,9 @@ private:
     Through through_;
     float transmission_scale_;
     RegionId home_ = no_region;
+    RegionId target_ = no_region;
+    /// The buildings that may be entered from the outside.
+    std::vector<std::shared_ptr<const Building>> buildings_;
     std::vector<Entry> entries_;
     /// A heap of costs and indices into `entries_`, the cheapest first.
     std::vector<std::pair<float, int>> queue_;

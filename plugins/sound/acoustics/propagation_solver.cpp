@@ -292,8 +292,8 @@ PropagationSolver::matter_arrival(SourcePaths& paths, const Arrival& air,
     add_each(paths.through_light);
     if (off_the_line) {
         // A route that is 20 dB fainter than what comes through the air makes no difference.
-        listener_rooms_.routes().propose(paths.heard.room, straight_.listener, straight_.source,
-                                         arrival.energy.max(air.energy / 100), through_rooms_);
+        listener_rooms_.propose(paths.heard.room, straight_.listener, straight_.source,
+                                arrival.energy.max(air.energy / 100), through_rooms_);
         add_each(through_rooms_);
     }
     arrival.direction = direction_of(weighted_direction);
@@ -332,10 +332,9 @@ void PropagationSolver::combine(const Arrival& air, Arrival matter, Propagation&
 
 Spectrum PropagationSolver::reverb_send(const SourcePaths& paths, const Spectrum& energy) const
 {
-    const ReverbFlow& flow = listener_rooms_.flow();
     const RegionId room = paths.heard.room;
     if (room == no_region || listener_rooms_.listeners_room() == no_region) {
-        return energy * flow.nearness(straight_.length);
+        return energy * listener_rooms_.nearness(straight_.length);
     }
     if (room == listener_rooms_.listeners_room()) {
         // An obstacle hides the source, but not its reverb, unless it shuts the source in.
@@ -343,14 +342,16 @@ Spectrum PropagationSolver::reverb_send(const SourcePaths& paths, const Spectrum
         for (const Route& route : paths.through_air) {
             openness = std::max(openness, route.openness);
         }
-        return energy.max(openness) * flow.nearness(paths.heard.length);
+        return energy.max(openness) * listener_rooms_.nearness(paths.heard.length);
     }
     // The rooms may miss a way in. So the send is at least the share of the audible sound that
     // would fall on a doorway of this many square metres.
     constexpr float doorway_area = 2;
     const float on_a_doorway =
         doorway_area / (4 * pi * straight_.length * straight_.length + 2 * doorway_area);
-    return flow.share_from(room, straight_.source).max(energy * on_a_doorway);
+    return listener_rooms_.flow_from(room)
+        .share_from(room, straight_.source)
+        .max(energy * on_a_doorway);
 }
 
 } // namespace atrium::sound::acoustics

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <queue>
 #include <utility>
 
-#include "spare_capacity.hpp"
 #include "sphere_sampling.hpp"
 
 // Estimates how reverberant sound flows from room to room, by the diffuse-field model of coupled
@@ -74,41 +72,79 @@ float share_falling_on(float area, const Vec3& normal, const Vec3& way)
     return area / (4 * pi * way.squaredNorm() / facing + 2 * area);
 }
 
-void ReverbFlow::compute(RoomGraph& graph, RegionId from, const Endpoint& listener,
-                         float transmission_scale)
+float reverb_reach_of(const std::optional<Region>& room)
 {
-    release_spare_capacity(rooms_);
-    rooms_.clear();
-    const std::optional<Region> home = graph.find(from);
-    reach_ = home && !home->outside ? 1.5F * std::cbrt(home->volume) : outdoor_reach;
+    return room && !room->outside ? 1.5F * std::cbrt(room->volume) : outdoor_reach;
+}
 
-    std::priority_queue<std::pair<float, RegionId>> open;
-    for (open.emplace(1, from); !open.empty();) {
-        const auto [strength, id] = open.top();
-        open.pop();
-        Room& room = rooms_[id];
-        if (strength < min_share || std::exchange(room.done, true)) {
-            continue;
-        }
-        const Spectrum onward = room.absorption.inverse();
-        for (Portal* each : graph.portals_of(id)) {
-            Portal& portal = *each;
-            if (rooms_[portal.to].done || portal.area <= 0) {
-                continue;
-            }
-            const Spectrum& transmittance = graph.transmittance_of(portal, transmission_scale);
-            const Spectrum share = id == from ? Spectrum(Spectrum::Constant(nearness(
-                                                    (portal.center - listener.position).norm())))
-                                              : room.diffuse_share();
-            const Leak leak = id == from ? leak_to_listener(graph, portal, listener)
-                                         : Leak{room.leak.energy * onward,
-                                                room.leak.weighted_direction * onward[mid_band]};
-            const Room& beyond = add_exit(
-                graph, portal, share * transmittance,
-                {leak.energy * transmittance, leak.weighted_direction * transmittance[mid_band]});
-            open.emplace(beyond.diffuse_share().maxCoeff(), portal.to);
+float nearness_of(float distance, float reach)
+{
+    return distance > reach ? reach * reach / (distance * distance) : 1;
+}
+
+void ReverbFlow::begin(RoomGraph& graph, const Building& building, RegionId from,
+                       const Endpoint& listener, float transmission_scale)
+{
+    building_ = &building;
+    from_ = from;
+    listener_ = listener;
+    transmission_scale_ = transmission_scale;
+    reach_ = reverb_reach_of(graph.find(from));
+    open_.emplace(1, from);
+}
+
+bool ReverbFlow::step(RoomGraph& graph)
+{
+    if (!untaken_.empty()) {
+        take_in(graph, *untaken_.back());
+        untaken_.pop_back();
+        return true;
+    }
+    if (open_.empty() || open_.top().first < min_share) {
+        return false;
+    }
+    const RegionId id = open_.top().second;
+    open_.pop();
+    if (!std::exchange(rooms_[id].done, true)) {
+        visit(graph, id);
+    }
+    return true;
+}
+
+void ReverbFlow::visit(RoomGraph& graph, RegionId id)
+{
+    visited_ = id;
+    if (graph.is_outside(id)) {
+        untaken_ = building_->facade;
+    } else {
+        for (Portal& portal : building_->rooms.at(id)->portals) {
+            untaken_.push_back(&portal);
         }
     }
+    std::ranges::reverse(untaken_);
+    graph.count_work(1 + untaken_.size() / 4);
+}
+
+void ReverbFlow::take_in(RoomGraph& graph, Portal& portal)
+{
+    if (rooms_[portal.to].done || portal.area <= 0) {
+        return;
+    }
+    const Room& room = rooms_[visited_];
+    const bool is_first = visited_ == from_;
+    graph.count_work(is_first ? 5 : 2);
+    const Spectrum onward = room.absorption.inverse();
+    const Spectrum& transmittance = graph.transmittance_of(portal, transmission_scale_);
+    const Spectrum share = is_first ? Spectrum(Spectrum::Constant(nearness_of(
+                                          (portal.center - listener_.position).norm(), reach_)))
+                                    : room.diffuse_share();
+    const Leak leak =
+        is_first ? leak_to_listener(graph, portal, listener_)
+                 : Leak{room.leak.energy * onward, room.leak.weighted_direction * onward[mid_band]};
+    const Room& beyond =
+        add_exit(graph, portal, share * transmittance,
+                 {leak.energy * transmittance, leak.weighted_direction * transmittance[mid_band]});
+    open_.emplace(beyond.diffuse_share().maxCoeff(), portal.to);
 }
 
 ReverbFlow::Room& ReverbFlow::add_exit(RoomGraph& graph, const Portal& portal,
@@ -148,11 +184,6 @@ Spectrum ReverbFlow::share_from(RegionId room, const Vec3& source) const
                  share_falling_on(exit.area, exit.normal, source - exit.center);
     }
     return share.min(1);
-}
-
-float ReverbFlow::nearness(float distance) const
-{
-    return distance > reach_ ? reach_ * reach_ / (distance * distance) : 1;
 }
 
 } // namespace atrium::sound::acoustics

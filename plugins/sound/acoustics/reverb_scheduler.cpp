@@ -182,7 +182,7 @@ std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
 
     heard_.push_back({listeners_room, listeners_reverb()});
     for (const RegionId room : listed_) {
-        const ReverbFlow::Leak leak = listener_rooms_.flow().leak_of(room);
+        const ReverbFlow::Leak leak = listener_rooms_.flow_from(room).leak_of(room);
         const Bands loss_db = to_loss_db(leak.energy);
         RoomReverb& heard = heard_.emplace_back(RoomReverb{room, rooms_.at(room).reverb});
         heard.reverb.wet_db = std::max(-silence_db, heard.reverb.wet_db - loss_db[mid_band]);
@@ -202,7 +202,8 @@ void ReverbScheduler::list_other_rooms(std::size_t most)
 {
     std::vector<std::pair<float, RegionId>> others;
     for (const auto& [room, excited] : excited_) {
-        const float power = excited * listener_rooms_.flow().leak_of(room).energy.maxCoeff();
+        const float power =
+            excited * listener_rooms_.flow_from(room).leak_of(room).energy.maxCoeff();
         const float advantage = std::ranges::find(listed_, room) != listed_.end() ? hysteresis : 1;
         if (room != listener_rooms_.listeners_room() && power >= min_power) {
             others.emplace_back(power * advantage, room);

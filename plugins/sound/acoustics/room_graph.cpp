@@ -1,6 +1,10 @@
 #include "room_graph.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/internal/changed_materials.hpp>
 #include <sound/transmission.hpp>
 
 #include "spare_capacity.hpp"
@@ -14,12 +18,46 @@ namespace {
 constexpr float storey_height = 2.5F;
 /// The rays that measure how much of a portal is blocked. More would make it change in finer steps.
 constexpr std::size_t sample_count = 8;
-/// Metres. The focus snaps to a grid of this size, so that it seldom changes as the ends move.
-constexpr float focus_step = 4;
-/// Metres from the focus within which a wall counts, and an opening. Sound through a wall is faint
-/// already, so a long detour to reach one is not heard.
-constexpr float walls_reach = 4;
-constexpr float openings_reach = 32;
+// The work of reading one aperture, of a ray, and of finding the walls on a short segment.
+constexpr std::uint64_t aperture_work = 3;
+constexpr std::uint64_t graph_ray_work = 5;
+constexpr std::uint64_t wall_stack_work = 10;
+
+std::size_t signature_of(const Region& region, std::span<const Aperture> apertures)
+{
+    // FNV-1a, on words.
+    std::uint64_t hash = 0xcbf29ce484222325;
+    const auto add = [&](auto... words) {
+        ((hash = (hash ^ std::bit_cast<std::uint32_t>(words)) * 0x100000001b3), ...);
+    };
+    const auto add_point = [&](const Vec3& point) { add(point.x(), point.y(), point.z()); };
+    add(region.volume, region.area);
+    add_point(region.point);
+    for (const Aperture& aperture : apertures) {
+        add(aperture.to, std::uint32_t{aperture.open}, aperture.area);
+        add_point(aperture.center);
+        add_point(aperture.normal);
+        std::ranges::for_each(aperture.outline, add_point);
+        for (const ApertureLayer& layer : aperture.layers) {
+            add(std::uint32_t{layer.material}, layer.thickness);
+        }
+    }
+    return hash;
+}
+
+/// A portal of `room`, as it is seen from its far side.
+Portal reversed(Portal portal, RegionId room)
+{
+    const Vec3 across = portal.normal * portal.depth;
+    portal.to = room;
+    portal.center += across;
+    portal.normal = -portal.normal;
+    std::ranges::reverse(portal.outline);
+    for (Vec3& corner : portal.outline) {
+        corner += across;
+    }
+    return portal;
+}
 
 /// Returns points that are spread evenly over a portal, and 10 cm clear of its rim.
 std::array<Vec3, sample_count> samples_of(const Portal& portal)
@@ -60,29 +98,52 @@ Vec3 Portal::clamped(const Vec3& point, float margin) const
 
 void RoomGraph::pin(const Snapshot& snapshot, bool has_rooms)
 {
-    release_spare_capacity(rooms_);
-    rooms_.clear();
     ++version_;
+    bool keeps_portals = !barriers_.pin(snapshot) && handles_ && has_rooms;
+    bool has_same_rooms = false;
     if (!has_rooms) {
         handles_.reset();
     } else if (!handles_) {
-        handles_.emplace(Handles{snapshot.query<RegionLookup>(), snapshot.query<ApertureSearch>()});
+        handles_.emplace(Handles{snapshot.query<RegionLookup>(), snapshot.query<ApertureSearch>(),
+                                 snapshot.query<RegionLookup>()});
     } else {
+        const Frame& earlier = handles_->lookup.frame();
+        edits_.note(earlier, snapshot.frame());
+        keeps_portals = keeps_portals && toolkit::have_same_materials(earlier, snapshot.frame());
+        // Two handles give the same span only if they share one immutable version of the rooms.
+        handles_->ahead.pin(snapshot);
+        has_same_rooms = handles_->ahead.all().data() == handles_->lookup.all().data();
         handles_->lookup.pin(snapshot);
         handles_->apertures.pin(snapshot);
     }
-    plan_ = handles_ && handles_->lookup.plan_height();
-    barriers_.pin(snapshot);
-    has_barriers_.reset();
+    if (keeps_portals && has_same_rooms) {
+        return;
+    }
+    ++rooms_version_;
+    const bool was_a_plan = std::exchange(plan_, handles_ && handles_->lookup.plan_height());
+    const std::span<const Region> all = handles_ ? handles_->lookup.all() : std::span<Region>();
+    outside_ = all.empty() ? no_region : all.front().id;
+    room_count_ = all.size();
+    if (!keeps_portals || plan_ != was_a_plan) {
+        rooms_.clear();
+    } else if (rooms_.size() > 2 * room_count_) {
+        std::erase_if(rooms_, [&](const auto& entry) { return !find(entry.first); });
+    }
+    release_spare_capacity(rooms_);
+    buildings_ = {};
+    flooded_ = {};
+    frontier_.clear();
 }
 
-bool RoomGraph::has_barriers()
+std::vector<RegionId> RoomGraph::rooms_within(float reach, const Vec3& point)
 {
-    if (!has_barriers_) {
-        has_barriers_ =
-            barriers_.any_touches(toolkit::grown(focus_, Vec3::Constant(openings_reach)));
+    std::vector<RegionId> rooms;
+    for (const Region& room : handles_ ? handles_->lookup.all() : std::span<Region>()) {
+        if (!room.outside && room.bounds.squaredExteriorDistance(point) <= reach * reach) {
+            rooms.push_back(room.id);
+        }
     }
-    return *has_barriers_;
+    return rooms;
 }
 
 bool RoomGraph::is_outdoors(RegionId room)
@@ -96,21 +157,6 @@ bool RoomGraph::is_outdoors(RegionId room)
     };
     return barriers_.any_touches(toolkit::grown(region->bounds, Vec3::Ones())) &&
            std::ranges::none_of(geometry_.rays.all({region->point, Vec3::UnitY()}), is_a_roof);
-}
-
-bool RoomGraph::focus_on(const Box& ends)
-{
-    const Box focus((ends.min() / focus_step).array().floor() * focus_step,
-                    (ends.max() / focus_step).array().ceil() * focus_step);
-    if (focus.min() == focus_.min() && focus.max() == focus_.max()) {
-        return false;
-    }
-    focus_ = focus;
-    has_barriers_.reset();
-    for (auto& [id, room] : rooms_) {
-        room.in_focus.reset();
-    }
-    return true;
 }
 
 RegionId RoomGraph::room_at(const Vec3& point)
@@ -142,38 +188,82 @@ std::optional<Region> RoomGraph::find(RegionId room)
     return region;
 }
 
-std::span<Portal* const> RoomGraph::portals_of(RegionId room)
+const std::shared_ptr<RoomPortals>& RoomGraph::read(RegionId room)
 {
-    auto& near = rooms_[room].in_focus;
-    if (!near) {
-        near.emplace();
-        for (Portal& portal : all_portals_of(room)) {
-            Box bounds(portal.center);
-            for (const Vec3& corner : portal.outline) {
-                bounds.extend(corner);
-            }
-            if (focus_.exteriorDistance(bounds) <= (portal.open ? openings_reach : walls_reach)) {
-                near->push_back(&portal);
+    std::shared_ptr<RoomPortals>& known = rooms_[room];
+    if (known && known->checked == rooms_version_) {
+        return known;
+    }
+    const std::optional<Region> region = find(room);
+    const std::span<const Aperture> apertures = handles_ && region && !region->outside
+                                                    ? handles_->apertures.of(room)
+                                                    : std::span<Aperture>();
+    const std::size_t signature = signature_of(region.value_or(Region()), apertures);
+    work_ += 2 + apertures.size();
+    // Barriers are measured against the walls round them, which may have changed unseen.
+    if (!known || known->signature != signature ||
+        (region && barriers_.any_touches(toolkit::grown(region->bounds, Vec3::Ones())))) {
+        known = std::make_shared<RoomPortals>();
+        known->signature = signature;
+        known->portals.reserve(apertures.size());
+        for (const Aperture& aperture : apertures) {
+            known->portals.push_back(portal_of(aperture));
+        }
+        barriers_.open_up(known->portals);
+        for (const Portal& portal : known->portals) {
+            if (portal.to == outside_) {
+                known->facade.push_back(reversed(portal, room));
             }
         }
+        work_ += aperture_work * apertures.size();
     }
-    return *near;
+    known->checked = rooms_version_;
+    return known;
 }
 
-std::span<Portal> RoomGraph::all_portals_of(RegionId room)
+std::shared_ptr<const Building> RoomGraph::building_of(RegionId room)
 {
-    if (!handles_) {
-        return {};
+    while (!explore_toward(room)) {
     }
-    auto& portals = rooms_[room].portals;
-    if (!portals) {
-        portals.emplace();
-        for (const Aperture& aperture : handles_->apertures.of(room)) {
-            portals->push_back(portal_of(aperture));
+    return buildings_.at(room);
+}
+
+// A flood fill. If one is under way in another building, that is finished first.
+bool RoomGraph::explore_toward(RegionId room)
+{
+    ATRIUM_ASSERT(!is_outside(room));
+    if (buildings_.contains(room)) {
+        return true;
+    }
+    if (frontier_.empty()) {
+        frontier_.push_back(room);
+        flooded_.rooms[room] = nullptr;
+    }
+    const RegionId id = frontier_.back();
+    frontier_.pop_back();
+    RoomPortals& next = *(flooded_.rooms[id] = read(id));
+    for (const Portal& portal : next.portals) {
+        if (portal.to != outside_ && flooded_.rooms.try_emplace(portal.to).second) {
+            frontier_.push_back(portal.to);
         }
-        barriers_.open_up(*portals);
     }
-    return *portals;
+    for (Portal& portal : next.facade) {
+        flooded_.facade.push_back(&portal);
+    }
+    const Box bounds = find(id).value_or(Region()).bounds;
+    flooded_.bounds.extend(bounds);
+    flooded_.has_barriers =
+        flooded_.has_barriers || barriers_.any_touches(toolkit::grown(bounds, Vec3::Ones()));
+    work_ += 3 + next.portals.size() / 4;
+    if (frontier_.empty()) {
+        // The order must not depend on which room the flood began in.
+        std::ranges::stable_sort(flooded_.facade, {}, &Portal::to);
+        const auto building = std::make_shared<const Building>(std::exchange(flooded_, {}));
+        for (const auto& [each, portals] : building->rooms) {
+            buildings_.try_emplace(each, building);
+        }
+    }
+    return false;
 }
 
 Portal RoomGraph::portal_of(const Aperture& aperture) const
@@ -205,23 +295,32 @@ Portal RoomGraph::portal_of(const Aperture& aperture) const
 
 const Spectrum& RoomGraph::transmittance_of(Portal& portal, float transmission_scale)
 {
-    if (portal.transmittance) {
-        return *portal.transmittance;
-    }
     if (!portal.open) {
-        return portal.transmittance.emplace(from_loss_db(portal.wall_db * transmission_scale));
+        if (std::exchange(portal.measured, 1) == 0) {
+            portal.transmittance = from_loss_db(portal.wall_db * transmission_scale);
+        }
+        return portal.transmittance;
     }
-    Spectrum sum = Spectrum::Zero();
     const Vec3 step = portal.normal * doorway_depth;
+    Box around(portal.center);
+    for (const Vec3& corner : portal.outline) {
+        around.extend(corner - step).extend(corner + step);
+    }
+    if (!edits_.touches_since(portal.measured, around)) {
+        return portal.transmittance;
+    }
+    work_ += sample_count * wall_stack_work;
+    Spectrum sum = Spectrum::Zero();
     for (const Vec3& sample : samples_of(portal)) {
         walls_.find(geometry_, {sample - step}, {sample + step});
         sum += from_loss_db(walls_.loss_db(geometry_.occlusion.frame()) * transmission_scale);
     }
-    return portal.transmittance.emplace(sum / sample_count);
+    return portal.transmittance = sum / sample_count;
 }
 
 float RoomGraph::visible_share(const Portal& portal, const Endpoint& eye)
 {
+    work_ += sample_count * graph_ray_work;
     float seen = 0;
     for (const Vec3& sample : samples_of(portal)) {
         const Vec3 way = sample - eye.position;
@@ -238,23 +337,31 @@ float RoomGraph::visible_share(const Portal& portal, const Endpoint& eye)
 
 Spectrum RoomGraph::absorption_of(RegionId room)
 {
-    // The mean absorption is sampled by rays from a point in the room. A ray that escapes is
-    // absorbed.
+    // The mean absorption is sampled by rays from a point in the room. A ray that goes well
+    // beyond the room is absorbed.
     constexpr std::size_t ray_count = 16;
     // The surface is estimated from the volume. A cube of unit volume has 6, and most rooms are
     // flatter.
     constexpr float surface_of_unit_volume = 6.5F;
-    auto& absorption = rooms_[room].absorption;
-    if (absorption) {
-        return *absorption;
+    if (is_outside(room)) {
+        return Spectrum::Constant(infinity);
+    }
+    RoomPortals& known = *read(room);
+    if (!edits_.touches_since(known.measured, known.sampled)) {
+        return known.absorption;
     }
     const std::optional<Region> region = find(room);
-    if (!region || region->outside) {
-        return absorption.emplace(Spectrum::Constant(infinity));
+    if (!region) {
+        return known.absorption = Spectrum::Constant(infinity);
     }
+    work_ += ray_count * graph_ray_work;
+    known.sampled = Box(region->point);
+    const float reach = region->bounds.diagonal().norm() + storey_height;
     Spectrum share = Spectrum::Zero();
     for (std::size_t i = 0; i < ray_count; ++i) {
-        const auto hit = geometry_.rays.closest(region->point, fibonacci_direction(i, ray_count));
+        const Vec3 way = fibonacci_direction(i, ray_count);
+        const auto hit = geometry_.rays.closest({region->point, way, reach});
+        known.sampled.extend(region->point + way * (hit ? hit->distance + 0.01F : reach));
         share +=
             hit ? to_spectrum(geometry_.rays.frame().resource<Material>(hit->material).absorption)
                 : Spectrum(Spectrum::Ones());
@@ -262,10 +369,10 @@ Spectrum RoomGraph::absorption_of(RegionId room)
     share = (share / ray_count).max(0.01F).min(0.99F);
     Spectrum area =
         surface_of_unit_volume * std::pow(region->volume, 2.0F / 3) * share / (1 - share);
-    for (const Portal& portal : all_portals_of(room)) {
+    for (const Portal& portal : known.portals) {
         area += portal.open ? portal.area : 0;
     }
-    return absorption.emplace(area);
+    return known.absorption = area;
 }
 
 } // namespace atrium::sound::acoustics

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <unordered_map>
@@ -9,6 +10,7 @@
 #include <atrium/aperture_search.hpp>
 
 #include "barriers.hpp"
+#include "edit_log.hpp"
 #include "wall_stack.hpp"
 
 namespace atrium::sound::acoustics {
@@ -31,7 +33,8 @@ struct Portal {
     /// The loss through its own layers, not counting props.
     Spectrum wall_db;
     /// Cached by RoomGraph::transmittance_of.
-    std::optional<Spectrum> transmittance{};
+    Spectrum transmittance = Spectrum::Zero();
+    EditLog::Mark measured = 0;
 
     /// The radius of a disc of the same area.
     [[nodiscard]] float radius() const;
@@ -40,19 +43,48 @@ struct Portal {
     [[nodiscard]] Vec3 clamped(const Vec3& point, float margin) const;
 };
 
+/// What RoomGraph has read of one room.
+struct RoomPortals {
+    std::vector<Portal> portals;
+    /// Those that lead outside, as they are seen from there.
+    std::vector<Portal> facade;
+    /// A hash of what it was read from, and the rooms' version in which that was last compared.
+    std::size_t signature = 0;
+    std::uint64_t checked = 0;
+    /// Cached by RoomGraph::absorption_of, with the bounds of the rays that measured it.
+    Spectrum absorption = Spectrum::Ones();
+    Box sampled{};
+    EditLog::Mark measured = 0;
+};
+
+/// All the rooms that portals join without leading outside. It keeps their portals alive.
+struct Building {
+    std::unordered_map<RegionId, std::shared_ptr<RoomPortals>> rooms;
+    /// The portals by which it is entered from the outside.
+    std::vector<Portal*> facade;
+    Box bounds{};
+    /// A barrier that is too thick to make a portal joins rooms that the graph does not.
+    bool has_barriers = false;
+};
+
 /// The rooms of one snapshot and the portals between them, read and cached on demand. If rooms are
-/// not available, every point is in no_region.
+/// not available, every point is in no_region. The outside is never read, since it has the portals
+/// of every building.
 class RoomGraph {
 public:
     explicit RoomGraph(GeometryQueries& geometry) : geometry_(geometry) {}
 
-    /// Moves to a new snapshot. This frees every Portal.
+    /// Moves to a new snapshot, and keeps what has not changed. A Portal that no Building holds may
+    /// be freed.
     void pin(const Snapshot& snapshot, bool has_rooms);
     /// Increases with each `pin`.
     [[nodiscard]] std::uint64_t version() const { return version_; }
-    /// Hides the portals that no audible route between points in `ends` would cross, so that the
-    /// rest of a large world costs nothing. Returns whether the visible set may have changed.
-    bool focus_on(const Box& ends);
+    /// Increases only if the rooms or their portals may have changed.
+    [[nodiscard]] std::uint64_t rooms_version() const { return rooms_version_; }
+
+    /// The work done on the graph so far, in units of about a tenth of a microsecond.
+    [[nodiscard]] std::uint64_t work() const { return work_; }
+    void count_work(std::uint64_t work) { work_ += work; }
 
     /// The room at a point, or no_region in matter and in a nook that is too small for the rooms.
     [[nodiscard]] RegionId room_at(const Vec3& point);
@@ -63,13 +95,23 @@ public:
     /// Whether the rooms come from a two-dimensional plan. Sound may then pass over and under their
     /// walls.
     [[nodiscard]] bool is_a_plan() const { return plan_; }
-    /// Whether a barrier is near the focus. One that is too thick to make a portal lets sound into
-    /// rooms that the graph does not connect.
-    [[nodiscard]] bool has_barriers();
+    [[nodiscard]] RegionId outside() const { return outside_; }
+    [[nodiscard]] bool is_outside(RegionId room) const
+    {
+        return room == outside_ && room != no_region;
+    }
+    [[nodiscard]] std::size_t room_count() const { return room_count_; }
+    /// The rooms whose bounds are within `reach` metres of a point.
+    [[nodiscard]] std::vector<RegionId> rooms_within(float reach, const Vec3& point);
     /// Whether a region is the outside, is unknown, or is a room only because barriers close it in.
     [[nodiscard]] bool is_outdoors(RegionId room);
-    /// The portals of a room that are near the focus. They last until the next `pin`.
-    [[nodiscard]] std::span<Portal* const> portals_of(RegionId room);
+    /// The portals out of a room, and those into it from the outside. The outside itself has none.
+    [[nodiscard]] std::span<Portal> portals_of(RegionId room) { return read(room)->portals; }
+    [[nodiscard]] std::span<Portal> facade_of(RegionId room) { return read(room)->facade; }
+    /// The building that a room is part of. The room must not be the outside.
+    [[nodiscard]] std::shared_ptr<const Building> building_of(RegionId room);
+    /// Does one room's worth of the work of `building_of`. Returns true once none is left.
+    [[nodiscard]] bool explore_toward(RegionId room);
 
     /// The share of the incident energy that passes a portal, and any prop that stands in it.
     [[nodiscard]] const Spectrum& transmittance_of(Portal& portal, float transmission_scale);
@@ -80,27 +122,31 @@ public:
     [[nodiscard]] Spectrum absorption_of(RegionId room);
 
 private:
-    struct Room {
-        std::optional<std::vector<Portal>> portals;
-        std::optional<std::vector<Portal*>> in_focus;
-        std::optional<Spectrum> absorption;
-    };
     struct Handles {
         RegionLookup lookup;
         ApertureSearch apertures;
+        /// It goes ahead to each new snapshot, so that its rooms can be compared with `lookup`'s.
+        RegionLookup ahead;
     };
 
-    [[nodiscard]] std::span<Portal> all_portals_of(RegionId room);
+    [[nodiscard]] const std::shared_ptr<RoomPortals>& read(RegionId room);
     [[nodiscard]] Portal portal_of(const Aperture& aperture) const;
 
     GeometryQueries& geometry_;
     std::optional<Handles> handles_;
     bool plan_ = false;
     std::uint64_t version_ = 0;
-    Box focus_;
-    std::unordered_map<RegionId, Room> rooms_;
+    std::uint64_t rooms_version_ = 1;
+    std::uint64_t work_ = 0;
+    RegionId outside_ = no_region;
+    std::size_t room_count_ = 0;
+    std::unordered_map<RegionId, std::shared_ptr<RoomPortals>> rooms_;
+    std::unordered_map<RegionId, std::shared_ptr<const Building>> buildings_;
+    /// The building that is being flooded, and its rooms that have yet to be read.
+    Building flooded_;
+    std::vector<RegionId> frontier_;
+    EditLog edits_;
     Barriers barriers_;
-    std::optional<bool> has_barriers_;
     WallStack walls_;
 };
 

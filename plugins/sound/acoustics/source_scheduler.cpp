@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <atrium/detail/platform.hpp>
-#include <atrium/toolkit/bounds.hpp>
 #include <sound/diffraction.hpp>
 
 #include "spare_capacity.hpp"
@@ -33,8 +32,6 @@ constexpr double restart_interval = 0.08;
 /// The least seconds between regular searches for one source, so that a few sources do not use up a
 /// budget that is meant for many.
 constexpr double search_interval = 0.05;
-/// The least seconds between walks of the room graph while the listener stays in one room.
-constexpr double recentre_interval = 0.05;
 /// The work of a source's turn. A search that needs more gives way to the other sources, and gets
 /// twice as much in its next turn, up to this many times.
 constexpr std::uint64_t work_per_turn = 6 * work_per_search;
@@ -89,9 +86,10 @@ void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endp
     geometry_.air.allow(limit / 2);
     const Endpoint ear = solver_.listener_in_air(listener);
     listener_ = ear.position;
-    centre_on(ear, sources);
+    listener_rooms_.follow(ear, dt);
     edits_.catch_up(time_, ear.position);
     list_sources(sources, listener);
+    cull();
     // Only a sudden edit is worth abandoning a search for. Others wait for the end of its turn.
     if (!sources.empty() && (!turn_ || (edits_.any_are_sudden() && edits_.are_due(time_)))) {
         restart_search(ear);
@@ -117,25 +115,6 @@ void SourceScheduler::SourceState::request(const Priority& wanted)
     }
 }
 
-void SourceScheduler::centre_on(const Endpoint& ear, std::span<const FollowedSource> sources)
-{
-    Box bounds;
-    for (const FollowedSource& source : sources) {
-        bounds.extend(source.place.position);
-    }
-    // A call of `propagate` or `reverb` on the same handle may have centred the rooms elsewhere.
-    const bool is_elsewhere =
-        listener_rooms_.version() != centred_version_ ||
-        (!sources.empty() && !toolkit::grown(centred_sources_, Vec3::Ones()).contains(bounds)) ||
-        listener_rooms_.graph().room_near(ear.position) != listener_rooms_.listeners_room();
-    if (is_elsewhere || time_ - centred_at_ >= recentre_interval) {
-        listener_rooms_.centre_on(ear, bounds);
-        centred_sources_ = bounds;
-        centred_at_ = listener_rooms_.version() != centred_version_ ? time_ : centred_at_;
-        centred_version_ = listener_rooms_.version();
-    }
-}
-
 void SourceScheduler::list_sources(std::span<const FollowedSource> sources,
                                    const Endpoint& listener)
 {
@@ -154,16 +133,7 @@ void SourceScheduler::list_sources(std::span<const FollowedSource> sources,
         state.distance = (source.place.position - listener.position).norm();
         state.free_field_loss_db =
             db_from_amplitude(std::max(state.distance, 1.0F)) - source.gain_db;
-        if (std::exchange(state.culled, is_culled(state)) && !state.culled) {
-            state.audible_since = time_;
-        }
-        // The rooms lag behind an edit and may yet show a way in, so a culled source's request does
-        // not lapse.
-        if (state.priority && state.culled) {
-            state.priority->until = std::max(state.priority->until, time_ + priority_lifetime);
-        } else if (state.priority && time_ > state.priority->until) {
-            state.priority.reset();
-        }
+        find_room(state);
     }
     if (turn_ && turn_->state->call != calls_) {
         turn_.reset();
@@ -178,19 +148,34 @@ void SourceScheduler::list_sources(std::span<const FollowedSource> sources,
     release_spare_capacity(by_id_);
 }
 
-bool SourceScheduler::is_culled(SourceState& state)
+void SourceScheduler::find_room(SourceState& state)
 {
-    const std::pair as_of(state.now.source.position, listener_rooms_.graph().version());
+    const std::pair as_of(state.now.source.position, listener_rooms_.graph().rooms_version());
     if (std::exchange(state.room_as_of, as_of) != as_of) {
         state.room = listener_rooms_.graph().room_near(as_of.first);
     }
-    // The rooms of a plan say nothing about paths over and under their walls.
-    if (state.room == no_region || listener_rooms_.listeners_room() == no_region ||
-        listener_rooms_.graph().is_a_plan() || listener_rooms_.graph().has_barriers()) {
-        return false;
+    listener_rooms_.want(state.room);
+}
+
+void SourceScheduler::cull()
+{
+    listener_rooms_.catch_up();
+    for (SourceState* each : by_id_) {
+        SourceState& state = *each;
+        state.now.rooms_version = listener_rooms_.version();
+        const float wall_db = listener_rooms_.least_db(state.room);
+        const bool is_inaudible = wall_db > 0 && wall_db + state.free_field_loss_db > audible_db_;
+        if (std::exchange(state.culled, is_inaudible) && !state.culled) {
+            state.audible_since = time_;
+        }
+        // The rooms lag behind an edit and may yet show a way in, so a culled source's request does
+        // not lapse.
+        if (state.priority && state.culled) {
+            state.priority->until = std::max(state.priority->until, time_ + priority_lifetime);
+        } else if (state.priority && time_ > state.priority->until) {
+            state.priority.reset();
+        }
     }
-    const float wall_db = listener_rooms_.routes().least_db(state.room);
-    return wall_db > 0 && wall_db + state.free_field_loss_db > audible_db_;
 }
 
 void SourceScheduler::restart_search(const Endpoint& ear)

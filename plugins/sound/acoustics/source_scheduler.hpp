@@ -75,7 +75,7 @@ private:
         /// Whether its room is inaudible, in which case only the straight line is considered.
         bool culled = false;
         RegionId room = no_region;
-        /// The position and the RoomGraph::version for which `room` was looked up.
+        /// The position and the RoomGraph::rooms_version for which `room` was looked up.
         std::pair<Vec3, std::uint64_t> room_as_of{Vec3::Zero(), 0};
 
         /// The inputs of the last update, and of the last search that finished. `searched` is empty
@@ -113,9 +113,10 @@ private:
         SourceSearch search;
     };
 
-    void centre_on(const Endpoint& ear, std::span<const FollowedSource> sources);
     void list_sources(std::span<const FollowedSource> sources, const Endpoint& listener);
-    [[nodiscard]] bool is_culled(SourceState& state);
+    void find_room(SourceState& state);
+    /// Lets the rooms catch up, and then culls the sources that they show to be inaudible.
+    void cull();
     /// Restarts the shared search if it is due, and gives priority to the sources that edits may
     /// have uncovered.
     void restart_search(const Endpoint& ear);
@@ -145,9 +146,6 @@ private:
     Vec3 listener_ = Vec3::Zero();
     double restarted_at_ = -infinity;
     Vec3 restarted_from_ = Vec3::Zero();
-    double centred_at_ = -infinity;
-    Box centred_sources_;
-    std::uint64_t centred_version_ = 0;
     EditTracker edits_;
     /// The sources of the current call, in its order, and in the order of their ids. All work goes
     /// by the second, so that the order of the call changes nothing.
