@@ -12,6 +12,8 @@ atrium_add_test(sound
         acoustics/reverb_tracing_test.cpp
         acoustics/room_routes_test.cpp
         acoustics/rooms_test.cpp
+        acoustics/seams_test.cpp
+        acoustics/small_obstacles_test.cpp
         acoustics/transmission_test.cpp
         outdoors/ambience_test.cpp
         outdoors/bake_test.cpp

@@ -86,13 +86,18 @@ void PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint lis
                                std::optional<RouteEffort> effort)
 {
     const auto solve = [&](SourcePaths& side, const Endpoint& from, const Endpoint& to) {
-        // Following needs routes from a search, and only the near side of a thin solid gets those.
-        if (&side != &paths && effort == RouteEffort::follow) {
-            estimate_placed(side, from, to);
-            return;
+        // Only the near side of a thin solid gets searches. A far side has its straight line led
+        // round what blocks it, and is estimated if that fails.
+        const bool is_unsearched = &side != &paths && effort == RouteEffort::follow;
+        if (is_unsearched) {
+            side.through_air.assign(1, straight_);
         }
         update_routes(side, from, to, effort);
-        evaluate(side, from, to, effort.has_value(), {});
+        if (is_unsearched && side.through_air.empty()) {
+            estimate_placed(side, from, to);
+        } else {
+            evaluate(side, from, to, effort.has_value(), {});
+        }
     };
     solve_each_side(paths, source, listener, solve);
 }

@@ -33,6 +33,9 @@ constexpr float thickest_corner = 1;
 constexpr float slab_cosine = -0.95F;
 /// In multiples of toolkit::clearance, how far rounding may move a face along a glancing line.
 constexpr float face_tolerance = 8;
+/// In the same unit, how near matter must come on both sides to make a seam. It covers all lines
+/// that clip too little for their faces to be found. A real crack so narrow has an air route too.
+constexpr float seam_reach = 1.5F;
 
 /// Returns how far matter continues without a break from a point, up to `reach` metres.
 float matter_ahead(OcclusionRay& occlusion, const Vec3& point, const Vec3& direction, float reach)
@@ -57,7 +60,7 @@ float solid_thickness(OcclusionRay& occlusion, const Hit& entry, const Hit& exit
     const Vec3 inward = -(entry.normal + exit.normal).normalized();
     const Vec3 start = entry.point + (exit.point - entry.point) / 2;
     const float depth = matter_ahead(occlusion, start, inward, thickest_corner);
-    if (depth == 0) {
+    if (depth < 2 * clearance(start)) {
         return 0;
     }
     const Vec3 inside = start + inward * depth / 2;
@@ -175,6 +178,9 @@ bool WallStack::fill_corner(GeometryQueries& geometry, std::size_t first, std::s
         return true;
     }
     const Place in = place_at(enter);
+    if (chord < clearance(in.point)) {
+        return false;
+    }
     const Place out = place_at(exit);
     const float margin = face_tolerance * clearance(in.point);
     const auto front =
@@ -188,18 +194,17 @@ bool WallStack::fill_corner(GeometryQueries& geometry, std::size_t first, std::s
     }
     const float thickness = solid_thickness(geometry.occlusion, *front, *back);
     if (thickness <= chord || front->normal.dot(back->normal) < slab_cosine) {
-        return true;
+        return thickness > 0 || chord > margin;
     }
     std::optional<Seam> seam;
     if (const auto edge = edge_between(*front, *back)) {
         seam =
             find_seam(geometry.rays, {*edge - in.direction * 4 * margin, in.direction, 8 * margin},
-                      [&](const Hit& hit) { return counts(hit.object); });
+                      seam_reach, [&](const Hit& hit) { return counts(hit.object); });
     }
     for (std::size_t i = first; i < end; ++i) {
         Wall& wall = walls_[i];
-        const float part = chord > 0 ? (wall.exit - wall.enter) / chord : 1;
-        wall.thickness = std::max(wall.thickness, part * thickness);
+        wall.thickness = std::max(wall.thickness, (wall.exit - wall.enter) / chord * thickness);
         wall.share = seam ? chord / thickness : 1;
     }
     if (seam) {
@@ -215,10 +220,18 @@ void WallStack::add_seams(GeometryQueries& geometry, float from, float to)
         const float end = std::min(to, distances_[i + 1]);
         for (float start = std::max(from, distances_[i]); start < end;) {
             const Ray ray{points_[i] + direction * (start - distances_[i]), direction, end - start};
-            const auto seam =
-                find_seam(geometry.rays, ray, [&](const Hit& hit) { return counts(hit.object); });
+            const auto seam = find_seam(geometry.rays, ray, seam_reach,
+                                        [&](const Hit& hit) { return counts(hit.object); });
             if (!seam) {
                 break;
+            }
+            // The seam stands for what the route has grazed there.
+            for (Wall& wall : walls_) {
+                const float apart = wall.enter - start - seam->sides[0][0].distance;
+                if (wall.enter > from && wall.exit < to &&
+                    std::abs(apart) < 4 * face_tolerance * clearance(ray.origin)) {
+                    wall.share = 0;
+                }
             }
             // A hairline through a wall shows at both faces, and must count once.
             start += std::max(seam->sides[0][1].distance, seam->sides[1][1].distance) +

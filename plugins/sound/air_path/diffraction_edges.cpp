@@ -25,6 +25,13 @@ constexpr double degree = std::numbers::pi / 180;
 /// That bounds the cost of a finely detailed cell, in which a small hole may then be missed.
 constexpr std::size_t max_edges = 24;
 constexpr std::uint64_t max_work_on_edges = 1200;
+/// The further pieces of a wedge wait until every wedge has had its turn. Otherwise the rail of a
+/// fence, which every picket cuts, would use up the cell's edges.
+constexpr std::size_t pieces_per_wedge = 2;
+/// An edge with less empty space around it than this is part of a curved surface. Such edges are
+/// taken no closer together than so many metres, unless they face different ways.
+constexpr double blunt_angle = 220 * degree;
+constexpr double blunt_spacing = 0.1;
 /// Metres from an edge to its waypoint. It is far enough to see past the edge, and near enough that
 /// the search's lengths are close to the true ones.
 constexpr double waypoint_offset = 0.2;
@@ -93,23 +100,66 @@ public:
 
     std::vector<DiffractionEdge> run()
     {
+        std::vector<Piece> put_off;
         for (std::optional<Wedge> wedge; has_room() && (wedge = wedges_.pop());) {
             const Point& start = wedge->plane.origin;
             const Point way = wedge->plane.normal * wedge->length;
-            if (is_in_a_grating(start + way / 10) && is_in_a_grating(start + way * 0.9)) {
+            if ((is_in_a_grating(start + way / 10) && is_in_a_grating(start + way * 0.9)) ||
+                repeats_a_blunt_edge(*wedge)) {
                 continue;
             }
             const std::vector<double> contacts = contact_points(*wedge);
+            std::size_t added = 0;
             for (std::size_t i = 0; i + 1 < contacts.size() && has_room(); ++i) {
-                if (contacts[i + 1] - contacts[i] >= shortest_piece) {
-                    add_piece(*wedge, contacts[i], contacts[i + 1]);
+                const Piece piece{*wedge, contacts[i], contacts[i + 1]};
+                if (piece.to - piece.from < shortest_piece) {
+                    continue;
+                }
+                if (added < pieces_per_wedge) {
+                    added += add_piece(piece) ? 1 : 0;
+                } else {
+                    put_off.push_back(piece);
                 }
             }
+        }
+        for (auto piece = put_off.begin(); piece != put_off.end() && has_room(); ++piece) {
+            add_piece(*piece);
         }
         return std::move(edges_);
     }
 
 private:
+    /// A wedge between two distances along it.
+    struct Piece {
+        Wedge wedge;
+        double from;
+        double to;
+    };
+    struct BluntEdge {
+        Point middle;
+        Point outward;
+    };
+
+    /// A round bar has dozens of blunt edges, of which a few that face different ways are enough.
+    /// Returns whether this wedge is like one that has been taken, and otherwise notes it.
+    bool repeats_a_blunt_edge(const Wedge& wedge)
+    {
+        if (wedge.angle > blunt_angle) {
+            return false;
+        }
+        const SectionPlane& plane = wedge.plane;
+        const BluntEdge edge{plane.origin + plane.normal * (wedge.length / 2),
+                             plane.point_at(at_angle(wedge.angle / 2)) - plane.origin};
+        const bool repeats = std::ranges::any_of(blunt_edges_, [&](const BluntEdge& other) {
+            return (other.middle - edge.middle).squaredNorm() < blunt_spacing * blunt_spacing &&
+                   other.outward.dot(edge.outward) > std::cos(50 * degree);
+        });
+        if (!repeats) {
+            blunt_edges_.push_back(edge);
+        }
+        return repeats;
+    }
+
     [[nodiscard]] bool has_room() const
     {
         return edges_.size() < max_edges && obstacles_.work() < last_work_;
@@ -122,7 +172,7 @@ private:
     }
 
     /// Returns the distances along a wedge at which other faces cross it, and its two ends, in
-    /// order. It sets `touching_facets_` to the facets that may touch it.
+    /// order.
     std::vector<double> contact_points(const Wedge& wedge)
     {
         const SectionPlane& plane = wedge.plane;
@@ -152,23 +202,19 @@ private:
     /// Whether a face touches a wedge, in a plane across it.
     bool is_seam(const Wedge& wedge, const SectionPlane& plane)
     {
-        obstacles_.add_work(2 + touching_facets_.size() / 8);
-        cuts_.clear();
-        for (const Facet* facet : touching_facets_) {
-            if (const auto cut = plane.cut(facet->precise_corners())) {
-                cuts_.push_back(*cut);
-            }
-        }
+        obstacles_.add_work(2);
+        index_.slice(plane, Flat::Constant(touching_), cuts_);
         return nearest_within(wedge, cuts_, 2 * degree, touching_).norm() < touching_;
     }
 
-    /// Adds the edge between two distances along a wedge, unless it is a seam.
-    void add_piece(const Wedge& wedge, double from, double to)
+    /// Returns false if the piece is a seam, or a grating already stands for it.
+    bool add_piece(const Piece& piece)
     {
+        const auto& [wedge, from, to] = piece;
         SectionPlane plane = wedge.plane;
         plane.origin += plane.normal * ((from + to) / 2);
         if (is_in_a_grating(plane.origin) || is_seam(wedge, plane)) {
-            return;
+            return false;
         }
         // Nothing farther away can change its gap or its waypoint.
         const bool is_long = wedge.whole_length >= long_edge;
@@ -184,19 +230,24 @@ private:
             const Gap gap{wedge.plane.origin + plane.normal * (from - shortest_piece),
                           plane.normal * (to - from + 2 * shortest_piece),
                           plane.point_at(across) - plane.origin};
-            if (const auto grating = find_grating(index_, gap)) {
+            const bool is_a_gap = is_long || width < slit_width;
+            // The dearer test is spared for mere details once half of the cell's work is spent.
+            const bool may_be_a_row =
+                is_a_gap || obstacles_.work() + max_work_on_edges / 2 < last_work_;
+            if (const auto grating = may_be_a_row ? find_grating(index_, gap) : std::nullopt) {
                 add_grating(*grating, static_cast<float>(width));
-                return;
+                return true;
             }
-            if (is_long || width < slit_width) {
+            if (is_a_gap) {
                 edges_.push_back({plane.point_at(across / 2).cast<float>(), outward, gap,
                                   static_cast<float>(width)});
-                return;
+                return true;
             }
         }
         const double free_radius = nearest_within(wedge, cuts_, 2 * degree, touching_).norm();
         const Flat out = bisector * std::min(waypoint_offset, free_radius / 2);
         edges_.push_back({plane.point_at(out).cast<float>(), outward, std::nullopt});
+        return true;
     }
 
     void add_grating(const Grating& grating, float passage)
@@ -222,6 +273,7 @@ private:
     std::uint64_t last_work_;
     std::vector<DiffractionEdge> edges_;
     std::vector<Grating> gratings_;
+    std::vector<BluntEdge> blunt_edges_;
     std::vector<const Facet*> touching_facets_;
     std::vector<Cut> cuts_;
 };

@@ -21,6 +21,8 @@ struct Gap {
     Point across;
     /// How many metres are open. That is all of `across`, unless the rectangle spans a Grating.
     double opening = across.norm();
+    /// How far a grating's bars reach from the rectangle, on either side. It is 0 for a lone gap.
+    double half_depth = 0;
 
     [[nodiscard]] double width() const { return opening; }
     /// Where a segment crosses the rectangle, from 0 at `from` to 1 at `to`.

@@ -21,6 +21,8 @@ using Outline = Eigen::AlignedBox2d;
 /// Metres, on either side of a row. Whatever reaches farther is a wall, and not a bar: sound that
 /// passes on its two sides may never meet again.
 constexpr double max_bar_depth = 0.3;
+/// Metres. A row is followed this far, which is right across a cell of the default size.
+constexpr double row_reach = 2.5;
 /// Openings are alike if neither is wider than the other by more than this factor.
 constexpr double like_openings = 3;
 
@@ -45,11 +47,12 @@ struct Row {
 };
 
 /// Returns a box round each group of touching cuts, within the band that a row may take up.
-std::vector<Outline> outlines_in(FacetIndex& facets, const SectionPlane& plane)
+/// `reach` is in metres along the row.
+std::vector<Outline> outlines_in(FacetIndex& facets, const SectionPlane& plane, double reach)
 {
     const double touching = toolkit::clearance(plane.origin.cast<float>()) / 2;
     std::vector<Cut> cuts;
-    facets.slice(plane, {open_width, max_bar_depth}, cuts);
+    facets.slice(plane, {reach, max_bar_depth}, cuts);
     std::vector<Outline> outlines;
     for (const auto& [a, b] : cuts) {
         const double rise = std::copysign(std::max(std::abs(b.y() - a.y()), 1e-30), b.y() - a.y());
@@ -99,12 +102,15 @@ std::optional<Row> row_among(std::vector<Outline> outlines, double depth)
         return std::nullopt;
     }
     const auto width = [&](std::ptrdiff_t i) { return bars[i].min().x() - bars[i - 1].max().x(); };
+    const auto is_a_bar = [&](std::ptrdiff_t i) {
+        return is_shallow(bars[i]) && bars[i].sizes().x() < open_width;
+    };
     Row row{bars[own - 1].max().x(), bars[own].min().x(), 1, width(own), width(own), {}};
     row.own = {Flat(row.begin, std::max(bars[own - 1].min().y(), bars[own].min().y())),
                Flat(row.end, std::min(bars[own - 1].max().y(), bars[own].max().y()))};
     for (const std::ptrdiff_t step : {-1, 1}) {
         for (std::ptrdiff_t i = own + step;
-             i > 0 && i < std::ssize(bars) && is_shallow(bars[step > 0 ? i - 1 : i]) &&
+             i > 0 && i < std::ssize(bars) && is_a_bar(step > 0 ? i - 1 : i) &&
              width(i) < like_openings * width(own) && width(own) < like_openings * width(i);
              i += step) {
             row.begin = std::min(row.begin, bars[i - 1].max().x());
@@ -137,7 +143,7 @@ std::optional<Grating> grating_between(FacetIndex& facets, const Gap& gap,
     const SectionPlane plane(first.point_at(centre), first.x * way.x() + first.y * way.y(),
                              first.y * way.x() - first.x * way.y());
     const double touching = 2 * toolkit::clearance(plane.origin.cast<float>());
-    const auto row = row_among(outlines_in(facets, plane), touching);
+    const auto row = row_among(outlines_in(facets, plane, row_reach), touching);
     if (!row) {
         return std::nullopt;
     }
@@ -152,15 +158,16 @@ std::optional<Grating> grating_between(FacetIndex& facets, const Gap& gap,
     const Point along = gap.along.normalized();
     double begin = along.dot(gap.start - middle);
     double end = begin + gap.along.norm();
-    if (const auto column = row_among(outlines_in(facets, {middle, along, plane.y}), half_depth)) {
+    if (const auto column =
+            row_among(outlines_in(facets, {middle, along, plane.y}, row_reach), half_depth)) {
         opening = std::max(opening * column->open_share(), std::min(row->widest, column->widest));
         begin = column->begin - touching;
         end = column->end + touching;
     }
     return Grating{
         {middle + plane.x * (row->begin - row->own.center().x() - touching) + along * begin,
-         along * (end - begin), plane.x * (row->end - row->begin + 2 * touching), opening},
-        half_depth,
+         along * (end - begin), plane.x * (row->end - row->begin + 2 * touching), opening,
+         half_depth},
         {middle - plane.y * half_depth, middle + plane.y * half_depth}};
 }
 
@@ -173,7 +180,7 @@ bool Grating::contains(const Point& point) const
         return offset.dot(side) >= 0 && offset.dot(side) <= side.squaredNorm();
     };
     return spans(gap.along) && spans(gap.across) &&
-           std::abs(gap.along.cross(gap.across).normalized().dot(offset)) <= half_depth;
+           std::abs(gap.along.cross(gap.across).normalized().dot(offset)) <= gap.half_depth;
 }
 
 std::optional<Grating> find_grating(FacetIndex& facets, const Gap& gap)
@@ -185,7 +192,7 @@ std::optional<Grating> find_grating(FacetIndex& facets, const Gap& gap)
     // the middle, where rails tend to be.
     for (const double share : {0.41, 0.73}) {
         const SectionPlane plane(gap.start + gap.along * share + gap.across / 2, x, y);
-        const std::vector<Outline> outlines = outlines_in(facets, plane);
+        const std::vector<Outline> outlines = outlines_in(facets, plane, open_width);
         if (outlines.empty()) {
             break;
         }

@@ -12,8 +12,6 @@ namespace atrium::sound::air {
 struct Grating {
     /// One rectangle that spans all the openings, whose `opening` is what they add up to.
     Gap gap;
-    /// How far the bars reach from that rectangle, on either side.
-    double half_depth;
     /// The middle of one opening, level with the front of the bars and with their back.
     std::array<Point, 2> mouths;
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <sound/seams.hpp>
 
@@ -11,20 +12,81 @@
 // - A bend lies on a face. Both of its legs only touch the face, and lie on opposite sides of it.
 // - A leg slips through a seam; see seams.hpp.
 // - A leg runs inside an open mesh, which it has entered where a face is missing.
+//
+// The first is an accident, and the search has other routes to offer. The others are short cuts
+// that it would propose every time. So the place is remembered, and segments that pass there get
+// the full test from then on. Where nothing has leaked, is_free stays one ray.
 
 namespace atrium::sound::air {
+namespace {
 
-bool Obstacles::passes_a_seam(const Vec3& from, const Vec3& to, const Ignored& ignored)
+/// In multiples of toolkit::clearance; see find_seam. It is over two units of a float's last place,
+/// and under half of a 2 mm crack, which must stay open.
+constexpr float seam_reach = 0.6F;
+/// Metres round a leak, which takes in the legs that a search would try in its place.
+constexpr float leak_margin = 2;
+/// Each is tested for every free segment, so beyond this many the oldest two are merged.
+constexpr std::size_t max_leaks = 16;
+
+} // namespace
+
+std::vector<Box> Obstacles::adopt_leaks()
+{
+    for (const Box& leak : new_leaks_) {
+        if (leaks_.size() == max_leaks) {
+            leaks_[1].extend(leaks_[0]);
+            leaks_.erase(leaks_.begin());
+        }
+        leaks_.push_back(leak);
+    }
+    return std::exchange(new_leaks_, {});
+}
+
+bool Obstacles::repeats_a_leak(const Vec3& from, const Vec3& to, const Ignored& ignored)
+{
+    const Box bounds = Box(from).extend(to);
+    if (std::ranges::none_of(leaks_, [&](const Box& leak) { return leak.intersects(bounds); })) {
+        return false;
+    }
+    if (seam_along(from, to, ignored)) {
+        return true;
+    }
+    // A line that is in matter must go on to leave it by a face whose partner it has not met. One
+    // ray shows that most do not.
+    work_ += 3;
+    int depth = 0;
+    const auto leaves_matter = [&](const Hit& hit) {
+        depth += hit.normal.dot(to - from) > 0 ? -1 : 1;
+        return depth < 0;
+    };
+    return std::ranges::any_of(rays_.all({from, to - from}), leaves_matter) &&
+           runs_in_an_open_mesh(from, to, ignored);
+}
+
+void Obstacles::note_leak(const Box& place)
+{
+    const auto holds_it = [&](const Box& leak) { return leak.contains(place); };
+    if (std::ranges::none_of(leaks_, holds_it) && std::ranges::none_of(new_leaks_, holds_it) &&
+        new_leaks_.size() < max_leaks) {
+        new_leaks_.push_back(toolkit::grown(place, Vec3::Constant(leak_margin)));
+    }
+}
+
+std::optional<Vec3> Obstacles::seam_along(const Vec3& from, const Vec3& to, const Ignored& ignored)
 {
     work_ += 2;
     const Vec3 way = to - from;
-    return find_seam(rays_, {from, way.normalized(), way.norm()},
-                     [&](const Hit& hit) { return blocks(hit, ignored); })
-        .has_value();
+    const auto seam = find_seam(rays_, {from, way.normalized(), way.norm()}, seam_reach,
+                                [&](const Hit& hit) { return blocks(hit, ignored); });
+    return seam ? std::optional(seam->sides[0][0].point) : std::nullopt;
 }
 
 bool Obstacles::runs_in_an_open_mesh(const Vec3& from, const Vec3& to, const Ignored& ignored)
 {
+    // A route through light matter is charged for whatever it crosses.
+    if (passage_ != Passage::air) {
+        return false;
+    }
     // Terrain has only a top, and tunnels and cellars lie in what would be its matter.
     const auto is_open = [&](const Object& object) {
         const bool counts = object.solid && !object.mesh.closed() && object.role != Role::terrain &&
@@ -34,27 +96,43 @@ bool Obstacles::runs_in_an_open_mesh(const Vec3& from, const Vec3& to, const Ign
     };
     work_ += 4;
     return std::ranges::any_of(
-        matter_.layers(*geometry_, {from, to}, is_open), [&](const Layer& layer) {
-            return layer.exit - layer.enter > toolkit::clearance(from) &&
-                   blocks(*geometry_->frame().find(layer.object), layer.material);
-        });
+        matter_.layers(*geometry_, {from, to}, is_open),
+        [&](const Layer& layer) { return layer.exit - layer.enter > toolkit::clearance(from); });
 }
 
 bool Obstacles::is_airtight(const Route& route, const Ignored& ignored)
 {
-    // Whether a leg could go on a little past a bend, which covers what is_free leaves out.
-    const auto runs_past = [&](const Vec3& from, const Vec3& bend) {
-        const float clearance = toolkit::clearance(bend);
-        const Vec3 direction = (bend - from).normalized();
-        return is_free(bend - direction * std::min(2 * clearance, (bend - from).norm()),
-                       bend + direction * (clearance / 3), ignored);
+    // This ray cuts the corner at a bend, and so joins the parts of two legs that is_free tests.
+    const auto crosses_a_face = [&](const Vec3& before, const Vec3& bend, const Vec3& after) {
+        const auto toward = [&](const Vec3& point) -> Vec3 {
+            return (point - bend).normalized() *
+                   std::min(toolkit::clearance(bend) / 6, (point - bend).norm());
+        };
+        const Vec3 chord = toward(after) - toward(before);
+        ++work_;
+        return std::ranges::any_of(rays_.all({bend + toward(before), chord, chord.norm()}),
+                                   [&](const Hit& hit) { return blocks(hit, ignored); });
     };
     for (std::size_t i = 0; i <= route.bends.size(); ++i) {
         const Vec3& from = route.point(i);
         const Vec3& to = route.point(i + 1);
-        if (from != to &&
-            ((i > 0 && !runs_past(to, from)) || (i < route.bends.size() && !runs_past(from, to)) ||
-             passes_a_seam(from, to, ignored) || runs_in_an_open_mesh(from, to, ignored))) {
+        if (from == to) {
+            continue;
+        }
+        // A bend may be repeated.
+        std::size_t next = i + 2;
+        while (next <= route.bends.size() && route.point(next) == to) {
+            ++next;
+        }
+        if (const auto seam = seam_along(from, to, ignored)) {
+            note_leak(Box(*seam));
+            return false;
+        }
+        if (runs_in_an_open_mesh(from, to, ignored)) {
+            note_leak(Box(from).extend(to));
+            return false;
+        }
+        if (i < route.bends.size() && crosses_a_face(from, to, route.point(next))) {
             return false;
         }
     }

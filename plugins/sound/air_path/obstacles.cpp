@@ -162,13 +162,19 @@ bool Obstacles::blocks(const Hit& hit, const Ignored& ignored) const
 
 bool Obstacles::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
 {
+    return !hits_a_face(from, to, ignored) &&
+           (leaks_.empty() || !repeats_a_leak(from, to, ignored));
+}
+
+bool Obstacles::hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored)
+{
     if (passage_ == Passage::air && (!ignored[0] || !ignored[1])) {
         Ray ray = ray_between(from, to);
         ray.ignore = std::max(ignored[0], ignored[1], [](auto a, auto b) { return !a && b; });
         ++work_;
-        return !rays_.any(ray);
+        return rays_.any(ray);
     }
-    return !first_hit(from, to, ignored);
+    return first_hit(from, to, ignored).has_value();
 }
 
 std::optional<Hit> Obstacles::first_hit(const Vec3& from, const Vec3& to, const Ignored& ignored)

@@ -61,10 +61,15 @@ public:
     [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {});
     [[nodiscard]] std::optional<Hit> first_hit(const Vec3& from, const Vec3& to,
                                                const Ignored& ignored = {});
-    /// Whether a free segment only slips through where two solids touch.
-    [[nodiscard]] bool passes_a_seam(const Vec3& from, const Vec3& to, const Ignored& ignored);
+    /// Where a free segment only slips through between two solids that touch, if it does.
+    [[nodiscard]] std::optional<Vec3> seam_along(const Vec3& from, const Vec3& to,
+                                                 const Ignored& ignored);
     /// Whether a route whose legs are free really stays in the air. See leaks.cpp.
     [[nodiscard]] bool is_airtight(const Route& route, const Ignored& ignored);
+    /// Returns the places where is_airtight has found leaks since the last
+    /// call. From now on is_free knows of them, so what it has said there may be wrong.
+    [[nodiscard]] std::vector<Box> adopt_leaks();
+    void forget_leaks() { leaks_.clear(); }
     /// Whether `point` is inside a solid, judging by the first face that is met on the way to
     /// `toward`.
     [[nodiscard]] bool is_behind_a_face(const Vec3& point, const Vec3& toward);
@@ -84,6 +89,10 @@ public:
 private:
     [[nodiscard]] bool blocks(const Object& object, MaterialId material) const;
     [[nodiscard]] bool blocks(const Hit& hit, const Ignored& ignored) const;
+    [[nodiscard]] bool hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored);
+    void note_leak(const Box& place);
+    /// Whether a segment leaks, near where a route has been found to.
+    [[nodiscard]] bool repeats_a_leak(const Vec3& from, const Vec3& to, const Ignored& ignored);
     [[nodiscard]] bool runs_in_an_open_mesh(const Vec3& from, const Vec3& to,
                                             const Ignored& ignored);
 
@@ -91,6 +100,8 @@ private:
     Passage passage_;
     const Traversal* geometry_ = nullptr;
     toolkit::MatterFinder matter_;
+    std::vector<Box> leaks_;
+    std::vector<Box> new_leaks_;
     std::uint64_t work_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include <sound/diffraction.hpp>
 
+#include "nearest_opening.hpp"
 #include "obstacle_width.hpp"
 #include "route_list.hpp"
 #include "silhouette_search.hpp"
@@ -231,7 +232,9 @@ Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
 Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
 {
     StringPuller puller(space, ignored());
-    for (Route& route : candidates) {
+    const std::size_t proposed = candidates.size();
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+        Route route = std::move(candidates[i]);
         if (space.graph().is_allowance_spent()) {
             co_await Task::pause;
         }
@@ -261,6 +264,10 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
         route.openness = 1;
         while (request_.measures_gaps && !with_cracks_.space.measure_openness(route)) {
             co_await Task::pause;
+        }
+        if (auto hopped =
+                i < proposed ? through_nearest_opening(space, ignored(), route) : std::nullopt) {
+            candidates.push_back(std::move(*hopped));
         }
         routes_.push_back(std::move(route));
         prune(routes_);

@@ -26,6 +26,8 @@ constexpr std::size_t max_stale_boxes = 4096;
 /// The work that following may spend on leading one route round something that blocks it. It is
 /// enough for a few props.
 constexpr std::uint64_t work_for_mending = 300;
+/// A search whose routes leak through matter is done again, at most this many times in all.
+constexpr int max_attempts = 8;
 
 } // namespace
 
@@ -60,13 +62,24 @@ void Router::clear()
     search_.reset();
     std::ranges::for_each(path_searches(), &PathSearch::clear);
     graph_.clear();
+    obstacles_.forget_leaks();
     origin_.reset();
     stale_ = std::vector<Box>();
     stale_everywhere_ = false;
 }
 
+bool Router::note_leaks()
+{
+    const std::vector<Box> leaks = obstacles_.adopt_leaks();
+    for (const Box& leak : leaks) {
+        note_change(leak);
+    }
+    return !leaks.empty();
+}
+
 bool Router::restart(const Endpoint& listener, float tolerance)
 {
+    note_leaks();
     // The cache counts as full at three quarters, which leaves room for what is added before the
     // next restart.
     const bool is_full = bytes() > cache_bytes_ / 4 * 3;
@@ -127,7 +140,7 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
         carried.push_back(std::move(route));
     };
     if (obstacles_.is_free(listener.position, source.position, ignored) &&
-        !obstacles_.passes_a_seam(listener.position, source.position, ignored)) {
+        !obstacles_.seam_along(listener.position, source.position, ignored)) {
         carry({.listener = listener.position,
                .source = source.position,
                .length = (source.position - listener.position).norm(),
@@ -192,14 +205,18 @@ void Router::begin_search(const Endpoint& listener, const Endpoint& source, bool
 bool Router::settle(const Endpoint& listener, const Endpoint& source, bool measures_gaps,
                     std::vector<Route>& routes)
 {
-    restart(listener, 0);
-    begin_search(listener, source, measures_gaps, std::move(routes), true);
-    graph_.allow(unlimited_work);
-    while (!search_->resume()) {
-    }
-    routes = std::move(search_->routes());
-    const bool knows = !search_->has_given_up();
-    search_.reset();
+    bool knows = true;
+    int attempts = 0;
+    do {
+        restart(listener, 0);
+        begin_search(listener, source, measures_gaps, std::move(routes), true);
+        graph_.allow(unlimited_work);
+        while (!search_->resume()) {
+        }
+        routes = std::move(search_->routes());
+        knows = !search_->has_given_up();
+        search_.reset();
+    } while (note_leaks() && ++attempts < max_attempts);
     return knows;
 }
 

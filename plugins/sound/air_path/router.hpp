@@ -66,6 +66,8 @@ public:
                           std::vector<Route>& routes);
 
 private:
+    /// Treats the places where routes have lately leaked as changed. Returns whether there are any.
+    bool note_leaks();
     [[nodiscard]] std::array<PathSearch*, 4> path_searches()
     {
         return {&searches_.from_listener, &searches_.from_source, &wide_searches_.from_listener,

@@ -120,10 +120,7 @@ void StringPuller::pull(Route& route, Which which)
         const bool waits =
             which == Which::loose_bends && !is_loose(*place) &&
             ((i > 0 && is_loose(place[-1])) || (i + 1 < bends.size() && is_loose(place[1])));
-        // Ends that are placed by hand often lie on a line through a seam.
-        if (!waits && is_free(points[0], points[2]) &&
-            (bends.size() > 1 ||
-             !space_.obstacles().passes_a_seam(points[0], points[2], ignored_))) {
+        if (!waits && is_free(points[0], points[2])) {
             bends.erase(place);
             // The previous bend may have become needless.
             i -= i > 0 ? 1 : 0;

@@ -14,17 +14,14 @@
 namespace atrium::sound {
 namespace {
 
-// These lengths are in multiples of toolkit::clearance, which is a millimetre near the origin.
+// These two lengths are in multiples of how far the line is moved.
 
-/// How far the line is moved. It is over two units of a float's last place, and under half of a
-/// 2 mm crack, which must stay open.
-constexpr float seam_offset = 0.6F;
 /// Faces this near each other along the line are at the same place. It allows for a line that meets
 /// them at a glancing angle of two degrees.
-constexpr float seam_length = 20;
+constexpr float seam_length = 30;
 /// An end may rest in a corner, and a bend lies close to its edge, so this much of each end is left
 /// out.
-constexpr float seam_end_margin = 4;
+constexpr float seam_end_margin = 7;
 
 /// The first and the last of these hits that are within `reach` of a distance.
 std::optional<std::array<Hit, 2>> hits_around(std::span<const Hit> hits, float distance,
@@ -37,14 +34,15 @@ std::optional<std::array<Hit, 2>> hits_around(std::span<const Hit> hits, float d
 
 } // namespace
 
-std::optional<Seam> find_seam(RayShooting& rays, const Ray& ray,
+std::optional<Seam> find_seam(RayShooting& rays, const Ray& ray, float reach,
                               FunctionRef<bool(const Hit&)> blocks)
 {
-    const float unit = std::max(toolkit::clearance(ray.origin),
-                                toolkit::clearance(ray.origin + ray.direction * ray.max_distance));
+    const float unit =
+        reach * std::max(toolkit::clearance(ray.origin),
+                         toolkit::clearance(ray.origin + ray.direction * ray.max_distance));
     const auto moved = [&](const Vec3& side) {
         Ray copy = ray;
-        copy.origin += (ray.direction * seam_end_margin + side * seam_offset) * unit;
+        copy.origin += (ray.direction * seam_end_margin + side) * unit;
         copy.max_distance -= 2 * seam_end_margin * unit;
         return copy;
     };
@@ -55,8 +53,7 @@ std::optional<Seam> find_seam(RayShooting& rays, const Ray& ray,
         }
         return hits;
     };
-    const Vec3 across = ray.direction.unitOrthogonal();
-    for (const Vec3& side : {across, Vec3(ray.direction.cross(across))}) {
+    const auto seam_across = [&](const Vec3& side) -> std::optional<Seam> {
         const std::vector<Hit> left = hits_beside(side);
         const std::vector<Hit> right = left.empty() ? left : hits_beside(-side);
         for (const Hit& hit : right) {
@@ -64,8 +61,18 @@ std::optional<Seam> find_seam(RayShooting& rays, const Ray& ray,
                 return Seam{{*opposite, *hits_around(right, hit.distance, seam_length * unit)}};
             }
         }
-    }
-    return std::nullopt;
+        return std::nullopt;
+    };
+    // The pair that lies more squarely across the seam cuts deeper, and finds the true faces.
+    const auto depth = [](const std::optional<Seam>& seam) {
+        const auto of = [](const std::array<Hit, 2>& hits) {
+            return hits[1].distance - hits[0].distance;
+        };
+        return seam ? std::min(of(seam->sides[0]), of(seam->sides[1])) : -1;
+    };
+    const Vec3 across = ray.direction.unitOrthogonal();
+    return std::ranges::max({seam_across(across), seam_across(ray.direction.cross(across))}, {},
+                            depth);
 }
 
 } // namespace atrium::sound

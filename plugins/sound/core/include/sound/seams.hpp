@@ -19,9 +19,10 @@ struct Seam {
 };
 
 /// Returns a seam that `ray` squeezes through, if there is one. The ray must have a unit direction
-/// and a finite length, and pass through the air. Only the faces that `blocks` accepts count, and
-/// none within a few millimetres of an end. It usually costs two rays.
-[[nodiscard]] std::optional<Seam> find_seam(RayShooting& rays, const Ray& ray,
+/// and a finite length, and pass through the air. `reach` is how near matter must come on each
+/// side, in multiples of toolkit::clearance. Only the faces that `blocks` accepts count, and none
+/// within a few times that reach of an end. It usually costs two rays.
+[[nodiscard]] std::optional<Seam> find_seam(RayShooting& rays, const Ray& ray, float reach,
                                             FunctionRef<bool(const Hit&)> blocks);
 
 } // namespace atrium::sound
