@@ -34,9 +34,10 @@ public:
     [[nodiscard]] int slot() const { return blocks_cracks_ ? 1 : 0; }
 
     /// A crack whose cell the graph's allowance does not stretch to may be missed.
-    [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {}) const
+    [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {},
+                               Resting resting = {}) const
     {
-        return obstacles_.is_free(from, to, ignored) &&
+        return obstacles_.is_free(from, to, ignored, resting) &&
                !(blocks_cracks_ && crosses_a_crack(from, to).value_or(false));
     }
     [[nodiscard]] std::optional<Obstruction> first_obstruction(const Vec3& from, const Vec3& to,

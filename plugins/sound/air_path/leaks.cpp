@@ -6,16 +6,14 @@
 #include "obstacles.hpp"
 
 // Obstacles::is_free is one ray, because a search asks it thousands of times. A route whose legs
-// all pass that test may still leak through matter, in three ways, which are checked here once for
+// all pass that test may still leak through matter in two ways, which are checked here once for
 // each route that is kept:
 //
-// - A bend lies on a face. Both of its legs only touch the face, and lie on opposite sides of it.
 // - A leg slips through a seam; see seams.hpp.
 // - A leg runs inside an open mesh, which it has entered where a face is missing.
 //
-// The first is an accident, and the search has other routes to offer. The others are short cuts
-// that it would propose every time. So the place is remembered, and segments that pass there get
-// the full test from then on. Where nothing has leaked, is_free stays one ray.
+// A search would propose such a short cut every time. So the place is remembered, and segments that
+// pass there get the full test from then on. Where nothing has leaked, is_free stays one ray.
 
 namespace atrium::sound::air {
 namespace {
@@ -102,27 +100,11 @@ bool Obstacles::runs_in_an_open_mesh(const Vec3& from, const Vec3& to, const Ign
 
 bool Obstacles::is_airtight(const Route& route, const Ignored& ignored)
 {
-    // This ray cuts the corner at a bend, and so joins the parts of two legs that is_free tests.
-    const auto crosses_a_face = [&](const Vec3& before, const Vec3& bend, const Vec3& after) {
-        const auto toward = [&](const Vec3& point) -> Vec3 {
-            return (point - bend).normalized() *
-                   std::min(toolkit::clearance(bend) / 6, (point - bend).norm());
-        };
-        const Vec3 chord = toward(after) - toward(before);
-        ++work_;
-        return std::ranges::any_of(rays_.all({bend + toward(before), chord, chord.norm()}),
-                                   [&](const Hit& hit) { return blocks(hit, ignored); });
-    };
     for (std::size_t i = 0; i <= route.bends.size(); ++i) {
         const Vec3& from = route.point(i);
         const Vec3& to = route.point(i + 1);
         if (from == to) {
             continue;
-        }
-        // A bend may be repeated.
-        std::size_t next = i + 2;
-        while (next <= route.bends.size() && route.point(next) == to) {
-            ++next;
         }
         if (const auto seam = seam_along(from, to, ignored)) {
             note_leak(Box(*seam));
@@ -130,9 +112,6 @@ bool Obstacles::is_airtight(const Route& route, const Ignored& ignored)
         }
         if (runs_in_an_open_mesh(from, to, ignored)) {
             note_leak(Box(from).extend(to));
-            return false;
-        }
-        if (i < route.bends.size() && crosses_a_face(from, to, route.point(next))) {
             return false;
         }
     }

@@ -28,13 +28,14 @@ bool is_light(const Frame& frame, const Object& object, MaterialId id)
     return sound::wall_loss_db(material, sound::mid_band, thickness) < light_db;
 }
 
-/// A ray from just after one end to just before the other.
-ATRIUM_FLATTEN Ray ray_between(const Vec3& from, const Vec3& to)
+/// A ray from one end to the other, which stops just short of an end that may rest on a face.
+ATRIUM_FLATTEN Ray ray_between(const Vec3& from, const Vec3& to, Resting resting)
 {
     const float length = (to - from).norm();
     const float margin = std::min(toolkit::clearance(from) / 8, length / 4);
+    const float start = resting.from ? margin : 0;
     const Vec3 direction = (to - from) / length;
-    return {from + direction * margin, direction, length - 2 * margin};
+    return {from + direction * start, direction, length - start - (resting.to ? margin : 0)};
 }
 
 /// Rejects boxes and triangles that cannot intersect a given triangle. It tests them against five
@@ -160,26 +161,28 @@ bool Obstacles::blocks(const Hit& hit, const Ignored& ignored) const
            (passage_ == Passage::air || blocks(*geometry_->frame().find(hit.object), hit.material));
 }
 
-bool Obstacles::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored)
+bool Obstacles::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored, Resting resting)
 {
-    return !hits_a_face(from, to, ignored) &&
+    return !hits_a_face(from, to, ignored, resting) &&
            (leaks_.empty() || !repeats_a_leak(from, to, ignored));
 }
 
-bool Obstacles::hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored)
+bool Obstacles::hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored,
+                            Resting resting)
 {
     if (passage_ == Passage::air && (!ignored[0] || !ignored[1])) {
-        Ray ray = ray_between(from, to);
+        Ray ray = ray_between(from, to, resting);
         ray.ignore = std::max(ignored[0], ignored[1], [](auto a, auto b) { return !a && b; });
         ++work_;
         return rays_.any(ray);
     }
-    return first_hit(from, to, ignored).has_value();
+    return first_hit(from, to, ignored, resting).has_value();
 }
 
-std::optional<Hit> Obstacles::first_hit(const Vec3& from, const Vec3& to, const Ignored& ignored)
+std::optional<Hit> Obstacles::first_hit(const Vec3& from, const Vec3& to, const Ignored& ignored,
+                                        Resting resting)
 {
-    const Ray ray = ray_between(from, to);
+    const Ray ray = ray_between(from, to, resting);
     work_ += 2;
     if (auto hit = rays_.closest(ray); !hit || blocks(*hit, ignored)) {
         return hit;

@@ -27,6 +27,13 @@ using Corners = toolkit::PreciseTriangle;
 /// The objects that belong to a route's two ends. They do not block it.
 using Ignored = std::array<ObjectId, 2>;
 
+/// Whether each end of a segment may rest on a face, which then does not block it. A source or a
+/// listener may. A bend may not, since its two legs could lie on opposite sides of that face.
+struct Resting {
+    bool from = true;
+    bool to = true;
+};
+
 /// Whether any face of an object is light matter; see Passage.
 [[nodiscard]] bool has_light_faces(const Frame& frame, const Object& object);
 
@@ -57,10 +64,11 @@ public:
     [[nodiscard]] std::uint64_t work() const { return work_; }
     void add_work(std::uint64_t rays) { work_ += rays; }
 
-    /// Whether nothing blocks a segment. A face that an end only touches does not count.
-    [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {});
+    /// Whether nothing blocks a segment.
+    [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to, const Ignored& ignored = {},
+                               Resting resting = {});
     [[nodiscard]] std::optional<Hit> first_hit(const Vec3& from, const Vec3& to,
-                                               const Ignored& ignored = {});
+                                               const Ignored& ignored = {}, Resting resting = {});
     /// Where a free segment only slips through between two solids that touch, if it does.
     [[nodiscard]] std::optional<Vec3> seam_along(const Vec3& from, const Vec3& to,
                                                  const Ignored& ignored);
@@ -89,7 +97,8 @@ public:
 private:
     [[nodiscard]] bool blocks(const Object& object, MaterialId material) const;
     [[nodiscard]] bool blocks(const Hit& hit, const Ignored& ignored) const;
-    [[nodiscard]] bool hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored);
+    [[nodiscard]] bool hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored,
+                                   Resting resting);
     void note_leak(const Box& place);
     /// Whether a segment leaks, near where a route has been found to.
     [[nodiscard]] bool repeats_a_leak(const Vec3& from, const Vec3& to, const Ignored& ignored);

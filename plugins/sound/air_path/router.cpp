@@ -175,12 +175,13 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
 bool Router::go_round(Route& route, const Ignored& ignored, std::uint64_t work)
 {
     const std::uint64_t deadline = obstacles_.work() + work;
-    if (!mend(with_cracks_, ignored, route, work)) {
+    StringPuller puller(with_cracks_, ignored);
+    if (!mend(with_cracks_, ignored, route, work) ||
+        !puller.follow(route, Vec3(route.listener), Vec3(route.source))) {
         return false;
     }
     // A round that gains under a tenth of the detour leaves less than half a decibel to gain.
     const float straight = (route.source - route.listener).norm();
-    StringPuller puller(with_cracks_, ignored);
     while (puller.shorten(route) > 0.1 * (route.length - straight) + 1e-3 &&
            obstacles_.work() < deadline) {
     }

@@ -17,8 +17,8 @@
 //    triangle of the obstacle to the next, always just past an edge, so it misses no hole on its
 //    way. Where the ray jumps to something farther off, that edge is a silhouette, and gets a node.
 // 3. A large wall may have a hole that no sweep crosses. So once the detours under trial have grown
-//    large, the node also floods over the wall's triangles, and looks past each edge. So does a node
-//    in the reveal of such a hole, whose sweeps may all end in its corner.
+//    large, the node also floods over the wall's triangles, and looks past each edge. So does a
+//    node in the reveal of such a hole, whose sweeps may all end in its corner.
 // 4. As in Theta*, a new node takes its grandparent as its parent if that can see it.
 //
 // Every ray waits in the open list, under the length of a route through its edge. A sweep that
@@ -33,8 +33,8 @@ namespace atrium::sound::air {
 namespace {
 
 constexpr int sides = 4;
-/// Over triangles that are smaller than that, each step turns a sweep by this share of its angle, so
-/// that fine meshes cost few rays.
+/// Over triangles that are smaller than that, each step turns a sweep by this share of its angle,
+/// so that fine meshes cost few rays.
 constexpr double least_turn = 0.12;
 /// Radians. A sweep goes on until it looks nearly straight back.
 constexpr double max_angle = 0.9 * std::numbers::pi;
@@ -151,6 +151,9 @@ void SilhouetteSearch::aim(std::uint32_t node)
         queue_flood(node, *hit);
         return;
     }
+    if (node != 0 && !space_.is_free(position, target_, ignored_, {.from = false})) {
+        return;
+    }
     Route& route = routes_.emplace_back(Route{.listener = nodes_[0].position, .source = target_});
     for (std::uint32_t each = node; each != 0; each = nodes_[each].parent) {
         route.bends.push_back({nodes_[each].position});
@@ -166,8 +169,9 @@ void SilhouetteSearch::aim(std::uint32_t node)
 Point SilhouetteSearch::turned(std::uint32_t node, int side, double angle) const
 {
     const Point ahead = (precise(target_) - precise(nodes_[node].position)).normalized();
-    const Point level = std::abs(ahead.y()) < 0.999 ? Point(ahead.cross(Point::UnitY()).normalized())
-                                                    : ahead.unitOrthogonal();
+    const Point level = std::abs(ahead.y()) < 0.999
+                            ? Point(ahead.cross(Point::UnitY()).normalized())
+                            : ahead.unitOrthogonal();
     const Point aside = side < 2 ? Point(level.cross(ahead)) : level;
     return ahead * std::cos(angle) + aside * (side % 2 == 0 ? 1 : -1) * std::sin(angle);
 }
@@ -201,8 +205,8 @@ void SilhouetteSearch::queue_sweep(std::uint32_t node, int side, double angle,
                          static_cast<std::uint64_t>((origin + way - first).norm() / node_spacing));
         }
     }
-    const double clearance = toolkit::clearance(nodes_[node].position) +
-                             toolkit::clearance(target_) / 2;
+    const double clearance =
+        toolkit::clearance(nodes_[node].position) + toolkit::clearance(target_) / 2;
     const bool is_fine = longest_side(hit.corners) < least_turn * angle * distance;
     const double past =
         std::max(std::atan2(clearance, distance), is_fine ? least_turn * angle - turn : 0);
@@ -232,10 +236,10 @@ void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit)
     const Point target = precise(target_);
     const double remaining = (target - origin).norm();
     const double through_the_node = nodes_[node].length + remaining;
-    const double least_length =
-        is_a_reveal ? through_the_node + (through_the_node - straight_) / 2
-                    : nodes_[node].length + std::hypot(hit.distance, flood_offset) +
-                          std::hypot(remaining - hit.distance, flood_offset);
+    const double least_length = is_a_reveal
+                                    ? through_the_node + (through_the_node - straight_) / 2
+                                    : nodes_[node].length + std::hypot(hit.distance, flood_offset) +
+                                          std::hypot(remaining - hit.distance, flood_offset);
     const double offset = 2 * toolkit::clearance(a.cast<float>());
     for (int i = 0; i < 3; ++i) {
         const Point& from = hit.corners[i];
@@ -282,16 +286,17 @@ void SilhouetteSearch::cast(const Probe& probe)
                                       least_step + probe.offset;
     if (!hit || (!continues && hit->distance > distance)) {
         // A ray that grazes a face passes beside its edge, so the node is put a little beyond it.
-        const double beyond = std::min(4.0 * toolkit::clearance(origin),
-                                       hit ? (hit->distance - distance) / 2 : 1.0);
+        const double beyond =
+            std::min(4.0 * toolkit::clearance(origin), hit ? (hit->distance - distance) / 2 : 1.0);
         add_node(probe, (probe.point + way * (beyond / distance)).cast<float>(), probe.edge);
     } else if (!continues && probe.kind == Probe::Kind::sweep) {
         // Something nearer hides the edge. The sweep goes on round its far side, and a node on the
         // last ray, level with it, looks round its near side.
-        add_node(probe,
-                 (precise(origin) + turned(probe.node, probe.side, probe.last_angle) * hit->distance)
-                     .cast<float>(),
-                 hash_of(hit->corners[0], hit->corners[1] + hit->corners[2]));
+        add_node(
+            probe,
+            (precise(origin) + turned(probe.node, probe.side, probe.last_angle) * hit->distance)
+                .cast<float>(),
+            hash_of(hit->corners[0], hit->corners[1] + hit->corners[2]));
     }
     if (hit && probe.kind == Probe::Kind::sweep) {
         queue_sweep(probe.node, probe.side, probe.angle, *hit);
@@ -309,7 +314,7 @@ void SilhouetteSearch::add_node(const Probe& probe, const Vec3& position, std::u
     // It may take two nodes to get round a sharp edge.
     key += key == nodes_[parent].key ? 1 : 0;
     const auto sees = [&](std::uint32_t node) {
-        return space_.is_free(nodes_[node].position, position, ignored_);
+        return space_.is_free(nodes_[node].position, position, ignored_, {node == 0, false});
     };
     if (visited_.contains(key) || !sees(parent)) {
         return;

@@ -67,6 +67,7 @@ void reduce_slack(Route& route, std::span<const double> offsets, std::size_t leg
 
 double StringPuller::shorten(Route& route)
 {
+    ends_ = {route.listener, route.source, route.listener, route.source};
     const double before = length_of(route);
     pull(route, Which::all_bends);
     if (!optimize_bends(route)) {
@@ -79,6 +80,7 @@ double StringPuller::shorten(Route& route)
 
 bool StringPuller::follow(Route& route, const Vec3& listener, const Vec3& source)
 {
+    ends_ = {listener, source, route.listener, route.source};
     // If a new end cannot see the route, the route is led through the old end. A route that is
     // blocked keeps such bends, so that it can be mended.
     if (route.bends.empty() && !is_free(listener, source)) {

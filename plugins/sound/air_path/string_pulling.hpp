@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -44,7 +45,10 @@ private:
 
     [[nodiscard]] bool is_free(const Vec3& from, const Vec3& to) const
     {
-        return space_.is_free(from, to, ignored_);
+        const auto is_an_end = [&](const Vec3& point) {
+            return std::ranges::find(ends_, point) != ends_.end();
+        };
+        return space_.is_free(from, to, ignored_, {is_an_end(from), is_an_end(to)});
     }
     /// Drops each bend whose neighbours see each other, and wraps the others round what lies
     /// between those neighbours.
@@ -62,6 +66,8 @@ private:
 
     const FreeSpace& space_;
     Ignored ignored_;
+    /// The ends of the route in hand, where they are and where they were.
+    std::array<Vec3, 4> ends_{};
     std::vector<EdgeCrossing> crossings_;
     std::vector<EdgeCrossing> hull_;
 };
