@@ -72,8 +72,9 @@ public:
     /// Where a free segment only slips through between two solids that touch, if it does.
     [[nodiscard]] std::optional<Vec3> seam_along(const Vec3& from, const Vec3& to,
                                                  const Ignored& ignored);
-    /// Whether a route whose legs are free really stays in the air. See leaks.cpp.
-    [[nodiscard]] bool is_airtight(const Route& route, const Ignored& ignored);
+    /// Whether a route whose legs are free really stays in the air. If not, the place is noted
+    /// for adopt_leaks. See leaks.cpp.
+    bool is_airtight(const Route& route, const Ignored& ignored);
     /// Returns the places where is_airtight has found leaks since the last
     /// call. From now on is_free knows of them, so what it has said there may be wrong.
     [[nodiscard]] std::vector<Box> adopt_leaks();

@@ -240,6 +240,10 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
         }
         // The search may have begun in an older snapshot, and where the listener was then.
         if (!puller.follow(route, request_.listener.position, request_.source.position)) {
+            // In an unchanged world, the search's ray has slipped through where this one has not.
+            if (request_.is_exact) {
+                space.obstacles().is_airtight(route, ignored());
+            }
             continue;
         }
         for (int round = 0;
