@@ -108,6 +108,9 @@ void Mixer::enter_real_time(StreamReader& reader)
     device_.limit_uploads(reader, 4 + settings_.voices / 32);
     shared_.stop_waiting();
     voices_->bound_work();
+    if (effects_) {
+        effects_->reverbs.bound_work();
+    }
 }
 
 void Mixer::step(double dt)

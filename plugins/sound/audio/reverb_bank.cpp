@@ -19,6 +19,8 @@ constexpr std::size_t spare_units = 4;
 /// When no unit is free, the tail that is nearest its end is faded out, and its unit is taken after
 /// this long. That is many time constants of the fade, so stopping it does not click.
 constexpr float forced_fade_s = 0.9F;
+/// The same for a tail that is cut to save time, which ends at -87 dB.
+constexpr float brief_fade_s = 0.4F;
 // A unit rings for this many of its longest decay times, which is a fall of 78 dB, and for a margin
 // that covers the fading of its sends and the reverb's own delays.
 constexpr float ring_out_decays = 1.3F;
@@ -64,6 +66,9 @@ void ReverbBank::update(std::span<const RoomReverb> heard, const Eigen::Matrix3f
             assign(room);
         }
     }
+    if (is_bounded_) {
+        keep_loudest_tail();
+    }
     if (free_count() == 0) {
         Unit& oldest = *std::ranges::min_element(units_, {}, [](const Unit& unit) {
             return unit.state == Unit::State::ringing ? unit.ringing_s : infinity;
@@ -79,6 +84,25 @@ void ReverbBank::update(std::span<const RoomReverb> heard, const Eigen::Matrix3f
             unit.effect.stop();
         } else if (unit.state != Unit::State::free) {
             unit.effect.update(unit.target.reverb, unit.target.tilt_db, to_listener, dt);
+        }
+    }
+}
+
+void ReverbBank::keep_loudest_tail()
+{
+    // A tail falls by 60 dB in each decay time, so the time that it has left tells its level.
+    const auto level_db = [](const Unit& unit) {
+        const Reverb& reverb = unit.target.reverb;
+        return unit.state != Unit::State::ringing || unit.ringing_s <= brief_fade_s
+                   ? -infinity
+                   : reverb.wet_db + 60 * (unit.ringing_s - ring_out_margin_s) /
+                                         std::max(std::ranges::max(reverb.decay_s), 0.1F);
+    };
+    const Unit& loudest = *std::ranges::max_element(units_, {}, level_db);
+    for (Unit& unit : units_) {
+        if (unit.state == Unit::State::ringing && &unit != &loudest) {
+            unit.target.reverb.wet_db = -silence_db;
+            unit.ringing_s = std::min(unit.ringing_s, brief_fade_s);
         }
     }
 }

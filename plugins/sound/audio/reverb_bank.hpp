@@ -29,6 +29,9 @@ public:
     /// The slot is null if the room has no reverb.
     [[nodiscard]] Input input_of(RegionId room) const;
 
+    /// From now on, only the loudest tail rings out in full. Each costs as much as ten voices.
+    void bound_work() { is_bounded_ = true; }
+
 private:
     /// One reverb of the pool. An active one takes sound, and a ringing one plays out its tail.
     struct Unit {
@@ -43,10 +46,12 @@ private:
         void ring_out();
     };
 
+    void keep_loudest_tail();
     void assign(const RoomReverb& room);
     [[nodiscard]] std::ptrdiff_t free_count() const;
 
     std::vector<Unit> units_;
+    bool is_bounded_ = false;
 };
 
 } // namespace atrium::sound::audio

@@ -474,7 +474,6 @@ TEST_F(C, SimulatesSoundOnTheHostsJobs)
     EXPECT_TRUE(found);
     EXPECT_GT(heard.loss_db[1], 10);
     std::array<atrium_heard_emitter, 2> emitters{};
-    std::size_t count = 0;
     ASSERT_OK(atrium_simulation_emitters(simulation, river, emitters.data(), 2, &count));
     EXPECT_EQ(count, 1);
     EXPECT_GT(emitters[0].anchor.x, 40);
