@@ -7,6 +7,17 @@
 using namespace atrium;
 using namespace atrium::c;
 
+namespace {
+
+atrium_heard_sound heard_sound_of(const HeardSound& heard)
+{
+    atrium_heard_sound result{{}, to_c(heard.direction), heard.length};
+    std::ranges::copy(heard.loss_db, std::begin(result.loss_db));
+    return result;
+}
+
+} // namespace
+
 atrium_status atrium_propagate(atrium_reader* reader, const atrium_endpoint* sources, size_t count,
                                atrium_endpoint listener, atrium_propagation* heard)
 {

@@ -29,13 +29,6 @@ namespace atrium::c {
     return result;
 }
 
-atrium_heard_sound heard_sound_of(const HeardSound& heard)
-{
-    atrium_heard_sound result{{}, to_c(heard.direction), heard.length};
-    std::ranges::copy(heard.loss_db, std::begin(result.loss_db));
-    return result;
-}
-
 [[nodiscard]] inline atrium_reverb reverb_of(const RoomReverb& room)
 {
     const Reverb& reverb = room.reverb;

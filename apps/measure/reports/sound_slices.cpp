@@ -56,6 +56,7 @@ void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> bef
         const auto simulation = site.world.service<SoundSimulator>().create({.lockstep = true});
         site.world.settle();
         std::vector<SourceId> ids;
+        ids.reserve(source_count);
         for (const FollowedSource& source : walk.sources) {
             ids.push_back(simulation->add({.position = source.place.position}));
         }
@@ -92,6 +93,7 @@ void time_mixing(const SoundLevel& level, const Effort& effort)
     std::ranges::generate(noise, [&] { return random.between(-0.1F, 0.1F); });
     audio.define("noise", noise, sample_rate);
     std::vector<SourceId> ids;
+    ids.reserve(source_count);
     for (const FollowedSource& source : walk.sources) {
         ids.push_back(
             audio.play({.sound = "noise", .position = source.place.position, .loop = true}));
