@@ -7,6 +7,7 @@ atrium_add_test(sound
     SOURCES
         acoustics/air_path_test.cpp
         acoustics/diffraction_test.cpp
+        acoustics/hearing_test.cpp
         acoustics/layers_test.cpp
         acoustics/reverb_test.cpp
         acoustics/reverb_tracing_test.cpp
@@ -40,6 +41,7 @@ atrium_add_test(audio
         audio/real_time_test.cpp
         audio/reverb_effect_test.cpp
         audio/room_sound_test.cpp
+        audio/short_sound_test.cpp
         audio/simulation_test.cpp
         audio/sounds_test.cpp
         audio/sources_test.cpp

@@ -18,9 +18,12 @@ namespace atrium::sound::acoustics {
 namespace {
 
 /// How many entries a room accepts. Each one costs a pass over the room's portals.
-constexpr std::size_t entries_per_room = 4;
+constexpr std::size_t entries_per_room = 8;
 /// The detour that is worth a decibel of wall. A door of 25 dB then counts as a long corridor.
 constexpr float metres_per_db = 1;
+/// Metres. A chain through walls that costs this much more than the best is still offered, because
+/// the first metre of a detour loses 20 dB, and so a straighter chain may be the louder.
+constexpr float slack_through_walls = 20;
 /// An opening is shut if it passes less than this share of the energy at 1 kHz. That is less than
 /// one of the rays of RoomGraph::transmittance_of stands for.
 constexpr float shut_share = 0.1F;
@@ -46,11 +49,11 @@ void PortalSearch::begin(RegionId room, const Vec3& origin)
     buildings_.clear();
 }
 
-bool PortalSearch::reach(RegionId room, const Vec3& target, std::vector<Crossing>& chain)
+void PortalSearch::reach(RegionId room, const Vec3& target, FunctionRef<void(Chain)> visit)
 {
-    chain.clear();
     if (room == home_) {
-        return true;
+        visit({});
+        return;
     }
     target_ = room;
     if (accepted_.empty()) {
@@ -58,27 +61,24 @@ bool PortalSearch::reach(RegionId room, const Vec3& target, std::vector<Crossing
     }
     open_building_of(room);
     const std::vector<int>& ways = accepted_[room];
-    int best = none;
-    float least = infinity;
+    const float slack = through_ == Through::walls_too ? slack_through_walls : 0;
+    float limit = infinity;
     for (std::size_t seen = 0; seen < entries_per_room;) {
-        if (seen < ways.size()) {
-            const Entry& entry = entries_[ways[seen]];
-            if (const float cost = entry.cost + (target - entry.point).norm(); cost < least) {
-                least = cost;
-                best = ways[seen];
+        if (seen < ways.size() && entries_[ways[seen]].cost < limit) {
+            const Entry& last = entries_[ways[seen]];
+            limit = std::min(limit, last.cost + (target - last.point).norm() + slack);
+            chain_.clear();
+            for (int index = ways[seen++]; index != 0; index = entries_[index].parent) {
+                chain_.push_back({entries_[index].portal, entries_[index].shut_db});
             }
-            ++seen;
-        } else if (!queue_.empty() && queue_.front().first < least) {
+            std::ranges::reverse(chain_);
+            visit(chain_);
+        } else if (!queue_.empty() && queue_.front().first < limit) {
             step();
         } else {
-            break;
+            return;
         }
     }
-    for (int index = best; index > 0; index = entries_[index].parent) {
-        chain.push_back({entries_[index].portal, entries_[index].shut});
-    }
-    std::ranges::reverse(chain);
-    return best != none;
 }
 
 void PortalSearch::step()
@@ -92,27 +92,29 @@ void PortalSearch::step()
     if (rivals.size() == entries_per_room || std::ranges::any_of(rivals, is_the_same)) {
         return;
     }
-    if (entry.inspected) {
-        accept(entry.portal->to, index);
+    if (!entry.shut_db && finds_a_door(entry)) {
+        if (through_ == Through::walls_too) {
+            enqueue(index);
+        }
         return;
     }
-    inspect(entry);
-    if (!entry.shut || through_ == Through::walls_too) {
-        enqueue(index);
-    }
+    accept(entry.portal->to, index);
 }
 
-void PortalSearch::inspect(Entry& entry)
+bool PortalSearch::finds_a_door(Entry& entry)
 {
-    entry.inspected = true;
     Portal& portal = *entry.portal;
-    entry.shut = !portal.open;
-    if (portal.open && geometry_.rays.any({portal.center - doorway_depth * portal.normal,
-                                           portal.normal, 2 * doorway_depth})) {
-        const float share = graph_.transmittance_of(portal, transmission_scale_)[mid_band];
-        entry.shut = share < shut_share;
-        entry.cost += entry.shut ? metres_per_db * std::min(silence_db, -db_from_energy(share)) : 0;
+    const Vec3 before = portal.center - doorway_depth * portal.normal;
+    if (!geometry_.rays.any({before, portal.normal, 2 * doorway_depth})) {
+        return false;
     }
+    const float share = graph_.transmittance_of(portal, transmission_scale_)[mid_band];
+    if (share >= shut_share) {
+        return false;
+    }
+    entry.shut_db = std::min(silence_db, -db_from_energy(share));
+    entry.cost += metres_per_db * *entry.shut_db;
+    return true;
 }
 
 void PortalSearch::accept(RegionId room, int index)
@@ -168,6 +170,7 @@ void PortalSearch::extend(int index, Portal& portal)
                         .parent = index,
                         .point = point,
                         .cost = from.cost + (point - from.point).norm() + metres_per_db * wall_db,
+                        .shut_db = portal.open ? std::nullopt : std::optional(wall_db),
                         .has_been_outside = from.has_been_outside});
     enqueue(static_cast<int>(entries_.size()) - 1);
 }

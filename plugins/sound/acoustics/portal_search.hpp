@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <span>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -12,9 +14,12 @@ namespace atrium::sound::acoustics {
 /// A portal on a way through the rooms.
 struct Crossing {
     const Portal* portal;
-    /// Whether it is a wall, or an opening that something fills.
-    bool shut;
+    /// If it is a wall, or an opening that something fills, this is about its loss at 1 kHz.
+    std::optional<float> shut_db;
 };
+
+/// The portals from one point to another, in order. It is empty within one room.
+using Chain = std::span<const Crossing>;
 
 /// Finds the chains of portals from one point to many. See portal_search.cpp.
 class PortalSearch {
@@ -32,9 +37,8 @@ public:
     /// Starts again from a point in `room`. This must also be called after the graph has been
     /// pinned.
     void begin(RegionId room, const Vec3& origin);
-    /// Sets `chain` to the best portals from the origin to a point in `room`, and leaves it empty
-    /// if that is the origin's room. Returns false if there is no way.
-    bool reach(RegionId room, const Vec3& target, std::vector<Crossing>& chain);
+    /// Visits the few most promising chains from the origin to a point in `room`.
+    void reach(RegionId room, const Vec3& target, FunctionRef<void(Chain)> visit);
 
 private:
     static constexpr int none = -1;
@@ -47,17 +51,15 @@ private:
         Vec3 point;
         /// Metres from the origin, with the walls converted to metres.
         float cost;
-        bool shut = false;
-        /// Whether rays have looked at its portal.
-        bool inspected = false;
+        std::optional<float> shut_db{};
         /// Whether its chain has been outside. Such a chain never goes out again.
         bool has_been_outside = false;
     };
 
     /// Takes the cheapest entry from the queue, and accepts it if it is still wanted.
     void step();
-    /// Sets `shut`, and adds to the cost whatever only rays can show.
-    void inspect(Entry& entry);
+    /// Whether something shuts an entry's opening. If so, it adds that to the entry.
+    [[nodiscard]] bool finds_a_door(Entry& entry);
     void accept(RegionId room, int index);
     /// Lets the search go from the outside into the building that `room` is part of.
     void open_building_of(RegionId room);
@@ -78,6 +80,7 @@ private:
     std::vector<std::pair<float, int>> queue_;
     /// The entries that each room has accepted, the cheapest first.
     std::unordered_map<RegionId, std::vector<int>> accepted_;
+    std::vector<Crossing> chain_;
 };
 
 } // namespace atrium::sound::acoustics

@@ -86,7 +86,7 @@ public:
     [[nodiscard]] std::uint64_t work() const { return work_; }
     void count_work(std::uint64_t work) { work_ += work; }
 
-    /// The room at a point, or no_region in matter and in a nook that is too small for the rooms.
+    /// The room at a point, or no_region in matter.
     [[nodiscard]] RegionId room_at(const Vec3& point);
     /// The room at a point. For a point in matter, it is a room within about a metre.
     [[nodiscard]] RegionId room_near(const Vec3& point);

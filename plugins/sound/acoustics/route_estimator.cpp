@@ -1,8 +1,9 @@
 #include "route_estimator.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include <atrium/toolkit/bounds.hpp>
+#include <sound/diffraction.hpp>
 
 #include "room_routes.hpp"
 
@@ -10,26 +11,34 @@
 // place that has never been searched. Hearing answers from it, and so does Acoustics::follow for a
 // source that is new.
 //
-// 1. portal_search gives two chains of portals: the shortest through openings, and the best that
-//    may also cross doors and walls. Each is straightened within its portals.
+// 1. portal_search gives chains of portals, and each is straightened within its portals. Two are
+//    kept: the loudest through openings, and the loudest that crosses a door or a wall.
 // 2. The shut portals divide a route into stretches through the air. AirRoutes::go_round leads each
 //    round its obstacles, within a small budget of rays.
 // 3. If that fails, the stretch stays rough. The rooms vouch for a way round architecture, so that
-//    only adds a guess to the length. They do not vouch for anything else: a prop that cannot be
-//    gone round by itself counts as a wall.
+//    only adds a guess to the length. So does terrain, between points that are above it. Anything
+//    else that cannot be gone round by itself counts as a wall.
 //
 // While the rooms are not known, there is only step 2, from the straight line.
 //
-// Invariant: a route passes an obstacle free of charge only if rays or the rooms have shown a way
+// Invariant: a route passes an obstacle free of charge only if something has shown a way
 // round it. So a source that is sealed in stays sealed.
 
 namespace atrium::sound::acoustics {
 namespace {
 
+/// The rays that may be spent on a route through the air, on each stretch of one through walls, and
+/// on one prop. More would make fewer routes rough, but twenty listeners would then take over two
+/// milliseconds.
 constexpr std::uint64_t work_per_stretch = 300;
+constexpr std::uint64_t work_beside_a_wall = 40;
 constexpr std::uint64_t work_per_prop = 100;
-constexpr float guess_a = 0.3F;
-constexpr float guess_b = 0.1F;
+/// A rough stretch is taken to need this many times the detour that rays have shown it to need, and
+/// this share of each blocked leg besides. Both are fitted to settled answers in real levels.
+constexpr float detour_factor = 2;
+constexpr float detour_per_metre = 0.03F;
+/// A route through walls is not worth rays if it brings less than this share of what the air does.
+constexpr float negligible_share = 0.05F;
 /// Metres from a wall's faces to the stretches before and behind it.
 constexpr float wall_margin = 0.02F;
 
@@ -56,138 +65,214 @@ std::span<const EstimatedRoute> RouteEstimator::estimate(const Endpoint& listene
     if (listener_ != listener || graph_version_ != graph_.version()) {
         graph_version_ = graph_.version();
         listener_ = listener;
-        listeners_room_ = graph_.room_near(listener.position);
+        listeners_room_ = room_of(listener);
         through_openings_.begin(listeners_room_, listener.position);
         through_walls_.begin(listeners_room_, listener.position);
     }
     source_ = source;
     routes_.clear();
-    const RegionId room = graph_.room_near(source.position);
+    const RegionId room = room_of(source);
     const bool has_rooms = room != no_region && listeners_room_ != no_region;
     // The rooms of a plan say nothing about what is over and under its cut.
-    trusts_rooms_ = has_rooms && !graph_.is_a_plan();
-    if (has_rooms && through_openings_.reach(room, source.position, chain_)) {
-        add_route();
+    const Trust trust = has_rooms && !graph_.is_a_plan() ? Trust::rooms : Trust::rays_only;
+    if (has_rooms && choose_chain(room, false, 0)) {
+        add_route(trust);
     }
-    if (!trusts_rooms_ && routes_.empty() && !(has_rooms && room == listeners_room_)) {
+    const auto has_barriers = [&](RegionId each) {
+        return !graph_.is_outside(each) && graph_.building_of(each)->has_barriers;
+    };
+    const bool has_tried_straight = has_rooms && room == listeners_room_;
+    if (routes_.empty() && !has_tried_straight &&
+        (trust == Trust::rays_only || has_barriers(room) || has_barriers(listeners_room_))) {
         chain_.clear();
-        add_route();
+        points_ = {listener.position, source.position};
+        add_route(Trust::rays_only);
     }
-    if (has_rooms && through_walls_.reach(room, source.position, chain_) &&
-        std::ranges::any_of(chain_, &Crossing::shut)) {
-        add_route();
+    const bool has_air = !routes_.empty() && routes_.front().wall_db.isZero(0);
+    const float to_beat =
+        has_air ? negligible_share * energy_along(routes_.front().route.length) : 0;
+    if (has_rooms && choose_chain(room, true, to_beat)) {
+        add_route(trust);
     }
     return routes_;
 }
 
-void RouteEstimator::add_route()
+// The rooms do not see a small box, and RoomGraph::room_near may look through a wall. Either would
+// unseal a source, so an end must have a clear way out.
+RegionId RouteEstimator::room_of(const Endpoint& end)
 {
-    portals_.clear();
-    for (const Crossing& crossing : chain_) {
-        portals_.push_back(crossing.portal);
+    // Metres. The rooms do see a hollow that is wider than this.
+    constexpr float reach = 0.5F;
+    RegionId room = no_region;
+    for (int side = 0; side < 6 && room == no_region; ++side) {
+        const Vec3 way = Vec3::Unit(side / 2) * (side % 2 == 0 ? reach : -reach);
+        if (!geometry_.rays.any({end.position, way, reach, all_layers, end.object})) {
+            room = graph_.room_at(end.position);
+            room = room != no_region ? room : graph_.room_at(end.position + way);
+        }
     }
-    const std::vector<Vec3> points =
-        straighten_through(portals_, listener_->position, source_.position);
+    return room;
+}
 
-    EstimatedRoute estimated{{.listener = points.front(), .source = points.back()}};
-    Route stretch{.listener = points.front()};
-    for (std::size_t i = 0; i < chain_.size(); ++i) {
-        const Portal& portal = *chain_[i].portal;
-        const Vec3& point = points[i + 1];
-        if (!chain_[i].shut) {
-            stretch.bends.push_back({point});
-            continue;
+float RouteEstimator::energy_along(float length) const
+{
+    return diffracted_energy(length, (source_.position - listener_->position).norm())[mid_band];
+}
+
+bool RouteEstimator::choose_chain(RegionId room, bool shut, float to_beat)
+{
+    float most = to_beat;
+    (shut ? through_walls_ : through_openings_).reach(room, source_.position, [&](Chain chain) {
+        float wall_db = 0;
+        bool is_shut = false;
+        portals_.clear();
+        for (const Crossing& crossing : chain) {
+            portals_.push_back(crossing.portal);
+            wall_db += crossing.shut_db.value_or(0);
+            is_shut = is_shut || crossing.shut_db.has_value();
         }
-        Route across{point - portal.normal * wall_margin,
-                     {},
-                     point + portal.normal * (portal.depth + wall_margin)};
-        if (portal.open) {
-            across = {toward(point, stretch.point(stretch.bends.size()), 2 * doorway_depth),
-                      {{point}},
-                      toward(point, points[i + 2], 2 * doorway_depth)};
-            walls_.find_along(geometry_, across, {listener_->object, source_.object});
-        }
-        estimated.wall_db +=
-            portal.open ? walls_.loss_db(geometry_.occlusion.frame()) : portal.wall_db;
-        stretch.source = across.listener;
-        if (!append_stretch(std::move(stretch), estimated)) {
+        const float passed = energy_from_db(-wall_db);
+        if (is_shut != shut || passed <= most) {
             return;
         }
-        across.measure_length();
+        std::vector<Vec3> points =
+            straighten_through(portals_, listener_->position, source_.position);
+        float length = 0;
+        for (std::size_t i = 1; i < points.size(); ++i) {
+            length += (points[i] - points[i - 1]).norm();
+        }
+        if (const float energy = passed * energy_along(length); energy > most) {
+            most = energy;
+            chain_.assign(chain.begin(), chain.end());
+            points_ = std::move(points);
+        }
+    });
+    return most > to_beat;
+}
+
+void RouteEstimator::add_route(Trust trust)
+{
+    EstimatedRoute estimated{{.listener = points_.front(), .source = points_.back()}};
+    Route stretch{.listener = points_.front()};
+    for (std::size_t i = 0; i < chain_.size(); ++i) {
+        if (!chain_[i].shut_db) {
+            stretch.bends.push_back({points_[i + 1]});
+            continue;
+        }
+        const Route across = cross(i, stretch.point(stretch.bends.size()), estimated.wall_db);
+        stretch.source = across.listener;
+        if (!append_stretch(std::move(stretch), trust, estimated)) {
+            return;
+        }
         estimated.route.length += across.length;
         for (std::size_t k = 0; k < across.bends.size() + 2; ++k) {
             estimated.route.bends.push_back({across.point(k)});
         }
         stretch = {.listener = across.source};
     }
-    stretch.source = points.back();
-    if (append_stretch(std::move(stretch), estimated)) {
+    stretch.source = points_.back();
+    if (append_stretch(std::move(stretch), trust, estimated)) {
         routes_.push_back(std::move(estimated));
     }
 }
 
-bool RouteEstimator::append_stretch(Route stretch, EstimatedRoute& estimated)
+Route RouteEstimator::cross(std::size_t index, const Vec3& from, Spectrum& wall_db)
 {
-    if (Route taut = stretch; go_round(taut, work_per_stretch)) {
-        stretch = std::move(taut);
+    const Portal& portal = *chain_[index].portal;
+    const Vec3& point = points_[index + 1];
+    const Vec3& next = points_[index + 2];
+    Route across;
+    if (portal.open) {
+        // Sound takes the thinnest way through a door, which is along its normal.
+        const auto facing = [&](const Vec3& end) -> Vec3 {
+            return point + portal.normal * std::clamp(portal.normal.dot(end - point),
+                                                      -doorway_depth, doorway_depth);
+        };
+        walls_.find(geometry_, {facing(from), listener_->object}, {facing(next), source_.object});
+        wall_db += walls_.loss_db(geometry_.occlusion.frame());
+        across = {toward(point, from, 2 * doorway_depth),
+                  {{point}},
+                  toward(point, next, 2 * doorway_depth)};
     } else {
-        for (std::size_t i = 0; i <= stretch.bends.size(); ++i) {
-            if (!charge_leg(stretch.point(i), stretch.point(i + 1), estimated)) {
-                return false;
-            }
-        }
+        across = {.listener = point - portal.normal * wall_margin,
+                  .source = point + portal.normal * (portal.depth + wall_margin)};
+        wall_db += portal.wall_db;
     }
-    stretch.measure_length();
+    across.measure_length();
+    return across;
+}
+
+bool RouteEstimator::append_stretch(Route stretch, Trust trust, EstimatedRoute& estimated)
+{
     Route& route = estimated.route;
-    route.length += stretch.length;
+    stretch.measure_length();
+    const float rough_length = stretch.length;
+    const bool is_shut =
+        std::ranges::any_of(chain_, [](const Crossing& each) { return each.shut_db.has_value(); });
+    if (go_round(stretch, is_shut ? work_beside_a_wall : work_per_stretch)) {
+        stretch.measure_length();
+        route.length += stretch.length;
+    } else if (trust == Trust::rooms) {
+        Obstruction sum;
+        for (std::size_t i = 0; i <= stretch.bends.size(); ++i) {
+            inspect_leg(stretch.point(i), stretch.point(i + 1), sum);
+        }
+        route.length += rough_length;
+        if (sum.blocked_length > 0 || sum.over_the_ground > 0) {
+            const float shown = detour_factor * (stretch.length - rough_length);
+            route.length +=
+                std::max(shown, sum.over_the_ground) + detour_per_metre * sum.blocked_length;
+            estimated.rough = true;
+        } else if (sum.wall_db.isZero(0)) {
+            // Nothing is on the legs, so they slip through a seam.
+            walls_.find_along(geometry_, stretch, {listener_->object, source_.object});
+            sum.wall_db = walls_.loss_db(geometry_.occlusion.frame());
+        }
+        estimated.wall_db += sum.wall_db;
+    } else {
+        return false;
+    }
     route.bends.insert(route.bends.end(), stretch.bends.begin(), stretch.bends.end());
     return true;
 }
 
-bool RouteEstimator::charge_leg(const Vec3& from, const Vec3& to, EstimatedRoute& estimated)
+void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& sum)
 {
     const std::span<const Layer> found = geometry_.occlusion.layers(from, to);
     layers_.assign(found.begin(), found.end());
     const Frame& frame = geometry_.occlusion.frame();
+    const auto role_of = [&](const Layer& layer) { return frame.find(layer.object)->role; };
+    const auto is_above_ground = [&](const Vec3& point) {
+        return geometry_.terrain.height(point.x(), point.z()).value_or(-infinity) <= point.y();
+    };
     const float length = (to - from).norm();
-    bool is_blocked = false;
+    const bool passes_over = std::ranges::count(layers_, Role::terrain, role_of) > 0 &&
+                             is_above_ground(from) && is_above_ground(to);
+    if (passes_over) {
+        sum.over_the_ground += geometry_.terrain.taut(from, to).length - length;
+    }
+    bool goes_round = false;
     for (const Layer& layer : layers_) {
-        if (layer.object == listener_->object || layer.object == source_.object) {
-            continue;
-        }
-        if (!trusts_rooms_) {
-            return false;
-        }
-        if (frame.find(layer.object)->role == Role::architecture) {
-            is_blocked = true;
+        if (layer.object == listener_->object || layer.object == source_.object ||
+            (passes_over && role_of(layer) == Role::terrain)) {
             continue;
         }
         Route past{.listener = toward(from, to, std::max(0.0F, layer.enter - wall_margin)),
                    .source = toward(from, to, layer.exit + wall_margin)};
-        if (go_round(past, work_per_prop)) {
-            is_blocked = true;
+        if (role_of(layer) == Role::architecture || go_round(past, work_per_prop)) {
+            goes_round = true;
         } else {
             walls_.find(geometry_, {past.listener, listener_->object},
                         {past.source, source_.object});
-            estimated.wall_db += walls_.loss_db(frame);
+            sum.wall_db += walls_.loss_db(frame);
         }
     }
-    if (is_blocked) {
-        estimated.rough = true;
-        estimated.route.length += guess_a + guess_b * length;
-    }
-    return true;
+    sum.blocked_length += goes_round ? length : 0;
 }
 
-bool RouteEstimator::go_round(Route& route, std::uint64_t /*work*/)
+bool RouteEstimator::go_round(Route& route, std::uint64_t work)
 {
-    for (std::size_t i = 0; i <= route.bends.size(); ++i) {
-        const Vec3 leg = route.point(i + 1) - route.point(i);
-        if (geometry_.rays.any({route.point(i), leg, leg.norm()})) {
-            return false;
-        }
-    }
-    return true;
+    return geometry_.air.go_round(route, {listener_->object, source_.object}, work);
 }
 
 } // namespace atrium::sound::acoustics

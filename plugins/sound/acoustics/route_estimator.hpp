@@ -29,17 +29,38 @@ public:
     /// serves all the sources of a listener.
     [[nodiscard]] std::span<const EstimatedRoute> estimate(const Endpoint& listener,
                                                            const Endpoint& source);
-    /// Drops that search. Call it whenever the world or the graph's focus has changed.
+    /// Drops that search. Call it whenever the world has changed.
     void forget() { listener_.reset(); }
 
 private:
-    /// Adds the route through the portals of `chain_`, unless it is a dead end.
-    void add_route();
+    /// What shows that there is a way round an obstacle.
+    enum class Trust : bool { rays_only, rooms };
+    /// What lies on the legs of a rough stretch.
+    struct Obstruction {
+        /// The metres of the legs that have something to go round, other than terrain.
+        float blocked_length = 0;
+        /// The metres of detour over terrain.
+        float over_the_ground = 0;
+        /// The loss through what cannot be gone round.
+        Spectrum wall_db = Spectrum::Zero();
+    };
+
+    /// The room that an end is in, or can see close by. It is no_region if the end is boxed in.
+    [[nodiscard]] RegionId room_of(const Endpoint& end);
+    /// The share of the energy at 1 kHz that a route of this length keeps.
+    [[nodiscard]] float energy_along(float length) const;
+    /// Sets `chain_` and `points_` to the loudest chain that has a `shut` portal, or that has none.
+    /// Returns false if none keeps more energy than `to_beat`.
+    [[nodiscard]] bool choose_chain(RegionId room, bool shut, float to_beat);
+    /// Adds the route along `points_`, unless there may be no such way.
+    void add_route(Trust trust);
+    /// Returns the piece of a route that passes a shut portal of `chain_`, and adds its loss.
+    [[nodiscard]] Route cross(std::size_t index, const Vec3& from, Spectrum& wall_db);
     /// Leads a stretch that crosses no shut portal round its obstacles, and appends it. Returns
     /// false if there may be no way.
-    [[nodiscard]] bool append_stretch(Route stretch, EstimatedRoute& estimated);
-    /// Accounts for what blocks one leg of a rough stretch. Returns false if there may be no way.
-    [[nodiscard]] bool charge_leg(const Vec3& from, const Vec3& to, EstimatedRoute& estimated);
+    [[nodiscard]] bool append_stretch(Route stretch, Trust trust, EstimatedRoute& estimated);
+    /// Adds what is on one leg of a rough stretch to `sum`.
+    void inspect_leg(const Vec3& from, const Vec3& to, Obstruction& sum);
     [[nodiscard]] bool go_round(Route& route, std::uint64_t work);
 
     GeometryQueries& geometry_;
@@ -53,9 +74,9 @@ private:
 
     // Scratch space for the source that is being estimated.
     Endpoint source_;
-    /// Whether the rooms vouch that all the air of one room is connected.
-    bool trusts_rooms_ = false;
     std::vector<Crossing> chain_;
+    /// The listener, the point at which each portal of the chain is crossed, and the source.
+    std::vector<Vec3> points_;
     std::vector<const Portal*> portals_;
     std::vector<Layer> layers_;
     WallStack walls_;

@@ -167,6 +167,7 @@ void SourceScheduler::cull()
         const bool is_inaudible = wall_db > 0 && wall_db + state.free_field_loss_db > audible_db_;
         if (std::exchange(state.culled, is_inaudible) && !state.culled) {
             state.audible_since = time_;
+            state.followed.reset();
         }
         // The rooms lag behind an edit and may yet show a way in, so a culled source's request does
         // not lapse.
@@ -297,7 +298,8 @@ void SourceScheduler::search(const Endpoint& ear, std::uint64_t deadline)
         geometry_.air.allow(
             std::min({deadline - start, turn_->work_left, static_cast<std::uint64_t>(funds)}));
         const SearchState outcome = turn_->search.resume();
-        turn_->work_left -= std::min(turn_->work_left, std::max(solver_.work() - start, least_slice));
+        turn_->work_left -=
+            std::min(turn_->work_left, std::max(solver_.work() - start, least_slice));
         const bool is_over = outcome != SearchState::paused || turn_->work_left == 0;
         if (is_over) {
             end_turn(outcome);
@@ -364,7 +366,8 @@ void SourceScheduler::end_turn(SearchState outcome)
         state.priority.reset();
     }
     if (outcome != SearchState::abandoned) {
-        state.unfinished_turns = has_ended ? 0 : std::min(state.unfinished_turns + 1, max_doublings);
+        state.unfinished_turns =
+            has_ended ? 0 : std::min(state.unfinished_turns + 1, max_doublings);
         if (turn_->search.hand_over(state.paths) || has_ended) {
             state.is_estimated = false;
             update(state, !is_sudden);

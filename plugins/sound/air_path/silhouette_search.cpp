@@ -346,6 +346,8 @@ bool mend(const FreeSpace& space, const Ignored& ignored, Route& route, std::uin
     const std::uint64_t deadline = space.obstacles().work() + work;
     std::vector<Bend> bends;
     Vec3 last = route.listener;
+    route.measure_length();
+    const double length = route.length;
     for (std::size_t i = 0; i <= route.bends.size(); ++i) {
         const Vec3& next = route.point(i + 1);
         const bool is_end = i == route.bends.size();
@@ -360,6 +362,9 @@ bool mend(const FreeSpace& space, const Ignored& ignored, Route& route, std::uin
             while (!search.run(allowed)) {
             }
             const std::vector<Route> found = search.take_routes();
+            const double needed = found.empty() ? search.next_length() : found[0].length;
+            route.length = static_cast<float>(
+                std::max<double>(route.length, length + needed - (next - last).norm()));
             if (found.empty() && is_end) {
                 return false;
             }

@@ -24,6 +24,11 @@ public:
     bool run(std::uint64_t work);
     /// Whether more work would find nothing more.
     [[nodiscard]] bool has_ended() const;
+    /// The length of the route that it would try next, or 0 if it has none left to try.
+    [[nodiscard]] double next_length() const
+    {
+        return open_.empty() ? 0 : open_.front().length + open_.front().remaining;
+    }
     /// Returns the routes that were found since the last call. Their bends are loose.
     [[nodiscard]] std::vector<Route> take_routes() { return std::exchange(routes_, {}); }
 
@@ -108,7 +113,8 @@ private:
 };
 
 /// Leads the blocked legs of a route round what blocks them, with new loose bends. A bend that
-/// cannot be reached is dropped. Returns false if that takes more than `work`.
+/// cannot be reached is dropped. If that takes more than `work`, it returns false, and sets only
+/// the length, to what the ways round that it tried would need at least.
 [[nodiscard]] bool mend(const FreeSpace& space, const Ignored& ignored, Route& route,
                         std::uint64_t work);
 

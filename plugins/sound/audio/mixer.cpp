@@ -185,6 +185,9 @@ void Mixer::update(Channel& channel, const Source& source, double dt, float glid
 
     const Propagation& heard = result->heard;
     if (!channel.direct) {
+        if (heard.is_pending()) {
+            return;
+        }
         // A loop is not delayed, because as far as anyone can tell it has always been playing.
         const bool travels = settings_.travel_time && !source.loop;
         channel.direct.emplace().seconds =

@@ -82,6 +82,11 @@ struct Propagation {
     /// echo has the clearer way. Only Acoustics::follow sets it, for the echo of the listener's
     /// reverb.
     Bands echo_extra_loss_db{};
+
+    /// Whether Acoustics::follow has yet to answer, because it was given too many new sources for
+    /// one call. The source is then silent and its length is 0. Do not start a sound until this is
+    /// false, or its beginning is lost.
+    [[nodiscard]] bool is_pending() const { return length == 0 && loss_db[1] == silence_db; }
 };
 
 /// A source that Acoustics::follow recognises from one call to the next.

@@ -676,7 +676,8 @@ typedef struct atrium_propagation {
     float width;
     /** A unit vector along which the sound that is heard leaves the source. */
     atrium_vec3 departure;
-    /** How far the sound has travelled, for its delay and the air's absorption. */
+    /** How far the sound has travelled, for its delay and the air's absorption. If it is 0 and the
+     * loss is 120, a new source has no answer yet, so wait before you start its sound. */
     float length;
     /** The room whose reverb the source excites in full, or 0 while the rooms are not known. */
     atrium_region_id room;

@@ -140,8 +140,8 @@ public:
     }
 
     /// Leads the blocked legs of a rough route round what blocks them, through the air, and pulls
-    /// it roughly taut. It needs no cache, and measures no gaps. Returns false, and leaves the
-    /// route as it was, if about `work` is not enough.
+    /// it roughly taut. It needs no cache, and measures no gaps. Returns false if about `work` is
+    /// not enough. The length then includes as much of a detour as it has shown to be needed.
     [[nodiscard]] bool go_round(Route& route, const std::array<ObjectId, 2>& ignored,
                                 std::uint64_t work)
     {

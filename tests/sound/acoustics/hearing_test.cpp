@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <atrium/acoustics.hpp>
+#include <atrium/hearing.hpp>
+
+#include "scenes.hpp"
+#include "support/errors.hpp"
+
+namespace atrium::testing {
+namespace {
+
+const Vec3 shot_in_den(2, 1.5F, 6);
+const Vec3 guard_in_hall(9, 1.5F, 6);
+const Vec3 den_doorway(5.1F, 1.5F, 2);
+
+/// A world whose estimates can be compared with its settled answers.
+struct Range {
+    explicit Range(std::string_view settings = "{}")
+        : world(config_with("acoustics", Value::parse(settings, "settings")))
+    {
+    }
+
+    HeardSound hear(const Endpoint& source, const Endpoint& listener)
+    {
+        world.build();
+        world.settle();
+        return hearing.hear(source, listener);
+    }
+
+    /// Returns the estimate, and expects it to be near the settled answer.
+    HeardSound expect_near_settled(const Endpoint& source, const Endpoint& listener, float db)
+    {
+        const HeardSound heard = hear(source, listener);
+        const Propagation settled = acoustics.propagate(source, listener);
+        for (std::size_t band = 0; band < heard.loss_db.size(); ++band) {
+            EXPECT_NEAR(heard.loss_db[band], settled.loss_db[band], db) << "band " << band;
+        }
+        EXPECT_NEAR(heard.length, settled.length, 0.1F * settled.length);
+        return heard;
+    }
+
+    /// Adds a crate of six boards round a point.
+    void seal_in(const Vec3& point, float half_size, Role role)
+    {
+        for (int side = 0; side < 6; ++side) {
+            Vec3 low = Vec3::Constant(-half_size - 0.1F);
+            Vec3 high = -low;
+            (side % 2 == 0 ? low : high)[side / 2] = side % 2 == 0 ? half_size : -half_size;
+            world.add({.mesh = box(low, high), .position = point, .role = role});
+        }
+    }
+
+    World world;
+    Hearing hearing = world.query<Hearing>();
+    Acoustics acoustics = world.query<Acoustics>();
+};
+
+TEST(Hearing, ASoundInSightLosesNothing)
+{
+    Range range;
+    const HeardSound heard = range.hear({{3, 0, 4}}, {});
+    EXPECT_EQ(heard.loss_db, Bands{});
+    EXPECT_TRUE(heard.direction.isApprox(Vec3(0.6F, 0, 0.8F)));
+    EXPECT_FLOAT_EQ(heard.length, 5);
+}
+
+TEST(Hearing, AShotInTheNextRoomComesFromTheDoorway)
+{
+    Range range;
+    add_den_and_hall(range.world);
+    const HeardSound heard = range.expect_near_settled({shot_in_den}, {guard_in_hall}, 1);
+    EXPECT_LT(degrees_between(heard.direction, den_doorway - guard_in_hall), 5);
+}
+
+TEST(Hearing, AShutDoorCountsWhateverItsRole)
+{
+    for (const Role role : {Role::architecture, Role::prop}) {
+        Range range;
+        add_den_and_hall(range.world);
+        const float open_db = range.hear({shot_in_den}, {guard_in_hall}).loss_db[1];
+        const ObjectId door = add_door(range.world, {20, 25, 30}, role);
+        const HeardSound shut = range.expect_near_settled({shot_in_den}, {guard_in_hall}, 4);
+        EXPECT_GT(shut.loss_db[1], open_db + 20);
+        EXPECT_LT(degrees_between(shut.direction, den_doorway - guard_in_hall), 10);
+        range.world.update(door, {.rotation = rotation_from_degrees({0, 90, 0})});
+        range.expect_near_settled({shot_in_den}, {guard_in_hall}, 1);
+    }
+}
+
+TEST(Hearing, ASealedSourceStaysSealed)
+{
+    for (const char* settings : {"{}", "{rooms: false}"}) {
+        for (const Role role : {Role::architecture, Role::prop, Role::terrain}) {
+            for (const float half_size : {0.05F, 0.2F, 0.55F}) {
+                Range range(settings);
+                add_den_and_hall(range.world);
+                range.seal_in(shot_in_den, half_size, role);
+                for (const Vec3& guard : {Vec3(4, 1.5F, 8), guard_in_hall}) {
+                    EXPECT_GT(range.hear({shot_in_den}, {guard}).loss_db[1], 45)
+                        << settings << static_cast<int>(role) << " " << half_size;
+                    EXPECT_GT(range.hear({guard}, {shot_in_den}).loss_db[1], 45);
+                }
+            }
+        }
+    }
+}
+
+TEST(Hearing, SoundGoesRoundAHouseAndOverAHillWithOrWithoutRooms)
+{
+    for (const char* settings : {"{}", "{rooms: false}"}) {
+        for (const Role role : {Role::architecture, Role::prop, Role::terrain}) {
+            Range range(settings);
+            range.world.add({.mesh = box({-200, -1, -200}, {200, 0, 200}), .role = Role::terrain});
+            range.world.add({.mesh = box({-5, -1, -3}, {5, 9, 30}), .role = role});
+            const HeardSound heard = range.expect_near_settled({{-20, 2, 0}}, {{20, 2, 0}}, 1);
+            EXPECT_LT(degrees_between(heard.direction, Vec3(-15, 0, -3)), 3);
+        }
+    }
+}
+
+TEST(Hearing, SoundGoesOverARidgeThatIsTooFineForItsRays)
+{
+    Range range;
+    range.world.add({.mesh = box({-200, -1, -200}, {200, 0, 200}), .role = Role::terrain});
+    for (int step = -50; step <= 50; ++step) {
+        const auto x = static_cast<float>(step);
+        range.world.add(
+            {.mesh = box({x, -1, -200}, {x + 0.5F, 20 - x * x / 150, 200}), .role = Role::terrain});
+    }
+    range.expect_near_settled({{-60, 1.5F, 0}}, {{60, 1.5F, 0}}, 3);
+}
+
+TEST(Hearing, TheEndsOwnBodiesDoNotBlock)
+{
+    Range range;
+    add_den_and_hall(range.world);
+    const float bare_db = range.hear({shot_in_den}, {guard_in_hall}).loss_db[1];
+    const auto body_at = [&](const Vec3& point) {
+        const Mesh body = box({-0.3F, -1.4F, -0.3F}, {0.3F, 0.3F, 0.3F});
+        return Endpoint{point,
+                        range.world.add({.mesh = body, .position = point, .role = Role::prop})};
+    };
+    EXPECT_NEAR(range.hear(body_at(shot_in_den), body_at(guard_in_hall)).loss_db[1], bare_db, 0.01);
+}
+
+TEST(Hearing, ABarrierOnAnotherLayerIsNotHeeded)
+{
+    for (const Role role : {Role::architecture, Role::prop}) {
+        Range range("{layers: 1}");
+        add_den_and_hall(range.world);
+        const float open_db = range.hear({shot_in_den}, {guard_in_hall}).loss_db[1];
+        range.world.add({.mesh = box({5, 0, 1}, {5.2F, 2, 2}), .role = role, .layers = 2});
+        EXPECT_NEAR(range.hear({shot_in_den}, {guard_in_hall}).loss_db[1], open_db, 1);
+    }
+}
+
+TEST(Hearing, TheOrderOfTheListenersChangesNothing)
+{
+    Range range;
+    add_den_and_hall(range.world);
+    add_pierced_wall(range.world, 11, {0, 7}, {2, 8});
+    range.hear({}, {});
+    std::vector<Endpoint> guards;
+    for (int x = 1; x < 15; ++x) {
+        guards.push_back({{static_cast<float>(x) + 0.5F, 1.5F, static_cast<float>(x * 7 % 9 + 1)}});
+    }
+    std::vector<HeardSound> forward(guards.size());
+    std::vector<HeardSound> backward(guards.size());
+    range.hearing.hear({shot_in_den}, guards, forward);
+    std::ranges::reverse(guards);
+    range.hearing.hear({shot_in_den}, guards, backward);
+    std::ranges::reverse(backward);
+    EXPECT_TRUE(
+        std::ranges::equal(forward, backward, {}, &HeardSound::loss_db, &HeardSound::loss_db));
+    EXPECT_LT(forward.back().loss_db[1], 50);
+}
+
+TEST(Hearing, BadInputIsRefused)
+{
+    Range range;
+    const Endpoint nowhere{Vec3::Constant(std::numeric_limits<float>::quiet_NaN())};
+    EXPECT_THROW(range.hear(nowhere, {}), Error);
+    EXPECT_THROW(range.hear({}, nowhere), Error);
+    EXPECT_THROW(range.hearing.hear({}, {&nowhere, 1}, {}), Error);
+}
+
+} // namespace
+} // namespace atrium::testing
