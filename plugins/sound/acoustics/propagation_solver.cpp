@@ -82,7 +82,7 @@ Vec3 departure_of(const Route& route)
 
 } // namespace
 
-void PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint listener,
+void PropagationSolver::update(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                                std::optional<RouteEffort> effort)
 {
     const auto solve = [&](SourcePaths& side, const Endpoint& from, const Endpoint& to) {
@@ -102,7 +102,8 @@ void PropagationSolver::update(SourcePaths& paths, Endpoint source, Endpoint lis
     solve_each_side(paths, source, listener, solve);
 }
 
-void PropagationSolver::estimate(SourcePaths& paths, Endpoint source, Endpoint listener)
+void PropagationSolver::estimate(SourcePaths& paths, const Endpoint& source,
+                                 const Endpoint& listener)
 {
     const auto solve = [&](SourcePaths& side, const Endpoint& from, const Endpoint& to) {
         estimate_placed(side, from, to);

@@ -47,11 +47,11 @@ public:
 
     /// Updates a source's paths for these ends. With no `effort`, only the straight line is
     /// considered.
-    void update(SourcePaths& paths, Endpoint source, Endpoint listener,
+    void update(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                 std::optional<RouteEffort> effort);
     /// Replaces a source's paths with a quick estimate, which needs no search of the air. One
     /// search of the rooms serves all calls for one listener, until `forget`.
-    void estimate(SourcePaths& paths, Endpoint source, Endpoint listener);
+    void estimate(SourcePaths& paths, const Endpoint& source, const Endpoint& listener);
 
     /// Moves two ends into the air, as `update` does.
     void move_into_the_air(Endpoint& source, Endpoint& listener) { place_ends(source, listener); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 namespace atrium::sound::air {
 namespace {
@@ -71,11 +72,11 @@ std::optional<Route> hop(const FreeSpace& space, const Ignored& ignored, const R
 
 } // namespace
 
-std::optional<Route> through_nearest_opening(const FreeSpace& space, const Ignored& ignored,
-                                             const Route& route)
+void add_nearest_opening(const FreeSpace& space, const Ignored& ignored, const Route& route,
+                         std::vector<Route>& candidates)
 {
     if (route.openness == 1 || route.bends.empty()) {
-        return std::nullopt;
+        return;
     }
     for (std::size_t leg = 0; leg <= route.bends.size(); ++leg) {
         const Vec3& from = route.point(leg);
@@ -87,10 +88,10 @@ std::optional<Route> through_nearest_opening(const FreeSpace& space, const Ignor
             }
         });
         if (auto hopped = grating ? hop(space, ignored, route, leg, *grating) : std::nullopt) {
-            return hopped;
+            candidates.push_back(std::move(*hopped));
+            return;
         }
     }
-    return std::nullopt;
 }
 
 } // namespace atrium::sound::air

@@ -9,7 +9,6 @@
 #include "obstacle_width.hpp"
 #include "route_list.hpp"
 #include "silhouette_search.hpp"
-#include "string_pulling.hpp"
 
 // Finds the routes between two ends at any distance. Two searches propose routes, and every
 // proposal is pulled tight against the same triangles, so the loss does not depend on which of them
@@ -229,6 +228,31 @@ Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
     }
 }
 
+bool RouteSearch::move_to_the_ends(StringPuller& puller, Route& route) const
+{
+    // The search may have begun in an older snapshot, and where the listener was then.
+    if (puller.follow(route, request_.listener.position, request_.source.position)) {
+        return true;
+    }
+    // In an unchanged world, the search's ray has slipped through where this one has not.
+    if (request_.is_exact) {
+        with_cracks_.space.obstacles().is_airtight(route, ignored());
+    }
+    return false;
+}
+
+bool RouteSearch::accept(Route& route) const
+{
+    Obstacles& obstacles = with_cracks_.space.obstacles();
+    if (is_among(routes_, route) || !obstacles.is_airtight(route, ignored())) {
+        return false;
+    }
+    if (request_.measures_gaps) {
+        measure_widths(obstacles, ignored(), route);
+    }
+    return true;
+}
+
 Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
 {
     StringPuller puller(space, ignored());
@@ -238,12 +262,7 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
         if (space.graph().is_allowance_spent()) {
             co_await Task::pause;
         }
-        // The search may have begun in an older snapshot, and where the listener was then.
-        if (!puller.follow(route, request_.listener.position, request_.source.position)) {
-            // In an unchanged world, the search's ray has slipped through where this one has not.
-            if (request_.is_exact) {
-                space.obstacles().is_airtight(route, ignored());
-            }
+        if (!move_to_the_ends(puller, route)) {
             continue;
         }
         for (int round = 0;
@@ -259,19 +278,15 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
                 break;
             }
         }
-        if (is_among(routes_, route) || !space.obstacles().is_airtight(route, ignored())) {
+        if (!accept(route)) {
             continue;
-        }
-        if (request_.measures_gaps) {
-            measure_widths(space.obstacles(), ignored(), route);
         }
         route.openness = 1;
         while (request_.measures_gaps && !with_cracks_.space.measure_openness(route)) {
             co_await Task::pause;
         }
-        if (auto hopped =
-                i < proposed ? through_nearest_opening(space, ignored(), route) : std::nullopt) {
-            candidates.push_back(std::move(*hopped));
+        if (i < proposed) {
+            add_nearest_opening(space, ignored(), route, candidates);
         }
         routes_.push_back(std::move(route));
         prune(routes_);

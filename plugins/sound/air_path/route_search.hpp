@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "path_search.hpp"
+#include "string_pulling.hpp"
 #include "task.hpp"
 
 namespace atrium::sound::air {
@@ -57,6 +58,11 @@ private:
                                    PathSearch::Scope scope, std::vector<Route>& exits);
     /// Adds the routes that go out by one exit, through open space, and in by another.
     [[nodiscard]] Task join(const FreeSpace& space, Route out, Route in);
+    /// Returns false if the route is blocked.
+    [[nodiscard]] bool move_to_the_ends(StringPuller& puller, Route& route) const;
+    /// Returns false if a taut route is known or leaks. Otherwise it measures its obstacles'
+    /// widths.
+    [[nodiscard]] bool accept(Route& route) const;
     /// Pulls each route tight and adds it, unless it turns out to be known.
     [[nodiscard]] Task add(const FreeSpace& space, std::vector<Route> candidates);
     /// The shortest route that is free in this space, if there is one.

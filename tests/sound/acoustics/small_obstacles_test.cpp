@@ -1,12 +1,8 @@
-#include <numbers>
-
 #include <gmock/gmock.h>
 
 #include <atrium/acoustics.hpp>
-#include <atrium/shapes.hpp>
 
 #include "scenes.hpp"
-#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -16,10 +12,10 @@ class SmallObstacles : public ::testing::Test {
 public:
     SmallObstacles() { world.define("concrete", Material{.loss_db = {200, 200, 200}}); }
 
-    Bands loss(const Vec3& source, const Vec3& listener)
+    Bands loss(const Vec3& from, const Vec3& to)
     {
         world.build();
-        return acoustics.propagate({source}, {listener}).loss_db;
+        return acoustics.propagate({from}, {to}).loss_db;
     }
 
     void add_hall() { add_room(world, {12, 3, 6}, {.loss_db = {200, 200, 200}}); }
