@@ -1,6 +1,7 @@
 #include "route_estimator.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include <sound/diffraction.hpp>
@@ -32,7 +33,7 @@ namespace {
 /// milliseconds.
 constexpr std::uint64_t work_per_stretch = 300;
 constexpr std::uint64_t work_beside_a_wall = 40;
-constexpr std::uint64_t work_per_prop = 100;
+constexpr std::uint64_t work_per_prop = 150;
 /// A rough stretch is taken to need this many times the detour that rays have shown it to need, and
 /// this share of each blocked leg besides. Both are fitted to settled answers in real levels.
 constexpr float detour_factor = 2;
@@ -240,6 +241,9 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
 {
     const std::span<const Layer> found = geometry_.occlusion.layers(from, to);
     layers_.assign(found.begin(), found.end());
+    std::erase_if(layers_, [&](const Layer& layer) {
+        return layer.object == listener_->object || layer.object == source_.object;
+    });
     const Frame& frame = geometry_.occlusion.frame();
     const auto role_of = [&](const Layer& layer) { return frame.find(layer.object)->role; };
     const auto is_above_ground = [&](const Vec3& point) {
@@ -251,19 +255,29 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
     if (passes_over) {
         sum.over_the_ground += geometry_.terrain.taut(from, to).length - length;
     }
-    bool goes_round = false;
-    for (const Layer& layer : layers_) {
-        if (layer.object == listener_->object || layer.object == source_.object ||
-            (passes_over && role_of(layer) == Role::terrain)) {
+    bool goes_round = std::ranges::count(layers_, Role::architecture, role_of) > 0;
+    float air_from = 0;
+    for (auto next = layers_.begin(); next != layers_.end();) {
+        // Layers that overlap are one obstacle.
+        const float enter = next->enter;
+        float exit = enter;
+        bool is_vouched_for = true;
+        for (; next != layers_.end() && next->enter <= exit + wall_margin; ++next) {
+            exit = std::max(exit, next->exit);
+            is_vouched_for = is_vouched_for && (role_of(*next) == Role::architecture ||
+                                                (passes_over && role_of(*next) == Role::terrain));
+        }
+        // A search needs fewer rays if it stands back from the obstacle.
+        const float air_to = next != layers_.end() ? next->enter : length;
+        Route past{.listener = toward(from, to, std::midpoint(std::exchange(air_from, exit), enter)),
+                   .source = toward(from, to, std::midpoint(exit, air_to))};
+        if (is_vouched_for) {
             continue;
         }
-        Route past{.listener = toward(from, to, std::max(0.0F, layer.enter - wall_margin)),
-                   .source = toward(from, to, layer.exit + wall_margin)};
-        if (role_of(layer) == Role::architecture || go_round(past, work_per_prop)) {
+        if (go_round(past, work_per_prop)) {
             goes_round = true;
         } else {
-            walls_.find(geometry_, {past.listener, listener_->object},
-                        {past.source, source_.object});
+            walls_.find(geometry_, {past.listener, listener_->object}, {past.source, source_.object});
             sum.wall_db += walls_.loss_db(frame);
         }
     }
