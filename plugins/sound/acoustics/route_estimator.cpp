@@ -1,7 +1,6 @@
 #include "route_estimator.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include <sound/diffraction.hpp>
@@ -31,15 +30,18 @@ namespace {
 /// The rays that may be spent on a route through the air, on each stretch of one through walls, and
 /// on one prop. More would make fewer routes rough, but twenty listeners would then take over two
 /// milliseconds.
-constexpr std::uint64_t work_per_stretch = 300;
+constexpr std::uint64_t work_per_stretch = 260;
 constexpr std::uint64_t work_beside_a_wall = 40;
-constexpr std::uint64_t work_per_prop = 150;
+constexpr std::uint64_t work_per_prop = 100;
 /// A rough stretch is taken to need this many times the detour that rays have shown it to need, and
-/// this share of each blocked leg besides. Both are fitted to settled answers in real levels.
+/// besides to pass this many metres beside what blocks each leg. Both are fitted to settled
+/// answers.
 constexpr float detour_factor = 2;
-constexpr float detour_per_metre = 0.03F;
+constexpr float passing_offset = 0.8F;
 /// A route through walls is not worth rays if it brings less than this share of what the air does.
 constexpr float negligible_share = 0.05F;
+/// Metres. A prop that a leg only clips is taken to be this large.
+constexpr float least_prop_size = 0.5F;
 /// Metres from a wall's faces to the stretches before and behind it.
 constexpr float wall_margin = 0.02F;
 
@@ -219,10 +221,9 @@ bool RouteEstimator::append_stretch(Route stretch, Trust trust, EstimatedRoute& 
             inspect_leg(stretch.point(i), stretch.point(i + 1), sum);
         }
         route.length += rough_length;
-        if (sum.blocked_length > 0 || sum.over_the_ground > 0) {
+        if (sum.round_obstacles > 0 || sum.over_the_ground > 0) {
             const float shown = detour_factor * (stretch.length - rough_length);
-            route.length +=
-                std::max(shown, sum.over_the_ground) + detour_per_metre * sum.blocked_length;
+            route.length += std::max(shown, sum.over_the_ground) + sum.round_obstacles;
             estimated.rough = true;
         } else if (sum.wall_db.isZero(0)) {
             // Nothing is on the legs, so they slip through a seam.
@@ -267,21 +268,47 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
             is_vouched_for = is_vouched_for && (role_of(*next) == Role::architecture ||
                                                 (passes_over && role_of(*next) == Role::terrain));
         }
-        // A search needs fewer rays if it stands back from the obstacle.
-        const float air_to = next != layers_.end() ? next->enter : length;
-        Route past{.listener = toward(from, to, std::midpoint(std::exchange(air_from, exit), enter)),
-                   .source = toward(from, to, std::midpoint(exit, air_to))};
+        const float air_before = enter - std::exchange(air_from, exit);
+        const float air_behind = (next != layers_.end() ? next->enter : length) - exit;
         if (is_vouched_for) {
             continue;
         }
-        if (go_round(past, work_per_prop)) {
+        // A way round is easier to see from a little way off.
+        const float size = std::max(exit - enter, least_prop_size);
+        Route past{.listener = toward(from, to, enter - std::min(air_before / 2, size)),
+                   .source = toward(from, to, exit + std::min(air_behind / 2, size))};
+        if (can_sidestep(past.listener, past.source, size) || go_round(past, work_per_prop)) {
             goes_round = true;
         } else {
-            walls_.find(geometry_, {past.listener, listener_->object}, {past.source, source_.object});
+            walls_.find(geometry_, {past.listener, listener_->object},
+                        {past.source, source_.object});
             sum.wall_db += walls_.loss_db(frame);
         }
     }
-    sum.blocked_length += goes_round ? length : 0;
+    if (goes_round) {
+        for (const float in_the_clear : {layers_.front().enter, length - air_from}) {
+            sum.round_obstacles += std::hypot(in_the_clear, passing_offset) - in_the_clear;
+        }
+    }
+}
+
+bool RouteEstimator::can_sidestep(const Vec3& from, const Vec3& to, float size)
+{
+    const auto is_free = [&](const Vec3& a, const Vec3& b) {
+        return !geometry_.rays.any({a, b - a, (b - a).norm()});
+    };
+    const Vec3 aside = (to - from).unitOrthogonal();
+    const Vec3 over = (to - from).normalized().cross(aside);
+    for (const float distance : {size, 3 * size}) {
+        for (const Vec3& way : {aside, Vec3(-aside), over, Vec3(-over)}) {
+            const Vec3 first = from + way * distance;
+            const Vec3 last = to + way * distance;
+            if (is_free(first, last) && is_free(from, first) && is_free(last, to)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 bool RouteEstimator::go_round(Route& route, std::uint64_t work)

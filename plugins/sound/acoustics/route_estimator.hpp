@@ -37,9 +37,8 @@ private:
     enum class Trust : bool { rays_only, rooms };
     /// What lies on the legs of a rough stretch.
     struct Obstruction {
-        /// The metres of the legs that have something to go round, other than terrain.
-        float blocked_length = 0;
-        /// The metres of detour over terrain.
+        /// The metres of detour: a guess for architecture and props, and the true one for terrain.
+        float round_obstacles = 0;
         float over_the_ground = 0;
         /// The loss through what cannot be gone round.
         Spectrum wall_db = Spectrum::Zero();
@@ -61,6 +60,8 @@ private:
     [[nodiscard]] bool append_stretch(Route stretch, Trust trust, EstimatedRoute& estimated);
     /// Adds what is on one leg of a rough stretch to `sum`.
     void inspect_leg(const Vec3& from, const Vec3& to, Obstruction& sum);
+    /// Whether a few rays show a way past an obstacle of about this size, between two points.
+    [[nodiscard]] bool can_sidestep(const Vec3& from, const Vec3& to, float size);
     [[nodiscard]] bool go_round(Route& route, std::uint64_t work);
 
     GeometryQueries& geometry_;

@@ -132,6 +132,17 @@ TEST(Hearing, SoundGoesOverARidgeThatIsTooFineForItsRays)
     range.expect_near_settled({{-60, 1.5F, 0}}, {{60, 1.5F, 0}}, 3);
 }
 
+TEST(Hearing, ManyRoundPropsInTheWayAreNoWall)
+{
+    Range range;
+    const Mesh ball = sphere(2.5F);
+    for (int i = 0; i < 12; ++i) {
+        const Vec3 place(12 * static_cast<float>(i), 0, i % 2 == 0 ? 0.5F : -0.5F);
+        range.world.add({.mesh = ball, .position = place, .role = Role::prop});
+    }
+    EXPECT_LT(range.hear({{-20, 0, 0}}, {{160, 0, 0}}).loss_db[1], 25);
+}
+
 TEST(Hearing, TheEndsOwnBodiesDoNotBlock)
 {
     Range range;
