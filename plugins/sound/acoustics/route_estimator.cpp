@@ -256,6 +256,14 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
     if (passes_over) {
         sum.over_the_ground += geometry_.terrain.taut(from, to).length - length;
     }
+    // The rooms lag behind an edit, and still have air where a new wall stands. That shows only in
+    // a closed mesh, since an open one has no sure inside.
+    const auto is_known_to_rooms = [&](const Layer& layer) {
+        return role_of(layer) == Role::architecture &&
+               (layer.exit - layer.enter < wall_margin ||
+                !frame.find(layer.object)->mesh.closed() ||
+                graph_.room_at(toward(from, to, (layer.enter + layer.exit) / 2)) == no_region);
+    };
     bool goes_round = std::ranges::count(layers_, Role::architecture, role_of) > 0;
     float air_from = 0;
     for (auto next = layers_.begin(); next != layers_.end();) {
@@ -265,7 +273,7 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
         bool is_vouched_for = true;
         for (; next != layers_.end() && next->enter <= exit + wall_margin; ++next) {
             exit = std::max(exit, next->exit);
-            is_vouched_for = is_vouched_for && (role_of(*next) == Role::architecture ||
+            is_vouched_for = is_vouched_for && (is_known_to_rooms(*next) ||
                                                 (passes_over && role_of(*next) == Role::terrain));
         }
         const float air_before = enter - std::exchange(air_from, exit);

@@ -107,6 +107,15 @@ TEST(Hearing, ASealedSourceStaysSealed)
     }
 }
 
+TEST(Hearing, NewWallsSealASourceBeforeTheRoomsHaveCaughtUp)
+{
+    Range range;
+    range.hear({}, {});
+    range.seal_in(shot_in_den, 2, Role::architecture);
+    range.world.build();
+    EXPECT_GT(range.hearing.hear({shot_in_den}, {guard_in_hall}).loss_db[1], 45);
+}
+
 TEST(Hearing, SoundGoesRoundAHouseAndOverAHillWithOrWithoutRooms)
 {
     for (const char* settings : {"{}", "{rooms: false}"}) {
