@@ -61,6 +61,18 @@ double seconds_between_updates(float total_loss_db)
     return 0.0199 * std::exp2(std::clamp((total_loss_db - 30) / 8, 0.0F, 5.0F));
 }
 
+/// The sum of the best route's bends. It jumps if that route is replaced, or gains or loses a bend.
+Vec3 signature_of(const SourcePaths& paths)
+{
+    Vec3 sum = Vec3::Zero();
+    if (!paths.through_air.empty()) {
+        for (const Bend& bend : paths.through_air.front().bends) {
+            sum += bend.point;
+        }
+    }
+    return sum;
+}
+
 /// Estimates the length of the shortest line from one point to another that touches a box.
 float length_through(const Box& box, const Vec3& from, const Vec3& to)
 {
@@ -380,6 +392,7 @@ void SourceScheduler::end_turn(SearchState outcome)
 void SourceScheduler::update(SourceState& state, bool is_late)
 {
     const Bands before_db = state.paths.heard.loss_db;
+    const Vec3 signature = signature_of(state.paths);
     const Endpoint& source = state.now.source;
     const Endpoint& listener = state.now.listener;
     // A route by way of an opening costs far less than a search, so it is tried first.
@@ -402,10 +415,13 @@ void SourceScheduler::update(SourceState& state, bool is_late)
         // There may be another route.
         state.request({before + min_gain_db, false, time_ + priority_lifetime});
     }
+    // A new route that is louder at once has been the better one for a while.
+    const bool was_overtaken = (signature_of(state.paths) - signature).norm() > 0.1F + state.moved &&
+                               state.paths.heard.loss_db[high_band] < before_db[high_band];
     if (!state.followed || time_ - state.audible_since < sudden_seconds ||
         state.followed_at - edits_.last_sudden_at() < sudden_seconds) {
         state.fade.finish();
-    } else if (is_late || was_blocked) {
+    } else if (is_late || was_blocked || was_overtaken) {
         state.fade.hide(before_db, state.paths.heard.loss_db);
     }
     state.least_loss_db = std::min(state.least_loss_db, state.paths.heard.loss_db[mid_band]);

@@ -338,6 +338,9 @@ bool PathSearch::is_sealed(std::uint64_t allowance)
 
 void PathSearch::seal_all_reached_by(const PathSearch& other)
 {
+    if (!other.open_.empty() || !other.exits_.empty() || other.best_ < infinity) {
+        return;
+    }
     ++last_region_;
     for (const Node& node : other.nodes_) {
         if (node.labels[0] != none) {

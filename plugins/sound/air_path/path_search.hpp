@@ -62,7 +62,8 @@ public:
     /// The few most promising ways out into the open, for a route of up to about `bound` metres.
     /// Each ends at its exit, and no two have the same last bend.
     [[nodiscard]] std::vector<Route> exits(float bound) const;
-    /// Remembers that this search cannot reach any waypoint that another has reached.
+    /// If a search from the source has run out of waypoints without reaching the listener, this
+    /// remembers that they are all sealed off.
     void seal_all_reached_by(const PathSearch& other);
 
 private:

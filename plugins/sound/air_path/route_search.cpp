@@ -92,19 +92,13 @@ Task RouteSearch::run(std::vector<Route> known)
         const FreeSpace& space =
             avoids_a_crack && !is_crack(route) ? without_cracks_.space : with_cracks_.space;
         std::vector<Route> one(1, route);
-        for (Task step = add(space, std::move(one)); !step.resume();) {
-            co_await Task::pause;
-        }
+        co_await add(space, std::move(one));
     }
     if (routes_.empty() || !routes_.front().bends.empty()) {
-        for (Task step = search_in(with_cracks_); !step.resume();) {
-            co_await Task::pause;
-        }
+        co_await search_in(with_cracks_);
     }
     if (!routes_.empty() && is_crack(routes_.front())) {
-        for (Task step = search_in(without_cracks_); !step.resume();) {
-            co_await Task::pause;
-        }
+        co_await search_in(without_cracks_);
     }
 }
 
@@ -120,9 +114,7 @@ Task RouteSearch::search_in(EndSearches& searches)
     while (!direct.run(is_under_the_sky ? silhouette_work_in(space) : work_for_a_glance)) {
         co_await Task::pause;
     }
-    for (Task step = add(space, direct.take_routes()); !step.resume();) {
-        co_await Task::pause;
-    }
+    co_await add(space, direct.take_routes());
 
     searches.from_source.reset();
     std::vector<std::pair<Vec3, Vec3>> joined;
@@ -131,39 +123,19 @@ Task RouteSearch::search_in(EndSearches& searches)
     }
     for (int round = 0; round < 2; ++round) {
         std::array<std::vector<Route>, 2> exits;
-        for (const bool is_at_source : {false, true}) {
-            std::vector<Route>& found = exits[is_at_source ? 1 : 0];
-            if (is_in_the_open(space, is_at_source)) {
-                found.push_back({.listener = is_at_source ? source : listener,
-                                 .source = is_at_source ? listener : source,
-                                 .length = straight_});
-                continue;
+        co_await find_exits(space, searches.from_listener, false, exits[0]);
+        if (exits[0].empty()) {
+            co_return;
+        }
+        co_await find_exits(space, searches.from_source, true, exits[1]);
+        if (exits[1].empty()) {
+            if (best_in(space) == nullptr) {
+                searches.from_listener.seal_all_reached_by(searches.from_source);
             }
-            PathSearch& search = is_at_source ? searches.from_source : searches.from_listener;
-            for (Task step = search_from(space, search, is_at_source,
-                                         PathSearch::Scope::near_or_covered, found);
-                 !step.resume();) {
-                co_await Task::pause;
-            }
-            if (found.empty()) {
-                if (is_at_source && best_in(space) == nullptr) {
-                    searches.from_listener.seal_all_reached_by(search);
-                }
-                co_return;
-            }
+            co_return;
         }
         const float bound = bound_in(space);
-        for (const Route& out : exits[0]) {
-            for (const Route& in : exits[1]) {
-                if (is_among(joined, last_corner(out), last_corner(in))) {
-                    continue;
-                }
-                joined.emplace_back(last_corner(out), last_corner(in));
-                for (Task step = join(space, out, in); !step.resume();) {
-                    co_await Task::pause;
-                }
-            }
-        }
+        co_await join_each(space, exits, joined);
         // With a bound from the start, the waypoint searches have already gone as far as it allows.
         if (bound < infinity) {
             break;
@@ -171,11 +143,23 @@ Task RouteSearch::search_in(EndSearches& searches)
     }
     if (best_in(space) == nullptr) {
         std::vector<Route> exits;
-        for (Task step = search_from(space, searches.from_listener, false,
+        co_await search_from(space, searches.from_listener, false,
                                      PathSearch::Scope::everywhere, exits);
-             !step.resume();) {
-            co_await Task::pause;
-        }
+    }
+}
+
+Task RouteSearch::find_exits(const FreeSpace& space, PathSearch& search, bool is_at_source,
+                             std::vector<Route>& exits)
+{
+    if (!is_in_the_open(space, is_at_source)) {
+        co_await search_from(space, search, is_at_source, PathSearch::Scope::near_or_covered, exits);
+        co_return;
+    }
+    Route& straight = exits.emplace_back(Route{.listener = request_.listener.position,
+                                               .source = request_.source.position,
+                                               .length = straight_});
+    if (is_at_source) {
+        straight.reverse();
     }
 }
 
@@ -201,10 +185,21 @@ Task RouteSearch::search_from(const FreeSpace& space, PathSearch& search, bool i
     if (is_at_source) {
         std::ranges::for_each(candidates, &Route::reverse);
     }
-    for (Task step = add(space, std::move(candidates)); !step.resume();) {
-        co_await Task::pause;
-    }
+    co_await add(space, std::move(candidates));
     exits = search.exits(bound_in(space));
+}
+
+Task RouteSearch::join_each(const FreeSpace& space, const std::array<std::vector<Route>, 2>& exits,
+                            std::vector<std::pair<Vec3, Vec3>>& joined)
+{
+    for (const Route& out : exits[0]) {
+        for (const Route& in : exits[1]) {
+            if (!is_among(joined, last_corner(out), last_corner(in))) {
+                joined.emplace_back(last_corner(out), last_corner(in));
+                co_await join(space, out, in);
+            }
+        }
+    }
 }
 
 Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
@@ -223,9 +218,7 @@ Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
         route.source = in.listener;
         route.measure_length();
     }
-    for (Task step = add(space, std::move(candidates)); !step.resume();) {
-        co_await Task::pause;
-    }
+    co_await add(space, std::move(candidates));
 }
 
 bool RouteSearch::move_to_the_ends(StringPuller& puller, Route& route) const

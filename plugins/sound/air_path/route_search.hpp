@@ -52,10 +52,18 @@ public:
 private:
     [[nodiscard]] Task run(std::vector<Route> known);
     [[nodiscard]] Task search_in(EndSearches& searches);
+    /// As `search_from`, except that an end in the open is its own exit.
+    [[nodiscard]] Task find_exits(const FreeSpace& space, PathSearch& search, bool is_at_source,
+                                  std::vector<Route>& exits);
     /// Searches the waypoints round one end, and adds the routes that reach the other. Sets `exits`
     /// to the routes that lead into the open; see PathSearch::exits.
     [[nodiscard]] Task search_from(const FreeSpace& space, PathSearch& search, bool is_at_source,
                                    PathSearch::Scope scope, std::vector<Route>& exits);
+    /// Joins each of the listener's exits to each of the source's. `joined` lists the pairs of
+    /// corners that have been joined already.
+    [[nodiscard]] Task join_each(const FreeSpace& space,
+                                 const std::array<std::vector<Route>, 2>& exits,
+                                 std::vector<std::pair<Vec3, Vec3>>& joined);
     /// Adds the routes that go out by one exit, through open space, and in by another.
     [[nodiscard]] Task join(const FreeSpace& space, Route out, Route in);
     /// Returns false if the route is blocked.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <sound/diffraction.hpp>
+
 #include "obstacle_width.hpp"
 #include "route_list.hpp"
 #include "silhouette_search.hpp"
@@ -12,6 +14,7 @@
 //
 // - Following moves known routes to new ends, in microseconds. If the straight line is free and
 //   passes no crack, it is the only route. A route that something has stepped into is led round it.
+//   If the best route has grown much longer, a few rays look for another.
 // - A search finds new routes, in milliseconds; see route_search.cpp. It starts from the known
 //   ones, which makes the sound change smoothly, since it does not always find the same ones.
 //
@@ -26,6 +29,14 @@ constexpr std::size_t max_stale_boxes = 4096;
 /// The work that following may spend on leading one route round something that blocks it. It is
 /// enough for a few props.
 constexpr std::uint64_t work_for_mending = 300;
+
+/// Whether a route has lost about 2 dB more in the high band than it once did. The way round the
+/// obstacle's other side has then become shorter, and may have overtaken it.
+bool has_been_dragged(const Route& route)
+{
+    const float half = half_energy_detour()[high_band];
+    return route.detour() + half > 1.6F * (route.least_detour + half);
+}
 /// A search whose routes leak through matter is done again, at most this many times in all.
 constexpr int max_attempts = 8;
 
@@ -168,8 +179,32 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
             carry(std::move(route));
         }
     }
+    prune(carried);
+    if (!carried.empty() && has_been_dragged(carried.front())) {
+        Route& best = carried.front();
+        best.least_detour = best.detour();
+        if (auto other = look_for_a_shorter_route(best, ignored)) {
+            carry(std::move(*other));
+            prune(carried);
+        }
+    }
+    for (Route& route : carried) {
+        route.least_detour = std::min(route.least_detour, route.detour());
+    }
     routes = std::move(carried);
-    prune(routes);
+}
+
+std::optional<Route> Router::look_for_a_shorter_route(const Route& known, const Ignored& ignored)
+{
+    SilhouetteSearch search(with_cracks_, known.listener, known.source, ignored, 1,
+                            known.length - 0.1 * known.detour());
+    while (!search.run(work_for_mending)) {
+    }
+    std::vector<Route> found = search.take_routes();
+    if (found.empty() || !go_round(found.front(), ignored, work_for_mending)) {
+        return std::nullopt;
+    }
+    return std::move(found.front());
 }
 
 bool Router::go_round(Route& route, const Ignored& ignored, std::uint64_t work)

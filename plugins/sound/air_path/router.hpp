@@ -73,6 +73,8 @@ private:
         return {&searches_.from_listener, &searches_.from_source, &wide_searches_.from_listener,
                 &wide_searches_.from_source};
     }
+    [[nodiscard]] std::optional<Route> look_for_a_shorter_route(const Route& known,
+                                                                const Ignored& ignored);
     [[nodiscard]] std::size_t bytes();
 
     Obstacles obstacles_;

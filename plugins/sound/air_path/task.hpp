@@ -6,7 +6,8 @@
 namespace atrium::sound::air {
 
 /// A coroutine that does a long job in slices. It does nothing until it is resumed, and ends a
-/// slice with `co_await pause`. Destroying it abandons the job.
+/// slice with `co_await pause`. It can await another Task, whose slices are then its own. Destroying
+/// it abandons the job.
 class Task {
 public:
     // NOLINTBEGIN(readability-identifier-naming, readability-convert-member-functions-to-static):
@@ -17,6 +18,9 @@ public:
         std::suspend_always final_suspend() noexcept { return {}; }
         void return_void() {}
         [[noreturn]] void unhandled_exception() { throw; }
+
+        /// The task that this one is waiting for.
+        Task* awaited = nullptr;
     };
     // NOLINTEND(readability-identifier-naming, readability-convert-member-functions-to-static)
 
@@ -33,11 +37,20 @@ public:
     /// Runs one slice. Returns whether the job is done.
     [[nodiscard]] bool resume()
     {
-        if (!handle_.done()) {
+        Task*& awaited = handle_.promise().awaited;
+        if (!handle_.done() && (awaited == nullptr || awaited->resume())) {
+            awaited = nullptr;
             handle_.resume();
         }
         return handle_.done();
     }
+
+    bool await_ready() { return resume(); }
+    void await_suspend(std::coroutine_handle<promise_type> waiting)
+    {
+        waiting.promise().awaited = this;
+    }
+    void await_resume() const {}
 
 private:
     using Handle = std::coroutine_handle<promise_type>;

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 // Maekawa's curve is for a barrier that goes on for ever. A wave passes a post on both sides, and
-// closes behind it if the post is narrower than the wavelength.
+// closes behind it if the post is narrower than the first Fresnel zone. That zone's radius is the
+// root of λab / (a + b), where a and b are the distances to the ends, and at least the wavelength.
 //
 // So each bend on a narrow obstacle answers for a part of the detour, and that part is scaled by
-// x² / (1 + x²), where x is the width in wavelengths. The part is bounded by what the route would
+// x² / (1 + x²), where x is the width over that radius. The part is bounded by what the route would
 // gain if the obstacle were not there. A rail on top of a wall thus cannot excuse the wall, though
 // all of the route's turn is on the rail.
 
@@ -29,7 +30,11 @@ Spectrum diffracted_energy(const Route& route)
             const float fade = std::min(1.0F, 2 * (1 - bend.width / barrier_width));
             const float part = gain * fade * bend.width / 2;
             answerable += part;
-            spared += part / (1 + (bend.width / wavelength).square());
+            const float before = (bend.point - route.listener).norm();
+            const float after = (route.source - bend.point).norm();
+            const Spectrum zone_squared =
+                wavelength * wavelength.max(before * after / (before + after));
+            spared += part / (1 + bend.width * bend.width / zone_squared);
         }
     }
     if (answerable == 0) {

@@ -40,6 +40,10 @@ struct Route {
     /// The share of the energy that its narrowest gap lets through: the gap's width over 0.8 m, and
     /// at most 1. A gap counts for less and less within half a metre of either end.
     float openness = 1;
+    /// The least detour that it has had while it was followed, since another was last looked for.
+    float least_detour = infinity;
+
+    [[nodiscard]] float detour() const { return std::max(0.0F, length - (source - listener).norm()); }
 
     /// Point 0 is the listener, the bends follow, and the last point is the source.
     [[nodiscard]] const Vec3& point(std::size_t i) const
@@ -106,7 +110,7 @@ class AirRoutes : public QueryHandle {
 public:
     /// No query type is registered under this name, which keeps it out of every listing.
     static constexpr std::string_view name = "AirRoutes";
-    static constexpr std::string_view id = "AirRoutes/3";
+    static constexpr std::string_view id = "AirRoutes/2";
 
     class Interface : public Query {
     public:
