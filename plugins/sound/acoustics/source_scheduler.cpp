@@ -50,6 +50,9 @@ constexpr float out_of_sight_db = 6;
 constexpr double priority_lifetime = 0.3;
 /// Seconds. A change that is found later than this after the source's last update is faded in.
 constexpr double longest_unfaded_wait = 0.05;
+/// So is a change that exceeds both of these, as when an ear brushes past an edge.
+constexpr float largest_unfaded_db = 3;
+constexpr float largest_unfaded_db_per_metre = 30;
 /// Seconds for which nothing is faded in after a source has begun, or after a sudden edit, since
 /// such changes really are sudden.
 constexpr double sudden_seconds = 0.15;
@@ -418,10 +421,13 @@ void SourceScheduler::update(SourceState& state, bool is_late)
     // A new route that is louder at once has been the better one for a while.
     const bool was_overtaken = (signature_of(state.paths) - signature).norm() > 0.1F + state.moved &&
                                state.paths.heard.loss_db[high_band] < before_db[high_band];
+    const bool is_a_jump =
+        (to_spectrum(state.paths.heard.loss_db) - to_spectrum(before_db)).abs().maxCoeff() >
+        std::max(largest_unfaded_db, largest_unfaded_db_per_metre * state.moved);
     if (!state.followed || time_ - state.audible_since < sudden_seconds ||
         state.followed_at - edits_.last_sudden_at() < sudden_seconds) {
         state.fade.finish();
-    } else if (is_late || was_blocked || was_overtaken) {
+    } else if (is_late || was_overtaken || is_a_jump) {
         state.fade.hide(before_db, state.paths.heard.loss_db);
     }
     state.least_loss_db = std::min(state.least_loss_db, state.paths.heard.loss_db[mid_band]);

@@ -111,6 +111,7 @@ TEST_F(Diffraction, AHeavyDoorThatOpensIsFollowedWithinATenthOfASecond)
     add_two_rooms(1);
     const ObjectId door = world.add({.mesh = box({6, 0, 1}, {6.2F, 2.1F, 2})});
     world.build();
+    world.settle();
     const std::array sources{FollowedSource{0, {{2, 1.5F, 8}}}};
     std::array<Propagation, 1> heard;
     const auto loss_after = [&](int frames) {
@@ -122,6 +123,7 @@ TEST_F(Diffraction, AHeavyDoorThatOpensIsFollowedWithinATenthOfASecond)
     EXPECT_EQ(loss_after(1), silence_db);
     world.remove(door);
     world.build();
+    world.settle();
     EXPECT_LT(loss_after(6), 40);
 }
 

@@ -19,16 +19,31 @@ Spectrum diffracted_energy(const Route& route)
     const Spectrum wavelength = speed_of_sound / to_spectrum(band_hertz);
     float answerable = 0;
     Spectrum spared = Spectrum::Zero();
-    for (std::size_t i = 0; i < route.bends.size(); ++i) {
-        const Bend& bend = route.bends[i];
-        if (bend.width > 0 && bend.width < barrier_width) {
+    const auto is_narrow = [&](std::size_t point) {
+        const float width = point <= route.bends.size() ? route.bends[point - 1].width : 0;
+        return width > 0 && width < barrier_width;
+    };
+    // Without the narrow obstacles, the route would run straight between these two of its points.
+    std::size_t last_wide = 0;
+    std::size_t next_wide = 0;
+    for (std::size_t i = 1; i <= route.bends.size(); ++i) {
+        const Bend& bend = route.bends[i - 1];
+        if (!is_narrow(i)) {
+            last_wide = i;
+        } else {
+            for (next_wide = std::max(next_wide, i); is_narrow(next_wide); ++next_wide) {
+            }
             // Moving a bend inward shortens the route by this many metres for each metre.
-            const float gain = ((bend.point - route.point(i)).normalized() -
-                                (route.point(i + 2) - bend.point).normalized())
+            const float gain = ((bend.point - route.point(i - 1)).normalized() -
+                                (route.point(i + 1) - bend.point).normalized())
                                    .norm();
+            const float pushed_aside = (route.point(next_wide) - route.point(last_wide))
+                                           .normalized()
+                                           .cross(bend.point - route.point(last_wide))
+                                           .norm();
             // The effect fades out toward barrier_width, so that there is no step there.
             const float fade = std::min(1.0F, 2 * (1 - bend.width / barrier_width));
-            const float part = gain * fade * bend.width / 2;
+            const float part = gain * fade * std::min(bend.width, pushed_aside) / 2;
             answerable += part;
             const float before = (bend.point - route.listener).norm();
             const float after = (route.source - bend.point).norm();
