@@ -354,11 +354,17 @@ SceneContent load_or_undo(WorldChanges& changes, Bake bake,
 Material read_material(const Value& entry, Material material)
 {
     Fields fields(entry);
+    // Foliage gives the keys another meaning, so an entry is foliage only if it says so itself.
+    const Value* falloff = fields.optional("falloff");
+    if (material.falloff == Falloff::foliage &&
+        (falloff == nullptr || falloff->text() != "foliage")) {
+        material = {};
+    }
     material.absorption = read_bands(fields.optional("absorption"), material.absorption, {0, 1});
     material.scattering = fields.number("scattering", material.scattering, {0, 1});
     material.loss_db = read_bands(fields.optional("loss_db"), material.loss_db, {.min = 0});
     material.thickness = fields.number("thickness", material.thickness, {.min = 0});
-    if (const Value* falloff = fields.optional("falloff")) {
+    if (falloff != nullptr) {
         material.falloff = static_cast<Falloff>(falloff->choice({"mass_law", "linear", "foliage"}));
     }
     fields.reject_unknown();

@@ -95,22 +95,4 @@ FilterPair fit_filters(const Bands& loss_db)
     return filters;
 }
 
-BandFilter fit_one_filter(const Bands& loss_db)
-{
-    const auto [low_db, mid_db, high_db] = loss_db;
-    // At a fifth of its frequency, a deep shelf of gain g passes 1 / (1 + (0.04 / g)²) of the
-    // energy.
-    const float lift_db = std::clamp(mid_db - low_db, 0.01F, most_bass_lift_db);
-    const float for_bass = 0.04F / std::sqrt(sound::energy_from_db(lift_db) - 1);
-    const float for_treble = sound::amplitude_from_db(std::max(mid_db - high_db, deepest_shelf_db));
-    FilterPair filters{
-        {{.low = sound::amplitude_from_db(std::clamp(mid_db - low_db, deepest_shelf_db, 0.0F)),
-          .high = std::min({1.0F, for_treble, lift_db < least_bass_lift_db ? 1 : for_bass})},
-         {.gain = 0}}};
-    const int louder = low_db < mid_db ? sound::low_band : sound::mid_band;
-    filters[0].gain =
-        sound::amplitude_from_db(-loss_db[louder] - response_db(filters, band_hertz[louder]));
-    return filters[0];
-}
-
 } // namespace atrium::sound::audio

@@ -22,8 +22,4 @@ using FilterPair = std::array<BandFilter, 2>;
 /// The pair whose summed response is nearest to these losses.
 [[nodiscard]] FilterPair fit_filters(const Bands& loss_db);
 
-/// One filter that comes near these losses at 250 Hz and 1 kHz. Where a second would be needed to
-/// add bass, it gives up 5 kHz instead, which then comes out too quiet.
-[[nodiscard]] BandFilter fit_one_filter(const Bands& loss_db);
-
 } // namespace atrium::sound::audio

@@ -23,7 +23,7 @@ constexpr float coarse_fade_out_s = 6 * gain_smoothing_s;
 // than in the direct sound, so the sends are allowed more.
 constexpr float audible_tilt_change_db = 0.5F;
 constexpr float audible_send_change_db = 2;
-constexpr float coarse_tilt_change_db = 4;
+constexpr float coarse_tilt_change_db = 2;
 /// An amplitude of 80 dB. It lifts OpenAL's own limit on a source's gain, which is 1.
 constexpr float largest_gain = 1e4F;
 
@@ -53,9 +53,7 @@ void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Star
     for (std::size_t i = 0; i < feed_count; ++i) {
         const bool flat = feeds_[i].tilt_db == Bands{};
         filters_[i] = {{{}, {.gain = 0}}};
-        if (!flat && coarse_) {
-            filters_[i][0] = fit_one_filter(feeds_[i].tilt_db);
-        } else if (!flat) {
+        if (!flat) {
             filters_[i] = fit_filters(feeds_[i].tilt_db);
         }
         sources_in_use_ = filters_[i][1].gain > 0 ? 2 : sources_in_use_;

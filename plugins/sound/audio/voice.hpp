@@ -37,8 +37,7 @@ struct StartOptions {
     bool loop = false;
     /// Without a fade the sound keeps its attack, but would click if it started in the middle.
     bool fade_in = false;
-    /// A coarse voice costs under half as much. It has one OpenAL source, a simpler resampler, and
-    /// wider tolerances. It is for a sound that many louder ones mask.
+    /// A coarse voice costs less. It has a simpler resampler, and follows its target less closely.
     bool coarse = false;
 };
 

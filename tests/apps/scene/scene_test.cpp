@@ -130,6 +130,18 @@ TEST_F(SceneFile, AReplacedMaterialKeepsWhatIsLeftOut)
     EXPECT_NE(after.loss_db, Material().loss_db);
 }
 
+TEST_F(SceneFile, ItsOwnFoliageIsAWallUnlessItSaysOtherwise)
+{
+    const auto foliage_in = [](const World& world) {
+        return frame_of(world.snapshot()).resource<Material>(world.material_id("foliage"));
+    };
+    const Material own = foliage_in(load("materials: {foliage: {loss_db: 5}}").world());
+    EXPECT_EQ(own.falloff, Falloff::mass_law);
+    EXPECT_EQ(own.absorption, Material().absorption);
+    EXPECT_EQ(foliage_in(load("materials: {foliage: {falloff: foliage}}").world()).loss_db,
+              foliage_in(load("").world()).loss_db);
+}
+
 TEST_F(SceneFile, AFileUsedTwiceIsOneMesh)
 {
     const World& world = load(R"(objects: [{name: a, mesh: a.obj}, {name: b, mesh: ./a.obj},

@@ -109,7 +109,7 @@ TEST(RealTime, ABurstOfClicksStartsOverSeveralStepsAndLosesNone)
     EXPECT_LT(live_peak, offline_peak / 2);
 }
 
-TEST(RealTime, ACoarseVoiceKeepsItsBassAndMiddleBehindAWall)
+TEST(RealTime, ACoarseVoiceKeepsEveryBandBehindAWall)
 {
     const auto perform = [](std::string_view settings, bool has_jobs) {
         Studio studio(settings);
@@ -131,7 +131,7 @@ TEST(RealTime, ACoarseVoiceKeepsItsBassAndMiddleBehindAWall)
     const Recording coarse = perform("{reverb: false, hrtf: false, host_jobs: true}", true);
     EXPECT_NEAR(coarse.db_at(250), detailed.db_at(250), 1);
     EXPECT_NEAR(coarse.db_at(1000), detailed.db_at(1000), 1);
-    EXPECT_LT(coarse.db_at(5000), detailed.db_at(5000) - 3);
+    EXPECT_NEAR(coarse.db_at(5000), detailed.db_at(5000), 1);
 }
 
 } // namespace
