@@ -75,7 +75,7 @@ public:
     }
 
     /// Makes a new object the owner of the mesh and name, unless it has counts of its own.
-    void hand_over(const Object& original, const Object& successor)
+    void hand_over(const Object& original, const Object& successor) const
     {
         Block::State& from = block_of(&original).state;
         if (Block::State& to = block_of(&successor).state; !to.is_owner()) {

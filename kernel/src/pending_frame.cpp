@@ -56,7 +56,7 @@ bool all_lanes(Int4 mask)
 void store_columns(Eigen::Matrix3f& matrix, const Columns& columns)
 {
     // The next column overwrites the spare lane.
-    std::memcpy(matrix.col(0).data(), &columns[0], sizeof(Float4));
+    std::memcpy(matrix.col(0).data(), columns.data(), sizeof(Float4));
     std::memcpy(matrix.col(1).data(), &columns[1], sizeof(Float4));
     matrix.col(2) = Vec3(columns[2][0], columns[2][1], columns[2][2]);
 }
@@ -97,11 +97,11 @@ struct UnitRotation {
     explicit UnitRotation(const Rotation& rotation) : given(rotation)
     {
         const Eigen::Vector4d given_xyzw = given.coeffs().cast<double>();
-        std::memcpy(&xy, &given_xyzw[0], sizeof xy);
+        std::memcpy(&xy, given_xyzw.data(), sizeof xy);
         std::memcpy(&zw, &given_xyzw[2], sizeof zw);
         const Double2 squares = xy * xy + zw * zw;
         const double sum = squares[0] + squares[1];
-        if (!(sum > 0 && sum < std::numeric_limits<double>::infinity())) {
+        if (sum == 0 || !std::isfinite(sum)) {
             throw Error("rotation must be finite, and not all zeros");
         }
         const double norm = std::sqrt(sum);

@@ -48,9 +48,9 @@ TEST(Mesh, EveryVertexIsCheckedButOnlyThoseInUseAreBounded)
 {
     for (std::uint32_t odd = 1; odd < 10; ++odd) {
         std::vector<Vec3> vertices(10, Vec3::Zero());
-        std::vector<Triangle> triangles;
+        std::vector<Triangle> triangles(10);
         for (std::uint32_t i = 0; i < 10; ++i) {
-            triangles.push_back({0, 0, i});
+            triangles[i] = {0, 0, i};
         }
         for (const float bad : {std::nanf(""), -infinity, 2e9F}) {
             vertices[odd][odd % 3] = bad;

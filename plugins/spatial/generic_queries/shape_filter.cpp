@@ -84,10 +84,10 @@ public:
             return;
         }
         const Float8 pace = Float8(1) / where_less(abs(speed), 1e-32F, 1e-32F, speed);
-        const Float8 one = (low - reach) * pace;
-        const Float8 other = (high + reach) * pace;
-        const Float8 first = where_less(pace, 0, other, one);
-        const Float8 last = where_less(pace, 0, one, other);
+        const Float8 at_low = (low - reach) * pace;
+        const Float8 at_high = (high + reach) * pace;
+        const Float8 first = where_less(pace, 0, at_high, at_low);
+        const Float8 last = where_less(pace, 0, at_low, at_high);
         enter = where_less(enter, first, first, enter);
         leave_ = where_less(last, leave_, last, leave_);
     }
