@@ -383,7 +383,9 @@ void SourceScheduler::end_turn(SearchState outcome)
     if (outcome != SearchState::abandoned) {
         state.unfinished_turns =
             has_ended ? 0 : std::min(state.unfinished_turns + 1, max_doublings);
-        if (turn_->search.hand_over(state.paths) || has_ended) {
+        // A search often finds a crack first, which would silence a sound that is on its way.
+        const bool has_found = turn_->search.hand_over(state.paths);
+        if (has_ended || (state.is_estimated ? turn_->search.has_open_route() : has_found)) {
             state.is_estimated = false;
             update(state, !is_sudden);
         }

@@ -1,5 +1,7 @@
 #include "source_search.hpp"
 
+#include <algorithm>
+
 namespace atrium::sound::acoustics {
 
 SourceSearch::SourceSearch(AirRoutes& air, const Endpoint& listener, const Endpoint& source,
@@ -27,6 +29,12 @@ SearchState SourceSearch::resume()
     const SearchState state = air_.continue_search(through_light_);
     ended_ = state == SearchState::ended ? 2 : 1;
     return state;
+}
+
+bool SourceSearch::has_open_route() const
+{
+    return std::ranges::any_of(through_air_,
+                               [](const Route& route) { return route.openness >= 0.5F; });
 }
 
 bool SourceSearch::hand_over(SourcePaths& paths) const

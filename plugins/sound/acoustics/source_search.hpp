@@ -19,6 +19,8 @@ public:
     /// Gives a source the routes that have been found. Those of a search that has not ended are
     /// added to its own. Returns whether there were any.
     bool hand_over(SourcePaths& paths) const;
+    /// Whether it has found a route through the air whose gaps pass at least half of the energy.
+    [[nodiscard]] bool has_open_route() const;
 
 private:
     AirRoutes& air_;
