@@ -32,6 +32,8 @@ constexpr double restart_interval = 0.08;
 /// The least seconds between regular searches for one source, so that a few sources do not use up a
 /// budget that is meant for many.
 constexpr double search_interval = 0.05;
+/// The least seconds between estimates for one source. The work is better spent on its search.
+constexpr double estimate_interval = 0.3;
 /// The work of a source's turn. A search that needs more gives way to the other sources, and gets
 /// twice as much in its next turn, up to this many times.
 constexpr std::uint64_t work_per_turn = 6 * work_per_search;
@@ -267,7 +269,8 @@ void SourceScheduler::update_overdue_sources(std::uint64_t deadline)
         const float total_loss_db =
             state.free_field_loss_db + std::ranges::min(state.paths.heard.loss_db);
         const double lateness =
-            (time_ - state.followed_at) / seconds_between_updates(total_loss_db);
+            (time_ - state.followed_at) / std::max(seconds_between_updates(total_loss_db),
+                                                   state.is_estimated && !state.culled ? estimate_interval : 0);
         if (!state.followed || state.opening) {
             // These come before all others, the nearest first.
             waiting_.emplace_back(state.free_field_loss_db - 1e9, i);
