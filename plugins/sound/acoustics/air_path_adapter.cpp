@@ -73,7 +73,7 @@ SearchState AirPathAdapter::continue_search(std::vector<Route>& found)
     return found_ ? SearchState::ended : SearchState::abandoned;
 }
 
-bool AirPathAdapter::restart(const Endpoint& /*listener*/)
+bool AirPathAdapter::restart(const Endpoint& /*listener*/, double /*time*/)
 {
     return std::exchange(has_new_snapshot_, false);
 }

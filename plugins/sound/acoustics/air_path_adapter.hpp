@@ -23,11 +23,12 @@ public:
     [[nodiscard]] std::uint64_t work() const override { return work_; }
     void update_routes(const Endpoint& listener, const Endpoint& source, Passage passage,
                        RouteEffort effort, std::vector<Route>& routes) override;
-    bool go_round(Route& route, const std::array<ObjectId, 2>& ignored, std::uint64_t work) override;
+    bool go_round(Route& route, const std::array<ObjectId, 2>& ignored,
+                  std::uint64_t work) override;
     void begin_search(const Endpoint& listener, const Endpoint& source, Passage passage,
                       std::span<const Route> known) override;
     SearchState continue_search(std::vector<Route>& found) override;
-    bool restart(const Endpoint& listener) override;
+    bool restart(const Endpoint& listener, double time) override;
     Vec3 nearest_air(const Endpoint& end) override;
 
 private:

@@ -100,7 +100,7 @@ void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endp
     budget_.earn(dt);
     const std::uint64_t start = solver_.work();
     const std::uint64_t limit = budget_.limit_of_a_call(dt);
-    geometry_.air.allow(limit / 2);
+    geometry_.air.allow(limit * 2 / 3);
     const Endpoint ear = solver_.listener_in_air(listener);
     listener_ = ear.position;
     listener_rooms_.follow(ear, dt);
@@ -203,7 +203,7 @@ void SourceScheduler::restart_search(const Endpoint& ear)
         (time_ - restarted_at_ < restart_interval || (edits_.can_wait(time_) && !has_moved_away))) {
         return;
     }
-    if (geometry_.air.restart(ear)) {
+    if (geometry_.air.restart(ear, time_)) {
         turn_.reset();
         restarted_at_ = time_;
         restarted_from_ = ear.position;
@@ -269,8 +269,9 @@ void SourceScheduler::update_overdue_sources(std::uint64_t deadline)
         const float total_loss_db =
             state.free_field_loss_db + std::ranges::min(state.paths.heard.loss_db);
         const double lateness =
-            (time_ - state.followed_at) / std::max(seconds_between_updates(total_loss_db),
-                                                   state.is_estimated && !state.culled ? estimate_interval : 0);
+            (time_ - state.followed_at) /
+            std::max(seconds_between_updates(total_loss_db),
+                     state.is_estimated && !state.culled ? estimate_interval : 0);
         if (!state.followed || state.opening) {
             // These come before all others, the nearest first.
             waiting_.emplace_back(state.free_field_loss_db - 1e9, i);
@@ -424,8 +425,9 @@ void SourceScheduler::update(SourceState& state, bool is_late)
         state.request({before + min_gain_db, false, time_ + priority_lifetime});
     }
     // A new route that is louder at once has been the better one for a while.
-    const bool was_overtaken = (signature_of(state.paths) - signature).norm() > 0.1F + state.moved &&
-                               state.paths.heard.loss_db[high_band] < before_db[high_band];
+    const bool was_overtaken =
+        (signature_of(state.paths) - signature).norm() > 0.1F + state.moved &&
+        state.paths.heard.loss_db[high_band] < before_db[high_band];
     const bool is_a_jump =
         (to_spectrum(state.paths.heard.loss_db) - to_spectrum(before_db)).abs().maxCoeff() >
         std::max(largest_unfaded_db, largest_unfaded_db_per_metre * state.moved);

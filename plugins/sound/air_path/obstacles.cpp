@@ -151,13 +151,14 @@ bool has_light_faces(const Frame& frame, const Object& object)
 
 bool Obstacles::blocks(const Object& object, MaterialId material) const
 {
-    return material != air_material &&
+    return material != air_material && !(overlooks_walkers_ && walkers_.contains(object.id)) &&
            (passage_ == Passage::air || !is_light(geometry_->frame(), object, material));
 }
 
 bool Obstacles::blocks(const Hit& hit, const Ignored& ignored) const
 {
     return hit.object != ignored[0] && hit.object != ignored[1] &&
+           !(overlooks_walkers_ && walkers_.contains(hit.object)) &&
            (passage_ == Passage::air || blocks(*geometry_->frame().find(hit.object), hit.material));
 }
 
@@ -170,7 +171,7 @@ bool Obstacles::is_free(const Vec3& from, const Vec3& to, const Ignored& ignored
 bool Obstacles::hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored,
                             Resting resting)
 {
-    if (passage_ == Passage::air && (!ignored[0] || !ignored[1])) {
+    if (passage_ == Passage::air && !overlooks_walkers_ && (!ignored[0] || !ignored[1])) {
         Ray ray = ray_between(from, to, resting);
         ray.ignore = std::max(ignored[0], ignored[1], [](auto a, auto b) { return !a && b; });
         ++work_;

@@ -11,6 +11,8 @@
 #include <atrium/traversal.hpp>
 #include <sound/air_routes.hpp>
 
+#include "walkers.hpp"
+
 namespace atrium::sound::air {
 
 using sound::Bend;
@@ -55,7 +57,24 @@ struct Facet {
 /// through this class.
 class Obstacles {
 public:
-    Obstacles(RayShooting& rays, Passage passage) : rays_(rays), passage_(passage) {}
+    /// While one of these exists, walkers block nothing.
+    class WithoutWalkers {
+    public:
+        explicit WithoutWalkers(Obstacles& obstacles) : flag_(obstacles.overlooks_walkers_)
+        {
+            flag_ = !obstacles.walkers_.empty();
+        }
+        WithoutWalkers(const WithoutWalkers&) = delete;
+        ~WithoutWalkers() { flag_ = false; }
+
+    private:
+        bool& flag_;
+    };
+
+    Obstacles(RayShooting& rays, const Walkers& walkers, Passage passage)
+        : rays_(rays), walkers_(walkers), passage_(passage)
+    {
+    }
 
     void attach(const Traversal& geometry) { geometry_ = &geometry; }
 
@@ -107,6 +126,8 @@ private:
                                             const Ignored& ignored);
 
     RayShooting& rays_;
+    const Walkers& walkers_;
+    bool overlooks_walkers_ = false;
     Passage passage_;
     const Traversal* geometry_ = nullptr;
     toolkit::MatterFinder matter_;

@@ -1,3 +1,5 @@
+#include <functional>
+
 #include <atrium/container.hpp>
 #include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
@@ -117,8 +119,8 @@ public:
             end.position = in_air;
         }
         std::vector<Route> routes;
-        if (!state_->through_air.settle(ends[0], ends[1], false, routes) &&
-            routes.empty()) {
+        state_->walkers.release_all(state_->stale_marker());
+        if (!state_->through_air.settle(ends[0], ends[1], false, routes) && routes.empty()) {
             throw Error("AirPath: no way was found within " +
                         std::to_string(PathSearch::label_limit) +
                         " steps; raise air_path.cell_size");
@@ -150,6 +152,7 @@ public:
         if (!is_air && light_objects_ == 0) {
             routes.clear();
         } else if (effort == RouteEffort::settle) {
+            state_->walkers.release_all(state_->stale_marker());
             allowed(passage).settle_both_ways(listener, source, is_air, routes);
         } else {
             allowed(passage).follow(listener, source, is_air, routes);
@@ -188,9 +191,10 @@ public:
         return has_ended ? SearchState::ended : SearchState::paused;
     }
 
-    bool restart(const Endpoint& listener) override
+    bool restart(const Endpoint& listener, double time) override
     {
         require_in_range(listener.position, "the end of a path");
+        state_->walkers.release_resting(time, state_->stale_marker());
         const bool light = state_->through_light.restart(listener, restart_distance);
         return state_->through_air.restart(listener, restart_distance) || light;
     }
@@ -212,13 +216,23 @@ private:
     struct State {
         State(const Snapshot& snapshot, const RouterSettings& settings)
             : rays(snapshot.query<SoundRays>()), occlusion(snapshot.query<SoundOcclusion>()),
-              through_air(rays, Passage::air, settings),
-              through_light(rays, Passage::light_matter, settings)
+              through_air(rays, walkers, Passage::air, settings),
+              through_light(rays, walkers, Passage::light_matter, settings)
         {
+        }
+
+        /// Returns a function that tells both routers of a change within a box.
+        [[nodiscard]] std::function<void(const Box&)> stale_marker()
+        {
+            return [this](const Box& box) {
+                through_air.note_change(box);
+                through_light.note_change(box);
+            };
         }
 
         SoundRays rays;
         SoundOcclusion occlusion;
+        Walkers walkers;
         Router through_air;
         Router through_light;
     };
@@ -259,10 +273,9 @@ private:
             if (after != nullptr) {
                 in_air_.forget(after->bounds);
             }
-            visit_differences(before, after, [&](const Box& box) {
-                state_->through_air.note_change(box);
-                state_->through_light.note_change(box);
-            });
+            if (!state_->walkers.note_change(before, after, state_->stale_marker())) {
+                visit_differences(before, after, state_->stale_marker());
+            }
         };
         if (seen_ && toolkit::have_same_materials(seen_->frame(), frame)) {
             heeded_.for_each_change(frame, &seen_->frame(), note);
@@ -273,6 +286,7 @@ private:
         light_objects_ = 0;
         bounds_ = {};
         in_air_.clear();
+        state_->walkers = {};
         state_->through_air.note_change_everywhere();
         state_->through_light.note_change_everywhere();
         heeded_.for_each_change(frame, nullptr, note);

@@ -143,8 +143,8 @@ Task RouteSearch::search_in(EndSearches& searches)
     }
     if (best_in(space) == nullptr) {
         std::vector<Route> exits;
-        co_await search_from(space, searches.from_listener, false,
-                                     PathSearch::Scope::everywhere, exits);
+        co_await search_from(space, searches.from_listener, false, PathSearch::Scope::everywhere,
+                             exits);
     }
 }
 
@@ -152,7 +152,8 @@ Task RouteSearch::find_exits(const FreeSpace& space, PathSearch& search, bool is
                              std::vector<Route>& exits)
 {
     if (!is_in_the_open(space, is_at_source)) {
-        co_await search_from(space, search, is_at_source, PathSearch::Scope::near_or_covered, exits);
+        co_await search_from(space, search, is_at_source, PathSearch::Scope::near_or_covered,
+                             exits);
         co_return;
     }
     Route& straight = exits.emplace_back(Route{.listener = request_.listener.position,
@@ -221,7 +222,7 @@ Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
     co_await add(space, std::move(candidates));
 }
 
-bool RouteSearch::move_to_the_ends(StringPuller& puller, Route& route) const
+bool RouteSearch::move_to_the_ends(const FreeSpace& space, StringPuller& puller, Route& route) const
 {
     // The search may have begun in an older snapshot, and where the listener was then.
     if (puller.follow(route, request_.listener.position, request_.source.position)) {
@@ -230,8 +231,10 @@ bool RouteSearch::move_to_the_ends(StringPuller& puller, Route& route) const
     // In an unchanged world, the search's ray has slipped through where this one has not.
     if (request_.is_exact) {
         with_cracks_.space.obstacles().is_airtight(route, ignored());
+        return false;
     }
-    return false;
+    return mend(space, ignored(), route, work_for_a_glance) &&
+           puller.follow(route, request_.listener.position, request_.source.position);
 }
 
 bool RouteSearch::accept(Route& route) const
@@ -255,7 +258,7 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
         if (space.graph().is_allowance_spent()) {
             co_await Task::pause;
         }
-        if (!move_to_the_ends(puller, route)) {
+        if (!move_to_the_ends(space, puller, route)) {
             continue;
         }
         for (int round = 0;

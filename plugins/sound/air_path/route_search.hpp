@@ -67,7 +67,8 @@ private:
     /// Adds the routes that go out by one exit, through open space, and in by another.
     [[nodiscard]] Task join(const FreeSpace& space, Route out, Route in);
     /// Returns false if the route is blocked.
-    [[nodiscard]] bool move_to_the_ends(StringPuller& puller, Route& route) const;
+    [[nodiscard]] bool move_to_the_ends(const FreeSpace& space, StringPuller& puller,
+                                        Route& route) const;
     /// Returns false if a taut route is known or leaks. Otherwise it measures its obstacles'
     /// widths.
     [[nodiscard]] bool accept(Route& route) const;

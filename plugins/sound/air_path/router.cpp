@@ -142,10 +142,14 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
 {
     const Ignored ignored{listener.object, source.object};
     std::vector<Route> carried;
+    // Once the allowance is spent, only the best route is worth more than being moved.
+    const auto may_do_extras = [&] { return carried.empty() || !graph_.is_allowance_spent(); };
     // If the allowance does not stretch to the cells on its way, a route keeps its last openness.
     const auto carry = [&](Route route) {
         if (measures_gaps) {
-            measure_widths(obstacles_, ignored, route);
+            if (may_do_extras()) {
+                measure_widths(obstacles_, ignored, route);
+            }
             with_cracks_.measure_openness(route);
         }
         carried.push_back(std::move(route));
@@ -172,7 +176,7 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
         const bool is_loose =
             std::ranges::any_of(route.bends, [](const Bend& bend) { return bend.edge.isZero(); });
         const bool is_free = puller.follow(route, listener.position, source.position);
-        if ((is_free || (mend(space, ignored, route, work_for_mending) &&
+        if ((is_free || (may_do_extras() && mend(space, ignored, route, work_for_mending) &&
                          puller.follow(route, listener.position, source.position))) &&
             ((is_free && !is_loose && !route.bends.empty()) ||
              obstacles_.is_airtight(route, ignored))) {
@@ -180,7 +184,7 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
         }
     }
     prune(carried);
-    if (!carried.empty() && has_been_dragged(carried.front())) {
+    if (!carried.empty() && may_do_extras() && has_been_dragged(carried.front())) {
         Route& best = carried.front();
         best.least_detour = best.detour();
         if (auto other = look_for_a_shorter_route(best, ignored)) {

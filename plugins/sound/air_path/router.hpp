@@ -17,8 +17,9 @@ struct RouterSettings {
 /// Finds the routes for one Passage, and caches what it learns of the world. See router.cpp.
 class Router {
 public:
-    Router(RayShooting& rays, Passage passage, const RouterSettings& settings)
-        : obstacles_(rays, passage), graph_(obstacles_, settings.cell_size),
+    Router(RayShooting& rays, const Walkers& walkers, Passage passage,
+           const RouterSettings& settings)
+        : obstacles_(rays, walkers, passage), graph_(obstacles_, settings.cell_size),
           cache_bytes_(settings.cache_bytes)
     {
     }

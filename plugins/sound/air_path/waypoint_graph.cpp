@@ -372,6 +372,7 @@ const std::vector<Waypoint::Link>* WaypointGraph::links_of(Waypoint& waypoint)
             }
         }
     }
+    const Obstacles::WithoutWalkers at_rest(obstacles_);
     obstacles_.add_work(links.size() / 4);
     std::ranges::stable_sort(links, {}, &Waypoint::Link::length);
     std::uint64_t linked_cones = 0;
@@ -466,6 +467,7 @@ bool WaypointGraph::visit_gaps(const Vec3& from, const Vec3& to, float width, fl
 
 void WaypointGraph::grow(OctreeNode& node, const Box& cell)
 {
+    const Obstacles::WithoutWalkers at_rest(obstacles_);
     obstacles_.add_work(5);
     const bool touched = obstacles_.any_touches(cell);
     // The second size test stops the splitting far from the origin, where floats are coarse.

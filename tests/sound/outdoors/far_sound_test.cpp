@@ -107,8 +107,8 @@ TEST_F(FarSound, TakesAWindingTunnelThroughAHill)
     add({0, 0, -300}, {43, 3, -13});
     const Vec3 source(-150, 1.5F, 0);
     const Vec3 ear(150, 1.5F, 0);
-    const float through = detour_of(
-        {source, {-40, 1.5F, 10}, {0, 1.5F, 10}, {3, 1.5F, -10}, {43, 1.5F, -10}, ear});
+    const float through =
+        detour_of({source, {-40, 1.5F, 10}, {0, 1.5F, 10}, {3, 1.5F, -10}, {43, 1.5F, -10}, ear});
     EXPECT_NEAR(detour(source, ear), through, 0.05F);
 }
 
@@ -206,6 +206,27 @@ TEST_F(FarSound, IsNotCutOffByAPropThatWalksThroughItsPath)
         acoustics.follow({&source, 1}, {ear}, 1.0F / 30, {&heard, 1});
         EXPECT_NEAR(heard.loss_db[1], clear_db, 1.5) << step;
     }
+}
+
+TEST_F(FarSound, APropThatStopsInADoorwayNarrowsItAsIfItHadAlwaysStoodThere)
+{
+    add({0, 0, -40}, {0.2F, 30, 0});
+    add({0, 0, 1}, {0.2F, 30, 40});
+    const ObjectId walker = world.add({.mesh = box({-0.4F, 0, 0}, {0.4F, 30, 0.8F}),
+                                       .position = Vec3(-3, 0, 0),
+                                       .role = Role::prop});
+    const FollowedSource source{0, {{-8, 1.5F, 0.9F}}};
+    const Vec3 ear(8, 1.5F, 0.9F);
+    Propagation heard;
+    for (int step = 0; step < 120; ++step) {
+        if (step <= 60) {
+            world.update(walker, {.position = Vec3(0.05F * static_cast<float>(step - 60), 0, 0)});
+            world.build();
+        }
+        acoustics.follow({&source, 1}, {ear}, 1.0F / 30, {&heard, 1});
+    }
+    // The gap is 0.2 m wide.
+    EXPECT_NEAR(heard.loss_db[0], 6, 1);
 }
 
 } // namespace

@@ -43,7 +43,10 @@ struct Route {
     /// The least detour that it has had while it was followed, since another was last looked for.
     float least_detour = infinity;
 
-    [[nodiscard]] float detour() const { return std::max(0.0F, length - (source - listener).norm()); }
+    [[nodiscard]] float detour() const
+    {
+        return std::max(0.0F, length - (source - listener).norm());
+    }
 
     /// Point 0 is the listener, the bends follow, and the last point is the source.
     [[nodiscard]] const Vec3& point(std::size_t i) const
@@ -125,7 +128,7 @@ public:
         virtual void begin_search(const Endpoint& listener, const Endpoint& source, Passage passage,
                                   std::span<const Route> known) = 0;
         virtual SearchState continue_search(std::vector<Route>& found) = 0;
-        virtual bool restart(const Endpoint& listener) = 0;
+        virtual bool restart(const Endpoint& listener, double time) = 0;
         virtual Vec3 nearest_air(const Endpoint& end) = 0;
     };
 
@@ -169,7 +172,11 @@ public:
 
     /// Discards what searches have learnt if the world has changed, or if the listener has moved a
     /// metre since the last restart, or out of sight of that place. Returns whether it did.
-    bool restart(const Endpoint& listener) { return current<Interface>().restart(listener); }
+    /// `time` is in seconds, and tells a prop that has stopped from one that is still walking.
+    bool restart(const Endpoint& listener, double time = 0)
+    {
+        return current<Interface>().restart(listener, time);
+    }
 
     /// Returns the end's own position if that is in the air, or if no air is within a kilometre.
     [[nodiscard]] Vec3 nearest_air(const Endpoint& end)
