@@ -167,13 +167,19 @@ float width_at(Obstacles& obstacles, const Ignored& ignored, const Bend& bend)
 
 } // namespace
 
-void measure_widths(Obstacles& obstacles, const Ignored& ignored, Route& route)
+bool measure_widths(Obstacles& obstacles, const Ignored& ignored, Route& route)
 {
+    constexpr std::uint64_t work_per_call = 1500;
+    const std::uint64_t deadline = obstacles.work() + work_per_call;
     for (Bend& bend : route.bends) {
         if (bend.width == 0 && !bend.edge.isZero()) {
+            if (obstacles.work() >= deadline) {
+                return false;
+            }
             bend.width = width_at(obstacles, ignored, bend);
         }
     }
+    return true;
 }
 
 } // namespace atrium::sound::air

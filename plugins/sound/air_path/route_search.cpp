@@ -237,16 +237,17 @@ bool RouteSearch::move_to_the_ends(const FreeSpace& space, StringPuller& puller,
            puller.follow(route, request_.listener.position, request_.source.position);
 }
 
-bool RouteSearch::accept(Route& route) const
+Task RouteSearch::measure(Route& route)
 {
-    Obstacles& obstacles = with_cracks_.space.obstacles();
-    if (is_among(routes_, route) || !obstacles.is_airtight(route, ignored())) {
-        return false;
+    const FreeSpace& space = with_cracks_.space;
+    while (!measure_widths(space.obstacles(), ignored(), route)) {
+        if (space.graph().is_allowance_spent()) {
+            co_await Task::pause;
+        }
     }
-    if (request_.measures_gaps) {
-        measure_widths(obstacles, ignored(), route);
+    while (!space.measure_openness(route)) {
+        co_await Task::pause;
     }
-    return true;
 }
 
 Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
@@ -274,12 +275,12 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
                 break;
             }
         }
-        if (!accept(route)) {
+        if (is_among(routes_, route) || !space.obstacles().is_airtight(route, ignored())) {
             continue;
         }
         route.openness = 1;
-        while (request_.measures_gaps && !with_cracks_.space.measure_openness(route)) {
-            co_await Task::pause;
+        if (request_.measures_gaps) {
+            co_await measure(route);
         }
         if (i < proposed) {
             add_nearest_opening(space, ignored(), route, candidates);

@@ -69,9 +69,8 @@ private:
     /// Returns false if the route is blocked.
     [[nodiscard]] bool move_to_the_ends(const FreeSpace& space, StringPuller& puller,
                                         Route& route) const;
-    /// Returns false if a taut route is known or leaks. Otherwise it measures its obstacles'
-    /// widths.
-    [[nodiscard]] bool accept(Route& route) const;
+    /// Measures the obstacles at a route's bends, and the gaps that it passes.
+    [[nodiscard]] Task measure(Route& route);
     /// Pulls each route tight and adds it, unless it turns out to be known.
     [[nodiscard]] Task add(const FreeSpace& space, std::vector<Route> candidates);
     /// The shortest route that is free in this space, if there is one.
