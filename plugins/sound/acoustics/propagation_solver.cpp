@@ -96,10 +96,46 @@ void PropagationSolver::update(SourcePaths& paths, const Endpoint& source, const
         if (is_unsearched && side.through_air.empty()) {
             estimate_placed(side, from, to);
         } else {
-            evaluate(side, from, to, effort.has_value(), {});
+            find_routes_round_walls(side, from, to, effort);
+            evaluate(side, from, to, effort.has_value(), round_walls_);
         }
     };
     solve_each_side(paths, source, listener, solve);
+}
+
+// The routes that the rooms propose run straight from portal to portal. One that leaves by a window
+// and then goes round the house, or round someone who stands in the way, needs the estimator's
+// rays.
+void PropagationSolver::find_routes_round_walls(const SourcePaths& paths, const Endpoint& source,
+                                                const Endpoint& listener,
+                                                std::optional<RouteEffort> effort)
+{
+    // Whatever crosses a wall and then takes a detour is far fainter than this.
+    constexpr float audible_energy = 1e-4F;
+    round_walls_.clear();
+    const auto is_loud = [](const Route& route) {
+        return diffracted_energy(route)[mid_band] * route.openness > audible_energy;
+    };
+    if (!effort || walls_.empty() || std::ranges::any_of(paths.through_air, is_loud)) {
+        return;
+    }
+    const auto add_from = [&](const Endpoint& start, const Endpoint& end) {
+        work_ += work_per_estimate;
+        for (const EstimatedRoute& each : estimator_.estimate(start, end)) {
+            if (!each.rough && !each.wall_db.isZero(0)) {
+                round_walls_.push_back(each);
+            }
+        }
+    };
+    if (effort == RouteEffort::settle) {
+        estimator_.forget();
+        add_from(source, listener);
+        for (EstimatedRoute& each : round_walls_) {
+            each.route.reverse();
+        }
+        estimator_.forget();
+    }
+    add_from(listener, source);
 }
 
 void PropagationSolver::estimate(SourcePaths& paths, const Endpoint& source,

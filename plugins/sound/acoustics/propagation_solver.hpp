@@ -98,6 +98,9 @@ private:
                   bool off_the_line, std::span<const EstimatedRoute> estimated);
     void update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                        std::optional<RouteEffort> effort);
+    /// Sets `round_walls_` for a source that is hardly heard through the air.
+    void find_routes_round_walls(const SourcePaths& paths, const Endpoint& source,
+                                 const Endpoint& listener, std::optional<RouteEffort> effort);
     /// Points the public spans at their storage, once that has stopped growing.
     void link_spans(SourcePaths& paths) const;
 
@@ -124,6 +127,7 @@ private:
     Route straight_;
     WallStack walls_;
     std::vector<Route> through_rooms_;
+    std::vector<EstimatedRoute> round_walls_;
     std::vector<std::size_t> point_counts_;
 };
 
