@@ -26,8 +26,9 @@ public:
         constexpr float fastest_db_per_second = 120;
         constexpr float time_constant = 0.4F;
         constexpr float db_per_metre = 10;
-        const Spectrum rate =
-            (offset_db_.abs() / time_constant).max(slowest_db_per_second).min(fastest_db_per_second);
+        const Spectrum rate = (offset_db_.abs() / time_constant)
+                                  .max(slowest_db_per_second)
+                                  .min(fastest_db_per_second);
         const Spectrum step = (rate * dt).max(db_per_metre * metres);
         offset_db_ -= offset_db_.max(-step).min(step);
     }

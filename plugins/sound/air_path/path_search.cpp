@@ -83,7 +83,8 @@ void PathSearch::clear()
 std::size_t PathSearch::bytes() const
 {
     return labels_.capacity() * sizeof(Label) + nodes_.capacity() * sizeof(Node) +
-           open_.capacity() * sizeof(OpenEntry) + (flood_.capacity() + exits_.capacity()) * sizeof(std::uint32_t);
+           open_.capacity() * sizeof(OpenEntry) +
+           (flood_.capacity() + exits_.capacity()) * sizeof(std::uint32_t);
 }
 
 bool PathSearch::begin(const Endpoint& listener)

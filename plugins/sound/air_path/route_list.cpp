@@ -18,7 +18,8 @@ bool coincide(const Route& a, const Route& b)
     const auto look_alike = [](const Vec3& end, const Vec3& one, const Vec3& other) {
         return (one - other).norm() < 0.03F + 0.01F * (one - end).norm();
     };
-    return std::abs(a.length - b.length) < 0.01F && look_alike(a.listener, a.point(1), b.point(1)) &&
+    return std::abs(a.length - b.length) < 0.01F &&
+           look_alike(a.listener, a.point(1), b.point(1)) &&
            look_alike(a.source, a.point(a.bends.size()), b.point(b.bends.size()));
 }
 

@@ -40,6 +40,23 @@ bool has_been_dragged(const Route& route)
 /// A search whose routes leak through matter is done again, at most this many times in all.
 constexpr int max_attempts = 8;
 
+/// Moves a route to new ends. Returns whether it is free there.
+bool move_to(const FreeSpace& space, const Endpoint& listener, const Endpoint& source,
+             bool may_mend, Route& route)
+{
+    const Ignored ignored{listener.object, source.object};
+    StringPuller puller(space, ignored);
+    // A loose bend may lie anywhere, so a route that has one may leak.
+    const bool is_loose =
+        std::ranges::any_of(route.bends, [](const Bend& bend) { return bend.edge.isZero(); });
+    if (puller.follow(route, listener.position, source.position)) {
+        return (!is_loose && !route.bends.empty()) || space.obstacles().is_airtight(route, ignored);
+    }
+    return may_mend && mend(space, ignored, route, work_for_mending) &&
+           puller.follow(route, listener.position, source.position) &&
+           space.obstacles().is_airtight(route, ignored);
+}
+
 } // namespace
 
 void Router::note_change(const Box& box)
@@ -171,15 +188,7 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
     for (Route& route : routes) {
         const FreeSpace& space =
             avoids_a_crack && !is_crack(route) ? without_cracks_ : with_cracks_;
-        StringPuller puller(space, ignored);
-        // A loose bend may lie anywhere, so a route that has one may leak.
-        const bool is_loose =
-            std::ranges::any_of(route.bends, [](const Bend& bend) { return bend.edge.isZero(); });
-        const bool is_free = puller.follow(route, listener.position, source.position);
-        if ((is_free || (may_do_extras() && mend(space, ignored, route, work_for_mending) &&
-                         puller.follow(route, listener.position, source.position))) &&
-            ((is_free && !is_loose && !route.bends.empty()) ||
-             obstacles_.is_airtight(route, ignored))) {
+        if (move_to(space, listener, source, may_do_extras(), route)) {
             carry(std::move(route));
         }
     }

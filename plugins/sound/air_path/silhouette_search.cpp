@@ -102,8 +102,7 @@ Point best_point_on(const Point& a, const Point& b, const Point& from, const Poi
 SilhouetteSearch::SilhouetteSearch(const FreeSpace& space, const Vec3& from, const Vec3& to,
                                    const Ignored& ignored, std::size_t wanted, double limit)
     : space_(space), target_(to), ignored_(ignored), wanted_(wanted),
-      straight_((precise(to) - precise(from)).norm()), limit_(limit),
-      next_inflation_(work_per_inflation), nodes_{{from, 0, none, 0, 0}}
+      straight_((precise(to) - precise(from)).norm()), limit_(limit), nodes_{{from, 0, none, 0, 0}}
 {
     queue({.point = precise(from)});
 }
@@ -131,7 +130,7 @@ bool SilhouetteSearch::run(std::uint64_t work)
             cast(probe);
         }
         work_ += obstacles.work() - before;
-        if (work_ >= next_inflation_ && !open_.empty()) {
+        if (work_ >= inflated_at_ + work_per_inflation && !open_.empty()) {
             inflate();
         }
         if (space_.graph().is_allowance_spent()) {
@@ -330,7 +329,7 @@ void SilhouetteSearch::add_node(const Probe& probe, const Vec3& position, std::u
 
 void SilhouetteSearch::inflate()
 {
-    next_inflation_ = work_ + work_per_inflation;
+    inflated_at_ = work_;
     const Probe& best = open_.front();
     const double detour = best.length + best.remaining - straight_;
     inflation_ = std::min(1.0, std::max(1.5 * inflation_, detour / straight_));

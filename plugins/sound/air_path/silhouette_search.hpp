@@ -101,7 +101,7 @@ private:
     /// How much more than its true value the remaining distance counts for.
     double inflation_ = 0;
     std::uint64_t work_ = 0;
-    std::uint64_t next_inflation_;
+    std::uint64_t inflated_at_ = 0;
     /// Once a route is known, the search ends at this much work.
     std::uint64_t last_work_ = std::numeric_limits<std::uint64_t>::max();
     std::vector<Node> nodes_;

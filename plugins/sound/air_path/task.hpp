@@ -6,8 +6,8 @@
 namespace atrium::sound::air {
 
 /// A coroutine that does a long job in slices. It does nothing until it is resumed, and ends a
-/// slice with `co_await pause`. It can await another Task, whose slices are then its own. Destroying
-/// it abandons the job.
+/// slice with `co_await pause`. It can await another Task, whose slices are then its own.
+/// Destroying it abandons the job.
 class Task {
 public:
     // NOLINTBEGIN(readability-identifier-naming, readability-convert-member-functions-to-static):

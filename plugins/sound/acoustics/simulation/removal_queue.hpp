@@ -35,7 +35,8 @@ public:
         }
     }
 
-    /// Passes on each request that has been made, once and in order. It is for one thread at a time.
+    /// Passes on each request that has been made, once and in order. It is for one thread at a
+    /// time.
     void drain(FunctionRef<void(SourceId)> remove)
     {
         SourceId oldest{};
