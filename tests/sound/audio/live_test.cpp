@@ -9,6 +9,7 @@
 #include <atrium/sound_simulation.hpp>
 
 #include "studio.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -97,6 +98,37 @@ TEST_F(LiveAudio, IsPulledOnAnotherThreadThanTheGames)
 TEST_F(LiveAudio, IsPulledOnAnotherThreadInLockstep)
 {
     expect_to_be_pulled_on_another_thread("{lockstep: true}");
+}
+
+TEST_F(LiveAudio, HandsPlayingStreamsToTheReaderWhenAnAudioThreadTakesOver)
+{
+    const ScratchFolder folder;
+    constexpr std::size_t frames = std::size_t{60} * rate;
+    const auto file = folder.write("long.wav", wav(noise(3), rate, 1, frames));
+    std::filesystem::resize_file(file, 44 + 2 * frames);
+    Studio studio("{reverb: false, hrtf: false}");
+    const SourceId early = studio.audio.play({.sound = file, .loop = true});
+    EXPECT_GT(studio.record(0.05).peak(), 0.01F);
+
+    const std::jthread host([&](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+            studio.record(0.01);
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+    });
+    // Each of these opens the file anew, and is stopped while the reader may be busy with it.
+    for (int i = 0; i < 20; ++i) {
+        studio.audio.forget(file);
+        const SourceId late = studio.audio.play({.sound = file, .loop = true});
+        EXPECT_TRUE(eventually(studio.world,
+                               [&] { return i % 2 == 0 || studio.audio.state(late).has_voice; }));
+        studio.audio.stop(late);
+    }
+    // That is past the chunks that were read offline.
+    EXPECT_TRUE(eventually(studio.world, [&] {
+        const SourceState state = studio.audio.state(early);
+        return state.has_voice && state.seconds > 2;
+    }));
 }
 
 /// Stands in for the ambience plugin, so that a test can run code inside a simulation's step. Every
@@ -254,6 +286,44 @@ TEST(LiveSimulation, IsEditedSteppedAndReadOnThreeThreads)
         std::ignore = simulation->add({.position = {7, 1, 1}});
         return loss_db == 0 && one_shots_heard > 20;
     }));
+}
+
+TEST(LiveSimulation, IsSteppedAndRidOfSourcesBySeveralJobsAtOnce)
+{
+    World world;
+    add_wall(world, 1, 0.2F, "concrete");
+    world.build();
+    auto& simulator = world.service<SoundSimulator>();
+    EXPECT_THAT([&] { simulator.create()->run_slice(); }, refuses("host_jobs"));
+    const auto simulation = simulator.create({.host_jobs = true});
+    const SourceId radio = simulation->add({.position = {2, 0, 0}});
+    SimulationResult result;
+    EXPECT_FALSE(simulation->fetch(result));
+
+    // Every job removes each of these, while their slots are being used again.
+    std::array<std::atomic<SourceId>, 8> doomed{};
+    const auto job = [&](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+            for (const auto& source : doomed) {
+                simulation->remove(source);
+            }
+            simulation->run_slice();
+            std::this_thread::sleep_for(std::chrono::microseconds(100));
+        }
+    };
+    const std::array jobs{std::jthread(job), std::jthread(job), std::jthread(job)};
+    for (int round = 0; round < 50; ++round) {
+        for (auto& source : doomed) {
+            simulation->remove(source.exchange(simulation->add({})));
+        }
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    simulation->set_listener({{0, 1, 0}});
+    ASSERT_TRUE(eventually(world, [&] {
+        return simulation->fetch(result) && result.listener.y() == 1 && result.sources.size() == 1;
+    }));
+    EXPECT_EQ(result.sources[0].id, radio);
+    EXPECT_GT(result.sources[0].heard.loss_db[1], 10);
 }
 
 TEST(LiveSimulation, WarnsOfAFailedStepAndCarriesOn)

@@ -52,31 +52,6 @@ TEST(TimeBudget, AccountsForAllTheTimeOfAHostThatComesOnceAFrame)
     EXPECT_NEAR(accounted, 1, 0.006);
 }
 
-TEST(HostJobs, StepASimulationFromSeveralThreadsAtOnce)
-{
-    World world;
-    add_wall(world, 1, 0.2F, "concrete");
-    world.build();
-    auto& simulator = world.service<SoundSimulator>();
-    EXPECT_THAT([&] { simulator.create()->run_slice(); }, refuses("host_jobs"));
-    const auto simulation = simulator.create({.host_jobs = true});
-    const SourceId radio = simulation->add({.position = {2, 0, 0}});
-    const SourceId gone = simulation->add({});
-    SimulationResult result;
-    EXPECT_FALSE(simulation->fetch(result));
-    {
-        const auto job = [&] {
-            simulation->remove(gone);
-            run_jobs(*simulation);
-        };
-        const std::array jobs{std::jthread(job), std::jthread(job), std::jthread(job)};
-    }
-    ASSERT_TRUE(simulation->fetch(result));
-    ASSERT_EQ(result.sources.size(), 1);
-    EXPECT_EQ(result.sources[0].id, radio);
-    EXPECT_GT(result.sources[0].heard.loss_db[1], 10);
-}
-
 TEST(HostJobs, StepAudiosSimulationAndNothingElseDoes)
 {
     EXPECT_THAT([] { Studio().audio.run_slice(); }, refuses("audio.host_jobs"));

@@ -6,33 +6,6 @@
 namespace atrium::testing {
 namespace {
 
-/// A 16-bit WAV file's bytes.
-std::string wav(const Samples& samples, int sample_rate, int channels, std::size_t count)
-{
-    std::string bytes;
-    const auto put = [&](std::size_t value, int size) {
-        for (int i = 0; i < size; ++i) {
-            bytes += static_cast<char>(value >> (8 * i));
-        }
-    };
-    bytes += "RIFF";
-    put(36 + 2 * count, 4);
-    bytes += "WAVEfmt ";
-    put(16, 4);
-    put(1, 2);
-    put(channels, 2);
-    put(sample_rate, 4);
-    put(2 * channels * sample_rate, 4);
-    put(2 * channels, 2);
-    put(16, 2);
-    bytes += "data";
-    put(2 * count, 4);
-    for (const float sample : samples) {
-        put(std::lround(sample * 32768), 2);
-    }
-    return bytes;
-}
-
 TEST(Sounds, AFileOfAnyRateAndChannelsSoundsLikeItsSamples)
 {
     Studio reference;
