@@ -21,6 +21,10 @@ using atrium::Vec3;
 void set_event(const char* name, const Vec3& source, const Vec3& ear,
                const atrium::Propagation& heard)
 {
+    // A new event starts only once there is an answer for it, or its beginning would be lost.
+    if (heard.is_pending()) {
+        return;
+    }
     // The engine pans and fades the event by this position, which is as far off as the sound has
     // come. The loss is against the straight distance, so what that fade adds comes off it.
     const Vec3 position = ear + heard.length * heard.direction;

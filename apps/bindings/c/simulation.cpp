@@ -145,8 +145,18 @@ atrium_status atrium_simulation_heard(const atrium_simulation* simulation, atriu
 {
     return guarded([&] {
         const HeardSource* entry = result_of(simulation).find(unpacked<SourceId>(source));
-        *non_null(found, "found") = entry != nullptr;
+        *non_null(found, "found") = entry != nullptr && !entry->heard.is_pending();
         *non_null(heard, "heard") = propagation_of(entry != nullptr ? entry->heard : Propagation());
+    });
+}
+
+atrium_status atrium_simulation_echo_loss(const atrium_simulation* simulation, atrium_source source,
+                                          float* extra_loss_db)
+{
+    return guarded([&] {
+        const HeardSource* entry = result_of(simulation).find(unpacked<SourceId>(source));
+        std::ranges::copy(entry != nullptr ? entry->heard.echo_extra_loss_db : Bands{},
+                          non_null(extra_loss_db, "extra_loss_db"));
     });
 }
 

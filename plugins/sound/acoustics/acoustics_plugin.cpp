@@ -24,8 +24,8 @@
 // For a source:
 //
 // - propagation_solver gets routes from the air_path plugin and walls from wall_stack, and turns
-//   them into what is heard. If a
-//   host has replaced that plugin, air_path_adapter makes routes of the replacement's paths.
+//   them into what is heard. If a host has replaced that plugin, air_path_adapter makes routes of
+//   the replacement's paths.
 // - source_scheduler decides which sources are updated, and which are searched for, in each call of
 //   `follow`. edit_tracker tells it where an edit may have opened a path.
 //

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include <sound/diffraction.hpp>
 #include <sound/spectrum.hpp>
 
 #include "echo.hpp"
+#include "spare_capacity.hpp"
 
 // An echo has a way of its own. A source behind a house may shine on the whole cliff, and one in
 // plain sight may be screened from it.
@@ -53,7 +55,7 @@ void EchoOcclusion::apply(GeometryQueries& geometry, std::span<const Vec3> point
                           float dt)
 {
     if (points.empty() || sources.empty()) {
-        seen_ = {};
+        *this = {};
         return;
     }
     if (seen_.size() > 2 * sources.size()) {
@@ -64,15 +66,21 @@ void EchoOcclusion::apply(GeometryQueries& geometry, std::span<const Vec3> point
         }
         seen_.swap(kept);
     }
+    // The tests go by id, so that the order of the call changes nothing.
+    by_id_.resize(sources.size());
+    std::iota(by_id_.begin(), by_id_.end(), std::size_t{0});
+    std::ranges::sort(by_id_, {}, [&](std::size_t i) { return sources[i].id; });
+    release_spare_capacity(by_id_);
     turns_ = std::min(turns_ + echo_tests_per_second * dt, static_cast<float>(sources.size()));
     for (; turns_ >= 1; turns_ -= 1) {
         next_ = (next_ + 1) % sources.size();
-        seen_[sources[next_].id] = share_seen(geometry, points, sources[next_].place);
+        const FollowedSource& source = sources[by_id_[next_]];
+        seen_[source.id] = share_seen(geometry, points, source.place);
     }
 
     const Spectrum over_barrier = 1 / (1 + assumed_detour / half_energy_detour());
     int new_tests = 0;
-    for (std::size_t i = 0; i < sources.size(); ++i) {
+    for (const std::size_t i : by_id_) {
         auto seen = seen_.find(sources[i].id);
         if (seen == seen_.end() && new_tests++ < max_new_echo_tests) {
             seen =

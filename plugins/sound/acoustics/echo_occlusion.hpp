@@ -25,7 +25,9 @@ private:
 
     /// That share for each source that has been tested, by its id.
     std::unordered_map<std::uint64_t, float> seen_;
-    /// How many sources may be tested again, and the index of the next.
+    /// The indices of the call's sources, in the order of their ids.
+    std::vector<std::size_t> by_id_;
+    /// How many sources may be tested again, and the place of the last in `by_id_`.
     float turns_ = 0;
     std::size_t next_ = 0;
 };

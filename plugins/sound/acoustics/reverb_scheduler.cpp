@@ -13,8 +13,8 @@
 // A place that has no reverb yet cannot wait for that, or a short sound would be dry. It gets a
 // rough trace, which fits in one call.
 //
-// All work is counted in rays, and is paid for from a credit that grows with `dt` and cannot be
-// saved up. No clock is read, so the same calls give the same answers.
+// All work is counted in rays, and is paid for from a credit that grows with `dt`. What a call
+// of `followed` does not spend is lost. No clock is read, so the same calls give the same answers.
 
 namespace atrium::sound::acoustics {
 namespace {
@@ -22,6 +22,9 @@ namespace {
 /// Rays a second. That is about 1% of a core in a forest, where rays are slowest, and 0.4 ms
 /// of a frame at 60 Hz.
 constexpr double reverb_work_per_second = 54'000;
+/// A caller who has not asked for reverbs for this many seconds earns no more credit, and loses
+/// the trace in progress, which would keep its snapshot alive.
+constexpr double longest_pause_s = 1;
 /// A rough trace follows few particles for about a dozen bounces.
 constexpr ReverbTracer::Effort rough_effort{.particles = 32, .work_per_particle = 20};
 constexpr auto rough_work =
@@ -103,8 +106,12 @@ Reverb ReverbScheduler::adjusted(Reverb reverb, RegionId room)
 void ReverbScheduler::note(const Endpoint& listener, std::span<const FollowedSource> sources,
                            std::span<const Propagation> heard, float dt)
 {
+    if (time_ - followed_at_ > longest_pause_s) {
+        renewal_.reset();
+    }
     time_ += dt;
-    credit_ = std::min(credit_, 0.0) + reverb_work_per_second * dt;
+    credit_ =
+        std::min(credit_, reverb_work_per_second * longest_pause_s) + reverb_work_per_second * dt;
     teleported_ |= (listener.position - listener_.position).norm() > 1 + fastest_listener * dt;
     listener_ = listener;
     for (auto& [room, power] : excited_) {
@@ -161,7 +168,10 @@ void ReverbScheduler::limit_sends(std::span<const FollowedSource> sources,
 std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
 {
     heard_.clear();
+    followed_at_ = time_;
     if (most == 0) {
+        renewal_.reset();
+        credit_ = std::min(credit_, 0.0);
         return heard_;
     }
     const RegionId listeners_room = listener_rooms_.listeners_room();
@@ -179,6 +189,7 @@ std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
     while (credit_ > 0 && (renewal_ || start_renewal())) {
         advance_renewal(credit_);
     }
+    credit_ = std::min(credit_, 0.0);
 
     heard_.push_back({listeners_room, listeners_reverb()});
     for (const RegionId room : listed_) {

@@ -106,7 +106,9 @@ private:
     /// Whether this call has yet to do a rough trace.
     bool may_overdraw_ = false;
 
+    /// The sum of every `dt`, and its value at the last call of `followed`.
     double time_ = 0;
+    double followed_at_ = -infinity;
     Endpoint listener_;
     std::optional<Traced> listeners_;
     /// Whether the listener has been put somewhere else since that trace.

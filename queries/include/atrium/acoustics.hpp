@@ -233,11 +233,11 @@ public:
     }
 
     /// Writes how `sources[i]` is heard to `heard[i]`, within a budget that suits a game's loop.
-    /// Call it every frame, with the seconds since the last call as `dt`.
+    /// Call it every frame, with the seconds since the last call as `dt`. A source that is left out
+    /// is forgotten. Throws if the sizes differ, or if `dt` is negative or not finite.
     ///
-    /// It moves each source's known paths along, and searches for new ones only a few at a time. An
-    /// answer may therefore lag, most of all for faint and distant sources. A source that is left
-    /// out is forgotten. Throws if the sizes differ, or if `dt` is negative or not finite.
+    /// A new source may be pending, and is then estimated until its search ends. Answers lag, most
+    /// for faint sources. A change that is found late fades into `loss_db`, but not into `paths`.
     void follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
                 std::span<Propagation> heard) &
     {
@@ -247,8 +247,8 @@ public:
 
     /// Returns the reverbs to play after follow(): the listener's first, and then the loudest of
     /// the other rooms that hold sources, up to `most` in all. Each call traces a little, in
-    /// proportion to follow()'s `dt`. A new place has a rough reverb at once, and the listener's
-    /// decay times glide from one trace to the next.
+    /// proportion to the `dt` since the last. A new place has a rough reverb at once, and the
+    /// listener's decay times glide from one trace to the next.
     [[nodiscard]] std::span<const RoomReverb> followed_reverbs(std::size_t most = 4) &
     {
         return current<Interface>().followed_reverbs(most);

@@ -446,6 +446,32 @@ TEST_F(C, AFailureIsAStatusWithAMessageForItsOwnThread)
     EXPECT_EQ(ahead().object, crate);
 }
 
+TEST_F(C, ASimulatedSourceIsNotFoundUntilItHasAnAnswer)
+{
+    atrium_simulation_settings settings = atrium_default_simulation();
+    settings.lockstep = true;
+    atrium_simulation* simulation = nullptr;
+    ASSERT_OK(atrium_simulation_create(world, &settings, &simulation));
+    ASSERT_OK(atrium_simulation_set_listener(simulation, {{1, 1.5F, 3}, 0}));
+    atrium_source_settings source = atrium_default_source();
+    source.position = {6, 1.5F, 3};
+    atrium_source last = 0;
+    for (int i = 0; i < 300; ++i) {
+        ASSERT_OK(atrium_simulation_add(simulation, &source, &last));
+    }
+    atrium_propagation heard{};
+    bool found = false;
+    int steps = 0;
+    for (; !found && steps < 1000; ++steps) {
+        ASSERT_OK(atrium_simulation_step(simulation, 0.005));
+        ASSERT_OK(atrium_simulation_fetch(simulation, nullptr));
+        ASSERT_OK(atrium_simulation_heard(simulation, last, &heard, &found));
+    }
+    EXPECT_GT(steps, 1);
+    EXPECT_GE(heard.length, 5);
+    atrium_simulation_destroy(simulation);
+}
+
 TEST_F(C, SimulatesSoundOnTheHostsJobs)
 {
     atrium_simulation_settings settings = atrium_default_simulation();
@@ -473,6 +499,9 @@ TEST_F(C, SimulatesSoundOnTheHostsJobs)
     ASSERT_OK(atrium_simulation_heard(simulation, radio, &heard, &found));
     EXPECT_TRUE(found);
     EXPECT_GT(heard.loss_db[1], 10);
+    std::array<float, 3> echo_db{1, 1, 1};
+    ASSERT_OK(atrium_simulation_echo_loss(simulation, radio, echo_db.data()));
+    EXPECT_EQ(echo_db, (std::array<float, 3>{})) << "there is no echo indoors";
     std::array<atrium_heard_emitter, 2> emitters{};
     ASSERT_OK(atrium_simulation_emitters(simulation, river, emitters.data(), 2, &count));
     EXPECT_EQ(count, 1);

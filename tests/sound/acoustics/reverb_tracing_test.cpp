@@ -95,6 +95,50 @@ TEST(ReverbTracing, StartsRoughAndEndsTheSameHoweverItIsSliced)
     EXPECT_LT(calls, 100);
 }
 
+TEST(ReverbTracing, KeepsItsPaceIfItIsAskedLessOftenThanSourcesAreFollowed)
+{
+    World world;
+    add_room(world, {5, 3, 4}, absorbing(0.05F));
+    world.build();
+    const Vec3 ear(2, 1.5F, 2);
+    auto at_once = world.query<Acoustics>();
+    auto seldom = world.query<Acoustics>();
+    world.settle();
+    Reverb reverb;
+    for (int frame = 1; frame <= 50; ++frame) {
+        seldom.follow({}, {ear}, 0.01F, {});
+        if (frame % 10 == 0) {
+            reverb = seldom.followed_reverbs().front().reverb;
+        }
+    }
+    EXPECT_EQ(reverb.decay_s, followed_reverb(at_once, ear, 1).decay_s);
+}
+
+TEST(ReverbTracing, ATraceThatIsNoLongerAskedForLetsGoOfItsSnapshot)
+{
+    for (const bool asks_for_none : {false, true}) {
+        World world;
+        add_room(world, {5, 3, 4}, absorbing(0.05F));
+        const ObjectId prop = world.add({.mesh = box({4, 0, 3}, {5, 1, 4}), .role = Role::prop});
+        world.build();
+        const std::weak_ptr<const MeshPart> part = world.find(prop)->mesh.parts().front();
+        auto acoustics = world.query<Acoustics>();
+        const Vec3 ear(2, 1.5F, 2);
+        followed_reverb(acoustics, ear, 0.02F);
+        world.remove(prop);
+        for (int frame = 0; frame < 30; ++frame) {
+            world.add({.mesh = box({1, 0, 1}, {1.1F, 1, 1.1F}), .role = Role::prop});
+            world.build();
+            world.settle();
+            acoustics.follow({}, {ear}, 0.1F, {});
+            if (asks_for_none) {
+                EXPECT_TRUE(acoustics.followed_reverbs(0).empty());
+            }
+        }
+        EXPECT_TRUE(part.expired()) << asks_for_none;
+    }
+}
+
 TEST(ReverbTracing, AListenerWhoIsPutElsewhereHearsThatPlaceAtOnce)
 {
     World world;
@@ -169,6 +213,34 @@ TEST(EchoOcclusion, FollowsTheWayToTheCliffAndNotTheDirectOne)
         losses_before_a_cliff(source, listener, {Vec3(0.5F, 0, 28), Vec3(0.8F, 4, 32)});
     EXPECT_EQ(in_sight, 0);
     EXPECT_GT(screened, 15);
+}
+
+TEST(EchoOcclusion, DoesNotDependOnTheOrderOfTheSources)
+{
+    World world(config_with("acoustics", Value::parse("{rooms: false}", "settings")));
+    add_cliff(world, 100);
+    world.add({.mesh = box({0.5F, 0, 20}, {0.8F, 4, 40})});
+    world.build();
+    std::vector<FollowedSource> sources;
+    for (std::uint64_t id = 0; id < 40; ++id) {
+        sources.push_back({id, {{0, 1.5F, 25 + 0.25F * static_cast<float>(id)}}});
+    }
+    const std::vector reversed(sources.rbegin(), sources.rend());
+    auto forward = world.query<Acoustics>();
+    auto backward = world.query<Acoustics>();
+    const Vec3 ear(0, 1.5F, 0);
+    followed_reverb(forward, ear, 1);
+    followed_reverb(backward, ear, 1);
+    std::vector<Propagation> one(sources.size());
+    std::vector<Propagation> other(sources.size());
+    for (int step = 0; step < 20; ++step) {
+        forward.follow(sources, {ear}, 0.01F, one);
+        backward.follow(reversed, {ear}, 0.01F, other);
+        for (std::size_t i = 0; i < one.size(); ++i) {
+            ASSERT_EQ(one[i].echo_extra_loss_db, other.rbegin()[i].echo_extra_loss_db) << i;
+        }
+    }
+    EXPECT_GT(one.front().echo_extra_loss_db[1], 15);
 }
 
 } // namespace

@@ -52,6 +52,15 @@ TEST(TimeBudget, AccountsForAllTheTimeOfAHostThatComesOnceAFrame)
     EXPECT_NEAR(accounted, 1, 0.006);
 }
 
+TEST(TimeBudget, LetsAJobEndEvenIfSlicesNeverCatchUp)
+{
+    TimeBudget budget(1, 0);
+    ASSERT_TRUE(budget.begin_slice(0));
+    budget.end_slice(0.02);
+    EXPECT_GT(budget.wait(), 0);
+    EXPECT_EQ(budget.begin_slice(0.025), 0.016);
+}
+
 TEST(HostJobs, StepAudiosSimulationAndNothingElseDoes)
 {
     EXPECT_THAT([] { Studio().audio.run_slice(); }, refuses("audio.host_jobs"));

@@ -35,12 +35,15 @@ public:
         const double busy = now - now_;
         advance_to(now);
         credit_ = std::max(credit_ - busy, -longest_rest * share_);
+        // After such a slice the next is always due, so a job that runs slices until none is would
+        // never end.
+        rest_ = busy >= period ? shortest_rest : 0;
     }
 
     /// The time from the last call until a slice is due.
     [[nodiscard]] double wait() const
     {
-        return std::max({0.0, period - backlog_, -credit_ / share_});
+        return std::max({0.0, rest_, period - backlog_, -credit_ / share_});
     }
 
 private:
@@ -51,9 +54,11 @@ private:
     /// A new sound cannot start during a rest, so debt that would need a longer one is forgiven.
     /// Nor is more time than this made up for, which is enough for a host that comes once a frame.
     static constexpr double longest_rest = 0.05;
+    static constexpr double shortest_rest = 0.001;
 
     void advance_to(double now)
     {
+        rest_ -= now - now_;
         credit_ = std::min(credit_ + (now - now_) * share_, most_credit);
         backlog_ = std::min(backlog_ + (now - now_), longest_rest);
         now_ = now;
@@ -64,6 +69,8 @@ private:
     double credit_ = most_credit;
     /// The time that no slice has accounted for. The first slice is due at once.
     double backlog_ = period;
+    /// What is left of the pause after a slice that overran.
+    double rest_ = 0;
 };
 
 } // namespace atrium::sound::simulation

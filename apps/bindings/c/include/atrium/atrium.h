@@ -779,8 +779,9 @@ ATRIUM_C_API atrium_status atrium_hear(atrium_reader* reader, atrium_endpoint so
 /** Traces the full reverb at one place, which takes milliseconds. Its `room` is 0. */
 ATRIUM_C_API atrium_status atrium_reverb_at(atrium_reader* reader, atrium_endpoint listener,
                                             atrium_reverb* reverb);
-/** Does what atrium_propagate() does, but within a budget, so an answer may lag. Call it every
- * frame, with the seconds since the last call as `dt`. A source that is left out is forgotten. */
+/** Does what atrium_propagate() does, but within a budget, so an answer may lag, and a
+ * change that is found late is faded in. Call it every frame, with the seconds since the last call
+ * as `dt`. A source that is left out is forgotten. */
 ATRIUM_C_API atrium_status atrium_follow(atrium_reader* reader, const atrium_followed* sources,
                                          size_t count, atrium_endpoint listener, float dt,
                                          atrium_propagation* heard);
@@ -981,15 +982,19 @@ ATRIUM_C_API atrium_status atrium_simulation_step(atrium_simulation* simulation,
  * even at once, and none waits. */
 ATRIUM_C_API atrium_status atrium_simulation_run_slice(atrium_simulation* simulation, double* wait);
 
-/** Takes over the newest result, for the next three functions to read. Unless `is_new` is null, it
- * gives whether a step has finished since the last call. These four are for any one thread, such as
+/** Takes over the newest result, for the next four functions to read. Unless `is_new` is null, it
+ * gives whether a step has finished since the last call. These five are for any one thread, such as
  * the audio thread, and never lock or allocate. */
 ATRIUM_C_API atrium_status atrium_simulation_fetch(atrium_simulation* simulation, bool* is_new);
-/** Gives how a point source is heard. `*found` is false if no step had seen the source yet. Hold
- * such a sound back, or it will start unmuffled. */
+/** Gives how a point source is heard. `*found` is false if the source has no answer yet. Hold such
+ * a sound back, or it will start unmuffled, or lose its beginning. */
 ATRIUM_C_API atrium_status atrium_simulation_heard(const atrium_simulation* simulation,
                                                    atrium_source source, atrium_propagation* heard,
                                                    bool* found);
+/** Writes three floats: how much more than its `loss_db` a point source's echo loses to obstacles,
+ * in each band. They are negative if the echo has the clearer way. */
+ATRIUM_C_API atrium_status atrium_simulation_echo_loss(const atrium_simulation* simulation,
+                                                       atrium_source source, float* extra_loss_db);
 /** Writes up to `most` emitters of a source that is a sound field to the caller's array, and gives
  * how many it wrote. */
 ATRIUM_C_API atrium_status atrium_simulation_emitters(const atrium_simulation* simulation,
