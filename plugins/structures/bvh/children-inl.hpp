@@ -69,7 +69,7 @@ split_children(const Node& node, const SlabHits& hits, std::uint32_t* inner, std
         const auto list = [&](auto kind, std::uint32_t* to) ATRIUM_HWY_LAMBDA {
             const auto chosen = hn::And(touched, kind);
             hn::StoreU(hn::Compress(children, chosen), tag, reinterpret_cast<std::int32_t*>(to));
-            return hn::CountTrue(tag, chosen);
+            return static_cast<std::size_t>(std::popcount(bits_of(tag, chosen)));
         };
         return {list(hn::Gt(children, hn::Set(tag, -1)), inner),
                 list(hn::Lt(children, hn::Zero(tag)), leaves)};

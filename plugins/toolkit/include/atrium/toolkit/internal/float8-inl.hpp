@@ -57,6 +57,11 @@ HWY_INLINE std::size_t take_least(LaneMask& set, const Row& values)
 template <class AnyTag>
 HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> mask)
 {
+#if HWY_TARGET == HWY_AVX3 && HWY_COMPILER_GCC && !HWY_COMPILER_CLANG
+    // g++ 12 merges a comparison with the widening of its mask, and may then spill one byte and
+    // load four. This keeps the two apart, and is no instruction.
+    asm("" : "+k"(mask.raw));
+#endif
     std::array<std::uint8_t, 8> bits{};
     hn::StoreMaskBits(tag, mask, bits.data());
     return hn::MaxLanes(tag) > 8 ? bits[0] | bits[1] << 8U : bits[0];
