@@ -38,6 +38,8 @@ constexpr std::uint64_t work_per_prop = 100;
 /// answers.
 constexpr float detour_factor = 2;
 constexpr float passing_offset = 0.8F;
+/// The detour for each hidden metre of a tunnel that winds gently.
+constexpr float winding_per_metre = 0.03F;
 /// A route through walls is not worth rays if it brings less than this share of what the air does.
 constexpr float negligible_share = 0.05F;
 /// Metres. A prop that a leg only clips is taken to be this large.
@@ -294,9 +296,15 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
         }
     }
     if (goes_round) {
+        float at_the_ends = 0;
         for (const float in_the_clear : {layers_.front().enter, length - air_from}) {
-            sum.round_obstacles += std::hypot(in_the_clear, passing_offset) - in_the_clear;
+            at_the_ends += std::hypot(in_the_clear, passing_offset) - in_the_clear;
         }
+        // Indoors there is no way over the top, so a long stretch that is hidden has to wind.
+        const RegionId room = graph_.room_at(from);
+        const bool is_indoors = room != no_region && !graph_.is_outside(room);
+        const float winding = is_indoors ? winding_per_metre * (air_from - layers_.front().enter) : 0;
+        sum.round_obstacles += std::max(at_the_ends, winding);
     }
 }
 

@@ -431,7 +431,10 @@ void SourceScheduler::update(SourceState& state, bool is_late)
     const bool is_a_jump =
         (to_spectrum(state.paths.heard.loss_db) - to_spectrum(before_db)).abs().maxCoeff() >
         std::max(largest_unfaded_db, largest_unfaded_db_per_metre * state.moved);
-    if (!state.followed || time_ - state.audible_since < sudden_seconds ||
+    // A sound that has just begun must get its level at once, unless it was estimated too loud.
+    const bool has_just_begun = time_ - state.audible_since < sudden_seconds &&
+                                state.paths.heard.loss_db[mid_band] < before;
+    if (!state.followed || has_just_begun ||
         state.followed_at - edits_.last_sudden_at() < sudden_seconds) {
         state.fade.finish();
     } else if (is_late || was_overtaken || is_a_jump) {

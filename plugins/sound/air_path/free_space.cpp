@@ -10,6 +10,23 @@ namespace {
 constexpr double fade_length = 0.5;
 /// Metres. Under anything higher, such as a sky box, there is room to pass over what is below.
 constexpr float highest_roof = 24;
+/// Metres along a route. Gratings that are nearer together are the same fence, found twice.
+constexpr double fence_spacing = 0.5;
+
+/// The share of the energy that passes one fence after another.
+double passed_by_all(std::vector<std::pair<double, double>>& fences)
+{
+    std::ranges::sort(fences);
+    double passed = 1;
+    for (auto next = fences.begin(); next != fences.end();) {
+        auto [place, least] = *next;
+        for (; next != fences.end() && next->first < place + fence_spacing; ++next) {
+            least = std::min(least, next->second);
+        }
+        passed *= least;
+    }
+    return passed;
+}
 
 } // namespace
 
@@ -77,29 +94,34 @@ void FreeSpace::visit_near(const std::array<Vec3, 3>& triangle, const Ignored& i
 
 bool FreeSpace::measure_openness(Route& route) const
 {
-    double openness = 1;
+    double narrowest = 1;
+    // How far along the route each fence is, and what it lets through.
+    std::vector<std::pair<double, double>> fences;
     double travelled = 0;
     for (std::size_t i = 0; i <= route.bends.size(); ++i) {
         const Point from = precise(route.point(i));
         const Point to = precise(route.point(i + 1));
         const double length = (to - from).norm();
-        // Only a gap that is narrower than the narrowest so far can make a difference.
-        const auto width = static_cast<float>(openness * open_width);
         const auto narrow = [&](const Gap& gap) {
             if (const auto share = gap.crossing(from, to)) {
                 const double place = travelled + *share * length;
                 const double fade =
                     std::clamp(std::min(place, route.length - place) / fade_length, 0.0, 1.0);
                 // The power makes the fade linear in decibels, which is how it is heard.
-                openness = std::min(openness, std::pow(gap.width() / open_width, fade));
+                const double passed = std::pow(gap.width() / open_width, fade);
+                narrowest = std::min(narrowest, passed);
+                if (gap.half_depth > 0) {
+                    fences.emplace_back(place, passed);
+                }
             }
         };
-        if (!graph_.visit_gaps(route.point(i), route.point(i + 1), width, 0, narrow)) {
+        if (!graph_.visit_gaps(route.point(i), route.point(i + 1), open_width, 0, narrow)) {
             return false;
         }
         travelled += length;
     }
-    route.openness = static_cast<float>(openness);
+    route.narrowest = static_cast<float>(narrowest);
+    route.openness = static_cast<float>(std::min(narrowest, passed_by_all(fences)));
     return true;
 }
 

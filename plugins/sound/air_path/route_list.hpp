@@ -9,7 +9,7 @@ namespace atrium::sound::air {
 /// Whether a route passes through a gap that is narrower than crack_width.
 [[nodiscard]] inline bool is_crack(const Route& route)
 {
-    return route.openness < crack_width / open_width;
+    return route.narrowest < crack_width / open_width;
 }
 
 /// Whether two routes sound the same: their lengths are within 1 cm, and their first and last

@@ -1,6 +1,7 @@
 #include "route_search.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <sound/diffraction.hpp>
@@ -107,18 +108,22 @@ Task RouteSearch::search_in(EndSearches& searches)
     const FreeSpace& space = searches.space;
     const Vec3& listener = request_.listener.position;
     const Vec3& source = request_.source.position;
-    SilhouetteSearch direct(space, listener, source, ignored(), routes_per_silhouette_search,
-                            bound_in(space) + audible_excess);
     const bool is_under_the_sky =
         !space.is_covered(listener, ignored()) && !space.is_covered(source, ignored());
-    while (!direct.run(is_under_the_sky ? silhouette_work_in(space) : work_for_a_glance)) {
-        co_await Task::pause;
+    if (is_under_the_sky) {
+        co_await join(space, straight_from(false), straight_from(true));
+    } else {
+        SilhouetteSearch glance(space, listener, source, ignored(), routes_per_silhouette_search,
+                                bound_in(space) + audible_excess);
+        while (!glance.run(work_for_a_glance)) {
+            co_await Task::pause;
+        }
+        co_await add(space, glance.take_routes());
     }
-    co_await add(space, direct.take_routes());
 
     searches.from_source.reset();
     std::vector<std::pair<Vec3, Vec3>> joined;
-    if (is_under_the_sky || direct.has_ended()) {
+    if (is_under_the_sky) {
         joined.emplace_back(listener, source);
     }
     for (int round = 0; round < 2; ++round) {
@@ -156,12 +161,18 @@ Task RouteSearch::find_exits(const FreeSpace& space, PathSearch& search, bool is
                              exits);
         co_return;
     }
-    Route& straight = exits.emplace_back(Route{.listener = request_.listener.position,
-                                               .source = request_.source.position,
-                                               .length = straight_});
+    exits.push_back(straight_from(is_at_source));
+}
+
+Route RouteSearch::straight_from(bool is_at_source) const
+{
+    Route straight{.listener = request_.listener.position,
+                   .source = request_.source.position,
+                   .length = straight_};
     if (is_at_source) {
         straight.reverse();
     }
+    return straight;
 }
 
 Task RouteSearch::search_from(const FreeSpace& space, PathSearch& search, bool is_at_source,
@@ -205,13 +216,22 @@ Task RouteSearch::join_each(const FreeSpace& space, const std::array<std::vector
 
 Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
 {
-    const float at_the_ends = length_to_last_corner(out) + length_to_last_corner(in);
+    const float limit = bound_in(space) + 1 - length_to_last_corner(out) - length_to_last_corner(in);
     SilhouetteSearch search(space, last_corner(out), last_corner(in), ignored(),
-                            routes_per_silhouette_search, bound_in(space) + 1 - at_the_ends);
+                            routes_per_silhouette_search, limit);
     while (!search.run(silhouette_work_in(space))) {
         co_await Task::pause;
     }
     std::vector<Route> candidates = search.take_routes();
+    // Among mountains that search may get lost, or grow too greedy. The way over the top is sure.
+    if (search.has_grown_greedy() && (request_.is_exact || best_in(space) == nullptr)) {
+        SilhouetteSearch over(space, last_corner(out), last_corner(in), ignored(), 1, limit,
+                              SilhouetteSearch::Ways::over_the_top);
+        while (!over.run(silhouette_work_in(space))) {
+            co_await Task::pause;
+        }
+        std::ranges::move(over.take_routes(), std::back_inserter(candidates));
+    }
     for (Route& route : candidates) {
         route.listener = out.listener;
         route.bends.insert(route.bends.begin(), out.bends.begin(), out.bends.end());
@@ -278,7 +298,7 @@ Task RouteSearch::add(const FreeSpace& space, std::vector<Route> candidates)
         if (is_among(routes_, route) || !space.obstacles().is_airtight(route, ignored())) {
             continue;
         }
-        route.openness = 1;
+        route.openness = route.narrowest = 1;
         if (request_.measures_gaps) {
             co_await measure(route);
         }

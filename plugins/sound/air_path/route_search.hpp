@@ -52,6 +52,8 @@ public:
 private:
     [[nodiscard]] Task run(std::vector<Route> known);
     [[nodiscard]] Task search_in(EndSearches& searches);
+    /// The exit of an end that is in the open itself.
+    [[nodiscard]] Route straight_from(bool is_at_source) const;
     /// As `search_from`, except that an end in the open is its own exit.
     [[nodiscard]] Task find_exits(const FreeSpace& space, PathSearch& search, bool is_at_source,
                                   std::vector<Route>& exits);

@@ -176,7 +176,8 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
         carry({.listener = listener.position,
                .source = source.position,
                .length = (source.position - listener.position).norm(),
-               .openness = routes.empty() ? 1 : routes.front().openness});
+               .openness = routes.empty() ? 1 : routes.front().openness,
+               .narrowest = routes.empty() ? 1 : routes.front().narrowest});
         if (!is_crack(carried.front())) {
             routes = std::move(carried);
             return;
@@ -279,8 +280,8 @@ void Router::settle_both_ways(const Endpoint& listener, const Endpoint& source, 
     const Endpoint& second = is_swapped ? listener : source;
     routes.clear();
     origin_.reset();
-    settle(first, second, measures_gaps, routes);
-    if (!routes.empty() && (!routes.front().bends.empty() || routes.size() > 1)) {
+    const bool knows = settle(first, second, measures_gaps, routes);
+    if (routes.empty() ? !knows : !routes.front().bends.empty() || routes.size() > 1) {
         std::ranges::for_each(routes, &Route::reverse);
         settle(second, first, measures_gaps, routes);
         std::ranges::for_each(routes, &Route::reverse);

@@ -32,6 +32,7 @@
 namespace atrium::sound::air {
 namespace {
 
+/// Up, down, right and left.
 constexpr int sides = 4;
 /// Over triangles that are smaller than that, each step turns a sweep by this share of its angle,
 /// so that fine meshes cost few rays.
@@ -100,8 +101,8 @@ Point best_point_on(const Point& a, const Point& b, const Point& from, const Poi
 } // namespace
 
 SilhouetteSearch::SilhouetteSearch(const FreeSpace& space, const Vec3& from, const Vec3& to,
-                                   const Ignored& ignored, std::size_t wanted, double limit)
-    : space_(space), target_(to), ignored_(ignored), wanted_(wanted),
+                                   const Ignored& ignored, std::size_t wanted, double limit, Ways ways)
+    : space_(space), target_(to), ignored_(ignored), wanted_(wanted), ways_(ways),
       straight_((precise(to) - precise(from)).norm()), limit_(limit), nodes_{{from, 0, none, 0, 0}}
 {
     queue({.point = precise(from)});
@@ -144,10 +145,12 @@ void SilhouetteSearch::aim(std::uint32_t node)
 {
     const Vec3 position = nodes_[node].position;
     if (const auto hit = space_.first_obstruction(position, target_, ignored_)) {
-        for (int side = 0; side < sides; ++side) {
+        for (int side = 0; side < (ways_ == Ways::all ? sides : 1); ++side) {
             queue_sweep(node, side, 0, *hit);
         }
-        queue_flood(node, *hit);
+        if (ways_ == Ways::all) {
+            queue_flood(node, *hit);
+        }
         return;
     }
     if (node != 0 && !space_.is_free(position, target_, ignored_, {.from = false})) {

@@ -15,15 +15,18 @@ namespace atrium::sound::air {
 /// uses rays alone. See silhouette_search.cpp.
 class SilhouetteSearch {
 public:
+    /// Which ways round an obstacle are tried.
+    enum class Ways : bool { all, over_the_top };
+
     /// It finds up to `wanted` routes, and looks for none that is longer than `limit` metres.
     SilhouetteSearch(const FreeSpace& space, const Vec3& from, const Vec3& to,
-                     const Ignored& ignored, std::size_t wanted, double limit = infinity);
+                     const Ignored& ignored, std::size_t wanted, double limit = infinity, Ways ways = Ways::all);
 
     /// Continues until it has ended, or has done `work` in all, or the graph's allowance is spent.
     /// Returns false in the last case.
     bool run(std::uint64_t work);
-    /// Whether more work would find nothing more.
-    [[nodiscard]] bool has_ended() const;
+    /// Whether it has been at work so long that it no longer insists on the shortest route.
+    [[nodiscard]] bool has_grown_greedy() const { return inflation_ > 0; }
     /// The length of the route that it would try next, or 0 if it has none left to try.
     [[nodiscard]] double next_length() const
     {
@@ -79,6 +82,7 @@ private:
         }
     };
 
+    [[nodiscard]] bool has_ended() const;
     void aim(std::uint32_t node);
     void cast(const Probe& probe);
     /// Queues the sweep's next ray, past the far edge of the triangle that its last ray hit.
@@ -96,6 +100,7 @@ private:
     Vec3 target_;
     Ignored ignored_;
     std::size_t wanted_;
+    Ways ways_;
     double straight_;
     double limit_;
     /// How much more than its true value the remaining distance counts for.

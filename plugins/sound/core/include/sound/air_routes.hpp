@@ -37,9 +37,12 @@ struct Route {
     std::vector<Bend> bends{};
     Vec3 source = Vec3::Zero();
     float length = 0;
-    /// The share of the energy that its narrowest gap lets through: the gap's width over 0.8 m, and
-    /// at most 1. A gap counts for less and less within half a metre of either end.
+    /// The share of the energy that its gaps let through. That is `narrowest`, or less if it passes
+    /// several fences.
     float openness = 1;
+    /// The width of its narrowest gap over 0.8 m, and at most 1. A gap counts for less and less
+    /// within half a metre of either end.
+    float narrowest = 1;
     /// The least detour that it has had while it was followed, since another was last looked for.
     float least_detour = infinity;
 
