@@ -120,8 +120,7 @@ void PropagationSolver::find_routes_round_walls(const SourcePaths& paths, const 
         return;
     }
     const auto add_from = [&](const Endpoint& start, const Endpoint& end) {
-        work_ += work_per_estimate;
-        for (const EstimatedRoute& each : estimator_.estimate(start, end)) {
+        for (const EstimatedRoute& each : estimated_routes(start, end)) {
             if (!each.rough && !each.wall_db.isZero(0)) {
                 round_walls_.push_back(each);
             }
@@ -136,6 +135,15 @@ void PropagationSolver::find_routes_round_walls(const SourcePaths& paths, const 
         estimator_.forget();
     }
     add_from(listener, source);
+}
+
+std::span<const EstimatedRoute> PropagationSolver::estimated_routes(const Endpoint& listener,
+                                                                    const Endpoint& source)
+{
+    const std::uint64_t before = listener_rooms_.graph().work();
+    const std::span<const EstimatedRoute> routes = estimator_.estimate(listener, source);
+    work_ += work_per_estimate + listener_rooms_.graph().work() - before;
+    return routes;
 }
 
 void PropagationSolver::estimate(SourcePaths& paths, const Endpoint& source,
@@ -153,8 +161,7 @@ void PropagationSolver::estimate_placed(SourcePaths& paths, const Endpoint& sour
     update_routes(paths, source, listener, std::nullopt);
     std::span<const EstimatedRoute> routes;
     if (!walls_.empty()) {
-        work_ += work_per_estimate;
-        routes = estimator_.estimate(listener, source);
+        routes = estimated_routes(listener, source);
     }
     const bool has_air = !routes.empty() && routes.front().wall_db.isZero(0);
     if (has_air) {

@@ -98,6 +98,9 @@ private:
                   bool off_the_line, std::span<const EstimatedRoute> estimated);
     void update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                        std::optional<RouteEffort> effort);
+    /// Asks the estimator, and charges for that.
+    [[nodiscard]] std::span<const EstimatedRoute> estimated_routes(const Endpoint& listener,
+                                                                   const Endpoint& source);
     /// Sets `round_walls_` for a source that is hardly heard through the air.
     void find_routes_round_walls(const SourcePaths& paths, const Endpoint& source,
                                  const Endpoint& listener, std::optional<RouteEffort> effort);

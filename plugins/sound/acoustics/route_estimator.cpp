@@ -303,7 +303,8 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
         // Indoors there is no way over the top, so a long stretch that is hidden has to wind.
         const RegionId room = graph_.room_at(from);
         const bool is_indoors = room != no_region && !graph_.is_outside(room);
-        const float winding = is_indoors ? winding_per_metre * (air_from - layers_.front().enter) : 0;
+        const float winding =
+            is_indoors ? winding_per_metre * (air_from - layers_.front().enter) : 0;
         sum.round_obstacles += std::max(at_the_ends, winding);
     }
 }

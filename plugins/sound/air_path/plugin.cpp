@@ -186,9 +186,15 @@ public:
             return searched_ != Passage::air && light_objects_ == 0 ? SearchState::ended
                                                                     : SearchState::abandoned;
         }
-        const bool has_ended = search->resume();
-        found = search->routes();
-        return has_ended ? SearchState::ended : SearchState::paused;
+        try {
+            const bool has_ended = search->resume();
+            found = search->routes();
+            return has_ended ? SearchState::ended : SearchState::paused;
+        } catch (...) {
+            // A coroutine that has thrown counts as done, and would pass for one that had ended.
+            search.reset();
+            throw;
+        }
     }
 
     bool restart(const Endpoint& listener, double time) override

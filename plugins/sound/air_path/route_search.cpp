@@ -216,7 +216,8 @@ Task RouteSearch::join_each(const FreeSpace& space, const std::array<std::vector
 
 Task RouteSearch::join(const FreeSpace& space, Route out, Route in)
 {
-    const float limit = bound_in(space) + 1 - length_to_last_corner(out) - length_to_last_corner(in);
+    const float limit =
+        bound_in(space) + 1 - length_to_last_corner(out) - length_to_last_corner(in);
     SilhouetteSearch search(space, last_corner(out), last_corner(in), ignored(),
                             routes_per_silhouette_search, limit);
     while (!search.run(silhouette_work_in(space))) {

@@ -101,7 +101,8 @@ Point best_point_on(const Point& a, const Point& b, const Point& from, const Poi
 } // namespace
 
 SilhouetteSearch::SilhouetteSearch(const FreeSpace& space, const Vec3& from, const Vec3& to,
-                                   const Ignored& ignored, std::size_t wanted, double limit, Ways ways)
+                                   const Ignored& ignored, std::size_t wanted, double limit,
+                                   Ways ways)
     : space_(space), target_(to), ignored_(ignored), wanted_(wanted), ways_(ways),
       straight_((precise(to) - precise(from)).norm()), limit_(limit), nodes_{{from, 0, none, 0, 0}}
 {

@@ -20,7 +20,8 @@ public:
 
     /// It finds up to `wanted` routes, and looks for none that is longer than `limit` metres.
     SilhouetteSearch(const FreeSpace& space, const Vec3& from, const Vec3& to,
-                     const Ignored& ignored, std::size_t wanted, double limit = infinity, Ways ways = Ways::all);
+                     const Ignored& ignored, std::size_t wanted, double limit = infinity,
+                     Ways ways = Ways::all);
 
     /// Continues until it has ended, or has done `work` in all, or the graph's allowance is spent.
     /// Returns false in the last case.

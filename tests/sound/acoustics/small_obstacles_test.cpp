@@ -54,6 +54,14 @@ TEST_F(SmallObstacles, SquareBarsPassTheirOpenShare)
     expect_open_share(2.0F / 3);
 }
 
+TEST_F(SmallObstacles, OneFenceBehindAnotherTakesItsShareAgain)
+{
+    add_hall();
+    add_bars(box({0, 0, 0}, {0.05F, 3, 0.05F}), {0, 0, 0.15F});
+    add_bars(box({1, 0, 0}, {1.05F, 3, 0.05F}), {0, 0, 0.15F});
+    EXPECT_NEAR(loss({3, 1.5F, 3.1F}, {9, 1.5F, 2})[0], -10 * std::log10(4.0F / 9), 0.3F);
+}
+
 TEST_F(SmallObstacles, RoundBarsPassTheirOpenShare)
 {
     add_hall();

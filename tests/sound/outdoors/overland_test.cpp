@@ -1,3 +1,5 @@
+#include <atrium/terrain_path.hpp>
+
 #include "land.hpp"
 #include "sound/acoustics/scenes.hpp"
 
@@ -85,6 +87,25 @@ TEST_F(Overland, SoundGoesOverABuildingMidwayAndUnderABridge)
     EXPECT_NEAR(hear(source, ear).loss_db[1], barrier_db(source, {128, 8, 128}, ear), 0.2);
     world.update(building, {.position = Vec3(0, 5, 0)});
     EXPECT_EQ(hear(source, ear).loss_db[1], 0);
+}
+
+TEST_F(Overland, NoPathAmongMountainsIsLongerThanTheOneOverTheirTops)
+{
+    const auto mountains = [](float column, float row) { return 40 * (7 + hills(column, row)); };
+    world.service<Terrains>().add({}, raster_of(129, 129, mountains), {25, 25});
+    world.build();
+    auto terrain = world.query<TerrainPath>();
+    const auto standing_at = [&](float x, float z) {
+        return Vec3(x, *terrain.height(x, z) + 2, z);
+    };
+    for (const float z : {310.0F, 1110.0F, 1910.0F, 2710.0F}) {
+        const Vec3 source = standing_at(110, z);
+        const Vec3 ear = standing_at(3090, 3200 - z);
+        const float over_the_tops = terrain.taut(source, ear).length;
+        const SoundPath path = hear(source, ear).paths[0];
+        EXPECT_EQ(path.kind, PathKind::diffracted) << z;
+        EXPECT_LT(path.length, over_the_tops + 0.5F) << z;
+    }
 }
 
 TEST_F(Overland, AnEndJustUnderTheGroundIsOnIt)
