@@ -25,8 +25,9 @@ public:
         : world_(configured(structure, second, threads))
     {
         for (const QueryType& type : world_.service<Container>().query_types()) {
-            if (type.name != "Acoustics" && type.name != "ApertureSearch" &&
-                type.name != "RegionLookup") {
+            // These read the rooms, which catch up with an edit in their own time.
+            if (type.name != "Acoustics" && type.name != "Hearing" &&
+                type.name != "ApertureSearch" && type.name != "RegionLookup") {
                 queries_.emplace_back(type, world_.query(type.name));
             }
         }

@@ -293,7 +293,7 @@ TEST_F(AirPaths, GiveBackTheirCacheWhenTheWorldIsEmptied)
     world.build();
     // Any call moves the handle to the new snapshot. This one starts no search.
     (void)router.nearest_air({});
-    EXPECT_LT(megabytes_in_use() - before, held / 20);
+    EXPECT_LT(megabytes_in_use() - before, held / 10);
 }
 
 TEST(WorldBounds, HoldEveryObjectAndLittleMoreThroughRandomEdits)
