@@ -17,13 +17,13 @@ public:
     {
     }
 
-    /// The most work of any kind for one call, `dt` seconds after the last. It is about 0.9 ms at
+    /// The most work of any kind for one call, `dt` seconds after the last. It is about 0.8 ms at
     /// 60 calls a second or more. A longer `dt`, or a larger income, gets more.
     [[nodiscard]] std::uint64_t limit_of_a_call(double dt) const
     {
-        constexpr double least = 6000;
+        constexpr double least = 5000;
         constexpr double frame = 1.0 / 59;
-        constexpr double per_extra_second = 1.5e6;
+        constexpr double per_extra_second = 1.6e6;
         const double counted = std::min(dt, longest_call);
         return static_cast<std::uint64_t>(
             std::max(least + per_extra_second * std::max(0.0, counted - frame), income_ * counted));
@@ -43,7 +43,7 @@ public:
     /// so that a door which opens finds the rest.
     [[nodiscard]] double reserve(bool is_urgent) const
     {
-        return (is_urgent ? 4 : 0.3) * income_ - debt_;
+        return (is_urgent ? 20 : 0.3) * income_ - debt_;
     }
     void spend(double work) { credit_ -= work; }
     void borrow(double work) { debt_ += work; }
