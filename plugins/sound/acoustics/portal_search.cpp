@@ -24,8 +24,6 @@ constexpr float metres_per_db = 1;
 /// Metres. A chain through walls that costs this much more than the best is still offered, because
 /// the first metre of a detour loses 20 dB, and so a straighter chain may be the louder.
 constexpr float slack_through_walls = 20;
-/// Square metres. A smaller wall is a cell or two at a corner, whose layers may be far too thin.
-constexpr float least_wall_area = 0.2F;
 /// An opening is shut if it passes less than this share of the energy at 1 kHz. That is less than
 /// one of the rays of RoomGraph::transmittance_of stands for.
 constexpr float shut_share = 0.1F;
@@ -161,7 +159,8 @@ void PortalSearch::extend(int index, Portal& portal)
     const Entry from = entries_[index];
     const Portal* before = from.parent == none ? nullptr : entries_[from.parent].portal;
     const RegionId behind = before == nullptr ? home_ : before->to;
-    const bool is_sliver = portal.area < least_wall_area || portal.wall_db.isZero(0);
+    const bool is_sliver =
+        portal.area < least_wall_area || portal.is_a_pool || portal.wall_db.isZero(0);
     if (portal.to == home_ || portal.to == behind ||
         (!portal.open && (is_sliver || through_ == Through::openings)) ||
         (from.has_been_outside && graph_.is_outside(portal.to))) {

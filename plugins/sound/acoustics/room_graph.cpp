@@ -23,7 +23,7 @@ constexpr std::uint64_t aperture_work = 3;
 constexpr std::uint64_t graph_ray_work = 5;
 constexpr std::uint64_t wall_stack_work = 10;
 
-std::size_t signature_of(const Region& region, std::span<const Aperture> apertures)
+std::size_t signature_of(const Region& region, std::span<const PooledAperture> apertures)
 {
     // FNV-1a, on words.
     std::uint64_t hash = 0xcbf29ce484222325;
@@ -195,18 +195,19 @@ const std::shared_ptr<RoomPortals>& RoomGraph::read(RegionId room)
         return known;
     }
     const std::optional<Region> region = find(room);
-    const std::span<const Aperture> apertures = handles_ && region && !region->outside
-                                                    ? handles_->apertures.of(room)
-                                                    : std::span<Aperture>();
+    const std::span<const Aperture> all = handles_ && region && !region->outside
+                                              ? handles_->apertures.of(room)
+                                              : std::span<Aperture>();
+    const std::vector<PooledAperture> apertures = pool_slivers(all);
     const std::size_t signature = signature_of(region.value_or(Region()), apertures);
-    work_ += 2 + apertures.size();
+    work_ += 2 + all.size();
     // Barriers are measured against the walls round them, which may have changed unseen.
     if (!known || known->signature != signature ||
         (region && barriers_.any_touches(toolkit::grown(region->bounds, Vec3::Ones())))) {
         known = std::make_shared<RoomPortals>();
         known->signature = signature;
         known->portals.reserve(apertures.size());
-        for (const Aperture& aperture : apertures) {
+        for (const PooledAperture& aperture : apertures) {
             known->portals.push_back(portal_of(aperture));
         }
         barriers_.open_up(known->portals);
@@ -266,7 +267,7 @@ bool RoomGraph::explore_toward(RegionId room)
     return false;
 }
 
-Portal RoomGraph::portal_of(const Aperture& aperture) const
+Portal RoomGraph::portal_of(const PooledAperture& aperture) const
 {
     Portal portal{aperture.to,
                   aperture.open,
@@ -275,7 +276,8 @@ Portal RoomGraph::portal_of(const Aperture& aperture) const
                   aperture.normal,
                   0,
                   {aperture.outline.begin(), aperture.outline.end()},
-                  Spectrum::Zero()};
+                  Spectrum::Zero(),
+                  aperture.is_a_pool};
     for (const ApertureLayer& layer : aperture.layers) {
         const auto& material = handles_->apertures.frame().resource<Material>(layer.material);
         portal.depth += layer.thickness;

@@ -11,6 +11,7 @@
 
 #include "barriers.hpp"
 #include "edit_log.hpp"
+#include "sliver_pools.hpp"
 #include "wall_stack.hpp"
 
 namespace atrium::sound::acoustics {
@@ -32,6 +33,8 @@ struct Portal {
     std::vector<Vec3> outline;
     /// The loss through its own layers, not counting props.
     Spectrum wall_db;
+    /// See PooledAperture.
+    bool is_a_pool = false;
     /// Cached by RoomGraph::transmittance_of.
     Spectrum transmittance = Spectrum::Zero();
     EditLog::Mark measured = 0;
@@ -130,7 +133,7 @@ private:
     };
 
     [[nodiscard]] const std::shared_ptr<RoomPortals>& read(RegionId room);
-    [[nodiscard]] Portal portal_of(const Aperture& aperture) const;
+    [[nodiscard]] Portal portal_of(const PooledAperture& aperture) const;
 
     GeometryQueries& geometry_;
     std::optional<Handles> handles_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <atrium/toolkit/bounds.hpp>
+#include <atrium/toolkit/internal/matter.hpp>
 #include <sound/transmission.hpp>
 
 // Finds what a line or a route pays for the matter that it crosses.
@@ -125,6 +126,8 @@ void WallStack::add_layers(OcclusionRay& occlusion)
     const float touching = std::max(clearance(points_.front()), clearance(points_.back()));
     for (std::size_t i = 0; i + 1 < points_.size(); ++i) {
         for (Layer layer : occlusion.layers(points_[i], points_[i + 1])) {
+            layer.thickness = toolkit::wall_thickness(occlusion.frame(), layer, points_[i],
+                                                      (points_[i + 1] - points_[i]).normalized());
             layer.enter += distances_[i];
             layer.exit += distances_[i];
             // An end that stands on a sheet is heard on both sides of it.
@@ -173,8 +176,8 @@ bool WallStack::fill_corner(GeometryQueries& geometry, std::size_t first, std::s
                             float enter, float exit)
 {
     const float chord = exit - enter;
-    const bool has_only_sheets = chord == 0 && walls_[first].thickness > clearance(points_.front());
-    if (has_only_sheets || chord >= thickest_corner || enter == 0 || exit >= distances_.back()) {
+    const bool is_a_sheet = walls_[first].thickness > chord + clearance(points_.front());
+    if (is_a_sheet || chord >= thickest_corner || enter == 0 || exit >= distances_.back()) {
         return true;
     }
     const Place in = place_at(enter);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <atrium/detail/platform.hpp>
+#include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 #include <atrium/toolkit/search.hpp>
 
@@ -493,6 +494,25 @@ void MatterFinder::add_interval(const MatterInterval& interval)
     } else if (exit_material != air_material) {
         intervals_.push_back({exit, exit, exit_material, exit_material});
     }
+}
+
+float wall_thickness(const Frame& frame, const Layer& layer, const Vec3& from,
+                     const Vec3& direction)
+{
+    const Object& object = *frame.find(layer.object);
+    const auto is_on_the_bounds = [&](float distance) {
+        const Vec3 point = from + direction * distance;
+        const Box& bounds = object.mesh.bounds();
+        const Vec3 local = object.to_local(point);
+        const Vec3 depth = (local - bounds.min()).cwiseMin(bounds.max() - local);
+        return depth.cwiseProduct(object.linear.colwise().norm().transpose()).minCoeff() <
+               clearance(point);
+    };
+    if (object.mesh.faces_inward() &&
+        (is_on_the_bounds(layer.enter) || is_on_the_bounds(layer.exit))) {
+        return std::max(layer.thickness, frame.resource<Material>(layer.material).thickness);
+    }
+    return layer.thickness;
 }
 
 } // namespace atrium::toolkit

@@ -14,7 +14,8 @@ namespace atrium {
 struct ApertureLayer {
     /// What the layer is made of.
     MaterialId material = 0;
-    /// Its thickness in metres. A sheet has the Material::thickness of its material.
+    /// Its thickness in metres. A sheet has the Material::thickness of its material. So has, at
+    /// least, the rock between an inward mesh and its bounding box.
     float thickness = 0;
 };
 

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include <atrium/acoustics.hpp>
+#include <atrium/aperture_search.hpp>
 
 #include "scenes.hpp"
 #include "support/errors.hpp"
@@ -121,6 +122,41 @@ TEST(AcousticsAmongRooms, TheSourcesRoomRingsThroughItsDoorwayUntilADoorShuts)
         EXPECT_THAT(house.reverbs[1].tilt_db,
                     ::testing::Pointwise(::testing::FloatNear(1), Bands{-5, 0, 10}));
     }
+}
+
+TEST(AcousticsAmongRooms, ACurvedWallOfManySliversLeaksAllItsReverb)
+{
+    World world;
+    // The rock round the tube is thin, and its thickness varies.
+    const Material rock{.loss_db = {20, 20, 20}, .thickness = 0.01F};
+    world.define("rock", rock);
+    world.add({.mesh = inside_out(cylinder(0.6F, {0.5F, 0.4F, 20})), .material = "rock"});
+    world.build();
+    world.settle();
+    auto acoustics = world.query<Acoustics>();
+    auto apertures = world.query<ApertureSearch>();
+    const Vec3 ear(30, 0, 0);
+    // The share of the sphere round the ear that each aperture fills, times what it lets through.
+    float share = 0;
+    const auto walls = apertures.around(Vec3::Zero());
+    ASSERT_GT(walls.size(), 500U);
+    for (const Aperture& wall : walls) {
+        const Vec3 way = wall.center - ear;
+        const float passed = 0.01F * std::pow(rock.thickness / wall.layers.front().thickness, 2.0F);
+        share += passed * wall.area * std::max(0.2F, std::abs(wall.normal.dot(way.normalized()))) /
+                 (4 * std::numbers::pi_v<float> * way.squaredNorm());
+    }
+
+    const FollowedSource source{1, {Vec3::Zero()}};
+    Propagation heard;
+    for (int step = 0; step < 20; ++step) {
+        acoustics.follow({&source, 1}, {ear}, 0.1F, {&heard, 1});
+        std::ignore = acoustics.followed_reverbs();
+    }
+    const auto reverbs = acoustics.followed_reverbs();
+    ASSERT_EQ(reverbs.size(), 2U);
+    const float wet_db = reverbs[1].reverb.wet_db;
+    EXPECT_NEAR(wet_db, acoustics.reverb({Vec3::Zero()}).wet_db + 10 * std::log10(share), 1);
 }
 
 TEST(AcousticsAmongRooms, ARoomThatCannotBeHeardIsNotSearched)

@@ -1,6 +1,7 @@
 #include <random>
 
 #include <atrium/acoustics.hpp>
+#include <atrium/aperture_search.hpp>
 
 #include "scenes.hpp"
 #include "support/errors.hpp"
@@ -44,6 +45,22 @@ public:
     World world;
     Acoustics acoustics = world.query<Acoustics>();
 };
+
+TEST_F(Transmission, TheRockRoundACaveIsNoThinnerThanASheet)
+{
+    // The cave's wall touches its bounding box on the x axis, and curves away from it.
+    world.add({.mesh = inside_out(sphere(2)), .material = "board"});
+    for (const float aside : {0.001F, 0.01F, 0.05F, 0.2F}) {
+        EXPECT_THAT(loss({{0, aside, aside}}, {{5, aside, aside}}), loses(20, 30, 40)) << aside;
+    }
+    world.settle();
+    auto apertures = world.query<ApertureSearch>();
+    const auto walls = apertures.around(Vec3::Zero());
+    ASSERT_FALSE(walls.empty());
+    for (const Aperture& wall : walls) {
+        EXPECT_GT(wall.layers.front().thickness, 0.99F * board.thickness);
+    }
+}
 
 TEST_F(Transmission, FreeAirLosesNothingAndPointsAtTheSource)
 {

@@ -111,7 +111,10 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
     layers_.clear();
     float reached = 0;
     for (std::size_t i = 0; i < met.size() && met[i].exit <= deepest; ++i) {
-        add_layer(met[i], reached, tolerance);
+        Layer layer = met[i];
+        layer.thickness =
+            toolkit::wall_thickness(rooms_.geometry->frame(), layer, start, direction);
+        add_layer(layer, reached, tolerance);
         reached = std::max(reached, met[i].exit);
         const float next = i + 1 < met.size() ? met[i + 1].enter : infinity;
         if (next <= reached + tolerance) {
@@ -159,7 +162,7 @@ void WallProbe::add_layer(const Layer& layer, float reached, float tolerance)
             return;
         }
     } else if (!layers_.empty()) {
-        thickness = layer.exit - std::max(layer.enter, reached);
+        thickness -= std::max(0.0F, reached - layer.enter);
         if (layer.enter < reached && thickness < tolerance) {
             return;
         }

@@ -114,4 +114,10 @@ private:
     std::vector<Layer> layers_;
 };
 
+/// The thickness with which a layer counts as a wall, given the start and the unit direction of its
+/// segment. The rock round an inward mesh ends at the bounds only by convention, and thins to
+/// nothing where a face comes near them. There it counts as no thinner than a sheet.
+[[nodiscard]] float wall_thickness(const Frame& frame, const Layer& layer, const Vec3& from,
+                                   const Vec3& direction);
+
 } // namespace atrium::toolkit
