@@ -296,17 +296,20 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
         }
     }
     if (goes_round) {
-        float at_the_ends = 0;
-        for (const float in_the_clear : {layers_.front().enter, length - air_from}) {
-            at_the_ends += std::hypot(in_the_clear, passing_offset) - in_the_clear;
-        }
-        // Indoors there is no way over the top, so a long stretch that is hidden has to wind.
-        const RegionId room = graph_.room_at(from);
-        const bool is_indoors = room != no_region && !graph_.is_outside(room);
-        const float winding =
-            is_indoors ? winding_per_metre * (air_from - layers_.front().enter) : 0;
-        sum.round_obstacles += std::max(at_the_ends, winding);
+        sum.round_obstacles += guess_detour(from, length, layers_.front().enter, air_from);
     }
+}
+
+float RouteEstimator::guess_detour(const Vec3& from, float length, float enter, float exit)
+{
+    float at_the_ends = 0;
+    for (const float in_the_clear : {enter, length - exit}) {
+        at_the_ends += std::hypot(in_the_clear, passing_offset) - in_the_clear;
+    }
+    // Indoors there is no way over the top, so a long stretch that is hidden has to wind.
+    const RegionId room = graph_.room_at(from);
+    const bool is_indoors = room != no_region && !graph_.is_outside(room);
+    return std::max(at_the_ends, is_indoors ? winding_per_metre * (exit - enter) : 0);
 }
 
 bool RouteEstimator::can_sidestep(const Vec3& from, const Vec3& to, float size)

@@ -60,6 +60,8 @@ private:
     [[nodiscard]] bool append_stretch(Route stretch, Trust trust, EstimatedRoute& estimated);
     /// Adds what is on one leg of a rough stretch to `sum`.
     void inspect_leg(const Vec3& from, const Vec3& to, Obstruction& sum);
+    /// The metres that are added to a leg by obstacles between two distances along it.
+    [[nodiscard]] float guess_detour(const Vec3& from, float length, float enter, float exit);
     /// Whether a few rays show a way past an obstacle of about this size, between two points.
     [[nodiscard]] bool can_sidestep(const Vec3& from, const Vec3& to, float size);
     [[nodiscard]] bool go_round(Route& route, std::uint64_t work);

@@ -57,6 +57,16 @@ bool move_to(const FreeSpace& space, const Endpoint& listener, const Endpoint& s
            space.obstacles().is_airtight(route, ignored);
 }
 
+/// The straight line, with the gap of the best of the routes that it follows on from.
+Route straight_route(const Vec3& listener, const Vec3& source, std::span<const Route> earlier)
+{
+    return {.listener = listener,
+            .source = source,
+            .length = (source - listener).norm(),
+            .openness = earlier.empty() ? 1 : earlier.front().openness,
+            .narrowest = earlier.empty() ? 1 : earlier.front().narrowest};
+}
+
 } // namespace
 
 void Router::note_change(const Box& box)
@@ -173,11 +183,7 @@ void Router::follow(const Endpoint& listener, const Endpoint& source, bool measu
     };
     if (obstacles_.is_free(listener.position, source.position, ignored) &&
         !obstacles_.seam_along(listener.position, source.position, ignored)) {
-        carry({.listener = listener.position,
-               .source = source.position,
-               .length = (source.position - listener.position).norm(),
-               .openness = routes.empty() ? 1 : routes.front().openness,
-               .narrowest = routes.empty() ? 1 : routes.front().narrowest});
+        carry(straight_route(listener.position, source.position, routes));
         if (!is_crack(carried.front())) {
             routes = std::move(carried);
             return;

@@ -222,6 +222,7 @@ TEST(EchoOcclusion, DoesNotDependOnTheOrderOfTheSources)
     world.add({.mesh = box({0.5F, 0, 20}, {0.8F, 4, 40})});
     world.build();
     std::vector<FollowedSource> sources;
+    sources.reserve(40);
     for (std::uint64_t id = 0; id < 40; ++id) {
         sources.push_back({id, {{0, 1.5F, 25 + 0.25F * static_cast<float>(id)}}});
     }
