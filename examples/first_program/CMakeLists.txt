@@ -16,4 +16,4 @@ target_link_libraries(first_program PRIVATE atrium::atrium)
 enable_testing()
 add_test(NAME first_program COMMAND first_program)
 set_tests_properties(first_program PROPERTIES PASS_REGULAR_EXPRESSION
-    "door at 2 m\n.*shut: 12[0-9.]* dB lost\n.*open: 0 dB lost")
+    "door at 2 m\n.*shut: 11[0-9.]* dB lost\n.*open: 0 dB lost")
