@@ -181,8 +181,10 @@ void SourceScheduler::cull()
         SourceState& state = *each;
         state.now.rooms_version = listener_rooms_.version();
         const float wall_db = listener_rooms_.least_db(state.room);
-        const bool is_inaudible = wall_db > 0 && wall_db + state.free_field_loss_db > audible_db_;
-        if (std::exchange(state.culled, is_inaudible) && !state.culled) {
+        const float margin_db = audible_db_ - wall_db - state.free_field_loss_db;
+        // A source that leaps into hearing begins at once. One that drifts in is faded in.
+        if (std::exchange(state.culled, wall_db > 0 && margin_db < 0) && !state.culled &&
+            (wall_db == 0 || margin_db > largest_unfaded_db)) {
             state.audible_since = time_;
             state.followed.reset();
         }

@@ -172,6 +172,22 @@ TEST(AcousticsAmongRooms, ARoomThatCannotBeHeardIsNotSearched)
     EXPECT_LT(house.follow(in_hall, in_den).loss_db[1], 35);
 }
 
+TEST(AcousticsAmongRooms, ASourceThatDriftsIntoHearingIsFadedIn)
+{
+    House house("{audible_db: 45, reverb_rays: 16}");
+    add_door(house.world, {30, 32, 34});
+    house.settle();
+    Propagation heard = house.follow(in_hall, in_den);
+    const float culled_db = heard.loss_db[1];
+    for (int step = 0; step < 300; ++step) {
+        const FollowedSource source{1, {in_hall}, 0.02F * static_cast<float>(step)};
+        const float before_db = heard.loss_db[1];
+        house.acoustics.follow({&source, 1}, {in_den}, 1.0F / 60, {&heard, 1});
+        ASSERT_NEAR(heard.loss_db[1], before_db, 3) << step;
+    }
+    EXPECT_LT(heard.loss_db[1], culled_db - 10);
+}
+
 TEST(AcousticsAmongRooms, ADesignerOverridesARoomByAPointInIt)
 {
     House house;
