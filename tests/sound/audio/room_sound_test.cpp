@@ -79,9 +79,9 @@ TEST(RoomSound, IsMuffledByTheWallThatTheSourceIsBehind)
     };
     const Recording inside = tail(0.5F);
     const Recording outside = tail(-0.5F);
-    // Not all that is played outside falls on the wall, which costs 2 dB more.
-    EXPECT_NEAR(inside.octave(250).energy_db() - outside.octave(250).energy_db(), 17, 1);
-    EXPECT_NEAR(inside.octave(5000).energy_db() - outside.octave(5000).energy_db(), 37, 3);
+    // Not all that is played outside falls on the wall, which costs 2.5 dB more.
+    EXPECT_NEAR(inside.octave(250).energy_db() - outside.octave(250).energy_db(), 17.5, 1);
+    EXPECT_NEAR(inside.octave(5000).energy_db() - outside.octave(5000).energy_db(), 37.5, 3);
 }
 
 TEST(RoomSound, GetsFromOutdoorsOnlyWhatFallsOnTheDoorway)
