@@ -20,8 +20,9 @@ struct CubeRoom {
     CubeRoom(std::mt19937& random, std::uint32_t axes)
     {
         while (air.size() < 7) {
-            const Cell next = air[random() % air.size()] +
-                              Cell::Unit(2 * (random() % axes) % 3) * (random() % 2 == 0 ? 1 : -1);
+            Cell next = air[random() % air.size()];
+            int& coordinate = next[static_cast<Eigen::Index>(2 * (random() % axes) % 3)];
+            coordinate += random() % 2 == 0 ? 1 : -1;
             if (std::ranges::find(air, next) == air.end()) {
                 air.push_back(next);
             }
