@@ -9,7 +9,7 @@
 // all pass that test may still leak through matter in two ways, which are checked here once for
 // each route that is kept:
 //
-// - A leg slips through a seam; see seams.hpp.
+// - A leg slips through a seam; see seams.hpp. So may a bend that lies on one.
 // - A leg runs inside an open mesh, which it has entered where a face is missing.
 //
 // A search would propose such a short cut every time. So the place is remembered, and segments that
@@ -25,6 +25,16 @@ constexpr float seam_reach = 0.6F;
 constexpr float leak_margin = 2;
 /// Each is tested for every free segment, so beyond this many the oldest two are merged.
 constexpr std::size_t max_leaks = 16;
+/// In multiples of shift_at, how much of the legs beside a bend is tested with it. It covers what
+/// find_seam leaves out at their ends.
+constexpr float bend_reach = 12;
+
+/// Metres that a bend is moved aside. Far from the origin, even a move that is nearly along a seam
+/// must outreach the hairline that rounding opens.
+float shift_at(const Vec3& point)
+{
+    return std::max(seam_reach * toolkit::clearance(point), 1e-6F * point.cwiseAbs().maxCoeff());
+}
 
 } // namespace
 
@@ -98,6 +108,45 @@ bool Obstacles::runs_in_an_open_mesh(const Vec3& from, const Vec3& to, const Ign
         [&](const Layer& layer) { return layer.exit - layer.enter > toolkit::clearance(from); });
 }
 
+// The bends are moved aside in one direction after another. A seam lets them through only if they
+// move along it, so two directions that are not in line show that there is room.
+bool Obstacles::has_room_to_bend(const Route& route, std::size_t first, std::size_t last,
+                                 const Ignored& ignored)
+{
+    // These find a wedge of air that is about 30 degrees wide.
+    constexpr int sides_of_a_bend = 34;
+    constexpr float golden_angle = 2.39996F;
+    constexpr float least_sine = 0.17F;
+
+    const float unit = shift_at(route.point(first));
+    const auto near = [&](const Vec3& bend, const Vec3& next) -> Vec3 {
+        return bend + (next - bend) * std::min(0.5F, bend_reach * unit / (next - bend).norm());
+    };
+    const Vec3 before = near(route.point(first), route.point(first - 1));
+    const Vec3 after = near(route.point(last), route.point(last + 1));
+    if (before == after) {
+        return true;
+    }
+    const Vec3 along = (after - before).normalized();
+    const Vec3 across = along.unitOrthogonal();
+    std::optional<Vec3> passed;
+    for (int turn = 0; turn < sides_of_a_bend; ++turn) {
+        const Vec3 side =
+            Eigen::AngleAxisf(golden_angle * static_cast<float>(turn + 1), along) * across;
+        Vec3 from = before;
+        bool is_open = true;
+        for (std::size_t i = first; i <= last + 1 && is_open; ++i) {
+            const Vec3 to = i <= last ? Vec3(route.point(i) + side * unit) : after;
+            is_open = !hits_a_face(std::exchange(from, to), to, ignored, {});
+        }
+        if (is_open && passed && side.cross(*passed).norm() > least_sine) {
+            return true;
+        }
+        passed = is_open && !passed ? side : passed;
+    }
+    return false;
+}
+
 bool Obstacles::is_airtight(const Route& route, const Ignored& ignored)
 {
     for (std::size_t i = 0; i <= route.bends.size(); ++i) {
@@ -112,6 +161,18 @@ bool Obstacles::is_airtight(const Route& route, const Ignored& ignored)
         }
         if (runs_in_an_open_mesh(from, to, ignored)) {
             note_leak(Box(from).extend(to));
+            return false;
+        }
+    }
+    // Bends that lie close together are tested as one.
+    for (std::size_t first = 1, last = 1; last <= route.bends.size(); ++last) {
+        const Vec3& point = route.point(last);
+        if (last < route.bends.size() &&
+            (route.point(last + 1) - point).norm() < 2 * bend_reach * shift_at(point)) {
+            continue;
+        }
+        if (!has_room_to_bend(route, std::exchange(first, last + 1), last, ignored)) {
+            note_leak(Box(point));
             return false;
         }
     }

@@ -119,6 +119,9 @@ private:
     [[nodiscard]] bool blocks(const Hit& hit, const Ignored& ignored) const;
     [[nodiscard]] bool hits_a_face(const Vec3& from, const Vec3& to, const Ignored& ignored,
                                    Resting resting);
+    /// Whether there is air round the route's points from `first` to `last`, and not just a seam.
+    [[nodiscard]] bool has_room_to_bend(const Route& route, std::size_t first, std::size_t last,
+                                        const Ignored& ignored);
     void note_leak(const Box& place);
     /// Whether a segment leaks, near where a route has been found to.
     [[nodiscard]] bool repeats_a_leak(const Vec3& from, const Vec3& to, const Ignored& ignored);

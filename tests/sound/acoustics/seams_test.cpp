@@ -1,3 +1,4 @@
+#include <numeric>
 #include <random>
 
 #include <gmock/gmock.h>
@@ -79,9 +80,13 @@ const Material sealing{.loss_db = {30, 35, 40}, .thickness = 1};
 
 TEST(Seams, RandomRoomsOfTilesAndVoxelsAreSealed)
 {
-    for (unsigned seed = 0; seed < 16; ++seed) {
+    std::vector<unsigned> seeds(16);
+    std::iota(seeds.begin(), seeds.end(), 0);
+    // In these rooms, a path is drawn to bend right on a seam.
+    seeds.insert(seeds.end(), {44, 143, 167, 239});
+    for (const unsigned seed : seeds) {
         std::mt19937 random(seed);
-        const CubeRoom room(random, seed / 8 + 2);
+        const CubeRoom room(random, seed / 8 % 2 + 2);
         const Placement place = placement(random, seed);
         World world;
         world.define("concrete", sealing);
