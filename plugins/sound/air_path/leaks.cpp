@@ -129,7 +129,8 @@ bool Obstacles::has_room_to_bend(const Route& route, std::size_t first, std::siz
     }
     const Vec3 along = (after - before).normalized();
     const Vec3 across = along.unitOrthogonal();
-    std::optional<Vec3> passed;
+    // The first side that is open. While it is zero, no side counts as a second one.
+    Vec3 passed = Vec3::Zero();
     for (int turn = 0; turn < sides_of_a_bend; ++turn) {
         const Vec3 side =
             Eigen::AngleAxisf(golden_angle * static_cast<float>(turn + 1), along) * across;
@@ -139,10 +140,10 @@ bool Obstacles::has_room_to_bend(const Route& route, std::size_t first, std::siz
             const Vec3 to = i <= last ? Vec3(route.point(i) + side * unit) : after;
             is_open = !hits_a_face(std::exchange(from, to), to, ignored, {});
         }
-        if (is_open && passed && side.cross(*passed).norm() > least_sine) {
+        if (is_open && side.cross(passed).norm() > least_sine) {
             return true;
         }
-        passed = is_open && !passed ? side : passed;
+        passed = is_open && passed.isZero(0) ? side : passed;
     }
     return false;
 }
