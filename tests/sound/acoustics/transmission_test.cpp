@@ -5,6 +5,7 @@
 
 #include "scenes.hpp"
 #include "support/errors.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
