@@ -182,9 +182,9 @@ void SourceScheduler::cull()
         state.now.rooms_version = listener_rooms_.version();
         const float wall_db = listener_rooms_.least_db(state.room);
         const float margin_db = audible_db_ - wall_db - state.free_field_loss_db;
+        const bool was_culled = std::exchange(state.culled, wall_db > 0 && margin_db < 0);
         // A source that leaps into hearing begins at once. One that drifts in is faded in.
-        if (std::exchange(state.culled, wall_db > 0 && margin_db < 0) && !state.culled &&
-            (wall_db == 0 || margin_db > largest_unfaded_db)) {
+        if (was_culled && (wall_db == 0 || margin_db > largest_unfaded_db)) {
             state.audible_since = time_;
             state.followed.reset();
         }
