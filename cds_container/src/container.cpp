@@ -307,7 +307,19 @@ private:
     void collect() override
     {
         if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
-            feed_.collect();
+            collect_retired();
+        }
+    }
+
+    /// Frees the replaced snapshots that no reader holds, and has each store's worker free the
+    /// versions that they held.
+    void collect_retired()
+    {
+        feed_.collect();
+        for (const StoreSlot& store : registry_.stores()) {
+            if (store.worker) {
+                store.worker->collect();
+            }
         }
     }
 
@@ -385,7 +397,7 @@ private:
         edits_.clear();
         stopping = release_unused();
         publish();
-        feed_.collect();
+        collect_retired();
     }
 
     /// Tells an implementation's structure and store that `frame_` has been accepted.
@@ -498,8 +510,11 @@ private:
         }
         report_failures();
         announce();
-        const std::scoped_lock lock(mutex_);
-        feed_.collect();
+        {
+            const std::scoped_lock lock(mutex_);
+            collect_retired();
+        }
+        std::ranges::for_each(running_stores(), &StoreWorker::wait);
     }
 
     void announce()

@@ -6,6 +6,9 @@
 // takes both, calls Store::update() with no lock held, and hands the version to the container to
 // publish. If the update throws, the last version stays, and the boxes are kept for the next try.
 //
+// A version of a large world takes milliseconds to free, so the worker also frees the ones that it
+// has replaced, once the writer has let go of the snapshots that held them.
+//
 // However slow the store is and however long it fails, the worker holds at most two snapshots
 // besides its version's, and a bounded number of boxes.
 
@@ -99,10 +102,22 @@ void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<co
     wake_.notify_all();
 }
 
+void StoreWorker::collect()
+{
+    const std::scoped_lock lock(mutex_);
+    const auto unused =
+        std::ranges::partition(replaced_, [](const auto& old) { return old.use_count() > 1; });
+    if (!unused.empty()) {
+        std::ranges::move(unused, std::back_inserter(unused_));
+        replaced_.erase(unused.begin(), unused.end());
+        wake_.notify_all();
+    }
+}
+
 void StoreWorker::wait()
 {
     std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return !working_ && !waiting_geometry_; });
+    wake_.wait(lock, [&] { return !working_ && !has_work(); });
 }
 
 std::optional<std::string> StoreWorker::failure() const
@@ -133,44 +148,58 @@ StoreWorker::update(const std::shared_ptr<const Traversal>& geometry, std::span<
     return version;
 }
 
+void StoreWorker::catch_up(std::unique_lock<std::mutex>& lock, std::vector<Box>& changed,
+                           const std::stop_token& stop)
+{
+    auto geometry = std::exchange(waiting_geometry_, nullptr);
+    const std::vector<Box> submitted = std::exchange(waiting_changes_, {});
+    const auto source = std::exchange(waiting_structure_, {});
+    const bool first = !version_;
+    lock.unlock();
+
+    std::optional<std::string> failure;
+    try {
+        add_to_backlog(changed, submitted);
+        if (const auto structure = source.lock()) {
+            call_plugin("query", name_, [&] { structure->catch_up(workforce_); });
+        }
+        auto version = update(geometry, std::span(changed).first(first ? 0 : changed.size()), stop);
+        changed = std::vector<Box>();
+        {
+            const std::scoped_lock publishing(mutex_);
+            if (version_ && version_ != version &&
+                std::ranges::find(replaced_, version_) == replaced_.end()) {
+                replaced_.push_back(version_);
+            }
+            version_ = std::move(version);
+            wake_.notify_all();
+        }
+        on_version_();
+    } catch (const std::exception& error) {
+        failure = error.what();
+    }
+    // Freeing a snapshot can be slow, so it is done before the lock is taken.
+    geometry.reset();
+
+    lock.lock();
+    failure_reported_ = failure_reported_ && failure == failure_;
+    failure_ = std::move(failure);
+}
+
 void StoreWorker::run(const std::stop_token& stop)
 {
-    // The boxes since the last update that succeeded.
     std::vector<Box> changed;
     std::unique_lock lock(mutex_);
-    while (wake_.wait(lock, stop, [&] { return waiting_geometry_ != nullptr; }) &&
-           !stop.stop_requested()) {
-        auto geometry = std::exchange(waiting_geometry_, nullptr);
-        const std::vector<Box> submitted = std::exchange(waiting_changes_, {});
-        const auto source = std::exchange(waiting_structure_, {});
-        const bool first = !version_;
+    while (wake_.wait(lock, stop, [&] { return has_work(); }) && !stop.stop_requested()) {
         working_ = true;
-        lock.unlock();
-
-        std::optional<std::string> failure;
-        try {
-            add_to_backlog(changed, submitted);
-            if (const auto structure = source.lock()) {
-                call_plugin("query", name_, [&] { structure->catch_up(workforce_); });
-            }
-            auto version =
-                update(geometry, std::span(changed).first(first ? 0 : changed.size()), stop);
-            changed = std::vector<Box>();
-            {
-                const std::scoped_lock publishing(mutex_);
-                version_.swap(version);
-                wake_.notify_all();
-            }
-            on_version_();
-        } catch (const std::exception& error) {
-            failure = error.what();
+        if (auto unused = std::exchange(unused_, {}); !unused.empty()) {
+            lock.unlock();
+            unused.clear();
+            lock.lock();
         }
-        // Freeing a snapshot can be slow, so it is done before the lock is taken.
-        geometry.reset();
-
-        lock.lock();
-        failure_reported_ = failure_reported_ && failure == failure_;
-        failure_ = std::move(failure);
+        if (waiting_geometry_) {
+            catch_up(lock, changed, stop);
+        }
         working_ = false;
         wake_.notify_all();
     }

@@ -35,7 +35,10 @@ public:
     /// store reads it. This never waits for either.
     void submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed,
                 std::weak_ptr<Structure> structure);
-    /// Waits until every submitted snapshot has led to a published version or to a failure.
+    /// Has the worker free the replaced versions that nothing else holds. It does not wait.
+    void collect();
+    /// Waits until every submitted snapshot has led to a published version or to a failure, and
+    /// what collect() found has been freed.
     void wait();
     /// Why the latest update failed, if it did.
     [[nodiscard]] std::optional<std::string> failure() const;
@@ -43,7 +46,12 @@ public:
     [[nodiscard]] std::optional<std::string> unreported_failure();
 
 private:
+    [[nodiscard]] bool has_work() const { return waiting_geometry_ || !unused_.empty(); }
     void run(const std::stop_token& stop);
+    /// Makes a version of what is waiting, with `lock` released meanwhile. `changed` holds the
+    /// boxes since the last update that succeeded.
+    void catch_up(std::unique_lock<std::mutex>& lock, std::vector<Box>& changed,
+                  const std::stop_token& stop);
     [[nodiscard]] std::shared_ptr<const Store::Version>
     update(const std::shared_ptr<const Traversal>& geometry, std::span<const Box> changed,
            const std::stop_token& stop);
@@ -57,6 +65,10 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any wake_;
     std::shared_ptr<const Store::Version> version_;
+    /// Replaced versions. They are held here so that no other thread is left to free one.
+    std::vector<std::shared_ptr<const Store::Version>> replaced_;
+    /// Those of them that collect() has found no other owner of.
+    std::vector<std::shared_ptr<const Store::Version>> unused_;
     /// What has been submitted since the worker last looked. The geometry is null if nothing has.
     std::shared_ptr<const Traversal> waiting_geometry_;
     std::vector<Box> waiting_changes_;

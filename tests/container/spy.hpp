@@ -16,6 +16,8 @@ struct Spy {
     bool structure_fails = false;
     std::atomic<int> views_alive = 0;
     std::atomic<std::thread::id> freed_on;
+    std::atomic<int> versions_alive = 0;
+    std::atomic<std::thread::id> version_freed_on;
 
     /// Keeps stores from finishing, until it is called with false.
     void hold_stores(bool held)
@@ -39,8 +41,17 @@ public:
     static constexpr std::string_view id = "Census/1";
 
     struct Count final : Store::Version {
-        explicit Count(std::size_t number) : objects(number) {}
+        Count(std::size_t number, Spy& watcher) : objects(number), spy(watcher)
+        {
+            ++spy.versions_alive;
+        }
+        ~Count() override
+        {
+            spy.version_freed_on = std::this_thread::get_id();
+            --spy.versions_alive;
+        }
         std::size_t objects;
+        Spy& spy;
     };
     struct Interface final : Query {
         using Type = Census;
@@ -134,7 +145,7 @@ public:
         spy_.store_changes.assign(update.changed.begin(), update.changed.end());
         spy_.store_thread = std::this_thread::get_id();
         ++spy_.store_updates;
-        return std::make_shared<Census::Count>(update.geometry->frame().object_count());
+        return std::make_shared<Census::Count>(update.geometry->frame().object_count(), spy_);
     }
 
 private:

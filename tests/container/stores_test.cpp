@@ -32,6 +32,29 @@ TEST(Stores, CatchUpOffTheWritersThreadWithoutAnotherBuild)
     EXPECT_EQ(pinned.objects(), 0U);
 }
 
+TEST(Stores, FreeTheirOldVersionsOnTheirOwnThreadOnceNoReaderHoldsThem)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    static_cast<void>(world.query<Census>());
+    Snapshot pinned = world.snapshot();
+    for (int i = 0; i < 3; ++i) {
+        world.add({.mesh = cube({3.0F * i, 0, 0})});
+        world.build();
+        world.settle();
+        EXPECT_EQ(spy.versions_alive, 2);
+    }
+    EXPECT_EQ(spy.version_freed_on, spy.store_thread);
+
+    // A game that never settles gets the memory back too.
+    pinned = world.snapshot();
+    world.build();
+    while (spy.versions_alive != 1) {
+        std::this_thread::yield();
+    }
+    EXPECT_EQ(spy.version_freed_on, spy.store_thread);
+}
+
 TEST(Stores, HearOnlyOfWhatMattersToThem)
 {
     Spy spy;
