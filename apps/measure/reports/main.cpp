@@ -13,9 +13,10 @@ int run(int argc, char** argv)
     std::vector<std::filesystem::path> files;
     atrium::measure::Effort effort;
     std::vector<std::string> only;
-    app.add_option("MESH", files,
-                   "Meshes or height maps; without any, scenes are generated. --sound also takes "
-                   "the names of its own: town, forest, cave and tower");
+    app.add_option(
+        "MESH", files,
+        "Meshes or height maps; without any, scenes are generated. --sound also takes "
+        "scene files that have a listener, and the names of its own: town, forest, cave and tower");
     CLI::Option_group& report = *app.add_option_group("Reports");
     report.require_option(1);
     const auto* growth =
@@ -48,7 +49,8 @@ int run(int argc, char** argv)
                    "memory: what the caches hold on a walk through ten copies of a mesh\n"
                    "reverb: the smoothness of the decay time, and the cost of reverb\n"
                    "hearing: the cost and the error of Hearing, for one shot a round\n"
-                   "clicks: the share of short sounds that are heard, of up to 20 a round")
+                   "clicks: the share of short sounds that are heard, of up to 20 a round\n"
+                   "stream: the build that adds a prepared chunk, for one chunk a round")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember(std::vector<std::string>(atrium::measure::sound_parts.begin(),

@@ -33,7 +33,7 @@ void time_rooms(std::span<const std::filesystem::path> files, const Effort& effo
 
 inline constexpr std::array sound_parts{"cold",   "walk",    "settled", "slices", "mix",
                                         "doors",  "large",   "props",   "sealed", "memory",
-                                        "reverb", "hearing", "clicks"};
+                                        "reverb", "hearing", "clicks",  "stream"};
 
 /// Prints what simulating sound costs, how smoothly its results change and how soon it responds, on
 /// walks among many sources. `only` names some of sound_parts, or is empty for them all.

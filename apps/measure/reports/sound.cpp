@@ -309,7 +309,7 @@ void time_sound(std::span<const std::filesystem::path> files, std::span<const st
         time_slices_alone,  time_mixing,          time_opening_doors,
         time_large_world,   time_walk_with_props, time_walk_with_sealed_sources,
         measure_memory,     measure_reverb,       time_hearing,
-        count_heard_clicks};
+        count_heard_clicks, time_streaming};
     for (const SoundLevel& level : sound_levels(files)) {
         fmt::print("{}\n", level.name);
         for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include <atrium/ray_shooting.hpp>
+#include <atrium/scene.hpp>
 #include <atrium/terrains.hpp>
 #include <measure/random.hpp>
 #include <measure/scenes.hpp>
@@ -237,19 +238,28 @@ std::vector<Vec3> build_tower(World& world, int scale)
     return places;
 }
 
+/// The point at ear height over the first floor below `above`, if there is room to stand there.
+std::optional<Vec3> standing_place(RayShooting& rays, const Vec3& above)
+{
+    const auto floor = rays.closest(above, -Vec3::UnitY());
+    if (!floor || floor->normal.y() < 0.7F) {
+        return std::nullopt;
+    }
+    const auto roof = rays.closest(floor->point + 0.01F * Vec3::UnitY(), Vec3::UnitY());
+    if (roof && (roof->distance <= ear_height + 0.3F || roof->normal.y() >= 0)) {
+        return std::nullopt;
+    }
+    return floor->point + ear_height * Vec3::UnitY();
+}
+
 /// Random places within `bounds`, with something overhead if there are enough of those.
 std::vector<Vec3> standing_places(World& world, const Box& bounds)
 {
     auto rays = world.query<RayShooting>();
     std::array<std::vector<Vec3>, 2> places;
     for (const Ray& ray : random_rays(bounds, 50 * place_count)) {
-        const auto floor = rays.closest(ray.origin, -Vec3::UnitY());
-        if (!floor || floor->normal.y() < 0.7F) {
-            continue;
-        }
-        const auto roof = rays.closest(floor->point + 0.01F * Vec3::UnitY(), Vec3::UnitY());
-        if (!roof || (roof->distance > ear_height + 0.3F && roof->normal.y() < 0)) {
-            places[roof ? 0 : 1].emplace_back(floor->point + ear_height * Vec3::UnitY());
+        if (const auto place = standing_place(rays, ray.origin)) {
+            places[rays.any({*place, Vec3::UnitY()}) ? 0 : 1].push_back(*place);
         }
     }
     places[0].insert(places[0].end(), places[1].begin(), places[1].end());
@@ -260,8 +270,65 @@ std::vector<Vec3> standing_places(World& world, const Box& bounds)
     return places[0];
 }
 
+/// Places from 5 to 500 m from the listener. Half are dropped from random points, as many in each
+/// octave of distance. The others are where a ball comes to that bounces about from the listener's
+/// place, so that they share its air even in a tunnel.
+std::vector<Vec3> places_around(World& world, const Vec3& listener)
+{
+    constexpr float nearest = 5;
+    constexpr float farthest = 500;
+    constexpr float ball_radius = 0.5F;
+    auto rays = world.query<RayShooting>();
+    Random random(1);
+    std::vector<Vec3> places;
+    Vec3 ball = listener;
+    for (std::size_t tries = 0; places.size() < place_count; ++tries) {
+        if (tries == 10'000 * place_count) {
+            throw Error("the scene has too little floor to stand on");
+        }
+        const float reach = nearest * std::pow(farthest / nearest, random.between(0, 1));
+        const Vec3 heading = random.heading();
+        const bool bounces = places.size() % 2 == 0;
+        Vec3 above = listener + reach * heading + random.between(0, 50) * Vec3::UnitY();
+        if (bounces) {
+            const auto wall = rays.closest({ball, heading, reach / nearest});
+            const float step = (wall ? wall->distance : reach / nearest) - ball_radius;
+            if (step <= 0) {
+                continue;
+            }
+            above = ball + step * heading;
+        }
+        const auto place = standing_place(rays, above);
+        if (!place || (*place - listener).norm() > farthest) {
+            continue;
+        }
+        ball = bounces ? *place : ball;
+        if ((*place - listener).norm() >= nearest) {
+            places.push_back(*place);
+        }
+    }
+    places[source_count] = standing_place(rays, listener).value_or(listener);
+    return places;
+}
+
+/// The walk starts at the scene's listener. Such a level cannot be made larger.
+SoundLevel level_from_scene(const std::filesystem::path& file)
+{
+    return {file.string(), [file](World& world, int scale) {
+                const auto listener = Scene(world, file).listener();
+                if (!listener || scale != 1) {
+                    throw Error(file.string() + ": a scene file needs a listener, and has no " +
+                                "larger version for --scale or the part \"large\"");
+                }
+                return places_around(world, listener->position);
+            }};
+}
+
 SoundLevel level_from_file(const std::filesystem::path& file)
 {
+    if (file.extension() == ".yaml") {
+        return level_from_scene(file);
+    }
     const TestScene scene = load_scenes({&file, 1}).front();
     const auto build = [mesh = scene.mesh](World& world, int scale) {
         for (int copy = 0; copy < scale; ++copy) {

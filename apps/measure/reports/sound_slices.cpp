@@ -1,5 +1,5 @@
-// `atrium-reports --sound --only slices,mix`: the longest that the simulation and the mixer hold a
-// thread. All times are the calling thread's processor time.
+// `atrium-reports --sound --only slices,mix,stream`: the longest that the simulation, the mixer and
+// streaming hold a thread. All times are the calling thread's processor time.
 
 #include <numeric>
 #include <thread>
@@ -116,6 +116,47 @@ void time_mixing(const SoundLevel& level, const Effort& effort)
         }
     }
     times.print("A mix() of 10 ms, with 256 sources");
+}
+
+void time_streaming(const SoundLevel& level, const Effort& effort)
+{
+    constexpr std::uint32_t vertices_across = 225;
+    constexpr float spacing = 0.25F;
+    constexpr std::size_t chunks_across = 8;
+    // That is time enough for the rooms to catch up, so that each chunk retires a version of them.
+    constexpr std::size_t frames_between_chunks = 10;
+    SoundScene site(level, effort.scale);
+    const auto simulation = site.world.service<SoundSimulator>().create({});
+    simulation->set_listener({site.places[source_count]});
+    for (std::size_t i = 0; i < source_count; ++i) {
+        static_cast<void>(simulation->add({.position = site.places[i]}));
+    }
+    std::vector<double> adding;
+    double slowest_other = 0;
+    for (std::size_t chunk = 0; chunk < effort.rounds; ++chunk) {
+        const Eigen::Array2f corner =
+            Eigen::Array2<std::size_t>(chunk % chunks_across, chunk / chunks_across).cast<float>();
+        const Mesh mesh =
+            grid(vertices_across, vertices_across, [&](std::uint32_t column, std::uint32_t row) {
+                const Eigen::Array2f at =
+                    spacing * (corner * (vertices_across - 1) +
+                               Eigen::Array2<std::uint32_t>(column, row).cast<float>());
+                return Vec3(at[0] - 1000, std::sin(at[0] / 3) * std::cos(at[1] / 5), at[1]);
+            });
+        const PreparedMesh trees = site.world.prepare(mesh);
+        adding.push_back(thread_milliseconds_for([&] {
+            site.world.add({.mesh = mesh});
+            site.world.build(frame_seconds);
+        }));
+        for (std::size_t frame = 1; frame < frames_between_chunks; ++frame) {
+            std::this_thread::sleep_for(std::chrono::duration<float>(frame_seconds));
+            slowest_other = std::max(
+                slowest_other, thread_milliseconds_for([&] { site.world.build(frame_seconds); }));
+        }
+    }
+    print_figure("Adding a prepared chunk of 100,000 triangles: median ms", median(adding), 2);
+    print_figure("... slowest", std::ranges::max(adding), 2);
+    print_figure("... slowest build between chunks", slowest_other, 2);
 }
 
 } // namespace atrium::measure

@@ -84,6 +84,10 @@ void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> bef
 /// Prints what Audio::mix costs a host's audio thread on a walk. It runs in real time.
 void time_mixing(const SoundLevel& level, const Effort& effort);
 
+/// Prints how long a large chunk of a streamed world holds the game's thread while sound is
+/// simulated, for one chunk a round. It runs in real time.
+void time_streaming(const SoundLevel& level, const Effort& effort);
+
 /// Prints what Hearing costs for a shot at a new place, and how far it is from the settled answers.
 void time_hearing(const SoundLevel& level, const Effort& effort);
 
