@@ -9,11 +9,13 @@ atrium_add_plugin(rooms FOLDER standard
         visible_cell_search.cpp
         voxelize/brick_builder.cpp
         voxelize/cell_matter.cpp
-        voxelize/components.cpp
+        voxelize/column_bricks.cpp
+    voxelize/components.cpp
         voxelize/faces.cpp
         voxelize/footprint.cpp
         voxelize/labels.cpp
         voxelize/links.cpp
+    voxelize/plan_view.cpp
         segment/ascent_field.cpp
         segment/basin_summary.cpp
         segment/basins.cpp

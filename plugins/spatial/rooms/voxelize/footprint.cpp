@@ -18,7 +18,8 @@
 
 #include <atrium/error.hpp>
 
-#include "faces.hpp"
+#include "column_bricks.hpp"
+#include "plan_view.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -30,59 +31,6 @@ using FaceList = std::vector<const LatticeFace*>;
 constexpr std::size_t max_compared_faces = 128;
 /// In cells. Two faces closer than this, such as a rug and its floor, enclose no room.
 constexpr double min_enclosed_height = 0.2;
-/// An empty stretch of a column becomes a gap only if it is over this many paddings long. A gap
-/// saves bricks, but counts as having the largest clearance, however narrow the shaft is.
-constexpr int min_gap_in_paddings = 6;
-
-bool is_upright(const LatticeFace& face)
-{
-    return std::abs(face.normal.y()) < 1e-6;
-}
-
-bool meet_in_plan(const Extent& a, const Extent& b)
-{
-    return a.min().x() <= b.max().x() && b.min().x() <= a.max().x() && a.min().z() <= b.max().z() &&
-           b.min().z() <= a.max().z();
-}
-
-/// Whether, seen from above, all of `points` lie at least `gap` outside one edge of `face`.
-bool beyond_an_edge(const LatticeFace& face, std::span<const Point> points, double gap)
-{
-    for (int i = 0; i < 3; ++i) {
-        const Point edge = face.corners[(i + 1) % 3] - face.corners[i];
-        const Point outward =
-            Point(-edge.z(), 0, edge.x()).normalized() * (face.normal.y() < 0 ? -1 : 1);
-        const auto beyond = [&](const Point& p) { return outward.dot(p - face.corners[i]) >= gap; };
-        if (!outward.isZero() && std::ranges::all_of(points, beyond)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-std::array<Point, 4> plan_corners(const Extent& extent)
-{
-    const Point& low = extent.min();
-    const Point& high = extent.max();
-    return {Point(low.x(), 0, low.z()), Point(high.x(), 0, low.z()), Point(low.x(), 0, high.z()),
-            Point(high.x(), 0, high.z())};
-}
-
-bool touches_columns(const LatticeFace& face, const Extent& reach)
-{
-    if (!meet_in_plan(face.bounds, reach)) {
-        return false;
-    }
-    const auto corners = plan_corners(reach);
-    if (!is_upright(face)) {
-        return !beyond_an_edge(face, corners, 0);
-    }
-    const double lean = std::abs(face.normal.y()) * face.bounds.sizes().y();
-    const auto [lowest, highest] = std::ranges::minmax(
-        corners, {}, [&](const Point& corner) { return face.normal.dot(corner); });
-    const Point lift(0, face.corners[0].y(), 0);
-    return face.height_of(lowest + lift) <= lean && face.height_of(highest + lift) >= -lean;
-}
 
 /// Whether a vertical line may run through air from one of two faces to the other.
 bool may_enclose(const LatticeFace& a, const LatticeFace& b)
@@ -111,39 +59,19 @@ bool may_enclose(const LatticeFace& a, const LatticeFace& b)
     return !holds_matter || !behind(a, b) || !behind(b, a);
 }
 
-/// Returns the y of the lowest and the highest brick in a column that a face can affect.
-std::pair<std::int64_t, std::int64_t> heights_in_column(const LatticeFace& face,
-                                                        const Extent& reach)
-{
-    Extent part = face.bounds;
-    if (!is_upright(face)) {
-        double low = part.max().y();
-        double high = part.min().y();
-        for (const Point& corner : plan_corners(reach)) {
-            const double y = -face.height_of(corner) / face.normal.y();
-            low = std::min(low, y);
-            high = std::max(high, y);
-        }
-        part.min().y() = std::max(low, part.min().y());
-        part.max().y() = std::min(high, part.max().y());
-    }
-    const auto range = BrickRange::reaching(part);
-    return {range.first.y(), range.last.y()};
-}
-
 /// Bisects a range of columns until each part is either uncovered or a single covered column.
 class FootprintSearch {
 public:
     FootprintSearch(const Traversal& geometry, const Lattice& lattice, double padding,
                     const std::stop_token& stop)
-        : geometry_(geometry), lattice_(lattice),
-          padding_(std::lround(std::ceil(padding / brick_side))), stop_(stop)
+        : geometry_(geometry), lattice_(lattice), stop_(stop),
+          column_bricks_(geometry, lattice, padding)
     {
     }
 
     std::vector<Cell> run(const BrickRange& range)
     {
-        const Extent reach = columns_reach(range);
+        const Extent reach = reach_of_columns(lattice_, range);
         FaceFinder finder;
         FaceList faces;
         const auto is_architecture = [&](const Object& object) {
@@ -160,14 +88,6 @@ public:
     }
 
 private:
-    [[nodiscard]] Extent columns_reach(const BrickRange& range) const
-    {
-        Extent reach = lattice_.reach_of(range);
-        reach.max().y() = 2 * max_coordinate / lattice_.cell_size();
-        reach.min().y() = -reach.max().y();
-        return reach;
-    }
-
     [[nodiscard]] bool over_terrain(const Extent& reach) const
     {
         return std::ranges::any_of(terrain_,
@@ -197,7 +117,7 @@ private:
 
     void divide(const BrickRange& range, const FaceList& candidates)
     {
-        const Extent reach = columns_reach(range);
+        const Extent reach = reach_of_columns(lattice_, range);
         FaceList faces;
         std::ranges::copy_if(candidates, std::back_inserter(faces), [&](const LatticeFace* face) {
             return touches_columns(*face, reach);
@@ -208,7 +128,10 @@ private:
         const Cell size = range.last - range.first;
         const int axis = size.x() >= size.z() ? 0 : 2;
         if (size[axis] == 0) {
-            fill_column(range.first, reach, std::move(faces));
+            column_bricks_.find(range.first,
+                                Heights(reach.min().segment<1>(1), reach.max().segment<1>(1)),
+                                bricks_);
+            require_within_brick_limit(bricks_.size(), lattice_);
             return;
         }
         BrickRange lower = range;
@@ -219,47 +142,11 @@ private:
         divide(upper, faces);
     }
 
-    void fill_column(const Cell& column, const Extent& reach, FaceList faces)
-    {
-        if (over_terrain(reach)) {
-            const auto is_terrain = [](const Object& object) {
-                return object.role == Role::terrain;
-            };
-            for (const LatticeFace& face :
-                 terrain_finder_.find(geometry_, lattice_, reach, is_terrain)) {
-                if (touches_columns(face, reach)) {
-                    faces.push_back(&face);
-                }
-            }
-        }
-        std::vector<std::pair<std::int64_t, std::int64_t>> heights;
-        for (const LatticeFace* face : faces) {
-            heights.push_back(heights_in_column(*face, reach));
-        }
-        std::ranges::sort(heights);
-        std::int64_t y = heights.front().first;
-        const auto fill_to = [&](std::int64_t last) {
-            for (; y <= last; ++y) {
-                bricks_.emplace_back(column.x(), y, column.z());
-                require_within_brick_limit(bricks_.size(), lattice_);
-            }
-        };
-        for (const auto& [low, high] : heights) {
-            if (low - y > min_gap_in_paddings * padding_) {
-                fill_to(y + padding_ - 1);
-                y = low - padding_;
-            }
-            fill_to(high);
-        }
-    }
-
     const Traversal& geometry_;
     const Lattice& lattice_;
-    /// In bricks: how much of each end of a long empty stretch is kept.
-    std::int64_t padding_;
     const std::stop_token& stop_;
     std::vector<Extent> terrain_;
-    FaceFinder terrain_finder_;
+    ColumnBricks column_bricks_;
     std::vector<Cell> bricks_;
 };
 

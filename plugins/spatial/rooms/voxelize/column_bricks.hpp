@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "faces.hpp"
+
+namespace atrium::rooms {
+
+/// A range of y in lattice space.
+using Heights = Eigen::AlignedBox1d;
+
+/// Chooses the bricks of a column that may hold enclosed air. It owns scratch space, so it belongs
+/// to one thread.
+class ColumnBricks {
+public:
+    /// `cap` is the largest clearance that is measured, in cells.
+    ColumnBricks(const Traversal& geometry, const Lattice& lattice, double cap);
+
+    /// Appends the keys of the bricks that `column` needs for the air within `heights`, from the
+    /// lowest up. They depend only on the faces that are within `cap` of the column's reach.
+    void find(const Cell& column, const Heights& heights, std::vector<Cell>& keys);
+
+private:
+    const Traversal& geometry_;
+    const Lattice& lattice_;
+    /// In bricks: how much of each end of a long empty stretch is kept.
+    std::int64_t padding_;
+    FaceFinder faces_;
+};
+
+} // namespace atrium::rooms
