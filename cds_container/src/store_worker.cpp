@@ -5,6 +5,7 @@
 // newer snapshot replaces one that is still waiting, and their changed boxes add up. The worker
 // takes both, calls Store::update() with no lock held, and hands the version to the container to
 // publish. If the update throws, the last version stays, and the boxes are kept for the next try.
+// The worker keeps the snapshot, since the store may ask for another update of it.
 //
 // A version of a large world takes milliseconds to free, so the worker also frees the ones that it
 // has replaced, once the writer has let go of the snapshots that held them.
@@ -77,14 +78,14 @@ StoreWorker::StoreWorker(std::string name, std::unique_ptr<Store> store, Workfor
 
 std::shared_ptr<const Store::Version> StoreWorker::version() const
 {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(signal_->mutex);
     return version_;
 }
 
 void StoreWorker::require_a_version()
 {
-    std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return version_ || (!working_ && !waiting_geometry_); });
+    std::unique_lock lock(signal_->mutex);
+    signal_->changed.wait(lock, [&] { return version_ || (!working_ && !signal_->update_due); });
     if (!version_) {
         ATRIUM_ASSERT(failure_.has_value());
         failure_reported_ = true;
@@ -95,52 +96,58 @@ void StoreWorker::require_a_version()
 void StoreWorker::submit(std::shared_ptr<const Traversal> geometry, std::span<const Box> changed,
                          std::weak_ptr<Structure> structure)
 {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(signal_->mutex);
     add_to_backlog(waiting_changes_, changed);
-    waiting_geometry_ = std::move(geometry);
+    // The snapshot that this replaces is freed after the lock is released.
+    waiting_geometry_.swap(geometry);
+    signal_->update_due = true;
     waiting_structure_ = std::move(structure);
-    wake_.notify_all();
+    signal_->changed.notify_all();
 }
 
 void StoreWorker::collect()
 {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(signal_->mutex);
     const auto unused =
         std::ranges::partition(replaced_, [](const auto& old) { return old.use_count() > 1; });
     if (!unused.empty()) {
         std::ranges::move(unused, std::back_inserter(unused_));
         replaced_.erase(unused.begin(), unused.end());
-        wake_.notify_all();
+        signal_->changed.notify_all();
     }
 }
 
 void StoreWorker::wait()
 {
-    std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return !working_ && !has_work(); });
+    std::unique_lock lock(signal_->mutex);
+    signal_->changed.wait(lock, [&] { return !working_ && !has_work(); });
 }
 
 std::optional<std::string> StoreWorker::failure() const
 {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(signal_->mutex);
     return failure_;
 }
 
 std::optional<std::string> StoreWorker::unreported_failure()
 {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(signal_->mutex);
     return std::exchange(failure_reported_, true) ? std::nullopt : failure_;
 }
 
-std::shared_ptr<const Store::Version>
-StoreWorker::update(const std::shared_ptr<const Traversal>& geometry, std::span<const Box> changed,
-                    const std::stop_token& stop)
+std::shared_ptr<const Store::Version> StoreWorker::update(std::span<const Box> changed,
+                                                          const std::stop_token& stop)
 {
     const auto share = [this](std::size_t count, FunctionRef<void(std::size_t)> job) {
         workforce_.share(count, true, job);
     };
+    const auto wake = [signal = signal_] {
+        const std::scoped_lock lock(signal->mutex);
+        signal->update_due = true;
+        signal->changed.notify_all();
+    };
     auto version = call_plugin("query", name_, [&] {
-        return store_->update({geometry, changed, stop, share});
+        return store_->update({geometry_, changed, stop, share, wake});
     });
     if (!version) {
         throw Error("the store of query \"" + name_ + "\" returned no version");
@@ -151,35 +158,38 @@ StoreWorker::update(const std::shared_ptr<const Traversal>& geometry, std::span<
 void StoreWorker::catch_up(std::unique_lock<std::mutex>& lock, std::vector<Box>& changed,
                            const std::stop_token& stop)
 {
+    signal_->update_due = false;
     auto geometry = std::exchange(waiting_geometry_, nullptr);
     const std::vector<Box> submitted = std::exchange(waiting_changes_, {});
     const auto source = std::exchange(waiting_structure_, {});
     const bool first = !version_;
     lock.unlock();
 
+    // Freeing a snapshot can be slow, so it is done without the lock.
+    if (geometry) {
+        geometry_ = std::move(geometry);
+    }
     std::optional<std::string> failure;
     try {
         add_to_backlog(changed, submitted);
         if (const auto structure = source.lock()) {
             call_plugin("query", name_, [&] { structure->catch_up(workforce_); });
         }
-        auto version = update(geometry, std::span(changed).first(first ? 0 : changed.size()), stop);
+        auto version = update(std::span(changed).first(first ? 0 : changed.size()), stop);
         changed = std::vector<Box>();
         {
-            const std::scoped_lock publishing(mutex_);
+            const std::scoped_lock publishing(signal_->mutex);
             if (version_ && version_ != version &&
                 std::ranges::find(replaced_, version_) == replaced_.end()) {
                 replaced_.push_back(version_);
             }
             version_ = std::move(version);
-            wake_.notify_all();
+            signal_->changed.notify_all();
         }
         on_version_();
     } catch (const std::exception& error) {
         failure = error.what();
     }
-    // Freeing a snapshot can be slow, so it is done before the lock is taken.
-    geometry.reset();
 
     lock.lock();
     failure_reported_ = failure_reported_ && failure == failure_;
@@ -189,19 +199,20 @@ void StoreWorker::catch_up(std::unique_lock<std::mutex>& lock, std::vector<Box>&
 void StoreWorker::run(const std::stop_token& stop)
 {
     std::vector<Box> changed;
-    std::unique_lock lock(mutex_);
-    while (wake_.wait(lock, stop, [&] { return has_work(); }) && !stop.stop_requested()) {
+    std::unique_lock lock(signal_->mutex);
+    while (signal_->changed.wait(lock, stop, [&] { return has_work(); }) &&
+           !stop.stop_requested()) {
         working_ = true;
         if (auto unused = std::exchange(unused_, {}); !unused.empty()) {
             lock.unlock();
             unused.clear();
             lock.lock();
         }
-        if (waiting_geometry_) {
+        if (signal_->update_due) {
             catch_up(lock, changed, stop);
         }
         working_ = false;
-        wake_.notify_all();
+        signal_->changed.notify_all();
     }
 }
 

@@ -37,8 +37,8 @@ public:
                 std::weak_ptr<Structure> structure);
     /// Has the worker free the replaced versions that nothing else holds. It does not wait.
     void collect();
-    /// Waits until every submitted snapshot has led to a published version or to a failure, and
-    /// what collect() found has been freed.
+    /// Waits until every submitted snapshot and every StoreUpdate::wake has led to a published
+    /// version or to a failure, and what collect() found has been freed.
     void wait();
     /// Why the latest update failed, if it did.
     [[nodiscard]] std::optional<std::string> failure() const;
@@ -46,24 +46,32 @@ public:
     [[nodiscard]] std::optional<std::string> unreported_failure();
 
 private:
-    [[nodiscard]] bool has_work() const { return waiting_geometry_ || !unused_.empty(); }
+    /// The part that StoreUpdate::wake uses, which may outlive the worker.
+    struct Signal {
+        /// It is never held while the store or `on_version_` runs.
+        std::mutex mutex;
+        std::condition_variable_any changed;
+        bool update_due = true;
+    };
+
+    [[nodiscard]] bool has_work() const { return signal_->update_due || !unused_.empty(); }
     void run(const std::stop_token& stop);
     /// Makes a version of what is waiting, with `lock` released meanwhile. `changed` holds the
     /// boxes since the last update that succeeded.
     void catch_up(std::unique_lock<std::mutex>& lock, std::vector<Box>& changed,
                   const std::stop_token& stop);
-    [[nodiscard]] std::shared_ptr<const Store::Version>
-    update(const std::shared_ptr<const Traversal>& geometry, std::span<const Box> changed,
-           const std::stop_token& stop);
+    [[nodiscard]] std::shared_ptr<const Store::Version> update(std::span<const Box> changed,
+                                                               const std::stop_token& stop);
 
     std::string name_;
     std::shared_ptr<Store> store_;
     Workforce& workforce_;
     std::function<void()> on_version_;
+    /// The geometry of the latest update. Only the worker's thread uses it.
+    std::shared_ptr<const Traversal> geometry_;
 
-    /// Guards the members below. It is never held while the store or `on_version_` runs.
-    mutable std::mutex mutex_;
-    std::condition_variable_any wake_;
+    /// Its mutex also guards the members below.
+    std::shared_ptr<Signal> signal_ = std::make_shared<Signal>();
     std::shared_ptr<const Store::Version> version_;
     /// Replaced versions. They are held here so that no other thread is left to free one.
     std::vector<std::shared_ptr<const Store::Version>> replaced_;

@@ -33,6 +33,9 @@ struct Spy {
     std::thread::id store_thread;
     int store_updates = 0;
     bool store_fails = false;
+    /// The latest StoreUpdate::wake, and how many more updates are to call it themselves.
+    std::function<void()> wake_store;
+    int store_steps = 0;
 };
 
 /// Answers with the number of objects that the store last saw.
@@ -41,7 +44,8 @@ public:
     static constexpr std::string_view id = "Census/1";
 
     struct Count final : Store::Version {
-        Count(std::size_t number, Spy& watcher) : objects(number), spy(watcher)
+        Count(std::size_t number, Spy& watcher)
+            : objects(number), updates(watcher.store_updates), spy(watcher)
         {
             ++spy.versions_alive;
         }
@@ -51,6 +55,7 @@ public:
             --spy.versions_alive;
         }
         std::size_t objects;
+        int updates;
         Spy& spy;
     };
     struct Interface final : Query {
@@ -60,6 +65,8 @@ public:
     };
 
     [[nodiscard]] std::size_t objects() { return current<Interface>().count->objects; }
+    /// How many updates the store had made, with the one that this answers from.
+    [[nodiscard]] int updates() { return current<Interface>().count->updates; }
 };
 
 /// A private composed query, with Census as an optional dependency.
@@ -145,6 +152,11 @@ public:
         spy_.store_changes.assign(update.changed.begin(), update.changed.end());
         spy_.store_thread = std::this_thread::get_id();
         ++spy_.store_updates;
+        spy_.wake_store = update.wake;
+        if (spy_.store_steps > 0) {
+            --spy_.store_steps;
+            update.wake();
+        }
         return std::make_shared<Census::Count>(update.geometry->frame().object_count(), spy_);
     }
 

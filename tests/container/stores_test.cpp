@@ -130,6 +130,58 @@ TEST(Stores, GetANewSnapshotWhenAMeshIsDroppedButNotWhenAPropMoves)
     EXPECT_TRUE(spy.store_changes.empty());
 }
 
+TEST(Stores, MayAskForAnUpdateFromAnyThread)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    auto census = world.query<Census>();
+    world.add({.mesh = cube()});
+    world.build();
+    world.settle();
+    ASSERT_EQ(spy.store_changes.size(), 1U);
+
+    std::jthread(spy.wake_store).join();
+    world.settle();
+    EXPECT_EQ(census.updates(), 3);
+    EXPECT_EQ(census.objects(), 1U);
+    EXPECT_TRUE(spy.store_changes.empty());
+
+    // The version is published without the writer's help.
+    std::jthread(spy.wake_store).join();
+    while (census.updates() != 4) {
+        std::this_thread::yield();
+    }
+}
+
+TEST(Stores, MayAskForAnUpdateFromInsideOne)
+{
+    Spy spy;
+    spy.store_steps = 20;
+    World world = spied_on(spy, "Census: bvh");
+    auto census = world.query<Census>();
+    world.settle();
+    EXPECT_EQ(census.updates(), 21);
+}
+
+TEST(Stores, MayAskForAnUpdateAfterTheyOrTheirWorldHaveGone)
+{
+    Spy spy;
+    std::function<void()> wake;
+    {
+        World world = spied_on(spy, "Census: bvh");
+        static_cast<void>(world.query<Census>());
+        wake = spy.wake_store;
+        world.bind("Census", "octree");
+        world.build();
+        wake();
+        world.settle();
+        wake = spy.wake_store;
+    }
+    wake();
+    EXPECT_EQ(spy.store_updates, 2) << "the first version of each store";
+    EXPECT_EQ(spy.versions_alive, 0);
+}
+
 TEST(Stores, AFailureIsReportedAndItsChangesAreKept)
 {
     Spy spy;

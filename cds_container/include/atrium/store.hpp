@@ -3,6 +3,7 @@
 /// @file
 /// The interface for data that a plugin derives from geometry on a worker thread, such as rooms.
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <stop_token>
@@ -14,7 +15,8 @@ namespace atrium {
 class World;
 
 /// The argument of Store::update: a newer snapshot, and where it differs from the last one.
-/// A store may keep a copy of `geometry`. `changed` and `share` are valid only during the call.
+/// A store may keep copies of `geometry` and `wake`. `changed` and `share` are valid only during
+/// the call.
 struct StoreUpdate {
     /// The bound structure, as of the newest frame. A slow store skips the frames in between.
     std::shared_ptr<const Traversal> geometry;
@@ -24,13 +26,22 @@ struct StoreUpdate {
     ///
     /// It is empty on the first call. It is also empty if only a resource was defined, or if an
     /// object that the store does not depend on was removed or rebuilt. That call lets the store
-    /// exchange its old snapshot, which keeps the dropped mesh alive, for the new one.
+    /// exchange its old snapshot, which keeps the dropped mesh alive, for the new one. A call that
+    /// `wake` asked for has no boxes of its own either.
     std::span<const Box> changed;
     /// Once a stop is requested, the store is about to be destroyed, and may return null.
     std::stop_token stop;
     /// Runs jobs 0 to `count` - 1 on the world's threads, and returns when all are done. If a job
     /// throws, so does this.
     FunctionRef<void(std::size_t count, FunctionRef<void(std::size_t)> job)> share;
+    /// Asks for another call of Store::update, with the newest geometry that the store has been
+    /// given, for a store that works on demand or in steps. Its version is published like any
+    /// other, and World::settle waits for it. One call answers all the requests made before it
+    /// began.
+    ///
+    /// Any thread may call a copy at any time, even inside update(). It does not wait, and it does
+    /// nothing once the store has been stopped or its world has gone.
+    std::function<void()> wake{};
 };
 
 /// Data that is derived from geometry too slowly to fit in a frame, such as rooms. A store catches
