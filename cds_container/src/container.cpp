@@ -128,6 +128,10 @@ private:
     }
 
     [[nodiscard]] std::shared_ptr<Workers> workers() const override { return workforce_; }
+    [[nodiscard]] std::shared_ptr<Workers> new_workers() const override
+    {
+        return std::make_shared<Workforce>(workforce_->count());
+    }
 
     [[nodiscard]] std::vector<QueryType> query_types() const override
     {

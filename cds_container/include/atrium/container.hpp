@@ -118,7 +118,7 @@ protected:
 class Container {
 public:
     /// The service's name and interface version.
-    static constexpr std::string_view id = "Container/1";
+    static constexpr std::string_view id = "Container/2";
     /// The plugin that provides it.
     static constexpr std::string_view plugin = "cds_container";
 
@@ -147,6 +147,9 @@ public:
 
     /// The world's thread pool, for large builds and batches.
     [[nodiscard]] virtual std::shared_ptr<Workers> workers() const = 0;
+    /// Another pool of the same size. Use one for work that is shared while a lock is held, if the
+    /// jobs of the world's pool may be waiting for that lock.
+    [[nodiscard]] virtual std::shared_ptr<Workers> new_workers() const = 0;
 
     /// The registered query types, sorted by name.
     [[nodiscard]] virtual std::vector<QueryType> query_types() const = 0;

@@ -2,20 +2,26 @@ atrium_add_plugin(rooms FOLDER standard
     SOURCES
         brick_map.cpp
         cell_update.cpp
+        eviction.cpp
         locator.cpp
         plugin.cpp
+        room_builder.cpp
+        room_maker.cpp
         room_store.cpp
         rooms.cpp
         visible_cell_search.cpp
         voxelize/brick_builder.cpp
         voxelize/cell_matter.cpp
         voxelize/column_bricks.cpp
-    voxelize/components.cpp
+        voxelize/components.cpp
+        voxelize/cover.cpp
+        voxelize/enclosure.cpp
         voxelize/faces.cpp
         voxelize/footprint.cpp
         voxelize/labels.cpp
         voxelize/links.cpp
-    voxelize/plan_view.cpp
+        voxelize/plan_view.cpp
+        voxelize/survey.cpp
         segment/ascent_field.cpp
         segment/basin_summary.cpp
         segment/basins.cpp

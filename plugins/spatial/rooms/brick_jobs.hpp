@@ -1,7 +1,7 @@
 #pragma once
 
 // Runs one step of the method over a set of bricks, in parallel. While the jobs run they only read
-// the map. The store's worker writes their results into it afterwards, so no lock is needed and the
+// the map. Their caller writes their results into it afterwards, so no lock is needed and the
 // results do not depend on the number of threads.
 
 #include <algorithm>
@@ -11,6 +11,13 @@
 #include "rooms.hpp"
 
 namespace atrium::rooms {
+
+inline void throw_if_stopped(const StoreUpdate& update)
+{
+    if (update.stop.stop_requested()) {
+        throw Error("rooms: stopped");
+    }
+}
 
 /// Computes one record for each of `keys`, on the world's threads. Each job calls `make_finder`
 /// once, for an object that may own scratch space, and then calls its `find(entry)` for each brick.
@@ -28,9 +35,7 @@ template <class MakeFinder>
     update.share((keys.size() + batch - 1) / batch, [&](std::size_t job) {
         auto finder = make_finder();
         for (std::size_t i = job * batch; i < std::min((job + 1) * batch, keys.size()); ++i) {
-            if (update.stop.stop_requested()) {
-                throw Error("rooms: stopped");
-            }
+            throw_if_stopped(update);
             records[i] = std::make_shared<const Record>(finder.find(*map.find(keys[i])));
         }
     });

@@ -52,7 +52,7 @@ BrickOrGap BrickMap::locate(const Cell& key) const
     if (leaf == pages_.end() || leaf->key != page_of(key)) {
         return {};
     }
-    const Column& column = (*leaf->page)[column_of(key)];
+    const Column& column = (*leaf->page)[slot_of(key)];
     const auto slot = std::ranges::lower_bound(column, key.y(), {}, &Slot::y);
     if (slot == column.end()) {
         return {};
@@ -61,6 +61,16 @@ BrickOrGap BrickMap::locate(const Cell& key) const
         return {.entry = slot->entry.get()};
     }
     return {.floor = slot == column.begin() ? nullptr : std::prev(slot)->entry.get()};
+}
+
+const BrickEntry* BrickMap::lowest_in(const Cell& key) const
+{
+    const auto leaf = std::ranges::lower_bound(pages_, page_of(key), {}, &PageRef::key);
+    if (leaf == pages_.end() || leaf->key != page_of(key)) {
+        return nullptr;
+    }
+    const Column& column = (*leaf->page)[slot_of(key)];
+    return column.empty() ? nullptr : column.front().entry.get();
 }
 
 void BrickMap::for_each_in(const BrickRange& range,
@@ -74,7 +84,7 @@ void BrickMap::for_each_in(const BrickRange& range,
         const Cell high = range.last.min(corner + 7);
         for (Cell key = low; key.z() <= high.z(); ++key.z()) {
             for (key.x() = low.x(); key.x() <= high.x(); ++key.x()) {
-                const Column& column = (*leaf->page)[column_of(key)];
+                const Column& column = (*leaf->page)[slot_of(key)];
                 for (auto slot = std::ranges::lower_bound(column, range.first.y(), {}, &Slot::y);
                      slot != column.end() && slot->y <= range.last.y(); ++slot) {
                     visit(*slot->entry);
@@ -125,7 +135,7 @@ BrickMap::Column& BrickMap::edit_column(const Cell& key)
     if (leaf == pages_.end() || leaf->key != page_of(key)) {
         leaf = pages_.insert(leaf, {page_of(key), std::make_shared<Page>()});
     }
-    return own(leaf->page)[column_of(key)];
+    return own(leaf->page)[slot_of(key)];
 }
 
 void BrickMap::measure_gaps(Column& column)

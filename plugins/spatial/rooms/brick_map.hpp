@@ -2,7 +2,7 @@
 
 // The sparse store of bricks. It is a persistent map: a copy shares its pages and entries with the
 // original, and copies one only when it is written to. A new version therefore costs little more
-// than what changed. Only the store's worker writes to a map, and only before it is published.
+// than what changed. A map is written to only by the thread that copied it, before it is published.
 
 #include <memory>
 #include <span>
@@ -39,6 +39,9 @@ struct BrickEntry {
     std::vector<PartId> owners{};
     std::shared_ptr<const WallSamples> walls{};
     std::shared_ptr<const std::vector<BorderPatch>> patches{};
+
+    /// An evicted brick has no records, and keeps only its key, its gap and its owners.
+    [[nodiscard]] bool is_evicted() const { return brick == nullptr; }
 };
 
 /// What the map has at one key: a brick, or a gap between two bricks of a column. If neither member
@@ -82,6 +85,8 @@ class BrickMap {
 public:
     [[nodiscard]] BrickOrGap locate(const Cell& key) const;
     [[nodiscard]] const BrickEntry* find(const Cell& key) const { return locate(key).entry; }
+    /// Returns the lowest brick in the column of `key`, or null if it has none.
+    [[nodiscard]] const BrickEntry* lowest_in(const Cell& key) const;
     [[nodiscard]] std::size_t size() const { return size_; }
     void for_each_in(const BrickRange& range, FunctionRef<void(const BrickEntry&)> visit) const;
     void for_each(FunctionRef<void(const BrickEntry&)> visit) const;
@@ -110,7 +115,7 @@ private:
     };
 
     [[nodiscard]] static PageKey page_of(const Cell& key) { return {key.z() >> 3, key.x() >> 3}; }
-    [[nodiscard]] static int column_of(const Cell& key)
+    [[nodiscard]] static int slot_of(const Cell& key)
     {
         return static_cast<int>((key.z() & 7) * 8 + (key.x() & 7));
     }

@@ -1,18 +1,15 @@
-// Follows an edit through the steps that work brick by brick: footprint, voxels, distance field,
-// ascent field, basins and summaries (steps 1 to 5 in room_store.cpp).
+// Follows an edit through the steps that work brick by brick: voxels, distance field,
+// ascent field, basins and summaries (steps 2 to 5 in room_store.cpp).
 //
 // The method is change propagation. Each step recomputes its dirty bricks and compares the results
 // with the old records. Only the bricks that differ, and those that read them, are dirty for the
 // next step. Afterwards every record is what a fresh build would give.
-//
-// It runs on the store's worker, which shares each step's bricks among the world's threads.
 
 #include "cell_update.hpp"
 
 #include "brick_jobs.hpp"
 #include "segment/basin_summary.hpp"
 #include "voxelize/brick_builder.hpp"
-#include "voxelize/footprint.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -24,9 +21,9 @@ public:
     {
     }
 
-    CellChanges run(std::span<const Extent> changed)
+    CellChanges run(const BrickChanges& bricks, std::span<const Extent> changed)
     {
-        update_footprint(changed);
+        add_and_remove(bricks);
         const BrickKeys beside_new_gaps = beside_columns(changes_.added.with(changes_.removed));
         const BrickKeys rebuilt = update_voxels(changed);
         const BrickKeys new_field = update_distances().with(rebuilt).with(beside_new_gaps);
@@ -38,41 +35,19 @@ public:
     }
 
 private:
-    /// Adds and removes bricks. An edit at any height can roof a column over or open it up, so
-    /// whole columns are examined again.
-    void update_footprint(std::span<const Extent> changed)
+    void add_and_remove(const BrickChanges& bricks)
     {
-        std::vector<Cell> wanted;
-        std::vector<Cell> present;
-        for (const Extent& extent : changed) {
-            BrickRange range = BrickRange::reaching(extent);
-            if (lattice_.flat()) {
-                range.first.z() = range.last.z() = 0;
-            }
-            const auto found =
-                find_footprint(*rooms_.geometry, lattice_, range, metric_.cap(), update_.stop);
-            wanted.insert(wanted.end(), found.begin(), found.end());
-            // The boxes may overlap, so duplicates must not count against the limit.
-            if (wanted.size() > max_bricks) {
-                const BrickKeys distinct(std::move(wanted));
-                require_within_brick_limit(distinct.size(), lattice_);
-                wanted.assign(distinct.begin(), distinct.end());
-            }
-            map_.for_each_in(range.columns(),
-                             [&](const BrickEntry& entry) { present.push_back(entry.key); });
-        }
-        const BrickKeys after(std::move(wanted));
-        const BrickKeys before(std::move(present));
-        require_within_brick_limit(map_.size() - before.size() + after.size(), lattice_);
-        changes_.removed = before.without(after);
-        changes_.added = after.without(before);
+        changes_.added = bricks.added;
+        changes_.removed = bricks.removed;
         // In an empty map there are no other bricks for the new ones to affect.
         for (const Cell& key :
              map_.size() > 0 ? changes_.added.with(changes_.removed) : BrickKeys()) {
             changes_.altered.push_back(lattice_.reach_of({key, key}));
         }
         for (const Cell& key : changes_.added) {
-            map_.insert(key);
+            if (map_.find(key) == nullptr) {
+                map_.insert(key);
+            }
         }
         for (const Cell& key : changes_.removed) {
             map_.erase(key);
@@ -197,10 +172,11 @@ private:
 
 } // namespace
 
-CellChanges update_cells(const StoreUpdate& update, std::span<const Extent> changed,
-                         const DistanceMetric& metric, Rooms& rooms)
+CellChanges update_cells(const StoreUpdate& update, const BrickChanges& bricks,
+                         std::span<const Extent> changed, const DistanceMetric& metric,
+                         Rooms& rooms)
 {
-    return CellUpdate(update, metric, rooms).run(changed);
+    return CellUpdate(update, metric, rooms).run(bricks, changed);
 }
 
 } // namespace atrium::rooms

@@ -2,6 +2,7 @@
 
 #include "rooms.hpp"
 #include "segment/distance_field.hpp"
+#include "voxelize/footprint.hpp"
 
 namespace atrium::rooms {
 
@@ -17,8 +18,10 @@ struct CellChanges {
 };
 
 /// Brings the bricks of `rooms` up to date with its geometry, as far as their basin summaries.
-/// `changed` is where the geometry differs from the last version's.
-[[nodiscard]] CellChanges update_cells(const StoreUpdate& update, std::span<const Extent> changed,
+/// `changed` is where the geometry differs from the last version's. An added brick may be one that
+/// was evicted.
+[[nodiscard]] CellChanges update_cells(const StoreUpdate& update, const BrickChanges& bricks,
+                                       std::span<const Extent> changed,
                                        const DistanceMetric& metric, Rooms& rooms);
 
 } // namespace atrium::rooms

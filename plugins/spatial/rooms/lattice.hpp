@@ -150,6 +150,21 @@ struct BrickRange {
         using Limits = std::numeric_limits<std::int64_t>;
         return {{first.x(), Limits::min(), first.z()}, {last.x(), Limits::max(), last.z()}};
     }
+    /// Returns these bricks, and those within `margin` of them along x and z.
+    [[nodiscard]] BrickRange widened(std::int64_t margin) const
+    {
+        return {first - Cell(margin, 0, margin), last + Cell(margin, 0, margin)};
+    }
+    /// Visits each of their columns, as the key of its brick at y = 0.
+    template <class Visitor>
+    void for_each_column(const Visitor& visit) const
+    {
+        for (std::int64_t z = first.z(); z <= last.z(); ++z) {
+            for (std::int64_t x = first.x(); x <= last.x(); ++x) {
+                visit(Cell(x, 0, z));
+            }
+        }
+    }
     [[nodiscard]] bool holds(const Cell& brick) const
     {
         return (brick >= first).all() && (brick <= last).all();

@@ -11,61 +11,120 @@
 namespace atrium::rooms {
 namespace {
 
+/// A query's hold on the rooms of its snapshot, which makes sites as the query needs them.
+class RoomReader {
+public:
+    void attach(const QueryInputs& inputs)
+    {
+        version_ = static_cast<const RoomVersion*>(inputs.store);
+        static_cast<void>(known());
+    }
+
+    /// The result lasts until the next call.
+    [[nodiscard]] const Rooms& known()
+    {
+        if (!version_->has(rooms_.get())) {
+            rooms_ = version_->rooms();
+        }
+        return *rooms_;
+    }
+
+    [[nodiscard]] const Rooms& whole()
+    {
+        version_->maker().make_all(*version_);
+        return known();
+    }
+
+    /// Returns whether the columns within `radius` of a point are ready, after making or requesting
+    /// those that are missing.
+    [[nodiscard]] bool prepare(const Vec3& point, float radius, bool wait)
+    {
+        const Lattice lattice = known().lattice;
+        if (lattice.flat() || !point.allFinite() || point.cwiseAbs().maxCoeff() > max_coordinate) {
+            return true;
+        }
+        bool is_ready = true;
+        const BrickRange columns{column_at(lattice, point.array() - radius),
+                                 column_at(lattice, point.array() + radius)};
+        columns.for_each_column([&](const Cell& column) {
+            Readiness readiness = rooms_->readiness(column);
+            if (readiness == Readiness::missing && wait) {
+                rooms_ = version_->maker().make(*version_, column);
+                readiness = rooms_->readiness(column);
+            } else if (readiness == Readiness::missing) {
+                version_->maker().request(column);
+            }
+            is_ready = is_ready && readiness == Readiness::ready;
+        });
+        return is_ready;
+    }
+
+    [[nodiscard]] RegionId locate(const Vec3& point)
+    {
+        if (!prepare(point, 0, true)) {
+            throw Error(too_many_bricks(rooms_->lattice));
+        }
+        return locator_.locate(*rooms_, point);
+    }
+
+private:
+    const RoomVersion* version_ = nullptr;
+    std::shared_ptr<const Rooms> rooms_;
+    Locator locator_;
+};
+
 class RoomLookup final : public RegionLookup::Interface {
 public:
-    void attach(const QueryInputs& inputs) { rooms_ = static_cast<const Rooms*>(inputs.store); }
+    void attach(const QueryInputs& inputs) { reader_.attach(inputs); }
 
     void at(std::span<const Vec3> points, std::span<RegionId> regions) override
     {
         for (std::size_t i = 0; i < points.size(); ++i) {
-            regions[i] = locator_.locate(*rooms_, points[i]);
+            regions[i] = reader_.locate(points[i]);
         }
     }
-    const Region* find(RegionId region) override { return rooms_->find(region); }
-    std::optional<float> plan_height() override { return rooms_->lattice.plan_height(); }
-    std::span<const Region> all() override { return rooms_->listed; }
+    const Region* find(RegionId region) override { return reader_.known().find(region); }
+    std::optional<float> plan_height() override { return reader_.known().lattice.plan_height(); }
+    std::span<const Region> all() override { return *(listed_ = reader_.whole().listed); }
+    std::span<const Region> known() override { return *(listed_ = reader_.known().listed); }
+    bool prepare(const Vec3& point, float radius, bool wait) override
+    {
+        return reader_.prepare(point, radius, wait);
+    }
 
 private:
-    const Rooms* rooms_ = nullptr;
-    Locator locator_;
+    RoomReader reader_;
+    /// The last list that was returned, which a later lookup must not free.
+    std::shared_ptr<const std::vector<Region>> listed_;
 };
 
 class RoomApertureSearch final : public ApertureSearch::Interface {
 public:
-    void attach(const QueryInputs& inputs)
-    {
-        rooms_ = static_cast<const Rooms*>(inputs.store);
-        const auto version = rooms_->weak_from_this();
-        if (version.owner_before(known_for_) || known_for_.owner_before(version)) {
-            known_for_ = version;
-            outside_.reset();
-        }
-    }
+    void attach(const QueryInputs& inputs) { reader_.attach(inputs); }
 
     std::span<const Aperture> of(RegionId region) override
     {
         if (region != outside_id) {
-            return rooms_->find(region) != nullptr ? rooms_->part(region)->apertures->own
-                                                   : std::span<const Aperture>();
+            const Rooms& rooms = reader_.known();
+            return rooms.find(region) != nullptr ? rooms.part(region)->apertures->own
+                                                 : std::span<const Aperture>();
         }
-        if (!outside_) {
-            outside_ = apertures_of_outside(*rooms_);
+        if (const Rooms& rooms = reader_.whole(); rooms.listed != outside_as_of_) {
+            outside_ = apertures_of_outside(rooms);
+            outside_as_of_ = rooms.listed;
         }
-        return *outside_;
+        return outside_;
     }
     std::span<const Aperture> around(const Vec3& point) override
     {
-        return of(locator_.locate(*rooms_, point));
+        return of(reader_.locate(point));
     }
 
 private:
-    const Rooms* rooms_ = nullptr;
-    Locator locator_;
-    /// The version that `outside_` was gathered from. It is weak, so that a reader is never the one
-    /// to free a version.
-    std::weak_ptr<const Rooms> known_for_;
-    /// The outside's apertures, gathered from all the rooms on first use.
-    std::optional<std::vector<Aperture>> outside_;
+    RoomReader reader_;
+    /// The outside's apertures, and the list of the rooms that they were gathered from.
+    std::vector<Aperture> outside_;
+    std::shared_ptr<const std::vector<Region>> outside_as_of_;
 };
 
 Value region_value(const std::optional<Region>& region, bool plan)
@@ -124,18 +183,22 @@ Value sample_point(Sampler& sampler)
     return Value::map({{"point", sampler.point()}});
 }
 
-QuerySet configure(Fields& fields, const StructureSetup& structure)
+QuerySet configure(Fields& fields, const StructureSetup& structure, const Container& container)
 {
-    RoomSettings settings{.cell_size = fields.number("cell_size", 0.25F, {0.01, 100}),
-                          .plan_height = std::nullopt,
-                          .max_opening_width = fields.number("max_opening_width", 6, {0.1, 1000}),
-                          .max_wall_thickness = fields.number("max_wall_thickness", 1, {0, 100})};
+    RoomSettings settings{
+        .cell_size = fields.number("cell_size", 0.25F, {0.01, 100}),
+        .plan_height = std::nullopt,
+        .max_opening_width = fields.number("max_opening_width", 6, {0.1, 1000}),
+        .max_wall_thickness = fields.number("max_wall_thickness", 1, {0, 100}),
+        .max_bytes = static_cast<std::size_t>(1e6 * fields.number("rooms_mb", 128, {0, 1e6}))};
     if (structure.planar || fields.optional("plan_height") != nullptr) {
         settings.plan_height =
             fields.number("plan_height", 1.5F, {-max_coordinate, max_coordinate});
     }
     return {.prototypes = {prototype<RoomLookup>(), prototype<RoomApertureSearch>()},
-            .make_store = [settings] { return std::make_unique<RoomStore>(settings); }};
+            .make_store = [settings, &container] {
+                return std::make_unique<RoomStore>(settings, container.new_workers());
+            }};
 }
 
 class RoomsPlugin final : public Plugin {
@@ -143,7 +206,9 @@ public:
     RoomsPlugin(World& world, Fields& /*settings*/)
     {
         auto& container = world.service<Container>();
-        container.add_generic(configure);
+        container.add_generic([&container](Fields& fields, const StructureSetup& structure) {
+            return configure(fields, structure, container);
+        });
         container.add_query_type(make_query_type(read_region, sample_point));
         container.add_query_type(make_query_type(read_apertures, sample_point));
     }

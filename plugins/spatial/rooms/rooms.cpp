@@ -7,17 +7,44 @@
 
 namespace atrium::rooms {
 
-std::shared_ptr<Rooms> Rooms::next_version(std::shared_ptr<const Traversal> next) const
+namespace {
+
+template <class Items>
+std::size_t bytes_of(const Items& items)
 {
-    auto copy = std::make_shared<Rooms>(lattice);
-    copy->number = number + 1;
-    copy->geometry = std::move(next);
-    copy->map = map;
-    copy->parts = parts;
-    copy->listed = listed;
-    copy->last_room = last_room;
-    copy->last_outside_part = last_outside_part;
-    return copy;
+    return items.size() * sizeof items.front();
+}
+
+} // namespace
+
+void Rooms::list_regions()
+{
+    std::vector<Region> regions{outside};
+    for (const RegionPart& each : parts) {
+        if (!each.region.outside && !each.pocket) {
+            regions.push_back(each.region);
+        }
+    }
+    listed = std::make_shared<const std::vector<Region>>(std::move(regions));
+}
+
+Readiness Rooms::readiness(const Cell& column) const
+{
+    if (const BrickEntry* entry = map.lowest_in(column)) {
+        return entry->is_evicted() ? Readiness::missing : Readiness::ready;
+    }
+    // If a neighbour holds enclosed air, making its site settles whether this column has bricks.
+    Readiness result = Readiness::ready;
+    if (!is_complete) {
+        BrickRange{column, column}.widened(1).for_each_column([&](const Cell& each) {
+            const std::optional<Heights> heights = survey.find(each);
+            if (!heights || (!heights->isEmpty() && map.lowest_in(each) == nullptr)) {
+                result = std::max(result, refused->contains(each) ? Readiness::refused
+                                                                  : Readiness::missing);
+            }
+        });
+    }
+    return result;
 }
 
 const RegionPart* Rooms::part(PartId id) const
@@ -29,7 +56,7 @@ const RegionPart* Rooms::part(PartId id) const
 const Region* Rooms::find(RegionId id) const
 {
     if (id == outside_id) {
-        return &listed.front();
+        return &outside;
     }
     const RegionPart* found = region_of(id) == id ? part(id) : nullptr;
     return found != nullptr ? &found->region : nullptr;
@@ -49,15 +76,9 @@ bool Rooms::is_listed_room(RegionId id) const
 
 Value Rooms::statistics() const
 {
-    const auto bytes_of = [](const auto& items) { return items.size() * sizeof items.front(); };
-    std::size_t bytes = bytes_of(parts) + bytes_of(listed);
+    std::size_t bytes = bytes_of(parts) + bytes_of(*listed) + survey.bytes();
     map.for_each([&](const BrickEntry& entry) {
-        bytes += sizeof(BrickEntry) + sizeof(Brick) + bytes_of(entry.brick->crossings) +
-                 bytes_of(entry.distances->cells) + entry.ascent->steps.bytes() +
-                 entry.basins->labels.bytes() + bytes_of(entry.basins->ids) +
-                 bytes_of(entry.summary->fragments) + bytes_of(entry.summary->contacts) +
-                 bytes_of(entry.owners) + sizeof(WallSamples) + bytes_of(entry.walls->samples) +
-                 bytes_of(entry.walls->layers) + bytes_of(*entry.patches);
+        bytes += sizeof(BrickEntry) + bytes_of(entry.owners) + bytes_of_records(entry);
     });
     return Value::map({{"room_cells", map.size() * lattice.cells()}, {"room_bytes", bytes}});
 }
@@ -66,7 +87,7 @@ void Rooms::check_invariants(const BrickKeys& bricks) const
 {
     ATRIUM_ASSERT(std::ranges::adjacent_find(parts, std::greater_equal(), &RegionPart::id) ==
                   parts.end());
-    ATRIUM_ASSERT(listed.front().outside && std::ranges::is_sorted(listed, {}, &Region::id));
+    ATRIUM_ASSERT(listed->front().outside && std::ranges::is_sorted(*listed, {}, &Region::id));
     for (const Cell& key : bricks) {
         const BrickEntry* entry = map.find(key);
         if (entry == nullptr) {
@@ -81,6 +102,19 @@ void Rooms::check_invariants(const BrickKeys& bricks) const
             ATRIUM_ASSERT(owner->region.outside == (owner->apertures == nullptr));
         }
     }
+}
+
+std::size_t bytes_of_records(const BrickEntry& entry)
+{
+    if (entry.is_evicted()) {
+        return 0;
+    }
+    return sizeof(Brick) + bytes_of(entry.brick->crossings) + bytes_of(entry.distances->cells) +
+           entry.ascent->steps.bytes() + entry.basins->labels.bytes() +
+           bytes_of(entry.basins->ids) + bytes_of(entry.summary->fragments) +
+           bytes_of(entry.summary->contacts) + sizeof(WallSamples) +
+           bytes_of(entry.walls->samples) + bytes_of(entry.walls->layers) +
+           bytes_of(*entry.patches);
 }
 
 RegionId region_at(const BrickOrGap& place, int cell)

@@ -1,14 +1,14 @@
 #pragma once
 
-// One version of the rooms: what the store publishes and what queries read.
+// The rooms of one snapshot, as far as they have been made. This is what queries read.
 
 #include <memory>
 #include <vector>
 
 #include <atrium/aperture_search.hpp>
-#include <atrium/store.hpp>
 
 #include "brick_map.hpp"
+#include "voxelize/survey.hpp"
 
 namespace atrium::rooms {
 
@@ -53,27 +53,38 @@ struct RegionPart {
     std::shared_ptr<const ApertureList> apertures{};
 };
 
-/// The regions as of one build. It is immutable once the store has returned it.
-struct Rooms final : Store::Version, std::enable_shared_from_this<Rooms> {
+/// Whether a lookup in a column can be answered.
+enum class Readiness : std::uint8_t {
+    ready,
+    missing, ///< It has yet to be tested, or its site has yet to be made, or has been evicted.
+    refused, ///< Its site is too large.
+};
+
+/// The regions as of one build. It is immutable once it is shared. To change it, change a copy,
+/// which shares the bricks, the tiles and the lists.
+struct Rooms {
     explicit Rooms(const Lattice& of) : lattice(of) {}
 
     Lattice lattice;
-    /// Goes up by one with each version of a store.
-    std::uint64_t number = 0;
-    /// The snapshot that this version came from. A lookup near a wall needs its exact triangles.
+    /// The snapshot that they came from. A lookup near a wall needs its exact triangles.
     std::shared_ptr<const Traversal> geometry;
+    Survey survey;
     BrickMap map;
-    /// Sorted by id.
+    /// Sorted by id. Those of evicted sites stay.
     std::vector<RegionPart> parts;
-    /// What RegionLookup::all returns: the outside, and then the rooms in order of id.
-    std::vector<Region> listed{{.id = outside_id, .outside = true}};
-    /// The highest ids given out so far. None is ever used twice.
-    RegionId last_room = outside_id;
+    Region outside{.id = outside_id, .outside = true};
+    /// The outside, and then the rooms in order of id. It is replaced whenever a lookup or an
+    /// aperture may have changed.
+    std::shared_ptr<const std::vector<Region>> listed;
+    /// Whether every site has been made, although some may have been evicted since.
+    bool is_complete = false;
+    /// Columns of the sites that have been found to be too large.
+    std::shared_ptr<const BrickKeys> refused = std::make_shared<const BrickKeys>();
     PartId last_outside_part = 0;
 
-    /// Returns a copy to make the next version from. It differs only in its number and its
-    /// geometry.
-    [[nodiscard]] std::shared_ptr<Rooms> next_version(std::shared_ptr<const Traversal> next) const;
+    /// Makes `listed` anew.
+    void list_regions();
+    [[nodiscard]] Readiness readiness(const Cell& column) const;
 
     /// These two return null if there is no such id.
     [[nodiscard]] const RegionPart* part(PartId id) const;
@@ -82,11 +93,14 @@ struct Rooms final : Store::Version, std::enable_shared_from_this<Rooms> {
     [[nodiscard]] bool is_listed_room(RegionId id) const;
 
     /// Reports `room_cells` and `room_bytes`.
-    [[nodiscard]] Value statistics() const override;
+    [[nodiscard]] Value statistics() const;
 
     /// Asserts that the parts are in order, and that they agree with those of `bricks` that exist.
     void check_invariants(const BrickKeys& bricks) const;
 };
+
+/// The memory that eviction would free.
+[[nodiscard]] std::size_t bytes_of_records(const BrickEntry& entry);
 
 /// Returns the region of one cell of a brick or a gap, or no_region if the cell is in matter.
 [[nodiscard]] RegionId region_at(const BrickOrGap& place, int cell);

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include <atrium/error.hpp>
 #include <atrium/query.hpp>
 
 namespace atrium {
@@ -60,7 +61,9 @@ struct RoomChange {
 
 /// The message that RegionLookup::all lists different rooms than before. It is sent at the end of
 /// the first World::build or World::settle after queries can see the change. The rooms that a world
-/// has when the query is first asked for, or is rebound, are not announced.
+/// has when the query is first asked for, or is rebound, are not announced. Nor are the new
+/// buildings of a build that adds over 200 m square of a world, unless RegionLookup::all has been
+/// called before.
 struct RoomsChanged {
     /// The message's unique name and version, by which subscribers are matched to it.
     static constexpr std::string_view id = "atrium.rooms/1";
@@ -75,10 +78,13 @@ struct RoomsChanged {
 ///
 /// Rooms are updated on a worker thread, so they may lag behind a build. World::settle waits for
 /// them.
+///
+/// In a large world, a building's rooms are made when they are first needed, which takes some
+/// milliseconds for a house. A thread that must not wait for that calls request() first.
 class RegionLookup : public QueryHandle {
 public:
     /// The query's name, and the version of its interface.
-    static constexpr std::string_view id = "RegionLookup/1";
+    static constexpr std::string_view id = "RegionLookup/2";
 
     /// What a plugin implements in order to answer RegionLookup. A pointer or a span that it
     /// returns must last until its next call.
@@ -94,10 +100,19 @@ public:
         virtual std::span<const Region> all() = 0;
         /// Returns the height of the plan's cut, or nothing for rooms in three dimensions.
         virtual std::optional<float> plan_height() = 0;
+        /// Answers RegionLookup::known. The default is for rooms that are all made at once.
+        virtual std::span<const Region> known() { return all(); }
+        /// Answers RegionLookup::prepare if `wait` is set, and otherwise RegionLookup::request.
+        /// The point may be anywhere. The default is for rooms that are all made at once.
+        virtual bool prepare(const Vec3& /*point*/, float /*radius*/, bool /*wait*/)
+        {
+            return true;
+        }
     };
 
     /// Writes the region of `points[i]` to `regions[i]`. A point that is in matter, or is not
-    /// finite, gets no_region. Throws if the sizes differ.
+    /// finite, gets no_region. Throws if the sizes differ, or if a point is in a building that is
+    /// too large for the `cell_size`.
     void at(std::span<const Vec3> points, std::span<RegionId> regions)
     {
         require_one_each(points.size(), regions.size());
@@ -122,14 +137,37 @@ public:
 
     /// Returns the outside, and then the rooms in the order of their ids. Sealed pockets of under a
     /// cubic metre, such as the hollow of a cupboard, are not listed, although at() and find() know
-    /// them.
+    /// them. It makes all the rooms of the world, and throws if a building is too large.
     [[nodiscard]] std::span<const Region> all() & { return current<Interface>().all(); }
+
+    /// Like all(), but makes nothing, and lists only the rooms that have been made so far.
+    [[nodiscard]] std::span<const Region> known() & { return current<Interface>().known(); }
+
+    /// In metres, the largest radius that prepare() and request() take.
+    static constexpr float max_radius = 256;
+
+    /// Makes the rooms within `radius` metres of a point along x and z, at any height. Returns
+    /// false if a building there is too large. Throws if the radius is not from 0 to max_radius.
+    bool prepare(const Vec3& point, float radius = 0) { return make(point, radius, true); }
+
+    /// Returns whether the rooms within that radius have been made, so that at() need not wait. If
+    /// not, the worker thread makes them, and World::settle waits for that.
+    bool request(const Vec3& point, float radius = 0) { return make(point, radius, false); }
 
     /// If these are the rooms of a plan, returns the height in metres at which the world is cut. A
     /// point's own height then makes no difference.
     [[nodiscard]] std::optional<float> plan_height() { return current<Interface>().plan_height(); }
 
 private:
+    bool make(const Vec3& point, float radius, bool wait)
+    {
+        const platform::MaskedFloatTraps masked;
+        if (!(radius >= 0 && radius <= max_radius)) {
+            throw Error("the radius of rooms to make must be from 0 to 256 m");
+        }
+        return current<Interface>(masked).prepare(point, radius, wait);
+    }
+
     static std::optional<Region> copy(const Region* region)
     {
         return region != nullptr ? std::optional(*region) : std::nullopt;

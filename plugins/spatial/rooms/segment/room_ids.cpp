@@ -4,8 +4,6 @@
 // the new segment that has most of its air. A segment that inherits several ids takes the largest
 // room's, and one that inherits none gets an id that has never been used. The same counts tell
 // which rooms appeared, split off, merged or vanished.
-//
-// It runs on the store's worker.
 
 #include "room_ids.hpp"
 
@@ -33,8 +31,9 @@ std::uint32_t successor_among(const std::map<std::uint32_t, double>& shares)
 
 class IdAssigner {
 public:
-    IdAssigner(const Rooms& before, const BrickKeys& touched, const LocalMerge& merge, Rooms& after)
-        : before_(before), merge_(merge), after_(after),
+    IdAssigner(const Rooms& before, const BrickKeys& touched, const LocalMerge& merge,
+               IdSource new_id, Rooms& after)
+        : before_(before), merge_(merge), new_id_(new_id), after_(after),
           overlaps_(find_overlaps(before, after.map, touched, merge))
     {
     }
@@ -50,12 +49,7 @@ public:
             after_.parts.insert(after_.parts.end(), parts_.begin(), parts_.end());
         std::ranges::sort(first_new, after_.parts.end(), {}, &RegionPart::id);
         std::ranges::inplace_merge(after_.parts, first_new, {}, &RegionPart::id);
-        after_.listed.resize(1);
-        for (const RegionPart& part : after_.parts) {
-            if (!part.region.outside && !part.pocket) {
-                after_.listed.push_back(part.region);
-            }
-        }
+        after_.list_regions();
         IdAssignment result{.changes = {}, .reassigned = reassigned()};
         list_new_rooms(result.changes);
         list_lost_rooms(result.changes);
@@ -76,15 +70,41 @@ private:
                 ids[successor] = room;
             }
         }
+        const std::vector<Vec3> points = choose_points();
         for (std::size_t i = 0; i < ids.size(); ++i) {
             const Segment& segment = merge_.segments[i];
             if (segment.outside) {
-                parts_.push_back({++after_.last_outside_part | outside_bit, after_.listed.front()});
+                parts_.push_back({++after_.last_outside_part | outside_bit, after_.outside});
             } else {
                 parts_.push_back(
-                    room_of(ids[i] != no_region ? ids[i] : ++after_.last_room, segment.moments));
+                    room_of(ids[i] != no_region ? ids[i] : new_id_(points[i]), segment.moments));
+                parts_.back().region.point = points[i];
             }
         }
+    }
+
+    /// Picks each segment's representative point: a peak with much clearance near its centroid.
+    [[nodiscard]] std::vector<Vec3> choose_points() const
+    {
+        std::vector<Vec3> points(merge_.segments.size(), Vec3::Zero());
+        std::vector<double> scores(points.size(), -infinity);
+        for (std::size_t index = 0; index < merge_.bricks.size(); ++index) {
+            const auto& fragments = after_.map.find(merge_.bricks[index])->summary->fragments;
+            for (std::size_t i = 0; i < fragments.size(); ++i) {
+                const std::uint32_t segment = merge_.segment_of(index, i);
+                if (segment == LocalMerge::untouched || fragments[i].moments.cells <= 0) {
+                    continue;
+                }
+                const Point& middle = merge_.segments[segment].moments.middle;
+                const double score = fragments[i].peak / clearance_per_cell_off_centre -
+                                     (fragments[i].peak_cell - middle).norm();
+                if (score > scores[segment]) {
+                    scores[segment] = score;
+                    points[segment] = after_.lattice.reported(fragments[i].peak_cell);
+                }
+            }
+        }
+        return points;
     }
 
     [[nodiscard]] RegionPart room_of(RegionId id, const AirMoments& moments) const
@@ -104,12 +124,10 @@ private:
         return part;
     }
 
-    /// Records each part's bricks and each fragment's owner. It also picks each room's
-    /// representative point, which is a peak with much clearance near the room's centroid.
+    /// Records each part's bricks and each fragment's owner.
     void assign_owners()
     {
         std::vector<std::vector<Cell>> bricks(parts_.size());
-        std::vector<double> scores(parts_.size(), -infinity);
         std::vector<PartId> owners;
         for (std::size_t index = 0; index < merge_.bricks.size(); ++index) {
             const Cell& key = merge_.bricks[index];
@@ -124,14 +142,6 @@ private:
                 owners[i] = parts_[segment].id;
                 if (bricks[segment].empty() || !same_cell(bricks[segment].back(), key)) {
                     bricks[segment].push_back(key);
-                }
-                const BasinFragment& fragment = entry.summary->fragments[i];
-                const Point& middle = merge_.segments[segment].moments.middle;
-                const double score = fragment.peak / clearance_per_cell_off_centre -
-                                     (fragment.peak_cell - middle).norm();
-                if (fragment.moments.cells > 0 && score > scores[segment]) {
-                    scores[segment] = score;
-                    parts_[segment].region.point = after_.lattice.reported(fragment.peak_cell);
                 }
             }
             if (owners != entry.owners) {
@@ -211,6 +221,7 @@ private:
 
     const Rooms& before_;
     const LocalMerge& merge_;
+    IdSource new_id_;
     Rooms& after_;
     Overlaps overlaps_;
     /// The new part of each segment.
@@ -220,9 +231,9 @@ private:
 } // namespace
 
 IdAssignment assign_ids(const Rooms& before, const BrickKeys& touched, const LocalMerge& merge,
-                        Rooms& after)
+                        IdSource new_id, Rooms& after)
 {
-    return IdAssigner(before, touched, merge, after).run();
+    return IdAssigner(before, touched, merge, new_id, after).run();
 }
 
 } // namespace atrium::rooms

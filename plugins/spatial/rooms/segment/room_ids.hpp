@@ -11,8 +11,11 @@ struct IdAssignment {
     BrickKeys reassigned;
 };
 
+/// Gives the id of a new room, which is named by a point in its air.
+using IdSource = FunctionRef<RegionId(const Vec3&)>;
+
 /// Turns the new segments into parts of `after`, and records them as the owners of their fragments.
 [[nodiscard]] IdAssignment assign_ids(const Rooms& before, const BrickKeys& touched,
-                                      const LocalMerge& merge, Rooms& after);
+                                      const LocalMerge& merge, IdSource new_id, Rooms& after);
 
 } // namespace atrium::rooms

@@ -9,6 +9,11 @@ namespace atrium::rooms {
 /// A range of y in lattice space.
 using Heights = Eigen::AlignedBox1d;
 
+[[nodiscard]] inline Heights heights_of(const Extent& extent)
+{
+    return {extent.min().segment<1>(1), extent.max().segment<1>(1)};
+}
+
 /// Chooses the bricks of a column that may hold enclosed air. It owns scratch space, so it belongs
 /// to one thread.
 class ColumnBricks {

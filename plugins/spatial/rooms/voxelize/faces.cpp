@@ -5,6 +5,8 @@
 
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 
+#include "plan_view.hpp"
+
 namespace atrium::rooms {
 namespace {
 
@@ -121,6 +123,31 @@ void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const
             return Visit::more;
         };
         return geometry.visit_triangles(object, local, visit_cutting);
+    });
+}
+
+void visit_faces_in_columns(const Traversal& geometry, const Lattice& lattice, const Extent& reach,
+                            FunctionRef<bool(const Object&)> counts,
+                            FunctionRef<Visit(const LatticeFace&)> visit)
+{
+    const Box box = lattice.to_world(at_all_heights(lattice, reach));
+    geometry.visit_objects(Probe::around(box), [&](const Object& object) {
+        if (!object.bounds.intersects(box) || !counts(object)) {
+            return Visit::more;
+        }
+        const auto visit_each = [&](std::uint32_t index, std::span<const std::uint32_t> found) {
+            const MeshPart& part = *object.mesh.parts()[index];
+            for (const std::uint32_t triangle : found) {
+                const auto face = face_of(lattice, object, placed_corners(object, part, triangle),
+                                          object.material_of(part, triangle));
+                if (face && touches_columns(*face, reach) && visit(*face) == Visit::stop) {
+                    return Visit::stop;
+                }
+            }
+            return Visit::more;
+        };
+        const Probe within = Probe::around(box.intersection(object.bounds));
+        return geometry.visit_triangles(object, toolkit::local_probe(object, within), visit_each);
     });
 }
 

@@ -53,6 +53,12 @@ struct LatticeFace {
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
                         const Point& to, FunctionRef<Visit(const LatticeFace&)> visit);
 
+/// Visits the faces that lie above, below or within `reach`, of the objects that do too and that
+/// pass `counts`. They come in any order, and perhaps more than once.
+void visit_faces_in_columns(const Traversal& geometry, const Lattice& lattice, const Extent& reach,
+                            FunctionRef<bool(const Object&)> counts,
+                            FunctionRef<Visit(const LatticeFace&)> visit);
+
 /// Finds the faces in a part of the lattice, in the same order on every structure. A span that it
 /// returns lasts until its next search.
 class FaceFinder {

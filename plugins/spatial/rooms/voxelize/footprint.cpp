@@ -1,173 +1,271 @@
-// Decides which bricks exist: step 1 in room_store.cpp.
+// Decides which bricks exist: step 1 in room_store.cpp, and the main file of that step.
 //
-// Air can be enclosed only where one face hangs over another. In any other column, all the air is
-// open to the sky or to the void below, so that column gets no bricks. Open ground therefore costs
-// nothing, and terrain counts only above or below architecture. In a plan, every column with a face
-// counts as covered.
+// A column gets bricks if it holds enclosed air (enclosure.cpp), or if it is covered (cover.cpp)
+// and lies beside one that does. It gets them for the heights of that air, and of the geometry that
+// stands on it or hangs from it (column_bricks.cpp). All other space is the outside.
 //
-// The search bisects the range of columns, as a k-d tree does, and drops each half in which no pair
-// of faces can enclose air. A covered column gets a brick wherever a face is within reach, and also
-// the bricks in between. Only a long empty stretch is left as a gap, with bricks at its two ends.
+// Columns with bricks that lie near each other form a site, such as one house of a town. Nothing in
+// a site depends on the bricks of another, so each can be made, dropped and made again on its own.
+// A site is found by a flood fill from any of its columns, and a map has all of a site or none.
 //
-// It runs on the store's worker.
+// A plan has no roofs, so there every column with a face gets bricks, and all are one site.
 
 #include "footprint.hpp"
 
 #include <algorithm>
 #include <string>
 
-#include <atrium/error.hpp>
-
-#include "column_bricks.hpp"
+#include "brick_jobs.hpp"
 #include "plan_view.hpp"
 
 namespace atrium::rooms {
 namespace {
 
-using FaceList = std::vector<const LatticeFace*>;
-
-/// Columns with more faces than this are assumed to be covered. The test compares all pairs, and a
-/// wrong guess only adds bricks that were not needed.
-constexpr std::size_t max_compared_faces = 128;
-/// In cells. Two faces closer than this, such as a rug and its floor, enclose no room.
-constexpr double min_enclosed_height = 0.2;
-
-/// Whether a vertical line may run through air from one of two faces to the other.
-bool may_enclose(const LatticeFace& a, const LatticeFace& b)
+/// Bisects a range as a k-d tree does, and appends each single key that is left when the parts
+/// that are not `wanted` have been dropped.
+void bisect(const BrickRange& range, FunctionRef<bool(const BrickRange&)> wanted,
+            std::vector<Cell>& keys)
 {
-    const double slack = std::max(a.slack, b.slack);
-    if (!meet_in_plan(a.bounds, b.bounds) || beyond_an_edge(a, b.corners, -slack) ||
-        beyond_an_edge(b, a.corners, -slack)) {
-        return false;
+    if (!wanted(range)) {
+        return;
     }
-    const double film = slack + min_enclosed_height;
-    const auto on_a = [&](const Point& p) { return std::abs(a.height_of(p)) <= film; };
-    if (std::ranges::all_of(b.corners, on_a)) {
-        return false;
+    const Cell size = range.last - range.first;
+    const int axis = size.x() >= size.z() ? 0 : 2;
+    if (size[axis] == 0) {
+        keys.push_back(column_of(range.first));
+        return;
     }
-    const auto behind = [&](const LatticeFace& one, const LatticeFace& other) {
-        return !other.air && other.object->solid &&
-               std::ranges::all_of(one.corners,
-                                   [&](const Point& p) { return other.height_of(p) <= film; });
-    };
-    if ((a.object->mesh.closed() && behind(b, a)) || (b.object->mesh.closed() && behind(a, b))) {
-        return false;
-    }
-    // An open mesh holds matter only between its own faces, along its own axes.
-    const bool holds_matter =
-        a.object == b.object && a.object->linear.col(1).normalized().y() > 0.999999F;
-    return !holds_matter || !behind(a, b) || !behind(b, a);
+    BrickRange lower = range;
+    BrickRange upper = range;
+    lower.last[axis] = range.first[axis] + size[axis] / 2;
+    upper.first[axis] = lower.last[axis] + 1;
+    bisect(lower, wanted, keys);
+    bisect(upper, wanted, keys);
 }
 
-/// Bisects a range of columns until each part is either uncovered or a single covered column.
-class FootprintSearch {
-public:
-    FootprintSearch(const Traversal& geometry, const Lattice& lattice, double padding,
-                    const std::stop_token& stop)
-        : geometry_(geometry), lattice_(lattice), stop_(stop),
-          column_bricks_(geometry, lattice, padding)
-    {
+/// Extends `heights` over the faces in a column that touch them, and those that touch those. A
+/// chimney or a lantern that no line has found is then not cut off.
+Heights with_attached_faces(const Traversal& geometry, const Lattice& lattice, const Extent& reach,
+                            Heights heights)
+{
+    std::vector<std::pair<double, double>> beyond;
+    visit_faces_in_columns(geometry, lattice, reach, shapes_rooms, [&](const LatticeFace& face) {
+        if (!heights.contains(heights_of(face.bounds))) {
+            beyond.emplace_back(face.bounds.min().y(), face.bounds.max().y());
+        }
+        return Visit::more;
+    });
+    double& low = heights.min()[0];
+    double& high = heights.max()[0];
+    std::ranges::sort(beyond);
+    for (const auto& [bottom, top] : beyond) {
+        high = bottom <= high + 1 ? std::max(high, top) : high;
     }
-
-    std::vector<Cell> run(const BrickRange& range)
-    {
-        const Extent reach = reach_of_columns(lattice_, range);
-        FaceFinder finder;
-        FaceList faces;
-        const auto is_architecture = [&](const Object& object) {
-            if (object.role == Role::terrain) {
-                terrain_.push_back(lattice_.from_world(object.bounds));
-            }
-            return object.role == Role::architecture;
-        };
-        for (const LatticeFace& face : finder.find(geometry_, lattice_, reach, is_architecture)) {
-            faces.push_back(&face);
-        }
-        divide(range, faces);
-        return std::move(bricks_);
+    std::ranges::sort(beyond, std::greater(), &std::pair<double, double>::second);
+    for (const auto& [bottom, top] : beyond) {
+        low = top >= low - 1 ? std::min(low, bottom) : low;
     }
+    low -= 1;
+    high += 1;
+    return heights;
+}
 
-private:
-    [[nodiscard]] bool over_terrain(const Extent& reach) const
-    {
-        return std::ranges::any_of(terrain_,
-                                   [&](const Extent& land) { return meet_in_plan(land, reach); });
-    }
-
-    [[nodiscard]] bool covered(const FaceList& faces, const Extent& reach) const
-    {
-        if (lattice_.flat()) {
-            return !faces.empty();
-        }
-        FaceList level;
-        std::ranges::copy_if(faces, std::back_inserter(level),
-                             [](const LatticeFace* face) { return !is_upright(*face); });
-        if (level.size() > max_compared_faces || (!level.empty() && over_terrain(reach))) {
-            return true;
-        }
-        for (std::size_t i = 0; i < level.size(); ++i) {
-            for (std::size_t j = 0; j < i; ++j) {
-                if (may_enclose(*level[i], *level[j])) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    void divide(const BrickRange& range, const FaceList& candidates)
-    {
-        const Extent reach = reach_of_columns(lattice_, range);
-        FaceList faces;
-        std::ranges::copy_if(candidates, std::back_inserter(faces), [&](const LatticeFace* face) {
-            return touches_columns(*face, reach);
-        });
-        if (stop_.stop_requested() || !covered(faces, reach)) {
-            return;
-        }
-        const Cell size = range.last - range.first;
-        const int axis = size.x() >= size.z() ? 0 : 2;
-        if (size[axis] == 0) {
-            column_bricks_.find(range.first,
-                                Heights(reach.min().segment<1>(1), reach.max().segment<1>(1)),
-                                bricks_);
-            require_within_brick_limit(bricks_.size(), lattice_);
-            return;
-        }
-        BrickRange lower = range;
-        BrickRange upper = range;
-        lower.last[axis] = range.first[axis] + size[axis] / 2;
-        upper.first[axis] = lower.last[axis] + 1;
-        divide(lower, faces);
-        divide(upper, faces);
-    }
-
-    const Traversal& geometry_;
-    const Lattice& lattice_;
-    const std::stop_token& stop_;
-    std::vector<Extent> terrain_;
-    ColumnBricks column_bricks_;
-    std::vector<Cell> bricks_;
-};
+void append_bricks_in(const BrickMap& map, const BrickRange& range, std::vector<Cell>& keys)
+{
+    map.for_each_in(range.columns(), [&](const BrickEntry& entry) { keys.push_back(entry.key); });
+}
 
 } // namespace
 
-void require_within_brick_limit(std::size_t bricks, const Lattice& lattice)
+std::string too_many_bricks(const Lattice& lattice)
 {
-    if (bricks > max_bricks) {
-        throw Error("rooms: with a cell_size of " +
-                    std::to_string(std::lround(lattice.cell_size() * 1000)) +
-                    " mm this world needs more than " + std::to_string(max_bricks) +
-                    " bricks of cells; raise cell_size, or give large objects that enclose "
-                    "nothing the role terrain or prop");
+    return "rooms: with a cell_size of " + std::to_string(std::lround(lattice.cell_size() * 1000)) +
+           " mm, " + (lattice.flat() ? "this plan" : "one building of this world") +
+           " needs more than " + std::to_string(max_bricks) + " bricks of cells; raise cell_size";
+}
+
+BrickKeys columns_around(const BrickKeys& bricks, std::int64_t margin)
+{
+    std::vector<Cell> columns;
+    std::optional<Cell> last;
+    for (const Cell& brick : bricks) {
+        if (const Cell middle = column_of(brick); !last || !same_cell(*last, middle)) {
+            BrickRange{middle, middle}.widened(margin).for_each_column(
+                [&](const Cell& column) { columns.push_back(column); });
+            last = middle;
+        }
+    }
+    return BrickKeys(std::move(columns));
+}
+
+BrickKeys sites_in(const BrickMap& map, std::span<const BrickRange> ranges,
+                   const Influence& influence, FunctionRef<bool(const BrickEntry&)> counts)
+{
+    std::set<Cell, ColumnOrder> seen;
+    std::vector<Cell> columns;
+    const auto add = [&](const BrickEntry& entry) {
+        if (counts(entry) && seen.insert(column_of(entry.key)).second) {
+            columns.push_back(column_of(entry.key));
+        }
+    };
+    for (const BrickRange& range : ranges) {
+        map.for_each_in(range.columns(), add);
+    }
+    std::vector<Cell> bricks;
+    while (!columns.empty()) {
+        const BrickRange column{columns.back(), columns.back()};
+        columns.pop_back();
+        append_bricks_in(map, column, bricks);
+        map.for_each_in(column.widened(influence.columns).columns(), add);
+    }
+    return BrickKeys(std::move(bricks));
+}
+
+std::vector<Cell> tiles_with_rooms(const Traversal& geometry, const Lattice& lattice,
+                                   const BrickRange& tiles)
+{
+    CoverFinder cover(geometry, lattice);
+    std::vector<Cell> found;
+    const auto wanted = [&](const BrickRange& part) {
+        return cover.may_hold_a_room(reach_of_columns(lattice, columns_of_tiles(part)));
+    };
+    bisect(tiles, wanted, found);
+    return found;
+}
+
+BrickChanges plan_footprint(const StoreUpdate& update, const Lattice& lattice, const BrickMap& map,
+                            std::span<const Extent> changed, double cap)
+{
+    const Traversal& geometry = *update.geometry;
+    const auto has_a_wall = [&](const BrickRange& part) {
+        bool found = false;
+        visit_faces_in_columns(
+            geometry, lattice, reach_of_columns(lattice, part),
+            [](const Object& object) { return object.role == Role::architecture; },
+            [&](const LatticeFace& /*face*/) {
+                found = true;
+                return Visit::stop;
+            });
+        return found;
+    };
+    std::vector<Cell> columns;
+    std::vector<Cell> present;
+    for (const Extent& extent : changed) {
+        BrickRange range = BrickRange::reaching(extent);
+        range.first.z() = range.last.z() = 0;
+        bisect(range, has_a_wall, columns);
+        append_bricks_in(map, range, present);
+    }
+    const BrickKeys before(std::move(present));
+    ColumnBricks bricks(geometry, lattice, cap);
+    std::vector<Cell> wanted;
+    for (const Cell& column : BrickKeys(std::move(columns))) {
+        throw_if_stopped(update);
+        bricks.find(column, heights_of(reach_of_columns(lattice, {column, column})), wanted);
+        if (map.size() - before.size() + wanted.size() > max_bricks) {
+            throw Error(too_many_bricks(lattice));
+        }
+    }
+    const BrickKeys after(std::move(wanted));
+    return {after.without(before), before.without(after)};
+}
+
+BrickKeys Footprint::add_sites_of(BrickKeys columns)
+{
+    const std::size_t wanted_before = wanted_.size();
+    const std::size_t present_before = present_.size();
+    std::vector<Cell> reached;
+    while (true) {
+        std::vector<Cell> wave;
+        std::ranges::copy_if(columns, std::back_inserter(wave),
+                             [&](const Cell& column) { return visited_.insert(column).second; });
+        if (wave.empty()) {
+            return {};
+        }
+        std::vector<Cell> tiles;
+        std::ranges::transform(columns_around(BrickKeys(wave), 1), std::back_inserter(tiles),
+                               tile_of);
+        survey_.add(update_, lattice_, BrickKeys(std::move(tiles)));
+
+        std::vector<std::vector<Cell>> bricks(wave.size());
+        update_.share(wave.size(), [&](std::size_t i) { bricks[i] = bricks_of(wave[i]); });
+        std::vector<Cell> filled;
+        for (std::size_t i = 0; i < wave.size(); ++i) {
+            wanted_.insert(wanted_.end(), bricks[i].begin(), bricks[i].end());
+            append_bricks_in(map_, {wave[i], wave[i]}, present_);
+            if (!bricks[i].empty() && map_.lowest_in(wave[i]) == nullptr) {
+                filled.push_back(wave[i]);
+            }
+        }
+        reached.insert(reached.end(), filled.begin(), filled.end());
+        if (wanted_.size() - wanted_before > max_bricks + present_.size() - present_before) {
+            wanted_.resize(wanted_before);
+            present_.resize(present_before);
+            return BrickKeys(std::move(reached));
+        }
+        std::vector<Cell> next;
+        std::ranges::copy_if(columns_around(BrickKeys(std::move(filled)), influence_.columns),
+                             std::back_inserter(next),
+                             [&](const Cell& column) { return map_.lowest_in(column) == nullptr; });
+        columns = BrickKeys(std::move(next));
     }
 }
 
-std::vector<Cell> find_footprint(const Traversal& geometry, const Lattice& lattice,
-                                 const BrickRange& range, double padding,
-                                 const std::stop_token& stop)
+std::vector<BrickRange> Footprint::follow(std::span<const Extent> changed)
 {
-    return FootprintSearch(geometry, lattice, padding, stop).run(range);
+    // A column's bricks depend on the faces near it, and on the enclosure of its neighbours.
+    std::vector<BrickRange> stale;
+    for (const Extent& extent : changed) {
+        const double margin = std::max<double>(influence_.cap, brick_side);
+        stale.push_back(BrickRange::reaching(grown(extent, Point::Constant(margin))).columns());
+    }
+    for (const Cell& column : survey_.follow(update_, lattice_, changed)) {
+        stale.push_back(BrickRange{column, column}.widened(1).columns());
+    }
+    std::vector<Cell> columns;
+    for (const BrickRange& range : stale) {
+        std::vector<Cell> near;
+        append_bricks_in(map_, range.widened(influence_.columns), near);
+        std::ranges::copy_if(columns_around(BrickKeys(std::move(near)), influence_.columns),
+                             std::back_inserter(columns),
+                             [&](const Cell& column) { return range.holds(column); });
+    }
+    if (!add_sites_of(BrickKeys(std::move(columns))).empty()) {
+        throw Error(too_many_bricks(lattice_));
+    }
+    return stale;
+}
+
+BrickChanges Footprint::changes() const
+{
+    const BrickKeys after(wanted_);
+    const BrickKeys before(present_);
+    return {after.without(before), before.without(after)};
+}
+
+std::vector<Cell> Footprint::bricks_of(const Cell& column) const
+{
+    throw_if_stopped(update_);
+    const auto heights_in = [&](const Cell& each) {
+        return survey_.find(each).value_or(Heights());
+    };
+    Heights heights;
+    BrickRange{column, column}.widened(1).for_each_column(
+        [&](const Cell& each) { heights.extend(heights_in(each)); });
+    if (heights.isEmpty()) {
+        return {};
+    }
+    const Traversal& geometry = *update_.geometry;
+    Extent reach = reach_of_columns(lattice_, {column, column});
+    heights = with_attached_faces(geometry, lattice_, reach, heights);
+    reach.min().y() = heights.min()[0];
+    reach.max().y() = heights.max()[0];
+    std::vector<Cell> keys;
+    if (!heights_in(column).isEmpty() ||
+        CoverFinder(geometry, lattice_).find(reach) != Cover::none) {
+        ColumnBricks(geometry, lattice_, influence_.cap).find(column, heights, keys);
+    }
+    return keys;
 }
 
 } // namespace atrium::rooms

@@ -42,9 +42,8 @@ bool touches_columns(const LatticeFace& face, const Extent& reach)
     return face.height_of(lowest + lift) <= lean && face.height_of(highest + lift) >= -lean;
 }
 
-Extent reach_of_columns(const Lattice& lattice, const BrickRange& range)
+Extent at_all_heights(const Lattice& lattice, Extent reach)
 {
-    Extent reach = lattice.reach_of(range);
     reach.max().y() = 2 * max_coordinate / lattice.cell_size();
     reach.min().y() = -reach.max().y();
     return reach;

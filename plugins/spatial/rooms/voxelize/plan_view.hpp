@@ -23,8 +23,13 @@ namespace atrium::rooms {
 
 [[nodiscard]] std::array<Point, 4> plan_corners(const Extent& extent);
 
+[[nodiscard]] Extent at_all_heights(const Lattice& lattice, Extent reach);
+
 /// Returns the reach of these bricks and of all that lie above or below them.
-[[nodiscard]] Extent reach_of_columns(const Lattice& lattice, const BrickRange& range);
+[[nodiscard]] inline Extent reach_of_columns(const Lattice& lattice, const BrickRange& range)
+{
+    return at_all_heights(lattice, lattice.reach_of(range));
+}
 
 [[nodiscard]] bool touches_columns(const LatticeFace& face, const Extent& reach);
 

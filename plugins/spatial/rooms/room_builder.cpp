@@ -1,0 +1,227 @@
+// Runs the steps of room_store.cpp, for a new site, an evicted one or an edit. All three are the
+// same work on different bricks.
+
+#include "room_builder.hpp"
+
+#include <algorithm>
+
+#include <atrium/toolkit/internal/changed_materials.hpp>
+
+#include "eviction.hpp"
+#include "portals/apertures.hpp"
+
+namespace atrium::rooms {
+namespace {
+
+/// Keeps the outside's representative point out of `box`, by moving it above the box, or beside it
+/// in a plan. The margin is a metre, and grows with the coordinate so that rounding cannot swallow
+/// it.
+void move_outside_point_beyond(const Box& box, Rooms& rooms)
+{
+    Vec3& point = rooms.outside.point;
+    const int axis = rooms.lattice.flat() ? 0 : 1;
+    if (const float edge = box.max()[axis]; !box.isEmpty() && point[axis] <= edge) {
+        point = box.center();
+        point[axis] = edge + 1 + std::abs(edge) / 1000;
+    }
+    point.y() = rooms.lattice.plan_height().value_or(point.y());
+}
+
+Influence influence_of(const Lattice& lattice, const DistanceMetric& metric, float max_thickness)
+{
+    const double cells =
+        std::max(metric.cap(), WallProbe::reach(lattice, max_thickness)) + 2 * brick_margin;
+    return {metric.cap(), static_cast<std::int64_t>(cells / brick_side) + 1};
+}
+
+BrickKeys bricks_with_records(const BrickMap& map)
+{
+    std::vector<Cell> keys;
+    map.for_each([&](const BrickEntry& entry) {
+        if (!entry.is_evicted()) {
+            keys.push_back(entry.key);
+        }
+    });
+    return BrickKeys(std::move(keys));
+}
+
+/// Forgets the refusals if an edit is among them, since it may have made those sites smaller.
+void reconsider_refusals(std::span<const BrickRange> stale, Rooms& rooms)
+{
+    const auto is_stale = [&](const Cell& column) {
+        return std::ranges::any_of(stale, [&](const auto& range) { return range.holds(column); });
+    };
+    if (std::ranges::any_of(*rooms.refused, is_stale)) {
+        rooms.refused = std::make_shared<const BrickKeys>();
+    }
+}
+
+} // namespace
+
+RoomBuilder::RoomBuilder(const RoomSettings& settings, std::shared_ptr<const Rooms> start,
+                         Share share, std::stop_token stop, IdSource new_id)
+    : settings_(settings), rooms_(std::move(start)), share_(share), stop_(std::move(stop)),
+      new_id_(new_id), metric_(rooms_->lattice, settings.max_opening_width / 2),
+      influence_(influence_of(rooms_->lattice, metric_, settings.max_wall_thickness))
+{
+}
+
+bool RoomBuilder::add_sites(const BrickKeys& columns)
+{
+    auto after = std::make_shared<Rooms>(*rooms_);
+    const StoreUpdate update = update_for(*after);
+    std::vector<Cell> tiles;
+    std::ranges::transform(columns, std::back_inserter(tiles), tile_of);
+    after->survey.trim();
+    after->survey.add(update, after->lattice, BrickKeys(std::move(tiles)));
+
+    Footprint footprint(update, after->lattice, influence_, rooms_->map, after->survey);
+    const auto fits = [&](const Cell& column) {
+        if (after->survey.find(column).value_or(Heights()).isEmpty() ||
+            rooms_->map.lowest_in(column) != nullptr) {
+            return true;
+        }
+        if (after->refused->contains(column)) {
+            return false;
+        }
+        const BrickKeys refused = footprint.add_sites_of(BrickKeys({column}));
+        if (!refused.empty()) {
+            after->refused = std::make_shared<const BrickKeys>(after->refused->with(refused));
+        }
+        return refused.empty();
+    };
+    const bool all_fit = std::ranges::all_of(columns, fits);
+    if (const BrickChanges bricks = footprint.changes(); !bricks.added.empty()) {
+        finish(bricks, {}, std::move(after));
+        evict_far_from(columns[columns.size() / 2]);
+    } else {
+        rooms_ = std::move(after);
+    }
+    return all_fit;
+}
+
+void RoomBuilder::restore_site(const Cell& column)
+{
+    if (restore_sites(std::array{BrickRange{column, column}})) {
+        evict_far_from(column);
+    }
+}
+
+bool RoomBuilder::restore_sites(std::span<const BrickRange> ranges)
+{
+    const BrickKeys keys = sites_in(rooms_->map, ranges, influence_,
+                                    [](const BrickEntry& entry) { return entry.is_evicted(); });
+    if (keys.empty()) {
+        return false;
+    }
+    auto after = std::make_shared<Rooms>(*rooms_);
+    const StoreUpdate update = update_for(*after);
+    static_cast<void>(update_cells(update, {keys, {}}, {}, metric_, *after));
+    update_apertures(update, {{}, keys, {}, {}}, settings_.max_wall_thickness, *rooms_, *after);
+    after->list_regions();
+#ifndef NDEBUG
+    after->check_invariants(keys);
+#endif
+    rooms_ = std::move(after);
+    return true;
+}
+
+void RoomBuilder::evict_far_from(const Cell& focus)
+{
+    auto after = std::make_shared<Rooms>(*rooms_);
+    evict_far_sites(*after, focus, settings_.max_bytes, influence_);
+    rooms_ = std::move(after);
+}
+
+void RoomBuilder::set_complete(bool is_complete)
+{
+    if (rooms_->is_complete != is_complete) {
+        auto after = std::make_shared<Rooms>(*rooms_);
+        after->is_complete = is_complete;
+        rooms_ = std::move(after);
+    }
+}
+
+std::vector<BrickRange> RoomBuilder::follow(std::shared_ptr<const Traversal> geometry,
+                                            std::span<const Box> changed)
+{
+    const Lattice lattice = rooms_->lattice;
+    std::vector<Extent> extents;
+    for (const Box& box : changed) {
+        if (!box.isEmpty()) {
+            extents.push_back(lattice.clipped_to_plan(lattice.from_world(box)));
+        }
+    }
+    std::erase_if(extents, [](const Extent& extent) { return extent.isEmpty(); });
+
+    StoreUpdate update = update_for(*rooms_);
+    update.geometry = geometry;
+    Survey survey = rooms_->survey;
+    BrickChanges bricks;
+    std::vector<BrickRange> stale;
+    bool has_grown = false;
+    if (lattice.flat()) {
+        bricks = plan_footprint(update, lattice, rooms_->map, extents, influence_.cap);
+    } else {
+        Footprint footprint(update, lattice, influence_, rooms_->map, survey);
+        stale = footprint.follow(extents);
+        bricks = footprint.changes();
+        // Ids pass on by the cells that old and new rooms share, so the old cells are needed.
+        std::vector<BrickRange> affected;
+        for (const BrickRange& range : stale) {
+            affected.push_back(range.widened(influence_.columns));
+        }
+        for (const Cell& column : columns_around(bricks.added, 0)) {
+            affected.push_back(BrickRange{column, column}.widened(influence_.columns));
+        }
+        has_grown = restore_sites(affected) || !bricks.added.empty();
+    }
+
+    auto after = std::make_shared<Rooms>(*rooms_);
+    after->geometry = std::move(geometry);
+    after->survey = std::move(survey);
+    for (const Box& box : changed) {
+        move_outside_point_beyond(box, *after);
+    }
+    reconsider_refusals(stale, *after);
+    finish(bricks, extents, std::move(after));
+    if (has_grown) {
+        evict_far_from(column_of(stale.front().first));
+    }
+    return stale;
+}
+
+StoreUpdate RoomBuilder::update_for(const Rooms& rooms) const
+{
+    return {rooms.geometry, {}, stop_, share_, {}};
+}
+
+void RoomBuilder::finish(const BrickChanges& bricks, std::span<const Extent> changed,
+                         std::shared_ptr<Rooms> after)
+{
+    const Rooms& before = *rooms_;
+    const StoreUpdate update = update_for(*after);
+    const CellChanges cells = update_cells(update, bricks, changed, metric_, *after);
+    const BrickKeys touched = cells.summarized.with(cells.removed);
+    IdAssignment ids = assign_ids(
+        before, touched, merge_locally(before, after->map, touched, metric_), new_id_, *after);
+
+    // A sheet has no thickness but its material's, so when a material is redefined every wall must
+    // be probed again.
+    const bool redefined =
+        before.geometry && before.geometry != after->geometry &&
+        !toolkit::have_same_materials(before.geometry->frame(), after->geometry->frame());
+    ApertureChanges stale{.disturbed = cells.altered,
+                          .unprobed = redefined ? bricks_with_records(after->map) : cells.added,
+                          .removed = cells.removed,
+                          .reassigned = std::move(ids.reassigned)};
+    stale.disturbed.insert(stale.disturbed.end(), changed.begin(), changed.end());
+    update_apertures(update, stale, settings_.max_wall_thickness, before, *after);
+#ifndef NDEBUG
+    after->check_invariants(touched);
+#endif
+    changes_.insert(changes_.end(), ids.changes.begin(), ids.changes.end());
+    rooms_ = std::move(after);
+}
+
+} // namespace atrium::rooms

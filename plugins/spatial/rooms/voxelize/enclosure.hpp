@@ -1,0 +1,97 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <atrium/toolkit/internal/matter.hpp>
+
+#include "column_bricks.hpp"
+#include "cover.hpp"
+
+namespace atrium::rooms {
+
+/// Columns are tested for enclosure in square tiles of this many to a side. A column's key is that
+/// of its brick at y = 0, and a tile's key counts in tiles.
+inline constexpr int tile_side = 8;
+
+[[nodiscard]] inline Cell column_of(const Cell& brick)
+{
+    return {brick.x(), 0, brick.z()};
+}
+
+[[nodiscard]] inline Cell tile_of(const Cell& column)
+{
+    return {column.x() >> 3, 0, column.z() >> 3};
+}
+
+[[nodiscard]] inline BrickRange columns_of_tiles(const BrickRange& tiles)
+{
+    return {tiles.first * tile_side,
+            tiles.last * tile_side + Cell(tile_side - 1, 0, tile_side - 1)};
+}
+
+/// What the test for enclosure found in one column.
+struct ColumnEnclosure {
+    /// From the lowest floor of enclosed air to its highest ceiling. It is empty if there is none.
+    Heights heights;
+    /// Where the test looked, apart from the column itself. Only an edit there can change it.
+    Extent sampled;
+};
+
+struct TileEnclosure {
+    [[nodiscard]] static std::size_t index_of(const Cell& column)
+    {
+        return (column.z() & (tile_side - 1)) * tile_side + (column.x() & (tile_side - 1));
+    }
+
+    std::array<ColumnEnclosure, std::size_t{tile_side} * tile_side> columns;
+    /// The union of its columns' `sampled`.
+    Extent sampled;
+};
+
+/// Tests columns for enclosed air with rays. It owns scratch space, so it belongs to one thread.
+class EnclosureFinder {
+public:
+    EnclosureFinder(const Traversal& geometry, const Lattice& lattice)
+        : geometry_(geometry), lattice_(lattice), cover_(geometry, lattice)
+    {
+    }
+
+    /// Returns null if nothing covers the tile. If `before` is its result from before the geometry
+    /// changed in `changed`, only what that can have affected is tested again.
+    [[nodiscard]] std::shared_ptr<const TileEnclosure> find(const Cell& tile,
+                                                            const TileEnclosure* before = nullptr,
+                                                            std::span<const Extent> changed = {});
+
+private:
+    /// A stretch of a vertical line between two faces.
+    struct Span {
+        Point floor;
+        double ceiling;
+        bool tested = false;
+    };
+
+    void test_block(const BrickRange& block, Extent sampled);
+    [[nodiscard]] bool is_unchanged(const BrickRange& block) const;
+    /// Returns nothing if some of the block is enclosed and some is not.
+    [[nodiscard]] std::optional<Heights> test_plain_block(const Extent& reach, Extent& sampled);
+    [[nodiscard]] Heights test_column(const Cell& column, const Extent& reach, Extent& sampled);
+    void add_spans_under_small_faces(const Extent& reach, const Heights& extremes);
+    void add_spans(const Point& place, const Heights& extremes);
+    /// Tests and forgets the spans that have been added.
+    [[nodiscard]] Heights enclosed_heights(Extent& sampled);
+    [[nodiscard]] bool is_enclosed(const Span& span, Extent& sampled);
+    [[nodiscard]] bool is_blocked(const Point& from, const Point& to) const;
+
+    const Traversal& geometry_;
+    const Lattice& lattice_;
+    CoverFinder cover_;
+    toolkit::MatterFinder matter_;
+    std::vector<Span> spans_;
+    TileEnclosure result_;
+    const TileEnclosure* before_ = nullptr;
+    std::span<const Extent> changed_;
+};
+
+} // namespace atrium::rooms
