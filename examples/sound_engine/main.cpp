@@ -19,7 +19,7 @@ using atrium::Vec3;
 
 /// Each source is an event in the engine. It should glide to these values, which are not smoothed.
 void set_event(const char* name, const Vec3& source, const Vec3& ear,
-               const atrium::Propagation& heard)
+               atrium::RegionId listeners_room, const atrium::Propagation& heard)
 {
     // A new event starts only once there is an answer for it, or its beginning would be lost.
     if (heard.is_pending()) {
@@ -36,12 +36,14 @@ void set_event(const char* name, const Vec3& source, const Vec3& ear,
     std::printf("  event %s: position %.1f %.1f %.1f, spread %.0f deg, eq %.1f %.1f %.1f dB\n",
                 name, position.x(), position.y(), position.z(), heard.width, gain_db(0), gain_db(1),
                 gain_db(2));
-    std::printf("    sends: 0.0 dB to the bus of room %u, its own; %.1f dB to the listener's\n",
-                heard.room, 0 - heard.send_loss_db[1]);
+    std::printf("    sends: %.1f dB to the listener's bus", 0 - heard.send_loss_db[1]);
     if (heard.next_room != atrium::no_region) {
-        std::printf("    and %.1f dB to that of room %u, next door\n", -heard.next_room_loss_db,
+        std::printf("; %.1f dB to that of room %u, next door", 0 - heard.next_room_loss_db,
                     heard.next_room);
+    } else if (heard.room != listeners_room) {
+        std::printf("; 0.0 dB to that of room %u, its own", heard.room);
     }
+    std::printf("\n");
 }
 
 /// Each room that can be heard gets an auxiliary bus, with a reverb and then a panner.
@@ -75,7 +77,7 @@ void simulate(const std::stop_token& stop, atrium::Acoustics acoustics,
         // A game would do this at every step.
         if (steps_to_report == 1) {
             for (std::size_t i = 0; i < sources.size(); ++i) {
-                set_event(names[i], sources[i].place.position, ear, heard[i]);
+                set_event(names[i], sources[i].place.position, ear, reverbs[0].room, heard[i]);
             }
             std::ranges::for_each(reverbs, set_bus);
         }

@@ -6,6 +6,7 @@ pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
 atrium_add_test(sound
     SOURCES
         acoustics/air_path_test.cpp
+        acoustics/coupled_rooms_test.cpp
         acoustics/diffraction_test.cpp
         acoustics/hearing_test.cpp
         acoustics/layers_test.cpp

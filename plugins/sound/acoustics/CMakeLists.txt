@@ -1,5 +1,5 @@
 atrium_add_plugin(acoustics FOLDER standard
-    SOURCES acoustics_plugin.cpp air_path_adapter.cpp decay_curve.cpp echo.cpp edit_tracker.cpp
+    SOURCES acoustics_plugin.cpp air_path_adapter.cpp coupled_rooms.cpp decay_curve.cpp echo.cpp edit_tracker.cpp
             decay_lattice.cpp echo_occlusion.cpp
             listener_rooms.cpp propagation_solver.cpp reverb_flow.cpp
             reverb_scheduler.cpp reverb_tracer.cpp room_graph.cpp room_routes.cpp

@@ -13,7 +13,8 @@
 //
 // The outside borders on every building, so it is never searched as a room. Each building that
 // holds a source gets a survey of its own instead: a search of its rooms, which begins at the
-// listener if they are in it, and otherwise at its facade. A building without a source costs
+// listener if they are in it, and otherwise at its facade. Sources outdoors share the survey of
+// the building that the listener is in, or stands before. Any other building without a source costs
 // nothing, and what is found for one source does not depend on the others.
 //
 // `follow` works on one survey at a time, within a budget of counted work, and answers from the
@@ -107,6 +108,7 @@ void ListenerRooms::find_wide_portals()
         }
     };
     if (!graph_.is_outside(room_)) {
+        home_room_ = room_;
         add_wide(graph_.portals_of(room_));
         return;
     }
@@ -119,13 +121,22 @@ void ListenerRooms::find_wide_portals()
     for (const RegionId room : nearby_rooms_) {
         add_wide(graph_.facade_of(room));
     }
+    home_room_ = no_region;
+    float largest = 0;
+    for (const Portal* portal : wide_portals_) {
+        const float size = portal->area / (portal->area + (portal->center - ear).squaredNorm());
+        if (portal->open && size > largest) {
+            largest = size;
+            home_room_ = portal->to;
+        }
+    }
 }
 
-/// The room whose building's survey tells about `room`. The outside is part of the listener's.
+/// The room whose building's survey tells about `room`.
 RegionId ListenerRooms::surveyed_with(RegionId room) const
 {
-    const RegionId indoors = graph_.is_outside(room) ? room_ : room;
-    return room_ == no_region || graph_.is_outside(indoors) ? no_region : indoors;
+    const RegionId indoors = graph_.is_outside(room) ? home_room_ : room;
+    return room_ != no_region ? indoors : no_region;
 }
 
 ListenerRooms::Survey* ListenerRooms::find_survey(RegionId room) const
@@ -347,21 +358,11 @@ float ListenerRooms::width_along(const Route& route)
     return 0;
 }
 
-std::pair<RegionId, float> ListenerRooms::next_room_of(const Vec3& source)
+ReverbFlow::Send ListenerRooms::next_room_of(RegionId room, const Vec3& source)
 {
-    std::pair<RegionId, float> best(no_region, 0);
-    for (Portal* portal : wide_portals_) {
-        if (!portal->open || graph_.is_outside(portal->to)) {
-            continue;
-        }
-        const float share =
-            share_falling_on(portal->area, portal->normal, portal->center - source) *
-            graph_.transmittance_of(*portal, transmission_scale_)[mid_band];
-        if (share > best.second) {
-            best = {portal->to, share};
-        }
-    }
-    return best;
+    // The flow may still be that of the room that the listener has left.
+    const ReverbFlow::Send send = flow_from(room).next_room_of(room, source);
+    return send.room != room_ ? send : ReverbFlow::Send{};
 }
 
 } // namespace atrium::sound::acoustics

@@ -55,9 +55,8 @@ public:
     /// The apparent width, in degrees, of the portal by which a route leaves the listener's room.
     /// It is 0 if the route does not leave.
     [[nodiscard]] float width_along(const Route& route);
-    /// For a source in the listener's room, returns the neighbouring room that gets the most of its
-    /// power, and that share.
-    [[nodiscard]] std::pair<RegionId, float> next_room_of(const Vec3& source);
+    /// As ReverbFlow::next_room_of.
+    [[nodiscard]] ReverbFlow::Send next_room_of(RegionId room, const Vec3& source);
 
 private:
     /// How sound reaches the listener from the rooms of one building.
@@ -97,6 +96,8 @@ private:
     float reach_ = 0;
     std::uint64_t version_ = 0;
     std::vector<Portal*> wide_portals_;
+    /// The listener's room, or if they are outdoors, the room whose opening looks largest to them.
+    RegionId home_room_ = no_region;
     /// The rooms near a listener who is outdoors, and the place and rooms' version that they are
     /// for.
     std::vector<RegionId> nearby_rooms_;

@@ -205,9 +205,7 @@ void PropagationSolver::evaluate(SourcePaths& paths, const Endpoint& source,
     paths.points.clear();
     point_counts_.clear();
     paths.heard.room = listener_rooms_.graph().room_near(source.position);
-    const auto [next_room, share] = paths.heard.room == listener_rooms_.listeners_room()
-                                        ? listener_rooms_.next_room_of(source.position)
-                                        : std::pair(no_region, 0.0F);
+    const auto [next_room, share] = listener_rooms_.next_room_of(paths.heard.room, source.position);
     paths.heard.next_room = next_room;
     paths.heard.next_room_loss_db = std::min(silence_db, -db_from_energy(share));
     const Arrival air = air_arrival(paths);

@@ -4,13 +4,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "coupled_rooms.hpp"
 #include "room_graph.hpp"
 
 namespace atrium::sound::acoustics {
-
-/// The share of a source's power that falls on an opening. It is a half for a source right in the
-/// opening. `way` joins the two, and points to the same side as `normal`.
-[[nodiscard]] float share_falling_on(float area, const Vec3& normal, const Vec3& way);
 
 /// The metres within which a source in a room excites the same surfaces as one at the listener
 /// would.
@@ -19,65 +16,77 @@ namespace atrium::sound::acoustics {
 [[nodiscard]] float nearness_of(float distance, float reach);
 
 /// How much of the reverberant sound in each room of one building reaches one listener. See
-/// reverb_flow.cpp.
+/// reverb_flow.cpp. Its rooms point to each other, so it must not be copied once it has begun.
 class ReverbFlow {
 public:
-    /// Another room's diffuse field, as it is heard through the portals of the listener's room.
-    struct Leak {
-        /// Relative to that field inside its own room.
-        Spectrum energy = Spectrum::Zero();
-        /// Points toward where it comes from, as Reverb::pan does, and is scaled by the energy in
-        /// the mid band.
-        Vec3 weighted_direction = Vec3::Zero();
+    /// A send to the reverb of a room that holds neither the source nor the listener.
+    struct Send {
+        RegionId room = no_region;
+        /// Relative to a source in that room.
+        float share = 0;
     };
 
     /// Begins from a room of the building, or from the outside. The building must last until the
     /// last step.
     void begin(RoomGraph& graph, const Building& building, RegionId from, const Endpoint& listener,
                float transmission_scale);
-    /// Takes in one more portal or room. Returns false if there was none left.
+    /// Works on one more portal or room. Returns false if there was none left.
     [[nodiscard]] bool step(RoomGraph& graph);
 
+    /// What is heard of a room's reverb, relative to its level inside that room.
     [[nodiscard]] Leak leak_of(RegionId room) const;
+    /// The same in its loudest band, but relative to the direct sound at 1 m of a source there.
+    [[nodiscard]] float level_of(RegionId room) const;
     /// The share of a source's power that gets from another room into the listener's.
     [[nodiscard]] Spectrum share_from(RegionId room, const Vec3& source) const;
+    /// The send that carries all that is heard of a source's reverb through the portals of the
+    /// listener's room. There is none if the reverb of the source's own room does that.
+    [[nodiscard]] Send next_room_of(RegionId room, const Vec3& source) const;
 
 private:
-    /// A portal by which sound leaves a room toward the listener.
+    /// A portal on which some of a source's sound falls before any reflection.
     struct Exit {
+        const CoupledRoom* to;
         Vec3 center;
+        /// A unit vector into the room that it leads from.
         Vec3 normal;
         float area;
-        /// Its area, times the share of the incident energy that reaches the listener's room.
-        Spectrum weight;
+        Spectrum transmittance;
+        /// If it leads into the listener's room, how much what passes excites the reverb that they
+        /// hear. Otherwise it is 0.
+        float nearness = 0;
+
+        /// The share of a source's power that passes it.
+        [[nodiscard]] Spectrum passed_from(const Vec3& source) const;
+        /// The share of that which excites the listener's reverb.
+        [[nodiscard]] Spectrum onward() const { return to->share + nearness; }
     };
-    struct Room {
-        /// The sum over all its exits.
-        Spectrum weight = Spectrum::Zero();
-        Leak leak;
-        Spectrum absorption = Spectrum::Ones();
-        /// The exits with the largest weights, in descending order.
+    struct Room : CoupledRoom {
         std::vector<Exit> exits;
-        bool done = false;
-
-        [[nodiscard]] Spectrum diffuse_share() const { return (weight / absorption).min(1); }
+        /// The sum over the portals that have been taken in, of what each lets out times the
+        /// `estimate` beyond it.
+        float outflow = 0;
+        bool is_ranked = false;
     };
 
-    void visit(RoomGraph& graph, RegionId id);
+    [[nodiscard]] Room& room_of(RoomGraph& graph, RegionId id);
+    void visit(RoomGraph& graph, Room& room);
     void take_in(RoomGraph& graph, Portal& portal);
-    /// Records `portal` as an exit of the room beyond it. `share` and `leak` are per square metre.
-    Room& add_exit(RoomGraph& graph, const Portal& portal, const Spectrum& share, const Leak& leak);
+    static void keep_main_exits(Room& room);
 
     std::unordered_map<RegionId, Room> rooms_;
+    /// The rooms by rank, and how many of them each pass of the solution has done.
+    std::vector<Room*> ranked_;
+    std::size_t eliminated_ = 0;
+    std::size_t substituted_ = 0;
+    std::size_t finished_ = 0;
 
     const Building* building_ = nullptr;
-    RegionId from_ = no_region;
     Endpoint listener_{};
     float transmission_scale_ = 1;
     float reach_ = 0;
     std::priority_queue<std::pair<float, RegionId>> open_;
-    /// The room that is being visited, and its portals that have yet to be taken in, last first.
-    RegionId visited_ = no_region;
+    /// The portals of the last room in `ranked_` that have yet to be taken in, last first.
     std::vector<Portal*> untaken_;
 };
 

@@ -58,6 +58,9 @@ constexpr float min_power = 1e-8F;
 /// A room stays listed until another has this many times its power, so that two do not keep
 /// swapping.
 constexpr float hysteresis = 2;
+/// A source whose tail another room carries counts for this much less in its own. That room's
+/// reverb is then ready for a mixer that sends to it, but gives way to those that are needed.
+constexpr float standby_db = 20;
 
 void apply_override(const ReverbOverride& wanted, Reverb& reverb)
 {
@@ -129,7 +132,8 @@ void ReverbScheduler::note(const Endpoint& listener, std::span<const FollowedSou
         }
     };
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        excite(heard[i].room, sources[i].gain_db);
+        excite(heard[i].room,
+               sources[i].gain_db - (heard[i].next_room != no_region ? standby_db : 0));
         excite(heard[i].next_room, sources[i].gain_db - heard[i].next_room_loss_db);
     }
 }
@@ -193,7 +197,7 @@ std::span<const RoomReverb> ReverbScheduler::followed(std::size_t most)
 
     heard_.push_back({listeners_room, listeners_reverb()});
     for (const RegionId room : listed_) {
-        const ReverbFlow::Leak leak = listener_rooms_.flow_from(room).leak_of(room);
+        const Leak leak = listener_rooms_.flow_from(room).leak_of(room);
         const Bands loss_db = to_loss_db(leak.energy);
         RoomReverb& heard = heard_.emplace_back(RoomReverb{room, rooms_.at(room).reverb});
         heard.reverb.wet_db = std::max(-silence_db, heard.reverb.wet_db - loss_db[mid_band]);
@@ -213,8 +217,7 @@ void ReverbScheduler::list_other_rooms(std::size_t most)
 {
     std::vector<std::pair<float, RegionId>> others;
     for (const auto& [room, excited] : excited_) {
-        const float power =
-            excited * listener_rooms_.flow_from(room).leak_of(room).energy.maxCoeff();
+        const float power = excited * listener_rooms_.flow_from(room).level_of(room);
         const float advantage = std::ranges::find(listed_, room) != listed_.end() ? hysteresis : 1;
         if (room != listener_rooms_.listeners_room() && power >= min_power) {
             others.emplace_back(power * advantage, room);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <numbers>
 
+#include <atrium/acoustics.hpp>
 #include <atrium/toolkit/bounds.hpp>
 #include <atrium/toolkit/internal/changed_materials.hpp>
 #include <sound/transmission.hpp>
@@ -339,12 +341,17 @@ float RoomGraph::visible_share(const Portal& portal, const Endpoint& eye)
 
 Spectrum RoomGraph::absorption_of(RegionId room)
 {
-    // The mean absorption is sampled by rays from a point in the room. A ray that goes well
-    // beyond the room is absorbed.
+    // The mean absorption is sampled by rays from a point in the room. A ray that leaves the room
+    // has gone through a portal, and does not count. But a plan or a barrier may hide the opening,
+    // and then a ray that goes well beyond the room is absorbed.
     constexpr std::size_t ray_count = 16;
     // The surface is estimated from the volume. A cube of unit volume has 6, and most rooms are
     // flatter.
     constexpr float surface_of_unit_volume = 6.5F;
+    // Cubic metres. The energy balance needs every room to absorb something.
+    constexpr float least_volume = 0.1F;
+    // Metres by which a room's walls may lie outside its bounds.
+    constexpr float bounds_slack = 0.5F;
     if (is_outside(room)) {
         return Spectrum::Constant(infinity);
     }
@@ -359,22 +366,29 @@ Spectrum RoomGraph::absorption_of(RegionId room)
     work_ += ray_count * graph_ray_work;
     known.sampled = Box(region->point);
     const float reach = region->bounds.diagonal().norm() + storey_height;
+    const Box within = toolkit::grown(region->bounds, Vec3::Constant(bounds_slack));
+    const bool knows_openings = !plan_ && !barriers_.any_touches(within);
     Spectrum share = Spectrum::Zero();
+    float counted = 0;
     for (std::size_t i = 0; i < ray_count; ++i) {
         const Vec3 way = fibonacci_direction(i, ray_count);
         const auto hit = geometry_.rays.closest({region->point, way, reach});
         known.sampled.extend(region->point + way * (hit ? hit->distance + 0.01F : reach));
+        if (knows_openings && !(hit && within.contains(hit->point))) {
+            continue;
+        }
         share +=
             hit ? to_spectrum(geometry_.rays.frame().resource<Material>(hit->material).absorption)
                 : Spectrum(Spectrum::Ones());
+        ++counted;
     }
-    share = (share / ray_count).max(0.01F).min(0.99F);
-    Spectrum area =
-        surface_of_unit_volume * std::pow(region->volume, 2.0F / 3) * share / (1 - share);
-    for (const Portal& portal : known.portals) {
-        area += portal.open ? portal.area : 0;
-    }
-    return known.absorption = area;
+    share = (share / std::max(counted, 1.0F)).max(0.01F).min(0.99F);
+    // Sabine's term for the air is 4 m V, where m is the share of the energy that a metre takes.
+    const Spectrum per_metre = to_spectrum(air_db_per_metre) * std::numbers::ln10_v<float> / 10;
+    const float volume = std::max(region->volume, least_volume);
+    return known.absorption =
+               surface_of_unit_volume * std::pow(volume, 2.0F / 3) * share / (1 - share) +
+               4 * per_metre * volume;
 }
 
 } // namespace atrium::sound::acoustics

@@ -120,8 +120,8 @@ public:
     [[nodiscard]] const Spectrum& transmittance_of(Portal& portal, float transmission_scale);
     /// The share of a portal that can be seen from a point.
     [[nodiscard]] float visible_share(const Portal& portal, const Endpoint& eye);
-    /// An estimate of the room constant, S a / (1 - a), plus the area of the room's openings, in
-    /// square metres. It is infinite for the outside.
+    /// An estimate of the room constant, S a / (1 - a), plus what the air absorbs, in square
+    /// metres. It leaves out the portals, and is infinite for the outside.
     [[nodiscard]] Spectrum absorption_of(RegionId room);
 
 private:

@@ -261,10 +261,10 @@ void Mixer::set_target(VirtualVoice& voice, const Source& source, const Propagat
         };
         const RegionId listeners_room = result_.reverbs.front().room;
         send(to_listeners_room, listeners_room, to_spectrum(heard.send_loss_db));
-        if (heard.room != listeners_room) {
-            send(to_other_room, heard.room, Spectrum::Zero());
-        } else if (heard.next_room != no_region) {
+        if (heard.next_room != no_region) {
             send(to_other_room, heard.next_room, Spectrum::Constant(heard.next_room_loss_db));
+        } else if (heard.room != listeners_room) {
+            send(to_other_room, heard.room, Spectrum::Zero());
         }
     }
     voice.loudness = loudness_of(std::sqrt(power), source);

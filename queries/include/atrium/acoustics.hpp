@@ -68,8 +68,9 @@ struct Propagation {
     /// The room whose reverb the source excites in full. It is no_region while the rooms are not
     /// known.
     RegionId room = no_region;
-    /// If the source is in the listener's room, this is another room whose reverb it excites
-    /// through a doorway. It is no_region if there is none.
+    /// A room that holds neither the source nor the listener, and whose reverb dominates the tail,
+    /// such as a hall next door. The send to it carries all that is heard of other rooms, so use it
+    /// in place of a send to `room`'s reverb. It is no_region if there is none.
     RegionId next_room = no_region;
     /// How much less it excites `next_room` than a source in that room would, in decibels.
     float next_room_loss_db = silence_db;
@@ -246,7 +247,7 @@ public:
     }
 
     /// Returns the reverbs to play after follow(): the listener's first, and then the loudest of
-    /// the other rooms that hold sources, up to `most` in all. Each call traces a little, in
+    /// the other rooms that sources excite, up to `most` in all. Each call traces a little, in
     /// proportion to the `dt` since the last. A new place has a rough reverb at once, and the
     /// listener's decay times glide from one trace to the next.
     [[nodiscard]] std::span<const RoomReverb> followed_reverbs(std::size_t most = 4) &

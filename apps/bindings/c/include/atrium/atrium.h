@@ -681,8 +681,8 @@ typedef struct atrium_propagation {
     float length;
     /** The room whose reverb the source excites in full, or 0 while the rooms are not known. */
     atrium_region_id room;
-    /** For a source in the listener's room, another room that it excites through a doorway, or
-     * 0. */
+    /** Another room whose reverb dominates the tail, or 0. Send to its reverb in place of
+     * `room`'s. */
     atrium_region_id next_room;
     /** How much less it excites `next_room` than a source in that room would. */
     float next_room_loss_db;
