@@ -7,7 +7,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
 
 atrium_add_plugin(audio
-    SOURCES audio_plugin.cpp band_filter.cpp buffer_queue.cpp device.cpp echo_effect.cpp
+    SOURCES audio_plugin.cpp band_filter.cpp buffer_queue.cpp device.cpp
             field_voices.cpp mixer.cpp renderer.cpp reverb_bank.cpp reverb_effect.cpp
             reverb_model.cpp reverb_probe.cpp reverb_slot.cpp shared_state.cpp sound.cpp
             stream_reader.cpp voice.cpp voice_pool.cpp

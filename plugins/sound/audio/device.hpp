@@ -18,8 +18,8 @@ namespace atrium::sound::audio {
 /// made in it, so the classes that wrap those have no destructors.
 class Device {
 public:
-    /// The effect sends of each source: the listener's reverb, another room's, and the echo.
-    static constexpr int sends = 3;
+    /// The effect sends of each source: the listener's reverb, and another room's.
+    static constexpr int sends = 2;
     /// The name of an OpenAL buffer. A chunk stays uploaded while one of these is held.
     using Buffer = std::shared_ptr<const ALuint>;
 

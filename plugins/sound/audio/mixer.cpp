@@ -3,9 +3,9 @@
 //
 // Each source has a Channel with one or more virtual voices, whose time runs whether or not they
 // are heard. A step advances them, and computes for each a VoiceTarget from the distance law, the
-// cone, the air's absorption and the simulation's result. A target has four feeds: to the ears, to
-// the listener's reverb, to one other room's reverb, and to the echo. VoicePool then decides which
-// virtual voices get real ones.
+// cone, the air's absorption and the simulation's result. A target has three feeds: to the ears, to
+// the listener's reverb, and to one other room's reverb. VoicePool then decides which virtual
+// voices get real ones.
 //
 // A source does not start until the simulation has a result for it, so one behind a wall is muffled
 // from its first sample. The result may be older than the game's requests, so it is looked up by
@@ -44,7 +44,7 @@ constexpr float shortest_echo_s = 0.04F;
 constexpr double echo_restart_share = 0.2;
 
 /// The indices of VoiceTarget::feeds.
-enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_other_room, to_echo };
+enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_other_room };
 
 /// Splits a loss into a gain, which can glide, and a tilt, which needs a filter.
 Feed make_feed(float gain, const Spectrum& loss_db, ALuint slot = AL_EFFECTSLOT_NULL)
@@ -95,8 +95,7 @@ Mixer::Mixer(SharedState& shared, SoundSimulation& simulation, Device& device,
     alDistanceModel(AL_NONE);
     alListenerf(AL_GAIN, amplitude_from_db(settings.gain_db - headroom_db));
     if (settings.reverbs > 0) {
-        effects_.emplace(Effects{{settings.reverbs, device_.uses_hrtf(), settings.reverb_gain_db},
-                                 EchoEffect(EchoEffect::measure_gain(device_.uses_hrtf()))});
+        reverbs_.emplace(settings.reverbs, device_.uses_hrtf(), settings.reverb_gain_db);
     }
     voices_.emplace(device_, settings.voices);
     Device::check("making its voices");
@@ -108,8 +107,8 @@ void Mixer::enter_real_time(StreamReader& reader)
     device_.limit_uploads(reader, 4 + settings_.voices / 32);
     shared_.stop_waiting();
     voices_->bound_work();
-    if (effects_) {
-        effects_->reverbs.bound_work();
+    if (reverbs_) {
+        reverbs_->bound_work();
     }
 }
 
@@ -129,9 +128,8 @@ void Mixer::step(double dt)
     // After a stall, smoothed values glide on from where they were and do not jump to catch up.
     const float glide = std::min(static_cast<float>(dt), 2.0F / steps_per_second);
     // Effects are set before updates are deferred, because OpenAL Soft 1.21 would lose the changes.
-    if (effects_) {
-        effects_->reverbs.update(result_.reverbs, input_.to_listener, glide);
-        effects_->echo.update(result_.reverbs.front().reverb.echo, glide);
+    if (reverbs_) {
+        reverbs_->update(result_.reverbs, input_.to_listener, glide);
     }
     alDeferUpdatesSOFT();
     candidates_.clear();
@@ -200,9 +198,10 @@ void Mixer::update(Channel& channel, const Source& source, double dt, float glid
     set_target(*channel.direct, source, heard);
     channel.direct->target.pitch = doppler_pitch(channel, heard, glide);
     update_echo(channel, source, heard);
-    candidates_.push_back({&*channel.direct, &source});
+    candidates_.push_back({&*channel.direct, &source, source.priority});
     if (channel.echo) {
-        candidates_.push_back({&*channel.echo, &source});
+        // An urgent sound's echo is not urgent, so it takes a voice only from what is quieter.
+        candidates_.push_back({&*channel.echo, &source, std::min(source.priority, 0)});
     }
 }
 
@@ -238,10 +237,10 @@ void Mixer::set_target(VirtualVoice& voice, const Source& source, const Propagat
                              std::min(direction_length(heard.width), distance / head_radius);
 
     float power = std::pow(feeds[to_ears].gain, 2.0F);
-    if (effects_) {
+    if (reverbs_) {
         const Spectrum cone_db = sound::mean_cone_loss_db(source.cone);
         const auto send = [&](FeedIndex index, RegionId room, const Spectrum& loss_db) {
-            const ReverbBank::Input reverb = effects_->reverbs.input_of(room);
+            const ReverbBank::Input reverb = reverbs_->input_of(room);
             if (reverb.slot == AL_EFFECTSLOT_NULL) {
                 return;
             }
@@ -286,13 +285,13 @@ void Mixer::update_field(Channel& channel, const Source& source, const HeardSour
         point.gain = source.gain * amplitude_from_db(smoothed.level_db) /
                      point.distance_law.gain((smoothed.anchor - input_.listener).norm());
         set_target(emitter.voice, point, smoothed.heard);
-        candidates_.push_back({&emitter.voice, &source});
+        candidates_.push_back({&emitter.voice, &source, source.priority});
     }
     channel.field->compensate_for_missing_voices();
 }
 
-/// Plays a source's reflection in the far surface, by the image source method. A near one goes
-/// through the shared EFX echo. One whose delay is too long for that gets a voice of its own.
+/// Plays a source's reflection in the surface that echoes, by the image source method: a second
+/// virtual voice lags behind the first, and comes from the source's mirror image.
 void Mixer::update_echo(Channel& channel, const Source& source, const Propagation& heard)
 {
     const Echo& echo = result_.reverbs.front().reverb.echo;
@@ -309,15 +308,12 @@ void Mixer::update_echo(Channel& channel, const Source& source, const Propagatio
         delay >= shortest_echo_s ? source.gain * source.distance_law.gain(image.norm()) : 0,
         to_spectrum(heard.loss_db) + to_spectrum(heard.echo_extra_loss_db) + echo.loss_db +
             air_loss_db(image.norm()) + cone_loss_toward(source, echo.direction));
-    VirtualVoice& direct = *channel.direct;
-    if (EchoEffect::can_play(echo) || feed.gain < inaudible) {
+    if (feed.gain < inaudible) {
         drop(channel.echo);
-        if (const ALuint slot = effects_->echo.slot(); slot != AL_EFFECTSLOT_NULL) {
-            direct.target.feeds[to_echo] = {feed.gain, feed.tilt_db, slot};
-        }
         return;
     }
 
+    const VirtualVoice& direct = *channel.direct;
     if (!direct.ended &&
         (!channel.echo || std::abs(delay - channel.echo_delay) > echo_restart_share * delay)) {
         drop(channel.echo);

@@ -7,7 +7,6 @@
 #include <atrium/sound_simulation.hpp>
 #include <sound/spectrum.hpp>
 
-#include "echo_effect.hpp"
 #include "field_voices.hpp"
 #include "reverb_bank.hpp"
 #include "shared_state.hpp"
@@ -55,15 +54,11 @@ private:
         VelocityEstimator velocity;
         /// The Doppler factor, less 1.
         Smoothed<float> pitch_shift{0};
-        /// The source's mirror image in a far surface, and the seconds by which that lags.
+        /// The source's mirror image in the surface that echoes, and the seconds by which that lags.
         std::optional<VirtualVoice> echo;
         double echo_delay = 0;
         /// A field uses this in place of all of the above.
         std::unique_ptr<FieldVoices> field;
-    };
-    struct Effects {
-        ReverbBank reverbs;
-        EchoEffect echo;
     };
 
     void reset(Channel& channel, SourceId source);
@@ -81,7 +76,7 @@ private:
     SoundSimulation& simulation_;
     Device& device_;
     MixerSettings settings_;
-    std::optional<Effects> effects_;
+    std::optional<ReverbBank> reverbs_;
     std::optional<VoicePool> voices_;
 
     MixerInput input_;

@@ -47,7 +47,7 @@ std::size_t with_spares(std::size_t limit)
 std::tuple<bool, int, float> rank_of(const VoicePool::Candidate& candidate)
 {
     const VirtualVoice& voice = *candidate.voice;
-    return {voice.running && voice.seconds >= 0 && voice.loudness > 0, candidate.source->priority,
+    return {voice.running && voice.seconds >= 0 && voice.loudness > 0, candidate.priority,
             voice.loudness * (voice.real_voice ? steal_hysteresis : 1)};
 }
 

@@ -35,6 +35,7 @@ public:
     struct Candidate {
         VirtualVoice* voice;
         const Source* source;
+        int priority;
     };
 
     /// How many OpenAL sources a pool with this limit makes.

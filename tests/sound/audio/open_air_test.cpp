@@ -6,7 +6,7 @@ namespace {
 TEST(OpenAir, AFarCliffGivesOneEcho)
 {
     for (const char* settings : {"{reverb_gain_db: -120}", "{reverb_gain_db: -120, hrtf: false}"}) {
-        for (const float distance : {20.0F, 100.0F}) {
+        for (const float distance : {12.0F, 20.0F, 100.0F}) {
             SCOPED_TRACE(settings + std::to_string(distance));
             Studio studio(settings);
             add_cliff(studio.world, distance);
@@ -23,11 +23,20 @@ TEST(OpenAir, AFarCliffGivesOneEcho)
             EXPECT_NEAR(heard.energy_db() - echo.energy_db(), lost_db, 3);
             EXPECT_LT(echo.from(delay).energy_db(), echo.energy_db() - 40);
             EXPECT_EQ(studio.audio.state(clap).playback, Playback::ended);
-            if (distance > 35) {
-                EXPECT_LT(echo.left_over_right_db(), -3) << "the cliff is on the right";
-            }
+            EXPECT_LT(echo.left_over_right_db(), -3) << "the cliff is on the right";
         }
     }
+}
+
+TEST(OpenAir, AnUrgentSoundsEchoTakesNoVoiceFromALouderSound)
+{
+    Studio studio("{voices: 2}");
+    add_cliff(studio.world, 20);
+    studio.audio.set_listener({0, 1.5F, 0}, -Vec3::UnitZ());
+    studio.audio.play({.sound = "whistle", .position = {0, 1.5F, -1}, .loop = true, .priority = 1});
+    studio.loop("hum", {0, 1.5F, -1});
+    const Recording heard = studio.settled();
+    EXPECT_NEAR(heard.db_at(250), heard.db_at(1000), 6);
 }
 
 TEST(OpenAir, AnEchoDoesNotClickAsTheListenerRunsAtTheCliff)
