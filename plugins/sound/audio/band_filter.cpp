@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numbers>
 
 #include <sound/spectrum.hpp>
 
@@ -53,7 +54,32 @@ float response_db(const FilterPair& filters, float hertz)
     return sound::db_from_energy(std::norm(sum));
 }
 
+/// The bilinear transform of `shelf`. With a `side` of -1 it is mirrored, into a bass shelf.
+Biquad digital_shelf(double gain, double hertz, int sample_rate, double side)
+{
+    constexpr double below_nyquist = 0.49;
+    const double warped =
+        std::pow(std::tan(std::numbers::pi * std::min(hertz / sample_rate, below_nyquist)), side);
+    const double square = warped * warped;
+    const double damping = std::sqrt(2 * gain) * warped;
+    const double a0 = gain * square + damping + 1;
+    const auto scaled = [&](double value) { return static_cast<float>(value / a0); };
+    return {scaled(gain * (square + damping + gain)), scaled(side * 2 * gain * (square - gain)),
+            scaled(gain * (square - damping + gain)), scaled(side * 2 * (gain * square - 1)),
+            scaled(gain * square - damping + 1)};
+}
+
 } // namespace
+
+Biquad low_shelf(float gain, int sample_rate)
+{
+    return digital_shelf(gain, band_hertz[sound::low_band], sample_rate, -1);
+}
+
+Biquad high_shelf(float gain, int sample_rate)
+{
+    return digital_shelf(gain, band_hertz[sound::high_band], sample_rate, 1);
+}
 
 FilterPair fit_filters(const Bands& loss_db)
 {

@@ -19,6 +19,13 @@ struct BandFilter {
 /// bass. Where no bass has to be added, the second has a gain of 0 and is not played.
 using FilterPair = std::array<BandFilter, 2>;
 
+/// The coefficients b0, b1, b2, a1 and a2 of a second-order filter.
+using Biquad = std::array<float, 5>;
+
+/// The shelves that OpenAL makes of a filter's `low` and `high`.
+[[nodiscard]] Biquad low_shelf(float gain, int sample_rate);
+[[nodiscard]] Biquad high_shelf(float gain, int sample_rate);
+
 /// The pair whose summed response is nearest to these losses.
 [[nodiscard]] FilterPair fit_filters(const Bands& loss_db);
 

@@ -7,7 +7,7 @@
 
 namespace atrium::sound::audio {
 
-Device::Device(std::optional<int> loopback_rate, bool hrtf, int sources)
+Device::Device(std::optional<int> loopback_rate, bool hrtf, int sources, Limiter limiter)
     : device_(loopback_rate ? alcLoopbackOpenDeviceSOFT(nullptr) : alcOpenDevice(nullptr),
               alcCloseDevice),
       context_(nullptr, alcDestroyContext)
@@ -17,7 +17,7 @@ Device::Device(std::optional<int> loopback_rate, bool hrtf, int sources)
         attributes.insert(attributes.end(), {key, value});
     };
     request(ALC_HRTF_SOFT, hrtf ? ALC_TRUE : ALC_FALSE);
-    request(ALC_OUTPUT_LIMITER_SOFT, ALC_TRUE);
+    request(ALC_OUTPUT_LIMITER_SOFT, limiter == Limiter::on ? ALC_TRUE : ALC_FALSE);
     request(ALC_MONO_SOURCES, sources);
     request(ALC_MAX_AUXILIARY_SENDS, sends);
     if (loopback_rate) {
@@ -68,8 +68,6 @@ bool Device::is_connected() const
 void Device::render(std::span<float> stereo)
 {
     alcRenderSamplesSOFT(device_.get(), stereo.data(), static_cast<ALCsizei>(stereo.size() / 2));
-    // OpenAL's limiter holds peaks at full scale, which would read as clipping in a file.
-    constexpr float ceiling = 0.98F;
     for (float& sample : stereo) {
         sample = ceiling * std::clamp(sample, -1.0F, 1.0F);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <map>
 #include <memory>
@@ -22,9 +23,14 @@ public:
     static constexpr int sends = 2;
     /// The name of an OpenAL buffer. A chunk stays uploaded while one of these is held.
     using Buffer = std::shared_ptr<const ALuint>;
+    /// The limiter delays the mix a little, which would spoil the measurement of a response.
+    enum class Limiter : std::uint8_t { off, on };
+    /// The gain of `render`. OpenAL's limiter holds peaks at full scale, which would read as
+    /// clipping in a file.
+    static constexpr float ceiling = 0.98F;
 
     /// Opens a loopback device if there is a `loopback_rate`, and otherwise the sound card.
-    Device(std::optional<int> loopback_rate, bool hrtf, int sources);
+    Device(std::optional<int> loopback_rate, bool hrtf, int sources, Limiter limiter = Limiter::on);
 
     /// While it lives, this thread's OpenAL calls go to the device. The host's own use of OpenAL is
     /// left as it was.

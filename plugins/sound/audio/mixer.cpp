@@ -15,10 +15,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <atrium/detail/platform.hpp>
 #include <sound/attenuation.hpp>
+
+#include "spread.hpp"
 
 namespace atrium::sound::audio {
 namespace {
@@ -57,16 +58,6 @@ Feed make_feed(float gain, const Spectrum& loss_db, ALuint slot = AL_EFFECTSLOT_
     return {least_db < silence_db ? gain * amplitude_from_db(-least_db) : 0, tilt, slot};
 }
 
-/// The length of VoiceTarget::direction that makes a sound `width` degrees wide. OpenAL spreads a
-/// sound by its radius over its distance, and Voice makes those two add up to 1.
-float direction_length(float width)
-{
-    if (width > 180) {
-        return (360 - width) / (540 - width);
-    }
-    return 1 / (1 + std::sin(width * std::numbers::pi_v<float> / 360));
-}
-
 /// `departure` is a unit vector in world space.
 Spectrum cone_loss_toward(const Source& source, const Vec3& departure)
 {
@@ -101,12 +92,12 @@ Mixer::Mixer(SharedState& shared, SoundSimulation& simulation, Device& device,
     Device::check("making its voices");
 }
 
-void Mixer::enter_real_time(StreamReader& reader)
+void Mixer::enter_real_time(StreamReader& reader, Premix* premix)
 {
     // Four uploads start any sound. A voice needs three a second, so the rest is ample to refill.
     device_.limit_uploads(reader, 4 + settings_.voices / 32);
     shared_.stop_waiting();
-    voices_->bound_work();
+    voices_->bound_work(premix);
     if (reverbs_) {
         reverbs_->bound_work();
     }

@@ -39,7 +39,8 @@ public:
           const MixerSettings& settings);
 
     /// From now on, a step waits for no other thread, reads no file, and has a bounded cost.
-    void enter_real_time(StreamReader& reader);
+    /// `premix` plays the masked voices, unless it is null. The caller has it mix after each step.
+    void enter_real_time(StreamReader& reader, Premix* premix);
 
     /// `dt` is the time that has been played since the last step. Errors are thrown only once the
     /// step is complete, so the next one can carry on.
@@ -54,7 +55,8 @@ private:
         VelocityEstimator velocity;
         /// The Doppler factor, less 1.
         Smoothed<float> pitch_shift{0};
-        /// The source's mirror image in the surface that echoes, and the seconds by which that lags.
+        /// The source's mirror image in the surface that echoes, and the seconds by which that
+        /// lags.
         std::optional<VirtualVoice> echo;
         double echo_delay = 0;
         /// A field uses this in place of all of the above.

@@ -15,11 +15,16 @@ Renderer::Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulat
                    Stepping stepping, const MixerSettings& settings,
                    std::optional<int> loopback_rate)
     : simulation_(std::move(simulation)), stepping_(stepping),
-      device_(loopback_rate, settings.hrtf, VoicePool::openal_sources(settings.voices)),
+      device_(loopback_rate, settings.hrtf,
+              VoicePool::openal_sources(settings.voices) +
+                  Premix::openal_sources(ReverbBank::slots_for(settings.reverbs))),
       mixer_(shared, *simulation_, device_, settings)
 {
     constexpr double period = 1.0 / Mixer::steps_per_second;
     if (stepping != Stepping::lockstep) {
+        if (loopback_rate) {
+            premix_.emplace(device_, *loopback_rate);
+        }
         reader_thread_.emplace(period, [this](double /*elapsed*/) {
             streams_.read_pending();
             return 0.0;
@@ -49,7 +54,7 @@ Renderer::Renderer(SharedState& shared, std::unique_ptr<SoundSimulation> simulat
 void Renderer::enter_real_time()
 {
     if (stepping_ != Stepping::lockstep && !is_real_time_.exchange(true)) {
-        mixer_.enter_real_time(streams_);
+        mixer_.enter_real_time(streams_, premix_ ? &*premix_ : nullptr);
     }
 }
 
@@ -81,6 +86,9 @@ void Renderer::mix(std::span<float> stereo)
                 simulation_->step(block_seconds_);
             }
             mixer_.step(block_seconds_);
+            if (premix_) {
+                premix_->mix(std::ssize(block_) / 2);
+            }
             device_.render(block_);
             unread_ = block_;
         }

@@ -54,6 +54,9 @@ private:
     std::atomic<bool> is_real_time_ = false;
     StreamReader streams_;
     Device device_;
+    /// Only for a loopback device that may come to run in real time. A sound card's samples are
+    /// mixed on OpenAL's thread, which cannot wait for those of a premix.
+    std::optional<Premix> premix_;
     Mixer mixer_;
 
     /// The loopback device's latest block, and the part of it that the host has not yet taken.

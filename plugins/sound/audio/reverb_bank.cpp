@@ -28,10 +28,15 @@ constexpr float ring_out_margin_s = 0.5F;
 
 } // namespace
 
+std::size_t ReverbBank::slots_for(std::size_t rooms)
+{
+    return rooms + spare_units;
+}
+
 ReverbBank::ReverbBank(std::size_t rooms, bool hrtf, float gain_db)
 {
-    units_.reserve(rooms + spare_units);
-    while (units_.size() < rooms + spare_units) {
+    units_.reserve(slots_for(rooms));
+    while (units_.size() < slots_for(rooms)) {
         units_.push_back({ReverbEffect(hrtf, gain_db)});
     }
 }

@@ -21,6 +21,9 @@ public:
         float bass_db = 0;
     };
 
+    /// How many effect slots a bank for so many rooms makes.
+    [[nodiscard]] static std::size_t slots_for(std::size_t rooms);
+
     /// Up to `rooms` can take sound at once.
     ReverbBank(std::size_t rooms, bool hrtf, float gain_db);
 

@@ -44,7 +44,7 @@ Voice::Voice()
 void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const StartOptions& options,
                   const VoiceTarget& target)
 {
-    ATRIUM_ASSERT(!queue_);
+    ATRIUM_ASSERT(!queue_ && !premixed_);
     playing_for_ = 0;
     fading_for_ = 0;
     feeds_ = target.feeds;
@@ -61,6 +61,14 @@ void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Star
     gains_ = Smoothed<Gains>(gains_of(target) * (options.fade_in ? 0 : 1));
     direction_ = Smoothed<Vec3>(target.direction);
     pitch_ = target.pitch;
+    if (options.premix != nullptr) {
+        std::array<ALuint, feed_count> slots{};
+        std::ranges::transform(feeds_, slots.begin(), &Feed::slot);
+        premixed_ = options.premix->play(
+            {std::move(sound), options.seconds, options.loop, filters_, slots, gains_.value()});
+        apply();
+        return;
+    }
     // The last resampler is the best, and the third is cubic. A sound at the device's own rate uses
     // none.
     const ALint best = alGetInteger(AL_NUM_RESAMPLERS_SOFT) - 1;
@@ -74,20 +82,22 @@ void Voice::start(Device& device, std::shared_ptr<const Sound> sound, const Star
 
 void Voice::update(Device& device, const VoiceTarget& target, float dt)
 {
-    ATRIUM_ASSERT(queue_.has_value());
+    ATRIUM_ASSERT(queue_ || premixed_);
     gains_.follow(gains_of(target), smoothing_factor(dt, gain_smoothing_s));
     playing_for_ += dt;
     direction_.follow(target.direction, smoothing_factor(dt, direction_smoothing_s));
     pitch_ = target.pitch;
-    if (!coarse_ || !is_near_applied()) {
+    if (premixed_ || !coarse_ || !is_near_applied()) {
         apply();
     }
-    queue_->refill(device);
+    if (queue_) {
+        queue_->refill(device);
+    }
 }
 
 bool Voice::fade_out(float dt)
 {
-    if (!queue_) {
+    if (!queue_ && !premixed_) {
         return true;
     }
     if (fading_for_ < (coarse_ ? coarse_fade_out_s : fade_out_s) && seconds()) {
@@ -96,9 +106,17 @@ bool Voice::fade_out(float dt)
         apply();
         return false;
     }
-    queue_->stop();
+    if (queue_) {
+        queue_->stop();
+    }
     queue_.reset();
+    premixed_.reset();
     return true;
+}
+
+std::optional<double> Voice::seconds() const
+{
+    return premixed_ ? premixed_->seconds() : queue_->seconds();
 }
 
 bool Voice::needs_restart(const VoiceTarget& target) const
@@ -113,7 +131,7 @@ bool Voice::needs_restart(const VoiceTarget& target) const
                 (wanted.gain > 0 && (wanted.slot != feeds_[i].slot ||
                                      change_db > (coarse_ ? coarse_tilt_change_db : audible_db)));
     }
-    return (stale && playing_for_ >= shortest_life_s) || queue_->has_starved();
+    return (stale && playing_for_ >= shortest_life_s) || (queue_ && queue_->has_starved());
 }
 
 /// A feed whose target has moved to another slot keeps its old gain until the voice is replaced,
@@ -141,6 +159,10 @@ bool Voice::is_near_applied() const
 
 void Voice::apply()
 {
+    if (premixed_) {
+        premixed_->set(gains_.value(), direction_.value(), pitch_);
+        return;
+    }
     applied_gains_ = gains_.value();
     applied_direction_ = direction_.value();
     applied_pitch_ = pitch_;

@@ -8,6 +8,7 @@
 
 #include "band_filter.hpp"
 #include "buffer_queue.hpp"
+#include "premix.hpp"
 #include "smoothing.hpp"
 
 namespace atrium::sound::audio {
@@ -39,11 +40,14 @@ struct StartOptions {
     bool fade_in = false;
     /// A coarse voice costs less. It has a simpler resampler, and follows its target less closely.
     bool coarse = false;
+    /// If it is set, this plays the voice in place of OpenAL. The sound must not be a stream.
+    Premix* premix = nullptr;
 };
 
-/// A real voice: the one or two OpenAL sources that play one sound. Its gains and direction glide
-/// toward a target. Its tilts and slots stay as they were at its start, because OpenAL clicks when
-/// one changes; to change those, cross-fade to another voice. Every call needs a Device::Current.
+/// A real voice: the one or two OpenAL sources, or the PremixedVoice, that play one sound. Its
+/// gains and direction glide toward a target. Its tilts and slots stay as they were at its start,
+/// because OpenAL clicks when one changes; to change those, cross-fade to another voice. Every call
+/// needs a Device::Current.
 class Voice {
 public:
     static constexpr std::size_t openal_sources = std::tuple_size_v<FilterPair>;
@@ -63,11 +67,11 @@ public:
     /// The seconds since it started.
     [[nodiscard]] float age() const { return playing_for_; }
     /// How far into its sound it is, or nothing if the sound has ended.
-    [[nodiscard]] std::optional<double> seconds() const { return queue_->seconds(); }
+    [[nodiscard]] std::optional<double> seconds() const;
 
 private:
-    static constexpr std::size_t feed_count = 1 + Device::sends;
-    using Gains = Eigen::Vector<float, feed_count>;
+    static constexpr std::size_t feed_count = PremixedVoice::feed_count;
+    using Gains = PremixedVoice::Gains;
 
     [[nodiscard]] Gains gains_of(const VoiceTarget& target) const;
     [[nodiscard]] bool is_near_applied() const;
@@ -78,7 +82,9 @@ private:
     std::size_t sources_in_use_ = 0;
     /// A source copies a filter when it is attached, so one object serves for all.
     ALuint filter_object_ = 0;
+    /// While it plays, exactly one of these two is set.
     std::optional<BufferQueue> queue_;
+    std::shared_ptr<PremixedVoice> premixed_;
     /// The feeds as they were at the start, and the filters that were fitted to them.
     std::array<Feed, feed_count> feeds_{};
     std::array<FilterPair, feed_count> filters_{};

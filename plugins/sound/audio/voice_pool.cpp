@@ -125,7 +125,7 @@ std::optional<Error> VoicePool::update(std::span<Candidate> candidates, float dt
 void VoicePool::admit(std::span<Candidate> ranked, std::size_t place)
 {
     VirtualVoice& voice = *ranked[place].voice;
-    if (!may_start(!voice.has_run) || !prepare(ranked[place], voice.seconds)) {
+    if (!may_start(!voice.has_run) || !prepare(ranked[place], place, voice.seconds)) {
         // A new sound's time stands still while it waits.
         voice.running = voice.has_run || free_.empty();
         return;
@@ -152,7 +152,7 @@ void VoicePool::cross_fade(std::span<Candidate> ranked, float dt)
             const bool has_turn = free_.size() > limit_ && may_start(false);
             // A sound card plays on during a step, so the position in the sound is read again.
             const auto seconds = has_turn ? voice.real_voice->seconds() : std::nullopt;
-            if (seconds && prepare(ranked[place], *seconds)) {
+            if (seconds && prepare(ranked[place], place, *seconds)) {
                 release(voice);
                 start(ranked[place], place, *seconds);
             } else {
@@ -177,9 +177,21 @@ bool VoicePool::may_start(bool is_new_sound) const
            (!is_bounded_ || (starts_ < most_starts_per_step && (has_room || is_new_sound)));
 }
 
-bool VoicePool::prepare(const Candidate& candidate, double seconds)
+bool VoicePool::is_coarse(std::size_t place) const
 {
-    return BufferQueue::prepare(device_, candidate.source->sound, seconds, candidate.source->loop);
+    return is_bounded_ && place >= detailed_voices;
+}
+
+/// Only OpenAL holds the samples of a stream.
+bool VoicePool::is_premixed(const Candidate& candidate, std::size_t place) const
+{
+    return premix_ != nullptr && is_coarse(place) && !candidate.source->sound->stream;
+}
+
+bool VoicePool::prepare(const Candidate& candidate, std::size_t place, double seconds)
+{
+    return is_premixed(candidate, place) ||
+           BufferQueue::prepare(device_, candidate.source->sound, seconds, candidate.source->loop);
 }
 
 void VoicePool::start(const Candidate& candidate, std::size_t place, double seconds)
@@ -193,7 +205,8 @@ void VoicePool::start(const Candidate& candidate, std::size_t place, double seco
                             {.seconds = seconds,
                              .loop = candidate.source->loop,
                              .fade_in = voice.has_run,
-                             .coarse = is_bounded_ && place >= detailed_voices},
+                             .coarse = is_coarse(place),
+                             .premix = is_premixed(candidate, place) ? premix_ : nullptr},
                             voice.target);
 }
 

@@ -44,7 +44,12 @@ public:
     VoicePool(Device& device, std::size_t limit);
 
     /// From now on, it bounds the work of a step and of the mix that follows. See voice_pool.cpp.
-    void bound_work() { is_bounded_ = true; }
+    /// `premix` plays the coarse voices, unless it is null.
+    void bound_work(Premix* premix)
+    {
+        is_bounded_ = true;
+        premix_ = premix;
+    }
 
     /// Gives real voices to the highest-ranked candidates, takes them from the rest, and moves each
     /// toward its target. Every virtual voice that holds a real one must be among the candidates.
@@ -58,7 +63,9 @@ private:
     void cross_fade(std::span<Candidate> ranked, float dt);
     [[nodiscard]] bool needs_restart(const VirtualVoice& voice, std::size_t place) const;
     [[nodiscard]] bool may_start(bool is_new_sound) const;
-    [[nodiscard]] bool prepare(const Candidate& candidate, double seconds);
+    [[nodiscard]] bool is_coarse(std::size_t place) const;
+    [[nodiscard]] bool is_premixed(const Candidate& candidate, std::size_t place) const;
+    [[nodiscard]] bool prepare(const Candidate& candidate, std::size_t place, double seconds);
     void start(const Candidate& candidate, std::size_t place, double seconds);
     void try_on(VirtualVoice& voice, FunctionRef<void()> work);
     [[nodiscard]] std::size_t playing() const;
@@ -68,6 +75,7 @@ private:
     std::vector<Voice> free_;
     std::vector<Voice> fading_;
     bool is_bounded_ = false;
+    Premix* premix_ = nullptr;
 
     // These hold for one step.
     std::size_t starts_ = 0;

@@ -20,6 +20,15 @@ void run_jobs(Service& service, int slices = 3)
     }
 }
 
+/// Plays faint sounds that outrank all others, so that those are masked.
+void add_rivals(Studio& studio, float hertz = 12000)
+{
+    studio.audio.define("rival", tones({hertz}), rate);
+    for (int i = 0; i < 10; ++i) {
+        studio.audio.play({.sound = "rival", .loop = true, .gain_db = -60, .priority = 1});
+    }
+}
+
 TEST(TimeBudget, KeepsSlicesToTheirShareOfTheTime)
 {
     double now = 0;
@@ -100,11 +109,7 @@ TEST(RealTime, ACoarseVoiceKeepsEveryBandBehindAWall)
         studio.world.define("panel", Material{.loss_db = {3, 10, 20}});
         add_wall(studio.world, 1, 0.1F, "panel");
         studio.build();
-        // These outrank it, far from its three tones.
-        studio.audio.define("rival", tones({12000}), rate);
-        for (int i = 0; i < 10; ++i) {
-            studio.audio.play({.sound = "rival", .loop = true, .gain_db = -60, .priority = 1});
-        }
+        add_rivals(studio);
         studio.loop("chord", {2, 0, 0});
         if (has_jobs) {
             run_jobs(studio.audio, 20);
@@ -116,6 +121,82 @@ TEST(RealTime, ACoarseVoiceKeepsEveryBandBehindAWall)
     EXPECT_NEAR(coarse.db_at(250), detailed.db_at(250), 1);
     EXPECT_NEAR(coarse.db_at(1000), detailed.db_at(1000), 1);
     EXPECT_NEAR(coarse.db_at(5000), detailed.db_at(5000), 1);
+}
+
+void expect_alike(const Recording& masked, const Recording& detailed)
+{
+    // Without HRTF, one speaker may be wholly silent.
+    const auto side_db = [](const Recording& heard) {
+        return std::clamp(heard.left_over_right_db(), -30.0, 30.0);
+    };
+    for (const float hertz : band_hertz) {
+        const Recording got = masked.octave(hertz);
+        const Recording wanted = detailed.octave(hertz);
+        EXPECT_NEAR(got.energy_db(), wanted.energy_db(), 1) << hertz << " Hz";
+        EXPECT_NEAR(side_db(got), side_db(wanted), 1.5) << hertz << " Hz";
+    }
+}
+
+TEST(RealTime, AMaskedVoiceComesFromWhereADetailedOneDoes)
+{
+    for (const std::string hrtf : {"true", "false"}) {
+        // The last is so near that it is wide.
+        for (const Vec3& place :
+             {Vec3(0, 0, -2), Vec3(2, 0, -1), Vec3(-1, 1, 2), Vec3(0.1F, 0, 0)}) {
+            SCOPED_TRACE(::testing::Message() << "hrtf " << hrtf << ", at " << place.transpose());
+            Studio studio("{reverb: false, host_jobs: true, hrtf: " + hrtf + "}");
+            studio.loop("hiss", place);
+            run_jobs(studio.audio);
+            const Recording detailed = studio.record(1).from(0.5);
+            add_rivals(studio);
+            run_jobs(studio.audio);
+            expect_alike(studio.record(1).from(0.5), detailed);
+        }
+    }
+}
+
+TEST(RealTime, AMaskedVoiceExcitesTheReverbAsADetailedOneDoes)
+{
+    for (const std::string hrtf : {"true", "false"}) {
+        SCOPED_TRACE("hrtf " + hrtf);
+        Studio studio("{host_jobs: true, hrtf: " + hrtf + "}");
+        add_room(studio.world, {7, 3, 5}, absorbing(0.2F));
+        studio.build();
+        studio.audio.set_listener({1, 1.5F, 1}, -Vec3::UnitZ());
+        const auto play = [&] {
+            // The reverb is over 10 dB louder than the direct sound here.
+            const SourceId id = studio.loop("hiss", {6, 1.5F, 4}, -10);
+            run_jobs(studio.audio, 60);
+            const Recording heard = studio.record(2).from(1);
+            studio.audio.stop(id);
+            return heard;
+        };
+        while (studio.audio.reverb().wet_db < -10) {
+            play();
+        }
+        const Recording detailed = play();
+        add_rivals(studio);
+        expect_alike(play(), detailed);
+    }
+}
+
+TEST(RealTime, AToneDoesNotClickAsItIsMaskedAndTheHeadTurns)
+{
+    Studio studio("{reverb: false, host_jobs: true}");
+    studio.audio.define("slow hum", tones({250}, 22050), 22050);
+    studio.loop("slow hum", {0, 0, -1});
+    run_jobs(studio.audio);
+    const Recording detailed = studio.record(0.4).from(0.2);
+    add_rivals(studio, 60);
+    run_jobs(studio.audio);
+    Recording all = studio.record(0.4);
+    EXPECT_NEAR(all.from(0.2).db_at(250), detailed.db_at(250), 0.5);
+    for (int step = 0; step < 100; ++step) {
+        const float angle = 0.06F * static_cast<float>(step);
+        studio.audio.set_listener(Vec3::Zero(), {std::sin(angle), 0, -std::cos(angle)});
+        all += studio.record(0.01);
+    }
+    EXPECT_LT(all.click_db(), -55);
 }
 
 } // namespace
