@@ -1,5 +1,5 @@
 // The mixer's step, which runs 200 times a second on the mixer's thread or inside Audio::mix. It
-// touches no samples: it sets parameters, and OpenAL does the mixing.
+// touches no samples: it sets parameters, and OpenAL and Premix do the mixing.
 //
 // Each source has a Channel with one or more virtual voices, whose time runs whether or not they
 // are heard. A step advances them, and computes for each a VoiceTarget from the distance law, the
@@ -61,6 +61,9 @@ Feed make_feed(float gain, const Spectrum& loss_db, ALuint slot = AL_EFFECTSLOT_
 /// `departure` is a unit vector in world space.
 Spectrum cone_loss_toward(const Source& source, const Vec3& departure)
 {
+    if (source.cone.inner_angle >= 360) {
+        return Spectrum::Zero();
+    }
     return sound::cone_loss_db(source.cone,
                                std::acos(std::clamp(source.facing.dot(departure), -1.0F, 1.0F)));
 }
@@ -162,7 +165,7 @@ void Mixer::reset(Channel& channel, SourceId source)
 void Mixer::update(Channel& channel, const Source& source, double dt, float glide)
 {
     channel.velocity.update(source.place.position, static_cast<float>(dt));
-    const HeardSource* result = result_.find(source.id);
+    const HeardSource* result = channel.result = result_.find(source.id);
     if (result == nullptr) {
         ATRIUM_ASSERT(!channel.direct && !channel.field);
         return;
@@ -352,7 +355,7 @@ void Mixer::publish_status()
                       .has_voice = direct->real_voice.has_value(),
                       .seconds = std::max(0.0, direct->seconds),
                       .pitch = direct->target.pitch,
-                      .heard = result_.find(channel.source)->heard};
+                      .heard = channel.result->heard};
         }
         status.id = channel.source;
     }

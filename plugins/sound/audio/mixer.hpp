@@ -52,6 +52,8 @@ private:
         SourceId source{};
         /// Empty until the simulation has a result for the source.
         std::optional<VirtualVoice> direct;
+        /// Its entry in `result_`, which lasts for one step.
+        const HeardSource* result = nullptr;
         VelocityEstimator velocity;
         /// The Doppler factor, less 1.
         Smoothed<float> pitch_shift{0};

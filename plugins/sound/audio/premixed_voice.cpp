@@ -58,7 +58,7 @@ void PremixedVoice::Shelf::set(std::size_t lane, const Biquad& biquad, float gai
         gain * biquad[2], biquad[3], biquad[4];
 }
 
-EIGEN_ALWAYS_INLINE PremixedVoice::Lanes PremixedVoice::Shelf::next(const Lanes& in)
+ATRIUM_ALWAYS_INLINE inline PremixedVoice::Lanes PremixedVoice::Shelf::next(const Lanes& in)
 {
     Lanes out = coefficients.col(0) * in + first_state;
     first_state = coefficients.col(1) * in + second_state - coefficients.col(3) * out;
@@ -130,32 +130,35 @@ void PremixedVoice::read(std::int64_t first, std::int64_t count, std::vector<flo
 
 void PremixedVoice::resample(Eigen::Index frames, Scratch& scratch)
 {
-    // Positions within the block are fixed-point numbers, with so many bits after the point.
-    constexpr int bits = 24;
-    constexpr std::int64_t one = std::int64_t{1} << bits;
     const auto first = static_cast<std::int64_t>(position_);
-    const std::int64_t stride = std::llround(stride_ * pitch_ * one);
-    auto at = static_cast<std::int64_t>((position_ - static_cast<double>(first)) * one);
-    read(first - 1, (at + stride * frames) / one + 4, scratch.source);
+    const double stride = stride_ * pitch_;
+    const double offset = position_ - static_cast<double>(first);
+    const double length = stride * static_cast<double>(frames);
+    // The spline needs four samples, and a position may be rounded up to the next.
+    read(first - 1, static_cast<std::int64_t>(offset + length) + 5, scratch.source);
 
     scratch.resampled.resize(frames);
-    for (Eigen::Index frame = 0; frame < frames; frame += 4) {
-        // Four frames at once. Each row has the samples round one of them.
+    const float* samples = scratch.source.data();
+    float* out = scratch.resampled.data();
+    // Four frames are made at once.
+    Eigen::Array4f indices(0, 1, 2, 3);
+    for (Eigen::Index frame = 0; frame < frames; frame += 4, indices += 4) {
+        const Eigen::Array4f at = static_cast<float>(offset) + static_cast<float>(stride) * indices;
+        const Eigen::Array4i whole = at.cast<int>();
+        const Eigen::Array4f t = at - whole.cast<float>();
         Eigen::Array44f near;
-        Eigen::Array4i fractions;
-        for (int i = 0; i < 4; ++i, at += stride) {
-            near.col(i) = Eigen::Array4f::Map(&scratch.source[at >> bits]);
-            fractions[i] = static_cast<int>(at & (one - 1));
-        }
+        near.col(0) = Eigen::Array4f::Map(samples + whole[0]);
+        near.col(1) = Eigen::Array4f::Map(samples + whole[1]);
+        near.col(2) = Eigen::Array4f::Map(samples + whole[2]);
+        near.col(3) = Eigen::Array4f::Map(samples + whole[3]);
         near.transposeInPlace();
-        const Eigen::Array4f t = fractions.cast<float>() * (1.0F / one);
         const Eigen::Array4f rise = near.col(2) - near.col(1);
         const Eigen::Array4f slope = 0.5F * (near.col(2) - near.col(0));
         const Eigen::Array4f cubic = slope + 0.5F * (near.col(3) - near.col(1)) - 2 * rise;
-        scratch.resampled.segment<4>(frame) =
-            near.col(1) + t * (slope + t * (rise - slope - cubic + t * cubic)) + faintest;
+        Eigen::Array4f::Map(out + frame) =
+            near.col(1) + faintest + t * (slope + t * (rise - slope - cubic + t * cubic));
     }
-    position_ = static_cast<double>(first) + static_cast<double>(at) / one;
+    position_ += length;
     if (loop_) {
         position_ = std::fmod(position_, static_cast<double>(sound_->frames));
     }
@@ -189,8 +192,10 @@ void PremixedVoice::add_to_ears(const HeadResponses& head, Scratch& scratch, Eig
     const Eigen::Index padding =
         (convolved_together - frames % convolved_together) % convolved_together;
     scratch.dry.resize(history_.size() + frames + padding);
-    scratch.dry << history_, scratch.feeds.row(0).transpose(), Eigen::ArrayXf::Zero(padding);
-    history_ = scratch.dry.segment(frames, history_.size());
+    std::ranges::copy(history_, scratch.dry.data());
+    scratch.dry.segment(history_.size(), frames) = scratch.feeds.row(0);
+    scratch.dry.tail(padding).setZero();
+    std::copy_n(scratch.dry.data() + frames, history_.size(), history_.data());
 
     const HeadResponses::Response& response = head.nearest(direction_);
     const HeadResponses::Response* old = std::exchange(response_, &response);

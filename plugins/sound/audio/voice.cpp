@@ -14,8 +14,8 @@ constexpr float direction_smoothing_s = 0.02F;
 /// A voice plays at least this long before it is replaced, which bounds how many spare voices a
 /// tilt that keeps changing can use up.
 constexpr float shortest_life_s = 0.05F;
-/// After this long, a fade is below -90 dB.
-constexpr float fade_out_s = 14 * gain_smoothing_s;
+/// After this long, a fade is below -70 dB.
+constexpr float fade_out_s = 11 * gain_smoothing_s;
 /// A coarse voice's fade ends at -52 dB.
 constexpr float coarse_fade_out_s = 6 * gain_smoothing_s;
 

@@ -4,7 +4,8 @@
 //
 // In real time, the cost of a step and of OpenAL's mix must have a bound too. Only a few voices
 // then start in one step, only a few more than `limit` sound at once, and all but the first few in
-// rank are coarse. Whatever does not fit waits for a later step, and a new sound keeps its attack.
+// rank are coarse, and premixed if they can be. Whatever does not fit waits for a later step, and a
+// new sound keeps its attack.
 //
 // Every real voice is in one of three places: the free list, the list of those that are fading out,
 // or a virtual voice. All of this runs on the mixer's thread.
@@ -43,7 +44,7 @@ std::size_t with_spares(std::size_t limit)
     return 3 * limit + 8;
 }
 
-/// Whether it can be heard at all, then its priority, then its loudness. Higher ranks win.
+/// Whether it can be heard at all, then its priority, then its loudness.
 std::tuple<bool, int, float> rank_of(const VoicePool::Candidate& candidate)
 {
     const VirtualVoice& voice = *candidate.voice;
@@ -93,11 +94,14 @@ std::optional<Error> VoicePool::update(std::span<Candidate> candidates, float dt
             ++voice;
         }
     }
-    std::ranges::stable_sort(candidates, std::greater<>(), rank_of);
+    for (Candidate& candidate : candidates) {
+        candidate.rank = rank_of(candidate);
+    }
+    std::ranges::stable_sort(candidates, std::greater<>(), &Candidate::rank);
     starts_ = 0;
     stale_.clear();
     for (const Candidate& candidate : candidates) {
-        if (!std::get<bool>(rank_of(candidate))) {
+        if (!std::get<bool>(candidate.rank)) {
             release(*candidate.voice);
         }
     }
@@ -111,7 +115,7 @@ std::optional<Error> VoicePool::update(std::span<Candidate> candidates, float dt
                 } else {
                     voice.real_voice->update(device_, voice.target, dt);
                 }
-            } else if (place < limit_ && std::get<bool>(rank_of(candidates[place]))) {
+            } else if (place < limit_ && std::get<bool>(candidates[place].rank)) {
                 admit(candidates, place);
             }
         });

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "source.hpp"
@@ -36,6 +37,8 @@ public:
         VirtualVoice* voice;
         const Source* source;
         int priority;
+        /// The pool works this out. Higher ranks win.
+        std::tuple<bool, int, float> rank{};
     };
 
     /// How many OpenAL sources a pool with this limit makes.

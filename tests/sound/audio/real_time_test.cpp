@@ -180,6 +180,27 @@ TEST(RealTime, AMaskedVoiceExcitesTheReverbAsADetailedOneDoes)
     }
 }
 
+TEST(RealTime, AMaskedSoundPlaysWholeAndEndsAtAnyRate)
+{
+    for (const int sample_rate : {8000, 44100, 96000}) {
+        SCOPED_TRACE(sample_rate);
+        Studio studio("{reverb: false, host_jobs: true}");
+        Samples beep = tones({1000}, sample_rate);
+        beep.resize(sample_rate / 10);
+        studio.audio.define("beep", beep, sample_rate);
+        const auto play = [&] {
+            const SourceId id = studio.audio.play({.sound = "beep", .position = {0, 0, -1}});
+            run_jobs(studio.audio);
+            const Recording heard = studio.record(0.15);
+            EXPECT_EQ(studio.audio.state(id).playback, Playback::ended);
+            return heard.db_at(1000);
+        };
+        const double detailed_db = play();
+        add_rivals(studio);
+        EXPECT_NEAR(play(), detailed_db, 0.2);
+    }
+}
+
 TEST(RealTime, AToneDoesNotClickAsItIsMaskedAndTheHeadTurns)
 {
     Studio studio("{reverb: false, host_jobs: true}");
