@@ -23,7 +23,8 @@
 //   field_voices   plays a sound field as one virtual voice for each emitter
 //   voice_pool     gives the limited real voices to the most important virtual ones
 //   voice          glides OpenAL sources to a target, with band_filter and buffer_queue
-//   reverb_bank    gives each room that is heard a reverb_effect; echo_effect plays the echo
+//   premix         sums the masked voices for OpenAL, with premixed_voice and head_responses
+//   reverb_bank    gives each room that is heard a reverb_effect
 //   reverb_model   predicts what OpenAL's reverb does with its settings, as reverb_probe measures
 //   device, sound  wrap OpenAL's device and libsndfile; stream_reader reads files on its own thread
 
