@@ -7,7 +7,6 @@
 #include <atrium/sound_simulation.hpp>
 #include <sound/spectrum.hpp>
 
-#include "echo_effect.hpp"
 #include "field_voices.hpp"
 #include "reverb_bank.hpp"
 #include "shared_state.hpp"
@@ -40,7 +39,8 @@ public:
           const MixerSettings& settings);
 
     /// From now on, a step waits for no other thread, reads no file, and has a bounded cost.
-    void enter_real_time(StreamReader& reader);
+    /// `premix` plays the masked voices, unless it is null. The caller has it mix after each step.
+    void enter_real_time(StreamReader& reader, Premix* premix);
 
     /// `dt` is the time that has been played since the last step. Errors are thrown only once the
     /// step is complete, so the next one can carry on.
@@ -52,18 +52,17 @@ private:
         SourceId source{};
         /// Empty until the simulation has a result for the source.
         std::optional<VirtualVoice> direct;
+        /// Its entry in `result_`, which lasts for one step.
+        const HeardSource* result = nullptr;
         VelocityEstimator velocity;
         /// The Doppler factor, less 1.
         Smoothed<float> pitch_shift{0};
-        /// The source's mirror image in a far surface, and the seconds by which that lags.
+        /// The source's mirror image in the surface that echoes, and the seconds by which that
+        /// lags.
         std::optional<VirtualVoice> echo;
         double echo_delay = 0;
         /// A field uses this in place of all of the above.
         std::unique_ptr<FieldVoices> field;
-    };
-    struct Effects {
-        ReverbBank reverbs;
-        EchoEffect echo;
     };
 
     void reset(Channel& channel, SourceId source);
@@ -81,7 +80,7 @@ private:
     SoundSimulation& simulation_;
     Device& device_;
     MixerSettings settings_;
-    std::optional<Effects> effects_;
+    std::optional<ReverbBank> reverbs_;
     std::optional<VoicePool> voices_;
 
     MixerInput input_;

@@ -4,7 +4,8 @@
 //
 // In real time, the cost of a step and of OpenAL's mix must have a bound too. Only a few voices
 // then start in one step, only a few more than `limit` sound at once, and all but the first few in
-// rank are coarse. Whatever does not fit waits for a later step, and a new sound keeps its attack.
+// rank are coarse, and premixed if they can be. Whatever does not fit waits for a later step, and a
+// new sound keeps its attack.
 //
 // Every real voice is in one of three places: the free list, the list of those that are fading out,
 // or a virtual voice. All of this runs on the mixer's thread.
@@ -43,11 +44,11 @@ std::size_t with_spares(std::size_t limit)
     return 3 * limit + 8;
 }
 
-/// Whether it can be heard at all, then its priority, then its loudness. Higher ranks win.
+/// Whether it can be heard at all, then its priority, then its loudness.
 std::tuple<bool, int, float> rank_of(const VoicePool::Candidate& candidate)
 {
     const VirtualVoice& voice = *candidate.voice;
-    return {voice.running && voice.seconds >= 0 && voice.loudness > 0, candidate.source->priority,
+    return {voice.running && voice.seconds >= 0 && voice.loudness > 0, candidate.priority,
             voice.loudness * (voice.real_voice ? steal_hysteresis : 1)};
 }
 
@@ -93,11 +94,14 @@ std::optional<Error> VoicePool::update(std::span<Candidate> candidates, float dt
             ++voice;
         }
     }
-    std::ranges::stable_sort(candidates, std::greater<>(), rank_of);
+    for (Candidate& candidate : candidates) {
+        candidate.rank = rank_of(candidate);
+    }
+    std::ranges::stable_sort(candidates, std::greater<>(), &Candidate::rank);
     starts_ = 0;
     stale_.clear();
     for (const Candidate& candidate : candidates) {
-        if (!std::get<bool>(rank_of(candidate))) {
+        if (!std::get<bool>(candidate.rank)) {
             release(*candidate.voice);
         }
     }
@@ -111,7 +115,7 @@ std::optional<Error> VoicePool::update(std::span<Candidate> candidates, float dt
                 } else {
                     voice.real_voice->update(device_, voice.target, dt);
                 }
-            } else if (place < limit_ && std::get<bool>(rank_of(candidates[place]))) {
+            } else if (place < limit_ && std::get<bool>(candidates[place].rank)) {
                 admit(candidates, place);
             }
         });
@@ -125,7 +129,7 @@ std::optional<Error> VoicePool::update(std::span<Candidate> candidates, float dt
 void VoicePool::admit(std::span<Candidate> ranked, std::size_t place)
 {
     VirtualVoice& voice = *ranked[place].voice;
-    if (!may_start(!voice.has_run) || !prepare(ranked[place], voice.seconds)) {
+    if (!may_start(!voice.has_run) || !prepare(ranked[place], place, voice.seconds)) {
         // A new sound's time stands still while it waits.
         voice.running = voice.has_run || free_.empty();
         return;
@@ -152,7 +156,7 @@ void VoicePool::cross_fade(std::span<Candidate> ranked, float dt)
             const bool has_turn = free_.size() > limit_ && may_start(false);
             // A sound card plays on during a step, so the position in the sound is read again.
             const auto seconds = has_turn ? voice.real_voice->seconds() : std::nullopt;
-            if (seconds && prepare(ranked[place], *seconds)) {
+            if (seconds && prepare(ranked[place], place, *seconds)) {
                 release(voice);
                 start(ranked[place], place, *seconds);
             } else {
@@ -177,9 +181,21 @@ bool VoicePool::may_start(bool is_new_sound) const
            (!is_bounded_ || (starts_ < most_starts_per_step && (has_room || is_new_sound)));
 }
 
-bool VoicePool::prepare(const Candidate& candidate, double seconds)
+bool VoicePool::is_coarse(std::size_t place) const
 {
-    return BufferQueue::prepare(device_, candidate.source->sound, seconds, candidate.source->loop);
+    return is_bounded_ && place >= detailed_voices;
+}
+
+/// Only OpenAL holds the samples of a stream.
+bool VoicePool::is_premixed(const Candidate& candidate, std::size_t place) const
+{
+    return premix_ != nullptr && is_coarse(place) && !candidate.source->sound->stream;
+}
+
+bool VoicePool::prepare(const Candidate& candidate, std::size_t place, double seconds)
+{
+    return is_premixed(candidate, place) ||
+           BufferQueue::prepare(device_, candidate.source->sound, seconds, candidate.source->loop);
 }
 
 void VoicePool::start(const Candidate& candidate, std::size_t place, double seconds)
@@ -193,7 +209,8 @@ void VoicePool::start(const Candidate& candidate, std::size_t place, double seco
                             {.seconds = seconds,
                              .loop = candidate.source->loop,
                              .fade_in = voice.has_run,
-                             .coarse = is_bounded_ && place >= detailed_voices},
+                             .coarse = is_coarse(place),
+                             .premix = is_premixed(candidate, place) ? premix_ : nullptr},
                             voice.target);
 }
 
