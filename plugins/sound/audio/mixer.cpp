@@ -1,11 +1,11 @@
 // The mixer's step, which runs 200 times a second on the mixer's thread or inside Audio::mix. It
-// touches no samples: it sets parameters, and OpenAL does the mixing.
+// touches no samples: it sets parameters, and OpenAL and Premix do the mixing.
 //
 // Each source has a Channel with one or more virtual voices, whose time runs whether or not they
 // are heard. A step advances them, and computes for each a VoiceTarget from the distance law, the
-// cone, the air's absorption and the simulation's result. A target has four feeds: to the ears, to
-// the listener's reverb, to one other room's reverb, and to the echo. VoicePool then decides which
-// virtual voices get real ones.
+// cone, the air's absorption and the simulation's result. A target has three feeds: to the ears, to
+// the listener's reverb, and to one other room's reverb. VoicePool then decides which virtual
+// voices get real ones.
 //
 // A source does not start until the simulation has a result for it, so one behind a wall is muffled
 // from its first sample. The result may be older than the game's requests, so it is looked up by
@@ -15,10 +15,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <atrium/detail/platform.hpp>
 #include <sound/attenuation.hpp>
+
+#include "spread.hpp"
 
 namespace atrium::sound::audio {
 namespace {
@@ -44,7 +45,7 @@ constexpr float shortest_echo_s = 0.04F;
 constexpr double echo_restart_share = 0.2;
 
 /// The indices of VoiceTarget::feeds.
-enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_other_room, to_echo };
+enum FeedIndex : std::uint8_t { to_ears, to_listeners_room, to_other_room };
 
 /// Splits a loss into a gain, which can glide, and a tilt, which needs a filter.
 Feed make_feed(float gain, const Spectrum& loss_db, ALuint slot = AL_EFFECTSLOT_NULL)
@@ -57,19 +58,12 @@ Feed make_feed(float gain, const Spectrum& loss_db, ALuint slot = AL_EFFECTSLOT_
     return {least_db < silence_db ? gain * amplitude_from_db(-least_db) : 0, tilt, slot};
 }
 
-/// The length of VoiceTarget::direction that makes a sound `width` degrees wide. OpenAL spreads a
-/// sound by its radius over its distance, and Voice makes those two add up to 1.
-float direction_length(float width)
-{
-    if (width > 180) {
-        return (360 - width) / (540 - width);
-    }
-    return 1 / (1 + std::sin(width * std::numbers::pi_v<float> / 360));
-}
-
 /// `departure` is a unit vector in world space.
 Spectrum cone_loss_toward(const Source& source, const Vec3& departure)
 {
+    if (source.cone.inner_angle >= 360) {
+        return Spectrum::Zero();
+    }
     return sound::cone_loss_db(source.cone,
                                std::acos(std::clamp(source.facing.dot(departure), -1.0F, 1.0F)));
 }
@@ -95,21 +89,20 @@ Mixer::Mixer(SharedState& shared, SoundSimulation& simulation, Device& device,
     alDistanceModel(AL_NONE);
     alListenerf(AL_GAIN, amplitude_from_db(settings.gain_db - headroom_db));
     if (settings.reverbs > 0) {
-        effects_.emplace(Effects{{settings.reverbs, device_.uses_hrtf(), settings.reverb_gain_db},
-                                 EchoEffect(EchoEffect::measure_gain(device_.uses_hrtf()))});
+        reverbs_.emplace(settings.reverbs, device_.uses_hrtf(), settings.reverb_gain_db);
     }
     voices_.emplace(device_, settings.voices);
     Device::check("making its voices");
 }
 
-void Mixer::enter_real_time(StreamReader& reader)
+void Mixer::enter_real_time(StreamReader& reader, Premix* premix)
 {
     // Four uploads start any sound. A voice needs three a second, so the rest is ample to refill.
     device_.limit_uploads(reader, 4 + settings_.voices / 32);
     shared_.stop_waiting();
-    voices_->bound_work();
-    if (effects_) {
-        effects_->reverbs.bound_work();
+    voices_->bound_work(premix);
+    if (reverbs_) {
+        reverbs_->bound_work();
     }
 }
 
@@ -129,9 +122,8 @@ void Mixer::step(double dt)
     // After a stall, smoothed values glide on from where they were and do not jump to catch up.
     const float glide = std::min(static_cast<float>(dt), 2.0F / steps_per_second);
     // Effects are set before updates are deferred, because OpenAL Soft 1.21 would lose the changes.
-    if (effects_) {
-        effects_->reverbs.update(result_.reverbs, input_.to_listener, glide);
-        effects_->echo.update(result_.reverbs.front().reverb.echo, glide);
+    if (reverbs_) {
+        reverbs_->update(result_.reverbs, input_.to_listener, glide);
     }
     alDeferUpdatesSOFT();
     candidates_.clear();
@@ -173,7 +165,7 @@ void Mixer::reset(Channel& channel, SourceId source)
 void Mixer::update(Channel& channel, const Source& source, double dt, float glide)
 {
     channel.velocity.update(source.place.position, static_cast<float>(dt));
-    const HeardSource* result = result_.find(source.id);
+    const HeardSource* result = channel.result = result_.find(source.id);
     if (result == nullptr) {
         ATRIUM_ASSERT(!channel.direct && !channel.field);
         return;
@@ -200,9 +192,10 @@ void Mixer::update(Channel& channel, const Source& source, double dt, float glid
     set_target(*channel.direct, source, heard);
     channel.direct->target.pitch = doppler_pitch(channel, heard, glide);
     update_echo(channel, source, heard);
-    candidates_.push_back({&*channel.direct, &source});
+    candidates_.push_back({&*channel.direct, &source, source.priority});
     if (channel.echo) {
-        candidates_.push_back({&*channel.echo, &source});
+        // An urgent sound's echo is not urgent, so it takes a voice only from what is quieter.
+        candidates_.push_back({&*channel.echo, &source, std::min(source.priority, 0)});
     }
 }
 
@@ -238,10 +231,10 @@ void Mixer::set_target(VirtualVoice& voice, const Source& source, const Propagat
                              std::min(direction_length(heard.width), distance / head_radius);
 
     float power = std::pow(feeds[to_ears].gain, 2.0F);
-    if (effects_) {
+    if (reverbs_) {
         const Spectrum cone_db = sound::mean_cone_loss_db(source.cone);
         const auto send = [&](FeedIndex index, RegionId room, const Spectrum& loss_db) {
-            const ReverbBank::Input reverb = effects_->reverbs.input_of(room);
+            const ReverbBank::Input reverb = reverbs_->input_of(room);
             if (reverb.slot == AL_EFFECTSLOT_NULL) {
                 return;
             }
@@ -261,10 +254,10 @@ void Mixer::set_target(VirtualVoice& voice, const Source& source, const Propagat
         };
         const RegionId listeners_room = result_.reverbs.front().room;
         send(to_listeners_room, listeners_room, to_spectrum(heard.send_loss_db));
-        if (heard.room != listeners_room) {
-            send(to_other_room, heard.room, Spectrum::Zero());
-        } else if (heard.next_room != no_region) {
+        if (heard.next_room != no_region) {
             send(to_other_room, heard.next_room, Spectrum::Constant(heard.next_room_loss_db));
+        } else if (heard.room != listeners_room) {
+            send(to_other_room, heard.room, Spectrum::Zero());
         }
     }
     voice.loudness = loudness_of(std::sqrt(power), source);
@@ -286,13 +279,13 @@ void Mixer::update_field(Channel& channel, const Source& source, const HeardSour
         point.gain = source.gain * amplitude_from_db(smoothed.level_db) /
                      point.distance_law.gain((smoothed.anchor - input_.listener).norm());
         set_target(emitter.voice, point, smoothed.heard);
-        candidates_.push_back({&emitter.voice, &source});
+        candidates_.push_back({&emitter.voice, &source, source.priority});
     }
     channel.field->compensate_for_missing_voices();
 }
 
-/// Plays a source's reflection in the far surface, by the image source method. A near one goes
-/// through the shared EFX echo. One whose delay is too long for that gets a voice of its own.
+/// Plays a source's reflection in the surface that echoes, by the image source method: a second
+/// virtual voice lags behind the first, and comes from the source's mirror image.
 void Mixer::update_echo(Channel& channel, const Source& source, const Propagation& heard)
 {
     const Echo& echo = result_.reverbs.front().reverb.echo;
@@ -309,15 +302,12 @@ void Mixer::update_echo(Channel& channel, const Source& source, const Propagatio
         delay >= shortest_echo_s ? source.gain * source.distance_law.gain(image.norm()) : 0,
         to_spectrum(heard.loss_db) + to_spectrum(heard.echo_extra_loss_db) + echo.loss_db +
             air_loss_db(image.norm()) + cone_loss_toward(source, echo.direction));
-    VirtualVoice& direct = *channel.direct;
-    if (EchoEffect::can_play(echo) || feed.gain < inaudible) {
+    if (feed.gain < inaudible) {
         drop(channel.echo);
-        if (const ALuint slot = effects_->echo.slot(); slot != AL_EFFECTSLOT_NULL) {
-            direct.target.feeds[to_echo] = {feed.gain, feed.tilt_db, slot};
-        }
         return;
     }
 
+    const VirtualVoice& direct = *channel.direct;
     if (!direct.ended &&
         (!channel.echo || std::abs(delay - channel.echo_delay) > echo_restart_share * delay)) {
         drop(channel.echo);
@@ -365,7 +355,7 @@ void Mixer::publish_status()
                       .has_voice = direct->real_voice.has_value(),
                       .seconds = std::max(0.0, direct->seconds),
                       .pitch = direct->target.pitch,
-                      .heard = result_.find(channel.source)->heard};
+                      .heard = channel.result->heard};
         }
         status.id = channel.source;
     }
