@@ -43,8 +43,9 @@
 //   when to trace again. echo_occlusion finds what stands between each source and that echo.
 //
 // Threads: each Acoustics handle owns one of each of these, and works on the thread that calls it,
-// from one snapshot at a time. Handles share nothing, take no lock, and never wait for the rooms'
-// worker. The folder `simulation` holds the service that calls such a handle from a worker thread.
+// from one snapshot at a time. Handles share nothing, and `follow` never waits for the rooms
+// unless it is told to. The folder `simulation` holds the service that calls such a handle from a
+// worker thread.
 
 namespace atrium::sound::acoustics {
 namespace {
@@ -106,6 +107,7 @@ public:
         if (!std::isfinite(dt) || dt < 0) {
             throw Error("dt must be finite and not negative");
         }
+        parts_->listener_rooms.graph().wait_for_rooms(waits_for_rooms_);
         parts_->scheduler.follow(sources, listener, dt, heard);
         parts_->reverbs.note(parts_->solver.listener_in_air(listener), sources, heard, dt);
         parts_->reverbs.limit_sends(sources, heard);
@@ -118,8 +120,11 @@ public:
         if (!has_followed_) {
             throw Error("call follow() before followed_reverbs()");
         }
+        parts_->listener_rooms.graph().wait_for_rooms(waits_for_rooms_);
         return parts_->reverbs.followed(most);
     }
+
+    void wait_for_rooms(bool waits) override { waits_for_rooms_ = waits; }
 
     Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) override
     {
@@ -157,6 +162,7 @@ private:
     Settings settings_;
     std::optional<Parts> parts_;
     bool has_followed_ = false;
+    bool waits_for_rooms_ = false;
     /// What the answers of the last `propagate` point into.
     std::vector<SourcePaths> settled_;
 };

@@ -29,6 +29,7 @@ Question read_hearing(Hearing& hearing, Fields& request)
     return question(
         [&hearing, source, listeners = std::move(listeners)] {
             std::vector<HeardSound> heard(listeners.size());
+            hearing.wait_for_rooms(true);
             hearing.hear(source, listeners, heard);
             return heard;
         },

@@ -22,6 +22,7 @@ public:
     void attach(const QueryInputs& inputs);
     void hear(const Endpoint& source, std::span<const Endpoint> listeners,
               std::span<HeardSound> heard) override;
+    void wait_for_rooms(bool waits) override { parts_->rooms.graph().wait_for_rooms(waits); }
 
     /// Makes Hearing known by name.
     [[nodiscard]] static QueryType query_type();

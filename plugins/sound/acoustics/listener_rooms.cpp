@@ -49,7 +49,8 @@ void ListenerRooms::centre_on(const Endpoint& listener)
 {
     surveying_ = no_region;
     unfinished_.reset();
-    if (pending_ || listener != listener_) {
+    graph_.wait_for_rooms(true);
+    if (pending_ || listener != listener_ || placed_in_ != graph_.rooms_version()) {
         surveys_.clear();
         release_spare_capacity(surveys_);
     }
@@ -82,9 +83,10 @@ void ListenerRooms::move_to(const Endpoint& listener, bool may_pin)
     if (pins) {
         graph_.pin(pending_->first, pending_->second);
         pending_.reset();
-    } else if (listener == listener_) {
+    } else if (listener == listener_ && placed_in_ == graph_.rooms_version()) {
         return;
     }
+    placed_in_ = graph_.rooms_version();
     listener_ = listener;
     if (const RegionId room = graph_.room_near(listener.position); room != room_) {
         room_ = room;

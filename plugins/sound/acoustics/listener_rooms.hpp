@@ -92,7 +92,9 @@ private:
     float transmission_scale_;
     std::optional<std::pair<Snapshot, bool>> pending_;
     Endpoint listener_{};
+    /// The listener's room, and the version of the rooms in which it was looked up.
     RegionId room_ = no_region;
+    std::uint64_t placed_in_ = 0;
     float reach_ = 0;
     std::uint64_t version_ = 0;
     std::vector<Portal*> wide_portals_;

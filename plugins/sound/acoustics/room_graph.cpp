@@ -102,28 +102,33 @@ void RoomGraph::pin(const Snapshot& snapshot, bool has_rooms)
 {
     ++version_;
     bool keeps_portals = !barriers_.pin(snapshot) && handles_ && has_rooms;
-    bool has_same_rooms = false;
     if (!has_rooms) {
         handles_.reset();
     } else if (!handles_) {
         handles_.emplace(Handles{snapshot.query<RegionLookup>(), snapshot.query<ApertureSearch>(),
-                                 snapshot.query<RegionLookup>()});
+                                 snapshot.query<RegionLookup>(), snapshot.query<RegionLookup>()});
     } else {
         const Frame& earlier = handles_->lookup.frame();
         edits_.note(earlier, snapshot.frame());
         keeps_portals = keeps_portals && toolkit::have_same_materials(earlier, snapshot.frame());
-        // Two handles give the same span only if they share one immutable version of the rooms.
-        handles_->ahead.pin(snapshot);
-        has_same_rooms = handles_->ahead.all().data() == handles_->lookup.all().data();
         handles_->lookup.pin(snapshot);
         handles_->apertures.pin(snapshot);
     }
-    if (keeps_portals && has_same_rooms) {
-        return;
+    std::span<const Region> all;
+    if (handles_) {
+        std::swap(handles_->lister, handles_->last_lister);
+        handles_->lister.pin(snapshot);
+        all = handles_->lister.known();
+        // The list is the same span for as long as no room or aperture has changed.
+        const bool has_same_rooms = std::exchange(handles_->last_list, all.data()) == all.data();
+        handles_->last_lister.pin(snapshot);
+        if (keeps_portals && has_same_rooms) {
+            return;
+        }
     }
     ++rooms_version_;
+    has_guessed_ = false;
     const bool was_a_plan = std::exchange(plan_, handles_ && handles_->lookup.plan_height());
-    const std::span<const Region> all = handles_ ? handles_->lookup.all() : std::span<Region>();
     outside_ = all.empty() ? no_region : all.front().id;
     room_count_ = all.size();
     if (!keeps_portals || plan_ != was_a_plan) {
@@ -137,10 +142,27 @@ void RoomGraph::pin(const Snapshot& snapshot, bool has_rooms)
     frontier_.clear();
 }
 
+void RoomGraph::wait_for_rooms(bool waits)
+{
+    waits_ = waits;
+    if (waits && std::exchange(has_guessed_, false)) {
+        ++rooms_version_;
+    }
+}
+
+bool RoomGraph::has_rooms_near(const Vec3& point, float radius)
+{
+    const bool has_them = handles_ && (waits_ ? handles_->lookup.prepare(point, radius)
+                                              : handles_->lookup.request(point, radius));
+    has_guessed_ = has_guessed_ || (!has_them && !waits_);
+    return has_them;
+}
+
 std::vector<RegionId> RoomGraph::rooms_within(float reach, const Vec3& point)
 {
+    static_cast<void>(has_rooms_near(point, reach));
     std::vector<RegionId> rooms;
-    for (const Region& room : handles_ ? handles_->lookup.all() : std::span<Region>()) {
+    for (const Region& room : handles_ ? handles_->lookup.known() : std::span<Region>()) {
         if (!room.outside && room.bounds.squaredExteriorDistance(point) <= reach * reach) {
             rooms.push_back(room.id);
         }
@@ -163,8 +185,8 @@ bool RoomGraph::is_outdoors(RegionId room)
 
 RegionId RoomGraph::room_at(const Vec3& point)
 {
-    RegionId room = no_region;
-    if (handles_) {
+    RegionId room = outside_;
+    if (has_rooms_near(point, 0)) {
         handles_->lookup.at({&point, 1}, {&room, 1});
     }
     return room;

@@ -80,6 +80,9 @@ public:
     /// Moves to a new snapshot, and keeps what has not changed. A Portal that no Building holds may
     /// be freed.
     void pin(const Snapshot& snapshot, bool has_rooms);
+    /// Says whether to make the rooms that have not been made yet. Otherwise they are requested of
+    /// their worker, and count as the outside meanwhile.
+    void wait_for_rooms(bool waits);
     /// Increases with each `pin`.
     [[nodiscard]] std::uint64_t version() const { return version_; }
     /// Increases only if the rooms or their portals may have changed.
@@ -128,16 +131,23 @@ private:
     struct Handles {
         RegionLookup lookup;
         ApertureSearch apertures;
-        /// It goes ahead to each new snapshot, so that its rooms can be compared with `lookup`'s.
-        RegionLookup ahead;
+        /// These take turns to list each new snapshot's rooms, so that the last list is still
+        /// alive to be compared with.
+        RegionLookup lister;
+        RegionLookup last_lister;
+        const Region* last_list = nullptr;
     };
 
+    [[nodiscard]] bool has_rooms_near(const Vec3& point, float radius);
     [[nodiscard]] const std::shared_ptr<RoomPortals>& read(RegionId room);
     [[nodiscard]] Portal portal_of(const PooledAperture& aperture) const;
 
     GeometryQueries& geometry_;
     std::optional<Handles> handles_;
     bool plan_ = false;
+    bool waits_ = false;
+    /// Whether some answer of this version of the rooms did without rooms that were missing.
+    bool has_guessed_ = false;
     std::uint64_t version_ = 0;
     std::uint64_t rooms_version_ = 1;
     std::uint64_t work_ = 0;

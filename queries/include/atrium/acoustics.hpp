@@ -213,6 +213,8 @@ public:
         virtual std::span<const RoomReverb> followed_reverbs(std::size_t most) = 0;
         /// Answers Acoustics::reverb. `rays` may be null.
         virtual Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) = 0;
+        /// Takes the setting of Acoustics::wait_for_rooms.
+        virtual void wait_for_rooms(bool /*waits*/) {}
     };
 
     /// Writes how `sources[i]` is heard to `heard[i]`. It searches until it has the full answer,
@@ -245,6 +247,10 @@ public:
         require_one_each(sources.size(), heard.size());
         current<Interface>().follow(sources, listener, dt, heard);
     }
+
+    /// In a large world, follow() treats a building as outdoors until the rooms' worker has made
+    /// its rooms. If this is set, it makes them itself, so that its answers repeat exactly.
+    void wait_for_rooms(bool waits) { current<Interface>().wait_for_rooms(waits); }
 
     /// Returns the reverbs to play after follow(): the listener's first, and then the loudest of
     /// the other rooms that sources excite, up to `most` in all. Each call traces a little, in

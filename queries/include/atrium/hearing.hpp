@@ -42,6 +42,8 @@ public:
         /// Answers Hearing::hear. The two spans have the same size.
         virtual void hear(const Endpoint& source, std::span<const Endpoint> listeners,
                           std::span<HeardSound> heard) = 0;
+        /// Takes the setting of Hearing::wait_for_rooms.
+        virtual void wait_for_rooms(bool /*waits*/) {}
     };
 
     /// Writes how `listeners[i]` hears the source to `heard[i]`. An end inside matter counts as
@@ -60,6 +62,10 @@ public:
         hear(source, {&listener, 1}, {&heard, 1});
         return heard;
     }
+
+    /// In a large world, hear() does without a building's rooms until their worker has made them.
+    /// If this is set, it makes them itself, so that its answers repeat exactly.
+    void wait_for_rooms(bool waits) { current<Interface>().wait_for_rooms(waits); }
 };
 
 } // namespace atrium

@@ -73,9 +73,11 @@ FollowedSource followed_point(const SourceBase& source, const Vec3& listener)
 /// Turns a table of sources into a result. It belongs to the stepping thread.
 class Stepper {
 public:
-    Stepper(World& world, std::size_t reverbs)
-        : acoustics_(world.query<Acoustics>()), fields_(world.query<Ambience>()), reverbs_(reverbs)
+    Stepper(World& world, const SimulationSettings& settings)
+        : acoustics_(world.query<Acoustics>()), fields_(world.query<Ambience>()),
+          reverbs_(settings.reverbs)
     {
+        acoustics_.wait_for_rooms(settings.lockstep);
     }
 
     /// Overwrites all of `result`, and reuses its memory.
@@ -149,9 +151,8 @@ private:
 class Simulation final : public SoundSimulation {
 public:
     Simulation(World& world, const SimulationSettings& settings)
-        : world_(world), stepper_(world, settings.reverbs),
-          budget_(settings.core_share, seconds_now()), lockstep_(settings.lockstep),
-          host_jobs_(settings.host_jobs),
+        : world_(world), stepper_(world, settings), budget_(settings.core_share, seconds_now()),
+          lockstep_(settings.lockstep), host_jobs_(settings.host_jobs),
           built_(world.subscribe<Built>([this](const Built& built) { on_built(built.frame); }))
     {
         if (!lockstep_ && !host_jobs_) {
