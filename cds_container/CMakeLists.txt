@@ -13,6 +13,7 @@ atrium_add_plugin(cds_container
         src/change_list.cpp
         src/container.cpp
         src/edit_log.cpp
+        src/running_stores.cpp
         src/structure_instance.cpp
         src/store_worker.cpp
         src/survey.cpp

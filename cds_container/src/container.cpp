@@ -5,7 +5,8 @@
 // - Registry (registry.*, survey.cpp) holds what plugins have registered, and resolves names.
 // - ChangeList says what differs between two frames, and StructureInstance builds one structure
 //   from that.
-// - EditLog says which boxes changed, and StoreWorker passes those to a store on its own thread.
+// - RunningStores starts and feeds the stores. EditLog says which boxes changed, and StoreWorker
+//   passes those to a store on its own thread.
 // - BoundQueries is what a snapshot holds, and Workforce is the thread pool.
 //
 // A build is a two-phase commit. On the Build message, stage() builds the structures for the new
@@ -17,23 +18,29 @@
 //   required dependencies are active. Only the structures and stores of active queries hold memory.
 // - Every structure in a snapshot is a view of that snapshot's frame. A store's version may be
 //   older, since stores catch up on their own.
+// - A snapshot has an active query once every store that it requires has a version.
 //
 // Threads: the writer edits, builds and settles. Any thread may activate a query, and a store's
 // worker publishes each version that it finishes. One mutex orders all three. Readers take no lock.
-// A thread that prepares a mesh holds the mutex only to learn which structures there are.
+// A thread that prepares a mesh holds the mutex only to learn which structures there are. One that
+// activates a query releases it for both of the slow steps: while it builds a draft of each new
+// structure, and while it waits for the stores' first versions.
 
 #include <atrium/container.hpp>
 
 #include <algorithm>
+#include <atomic>
+#include <map>
 #include <mutex>
 #include <set>
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/internal/plugin_call.hpp>
+#include <atrium/store_failure.hpp>
 
 #include "bound_queries.hpp"
-#include "edit_log.hpp"
 #include "registry.hpp"
+#include "running_stores.hpp"
 #include "workforce.hpp"
 
 namespace atrium::cds {
@@ -42,13 +49,22 @@ namespace {
 /// The limit of the setting `threads`. It is only there to catch a mistyped number.
 constexpr int max_threads = 1024;
 
-class ContainerPlugin final : public Plugin, Container, QueryProvider {
+using QueryIds = std::set<std::string, std::less<>>;
+
+class ContainerPlugin final : public Plugin, Container, QueryProvider, StoreStatus {
 public:
     ContainerPlugin(World& world, Fields& settings)
         : world_(world), kernel_(world.service<KernelServices>()), feed_(kernel_.feed()),
           registry_(kernel_, settings.boolean("count_visits", false)),
           workforce_(std::make_shared<Workforce>(
-              static_cast<int>(settings.integer("threads", 0, {0, max_threads}))))
+              static_cast<int>(settings.integer("threads", 0, {0, max_threads})))),
+          stores_(world, mutex_, registry_.stores(), *workforce_, [this](StoreWorker::Cause cause) {
+              publish();
+              // A world that is only asked, and never built, has no writer to free old versions.
+              if (cause == StoreWorker::Cause::wake) {
+                  collect_retired();
+              }
+          })
     {
         if (const Value* structures = settings.optional("structures")) {
             structure_settings_ = *structures;
@@ -56,21 +72,17 @@ public:
         if (const Value* queries = settings.optional("queries")) {
             query_settings_ = *queries;
         }
-        subscriptions_ = {world.subscribe<ObjectRebuilt>([this](const auto& rebuilt) {
-                              edits_.note_rebuild(rebuilt.after, rebuilt.changed);
-                          }),
-                          world.subscribe<Build>([this](const Build& build) { stage(build); }),
-                          world.subscribe<Built>([this](const Built& /*built*/) {
-                              report_failures();
-                              announce();
-                          })};
+        subscriptions_ = {
+            world.subscribe<Build>([this](const Build& build) { stage(build); }),
+            world.subscribe<Built>([this](const Built& /*built*/) { stores_.announce(); })};
         world.provide<Container>(*this);
         world.provide<QueryProvider>(*this);
+        world.provide<StoreStatus>(*this);
     }
 
     ~ContainerPlugin() override
     {
-        std::vector<std::unique_ptr<StoreWorker>> stopping;
+        RunningStores::Stopped stopping;
         const std::scoped_lock lock(mutex_);
         closing_ = true;
         active_.clear();
@@ -196,6 +208,19 @@ private:
 
     NamedQuery open(std::string_view name) override
     {
+        // Opening activates the query, which must not be done under the lock.
+        return [this, name = std::string(name),
+                read = query_type(name).open(world_)](const Value& request) {
+            const platform::MaskedFloatTraps masked;
+            require_working(name);
+            Value answer;
+            read(request)(&answer);
+            return answer;
+        };
+    }
+
+    [[nodiscard]] QueryType query_type(std::string_view name) const
+    {
         const std::scoped_lock lock(mutex_);
         const auto found = registry_.query_types().find(name);
         if (found == registry_.query_types().end()) {
@@ -206,20 +231,117 @@ private:
             }
             throw Error(unknown_name("query", name, names));
         }
-        return [read = found->second.open(world_)](const Value& request) {
-            const platform::MaskedFloatTraps masked;
-            Value answer;
-            read(request)(&answer);
-            return answer;
-        };
+        return found->second;
+    }
+
+    void require_working(std::string_view query) const override
+    {
+        if (!has_failures_) {
+            return;
+        }
+        const std::scoped_lock lock(mutex_);
+        const auto has_failed = [](const StoreSlot& store) { return store.failure.has_value(); };
+        for (const auto& [query_id, activations] : active_) {
+            if (name_of(query_id) == query) {
+                if (const StoreSlot* store = find_required_store(query_id, has_failed)) {
+                    throw StoreError(store->failure.value_or(""));
+                }
+            }
+        }
+    }
+
+    /// Returns a store that `matches`, of an active query or its required dependencies, or null.
+    [[nodiscard]] const StoreSlot*
+    find_required_store(std::string_view query_id,
+                        FunctionRef<bool(const StoreSlot&)> matches) const
+    {
+        const QueryImplementation& implementation = *bindings_.find(query_id)->second;
+        if (implementation.store != nullptr && matches(*implementation.store)) {
+            return implementation.store;
+        }
+        for (const std::string& need : implementation.needs) {
+            if (const StoreSlot* store = find_required_store(need, matches)) {
+                return store;
+            }
+        }
+        return nullptr;
     }
 
     void activate(std::string_view query_id) override
     {
-        const std::scoped_lock lock(mutex_);
-        std::set<std::string, std::less<>> needed;
+        RunningStores::Stopped stopping;
+        std::unique_lock lock(mutex_);
+        build_structures(query_id, lock);
+        const QueryIds wanted = with_dependencies(query_id);
+        for (const std::string& each : wanted) {
+            ++active_[each];
+        }
+        try {
+            for (const std::string& each : wanted) {
+                const QueryImplementation& implementation = *bindings_.at(each);
+                if (implementation.structure != nullptr) {
+                    stores_.start(implementation, implementation.structure->view_of(frame_),
+                                  frame_);
+                }
+            }
+            wait_for_stores(query_id, lock);
+        } catch (...) {
+            for (const std::string& each : wanted) {
+                if (--active_.at(each) == 0) {
+                    active_.erase(each);
+                }
+            }
+            stopping = stop_unused_stores();
+            publish();
+            throw;
+        }
+        publish();
+    }
+
+    /// Builds the structures that a query and its dependencies lack, with `lock` released.
+    void build_structures(std::string_view query_id, std::unique_lock<std::recursive_mutex>& lock)
+    {
+        std::vector<std::pair<StructureInstance*, std::shared_ptr<StructureInstance::Draft>>>
+            drafts;
+        for (const std::string& each : with_dependencies(query_id)) {
+            StructureInstance* structure = bindings_.at(each)->structure;
+            if (auto draft = structure != nullptr ? structure->draft(frame_) : nullptr) {
+                drafts.emplace_back(structure, std::move(draft));
+            }
+        }
+        lock.unlock();
+        for (const auto& [structure, draft] : drafts) {
+            draft->finish();
+        }
+        lock.lock();
+        for (const auto& [structure, draft] : drafts) {
+            structure->adopt(draft, frame_);
+        }
+    }
+
+    /// Waits, with `lock` released, until each store that an active query requires has a version.
+    /// Throws if one fails first.
+    void wait_for_stores(std::string_view query_id, std::unique_lock<std::recursive_mutex>& lock)
+    {
+        // The query may be rebound meanwhile, so its stores are looked up afresh each time.
+        const auto is_empty = [](const StoreSlot& store) { return !store.worker->version(); };
+        while (const StoreSlot* store = find_required_store(query_id, is_empty)) {
+            std::shared_ptr<StoreWorker> worker = store->worker;
+            worker->throw_if_refused();
+            lock.unlock();
+            worker->wait_for_first();
+            // If this is its last owner, it must stop before the lock is taken.
+            worker.reset();
+            lock.lock();
+        }
+    }
+
+    /// Returns a query, its required dependencies, and those of their optional ones that are bound.
+    [[nodiscard]] QueryIds with_dependencies(std::string_view query_id) const
+    {
+        QueryIds needed;
         gather_needs(query_id, query_id, needed);
-        std::set<std::string, std::less<>> wanted = needed;
+        QueryIds wanted = needed;
         for (const std::string& each : needed) {
             for (const std::string& optional_need : bindings_.at(each)->optional_needs) {
                 if (bindings_.contains(optional_need)) {
@@ -227,20 +349,11 @@ private:
                 }
             }
         }
-        for (const std::string& each : wanted) {
-            const QueryImplementation& implementation = *bindings_.at(each);
-            if (implementation.structure != nullptr) {
-                start_store(implementation, implementation.structure->view_of(frame_), frame_,
-                            needed.contains(each));
-            }
-        }
-        active_.merge(wanted);
-        publish();
+        return wanted;
     }
 
     /// Adds a query and its required dependencies to `wanted`. Throws if one of them is not bound.
-    void gather_needs(std::string_view query_id, std::string_view asked_for,
-                      std::set<std::string, std::less<>>& wanted) const
+    void gather_needs(std::string_view query_id, std::string_view asked_for, QueryIds& wanted) const
     {
         const auto found = bindings_.find(query_id);
         if (found == bindings_.end()) {
@@ -251,35 +364,6 @@ private:
                 gather_needs(need, asked_for, wanted);
             }
         }
-    }
-
-    /// Starts an implementation's store, if it has one and none is running. If a required
-    /// dependency `needed` it, this waits for the first version.
-    void start_store(const QueryImplementation& implementation,
-                     const std::shared_ptr<const Traversal>& geometry,
-                     const std::shared_ptr<const Frame>& frame, bool needed)
-    {
-        StoreSlot* slot = implementation.store;
-        if (slot == nullptr) {
-            return;
-        }
-        if (slot->worker) {
-            if (needed) {
-                slot->worker->require_a_version();
-            }
-            return;
-        }
-        const std::string name(name_of(implementation.prototype->id));
-        auto worker = std::make_unique<StoreWorker>(name, call_plugin("query", name, slot->make),
-                                                    *workforce_, geometry, [this] {
-                                                        const std::scoped_lock lock(mutex_);
-                                                        publish();
-                                                    });
-        if (needed) {
-            worker->require_a_version();
-        }
-        slot->worker = std::move(worker);
-        slot->frame = frame;
     }
 
     std::shared_ptr<const void> prepare(const Mesh& mesh) override
@@ -316,11 +400,7 @@ private:
     void collect_retired()
     {
         feed_.collect();
-        for (const StoreSlot& store : registry_.stores()) {
-            if (store.worker) {
-                store.worker->collect();
-            }
-        }
+        stores_.collect();
     }
 
     void stage(const Build& build)
@@ -338,7 +418,7 @@ private:
             bool serves_only_stores = true;
         };
         std::vector<Job> jobs;
-        for (const std::string& query_id : active_) {
+        for (const auto& [query_id, activations] : active_) {
             const QueryImplementation& implementation = *next_bindings_.at(query_id);
             StructureInstance* structure = implementation.structure;
             if (structure != nullptr && !structure->has_reached(*staged_frame_)) {
@@ -368,20 +448,12 @@ private:
 
     void commit() override
     {
-        // Stopping a worker waits for it, and it may be waiting for the lock. So these are declared
-        // before the lock, and destroyed after it is released.
-        std::vector<std::unique_ptr<StoreWorker>> stopping;
+        RunningStores::Stopped stopping;
         const std::scoped_lock lock(mutex_);
         try {
             // A query may have become active since the Build message.
             advance_structures();
-            for (const std::string& query_id : active_) {
-                const QueryImplementation& implementation = *next_bindings_.at(query_id);
-                if (implementation.store != nullptr && !implementation.store->worker) {
-                    start_store(implementation, implementation.structure->view(), staged_frame_,
-                                true);
-                }
-            }
+            start_rebound_stores();
         } catch (...) {
             stopping = release_unused();
             throw;
@@ -391,81 +463,92 @@ private:
         if (std::exchange(rebinding_, false)) {
             bindings_ = next_bindings_;
         }
-        for (const std::string& query_id : active_) {
-            commit_binding(*bindings_.at(query_id));
+        for (const auto& [query_id, activations] : active_) {
+            const QueryImplementation& implementation = *bindings_.at(query_id);
+            if (implementation.structure != nullptr) {
+                implementation.structure->commit();
+            }
+            stores_.submit(implementation, frame_);
         }
-        edits_.clear();
+        stores_.end_frame();
         stopping = release_unused();
         publish();
         collect_retired();
     }
 
-    /// Tells an implementation's structure and store that `frame_` has been accepted.
-    void commit_binding(const QueryImplementation& implementation)
+    /// Starts the stores that active queries are about to be bound to. A query that has answers
+    /// must keep having them, so this waits for its new store. If that fails, the new bindings are
+    /// withdrawn, or every later build would fail too.
+    void start_rebound_stores()
     {
-        if (implementation.structure != nullptr) {
-            implementation.structure->commit();
+        for (const auto& [query_id, activations] : active_) {
+            const QueryImplementation& next = *next_bindings_.at(query_id);
+            if (next.store == nullptr || &next == bindings_.at(query_id)) {
+                continue;
+            }
+            try {
+                stores_.start(next, next.structure->view(), staged_frame_);
+                if (is_answered(query_id)) {
+                    next.store->worker->wait_for_first();
+                    next.store->worker->throw_if_refused();
+                }
+            } catch (const Error& error) {
+                next_bindings_ = bindings_;
+                rebinding_ = false;
+                throw Error("cannot bind " + std::string(name_of(query_id)) + " to \"" +
+                            next.structure->name() + "\": " + error.what());
+            }
         }
-        StoreSlot* store = implementation.store;
-        if (store == nullptr || store->frame == frame_) {
-            return;
-        }
-        const auto [boxes, drops_a_mesh] =
-            edits_.difference(*store->frame, *frame_, *store->worker->store());
-        // A version may keep the snapshot that it came from, and with it every mesh of that frame.
-        // So when one is dropped, even a store that does not depend on it gets a new snapshot.
-        if (!boxes.empty() || drops_a_mesh ||
-            store->frame->resource_version() != frame_->resource_version()) {
-            store->worker->submit(implementation.structure->view(), boxes,
-                                  implementation.structure->structure());
-        }
-        store->frame = frame_;
     }
 
-    /// Frees the structures that no active query is bound to. Returns the workers of the stores
-    /// that none uses, for the caller to destroy once it has released the lock.
-    [[nodiscard]] std::vector<std::unique_ptr<StoreWorker>> release_unused()
+    [[nodiscard]] bool is_in_use(auto member, const auto* thing) const
     {
-        const auto in_use = [&](auto member, const auto* thing) {
-            return std::ranges::any_of(active_, [&](const std::string& query_id) {
-                return bindings_.at(query_id)->*member == thing;
-            });
-        };
+        return std::ranges::any_of(active_, [&](const auto& entry) {
+            return bindings_.at(entry.first)->*member == thing;
+        });
+    }
+
+    [[nodiscard]] RunningStores::Stopped stop_unused_stores()
+    {
+        return stores_.stop_unless(
+            [&](const StoreSlot& store) { return is_in_use(&QueryImplementation::store, &store); });
+    }
+
+    /// Frees the structures that no active query is bound to, and stops the stores that none uses.
+    [[nodiscard]] RunningStores::Stopped release_unused()
+    {
         registry_.for_each_structure([&](StructureInstance& structure) {
-            if (!in_use(&QueryImplementation::structure, &structure)) {
+            if (!is_in_use(&QueryImplementation::structure, &structure)) {
                 structure.release();
             }
         });
-        std::vector<std::unique_ptr<StoreWorker>> unused;
-        for (StoreSlot& store : registry_.stores()) {
-            if (store.worker && !in_use(&QueryImplementation::store, &store)) {
-                unused.push_back(std::move(store.worker));
-                store.frame.reset();
-            }
-        }
-        return unused;
+        return stop_unused_stores();
+    }
+
+    /// Whether a query is active, and each store that it requires has a visible version.
+    [[nodiscard]] bool is_answered(const std::string& query_id) const
+    {
+        const auto is_empty = [](const StoreSlot& store) { return !store.visible; };
+        return active_.contains(query_id) && find_required_store(query_id, is_empty) == nullptr;
     }
 
     void publish()
     {
-        // Each version is read once, so that queries which share a store see the same one.
-        for (StoreSlot& slot : registry_.stores()) {
-            slot.visible = slot.worker ? slot.worker->version() : nullptr;
-        }
+        stores_.show_latest();
+        has_failures_ = std::ranges::any_of(
+            registry_.stores(), [](const StoreSlot& store) { return store.failure.has_value(); });
         std::vector<BoundQueries::Entry> entries;
         entries.reserve(active_.size());
-        const auto is_answered = [&](const std::string& query_id) {
-            return active_.contains(query_id) && bindings_.at(query_id)->can_answer();
-        };
-        for (const std::string& query_id : active_) {
+        for (const auto& [query_id, activations] : active_) {
             const QueryImplementation& implementation = *bindings_.at(query_id);
-            if (implementation.can_answer()) {
+            if (is_answered(query_id)) {
                 StructureInstance* structure = structure_under(implementation);
                 entries.push_back(
                     {implementation.prototype,
                      structure != nullptr ? structure->view_of(frame_) : nullptr,
                      implementation.store != nullptr ? implementation.store->visible : nullptr,
-                     std::ranges::all_of(implementation.optional_needs, is_answered)});
+                     std::ranges::all_of(implementation.optional_needs,
+                                         [&](const auto& wish) { return is_answered(wish); })});
                 ATRIUM_ASSERT(structure == nullptr ||
                               &entries.back().structure->frame() == frame_.get());
             }
@@ -485,75 +568,25 @@ private:
                    : structure_under(*bindings_.at(implementation.needs.front()));
     }
 
-    /// Only the writer destroys workers, so on its thread the result stays valid without the lock.
-    [[nodiscard]] std::vector<StoreWorker*> running_stores()
-    {
-        const std::scoped_lock lock(mutex_);
-        std::vector<StoreWorker*> running;
-        for (const StoreSlot& store : registry_.stores()) {
-            if (store.worker) {
-                running.push_back(store.worker.get());
-            }
-        }
-        return running;
-    }
-
     void settle() override
     {
-        for (StoreWorker* worker : running_stores()) {
-            worker->wait();
-            // A store with no version is only an optional dependency, so its failure is a warning.
-            if (const auto failure = worker->failure(); failure && worker->version()) {
-                static_cast<void>(worker->unreported_failure());
-                throw Error(*failure);
-            }
-        }
-        report_failures();
-        announce();
+        stores_.wait();
+        stores_.announce();
         {
             const std::scoped_lock lock(mutex_);
             collect_retired();
         }
-        std::ranges::for_each(running_stores(), &StoreWorker::wait);
-    }
-
-    void announce()
-    {
-        // A subscriber may rebind and build, which destroys a worker, so the stores are held here.
-        std::vector<std::pair<std::shared_ptr<Store>, std::shared_ptr<const Store::Version>>>
-            visible_versions;
-        {
-            const std::scoped_lock lock(mutex_);
-            for (const StoreSlot& slot : registry_.stores()) {
-                if (slot.worker && slot.visible) {
-                    visible_versions.emplace_back(slot.worker->store(), slot.visible);
-                }
-            }
-        }
-        for (const auto& [store, version] : visible_versions) {
-            store->announce(world_, *version);
-        }
-    }
-
-    void report_failures()
-    {
-        std::vector<Warning> warnings;
-        for (StoreWorker* worker : running_stores()) {
-            if (const auto failure = worker->unreported_failure()) {
-                warnings.push_back({*failure});
-            }
-        }
-        for (const Warning& warning : warnings) {
-            world_.send(warning);
-        }
+        stores_.wait();
+        stores_.require_none_stale();
     }
 
     World& world_;
     KernelServices& kernel_;
     Value structure_settings_;
     Value query_settings_;
-    /// Only the writer uses these, so they need no lock.
-    EditLog edits_;
+    /// Whether a store had failed as of the latest snapshot.
+    std::atomic<bool> has_failures_ = false;
+    /// Only the writer uses it, so it needs no lock.
     ChangeList changes_;
 
     /// Guards everything below. It is recursive because binding a structure may load a plugin,
@@ -562,13 +595,15 @@ private:
     SnapshotFeed& feed_;
     Registry registry_;
     std::shared_ptr<Workforce> workforce_;
+    RunningStores stores_;
     /// The bindings of the published frame, and those that the next build will have.
     Bindings bindings_;
     Bindings next_bindings_;
     bool rebinding_ = false;
     bool closing_ = false;
-    /// The ids of the active queries.
-    std::set<std::string, std::less<>> active_;
+    /// The ids of the active queries. Each has the number of activations that wanted it and have
+    /// not failed.
+    std::map<std::string, int, std::less<>> active_;
     /// The published frame, and the one between stage() and commit().
     std::shared_ptr<const Frame> frame_;
     std::shared_ptr<const Frame> staged_frame_;

@@ -3,6 +3,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,12 +25,14 @@ namespace atrium::cds {
 /// The store of one query set on one structure.
 struct StoreSlot {
     std::function<std::unique_ptr<Store>()> make;
-    /// It is null until a query needs the store.
-    std::unique_ptr<StoreWorker> worker{};
+    /// It is null until a query needs the store. A thread that waits for it holds a copy.
+    std::shared_ptr<StoreWorker> worker{};
     /// The latest frame whose changes the worker has been told of.
     std::shared_ptr<const Frame> frame{};
     /// The version in the latest snapshot.
     std::shared_ptr<const Store::Version> visible{};
+    /// Why the store's latest update had failed, as of that snapshot.
+    std::optional<std::string> failure{};
 };
 
 /// One way in which a query can be answered: by one structure, or, if it is composed, by asking
@@ -43,9 +46,6 @@ struct QueryImplementation {
     std::vector<std::string> optional_needs{};
     /// Whether it is the structure's own, and not a generic query.
     bool native = false;
-
-    /// Whether it has no store, or one with a version in the latest snapshot.
-    [[nodiscard]] bool can_answer() const { return store == nullptr || store->visible; }
 };
 
 /// The implementation that answers each query, by the query's id.

@@ -20,6 +20,7 @@
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/internal/plugin_call.hpp>
+#include <atrium/store_failure.hpp>
 
 namespace atrium::cds {
 namespace {
@@ -69,9 +70,9 @@ void add_to_backlog(std::vector<Box>& backlog, std::span<const Box> boxes)
 
 StoreWorker::StoreWorker(std::string name, std::unique_ptr<Store> store, Workforce& workforce,
                          const std::shared_ptr<const Traversal>& geometry,
-                         std::function<void()> on_version)
+                         std::function<void(Cause)> on_update)
     : name_(std::move(name)), store_(std::move(store)), workforce_(workforce),
-      on_version_(std::move(on_version)), waiting_geometry_(geometry),
+      on_update_(std::move(on_update)), waiting_geometry_(geometry),
       thread_([this](const std::stop_token& stop) { run(stop); })
 {
 }
@@ -82,14 +83,18 @@ std::shared_ptr<const Store::Version> StoreWorker::version() const
     return version_;
 }
 
-void StoreWorker::require_a_version()
+void StoreWorker::wait_for_first()
 {
     std::unique_lock lock(signal_->mutex);
-    signal_->changed.wait(lock, [&] { return version_ || (!working_ && !signal_->update_due); });
-    if (!version_) {
-        ATRIUM_ASSERT(failure_.has_value());
+    signal_->changed.wait(lock, [&] { return version_ || has_refused(); });
+}
+
+void StoreWorker::throw_if_refused()
+{
+    const std::scoped_lock lock(signal_->mutex);
+    if (has_refused()) {
         failure_reported_ = true;
-        throw Error(*failure_);
+        throw StoreError(failure_.value_or(""));
     }
 }
 
@@ -163,13 +168,20 @@ void StoreWorker::catch_up(std::unique_lock<std::mutex>& lock, std::vector<Box>&
     const std::vector<Box> submitted = std::exchange(waiting_changes_, {});
     const auto source = std::exchange(waiting_structure_, {});
     const bool first = !version_;
+    const Cause cause = geometry ? Cause::geometry : Cause::wake;
+    is_on_new_geometry_ = cause == Cause::geometry;
     lock.unlock();
 
     // Freeing a snapshot can be slow, so it is done without the lock.
     if (geometry) {
         geometry_ = std::move(geometry);
     }
-    std::optional<std::string> failure;
+    const auto note = [&](std::optional<std::string> failure) {
+        failure_reported_ = failure_reported_ && failure == failure_;
+        failure_ = std::move(failure);
+        is_on_new_geometry_ = false;
+        signal_->changed.notify_all();
+    };
     try {
         add_to_backlog(changed, submitted);
         if (const auto structure = source.lock()) {
@@ -177,23 +189,24 @@ void StoreWorker::catch_up(std::unique_lock<std::mutex>& lock, std::vector<Box>&
         }
         auto version = update(std::span(changed).first(first ? 0 : changed.size()), stop);
         changed = std::vector<Box>();
-        {
-            const std::scoped_lock publishing(signal_->mutex);
-            if (version_ && version_ != version &&
-                std::ranges::find(replaced_, version_) == replaced_.end()) {
-                replaced_.push_back(version_);
-            }
-            version_ = std::move(version);
-            signal_->changed.notify_all();
+        const std::scoped_lock publishing(signal_->mutex);
+        if (version_ && version_ != version &&
+            std::ranges::find(replaced_, version_) == replaced_.end()) {
+            replaced_.push_back(version_);
         }
-        on_version_();
+        version_ = std::move(version);
+        note(std::nullopt);
     } catch (const std::exception& error) {
-        failure = error.what();
+        const std::scoped_lock failing(signal_->mutex);
+        note(error.what());
     }
-
+    try {
+        on_update_(cause);
+    } catch (const std::exception& error) {
+        const std::scoped_lock failing(signal_->mutex);
+        note(error.what());
+    }
     lock.lock();
-    failure_reported_ = failure_reported_ && failure == failure_;
-    failure_ = std::move(failure);
 }
 
 void StoreWorker::run(const std::stop_token& stop)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -19,16 +20,24 @@ namespace atrium::cds {
 /// skips to the latest frame, with all the changes since. Any thread may call its methods.
 class StoreWorker {
 public:
-    /// Starts work on the first version. `on_version` is called after each version, on the worker's
-    /// thread and with no lock held. `name` is the query that errors are to name.
+    /// What led to an update: new geometry, or StoreUpdate::wake alone.
+    enum class Cause : std::uint8_t { geometry, wake };
+
+    /// Starts work on the first version. `on_update` is called after each update, even one that
+    /// failed, on the worker's thread and with no lock held. `name` is the query that errors are to
+    /// name.
     StoreWorker(std::string name, std::unique_ptr<Store> store, Workforce& workforce,
-                const std::shared_ptr<const Traversal>& geometry, std::function<void()> on_version);
+                const std::shared_ptr<const Traversal>& geometry,
+                std::function<void(Cause)> on_update);
 
     [[nodiscard]] const std::shared_ptr<Store>& store() const { return store_; }
     /// Returns the newest version, or null until the first is done.
     [[nodiscard]] std::shared_ptr<const Store::Version> version() const;
-    /// Waits until there is a version, but not for `on_version`. Throws if the first update fails.
-    void require_a_version();
+    /// Waits until there is a version or the store has refused, but not for `on_update`.
+    void wait_for_first();
+    /// Throws a StoreError if the store has refused: it has no version, and has failed on the
+    /// newest snapshot. That failure then counts as reported.
+    void throw_if_refused();
 
     /// Gives the store a newer snapshot, and the boxes in which that differs from the one submitted
     /// before. There may be none. `structure` made the snapshot, and gets to catch up before the
@@ -48,13 +57,17 @@ public:
 private:
     /// The part that StoreUpdate::wake uses, which may outlive the worker.
     struct Signal {
-        /// It is never held while the store or `on_version_` runs.
+        /// It is never held while the store or `on_update_` runs.
         std::mutex mutex;
         std::condition_variable_any changed;
         bool update_due = true;
     };
 
     [[nodiscard]] bool has_work() const { return signal_->update_due || !unused_.empty(); }
+    [[nodiscard]] bool has_refused() const
+    {
+        return !version_ && failure_ && !is_on_new_geometry_ && !waiting_geometry_;
+    }
     void run(const std::stop_token& stop);
     /// Makes a version of what is waiting, with `lock` released meanwhile. `changed` holds the
     /// boxes since the last update that succeeded.
@@ -66,7 +79,7 @@ private:
     std::string name_;
     std::shared_ptr<Store> store_;
     Workforce& workforce_;
-    std::function<void()> on_version_;
+    std::function<void(Cause)> on_update_;
     /// The geometry of the latest update. Only the worker's thread uses it.
     std::shared_ptr<const Traversal> geometry_;
 
@@ -82,6 +95,8 @@ private:
     std::vector<Box> waiting_changes_;
     std::weak_ptr<Structure> waiting_structure_;
     bool working_ = false;
+    /// Whether an update with a newer snapshot is running, which may make good a failure.
+    bool is_on_new_geometry_ = false;
     std::optional<std::string> failure_;
     bool failure_reported_ = false;
 

@@ -35,6 +35,48 @@ StructureInstance::view_of(const std::shared_ptr<const Frame>& published)
     return published_view_;
 }
 
+std::shared_ptr<StructureInstance::Draft>
+StructureInstance::draft(const std::shared_ptr<const Frame>& published)
+{
+    if (published_view_) {
+        return nullptr;
+    }
+    std::shared_ptr<Draft> shared = draft_.lock();
+    if (!shared) {
+        draft_ = shared = std::make_shared<Draft>(*this, published);
+    }
+    return shared;
+}
+
+void StructureInstance::Draft::finish()
+{
+    const std::scoped_lock lock(mutex_);
+    if (frame_) {
+        instance_.start(frame_);
+        frame_.reset();
+    }
+}
+
+void StructureInstance::adopt(const std::shared_ptr<Draft>& draft,
+                              const std::shared_ptr<const Frame>& published)
+{
+    if (draft_.lock() != draft) {
+        return;
+    }
+    draft_.reset();
+    if (published_view_) {
+        return;
+    }
+    StructureInstance& built = draft->instance_;
+    structure_ = std::move(built.structure_);
+    view_ = std::move(built.view_);
+    build_ms_ = built.build_ms_;
+    if (!has_reached(*published)) {
+        advance(published, ChangeList(), 0, false);
+    }
+    commit();
+}
+
 void StructureInstance::release()
 {
     structure_.reset();

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "change_list.hpp"
@@ -12,9 +13,11 @@ namespace atrium::cds {
 /// it, and commit() follows once that frame is published. It holds nothing until it is first built.
 ///
 /// Calls come under the container's lock, on the writer's thread, a thread of the pool, or a thread
-/// that activates a query.
+/// that activates a query. Only a Draft is built without that lock.
 class StructureInstance {
 public:
+    class Draft;
+
     StructureInstance(std::string name, std::function<std::unique_ptr<Structure>()> make)
         : name_(std::move(name)), make_(std::move(make))
     {
@@ -30,6 +33,12 @@ public:
                  bool may_postpone);
     /// Returns its view of the published frame, and first builds it from nothing if it has none.
     const std::shared_ptr<const Traversal>& view_of(const std::shared_ptr<const Frame>& published);
+    /// Returns null if it has a view of the published frame. Otherwise returns a draft to build,
+    /// which is shared by all the threads that ask before it is adopted.
+    [[nodiscard]] std::shared_ptr<Draft> draft(const std::shared_ptr<const Frame>& published);
+    /// Takes over a finished draft, and gives it the changes up to the published frame. It does
+    /// nothing if that draft has been adopted, or is no longer needed.
+    void adopt(const std::shared_ptr<Draft>& draft, const std::shared_ptr<const Frame>& published);
     /// Notes that the frame of the last advance() has been published.
     void commit() { published_view_ = view_; }
     /// Frees the structure. Readers keep the views that they hold.
@@ -54,6 +63,29 @@ private:
     std::shared_ptr<const Traversal> view_;
     std::shared_ptr<const Traversal> published_view_;
     double build_ms_ = 0;
+    /// The draft that is yet to be adopted. The threads that build it own it.
+    std::weak_ptr<Draft> draft_;
+};
+
+/// A structure's first build, which takes long in a large world. It shares no state with the
+/// StructureInstance that it is for, so the writer can go on meanwhile.
+class StructureInstance::Draft {
+public:
+    Draft(const StructureInstance& target, std::shared_ptr<const Frame> frame)
+        : instance_(target.name_, target.make_), frame_(std::move(frame))
+    {
+    }
+
+    /// Builds it, or waits for the thread that is doing so. Any thread may call it.
+    void finish();
+
+private:
+    friend class StructureInstance;
+
+    std::mutex mutex_;
+    StructureInstance instance_;
+    /// Null once it is finished.
+    std::shared_ptr<const Frame> frame_;
 };
 
 } // namespace atrium::cds

@@ -27,6 +27,10 @@ struct Spy {
     }
 
     std::atomic<bool> stores_held = false;
+    std::atomic<int> updates_begun = 0;
+    /// While this is set, a structure's builds do not finish.
+    std::atomic<bool> structures_held = false;
+    std::atomic<int> builds_begun = 0;
     /// Two stores may run at once while a query is rebound.
     std::mutex store_mutex;
     std::vector<Box> store_changes;
@@ -121,6 +125,8 @@ public:
     std::shared_ptr<const Traversal> build(const std::shared_ptr<const Frame>& frame,
                                            std::span<const Change> changes, float /*dt*/) override
     {
+        ++spy_.builds_begun;
+        spy_.structures_held.wait(true);
         if (spy_.structure_fails) {
             throw std::bad_alloc();
         }
@@ -144,6 +150,7 @@ public:
 
     std::shared_ptr<const Version> update(const StoreUpdate& update) override
     {
+        ++spy_.updates_begun;
         spy_.stores_held.wait(true);
         const std::scoped_lock lock(spy_.store_mutex);
         if (spy_.store_fails) {

@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <future>
 #include <span>
+
+#include <atrium/ray_shooting.hpp>
+#include <atrium/store_failure.hpp>
 
 #include "spy.hpp"
 #include "support/errors.hpp"
@@ -153,6 +157,21 @@ TEST(Stores, MayAskForAnUpdateFromAnyThread)
     }
 }
 
+TEST(Stores, ThatAskForUpdatesFreeTheirOldVersionsWithoutABuild)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    auto census = world.query<Census>();
+    const auto wake = spy.wake_store;
+    for (int update = 2; update <= 100; ++update) {
+        wake();
+        while (census.updates() != update) {
+            std::this_thread::yield();
+        }
+    }
+    EXPECT_LT(spy.versions_alive, 50);
+}
+
 TEST(Stores, MayAskForAnUpdateFromInsideOne)
 {
     Spy spy;
@@ -199,6 +218,120 @@ TEST(Stores, AFailureIsReportedAndItsChangesAreKept)
     world.settle();
     EXPECT_EQ(census.objects(), 2U);
     EXPECT_EQ(spy.store_changes.size(), 2U);
+}
+
+TEST(Stores, ThatFailHarmNoOtherQuery)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh, RayShooting: bvh");
+    static_cast<void>(world.query<Census>());
+    auto guess = world.query<Guess>();
+    int warnings = 0;
+    const auto subscription = world.subscribe<Warning>([&](const Warning&) { ++warnings; });
+    const auto& status = world.service<StoreStatus>();
+
+    spy.store_fails = true;
+    for (int frame = 0; frame < 3; ++frame) {
+        world.add({.mesh = cube()});
+        world.build();
+        settle_or_warn(world);
+    }
+    EXPECT_EQ(warnings, 1);
+    EXPECT_THROW(world.settle(), StoreError);
+    EXPECT_THAT([&] { status.require_working("Census"); }, refuses("too many cells"));
+    EXPECT_TRUE(world.query<RayShooting>().any({{0.5F, 0.5F, -5}, Vec3::UnitZ()}));
+    EXPECT_NO_THROW(status.require_working("RayShooting"));
+    EXPECT_NO_THROW(status.require_working("Guess"));
+
+    spy.store_fails = false;
+    world.add({.mesh = cube()});
+    world.build();
+    world.settle();
+    EXPECT_NO_THROW(status.require_working("Census"));
+    EXPECT_EQ(guess.objects(), 4U);
+}
+
+TEST(Stores, ThatRefuseTheirFirstRequestStopAndMayBeAskedAgain)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    spy.store_fails = true;
+    EXPECT_THROW(static_cast<void>(world.query<Census>()), StoreError);
+    world.add({.mesh = cube()});
+    world.build();
+    world.settle();
+    EXPECT_EQ(spy.updates_begun, 1);
+    spy.store_fails = false;
+    EXPECT_EQ(world.query<Census>().objects(), 1U);
+}
+
+TEST(Stores, ThatRefuseABindingFailOneBuildAndLeaveTheOldBinding)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh");
+    auto census = world.query<Census>();
+    spy.store_fails = true;
+    world.bind("Census", "octree");
+    world.add({.mesh = cube(), .role = Role::prop});
+    EXPECT_THAT([&] { world.build(); }, refuses("octree", "too many cells"));
+    world.build();
+    world.settle();
+    EXPECT_EQ(census.updates(), 1);
+    EXPECT_EQ(census.frame().object_count(), 1U);
+}
+
+TEST(Stores, ThatAnotherThreadWaitsForHoldUpNoBuild)
+{
+    Spy spy;
+    World world = spied_on(spy, "Census: bvh, RayShooting: bvh");
+    spy.hold_stores(true);
+    const auto ask = [&] { return world.query<Census>(); };
+    std::array askers{std::async(std::launch::async, ask), std::async(std::launch::async, ask)};
+    while (spy.updates_begun == 0) {
+        std::this_thread::yield();
+    }
+    world.add({.mesh = cube()});
+    world.build();
+    EXPECT_TRUE(world.query<RayShooting>().any({{0.5F, 0.5F, -5}, Vec3::UnitZ()}));
+
+    // The askers follow the query to its new store.
+    world.bind("Census", "octree");
+    world.add({.mesh = cube()});
+    spy.hold_stores(false);
+    world.build();
+    for (auto& asker : askers) {
+        Census census = asker.get();
+        world.settle();
+        EXPECT_EQ(census.objects(), 2U);
+    }
+}
+
+TEST(Container, AStructureThatOtherThreadsBuildHoldsUpNoBuild)
+{
+    Spy spy;
+    World world = spied_on(spy, "RayShooting: spy");
+    const ObjectId gone = world.add({.mesh = cube()});
+    world.build();
+    spy.structures_held = true;
+    const auto ask = [&] { return world.query<RayShooting>(); };
+    std::array askers{std::async(std::launch::async, ask), std::async(std::launch::async, ask)};
+    while (spy.builds_begun == 0) {
+        std::this_thread::yield();
+    }
+    world.remove(gone);
+    for (int frame = 0; frame < 2; ++frame) {
+        world.add({.mesh = cube()});
+        world.build();
+    }
+    spy.structures_held = false;
+    spy.structures_held.notify_all();
+    for (auto& asker : askers) {
+        const RayShooting rays = asker.get();
+        EXPECT_EQ(rays.frame().object_count(), 2U);
+    }
+    EXPECT_EQ(spy.structures_made, 1);
+    EXPECT_THAT(spy.last_changes,
+                ::testing::ElementsAre(Change::Kind::remove, Change::Kind::add, Change::Kind::add));
 }
 
 /// Moves two doors that are 100 m apart, and returns every box that either has been in.
