@@ -4,6 +4,7 @@
 #include <array>
 
 #include <atrium/internal/lower_case.hpp>
+#include <atrium/store_failure.hpp>
 #include <scene/entries.hpp>
 #include <scene/errors.hpp>
 
@@ -92,7 +93,7 @@ struct Applier {
     void operator()(const EndFrame& edit) const
     {
         world.build(edit.dt);
-        world.settle();
+        settle_or_warn(world);
     }
 };
 

@@ -1,5 +1,7 @@
 #include <scene/requests.hpp>
 
+#include <atrium/store_failure.hpp>
+
 namespace atrium::scene {
 
 std::optional<QueryRequest> as_query(const Value& request)
@@ -35,7 +37,7 @@ Value RequestHandler::ask(const std::string& query, const Value& arguments)
     auto handle = handles_.find(query);
     if (handle == handles_.end()) {
         NamedQuery opened = scene_world_.world().query(query);
-        scene_world_.world().settle();
+        settle_or_warn(scene_world_.world());
         handle = handles_.emplace(query, std::move(opened)).first;
     }
     return handle->second(arguments);

@@ -85,7 +85,7 @@ void Session::list_bindings()
             // The query is activated, so that its structure is kept current, and what that costs
             // can be shown.
             if (!structure.empty()) {
-                std::ignore = editor.world().query(type.name);
+                editor.log().attempt([&] { std::ignore = editor.world().query(type.name); });
             }
         }
     }
@@ -345,7 +345,7 @@ void Session::bind(const std::string& query, const std::string& structure)
 Value Session::ask(const std::string& query, const Value& arguments)
 {
     const NamedQuery handle = editor.world().query(query);
-    editor.world().settle();
+    settle_or_warn(editor.world());
     return handle(arguments);
 }
 

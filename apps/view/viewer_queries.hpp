@@ -7,6 +7,7 @@
 #include <atrium/collision.hpp>
 #include <atrium/container.hpp>
 #include <atrium/ray_shooting.hpp>
+#include <atrium/store_failure.hpp>
 
 namespace atrium::view {
 
@@ -19,12 +20,18 @@ struct ViewerQueries {
         find_rooms(world);
     }
 
-    /// Opens the queries for rooms if they are bound, which may happen later or never.
+    /// Opens the queries for rooms if they are bound and the rooms can be made, which may happen
+    /// later or never.
     void find_rooms(World& world)
     {
         if (!rooms && world.service<Container>().is_bound("RegionLookup")) {
-            rooms = world.query<RegionLookup>();
-            apertures = world.query<ApertureSearch>();
+            try {
+                rooms = world.query<RegionLookup>();
+                apertures = world.query<ApertureSearch>();
+            } catch (const StoreError&) {
+                // The session logs the cause, when it activates the queries by name.
+                rooms.reset();
+            }
         }
     }
 

@@ -59,6 +59,7 @@ Array<RegionId> regions(SharedWorld& self, const py::object& points)
     const auto places = items_of<Vec3>(Vectors({points, "points"}));
     auto ids = array_of<RegionId>(places.size());
     SharedWorld::read([&, data = ids.mutable_data()] {
+        self.stores.require_working("RegionLookup");
         self.world().query<RegionLookup>().at(places, {data, places.size()});
     });
     return ids;
@@ -71,7 +72,7 @@ py::tuple propagate(SharedWorld& self, const py::object& sources, const Vec3& li
     self.write([&] {
         if (!self.acoustics) {
             self.acoustics = self.world().query<Acoustics>();
-            self.world().settle();
+            settle_or_warn(self.world());
         }
         self.acoustics->propagate(ends, {listener}, heard);
     });
@@ -86,7 +87,7 @@ py::tuple hear(SharedWorld& self, const Vec3& source, const py::object& listener
     self.write([&] {
         if (!self.hearing) {
             self.hearing = self.world().query<Hearing>();
-            self.world().settle();
+            settle_or_warn(self.world());
         }
         self.hearing->hear({source}, ends, heard);
     });

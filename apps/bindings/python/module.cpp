@@ -187,7 +187,7 @@ void add_edits(py::class_<SharedWorld>& world)
             self.write([&] {
                 self.world().build(dt);
                 if (settle) {
-                    self.world().settle();
+                    settle_or_warn(self.world());
                 }
             });
         },

@@ -7,6 +7,7 @@
 #include <atrium/collision.hpp>
 #include <atrium/detail/platform.hpp>
 #include <atrium/hearing.hpp>
+#include <atrium/store_failure.hpp>
 #include <scene/requests.hpp>
 
 #include "values.hpp"
@@ -82,6 +83,9 @@ public:
     /// These are kept because their caches speed up later calls.
     std::optional<Acoustics> acoustics;
     std::optional<Hearing> hearing;
+
+    /// For any thread.
+    const StoreStatus& stores = scene_world.world().service<StoreStatus>();
 };
 
 // Each adds a file's classes, and its methods of World.

@@ -11,6 +11,7 @@
 
 #include <atrium/container.hpp>
 #include <atrium/region_lookup.hpp>
+#include <atrium/store_failure.hpp>
 #include <scene/edit.hpp>
 #include <scene/json.hpp>
 
@@ -60,7 +61,7 @@ public:
         try {
             if (!queries_.contains(query)) {
                 queries_.emplace(query, world_.query(query));
-                world_.settle(); // Its optional dependencies too.
+                settle_or_warn(world_); // Its optional dependencies too.
             }
             return failure_.empty() ? queries_.at(query)(request)
                                     : Value::map({{"error", failure_}});

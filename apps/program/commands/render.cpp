@@ -4,6 +4,7 @@
 
 #include <atrium/collision_highlight.hpp>
 #include <atrium/container.hpp>
+#include <atrium/store_failure.hpp>
 #include <scene/timeline.hpp>
 
 #include "progress.hpp"
@@ -59,14 +60,18 @@ Camera listeners_camera(scene::SceneWorld& scene_world, double seconds)
     }
     World& world = scene_world.world();
     if (world.service<Container>().is_bound("RegionLookup")) {
-        auto rooms = world.query<RegionLookup>();
-        auto rays = world.query<RayShooting>();
-        world.settle();
-        const auto all = rooms.all();
-        const auto largest = std::ranges::max_element(
-            all, {}, [](const Region& room) { return room.volume + room.area; });
-        if (largest != all.end() && !largest->outside) {
-            return from_within(rays, *largest);
+        try {
+            auto rooms = world.query<RegionLookup>();
+            auto rays = world.query<RayShooting>();
+            world.settle();
+            const auto all = rooms.all();
+            const auto largest = std::ranges::max_element(
+                all, {}, [](const Region& room) { return room.volume + room.area; });
+            if (largest != all.end() && !largest->outside) {
+                return from_within(rays, *largest);
+            }
+        } catch (const StoreError& error) {
+            world.send(Warning{error.what()});
         }
     }
     const Snapshot latest = world.snapshot();
@@ -86,7 +91,7 @@ Picture render_view(scene::SceneWorld& scene_world, const RenderOptions& options
     }
     // Highlights are computed by a build.
     world.build();
-    world.settle();
+    settle_or_warn(world);
 
     Camera camera = options.position && options.facing
                         ? Camera()

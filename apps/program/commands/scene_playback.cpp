@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <atrium/store_failure.hpp>
+
 namespace atrium::cli {
 
 ScenePlayback::ScenePlayback(scene::SceneWorld& scene_world, Clock clock)
@@ -41,7 +43,7 @@ void ScenePlayback::advance_to(double seconds)
     // Opening the output activates the rooms, so the first step must wait for them too.
     const bool is_first = !std::exchange(has_begun_, true);
     if (clock_ == Clock::offline && (built || is_first)) {
-        world_.settle();
+        settle_or_warn(world_);
     }
 
     const scene::Pose pose = content_.listener.at(seconds);

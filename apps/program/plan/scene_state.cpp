@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <atrium/store_failure.hpp>
 #include <scene/timeline.hpp>
 
 namespace atrium::plan {
@@ -81,7 +82,7 @@ SceneState scene_state_at(scene::SceneWorld& scene_world, std::optional<double> 
 Acoustics settled_acoustics(World& world)
 {
     auto acoustics = world.query<Acoustics>();
-    world.settle();
+    settle_or_warn(world);
     return acoustics;
 }
 

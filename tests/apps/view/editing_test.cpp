@@ -312,5 +312,20 @@ TEST_F(Editing, ASettingOfAPluginKeepsTheEdits)
     EXPECT_EQ(settled_rooms(), 2);
 }
 
+TEST_F(Viewing, ASceneWhoseRoomsAreRefusedOpensAndAnswersOtherQueries)
+{
+    Value config = default_config();
+    config["plugins"]["cds_container"]["structures"]["quadtree"]["room_method"] = "hybrid_2";
+    for (const char* query : {"RegionLookup", "ApertureSearch"}) {
+        config["plugins"]["cds_container"]["queries"][query] = "quadtree";
+    }
+    const std::string far = "  - {name: far, box: {min: [9000, 0, 0], max: [9001, 3, 1]}}\n";
+    session.emplace(config, folder.write("scene.yaml", hall + far + listener), Output::manual, log);
+    run(2);
+    EXPECT_THAT(say(R"({"query": "RayShooting", "origin": [2, 1, 2], "direction": [1, 0, 0]})"),
+                HasSubstr("east"));
+    EXPECT_THAT(say(R"({"query": "RegionLookup", "point": [2, 1, 2]})"), HasSubstr("cells across"));
+}
+
 } // namespace
 } // namespace atrium::view
