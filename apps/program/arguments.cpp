@@ -7,6 +7,7 @@
 #include <commands/configure.hpp>
 #include <commands/map.hpp>
 #include <commands/progress.hpp>
+#include <scene/units.hpp>
 
 namespace atrium::cli {
 
@@ -22,12 +23,32 @@ void print(const std::string& text)
     }
 }
 
-std::unique_ptr<scene::SceneWorld> load(const Arguments& arguments, scene::Bake bake)
+namespace {
+
+std::unique_ptr<scene::SceneWorld> load_unchecked(const Arguments& arguments, scene::Bake bake)
 {
     const Progress progress("Loading");
     return std::make_unique<scene::SceneWorld>(
         config_from(arguments), arguments.scene,
         [](const Warning& warning) { print_warning(warning.text); }, bake);
+}
+
+} // namespace
+
+std::unique_ptr<scene::SceneWorld> load(const Arguments& arguments, scene::Bake bake)
+{
+    auto scene_world = load_unchecked(arguments, bake);
+    scene::warn_of_wrong_units(*scene_world);
+    return scene_world;
+}
+
+std::unique_ptr<scene::SceneWorld> load_in_metres(const Arguments& arguments)
+{
+    auto scene_world = load_unchecked(arguments, scene::Bake::strict);
+    if (const auto problem = scene::find_wrong_units(*scene_world)) {
+        throw Error(*problem);
+    }
+    return scene_world;
 }
 
 CLI::Validator number_within(double min, double max, const std::string& wanted)

@@ -42,8 +42,11 @@ struct Arguments {
 };
 
 [[nodiscard]] Value config_from(const Arguments& arguments);
+/// Warns of a level that cannot be in metres.
 [[nodiscard]] std::unique_ptr<scene::SceneWorld> load(const Arguments& arguments,
                                                       scene::Bake bake = scene::Bake::strict);
+/// Throws for such a level, since a command that needs its rooms would be of no use.
+[[nodiscard]] std::unique_ptr<scene::SceneWorld> load_in_metres(const Arguments& arguments);
 void print(const std::string& text);
 
 /// Unlike CLI::Range, it refuses "nan".

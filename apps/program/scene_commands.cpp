@@ -62,9 +62,9 @@ Examples:
             throw CLI::ValidationError("--trace", "it needs another file than the sound's");
         }
         if (arguments.output.empty()) {
-            play_scene(*load(arguments), options);
+            play_scene(*load_in_metres(arguments), options);
         } else {
-            render_scene(*load(arguments), arguments.output, options);
+            render_scene(*load_in_metres(arguments), arguments.output, options);
         }
     });
 }
@@ -78,7 +78,7 @@ void add_info(CLI::App& program, Arguments& arguments)
   atrium info level.obj
   atrium info level.obj --json --bind RayShooting=brute_force)");
     command.callback([&arguments] {
-        const auto scene_world = load(arguments);
+        const auto scene_world = load_in_metres(arguments);
         const Value info = [&] {
             const Progress progress("Building");
             return gather_info(*scene_world);

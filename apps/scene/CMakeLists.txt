@@ -13,8 +13,9 @@ target_link_libraries(atrium_scene_api PUBLIC atrium::atrium)
 if(ATRIUM_PROGRAM OR ATRIUM_C OR ATRIUM_PYTHON OR ATRIUM_TESTS OR ATRIUM_FUZZ)
     find_package(nlohmann_json REQUIRED)
 
-    add_library(atrium_scene STATIC json.cpp requests.cpp scene_world.cpp yaml.cpp)
+    add_library(atrium_scene STATIC json.cpp requests.cpp scene_world.cpp units.cpp yaml.cpp)
     set_target_properties(atrium_scene PROPERTIES OUTPUT_NAME atrium_scene_private)
     target_include_directories(atrium_scene PUBLIC ..)
-    target_link_libraries(atrium_scene PUBLIC atrium::scene PRIVATE nlohmann_json::nlohmann_json)
+    target_link_libraries(atrium_scene
+        PUBLIC atrium::scene PRIVATE atrium::plugin nlohmann_json::nlohmann_json)
 endif()

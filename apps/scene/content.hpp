@@ -57,6 +57,8 @@ struct SceneContent {
     std::vector<Event> timeline;
     /// The `bake` key, or null.
     Value bake;
+    /// The names of the objects from mesh files that are only assumed to be in metres.
+    std::vector<std::string> objects_without_units;
 };
 
 } // namespace atrium::scene

@@ -36,24 +36,19 @@ Vec3 read_scale(const Value& value)
     return scale;
 }
 
-/// Warns of a mesh file that seems to be in centimetres or to have Z up, judging by its size. Few
-/// levels are over 150 m both high and deep, or over twice as high and wide as they are deep.
-void warn_if_implausible(World& world, const ObjectSettings& object)
+/// Warns of a mesh file that seems to have Z up, judging by its size. Few levels are over twice as
+/// high and wide as they are deep.
+void warn_if_on_its_side(World& world, const ObjectSettings& object)
 {
     if (object.role != Role::architecture || object.mesh.bounds().isEmpty()) {
         return;
     }
     const Eigen::Vector3i size = object.mesh.bounds().sizes().array().round().cast<int>();
-    const std::string head = '"' + object.name + "\" is " + std::to_string(size.x()) + " m wide, " +
-                             std::to_string(size.y()) + " m high and " + std::to_string(size.z()) +
-                             " m deep; if ";
-    if (std::min(size.y(), size.z()) > 150) {
-        world.send(Warning{
-            head +
-            "its file is in centimetres, give it `units: cm`, or add --set importers.units=cm"});
-    } else if (size.z() >= 2 && size.y() >= 8 && std::min(size.x(), size.y()) > 2 * size.z()) {
-        world.send(
-            Warning{head + "its file has Z up, give it `up: z`, or add --set importers.up=z"});
+    if (size.z() >= 2 && size.y() >= 8 && std::min(size.x(), size.y()) > 2 * size.z()) {
+        world.send(Warning{'"' + object.name + "\" is " + std::to_string(size.x()) + " m wide, " +
+                           std::to_string(size.y()) + " m high and " + std::to_string(size.z()) +
+                           " m deep; if its file has Z up, give it `up: z`, or add --set "
+                           "importers.up=z"});
     }
 }
 
@@ -214,9 +209,11 @@ AddObject EditReader::read_object(Fields& fields)
                         : geometry.role;
     const auto has = [&](const char* key) { return fields.map().find(key) != nullptr; };
     if (has("mesh") && std::ranges::none_of(std::array{"units", "up", "scale", "rotation"}, has)) {
-        warn_if_implausible(*world_, settings);
+        warn_if_on_its_side(*world_, settings);
     }
-    return {std::move(settings), std::move(geometry.attach)};
+    const bool lacks_units =
+        settings.role == Role::architecture && has("mesh") && !has("units") && !has("scale");
+    return {std::move(settings), std::move(geometry.attach), lacks_units};
 }
 
 AddObject EditReader::read_file(const std::filesystem::path& file)
@@ -224,10 +221,11 @@ AddObject EditReader::read_file(const std::filesystem::path& file)
     Geometry geometry = geometry_.read_file(file);
     ObjectSettings settings{
         .name = file.stem().string(), .mesh = std::move(geometry.mesh), .role = geometry.role};
-    if (world_->service<Importers>().for_file(file).key == "mesh") {
-        warn_if_implausible(*world_, settings);
+    const bool is_mesh = world_->service<Importers>().for_file(file).key == "mesh";
+    if (is_mesh) {
+        warn_if_on_its_side(*world_, settings);
     }
-    return {std::move(settings), std::move(geometry.attach)};
+    return {std::move(settings), std::move(geometry.attach), is_mesh};
 }
 
 ObjectUpdate EditReader::read_update(Fields& fields)

@@ -16,6 +16,8 @@ struct AddObject {
     ObjectSettings settings;
     /// See Imported::attach.
     ObjectAction attach{};
+    /// Whether it is architecture from a mesh file, and has neither `units` nor `scale`.
+    bool lacks_units = false;
 };
 
 struct UpdateObject {
@@ -58,7 +60,7 @@ using Edit = std::variant<AddObject, UpdateObject, RebuildObject, AlterObject, R
                           PaintField, BindQuery, EndFrame>;
 
 /// Throws, and changes nothing, if the world refuses the edit or has no object of that name.
-/// EndFrame builds and settles.
+/// EndFrame builds and settles. A store that then fails is only a Warning, since the build stands.
 void apply_edit(World& world, const Edit& edit);
 
 /// Throws, with a suggestion, if no object has this name.

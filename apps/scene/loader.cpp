@@ -28,6 +28,13 @@
 namespace atrium::scene {
 namespace {
 
+void note_missing_units(const Edit& edit, SceneContent& content)
+{
+    if (const auto* added = std::get_if<AddObject>(&edit); added != nullptr && added->lacks_units) {
+        content.objects_without_units.push_back(added->settings.name);
+    }
+}
+
 /// A second world, on which a timeline is tried as it is read, so that a mistake late in it shows
 /// on loading. It is never asked a query, so it builds no structure, and it shares its meshes.
 class DryRun {
@@ -153,6 +160,7 @@ private:
     void apply(const Value& entry, const Edit& edit)
     {
         with_location(entry, [&] { changes_.apply(edit); });
+        note_missing_units(edit, content_);
         if (dry_run_) {
             dry_run_->apply(edit);
         }
@@ -405,7 +413,9 @@ SceneContent load_file(const std::filesystem::path& file, WorldChanges& changes,
         } catch (const Error& error) {
             throw Error(file.string() + ": " + error.what());
         }
-        return SceneContent();
+        SceneContent content;
+        note_missing_units(edit, content);
+        return content;
     });
 }
 

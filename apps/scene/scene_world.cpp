@@ -1,6 +1,23 @@
 #include <scene/scene_world.hpp>
 
 namespace atrium::scene {
+namespace {
+
+/// The setting `importers.units` states the units of every file.
+SceneContent with_configured_units(SceneContent content, const Value& config)
+{
+    const Value* setting = &config;
+    for (const char* key : {"plugins", "importers", "units"}) {
+        const bool is_map = setting != nullptr && setting->kind() == Value::Kind::map;
+        setting = is_map ? setting->find(key) : nullptr;
+    }
+    if (setting != nullptr) {
+        content.objects_without_units.clear();
+    }
+    return content;
+}
+
+} // namespace
 
 SceneWorld::SceneWorld(const Value& config, const std::filesystem::path& file,
                        std::function<void(const Warning&)> warn, Bake bake)
@@ -11,7 +28,7 @@ SceneWorld::SceneWorld(const Value& config, const std::filesystem::path& file,
         return;
     }
     WorldChanges changes(world_);
-    content_ = load_file(file, changes, edits_, {bake, &config});
+    content_ = with_configured_units(load_file(file, changes, edits_, {bake, &config}), config);
 }
 
 SceneWorld::SceneWorld(const Value& config, Document document,
@@ -19,7 +36,8 @@ SceneWorld::SceneWorld(const Value& config, Document document,
     : world_(config), warnings_(world_.subscribe<Warning>(std::move(warn)))
 {
     WorldChanges changes(world_);
-    content_ = load_document(document.content, changes, edits_, {bake, &config});
+    content_ = with_configured_units(
+        load_document(document.content, changes, edits_, {bake, &config}), config);
 }
 
 } // namespace atrium::scene

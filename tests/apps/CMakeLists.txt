@@ -1,7 +1,8 @@
 # Scene files, the fuzzer's inputs, and the bindings.
 atrium_add_test(scene
-    SOURCES scene/failed_store_test.cpp scene/json_test.cpp scene/library_test.cpp scene/scene_test.cpp
-            scene/shape_requests_test.cpp ../faults/float_traps_test.cpp ../fuzz/replay_test.cpp
+    SOURCES scene/failed_store_test.cpp scene/json_test.cpp scene/library_test.cpp
+            scene/scene_test.cpp scene/shape_requests_test.cpp scene/units_test.cpp
+            ../faults/float_traps_test.cpp ../fuzz/replay_test.cpp
     LINK atrium_scene)
 target_compile_definitions(scene_tests PRIVATE FUZZ_INPUTS="${PROJECT_SOURCE_DIR}/tests/fuzz")
 if(ATRIUM_C)

@@ -1,5 +1,7 @@
 #include "shared_world.hpp"
 
+#include <scene/units.hpp>
+
 namespace atrium::python {
 namespace {
 
@@ -32,6 +34,7 @@ SharedWorld::SharedWorld(const Value& config, const std::filesystem::path& scene
     : scene_world(config, scene,
                   [this](const Warning& warning) { warnings_.push_back(warning.text); })
 {
+    scene::warn_of_wrong_units(scene_world);
 }
 
 World& SharedWorld::world()

@@ -105,11 +105,35 @@ def test_queries_by_name(world):
     assert world.structures()["kdtree"]["bytes"] > 0
 
 
+def test_refused_rooms_fail_only_the_questions_about_rooms():
+    container = {"structures": {"quadtree": {"room_method": "hybrid_2"}},
+                 "queries": {"all": "quadtree"}}
+    world = World(config={"plugins": {"cds_container": container}})
+    world.add(Mesh.box([2, 0, -1], [3, 3, 1]))
+    world.build()
+    before = world.regions([[0, 1, 0]]).tolist()
+    far = world.add(Mesh.box([-9001, 0, -1], [-9000, 3, 1]))
+    with pytest.warns(atrium.AtriumWarning, match="cells across"):
+        world.build()
+    assert world.query("RayShooting", origin=[0, 1, 0], direction=[-1, 0, 0])["hit"]
+    with pytest.raises(atrium.Error, match="cells across"):
+        world.regions([[0, 1, 0]])
+    world.remove(far)
+    world.build()
+    assert world.regions([[0, 1, 0]]).tolist() == before
+
+
 def test_files_and_configurations(tmp_path):
-    (tmp_path / "étage.obj").write_text("v 0 0 0\nv 900 0 0\nv 0 300 900\nf 1 2 3\n")
+    # One room, with walls that are 20 cm thick.
+    faces = [(1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (2, 6, 8, 4)]
+    lines = [f"v {x} {y} {z}" for w in (0, 20)
+             for x in (w, 900 - w) for y in (w, 300 - w) for z in (w, 900 - w)]
+    lines += ["f %d %d %d %d" % face for face in faces]
+    lines += ["f " + " ".join(str(8 + i) for i in reversed(face)) for face in faces]
+    (tmp_path / "étage.obj").write_text("\n".join(lines) + "\n")
     (tmp_path / "scene.yaml").write_text("objects: [{name: a, mesh: étage.obj}]", encoding="utf-8")
     config = {"plugins": {"cds_container": {"queries": {"all": "octree"}}}}
-    with pytest.warns(atrium.AtriumWarning, match="centimetres"):
+    with pytest.warns(atrium.AtriumWarning, match="units: cm"):
         world = World(tmp_path / "scene.yaml", config=config)
     assert list(world.structures()) == ["octree"]
     assert world.name_of(world.find("a")) == "a"

@@ -47,7 +47,7 @@ TEST_F(SceneFile, PlacesObjects)
     EXPECT_FALSE(object.solid);
 }
 
-TEST_F(SceneFile, WarnsOfALevelThatLooksToBeInOtherUnitsOrOnItsSide)
+TEST_F(SceneFile, WarnsOfALevelThatLooksToBeOnItsSide)
 {
     const auto warning_for = [&](const std::string& size, const std::string& keys) {
         std::ignore = folder.write("b.obj", "v 0 0 0\nv 1 0 0\nv " + size + "\nf 1 2 3\n");
@@ -55,11 +55,11 @@ TEST_F(SceneFile, WarnsOfALevelThatLooksToBeInOtherUnitsOrOnItsSide)
         load("objects: [{name: level, mesh: b.obj" + keys + "}]");
         return warnings;
     };
-    EXPECT_THAT(warning_for("1200 280 900", ""), ::testing::HasSubstr("units: cm"));
     EXPECT_THAT(warning_for("12 9 3", ""), ::testing::HasSubstr("up: z"));
-    EXPECT_EQ(warning_for("1200 280 900", ", scale: 0.01"), "");
-    EXPECT_EQ(warning_for("1200 280 900", ", role: terrain"), "");
-    for (const char* plausible : {"12 3 9", "120 20 100", "20 90 20", "30 10 0.3"}) {
+    EXPECT_EQ(warning_for("12 9 3", ", scale: 0.5"), "");
+    EXPECT_EQ(warning_for("12 9 3", ", role: terrain"), "");
+    for (const char* plausible :
+         {"12 3 9", "120 20 100", "20 90 20", "30 10 0.3", "1200 280 900"}) {
         EXPECT_EQ(warning_for(plausible, ""), "") << plausible;
     }
 }
