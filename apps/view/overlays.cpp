@@ -67,7 +67,7 @@ void draw_listener(const Walker& walker, const Camera& camera, DebugDraw& debug)
 void draw_rooms(ViewerQueries& queries, const Camera& camera, DebugDraw& debug)
 {
     const bool is_flat = queries.rooms->plan_height().has_value();
-    for (const Region& room : queries.rooms->all()) {
+    for (const Region& room : queries.rooms->known()) {
         if (!room.outside && (is_flat || !is_plan(camera) ||
                               is_on_storey(camera, room.bounds.min().y(), room.bounds.max().y()))) {
             debug.labels.push_back(
@@ -81,9 +81,9 @@ void draw_apertures(ViewerQueries& queries, const Vec3& listener, const Camera& 
                     DebugDraw& debug)
 {
     constexpr std::size_t most_partitions = 40;
-    const std::optional<Region> own = queries.rooms->at(listener);
+    const std::optional<Region> own = queries.room_at(listener);
     const float reach = is_plan(camera) ? camera.plan_metres : 30;
-    for (const Region& room : queries.rooms->all()) {
+    for (const Region& room : queries.rooms->known()) {
         const bool is_own = own && room.id == own->id;
         if (!is_own && (room.outside || room.bounds.exteriorDistance(camera.position) > reach)) {
             continue;

@@ -29,6 +29,8 @@ constexpr std::size_t most_traced_sources = 6;
 /// Samples per pixel, with ambient occlusion. More would give less noise, and keep the processor
 /// busy for longer.
 constexpr int samples_at_rest = 32;
+/// Metres. In a large world, the viewer asks for the rooms that are this near the eye.
+constexpr float shown_rooms_radius = 64;
 /// Beyond this, finding rooms on brute_force would freeze the window.
 constexpr std::size_t most_triangles_for_oracle_rooms = 2000;
 /// Metres. In the plan view, the world is cut this far below the eye.
@@ -166,9 +168,12 @@ void Session::apply_preferences()
 void Session::watch_rooms()
 {
     std::optional<RegionLookup>& rooms = queries().rooms;
+    if (rooms) {
+        rooms->request(walker.eye(), shown_rooms_radius);
+    }
     std::size_t count = 0;
     std::size_t hash = 0;
-    for (const Region& room : rooms ? rooms->all() : std::span<const Region>()) {
+    for (const Region& room : rooms ? rooms->known() : std::span<const Region>()) {
         count += room.outside ? 0 : 1;
         boost::hash_combine(hash, room.id);
         boost::hash_combine(hash, room.volume + room.area);

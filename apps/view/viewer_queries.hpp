@@ -35,6 +35,12 @@ struct ViewerQueries {
         }
     }
 
+    /// Returns nothing in matter, without rooms, and in a building that is too large for them.
+    [[nodiscard]] std::optional<Region> room_at(const Vec3& point)
+    {
+        return rooms && rooms->prepare(point) ? rooms->at(point) : std::nullopt;
+    }
+
     RayShooting rays;
     Collision collision;
     Ambience ambience;

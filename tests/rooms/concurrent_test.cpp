@@ -54,6 +54,40 @@ TEST(RoomReaders, SeeWholeVersionsWhileWallsComeAndGo)
     EXPECT_EQ(site.room_count(), 2);
 }
 
+TEST(RoomReaders, AgreeOnTheIdsOfSitesThatTheyMakeWhileTheWorldChanges)
+{
+    constexpr int houses = 12;
+    Site site("bvh", "{rooms_mb: 0.5}");
+    for (int house = 0; house < houses; ++house) {
+        site.shift = Vec3(house, 0, house) * 40;
+        site.two_rooms();
+    }
+    site.commit();
+    std::array<std::array<RegionId, houses>, 2> ids{};
+    std::atomic<int> finished = 0;
+    const auto read = [&](int reader) {
+        auto lookup = site.world.query<RegionLookup>();
+        for (int step = 0; step < 2 * houses; ++step) {
+            const int house = (reader == 0 ? step : 5 * step) % houses;
+            const Region room = lookup.at(Vec3(house, 0, house) * 40 + west).value_or(Region{});
+            EXPECT_THAT(room.volume, about(60));
+            EXPECT_THAT(std::exchange(ids[reader][house], room.id),
+                        step < houses ? no_region : room.id);
+        }
+        ++finished;
+    };
+    {
+        const std::array readers{std::jthread(read, 0), std::jthread(read, 1)};
+        while (finished < 2) {
+            const ObjectId post = site.block({-9, 0, 0}, {-8, 1, 1});
+            site.world.build();
+            site.world.remove(post);
+            site.commit();
+        }
+    }
+    EXPECT_EQ(ids[0], ids[1]);
+}
+
 TEST(RoomReaders, OutliveAWorldThatEndsInTheMiddleOfAnUpdate)
 {
     std::optional<RegionLookup> lookup;

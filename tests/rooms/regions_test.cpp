@@ -280,8 +280,9 @@ TEST(Regions, TooManyCellsAreRefused)
 {
     EXPECT_THAT([] { Site("bvh", "{cell_size: 0.00001}"); }, refuses("cell_size"));
     Site site;
-    site.shell({0, 0, 0}, {1e6F, 100, 1e6F}, 1);
-    EXPECT_THAT([&] { site.commit(); }, refuses("cell_size", "250 mm"));
+    site.shell({0, 0, 0}, {1e6F, 50, 1e6F}, 1);
+    site.commit();
+    EXPECT_THAT([&] { static_cast<void>(site.room_count()); }, refuses("cell_size", "250 mm"));
 }
 
 } // namespace

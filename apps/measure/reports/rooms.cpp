@@ -21,8 +21,12 @@ struct RoomsWorld {
             world.add(object);
         }
         world.build();
-        build_ms = milliseconds_for([&] { search = world.query<ApertureSearch>(); });
-        lookup = world.query<RegionLookup>();
+        build_ms = milliseconds_for([&] {
+            search = world.query<ApertureSearch>();
+            lookup = world.query<RegionLookup>();
+            static_cast<void>(lookup->all());
+        });
+        world.settle();
     }
 
     /// What the rooms and their structure hold.

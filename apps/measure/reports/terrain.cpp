@@ -194,9 +194,12 @@ HutRooms time_rooms_of_hut(const Mesh& ground, const Vec3& place)
         world.add(wall);
     }
     world.build();
-    const double ms = milliseconds_for([&] { std::ignore = world.query<ApertureSearch>(); });
-    auto rooms = world.query<RegionLookup>();
-    return {ms, rooms.all().size() > 1};
+    bool has_a_room = false;
+    const double ms = milliseconds_for([&] {
+        auto rooms = world.query<RegionLookup>();
+        has_a_room = rooms.all().size() > 1;
+    });
+    return {ms, has_a_room};
 }
 
 /// Each hut has a corner on the ground, so it is dug into a slope or juts out from it.

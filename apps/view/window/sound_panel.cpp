@@ -72,8 +72,8 @@ void Panels::show_source()
 
 void Panels::show_room()
 {
-    std::optional<RegionLookup>& rooms = session_.queries().rooms;
-    const std::optional<Region> room = rooms ? rooms->at(session_.walker.eye()) : std::nullopt;
+    const std::optional<RegionLookup>& rooms = session_.queries().rooms;
+    const std::optional<Region> room = session_.queries().room_at(session_.walker.eye());
     if (!room) {
         heading(rooms ? "In matter" : "Here");
     } else if (room->outside) {

@@ -62,7 +62,7 @@ public:
     [[nodiscard]] RegionId locate(const Vec3& point)
     {
         if (!prepare(point, 0, true)) {
-            throw Error(too_many_bricks(rooms_->lattice));
+            throw StoreError(too_many_bricks(rooms_->lattice));
         }
         return locator_.locate(*rooms_, point);
     }

@@ -261,7 +261,7 @@ void RoomMaker::make_all(const RoomVersion& version)
 {
     wants_all_ = true;
     if (!make_everything(version, {})) {
-        throw Error(too_many_bricks(version.rooms()->lattice));
+        throw StoreError(too_many_bricks(version.rooms()->lattice));
     }
 }
 

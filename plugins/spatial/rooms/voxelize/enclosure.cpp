@@ -82,7 +82,7 @@ std::shared_ptr<const TileEnclosure> EnclosureFinder::find(const Cell& tile,
     }
     before_ = before;
     changed_ = changed;
-    result_ = {};
+    result_ = {std::vector<ColumnEnclosure>(std::size_t{tile_side} * tile_side), {}};
     test_block(columns, Extent());
     for (const ColumnEnclosure& column : result_.columns) {
         result_.sampled.extend(column.sampled);
@@ -97,7 +97,7 @@ void EnclosureFinder::test_block(const BrickRange& block, Extent sampled)
     if (is_unchanged(block)) {
         block.for_each_column([&](const Cell& column) {
             const std::size_t index = TileEnclosure::index_of(column);
-            result_.columns[index] = before_->columns[index];
+            result_.columns[index] = before_->at(column);
             result_.columns[index].sampled.extend(sampled);
         });
         return;
@@ -112,6 +112,10 @@ void EnclosureFinder::test_block(const BrickRange& block, Extent sampled)
         heights = test_column(block.first, reach, sampled);
     } else if (cover == Cover::plain) {
         heights = test_plain_block(reach, sampled);
+    }
+    if (heights && 2 * half == tile_side) {
+        result_.columns = {{*heights, sampled}};
+        return;
     }
     if (heights) {
         block.for_each_column([&](const Cell& column) {
@@ -132,9 +136,7 @@ bool EnclosureFinder::is_unchanged(const BrickRange& block) const
     }
     const Extent reach = reach_of_columns(lattice_, block);
     Extent sampled;
-    block.for_each_column([&](const Cell& column) {
-        sampled.extend(before_->columns[TileEnclosure::index_of(column)].sampled);
-    });
+    block.for_each_column([&](const Cell& column) { sampled.extend(before_->at(column).sampled); });
     return std::ranges::none_of(changed_, [&](const Extent& edit) {
         return edit.intersects(reach) || edit.intersects(sampled);
     });

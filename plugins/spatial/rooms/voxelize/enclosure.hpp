@@ -45,7 +45,13 @@ struct TileEnclosure {
         return (column.z() & (tile_side - 1)) * tile_side + (column.x() & (tile_side - 1));
     }
 
-    std::array<ColumnEnclosure, std::size_t{tile_side} * tile_side> columns;
+    [[nodiscard]] const ColumnEnclosure& at(const Cell& column) const
+    {
+        return columns[index_of(column) % columns.size()];
+    }
+
+    /// One for each column, or one for all if the tile was tested whole.
+    std::vector<ColumnEnclosure> columns;
     /// The union of its columns' `sampled`.
     Extent sampled;
 };

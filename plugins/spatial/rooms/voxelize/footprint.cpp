@@ -21,6 +21,14 @@
 namespace atrium::rooms {
 namespace {
 
+/// That is 67 square kilometres with the default cell size, which take some minutes to test.
+constexpr std::size_t max_covered_tiles = 65'536;
+
+std::string millimetres_of(const Lattice& lattice)
+{
+    return std::to_string(std::lround(lattice.cell_size() * 1000)) + " mm";
+}
+
 /// Bisects a range as a k-d tree does, and appends each single key that is left when the parts
 /// that are not `wanted` have been dropped.
 void bisect(const BrickRange& range, FunctionRef<bool(const BrickRange&)> wanted,
@@ -79,9 +87,9 @@ void append_bricks_in(const BrickMap& map, const BrickRange& range, std::vector<
 
 std::string too_many_bricks(const Lattice& lattice)
 {
-    return "rooms: with a cell_size of " + std::to_string(std::lround(lattice.cell_size() * 1000)) +
-           " mm, " + (lattice.flat() ? "this plan" : "one building of this world") +
-           " needs more than " + std::to_string(max_bricks) + " bricks of cells; raise cell_size";
+    return "rooms: with a cell_size of " + millimetres_of(lattice) + ", " +
+           (lattice.flat() ? "this plan" : "one building of this world") + " needs more than " +
+           std::to_string(max_bricks) + " bricks of cells; raise cell_size";
 }
 
 BrickKeys columns_around(const BrickKeys& bricks, std::int64_t margin)
@@ -127,6 +135,11 @@ std::vector<Cell> tiles_with_rooms(const Traversal& geometry, const Lattice& lat
     CoverFinder cover(geometry, lattice);
     std::vector<Cell> found;
     const auto wanted = [&](const BrickRange& part) {
+        if (found.size() > max_covered_tiles) {
+            throw StoreError("rooms: with a cell_size of " + millimetres_of(lattice) +
+                             ", too much of this world is covered for all its rooms to be made; "
+                             "raise cell_size");
+        }
         return cover.may_hold_a_room(reach_of_columns(lattice, columns_of_tiles(part)));
     };
     bisect(tiles, wanted, found);
@@ -163,7 +176,7 @@ BrickChanges plan_footprint(const StoreUpdate& update, const Lattice& lattice, c
         throw_if_stopped(update);
         bricks.find(column, heights_of(reach_of_columns(lattice, {column, column})), wanted);
         if (map.size() - before.size() + wanted.size() > max_bricks) {
-            throw Error(too_many_bricks(lattice));
+            throw StoreError(too_many_bricks(lattice));
         }
     }
     const BrickKeys after(std::move(wanted));
@@ -231,7 +244,7 @@ std::vector<BrickRange> Footprint::follow(std::span<const Extent> changed)
                              [&](const Cell& column) { return range.holds(column); });
     }
     if (!add_sites_of(BrickKeys(std::move(columns))).empty()) {
-        throw Error(too_many_bricks(lattice_));
+        throw StoreError(too_many_bricks(lattice_));
     }
     return stale;
 }

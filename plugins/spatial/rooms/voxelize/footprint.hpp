@@ -3,6 +3,8 @@
 #include <set>
 #include <vector>
 
+#include <atrium/store_failure.hpp>
+
 #include "survey.hpp"
 
 namespace atrium::rooms {
@@ -36,7 +38,7 @@ struct Influence {
                                  const Influence& influence,
                                  FunctionRef<bool(const BrickEntry&)> counts);
 
-/// Returns the tiles among `tiles` in which there may be a room.
+/// Returns the tiles among `tiles` in which there may be a room. Throws if there are too many.
 [[nodiscard]] std::vector<Cell> tiles_with_rooms(const Traversal& geometry, const Lattice& lattice,
                                                  const BrickRange& tiles);
 

@@ -16,7 +16,7 @@ constexpr std::ptrdiff_t max_uncovered_tiles = 4096;
 
 Heights Survey::Tile::heights(const Cell& column) const
 {
-    return enclosure ? enclosure->columns[TileEnclosure::index_of(column)].heights : Heights();
+    return enclosure ? enclosure->at(column).heights : Heights();
 }
 
 std::optional<Heights> Survey::find(const Cell& column) const
@@ -93,9 +93,11 @@ void Survey::trim()
 
 std::size_t Survey::bytes() const
 {
-    const auto covered = static_cast<std::size_t>(
-        std::ranges::count_if(tiles_, [](const Tile& tile) { return tile.enclosure != nullptr; }));
-    return tiles_.size() * sizeof(Tile) + covered * sizeof(TileEnclosure);
+    std::size_t bytes = tiles_.size() * sizeof(Tile);
+    for (const Tile& tile : tiles_) {
+        bytes += tile.enclosure ? tile.enclosure->columns.size() * sizeof(ColumnEnclosure) : 0;
+    }
+    return bytes;
 }
 
 } // namespace atrium::rooms
