@@ -3,7 +3,7 @@ atrium_add_plugin(acoustics FOLDER standard
             decay_lattice.cpp echo_occlusion.cpp
             listener_rooms.cpp propagation_solver.cpp reverb_flow.cpp
             reverb_scheduler.cpp reverb_tracer.cpp room_graph.cpp room_routes.cpp
-            hearing_query.cpp portal_search.cpp route_estimator.cpp
+            hearing_query.cpp portal_search.cpp route_borrowing.cpp route_estimator.cpp
             source_scheduler.cpp source_search.cpp thin_solids.cpp wall_stack.cpp
             simulation/field_simulation.cpp simulation/simulation.cpp simulation/source_table.cpp
             barriers.cpp painted_reverb.cpp sliver_pools.cpp

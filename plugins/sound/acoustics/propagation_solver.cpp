@@ -120,8 +120,8 @@ void PropagationSolver::find_routes_round_walls(const SourcePaths& paths, const 
         return;
     }
     const auto add_from = [&](const Endpoint& start, const Endpoint& end) {
-        for (const EstimatedRoute& each : estimated_routes(start, end)) {
-            if (!each.rough && !each.wall_db.isZero(0)) {
+        for (const EstimatedRoute& each : estimated_routes(start, end, *effort)) {
+            if (!each.wall_db.isZero(0)) {
                 round_walls_.push_back(each);
             }
         }
@@ -138,10 +138,11 @@ void PropagationSolver::find_routes_round_walls(const SourcePaths& paths, const 
 }
 
 std::span<const EstimatedRoute> PropagationSolver::estimated_routes(const Endpoint& listener,
-                                                                    const Endpoint& source)
+                                                                    const Endpoint& source,
+                                                                    RouteEffort effort)
 {
     const std::uint64_t before = listener_rooms_.graph().work();
-    const std::span<const EstimatedRoute> routes = estimator_.estimate(listener, source);
+    const std::span<const EstimatedRoute> routes = estimator_.estimate(listener, source, effort);
     work_ += work_per_estimate + listener_rooms_.graph().work() - before;
     return routes;
 }
@@ -161,7 +162,7 @@ void PropagationSolver::estimate_placed(SourcePaths& paths, const Endpoint& sour
     update_routes(paths, source, listener, std::nullopt);
     std::span<const EstimatedRoute> routes;
     if (!walls_.empty()) {
-        routes = estimated_routes(listener, source);
+        routes = estimated_routes(listener, source, RouteEffort::follow);
     }
     const bool has_air = !routes.empty() && routes.front().wall_db.isZero(0);
     if (has_air) {

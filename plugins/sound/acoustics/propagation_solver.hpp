@@ -25,6 +25,7 @@ struct SourcePaths {
     /// `points`.
     SourcePaths(const SourcePaths&) = delete;
     SourcePaths(SourcePaths&&) = default;
+    SourcePaths& operator=(SourcePaths&&) = default;
 
     std::vector<Route> through_air;
     std::vector<Route> through_light;
@@ -99,8 +100,8 @@ private:
     void update_routes(SourcePaths& paths, const Endpoint& source, const Endpoint& listener,
                        std::optional<RouteEffort> effort);
     /// Asks the estimator, and charges for that.
-    [[nodiscard]] std::span<const EstimatedRoute> estimated_routes(const Endpoint& listener,
-                                                                   const Endpoint& source);
+    [[nodiscard]] std::span<const EstimatedRoute>
+    estimated_routes(const Endpoint& listener, const Endpoint& source, RouteEffort effort);
     /// Sets `round_walls_` for a source that is hardly heard through the air.
     void find_routes_round_walls(const SourcePaths& paths, const Endpoint& source,
                                  const Endpoint& listener, std::optional<RouteEffort> effort);

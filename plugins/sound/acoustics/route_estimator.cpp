@@ -1,6 +1,7 @@
 #include "route_estimator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <sound/diffraction.hpp>
@@ -19,6 +20,9 @@
 //    only adds a guess to the length. So does terrain, between points that are above it. Anything
 //    else that cannot be gone round by itself counts as a wall.
 //
+// A settled answer of Acoustics takes the route through walls from here too, and guesses nothing:
+// where the rays fail, it searches the air between the stretch's ends.
+//
 // While the rooms are not known, there is only step 2, from the straight line.
 //
 // Invariant: a route passes an obstacle free of charge only if something has shown a way
@@ -33,13 +37,29 @@ namespace {
 constexpr std::uint64_t work_per_stretch = 260;
 constexpr std::uint64_t work_beside_a_wall = 40;
 constexpr std::uint64_t work_per_prop = 100;
+/// Metres. The rays of a longer stretch are slow, so it gets half as many.
+constexpr float long_stretch = 150;
+/// The rays that a settled answer tries on a stretch, before it resorts to a search.
+constexpr std::uint64_t work_before_a_search = 3000;
 /// A rough stretch is taken to need this many times the detour that rays have shown it to need, and
 /// besides to pass this many metres beside what blocks each leg. Both are fitted to settled
 /// answers.
-constexpr float detour_factor = 2;
-constexpr float passing_offset = 0.8F;
-/// The detour for each hidden metre of a tunnel that winds gently.
-constexpr float winding_per_metre = 0.03F;
+constexpr float detour_factor = 1.25F;
+constexpr float passing_offset = 0.5F;
+/// The detour for each hidden metre under a roof: if the line grazes the walls, as in a tunnel that
+/// winds gently, and what is added if it meets them squarely. These are fitted too.
+struct Winding {
+    float grazing;
+    float square;
+};
+/// Rooms end at narrow places, so the way through one is fairly straight. The outside is never
+/// divided, and may take in a whole maze that is open to the sky somewhere.
+constexpr Winding winding_in_a_room{0.006F, 0.045F};
+constexpr Winding winding_in_a_maze{0.02F, 0.45F};
+/// Metres. Two roofs that are far apart more likely have open ground between them than a maze.
+constexpr float longest_winding = 25;
+/// Metres. Anything higher, such as a sky box, leaves room to pass over what is below.
+constexpr float highest_roof = 24;
 /// A route through walls is not worth rays if it brings less than this share of what the air does.
 constexpr float negligible_share = 0.05F;
 /// Metres. A prop that a leg only clips is taken to be this large.
@@ -65,7 +85,7 @@ RouteEstimator::RouteEstimator(GeometryQueries& geometry, RoomGraph& graph,
 }
 
 std::span<const EstimatedRoute> RouteEstimator::estimate(const Endpoint& listener,
-                                                         const Endpoint& source)
+                                                         const Endpoint& source, RouteEffort effort)
 {
     if (listener_ != listener || graph_version_ != graph_.version()) {
         graph_version_ = graph_.version();
@@ -75,6 +95,7 @@ std::span<const EstimatedRoute> RouteEstimator::estimate(const Endpoint& listene
         through_walls_.begin(listeners_room_, listener.position);
     }
     source_ = source;
+    effort_ = effort;
     routes_.clear();
     const RegionId room = room_of(source);
     const bool has_rooms = room != no_region && listeners_room_ != no_region;
@@ -214,10 +235,14 @@ bool RouteEstimator::append_stretch(Route stretch, Trust trust, EstimatedRoute& 
     const float rough_length = stretch.length;
     const bool is_shut =
         std::ranges::any_of(chain_, [](const Crossing& each) { return each.shut_db.has_value(); });
-    if (go_round(stretch, is_shut ? work_beside_a_wall : work_per_stretch)) {
+    const std::uint64_t work =
+        is_shut ? work_beside_a_wall : work_per_stretch / (rough_length > long_stretch ? 2 : 1);
+    const bool searches = is_shut && effort_ == RouteEffort::settle;
+    if (searches ? go_round(stretch, work_before_a_search) || search_for(stretch)
+                 : go_round(stretch, work)) {
         stretch.measure_length();
         route.length += stretch.length;
-    } else if (trust == Trust::rooms) {
+    } else if (trust == Trust::rooms && !searches) {
         Obstruction sum;
         for (std::size_t i = 0; i <= stretch.bends.size(); ++i) {
             inspect_leg(stretch.point(i), stretch.point(i + 1), sum);
@@ -296,20 +321,56 @@ void RouteEstimator::inspect_leg(const Vec3& from, const Vec3& to, Obstruction& 
         }
     }
     if (goes_round) {
-        sum.round_obstacles += guess_detour(from, length, layers_.front().enter, air_from);
+        sum.round_obstacles += guess_detour(from, to, layers_.front().enter, air_from);
     }
 }
 
-float RouteEstimator::guess_detour(const Vec3& from, float length, float enter, float exit)
+float RouteEstimator::guess_detour(const Vec3& from, const Vec3& to, float enter, float exit)
 {
     float at_the_ends = 0;
-    for (const float in_the_clear : {enter, length - exit}) {
+    for (const float in_the_clear : {enter, (to - from).norm() - exit}) {
         at_the_ends += std::hypot(in_the_clear, passing_offset) - in_the_clear;
     }
-    // Indoors there is no way over the top, so a long stretch that is hidden has to wind.
+    // Under a roof there is no way over the top, so a long stretch that is hidden has to wind. It
+    // does so the more, the more squarely it meets the walls.
+    const Endpoint start{from, listener_->object};
+    const Endpoint end{to, source_.object};
+    const float hidden = exit - enter;
     const RegionId room = graph_.room_at(from);
-    const bool is_indoors = room != no_region && !graph_.is_outside(room);
-    return std::max(at_the_ends, is_indoors ? winding_per_metre * (exit - enter) : 0);
+    const bool is_in_a_room = room != no_region && !graph_.is_outside(room);
+    const Winding& winding = is_in_a_room ? winding_in_a_room : winding_in_a_maze;
+    if (hidden * (winding.grazing + winding.square) <= at_the_ends ||
+        !(is_in_a_room || are_roofed(start, end))) {
+        return at_the_ends;
+    }
+    const float sine = (sine_of_incidence(start, to) + sine_of_incidence(end, from)) / 2;
+    const float per_metre = winding.grazing + winding.square * sine * sine;
+    return std::max(at_the_ends, std::min(hidden * per_metre, longest_winding));
+}
+
+// Each end casts five rays upward. A tree or a doorway leaves at least one of them free at each
+// end, whereas a hole in a roof seldom lets out more than one in all.
+bool RouteEstimator::are_roofed(const Endpoint& start, const Endpoint& end)
+{
+    const std::array<Vec3, 5> ways{{{0, 1, 0}, {1, 1, 0}, {-1, 1, 0}, {0, 1, 1}, {0, 1, -1}}};
+    int free = 0;
+    for (const Vec3& way : ways) {
+        for (const Endpoint& each : {start, end}) {
+            if (!geometry_.rays.any({each.position, way, highest_roof, all_layers, each.object}) &&
+                ++free > 1) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+float RouteEstimator::sine_of_incidence(const Endpoint& from, const Vec3& to)
+{
+    const Vec3 way = to - from.position;
+    const auto hit =
+        geometry_.rays.closest({from.position, way, way.norm(), all_layers, from.object});
+    return hit ? std::abs(hit->normal.dot(way.normalized())) : 0;
 }
 
 bool RouteEstimator::can_sidestep(const Vec3& from, const Vec3& to, float size)
@@ -334,6 +395,20 @@ bool RouteEstimator::can_sidestep(const Vec3& from, const Vec3& to, float size)
 bool RouteEstimator::go_round(Route& route, std::uint64_t work)
 {
     return geometry_.air.go_round(route, {listener_->object, source_.object}, work);
+}
+
+bool RouteEstimator::search_for(Route& stretch)
+{
+    std::vector<Route> found;
+    geometry_.air.update_routes({stretch.listener, listener_->object},
+                                {stretch.source, source_.object}, Passage::air, RouteEffort::settle,
+                                found);
+    const auto open =
+        std::ranges::find_if(found, [](const Route& route) { return route.openness >= 0.5F; });
+    if (open != found.end()) {
+        stretch = std::move(*open);
+    }
+    return open != found.end();
 }
 
 } // namespace atrium::sound::acoustics

@@ -26,9 +26,10 @@ public:
 
     /// Returns up to two routes between ends that are in the air and out of each other's sight: one
     /// through the air, and one through doors or walls. They last until the next call. One search
-    /// serves all the sources of a listener.
-    [[nodiscard]] std::span<const EstimatedRoute> estimate(const Endpoint& listener,
-                                                           const Endpoint& source);
+    /// serves all the sources of a listener. With RouteEffort::settle, the air is searched wherever
+    /// rays cannot lead the second route round its obstacles.
+    [[nodiscard]] std::span<const EstimatedRoute>
+    estimate(const Endpoint& listener, const Endpoint& source, RouteEffort effort);
     /// Drops that search. Call it whenever the world has changed.
     void forget() { listener_.reset(); }
 
@@ -61,10 +62,16 @@ private:
     /// Adds what is on one leg of a rough stretch to `sum`.
     void inspect_leg(const Vec3& from, const Vec3& to, Obstruction& sum);
     /// The metres that are added to a leg by obstacles between two distances along it.
-    [[nodiscard]] float guess_detour(const Vec3& from, float length, float enter, float exit);
+    [[nodiscard]] float guess_detour(const Vec3& from, const Vec3& to, float enter, float exit);
+    /// Whether both points have a roof that reaches well beyond them.
+    [[nodiscard]] bool are_roofed(const Endpoint& start, const Endpoint& end);
+    /// The sine of the angle between a line and the first face that it meets.
+    [[nodiscard]] float sine_of_incidence(const Endpoint& from, const Vec3& to);
     /// Whether a few rays show a way past an obstacle of about this size, between two points.
     [[nodiscard]] bool can_sidestep(const Vec3& from, const Vec3& to, float size);
     [[nodiscard]] bool go_round(Route& route, std::uint64_t work);
+    /// Replaces a stretch with the shortest open route between its ends, if there is one.
+    [[nodiscard]] bool search_for(Route& stretch);
 
     GeometryQueries& geometry_;
     RoomGraph& graph_;
@@ -77,6 +84,7 @@ private:
 
     // Scratch space for the source that is being estimated.
     Endpoint source_;
+    RouteEffort effort_ = RouteEffort::follow;
     std::vector<Crossing> chain_;
     /// The listener, the point at which each portal of the chain is crossed, and the source.
     std::vector<Vec3> points_;

@@ -14,8 +14,8 @@
 // 1. It culls the sources whose rooms are inaudible. They get only the straight line.
 // 2. If the world has changed or the listener has moved, it restarts the search that all sources
 //    share.
-// 3. It gives each new source an estimate, and moves the routes of the others, the loud ones more
-//    often than the faint.
+// 3. It gives each new source an estimate, or a neighbour's routes; see route_borrowing.cpp. It
+//    moves the routes of the others, the loud ones more often than the faint.
 // 4. It goes on with one source's search, and then with the next's. Priority goes to new sources,
 //    to those that an edit may have uncovered, and to those whose route has just been blocked. Then
 //    come those that are nearest and have waited longest.
@@ -129,6 +129,13 @@ void SourceScheduler::SourceState::request(const Priority& wanted)
 {
     if (!priority || wanted.is_urgent || !priority->is_urgent) {
         priority = wanted;
+    }
+}
+
+void SourceScheduler::SourceState::end_estimate()
+{
+    if (std::exchange(is_estimated, false) && priority) {
+        priority->is_urgent = false;
     }
 }
 
@@ -274,10 +281,12 @@ void SourceScheduler::update_overdue_sources(std::uint64_t deadline)
             (time_ - state.followed_at) /
             std::max(seconds_between_updates(total_loss_db),
                      state.is_estimated && !state.culled ? estimate_interval : 0);
+        const bool is_stale = state.followed != state.now ||
+                              (state.may_borrow && state.is_estimated && !state.culled);
         if (!state.followed || state.opening) {
             // These come before all others, the nearest first.
             waiting_.emplace_back(state.free_field_loss_db - 1e9, i);
-        } else if (state.followed != state.now && lateness >= 1) {
+        } else if (is_stale && lateness >= 1) {
             waiting_.emplace_back(-lateness, i);
         }
     }
@@ -319,8 +328,7 @@ void SourceScheduler::search(const Endpoint& ear, std::uint64_t deadline)
         geometry_.air.allow(
             std::min({deadline - start, turn_->work_left, static_cast<std::uint64_t>(funds)}));
         const SearchState outcome = turn_->search.resume();
-        turn_->work_left -=
-            std::min(turn_->work_left, std::max(solver_.work() - start, least_slice));
+        charge_turn(std::max(solver_.work() - start, least_slice));
         const bool is_over = outcome != SearchState::paused || turn_->work_left == 0;
         if (is_over) {
             end_turn(outcome);
@@ -373,7 +381,29 @@ void SourceScheduler::begin_turn(SourceState& state)
     Endpoint listener = state.now.listener;
     solver_.move_into_the_air(source, listener);
     turn_.emplace(Turn{&state, state.now, state.priority, work_per_turn << state.unfinished_turns,
-                       SourceSearch(geometry_.air, listener, source, state.paths)});
+                       SourceSearch(geometry_.air, listener, source, state.paths), time_});
+}
+
+// If each of a hundred far sources gave way before it had found anything, and began again later,
+// none would have a route for many seconds. The first route that is found can be lent to the rest.
+bool SourceScheduler::deserves_extension() const
+{
+    const auto is_more_pressing = [&](const SourceState* state) {
+        return !state->culled && state->priority && state->priority->is_urgent &&
+               (!state->is_estimated || state->audible_since > turn_->began_at);
+    };
+    return turn_->state->is_estimated && !turn_->search.has_open_route() &&
+           turn_->extensions < (1 << max_doublings) &&
+           std::ranges::none_of(by_id_, is_more_pressing);
+}
+
+void SourceScheduler::charge_turn(std::uint64_t work)
+{
+    turn_->work_left -= std::min(turn_->work_left, work);
+    if (turn_->work_left == 0 && deserves_extension()) {
+        turn_->work_left = work_per_turn;
+        ++turn_->extensions;
+    }
 }
 
 void SourceScheduler::end_turn(SearchState outcome)
@@ -392,8 +422,9 @@ void SourceScheduler::end_turn(SearchState outcome)
         // A search often finds a crack first, which would silence a sound that is on its way.
         const bool has_found = turn_->search.hand_over(state.paths);
         if (has_ended || (state.is_estimated ? turn_->search.has_open_route() : has_found)) {
-            state.is_estimated = false;
+            state.end_estimate();
             update(state, !is_sudden);
+            offer_routes(state);
         }
         state.least_loss_db = state.paths.heard.loss_db[mid_band];
     }
@@ -413,10 +444,13 @@ void SourceScheduler::update(SourceState& state, bool is_late)
     if (state.culled) {
         solver_.update(state.paths, source, listener, std::nullopt);
         state.searched.reset();
-        state.is_estimated = true;
+        state.is_estimated = state.may_borrow = true;
     } else if (state.is_estimated) {
         solver_.estimate(state.paths, source, listener);
         state.request({state.paths.heard.loss_db[mid_band], true, infinity});
+        if (std::exchange(state.may_borrow, false)) {
+            borrow_routes(state);
+        }
     } else {
         solver_.update(state.paths, source, listener, RouteEffort::follow);
     }

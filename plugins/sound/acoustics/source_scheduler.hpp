@@ -88,6 +88,8 @@ private:
         float least_loss_db = silence_db;
         /// Whether no search has yet given it an answer, so that it is heard by an estimate.
         bool is_estimated = true;
+        /// Whether a neighbour may have got routes to lend since it last looked.
+        bool may_borrow = true;
         /// How many turns in a row its search has failed to finish in. Each doubles its next turn.
         int unfinished_turns = 0;
         /// When it was first listed, or ceased to be culled.
@@ -102,6 +104,8 @@ private:
 
         /// Takes the new request in place of any other, unless only that one is urgent.
         void request(const Priority& wanted);
+        /// Notes that it now has real routes, so that the rest of its first search is not urgent.
+        void end_estimate();
     };
     /// The search that is under way.
     struct Turn {
@@ -111,6 +115,9 @@ private:
         std::optional<Priority> priority;
         std::uint64_t work_left;
         SourceSearch search;
+        double began_at;
+        /// How many times it has been given more work.
+        int extensions = 0;
     };
 
     void list_sources(std::span<const FollowedSource> sources, const Endpoint& listener);
@@ -129,9 +136,20 @@ private:
     /// The source to search for next, if the budget allows any.
     [[nodiscard]] SourceState* next_to_search() const;
     void begin_turn(SourceState& state);
+    /// Whether the turn should go on although its work is spent.
+    [[nodiscard]] bool deserves_extension() const;
+    void charge_turn(std::uint64_t work);
     void end_turn(SearchState outcome);
     /// `is_late` says that the change which it finds has really happened gradually.
     void update(SourceState& state, bool is_late);
+
+    // These three are defined in route_borrowing.cpp.
+    /// Tells the estimated sources near this one that it has routes to lend.
+    void offer_routes(const SourceState& lender);
+    /// The paths of the nearest source that can lend its routes to this end, if there is one.
+    [[nodiscard]] const SourcePaths* find_lender(const Endpoint& source);
+    /// Replaces a source's estimate with a neighbour's routes, if it can.
+    void borrow_routes(SourceState& state);
 
     GeometryQueries& geometry_;
     ListenerRooms& listener_rooms_;

@@ -146,6 +146,12 @@ void SilhouetteSearch::aim(std::uint32_t node)
 {
     const Vec3 position = nodes_[node].position;
     if (const auto hit = space_.first_obstruction(position, target_, ignored_)) {
+        const Point ahead = (precise(target_) - precise(position)).normalized();
+        const Point level = std::abs(ahead.y()) < 0.999
+                                ? Point(ahead.cross(Point::UnitY()).normalized())
+                                : ahead.unitOrthogonal();
+        nodes_[node].ahead = ahead;
+        nodes_[node].aside = {level.cross(ahead), level};
         for (int side = 0; side < (ways_ == Ways::all ? sides : 1); ++side) {
             queue_sweep(node, side, 0, *hit);
         }
@@ -169,14 +175,13 @@ void SilhouetteSearch::aim(std::uint32_t node)
     last_work_ = std::min(last_work_, work_ + work_ / 2 + work_for_alternatives);
 }
 
-Point SilhouetteSearch::turned(std::uint32_t node, int side, double angle) const
+std::pair<Point, Point> SilhouetteSearch::turned(std::uint32_t node, int side, double angle) const
 {
-    const Point ahead = (precise(target_) - precise(nodes_[node].position)).normalized();
-    const Point level = std::abs(ahead.y()) < 0.999
-                            ? Point(ahead.cross(Point::UnitY()).normalized())
-                            : ahead.unitOrthogonal();
-    const Point aside = side < 2 ? Point(level.cross(ahead)) : level;
-    return ahead * std::cos(angle) + aside * (side % 2 == 0 ? 1 : -1) * std::sin(angle);
+    const Point& ahead = nodes_[node].ahead;
+    const Point aside = nodes_[node].aside[side / 2] * (side % 2 == 0 ? 1 : -1);
+    const double cosine = std::cos(angle);
+    const double sine = std::sin(angle);
+    return {ahead * cosine + aside * sine, aside * cosine - ahead * sine};
 }
 
 void SilhouetteSearch::queue_sweep(std::uint32_t node, int side, double angle,
@@ -184,8 +189,7 @@ void SilhouetteSearch::queue_sweep(std::uint32_t node, int side, double angle,
 {
     // In these axes the last ray runs along x, and the sweep turns toward y.
     const Point origin = precise(nodes_[node].position);
-    const Point x = turned(node, side, angle);
-    const Point y = turned(node, side, angle + std::numbers::pi / 2);
+    const auto [x, y] = turned(node, side, angle);
     const Point z = x.cross(y);
     double turn = 0;
     double distance = hit.distance;
@@ -219,7 +223,8 @@ void SilhouetteSearch::queue_sweep(std::uint32_t node, int side, double angle,
                .side = side,
                .last_angle = angle,
                .angle = next,
-               .point = origin + turned(node, side, next) * std::hypot(distance, clearance),
+               .point = origin + turned(node, side, next).first *
+                                     std::sqrt(distance * distance + clearance * clearance),
                .offset = past * distance,
                .edge = edge});
     }
@@ -295,11 +300,11 @@ void SilhouetteSearch::cast(const Probe& probe)
     } else if (!continues && probe.kind == Probe::Kind::sweep) {
         // Something nearer hides the edge. The sweep goes on round its far side, and a node on the
         // last ray, level with it, looks round its near side.
-        add_node(
-            probe,
-            (precise(origin) + turned(probe.node, probe.side, probe.last_angle) * hit->distance)
-                .cast<float>(),
-            hash_of(hit->corners[0], hit->corners[1] + hit->corners[2]));
+        add_node(probe,
+                 (precise(origin) +
+                  turned(probe.node, probe.side, probe.last_angle).first * hit->distance)
+                     .cast<float>(),
+                 hash_of(hit->corners[0], hit->corners[1] + hit->corners[2]));
     }
     if (hit && probe.kind == Probe::Kind::sweep) {
         queue_sweep(probe.node, probe.side, probe.angle, *hit);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <tuple>
@@ -48,6 +49,10 @@ private:
         int first_side;
         /// Its entry in `visited_`.
         std::uint64_t key;
+        /// Unit vectors toward the target, and up and to the right of that. They are set when the
+        /// node begins its sweeps.
+        Point ahead = Point::Zero();
+        std::array<Point, 2> aside{Point::Zero(), Point::Zero()};
     };
     /// A ray that a node has yet to cast, just past an edge.
     struct Probe {
@@ -94,8 +99,9 @@ private:
     void add_node(const Probe& probe, const Vec3& position, std::uint64_t key);
     /// Makes the search greedier, so that it ends even among very many obstacles.
     void inflate();
-    /// The direction that is turned by `angle` radians from the target, toward one of four sides.
-    [[nodiscard]] Point turned(std::uint32_t node, int side, double angle) const;
+    /// The direction that is turned by `angle` radians from the target, toward one of four sides,
+    /// and the one that is a quarter turn farther on.
+    [[nodiscard]] std::pair<Point, Point> turned(std::uint32_t node, int side, double angle) const;
 
     const FreeSpace& space_;
     Vec3 target_;

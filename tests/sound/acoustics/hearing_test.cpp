@@ -152,6 +152,80 @@ TEST(Hearing, ManyRoundPropsInTheWayAreNoWall)
     EXPECT_LT(range.hear({{-20, 0, 0}}, {{160, 0, 0}}).loss_db[1], 25);
 }
 
+/// A roof on open sides, 4 m high, over eight walls that a way along x has to wind round. Each wall
+/// is made of many panels, which uses up an estimate's rays.
+void add_roofed_maze(World& world)
+{
+    std::vector<Mesh> boxes{box({-30, -1, -40}, {70, 0, 40}), box({-30, 4, -40}, {70, 4.2F, 40})};
+    for (int wall = 0; wall < 8; ++wall) {
+        const float x = 5 * static_cast<float>(wall);
+        for (int panel = -2; panel < 40; ++panel) {
+            const auto z = static_cast<float>(wall % 2 == 0 ? panel : -panel - 1);
+            boxes.push_back(box({x, 0, z}, {x + 0.3F, 4, z + 1}));
+        }
+    }
+    world.add({.mesh = Mesh::join(boxes)});
+}
+
+TEST(Hearing, AMazeUnderARoofCostsWhatItsWindingDoes)
+{
+    Range range;
+    add_roofed_maze(range.world);
+    const Endpoint shot{{-15, 1.5F, 0}};
+    const Endpoint guard{{55, 1.5F, 0}};
+    const float estimated_db = range.hear(shot, guard).loss_db[1];
+    EXPECT_NEAR(estimated_db, range.acoustics.propagate(shot, guard).loss_db[1], 5);
+}
+
+TEST(Hearing, NewSourcesBeyondAMazeBorrowTheWayOfANeighbourInSight)
+{
+    // Without rooms, an estimate finds no way through the maze.
+    Range range("{rooms: false}");
+    add_roofed_maze(range.world);
+    const Vec3 in_a_crate(42, 1.5F, 3);
+    range.seal_in(in_a_crate, 0.5F, Role::prop);
+    range.world.build();
+    const Endpoint ear{{-5, 1.5F, 0}};
+    std::vector<FollowedSource> sources{{0, {{40, 1.5F, 0}}}};
+    std::vector<Propagation> heard(1);
+    for (int frame = 0; frame < 40; ++frame) {
+        range.acoustics.follow(sources, ear, 0.1F, heard);
+    }
+    sources.push_back({1, {{44, 1.5F, -6}}});
+    sources.push_back({2, {in_a_crate}});
+    heard.resize(sources.size());
+    range.acoustics.follow(sources, ear, 0.02F, heard);
+    const float settled_db = range.acoustics.propagate(sources[1].place, ear).loss_db[1];
+    EXPECT_NEAR(heard[1].loss_db[1], settled_db, 1);
+    EXPECT_GT(heard[2].loss_db[1], settled_db + 30);
+}
+
+TEST(Hearing, AllAnswersHearAShotThatLeavesByAPaneAndGoesRoundTheHouse)
+{
+    // It is all one mesh of a heavy material, so only the rooms know of the pane.
+    std::vector<Mesh> boxes{box({-30, -1, -30}, {30, 0, 30}), box({0, 3, 0}, {6, 3.5F, 6}),
+                            box({0, 0, 0}, {6, 3, 0.5F}),     box({0, 0, 5.5F}, {6, 3, 6}),
+                            box({5.5F, 0, 0}, {6, 3, 6}),     box({0, 0, 0}, {0.5F, 3, 2}),
+                            box({0, 0, 4}, {0.5F, 3, 6}),     box({0, 0, 2}, {0.5F, 1, 4}),
+                            box({0, 2.5F, 2}, {0.5F, 3, 4}),  box({0.25F, 1, 2}, {0.26F, 2.5F, 4})};
+    // A second wall silences the straight line.
+    boxes.push_back(box({4, 0, 0}, {4.5F, 3, 6}));
+    Range range;
+    range.world.add({.mesh = Mesh::join(boxes)});
+    const FollowedSource shot{0, {{3, 1.5F, 3}}};
+    const Endpoint guard{{12, 1.5F, 3.5F}};
+    const float estimated_db = range.hear(shot.place, guard).loss_db[1];
+    const float settled_db = range.acoustics.propagate(shot.place, guard).loss_db[1];
+    EXPECT_LT(settled_db, 70);
+    EXPECT_NEAR(range.acoustics.propagate(guard, shot.place).loss_db[1], settled_db, 1);
+    EXPECT_NEAR(estimated_db, settled_db, 6);
+    Propagation followed;
+    for (int frame = 0; frame < 30; ++frame) {
+        range.acoustics.follow({&shot, 1}, guard, 0.1F, {&followed, 1});
+    }
+    EXPECT_NEAR(followed.loss_db[1], settled_db, 6);
+}
+
 TEST(Hearing, TheEndsOwnBodiesDoNotBlock)
 {
     Range range;
