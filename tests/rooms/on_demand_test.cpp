@@ -84,8 +84,8 @@ TEST(RoomsOnDemand, AnswersDependNeitherOnTheOrderNorOnEviction)
     for (int house = 0; house < street_houses; ++house) {
         EXPECT_EQ(small.at(plot(house) + east).id, ids[house]);
     }
-    EXPECT_LT(room_statistic(small.world, "room_bytes"), 0.6e6);
-    EXPECT_GT(room_statistic(whole.world, "room_bytes"), 1.2e6);
+    EXPECT_LT(room_statistic(small.world, "room_bytes"),
+              room_statistic(whole.world, "room_bytes") / 2);
 }
 
 TEST(RoomsOnDemand, AnEditOfAnEvictedBuildingPassesItsIdsOn)

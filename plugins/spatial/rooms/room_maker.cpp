@@ -175,6 +175,7 @@ std::shared_ptr<const RoomVersion> RoomMaker::follow(const StoreUpdate& update,
 {
     const Lattice lattice(settings_.cell_size, settings_.plan_height);
     const Frame& frame = update.geometry->frame();
+    const std::shared_ptr<const RoomVersion> before = newest_.lock();
     const auto start = [&](RoomBuilder& builder) {
         builder.follow(update.geometry,
                        std::array{bounds_of_role(frame, Role::architecture)
@@ -190,6 +191,7 @@ std::shared_ptr<const RoomVersion> RoomMaker::follow(const StoreUpdate& update,
         if (!builder.rooms()->is_complete && is_small(edited)) {
             static_cast<void>(make_sites_in(builder, edited));
             static_cast<void>(builder.take_changes());
+            before->replace(builder.rooms());
         }
         const bool redefined =
             !toolkit::have_same_materials(builder.rooms()->geometry->frame(), frame);
@@ -204,7 +206,6 @@ std::shared_ptr<const RoomVersion> RoomMaker::follow(const StoreUpdate& update,
     };
 
     const auto turn = take_turn();
-    const std::shared_ptr<const RoomVersion> before = newest_.lock();
     const auto new_id = [&](const Vec3& /*point*/) { return ++last_room_; };
     auto rooms = before ? build(before->rooms(), update.stop, new_id, edit)
                         : build(std::make_shared<const Rooms>(lattice), update.stop, new_id, start);
