@@ -39,6 +39,7 @@
 #include <atrium/audio.hpp>
 #include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
+#include <atrium/store_failure.hpp>
 #include <atrium/world.hpp>
 
 #include "renderer.hpp"
@@ -124,7 +125,7 @@ public:
         game_thread_ = std::this_thread::get_id();
         if (starts_in_lockstep(loopback_stepping_)) {
             // Rooms would otherwise arrive at a different sample in each run.
-            world_.settle();
+            settle_or_warn(world_);
         }
         loopback_rate_ = static_cast<std::size_t>(sample_rate);
     }
