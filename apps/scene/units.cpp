@@ -33,8 +33,9 @@ namespace {
 constexpr float highest_room = 96;
 /// Less headroom is a gap under something.
 constexpr float lowest_room = 1.5F;
-/// A wall that is this thin, or an edge this short, is a sign of metres.
-constexpr float fine_detail = 2;
+/// A wall that is this thin is a sign of metres, and so is an edge as short as a low house.
+constexpr float thin_wall = 2;
+constexpr float short_edge = 8;
 /// The thickest that an ordinary wall is, if its centimetres are taken for metres.
 constexpr float thickest_wall = 40;
 /// The sine of the angle by which a floor or a wall may lean.
@@ -99,7 +100,7 @@ Floors sample_floors(std::span<const Object* const> objects)
         total += floor_weight(corners);
         for (std::size_t i = 0; i < 3; ++i) {
             const float length = (corners[i] - corners[(i + 1) % 3]).norm();
-            floors.has_fine_detail = floors.has_fine_detail || (length > 0 && length < fine_detail);
+            floors.has_fine_detail = floors.has_fine_detail || (length > 0 && length < short_edge);
         }
     });
     double passed = 0;
@@ -132,15 +133,23 @@ float headroom_at(RayShooting& rays, const Vec3& floor)
     return above && above->normal.y() < 0 ? above->distance + lift : 0;
 }
 
-/// Whether the level has a surface at least `depth` behind a wall that is not a thin one.
-bool is_backed(RayShooting& rays, const Hit& wall, float depth)
+/// Whether a wall is a thick one, and has more of the level behind it. If `room_height` is not 0,
+/// that must be a room of about that height, and not just the wall's far side or a backdrop.
+bool is_backed(RayShooting& rays, const Hit& wall, float room_height)
 {
-    const auto has_surface = [&](float from, float to) {
-        return rays.any({wall.point - from * wall.normal, -wall.normal, to - from});
+    const auto surface_in = [&](float from, float to) {
+        return rays.closest({wall.point - from * wall.normal, -wall.normal, to - from});
     };
-    const bool is_thin =
-        has_surface(fine_detail / 100, fine_detail) && !has_surface(fine_detail, thickest_wall);
-    return !is_thin && has_surface(depth, infinity);
+    if (surface_in(thin_wall / 100, thin_wall) && !surface_in(thin_wall, thickest_wall)) {
+        return false;
+    }
+    const auto behind = surface_in(std::max(room_height / 3, thin_wall), infinity);
+    if (!behind || room_height == 0) {
+        return behind.has_value();
+    }
+    const auto floor = rays.closest(behind->point + behind->normal, -Vec3::UnitY());
+    const float height = floor ? headroom_at(rays, floor->point) : 0;
+    return height > room_height / 3 && height < 2 * room_height;
 }
 
 /// Returns the upright walls that reach the ceiling round a point of a floor, at most one in each
@@ -168,8 +177,8 @@ bool are_a_rooms_walls(RayShooting& rays, std::span<const Hit> walls, float head
     const auto is_far = [&](const Hit& wall) { return wall.distance > headroom / 4; };
     // A sky box may have thick walls too. So if anything in the level is small, as the houses in a
     // sky box are, a wall's own far side is not enough, and it must have another room behind it.
-    const float depth = has_fine_detail ? headroom / 3 : fine_detail;
-    const auto has_backing = [&](const Hit& wall) { return is_backed(rays, wall, depth); };
+    const float room_height = has_fine_detail ? headroom : 0;
+    const auto has_backing = [&](const Hit& wall) { return is_backed(rays, wall, room_height); };
     return std::ranges::count_if(walls, is_far) >= least_of_a_kind &&
            std::ranges::count_if(walls, has_backing) >= least_of_a_kind;
 }

@@ -85,7 +85,9 @@ void draw_apertures(ViewerQueries& queries, const Vec3& listener, const Camera& 
     const float reach = is_plan(camera) ? camera.plan_metres : 30;
     for (const Region& room : queries.rooms->known()) {
         const bool is_own = own && room.id == own->id;
-        if (!is_own && (room.outside || room.bounds.exteriorDistance(camera.position) > reach)) {
+        // Asking for the outside's apertures would make every room. The rooms list the open ones
+        // too.
+        if (room.outside || (!is_own && room.bounds.exteriorDistance(camera.position) > reach)) {
             continue;
         }
         std::size_t partitions = 0;

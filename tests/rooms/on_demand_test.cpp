@@ -88,14 +88,85 @@ TEST(RoomsOnDemand, AnswersDependNeitherOnTheOrderNorOnEviction)
               room_statistic(whole.world, "room_bytes") / 2);
 }
 
+TEST(RoomsOnDemand, OnlySitesThatHaveBeenRequestedLatelyEscapeEviction)
+{
+    Street street("{rooms_mb: 0}");
+    static_cast<void>(street.at(plot(2) + west));
+    static_cast<void>(street.at(plot(7) + west));
+    EXPECT_FALSE(street.lookup->request(plot(2) + west));
+    street.world.settle();
+    static_cast<void>(street.at(plot(5) + west));
+    EXPECT_TRUE(street.lookup->request(plot(2) + west));
+}
+
+TEST(RoomsOnDemand, ASiteMayLieWithinTheBoundsOfAnEvictedSitesOpening)
+{
+    Street street("{rooms_mb: 0}");
+    street.shift = {-100, 0, 0};
+    street.shell({20, 0, 20}, {24, 3, 24});
+    street.turn = rotation_from_degrees({0, 45, 0});
+    street.world.remove(street.shell({-35, 0, -3}, {35, 3, 3})[5]);
+    street.block({-35, 0, 3}, {35, 2, 3.2F});
+    street.block({-35, 2.5F, 3}, {35, 3, 3.2F});
+    street.commit();
+    const Vec3 hall = street.shift + Vec3::UnitY();
+    const RegionId id = street.lookup->at(hall).value_or(Region{}).id;
+    street.lookup->prepare(plot(7));
+    EXPECT_THAT(street.lookup->at(hall + Vec3(22, 0, 22)).value_or(Region{}).volume, about(48));
+    EXPECT_EQ(street.lookup->at(hall).value_or(Region{}).id, id);
+}
+
+TEST(RoomsOnDemand, RequestsAreServedWhileEveryUpdateHasAnEdit)
+{
+    Street street;
+    const ObjectId lift = street.block({-50, 0, 0}, {-48, 1, 2});
+    for (float height = 0; !street.lookup->request(plot(5) + west); height = 1 - height) {
+        street.world.update(lift, {.position = Vec3(0, height, 0)});
+        street.world.build();
+    }
+    EXPECT_THAT(street.at(plot(5) + west).volume, about(60));
+}
+
+TEST(RoomsOnDemand, ASiteThatIsTooLargeHarmsNoOther)
+{
+    Street street;
+    EXPECT_THAT(street.at(west).volume, about(60));
+    // A tower of 1,000 floors joins the first house.
+    std::vector<Mesh> pieces{inward_box({-66, 0, -30}, {-1, 4000, 30})};
+    for (int floor = 1; floor < 1000; ++floor) {
+        pieces.push_back(quad({-66, 4.0F * floor, -30}, {0, 0, 60}, {65, 0, 0}));
+    }
+    const ObjectId tower = street.add({.mesh = Mesh::join(pieces), .solid = false});
+    std::vector<std::string> warnings;
+    const auto subscription = street.world.subscribe<Warning>(
+        [&](const Warning& warning) { warnings.push_back(warning.text); });
+    street.commit();
+    EXPECT_THAT(warnings, ::testing::ElementsAre(::testing::HasSubstr("200000 bricks")));
+    EXPECT_THAT([&] { static_cast<void>(street.at({-30, 2, 0})); }, refuses("cell_size"));
+    EXPECT_THAT([&] { static_cast<void>(street.at(west)); }, refuses("cell_size"));
+    EXPECT_THAT([&] { static_cast<void>(street.room_count()); }, refuses("cell_size"));
+    EXPECT_THAT(street.at(plot(3) + west).volume, about(60));
+
+    street.world.remove(tower);
+    street.commit();
+    EXPECT_EQ(street.room_count(), 2 * street_houses);
+}
+
+TEST(RoomsOnDemand, AnEditBesideABuildingDoesNotAnnounceItsRooms)
+{
+    Street street;
+    for (const float gap : {2.0F, 5.0F, 8.0F, 11.0F}) {
+        street.shift = plot(static_cast<int>(gap) / 3);
+        street.block({-gap - 0.2F, 0, 0}, {-gap, 2, 0.2F});
+        EXPECT_THAT(changes_of(street), ::testing::IsEmpty()) << gap;
+    }
+}
+
 TEST(RoomsOnDemand, AnEditOfAnEvictedBuildingPassesItsIdsOn)
 {
     Street street("{rooms_mb: 0}");
     const RegionId smaller = street.at(plot(2) + west).id;
     const RegionId larger = street.at(plot(2) + east).id;
-    static_cast<void>(street.at(plot(7) + west));
-    ASSERT_FALSE(street.lookup->request(plot(2) + west)) << "it has been evicted";
-    street.world.settle();
     static_cast<void>(street.at(plot(7) + west));
 
     street.world.remove(street.walls[2]);

@@ -251,6 +251,19 @@ atrium_status atrium_region_at(atrium_reader* reader, atrium_vec3 point, atrium_
     });
 }
 
+atrium_status atrium_rooms_prepare(atrium_reader* reader, atrium_vec3 point, float radius,
+                                   bool wait, bool* ready)
+{
+    return guarded([&] {
+        RegionLookup& rooms = non_null(reader, "reader")->query<RegionLookup>();
+        const bool is_ready =
+            wait ? rooms.prepare(from_c(point), radius) : rooms.request(from_c(point), radius);
+        if (ready != nullptr) {
+            *ready = is_ready;
+        }
+    });
+}
+
 atrium_status atrium_apertures(atrium_reader* reader, atrium_region_id region,
                                const atrium_aperture** apertures, size_t* count)
 {

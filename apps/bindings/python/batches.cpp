@@ -87,6 +87,7 @@ py::tuple hear(SharedWorld& self, const Vec3& source, const py::object& listener
     self.write([&] {
         if (!self.hearing) {
             self.hearing = self.world().query<Hearing>();
+            self.hearing->wait_for_rooms(true);
             settle_or_warn(self.world());
         }
         self.hearing->hear({source}, ends, heard);

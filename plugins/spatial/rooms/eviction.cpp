@@ -18,7 +18,7 @@ constexpr double share_to_keep = 0.8;
 } // namespace
 
 void evict_far_sites(Rooms& rooms, const Cell& focus, std::size_t max_bytes,
-                     const Influence& influence)
+                     const Influence& influence, const RecentUse& in_use)
 {
     std::size_t bytes = 0;
     std::vector<Cell> bricks;
@@ -47,7 +47,8 @@ void evict_far_sites(Rooms& rooms, const Cell& focus, std::size_t max_bytes,
         for (const Cell& key : site) {
             kept += bytes_of_records(*rooms.map.find(key));
         }
-        if (is_nearest ||
+        const auto is_in_use = [&](const Cell& key) { return in_use.has(column_of(key)); };
+        if (is_nearest || std::ranges::any_of(site, is_in_use) ||
             static_cast<double>(kept) <= share_to_keep * static_cast<double>(max_bytes)) {
             continue;
         }

@@ -47,6 +47,9 @@ public:
         const BrickRange columns{column_at(lattice, point.array() - radius),
                                  column_at(lattice, point.array() + radius)};
         columns.for_each_column([&](const Cell& column) {
+            if (!wait) {
+                version_->maker().recent_use().note(column);
+            }
             Readiness readiness = rooms_->readiness(column);
             if (readiness == Readiness::missing && wait) {
                 rooms_ = version_->maker().make(*version_, column);

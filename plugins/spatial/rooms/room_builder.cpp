@@ -45,23 +45,30 @@ BrickKeys bricks_with_records(const BrickMap& map)
     return BrickKeys(std::move(keys));
 }
 
-/// Forgets the refusals if an edit is among them, since it may have made those sites smaller.
-void reconsider_refusals(std::span<const BrickRange> stale, Rooms& rooms)
+/// Returns a brick of each room whose openings were fitted to faces in `extents`. Those may lie far
+/// from its bricks, as they do around a long opening that runs diagonally.
+std::vector<BrickRange> rooms_fitted_to(const Rooms& rooms, std::span<const Extent> extents)
 {
-    const auto is_stale = [&](const Cell& column) {
-        return std::ranges::any_of(stale, [&](const auto& range) { return range.holds(column); });
-    };
-    if (std::ranges::any_of(*rooms.refused, is_stale)) {
-        rooms.refused = std::make_shared<const BrickKeys>();
+    std::vector<BrickRange> bricks;
+    for (const RegionPart& part : rooms.parts) {
+        const auto meets = [&](const Extent& extent) {
+            return extent.intersects(part.apertures->fitted_to);
+        };
+        if (part.apertures && std::ranges::any_of(extents, meets)) {
+            bricks.push_back({(*part.bricks)[0], (*part.bricks)[0]});
+        }
     }
+    return bricks;
 }
 
 } // namespace
 
-RoomBuilder::RoomBuilder(const RoomSettings& settings, std::shared_ptr<const Rooms> start,
-                         Share share, std::stop_token stop, IdSource new_id)
-    : settings_(settings), rooms_(std::move(start)), share_(share), stop_(std::move(stop)),
-      new_id_(new_id), metric_(rooms_->lattice, settings.max_opening_width / 2),
+RoomBuilder::RoomBuilder(const RoomSettings& settings, const RecentUse& in_use,
+                         std::shared_ptr<const Rooms> start, Share share, std::stop_token stop,
+                         IdSource new_id)
+    : settings_(settings), in_use_(in_use), rooms_(std::move(start)), share_(share),
+      stop_(std::move(stop)), new_id_(new_id),
+      metric_(rooms_->lattice, settings.max_opening_width / 2),
       influence_(influence_of(rooms_->lattice, metric_, settings.max_wall_thickness))
 {
 }
@@ -75,22 +82,14 @@ bool RoomBuilder::add_sites(const BrickKeys& columns)
     after->survey.trim();
     after->survey.add(update, after->lattice, BrickKeys(std::move(tiles)));
 
-    Footprint footprint(update, after->lattice, influence_, rooms_->map, after->survey);
-    const auto fits = [&](const Cell& column) {
-        if (after->survey.find(column).value_or(Heights()).isEmpty() ||
-            rooms_->map.lowest_in(column) != nullptr) {
-            return true;
-        }
-        if (after->refused->contains(column)) {
-            return false;
-        }
-        const BrickKeys refused = footprint.add_sites_of(BrickKeys({column}));
-        if (!refused.empty()) {
-            after->refused = std::make_shared<const BrickKeys>(after->refused->with(refused));
-        }
-        return refused.empty();
-    };
-    const bool all_fit = std::ranges::all_of(columns, fits);
+    Footprint footprint(update, after->lattice, influence_, rooms_->map, after->survey,
+                        *rooms_->refused);
+    const bool all_fit = std::ranges::all_of(columns, [&](const Cell& column) {
+        return after->survey.find(column).value_or(Heights()).isEmpty() ||
+               rooms_->map.lowest_in(column) != nullptr ||
+               footprint.add_sites_of(BrickKeys({column}));
+    });
+    after->refused = std::make_shared<const BrickKeys>(footprint.refused());
     if (const BrickChanges bricks = footprint.changes(); !bricks.added.empty()) {
         finish(bricks, {}, std::move(after));
         evict_far_from(columns[columns.size() / 2]);
@@ -129,8 +128,20 @@ bool RoomBuilder::restore_sites(std::span<const BrickRange> ranges)
 void RoomBuilder::evict_far_from(const Cell& focus)
 {
     auto after = std::make_shared<Rooms>(*rooms_);
-    evict_far_sites(*after, focus, settings_.max_bytes, influence_);
+    evict_far_sites(*after, focus, settings_.max_bytes, influence_, in_use_);
     rooms_ = std::move(after);
+}
+
+std::vector<BrickRange> RoomBuilder::columns_near(std::span<const Box> boxes) const
+{
+    std::vector<BrickRange> ranges;
+    for (const Box& box : boxes) {
+        if (!box.isEmpty()) {
+            const BrickRange near = influence_.of(rooms_->lattice.from_world(box));
+            ranges.push_back(near.widened(influence_.columns + 1));
+        }
+    }
+    return ranges;
 }
 
 void RoomBuilder::set_complete(bool is_complete)
@@ -159,19 +170,21 @@ std::vector<BrickRange> RoomBuilder::follow(std::shared_ptr<const Traversal> geo
     Survey survey = rooms_->survey;
     BrickChanges bricks;
     std::vector<BrickRange> stale;
+    std::shared_ptr<const BrickKeys> refused = rooms_->refused;
     bool has_grown = false;
     if (lattice.flat()) {
         bricks = plan_footprint(update, lattice, rooms_->map, extents, influence_.cap);
     } else {
-        Footprint footprint(update, lattice, influence_, rooms_->map, survey);
+        Footprint footprint(update, lattice, influence_, rooms_->map, survey, *refused);
         stale = footprint.follow(extents);
         bricks = footprint.changes();
+        refused = std::make_shared<const BrickKeys>(footprint.refused());
         // Ids pass on by the cells that old and new rooms share, so the old cells are needed.
-        std::vector<BrickRange> affected;
+        std::vector<BrickRange> affected = rooms_fitted_to(*rooms_, extents);
         for (const BrickRange& range : stale) {
             affected.push_back(range.widened(influence_.columns));
         }
-        for (const Cell& column : columns_around(bricks.added, 0)) {
+        for (const Cell& column : columns_around(bricks.added.with(bricks.removed), 0)) {
             affected.push_back(BrickRange{column, column}.widened(influence_.columns));
         }
         has_grown = restore_sites(affected) || !bricks.added.empty();
@@ -183,7 +196,8 @@ std::vector<BrickRange> RoomBuilder::follow(std::shared_ptr<const Traversal> geo
     for (const Box& box : changed) {
         move_outside_point_beyond(box, *after);
     }
-    reconsider_refusals(stale, *after);
+    after->is_complete = after->is_complete && refused->empty();
+    after->refused = std::move(refused);
     finish(bricks, extents, std::move(after));
     if (has_grown) {
         evict_far_from(column_of(stale.front().first));
@@ -209,8 +223,8 @@ void RoomBuilder::finish(const BrickChanges& bricks, std::span<const Extent> cha
     // A sheet has no thickness but its material's, so when a material is redefined every wall must
     // be probed again.
     const bool redefined =
-        before.geometry && before.geometry != after->geometry &&
-        !toolkit::have_same_materials(before.geometry->frame(), after->geometry->frame());
+        before.geometry &&
+        toolkit::any_material_redefined(before.geometry->frame(), after->geometry->frame());
     ApertureChanges stale{.disturbed = cells.altered,
                           .unprobed = redefined ? bricks_with_records(after->map) : cells.added,
                           .removed = cells.removed,

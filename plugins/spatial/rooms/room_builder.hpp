@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cell_update.hpp"
+#include "recent_use.hpp"
 #include "segment/room_ids.hpp"
 
 namespace atrium::rooms {
@@ -22,9 +23,10 @@ class RoomBuilder {
 public:
     using Share = decltype(StoreUpdate::share);
 
-    /// `share` and `new_id` must outlive it.
-    RoomBuilder(const RoomSettings& settings, std::shared_ptr<const Rooms> start, Share share,
-                std::stop_token stop, IdSource new_id);
+    /// `in_use`, `share` and `new_id` must outlive it.
+    RoomBuilder(const RoomSettings& settings, const RecentUse& in_use,
+                std::shared_ptr<const Rooms> start, Share share, std::stop_token stop,
+                IdSource new_id);
 
     [[nodiscard]] const std::shared_ptr<const Rooms>& rooms() const { return rooms_; }
     /// Returns the rooms that have come and gone since the last call.
@@ -35,6 +37,8 @@ public:
     [[nodiscard]] bool add_sites(const BrickKeys& columns);
     /// Brings back the site that has bricks in this column, if it has been evicted.
     void restore_site(const Cell& column);
+    /// Returns the columns whose bricks an edit in these boxes can change directly.
+    [[nodiscard]] std::vector<BrickRange> columns_near(std::span<const Box> boxes) const;
     void set_complete(bool is_complete);
 
     /// Moves to a newer snapshot, and updates the sites that have been made. Returns the columns in
@@ -52,6 +56,7 @@ private:
                 std::shared_ptr<Rooms> after);
 
     RoomSettings settings_;
+    const RecentUse& in_use_;
     std::shared_ptr<const Rooms> rooms_;
     Share share_;
     std::stop_token stop_;

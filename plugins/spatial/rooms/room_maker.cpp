@@ -153,18 +153,20 @@ std::shared_ptr<const RoomVersion> RoomMaker::update(const StoreUpdate& update,
 {
     // Only this thread changes `newest_`, so it needs no lock to read it.
     std::shared_ptr<const RoomVersion> version = newest_.lock();
-    if (version && version->rooms()->geometry == update.geometry) {
-        serve_requests(*version, update);
-        return version;
+    if (version) {
+        // A world that is edited in every frame must not starve the requests, nor they its edits.
+        const bool is_edited = version->rooms()->geometry != update.geometry;
+        serve_requests(*version, update.stop, is_edited ? 1 : requests_at_a_time);
+        if (!is_edited) {
+            return version;
+        }
     }
     version = follow(update, changes);
-    const std::scoped_lock lock(requests_mutex_);
     if (version->number() == 1) {
+        const std::scoped_lock lock(requests_mutex_);
         wake_ = update.wake;
         everything_is_requested_ =
             is_small(columns_of_architecture(version->rooms()->lattice, update.geometry->frame()));
-    }
-    if (everything_is_requested_ || !requests_.empty()) {
         wake_();
     }
     return version;
@@ -189,12 +191,12 @@ std::shared_ptr<const RoomVersion> RoomMaker::follow(const StoreUpdate& update,
             (wants_all_ || is_small(edited) || is_small(columns_of_architecture(lattice, frame)));
         // What was there before the edit is not news.
         if (!builder.rooms()->is_complete && is_small(edited)) {
-            static_cast<void>(make_sites_in(builder, edited));
+            static_cast<void>(make_sites_in(builder, builder.columns_near(update.changed)));
             static_cast<void>(builder.take_changes());
             before->replace(builder.rooms());
         }
         const bool redefined =
-            !toolkit::have_same_materials(builder.rooms()->geometry->frame(), frame);
+            toolkit::any_material_redefined(builder.rooms()->geometry->frame(), frame);
         const std::vector<BrickRange> stale = builder.follow(update.geometry, update.changed);
         if (!lattice.flat() && !(is_announced && make_sites_in(builder, stale))) {
             builder.set_complete(false);
@@ -215,7 +217,8 @@ std::shared_ptr<const RoomVersion> RoomMaker::follow(const StoreUpdate& update,
     return version;
 }
 
-void RoomMaker::serve_requests(const RoomVersion& version, const StoreUpdate& update)
+void RoomMaker::serve_requests(const RoomVersion& version, const std::stop_token& stop,
+                               std::size_t most)
 {
     std::vector<Cell> columns;
     bool everything = false;
@@ -225,8 +228,7 @@ void RoomMaker::serve_requests(const RoomVersion& version, const StoreUpdate& up
         std::erase_if(requests_, [&](const Cell& column) {
             return rooms->readiness(column) != Readiness::missing;
         });
-        const auto first =
-            std::span(requests_).first(std::min(requests_.size(), requests_at_a_time));
+        const auto first = std::span(requests_).first(std::min(requests_.size(), most));
         columns.assign(first.begin(), first.end());
         requests_.erase(requests_.begin(), requests_.begin() + std::ssize(columns));
         everything = std::exchange(everything_is_requested_, false);
@@ -235,10 +237,10 @@ void RoomMaker::serve_requests(const RoomVersion& version, const StoreUpdate& up
         }
     }
     for (const Cell& column : columns) {
-        make(version, column, update.stop);
+        make(version, column, stop);
     }
     if (everything) {
-        static_cast<void>(make_everything(version, update.stop));
+        static_cast<void>(make_everything(version, stop));
     }
 }
 
@@ -318,7 +320,7 @@ std::shared_ptr<const Rooms> RoomMaker::build(std::shared_ptr<const Rooms> rooms
     const auto share = [&](std::size_t count, FunctionRef<void(std::size_t)> job) {
         workers_->share(count, job);
     };
-    RoomBuilder builder(settings_, std::move(rooms), share, stop, new_id);
+    RoomBuilder builder(settings_, recent_use_, std::move(rooms), share, stop, new_id);
     change(builder);
     return builder.rooms();
 }

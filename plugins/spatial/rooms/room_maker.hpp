@@ -64,6 +64,7 @@ public:
     void make_all(const RoomVersion& version);
     /// Has the store's worker make what a lookup in this column needs. It does not wait.
     void request(const Cell& column);
+    [[nodiscard]] RecentUse& recent_use() { return recent_use_; }
 
 private:
     /// Calls `change` with a builder of these rooms, and returns what that has built.
@@ -77,7 +78,7 @@ private:
     [[nodiscard]] bool make_everything(const RoomVersion& version, const std::stop_token& stop);
     [[nodiscard]] std::shared_ptr<const RoomVersion> follow(const StoreUpdate& update,
                                                             std::vector<RoomChange>& changes);
-    void serve_requests(const RoomVersion& version, const StoreUpdate& update);
+    void serve_requests(const RoomVersion& version, const std::stop_token& stop, std::size_t most);
 
     RoomSettings settings_;
     std::shared_ptr<Workers> workers_;
@@ -91,6 +92,7 @@ private:
     RegionId last_room_ = outside_id;
     std::uint64_t versions_ = 0;
 
+    RecentUse recent_use_;
     /// Whether something has asked for all the rooms.
     std::atomic<bool> wants_all_ = false;
 

@@ -180,6 +180,10 @@ TEST_F(C, RoomsPathsAndNumbers)
 {
     const atrium_endpoint ear{{1, 0.5F, 1.5F}, 0};
     const atrium_endpoint beyond{{3.5F, 0.5F, 1.5F}, 0};
+    bool ready = false;
+    ASSERT_OK(atrium_rooms_prepare(reader, ear.position, 10, true, &ready));
+    EXPECT_TRUE(ready);
+    EXPECT_NE(atrium_rooms_prepare(reader, ear.position, 1000, false, nullptr), ATRIUM_OK);
     atrium_region room{};
     ASSERT_OK(atrium_region_at(reader, ear.position, &room));
     EXPECT_NEAR(room.volume, 48, 2);

@@ -106,6 +106,14 @@ TEST_F(Units, WhatIsOnlyLargeMayBeInMetres)
     EXPECT_EQ(verdict(BoxLevel().hollow(low, high)), "") << "an empty sky box";
     EXPECT_EQ(verdict(BoxLevel().house().hollow(low, high)), "") << "a sky box";
     EXPECT_EQ(verdict(BoxLevel().house().room(low, high, 20)), "") << "one with thick walls";
+    EXPECT_EQ(verdict(BoxLevel().house().hollow(low, high).hollow(4 * low, 4 * high)), "")
+        << "one inside another";
+    EXPECT_EQ(
+        verdict(BoxLevel().house().hollow(low, high).solid({1400, 0, -1200}, {1600, 400, 1200})),
+        "")
+        << "one with a backdrop behind it";
+    EXPECT_EQ(verdict(BoxLevel().solid({0, 0, 0}, {8, 4, 6}).room(low, high, 4)), "")
+        << "one round a rough model";
 
     BoxLevel city = BoxLevel().hollow(low, high).solid({-900, 280, -900}, {900, 281, 900});
     for (int i = 0; i < 100; ++i) {

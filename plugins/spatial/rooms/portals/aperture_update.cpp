@@ -64,6 +64,10 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
             rooms.push_back(&part);
         }
     }
+    // An evicted room is listed again when its site is brought back.
+    std::erase_if(rooms, [&](const RegionPart* room) {
+        return after.map.find((*room->bricks)[0])->is_evicted();
+    });
     update.share(rooms.size(),
                  [&](std::size_t i) { rooms[i]->apertures = list_apertures(after, *rooms[i]); });
 }

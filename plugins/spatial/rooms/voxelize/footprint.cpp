@@ -183,17 +183,18 @@ BrickChanges plan_footprint(const StoreUpdate& update, const Lattice& lattice, c
     return {after.without(before), before.without(after)};
 }
 
-BrickKeys Footprint::add_sites_of(BrickKeys columns)
+bool Footprint::add_sites_of(BrickKeys columns)
 {
-    const std::size_t wanted_before = wanted_.size();
-    const std::size_t present_before = present_.size();
+    const auto growth = [&] { return std::ssize(wanted_) - std::ssize(present_); };
+    const std::ptrdiff_t limit = growth() + std::ptrdiff_t{max_bricks};
+    const auto is_refused = [&](const Cell& column) { return refused_.contains(column); };
     std::vector<Cell> reached;
-    while (true) {
+    while (growth() <= limit && std::ranges::none_of(columns, is_refused)) {
         std::vector<Cell> wave;
         std::ranges::copy_if(columns, std::back_inserter(wave),
                              [&](const Cell& column) { return visited_.insert(column).second; });
         if (wave.empty()) {
-            return {};
+            return true;
         }
         std::vector<Cell> tiles;
         std::ranges::transform(columns_around(BrickKeys(wave), 1), std::back_inserter(tiles),
@@ -206,15 +207,12 @@ BrickKeys Footprint::add_sites_of(BrickKeys columns)
         for (std::size_t i = 0; i < wave.size(); ++i) {
             wanted_.insert(wanted_.end(), bricks[i].begin(), bricks[i].end());
             append_bricks_in(map_, {wave[i], wave[i]}, present_);
+            if (!bricks[i].empty()) {
+                reached.push_back(wave[i]);
+            }
             if (!bricks[i].empty() && map_.lowest_in(wave[i]) == nullptr) {
                 filled.push_back(wave[i]);
             }
-        }
-        reached.insert(reached.end(), filled.begin(), filled.end());
-        if (wanted_.size() - wanted_before > max_bricks + present_.size() - present_before) {
-            wanted_.resize(wanted_before);
-            present_.resize(present_before);
-            return BrickKeys(std::move(reached));
         }
         std::vector<Cell> next;
         std::ranges::copy_if(columns_around(BrickKeys(std::move(filled)), influence_.columns),
@@ -222,15 +220,29 @@ BrickKeys Footprint::add_sites_of(BrickKeys columns)
                              [&](const Cell& column) { return map_.lowest_in(column) == nullptr; });
         columns = BrickKeys(std::move(next));
     }
+    refuse(BrickKeys(std::move(reached)));
+    return false;
+}
+
+/// Refuses these columns, and with them the map's sites that they have joined.
+void Footprint::refuse(const BrickKeys& columns)
+{
+    std::vector<BrickRange> around;
+    for (const Cell& column : columns) {
+        around.push_back(BrickRange{column, column}.widened(influence_.columns));
+    }
+    const BrickKeys joined =
+        sites_in(map_, around, influence_, [](const BrickEntry& /*entry*/) { return true; });
+    present_.insert(present_.end(), joined.begin(), joined.end());
+    refused_ = refused_.with(columns).with(columns_around(joined, 0));
+    std::erase_if(wanted_, [&](const Cell& key) { return refused_.contains(column_of(key)); });
 }
 
 std::vector<BrickRange> Footprint::follow(std::span<const Extent> changed)
 {
-    // A column's bricks depend on the faces near it, and on the enclosure of its neighbours.
     std::vector<BrickRange> stale;
     for (const Extent& extent : changed) {
-        const double margin = std::max<double>(influence_.cap, brick_side);
-        stale.push_back(BrickRange::reaching(grown(extent, Point::Constant(margin))).columns());
+        stale.push_back(influence_.of(extent));
     }
     for (const Cell& column : survey_.follow(update_, lattice_, changed)) {
         stale.push_back(BrickRange{column, column}.widened(1).columns());
@@ -243,8 +255,19 @@ std::vector<BrickRange> Footprint::follow(std::span<const Extent> changed)
                              std::back_inserter(columns),
                              [&](const Cell& column) { return range.holds(column); });
     }
-    if (!add_sites_of(BrickKeys(std::move(columns))).empty()) {
-        throw StoreError(too_many_bricks(lattice_));
+    // An edit among the refused sites may have made them smaller.
+    const auto is_stale = [&](const Cell& column) {
+        return std::ranges::any_of(stale, [&](const auto& range) { return range.holds(column); });
+    };
+    if (std::ranges::any_of(refused_, is_stale)) {
+        refused_ = {};
+    }
+    // New columns are flooded one by one, so that a site which is too large takes no other with it.
+    const auto fresh = std::ranges::partition(
+        columns, [&](const Cell& column) { return map_.lowest_in(column) != nullptr; });
+    add_sites_of(BrickKeys({columns.begin(), fresh.begin()}));
+    for (const Cell& column : fresh) {
+        add_sites_of(BrickKeys({column}));
     }
     return stale;
 }

@@ -28,6 +28,13 @@ struct Influence {
     double cap;
     /// In columns. Bricks whose columns are this near along x and z belong to one site.
     std::int64_t columns;
+
+    /// Returns the columns whose bricks depend on the faces in `extent`, or on its enclosure.
+    [[nodiscard]] BrickRange of(const Extent& extent) const
+    {
+        const Point margin = Point::Constant(std::max<double>(cap, brick_side));
+        return BrickRange::reaching(grown(extent, margin)).columns();
+    }
 };
 
 /// Returns the columns of `bricks`, and all that are within `margin` columns of one.
@@ -50,24 +57,27 @@ struct Influence {
 /// Collects the changes to a map's bricks, site by site. It tests tiles into `survey` as it goes.
 class Footprint {
 public:
+    /// `refused` has columns of the sites that are known to be too large.
     Footprint(const StoreUpdate& update, const Lattice& lattice, const Influence& influence,
-              const BrickMap& map, Survey& survey)
-        : update_(update), lattice_(lattice), influence_(influence), map_(map), survey_(survey)
+              const BrickMap& map, Survey& survey, BrickKeys refused)
+        : update_(update), lattice_(lattice), influence_(influence), map_(map), survey_(survey),
+          refused_(std::move(refused))
     {
     }
 
     /// Works out the bricks of these columns, and of the rest of their sites as far as the map
-    /// lacks them. If that is too many, it keeps none of them, and returns the columns that it came
-    /// to. Otherwise it returns none.
-    [[nodiscard]] BrickKeys add_sites_of(BrickKeys columns);
+    /// lacks them. If that is too many, it refuses those sites and returns false.
+    bool add_sites_of(BrickKeys columns);
 
-    /// Follows an edit for the sites that the map has, and throws if one of them grows too large.
-    /// Returns the columns in which any site may have changed.
+    /// Follows an edit for the sites that the map has. One that grows too large is refused, and
+    /// loses its bricks. Returns the columns in which any site may have changed.
     [[nodiscard]] std::vector<BrickRange> follow(std::span<const Extent> changed);
 
+    [[nodiscard]] const BrickKeys& refused() const { return refused_; }
     [[nodiscard]] BrickChanges changes() const;
 
 private:
+    void refuse(const BrickKeys& columns);
     [[nodiscard]] std::vector<Cell> bricks_of(const Cell& column) const;
 
     const StoreUpdate& update_;
@@ -75,6 +85,7 @@ private:
     Influence influence_;
     const BrickMap& map_;
     Survey& survey_;
+    BrickKeys refused_;
     std::set<Cell, ColumnOrder> visited_;
     /// The bricks that the visited columns need, and those that they have.
     std::vector<Cell> wanted_;

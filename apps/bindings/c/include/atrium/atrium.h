@@ -624,6 +624,11 @@ typedef struct atrium_aperture {
 /** Gives the region that a point is in. Rooms may lag behind a build until atrium_settle(). */
 ATRIUM_C_API atrium_status atrium_region_at(atrium_reader* reader, atrium_vec3 point,
                                             atrium_region* region);
+/** In a large world, a building's rooms are made when they are first needed. This makes those
+ * within `radius` metres of a point, which is at most 256: at once if `wait` is set, and otherwise
+ * on the rooms' worker. `ready` says whether they have been made, and may be null. */
+ATRIUM_C_API atrium_status atrium_rooms_prepare(atrium_reader* reader, atrium_vec3 point,
+                                                float radius, bool wait, bool* ready);
 /** Gives a region's apertures: the open ones first, and then the larger before the smaller. There
  * are none if there is no such region. */
 ATRIUM_C_API atrium_status atrium_apertures(atrium_reader* reader, atrium_region_id region,
