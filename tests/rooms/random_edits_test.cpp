@@ -12,9 +12,16 @@ class RandomBuilding {
 public:
     RandomBuilding(World& world, unsigned seed) : world_(world), random_(seed)
     {
-        // Every fourth is tall enough to have empty space between its bricks.
-        size_ =
-            seed % 4 == 3 ? Vec3(7, 40, 5) : Vec3(between(10, 15), between(3, 6), between(6, 10));
+        // The fourth is a shaft, and those after it are halls that hold large air.
+        if (seed < 3) {
+            size_ = {between(10, 15), between(3, 6), between(6, 10)};
+        } else if (seed == 3) {
+            size_ = {7, 40, 5};
+        } else {
+            size_ = {between(24, 34), seed % 2 == 0 ? between(13, 22) : between(3.5F, 8),
+                     between(16, 24)};
+            scale_ = 3;
+        }
         for (int side = 0; side < 6; ++side) {
             Box wall(Vec3::Constant(-0.2F), size_ + Vec3::Constant(0.2F));
             wall.min()[side / 2] = side % 2 == 0 ? -0.2F : size_[side / 2];
@@ -70,11 +77,11 @@ private:
     ObjectSettings any_object()
     {
         const float half = between(0.01F, 0.3F);
-        const Vec3 low(-half, -0.1F, -between(3, 10));
-        const Vec3 high(half, size_.y() + 0.1F, between(3, 10));
+        const Vec3 low(-half, -0.1F, -scale_ * between(3, 10));
+        const Vec3 high(half, size_.y() + 0.1F, scale_ * between(3, 10));
         const Eigen::Vector2f hole{random_() % 3 == 0 ? 1 : 0, between(0.3F, 1.5F)};
         const Mesh pierced = pierced_box(low, high, {hole[0], -hole[1]}, {2.1F, hole[1]});
-        const Vec3 ledge{between(2, 9), between(1, size_.y()), between(2, 9)};
+        const Vec3 ledge{scale_ * between(2, 9), between(1, size_.y()), scale_ * between(2, 9)};
         const std::array meshes{
             pierced,
             pierced,
@@ -95,6 +102,8 @@ private:
     World& world_;
     std::mt19937 random_;
     Vec3 size_;
+    /// How much longer the walls and ledges are than in a small building.
+    float scale_ = 1;
     std::vector<std::pair<ObjectId, ObjectSettings>> objects_;
 };
 
@@ -145,7 +154,7 @@ TEST_P(RandomEdits, EachGivesWhatAFreshBuildOnAnotherStructureDoes)
 }
 
 INSTANTIATE_TEST_SUITE_P(Rooms, RandomEdits,
-                         ::testing::Combine(::testing::Bool(), ::testing::Range(0U, 4U)));
+                         ::testing::Combine(::testing::Bool(), ::testing::Range(0U, 6U)));
 
 } // namespace
 } // namespace atrium::testing

@@ -12,6 +12,7 @@ atrium_add_plugin(rooms FOLDER standard
         visible_cell_search.cpp
         voxelize/brick_builder.cpp
         voxelize/cell_matter.cpp
+        voxelize/coarse_brick.cpp
         voxelize/column_bricks.cpp
         voxelize/components.cpp
         voxelize/cover.cpp

@@ -14,6 +14,23 @@
 namespace atrium::rooms {
 namespace {
 
+/// Returns the bricks whose voxels depend on the geometry in any of `extents`.
+BrickKeys bricks_shaped_by(const Rooms& rooms, std::span<const Extent> extents, double cap)
+{
+    const Point range = CoarseBrickBuilder::range(LargeAir(rooms.lattice, cap));
+    std::vector<Cell> keys;
+    for (const Extent& extent : extents) {
+        rooms.map.for_each_in(
+            BrickRange::reaching(grown(extent, range)), [&](const BrickEntry& entry) {
+                // The cell allows for rounding.
+                if (entry.brick && entry.brick->examined.intersects(grown(extent, Point::Ones()))) {
+                    keys.push_back(entry.key);
+                }
+            });
+    }
+    return bricks_near(rooms, extents, Point::Zero()).with(BrickKeys(std::move(keys)));
+}
+
 class CellUpdate {
 public:
     CellUpdate(const StoreUpdate& update, const DistanceMetric& metric, Rooms& rooms)
@@ -26,8 +43,9 @@ public:
         add_and_remove(bricks);
         const BrickKeys beside_new_gaps = beside_columns(changes_.added.with(changes_.removed));
         const BrickKeys rebuilt = update_voxels(changed);
-        const BrickKeys new_field = update_distances().with(rebuilt).with(beside_new_gaps);
-        const BrickKeys relabelled = update_basins(update_ascent(new_field).with(beside_new_gaps));
+        const BrickKeys beside_large = beside_new_gaps.with(BrickKeys(std::move(beside_coarse_)));
+        const BrickKeys new_field = update_distances().with(rebuilt).with(beside_large);
+        const BrickKeys relabelled = update_basins(update_ascent(new_field).with(beside_large));
         changes_.summarized = new_field.with(relabelled);
         recompute_records(update_, map_, changes_.summarized, &BrickEntry::summary,
                           [&] { return BasinSummarizer(map_, lattice_); });
@@ -76,9 +94,11 @@ private:
     /// changed.
     BrickKeys update_voxels(std::span<const Extent> changed)
     {
-        const BrickKeys keys = bricks_near(rooms_, changed, Point::Zero()).with(changes_.added);
-        auto bricks = compute_per_brick(update_, map_, keys,
-                                        [&] { return BrickBuilder(*rooms_.geometry, lattice_); });
+        const BrickKeys keys =
+            bricks_shaped_by(rooms_, changed, metric_.cap()).with(changes_.added);
+        auto bricks = compute_per_brick(update_, map_, keys, [&] {
+            return BrickBuilder(*rooms_.geometry, lattice_, metric_.cap());
+        });
         std::vector<Cell> differing;
         for (std::size_t i = 0; i < keys.size(); ++i) {
             const auto was = std::exchange(map_.edit(keys[i]).brick, bricks[i]);
@@ -86,6 +106,10 @@ private:
                 !extent.isEmpty()) {
                 changes_.altered.push_back(grown(extent, Point::Ones()));
                 differing.push_back(keys[i]);
+                if (was->coarse || bricks[i]->coarse) {
+                    beside_coarse_.push_back(keys[i]);
+                    add_neighbours(keys[i], ~0U, beside_coarse_);
+                }
             }
         }
         return BrickKeys(std::move(differing));
@@ -168,6 +192,8 @@ private:
     BrickMap& map_;
     const Lattice& lattice_;
     CellChanges changes_;
+    /// The changed bricks that are or were coarse, and their neighbours, which read their layers.
+    std::vector<Cell> beside_coarse_;
 };
 
 } // namespace

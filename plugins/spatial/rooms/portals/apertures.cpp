@@ -38,6 +38,9 @@ struct PlacedPatch {
 
 bool cells_touch(const PlacedPatch& a, const PlacedPatch& b)
 {
+    if (a.patch->coarse || b.patch->coarse) {
+        return grown(b.patch->bounds, Point::Constant(2)).intersects(a.patch->bounds);
+    }
     const Extent near_b = grown(b.patch->bounds, Point::Ones());
     if (!near_b.intersects(a.patch->bounds)) {
         return false;

@@ -20,13 +20,42 @@ bool is_on_surface(int cell, const Lattice& lattice)
     return (offset.head(lattice.axes()) == 0).any() || (offset == brick_side - 1).any();
 }
 
+/// Adds the corners of the square of cells that a coarse brick's crossing stands for, and returns
+/// its middle.
+Point add_square(BorderPatch& patch, const Point& position, const FaceCrossing& crossing)
+{
+    const int axis = crossing.direction() / 2;
+    const Point normal = crossing.normal();
+    const double facing = std::copysign(std::max(crossing.facing(), 0.3), normal[axis]);
+    const auto at = [&](int column, int row) {
+        Point offset = Point::Zero();
+        offset[(axis + 1) % 3] = column - coarse_side / 2.0;
+        offset[(axis + 2) % 3] = row - coarse_side / 2.0;
+        offset[axis] = -normal.dot(offset) / facing;
+        return Point(position + offset);
+    };
+    constexpr int last = coarse_side - 1;
+    for (const Point& corner : {at(0, 0), at(last, 0), at(0, last), at(last, last)}) {
+        patch.corners.push_back(corner);
+        patch.bounds.extend(corner);
+    }
+    patch.coarse = true;
+    return (at(0, 0) + at(last, last)) / 2;
+}
+
 void add_wall(BorderPatch& patch, const BrickEntry& entry, const WallSamples::Sample& sample)
 {
     // The lower limit keeps a patch's total weight above zero, since its sums are divided by it.
-    const double area = std::max(sample.crossing.facing(), 1e-6);
-    patch.corners.push_back(sample.crossing.position(entry.key));
+    const double area =
+        std::max(entry.brick->weight(sample.crossing) * sample.crossing.facing(), 1e-6);
+    Point position = sample.crossing.position(entry.key);
+    if (entry.brick->coarse) {
+        position = add_square(patch, position, sample.crossing);
+    } else {
+        patch.corners.push_back(position);
+    }
     patch.area += area;
-    patch.position += area * patch.corners.back();
+    patch.position += area * position;
     patch.normal += area * sample.crossing.normal();
     patch.depth += area * sample.depth;
     const auto layers = entry.walls->layers_of(sample);
@@ -93,7 +122,10 @@ std::vector<BorderPatch> PatchFinder::find(const BrickEntry& entry)
     for (auto begin = links_.begin(); begin != links_.end();) {
         const std::span links(begin, std::ranges::upper_bound(begin, links_.end(), begin->key_index,
                                                               {}, &BorderLink::key_index));
-        const std::vector<std::uint32_t> groups = connect(links);
+        // A coarse brick's walls are alike throughout, and their crossings do not touch.
+        const std::vector<std::uint32_t> groups = entry.brick->coarse && links[0].wall != nullptr
+                                                      ? std::vector<std::uint32_t>(links.size())
+                                                      : connect(links);
         const std::size_t first = patches.size();
         patches.resize(first + std::ranges::max(groups) + 1, empty_patches_[begin->key_index]);
         for (std::size_t i = 0; i < links.size(); ++i) {
@@ -146,7 +178,7 @@ void PatchFinder::find_open_links(const BrickEntry& entry)
             if (leaves_brick(cell, direction)) {
                 to = region_of_cell(cell_of(entry.key, cell) + step(direction));
             } else if (const Label next = labels_[cell + index_step[direction]];
-                       next != label && next != no_air) {
+                       next != label && next != no_air && !entry.brick->coarse) {
                 to = region_of_fragment(next - 1);
             }
             if (to != no_region && (walls_[cell] >> direction & 1) == 0) {

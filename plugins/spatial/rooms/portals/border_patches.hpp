@@ -39,6 +39,8 @@ struct BorderPatch {
     /// The bounds of its cells, and those of its cells that lie on the surface of their brick.
     Extent bounds{};
     std::vector<std::uint16_t> rim{};
+    /// Whether it lies in large air. It then fills its bounds, and has no rim to speak of.
+    bool coarse = false;
 
     /// Patches are joined only if their keys are equal.
     [[nodiscard]] auto join_key() const { return std::tuple(from, to, kind); }
@@ -51,7 +53,7 @@ struct BorderPatch {
         const auto fields = [](const BorderPatch& of) {
             return std::tie(of.from, of.to, of.kind, of.area, of.position, of.normal, of.depth,
                             of.layers, of.corners, of.links, of.bounds.min(), of.bounds.max(),
-                            of.rim);
+                            of.rim, of.coarse);
         };
         return fields(a) == fields(b);
     }

@@ -86,9 +86,15 @@ constexpr PerCell<int> centrality = [] {
 BasinSummary BasinSummarizer::find(const BrickEntry& entry)
 {
     summary_ = {};
-    contacts_of_.resize(std::max(contacts_of_.size(), entry.basins->ids.size() + 1));
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
-    if (!entry.basins->ids.empty()) {
+    if (entry.brick->coarse) {
+        entry.basins->labels.unpack(labels_);
+        sum_layers(entry);
+        sum_crossings(*entry.brick);
+        for (int direction = 0; direction < direction_count; ++direction) {
+            find_layer_contacts(entry, direction);
+        }
+    } else if (!entry.basins->ids.empty()) {
         entry.basins->labels.unpack(std::span(labels_).first(lattice_.cells()));
         field_.gather(map_, lattice_, entry);
         sum_cells(entry);
@@ -132,6 +138,31 @@ void BasinSummarizer::sum_cells(const BrickEntry& entry)
     }
 }
 
+void BasinSummarizer::sum_layers(const BrickEntry& entry)
+{
+    const auto& ids = entry.basins->ids;
+    std::vector<CellSums> sums_by_label(ids.size() + 1);
+    for (int row = 0; row < brick_cells; row += brick_side) {
+        const bool whole =
+            std::memcmp(&labels_[row], &labels_[row + 1], (brick_side - 1) * sizeof(Label)) == 0;
+        for (int begin = row, end = whole ? row + brick_side : row; begin < row + brick_side;
+             begin = end) {
+            while (end < row + brick_side && labels_[end] == labels_[begin]) {
+                ++end;
+            }
+            CellSums& sums = sums_by_label[labels_[begin]];
+            sums.add_run(begin, end);
+            sums.peak_cell = std::max(sums.peak_cell, centrality[(begin + end) / 2]);
+        }
+    }
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        const CellSums& sums = sums_by_label[i + 1];
+        summary_.fragments.push_back({ids[i], max_clearance,
+                                      centre(cell_of(entry.key, sums.peak_cell % brick_cells)),
+                                      sums.moments(centre(entry.key * brick_side))});
+    }
+}
+
 // Corrects the volumes. Counting cells assumes that air ends half a link from the last centre, and
 // a crossing tells where it really ends. Links along every axis meet a slanted face, and the
 // squares of its normal's components share the correction among them.
@@ -141,7 +172,8 @@ void BasinSummarizer::sum_crossings(const Brick& brick)
     for (const FaceCrossing& crossing : brick.crossings) {
         ATRIUM_ASSERT(labels_[crossing.cell()] != no_air);
         AirMoments& moments = summary_.fragments[labels_[crossing.cell()] - 1].moments;
-        moments.volume += (crossing.distance() - 0.5) * crossing.facing() * crossing.facing();
+        const double area = brick.weight(crossing) * crossing.facing();
+        moments.volume += (crossing.distance() - 0.5) * area * crossing.facing();
         moments.borders |= crossing.borders();
     }
 }
@@ -158,6 +190,61 @@ void BasinSummarizer::add_gap(const BrickEntry& entry)
     fragment.moments += {size.prod(),     size.prod(),
                          bounds.center(), (size.cwiseAbs2() * (size.prod() / 12)).asDiagonal(),
                          bounds,          {}};
+
+    for (const int direction : {0, 1, 4, 5}) {
+        if (direction >= lattice_.directions()) {
+            break;
+        }
+        // Bricks beside the gap count their own links to it. This counts those to other gaps and
+        // to the outside, which lie between those bricks.
+        Cell beside = entry.key + step(direction) + Cell(0, 1, 0);
+        const auto count_up_to = [&](std::int64_t y) {
+            if (y > beside.y()) {
+                const BrickOrGap place = map_.locate(beside);
+                add_large_contact(summary_.gap_fragment + 1, BasinId::of_open_space(entry, place),
+                                  direction,
+                                  static_cast<int>(y - beside.y()) * lattice_.rows() *
+                                      (place.floor != nullptr ? 1 : 2));
+            }
+            beside.y() = y + 1;
+        };
+        const Cell last = beside + Cell(0, entry.gap - 1, 0);
+        map_.for_each_in({beside, last},
+                         [&](const BrickEntry& each) { count_up_to(each.key.y()); });
+        count_up_to(last.y() + 1);
+    }
+}
+
+// An ordinary brick counts its links to a coarse one itself, since only it knows their clearance.
+void BasinSummarizer::find_layer_contacts(const BrickEntry& entry, int direction)
+{
+    const BrickOrGap place = map_.locate(entry.key + step(direction));
+    const CoarseCells* next = place.entry != nullptr ? place.entry->brick->coarse.get() : nullptr;
+    if (place.entry != nullptr && next == nullptr) {
+        return;
+    }
+    const int labels = next != nullptr ? next->layers + 1 : 2;
+    std::vector<int> links((entry.basins->ids.size() + 1) * labels);
+    lattice_.for_each_on_side(direction, [&](int cell) {
+        if (labels_[cell] != no_air && (walls_[cell] >> direction & 1) == 0) {
+            ++links[labels_[cell] * labels +
+                    (next != nullptr ? next->labels[cell_beyond(cell, direction)] : 1)];
+        }
+    });
+    for (int pair = 0; pair < std::ssize(links); ++pair) {
+        if (const int theirs = pair % labels; links[pair] > 0 && theirs != no_air) {
+            add_large_contact(pair / labels,
+                              next != nullptr ? BasinId{place.entry->key, BasinId::layer + theirs}
+                                              : BasinId::of_open_space(entry, place),
+                              direction, links[pair] * (next != nullptr ? 1 : 2));
+        }
+    }
+}
+
+void BasinSummarizer::add_large_contact(Label from, const BasinId& basin, int direction, int count)
+{
+    record_contact(from, label_of(basin), direction, count,
+                   {.forced = false, .neck = max_clearance, .ridge = max_clearance});
 }
 
 void BasinSummarizer::find_inner_contacts(int direction)
@@ -201,7 +288,8 @@ void BasinSummarizer::find_side_contacts(const BrickEntry& entry, int direction)
                                                             : BasinId::of_open_space(entry, place));
         }
         if (own_label_of[theirs] != labels_[cell]) {
-            add_contact(cell, direction, own_label_of[theirs], next != nullptr ? 1 : 2);
+            add_contact(cell, direction, own_label_of[theirs],
+                        next != nullptr && !next->brick->coarse ? 1 : 2);
         }
     });
 }
@@ -212,7 +300,7 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
         return;
     }
     const bool forced = (field_.cuts()[cell] >> direction & 1) != 0;
-    Label from = labels_[cell];
+    const Label from = labels_[cell];
     if (to == no_air) {
         summary_.fragments[from - 1].moments.borders |= {.faceless_matter = !forced};
         return;
@@ -222,22 +310,30 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
     if (!leaves_brick(cell, direction)) {
         ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));
     }
+    record_contact(from, to, direction, count, {forced, neck, ridge});
+}
+
+void BasinSummarizer::record_contact(Label from, Label to, int direction, int count,
+                                     const Passage& passage)
+{
     if (from > to) {
         std::swap(from, to);
         direction ^= 1;
     }
+    contacts_of_.resize(std::max<std::size_t>(contacts_of_.size(), from + 1));
     auto& known = contacts_of_[from];
     auto found = std::ranges::find_if(known, [&](std::uint32_t index) {
-        return summary_.contacts[index].to == to - 1 && summary_.contacts[index].forced == forced;
+        return summary_.contacts[index].to == to - 1 &&
+               summary_.contacts[index].forced == passage.forced;
     });
     if (found == known.end()) {
         found = known.insert(found, summary_.contacts.size());
         summary_.contacts.push_back(
-            {static_cast<Label>(from - 1), static_cast<Label>(to - 1), forced});
+            {static_cast<Label>(from - 1), static_cast<Label>(to - 1), passage.forced});
     }
     BasinContact& contact = summary_.contacts[*found];
-    contact.neck = std::max<int>(contact.neck, neck);
-    contact.ridge = std::max<int>(contact.ridge, ridge);
+    contact.neck = std::max<int>(contact.neck, passage.neck);
+    contact.ridge = std::max<int>(contact.ridge, passage.ridge);
     contact.links += count;
     contact.opening[direction / 2] += direction % 2 == 0 ? -count : count;
 }

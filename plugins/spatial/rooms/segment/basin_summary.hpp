@@ -51,14 +51,27 @@ public:
     [[nodiscard]] BasinSummary find(const BrickEntry& entry);
 
 private:
+    /// What a link adds to the members of BasinContact that have the same names.
+    struct Passage {
+        bool forced;
+        int neck;
+        int ridge;
+    };
+
     void sum_cells(const BrickEntry& entry);
+    /// The same for a coarse brick.
+    void sum_layers(const BrickEntry& entry);
     void sum_crossings(const Brick& brick);
     void add_gap(const BrickEntry& entry);
     void find_inner_contacts(int direction);
     void find_side_contacts(const BrickEntry& entry, int direction);
+    void find_layer_contacts(const BrickEntry& entry, int direction);
+    /// Adds `count` links between two volumes of large air.
+    void add_large_contact(Label from, const BasinId& basin, int direction, int count);
     /// Adds the link from `cell` to its contact `count` times, unless a wall cuts it. `to` is a
     /// fragment's index plus one, or no_air.
     void add_contact(int cell, int direction, Label to, int count);
+    void record_contact(Label from, Label to, int direction, int count, const Passage& passage);
     /// Returns the index plus one of a basin's fragment, which is added if it is new.
     [[nodiscard]] Label label_of(const BasinId& basin);
 

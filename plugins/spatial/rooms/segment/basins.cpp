@@ -2,7 +2,7 @@
 // room_store.cpp.
 //
 // This is a watershed by steepest ascent. From each cell it follows the ascent field until it meets
-// a plateau, a cell that has its label already, or space without a brick, and then labels the whole
+// a plateau, a cell that has its label already, large air or the outside, and then labels the whole
 // path. It yields many more basins than there are rooms, which merging.cpp puts right.
 //
 // A path that leaves the brick reads other bricks' ascent fields, and never their labels. Bricks
@@ -17,6 +17,12 @@ namespace atrium::rooms {
 Basins BasinFinder::find(const BrickEntry& entry)
 {
     Basins basins;
+    if (const auto& coarse = entry.brick->coarse) {
+        basins.labels = coarse->labels;
+        for (Label label = 1; label <= coarse->layers; ++label) {
+            basins.ids.push_back({entry.key, BasinId::layer + label});
+        }
+    }
     if (entry.distances->cells.empty()) {
         return basins;
     }
@@ -75,6 +81,9 @@ BasinId BasinFinder::follow_out(const BrickEntry& start, int cell, int direction
             return BasinId::of_open_space(*entry, next);
         }
         entry = next.entry;
+        if (const auto& coarse = entry->brick->coarse) {
+            return {entry->key, BasinId::layer + coarse->labels[cell_beyond(cell, direction)]};
+        }
         const AscentField& ascent = *entry->ascent;
         for (cell = cell_beyond(cell, direction);; cell += index_step[direction]) {
             const Label uphill = ascent.steps[cell];

@@ -10,9 +10,11 @@ struct BasinId {
     /// The values of `cell` for the gap above the brick, and for the outside next to the brick.
     static constexpr int gap = brick_cells;
     static constexpr int outside = brick_cells + 1;
+    /// In a coarse brick, `cell` is this plus the label of a layer.
+    static constexpr int layer = outside;
 
     Cell brick;
-    /// The first cell of a plateau, or one of the two values above.
+    /// The first cell of a plateau, or one of the values above.
     int cell;
 
     /// Returns the basin of `beside`, which is next to `entry` and has no brick.

@@ -91,7 +91,7 @@ DistanceMetric::DistanceMetric(const Lattice& lattice, double cap)
 DistanceField DistanceTransform::find(const BrickEntry& entry)
 {
     const CellSet& air = entry.brick->air;
-    if (air.none()) {
+    if (entry.brick->coarse || air.none()) {
         return {};
     }
     const Eigen::Array3i window = lattice_.brick_size().cast<int>() + 2 * metric_.reach();

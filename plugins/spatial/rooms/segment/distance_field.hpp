@@ -14,7 +14,7 @@ inline constexpr std::uint8_t max_clearance = 254;
 /// The clearance of each cell of a brick, which is its distance to the nearest crossing. It is 0 in
 /// matter, and from 1 to max_clearance in air.
 struct DistanceField {
-    /// Empty if the brick has no air.
+    /// Empty if the brick has no air, or is coarse.
     std::vector<std::uint8_t> cells;
 
     [[nodiscard]] std::uint8_t operator[](int cell) const

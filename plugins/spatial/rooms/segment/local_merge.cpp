@@ -83,7 +83,7 @@ private:
             if (const BrickEntry* was = before_.map.find(key)) {
                 parts.insert(was->owners.begin(), was->owners.end());
             }
-            // A brick can come to border on a gap that belongs to an untouched brick. Any other
+            // A brick can come to border on large air that belongs to an untouched brick. Any other
             // basin that it meets, it also met before, since the link between them is unchanged.
             const BrickEntry* is = map_.find(key);
             for (const BasinFragment& fragment :
@@ -92,6 +92,10 @@ private:
                     !touched_.contains(fragment.basin.brick)) {
                     const BrickEntry& floor = *map_.find(fragment.basin.brick);
                     parts.insert(floor.owners[floor.summary->gap_fragment]);
+                } else if (fragment.basin.cell > BasinId::layer &&
+                           !touched_.contains(fragment.basin.brick)) {
+                    const int layer = fragment.basin.cell - BasinId::layer - 1;
+                    parts.insert(map_.find(fragment.basin.brick)->owners[layer]);
                 }
             }
         }

@@ -13,10 +13,19 @@ void PaddedField::gather(const BrickMap& map, const Lattice& lattice, const Bric
     }
     for (int direction = 0; direction < lattice.directions(); ++direction) {
         const BrickEntry* next = map.find(entry.key + step(direction));
-        lattice.for_each_on_side(direction, [&](int cell) {
-            values_[index_of(cell) + stride[direction]] =
-                next == nullptr ? open_space : (*next->distances)[cell_beyond(cell, direction)];
-        });
+        const auto copy = [&](const auto& value_of) {
+            lattice.for_each_on_side(direction, [&](int cell) {
+                values_[index_of(cell) + stride[direction]] =
+                    value_of(cell_beyond(cell, direction));
+            });
+        };
+        if (next == nullptr) {
+            copy([](int /*cell*/) { return open_space; });
+        } else if (next->brick->coarse) {
+            copy([&air = next->brick->air](int cell) { return air[cell] ? open_space : 0; });
+        } else {
+            copy([&field = *next->distances](int cell) { return field[cell]; });
+        }
     }
 }
 

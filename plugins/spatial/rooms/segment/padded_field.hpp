@@ -8,8 +8,8 @@ namespace atrium::rooms {
 /// cell's neighbours can be read without a test. It also knows which links are cut.
 class PaddedField {
 public:
-    /// The value where there is no brick. It is a sentinel so far above any clearance that gradient
-    /// ascent always prefers it, and ends there.
+    /// The value in large air, and outside. It is a sentinel so far above any clearance that
+    /// gradient ascent always prefers it, and ends there.
     static constexpr std::int16_t open_space = 4 * max_clearance;
     /// How a pointer from at() moves with a step in each direction. The padded cube is 18 cells a
     /// side.

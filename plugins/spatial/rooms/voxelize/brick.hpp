@@ -1,13 +1,29 @@
 #pragma once
 
+#include <bit>
 #include <bitset>
+#include <memory>
 #include <vector>
 
+#include "labels.hpp"
 #include "lattice.hpp"
 
 namespace atrium::rooms {
 
 using CellSet = std::bitset<brick_cells>;
+
+/// Returns the cells that pass `test`. It is several times quicker than setting them one by one.
+template <class Test>
+[[nodiscard]] CellSet cells_where(const Test& test)
+{
+    std::array<std::uint64_t, brick_cells / 64> words{};
+    for (int word = 0; word < std::ssize(words); ++word) {
+        for (int bit = 0; bit < 64; ++bit) {
+            words[word] |= std::uint64_t{test(word * 64 + bit)} << bit;
+        }
+    }
+    return std::bit_cast<CellSet>(words);
+}
 
 /// Which kinds of surface a volume of air touches. They tell whether it is enclosed, and whether it
 /// is inside an `air` object.
@@ -79,8 +95,22 @@ private:
     BoundaryFlags borders_;
 };
 
-/// The voxels of one brick. They depend only on the geometry within its reach, and never on other
-/// bricks.
+/// A coarse brick keeps one crossing for each square of this many cells a side.
+inline constexpr int coarse_side = 8;
+
+/// The air of a coarse brick, which is all large and lies in layers between plain walls.
+struct CoarseCells {
+    /// Each cell's layer, counted from 1. Every link between two layers is cut.
+    PackedLabels labels;
+    Label layers = 0;
+    /// The cut links that lead from its air into other bricks, numbered as by FaceCrossing::link.
+    std::vector<std::uint16_t> cut_exits;
+
+    friend bool operator==(const CoarseCells&, const CoarseCells&) = default;
+};
+
+/// The voxels of one brick. They depend only on the geometry within its reach and `examined`, and
+/// never on other bricks.
 struct Brick {
     CellSet air;
     /// The cells that no face and no border of matter touches. Every point of such a cell is in the
@@ -88,12 +118,32 @@ struct Brick {
     CellSet homogeneous;
     /// Sorted by link().
     std::vector<FaceCrossing> crossings;
+    /// Null unless the brick is coarse. See coarse_brick.cpp.
+    std::unique_ptr<const CoarseCells> coarse;
+    /// The space beyond its reach in which faces have decided whether it is coarse.
+    Extent examined;
+
+    /// Returns how many cut links a crossing stands for. A coarse brick has crossings along one
+    /// axis only, so on a slanted face they also stand for those along the other two.
+    [[nodiscard]] double weight(const FaceCrossing& crossing) const
+    {
+        return coarse ? coarse_side * coarse_side /
+                            std::max(crossing.facing() * crossing.facing(), 0.1)
+                      : 1;
+    }
 
     /// Gives each cell a mask with a bit for each direction in which its link is cut. Links that
-    /// only faces of `air` cut are included if `by_air_too` is set.
+    /// only faces of `air` cut are included if `by_air_too` is set. A coarse brick marks only
+    /// the links that leave it.
     void mark_cuts(PerCell<std::uint8_t>& cuts, bool by_air_too) const
     {
         cuts.fill(0);
+        if (coarse) {
+            for (const int link : coarse->cut_exits) {
+                cuts[link >> 3] |= 1U << (link & 7);
+            }
+            return;
+        }
         for (const FaceCrossing& crossing : crossings) {
             cuts[crossing.cell()] |= (by_air_too || !crossing.open() ? 1U : 0U)
                                      << crossing.direction();

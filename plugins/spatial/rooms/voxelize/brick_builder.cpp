@@ -11,6 +11,8 @@
 // 4. This file keeps a crossing for each cut link that leaves a cell of air, and marks the cells
 //    that no face touches, in which lookups are quick.
 //
+// A brick that holds only plain walls and large air takes a shorter way, in coarse_brick.cpp.
+//
 // A brick depends on the geometry alone, so bricks are built in parallel on the world's threads.
 // Two neighbouring bricks always agree about the links between them.
 
@@ -72,20 +74,21 @@ Brick BrickBuilder::find(const BrickEntry& entry)
 {
     const Cell& key = entry.key;
     const auto faces = faces_.find(geometry_, lattice_, lattice_.reach_of({key, key}));
+    Brick brick;
+    if (coarse_.build(key, faces, brick)) {
+        add_crossings(coarse_.cuts(), brick);
+        return brick;
+    }
     links_.cut(key, faces);
     const PerCell<bool>& matter = matter_.find(key, links_, faces_.objects());
-    Brick brick;
-    for (int cell = 0; cell < lattice_.cells(); ++cell) {
-        if (!matter[cell]) {
-            brick.air[cell] = true;
-        }
-    }
-    add_crossings(brick);
+    const int cells = lattice_.cells();
+    brick.air = cells_where([&](int cell) { return cell < cells && !matter[cell]; });
+    add_crossings(links_.cuts(), brick);
     brick.homogeneous = homogeneous_cells(key, faces);
     return brick;
 }
 
-void BrickBuilder::add_crossings(Brick& brick) const
+void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) const
 {
     const Object* last_object = nullptr;
     bool last_is_air_volume = false;
@@ -99,8 +102,8 @@ void BrickBuilder::add_crossings(Brick& brick) const
     };
 
     const auto in_air = [&](const LinkCut& cut) { return brick.air[cut.cell]; };
-    brick.crossings.reserve(std::ranges::count_if(links_.cuts(), in_air));
-    for (const LinkCut& cut : links_.cuts()) {
+    brick.crossings.reserve(std::ranges::count_if(cuts, in_air));
+    for (const LinkCut& cut : cuts) {
         if (!in_air(cut)) {
             continue;
         }
@@ -141,6 +144,10 @@ Extent difference(const Cell& key, const Brick& a, const Brick& b)
 {
     Extent extent;
     const auto include = [&](int cell) { extent.extend(centre(cell_of(key, cell))); };
+    if (a.coarse && b.coarse ? *a.coarse != *b.coarse : a.coarse != b.coarse) {
+        include(0);
+        include(brick_cells - 1);
+    }
     if (const CellSet flipped = a.air ^ b.air; flipped.any()) {
         for (int cell = 0; cell < brick_cells; ++cell) {
             if (flipped[cell]) {

@@ -2,6 +2,7 @@
 
 #include "brick_map.hpp"
 #include "cell_matter.hpp"
+#include "coarse_brick.hpp"
 
 namespace atrium::rooms {
 
@@ -9,15 +10,17 @@ namespace atrium::rooms {
 /// thread.
 class BrickBuilder {
 public:
-    BrickBuilder(const Traversal& geometry, const Lattice& lattice)
-        : geometry_(geometry), lattice_(lattice), links_(lattice), matter_(geometry, lattice)
+    /// `cap` is the greatest clearance that is measured, in cells.
+    BrickBuilder(const Traversal& geometry, const Lattice& lattice, double cap)
+        : geometry_(geometry), lattice_(lattice), links_(lattice), matter_(geometry, lattice),
+          coarse_(geometry, lattice, cap)
     {
     }
 
     [[nodiscard]] Brick find(const BrickEntry& entry);
 
 private:
-    void add_crossings(Brick& brick) const;
+    void add_crossings(std::span<const LinkCut> cuts, Brick& brick) const;
     [[nodiscard]] CellSet homogeneous_cells(const Cell& key,
                                             std::span<const LatticeFace> faces) const;
 
@@ -26,6 +29,7 @@ private:
     FaceFinder faces_;
     Links links_;
     CellMatter matter_;
+    CoarseBrickBuilder coarse_;
 };
 
 /// Returns the bounds of the cells whose air or crossings differ between two versions of the brick

@@ -1,7 +1,8 @@
 // Chooses the bricks of one column, as part of step 1 in room_store.cpp.
 //
-// The column gets a brick wherever a face is within reach, and also the bricks in between. Only a
-// long empty stretch is left as a gap, with bricks at its two ends.
+// The column's bricks run from the lowest face within its reach to the highest. Between those, a
+// brick is left out if no face is in its window, for then it holds nothing but large air, or
+// matter. The missing bricks form gaps.
 
 #include "column_bricks.hpp"
 
@@ -10,36 +11,9 @@
 #include "plan_view.hpp"
 
 namespace atrium::rooms {
-namespace {
-
-/// An empty stretch of a column becomes a gap only if it is over this many paddings long. A gap
-/// saves bricks, but counts as having the largest clearance, however narrow the shaft is.
-constexpr int min_gap_in_paddings = 6;
-
-/// Returns the y of the lowest and the highest brick in a column that a face can affect.
-std::pair<std::int64_t, std::int64_t> heights_in_column(const LatticeFace& face,
-                                                        const Extent& reach)
-{
-    Extent part = face.bounds;
-    if (!is_upright(face)) {
-        double low = part.max().y();
-        double high = part.min().y();
-        for (const Point& corner : plan_corners(reach)) {
-            const double y = -face.height_of(corner) / face.normal.y();
-            low = std::min(low, y);
-            high = std::max(high, y);
-        }
-        part.min().y() = std::max(low, part.min().y());
-        part.max().y() = std::min(high, part.max().y());
-    }
-    const auto range = BrickRange::reaching(part);
-    return {range.first.y(), range.last.y()};
-}
-
-} // namespace
 
 ColumnBricks::ColumnBricks(const Traversal& geometry, const Lattice& lattice, double cap)
-    : geometry_(geometry), lattice_(lattice), padding_(std::lround(std::ceil(cap / brick_side)))
+    : geometry_(geometry), lattice_(lattice), large_(lattice, cap)
 {
 }
 
@@ -49,32 +23,36 @@ void ColumnBricks::find(const Cell& column, const Heights& heights, std::vector<
     reach.min().y() = std::max(reach.min().y(), heights.min()[0]);
     reach.max().y() = std::min(reach.max().y(), heights.max()[0]);
     const BrickRange allowed = BrickRange::reaching(reach);
-    std::vector<std::pair<std::int64_t, std::int64_t>> touched;
-    for (const LatticeFace& face : faces_.find(geometry_, lattice_, reach)) {
-        if (touches_columns(face, reach)) {
-            const auto [low, high] = heights_in_column(face, reach);
-            if (low <= allowed.last.y() && high >= allowed.first.y()) {
-                touched.emplace_back(std::max(low, allowed.first.y()),
-                                     std::min(high, allowed.last.y()));
-            }
+    Extent windows = large_.window(column);
+    windows.min().y() = reach.min().y();
+    windows.max().y() = reach.max().y();
+
+    // Returns the bricks that come within `margin` cells of the part of a face in `extent`.
+    const auto bricks_near = [&](const LatticeFace& face, const Extent& extent, double margin) {
+        const auto [low, high] = face.range_within(extent, 1);
+        const Cell ends = brick_of(round_down({low + 1 - margin, high + margin, 0}));
+        return std::pair(std::max(ends[0], allowed.first.y()), std::min(ends[1], allowed.last.y()));
+    };
+    std::int64_t y = allowed.last.y() + 1;
+    std::int64_t top = allowed.first.y() - 1;
+    std::vector<std::pair<std::int64_t, std::int64_t>> needed;
+    for (const LatticeFace& face : faces_.find(geometry_, lattice_, windows)) {
+        const auto near =
+            bricks_near(face, windows, static_cast<double>(large_.margin().y()) + 0.5);
+        if (needed.empty() || needed.back() != near) {
+            needed.push_back(near);
+        }
+        if (const auto [low, high] = bricks_near(face, reach, brick_margin);
+            low <= high && (low < y || high > top) && touches_columns(face, reach)) {
+            y = std::min(y, low);
+            top = std::max(top, high);
         }
     }
-    if (touched.empty()) {
-        return;
-    }
-    std::ranges::sort(touched);
-    std::int64_t y = touched.front().first;
-    const auto fill_to = [&](std::int64_t last) {
-        for (; y <= last; ++y) {
+    std::ranges::sort(needed);
+    for (const auto& [low, high] : needed) {
+        for (y = std::max(y, low); y <= std::min(high, top); ++y) {
             keys.emplace_back(column.x(), y, column.z());
         }
-    };
-    for (const auto& [low, high] : touched) {
-        if (low - y > min_gap_in_paddings * padding_) {
-            fill_to(y + padding_ - 1);
-            y = low - padding_;
-        }
-        fill_to(high);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "faces.hpp"
+#include "large_air.hpp"
 
 namespace atrium::rooms {
 
@@ -28,8 +29,7 @@ public:
 private:
     const Traversal& geometry_;
     const Lattice& lattice_;
-    /// In bricks: how much of each end of a long empty stretch is kept.
-    std::int64_t padding_;
+    LargeAir large_;
     FaceFinder faces_;
 };
 

@@ -29,7 +29,8 @@ std::optional<LatticeFace> face_of(const Lattice& lattice, const Object& object,
                        .bounds = bounds,
                        .slack = std::min(rounding, (brick_margin - 1) / 2),
                        .object = &object,
-                       .air = material == air_material};
+                       .air = material == air_material,
+                       .material = material};
 }
 
 std::array<Vec3, 3> placed_corners(const Object& object, const MeshPart& part,
@@ -58,6 +59,22 @@ bool stays_clear(const Probe& probe, const std::array<Vec3, 3>& corners)
 }
 
 } // namespace
+
+std::pair<double, double> LatticeFace::range_within(const Extent& window, int axis) const
+{
+    const double low = bounds.min()[axis];
+    const double high = bounds.max()[axis];
+    if (std::abs(normal[axis]) < 1e-6) {
+        return {low, high};
+    }
+    const Extent part = bounds.intersection(window);
+    Point middle = part.center();
+    Point half = part.sizes().cwiseMax(0) / 2;
+    middle[axis] = half[axis] = 0;
+    const double depth = -height_of(middle) / normal[axis];
+    const double spread = normal.cwiseAbs().dot(half) / std::abs(normal[axis]);
+    return {std::clamp(depth - spread, low, high), std::clamp(depth + spread, low, high)};
+}
 
 bool LatticeFace::cuts(const Point& from, const Point& to) const
 {

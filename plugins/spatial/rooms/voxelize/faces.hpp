@@ -26,6 +26,7 @@ struct LatticeFace {
     const Object* object;
     /// Whether its material is `air`. Such a face divides rooms, but leaves an open aperture.
     bool air;
+    MaterialId material;
 
     /// Returns the signed distance from the face's plane, which is positive in front.
     [[nodiscard]] double height_of(const Point& point) const
@@ -39,6 +40,9 @@ struct LatticeFace {
         const Point edge = corners[(corner + 1) % 3] - corners[corner];
         return Point::Unit(axis).cross(edge).normalized() * (normal[axis] < 0 ? -1 : 1);
     }
+    /// Returns bounds on the face's coordinate along `axis`, for the part of it that is seen
+    /// through `window` when looking along that axis.
+    [[nodiscard]] std::pair<double, double> range_within(const Extent& window, int axis) const;
     /// Whether the segment crosses the face. An end that lies on the face counts as being in front
     /// of it.
     [[nodiscard]] bool cuts(const Point& from, const Point& to) const;
