@@ -99,15 +99,12 @@ bool triangle_touches_box(const PreciseTriangle& triangle, const Box& box)
     if (separates(edges[0].cross(edges[1]))) {
         return false;
     }
-    for (int axis = 0; axis < 3; ++axis) {
-        const Eigen::Vector3d unit = Eigen::Vector3d::Unit(axis);
-        if (separates(unit) || std::ranges::any_of(edges, [&](const Eigen::Vector3d& edge) {
-                return separates(unit.cross(edge));
-            })) {
-            return false;
-        }
-    }
-    return true;
+    // The box's axes, and their cross products with the edges.
+    return !separates({1, 0, 0}) && !separates({0, 1, 0}) && !separates({0, 0, 1}) &&
+           std::ranges::none_of(edges, [&](const Eigen::Vector3d& edge) {
+               return separates({0, -edge.z(), edge.y()}) || separates({edge.z(), 0, -edge.x()}) ||
+                      separates({-edge.y(), edge.x(), 0});
+           });
 }
 
 Outline clipped(const Outline& outline, const HalfSpace& kept)
