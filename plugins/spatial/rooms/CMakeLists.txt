@@ -21,6 +21,7 @@ atrium_add_plugin(rooms FOLDER standard
         voxelize/footprint.cpp
         voxelize/labels.cpp
         voxelize/links.cpp
+        voxelize/nearby_faces.cpp
         voxelize/plan_view.cpp
         voxelize/survey.cpp
         segment/ascent_field.cpp

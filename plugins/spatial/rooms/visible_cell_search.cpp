@@ -6,7 +6,8 @@ namespace atrium::rooms {
 
 std::optional<VisibleCellSearch::FoundCell>
 VisibleCellSearch::nearest_air(const Rooms& rooms, const Point& from, int reach,
-                               FunctionRef<bool(const Cell&)> is_last_resort)
+                               FunctionRef<bool(const Cell&)> is_last_resort,
+                               const NearbyFaces* nearby)
 {
     blockers_.clear();
     std::optional<FoundCell> best;
@@ -17,7 +18,7 @@ VisibleCellSearch::nearest_air(const Rooms& rooms, const Point& from, int reach,
             if (last_resort && best && best->sightline >= Sightline::last_resort) {
                 continue;
             }
-            const Sightline seen = sightline_between(rooms, from, centre(candidate.cell));
+            const Sightline seen = sightline_between(rooms, from, centre(candidate.cell), nearby);
             const Sightline sightline = last_resort ? std::min(seen, Sightline::last_resort) : seen;
             if (sightline == Sightline::clear) {
                 return FoundCell{candidate.cell, sightline};
@@ -33,15 +34,17 @@ VisibleCellSearch::nearest_air(const Rooms& rooms, const Point& from, int reach,
     return best;
 }
 
-VisibleCellSearch::Sightline
-VisibleCellSearch::sightline_between(const Rooms& rooms, const Point& from, const Point& to)
+VisibleCellSearch::Sightline VisibleCellSearch::sightline_between(const Rooms& rooms,
+                                                                  const Point& from,
+                                                                  const Point& to,
+                                                                  const NearbyFaces* nearby)
 {
     if (std::ranges::any_of(blockers_,
                             [&](const LatticeFace& face) { return face.cuts(from, to); })) {
         return Sightline::blocked;
     }
     Sightline sightline = Sightline::clear;
-    visit_faces_across(*rooms.geometry, rooms.lattice, from, to, [&](const LatticeFace& face) {
+    const auto meet = [&](const LatticeFace& face) {
         if (face.air) {
             sightline = Sightline::through_air_object;
             return Visit::more;
@@ -49,7 +52,12 @@ VisibleCellSearch::sightline_between(const Rooms& rooms, const Point& from, cons
         sightline = Sightline::blocked;
         blockers_.push_back(face);
         return Visit::stop;
-    });
+    };
+    if (nearby != nullptr) {
+        nearby->visit_across(from, to, meet);
+    } else {
+        visit_faces_across(*rooms.geometry, rooms.lattice, from, to, meet);
+    }
     return sightline;
 }
 
@@ -60,13 +68,16 @@ void VisibleCellSearch::gather(const Rooms& rooms, const Point& point, int radiu
     const int side = std::max(2 * radius, 1);
     Cell first = radius == 0 ? nearest_cell(point) : Cell(round_down(point) - (radius - 1));
     first.z() = rooms.lattice.flat() ? 0 : first.z();
-    for (int i = 0; i < side * side * (rooms.lattice.flat() ? 1 : side); ++i) {
-        const Cell cell = first + Cell(i % side, i / side % side, i / side / side);
-        if (cursor.is_air(cell)) {
-            candidates_.push_back({(centre(cell) - point).squaredNorm(), cell});
+    for (int z = 0; z < (rooms.lattice.flat() ? 1 : side); ++z) {
+        for (int y = 0; y < side; ++y) {
+            for (int x = 0; x < side; ++x) {
+                if (const Cell cell = first + Cell(x, y, z); cursor.is_air(cell)) {
+                    candidates_.push_back({(centre(cell) - point).squaredNorm(), cell});
+                }
+            }
         }
     }
-    std::ranges::sort(candidates_, {}, &Candidate::squared_distance);
+    std::ranges::sort(candidates_, {}, [](const Candidate& each) { return each.squared_distance; });
 }
 
 } // namespace atrium::rooms

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rooms.hpp"
-#include "voxelize/faces.hpp"
+#include "voxelize/nearby_faces.hpp"
 
 namespace atrium::rooms {
 
@@ -25,10 +25,11 @@ public:
     };
 
     /// Of the cells of air up to `reach` cells away along each axis, returns the one with the best
-    /// sightline, and of those the nearest. Returns nothing if all are in matter.
+    /// sightline, and of those the nearest. Returns nothing if all are in matter. `nearby` only
+    /// makes it quicker.
     [[nodiscard]] std::optional<FoundCell>
     nearest_air(const Rooms& rooms, const Point& from, int reach,
-                FunctionRef<bool(const Cell&)> is_last_resort);
+                FunctionRef<bool(const Cell&)> is_last_resort, const NearbyFaces* nearby = nullptr);
 
 private:
     struct Candidate {
@@ -40,7 +41,7 @@ private:
     /// alone.
     void gather(const Rooms& rooms, const Point& point, int radius);
     [[nodiscard]] Sightline sightline_between(const Rooms& rooms, const Point& from,
-                                              const Point& to);
+                                              const Point& to, const NearbyFaces* nearby);
 
     /// The faces that have hidden a cell from this point, and so are likely to hide the next.
     std::vector<LatticeFace> blockers_;

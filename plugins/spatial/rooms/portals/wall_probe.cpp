@@ -11,6 +11,9 @@
 namespace atrium::rooms {
 namespace {
 
+/// Fetching the faces around a brick costs about as much as this many probes.
+constexpr int probes_worth_a_fetch = 12;
+
 /// Hashes a wall's direction and layers, after rounding them to steps of about 30 degrees, and of 4
 /// mm plus 4% of thickness. The odd offsets keep common values away from the edges of the steps.
 std::uint64_t kind_of(const Point& normal, std::span<const ApertureLayer> layers)
@@ -60,6 +63,7 @@ WallSamples WallProbe::find(const BrickEntry& entry)
         return std::ranges::any_of(
             disturbed, [&](const Extent& each) { return each.intersects(probed_space); });
     };
+    probes_ = 0;
     WallSamples found;
     const WallSamples* known = entry.walls.get();
     std::size_t next = 0;
@@ -69,7 +73,7 @@ WallSamples WallProbe::find(const BrickEntry& entry)
         }
         found.probed[crossing.cell()] = true;
         if (known == nullptr || !known->probed[crossing.cell()] || is_stale(crossing)) {
-            look_through(entry.key, crossing, found);
+            look_through(entry, crossing, found);
             continue;
         }
         for (; next < known->samples.size() &&
@@ -85,14 +89,20 @@ WallSamples WallProbe::find(const BrickEntry& entry)
     return found;
 }
 
-void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, WallSamples& found)
+void WallProbe::look_through(const BrickEntry& entry, const FaceCrossing& crossing,
+                             WallSamples& found)
 {
+    const Cell& key = entry.key;
     const Point surface = crossing.position(key);
     const Point normal = crossing.normal();
     if (!passes_air(surface, normal)) {
         return;
     }
     const Lattice& lattice = rooms_.lattice;
+    if (++probes_ == probes_worth_a_fetch && !entry.brick->detailed) {
+        nearby_.focus_on(lattice.clipped_to_plan(grown(
+            lattice.reach_of({key, key}), Point::Constant(reach(lattice, max_thickness_) - 2))));
+    }
     const Vec3 direction = lattice.direction_to_world(normal);
     const Vec3 point = lattice.to_world(surface);
     // In metres: half a millimetre, plus rounding. Layers this close together touch, and a point
@@ -101,9 +111,14 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
         0.0005F + 4 * std::numeric_limits<float>::epsilon() * point.cwiseAbs().maxCoeff();
     const Vec3 start = point - direction * tolerance;
     const float deepest = max_thickness_ + 2 * tolerance;
-    const auto met = matter_.layers(
-        *rooms_.geometry, {.from = start, .to = start + direction * (deepest + 2 * tolerance)},
-        shapes_rooms, true);
+    const float length = deepest + 2 * tolerance;
+    const auto single = single_layer(surface - normal * (tolerance / lattice.cell_size()),
+                                     normal * (length / lattice.cell_size()));
+    const auto met =
+        single && single->thickness > 2 * tolerance
+            ? std::span(&*single, 1)
+            : matter_.layers(*rooms_.geometry, {.from = start, .to = start + direction * length},
+                             shapes_rooms, true);
     if (met.empty() || met[0].enter > 2 * tolerance) {
         return; // It passed just beside the face's edge.
     }
@@ -122,9 +137,9 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
         }
         const double depth = (reached - tolerance) / lattice.cell_size();
         const double past = std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
-        const auto seen =
-            cell_search_.nearest_air(rooms_, surface + normal * (depth + past), search_radius,
-                                     [](const Cell& /*cell*/) { return false; });
+        const auto seen = cell_search_.nearest_air(
+            rooms_, surface + normal * (depth + past), search_radius,
+            [](const Cell& /*cell*/) { return false; }, &nearby_);
         if (seen && seen->sightline != VisibleCellSearch::Sightline::blocked) {
             const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
             found.add({.crossing = crossing,
@@ -136,6 +151,32 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
                       layers_);
         }
     }
+}
+
+std::optional<Layer> WallProbe::single_layer(const Point& from, const Point& way) const
+{
+    // The front face, and then the back face.
+    std::array<std::optional<LatticeFace>, 2> sides;
+    bool simple = true;
+    nearby_.visit_across(from, from + way, [&](const LatticeFace& face) {
+        auto& side = sides[face.normal.dot(way) < 0 ? 0 : 1];
+        simple = !face.air && face.object->solid && !face.object->mesh.faces_inward() &&
+                 (!side || (side->object == face.object && side->material == face.material &&
+                            side->corners == face.corners));
+        side = face;
+        return simple ? Visit::more : Visit::stop;
+    });
+    const auto& [front, back] = sides;
+    if (!simple || !front || !back || front->object != back->object ||
+        front->material != back->material) {
+        return std::nullopt;
+    }
+    const double metres = way.norm() * rooms_.lattice.cell_size();
+    const double enter = -front->height_of(from) / front->normal.dot(way) * metres;
+    const double exit = -back->height_of(from) / back->normal.dot(way) * metres;
+    return Layer{front->object->id,        front->material,
+                 back->material,           static_cast<float>(enter),
+                 static_cast<float>(exit), static_cast<float>(exit - enter)};
 }
 
 // Whether there may be air behind a face. Most faces of a level have only rock behind them, and the

@@ -42,7 +42,8 @@ struct WallSamples {
 class WallProbe {
 public:
     WallProbe(const Rooms& rooms, float max_thickness, std::span<const Extent> disturbed)
-        : rooms_(rooms), max_thickness_(max_thickness), disturbed_(disturbed), cursor_(rooms.map)
+        : rooms_(rooms), max_thickness_(max_thickness), disturbed_(disturbed), cursor_(rooms.map),
+          nearby_(*rooms.geometry, rooms.lattice)
     {
     }
 
@@ -61,7 +62,10 @@ private:
     /// The same, with a margin for rounding.
     static constexpr double side_reach = search_radius + 0.1;
 
-    void look_through(const Cell& key, const FaceCrossing& crossing, WallSamples& found);
+    void look_through(const BrickEntry& entry, const FaceCrossing& crossing, WallSamples& found);
+    /// Returns the one layer along a probe, if the probe meets nothing but the two sides of a
+    /// solid. That is true of most walls, and far quicker to find than layers in general.
+    [[nodiscard]] std::optional<Layer> single_layer(const Point& from, const Point& way) const;
     [[nodiscard]] bool passes_air(const Point& surface, const Point& normal);
     /// Adds the part of a layer that lies beyond `reached`, which is where the layers before it
     /// end.
@@ -71,6 +75,9 @@ private:
     float max_thickness_;
     std::span<const Extent> disturbed_;
     BrickCursor cursor_;
+    NearbyFaces nearby_;
+    /// How many probes have been sent from the current brick.
+    int probes_ = 0;
     toolkit::MatterFinder matter_;
     VisibleCellSearch cell_search_;
     std::vector<ApertureLayer> layers_;

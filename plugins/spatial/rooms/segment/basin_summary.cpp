@@ -306,8 +306,9 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
         return;
     }
     const int neck = std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]);
-    int ridge = field_.ridge_along(cell, direction);
-    if (!leaves_brick(cell, direction)) {
+    // No ridge is higher than the cap.
+    int ridge = neck == max_clearance ? neck : field_.ridge_along(cell, direction);
+    if (ridge < max_clearance && !leaves_brick(cell, direction)) {
         ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));
     }
     record_contact(from, to, direction, count, {forced, neck, ridge});

@@ -31,14 +31,14 @@ void PaddedField::gather(const BrickMap& map, const Lattice& lattice, const Bric
 
 // Clearance falls at the same rate on both sides of a ridge, so the difference between the two
 // neighbours tells how far off it is.
-std::optional<int> PaddedField::rise_to_ridge(int cell, int axis) const
+int PaddedField::rise_to_ridge(int cell, int axis) const
 {
     const std::int16_t* own = at(cell);
     const int before = own[stride[2 * axis]];
     const int after = own[stride[2 * axis + 1]];
     if ((cuts_[cell] >> (2 * axis) & 3) != 0 || std::min(before, after) == 0 ||
         std::max(before, after) > *own) {
-        return std::nullopt;
+        return -1;
     }
     return std::abs(before - after) / 2;
 }
@@ -47,7 +47,7 @@ int PaddedField::ridge(int cell) const
 {
     int rise = 0;
     for (int axis = 0; axis < axes_; ++axis) {
-        rise = std::max(rise, rise_to_ridge(cell, axis).value_or(0));
+        rise = std::max(rise, rise_to_ridge(cell, axis));
     }
     return std::min<int>(*at(cell) + rise, max_clearance);
 }
@@ -57,7 +57,7 @@ int PaddedField::ridge_along(int cell, int direction) const
     // A diagonal ridge is followed in a staircase, and every other step leaves it. Such a step does
     // not count as a drop.
     const int lower_by =
-        rise_to_ridge(cell, direction / 2) ? 0 : *at(cell) - at(cell)[stride[direction]];
+        rise_to_ridge(cell, direction / 2) >= 0 ? 0 : *at(cell) - at(cell)[stride[direction]];
     return ridge(cell) - std::max(lower_by, 0);
 }
 

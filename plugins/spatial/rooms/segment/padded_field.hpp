@@ -33,9 +33,9 @@ private:
     {
         return (cell & 15) + 1 + ((cell >> 4 & 15) + 1) * 18 + ((cell >> 8) + 1) * 18 * 18;
     }
-    /// Returns how much higher the ridge is than the cell, or nothing unless the cell is a local
+    /// Returns how much higher the ridge is than the cell, or -1 unless the cell is a local
     /// maximum along the axis.
-    [[nodiscard]] std::optional<int> rise_to_ridge(int cell, int axis) const;
+    [[nodiscard]] int rise_to_ridge(int cell, int axis) const;
 
     std::array<std::int16_t, 18 * 18 * 18> values_{};
     PerCell<std::uint8_t> cuts_{};

@@ -118,6 +118,8 @@ struct Brick {
     CellSet homogeneous;
     /// Sorted by link().
     std::vector<FaceCrossing> crossings;
+    /// Whether it has so many faces that fetching them again would cost more than searching them.
+    bool detailed = false;
     /// Null unless the brick is coarse. See coarse_brick.cpp.
     std::unique_ptr<const CoarseCells> coarse;
     /// The space beyond its reach in which faces have decided whether it is coarse.

@@ -20,6 +20,8 @@
 
 #include <algorithm>
 
+#include "nearby_faces.hpp"
+
 namespace atrium::rooms {
 namespace {
 
@@ -75,6 +77,7 @@ Brick BrickBuilder::find(const BrickEntry& entry)
     const Cell& key = entry.key;
     const auto faces = faces_.find(geometry_, lattice_, lattice_.reach_of({key, key}));
     Brick brick;
+    brick.detailed = faces.size() > NearbyFaces::capacity;
     if (coarse_.build(key, faces, brick)) {
         add_crossings(coarse_.cuts(), brick);
         return brick;
@@ -120,7 +123,7 @@ void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) co
                           .back = built && !front,
                           .air_object = face.air && !front && is_air_volume(*face.object)});
     }
-    std::ranges::sort(brick.crossings, {}, &FaceCrossing::link);
+    std::ranges::sort(brick.crossings, {}, [](const FaceCrossing& each) { return each.link(); });
     ATRIUM_ASSERT(std::ranges::adjacent_find(brick.crossings, {}, &FaceCrossing::link) ==
                   brick.crossings.end());
 }

@@ -33,7 +33,8 @@ constexpr int hollow_range = brick_side / 2;
 
 int cell_behind(double depth)
 {
-    return static_cast<int>(std::floor(depth)) + 1;
+    const int whole = static_cast<int>(depth);
+    return depth < whole ? whole : whole + 1;
 }
 
 /// Whether all the borders of an object's matter are faces.
@@ -45,7 +46,7 @@ bool ends_at_faces(const Object* object)
 /// Returns the index in Line::entries of a face at `depth`.
 int bin_of(double depth)
 {
-    return static_cast<int>(std::clamp<double>(depth + 1 + hollow_range, 0, 2 * brick_side));
+    return std::clamp(static_cast<int>(depth + 1 + hollow_range), 0, 2 * brick_side);
 }
 
 /// For each axis, roughly how much of `extent` the faces hide.
@@ -182,37 +183,47 @@ void CoarseBrickBuilder::rasterize(const LatticeFace& face)
     const double start = -face.height_of(origin) / facing;
     const double per_column = -face.normal[u] / facing;
     const double per_row = -face.normal[v] / facing;
-    const double range_of_tube = range(large_)[axis_];
+    const double tube = range(large_)[axis_];
+    const double low = bounds.min()[axis_];
+    const double high = bounds.max()[axis_];
     const int entered = face.object->solid ? (facing < 0 ? 1 : -1) : 0;
     const std::uint32_t material = (face.material + 1U) * (face.material + 1U) * 0x9E3779B1U;
 
-    for (int row = -margin_[1]; row < brick_side + margin_[1]; ++row) {
-        double left = infinity;
-        double right = -infinity;
-        for (int i = 0; i < 3; ++i) {
-            Point a = face.corners[i] - origin;
-            Point b = face.corners[(i + 1) % 3] - origin;
-            if (a[v] > b[v]) {
-                std::swap(a, b);
-            }
-            if (a[v] <= row && row < b[v]) {
-                const double meets = a[u] + (b[u] - a[u]) * (row - a[v]) / (b[v] - a[v]);
-                left = std::min(left, meets);
-                right = std::max(right, meets);
-            }
-        }
-        left = std::max<double>(left, -margin_[0]);
-        right = std::min<double>(right, brick_side + margin_[0]);
-        for (int column = left < right ? static_cast<int>(std::ceil(left)) : brick_cells;
-             column < right; ++column) {
-            const double depth = std::clamp(start + per_row * row + per_column * column,
-                                            bounds.min()[axis_], bounds.max()[axis_]);
-            if (depth < -range_of_tube || depth > brick_side + range_of_tube) {
+    // The corners as (row, column), from the first row to the last.
+    std::array<std::pair<double, double>, 3> corners;
+    std::ranges::transform(face.corners, corners.begin(), [&](const Point& corner) {
+        return std::pair(corner[v] - origin[v], corner[u] - origin[u]);
+    });
+    std::ranges::sort(corners);
+    const auto edge_at = [&](int from, int to, int row) {
+        const auto& [a, b] = std::tie(corners[from], corners[to]);
+        return a.second + (b.second - a.second) * (row - a.first) / (b.first - a.first);
+    };
+    // Rounds up to one of the window's lines.
+    const auto line_from = [&](double place, int side) {
+        const double end = brick_side + margin_[side];
+        return static_cast<int>(end) -
+               static_cast<int>(end - std::clamp<double>(place, -margin_[side], end));
+    };
+    const int end_row = line_from(corners[2].first, 1);
+    for (int row = line_from(corners[0].first, 1); row < end_row; ++row) {
+        const int one = line_from(edge_at(0, 2, row), 0);
+        const int other =
+            line_from(row < corners[1].first ? edge_at(0, 1, row) : edge_at(1, 2, row), 0);
+        Line* const lines = &lines_[line_at(0, row)];
+        for (int column = std::min(one, other); column < std::max(one, other); ++column) {
+            const double depth =
+                std::min(std::max(start + per_row * row + per_column * column, low), high);
+            if (std::abs(depth - brick_side / 2.0) > tube + brick_side / 2.0) {
                 continue;
             }
-            Line& line = lines_[line_at(column, row)];
-            line.first = depth < line.first.depth ? Hit{depth, &face} : line.first;
-            line.last = depth > line.last.depth ? Hit{depth, &face} : line.last;
+            Line& line = lines[column];
+            if (depth < line.first.depth) {
+                line.first = {depth, &face};
+            }
+            if (depth > line.last.depth) {
+                line.last = {depth, &face};
+            }
             line.materials += material;
             std::int8_t& entries = line.entries[bin_of(depth)];
             entries = static_cast<std::int8_t>(entries + entered);
@@ -254,15 +265,17 @@ bool CoarseBrickBuilder::is_plain(bool closed) const
 bool CoarseBrickBuilder::is_even(Hit Line::*side, double limit) const
 {
     double nearest = infinity;
-    for (int i = 0; i < std::ssize(lines_); ++i) {
-        const double depth = (lines_[i].*side).depth;
-        const auto steps_to = [&](int other) {
-            return std::abs(depth - (lines_[other].*side).depth) > max_step;
-        };
-        if ((i % width_[0] > 0 && steps_to(i - 1)) || (i >= width_[0] && steps_to(i - width_[0]))) {
-            return false;
+    for (int row = 0, i = 0; row < width_[1]; ++row) {
+        for (int column = 0; column < width_[0]; ++column, ++i) {
+            const double depth = (lines_[i].*side).depth;
+            const auto steps_to = [&](int other) {
+                return std::abs(depth - (lines_[other].*side).depth) > max_step;
+            };
+            if ((column > 0 && steps_to(i - 1)) || (row > 0 && steps_to(i - width_[0]))) {
+                return false;
+            }
+            nearest = std::min(nearest, std::abs(depth - limit));
         }
-        nearest = std::min(nearest, std::abs(depth - limit));
     }
     // The lines miss a sheet that stands edge on to them.
     return nearest <= max_step;
@@ -351,20 +364,39 @@ bool CoarseBrickBuilder::fill(Brick& brick)
 
 void CoarseBrickBuilder::find_cut_exits(CoarseCells& coarse) const
 {
-    const int u = (axis_ + 1) % 3;
-    const int v = (axis_ + 2) % 3;
-    const auto layer_of = [&](const Cell& cell) {
-        return layer_at(line_at(static_cast<int>(cell[u]), static_cast<int>(cell[v])),
-                        static_cast<int>(cell[axis_]));
+    const auto test = [&](int column, int row, int depth, int direction, int layer_beyond) {
+        if (const int cell = cell_on_line(axis_, row * brick_side + column, depth);
+            labels_[cell] != no_air && layer_at(line_at(column, row), depth) != layer_beyond) {
+            coarse.cut_exits.push_back(cell * 8 + direction);
+        }
     };
-    for (int direction = 0; direction < direction_count; ++direction) {
-        const Cell way = step(direction);
-        lattice_.for_each_on_side(direction, [&](int cell) {
-            if (const Cell own = offset_in_brick(cell);
-                labels_[cell] != no_air && layer_of(own) != layer_of(own + way)) {
-                coarse.cut_exits.push_back(cell * 8 + direction);
+    // A link along the axis can be cut only if a wall begins or ends at that side of the brick.
+    for (const int end : {0, 1}) {
+        const auto is_at_end = [&](const auto& wall) { return wall[1 - end] == end * brick_side; };
+        const int lines = std::ranges::any_of(walls_, is_at_end) ? brick_side * brick_side : 0;
+        for (int line = 0; line < lines; ++line) {
+            const int column = line % brick_side;
+            const int row = line / brick_side;
+            test(column, row, end * (brick_side - 1), 2 * axis_ + end,
+                 layer_at(line_at(column, row), end == 0 ? -1 : brick_side));
+        }
+    }
+    // A link across it can be cut only if its two lines differ.
+    for (int side = 0; side < 4; ++side) {
+        for (int i = 0; i < brick_side; ++i) {
+            const int edge = side % 2 * (brick_side - 1);
+            const auto [column, row] = side < 2 ? std::pair(edge, i) : std::pair(i, edge);
+            const int own = line_at(column, row);
+            const int beyond = own + (side % 2 * 2 - 1) * (side < 2 ? 1 : width_[0]);
+            bool differ = false;
+            for (int first = 0; first < std::ssize(walls_); first += width_[0] * width_[1]) {
+                differ = differ || walls_[first + own] != walls_[first + beyond];
             }
-        });
+            for (int depth = 0; differ && depth < brick_side; ++depth) {
+                test(column, row, depth, 2 * ((axis_ + 1 + side / 2) % 3) + side % 2,
+                     layer_at(beyond, depth));
+            }
+        }
     }
     coarse.cut_exits.shrink_to_fit();
 }

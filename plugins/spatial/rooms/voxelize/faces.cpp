@@ -86,12 +86,13 @@ bool LatticeFace::cuts(const Point& from, const Point& to) const
     const Point point = from + (to - from) * (start / (start - end));
     for (int i = 0; i < 3; ++i) {
         const Point edge = corners[(i + 1) % 3] - corners[i];
-        if (edge.cross(point - corners[i]).dot(normal) < -slack * edge.norm()) {
+        if (const double inside = edge.cross(point - corners[i]).dot(normal);
+            inside < 0 && inside * inside > slack * slack * edge.squaredNorm()) {
             return false;
         }
     }
     // At a sharp corner, the slack of the two edges would reach far beyond the triangle.
-    return bounds.exteriorDistance(point) <= 2 * slack;
+    return bounds.squaredExteriorDistance(point) <= 4 * slack * slack;
 }
 
 std::vector<LatticeFace> faces_of_bounds(const Lattice& lattice, const Object& object)

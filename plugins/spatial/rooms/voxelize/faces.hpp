@@ -38,7 +38,11 @@ struct LatticeFace {
     [[nodiscard]] Point inward(int corner, int axis) const
     {
         const Point edge = corners[(corner + 1) % 3] - corners[corner];
-        return Point::Unit(axis).cross(edge).normalized() * (normal[axis] < 0 ? -1 : 1);
+        const Point across = axis == 0   ? Point(0, -edge.z(), edge.y())
+                             : axis == 1 ? Point(edge.z(), 0, -edge.x())
+                                         : Point(-edge.y(), edge.x(), 0);
+        const double length = across.norm();
+        return length > 0 ? Point(across * ((normal[axis] < 0 ? -1 : 1) / length)) : across;
     }
     /// Returns bounds on the face's coordinate along `axis`, for the part of it that is seen
     /// through `window` when looking along that axis.

@@ -5,6 +5,7 @@
 #include "links.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace atrium::rooms {
 namespace {
@@ -32,9 +33,7 @@ void Links::cut(const Cell& brick, std::span<const LatticeFace> faces)
         for (std::uint32_t index = 0; index < faces.size(); ++index) {
             intersect(brick * brick_side, faces[index], index, axis);
         }
-        std::ranges::sort(hits_, [](const LinkHit& a, const LinkHit& b) {
-            return std::tie(a.link, a.along, a.face) < std::tie(b.link, b.along, b.face);
-        });
+        sort_hits();
         for (auto first = hits_.begin(); first != hits_.end();) {
             const auto end = std::find_if(first, hits_.end(),
                                           [&](const LinkHit& p) { return p.link != first->link; });
@@ -57,6 +56,30 @@ void Links::cut(const Cell& brick, std::span<const LatticeFace> faces)
     }
 }
 
+// A counting sort by line. The few hits on each line are then sorted by insertion, which is stable,
+// so faces at the same place stay in their order.
+void Links::sort_hits()
+{
+    std::array<std::uint32_t, brick_side * brick_side + 1> starts{};
+    for (const LinkHit& hit : hits_) {
+        ++starts[hit.link / links_per_line + 1];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    unsorted_.swap(hits_);
+    hits_.resize(unsorted_.size());
+    auto ends = starts;
+    for (const LinkHit& hit : unsorted_) {
+        const int line = hit.link / links_per_line;
+        std::uint32_t place = ends[line]++;
+        for (; place > starts[line] && std::tie(hit.link, hit.along) <
+                                           std::tie(hits_[place - 1].link, hits_[place - 1].along);
+             --place) {
+            hits_[place] = hits_[place - 1];
+        }
+        hits_[place] = hit;
+    }
+}
+
 // The arithmetic does not involve the brick's origin, so two bricks round alike and agree on the
 // link between them.
 void Links::intersect(const Cell& origin, const LatticeFace& face, std::uint32_t index, int axis)
@@ -71,25 +94,37 @@ void Links::intersect(const Cell& origin, const LatticeFace& face, std::uint32_t
     const Cell last =
         round_down(face.bounds.max().array() + face.slack).min(origin + lattice_.brick_size() - 1);
 
-    const std::array inward{face.inward(0, axis), face.inward(1, axis), face.inward(2, axis)};
-    Point point = Point::Zero();
-    const auto within = [&](int i) {
-        return inward[i].dot(point - face.corners[i]) >= -face.slack;
-    };
+    if (first[u] > last[u] || first[v] > last[v]) {
+        return;
+    }
+
+    // The edge functions and the plane, as the factors of a column and a row, and a constant.
+    std::array<Point, 3> edges;
+    for (int i = 0; i < 3; ++i) {
+        const Point inward = face.inward(i, axis);
+        edges[i] = {inward[u], inward[v], face.slack - inward.dot(face.corners[i])};
+    }
+    const Point plane =
+        Point(face.normal[u], face.normal[v], -face.normal.dot(face.corners[0])) / -facing;
+    const double low = face.bounds.min()[axis];
+    const double high = face.bounds.max()[axis];
+    const std::array<std::int64_t, 3> corner{origin[axis], origin[u], origin[v]};
+    const std::int64_t last_column = last[u];
 
     for (std::int64_t row = first[v]; row <= last[v]; ++row) {
-        for (std::int64_t column = first[u]; column <= last[u]; ++column) {
-            point[u] = static_cast<double>(column);
-            point[v] = static_cast<double>(row);
-            if (!within(0) || !within(1) || !within(2)) {
+        for (std::int64_t column = first[u]; column <= last_column; ++column) {
+            const auto at = [&](const Point& function) {
+                return function.x() * static_cast<double>(column) +
+                       (function.y() * static_cast<double>(row) + function.z());
+            };
+            if (std::min({at(edges[0]), at(edges[1]), at(edges[2])}) < 0) {
                 continue;
             }
-            const double depth = std::clamp(-face.height_of(point) / facing,
-                                            face.bounds.min()[axis], face.bounds.max()[axis]);
+            const double depth = std::min(std::max(at(plane), low), high);
             const double before = std::floor(depth);
-            const std::int64_t end = static_cast<std::int64_t>(before) + 1 - origin[axis];
+            const std::int64_t end = static_cast<std::int64_t>(before) + 1 - corner[0];
             if (end >= 0 && end < links_per_line) {
-                const auto line = (row - origin[v]) * brick_side + column - origin[u];
+                const auto line = (row - corner[2]) * brick_side + column - corner[1];
                 hits_.push_back(
                     {static_cast<int>(line * links_per_line + end), index, depth - before});
             }

@@ -68,10 +68,13 @@ private:
     };
 
     void intersect(const Cell& origin, const LatticeFace& face, std::uint32_t index, int axis);
+    /// Sorts `hits_` by link, and along each link.
+    void sort_hits();
     void cut_link(std::span<const LinkHit> hits, std::span<const LatticeFace> faces, int axis);
 
     const Lattice& lattice_;
     std::vector<LinkHit> hits_;
+    std::vector<LinkHit> unsorted_;
     std::vector<LinkCut> cuts_;
     RowLinks inner_{};
     PerCell<float> distance_to_cut_{};
