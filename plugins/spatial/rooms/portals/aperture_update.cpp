@@ -10,6 +10,30 @@
 #include "brick_jobs.hpp"
 
 namespace atrium::rooms {
+namespace {
+
+std::int64_t gap_above(const Rooms& rooms, const Cell& key)
+{
+    const BrickEntry* entry = rooms.map.find(key);
+    return entry != nullptr ? entry->gap : 0;
+}
+
+/// Returns the bricks under the gaps, old or new, in the columns that touch `extents`. They keep
+/// those gaps' patches.
+BrickKeys floors_near(const Rooms& before, const Rooms& after, std::span<const Extent> extents)
+{
+    std::vector<Cell> keys;
+    for (const Extent& extent : extents) {
+        after.map.for_each_in(BrickRange::reaching(extent).columns(), [&](const BrickEntry& entry) {
+            if (entry.gap > 0 || gap_above(before, entry.key) > 0) {
+                keys.push_back(entry.key);
+            }
+        });
+    }
+    return BrickKeys(std::move(keys));
+}
+
+} // namespace
 
 void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
                       float max_wall_thickness, const Rooms& before, Rooms& after)
@@ -22,7 +46,9 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
     // The outside's walls are not probed, so a brick that has passed to a room may lack samples.
     std::vector<Cell> taken_over;
     for (const Cell& key : changes.reassigned) {
-        reassigned.push_back(after.lattice.reach_of({key, key}));
+        // The gap above a brick goes by that brick's key.
+        const Cell gap(0, std::max(gap_above(before, key), gap_above(after, key)), 0);
+        reassigned.push_back(after.lattice.reach_of({key, key + gap}));
         if (after.map.find(key) != nullptr) {
             taken_over.push_back(key);
         }
@@ -33,7 +59,10 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
     recompute_records(update, after.map, probed, &BrickEntry::walls,
                       [&] { return WallProbe(after, max_wall_thickness, changes.disturbed); });
 
-    const BrickKeys patched = bricks_near(after, reassigned, reach).with(probed);
+    const BrickKeys patched = bricks_near(after, reassigned, reach)
+                                  .with(floors_near(before, after, reassigned))
+                                  .with(floors_near(before, after, changes.disturbed))
+                                  .with(probed);
     auto patches =
         compute_per_brick(update, after.map, patched, [&] { return PatchFinder(after); });
 

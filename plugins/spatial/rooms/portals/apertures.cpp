@@ -69,6 +69,23 @@ std::vector<BorderPatch> join_patches(const Rooms& rooms, const RegionPart& room
     toolkit::DisjointSets sets(patches.size());
     for (std::uint32_t i = 0; i < patches.size(); ++i) {
         const Cell& key = *patches[i].brick;
+        const auto join_if_touching = [&](std::uint32_t j) {
+            if (patches[j].patch->join_key() == patches[i].patch->join_key() &&
+                sets.find(i) != sets.find(j) && cells_touch(patches[i], patches[j])) {
+                sets.join(i, j);
+            }
+        };
+        // A gap's patches are kept by the brick under it, which may be far below them.
+        if (patches[i].patch->coarse && patches[i].patch->kind == 0) {
+            BrickRange{key, key}.widened(1).for_each_column([&](const Cell& column) {
+                const BrickRange range = BrickRange{column, column}.columns();
+                for (auto other =
+                         std::ranges::lower_bound(patches, range.first, ColumnOrder(), by_brick);
+                     other != patches.end() && range.holds(*other->brick); ++other) {
+                    join_if_touching(other - patches.begin());
+                }
+            });
+        }
         // Look only at this column and the neighbours that sort before it, so that each pair is
         // tested once.
         for (const Cell& shift :
@@ -77,11 +94,7 @@ std::vector<BorderPatch> join_patches(const Rooms& rooms, const RegionPart& room
             auto other = std::ranges::lower_bound(patches, Cell(last - Cell(0, 2, 0)),
                                                   ColumnOrder(), by_brick);
             for (; other < patches.begin() + i && !ColumnOrder()(last, *other->brick); ++other) {
-                const auto j = static_cast<std::uint32_t>(other - patches.begin());
-                if (other->patch->join_key() == patches[i].patch->join_key() &&
-                    sets.find(i) != sets.find(j) && cells_touch(patches[i], *other)) {
-                    sets.join(i, j);
-                }
+                join_if_touching(other - patches.begin());
             }
         }
     }

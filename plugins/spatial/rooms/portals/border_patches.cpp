@@ -146,7 +146,42 @@ std::vector<BorderPatch> PatchFinder::find(const BrickEntry& entry)
     for (BorderPatch& patch : patches) {
         drop_inner_corners(patch, rooms_.lattice);
     }
+    if (entry.gap > 0) {
+        add_gap_patches(entry, patches);
+    }
     return patches;
+}
+
+// No face is near a gap, so all of its links are open.
+void PatchFinder::add_gap_patches(const BrickEntry& floor, std::vector<BorderPatch>& patches)
+{
+    const RegionId from = region_at({.floor = &floor}, 0);
+    const auto is_other = [&](PartId part) { return region_of(part) != from; };
+    for (std::int64_t y = 1; y <= floor.gap && from != outside_id; ++y) {
+        const Cell key = floor.key + Cell(0, y, 0);
+        for (int direction = 0; direction < rooms_.lattice.directions(); ++direction) {
+            const BrickOrGap next = rooms_.map.locate(key + step(direction));
+            if (next.entry != nullptr ? std::ranges::none_of(next.entry->owners, is_other)
+                                      : region_at(next, 0) == from) {
+                continue;
+            }
+            const std::size_t first = patches.size();
+            rooms_.lattice.for_each_on_side(direction, [&](int cell) {
+                const RegionId to = region_at(next, cell_beyond(cell, direction));
+                if (to == from || to == no_region) {
+                    return;
+                }
+                auto patch =
+                    std::ranges::find(patches.begin() + first, patches.end(), to, &BorderPatch::to);
+                if (patch == patches.end()) {
+                    patch =
+                        patches.insert(patch, {.from = from, .to = to, .kind = 0, .coarse = true});
+                }
+                patch->add({cell_of(key, cell), direction});
+                patch->bounds.extend(centre(cell_of(key, cell)));
+            });
+        }
+    }
 }
 
 void PatchFinder::find_open_links(const BrickEntry& entry)

@@ -39,7 +39,8 @@ struct BorderPatch {
     /// The bounds of its cells, and those of its cells that lie on the surface of their brick.
     Extent bounds{};
     std::vector<std::uint16_t> rim{};
-    /// Whether it lies in large air. It then fills its bounds, and has no rim to speak of.
+    /// Whether it is a wall of a coarse brick, or an open side of a gap. It then fills its bounds,
+    /// and has no rim to speak of.
     bool coarse = false;
 
     /// Patches are joined only if their keys are equal.
@@ -79,6 +80,8 @@ private:
     };
 
     void find_open_links(const BrickEntry& entry);
+    /// Adds a patch for each side of a missing brick above `floor` that borders on another region.
+    void add_gap_patches(const BrickEntry& floor, std::vector<BorderPatch>& patches);
     void find_closed_links(const BrickEntry& entry);
     void add_link(RegionId from, RegionId to, BorderLink link);
     /// Given links with one join key, returns the connected component of each. Cells that touch
