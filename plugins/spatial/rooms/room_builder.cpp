@@ -9,6 +9,7 @@
 
 #include "eviction.hpp"
 #include "portals/apertures.hpp"
+#include "voxelize/coarse_brick.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -186,6 +187,10 @@ std::vector<BrickRange> RoomBuilder::follow(std::shared_ptr<const Traversal> geo
         }
         for (const Cell& column : columns_around(bricks.added.with(bricks.removed), 0)) {
             affected.push_back(BrickRange{column, column}.widened(influence_.columns));
+        }
+        const Point range = CoarseBrickBuilder::range(LargeAir(lattice, influence_.cap));
+        for (const Extent& extent : extents) {
+            affected.push_back(BrickRange::reaching(grown(extent, range)));
         }
         has_grown = restore_sites(affected) || !bricks.added.empty();
     }

@@ -109,7 +109,9 @@ std::size_t bytes_of_records(const BrickEntry& entry)
     if (entry.is_evicted()) {
         return 0;
     }
-    return sizeof(Brick) + bytes_of(entry.brick->crossings) + bytes_of(entry.distances->cells) +
+    const auto& coarse = entry.brick->coarse;
+    return (coarse ? sizeof *coarse + coarse->labels.bytes() + bytes_of(coarse->cut_exits) : 0) +
+           sizeof(Brick) + bytes_of(entry.brick->crossings) + bytes_of(entry.distances->cells) +
            entry.ascent->steps.bytes() + entry.basins->labels.bytes() +
            bytes_of(entry.basins->ids) + bytes_of(entry.summary->fragments) +
            bytes_of(entry.summary->contacts) + sizeof(WallSamples) +

@@ -40,8 +40,9 @@ void clear_touched(const LatticeFace& face, const Cell& origin, const Cell& size
 
     // The three edge functions, and the plane's depth, as linear functions of a cell's column and
     // row.
-    std::array<Point, 3> edges;
-    for (int i = 0; i < 3; ++i) {
+    // The bounds of a triangle that is smaller than a cell are tight enough without its edges.
+    std::array<Point, 3> edges{Point::Zero(), Point::Zero(), Point::Zero()};
+    for (int i = face.bounds.sizes().maxCoeff() < 1 ? 3 : 0; i < 3; ++i) {
         const Point inward = face.inward(i, axis);
         edges[i] = {inward[u], inward[v],
                     inward.dot(centre(origin) - face.corners[i]) + half * inward.lpNorm<1>()};

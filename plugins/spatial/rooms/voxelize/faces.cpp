@@ -64,7 +64,7 @@ std::pair<double, double> LatticeFace::range_within(const Extent& window, int ax
 {
     const double low = bounds.min()[axis];
     const double high = bounds.max()[axis];
-    if (std::abs(normal[axis]) < 1e-6) {
+    if (std::abs(normal[axis]) < 1e-6 || window.contains(bounds)) {
         return {low, high};
     }
     const Extent part = bounds.intersection(window);

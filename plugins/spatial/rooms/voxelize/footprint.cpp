@@ -161,10 +161,11 @@ BrickChanges plan_footprint(const StoreUpdate& update, const Lattice& lattice, c
             });
         return found;
     };
+    const Point margin = centre(LargeAir(lattice, cap).margin());
     std::vector<Cell> columns;
     std::vector<Cell> present;
     for (const Extent& extent : changed) {
-        BrickRange range = BrickRange::reaching(extent);
+        BrickRange range = BrickRange::reaching(grown(extent, margin));
         range.first.z() = range.last.z() = 0;
         bisect(range, has_a_wall, columns);
         append_bricks_in(map, range, present);
