@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "site.hpp"
+#include "account.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -147,6 +147,16 @@ TEST_P(LargeAir, ACurvedCeilingGivesTheVolumeUnderIt)
 }
 
 INSTANTIATE_TEST_SUITE_P(Rooms, LargeAir, ::testing::Range(0, 4));
+
+TEST(WideHall, TakesLittleMemoryForItsFloor)
+{
+    // Ordinary bricks take about 5 kB for each square metre.
+    Site site;
+    site.shell({0, 0, 0}, {120, 4, 120});
+    site.commit();
+    EXPECT_THAT(site.at({60, 2, 60}).volume, about(120 * 4 * 120, 0.001F));
+    EXPECT_LT(room_statistic(site.world, "room_bytes") / (120 * 120), 2000);
+}
 
 TEST(TallShaft, IsNoWiderThanItIs)
 {

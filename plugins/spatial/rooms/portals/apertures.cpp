@@ -65,37 +65,32 @@ std::vector<BorderPatch> join_patches(const Rooms& rooms, const RegionPart& room
             }
         }
     }
-    const auto by_brick = [](const PlacedPatch& each) -> const Cell& { return *each.brick; };
     toolkit::DisjointSets sets(patches.size());
-    for (std::uint32_t i = 0; i < patches.size(); ++i) {
-        const Cell& key = *patches[i].brick;
-        const auto join_if_touching = [&](std::uint32_t j) {
-            if (patches[j].patch->join_key() == patches[i].patch->join_key() &&
-                sets.find(i) != sets.find(j) && cells_touch(patches[i], patches[j])) {
+    const auto join_with_those_in = [&](std::uint32_t i, const BrickRange& column) {
+        for (auto other = std::ranges::lower_bound(
+                 patches, column.first, ColumnOrder(),
+                 [](const PlacedPatch& each) -> const Cell& { return *each.brick; });
+             other != patches.end() && column.holds(*other->brick); ++other) {
+            const auto j = static_cast<std::uint32_t>(other - patches.begin());
+            if (other->patch->join_key() == patches[i].patch->join_key() &&
+                sets.find(i) != sets.find(j) && cells_touch(patches[i], *other)) {
                 sets.join(i, j);
             }
-        };
+        }
+    };
+    for (std::uint32_t i = 0; i < patches.size(); ++i) {
+        const Cell& key = *patches[i].brick;
         // A gap's patches are kept by the brick under it, which may be far below them.
         if (patches[i].patch->coarse && patches[i].patch->kind == 0) {
             BrickRange{key, key}.widened(1).for_each_column([&](const Cell& column) {
-                const BrickRange range = BrickRange{column, column}.columns();
-                for (auto other =
-                         std::ranges::lower_bound(patches, range.first, ColumnOrder(), by_brick);
-                     other != patches.end() && range.holds(*other->brick); ++other) {
-                    join_if_touching(other - patches.begin());
-                }
+                join_with_those_in(i, BrickRange{column, column}.columns());
             });
         }
-        // Look only at this column and the neighbours that sort before it, so that each pair is
-        // tested once.
+        // The neighbouring columns that sort after this one look back at it in their turn.
         for (const Cell& shift :
              {Cell(-1, 0, -1), Cell(0, 0, -1), Cell(1, 0, -1), Cell(-1, 0, 0), Cell(0, 0, 0)}) {
-            const Cell last = key + shift + Cell(0, 1, 0);
-            auto other = std::ranges::lower_bound(patches, Cell(last - Cell(0, 2, 0)),
-                                                  ColumnOrder(), by_brick);
-            for (; other < patches.begin() + i && !ColumnOrder()(last, *other->brick); ++other) {
-                join_if_touching(other - patches.begin());
-            }
+            join_with_those_in(
+                i, {key + shift - Cell(0, 1, 0), key + shift + Cell(0, shift.isZero() ? 0 : 1, 0)});
         }
     }
     std::vector<BorderPatch> joined;

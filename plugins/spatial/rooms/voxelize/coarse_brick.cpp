@@ -314,44 +314,59 @@ int CoarseBrickBuilder::layer_at(int line, int depth) const
     return layer;
 }
 
-bool CoarseBrickBuilder::fill(Brick& brick)
+std::pair<int, int> CoarseBrickBuilder::depths_of(int layer, int line) const
 {
     const int count = width_[0] * width_[1];
-    const int walls = static_cast<int>(walls_.size()) / count;
+    const int wall = layer * count + line_at(line % brick_side, line / brick_side);
+    return {layer > 0 ? std::max(walls_[wall - count][1], 0) : 0,
+            wall < std::ssize(walls_) ? std::min(walls_[wall][0], brick_side) : brick_side};
+}
+
+// One cell tells, unless matter can end at no face. Then both ends of the lines at the brick's
+// corners must agree with it.
+std::optional<bool> CoarseBrickBuilder::holds_air(int layer)
+{
+    const auto in_air = [&](int line, int depth) {
+        const Cell cell = cell_of(key_, cell_on_line(axis_, line, depth));
+        return !matter_.in_matter(geometry_, lattice_.to_world(centre(cell)), shapes_rooms);
+    };
+    std::optional<bool> air;
+    for (int line = 0; !air && line < brick_side * brick_side; ++line) {
+        if (const auto [begin, end] = depths_of(layer, line); begin < end) {
+            air = in_air(line, (begin + end) / 2);
+        }
+    }
+    if (!std::ranges::all_of(faces_.objects(), ends_at_faces)) {
+        for (const int line : {0x00, 0x0F, 0xF0, 0xFF}) {
+            if (const auto [begin, end] = depths_of(layer, line);
+                begin < end && (in_air(line, begin) != air || in_air(line, end - 1) != air)) {
+                return std::nullopt;
+            }
+        }
+    }
+    return air.value_or(false);
+}
+
+bool CoarseBrickBuilder::fill(Brick& brick)
+{
+    const int walls = static_cast<int>(walls_.size()) / (width_[0] * width_[1]);
     const int stride = index_step[2 * axis_ + 1];
-    const bool sealed = std::ranges::all_of(faces_.objects(), ends_at_faces);
     CoarseCells coarse;
     labels_.fill(no_air);
     for (int layer = 0; layer <= walls; ++layer) {
-        const auto cells_of = [&](int line) {
-            const int index = line_at(line % brick_side, line / brick_side);
-            return std::pair(layer > 0 ? std::max(walls_[(layer - 1) * count + index][1], 0) : 0,
-                             layer < walls ? std::min(walls_[layer * count + index][0], brick_side)
-                                           : brick_side);
-        };
-        // One cell tells whether the layer is air, unless matter can end at no face. Then both
-        // ends of the lines at the brick's corners must agree with it.
-        std::optional<bool> matter;
+        const std::optional<bool> air = holds_air(layer);
+        if (!air) {
+            return false;
+        }
+        if (!*air) {
+            continue;
+        }
+        const Label label = ++coarse.layers;
         for (int line = 0; line < brick_side * brick_side; ++line) {
-            const auto [begin, end] = cells_of(line);
-            const auto in_matter = [&](int depth) {
-                const Cell cell = cell_of(key_, cell_on_line(axis_, line, depth));
-                return matter_.in_matter(geometry_, lattice_.to_world(centre(cell)), shapes_rooms);
-            };
-            if (begin >= end) {
-                continue;
-            }
-            if (!matter) {
-                matter = in_matter((begin + end) / 2);
-                coarse.layers += *matter ? 0 : 1;
-            }
-            if (!sealed && (line == 0 || line == 15 || line == 240 || line == 255) &&
-                (in_matter(begin) != *matter || in_matter(end - 1) != *matter)) {
-                return false;
-            }
+            const auto [begin, end] = depths_of(layer, line);
             Label* cells = &labels_[cell_on_line(axis_, line, 0)];
-            for (int depth = begin; depth < end && !*matter; ++depth) {
-                cells[depth * stride] = coarse.layers;
+            for (int depth = begin; depth < end; ++depth) {
+                cells[depth * stride] = label;
             }
         }
     }
@@ -360,6 +375,16 @@ bool CoarseBrickBuilder::fill(Brick& brick)
     brick.air = cells_where([&](int cell) { return labels_[cell] != no_air; });
     brick.coarse = std::make_unique<const CoarseCells>(std::move(coarse));
     return true;
+}
+
+bool CoarseBrickBuilder::differ(int one, int other) const
+{
+    for (int first = 0; first < std::ssize(walls_); first += width_[0] * width_[1]) {
+        if (walls_[first + one] != walls_[first + other]) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void CoarseBrickBuilder::find_cut_exits(CoarseCells& coarse) const
@@ -387,12 +412,8 @@ void CoarseBrickBuilder::find_cut_exits(CoarseCells& coarse) const
             const int edge = side % 2 * (brick_side - 1);
             const auto [column, row] = side < 2 ? std::pair(edge, i) : std::pair(i, edge);
             const int own = line_at(column, row);
-            const int beyond = own + (side % 2 * 2 - 1) * (side < 2 ? 1 : width_[0]);
-            bool differ = false;
-            for (int first = 0; first < std::ssize(walls_); first += width_[0] * width_[1]) {
-                differ = differ || walls_[first + own] != walls_[first + beyond];
-            }
-            for (int depth = 0; differ && depth < brick_side; ++depth) {
+            const int beyond = own + std::array{-1, 1, -width_[0], width_[0]}[side];
+            for (int depth = differ(own, beyond) ? 0 : brick_side; depth < brick_side; ++depth) {
                 test(column, row, depth, 2 * ((axis_ + 1 + side / 2) % 3) + side % 2,
                      layer_at(beyond, depth));
             }

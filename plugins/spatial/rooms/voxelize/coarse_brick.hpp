@@ -59,8 +59,15 @@ private:
     [[nodiscard]] bool is_even(Hit Line::*side, double limit) const;
     /// Copies the wall from `lines_` to `walls_`.
     void keep_wall();
+    /// Returns where a layer begins and ends on one of the brick's 256 lines. Layer 0 lies before
+    /// the first wall.
+    [[nodiscard]] std::pair<int, int> depths_of(int layer, int line) const;
+    /// Whether a layer has cells, and they are air. Returns nothing if only some of them are.
+    [[nodiscard]] std::optional<bool> holds_air(int layer);
     /// Labels the layers between the walls. Fails if one of them is partly matter.
     [[nodiscard]] bool fill(Brick& brick);
+    /// Whether two lines meet some wall in different cells.
+    [[nodiscard]] bool differ(int one, int other) const;
     void find_cut_exits(CoarseCells& coarse) const;
 
     /// Numbers the window's lines. The brick's own have columns and rows from 0 to 15.
