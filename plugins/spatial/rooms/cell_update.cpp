@@ -14,21 +14,22 @@
 namespace atrium::rooms {
 namespace {
 
-/// Returns the bricks whose voxels depend on the geometry in any of `extents`.
-BrickKeys bricks_shaped_by(const Rooms& rooms, std::span<const Extent> extents, double cap)
+/// Returns the bricks that geometry in any of `extents` may make coarse, or keep from being so.
+BrickKeys bricks_examining(const Rooms& rooms, std::span<const Extent> extents, double cap)
 {
     const Point range = CoarseBrickBuilder::range(LargeAir(rooms.lattice, cap));
     std::vector<Cell> keys;
     for (const Extent& extent : extents) {
-        rooms.map.for_each_in(
-            BrickRange::reaching(grown(extent, range)), [&](const BrickEntry& entry) {
-                // The cell allows for rounding.
-                if (entry.brick && entry.brick->examined.intersects(grown(extent, Point::Ones()))) {
-                    keys.push_back(entry.key);
-                }
-            });
+        // The cell allows for rounding.
+        const Extent near = grown(extent, Point::Ones());
+        rooms.map.for_each_in(BrickRange::reaching(grown(extent, range)),
+                              [&](const BrickEntry& entry) {
+                                  if (entry.brick && entry.brick->examined.intersects(near)) {
+                                      keys.push_back(entry.key);
+                                  }
+                              });
     }
-    return bricks_near(rooms, extents, Point::Zero()).with(BrickKeys(std::move(keys)));
+    return BrickKeys(std::move(keys));
 }
 
 class CellUpdate {
@@ -94,10 +95,10 @@ private:
     /// changed.
     BrickKeys update_voxels(std::span<const Extent> changed)
     {
-        const BrickKeys keys =
-            bricks_shaped_by(rooms_, changed, metric_.cap()).with(changes_.added);
+        const BrickKeys reached = bricks_near(rooms_, changed, Point::Zero()).with(changes_.added);
+        const BrickKeys keys = bricks_examining(rooms_, changed, metric_.cap()).with(reached);
         auto bricks = compute_per_brick(update_, map_, keys, [&] {
-            return BrickBuilder(*rooms_.geometry, lattice_, metric_.cap());
+            return BrickBuilder(*rooms_.geometry, lattice_, metric_.cap(), reached);
         });
         std::vector<Cell> differing;
         for (std::size_t i = 0; i < keys.size(); ++i) {

@@ -83,6 +83,12 @@ Brick BrickBuilder::find(const BrickEntry& entry)
         add_crossings(coarse_.cuts(), brick);
         return brick;
     }
+    if (!reached_.contains(key) && !entry.brick->coarse) {
+        brick.air = entry.brick->air;
+        brick.homogeneous = entry.brick->homogeneous;
+        brick.crossings = entry.brick->crossings;
+        return brick;
+    }
     links_.cut(key, faces);
     const PerCell<bool>& matter = matter_.find(key, links_, faces_.objects());
     const int cells = lattice_.cells();

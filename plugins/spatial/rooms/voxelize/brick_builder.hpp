@@ -10,10 +10,12 @@ namespace atrium::rooms {
 /// thread.
 class BrickBuilder {
 public:
-    /// `cap` is the greatest clearance that is measured, in cells.
-    BrickBuilder(const Traversal& geometry, const Lattice& lattice, double cap)
-        : geometry_(geometry), lattice_(lattice), links_(lattice), matter_(geometry, lattice),
-          coarse_(geometry, lattice, cap)
+    /// `cap` is the greatest clearance that is measured, in cells. Bricks that are not in
+    /// `reached` must have been built before, from the same faces within their reach.
+    BrickBuilder(const Traversal& geometry, const Lattice& lattice, double cap,
+                 const BrickKeys& reached)
+        : geometry_(geometry), lattice_(lattice), reached_(reached), links_(lattice),
+          matter_(geometry, lattice), coarse_(geometry, lattice, cap)
     {
     }
 
@@ -26,6 +28,7 @@ private:
 
     const Traversal& geometry_;
     const Lattice& lattice_;
+    const BrickKeys& reached_;
     FaceFinder faces_;
     Links links_;
     CellMatter matter_;
