@@ -28,6 +28,8 @@ namespace {
 constexpr double max_step = 4;
 /// More faces than this are taken to be detail. It bounds the cost of an attempt that fails.
 constexpr std::size_t max_faces = 1024;
+/// How many faces are tested for being bare, before the whole tube is looked at.
+constexpr int max_side_tests = 6;
 /// How many cells before and behind the brick a wall is searched for hollows.
 constexpr int hollow_range = brick_side / 2;
 
@@ -76,15 +78,44 @@ bool CoarseBrickBuilder::build(const Cell& key, std::span<const LatticeFace> fac
     }
     key_ = key;
     Extent around = lattice_.reach_of({key, key});
-    if (faces.empty()) {
+    const bool has_faces = !faces.empty();
+    if (!has_faces) {
         brick.examined = around = large_.window(key);
         faces = faces_.find(geometry_, lattice_, around);
     }
     // The vertical is always tried, because the hidden sides of a stand's steps can outweigh it.
     const Point cover = cover_of(faces, around);
     const int level = cover.x() > cover.z() ? 0 : 2;
-    return ((cover.y() > 0 || cover[level] <= 0) && build_along(1, brick)) ||
-           (cover[level] > cover.y() && build_along(level, brick));
+    const auto attempt = [&](int axis) {
+        return !(has_faces && has_bare_side(faces, axis)) && build_along(axis, brick);
+    };
+    return ((cover.y() > 0 || cover[level] <= 0) && attempt(1)) ||
+           (cover[level] > cover.y() && attempt(level));
+}
+
+bool CoarseBrickBuilder::has_bare_side(std::span<const LatticeFace> faces, int axis)
+{
+    const Extent reach = lattice_.reach_of({key_, key_});
+    const Point half = Point::Unit(axis) * (max_step + 1) / 2;
+    const auto in_air = [&](const Point& point) {
+        return reach.contains(point) &&
+               !matter_.in_matter(geometry_, lattice_.to_world(point), shapes_rooms);
+    };
+    int tries = 0;
+    for (const LatticeFace& face : faces) {
+        const Extent part = face.bounds.intersection(reach);
+        if (std::abs(face.normal[axis]) > 0.1 || part.sizes()[axis] <= max_step + 1) {
+            continue;
+        }
+        const Point in_front = part.center() + face.normal * (0.1 - face.height_of(part.center()));
+        if (in_air(in_front - half) && in_air(in_front + half)) {
+            return true;
+        }
+        if (++tries == max_side_tests) {
+            break;
+        }
+    }
+    return false;
 }
 
 bool CoarseBrickBuilder::build_along(int axis, Brick& brick)

@@ -49,6 +49,9 @@ private:
         const LatticeFace* face;
     };
 
+    /// Whether a face within reach runs along the axis for more than a step, with air in front of
+    /// it. That rules most bricks out cheaply, and keeps them from depending on distant faces.
+    [[nodiscard]] bool has_bare_side(std::span<const LatticeFace> faces, int axis);
     [[nodiscard]] bool build_along(int axis, Brick& brick);
     [[nodiscard]] bool find_spans(const Extent& tube);
     void rasterize(const LatticeFace& face);
