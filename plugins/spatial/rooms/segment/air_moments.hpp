@@ -16,10 +16,15 @@ struct AirMoments {
     /// The bounds of its cells' centres.
     Extent bounds;
     BoundaryFlags borders;
+    /// In sides of a cell: the area of the faces around it, and of the ground that lies over it.
+    double walls = 0;
+    double ground_above = 0;
 
     AirMoments& operator+=(const AirMoments& other)
     {
         borders |= other.borders;
+        walls += other.walls;
+        ground_above += other.ground_above;
         if (other.cells > 0) {
             const Point apart = other.middle - middle;
             const double share = other.cells / (cells + other.cells);

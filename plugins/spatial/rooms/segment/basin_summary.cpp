@@ -143,6 +143,8 @@ void BasinSummarizer::sum_crossings(const Brick& brick)
         AirMoments& moments = summary_.fragments[labels_[crossing.cell()] - 1].moments;
         moments.volume += (crossing.distance() - 0.5) * crossing.facing() * crossing.facing();
         moments.borders |= crossing.borders();
+        moments.walls += crossing.facing();
+        moments.ground_above += crossing.borders().underground ? 1 : 0;
     }
 }
 
@@ -218,6 +220,12 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
         return;
     }
     const int neck = std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]);
+    if (neck == max_clearance && !forced) {
+        for (const auto& [own, other] : {std::pair(from, to), std::pair(to, from)}) {
+            summary_.fragments[own - 1].moments.borders |=
+                {.open_air = summary_.fragments[other - 1].basin.cell == BasinId::outside};
+        }
+    }
     int ridge = field_.ridge_along(cell, direction);
     if (!leaves_brick(cell, direction)) {
         ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));

@@ -19,6 +19,10 @@ struct BoundaryFlags {
     bool faceless_matter : 1 = false;
     /// The inside of an `air` object.
     bool air_object : 1 = false;
+    /// The back of a face of terrain, seen from below.
+    bool underground : 1 = false;
+    /// Space that has no brick and is outside, at full clearance.
+    bool open_air : 1 = false;
 
     BoundaryFlags& operator|=(const BoundaryFlags& other)
     {
@@ -26,6 +30,8 @@ struct BoundaryFlags {
         back = back || other.back;
         faceless_matter = faceless_matter || other.faceless_matter;
         air_object = air_object || other.air_object;
+        underground = underground || other.underground;
+        open_air = open_air || other.open_air;
         return *this;
     }
     friend bool operator==(const BoundaryFlags&, const BoundaryFlags&) = default;

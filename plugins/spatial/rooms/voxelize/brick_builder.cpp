@@ -115,7 +115,9 @@ void BrickBuilder::add_crossings(Brick& brick) const
             cut.cell, cut.direction, cut.distance, normal, face.air,
             BoundaryFlags{.front = built && front,
                           .back = built && !front,
-                          .air_object = face.air && !front && is_air_volume(*face.object)});
+                          .air_object = face.air && !front && is_air_volume(*face.object),
+                          .underground = !built && !front && !lattice_.flat() &&
+                                         same_cell(step(cut.direction), {0, 1, 0})});
     }
     std::ranges::sort(brick.crossings, {}, &FaceCrossing::link);
     ATRIUM_ASSERT(std::ranges::adjacent_find(brick.crossings, {}, &FaceCrossing::link) ==
