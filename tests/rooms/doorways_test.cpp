@@ -1,18 +1,7 @@
-#include <random>
-
 #include "site.hpp"
 
 namespace atrium::testing {
 namespace {
-
-/// Anywhere, and turned any way about the vertical.
-void place_at_random(Site& site, unsigned seed)
-{
-    std::mt19937 random(seed);
-    std::uniform_real_distribution<float> any(-180, 180);
-    site.turn = rotation_from_degrees({0, any(random), 0});
-    site.shift = {any(random), any(random), any(random)};
-}
 
 /// The area that an outline encloses, which is negative if it runs the wrong way round.
 float enclosed_area(const Aperture& aperture)

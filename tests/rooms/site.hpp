@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -159,6 +160,15 @@ struct Site {
     std::optional<RegionLookup> lookup;
     std::optional<ApertureSearch> search;
 };
+
+/// Anywhere, and turned any way about the vertical.
+inline void place_at_random(Site& site, unsigned seed)
+{
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<float> any(-180, 180);
+    site.turn = rotation_from_degrees({0, any(random), 0});
+    site.shift = {any(random), any(random), any(random)};
+}
 
 inline const Vec3 west(2.5F, 1.5F, 2);
 inline const Vec3 east(8.2F, 1.5F, 2);

@@ -28,6 +28,7 @@ atrium_add_plugin(rooms FOLDER standard
         segment/distance_field.cpp
         segment/local_merge.cpp
         segment/merging.cpp
+        segment/opening.cpp
         segment/overlaps.cpp
         segment/padded_field.cpp
         segment/room_ids.cpp

@@ -35,14 +35,21 @@ RegionId Locator::locate(const Rooms& rooms, Vec3 point)
     const Cell nearest = nearest_cell(from);
     const BrickOrGap place = rooms.map.locate(brick_of(nearest));
     const int cell = index_in_brick(nearest);
+    const auto is_in = [&](FaceFinder::ObjectFilter counts) {
+        return matter_.in_matter(*rooms.geometry, point, counts);
+    };
+    // The inside of a hill is matter, except where a room lies in it.
+    const auto unless_in_a_hill = [&](RegionId region) {
+        return region == outside_id && is_in(is_ground) ? no_region : region;
+    };
     if (place.entry != nullptr && place.entry->brick->homogeneous[cell]) {
-        return region_at(place, cell);
+        return unless_in_a_hill(region_at(place, cell));
     }
-    if (matter_.in_matter(*rooms.geometry, point, shapes_rooms)) {
+    if (is_in([](const Object& object) { return shapes_rooms(object) && !is_ground(object); })) {
         return no_region;
     }
     if (place.entry == nullptr) {
-        return region_at(place, cell);
+        return unless_in_a_hill(region_at(place, cell));
     }
     BrickCursor cursor(rooms.map);
     const auto region_of_cell = [&](const Cell& each) {
@@ -53,7 +60,7 @@ RegionId Locator::locate(const Rooms& rooms, Vec3 point)
     const auto seen = cell_search_.nearest_air(rooms, from, lookup_radius, [&](const Cell& each) {
         return rooms.is_pocket(region_of_cell(each));
     });
-    return seen ? region_of_cell(seen->cell) : outside_id;
+    return unless_in_a_hill(seen ? region_of_cell(seen->cell) : outside_id);
 }
 
 } // namespace atrium::rooms

@@ -8,8 +8,26 @@
 #include "apertures.hpp"
 #include "border_patches.hpp"
 #include "brick_jobs.hpp"
+#include "voxelize/faces.hpp"
 
 namespace atrium::rooms {
+namespace {
+
+/// Returns where walls must be probed again. Ground that moves may bury or bare all that is below.
+std::vector<Extent> disturbed_walls(std::vector<Extent> extents, const Rooms& before,
+                                    const Rooms& after)
+{
+    for (Extent& extent : extents) {
+        if (before.geometry && !after.lattice.flat() &&
+            (may_hold_ground(*before.geometry, after.lattice, extent) ||
+             may_hold_ground(*after.geometry, after.lattice, extent))) {
+            extent.min().y() -= deepest_ground / after.lattice.cell_size();
+        }
+    }
+    return extents;
+}
+
+} // namespace
 
 void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
                       float max_wall_thickness, const Rooms& before, Rooms& after)
@@ -27,11 +45,12 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
             taken_over.push_back(key);
         }
     }
-    const BrickKeys probed = bricks_near(after, changes.disturbed, reach)
+    const std::vector<Extent> disturbed = disturbed_walls(changes.disturbed, before, after);
+    const BrickKeys probed = bricks_near(after, disturbed, reach)
                                  .with(changes.unprobed)
                                  .with(BrickKeys(std::move(taken_over)));
     recompute_records(update, after.map, probed, &BrickEntry::walls,
-                      [&] { return WallProbe(after, max_wall_thickness, changes.disturbed); });
+                      [&] { return WallProbe(after, max_wall_thickness, disturbed); });
 
     const BrickKeys patched = bricks_near(after, reassigned, reach).with(probed);
     auto patches =

@@ -174,7 +174,8 @@ void PatchFinder::find_closed_links(const BrickEntry& entry)
             const auto [x, y, z] = next->behind;
             const RegionId region = region_of_cell(entry.key * brick_side + Cell(x, y, z));
             settled = region == from || !rooms_.is_pocket(region);
-            if (region != from && (settled || to == from)) {
+            const bool is_earth = region == outside_id && next->underground;
+            if (region != from && !is_earth && (settled || to == from)) {
                 to = region;
                 link.wall = &*next;
             }

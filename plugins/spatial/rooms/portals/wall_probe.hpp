@@ -18,6 +18,8 @@ struct WallSamples {
         std::array<std::int16_t, 3> behind;
         std::uint16_t layer_count;
         std::uint32_t first_layer;
+        /// Whether that air lies under the ground. If it is in no room, it is earth.
+        bool underground;
         /// The distance from the crossing to that air, in cells.
         float depth;
         /// A hash that is equal for walls with about the same direction and layers.

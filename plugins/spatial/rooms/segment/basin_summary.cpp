@@ -86,6 +86,7 @@ constexpr PerCell<int> centrality = [] {
 BasinSummary BasinSummarizer::find(const BrickEntry& entry)
 {
     summary_ = {};
+    bottom_ = entry.key.y() * brick_side;
     contacts_of_.resize(std::max(contacts_of_.size(), entry.basins->ids.size() + 1));
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
     if (!entry.basins->ids.empty()) {
@@ -247,7 +248,15 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
     contact.neck = std::max<int>(contact.neck, neck);
     contact.ridge = std::max<int>(contact.ridge, ridge);
     contact.links += count;
-    contact.opening[direction / 2] += direction % 2 == 0 ? -count : count;
+    const int signed_count = direction % 2 == 0 ? -count : count;
+    contact.opening[direction / 2] += signed_count;
+    const auto height = static_cast<float>(lattice_.flat() ? 0 : bottom_ + (cell >> 4 & 15));
+    if ((lattice_.flat() || direction / 2 != 1) && height >= contact.top) {
+        if (std::exchange(contact.top, height) < height) {
+            contact.top_row.setZero();
+        }
+        contact.top_row[direction / 2] += signed_count;
+    }
 }
 
 Label BasinSummarizer::label_of(const BasinId& basin)

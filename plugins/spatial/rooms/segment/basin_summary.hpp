@@ -30,6 +30,10 @@ struct BasinContact {
     std::int32_t links = 0;
     /// The sum of the links' directions. Its length is the opening's projected area.
     Eigen::Vector3i opening = Eigen::Vector3i::Zero();
+    /// The height of the highest level links, and the sum of their directions. In a plan, all the
+    /// links are level, and at one height.
+    float top = -infinity;
+    Eigen::Vector3i top_row = Eigen::Vector3i::Zero();
 };
 
 /// All that merging needs to know about a brick's basins, without its cells.
@@ -65,6 +69,8 @@ private:
     const BrickMap& map_;
     const Lattice& lattice_;
     BasinSummary summary_;
+    /// The y of the brick's lowest cells.
+    std::int64_t bottom_ = 0;
     PaddedField field_;
     PerCell<Label> labels_{};
     /// For each cell, a bit for each direction that a wall blocks.

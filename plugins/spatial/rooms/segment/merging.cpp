@@ -9,17 +9,18 @@
 // 1. By clearance. Contacts are taken widest first, as in Kruskal's algorithm. Two sides merge if
 //    their neck, which is the greatest clearance on their boundary, is nearly as wide as the lower
 //    of their peaks. The groups of basins that this leaves are called clusters.
-// 2. By area. Clusters merge, the most open first, if their shared opening is a large part of
-//    either one's cross-section. This keeps corridors and pillared halls whole. Small nooks, and
-//    the insides of `air` objects, join a neighbour last. The clusters that remain are the
-//    segments.
+// 2. By area. Clusters merge, the most open first, unless the opening between them is a doorway,
+//    which opening.cpp judges. This keeps corridors and furnished halls whole. Small nooks, and the
+//    insides of `air` objects, join a neighbour last. The clusters that remain are the segments.
+//
+// Only the second pass merges anything with the outside. Clearance is capped, so it cannot tell a
+// hangar's door from a missing wall.
 //
 // Whether and when two clusters merge depends on those two alone. The basins of some segments
 // therefore give the same segments without the rest of the world, and local_merge.cpp relies on
 // that to keep an edit local.
 //
-// It runs on the store's worker. tests/rooms/doorways_test.cpp holds the cases that the thresholds
-// must get right.
+// It runs on the store's worker.
 
 #include "merging.hpp"
 
@@ -30,42 +31,40 @@
 
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
+#include "opening.hpp"
+
 namespace atrium::rooms {
 namespace {
 
 /// A neck with at least this share of the lower peak's clearance is no narrowing. It is near 1 so
 /// that the first pass removes only ripples, and leaves doubtful doorways to the second.
 constexpr double wide_neck = 0.95;
-/// An opening with at least this share of either side's cross-section is no doorway. A higher value
-/// would cut corridors apart, and a lower one would join small rooms to their neighbours.
-constexpr double wide_opening = 0.65;
-/// At a corridor's bend, the opening is a smaller share of the cross-section, but the clearance
-/// hardly drops. So where the ridge keeps `bend_ridge` of the higher peak, a share of
-/// `bend_opening` is enough.
-constexpr double bend_ridge = 0.78;
-constexpr double bend_opening = 0.45;
 /// Less air than this is a nook, and joins the neighbour that it is most open to. The values are in
 /// cubic metres, and square metres for a plan. Larger ones would swallow closets, and smaller ones
 /// would make rooms of recesses.
 constexpr double nook_volume = 2;
 constexpr double nook_area = 0.8;
-/// A border with this many times more links than projected area wraps around its cluster. A flat
-/// border has at most the square root of 3 times as many.
-constexpr double wrapping_ratio = 3;
+/// In metres. Air that lies under the ground is a cellar if it is this high on average, and is
+/// otherwise a place where the ground has come up through a floor.
+constexpr double cellar_headroom = 1.75;
 
 /// The first pass. Returns the cluster of each basin. Clusters are numbered in the order of their
 /// first basins.
 std::vector<std::uint32_t> merge_by_clearance(const BasinGraph& graph, const DistanceMetric& metric)
 {
     std::vector<std::uint8_t> peaks(graph.basin_count);
+    std::vector<std::uint8_t> outdoors(graph.basin_count);
     for (const auto& [basin, fragment] : graph.members) {
+        if (fragment->basin.cell == BasinId::outside || fragment->moments.borders.open_air) {
+            outdoors[basin] = 1;
+        }
         const bool open_space = fragment->basin.cell >= brick_cells;
         peaks[basin] = std::max(peaks[basin], open_space ? max_clearance : fragment->peak);
     }
     // A quarter of a cell allows for a ridge that runs between centres.
     const double allowance = max_clearance / metric.cap() / 4;
     const auto is_wide = [&](const BasinGraph::Link& link, std::uint32_t a, std::uint32_t b) {
-        return !link.contact->forced &&
+        return !link.contact->forced && outdoors[a] == 0 && outdoors[b] == 0 &&
                link.contact->neck + allowance >= wide_neck * std::min(peaks[a], peaks[b]);
     };
     // Peaks only rise, so a neck that is narrow now stays so.
@@ -99,8 +98,10 @@ std::vector<std::uint32_t> merge_by_clearance(const BasinGraph& graph, const Dis
 /// that have gone stale are skipped when they come up.
 class AreaMerger {
 public:
-    AreaMerger(const BasinGraph& graph, std::span<const std::uint32_t> cluster_of, double nook)
-        : nook_(nook), clusters_(std::ranges::max(cluster_of) + 1), sets_(clusters_.size())
+    AreaMerger(const BasinGraph& graph, std::span<const std::uint32_t> cluster_of,
+               const Lattice& lattice)
+        : lattice_(lattice), nook_((lattice.flat() ? nook_area : nook_volume) / lattice.cell_measure()),
+          clusters_(std::ranges::max(cluster_of) + 1), sets_(clusters_.size())
     {
         for (const auto& [basin, fragment] : graph.members) {
             Cluster& cluster = clusters_[cluster_of[basin]];
@@ -114,10 +115,7 @@ public:
         }
         for (const auto& [from, to, contact] : graph.links) {
             if (cluster_of[from] != cluster_of[to]) {
-                const int counts = contact->forced ? 0 : 1;
-                add_border({cluster_of[from], cluster_of[to],
-                            contact->opening.cast<double>() * (0.5 * counts),
-                            contact->links * counts, contact->ridge * counts, contact->forced});
+                add_border({cluster_of[from], cluster_of[to], Opening::of(*contact), contact->forced});
             }
         }
     }
@@ -134,7 +132,7 @@ public:
             if (candidate != clusters_[cluster].candidate) {
                 continue;
             }
-            // A neighbour's peak may have risen since, so the candidate is checked once more.
+            // A neighbour may have grown since, so the candidate is checked once more.
             update_candidate(cluster);
             if (candidate == clusters_[cluster].candidate) {
                 join(candidate);
@@ -154,8 +152,10 @@ private:
     /// Marks a cluster or an adjacency that has been merged away.
     static constexpr std::uint32_t gone = std::numeric_limits<std::uint32_t>::max();
 
-    /// Why a cluster would join another, from the weakest reason to the strongest.
-    enum class Reason : std::uint8_t { none, air_object, nook, open, both_outside };
+    /// Why a cluster would join another, from the weakest reason to the strongest. Air
+    /// joins the outside only when it has joined what it can indoors, so that a room is judged
+    /// whole, and does not lose the part of it that is beside a wide window.
+    enum class Reason : std::uint8_t { none, air_object, nook, open_to_outside, open, both_outside };
 
     /// A merge that one cluster proposes. The greatest is carried out first.
     struct MergeCandidate {
@@ -167,18 +167,13 @@ private:
         friend std::partial_ordering operator<=>(const MergeCandidate&,
                                                  const MergeCandidate&) = default;
     };
-    /// All the contacts between two clusters. Its sums are of whole and half numbers, so they are
-    /// exact in any order.
+    /// All the contacts between two clusters.
     struct Adjacency {
         std::uint32_t from;
         std::uint32_t to;
-        /// The sum of the directions of the uncut links, from `from` to `to`.
-        Point opening;
-        std::int64_t links;
-        int ridge;
+        /// Its links lead from `from` to `to`.
+        Opening opening;
         bool forced;
-        /// The length of `opening`.
-        double area = opening.norm();
 
         [[nodiscard]] std::uint32_t other(std::uint32_t cluster) const
         {
@@ -187,11 +182,8 @@ private:
 
         void absorb(const Adjacency& twin)
         {
-            opening += twin.from == from ? twin.opening : Point(-twin.opening);
-            links += twin.links;
-            ridge = std::max(ridge, twin.ridge);
+            opening.add(twin.opening, twin.from == from ? 1 : -1);
             forced = forced || twin.forced;
-            area = opening.norm();
         }
     };
     struct Cluster {
@@ -203,6 +195,8 @@ private:
         /// Indices into `borders_`. Some may be marked as gone.
         std::vector<std::uint32_t> borders;
         MergeCandidate candidate;
+
+        [[nodiscard]] OpeningSide side() const { return {segment.moments, peak, segment.outside}; }
     };
 
     [[nodiscard]] std::uint32_t find_border(std::uint32_t a, std::uint32_t b) const
@@ -229,10 +223,8 @@ private:
         borders_.push_back(border);
     }
 
-    /// Returns why cluster `from` would merge across one adjacency, if it would. No opening under
-    /// `least_area` can be wide enough, which saves computing its cross-section.
-    [[nodiscard]] MergeCandidate candidate_across(std::uint32_t from, std::uint32_t index,
-                                                  double least_area) const
+    /// Returns why cluster `from` would merge across one adjacency, if it would.
+    [[nodiscard]] MergeCandidate candidate_across(std::uint32_t from, std::uint32_t index) const
     {
         const Adjacency& border = borders_[index];
         const Cluster& own = clusters_[from];
@@ -242,23 +234,13 @@ private:
                                          : MergeCandidate{};
         }
         const AirMoments& moments = own.segment.moments;
-        const bool is_bend = border.ridge >= bend_ridge * std::max(own.peak, other.peak);
-        if (border.area > least_area) {
-            // The cross-section is the volume divided by the extent along the opening's normal.
-            const double share =
-                border.area * moments.extent_along(border.opening / border.area) / moments.size();
-            if (share >= (is_bend ? bend_opening : wide_opening)) {
-                return {Reason::open, share, index};
-            }
+        if (const double open = openness(border.opening, own.side(), other.side(), lattice_);
+            open >= 1) {
+            const bool waits = other.segment.outside && !moments.borders.open_air;
+            return {waits ? Reason::open_to_outside : Reason::open, open, index};
         }
-        // Openings on opposite sides cancel, as around the middle bays of a pillared hall.
-        if (const double links = static_cast<double>(border.links) / 2;
-            is_bend && links > wrapping_ratio * border.area &&
-            links > wrapping_ratio * least_area) {
-            return {Reason::open, bend_opening, index};
-        }
-        if (border.links > 0 && moments.size() < nook_) {
-            return {Reason::nook, static_cast<double>(border.links), index};
+        if (border.opening.links > 0 && moments.size() < nook_) {
+            return {Reason::nook, border.opening.links, index};
         }
         if (border.forced && own.in_air_object && !other.in_air_object) {
             return {Reason::air_object, other.segment.outside ? 0 : other.segment.moments.size(),
@@ -271,14 +253,10 @@ private:
     void update_candidate(std::uint32_t from)
     {
         Cluster& cluster = clusters_[from];
-        const AirMoments& moments = cluster.segment.moments;
-        // The trace bounds the extent in any direction, and 0.99 allows for rounding.
-        const double least_area = 0.99 * bend_opening * moments.size() /
-                                  std::sqrt(12 * moments.scatter.trace() / moments.cells);
         std::erase_if(cluster.borders, [&](auto border) { return borders_[border].from == gone; });
         MergeCandidate best;
         for (const std::uint32_t index : cluster.borders) {
-            best = std::max(best, candidate_across(from, index, least_area));
+            best = std::max(best, candidate_across(from, index));
         }
         if (std::exchange(cluster.candidate, best) != best && best.reason != Reason::none) {
             queue_.emplace(best, from);
@@ -295,6 +273,15 @@ private:
         ATRIUM_ASSERT(clusters_[kept].first != gone && clusters_[lost].first != gone);
         if (clusters_[kept].borders.size() < clusters_[lost].borders.size()) {
             std::swap(kept, lost);
+        }
+        if (clusters_[kept].segment.outside != clusters_[lost].segment.outside) {
+            // The outside proposes no merges, so its new neighbours must.
+            const std::uint32_t inner = clusters_[kept].segment.outside ? lost : kept;
+            for (const std::uint32_t index : clusters_[inner].borders) {
+                if (borders_[index].from != gone) {
+                    stale_.push_back(borders_[index].other(inner));
+                }
+            }
         }
         sets_.join(kept, lost);
         Cluster& cluster = clusters_[kept];
@@ -345,6 +332,7 @@ private:
         }
     }
 
+    const Lattice& lattice_;
     double nook_;
     std::vector<Cluster> clusters_;
     std::vector<Adjacency> borders_;
@@ -354,12 +342,13 @@ private:
     std::priority_queue<std::pair<MergeCandidate, std::uint32_t>> queue_;
 };
 
-/// Whether a segment counts as enclosed. Air that only terrain encloses is no room. Nor is the
-/// space behind the walls of an open mesh, which that mesh's matter can cut off from the outside
-/// without any face.
-bool is_enclosed(const BoundaryFlags& borders)
+/// Whether a segment that is not open to the outside is a room. Air that only terrain encloses is
+/// not. Nor is the space behind the walls of an open mesh, which that mesh's matter can cut off
+/// from the outside without any face, or the space between a floor and the ground that covers it.
+bool is_room(const AirMoments& air, const Lattice& lattice)
 {
-    return borders.front || (borders.back && !borders.faceless_matter);
+    return (air.borders.front || (air.borders.back && !air.borders.faceless_matter)) &&
+           air.size() * lattice.cell_size() >= cellar_headroom * air.ground_above;
 }
 
 } // namespace
@@ -371,14 +360,13 @@ Segmentation merge_basins(const BasinGraph& graph, const Lattice& lattice,
         return {};
     }
     std::vector<std::uint32_t> clusters = merge_by_clearance(graph, metric);
-    const double nook = (lattice.flat() ? nook_area : nook_volume) / lattice.cell_measure();
-    Segmentation result = AreaMerger(graph, clusters, nook).run();
+    Segmentation result = AreaMerger(graph, clusters, lattice).run();
     for (std::uint32_t& cluster : clusters) {
         cluster = result.segment_of_basin[cluster];
     }
     result.segment_of_basin = std::move(clusters);
     for (Segment& segment : result.segments) {
-        segment.outside = segment.outside || !is_enclosed(segment.moments.borders);
+        segment.outside = segment.outside || !is_room(segment.moments, lattice);
     }
     return result;
 }

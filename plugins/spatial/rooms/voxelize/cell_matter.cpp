@@ -26,12 +26,10 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
         const auto is_its_air = [&](const LinkCut& cut) {
             return cut.face->air && cut.face->object == object;
         };
-        if (!object->solid) {
+        if (!object->solid || is_ground(*object)) {
             continue;
         }
-        const bool parts_the_brick = object->mesh.closed() || (object->role == Role::terrain &&
-                                                               !links_both_sides(links, *object));
-        if (!parts_the_brick || std::ranges::any_of(links.cuts(), is_its_air)) {
+        if (!object->mesh.closed() || std::ranges::any_of(links.cuts(), is_its_air)) {
             unsealed_.push_back(object);
         } else if (object->mesh.faces_inward()) {
             // The rock around a level also ends at the level's bounds.
@@ -49,15 +47,6 @@ const PerCell<bool>& CellMatter::find(const Cell& brick, const Links& links,
         trace_borders(links);
     }
     return matter_;
-}
-
-bool CellMatter::links_both_sides(const Links& links, const Object& object) const
-{
-    std::vector<std::bitset<2>> sides(group_count_ + 1);
-    return std::ranges::any_of(links.cuts(), [&](const LinkCut& cut) {
-        return cut.face->object == &object &&
-               sides[groups_[cut.cell]].set(cut.meets_front() ? 1 : 0).all();
-    });
 }
 
 CellSet CellMatter::cells_in_bounds(const Object& object) const

@@ -23,9 +23,6 @@ public:
     [[nodiscard]] const CellSet& faceless_borders() const { return faceless_borders_; }
 
 private:
-    /// Whether one connected component touches both the front and the back of an object, so that
-    /// its faces do not divide the brick.
-    [[nodiscard]] bool links_both_sides(const Links& links, const Object& object) const;
     [[nodiscard]] CellSet cells_in_bounds(const Object& object) const;
     [[nodiscard]] bool any_contains(std::span<const Object* const> objects, int cell);
     void fill_groups(const Links& links, std::span<const Object* const> objects,
@@ -38,8 +35,7 @@ private:
     toolkit::MatterFinder finder_;
     Cell brick_;
     /// The matter of a sealed object ends only at its faces, and that of an unsealed one may end
-    /// anywhere. Terrain that divides the brick counts as sealed, since each exact test against it
-    /// is slow.
+    /// anywhere.
     std::vector<const Object*> sealed_;
     std::vector<const Object*> unsealed_;
     /// Each cell's connected component, whether it is in air or in matter.

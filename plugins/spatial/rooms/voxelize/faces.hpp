@@ -14,6 +14,12 @@ namespace atrium::rooms {
 /// Architecture and terrain bound rooms, and props do not.
 inline constexpr auto shapes_rooms = [](const Object& object) { return object.role != Role::prop; };
 
+/// Ground is terrain that is only a surface, such as a height map. A cellar can lie under it, so it
+/// bounds air as a sheet does, even inside a hill.
+inline constexpr auto is_ground = [](const Object& object) {
+    return object.role == Role::terrain && !object.mesh.closed();
+};
+
 /// A triangle with some area, in lattice space.
 struct LatticeFace {
     std::array<Point, 3> corners;
@@ -51,7 +57,19 @@ struct LatticeFace {
 
 /// Visits the faces that shape rooms and cut a segment, in any order and perhaps more than once.
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
-                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit);
+                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit,
+                        FunctionRef<bool(const Object&)> counts = shapes_rooms);
+
+/// In metres: how far above a point ground is looked for. No mine is deeper.
+inline constexpr double deepest_ground = 4000;
+
+/// Whether the nearest ground above a point turns its back on it.
+[[nodiscard]] bool is_underground(const Traversal& geometry, const Lattice& lattice,
+                                  const Point& point);
+
+/// Whether there is ground in a part of the lattice. It may say yes if ground is only near.
+[[nodiscard]] bool may_hold_ground(const Traversal& geometry, const Lattice& lattice,
+                                   const Extent& extent);
 
 /// Visits the faces that lie above, below or within `reach`, of the objects that do too and that
 /// pass `counts`. They come in any order, and perhaps more than once.

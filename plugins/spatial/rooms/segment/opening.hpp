@@ -1,0 +1,38 @@
+#pragma once
+
+#include "basin_summary.hpp"
+
+namespace atrium::rooms {
+
+/// All the uncut links between two volumes of air. Areas are in sides of a cell.
+struct Opening {
+    /// The sum of the links' directions.
+    Point sum = Point::Zero();
+    double links = 0;
+    /// See BasinContact.
+    int ridge = 0;
+    /// The height of its highest row of level links, and that row's length.
+    float top = -infinity;
+    double top_width = 0;
+
+    /// A contact that an `air` object cuts is no opening.
+    [[nodiscard]] static Opening of(const BasinContact& contact);
+
+    /// Adds another opening between the same two volumes. `sign` is -1 if it runs the other way.
+    void add(const Opening& other, int sign);
+};
+
+/// The air on one side of an opening.
+struct OpeningSide {
+    const AirMoments& moments;
+    /// Its greatest clearance.
+    int peak;
+    bool outside;
+};
+
+/// Returns how little an opening narrows the way between its two sides. Under 1 it is a doorway,
+/// and from 1 up the sides are one room. At most one of them may be outside.
+[[nodiscard]] double openness(const Opening& opening, const OpeningSide& a, const OpeningSide& b,
+                              const Lattice& lattice);
+
+} // namespace atrium::rooms
