@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "site.hpp"
 
 namespace atrium::testing {
@@ -148,6 +150,45 @@ TEST_P(AnyPlacement, AGapBetweenTwoCornersFacesAcrossThem)
     ASSERT_EQ(ways.size(), 1);
     EXPECT_GT(ways[0].normal.dot(site.turn * Vec3(1, 0, 1).normalized()), 0.95F);
     EXPECT_THAT(ways[0].area, about(4.24F, 0.2F));
+}
+
+/// Hangs a door of 4 cm in the doorway of two_rooms_with_a_doorway, flush with the east of the
+/// wall. It is slid aside by `slid`, and swung east by `degrees`.
+void hang_door(Site& site, float slid, float degrees)
+{
+    site.world.add({.mesh = box({-0.04F, 0.005F, 0.005F}, {0, 1.995F, 0.995F}),
+                    .material = "wood",
+                    .position = site.placed({5.2F, 0, 1.5F + slid}),
+                    .rotation = site.turn * rotation_from_degrees({0, degrees, 0})});
+}
+
+TEST_P(AnyPlacement, ADoorThatIsAjarByLessThanACellIsOpen)
+{
+    for (const float gap : {0.04F, 0.1F, 0.18F}) {
+        for (const bool swings : {false, true}) {
+            Site ajar;
+            place_at_random(ajar, GetParam());
+            ajar.two_rooms_with_a_doorway();
+            hang_door(ajar, swings ? 0 : gap,
+                      swings ? std::asin(gap + 0.04F) * 180 / std::numbers::pi_v<float> : 0);
+            ajar.commit();
+            for (const auto& ways : {ajar.open_ways(west, east), ajar.open_ways(east, west)}) {
+                ASSERT_EQ(ways.size(), 1) << gap << ' ' << swings;
+                EXPECT_THAT(ways[0].area, about(2 * gap, 0.4F)) << gap << ' ' << swings;
+                EXPECT_GT(enclosed_area(ways[0]), 0);
+            }
+        }
+    }
+}
+
+TEST_P(AnyPlacement, AShutDoorWithAWardrobeBesideItHasNoSlit)
+{
+    site.two_rooms_with_a_doorway();
+    hang_door(site, 0, 0);
+    site.block({5.3F, 0, 2.6F}, {5.9F, 2, 3.6F});
+    site.commit();
+    EXPECT_THAT(site.open_ways(west, east), ::testing::IsEmpty());
+    EXPECT_THAT(site.open_ways(east, west), ::testing::IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Doorways, AnyPlacement, ::testing::Range(0U, 4U));

@@ -41,7 +41,8 @@ TEST(Ground, ThatComesUpThroughAFloorMakesNoRoomUnderIt)
         Site site;
         place_at_random(site, seed);
         const float slope = 0.04F * static_cast<float>(seed + 1);
-        site.add({.mesh = ground_of([&](float x) { return slope * (x - 3); }), .role = Role::terrain});
+        site.add(
+            {.mesh = ground_of([&](float x) { return slope * (x - 3); }), .role = Role::terrain});
         site.two_rooms_with_a_doorway();
         site.commit();
         EXPECT_EQ(site.room_count(), 2) << seed;

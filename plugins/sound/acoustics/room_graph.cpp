@@ -83,6 +83,16 @@ float Portal::radius() const
     return std::sqrt(area / pi);
 }
 
+float Portal::reach() const
+{
+    float reach = doorway_depth;
+    for (std::size_t i = 0; i < outline.size(); ++i) {
+        const Vec3 edge = (outline[(i + 1) % outline.size()] - outline[i]).normalized();
+        reach = std::min(reach, edge.cross(outline[i] - center).norm());
+    }
+    return reach;
+}
+
 Vec3 Portal::clamped(const Vec3& point, float margin) const
 {
     const Vec3 offset = point - center;
@@ -327,7 +337,7 @@ const Spectrum& RoomGraph::transmittance_of(Portal& portal, float transmission_s
         }
         return portal.transmittance;
     }
-    const Vec3 step = portal.normal * doorway_depth;
+    const Vec3 step = portal.normal * portal.reach();
     Box around(portal.center);
     for (const Vec3& corner : portal.outline) {
         around.extend(corner - step).extend(corner + step);

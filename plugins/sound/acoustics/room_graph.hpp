@@ -41,6 +41,9 @@ struct Portal {
 
     /// The radius of a disc of the same area.
     [[nodiscard]] float radius() const;
+    /// Metres before and behind it within which something counts as standing in it. That is
+    /// doorway_depth, or less for a slit, which a door's own leaf stands close to.
+    [[nodiscard]] float reach() const;
     /// Moves a point in the portal's plane toward the centre, until it is `margin` metres within
     /// the outline.
     [[nodiscard]] Vec3 clamped(const Vec3& point, float margin) const;

@@ -38,6 +38,7 @@ atrium_add_plugin(rooms FOLDER standard
         portals/border_patches.cpp
         portals/openings.cpp
         portals/polygon.cpp
+        portals/slits.cpp
         portals/wall_probe.cpp
     LINK atrium::toolkit)
 target_include_directories(atrium_rooms PRIVATE .)

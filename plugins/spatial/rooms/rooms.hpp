@@ -39,6 +39,8 @@ struct ApertureList {
     /// The bounds of the geometry that the outlines were fitted to. An edit within them makes the
     /// list stale.
     Extent fitted_to;
+    /// The bounds of the cells whose regions decided about slits. A change to those does so too.
+    Extent cells_read;
 };
 
 /// A room, a pocket, or a connected part of the outside.

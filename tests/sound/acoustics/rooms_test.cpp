@@ -2,6 +2,7 @@
 
 #include <atrium/acoustics.hpp>
 #include <atrium/aperture_search.hpp>
+#include <atrium/hearing.hpp>
 
 #include "scenes.hpp"
 #include "support/errors.hpp"
@@ -62,6 +63,34 @@ TEST(AcousticsAmongRooms, AHeavyDoorInAHeavierWallIsWhereTheSoundComesFrom)
     // 40 dB for the door, and 31 for a detour of 4 m.
     EXPECT_NEAR(by_the_door.loss_db[1], 71, 2);
     EXPECT_GT(heard("{rooms: false}").loss_db[1], 110);
+}
+
+// The door is as heavy as the walls, and the source so quiet that it is culled behind them.
+TEST(AcousticsAmongRooms, ADoorThatIsAjarByLessThanACellLetsSoundThrough)
+{
+    // The gaps are none, 5 and 10 cm of sliding, and about 5 and 20 cm of swinging.
+    for (const auto& [slid, degrees] :
+         {std::pair(0.0F, 0.0F), std::pair(0.06F, 0.0F), std::pair(0.11F, 0.0F),
+          std::pair(0.0F, 10.5F), std::pair(0.0F, 19.5F)}) {
+        SCOPED_TRACE(slid + degrees);
+        House house;
+        house.world.define("door", Material{.loss_db = {70, 80, 90}, .thickness = 0.06F});
+        house.world.add({.mesh = box({0, -0.01F, -0.01F}, {0.06F, 2.01F, 1.01F}),
+                         .material = "door",
+                         .position = {5.07F, 0, 1 + slid},
+                         .rotation = rotation_from_degrees({0, degrees, 0})});
+        Hearing hearing = house.world.query<Hearing>();
+        house.settle();
+        const Propagation settled = house.acoustics.propagate({in_hall}, {in_den});
+        const std::array losses{settled.loss_db[1], settled.send_loss_db[1],
+                                house.follow(in_hall, in_den, -10).loss_db[1],
+                                hearing.hear({in_hall}, {in_den}).loss_db[1]};
+        if (slid + degrees == 0) {
+            EXPECT_THAT(losses, ::testing::Each(::testing::Gt(70)));
+        } else {
+            EXPECT_THAT(losses, ::testing::Each(::testing::Lt(50)));
+        }
+    }
 }
 
 TEST(AcousticsAmongRooms, ASourceRoundADoorwayIsAsWideAsThatAndLeavesTowardIt)

@@ -78,8 +78,12 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
         const auto moves_outlines = [&](const Extent& extent) {
             return extent.intersects(part.apertures->fitted_to);
         };
+        const auto moves_slits = [&](const Extent& extent) {
+            return extent.intersects(part.apertures->cells_read);
+        };
         if (!part.region.outside && (!part.apertures || stale.contains(part.id) ||
-                                     std::ranges::any_of(changes.disturbed, moves_outlines))) {
+                                     std::ranges::any_of(changes.disturbed, moves_outlines) ||
+                                     std::ranges::any_of(reassigned, moves_slits))) {
             rooms.push_back(&part);
         }
     }

@@ -11,6 +11,7 @@
 // 3. This file joins the patches of neighbouring bricks, by union-find.
 // 4. openings.cpp divides an open patch at posts, and aperture_shape.cpp fits each opening to its
 //    real jambs, sill and lintel.
+// 5. slits.cpp looks beside each door for a gap that is too narrow for the cells to show.
 //
 // The outside's walls are never probed. Its apertures are those of the rooms, reversed.
 //
@@ -24,12 +25,15 @@
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 #include "aperture_shape.hpp"
+#include "slits.hpp"
 
 namespace atrium::rooms {
 namespace {
 
 /// In cells. An edit this near an open patch may add or remove a post that divides it.
 constexpr double post_margin = 3;
+/// In cells. A slit this near an open aperture is a part of it.
+constexpr double same_opening = 2;
 
 struct PlacedPatch {
     const Cell* brick;
@@ -152,9 +156,15 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
             list->from_outside.push_back(describe(patch, shape, lattice, *list));
         }
     };
+    SlitFinder slit_finder(rooms);
+    std::vector<std::pair<RegionId, ApertureShape>> slits;
     for (BorderPatch& patch : join_patches(rooms, room)) {
         if (patch.kind != 0) {
-            add(patch, shape_on_lattice(patch, lattice));
+            const ApertureShape shape = shape_on_lattice(patch, lattice);
+            for (ApertureShape& slit : slit_finder.beside(patch, shape)) {
+                slits.emplace_back(patch.to, std::move(slit));
+            }
+            add(patch, shape);
             continue;
         }
         list->fitted_to.extend(grown(patch.bounds, Point::Constant(post_margin)));
@@ -165,6 +175,23 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
             add(opening, fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice));
         }
     }
+    for (const auto& [to, slit] : slits) {
+        const auto is_the_same = [&, to = to,
+                                  centre = lattice.reported(slit.centre)](const Aperture& known) {
+            Box bounds(known.center);
+            std::ranges::for_each(known.outline,
+                                  [&](const Vec3& corner) { bounds.extend(corner); });
+            return known.open && known.to == to &&
+                   bounds.exteriorDistance(centre) < same_opening * lattice.cell_size();
+        };
+        if (std::ranges::none_of(list->own, is_the_same)) {
+            BorderPatch patch{room.id, to, 0};
+            patch.area = slit.area;
+            add(patch, slit);
+        }
+    }
+    list->fitted_to.extend(slit_finder.faces_read());
+    list->cells_read = slit_finder.cells_read();
     sort_apertures(list->own);
     return list;
 }

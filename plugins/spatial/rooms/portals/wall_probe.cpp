@@ -123,16 +123,16 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
         const double depth = (reached - tolerance) / lattice.cell_size();
         const double past = std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
         const Point beyond = surface + normal * (depth + past);
-        const auto seen =
-            cell_search_.nearest_air(rooms_, beyond, search_radius,
-                                     [](const Cell& /*cell*/) { return false; });
+        const auto seen = cell_search_.nearest_air(rooms_, beyond, search_radius,
+                                                   [](const Cell& /*cell*/) { return false; });
         if (seen && seen->sightline != VisibleCellSearch::Sightline::blocked) {
             const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
             found.add({.crossing = crossing,
                        .behind = {behind[0], behind[1], behind[2]},
                        .layer_count = 0,
                        .first_layer = 0,
-                       .underground = !lattice.flat() && is_underground(*rooms_.geometry, lattice, beyond),
+                       .underground =
+                           !lattice.flat() && is_underground(*rooms_.geometry, lattice, beyond),
                        .depth = static_cast<float>(depth),
                        .kind = kind_of(normal, layers_)},
                       layers_);

@@ -100,7 +100,8 @@ class AreaMerger {
 public:
     AreaMerger(const BasinGraph& graph, std::span<const std::uint32_t> cluster_of,
                const Lattice& lattice)
-        : lattice_(lattice), nook_((lattice.flat() ? nook_area : nook_volume) / lattice.cell_measure()),
+        : lattice_(lattice),
+          nook_((lattice.flat() ? nook_area : nook_volume) / lattice.cell_measure()),
           clusters_(std::ranges::max(cluster_of) + 1), sets_(clusters_.size())
     {
         for (const auto& [basin, fragment] : graph.members) {
@@ -115,7 +116,8 @@ public:
         }
         for (const auto& [from, to, contact] : graph.links) {
             if (cluster_of[from] != cluster_of[to]) {
-                add_border({cluster_of[from], cluster_of[to], Opening::of(*contact), contact->forced});
+                add_border(
+                    {cluster_of[from], cluster_of[to], Opening::of(*contact), contact->forced});
             }
         }
     }
@@ -155,7 +157,14 @@ private:
     /// Why a cluster would join another, from the weakest reason to the strongest. Air
     /// joins the outside only when it has joined what it can indoors, so that a room is judged
     /// whole, and does not lose the part of it that is beside a wide window.
-    enum class Reason : std::uint8_t { none, air_object, nook, open_to_outside, open, both_outside };
+    enum class Reason : std::uint8_t {
+        none,
+        air_object,
+        nook,
+        open_to_outside,
+        open,
+        both_outside
+    };
 
     /// A merge that one cluster proposes. The greatest is carried out first.
     struct MergeCandidate {

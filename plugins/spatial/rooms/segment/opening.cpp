@@ -99,10 +99,9 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
 
     // Openings on opposite sides cancel in `projected`, but not in the width of the top row.
     const double projected = opening.sum.norm();
-    const double area =
-        lattice.flat()
-            ? projected
-            : std::max(lintel_discount * projected, indoors ? area_from_ceiling(opening, a, b) : 0);
+    const double area = lattice.flat() ? projected
+                                       : std::max(lintel_discount * projected,
+                                                  indoors ? area_from_ceiling(opening, a, b) : 0);
     if (projected > 0) {
         const Point normal = opening.sum / projected;
         const auto [least, most] = std::minmax({per_section(a, normal), per_section(b, normal)});

@@ -157,11 +157,12 @@ bool is_underground(const Traversal& geometry, const Lattice& lattice, const Poi
     // The height of the nearest face, and whether it looks up.
     std::pair<double, bool> nearest{infinity, false};
     const auto note = [&](const LatticeFace& face) {
-        nearest = std::min(nearest, {-face.height_of(point) / face.normal.y(), face.normal.y() > 0});
+        nearest =
+            std::min(nearest, {-face.height_of(point) / face.normal.y(), face.normal.y() > 0});
         return Visit::more;
     };
-    visit_faces_across(geometry, lattice, point, point + Point(0, deepest_ground / lattice.cell_size(), 0),
-                       note, is_ground);
+    visit_faces_across(geometry, lattice, point,
+                       point + Point(0, deepest_ground / lattice.cell_size(), 0), note, is_ground);
     return nearest.second;
 }
 
