@@ -45,7 +45,7 @@ RegionId Locator::locate(const Rooms& rooms, Vec3 point)
     if (place.entry != nullptr && place.entry->brick->homogeneous[cell]) {
         return unless_in_a_hill(region_at(place, cell));
     }
-    if (is_in([](const Object& object) { return shapes_rooms(object) && !is_ground(object); })) {
+    if (is_in(fills_rooms)) {
         return no_region;
     }
     if (place.entry == nullptr) {

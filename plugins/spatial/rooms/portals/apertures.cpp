@@ -32,8 +32,8 @@ namespace {
 
 /// In cells. An edit this near an open patch may add or remove a post that divides it.
 constexpr double post_margin = 3;
-/// In cells. A slit this near an open aperture is a part of it.
-constexpr double same_opening = 2;
+/// In cells: how far from a slit the links through it can make it seem to be.
+constexpr double slit_margin = 1.5;
 
 struct PlacedPatch {
     const Cell* brick;
@@ -128,6 +128,34 @@ Aperture describe(const BorderPatch& patch, const ApertureShape& shape, const La
     return aperture;
 }
 
+/// An open aperture.
+struct Passage {
+    RegionId to;
+    ApertureShape shape;
+
+    [[nodiscard]] Extent bounds() const
+    {
+        Extent extent;
+        std::ranges::for_each(shape.outline, [&](const Point& corner) { extent.extend(corner); });
+        return extent;
+    }
+};
+
+/// Links may pass through a slit by chance, and then make it a cell wide. The slit takes the place
+/// of such a passage, and is left out if it lies beside a wider one.
+void add_slit(const Passage& slit, std::vector<Passage>& passages)
+{
+    const Extent around = grown(slit.bounds(), Point::Constant(slit_margin));
+    std::erase_if(passages, [&](const Passage& passage) {
+        return passage.to == slit.to && around.contains(passage.bounds());
+    });
+    if (std::ranges::none_of(passages, [&](const Passage& passage) {
+            return passage.to == slit.to && passage.bounds().exteriorDistance(slit.shape.centre) < slit_margin;
+        })) {
+        passages.push_back(slit);
+    }
+}
+
 /// Turns an aperture into the same one as seen from the far side of its wall.
 void reverse_direction(BorderPatch& patch, ApertureShape& shape)
 {
@@ -157,38 +185,32 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
         }
     };
     SlitFinder slit_finder(rooms);
-    std::vector<std::pair<RegionId, ApertureShape>> slits;
+    std::vector<Passage> slits;
+    std::vector<Passage> passages;
     for (BorderPatch& patch : join_patches(rooms, room)) {
         if (patch.kind != 0) {
             const ApertureShape shape = shape_on_lattice(patch, lattice);
             for (ApertureShape& slit : slit_finder.beside(patch, shape)) {
-                slits.emplace_back(patch.to, std::move(slit));
+                slits.push_back({patch.to, std::move(slit)});
             }
             add(patch, shape);
             continue;
         }
         list->fitted_to.extend(grown(patch.bounds, Point::Constant(post_margin)));
-        for (BorderPatch& opening : separate_openings(rooms, patch)) {
+        for (const BorderPatch& opening : separate_openings(rooms, patch)) {
             const ApertureShape rough = shape_on_lattice(opening, lattice);
             const Extent around = lattice.clipped_to_plan(surroundings_of(rough));
             list->fitted_to.extend(around);
-            add(opening, fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice));
+            passages.push_back({patch.to, fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice)});
         }
     }
-    for (const auto& [to, slit] : slits) {
-        const auto is_the_same = [&, to = to,
-                                  centre = lattice.reported(slit.centre)](const Aperture& known) {
-            Box bounds(known.center);
-            std::ranges::for_each(known.outline,
-                                  [&](const Vec3& corner) { bounds.extend(corner); });
-            return known.open && known.to == to &&
-                   bounds.exteriorDistance(centre) < same_opening * lattice.cell_size();
-        };
-        if (std::ranges::none_of(list->own, is_the_same)) {
-            BorderPatch patch{room.id, to, 0};
-            patch.area = slit.area;
-            add(patch, slit);
-        }
+    for (const Passage& slit : slits) {
+        add_slit(slit, passages);
+    }
+    for (const Passage& passage : passages) {
+        BorderPatch patch{room.id, passage.to, 0};
+        patch.area = 1;
+        add(patch, passage.shape);
     }
     list->fitted_to.extend(slit_finder.faces_read());
     list->cells_read = slit_finder.cells_read();

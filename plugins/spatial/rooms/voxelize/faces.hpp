@@ -19,6 +19,10 @@ inline constexpr auto shapes_rooms = [](const Object& object) { return object.ro
 inline constexpr auto is_ground = [](const Object& object) {
     return object.role == Role::terrain && !object.mesh.closed();
 };
+/// The objects whose matter holds no room.
+inline constexpr auto fills_rooms = [](const Object& object) {
+    return shapes_rooms(object) && !is_ground(object);
+};
 
 /// A triangle with some area, in lattice space.
 struct LatticeFace {
