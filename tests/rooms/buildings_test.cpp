@@ -152,6 +152,19 @@ TEST(Buildings, ARoofOnPostsIsOutside)
     }
 }
 
+TEST(Buildings, AWideRoofWithTwoOpenSidesIsOutside)
+{
+    for (unsigned seed = 0; seed < 6; ++seed) {
+        Site site;
+        place_at_random(site, seed);
+        const auto sides = site.shell({0, 0, 0}, {14 + 5 * static_cast<float>(seed), 4, 30});
+        site.world.remove(sides[0]);
+        site.world.remove(sides[4]);
+        site.commit();
+        EXPECT_EQ(site.room_count(), 0) << seed;
+    }
+}
+
 TEST(Buildings, RowsOfBookcasesPartNothing)
 {
     Blueprint plan = one_room({12, 3, 8});

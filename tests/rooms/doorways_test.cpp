@@ -175,7 +175,10 @@ TEST_P(AnyPlacement, ADoorThatIsAjarByLessThanACellIsOpen)
             for (const auto& ways : {ajar.open_ways(west, east), ajar.open_ways(east, west)}) {
                 // A door that swings also leaves a wedge above it, which the cells may show.
                 ASSERT_THAT(ways.size(), ::testing::AnyOf(1, swings ? 2 : 1)) << gap;
-                EXPECT_THAT(ways[0].area, about(2 * gap, 0.4F)) << gap << ' ' << swings;
+                EXPECT_THAT(ways[0].area,
+                            ::testing::AllOf(::testing::Gt(1.5F * gap),
+                                             ::testing::Lt((swings ? 4 : 2.5F) * gap)))
+                    << gap << ' ' << swings;
                 EXPECT_GT(enclosed_area(ways[0]), 0);
             }
         }

@@ -150,7 +150,8 @@ void add_slit(const Passage& slit, std::vector<Passage>& passages)
         return passage.to == slit.to && around.contains(passage.bounds());
     });
     if (std::ranges::none_of(passages, [&](const Passage& passage) {
-            return passage.to == slit.to && passage.bounds().exteriorDistance(slit.shape.centre) < slit_margin;
+            return passage.to == slit.to &&
+                   passage.bounds().exteriorDistance(slit.shape.centre) < slit_margin;
         })) {
         passages.push_back(slit);
     }
@@ -201,7 +202,9 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
             const ApertureShape rough = shape_on_lattice(opening, lattice);
             const Extent around = lattice.clipped_to_plan(surroundings_of(rough));
             list->fitted_to.extend(around);
-            passages.push_back({patch.to, fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice)});
+            passages.push_back(
+                {patch.to,
+                 fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice)});
         }
     }
     for (const Passage& slit : slits) {

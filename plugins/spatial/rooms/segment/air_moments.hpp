@@ -19,12 +19,15 @@ struct AirMoments {
     /// In sides of a cell: the area of the faces around it, and of the ground that lies over it.
     double walls = 0;
     double ground_above = 0;
+    /// The sum of the directions of its links to basins of the outside.
+    Point way_out = Point::Zero();
 
     AirMoments& operator+=(const AirMoments& other)
     {
         borders |= other.borders;
         walls += other.walls;
         ground_above += other.ground_above;
+        way_out += other.way_out;
         if (other.cells > 0) {
             const Point apart = other.middle - middle;
             const double share = other.cells / (cells + other.cells);

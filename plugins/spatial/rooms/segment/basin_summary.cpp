@@ -221,10 +221,12 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
         return;
     }
     const int neck = std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]);
-    if (neck == max_clearance && !forced) {
-        for (const auto& [own, other] : {std::pair(from, to), std::pair(to, from)}) {
-            summary_.fragments[own - 1].moments.borders |=
-                {.open_air = summary_.fragments[other - 1].basin.cell == BasinId::outside};
+    for (const auto& [own, other, way] :
+         {std::tuple(from, to, direction), std::tuple(to, from, direction ^ 1)}) {
+        if (!forced && summary_.fragments[other - 1].basin.cell == BasinId::outside) {
+            AirMoments& moments = summary_.fragments[own - 1].moments;
+            moments.borders |= {.open_air = neck == max_clearance};
+            moments.way_out += centre(step(way)) * (count / 2.0);
         }
     }
     int ridge = field_.ridge_along(cell, direction);

@@ -92,9 +92,8 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
         return 0;
     }
     const bool indoors = !a.outside && !b.outside;
-    const double walls = indoors     ? std::min(a.moments.walls, b.moments.walls)
-                         : a.outside ? b.moments.walls
-                                     : a.moments.walls;
+    const OpeningSide& inner = a.outside ? b : a;
+    const double walls = indoors ? std::min(a.moments.walls, b.moments.walls) : inner.moments.walls;
     double result = opening.links / (opening.links + walls) * lattice.directions() / open_faces;
 
     // Openings on opposite sides cancel in `projected`, but not in the width of the top row.
@@ -107,6 +106,12 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
         const auto [least, most] = std::minmax({per_section(a, normal), per_section(b, normal)});
         const double of_both = lattice.flat() ? of_both_sections_in_plan : of_both_sections;
         result = std::max({result, area * least / of_both, area * most / of_either_section});
+    }
+    // Pieces of the outside need not touch, so each may have only a part of the whole way out.
+    if (const double way_out = inner.moments.way_out.norm(); !indoors && way_out > 0) {
+        result = std::max(result, (lattice.flat() ? 1 : lintel_discount) * way_out *
+                                      per_section(inner, inner.moments.way_out / way_out) /
+                                      of_either_section);
     }
     if (indoors && opening.ridge >= bend_ridge * std::max(a.peak, b.peak)) {
         const double least = std::min(per_bore(a, lattice), per_bore(b, lattice));

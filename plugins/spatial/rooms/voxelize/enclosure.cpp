@@ -282,8 +282,7 @@ bool EnclosureFinder::is_enclosed(const Span& span, Extent& sampled)
         }
     }
     const Point middle = span.floor + Point::UnitY() * (height / 2);
-    return walls == needed &&
-           !matter_.in_matter(geometry_, lattice_.to_world(middle), fills_rooms);
+    return walls == needed && !matter_.in_matter(geometry_, lattice_.to_world(middle), fills_rooms);
 }
 
 bool EnclosureFinder::is_blocked(const Point& from, const Point& to) const
