@@ -39,7 +39,9 @@ struct ApertureList {
     /// The bounds of the geometry that the outlines were fitted to. An edit within them makes the
     /// list stale.
     Extent fitted_to;
-    /// The bounds of the cells whose regions decided about slits. A change to those does so too.
+    /// Where the search for slits has looked at geometry, and at the regions of cells. A change to
+    /// either makes the list stale too.
+    std::vector<Extent> faces_read;
     Extent cells_read;
 };
 

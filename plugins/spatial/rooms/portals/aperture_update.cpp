@@ -76,7 +76,9 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
     std::vector<RegionPart*> rooms;
     for (RegionPart& part : after.parts) {
         const auto moves_outlines = [&](const Extent& extent) {
-            return extent.intersects(part.apertures->fitted_to);
+            return extent.intersects(part.apertures->fitted_to) ||
+                   std::ranges::any_of(part.apertures->faces_read,
+                                       [&](const Extent& read) { return extent.intersects(read); });
         };
         const auto moves_slits = [&](const Extent& extent) {
             return extent.intersects(part.apertures->cells_read);

@@ -215,7 +215,7 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
         patch.area = 1;
         add(patch, passage.shape);
     }
-    list->fitted_to.extend(slit_finder.faces_read());
+    list->faces_read = slit_finder.faces_read();
     list->cells_read = slit_finder.cells_read();
     sort_apertures(list->own);
     return list;

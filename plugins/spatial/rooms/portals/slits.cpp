@@ -76,7 +76,7 @@ std::vector<ApertureShape> SlitFinder::beside(const BorderPatch& patch, const Ap
             for (const Point& way : {up.cross(gap.across), gap.across.cross(up)}) {
                 if (leads_to(patch.to, gap.middle, way) && leads_to(patch.from, gap.middle, -way)) {
                     slits.push_back(shape_of(gap, way, door.sizes().y() / 2));
-                    faces_read_.extend(grown(Extent(gap.middle), up * door.sizes().y() / 2));
+                    faces_read_.push_back(grown(Extent(gap.middle), up * door.sizes().y() / 2));
                     break;
                 }
             }
@@ -91,7 +91,7 @@ void SlitFinder::cut_around(const Point& point)
     Point half = Point::Constant(slit_range + passage);
     half[up] = 0.01;
     const Extent window = grown(Extent(point), half);
-    faces_read_.extend(window);
+    faces_read_.push_back(window);
     edges_.clear();
     for (const LatticeFace& face : faces_.find(*rooms_.geometry, rooms_.lattice, window)) {
         std::array<Point, 2> ends;
@@ -157,7 +157,7 @@ bool SlitFinder::leads_to(RegionId region, const Point& point, const Point& way)
             continue;
         }
         const Extent around = grown(Extent(point + step), Point::Constant(sight_range + 1));
-        faces_read_.extend(around);
+        faces_read_.push_back(around);
         cells_read_.extend(around);
         BrickCursor cursor(rooms_.map);
         const auto seen = cell_search_.nearest_air(rooms_, point + step, sight_range,

@@ -16,8 +16,8 @@ public:
     [[nodiscard]] std::vector<ApertureShape> beside(const BorderPatch& patch,
                                                     const ApertureShape& shape);
 
-    /// The bounds of all the geometry that has been looked at, and of all the cells.
-    [[nodiscard]] const Extent& faces_read() const { return faces_read_; }
+    /// The boxes in which geometry has been looked at, and the bounds of all such cells.
+    [[nodiscard]] const std::vector<Extent>& faces_read() const { return faces_read_; }
     [[nodiscard]] const Extent& cells_read() const { return cells_read_; }
 
 private:
@@ -47,7 +47,7 @@ private:
     FaceFinder faces_;
     VisibleCellSearch cell_search_;
     std::vector<Edge> edges_;
-    Extent faces_read_;
+    std::vector<Extent> faces_read_;
     Extent cells_read_;
 };
 
