@@ -23,6 +23,7 @@ constexpr double narrowest_slit = 0.02;
 /// In cells. A link always passes a wider gap, at any angle.
 constexpr double widest_slit = 1.5;
 /// In cells: how far from a door's side a slit can be, and how far a way through it is followed.
+/// That is also the thickest door.
 constexpr double slit_range = 2;
 constexpr double passage = 1.5;
 /// In cells: how far the end of that way looks for a cell of air.
@@ -47,8 +48,8 @@ std::vector<ApertureShape> SlitFinder::beside(const BorderPatch& patch, const Ap
 {
     const Lattice& lattice = rooms_.lattice;
     const Point up = Point::Unit(up_axis(lattice));
-    if (std::abs(shape.normal.dot(up)) > 0.5 || rooms_.is_pocket(patch.from) ||
-        rooms_.is_pocket(patch.to)) {
+    if (std::abs(shape.normal.dot(up)) > 0.5 || patch.depth > passage * patch.area ||
+        rooms_.is_pocket(patch.from) || rooms_.is_pocket(patch.to)) {
         return {};
     }
     const Point along = up.cross(shape.normal).normalized();
@@ -73,12 +74,13 @@ std::vector<ApertureShape> SlitFinder::beside(const BorderPatch& patch, const Ap
             if (std::ranges::any_of(slits, is_known)) {
                 continue;
             }
-            for (const Point& way : {up.cross(gap.across), gap.across.cross(up)}) {
-                if (leads_to(patch.to, gap.middle, way) && leads_to(patch.from, gap.middle, -way)) {
-                    slits.push_back(shape_of(gap, way, door.sizes().y() / 2));
-                    faces_read_.push_back(grown(Extent(gap.middle), up * door.sizes().y() / 2));
-                    break;
-                }
+            const Point way = up.cross(gap.across);
+            const RegionId ahead = region_toward(gap.middle, way);
+            if ((ahead == patch.to || ahead == patch.from) &&
+                region_toward(gap.middle, -way) == (ahead == patch.to ? patch.from : patch.to)) {
+                slits.push_back(
+                    shape_of(gap, ahead == patch.to ? way : -way, door.sizes().y() / 2));
+                faces_read_.push_back(grown(Extent(gap.middle), up * door.sizes().y() / 2));
             }
         }
     }
@@ -130,8 +132,12 @@ std::vector<SlitFinder::Gap> SlitFinder::gaps_near(const Point& point) const
                     return (nearest_on(third.from, third.to, middle) - middle).norm() <
                            0.49 * width;
                 };
+                const auto is_the_same = [&](const Gap& gap) {
+                    return (gap.middle - middle).norm() < 0.01;
+                };
                 if (width >= narrowest && width <= widest_slit &&
                     (middle - point).norm() <= slit_range &&
+                    std::ranges::none_of(gaps, is_the_same) &&
                     std::ranges::none_of(edges_, narrows)) {
                     gaps.push_back({middle, across / width, width});
                 }
@@ -142,7 +148,7 @@ std::vector<SlitFinder::Gap> SlitFinder::gaps_near(const Point& point) const
     return gaps;
 }
 
-bool SlitFinder::leads_to(RegionId region, const Point& point, const Point& way)
+RegionId SlitFinder::region_toward(const Point& point, const Point& way)
 {
     const Point up = Point::Unit(up_axis(rooms_.lattice));
     for (const int sixteenths : {0, 1, -1, 2, -2, 3, -3}) {
@@ -162,12 +168,11 @@ bool SlitFinder::leads_to(RegionId region, const Point& point, const Point& way)
         BrickCursor cursor(rooms_.map);
         const auto seen = cell_search_.nearest_air(rooms_, point + step, sight_range,
                                                    [](const Cell& /*cell*/) { return false; });
-        if (seen && seen->sightline == VisibleCellSearch::Sightline::clear &&
-            region_at(cursor.locate(seen->cell), index_in_brick(seen->cell)) == region) {
-            return true;
+        if (seen && seen->sightline == VisibleCellSearch::Sightline::clear) {
+            return region_at(cursor.locate(seen->cell), index_in_brick(seen->cell));
         }
     }
-    return false;
+    return no_region;
 }
 
 ApertureShape SlitFinder::shape_of(const Gap& gap, const Point& normal, double half_height) const

@@ -37,8 +37,9 @@ private:
     void cut_around(const Point& point);
     /// Returns the gaps near a point that no third edge narrows, the narrowest first.
     [[nodiscard]] std::vector<Gap> gaps_near(const Point& point) const;
-    /// Whether a straight way leads from a point into a region, roughly along `way`.
-    [[nodiscard]] bool leads_to(RegionId region, const Point& point, const Point& way);
+    /// Returns the region that a straight way from a point leads into, roughly along `way`, or
+    /// no_region if there is no such way.
+    [[nodiscard]] RegionId region_toward(const Point& point, const Point& way);
     /// Returns the rectangle of a gap, which runs up and down to a face, or for `half_height`.
     [[nodiscard]] ApertureShape shape_of(const Gap& gap, const Point& normal,
                                          double half_height) const;
