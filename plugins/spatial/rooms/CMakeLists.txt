@@ -18,6 +18,7 @@ atrium_add_plugin(rooms FOLDER standard
         voxelize/enclosure.cpp
         voxelize/faces.cpp
         voxelize/footprint.cpp
+        voxelize/ground.cpp
         voxelize/labels.cpp
         voxelize/links.cpp
         voxelize/plan_view.cpp

@@ -129,8 +129,8 @@ TEST(Terrain, AFloorlessHutHasTheGroundAsItsFloorOnAPlainAndOnAHill)
         for (const Aperture& way : search.around(inside)) {
             downward += way.normal.y() < -0.9F ? way.area : 0;
         }
-        // A plain is a sheet, and a hill is too thick to be an aperture.
-        EXPECT_NEAR(downward, rim == 0 ? 20 : 0, 1);
+        // There is only earth below it.
+        EXPECT_EQ(downward, 0);
     }
 }
 

@@ -8,7 +8,8 @@
 #include "apertures.hpp"
 #include "border_patches.hpp"
 #include "brick_jobs.hpp"
-#include "voxelize/faces.hpp"
+#include "voxelize/ground.hpp"
+#include "voxelize/plan_view.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -21,7 +22,7 @@ std::vector<Extent> disturbed_walls(std::vector<Extent> extents, const Rooms& be
         if (before.geometry && !after.lattice.flat() &&
             (may_hold_ground(*before.geometry, after.lattice, extent) ||
              may_hold_ground(*after.geometry, after.lattice, extent))) {
-            extent.min().y() -= deepest_ground / after.lattice.cell_size();
+            extent.min().y() = at_all_heights(after.lattice, extent).min().y();
         }
     }
     return extents;

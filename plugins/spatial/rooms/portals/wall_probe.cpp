@@ -60,6 +60,7 @@ WallSamples WallProbe::find(const BrickEntry& entry)
         return std::ranges::any_of(
             disturbed, [&](const Extent& each) { return each.intersects(probed_space); });
     };
+    ground_.reset();
     WallSamples found;
     const WallSamples* known = entry.walls.get();
     std::size_t next = 0;
@@ -126,13 +127,17 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
         const auto seen = cell_search_.nearest_air(rooms_, beyond, search_radius,
                                                    [](const Cell& /*cell*/) { return false; });
         if (seen && seen->sightline != VisibleCellSearch::Sightline::blocked) {
+            if (!ground_) {
+                ground_.emplace(*rooms_.geometry, lattice,
+                                grown(lattice.reach_of({key, key}),
+                                      Point::Constant(reach(lattice, max_thickness_))));
+            }
             const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
             found.add({.crossing = crossing,
                        .behind = {behind[0], behind[1], behind[2]},
                        .layer_count = 0,
                        .first_layer = 0,
-                       .underground =
-                           !lattice.flat() && is_underground(*rooms_.geometry, lattice, beyond),
+                       .underground = ground_->buries(beyond),
                        .depth = static_cast<float>(depth),
                        .kind = kind_of(normal, layers_)},
                       layers_);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <atrium/toolkit/internal/matter.hpp>
 
 #include "visible_cell_search.hpp"
+#include "voxelize/ground.hpp"
 
 namespace atrium::rooms {
 
@@ -75,6 +77,8 @@ private:
     BrickCursor cursor_;
     toolkit::MatterFinder matter_;
     VisibleCellSearch cell_search_;
+    /// For the current brick. It is fetched when a probe first comes out of a wall.
+    std::optional<GroundAbove> ground_;
     std::vector<ApertureLayer> layers_;
 };
 

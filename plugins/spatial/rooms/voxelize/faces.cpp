@@ -96,8 +96,7 @@ std::vector<LatticeFace> faces_of_bounds(const Lattice& lattice, const Object& o
 }
 
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
-                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit,
-                        FunctionRef<bool(const Object&)> counts)
+                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit)
 {
     const Vec3 start = lattice.to_world(from);
     const Vec3 way = lattice.to_world(to) - start;
@@ -105,7 +104,7 @@ void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const
         8 * std::numeric_limits<float>::epsilon() * (start.cwiseAbs().maxCoeff() + way.norm());
     const Probe probe{start, way, 1, Vec3::Constant(rounding)};
     geometry.visit_objects(probe, [&](const Object& object) {
-        if (!counts(object)) {
+        if (!shapes_rooms(object)) {
             return Visit::more;
         }
         const Probe local = toolkit::local_probe(object, probe);
@@ -150,33 +149,6 @@ void visit_faces_in_columns(const Traversal& geometry, const Lattice& lattice, c
         const Probe within = Probe::around(box.intersection(object.bounds));
         return geometry.visit_triangles(object, toolkit::local_probe(object, within), visit_each);
     });
-}
-
-bool is_underground(const Traversal& geometry, const Lattice& lattice, const Point& point)
-{
-    // The height of the nearest face, and whether it looks up.
-    std::pair<double, bool> nearest{infinity, false};
-    const auto note = [&](const LatticeFace& face) {
-        nearest =
-            std::min(nearest, {-face.height_of(point) / face.normal.y(), face.normal.y() > 0});
-        return Visit::more;
-    };
-    visit_faces_across(geometry, lattice, point,
-                       point + Point(0, deepest_ground / lattice.cell_size(), 0), note, is_ground);
-    return nearest.second;
-}
-
-bool may_hold_ground(const Traversal& geometry, const Lattice& lattice, const Extent& extent)
-{
-    const Probe probe = Probe::around(lattice.to_world(extent));
-    const auto any = [](std::uint32_t /*part*/, std::span<const std::uint32_t> /*triangles*/) {
-        return Visit::stop;
-    };
-    return geometry.visit_objects(probe, [&](const Object& object) {
-        return is_ground(object)
-                   ? geometry.visit_triangles(object, toolkit::local_probe(object, probe), any)
-                   : Visit::more;
-    }) == Visit::stop;
 }
 
 std::span<const LatticeFace> FaceFinder::find(const Traversal& geometry, const Lattice& lattice,

@@ -61,19 +61,7 @@ struct LatticeFace {
 
 /// Visits the faces that shape rooms and cut a segment, in any order and perhaps more than once.
 void visit_faces_across(const Traversal& geometry, const Lattice& lattice, const Point& from,
-                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit,
-                        FunctionRef<bool(const Object&)> counts = shapes_rooms);
-
-/// In metres: how far above a point ground is looked for. No mine is deeper.
-inline constexpr double deepest_ground = 4000;
-
-/// Whether the nearest ground above a point turns its back on it.
-[[nodiscard]] bool is_underground(const Traversal& geometry, const Lattice& lattice,
-                                  const Point& point);
-
-/// Whether there is ground in a part of the lattice. It may say yes if ground is only near.
-[[nodiscard]] bool may_hold_ground(const Traversal& geometry, const Lattice& lattice,
-                                   const Extent& extent);
+                        const Point& to, FunctionRef<Visit(const LatticeFace&)> visit);
 
 /// Visits the faces that lie above, below or within `reach`, of the objects that do too and that
 /// pass `counts`. They come in any order, and perhaps more than once.
