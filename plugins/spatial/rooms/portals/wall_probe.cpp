@@ -102,9 +102,21 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
         0.0005F + 4 * std::numeric_limits<float>::epsilon() * point.cwiseAbs().maxCoeff();
     const Vec3 start = point - direction * tolerance;
     const float deepest = max_thickness_ + 2 * tolerance;
+    if (!ground_) {
+        ground_.emplace(
+            *rooms_.geometry, lattice,
+            grown(lattice.reach_of({key, key}), Point::Constant(reach(lattice, max_thickness_))));
+    }
+    // Ground is slow to search, and few probes meet it.
+    const bool meets_ground =
+        lattice.flat() ||
+        ground_->cuts(surface - normal / 4, surface + normal * (deepest / lattice.cell_size() + 1));
+    const auto counts = [&](const Object& object) {
+        return meets_ground ? shapes_rooms(object) : fills_rooms(object);
+    };
     const auto met = matter_.layers(
         *rooms_.geometry, {.from = start, .to = start + direction * (deepest + 2 * tolerance)},
-        shapes_rooms, true);
+        counts, true);
     if (met.empty() || met[0].enter > 2 * tolerance) {
         return; // It passed just beside the face's edge.
     }
@@ -127,11 +139,6 @@ void WallProbe::look_through(const Cell& key, const FaceCrossing& crossing, Wall
         const auto seen = cell_search_.nearest_air(rooms_, beyond, search_radius,
                                                    [](const Cell& /*cell*/) { return false; });
         if (seen && seen->sightline != VisibleCellSearch::Sightline::blocked) {
-            if (!ground_) {
-                ground_.emplace(*rooms_.geometry, lattice,
-                                grown(lattice.reach_of({key, key}),
-                                      Point::Constant(reach(lattice, max_thickness_))));
-            }
             const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
             found.add({.crossing = crossing,
                        .behind = {behind[0], behind[1], behind[2]},

@@ -77,7 +77,7 @@ private:
     BrickCursor cursor_;
     toolkit::MatterFinder matter_;
     VisibleCellSearch cell_search_;
-    /// For the current brick. It is fetched when a probe first comes out of a wall.
+    /// For the current brick. It is fetched for the first probe.
     std::optional<GroundAbove> ground_;
     std::vector<ApertureLayer> layers_;
 };

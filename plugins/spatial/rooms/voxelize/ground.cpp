@@ -1,5 +1,7 @@
 #include "ground.hpp"
 
+#include <algorithm>
+
 #include <atrium/toolkit/internal/ray_triangle.hpp>
 
 #include "plan_view.hpp"
@@ -12,7 +14,7 @@ GroundAbove::GroundAbove(const Traversal& geometry, const Lattice& lattice, cons
         return;
     }
     visit_faces_in_columns(geometry, lattice, extent, is_ground, [&](const LatticeFace& face) {
-        if (face.bounds.max().y() >= extent.min().y() && !is_upright(face)) {
+        if (face.bounds.max().y() >= extent.min().y()) {
             faces_.push_back(face);
         }
         return Visit::more;
@@ -25,13 +27,21 @@ bool GroundAbove::buries(const Point& point) const
     std::pair<double, bool> nearest{infinity, false};
     for (const LatticeFace& face : faces_) {
         const Point top(point.x(), face.bounds.max().y() + 1, point.z());
-        if (top.y() > point.y() && face.bounds.squaredExteriorDistance(top) < 2 &&
-            face.cuts(point, top)) {
+        if (top.y() > point.y() && !is_upright(face) &&
+            face.bounds.squaredExteriorDistance(top) < 2 && face.cuts(point, top)) {
             nearest =
                 std::min(nearest, {-face.height_of(point) / face.normal.y(), face.normal.y() > 0});
         }
     }
     return nearest.second;
+}
+
+bool GroundAbove::cuts(const Point& from, const Point& to) const
+{
+    const Extent around = grown(Extent(from).extend(to), Point::Constant(0.1));
+    return std::ranges::any_of(faces_, [&](const LatticeFace& face) {
+        return face.bounds.intersects(around) && face.cuts(from, to);
+    });
 }
 
 bool may_hold_ground(const Traversal& geometry, const Lattice& lattice, const Extent& extent)

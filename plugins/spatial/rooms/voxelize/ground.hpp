@@ -6,13 +6,15 @@
 
 namespace atrium::rooms {
 
-/// The ground over a small part of the lattice. See is_ground.
+/// The ground in and over a small part of the lattice. A plan has none. See is_ground.
 class GroundAbove {
 public:
     GroundAbove(const Traversal& geometry, const Lattice& lattice, const Extent& extent);
 
     /// Whether the nearest ground above a point of the extent turns its back on it.
     [[nodiscard]] bool buries(const Point& point) const;
+    /// Whether ground crosses a segment within the extent.
+    [[nodiscard]] bool cuts(const Point& from, const Point& to) const;
 
 private:
     std::vector<LatticeFace> faces_;
