@@ -26,6 +26,7 @@ struct Blueprint {
     [[nodiscard]] std::vector<Box> blocks() const
     {
         std::vector<Box> walls;
+        walls.reserve(rooms.size());
         for (const Box& room : rooms) {
             walls.emplace_back(room.min().array() - lining, room.max().array() + lining);
         }

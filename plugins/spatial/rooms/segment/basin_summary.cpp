@@ -225,7 +225,7 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
          {std::tuple(from, to, direction), std::tuple(to, from, direction ^ 1)}) {
         if (!forced && summary_.fragments[other - 1].basin.cell == BasinId::outside) {
             AirMoments& moments = summary_.fragments[own - 1].moments;
-            moments.borders |= {.open_air = neck == max_clearance};
+            moments.borders |= {.open_air = std::cmp_equal(neck, max_clearance)};
             moments.way_out += centre(step(way)) * (count / 2.0);
         }
     }
