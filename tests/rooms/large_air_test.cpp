@@ -86,6 +86,17 @@ TEST_P(LargeAir, ASmallRoomAndItsDoorwayAreFound)
     }
 }
 
+TEST_P(LargeAir, AHangarsDoorIsOneAperture)
+{
+    site.world.remove(sides[1]);
+    site.pierced_wall({48, -0.2F, -0.2F}, {48.2F, 14.2F, 32.2F}, {0, 8}, {12, 24});
+    site.commit();
+    EXPECT_THAT(site.at(middle).volume, about(size.prod(), 0.05F));
+    const auto ways = site.open_ways(middle, {60, 7, 16});
+    ASSERT_THAT(ways, SizeIs(1));
+    EXPECT_THAT(ways[0].area, about(12 * 16, 0.1F));
+}
+
 TEST_P(LargeAir, AHoleInASheetBetweenTwoHallsIsFound)
 {
     // Square to the lattice, the sheet lies between two bricks, and the hole where four meet.

@@ -19,6 +19,7 @@ atrium_add_plugin(rooms FOLDER standard
         voxelize/enclosure.cpp
         voxelize/faces.cpp
         voxelize/footprint.cpp
+        voxelize/ground.cpp
         voxelize/labels.cpp
         voxelize/links.cpp
         voxelize/nearby_faces.cpp
@@ -30,6 +31,7 @@ atrium_add_plugin(rooms FOLDER standard
         segment/distance_field.cpp
         segment/local_merge.cpp
         segment/merging.cpp
+        segment/opening.cpp
         segment/overlaps.cpp
         segment/padded_field.cpp
         segment/room_ids.cpp
@@ -39,6 +41,7 @@ atrium_add_plugin(rooms FOLDER standard
         portals/border_patches.cpp
         portals/openings.cpp
         portals/polygon.cpp
+        portals/slits.cpp
         portals/wall_probe.cpp
     LINK atrium::toolkit)
 target_include_directories(atrium_rooms PRIVATE .)

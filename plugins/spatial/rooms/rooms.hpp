@@ -39,6 +39,10 @@ struct ApertureList {
     /// The bounds of the geometry that the outlines were fitted to. An edit within them makes the
     /// list stale.
     Extent fitted_to;
+    /// Where the search for slits has looked at geometry, and at the regions of cells. A change to
+    /// either makes the list stale too.
+    std::vector<Extent> faces_read;
+    Extent cells_read;
 };
 
 /// A room, a pocket, or a connected part of the outside.

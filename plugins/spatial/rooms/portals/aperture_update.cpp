@@ -8,6 +8,8 @@
 #include "apertures.hpp"
 #include "border_patches.hpp"
 #include "brick_jobs.hpp"
+#include "voxelize/ground.hpp"
+#include "voxelize/plan_view.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -33,6 +35,20 @@ BrickKeys floors_near(const Rooms& before, const Rooms& after, std::span<const E
     return BrickKeys(std::move(keys));
 }
 
+/// Returns where walls must be probed again. Ground that moves may bury or bare all that is below.
+std::vector<Extent> disturbed_walls(std::vector<Extent> extents, const Rooms& before,
+                                    const Rooms& after)
+{
+    for (Extent& extent : extents) {
+        if (before.geometry && !after.lattice.flat() &&
+            (may_hold_ground(*before.geometry, after.lattice, extent) ||
+             may_hold_ground(*after.geometry, after.lattice, extent))) {
+            extent.min().y() = at_all_heights(after.lattice, extent).min().y();
+        }
+    }
+    return extents;
+}
+
 } // namespace
 
 void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
@@ -53,11 +69,12 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
             taken_over.push_back(key);
         }
     }
-    const BrickKeys probed = bricks_near(after, changes.disturbed, reach)
+    const std::vector<Extent> disturbed = disturbed_walls(changes.disturbed, before, after);
+    const BrickKeys probed = bricks_near(after, disturbed, reach)
                                  .with(changes.unprobed)
                                  .with(BrickKeys(std::move(taken_over)));
     recompute_records(update, after.map, probed, &BrickEntry::walls,
-                      [&] { return WallProbe(after, max_wall_thickness, changes.disturbed); });
+                      [&] { return WallProbe(after, max_wall_thickness, disturbed); });
 
     const BrickKeys patched = bricks_near(after, reassigned, reach)
                                   .with(floors_near(before, after, reassigned))
@@ -86,10 +103,16 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
     std::vector<RegionPart*> rooms;
     for (RegionPart& part : after.parts) {
         const auto moves_outlines = [&](const Extent& extent) {
-            return extent.intersects(part.apertures->fitted_to);
+            return extent.intersects(part.apertures->fitted_to) ||
+                   std::ranges::any_of(part.apertures->faces_read,
+                                       [&](const Extent& read) { return extent.intersects(read); });
+        };
+        const auto moves_slits = [&](const Extent& extent) {
+            return extent.intersects(part.apertures->cells_read);
         };
         if (!part.region.outside && (!part.apertures || stale.contains(part.id) ||
-                                     std::ranges::any_of(changes.disturbed, moves_outlines))) {
+                                     std::ranges::any_of(changes.disturbed, moves_outlines) ||
+                                     std::ranges::any_of(reassigned, moves_slits))) {
             rooms.push_back(&part);
         }
     }

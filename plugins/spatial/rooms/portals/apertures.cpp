@@ -11,6 +11,7 @@
 // 3. This file joins the patches of neighbouring bricks, by union-find.
 // 4. openings.cpp divides an open patch at posts, and aperture_shape.cpp fits each opening to its
 //    real jambs, sill and lintel.
+// 5. slits.cpp looks beside each door for a gap that is too narrow for the cells to show.
 //
 // The outside's walls are never probed. Its apertures are those of the rooms, reversed.
 //
@@ -24,12 +25,15 @@
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
 
 #include "aperture_shape.hpp"
+#include "slits.hpp"
 
 namespace atrium::rooms {
 namespace {
 
 /// In cells. An edit this near an open patch may add or remove a post that divides it.
 constexpr double post_margin = 3;
+/// In cells: how far from a slit the links through it can make it seem to be.
+constexpr double slit_margin = 1.5;
 
 struct PlacedPatch {
     const Cell* brick;
@@ -135,6 +139,35 @@ Aperture describe(const BorderPatch& patch, const ApertureShape& shape, const La
     return aperture;
 }
 
+/// An open aperture.
+struct Passage {
+    RegionId to;
+    ApertureShape shape;
+
+    [[nodiscard]] Extent bounds() const
+    {
+        Extent extent;
+        std::ranges::for_each(shape.outline, [&](const Point& corner) { extent.extend(corner); });
+        return extent;
+    }
+};
+
+/// Links may pass through a slit by chance, and then make it a cell wide. The slit takes the place
+/// of such a passage, and is left out if it lies beside a wider one.
+void add_slit(const Passage& slit, std::vector<Passage>& passages)
+{
+    const Extent around = grown(slit.bounds(), Point::Constant(slit_margin));
+    std::erase_if(passages, [&](const Passage& passage) {
+        return passage.to == slit.to && around.contains(passage.bounds());
+    });
+    if (std::ranges::none_of(passages, [&](const Passage& passage) {
+            return passage.to == slit.to &&
+                   passage.bounds().exteriorDistance(slit.shape.centre) < slit_margin;
+        })) {
+        passages.push_back(slit);
+    }
+}
+
 /// Turns an aperture into the same one as seen from the far side of its wall.
 void reverse_direction(BorderPatch& patch, ApertureShape& shape)
 {
@@ -163,19 +196,38 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
             list->from_outside.push_back(describe(patch, shape, lattice, *list));
         }
     };
+    SlitFinder slit_finder(rooms);
+    std::vector<Passage> slits;
+    std::vector<Passage> passages;
     for (BorderPatch& patch : join_patches(rooms, room)) {
         if (patch.kind != 0) {
-            add(patch, shape_on_lattice(patch, lattice));
+            const ApertureShape shape = shape_on_lattice(patch, lattice);
+            for (ApertureShape& slit : slit_finder.beside(patch, shape)) {
+                slits.push_back({patch.to, std::move(slit)});
+            }
+            add(patch, shape);
             continue;
         }
         list->fitted_to.extend(grown(patch.bounds, Point::Constant(post_margin)));
-        for (BorderPatch& opening : separate_openings(rooms, patch)) {
+        for (const BorderPatch& opening : separate_openings(rooms, patch)) {
             const ApertureShape rough = shape_on_lattice(opening, lattice);
             const Extent around = lattice.clipped_to_plan(surroundings_of(rough));
             list->fitted_to.extend(around);
-            add(opening, fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice));
+            passages.push_back(
+                {patch.to,
+                 fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice)});
         }
     }
+    for (const Passage& slit : slits) {
+        add_slit(slit, passages);
+    }
+    for (const Passage& passage : passages) {
+        BorderPatch patch{room.id, passage.to, 0};
+        patch.area = 1;
+        add(patch, passage.shape);
+    }
+    list->faces_read = slit_finder.faces_read();
+    list->cells_read = slit_finder.cells_read();
     sort_apertures(list->own);
     return list;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <atrium/toolkit/internal/matter.hpp>
 
 #include "visible_cell_search.hpp"
+#include "voxelize/ground.hpp"
 
 namespace atrium::rooms {
 
@@ -18,6 +20,8 @@ struct WallSamples {
         std::array<std::int16_t, 3> behind;
         std::uint16_t layer_count;
         std::uint32_t first_layer;
+        /// Whether that air lies under the ground. If it is in no room, it is earth.
+        bool underground;
         /// The distance from the crossing to that air, in cells.
         float depth;
         /// A hash that is equal for walls with about the same direction and layers.
@@ -80,6 +84,8 @@ private:
     int probes_ = 0;
     toolkit::MatterFinder matter_;
     VisibleCellSearch cell_search_;
+    /// For the current brick. It is fetched for the first probe.
+    std::optional<GroundAbove> ground_;
     std::vector<ApertureLayer> layers_;
 };
 

@@ -86,6 +86,7 @@ constexpr PerCell<int> centrality = [] {
 BasinSummary BasinSummarizer::find(const BrickEntry& entry)
 {
     summary_ = {};
+    bottom_ = entry.key.y() * brick_side;
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
     if (entry.brick->coarse) {
         entry.basins->labels.unpack(labels_);
@@ -175,6 +176,9 @@ void BasinSummarizer::sum_crossings(const Brick& brick)
         const double area = brick.weight(crossing) * crossing.facing();
         moments.volume += (crossing.distance() - 0.5) * area * crossing.facing();
         moments.borders |= crossing.borders();
+        moments.walls += area;
+        moments.ground_above +=
+            crossing.borders().underground ? (brick.coarse ? coarse_side * coarse_side : 1) : 0;
     }
 }
 
@@ -203,8 +207,9 @@ void BasinSummarizer::add_gap(const BrickEntry& entry)
                 const BrickOrGap place = map_.locate(beside);
                 add_large_contact(summary_.gap_fragment + 1, BasinId::of_open_space(entry, place),
                                   direction,
-                                  static_cast<int>(y - beside.y()) * lattice_.rows() *
-                                      (place.floor != nullptr ? 1 : 2));
+                                  {static_cast<int>(y - beside.y()) * lattice_.rows(), brick_side,
+                                   y * brick_side - 1},
+                                  place.floor != nullptr ? 1 : 2);
             }
             beside.y() = y + 1;
         };
@@ -224,27 +229,32 @@ void BasinSummarizer::find_layer_contacts(const BrickEntry& entry, int direction
         return;
     }
     const int labels = next != nullptr ? next->layers + 1 : 2;
-    std::vector<int> links((entry.basins->ids.size() + 1) * labels);
+    std::vector<LinkCount> links((entry.basins->ids.size() + 1) * labels);
     lattice_.for_each_on_side(direction, [&](int cell) {
         if (labels_[cell] != no_air && (walls_[cell] >> direction & 1) == 0) {
-            ++links[labels_[cell] * labels +
-                    (next != nullptr ? next->labels[cell_beyond(cell, direction)] : 1)];
+            links[labels_[cell] * labels +
+                  (next != nullptr ? next->labels[cell_beyond(cell, direction)] : 1)]
+                .add(bottom_ + (cell >> 4 & 15));
         }
     });
     for (int pair = 0; pair < std::ssize(links); ++pair) {
-        if (const int theirs = pair % labels; links[pair] > 0 && theirs != no_air) {
+        if (const int theirs = pair % labels; links[pair].all > 0 && theirs > 0) {
             add_large_contact(pair / labels,
                               next != nullptr ? BasinId{place.entry->key, BasinId::layer + theirs}
                                               : BasinId::of_open_space(entry, place),
-                              direction, links[pair] * (next != nullptr ? 1 : 2));
+                              direction, links[pair], next != nullptr ? 1 : 2);
         }
     }
 }
 
-void BasinSummarizer::add_large_contact(Label from, const BasinId& basin, int direction, int count)
+void BasinSummarizer::add_large_contact(Label from, const BasinId& basin, int direction,
+                                        const LinkCount& links, int weight)
 {
-    record_contact(from, label_of(basin), direction, count,
-                   {.forced = false, .neck = max_clearance, .ridge = max_clearance});
+    const Label to = label_of(basin);
+    record_contact(from, to, direction, (links.all - links.at_top) * weight,
+                   {false, max_clearance, max_clearance, links.top - 1});
+    record_contact(from, to, direction, links.at_top * weight,
+                   {false, max_clearance, max_clearance, links.top});
 }
 
 void BasinSummarizer::find_inner_contacts(int direction)
@@ -305,18 +315,28 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
         summary_.fragments[from - 1].moments.borders |= {.faceless_matter = !forced};
         return;
     }
-    const int neck = std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]);
+    const auto neck = static_cast<std::uint8_t>(
+        std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]));
     // No ridge is higher than the cap.
-    int ridge = neck == max_clearance ? neck : field_.ridge_along(cell, direction);
-    if (ridge < max_clearance && !leaves_brick(cell, direction)) {
+    const bool capped = neck == max_clearance;
+    int ridge = capped ? neck : field_.ridge_along(cell, direction);
+    if (!capped && !leaves_brick(cell, direction)) {
         ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));
     }
-    record_contact(from, to, direction, count, {forced, neck, ridge});
+    record_contact(from, to, direction, count, {forced, neck, ridge, bottom_ + (cell >> 4 & 15)});
 }
 
 void BasinSummarizer::record_contact(Label from, Label to, int direction, int count,
                                      const Passage& passage)
 {
+    for (const auto& [own, other, way] :
+         {std::tuple(from, to, direction), std::tuple(to, from, direction ^ 1)}) {
+        if (!passage.forced && summary_.fragments[other - 1].basin.cell == BasinId::outside) {
+            AirMoments& moments = summary_.fragments[own - 1].moments;
+            moments.borders |= {.open_air = passage.neck == max_clearance};
+            moments.way_out += centre(step(way)) * (count / 2.0);
+        }
+    }
     if (from > to) {
         std::swap(from, to);
         direction ^= 1;
@@ -333,10 +353,18 @@ void BasinSummarizer::record_contact(Label from, Label to, int direction, int co
             {static_cast<Label>(from - 1), static_cast<Label>(to - 1), passage.forced});
     }
     BasinContact& contact = summary_.contacts[*found];
-    contact.neck = std::max<int>(contact.neck, passage.neck);
+    contact.neck = std::max(contact.neck, passage.neck);
     contact.ridge = std::max<int>(contact.ridge, passage.ridge);
     contact.links += count;
-    contact.opening[direction / 2] += direction % 2 == 0 ? -count : count;
+    const int signed_count = direction % 2 == 0 ? -count : count;
+    contact.opening[direction / 2] += signed_count;
+    const auto height = static_cast<float>(lattice_.flat() ? 0 : passage.height);
+    if ((lattice_.flat() || direction / 2 != 1) && height >= contact.top) {
+        if (std::exchange(contact.top, height) < height) {
+            contact.top_row.setZero();
+        }
+        contact.top_row[direction / 2] += signed_count;
+    }
 }
 
 Label BasinSummarizer::label_of(const BasinId& basin)

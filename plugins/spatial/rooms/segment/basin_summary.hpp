@@ -30,6 +30,10 @@ struct BasinContact {
     std::int32_t links = 0;
     /// The sum of the links' directions. Its length is the opening's projected area.
     Eigen::Vector3i opening = Eigen::Vector3i::Zero();
+    /// The height of the highest level links, and the sum of their directions. In a plan, all the
+    /// links are level, and at one height.
+    float top = -infinity;
+    Eigen::Vector3i top_row = Eigen::Vector3i::Zero();
 };
 
 /// All that merging needs to know about a brick's basins, without its cells.
@@ -54,8 +58,25 @@ private:
     /// What a link adds to the members of BasinContact that have the same names.
     struct Passage {
         bool forced;
-        int neck;
+        std::uint8_t neck;
         int ridge;
+        /// The y of its cell.
+        std::int64_t height;
+    };
+    /// Some links in one direction, and those of them that are at the greatest height.
+    struct LinkCount {
+        int all = 0;
+        int at_top = 0;
+        std::int64_t top = 0;
+
+        void add(std::int64_t height)
+        {
+            if (all++ == 0 || height > top) {
+                at_top = 0;
+                top = height;
+            }
+            at_top += height == top ? 1 : 0;
+        }
     };
 
     void sum_cells(const BrickEntry& entry);
@@ -66,8 +87,9 @@ private:
     void find_inner_contacts(int direction);
     void find_side_contacts(const BrickEntry& entry, int direction);
     void find_layer_contacts(const BrickEntry& entry, int direction);
-    /// Adds `count` links between two volumes of large air.
-    void add_large_contact(Label from, const BasinId& basin, int direction, int count);
+    /// Adds links between two volumes of large air, each of them `weight` times.
+    void add_large_contact(Label from, const BasinId& basin, int direction, const LinkCount& links,
+                           int weight);
     /// Adds the link from `cell` to its contact `count` times, unless a wall cuts it. `to` is a
     /// fragment's index plus one, or no_air.
     void add_contact(int cell, int direction, Label to, int count);
@@ -78,6 +100,8 @@ private:
     const BrickMap& map_;
     const Lattice& lattice_;
     BasinSummary summary_;
+    /// The y of the brick's lowest cells.
+    std::int64_t bottom_ = 0;
     PaddedField field_;
     PerCell<Label> labels_{};
     /// For each cell, a bit for each direction that a wall blocks.

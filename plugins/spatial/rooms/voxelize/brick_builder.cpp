@@ -128,7 +128,9 @@ void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) co
             cut.cell, cut.direction, cut.distance, normal, face.air,
             BoundaryFlags{.front = built && front,
                           .back = built && !front,
-                          .air_object = face.air && !front && is_air_volume(*face.object)});
+                          .air_object = face.air && !front && is_air_volume(*face.object),
+                          .underground = !built && !front && !lattice_.flat() &&
+                                         same_cell(step(cut.direction), {0, 1, 0})});
     }
     std::ranges::sort(brick.crossings, {}, [](const FaceCrossing& each) { return each.link(); });
     ATRIUM_ASSERT(std::ranges::adjacent_find(brick.crossings, {}, &FaceCrossing::link) ==
