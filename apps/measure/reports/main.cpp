@@ -15,8 +15,9 @@ int run(int argc, char** argv)
     std::vector<std::string> only;
     app.add_option(
         "MESH", files,
-        "Meshes or height maps; without any, scenes are generated. --sound also takes "
-        "scene files that have a listener, and the names of its own: town, forest, cave and tower");
+        "Meshes or height maps; without any, scenes are generated. --rooms and --sound also take "
+        "scene files that have a listener, and --sound the names of its own: town, forest, cave "
+        "and tower");
     CLI::Option_group& report = *app.add_option_group("Reports");
     report.require_option(1);
     const auto* growth =

@@ -28,7 +28,8 @@ void time_handle(std::span<const std::filesystem::path> files, const Effort& eff
 /// Prints tables of Atrium's own structures against each other: on rays, and on objects that move.
 void compare_structures(std::span<const std::filesystem::path> files, const Effort& effort);
 
-/// Prints what rooms cost: to build, to keep current as doors come and go, and to look up.
+/// Prints what rooms cost: to build, to keep current as doors come and go, and to look up. If the
+/// files are scenes, it prints what the first questions cost in each.
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort);
 
 inline constexpr std::array sound_parts{"cold",   "walk",    "settled", "slices", "mix",

@@ -1,8 +1,10 @@
 // `atrium-reports --rooms`: what rooms cost to build, to update as doors come and go, and to look
 // up.
 
+#include <atrium/acoustics.hpp>
 #include <atrium/aperture_search.hpp>
 #include <atrium/container.hpp>
+#include <atrium/scene.hpp>
 #include <measure/scenes.hpp>
 #include <measure/table.hpp>
 #include <measure/timing.hpp>
@@ -175,10 +177,57 @@ void time_hut(const Effort& effort)
     print_figure("... memory", RoomsWorld(on_ground).megabytes() / RoomsWorld(hut).megabytes(), 2);
 }
 
+/// Prints what the first questions cost in a scene file, each in a new world and by the wall clock.
+void time_first_questions(const std::filesystem::path& file)
+{
+    const auto after_the_first_ray = [&](FunctionRef<void(World&, const Vec3&, const Vec3&)> ask) {
+        World world;
+        std::optional<Scene> scene;
+        const double ms = milliseconds_for([&] {
+            scene.emplace(world, file);
+            static_cast<void>(world.query<RayShooting>().any({Vec3::Zero(), Vec3::UnitY()}));
+        });
+        const auto listener = scene->listener();
+        if (!listener || scene->sources().empty()) {
+            throw Error(file.string() + ": a scene file needs a listener and a source");
+        }
+        ask(world, listener->position, scene->sources().front().settings.position);
+        return ms;
+    };
+    fmt::print("{}\n", file.string());
+    after_the_first_ray([](World& world, const Vec3& listener, const Vec3& /*source*/) {
+        const double before = heap_bytes();
+        std::optional<RegionLookup> rooms;
+        print_figure("The first lookup, ms", milliseconds_for([&] {
+                         rooms = world.query<RegionLookup>();
+                         static_cast<void>(rooms->at(listener));
+                     }));
+        std::size_t count = 0;
+        print_figure("Then all the rooms, ms",
+                     milliseconds_for([&] { count = rooms->all().size() - 1; }));
+        world.settle();
+        print_figure("... their number", static_cast<double>(count));
+        print_figure("... MB, with their structure", (heap_bytes() - before) / 1e6);
+    });
+    const double loading_ms =
+        after_the_first_ray([](World& world, const Vec3& listener, const Vec3& source) {
+            print_figure("The first settled sound, ms", milliseconds_for([&] {
+                             auto acoustics = world.query<Acoustics>();
+                             world.settle();
+                             static_cast<void>(acoustics.propagate({source}, {listener}));
+                         }));
+        });
+    print_figure("Loading and the first ray, ms", loading_ms);
+}
+
 } // namespace
 
 void time_rooms(std::span<const std::filesystem::path> files, const Effort& effort)
 {
+    if (!files.empty() && files.front().extension() == ".yaml") {
+        std::ranges::for_each(files, time_first_questions);
+        return;
+    }
     time_hut(effort);
     const std::vector<TestScene> scenes = load_scenes(files);
     for (const TestScene& scene : scenes) {
