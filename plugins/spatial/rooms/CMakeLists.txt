@@ -18,6 +18,7 @@ atrium_add_plugin(rooms FOLDER standard
         voxelize/enclosure.cpp
         voxelize/faces.cpp
         voxelize/footprint.cpp
+        voxelize/ground.cpp
         voxelize/labels.cpp
         voxelize/links.cpp
         voxelize/plan_view.cpp
@@ -28,6 +29,7 @@ atrium_add_plugin(rooms FOLDER standard
         segment/distance_field.cpp
         segment/local_merge.cpp
         segment/merging.cpp
+        segment/opening.cpp
         segment/overlaps.cpp
         segment/padded_field.cpp
         segment/room_ids.cpp
@@ -37,6 +39,7 @@ atrium_add_plugin(rooms FOLDER standard
         portals/border_patches.cpp
         portals/openings.cpp
         portals/polygon.cpp
+        portals/slits.cpp
         portals/wall_probe.cpp
     LINK atrium::toolkit)
 target_include_directories(atrium_rooms PRIVATE .)

@@ -86,6 +86,7 @@ constexpr PerCell<int> centrality = [] {
 BasinSummary BasinSummarizer::find(const BrickEntry& entry)
 {
     summary_ = {};
+    bottom_ = entry.key.y() * brick_side;
     contacts_of_.resize(std::max(contacts_of_.size(), entry.basins->ids.size() + 1));
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
     if (!entry.basins->ids.empty()) {
@@ -143,6 +144,8 @@ void BasinSummarizer::sum_crossings(const Brick& brick)
         AirMoments& moments = summary_.fragments[labels_[crossing.cell()] - 1].moments;
         moments.volume += (crossing.distance() - 0.5) * crossing.facing() * crossing.facing();
         moments.borders |= crossing.borders();
+        moments.walls += crossing.facing();
+        moments.ground_above += crossing.borders().underground ? 1 : 0;
     }
 }
 
@@ -218,6 +221,14 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
         return;
     }
     const int neck = std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]);
+    for (const auto& [own, other, way] :
+         {std::tuple(from, to, direction), std::tuple(to, from, direction ^ 1)}) {
+        if (!forced && summary_.fragments[other - 1].basin.cell == BasinId::outside) {
+            AirMoments& moments = summary_.fragments[own - 1].moments;
+            moments.borders |= {.open_air = std::cmp_equal(neck, max_clearance)};
+            moments.way_out += centre(step(way)) * (count / 2.0);
+        }
+    }
     int ridge = field_.ridge_along(cell, direction);
     if (!leaves_brick(cell, direction)) {
         ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));
@@ -239,7 +250,15 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
     contact.neck = std::max<int>(contact.neck, neck);
     contact.ridge = std::max<int>(contact.ridge, ridge);
     contact.links += count;
-    contact.opening[direction / 2] += direction % 2 == 0 ? -count : count;
+    const int signed_count = direction % 2 == 0 ? -count : count;
+    contact.opening[direction / 2] += signed_count;
+    const auto height = static_cast<float>(lattice_.flat() ? 0 : bottom_ + (cell >> 4 & 15));
+    if ((lattice_.flat() || direction / 2 != 1) && height >= contact.top) {
+        if (std::exchange(contact.top, height) < height) {
+            contact.top_row.setZero();
+        }
+        contact.top_row[direction / 2] += signed_count;
+    }
 }
 
 Label BasinSummarizer::label_of(const BasinId& basin)

@@ -14,6 +14,16 @@ namespace atrium::rooms {
 /// Architecture and terrain bound rooms, and props do not.
 inline constexpr auto shapes_rooms = [](const Object& object) { return object.role != Role::prop; };
 
+/// Ground is terrain that is only a surface, such as a height map. A cellar can lie under it, so it
+/// bounds air as a sheet does, even inside a hill.
+inline constexpr auto is_ground = [](const Object& object) {
+    return object.role == Role::terrain && !object.mesh.closed();
+};
+/// The objects whose matter holds no room.
+inline constexpr auto fills_rooms = [](const Object& object) {
+    return shapes_rooms(object) && !is_ground(object);
+};
+
 /// A triangle with some area, in lattice space.
 struct LatticeFace {
     std::array<Point, 3> corners;
