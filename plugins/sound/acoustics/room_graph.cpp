@@ -195,7 +195,7 @@ bool RoomGraph::is_outdoors(RegionId room)
 
 RegionId RoomGraph::room_at(const Vec3& point)
 {
-    RegionId room = outside_;
+    RegionId room = no_region;
     if (has_rooms_near(point, 0)) {
         handles_->lookup.at({&point, 1}, {&room, 1});
     }
@@ -205,6 +205,9 @@ RegionId RoomGraph::room_at(const Vec3& point)
 RegionId RoomGraph::room_near(const Vec3& point)
 {
     RegionId room = room_at(point);
+    if (room != no_region || !has_rooms_near(point, 0)) {
+        return room;
+    }
     for (const float reach : {0.05F, 0.4F, 1.2F}) {
         for (int side = 0; side < 6 && room == no_region; ++side) {
             room = room_at(point + Vec3::Unit(side / 2) * (side % 2 == 0 ? reach : -reach));

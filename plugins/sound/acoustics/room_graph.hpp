@@ -84,7 +84,7 @@ public:
     /// be freed.
     void pin(const Snapshot& snapshot, bool has_rooms);
     /// Says whether to make the rooms that have not been made yet. Otherwise they are requested of
-    /// their worker, and count as the outside meanwhile.
+    /// their worker, and their points are in no_region meanwhile.
     void wait_for_rooms(bool waits);
     /// Increases with each `pin`.
     [[nodiscard]] std::uint64_t version() const { return version_; }

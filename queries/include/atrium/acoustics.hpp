@@ -248,8 +248,8 @@ public:
         current<Interface>().follow(sources, listener, dt, heard);
     }
 
-    /// In a large world, follow() treats a building as outdoors until the rooms' worker has made
-    /// its rooms. If this is set, it makes them itself, so that its answers repeat exactly.
+    /// In a large world, follow() does without a building's rooms until their worker has made
+    /// them. If this is set, it makes them itself, so that its answers repeat exactly.
     void wait_for_rooms(bool waits) { current<Interface>().wait_for_rooms(waits); }
 
     /// Returns the reverbs to play after follow(): the listener's first, and then the loudest of

@@ -106,6 +106,33 @@ TEST_F(Diffraction, FollowingAWalkGivesTheSettledAnswers)
     }
 }
 
+TEST_F(Diffraction, ASourceIsFollowedWhileItsRoomsAreBeingMade)
+{
+    add_two_rooms(1);
+    // With this, the world is too large for its rooms to be made at once.
+    world.add({.mesh = Mesh::join(std::array{box({400, 0, 400}, {401, 1, 401}),
+                                             box({-400, 0, -400}, {-399, 1, -399})})});
+    world.build();
+    world.settle();
+    auto rooms = world.query<RegionLookup>();
+    ASSERT_EQ(rooms.known().size(), 1);
+    const std::array sources{FollowedSource{7, {{4, 1.5F, 3}}}};
+    std::array<Propagation, 1> heard;
+    for (int step = 0; step < 10; ++step) {
+        const Endpoint listener{{9.5F, 1.5F, 7 - 0.05F * static_cast<float>(step)}};
+        acoustics.follow(sources, listener, 0.1F, heard);
+        EXPECT_LT(heard[0].loss_db[1], 40) << step;
+        if (step == 0) {
+            EXPECT_EQ(heard[0].room, no_region);
+            // Another thread's lookup makes them before any new snapshot says so.
+            rooms.prepare(listener.position);
+        } else if (step == 5) {
+            world.settle();
+        }
+    }
+    EXPECT_EQ(heard[0].room, rooms.at(sources[0].place.position).value_or(Region{}).id);
+}
+
 TEST_F(Diffraction, AHeavyDoorThatOpensIsFollowedWithinATenthOfASecond)
 {
     add_two_rooms(1);

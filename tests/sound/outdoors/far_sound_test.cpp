@@ -178,6 +178,8 @@ TEST_F(FarSound, IsFollowedAlikeInAnyOrderAndComesToTheSettledAnswer)
     std::vector<Propagation> heard(sources.size());
     std::vector<Propagation> heard_reversed(sources.size());
     auto other = world.query<Acoustics>();
+    acoustics.wait_for_rooms(true);
+    other.wait_for_rooms(true);
     for (int frame = 0; frame < 120; ++frame) {
         acoustics.follow(sources, {places[0]}, 1.0F / 60, heard);
         other.follow(reversed, {places[0]}, 1.0F / 60, heard_reversed);
