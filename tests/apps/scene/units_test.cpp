@@ -62,8 +62,9 @@ private:
 class Units : public ::testing::Test {
 public:
     /// Returns what is wrong with a level whose file has `factor` units to the metre, or "".
-    std::string verdict(const BoxLevel& level, float factor = 1, const std::string& keys = "",
-                        const Value& config = default_config())
+    [[nodiscard]] std::string verdict(const BoxLevel& level, float factor = 1,
+                                      const std::string& keys = "",
+                                      const Value& config = default_config()) const
     {
         std::ignore = folder.write("level.obj", level.obj(factor));
         scene::SceneWorld loaded(
