@@ -98,7 +98,7 @@ public:
     /// snapshot and the edits stay pending.
     void build(float dt = 0);
     /// Waits until the work that follows a build on worker threads, such as finding rooms, has
-    /// caught up. Throws if that work failed.
+    /// caught up. Throws a StoreError if that work failed; see also settle_or_warn().
     void settle();
 
     // These see the world with its pending edits.
@@ -113,8 +113,8 @@ public:
     // Queries.
 
     /// Returns a handle that follows the latest build. The first request for a type builds the
-    /// structure that it needs, and holds up build() meanwhile, so make it while loading. Later
-    /// requests take no lock. Throws if the query is not bound.
+    /// structure that it needs and waits for its store, so make it while loading or on another
+    /// thread. Later requests take no lock. Throws if the query is not bound, or its store fails.
     template <class Type>
     [[nodiscard]] Type query()
     {
