@@ -52,6 +52,7 @@ void evict_far_sites(Rooms& rooms, const Cell& focus, std::size_t max_bytes,
             static_cast<double>(kept) <= share_to_keep * static_cast<double>(max_bytes)) {
             continue;
         }
+        rooms.has_evicted = true;
         for (const Cell& key : site) {
             BrickEntry& entry = rooms.map.edit(key);
             entry = {.key = key, .gap = entry.gap, .owners = std::move(entry.owners)};

@@ -39,10 +39,11 @@ public:
     /// those that are missing.
     [[nodiscard]] bool prepare(const Vec3& point, float radius, bool wait)
     {
-        const Lattice lattice = known().lattice;
-        if (lattice.flat() || !point.allFinite() || point.cwiseAbs().maxCoeff() > max_coordinate) {
+        if (known().is_whole() || !point.allFinite() ||
+            point.cwiseAbs().maxCoeff() > max_coordinate) {
             return true;
         }
+        const Lattice& lattice = rooms_->lattice;
         bool is_ready = true;
         const BrickRange columns{column_at(lattice, point.array() - radius),
                                  column_at(lattice, point.array() + radius)};

@@ -82,12 +82,16 @@ struct Rooms {
     std::shared_ptr<const std::vector<Region>> listed;
     /// Whether every site has been made, although some may have been evicted since.
     bool is_complete = false;
+    /// Whether any site has ever been evicted.
+    bool has_evicted = false;
     /// Columns of the sites that have been found to be too large.
     std::shared_ptr<const BrickKeys> refused = std::make_shared<const BrickKeys>();
     PartId last_outside_part = 0;
 
     /// Makes `listed` anew.
     void list_regions();
+    /// Whether every column is sure to be ready.
+    [[nodiscard]] bool is_whole() const { return is_complete && !has_evicted; }
     [[nodiscard]] Readiness readiness(const Cell& column) const;
 
     /// These two return null if there is no such id.

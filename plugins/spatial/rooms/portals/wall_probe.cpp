@@ -16,7 +16,7 @@ constexpr int probes_worth_a_fetch = 12;
 
 /// Hashes a wall's direction and layers, after rounding them to steps of about 30 degrees, and of 4
 /// mm plus 4% of thickness. The odd offsets keep common values away from the edges of the steps.
-std::uint64_t kind_of(const Point& normal, std::span<const ApertureLayer> layers)
+std::uint32_t kind_of(const Point& normal, std::span<const ApertureLayer> layers)
 {
     std::uint64_t kind = 0;
     const auto mix = [&](std::int64_t trait) {
@@ -27,7 +27,8 @@ std::uint64_t kind_of(const Point& normal, std::span<const ApertureLayer> layers
         mix(layer.material);
         mix(std::lround(std::log(layer.thickness + 0.1F) / 0.04F + 0.23F));
     }
-    return kind;
+    // An open patch has the kind 0.
+    return kind >> 32U | 1U;
 }
 
 } // namespace
@@ -37,11 +38,18 @@ void WallSamples::add(Sample sample, std::span<const ApertureLayer> its_layers)
     const auto same = [](const ApertureLayer& a, const ApertureLayer& b) {
         return a.material == b.material && a.thickness == b.thickness;
     };
-    if (samples.empty() || !std::ranges::equal(layers_of(samples.back()), its_layers, same)) {
+    // A cell's crossings, and those of the next cell, take turns among a few walls.
+    const auto recent = std::span(samples).last(std::min<std::size_t>(samples.size(), 3));
+    const auto twin = std::ranges::find_if(recent, [&](const Sample& other) {
+        return other.crossing.has_the_normal_of(sample.crossing) &&
+               std::ranges::equal(layers_of(other), its_layers, same);
+    });
+    sample.layer_count = its_layers.size();
+    sample.first_layer = twin != recent.end() ? twin->first_layer : layers.size();
+    sample.kind = twin != recent.end() ? twin->kind : kind_of(sample.crossing.normal(), its_layers);
+    if (twin == recent.end()) {
         layers.insert(layers.end(), its_layers.begin(), its_layers.end());
     }
-    sample.layer_count = its_layers.size();
-    sample.first_layer = layers.size() - its_layers.size();
     samples.push_back(sample);
 }
 
@@ -65,7 +73,10 @@ WallSamples WallProbe::find(const BrickEntry& entry)
     };
     probes_ = 0;
     ground_.reset();
-    WallSamples found;
+    WallSamples& found = found_;
+    found.probed.reset();
+    found.samples.clear();
+    found.layers.clear();
     const WallSamples* known = entry.walls.get();
     std::size_t next = 0;
     for (const FaceCrossing& crossing : entry.brick->crossings) {
@@ -85,8 +96,6 @@ WallSamples WallProbe::find(const BrickEntry& entry)
             }
         }
     }
-    found.samples.shrink_to_fit();
-    found.layers.shrink_to_fit();
     return found;
 }
 
@@ -152,46 +161,77 @@ void WallProbe::look_through(const BrickEntry& entry, const FaceCrossing& crossi
         const double depth = (reached - tolerance) / lattice.cell_size();
         const double past = std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
         const Point beyond = surface + normal * (depth + past);
-        const auto seen = cell_search_.nearest_air(
-            rooms_, beyond, search_radius, [](const Cell& /*cell*/) { return false; }, &nearby_);
-        if (seen && seen->sightline != VisibleCellSearch::Sightline::blocked) {
-            const auto behind = (seen->cell - key * brick_side).cast<std::int16_t>();
+        const auto seen =
+            air_beyond(key, crossing, depth + past, single ? length / lattice.cell_size() - 1 : 0);
+        if (seen) {
+            const auto behind = (*seen - key * brick_side).cast<std::int16_t>();
             found.add({.crossing = crossing,
                        .behind = {behind[0], behind[1], behind[2]},
                        .layer_count = 0,
-                       .first_layer = 0,
                        .underground = ground_->buries(beyond),
+                       .first_layer = 0,
                        .depth = static_cast<float>(depth),
-                       .kind = kind_of(normal, layers_)},
+                       .kind = 0},
                       layers_);
         }
     }
 }
 
+std::optional<Cell> WallProbe::air_beyond(const Cell& key, const FaceCrossing& crossing,
+                                          double depth, double clear_to)
+{
+    // A probe that runs along a line of cells has already looked toward the next of them.
+    if (crossing.facing() > 0.99999 && depth <= clear_to) {
+        const auto steps = static_cast<std::int64_t>(crossing.distance() + depth) + 1;
+        const Cell next = cell_of(key, crossing.cell()) + steps * step(crossing.direction());
+        if (cursor_.is_air(next)) {
+            return next;
+        }
+    }
+    const auto seen = cell_search_.nearest_air(
+        rooms_, crossing.position(key) + crossing.normal() * depth, search_radius,
+        [](const Cell& /*cell*/) { return false; }, &nearby_);
+    return seen && seen->sightline != VisibleCellSearch::Sightline::blocked
+               ? std::optional(seen->cell)
+               : std::nullopt;
+}
+
 std::optional<Layer> WallProbe::single_layer(const Point& from, const Point& way) const
 {
+    struct Side {
+        const Object* object = nullptr;
+        MaterialId material = 0;
+        /// How far along `way` it is met.
+        double share = 0;
+        /// Tells a face that is visited twice from two faces that coincide.
+        Point middle = Point::Zero();
+
+        bool operator==(const Side&) const = default;
+    };
     // The front face, and then the back face.
-    std::array<std::optional<LatticeFace>, 2> sides;
+    std::array<Side, 2> sides;
     bool simple = true;
     nearby_.visit_across(from, from + way, [&](const LatticeFace& face) {
-        auto& side = sides[face.normal.dot(way) < 0 ? 0 : 1];
+        const double speed = face.normal.dot(way);
+        Side& side = sides[speed < 0 ? 0 : 1];
+        const Side met{face.object, face.material, -face.height_of(from) / speed,
+                       face.corners[0] + face.corners[1] + face.corners[2]};
         simple = !face.air && face.object->solid && !face.object->mesh.faces_inward() &&
-                 (!side || (side->object == face.object && side->material == face.material &&
-                            side->corners == face.corners));
-        side = face;
+                 (side.object == nullptr || side == met);
+        side = met;
         return simple ? Visit::more : Visit::stop;
     });
     const auto& [front, back] = sides;
-    if (!simple || !front || !back || front->object != back->object ||
-        front->material != back->material) {
+    if (!simple || front.object == nullptr || front.object != back.object ||
+        front.material != back.material) {
         return std::nullopt;
     }
     const double metres = way.norm() * rooms_.lattice.cell_size();
-    const double enter = -front->height_of(from) / front->normal.dot(way) * metres;
-    const double exit = -back->height_of(from) / back->normal.dot(way) * metres;
-    return Layer{front->object->id,        front->material,
-                 back->material,           static_cast<float>(enter),
-                 static_cast<float>(exit), static_cast<float>(exit - enter)};
+    const double enter = front.share * metres;
+    const double exit = back.share * metres;
+    return Layer{
+        front.object->id,          front.material,           back.material,
+        static_cast<float>(enter), static_cast<float>(exit), static_cast<float>(exit - enter)};
 }
 
 // Whether there may be air behind a face. Most faces of a level have only rock behind them, and the

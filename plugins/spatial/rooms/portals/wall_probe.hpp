@@ -18,14 +18,14 @@ struct WallSamples {
         FaceCrossing crossing;
         /// A cell of that air, relative to the brick's first cell.
         std::array<std::int16_t, 3> behind;
-        std::uint16_t layer_count;
-        std::uint32_t first_layer;
+        std::uint16_t layer_count : 15;
         /// Whether that air lies under the ground. If it is in no room, it is earth.
-        bool underground;
+        bool underground : 1;
+        std::uint32_t first_layer;
         /// The distance from the crossing to that air, in cells.
         float depth;
         /// A hash that is equal for walls with about the same direction and layers.
-        std::uint64_t kind;
+        std::uint32_t kind;
     };
 
     /// The cells whose crossings have been probed.
@@ -38,7 +38,7 @@ struct WallSamples {
     {
         return std::span(layers).subspan(sample.first_layer, sample.layer_count);
     }
-    /// Appends a sample. It shares the last sample's layers if they are the same.
+    /// Appends a sample, and fills in its layers and its kind.
     void add(Sample sample, std::span<const ApertureLayer> its_layers);
 };
 
@@ -70,6 +70,10 @@ private:
     /// Returns the one layer along a probe, if the probe meets nothing but the two sides of a
     /// solid. That is true of most walls, and far quicker to find than layers in general.
     [[nodiscard]] std::optional<Layer> single_layer(const Point& from, const Point& way) const;
+    /// Returns the nearest cell of air that can be seen from `depth` cells along a probe. No face
+    /// lies on the probe's next cell of length if `depth` is at most `clear_to`.
+    [[nodiscard]] std::optional<Cell> air_beyond(const Cell& key, const FaceCrossing& crossing,
+                                                 double depth, double clear_to);
     [[nodiscard]] bool passes_air(const Point& surface, const Point& normal);
     /// Adds the part of a layer that lies beyond `reached`, which is where the layers before it
     /// end.
@@ -87,6 +91,8 @@ private:
     /// For the current brick. It is fetched for the first probe.
     std::optional<GroundAbove> ground_;
     std::vector<ApertureLayer> layers_;
+    /// The current brick's samples, which are copied out at their exact size.
+    WallSamples found_;
 };
 
 } // namespace atrium::rooms

@@ -131,6 +131,9 @@ void DistanceTransform::seed(const BrickEntry& entry, const BrickEntry& other)
         const int cell = crossing.cell();
         const std::array place{(cell & 15) + shift.x(), (cell >> 4 & 15) + shift.y(),
                                (cell >> 8) + shift.z()};
+        if (place[1] < -1 || place[1] > last[1] + 1) {
+            continue;
+        }
         const int axis = crossing.direction() >> 1;
         const int u = axis == 2 ? 0 : axis + 1;
         const int v = axis == 0 ? 2 : axis - 1;

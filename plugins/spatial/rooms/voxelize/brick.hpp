@@ -77,6 +77,10 @@ public:
     {
         return Point(normal_[0], normal_[1], normal_[2]).normalized();
     }
+    [[nodiscard]] bool has_the_normal_of(const FaceCrossing& other) const
+    {
+        return normal_ == other.normal_;
+    }
     /// The size of the normal's component along the link. Links along all three axes cross a
     /// slanted face, and with this weight their crossings add up to its area.
     [[nodiscard]] double facing() const

@@ -29,8 +29,11 @@ bool may_enclose(const LatticeFace& a, const LatticeFace& b)
         return false;
     }
     const double film = slack + min_enclosed_height;
-    const auto on_a = [&](const Point& p) { return std::abs(a.height_of(p)) <= film; };
-    if (std::ranges::all_of(b.corners, on_a)) {
+    const auto lies_on = [&](const LatticeFace& one, const LatticeFace& other) {
+        return std::ranges::all_of(
+            one.corners, [&](const Point& p) { return std::abs(other.height_of(p)) <= film; });
+    };
+    if (lies_on(a, b) || lies_on(b, a)) {
         return false;
     }
     const auto behind = [&](const LatticeFace& one, const LatticeFace& other) {
@@ -61,6 +64,29 @@ double height_between(const Extent& lower, const Extent& upper)
     return upper.min().y() - lower.max().y();
 }
 
+/// These two return infinity if no air is enclosed between the faces, or over the land.
+double least_enclosed_height(const LatticeFace& face, std::span<const LatticeFace> others)
+{
+    double least = infinity;
+    for (const LatticeFace& other : others) {
+        const double height = std::max(height_between(other.bounds, face.bounds),
+                                       height_between(face.bounds, other.bounds));
+        least = height < least && may_enclose(face, other) ? height : least;
+    }
+    return least;
+}
+
+double least_height_over(const Extent& land, std::span<const LatticeFace> faces)
+{
+    double least = infinity;
+    for (const LatticeFace& face : faces) {
+        if (face.bounds.max().y() > land.min().y() + min_enclosed_height) {
+            least = std::min(least, height_between(land, face.bounds));
+        }
+    }
+    return least;
+}
+
 } // namespace
 
 bool may_be_a_ceiling(const LatticeFace& face)
@@ -79,6 +105,14 @@ Cover CoverFinder::find(const Extent& reach, bool reads_terrain)
         return object.role == Role::architecture || (reads_terrain && shapes_rooms(object));
     };
     Extent walls;
+    bool has_small_faces = false;
+    // The least height between a ceiling and something under it, or less.
+    double lowest = infinity;
+    const double sky = sky_height / lattice_.cell_size();
+    const auto is_detailed = [&] {
+        return walls.isEmpty() ? has_small_faces && lowest <= sky : lowest < infinity;
+    };
+    const auto is_settled = [&] { return is_detailed() || ceilings_.size() > max_compared_faces; };
     visit_faces_in_columns(geometry_, lattice_, reach, counts, [&](const LatticeFace& face) {
         const auto is_the_same = [&](const LatticeFace& known) {
             return known.corners == face.corners && known.object == face.object;
@@ -89,49 +123,24 @@ Cover CoverFinder::find(const Extent& reach, bool reads_terrain)
         if (is_upright(face) && face.object->role == Role::architecture) {
             walls.extend(face.bounds);
         } else if (may_be_a_ceiling(face) && std::ranges::none_of(ceilings_, is_the_same)) {
+            lowest =
+                lowest <= sky ? lowest : std::min(lowest, least_enclosed_height(face, ceilings_));
+            has_small_faces = has_small_faces || breadth_of(face) <= reach.sizes().x();
             ceilings_.push_back(face);
         }
-        return ceilings_.size() > max_compared_faces ? Visit::stop : Visit::more;
+        return is_settled() ? Visit::stop : Visit::more;
     });
-    if (ceilings_.size() > max_compared_faces) {
-        return Cover::detailed;
-    }
-    if (!walls.isEmpty()) {
+    for (const Extent& land : terrain_) {
+        lowest = std::min(lowest, least_height_over(land, ceilings_));
         // A single sheet may shut a cave.
-        const auto may_have_caves = [&](const Extent& land) {
-            return !reads_terrain && land.intersects(walls);
-        };
-        return hangs_over_something(infinity) || std::ranges::any_of(terrain_, may_have_caves)
-                   ? Cover::detailed
-                   : Cover::none;
-    }
-    if (!hangs_over_something(sky_height / lattice_.cell_size())) {
-        return Cover::none;
-    }
-    const auto is_broad = [&](const LatticeFace& face) {
-        return breadth_of(face) > reach.sizes().x();
-    };
-    return std::ranges::all_of(ceilings_, is_broad) ? Cover::plain : Cover::detailed;
-}
-
-bool CoverFinder::hangs_over_something(double highest) const
-{
-    for (auto face = ceilings_.begin(); face != ceilings_.end(); ++face) {
-        const auto is_over_land = [&](const Extent& land) {
-            return face->bounds.max().y() > land.min().y() + min_enclosed_height &&
-                   height_between(land, face->bounds) <= highest;
-        };
-        const auto encloses = [&](const LatticeFace& other) {
-            return height_between(other.bounds, face->bounds) <= highest &&
-                   height_between(face->bounds, other.bounds) <= highest &&
-                   may_enclose(*face, other);
-        };
-        if (std::ranges::any_of(terrain_, is_over_land) ||
-            std::any_of(ceilings_.begin(), face, encloses)) {
-            return true;
+        if (!reads_terrain && land.intersects(walls)) {
+            return Cover::detailed;
         }
     }
-    return false;
+    if (is_settled()) {
+        return Cover::detailed;
+    }
+    return lowest <= sky ? Cover::plain : Cover::none;
 }
 
 } // namespace atrium::rooms

@@ -41,7 +41,6 @@ public:
 
 private:
     [[nodiscard]] Cover find(const Extent& reach, bool reads_terrain);
-    [[nodiscard]] bool hangs_over_something(double highest) const;
 
     const Traversal& geometry_;
     const Lattice& lattice_;
