@@ -111,7 +111,7 @@ void WallProbe::look_through(const BrickEntry& entry, const FaceCrossing& crossi
     const Lattice& lattice = rooms_.lattice;
     if (++probes_ == probes_worth_a_fetch && !entry.brick->detailed) {
         nearby_.focus_on(lattice.clipped_to_plan(grown(
-            lattice.reach_of({key, key}), Point::Constant(reach(lattice, max_thickness_) - 2))));
+            lattice.reach_of({key, key}), Point::Constant(max_thickness_ / lattice.cell_size()))));
     }
     const Vec3 direction = lattice.direction_to_world(normal);
     const Vec3 point = lattice.to_world(surface);

@@ -28,7 +28,7 @@ void NearbyFaces::focus_on(const Extent& extent)
             unended_[axis][slice_of(face.bounds.max()[axis] + 2 * face.slack, axis)][i / 64] |= bit;
         }
         for (int slice = 1; slice < slices; ++slice) {
-            for (std::size_t word = 0; word < capacity / 64; ++word) {
+            for (std::size_t word = 0; word * 64 < faces_.size(); ++word) {
                 begun_[axis][slice][word] |= begun_[axis][slice - 1][word];
                 unended_[axis][slices - 1 - slice][word] |= unended_[axis][slices - slice][word];
             }
@@ -50,17 +50,17 @@ void NearbyFaces::visit_across(const Point& from, const Point& to,
         visit_faces_across(geometry_, lattice_, from, to, visit);
         return;
     }
-    FaceSet near;
-    near.fill(~std::uint64_t{0});
-    for (int axis = 0; axis < 3; ++axis) {
-        const FaceSet& begun = begun_[axis][slice_of(bounds.max()[axis], axis)];
-        const FaceSet& unended = unended_[axis][slice_of(bounds.min()[axis], axis)];
-        for (std::size_t word = 0; word < near.size(); ++word) {
-            near[word] &= begun[word] & unended[word];
-        }
+    std::array<const FaceSet*, 6> sets{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        sets[2 * axis] = &begun_[axis][slice_of(bounds.max()[axis], axis)];
+        sets[2 * axis + 1] = &unended_[axis][slice_of(bounds.min()[axis], axis)];
     }
-    for (std::size_t word = 0; word < near.size(); ++word) {
-        for (std::uint64_t bits = near[word]; bits != 0; bits &= bits - 1) {
+    for (std::size_t word = 0; word * 64 < faces_.size(); ++word) {
+        std::uint64_t bits = ~std::uint64_t{0};
+        for (const FaceSet* set : sets) {
+            bits &= (*set)[word];
+        }
+        for (; bits != 0; bits &= bits - 1) {
             const LatticeFace& face = faces_[word * 64 + std::countr_zero(bits)];
             if (face.cuts(from, to) && visit(face) == Visit::stop) {
                 return;

@@ -17,7 +17,7 @@ public:
     }
 
     /// The most faces that it keeps. Among more, a structure's own search is as quick.
-    static constexpr std::size_t capacity = 256;
+    static constexpr std::size_t capacity = 512;
 
     /// Prepares for segments within `extent`.
     void focus_on(const Extent& extent);
