@@ -53,7 +53,7 @@ constexpr double priority_lifetime = 0.3;
 /// Seconds. A change that is found later than this after the source's last update is faded in.
 constexpr double longest_unfaded_wait = 0.05;
 /// So is a change that exceeds both of these, as when an ear brushes past an edge.
-constexpr float largest_unfaded_db = 3;
+constexpr float largest_unfaded_db = 2;
 constexpr float largest_unfaded_db_per_metre = 30;
 /// Seconds for which nothing is faded in after a source has begun, or after a sudden edit, since
 /// such changes really are sudden.

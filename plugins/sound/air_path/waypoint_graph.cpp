@@ -30,8 +30,9 @@ namespace {
 /// take more splits to reach a wall.
 constexpr int leaves_per_root = 16;
 /// A segment of more leaves than this is searched for gaps only where it passes near an edge. That
-/// takes a search of the triangles, but builds no cells along the open ground.
-constexpr float leaves_in_a_long_segment = 12;
+/// takes a search of the triangles, but builds no cells along the open ground. Indoors, where
+/// the cells exist and the triangles are many, a lower limit costs more.
+constexpr float leaves_in_a_long_segment = 40;
 
 /// In leaves, the room that is left around the world, for routes over and round everything.
 constexpr float world_margin = 4;

@@ -23,6 +23,7 @@ public:
     Propagation hear(const Vec3& source, const Vec3& listener)
     {
         world.build();
+        world.settle();
         return acoustics.propagate({source}, {listener});
     }
 
@@ -87,7 +88,8 @@ TEST_F(Diffraction, AShutDoorIsHeardOffTheStraightLine)
     world.add({.mesh = box({6.08F, 0, 1}, {6.125F, 2.1F, 2}), .material = "wood"});
     const Propagation shut = hear(source, listener);
     EXPECT_NEAR(shut.loss_db[1], open.loss_db[1] + 31, 0.5F);
-    EXPECT_LT(degrees_between(shut.direction, open.direction), 1);
+    // The route through the rooms crosses the door nearer its middle than the open path does.
+    EXPECT_LT(degrees_between(shut.direction, open.direction), 3);
 }
 
 TEST_F(Diffraction, FollowingAWalkGivesTheSettledAnswers)

@@ -94,16 +94,15 @@ TEST(Terrain, AHutsRoomsLookAtLittleMoreThanTheHut)
         EXPECT_GE(search.around(corner + Vec3(2, 2, 2)).size(), 6);
         const StructureReport report = octree_of(world);
         // A tree lists each triangle, in four bytes.
-        EXPECT_TRUE(ground.parts().empty() || report.bytes < ground.triangle_count());
+        EXPECT_LT(report.bytes, ground.triangle_count());
         return report.statistics.find("triangles_offered")->number();
     };
     World maker;
     const ObjectId land = maker.service<Terrains>().add({}, raster_of(321, 321, hills), {25, 25});
     for (const float sample : {40.0F, 101.0F, 163.0F, 250.0F}) {
         const Vec3 corner(25 * sample, hills(sample, sample), 25 * sample);
-        EXPECT_LT(triangles_offered(maker.find(land)->mesh, corner),
-                  3 * triangles_offered({}, corner))
-            << sample;
+        const Mesh& ground = maker.find(land)->mesh;
+        EXPECT_LT(triangles_offered(ground, corner), ground.triangle_count() / 10) << sample;
     }
 }
 
