@@ -255,7 +255,7 @@ atrium_status atrium_rooms_prepare(atrium_reader* reader, atrium_vec3 point, flo
                                    bool wait, bool* ready)
 {
     return guarded([&] {
-        RegionLookup& rooms = non_null(reader, "reader")->query<RegionLookup>();
+        auto& rooms = non_null(reader, "reader")->query<RegionLookup>();
         const bool is_ready =
             wait ? rooms.prepare(from_c(point), radius) : rooms.request(from_c(point), radius);
         if (ready != nullptr) {

@@ -3,6 +3,7 @@
 /// @file
 /// The query for the room that a point is in.
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -162,7 +163,7 @@ private:
     bool make(const Vec3& point, float radius, bool wait)
     {
         const platform::MaskedFloatTraps masked;
-        if (!(radius >= 0 && radius <= max_radius)) {
+        if (std::isnan(radius) || radius < 0 || radius > max_radius) {
             throw Error("the radius of rooms to make must be from 0 to 256 m");
         }
         return current<Interface>(masked).prepare(point, radius, wait);

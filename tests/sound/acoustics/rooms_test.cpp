@@ -79,7 +79,7 @@ TEST(AcousticsAmongRooms, ADoorThatIsAjarByLessThanACellLetsSoundThrough)
                          .material = "door",
                          .position = {5.07F, 0, 1 + slid},
                          .rotation = rotation_from_degrees({0, degrees, 0})});
-        Hearing hearing = house.world.query<Hearing>();
+        auto hearing = house.world.query<Hearing>();
         house.settle();
         const Propagation settled = house.acoustics.propagate({in_hall}, {in_den});
         const std::array losses{settled.loss_db[1], settled.send_loss_db[1],

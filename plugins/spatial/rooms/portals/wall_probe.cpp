@@ -183,7 +183,7 @@ std::optional<Cell> WallProbe::air_beyond(const Cell& key, const FaceCrossing& c
     // A probe that runs along a line of cells has already looked toward the next of them.
     if (crossing.facing() > 0.99999 && depth <= clear_to) {
         const auto steps = static_cast<std::int64_t>(crossing.distance() + depth) + 1;
-        const Cell next = cell_of(key, crossing.cell()) + steps * step(crossing.direction());
+        Cell next = cell_of(key, crossing.cell()) + steps * step(crossing.direction());
         if (cursor_.is_air(next)) {
             return next;
         }

@@ -64,6 +64,13 @@ double height_between(const Extent& lower, const Extent& upper)
     return upper.min().y() - lower.max().y();
 }
 
+bool is_among(const LatticeFace& face, std::span<const LatticeFace> others)
+{
+    return std::ranges::any_of(others, [&](const LatticeFace& other) {
+        return other.corners == face.corners && other.object == face.object;
+    });
+}
+
 /// These two return infinity if no air is enclosed between the faces, or over the land.
 double least_enclosed_height(const LatticeFace& face, std::span<const LatticeFace> others)
 {
@@ -106,7 +113,7 @@ Cover CoverFinder::find(const Extent& reach, bool reads_terrain)
     };
     Extent walls;
     bool has_small_faces = false;
-    // The least height between a ceiling and something under it, or less.
+    // The least height between a ceiling and something under it.
     double lowest = infinity;
     const double sky = sky_height / lattice_.cell_size();
     const auto is_detailed = [&] {
@@ -114,17 +121,13 @@ Cover CoverFinder::find(const Extent& reach, bool reads_terrain)
     };
     const auto is_settled = [&] { return is_detailed() || ceilings_.size() > max_compared_faces; };
     visit_faces_in_columns(geometry_, lattice_, reach, counts, [&](const LatticeFace& face) {
-        const auto is_the_same = [&](const LatticeFace& known) {
-            return known.corners == face.corners && known.object == face.object;
-        };
         if (!face.bounds.intersects(reach)) {
             return Visit::more;
         }
         if (is_upright(face) && face.object->role == Role::architecture) {
             walls.extend(face.bounds);
-        } else if (may_be_a_ceiling(face) && std::ranges::none_of(ceilings_, is_the_same)) {
-            lowest =
-                lowest <= sky ? lowest : std::min(lowest, least_enclosed_height(face, ceilings_));
+        } else if (may_be_a_ceiling(face) && !is_among(face, ceilings_)) {
+            lowest = std::min(lowest, least_enclosed_height(face, ceilings_));
             has_small_faces = has_small_faces || breadth_of(face) <= reach.sizes().x();
             ceilings_.push_back(face);
         }
