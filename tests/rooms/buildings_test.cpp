@@ -137,6 +137,22 @@ TEST(Buildings, ALivingRoomWithWideWindowsIsARoom)
     expect_as_drawn(plan);
 }
 
+TEST(Buildings, ACrackOverAWallJoinsNoRooms)
+{
+    Blueprint plan;
+    plan.rooms = {from_to({0, 0, 0}, {4, 2.6F, 4}), from_to({4.2F, 0, 0}, {8, 2.6F, 4})};
+    plan.windows = {from_to({3.9F, 2.45F, 0}, {4.3F, 2.6F, 4})};
+    expect_as_drawn(plan);
+}
+
+TEST(Buildings, ADoorThatReachesTheCeilingPartsNarrowRooms)
+{
+    Blueprint plan;
+    plan.rooms = {from_to({0, 0, 0}, {4, 2.4F, 2}), from_to({4.2F, 0, 0}, {8, 2.4F, 2})};
+    plan.doorways = {from_to({3.9F, 0, 0.2F}, {4.3F, 2.4F, 1.1F})};
+    expect_as_drawn(plan);
+}
+
 TEST(Buildings, ARoofOnPostsIsOutside)
 {
     for (unsigned seed = 0; seed < 6; ++seed) {

@@ -33,6 +33,27 @@ TEST(Enclosure, ASkyBoxCostsNoCells)
     }
 }
 
+TEST(Enclosure, TheSpaceUnderTheGroundOfASkyBoxIsNoRoom)
+{
+    const auto add_world = [](Site& site) {
+        site.add({.mesh = inward_box({-120, -30, -120}, {120, 200, 120})});
+        site.add({.mesh = quad({-120, -0.2F, -120}, {0, 0, 240}, {240, 0, 0})});
+    };
+    EXPECT_LE(cells_of_a_house_among(add_world), 2 * cells_of_a_house());
+}
+
+TEST(Enclosure, AHutWithAOneSidedRoofMayStandOnTheBottomOfASkyBox)
+{
+    Site site;
+    site.add({.mesh = inward_box({-120, 0, -120}, {120, 200, 120})});
+    const auto sides = site.shell({0, 0, 0}, {5, 3, 4});
+    site.world.remove(sides[2]);
+    site.world.remove(sides[3]);
+    site.add({.mesh = quad({-0.2F, 3, -0.2F}, {0, 0, 4.4F}, {5.4F, 0, 0})});
+    site.commit();
+    EXPECT_THAT(site.at(west).volume, about(60));
+}
+
 TEST(Enclosure, ALakeCostsNoCells)
 {
     const auto add_lake = [](Site& site) {

@@ -64,6 +64,17 @@ TEST(Ground, ACellarIsARoomAndItsBuriedWallsAreNoApertures)
     EXPECT_THAT(closed_area_between(site, west, outside_of(site)), about(80 + 36 * 3, 0.1F));
 }
 
+TEST(Ground, ThePartOfACellarThatLiesInASlopeIsNotTheOutside)
+{
+    Site site;
+    site.add({.mesh = ground_of([](float x) { return x / 3; }), .role = Role::terrain});
+    site.shell({0, 0, 0}, {8, 2.4F, 6});
+    site.commit();
+    const Region back = site.at({7, 1.5F, 3});
+    EXPECT_FALSE(back.outside);
+    EXPECT_GT(back.volume, 50);
+}
+
 TEST(Ground, RoomsInsideAHillAreFoundAndTheHillIsMatter)
 {
     Site site;

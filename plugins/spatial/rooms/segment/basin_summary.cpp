@@ -323,7 +323,13 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
     if (!capped && !leaves_brick(cell, direction)) {
         ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));
     }
-    record_contact(from, to, direction, count, {forced, neck, ridge, bottom_ + (cell >> 4 & 15)});
+    // A single row of links, as in the crack over a wall, does not show what reaches the ceiling.
+    const int row = cell >> 4 & 15;
+    const bool is_a_crack = field_.at(cell)[PaddedField::stride[2]] == 0 ||
+                            (row > 0 && (walls_[cell - brick_side] >> direction & 1) != 0);
+    const std::int64_t height =
+        is_a_crack ? std::numeric_limits<std::int64_t>::min() : bottom_ + row;
+    record_contact(from, to, direction, count, {forced, neck, ridge, height});
 }
 
 void BasinSummarizer::record_contact(Label from, Label to, int direction, int count,

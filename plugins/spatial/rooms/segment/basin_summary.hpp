@@ -60,7 +60,7 @@ private:
         bool forced;
         std::uint8_t neck;
         int ridge;
-        /// The y of its cell.
+        /// The y of its cell, or the least number if it is in a crack.
         std::int64_t height;
     };
     /// Some links in one direction, and those of them that are at the greatest height.

@@ -44,9 +44,11 @@ constexpr double wide_neck = 0.95;
 /// would make rooms of recesses.
 constexpr double nook_volume = 2;
 constexpr double nook_area = 0.8;
-/// In metres. Air that lies under the ground is a cellar if it is this high on average, and is
-/// otherwise a place where the ground has come up through a floor.
+/// In metres. Air that lies under the ground is a cellar if it is this high on average, or if one
+/// can stand up in it somewhere. It is otherwise a place where the ground has come up through a
+/// floor.
 constexpr double cellar_headroom = 1.75;
+constexpr double standing_height = 2;
 
 /// Large air has no cells that could climb to the outside, so it is outside if it touches it.
 bool is_outside(const BasinFragment& fragment)
@@ -363,7 +365,8 @@ private:
 bool is_room(const AirMoments& air, const Lattice& lattice)
 {
     return (air.borders.front || (air.borders.back && !air.borders.faceless_matter)) &&
-           air.size() * lattice.cell_size() >= cellar_headroom * air.ground_above;
+           (air.size() * lattice.cell_size() >= cellar_headroom * air.ground_above ||
+            air.bounds.sizes().y() * lattice.cell_size() >= standing_height);
 }
 
 } // namespace

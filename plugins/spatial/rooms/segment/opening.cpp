@@ -27,7 +27,10 @@ constexpr double lintel_discount = 0.8;
 /// pillar. A plan shows no lintels, so its doorways fill more of their walls.
 constexpr double of_both_sections = 0.4;
 constexpr double of_both_sections_in_plan = 0.6;
-/// Nor if it has this share of either one's, as at the mouth of an alcove.
+/// In square metres. That rule spares an opening no larger than a door that reaches the ceiling.
+constexpr double largest_door = 2.6;
+/// An opening is no doorway either if it has this share of either one's, as at the mouth of an
+/// alcove.
 constexpr double of_either_section = 0.7;
 /// Nor if it has this share of both bores, while it keeps `bend_ridge` of the higher peak's
 /// clearance. The clearance tells a corridor from a room whose furniture gives it a small bore.
@@ -105,7 +108,9 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
         const Point normal = opening.sum / projected;
         const auto [least, most] = std::minmax({per_section(a, normal), per_section(b, normal)});
         const double of_both = lattice.flat() ? of_both_sections_in_plan : of_both_sections;
-        result = std::max({result, area * least / of_both, area * most / of_either_section});
+        const bool may_be_a_door = !lattice.flat() && area * lattice.side_measure() <= largest_door;
+        result = std::max(
+            {result, may_be_a_door ? 0 : area * least / of_both, area * most / of_either_section});
     }
     // Pieces of the outside need not touch, so each may have only a part of the whole way out.
     if (const double way_out = inner.moments.way_out.norm(); !indoors && way_out > 0) {

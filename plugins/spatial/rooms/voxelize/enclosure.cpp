@@ -30,6 +30,12 @@ constexpr std::array ray_heights{0.5, 0.2, 0.9};
 /// makes a hall of 300 m a room, and the space under a wide lake none.
 constexpr double first_step = 3;
 constexpr double last_step = 192;
+/// In metres. The space between the bottom of a sky box and the back of the ground is no hall. But
+/// a hut with a one-sided roof may stand on that bottom, so a few lines test it for near walls.
+constexpr double range_under_the_ground = 24;
+/// In a corner of the sky box, nine rays end at walls.
+constexpr int walls_under_the_ground = 10;
+constexpr std::ptrdiff_t lines_under_the_ground = 2;
 /// In metres. A span that is taller than `sky_height` is a shaft if it has walls all round within
 /// this distance.
 constexpr double shaft_radius = 48;
@@ -208,10 +214,21 @@ void EnclosureFinder::add_spans(const Point& place, const Heights& extremes)
                            return Visit::more;
                        });
     std::ranges::sort(crossings, {}, &LineCrossing::order);
-    for (std::size_t i = 1; i < crossings.size(); ++i) {
-        const LineCrossing& floor = crossings[i - 1];
-        if (crossings[i].y - floor.y > min_span && !is_filled(floor, crossings[i])) {
-            spans_.push_back({at(floor.y), crossings[i].y});
+    const auto bottom = std::ranges::find(crossings, true, &LineCrossing::faces_up);
+    for (auto floor = crossings.begin(); crossings.end() - floor > 1; ++floor) {
+        const auto ceiling = floor + 1;
+        if (ceiling->y - floor->y <= min_span || is_filled(*floor, *ceiling)) {
+            continue;
+        }
+        const bool is_under_the_ground =
+            floor == bottom && ceiling->faces_up && !ceiling->air &&
+            (crossings.back().y - ceiling->y) * lattice_.cell_size() > sky_height;
+        if (!is_under_the_ground) {
+            spans_.push_back({at(floor->y), ceiling->y, last_step, walls_needed});
+        } else if (std::ranges::count(spans_, range_under_the_ground, &Span::range) <
+                   lines_under_the_ground) {
+            spans_.push_back(
+                {at(floor->y), ceiling->y, range_under_the_ground, walls_under_the_ground});
         }
     }
 }
@@ -253,9 +270,16 @@ bool EnclosureFinder::is_enclosed(const Span& span, Extent& sampled)
             return distance >= shaft_radius;
         }
         sampled.extend(above);
-        return distance >= last_step || !is_blocked(point, above);
+        return distance >= span.range || !is_blocked(point, above);
     };
-    const int needed = is_a_shaft ? ray_count : walls_needed;
+    const Point middle = span.floor + Point::UnitY() * (height / 2);
+    // One ray rules out most of a sky box.
+    const Point aside = middle + Point(0.8, 0, 0.6) * (is_a_shaft ? shaft_radius * metre : 0);
+    sampled.extend(middle).extend(aside);
+    if (is_a_shaft && !is_blocked(middle, aside)) {
+        return false;
+    }
+    const int needed = is_a_shaft ? ray_count : span.needed;
     std::array<bool, ray_count> has_ended{};
     int walls = 0;
     int escapes = 0;
@@ -281,7 +305,6 @@ bool EnclosureFinder::is_enclosed(const Span& span, Extent& sampled)
             has_ended[ray] = true;
         }
     }
-    const Point middle = span.floor + Point::UnitY() * (height / 2);
     return walls == needed && !matter_.in_matter(geometry_, lattice_.to_world(middle), fills_rooms);
 }
 

@@ -75,6 +75,9 @@ private:
     struct Span {
         Point floor;
         double ceiling;
+        /// How many metres its rays go, and how many of them must end at walls.
+        double range;
+        int needed;
         bool tested = false;
     };
 
