@@ -30,8 +30,10 @@ SoundScene::SoundScene(const SoundLevel& level, int scale, const Value& config)
     : world(config), places(level.build(world, scale))
 {
     static_cast<void>(world.query<Acoustics>());
-    // In a game the rooms' worker makes these, and its time is no part of a slice.
+    // In a game the rooms' worker makes these, and its time is no part of a slice. Those near the
+    // walk are asked for last, so that they are not evicted.
     auto rooms = world.query<RegionLookup>();
+    static_cast<void>(rooms.all());
     for (std::size_t i = 0; i < places.size(); ++i) {
         rooms.prepare(places[i], i == source_count ? 128 : i < moving_count ? 48 : 0);
     }

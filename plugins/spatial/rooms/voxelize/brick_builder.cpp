@@ -81,6 +81,7 @@ Brick BrickBuilder::find(const BrickEntry& entry)
     brick.detailed = faces.size() > NearbyFaces::capacity;
     if (coarse_.build(key, faces, brick)) {
         add_crossings(coarse_.cuts(), brick);
+        clear_bounds_of_inward_meshes(key, brick.homogeneous);
         return brick;
     }
     if (!reached_.contains(key) && !entry.brick->coarse) {
@@ -140,16 +141,22 @@ void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) co
 CellSet BrickBuilder::homogeneous_cells(const Cell& key, std::span<const LatticeFace> faces) const
 {
     CellSet cells = ~matter_.faceless_borders();
-    const auto clear = [&](const LatticeFace& face) {
+    for (const LatticeFace& face : faces) {
         clear_touched(face, key * brick_side, lattice_.brick_size(), cells);
-    };
-    std::ranges::for_each(faces, clear);
+    }
+    clear_bounds_of_inward_meshes(key, cells);
+    return cells;
+}
+
+void BrickBuilder::clear_bounds_of_inward_meshes(const Cell& key, CellSet& cells) const
+{
     for (const Object* object : faces_.objects()) {
         if (object->mesh.faces_inward()) {
-            std::ranges::for_each(faces_of_bounds(lattice_, *object), clear);
+            for (const LatticeFace& face : faces_of_bounds(lattice_, *object)) {
+                clear_touched(face, key * brick_side, lattice_.brick_size(), cells);
+            }
         }
     }
-    return cells;
 }
 
 Extent difference(const Cell& key, const Brick& a, const Brick& b)

@@ -23,6 +23,8 @@ public:
 
 private:
     void add_crossings(std::span<const LinkCut> cuts, Brick& brick) const;
+    /// The matter around such a mesh ends at its bounds, so the cells there are not homogeneous.
+    void clear_bounds_of_inward_meshes(const Cell& key, CellSet& cells) const;
     [[nodiscard]] CellSet homogeneous_cells(const Cell& key,
                                             std::span<const LatticeFace> faces) const;
 

@@ -173,8 +173,11 @@ bool CoarseBrickBuilder::build_along(int axis, Brick& brick)
     if (!fill(brick)) {
         return false;
     }
-    // Where matter can end at no face, every lookup tests for it.
-    if (std::ranges::all_of(faces_.objects(), ends_at_faces)) {
+    // An open mesh's matter can end anywhere, so there every lookup tests for it.
+    const auto is_open = [](const Object* object) {
+        return object->solid && !object->mesh.closed();
+    };
+    if (std::ranges::none_of(faces_.objects(), is_open)) {
         brick.homogeneous =
             cells_where([&](int cell) { return !touched[cell >> (4 * axis) & 15]; });
     }
