@@ -280,6 +280,8 @@ void measure_memory(const SoundLevel& level, const Effort& effort)
     }
     Value config = default_config();
     config["plugins"].set("air_path", Value::map({{"cache_mb", cache_mb}}));
+    // Rooms that were evicted and made again would count as the handle's.
+    config["plugins"]["cds_container"]["structures"]["octree"].set("rooms_mb", 4000);
     SoundScene site(level, large_world_scale, config);
     const double before = heap_bytes();
     double peak = before;

@@ -39,6 +39,11 @@ int cell_behind(double depth)
     return depth < whole ? whole : whole + 1;
 }
 
+bool is_open(const Object* object)
+{
+    return object->solid && !object->mesh.closed();
+}
+
 /// Whether all the borders of an object's matter are faces.
 bool ends_at_faces(const Object* object)
 {
@@ -174,9 +179,6 @@ bool CoarseBrickBuilder::build_along(int axis, Brick& brick)
         return false;
     }
     // An open mesh's matter can end anywhere, so there every lookup tests for it.
-    const auto is_open = [](const Object* object) {
-        return object->solid && !object->mesh.closed();
-    };
     if (std::ranges::none_of(faces_.objects(), is_open)) {
         brick.homogeneous =
             cells_where([&](int cell) { return !touched[cell >> (4 * axis) & 15]; });
