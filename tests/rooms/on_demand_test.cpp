@@ -1,5 +1,7 @@
 // In a large world, rooms are made when they are asked for, and held to a stated size.
 
+#include <atrium/material.hpp>
+
 #include "account.hpp"
 #include "support/errors.hpp"
 
