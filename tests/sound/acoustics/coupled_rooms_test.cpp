@@ -5,6 +5,8 @@
 #include <numbers>
 
 #include <Eigen/LU>
+#include <gmock/gmock.h>
+
 #include <atrium/acoustics.hpp>
 
 #include "scenes.hpp"
