@@ -162,9 +162,9 @@ TEST(AcousticsAmongRooms, ACurvedWallOfManySliversLeaksAllItsReverb)
     world.define("rock", rock);
     world.add({.mesh = inside_out(cylinder(0.6F, {0.5F, 0.4F, 20})), .material = "rock"});
     world.build();
-    world.settle();
     auto acoustics = world.query<Acoustics>();
     auto apertures = world.query<ApertureSearch>();
+    world.settle();
     const Vec3 ear(30, 0, 0);
     // The share of the sphere round the ear that each aperture fills, times what it lets through.
     float share = 0;
