@@ -19,22 +19,30 @@ double thread_milliseconds_for(FunctionRef<void()> work)
     return 1e3 * processor_seconds_for(work, CLOCK_THREAD_CPUTIME_ID);
 }
 
-/// The times of calls that each account for `period` seconds. Those of the first second are cold.
+/// The times of calls that are made every `period` seconds. Those of the first second are cold.
 class CallTimes {
 public:
     explicit CallTimes(double period) : period_(period) {}
 
-    void note(double ms) { (seconds() < 1 ? cold_ : warm_).push_back(ms); }
-    [[nodiscard]] double seconds() const
+    /// Makes the calls that fall before the end of a game's frame. A simulation follows the real
+    /// clock, so they are a whole period apart in real time. A call that returns true is repeated.
+    void call_until(std::size_t frame, FunctionRef<bool()> call)
     {
-        return period_ * static_cast<double>(cold_.size() + warm_.size());
+        for (; seconds_ < static_cast<double>(frame) * frame_seconds; seconds_ += period_) {
+            std::this_thread::sleep_until(last_call_ + std::chrono::duration<double>(period_));
+            last_call_ = std::chrono::steady_clock::now();
+            for (bool again = true; again;) {
+                (seconds_ < 1 ? cold_ : warm_).push_back(thread_milliseconds_for([&] {
+                    again = call();
+                }));
+            }
+        }
     }
 
     void print(std::string_view what) const
     {
-        const double mean =
-            std::accumulate(warm_.begin(), warm_.end(), 0.0) / static_cast<double>(warm_.size());
-        print_figure(fmt::format("{}: % of a core", what), mean / 10 / period_, 1);
+        const double ms = std::accumulate(warm_.begin(), warm_.end(), 0.0);
+        print_figure(fmt::format("{}: % of a core", what), ms / 10 / (seconds_ - 1), 1);
         print_figure("... 99th percentile, ms", percentile(warm_, 99), 2);
         print_figure("... slowest", std::ranges::max(warm_), 2);
         print_figure("... slowest in the first second", std::ranges::max(cold_), 2);
@@ -42,6 +50,8 @@ public:
 
 private:
     double period_;
+    double seconds_ = 0;
+    std::chrono::steady_clock::time_point last_call_;
     std::vector<double> cold_;
     std::vector<double> warm_;
 };
@@ -50,17 +60,17 @@ private:
 
 void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> before_each_frame)
 {
-    // The worker steps every 5 ms, and a step accounts for up to 16 ms after it has had to rest.
-    for (const double dt : {0.005, 0.016}) {
+    // The worker comes every 5 ms, and a game's job perhaps only once a frame.
+    for (const double period : {0.005, 1.0 / 60}) {
         SoundWalk walk(site);
-        const auto simulation = site.world.service<SoundSimulator>().create({.lockstep = true});
+        const auto simulation = site.world.service<SoundSimulator>().create({.host_jobs = true});
         site.world.settle();
         std::vector<SourceId> ids;
         ids.reserve(source_count);
         for (const FollowedSource& source : walk.sources) {
             ids.push_back(simulation->add({.position = source.place.position}));
         }
-        CallTimes times(dt);
+        CallTimes times(period);
         for (std::size_t frame = 1; frame <= (1 + effort.rounds) * frames_per_second; ++frame) {
             before_each_frame();
             walk.move_sources();
@@ -69,11 +79,9 @@ void time_slices(SoundScene& site, const Effort& effort, FunctionRef<void()> bef
                 simulation->move(ids[i], walk.sources[i].place.position);
             }
             simulation->set_listener({walk.listener.position});
-            while (times.seconds() < static_cast<double>(frame) * frame_seconds) {
-                times.note(thread_milliseconds_for([&] { simulation->step(dt); }));
-            }
+            times.call_until(frame, [&] { return simulation->run_slice() == 0; });
         }
-        times.print(fmt::format("Slices every {} ms", 1000 * dt));
+        times.print(fmt::format("Slices every {:.0f} ms", 1000 * period));
     }
 }
 
@@ -101,7 +109,6 @@ void time_mixing(const SoundLevel& level, const Effort& effort)
 
     CallTimes times(block_s);
     std::vector<float> block(2 * static_cast<std::size_t>(block_s * sample_rate));
-    const auto start = std::chrono::steady_clock::now();
     for (std::size_t frame = 1; frame <= (1 + effort.rounds) * frames_per_second; ++frame) {
         walk.move_sources();
         walk.move_listener();
@@ -109,11 +116,10 @@ void time_mixing(const SoundLevel& level, const Effort& effort)
             audio.move(ids[i], walk.sources[i].place.position);
         }
         audio.set_listener(walk.listener.position, -Vec3::UnitZ());
-        while (times.seconds() < static_cast<double>(frame) * frame_seconds) {
-            // The worker follows the real clock, so the mix is taken at the pace of a sound card.
-            std::this_thread::sleep_until(start + std::chrono::duration<double>(times.seconds()));
-            times.note(thread_milliseconds_for([&] { audio.mix(block); }));
-        }
+        times.call_until(frame, [&] {
+            audio.mix(block);
+            return false;
+        });
     }
     times.print("A mix() of 10 ms, with 256 sources");
 }

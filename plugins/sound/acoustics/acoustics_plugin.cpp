@@ -125,6 +125,7 @@ public:
     }
 
     void wait_for_rooms(bool waits) override { waits_for_rooms_ = waits; }
+    void limit_time(float seconds) override { parts_->scheduler.limit_time(seconds); }
 
     Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) override
     {
@@ -242,7 +243,7 @@ public:
             {fields.number("transmission_scale", 1, {0, 100}),
              fields.number("diffraction_scale", 1, {0, 100})},
             fields.number("reverb_scale", 1, {0.01, 100}),
-            {fields.number("searches_per_second", 100, {1, 1e6}),
+            {fields.number("searches_per_second", 60, {1, 1e6}),
              fields.number("audible_db", 90, {0, 1000})},
             static_cast<std::size_t>(fields.integer("reverb_rays", 256, {16, 65536})),
             fields.boolean("rooms", true)};

@@ -21,7 +21,7 @@
 //    come those that are nearest and have waited longest.
 //
 // A call stops when it has done its share of work, and the next goes on from there. The budget
-// counts work and never reads a clock, so the same calls give the same answers.
+// counts work, so the same calls give the same answers, unless a time limit stops them sooner.
 
 namespace atrium::sound::acoustics {
 namespace {
@@ -38,8 +38,11 @@ constexpr double estimate_interval = 0.3;
 /// twice as much in its next turn, up to this many times.
 constexpr std::uint64_t work_per_turn = 6 * work_per_search;
 constexpr int max_doublings = 5;
-/// No slice of a search is begun with less work than this.
+/// A search goes on in slices of between these amounts of work. The clock is read after each.
 constexpr std::uint64_t least_slice = 500;
+constexpr std::uint64_t longest_slice = 1000;
+/// After so many calls in a row whose time was up before they could search, one slice is given.
+constexpr std::uint64_t most_starved_calls = 3;
 /// A source gets no priority for a possible gain of fewer decibels than the first, or if it would
 /// still be more decibels than the second below a source at 1 m. Such unlikely sources would use up
 /// the reserve that is meant for doors.
@@ -112,8 +115,12 @@ void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endp
         restart_search(ear);
     }
     // Searches get the last part of the call, and whatever the updates leave.
-    update_overdue_sources(start + limit * 2 / 3);
-    search(ear, start + limit);
+    const CallLimit whole(start + limit, time_limit_);
+    update_overdue_sources({start + limit * 2 / 3, time_limit_ * 2 / 3});
+    // On a machine so slow that the updates always overrun, searches must still end.
+    starved_calls_ = whole.is_time_up() ? starved_calls_ + 1 : 0;
+    const bool is_starved = starved_calls_ > 0 && starved_calls_ % most_starved_calls == 0;
+    search(ear, is_starved ? CallLimit(solver_.work() + longest_slice, infinity) : whole);
     geometry_.air.allow(unlimited_work);
     for (SourceState* state : by_id_) {
         state->fade.advance(dt, state->moved);
@@ -270,7 +277,7 @@ void SourceScheduler::prioritize_through(const EditTracker::Opening& opening, co
     }
 }
 
-void SourceScheduler::update_overdue_sources(std::uint64_t deadline)
+void SourceScheduler::update_overdue_sources(const CallLimit& limit)
 {
     waiting_.clear();
     for (std::size_t i = 0; i < by_id_.size(); ++i) {
@@ -293,15 +300,17 @@ void SourceScheduler::update_overdue_sources(std::uint64_t deadline)
     std::ranges::sort(waiting_);
     for (const auto& [rank, i] : waiting_) {
         SourceState& state = *by_id_[i];
-        update(state, time_ - state.followed_at > longest_unfaded_wait);
-        if (solver_.work() >= deadline) {
+        // Sounds that are played together must start together, whatever the clock says.
+        if (i != waiting_.front().second &&
+            (limit.work_left(solver_.work()) == 0 || (state.followed && limit.is_time_up()))) {
             break;
         }
+        update(state, time_ - state.followed_at > longest_unfaded_wait);
     }
     release_spare_capacity(waiting_);
 }
 
-void SourceScheduler::search(const Endpoint& ear, std::uint64_t deadline)
+void SourceScheduler::search(const Endpoint& ear, const CallLimit& limit)
 {
     if (turn_ && !(turn_->priority && turn_->priority->is_urgent)) {
         if (const SourceState* next = next_to_search();
@@ -309,8 +318,12 @@ void SourceScheduler::search(const Endpoint& ear, std::uint64_t deadline)
             turn_.reset();
         }
     }
-    while (solver_.work() + least_slice <= deadline) {
+    while (true) {
         const std::uint64_t start = solver_.work();
+        const std::uint64_t left = limit.work_left(start);
+        if (left < least_slice || limit.is_time_up()) {
+            return;
+        }
         if (!turn_) {
             restart_search(ear);
             SourceState* next = next_to_search();
@@ -326,7 +339,7 @@ void SourceScheduler::search(const Endpoint& ear, std::uint64_t deadline)
             return;
         }
         geometry_.air.allow(
-            std::min({deadline - start, turn_->work_left, static_cast<std::uint64_t>(funds)}));
+            std::min({longest_slice, left, turn_->work_left, static_cast<std::uint64_t>(funds)}));
         const SearchState outcome = turn_->search.resume();
         charge_turn(std::max(solver_.work() - start, least_slice));
         const bool is_over = outcome != SearchState::paused || turn_->work_left == 0;
@@ -335,7 +348,8 @@ void SourceScheduler::search(const Endpoint& ear, std::uint64_t deadline)
         }
         const auto work = static_cast<double>(solver_.work() - start);
         borrows ? budget_.borrow(work) : budget_.spend(work);
-        if (!is_over) {
+        // A search that pauses with work to spare cannot go on in this call.
+        if (!is_over && work < longest_slice) {
             return;
         }
     }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "call_limit.hpp"
 #include "edit_tracker.hpp"
 #include "loss_fade.hpp"
 #include "source_search.hpp"
@@ -40,6 +41,8 @@ public:
         }
     }
 
+    /// See Acoustics::limit_time.
+    void limit_time(float seconds) { time_limit_ = seconds; }
     /// See Acoustics::follow.
     void follow(std::span<const FollowedSource> sources, const Endpoint& listener, float dt,
                 std::span<Propagation> heard);
@@ -128,11 +131,10 @@ private:
     /// have uncovered.
     void restart_search(const Endpoint& ear);
     void prioritize_through(const EditTracker::Opening& opening, const Endpoint& ear);
-    /// Gives first answers and moves known routes, the most overdue first, until the solver's work
-    /// reaches `deadline`.
-    void update_overdue_sources(std::uint64_t deadline);
-    /// Searches until the solver's work reaches `deadline`, or the budget is spent.
-    void search(const Endpoint& ear, std::uint64_t deadline);
+    /// Gives first answers and moves known routes, the most overdue first, until the limit.
+    void update_overdue_sources(const CallLimit& limit);
+    /// Searches until the limit, or until the budget is spent.
+    void search(const Endpoint& ear, const CallLimit& limit);
     /// The source to search for next, if the budget allows any.
     [[nodiscard]] SourceState* next_to_search() const;
     void begin_turn(SourceState& state);
@@ -156,6 +158,8 @@ private:
     PropagationSolver& solver_;
     float audible_db_;
     WorkBudget budget_;
+    float time_limit_ = infinity;
+    std::uint64_t starved_calls_ = 0;
     std::optional<Turn> turn_;
     std::map<std::uint64_t, SourceState> states_;
     std::uint64_t calls_ = 0;

@@ -215,6 +215,8 @@ public:
         virtual Reverb reverb(const Endpoint& listener, std::vector<ReverbRay>* rays) = 0;
         /// Takes the setting of Acoustics::wait_for_rooms.
         virtual void wait_for_rooms(bool /*waits*/) {}
+        /// Takes the setting of Acoustics::limit_time, which is not negative.
+        virtual void limit_time(float /*seconds*/) {}
     };
 
     /// Writes how `sources[i]` is heard to `heard[i]`. It searches until it has the full answer,
@@ -251,6 +253,16 @@ public:
     /// In a large world, follow() does without a building's rooms until their worker has made
     /// them. If this is set, it makes them itself, so that its answers repeat exactly.
     void wait_for_rooms(bool waits) { current<Interface>().wait_for_rooms(waits); }
+
+    /// Makes follow() stop updating and searching once it has spent this long on them, however slow
+    /// the machine is. It still gives new sources their first answers, and finishes the source that
+    /// it is at. Its answers then no longer repeat exactly. The default is infinity. Throws if
+    /// `seconds` is negative or not a number.
+    void limit_time(float seconds)
+    {
+        require(seconds >= 0, "a time limit must be a number, and not negative");
+        current<Interface>().limit_time(seconds);
+    }
 
     /// Returns the reverbs to play after follow(): the listener's first, and then the loudest of
     /// the other rooms that sources excite, up to `most` in all. Each call traces a little, in

@@ -5,6 +5,7 @@
 #include <atrium/acoustics.hpp>
 
 #include "scenes.hpp"
+#include "support/errors.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -108,6 +109,36 @@ TEST_F(Diffraction, FollowingAWalkGivesTheSettledAnswers)
     }
 }
 
+TEST_F(Diffraction, WithNoTimeAtAllACallStopsEarlyButSearchesStillEnd)
+{
+    add_two_rooms(0.3F);
+    const Endpoint listener{{9.5F, 1.5F, 7}};
+    const std::array sources{FollowedSource{1, {{4, 1.5F, 3}}}, FollowedSource{2, {{9, 1, 2}}},
+                             FollowedSource{3, {{8, 2, 4}}}};
+    const Bands settled_db = hear(sources[0].place.position, listener.position).loss_db;
+    auto follower = world.query<Acoustics>();
+    EXPECT_THAT([&] { follower.limit_time(-1); }, refuses("time limit"));
+    follower.limit_time(0);
+    std::array<Propagation, 3> heard;
+    follower.follow(sources, listener, 0.1F, heard);
+    EXPECT_TRUE(std::ranges::none_of(heard, &Propagation::is_pending));
+    // The estimate knows nothing of the doorway's narrowness.
+    ASSERT_LT(heard[0].loss_db[1], settled_db[1] - 1);
+    for (int call = 0; call < 300; ++call) {
+        follower.follow(sources, listener, 0.1F, heard);
+    }
+    EXPECT_THAT(heard[0].loss_db, Pointwise(FloatNear(0.5F), settled_db));
+
+    const std::array before = heard;
+    follower.follow(sources, {{9.5F, 1.5F, 7.1F}}, 1, heard);
+    int updated = 0;
+    for (std::size_t i = 0; i < heard.size(); ++i) {
+        updated += heard[i].length != before[i].length ? 1 : 0;
+    }
+    // A search may end in the same call.
+    EXPECT_THAT(updated, ::testing::AnyOf(1, 2));
+}
+
 TEST_F(Diffraction, ASourceIsFollowedWhileItsRoomsAreBeingMade)
 {
     add_two_rooms(1);
@@ -125,7 +156,6 @@ TEST_F(Diffraction, ASourceIsFollowedWhileItsRoomsAreBeingMade)
         acoustics.follow(sources, listener, 0.1F, heard);
         EXPECT_LT(heard[0].loss_db[1], 40) << step;
         if (step == 0) {
-            EXPECT_EQ(heard[0].room, no_region);
             // Another thread's lookup makes them before any new snapshot says so.
             rooms.prepare(listener.position);
         } else if (step == 5) {

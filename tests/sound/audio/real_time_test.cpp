@@ -36,7 +36,7 @@ TEST(TimeBudget, KeepsSlicesToTheirShareOfTheTime)
     TimeBudget budget(0.1, now);
     for (; now < 200; now += budget.wait() + 1e-9) {
         if (const auto dt = budget.begin_slice(now)) {
-            EXPECT_LE(*dt, 0.016);
+            EXPECT_LE(*dt, 0.0085);
             now += 0.002;
             busy += 0.002;
             budget.end_slice(now);
@@ -67,7 +67,7 @@ TEST(TimeBudget, LetsAJobEndEvenIfSlicesNeverCatchUp)
     ASSERT_TRUE(budget.begin_slice(0));
     budget.end_slice(0.02);
     EXPECT_GT(budget.wait(), 0);
-    EXPECT_EQ(budget.begin_slice(0.025), 0.016);
+    EXPECT_EQ(budget.begin_slice(0.025), 0.0085);
 }
 
 TEST(HostJobs, StepAudiosSimulationAndNothingElseDoes)

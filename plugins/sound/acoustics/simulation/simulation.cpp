@@ -78,6 +78,7 @@ public:
           reverbs_(settings.reverbs)
     {
         acoustics_.wait_for_rooms(settings.lockstep);
+        acoustics_.limit_time(settings.lockstep ? infinity : TimeBudget::time_limit);
     }
 
     /// Overwrites all of `result`, and reuses its memory.

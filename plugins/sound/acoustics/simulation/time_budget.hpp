@@ -14,6 +14,9 @@ class TimeBudget {
 public:
     /// A new sound cannot start until a slice has seen it, so a longer period would add latency.
     static constexpr double period = 0.005;
+    /// A slice stops its updates and searches after this long. That leaves the rest of 2 ms for the
+    /// source that it is at, the rooms and the reverb, with cold caches.
+    static constexpr float time_limit = 0.0007F;
 
     TimeBudget(double share, double now) : share_(share), now_(now) {}
 
@@ -47,8 +50,9 @@ public:
     }
 
 private:
-    /// Acoustics works in proportion to the time that it is given, and this much takes under 2 ms.
-    static constexpr double longest_slice = 0.016;
+    /// The work on rooms and reverb grows with the time that a slice accounts for, so a frame at
+    /// 60 Hz is made up for in two slices.
+    static constexpr double longest_slice = 0.0085;
     /// The first searches in a world can take a large part of a second, and should not be slowed.
     static constexpr double most_credit = 1;
     /// A new sound cannot start during a rest, so debt that would need a longer one is forgiven.

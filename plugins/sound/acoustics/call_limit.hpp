@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+
+namespace atrium::sound::acoustics {
+
+/// When one part of a call must stop: at a count of work, or at a time, whichever comes first.
+class CallLimit {
+public:
+    /// The seconds count from now.
+    CallLimit(std::uint64_t work, float seconds) : work_(work), end_(now() + seconds) {}
+
+    [[nodiscard]] bool is_time_up() const { return now() >= end_; }
+    /// What is left once the count of work has reached `done`.
+    [[nodiscard]] std::uint64_t work_left(std::uint64_t done) const
+    {
+        return work_ - std::min(work_, done);
+    }
+
+private:
+    static double now()
+    {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+            .count();
+    }
+
+    std::uint64_t work_;
+    double end_;
+};
+
+} // namespace atrium::sound::acoustics
