@@ -122,6 +122,16 @@ void time_mixing(const SoundLevel& level, const Effort& effort)
         });
     }
     times.print("A mix() of 10 ms, with 256 sources");
+
+    // The same work in every call shows how much of the spread is the machine's own.
+    CallTimes control(block_s);
+    std::vector<float> sorted(20'000);
+    control.call_until((1 + effort.rounds) * frames_per_second, [&] {
+        std::copy_n(noise.begin(), sorted.size(), sorted.begin());
+        std::ranges::sort(sorted);
+        return false;
+    });
+    control.print("Sorting the same numbers at that pace");
 }
 
 void time_streaming(const SoundLevel& level, const Effort& effort)
