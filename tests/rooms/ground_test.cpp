@@ -1,4 +1,4 @@
-// Rooms on and under the ground, which is a surface with the role `terrain`.
+// Rooms on and under the ground, which is a surface, with or without the role `terrain`.
 
 #include "site.hpp"
 
@@ -37,15 +37,59 @@ RegionId outside_of(Site& site)
 
 TEST(Ground, ThatComesUpThroughAFloorMakesNoRoomUnderIt)
 {
-    for (unsigned seed = 0; seed < 6; ++seed) {
+    for (unsigned seed = 0; seed < 12; ++seed) {
         Site site;
         place_at_random(site, seed);
-        const float slope = 0.04F * static_cast<float>(seed + 1);
-        site.add(
-            {.mesh = ground_of([&](float x) { return slope * (x - 3); }), .role = Role::terrain});
+        const float slope = 0.04F * static_cast<float>(seed % 6 + 1);
+        site.add({.mesh = ground_of([&](float x) { return slope * (x - 3); }),
+                  .role = seed < 6 ? Role::terrain : Role::architecture});
         site.two_rooms_with_a_doorway();
         site.commit();
         EXPECT_EQ(site.room_count(), 2) << seed;
+    }
+}
+
+TEST(Ground, ThatIsOneMeshWithTheHouseMakesNoRoomUnderIt)
+{
+    for (unsigned seed = 0; seed < 4; ++seed) {
+        Site site;
+        place_at_random(site, seed);
+        const std::array pieces{ground_of([](float x) { return (x - 3) / 5; }),
+                                box({-0.2F, -0.2F, -0.2F}, {8.2F, 2.8F, 6.2F}),
+                                inward_box({0, 0, 0}, {8, 2.6F, 6})};
+        site.add({.mesh = Mesh::join(pieces)});
+        site.commit();
+        EXPECT_EQ(site.room_count(), 1) << seed;
+        EXPECT_THAT(site.at({2, 1.5F, 3}).volume, about(124.8F - 15)) << seed;
+    }
+}
+
+TEST(Ground, ALowRoofThatIsNotSolidIsNoGround)
+{
+    Site site;
+    site.world.remove(site.shell({0, 0, 0}, {3, 1.2F, 2})[3]);
+    site.add({.mesh = quad({-1, 1.2F, -1}, {0, 0, 4}, {5, 0, 0}), .solid = false});
+    site.commit();
+    EXPECT_THAT(site.at({1, 0.5F, 1}).volume, about(7.2F));
+}
+
+// Rays hit the ground there, and no way leads round it.
+TEST(Ground, ThatSpansACellarIsAWallBetweenTwoRooms)
+{
+    for (unsigned seed = 0; seed < 6; ++seed) {
+        Site site;
+        place_at_random(site, seed);
+        site.add({.mesh = ground_of([](float x) { return x / 3; }),
+                  .role = seed % 2 == 0 ? Role::terrain : Role::architecture});
+        site.shell({0, 0, 0}, {7.2F, 2.4F, 6});
+        site.commit();
+        const Vec3 over(1, 1.5F, 3);
+        const Vec3 under(6, 1, 3);
+        EXPECT_EQ(site.room_count(), 2) << seed;
+        EXPECT_THAT(site.at(over).volume, about(51.84F, 0.04F)) << seed;
+        EXPECT_THAT(site.at(under).volume, about(51.84F, 0.04F)) << seed;
+        EXPECT_THAT(site.open_ways(over, under), ::testing::IsEmpty()) << seed;
+        EXPECT_THAT(closed_area_between(site, over, site.at(under).id), about(45.5F, 0.15F));
     }
 }
 

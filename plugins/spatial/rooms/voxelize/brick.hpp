@@ -35,7 +35,7 @@ struct BoundaryFlags {
     bool faceless_matter : 1 = false;
     /// The inside of an `air` object.
     bool air_object : 1 = false;
-    /// The back of a face of terrain, seen from below.
+    /// The back of a face of terrain, or of any surface that has one side, seen from below.
     bool underground : 1 = false;
     /// Space that has no brick and is outside, at full clearance.
     bool open_air : 1 = false;

@@ -37,6 +37,9 @@ void clear_touched(const LatticeFace& face, const Cell& origin, const Cell& size
     const double half = 0.51 + face.slack;
     const Cell first = (-round_down(half - face.bounds.min().array()) - origin).max(0);
     const Cell last = (round_down(face.bounds.max().array() + half) - origin).min(size - 1);
+    if ((first > last).any()) {
+        return;
+    }
 
     // The three edge functions, and the plane's depth, as linear functions of a cell's column and
     // row.
@@ -69,6 +72,14 @@ void clear_touched(const LatticeFace& face, const Cell& origin, const Cell& size
             }
         }
     }
+}
+
+/// Whether what lies behind a face may be earth. Without a role, ground is known only as a surface
+/// that has one side. An object that is not solid has two, as the roof of a tent does.
+bool may_be_ground(const LatticeFace& face)
+{
+    const Object& object = *face.object;
+    return object.role == Role::terrain || (object.solid && !object.mesh.closed() && !face.air);
 }
 
 } // namespace
@@ -130,7 +141,7 @@ void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) co
             BoundaryFlags{.front = built && front,
                           .back = built && !front,
                           .air_object = face.air && !front && is_air_volume(*face.object),
-                          .underground = !built && !front && !lattice_.flat() &&
+                          .underground = !front && may_be_ground(face) && !lattice_.flat() &&
                                          same_cell(step(cut.direction), {0, 1, 0})});
     }
     std::ranges::sort(brick.crossings, {}, [](const FaceCrossing& each) { return each.link(); });
