@@ -185,6 +185,43 @@ TEST_P(AnyPlacement, ADoorThatIsAjarByLessThanACellIsOpen)
     }
 }
 
+TEST_P(AnyPlacement, ANarrowGapIsOpenWhereverItIsInADoor)
+{
+    struct Door {
+        const char* name;
+        /// The doorway is 2 m high, and starts at z = 0.5.
+        float width;
+        std::vector<Box> leaves;
+        const char* material;
+        float gap_area;
+    };
+    const auto leaf = [](float from, float to, float bottom = 0, float thickness = 0.04F) {
+        return Box(Vec3(5, bottom, from), Vec3(5 + thickness, 2, to));
+    };
+    for (const Door& door : {
+             Door{"between leaves", 1.8F, {leaf(0.5F, 1.38F), leaf(1.42F, 2.3F)}, "wood", 0.08F},
+             Door{"beside a gate", 3, {leaf(0.55F, 3.5F)}, "wood", 0.1F},
+             Door{"beside a leaf like the wall", 1, {leaf(0.55F, 1.5F, 0, 0.2F)}, "", 0.1F},
+             Door{"under a door", 1, {leaf(0.5F, 1.5F, 0.04F)}, "wood", 0.04F},
+             Door{"under a gate", 3, {leaf(0.5F, 3.5F, 0.1F)}, "wood", 0.3F},
+         }) {
+        // The wall is so high that its middle lies above the door.
+        Site hall;
+        place_at_random(hall, GetParam());
+        hall.shell({0, 0, 0}, {11, 5, 4});
+        hall.pierced_wall({5, 0, 0}, {5.2F, 5, 4}, {0, 0.5F}, {2, 0.5F + door.width});
+        for (const Box& each : door.leaves) {
+            hall.block(each.min(), each.max(), door.material);
+        }
+        hall.commit();
+        for (const auto& ways : {hall.open_ways(west, east), hall.open_ways(east, west)}) {
+            ASSERT_EQ(ways.size(), 1) << door.name;
+            EXPECT_THAT(ways[0].area, about(door.gap_area, 0.2F)) << door.name;
+            EXPECT_THAT(enclosed_area(ways[0]), about(ways[0].area)) << door.name;
+        }
+    }
+}
+
 TEST_P(AnyPlacement, AShutDoorWithAWardrobeBesideItHasNoSlit)
 {
     site.two_rooms_with_a_doorway();

@@ -226,6 +226,27 @@ TEST(RoomsOnDemand, AnEvictedBuildingFollowsARedefinedMaterial)
     EXPECT_FLOAT_EQ(wall->layers[0].thickness, 0.03F);
 }
 
+TEST(RoomsOnDemand, AnEvictedRoomsSlitFollowsAnEdit)
+{
+    Street street("{rooms_mb: 0}");
+    street.world.remove(street.walls[0]);
+    street.pierced_wall({5, 0, 0}, {5.2F, 3, 4}, {0, 1.5F}, {2, 2.5F});
+    street.block({5, 0, 1.53F}, {5.04F, 2, 2.5F}, "wood");
+    street.commit();
+    const RegionId room = street.at(west).id;
+    const auto open_ways = [&] {
+        street.commit();
+        return std::ranges::count(street.search->of(room), true, &Aperture::open);
+    };
+    EXPECT_EQ(open_ways(), 1);
+    static_cast<void>(street.at(plot(7) + west));
+    const ObjectId seal = street.block({5, 0, 1.5F}, {5.04F, 2, 1.53F});
+    EXPECT_EQ(open_ways(), 0);
+    static_cast<void>(street.at(plot(8) + west));
+    street.world.remove(seal);
+    EXPECT_EQ(open_ways(), 1);
+}
+
 TEST(RoomsOnDemand, AnOldSnapshotGetsItsOwnRoomsWithTheIdsOfTheNewest)
 {
     Street street;

@@ -265,12 +265,12 @@ TEST(Regions, ASharpCornerBelongsToItsRoom)
     }
 }
 
-TEST(Regions, CellSizeDecidesWhichGapsLeak)
+TEST(Regions, CellSizeDecidesWhichHolesLeak)
 {
     for (const auto& [settings, ways] : {std::pair("{}", 0), std::pair("{cell_size: 0.08}", 1)}) {
         Site site("bvh", settings);
         site.shell({0, 0, 0}, {4, 2, 2});
-        site.block({2, 0.1F, 0}, {2.2F, 2, 2});
+        site.pierced_wall({2, 0, 0}, {2.2F, 2, 2}, {0, 0.3F}, {0.1F, 0.4F});
         site.commit();
         EXPECT_EQ(site.open_ways({1, 1, 1}, {3, 1, 1}).size(), ways);
     }

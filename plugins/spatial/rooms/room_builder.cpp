@@ -52,10 +52,7 @@ std::vector<BrickRange> rooms_fitted_to(const Rooms& rooms, std::span<const Exte
 {
     std::vector<BrickRange> bricks;
     for (const RegionPart& part : rooms.parts) {
-        const auto meets = [&](const Extent& extent) {
-            return extent.intersects(part.apertures->fitted_to);
-        };
-        if (part.apertures && std::ranges::any_of(extents, meets)) {
+        if (part.apertures && part.apertures->has_read_faces_in(extents)) {
             bricks.push_back({(*part.bricks)[0], (*part.bricks)[0]});
         }
     }

@@ -17,6 +17,14 @@ std::size_t bytes_of(const Items& items)
 
 } // namespace
 
+bool ApertureList::has_read_faces_in(std::span<const Extent> edits) const
+{
+    return std::ranges::any_of(edits, [&](const Extent& edit) {
+        const auto meets = [&](const Extent& read) { return edit.intersects(read); };
+        return meets(fitted_to) || std::ranges::any_of(faces_read, meets);
+    });
+}
+
 void Rooms::list_regions()
 {
     std::vector<Region> regions{outside};

@@ -43,6 +43,9 @@ struct ApertureList {
     /// either makes the list stale too.
     std::vector<Extent> faces_read;
     Extent cells_read;
+
+    /// Whether an edit in one of these boxes makes the list stale.
+    [[nodiscard]] bool has_read_faces_in(std::span<const Extent> edits) const;
 };
 
 /// A room, a pocket, or a connected part of the outside.

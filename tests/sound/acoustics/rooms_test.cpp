@@ -93,6 +93,52 @@ TEST(AcousticsAmongRooms, ADoorThatIsAjarByLessThanACellLetsSoundThrough)
     }
 }
 
+TEST(AcousticsAmongRooms, AGapAnywhereInADoorLetsSoundThrough)
+{
+    const auto leaf = [](float from, float to, float bottom = 0, float thickness = 0.05F) {
+        return Box(Vec3(5, bottom, from), Vec3(5 + thickness, 2, to));
+    };
+    // Between two leaves, beside a gate, beside a leaf that is just like the wall, and under a
+    // door.
+    for (const auto& leaves : std::initializer_list<std::vector<Box>>{
+             {leaf(1, 1.875F), leaf(1.925F, 2.8F)},
+             {leaf(1.05F, 4)},
+             {leaf(1.05F, 2, 0, 0.2F)},
+             {leaf(1, 2, 0.05F)},
+         }) {
+        for (const Vec3& shift : {Vec3(0.03F, 0.07F, 0.11F), Vec3(0.2F, 0.16F, 0.04F)}) {
+            World world(config_with("acoustics", Value::parse("{reverb_rays: 64}", "settings")));
+            world.define("heavy", Material{.loss_db = {70, 80, 90}});
+            const auto add = [&](const Mesh& mesh) {
+                world.add({.mesh = mesh, .material = "heavy", .position = shift});
+            };
+            add(Mesh::join(std::array{box({-0.2F, -0.2F, -0.2F}, {12.2F, 3.2F, 10.2F}),
+                                      inside_out(box({0, 0, 0}, {12, 3, 10}))}));
+            const float jamb = leaves.back().max().z();
+            add(box({5, 0, 0}, {5.2F, 3, 1}));
+            add(box({5, 2, 1}, {5.2F, 3, jamb}));
+            add(box({5, 0, jamb}, {5.2F, 3, 10}));
+            for (const Box& each : leaves) {
+                add(box(each.min(), each.max()));
+            }
+            auto acoustics = world.query<Acoustics>();
+            auto hearing = world.query<Hearing>();
+            world.build();
+            world.settle();
+            const Propagation settled = acoustics.propagate({in_hall}, {in_den});
+            const FollowedSource source{1, {in_hall}, -10};
+            Propagation followed;
+            for (int step = 0; step < 5; ++step) {
+                acoustics.follow({&source, 1}, {in_den}, 0.1F, {&followed, 1});
+            }
+            const std::array losses{settled.loss_db[1], settled.send_loss_db[1],
+                                    followed.loss_db[1],
+                                    hearing.hear({in_hall}, {in_den}).loss_db[1]};
+            EXPECT_THAT(losses, ::testing::Each(::testing::Lt(55))) << leaves[0].max().transpose();
+        }
+    }
+}
+
 TEST(AcousticsAmongRooms, ASourceRoundADoorwayIsAsWideAsThatAndLeavesTowardIt)
 {
     House house;

@@ -102,16 +102,11 @@ void update_apertures(const StoreUpdate& update, const ApertureChanges& changes,
 
     std::vector<RegionPart*> rooms;
     for (RegionPart& part : after.parts) {
-        const auto moves_outlines = [&](const Extent& extent) {
-            return extent.intersects(part.apertures->fitted_to) ||
-                   std::ranges::any_of(part.apertures->faces_read,
-                                       [&](const Extent& read) { return extent.intersects(read); });
-        };
         const auto moves_slits = [&](const Extent& extent) {
             return extent.intersects(part.apertures->cells_read);
         };
         if (!part.region.outside && (!part.apertures || stale.contains(part.id) ||
-                                     std::ranges::any_of(changes.disturbed, moves_outlines) ||
+                                     part.apertures->has_read_faces_in(changes.disturbed) ||
                                      std::ranges::any_of(reassigned, moves_slits))) {
             rooms.push_back(&part);
         }

@@ -11,7 +11,8 @@
 // 3. This file joins the patches of neighbouring bricks, by union-find.
 // 4. openings.cpp divides an open patch at posts, and aperture_shape.cpp fits each opening to its
 //    real jambs, sill and lintel.
-// 5. slits.cpp looks beside each door for a gap that is too narrow for the cells to show.
+// 5. slits.cpp searches the thin walls and doors for gaps that are too narrow for the cells to
+// show.
 //
 // The outside's walls are never probed. Its apertures are those of the rooms, reversed.
 //
@@ -196,16 +197,12 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
             list->from_outside.push_back(describe(patch, shape, lattice, *list));
         }
     };
-    SlitFinder slit_finder(rooms);
-    std::vector<Passage> slits;
+    std::vector<std::pair<BorderPatch, ApertureShape>> walls;
     std::vector<Passage> passages;
     for (BorderPatch& patch : join_patches(rooms, room)) {
         if (patch.kind != 0) {
-            const ApertureShape shape = shape_on_lattice(patch, lattice);
-            for (ApertureShape& slit : slit_finder.beside(patch, shape)) {
-                slits.push_back({patch.to, std::move(slit)});
-            }
-            add(patch, shape);
+            ApertureShape shape = shape_on_lattice(patch, lattice);
+            walls.emplace_back(std::move(patch), std::move(shape));
             continue;
         }
         list->fitted_to.extend(grown(patch.bounds, Point::Constant(post_margin)));
@@ -218,8 +215,14 @@ std::shared_ptr<const ApertureList> list_apertures(const Rooms& rooms, const Reg
                  fit_opening(rough, faces.find(*rooms.geometry, lattice, around), lattice)});
         }
     }
-    for (const Passage& slit : slits) {
-        add_slit(slit, passages);
+    SlitFinder slit_finder(rooms);
+    std::ranges::stable_sort(walls, {}, [](const auto& wall) { return wall.second.area; });
+    for (auto& [patch, shape] : walls) {
+        slit_finder.search(patch, shape);
+        add(patch, std::move(shape));
+    }
+    for (const Slit& slit : slit_finder.slits()) {
+        add_slit({slit.to, slit.shape}, passages);
     }
     for (const Passage& passage : passages) {
         BorderPatch patch{room.id, passage.to, 0};
