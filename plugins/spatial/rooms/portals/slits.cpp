@@ -171,9 +171,12 @@ void SlitFinder::cut_faces()
                 ends[count++] = (a + (b - a) * (a.z() / (a.z() - b.z()))).head<2>();
             }
         }
-        if (count == 2 && !face.air && ends[0] != ends[1] &&
-            strip.intersects(Eigen::AlignedBox2d(ends[0]).extend(ends[1]))) {
-            edges_.push_back({ends[0], ends[1], &face});
+        if (count < 2 || face.air || ends[0] == ends[1]) {
+            continue;
+        }
+        if (const auto bounds = Eigen::AlignedBox2d(ends[0]).extend(ends[1]);
+            strip.intersects(bounds)) {
+            edges_.push_back({ends[0], ends[1], bounds, &face});
         }
     }
     if (edges_.size() > max_cut_edges) {
@@ -193,8 +196,10 @@ std::vector<SlitFinder::Gap> SlitFinder::find_gaps()
     std::vector<Gap> gaps;
     const auto add_gaps_from = [&](const Edge& one, const Place& end) {
         near_edges_.clear();
+        const Eigen::AlignedBox2d around(end.array() - widest_slit, end.array() + widest_slit);
         for (const Edge& other : edges_) {
-            if (way_to(other, end).squaredNorm() <= widest_slit * widest_slit) {
+            if (around.intersects(other.bounds) &&
+                way_to(other, end).squaredNorm() <= widest_slit * widest_slit) {
                 near_edges_.push_back(&other);
             }
         }
@@ -206,7 +211,7 @@ std::vector<SlitFinder::Gap> SlitFinder::find_gaps()
             const Place middle = end + across / 2;
             const double width = across.norm();
             const auto narrows = [&](const Edge* third) {
-                return way_to(*third, middle).norm() < 0.49 * width;
+                return way_to(*third, middle).squaredNorm() < 0.24 * width * width;
             };
             const auto is_the_same = [&](const Gap& gap) {
                 return (gap.middle - middle).squaredNorm() < hair * hair;

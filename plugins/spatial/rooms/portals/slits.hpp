@@ -53,6 +53,7 @@ private:
     struct Edge {
         Place from;
         Place to;
+        Eigen::AlignedBox2d bounds;
         const LatticeFace* face;
     };
     /// The shortest way from one edge to another.
