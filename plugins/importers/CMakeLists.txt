@@ -9,8 +9,8 @@ find_package(ZLIB REQUIRED)
 
 atrium_add_plugin(importers
     SOURCES
-        bytes.cpp convex_hulls.cpp import_context.cpp mesh_file.cpp obj_text.cpp picture.cpp
-        plugin.cpp surfaces.cpp
+        bytes.cpp convex_hulls.cpp import_context.cpp picture.cpp plugin.cpp surfaces.cpp
+        meshes/assimp_file.cpp meshes/mesh_importer.cpp meshes/obj_text.cpp
         terrain/height_map.cpp terrain/terrain_objects.cpp
         tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
         tiled/tmx_file.cpp

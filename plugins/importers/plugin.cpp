@@ -1,7 +1,7 @@
 // The importers plugin turns files into meshes, and provides the Importers, Voxels, Terrains and
 // Hulls services. All but the last run on the writer's thread.
 //
-// - mesh_file.cpp and obj_text.cpp read mesh files, through assimp.
+// - meshes/ reads mesh files, through assimp.
 // - tiled/ reads Tiled maps and extrudes their walls.
 // - voxels/ reads MagicaVoxel files and Minecraft schematics into a grid that can be edited, and
 //   meshes it.
@@ -24,7 +24,7 @@
 #include "bytes.hpp"
 #include "convex_hulls.hpp"
 #include "import_context.hpp"
-#include "mesh_file.hpp"
+#include "meshes/mesh_importer.hpp"
 #include "picture.hpp"
 #include "surfaces.hpp"
 #include "terrain/terrain_objects.hpp"

@@ -1,6 +1,4 @@
-// Reads a mesh file with assimp, and flattens its scene graph into one mesh: each node's transform
-// is applied to its vertices, and vertices at equal positions are welded. A mirrored instance has
-// its triangles reversed, so that faces always wind counter-clockwise seen from the front.
+// Reads a mesh file with assimp.
 
 #include "mesh_file.hpp"
 
@@ -9,7 +7,6 @@
 #include <map>
 #include <memory>
 #include <sstream>
-#include <unordered_map>
 #include <utility>
 
 #include <assimp/Importer.hpp>
@@ -17,14 +14,13 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include <atrium/internal/lower_case.hpp>
+
 #include "bytes.hpp"
-#include "import_context.hpp"
 
 namespace atrium::importers {
 namespace {
 
-/// An instanced mesh counts once for each instance.
-constexpr std::size_t max_triangles = 50'000'000;
 constexpr std::uintmax_t max_mesh_bytes = std::uintmax_t{2} << 30U;
 /// How much of an OFF or PLY file is searched for its counts. It leaves room for long comments.
 constexpr std::size_t header_bytes = 1U << 14U;
@@ -70,110 +66,47 @@ bool is_ifc_void(const aiNode& node)
            name.starts_with("IfcVirtualElement") || name.starts_with("IfcAnnotation");
 }
 
-struct Instance {
-    const aiMesh* mesh;
-    Transform transform;
-};
-
-std::vector<Instance> instances_of(const aiScene& scene, const std::string& extension,
-                                   const Transform& convention)
+MeshFile::Primitive primitive_of(const aiMesh& mesh)
 {
-    const bool ifc = extension.starts_with(".ifc");
-    std::vector<Instance> instances;
-    std::size_t faces = 0;
-    std::vector<std::pair<const aiNode*, Transform>> pending{
-        {scene.mRootNode,
-         convention * (extension == ".fbx" ? fbx_axes(scene) : Transform::Identity())}};
-    while (!pending.empty()) {
-        const aiNode& node = *pending.back().first;
-        const Transform transform = pending.back().second * transform_of(node);
-        pending.pop_back();
-        for (unsigned i = node.mNumChildren; i > 0; --i) {
-            pending.emplace_back(node.mChildren[i - 1], transform);
-        }
-        if (ifc && is_ifc_void(node)) {
-            continue;
-        }
-        for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
-            const aiMesh* mesh = scene.mMeshes[index];
-            if ((mesh->mPrimitiveTypes & aiPrimitiveType_TRIANGLE) != 0) {
-                instances.push_back({mesh, transform});
-                faces += mesh->mNumFaces;
-            }
+    MeshFile::Primitive primitive{{}, {}, mesh.mMaterialIndex};
+    for (const aiVector3D& vertex : std::span(mesh.mVertices, mesh.mNumVertices)) {
+        primitive.vertices.emplace_back(vertex.x, vertex.y, vertex.z);
+    }
+    for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
+        if (face.mNumIndices == 3) {
+            primitive.triangles.push_back({face.mIndices[0], face.mIndices[1], face.mIndices[2]});
         }
     }
-    if (faces > max_triangles) {
-        throw Error("it has " + std::to_string(faces) + " triangles, and the limit is " +
-                    std::to_string(max_triangles));
-    }
-    if (faces == 0) {
-        throw Error("it holds no triangles");
-    }
-    return instances;
+    return primitive;
 }
 
-/// Gathers instances into one mesh. Files repeat a vertex for each normal and texture coordinate,
-/// so equal positions are stored once.
-class MeshFlattener {
-public:
-    void add(const Instance& instance, MaterialId material)
-    {
-        const aiMesh& mesh = *instance.mesh;
-        const bool mirrored = instance.transform.linear().determinant() < 0;
-        for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
-            if (face.mNumIndices != 3) {
-                continue;
-            }
-            Triangle triangle{};
-            for (std::size_t corner = 0; corner < 3; ++corner) {
-                const aiVector3D& local = mesh.mVertices[face.mIndices[corner]];
-                triangle[corner] =
-                    index_of((instance.transform * Eigen::Vector3d(local.x, local.y, local.z))
-                                 .cast<float>());
-            }
-            if (mirrored) {
-                std::swap(triangle[1], triangle[2]);
-            }
-            triangles_.push_back(triangle);
-            materials_.push_back(material);
-        }
-        any_material_ = any_material_ || material != object_material;
+MeshFile mesh_file_of(const aiScene& scene, const std::string& extension)
+{
+    MeshFile file;
+    for (const aiMaterial* material : std::span(scene.mMaterials, scene.mNumMaterials)) {
+        file.surfaces.push_back({material->GetName().C_Str()});
     }
-
-    Mesh finish()
-    {
-        return {std::move(vertices_), std::move(triangles_),
-                any_material_ ? std::move(materials_) : std::vector<MaterialId>()};
+    for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
+        file.primitives.push_back(primitive_of(*mesh));
     }
-
-private:
-    struct Hash {
-        std::size_t operator()(const Vec3& point) const
-        {
-            const std::hash<float> hash;
-            return (hash(point.x()) * 31 + hash(point.y())) * 31 + hash(point.z());
+    const Transform axes = extension == ".fbx" ? fbx_axes(scene) : Transform::Identity();
+    std::vector<std::pair<const aiNode*, std::optional<std::uint32_t>>> pending{
+        {scene.mRootNode, std::nullopt}};
+    while (!pending.empty()) {
+        const auto [node, parent] = pending.back();
+        pending.pop_back();
+        for (unsigned i = node->mNumChildren; i > 0; --i) {
+            pending.emplace_back(node->mChildren[i - 1], file.nodes.size());
         }
-    };
-
-    std::uint32_t index_of(const Vec3& point)
-    {
-        if (!point.allFinite()) {
-            throw Error("a vertex is not finite");
+        const Transform transform =
+            (parent ? file.nodes[*parent].transform : axes) * transform_of(*node);
+        file.nodes.push_back({node->mName.C_Str(), parent, transform});
+        if (!extension.starts_with(".ifc") || !is_ifc_void(*node)) {
+            file.nodes.back().primitives.assign(node->mMeshes, node->mMeshes + node->mNumMeshes);
         }
-        const auto [entry, added] =
-            indices_.try_emplace(point, static_cast<std::uint32_t>(vertices_.size()));
-        if (added) {
-            vertices_.push_back(point);
-        }
-        return entry->second;
     }
-
-    std::unordered_map<Vec3, std::uint32_t, Hash> indices_;
-    std::vector<Vec3> vertices_;
-    std::vector<Triangle> triangles_;
-    std::vector<MaterialId> materials_;
-    bool any_material_ = false;
-};
+    return file;
+}
 
 /// Takes the meshes that have no faces out of a scene and its nodes.
 void drop_empty_meshes(aiScene& scene)
@@ -251,8 +184,9 @@ const aiScene* read_valid_scene(Assimp::Importer& reader, const std::filesystem:
     return scene;
 }
 
-Mesh flatten_file(const std::filesystem::path& file, const MeshConvention& convention,
-                  SurfaceRules& surfaces)
+} // namespace
+
+MeshFile read_with_assimp(const std::filesystem::path& file)
 {
     const std::string extension = lower_case(file.extension().string());
     check_mesh_header(file, extension);
@@ -274,23 +208,10 @@ Mesh flatten_file(const std::filesystem::path& file, const MeshConvention& conve
     if (scene == nullptr) {
         throw Error(std::string("cannot read it as a mesh: ") + reader.GetErrorString());
     }
-
-    MeshFlattener flattener;
-    std::map<unsigned, std::optional<MaterialId>> materials;
-    for (const Instance& instance : instances_of(*scene, extension, convention.to_world())) {
-        const auto [entry, added] = materials.try_emplace(instance.mesh->mMaterialIndex);
-        if (added) {
-            entry->second =
-                surfaces.material_for(scene->mMaterials[entry->first]->GetName().C_Str());
-        }
-        if (entry->second) {
-            flattener.add(instance, *entry->second);
-        }
-    }
-    return flattener.finish();
+    return mesh_file_of(*scene, extension);
 }
 
-std::vector<std::string> mesh_extensions()
+std::vector<std::string> assimp_extensions()
 {
     std::string list; // "*.3ds;*.obj;..."
     Assimp::Importer().GetExtensionList(list);
@@ -300,23 +221,6 @@ std::vector<std::string> mesh_extensions()
         extensions.push_back(pattern.substr(pattern.rfind('.')));
     }
     return extensions;
-}
-
-} // namespace
-
-Importer mesh_importer(World& world, const MeshConvention& defaults)
-{
-    const auto read = [&world, defaults](const std::filesystem::path& file, const Value& options) {
-        Fields keys(options);
-        const MeshConvention convention = defaults.overridden_by(keys);
-        ImportContext context(world, file, options);
-        return Imported{
-            context.finish([&] { return flatten_file(file, convention, context.surfaces()); })};
-    };
-    return {.key = "mesh",
-            .extensions = mesh_extensions(),
-            .options = {"surfaces", "units", "up"},
-            .read = read};
 }
 
 } // namespace atrium::importers

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <filesystem>
-#include <string>
 
 #include <atrium/importers.hpp>
 #include <atrium/world.hpp>
@@ -42,12 +40,7 @@ struct MeshConvention {
     bool has_z_up = false;
 };
 
-/// Rewrites an OBJ file's text into the one form that assimp reads correctly. Assimp skips a line
-/// that is indented, follows a byte-order mark or holds a number such as ".5", and every later face
-/// then joins the wrong vertices. Throws, with the line number, if a vertex is not three numbers.
-[[nodiscard]] std::string tidy_obj_text(const std::filesystem::path& file);
-
-/// Makes the importer of the `mesh` key, which reads every format that assimp does.
+/// Makes the importer of the `mesh` key.
 [[nodiscard]] Importer mesh_importer(World& world, const MeshConvention& defaults);
 
 } // namespace atrium::importers

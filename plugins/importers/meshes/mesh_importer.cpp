@@ -1,0 +1,131 @@
+// Flattens a mesh file's scene graph into one mesh: each node's transform is applied to its
+// vertices, and vertices at equal positions are welded. A mirrored instance has its triangles
+// reversed, so that faces always wind counter-clockwise seen from the front.
+
+#include "mesh_importer.hpp"
+
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "import_context.hpp"
+#include "mesh_file.hpp"
+
+namespace atrium::importers {
+namespace {
+
+/// Gathers instances into one mesh. Files repeat a vertex for each normal and texture coordinate,
+/// so equal positions are stored once.
+class MeshFlattener {
+public:
+    void add(const MeshFile::Primitive& primitive, const Eigen::Affine3d& transform,
+             MaterialId material)
+    {
+        const bool mirrored = transform.linear().determinant() < 0;
+        for (Triangle triangle : primitive.triangles) {
+            for (std::uint32_t& corner : triangle) {
+                corner =
+                    index_of((transform * primitive.vertices[corner].cast<double>()).cast<float>());
+            }
+            if (mirrored) {
+                std::swap(triangle[1], triangle[2]);
+            }
+            triangles_.push_back(triangle);
+            materials_.push_back(material);
+        }
+        any_material_ = any_material_ || material != object_material;
+    }
+
+    Mesh finish()
+    {
+        return {std::move(vertices_), std::move(triangles_),
+                any_material_ ? std::move(materials_) : std::vector<MaterialId>()};
+    }
+
+private:
+    struct Hash {
+        std::size_t operator()(const Vec3& point) const
+        {
+            const std::hash<float> hash;
+            return (hash(point.x()) * 31 + hash(point.y())) * 31 + hash(point.z());
+        }
+    };
+
+    std::uint32_t index_of(const Vec3& point)
+    {
+        if (!point.allFinite()) {
+            throw Error("a vertex is not finite");
+        }
+        const auto [entry, added] =
+            indices_.try_emplace(point, static_cast<std::uint32_t>(vertices_.size()));
+        if (added) {
+            vertices_.push_back(point);
+        }
+        return entry->second;
+    }
+
+    std::unordered_map<Vec3, std::uint32_t, Hash> indices_;
+    std::vector<Vec3> vertices_;
+    std::vector<Triangle> triangles_;
+    std::vector<MaterialId> materials_;
+    bool any_material_ = false;
+};
+
+void check_triangle_count(const MeshFile& file)
+{
+    std::size_t count = 0;
+    for (const MeshFile::Node& node : file.nodes) {
+        for (const std::uint32_t index : node.primitives) {
+            count += file.primitives[index].triangles.size();
+        }
+    }
+    if (count > max_triangles) {
+        throw Error("it has " + std::to_string(count) + " triangles, and the limit is " +
+                    std::to_string(max_triangles));
+    }
+    if (count == 0) {
+        throw Error("it holds no triangles");
+    }
+}
+
+Mesh flatten(const MeshFile& file, const MeshConvention& convention, SurfaceRules& surfaces)
+{
+    check_triangle_count(file);
+    MeshFlattener flattener;
+    std::map<std::uint32_t, std::optional<MaterialId>> materials;
+    for (const MeshFile::Node& node : file.nodes) {
+        for (const std::uint32_t index : node.primitives) {
+            const MeshFile::Primitive& primitive = file.primitives[index];
+            if (primitive.triangles.empty()) {
+                continue;
+            }
+            const auto [entry, added] = materials.try_emplace(primitive.surface);
+            if (added) {
+                entry->second = surfaces.material_for(file.surfaces[primitive.surface].name);
+            }
+            if (entry->second) {
+                flattener.add(primitive, convention.to_world() * node.transform, *entry->second);
+            }
+        }
+    }
+    return flattener.finish();
+}
+
+} // namespace
+
+Importer mesh_importer(World& world, const MeshConvention& defaults)
+{
+    const auto read = [&world, defaults](const std::filesystem::path& file, const Value& options) {
+        Fields keys(options);
+        const MeshConvention convention = defaults.overridden_by(keys);
+        ImportContext context(world, file, options);
+        return Imported{context.finish(
+            [&] { return flatten(read_with_assimp(file), convention, context.surfaces()); })};
+    };
+    return {.key = "mesh",
+            .extensions = assimp_extensions(),
+            .options = {"surfaces", "units", "up"},
+            .read = read};
+}
+
+} // namespace atrium::importers
