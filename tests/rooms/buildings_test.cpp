@@ -123,6 +123,17 @@ TEST(Buildings, GeneratedOnesHaveTheirDoorwaysAndWholeRooms)
     EXPECT_LE(faults.blurred_rooms, 0.02 * faults.rooms);
 }
 
+// These have tall bookcases, narrow corridors that the lattice undercounts, a corridor that is
+// higher than it is wide, and a table beside a wide window.
+TEST(Buildings, GeneratedOnesThatAreHardestToKeepWholeAreNotCut)
+{
+    for (const unsigned seed : {1081, 1107, 1143, 1490, 2258, 2787, 3274, 3862}) {
+        Faults faults;
+        survey(Architect(seed).draw(), seed, faults);
+        EXPECT_EQ(faults.cut_rooms, 0) << seed;
+    }
+}
+
 TEST(Buildings, AHangarWithADoorIsARoom)
 {
     Blueprint plan = one_room({40, 12, 30});
@@ -142,7 +153,7 @@ TEST(Buildings, ACrackOverAWallJoinsNoRooms)
     Blueprint plan;
     plan.rooms = {from_to({0, 0, 0}, {4, 2.6F, 4}), from_to({4.2F, 0, 0}, {8, 2.6F, 4})};
     plan.windows = {from_to({3.9F, 2.45F, 0}, {4.3F, 2.6F, 4})};
-    expect_as_drawn(plan);
+    expect_as_drawn(plan, 30);
 }
 
 TEST(Buildings, ADoorThatReachesTheCeilingPartsNarrowRooms)
@@ -179,6 +190,59 @@ TEST(Buildings, AWideRoofWithTwoOpenSidesIsOutside)
         site.commit();
         EXPECT_EQ(site.room_count(), 0) << seed;
     }
+}
+
+TEST(Buildings, ATunnelIsOutside)
+{
+    for (const Vec3& size : {Vec3(1.2F, 2.4F, 12), Vec3(3, 2.5F, 30), Vec3(8, 5, 50)}) {
+        for (unsigned seed = 0; seed < 4; ++seed) {
+            Site site;
+            place_at_random(site, seed);
+            site.block({-20, -1, -20}, {30, 0, 70});
+            const auto sides = site.shell({0, 0, 0}, size);
+            site.world.remove(sides[4]);
+            site.world.remove(sides[5]);
+            site.commit();
+            EXPECT_EQ(site.room_count(), 0) << size.x() << ' ' << seed;
+        }
+    }
+}
+
+TEST(Buildings, ADeckOverPillarsAndAParapetIsOutside)
+{
+    for (unsigned seed = 0; seed < 4; ++seed) {
+        Site site;
+        place_at_random(site, seed);
+        site.block({-20, -1, -20}, {50, 0, 50});
+        site.world.remove(site.shell({0, 0, 0}, {30, 0.8F, 30})[3]);
+        site.block({0, 2.6F, 0}, {30, 2.9F, 30});
+        for (int row = 0; row < 5; ++row) {
+            for (int column = 0; column < 5; ++column) {
+                const Vec3 foot = 7.4F * Eigen::Vector3i(row, 0, column).cast<float>();
+                site.block(foot, foot + Vec3(0.4F, 2.6F, 0.4F));
+            }
+        }
+        site.commit();
+        EXPECT_EQ(site.room_count(), 0) << seed;
+    }
+}
+
+TEST(Buildings, AnAisleBehindAnArcadeIsAPartOfTheNave)
+{
+    Blueprint plan = one_room({13.5F, 14, 36});
+    plan.furniture = {from_to({0, 6, 0}, {4.5F, 14, 36}), from_to({3.7F, 5, 0}, {4.5F, 6, 36})};
+    for (int pier = 0; pier <= 8; ++pier) {
+        const float z = 4.5F * static_cast<float>(pier);
+        plan.furniture.push_back(from_to({3.7F, 0, z - 0.5F}, {4.5F, 5, z + 0.5F}));
+    }
+    expect_as_drawn(plan, 4);
+}
+
+TEST(Buildings, ANarrowCorridorThatFormsARingIsWhole)
+{
+    Blueprint plan = one_room({12, 2.5F, 12});
+    plan.furniture = {from_to({1.2F, 0, 1.2F}, {10.8F, 2.5F, 10.8F})};
+    expect_as_drawn(plan, 30);
 }
 
 TEST(Buildings, RowsOfBookcasesPartNothing)

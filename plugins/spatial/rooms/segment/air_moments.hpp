@@ -4,6 +4,24 @@
 
 namespace atrium::rooms {
 
+/// The vector area of some links, in sides of a cell, and its first moment.
+struct VectorArea {
+    /// The sum of the links' directions. Its length is their projected area.
+    Point sum = Point::Zero();
+    /// The sum of the dot products of each link's direction and its position in lattice space.
+    double moment = 0;
+
+    void add(const VectorArea& other, double weight)
+    {
+        sum += other.sum * weight;
+        moment += other.moment * weight;
+    }
+
+    /// Returns the volume of the cone from `apex` to the links, times the number of dimensions.
+    /// Links on opposite sides of the apex that lead away from it add up here, and cancel in `sum`.
+    [[nodiscard]] double moment_about(const Point& apex) const { return moment - sum.dot(apex); }
+};
+
 /// The size, centroid and second moments of a volume of air, in lattice space. Two are combined
 /// with +=, which uses the parallel axis theorem.
 struct AirMoments {
@@ -19,15 +37,15 @@ struct AirMoments {
     /// In sides of a cell: the area of the faces around it, and of the ground that lies over it.
     double walls = 0;
     double ground_above = 0;
-    /// The sum of the directions of its links to basins of the outside.
-    Point way_out = Point::Zero();
+    /// Its links to basins of the outside.
+    VectorArea way_out{};
 
     AirMoments& operator+=(const AirMoments& other)
     {
         borders |= other.borders;
         walls += other.walls;
         ground_above += other.ground_above;
-        way_out += other.way_out;
+        way_out.add(other.way_out, 1);
         if (other.cells > 0) {
             const Point apart = other.middle - middle;
             const double share = other.cells / (cells + other.cells);

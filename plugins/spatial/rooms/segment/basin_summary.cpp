@@ -86,7 +86,7 @@ constexpr PerCell<int> centrality = [] {
 BasinSummary BasinSummarizer::find(const BrickEntry& entry)
 {
     summary_ = {};
-    bottom_ = entry.key.y() * brick_side;
+    origin_ = entry.key * brick_side;
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
     if (entry.brick->coarse) {
         entry.basins->labels.unpack(labels_);
@@ -234,7 +234,7 @@ void BasinSummarizer::find_layer_contacts(const BrickEntry& entry, int direction
         if (labels_[cell] != no_air && (walls_[cell] >> direction & 1) == 0) {
             links[labels_[cell] * labels +
                   (next != nullptr ? next->labels[cell_beyond(cell, direction)] : 1)]
-                .add(bottom_ + (cell >> 4 & 15));
+                .add(origin_.y() + (cell >> 4 & 15));
         }
     });
     for (int pair = 0; pair < std::ssize(links); ++pair) {
@@ -251,10 +251,11 @@ void BasinSummarizer::add_large_contact(Label from, const BasinId& basin, int di
                                         const LinkCount& links, int weight)
 {
     const Label to = label_of(basin);
+    const int corner = direction % 2 == 0 ? 0 : brick_cells - 1;
     record_contact(from, to, direction, (links.all - links.at_top) * weight,
-                   {false, max_clearance, max_clearance, links.top - 1});
+                   {false, max_clearance, max_clearance, links.top - 1, corner});
     record_contact(from, to, direction, links.at_top * weight,
-                   {false, max_clearance, max_clearance, links.top});
+                   {false, max_clearance, max_clearance, links.top, corner});
 }
 
 void BasinSummarizer::find_inner_contacts(int direction)
@@ -323,29 +324,26 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
     if (!capped && !leaves_brick(cell, direction)) {
         ridge = std::max(ridge, field_.ridge_along(cell + index_step[direction], direction ^ 1));
     }
-    // A single row of links, as in the crack over a wall, does not show what reaches the ceiling.
-    const int row = cell >> 4 & 15;
-    const bool is_a_crack = field_.at(cell)[PaddedField::stride[2]] == 0 ||
-                            (row > 0 && (walls_[cell - brick_side] >> direction & 1) != 0);
-    const std::int64_t height =
-        is_a_crack ? std::numeric_limits<std::int64_t>::min() : bottom_ + row;
-    record_contact(from, to, direction, count, {forced, neck, ridge, height});
+    record_contact(from, to, direction, count,
+                   {forced, neck, ridge, origin_.y() + (cell >> 4 & 15), cell});
 }
 
 void BasinSummarizer::record_contact(Label from, Label to, int direction, int count,
                                      const Passage& passage)
 {
-    for (const auto& [own, other, way] :
-         {std::tuple(from, to, direction), std::tuple(to, from, direction ^ 1)}) {
+    const int axis = direction / 2;
+    const auto place = static_cast<double>(origin_[axis] + (passage.cell >> (4 * axis) & 15));
+    const VectorArea link{centre(step(direction)), (direction % 2 == 0 ? -place : place) + 0.5};
+    for (const auto& [own, other, sign] : {std::tuple(from, to, 1), std::tuple(to, from, -1)}) {
         if (!passage.forced && summary_.fragments[other - 1].basin.cell == BasinId::outside) {
             AirMoments& moments = summary_.fragments[own - 1].moments;
             moments.borders |= {.open_air = passage.neck == max_clearance};
-            moments.way_out += centre(step(way)) * (count / 2.0);
+            moments.way_out.add(link, sign * count / 2.0);
         }
     }
+    const int weight = from < to ? count : -count;
     if (from > to) {
         std::swap(from, to);
-        direction ^= 1;
     }
     contacts_of_.resize(std::max<std::size_t>(contacts_of_.size(), from + 1));
     auto& known = contacts_of_[from];
@@ -362,14 +360,17 @@ void BasinSummarizer::record_contact(Label from, Label to, int direction, int co
     contact.neck = std::max(contact.neck, passage.neck);
     contact.ridge = std::max<int>(contact.ridge, passage.ridge);
     contact.links += count;
-    const int signed_count = direction % 2 == 0 ? -count : count;
-    contact.opening[direction / 2] += signed_count;
+    const int signed_count = direction % 2 == 0 ? -weight : weight;
+    contact.opening[axis] += signed_count;
+    contact.moment += link.moment * weight;
     const auto height = static_cast<float>(lattice_.flat() ? 0 : passage.height);
-    if ((lattice_.flat() || direction / 2 != 1) && height >= contact.top) {
-        if (std::exchange(contact.top, height) < height) {
+    if ((lattice_.flat() || axis != 1) && height >= contact.top - 1) {
+        if (height > contact.top) {
+            contact.second_row = contact.top_row * (height == contact.top + 1 ? 1 : 0);
             contact.top_row.setZero();
+            contact.top = height;
         }
-        contact.top_row[direction / 2] += signed_count;
+        (height == contact.top ? contact.top_row : contact.second_row)[axis] += signed_count;
     }
 }
 

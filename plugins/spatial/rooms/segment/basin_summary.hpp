@@ -30,10 +30,13 @@ struct BasinContact {
     std::int32_t links = 0;
     /// The sum of the links' directions. Its length is the opening's projected area.
     Eigen::Vector3i opening = Eigen::Vector3i::Zero();
-    /// The height of the highest level links, and the sum of their directions. In a plan, all the
-    /// links are level, and at one height.
+    /// See VectorArea.
+    double moment = 0;
+    /// The height of the highest level links, and the sums of the directions of that row of links
+    /// and of the row under it. In a plan, all the links are level, and at one height.
     float top = -infinity;
     Eigen::Vector3i top_row = Eigen::Vector3i::Zero();
+    Eigen::Vector3i second_row = Eigen::Vector3i::Zero();
 };
 
 /// All that merging needs to know about a brick's basins, without its cells.
@@ -60,8 +63,10 @@ private:
         bool forced;
         std::uint8_t neck;
         int ridge;
-        /// The y of its cell, or the least number if it is in a crack.
+        /// The y of its cell.
         std::int64_t height;
+        /// The cell that it leads from, in the brick. Only its place along the link counts.
+        int cell;
     };
     /// Some links in one direction, and those of them that are at the greatest height.
     struct LinkCount {
@@ -100,8 +105,8 @@ private:
     const BrickMap& map_;
     const Lattice& lattice_;
     BasinSummary summary_;
-    /// The y of the brick's lowest cells.
-    std::int64_t bottom_ = 0;
+    /// The brick's first cell.
+    Cell origin_ = Cell::Zero();
     PaddedField field_;
     PerCell<Label> labels_{};
     /// For each cell, a bit for each direction that a wall blocks.

@@ -108,8 +108,8 @@ std::vector<std::uint32_t> merge_by_clearance(const BasinGraph& graph, const Dis
 class AreaMerger {
 public:
     AreaMerger(const BasinGraph& graph, std::span<const std::uint32_t> cluster_of,
-               const Lattice& lattice)
-        : lattice_(lattice),
+               const Lattice& lattice, const DistanceMetric& metric)
+        : lattice_(lattice), metric_(metric),
           nook_((lattice.flat() ? nook_area : nook_volume) / lattice.cell_measure()),
           clusters_(std::ranges::max(cluster_of) + 1), sets_(clusters_.size())
     {
@@ -251,7 +251,8 @@ private:
                                          : MergeCandidate{};
         }
         const AirMoments& moments = own.segment.moments;
-        if (const double open = openness(border.opening, own.side(), other.side(), lattice_);
+        if (const double open = openness(border.opening, clusters_[border.from].side(),
+                                         clusters_[border.to].side(), lattice_, metric_);
             open >= 1) {
             const bool waits = other.segment.outside && !moments.borders.open_air;
             return {waits ? Reason::open_to_outside : Reason::open, open, index};
@@ -350,6 +351,7 @@ private:
     }
 
     const Lattice& lattice_;
+    const DistanceMetric& metric_;
     double nook_;
     std::vector<Cluster> clusters_;
     std::vector<Adjacency> borders_;
@@ -378,7 +380,7 @@ Segmentation merge_basins(const BasinGraph& graph, const Lattice& lattice,
         return {};
     }
     std::vector<std::uint32_t> clusters = merge_by_clearance(graph, metric);
-    Segmentation result = AreaMerger(graph, clusters, lattice).run();
+    Segmentation result = AreaMerger(graph, clusters, lattice, metric).run();
     for (std::uint32_t& cluster : clusters) {
         cluster = result.segment_of_basin[cluster];
     }

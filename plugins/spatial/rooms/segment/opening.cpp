@@ -3,12 +3,16 @@
 // A doorway is a hole in a wall, and is small beside the air on both sides of it. A wall reaches
 // the ceiling, and furniture does not. So an opening counts as being as wide all the way down as it
 // is at the ceiling, which ignores bookcases and wardrobes, and leaves a door with a lintel small.
-// That area is compared with three measures of the air beside it:
+// It is compared with four measures of the air beside it:
 //
 // - Its cross-section, parallel to the opening. This is what a wall there would have to fill.
 // - Its bore, which is the cross-section of a square tube that has as much wall for its volume.
 //   That does not depend on direction, and so holds round the bends of a corridor.
 // - Its whole surface. Air that has few walls is a part of whatever it is open to.
+// - Its volume, against that of the cone from its middle to the opening. By the divergence theorem
+//   the cones to all of its boundary fill it, and each face of a box has a sixth, whatever the
+//   box's proportions. So this counts how many of its sides are open. It sees the two mouths of a
+//   tunnel, whose projected areas cancel, and whose share of the surface is small.
 //
 // The result depends on the opening and its two sides alone. tests/rooms/buildings_test.cpp holds
 // the buildings that the shares below must get right.
@@ -20,11 +24,12 @@
 namespace atrium::rooms {
 namespace {
 
-/// The part of an opening's own area that counts however narrow it is at the ceiling. Less would
-/// cut caves and vaults apart, and more would lose the doors of narrow corridors.
+/// The part of an opening's own area that counts under a lintel. Less would cut caves and vaults
+/// apart, and more would lose the doors of narrow corridors.
 constexpr double lintel_discount = 0.8;
 /// An opening is no doorway if it has this share of the cross-sections of both sides, as beside a
-/// pillar. A plan shows no lintels, so its doorways fill more of their walls.
+/// pillar. One side is enough if it is larger than any doorway, as an arcade is. A plan shows no
+/// lintels, so its doorways fill more of their walls.
 constexpr double of_both_sections = 0.4;
 constexpr double of_both_sections_in_plan = 0.6;
 /// In square metres. That rule spares an opening no larger than a door that reaches the ceiling.
@@ -39,17 +44,36 @@ constexpr double bend_ridge = 0.72;
 /// Nor if it is as much of either side's surface as this many of a cube's six faces, or of a
 /// square's four edges.
 constexpr double open_faces = 1.5;
+/// Nor if its cone is as much of either side's volume as the cones to this many faces. It is
+/// `open_faces` under a lintel. The mouths of a straight tunnel have 2, and 1.5 if it turns a
+/// corner.
+constexpr double open_cones = lintel_discount * open_faces;
 
-/// The area that an opening would have if it were everywhere as wide as at the ceiling. It is 0
-/// under a lintel.
-double area_from_ceiling(const Opening& opening, const OpeningSide& a, const OpeningSide& b)
+/// The width of an opening at the ceiling, in cells. It is 0 under a lintel.
+double width_at_ceiling(const Opening& opening, const Extent& a, const Extent& b)
 {
-    const Extent& first = a.moments.bounds;
-    const Extent& second = b.moments.bounds;
-    if (static_cast<float>(std::min(first.max().y(), second.max().y())) > opening.top) {
+    if (static_cast<float>(std::min(a.max().y(), b.max().y())) > opening.top) {
         return 0;
     }
-    return opening.top_width * (std::min(first.sizes().y(), second.sizes().y()) + 1);
+    // A single row of links may be a crack over a wall, or the space over a tall bookcase. It
+    // counts for no more than the way past it does, and so for nothing over a whole wall.
+    return std::min(opening.top_width, 2 * opening.second_width);
+}
+
+/// The projected area of some links that counts under a lintel. A level opening has no lintel, and
+/// a plan shows none.
+double discounted(const VectorArea& area, const Lattice& lattice)
+{
+    const double share = lattice.flat() ? 1 : lintel_discount;
+    return area.sum.cwiseProduct(Point(share, 1, share)).norm();
+}
+
+/// How many of a side's faces an opening amounts to, by the volume of its cone. `sign` is -1 if the
+/// opening leads into that side.
+double cone_faces(const VectorArea& area, int sign, const OpeningSide& side)
+{
+    return side.outside ? 0
+                        : 2 * sign * area.moment_about(side.moments.middle) / side.moments.size();
 }
 
 /// The inverse of a side's cross-section, which is its volume over its extent along `normal`.
@@ -73,55 +97,75 @@ Opening Opening::of(const BasinContact& contact)
     if (contact.forced) {
         return {};
     }
-    return {contact.opening.cast<double>() / 2, contact.links / 2.0, contact.ridge, contact.top,
-            contact.top_row.cast<double>().norm() / 2};
+    return {{contact.opening.cast<double>() / 2, contact.moment / 2},
+            contact.links / 2.0,
+            contact.ridge,
+            contact.top,
+            contact.top_row.cast<double>().norm() / 2,
+            contact.second_row.cast<double>().norm() / 2};
 }
 
 void Opening::add(const Opening& other, int sign)
 {
-    sum += other.sum * sign;
+    area.add(other.area, sign);
     links += other.links;
     ridge = std::max(ridge, other.ridge);
-    if (other.top >= top) {
-        top_width = other.top_width + (other.top == top ? top_width : 0);
-        top = other.top;
-    }
+    const float highest = std::max(top, other.top);
+    second_width = width_at(highest - 1) + other.width_at(highest - 1);
+    top_width = width_at(highest) + other.width_at(highest);
+    top = highest;
 }
 
 double openness(const Opening& opening, const OpeningSide& a, const OpeningSide& b,
-                const Lattice& lattice)
+                const Lattice& lattice, const DistanceMetric& metric)
 {
     if (opening.links == 0) {
         return 0;
     }
+    const bool flat = lattice.flat();
     const bool indoors = !a.outside && !b.outside;
-    const OpeningSide& inner = a.outside ? b : a;
-    const double walls = indoors ? std::min(a.moments.walls, b.moments.walls) : inner.moments.walls;
+    // The outside has neither walls nor a ceiling, so the other side stands in for it.
+    const OpeningSide& first = a.outside ? b : a;
+    const OpeningSide& second = b.outside ? a : b;
+    const double walls = std::min(first.moments.walls, second.moments.walls);
     double result = opening.links / (opening.links + walls) * lattice.directions() / open_faces;
 
-    // Openings on opposite sides cancel in `projected`, but not in the width of the top row.
-    const double projected = opening.sum.norm();
-    const double area = lattice.flat() ? projected
-                                       : std::max(lintel_discount * projected,
-                                                  indoors ? area_from_ceiling(opening, a, b) : 0);
+    const Extent& first_bounds = first.moments.bounds;
+    const Extent& second_bounds = second.moments.bounds;
+    const double width = flat ? 0 : width_at_ceiling(opening, first_bounds, second_bounds);
+    const double share = width > 0 ? 1 : lintel_discount;
+    const double cones = std::max(cone_faces(opening.area, 1, a), cone_faces(opening.area, -1, b));
+    result = std::max(result, share * cones / open_cones);
+
+    // What stops short of the ceiling is furniture indoors, but a wall or a parapet at the outside.
+    const double height = indoors && width > 0
+                              ? std::min(first_bounds.sizes().y(), second_bounds.sizes().y()) + 1
+                              : 0;
+    const double counted = std::max(discounted(opening.area, lattice), width * height);
+    // Counting links can miss some of a narrow passage's width, which its clearance shows. That
+    // errs high beside a thin wall, so it adds half a cell at most.
+    const double clear_width = 2 * opening.ridge * metric.cap() / max_clearance;
+    const double area = std::max(counted, std::min(clear_width, opening.top_width + 0.5) * height);
+    const double projected = opening.area.sum.norm();
     if (projected > 0) {
-        const Point normal = opening.sum / projected;
+        const Point normal = opening.area.sum / projected;
         const auto [least, most] = std::minmax({per_section(a, normal), per_section(b, normal)});
-        const double of_both = lattice.flat() ? of_both_sections_in_plan : of_both_sections;
-        const bool may_be_a_door = !lattice.flat() && area * lattice.side_measure() <= largest_door;
-        result = std::max(
-            {result, may_be_a_door ? 0 : area * least / of_both, area * most / of_either_section});
+        const double of_both = flat ? of_both_sections_in_plan : of_both_sections;
+        const bool may_be_a_door = !flat && counted * lattice.side_measure() <= largest_door;
+        const bool is_an_arcade = !flat && indoors && projected >= 2 * metric.cap() * metric.cap();
+        result = std::max({result, may_be_a_door ? 0 : area * least / of_both,
+                           area * most / (is_an_arcade ? of_both : of_either_section)});
     }
-    // Pieces of the outside need not touch, so each may have only a part of the whole way out.
-    if (const double way_out = inner.moments.way_out.norm(); !indoors && way_out > 0) {
-        result = std::max(result, (lattice.flat() ? 1 : lintel_discount) * way_out *
-                                      per_section(inner, inner.moments.way_out / way_out) /
-                                      of_either_section);
-    }
-    if (indoors && opening.ridge >= bend_ridge * std::max(a.peak, b.peak)) {
+    if (!indoors) {
+        // Pieces of the outside need not touch, so each may have only a part of the whole way out.
+        const VectorArea& way_out = first.moments.way_out;
+        result = std::max({result, share * cone_faces(way_out, 1, first) / open_cones,
+                           discounted(way_out, lattice) *
+                               per_section(first, way_out.sum.normalized()) / of_either_section});
+    } else if (opening.ridge >= bend_ridge * std::max(a.peak, b.peak)) {
         const double least = std::min(per_bore(a, lattice), per_bore(b, lattice));
-        result =
-            std::max(result, (lattice.flat() ? opening.top_width : area) * least / of_both_bores);
+        const double across = flat ? opening.top_width : counted;
+        result = std::max(result, across * least / of_both_bores);
     }
     return result;
 }
