@@ -28,12 +28,13 @@ namespace {
 /// apart, and more would lose the doors of narrow corridors.
 constexpr double lintel_discount = 0.8;
 /// An opening is no doorway if it has this share of the cross-sections of both sides, as beside a
-/// pillar. One side is enough if it is larger than any doorway, as an arcade is. A plan shows no
-/// lintels, so its doorways fill more of their walls.
+/// pillar. A plan shows no lintels, so its doorways fill more of their walls.
 constexpr double of_both_sections = 0.4;
 constexpr double of_both_sections_in_plan = 0.6;
 /// In square metres. That rule spares an opening no larger than a door that reaches the ceiling.
 constexpr double largest_door = 2.6;
+/// One side is enough for an arcade, which has this many times the square of its widest gap.
+constexpr double arcade_arches = 4;
 /// An opening is no doorway either if it has this share of either one's, as at the mouth of an
 /// alcove.
 constexpr double of_either_section = 0.7;
@@ -152,7 +153,8 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
         const auto [least, most] = std::minmax({per_section(a, normal), per_section(b, normal)});
         const double of_both = flat ? of_both_sections_in_plan : of_both_sections;
         const bool may_be_a_door = !flat && counted * lattice.side_measure() <= largest_door;
-        const bool is_an_arcade = !flat && indoors && projected >= 2 * metric.cap() * metric.cap();
+        const bool is_an_arcade = !flat && indoors && !may_be_a_door &&
+                                  projected >= arcade_arches * clear_width * clear_width;
         result = std::max({result, may_be_a_door ? 0 : area * least / of_both,
                            area * most / (is_an_arcade ? of_both : of_either_section)});
     }
