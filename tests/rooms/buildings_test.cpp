@@ -123,11 +123,11 @@ TEST(Buildings, GeneratedOnesHaveTheirDoorwaysAndWholeRooms)
     EXPECT_LE(faults.blurred_rooms, 0.02 * faults.rooms);
 }
 
-// These have tall bookcases, narrow corridors that the lattice undercounts, a corridor that is
-// higher than it is wide, and a table beside a wide window.
-TEST(Buildings, GeneratedOnesThatAreHardestToKeepWholeAreNotCut)
+// These generated ones have tall bookcases, corridors that are narrow, high or beside a door with
+// no lintel, and a table beside a wide window.
+TEST(Buildings, ThoseThatAreHardestToKeepWholeAreNotCut)
 {
-    for (const unsigned seed : {1081, 1107, 1143, 1490, 2258, 2787, 3274, 3862}) {
+    for (const unsigned seed : {1081, 1102, 1107, 1143, 1490, 2258, 2787, 3274, 3862, 3984}) {
         Faults faults;
         survey(Architect(seed).draw(), seed, faults);
         EXPECT_EQ(faults.cut_rooms, 0) << seed;

@@ -36,9 +36,6 @@
 namespace atrium::rooms {
 namespace {
 
-/// A neck with at least this share of the lower peak's clearance is no narrowing. It is near 1 so
-/// that the first pass removes only ripples, and leaves doubtful doorways to the second.
-constexpr double wide_neck = 0.95;
 /// Less air than this is a nook, and joins the neighbour that it is most open to. The values are in
 /// cubic metres, and square metres for a plan. Larger ones would swallow closets, and smaller ones
 /// would make rooms of recesses.

@@ -57,8 +57,8 @@ double width_at_ceiling(const Opening& opening, const Extent& a, const Extent& b
         return 0;
     }
     // A single row of links may be a crack over a wall, or the space over a tall bookcase. It
-    // counts for no more than the way past it does, and so for nothing over a whole wall.
-    return std::min(opening.top_width, 2 * opening.second_width);
+    // counts for at most twice the way past it, and so for nothing over a whole wall.
+    return std::min(opening.top_width, 3 * opening.second_width);
 }
 
 /// The projected area of some links that counts under a lintel. A level opening has no lintel, and
@@ -164,10 +164,15 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
         result = std::max({result, share * cone_faces(way_out, 1, first) / open_cones,
                            discounted(way_out, lattice) *
                                per_section(first, way_out.sum.normalized()) / of_either_section});
-    } else if (opening.ridge >= bend_ridge * std::max(a.peak, b.peak)) {
+    } else if (const int peak = std::max(a.peak, b.peak); opening.ridge >= bend_ridge * peak) {
         const double least = std::min(per_bore(a, lattice), per_bore(b, lattice));
         const double across = flat ? opening.top_width : counted;
         result = std::max(result, across * least / of_both_bores);
+        // A third basin may have taken much of the passage's area, as it can at a side door. The
+        // clearance still shows that nothing narrows it, unless that is capped.
+        if (width > 0 && peak < max_clearance) {
+            result = std::max(result, opening.ridge / (wide_neck * peak));
+        }
     }
     return result;
 }

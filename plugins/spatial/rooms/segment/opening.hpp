@@ -4,6 +4,10 @@
 
 namespace atrium::rooms {
 
+/// A neck with at least this share of a peak's clearance is no narrowing. It is near 1 so
+/// that the first pass removes only ripples, and leaves doubtful doorways to the second.
+inline constexpr double wide_neck = 0.95;
+
 /// All the uncut links between two volumes of air. Areas are in sides of a cell.
 struct Opening {
     VectorArea area;
