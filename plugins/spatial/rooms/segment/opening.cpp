@@ -170,7 +170,7 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
         result = std::max(result, across * least / of_both_bores);
         // A third basin may have taken much of the passage's area, as it can at a side door. The
         // clearance still shows that nothing narrows it, unless that is capped.
-        if (width > 0 && peak < max_clearance) {
+        if (width > 0 && peak < int{max_clearance}) {
             result = std::max(result, opening.ridge / (wide_neck * peak));
         }
     }
