@@ -146,7 +146,9 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
     // Counting links can miss some of a narrow passage's width, which its clearance shows. That
     // errs high beside a thin wall, so it adds half a cell at most.
     const double clear_width = 2 * opening.ridge * metric.cap() / max_clearance;
-    const double area = std::max(counted, std::min(clear_width, opening.top_width + 0.5) * height);
+    const double missed = width > 0 ? std::clamp(clear_width - width, 0.0, 0.5) : 0;
+    const double area =
+        missed > 0 ? counted * clear_width / std::max(clear_width - missed, 1.0) : counted;
     const double projected = opening.area.sum.norm();
     if (projected > 0) {
         const Point normal = opening.area.sum / projected;
