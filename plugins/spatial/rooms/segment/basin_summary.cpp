@@ -333,12 +333,12 @@ void BasinSummarizer::record_contact(Label from, Label to, int direction, int co
 {
     const int axis = direction / 2;
     const auto place = static_cast<double>(origin_[axis] + (passage.cell >> (4 * axis) & 15));
-    const VectorArea link{centre(step(direction)), (direction % 2 == 0 ? -place : place) + 0.5};
+    const double moment = (direction % 2 == 0 ? -place : place) + 0.5;
     for (const auto& [own, other, sign] : {std::tuple(from, to, 1), std::tuple(to, from, -1)}) {
         if (!passage.forced && summary_.fragments[other - 1].basin.cell == BasinId::outside) {
             AirMoments& moments = summary_.fragments[own - 1].moments;
             moments.borders |= {.open_air = passage.neck == max_clearance};
-            moments.way_out.add(link, sign * count / 2.0);
+            moments.way_out.add({centre(step(direction)), moment}, sign * count / 2.0);
         }
     }
     const int weight = from < to ? count : -count;
@@ -362,7 +362,7 @@ void BasinSummarizer::record_contact(Label from, Label to, int direction, int co
     contact.links += count;
     const int signed_count = direction % 2 == 0 ? -weight : weight;
     contact.opening[axis] += signed_count;
-    contact.moment += link.moment * weight;
+    contact.moment += moment * weight;
     const auto height = static_cast<float>(lattice_.flat() ? 0 : passage.height);
     if ((lattice_.flat() || axis != 1) && height >= contact.top - 1) {
         if (height > contact.top) {

@@ -61,6 +61,14 @@ double width_at_ceiling(const Opening& opening, const Extent& a, const Extent& b
     return std::min(opening.top_width, 3 * opening.second_width);
 }
 
+/// The factor by which counting links has missed some of a narrow passage's width, which its
+/// clearance shows. That errs high beside a thin wall, so it adds half a cell at most.
+double undercount(double width, double clear_width)
+{
+    const double missed = std::min(clear_width - width, 0.5);
+    return width > 0 && missed > 0 ? clear_width / std::max(clear_width - missed, 1.0) : 1;
+}
+
 /// The projected area of some links that counts under a lintel. A level opening has no lintel, and
 /// a plan shows none.
 double discounted(const VectorArea& area, const Lattice& lattice)
@@ -143,12 +151,8 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
                               ? std::min(first_bounds.sizes().y(), second_bounds.sizes().y()) + 1
                               : 0;
     const double counted = std::max(discounted(opening.area, lattice), width * height);
-    // Counting links can miss some of a narrow passage's width, which its clearance shows. That
-    // errs high beside a thin wall, so it adds half a cell at most.
     const double clear_width = 2 * opening.ridge * metric.cap() / max_clearance;
-    const double missed = width > 0 ? std::clamp(clear_width - width, 0.0, 0.5) : 0;
-    const double area =
-        missed > 0 ? counted * clear_width / std::max(clear_width - missed, 1.0) : counted;
+    const double area = counted * undercount(width, clear_width);
     const double projected = opening.area.sum.norm();
     if (projected > 0) {
         const Point normal = opening.area.sum / projected;
