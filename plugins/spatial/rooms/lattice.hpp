@@ -45,15 +45,22 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
 
 [[nodiscard]] inline Cell step(int direction)
 {
-    Cell result = Cell::Zero();
-    result[direction / 2] = direction % 2 == 0 ? -1 : 1;
-    return result;
+    const auto along = [&](int axis) {
+        return int{direction == 2 * axis + 1} - int{direction == 2 * axis};
+    };
+    return {along(0), along(1), along(2)};
+}
+
+/// Returns one coordinate of a cell within its brick.
+[[nodiscard]] constexpr int coordinate_of(int cell, int axis)
+{
+    return cell >> (4 * axis) & 15;
 }
 
 /// Whether a link leads out of its cell's brick.
 [[nodiscard]] constexpr bool leaves_brick(int cell, int direction)
 {
-    return (cell >> (direction / 2 * 4) & 15) == direction % 2 * 15;
+    return coordinate_of(cell, direction / 2) == direction % 2 * 15;
 }
 
 /// For a link that leaves its brick, returns the index of the cell at which it ends in the next
@@ -66,8 +73,9 @@ inline constexpr std::array<int, direction_count> index_step{-1, 1, -16, 16, -25
 /// The cell at `depth` along `axis` on one of a brick's 256 lines in that direction.
 [[nodiscard]] constexpr int cell_on_line(int axis, int line, int depth)
 {
-    const auto stride = [&](int turn) { return index_step[(axis + turn) % 3 * 2 + 1]; };
-    return depth * stride(0) + line % brick_side * stride(1) + line / brick_side * stride(2);
+    // A rotation of the three coordinates' twelve bits.
+    const int turned = (line << 4 | depth) << 4 * axis;
+    return (turned | turned >> 12) & (brick_cells - 1);
 }
 
 [[nodiscard]] inline Cell brick_of(const Cell& cell)

@@ -267,13 +267,16 @@ private:
     }
 
     /// Finds a cluster's best candidate, and queues it if it is new.
-    void update_candidate(std::uint32_t from)
+    ATRIUM_FLATTEN void update_candidate(std::uint32_t from)
     {
         Cluster& cluster = clusters_[from];
         std::erase_if(cluster.borders, [&](auto border) { return borders_[border].from == gone; });
         MergeCandidate best;
         for (const std::uint32_t index : cluster.borders) {
-            best = std::max(best, candidate_across(from, index));
+            if (const MergeCandidate each = candidate_across(from, index);
+                each.reason != Reason::none) {
+                best = std::max(best, each);
+            }
         }
         if (std::exchange(cluster.candidate, best) != best && best.reason != Reason::none) {
             queue_.emplace(best, from);

@@ -20,8 +20,10 @@ public:
     {
         const BrickEntry& entry = *map_.find(merge_.bricks[index]);
         for (std::size_t fragment = 0; fragment < entry.owners.size(); ++fragment) {
-            const double cells = entry.summary->fragments[fragment].moments.cells;
-            if (cells > 0 && merge_.segment_of(index, fragment) != LocalMerge::untouched) {
+            if (merge_.segment_of(index, fragment) == LocalMerge::untouched) {
+                continue;
+            }
+            if (const double cells = entry.summary->fragments[fragment].moments.cells; cells > 0) {
                 add(region_of(entry.owners[fragment]), segment_at(index, fragment), cells);
             }
         }

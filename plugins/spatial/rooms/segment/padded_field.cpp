@@ -4,7 +4,8 @@
 
 namespace atrium::rooms {
 
-void PaddedField::gather(const BrickMap& map, const Lattice& lattice, const BrickEntry& entry)
+ATRIUM_FLATTEN void PaddedField::gather(const BrickMap& map, const Lattice& lattice,
+                                        const BrickEntry& entry)
 {
     axes_ = lattice.axes();
     entry.brick->mark_cuts(cuts_, true);
@@ -52,7 +53,7 @@ int PaddedField::ridge(int cell) const
     return std::min<int>(*at(cell) + rise, max_clearance);
 }
 
-int PaddedField::ridge_along(int cell, int direction) const
+ATRIUM_FLATTEN int PaddedField::ridge_along(int cell, int direction) const
 {
     // A diagonal ridge is followed in a staircase, and every other step leaves it. Such a step does
     // not count as a drop.

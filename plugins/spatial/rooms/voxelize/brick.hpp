@@ -60,7 +60,7 @@ public:
     /// `distance` is in cells. `normal` is a unit vector that points away from the cell.
     FaceCrossing(int cell, int direction, double distance, const Point& normal, bool open,
                  BoundaryFlags borders)
-        : link_(cell * 8 + direction), distance_(std::lround(distance * 65535)),
+        : link_(cell * 8 + direction), distance_((static_cast<int>(distance * 2 * 65535) + 1) / 2),
           normal_{static_cast<std::int16_t>(normal.x() * 32767),
                   static_cast<std::int16_t>(normal.y() * 32767),
                   static_cast<std::int16_t>(normal.z() * 32767)},
@@ -75,12 +75,19 @@ public:
     [[nodiscard]] double distance() const { return distance_ * (1.0 / 65535); }
     [[nodiscard]] Point normal() const
     {
-        return Point(normal_[0], normal_[1], normal_[2]).normalized();
+        const double x = normal_[0];
+        const double y = normal_[1];
+        const double z = normal_[2];
+        const double length = std::max(std::sqrt(x * x + y * y + z * z), 1.0);
+        return {x / length, y / length, z / length};
     }
     [[nodiscard]] bool has_the_normal_of(const FaceCrossing& other) const
     {
-        return normal_ == other.normal_;
+        return normal_[0] == other.normal_[0] && normal_[1] == other.normal_[1] &&
+               normal_[2] == other.normal_[2];
     }
+    /// Whether its face runs along an axis, as nearly as the stored normal tells.
+    [[nodiscard]] bool runs_along(int axis) const { return normal_[axis] == 0; }
     /// The size of the normal's component along the link. Links along all three axes cross a
     /// slanted face, and with this weight their crossings add up to its area.
     [[nodiscard]] double facing() const
@@ -89,7 +96,12 @@ public:
     }
     [[nodiscard]] Point position(const Cell& brick) const
     {
-        return centre(cell_of(brick, cell())) + centre(step(direction())) * distance();
+        const auto along = [&](int axis) {
+            const auto whole =
+                static_cast<double>(brick[axis] * brick_side + coordinate_of(cell(), axis));
+            return direction() / 2 == axis ? whole + (direction() % 2 * 2 - 1) * distance() : whole;
+        };
+        return {along(0), along(1), along(2)};
     }
     /// Whether only faces of `air` cut the link.
     [[nodiscard]] bool open() const { return open_; }

@@ -27,7 +27,8 @@ namespace {
 
 /// Removes from `cells` all that the face may touch. This is conservative rasterization, along the
 /// axis that the face looks along most nearly.
-void clear_touched(const LatticeFace& face, const Cell& origin, const Cell& size, CellSet& cells)
+ATRIUM_FLATTEN void clear_touched(const LatticeFace& face, const Cell& origin, const Cell& size,
+                                  CellSet& cells)
 {
     int axis = 0;
     face.normal.cwiseAbs().maxCoeff(&axis);
@@ -82,6 +83,27 @@ bool may_be_ground(const LatticeFace& face)
     return object.role == Role::terrain || (object.solid && !object.mesh.closed() && !face.air);
 }
 
+/// Visits the cuts that leave cells of `air`, in the order of their links. No two cuts have the
+/// same link, so a bit for each link sorts them.
+template <class Visitor>
+void for_each_in_air(std::span<const LinkCut> cuts, const CellSet& air, const Visitor& visit)
+{
+    constexpr int links = 8 * brick_cells;
+    std::array<std::uint64_t, links / 64> is_cut{};
+    std::array<std::uint16_t, links> cut_of_link;
+    for (std::size_t i = 0; i < cuts.size(); ++i) {
+        const unsigned link = cuts[i].cell * 8 + cuts[i].direction;
+        ATRIUM_ASSERT((is_cut[link / 64] >> link % 64 & 1) == 0);
+        is_cut[link / 64] |= std::uint64_t{air[cuts[i].cell]} << link % 64;
+        cut_of_link[link] = i;
+    }
+    for (std::size_t word = 0; word < is_cut.size(); ++word) {
+        for (std::uint64_t bits = is_cut[word]; bits != 0; bits &= bits - 1) {
+            visit(cuts[cut_of_link[word * 64 + std::countr_zero(bits)]]);
+        }
+    }
+}
+
 } // namespace
 
 Brick BrickBuilder::find(const BrickEntry& entry)
@@ -110,7 +132,7 @@ Brick BrickBuilder::find(const BrickEntry& entry)
     return brick;
 }
 
-void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) const
+ATRIUM_FLATTEN void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) const
 {
     const Object* last_object = nullptr;
     bool last_is_air_volume = false;
@@ -123,12 +145,9 @@ void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) co
         return last_is_air_volume;
     };
 
-    const auto in_air = [&](const LinkCut& cut) { return brick.air[cut.cell]; };
-    brick.crossings.reserve(std::ranges::count_if(cuts, in_air));
-    for (const LinkCut& cut : cuts) {
-        if (!in_air(cut)) {
-            continue;
-        }
+    brick.crossings.reserve(
+        std::ranges::count_if(cuts, [&](const LinkCut& cut) { return brick.air[cut.cell]; }));
+    for_each_in_air(cuts, brick.air, [&](const LinkCut& cut) {
         const LatticeFace& face = *cut.face;
         const bool front = cut.meets_front();
         Point normal = front ? Point(-face.normal) : face.normal;
@@ -143,10 +162,7 @@ void BrickBuilder::add_crossings(std::span<const LinkCut> cuts, Brick& brick) co
                           .air_object = face.air && !front && is_air_volume(*face.object),
                           .underground = !front && may_be_ground(face) && !lattice_.flat() &&
                                          same_cell(step(cut.direction), {0, 1, 0})});
-    }
-    std::ranges::sort(brick.crossings, {}, [](const FaceCrossing& each) { return each.link(); });
-    ATRIUM_ASSERT(std::ranges::adjacent_find(brick.crossings, {}, &FaceCrossing::link) ==
-                  brick.crossings.end());
+    });
 }
 
 CellSet BrickBuilder::homogeneous_cells(const Cell& key, std::span<const LatticeFace> faces) const

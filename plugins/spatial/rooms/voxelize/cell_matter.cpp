@@ -79,7 +79,11 @@ bool CellMatter::any_contains(std::span<const Object* const> objects, int cell)
 {
     const Vec3 point = lattice_.to_world(centre(cell_of(brick_, cell)));
     return std::ranges::any_of(objects, [&](const Object* object) {
-        return object->bounds.contains(point) && finder_.contains(geometry_, *object, point);
+        // Any line through a closed mesh tells, and this one leaves it by the shorter way.
+        using Axes = toolkit::MatterFinder::Axes;
+        return object->bounds.contains(point) &&
+               finder_.contains(geometry_, *object, point,
+                                object->mesh.closed() ? Axes::only_y : Axes::all);
     });
 }
 

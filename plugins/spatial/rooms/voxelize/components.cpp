@@ -9,8 +9,9 @@
 
 namespace atrium::rooms {
 
-std::vector<std::uint16_t> label_components(const RowBits& members, const RowLinks& links, int rows,
-                                            Label first, PerCell<Label>& labels)
+ATRIUM_FLATTEN std::vector<std::uint16_t> label_components(const RowBits& members,
+                                                           const RowLinks& links, int rows,
+                                                           Label first, PerCell<Label>& labels)
 {
     RowBits starts{};
     RowBits runs_before{};

@@ -21,11 +21,10 @@ constexpr std::size_t max_compared_faces = 128;
 constexpr double min_enclosed_height = 0.2;
 
 /// Whether a vertical line may run through air from one of two faces to the other.
-bool may_enclose(const LatticeFace& a, const LatticeFace& b)
+ATRIUM_FLATTEN bool may_enclose(const LatticeFace& a, const LatticeFace& b)
 {
     const double slack = std::max(a.slack, b.slack);
-    if (!meet_in_plan(a.bounds, b.bounds) || beyond_an_edge(a, b.corners, -slack) ||
-        beyond_an_edge(b, a.corners, -slack)) {
+    if (!meet_in_plan(a.bounds, b.bounds)) {
         return false;
     }
     const double film = slack + min_enclosed_height;
@@ -47,7 +46,8 @@ bool may_enclose(const LatticeFace& a, const LatticeFace& b)
     // An open mesh holds matter only between its own faces, along its own axes.
     const bool holds_matter =
         a.object == b.object && a.object->linear.col(1).normalized().y() > 0.999999F;
-    return !holds_matter || !behind(a, b) || !behind(b, a);
+    return (!holds_matter || !behind(a, b) || !behind(b, a)) &&
+           !beyond_an_edge(a, b.corners, -slack) && !beyond_an_edge(b, a.corners, -slack);
 }
 
 /// The diameter of the largest circle that fits in a face, as it is seen from above.

@@ -11,8 +11,9 @@ namespace atrium::rooms {
 namespace {
 
 /// Returns nothing for a triangle without area.
-std::optional<LatticeFace> face_of(const Lattice& lattice, const Object& object,
-                                   const std::array<Vec3, 3>& corners, MaterialId material)
+ATRIUM_FLATTEN std::optional<LatticeFace> face_of(const Lattice& lattice, const Object& object,
+                                                  const std::array<Vec3, 3>& corners,
+                                                  MaterialId material)
 {
     const Point a = lattice.from_world(corners[0]);
     const Point b = lattice.from_world(corners[1]);
@@ -33,8 +34,8 @@ std::optional<LatticeFace> face_of(const Lattice& lattice, const Object& object,
                        .material = material};
 }
 
-std::array<Vec3, 3> placed_corners(const Object& object, const MeshPart& part,
-                                   std::uint32_t triangle)
+ATRIUM_FLATTEN std::array<Vec3, 3> placed_corners(const Object& object, const MeshPart& part,
+                                                  std::uint32_t triangle)
 {
     std::array<Vec3, 3> corners = part.corners(triangle);
     for (Vec3& corner : corners) {
@@ -76,7 +77,7 @@ std::pair<double, double> LatticeFace::range_within(const Extent& window, int ax
     return {std::clamp(depth - spread, low, high), std::clamp(depth + spread, low, high)};
 }
 
-bool LatticeFace::cuts(const Point& from, const Point& to) const
+ATRIUM_FLATTEN bool LatticeFace::cuts(const Point& from, const Point& to) const
 {
     const double start = height_of(from);
     const double end = height_of(to);

@@ -25,7 +25,7 @@ constexpr RowLinks all_inner_links = [] {
 
 } // namespace
 
-void Links::cut(const Cell& brick, std::span<const LatticeFace> faces)
+ATRIUM_FLATTEN void Links::cut(const Cell& brick, std::span<const LatticeFace> faces)
 {
     cuts_.clear();
     for (int axis = 0; axis < lattice_.axes(); ++axis) {
@@ -148,11 +148,12 @@ void Links::cut_link(std::span<const LinkHit> hits, std::span<const LatticeFace>
     const int line = near.link / links_per_line;
     const int end = near.link % links_per_line;
     if (end > 0) {
-        cuts_.push_back(
-            {cell_on_line(axis, line, end - 1), 2 * axis + 1, near.along, &faces[near.face]});
+        cuts_.emplace_back() = {cell_on_line(axis, line, end - 1), 2 * axis + 1, near.along,
+                                &faces[near.face]};
     }
     if (end < brick_side) {
-        cuts_.push_back({cell_on_line(axis, line, end), 2 * axis, 1 - far.along, &faces[far.face]});
+        cuts_.emplace_back() = {cell_on_line(axis, line, end), 2 * axis, 1 - far.along,
+                                &faces[far.face]};
     }
 }
 

@@ -4,14 +4,18 @@
 
 namespace atrium::rooms {
 
-bool beyond_an_edge(const LatticeFace& face, std::span<const Point> points, double gap)
+ATRIUM_FLATTEN bool beyond_an_edge(const LatticeFace& face, std::span<const Point> points,
+                                   double gap)
 {
     for (int i = 0; i < 3; ++i) {
         const Point edge = face.corners[(i + 1) % 3] - face.corners[i];
-        const Point outward =
-            Point(-edge.z(), 0, edge.x()).normalized() * (face.normal.y() < 0 ? -1 : 1);
-        const auto beyond = [&](const Point& p) { return outward.dot(p - face.corners[i]) >= gap; };
-        if (!outward.isZero() && std::ranges::all_of(points, beyond)) {
+        const double length = std::sqrt(edge.z() * edge.z() + edge.x() * edge.x());
+        const double side = face.normal.y() < 0 ? -1 : 1;
+        const auto beyond = [&](const Point& p) {
+            const Point offset = p - face.corners[i];
+            return side * (edge.x() * offset.z() - edge.z() * offset.x()) >= gap * length;
+        };
+        if (length > 0 && std::ranges::all_of(points, beyond)) {
             return true;
         }
     }
