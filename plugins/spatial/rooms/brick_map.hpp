@@ -14,6 +14,7 @@
 
 namespace atrium::rooms {
 
+struct CrossingRuns;
 struct DistanceField;
 struct AscentField;
 struct Basins;
@@ -31,6 +32,7 @@ struct BrickEntry {
     /// How many bricks are missing before the next one up; 0 at the top of the column.
     std::int64_t gap = 0;
     std::shared_ptr<const Brick> brick{};
+    std::shared_ptr<const CrossingRuns> runs{};
     std::shared_ptr<const DistanceField> distances{};
     std::shared_ptr<const AscentField> ascent{};
     std::shared_ptr<const Basins> basins{};

@@ -44,6 +44,8 @@ public:
         add_and_remove(bricks);
         const BrickKeys beside_new_gaps = beside_columns(changes_.added.with(changes_.removed));
         const BrickKeys rebuilt = update_voxels(changed);
+        recompute_records(update_, map_, rebuilt.with(changes_.added), &BrickEntry::runs,
+                          [] { return RunFinder(); });
         const BrickKeys beside_large = beside_new_gaps.with(BrickKeys(std::move(beside_coarse_)));
         const BrickKeys new_field = update_distances().with(rebuilt).with(beside_large);
         const BrickKeys relabelled = update_basins(update_ascent(new_field).with(beside_large));

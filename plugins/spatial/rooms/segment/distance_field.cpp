@@ -3,8 +3,9 @@
 // The method is a separable Euclidean distance transform, truncated at a cap. Every crossing lies
 // on a line of cells, so the crossings on the links along one axis give exact squared distances
 // along their own lines. Two passes then spread those across the other two axes, each taking the
-// least of value plus squared offset within a sliding window. That is done for each of the three
-// axes, and a cell keeps its smallest result.
+// least of value plus squared offset. Equal lines that lie side by side, as they do along a flat
+// face, are spread as one. That is done for each of the three axes, and a cell keeps its smallest
+// result.
 //
 // Because of the cap, a brick depends only on crossings within DistanceMetric::reach(), which is
 // what keeps an edit local. All sums are 16-bit integers, so they are exact, and a line of cells
@@ -14,7 +15,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
+#include <span>
 
 namespace atrium::rooms {
 namespace {
@@ -34,33 +35,57 @@ Row lesser(const Row& a, const Row& b)
     return {a.low < b.low ? a.low : b.low, a.high < b.high ? a.high : b.high};
 }
 
-/// One pass of the transform. For each of `count` places, gives `sink` the minimum of row plus
-/// squared offset over that place's window. The window of place i starts at row i. `used` lists, in
-/// order, the rows that hold a value.
-template <class Sink>
-void slide_window(const Row* rows, int stride, std::span<const int> used,
-                  std::span<const Shorts> squares, int count, const Sink& sink)
+constexpr Row capped{Shorts{} + squared_cap, Shorts{} + squared_cap};
+
+bool are_equal(const Row& a, const Row& b)
 {
-    auto first = used.begin();
-    auto end = used.begin();
-    for (int place = 0; place < count; ++place) {
-        while (first != used.end() && *first < place) {
-            ++first;
-        }
-        while (end != used.end() && *end < place + std::ssize(squares)) {
-            ++end;
-        }
-        Row least{Shorts{} + squared_cap, Shorts{} + squared_cap};
-        for (const int index : std::span(first, end)) {
-            const Row& row = rows[index * stride];
-            const Shorts square = squares[index - place];
-            least = lesser(least, {row.low + square, row.high + square});
-        }
-        sink(place, least);
+    const auto halves =
+        std::bit_cast<std::array<std::uint64_t, 2>>((a.low ^ b.low) | (a.high ^ b.high));
+    return (halves[0] | halves[1]) == 0;
+}
+
+/// Lowers each of 16 `lines` to `row` plus its squared distance from the lines `first` to `last`,
+/// which may lie beyond them.
+void spread(Row row, int first, int last, std::span<const Shorts> squares, Row* lines)
+{
+    const int reach = static_cast<int>(squares.size()) - 1;
+    const int end = std::min(last + reach + 1, brick_side);
+    for (int line = std::max(first - reach, 0); line < end; ++line) {
+        const Shorts square = squares[std::max({first - line, line - last, 0})];
+        lines[line] = lesser(lines[line], {row.low + square, row.high + square});
     }
 }
 
 } // namespace
+
+CrossingRuns RunFinder::find(const BrickEntry& entry)
+{
+    constexpr int per_cell = DistanceMetric::steps_per_cell;
+    CrossingRuns found;
+    // For each direction and row of cells, one more than the index of its latest run.
+    std::array<std::array<std::uint16_t, brick_cells / brick_side>, direction_count> latest{};
+    for (const FaceCrossing& crossing : entry.brick->crossings) {
+        const int axis = crossing.direction() / 2;
+        const int depth = coordinate_of(crossing.cell(), axis);
+        const std::uint8_t row = coordinate_of(crossing.cell(), CrossingRuns::across[axis]);
+        const std::uint8_t place = coordinate_of(crossing.cell(), CrossingRuns::along[axis]);
+        const int offset = (static_cast<int>(crossing.distance() * 2 * per_cell) + 1) / 2;
+        const auto steps = static_cast<std::int16_t>(depth * per_cell +
+                                                     (crossing.direction() % 2 * 2 - 1) * offset);
+        auto& runs = found.of_axis[axis];
+        std::uint16_t& number = latest[crossing.direction()][row * brick_side + depth];
+        if (number != 0 && runs[number - 1].steps == steps && runs[number - 1].last + 1 == place) {
+            runs[number - 1].last = place;
+        } else {
+            runs.push_back({steps, row, place, place});
+            number = runs.size();
+        }
+    }
+    for (auto& runs : found.of_axis) {
+        runs.shrink_to_fit();
+    }
+    return found;
+}
 
 DistanceMetric::DistanceMetric(const Lattice& lattice, double cap)
     : flat_(lattice.flat()), cap_(std::clamp(cap / lattice.cell_size(), min_cap, max_cap))
@@ -71,7 +96,7 @@ DistanceMetric::DistanceMetric(const Lattice& lattice, double cap)
             return static_cast<std::int16_t>(std::lround(share * share * squared_cap));
         };
         reach_[axis] = axis < lattice.axes() ? static_cast<int>(std::ceil(cap_ / weight(axis))) : 0;
-        for (int cells = -reach_[axis]; cells <= reach_[axis]; ++cells) {
+        for (int cells = 0; cells <= reach_[axis]; ++cells) {
             squares_[axis].push_back(Shorts{} + squared(cells));
         }
         rows_[axis].resize((brick_side - 1 + 2 * reach_[axis]) * steps_per_cell + 1);
@@ -94,103 +119,74 @@ DistanceField DistanceTransform::find(const BrickEntry& entry)
     if (entry.brick->coarse || air.none()) {
         return {};
     }
-    const Eigen::Array3i window = lattice_.brick_size().cast<int>() + 2 * metric_.reach();
-    for (int axis = 0; axis < lattice_.axes(); ++axis) {
-        Seeds& seeds = seeds_[axis];
-        seeds.width = window[(axis + 1) % 3];
-        seeds.used.assign(seeds.width * window[(axis + 2) % 3], 0);
-        seeds.rows.resize(seeds.used.size());
+    for (int axis = 0; axis < 3; ++axis) {
+        const int rows = brick_side + 2 * metric_.reach()[CrossingRuns::across[axis]];
+        halfway_[axis].assign(rows * brick_side, capped);
     }
     // A crossing may lie up to a cell outside the brick that keeps it.
     const Cell around = (metric_.reach().cast<std::int64_t>() + brick_side) / brick_side;
-    map_.for_each_in({entry.key - around, entry.key + around},
-                     [&](const BrickEntry& other) { seed(entry, other); });
-    squared_.fill(squared_cap);
-    for (int axis = 0; axis < lattice_.axes(); ++axis) {
-        spread(axis);
+    map_.for_each_in({entry.key - around, entry.key + around}, [&](const BrickEntry& other) {
+        for (int axis = 0; axis < lattice_.axes(); ++axis) {
+            spread_runs(entry, other, axis);
+        }
+    });
+    const std::array squared{spread_rows(0), spread_rows(1), spread_rows(2)};
+    PerCell<std::uint8_t> roots;
+    for (int row = 0; row < lattice_.rows(); ++row) {
+        const int y = row % brick_side;
+        const int z = row / brick_side;
+        for (int x = 0; x < brick_side; ++x) {
+            const std::uint8_t root = metric_.root(
+                std::min({squared[0][y * 256 + z * 16 + x], squared[1][x * 256 + z * 16 + y],
+                          squared[2][y * 256 + x * 16 + z]}));
+            roots[row * brick_side + x] = air[row * brick_side + x] ? root : 0;
+        }
     }
-    DistanceField clearance{std::vector<std::uint8_t>(lattice_.cells())};
-    for (int cell = 0; cell < std::ssize(clearance.cells); ++cell) {
-        clearance.cells[cell] = air[cell] ? metric_.root(squared_[cell]) : 0;
-    }
-    return clearance;
+    return {{roots.begin(), roots.begin() + lattice_.cells()}};
 }
 
-void DistanceTransform::seed(const BrickEntry& entry, const BrickEntry& other)
+ATRIUM_FLATTEN void DistanceTransform::spread_runs(const BrickEntry& entry, const BrickEntry& other,
+                                                   int axis)
 {
-    constexpr int steps = DistanceMetric::steps_per_cell;
-    const Eigen::Array3i shift =
-        ((other.key - entry.key) * brick_side).cast<int>() + metric_.reach();
-    const Eigen::Array3i last = lattice_.brick_size().cast<int>() + 2 * metric_.reach() - 1;
-    // Crossings are in order of z, so only those of the layers within reach are looked at.
-    const auto& crossings = other.brick->crossings;
-    const auto from_layer = [&](int z) {
-        return std::ranges::lower_bound(crossings, (z - shift.z()) * 256, {}, &FaceCrossing::cell);
-    };
-    for (const FaceCrossing& crossing : std::span(from_layer(-1), from_layer(last.z() + 2))) {
-        const int cell = crossing.cell();
-        const std::array place{(cell & 15) + shift.x(), (cell >> 4 & 15) + shift.y(),
-                               (cell >> 8) + shift.z()};
-        if (place[1] < -1 || place[1] > last[1] + 1) {
-            continue;
-        }
-        const int axis = crossing.direction() >> 1;
-        const int u = axis == 2 ? 0 : axis + 1;
-        const int v = axis == 0 ? 2 : axis - 1;
-        if (place[u] < 0 || place[u] > last[u] || place[v] < 0 || place[v] > last[v]) {
-            continue;
-        }
-        const int offset = (static_cast<int>(crossing.distance() * 2 * steps) + 1) / 2;
-        const int along = place[axis] * steps + (crossing.direction() % 2 == 0 ? -offset : offset);
-        if (along >= 0 && along <= last[axis] * steps) {
-            Seeds& seeds = seeds_[axis];
-            const int index = place[v] * seeds.width + place[u];
-            ATRIUM_ASSERT(index < std::ssize(seeds.rows));
-            const Row& row = metric_.row_from(axis, along);
-            seeds.rows[index] =
-                std::exchange(seeds.used[index], 1) != 0 ? lesser(seeds.rows[index], row) : row;
+    constexpr int per_cell = DistanceMetric::steps_per_cell;
+    const int along = CrossingRuns::along[axis];
+    const int across = CrossingRuns::across[axis];
+    const Eigen::Array3i shift = ((other.key - entry.key) * brick_side).cast<int>();
+    const Eigen::Array3i& reach = metric_.reach();
+    const int last_row = brick_side - 1 + 2 * reach[across];
+    const int last_step = (brick_side - 1 + 2 * reach[axis]) * per_cell;
+    for (const CrossingRuns::Run run : other.runs->of_axis[axis]) {
+        const int row = run.row + shift[across] + reach[across];
+        const int steps = run.steps + (shift[axis] + reach[axis]) * per_cell;
+        if (row >= 0 && row <= last_row && steps >= 0 && steps <= last_step) {
+            spread(metric_.row_from(axis, steps), run.first + shift[along], run.last + shift[along],
+                   metric_.squares(along), &halfway_[axis][row * brick_side]);
         }
     }
 }
 
-void DistanceTransform::spread(int axis)
+ATRIUM_FLATTEN PerCell<std::int16_t> DistanceTransform::spread_rows(int axis) const
 {
-    const int u = (axis + 1) % 3;
-    const int v = (axis + 2) % 3;
-    const Eigen::Array3i size = lattice_.brick_size().cast<int>();
-    const Seeds& seeds = seeds_[axis];
-    const int height = static_cast<int>(seeds.used.size()) / seeds.width;
-    halfway_.resize(height * brick_side);
-    used_down_.clear();
-    for (int j = 0; j < height; ++j) {
-        used_across_.clear();
-        for (int i = 0; i < seeds.width; ++i) {
-            if (seeds.used[j * seeds.width + i] != 0) {
-                used_across_.push_back(i);
+    const int across = CrossingRuns::across[axis];
+    const int reach = metric_.reach()[across];
+    const int rows = brick_side + 2 * reach;
+    std::array<Row, brick_cells / brick_side> lines;
+    lines.fill(capped);
+    for (int place = 0; place < brick_side; ++place) {
+        const auto at = [&](int row) -> const Row& {
+            return halfway_[axis][row * brick_side + place];
+        };
+        for (int first = 0, end = 1; first < rows; first = end++) {
+            while (end < rows && are_equal(at(end), at(first))) {
+                ++end;
+            }
+            if (!are_equal(at(first), capped)) {
+                spread(at(first), first - reach, end - 1 - reach, metric_.squares(across),
+                       &lines[place * brick_side]);
             }
         }
-        if (!used_across_.empty()) {
-            used_down_.push_back(j);
-            slide_window(&seeds.rows[j * seeds.width], 1, used_across_, metric_.squares(u), size[u],
-                         [&](int i, const Row& row) { halfway_[j * brick_side + i] = row; });
-        }
     }
-
-    const int stride = index_step[2 * axis + 1];
-    for (int i = 0; i < size[u] && !used_down_.empty(); ++i) {
-        slide_window(&halfway_[i], brick_side, used_down_, metric_.squares(v), size[v],
-                     [&](int j, const Row& row) {
-                         if (lane_bits((row.low < squared_cap) | (row.high < squared_cap)) == 0) {
-                             return;
-                         }
-                         std::int16_t* cell = &squared_[cell_on_line(axis, j * brick_side + i, 0)];
-                         const auto lanes =
-                             std::bit_cast<std::array<std::int16_t, brick_side>>(row);
-                         for (int lane = 0; lane < brick_side; ++lane) {
-                             cell[lane * stride] = std::min(cell[lane * stride], lanes[lane]);
-                         }
-                     });
-    }
+    return std::bit_cast<PerCell<std::int16_t>>(lines);
 }
 
 unsigned differing_sides(const Lattice& lattice, const DistanceField& a, const DistanceField& b)

@@ -23,6 +23,30 @@ struct DistanceField {
     }
 };
 
+/// A brick's crossings, as the distance transform reads them.
+struct CrossingRuns {
+    /// Crossings that lie side by side, and equally far along parallel links. A floor or an upright
+    /// wall has one run for each row of its cells.
+    struct Run {
+        /// Along the links, from the brick's first cell. See DistanceMetric::steps_per_cell.
+        std::int16_t steps;
+        /// Its coordinate along `across`, and its ends along `along`.
+        std::uint8_t row;
+        std::uint8_t first : 4;
+        std::uint8_t last : 4;
+    };
+    /// For the links of each axis, the axis that their runs follow, and the third one.
+    static constexpr std::array along{1, 0, 1};
+    static constexpr std::array across{2, 2, 0};
+
+    std::array<std::vector<Run>, 3> of_axis;
+};
+
+/// Computes the CrossingRuns of a brick.
+struct RunFinder {
+    [[nodiscard]] static CrossingRuns find(const BrickEntry& entry);
+};
+
 /// How clearance is measured, with the lookup tables for it. Vertical distances count double.
 /// Otherwise a low ceiling would limit the clearance everywhere, and hide a wide doorway.
 class DistanceMetric {
@@ -44,7 +68,7 @@ public:
     [[nodiscard]] int weight(int axis) const { return axis == 1 && !flat_ ? 2 : 1; }
     /// For each axis, the most cells between a crossing and a cell whose clearance it affects.
     [[nodiscard]] const Eigen::Array3i& reach() const { return reach_; }
-    /// The square of each distance from -`reach` to `reach` cells, repeated in every lane.
+    /// The square of each distance from 0 to `reach` cells, repeated in every lane.
     [[nodiscard]] const std::vector<Shorts>& squares(int axis) const { return squares_[axis]; }
     /// A line's squared distances from one point on it. The point is given in steps, counted from
     /// `reach` cells before the line's first cell.
@@ -73,29 +97,18 @@ public:
 
 private:
     using Row = DistanceMetric::Row;
-    /// For the lines along one axis, each cell's squared distance to the nearest crossing on its
-    /// own line. The lines form a grid over the other two axes, `width` wide.
-    struct Seeds {
-        /// Only the rows that are marked in `used` hold a value.
-        std::vector<Row> rows;
-        std::vector<std::uint8_t> used;
-        int width = 0;
-    };
 
-    /// Adds the crossings of `other` to the seeds around `entry`.
-    void seed(const BrickEntry& entry, const BrickEntry& other);
-    /// Spreads one axis's seeds across the other two axes, into `squared_`.
-    void spread(int axis);
+    /// The first pass: spreads the runs of `other` along their own rows, into `halfway_`.
+    void spread_runs(const BrickEntry& entry, const BrickEntry& other, int axis);
+    /// The second pass: spreads `halfway_` across the rows. Returns the squared distances of the
+    /// brick's cells, in the order of CrossingRuns::along, CrossingRuns::across and `axis`.
+    [[nodiscard]] PerCell<std::int16_t> spread_rows(int axis) const;
 
     const BrickMap& map_;
     const Lattice& lattice_;
     const DistanceMetric& metric_;
-    std::array<Seeds, 3> seeds_;
-    /// The result of the first of those two passes.
-    std::vector<Row> halfway_;
-    std::vector<int> used_across_;
-    std::vector<int> used_down_;
-    PerCell<std::int16_t> squared_{};
+    /// For each axis, 16 lines of cells for each row that is within reach of the brick.
+    std::array<std::vector<Row>, 3> halfway_;
 };
 
 /// Returns a mask with a bit for each side of a brick on which some cell's clearance differs.
