@@ -80,6 +80,21 @@ TEST(Apertures, LayersRunOutwardAndTouchingOnesOfOneMaterialJoin)
                 about(12));
 }
 
+TEST(Apertures, APanelBehindAPlainWallIsFoundAtAnyAngle)
+{
+    for (const Vec3& degrees : {Vec3(0, 0, 0), Vec3(0, 90, 0), Vec3(0, 30, 0), Vec3(0, 0, 90)}) {
+        Site site;
+        site.turn = rotation_from_degrees(degrees);
+        site.two_rooms();
+        site.block({5.2F, 1, 1.5F}, {5.25F, 2, 2.5F});
+        site.commit();
+        const auto panel = between(site, west, east, {{"wood", 0.2F}, {"concrete", 0.05F}});
+        ASSERT_EQ(panel.size(), 1);
+        EXPECT_THAT(panel[0].area, about(1, 0.2F));
+        EXPECT_LT((panel[0].center - site.placed({5, 1.5F, 2})).norm(), 0.2F);
+    }
+}
+
 TEST(Apertures, ANarrowCavityIsPartOfTheWall)
 {
     Site site;

@@ -2,6 +2,11 @@
 // normal through the exact geometry, for up to max_wall_thickness. Wherever it comes out into air,
 // a sample records the layers so far and the nearest visible cell. Bricks are probed in parallel on
 // the world's threads.
+//
+// Most walls are plain for many cells on end. So a probe that meets a single layer also finds how
+// far it could slide along the wall and cut the same faces, and the crossings on that stretch take
+// its result. It is exactly what their own probes would give, so the order of probing is
+// immaterial.
 
 #include "wall_probe.hpp"
 
@@ -31,26 +36,43 @@ std::uint32_t kind_of(const Point& normal, std::span<const ApertureLayer> layers
     return kind >> 32U | 1U;
 }
 
+/// In metres: half a millimetre, plus the rounding of a point's coordinates. Layers this close
+/// together touch, and a point this far from a face is clear of it.
+float tolerance_at(const Vec3& point)
+{
+    return 0.0005F + 4 * std::numeric_limits<float>::epsilon() * point.cwiseAbs().maxCoeff();
+}
+
+/// Returns an axis along which a crossing's face runs, or any if there is none. A level one is
+/// best, since a wall's triangles are mostly longer than they are high.
+int axis_along_wall(const FaceCrossing& crossing, const Lattice& lattice)
+{
+    return crossing.runs_along(0) ? 0 : crossing.runs_along(2) && !lattice.flat() ? 2 : 1;
+}
+
 } // namespace
 
-void WallSamples::add(Sample sample, std::span<const ApertureLayer> its_layers)
+WallSamples::Sample& WallSamples::add(const FaceCrossing& crossing,
+                                      std::span<const ApertureLayer> its_layers)
 {
     const auto same = [](const ApertureLayer& a, const ApertureLayer& b) {
         return a.material == b.material && a.thickness == b.thickness;
     };
+    Sample& sample = samples.emplace_back(crossing);
     // A cell's crossings, and those of the next cell, take turns among a few walls.
-    const auto recent = std::span(samples).last(std::min<std::size_t>(samples.size(), 3));
-    const auto twin = std::ranges::find_if(recent, [&](const Sample& other) {
-        return other.crossing.has_the_normal_of(sample.crossing) &&
+    const auto recent = std::span(samples).last(std::min<std::size_t>(samples.size(), 4));
+    const auto twin = std::find_if(recent.rbegin() + 1, recent.rend(), [&](const Sample& other) {
+        return other.crossing.has_the_normal_of(crossing) &&
                std::ranges::equal(layers_of(other), its_layers, same);
     });
+    const bool is_new = twin == recent.rend();
     sample.layer_count = its_layers.size();
-    sample.first_layer = twin != recent.end() ? twin->first_layer : layers.size();
-    sample.kind = twin != recent.end() ? twin->kind : kind_of(sample.crossing.normal(), its_layers);
-    if (twin == recent.end()) {
+    sample.first_layer = is_new ? layers.size() : twin->first_layer;
+    sample.kind = is_new ? kind_of(crossing.normal(), its_layers) : twin->kind;
+    if (is_new) {
         layers.insert(layers.end(), its_layers.begin(), its_layers.end());
     }
-    samples.push_back(sample);
+    return sample;
 }
 
 WallSamples WallProbe::find(const BrickEntry& entry)
@@ -72,6 +94,9 @@ WallSamples WallProbe::find(const BrickEntry& entry)
             disturbed, [&](const Extent& each) { return each.intersects(probed_space); });
     };
     probes_ = 0;
+    const Box box = rooms_.lattice.to_world(rooms_.lattice.reach_of({entry.key, entry.key}));
+    brick_tolerance_ = tolerance_at(box.max().cwiseMax(-box.min()));
+    stretches_.clear();
     ground_.reset();
     WallSamples& found = found_;
     found.probed.reset();
@@ -85,22 +110,46 @@ WallSamples WallProbe::find(const BrickEntry& entry)
         }
         found.probed[crossing.cell()] = true;
         if (known == nullptr || !known->probed[crossing.cell()] || is_stale(crossing)) {
-            look_through(entry, crossing, found);
+            look_through(entry, crossing);
             continue;
         }
         for (; next < known->samples.size() &&
                known->samples[next].crossing.link() <= crossing.link();
              ++next) {
             if (const auto& sample = known->samples[next]; sample.crossing == crossing) {
-                found.add(sample, known->layers_of(sample));
+                WallSamples::Sample& copy = found.add(crossing, known->layers_of(sample));
+                copy.behind = sample.behind;
+                copy.underground = sample.underground;
+                copy.depth = sample.depth;
             }
         }
     }
     return found;
 }
 
-void WallProbe::look_through(const BrickEntry& entry, const FaceCrossing& crossing,
-                             WallSamples& found)
+bool WallProbe::PlainStretch::covers(const FaceCrossing& crossing) const
+{
+    return ((crossing.cell() ^ first.cell()) & ~(15 << 4 * axis)) == 0 &&
+           crossing.cell() <= last_cell && crossing.direction() == first.direction() &&
+           crossing.distance() == first.distance() && crossing.has_the_normal_of(first);
+}
+
+void WallProbe::look_through(const BrickEntry& entry, const FaceCrossing& crossing)
+{
+    const int axis = axis_along_wall(crossing, rooms_.lattice);
+    const int cell = crossing.cell();
+    const int before_axis = (1 << 4 * axis) - 1;
+    std::uint16_t& index =
+        stretch_on_line_[crossing.direction()][(cell & before_axis) | (cell >> 4 & ~before_axis)];
+    if (index < stretches_.size() && stretches_[index].covers(crossing)) {
+        add_sample(entry.key, crossing, stretches_[index].exit, {&stretches_[index].layer, 1});
+    } else {
+        index = stretches_.size();
+        cast_probe(entry, crossing, axis);
+    }
+}
+
+void WallProbe::cast_probe(const BrickEntry& entry, const FaceCrossing& crossing, int axis)
 {
     const Cell& key = entry.key;
     const Point surface = crossing.position(key);
@@ -113,35 +162,60 @@ void WallProbe::look_through(const BrickEntry& entry, const FaceCrossing& crossi
         nearby_.focus_on(lattice.clipped_to_plan(grown(
             lattice.reach_of({key, key}), Point::Constant(max_thickness_ / lattice.cell_size()))));
     }
-    const Vec3 direction = lattice.direction_to_world(normal);
-    const Vec3 point = lattice.to_world(surface);
-    // In metres: half a millimetre, plus rounding. Layers this close together touch, and a point
-    // this far from a face is clear of it.
-    const float tolerance =
-        0.0005F + 4 * std::numeric_limits<float>::epsilon() * point.cwiseAbs().maxCoeff();
-    const Vec3 start = point - direction * tolerance;
-    const float deepest = max_thickness_ + 2 * tolerance;
     if (!ground_) {
         ground_.emplace(
             *rooms_.geometry, lattice,
             grown(lattice.reach_of({key, key}), Point::Constant(reach(lattice, max_thickness_))));
     }
-    const float length = deepest + 2 * tolerance;
-    const auto single = single_layer(surface - normal * (tolerance / lattice.cell_size()),
-                                     normal * (length / lattice.cell_size()));
-    const auto all_layers = [&] {
-        // Ground is slow to search, and few probes meet it.
-        const bool meets_ground =
-            lattice.flat() || ground_->cuts(surface - normal / 4,
-                                            surface + normal * (deepest / lattice.cell_size() + 1));
-        const auto counts = [&](const Object& object) {
-            return meets_ground ? shapes_rooms(object) : fills_rooms(object);
-        };
-        return matter_.layers(*rooms_.geometry, {.from = start, .to = start + direction * length},
-                              counts, true);
+    // The tolerance is the whole brick's, so that the result is the same all along a stretch.
+    const float tolerance = brick_tolerance_;
+    const float deepest = max_thickness_ + 2 * tolerance;
+    const double length = (deepest + 2 * tolerance) / lattice.cell_size();
+    const Point from = surface - normal * (tolerance / lattice.cell_size());
+    const auto single = single_layer(from, normal * length);
+    if (!single || single->thickness <= 2 * tolerance) {
+        follow_layers(key, crossing, single ? length - 1 : 0);
+        return;
+    }
+    if (single->enter > 2 * tolerance || single->exit > deepest) {
+        return;
+    }
+    const double depth = (single->exit - tolerance) / lattice.cell_size();
+    const double beyond = depth + tolerance / lattice.cell_size();
+    const int travel =
+        axis != crossing.direction() / 2 && crossing.runs_along(axis)
+            ? nearby_.free_travel(from, from + normal * length, axis,
+                                  brick_side - 1 - coordinate_of(crossing.cell(), axis))
+            : 0;
+    const PlainStretch& stretch =
+        stretches_.emplace_back(PlainStretch{crossing,
+                                             axis,
+                                             crossing.cell() + travel * index_step[2 * axis + 1],
+                                             {normal, depth, beyond, beyond <= length - 1},
+                                             {single->material, single->thickness}});
+    add_sample(key, crossing, stretch.exit, {&stretch.layer, 1});
+}
+
+void WallProbe::follow_layers(const Cell& key, const FaceCrossing& crossing, double clear_to)
+{
+    const Lattice& lattice = rooms_.lattice;
+    const Point surface = crossing.position(key);
+    const Point normal = crossing.normal();
+    const Vec3 direction = lattice.direction_to_world(normal);
+    const Vec3 point = lattice.to_world(surface);
+    const float tolerance = tolerance_at(point);
+    const Vec3 start = point - direction * tolerance;
+    const float deepest = max_thickness_ + 2 * tolerance;
+    // Ground is slow to search, and few probes meet it.
+    const bool meets_ground =
+        lattice.flat() ||
+        ground_->cuts(surface - normal / 4, surface + normal * (deepest / lattice.cell_size() + 1));
+    const auto counts = [&](const Object& object) {
+        return meets_ground ? shapes_rooms(object) : fills_rooms(object);
     };
-    const auto met =
-        single && single->thickness > 2 * tolerance ? std::span(&*single, 1) : all_layers();
+    const auto met = matter_.layers(
+        *rooms_.geometry, {.from = start, .to = start + direction * (deepest + 2 * tolerance)},
+        counts, true);
     if (met.empty() || met[0].enter > 2 * tolerance) {
         return; // It passed just beside the face's edge.
     }
@@ -155,41 +229,45 @@ void WallProbe::look_through(const BrickEntry& entry, const FaceCrossing& crossi
         add_layer(layer, reached, tolerance);
         reached = std::max(reached, met[i].exit);
         const float next = i + 1 < met.size() ? met[i + 1].enter : infinity;
-        if (next <= reached + tolerance) {
-            continue;
-        }
-        const double depth = (reached - tolerance) / lattice.cell_size();
-        const double past = std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
-        const Point beyond = surface + normal * (depth + past);
-        const auto seen =
-            air_beyond(key, crossing, depth + past, single ? length / lattice.cell_size() - 1 : 0);
-        if (seen) {
-            const auto behind = (*seen - key * brick_side).cast<std::int16_t>();
-            found.add({.crossing = crossing,
-                       .behind = {behind[0], behind[1], behind[2]},
-                       .layer_count = 0,
-                       .underground = ground_->buries(beyond),
-                       .first_layer = 0,
-                       .depth = static_cast<float>(depth),
-                       .kind = 0},
-                      layers_);
+        if (next > reached + tolerance) {
+            const double depth = (reached - tolerance) / lattice.cell_size();
+            const double beyond =
+                depth + std::min(tolerance, (next - reached) / 2) / lattice.cell_size();
+            add_sample(key, crossing, {normal, depth, beyond, beyond <= clear_to}, layers_);
         }
     }
 }
 
-std::optional<Cell> WallProbe::air_beyond(const Cell& key, const FaceCrossing& crossing,
-                                          double depth, double clear_to)
+ATRIUM_FLATTEN void WallProbe::add_sample(const Cell& key, const FaceCrossing& crossing,
+                                          const WallExit& exit,
+                                          std::span<const ApertureLayer> layers)
 {
     // A probe that runs along a line of cells has already looked toward the next of them.
-    if (crossing.facing() > 0.99999 && depth <= clear_to) {
-        const auto steps = static_cast<std::int64_t>(crossing.distance() + depth) + 1;
-        Cell next = cell_of(key, crossing.cell()) + steps * step(crossing.direction());
-        if (cursor_.is_air(next)) {
-            return next;
+    const auto steps = static_cast<std::int64_t>(crossing.distance() + exit.beyond) + 1;
+    std::optional<Cell> seen = cell_of(key, crossing.cell()) + steps * step(crossing.direction());
+    if (crossing.facing() <= 0.99999 || !exit.is_clear || !cursor_.is_air(*seen)) {
+        seen = search_for_air(crossing.position(key), exit);
+    }
+    if (seen) {
+        WallSamples::Sample& sample = found_.add(crossing, layers);
+        for (int axis = 0; axis < 3; ++axis) {
+            sample.behind[axis] = static_cast<std::int16_t>((*seen)[axis] - key[axis] * brick_side);
         }
+        sample.underground =
+            ground_ && ground_->buries(crossing.position(key) + exit.normal * exit.beyond);
+        sample.depth = static_cast<float>(exit.depth);
+    }
+}
+
+ATRIUM_NOINLINE std::optional<Cell> WallProbe::search_for_air(const Point& surface,
+                                                              const WallExit& exit)
+{
+    // A crossing on a plain stretch has not had this test yet.
+    if (!passes_air(surface, exit.normal)) {
+        return std::nullopt;
     }
     const auto seen = cell_search_.nearest_air(
-        rooms_, crossing.position(key) + crossing.normal() * depth, search_radius,
+        rooms_, surface + exit.normal * exit.beyond, search_radius,
         [](const Cell& /*cell*/) { return false; }, &nearby_);
     return seen && seen->sightline != VisibleCellSearch::Sightline::blocked
                ? std::optional(seen->cell)
@@ -236,7 +314,7 @@ std::optional<Layer> WallProbe::single_layer(const Point& from, const Point& way
 
 // Whether there may be air behind a face. Most faces of a level have only rock behind them, and the
 // cells show that far more cheaply than a ray does.
-bool WallProbe::passes_air(const Point& surface, const Point& normal)
+ATRIUM_FLATTEN bool WallProbe::passes_air(const Point& surface, const Point& normal)
 {
     const auto steps = static_cast<int>(max_thickness_ / rooms_.lattice.cell_size()) + 2;
     for (int depth = 0; depth <= steps; ++depth) {

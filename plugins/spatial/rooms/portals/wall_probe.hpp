@@ -15,17 +15,19 @@ namespace atrium::rooms {
 struct WallSamples {
     /// A crossing has one sample for each space of air behind it, the nearest first.
     struct Sample {
+        explicit Sample(const FaceCrossing& of) : crossing(of) {}
+
         FaceCrossing crossing;
         /// A cell of that air, relative to the brick's first cell.
-        std::array<std::int16_t, 3> behind;
-        std::uint16_t layer_count : 15;
+        std::array<std::int16_t, 3> behind{};
+        std::uint16_t layer_count : 15 = 0;
         /// Whether that air lies under the ground. If it is in no room, it is earth.
-        bool underground : 1;
-        std::uint32_t first_layer;
+        bool underground : 1 = false;
+        std::uint32_t first_layer = 0;
         /// The distance from the crossing to that air, in cells.
-        float depth;
+        float depth = 0;
         /// A hash that is equal for walls with about the same direction and layers.
-        std::uint32_t kind;
+        std::uint32_t kind = 0;
     };
 
     /// The cells whose crossings have been probed.
@@ -38,8 +40,9 @@ struct WallSamples {
     {
         return std::span(layers).subspan(sample.first_layer, sample.layer_count);
     }
-    /// Appends a sample, and fills in its layers and its kind.
-    void add(Sample sample, std::span<const ApertureLayer> its_layers);
+    /// Appends a sample that has its layers and its kind. The caller says what is behind them.
+    [[nodiscard]] Sample& add(const FaceCrossing& crossing,
+                              std::span<const ApertureLayer> its_layers);
 };
 
 /// Computes the WallSamples of a brick. It owns scratch space, so it belongs to one thread.
@@ -66,14 +69,43 @@ private:
     /// The same, with a margin for rounding.
     static constexpr double side_reach = search_radius + 0.1;
 
-    void look_through(const BrickEntry& entry, const FaceCrossing& crossing, WallSamples& found);
+    /// Where a probe comes out of a wall.
+    struct WallExit {
+        Point normal;
+        /// In cells: the distance from the crossing to the wall's far side, and to the air just
+        /// past that.
+        double depth;
+        double beyond;
+        /// Whether no face lies on the probe's next cell of length.
+        bool is_clear;
+    };
+    /// A probe that met one layer, and that any probe from further along its line of cells would
+    /// repeat exactly, as far as `last_cell`.
+    struct PlainStretch {
+        FaceCrossing first;
+        int axis;
+        int last_cell;
+        WallExit exit;
+        ApertureLayer layer;
+
+        [[nodiscard]] bool covers(const FaceCrossing& crossing) const;
+    };
+
+    /// Adds the samples of one crossing.
+    void look_through(const BrickEntry& entry, const FaceCrossing& crossing);
+    /// The same, by casting a ray. If that meets a single layer, it begins a stretch along `axis`.
+    void cast_probe(const BrickEntry& entry, const FaceCrossing& crossing, int axis);
+    /// The same, through any number of layers. No face lies on the probe's next cell of length
+    /// where its depth is at most `clear_to` cells.
+    void follow_layers(const Cell& key, const FaceCrossing& crossing, double clear_to);
+    /// Adds a sample, if there is air where a probe comes out.
+    void add_sample(const Cell& key, const FaceCrossing& crossing, const WallExit& exit,
+                    std::span<const ApertureLayer> layers);
     /// Returns the one layer along a probe, if the probe meets nothing but the two sides of a
     /// solid. That is true of most walls, and far quicker to find than layers in general.
     [[nodiscard]] std::optional<Layer> single_layer(const Point& from, const Point& way) const;
-    /// Returns the nearest cell of air that can be seen from `depth` cells along a probe. No face
-    /// lies on the probe's next cell of length if `depth` is at most `clear_to`.
-    [[nodiscard]] std::optional<Cell> air_beyond(const Cell& key, const FaceCrossing& crossing,
-                                                 double depth, double clear_to);
+    /// Returns the nearest cell of air that can be seen from where a probe comes out.
+    [[nodiscard]] std::optional<Cell> search_for_air(const Point& surface, const WallExit& exit);
     [[nodiscard]] bool passes_air(const Point& surface, const Point& normal);
     /// Adds the part of a layer that lies beyond `reached`, which is where the layers before it
     /// end.
@@ -86,6 +118,13 @@ private:
     NearbyFaces nearby_;
     /// How many probes have been sent from the current brick.
     int probes_ = 0;
+    /// In metres: how near two faces must be to touch, wherever they are in the current brick.
+    float brick_tolerance_ = 0;
+    /// The current brick's, and the index of the latest for each direction and line of cells. An
+    /// index may be left over from another brick.
+    std::vector<PlainStretch> stretches_;
+    std::array<std::array<std::uint16_t, brick_cells / brick_side>, direction_count>
+        stretch_on_line_{};
     toolkit::MatterFinder matter_;
     VisibleCellSearch cell_search_;
     /// For the current brick. It is fetched for the first probe.

@@ -25,6 +25,9 @@ public:
     /// once. The segment may lie anywhere.
     void visit_across(const Point& from, const Point& to,
                       FunctionRef<Visit(const LatticeFace&)> visit) const;
+    /// Returns how many whole cells, up to `most`, a segment can be moved up an axis and be sure to
+    /// cut the same faces, all of which run exactly along that axis. It may err low.
+    [[nodiscard]] int free_travel(const Point& from, const Point& to, int axis, int most) const;
 
 private:
     /// A bit for each face.
@@ -33,6 +36,9 @@ private:
     static constexpr int slices = 64;
 
     [[nodiscard]] int slice_of(double coordinate, int axis) const;
+    /// Visits the faces whose bounds may meet `bounds`, which must lie within the extent.
+    template <class Visitor>
+    void visit_near(const Extent& bounds, const Visitor& visit) const;
 
     const Traversal& geometry_;
     const Lattice& lattice_;
