@@ -16,8 +16,23 @@ namespace {
 
 bool is_on_surface(int cell, const Lattice& lattice)
 {
-    const Cell offset = offset_in_brick(cell);
-    return (offset.head(lattice.axes()) == 0).any() || (offset == brick_side - 1).any();
+    const auto is_an_end = [&](int axis) { return ((coordinate_of(cell, axis) + 1) & 15) < 2; };
+    return is_an_end(0) || is_an_end(1) || (!lattice.flat() && is_an_end(2));
+}
+
+/// Adds a point to those of a convex hull. If it continues a line of them along x or y, it takes
+/// the place of the last.
+void add_corner(std::vector<Point>& corners, const Point& point)
+{
+    const auto continues = [&](int axis) {
+        return corners.back()[axis] == point[axis] &&
+               corners[corners.size() - 2][axis] == point[axis];
+    };
+    if (corners.size() >= 2 && continues(2) && (continues(0) || continues(1))) {
+        corners.back() = point;
+    } else {
+        corners.push_back(point);
+    }
 }
 
 /// Adds the corners of the square of cells that a coarse brick's crossing stands for, and returns
@@ -43,7 +58,8 @@ Point add_square(BorderPatch& patch, const Point& position, const FaceCrossing& 
     return (at(0, 0) + at(last, last)) / 2;
 }
 
-void add_wall(BorderPatch& patch, const BrickEntry& entry, const WallSamples::Sample& sample)
+ATRIUM_FLATTEN void add_wall(BorderPatch& patch, const BrickEntry& entry,
+                             const WallSamples::Sample& sample)
 {
     // The lower limit keeps a patch's total weight above zero, since its sums are divided by it.
     const double area =
@@ -52,7 +68,7 @@ void add_wall(BorderPatch& patch, const BrickEntry& entry, const WallSamples::Sa
     if (entry.brick->coarse) {
         position = add_square(patch, position, sample.crossing);
     } else {
-        patch.corners.push_back(position);
+        add_corner(patch.corners, position);
     }
     patch.area += area;
     patch.position += area * position;
@@ -112,22 +128,18 @@ BorderPatch& BorderPatch::operator+=(const BorderPatch& other)
 
 std::vector<BorderPatch> PatchFinder::find(const BrickEntry& entry)
 {
-    empty_patches_.clear();
-    links_.clear();
+    kinds_ = 0;
     find_open_links(entry);
     find_closed_links(entry);
-    std::ranges::stable_sort(links_, {}, &BorderLink::key_index);
 
     std::vector<BorderPatch> patches;
-    for (auto begin = links_.begin(); begin != links_.end();) {
-        const std::span links(begin, std::ranges::upper_bound(begin, links_.end(), begin->key_index,
-                                                              {}, &BorderLink::key_index));
+    for (const auto& [from, to, kind, links] : std::span(alike_).first(kinds_)) {
         // A coarse brick's walls are alike throughout, and their crossings do not touch.
         const std::vector<std::uint32_t> groups = entry.brick->coarse && links[0].wall != nullptr
                                                       ? std::vector<std::uint32_t>(links.size())
                                                       : connect(links);
         const std::size_t first = patches.size();
-        patches.resize(first + std::ranges::max(groups) + 1, empty_patches_[begin->key_index]);
+        patches.resize(first + std::ranges::max(groups) + 1, {from, to, kind});
         for (std::size_t i = 0; i < links.size(); ++i) {
             BorderPatch& patch = patches[first + groups[i]];
             const Cell cell = cell_of(entry.key, links[i].cell);
@@ -141,7 +153,6 @@ std::vector<BorderPatch> PatchFinder::find(const BrickEntry& entry)
                 patch.rim.push_back(links[i].cell);
             }
         }
-        begin += std::ssize(links);
     }
     for (BorderPatch& patch : patches) {
         drop_inner_corners(patch, rooms_.lattice);
@@ -217,7 +228,7 @@ void PatchFinder::find_open_links(const BrickEntry& entry)
                 to = region_of_fragment(next - 1);
             }
             if (to != no_region && (walls_[cell] >> direction & 1) == 0) {
-                add_link(region_of_fragment(label - 1), to, {0, cell, direction, nullptr});
+                add_link(region_of_fragment(label - 1), to, {cell, direction, nullptr});
             }
         }
     }
@@ -225,13 +236,15 @@ void PatchFinder::find_open_links(const BrickEntry& entry)
 
 // A pocket counts as a hollow in the wall. It is the region behind the wall only if no other region
 // is found beyond it.
-void PatchFinder::find_closed_links(const BrickEntry& entry)
+ATRIUM_FLATTEN void PatchFinder::find_closed_links(const BrickEntry& entry)
 {
     const auto& samples = entry.walls->samples;
+    // A region, and whether it is a pocket.
+    std::pair last_behind(outside_id, false);
     for (auto next = samples.begin(); next != samples.end();) {
         const FaceCrossing& crossing = next->crossing;
         const RegionId from = region_at({.entry = &entry}, crossing.cell());
-        BorderLink link{0, crossing.cell(), crossing.direction(), nullptr};
+        BorderLink link{crossing.cell(), crossing.direction(), nullptr};
         RegionId to = from;
         bool settled = false;
         for (; next != samples.end() && next->crossing.link() == crossing.link(); ++next) {
@@ -240,7 +253,10 @@ void PatchFinder::find_closed_links(const BrickEntry& entry)
             }
             const auto [x, y, z] = next->behind;
             const RegionId region = region_of_cell(entry.key * brick_side + Cell(x, y, z));
-            settled = region == from || !rooms_.is_pocket(region);
+            if (region != last_behind.first) {
+                last_behind = {region, rooms_.is_pocket(region)};
+            }
+            settled = region == from || !last_behind.second;
             const bool is_earth = region == outside_id && next->underground;
             if (region != from && !is_earth && (settled || to == from)) {
                 to = region;
@@ -257,34 +273,52 @@ void PatchFinder::add_link(RegionId from, RegionId to, BorderLink link)
         return;
     }
     const std::uint64_t kind = link.wall != nullptr ? link.wall->kind : 0;
-    auto known =
-        std::ranges::find(empty_patches_, std::tuple(from, to, kind), &BorderPatch::join_key);
-    if (known == empty_patches_.end()) {
-        known = empty_patches_.insert(known, {from, to, kind});
+    std::size_t index = 0;
+    while (index < kinds_ &&
+           (alike_[index].kind != kind || alike_[index].from != from || alike_[index].to != to)) {
+        ++index;
     }
-    link.key_index = known - empty_patches_.begin();
-    links_.push_back(link);
+    if (index == kinds_) {
+        alike_.resize(std::max(alike_.size(), ++kinds_));
+        alike_[index] = {from, to, kind, std::move(alike_[index].links)};
+        alike_[index].links.clear();
+    }
+    alike_[index].links.emplace_back() = link;
 }
 
-// Links come in the order of their cells, so each need only look at the cells before it.
+// Links come in the order of their cells, so each need only look at the cells before it. Every one
+// of those touches the cell a step back along z, so a link there has been joined to them all.
 std::vector<std::uint32_t> PatchFinder::connect(std::span<const BorderLink> links)
 {
     toolkit::DisjointSets sets(links.size());
     for (std::uint32_t i = 0; i < links.size(); ++i) {
-        const Eigen::Array3i place = offset_in_brick(links[i].cell).cast<int>();
-        const Eigen::Array3i low = (place - 1).max(0);
-        const Eigen::Array3i high = (place + 1).min(brick_side - 1);
-        for (int z = low.z(); z <= place.z(); ++z) {
-            for (int y = low.y(); y <= high.y(); ++y) {
-                for (int x = low.x(); x <= high.x(); ++x) {
-                    if (const std::uint32_t other = link_in_cell_[x | y << 4 | z << 8];
-                        other != 0) {
-                        sets.join(i, other - 1);
-                    }
+        const int cell = links[i].cell;
+        const auto join_with = [&](int other) {
+            if (link_in_cell_[other] != 0) {
+                sets.join(i, link_in_cell_[other] - 1);
+            }
+        };
+        const auto before = [&](int axis) { return leaves_brick(cell, 2 * axis) ? 0 : -1; };
+        const auto after = [&](int axis) { return leaves_brick(cell, 2 * axis + 1) ? 0 : 1; };
+        const auto join_with_row = [&](int y, int z) {
+            for (int x = before(0); x <= after(0); ++x) {
+                join_with(cell + x + 16 * y + 256 * z);
+            }
+        };
+        if (before(2) < 0 && link_in_cell_[cell - 256] != 0) {
+            join_with(cell - 256);
+        } else if (before(1) < 0 && link_in_cell_[cell - 16] != 0) {
+            // Likewise, this one touches all but one row of them.
+            join_with(cell - 16);
+            join_with_row(after(1), before(2));
+        } else {
+            for (int z = before(2); z <= 0; ++z) {
+                for (int y = before(1); y <= after(1); ++y) {
+                    join_with_row(y, z);
                 }
             }
         }
-        link_in_cell_[links[i].cell] = i + 1;
+        link_in_cell_[cell] = i + 1;
     }
     for (const BorderLink& link : links) {
         link_in_cell_[link.cell] = 0;

@@ -71,12 +71,17 @@ public:
 private:
     /// One link across a room's border, whether open or cut by a wall.
     struct BorderLink {
-        /// An index into `empty_patches_`.
-        std::uint32_t key_index;
         int cell;
         int direction;
         /// Null if it is open.
         const WallSamples::Sample* wall;
+    };
+    /// The links whose patches have one join key, in the order of their cells.
+    struct AlikeLinks {
+        RegionId from;
+        RegionId to;
+        std::uint64_t kind;
+        std::vector<BorderLink> links;
     };
 
     void find_open_links(const BrickEntry& entry);
@@ -94,9 +99,9 @@ private:
 
     const Rooms& rooms_;
     BrickCursor cursor_;
-    /// An empty patch for each join key in the brick.
-    std::vector<BorderPatch> empty_patches_;
-    std::vector<BorderLink> links_;
+    /// The first `kinds_` are the current brick's. The others are kept for their storage.
+    std::vector<AlikeLinks> alike_;
+    std::size_t kinds_ = 0;
     PerCell<Label> labels_{};
     PerCell<std::uint8_t> walls_{};
     /// For each cell, one more than the index of a link in it. It is all zero between calls.

@@ -4,6 +4,7 @@
 // cells that nothing cuts.
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include <atrium/toolkit/internal/disjoint_sets.hpp>
@@ -19,14 +20,17 @@ namespace {
 constexpr double least_share = 0.15;
 constexpr std::ptrdiff_t least_links = 3;
 
-/// Four cells in a square, given by the lowest of them and the axis normal to the square. `link` is
-/// the index of an open link that is one of its sides.
+/// Four cells in a square, given by the lowest of them and the axis normal to the square.
 struct LatticeSquare {
     Cell corner;
     int axis;
-    std::uint32_t link;
 
-    [[nodiscard]] auto place() const { return std::tie(corner.x(), corner.y(), corner.z(), axis); }
+    [[nodiscard]] std::size_t hash() const
+    {
+        const auto mixed = static_cast<std::uint64_t>(
+            ((corner.z() * 1021 + corner.y()) * 1021 + corner.x()) * 3 + axis);
+        return mixed * 0x9E3779B97F4A7C15U >> 32U;
+    }
 };
 
 bool is_blocked(BrickCursor& cursor, const Cell& cell, int direction)
@@ -36,19 +40,28 @@ bool is_blocked(BrickCursor& cursor, const Cell& cell, int direction)
         return false;
     }
     const int index = index_in_brick(cell);
-    const auto crossings =
-        std::ranges::equal_range(entry->brick->crossings, index, {}, &FaceCrossing::cell);
+    const auto crossings = std::ranges::equal_range(
+        entry->brick->crossings, index, {}, [](const FaceCrossing& each) { return each.cell(); });
     return !entry->brick->air[index] ||
            std::ranges::any_of(crossings, [&](const FaceCrossing& crossing) {
                return crossing.direction() == direction && !crossing.open();
            });
 }
 
-bool is_clear(BrickCursor& cursor, const LatticeSquare& square)
+ATRIUM_FLATTEN bool is_clear(BrickCursor& cursor, const LatticeSquare& square)
 {
     const int u = 2 * ((square.axis + 1) % 3) + 1;
     const int v = 2 * ((square.axis + 2) % 3) + 1;
+    const auto is_plain_air = [&](const Cell& each) {
+        const BrickEntry* entry = cursor.locate(each).entry;
+        const int index = index_in_brick(each);
+        return entry == nullptr || (entry->brick->air[index] && entry->brick->homogeneous[index]);
+    };
     Cell cell = square.corner;
+    if (is_plain_air(cell) && is_plain_air(cell + step(u)) && is_plain_air(cell + step(v)) &&
+        is_plain_air(cell + step(u) + step(v))) {
+        return true;
+    }
     return std::ranges::none_of(std::array{u, v, u - 1, v - 1}, [&](int direction) {
         return is_blocked(cursor, std::exchange(cell, cell + step(direction)), direction);
     });
@@ -57,25 +70,39 @@ bool is_clear(BrickCursor& cursor, const LatticeSquare& square)
 /// Returns the component of each link.
 std::vector<std::uint32_t> group_links(const Rooms& rooms, std::span<const OpenLink> links)
 {
-    std::vector<LatticeSquare> squares;
+    toolkit::DisjointSets sets(links.size());
+    BrickCursor cursor(rooms.map);
+    // Each square that has been met, with the first link that is one of its sides. `slots` is a
+    // hash table of one more than their indices, with linear probing.
+    std::vector<std::pair<LatticeSquare, std::uint32_t>> squares;
+    squares.reserve(4 * links.size());
+    std::vector<std::uint32_t> slots(std::bit_ceil(8 * links.size()));
+    const auto add_side = [&](const LatticeSquare& square, std::uint32_t link) {
+        for (std::size_t place = square.hash();; ++place) {
+            std::uint32_t& slot = slots[place & (slots.size() - 1)];
+            if (slot == 0) {
+                squares.emplace_back(square, link);
+                slot = squares.size();
+                return;
+            }
+            if (const auto& [known, other] = squares[slot - 1];
+                known.axis == square.axis && same_cell(known.corner, square.corner)) {
+                if (sets.find(other) != sets.find(link) && is_clear(cursor, square)) {
+                    sets.join(other, link);
+                }
+                return;
+            }
+        }
+    };
     for (std::uint32_t i = 0; i < links.size(); ++i) {
         const auto& [cell, direction] = links[i];
         const Cell low = cell.min(cell + step(direction));
         for (int aside = 0; aside < rooms.lattice.axes(); ++aside) {
             if (aside != direction / 2) {
                 const int axis = 3 - aside - direction / 2;
-                squares.insert(squares.end(), {{low, axis, i}, {low + step(2 * aside), axis, i}});
+                add_side({low, axis}, i);
+                add_side({low + step(2 * aside), axis}, i);
             }
-        }
-    }
-    std::ranges::sort(squares, {}, &LatticeSquare::place);
-    toolkit::DisjointSets sets(links.size());
-    BrickCursor cursor(rooms.map);
-    for (std::size_t i = 1; i < squares.size(); ++i) {
-        const LatticeSquare& last = squares[i - 1];
-        if (last.place() == squares[i].place() &&
-            sets.find(last.link) != sets.find(squares[i].link) && is_clear(cursor, last)) {
-            sets.join(last.link, squares[i].link);
         }
     }
     return sets.numbered();
