@@ -16,6 +16,7 @@
 #include <numbers>
 #include <tuple>
 
+#include "components.hpp"
 #include "plan_view.hpp"
 
 namespace atrium::rooms {
@@ -43,6 +44,27 @@ constexpr double shaft_radius = 48;
 constexpr double min_span = 0.2;
 /// A booth may stand between the lines, so this many more pass through the largest small faces.
 constexpr std::size_t small_face_lines = 6;
+
+/// Five twelfths of a turn apart, and off the axes and the diagonals.
+const std::array<Point, ray_count>& ray_directions()
+{
+    static const auto directions = [] {
+        std::array<Point, ray_count> ways;
+        for (int ray = 0; ray < ray_count; ++ray) {
+            const double angle = 0.1 + 2 * std::numbers::pi * 5 * ray / ray_count;
+            ways[ray] = {std::cos(angle), 0, std::sin(angle)};
+        }
+        return ways;
+    }();
+    return directions;
+}
+
+/// The lines form a slightly turned square grid, with one in each row of cells along x and z.
+Point place_of_line(const Cell& column, int line)
+{
+    return centre(column * brick_side +
+                  Cell(line % 4 * 4 + line / 4, 0, line / 4 * 4 + 3 - line % 4));
+}
 
 /// The heights between which the objects in these columns have their faces.
 Heights extremes_in(const Traversal& geometry, const Lattice& lattice, const Extent& reach)
@@ -78,6 +100,26 @@ bool is_filled(const LineCrossing& floor, const LineCrossing& ceiling)
 
 } // namespace
 
+// Seen from above, the rays from a line all lie on twelve half-lines, even those that look up.
+bool SampledSpace::meets(const Cell& column, const Extent& edit) const
+{
+    if (!edit.intersects(bounds)) {
+        return false;
+    }
+    // The cell allows for rounding.
+    const Point half = edit.sizes() / 2 + Point::Ones();
+    bool met = (lines >> elsewhere) != 0;
+    for_each_bit(met ? 0 : lines, [&](int line) {
+        const Point middle = edit.center() - place_of_line(column, line);
+        met = met || std::ranges::any_of(ray_directions(), [&](const Point& way) {
+                  const Point aside(-way.z(), 0, way.x());
+                  return std::abs(aside.dot(middle)) <= aside.cwiseAbs().dot(half) &&
+                         -way.dot(middle) <= way.cwiseAbs().dot(half);
+              });
+    });
+    return met;
+}
+
 std::shared_ptr<const TileEnclosure> EnclosureFinder::find(const Cell& tile,
                                                            const TileEnclosure* before,
                                                            std::span<const Extent> changed)
@@ -89,16 +131,22 @@ std::shared_ptr<const TileEnclosure> EnclosureFinder::find(const Cell& tile,
     before_ = before;
     changed_ = changed;
     result_ = {std::vector<ColumnEnclosure>(std::size_t{tile_side} * tile_side), {}};
-    test_block(columns, Extent());
+    single_columns_.clear();
+    test_block(columns, {});
+    update_.share(single_columns_.size(), [&](std::size_t i) {
+        ColumnEnclosure& column = result_.columns[TileEnclosure::index_of(single_columns_[i])];
+        column.heights =
+            EnclosureFinder(update_, lattice_).test_column(single_columns_[i], column.sampled);
+    });
     for (const ColumnEnclosure& column : result_.columns) {
-        result_.sampled.extend(column.sampled);
+        result_.sampled.extend(column.sampled.bounds);
     }
     return std::make_shared<const TileEnclosure>(result_);
 }
 
 /// Tests a square block of columns whole if it can, and otherwise in quarters. `sampled` is where
 /// the tests of the larger blocks around it have looked.
-void EnclosureFinder::test_block(const BrickRange& block, Extent sampled)
+void EnclosureFinder::test_block(const BrickRange& block, SampledSpace sampled)
 {
     if (is_unchanged(block)) {
         block.for_each_column([&](const Cell& column) {
@@ -108,14 +156,17 @@ void EnclosureFinder::test_block(const BrickRange& block, Extent sampled)
         });
         return;
     }
+    const std::int64_t half = (block.last.x() - block.first.x() + 1) / 2;
+    if (half == 0) {
+        result_.columns[TileEnclosure::index_of(block.first)].sampled = sampled;
+        single_columns_.push_back(block.first);
+        return;
+    }
     const Extent reach = reach_of_columns(lattice_, block);
     const Cover cover = cover_.find(reach);
-    const std::int64_t half = (block.last.x() - block.first.x() + 1) / 2;
     std::optional<Heights> heights;
     if (cover == Cover::none) {
         heights = Heights();
-    } else if (half == 0) {
-        heights = test_column(block.first, reach, sampled);
     } else if (cover == Cover::plain) {
         heights = test_plain_block(reach, sampled);
     }
@@ -141,16 +192,18 @@ bool EnclosureFinder::is_unchanged(const BrickRange& block) const
         return false;
     }
     const Extent reach = reach_of_columns(lattice_, block);
-    Extent sampled;
-    block.for_each_column([&](const Cell& column) { sampled.extend(before_->at(column).sampled); });
     return std::ranges::none_of(changed_, [&](const Extent& edit) {
-        return edit.intersects(reach) || edit.intersects(sampled);
+        bool meets = edit.intersects(reach);
+        block.for_each_column([&](const Cell& column) {
+            meets = meets || before_->at(column).sampled.meets(column, edit);
+        });
+        return meets;
     });
 }
 
-std::optional<Heights> EnclosureFinder::test_plain_block(const Extent& reach, Extent& sampled)
+std::optional<Heights> EnclosureFinder::test_plain_block(const Extent& reach, SampledSpace& sampled)
 {
-    sampled.extend(reach);
+    sampled.extend({reach, 1U << SampledSpace::elsewhere});
     const Heights extremes = extremes_in(geometry_, lattice_, reach);
     const auto corners = plan_corners(reach);
     Heights all;
@@ -167,13 +220,15 @@ std::optional<Heights> EnclosureFinder::test_plain_block(const Extent& reach, Ex
     return all;
 }
 
-Heights EnclosureFinder::test_column(const Cell& column, const Extent& reach, Extent& sampled)
+Heights EnclosureFinder::test_column(const Cell& column, SampledSpace& sampled)
 {
+    const Extent reach = reach_of_columns(lattice_, {column, column});
+    if (cover_.find(reach) == Cover::none) {
+        return {};
+    }
     const Heights extremes = extremes_in(geometry_, lattice_, reach);
-    // The lines form a slightly turned square grid, with one in each row of cells along x and z.
     for (int line = 0; line < brick_side; ++line) {
-        const Cell offset(line % 4 * 4 + line / 4, 0, line / 4 * 4 + 3 - line % 4);
-        add_spans(centre(column * brick_side + offset), extremes);
+        add_spans(place_of_line(column, line), extremes, line);
     }
     if (const Heights heights = enclosed_heights(sampled); !heights.isEmpty()) {
         return heights;
@@ -201,7 +256,7 @@ void EnclosureFinder::add_spans_under_small_faces(const Extent& reach, const Hei
     }
 }
 
-void EnclosureFinder::add_spans(const Point& place, const Heights& extremes)
+void EnclosureFinder::add_spans(const Point& place, const Heights& extremes, int line)
 {
     const auto at = [&](double y) { return Point(place.x(), y, place.z()); };
     std::vector<LineCrossing> crossings;
@@ -224,17 +279,17 @@ void EnclosureFinder::add_spans(const Point& place, const Heights& extremes)
             floor == bottom && ceiling->faces_up && !ceiling->air &&
             (crossings.back().y - ceiling->y) * lattice_.cell_size() > sky_height;
         if (!is_under_the_ground) {
-            spans_.push_back({at(floor->y), ceiling->y, last_step, walls_needed});
+            spans_.push_back({at(floor->y), ceiling->y, last_step, walls_needed, line});
         } else if (std::ranges::count(spans_, range_under_the_ground, &Span::range) <
                    lines_under_the_ground) {
             spans_.push_back(
-                {at(floor->y), ceiling->y, range_under_the_ground, walls_under_the_ground});
+                {at(floor->y), ceiling->y, range_under_the_ground, walls_under_the_ground, line});
         }
     }
 }
 
 /// Only the lowest and the highest enclosed span matter, so the storeys between are not tested.
-Heights EnclosureFinder::enclosed_heights(Extent& sampled)
+Heights EnclosureFinder::enclosed_heights(SampledSpace& sampled)
 {
     using Height = Heights::VectorType;
     Heights heights;
@@ -258,7 +313,7 @@ Heights EnclosureFinder::enclosed_heights(Extent& sampled)
     return heights;
 }
 
-bool EnclosureFinder::is_enclosed(const Span& span, Extent& sampled)
+bool EnclosureFinder::is_enclosed(const Span& span, SampledSpace& sampled)
 {
     const double metre = 1 / lattice_.cell_size();
     const double height = span.ceiling - span.floor.y();
@@ -269,13 +324,14 @@ bool EnclosureFinder::is_enclosed(const Span& span, Extent& sampled)
         if (is_a_shaft) {
             return distance >= shaft_radius;
         }
-        sampled.extend(above);
+        sampled.bounds.extend(above);
         return distance >= span.range || !is_blocked(point, above);
     };
     const Point middle = span.floor + Point::UnitY() * (height / 2);
     // One ray rules out most of a sky box.
     const Point aside = middle + Point(0.8, 0, 0.6) * (is_a_shaft ? shaft_radius * metre : 0);
-    sampled.extend(middle).extend(aside);
+    sampled.extend(
+        {Extent(middle).extend(aside), 1U << (is_a_shaft ? SampledSpace::elsewhere : span.line)});
     if (is_a_shaft && !is_blocked(middle, aside)) {
         return false;
     }
@@ -290,13 +346,11 @@ bool EnclosureFinder::is_enclosed(const Span& span, Extent& sampled)
             continue;
         }
         const double distance = std::ldexp(first_step, turn / ray_count);
-        // Five twelfths of a turn apart, and off the axes and the diagonals.
-        const double angle = 0.1 + 2 * std::numbers::pi * 5 * ray / ray_count;
-        const Point way = Point(std::cos(angle), 0, std::sin(angle)) * metre;
+        const Point way = ray_directions()[ray] * metre;
         const Point start =
             span.floor + Point::UnitY() * (height * ray_heights[ray % ray_heights.size()]);
         const Point end = start + way * distance;
-        sampled.extend(start).extend(end);
+        sampled.bounds.extend(start).extend(end);
         if (is_blocked(start + way * (turn < ray_count ? 0 : distance / 2), end)) {
             ++walls;
             has_ended[ray] = true;

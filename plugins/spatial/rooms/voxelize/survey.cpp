@@ -38,7 +38,7 @@ void Survey::add(const StoreUpdate& update, const Lattice& lattice, const BrickK
     }
     update.share(added.size(), [&](std::size_t i) {
         throw_if_stopped(update);
-        added[i].enclosure = EnclosureFinder(*update.geometry, lattice).find(added[i].key);
+        added[i].enclosure = EnclosureFinder(update, lattice).find(added[i].key);
     });
     const auto first_added = tiles_.insert(tiles_.end(), added.begin(), added.end());
     std::ranges::inplace_merge(tiles_, first_added, ColumnOrder(), &Tile::key);
@@ -67,8 +67,8 @@ std::vector<Cell> Survey::follow(const StoreUpdate& update, const Lattice& latti
     update.share(jobs.size(), [&](std::size_t i) {
         throw_if_stopped(update);
         const auto& [tile, before, edits] = jobs[i];
-        tile->enclosure = EnclosureFinder(*update.geometry, lattice)
-                              .find(tile->key, before.enclosure.get(), edits);
+        tile->enclosure =
+            EnclosureFinder(update, lattice).find(tile->key, before.enclosure.get(), edits);
     });
     std::vector<Cell> differing;
     for (const Job& job : jobs) {
