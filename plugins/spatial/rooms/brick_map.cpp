@@ -100,6 +100,17 @@ void BrickMap::for_each(FunctionRef<void(const BrickEntry&)> visit) const
     for_each_in({Cell::Constant(Limits::min()), Cell::Constant(Limits::max())}, visit);
 }
 
+BrickKeys BrickMap::keys_of(Residence residence) const
+{
+    std::vector<Cell> keys;
+    for_each([&](const BrickEntry& entry) {
+        if (entry.is_evicted() == (residence == Residence::evicted)) {
+            keys.push_back(entry.key);
+        }
+    });
+    return BrickKeys(std::move(keys));
+}
+
 BrickEntry& BrickMap::edit(const Cell& key)
 {
     ATRIUM_ASSERT(find(key) != nullptr);

@@ -46,6 +46,9 @@ struct BrickEntry {
     [[nodiscard]] bool is_evicted() const { return brick == nullptr; }
 };
 
+/// Whether a brick has its records.
+enum class Residence : std::uint8_t { resident, evicted };
+
 /// What the map has at one key: a brick, or a gap between two bricks of a column. If neither member
 /// is set, the space is the outside.
 struct BrickOrGap {
@@ -92,6 +95,7 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     void for_each_in(const BrickRange& range, FunctionRef<void(const BrickEntry&)> visit) const;
     void for_each(FunctionRef<void(const BrickEntry&)> visit) const;
+    [[nodiscard]] BrickKeys keys_of(Residence residence) const;
 
     /// Returns an entry that no other version shares. The brick must exist.
     [[nodiscard]] BrickEntry& edit(const Cell& key);

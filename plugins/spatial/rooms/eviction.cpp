@@ -20,17 +20,12 @@ constexpr double share_to_keep = 0.8;
 void evict_far_sites(Rooms& rooms, const Cell& focus, std::size_t max_bytes,
                      const Influence& influence, const RecentUse& in_use)
 {
-    std::size_t bytes = 0;
-    std::vector<Cell> bricks;
-    rooms.map.for_each([&](const BrickEntry& entry) {
-        bytes += bytes_of_records(entry);
-        if (!entry.is_evicted()) {
-            bricks.push_back(entry.key);
-        }
-    });
-    if (bytes <= max_bytes) {
+    const BrickKeys resident = rooms.map.keys_of(Residence::resident);
+    rooms.estimated_bytes = bytes_of_records(rooms.map, resident);
+    if (rooms.estimated_bytes <= max_bytes) {
         return;
     }
+    std::vector<Cell> bricks(resident.begin(), resident.end());
     std::ranges::stable_sort(
         bricks, {}, [&](const Cell& key) { return centre(column_of(key) - focus).squaredNorm(); });
     std::set<Cell, ColumnOrder> seen;
@@ -44,15 +39,15 @@ void evict_far_sites(Rooms& rooms, const Cell& focus, std::size_t max_bytes,
                      [](const BrickEntry& entry) { return !entry.is_evicted(); });
         const bool is_nearest = seen.empty();
         seen.insert(site.begin(), site.end());
-        for (const Cell& key : site) {
-            kept += bytes_of_records(*rooms.map.find(key));
-        }
+        const std::size_t bytes = bytes_of_records(rooms.map, site);
+        kept += bytes;
         const auto is_in_use = [&](const Cell& key) { return in_use.has(column_of(key)); };
         if (is_nearest || std::ranges::any_of(site, is_in_use) ||
             static_cast<double>(kept) <= share_to_keep * static_cast<double>(max_bytes)) {
             continue;
         }
         rooms.has_evicted = true;
+        rooms.estimated_bytes -= bytes;
         for (const Cell& key : site) {
             BrickEntry& entry = rooms.map.edit(key);
             entry = {.key = key, .gap = entry.gap, .owners = std::move(entry.owners)};

@@ -35,17 +35,6 @@ Influence influence_of(const Lattice& lattice, const DistanceMetric& metric, flo
     return {metric.cap(), static_cast<std::int64_t>(cells / brick_side) + 1};
 }
 
-BrickKeys bricks_with_records(const BrickMap& map)
-{
-    std::vector<Cell> keys;
-    map.for_each([&](const BrickEntry& entry) {
-        if (!entry.is_evicted()) {
-            keys.push_back(entry.key);
-        }
-    });
-    return BrickKeys(std::move(keys));
-}
-
 /// Returns a brick of each room whose openings were fitted to faces in `extents`. Those may lie far
 /// from its bricks, as they do around a long opening that runs diagonally.
 std::vector<BrickRange> rooms_fitted_to(const Rooms& rooms, std::span<const Extent> extents)
@@ -61,12 +50,11 @@ std::vector<BrickRange> rooms_fitted_to(const Rooms& rooms, std::span<const Exte
 
 } // namespace
 
-RoomBuilder::RoomBuilder(const RoomSettings& settings, const RecentUse& in_use,
-                         std::shared_ptr<const Rooms> start, Share share, std::stop_token stop,
-                         IdSource new_id)
+RoomBuilder::RoomBuilder(const RoomSettings& settings, const DistanceMetric& metric,
+                         const RecentUse& in_use, std::shared_ptr<const Rooms> start, Share share,
+                         std::stop_token stop, IdSource new_id)
     : settings_(settings), in_use_(in_use), rooms_(std::move(start)), share_(share),
-      stop_(std::move(stop)), new_id_(new_id),
-      metric_(rooms_->lattice, settings.max_opening_width / 2),
+      stop_(std::move(stop)), new_id_(new_id), metric_(metric),
       influence_(influence_of(rooms_->lattice, metric_, settings.max_wall_thickness))
 {
 }
@@ -116,6 +104,7 @@ bool RoomBuilder::restore_sites(std::span<const BrickRange> ranges)
     static_cast<void>(update_cells(update, {keys, {}}, {}, metric_, *after));
     update_apertures(update, {{}, keys, {}, {}}, settings_.max_wall_thickness, *rooms_, *after);
     after->list_regions();
+    after->estimated_bytes += bytes_of_records(after->map, keys);
 #ifndef NDEBUG
     after->check_invariants(keys);
 #endif
@@ -125,21 +114,11 @@ bool RoomBuilder::restore_sites(std::span<const BrickRange> ranges)
 
 void RoomBuilder::evict_far_from(const Cell& focus)
 {
-    auto after = std::make_shared<Rooms>(*rooms_);
-    evict_far_sites(*after, focus, settings_.max_bytes, influence_, in_use_);
-    rooms_ = std::move(after);
-}
-
-std::vector<BrickRange> RoomBuilder::columns_near(std::span<const Box> boxes) const
-{
-    std::vector<BrickRange> ranges;
-    for (const Box& box : boxes) {
-        if (!box.isEmpty()) {
-            const BrickRange near = influence_.of(rooms_->lattice.from_world(box));
-            ranges.push_back(near.widened(influence_.columns + 1));
-        }
+    if (rooms_->estimated_bytes > settings_.max_bytes) {
+        auto after = std::make_shared<Rooms>(*rooms_);
+        evict_far_sites(*after, focus, settings_.max_bytes, influence_, in_use_);
+        rooms_ = std::move(after);
     }
-    return ranges;
 }
 
 void RoomBuilder::set_complete(bool is_complete)
@@ -192,6 +171,10 @@ std::vector<BrickRange> RoomBuilder::follow(std::shared_ptr<const Traversal> geo
         has_grown = restore_sites(affected) || !bricks.added.empty();
     }
 
+    // A sheet has no thickness but its material's, so when a material is redefined every wall must
+    // be probed again.
+    const bool redefined = rooms_->geometry && toolkit::any_material_redefined(
+                                                   rooms_->geometry->frame(), geometry->frame());
     auto after = std::make_shared<Rooms>(*rooms_);
     after->geometry = std::move(geometry);
     after->survey = std::move(survey);
@@ -200,7 +183,11 @@ std::vector<BrickRange> RoomBuilder::follow(std::shared_ptr<const Traversal> geo
     }
     after->is_complete = after->is_complete && refused->empty();
     after->refused = std::move(refused);
-    finish(bricks, extents, std::move(after));
+    finish(bricks, extents, std::move(after), redefined);
+    // An evicted site keeps its apertures, so it is brought back to have them found again.
+    for (const Cell& key : redefined ? rooms_->map.keys_of(Residence::evicted) : BrickKeys()) {
+        restore_site(column_of(key));
+    }
     if (has_grown) {
         evict_far_from(column_of(stale.front().first));
     }
@@ -213,7 +200,7 @@ StoreUpdate RoomBuilder::update_for(const Rooms& rooms) const
 }
 
 void RoomBuilder::finish(const BrickChanges& bricks, std::span<const Extent> changed,
-                         std::shared_ptr<Rooms> after)
+                         std::shared_ptr<Rooms> after, bool all_walls)
 {
     const Rooms& before = *rooms_;
     const StoreUpdate update = update_for(*after);
@@ -222,17 +209,14 @@ void RoomBuilder::finish(const BrickChanges& bricks, std::span<const Extent> cha
     IdAssignment ids = assign_ids(
         before, touched, merge_locally(before, after->map, touched, metric_), new_id_, *after);
 
-    // A sheet has no thickness but its material's, so when a material is redefined every wall must
-    // be probed again.
-    const bool redefined =
-        before.geometry &&
-        toolkit::any_material_redefined(before.geometry->frame(), after->geometry->frame());
     ApertureChanges stale{.disturbed = cells.altered,
-                          .unprobed = redefined ? bricks_with_records(after->map) : cells.added,
+                          .unprobed =
+                              all_walls ? after->map.keys_of(Residence::resident) : cells.added,
                           .removed = cells.removed,
                           .reassigned = std::move(ids.reassigned)};
     stale.disturbed.insert(stale.disturbed.end(), changed.begin(), changed.end());
     update_apertures(update, stale, settings_.max_wall_thickness, before, *after);
+    after->estimated_bytes += bytes_of_records(after->map, cells.summarized);
 #ifndef NDEBUG
     after->check_invariants(touched);
 #endif

@@ -23,8 +23,8 @@ class RoomBuilder {
 public:
     using Share = decltype(StoreUpdate::share);
 
-    /// `in_use`, `share` and `new_id` must outlive it.
-    RoomBuilder(const RoomSettings& settings, const RecentUse& in_use,
+    /// `metric`, `in_use`, `share` and `new_id` must outlive it.
+    RoomBuilder(const RoomSettings& settings, const DistanceMetric& metric, const RecentUse& in_use,
                 std::shared_ptr<const Rooms> start, Share share, std::stop_token stop,
                 IdSource new_id);
 
@@ -37,8 +37,11 @@ public:
     [[nodiscard]] bool add_sites(const BrickKeys& columns);
     /// Brings back the site that has bricks in this column, if it has been evicted.
     void restore_site(const Cell& column);
-    /// Returns the columns whose bricks an edit in these boxes can change directly.
-    [[nodiscard]] std::vector<BrickRange> columns_near(std::span<const Box> boxes) const;
+    /// In cells: how far from an edit there are bricks that it can change directly.
+    [[nodiscard]] double edit_margin() const
+    {
+        return influence_.margin() + static_cast<double>((influence_.columns + 1) * brick_side);
+    }
     void set_complete(bool is_complete);
 
     /// Moves to a newer snapshot, and updates the sites that have been made. Returns the columns in
@@ -52,8 +55,9 @@ private:
     bool restore_sites(std::span<const BrickRange> ranges);
     void evict_far_from(const Cell& focus);
     /// Runs steps 2 to 8 on `after`, which is a copy of `rooms_`, and then puts it in that place.
+    /// With `all_walls`, every wall that has not been evicted is probed again.
     void finish(const BrickChanges& bricks, std::span<const Extent> changed,
-                std::shared_ptr<Rooms> after);
+                std::shared_ptr<Rooms> after, bool all_walls = false);
 
     RoomSettings settings_;
     const RecentUse& in_use_;
@@ -61,7 +65,7 @@ private:
     Share share_;
     std::stop_token stop_;
     IdSource new_id_;
-    DistanceMetric metric_;
+    const DistanceMetric& metric_;
     Influence influence_;
     std::vector<RoomChange> changes_;
 };

@@ -19,8 +19,6 @@
 #include <numeric>
 #include <set>
 
-#include <atrium/toolkit/internal/changed_materials.hpp>
-
 #include "locator.hpp"
 
 namespace atrium::rooms {
@@ -48,12 +46,15 @@ Box bounds_of_role(const Frame& frame, Role role)
     return bounds;
 }
 
-std::vector<BrickRange> columns_under(const Lattice& lattice, std::span<const Box> boxes)
+/// Returns the columns that these boxes reach, once they have grown by `margin` cells.
+std::vector<BrickRange> columns_under(const Lattice& lattice, std::span<const Box> boxes,
+                                      double margin = 0)
 {
     std::vector<BrickRange> ranges;
     for (const Box& box : boxes) {
         if (!box.isEmpty()) {
-            ranges.push_back(BrickRange::reaching(lattice.from_world(box)));
+            ranges.push_back(
+                BrickRange::reaching(grown(lattice.from_world(box), Point::Constant(margin))));
         }
     }
     return ranges;
@@ -119,20 +120,6 @@ void make_site_at(RoomBuilder& builder, const Cell& column)
     }
 }
 
-/// An evicted site keeps its apertures, so it is brought back to have them found again.
-void renew_evicted_apertures(RoomBuilder& builder)
-{
-    std::vector<Cell> evicted;
-    builder.rooms()->map.for_each([&](const BrickEntry& entry) {
-        if (entry.is_evicted()) {
-            evicted.push_back(entry.key);
-        }
-    });
-    for (const Cell& key : evicted) {
-        builder.restore_site(column_of(key));
-    }
-}
-
 } // namespace
 
 std::shared_ptr<const Rooms> RoomVersion::rooms() const
@@ -191,18 +178,14 @@ std::shared_ptr<const RoomVersion> RoomMaker::follow(const StoreUpdate& update,
             (wants_all_ || is_small(edited) || is_small(columns_of_architecture(lattice, frame)));
         // What was there before the edit is not news.
         if (!builder.rooms()->is_complete && is_small(edited)) {
-            static_cast<void>(make_sites_in(builder, builder.columns_near(update.changed)));
+            static_cast<void>(make_sites_in(
+                builder, columns_under(lattice, update.changed, builder.edit_margin())));
             static_cast<void>(builder.take_changes());
             before->replace(builder.rooms());
         }
-        const bool redefined =
-            toolkit::any_material_redefined(builder.rooms()->geometry->frame(), frame);
         const std::vector<BrickRange> stale = builder.follow(update.geometry, update.changed);
         if (!lattice.flat() && !(is_announced && make_sites_in(builder, stale))) {
             builder.set_complete(false);
-        }
-        if (redefined) {
-            renew_evicted_apertures(builder);
         }
         changes = builder.take_changes();
     };
@@ -320,7 +303,7 @@ std::shared_ptr<const Rooms> RoomMaker::build(std::shared_ptr<const Rooms> rooms
     const auto share = [&](std::size_t count, FunctionRef<void(std::size_t)> job) {
         workers_->share(count, job);
     };
-    RoomBuilder builder(settings_, recent_use_, std::move(rooms), share, stop, new_id);
+    RoomBuilder builder(settings_, metric_, recent_use_, std::move(rooms), share, stop, new_id);
     change(builder);
     return builder.rooms();
 }

@@ -48,7 +48,9 @@ class RoomMaker : public std::enable_shared_from_this<RoomMaker> {
 public:
     /// `workers` must not be a pool whose jobs ask for rooms.
     RoomMaker(const RoomSettings& settings, std::shared_ptr<Workers> workers)
-        : settings_(settings), workers_(std::move(workers))
+        : settings_(settings), metric_(Lattice(settings.cell_size, settings.plan_height),
+                                       settings.max_opening_width / 2),
+          workers_(std::move(workers))
     {
     }
 
@@ -81,6 +83,7 @@ private:
     void serve_requests(const RoomVersion& version, const std::stop_token& stop, std::size_t most);
 
     RoomSettings settings_;
+    DistanceMetric metric_;
     std::shared_ptr<Workers> workers_;
 
     /// Held while rooms are made or updated, and guards the three members after `queue_`.

@@ -15,6 +15,23 @@ std::size_t bytes_of(const Items& items)
     return items.size() * sizeof items.front();
 }
 
+std::size_t bytes_of_records(const BrickEntry& entry)
+{
+    if (entry.is_evicted()) {
+        return 0;
+    }
+    const auto& coarse = entry.brick->coarse;
+    const auto& runs = entry.runs->of_axis;
+    return (coarse ? sizeof *coarse + coarse->labels.bytes() + bytes_of(coarse->cut_exits) : 0) +
+           sizeof(Brick) + bytes_of(entry.brick->crossings) + bytes_of(runs[0]) +
+           bytes_of(runs[1]) + bytes_of(runs[2]) + bytes_of(entry.distances->cells) +
+           entry.ascent->steps.bytes() + entry.basins->labels.bytes() +
+           bytes_of(entry.basins->ids) + bytes_of(entry.summary->fragments) +
+           bytes_of(entry.summary->contacts) + sizeof(WallSamples) +
+           bytes_of(entry.walls->samples) + bytes_of(entry.walls->layers) +
+           bytes_of(*entry.patches);
+}
+
 } // namespace
 
 bool ApertureList::has_read_faces_in(std::span<const Extent> edits) const
@@ -101,8 +118,8 @@ void Rooms::check_invariants(const BrickKeys& bricks) const
         if (entry == nullptr) {
             continue;
         }
-        ATRIUM_ASSERT(entry->brick && entry->distances && entry->ascent && entry->basins &&
-                      entry->summary && entry->walls && entry->patches);
+        ATRIUM_ASSERT(entry->brick && entry->runs && entry->distances && entry->ascent &&
+                      entry->basins && entry->summary && entry->walls && entry->patches);
         ATRIUM_ASSERT(entry->owners.size() == entry->summary->fragments.size());
         for (const PartId id : entry->owners) {
             const RegionPart* owner = part(id);
@@ -112,19 +129,13 @@ void Rooms::check_invariants(const BrickKeys& bricks) const
     }
 }
 
-std::size_t bytes_of_records(const BrickEntry& entry)
+std::size_t bytes_of_records(const BrickMap& map, const BrickKeys& bricks)
 {
-    if (entry.is_evicted()) {
-        return 0;
+    std::size_t bytes = 0;
+    for (const Cell& key : bricks) {
+        bytes += bytes_of_records(*map.find(key));
     }
-    const auto& coarse = entry.brick->coarse;
-    return (coarse ? sizeof *coarse + coarse->labels.bytes() + bytes_of(coarse->cut_exits) : 0) +
-           sizeof(Brick) + bytes_of(entry.brick->crossings) + bytes_of(entry.distances->cells) +
-           entry.ascent->steps.bytes() + entry.basins->labels.bytes() +
-           bytes_of(entry.basins->ids) + bytes_of(entry.summary->fragments) +
-           bytes_of(entry.summary->contacts) + sizeof(WallSamples) +
-           bytes_of(entry.walls->samples) + bytes_of(entry.walls->layers) +
-           bytes_of(*entry.patches);
+    return bytes;
 }
 
 RegionId region_at(const BrickOrGap& place, int cell)

@@ -85,6 +85,9 @@ struct Rooms {
     std::shared_ptr<const std::vector<Region>> listed;
     /// Whether every site has been made, although some may have been evicted since.
     bool is_complete = false;
+    /// The memory of the bricks' records as it was last counted, plus that of every brick that has
+    /// been summarized since. Eviction need not count again until this is over the limit.
+    std::size_t estimated_bytes = 0;
     /// Whether any site has ever been evicted.
     bool has_evicted = false;
     /// Columns of the sites that have been found to be too large.
@@ -110,8 +113,8 @@ struct Rooms {
     void check_invariants(const BrickKeys& bricks) const;
 };
 
-/// The memory that eviction would free.
-[[nodiscard]] std::size_t bytes_of_records(const BrickEntry& entry);
+/// The memory that evicting these bricks would free.
+[[nodiscard]] std::size_t bytes_of_records(const BrickMap& map, const BrickKeys& bricks);
 
 /// Returns the region of one cell of a brick or a gap, or no_region if the cell is in matter.
 [[nodiscard]] RegionId region_at(const BrickOrGap& place, int cell);

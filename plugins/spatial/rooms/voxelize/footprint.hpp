@@ -29,11 +29,12 @@ struct Influence {
     /// In columns. Bricks whose columns are this near along x and z belong to one site.
     std::int64_t columns;
 
+    /// In cells: how far from a face the bricks are that depend on it.
+    [[nodiscard]] double margin() const { return std::max<double>(cap, brick_side); }
     /// Returns the columns whose bricks depend on the faces in `extent`, or on its enclosure.
     [[nodiscard]] BrickRange of(const Extent& extent) const
     {
-        const Point margin = Point::Constant(std::max<double>(cap, brick_side));
-        return BrickRange::reaching(grown(extent, margin)).columns();
+        return BrickRange::reaching(grown(extent, Point::Constant(margin()))).columns();
     }
 };
 
