@@ -10,6 +10,7 @@ find_package(TBB REQUIRED)
 atrium_add_plugin(cds_container
     SOURCES
         src/registry.cpp
+        src/active_queries.cpp
         src/change_list.cpp
         src/container.cpp
         src/edit_log.cpp

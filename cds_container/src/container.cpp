@@ -7,30 +7,20 @@
 //   from that.
 // - RunningStores starts and feeds the stores. EditLog says which boxes changed, and StoreWorker
 //   passes those to a store on its own thread.
+// - ActiveQueries starts what a query needs when it is first asked for, and publishes snapshots.
 // - BoundQueries is what a snapshot holds, and Workforce is the thread pool.
 //
 // A build is a two-phase commit. On the Build message, stage() builds the structures for the new
 // frame, which changes nothing that readers see. If no subscriber has thrown, the kernel calls
 // commit(), which switches to the new frame and bindings and publishes them.
 //
-// Invariants:
-// - A query is active from the first time that it is asked for. An active query is bound, and its
-//   required dependencies are active. Only the structures and stores of active queries hold memory.
-// - Every structure in a snapshot is a view of that snapshot's frame. A store's version may be
-//   older, since stores catch up on their own.
-// - A snapshot has an active query once every store that it requires has a version.
-//
 // Threads: the writer edits, builds and settles. Any thread may activate a query, and a store's
 // worker publishes each version that it finishes. One mutex orders all three. Readers take no lock.
-// A thread that prepares a mesh holds the mutex only to learn which structures there are. One that
-// activates a query releases it for both of the slow steps: while it builds a draft of each new
-// structure, and while it waits for the stores' first versions.
+// A thread that prepares a mesh holds the mutex only to learn which structures there are.
 
 #include <atrium/container.hpp>
 
 #include <algorithm>
-#include <atomic>
-#include <map>
 #include <mutex>
 #include <set>
 
@@ -38,7 +28,7 @@
 #include <atrium/internal/plugin_call.hpp>
 #include <atrium/store_failure.hpp>
 
-#include "bound_queries.hpp"
+#include "active_queries.hpp"
 #include "registry.hpp"
 #include "running_stores.hpp"
 #include "workforce.hpp"
@@ -49,8 +39,6 @@ namespace {
 /// The limit of the setting `threads`. It is only there to catch a mistyped number.
 constexpr int max_threads = 1024;
 
-using QueryIds = std::set<std::string, std::less<>>;
-
 class ContainerPlugin final : public Plugin, Container, QueryProvider, StoreStatus {
 public:
     ContainerPlugin(World& world, Fields& settings)
@@ -58,13 +46,16 @@ public:
           registry_(kernel_, settings.boolean("count_visits", false)),
           workforce_(std::make_shared<Workforce>(
               static_cast<int>(settings.integer("threads", 0, {0, max_threads})))),
-          stores_(world, mutex_, registry_.stores(), *workforce_, [this](StoreWorker::Cause cause) {
-              publish();
-              // A world that is only asked, and never built, has no writer to free old versions.
-              if (cause == StoreWorker::Cause::wake) {
-                  collect_retired();
-              }
-          })
+          stores_(world, mutex_, registry_.stores(), *workforce_,
+                  [this](StoreWorker::Cause cause) {
+                      active_.publish();
+                      // A world that is only asked, and never built, has no writer to free old
+                      // versions.
+                      if (cause == StoreWorker::Cause::wake) {
+                          collect_retired();
+                      }
+                  }),
+          active_(mutex_, registry_, stores_, feed_, bindings_, frame_)
     {
         if (const Value* structures = settings.optional("structures")) {
             structure_settings_ = *structures;
@@ -84,9 +75,7 @@ public:
     {
         RunningStores::Stopped stopping;
         const std::scoped_lock lock(mutex_);
-        closing_ = true;
-        active_.clear();
-        stopping = release_unused();
+        stopping = active_.close();
     }
 
     void start() override
@@ -238,137 +227,8 @@ private:
         return found->second;
     }
 
-    void require_working(std::string_view query) const override
-    {
-        if (!has_failures_) {
-            return;
-        }
-        const std::scoped_lock lock(mutex_);
-        const auto has_failed = [](const StoreSlot& store) { return store.failure.has_value(); };
-        for (const auto& [query_id, activations] : active_) {
-            if (name_of(query_id) == query) {
-                if (const StoreSlot* store = find_required_store(query_id, has_failed)) {
-                    throw StoreError(store->failure.value_or(""));
-                }
-            }
-        }
-    }
-
-    /// Returns a store that `matches`, of an active query or its required dependencies, or null.
-    [[nodiscard]] const StoreSlot*
-    find_required_store(std::string_view query_id,
-                        FunctionRef<bool(const StoreSlot&)> matches) const
-    {
-        const QueryImplementation& implementation = *bindings_.find(query_id)->second;
-        if (implementation.store != nullptr && matches(*implementation.store)) {
-            return implementation.store;
-        }
-        for (const std::string& need : implementation.needs) {
-            if (const StoreSlot* store = find_required_store(need, matches)) {
-                return store;
-            }
-        }
-        return nullptr;
-    }
-
-    void activate(std::string_view query_id) override
-    {
-        RunningStores::Stopped stopping;
-        std::unique_lock lock(mutex_);
-        build_structures(query_id, lock);
-        const QueryIds wanted = with_dependencies(query_id);
-        for (const std::string& each : wanted) {
-            ++active_[each];
-        }
-        try {
-            for (const std::string& each : wanted) {
-                const QueryImplementation& implementation = *bindings_.at(each);
-                if (implementation.structure != nullptr) {
-                    stores_.start(implementation, implementation.structure->view_of(frame_),
-                                  frame_);
-                }
-            }
-            wait_for_stores(query_id, lock);
-        } catch (...) {
-            for (const std::string& each : wanted) {
-                if (--active_.at(each) == 0) {
-                    active_.erase(each);
-                }
-            }
-            stopping = stop_unused_stores();
-            publish();
-            throw;
-        }
-        publish();
-    }
-
-    /// Builds the structures that a query and its dependencies lack, with `lock` released.
-    void build_structures(std::string_view query_id, std::unique_lock<std::recursive_mutex>& lock)
-    {
-        std::vector<std::pair<StructureInstance*, std::shared_ptr<StructureInstance::Draft>>>
-            drafts;
-        for (const std::string& each : with_dependencies(query_id)) {
-            StructureInstance* structure = bindings_.at(each)->structure;
-            if (auto draft = structure != nullptr ? structure->draft(frame_) : nullptr) {
-                drafts.emplace_back(structure, std::move(draft));
-            }
-        }
-        lock.unlock();
-        for (const auto& [structure, draft] : drafts) {
-            draft->finish();
-        }
-        lock.lock();
-        for (const auto& [structure, draft] : drafts) {
-            structure->adopt(draft, frame_);
-        }
-    }
-
-    /// Waits, with `lock` released, until each store that an active query requires has a version.
-    /// Throws if one fails first.
-    void wait_for_stores(std::string_view query_id, std::unique_lock<std::recursive_mutex>& lock)
-    {
-        // The query may be rebound meanwhile, so its stores are looked up afresh each time.
-        const auto is_empty = [](const StoreSlot& store) { return !store.worker->version(); };
-        while (const StoreSlot* store = find_required_store(query_id, is_empty)) {
-            std::shared_ptr<StoreWorker> worker = store->worker;
-            worker->throw_if_refused();
-            lock.unlock();
-            worker->wait_for_first();
-            // If this is its last owner, it must stop before the lock is taken.
-            worker.reset();
-            lock.lock();
-        }
-    }
-
-    /// Returns a query, its required dependencies, and those of their optional ones that are bound.
-    [[nodiscard]] QueryIds with_dependencies(std::string_view query_id) const
-    {
-        QueryIds needed;
-        gather_needs(query_id, query_id, needed);
-        QueryIds wanted = needed;
-        for (const std::string& each : needed) {
-            for (const std::string& optional_need : bindings_.at(each)->optional_needs) {
-                if (bindings_.contains(optional_need)) {
-                    gather_needs(optional_need, query_id, wanted);
-                }
-            }
-        }
-        return wanted;
-    }
-
-    /// Adds a query and its required dependencies to `wanted`. Throws if one of them is not bound.
-    void gather_needs(std::string_view query_id, std::string_view asked_for, QueryIds& wanted) const
-    {
-        const auto found = bindings_.find(query_id);
-        if (found == bindings_.end()) {
-            registry_.fail_unbound(query_id, asked_for);
-        }
-        if (wanted.emplace(query_id).second) {
-            for (const std::string& need : found->second->needs) {
-                gather_needs(need, asked_for, wanted);
-            }
-        }
-    }
+    void require_working(std::string_view query) const override { active_.require_working(query); }
+    void activate(std::string_view query_id) override { active_.activate(query_id); }
 
     std::shared_ptr<const void> prepare(const Mesh& mesh) override
     {
@@ -422,7 +282,7 @@ private:
             bool serves_only_stores = true;
         };
         std::vector<Job> jobs;
-        for (const auto& [query_id, activations] : active_) {
+        for (const auto& [query_id, activations] : active_.activations()) {
             const QueryImplementation& implementation = *next_bindings_.at(query_id);
             StructureInstance* structure = implementation.structure;
             if (structure != nullptr && !structure->has_reached(*staged_frame_)) {
@@ -459,7 +319,7 @@ private:
             advance_structures();
             start_rebound_stores();
         } catch (...) {
-            stopping = release_unused();
+            stopping = active_.release_unused();
             throw;
         }
 
@@ -467,7 +327,7 @@ private:
         if (std::exchange(rebinding_, false)) {
             bindings_ = next_bindings_;
         }
-        for (const auto& [query_id, activations] : active_) {
+        for (const auto& [query_id, activations] : active_.activations()) {
             const QueryImplementation& implementation = *bindings_.at(query_id);
             if (implementation.structure != nullptr) {
                 implementation.structure->commit();
@@ -475,8 +335,8 @@ private:
             stores_.submit(implementation, frame_);
         }
         stores_.end_frame();
-        stopping = release_unused();
-        publish();
+        stopping = active_.release_unused();
+        active_.publish();
         collect_retired();
     }
 
@@ -485,14 +345,14 @@ private:
     /// withdrawn, or every later build would fail too.
     void start_rebound_stores()
     {
-        for (const auto& [query_id, activations] : active_) {
+        for (const auto& [query_id, activations] : active_.activations()) {
             const QueryImplementation& next = *next_bindings_.at(query_id);
             if (next.store == nullptr || &next == bindings_.at(query_id)) {
                 continue;
             }
             try {
                 stores_.start(next, next.structure->view(), staged_frame_);
-                if (is_answered(query_id)) {
+                if (active_.is_answered(query_id)) {
                     next.store->worker->wait_for_first();
                     next.store->worker->throw_if_refused();
                 }
@@ -503,73 +363,6 @@ private:
                             next.structure->name() + "\": " + error.what());
             }
         }
-    }
-
-    [[nodiscard]] bool is_in_use(auto member, const auto* thing) const
-    {
-        return std::ranges::any_of(active_, [&](const auto& entry) {
-            return bindings_.at(entry.first)->*member == thing;
-        });
-    }
-
-    [[nodiscard]] RunningStores::Stopped stop_unused_stores()
-    {
-        return stores_.stop_unless(
-            [&](const StoreSlot& store) { return is_in_use(&QueryImplementation::store, &store); });
-    }
-
-    /// Frees the structures that no active query is bound to, and stops the stores that none uses.
-    [[nodiscard]] RunningStores::Stopped release_unused()
-    {
-        registry_.for_each_structure([&](StructureInstance& structure) {
-            if (!is_in_use(&QueryImplementation::structure, &structure)) {
-                structure.release();
-            }
-        });
-        return stop_unused_stores();
-    }
-
-    /// Whether a query is active, and each store that it requires has a visible version.
-    [[nodiscard]] bool is_answered(const std::string& query_id) const
-    {
-        const auto is_empty = [](const StoreSlot& store) { return !store.visible; };
-        return active_.contains(query_id) && find_required_store(query_id, is_empty) == nullptr;
-    }
-
-    void publish()
-    {
-        stores_.show_latest();
-        has_failures_ = std::ranges::any_of(
-            registry_.stores(), [](const StoreSlot& store) { return store.failure.has_value(); });
-        std::vector<BoundQueries::Entry> entries;
-        entries.reserve(active_.size());
-        for (const auto& [query_id, activations] : active_) {
-            const QueryImplementation& implementation = *bindings_.at(query_id);
-            if (is_answered(query_id)) {
-                StructureInstance* structure = structure_under(implementation);
-                entries.push_back(
-                    {implementation.prototype,
-                     structure != nullptr ? structure->view_of(frame_) : nullptr,
-                     implementation.store != nullptr ? implementation.store->visible : nullptr,
-                     std::ranges::all_of(implementation.optional_needs,
-                                         [&](const auto& wish) { return is_answered(wish); })});
-                ATRIUM_ASSERT(structure == nullptr ||
-                              &entries.back().structure->frame() == frame_.get());
-            }
-        }
-        // While closing, handles that outlive the world keep the last snapshot.
-        if (!closing_) {
-            feed_.publish(std::make_shared<const BoundQueries>(frame_, std::move(entries)));
-        }
-    }
-
-    /// The structure of a query, or of a composed query's first required dependency.
-    [[nodiscard]] StructureInstance*
-    structure_under(const QueryImplementation& implementation) const
-    {
-        return implementation.needs.empty()
-                   ? implementation.structure
-                   : structure_under(*bindings_.at(implementation.needs.front()));
     }
 
     void settle() override
@@ -588,8 +381,6 @@ private:
     KernelServices& kernel_;
     Value structure_settings_;
     Value query_settings_;
-    /// Whether a store had failed as of the latest snapshot.
-    std::atomic<bool> has_failures_ = false;
     /// Only the writer uses it, so it needs no lock.
     ChangeList changes_;
 
@@ -604,14 +395,11 @@ private:
     Bindings bindings_;
     Bindings next_bindings_;
     bool rebinding_ = false;
-    bool closing_ = false;
-    /// The ids of the active queries. Each has the number of activations that wanted it and have
-    /// not failed.
-    std::map<std::string, int, std::less<>> active_;
     /// The published frame, and the one between stage() and commit().
     std::shared_ptr<const Frame> frame_;
     std::shared_ptr<const Frame> staged_frame_;
     float staged_dt_ = 0;
+    ActiveQueries active_;
 
     std::vector<Subscription> subscriptions_;
 };
