@@ -98,6 +98,34 @@ void drop_inner_corners(BorderPatch& patch, const Lattice& lattice)
     }
 }
 
+/// Calls `join` with enough of the cells that touch `cell`, and come no later, to connect it with
+/// them all. `join` returns whether there is anything in that cell.
+template <class Join>
+void join_with_earlier_cells(int cell, const Join& join)
+{
+    const auto before = [&](int axis) { return leaves_brick(cell, 2 * axis) ? 0 : -1; };
+    const auto after = [&](int axis) { return leaves_brick(cell, 2 * axis + 1) ? 0 : 1; };
+    const auto join_row = [&](int y, int z) {
+        for (int x = before(0); x <= after(0); ++x) {
+            join(cell + x + 16 * y + 256 * z);
+        }
+    };
+    // The cell a step back along z touches all the others, so it has been joined with them.
+    if (before(2) < 0 && join(cell - 256)) {
+        return;
+    }
+    // The one a step back along y touches all but one row.
+    if (before(1) < 0 && join(cell - 16)) {
+        join_row(after(1), before(2));
+        return;
+    }
+    for (int z = before(2); z <= 0; ++z) {
+        for (int y = before(1); y <= after(1); ++y) {
+            join_row(y, z);
+        }
+    }
+}
+
 } // namespace
 
 void BorderPatch::add(const OpenLink& link)
@@ -286,39 +314,19 @@ void PatchFinder::add_link(RegionId from, RegionId to, BorderLink link)
     alike_[index].links.emplace_back() = link;
 }
 
-// Links come in the order of their cells, so each need only look at the cells before it. Every one
-// of those touches the cell a step back along z, so a link there has been joined to them all.
+// Links come in the order of their cells, so each need only look at the cells before it.
 std::vector<std::uint32_t> PatchFinder::connect(std::span<const BorderLink> links)
 {
     toolkit::DisjointSets sets(links.size());
     for (std::uint32_t i = 0; i < links.size(); ++i) {
-        const int cell = links[i].cell;
-        const auto join_with = [&](int other) {
-            if (link_in_cell_[other] != 0) {
-                sets.join(i, link_in_cell_[other] - 1);
+        join_with_earlier_cells(links[i].cell, [&](int other) {
+            const std::uint32_t number = link_in_cell_[other];
+            if (number != 0) {
+                sets.join(i, number - 1);
             }
-        };
-        const auto before = [&](int axis) { return leaves_brick(cell, 2 * axis) ? 0 : -1; };
-        const auto after = [&](int axis) { return leaves_brick(cell, 2 * axis + 1) ? 0 : 1; };
-        const auto join_with_row = [&](int y, int z) {
-            for (int x = before(0); x <= after(0); ++x) {
-                join_with(cell + x + 16 * y + 256 * z);
-            }
-        };
-        if (before(2) < 0 && link_in_cell_[cell - 256] != 0) {
-            join_with(cell - 256);
-        } else if (before(1) < 0 && link_in_cell_[cell - 16] != 0) {
-            // Likewise, this one touches all but one row of them.
-            join_with(cell - 16);
-            join_with_row(after(1), before(2));
-        } else {
-            for (int z = before(2); z <= 0; ++z) {
-                for (int y = before(1); y <= after(1); ++y) {
-                    join_with_row(y, z);
-                }
-            }
-        }
-        link_in_cell_[cell] = i + 1;
+            return number != 0;
+        });
+        link_in_cell_[links[i].cell] = i + 1;
     }
     for (const BorderLink& link : links) {
         link_in_cell_[link.cell] = 0;

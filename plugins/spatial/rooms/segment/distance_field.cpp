@@ -154,11 +154,11 @@ ATRIUM_FLATTEN void DistanceTransform::spread_runs(const BrickEntry& entry, cons
     const Eigen::Array3i shift = ((other.key - entry.key) * brick_side).cast<int>();
     const Eigen::Array3i& reach = metric_.reach();
     const int last_row = brick_side - 1 + 2 * reach[across];
-    const int last_step = (brick_side - 1 + 2 * reach[axis]) * per_cell;
+    const int most_steps = (brick_side - 1 + 2 * reach[axis]) * per_cell;
     for (const CrossingRuns::Run run : other.runs->of_axis[axis]) {
         const int row = run.row + shift[across] + reach[across];
         const int steps = run.steps + (shift[axis] + reach[axis]) * per_cell;
-        if (row >= 0 && row <= last_row && steps >= 0 && steps <= last_step) {
+        if (row >= 0 && row <= last_row && steps >= 0 && steps <= most_steps) {
             spread(metric_.row_from(axis, steps), run.first + shift[along], run.last + shift[along],
                    metric_.squares(along), &halfway_[axis][row * brick_side]);
         }
