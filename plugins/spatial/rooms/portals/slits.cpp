@@ -65,6 +65,17 @@ bool is_between_backs(const LatticeFace& a, const LatticeFace& b, const Point& p
            b.height_of(point) < -hair;
 }
 
+/// Any line through a closed mesh tells, so this takes the one that leaves it by the shorter way.
+bool is_in_matter(const Traversal& geometry, const Vec3& point, toolkit::MatterFinder& matter)
+{
+    using Axes = toolkit::MatterFinder::Axes;
+    return geometry.visit_objects({.origin = point}, [&](const Object& object) {
+        const Axes axes = object.mesh.closed() ? Axes::only_y : Axes::all;
+        return fills_rooms(object) && matter.contains(geometry, object, point, axes) ? Visit::stop
+                                                                                     : Visit::more;
+    }) == Visit::stop;
+}
+
 /// Returns how far the flat surface that `side` is part of reaches beyond a point, along a unit
 /// vector, as far as `faces` show.
 double reach_of(const LatticeFace& side, std::span<const LatticeFace> faces, const Point& from,
@@ -129,7 +140,7 @@ void SlitFinder::search_section(const BorderPatch& patch)
                    (nearest_on(slit.first, slit.last, middle) - middle).norm() < slit_range;
         };
         if (std::ranges::any_of(slits_, is_known) || !leads_into_the_wall(gap) ||
-            matter_.in_matter(*rooms_.geometry, rooms_.lattice.to_world(middle), fills_rooms)) {
+            is_in_matter(*rooms_.geometry, rooms_.lattice.to_world(middle), matter_)) {
             continue;
         }
         const RegionId ahead = region_toward(gap.middle, gap.way);
@@ -185,7 +196,7 @@ void SlitFinder::cut_faces()
 }
 
 // Two edges that do not cross are nearest at an end of one of them.
-std::vector<SlitFinder::Gap> SlitFinder::find_gaps()
+ATRIUM_FLATTEN std::vector<SlitFinder::Gap> SlitFinder::find_gaps()
 {
     const double narrowest = narrowest_slit / rooms_.lattice.cell_size();
     const Eigen::AlignedBox2d surface(Place(section_.wall.min().x(), 0),
