@@ -14,6 +14,7 @@
 
 namespace atrium::rooms {
 
+struct CrossingRuns;
 struct DistanceField;
 struct AscentField;
 struct Basins;
@@ -31,6 +32,7 @@ struct BrickEntry {
     /// How many bricks are missing before the next one up; 0 at the top of the column.
     std::int64_t gap = 0;
     std::shared_ptr<const Brick> brick{};
+    std::shared_ptr<const CrossingRuns> runs{};
     std::shared_ptr<const DistanceField> distances{};
     std::shared_ptr<const AscentField> ascent{};
     std::shared_ptr<const Basins> basins{};
@@ -43,6 +45,9 @@ struct BrickEntry {
     /// An evicted brick has no records, and keeps only its key, its gap and its owners.
     [[nodiscard]] bool is_evicted() const { return brick == nullptr; }
 };
+
+/// Whether a brick has its records.
+enum class Residence : std::uint8_t { resident, evicted };
 
 /// What the map has at one key: a brick, or a gap between two bricks of a column. If neither member
 /// is set, the space is the outside.
@@ -90,6 +95,7 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     void for_each_in(const BrickRange& range, FunctionRef<void(const BrickEntry&)> visit) const;
     void for_each(FunctionRef<void(const BrickEntry&)> visit) const;
+    [[nodiscard]] BrickKeys keys_of(Residence residence) const;
 
     /// Returns an entry that no other version shares. The brick must exist.
     [[nodiscard]] BrickEntry& edit(const Cell& key);
