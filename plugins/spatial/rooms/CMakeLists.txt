@@ -10,6 +10,7 @@ atrium_add_plugin(rooms FOLDER standard
         room_store.cpp
         rooms.cpp
         visible_cell_search.cpp
+        way_search.cpp
         voxelize/brick_builder.cpp
         voxelize/cell_matter.cpp
         voxelize/coarse_brick.cpp
@@ -28,6 +29,7 @@ atrium_add_plugin(rooms FOLDER standard
         segment/ascent_field.cpp
         segment/basin_summary.cpp
         segment/basins.cpp
+        segment/chambers.cpp
         segment/distance_field.cpp
         segment/local_merge.cpp
         segment/merging.cpp

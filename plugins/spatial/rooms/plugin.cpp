@@ -7,6 +7,7 @@
 #include "locator.hpp"
 #include "portals/apertures.hpp"
 #include "room_store.hpp"
+#include "way_search.hpp"
 
 namespace atrium::rooms {
 namespace {
@@ -71,10 +72,20 @@ public:
         return locator_.locate(*rooms_, point);
     }
 
+    [[nodiscard]] std::span<const Vec3> way(RegionId region, const Vec3& from, const Vec3& to)
+    {
+        const auto is_ready = [&](const Vec3& end) {
+            return (end.array().abs() <= max_coordinate).all() && prepare(end, 0, false);
+        };
+        return is_ready(from) && is_ready(to) ? ways_.find(rooms_, region, from, to)
+                                              : std::span<const Vec3>();
+    }
+
 private:
     const RoomVersion* version_ = nullptr;
     std::shared_ptr<const Rooms> rooms_;
     Locator locator_;
+    WaySearch ways_;
 };
 
 class RoomLookup final : public RegionLookup::Interface {
@@ -95,6 +106,11 @@ public:
     {
         return reader_.prepare(point, radius, wait);
     }
+    std::span<const Vec3> way(RegionId region, const Vec3& from, const Vec3& to) override
+    {
+        return reader_.way(region, from, to);
+    }
+    const Frame* made_from() override { return &reader_.known().geometry->frame(); }
 
 private:
     RoomReader reader_;

@@ -24,6 +24,9 @@
 //    or part for short, which has nothing to do with the parts of a mesh.
 // 8. portals/apertures.cpp lists the apertures: the openings and the walls between regions.
 //
+// Step 5 also notes how each brick's air hangs together (segment/chambers.hpp), from which
+// way_search.cpp finds ways through a room.
+//
 // room_builder.cpp runs those steps. room_maker.cpp decides when: each site is made once something
 // asks for it, and eviction.cpp drops the cells of far ones.
 //

@@ -27,7 +27,8 @@ std::size_t bytes_of_records(const BrickEntry& entry)
            bytes_of(runs[1]) + bytes_of(runs[2]) + bytes_of(entry.distances->cells) +
            entry.ascent->steps.bytes() + entry.basins->labels.bytes() +
            bytes_of(entry.basins->ids) + bytes_of(entry.summary->fragments) +
-           bytes_of(entry.summary->contacts) + sizeof(WallSamples) +
+           bytes_of(entry.summary->contacts) + bytes_of(entry.summary->chambers.of_basin) +
+           bytes_of(entry.summary->chambers.gates) + sizeof(WallSamples) +
            bytes_of(entry.walls->samples) + bytes_of(entry.walls->layers) +
            bytes_of(*entry.patches);
 }

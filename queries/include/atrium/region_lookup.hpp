@@ -85,7 +85,7 @@ struct RoomsChanged {
 class RegionLookup : public QueryHandle {
 public:
     /// The query's name, and the version of its interface.
-    static constexpr std::string_view id = "RegionLookup/2";
+    static constexpr std::string_view id = "RegionLookup/3";
 
     /// What a plugin implements in order to answer RegionLookup. A pointer or a span that it
     /// returns must last until its next call.
@@ -109,6 +109,14 @@ public:
         {
             return true;
         }
+        /// Answers RegionLookup::way. The points may be anywhere. The default knows no way.
+        virtual std::span<const Vec3> way(RegionId /*region*/, const Vec3& /*from*/,
+                                          const Vec3& /*to*/)
+        {
+            return {};
+        }
+        /// Answers RegionLookup::made_from. The default, null, is for rooms that never lag.
+        virtual const Frame* made_from() { return nullptr; }
     };
 
     /// Writes the region of `points[i]` to `regions[i]`. A point that is in matter, or is not
@@ -158,6 +166,24 @@ public:
     /// If these are the rooms of a plan, returns the height in metres at which the world is cut. A
     /// point's own height then makes no difference.
     [[nodiscard]] std::optional<float> plan_height() { return current<Interface>().plan_height(); }
+
+    /// Returns a rough way through a region, as points about 4 m apart from `from` to `to`. It
+    /// casts no rays, so it passes through props, and a leg may cut a corner. It is empty in a
+    /// plan, if an end is under the open sky, if their rooms have not been made, or if a short
+    /// search finds no way. For an exact path, use AirPath.
+    [[nodiscard]] std::span<const Vec3> way(RegionId region, const Vec3& from, const Vec3& to) &
+    {
+        const platform::MaskedFloatTraps masked;
+        return current<Interface>(masked).way(region, from, to);
+    }
+
+    /// Returns the objects as they were when these rooms were made. Until the rooms have caught up
+    /// with an edit, that is an older frame than the handle's. It lasts until the next call.
+    [[nodiscard]] const Frame& made_from() &
+    {
+        const Frame* older = current<Interface>().made_from();
+        return older != nullptr ? *older : frame();
+    }
 
 private:
     bool make(const Vec3& point, float radius, bool wait)

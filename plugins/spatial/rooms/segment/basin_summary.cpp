@@ -88,6 +88,7 @@ BasinSummary BasinSummarizer::find(const BrickEntry& entry)
     summary_ = {};
     origin_ = entry.key * brick_side;
     std::ranges::for_each(contacts_of_, &std::vector<std::uint32_t>::clear);
+    joined_ = toolkit::DisjointSets(entry.basins->ids.size());
     if (entry.brick->coarse) {
         entry.basins->labels.unpack(labels_);
         sum_layers(entry);
@@ -106,6 +107,9 @@ BasinSummary BasinSummarizer::find(const BrickEntry& entry)
             }
             find_side_contacts(entry, direction);
         }
+    }
+    if (!entry.basins->ids.empty() && !lattice_.flat()) {
+        summary_.chambers = find_chambers(entry, labels_, walls_, joined_);
     }
     if (entry.gap > 0) {
         add_gap(entry);
@@ -315,6 +319,9 @@ void BasinSummarizer::add_contact(int cell, int direction, Label to, int count)
     if (to == no_air) {
         summary_.fragments[from - 1].moments.borders |= {.faceless_matter = !forced};
         return;
+    }
+    if (!leaves_brick(cell, direction)) {
+        joined_.join(from - 1, to - 1);
     }
     const auto neck = static_cast<std::uint8_t>(
         std::min(*field_.at(cell), field_.at(cell)[PaddedField::stride[direction]]));

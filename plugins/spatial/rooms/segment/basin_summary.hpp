@@ -2,6 +2,7 @@
 
 #include "air_moments.hpp"
 #include "basins.hpp"
+#include "chambers.hpp"
 
 namespace atrium::rooms {
 
@@ -48,6 +49,8 @@ struct BasinSummary {
     std::vector<BasinContact> contacts;
     /// The index of the gap's fragment, if there is a gap above the brick.
     std::size_t gap_fragment = 0;
+    /// It is empty in a plan.
+    Chambers chambers;
 };
 
 /// Computes the BasinSummary of a brick. It owns scratch space, so it belongs to one thread.
@@ -113,6 +116,8 @@ private:
     PerCell<std::uint8_t> walls_{};
     /// For each label, the indices of the contacts in which it is the lower label.
     std::vector<std::vector<std::uint32_t>> contacts_of_;
+    /// The basins that touch within the brick.
+    toolkit::DisjointSets joined_{0};
 };
 
 } // namespace atrium::rooms
