@@ -36,7 +36,7 @@ constexpr double blunt_spacing = 0.1;
 /// the search's lengths are close to the true ones.
 constexpr double waypoint_offset = 0.2;
 /// Metres. An edge shorter than long_edge is a detail, such as a step or a moulding, and the space
-/// beside it is a gap only if it is narrower than slit_width, or is one of a row.
+/// beside it is a gap only if it is narrower than slit_width, is a hole, or is one of a row.
 constexpr double long_edge = 0.99;
 constexpr double slit_width = 0.1;
 /// Metres. Shorter pieces are left out. A gap is longer than its piece by as much at each end, so
@@ -207,6 +207,19 @@ private:
         return nearest_within(wedge, cuts_, 2 * degree, touching_).norm() < touching_;
     }
 
+    /// Whether a short gap is closed at both ends, so that sound cannot pass beside it. Each ray
+    /// runs along the gap, and crosses its plane beyond the end.
+    bool is_a_hole(const Gap& gap)
+    {
+        const Point middle = gap.start + (gap.along + gap.across) / 2;
+        const Point along = gap.along.normalized() * (2 * long_edge);
+        const Point lift = gap.along.cross(gap.across).normalized() * (slit_width / 4);
+        return std::ranges::none_of(std::array{1.0, -1.0}, [&](double sign) {
+            return obstacles_.is_free((middle + lift).cast<float>(),
+                                      (middle - lift + along * sign).cast<float>());
+        });
+    }
+
     /// Returns false if the piece is a seam, or a grating already stands for it.
     bool add_piece(const Piece& piece)
     {
@@ -218,7 +231,9 @@ private:
         }
         // Nothing farther away can change its gap or its waypoint.
         const bool is_long = wedge.whole_length >= long_edge;
-        const double reach = is_long ? open_width : 2 * waypoint_offset;
+        // The dearer tests are spared for mere details once half of the cell's work is spent.
+        const bool has_work_to_spare = obstacles_.work() + max_work_on_edges / 2 < last_work_;
+        const double reach = is_long || has_work_to_spare ? open_width : 2 * waypoint_offset;
         index_.slice(plane, Flat::Constant(reach), cuts_);
         const Flat bisector = at_angle(wedge.angle / 2);
         const Vec3 outward = (plane.point_at(bisector) - plane.origin).cast<float>();
@@ -231,14 +246,13 @@ private:
                           plane.normal * (to - from + 2 * shortest_piece),
                           plane.point_at(across) - plane.origin};
             const bool is_a_gap = is_long || width < slit_width;
-            // The dearer test is spared for mere details once half of the cell's work is spent.
             const bool may_be_a_row =
-                is_a_gap || obstacles_.work() + max_work_on_edges / 2 < last_work_;
+                is_a_gap || (has_work_to_spare && width < 2 * waypoint_offset);
             if (const auto grating = may_be_a_row ? find_grating(index_, gap) : std::nullopt) {
                 add_grating(*grating, static_cast<float>(width));
                 return true;
             }
-            if (is_a_gap) {
+            if (is_a_gap || is_a_hole(gap)) {
                 edges_.push_back({plane.point_at(across / 2).cast<float>(), outward, gap,
                                   static_cast<float>(width)});
                 return true;

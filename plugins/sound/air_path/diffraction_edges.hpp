@@ -9,10 +9,6 @@
 
 namespace atrium::sound::air {
 
-/// Metres. A gap at least this wide, about that of a doorway, costs a sound nothing. A narrower one
-/// passes energy in proportion to its width, which is a design choice and not physics.
-inline constexpr float open_width = 0.8F;
-
 /// A rectangle that spans a narrow gap, from a diffraction edge to the nearest surface. `along`
 /// runs along the edge from `start`, and `across` reaches that surface.
 struct Gap {

@@ -4,9 +4,6 @@
 
 namespace atrium::sound::air {
 
-/// Metres. A narrower gap is a crack. It costs over 3 dB, so a longer route round it may be louder.
-inline constexpr float crack_width = 0.4F;
-
 /// The first thing that a ray meets: a triangle of the world, or one that closes a crack.
 struct Obstruction {
     Corners corners;

@@ -7,6 +7,8 @@
 
 #include <sound/diffraction.hpp>
 
+#include "path_search.hpp"
+
 // Finds routes through open space, at a cost that depends on the obstacles in the way and not on
 // the distance. It keeps nothing from one search to the next, so an edit costs it nothing.
 //
@@ -18,7 +20,8 @@
 //    way. Where the ray jumps to something farther off, that edge is a silhouette, and gets a node.
 // 3. A large wall may have a hole that no sweep crosses. So once the detours under trial have grown
 //    large, the node also floods over the wall's triangles, and looks past each edge. So does a
-//    node in the reveal of such a hole, whose sweeps may all end in its corner.
+//    node in the reveal of such a hole, whose sweeps may all end in its corner. A fine mesh is
+//    flooded in strides instead, for as long as it is flat.
 // 4. As in Theta*, a new node takes its grandparent as its parent if that can see it.
 //
 // Every ray waits in the open list, under the length of a route through its edge. A sweep that
@@ -46,10 +49,12 @@ constexpr double least_step = 0.03;
 constexpr double node_spacing = 2;
 /// Metres. An obstacle that can be passed this near to the line is not searched for holes.
 constexpr double flood_offset = 3;
-/// A wall is made of triangles whose longest side has at least this many metres, and that meet the
-/// ray at over 15 degrees. That leaves out fine detail, and the ground.
-constexpr double least_wall_side = 0.9;
+/// A wall meets the ray at over 15 degrees, which leaves out the ground.
 constexpr double least_wall_sine = 0.26;
+/// Metres. Where the longest side of a wall's triangles is shorter than this, a flood does not look
+/// past each edge, but takes strides.
+constexpr double least_wall_side = 0.9;
+constexpr double stride = 0.5;
 /// The work after which a search without a route first becomes greedier, and between later steps.
 constexpr std::uint64_t work_per_inflation = 1200;
 /// The work for which a search looks for other routes after its first, beyond half as much again.
@@ -156,7 +161,7 @@ void SilhouetteSearch::aim(std::uint32_t node)
             queue_sweep(node, side, 0, *hit);
         }
         if (ways_ == Ways::all) {
-            queue_flood(node, *hit);
+            queue_flood(node, *hit, precise(position) + ahead * hit->distance);
         }
         return;
     }
@@ -230,14 +235,15 @@ void SilhouetteSearch::queue_sweep(std::uint32_t node, int side, double angle,
     }
 }
 
-void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit)
+void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit,
+                                   const Point& point_hit)
 {
     const Point origin = precise(nodes_[node].position);
     const auto& [a, b, c] = hit.corners;
     const bool is_a_wall =
         std::abs(hit.normal().dot((a + b + c - 3 * origin).normalized())) >= least_wall_sine;
     const bool is_a_reveal = node != 0 && hit.distance < flood_offset;
-    if (!(is_a_wall || is_a_reveal) || longest_side(hit.corners) < least_wall_side) {
+    if (!(is_a_wall || is_a_reveal)) {
         return;
     }
     // The sweeps get the first try.
@@ -248,6 +254,10 @@ void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit)
                                     ? through_the_node + (through_the_node - straight_) / 2
                                     : nodes_[node].length + std::hypot(hit.distance, flood_offset) +
                                           std::hypot(remaining - hit.distance, flood_offset);
+    if (longest_side(hit.corners) < least_wall_side) {
+        queue_strides(node, hit, point_hit, least_length);
+        return;
+    }
     const double offset = 2 * toolkit::clearance(a.cast<float>());
     for (int i = 0; i < 3; ++i) {
         const Point& from = hit.corners[i];
@@ -265,6 +275,36 @@ void SilhouetteSearch::queue_flood(std::uint32_t node, const Obstruction& hit)
                .offset = offset,
                .edge = edge},
               least_length);
+    }
+}
+
+void SilhouetteSearch::queue_strides(std::uint32_t node, const Obstruction& hit,
+                                     const Point& point_hit, double least_length)
+{
+    const Node& from = nodes_[node];
+    const Point origin = precise(from.position);
+    const Point normal = hit.normal();
+    const double facing = normal.dot(from.ahead);
+    // Near an end, the waypoints find the holes.
+    if (std::abs(facing) < least_wall_sine ||
+        (point_hit - precise(nodes_[0].position)).norm() < near_an_end ||
+        (point_hit - precise(target_)).norm() < near_an_end) {
+        return;
+    }
+    for (int side = 0; side < sides; ++side) {
+        std::uint64_t place = sides + node;
+        Point point = origin;
+        for (int axis = 0; axis < 2; ++axis) {
+            const long strides = std::lround(from.aside[axis].dot(point_hit - origin) / stride) +
+                                 (axis == side / 2 ? side % 2 * 2 - 1 : 0);
+            place = mixed(mixed(place, 0), static_cast<std::uint64_t>(strides));
+            point += from.aside[axis] * (static_cast<double>(strides) * stride);
+        }
+        if (visited_.insert(place).second) {
+            point += from.ahead * (normal.dot(hit.corners[0] - point) / facing);
+            queue({.node = node, .kind = Probe::Kind::flood, .point = point, .edge = place},
+                  least_length);
+        }
     }
 }
 
@@ -309,7 +349,7 @@ void SilhouetteSearch::cast(const Probe& probe)
     if (hit && probe.kind == Probe::Kind::sweep) {
         queue_sweep(probe.node, probe.side, probe.angle, *hit);
     } else if (continues) {
-        queue_flood(probe.node, *hit);
+        queue_flood(probe.node, *hit, probe.point);
     }
 }
 

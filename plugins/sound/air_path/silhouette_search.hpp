@@ -94,7 +94,10 @@ private:
     /// Queues the sweep's next ray, past the far edge of the triangle that its last ray hit.
     void queue_sweep(std::uint32_t node, int side, double angle, const Obstruction& hit);
     /// Queues a ray past each edge of a triangle, if it is part of a wall.
-    void queue_flood(std::uint32_t node, const Obstruction& hit);
+    void queue_flood(std::uint32_t node, const Obstruction& hit, const Point& point_hit);
+    /// Queues rays at the four points of a square lattice on the wall that are next to `point_hit`.
+    void queue_strides(std::uint32_t node, const Obstruction& hit, const Point& point_hit,
+                       double least_length);
     void queue(Probe probe, double least_length = 0);
     void add_node(const Probe& probe, const Vec3& position, std::uint64_t key);
     /// Makes the search greedier, so that it ends even among very many obstacles.

@@ -69,6 +69,25 @@ TEST_F(Diffraction, ANarrowGapPassesItsShareOfAnOpenDoor)
                 Pointwise(FloatNear(0.1F), Bands{9.03F, 9.03F, 9.03F}));
 }
 
+TEST_F(Diffraction, ASmallHoleIsAGapToo)
+{
+    add_room(world, {24, 3, 10}, {.loss_db = {200, 200, 200}});
+    for (const float side : {0.2F, 0.6F}) {
+        const float x = 30 * side;
+        add_pierced_wall(world, x, {1.1F, 1.1F}, {1.1F + side, 1.1F + side});
+        EXPECT_NEAR(hear({x - 3, 1.2F, 1.2F}, {x + 3, 1.2F, 1.2F}).loss_db[1],
+                    10 * std::log10(0.8F / side), 0.1F);
+    }
+}
+
+TEST_F(Diffraction, TheSpaceBetweenTwoLowCratesIsNoGap)
+{
+    add_room(world, {12, 3, 10}, {});
+    world.add({.mesh = box({5, 0, 4}, {5.5F, 0.6F, 4.5F})});
+    world.add({.mesh = box({5, 0, 4.8F}, {5.5F, 0.6F, 5.3F})});
+    EXPECT_EQ(hear({2, 0.4F, 4.65F}, {9, 0.4F, 4.65F}).loss_db[1], 0);
+}
+
 TEST_F(Diffraction, ACrackDoesNotHideAnOpenDoor)
 {
     add_room(world, {12, 3, 10}, {.loss_db = {200, 200, 200}});
@@ -111,7 +130,7 @@ TEST_F(Diffraction, FollowingAWalkGivesTheSettledAnswers)
 
 TEST_F(Diffraction, WithNoTimeAtAllACallStopsEarlyButSearchesStillEnd)
 {
-    add_two_rooms(0.3F);
+    add_two_rooms(0.45F);
     const Endpoint listener{{9.5F, 1.5F, 7}};
     const std::array sources{FollowedSource{1, {{4, 1.5F, 3}}}, FollowedSource{2, {{9, 1, 2}}},
                              FollowedSource{3, {{8, 2, 4}}}};
@@ -122,7 +141,7 @@ TEST_F(Diffraction, WithNoTimeAtAllACallStopsEarlyButSearchesStillEnd)
     std::array<Propagation, 3> heard;
     follower.follow(sources, listener, 0.1F, heard);
     EXPECT_TRUE(std::ranges::none_of(heard, &Propagation::is_pending));
-    // The estimate knows nothing of the doorway's narrowness.
+    // The estimate charges nothing for a gap that is wider than a crack.
     ASSERT_LT(heard[0].loss_db[1], settled_db[1] - 1);
     for (int call = 0; call < 300; ++call) {
         follower.follow(sources, listener, 0.1F, heard);

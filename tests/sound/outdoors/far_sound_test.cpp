@@ -97,6 +97,30 @@ TEST_F(FarSound, FindsAWindowInAGreatWallFarFromBothEnds)
     EXPECT_NEAR(detour(source, ear), detour_of({source, {0, 7, 8}, {1, 7, 8}, ear}), 0.01F);
 }
 
+TEST_F(FarSound, FindsAHatchInAFinelyMeshedWallFarFromBothEnds)
+{
+    // The wall is a sheet of squares of 0.4 m, four of which are missing.
+    std::vector<Vec3> vertices;
+    std::vector<Triangle> triangles;
+    for (int row = 0; row < 100; ++row) {
+        for (int column = -100; column < 100; ++column) {
+            const auto first = static_cast<std::uint32_t>(vertices.size());
+            for (const int corner : {0, 1, 2, 3}) {
+                const Eigen::Vector3i place(0, row + corner / 2, column + corner % 2);
+                vertices.emplace_back(0.4F * place.cast<float>());
+            }
+            if (row / 2 != 6 || column / 2 != 7) {
+                triangles.push_back({first, first + 1, first + 3});
+                triangles.push_back({first, first + 3, first + 2});
+            }
+        }
+    }
+    world.add({.mesh = Mesh(vertices, triangles), .role = Role::prop});
+    const Vec3 source(-90, 1.5F, 0);
+    const Vec3 ear(70, 1.5F, 0);
+    EXPECT_NEAR(detour(source, ear), detour_of({source, {0, 4.8F, 5.6F}, ear}), 0.01F);
+}
+
 TEST_F(FarSound, TakesAWindingTunnelThroughAHill)
 {
     // The tunnel runs 40 m at z = 10, crosses to z = -10, and runs on for 40 m.

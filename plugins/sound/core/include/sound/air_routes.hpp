@@ -18,6 +18,12 @@
 
 namespace atrium::sound {
 
+/// Metres. A gap at least this wide, about that of a doorway, costs a sound nothing. A narrower one
+/// passes energy in proportion to its width, which is a design choice and not physics.
+inline constexpr float open_width = 0.8F;
+/// Metres. A narrower gap is a crack. It costs over 3 dB, so a longer route round it may be louder.
+inline constexpr float crack_width = 0.4F;
+
 /// A point where a route turns round an edge. It lies about a millimetre clear of that edge.
 struct Bend {
     Vec3 point = Vec3::Zero();
