@@ -6,5 +6,5 @@ atrium_add_plugin(acoustics FOLDER standard
             hearing_query.cpp portal_search.cpp route_borrowing.cpp route_estimator.cpp
             source_scheduler.cpp source_search.cpp thin_solids.cpp wall_stack.cpp
             simulation/field_simulation.cpp simulation/simulation.cpp simulation/source_table.cpp
-            barriers.cpp painted_reverb.cpp sliver_pools.cpp
+            barriers.cpp painted_reverb.cpp sliver_pools.cpp rough_paths.cpp detour_estimator.cpp
     LINK atrium_sound_core)

@@ -99,6 +99,14 @@ public:
     [[nodiscard]] RegionId room_at(const Vec3& point);
     /// The room at a point. For a point in matter, it is a room within about a metre.
     [[nodiscard]] RegionId room_near(const Vec3& point);
+    /// See RegionLookup::way and RegionLookup::made_from. The second needs rooms.
+    [[nodiscard]] std::span<const Vec3> way(RegionId room, const Vec3& from, const Vec3& to)
+    {
+        const auto way = handles_ ? handles_->lookup.way(room, from, to) : std::span<const Vec3>();
+        work_ += 10 * way.size();
+        return way;
+    }
+    [[nodiscard]] const Frame& made_from() { return handles_->lookup.made_from(); }
     /// A room of a two-dimensional plan is given the volume of one storey.
     [[nodiscard]] std::optional<Region> find(RegionId room);
     /// Whether the rooms come from a two-dimensional plan. Sound may then pass over and under their

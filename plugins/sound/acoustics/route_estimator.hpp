@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "detour_estimator.hpp"
 #include "portal_search.hpp"
 
 namespace atrium::sound::acoustics {
@@ -34,17 +35,6 @@ public:
     void forget() { listener_.reset(); }
 
 private:
-    /// What shows that there is a way round an obstacle.
-    enum class Trust : bool { rays_only, rooms };
-    /// What lies on the legs of a rough stretch.
-    struct Obstruction {
-        /// The metres of detour: a guess for architecture and props, and the true one for terrain.
-        float round_obstacles = 0;
-        float over_the_ground = 0;
-        /// The loss through what cannot be gone round.
-        Spectrum wall_db = Spectrum::Zero();
-    };
-
     /// The room that an end is in, or can see close by. It is no_region if the end is boxed in.
     [[nodiscard]] RegionId room_of(const Endpoint& end);
     /// The share of the energy at 1 kHz that a route of this length keeps.
@@ -58,17 +48,9 @@ private:
     [[nodiscard]] Route cross(std::size_t index, const Vec3& from, Spectrum& wall_db);
     /// Leads a stretch that crosses no shut portal round its obstacles, and appends it. Returns
     /// false if there may be no way.
-    [[nodiscard]] bool append_stretch(Route stretch, Trust trust, EstimatedRoute& estimated);
-    /// Adds what is on one leg of a rough stretch to `sum`.
-    void inspect_leg(const Vec3& from, const Vec3& to, Obstruction& sum);
-    /// The metres that are added to a leg by obstacles between two distances along it.
-    [[nodiscard]] float guess_detour(const Vec3& from, const Vec3& to, float enter, float exit);
-    /// Whether both points have a roof that reaches well beyond them.
-    [[nodiscard]] bool are_roofed(const Endpoint& start, const Endpoint& end);
-    /// The sine of the angle between a line and the first face that it meets.
-    [[nodiscard]] float sine_of_incidence(const Endpoint& from, const Vec3& to);
-    /// Whether a few rays show a way past an obstacle of about this size, between two points.
-    [[nodiscard]] bool can_sidestep(const Vec3& from, const Vec3& to, float size);
+    [[nodiscard]] bool append_stretch(const Route& stretch, Trust trust, EstimatedRoute& estimated);
+    /// The rays that are worth spending on the silhouettes of a stretch.
+    [[nodiscard]] std::uint64_t work_for(const Route& stretch, Trust trust, bool is_shut);
     [[nodiscard]] bool go_round(Route& route, std::uint64_t work);
     /// Replaces a stretch with the shortest open route between its ends, if there is one.
     [[nodiscard]] bool search_for(Route& stretch);
@@ -77,6 +59,7 @@ private:
     RoomGraph& graph_;
     PortalSearch through_openings_;
     PortalSearch through_walls_;
+    DetourEstimator detours_;
     /// Where the searches began.
     std::optional<Endpoint> listener_;
     std::uint64_t graph_version_ = 0;
@@ -88,8 +71,12 @@ private:
     std::vector<Crossing> chain_;
     /// The listener, the point at which each portal of the chain is crossed, and the source.
     std::vector<Vec3> points_;
+    /// The energy that the chain keeps at most, and DetourEstimator::Request::known_detour.
+    float energy_ = 0;
+    float known_detour_ = 0;
     std::vector<const Portal*> portals_;
-    std::vector<Layer> layers_;
+    /// The room of each leg of the stretch that is being added.
+    std::vector<RegionId> rooms_;
     WallStack walls_;
     std::vector<EstimatedRoute> routes_;
 };

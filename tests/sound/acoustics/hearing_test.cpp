@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include <atrium/acoustics.hpp>
 #include <atrium/hearing.hpp>
 
 #include "scenes.hpp"
 #include "support/errors.hpp"
+#include "support/worlds.hpp"
 
 namespace atrium::testing {
 namespace {
@@ -116,6 +118,21 @@ TEST(Hearing, NewWallsSealASourceBeforeTheRoomsHaveCaughtUp)
     EXPECT_GT(range.hearing.hear({shot_in_den}, {guard_in_hall}).loss_db[1], 45);
 }
 
+TEST(Hearing, NewSheetsSealASourceBeforeTheRoomsHaveCaughtUp)
+{
+    const MeshPart cube = part_of(box(Vec3::Constant(-1), Vec3::Constant(1)));
+    Range range;
+    add_den_and_hall(range.world);
+    range.hear({}, {});
+    for (const Triangle& triangle : cube.triangles) {
+        range.world.add({.mesh = Mesh(cube.vertices, {triangle}), .position = shot_in_den});
+    }
+    range.world.build();
+    for (const Vec3& guard : {Vec3(4, 1.5F, 9), guard_in_hall}) {
+        EXPECT_GT(range.hearing.hear({shot_in_den}, {guard}).loss_db[1], 45);
+    }
+}
+
 TEST(Hearing, SoundGoesRoundAHouseAndOverAHillWithOrWithoutRooms)
 {
     for (const char* settings : {"{}", "{rooms: false}"}) {
@@ -150,6 +167,94 @@ TEST(Hearing, ManyRoundPropsInTheWayAreNoWall)
         range.world.add({.mesh = ball, .position = place, .role = Role::prop});
     }
     EXPECT_LT(range.hear({{-20, 0, 0}}, {{160, 0, 0}}).loss_db[1], 25);
+}
+
+TEST(Hearing, AThicketOfPropsIsNoWall)
+{
+    for (const char* settings : {"{}", "{rooms: false}"}) {
+        Range range(settings);
+        range.world.add({.mesh = box({-20, -1, -20}, {80, 0, 20})});
+        range.world.add({.mesh = box({-20, 6, -20}, {80, 6.3F, 20})});
+        // Each row is a hedge of balls that overlap, with the next row close behind it.
+        const Mesh ball = sphere(1.3F);
+        for (int row = 0; row < 12; ++row) {
+            for (int column = -8; column <= 8; ++column) {
+                const Vec3 place = Eigen::Vector3i(3 * row, 1, 2 * column).cast<float>();
+                range.world.add({.mesh = ball, .position = place, .role = Role::prop});
+            }
+        }
+        range.expect_near_settled({{-6, 1.2F, 0.3F}}, {{40, 1.2F, -0.4F}}, 5);
+    }
+}
+
+/// Adds a maze of 9 by 9 cells that has one way between any two. Returns the middle of each cell.
+std::vector<Vec3> add_maze(World& world, float cell, float height, bool has_a_roof)
+{
+    constexpr int side = 9;
+    const Rotation turn = rotation_from_degrees({0, 37, 0});
+    std::vector<Mesh> boxes;
+    const auto add = [&](const Eigen::Array2f& low, const Eigen::Array2f& high, float y,
+                         float top) {
+        boxes.push_back(box({cell * low[0] - 0.1F, y, cell * low[1] - 0.1F},
+                            {cell * high[0] + 0.1F, top, cell * high[1] + 0.1F}));
+    };
+    add({0, 0}, {side, side}, -1, 0);
+    add({0, 0}, {side, 0}, 0, height);
+    add({0, 0}, {0, side}, 0, height);
+    if (has_a_roof) {
+        add({0, 0}, {side, side}, height, height + 0.2F);
+    }
+    std::mt19937 random(5);
+    std::vector<Vec3> middles;
+    for (int i = 0; i < side * side; ++i) {
+        const Eigen::Array2f low = Eigen::Array2i(i % side, i / side).cast<float>();
+        const bool is_last_row = i / side == side - 1;
+        const bool opens_east = i % side < side - 1 && (is_last_row || random() % 2 == 0);
+        if (!opens_east) {
+            add(low + Eigen::Array2f(1, 0), low + 1, 0, height);
+        }
+        if (opens_east || is_last_row) {
+            add(low + Eigen::Array2f(0, 1), low + 1, 0, height);
+        }
+        middles.push_back(turn * Vec3(cell * (low[0] + 0.5F), 1.5F, cell * (low[1] + 0.5F)));
+    }
+    world.add({.mesh = Mesh::join(boxes), .rotation = turn});
+    return middles;
+}
+
+TEST(Hearing, AMazeCostsWhatItsWayDoesWithOrWithoutARoof)
+{
+    for (const bool has_a_roof : {true, false}) {
+        Range range;
+        const std::vector<Vec3> cells = add_maze(range.world, 3.5F, 7, has_a_roof);
+        for (std::size_t i = 0; i < 40; i += 5) {
+            const Endpoint shot{cells[i]};
+            const Endpoint guard{cells[(i * 7 + 22) % cells.size()]};
+            const float estimated_db = range.hear(shot, guard).loss_db[1];
+            EXPECT_NEAR(estimated_db, range.acoustics.propagate(shot, guard).loss_db[1],
+                        has_a_roof ? 3 : 6)
+                << i << " " << has_a_roof;
+        }
+    }
+}
+
+TEST(Hearing, AnswersDoNotDependOnEarlierShots)
+{
+    Range range;
+    const std::vector<Vec3> cells = add_maze(range.world, 6, 4, true);
+    for (std::size_t i = 0; i < cells.size(); i += 3) {
+        const Endpoint shot{cells[i % 5]};
+        const HeardSound heard = range.hear(shot, {cells[i]});
+        EXPECT_EQ(heard.loss_db, range.world.query<Hearing>().hear(shot, {cells[i]}).loss_db);
+    }
+}
+
+TEST(Hearing, ADoorThatIsAjarCostsWhatItsGapDoes)
+{
+    Range range;
+    add_den_and_hall(range.world);
+    range.world.add({.mesh = box({5.08F, 0, 1}, {5.12F, 2, 1.9F}), .material = "felt"});
+    range.expect_near_settled({shot_in_den}, {guard_in_hall}, 3);
 }
 
 /// A roof on open sides, 4 m high, over eight walls that a way along x has to wind round. Each wall
