@@ -310,7 +310,7 @@ void SourceScheduler::update_overdue_sources(const CallLimit& limit)
     release_spare_capacity(waiting_);
 }
 
-void SourceScheduler::search(const Endpoint& ear, const CallLimit& limit)
+void SourceScheduler::give_way_to_urgent_search()
 {
     if (turn_ && !(turn_->priority && turn_->priority->is_urgent)) {
         if (const SourceState* next = next_to_search();
@@ -318,6 +318,11 @@ void SourceScheduler::search(const Endpoint& ear, const CallLimit& limit)
             turn_.reset();
         }
     }
+}
+
+void SourceScheduler::search(const Endpoint& ear, const CallLimit& limit)
+{
+    give_way_to_urgent_search();
     while (true) {
         const std::uint64_t start = solver_.work();
         const std::uint64_t left = limit.work_left(start);

@@ -133,6 +133,7 @@ private:
     void prioritize_through(const EditTracker::Opening& opening, const Endpoint& ear);
     /// Gives first answers and moves known routes, the most overdue first, until the limit.
     void update_overdue_sources(const CallLimit& limit);
+    void give_way_to_urgent_search();
     /// Searches until the limit, or until the budget is spent.
     void search(const Endpoint& ear, const CallLimit& limit);
     /// The source to search for next, if the budget allows any.
