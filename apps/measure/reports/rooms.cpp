@@ -136,7 +136,14 @@ void time_doors(const TestScene& scene, const Effort& effort)
     }
     fmt::print("{}, with a door in each of {} doorways in turn\n", scene.name, doors.size());
     print_figure("Added or removed, until settled: median ms", median(one.settled_ms), 1);
-    print_figure("... slowest", std::ranges::max(one.settled_ms), 1);
+    // Each round makes the same edits, so an edit's median leaves out the machine's hiccups.
+    std::vector<std::vector<double>> by_edit(2 * doors.size());
+    for (std::size_t i = 0; i < one.settled_ms.size(); ++i) {
+        by_edit[i % by_edit.size()].push_back(one.settled_ms[i]);
+    }
+    print_figure("... median of the slowest door", median(std::ranges::max(by_edit, {}, median)),
+                 1);
+    print_figure("... slowest of all", std::ranges::max(one.settled_ms), 1);
     print_figure("... median on the caller's thread", median(one.own_thread_ms), 2);
     print_figure("... median among ten such levels, against one",
                  median(ten.settled_ms) / median(one.settled_ms), 2);

@@ -10,7 +10,14 @@ namespace atrium::sound::acoustics {
 class CallLimit {
 public:
     /// The seconds count from now.
-    CallLimit(std::uint64_t work, float seconds) : work_(work), end_(now() + seconds) {}
+    CallLimit(std::uint64_t work, double seconds) : work_(work), end_(now() + seconds) {}
+
+    /// The clock's seconds.
+    [[nodiscard]] static double now()
+    {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+            .count();
+    }
 
     [[nodiscard]] bool is_time_up() const { return now() >= end_; }
     /// What is left once the count of work has reached `done`.
@@ -20,12 +27,6 @@ public:
     }
 
 private:
-    static double now()
-    {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
-            .count();
-    }
-
     std::uint64_t work_;
     double end_;
 };

@@ -40,7 +40,7 @@ constexpr std::uint64_t work_per_turn = 6 * work_per_search;
 constexpr int max_doublings = 5;
 /// A search goes on in slices of between these amounts of work. The clock is read after each.
 constexpr std::uint64_t least_slice = 500;
-constexpr std::uint64_t longest_slice = 1000;
+constexpr std::uint64_t longest_slice = 600;
 /// After so many calls in a row whose time was up before they could search, one slice is given.
 constexpr std::uint64_t most_starved_calls = 3;
 /// A source gets no priority for a possible gain of fewer decibels than the first, or if it would
@@ -98,6 +98,7 @@ float length_through(const Box& box, const Vec3& from, const Vec3& to)
 void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endpoint& listener,
                              float dt, std::span<Propagation> heard)
 {
+    const double began = CallLimit::now();
     time_ += dt;
     ++calls_;
     budget_.earn(dt);
@@ -114,9 +115,12 @@ void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endp
     if (!sources.empty() && (!turn_ || (edits_.any_are_sudden() && edits_.are_due(time_)))) {
         restart_search(ear);
     }
+    // However long it takes to list the sources, a part of the time is left for the work on them.
+    const double seconds =
+        std::max<double>(time_limit_ - (CallLimit::now() - began), time_limit_ / 3);
     // Searches get the last part of the call, and whatever the updates leave.
-    const CallLimit whole(start + limit, time_limit_);
-    update_overdue_sources({start + limit * 2 / 3, time_limit_ * 2 / 3});
+    const CallLimit whole(start + limit, seconds);
+    update_overdue_sources({start + limit * 2 / 3, seconds * 2 / 3});
     // On a machine so slow that the updates always overrun, searches must still end.
     starved_calls_ = whole.is_time_up() ? starved_calls_ + 1 : 0;
     const bool is_starved = starved_calls_ > 0 && starved_calls_ % most_starved_calls == 0;

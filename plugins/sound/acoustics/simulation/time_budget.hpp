@@ -15,8 +15,8 @@ public:
     /// A new sound cannot start until a slice has seen it, so a longer period would add latency.
     static constexpr double period = 0.005;
     /// A slice stops its updates and searches after this long. That leaves the rest of 2 ms for the
-    /// source that it is at, the rooms and the reverb, with cold caches.
-    static constexpr float time_limit = 0.0007F;
+    /// source that it is at, and the reverb, with cold caches.
+    static constexpr float time_limit = 0.0008F;
 
     TimeBudget(double share, double now) : share_(share), now_(now) {}
 
