@@ -208,6 +208,23 @@ TEST(Buildings, ATunnelIsOutside)
     }
 }
 
+TEST(Buildings, ALowPassageWithADoorAtEachEndIsARoom)
+{
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        Site site;
+        place_at_random(site, seed);
+        site.block({-20, -1, -20}, {30, 0, 30});
+        const auto sides = site.shell({0, 0, 0}, {8, 2.2F, 1.2F});
+        site.world.remove(sides[0]);
+        site.world.remove(sides[1]);
+        for (const float x : {-0.2F, 8.0F}) {
+            site.pierced_wall({x, 0, -0.2F}, {x + 0.2F, 2.4F, 1.4F}, {0, 0.15F}, {2.05F, 1.05F});
+        }
+        site.commit();
+        EXPECT_FALSE(site.at({4, 1, 0.6F}).outside) << seed;
+    }
+}
+
 TEST(Buildings, ADeckOverPillarsAndAParapetIsOutside)
 {
     for (unsigned seed = 0; seed < 4; ++seed) {

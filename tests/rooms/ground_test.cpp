@@ -37,7 +37,8 @@ RegionId outside_of(Site& site)
 
 TEST(Ground, ThatComesUpThroughAFloorMakesNoRoomUnderIt)
 {
-    for (unsigned seed = 0; seed < 12; ++seed) {
+    // With its role it comes up by as much as 2 m. Without, over 1.3 m would make an attic.
+    for (unsigned seed = 0; seed < 10; ++seed) {
         Site site;
         place_at_random(site, seed);
         const float slope = 0.04F * static_cast<float>(seed % 6 + 1);
@@ -61,6 +62,18 @@ TEST(Ground, ThatIsOneMeshWithTheHouseMakesNoRoomUnderIt)
         site.commit();
         EXPECT_EQ(site.room_count(), 1) << seed;
         EXPECT_THAT(site.at({2, 1.5F, 3}).volume, about(124.8F - 15)) << seed;
+    }
+}
+
+TEST(Ground, ARoofOfOneSideOverACrouchingHeightIsNoGround)
+{
+    for (unsigned seed = 0; seed < 4; ++seed) {
+        Site site;
+        place_at_random(site, seed);
+        site.world.remove(site.shell({0, 0, 0}, {3, 1.6F, 2})[3]);
+        site.add({.mesh = quad({-1, 1.6F, -1}, {0, 0, 4}, {5, 0, 0})});
+        site.commit();
+        EXPECT_THAT(site.at({1, 0.5F, 1}).volume, about(9.6F)) << seed;
     }
 }
 

@@ -10,8 +10,7 @@
 // long or is not worth it. The first of these that works is taken:
 //
 // 1. A leg that is shorter than the route's detour seldom adds much to it, and only passes beside
-// what
-//    blocks it.
+//    what blocks it.
 // 2. In enclosed air, the rooms know a way round architecture, however it winds. Rays tighten it.
 // 3. It passes over terrain, between points that are above it, and beside architecture that is
 //    narrow, such as the trunks of a wood.

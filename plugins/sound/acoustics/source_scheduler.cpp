@@ -295,8 +295,8 @@ void SourceScheduler::update_overdue_sources(const CallLimit& limit)
         const bool is_stale = state.followed != state.now ||
                               (state.may_borrow && state.is_estimated && !state.culled);
         if (!state.followed || state.opening) {
-            // These come before all others, the nearest first.
-            waiting_.emplace_back(state.free_field_loss_db - 1e9, i);
+            // These come before all others: the new ones first, and then the nearest.
+            waiting_.emplace_back(state.free_field_loss_db - (state.followed ? 1e9 : 2e9), i);
         } else if (is_stale && lateness >= 1) {
             waiting_.emplace_back(-lateness, i);
         }

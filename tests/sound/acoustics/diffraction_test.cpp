@@ -117,6 +117,7 @@ TEST_F(Diffraction, FollowingAWalkGivesTheSettledAnswers)
     add_two_rooms(1);
     world.add({.mesh = box({8, 0, 4}, {8.4F, 3, 4.4F})});
     world.build();
+    world.settle();
     auto follower = world.query<Acoustics>();
     const std::array sources{FollowedSource{7, {{4, 1.5F, 3}}}};
     std::array<Propagation, 1> heard;
@@ -156,6 +157,27 @@ TEST_F(Diffraction, WithNoTimeAtAllACallStopsEarlyButSearchesStillEnd)
     }
     // A search may end in the same call.
     EXPECT_THAT(updated, ::testing::AnyOf(1, 2));
+}
+
+TEST_F(Diffraction, WithNoTimeAtAllASoundStartsEvenAsADoorOpens)
+{
+    add_two_rooms(1);
+    const ObjectId door = world.add({.mesh = box({6, 0, 1}, {6.2F, 2.1F, 2}), .role = Role::prop});
+    world.build();
+    world.settle();
+    const Endpoint listener{{7, 1.5F, 1.5F}};
+    const std::array sources{FollowedSource{1, {{5, 1.5F, 1.5F}}},
+                             FollowedSource{2, {{4.5F, 1.5F, 1.5F}}},
+                             FollowedSource{3, {{11, 1.5F, 9}}}};
+    std::array<Propagation, 3> heard;
+    for (int call = 0; call < 10; ++call) {
+        acoustics.follow(std::span(sources).first(2), listener, 0.1F, std::span(heard).first(2));
+    }
+    world.remove(door);
+    world.build();
+    acoustics.limit_time(0);
+    acoustics.follow(sources, listener, 0.1F, heard);
+    EXPECT_FALSE(heard[2].is_pending());
 }
 
 TEST_F(Diffraction, ASourceIsFollowedWhileItsRoomsAreBeingMade)

@@ -12,7 +12,7 @@
 // 4. openings.cpp divides an open patch at posts, and aperture_shape.cpp fits each opening to its
 //    real jambs, sill and lintel.
 // 5. slits.cpp searches the thin walls and doors for gaps that are too narrow for the cells to
-// show.
+//    show.
 //
 // The outside's walls are never probed. Its apertures are those of the rooms, reversed.
 //

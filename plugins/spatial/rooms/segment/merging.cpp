@@ -46,6 +46,8 @@ constexpr double nook_area = 0.8;
 /// floor.
 constexpr double cellar_headroom = 1.75;
 constexpr double standing_height = 2;
+/// Ground that has no role cannot be told from a roof of one side, so this much is enough there.
+constexpr double attic_height = 1.25;
 
 /// Large air has no cells that could climb to the outside, so it is outside if it touches it.
 bool is_outside(const BasinFragment& fragment)
@@ -368,7 +370,8 @@ bool is_room(const AirMoments& air, const Lattice& lattice)
 {
     return (air.borders.front || (air.borders.back && !air.borders.faceless_matter)) &&
            (air.size() * lattice.cell_size() >= cellar_headroom * air.ground_above ||
-            air.bounds.sizes().y() * lattice.cell_size() >= standing_height);
+            air.bounds.sizes().y() * lattice.cell_size() >=
+                (air.borders.back ? attic_height : standing_height));
 }
 
 } // namespace

@@ -46,9 +46,11 @@ constexpr double bend_ridge = 0.72;
 /// square's four edges.
 constexpr double open_faces = 1.5;
 /// Nor if its cone is as much of either side's volume as the cones to this many faces. It is
-/// `open_faces` under a lintel. The mouths of a straight tunnel have 2, and 1.5 if it turns a
-/// corner.
-constexpr double open_cones = lintel_discount * open_faces;
+/// `open_faces` under a lintel.
+constexpr double open_cones_indoors = lintel_discount * open_faces;
+/// A way out must be wider, since it takes a whole room with it. The mouths of a tunnel have 2, and
+/// doors that take 0.7 of both ends of a passage have 1.4.
+constexpr double open_cones_outward = 1.6;
 
 /// The width of an opening at the ceiling, in cells. It is 0 under a lintel.
 double width_at_ceiling(const Opening& opening, const Extent& a, const Extent& b)
@@ -144,6 +146,7 @@ double openness(const Opening& opening, const OpeningSide& a, const OpeningSide&
     const double width = flat ? 0 : width_at_ceiling(opening, first_bounds, second_bounds);
     const double share = width > 0 ? 1 : lintel_discount;
     const double cones = std::max(cone_faces(opening.area, 1, a), cone_faces(opening.area, -1, b));
+    const double open_cones = indoors ? open_cones_indoors : open_cones_outward;
     result = std::max(result, share * cones / open_cones);
 
     // What stops short of the ceiling is furniture indoors, but a wall or a parapet at the outside.
