@@ -38,7 +38,7 @@ void check_limit(std::uint64_t count, std::uint64_t limit, std::string_view what
     }
 }
 
-std::string read_bytes(const std::filesystem::path& file)
+std::string read_bytes(const std::filesystem::path& file, std::uintmax_t limit)
 {
     std::error_code problem;
     const std::uintmax_t size = std::filesystem::file_size(file, problem);
@@ -49,7 +49,7 @@ std::string read_bytes(const std::filesystem::path& file)
     if (size == 0) {
         throw Error("it is empty");
     }
-    check_limit(size, max_file_bytes, "bytes");
+    check_limit(size, limit, "bytes");
     std::string bytes(size, '\0');
     if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
         throw Error("cannot read it");

@@ -15,8 +15,9 @@ inline constexpr int max_nesting = 64;
 /// Throws "it has more than LIMIT WHAT, which is the limit" if `count` is over it.
 void check_limit(std::uint64_t count, std::uint64_t limit, std::string_view what);
 
-/// Reads a whole file. Throws if it is empty, unreadable or larger than max_file_bytes.
-[[nodiscard]] std::string read_bytes(const std::filesystem::path& file);
+/// Reads a whole file. Throws if it is empty, unreadable or larger than `limit`.
+[[nodiscard]] std::string read_bytes(const std::filesystem::path& file,
+                                     std::uintmax_t limit = max_file_bytes);
 
 // The decompressors throw as soon as their output passes `limit` bytes, so that a small file cannot
 // use up the memory.

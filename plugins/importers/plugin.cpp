@@ -1,7 +1,7 @@
 // The importers plugin turns files into meshes, and provides the Importers, Voxels, Terrains and
 // Hulls services. All but the last run on the writer's thread.
 //
-// - meshes/ reads mesh files, through assimp.
+// - meshes/ reads mesh files: OBJ, PLY and STL itself, and other formats through assimp.
 // - tiled/ reads Tiled maps and extrudes their walls.
 // - voxels/ reads MagicaVoxel files and Minecraft schematics into a grid that can be edited, and
 //   meshes it.

@@ -21,8 +21,7 @@
 namespace atrium::importers {
 namespace {
 
-constexpr std::uintmax_t max_mesh_bytes = std::uintmax_t{2} << 30U;
-/// How much of an OFF or PLY file is searched for its counts. It leaves room for long comments.
+/// How much of an OFF file is searched for its counts. It leaves room for long comments.
 constexpr std::size_t header_bytes = 1U << 14U;
 
 using Transform = Eigen::Affine3d;
@@ -134,25 +133,23 @@ void drop_empty_meshes(aiScene& scene)
     }
 }
 
-/// Throws if a mesh file is too large, or is an OFF or PLY file whose header promises more elements
+/// Throws if a mesh file is too large, or is an OFF file whose header promises more elements
 /// than the file could hold. Assimp would allocate them all before it read any.
 void check_mesh_header(const std::filesystem::path& file, std::string_view extension)
 {
     const std::uintmax_t size = std::filesystem::file_size(file);
     check_limit(size, max_mesh_bytes, "bytes");
-    if (extension != ".off" && extension != ".ply") {
+    if (extension != ".off") {
         return;
     }
     std::string header(std::min<std::uintmax_t>(size, header_bytes), '\0');
     std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
     std::istringstream lines(header);
-    // OFF's first two numbers count its vertices and faces, and PLY has a line for each count.
-    int counts_left = extension == ".off" ? 2 : std::numeric_limits<int>::max();
+    // OFF's first two numbers count its vertices and faces.
+    int counts_left = 2;
     for (std::string line;
-         counts_left > 0 && std::getline(lines, line) && !line.starts_with("end_header");) {
-        std::istringstream words(extension == ".off" || line.starts_with("element")
-                                     ? line.substr(0, line.find('#'))
-                                     : "");
+         counts_left > 0 && std::getline(lines, line);) {
+        std::istringstream words(line.substr(0, line.find('#')));
         for (std::string word; counts_left > 0 && words >> word;) {
             double count = 0;
             const char* const end = word.data() + word.size();
@@ -198,13 +195,7 @@ MeshFile read_with_assimp(const std::filesystem::path& file)
     reader.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     constexpr unsigned steps =
         aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GlobalScale;
-    const aiScene* scene = nullptr;
-    if (extension == ".obj") {
-        const std::string text = tidy_obj_text(file);
-        scene = reader.ReadFileFromMemory(text.data(), text.size(), steps, "obj");
-    } else {
-        scene = read_valid_scene(reader, file, steps);
-    }
+    const aiScene* scene = read_valid_scene(reader, file, steps);
     if (scene == nullptr) {
         throw Error(std::string("cannot read it as a mesh: ") + reader.GetErrorString());
     }

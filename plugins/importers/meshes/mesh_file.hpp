@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <atrium/mesh.hpp>
@@ -12,6 +13,9 @@ namespace atrium::importers {
 
 /// A mesh that is placed several times counts once for each place.
 inline constexpr std::size_t max_triangles = 50'000'000;
+inline constexpr std::uintmax_t max_mesh_bytes = std::uintmax_t{2} << 30U;
+/// The surface of STL files, and of an OBJ file's faces before its first `usemtl`.
+inline constexpr std::string_view default_surface_name = "DefaultMaterial";
 
 /// What every reader makes of a mesh file, before any of the user's options are applied. All its
 /// indices are in range.
@@ -19,6 +23,7 @@ struct MeshFile {
     /// A material of the file's own.
     struct Surface {
         std::string name;
+        std::string texture{};
     };
     /// Triangles that have one surface. A position may be repeated.
     struct Primitive {
@@ -40,10 +45,9 @@ struct MeshFile {
     std::vector<Node> nodes;
 };
 
-/// Rewrites an OBJ file's text into the one form that assimp reads correctly. Assimp skips a line
-/// that is indented, follows a byte-order mark or holds a number such as ".5", and every later face
-/// then joins the wrong vertices. Throws, with the line number, if a vertex is not three numbers.
-[[nodiscard]] std::string tidy_obj_text(const std::filesystem::path& file);
+[[nodiscard]] MeshFile read_obj(const std::filesystem::path& file);
+[[nodiscard]] MeshFile read_ply(const std::filesystem::path& file);
+[[nodiscard]] MeshFile read_stl(const std::filesystem::path& file);
 
 [[nodiscard]] MeshFile read_with_assimp(const std::filesystem::path& file);
 /// In lower case, and with the dot.

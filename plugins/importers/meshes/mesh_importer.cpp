@@ -5,11 +5,11 @@
 #include "mesh_importer.hpp"
 
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "import_context.hpp"
 #include "mesh_file.hpp"
+#include "vertex_welder.hpp"
 
 namespace atrium::importers {
 namespace {
@@ -22,10 +22,20 @@ public:
              MaterialId material)
     {
         const bool mirrored = transform.linear().determinant() < 0;
+        const auto weld = [&](std::uint32_t vertex) {
+            return welder_.index_of(
+                (transform * primitive.vertices[vertex].cast<double>()).cast<float>());
+        };
+        // Where triangles share their vertices, each vertex is looked up only once.
+        const bool shares = primitive.vertices.size() < 3 * primitive.triangles.size();
+        std::vector<std::uint32_t> welded(shares ? primitive.vertices.size() : 0,
+                                          VertexWelder::none);
         for (Triangle triangle : primitive.triangles) {
             for (std::uint32_t& corner : triangle) {
-                corner =
-                    index_of((transform * primitive.vertices[corner].cast<double>()).cast<float>());
+                if (shares && welded[corner] == VertexWelder::none) {
+                    welded[corner] = weld(corner);
+                }
+                corner = shares ? welded[corner] : weld(corner);
             }
             if (mirrored) {
                 std::swap(triangle[1], triangle[2]);
@@ -38,38 +48,31 @@ public:
 
     Mesh finish()
     {
-        return {std::move(vertices_), std::move(triangles_),
+        return {std::move(welder_).vertices(), std::move(triangles_),
                 any_material_ ? std::move(materials_) : std::vector<MaterialId>()};
     }
 
 private:
-    struct Hash {
-        std::size_t operator()(const Vec3& point) const
-        {
-            const std::hash<float> hash;
-            return (hash(point.x()) * 31 + hash(point.y())) * 31 + hash(point.z());
-        }
-    };
-
-    std::uint32_t index_of(const Vec3& point)
-    {
-        if (!point.allFinite()) {
-            throw Error("a vertex is not finite");
-        }
-        const auto [entry, added] =
-            indices_.try_emplace(point, static_cast<std::uint32_t>(vertices_.size()));
-        if (added) {
-            vertices_.push_back(point);
-        }
-        return entry->second;
-    }
-
-    std::unordered_map<Vec3, std::uint32_t, Hash> indices_;
-    std::vector<Vec3> vertices_;
+    VertexWelder welder_;
     std::vector<Triangle> triangles_;
     std::vector<MaterialId> materials_;
     bool any_material_ = false;
 };
+
+MeshFile read_mesh_file(const std::filesystem::path& file)
+{
+    const std::string extension = lower_case(file.extension().string());
+    if (extension == ".obj") {
+        return read_obj(file);
+    }
+    if (extension == ".ply") {
+        return read_ply(file);
+    }
+    if (extension == ".stl") {
+        return read_stl(file);
+    }
+    return read_with_assimp(file);
+}
 
 void check_triangle_count(const MeshFile& file)
 {
@@ -120,7 +123,7 @@ Importer mesh_importer(World& world, const MeshConvention& defaults)
         const MeshConvention convention = defaults.overridden_by(keys);
         ImportContext context(world, file, options);
         return Imported{context.finish(
-            [&] { return flatten(read_with_assimp(file), convention, context.surfaces()); })};
+            [&] { return flatten(read_mesh_file(file), convention, context.surfaces()); })};
     };
     return {.key = "mesh",
             .extensions = assimp_extensions(),
