@@ -12,7 +12,7 @@ atrium_add_plugin(importers
         bytes.cpp convex_hulls.cpp import_context.cpp picture.cpp plugin.cpp surfaces.cpp
         meshes/assimp_file.cpp meshes/mesh_importer.cpp
         meshes/mtl_file.cpp meshes/obj_file.cpp meshes/ply_file.cpp meshes/ply_header.cpp
-        meshes/polygons.cpp meshes/stl_file.cpp meshes/text_reader.cpp
+        meshes/polygons.cpp meshes/stl_file.cpp meshes/text_reader.cpp meshes/vertex_welder.cpp
         terrain/height_map.cpp terrain/terrain_objects.cpp
         tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
         tiled/tmx_file.cpp

@@ -7,3 +7,10 @@ atrium_add_test(importers
             tiled_test.cpp vox_test.cpp
             obj_ply_stl_test.cpp polygons_test.cpp
     LINK atrium::importers PkgConfig::zstd ZLIB::ZLIB)
+
+# A flattened mesh shows neither nodes nor textures, so these tests call the reader itself.
+set(obj_reader bytes.cpp meshes/mtl_file.cpp meshes/obj_file.cpp meshes/polygons.cpp
+               meshes/text_reader.cpp)
+list(TRANSFORM obj_reader PREPEND ${PROJECT_SOURCE_DIR}/plugins/importers/)
+target_sources(importers_tests PRIVATE obj_structure_test.cpp ${obj_reader})
+target_include_directories(importers_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins/importers)

@@ -228,8 +228,9 @@ TEST_F(PlainMeshes, StlMayHaveSeveralSolidsOrBeBinaryWithAnyTitle)
     EXPECT_EQ(facets("a.stl", with_line_ends("solid a\n" + stl_facet + "end solid", " ")),
               one_facet);
     for (const char* const title : {"", "solid a\n", "\xFF\xFE"}) {
-        EXPECT_EQ(facets("a.stl", binary_stl(title), "surfaces: {DefaultMaterial: wood, '*': none}"),
-                  one_facet);
+        EXPECT_EQ(
+            facets("a.stl", binary_stl(title), "surfaces: {DefaultMaterial: wood, '*': none}"),
+            one_facet);
     }
     EXPECT_THAT(loading("a.stl", binary_stl("") + std::string(50, ' ')), refuses("holds 2"));
     EXPECT_THAT(loading("a.stl", "solid\nfacet\nvertex 0 0 0\nendloop\nendsolid\n"),
@@ -238,9 +239,9 @@ TEST_F(PlainMeshes, StlMayHaveSeveralSolidsOrBeBinaryWithAnyTitle)
 
 TEST_F(PlainMeshes, PlyAndStlAreRefusedWhereverTheyAreCutOff)
 {
-    const std::string binary_ply =
-        ply_file("binary_little_endian", ply_corners + ply_face + "property int flags\n",
-                 packed_as<float>({0, 0, 0, 2, 0, 0, 0, 3, 0}) + "\3" + packed_as<int>({0, 1, 2, 0}));
+    const std::string binary_ply = ply_file(
+        "binary_little_endian", ply_corners + ply_face + "property int flags\n",
+        packed_as<float>({0, 0, 0, 2, 0, 0, 0, 3, 0}) + "\3" + packed_as<int>({0, 1, 2, 0}));
     for (const auto& [name, whole] :
          {std::pair("a.ply", text_ply.substr(0, text_ply.size() - 1)),
           std::pair("a.ply", binary_ply), std::pair("a.stl", binary_stl("solid a")),

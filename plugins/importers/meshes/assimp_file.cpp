@@ -147,8 +147,7 @@ void check_mesh_header(const std::filesystem::path& file, std::string_view exten
     std::istringstream lines(header);
     // OFF's first two numbers count its vertices and faces.
     int counts_left = 2;
-    for (std::string line;
-         counts_left > 0 && std::getline(lines, line);) {
+    for (std::string line; counts_left > 0 && std::getline(lines, line);) {
         std::istringstream words(line.substr(0, line.find('#')));
         for (std::string word; counts_left > 0 && words >> word;) {
             double count = 0;

@@ -21,28 +21,14 @@ public:
     void add(const MeshFile::Primitive& primitive, const Eigen::Affine3d& transform,
              MaterialId material)
     {
-        const bool mirrored = transform.linear().determinant() < 0;
-        const auto weld = [&](std::uint32_t vertex) {
-            return welder_.index_of(
-                (transform * primitive.vertices[vertex].cast<double>()).cast<float>());
-        };
-        // Where triangles share their vertices, each vertex is looked up only once.
-        const bool shares = primitive.vertices.size() < 3 * primitive.triangles.size();
-        std::vector<std::uint32_t> welded(shares ? primitive.vertices.size() : 0,
-                                          VertexWelder::none);
-        for (Triangle triangle : primitive.triangles) {
-            for (std::uint32_t& corner : triangle) {
-                if (shares && welded[corner] == VertexWelder::none) {
-                    welded[corner] = weld(corner);
-                }
-                corner = shares ? welded[corner] : weld(corner);
-            }
-            if (mirrored) {
+        const std::size_t first = triangles_.size();
+        welder_.add(primitive, transform, triangles_);
+        if (transform.linear().determinant() < 0) {
+            for (Triangle& triangle : std::span(triangles_).subspan(first)) {
                 std::swap(triangle[1], triangle[2]);
             }
-            triangles_.push_back(triangle);
-            materials_.push_back(material);
         }
+        materials_.resize(triangles_.size(), material);
         any_material_ = any_material_ || material != object_material;
     }
 

@@ -1,6 +1,7 @@
 #include "mtl_file.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -22,7 +23,7 @@ std::string_view mtl_texture_name(TextReader text)
         TextReader before = text;
         const std::string_view word = text.word();
         const bool is_last = TextReader(text).word().empty();
-        const bool is_number = decimal_of(word).has_value();
+        const bool is_number = std::isfinite(decimal_of(word));
         if (is_last || (is_number ? !after_option : !word.starts_with('-'))) {
             return before.rest_of_line();
         }

@@ -7,7 +7,6 @@
 // are passed over, as are statements that the format does not know.
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <map>
 #include <utility>
@@ -99,11 +98,7 @@ private:
         Vec3& vertex = vertices_.emplace_back(Vec3::Zero());
         for (int axis = 0; axis < 3; ++axis) {
             const std::string_view word = text_.word();
-            const auto number = decimal_of(axis < 2 ? word : word.substr(0, word.find('#')));
-            if (!number || !std::isfinite(*number)) {
-                text_.fail_coordinate(word, axis);
-            }
-            vertex[axis] = static_cast<float>(*number);
+            vertex[axis] = text_.coordinate(axis < 2 ? word : word.substr(0, word.find('#')), axis);
         }
     }
 

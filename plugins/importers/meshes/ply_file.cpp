@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include <atrium/error.hpp>
@@ -40,14 +41,15 @@ public:
                 return static_cast<double>(*whole);
             }
         }
-        const auto decimal = decimal_of(word);
-        if (!decimal && text_.done()) {
-            refuse_as_cut_off();
-        }
-        if (!decimal) {
+        const double decimal = decimal_of(word);
+        // NaN may stand for a point that a scanner missed, and that no face uses.
+        if (std::isnan(decimal) && !whole_word_as<double>(word)) {
+            if (text_.done()) {
+                refuse_as_cut_off();
+            }
             fail(word.empty() ? "it has too few numbers" : quoted_word(word) + " is not a number");
         }
-        return *decimal;
+        return decimal;
     }
 
     /// Whether the line has ended. Some exporters leave out properties that they have declared.
@@ -138,8 +140,9 @@ PlyUse ply_use_of(std::string_view element, const PlyHeader::Property& property)
 std::vector<PlyUse> ply_uses_of(const PlyHeader::Element& element)
 {
     std::vector<PlyUse> uses(element.properties.size());
-    std::ranges::transform(element.properties, uses.begin(),
-                           [&](const auto& property) { return ply_use_of(element.name, property); });
+    std::ranges::transform(element.properties, uses.begin(), [&](const auto& property) {
+        return ply_use_of(element.name, property);
+    });
     const auto has = [&](PlyUse use) { return std::ranges::count(uses, use) > 0; };
     if (element.name == "vertex" && (!has(PlyUse::x) || !has(PlyUse::y))) {
         throw Error("its `vertex` element lacks the property `x` or `y`");

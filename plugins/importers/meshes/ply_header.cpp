@@ -11,7 +11,8 @@ namespace {
 [[noreturn]] void refuse_ply_word(const TextReader& text, std::string_view word,
                                   const std::string& wanted)
 {
-    text.fail(text.done() ? "it is cut off in its header" : quoted_word(word) + " is not " + wanted);
+    text.fail(text.done() ? "it is cut off in its header"
+                          : quoted_word(word) + " is not " + wanted);
 }
 
 PlyHeader::Type ply_type_named(const TextReader& text, std::string_view word)

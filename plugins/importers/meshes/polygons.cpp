@@ -181,7 +181,7 @@ public:
 
 private:
     /// Only a ring that touches itself thousands of times at one point comes near this.
-    static constexpr std::size_t max_visits_per_corner = 2048;
+    static constexpr std::size_t max_visits_per_corner = 1024;
     static constexpr std::size_t max_queued_per_corner = 32;
 
     /// The kinds of corner, in the order in which they are cut off.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include <atrium/error.hpp>
 
@@ -96,12 +95,7 @@ private:
         Vec3 vertex;
         for (int axis = 0; axis < 3; ++axis) {
             text_.seek_word();
-            const std::string_view word = text_.word();
-            const auto number = decimal_of(word);
-            if (!number || !std::isfinite(*number)) {
-                text_.fail_coordinate(word, axis);
-            }
-            vertex[axis] = static_cast<float>(*number);
+            vertex[axis] = text_.coordinate(text_.word(), axis);
         }
         return vertex;
     }

@@ -1,7 +1,9 @@
 #include "text_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include <atrium/error.hpp>
 
@@ -51,14 +53,17 @@ std::string quoted_word(std::string_view word)
     return '"' + shown + '"';
 }
 
-std::optional<double> decimal_of(std::string_view word)
+double decimal_of(std::string_view word)
 {
-    if (const auto number = whole_word_as<double>(word)) {
+    double number = 0;
+    const char* const end = word.data() + word.size();
+    const auto [stop, problem] = std::from_chars(word.data(), end, number);
+    if (problem == std::errc() && stop == end) {
         return number;
     }
     std::string with_point(word);
     std::ranges::replace(with_point, ',', '.');
-    return whole_word_as<double>(with_point);
+    return whole_word_as<double>(with_point).value_or(std::numeric_limits<double>::quiet_NaN());
 }
 
 std::string_view TextReader::rest_of_line()
@@ -91,10 +96,15 @@ void TextReader::fail(const std::string& cause) const
     throw Error("line " + std::to_string(line) + ": " + cause);
 }
 
-void TextReader::fail_coordinate(std::string_view word, int axis) const
+float TextReader::coordinate(std::string_view word, int axis) const
 {
-    fail(std::string(done() ? "it is cut off: " : "") + "a vertex needs three numbers, but has " +
-         quoted_word(word) + " for its " + "xyz"[axis]);
+    const double number = decimal_of(word);
+    if (!std::isfinite(number)) {
+        fail(std::string(done() ? "it is cut off: " : "") +
+             "a vertex needs three numbers, but has " + quoted_word(word) + " for its " +
+             "xyz"[axis]);
+    }
+    return static_cast<float>(number);
 }
 
 } // namespace atrium::importers

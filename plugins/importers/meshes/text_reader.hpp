@@ -26,7 +26,8 @@ template <class Number>
 }
 
 /// Like whole_word_as, but it also takes a decimal comma, since some exporters follow their locale.
-[[nodiscard]] std::optional<double> decimal_of(std::string_view word);
+/// Returns NaN if the word is no number.
+[[nodiscard]] double decimal_of(std::string_view word);
 
 /// Takes words and lines from the front of some text. A line may end in LF, CRLF or CR.
 class TextReader {
@@ -72,8 +73,8 @@ public:
 
     /// Throws an Error that starts with the number of this line.
     [[noreturn]] void fail(const std::string& cause) const;
-    /// Throws for a word that should have been a coordinate.
-    [[noreturn]] void fail_coordinate(std::string_view word, int axis) const;
+    /// Converts a word of this line, and throws unless it is a finite number.
+    [[nodiscard]] float coordinate(std::string_view word, int axis) const;
 
 private:
     static bool is_blank(char letter)
