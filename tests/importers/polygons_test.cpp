@@ -159,10 +159,10 @@ TEST_F(Polygons, MayHaveManyCorners)
 TEST_F(Polygons, ThatWouldTakeQuadraticTimeAreRefused)
 {
     Outline petals;
-    for (int petal = 0; petal < 4000; ++petal) {
+    for (int petal = 0; petal < 10000; ++petal) {
         petals.insert(petals.end(), {{0, 0}, {50000, 2 * petal}, {50000, 2 * petal + 1}});
     }
-    EXPECT_THAT([&] { load(petals); }, refuses("a.obj", "12000 corners"));
+    EXPECT_THAT([&] { load(petals); }, refuses("a.obj", "30000 corners"));
 }
 
 } // namespace
