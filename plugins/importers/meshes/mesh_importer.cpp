@@ -5,11 +5,11 @@
 #include "mesh_importer.hpp"
 
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "import_context.hpp"
 #include "mesh_file.hpp"
+#include "vertex_welder.hpp"
 
 namespace atrium::importers {
 namespace {
@@ -21,55 +21,44 @@ public:
     void add(const MeshFile::Primitive& primitive, const Eigen::Affine3d& transform,
              MaterialId material)
     {
-        const bool mirrored = transform.linear().determinant() < 0;
-        for (Triangle triangle : primitive.triangles) {
-            for (std::uint32_t& corner : triangle) {
-                corner =
-                    index_of((transform * primitive.vertices[corner].cast<double>()).cast<float>());
-            }
-            if (mirrored) {
+        const std::size_t first = triangles_.size();
+        welder_.add(primitive, transform, triangles_);
+        if (transform.linear().determinant() < 0) {
+            for (Triangle& triangle : std::span(triangles_).subspan(first)) {
                 std::swap(triangle[1], triangle[2]);
             }
-            triangles_.push_back(triangle);
-            materials_.push_back(material);
         }
+        materials_.resize(triangles_.size(), material);
         any_material_ = any_material_ || material != object_material;
     }
 
     Mesh finish()
     {
-        return {std::move(vertices_), std::move(triangles_),
+        return {std::move(welder_).vertices(), std::move(triangles_),
                 any_material_ ? std::move(materials_) : std::vector<MaterialId>()};
     }
 
 private:
-    struct Hash {
-        std::size_t operator()(const Vec3& point) const
-        {
-            const std::hash<float> hash;
-            return (hash(point.x()) * 31 + hash(point.y())) * 31 + hash(point.z());
-        }
-    };
-
-    std::uint32_t index_of(const Vec3& point)
-    {
-        if (!point.allFinite()) {
-            throw Error("a vertex is not finite");
-        }
-        const auto [entry, added] =
-            indices_.try_emplace(point, static_cast<std::uint32_t>(vertices_.size()));
-        if (added) {
-            vertices_.push_back(point);
-        }
-        return entry->second;
-    }
-
-    std::unordered_map<Vec3, std::uint32_t, Hash> indices_;
-    std::vector<Vec3> vertices_;
+    VertexWelder welder_;
     std::vector<Triangle> triangles_;
     std::vector<MaterialId> materials_;
     bool any_material_ = false;
 };
+
+MeshFile read_mesh_file(const std::filesystem::path& file)
+{
+    const std::string extension = lower_case(file.extension().string());
+    if (extension == ".obj") {
+        return read_obj(file);
+    }
+    if (extension == ".ply") {
+        return read_ply(file);
+    }
+    if (extension == ".stl") {
+        return read_stl(file);
+    }
+    return read_with_assimp(file);
+}
 
 void check_triangle_count(const MeshFile& file)
 {
@@ -120,7 +109,7 @@ Importer mesh_importer(World& world, const MeshConvention& defaults)
         const MeshConvention convention = defaults.overridden_by(keys);
         ImportContext context(world, file, options);
         return Imported{context.finish(
-            [&] { return flatten(read_with_assimp(file), convention, context.surfaces()); })};
+            [&] { return flatten(read_mesh_file(file), convention, context.surfaces()); })};
     };
     return {.key = "mesh",
             .extensions = assimp_extensions(),
