@@ -5,6 +5,7 @@ build_packages=(
     ccache cmake g++ ninja-build pkg-config
     libboost-dev libeigen3-dev libyaml-cpp-dev libutf8proc-dev libhwy-dev libtbb-dev
     libassimp-dev libopenal-dev libqhull-dev libsndfile1-dev libstb-dev libzstd-dev zlib1g-dev
+    libdraco-dev libmeshoptimizer-dev
     libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev librsvg2-dev fonts-dejavu-core
     libsdl2-dev libimgui-dev libfontconfig-dev
     libgmock-dev libgtest-dev librapidcheck-dev

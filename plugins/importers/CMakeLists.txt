@@ -1,8 +1,10 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -10,6 +12,8 @@ find_package(ZLIB REQUIRED)
 atrium_add_plugin(importers
     SOURCES
         bytes.cpp convex_hulls.cpp import_context.cpp picture.cpp plugin.cpp surfaces.cpp
+        gltf/accessor.cpp gltf/asset.cpp gltf/draco_mesh.cpp gltf/gltf_file.cpp gltf/hierarchy.cpp
+        gltf/item.cpp gltf/meshopt.cpp gltf/primitive.cpp gltf/uri.cpp
         meshes/assimp_file.cpp meshes/mesh_importer.cpp meshes/obj_text.cpp
         terrain/height_map.cpp terrain/terrain_objects.cpp
         tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
@@ -18,6 +22,7 @@ atrium_add_plugin(importers
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
     LINK
         atrium::importers PkgConfig::assimp PkgConfig::qhull PkgConfig::stb PkgConfig::zstd
+        PkgConfig::draco meshoptimizer::meshoptimizer
         nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 target_include_directories(atrium_importers PRIVATE .)
 # Qhull's headers define macros with everyday names, such as `True` and `boolT`.

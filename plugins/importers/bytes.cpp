@@ -1,6 +1,7 @@
 #include "bytes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <memory>
 
@@ -38,7 +39,7 @@ void check_limit(std::uint64_t count, std::uint64_t limit, std::string_view what
     }
 }
 
-std::string read_bytes(const std::filesystem::path& file)
+std::string read_bytes(const std::filesystem::path& file, std::size_t limit)
 {
     std::error_code problem;
     const std::uintmax_t size = std::filesystem::file_size(file, problem);
@@ -49,10 +50,38 @@ std::string read_bytes(const std::filesystem::path& file)
     if (size == 0) {
         throw Error("it is empty");
     }
-    check_limit(size, max_file_bytes, "bytes");
+    check_limit(size, limit, "bytes");
     std::string bytes(size, '\0');
     if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
         throw Error("cannot read it");
+    }
+    return bytes;
+}
+
+std::string from_base64(std::string_view text)
+{
+    constexpr std::string_view digits =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::array<std::uint32_t, 256> values{};
+    values.fill(digits.size());
+    for (std::uint32_t value = 0; value < digits.size(); ++value) {
+        values[static_cast<std::uint8_t>(digits[value])] = value;
+    }
+    std::string bytes;
+    bytes.reserve(text.size() / 4 * 3 + 2);
+    std::uint32_t bits = 0;
+    unsigned held = 0;
+    for (const char letter : text) {
+        if (const auto value = values[static_cast<std::uint8_t>(letter)]; value < digits.size()) {
+            bits = bits << 6U | value;
+            held += 6;
+        } else if (std::string_view("= \t\r\n").find(letter) == std::string_view::npos) {
+            throw Error("its data is not base64");
+        }
+        if (held >= 8) {
+            held -= 8;
+            bytes += static_cast<char>(bits >> held);
+        }
     }
     return bytes;
 }

@@ -15,8 +15,12 @@ inline constexpr int max_nesting = 64;
 /// Throws "it has more than LIMIT WHAT, which is the limit" if `count` is over it.
 void check_limit(std::uint64_t count, std::uint64_t limit, std::string_view what);
 
-/// Reads a whole file. Throws if it is empty, unreadable or larger than max_file_bytes.
-[[nodiscard]] std::string read_bytes(const std::filesystem::path& file);
+/// Reads a whole file. Throws if it is empty, unreadable or larger than `limit` bytes.
+[[nodiscard]] std::string read_bytes(const std::filesystem::path& file,
+                                     std::size_t limit = max_file_bytes);
+
+/// Passes over white space and padding. Throws at any other character that is not a digit.
+[[nodiscard]] std::string from_base64(std::string_view text);
 
 // The decompressors throw as soon as their output passes `limit` bytes, so that a small file cannot
 // use up the memory.

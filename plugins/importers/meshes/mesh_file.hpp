@@ -19,6 +19,7 @@ struct MeshFile {
     /// A material of the file's own.
     struct Surface {
         std::string name;
+        std::string texture{};
     };
     /// Triangles that have one surface. A position may be repeated.
     struct Primitive {

@@ -8,6 +8,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include <atrium/internal/lower_case.hpp>
+
+#include "gltf/gltf_file.hpp"
 #include "import_context.hpp"
 #include "mesh_file.hpp"
 
@@ -111,6 +114,17 @@ Mesh flatten(const MeshFile& file, const MeshConvention& convention, SurfaceRule
     return flattener.finish();
 }
 
+MeshFile read_mesh_file(const std::filesystem::path& file)
+{
+    const std::string extension = lower_case(file.extension().string());
+    if (std::ranges::count(gltf_extensions, extension) > 0) {
+        if (std::optional<MeshFile> scene = read_gltf(file)) {
+            return std::move(*scene);
+        }
+    }
+    return read_with_assimp(file);
+}
+
 } // namespace
 
 Importer mesh_importer(World& world, const MeshConvention& defaults)
@@ -120,10 +134,16 @@ Importer mesh_importer(World& world, const MeshConvention& defaults)
         const MeshConvention convention = defaults.overridden_by(keys);
         ImportContext context(world, file, options);
         return Imported{context.finish(
-            [&] { return flatten(read_with_assimp(file), convention, context.surfaces()); })};
+            [&] { return flatten(read_mesh_file(file), convention, context.surfaces()); })};
     };
+    std::vector<std::string> extensions = assimp_extensions();
+    for (const std::string_view extension : gltf_extensions) {
+        if (std::ranges::count(extensions, extension) == 0) {
+            extensions.emplace_back(extension);
+        }
+    }
     return {.key = "mesh",
-            .extensions = assimp_extensions(),
+            .extensions = std::move(extensions),
             .options = {"surfaces", "units", "up"},
             .read = read};
 }

@@ -25,28 +25,6 @@ std::string_view without_space(std::string_view text)
     return text.substr(0, text.find_last_not_of(white_space) + 1);
 }
 
-std::string from_base64(std::string_view text)
-{
-    constexpr std::string_view digits =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string bytes;
-    std::uint32_t bits = 0;
-    unsigned held = 0;
-    for (const char letter : text) {
-        if (const std::size_t digit = digits.find(letter); digit != std::string_view::npos) {
-            bits = bits << 6U | static_cast<std::uint32_t>(digit);
-            held += 6;
-        } else if (letter != '=' && white_space.find(letter) == std::string_view::npos) {
-            throw Error("its data is not base64");
-        }
-        if (held >= 8) {
-            held -= 8;
-            bytes += static_cast<char>(bits >> held);
-        }
-    }
-    return bytes;
-}
-
 std::string unpacked_tiles(std::string bytes, std::string_view compression, std::size_t size)
 {
     if (compression == "zlib" || compression == "gzip") {
