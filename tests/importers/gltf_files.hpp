@@ -108,6 +108,7 @@ public:
 
     Mesh load(const std::string& name, const std::string& content, const std::string& options = "")
     {
+        std::filesystem::remove(folder.path() / name); // Overwriting waits for the disk.
         return world.service<Importers>().load(folder.write(name, content),
                                                Value::parse(options, "options"));
     }

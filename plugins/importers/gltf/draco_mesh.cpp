@@ -1,6 +1,7 @@
 #include "draco_mesh.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 #include <draco/compression/decode.h>
 #include <draco/compression/point_cloud/point_cloud_decoder.h>
@@ -115,7 +116,7 @@ std::optional<Accessor> DracoMesh::attribute(std::string_view name, int width)
     const draco::PointAttribute* source =
         mesh_->GetAttributeByUniqueId(static_cast<std::uint32_t>(id->whole()));
     const auto component = source != nullptr ? component_for(source->data_type()) : std::nullopt;
-    if (!component || source->num_components() != width) {
+    if (!component || std::cmp_not_equal(source->num_components(), width)) {
         id->fail("is not an attribute of " + std::to_string(width) + " numbers in the Draco data");
     }
     const std::size_t size = width * size_of(*component);
