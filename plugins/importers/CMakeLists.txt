@@ -1,8 +1,10 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -13,6 +15,8 @@ atrium_add_plugin(importers
         meshes/assimp_file.cpp meshes/mesh_importer.cpp
         meshes/mtl_file.cpp meshes/obj_file.cpp meshes/ply_file.cpp meshes/ply_header.cpp
         meshes/polygons.cpp meshes/stl_file.cpp meshes/text_reader.cpp meshes/vertex_welder.cpp
+        gltf/accessor.cpp gltf/asset.cpp gltf/draco_mesh.cpp gltf/gltf_file.cpp gltf/hierarchy.cpp
+        gltf/item.cpp gltf/meshopt.cpp gltf/primitive.cpp gltf/uri.cpp
         terrain/height_map.cpp terrain/terrain_objects.cpp
         tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
         tiled/tmx_file.cpp
@@ -20,6 +24,7 @@ atrium_add_plugin(importers
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
     LINK
         atrium::importers PkgConfig::assimp PkgConfig::qhull PkgConfig::stb PkgConfig::zstd
+        PkgConfig::draco meshoptimizer::meshoptimizer
         nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 target_include_directories(atrium_importers PRIVATE .)
 # Qhull's headers define macros with everyday names, such as `True` and `boolT`.

@@ -14,3 +14,11 @@ set(obj_reader bytes.cpp meshes/mtl_file.cpp meshes/obj_file.cpp meshes/polygons
 list(TRANSFORM obj_reader PREPEND ${PROJECT_SOURCE_DIR}/plugins/importers/)
 target_sources(importers_tests PRIVATE obj_structure_test.cpp ${obj_reader})
 target_include_directories(importers_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins/importers)
+
+pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
+find_package(meshoptimizer REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+atrium_add_test(gltf
+    SOURCES gltf_compression_test.cpp gltf_container_test.cpp gltf_scene_test.cpp
+    LINK atrium::importers PkgConfig::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)

@@ -7,6 +7,9 @@
 #include <map>
 #include <utility>
 
+#include <atrium/internal/lower_case.hpp>
+
+#include "gltf/gltf_file.hpp"
 #include "import_context.hpp"
 #include "mesh_file.hpp"
 #include "vertex_welder.hpp"
@@ -56,6 +59,11 @@ MeshFile read_mesh_file(const std::filesystem::path& file)
     }
     if (extension == ".stl") {
         return read_stl(file);
+    }
+    if (std::ranges::count(gltf_extensions, extension) > 0) {
+        if (std::optional<MeshFile> scene = read_gltf(file)) {
+            return std::move(*scene);
+        }
     }
     return read_with_assimp(file);
 }
@@ -111,8 +119,14 @@ Importer mesh_importer(World& world, const MeshConvention& defaults)
         return Imported{context.finish(
             [&] { return flatten(read_mesh_file(file), convention, context.surfaces()); })};
     };
+    std::vector<std::string> extensions = assimp_extensions();
+    for (const std::string_view extension : gltf_extensions) {
+        if (std::ranges::count(extensions, extension) == 0) {
+            extensions.emplace_back(extension);
+        }
+    }
     return {.key = "mesh",
-            .extensions = assimp_extensions(),
+            .extensions = std::move(extensions),
             .options = {"surfaces", "units", "up"},
             .read = read};
 }
