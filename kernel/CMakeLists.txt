@@ -9,6 +9,7 @@ add_library(atrium_kernel SHARED
     src/block_pool.cpp
     src/fields.cpp
     src/frame.cpp
+    src/json_events.cpp
     src/mesh.cpp
     src/message_bus.cpp
     src/object.cpp

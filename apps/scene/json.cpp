@@ -95,6 +95,28 @@ private:
     Value result_;
 };
 
+/// Replaces each escape that is half of a surrogate pair, and lacks the other half, with that of
+/// U+FFFD. JSON's grammar allows those, and the parser does not.
+std::string without_lone_surrogates(std::string text)
+{
+    const auto is_half = [&](std::size_t at, std::string_view second_digits) {
+        return at + 6 <= text.size() && text[at] == '\\' && text[at + 1] == 'u' &&
+               (text[at + 2] == 'd' || text[at + 2] == 'D') &&
+               second_digits.find(text[at + 3]) != std::string_view::npos &&
+               text.find_first_not_of("0123456789abcdefABCDEF", at + 4) >= at + 6;
+    };
+    constexpr std::string_view high = "89abAB";
+    constexpr std::string_view low = "cdefCDEF";
+    for (std::size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
+        if (is_half(at, high) && is_half(at + 6, low)) {
+            at += 6;
+        } else if (is_half(at, high) || is_half(at, low)) {
+            text.replace(at + 2, 4, "FFFD");
+        }
+    }
+    return text;
+}
+
 void append_text(std::string& line, const std::string& text)
 {
     const auto is_plain = [](char letter) {
@@ -180,6 +202,11 @@ std::optional<JsonNumber> json_number(const Value& value)
 Value from_json(std::string_view text)
 {
     ValueBuilder builder;
+    std::string mended;
+    if (text.find('\\') != std::string_view::npos) {
+        mended = without_lone_surrogates(std::string(text));
+        text = mended;
+    }
     Json::sax_parse(text, &builder);
     return builder.take();
 }

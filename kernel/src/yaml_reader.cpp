@@ -16,6 +16,7 @@
 #include <atrium/error.hpp>
 #include <atrium/value.hpp>
 
+#include "json_events.hpp"
 #include "text.hpp"
 
 namespace atrium {
@@ -47,7 +48,12 @@ std::optional<double> read_number(std::string_view text)
     double number = 0;
     const char* const end = text.data() + text.size();
     const auto result = std::from_chars(text.data(), end, number, format);
-    if (result.ec != std::errc() || result.ptr != end || text.starts_with('-')) {
+    // A number that is too small for a double is 0.
+    const bool is_tiny = result.ec == std::errc::result_out_of_range &&
+                         (text.find_first_of("eE") == std::string_view::npos
+                              ? text.starts_with("0.")
+                              : text.find('-') != std::string_view::npos);
+    if ((result.ec != std::errc() && !is_tiny) || result.ptr != end || text.starts_with('-')) {
         return {};
     }
     return negative ? -number : number;
@@ -104,7 +110,13 @@ public:
     {
         // yaml-cpp notices an unclosed quotation only if no line break ends the input.
         std::string lines(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
-        // Nor does it take a carriage return alone for a line break, as YAML does.
+        root_ = located({}, YAML::Mark());
+        const std::optional<YAML::Mark> end_of_json = emit_json_events(lines, *this);
+        if (!end_of_json) {
+            return std::move(root_);
+        }
+        open_.clear();
+        // yaml-cpp does not take a carriage return alone for a line break, as YAML does.
         if (lines.find('\n') == std::string::npos) {
             std::ranges::replace(lines, '\r', '\n');
         }
@@ -115,6 +127,11 @@ public:
             while (parser.HandleNextDocument(*this)) {
             }
         } catch (const YAML::Exception& error) {
+            // Blame the later place, since yaml-cpp may have stopped at valid JSON.
+            if (end_of_json->pos > error.mark.pos) {
+                located({}, *end_of_json)
+                    .fail("not valid YAML or JSON: it is cut off, or has an unexpected character");
+            }
             located({}, error.mark)
                 .fail("not valid YAML: " + error.msg + advice_for(lines, error.mark.line));
         }
@@ -159,6 +176,9 @@ public:
             }
             value.text_ = text;
         }
+        if (!open_.empty() && !open_.back().key) {
+            open_.back().is_quoted_key = tag == "!";
+        }
         finish(located(std::move(value), mark), anchor);
     }
 
@@ -184,6 +204,8 @@ private:
         YAML::anchor_t anchor;
         /// In a map, the key whose value comes next.
         std::optional<Value> key{};
+        /// A quoted "<<" is an ordinary key.
+        bool is_quoted_key = false;
         std::set<std::string> keys{};
         /// The maps under a merge key, `<<`. They supply the keys that this map does not have
         /// itself.
@@ -273,7 +295,7 @@ private:
     {
         value.set_key(std::make_shared<const std::string>(key.text()));
         value.line_ = key.line_;
-        if (key.text() != "<<") {
+        if (key.text() != "<<" || map.is_quoted_key) {
             if (!map.keys.insert(key.text()).second) {
                 value.fail("this key is given twice");
             }

@@ -1,5 +1,6 @@
 atrium_add_test(kernel
     SOURCES
+        json_events_test.cpp
         mesh_test.cpp
         messages_test.cpp
         objects_test.cpp

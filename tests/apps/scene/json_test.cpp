@@ -25,6 +25,12 @@ TEST(Json, ReplacesBrokenUtf8)
     EXPECT_EQ(to_json("a\xFF"), "\"a\xEF\xBF\xBD\"");
 }
 
+TEST(Json, ReadsSurrogatesInPairsAndAlone)
+{
+    EXPECT_EQ(from_json(R"("\ud83d\uDEAA \udeaa\ud83d\ud83d\udeaa \\ud83d")"),
+              Value("\U0001F6AA \uFFFD\uFFFD\U0001F6AA \\ud83d"));
+}
+
 TEST(Json, RefusesWithTheCause)
 {
     const auto reading = [](const std::string& text) { return [=] { return from_json(text); }; };
