@@ -129,6 +129,60 @@ TEST_F(Vox, ColoursGiveMaterials)
                 ::testing::ElementsAre("concrete", "brick", "glass"));
 }
 
+TEST_F(Vox, TheOlderMaterialChunkGivesWayToTheNewer)
+{
+    const auto older = [](std::uint32_t colour, std::uint32_t type) {
+        return vox_chunk("MATT", little_endian({colour, type, 0x3F800000, 0}));
+    };
+    load("a.vox",
+         vox_file(vox_model({3, 1, 1}, {{0, 0, 0, 1}, {1, 0, 0, 2}, {2, 0, 0, 3}}) +
+                  vox_chunk("MATL", little_endian({3}) + dictionary({{"_type", "_diffuse"}})) +
+                  older(1, 2) + older(2, 1) + older(3, 2)));
+    EXPECT_THAT(through({-1, 0.4F, 0.3F}, {9, 0.4F, 0.3F}),
+                ::testing::ElementsAre("glass", "metal", "concrete"));
+}
+
+TEST_F(Vox, AFileWithoutAPaletteHasTheDefaultOne)
+{
+    const std::map<int, std::string> codes{{1, "ffffff"},   {8, "ffcccc"},   {215, "000033"},
+                                           {216, "ee0000"}, {228, "00bb00"}, {242, "000055"},
+                                           {255, "111111"}};
+    for (const auto& [colour, code] : codes) {
+        load("a.vox", vox_file(vox_model({1, 1, 1}, {{0, 0, 0, static_cast<char>(colour)}})),
+             "surfaces: {'#" + code + "': wood}");
+        EXPECT_EQ(material_at({0.5F, 0.4F, 0.3F}), "wood") << colour;
+    }
+}
+
+TEST_F(Vox, AColourHasTheIndexThatTheEditorShows)
+{
+    std::vector<std::uint32_t> order;
+    for (std::uint32_t place = 1; place <= 256; ++place) {
+        order.push_back(place % 256);
+    }
+    std::rotate(order.begin(), order.begin() + 1, order.begin() + 3);
+    for (const std::string& map : {std::string(order.begin(), order.end()), little_endian(order)}) {
+        load("a.vox", vox_file(dot + vox_chunk("IMAP", map)), "surfaces: {1: brick, 3: wood}");
+        EXPECT_EQ(material_at({0.5F, 0.4F, 0.3F}), "wood");
+    }
+}
+
+TEST_F(Vox, AnAnimationIsReadAsItStarts)
+{
+    const std::string pack = vox_chunk("PACK", little_endian({2})) + dot + corner;
+    EXPECT_TRUE(same_box(load("a.vox", vox_file(pack)).bounds(), {0, 0, 0}, {1, 1, 1}));
+
+    const std::string moving = vox_chunk("nTRN", little_endian({1, 0, 2, 0xFFFFFFFF, 0, 2}) +
+                                                     dictionary({{"_f", "9"}, {"_t", "7 0 0"}}) +
+                                                     dictionary({{"_f", "0"}, {"_t", "2 0 0"}}));
+    const std::string changing =
+        vox_chunk("nSHP", little_endian({2, 0, 2, 1}) + dictionary({{"_f", "9"}}) +
+                              little_endian({0}) + dictionary({{"_f", "0"}}));
+    EXPECT_TRUE(same_box(
+        load("a.vox", vox_file(dot + corner + group_node(0, {1, 2}) + moving + changing)).bounds(),
+        {0, 0, 0}, {3, 1, 1}));
+}
+
 TEST_F(Vox, RefusesWhatItCannotRead)
 {
     const auto reading = [&](const std::string& chunks) {

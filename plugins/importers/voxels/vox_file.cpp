@@ -1,6 +1,9 @@
 // Reads MagicaVoxel's .vox format: a list of tagged chunks that hold models, a palette and a scene
-// graph. The graph is flattened into instances, whose voxels are turned from Z up to Y up.
+// graph. The graph is flattened into instances, whose voxels are turned from Z up to Y up. An
+// animation is read as it starts, whether it has key frames or is a PACK of models. The chunks of
+// cameras, render settings and notes have no bearing on geometry.
 
+#include <numeric>
 #include <set>
 #include <sstream>
 
@@ -72,7 +75,7 @@ Eigen::Matrix<int, Count, 1> read_attribute_numbers(std::string_view text)
     Eigen::Matrix<int, Count, 1> numbers;
     for (int& number : numbers) {
         if (!(stream >> number)) {
-            throw Error("it is damaged: a node's translation or rotation is not in whole numbers");
+            throw Error("it is damaged: a node's translation, rotation or frame is not whole");
         }
     }
     return numbers;
@@ -94,6 +97,54 @@ VoxRotation unpack_rotation(unsigned bits)
     return rotation;
 }
 
+/// Calls `read_frame` for each of a node's key frames, and returns the value of the earliest.
+/// `read_frame` returns a frame's value and its attributes.
+template <class Frame>
+std::optional<Frame> earliest_frame(ByteReader& content,
+                                    FunctionRef<std::pair<Frame, Dictionary>()> read_frame)
+{
+    std::optional<Frame> earliest;
+    int earliest_time = 0;
+    for (std::uint32_t count = content.little_endian_32(); count > 0; --count) {
+        auto [frame, attributes] = read_frame();
+        const int time =
+            attributes.contains("_f") ? read_attribute_numbers<1>(attributes["_f"])[0] : 0;
+        if (!earliest || time < earliest_time) {
+            earliest = frame;
+            earliest_time = time;
+        }
+    }
+    return earliest;
+}
+
+VoxTransform transform_of_frame(Dictionary& frame)
+{
+    VoxTransform transform;
+    if (frame.contains("_r")) {
+        transform.rotation = unpack_rotation(read_attribute_numbers<1>(frame["_r"])[0]);
+    }
+    if (frame.contains("_t")) {
+        transform.translation = read_attribute_numbers<3>(frame["_t"]).cast<std::int64_t>();
+    }
+    return transform;
+}
+
+/// Returns the red, green and blue of a colour in a file that has no palette. The first 215 count
+/// down through a cube of six levels, and the rest are ramps of red, green, blue and grey.
+std::array<unsigned, 3> default_vox_colour(unsigned colour)
+{
+    if (colour < 216) {
+        const unsigned place = 216 - colour;
+        return {0x33 * (place / 36), 0x33 * (place / 6 % 6), 0x33 * (place % 6)};
+    }
+    // The ramps have the multiples of 0x11 that the cube has not.
+    const unsigned step = (colour - 216) % 10;
+    const unsigned level = 0x11 * (14 - step - step / 2);
+    const unsigned ramp = (colour - 216) / 10;
+    const auto channel = [&](unsigned index) { return ramp == index || ramp == 3 ? level : 0; };
+    return {channel(0), channel(1), channel(2)};
+}
+
 class VoxFile {
 public:
     explicit VoxFile(std::string_view bytes)
@@ -101,6 +152,7 @@ public:
         if (!bytes.starts_with("VOX ")) {
             throw Error("it is not a MagicaVoxel file, which starts with \"VOX \"");
         }
+        std::iota(shown_indices_.begin(), shown_indices_.end(), 0);
         ByteReader file(bytes);
         file.take(8);
         const RawChunk main = next_chunk(file);
@@ -110,6 +162,7 @@ public:
         for (ByteReader children(main.children); !children.done();) {
             const RawChunk chunk = next_chunk(children);
             read_chunk(chunk.id, ByteReader(chunk.content));
+            read_colour_chunk(chunk.id, chunk.content);
         }
         if (shapes_.empty()) {
             throw Error("it holds no model");
@@ -176,14 +229,6 @@ private:
             shapes_.push_back(
                 {*size_, content.take(std::uint64_t{4} * content.little_endian_32())});
             size_.reset();
-        } else if (id == "RGBA") {
-            palette_ = content.take(4 * vox_colours);
-        } else if (id == "MATL") {
-            const std::uint32_t colour = content.little_endian_32();
-            const std::string_view type = read_dictionary(content)["_type"];
-            if (colour < vox_colours && !type.empty()) {
-                types_[colour] = type.substr(1);
-            }
         } else if (id == "LAYR") {
             const std::uint32_t layer = content.little_endian_32();
             if (read_dictionary(content)["_hidden"] == "1") {
@@ -196,6 +241,34 @@ private:
         check_limit(nodes_.size() + shapes_.size(), max_vox_nodes, "nodes and models");
     }
 
+    void read_colour_chunk(std::string_view id, std::string_view bytes)
+    {
+        ByteReader content(bytes);
+        if (id == "RGBA") {
+            palette_ = content.take(4 * vox_colours);
+        } else if (id == "MATL") {
+            const std::uint32_t colour = content.little_endian_32();
+            const std::string_view type = read_dictionary(content)["_type"];
+            if (colour < vox_colours && !type.empty()) {
+                types_[colour] = type.substr(1);
+            }
+        } else if (id == "MATT") {
+            // This is the older chunk, so it gives way to MATL.
+            constexpr std::array<std::string_view, 4> types{"diffuse", "metal", "glass", "emit"};
+            const std::uint32_t colour = content.little_endian_32();
+            const std::uint32_t type = content.little_endian_32();
+            if (colour < vox_colours && type < types.size() && types_[colour].empty()) {
+                types_[colour] = types[type];
+            }
+        } else if (id == "IMAP") {
+            // The specification gives each entry four bytes, and the editor writes one.
+            const std::size_t width = bytes.size() == 4 * vox_colours ? 4 : 1;
+            for (std::size_t place = 1; place <= vox_colours; ++place) {
+                shown_indices_[static_cast<std::uint8_t>(content.take(width).front())] = place;
+            }
+        }
+    }
+
     static VoxNode read_node(std::string_view id, ByteReader& content)
     {
         VoxNode node;
@@ -205,23 +278,20 @@ private:
                 node.children.push_back(content.little_endian_32());
             }
         } else if (id == "nSHP") {
-            if (content.little_endian_32() > 0) {
-                node.shape = content.little_endian_32();
-            }
+            node.shape = earliest_frame<std::uint32_t>(content, [&] {
+                const std::uint32_t model = content.little_endian_32();
+                return std::pair(model, content.done() ? Dictionary() : read_dictionary(content));
+            });
         } else {
             node.children = {content.little_endian_32()};
             content.take(4);
             node.layer = content.little_endian_32();
-            Dictionary frame =
-                content.little_endian_32() > 0 ? read_dictionary(content) : Dictionary();
-            if (frame.contains("_r")) {
-                node.transform.rotation =
-                    unpack_rotation(read_attribute_numbers<1>(frame["_r"])[0]);
-            }
-            if (frame.contains("_t")) {
-                node.transform.translation =
-                    read_attribute_numbers<3>(frame["_t"]).cast<std::int64_t>();
-            }
+            const auto read_frame = [&] {
+                Dictionary frame = read_dictionary(content);
+                return std::pair(transform_of_frame(frame), frame);
+            };
+            node.transform =
+                earliest_frame<VoxTransform>(content, read_frame).value_or(VoxTransform());
         }
         return node;
     }
@@ -256,16 +326,20 @@ private:
     }
 
     /// A `surfaces` rule may name a colour by its index, its "#rrggbb" or the type of its material.
-    std::optional<MaterialId> material_of(std::size_t colour, SurfaceRules& surfaces) const
+    std::optional<MaterialId> material_of(unsigned colour, SurfaceRules& surfaces) const
     {
-        std::vector<std::string> names{std::to_string(colour), std::string(types_[colour])};
+        std::array<unsigned, 3> channels = default_vox_colour(colour);
         if (!palette_.empty()) {
-            constexpr std::string_view digits = "0123456789abcdef";
-            std::string& code = names.emplace_back("#");
-            for (const unsigned char channel : palette_.substr(4 * (colour - 1), 3)) {
-                code += {digits[channel / 16], digits[channel % 16]};
-            }
+            ByteReader entry(palette_.substr(4 * (colour - 1)));
+            channels = {entry.byte(), entry.byte(), entry.byte()};
         }
+        constexpr std::string_view digits = "0123456789abcdef";
+        std::string code = "#";
+        for (const unsigned channel : channels) {
+            code += {digits[channel / 16], digits[channel % 16]};
+        }
+        const std::vector<std::string> names{std::to_string(shown_indices_[colour]),
+                                             std::string(types_[colour]), code};
         const SurfaceRules::Rule* rule = surfaces.rule_for(names);
         return rule != nullptr ? rule->material : surfaces.guess(types_[colour]);
     }
@@ -274,6 +348,8 @@ private:
     std::vector<VoxShape> shapes_;
     std::string_view palette_;
     std::array<std::string_view, vox_colours> types_;
+    /// The index under which the editor shows each colour, once its palette has been rearranged.
+    std::array<std::size_t, vox_colours> shown_indices_{};
     std::set<std::uint32_t> hidden_layers_;
     std::map<std::uint32_t, VoxNode> nodes_;
     std::vector<VoxInstance> instances_;
