@@ -12,7 +12,8 @@ atrium_add_plugin(importers
         bytes.cpp convex_hulls.cpp import_context.cpp picture.cpp plugin.cpp surfaces.cpp
         meshes/assimp_file.cpp meshes/mesh_importer.cpp meshes/obj_text.cpp
         terrain/height_map.cpp terrain/terrain_objects.cpp
-        tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
+        tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_grid.cpp tiled/tile_importer.cpp
+        tiled/tiled_document.cpp tiled/tiled_library.cpp tiled/tiled_map.cpp tiled/tiled_shapes.cpp
         tiled/tmx_file.cpp
         voxels/block_names.cpp voxels/block_shapes.cpp voxels/chunk_mesh.cpp voxels/nbt.cpp
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp

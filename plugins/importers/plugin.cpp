@@ -28,7 +28,7 @@
 #include "picture.hpp"
 #include "surfaces.hpp"
 #include "terrain/terrain_objects.hpp"
-#include "tiled/tiled_map.hpp"
+#include "tiled/tile_importer.hpp"
 #include "voxels/voxel_objects.hpp"
 
 namespace atrium::importers {
@@ -85,14 +85,15 @@ public:
         const std::string extension = lower_case(file.extension().string());
         const auto found =
             std::find_if(importers_.rbegin(), importers_.rend(), [&](const Importer& importer) {
-                return std::ranges::count(importer.extensions, extension) > 0;
+                return std::ranges::count(importer.extensions, extension) > 0 &&
+                       !(importer.key == "terrain" && is_raw_mesh(file));
             });
         if (found == importers_.rend()) {
             throw Error(
                 file.string() + ": no importer reads \"" + extension +
                 "\" files; meshes may be .obj, .gltf, .glb, .fbx, .ifc, .ply, .stl and "
                 "whatever else assimp reads, tile maps .tmx or .tmj, voxels .vox or .schem, "
-                "and height maps .png or .r16");
+                "and height maps .png, .jpg, .r16 or .raw");
         }
         return *found;
     }

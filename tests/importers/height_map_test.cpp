@@ -57,6 +57,17 @@ TEST_F(HeightMaps, KeepTheNumbersOfEveryKindOfFile)
     }
 }
 
+TEST_F(HeightMaps, AreToldFromRawMeshesByTheirContent)
+{
+    const auto importer_of = [&](const char* name, const std::string& bytes) {
+        return world.service<Importers>().for_file(folder.write(name, bytes)).key;
+    };
+    EXPECT_EQ(importer_of("a.RAW", std::string(18, '\5')), "terrain");
+    EXPECT_EQ(importer_of("b.raw", std::string(18, '1')), "terrain");
+    EXPECT_EQ(importer_of("c.raw", "wall\r\n0 0 0 1 0 0 0 1.5 0\r\n"), "mesh");
+    EXPECT_EQ(importer_of("d.jpg", "any"), "terrain");
+}
+
 TEST_F(HeightMaps, FaceUpAtTheirScale)
 {
     add("a.png", png_of_row({0, 100, 100}, 8, 0), "{spacing: [10, 4], height_scale: 0.1}");

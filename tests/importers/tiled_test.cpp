@@ -191,7 +191,7 @@ TEST_F(Tiled, ObjectsMakeWallsToo)
          tmx(R"(<objectgroup name="walls"><object x="16"><polyline points="0,0 0,16"/></object>
                          <object><point/></object></objectgroup>)"));
     EXPECT_THAT(through({0.5F, 1, 0.7F}, {2.5F, 1, 0.7F}), ::testing::ElementsAre("concrete"));
-    EXPECT_THAT(warnings, ::testing::HasSubstr("1 of its objects"));
+    EXPECT_EQ(warnings, "");
 }
 
 TEST_F(Tiled, RefusesWhatItCannotRead)
@@ -200,7 +200,7 @@ TEST_F(Tiled, RefusesWhatItCannotRead)
     EXPECT_THAT(reading(tmx(tmx_layer("w", "1,2,3"))),
                 refuses("a.tmx", "\"w\"", "3 tiles", "3 x 2"));
     EXPECT_THAT(reading(tmx(tmx_layer("w", "1,2,x,4,5,6"))), refuses("\"x\""));
-    EXPECT_THAT(reading(tmx("", R"(orientation="hexagonal")")), refuses("hexagonal"));
+    EXPECT_THAT(reading(tmx("", R"(orientation="triangular")")), refuses("triangular"));
     EXPECT_THAT(reading("<tileset/>"), refuses("not a Tiled map"));
     EXPECT_THAT(reading(tmx_packed("AAAA", "lzma")), refuses("lzma", "zstd"));
     EXPECT_THAT(reading(tmx_packed("A*AA", "")), refuses("base64"));

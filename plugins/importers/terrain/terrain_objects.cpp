@@ -1,7 +1,9 @@
 #include "terrain_objects.hpp"
 
 #include <cmath>
+#include <fstream>
 #include <optional>
+#include <sstream>
 
 #include <atrium/detail/platform.hpp>
 
@@ -115,10 +117,34 @@ ObjectAction read_set_height(Fields& keys)
 
 } // namespace
 
+bool is_raw_mesh(const std::filesystem::path& file)
+{
+    if (std::error_code ignored; lower_case(file.extension().string()) != ".raw" ||
+                                 !std::filesystem::is_regular_file(file, ignored)) {
+        return false;
+    }
+    std::string start(4096, '\0');
+    start.resize(
+        std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+    std::istringstream lines(start);
+    for (std::string line; std::getline(lines, line);) {
+        std::istringstream words(line);
+        words.imbue(std::locale::classic());
+        int count = 0;
+        for (double number = 0; words >> number;) {
+            ++count;
+        }
+        if (count >= 9) {
+            return start.find('\0') == std::string::npos;
+        }
+    }
+    return false;
+}
+
 Importer TerrainObjects::importer() const
 {
     return {.key = "terrain",
-            .extensions = {".png", ".r16"},
+            .extensions = {".png", ".jpg", ".jpeg", ".r16", ".raw"},
             .options = {"spacing", "height_scale", "size"},
             .role = Role::terrain,
             .read = [this](const std::filesystem::path& file,

@@ -31,4 +31,8 @@ private:
     ObjectModels<HeightMap> models_;
 };
 
+/// Whether this is a .raw file of triangles, and not of heights. It is then a text, with nine or
+/// more numbers on a line.
+[[nodiscard]] bool is_raw_mesh(const std::filesystem::path& file);
+
 } // namespace atrium::importers

@@ -1,3 +1,6 @@
+// Translates Tiled's XML into its JSON form. Attributes have the same names in both, so only the
+// elements need rules. Those that do not bear on geometry are left out.
+
 #include <algorithm>
 #include <sstream>
 
@@ -5,144 +8,103 @@
 
 #include <atrium/error.hpp>
 
-#include "tile_data.hpp"
+#include "bytes.hpp"
+#include "tiled_document.hpp"
 
 namespace atrium::importers {
 namespace {
 
-/// Returns 0 if the attribute is missing.
-double xml_number(pugi::xml_node node, const char* name)
+/// A member that a child element has already given stays.
+void copy_attributes(pugi::xml_node element, nlohmann::json& object)
 {
-    const pugi::xml_attribute attribute = node.attribute(name);
-    return attribute.empty() ? 0 : tiled_number(attribute.value(), "`" + std::string(name) + "`");
-}
-
-int xml_tiles(pugi::xml_node node, const char* name)
-{
-    return tile_count(xml_number(node, name), name);
-}
-
-/// Joins the pieces of an element's text, which a comment may have split.
-std::string xml_text(pugi::xml_node element)
-{
-    std::string text;
-    for (const pugi::xml_node child : element.children()) {
-        text += child.value();
+    for (const pugi::xml_attribute attribute : element.attributes()) {
+        object.emplace(attribute.name(), attribute.value());
     }
-    return text;
 }
 
 /// Parses a `points` attribute, such as "0,0 16,0 16,8".
-std::vector<Eigen::Vector2d> xml_points(pugi::xml_node shape)
+nlohmann::json translate_points(pugi::xml_node shape)
 {
-    std::vector<Eigen::Vector2d> points;
+    nlohmann::json points = nlohmann::json::array();
     std::istringstream pairs(shape.attribute("points").value());
     for (std::string pair; pairs >> pair;) {
         const std::size_t comma = pair.find(',');
-        points.emplace_back(
-            tiled_number(pair.substr(0, comma), "a point's x"),
-            tiled_number(comma == std::string::npos ? "" : pair.substr(comma + 1), "a point's y"));
+        nlohmann::json& point = points.emplace_back();
+        point["x"] = pair.substr(0, comma);
+        point["y"] = comma == std::string::npos ? "" : pair.substr(comma + 1);
     }
     return points;
 }
 
-TiledObject xml_object(pugi::xml_node node)
+/// Returns the tiles in a <data> or a <chunk>, as a text if they are encoded and otherwise as a
+/// list.
+nlohmann::json translate_tiles(pugi::xml_node content, bool encoded)
 {
-    using Shape = TiledObject::Shape;
-    TiledObject object{node.attribute("gid").empty() ? Shape::rectangle : Shape::tile,
-                       {xml_number(node, "x"), xml_number(node, "y")},
-                       {xml_number(node, "width"), xml_number(node, "height")},
-                       xml_number(node, "rotation")};
-    for (const pugi::xml_node child : node.children()) {
-        const std::string_view kind = child.name();
-        if (kind == "polygon" || kind == "polyline") {
-            object.shape = kind == "polygon" ? Shape::polygon : Shape::polyline;
-            object.points = xml_points(child);
-        } else if (kind == "ellipse") {
-            object.shape = Shape::ellipse;
-        } else if (kind == "point" || kind == "text") {
-            object.shape = Shape::other;
+    if (encoded) {
+        // A comment may have split the text.
+        std::string text;
+        for (const pugi::xml_node piece : content.children()) {
+            text += piece.value();
+        }
+        return text;
+    }
+    nlohmann::json ids = nlohmann::json::array();
+    for (const pugi::xml_node tile : content.children("tile")) {
+        ids.push_back(tiled_number(tile.attribute("gid").as_string("0"), "`gid`"));
+    }
+    return ids;
+}
+
+void translate_data(pugi::xml_node data, nlohmann::json& layer)
+{
+    const bool encoded = *data.attribute("encoding").value() != '\0';
+    layer["encoding"] = data.attribute("encoding").value();
+    layer["compression"] = data.attribute("compression").value();
+    for (const pugi::xml_node element : data.children("chunk")) {
+        nlohmann::json& chunk = layer["chunks"].emplace_back();
+        chunk["data"] = translate_tiles(element, encoded);
+        copy_attributes(element, chunk);
+    }
+    if (data.child("chunk").empty() && !data.first_child().empty()) {
+        layer["data"] = translate_tiles(data, encoded);
+    }
+}
+
+nlohmann::json translate_element(pugi::xml_node element, int depth)
+{
+    // A layer has a few levels of its own.
+    check_limit(std::max(0, depth - 4), max_nesting, "levels of nested groups");
+    const std::string_view parent = element.name();
+    nlohmann::json object = nlohmann::json::object();
+    for (const pugi::xml_node child : element.children()) {
+        const std::string name = child.name();
+        const auto is = [&](auto... names) { return ((name == names) || ...); };
+        if (is("tileoffset", "grid") || (is("tileset", "object") && parent == "template") ||
+            (is("objectgroup") && parent == "tile")) {
+            object[name] = translate_element(child, depth + 1);
+        } else if (is("tileset", "object", "tile")) {
+            object[name + 's'].push_back(translate_element(child, depth + 1));
+        } else if (is("layer", "objectgroup", "group")) {
+            object["layers"].emplace_back(translate_element(child, depth + 1))["type"] =
+                is("layer") ? "tilelayer" : name;
+        } else if (is("polygon", "polyline")) {
+            object[name] = translate_points(child);
+        } else if (is("ellipse", "capsule", "point", "text")) {
+            object[name] = true;
+        } else if (is("image")) {
+            object["imagewidth"] = child.attribute("width").as_string("0");
+            object["imageheight"] = child.attribute("height").as_string("0");
+        } else if (is("data")) {
+            translate_data(child, object);
         }
     }
+    copy_attributes(element, object);
     return object;
 }
 
-class TmxReader {
-public:
-    TiledMap read(pugi::xml_node root)
-    {
-        map_.orientation = root.attribute("orientation").as_string("orthogonal");
-        map_.infinite = root.attribute("infinite").as_bool();
-        map_.width = xml_tiles(root, "width");
-        map_.height = xml_tiles(root, "height");
-        map_.tile_pixels = {xml_number(root, "tilewidth"), xml_number(root, "tileheight")};
-        read_group(root, {});
-        return std::move(map_);
-    }
-
-private:
-    void read_group(pugi::xml_node parent, const TiledLayer& group)
-    {
-        for (const pugi::xml_node node : parent.children()) {
-            const std::string_view kind = node.name();
-            const auto named = [&] {
-                return layer_in(group, node.attribute("name").value(),
-                                xml_number(node, "offsetx") != 0 ||
-                                    xml_number(node, "offsety") != 0);
-            };
-            if (kind == "group") {
-                read_group(node, named());
-            } else if (kind == "layer") {
-                add_layer(map_, named(), [&](TiledLayer& layer) { read_tiles(node, layer); });
-            } else if (kind == "objectgroup") {
-                add_layer(map_, named(), [&](TiledLayer& layer) {
-                    for (const pugi::xml_node object : node.children("object")) {
-                        layer.objects.push_back(xml_object(object));
-                    }
-                });
-            }
-        }
-    }
-
-    void read_tiles(pugi::xml_node node, TiledLayer& layer)
-    {
-        const pugi::xml_node data = node.child("data");
-        for (const pugi::xml_node chunk : data.children("chunk")) {
-            layer.blocks.push_back(read_block(chunk, chunk, data));
-        }
-        if (layer.blocks.empty() && !(map_.infinite && data.first_child().empty())) {
-            layer.blocks.push_back(read_block(node, data, data));
-        }
-    }
-
-    TileBlock read_block(pugi::xml_node place, pugi::xml_node content, pugi::xml_node format)
-    {
-        const auto extent = [&](const char* name, int fallback) {
-            return place.attribute(name).empty() ? fallback : xml_tiles(place, name);
-        };
-        TileBlock block{xml_tiles(place, "x"), xml_tiles(place, "y"), extent("width", map_.width),
-                        extent("height", map_.height)};
-        if (const std::string_view encoding = format.attribute("encoding").value();
-            !encoding.empty()) {
-            decoder_.from_text(block, xml_text(content), encoding,
-                               format.attribute("compression").value());
-            return block;
-        }
-        decoder_.from_ids(block, [&](FunctionRef<void(std::uint32_t)> add) {
-            for (const pugi::xml_node tile : content.children("tile")) {
-                add(tile_id(xml_number(tile, "gid")));
-            }
-        });
-        return block;
-    }
-
-    TiledMap map_;
-    TileDecoder decoder_;
-};
-
 } // namespace
 
-TiledMap read_tmx(std::string_view bytes)
+nlohmann::json translate_tmx(std::string_view bytes, const std::string& kind)
 {
     pugi::xml_document document;
     const pugi::xml_parse_result result = document.load_buffer(bytes.data(), bytes.size());
@@ -151,10 +113,11 @@ TiledMap read_tmx(std::string_view bytes)
         throw Error("it is cut off, or is not XML, at line " + std::to_string(line) + ": " +
                     result.description());
     }
-    if (document.child("map").empty()) {
-        throw Error("it is not a Tiled map, since it has no <map>");
+    const pugi::xml_node root = document.child(kind.c_str());
+    if (root.empty()) {
+        throw Error("it is not a Tiled " + kind + ", since it has no <" + kind + ">");
     }
-    return TmxReader().read(document.child("map"));
+    return translate_element(root, 0);
 }
 
 } // namespace atrium::importers
