@@ -18,7 +18,8 @@ atrium_add_plugin(importers
         gltf/accessor.cpp gltf/asset.cpp gltf/draco_mesh.cpp gltf/gltf_file.cpp gltf/hierarchy.cpp
         gltf/item.cpp gltf/meshopt.cpp gltf/primitive.cpp gltf/uri.cpp
         terrain/height_map.cpp terrain/terrain_objects.cpp
-        tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_importer.cpp tiled/tmj_file.cpp
+        tiled/extrusion.cpp tiled/tile_data.cpp tiled/tile_grid.cpp tiled/tile_importer.cpp
+        tiled/tiled_document.cpp tiled/tiled_library.cpp tiled/tiled_map.cpp tiled/tiled_shapes.cpp
         tiled/tmx_file.cpp
         voxels/block_names.cpp voxels/block_shapes.cpp voxels/chunk_mesh.cpp voxels/nbt.cpp
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
