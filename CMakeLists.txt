@@ -5,7 +5,8 @@ project(atrium VERSION 0.1.0 LANGUAGES CXX
 include(CMakeDependentOption)
 option(ATRIUM_AUDIO "The audio plugin, which needs OpenAL and libsndfile" ON)
 option(ATRIUM_IMPORTERS
-       "The importers, which need assimp, Draco, meshoptimizer, Qhull, stb, pugixml, zlib and zstd" ON)
+    "The importers, which need assimp, Draco, meshoptimizer, minizip, Qhull, stb, pugixml, zlib and zstd"
+    ON)
 option(ATRIUM_C "The C interface" ON)
 option(ATRIUM_PYTHON "The Python package, which needs pybind11" OFF)
 cmake_dependent_option(ATRIUM_PROGRAM "`atrium` and the demo, which need CLI11, fmt and librsvg"

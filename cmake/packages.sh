@@ -7,7 +7,7 @@ build_packages=(
     libassimp-dev libopenal-dev libqhull-dev libsndfile1-dev libstb-dev libzstd-dev zlib1g-dev
     libdraco-dev libmeshoptimizer-dev
     libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev librsvg2-dev fonts-dejavu-core
-    libsdl2-dev libimgui-dev libfontconfig-dev
+    libsdl2-dev libimgui-dev libfontconfig-dev libminizip-dev
     libgmock-dev libgtest-dev librapidcheck-dev
 )
 test_packages=(xvfb xdotool pybind11-dev python3-dev python3-numpy python3-pytest)

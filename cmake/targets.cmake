@@ -44,6 +44,20 @@ function(atrium_add_plugin name)
     add_dependencies(atrium_plugins atrium_${name})
 endfunction()
 
+# atrium_add_helper(NAME SOURCES file... [LINK library...])
+# Makes a program for the importers to run a parser in. It has the kernel's headers but not its
+# library, and is never sanitized, since a sanitizer does not fit under its cap on memory.
+function(atrium_add_helper name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+    set(importers ${PROJECT_SOURCE_DIR}/plugins/importers)
+    find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+    add_executable(${name} ${importers}/meshes/helper_process.cpp ${arg_SOURCES})
+    target_include_directories(${name} PRIVATE ${importers} ${PROJECT_SOURCE_DIR}/kernel/include)
+    target_link_libraries(${name} PRIVATE Eigen3::Eigen ${CMAKE_DL_LIBS} ${arg_LINK})
+    target_compile_options(${name} PRIVATE -fno-sanitize=all)
+    target_link_options(${name} PRIVATE -fno-sanitize=all LINKER:--as-needed)
+endfunction()
+
 option(ATRIUM_NATIVE_SIMD "Compile SIMD code for this processor alone, which builds faster" OFF)
 
 # atrium_simd_sources(TARGET file...)

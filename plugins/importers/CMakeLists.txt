@@ -1,5 +1,4 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
@@ -24,9 +23,14 @@ atrium_add_plugin(importers
         voxels/block_names.cpp voxels/block_shapes.cpp voxels/chunk_mesh.cpp voxels/nbt.cpp
         voxels/schem_file.cpp voxels/vox_file.cpp voxels/voxel_model.cpp voxels/voxel_objects.cpp
     LINK
-        atrium::importers PkgConfig::assimp PkgConfig::qhull PkgConfig::stb PkgConfig::zstd
+        atrium::importers PkgConfig::qhull PkgConfig::stb PkgConfig::zstd
         PkgConfig::draco meshoptimizer::meshoptimizer
         nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 target_include_directories(atrium_importers PRIVATE .)
 # Qhull's headers define macros with everyday names, such as `True` and `boolT`.
 set_source_files_properties(convex_hulls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Assimp runs in a program of its own.
+target_sources(atrium_importers PRIVATE meshes/helper_process.cpp meshes/mesh_file_bytes.cpp)
+target_link_libraries(atrium_importers PRIVATE ${CMAKE_DL_LIBS})
+add_subdirectory(meshes/assimp)

@@ -2,6 +2,7 @@
 // Hulls services. All but the last run on the writer's thread.
 //
 // - meshes/ reads mesh files: OBJ, PLY and STL itself, and other formats through assimp.
+//   Its folder assimp/ is the helper program in which assimp runs.
 // - gltf/ reads glTF 2 files, with Draco and meshoptimizer for their compression.
 // - tiled/ reads Tiled maps and extrudes their walls.
 // - voxels/ reads MagicaVoxel files and Minecraft schematics into a grid that can be edited, and

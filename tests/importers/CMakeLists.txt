@@ -22,3 +22,15 @@ find_package(nlohmann_json REQUIRED)
 atrium_add_test(gltf
     SOURCES gltf_compression_test.cpp gltf_container_test.cpp gltf_scene_test.cpp
     LINK atrium::importers PkgConfig::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
+set(importers ${PROJECT_SOURCE_DIR}/plugins/importers)
+atrium_add_helper(misbehaving_helper SOURCES misbehaving_helper.cpp)
+atrium_add_test(assimp
+    SOURCES assimp_test.cpp helper_process_test.cpp ${importers}/bytes.cpp
+            ${importers}/meshes/helper_process.cpp ${importers}/meshes/mesh_file_bytes.cpp
+    LINK atrium::importers PkgConfig::minizip PkgConfig::zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_include_directories(assimp_tests PRIVATE ${importers})
+target_compile_definitions(assimp_tests
+    PRIVATE ATRIUM_MISBEHAVING_HELPER="$<TARGET_FILE:misbehaving_helper>")
+add_dependencies(assimp_tests misbehaving_helper)
