@@ -99,15 +99,24 @@ void draw_rulers(Canvas& canvas, const Point& top_left, const Grid& grid)
                 {.size = 11, .colour = ruler_colour, .anchor = axis == 0 ? "middle" : "end"});
         }
     }
-    canvas.text(top_left + size + Point(0, 46), "metres; x to the right, z down the page",
-                {.size = 11, .colour = ruler_colour, .anchor = "end"});
 
     const Point bar = top_left + Point(0, size.y() + 38);
     const auto length = static_cast<float>(interval / grid.step);
     const std::string ink = Font().colour;
     canvas.rectangle({bar, bar + Point(length, 7)}, {.fill = "#ffffff", .stroke = ink});
     canvas.rectangle({bar, bar + Point(length / 2, 7)}, {.fill = ink});
-    canvas.text(bar + Point(length + 8, 8), fmt::format("{:g} m", interval), {});
+    const std::string label = fmt::format("{:g} m", interval);
+    canvas.text(bar + Point(length + 8, 8), label, {});
+
+    const std::string axes = "metres; x to the right, z down the page";
+    const Font small{.size = 11, .colour = ruler_colour};
+    const float start = size.x() - text_width(axes, small.size);
+    if (start > length + 24 + text_width(label, Font().size)) {
+        canvas.text(bar + Point(size.x(), 8), axes,
+                    {.size = small.size, .colour = ruler_colour, .anchor = "end"});
+    } else {
+        canvas.text(bar + Point(0, 24), axes, small);
+    }
 }
 
 } // namespace atrium::plan

@@ -40,13 +40,37 @@ bool could_be_ground(const Object& object)
             10 * object.bounds.sizes().y() < area_of(object.bounds).sizes().minCoeff());
 }
 
+/// Extends an area by the faces of an object that stand up from the ground, since one mesh may hold
+/// both a town and the land round it. The rim of a slab is steep, but long and low.
+void extend_by_upright_faces(Area& area, const Object& object)
+{
+    constexpr float wall_height = 2;
+    for (const auto& part : object.mesh.parts()) {
+        for (std::uint32_t triangle = 0; triangle < part->triangles.size(); ++triangle) {
+            const auto corners = part->corners(triangle);
+            const Vec3 a = object.to_world(corners[0]);
+            const Vec3 b = object.to_world(corners[1]);
+            const Vec3 c = object.to_world(corners[2]);
+            const Box box(a.cwiseMin(b).cwiseMin(c), a.cwiseMax(b).cwiseMax(c));
+            const Vec3 normal = (b - a).cross(c - a);
+            if (2 * std::abs(normal.y()) < normal.norm() &&
+                box.sizes().y() >= std::min(wall_height, area_of(box).sizes().norm() / 10)) {
+                area.extend(area_of(box));
+            }
+        }
+    }
+}
+
 Area area_of_interest(const SceneState& scene_state)
 {
     Area ground;
     Area rest;
     const Snapshot latest = scene_state.world.snapshot();
     latest.frame().for_each_object([&](const Object& object) {
-        (could_be_ground(object) ? ground : rest).extend(area_of(object.bounds));
+        ground.extend(area_of(object.bounds));
+        if (!could_be_ground(object) && !rest.contains(area_of(object.bounds))) {
+            extend_by_upright_faces(rest, object);
+        }
     });
     const bool only_ground = rest.isEmpty();
     for (const PlacedField& field : scene_state.fields) {

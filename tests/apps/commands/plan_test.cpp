@@ -247,6 +247,34 @@ TEST_F(Plan, TheTopOfAWallIsNoFloor)
     EXPECT_FALSE(at(3, 3).under_prop);
 }
 
+TEST_F(Plan, CropsGroundThatSharesAMeshWithAWall)
+{
+    std::string town = "v -900 0 -900\nv -900 0 900\nv 900 0 0\nf 1 2 3\nv 0 0 0\nv 8 0 8\n";
+    for (int i = 1; i <= 20; ++i) {
+        town += "v 8 " + std::to_string(i) + " 8\nf 4 5 -1\n";
+    }
+    std::ignore = folder.write("town.obj", town);
+    load("objects: [{name: town, mesh: town.obj}]");
+    cli::write_map(*scene_world, folder.path() / "plan.svg", {});
+    pugi::xml_document svg;
+    ASSERT_TRUE(svg.load_file((folder.path() / "plan.svg").c_str()));
+    EXPECT_TRUE(svg.select_node("//text[. = '1 m']"));
+}
+
+TEST_F(Plan, TheScaleBarOfANarrowPlanHasItsLineToItself)
+{
+    load("objects: [{name: wall, box: {min: [0, 0, 0], max: [1, 3, 4]}}]");
+    const plan::Area strip(plan::Point(-4, -20), plan::Point(4, 20));
+    cli::write_map(*scene_world, folder.path() / "plan.svg", {.area = strip});
+    pugi::xml_document svg;
+    ASSERT_TRUE(svg.load_file((folder.path() / "plan.svg").c_str()));
+    const auto y_of = [&](const char* path) {
+        return svg.select_node(path).node().attribute("y").as_float();
+    };
+    ASSERT_GT(y_of("//text[. = '5 m']"), 0);
+    EXPECT_GT(y_of("//text[starts-with(., 'metres')]"), y_of("//text[. = '5 m']") + 11);
+}
+
 TEST_F(Plan, NamesStayText)
 {
     load(R"(sources: [{name: "Tür <b>&\"\x01", sound: scene.yaml, position: [0, 0, 0]}])");
