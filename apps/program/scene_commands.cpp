@@ -8,6 +8,7 @@
 #include <commands/listen.hpp>
 #include <commands/progress.hpp>
 #include <commands/query.hpp>
+#include <commands/surface_list.hpp>
 
 namespace atrium::cli {
 namespace {
@@ -71,13 +72,22 @@ Examples:
 
 void add_info(CLI::App& program, Arguments& arguments)
 {
-    CLI::App& command = add_command(program, arguments, "info",
-                                    "List a scene's rooms, and say what each structure costs");
-    command.add_flag("--json", arguments.json, "Print one JSON object");
+    CLI::App& command =
+        add_command(program, arguments, "info", "List a scene's rooms, materials and structures");
+    CLI::Option* json = command.add_flag("--json", arguments.json, "Print one JSON object");
+    const CLI::Option* tables =
+        command.add_flag("--surfaces")
+            ->description("Print only each mesh file's `surfaces` table, for a scene")
+            ->excludes(json);
     command.footer(R"(Examples:
   atrium info level.obj
+  atrium info level.obj --surfaces
   atrium info level.obj --json --bind RayShooting=brute_force)");
-    command.callback([&arguments] {
+    command.callback([&arguments, tables] {
+        if (tables->count() > 0) {
+            print(surfaces_tables(gather_surfaces(*load(arguments))));
+            return;
+        }
         const auto scene_world = load_in_metres(arguments);
         const Value info = [&] {
             const Progress progress("Building");

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -59,6 +60,8 @@ struct SceneContent {
     Value bake;
     /// The names of the objects from mesh files that are only assumed to be in metres.
     std::vector<std::string> objects_without_units;
+    /// The names of the objects whose files have material names, and what those became.
+    std::vector<std::pair<std::string, SharedSurfaces>> surfaces;
 };
 
 } // namespace atrium::scene

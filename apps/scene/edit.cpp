@@ -213,7 +213,7 @@ AddObject EditReader::read_object(Fields& fields)
     }
     const bool lacks_units =
         settings.role == Role::architecture && has("mesh") && !has("units") && !has("scale");
-    return {std::move(settings), std::move(geometry.attach), lacks_units};
+    return {std::move(settings), std::move(geometry.attach), lacks_units, geometry.surfaces};
 }
 
 AddObject EditReader::read_file(const std::filesystem::path& file)
@@ -225,7 +225,7 @@ AddObject EditReader::read_file(const std::filesystem::path& file)
     if (is_mesh) {
         warn_if_on_its_side(*world_, settings);
     }
-    return {std::move(settings), std::move(geometry.attach), is_mesh};
+    return {std::move(settings), std::move(geometry.attach), is_mesh, geometry.surfaces};
 }
 
 ObjectUpdate EditReader::read_update(Fields& fields)

@@ -18,6 +18,7 @@ struct AddObject {
     ObjectAction attach{};
     /// Whether it is architecture from a mesh file, and has neither `units` nor `scale`.
     bool lacks_units = false;
+    SharedSurfaces surfaces{};
 };
 
 struct UpdateObject {

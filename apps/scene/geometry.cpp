@@ -93,7 +93,12 @@ Geometry read_with(const Importer& importer, const std::filesystem::path& file,
                    const Value& options)
 {
     Imported imported = importer.read(file, options);
-    return {std::move(imported.mesh), importer.role, std::move(imported.attach)};
+    Geometry geometry{std::move(imported.mesh), importer.role, std::move(imported.attach)};
+    if (!imported.surfaces.empty()) {
+        geometry.surfaces =
+            std::make_shared<const std::vector<ImportedSurface>>(std::move(imported.surfaces));
+    }
+    return geometry;
 }
 
 } // namespace

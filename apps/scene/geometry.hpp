@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,12 +12,16 @@
 
 namespace atrium::scene {
 
+/// See Imported::surfaces. Objects that share a mesh share this too. It is null if there are none.
+using SharedSurfaces = std::shared_ptr<const std::vector<ImportedSurface>>;
+
 struct Geometry {
     Mesh mesh;
     /// The role of an object that gives none.
     Role role = Role::architecture;
     /// See Imported::attach.
     ObjectAction attach{};
+    SharedSurfaces surfaces{};
 };
 
 /// Reads an object's shape, its `vertices` and `triangles`, or whichever key an importer has

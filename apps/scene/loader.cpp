@@ -28,10 +28,15 @@
 namespace atrium::scene {
 namespace {
 
-void note_missing_units(const Edit& edit, SceneContent& content)
+/// Keeps what is known of an added object's file, and is not kept in the world.
+void note_import(const Edit& edit, SceneContent& content)
 {
-    if (const auto* added = std::get_if<AddObject>(&edit); added != nullptr && added->lacks_units) {
+    const auto* added = std::get_if<AddObject>(&edit);
+    if (added != nullptr && added->lacks_units) {
         content.objects_without_units.push_back(added->settings.name);
+    }
+    if (added != nullptr && added->surfaces) {
+        content.surfaces.emplace_back(added->settings.name, added->surfaces);
     }
 }
 
@@ -160,7 +165,7 @@ private:
     void apply(const Value& entry, const Edit& edit)
     {
         with_location(entry, [&] { changes_.apply(edit); });
-        note_missing_units(edit, content_);
+        note_import(edit, content_);
         if (dry_run_) {
             dry_run_->apply(edit);
         }
@@ -414,7 +419,7 @@ SceneContent load_file(const std::filesystem::path& file, WorldChanges& changes,
             throw Error(file.string() + ": " + error.what());
         }
         SceneContent content;
-        note_missing_units(edit, content);
+        note_import(edit, content);
         return content;
     });
 }

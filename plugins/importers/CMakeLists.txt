@@ -12,7 +12,8 @@ find_package(ZLIB REQUIRED)
 atrium_add_plugin(importers
     SOURCES
         bytes.cpp convex_hulls.cpp import_context.cpp picture.cpp plugin.cpp surfaces.cpp
-        meshes/assimp_file.cpp meshes/mesh_importer.cpp
+        material_words.cpp
+        meshes/assimp_file.cpp meshes/mesh_importer.cpp meshes/mesh_materials.cpp
         meshes/mtl_file.cpp meshes/obj_file.cpp meshes/ply_file.cpp meshes/ply_header.cpp
         meshes/polygons.cpp meshes/stl_file.cpp meshes/text_reader.cpp meshes/vertex_welder.cpp
         gltf/accessor.cpp gltf/asset.cpp gltf/draco_mesh.cpp gltf/gltf_file.cpp gltf/hierarchy.cpp

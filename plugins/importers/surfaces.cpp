@@ -5,88 +5,56 @@
 
 #include <atrium/material.hpp>
 
+#include "material_words.hpp"
+
 namespace atrium::importers {
 namespace {
 
-struct MaterialKeywords {
-    std::string_view material;
-    /// These count even at either end of a longer word, as in "brickwall" and "Stahlbeton".
-    std::string_view stems;
-    /// These count only as whole words, since "cloak" is no oak.
-    std::string_view words;
-};
-
-// German is here because so many building models are written in it.
-constexpr auto material_keywords = std::to_array<MaterialKeywords>({
-    {"concrete", "concrete beton", "cement asphalt tarmac screed estrich"},
-    {"brick", "brick ziegel", "masonry mauerwerk klinker"},
-    {"stone", "stone marble granite marmor", "rock cobble slate basalt granit stein"},
-    {"plaster", "plaster gypsum", "drywall stucco sheetrock putz gips"},
-    {"glass", "glass", "glazing window mirror glas fenster"},
-    {"wood_floor", "parquet parkett floorboard", ""},
-    {"wood", "wood holz",
-     "timber plank log oak pine birch spruce beech maple walnut mahogany teak cedar acacia bamboo "
-     "crate kiefer eiche buche fichte"},
-    {"metal", "metal steel stahl",
-     "iron aluminium aluminum copper brass bronze chrome zinc chrom kupfer"},
-    {"tile", "ceramic fliese", "tile tiled porcelain terracotta"},
-    {"carpet", "carpet teppich", "rug wool"},
-    {"curtain", "curtain", "drape fabric cloth textile velvet vorhang"},
-    {"soil", "", "soil dirt earth mud sand gravel erde"},
-    {"grass", "grass", "lawn turf moss rasen"},
-    {"water", "water wasser", ""},
-});
-
-bool is_upper(char letter)
+/// The number of bytes in the UTF-8 character that the text starts with, or 0 if it is none.
+std::size_t character_size(std::string_view text)
 {
-    return letter >= 'A' && letter <= 'Z';
-}
-
-bool is_lower(char letter)
-{
-    return letter >= 'a' && letter <= 'z';
-}
-
-/// "OldOak_planks.001" has the words old, oak and planks.
-std::vector<std::string> words_of(std::string_view name)
-{
-    std::vector<std::string> words;
-    char previous = ' ';
-    for (const char letter : name) {
-        if (is_upper(letter) || is_lower(letter)) {
-            const bool continues = is_upper(previous) || (is_lower(previous) && is_lower(letter));
-            if (!continues) {
-                words.emplace_back();
-            }
-            words.back() += lower_case({&letter, 1});
-        }
-        previous = letter;
+    const auto byte = [&](std::size_t at) -> int { return static_cast<unsigned char>(text[at]); };
+    const int lead = byte(0);
+    if (lead < 0x80) {
+        return 1;
     }
-    return words;
-}
-
-/// Returns the material that a word suggests, or an empty view.
-std::string_view material_of_word(const std::string& word)
-{
-    for (const MaterialKeywords& keywords : material_keywords) {
-        for (const std::string& stem : words_of(keywords.stems)) {
-            if (word.starts_with(stem) || word.ends_with(stem) || word.ends_with(stem + "s")) {
-                return keywords.material;
-            }
-        }
-        for (const std::string& whole : words_of(keywords.words)) {
-            if (word == whole || word == whole + "s") {
-                return keywords.material;
-            }
-        }
+    const std::size_t size = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    if (lead < 0xC2 || lead > 0xF4 || size > text.size()) {
+        return 0;
     }
-    return {};
+    // The second byte's range rules out overlong forms, surrogates and what lies beyond U+10FFFF.
+    const int least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    const int most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    bool valid = byte(1) >= least && byte(1) <= most;
+    for (std::size_t at = 2; at < size; ++at) {
+        valid = valid && byte(at) >= 0x80 && byte(at) <= 0xBF;
+    }
+    return valid ? size : 0;
 }
 
 } // namespace
 
+std::string as_utf8(std::string_view bytes)
+{
+    std::string text;
+    while (!bytes.empty()) {
+        const std::size_t size = character_size(bytes);
+        text += bytes.substr(0, size);
+        if (size == 0) {
+            const auto code = static_cast<unsigned char>(bytes.front());
+            text += static_cast<char>(0xC0U | code >> 6U);
+            text += static_cast<char>(0x80U | (code & 0x3FU));
+        }
+        bytes.remove_prefix(std::max<std::size_t>(size, 1));
+    }
+    return text;
+}
+
 bool matches(std::string_view pattern, std::string_view text)
 {
+    const auto after = [text](std::size_t at) {
+        return at + std::max<std::size_t>(character_size(text.substr(at)), 1);
+    };
     std::size_t next = 0;
     std::size_t star = std::string_view::npos;
     std::size_t after_star = 0;
@@ -95,11 +63,10 @@ bool matches(std::string_view pattern, std::string_view text)
             star = next++;
             after_star = at;
         } else if (next < pattern.size() && (pattern[next] == '?' || pattern[next] == text[at])) {
-            ++next;
-            ++at;
+            at = pattern[next++] == '?' ? after(at) : at + 1;
         } else if (star != std::string_view::npos) {
             next = star + 1;
-            at = ++after_star;
+            at = after_star = after(after_star);
         } else {
             return false;
         }
@@ -135,7 +102,11 @@ SurfaceRules::SurfaceRules(const World& world, const Value* patterns) : world_(&
         return;
     }
     for (const Value& entry : patterns->entries()) {
-        rules_.push_back({&entry, lower_case(entry.key()), material_or_none(world, entry)});
+        const std::string key = lower_case(as_utf8(entry.key()));
+        const bool is_exact = key.starts_with('=');
+        rules_.push_back({&entry, key.substr(is_exact ? 1 : 0),
+                          !is_exact && key.find_first_of("*?") != std::string::npos,
+                          material_or_none(world, entry)});
     }
 }
 
@@ -147,12 +118,17 @@ std::optional<MaterialId> SurfaceRules::material_for(std::string_view name)
 
 const SurfaceRules::Rule* SurfaceRules::rule_for(std::span<const std::string> names, Patterns which)
 {
+    std::vector<std::string> lowered;
+    lowered.reserve(names.size());
+    for (const std::string& name : names) {
+        lowered.push_back(lower_case(as_utf8(name)));
+    }
     for (Rule& rule : rules_) {
-        if (which == Patterns::literal && rule.pattern.find_first_of("*?") != std::string::npos) {
+        if (which == Patterns::literal && rule.has_wildcards) {
             continue;
         }
-        if (std::ranges::any_of(names, [&](const std::string& name) {
-                return matches(rule.pattern, lower_case(name));
+        if (std::ranges::any_of(lowered, [&](const std::string& name) {
+                return rule.has_wildcards ? matches(rule.pattern, name) : rule.pattern == name;
             })) {
             rule.used = true;
             return &rule;
@@ -174,7 +150,7 @@ std::vector<std::string> SurfaceRules::unused_patterns() const
 {
     std::vector<std::string> unused;
     for (const Rule& rule : rules_) {
-        if (!rule.used && rule.pattern != "*") {
+        if (!rule.used && rule.written->key() != "*") {
             unused.push_back(rule.written->key());
         }
     }
@@ -183,16 +159,26 @@ std::vector<std::string> SurfaceRules::unused_patterns() const
 
 MaterialId SurfaceRules::guess(std::string_view name) const
 {
-    const std::vector<std::string> words = words_of(name);
-    std::string joined;
-    for (const std::string& word : words) {
-        joined += (joined.empty() ? "" : "_") + word;
+    return guess(std::array{as_utf8(name)});
+}
+
+MaterialId SurfaceRules::guess(std::span<const std::string> names) const
+{
+    std::vector<std::string> candidates;
+    for (const std::string& name : names) {
+        const std::vector<std::string> words = words_of(name);
+        std::string joined;
+        for (const std::string& word : words) {
+            joined += (joined.empty() ? "" : "_") + word;
+        }
+        candidates.push_back(name);
+        candidates.push_back(joined);
+        candidates.emplace_back(material_of_words(words, WordKind::substance));
     }
-    std::vector<std::string_view> candidates{name, joined};
-    for (const std::string& word : words) {
-        candidates.push_back(material_of_word(word));
+    for (const std::string& name : names) {
+        candidates.emplace_back(material_of_words(words_of(name), WordKind::thing));
     }
-    for (const std::string_view candidate : candidates) {
+    for (const std::string& candidate : candidates) {
         const auto found = candidate.empty() ? std::nullopt : material_named(candidate);
         // A face of air would vanish from every query, which is too much to do on a guess.
         if (found && *found != air_material) {

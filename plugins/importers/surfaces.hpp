@@ -11,6 +11,10 @@
 
 namespace atrium::importers {
 
+/// Returns valid UTF-8. Each byte that is not part of a UTF-8 character is read as Latin-1, as
+/// older exporters write it.
+[[nodiscard]] std::string as_utf8(std::string_view bytes);
+
 /// Matches a glob pattern, in which `*` stands for any run of characters and `?` for one.
 [[nodiscard]] bool matches(std::string_view pattern, std::string_view text);
 /// Matches any of several glob patterns, which are separated by spaces.
@@ -26,7 +30,9 @@ public:
     /// One entry of a `surfaces` map.
     struct Rule {
         const Value* written;
+        /// In lower case, and without the `=` that makes its wildcards plain text.
         std::string pattern;
+        bool has_wildcards;
         /// It is empty for `none`, which drops the faces.
         std::optional<MaterialId> material;
         bool used = false;
@@ -46,6 +52,8 @@ public:
                                        Patterns which = Patterns::all);
     /// Guesses a material from the words in a name. Returns object_material if none suggests one.
     [[nodiscard]] MaterialId guess(std::string_view name) const;
+    /// Guesses from several names of one surface, of which the earlier count for more.
+    [[nodiscard]] MaterialId guess(std::span<const std::string> names) const;
     /// Returns the world's material of this name, if it has one.
     [[nodiscard]] std::optional<MaterialId> material_named(std::string_view name) const;
 

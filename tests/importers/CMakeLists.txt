@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 atrium_add_test(importers
     SOURCES height_map_test.cpp hulls_test.cpp importers_test.cpp schem_test.cpp set_voxel_test.cpp
             obj_ply_stl_test.cpp polygons_test.cpp tiled_geometry_test.cpp tiled_test.cpp
-            vox_test.cpp
+            surfaces_test.cpp vox_test.cpp
     LINK atrium::importers PkgConfig::zstd ZLIB::ZLIB)
 
 # A flattened mesh shows neither nodes nor textures, so these tests call the reader itself.

@@ -7,7 +7,7 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 add_library(atrium_commands STATIC
     bake.cpp configure.cpp info.cpp listen.cpp map.cpp measuring.cpp output_file.cpp
     scene_playback.cpp plugins.cpp progress.cpp query.cpp render.cpp request_lines.cpp sound_card.cpp
-    trace_file.cpp wav_file.cpp)
+    surface_list.cpp trace_file.cpp wav_file.cpp)
 target_include_directories(atrium_commands INTERFACE ..)
 target_link_libraries(atrium_commands
     PUBLIC atrium_bench atrium_plan atrium_scene atrium::collision_highlight atrium::ray_tracer

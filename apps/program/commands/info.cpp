@@ -8,6 +8,8 @@
 #include <atrium/aperture_search.hpp>
 #include <atrium/container.hpp>
 
+#include "surface_list.hpp"
+
 namespace atrium::cli {
 namespace {
 
@@ -146,6 +148,7 @@ Value gather_info(scene::SceneWorld& scene_world)
                                    {"bytes", report.bytes}}));
     }
     info.set("structures", std::move(structures));
+    info.set("surfaces", gather_surfaces(scene_world));
     return info;
 }
 
@@ -172,7 +175,7 @@ std::string info_text(const Value& info)
                             structure.find("build_ms")->number(),
                             size_text(structure.find("bytes")->number()));
     }
-    return text + rooms_text(info);
+    return text + surfaces_text(*info.find("surfaces")) + rooms_text(info);
 }
 
 } // namespace atrium::cli

@@ -83,7 +83,9 @@ MeshFile mesh_file_of(const aiScene& scene, const std::string& extension)
 {
     MeshFile file;
     for (const aiMaterial* material : std::span(scene.mMaterials, scene.mNumMaterials)) {
-        file.surfaces.push_back({material->GetName().C_Str()});
+        aiString texture;
+        material->GetTexture(aiTextureType_DIFFUSE, 0, &texture);
+        file.surfaces.push_back({material->GetName().C_Str(), texture.C_Str()});
     }
     for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
         file.primitives.push_back(primitive_of(*mesh));

@@ -4,7 +4,6 @@
 
 #include "mesh_importer.hpp"
 
-#include <map>
 #include <utility>
 
 #include <atrium/internal/lower_case.hpp>
@@ -12,6 +11,7 @@
 #include "gltf/gltf_file.hpp"
 #include "import_context.hpp"
 #include "mesh_file.hpp"
+#include "mesh_materials.hpp"
 #include "vertex_welder.hpp"
 
 namespace atrium::importers {
@@ -85,27 +85,23 @@ void check_triangle_count(const MeshFile& file)
     }
 }
 
-Mesh flatten(const MeshFile& file, const MeshConvention& convention, SurfaceRules& surfaces)
+Imported flatten(const MeshFile& file, const MeshConvention& convention, SurfaceRules& surfaces)
 {
     check_triangle_count(file);
     MeshFlattener flattener;
-    std::map<std::uint32_t, std::optional<MaterialId>> materials;
+    MeshMaterials materials = choose_materials(file, convention.metres, surfaces);
     for (const MeshFile::Node& node : file.nodes) {
         for (const std::uint32_t index : node.primitives) {
             const MeshFile::Primitive& primitive = file.primitives[index];
             if (primitive.triangles.empty()) {
                 continue;
             }
-            const auto [entry, added] = materials.try_emplace(primitive.surface);
-            if (added) {
-                entry->second = surfaces.material_for(file.surfaces[primitive.surface].name);
-            }
-            if (entry->second) {
-                flattener.add(primitive, convention.to_world() * node.transform, *entry->second);
+            if (const auto material = materials.of_surface[primitive.surface]) {
+                flattener.add(primitive, convention.to_world() * node.transform, *material);
             }
         }
     }
-    return flattener.finish();
+    return {.mesh = flattener.finish(), .surfaces = std::move(materials.report)};
 }
 
 } // namespace
@@ -116,8 +112,12 @@ Importer mesh_importer(World& world, const MeshConvention& defaults)
         Fields keys(options);
         const MeshConvention convention = defaults.overridden_by(keys);
         ImportContext context(world, file, options);
-        return Imported{context.finish(
-            [&] { return flatten(read_mesh_file(file), convention, context.surfaces()); })};
+        Imported imported;
+        imported.mesh = context.finish([&] {
+            imported = flatten(read_mesh_file(file), convention, context.surfaces());
+            return imported.mesh;
+        });
+        return imported;
     };
     std::vector<std::string> extensions = assimp_extensions();
     for (const std::string_view extension : gltf_extensions) {

@@ -3,8 +3,10 @@
 /// @file
 /// The service that reads geometry files, and what a plugin needs in order to add a format.
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +24,26 @@ class World;
 /// same materials.
 using ObjectAction = std::function<void(World& world, ObjectId object)>;
 
+/// How the material for one of a file's names was chosen.
+enum class MaterialChoice : std::uint8_t {
+    pattern, ///< An entry of the `surfaces` option matched the name.
+    name,    ///< The world has a material of that very name.
+    guess,   ///< A word in the name, or in the name of its texture, suggested it.
+    none,    ///< Nothing is known, so the faces get their object's material.
+};
+
+/// What became of the faces that have one of a file's own material names.
+struct ImportedSurface {
+    /// The name, in UTF-8.
+    std::string name;
+    /// It may be object_material. It is empty if the faces were dropped.
+    std::optional<MaterialId> material;
+    /// How the material was chosen.
+    MaterialChoice by = MaterialChoice::none;
+    /// The area of the faces, in square metres.
+    double area = 0;
+};
+
 /// What an importer makes of one file.
 struct Imported {
     /// The geometry, in metres with Y up.
@@ -29,6 +51,8 @@ struct Imported {
     /// It may be empty. Otherwise, call it for each object that is made from this mesh, so that the
     /// importer's edits work on that object.
     ObjectAction attach{};
+    /// The file's material names, the largest in area first, for `atrium info`. It may be empty.
+    std::vector<ImportedSurface> surfaces{};
 };
 
 /// An edit, such as `set_voxel`, that requests and timelines can apply to one importer's objects.
@@ -62,7 +86,7 @@ struct Importer {
 class Importers {
 public:
     /// The service's name, and the version of its interface.
-    static constexpr std::string_view id = "Importers/1";
+    static constexpr std::string_view id = "Importers/2";
     /// The plugin that World::service loads if nothing provides the service yet.
     static constexpr std::string_view plugin = "importers";
 

@@ -4,6 +4,7 @@ atrium_add_test(program
     SOURCES
         bench_choice_test.cpp bench_trial_test.cpp check_test.cpp commands_test.cpp listen_test.cpp
         bench_noise_test.cpp outdoors_test.cpp plan_sound_test.cpp plan_test.cpp
+        surface_list_test.cpp
     LINK atrium_check atrium_commands pugixml::pugixml)
 
 # A structure for `atrium check` to find fault with.
