@@ -27,7 +27,9 @@ public:
 private:
     static scene::SceneWorld world_of(const Value& document)
     {
-        return {Value(), scene::Document{document}, [](const Warning&) {}};
+        // The fuzzer is built without the structures.
+        const Value config = Value::parse("plugins: {cds_container: {queries: {}}}", "feeder");
+        return {config, scene::Document{document}, [](const Warning&) {}};
     }
 
     void read(const std::string& extension, std::string_view bytes)
