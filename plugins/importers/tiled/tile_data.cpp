@@ -29,9 +29,8 @@ std::string unpacked_tiles(std::string bytes, std::string_view compression, std:
 void decode_tile_text(TileBlock& block, std::string_view text, TiledNode layer)
 {
     if (layer.choice("encoding", {"base64", "csv"}) == 0) {
-        const std::string bytes =
-            unpacked_tiles(from_base64(text), layer.text("compression"),
-                           std::size_t{4} * block.width * block.height);
+        const std::string bytes = unpacked_tiles(from_base64(text), layer.text("compression"),
+                                                 std::size_t{4} * block.width * block.height);
         for (ByteReader ids(bytes); !ids.done();) {
             block.ids.push_back(ids.little_endian_32());
         }
