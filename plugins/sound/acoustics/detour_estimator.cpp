@@ -27,7 +27,7 @@ namespace atrium::sound::acoustics {
 namespace {
 
 /// Metres. A guessed detour passes this far beside the obstacles nearest to a leg's two ends.
-constexpr float passing_offset = 0.5F;
+constexpr float passing_offset = 0.3F;
 /// The rays that may be spent on going round one prop.
 constexpr std::uint64_t work_per_prop = 100;
 /// Metres. A prop that a leg only clips is taken to be this large.

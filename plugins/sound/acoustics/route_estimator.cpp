@@ -15,9 +15,8 @@
 // 1. portal_search gives chains of portals, and each is straightened within its portals. Two are
 //    kept: the loudest through openings, and the loudest that crosses a door or a wall.
 // 2. The shut portals divide a route into stretches through the air. The loss goes with the
-// logarithm
-//    of the detour, so a small detour must be known exactly. AirRoutes::go_round finds it, within a
-//    small budget of rays.
+//    logarithm of the detour, so a small detour must be known exactly. AirRoutes::go_round finds
+//    it, within a small budget of rays.
 // 3. If that fails, or the route winds anyway, detour_estimator leads the stretch roughly round its
 //    obstacles. Whatever has no way round counts as a wall.
 //
