@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cstdint>
+
+#include <sound/clock.hpp>
 
 namespace atrium::sound::acoustics {
 
@@ -10,16 +11,9 @@ namespace atrium::sound::acoustics {
 class CallLimit {
 public:
     /// The seconds count from now.
-    CallLimit(std::uint64_t work, double seconds) : work_(work), end_(now() + seconds) {}
+    CallLimit(std::uint64_t work, double seconds) : work_(work), end_(seconds_now() + seconds) {}
 
-    /// The clock's seconds.
-    [[nodiscard]] static double now()
-    {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
-            .count();
-    }
-
-    [[nodiscard]] bool is_time_up() const { return now() >= end_; }
+    [[nodiscard]] bool is_time_up() const { return seconds_now() >= end_; }
     /// What is left once the count of work has reached `done`.
     [[nodiscard]] std::uint64_t work_left(std::uint64_t done) const
     {

@@ -98,7 +98,7 @@ float length_through(const Box& box, const Vec3& from, const Vec3& to)
 void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endpoint& listener,
                              float dt, std::span<Propagation> heard)
 {
-    const double began = CallLimit::now();
+    const double began = seconds_now();
     time_ += dt;
     ++calls_;
     budget_.earn(dt);
@@ -116,8 +116,7 @@ void SourceScheduler::follow(std::span<const FollowedSource> sources, const Endp
         restart_search(ear);
     }
     // However long it takes to list the sources, a part of the time is left for the work on them.
-    const double seconds =
-        std::max<double>(time_limit_ - (CallLimit::now() - began), time_limit_ / 3);
+    const double seconds = std::max<double>(time_limit_ - (seconds_now() - began), time_limit_ / 3);
     // Searches get the last part of the call, and whatever the updates leave.
     const CallLimit whole(start + limit, seconds);
     update_overdue_sources({start + limit * 2 / 3, seconds * 2 / 3});

@@ -28,6 +28,7 @@
 
 #include <atrium/detail/platform.hpp>
 #include <atrium/detail/require.hpp>
+#include <sound/clock.hpp>
 #include <sound/periodic_thread.hpp>
 #include <sound/source_base.hpp>
 
@@ -42,11 +43,6 @@ namespace {
 
 using sound::PeriodicThread;
 using sound::SourceBase;
-
-double seconds_now()
-{
-    return PeriodicThread::Seconds(PeriodicThread::Clock::now().time_since_epoch()).count();
-}
 
 /// How a source is heard when there is no geometry.
 Propagation in_free_field(const Vec3& source, const Vec3& listener)
